@@ -1,0 +1,23 @@
+// Bundles the command line. Each workflow is its own chunk, so a command loads only the code that it runs.
+import { chmodSync, rmSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+rmSync(`${root}dist/bin`, { recursive: true, force: true });
+await build({
+  absWorkingDir: root,
+  entryPoints: { "intrinsic-ledger": "src/cli/main.ts" },
+  outdir: "dist/bin",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  // CommonJS dependencies call `require`, which an ES module lacks.
+  banner: {
+    js: 'import { createRequire as __createRequire } from "node:module";\nconst require = __createRequire(import.meta.url);',
+  },
+  logLevel: "warning",
+});
+chmodSync(`${root}dist/bin/intrinsic-ledger.js`, 0o755);

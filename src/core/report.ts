@@ -1,0 +1,81 @@
+import { errorCode, LedgerError } from "./errors.js";
+import type { Fault, Finding } from "./finding.js";
+
+export type Outcome = "pass" | "fail" | "unverified";
+
+/** The rule of a finding that says why something could not be checked. No policy can lower or waive it. */
+export const UNVERIFIED = "check/unverified";
+
+/** One part of a job, and one line of its text output. */
+export interface Gate {
+  name: string;
+  outcome: Outcome;
+  /** What was checked or done, such as "857 rows over 12 commits". */
+  summary: string;
+}
+
+export interface Report {
+  schema: 1;
+  outcome: Outcome;
+  /** Counts of what was read, such as `commits` and `entries`. */
+  checked: Record<string, number>;
+  findings: Finding[];
+  gates: Gate[];
+  /** Facts that the reader needs and that are no fault: which base was taken, which tool did not run. */
+  notes: string[];
+}
+
+export function outcomeOf(findings: readonly Finding[]): Outcome {
+  const errors = findings.filter((finding) => finding.severity === "error");
+  if (errors.some((finding) => finding.rule !== UNVERIFIED)) return "fail";
+  return errors.length > 0 ? "unverified" : "pass";
+}
+
+export function unverified(fault: Fault): Finding {
+  return { rule: UNVERIFIED, severity: "error", ...fault };
+}
+
+export function gateReport(
+  name: string,
+  summary: string,
+  { checked = {}, findings = [], notes = [] }: Partial<Pick<Report, "checked" | "findings" | "notes">> = {},
+): Report {
+  const outcome = outcomeOf(findings);
+  return { schema: 1, outcome, checked, findings, gates: [{ name, outcome, summary }], notes };
+}
+
+/** One report for several gates. A finding or a note that two of them share stands once. */
+export function combineReports(reports: readonly Report[]): Report {
+  const all = reports.flatMap((report) => report.findings);
+  const findings = [...new Map(all.map((finding) => [JSON.stringify(finding), finding])).values()];
+  return {
+    schema: 1,
+    outcome: outcomeOf(findings),
+    checked: Object.assign({}, ...reports.map((report) => report.checked)),
+    findings,
+    gates: reports.flatMap((report) => report.gates),
+    notes: [...new Set(reports.flatMap((report) => report.notes))],
+  };
+}
+
+/** Runs a gate. Whatever stops it becomes an `unverified` report, so a gate that cannot decide never passes. */
+export async function runGate<R extends Report>(name: string, run: () => Promise<R>): Promise<R | Report> {
+  try {
+    return await run();
+  } catch (error) {
+    return gateReport(name, "did not finish", { findings: [unverified(faultOf(error))] });
+  }
+}
+
+export function faultOf(error: unknown): Fault {
+  if (error instanceof LedgerError) return error.fault;
+  const message = error instanceof Error ? error.message : String(error);
+  if (errorCode(error)?.match(/^E[A-Z]+$/)) {
+    return { message, help: "check the path, its permissions and the free disk space, then run the command again" };
+  }
+  if (process.env.INTRINSIC_LEDGER_DEBUG) throw error;
+  return {
+    message: `internal error: ${message}`,
+    help: "this is a bug in intrinsic-ledger; set INTRINSIC_LEDGER_DEBUG=1 for a stack trace, and report it",
+  };
+}

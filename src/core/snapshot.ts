@@ -1,0 +1,43 @@
+/**
+ * The files of the work tree, the index or a commit. Paths are relative to the repository root, which in a monorepo
+ * may lie below Git's own, and use forward slashes.
+ */
+export interface Snapshot {
+  /** For messages: "the work tree", "the index" or "commit 1a2b3c4". */
+  readonly label: string;
+  /** The file's bytes, or `undefined` if there is no such file. A file that exists and cannot be read throws. */
+  read(path: string): Promise<Uint8Array | undefined>;
+  /** Every file at or below a path, sorted. The empty path is the root. */
+  list(path: string): Promise<string[]>;
+}
+
+/** Whether `path` is `directory` itself or lies below it. */
+export function isWithin(path: string, directory: string): boolean {
+  return directory === "" || path === directory || path.startsWith(`${directory}/`);
+}
+
+/** Planned content by path; `null` removes the file. */
+export type Changes = ReadonlyMap<string, string | Uint8Array | null>;
+
+/** What a snapshot would hold after the changes, so that a plan can be checked before anything is written. */
+export function withChanges(base: Snapshot, changes: Changes): Snapshot {
+  return {
+    label: base.label,
+    async read(path) {
+      const content = changes.get(path);
+      if (content === undefined) return base.read(path);
+      return typeof content === "string" ? Buffer.from(content) : (content ?? undefined);
+    },
+    async list(directory) {
+      const planned = [...changes.keys()].filter((path) => isWithin(path, directory));
+      const paths = new Set([...(await base.list(directory)), ...planned]);
+      return [...paths].filter((path) => changes.get(path) !== null).sort();
+    },
+  };
+}
+
+/** A snapshot of files held in memory. */
+export function memorySnapshot(files: Record<string, string | Uint8Array>): Snapshot {
+  const empty: Snapshot = { label: "memory", read: async () => undefined, list: async () => [] };
+  return withChanges(empty, new Map(Object.entries(files)));
+}

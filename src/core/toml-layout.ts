@@ -1,0 +1,100 @@
+import { lineAt } from "./text.js";
+
+export type KeyPath = readonly PropertyKey[];
+
+/** A table header or a key with its value. Offsets cover the statement itself, with no comment or line end. */
+export interface Statement {
+  kind: "table" | "key";
+  /** The full path; the tables of an array are numbered from 0, as in `["entry", 3, "status"]`. */
+  path: (string | number)[];
+  start: number;
+  /** Where a key's value starts; for a table, the same as `end`. */
+  valueStart: number;
+  end: number;
+}
+
+const BLANK = /(?:[ \t\r\n\ufeff]+|#[^\n]*)/y;
+const KEY = /[ \t]*(?:([\w-]+)|("(?:[^"\\\n]|\\.)*")|'([^'\n]*)')[ \t]*(\.?)/y;
+const VALUE_PART =
+  /"""(?:[^"\\]|\\[\s\S]|"(?!""))*"{3,5}|'''[\s\S]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*|[^\s"'#[\]{}]+|[\s\S]/y;
+
+/** Where each statement of a valid TOML text stands. The parser that we use gives values and no positions. */
+export function scanToml(text: string): Statement[] {
+  const statements: Statement[] = [];
+  const lastIndex = new Map<string, number>();
+  let table: (string | number)[] = [];
+  let at = 0;
+
+  const take = (pattern: RegExp): RegExpExecArray | null => {
+    pattern.lastIndex = at;
+    const match = pattern.exec(text);
+    if (match) at = pattern.lastIndex;
+    return match;
+  };
+  const takeKeys = (): string[] => {
+    const keys: string[] = [];
+    for (let key = take(KEY); key; key = key[4] ? take(KEY) : null)
+      keys.push(key[1] ?? key[3] ?? unquote(key[2] ?? ""));
+    return keys;
+  };
+  const takeValue = (): number => {
+    let end = at;
+    for (let depth = 0; at < text.length && (depth > 0 || text[at] !== "\n"); ) {
+      const part = take(VALUE_PART)?.[0] ?? "";
+      if (part === "[" || part === "{") depth++;
+      else if (part === "]" || part === "}") depth--;
+      if (!/^[\s#]/.test(part)) end = at;
+    }
+    return end;
+  };
+
+  while (at < text.length) {
+    if (take(BLANK)) continue;
+    const start = at;
+    const brackets = take(/\[\[?/y)?.[0];
+    const keys = takeKeys();
+    if (brackets) {
+      table = [];
+      keys.forEach((key, depth) => {
+        const name = JSON.stringify([...table, key]);
+        if (brackets === "[[" && depth === keys.length - 1) lastIndex.set(name, (lastIndex.get(name) ?? -1) + 1);
+        const index = lastIndex.get(name);
+        table.push(...(index === undefined ? [key] : [key, index]));
+      });
+      take(/\]\]?/y);
+      statements.push({ kind: "table", path: table, start, valueStart: at, end: at });
+    } else {
+      take(/=[ \t]*/y);
+      const valueStart = at;
+      statements.push({ kind: "key", path: [...table, ...keys], start, valueStart, end: takeValue() });
+    }
+  }
+  return statements;
+}
+
+function unquote(quoted: string): string {
+  try {
+    return JSON.parse(quoted);
+  } catch {
+    return quoted.slice(1, -1);
+  }
+}
+
+/** Finds the line of a key, or else of the nearest thing that holds it. The text is scanned on first use. */
+export function lineFinder(text: string): (path: KeyPath) => number {
+  let starts: Map<string, number> | undefined;
+  return (path) => {
+    if (!starts) {
+      starts = new Map();
+      for (const statement of scanToml(text).reverse()) {
+        for (let n = statement.path.length; n > 0; n--)
+          starts.set(statement.path.slice(0, n).join("\0"), statement.start);
+      }
+    }
+    for (let n = path.length; n > 0; n--) {
+      const start = starts.get(path.slice(0, n).join("\0"));
+      if (start !== undefined) return lineAt(text, start);
+    }
+    return 1;
+  };
+}

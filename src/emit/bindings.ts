@@ -1,0 +1,3 @@
+import type { Emitter } from "./emitter.js";
+
+export const bindings: readonly Emitter[] = [];

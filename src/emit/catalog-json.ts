@@ -1,0 +1,3 @@
+import type { Emitter } from "./emitter.js";
+
+export const catalogJson: Emitter = { name: "catalog", directory: "", emit: () => [] };
