@@ -1,0 +1,68 @@
+import { readFileSync } from "node:fs";
+import { readToml } from "../core/document.js";
+import { CannotCheck, errorCode } from "../core/errors.js";
+import { didYouMean } from "../core/near.js";
+import { packagePath } from "../core/package.js";
+import type { Snapshot } from "../core/snapshot.js";
+import { mustValidate } from "../core/validate.js";
+import { POLICY_PATH, type Policy, type PolicyOptions } from "./policy.js";
+import { resolvePolicy } from "./resolve.js";
+import { type PolicyFile, PRESETS, policySchema } from "./schema.js";
+
+/**
+ * The policy that the options name, else that of the first snapshot that has one, else the default preset. To judge a
+ * branch, put the base first, so that a change cannot excuse itself. Nothing that a policy names is run here.
+ */
+export async function loadPolicy(
+  snapshots: Snapshot | readonly Snapshot[],
+  options: PolicyOptions = {},
+): Promise<Policy> {
+  if (options.policy !== undefined) return parsePolicy(readNamedFile(options.policy), options.policy);
+  if (options.preset !== undefined) return presetPolicy(options.preset);
+  for (const snapshot of [snapshots].flat()) {
+    const policy = await findPolicy(snapshot);
+    if (policy) return policy;
+  }
+  return presetPolicy("default");
+}
+
+/** A snapshot's policy file, or else the preset whose ledger it holds. */
+export async function findPolicy(snapshot: Snapshot): Promise<Policy | undefined> {
+  const bytes = await snapshot.read(POLICY_PATH);
+  if (bytes) return parsePolicy(bytes, POLICY_PATH);
+  for (const name of PRESETS.toReversed()) {
+    const policy = presetPolicy(name);
+    if ((await snapshot.list(policy.ledger)).length > 0) return policy;
+  }
+  return undefined;
+}
+
+export function parsePolicy(bytes: Uint8Array, path: string): Policy {
+  const document = readToml(bytes, path);
+  const file = mustValidate(document, policySchema);
+  return resolvePolicy(file, readPreset(file.extends ?? "default"), document);
+}
+
+export function presetPolicy(name: string): Policy {
+  const preset = PRESETS.find((known) => known === name);
+  if (preset) return resolvePolicy({ schema: 1, extends: preset }, readPreset(preset));
+  const help = didYouMean(name, PRESETS, `the presets are: ${PRESETS.join(", ")}`);
+  throw new CannotCheck({ message: `there is no preset named ${name}`, help });
+}
+
+/** The presets ship with us, and a test holds them to the schema. */
+function readPreset(name: string): PolicyFile {
+  const path = packagePath("policy", "presets", `${name}.toml`);
+  return readToml(readFileSync(path), path).data as PolicyFile;
+}
+
+function readNamedFile(path: string): Uint8Array {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new CannotCheck({
+      message: `cannot read the policy ${path} (${errorCode(error)})`,
+      help: "give --policy the path of a policy file, relative to the current folder",
+    });
+  }
+}

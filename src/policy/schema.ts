@@ -1,0 +1,83 @@
+import * as z from "zod";
+
+export const PRESETS = ["default", "cuda-oxide"] as const;
+
+/** Stays below the root, and out of Git's own folder, on every system. */
+const REPOSITORY_PATH = /^(?![/\\]|[A-Za-z]:)(?!(?:.*[/\\])?(?:\.\.|\.[Gg][Ii][Tt])(?:[/\\]|$))[^\0\n\r]+$/;
+
+const path = z.string().regex(REPOSITORY_PATH, "expected a path inside the repository, with no `..` or `.git` in it");
+const paths = z.array(path);
+const text = z.string().regex(/\S/, "expected some text");
+const name = z.string().regex(/^[a-z][a-z0-9_-]*$/, "expected a lower-case name");
+const rule = z.string().regex(/^[a-z][a-z0-9-]*\/[a-z][a-z0-9-]*$/, "expected a rule, such as ledger/entry-changed");
+const commit = z.string().regex(/^[0-9a-fA-F]{7,64}$/, "expected a commit ID of 7 hexadecimal digits or more");
+const command = z.array(text).min(1);
+
+const ledger = z.strictObject({
+  path,
+  released: z.boolean().optional().describe("false: its rows may still change. Default: true."),
+});
+
+const history = z.strictObject({
+  published: z.array(text).optional().describe("The first of these refs that exists is the published branch."),
+  start: commit.optional().describe("The commit at which auditing starts."),
+  end_only: z.boolean().optional().describe("Judge a branch by its end alone, for teams that squash."),
+});
+
+const catalog = z.strictObject({
+  directory: path.optional().describe("Holds the overlay, the imported facts, the lock and the evidence."),
+  inputs: paths.optional().describe("More files and folders that the outputs depend on."),
+  references: paths.optional().describe("Globs for the files in which reconcile rewrites the IDs that it moves."),
+});
+
+const outputs = z.strictObject({
+  directory: path.optional().describe("Where emitters write. Default: generated/ in the catalog's directory."),
+  emitters: z.array(name).optional().describe("The built-in emitters that run. Default: all."),
+  directories: z.record(name, path).optional().describe("Another folder for an emitter, by its name."),
+  regenerate_on_commit: z.boolean().optional().describe("The pre-commit hook regenerates and stages the outputs."),
+});
+
+const emitter = z.strictObject({
+  name,
+  module: path.describe("An ES module whose default export takes the catalog and returns files."),
+  directory: path.optional().describe("Where it writes. Default: a folder of its name among the outputs."),
+});
+
+const generator = z.strictObject({
+  name: text.optional().describe("What messages call it."),
+  generate: command.optional().describe("The program and arguments that write the outputs."),
+  check: command.optional().describe("The program and arguments that exit with 0 if the outputs are current."),
+  probe: command.optional().describe("The program and arguments that prove the PTX."),
+  marker: text.optional().describe("The text that an output's leading comment holds."),
+  outputs: paths.optional().describe("The files and folders in which outputs may lie."),
+  unmarked: paths.optional().describe("Outputs that cannot carry the marker."),
+  stamps: z.enum(["cuda-oxide", "none"]).optional().describe("How the outputs record the hashes of their inputs."),
+});
+
+const waiver = z.strictObject({
+  rule,
+  id: text.optional().describe("An ABI ID or a catalog ID."),
+  commit: commit.optional().describe("The commit that made the fault."),
+  path: path.optional().describe("The file that has the fault."),
+  reason: text,
+});
+
+export const policySchema = z.strictObject({
+  schema: z.literal(1),
+  extends: z.enum(PRESETS).optional().describe('The preset that fills in what is left out. Default: "default".'),
+  rule_modules: paths.optional().describe("ES modules whose default export is a list of rules."),
+  ledger: z.array(ledger).min(1).optional().describe("One per ABI version. The catalog is joined to the last."),
+  history: history.optional(),
+  catalog: catalog.optional(),
+  outputs: outputs.optional(),
+  emitter: z.array(emitter).optional().describe("The repository's own emitters."),
+  generator: generator.optional().describe("Another generator, which takes the place of ours."),
+  rules: z
+    .record(rule, z.enum(["error", "warning", "note", "off"]))
+    .optional()
+    .describe("The severity of a rule, by its ID."),
+  waiver: z.array(waiver).optional().describe("Excuses one fault. It needs an id, a commit or a path."),
+});
+
+/** A policy or a preset as it is written. */
+export type PolicyFile = z.infer<typeof policySchema>;
