@@ -19,4 +19,19 @@ export interface Ledger {
   rows: readonly Row[];
   /** The line on which `rows[index]` starts. */
   lineOf(index: number): number;
+  /** The line of `schema` or `intrinsic_abi`. */
+  headerLine?(key: string): number;
+}
+
+/** Dot-separated words of lowercase letters, digits and underscores. */
+export const OPERATION_KEY = /^[a-z0-9_]+(?:\.[a-z0-9_]+)*$/;
+
+/** As Rust would write it: `unsafe fn(*mut u32, u32) -> u32`. */
+export function describeSignature({ safe, arguments: args, result }: Signature): string {
+  return `${safe ? "" : "unsafe "}fn(${args.join(", ")}) -> ${result}`;
+}
+
+/** `i0030 (dp4a_s32)`. */
+export function describeRow({ abiId, catalogId }: Pick<Row, "abiId" | "catalogId">): string {
+  return `${abiId} (${catalogId})`;
 }

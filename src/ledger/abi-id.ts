@@ -1,0 +1,24 @@
+/** Four digits, or more with no leading zero, so that a number has one spelling. */
+export const ABI_ID = /^i(?:\d{4}|[1-9]\d{4,8})$/;
+
+export function isAbiId(text: string): boolean {
+  return ABI_ID.test(text);
+}
+
+export function abiNumber(abiId: string): number {
+  return Number(abiId.slice(1));
+}
+
+export function formatAbiId(number: number): string {
+  return `i${String(number).padStart(4, "0")}`;
+}
+
+/** Orders as numbers: `i10000` follows `i9999`. */
+export function compareAbiIds(a: string, b: string): number {
+  return a.length - b.length || (a < b ? -1 : a > b ? 1 : 0);
+}
+
+/** The number after the highest ID in use. A gap is never filled. */
+export function nextAbiNumber(rows: readonly { abiId: string }[]): number {
+  return rows.reduce((highest, { abiId }) => Math.max(highest, abiNumber(abiId)), 0) + 1;
+}

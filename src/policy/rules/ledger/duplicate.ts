@@ -1,0 +1,63 @@
+import type { Fault } from "../../../core/finding.js";
+import { describeRow, type Row } from "../../../ledger/model.js";
+import { defineRule } from "../../rule.js";
+import type { LedgerStep } from "./step.js";
+
+const UNIQUE = [
+  ["abi_id", (row: Row) => row.abiId],
+  ["catalog_id", (row: Row) => row.catalogId],
+  ["operation_key", (row: Row) => row.operationKey],
+] as const;
+
+export const duplicate = defineRule<LedgerStep>({
+  id: "ledger/duplicate",
+  severity: "error",
+  summary: "An ID, `catalog_id` or `operation_key` stands twice. Tombstones count.",
+  why: "Each of the three must lead to one row, or a name would mean different things to different tools.",
+  fix: "Delete the newer row or give it its own name and key. After a merge, run `intrinsic-ledger reconcile`.",
+  check: (step) => [...repeats(step), ...repeatsOfTip(step)],
+});
+
+function repeats({ ledger, settled, change, at }: LedgerStep): Fault[] {
+  const rows = ledger?.rows ?? [];
+  // Of two rows that agree, the one that is new or was edited is at fault, wherever it stands.
+  const suspects = new Set([...change.added, ...change.copies, ...change.changed.map(({ after }) => after)]);
+  const fresh = rows.slice(settled).sort((a, b) => Number(suspects.has(a)) - Number(suspects.has(b)));
+  const found = new Map<Row, { fields: string[]; owner: Row }>();
+  for (const [field, value] of UNIQUE) {
+    const owners = new Map<string, Row | undefined>(fresh.map((row) => [value(row), undefined]));
+    for (let index = 0; index < settled; index++) {
+      const row = rows[index] as Row;
+      if (owners.has(value(row))) owners.set(value(row), row);
+    }
+    for (const row of fresh) {
+      const owner = owners.get(value(row));
+      if (!owner) owners.set(value(row), row);
+      else if (found.has(row)) found.get(row)?.fields.push(field);
+      else found.set(row, { fields: [field], owner });
+    }
+  }
+  return [...found].map(([row, { fields, owner }]) => ({
+    ...at(row),
+    message: `${describeRow(row)} repeats the ${fields.join(" and ")} of ${describeRow(owner)}`,
+    help: fields.includes("abi_id")
+      ? "delete this row, then run: intrinsic-ledger assign (after a merge: intrinsic-ledger reconcile)"
+      : `delete this row, or give it its own ${fields.join(" and ")}`,
+  }));
+}
+
+function repeatsOfTip({ change, published, tip, at }: LedgerStep): Fault[] {
+  if (!tip) return [];
+  const [ids, names, keys] = UNIQUE.map(([, value]) => new Map(tip.rows.map((row) => [value(row), row])));
+  // A draft that repeats a row which its own branch has is already reported.
+  const known = new Set(published?.rows.map((row) => row.abiId));
+  return change.added.flatMap((draft) => {
+    const owner = keys?.get(draft.operationKey) ?? names?.get(draft.catalogId);
+    if (!owner || ids?.has(draft.abiId) || known.has(owner.abiId)) return [];
+    return {
+      ...at(draft),
+      message: `${describeRow(draft)} is a draft, and the published branch already has it as ${describeRow(owner)}`,
+      help: "merge or rebase onto the published branch, then run: intrinsic-ledger reconcile",
+    };
+  });
+}

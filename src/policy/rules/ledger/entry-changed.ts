@@ -1,0 +1,25 @@
+import { changedFields } from "../../../ledger/diff.js";
+import { describeRow } from "../../../ledger/model.js";
+import { defineRule } from "../../rule.js";
+import type { LedgerStep } from "./step.js";
+
+export const entryChanged = defineRule<LedgerStep>({
+  id: "ledger/entry-changed",
+  severity: "error",
+  summary: "The `catalog_id`, `operation_key` or signature of a published row changed.",
+  why: "Code that was compiled against the old row would call something else, or pass it other types.",
+  fix:
+    "Restore the row. Write the new form as a new entry with its own name and key, run `intrinsic-ledger assign`, " +
+    "and retire the old one if it must go.",
+  check: ({ change, at }) =>
+    change.changed.map((pair) => {
+      const fields = changedFields(pair);
+      return {
+        ...at(pair.after),
+        catalog_id: pair.before.catalogId,
+        message: `${describeRow(pair.before)} is published, and its ${fields.map(({ field }) => field).join(" and ")} changed`,
+        excerpt: fields.flatMap(({ before, after }) => [`- ${before}`, `+ ${after}`]),
+        help: "restore the row; add the new form as a new entry, then run: intrinsic-ledger assign",
+      };
+    }),
+});
