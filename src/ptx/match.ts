@@ -1,0 +1,123 @@
+import { llvmSize } from "./llvm-call.js";
+import type { Operand, Operation } from "./operation.js";
+import { formatTokens, literalValue, type PtxFunction, type Statement, tokenize } from "./parse.js";
+import { probeConstants, probeParams } from "./probe-ir.js";
+import { expandTemplate, type Slot, slotName, slotsOf } from "./template.js";
+import { isPlumbing, type Trace, traceRegisters } from "./trace.js";
+
+export interface Match {
+  matches: boolean;
+  /** The statements that matched, or else all that are not plumbing. */
+  emitted: string[];
+}
+
+type Constants = ReadonlyMap<Operand, number>;
+type Pattern = readonly (string | Slot)[];
+
+/** Holds a compiled probe against its operation: the expected instructions, on the right operands, and no other. */
+export function matchProbe(operation: Operation, fn: PtxFunction): Match {
+  const trace = traceRegisters(fn, probeParams(operation), operation.results);
+  const found = findInstructions(operation, fn.statements, probeConstants(operation), trace);
+  // Whole inline assembly is the author's own text, and may hold more than the instructions that are claimed.
+  const allowed = (statement: Statement): boolean =>
+    found?.includes(statement) || (!operation.llvm && operation.asm !== undefined) || isPlumbing(statement, fn);
+  const matches = found !== undefined && fn.statements.every(allowed);
+  return { matches, emitted: (matches ? found : essentials(fn)).map(({ tokens }) => formatTokens(tokens)) };
+}
+
+/**
+ * The statements that are the operation's instructions, in order. With no `trace`, any register will do for an
+ * operand that is not among `constants`.
+ */
+export function findInstructions(
+  operation: Operation,
+  statements: readonly Statement[],
+  constants: Constants,
+  trace?: Trace,
+): Statement[] | undefined {
+  const found: Statement[] = [];
+  let index = -1;
+  for (const pattern of patternsOf(operation)) {
+    const after = index;
+    index = statements.findIndex(
+      ({ tokens }, at) =>
+        at > after &&
+        fits(pattern, tokens, (slot, token) => {
+          const constant = constants.get(slot.operand);
+          const meanings = trace?.meanings(token, at);
+          if (constant !== undefined) {
+            return [token, ...(meanings ?? [])].some((literal) => isConstant(literal, constant, slot.operand));
+          }
+          return meanings ? meanings.includes(slotName(slot)) : /^%?[A-Za-z_]\w*$/.test(token);
+        }),
+    );
+    const statement = statements[index];
+    if (!statement) return undefined;
+    found.push(statement);
+  }
+  return found;
+}
+
+/** What a compiled probe does, as templates that a shard can hold. */
+export function emittedTemplates(operation: Operation, fn: PtxFunction): string[] {
+  const trace = traceRegisters(fn, probeParams(operation), operation.results);
+  const immediates = [...probeConstants(operation)].filter(([arg]) => arg.fixed === undefined);
+  const arrays = [...operation.results, ...operation.args].filter(({ type }) => type.kind === "array");
+  return essentials(fn).map((statement) => {
+    const tokens = statement.tokens.map((token) => {
+      const immediate = immediates.find(([arg, value]) => isConstant(token, value, arg));
+      if (immediate) return `$${immediate[0].name}`;
+      const [name, ...others] = trace.meanings(token, fn.statements.indexOf(statement));
+      if (name?.startsWith("$") && others.length === 0) return name;
+      return name !== undefined || /^%(?:r|rd|rs|rq|p)\d+$/.test(token) ? "_" : token;
+    });
+    return arrays.reduce(
+      (text, array) => text.replaceAll(slotsOf(array).map(slotName).join(", "), () => `$${array.name}`),
+      formatTokens(tokens),
+    );
+  });
+}
+
+/** An operation such as `prmt` or `mov.b64` looks like plumbing, and is then all that there is to show. */
+function essentials(fn: PtxFunction): Statement[] {
+  const real = fn.statements.filter((statement) => !isPlumbing(statement, fn));
+  return real.length > 0 ? real : fn.statements.filter(({ opcode }) => !/^(?:(?:ld|st)\.param|ret$)/.test(opcode));
+}
+
+function patternsOf(operation: Operation): Pattern[] {
+  return operation.ptx.map((template) => {
+    const slots: Slot[] = [];
+    const marked = expandTemplate(template, operation, (slot) => ` $${slots.push(slot) - 1} `);
+    return tokenize(marked).map((token) => (/^\$\d+$/.test(token) && slots[Number(token.slice(1))]) || token);
+  });
+}
+
+function fits(pattern: Pattern, tokens: readonly string[], holds: (slot: Slot, token: string) => boolean): boolean {
+  let at = 0;
+  for (const wanted of pattern) {
+    const token = tokens[at++];
+    if (token === undefined) return false;
+    if (typeof wanted !== "string") {
+      if (!holds(wanted, token)) return false;
+    } else if (wanted === "_") {
+      if (token === "{" || token === "[") at = tokens.indexOf(token === "{" ? "}" : "]", at) + 1;
+      if (at === 0 || !/[\w{[]/.test(token)) return false;
+    } else if (wanted !== token && !sameLiteral(wanted, token)) return false;
+  }
+  return at === tokens.length;
+}
+
+// llc prints a 32-bit mask as -1, where a person writes 0xffffffff.
+function sameLiteral(wanted: string, token: string): boolean {
+  const [a, b] = [literalValue(wanted), literalValue(token)];
+  return a !== undefined && b !== undefined && (a === b || a === b + 2n ** 32n);
+}
+
+function isConstant(token: string, constant: number, { llvmTypes: [type = ""] }: Operand): boolean {
+  const value = literalValue(token);
+  if (value === undefined) return false;
+  if (type === "float") return value === BigInt(new Uint32Array(new Float32Array([constant]).buffer)[0] ?? 0);
+  if (type === "double") return value === new BigUint64Array(new Float64Array([constant]).buffer)[0];
+  const bits = type === "i1" ? 1 : llvmSize(type) * 8;
+  return Number.isInteger(constant) && BigInt.asUintN(bits, value) === BigInt.asUintN(bits, BigInt(constant));
+}
