@@ -1,5 +1,14 @@
 import type { Snapshot } from "../core/snapshot.js";
 
+/** The part of `node:fs` that the isomorphic-git back end reads through. */
+export interface FileSystem {
+  promises: {
+    readFile(path: string): Promise<unknown>;
+    readdir(path: string): Promise<unknown>;
+    stat(path: string): Promise<{ isFile(): boolean; isDirectory(): boolean; size: number | bigint }>;
+  };
+}
+
 /** A file as Git stores it. */
 export interface GitFile {
   /** The blob's ID; for a submodule, its commit's. */

@@ -1,21 +1,12 @@
 import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { CannotCheck } from "../core/errors.js";
-import type { Repository } from "./model.js";
+import type { FileSystem, Repository } from "./model.js";
 import { locate } from "./native/locate.js";
 import { NativeRepository } from "./native/repository.js";
 import { GitMissing, type GitOptions } from "./run.js";
 
-export type { GitFile, GitSnapshot, Repository } from "./model.js";
-
-/** The part of `node:fs` that the isomorphic-git back end reads through. */
-export interface FileSystem {
-  promises: {
-    readFile(path: string): Promise<unknown>;
-    readdir(path: string): Promise<unknown>;
-    stat(path: string): Promise<{ isFile(): boolean; isDirectory(): boolean; size: number | bigint }>;
-  };
-}
+export type { FileSystem, GitFile, GitSnapshot, Repository } from "./model.js";
 
 export interface RepositoryOptions {
   /** A work tree, a folder in one, or a bare repository. The default is the current folder. */
@@ -35,15 +26,22 @@ export async function openRepository(options: RepositoryOptions = {}): Promise<R
   }
   const root = fs ? resolve(repoRoot) : realFolder(repoRoot);
   const prefix = options.prefix?.replace(/^\.?\/*$|^\.\//, "").replace(/([^/])$/, "$1/") ?? "";
-  if (!fs && backend !== "isomorphic") {
-    try {
-      const location = await locate(root);
-      return new NativeRepository(root, location.bare ? { ...location, prefix } : location);
-    } catch (error) {
-      if (backend === "native" || !(error instanceof GitMissing)) throw error;
-    }
+  const native = fs ? undefined : await openNative(root, prefix);
+  if (native && backend !== "isomorphic") return native;
+  if (backend === "native") throw new GitMissing();
+  const { openIsomorphic } = await import("./isomorphic/repository.js");
+  return openIsomorphic(root, { fs, prefix, native });
+}
+
+/** `undefined` if there is no `git` on `PATH`. */
+async function openNative(root: string, prefix: string): Promise<Repository | undefined> {
+  try {
+    const location = await locate(root);
+    return new NativeRepository(root, location.bare ? { ...location, prefix } : location);
+  } catch (error) {
+    if (error instanceof GitMissing) return undefined;
+    throw error;
   }
-  throw new GitMissing();
 }
 
 /** The options with which `runGit` works on the repository at `repoRoot`, from that folder, inside a hook too. */
