@@ -58,6 +58,8 @@ export interface Exclusion {
 export interface Catalog {
   catalogVersion: string;
   intrinsicAbi: number;
+  /** What every manual of this catalog must tell its readers, such as who wrote the descriptions. May be empty. */
+  notice: string;
   /** The paths of the inputs that are not shards. */
   paths: { overlay: string; ledger: string };
   /** Sorted by name. */

@@ -1,3 +1,65 @@
+import type { Entry } from "../catalog/model.js";
+import { digest } from "../core/hash.js";
+import { packageVersion } from "../core/package.js";
+import { compareAbiIds } from "../ledger/abi-id.js";
+import { type Operand, rustType } from "../ptx/operation.js";
+import { describeTargets, type Support } from "../ptx/targets.js";
 import type { Emitter } from "./emitter.js";
 
-export const catalogJson: Emitter = { name: "catalog", directory: "", emit: () => [] };
+/** The catalog for programs, one entry a line. */
+export const catalogJson: Emitter = {
+  name: "catalog",
+  directory: "",
+  emit({ catalogVersion, intrinsicAbi, entries, retired, paths }) {
+    // Thousands of entries share a few dozen sets of targets, so each set is spelt out once and named by its content.
+    const names = new Map<readonly Support[], string>();
+    const sets = new Map<string, string>();
+    for (const { support } of entries) {
+      if (names.has(support)) continue;
+      const floors = JSON.stringify(Object.fromEntries(support.map(({ target, ptx }) => [target, ptx])));
+      const name = `${describeTargets(support.map(({ target }) => target))} #${digest(floors).slice(0, 6)}`;
+      names.set(support, name);
+      sets.set(name, `${JSON.stringify(name)}: ${floors}`);
+    }
+    const lines = (items: string[]): string => items.map((item) => `\n    ${item}`).join(",");
+    const byAbiId = entries.toSorted((a, b) => compareAbiIds(a.abiId, b.abiId));
+    const body = `{
+  "schema": 1,
+  "catalog_version": ${JSON.stringify(catalogVersion)},
+  "intrinsic_abi": ${intrinsicAbi},
+  "generator_version": ${JSON.stringify(packageVersion())},
+  "target_sets": {${lines([...sets.values()].sort())}
+  },
+  "retired": [${lines(retired.map(({ row }) => JSON.stringify({ abi_id: row.abiId, id: row.catalogId, key: row.operationKey })))}
+  ],
+  "entries": [${lines(byAbiId.map((entry) => entryJson(entry, names.get(entry.support))))}
+  ]
+}
+`;
+    return [{ path: "catalog.json", body, source: paths.overlay }];
+  },
+};
+
+function entryJson(entry: Entry, targetSet: string | undefined): string {
+  return JSON.stringify({
+    abi_id: entry.abiId,
+    id: entry.id,
+    key: entry.key,
+    family: entry.family,
+    summary: entry.summary,
+    llvm: entry.llvm?.name ?? null,
+    ptx: entry.ptx,
+    args: entry.args.map(operandJson),
+    results: entry.results.map(operandJson),
+    effects: entry.effects,
+    safe: entry.safety === null,
+    minimum_ptx: entry.minimumPtx,
+    maximum_ptx: entry.maximumPtx,
+    target_set: targetSet,
+  });
+}
+
+function operandJson({ name, type, space, format, immediate, range, values, fixed }: Operand): object {
+  if (fixed !== undefined) return { name, type: rustType(type), fixed };
+  return { name, type: rustType(type), space, format, immediate, range, values };
+}

@@ -1,0 +1,139 @@
+import { ADDRESS_SPACES, type Operand, type Range, type Scalar, type Space, type ValueType } from "../ptx/operation.js";
+import type { ImportedValue } from "./imported.js";
+import { Mistake } from "./mistake.js";
+import type { OperandSpec } from "./operand-spec.js";
+
+/** For each type that a shard may name: what callers see, and the LLVM types that it can stand for, the usual one first. */
+const ELEMENTS = new Map<string, { scalar: Scalar; format?: Operand["format"]; llvm: readonly string[] }>([
+  ["bool", { scalar: "bool", llvm: ["i1"] }],
+  ["u8", { scalar: "u8", llvm: ["i8"] }],
+  ["i8", { scalar: "i8", llvm: ["i8"] }],
+  ["u16", { scalar: "u16", llvm: ["i16"] }],
+  ["i16", { scalar: "i16", llvm: ["i16"] }],
+  ["u32", { scalar: "u32", llvm: ["i32", "<4 x i8>", "ptr addrspace(6)"] }],
+  ["i32", { scalar: "i32", llvm: ["i32"] }],
+  ["u64", { scalar: "u64", llvm: ["i64"] }],
+  ["i64", { scalar: "i64", llvm: ["i64"] }],
+  ["u128", { scalar: "u128", llvm: ["i128"] }],
+  ["f32", { scalar: "f32", llvm: ["float"] }],
+  ["f64", { scalar: "f64", llvm: ["double"] }],
+  ["f16", { scalar: "u16", format: "f16", llvm: ["i16", "half"] }],
+  ["bf16", { scalar: "u16", format: "bf16", llvm: ["i16", "bfloat"] }],
+  ["f16x2", { scalar: "u32", format: "f16x2", llvm: ["i32", "<2 x half>"] }],
+  ["bf16x2", { scalar: "u32", format: "bf16x2", llvm: ["i32", "<2 x bfloat>"] }],
+]);
+
+const DEFAULT_ELEMENTS = new Map(
+  [...ELEMENTS].reverse().flatMap(([name, { llvm }]) => llvm.map((type) => [type, name] as const)),
+);
+const SPACES = new Map(Object.entries(ADDRESS_SPACES).map(([space, number]) => [pointerType(number), space as Space]));
+
+function pointerType(addressSpace: number): string {
+  return addressSpace === 0 ? "ptr" : `ptr addrspace(${addressSpace})`;
+}
+
+/** An operand that has no description yet. */
+export type Bound = Omit<Operand, "description">;
+
+/** Joins a shard's operands to LLVM's parameters or results, in order. */
+export function bindToLlvm(specs: readonly OperandSpec[], values: readonly ImportedValue[]): Bound[] {
+  const miscount = (few: boolean): Mistake =>
+    new Mistake(
+      `the operands stand for ${few ? "fewer" : "more"} values than LLVM has`,
+      `LLVM has (${values.map(({ type }) => type).join(", ")})`,
+    );
+  let next = 0;
+  const operands = specs.map((spec) => {
+    const first = values[next];
+    if (!first) throw miscount(false);
+    const [, lanes, laneType] = (!DEFAULT_ELEMENTS.has(first.type) && first.type.match(/^<(\d+) x (.+)>$/)) || [];
+    if (lanes && (spec.length ?? Number(lanes)) !== Number(lanes)) {
+      throw new Mistake(`\`${spec.name}\` has ${spec.length} elements, and LLVM has ${first.type}`, `give it ${lanes}`);
+    }
+    const count = lanes ? 1 : (spec.length ?? 1);
+    const llvmTypes = values.slice(next, next + count).map(({ type }) => type);
+    next += count;
+    if (next > values.length) throw miscount(false);
+    if (llvmTypes.some((type) => type !== first.type)) {
+      throw new Mistake(
+        `the array \`${spec.name}\` would stand for (${llvmTypes.join(", ")})`,
+        "correct its length, or split it",
+      );
+    }
+    return bind(spec, { ...first, type: laneType ?? first.type }, llvmTypes, lanes ? Number(lanes) : count);
+  });
+  if (next < values.length) throw miscount(true);
+  return operands;
+}
+
+/** The operands of a plain PTX entry, which have no LLVM record to take their types from. */
+export function bindPlain(specs: readonly OperandSpec[]): Bound[] {
+  return specs.map((spec) => {
+    if (!spec.element)
+      throw new Mistake(
+        `\`${spec.name}\` needs a type, as the entry has no LLVM intrinsic`,
+        `write it as in \`${spec.name}: u32\``,
+      );
+    const addressSpace = ADDRESS_SPACES[spec.space ?? "generic"];
+    const type = spec.pointer || spec.space ? pointerType(addressSpace) : (ELEMENTS.get(spec.element)?.llvm[0] ?? "");
+    const length = spec.length ?? 1;
+    return bind(spec, { type }, Array(length).fill(type), length);
+  });
+}
+
+function bind(spec: OperandSpec, value: ImportedValue, llvmTypes: string[], length: number): Bound {
+  const { name, fixed, values } = spec;
+  const space = SPACES.get(value.type);
+  const isPointer = space !== undefined && space !== "tmem";
+  const elementName = spec.element ?? (isPointer ? "u8" : DEFAULT_ELEMENTS.get(value.type));
+  if (!elementName)
+    throw new Mistake(`\`${name}\` has the LLVM type ${value.type}, which no binding can pass`, "exclude the record");
+  const element = ELEMENTS.get(elementName);
+  if (!element) throw new Mistake(`"${elementName}" is no type`, `use one of: ${[...ELEMENTS.keys()].join(" ")}`);
+  const suits = isPointer
+    ? length === 1 && (spec.pointer || !spec.element)
+    : !spec.pointer && element.llvm.includes(value.type);
+  if (!suits || (spec.space ?? space) !== space) {
+    const usual = isPointer ? `*mut u8 ${space}` : DEFAULT_ELEMENTS.get(value.type);
+    throw new Mistake(
+      `the type of \`${name}\` does not suit LLVM's ${value.type}`,
+      `use a type of that size and kind, such as ${usual}`,
+    );
+  }
+
+  const { scalar, format } = element;
+  const mutable = spec.pointer ? spec.pointer === "mut" : !value.attributes?.includes("ReadOnly");
+  const type: ValueType = isPointer
+    ? { kind: "pointer", scalar, mutable }
+    : length > 1
+      ? { kind: "array", scalar, length }
+      : { kind: "scalar", scalar };
+  const operand: Bound = { name, type, llvmTypes };
+  if (space) operand.space = space;
+  if (format && !isPointer) operand.format = format;
+  if (spec.immediate || value.immediate) operand.immediate = true;
+  const range = spec.range ?? value.range;
+  if (range || operand.immediate || fixed !== undefined) requireWithin(spec, type, value.range);
+  if (range) operand.range = range;
+  if (values) operand.values = values;
+  if (fixed !== undefined) operand.fixed = fixed;
+  return operand;
+}
+
+function requireWithin({ name, range, fixed }: OperandSpec, type: ValueType, llvmRange: Range | undefined): void {
+  if (type.kind !== "scalar" || type.scalar.startsWith("f")) {
+    throw new Mistake(
+      `\`${name}\` is no integer, so it cannot be constant, fixed or ranged`,
+      "remove `const`, `in` and `=` from it",
+    );
+  }
+  const bits = type.scalar === "bool" ? 1 : Number(type.scalar.slice(1));
+  const [low, high] =
+    llvmRange ?? (type.scalar.startsWith("i") ? [-(2 ** (bits - 1)), 2 ** (bits - 1)] : [0, 2 ** bits]);
+  const [from, to] = fixed === undefined ? (range ?? [low, high]) : [fixed, fixed + 1];
+  if (from >= low && to <= high) return;
+  throw new Mistake(
+    `\`${name}\` goes outside ${low}..${high}, the range that ${llvmRange ? "LLVM" : "its type"} allows`,
+    "keep it inside that range, which is half-open",
+  );
+}

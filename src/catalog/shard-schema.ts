@@ -1,0 +1,101 @@
+import * as z from "zod";
+
+const atom = z.union([z.string(), z.int()], "expected a string or an integer");
+const atoms = z.union([atom, z.array(atom)], "expected a string, an integer or a list of them");
+const strings = z.union([z.string(), z.array(z.string())], "expected a string or a list of strings");
+const valueTable = z.record(z.string(), z.record(z.string(), atom));
+const axes = z.record(
+  z.string().regex(/^[a-z]\w*$/),
+  z.union(
+    [atom, z.array(atom), valueTable],
+    "expected one value, a list of values, or a table of values with their attributes",
+  ),
+);
+const condition = z.record(z.string(), atoms);
+
+const fields = {
+  operation: z.string().describe("The manual page that the entry is on. Default: its ID."),
+  id: z.string().describe("The catalog ID. It is lower-cased, and `.` and `::` become `_`."),
+  key: z.string().describe("What joins the entry to its ledger row. Default: `ptx.` and the ID."),
+  llvm: z.string().describe("The LLVM intrinsic, without overload suffixes. Absent or empty for plain PTX."),
+  overload: z.string().describe("LLVM's suffix for each overloaded type, such as `i32 p3`."),
+  args: strings.describe("The arguments in LLVM's order: `[const] name[: type] [in LOW..HIGH] [= FIXED]`."),
+  result: strings.describe("The results, written like the arguments."),
+  ptx: strings.describe("The instructions that must come out, with `$name` for each operand."),
+  asm: z.string().describe("Whole inline assembly, where `ptx` is not usable as it stands."),
+  targets: strings.describe("Such as `sm_80+`, `sm_30..sm_62` or `sm_90a sm_100f+@8.8`."),
+  minimum_ptx: z.string().describe("The oldest PTX version. Default: the oldest that the targets allow."),
+  maximum_ptx: z.string().describe("The last PTX version, for a form that was removed."),
+  target_option: z.string().describe("An option that `.target` must carry."),
+  effects: strings.describe("`pure`, or any of `reads writes volatile convergent noreturn`. Default: LLVM's."),
+  summary: z.string().describe("One sentence on what this variant does."),
+  description: z.string().describe("What the operation does, in full."),
+  safety: z.string().describe("`safe`, or what a caller must ensure."),
+  isa: z.string().describe("The title of its section in the PTX ISA."),
+  aliases: strings.describe("More names that the C header offers."),
+  externs: strings.describe("External symbols that the C header and the IR library define."),
+  operands: z.record(z.string(), z.string()).describe("What each argument and result is, by name."),
+  vars: z.record(z.string(), atom).describe("Named templates, used like an axis."),
+  omit: z
+    .strictObject({ llvm: z.string(), cuda: z.string(), rust: z.string() })
+    .partial()
+    .describe("The routes that leave the entry out, each with the reason."),
+};
+const entryFields = z.strictObject(fields).partial();
+
+const form = entryFields.extend({
+  count: z.int().positive().optional().describe("How many entries the form gives. Another number is an error."),
+  axes: axes.optional().describe("The form gives an entry for each combination of these values."),
+  rows: z
+    .array(axes)
+    .min(1)
+    .optional()
+    .describe("More axes for shapes that are no product: each row is combined with `axes`."),
+  exclude: z.array(condition).optional().describe("Combinations that do not exist."),
+  override: z
+    .array(entryFields.extend({ when: condition }))
+    .optional()
+    .describe("Other fields for some combinations."),
+});
+
+export const shardSchema = z.strictObject({
+  schema: z.literal(1).optional(),
+  family: z.string().optional().describe("The file's name without `.toml`."),
+  title: z.string().optional(),
+  introduction: z.string().optional(),
+  withdrawn: z.array(z.string()).optional().describe("The IDs of drafts that `retire` took out of their forms."),
+  example: z
+    .strictObject({ target: z.string(), code: z.string() })
+    .optional()
+    .describe("A CUDA C kernel that uses the generated header."),
+  modifiers: z.record(z.string(), z.string()).optional().describe("What each modifier means."),
+  axes: z
+    .record(z.string(), valueTable)
+    .optional()
+    .describe("Tables of values with their attributes, for every form to use."),
+  defaults: entryFields.optional().describe("The fields of every form that does not give its own."),
+  form: z.array(form).optional(),
+  excluded: z
+    .array(
+      z.strictObject({
+        llvm: strings,
+        reason: z.enum(["does-not-lower", "ptxas-refuses", "internal"]),
+        note: z.string().min(1),
+      }),
+    )
+    .optional()
+    .describe("LLVM records that are left out on purpose. `*` in a name stands for any text."),
+});
+
+export const headerSchema = z.strictObject({
+  schema: z.literal(1),
+  catalog_version: z.string().regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, "expected a version such as 1.0.0"),
+  intrinsic_abi: z.int().positive(),
+  notice: z.string().optional(),
+});
+
+export type Shard = z.infer<typeof shardSchema>;
+export type Form = z.infer<typeof form>;
+export type Fields = z.infer<typeof entryFields>;
+export type Axes = z.infer<typeof axes>;
+export type Condition = z.infer<typeof condition>;

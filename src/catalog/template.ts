@@ -1,0 +1,92 @@
+import { didYouMean } from "../core/near.js";
+import { Mistake } from "./mistake.js";
+
+export const MAX_RENDERED_LENGTH = 16_384;
+const MAX_DEPTH = 16;
+
+/** The value that an axis has in one variant. The value and its attributes are templates too. */
+export interface Binding {
+  value: string;
+  attributes: Readonly<Record<string, string>>;
+}
+
+interface Placeholder {
+  separator: string;
+  name: string;
+  attribute: string | undefined;
+  reference: string;
+}
+
+// Braces around anything but a name are plain text, so PTX's own `{$a, $b}` needs no escape.
+const PLACEHOLDER = /\{\{([a-z][\w.]*)\}\}|\{([-._:,| ]{0,3})([a-z]\w*)(?:\.(\w+))?\}/g;
+
+const parsed = new Map<string, (string | Placeholder)[]>();
+
+function parse(template: string): (string | Placeholder)[] {
+  let parts = parsed.get(template);
+  if (parts) return parts;
+  parts = [];
+  let at = 0;
+  for (const { 0: whole, 1: escaped, 2: separator = "", 3: name = "", 4: attribute, index } of template.matchAll(
+    PLACEHOLDER,
+  )) {
+    const reference = attribute ? `${name}.${attribute}` : name;
+    parts.push(template.slice(at, index), escaped ? `{${escaped}}` : { separator, name, attribute, reference });
+    at = index + whole.length;
+  }
+  parts.push(template.slice(at));
+  if (parsed.size > 50_000) parsed.clear();
+  parsed.set(template, parts);
+  return parts;
+}
+
+/** Fills in `{axis}` and `{axis.attribute}`. A separator before the name, as in `{.ftz}`, goes when the value is empty. */
+export function renderer(
+  bindings: ReadonlyMap<string, Binding>,
+  vars: Readonly<Record<string, string>>,
+): (template: string) => string {
+  const known = new Map<string, string>();
+
+  const lookUp = ({ name, attribute, reference }: Placeholder): string => {
+    if (!attribute && Object.hasOwn(vars, name)) return vars[name] ?? "";
+    const binding = bindings.get(name);
+    if (!binding) {
+      const help = `add it to \`axes\` or \`vars\`, or write {{${reference}}} for plain braces`;
+      throw new Mistake(
+        `{${reference}} names no axis`,
+        didYouMean(name, [...bindings.keys(), ...Object.keys(vars)], help),
+      );
+    }
+    if (!attribute) return binding.value;
+    if (Object.hasOwn(binding.attributes, attribute)) return binding.attributes[attribute] ?? "";
+    if (binding.value === "") return "";
+    throw new Mistake(
+      `the value "${binding.value}" of axis \`${name}\` has no \`${attribute}\``,
+      `give that value a \`${attribute}\``,
+    );
+  };
+
+  const render = (template: string, depth: number): string => {
+    if (!template.includes("{")) return template;
+    if (depth > MAX_DEPTH)
+      throw new Mistake(`"${template}" refers to itself, or nests more than ${MAX_DEPTH} deep`, "break the cycle");
+    let text = "";
+    for (const part of parse(template)) {
+      if (typeof part === "string") {
+        text += part;
+        continue;
+      }
+      let value = known.get(part.reference);
+      if (value === undefined) {
+        value = render(lookUp(part), depth + 1);
+        known.set(part.reference, value);
+      }
+      if (value !== "") text += part.separator + value;
+      if (text.length > MAX_RENDERED_LENGTH) {
+        throw new Mistake(`a template grows past the limit of ${MAX_RENDERED_LENGTH} characters`, "shorten it");
+      }
+    }
+    return text;
+  };
+  return (template) => render(template, 0);
+}

@@ -1,0 +1,121 @@
+import { didYouMean } from "../core/near.js";
+import { atKey, Mistake } from "./mistake.js";
+import type { Axes, Condition, Fields, Form, Shard } from "./shard-schema.js";
+import type { Binding } from "./template.js";
+
+/** The most combinations that the forms of one shard may have, before exclusions. */
+export const MAX_COMBINATIONS = 20_000;
+
+/** One combination of a form's axes, and the fields that apply to it. */
+export interface Variant {
+  bindings: ReadonlyMap<string, Binding>;
+  fields: Fields & { vars: Record<string, string> };
+  /** The indexes of the overrides that apply. */
+  overrides: readonly number[];
+}
+
+type Axis = readonly [name: string, values: Binding[]];
+
+/** The number of combinations that a form has, found without building them. */
+export function countCombinations(form: Form, shard: Shard): number {
+  return rowsOf(form, shard).reduce((sum, row) => sum + row.reduce((size, [, values]) => size * values.length, 1), 0);
+}
+
+export function expandForm(form: Form, shard: Shard): Variant[] {
+  const { exclude = [], override = [] } = form;
+  const all = rowsOf(form, shard).flatMap(combine);
+  const excludes = exclude.map(matcher);
+  const kept = all.filter((bindings) => !excludes.some((matches) => matches(bindings)));
+  const whens = override.map(({ when }) => matcher(when));
+  requireUse("exclude", excludes, all);
+  requireUse("override", whens, kept);
+  if (form.count !== undefined && form.count !== kept.length) {
+    throw new Mistake(
+      `the form gives ${kept.length} entries, but its count is ${form.count}`,
+      `if that is meant, write: count = ${kept.length}`,
+      ["count"],
+    );
+  }
+
+  const merged = new Map<string, Variant["fields"]>();
+  return kept.map((bindings) => {
+    const overrides = whens.flatMap((matches, index) => (matches(bindings) ? [index] : []));
+    const fields =
+      merged.get(overrides.join()) ??
+      merge([shard.defaults ?? {}, form, ...overrides.map((index) => override[index] ?? {})]);
+    merged.set(overrides.join(), fields);
+    return { bindings, fields, overrides };
+  });
+}
+
+function merge(layers: Fields[]): Variant["fields"] {
+  const table = (key: "operands" | "vars" | "omit"): Record<string, string> =>
+    asStrings(Object.assign({}, ...layers.map((layer) => layer[key])));
+  return { ...Object.assign({}, ...layers), operands: table("operands"), vars: table("vars"), omit: table("omit") };
+}
+
+function asStrings(table: Record<string, string | number> = {}): Record<string, string> {
+  return Object.fromEntries(Object.entries(table).map(([name, value]) => [name, String(value)]));
+}
+
+/** A row's own axes replace those of the same name in `axes`. */
+function rowsOf({ axes, rows }: Form, shard: Shard): Axis[][] {
+  return atKey(rows ? "rows" : "axes", () =>
+    (rows ?? [{}]).map((row) =>
+      Object.entries({ ...axes, ...row }).map(([name, spec]): Axis => [name, valuesOf(name, spec, shard.axes ?? {})]),
+    ),
+  );
+}
+
+function valuesOf(name: string, spec: Axes[string], shared: NonNullable<Shard["axes"]>): Binding[] {
+  let table = Object.hasOwn(shared, name) ? shared[name] : undefined;
+  let values: string[];
+  const [, reference, subset] = (typeof spec === "string" && spec.match(/^@(\w+)(?::(.*))?$/)) || [];
+  if (reference) {
+    if (!Object.hasOwn(shared, reference)) {
+      throw new Mistake(
+        `there is no table [axes.${reference}]`,
+        didYouMean(reference, Object.keys(shared), "add that table to the shard"),
+      );
+    }
+    table = shared[reference];
+    values = subset?.trim().split(/\s+/) ?? Object.keys(table ?? {});
+  } else if (typeof spec === "object" && !Array.isArray(spec)) {
+    table = spec;
+    values = Object.keys(spec);
+  } else {
+    values = [spec].flat().map(String);
+  }
+  if (values.length === 0) throw new Mistake(`axis \`${name}\` has no values`, "give it a value, or remove it");
+  return values.map((value) => ({ value, attributes: asStrings(table?.[value]) }));
+}
+
+function combine(axes: Axis[]): Map<string, Binding>[] {
+  return axes
+    .reduce<[string, Binding][][]>(
+      (partial, [name, values]) =>
+        partial.flatMap((chosen) => values.map((value): [string, Binding][] => [...chosen, [name, value]])),
+      [[]],
+    )
+    .map((chosen) => new Map(chosen));
+}
+
+type Matcher = (bindings: ReadonlyMap<string, Binding>) => boolean;
+
+function matcher(condition: Condition): Matcher {
+  const tests = Object.entries(condition).map(([name, values]) => ({
+    name,
+    values: new Set<unknown>([values].flat().map(String)),
+  }));
+  return (bindings) => tests.every(({ name, values }) => values.has(bindings.get(name)?.value));
+}
+
+function requireUse(key: string, matchers: Matcher[], combinations: Map<string, Binding>[]): void {
+  const unused = matchers.findIndex((matches) => !combinations.some(matches));
+  if (unused === -1) return;
+  throw new Mistake(
+    `${key} number ${unused + 1} matches no combination`,
+    "check its axis names and values, or remove it",
+    [key, unused],
+  );
+}
