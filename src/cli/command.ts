@@ -39,3 +39,23 @@ export interface Command<Flags = never> {
 export function defineCommand<Flags = unknown>(command: Command<Flags>): Command {
   return command;
 }
+
+/** `hooks install <dir>` is the names `hooks` and `install`, and the argument `<dir>`. */
+export function splitUsage({ usage }: Command): { names: string[]; args: string[] } {
+  const words = usage.split(" ");
+  return { names: words.filter((word) => /^\w/.test(word)), args: words.filter((word) => !/^\w/.test(word)) };
+}
+
+/** The example as a whole command line, whether or not it was written with the program's name. */
+export function exampleOf({ example }: Command): string {
+  return example.includes("intrinsic-ledger ") ? example : `intrinsic-ledger ${example}`;
+}
+
+/** The flags that every command takes, but for `--format`, whose choices differ. */
+export const COMMON_FLAGS: readonly Flag[] = [
+  { flags: "--repo-root <dir>", description: "the repository (default: found from the current folder)" },
+  { flags: "--policy <file>", description: "the policy (default: policy/policy.toml)" },
+  { flags: "--preset <name>", description: "use a shipped policy, such as cuda-oxide" },
+  { flags: "--backend <name>", description: "how to read Git", choices: ["auto", "native", "isomorphic"] },
+  { flags: "--verbose", description: "show every finding in full" },
+];

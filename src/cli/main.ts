@@ -1,44 +1,55 @@
 #!/usr/bin/env node
-import { Option, Command as Program } from "commander";
-import { runGate } from "../core/report.js";
-import type { Result } from "./command.js";
-import { catalogCommands } from "./commands/catalog.js";
-import { gatesCommands } from "./commands/gates.js";
-import { historyCommands } from "./commands/history.js";
-import { hooksCommands } from "./commands/hooks.js";
-import { manualCommands } from "./commands/manual.js";
-import { proofsCommands } from "./commands/proofs.js";
+import { errorCode } from "../core/errors.js";
+import { faultOf, gateReport, type Report, unverified } from "../core/report.js";
+import { formatIn, parseArguments } from "./arguments.js";
+import { commands } from "./commands/index.js";
+import { type PrintOptions, print } from "./print.js";
 
-const program = new Program("intrinsic-ledger");
-for (const command of [
-  gatesCommands,
-  historyCommands,
-  proofsCommands,
-  catalogCommands,
-  hooksCommands,
-  manualCommands,
-].flat()) {
-  const words = command.usage.split(" ");
-  const [first = "", second] = words.filter((word) => /^\w/.test(word));
-  const group = program.commands.find((known) => known.name() === first) ?? program.command(first);
-  const leaf = second ? group.command(second) : group;
-  for (const word of words.filter((word) => !/^\w/.test(word))) leaf.argument(word);
-  for (const flag of command.flags ?? []) leaf.addOption(new Option(flag.flags, flag.description));
-  leaf
-    .option("--repo-root <dir>")
-    .option("--format <format>")
-    .option("--policy <file>")
-    .option("--preset <name>")
-    .option("--backend <name>");
-  leaf.action(async () => {
-    const { format = "text", ...flags } = leaf.opts();
-    let result: Result | undefined;
-    const report = await runGate(first, async () => {
-      result = await command.run(flags as never, leaf.processedArgs, format);
-      return result.report;
-    });
-    console.log(format === "json" ? JSON.stringify(report) : (result?.text ?? JSON.stringify(report, null, 2)));
-    process.exitCode = { pass: 0, fail: 1, unverified: 2 }[report.outcome];
-  });
+const EXIT_CODES = { pass: 0, fail: 1, unverified: 2 };
+
+const argv = process.argv.slice(2);
+let options: PrintOptions = { format: formatIn(argv) };
+let reported = false;
+
+function stopped(error: unknown): Report {
+  return { ...gateReport("", "", { findings: [unverified(faultOf(error))] }), gates: [] };
 }
-await program.parseAsync();
+
+// The exit code is set and `process.exit` is not called, since that would cut off what a pipe has not yet taken.
+async function main(): Promise<void> {
+  const invocation = parseArguments(argv, commands);
+  if (!invocation) {
+    process.exitCode = 0;
+    return;
+  }
+  const { format, verbose, ...flags } = invocation.flags;
+  options = { format, verbose, repoRoot: flags.repoRoot };
+  const result = await invocation.command.run(flags as never, invocation.args, format);
+  process.exitCode = EXIT_CODES[result.report.outcome];
+  await print(result, options);
+  reported = true;
+}
+
+async function abort(error: unknown): Promise<void> {
+  process.exitCode = 2;
+  // After the report, stdout is complete; a second object there would spoil the first.
+  await print({ report: stopped(error) }, reported ? { format: "text" } : options);
+  reported = true;
+}
+
+// A reader such as `head` may leave early, and the verdict stands. Any other failure to write loses the report.
+process.stdout.on("error", (error) => {
+  if (errorCode(error) === "EPIPE") return;
+  process.exitCode ||= 2;
+  process.stderr.write(`intrinsic-ledger: could not write the report: ${error.message}\n`);
+});
+process.stderr.on("error", () => {});
+if (!process.env.INTRINSIC_LEDGER_DEBUG) {
+  process.once("uncaughtException", (error) =>
+    abort(error).finally(() => process.stdout.write("", () => process.exit(2))),
+  );
+}
+
+// Until there is a verdict, leaving for any reason must not look like a pass.
+process.exitCode = 2;
+await main().catch(abort);

@@ -1,0 +1,99 @@
+import { CommanderError, Option, Command as Program } from "commander";
+import { CannotCheck } from "../core/errors.js";
+import { packageVersion } from "../core/package.js";
+import { COMMON_FLAGS, type Command, type CommonFlags, exampleOf, type Flag, splitUsage } from "./command.js";
+import { FORMATS } from "./print.js";
+
+export interface Invocation {
+  command: Command;
+  flags: CommonFlags & { format: string; verbose?: boolean };
+  args: (string | undefined)[];
+}
+
+const FOOTER = `
+Example:
+  intrinsic-ledger check-intrinsics origin/main
+
+Exit codes: 0 passed, 1 the policy is broken, 2 could not check.`;
+
+/** What to run; `undefined` if help or the version was asked for, and has been printed. Bad usage throws. */
+export function parseArguments(argv: readonly string[], commands: readonly Command[]): Invocation | undefined {
+  const words = commandFirst(argv);
+  const program = new Program("intrinsic-ledger")
+    .description("Keeps a GPU intrinsic catalog honest: its ABI ledger, its generated files and its PTX.")
+    .exitOverride()
+    .configureOutput({ writeErr: () => {} })
+    .addHelpText("after", FOOTER);
+  // Git hooks run on every commit, so they do not pay to define the other commands.
+  const named = commands.filter((command) => splitUsage(command).names[0] === words[0]);
+  if (named.length === 0) program.version(packageVersion());
+
+  let invocation: Invocation | undefined;
+  let usage = "intrinsic-ledger";
+  for (const command of named.length > 0 ? named : commands) {
+    const leaf = define(program, command, commands);
+    leaf.action(() => {
+      invocation = { command, flags: leaf.opts(), args: leaf.processedArgs };
+    });
+    const { names } = splitUsage(command);
+    if (names.every((name, at) => name === words[at])) usage = `intrinsic-ledger ${names.join(" ")}`;
+  }
+  try {
+    program.parse(words, { from: "user" });
+    return invocation;
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return undefined;
+    const [message = "", suggestion] = error.message.replace(/^error: /, "").split("\n(Did you mean ");
+    if (suggestion) throw new CannotCheck({ message, help: `did you mean ${suggestion.slice(0, -1)}` });
+    if (error.code !== "commander.help") throw new CannotCheck({ message, help: `run: ${usage} --help` });
+    const choices = (named.length > 0 ? named : commands).filter(({ hidden }) => !hidden);
+    throw new CannotCheck({
+      message: "no command was given; these are the choices",
+      excerpt: [choices.map((command) => splitUsage(command).names.join(" ")).join(", ")],
+      help: "run: intrinsic-ledger --help",
+    });
+  }
+}
+
+/** The `--format` of a command line that may not parse, so that a program also gets its usage errors as data. */
+export function formatIn(argv: readonly string[]): string {
+  const flags = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+  const words = flags.flatMap((word) => (word.startsWith("--format=") ? ["--format", word.slice(9)] : word));
+  return (words.includes("--format") && words[words.lastIndexOf("--format") + 1]) || "text";
+}
+
+function define(program: Program, command: Command, commands: readonly Command[]): Program {
+  const { names, args } = splitUsage(command);
+  let leaf = program;
+  for (const name of names) {
+    const { hidden } = command;
+    leaf =
+      leaf.commands.find((known) => known.name() === name) ??
+      leaf.command(name, { hidden }).addHelpText("after", `\nExample:\n  ${exampleOf(command)}`);
+    if (name === names.at(-1)) break;
+    const members = commands.filter((other) => !other.hidden && splitUsage(other).names[0] === name);
+    leaf.description(members.map((member) => splitUsage(member).names[1]).join(", "));
+  }
+  leaf.description(command.summary);
+  for (const arg of args) leaf.argument(arg);
+  for (const flag of command.flags ?? []) leaf.addOption(optionOf(flag));
+  const choices = [...FORMATS, ...(command.formats ?? [])];
+  const format = optionOf({ flags: "--format <format>", description: "how to print", choices }).default("text");
+  for (const option of [format, ...COMMON_FLAGS.map(optionOf)]) leaf.addOption(option.helpGroup("Common options:"));
+  return leaf;
+}
+
+function optionOf({ flags, description, choices }: Flag): Option {
+  const option = new Option(flags, description);
+  return choices ? option.choices(choices) : option;
+}
+
+/** Common flags may also stand before the command, as Git's do. */
+function commandFirst(argv: readonly string[]): string[] {
+  const leading = /^--(?:(repo-root|format|policy|preset|backend)(=|$)|verbose$)/;
+  let at = 0;
+  for (let flag = leading.exec(argv[0] ?? ""); flag; flag = leading.exec(argv[at] ?? "")) at += flag[2] === "" ? 2 : 1;
+  const end = argv.includes("--", at) ? argv.indexOf("--", at) : argv.length;
+  return at >= end ? [] : [...argv.slice(at, end), ...argv.slice(0, at), ...argv.slice(end)];
+}
