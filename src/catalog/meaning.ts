@@ -1,0 +1,129 @@
+import type { Operand } from "../ptx/operation.js";
+import { comparePtx, describeTargets, findTarget, type Support } from "../ptx/targets.js";
+import { REFERENCE } from "../ptx/template.js";
+import type { Definition } from "./model.js";
+
+type OperandFacts = Pick<Operand, "name" | "space" | "format" | "immediate" | "range" | "values" | "fixed">;
+
+/** What a call does and where it works: all that an ID promises beyond its ledger row. A `Definition` is one. */
+export interface Meaning
+  extends Pick<
+    Definition,
+    "id" | "key" | "family" | "ptx" | "asm" | "support" | "maximumPtx" | "targetOption" | "source"
+  > {
+  llvm: { name: string } | null;
+  args: readonly OperandFacts[];
+  results: readonly OperandFacts[];
+  effects: readonly string[];
+}
+
+export interface Difference {
+  kind: "instruction" | "operands" | "effects" | "targets" | "ptx-version" | "llvm";
+  /** Whether code that was right before can now be wrong, or fail to build. */
+  breaking: boolean;
+  /** A clause that follows the entry's name: "lost sm_61". */
+  message: string;
+  before?: string;
+  after?: string;
+}
+
+/** Prose, the family and the names of operands are no part of the meaning. */
+export function compareMeanings(before: Meaning, after: Meaning): Difference[] {
+  const differences = [...instructions(before, after), ...operands(before, after), ...targets(before, after)];
+  const note = (kind: Difference["kind"], breaking: boolean, message: string, read: (of: Meaning) => string): void => {
+    const [was, is] = [read(before), read(after)];
+    if (was !== is) differences.push({ kind, breaking, message, before: was, after: is });
+  };
+  note("effects", true, "has other effects", ({ effects }) => effects.toSorted().join(", ") || "pure");
+  const endsSooner = comparePtx(after.maximumPtx ?? "Infinity", before.maximumPtx ?? "Infinity") < 0;
+  note("ptx-version", endsSooner, "has another last PTX version", ({ maximumPtx }) => maximumPtx ?? "none");
+  note("targets", Boolean(after.targetOption), "needs another target option", (of) => of.targetOption ?? "none");
+  note("llvm", false, "is built another way", ({ llvm }) => llvm?.name ?? "plain PTX");
+  return differences;
+}
+
+function instructions(before: Meaning, after: Meaning): Difference[] {
+  for (const read of [({ ptx }: Meaning) => ptx.join("; "), ({ ptx, asm }: Meaning) => asm ?? ptx.join("; ")]) {
+    const [was, is] = [read(before), read(after)];
+    if (byPosition(was, before) === byPosition(is, after)) continue;
+    // The same text is another instruction if the arguments behind its names have moved.
+    const shown = (text: string, { args }: Meaning): string =>
+      (was === is ? `${text} with (${args.map(({ name }) => name).join(", ")})` : text).replace(/\s+/g, " ");
+    const message = "gives another instruction";
+    return [{ kind: "instruction", breaking: true, message, before: shown(was, before), after: shown(is, after) }];
+  }
+  return [];
+}
+
+function byPosition(template: string, meaning: Meaning): string {
+  const named = template.replace(REFERENCE, (whole, name: string, element?: string) => {
+    const fixed = meaning.args.find((arg) => arg.name === name)?.fixed;
+    const position = [...meaning.results, ...passed(meaning)].findIndex((operand) => operand.name === name);
+    return fixed?.toString() ?? (position === -1 ? whole : `$${position}.${element ?? ""}`);
+  });
+  return named
+    .replace(/\s+/g, " ")
+    .replace(/ ?([^\w.%$ ]) ?/g, "$1")
+    .replace(/^ |[; ]+$/g, "");
+}
+
+function passed({ args }: Meaning): OperandFacts[] {
+  return args.filter(({ fixed }) => fixed === undefined);
+}
+
+function operands(before: Meaning, after: Meaning): Difference[] {
+  const differences: Difference[] = [];
+  for (const isResult of [false, true]) {
+    const [olds, news] = isResult ? [before.results, after.results] : [passed(before), passed(after)];
+    for (const [index, now] of news.entries()) {
+      const old = olds[index];
+      if (!old || factsOf(old) === factsOf(now)) continue;
+      // An argument may come to accept more, and a result to promise more.
+      const kept = isResult ? covers(old, now) : covers(now, old) && (old.immediate || !now.immediate);
+      const breaking = !kept || old.space !== now.space || old.format !== now.format;
+      const message = `has another contract for ${now.name}`;
+      differences.push({ kind: "operands", breaking, message, before: factsOf(old), after: factsOf(now) });
+    }
+  }
+  const [was, is] = [before, after].map(({ args }) => args.flatMap(({ fixed }) => fixed ?? []).join(", "));
+  if (was !== is && before.llvm?.name === after.llvm?.name && instructions(before, after).length === 0) {
+    differences.push({ kind: "operands", breaking: true, message: "passes other constants", before: was, after: is });
+  }
+  return differences;
+}
+
+function factsOf({ space, format, immediate, range, values }: OperandFacts): string {
+  const allowed = values ? `one of ${values.join(" ")}` : range && `in [${range.join(", ")})`;
+  return (
+    [space && `${space} address`, format, immediate && "constant", allowed].filter(Boolean).join(", ") || "any value"
+  );
+}
+
+/** Whether `wide` allows every value that `narrow` does. */
+function covers(wide: OperandFacts, narrow: OperandFacts): boolean {
+  const [low, high] = wide.range ?? [-Infinity, Infinity];
+  const [from, to] = narrow.range ?? [-Infinity, Infinity];
+  if (narrow.values)
+    return narrow.values.every((value) => wide.values?.includes(value) ?? (value >= low && value < high));
+  if (!wide.values) return low <= from && to <= high;
+  return wide.values.filter((value) => value >= from && value < to).length === to - from;
+}
+
+function targets(before: Meaning, after: Meaning): Difference[] {
+  const floors = (support: readonly Support[]) => new Map(support.map(({ target, ptx }) => [target, ptx]));
+  const [olds, news] = [floors(before.support), floors(after.support)];
+  const groups = new Map<string, { kind: Difference["kind"]; breaking: boolean; names: string[] }>();
+  const add = (kind: Difference["kind"], breaking: boolean, phrase: string, target: string): void => {
+    if (!groups.get(phrase)?.names.push(target)) groups.set(phrase, { kind, breaking, names: [target] });
+  };
+  for (const [target, old] of olds) {
+    const now = news.get(target);
+    if (now === undefined) add("targets", true, "lost", target);
+    else if (now !== old) add("ptx-version", comparePtx(now, old) > 0, `needs PTX ${now}, not ${old}, on`, target);
+  }
+  for (const target of news.keys()) if (!olds.has(target)) add("targets", false, "gained", target);
+  return [...groups].map(([phrase, { kind, breaking, names }]) => {
+    const unknown = names.filter((name) => !findTarget(name));
+    return { kind, breaking, message: [phrase, describeTargets(names), ...unknown].filter(Boolean).join(" ") };
+  });
+}
