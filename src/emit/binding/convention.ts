@@ -1,0 +1,36 @@
+import type { Definition, Family, Route } from "../../catalog/model.js";
+import { type Operand, type Operation, publicArgs } from "../../ptx/operation.js";
+
+/**
+ * One calling convention serves the header, the IR library and the crate that calls it. Only scalars and pointers
+ * cross it, because front ends disagree on how an aggregate is passed.
+ */
+export interface Convention {
+  /** The result that is the return value. */
+  returned: Operand | undefined;
+  /** The results that are written through the first parameters. */
+  outputs: readonly Operand[];
+  /** The other parameters. An array is passed by pointer. */
+  inputs: readonly Operand[];
+}
+
+export function conventionOf(operation: Operation): Convention {
+  const { results } = operation;
+  const returned = results.length === 1 && results[0]?.type.kind !== "array" ? results[0] : undefined;
+  return { returned, outputs: returned ? [] : results, inputs: publicArgs(operation) };
+}
+
+/** Its name in the header and in the IR library. The ledger keeps a catalog ID for ever, so this is stable too. */
+export function symbolOf({ id }: Pick<Operation, "id">): string {
+  return `ptx_${id}`;
+}
+
+/** Why a route leaves an entry out, if it does. */
+export function omission({ omit }: Definition, route: Route): string | undefined {
+  // The crate is a front for the IR library.
+  return omit[route] ?? (route === "rust" ? omit.llvm : undefined);
+}
+
+export function offered<Member extends Definition>({ entries }: Family<Member>, route: Route): Member[] {
+  return entries.filter((entry) => omission(entry, route) === undefined);
+}

@@ -1,0 +1,51 @@
+import { describeTargets, type Support, TARGETS, type Target } from "../../ptx/targets.js";
+
+/** A set of targets, in the form in which generated code tests for it. */
+export interface Gate {
+  /** Such as `sm_61+`. */
+  claim: string;
+  /** The claim as the words of an identifier: `sm`, `61`, `up`. */
+  words: readonly string[];
+  /** Runs of target codes. One with no `last` takes in targets newer than any that we know. */
+  runs: readonly { first: number; last?: number }[];
+}
+
+/** A number that orders targets: sm_90 is 900, sm_100f is 1001 and sm_100a is 1002. */
+export function targetCode({ number, variant }: Target): number {
+  return number * 10 + { "": 0, f: 1, a: 2 }[variant];
+}
+
+const ORDERED = TARGETS.toSorted((a, b) => targetCode(a) - targetCode(b));
+const gates = new WeakMap<readonly Support[], Gate>();
+
+export function gateOf(support: readonly Support[]): Gate {
+  let gate = gates.get(support);
+  if (!gate) gates.set(support, (gate = buildGate(support.map(({ target }) => target))));
+  return gate;
+}
+
+/** The gates that some entries use, sorted so that the order of the entries does not matter. */
+export function gatesOf(entries: readonly { support: readonly Support[] }[]): Gate[] {
+  const byClaim = new Map(entries.map(({ support }) => [gateOf(support).claim, gateOf(support)]));
+  return [...byClaim.keys()].sort().flatMap((claim) => byClaim.get(claim) ?? []);
+}
+
+function buildGate(names: readonly string[]): Gate {
+  const spans: Target[][] = [[]];
+  for (const target of ORDERED) {
+    if (names.includes(target.name)) spans.at(-1)?.push(target);
+    else spans.push([]);
+  }
+  const runs = spans.flatMap((span, n) => {
+    const codes = span.map(targetCode);
+    const open = n === spans.length - 1 && span.some(({ variant }) => variant === "");
+    return codes[0] === undefined ? [] : [{ first: codes[0], last: open ? undefined : codes.at(-1) }];
+  });
+  const claim = describeTargets(names);
+  const words = claim
+    .replaceAll("+", " up")
+    .replaceAll("..", " to ")
+    .replace(/(?!^)sm_/g, "")
+    .split(/[ _]/);
+  return { claim, words, runs };
+}

@@ -1,0 +1,59 @@
+import type { Operand, Operation } from "../../ptx/operation.js";
+import { conventionOf, symbolOf } from "../binding/convention.js";
+import { type Gate, gateOf } from "../binding/gate.js";
+import { bitsOf, describeAllowed, narrowBounds, stepOf, typeBounds } from "../binding/limits.js";
+import { assemblyStatements, cString } from "./assembly.js";
+import { cDeclaration, cHead, cName } from "./signature.js";
+
+/** The macro that declares a function, and marks it unavailable outside the gate. */
+export function gateMacro({ words }: Gate): string {
+  return `PTX_ON_${words.join("_").toUpperCase()}`;
+}
+
+/** The definition of `ptx_ID`. One with immediates is called through a macro of the same name, which checks them. */
+export function cFunction(operation: Operation): string {
+  const { returned, outputs, inputs } = conventionOf(operation);
+  const name = symbolOf(operation);
+  const place = (result: Operand): string =>
+    `${result === returned || result.type.kind === "array" ? "" : "*"}${cName(result)}`;
+  const noreturn = operation.effects.includes("noreturn");
+  const statements = [
+    ...(returned ? [`${cDeclaration(returned.type, cName(returned))};`] : []),
+    ...assemblyStatements(operation, place),
+    ...operation.results.flatMap((result) => assumption(result, place(result))),
+    ...(returned ? [`return ${cName(returned)};`] : noreturn ? ["__builtin_unreachable();"] : []),
+  ];
+  const head = cHead(operation, name, (arg) => `PTX_CONSTANT(${cName(arg)})`);
+  const specifiers = `${gateMacro(gateOf(operation.support))}${noreturn ? " __attribute__((noreturn))" : ""}`;
+  const definition = `${specifiers} ${head} {\n  ${statements.join("\n  ")}\n}\n`;
+
+  const immediates = inputs.filter((input) => input.immediate);
+  if (immediates.length === 0) return definition;
+  const params = [...outputs, ...inputs];
+  const passed = params.map((param) => (param.immediate ? checkedImmediate(param) : cName(param)));
+  return `PTX_TEMPLATE(${immediates.map((arg) => `long long ${cName(arg)}`).join(", ")})
+${definition}#define ${name}(${params.map(cName).join(", ")}) ${name}(${passed.join(", ")})\n`;
+}
+
+function assumption(result: Operand, place: string): string[] {
+  const bounds = narrowBounds(result);
+  if (!bounds) return [];
+  const whole = typeBounds(result.type.scalar);
+  const suffix = result.type.scalar.startsWith("u") ? "u" : "";
+  return [
+    ...(bounds.first > whole.first ? [`__builtin_assume(${place} >= ${bounds.first}${suffix});`] : []),
+    ...(bounds.last < whole.last ? [`__builtin_assume(${place} <= ${bounds.last}${suffix});`] : []),
+  ];
+}
+
+function checkedImmediate(arg: Operand): string {
+  const name = cName(arg);
+  const bounds = narrowBounds(arg) ?? (bitsOf(arg.type.scalar) < 64 ? typeBounds(arg.type.scalar) : undefined);
+  if (!bounds) return `PTX_IMMEDIATE(${name}, 1, "")`;
+  const step = stepOf(arg);
+  const condition =
+    arg.values && !step
+      ? arg.values.map((value) => `PTX_WITHIN(${name}, ${value}, ${value}, 1)`).join(" || ")
+      : `PTX_WITHIN(${name}, ${bounds.first}, ${bounds.last}, ${step ?? 1})`;
+  return `PTX_IMMEDIATE(${name}, ${condition}, ${cString(`${arg.name} must be ${describeAllowed(arg)}`)})`;
+}

@@ -1,0 +1,127 @@
+import { llvmAssemblyCall, llvmCall, llvmResultType } from "../../ptx/llvm-call.js";
+import type { Operand, Operation } from "../../ptx/operation.js";
+import { conventionOf } from "../binding/convention.js";
+import { bitsOf, narrowBounds } from "../binding/limits.js";
+import { rangeCheck } from "./immediates.js";
+import { llvmScalar, llvmSignature, passedType } from "./signature.js";
+
+/** The attribute groups that wrappers name. */
+export const ATTRIBUTES = `attributes #0 = { alwaysinline nounwind }
+attributes #1 = { alwaysinline convergent nounwind }
+`;
+
+export function attributeGroup({ effects }: Operation): string {
+  return effects.includes("convergent") ? "#1" : "#0";
+}
+
+/** The instructions of a function, whose values are numbered as they are made. */
+class Body {
+  text = "";
+  private count = 0;
+
+  run(instruction: string): void {
+    this.text += `  ${instruction}\n`;
+  }
+
+  value(instruction: string): string {
+    const name = `%${++this.count}`;
+    this.run(`${name} = ${instruction}`);
+    return name;
+  }
+
+  convert(value: string, from: string, to: string): string {
+    if (from === to) return value;
+    const [fromPointer, toPointer] = [from.startsWith("ptr"), to.startsWith("ptr")];
+    const cast = fromPointer ? (toPointer ? "addrspacecast" : "ptrtoint") : toPointer ? "inttoptr" : "bitcast";
+    return this.value(`${cast} ${from} ${value} to ${to}`);
+  }
+}
+
+/** The definition of `ptx_ID`. */
+export function wrapper(entry: Operation): string {
+  // A parameter cannot be passed on as an `immarg`, but it can be an "n" operand of inline assembly.
+  const assembled = !entry.llvm || entry.args.some((arg) => arg.immediate && arg.fixed === undefined);
+  const operation = assembled ? inRegisters(entry) : entry;
+  const { returned, inputs } = conventionOf(operation);
+  const body = new Body();
+  const values = new Map(inputs.map((input) => [input, receive(body, input)]));
+  const value = (arg: Operand, part: number): string => values.get(arg)?.[part] ?? "";
+  const call = assembled ? llvmAssemblyCall(operation, value) : llvmCall(operation, value);
+  // LLVM drops a range that stands on an intrinsic's declaration, and keeps one on the call.
+  const range = returned && returned.llvmTypes[0] === passedType(returned) ? rangeAttribute(returned) : "";
+  const instruction = `call ${range}${call}${callAttributes(operation, assembled)}`;
+
+  if (returned) {
+    const type = passedType(returned);
+    body.run(`ret ${type} ${body.convert(body.value(instruction), llvmResultType(operation), type)}`);
+  } else {
+    if (operation.results.length > 0) deliver(body, operation, body.value(instruction));
+    else body.run(instruction);
+    body.run(operation.effects.includes("noreturn") ? "unreachable" : "ret void");
+  }
+  return `define linkonce_odr ${llvmSignature(entry)} ${attributeGroup(entry)} {\n${body.text}}\n`;
+}
+
+/** The operation with one LLVM type for each register, as inline assembly needs. */
+function inRegisters(operation: Operation): Operation {
+  const split = (operand: Operand): Operand => {
+    const { type } = operand;
+    if (type.kind === "pointer" || operand.fixed !== undefined) return operand;
+    return { ...operand, llvmTypes: Array(type.kind === "array" ? type.length : 1).fill(llvmScalar(type.scalar)) };
+  };
+  return { ...operation, args: operation.args.map(split), results: operation.results.map(split) };
+}
+
+/** The values that a parameter gives to the call, one for each of its LLVM types. */
+function receive(body: Body, input: Operand): string[] {
+  const { name, type, llvmTypes } = input;
+  const [first = ""] = llvmTypes;
+  const check = rangeCheck(input);
+  if (check) body.run(`call void ${check.name}(${passedType(input)} %${name})`);
+  if (type.kind !== "array") return [body.convert(`%${name}`, passedType(input), first)];
+  const whole = llvmTypes.length === 1 ? first : `[${llvmTypes.length} x ${first}]`;
+  const loaded = body.value(`load ${whole}, ptr %${name}, align ${alignment(input)}`);
+  return whole === first ? [loaded] : llvmTypes.map((_, n) => body.value(`extractvalue ${whole} ${loaded}, ${n}`));
+}
+
+/** Writes the results through their parameters. A value has the bits of its caller's type, so few need a cast. */
+function deliver(body: Body, operation: Operation, value: string): void {
+  const whole = llvmResultType(operation);
+  const [only, ...others] = operation.results;
+  if (only && others.length === 0) {
+    body.run(`store ${whole} ${value}, ptr %${only.name}, align ${alignment(only)}`);
+    return;
+  }
+  let field = 0;
+  for (const result of operation.results) {
+    const stored = result.type.kind === "pointer" ? "ptr" : result.type.scalar === "bool" ? "i8" : undefined;
+    for (const [n, type] of result.llvmTypes.entries()) {
+      let part = body.value(`extractvalue ${whole} ${value}, ${field++}`);
+      const range = result.type.kind === "scalar" && type === passedType(result) ? narrowBounds(result) : undefined;
+      if (range) {
+        const offset = body.value(`sub ${type} ${part}, ${range.first}`);
+        body.run(`call void @llvm.assume(i1 ${body.value(`icmp ule ${type} ${offset}, ${range.last - range.first}`)})`);
+      }
+      if (stored) part = stored === "i8" ? body.value(`zext i1 ${part} to i8`) : body.convert(part, type, stored);
+      const place = n === 0 ? `%${result.name}` : body.value(`getelementptr ${type}, ptr %${result.name}, i32 ${n}`);
+      body.run(`store ${stored ?? type} ${part}, ptr ${place}, align ${alignment(result)}`);
+    }
+  }
+}
+
+function alignment({ type }: Operand): number {
+  return type.kind === "pointer" ? 8 : Math.ceil(bitsOf(type.scalar) / 8);
+}
+
+function rangeAttribute(result: Operand): string {
+  const bounds = narrowBounds(result);
+  if (!bounds) return "";
+  const bits = bitsOf(result.type.scalar);
+  return `range(i${bits} ${BigInt.asIntN(bits, bounds.first)}, ${BigInt.asIntN(bits, bounds.last + 1n)}) `;
+}
+
+// An intrinsic brings its own attributes, save that LLVM does not mark every collective one convergent.
+function callAttributes({ effects }: Operation, assembled: boolean): string {
+  const pure = assembled && effects.every((effect) => effect === "convergent");
+  return `${effects.includes("convergent") ? " convergent" : ""}${pure ? " willreturn memory(none)" : ""}`;
+}
