@@ -1,7 +1,8 @@
 import type { Finding, Problem } from "../core/finding.js";
 import { UNVERIFIED } from "../core/report.js";
 import type { Policy } from "./policy.js";
-import { allRules } from "./rules/index.js";
+import type { RuleInfo } from "./rule.js";
+import { builtInRules } from "./rules/index.js";
 import { excuses, type Scope, unusedWaivers } from "./waivers.js";
 
 export type { Scope } from "./waivers.js";
@@ -10,7 +11,7 @@ export interface JudgeOptions {
   /** What the run looked at. Without it, no waiver is reported as unused. */
   scope?: Scope;
   /** Rules besides the built-in ones. */
-  rules?: readonly Pick<Finding & { id: string }, "id" | "severity">[];
+  rules?: readonly Pick<RuleInfo, "id" | "severity">[];
 }
 
 /** Drops the problems that the policy waives or turns off, and gives the rest their severities. */
@@ -19,7 +20,7 @@ export function judge(
   policy: Policy,
   { scope, rules = [] }: JudgeOptions = {},
 ): Finding[] {
-  const defaults = new Map([...rules, ...allRules].map(({ id, severity }) => [id, severity]));
+  const defaults = new Map([...rules, ...builtInRules].map(({ id, severity }) => [id, severity]));
   const standing = problems.filter(
     (problem) => problem.rule === UNVERIFIED || !policy.waivers.some((waiver) => excuses(waiver, problem)),
   );

@@ -1,0 +1,38 @@
+import type { Snapshot } from "../core/snapshot.js";
+import { compareText } from "../core/text.js";
+import type { Outputs } from "../emit/outputs.js";
+import { outputCandidates, outputText, readOutputs } from "./outputs.js";
+import type { Policy } from "./policy.js";
+
+/** A file that is not what the inputs give. */
+export interface Mismatch {
+  path: string;
+  /** Absent for an orphan. */
+  expected?: { source: string; text: string };
+  /** Absent if the file is missing. */
+  actual?: Uint8Array;
+}
+
+/** Holds a snapshot against the outputs. `skip` names the files that need no look. */
+export async function compareOutputs(
+  snapshot: Snapshot,
+  policy: Policy,
+  outputs: Outputs,
+  skip: (path: string) => boolean = () => false,
+): Promise<Mismatch[]> {
+  const strangers = (await outputCandidates(snapshot, policy)).filter((path) => !outputs.has(path) && !skip(path));
+  const orphans = await readOutputs(snapshot, strangers, policy);
+  const mismatches: Mismatch[] = [...orphans].map(([path, actual]) => ({ path, actual }));
+  for (const [path, output] of outputs) {
+    if (skip(path)) continue;
+    const reading = snapshot.read(path);
+    // If building the text throws, that is the error to report.
+    reading.catch(() => {});
+    const text = output.text();
+    const actual = await reading;
+    if (!actual || (!Buffer.from(text).equals(actual) && outputText(actual) !== outputText(Buffer.from(text)))) {
+      mismatches.push({ path, expected: { source: output.source, text }, actual });
+    }
+  }
+  return mismatches.sort((a, b) => compareText(a.path, b.path));
+}

@@ -1,0 +1,19 @@
+/** How one file differs from what the inputs give. */
+export interface Difference {
+  path: string;
+  kind: "edited" | "deleted" | "stale" | "unwritten" | "orphan";
+  /** The input that a person edits to change it. */
+  source: string;
+  line?: number;
+  excerpt?: string[];
+}
+
+export interface OutputReview {
+  differences: readonly Difference[];
+  /** Whether the files are those of the index. */
+  staged: boolean;
+}
+
+export function generateCommand(staged: boolean): string {
+  return `intrinsic-ledger generate${staged ? " --staged" : ""}`;
+}

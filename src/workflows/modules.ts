@@ -1,0 +1,114 @@
+import { realpathSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import * as z from "zod";
+import type { Catalog } from "../catalog/model.js";
+import { CannotCheck } from "../core/errors.js";
+import type { Fault } from "../core/finding.js";
+import { digest } from "../core/hash.js";
+import type { Snapshot } from "../core/snapshot.js";
+import { workTree } from "../core/work-tree.js";
+import type { Emitted } from "../emit/outputs.js";
+import { sameText } from "../policy/outputs.js";
+import type { Policy } from "../policy/policy.js";
+import type { OwnRule } from "../policy/own-rule.js";
+import { builtInRules } from "../policy/rules/index.js";
+
+/** The user's own work tree, from which alone code may run, and the snapshot that is being judged. */
+export interface Trust {
+  root: string;
+  snapshot?: Snapshot;
+}
+
+/** Runs the repository's own emitters. */
+export async function runOwnEmitters(policy: Policy, catalog: Catalog, trust: Trust): Promise<Emitted[]> {
+  const filesSchema = z.array(z.object({ path: z.string(), body: z.string(), source: z.string().default(catalog.paths.overlay) }));
+  const emitted: Emitted[] = [];
+  for (const { name, module, directory } of policy.emitters) {
+    const emit = await importDefault(module, trust);
+    const help = "export default a function that takes the catalog and returns [{ path, body, source }]";
+    if (typeof emit !== "function") throw new CannotCheck({ path: module, message: "its default export is not a function", help });
+    const files = filesSchema.safeParse(await blame(module, () => emit(catalog)));
+    if (!files.success) throw wrongShape(module, `the emitter ${name} did not return a list of files`, files.error, help);
+    emitted.push({ name, directory, files: files.data });
+  }
+  return emitted;
+}
+
+const check = z.custom((value) => typeof value === "function", "expected a function").optional();
+const rulesSchema = z.array(
+  z
+    .looseObject({
+      id: z.string().regex(/^[a-z][a-z0-9-]*\/[a-z][a-z0-9-]*$/, "expected an ID such as team/no-f64"),
+      severity: z.enum(["error", "warning", "note"]),
+      check,
+      checkCatalog: check,
+    })
+    .refine((rule) => rule.check ?? rule.checkCatalog, "expected `check` or `checkCatalog`")
+    .refine(({ id }) => !id.startsWith("check/") && !builtInRules.some((rule) => rule.id === id), "its ID is taken"),
+);
+
+/** The rules in the modules that the policy names. Give it the work tree's policy. */
+export async function loadOwnRules(policy: Policy, trust: Trust): Promise<OwnRule[]> {
+  const rules: OwnRule[] = [];
+  for (const module of policy.ruleModules) {
+    const exported = [await importDefault(module, trust)].flat();
+    const { error } = rulesSchema.safeParse(exported);
+    const help = "export default [{ id, severity, checkCatalog(catalog) { … } }]";
+    if (error) throw wrongShape(module, "its default export is not a list of rules", error, help);
+    for (const rule of exported as OwnRule[]) {
+      rules.push({ ...rule, check: guarded(module, rule.check), checkCatalog: guarded(module, rule.checkCatalog) });
+    }
+  }
+  return rules;
+}
+
+function guarded<Input>(module: string, run?: (input: Input) => readonly Fault[]): typeof run {
+  if (!run) return undefined;
+  return (input) => {
+    try {
+      return run(input).map((fault) => ({ ...fault, help: fault.help ?? `see ${module}` }));
+    } catch (error) {
+      throw failed(module, error);
+    }
+  };
+}
+
+async function importDefault(module: string, { root, snapshot }: Trust): Promise<unknown> {
+  const bytes = await workTree(root).read(module);
+  if (!bytes) {
+    const message = "the policy names this module, and the work tree has no such file";
+    throw new CannotCheck({ path: module, message, help: "restore it, or correct the policy" });
+  }
+  if (snapshot && !sameText(bytes, await snapshot.read(module))) throw notTheSameCode(module, snapshot);
+  // Node keeps a module for good, by its URL, and a long-lived program must see an edit.
+  const url = `${pathToFileURL(realpathSync(`${root}/${module}`))}?${digest(bytes)}`;
+  return (await blame(module, () => import(url))).default;
+}
+
+export function notTheSameCode(path: string, snapshot: Snapshot): CannotCheck {
+  return new CannotCheck({
+    path,
+    message: `this file differs between ${snapshot.label} and the work tree, and code is only run from the work tree`,
+    help: "make them the same: stage or stash the change, or check out what is being judged",
+  });
+}
+
+async function blame<T>(module: string, run: () => T): Promise<Awaited<T>> {
+  try {
+    return await run();
+  } catch (error) {
+    throw failed(module, error);
+  }
+}
+
+function failed(module: string, error: unknown): CannotCheck {
+  const { message = String(error), stack = "" } = error instanceof Error ? error : {};
+  const frame = stack.split("\n").find((line) => line.includes(`${module}?`));
+  const line = Number(frame?.match(/\?\w+:(\d+)/)?.[1]) || undefined;
+  return new CannotCheck({ path: module, line, message: `this module failed: ${message}`, help: "correct the module" });
+}
+
+function wrongShape(module: string, message: string, { issues: [issue] }: z.ZodError, help: string): CannotCheck {
+  const where = issue?.path.length ? ` at ${issue.path.join(".")}` : "";
+  return new CannotCheck({ path: module, message: `${message}${where}: ${issue?.message}`, help });
+}
