@@ -14,11 +14,20 @@ export function stateDirectory(root: string): string {
   }
 }
 
-/** Keeps content that is about to be overwritten, and returns where. Different contents never share a place. */
+/** Keeps files that are about to be overwritten, and returns their folder. Different contents never share one. */
+export function saveCopies(root: string, files: ReadonlyMap<string, Uint8Array>): string {
+  const name = digest([...files].map(([path, content]) => `${digest(content)} ${path}`).join("\n"));
+  const folder = join(stateDirectory(root), "saved", name);
+  for (const [path, content] of files) {
+    const copy = join(folder, path);
+    mkdirSync(dirname(copy), { recursive: true });
+    writeFileSync(`${copy}.partial`, content);
+    renameSync(`${copy}.partial`, copy);
+  }
+  return folder;
+}
+
+/** As `saveCopies`, for one file; returns the copy's path. */
 export function saveCopy(root: string, path: string, content: Uint8Array): string {
-  const copy = join(stateDirectory(root), "saved", digest(content), path);
-  mkdirSync(dirname(copy), { recursive: true });
-  writeFileSync(`${copy}.partial`, content);
-  renameSync(`${copy}.partial`, copy);
-  return copy;
+  return join(saveCopies(root, new Map([[path, content]])), path);
 }

@@ -2,7 +2,7 @@ import type { Finding, Problem } from "../core/finding.js";
 import { UNVERIFIED } from "../core/report.js";
 import type { Policy } from "./policy.js";
 import type { RuleInfo } from "./rule.js";
-import { builtInRules } from "./rules/index.js";
+import { allRules } from "./rules/index.js";
 import { excuses, type Scope, unusedWaivers } from "./waivers.js";
 
 export type { Scope } from "./waivers.js";
@@ -20,7 +20,7 @@ export function judge(
   policy: Policy,
   { scope, rules = [] }: JudgeOptions = {},
 ): Finding[] {
-  const defaults = new Map([...rules, ...builtInRules].map(({ id, severity }) => [id, severity]));
+  const defaults = new Map([...rules, ...allRules].map(({ id, severity }) => [id, severity]));
   const standing = problems.filter(
     (problem) => problem.rule === UNVERIFIED || !policy.waivers.some((waiver) => excuses(waiver, problem)),
   );

@@ -22,10 +22,14 @@ export function isOutput(path: string, bytes: Uint8Array, policy: Policy): boole
   return generator.unmarked.includes(path) || leadingComment(headOf(bytes)).includes(generator.marker);
 }
 
-/** The paths that could be outputs, but for those in a build folder or in `node_modules`, which hold copies. */
 export async function outputCandidates(snapshot: Snapshot, policy: Policy): Promise<string[]> {
+  return (await sourceFiles(snapshot, outputRoots(policy))).filter((path) => mayBeOutput(path, policy));
+}
+
+/** The files below `roots`, but for those in a build folder or in `node_modules`, which hold copies. */
+export async function sourceFiles(snapshot: Snapshot, roots: readonly string[]): Promise<string[]> {
   const listings = await Promise.all(
-    outputRoots(policy).map(async (root) => {
+    roots.map(async (root) => {
       const paths = await snapshot.list(root);
       const caches = paths.filter((path) => path.endsWith("/CACHEDIR.TAG")).map((path) => posix.dirname(path));
       return paths.filter(
@@ -33,7 +37,7 @@ export async function outputCandidates(snapshot: Snapshot, policy: Policy): Prom
       );
     }),
   );
-  return listings.flat().filter((path) => mayBeOutput(path, policy));
+  return [...new Set(listings.flat())];
 }
 
 /** The outputs among `paths`, with their content. */

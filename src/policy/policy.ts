@@ -58,12 +58,11 @@ export interface OutputPolicy {
   regenerateOnCommit: boolean;
 }
 
-/** Another generator. Each command is a program and its arguments, run in the repository root with no shell. */
+/** Another generator. Each command is a program and its arguments, run in the work tree's root with no shell. */
 export interface Generator {
   name: string;
+  /** Reads the inputs below `{root}`, a copy, and writes every output there. */
   generate: readonly string[];
-  /** Exits with 0 if the outputs are current. */
-  check?: readonly string[];
   probe?: readonly string[];
   /** A file is an output if it lies in `outputs` and its leading comment holds this text. */
   marker: string;

@@ -60,13 +60,17 @@ export function resolvePolicy(file: PolicyFile, preset: PolicyFile, source?: Sou
 
 function resolveGenerator(file: PolicyFile, preset: PolicyFile, source?: Source): Generator | undefined {
   if (!file.generator && !preset.generator) return undefined;
-  const { name, generate, check, probe, marker, outputs, unmarked, stamps } = {
+  const { name, generate, probe, marker, outputs, unmarked, stamps } = {
     ...preset.generator,
     ...file.generator,
   };
   if (!generate || !marker || !outputs) {
     const help = "give it `generate`, `marker` and `outputs`, or extend a preset that has them";
     throw invalid(source, ["generator"], "the generator is not fully described", help);
+  }
+  if (!generate.some((word) => word.includes("{root}"))) {
+    const help = 'it is run on a copy of the inputs, so pass it that folder, as in ["make", "-C", "{root}"]';
+    throw invalid(source, ["generator", "generate"], "this command does not use {root}", help);
   }
   if (file.emitter) {
     const help = "remove the emitter, or the generator";
@@ -75,7 +79,6 @@ function resolveGenerator(file: PolicyFile, preset: PolicyFile, source?: Source)
   return {
     name: name ?? "the generator",
     generate,
-    check,
     probe,
     marker,
     outputs: outputs.map(tidy),
@@ -120,4 +123,11 @@ export function outputRoots(policy: Policy): string[] {
 /** Whether a change to this file can change the outputs or the verdict. */
 export function isInput(path: string, policy: Policy): boolean {
   return path === policy.path || policy.catalog.inputs.some((input) => isWithin(path, input));
+}
+
+/** A branch's own layout under the base's verdicts, so that a change cannot excuse itself. */
+export function heldTo(base: Policy, own: Policy): Policy {
+  const terms = ({ rule, id, commit, path }: Waiver): string => JSON.stringify([rule, id, commit, path]);
+  const granted = new Set(base.waivers.map(terms));
+  return { ...own, severities: base.severities, waivers: own.waivers.filter((waiver) => granted.has(terms(waiver))) };
 }

@@ -45,8 +45,7 @@ const emitter = z.strictObject({
 
 const generator = z.strictObject({
   name: text.optional().describe("What messages call it."),
-  generate: command.optional().describe("The program and arguments that write the outputs."),
-  check: command.optional().describe("The program and arguments that exit with 0 if the outputs are current."),
+  generate: command.optional().describe("The program and arguments that write the outputs below {root}, from the inputs there."),
   probe: command.optional().describe("The program and arguments that prove the PTX."),
   marker: text.optional().describe("The text that an output's leading comment holds."),
   outputs: paths.optional().describe("The files and folders in which outputs may lie."),

@@ -4,12 +4,22 @@ import { CannotCheck } from "../core/errors.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { workTree } from "../core/work-tree.js";
 import { loadPolicy } from "../policy/load.js";
+import type { OwnRule } from "../policy/own-rule.js";
+import { heldTo } from "../policy/resolve.js";
 import { POLICY_PATH, type Policy, type PolicyOptions } from "../policy/policy.js";
 
 export interface ProjectOptions extends PolicyOptions {
   /** Default: found from the current folder. */
   repoRoot?: string;
   backend?: "auto" | "native" | "isomorphic";
+  /** Rules of the caller's own, besides the built-in ones and those that the policy names. */
+  rules?: readonly OwnRule[];
+}
+
+/** For one workflow that calls another. */
+export interface NestedOptions extends ProjectOptions {
+  /** The base's policy, whose severities and waivers then hold. */
+  judgedBy?: Policy;
 }
 
 export interface Project {
@@ -20,10 +30,11 @@ export interface Project {
   tree: Snapshot;
 }
 
-export async function openProject(options: ProjectOptions = {}): Promise<Project> {
+export async function openProject(options: NestedOptions = {}): Promise<Project> {
   const root = findRoot(options.repoRoot);
   const tree = workTree(root);
-  return { root, tree, policy: await loadPolicy(tree, options) };
+  const own = await loadPolicy(tree, options);
+  return { root, tree, policy: options.judgedBy ? heldTo(options.judgedBy, own) : own };
 }
 
 const LANDMARKS = [POLICY_PATH, "catalog/abi-v1.toml", "intrinsics/abi-v1.toml", ".git"];

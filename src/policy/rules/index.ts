@@ -11,7 +11,7 @@ import { unusedWaiver } from "./policy/unused-waiver.js";
 import { probeMismatch } from "./probe/mismatch.js";
 import { probeRejected } from "./probe/rejected.js";
 
-export const builtInRules: readonly RuleInfo[] = [
+export const allRules: readonly RuleInfo[] = [
   ...ledgerRules,
   catalogInvalid,
   unassigned,

@@ -1,23 +1,16 @@
 import { realpathSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import * as z from "zod";
-import type { Catalog } from "../catalog/model.js";
-import { CannotCheck } from "../core/errors.js";
-import type { Fault } from "../core/finding.js";
-import { digest } from "../core/hash.js";
-import type { Snapshot } from "../core/snapshot.js";
-import { workTree } from "../core/work-tree.js";
-import type { Emitted } from "../emit/outputs.js";
-import { sameText } from "../policy/outputs.js";
-import type { Policy } from "../policy/policy.js";
-import type { OwnRule } from "../policy/own-rule.js";
-import { builtInRules } from "../policy/rules/index.js";
-
-/** The user's own work tree, from which alone code may run, and the snapshot that is being judged. */
-export interface Trust {
-  root: string;
-  snapshot?: Snapshot;
-}
+import type { Catalog } from "../../catalog/model.js";
+import { CannotCheck } from "../../core/errors.js";
+import type { Fault } from "../../core/finding.js";
+import { digest } from "../../core/hash.js";
+import { workTree } from "../../core/work-tree.js";
+import type { Emitted } from "../../emit/outputs.js";
+import { assertOwnCode, type Trust } from "./trust.js";
+import type { Policy } from "../../policy/policy.js";
+import type { OwnRule } from "../../policy/own-rule.js";
+import { allRules } from "../../policy/rules/index.js";
 
 /** Runs the repository's own emitters. */
 export async function runOwnEmitters(policy: Policy, catalog: Catalog, trust: Trust): Promise<Emitted[]> {
@@ -44,10 +37,10 @@ const rulesSchema = z.array(
       checkCatalog: check,
     })
     .refine((rule) => rule.check ?? rule.checkCatalog, "expected `check` or `checkCatalog`")
-    .refine(({ id }) => !id.startsWith("check/") && !builtInRules.some((rule) => rule.id === id), "its ID is taken"),
+    .refine(({ id }) => !id.startsWith("check/") && !allRules.some((rule) => rule.id === id), "its ID is taken"),
 );
 
-/** The rules in the modules that the policy names. Give it the work tree's policy. */
+/** The rules in the modules that the policy names. */
 export async function loadOwnRules(policy: Policy, trust: Trust): Promise<OwnRule[]> {
   const rules: OwnRule[] = [];
   for (const module of policy.ruleModules) {
@@ -73,24 +66,17 @@ function guarded<Input>(module: string, run?: (input: Input) => readonly Fault[]
   };
 }
 
-async function importDefault(module: string, { root, snapshot }: Trust): Promise<unknown> {
+async function importDefault(module: string, trust: Trust): Promise<unknown> {
+  const { root } = trust;
   const bytes = await workTree(root).read(module);
   if (!bytes) {
     const message = "the policy names this module, and the work tree has no such file";
     throw new CannotCheck({ path: module, message, help: "restore it, or correct the policy" });
   }
-  if (snapshot && !sameText(bytes, await snapshot.read(module))) throw notTheSameCode(module, snapshot);
+  await assertOwnCode(trust, [module]);
   // Node keeps a module for good, by its URL, and a long-lived program must see an edit.
   const url = `${pathToFileURL(realpathSync(`${root}/${module}`))}?${digest(bytes)}`;
   return (await blame(module, () => import(url))).default;
-}
-
-export function notTheSameCode(path: string, snapshot: Snapshot): CannotCheck {
-  return new CannotCheck({
-    path,
-    message: `this file differs between ${snapshot.label} and the work tree, and code is only run from the work tree`,
-    help: "make them the same: stage or stash the change, or check out what is being judged",
-  });
 }
 
 async function blame<T>(module: string, run: () => T): Promise<Awaited<T>> {

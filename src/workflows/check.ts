@@ -1,0 +1,22 @@
+import { type Report, runGate } from "../core/report.js";
+import { CHECK, checkOutputs } from "./outputs/review.js";
+import { type NestedOptions, openProject, type ProjectOptions } from "./project.js";
+
+export interface CheckOptions extends ProjectOptions {
+  /** In a guarded repository: the branch against which committed changes to the outputs are judged. */
+  baseRef?: string;
+}
+
+/** Whether the work tree's outputs and evidence are what its inputs give. It writes nothing. */
+export function check(options: CheckOptions = {}): Promise<Report> {
+  return checkWorkTree(options);
+}
+
+export function checkWorkTree(options: CheckOptions & NestedOptions): Promise<Report> {
+  return runGate(CHECK, async () => {
+    const project = await openProject(options);
+    const { root, policy, tree } = project;
+    if (policy.generator) return (await import("./outputs/guarded-work-tree.js")).checkGuarded(project, options);
+    return checkOutputs({ policy, root, snapshot: tree, kind: "work tree", rules: options.rules });
+  });
+}

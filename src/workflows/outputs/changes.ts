@@ -1,0 +1,33 @@
+import { createHash } from "node:crypto";
+import type { Snapshot } from "../../core/snapshot.js";
+import type { GitFiles, GitSnapshot } from "../../git/model.js";
+import { outputText, sourceFiles } from "../../policy/outputs.js";
+
+/** The files below `roots` that differ between two snapshots, line ends apart. It reads no blob from Git. */
+export async function changedBetween(before: Snapshot, after: Snapshot, roots: readonly string[]): Promise<string[]> {
+  if (!isGit(before)) throw new Error(`${before.label} is not in Git`);
+  const old = await filesOf(before, roots);
+  const now = isGit(after) ? await filesOf(after, roots) : undefined;
+  const changed: string[] = [];
+  for (const path of new Set([...old.keys(), ...(now?.keys() ?? (await sourceFiles(after, roots)))])) {
+    const id = old.get(path)?.id;
+    // An editor's swap file or backup is no change to the catalog.
+    if (!now && !id && /(^|\/)[.#][^/]*$|~$/.test(path)) continue;
+    if (now ? now.get(path)?.id !== id : !id || !isBlob(await after.read(path), id)) changed.push(path);
+  }
+  return changed.sort();
+}
+
+function isGit(snapshot: Snapshot): snapshot is GitSnapshot {
+  return "files" in snapshot;
+}
+
+async function filesOf(snapshot: GitSnapshot, roots: readonly string[]): Promise<GitFiles> {
+  return new Map((await Promise.all(roots.map((root) => snapshot.files(root)))).flatMap((files) => [...files]));
+}
+
+function isBlob(bytes: Uint8Array | undefined, id: string): boolean {
+  const idOf = (content: Uint8Array): string =>
+    createHash(id.length === 40 ? "sha1" : "sha256").update(`blob ${content.length}\0`).update(content).digest("hex");
+  return bytes !== undefined && (idOf(bytes) === id || idOf(Buffer.from(outputText(bytes))) === id);
+}

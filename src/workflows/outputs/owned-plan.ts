@@ -1,0 +1,70 @@
+import { posix } from "node:path";
+import { type LoadedCatalog, loadCatalog } from "../../catalog/load.js";
+import type { Catalog } from "../../catalog/model.js";
+import { CannotCheck } from "../../core/errors.js";
+import type { Problem } from "../../core/finding.js";
+import { didYouMean } from "../../core/near.js";
+import { builtInEmitters } from "../../emit/emitters.js";
+import { type Emitted, type Outputs, placeOutputs } from "../../emit/outputs.js";
+import { judge } from "../../policy/engine.js";
+import type { Policy } from "../../policy/policy.js";
+import { isInput } from "../../policy/resolve.js";
+import { baseline } from "../../policy/rules/ledger/judge.js";
+import { type Subject, trustOf } from "./subject.js";
+
+export interface OwnedPlan {
+  loaded: LoadedCatalog;
+  /** The faults of the inputs. */
+  problems: Problem[];
+  /** Absent when those faults leave nothing fit to emit. */
+  outputs?: Outputs;
+}
+
+/** What our generator makes of a snapshot's inputs. */
+export async function planOwned(subject: Subject): Promise<OwnedPlan> {
+  const { policy, snapshot } = subject;
+  const loaded = await loadCatalog(snapshot, { directory: policy.catalog.directory, ledger: policy.ledger });
+  const { ledger, catalog } = loaded;
+  const ledgerProblems = ledger ? baseline(policy.ledger, { ledger, faults: [] }).problems : [];
+  // A doubled row also looks like a mismatch, and is one mistake.
+  const problems = ledgerProblems.some(({ rule }) => rule === "ledger/duplicate")
+    ? [...ledgerProblems, ...loaded.problems.filter(({ rule }) => rule === "catalog/invalid")]
+    : [...ledgerProblems, ...loaded.problems];
+  if (judge(problems, policy).some(({ severity }) => severity === "error")) return { loaded, problems };
+  const unreadable = problems.find(({ rule }) => rule.endsWith("/invalid"));
+  if (unreadable) {
+    const { rule: _excused, ...fault } = unreadable;
+    throw new CannotCheck({ ...fault, message: `nothing can be built from this file: ${fault.message}` });
+  }
+
+  const emitted = runBuiltInEmitters(policy, catalog);
+  const trust = trustOf(subject);
+  if (trust && policy.emitters.length > 0) {
+    const { runOwnEmitters } = await import("./modules.js");
+    emitted.push(...(await runOwnEmitters(policy, catalog, trust)));
+  }
+  const outputs = placeOutputs(emitted);
+  const clash = [...outputs.keys()].find((path) => isInput(path, policy));
+  if (clash) {
+    throw new CannotCheck({ path: clash, message: "this output is also an input", help: "give its emitter another folder" });
+  }
+  return { loaded, problems, outputs };
+}
+
+function runBuiltInEmitters(policy: Policy, catalog: Catalog): Emitted[] {
+  const { directory, directories, emitters } = policy.outputs;
+  const known = builtInEmitters.map(({ name }) => name);
+  const own = policy.emitters.map(({ name }) => name);
+  const unknown = [...(emitters ?? []), ...Object.keys(directories)].find((name) => ![...known, ...own].includes(name));
+  if (unknown) {
+    const help = didYouMean(unknown, known, `the built-in emitters are: ${known.join(", ")}`);
+    throw new CannotCheck({ path: policy.path, message: `[outputs] names ${unknown}, which is no emitter`, help });
+  }
+  return builtInEmitters
+    .filter(({ name }) => emitters?.includes(name) ?? true)
+    .map((emitter) => ({
+      name: emitter.name,
+      directory: directories[emitter.name] ?? posix.join(directory, emitter.directory),
+      files: emitter.emit(catalog),
+    }));
+}

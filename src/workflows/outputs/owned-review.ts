@@ -1,0 +1,64 @@
+import { isWithin } from "../../core/snapshot.js";
+import { plural } from "../../core/text.js";
+import { readBanner } from "../../emit/banner.js";
+import { compareOutputs } from "../../policy/compare.js";
+import { explainMismatches } from "../../policy/differences.js";
+import { outputCandidates, outputText, readOutputs } from "../../policy/outputs.js";
+import { runCatalogRules } from "../../policy/own-rule.js";
+import type { Difference } from "../../policy/rules/generated/difference.js";
+import { untouchedFamilies } from "./affected.js";
+import { planOwned } from "./owned-plan.js";
+import type { Review, Subject } from "./subject.js";
+
+/** Holds the catalog, its evidence and its outputs against each other, where our generator builds them. */
+export async function reviewOwned(subject: Subject): Promise<Review> {
+  const { policy, snapshot, parents, root, rules = [] } = subject;
+  const { loaded, problems, outputs } = await planOwned(subject);
+  const { catalog } = loaded;
+  const entries = catalog.entries.length;
+  if (!outputs) {
+    const differences = await editsByChecksum(subject, () => true);
+    const summary = "the inputs have faults, so the outputs were not rebuilt";
+    return { summary, checked: { entries }, problems, differences, notes: [], complete: false };
+  }
+
+  const untouched = await untouchedFamilies(subject, catalog);
+  const quietShards = new Set(untouched.map(({ path }) => path));
+  const changed = new Set(subject.changed);
+  const byOwnEmitter = (path: string): boolean => policy.emitters.some(({ directory }) => isWithin(path, directory));
+  const notRun = (path: string): boolean => root === undefined && !outputs.has(path) && byOwnEmitter(path);
+  const settled = (path: string): boolean =>
+    quietShards.has(outputs.get(path)?.source ?? "") && !changed.has(path) && !byOwnEmitter(path);
+
+  const mismatches = await compareOutputs(snapshot, policy, outputs, (path) => settled(path) || notRun(path));
+  const differences = await explainMismatches(mismatches, {
+    wasEdited: (_, text) => !readBanner(text)?.intact,
+    before: parents?.[0],
+    total: outputs.size,
+  });
+  const notes: string[] = [];
+  if (root === undefined && policy.emitters.length > 0) {
+    differences.push(...(await editsByChecksum(subject, notRun)));
+    notes.push("the repository's own emitters were not run: their files were checked for hand edits alone");
+  }
+
+  problems.push(...runCatalogRules(rules, catalog));
+  const compared = [...outputs.keys()].filter((path) => !settled(path)).length;
+  return {
+    summary: `${plural(entries, "entry")}, ${plural(compared, "output")}${compared < outputs.size ? " that the change can affect" : ""}`,
+    checked: { entries, outputs: compared },
+    problems,
+    differences,
+    notes,
+    complete: untouched.length === 0 && notes.length === 0,
+  };
+}
+
+/** The hand edits that can be seen without building anything. */
+async function editsByChecksum({ policy, snapshot }: Subject, wanted: (path: string) => boolean): Promise<Difference[]> {
+  const files = await readOutputs(snapshot, (await outputCandidates(snapshot, policy)).filter(wanted), policy);
+  return [...files].flatMap(([path, bytes]): Difference[] => {
+    const { intact, source = "its input" } = readBanner(outputText(bytes)) ?? {};
+    return intact ? [] : [{ path, kind: "edited", source }];
+  });
+}
