@@ -12,7 +12,9 @@ const STYLES: readonly [open: string, close: string, extensions: string][] = [
   ["<!-- ", " -->", "md html xml"],
   [".. ", "", "rst"],
 ];
-const COMMENTS = new Map(STYLES.flatMap(([open, close, names]) => names.split(" ").map((name) => [`.${name}`, { open, close }])));
+const COMMENTS = new Map(
+  STYLES.flatMap(([open, close, names]) => names.split(" ").map((name) => [`.${name}`, { open, close }])),
+);
 
 /** A line that only works as a file's first. */
 const PREAMBLE = /^(?:#!\/|<\?xml ).*\n/;
@@ -91,5 +93,7 @@ function checksum(before: string, after: string): string {
 
 /** Percent-encodes whatever could end a comment or a string. */
 function encodeSource(source: string): string {
-  return source.replace(/[^\p{L}\p{N}_./@+-]|(?<=-)-/gu, (text) => Buffer.from(text).toString("hex").replace(/../g, "%$&"));
+  return source.replace(/[^\p{L}\p{N}_./@+-]|(?<=-)-/gu, (text) =>
+    Buffer.from(text).toString("hex").replace(/../g, "%$&"),
+  );
 }

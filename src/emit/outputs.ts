@@ -40,7 +40,10 @@ export function placeOutputs(emitted: readonly Emitted[]): Outputs {
         throw new CannotCheck({ path, message, help: "give each emitter its own folder, and each file its own name" });
       }
       writers.set(path.toLowerCase(), name);
-      outputs.set(path, { source: file.source, text: () => withBanner({ path, source: file.source, body: file.body }) });
+      outputs.set(path, {
+        source: file.source,
+        text: () => withBanner({ path, source: file.source, body: file.body }),
+      });
     }
   }
   return outputs;

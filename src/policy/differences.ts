@@ -15,7 +15,10 @@ export interface Circumstances {
 }
 
 /** Says why each file differs, and where. */
-export async function explainMismatches(mismatches: readonly Mismatch[], { wasEdited, before, total }: Circumstances): Promise<Difference[]> {
+export async function explainMismatches(
+  mismatches: readonly Mismatch[],
+  { wasEdited, before, total }: Circumstances,
+): Promise<Difference[]> {
   const present = await Promise.all(
     mismatches.map(async (mismatch): Promise<Difference[]> => {
       const { path, expected, actual } = mismatch;

@@ -33,7 +33,8 @@ export async function sourceFiles(snapshot: Snapshot, roots: readonly string[]):
       const paths = await snapshot.list(root);
       const caches = paths.filter((path) => path.endsWith("/CACHEDIR.TAG")).map((path) => posix.dirname(path));
       return paths.filter(
-        (path) => !`/${path.slice(root.length)}`.includes("/node_modules/") && !caches.some((cache) => isWithin(path, cache)),
+        (path) =>
+          !`/${path.slice(root.length)}`.includes("/node_modules/") && !caches.some((cache) => isWithin(path, cache)),
       );
     }),
   );
@@ -41,7 +42,11 @@ export async function sourceFiles(snapshot: Snapshot, roots: readonly string[]):
 }
 
 /** The outputs among `paths`, with their content. */
-export async function readOutputs(snapshot: Snapshot, paths: readonly string[], policy: Policy): Promise<Map<string, Uint8Array>> {
+export async function readOutputs(
+  snapshot: Snapshot,
+  paths: readonly string[],
+  policy: Policy,
+): Promise<Map<string, Uint8Array>> {
   const found = await Promise.all(
     paths.map(async (path): Promise<[string, Uint8Array][]> => {
       const bytes = await snapshot.read(path);

@@ -45,7 +45,9 @@ const emitter = z.strictObject({
 
 const generator = z.strictObject({
   name: text.optional().describe("What messages call it."),
-  generate: command.optional().describe("The program and arguments that write the outputs below {root}, from the inputs there."),
+  generate: command
+    .optional()
+    .describe("The program and arguments that write the outputs below {root}, from the inputs there."),
   probe: command.optional().describe("The program and arguments that prove the PTX."),
   marker: text.optional().describe("The text that an output's leading comment holds."),
   outputs: paths.optional().describe("The files and folders in which outputs may lie."),

@@ -37,7 +37,9 @@ export async function staleByStamps(
   const behind = others.filter(([, bytes]) => !hashes.includes(stampOf(bytes) ?? ""));
 
   // Every output follows catalog.json, so its one finding stands for them all.
-  const moved = (await movedInputs(snapshot, policy, catalog)).map((input) => changed.find((name) => isWithin(name, input)) ?? input);
+  const moved = (await movedInputs(snapshot, policy, catalog)).map(
+    (input) => changed.find((name) => isWithin(name, input)) ?? input,
+  );
   if (moved.length > 0) return [{ path, kind: "stale", source: moved.join(" with ") }];
   return behind.map(([name]) => ({ path: name, kind: "stale", source: path }));
 }

@@ -33,7 +33,10 @@ export function checkStaged(options: CheckStagedOptions = {}): Promise<Report> {
     if (head && mergeHeads.length === 0) {
       const before = repository.snapshot(head);
       // HEAD's policy is the index's unless it is staged, and a broken one must not stop the commit that mends it.
-      const [changed, policy] = await Promise.all([repository.changedPaths(head), loadPolicy(before, options).catch(() => undefined)]);
+      const [changed, policy] = await Promise.all([
+        repository.changedPaths(head),
+        loadPolicy(before, options).catch(() => undefined),
+      ]);
       if (policy && !(await touchesCatalog(changed, policy, [repository.index(), before]))) {
         const summary = `no catalog file among ${plural(changed.length, "staged file")}`;
         return gateReport("check", summary, { checked: { staged: changed.length } });
@@ -43,7 +46,11 @@ export function checkStaged(options: CheckStagedOptions = {}): Promise<Report> {
   });
 }
 
-async function touchesCatalog(changed: readonly string[], policy: Policy, versions: readonly Snapshot[]): Promise<boolean> {
+async function touchesCatalog(
+  changed: readonly string[],
+  policy: Policy,
+  versions: readonly Snapshot[],
+): Promise<boolean> {
   if (changed.some((path) => path === POLICY_PATH || ANY_LEDGER.test(path) || isInput(path, policy))) return true;
   // Outputs may share their folders with ordinary source, so it takes a look at a file to know.
   const looks = changed

@@ -10,7 +10,14 @@ import { compareOutputs, type Mismatch } from "../policy/compare.js";
 import { judge } from "../policy/engine.js";
 import { loadPolicy } from "../policy/load.js";
 import { isOutput, sameText, sourceFiles } from "../policy/outputs.js";
-import { describeSaved, type IsPristine, pristineTest, recordWritten, type Saved, saveHandEdits } from "./outputs/hand-edits.js";
+import {
+  describeSaved,
+  type IsPristine,
+  pristineTest,
+  recordWritten,
+  type Saved,
+  saveHandEdits,
+} from "./outputs/hand-edits.js";
 import type { Subject } from "./outputs/subject.js";
 import { findRoot, type ProjectOptions } from "./project.js";
 
@@ -55,7 +62,8 @@ export function generate(options: GenerateOptions = {}): Promise<GenerateReport>
 }
 
 async function openSubject(root: string, options: GenerateOptions): Promise<Subject> {
-  const open = async () => (await import("../git/repository.js")).openRepository({ repoRoot: root, backend: options.backend });
+  const open = async () =>
+    (await import("../git/repository.js")).openRepository({ repoRoot: root, backend: options.backend });
   const snapshot = options.staged ? (await open()).index() : workTree(root);
   const policy = await loadPolicy(snapshot, options);
   const subject: Subject = { policy, root, snapshot, kind: options.staged ? "index" : "work tree" };
@@ -77,7 +85,9 @@ async function write(root: string, subject: Subject, outputs: Outputs): Promise<
   const mismatches = await compareOutputs(subject.snapshot, subject.policy, outputs);
   const onDisk = staged ? await followInWorkTree(workTree(root), subject, mismatches, isPristine) : mismatches;
 
-  const alsoStaged = mismatches.filter(({ path, actual }) => staged && !onDisk.some((file) => file.path === path && sameText(file.actual, actual)));
+  const alsoStaged = mismatches.filter(
+    ({ path, actual }) => staged && !onDisk.some((file) => file.path === path && sameText(file.actual, actual)),
+  );
   const saved = [
     ...(await saveHandEdits(root, contents(onDisk), isPristine)),
     ...(await saveHandEdits(root, contents(alsoStaged), isPristine)),
@@ -97,7 +107,12 @@ async function write(root: string, subject: Subject, outputs: Outputs): Promise<
 }
 
 /** The work-tree files that follow the index's. One that was generated from unstaged inputs stays as it is. */
-async function followInWorkTree(tree: Snapshot, subject: Subject, mismatches: readonly Mismatch[], isPristine: IsPristine): Promise<Mismatch[]> {
+async function followInWorkTree(
+  tree: Snapshot,
+  subject: Subject,
+  mismatches: readonly Mismatch[],
+  isPristine: IsPristine,
+): Promise<Mismatch[]> {
   const { policy, snapshot } = subject;
   let unstagedInputs: boolean | undefined;
   const following: Mismatch[] = [];

@@ -5,8 +5,8 @@ import type { Snapshot } from "../core/snapshot.js";
 import { workTree } from "../core/work-tree.js";
 import { loadPolicy } from "../policy/load.js";
 import type { OwnRule } from "../policy/own-rule.js";
-import { heldTo } from "../policy/resolve.js";
 import { POLICY_PATH, type Policy, type PolicyOptions } from "../policy/policy.js";
+import { heldTo } from "../policy/resolve.js";
 
 export interface ProjectOptions extends PolicyOptions {
   /** Default: found from the current folder. */

@@ -40,5 +40,7 @@ export async function stageChanges(root: string, changes: Changes): Promise<void
 function indexesOf(env: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv[] {
   const index = env.GIT_INDEX_FILE ?? "";
   const next = join(dirname(index), "index.lock");
-  return /^next-index-\d+\.lock$/.test(basename(index)) && existsSync(next) ? [env, { ...env, GIT_INDEX_FILE: next }] : [env];
+  return /^next-index-\d+\.lock$/.test(basename(index)) && existsSync(next)
+    ? [env, { ...env, GIT_INDEX_FILE: next }]
+    : [env];
 }

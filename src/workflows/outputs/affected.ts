@@ -11,14 +11,17 @@ import type { Subject } from "./subject.js";
 export async function untouchedFamilies(subject: Subject, catalog: Catalog): Promise<Family[]> {
   const { policy, changed } = subject;
   if (!changed) return [];
-  const [shards = "", evidence = ""] = ["overlay", "evidence"].map((name) => posix.join(policy.catalog.directory, name));
+  const [shards = "", evidence = ""] = ["overlay", "evidence"].map((name) =>
+    posix.join(policy.catalog.directory, name),
+  );
   const inputs = changed.filter((path) => isInput(path, policy) && path !== policy.ledger);
   if (inputs.some((path) => !isWithin(path, shards) && !isWithin(path, evidence))) return [];
   const newIds = changed.includes(policy.ledger) ? await appendedIds(subject) : new Set();
   if (!newIds) return [];
   const stems = new Set(inputs.map((path) => posix.parse(path).name));
   return catalog.families.filter(
-    ({ name, path, entries }) => !inputs.includes(path) && !stems.has(name) && !entries.some(({ abiId }) => newIds.has(abiId)),
+    ({ name, path, entries }) =>
+      !inputs.includes(path) && !stems.has(name) && !entries.some(({ abiId }) => newIds.has(abiId)),
   );
 }
 

@@ -28,6 +28,9 @@ async function filesOf(snapshot: GitSnapshot, roots: readonly string[]): Promise
 
 function isBlob(bytes: Uint8Array | undefined, id: string): boolean {
   const idOf = (content: Uint8Array): string =>
-    createHash(id.length === 40 ? "sha1" : "sha256").update(`blob ${content.length}\0`).update(content).digest("hex");
+    createHash(id.length === 40 ? "sha1" : "sha256")
+      .update(`blob ${content.length}\0`)
+      .update(content)
+      .digest("hex");
   return bytes !== undefined && (idOf(bytes) === id || idOf(Buffer.from(outputText(bytes))) === id);
 }

@@ -33,14 +33,21 @@ export async function reviewGuarded(subject: Subject, generator: Generator): Pro
 
   const moves = await Promise.all(parents.map((parent) => changedBetween(parent, snapshot, policy.catalog.inputs)));
   // A merge that took all its inputs from one side must have that side's outputs.
-  const chosen = Math.max(0, moves.findIndex((paths) => paths.length === 0));
+  const chosen = Math.max(
+    0,
+    moves.findIndex((paths) => paths.length === 0),
+  );
   const [before, movedInputs = []] = [parents[chosen], moves[chosen]];
   const changes = before ? await changedOutputs(before, snapshot, policy) : [];
   if (outputs.size === 0 && changes.length === 0) return { ...result("", []), summary: "there are no outputs" };
 
   if (before && movedInputs.length === 0 && changes.length > 0 && !(await wasStale(before, policy))) {
     const edits = await withoutRestorations(changes, subject);
-    if (edits.length > 0) return result(`against ${before.label}`, edits.map((change) => asHandEdit(change, policy)));
+    if (edits.length > 0)
+      return result(
+        `against ${before.label}`,
+        edits.map((change) => asHandEdit(change, policy)),
+      );
     changes.length = 0;
   }
   if (generator.stamps) {
@@ -55,7 +62,8 @@ export async function reviewGuarded(subject: Subject, generator: Generator): Pro
   }
   // The stamps do not cover the generator's source or its lock, and most changes to those change no output.
   if (before && changes.length === 0 && (generator.stamps || movedInputs.length === 0)) {
-    const notes = movedInputs.length > 0 ? [`${movedInputs[0]} changed and no output did; ${generator.name} was not run`] : [];
+    const notes =
+      movedInputs.length > 0 ? [`${movedInputs[0]} changed and no output did; ${generator.name} was not run`] : [];
     return result(`against ${before.label}${generator.stamps ? " and by their stamps" : ""}`, [], notes);
   }
   if (subject.root === undefined) {
@@ -76,8 +84,12 @@ export async function reviewGuarded(subject: Subject, generator: Generator): Pro
 
 async function changedOutputs(before: Snapshot, after: Snapshot, policy: Policy): Promise<OutputChange[]> {
   const paths = (await changedBetween(before, after, outputRoots(policy))).filter((path) => mayBeOutput(path, policy));
-  const changes = await Promise.all(paths.map(async (path) => ({ path, old: await before.read(path), now: await after.read(path) })));
-  return changes.filter(({ path, old, now }) => !sameText(old, now) && [old, now].some((bytes) => bytes && isOutput(path, bytes, policy)));
+  const changes = await Promise.all(
+    paths.map(async (path) => ({ path, old: await before.read(path), now: await after.read(path) })),
+  );
+  return changes.filter(
+    ({ path, old, now }) => !sameText(old, now) && [old, now].some((bytes) => bytes && isOutput(path, bytes, policy)),
+  );
 }
 
 /** If it was, or had no outputs, then outputs that change alone are catching up. */
@@ -107,5 +119,7 @@ async function withoutRestorations(changes: OutputChange[], { repository, policy
 function asHandEdit({ path, old, now }: OutputChange, policy: Policy): Difference {
   const source = `the inputs in ${policy.catalog.directory}/`;
   if (!old) return { path, kind: "orphan", source };
-  return now ? { path, kind: "edited", source, ...firstChange(outputText(old), outputText(now)) } : { path, kind: "deleted", source };
+  return now
+    ? { path, kind: "edited", source, ...firstChange(outputText(old), outputText(now)) }
+    : { path, kind: "deleted", source };
 }

@@ -15,7 +15,8 @@ export function pristineTest(root: string, { policy, parents }: Subject): IsPris
   if (!policy.generator) return async (_, bytes) => readBanner(outputText(bytes))?.intact === true;
   // Another generator's files have no checksum. One is safe to overwrite if we wrote it, or Git has it.
   const written = new Set(existsSync(recordPath(root)) ? readFileSync(recordPath(root), "utf8").split("\n") : []);
-  return async (path, bytes) => written.has(digest(outputText(bytes))) || sameText(await parents?.[0]?.read(path), bytes);
+  return async (path, bytes) =>
+    written.has(digest(outputText(bytes))) || sameText(await parents?.[0]?.read(path), bytes);
 }
 
 /** Remembers what another generator wrote. Call it while the lock is held. */
@@ -36,7 +37,11 @@ export interface Saved {
 }
 
 /** Saves those of the files that a person has changed. */
-export async function saveHandEdits(root: string, files: ReadonlyMap<string, Uint8Array>, isPristine: IsPristine): Promise<Saved[]> {
+export async function saveHandEdits(
+  root: string,
+  files: ReadonlyMap<string, Uint8Array>,
+  isPristine: IsPristine,
+): Promise<Saved[]> {
   const pristine = await Promise.all([...files].map(([path, bytes]) => isPristine(path, bytes)));
   const edited = new Map([...files].filter((_, index) => !pristine[index]));
   if (edited.size === 0) return [];
@@ -46,7 +51,10 @@ export async function saveHandEdits(root: string, files: ReadonlyMap<string, Uin
 
 export function describeSaved(saved: readonly Saved[]): string[] {
   const shown = (path: string): string => (relative(".", path).startsWith("..") ? path : relative(".", path));
-  if (saved.length <= 5) return saved.map(({ path, copy }) => `${path} had been edited; that version is saved as ${shown(copy)}`);
+  if (saved.length <= 5)
+    return saved.map(({ path, copy }) => `${path} had been edited; that version is saved as ${shown(copy)}`);
   const folders = new Set(saved.map(({ path, copy }) => shown(copy.slice(0, -path.length - 1))));
-  return [`${plural(saved.length, "output")} had been edited; those versions are saved in ${[...folders].join(" and ")}`];
+  return [
+    `${plural(saved.length, "output")} had been edited; those versions are saved in ${[...folders].join(" and ")}`,
+  ];
 }

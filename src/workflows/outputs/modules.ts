@@ -7,21 +7,25 @@ import type { Fault } from "../../core/finding.js";
 import { digest } from "../../core/hash.js";
 import { workTree } from "../../core/work-tree.js";
 import type { Emitted } from "../../emit/outputs.js";
-import { assertOwnCode, type Trust } from "./trust.js";
-import type { Policy } from "../../policy/policy.js";
 import type { OwnRule } from "../../policy/own-rule.js";
+import type { Policy } from "../../policy/policy.js";
 import { allRules } from "../../policy/rules/index.js";
+import { assertOwnCode, type Trust } from "./trust.js";
 
 /** Runs the repository's own emitters. */
 export async function runOwnEmitters(policy: Policy, catalog: Catalog, trust: Trust): Promise<Emitted[]> {
-  const filesSchema = z.array(z.object({ path: z.string(), body: z.string(), source: z.string().default(catalog.paths.overlay) }));
+  const filesSchema = z.array(
+    z.object({ path: z.string(), body: z.string(), source: z.string().default(catalog.paths.overlay) }),
+  );
   const emitted: Emitted[] = [];
   for (const { name, module, directory } of policy.emitters) {
     const emit = await importDefault(module, trust);
     const help = "export default a function that takes the catalog and returns [{ path, body, source }]";
-    if (typeof emit !== "function") throw new CannotCheck({ path: module, message: "its default export is not a function", help });
+    if (typeof emit !== "function")
+      throw new CannotCheck({ path: module, message: "its default export is not a function", help });
     const files = filesSchema.safeParse(await blame(module, () => emit(catalog)));
-    if (!files.success) throw wrongShape(module, `the emitter ${name} did not return a list of files`, files.error, help);
+    if (!files.success)
+      throw wrongShape(module, `the emitter ${name} did not return a list of files`, files.error, help);
     emitted.push({ name, directory, files: files.data });
   }
   return emitted;

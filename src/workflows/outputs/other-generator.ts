@@ -21,9 +21,13 @@ const TIMEOUT_MS = 30 * 60_000;
 export async function runOtherGenerator(subject: Subject, generator: Generator): Promise<Outputs> {
   const { policy, snapshot } = subject;
   const trust = trustOf(subject);
-  if (!trust) throw new CannotCheck({ message: `${generator.name} only runs in a work tree`, help: "run this in a clone" });
+  if (!trust)
+    throw new CannotCheck({ message: `${generator.name} only runs in a work tree`, help: "run this in a clone" });
   const inputs = await sourceFiles(snapshot, policy.catalog.inputs);
-  await assertOwnCode(trust, inputs.filter((path) => !isWithin(path, policy.catalog.directory) && path !== policy.ledger));
+  await assertOwnCode(
+    trust,
+    inputs.filter((path) => !isWithin(path, policy.catalog.directory) && path !== policy.ledger),
+  );
 
   return withScratchFolder(async (copy) => {
     const folders = new Set([...inputs, ...(await outputCandidates(snapshot, policy))].map((path) => dirname(path)));

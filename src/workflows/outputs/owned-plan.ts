@@ -46,7 +46,11 @@ export async function planOwned(subject: Subject): Promise<OwnedPlan> {
   const outputs = placeOutputs(emitted);
   const clash = [...outputs.keys()].find((path) => isInput(path, policy));
   if (clash) {
-    throw new CannotCheck({ path: clash, message: "this output is also an input", help: "give its emitter another folder" });
+    throw new CannotCheck({
+      path: clash,
+      message: "this output is also an input",
+      help: "give its emitter another folder",
+    });
   }
   return { loaded, problems, outputs };
 }

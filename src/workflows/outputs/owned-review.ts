@@ -55,7 +55,10 @@ export async function reviewOwned(subject: Subject): Promise<Review> {
 }
 
 /** The hand edits that can be seen without building anything. */
-async function editsByChecksum({ policy, snapshot }: Subject, wanted: (path: string) => boolean): Promise<Difference[]> {
+async function editsByChecksum(
+  { policy, snapshot }: Subject,
+  wanted: (path: string) => boolean,
+): Promise<Difference[]> {
   const files = await readOutputs(snapshot, (await outputCandidates(snapshot, policy)).filter(wanted), policy);
   return [...files].flatMap(([path, bytes]): Difference[] => {
     const { intact, source = "its input" } = readBanner(outputText(bytes)) ?? {};

@@ -21,7 +21,9 @@ export async function checkOutputs(subject: Subject): Promise<Report> {
   if (!trust && policy.ruleModules.length > 0) notes.push("the repository's own rules were not run");
 
   const all = [...problems, ...runRules(generatedRules, { differences, staged: subject.kind === "index" })];
-  const scope = complete ? { rules: [...OWNED_RULES, ...rules.filter((rule) => !rule.check).map(({ id }) => id)] } : undefined;
+  const scope = complete
+    ? { rules: [...OWNED_RULES, ...rules.filter((rule) => !rule.check).map(({ id }) => id)] }
+    : undefined;
   return gateReport(CHECK, summary, { checked, notes, findings: judge(all, policy, { scope, rules }) });
 }
 

@@ -19,7 +19,8 @@ export async function assertOwnCode({ root, policy, snapshot }: Trust, paths: re
   const tree = workTree(root);
   const named = ({ generator, emitters, ruleModules }: Policy): string =>
     JSON.stringify([generator?.generate, emitters.map(({ module }) => module), ruleModules]);
-  if (policy.path === POLICY_PATH && named(await loadPolicy(tree)) !== named(policy)) throw differs(POLICY_PATH, snapshot);
+  if (policy.path === POLICY_PATH && named(await loadPolicy(tree)) !== named(policy))
+    throw differs(POLICY_PATH, snapshot);
   for (const path of paths) {
     if (!sameText(await tree.read(path), await snapshot.read(path))) throw differs(path, snapshot);
   }
