@@ -2,6 +2,7 @@ import type { Definition, Family } from "../../catalog/model.js";
 import { cComment } from "../binding/comment.js";
 import { conventionOf, offered, symbolOf } from "../binding/convention.js";
 import { type Gate, gateOf, gatesOf } from "../binding/gate.js";
+import { familyFile } from "../binding/family-file.js";
 import type { Emitter } from "../emitter.js";
 import { cFunction, gateMacro } from "./function.js";
 import { PRELUDE } from "./prelude.js";
@@ -17,7 +18,7 @@ export const cudaHeader: Emitter = {
       body: `#pragma once\n\n${families.map((family) => `#include "${headerPath(family)}"\n`).join("")}`,
     },
     { path: "ptx_prelude.h", source: paths.overlay, body: PRELUDE },
-    ...families.map((family) => ({ path: headerPath(family), source: family.path, body: familyHeader(family) })),
+    ...families.map((family) => familyFile(headerPath(family), family, familyHeader)),
   ],
 };
 

@@ -3,6 +3,7 @@ import { publicArgs } from "../../ptx/operation.js";
 import { TRIPLE } from "../../ptx/probe-ir.js";
 import { llvmComment } from "../binding/comment.js";
 import { offered } from "../binding/convention.js";
+import { familyFile } from "../binding/family-file.js";
 import type { Emitter } from "../emitter.js";
 import { rangeCheck } from "./immediates.js";
 import { llvmSignature, parameterList, returnType } from "./signature.js";
@@ -17,7 +18,7 @@ export const llvmLibrary: Emitter = {
   name: "llvm",
   directory: "llvm",
   emit: ({ families }) =>
-    families.map((family) => ({ path: `${family.name}.ll`, source: family.path, body: libraryModule(family) })),
+    families.map((family) => familyFile(`${family.name}.ll`, family, libraryModule)),
 };
 
 /** It declares no intrinsic: LLVM does that itself, and so refuses a name that it does not know. */

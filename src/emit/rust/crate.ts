@@ -3,6 +3,7 @@ import { digest } from "../../core/hash.js";
 import { rustdocLines } from "../binding/comment.js";
 import { offered } from "../binding/convention.js";
 import { type Gate, gatesOf } from "../binding/gate.js";
+import { familyFile } from "../binding/family-file.js";
 import type { Emitter } from "../emitter.js";
 import { gateTrait, rustFunction } from "./function.js";
 import { manifest, moduleDeclarations, moduleName } from "./package.js";
@@ -20,11 +21,7 @@ export const rustCrate: Emitter = {
   emit: (catalog) => [
     manifest(catalog, CRATE_NAME.replace("_", "-"), "GPU intrinsics for nvptx64-nvidia-cuda"),
     { path: "src/lib.rs", source: catalog.paths.overlay, body: crateRoot(catalog) },
-    ...catalog.families.map((family) => ({
-      path: `src/${family.name}.rs`,
-      source: family.path,
-      body: familyModule(family),
-    })),
+    ...catalog.families.map((family) => familyFile(`src/${family.name}.rs`, family, familyModule)),
   ],
 };
 

@@ -5,6 +5,7 @@ import { type Operand, rustType } from "../../ptx/operation.js";
 import type { Support } from "../../ptx/targets.js";
 import { assemblyTemplate } from "../../ptx/template.js";
 import { rustdocLines } from "../binding/comment.js";
+import { familyFile } from "../binding/family-file.js";
 import type { Emitter } from "../emitter.js";
 import { manifest, moduleDeclarations, moduleName } from "./package.js";
 import { rustString } from "./signature.js";
@@ -16,11 +17,7 @@ export const rustTable: Emitter = {
   emit: (catalog) => [
     manifest(catalog, "ptx-intrinsics-table", "GPU intrinsics as data, for compilers"),
     { path: "src/lib.rs", source: catalog.paths.overlay, body: tableRoot(catalog) },
-    ...catalog.families.map((family) => ({
-      path: `src/${family.name}.rs`,
-      source: family.path,
-      body: familyTable(family),
-    })),
+    ...catalog.families.map((family) => familyFile(`src/${family.name}.rs`, family, familyTable)),
   ],
 };
 
