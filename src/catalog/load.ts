@@ -34,10 +34,12 @@ export async function loadCatalog(snapshot: Snapshot, paths: CatalogPaths): Prom
     if (row) entries.set(definition.key, { ...definition, abiId: row.abiId });
   }
 
-  const families = overlay.families.map((family) => ({
-    ...family,
-    entries: family.entries.flatMap(({ key }) => (rows.get(key)?.status === "active" && entries.get(key)) || []),
-  }));
+  const families = overlay.families
+    .filter((family) => family.entries.length > 0)
+    .map((family) => ({
+      ...family,
+      entries: family.entries.flatMap(({ key }) => (rows.get(key)?.status === "active" && entries.get(key)) || []),
+    }));
   const catalog: Catalog = {
     catalogVersion: overlay.catalogVersion,
     intrinsicAbi: overlay.intrinsicAbi,

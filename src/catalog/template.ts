@@ -48,8 +48,8 @@ export function renderer(
   const known = new Map<string, string>();
 
   const lookUp = ({ name, attribute, reference }: Placeholder): string => {
-    if (!attribute && Object.hasOwn(vars, name)) return vars[name] ?? "";
     const binding = bindings.get(name);
+    if (!binding && !attribute && Object.hasOwn(vars, name)) return vars[name] ?? "";
     if (!binding) {
       const help = `add it to \`axes\` or \`vars\`, or write {{${reference}}} for plain braces`;
       throw new Mistake(
