@@ -1,4 +1,5 @@
 import type { Definition, Family, Route } from "../../catalog/model.js";
+import { omission } from "../../catalog/routes.js";
 import { type Operand, type Operation, publicArgs } from "../../ptx/operation.js";
 
 /**
@@ -23,12 +24,6 @@ export function conventionOf(operation: Operation): Convention {
 /** Its name in the header and in the IR library. The ledger keeps a catalog ID for ever, so this is stable too. */
 export function symbolOf({ id }: Pick<Operation, "id">): string {
   return `ptx_${id}`;
-}
-
-/** Why a route leaves an entry out, if it does. */
-export function omission({ omit }: Definition, route: Route): string | undefined {
-  // The crate is a front for the IR library.
-  return omit[route] ?? (route === "rust" ? omit.llvm : undefined);
 }
 
 export function offered<Member extends Definition>({ entries }: Family<Member>, route: Route): Member[] {

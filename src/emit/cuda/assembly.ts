@@ -91,7 +91,8 @@ function inputList(arg: Operand): string {
 function operandList(operand: Operand, letter: string, expression: string): string {
   const { type } = operand;
   if (type.kind !== "array") return `"${letter}"(${expression})`;
-  if (SPREAD_LENGTHS.includes(type.length) && !carrier(operand)) return `PTX_${type.length}("${letter}", ${expression})`;
+  if (SPREAD_LENGTHS.includes(type.length) && !carrier(operand))
+    return `PTX_${type.length}("${letter}", ${expression})`;
   return slotsOf(operand)
     .map(({ index }) => `"${letter}"(${expression}[${index}])`)
     .join(", ");

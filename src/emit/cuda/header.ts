@@ -1,8 +1,8 @@
 import type { Definition, Family } from "../../catalog/model.js";
 import { cComment } from "../binding/comment.js";
 import { conventionOf, offered, symbolOf } from "../binding/convention.js";
-import { type Gate, gateOf, gatesOf } from "../binding/gate.js";
 import { familyFile } from "../binding/family-file.js";
+import { type Gate, gateOf, gatesOf } from "../binding/gate.js";
 import type { Emitter } from "../emitter.js";
 import { cFunction, gateMacro } from "./function.js";
 import { PRELUDE } from "./prelude.js";

@@ -13,7 +13,12 @@ const RESERVED = new Set(
   ).split(" "),
 );
 
-const SCALARS: Partial<Record<Scalar, string>> = { bool: "bool", u128: "unsigned __int128", f32: "float", f64: "double" };
+const SCALARS: Partial<Record<Scalar, string>> = {
+  bool: "bool",
+  u128: "unsigned __int128",
+  f32: "float",
+  f64: "double",
+};
 
 export function cName({ name }: Operand): string {
   return RESERVED.has(name) || /_(t|cast)$/.test(name) ? `${name}_` : name;

@@ -17,8 +17,7 @@ target triple = "${TRIPLE}"
 export const llvmLibrary: Emitter = {
   name: "llvm",
   directory: "llvm",
-  emit: ({ families }) =>
-    families.map((family) => familyFile(`${family.name}.ll`, family, libraryModule)),
+  emit: ({ families }) => families.map((family) => familyFile(`${family.name}.ll`, family, libraryModule)),
 };
 
 /** It declares no intrinsic: LLVM does that itself, and so refuses a name that it does not know. */

@@ -28,3 +28,13 @@ export function parameterList(operation: Operation): string {
 export function llvmSignature(operation: Operation): string {
   return `${returnType(operation)} @${symbolOf(operation)}(${parameterList(operation)})`;
 }
+
+/** The operation with one LLVM type for each register, as inline assembly needs. */
+export function inRegisters(operation: Operation): Operation {
+  const split = (operand: Operand): Operand => {
+    const { type } = operand;
+    if (type.kind === "pointer" || operand.fixed !== undefined) return operand;
+    return { ...operand, llvmTypes: Array(type.kind === "array" ? type.length : 1).fill(llvmScalar(type.scalar)) };
+  };
+  return { ...operation, args: operation.args.map(split), results: operation.results.map(split) };
+}

@@ -2,8 +2,9 @@ import { llvmAssemblyCall, llvmCall, llvmResultType } from "../../ptx/llvm-call.
 import type { Operand, Operation } from "../../ptx/operation.js";
 import { conventionOf } from "../binding/convention.js";
 import { bitsOf, narrowBounds } from "../binding/limits.js";
+import { Body } from "./body.js";
 import { rangeCheck } from "./immediates.js";
-import { llvmScalar, llvmSignature, passedType } from "./signature.js";
+import { inRegisters, llvmSignature, passedType } from "./signature.js";
 
 /** The attribute groups that wrappers name. */
 export const ATTRIBUTES = `attributes #0 = { alwaysinline nounwind }
@@ -12,29 +13,6 @@ attributes #1 = { alwaysinline convergent nounwind }
 
 export function attributeGroup({ effects }: Operation): string {
   return effects.includes("convergent") ? "#1" : "#0";
-}
-
-/** The instructions of a function, whose values are numbered as they are made. */
-class Body {
-  text = "";
-  private count = 0;
-
-  run(instruction: string): void {
-    this.text += `  ${instruction}\n`;
-  }
-
-  value(instruction: string): string {
-    const name = `%${++this.count}`;
-    this.run(`${name} = ${instruction}`);
-    return name;
-  }
-
-  convert(value: string, from: string, to: string): string {
-    if (from === to) return value;
-    const [fromPointer, toPointer] = [from.startsWith("ptr"), to.startsWith("ptr")];
-    const cast = fromPointer ? (toPointer ? "addrspacecast" : "ptrtoint") : toPointer ? "inttoptr" : "bitcast";
-    return this.value(`${cast} ${from} ${value} to ${to}`);
-  }
 }
 
 /** The definition of `ptx_ID`. */
@@ -60,16 +38,6 @@ export function wrapper(entry: Operation): string {
     body.run(operation.effects.includes("noreturn") ? "unreachable" : "ret void");
   }
   return `define linkonce_odr ${llvmSignature(entry)} ${attributeGroup(entry)} {\n${body.text}}\n`;
-}
-
-/** The operation with one LLVM type for each register, as inline assembly needs. */
-function inRegisters(operation: Operation): Operation {
-  const split = (operand: Operand): Operand => {
-    const { type } = operand;
-    if (type.kind === "pointer" || operand.fixed !== undefined) return operand;
-    return { ...operand, llvmTypes: Array(type.kind === "array" ? type.length : 1).fill(llvmScalar(type.scalar)) };
-  };
-  return { ...operation, args: operation.args.map(split), results: operation.results.map(split) };
 }
 
 /** The values that a parameter gives to the call, one for each of its LLVM types. */

@@ -2,8 +2,8 @@ import type { Catalog, Entry, Family } from "../../catalog/model.js";
 import { digest } from "../../core/hash.js";
 import { rustdocLines } from "../binding/comment.js";
 import { offered } from "../binding/convention.js";
-import { type Gate, gatesOf } from "../binding/gate.js";
 import { familyFile } from "../binding/family-file.js";
+import { type Gate, gatesOf } from "../binding/gate.js";
 import type { Emitter } from "../emitter.js";
 import { gateTrait, rustFunction } from "./function.js";
 import { manifest, moduleDeclarations, moduleName } from "./package.js";
@@ -42,7 +42,9 @@ function familyModule(family: Family): string {
     rustdocLines(`${family.title}\n\n${family.introduction}`, "//!"),
     entries.length > 0 ? `use crate::Target;\n\n${gatesOf(entries).map(gateDefinition).join("")}` : "",
     ...[...sections.values()].map(({ definition }) => definition),
-    ...entries.map((entry) => rustFunction(entry, entry.safety === null ? undefined : sections.get(entry.safety)?.lines)),
+    ...entries.map((entry) =>
+      rustFunction(entry, entry.safety === null ? undefined : sections.get(entry.safety)?.lines),
+    ),
     `abi! {${names && "\n"}${names}}\n`,
   ]
     .filter(Boolean)

@@ -9,7 +9,9 @@ import { formattedSignature, operandName, rustString, typedOperand } from "./sig
 /** The trait that `Target` implements inside the gate, such as `Sm61Up`. */
 export function gateTrait({ words }: Gate): string {
   const capital = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
-  return words.map((word, n) => (/^\d/.test(word) && !/^(sm|to)$/.test(words[n - 1] ?? "") ? `Sm${word}` : capital(word))).join("");
+  return words
+    .map((word, n) => (/^\d/.test(word) && !/^(sm|to)$/.test(words[n - 1] ?? "") ? `Sm${word}` : capital(word)))
+    .join("");
 }
 
 /** `safety` is the body of the `# Safety` section, as doc comment lines. */

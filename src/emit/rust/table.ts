@@ -58,7 +58,9 @@ function familyTable(family: Family): string {
     .toSorted((a, b) => a.abiId.length - b.abiId.length || compareText(a.abiId, b.abiId))
     .map((entry) => {
       const { support } = entry;
-      const on = targetNames.get(support) ?? targets.nameOf(`${support.map(({ target, ptx }) => `"${target}" "${ptx}"`).join(", ")};`);
+      const on =
+        targetNames.get(support) ??
+        targets.nameOf(`${support.map(({ target, ptx }) => `"${target}" "${ptx}"`).join(", ")};`);
       targetNames.set(support, on);
       const fixed = entry.args.flatMap((arg, index) => (arg.fixed === undefined ? [] : `(${index}, ${arg.fixed})`));
       const details = `${fixed.length > 0 ? ` [${fixed.join(", ")}]` : ""}${entry.llvm ? ` ${rustString(entry.llvm.name)}` : ""}`;

@@ -1,0 +1,138 @@
+import { posix } from "node:path";
+import * as z from "zod";
+import { readJson } from "../core/document.js";
+import { digest } from "../core/hash.js";
+import type { Snapshot } from "../core/snapshot.js";
+import { compareText } from "../core/text.js";
+import { mustValidate } from "../core/validate.js";
+import type { Operand } from "../ptx/operation.js";
+import type { Definition, Family } from "./model.js";
+import { omission, ROUTE_STAGES, type RouteStage, routeOf } from "./routes.js";
+
+const proofSchema = z.strictObject({
+  target: z.string(),
+  refusal: z
+    .strictObject({ kind: z.enum(["rejected", "mismatch"]), tool: z.string(), words: z.array(z.string()) })
+    .optional(),
+});
+const stageSchema = z.enum(ROUTE_STAGES);
+const fileSchema = z.strictObject({
+  schema: z.literal(1),
+  family: z.string(),
+  tools: z.partialRecord(stageSchema, z.record(z.string(), z.string())),
+  entries: z.record(
+    z.string(),
+    z.strictObject({ digest: z.string(), stages: z.partialRecord(stageSchema, proofSchema) }),
+  ),
+});
+
+/**
+ * What came of compiling one entry on one route. With no `refusal`, it gave the expected instruction and that
+ * assembled. The words of a `rejected` one are the tool's own; those of a `mismatch` are the PTX that came out.
+ */
+export type RouteProof = z.infer<typeof proofSchema>;
+export type RouteFile = z.infer<typeof fileSchema>;
+
+export type RouteResult =
+  | ({ status: "passed" | "refused" /** Each tool's version, by name. */; tools: Record<string, string> } & RouteProof)
+  | { status: "omitted"; reason: string }
+  /** There is no proof, or only one of the entry as it was before an edit. */
+  | { status: "unrecorded" };
+
+export interface RouteEvidence {
+  files: ReadonlyMap<string, RouteFile>;
+  resultOf(entry: Definition, stage: RouteStage): RouteResult;
+}
+
+/** `directory` is the catalog's. */
+export function routeEvidencePath(directory: string, family: string): string {
+  return posix.join(directory, "evidence", "routes", `${family}.json`);
+}
+
+/** Throws `InvalidInput` for a file that is not route evidence. */
+export async function readRouteEvidence(
+  snapshot: Snapshot,
+  directory: string,
+  families: readonly { name: string }[],
+): Promise<RouteEvidence> {
+  const files = new Map<string, RouteFile>();
+  for (const { name } of families) {
+    const path = routeEvidencePath(directory, name);
+    const bytes = await snapshot.read(path);
+    if (bytes) files.set(name, mustValidate(readJson(bytes, path), fileSchema));
+  }
+  return {
+    files,
+    resultOf(entry, stage) {
+      const reason = omission(entry, routeOf(stage));
+      if (reason !== undefined) return { status: "omitted", reason };
+      const file = files.get(entry.family);
+      const proof = currentProofs(file, entry)[stage];
+      if (!proof) return { status: "unrecorded" };
+      return { status: proof.refusal ? "refused" : "passed", tools: file?.tools[stage] ?? {}, ...proof };
+    },
+  };
+}
+
+/** The results of one stage in one run. */
+export interface StageRun {
+  stage: RouteStage;
+  tools: Record<string, string>;
+  proofs: ReadonlyMap<Definition, RouteProof>;
+}
+
+/** A family's file with new results. An older one stays while its entry and its stage's tools are the same. */
+export function routeEvidenceText(
+  family: Family<Definition>,
+  old: RouteFile | undefined,
+  runs: readonly StageRun[],
+): string {
+  const runOf = (stage: RouteStage): StageRun | undefined =>
+    runs.find((run) => run.stage === stage && family.entries.some((entry) => run.proofs.has(entry)));
+  const stages = ROUTE_STAGES.map((stage) => {
+    const run = runOf(stage);
+    const [before, tools] = [old?.tools[stage], run?.tools ?? old?.tools[stage]].map((by) => by && sortedJson(by));
+    return { stage, run, tools, keepsOld: before === tools };
+  });
+  const entries = family.entries.flatMap((entry) => {
+    const proofs = stages.flatMap(({ stage, run, keepsOld }) => {
+      const proof = run?.proofs.get(entry) ?? (keepsOld ? currentProofs(old, entry)[stage] : undefined);
+      return proof && omission(entry, routeOf(stage)) === undefined ? [[stage, proof] as const] : [];
+    });
+    const record = { digest: bindingDigest(entry), stages: Object.fromEntries(proofs) };
+    return proofs.length > 0 ? `"${entry.id}": ${JSON.stringify(record)}` : [];
+  });
+  const block = (lines: readonly string[]): string => `{${lines.map((line) => `\n    ${line}`).join(",")}\n  }`;
+  return `{
+  "schema": 1,
+  "family": "${family.name}",
+  "tools": ${block(stages.flatMap(({ stage, tools }) => (tools ? `"${stage}": ${tools}` : [])))},
+  "entries": ${block(entries.sort(compareText))}
+}
+`;
+}
+
+function sortedJson(versions: Record<string, string>): string {
+  return JSON.stringify(versions, Object.keys(versions).sort());
+}
+
+function currentProofs(file: RouteFile | undefined, entry: Definition): Partial<Record<RouteStage, RouteProof>> {
+  const record = file?.entries[entry.id];
+  return record?.digest === bindingDigest(entry) ? record.stages : {};
+}
+
+const digests = new WeakMap<Definition, string>();
+
+/** Of all that decides what an entry's bindings compile to. Its prose is no part of that. */
+function bindingDigest(entry: Definition): string {
+  const known = digests.get(entry);
+  if (known) return known;
+  const facts = ({ name, type, llvmTypes, space, immediate, range, values, fixed }: Operand): unknown[] => [
+    ...[name, type, llvmTypes, space, immediate, range, values, fixed],
+  ];
+  const { llvm, args, results, ptx, asm, effects, support, maximumPtx, targetOption } = entry;
+  const claim = [support, maximumPtx, targetOption];
+  const fresh = digest(JSON.stringify([llvm?.name, args.map(facts), results.map(facts), ptx, asm, effects, claim]));
+  digests.set(entry, fresh);
+  return fresh;
+}
