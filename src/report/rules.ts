@@ -1,0 +1,24 @@
+import type { RuleInfo } from "../policy/rule.js";
+
+/** One rule in full; several in a line each. */
+export function rulesAsText(rules: readonly RuleInfo[]): string {
+  const [only] = rules;
+  if (only && rules.length === 1) {
+    return [`${only.id} (${only.severity})`, only.summary, `Why: ${only.why}`, `Fix: ${only.fix}`].join("\n\n");
+  }
+  const width = Math.max(...rules.map(({ id }) => id.length));
+  return rules.map(({ id, summary }) => `${id.padEnd(width)}  ${summary}`).join("\n");
+}
+
+export function rulesAsMarkdown(rules: readonly RuleInfo[]): string {
+  const row = ({ id, severity, summary }: RuleInfo): string =>
+    `| [\`${id}\`](#${id.replace("/", "")}) | ${severity} | ${summary.replaceAll("|", "\\|")} |`;
+  const table = ["| Rule | Severity | Fires when |", "|---|---|---|", ...rules.map(row)].join("\n");
+  const sections = rules.flatMap(({ id, summary, why, fix }) => [
+    `## ${id}`,
+    summary,
+    `**Why.** ${why}`,
+    `**Fix.** ${fix}`,
+  ]);
+  return [...(rules.length > 1 ? [table] : []), ...sections].join("\n\n");
+}
