@@ -1,0 +1,77 @@
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { sep } from "node:path";
+import { CannotCheck } from "../../core/errors.js";
+
+/** What a CI service says that it is building. */
+export type CiEvent =
+  /** A pull request, a merge request or a merge queue. */
+  | { kind: "proposal"; name: string; branch?: string; commit?: string }
+  /** `before` is absent for a new branch. */
+  | { kind: "push"; name: string; branch: string; before?: string; isDefault: boolean }
+  | { kind: "other"; name: string };
+
+/** `undefined` outside CI, and for a repository other than the one that CI checked out. */
+export function readCiEvent(root: string, env: NodeJS.ProcessEnv = process.env): CiEvent | undefined {
+  if (env.GITHUB_ACTIONS === "true" || env.GITHUB_EVENT_NAME) {
+    return holds(env.GITHUB_WORKSPACE, root) ? githubEvent(env) : undefined;
+  }
+  return env.GITLAB_CI && holds(env.CI_PROJECT_DIR, root) ? gitlabEvent(env) : undefined;
+}
+
+function githubEvent(env: NodeJS.ProcessEnv): CiEvent {
+  const type = env.GITHUB_EVENT_NAME;
+  const field = payloadReader(env.GITHUB_EVENT_PATH);
+  if (type === "merge_group") {
+    const branch = branchOf(field("merge_group.base_ref"));
+    return { kind: "proposal", name: "GitHub merge queue", branch, commit: commitOf(field("merge_group.base_sha")) };
+  }
+  const target = field("pull_request.base.ref") ?? (env.GITHUB_BASE_REF || undefined);
+  const commit = commitOf(field("pull_request.base.sha"));
+  if (target || commit || type?.startsWith("pull_request")) {
+    return { kind: "proposal", name: "GitHub pull request", branch: target, commit };
+  }
+  const branch = branchOf(field("ref") ?? env.GITHUB_REF);
+  if (type !== "push" || !branch) return { kind: "other", name: `GitHub ${type ?? "Actions"} event` };
+  const isDefault = branch === field("repository.default_branch");
+  return { kind: "push", name: "GitHub push", branch, before: commitOf(field("before")), isDefault };
+}
+
+function gitlabEvent(env: NodeJS.ProcessEnv): CiEvent {
+  const target = env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME || env.CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME;
+  // The target's tip is given only in merged-results pipelines. The others give the merge base.
+  const commit = commitOf(env.CI_MERGE_REQUEST_TARGET_BRANCH_SHA || env.CI_MERGE_REQUEST_DIFF_BASE_SHA);
+  if (target || commit) return { kind: "proposal", name: "GitLab merge request", branch: target || undefined, commit };
+  const branch = env.CI_COMMIT_BRANCH;
+  if (!branch) return { kind: "other", name: "GitLab pipeline" };
+  const isDefault = branch === env.CI_DEFAULT_BRANCH;
+  return { kind: "push", name: "GitLab push", branch, before: commitOf(env.CI_COMMIT_BEFORE_SHA), isDefault };
+}
+
+function payloadReader(path: string | undefined): (key: string) => string | undefined {
+  let payload: unknown;
+  try {
+    payload = path && JSON.parse(readFileSync(path, "utf8"));
+  } catch (error) {
+    throw new CannotCheck({
+      message: `cannot read the event in GITHUB_EVENT_PATH: ${(error as Error).message}`,
+      help: "name the base with --base-ref",
+    });
+  }
+  return (key) => {
+    const value = key.split(".").reduce((table, name) => (table as Record<string, unknown> | null)?.[name], payload);
+    return typeof value === "string" && value !== "" ? value : undefined;
+  };
+}
+
+/** Both services write "no commit" as zeros. */
+function commitOf(text: string | undefined): string | undefined {
+  return text && /^(?!0+$)[0-9a-f]{40,64}$/.test(text) ? text : undefined;
+}
+
+function branchOf(ref: string | undefined): string | undefined {
+  return ref?.match(/^refs\/heads\/(.+)/)?.[1];
+}
+
+function holds(workspace: string | undefined, root: string): boolean {
+  return !workspace || !existsSync(workspace) || (root + sep).startsWith(realpathSync(workspace) + sep);
+}
