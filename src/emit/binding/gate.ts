@@ -19,8 +19,8 @@ const ORDERED = TARGETS.toSorted((a, b) => targetCode(a) - targetCode(b));
 const gates = new WeakMap<readonly Support[], Gate>();
 
 export function gateOf(support: readonly Support[]): Gate {
-  let gate = gates.get(support);
-  if (!gate) gates.set(support, (gate = buildGate(support.map(({ target }) => target))));
+  const gate = gates.get(support) ?? buildGate(support.map(({ target }) => target));
+  gates.set(support, gate);
   return gate;
 }
 
