@@ -80,6 +80,7 @@ function define(program: Program, command: Command, commands: readonly Command[]
   for (const flag of command.flags ?? []) leaf.addOption(optionOf(flag));
   const choices = [...FORMATS, ...(command.formats ?? [])];
   const format = optionOf({ flags: "--format <format>", description: "how to print", choices }).default("text");
+  leaf.addHelpOption(new Option("-h, --help", "show this help").helpGroup("Common options:"));
   for (const option of [format, ...COMMON_FLAGS.map(optionOf)]) leaf.addOption(option.helpGroup("Common options:"));
   return leaf;
 }

@@ -48,7 +48,7 @@ export function mustParseLedger(bytes: Uint8Array, path: string): Ledger {
 }
 
 /** The version in a name such as `abi-v2.toml`. */
-export function abiOfPath(path: string): number | undefined {
+function abiOfPath(path: string): number | undefined {
   const digits = /(?:^|\/)abi-v(\d+)\.toml$/.exec(path)?.[1];
   return digits === undefined ? undefined : Number(digits);
 }
@@ -57,6 +57,8 @@ function readAnyLayout(document: Document): ParsedLedger {
   const { path, lineOf } = document;
   const { schema, intrinsic_abi: intrinsicAbi, entry } = document.data as Record<string, unknown>;
   const headerFaults = judgeHeader(document);
+  // Rows of a newer schema may have any shape, so its version is the one thing to say of them.
+  const isNewer = typeof schema === "number" && schema > 1;
   const { fileShape, rowShape } = shapes();
   const faults = [...headerFaults, ...(validate(document, fileShape, Infinity).faults ?? [])];
 
@@ -64,7 +66,7 @@ function readAnyLayout(document: Document): ParsedLedger {
   const positions: number[] = [];
   const unread = new Set<unknown>();
   for (const [index, data] of (Array.isArray(entry) ? entry : []).entries()) {
-    if (faults.length >= MAX_FAULTS) return { faults };
+    if (faults.length >= MAX_FAULTS) return { faults: isNewer ? headerFaults : faults };
     const row = validate({ ...document, data, lineOf: (key) => lineOf(["entry", index, ...key]) }, rowShape, Infinity);
     if (row.value) {
       const { abi_id: abiId, status, catalog_id: catalogId, operation_key: operationKey } = row.value;
@@ -79,6 +81,7 @@ function readAnyLayout(document: Document): ParsedLedger {
       faults.push({ ...fault, message, ...(isAbiId(id) && { abi_id: id }) });
     }
   }
+  if (isNewer && faults.length > headerFaults.length) return { faults: headerFaults };
   if (faults.length === 0 && rows.length === 0) {
     const help = "restore it from Git; for a new ledger, run: intrinsic-ledger assign";
     return { faults: [{ path, line: 1, message: "the ledger has no rows", help }] };
@@ -93,20 +96,19 @@ function readAnyLayout(document: Document): ParsedLedger {
     headerLine: (key: string) => lineOf([key]),
   };
   if (faults.length === 0) return { ledger, faults };
-  // Rows of a newer schema may have any shape, so the version is the one thing to say.
-  if (schema > 1 && faults.length > headerFaults.length) return { faults: headerFaults };
   return { faults, partial: { ledger, unread, headerFaults } };
 }
 
 function judgeHeader({ path, text, data, lineOf }: Document): Fault[] {
   const { schema, intrinsic_abi: abi } = data as Record<string, unknown>;
   const fault = (key: string, message: string, help: string): Fault[] => [{ path, line: lineOf([key]), message, help }];
-  if (typeof schema !== "number" || typeof abi !== "number") return [];
+  if (typeof schema !== "number") return [];
   if (schema > 1) {
     const message = `the file has schema ${schema}, which is newer than this version reads (1)`;
     return fault("schema", message, "upgrade intrinsic-ledger");
   }
   if (schema !== 1) return fault("schema", `there is no schema ${schema}`, "write: schema = 1");
+  if (typeof abi !== "number") return [];
   const named = abiOfPath(path) ?? abi;
   if (named !== abi) {
     const message = `the file is named for ABI v${named}, and declares v${abi}`;

@@ -1,0 +1,26 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { appendRows } from "../../src/ledger/edit.js";
+import { parseLedger } from "../../src/ledger/parse.js";
+import { readPlainLayout } from "../../src/ledger/plain-layout.js";
+import { baseline } from "../../src/policy/rules/ledger/judge.js";
+import { corpus, lacks } from "../support/sandbox.js";
+
+const path = "intrinsics/abi-v1.toml";
+const read = (size: number) => readFileSync(join(corpus, `cuda-oxide/ledgers/${size}.toml`));
+
+test.skipIf(lacks(existsSync(corpus))).each([781, 818, 821, 829, 853, 857, 922])(
+  "cuda-oxide's ledger of %i rows is sound, and both readers agree on it",
+  (size) => {
+    const full = parseLedger(Buffer.from(`${read(size)}#`), path);
+    expect(full.ledger?.rows).toHaveLength(size);
+    expect(readPlainLayout(read(size), path)?.rows).toEqual(full.ledger?.rows);
+    expect(baseline(path, full).problems).toEqual([]);
+  },
+);
+
+test.skipIf(lacks(existsSync(corpus)))("appending its rows gives its next version, byte for byte", () => {
+  const added = parseLedger(read(857), path).ledger?.rows.slice(829) ?? [];
+  expect(appendRows(read(829).toString(), added)).toBe(read(857).toString());
+});
