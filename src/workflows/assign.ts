@@ -1,0 +1,107 @@
+import { rowsFor } from "../catalog/rows.js";
+import { applyChanges } from "../core/apply.js";
+import type { Problem } from "../core/finding.js";
+import { withLock } from "../core/lock.js";
+import { gateReport, type Report, runGate } from "../core/report.js";
+import type { Changes, Snapshot } from "../core/snapshot.js";
+import { plural } from "../core/text.js";
+import { nextAbiNumber } from "../ledger/abi-id.js";
+import { appendRows, deleteRow, newLedger, rawText } from "../ledger/edit.js";
+import { describeRow, type Row } from "../ledger/model.js";
+import { judge } from "../policy/engine.js";
+import type { Policy } from "../policy/policy.js";
+import { loadOwned, requireOwned, unreadable } from "./owned.js";
+import { openProject } from "./project.js";
+import { type BaseOptions, publishedTest } from "./published-rows.js";
+
+export interface AssignOptions extends BaseOptions {
+  /** First delete each draft row that no longer agrees with an entry. */
+  redraft?: boolean;
+}
+
+export interface AssignReport extends Report {
+  assigned?: { abi_id: string; id: string }[];
+}
+
+export interface Assignment {
+  changes: Changes;
+  /** The new rows. */
+  rows: Row[];
+  deleted: Row[];
+  /** Where there is any, there are no changes. */
+  problems: Problem[];
+}
+
+const MOST_LISTED = 20;
+
+/** Appends a ledger row for each entry that has none. */
+export function assign(options: AssignOptions = {}): Promise<AssignReport> {
+  return runGate("assign", async () => {
+    const project = await openProject(options);
+    const { root, policy, tree } = project;
+    requireOwned(policy, "assign");
+    const isPublished = !options.redraft
+      ? undefined
+      : policy.ledgers.at(-1)?.released
+        ? await publishedTest(project, options)
+        : () => false;
+    return withLock(root, async () => {
+      const { changes, rows, deleted, problems } = await planAssignment(tree, policy, isPublished);
+      await applyChanges(root, changes);
+      const summary =
+        problems.length > 0
+          ? "nothing was assigned"
+          : rows.length > 0
+            ? `${plural(rows.length, "row")} added to ${policy.ledger}`
+            : "every entry has a row";
+      const notes = [...listed("deleted the draft", deleted), ...listed("assigned", rows)];
+      return {
+        ...gateReport("assign", summary, {
+          checked: { assigned: rows.length },
+          findings: judge(problems, policy),
+          notes,
+        }),
+        assigned: rows.map(({ abiId, catalogId }) => ({ abi_id: abiId, id: catalogId })),
+      };
+    });
+  });
+}
+
+/** With `isPublished`, the drafts that disagree with their entries are deleted first, and so get new rows. */
+export async function planAssignment(
+  snapshot: Snapshot,
+  policy: Policy,
+  isPublished?: (row: Row) => boolean,
+): Promise<Assignment> {
+  const refuse = (problems: Problem[]): Assignment => ({ changes: new Map(), rows: [], deleted: [], problems });
+  const loaded = await loadOwned(snapshot, policy);
+  if (unreadable(loaded).length > 0) return refuse(unreadable(loaded));
+
+  // A renamed entry looks like a new one beside a row with no entry; a row for it would hide that mistake.
+  const mismatches = loaded.problems.filter(({ rule }) => rule === "catalog/ledger-mismatch");
+  const mismatched = new Set(mismatches.map(({ abi_id }) => abi_id));
+  const old = loaded.ledger?.rows ?? [];
+  const deleted = old.filter((row) => isPublished && mismatched.has(row.abiId) && !isPublished(row));
+  const left = mismatches.filter(({ abi_id }) => !deleted.some(({ abiId }) => abiId === abi_id));
+  if (left.length > 0) return refuse(left);
+
+  const bytes = await snapshot.read(policy.ledger);
+  const kept = old.filter((row) => !deleted.includes(row));
+  const keys = new Set(kept.map((row) => row.operationKey));
+  const rows = rowsFor(
+    loaded.overlay.definitions.filter(({ key }) => !keys.has(key)),
+    nextAbiNumber(kept),
+  );
+  if (rows.length + deleted.length === 0) return refuse([]);
+  const before = deleted.reduce(
+    (text, { abiId }) => deleteRow(text, abiId),
+    bytes ? rawText(bytes) : newLedger(loaded.overlay.intrinsicAbi),
+  );
+  return { changes: new Map([[policy.ledger, appendRows(before, rows)]]), rows, deleted, problems: [] };
+}
+
+function listed(verb: string, rows: readonly Row[]): string[] {
+  const [first, last] = [rows[0], rows.at(-1)];
+  if (first && last && rows.length > MOST_LISTED) return [`${verb} ${describeRow(first)} to ${describeRow(last)}`];
+  return rows.map((row) => `${verb} ${describeRow(row)}`);
+}

@@ -1,0 +1,34 @@
+import { type LoadedCatalog, loadCatalog } from "../catalog/load.js";
+import { CannotCheck } from "../core/errors.js";
+import type { Problem } from "../core/finding.js";
+import { didYouMean } from "../core/near.js";
+import type { Snapshot } from "../core/snapshot.js";
+import type { Policy } from "../policy/policy.js";
+
+/** For a command that reads or writes our own formats, which a guarded repository does not use. */
+export function requireOwned({ generator }: Policy, command: string): void {
+  if (!generator) return;
+  throw new CannotCheck({
+    message: `\`${command}\` works on our own shards, and this catalog is built by ${generator.name}`,
+    help: `use ${generator.name} for this`,
+  });
+}
+
+export function loadOwned(snapshot: Snapshot, policy: Policy): Promise<LoadedCatalog> {
+  return loadCatalog(snapshot, { directory: policy.catalog.directory, ledger: policy.ledger });
+}
+
+/** The problems that mean a file could not be read, as against a catalog that is only out of step with its ledger. */
+export function unreadable({ problems }: LoadedCatalog): Problem[] {
+  return problems.filter(({ rule }) => rule.endsWith("/invalid"));
+}
+
+/** Checks a `--family` flag, where one was given. */
+export function requireFamily({ overlay }: LoadedCatalog, family: string | undefined): void {
+  const names = overlay.families.map(({ name }) => name);
+  if (family === undefined || names.includes(family)) return;
+  throw new CannotCheck({
+    message: `there is no family ${family}`,
+    help: didYouMean(family, names, `the families are: ${names.join(", ")}`),
+  });
+}
