@@ -1,4 +1,29 @@
+import type { OwnRule } from "./policy/own-rule.js";
+
+export type { Change } from "./catalog/changes.js";
 export type { Catalog, Entry, Family } from "./catalog/model.js";
-export type { Finding, Severity } from "./core/finding.js";
-export type { Outcome, Report } from "./core/report.js";
-export type { Ledger, Row } from "./ledger/model.js";
+export { LedgerError } from "./core/errors.js";
+export type { Fault, Finding, Severity } from "./core/finding.js";
+export type { Gate, Outcome, Report } from "./core/report.js";
+export type { Emitter, OutputFile } from "./emit/emitter.js";
+export type { FileSystem } from "./git/model.js";
+export type { Ledger, Row, Signature } from "./ledger/model.js";
+export type { OwnRule } from "./policy/own-rule.js";
+export type { RuleInfo } from "./policy/rule.js";
+export type { LedgerStep } from "./policy/rules/ledger/step.js";
+export type { Effect, Operand, ValueType } from "./ptx/operation.js";
+export type { Support } from "./ptx/targets.js";
+export { type AuditOptions, type AuditReport, auditHistory, type TimelineStep } from "./workflows/audit.js";
+export { type CheckOptions, check } from "./workflows/check.js";
+export { type CheckAbiHistoryOptions, checkAbiHistory } from "./workflows/check-abi-history.js";
+export { type CheckStagedOptions, checkStaged } from "./workflows/check-staged.js";
+export { type DiffOptions, type DiffReport, diff } from "./workflows/diff.js";
+export { type ExplainOptions, type ExplainReport, explain } from "./workflows/explain.js";
+export { type GenerateOptions, type GenerateReport, generate } from "./workflows/generate.js";
+export { type LogOptions, type LogReport, logId, type RowEvent } from "./workflows/log.js";
+export { type ReadLedgerOptions, type ReadOptions, readCatalog, readLedger } from "./workflows/read.js";
+
+/** Types a rule of the caller's own, for the `rules` option or a policy's `rule_modules`. */
+export function defineRule(rule: OwnRule): OwnRule {
+  return rule;
+}

@@ -20,6 +20,8 @@ export interface Result {
   report: Report;
   /** For a command that answers a question: the answer, printed in place of the lines for passing gates. */
   text?: string;
+  /** For a command that checks: what to show above the report, as text. */
+  preface?: string;
 }
 
 export interface Command<Flags = never> {

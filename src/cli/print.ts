@@ -15,7 +15,7 @@ export interface PrintOptions {
   repoRoot?: string;
 }
 
-export async function print({ report, text }: Result, options: PrintOptions): Promise<void> {
+export async function print({ report, text, preface }: Result, options: PrintOptions): Promise<void> {
   clearProgress();
   if (options.format !== "text" && FORMATS.includes(options.format)) {
     process.stdout.write(await forMachines(report, options));
@@ -25,6 +25,7 @@ export async function print({ report, text }: Result, options: PrintOptions): Pr
     const rendered = renderText(shown, { color: wantsColor(stream), verbose: options.verbose });
     if (rendered) stream.write(rendered);
   };
+  if (preface) process.stdout.write(`${inertText(preface).trimEnd()}\n\n`);
   if (text === undefined) {
     const stopped = report.gates.length <= 1 && report.outcome === "unverified";
     show(stopped || options.format !== "text" ? process.stderr : process.stdout, report);

@@ -1,0 +1,62 @@
+import { spawnSync } from "node:child_process";
+import { cpSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { expect, test } from "vitest";
+import * as library from "../../src/index.js";
+import { ledgerText, row } from "../support/ledger.js";
+import { lacks, projectRoot, Sandbox } from "../support/sandbox.js";
+
+const page = readFileSync(join(projectRoot, "docs/library.md"), "utf8");
+
+/** A project that has the package installed: file for file as `tsc` writes it, but with no wait for the types. */
+async function consumer() {
+  const project = new Sandbox();
+  const home = project.path("node_modules/intrinsic-ledger");
+  await build({
+    absWorkingDir: projectRoot,
+    entryPoints: ["src/**/*.ts"],
+    outdir: join(home, "dist/lib"),
+    target: "node20",
+  });
+  for (const path of ["package.json", "policy/presets"])
+    cpSync(join(projectRoot, path), join(home, path), { recursive: true });
+  symlinkSync(join(projectRoot, "node_modules"), join(home, "node_modules"));
+  for (const [, code = "", name = ""] of page.matchAll(/```js\n(\/\/ node (\S+).*?)```/gs))
+    project.write({ [name]: code });
+  return project;
+}
+
+test("the examples in the docs run with PATH empty, on a work tree and on a bare repository", async () => {
+  const repo = Sandbox.repository();
+  const path = "catalog/abi-v1.toml";
+  const first = repo.commit({ [path]: ledgerText([row(1), row(2)]) });
+  const second = repo.commit({
+    [path]: ledgerText([row(1, "op1", { status: "tombstone" }), row(2), row(3, "x".repeat(41))]),
+  });
+  const project = await consumer();
+  project.git("clone", "--quiet", "--bare", repo.root, "bare.git");
+
+  for (const root of [repo.root, "bare.git"]) {
+    const run = (script: string) => project.run(process.execPath, [script, root], { PATH: "" }).output;
+    expect(run("abi-history.mjs").replace(/ \S+Z /g, " ")).toBe(
+      `${first.slice(0, 7)} 2 rows: 2 added, 0 retired\n${second.slice(0, 7)} 3 rows: 1 added, 1 retired\npass\n`,
+    );
+    expect(run("short-names.mjs")).toBe("team/short-names i0003 has a long name\n");
+  }
+  expect(project.read("abi-history.mjs").trimEnd().split("\n").length).toBeLessThanOrEqual(10);
+});
+
+test("every export is documented", () => {
+  expect(Object.keys(library).filter((name) => !new RegExp(`\`${name}\`|\\b${name}\\(`).test(page))).toEqual([]);
+});
+
+test.skipIf(lacks(!spawnSync("actionlint", ["-version"]).error))(
+  "the shipped GitHub workflow passes actionlint",
+  () => {
+    const workflow = readFileSync(join(projectRoot, "examples/github-workflow.yml"), "utf8");
+    const sandbox = new Sandbox().write({ "good.yml": workflow, "bad.yml": workflow.replace("base_ref", "base_rev") });
+    expect(sandbox.run("actionlint", ["good.yml"])).toMatchObject({ status: 0, output: "" });
+    expect(sandbox.run("actionlint", ["bad.yml"]).status).toBe(1);
+  },
+);
