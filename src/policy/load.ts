@@ -37,9 +37,10 @@ export async function findPolicy(snapshot: Snapshot): Promise<Policy | undefined
   return undefined;
 }
 
-export function parsePolicy(bytes: Uint8Array, path: string): Policy {
+async function parsePolicy(bytes: Uint8Array, path: string): Promise<Policy> {
   const document = readToml(bytes, path);
   const file = mustValidate(document, policySchema);
+  if (file.rules || file.waiver) (await import("./rule-names.js")).assertRuleNames(file, document);
   return resolvePolicy(file, readPreset(file.extends ?? "default"), document);
 }
 

@@ -5,6 +5,7 @@ import type { Catalog } from "../../catalog/model.js";
 import { CannotCheck } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
 import { digest } from "../../core/hash.js";
+import { UNVERIFIED } from "../../core/report.js";
 import { workTree } from "../../core/work-tree.js";
 import type { Emitted } from "../../emit/outputs.js";
 import type { OwnRule } from "../../policy/own-rule.js";
@@ -31,6 +32,8 @@ export async function runOwnEmitters(policy: Policy, catalog: Catalog, trust: Tr
   return emitted;
 }
 
+const TAKEN_GROUPS = new Set([UNVERIFIED, ...allRules.map(({ id }) => id)].map((id) => id.split("/")[0]));
+
 const check = z.custom((value) => typeof value === "function", "expected a function").optional();
 const rulesSchema = z.array(
   z
@@ -41,7 +44,7 @@ const rulesSchema = z.array(
       checkCatalog: check,
     })
     .refine((rule) => rule.check ?? rule.checkCatalog, "expected `check` or `checkCatalog`")
-    .refine(({ id }) => !id.startsWith("check/") && !allRules.some((rule) => rule.id === id), "its ID is taken"),
+    .refine(({ id }) => !TAKEN_GROUPS.has(id.split("/")[0]), "its group is one of ours; use one such as team/"),
 );
 
 /** The rules in the modules that the policy names. */
