@@ -17,7 +17,7 @@ export async function loadPolicy(
   snapshots: Snapshot | readonly Snapshot[],
   options: PolicyOptions = {},
 ): Promise<Policy> {
-  if (options.policy !== undefined) return parsePolicy(readNamedFile(options.policy), options.policy);
+  if (options.policy !== undefined) return readPolicy(readNamedFile(options.policy), options.policy);
   if (options.preset !== undefined) return presetPolicy(options.preset);
   for (const snapshot of [snapshots].flat()) {
     const policy = await findPolicy(snapshot);
@@ -29,7 +29,7 @@ export async function loadPolicy(
 /** A snapshot's policy file, or else the preset whose ledger it holds. */
 export async function findPolicy(snapshot: Snapshot): Promise<Policy | undefined> {
   const bytes = await snapshot.read(POLICY_PATH);
-  if (bytes) return parsePolicy(bytes, POLICY_PATH);
+  if (bytes) return readPolicy(bytes, POLICY_PATH);
   for (const name of PRESETS.toReversed()) {
     const policy = presetPolicy(name);
     if ((await snapshot.list(policy.ledger)).length > 0) return policy;
@@ -37,10 +37,18 @@ export async function findPolicy(snapshot: Snapshot): Promise<Policy | undefined
   return undefined;
 }
 
-async function parsePolicy(bytes: Uint8Array, path: string): Promise<Policy> {
+async function readPolicy(bytes: Uint8Array, path: string): Promise<Policy> {
+  const policy = parsePolicy(bytes, path);
+  if (policy.waivers.length + Object.keys(policy.severities).length > 0) {
+    (await import("./rule-names.js")).assertRuleNames(policy, readToml(bytes, path));
+  }
+  return policy;
+}
+
+/** It takes any rule's name, so it also serves for a policy that another version wrote. */
+export function parsePolicy(bytes: Uint8Array, path: string): Policy {
   const document = readToml(bytes, path);
   const file = mustValidate(document, policySchema);
-  if (file.rules || file.waiver) (await import("./rule-names.js")).assertRuleNames(file, document);
   return resolvePolicy(file, readPreset(file.extends ?? "default"), document);
 }
 

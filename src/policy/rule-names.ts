@@ -4,15 +4,15 @@ import { UNVERIFIED } from "../core/report.js";
 import type { KeyPath } from "../core/toml-layout.js";
 import { invalid } from "./resolve.js";
 import { allRules } from "./rules/index.js";
-import type { PolicyFile } from "./schema.js";
+import type { Policy } from "./policy.js";
 
 /** Refuses a misspelt built-in rule. A rule in any other group may be a program's own, which we cannot know here. */
-export function assertRuleNames(file: PolicyFile, document: Document): void {
+export function assertRuleNames(policy: Policy, document: Document): void {
   const known = allRules.map(({ id }) => id);
   const [groups, names] = [0, 1].map((part) => known.map((id) => id.split("/")[part] ?? ""));
   const named: [string, KeyPath][] = [
-    ...Object.keys(file.rules ?? {}).map((id): [string, KeyPath] => [id, ["rules", id]]),
-    ...(file.waiver ?? []).map(({ rule }, index): [string, KeyPath] => [rule, ["waiver", index, "rule"]]),
+    ...Object.keys(policy.severities).map((id): [string, KeyPath] => [id, ["rules", id]]),
+    ...policy.waivers.map(({ rule }, index): [string, KeyPath] => [rule, ["waiver", index, "rule"]]),
   ];
   for (const [id, key] of named) {
     if (id === UNVERIFIED) throw invalid(document, key, `${id} cannot be lowered or waived`, "remove this");
