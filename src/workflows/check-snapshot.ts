@@ -29,13 +29,18 @@ export function checkSnapshot({ policy, snapshot, before, root, repository }: Ch
 
 /** A hook must not block a branch that is older than the catalog, or a repository that keeps only a ledger. */
 export async function checkIfCatalog(subject: Subject): Promise<Report> {
-  const { policy, snapshot, parents = [] } = subject;
-  if (policy.generator) return checkOutputs(subject);
+  return (await hasCatalog(subject))
+    ? checkOutputs(subject)
+    : gateReport(CHECK, `${subject.snapshot.label} has no catalog`);
+}
+
+export async function hasCatalog({ policy, snapshot, parents = [] }: Subject): Promise<boolean> {
+  if (policy.generator) return true;
   const overlay = ["overlay.toml", "overlay"].map((name) => posix.join(policy.catalog.directory, name));
   for (const version of [snapshot, ...parents]) {
     for (const path of [...overlay, policy.outputs.directory]) {
-      if ((await version.list(path)).length > 0) return checkOutputs(subject);
+      if ((await version.list(path)).length > 0) return true;
     }
   }
-  return gateReport(CHECK, `${snapshot.label} has no catalog`);
+  return false;
 }

@@ -12,11 +12,12 @@ export function check(options: CheckOptions = {}): Promise<Report> {
   return checkWorkTree(options);
 }
 
-export function checkWorkTree(options: CheckOptions & NestedOptions): Promise<Report> {
+export function checkWorkTree(options: CheckOptions & NestedOptions, { rebuild = false } = {}): Promise<Report> {
   return runGate(CHECK, async () => {
     const project = await openProject(options);
     const { root, policy, tree } = project;
-    if (policy.generator) return (await import("./outputs/guarded-work-tree.js")).checkGuarded(project, options);
+    if (policy.generator)
+      return (await import("./outputs/guarded-work-tree.js")).checkGuarded(project, options, rebuild);
     return checkOutputs({ policy, root, snapshot: tree, kind: "work tree", rules: options.rules });
   });
 }

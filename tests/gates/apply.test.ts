@@ -8,7 +8,8 @@ import { digest } from "../../src/core/hash.js";
 import { TEMPORARY_SUFFIX, withLock } from "../../src/core/lock.js";
 import { Sandbox } from "../support/sandbox.js";
 
-const apply = (box: Sandbox, changes: Record<string, string | null>) => applyChanges(box.root, new Map(Object.entries(changes)));
+const apply = (box: Sandbox, changes: Record<string, string | null>) =>
+  applyChanges(box.root, new Map(Object.entries(changes)));
 const everything = (box: Sandbox) => readdirSync(box.root, { recursive: true }).sort();
 
 test("it writes and removes, keeps modes, and leaves nothing else behind", async () => {
@@ -21,19 +22,25 @@ test("it writes and removes, keeps modes, and leaves nothing else behind", async
   expect(statSync(box.path("run.sh")).mode & 0o777).toBe(0o750);
 });
 
-test.each(["../escaped", "a/../../escaped", "/escaped", "link/escaped", "link/new/escaped", ".git/config", "inner/config", ""])(
-  "the path %j is refused before anything is written",
-  async (path) => {
-    const outside = new Sandbox();
-    const box = new Sandbox(outside.write({ "repo/.git/config": "kept" }).path("repo"));
-    symlinkSync(outside.root, box.path("link"));
-    symlinkSync(".git", box.path("inner"));
+test.each([
+  "../escaped",
+  "a/../../escaped",
+  "/escaped",
+  "link/escaped",
+  "link/new/escaped",
+  ".git/config",
+  "inner/config",
+  "",
+])("the path %j is refused before anything is written", async (path) => {
+  const outside = new Sandbox();
+  const box = new Sandbox(outside.write({ "repo/.git/config": "kept" }).path("repo"));
+  symlinkSync(outside.root, box.path("link"));
+  symlinkSync(".git", box.path("inner"));
 
-    await expect(apply(box, { fine: "x", [path]: "x" })).rejects.toThrow("refusing to write");
-    expect(readdirSync(outside.root)).toEqual(["repo"]);
-    expect([box.exists("fine"), box.read(".git/config")]).toEqual([false, "kept"]);
-  },
-);
+  await expect(apply(box, { fine: "x", [path]: "x" })).rejects.toThrow("refusing to write");
+  expect(readdirSync(outside.root)).toEqual(["repo"]);
+  expect([box.exists("fine"), box.read(".git/config")]).toEqual([false, "kept"]);
+});
 
 test("a symlink in a file's place is replaced, and its target is left alone", async () => {
   const outside = new Sandbox().write({ target: "kept" });
@@ -41,15 +48,23 @@ test("a symlink in a file's place is replaced, and its target is left alone", as
   symlinkSync(outside.path("target"), box.path("file"));
   await apply(box, { file: "new" });
 
-  expect([outside.read("target"), box.read("file"), lstatSync(box.path("file")).isFile()]).toEqual(["kept", "new", true]);
+  expect([outside.read("target"), box.read("file"), lstatSync(box.path("file")).isFile()]).toEqual([
+    "kept",
+    "new",
+    true,
+  ]);
 });
 
 test("if one file cannot be written, none is changed", async () => {
   const box = new Sandbox().write({ first: "old", gone: "old", blocked: "a file" });
   mkdirSync(box.path("folder"));
 
-  await expect(apply(box, { first: "new", gone: null, "blocked/file": "x" })).rejects.toThrow("a file stands in the place");
-  await expect(apply(box, { first: "new", folder: "x" })).rejects.toThrow("a folder stands in its place; no file was changed");
+  await expect(apply(box, { first: "new", gone: null, "blocked/file": "x" })).rejects.toThrow(
+    "a file stands in the place",
+  );
+  await expect(apply(box, { first: "new", folder: "x" })).rejects.toThrow(
+    "a folder stands in its place; no file was changed",
+  );
   expect(everything(box)).toEqual(["blocked", "first", "folder", "gone"]);
   expect(box.read("first")).toBe("old");
 });

@@ -25,7 +25,10 @@ test.each([
 test("JSON carries it as its first member, and a script keeps its first line", () => {
   for (const body of ['{\n  "schema": 1\n}\n', "{}", '{"a":[]}']) {
     const text = withBanner({ path: "a.json", source, body });
-    expect(Object.entries(JSON.parse(text))).toEqual([["$comment", expect.stringContaining(MARKER)], ...Object.entries(JSON.parse(body))]);
+    expect(Object.entries(JSON.parse(text))).toEqual([
+      ["$comment", expect.stringContaining(MARKER)],
+      ...Object.entries(JSON.parse(body)),
+    ]);
     expect(readBanner(text)?.intact).toBe(true);
   }
   const script = withBanner({ path: "a.sh", source, body: "#!/bin/sh\ntrue\n" });
@@ -40,7 +43,9 @@ test("a mention of the banner is none", () => {
 });
 
 test("no source can end the comment or the string that holds it", () => {
-  const hostile = fc.array(fc.constantFrom("-->", "--", "\n", "\r", '"', "\\", "*/", "é", "\u2028", " ", "a", "::")).map((parts) => parts.join(""));
+  const hostile = fc
+    .array(fc.constantFrom("-->", "--", "\n", "\r", '"', "\\", "*/", "é", "\u2028", " ", "a", "::"))
+    .map((parts) => parts.join(""));
   fc.assert(
     fc.property(hostile, (source) => {
       expect(Object.keys(JSON.parse(withBanner({ path: "a.json", source, body: "{}" })))).toEqual(["$comment"]);

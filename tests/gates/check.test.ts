@@ -13,12 +13,20 @@ test("a fresh repository passes, from any of its folders, and a comment in a sha
   const repo = await ownedRepository();
   repo.write({ [SHARD]: `# A comment.\n${repo.read(SHARD)}` });
 
-  expect(new Sandbox(repo.path("catalog/overlay")).json("check")).toMatchObject({ status: 0, findings: [], checked: { entries: 12 } });
+  expect(new Sandbox(repo.path("catalog/overlay")).json("check")).toMatchObject({
+    status: 0,
+    findings: [],
+    checked: { entries: 12 },
+  });
 });
 
 test("a hand edit is shown with its line and the shard to edit", async () => {
   const repo = (await ownedRepository()).replace(PROBES, "idp4a.s.s", "idp4a.x.x");
-  const line = repo.read(PROBES).split("\n").findIndex((text) => text.includes("idp4a.x.x")) + 1;
+  const line =
+    repo
+      .read(PROBES)
+      .split("\n")
+      .findIndex((text) => text.includes("idp4a.x.x")) + 1;
 
   expect((await checked(repo)).findings).toMatchObject([
     {
@@ -42,7 +50,9 @@ test("a changed shard makes outputs stale, and the excerpt shows the change and 
   const { findings } = await checked(reword(await ownedRepository()));
 
   expect(new Set(findings.map(({ rule }) => rule))).toEqual(new Set(["generated/stale"]));
-  expect(findings.find(({ path }) => path === CATALOG)?.excerpt).toContainEqual(expect.stringMatching(/^\+ .*Sums the dot/));
+  expect(findings.find(({ path }) => path === CATALOG)?.excerpt).toContainEqual(
+    expect.stringMatching(/^\+ .*Sums the dot/),
+  );
 });
 
 test("outputs that were never written are stale", async () => {
@@ -82,9 +92,15 @@ test("faults in the inputs are reported, beside a hand edit, and generate then w
   const [ledger, shard] = [repo.read(LEDGER), repo.read(SHARD)];
   const lastRow = ledger.lastIndexOf("[[entry]]");
 
-  expect(found(await checked(repo.write({ [LEDGER]: ledger.slice(0, lastRow) })))).toEqual([`catalog/unassigned ${SHARD}`]);
-  expect(found(await checked(repo.write({ [LEDGER]: ledger.replace('"dp4a_s32"', '"other"') })))).toEqual([`catalog/ledger-mismatch ${LEDGER}`]);
-  expect(found(await checked(repo.write({ [LEDGER]: `${ledger}\n${ledger.slice(lastRow)}` })))).toEqual([`ledger/duplicate ${LEDGER}`]);
+  expect(found(await checked(repo.write({ [LEDGER]: ledger.slice(0, lastRow) })))).toEqual([
+    `catalog/unassigned ${SHARD}`,
+  ]);
+  expect(found(await checked(repo.write({ [LEDGER]: ledger.replace('"dp4a_s32"', '"other"') })))).toEqual([
+    `catalog/ledger-mismatch ${LEDGER}`,
+  ]);
+  expect(found(await checked(repo.write({ [LEDGER]: `${ledger}\n${ledger.slice(lastRow)}` })))).toEqual([
+    `ledger/duplicate ${LEDGER}`,
+  ]);
 
   repo.write({ [LEDGER]: ledger, [SHARD]: `${shard}[`, [PROBES]: `${repo.read(PROBES)}; mine\n` });
   expect(found(await checked(repo))).toEqual([`catalog/invalid ${SHARD}`, `generated/hand-edit ${PROBES}`]);
@@ -108,9 +124,14 @@ test("evidence must exist and be of today's probe, though generate needs none", 
 });
 
 test("a waiver excuses its file, and is reported once it is not needed", async () => {
-  const repo = await ownedRepository({ policy: `[[waiver]]\nrule = "generated/hand-edit"\npath = "${PROBES}"\nreason = "A trial."` });
+  const repo = await ownedRepository({
+    policy: `[[waiver]]\nrule = "generated/hand-edit"\npath = "${PROBES}"\nreason = "A trial."`,
+  });
 
-  expect(await checked(repo)).toMatchObject({ outcome: "pass", findings: [{ rule: "policy/unused-waiver", path: POLICY, line: 2 }] });
+  expect(await checked(repo)).toMatchObject({
+    outcome: "pass",
+    findings: [{ rule: "policy/unused-waiver", path: POLICY, line: 2 }],
+  });
   expect((await checked(repo.write({ [PROBES]: "" }))).findings).toEqual([]);
 });
 
@@ -130,8 +151,13 @@ test("the policy chooses the emitters and their folders", async () => {
   repo.write({ [POLICY]: 'schema = 1\n[outputs]\nemitters = ["catalog", "probes"]\ndirectories.probes = "ir"' });
   await generate({ repoRoot: repo.root });
 
-  expect([readdirSync(repo.path("catalog/generated")), readdirSync(repo.path("ir"))]).toEqual([["catalog.json"], ["dotprod.ll"]]);
-  expect((await checked(repo.replace(POLICY, '"probes"', '"probe"'))).findings).toMatchObject([{ help: "did you mean probes?" }]);
+  expect([readdirSync(repo.path("catalog/generated")), readdirSync(repo.path("ir"))]).toEqual([
+    ["catalog.json"],
+    ["dotprod.ll"],
+  ]);
+  expect((await checked(repo.replace(POLICY, '"probes"', '"probe"'))).findings).toMatchObject([
+    { help: "did you mean probes?" },
+  ]);
 });
 
 test("an output folder that is a symlink out of the repository is refused", async () => {
@@ -144,37 +170,47 @@ test("an output folder that is a symlink out of the repository is refused", asyn
 
 test("when the disk cannot take every file, none is changed", async () => {
   const repo = reword(await ownedRepository());
-  const { status, output } = repo.run("sh", ["-c", 'trap "" XFSZ; ulimit -f 8; exec "$@"', "sh", process.execPath, bin, "generate"]);
+  const { status, output } = repo.run("sh", [
+    "-c",
+    'trap "" XFSZ; ulimit -f 8; exec "$@"',
+    "sh",
+    process.execPath,
+    bin,
+    "generate",
+  ]);
 
   expect([status, output]).toEqual([2, expect.stringContaining("no file was changed")]);
   expect(repo.git("status", "--porcelain")).toBe(`M ${SHARD}`);
 });
 
-test.each([[[]], [["--staged"]]])("generate %j killed at any write loses nothing, and the next run finishes", async (flags) => {
-  const repo = reword(await ownedRepository({ policy: 'outputs.emitters = ["catalog", "probes"]' }));
-  const edit = `${repo.read(PROBES)}; mine\n`;
-  const start = repo.commit({ [PROBES]: edit, "catalog/generated/gone.ll": repo.read(PROBES) });
-  const killer = new Sandbox().write({
-    "kill.cjs": `const fs = require("fs"); let left = +process.env.WRITES;
+test.each([[[]], [["--staged"]]])(
+  "generate %j killed at any write loses nothing, and the next run finishes",
+  async (flags) => {
+    const repo = reword(await ownedRepository({ policy: 'outputs.emitters = ["catalog", "probes"]' }));
+    const edit = `${repo.read(PROBES)}; mine\n`;
+    const start = repo.commit({ [PROBES]: edit, "catalog/generated/gone.ll": repo.read(PROBES) });
+    const killer = new Sandbox().write({
+      "kill.cjs": `const fs = require("fs"); let left = +process.env.WRITES;
       for (const name of ["writeFileSync", "renameSync"]) {
         const real = fs[name];
         fs[name] = (...args) => { real(...args); if (--left === 0) process.kill(process.pid, "SIGKILL"); };
       }
       require("module").syncBuiltinESMExports();`,
-  });
+    });
 
-  let kills = 0;
-  for (let status = null; status === null; kills++) {
-    repo.git("reset", "--quiet", "--hard", start);
-    repo.run("rm", ["-rf", ".git/intrinsic-ledger"]);
-    const env = { WRITES: `${kills + 1}`, TMPDIR: killer.root };
-    ({ status } = repo.run(process.execPath, ["--require", killer.path("kill.cjs"), bin, "generate", ...flags], env));
+    let kills = 0;
+    for (let status = null; status === null; kills++) {
+      repo.git("reset", "--quiet", "--hard", start);
+      repo.run("rm", ["-rf", ".git/intrinsic-ledger"]);
+      const env = { WRITES: `${kills + 1}`, TMPDIR: killer.root };
+      ({ status } = repo.run(process.execPath, ["--require", killer.path("kill.cjs"), bin, "generate", ...flags], env));
 
-    expect((await generate({ repoRoot: repo.root, staged: flags.length > 0 })).outcome).toBe("pass");
-    expect((await checked(repo)).findings).toEqual([]);
-    expect(repo.git("ls-files", "--others")).toBe("");
-    expect(repo.git("diff", "--name-only", ...(flags.length > 0 ? [] : ["--cached"]))).toBe("");
-    expect(repo.run("sh", ["-c", `cat .git/intrinsic-ledger/saved/*/${PROBES}`]).stdout).toBe(edit);
-  }
-  expect(kills).toBeGreaterThan(5);
-});
+      expect((await generate({ repoRoot: repo.root, staged: flags.length > 0 })).outcome).toBe("pass");
+      expect((await checked(repo)).findings).toEqual([]);
+      expect(repo.git("ls-files", "--others")).toBe("");
+      expect(repo.git("diff", "--name-only", ...(flags.length > 0 ? [] : ["--cached"]))).toBe("");
+      expect(repo.run("sh", ["-c", `cat .git/intrinsic-ledger/saved/*/${PROBES}`]).stdout).toBe(edit);
+    }
+    expect(kills).toBeGreaterThan(5);
+  },
+);

@@ -61,7 +61,7 @@ export async function reviewGuarded(subject: Subject, generator: Generator): Pro
     if (stale.length > 0) return result("by their stamps", stale);
   }
   // The stamps do not cover the generator's source or its lock, and most changes to those change no output.
-  if (before && changes.length === 0 && (generator.stamps || movedInputs.length === 0)) {
+  if (before && !subject.rebuild && changes.length === 0 && (generator.stamps || movedInputs.length === 0)) {
     const notes =
       movedInputs.length > 0 ? [`${movedInputs[0]} changed and no output did; ${generator.name} was not run`] : [];
     return result(`against ${before.label}${generator.stamps ? " and by their stamps" : ""}`, [], notes);
@@ -73,13 +73,18 @@ export async function reviewGuarded(subject: Subject, generator: Generator): Pro
 
   const expected = await runOtherGenerator(subject, generator);
   const differences = await explainMismatches(await compareOutputs(snapshot, policy, expected), {
-    wasEdited: ({ path, actual, expected }) =>
-      changes.some((change) => change.path === path) &&
-      (!actual || stampOf(actual) === undefined || stampOf(actual) === stampOf(Buffer.from(expected?.text ?? ""))),
+    wasEdited({ path, actual, expected }) {
+      const [has, wants] = [actual && stampOf(actual), stampOf(Buffer.from(expected?.text ?? ""))];
+      // With the right stamp and the same generator, it was built from these very inputs.
+      return (
+        has === wants &&
+        (changes.some((change) => change.path === path) || (has !== undefined && movedInputs.length === 0))
+      );
+    },
     before,
     total: expected.size,
   });
-  return result("by running it", differences);
+  return { ...result("by running it", differences), checked: { outputs: outputs.size, rebuilt: expected.size } };
 }
 
 async function changedOutputs(before: Snapshot, after: Snapshot, policy: Policy): Promise<OutputChange[]> {

@@ -17,6 +17,8 @@ export interface Subject {
   parents?: readonly Snapshot[];
   /** How it differs from its one parent. If given, what these paths cannot affect is not looked at again. */
   changed?: readonly string[];
+  /** Run another generator even where Git and the stamps find nothing wrong. */
+  rebuild?: boolean;
   repository?: Repository;
   rules?: readonly OwnRule[];
 }
