@@ -1,0 +1,75 @@
+import { type Match, matchProbe } from "../ptx/match.js";
+import type { Operation } from "../ptx/operation.js";
+import type { PtxFunction } from "../ptx/parse.js";
+import { PTX_VERSIONS, type Support } from "../ptx/targets.js";
+import type { Failure } from "./batch.js";
+import type { Llc } from "./llc.js";
+import type { Ptxas } from "./ptxas.js";
+
+/** One probe on one target. It passed if it has no `failure` and is no `mismatch`. */
+export interface Trial {
+  on: Support;
+  /** What llc made of it. */
+  lowered?: Lowered;
+  failure?: Failure;
+}
+
+export interface Lowered extends Match {
+  fn: PtxFunction;
+}
+
+export function passed({ lowered, failure }: Trial): boolean {
+  return lowered?.matches === true && !failure;
+}
+
+/** Takes probes through llc, the matcher and, where there is one, ptxas. */
+export class Prover {
+  // Most targets give an operation the same text, which then need not be matched or kept again.
+  readonly #last = new WeakMap<Operation, Lowered>();
+  #newest?: Promise<string>;
+
+  constructor(
+    readonly llc: Llc,
+    readonly ptxas?: Ptxas,
+  ) {}
+
+  /** `anyInstruction` is for an operation that expects nothing yet. A leftover call still does not match. */
+  async trial(operation: Operation, on: Support, { checkOnly = false, anyInstruction = false } = {}): Promise<Trial> {
+    const { value: fn, failure } = await this.llc.lower(operation, on);
+    if (!fn) return { on, failure };
+    let lowered = this.#last.get(operation);
+    if (lowered?.fn.text !== fn.text) lowered = { fn, ...matchProbe(operation, fn) };
+    this.#last.set(operation, lowered);
+    if (anyInstruction) lowered = { ...lowered, matches: leftoverCall(fn) === undefined };
+    if (!lowered.matches) return { on, lowered };
+    const { targetOption } = operation;
+    return { on, lowered, failure: await this.ptxas?.assemble(lowered.fn.text, on, { targetOption, checkOnly }) };
+  }
+
+  /**
+   * Tries a target on which a refusal is likely. ptxas goes first, with the PTX that llc gave for another target: it
+   * names every bad probe of a module in one run, where llc aborts at the first.
+   */
+  async challenge(operation: Operation, on: Support, elsewhere: Lowered): Promise<Trial> {
+    const { targetOption } = operation;
+    const failure = await this.ptxas?.assemble(elsewhere.fn.text, on, { targetOption, checkOnly: true });
+    return failure ? { on, failure } : this.trial(operation, on, { checkOnly: true });
+  }
+
+  /** The newest PTX version that both tools know. */
+  newestPtx(): Promise<string> {
+    this.#newest ??= (async () => {
+      for (const ptx of PTX_VERSIONS.toReversed()) {
+        const on = { target: "sm_52", ptx };
+        if (!(await Promise.all([this.llc.knows(on), this.ptxas?.knows(on)])).includes(false)) return ptx;
+      }
+      return PTX_VERSIONS.at(-1) ?? "";
+    })();
+    return this.#newest;
+  }
+}
+
+/** The function that a probe calls. llc compiles an intrinsic that it does not know to a call, and exits with 0. */
+export function leftoverCall({ text }: PtxFunction): string | undefined {
+  return /^\s*call(?:\.uni)?\s+(?:\([^)]*\),\s*)?([\w.$]+)/m.exec(text)?.[1];
+}

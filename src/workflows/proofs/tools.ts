@@ -1,0 +1,55 @@
+import type { Pins } from "../../catalog/lock.js";
+import { CannotCheck } from "../../core/errors.js";
+import { requireTool, type Tool } from "../../toolchain/find.js";
+import { Llc } from "../../toolchain/llc.js";
+import { Prover } from "../../toolchain/prover.js";
+import { Ptxas } from "../../toolchain/ptxas.js";
+
+export interface ToolOptions {
+  llc?: string;
+  ptxas?: string;
+  /** Leave out ptxas. */
+  skipTerminal?: boolean;
+  /** The seconds that one run of a tool may take. Default: 20, and a quarter more for each probe in it. */
+  timeout?: number;
+}
+
+export async function openProver(options: ToolOptions, pins: Pins): Promise<Prover> {
+  const { timeout, skipTerminal } = options;
+  if (timeout !== undefined && !(timeout > 0 && timeout <= 86_400)) {
+    throw new CannotCheck({
+      message: "--timeout must be a number of seconds, at most a day's",
+      help: "write, say: --timeout 60",
+    });
+  }
+  const llc = await requireTool(
+    "llc",
+    { path: options.llc, pins },
+    "or pass --recorded to check against the recorded evidence",
+  );
+  const ptxas = skipTerminal
+    ? undefined
+    : await requireTool("ptxas", { path: options.ptxas, pins }, "or pass --skip-terminal to leave it out");
+  return new Prover(new Llc(llc, timeout), ptxas && new Ptxas(ptxas, timeout));
+}
+
+/** "llc 22.1.2 and ptxas 13.2.51". */
+export function describeTools(prover: Prover): string {
+  return toolsOf(prover)
+    .map(({ name, version }) => `${name} ${version}`)
+    .join(" and ");
+}
+
+export function toolNotes(prover: Prover, pins: Pins): string[] {
+  return toolsOf(prover)
+    .filter(({ pinned }) => !pinned)
+    .map(({ name, version }) =>
+      name === "llc"
+        ? `llc ${version} is not the pinned ${pins.llvm}: this run only compares, and is no evidence`
+        : `ptxas ${version} is not the pinned ${pins.ptxas}: it never replaces evidence from that one`,
+    );
+}
+
+function toolsOf({ llc, ptxas }: Prover): Tool[] {
+  return ptxas ? [llc.tool, ptxas.tool] : [llc.tool];
+}
