@@ -1,0 +1,51 @@
+import type { Block, Case, Text, Variant } from "./model.js";
+
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
+  const groups = new Map<K, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/**
+ * Says each thing once: members with equal `facts` share one case, and what holds for all of them needs no case.
+ * `describe` sees the facts alone, so it cannot say of a group what is true of one member only.
+ */
+export function cases<Member extends { variant: Variant }, Facts>(
+  members: readonly Member[],
+  factsOf: (member: Member) => Facts,
+  describe: (facts: Facts) => Block[],
+): Block[] {
+  const known = members.map((member) => ({ variant: member.variant, facts: factsOf(member) }));
+  const groups = [...groupBy(known, ({ facts }) => (typeof facts === "string" ? facts : JSON.stringify(facts))).values()];
+  return groups.flatMap((group): Block[] => {
+    const blocks = describe(group[0].facts);
+    if (groups.length === 1 || blocks.length === 0) return blocks;
+    return [{ kind: "case", variants: group.map(({ variant }) => variant), blocks }];
+  });
+}
+
+export function routine(blocks: readonly Block[]): Block[] {
+  return blocks.map((block) => (block.kind === "case" ? { ...block, routine: true } : block));
+}
+
+const MOST_NAMED = 4;
+
+/** Which variants a case is about: a few by name, and many by runs of ABI IDs. */
+export function caseLabel({ variants }: Case): Text {
+  if (variants.length <= MOST_NAMED || variants.some(({ abiId }) => abiId === undefined)) {
+    return variants.flatMap(({ name, abiId }, n) => [n > 0 ? ", " : "", { code: name }, abiId ? ` (${abiId})` : ""]);
+  }
+  const number = (abiId: string): number => Number(abiId.slice(1));
+  const runs: [string, string][] = [];
+  for (const abiId of variants.map(({ abiId = "" }) => abiId).sort((a, b) => number(a) - number(b))) {
+    const run = runs.at(-1);
+    if (run && number(run[1]) + 1 === number(abiId)) run[1] = abiId;
+    else runs.push([abiId, abiId]);
+  }
+  return [runs.map(([first, last]) => (first === last ? first : `${first}–${last}`)).join(", ")];
+}

@@ -1,0 +1,80 @@
+import { caseLabel } from "../cases.js";
+import type { Block, Link, Manual, Table, Text } from "../model.js";
+import { allPages, HOME, type Page, paginate, relativePath } from "../pages.js";
+import { BANNER } from "./banner.js";
+import { codeBlock, escapeMarkdown, markdownTable, markdownText } from "./markdown-text.js";
+import { alignListings, chartTable, variantTable } from "./tables.js";
+
+/** GitHub shows a folder's README.md, and no index.md. */
+const fileOf = (path: string): string => `${path.replace(/(^|\/)index$/, "$1README")}.md`;
+
+export function renderMarkdown(manual: Manual): Map<string, string> {
+  const home = paginate(manual);
+  const parents = new Map(allPages(home).flatMap((page) => page.children.map((child) => [child, page])));
+  return new Map(
+    allPages(home).map((page) => {
+      const parent = parents.get(page);
+      const trail = parent ? [...new Set([home, parent])] : [];
+      return [fileOf(page.path), renderPage(page, trail)];
+    }),
+  );
+}
+
+function renderPage(page: Page, trail: readonly Page[]): string {
+  const hrefOf = (link: Link): string =>
+    relativePath(page.path, fileOf(link.page)) + (link.anchor ? `#${link.anchor}` : "");
+  const inline = (text: Text): string => markdownText(text, { hrefOf });
+  const anchor = (name: string): string => `<a id="${name}"></a>`;
+  const all = (blocks: readonly Block[]): string => blocks.map(render).join("\n\n");
+
+  const grid = ({ head, rows }: Table, anchors: readonly string[] = []): string =>
+    markdownTable(
+      head.length > 0 ? head.map(escapeMarkdown) : (rows[0] ?? []).map(() => " "),
+      rows.map((row, n) =>
+        row.map((cell, column) => {
+          const name = column === 0 ? anchors[n] : undefined;
+          return (name ? anchor(name) : "") + (markdownText(cell, { hrefOf, inTable: true }) || " ");
+        }),
+      ),
+    );
+
+  function render(block: Block): string {
+    switch (block.kind) {
+      case "heading":
+        return `## ${escapeMarkdown(block.text)}`;
+      case "paragraph":
+        return inline(block.text);
+      case "code":
+        return codeBlock(block.code);
+      case "listings":
+        return codeBlock(alignListings(block.listings));
+      case "list":
+        return block.items.map((item) => `- ${all(item).replace(/\n(?=.)/g, "\n  ")}`).join("\n");
+      case "note":
+        return `**${escapeMarkdown(block.label)}**\n\n${all(block.blocks)}`.replace(/^/gm, "> ");
+      case "index":
+        return block.variants
+          .map(({ variant: { anchor: name, abiId, name: label, retired }, page }) => {
+            const link = inline([{ page, anchor: name, label, monospace: true }]);
+            return `- ${anchor(name)}${abiId ? `${abiId} ` : ""}${link}${retired ? " (retired)" : ""}`;
+          })
+          .join("\n");
+      case "variants":
+        return grid(
+          variantTable(block.variants),
+          block.variants.map((variant) => variant.anchor),
+        );
+      case "table":
+        return grid(block);
+      case "heatmap":
+      case "bars":
+        return grid(chartTable(block));
+      case "case":
+        return `**For** ${inline(caseLabel(block))}:\n\n${all(block.blocks)}`;
+    }
+  }
+
+  const crumbs = trail.map(({ path, title }) => inline([{ page: path, label: title }])).join(" › ");
+  const top = page.path === HOME ? [] : [crumbs];
+  return `${[`<!-- ${BANNER} -->`, ...top, `# ${escapeMarkdown(page.title)}`, all(page.blocks)].join("\n\n")}\n`;
+}

@@ -1,0 +1,105 @@
+import { type Link, type Manual, plainText, type Variant } from "../model.js";
+import { allPages, HOME, type Page, paginate, relativePath } from "../pages.js";
+import { BANNER } from "./banner.js";
+import { escapeHtml, htmlBlocks } from "./html-blocks.js";
+
+/** The files of `assets/manual/` that a site needs. */
+export const SITE_ASSETS = ["content.css", "site.css", "search.js", "variants.js"];
+
+/** A static site that needs no server and no network. `assets` holds the text of each of `SITE_ASSETS`. */
+export function renderSite(manual: Manual, assets: ReadonlyMap<string, string>): Map<string, string> {
+  const home = paginate(manual);
+  const form = searchForm(manual);
+  const files = new Map([...assets].map(([name, text]) => [`assets/${name}`, `/* ${BANNER} */\n${text}`]));
+  files.set("assets/entries.js", searchIndex(manual, home));
+  files.set(`${HOME}.html`, renderPage(home, home, home, form));
+  for (const part of home.children) {
+    for (const page of allPages(part)) files.set(`${page.path}.html`, renderPage(page, part, home, form));
+  }
+  return files;
+}
+
+function renderPage(page: Page, part: Page, home: Page, form: string): string {
+  const root = page.path.includes("/") ? "../" : "";
+  const hrefOf = (link: Pick<Link, "page" | "anchor">): string =>
+    relativePath(page.path, `${link.page}.html`) + (link.anchor ? `#${link.anchor}` : "");
+  const link = (to: Page): string =>
+    `<a href="${hrefOf({ page: to.path })}"${to === page ? ' aria-current="page"' : ""}>${escapeHtml(to.title)}</a>`;
+  const list = (pages: readonly Page[]): string =>
+    `<ul>${pages.map((to) => `<li>${link(to)}${to === part ? neighbours() : ""}</li>`).join("")}</ul>`;
+  const neighbours = (): string => (part.children.length > 0 ? list(around(part.children, page)) : "");
+
+  return `<!doctype html>
+<!-- ${BANNER} -->
+<html lang="en" data-root="${root}">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${escapeHtml(page === home ? home.title : `${page.title} · ${home.title}`)}</title>
+<link rel="icon" href="data:,">
+<link rel="stylesheet" href="${root}assets/content.css">
+<link rel="stylesheet" href="${root}assets/site.css">
+${page.topic ? `<script defer src="${root}assets/variants.js"></script>\n` : ""}<script defer src="${root}assets/entries.js"></script>
+<script defer src="${root}assets/search.js"></script>
+</head>
+<body>
+<a class="skip" href="#content">Skip to the content</a>
+<header><a class="brand" href="${root}${HOME}.html">${escapeHtml(home.title)}</a>${form}</header>
+<main id="content" tabindex="-1">
+<section id="results" hidden><h1 role="status"></h1><ol></ol><button type="button">Show more</button></section>
+<article>
+${page.topic ? `<p class="crumb">${link(part)}</p>` : ""}<h1${page.topic ? ' class="operation"' : ""}>${escapeHtml(page.title)}</h1>
+${htmlBlocks(page.blocks, { hrefOf, paper: false })}
+</article>
+</main>
+<nav aria-label="Chapters">${list(home.children)}</nav>
+</body>
+</html>
+`;
+}
+
+const MOST_NEIGHBOURS = 30;
+
+/** The menu shows a long chapter only near the current page, or the site would grow with the square of its length. */
+function around(pages: readonly Page[], page: Page): readonly Page[] {
+  const start = Math.max(0, Math.min(pages.indexOf(page) - MOST_NEIGHBOURS / 2, pages.length - MOST_NEIGHBOURS));
+  return pages.slice(start, start + MOST_NEIGHBOURS);
+}
+
+function searchForm({ chapters, targets, ptxVersions }: Manual): string {
+  const select = (name: string, label: string, options: readonly (readonly [string, string])[]): string => {
+    const all = [["", `Any ${label}`], ...options].map(
+      ([value = "", text = ""]) => `<option value="${escapeHtml(value)}">${escapeHtml(text)}</option>`,
+    );
+    return options.length > 0 ? `<select name="${name}" aria-label="${label}">${all.join("")}</select>` : "";
+  };
+  return [
+    '<form role="search" autocomplete="off">',
+    '<input type="search" name="q" aria-label="Search" placeholder="Search every name ( / )" spellcheck="false" autocapitalize="off">',
+    select("family", "family", chapters.map(({ slug, title }) => [slug, title])),
+    select("target", targets.label, targets.values.map((target) => [target, target])),
+    select("ptx", "PTX version", ptxVersions.map((version) => [version, `PTX ${version}`])),
+    "</form>",
+  ].join("");
+}
+
+/** A script, because a page opened from a file may not fetch JSON. `assets/manual/search.js` reads it. */
+function searchIndex(manual: Manual, home: Page): string {
+  const claims = new Map<Variant["support"], number>();
+  const pages = allPages(home).filter((page) => page.topic);
+  const entries = pages.flatMap(({ topic }, page) =>
+    (topic?.variants ?? []).map((variant) => {
+      if (!claims.has(variant.support)) claims.set(variant.support, claims.size);
+      const { anchor, abiId = "", name, aliases, summary, targets, maximumPtx = "", retired } = variant;
+      const about = plainText(summary.length > 0 ? summary : (topic?.summary ?? []));
+      return [page, anchor, abiId, name, aliases, about, targets, claims.get(variant.support), maximumPtx, retired ? 1 : 0];
+    }),
+  );
+  const data = {
+    pages: pages.map(({ path }) => path),
+    families: manual.chapters.map(({ slug, title }) => [slug, title]),
+    claims: [...claims.keys()].map((claim) => claim.map(({ target, ptx = "0" }) => [target, Number(ptx)])),
+    entries,
+  };
+  return `/* ${BANNER} */\nglobalThis.manualEntries = ${JSON.stringify(data).replaceAll("<", "\\u003c")};\n`;
+}

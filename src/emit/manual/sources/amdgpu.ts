@@ -1,0 +1,117 @@
+import { plural } from "../../../core/text.js";
+import { groupBy } from "../cases.js";
+import { type Block, type Manual, type Text } from "../model.js";
+import { firstSentence } from "../prose.js";
+import { slugger } from "../slugs.js";
+import { rstBlocks } from "./rst-prose.js";
+import { type VendorEntry, vendorTopic } from "./vendor.js";
+
+export interface Prototype {
+  result: string;
+  /** `constant`: the argument must be an integer constant expression. */
+  params: readonly { type: string; constant: boolean }[];
+}
+
+/** One of Clang's builtins, from either form of its list. */
+export interface Builtin extends Prototype {
+  name: string;
+  argNames: readonly string[];
+  /** As TableGen names them. */
+  attributes: readonly string[];
+  /** Clang's expression: a comma is "and", a bar is "or". */
+  features: string;
+  category: string;
+  /** Builtins with the same object share a page. */
+  documentation?: { heading: string; content: string };
+  remark?: string;
+}
+
+export interface Builtins {
+  builtins: readonly Builtin[];
+  /** In reStructuredText, as is each category's. */
+  introduction: string;
+  categories: ReadonlyMap<string, string>;
+  licence?: string;
+}
+
+const MEANINGS: ReadonlyMap<string, string> = new Map([
+  ["NoThrow", "It throws no exception."],
+  ["Const", "Clang takes its result to depend on its arguments alone."],
+  ["Pure", "It may read memory, and has no side effect."],
+  ["NoReturn", "It does not return."],
+  ["CustomTypeChecking", "Clang checks a call with code of its own, so the prototype is only a guide."],
+  ["IgnoreSignature", "Clang accepts a declaration with another type."],
+  ["UnevaluatedArguments", "Its arguments are not evaluated."],
+  ["Constexpr", "It can be evaluated at compile time."],
+]);
+
+export function amdgpuManual({ builtins, introduction, categories, licence }: Builtins, fileName: string): Manual {
+  const [slugOf, anchorOf] = [slugger(), slugger()];
+  const chapters = [...groupBy(builtins, ({ category }) => category)].map(([title, members]) => ({
+    slug: slugOf(title),
+    title,
+    introduction: rstBlocks(categories.get(title) ?? ""),
+    notes: [],
+    topics: [...groupBy(members, (builtin) => builtin.documentation ?? builtin).values()].map((group) => {
+      const { documentation } = group[0];
+      const description = rstBlocks(documentation?.content ?? "");
+      const name = documentation?.heading || commonName(group.map((builtin) => builtin.name));
+      return vendorTopic({ name, summary: firstSentence(description), description, entries: group.map(entryOf) }, "C", anchorOf);
+    }),
+  }));
+  const features = new Set(builtins.flatMap((builtin) => featuresOf(builtin.features)));
+  return {
+    title: "AMDGPU builtins",
+    edition: `From Clang's ${fileName}: ${plural(builtins.length, "builtin")}.`,
+    introduction: withoutTitle(rstBlocks(introduction)),
+    chapters,
+    appendices: [],
+    targets: { label: "target feature", values: [...features].sort() },
+    ptxVersions: [],
+    licence,
+  };
+}
+
+function withoutTitle(blocks: readonly Block[]): readonly Block[] {
+  const [first, ...rest] = blocks;
+  const [span] = first?.kind === "paragraph" && first.text.length === 1 ? first.text : [];
+  return typeof span === "object" && "strong" in span ? rest : blocks;
+}
+
+/** The words that the names share, with a star for those in which they differ. */
+function commonName([first = "", ...others]: readonly string[]): string {
+  const words = first.split("_");
+  const rest = others.map((name) => name.split("_"));
+  const marked = words.map((word, n) => (rest.every((other) => other[n] === word) ? word : "*"));
+  const longer = rest.some((other) => other.length > words.length) && marked.at(-1) !== "*";
+  return marked.join("_").replace(/\*(_\*)+/g, "*") + (longer ? "*" : "");
+}
+
+const featuresOf = (expression: string): string[] => expression.match(/[^\s,|()]+/g) ?? [];
+
+function entryOf({ name, result, params, argNames, attributes, features, remark }: Builtin): VendorEntry {
+  const declare = (type: string, declarator = ""): string => `${type}${type.endsWith("*") ? "" : " "}${declarator}`.trim();
+  const list = params.map(({ type }, n) => (type === "..." ? type : declare(type, argNames[n]))).join(", ");
+  const args = params.map(({ type, constant }, n) => ({
+    name: argNames[n] ?? `argument ${n + 1}`,
+    type,
+    note: constant ? "Must be a constant." : type === "..." ? "Any further arguments." : "",
+  }));
+  const needs: Text = (features.match(/[^\s,|()]+|[,|()]/g) ?? []).map((part) =>
+    part === "," ? " and " : part === "|" ? " or " : /[()]/.test(part) ? part : { code: part },
+  );
+  return {
+    name,
+    aliases: [],
+    summary: [],
+    prototype: `${declare(result, name)}(${list || "void"});`,
+    operands: [...(result === "void" ? [] : [{ name: "result", type: result, note: "" }]), ...args],
+    attributes: attributes.map((attribute) => ({ name: attribute, meaning: MEANINGS.get(attribute) ?? "" })),
+    targets: {
+      brief: features.replaceAll(",", ", "),
+      sentence: needs.length > 0 ? ["It needs ", ...needs, "."] : ["It needs no target feature."],
+      values: featuresOf(features),
+    },
+    remark,
+  };
+}

@@ -1,0 +1,80 @@
+import { cases } from "../cases.js";
+import { type Block, paragraph, type Text, type Topic, table, type Variant } from "../model.js";
+
+/** What the other vendors' files say of one intrinsic. */
+export interface VendorEntry {
+  name: string;
+  aliases: readonly string[];
+  summary: Text;
+  prototype: string;
+  /** The result first. */
+  operands: readonly { name: string; type: string; note: string }[];
+  attributes: readonly { name: string; meaning: string }[];
+  /** Where it runs: as the source writes it, in a sentence, and as the values of the filter. */
+  targets: { brief: string; sentence: Text; values: readonly string[] };
+  /** A comment beside it that is not its description. */
+  remark?: string;
+}
+
+export interface VendorTopic {
+  name: string;
+  summary: Text;
+  description: readonly Block[];
+  entries: readonly VendorEntry[];
+}
+
+/** `anchorOf` must be one `slugger()` for the whole manual. */
+export function vendorTopic({ name, summary, description, entries }: VendorTopic, language: string, anchorOf: (name: string) => string): Topic {
+  const undocumented = description.length === 0 && summary.length === 0;
+  const members = entries.map((entry) => {
+    const variant: Variant = {
+      anchor: anchorOf(entry.name),
+      name: entry.name,
+      aliases: entry.aliases,
+      summary: entry.summary,
+      targets: entry.targets.brief,
+      support: entry.targets.values.map((target) => ({ target })),
+      ...(undocumented && { undocumented }),
+    };
+    return { ...entry, variant };
+  });
+  const syntax = (code: string): Block[] => [{ kind: "listings", listings: [{ label: language, code }] }];
+  const remarks = cases(members, ({ remark = "" }) => remark, (remark) => (remark ? [paragraph(`A comment above it in the source: ${remark}`)] : []));
+  const prose = undocumented ? [paragraph("The source has no description of it.")] : description;
+  return {
+    name,
+    summary,
+    variants: members.map(({ variant }) => variant),
+    sections: [
+      { title: "Syntax", blocks: cases(members, ({ prototype }) => prototype, syntax) },
+      { title: "Operands", blocks: cases(members, ({ operands }) => operands, operandTable) },
+      { title: "Description", blocks: [...prose, ...remarks] },
+      { title: "Attributes", blocks: cases(members, ({ attributes }) => attributes, attributeTable) },
+      { title: "Targets", blocks: cases(members, ({ targets }) => targets.sentence, (text) => [paragraph(...text)]) },
+    ],
+  };
+}
+
+function operandTable(operands: VendorEntry["operands"]): Block[] {
+  if (operands.length === 0) return [paragraph("None.")];
+  const noted = operands.some(({ note }) => note !== "");
+  const rows = operands.map(({ name, type, note }) => [[name], [{ code: type }], ...(noted ? [[note]] : [])]);
+  return [table(["Operand", "Type", ...(noted ? ["Note"] : [])], rows)];
+}
+
+function attributeTable(attributes: VendorEntry["attributes"]): Block[] {
+  if (attributes.length === 0) return [paragraph("None.")];
+  return [table([], attributes.map(({ name, meaning }) => [[{ code: name }], [meaning]]))];
+}
+
+/** The comment that opens a file, if it speaks of a licence or a copyright: its lines up to the second rule. */
+export function licenceNotice(text: string): string | undefined {
+  const comment: string[] = [];
+  for (const line of text.trimStart().split("\n", 200)) {
+    const words = line.match(/^(?:\/\/|#(?![a-z]))(.*)/)?.[1];
+    if (words === undefined || (words.includes("===") && comment.some((kept) => /licen[cs]e|copyright \(/i.test(kept)))) break;
+    if (!/==[-=]|^!/.test(words)) comment.push(words.replace(/^ /, ""));
+  }
+  const notice = comment.join("\n").trim();
+  return /licen[cs]e|copyright/i.test(notice) ? notice : undefined;
+}
