@@ -1,8 +1,10 @@
 import type { Entry, Route } from "../../../catalog/model.js";
+import { omission } from "../../../catalog/routes.js";
+import type { Stage } from "./stages.js";
 import { llvmDeclaration } from "../../../ptx/llvm-call.js";
 import { type Operand, publicArgs, rustType } from "../../../ptx/operation.js";
 import { probeConstants } from "../../../ptx/probe-ir.js";
-import { conventionOf, omission, symbolOf } from "../../binding/convention.js";
+import { conventionOf, symbolOf } from "../../binding/convention.js";
 import { cDeclaration, cName, cudaSignature } from "../../cuda/signature.js";
 import { llvmSignature } from "../../llvm/signature.js";
 import { rustSignature } from "../../rust/signature.js";
@@ -10,12 +12,6 @@ import { cases, routine } from "../cases.js";
 import { type Block, type Listing, paragraph, type Section, type Text, table, type Variant } from "../model.js";
 import { proseBlocks, proseText } from "../prose.js";
 import { convergenceInWords, memoryInWords, operandLimits, ptxSyntax, targetsByPtx, targetsInWords } from "./entry-facts.js";
-
-/** One stage of an entry's evidence, in the reader's words. */
-export interface Stage {
-  stage: string;
-  result: string;
-}
 
 /** One thing that happened to a ledger row. */
 export interface LedgerEvent {
@@ -29,7 +25,7 @@ export interface LedgerEvent {
 export interface Records {
   stagesOf(entry: Entry): readonly Stage[];
   /** The PTX that llc gave for its probe. */
-  emittedBy(entry: Entry): string | undefined;
+  emittedBy(entry: Entry): readonly string[] | undefined;
   /** A string says why there is no history. */
   historyOf(abiId: string): readonly LedgerEvent[] | string;
 }
@@ -67,7 +63,7 @@ export function historySection(members: readonly { variant: Variant }[], records
   return { title: "Ledger history", blocks: cases(members, ({ variant }) => records.historyOf(variant.anchor), describe) };
 }
 
-function syntaxOf(entry: Entry): Listing[] {
+export function syntaxOf(entry: Entry): Listing[] {
   const route = (name: Route, signature: (entry: Entry) => string): string => {
     const reason = omission(entry, name);
     return reason === undefined ? signature(entry) : `not offered: ${reason}`;
@@ -147,7 +143,7 @@ function exampleOf(entry: Entry, records: Records): Listing[] {
   const emitted = records.emittedBy(entry);
   return [
     ...(omission(entry, "cuda") === undefined ? [{ label: "CUDA", code: cudaCall(entry) }] : []),
-    { label: "PTX", code: emitted === undefined ? "none is recorded" : emitted || "no instruction" },
+    { label: "PTX", code: emitted === undefined ? "none is recorded" : emitted.join("\n") || "no instruction" },
   ];
 }
 

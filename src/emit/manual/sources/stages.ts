@@ -1,0 +1,41 @@
+import type { EvidenceRecord } from "../../../catalog/evidence.js";
+import type { Entry } from "../../../catalog/model.js";
+import type { RouteEvidence, RouteResult } from "../../../catalog/route-evidence.js";
+import { ROUTE_STAGES, STAGE_TITLES } from "../../../catalog/routes.js";
+
+/** An entry's record, or why it has none that counts. */
+export type Proof = EvidenceRecord | "missing" | "stale";
+
+/** One stage of an entry's evidence, in the reader's words. */
+export interface Stage {
+  stage: string;
+  result: string;
+}
+
+const NOT_RECORDED = "Not recorded.";
+
+export function stagesOf(entry: Entry, proof: Proof, routes: RouteEvidence): Stage[] {
+  const { lowers, assembles }: Partial<EvidenceRecord> = typeof proof === "string" ? {} : proof;
+  const absent = proof === "stale" ? "Stale: the entry has changed since it was probed." : NOT_RECORDED;
+  const outside = assembles?.refused ? ` Refused outside the claim: ${assembles.refused.replaceAll("@", " at PTX ").replace(/ (?=sm_)/g, ", ")}.` : "";
+  const bindings = ROUTE_STAGES.map((stage) => ({
+    stage: STAGE_TITLES[stage].replace(/^./, (first) => first.toUpperCase()),
+    result: routeInWords(routes.resultOf(entry, stage)),
+  }));
+  return [
+    { stage: "Declared", result: entry.llvm ? "By LLVM's TableGen records." : "As plain PTX, which calls no intrinsic." },
+    { stage: "Lowers", result: lowers ? `With llc ${lowers.llc}, on ${lowers.on}.` : absent },
+    { stage: "Assembles", result: assembles ? `With ptxas ${assembles.ptxas}, on ${assembles.on}.${outside}` : absent },
+    ...(bindings.every(({ result }) => result === NOT_RECORDED) ? [{ stage: "Bindings", result: NOT_RECORDED }] : bindings),
+    { stage: "Executed", result: "No. Nothing here was run on a GPU." },
+  ];
+}
+
+function routeInWords(result: RouteResult): string {
+  if (result.status === "unrecorded") return NOT_RECORDED;
+  if (result.status === "omitted") return `Not offered: ${result.reason}`;
+  const { tools, target, refusal } = result;
+  const versions = Object.entries(tools).map(([name, version]) => `${name} ${version}`).join(", ");
+  if (!refusal) return `Gives the instruction on ${target}, with ${versions}.`;
+  return `${refusal.kind === "mismatch" ? "Gives other PTX" : `Refused by ${refusal.tool}`} on ${target}: ${refusal.words.join(" ")}`;
+}

@@ -1,0 +1,53 @@
+import { type EvidenceRecord, probeDigest, readEvidence } from "../../catalog/evidence.js";
+import type { Definition, Entry, Family } from "../../catalog/model.js";
+import { readRouteEvidence } from "../../catalog/route-evidence.js";
+import type { LedgerEvent, Records } from "../../emit/manual/sources/entry-sections.js";
+import { type Proof, stagesOf } from "../../emit/manual/sources/stages.js";
+import { auditHistory } from "../audit.js";
+import type { Project, ProjectOptions } from "../project.js";
+
+const EVENTS = { added: "Added", changed: "Changed", retired: "Retired", revived: "Revived", removed: "Removed" } as const;
+
+/** The evidence of these families, and the ledger's history. No compiler runs. */
+export async function readRecords(project: Project, families: readonly Family<Definition>[], options: ProjectOptions): Promise<Records> {
+  const { tree, policy } = project;
+  const { directory } = policy.catalog;
+  const [historyOf, routes, files] = await Promise.all([
+    readHistory(project, options),
+    readRouteEvidence(tree, directory, families),
+    Promise.all(families.map(async ({ name }) => [name, await readEvidence(tree, directory, name)] as const)),
+  ]);
+  const evidence = new Map(files);
+  const proofs = new Map<Entry, Proof>();
+  const judged = (entry: Entry, record: EvidenceRecord | undefined): Proof =>
+    !record ? "missing" : record.probe === probeDigest(entry) ? record : "stale";
+  const proofOf = (entry: Entry): Proof => {
+    const proof = proofs.get(entry) ?? judged(entry, evidence.get(entry.family)?.get(entry.key));
+    proofs.set(entry, proof);
+    return proof;
+  };
+  return {
+    historyOf,
+    stagesOf: (entry) => stagesOf(entry, proofOf(entry), routes),
+    emittedBy(entry) {
+      const proof = proofOf(entry);
+      return typeof proof === "string" ? undefined : proof.emitted;
+    },
+  };
+}
+
+async function readHistory({ root, policy }: Project, options: ProjectOptions): Promise<Records["historyOf"]> {
+  const { timeline, outcome, findings } = await auditHistory({ ...options, repoRoot: root });
+  if (timeline.length === 0 && outcome === "unverified") {
+    const shallow = findings.some(({ message }) => message.includes("shallow"));
+    return () => (shallow ? "Unknown: this is a shallow clone." : "Unknown: no Git history could be read.");
+  }
+  const lives = new Map<string, LedgerEvent[]>();
+  for (const step of timeline.filter(({ path }) => path === policy.ledger)) {
+    const when = { date: step.date.slice(0, 10), commit: step.commit.slice(0, 10), subject: step.subject };
+    for (const [field, event] of Object.entries(EVENTS) as [keyof typeof EVENTS, string][]) {
+      for (const abiId of step[field]) lives.set(abiId, [...(lives.get(abiId) ?? []), { event, ...when }]);
+    }
+  }
+  return (abiId) => lives.get(abiId) ?? "No commit in the audited history has added or changed its row.";
+}
