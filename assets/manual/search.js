@@ -21,7 +21,8 @@
 
   /** A permanent link is the first page with an entry's anchor, so it outlives the entry's page and chapter. */
   function followPermanentLink() {
-    const entry = !document.querySelector(".variants, .index") && entries.find(({ anchor }) => `#${anchor}` === location.hash);
+    const entry =
+      !document.querySelector(".variants, .index") && entries.find(({ anchor }) => `#${anchor}` === location.hash);
     if (entry) location.replace(entry.href);
   }
 
@@ -61,12 +62,18 @@
     const word = words.find((part) => name.toLowerCase().includes(part));
     if (!word) return element("code", name);
     const at = name.toLowerCase().indexOf(word);
-    return element("code", name.slice(0, at), element("mark", name.slice(at, at + word.length)), name.slice(at + word.length));
+    return element(
+      "code",
+      name.slice(0, at),
+      element("mark", name.slice(at, at + word.length)),
+      name.slice(at + word.length),
+    );
   }
 
   function item({ entry, words }) {
     const { name, aliases, abiId, retired, family, targets, summary, href } = entry;
-    const explains = (alias) => words.some((word) => alias.toLowerCase().includes(word) && !name.toLowerCase().includes(word));
+    const explains = (alias) =>
+      words.some((word) => alias.toLowerCase().includes(word) && !name.toLowerCase().includes(word));
     const alias = aliases.find(explains);
     const facts = [abiId, retired && "retired", titles.get(family), targets].filter(Boolean).join(" · ");
     const link = element("a", marked(name, words), " ", element("small", facts), element("p", summary));

@@ -19,7 +19,9 @@
     shown.classList.toggle("retired", chosen.classList.contains("retired"));
     shown.replaceChildren(
       ...chosen.querySelector(".name a").cloneNode(true).childNodes,
-      element("span", { textContent: [textOf(chosen, "abi-id"), textOf(chosen, "targets")].filter(Boolean).join(" · ") }),
+      element("span", {
+        textContent: [textOf(chosen, "abi-id"), textOf(chosen, "targets")].filter(Boolean).join(" · "),
+      }),
       element("a", { href, textContent: "Permanent link" }),
       summary,
     );

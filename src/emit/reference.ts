@@ -28,7 +28,10 @@ const paragraphs = (prose: string): string[] => prose.split("\n\n").filter(Boole
 const page = (parts: readonly string[]): string => `${parts.join("\n\n")}\n`;
 
 function contents({ families, notice, retired }: Catalog): string {
-  const rows = families.map(({ name, title, entries }) => [`[${escapeMarkdown(title)}](${name}.md)`, `${entries.length}`]);
+  const rows = families.map(({ name, title, entries }) => [
+    `[${escapeMarkdown(title)}](${name}.md)`,
+    `${entries.length}`,
+  ]);
   const gone = retired.map(({ row }) => [row.abiId, codeSpan(row.catalogId, true)]);
   return page([
     "# Intrinsic reference",
@@ -60,12 +63,21 @@ const COLUMNS: readonly [string, (entry: Entry) => string][] = [
 function operation(name: string, entries: readonly Entry[]): string[] {
   const columns = COLUMNS.map(([title, cellOf]) => ({ title, cells: entries.map(cellOf) }));
   const varying = columns.filter(({ cells }) => cells.some((text) => text !== cells[0]));
-  const shared = columns.filter((column) => !varying.includes(column)).map(({ title, cells }) => `- ${title}: ${cells[0]}`);
-  const rows = entries.map(({ abiId, id, summary }, n) => [abiId, `\`${id}\``, cell(summary), ...varying.map(({ cells }) => cells[n] ?? "")]);
+  const shared = columns
+    .filter((column) => !varying.includes(column))
+    .map(({ title, cells }) => `- ${title}: ${cells[0]}`);
+  const rows = entries.map(({ abiId, id, summary }, n) => [
+    abiId,
+    `\`${id}\``,
+    cell(summary),
+    ...varying.map(({ cells }) => cells[n] ?? ""),
+  ]);
   return [
     `## ${escapeMarkdown(name)}`,
     ...common(entries, ({ description }) => description).flatMap(paragraphs),
-    ...common(entries, ({ safety }) => safety ?? "").filter(Boolean).map((safety) => `**Safety.** ${line(safety)}`),
+    ...common(entries, ({ safety }) => safety ?? "")
+      .filter(Boolean)
+      .map((safety) => `**Safety.** ${line(safety)}`),
     ...(shared.length > 0 ? [shared.join("\n")] : []),
     markdownTable(["ABI ID", "Name", "Summary", ...varying.map(({ title }) => title)], rows),
   ];
@@ -78,7 +90,9 @@ function common(entries: readonly Entry[], proseOf: (entry: Entry) => string): s
 }
 
 function signature(entry: Entry): string {
-  const args = publicArgs(entry).map(({ name, type, immediate }) => `${immediate ? "const " : ""}${name}: ${rustType(type)}`);
+  const args = publicArgs(entry).map(
+    ({ name, type, immediate }) => `${immediate ? "const " : ""}${name}: ${rustType(type)}`,
+  );
   const result = rustResult(entry);
   return `${entry.safety === null ? "" : "unsafe "}(${args.join(", ")})${result === "()" ? "" : ` -> ${result}`}`;
 }

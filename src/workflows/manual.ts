@@ -41,7 +41,11 @@ export function buildManual(options: ManualOptions): Promise<ManualReport> {
     const bare = undocumented.length > 0 ? `, ${undocumented.length} with no description,` : "";
     const report = gateReport("manual", `${plural(entries, "entry")}${bare} in ${join(out, start)}`, {
       checked: { entries, undocumented: undocumented.length, files: files.size },
-      notes: [...source.notes, ...notes, ...kept.map((path) => `${join(out, path)} is no longer part of the manual, but was edited, so it stays`)],
+      notes: [
+        ...source.notes,
+        ...notes,
+        ...kept.map((path) => `${join(out, path)} is no longer part of the manual, but was edited, so it stays`),
+      ],
     });
     return { ...report, start: join(out, start), undocumented };
   });
@@ -49,7 +53,8 @@ export function buildManual(options: ManualOptions): Promise<ManualReport> {
 
 async function readSource(options: ManualOptions): Promise<Source | Report> {
   const { from, file, llvmTblgen } = options;
-  if (from !== undefined && file !== undefined) return (await import("./manual/vendors.js")).readVendor(from, file, llvmTblgen);
+  if (from !== undefined && file !== undefined)
+    return (await import("./manual/vendors.js")).readVendor(from, file, llvmTblgen);
   if (from === undefined && file === undefined) return (await import("./manual/own-catalog.js")).readOwnManual(options);
   const message = from ? `--from ${from} needs a file` : `${file} was given, but not whose file it is`;
   throw new CannotCheck({ message, help: "write --from amdgpu FILE or --from genx FILE" });
@@ -57,5 +62,8 @@ async function readSource(options: ManualOptions): Promise<Source | Report> {
 
 function census({ chapters }: Manual): { entries: number; undocumented: string[] } {
   const variants = chapters.flatMap(variantsOf);
-  return { entries: variants.length, undocumented: variants.filter((variant) => variant.undocumented).map(({ name }) => name) };
+  return {
+    entries: variants.length,
+    undocumented: variants.filter((variant) => variant.undocumented).map(({ name }) => name),
+  };
 }

@@ -36,10 +36,17 @@ export function show(options: ShowOptions): Promise<ShowReport> {
     const entry = describedEntries(opened).find(({ abiId }) => abiId === row.abiId);
     const retired = catalog.retired.some((gone) => gone.row === row);
     if (!entry && !retired) {
-      throw new CannotCheck({ message: `${row.abiId} (${row.catalogId}) is active, but no shard has an entry for it`, help: "run: intrinsic-ledger check" });
+      throw new CannotCheck({
+        message: `${row.abiId} (${row.catalogId}) is active, but no shard has an entry for it`,
+        help: "run: intrinsic-ledger check",
+      });
     }
 
-    const records = await readRecords(project, overlay.families.filter(({ name }) => name === entry?.family), options);
+    const records = await readRecords(
+      project,
+      overlay.families.filter(({ name }) => name === entry?.family),
+      options,
+    );
     const topic = entry ? operationTopic([entry], () => retired, records) : rowTopic(row, records);
     const remarks = entry && catalog.notice ? [{ title: "About the text", blocks: proseBlocks(catalog.notice) }] : [];
     return {
@@ -64,15 +71,31 @@ function findRow(id: string, opened: OwnCatalog): Row {
   }
 
   const entries = describedEntries(opened);
-  const namesOf = (entry: Entry): string[] => [entry.key, entry.operation, entry.llvm?.symbol ?? entry.key, ...otherNames(entry)];
+  const namesOf = (entry: Entry): string[] => [
+    entry.key,
+    entry.operation,
+    entry.llvm?.symbol ?? entry.key,
+    ...otherNames(entry),
+  ];
   const named = entries.filter((entry) => namesOf(entry).some((name) => name.toLowerCase() === wanted));
   const only = named.length === 1 && rows.find(({ abiId }) => abiId === named[0]?.abiId);
   if (only) return only;
   if (named.length > 1) {
     const some = named.slice(0, MOST_SUGGESTED).map((entry) => entry.id);
-    const rest = named.length > some.length ? `, or another from: intrinsic-ledger list --family ${named[0]?.family}` : "";
-    throw new CannotCheck({ message: `${id} names ${plural(named.length, "entry")}`, help: `choose one of ${some.join(", ")}${rest}` });
+    const rest =
+      named.length > some.length ? `, or another from: intrinsic-ledger list --family ${named[0]?.family}` : "";
+    throw new CannotCheck({
+      message: `${id} names ${plural(named.length, "entry")}`,
+      help: `choose one of ${some.join(", ")}${rest}`,
+    });
   }
-  const known = /^i\d+$/.test(wanted) ? rows.map(({ abiId }) => abiId) : wanted.includes(".") ? entries.flatMap(namesOf) : rows.map(({ catalogId }) => catalogId);
-  throw new CannotCheck({ message: `there is no entry ${id}`, help: didYouMean(id, new Set(known), "for the IDs, run: intrinsic-ledger list") });
+  const known = /^i\d+$/.test(wanted)
+    ? rows.map(({ abiId }) => abiId)
+    : wanted.includes(".")
+      ? entries.flatMap(namesOf)
+      : rows.map(({ catalogId }) => catalogId);
+  throw new CannotCheck({
+    message: `there is no entry ${id}`,
+    help: didYouMean(id, new Set(known), "for the IDs, run: intrinsic-ledger list"),
+  });
 }

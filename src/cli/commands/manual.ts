@@ -23,7 +23,11 @@ export const manualCommands: readonly Command[] = [
     flags: [
       { flags: "--out <dir>", description: "the folder to write in (required); other files in it are left alone" },
       { flags: "--to <output>", description: "the output (default: html)", choices: ["html", "md", "rst", "pdf"] },
-      { flags: "--from <vendor>", description: "read that vendor's file, not the catalog", choices: ["amdgpu", "genx"] },
+      {
+        flags: "--from <vendor>",
+        description: "read that vendor's file, not the catalog",
+        choices: ["amdgpu", "genx"],
+      },
       { flags: "--llvm-tblgen <file>", description: "the llvm-tblgen that reads a .td file" },
       { flags: "--chromium <file>", description: "the browser that prints a PDF" },
     ],

@@ -21,7 +21,9 @@ export function cases<Member extends { variant: Variant }, Facts>(
   describe: (facts: Facts) => Block[],
 ): Block[] {
   const known = members.map((member) => ({ variant: member.variant, facts: factsOf(member) }));
-  const groups = [...groupBy(known, ({ facts }) => (typeof facts === "string" ? facts : JSON.stringify(facts))).values()];
+  const groups = [
+    ...groupBy(known, ({ facts }) => (typeof facts === "string" ? facts : JSON.stringify(facts))).values(),
+  ];
   return groups.flatMap((group): Block[] => {
     const blocks = describe(group[0].facts);
     if (groups.length === 1 || blocks.length === 0) return blocks;

@@ -82,7 +82,10 @@ function chapterPage({ slug, title, introduction, topics, notes }: Chapter): Pag
     summarised ? topic.summary : [topic.variants[0]?.targets ?? ""],
     [String(topic.variants.length)],
   ]);
-  const operations = [heading("Operations"), table(["Operation", summarised ? "Summary" : "Targets", "Variants"], rows)];
+  const operations = [
+    heading("Operations"),
+    table(["Operation", summarised ? "Summary" : "Targets", "Variants"], rows),
+  ];
   const blocks = [...introduction, ...(rows.length > 0 ? operations : []), ...notes];
   return { path: chapterPath(slug), title, blocks, children };
 }
@@ -102,7 +105,10 @@ function indexPages(chapters: readonly Page[]): Page[] {
     paragraph({ page, anchor: variant.anchor, label: variant.name, monospace: true }),
   ]);
   const count = `The source has no prose for ${bare.length} of its ${plural(variants.length, "entry")}.`;
-  const blocks: Block[] = [paragraph(`${count} Their pages give what it does declare.`), { kind: "list", items: links }];
+  const blocks: Block[] = [
+    paragraph(`${count} Their pages give what it does declare.`),
+    { kind: "list", items: links },
+  ];
   return [index, leaf("undocumented", "Entries with no description", blocks)];
 }
 

@@ -19,12 +19,15 @@ export async function openCatalog(command: string, options: ProjectOptions): Pro
   requireOwned(project.policy, command);
   const loaded = await loadOwned(project.tree, project.policy);
   const broken = unreadable(loaded);
-  if (broken.length > 0) return gateReport(command, "the catalog could not be read", { findings: judge(broken, project.policy) });
+  if (broken.length > 0)
+    return gateReport(command, "the catalog could not be read", { findings: judge(broken, project.policy) });
 
   const { unassigned, problems } = loaded;
   const notes: string[] = [];
-  if (unassigned.length > 0) notes.push(`left out: ${plural(unassigned.length, "entry")} with no ABI ID; run: intrinsic-ledger assign`);
-  if (problems.length > unassigned.length) notes.push("the shards and the ledger disagree; run: intrinsic-ledger check");
+  if (unassigned.length > 0)
+    notes.push(`left out: ${plural(unassigned.length, "entry")} with no ABI ID; run: intrinsic-ledger assign`);
+  if (problems.length > unassigned.length)
+    notes.push("the shards and the ledger disagree; run: intrinsic-ledger check");
   return { ...loaded, project, notes };
 }
 

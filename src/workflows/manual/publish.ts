@@ -22,7 +22,8 @@ export async function publish(folder: string, output: string, files: Files): Pro
   const manifest = `.intrinsic-ledger-${output}.json`;
   return withLock(root, async () => {
     const listed = checksumAt(root, manifest) !== undefined;
-    const read = (): z.infer<typeof manifestSchema> => mustValidate(readJson(readFileSync(join(root, manifest)), join(folder, manifest)), manifestSchema);
+    const read = (): z.infer<typeof manifestSchema> =>
+      mustValidate(readJson(readFileSync(join(root, manifest)), join(folder, manifest)), manifestSchema);
     const before = new Map(listed ? Object.entries(read().files) : []);
     const after = new Map([...files].map(([path, content]) => [path, checksum(content)]));
 
@@ -54,14 +55,19 @@ function makeFolder(folder: string): string {
     return realpathSync(folder);
   } catch (error) {
     if (errorCode(error) !== "EEXIST" && errorCode(error) !== "ENOTDIR") throw error;
-    throw new CannotCheck({ message: `${folder} is not a folder`, help: "give --out a folder, or a name for a new one" });
+    throw new CannotCheck({
+      message: `${folder} is not a folder`,
+      help: "give --out a folder, or a name for a new one",
+    });
   }
 }
 
 /** A manual that is kept in Git may be checked out with CRLF. */
 function checksum(content: string | Uint8Array): string {
   const bytes = Buffer.from(content);
-  return digest(bytes.includes("\r\n") ? Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : bytes);
+  return digest(
+    bytes.includes("\r\n") ? Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1") : bytes,
+  );
 }
 
 function checksumAt(root: string, path: string): string | undefined {

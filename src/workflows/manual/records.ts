@@ -6,10 +6,20 @@ import { type Proof, stagesOf } from "../../emit/manual/sources/stages.js";
 import { auditHistory } from "../audit.js";
 import type { Project, ProjectOptions } from "../project.js";
 
-const EVENTS = { added: "Added", changed: "Changed", retired: "Retired", revived: "Revived", removed: "Removed" } as const;
+const EVENTS = {
+  added: "Added",
+  changed: "Changed",
+  retired: "Retired",
+  revived: "Revived",
+  removed: "Removed",
+} as const;
 
 /** The evidence of these families, and the ledger's history. No compiler runs. */
-export async function readRecords(project: Project, families: readonly Family<Definition>[], options: ProjectOptions): Promise<Records> {
+export async function readRecords(
+  project: Project,
+  families: readonly Family<Definition>[],
+  options: ProjectOptions,
+): Promise<Records> {
   const { tree, policy } = project;
   const { directory } = policy.catalog;
   const [historyOf, routes, files] = await Promise.all([

@@ -18,10 +18,17 @@ export interface RenderOptions {
 }
 
 /** `start` is the file to open. */
-export async function render(manual: Manual, output: Output, options: RenderOptions): Promise<{ files: Files; start: string; notes?: string[] }> {
+export async function render(
+  manual: Manual,
+  output: Output,
+  options: RenderOptions,
+): Promise<{ files: Files; start: string; notes?: string[] }> {
   switch (output) {
     case "html":
-      return { files: renderSite(manual, new Map(SITE_ASSETS.map((name) => [name, asset(name)]))), start: "index.html" };
+      return {
+        files: renderSite(manual, new Map(SITE_ASSETS.map((name) => [name, asset(name)]))),
+        start: "index.html",
+      };
     case "md":
       return { files: renderMarkdown(manual), start: "README.md" };
     case "rst":
@@ -35,7 +42,10 @@ export async function render(manual: Manual, output: Output, options: RenderOpti
       onProgress?.(1, 2);
       const pdf = await printToPdf(chromium, book(pageOf), { bookmarks: true });
       onProgress?.(2, 2);
-      const notes = pageOf.size > 0 ? [] : [`the contents have no page numbers: they could not be read from what ${chromium} printed`];
+      const notes =
+        pageOf.size > 0
+          ? []
+          : [`the contents have no page numbers: they could not be read from what ${chromium} printed`];
       return { files: new Map([["manual.pdf", pdf]]), start: "manual.pdf", notes };
     }
   }

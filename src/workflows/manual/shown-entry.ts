@@ -4,7 +4,9 @@ import type { Stage } from "../../emit/manual/sources/stages.js";
 import type { Row } from "../../ledger/model.js";
 import { type Effect, type Operand, publicArgs, rustType } from "../../ptx/operation.js";
 
-type ShownOperand = Pick<Operand, "name" | "space" | "format" | "immediate" | "range" | "values" | "description"> & { type: string };
+type ShownOperand = Pick<Operand, "name" | "space" | "format" | "immediate" | "range" | "values" | "description"> & {
+  type: string;
+};
 
 interface ShownRow {
   id: string;
@@ -39,7 +41,11 @@ interface ShownDescription {
 /** A retired entry that no shard describes has only its row's fields. */
 export type ShownEntry = ShownRow & Partial<ShownDescription>;
 
-export function shownEntry({ catalogId, abiId, operationKey, status }: Row, entry: Entry | undefined, records: Records): ShownEntry {
+export function shownEntry(
+  { catalogId, abiId, operationKey, status }: Row,
+  entry: Entry | undefined,
+  records: Records,
+): ShownEntry {
   const events = records.historyOf(abiId);
   const history = typeof events === "string" ? null : events;
   return { id: catalogId, abi_id: abiId, key: operationKey, status, ...(entry && described(entry, records)), history };

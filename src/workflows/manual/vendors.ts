@@ -25,9 +25,16 @@ export interface Source {
 export async function readVendor(vendor: Vendor, file: string, tablegen?: string): Promise<Source> {
   const source = vendor === "genx" ? readGenx(file) : await readAmdgpu(file, tablegen);
   if (!source.manual.chapters.some(({ topics }) => topics.length > 0)) {
-    throw new InvalidInput({ path: file, message: "the file defines no intrinsic", help: "check that this is the right file" });
+    throw new InvalidInput({
+      path: file,
+      message: "the file defines no intrinsic",
+      help: "check that this is the right file",
+    });
   }
-  if (!source.manual.licence) source.notes.push(`${file} holds no licence notice, so the manual has none; add the source's own before you publish it`);
+  if (!source.manual.licence)
+    source.notes.push(
+      `${file} holds no licence notice, so the manual has none; add the source's own before you publish it`,
+    );
   return source;
 }
 
@@ -35,7 +42,10 @@ function readGenx(file: string): Source {
   const text = readText(file, MAX_SOURCE_BYTES);
   const generator = join(dirname(file), "Intrinsics.py");
   const platforms = existsSync(generator) ? readPlatforms(readText(generator, MAX_SOURCE_BYTES), generator) : [];
-  const notes = platforms.length > 0 ? [] : ["there is no platform filter: it needs the platform_list of Intrinsics.py, in the same folder"];
+  const notes =
+    platforms.length > 0
+      ? []
+      : ["there is no platform filter: it needs the platform_list of Intrinsics.py, in the same folder"];
   return { manual: genxManual({ text, path: file, platforms }, basename(file)), notes };
 }
 
@@ -52,7 +62,14 @@ async function dumpRecords(file: string, path?: string): Promise<Builtins> {
   const tablegen = await requireTool("llvm-tblgen", { path }, "or give the JSON that its --dump-json prints");
   // Clang's own includes start at `clang/include`, two folders above the file.
   const folder = dirname(resolve(file));
-  const ran = await runProcess(tablegen.path, ["--dump-json", "-I", folder, "-I", join(folder, "../.."), resolve(file)]);
+  const ran = await runProcess(tablegen.path, [
+    "--dump-json",
+    "-I",
+    folder,
+    "-I",
+    join(folder, "../.."),
+    resolve(file),
+  ]);
   if (ran.status === 0) return readBuiltinRecords(readJson(Buffer.from(ran.stdout), file));
   throw new InvalidInput({
     path: file,
@@ -68,5 +85,10 @@ function readText(file: string, maxBytes: number): string {
   if (found.size > maxBytes) throw tooLarge(file, maxBytes);
   const text = decodeText(readFileSync(file), file);
   if (/\S/.test(text)) return text;
-  throw new InvalidInput({ path: file, line: 1, message: "the file is empty", help: "check that this is the right file" });
+  throw new InvalidInput({
+    path: file,
+    line: 1,
+    message: "the file is empty",
+    help: "check that this is the right file",
+  });
 }

@@ -74,7 +74,9 @@ function htmlBlock(block: Block, medium: Medium): string {
 }
 
 function headRow(head: readonly string[]): string {
-  return head.length > 0 ? `<thead><tr>${head.map((title) => `<th>${escapeHtml(title)}</th>`).join("")}</tr></thead>` : "";
+  return head.length > 0
+    ? `<thead><tr>${head.map((title) => `<th>${escapeHtml(title)}</th>`).join("")}</tr></thead>`
+    : "";
 }
 
 function grid({ head, rows }: Table, medium: Medium): string {

@@ -5,7 +5,9 @@
 export function readDestinations(pdf: Uint8Array): Map<string, number> {
   const text = Buffer.from(pdf.buffer, pdf.byteOffset, pdf.length).toString("latin1");
   const kids = new Map<string, string[]>();
-  for (const [, node = "", list = ""] of text.matchAll(/(?<=\n)(\d+) 0 obj\s*<<\/Type \/Pages\b[^[]{0,200}\[([^\]]*)\]/g)) {
+  for (const [, node = "", list = ""] of text.matchAll(
+    /(?<=\n)(\d+) 0 obj\s*<<\/Type \/Pages\b[^[]{0,200}\[([^\]]*)\]/g,
+  )) {
     kids.set(node, list.match(/\d+(?= 0 R)/g) ?? []);
   }
   const leaves = (node: string): string[] => kids.get(node)?.flatMap(leaves) ?? [node];

@@ -27,7 +27,9 @@ function renderPage({ title, blocks, children }: Page): string {
 
 function all(blocks: readonly Block[]): string {
   // Without a comment between them, two lists would be read as one.
-  return blocks.map((block, n) => (block.kind === "list" && blocks[n - 1]?.kind === "list" ? "..\n\n" : "") + render(block)).join("\n\n");
+  return blocks
+    .map((block, n) => (block.kind === "list" && blocks[n - 1]?.kind === "list" ? "..\n\n" : "") + render(block))
+    .join("\n\n");
 }
 
 function render(block: Block): string {
@@ -115,7 +117,9 @@ function markup(span: Exclude<Span, string>): string {
     const text = oneLine(span.code).trim();
     return text.includes("`") ? `:literal:\`${text.replace(/[\\`]/g, "\\$&")}\`` : `\`\`${text}\`\``;
   }
-  const text = oneLine(span.label).trim().replace(/[\\`<]|^!/g, "\\$&");
+  const text = oneLine(span.label)
+    .trim()
+    .replace(/[\\`<]|^!/g, "\\$&");
   return span.anchor ? `:ref:\`${text} <${label(span.anchor)}>\`` : `:doc:\`${text} </${span.page}>\``;
 }
 

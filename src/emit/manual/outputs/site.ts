@@ -76,9 +76,21 @@ function searchForm({ chapters, targets, ptxVersions }: Manual): string {
   return [
     '<form role="search" autocomplete="off">',
     '<input type="search" name="q" aria-label="Search" placeholder="Search every name ( / )" spellcheck="false" autocapitalize="off">',
-    select("family", "family", chapters.map(({ slug, title }) => [slug, title])),
-    select("target", targets.label, targets.values.map((target) => [target, target])),
-    select("ptx", "PTX version", ptxVersions.map((version) => [version, `PTX ${version}`])),
+    select(
+      "family",
+      "family",
+      chapters.map(({ slug, title }) => [slug, title]),
+    ),
+    select(
+      "target",
+      targets.label,
+      targets.values.map((target) => [target, target]),
+    ),
+    select(
+      "ptx",
+      "PTX version",
+      ptxVersions.map((version) => [version, `PTX ${version}`]),
+    ),
     "</form>",
   ].join("");
 }
@@ -92,7 +104,18 @@ function searchIndex(manual: Manual, home: Page): string {
       if (!claims.has(variant.support)) claims.set(variant.support, claims.size);
       const { anchor, abiId = "", name, aliases, summary, targets, maximumPtx = "", retired } = variant;
       const about = plainText(summary.length > 0 ? summary : (topic?.summary ?? []));
-      return [page, anchor, abiId, name, aliases, about, targets, claims.get(variant.support), maximumPtx, retired ? 1 : 0];
+      return [
+        page,
+        anchor,
+        abiId,
+        name,
+        aliases,
+        about,
+        targets,
+        claims.get(variant.support),
+        maximumPtx,
+        retired ? 1 : 0,
+      ];
     }),
   );
   const data = {

@@ -43,5 +43,7 @@ export function longestBar({ rows }: Bars): number {
 /** Listings as lines of text, each beside its label. */
 export function alignListings(listings: readonly Listing[]): string {
   const width = Math.max(...listings.map(({ label }) => label.length)) + 2;
-  return listings.map(({ label, code }) => label.padEnd(width) + code.replaceAll("\n", `\n${" ".repeat(width)}`)).join("\n");
+  return listings
+    .map(({ label, code }) => label.padEnd(width) + code.replaceAll("\n", `\n${" ".repeat(width)}`))
+    .join("\n");
 }

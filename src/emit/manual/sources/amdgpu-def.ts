@@ -17,7 +17,8 @@ const ATTRIBUTES: Readonly<Record<string, string>> = {
 
 const SKIPPED = /\s+|#(?:\\\n|[^\n])*|\/\*[\s\S]*?\*\//y;
 const COMMENT = /(?:\/\/[^\n]*\n?)+/y;
-const MACRO = /(?:TARGET_)?BUILTIN\s*\(\s*(\w+)\s*,\s*"([^"\n]*)"\s*,\s*"([^"\n]*)"\s*(?:,\s*"([^"\n]*)"\s*)?\)(?:[ \t]*\/\/[^\n]*)?/y;
+const MACRO =
+  /(?:TARGET_)?BUILTIN\s*\(\s*(\w+)\s*,\s*"([^"\n]*)"\s*,\s*"([^"\n]*)"\s*(?:,\s*"([^"\n]*)"\s*)?\)(?:[ \t]*\/\/[^\n]*)?/y;
 
 /** Reads `BuiltinsAMDGPU.def`. Its ruled comments are the chapters. */
 export function readBuiltinsDef(text: string, path: string): Builtins {
@@ -35,14 +36,18 @@ export function readBuiltinsDef(text: string, path: string): Builtins {
 
   while (at < text.length) {
     const start = at;
-    const refuse = (message: string, help: string): InvalidInput => new InvalidInput({ path, line: lineAt(text, start), message, help });
+    const refuse = (message: string, help: string): InvalidInput =>
+      new InvalidInput({ path, line: lineAt(text, start), message, help });
     if (take(SKIPPED)) {
       remark = undefined;
       continue;
     }
     const comment = take(COMMENT)?.[0];
     if (comment) {
-      const lines = comment.trimEnd().split("\n").map((line) => line.replace(/^\/\/ ?/, ""));
+      const lines = comment
+        .trimEnd()
+        .split("\n")
+        .map((line) => line.replace(/^\/\/ ?/, ""));
       const [title = "", ...about] = lines.filter((line) => !line.startsWith("=="));
       if (!lines[0]?.startsWith("==")) remark = lines.join(" ");
       else if (title.trim() !== "" && !/licen[cs]e/i.test(comment)) {
@@ -53,11 +58,17 @@ export function readBuiltinsDef(text: string, path: string): Builtins {
     }
     const [, name, types = "", attributes = "", features = ""] = take(MACRO) ?? [];
     if (name === undefined) {
-      throw refuse("this is not a whole BUILTIN(…) or TARGET_BUILTIN(…)", "give Clang's BuiltinsAMDGPU.def or BuiltinsAMDGPU.td; if this is it, it may be truncated");
+      throw refuse(
+        "this is not a whole BUILTIN(…) or TARGET_BUILTIN(…)",
+        "give Clang's BuiltinsAMDGPU.def or BuiltinsAMDGPU.td; if this is it, it may be truncated",
+      );
     }
     const prototype = decodeTypes(types);
     if (typeof prototype === "string") {
-      throw refuse(`cannot decode the type string of ${name}: ${prototype}`, "correct it; Clang's Builtins.def lists the codes");
+      throw refuse(
+        `cannot decode the type string of ${name}: ${prototype}`,
+        "correct it; Clang's Builtins.def lists the codes",
+      );
     }
     const names = (attributes.match(/[A-Za-z](?::\d+:|<[\d,-]*>)?/g) ?? []).map((code) => ATTRIBUTES[code] ?? code);
     builtins.push({ name, ...prototype, argNames: [], attributes: names, features, category, remark });

@@ -1,6 +1,6 @@
 import { plural } from "../../../core/text.js";
 import { groupBy } from "../cases.js";
-import { type Block, type Manual, type Text } from "../model.js";
+import type { Block, Manual, Text } from "../model.js";
 import { firstSentence } from "../prose.js";
 import { slugger } from "../slugs.js";
 import { rstBlocks } from "./rst-prose.js";
@@ -56,7 +56,11 @@ export function amdgpuManual({ builtins, introduction, categories, licence }: Bu
       const { documentation } = group[0];
       const description = rstBlocks(documentation?.content ?? "");
       const name = documentation?.heading || commonName(group.map((builtin) => builtin.name));
-      return vendorTopic({ name, summary: firstSentence(description), description, entries: group.map(entryOf) }, "C", anchorOf);
+      return vendorTopic(
+        { name, summary: firstSentence(description), description, entries: group.map(entryOf) },
+        "C",
+        anchorOf,
+      );
     }),
   }));
   const features = new Set(builtins.flatMap((builtin) => featuresOf(builtin.features)));
@@ -90,7 +94,8 @@ function commonName([first = "", ...others]: readonly string[]): string {
 const featuresOf = (expression: string): string[] => expression.match(/[^\s,|()]+/g) ?? [];
 
 function entryOf({ name, result, params, argNames, attributes, features, remark }: Builtin): VendorEntry {
-  const declare = (type: string, declarator = ""): string => `${type}${type.endsWith("*") ? "" : " "}${declarator}`.trim();
+  const declare = (type: string, declarator = ""): string =>
+    `${type}${type.endsWith("*") ? "" : " "}${declarator}`.trim();
   const list = params.map(({ type }, n) => (type === "..." ? type : declare(type, argNames[n]))).join(", ");
   const args = params.map(({ type, constant }, n) => ({
     name: argNames[n] ?? `argument ${n + 1}`,

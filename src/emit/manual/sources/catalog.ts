@@ -5,7 +5,16 @@ import { describeSignature, type Row } from "../../../ledger/model.js";
 import { PTX_VERSIONS, TARGETS } from "../../../ptx/targets.js";
 import { symbolOf } from "../../binding/convention.js";
 import { groupBy } from "../cases.js";
-import { type Block, type Chapter, heading, type Manual, paragraph, type Topic, table, type Variant } from "../model.js";
+import {
+  type Block,
+  type Chapter,
+  heading,
+  type Manual,
+  paragraph,
+  type Topic,
+  table,
+  type Variant,
+} from "../model.js";
 import { proseBlocks, proseText } from "../prose.js";
 import { slugger } from "../slugs.js";
 import { coverageChart, supportChart } from "./charts.js";
@@ -51,7 +60,13 @@ function introduction({ notice }: Catalog): Block[] {
   return [...proseBlocks(guide), ...note];
 }
 
-function familyChapter(family: Family, slug: string, entries: readonly Entry[], retired: ReadonlySet<Entry>, records: Records): Chapter {
+function familyChapter(
+  family: Family,
+  slug: string,
+  entries: readonly Entry[],
+  retired: ReadonlySet<Entry>,
+  records: Records,
+): Chapter {
   const { title, introduction, modifiers, example } = family;
   const notes: Block[] = [];
   const meanings = Object.entries(modifiers).map(([name, meaning]) => [[{ code: name }], proseText(meaning)]);
@@ -66,7 +81,11 @@ function familyChapter(family: Family, slug: string, entries: readonly Entry[], 
   return { slug, title, introduction: proseBlocks(introduction), topics, notes };
 }
 
-export function operationTopic(entries: readonly [Entry, ...Entry[]], isRetired: (entry: Entry) => boolean, records: Records): Topic {
+export function operationTopic(
+  entries: readonly [Entry, ...Entry[]],
+  isRetired: (entry: Entry) => boolean,
+  records: Records,
+): Topic {
   const members = entries.map((entry) => ({ entry, variant: variantOf(entry, isRetired(entry)) }));
   const [first] = entries;
   return {

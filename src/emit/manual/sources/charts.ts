@@ -13,7 +13,10 @@ export function supportChart(chapters: readonly Chapter[]): Block[] {
     const variants = variantsOf(chapter).filter(({ retired }) => !retired);
     const claims = [...groupBy(variants, ({ support }) => support)];
     const count = (column: string): number =>
-      claims.reduce((sum, [support, { length }]) => sum + (support.some(({ target }) => target === column) ? length : 0), 0);
+      claims.reduce(
+        (sum, [support, { length }]) => sum + (support.some(({ target }) => target === column) ? length : 0),
+        0,
+      );
     const link = { page: chapterPath(chapter.slug), label: chapter.title };
     return { link, total: variants.length, counts: columns.map(count) };
   });
@@ -41,7 +44,11 @@ export function coverageChart({ families, entries, excluded }: Catalog, imported
       `LLVM ${imported.llvmVersion} has ${plural(total, "NVVM intrinsic")}. One of them can give several entries, and ` +
         `the catalog has ${plural(entries.filter(({ llvm }) => !llvm).length, "entry")} in plain PTX besides.`,
     ),
-    { kind: "bars", series: ["Catalogued", "Excluded", "Left"], rows: [{ label: ["All"], counts: [catalogued.size, excluded.length, left] }] },
+    {
+      kind: "bars",
+      series: ["Catalogued", "Excluded", "Left"],
+      rows: [{ label: ["All"], counts: [catalogued.size, excluded.length, left] }],
+    },
     heading("By family"),
     { kind: "bars", series: ["Catalogued", "Excluded"], rows: byFamily },
     ...(reasons.length > 0 ? [heading("Excluded"), table(["Intrinsics", "Reason"], reasons)] : []),

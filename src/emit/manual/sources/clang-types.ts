@@ -73,5 +73,8 @@ export function splitPrototype(prototype: string): Prototype | undefined {
     else params[params.length - 1] += character;
   }
   const types = params.map((param) => param.trim()).filter((type) => type !== "" && type !== "void");
-  return { result, params: types.map((type) => ({ type: type.replace(/^_Constant /, ""), constant: type.startsWith("_Constant ") })) };
+  return {
+    result,
+    params: types.map((type) => ({ type: type.replace(/^_Constant /, ""), constant: type.startsWith("_Constant ") })),
+  };
 }

@@ -31,7 +31,9 @@ export function ptxSyntax(entry: Definition): string {
 /** The values that an operand can have, where its type does not say it all. */
 export function operandLimits({ immediate, range, values, space, format }: Operand): string {
   const allowed = values ? values.join(", ") : range && `${range[0]} to ${range[1] - 1}`;
-  return [immediate && "constant", allowed, space && `${space} address`, format && `${format} bits`].filter(Boolean).join("; ");
+  return [immediate && "constant", allowed, space && `${space} address`, format && `${format} bits`]
+    .filter(Boolean)
+    .join("; ");
 }
 
 export function memoryInWords(effects: readonly Effect[]): string {

@@ -1,6 +1,5 @@
 import type { Entry, Route } from "../../../catalog/model.js";
 import { omission } from "../../../catalog/routes.js";
-import type { Stage } from "./stages.js";
 import { llvmDeclaration } from "../../../ptx/llvm-call.js";
 import { type Operand, publicArgs, rustType } from "../../../ptx/operation.js";
 import { probeConstants } from "../../../ptx/probe-ir.js";
@@ -11,7 +10,15 @@ import { rustSignature } from "../../rust/signature.js";
 import { cases, routine } from "../cases.js";
 import { type Block, type Listing, paragraph, type Section, type Text, table, type Variant } from "../model.js";
 import { proseBlocks, proseText } from "../prose.js";
-import { convergenceInWords, memoryInWords, operandLimits, ptxSyntax, targetsByPtx, targetsInWords } from "./entry-facts.js";
+import {
+  convergenceInWords,
+  memoryInWords,
+  operandLimits,
+  ptxSyntax,
+  targetsByPtx,
+  targetsInWords,
+} from "./entry-facts.js";
+import type { Stage } from "./stages.js";
 
 /** One thing that happened to a ledger row. */
 export interface LedgerEvent {
@@ -40,7 +47,10 @@ export function entrySections(members: readonly Member[], records: Records): Sec
     cases(members, ({ entry }) => factsOf(entry), describe);
   const listings = (list: readonly Listing[]): Block[] => [{ kind: "listings", listings: list }];
   const stages = (list: readonly Stage[]): Block[] => [
-    table([], list.map(({ stage, result }) => [[stage], [result]])),
+    table(
+      [],
+      list.map(({ stage, result }) => [[stage], [result]]),
+    ),
   ];
   return [
     { title: "Syntax", blocks: routine(each(syntaxOf, listings)) },
@@ -60,7 +70,10 @@ export function historySection(members: readonly { variant: Variant }[], records
     const rows = events.map(({ event, date, commit, subject }) => [[event], [date], [{ code: commit }, ` ${subject}`]]);
     return [table(["Event", "Date", "Commit"], rows)];
   };
-  return { title: "Ledger history", blocks: cases(members, ({ variant }) => records.historyOf(variant.anchor), describe) };
+  return {
+    title: "Ledger history",
+    blocks: cases(members, ({ variant }) => records.historyOf(variant.anchor), describe),
+  };
 }
 
 export function syntaxOf(entry: Entry): Listing[] {
@@ -111,7 +124,8 @@ function description(facts: { description: string; isa: string }): Block[] {
 }
 
 function behaviour({ safety, effects }: Pick<Entry, "safety" | "effects">): Block[] {
-  const conditions: Text = safety === null ? ["Every call is safe."] : [{ strong: "Unsafe." }, " ", ...proseText(safety)];
+  const conditions: Text =
+    safety === null ? ["Every call is safe."] : [{ strong: "Unsafe." }, " ", ...proseText(safety)];
   const rows = [
     [["Safety"], conditions],
     [["Convergence"], [convergenceInWords(effects)]],
@@ -125,7 +139,11 @@ function targetCases(members: readonly Member[]): Block[] {
   const claims = [...new Set(members.map(({ entry }) => entry.support))];
   return cases(
     members,
-    ({ entry: { support, maximumPtx, targetOption } }) => ({ claim: claims.indexOf(support), maximumPtx, targetOption }),
+    ({ entry: { support, maximumPtx, targetOption } }) => ({
+      claim: claims.indexOf(support),
+      maximumPtx,
+      targetOption,
+    }),
     ({ claim, maximumPtx, targetOption }) => {
       const support = claims[claim] ?? [];
       const rows = targetsByPtx(support).map(([ptx, targets]) => [[ptx], [targets.join(", ")]]);

@@ -10,7 +10,9 @@ export interface Passage {
 /** Reads the `###` comments in some source text, and the `##` ones in which internal intrinsics are described. */
 export function readPassages(source: string): Passage[] {
   const lines = source.split("\n").map((line) => line.match(/^\s*#{2,3} ?(.*)/)?.[1]?.trimEnd() ?? "");
-  const passages: { kind: Passage["kind"]; title: string; lines: string[] }[] = [{ kind: "loose", title: "", lines: [] }];
+  const passages: { kind: Passage["kind"]; title: string; lines: string[] }[] = [
+    { kind: "loose", title: "", lines: [] },
+  ];
   const isRule = (line = ""): boolean => /^(-{3,}\S?|\^{3,})$/.test(line);
   lines.forEach((line, n) => {
     if (isRule(line)) return;
@@ -32,7 +34,8 @@ export function readPassages(source: string): Passage[] {
 
 /** Splits a heading such as "``llvm.genx.abs*.<return type>`` : take absolute value". */
 export function splitTitle(title: string): { pattern: string; overloaded: string; summary: string } | undefined {
-  const [, overloaded, summary = ""] = title.match(/^``(llvm\.[^`]*)`*\s*:?(.*)/) ?? title.match(/^(llvm\.[^:]*):(.*)/) ?? [];
+  const [, overloaded, summary = ""] =
+    title.match(/^``(llvm\.[^`]*)`*\s*:?(.*)/) ?? title.match(/^(llvm\.[^:]*):(.*)/) ?? [];
   if (overloaded === undefined) return undefined;
   const pattern = (overloaded.match(/^[\w.*]+/)?.[0] ?? "").replace(/\.+$/, "");
   return { pattern, overloaded: overloaded.trim(), summary: summary.trim() };

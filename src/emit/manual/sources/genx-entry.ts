@@ -29,8 +29,14 @@ const MEANINGS: ReadonlyMap<string, string> = new Map([
 export function genxEntry(key: Literal, definition: Literal, source: GenxSource): VendorEntry {
   const { text, path } = source;
   const refuse = ({ from }: Literal, message: string): InvalidInput =>
-    new InvalidInput({ path, line: lineAt(text, from), message, help: 'write it as "name": { "result": …, "arguments": […], "attributes": … }' });
-  if (key.kind !== "scalar" || definition.kind !== "dict") throw refuse(key, "this is not the definition of an intrinsic");
+    new InvalidInput({
+      path,
+      line: lineAt(text, from),
+      message,
+      help: 'write it as "name": { "result": …, "arguments": […], "attributes": … }',
+    });
+  if (key.kind !== "scalar" || definition.kind !== "dict")
+    throw refuse(key, "this is not the definition of an intrinsic");
 
   const field = (name: string, required = true): (Literal & { kind: "scalar" })[] => {
     const value = definition.pairs.findLast(([found]) => found.kind === "scalar" && found.value === name)?.[1];
@@ -42,17 +48,26 @@ export function genxEntry(key: Literal, definition: Literal, source: GenxSource)
   };
   const [results, args] = [field("result"), field("arguments")];
   const all = [...results, ...args];
-  const names = all.map((_, n) => (n >= results.length ? `arg${n - results.length}` : results.length > 1 ? `result ${n}` : "result"));
+  const names = all.map((_, n) =>
+    n >= results.length ? `arg${n - results.length}` : results.length > 1 ? `result ${n}` : "result",
+  );
   // A number stands for the type that the caller gave to that overload.
   const overloads = names.filter((_, n) => `${all[n]?.value}`.startsWith("any"));
   const operands = all.map(({ value, to }, n) => ({
     name: names[n] ?? "",
     type: typeof value === "number" ? `typeof(${overloads[value] ?? `overload ${value}`})` : value,
-    note: text.slice(to, to + 300).match(/^[ \t]*,?[ \t]*#+(.*)/)?.[1]?.trim() ?? "",
+    note:
+      text
+        .slice(to, to + 300)
+        .match(/^[ \t]*,?[ \t]*#+(.*)/)?.[1]
+        ?.trim() ?? "",
   }));
 
   const name = `llvm.genx.${`${key.value}`.replaceAll("_", ".")}`;
-  const returned = operands.slice(0, results.length).map(({ type }) => type).join(", ");
+  const returned = operands
+    .slice(0, results.length)
+    .map(({ type }) => type)
+    .join(", ");
   const params = operands.slice(results.length).map((operand) => `${operand.type} ${operand.name}`);
   return {
     name,
@@ -63,7 +78,10 @@ export function genxEntry(key: Literal, definition: Literal, source: GenxSource)
     attributes: field("attributes")
       .flatMap(({ value }) => `${value}`.match(/[^\s,]+/g) ?? [])
       .map((attribute) => ({ name: attribute, meaning: MEANINGS.get(attribute) ?? "" })),
-    targets: platformsOf(field("platforms", false).map(({ value }) => `${value}`.trim()), source.platforms),
+    targets: platformsOf(
+      field("platforms", false).map(({ value }) => `${value}`.trim()),
+      source.platforms,
+    ),
   };
 }
 

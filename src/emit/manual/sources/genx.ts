@@ -53,7 +53,9 @@ export function genxManual(source: GenxSource, fileName: string): Manual {
 export function readPlatforms(text: string, path: string): string[] {
   const list = text.match(/^platform_list\s*=\s*\[[^\]]*\]/m)?.[0];
   const literal = list === undefined ? undefined : readPythonData(`${list}\n`, path, "platform_list");
-  return literal?.kind === "list" ? literal.items.flatMap((item) => (item.kind === "scalar" ? `${item.value}` : [])) : [];
+  return literal?.kind === "list"
+    ? literal.items.flatMap((item) => (item.kind === "scalar" ? `${item.value}` : []))
+    : [];
 }
 
 function readSections(source: GenxSource): Section[] {
@@ -107,8 +109,14 @@ function topicOf({ passage, entries }: Group): VendorTopic {
   const body = passage?.body ?? "";
   const first = entries[0]?.name ?? "";
   const pattern = title?.pattern.includes("*") ? title.pattern : `${first}, …`;
-  const own = new Map([...body.matchAll(/^[* ]*``(llvm\.genx[\w.]*?)(?:\.?<[^`]*)?`` *: *(\S.*)/gm)].map(([, name, summary]) => [name, summary]));
-  const overloads = title && title.overloaded !== title.pattern ? [paragraph("Full name: ", { code: title.overloaded })] : [];
+  const own = new Map(
+    [...body.matchAll(/^[* ]*``(llvm\.genx[\w.]*?)(?:\.?<[^`]*)?`` *: *(\S.*)/gm)].map(([, name, summary]) => [
+      name,
+      summary,
+    ]),
+  );
+  const overloads =
+    title && title.overloaded !== title.pattern ? [paragraph("Full name: ", { code: title.overloaded })] : [];
   return {
     name: entries.length === 1 ? first : pattern,
     summary: rstText(title ? title.summary : (passage?.title ?? "")),

@@ -21,19 +21,26 @@ export function readPythonData(text: string, path: string, variable: string): Li
 
   const read = (node: Node, depth: number): Literal => {
     const { from, to, name } = node;
-    if (depth > MAX_NESTING) throw refuse(from, `values are nested more than ${MAX_NESTING} deep`, "check that this is the right file");
+    if (depth > MAX_NESTING)
+      throw refuse(from, `values are nested more than ${MAX_NESTING} deep`, "check that this is the right file");
     const source = name === "String" || name === "Number" ? text.slice(from, to) : "";
     if (/^\d+$/.test(source)) return { kind: "scalar", value: Number(source), from, to };
     if (/^("[^"\\]*"|'[^'\\]*')$/.test(source)) return { kind: "scalar", value: source.slice(1, -1), from, to };
     if (!/^(Array|Tuple|Dictionary)Expression$/.test(name)) {
-      throw refuse(from, "this is not a plain string, a whole number, a list or a dictionary", "write the value out: the file is read, and never run");
+      throw refuse(
+        from,
+        "this is not a plain string, a whole number, a list or a dictionary",
+        "write the value out: the file is read, and never run",
+      );
     }
     const items: Literal[] = [];
     for (let child = node.firstChild; child; child = child.nextSibling) {
       if (!PUNCTUATION.has(child.name)) items.push(read(child, depth + 1));
     }
     if (name !== "DictionaryExpression") return { kind: "list", items, from, to };
-    const pairs = items.flatMap((value, n): [Literal, Literal][] => (n % 2 === 1 ? [[items[n - 1] as Literal, value]] : []));
+    const pairs = items.flatMap((value, n): [Literal, Literal][] =>
+      n % 2 === 1 ? [[items[n - 1] as Literal, value]] : [],
+    );
     return { kind: "dict", pairs, from, to };
   };
 
@@ -46,6 +53,8 @@ export function readPythonData(text: string, path: string, variable: string): Li
     const cut = offset >= text.trimEnd().length ? "; the file may be truncated" : "";
     throw refuse(offset, `invalid Python${cut}`, "correct the syntax on this line");
   }
-  const assignment = script.getChildren("AssignStatement").findLast(({ firstChild: target }) => target && text.slice(target.from, target.to) === variable);
+  const assignment = script
+    .getChildren("AssignStatement")
+    .findLast(({ firstChild: target }) => target && text.slice(target.from, target.to) === variable);
   return assignment?.lastChild ? read(assignment.lastChild, 0) : undefined;
 }

@@ -11,7 +11,10 @@ const indentOf = (line: string): number => line.search(/\S/);
  * blocks. Much of it is not valid, so nothing is refused, and what is not understood stays as text.
  */
 export function rstBlocks(text: string): Block[] {
-  return blocksOf(text.split("\n").map((line) => line.replaceAll("\t", "    ").trimEnd()), 0);
+  return blocksOf(
+    text.split("\n").map((line) => line.replaceAll("\t", "    ").trimEnd()),
+    0,
+  );
 }
 
 export function rstText(text: string): Text {
@@ -76,7 +79,9 @@ function blocksOf(indented: readonly string[], depth: number): Block[] {
       at++;
       // What is indented below a colon is a listing; elsewhere, it is a wrapped line.
       const goesOn = (next: string): boolean =>
-        next !== "" && !/^([-*+] |\+[-=]|arg\d+\b.{0,3}:)/.test(next.trim()) && !(indentOf(next) > 0 && lines[at - 1]?.endsWith(":"));
+        next !== "" &&
+        !/^([-*+] |\+[-=]|arg\d+\b.{0,3}:)/.test(next.trim()) &&
+        !(indentOf(next) > 0 && lines[at - 1]?.endsWith(":"));
       blocks.push(paragraph(...rstText([line, ...takeWhile(goesOn)].join(" ").replace(/::$/, ":"))));
     }
   }
@@ -92,9 +97,22 @@ function directive(line: string, body: readonly string[], depth: number): Block[
 }
 
 function gridTable(lines: readonly string[]): Block[] {
-  const rows = lines.filter((line) => line.startsWith("|")).map((line) => line.split("|").slice(1, -1).map((cell) => cell.trim()));
+  const rows = lines
+    .filter((line) => line.startsWith("|"))
+    .map((line) =>
+      line
+        .split("|")
+        .slice(1, -1)
+        .map((cell) => cell.trim()),
+    );
   const [head, ...body] = rows;
   // A cell that spans rows or columns only reads well as it was drawn.
-  if (!head?.length || body.length === 0 || body.some((row) => row.length !== head.length || !row[0])) return literal(lines);
-  return [table(head, body.map((row) => row.map(rstText)))];
+  if (!head?.length || body.length === 0 || body.some((row) => row.length !== head.length || !row[0]))
+    return literal(lines);
+  return [
+    table(
+      head,
+      body.map((row) => row.map(rstText)),
+    ),
+  ];
 }

@@ -17,16 +17,23 @@ const NOT_RECORDED = "Not recorded.";
 export function stagesOf(entry: Entry, proof: Proof, routes: RouteEvidence): Stage[] {
   const { lowers, assembles }: Partial<EvidenceRecord> = typeof proof === "string" ? {} : proof;
   const absent = proof === "stale" ? "Stale: the entry has changed since it was probed." : NOT_RECORDED;
-  const outside = assembles?.refused ? ` Refused outside the claim: ${assembles.refused.replaceAll("@", " at PTX ").replace(/ (?=sm_)/g, ", ")}.` : "";
+  const outside = assembles?.refused
+    ? ` Refused outside the claim: ${assembles.refused.replaceAll("@", " at PTX ").replace(/ (?=sm_)/g, ", ")}.`
+    : "";
   const bindings = ROUTE_STAGES.map((stage) => ({
     stage: STAGE_TITLES[stage].replace(/^./, (first) => first.toUpperCase()),
     result: routeInWords(routes.resultOf(entry, stage)),
   }));
   return [
-    { stage: "Declared", result: entry.llvm ? "By LLVM's TableGen records." : "As plain PTX, which calls no intrinsic." },
+    {
+      stage: "Declared",
+      result: entry.llvm ? "By LLVM's TableGen records." : "As plain PTX, which calls no intrinsic.",
+    },
     { stage: "Lowers", result: lowers ? `With llc ${lowers.llc}, on ${lowers.on}.` : absent },
     { stage: "Assembles", result: assembles ? `With ptxas ${assembles.ptxas}, on ${assembles.on}.${outside}` : absent },
-    ...(bindings.every(({ result }) => result === NOT_RECORDED) ? [{ stage: "Bindings", result: NOT_RECORDED }] : bindings),
+    ...(bindings.every(({ result }) => result === NOT_RECORDED)
+      ? [{ stage: "Bindings", result: NOT_RECORDED }]
+      : bindings),
     { stage: "Executed", result: "No. Nothing here was run on a GPU." },
   ];
 }
@@ -35,7 +42,9 @@ function routeInWords(result: RouteResult): string {
   if (result.status === "unrecorded") return NOT_RECORDED;
   if (result.status === "omitted") return `Not offered: ${result.reason}`;
   const { tools, target, refusal } = result;
-  const versions = Object.entries(tools).map(([name, version]) => `${name} ${version}`).join(", ");
+  const versions = Object.entries(tools)
+    .map(([name, version]) => `${name} ${version}`)
+    .join(", ");
   if (!refusal) return `Gives the instruction on ${target}, with ${versions}.`;
   return `${refusal.kind === "mismatch" ? "Gives other PTX" : `Refused by ${refusal.tool}`} on ${target}: ${refusal.words.join(" ")}`;
 }

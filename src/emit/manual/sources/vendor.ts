@@ -24,7 +24,11 @@ export interface VendorTopic {
 }
 
 /** `anchorOf` must be one `slugger()` for the whole manual. */
-export function vendorTopic({ name, summary, description, entries }: VendorTopic, language: string, anchorOf: (name: string) => string): Topic {
+export function vendorTopic(
+  { name, summary, description, entries }: VendorTopic,
+  language: string,
+  anchorOf: (name: string) => string,
+): Topic {
   const undocumented = description.length === 0 && summary.length === 0;
   const members = entries.map((entry) => {
     const variant: Variant = {
@@ -39,7 +43,11 @@ export function vendorTopic({ name, summary, description, entries }: VendorTopic
     return { ...entry, variant };
   });
   const syntax = (code: string): Block[] => [{ kind: "listings", listings: [{ label: language, code }] }];
-  const remarks = cases(members, ({ remark = "" }) => remark, (remark) => (remark ? [paragraph(`A comment above it in the source: ${remark}`)] : []));
+  const remarks = cases(
+    members,
+    ({ remark = "" }) => remark,
+    (remark) => (remark ? [paragraph(`A comment above it in the source: ${remark}`)] : []),
+  );
   const prose = undocumented ? [paragraph("The source has no description of it.")] : description;
   return {
     name,
@@ -50,7 +58,14 @@ export function vendorTopic({ name, summary, description, entries }: VendorTopic
       { title: "Operands", blocks: cases(members, ({ operands }) => operands, operandTable) },
       { title: "Description", blocks: [...prose, ...remarks] },
       { title: "Attributes", blocks: cases(members, ({ attributes }) => attributes, attributeTable) },
-      { title: "Targets", blocks: cases(members, ({ targets }) => targets.sentence, (text) => [paragraph(...text)]) },
+      {
+        title: "Targets",
+        blocks: cases(
+          members,
+          ({ targets }) => targets.sentence,
+          (text) => [paragraph(...text)],
+        ),
+      },
     ],
   };
 }
@@ -64,7 +79,12 @@ function operandTable(operands: VendorEntry["operands"]): Block[] {
 
 function attributeTable(attributes: VendorEntry["attributes"]): Block[] {
   if (attributes.length === 0) return [paragraph("None.")];
-  return [table([], attributes.map(({ name, meaning }) => [[{ code: name }], [meaning]]))];
+  return [
+    table(
+      [],
+      attributes.map(({ name, meaning }) => [[{ code: name }], [meaning]]),
+    ),
+  ];
 }
 
 /** The comment that opens a file, if it speaks of a licence or a copyright: its lines up to the second rule. */
@@ -72,7 +92,8 @@ export function licenceNotice(text: string): string | undefined {
   const comment: string[] = [];
   for (const line of text.trimStart().split("\n", 200)) {
     const words = line.match(/^(?:\/\/|#(?![a-z]))(.*)/)?.[1];
-    if (words === undefined || (words.includes("===") && comment.some((kept) => /licen[cs]e|copyright \(/i.test(kept)))) break;
+    if (words === undefined || (words.includes("===") && comment.some((kept) => /licen[cs]e|copyright \(/i.test(kept))))
+      break;
     if (!/==[-=]|^!/.test(words)) comment.push(words.replace(/^ /, ""));
   }
   const notice = comment.join("\n").trim();
