@@ -76,7 +76,8 @@ function supportOf({ minimum_ptx: floor, hardware: claim }: z.infer<typeof targe
 }
 
 function namesOf({ kind, sm }: z.infer<typeof hardware>): string[] {
-  const name = `sm_${sm}${{ minimum_sm: "", exact_architecture: "a", family_target: "f" }[kind]}`;
+  if (kind === "minimum_sm") return TARGETS.filter(({ number }) => number >= sm).map(({ name }) => name);
+  const name = `sm_${sm}${kind === "family_target" ? "f" : "a"}`;
   const first = findTarget(name);
   return first ? targetsFrom(first).map((later) => later.name) : [name];
 }

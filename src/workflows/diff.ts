@@ -10,8 +10,9 @@ import type { Ledger } from "../ledger/model.js";
 import { parseLedger } from "../ledger/parse.js";
 import { loadPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
+import { openHistory } from "./history/context.js";
 import { meaningFiles, readMeanings, unreadNote } from "./meaning-source.js";
-import { type RevisionOptions, repositoryFor, snapshotAt } from "./revision.js";
+import { type RevisionOptions, snapshotAt } from "./revision.js";
 
 export interface DiffOptions extends RevisionOptions {
   /** A revision. With no `to` it may be `A..B`, or `A...B` for what `B` has done since their merge base. */
@@ -42,7 +43,7 @@ export async function diff(options: DiffOptions): Promise<DiffReport> {
 }
 
 async function compare(options: DiffOptions): Promise<DiffReport> {
-  const repository = await repositoryFor(options);
+  const repository = await openHistory(options);
   const [from, to] = await endsOf(repository, options);
   const [older, newer] = [await snapshotAt(repository, from), await snapshotAt(repository, to)];
   const before = await readSide(older.snapshot, newer.snapshot, options);

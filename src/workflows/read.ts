@@ -6,7 +6,8 @@ import type { Ledger } from "../ledger/model.js";
 import { mustParseLedger } from "../ledger/parse.js";
 import { loadPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
-import { type RevisionOptions, repositoryFor, snapshotAt } from "./revision.js";
+import { openHistory } from "./history/context.js";
+import { type RevisionOptions, snapshotAt } from "./revision.js";
 
 export interface ReadOptions extends RevisionOptions {
   /** Any revision. The default is the work tree, or `HEAD` in a bare repository. */
@@ -52,6 +53,6 @@ export async function readCatalog(options: ReadOptions = {}): Promise<Catalog> {
 }
 
 async function open(options: ReadOptions): Promise<{ snapshot: Snapshot; policy: Policy }> {
-  const { snapshot } = await snapshotAt(await repositoryFor(options), options.ref);
+  const { snapshot } = await snapshotAt(await openHistory(options), options.ref);
   return { snapshot, policy: await loadPolicy(snapshot, options) };
 }

@@ -1,0 +1,15 @@
+import type { Snapshot } from "../core/snapshot.js";
+import { mustResolve, type Repository } from "../git/repository.js";
+import type { HistoryOptions } from "./history/context.js";
+
+export type RevisionOptions = Omit<HistoryOptions, "rules">;
+
+/** The files at a revision. With none, the work tree, or `HEAD` in a bare repository. */
+export async function snapshotAt(
+  repository: Repository,
+  ref?: string,
+): Promise<{ snapshot: Snapshot; commit?: string }> {
+  if (ref === undefined && repository.workTree) return { snapshot: repository.workTree };
+  const commit = await mustResolve(repository, ref ?? "HEAD");
+  return { snapshot: repository.snapshot(commit), commit };
+}
