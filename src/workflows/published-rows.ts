@@ -10,12 +10,9 @@ export interface BaseOptions extends ProjectOptions {
 }
 
 /** Tells a published row of the project's ledger from a draft. A draft whose ID the base gave away is still a draft. */
-export async function publishedTest(
-  { root, policy }: Project,
-  { baseRef, backend }: BaseOptions,
-): Promise<(row: Row) => boolean> {
-  const repository = await openRepository({ repoRoot: root, backend });
-  const { commit } = await findBase(repository, { baseRef, publishedRefs: policy.history.published });
+export async function publishedTest({ root, policy }: Project, options: BaseOptions): Promise<(row: Row) => boolean> {
+  const repository = await openRepository({ repoRoot: root, backend: options.backend });
+  const { commit } = await findBase(repository, options);
   const bytes = commit === undefined ? undefined : await repository.snapshot(commit).read(policy.ledger);
   const published = new Map((bytes ? mustParseLedger(bytes, policy.ledger).rows : []).map((row) => [row.abiId, row]));
   return ({ abiId, catalogId, operationKey }) => {
