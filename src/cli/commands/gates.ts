@@ -1,4 +1,5 @@
 import { type Command, defineCommand } from "../command.js";
+import { progress } from "../progress.js";
 
 export const gatesCommands: readonly Command[] = [
   defineCommand<{ staged?: boolean }>({
@@ -21,5 +22,21 @@ export const gatesCommands: readonly Command[] = [
         ? await (await import("../../workflows/check-staged.js")).checkStaged(flags)
         : await (await import("../../workflows/check.js")).check(flags),
     }),
+  }),
+  defineCommand<{ recorded?: boolean; llc?: string; baseRef?: string }>({
+    usage: "check-intrinsics [base]",
+    summary: "The main job: check, probe --all --skip-terminal and check-abi-history",
+    example: "intrinsic-ledger check-intrinsics origin/main",
+    flags: [
+      { flags: "--recorded", description: "hold the probes against their evidence, in place of running llc" },
+      { flags: "--llc <file>", description: "the llc to run" },
+      { flags: "--base-ref <ref>", description: "the published branch, in place of the argument" },
+    ],
+    async run(flags, [base]) {
+      const { checkIntrinsics } = await import("../../workflows/check-intrinsics.js");
+      // A script that passes on an unset variable gives an empty argument.
+      const baseRef = base || flags.baseRef;
+      return { report: await checkIntrinsics({ ...flags, baseRef, onProgress: progress("probing") }) };
+    },
   }),
 ];

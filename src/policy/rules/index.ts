@@ -9,6 +9,7 @@ import { generatedRules } from "./generated/index.js";
 import { ledgerRules } from "./ledger/index.js";
 import { unusedWaiver } from "./policy/unused-waiver.js";
 import { probeMismatch } from "./probe/mismatch.js";
+import { narrowClaim } from "./probe/narrow-claim.js";
 import { probeRejected } from "./probe/rejected.js";
 
 export const allRules: readonly RuleInfo[] = [
@@ -22,5 +23,6 @@ export const allRules: readonly RuleInfo[] = [
   evidenceStale,
   probeMismatch,
   probeRejected,
+  narrowClaim,
   unusedWaiver,
 ];

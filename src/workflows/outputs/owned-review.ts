@@ -1,3 +1,4 @@
+import { evidenceProblems } from "../../catalog/evidence.js";
 import { isWithin } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
 import { readBanner } from "../../emit/banner.js";
@@ -42,12 +43,13 @@ export async function reviewOwned(subject: Subject): Promise<Review> {
     notes.push("the repository's own emitters were not run: their files were checked for hand edits alone");
   }
 
-  problems.push(...runCatalogRules(rules, catalog));
+  const touched = catalog.families.filter((family) => !untouched.includes(family));
+  const unproven = await evidenceProblems(snapshot, policy.catalog.directory, touched);
   const compared = [...outputs.keys()].filter((path) => !settled(path)).length;
   return {
     summary: `${plural(entries, "entry")}, ${plural(compared, "output")}${compared < outputs.size ? " that the change can affect" : ""}`,
     checked: { entries, outputs: compared },
-    problems,
+    problems: [...problems, ...unproven, ...runCatalogRules(rules, catalog)],
     differences,
     notes,
     complete: untouched.length === 0 && notes.length === 0,

@@ -5,5 +5,5 @@ export const evidenceMissing = defineRule({
   severity: "error",
   summary: "An entry has no recorded proof.",
   why: "What a shard states is only a claim until a real compiler has been seen to agree.",
-  fix: "Run `intrinsic-ledger probe --all --record`, and commit the evidence.",
+  fix: "Run `intrinsic-ledger sync`, and commit the evidence.",
 });

@@ -5,5 +5,5 @@ export const evidenceStale = defineRule({
   severity: "error",
   summary: "The recorded proof is of another probe than the entry now gives.",
   why: "A proof says nothing about an entry that has changed since.",
-  fix: "Run `intrinsic-ledger probe --all --record`, and commit the evidence.",
+  fix: "Run `intrinsic-ledger sync`, and commit the evidence.",
 });

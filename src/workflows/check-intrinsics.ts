@@ -1,0 +1,50 @@
+import { combineReports, type Report, runGate } from "../core/report.js";
+import { workTree } from "../core/work-tree.js";
+import { openRepository } from "../git/repository.js";
+import type { Policy } from "../policy/policy.js";
+import { checkWorkTree } from "./check.js";
+import { checkAbiHistory } from "./check-abi-history.js";
+import { findJudge } from "./check-pending.js";
+import { withoutEchoes } from "./outputs/echoes.js";
+import { findRoot, type NestedOptions, openProject, type ProjectOptions } from "./project.js";
+
+export interface CheckIntrinsicsOptions extends ProjectOptions {
+  /** The published branch. */
+  baseRef?: string;
+  /** Hold the probes against their evidence, in place of running llc. */
+  recorded?: boolean;
+  llc?: string;
+  /** Called as the probes finish. */
+  onProgress?(done: number, total?: number): void;
+}
+
+/** The main job: `check`, `probe --all --skip-terminal` and `check-abi-history`. All three run, whatever one finds. */
+export function checkIntrinsics(options: CheckIntrinsicsOptions = {}): Promise<Report> {
+  return runGate("check-intrinsics", async () => {
+    const repoRoot = findRoot(options.repoRoot);
+    const nested = { ...options, repoRoot, judgedBy: await basePolicy(repoRoot, options) };
+    const reports = [
+      await checkWorkTree(nested, { rebuild: true }),
+      await runGate("probe", () => probeAll(nested)),
+      await checkAbiHistory({ ...options, repoRoot }),
+    ];
+    return combineReports(withoutEchoes(reports));
+  });
+}
+
+/** If it cannot be had, the history gate says why, so the job cannot pass under the work tree's policy. */
+async function basePolicy(repoRoot: string, options: CheckIntrinsicsOptions): Promise<Policy | undefined> {
+  try {
+    const repository = await openRepository({ repoRoot, backend: options.backend });
+    return (await findJudge(repository, workTree(repoRoot), options)).policy;
+  } catch {
+    return undefined;
+  }
+}
+
+async function probeAll(options: CheckIntrinsicsOptions & NestedOptions): Promise<Report> {
+  const project = await openProject(options);
+  if (project.policy.generator)
+    return (await import("./outputs/guarded-work-tree.js")).probeGuarded(project, options.recorded);
+  return (await import("./probe.js")).probe({ ...options, all: true, skipTerminal: true });
+}

@@ -1,0 +1,44 @@
+import { expect, test } from "vitest";
+import { found, LEDGER, ownedRepository, POLICY, PROBES, SHARD } from "../support/owned.js";
+import { lacks } from "../support/sandbox.js";
+import { llc } from "../support/tools.js";
+
+const outcomes = ({ gates }) => gates.map(({ outcome }) => outcome);
+
+test.skipIf(lacks(llc))("a sound repository passes all three gates", async () => {
+  const report = (await ownedRepository()).json("check-intrinsics", "main");
+  expect([report.status, report.findings, outcomes(report)]).toEqual([0, [], ["pass", "pass", "pass"]]);
+});
+
+test.skipIf(lacks(llc))("each gate runs though the one before it failed", async () => {
+  const repo = (await ownedRepository()).replace(SHARD, 'ptx = "dp4a.', 'ptx = "dp8a.');
+  const report = repo.json("check-intrinsics");
+
+  expect([report.status, outcomes(report)]).toEqual([1, ["fail", "fail", "fail"]]);
+  expect(report.findings.map(({ rule }) => rule)).toEqual(
+    expect.arrayContaining(["generated/stale", "probe/mismatch", "catalog/meaning-changed"]),
+  );
+});
+
+test("with no llc it is exit 2, and --recorded passes and says that llc did not run", async () => {
+  const repo = await ownedRepository();
+  const report = repo.json("check-intrinsics", "--llc", repo.path("absent"));
+  expect([report.status, outcomes(report)]).toEqual([2, ["pass", "unverified", "pass"]]);
+
+  expect(repo.cli("check-intrinsics", "--recorded")).toMatchObject({
+    status: 0,
+    output: expect.stringContaining("llc did not run"),
+  });
+  expect(repo.json("check-intrinsics", "--recorded", "absent").status).toBe(2);
+});
+
+test("a branch is judged by the base's policy, and one mistake is one finding", async () => {
+  const repo = await ownedRepository();
+  repo.git("checkout", "--quiet", "-b", "work");
+  repo.commit({ [PROBES]: "", [POLICY]: 'schema = 1\nrules."generated/hand-edit" = "off"' });
+  expect(found(repo.json("check-intrinsics", "main", "--recorded"))).toEqual([`generated/hand-edit ${PROBES}`]);
+
+  repo.git("reset", "--quiet", "--hard", "main");
+  repo.commit({ [LEDGER]: `${repo.read(LEDGER)}[` });
+  expect(found(repo.json("check-intrinsics", "main", "--recorded"))).toEqual([`ledger/invalid ${LEDGER}`]);
+});
