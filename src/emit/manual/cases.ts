@@ -1,4 +1,4 @@
-import type { Block, Case, Text, Variant } from "./model.js";
+import { type Block, type Case, paragraph, type Text, type Variant } from "./model.js";
 
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
   const groups = new Map<K, [T, ...T[]]>();
@@ -33,6 +33,25 @@ export function cases<Member extends { variant: Variant }, Facts>(
 
 export function routine(blocks: readonly Block[]): Block[] {
   return blocks.map((block) => (block.kind === "case" ? { ...block, routine: true } : block));
+}
+
+const MOST_CASES = 12;
+const CASES_KEPT = 3;
+
+/** For an output with no room for hundreds of variants: cuts each long run of routine cases to its first few. */
+export function abridge(blocks: readonly Block[]): Block[] {
+  const isRoutine = (block?: Block): boolean => block?.kind === "case" && block.routine === true;
+  const runs: Block[][] = [];
+  for (const block of blocks) {
+    const run = runs.at(-1);
+    if (run && isRoutine(block) && isRoutine(run[0])) run.push(block);
+    else runs.push([block]);
+  }
+  return runs.flatMap((run) => {
+    if (run.length <= MOST_CASES) return run;
+    const rest = `For the other ${run.length - CASES_KEPT} cases, see the HTML manual, or run `;
+    return [...run.slice(0, CASES_KEPT), paragraph(rest, { code: "intrinsic-ledger show ID" }, ".")];
+  });
 }
 
 const MOST_NAMED = 4;

@@ -41,7 +41,7 @@ export interface Case {
   kind: "case";
   variants: readonly Variant[];
   blocks: readonly Block[];
-  /** It follows from the variant's name and the cases beside it, so a long run of these may be cut short on paper. */
+  /** It has the same pattern as the cases beside it, so a long run of these may be cut short. */
   routine?: true;
 }
 
@@ -81,6 +81,7 @@ export interface Variant {
 /** Variants that share a page. */
 export interface Topic {
   name: string;
+  /** What is true of them all. Empty where only each variant has one. */
   summary: Text;
   variants: readonly Variant[];
   sections: readonly Section[];

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { plural } from "../../core/text.js";
-import { type Block, type Chapter, heading, type Manual, paragraph, type Topic, table, type Variant } from "./model.js";
+import { type Block, type Chapter, heading, type Manual, paragraph, type Text, type Topic, table, type Variant } from "./model.js";
 import { slugger } from "./slugs.js";
 
 /** What every output renders: the manual, cut into pages. */
@@ -76,10 +76,10 @@ function chapterPage({ slug, title, introduction, topics, notes }: Chapter): Pag
     ...leaf(`${slug}/${slugOf(topic.name)}`, topic.name, topicBlocks(topic)),
     topic,
   }));
-  const summarised = topics.some(({ summary }) => summary.length > 0);
+  const summarised = topics.some((topic) => gist(topic).length > 0);
   const rows = children.map(({ path, topic }) => [
     [{ page: path, label: topic.name, monospace: true as const }],
-    summarised ? topic.summary : [topic.variants[0]?.targets ?? ""],
+    summarised ? gist(topic) : [topic.variants[0]?.targets ?? ""],
     [String(topic.variants.length)],
   ]);
   const operations = [
@@ -88,6 +88,11 @@ function chapterPage({ slug, title, introduction, topics, notes }: Chapter): Pag
   ];
   const blocks = [...introduction, ...(rows.length > 0 ? operations : []), ...notes];
   return { path: chapterPath(slug), title, blocks, children };
+}
+
+function gist({ summary, variants: [first, second] }: Topic): Text {
+  if (summary.length > 0 || !first?.summary.length) return summary;
+  return second ? ["For example, ", { code: first.name }, ": ", ...first.summary] : first.summary;
 }
 
 function indexPages(chapters: readonly Page[]): Page[] {

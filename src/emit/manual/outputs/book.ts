@@ -1,14 +1,10 @@
-import { plural } from "../../../core/text.js";
-import { type Block, type Link, type Manual, paragraph } from "../model.js";
+import { abridge } from "../cases.js";
+import type { Link, Manual } from "../model.js";
 import { allPages, HOME, type Page, paginate } from "../pages.js";
 import { escapeHtml, htmlBlocks } from "./html-blocks.js";
 
 /** The files of `assets/manual/` that the book needs. */
 export const BOOK_ASSETS = ["content.css", "book.css"];
-
-/** Past this many cases in a row, the book prints the first few. The table of variants is always whole. */
-const MOST_CASES = 12;
-const CASES_KEPT = 3;
 
 /** No variant's anchor has a full stop. */
 const idOf = (path: string): string => `page.${path.replace("/", ".")}`;
@@ -44,18 +40,4 @@ ${body.join("\n")}
 </html>
 `;
   };
-}
-
-function abridge(blocks: readonly Block[]): Block[] {
-  const runs: Block[][] = [];
-  for (const block of blocks) {
-    const run = runs.at(-1);
-    if (block.kind === "case" && run?.[0]?.kind === "case") run.push(block);
-    else runs.push([block]);
-  }
-  return runs.flatMap((run) => {
-    if (run.length <= MOST_CASES || !run.every((block) => block.kind === "case" && block.routine)) return run;
-    const left = `The other ${plural(run.length - CASES_KEPT, "case")} follow this pattern, and are in the HTML manual.`;
-    return [...run.slice(0, CASES_KEPT), paragraph(left)];
-  });
 }

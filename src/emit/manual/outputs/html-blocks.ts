@@ -95,7 +95,8 @@ function variants(list: readonly Variant[], medium: Medium): string {
     });
     return `<tr id="${anchor}"${retired ? ' class="retired"' : ""}>${cells.join("")}</tr>`;
   });
-  return `<div class="scroll variants"><table>${headRow(head)}<tbody>${body.join("\n")}</tbody></table></div>`;
+  const titles = head.map((title, n) => `<th class="${classes[n]}">${title}</th>`).join("");
+  return `<div class="scroll variants"><table><thead><tr>${titles}</tr></thead><tbody>${body.join("\n")}</tbody></table></div>`;
 }
 
 function heatmap({ columns, rows }: Heatmap, medium: Medium): string {

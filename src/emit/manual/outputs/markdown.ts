@@ -1,4 +1,4 @@
-import { caseLabel } from "../cases.js";
+import { abridge, caseLabel } from "../cases.js";
 import type { Block, Link, Manual, Table, Text } from "../model.js";
 import { allPages, HOME, type Page, paginate, relativePath } from "../pages.js";
 import { BANNER } from "./banner.js";
@@ -8,6 +8,9 @@ import { alignListings, chartTable, variantTable } from "./tables.js";
 /** GitHub shows a folder's README.md, and no index.md. */
 const fileOf = (path: string): string => `${path.replace(/(^|\/)index$/, "$1README")}.md`;
 
+/** GitHub cuts a rendered page short past 500 KiB. */
+const MOST_BYTES = 500_000;
+
 export function renderMarkdown(manual: Manual): Map<string, string> {
   const home = paginate(manual);
   const parents = new Map(allPages(home).flatMap((page) => page.children.map((child) => [child, page])));
@@ -15,7 +18,9 @@ export function renderMarkdown(manual: Manual): Map<string, string> {
     allPages(home).map((page) => {
       const parent = parents.get(page);
       const trail = parent ? [...new Set([home, parent])] : [];
-      return [fileOf(page.path), renderPage(page, trail)];
+      const whole = renderPage(page, trail);
+      const fits = Buffer.byteLength(whole) <= MOST_BYTES;
+      return [fileOf(page.path), fits ? whole : renderPage({ ...page, blocks: abridge(page.blocks) }, trail)];
     }),
   );
 }

@@ -52,11 +52,13 @@ ${page.topic ? `<p class="crumb">${link(part)}</p>` : ""}<h1${page.topic ? ' cla
 ${htmlBlocks(page.blocks, { hrefOf, paper: false })}
 </article>
 </main>
-<nav aria-label="Chapters">${list(home.children)}</nav>
+<nav aria-label="Chapters">${list(home.children.filter(isChapter))}${list(home.children.filter((to) => !isChapter(to)))}</nav>
 </body>
 </html>
 `;
 }
+
+const isChapter = ({ path }: Page): boolean => path.includes("/");
 
 const MOST_NEIGHBOURS = 30;
 
@@ -88,7 +90,7 @@ function searchForm({ chapters, targets, ptxVersions }: Manual): string {
     ),
     select(
       "ptx",
-      "PTX version",
+      "PTX",
       ptxVersions.map((version) => [version, `PTX ${version}`]),
     ),
     "</form>",

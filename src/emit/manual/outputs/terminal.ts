@@ -4,11 +4,11 @@ import { alignListings } from "./tables.js";
 const INDENT = "  ";
 
 /** The page of a topic with one variant, in the manner of `man`. */
-export function renderTerminal({ summary, variants, sections }: Topic, columns: number): string {
+export function renderTerminal({ variants, sections }: Topic, columns: number): string {
   const width = columns - INDENT.length;
   const title = variants.map(({ name, abiId, retired }) => `${name} (${abiId}${retired ? ", retired" : ""})`).join();
   const parts = [
-    [title, wrap(plainText(summary), width)] as const,
+    [title, wrap(plainText(variants[0]?.summary ?? []), width)] as const,
     ...sections.map(({ title, blocks }) => [title.toUpperCase(), linesOf(blocks, width)] as const),
   ];
   return parts

@@ -70,7 +70,7 @@ export function amdgpuManual({ builtins, introduction, categories, licence }: Bu
     introduction: withoutTitle(rstBlocks(introduction)),
     chapters,
     appendices: [],
-    targets: { label: "target feature", values: [...features].sort() },
+    targets: { label: "feature", values: [...features].sort() },
     ptxVersions: [],
     licence,
   };

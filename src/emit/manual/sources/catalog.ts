@@ -1,6 +1,6 @@
 import type { Imported } from "../../../catalog/imported.js";
 import type { Catalog, Entry, Family } from "../../../catalog/model.js";
-import { plural } from "../../../core/text.js";
+import { compareText, plural } from "../../../core/text.js";
 import { describeSignature, type Row } from "../../../ledger/model.js";
 import { PTX_VERSIONS, TARGETS } from "../../../ptx/targets.js";
 import { symbolOf } from "../../binding/convention.js";
@@ -26,7 +26,8 @@ const NO_SUPPORT: Variant["support"] = [];
 export function catalogManual(catalog: Catalog, imported: Imported, records: Records): Manual {
   const slugOf = slugger();
   const retired = catalog.retired.flatMap(({ entry }) => entry ?? []);
-  const chapters = catalog.families.map((family) => {
+  const families = catalog.families.toSorted((a, b) => compareText(a.title, b.title));
+  const chapters = families.map((family) => {
     const entries = [...family.entries, ...retired.filter((entry) => entry.family === family.name)];
     return familyChapter(family, slugOf(family.name), entries, new Set(retired), records);
   });
@@ -44,7 +45,7 @@ export function catalogManual(catalog: Catalog, imported: Imported, records: Rec
       { slug: "support", title: "Support by target", blocks: supportChart(chapters) },
       { slug: "coverage", title: "Coverage of LLVM", blocks: coverageChart(catalog, imported) },
     ],
-    targets: { label: "GPU target", values: TARGETS.map(({ name }) => name) },
+    targets: { label: "GPU", values: TARGETS.map(({ name }) => name) },
     ptxVersions: PTX_VERSIONS,
   };
 }
@@ -90,7 +91,7 @@ export function operationTopic(
   const [first] = entries;
   return {
     name: first.operation,
-    summary: proseText(first.summary),
+    summary: [],
     variants: members.map(({ variant }) => variant),
     sections: entrySections(members, records),
   };
@@ -126,5 +127,5 @@ export function rowTopic({ abiId, catalogId, operationKey, signature }: Row, rec
     { label: "Rust", code: describeSignature(signature) },
   ];
   const syntax = { title: "Syntax", blocks: [{ kind: "listings" as const, listings }] };
-  return { name: catalogId, summary, variants: [variant], sections: [syntax, historySection([{ variant }], records)] };
+  return { name: catalogId, summary: [], variants: [variant], sections: [syntax, historySection([{ variant }], records)] };
 }

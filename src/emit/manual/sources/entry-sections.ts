@@ -42,6 +42,8 @@ export interface Member {
   variant: Variant;
 }
 
+const EXAMPLE = "A call, and the PTX that llc gave for the entry's probe.";
+
 export function entrySections(members: readonly Member[], records: Records): Section[] {
   const each = <Facts>(factsOf: (entry: Entry) => Facts, describe: (facts: Facts) => Block[]): Block[] =>
     cases(members, ({ entry }) => factsOf(entry), describe);
@@ -54,11 +56,11 @@ export function entrySections(members: readonly Member[], records: Records): Sec
   ];
   return [
     { title: "Syntax", blocks: routine(each(syntaxOf, listings)) },
-    { title: "Operands", blocks: each(operandsOf, operands) },
+    { title: "Operands", blocks: routine(each(operandsOf, operands)) },
     { title: "Description", blocks: each(({ description, isa }) => ({ description, isa }), description) },
     { title: "Safety and effects", blocks: each(({ safety, effects }) => ({ safety, effects }), behaviour) },
     { title: "Targets", blocks: targetCases(members) },
-    { title: "Example", blocks: routine(each((entry) => exampleOf(entry, records), listings)) },
+    { title: "Example", blocks: [paragraph(EXAMPLE), ...routine(each((entry) => exampleOf(entry, records), listings))] },
     { title: "Evidence", blocks: each(records.stagesOf, stages) },
     historySection(members, records),
   ];
@@ -104,7 +106,7 @@ function operandsOf(entry: Entry): OperandRow[] {
   const row = (operand: Operand, result: boolean): OperandRow => {
     return [operand.name, rustType(operand.type), operandLimits(operand), operand.description, result];
   };
-  return [...entry.results.map((result) => row(result, true)), ...publicArgs(entry).map((arg) => row(arg, false))];
+  return [...publicArgs(entry).map((arg) => row(arg, false)), ...entry.results.map((result) => row(result, true))];
 }
 
 function operands(rows: readonly OperandRow[]): Block[] {
@@ -120,7 +122,7 @@ function operands(rows: readonly OperandRow[]): Block[] {
 }
 
 function description(facts: { description: string; isa: string }): Block[] {
-  return [...proseBlocks(facts.description), ...(facts.isa ? [paragraph(`In the PTX ISA: ${facts.isa}.`)] : [])];
+  return [...proseBlocks(facts.description), ...(facts.isa ? [paragraph(`See “${facts.isa}” in the PTX ISA.`)] : [])];
 }
 
 function behaviour({ safety, effects }: Pick<Entry, "safety" | "effects">): Block[] {
@@ -146,13 +148,13 @@ function targetCases(members: readonly Member[]): Block[] {
     }),
     ({ claim, maximumPtx, targetOption }) => {
       const support = claims[claim] ?? [];
-      const rows = targetsByPtx(support).map(([ptx, targets]) => [[ptx], [targets.join(", ")]]);
+      const floors = targetsByPtx(support).flatMap(([ptx, targets], n) => [n > 0 ? "; " : "", { strong: ptx }, ` ${targets.join(", ")}`]);
       const sentence: Text = [
         `Runs on ${targetsInWords(support)}.`,
         maximumPtx ? ` PTX ${maximumPtx} is the last version that has it.` : "",
         ...(targetOption ? [" The ", { code: ".target" }, " directive needs ", { code: targetOption }, "."] : []),
       ];
-      return [paragraph(...sentence), table(["From PTX", "Targets"], rows)];
+      return [paragraph(...sentence), paragraph("The oldest PTX version on each target: ", ...floors, ".")];
     },
   );
 }
@@ -161,7 +163,7 @@ function exampleOf(entry: Entry, records: Records): Listing[] {
   const emitted = records.emittedBy(entry);
   return [
     ...(omission(entry, "cuda") === undefined ? [{ label: "CUDA", code: cudaCall(entry) }] : []),
-    { label: "PTX", code: emitted === undefined ? "none is recorded" : emitted.join("\n") || "no instruction" },
+    { label: "PTX", code: emitted === undefined ? "none is recorded" : emitted.map((line) => `${line};`).join("\n") || "no instruction" },
   ];
 }
 

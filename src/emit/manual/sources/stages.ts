@@ -1,4 +1,6 @@
-import type { EvidenceRecord } from "../../../catalog/evidence.js";
+import { describeTargets } from "../../../ptx/targets.js";
+import { targetsInWords } from "./entry-facts.js";
+import { type EvidenceRecord, provenOn } from "../../../catalog/evidence.js";
 import type { Entry } from "../../../catalog/model.js";
 import type { RouteEvidence, RouteResult } from "../../../catalog/route-evidence.js";
 import { ROUTE_STAGES, STAGE_TITLES } from "../../../catalog/routes.js";
@@ -29,13 +31,20 @@ export function stagesOf(entry: Entry, proof: Proof, routes: RouteEvidence): Sta
       stage: "Declared",
       result: entry.llvm ? "By LLVM's TableGen records." : "As plain PTX, which calls no intrinsic.",
     },
-    { stage: "Lowers", result: lowers ? `With llc ${lowers.llc}, on ${lowers.on}.` : absent },
-    { stage: "Assembles", result: assembles ? `With ptxas ${assembles.ptxas}, on ${assembles.on}.${outside}` : absent },
+    { stage: "Lowers", result: lowers ? `With llc ${lowers.llc}, on ${lowers.on}.${untested(entry, lowers)}` : absent },
+    { stage: "Assembles", result: assembles ? `With ptxas ${assembles.ptxas}, on ${assembles.on || "no target"}.${untested(entry, assembles)}${outside}` : absent },
     ...(bindings.every(({ result }) => result === NOT_RECORDED)
       ? [{ stage: "Bindings", result: NOT_RECORDED }]
       : bindings),
     { stage: "Executed", result: "No. Nothing here was run on a GPU." },
   ];
+}
+
+function untested(entry: Entry, stage: { on: string }): string {
+  if (stage.on === targetsInWords(entry.support)) return "";
+  const proven = provenOn(entry, stage);
+  const left = entry.support.filter((claim) => !proven.includes(claim)).map(({ target }) => target);
+  return left.length > 0 ? ` Not tested on ${describeTargets(left)}.` : "";
 }
 
 function routeInWords(result: RouteResult): string {
