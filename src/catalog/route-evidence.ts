@@ -78,7 +78,8 @@ export async function readRouteEvidence(
 export interface StageRun {
   stage: RouteStage;
   tools: Record<string, string>;
-  proofs: ReadonlyMap<Definition, RouteProof>;
+  /** By catalog ID. */
+  proofs: ReadonlyMap<string, RouteProof>;
 }
 
 /** A family's file with new results. An older one stays while its entry and its stage's tools are the same. */
@@ -88,7 +89,7 @@ export function routeEvidenceText(
   runs: readonly StageRun[],
 ): string {
   const runOf = (stage: RouteStage): StageRun | undefined =>
-    runs.find((run) => run.stage === stage && family.entries.some((entry) => run.proofs.has(entry)));
+    runs.find((run) => run.stage === stage && family.entries.some((entry) => run.proofs.has(entry.id)));
   const stages = ROUTE_STAGES.map((stage) => {
     const run = runOf(stage);
     const [before, tools] = [old?.tools[stage], run?.tools ?? old?.tools[stage]].map((by) => by && sortedJson(by));
@@ -96,7 +97,7 @@ export function routeEvidenceText(
   });
   const entries = family.entries.flatMap((entry) => {
     const proofs = stages.flatMap(({ stage, run, keepsOld }) => {
-      const proof = run?.proofs.get(entry) ?? (keepsOld ? currentProofs(old, entry)[stage] : undefined);
+      const proof = run?.proofs.get(entry.id) ?? (keepsOld ? currentProofs(old, entry)[stage] : undefined);
       return proof && omission(entry, routeOf(stage)) === undefined ? [[stage, proof] as const] : [];
     });
     const record = { digest: bindingDigest(entry), stages: Object.fromEntries(proofs) };

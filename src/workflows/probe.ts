@@ -21,6 +21,8 @@ export interface ProbeOptions extends ProjectOptions, SelectionOptions, ToolOpti
   recorded?: boolean;
   /** Find the targets that the tools accept, whatever the shards claim. */
   measure?: boolean;
+  /** Prove the generated bindings instead: `all`, or any of `llvm`, `clang`, `nvcc` and `rust`, separated by commas. */
+  route?: string;
 }
 
 export interface ProbeReport extends Report {
@@ -33,6 +35,8 @@ export interface ProbeReport extends Report {
 export function probe(options: ProbeOptions = {}): Promise<ProbeReport> {
   return runGate("probe", async (): Promise<ProbeReport> => {
     refuseContradictions(options);
+    const { route } = options;
+    if (route !== undefined) return (await import("./probe-routes.js")).probeRoutes({ ...options, route });
     const project = await openProject(options);
     const { tree, policy } = project;
     const selection = await select(project, options);
@@ -122,6 +126,9 @@ function refuseContradictions(options: ProbeOptions): void {
     ["recorded", "measure"],
     ["measure", "record"],
     ["measure", "skipTerminal"],
+    ["route", "recorded"],
+    ["route", "perTarget"],
+    ["route", "measure"],
   ] as const;
   const flags = pairs
     .find((pair) => pair.every((name) => options[name]))

@@ -28,7 +28,7 @@ export const toolPath = (stage: RouteStage, name: string = stage) =>
   compilers[stage]?.tools.find((tool) => tool.name === name)?.path ?? name;
 
 /** Compiles a user's source against a catalog's bindings. `error` is what the compiler said if it stopped. */
-export async function compile(stage: RouteStage, catalog: Catalog, source: string, target: string) {
+export async function compile(stage: RouteStage, catalog: Catalog, source: string, target: string, ptx?: string) {
   const sandbox = new Sandbox();
   await writeBuild(sandbox.root, STAGES[stage], catalog, source);
   const compiled = await compilers[stage]?.compile({
@@ -36,7 +36,7 @@ export async function compile(stage: RouteStage, catalog: Catalog, source: strin
     source: STAGES[stage].source,
     families: catalog.families.map(({ name }) => name),
     target,
-    ptx: findTarget(target)?.firstPtx ?? "",
+    ptx: ptx ?? findTarget(target)?.firstPtx ?? "",
   });
   if (!compiled) throw new Error(`there is no compiler for ${stage}`);
   return { ptx: compiled.ptx ?? "", error: compiled.stopped?.output, sandbox };

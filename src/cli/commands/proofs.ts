@@ -32,6 +32,7 @@ const probe = defineCommand<Typed<ProbeOptions> & { candidate?: boolean; gpuTarg
     { flags: "--family <names>", description: "the entries of one family, or of several separated by commas" },
     { flags: "--intrinsic <id>", description: "one entry, by catalog ID or ABI ID" },
     { flags: "--per-target", description: "every claimed target, and a refusal just outside the claim" },
+    { flags: "--route <names>", description: "prove the bindings instead: all, or any of llvm,clang,nvcc,rust" },
     { flags: "--record", description: "write the evidence of the entries that pass" },
     { flags: "--recorded", description: "run no tool: hold each probe against its evidence" },
     { flags: "--measure", description: "print the targets that the tools accept, whatever is claimed" },
@@ -49,7 +50,7 @@ const probe = defineCommand<Typed<ProbeOptions> & { candidate?: boolean; gpuTarg
       const example = "probe --candidate --intrinsic llvm.nvvm.mul24.i --gpu-target sm_80 --ptx-feature ptx70";
       if (!candidate || !intrinsic || !gpuTarget)
         throw usage("--candidate, --intrinsic and --gpu-target go together", example);
-      if (all || family || flags.perTarget || flags.record || flags.recorded || flags.measure) {
+      if (all || family || flags.perTarget || flags.record || flags.recorded || flags.measure || flags.route) {
         throw usage("--candidate tries one intrinsic on one target, and never records", example);
       }
       const { probeCandidate } = await import("../../workflows/probe-candidate.js");

@@ -1,5 +1,6 @@
+import { CannotCheck } from "../../core/errors.js";
 import { describeEnd, runProcess } from "../../core/process.js";
-import type { Tool } from "../find.js";
+import type { Tool, ToolName } from "../find.js";
 
 /** One source file to compile against the generated bindings. */
 export interface Build {
@@ -14,7 +15,7 @@ export interface Build {
 
 /** A tool that stopped, and all that it said. */
 export interface Stopped {
-  tool: string;
+  tool: ToolName;
   output: string;
 }
 
@@ -31,7 +32,7 @@ export interface Compiler {
 export type Step = readonly [tool: Tool, ...args: string[]];
 
 /** rustc's GPU support is unstable, and a stable rustc unlocks it for this variable. The others keep tools' words plain. */
-export const STEP_ENVIRONMENT = { RUSTC_BOOTSTRAP: "1", LLVM_DISABLE_SYMBOLIZATION: "1", LC_ALL: "C" };
+const STEP_ENVIRONMENT = { RUSTC_BOOTSTRAP: "1", LLVM_DISABLE_SYMBOLIZATION: "1", LC_ALL: "C" };
 
 const STEP_TIMEOUT_MS = 600_000;
 
@@ -46,6 +47,13 @@ export async function runSteps(folder: string, steps: readonly Step[]): Promise<
   let ptx = "";
   for (const [{ name, path }, ...args] of steps) {
     const ran = await runProcess(path, args, options);
+    // Neither says anything of the source, so neither may be taken for a refusal.
+    if (ran.timedOut || ran.signal === "SIGKILL" || /No space left on device/.test(ran.stderr)) {
+      throw new CannotCheck({
+        message: `${name} ${describeEnd(ran)}`,
+        help: "check the free memory and disk space, and run it again",
+      });
+    }
     if (ran.status !== 0)
       return { stopped: { tool: name, output: ran.stderr.trim() || `${name} ${describeEnd(ran)}` } };
     ptx = ran.stdout;

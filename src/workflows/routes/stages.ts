@@ -20,6 +20,8 @@ export interface Stage {
   emitters: readonly Emitter[];
   /** The name of the file that calls them. */
   source: string;
+  /** Its compiler picks the PTX version itself. */
+  ownPtx?: true;
   probes(entries: readonly Definition[]): string;
   /** `path` names llc. */
   open(options?: FindOptions): Promise<Compiler>;
@@ -28,7 +30,7 @@ export interface Stage {
 export const STAGES: Readonly<Record<RouteStage, Stage>> = {
   llvm: { emitters: [llvmLibrary], source: "probes.ll", probes: llvmProbes, open: llvmCompiler },
   clang: { emitters: [cudaHeader], source: "probes.cu", probes: cudaProbes, open: clangCompiler },
-  nvcc: { emitters: [cudaHeader], source: "probes.cu", probes: cudaProbes, open: nvccCompiler },
+  nvcc: { emitters: [cudaHeader], source: "probes.cu", ownPtx: true, probes: cudaProbes, open: nvccCompiler },
   rust: { emitters: [rustCrate, llvmLibrary], source: "probes.rs", probes: rustProbes, open: rustCompiler },
 };
 

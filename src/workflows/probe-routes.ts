@@ -1,0 +1,153 @@
+import { readPins } from "../catalog/lock.js";
+import type { Definition } from "../catalog/model.js";
+import {
+  type RouteProof,
+  readRouteEvidence,
+  routeEvidencePath,
+  routeEvidenceText,
+  type StageRun,
+} from "../catalog/route-evidence.js";
+import { omission, ROUTE_STAGES, type RouteStage, routeOf, STAGE_TITLES } from "../catalog/routes.js";
+import { applyChanges } from "../core/apply.js";
+import { CannotCheck } from "../core/errors.js";
+import { withLock } from "../core/lock.js";
+import { didYouMean } from "../core/near.js";
+import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
+import { decodeText, plural } from "../core/text.js";
+import { judge } from "../policy/engine.js";
+import { requireTool } from "../toolchain/find.js";
+import { Ptxas } from "../toolchain/ptxas.js";
+import { openProject, type Project, type ProjectOptions } from "./project.js";
+import { type Selection, type SelectionOptions, select } from "./proofs/selection.js";
+import type { ToolOptions } from "./proofs/tools.js";
+import { routeProblem } from "./routes/findings.js";
+import { RouteProver } from "./routes/prover.js";
+import { STAGES } from "./routes/stages.js";
+
+export interface RouteOptions extends ProjectOptions, SelectionOptions, ToolOptions {
+  /** `all`, or any of `llvm`, `clang`, `nvcc` and `rust`, separated by commas. */
+  route: string;
+  /** Write the results as evidence, refusals too. */
+  record?: boolean;
+  onProgress?(done: number, total?: number): void;
+}
+
+/** Proves that entries compile to their instructions through the generated bindings. Each stage is a gate of its own. */
+export function probeRoutes(options: RouteOptions): Promise<Report & { written?: string[] }> {
+  return runGate("routes", async () => {
+    const stages = stagesOf(options);
+    const project = await openProject(options);
+    const { tree, policy } = project;
+    const selection = await select(project, options);
+    const entries = selection.families.flatMap((family) => family.entries);
+    const evidence = await readRouteEvidence(tree, policy.catalog.directory, selection.families);
+    const pins = await readPins(tree, policy.catalog.directory);
+    const assembler = options.skipTerminal
+      ? undefined
+      : await requireTool("ptxas", { path: options.ptxas, pins }, "or pass --skip-terminal to leave it out");
+    const ptxas = assembler && new Ptxas(assembler, options.timeout);
+
+    const runs: StageRun[] = [];
+    let done = 0;
+    const proveStage = async (stage: RouteStage): Promise<Report> => {
+      const compiler = await STAGES[stage].open({ pins, path: options.llc });
+      const tools = [...compiler.tools, ...(assembler ? [assembler] : [])];
+      const stranger = tools.find(({ pinned }) => !pinned);
+      const unpinned = stranger && `${stranger.name} ${stranger.version} is not the pinned version`;
+      if (unpinned && options.record) {
+        throw new CannotCheck({
+          message: `nothing was recorded: ${unpinned}`,
+          help: "run: intrinsic-ledger toolchain status",
+        });
+      }
+      const prover = new RouteProver(STAGES[stage], compiler, ptxas);
+      await prover.requireWorking();
+      const offered = entries.filter((entry) => omission(entry, routeOf(stage)) === undefined);
+      const proofs = await Promise.all(
+        offered.map(async (entry): Promise<[Definition, RouteProof]> => {
+          const proof = await prover.prove(entry);
+          options.onProgress?.(++done, entries.length * stages.length);
+          return [entry, proof];
+        }),
+      );
+      const versions = tools.map(({ name, version }) => [name, version] as const);
+      runs.push({
+        stage,
+        tools: Object.fromEntries(versions),
+        proofs: new Map(proofs.map(([{ id }, proof]) => [id, proof])),
+      });
+
+      const problems = proofs.flatMap(
+        ([entry, proof]) => routeProblem(entry, stage, proof, evidence.resultOf(entry, stage)) ?? [],
+      );
+      const findings = judge(problems, policy).map((finding) =>
+        options.record ? { ...finding, severity: "warning" as const } : finding,
+      );
+      const refused = proofs.filter(([, { refusal }]) => refusal).length;
+      const unrecorded = proofs.filter(
+        ([entry, { refusal }]) => !refusal && evidence.resultOf(entry, stage).status !== "passed",
+      );
+      const counts = [
+        `${plural(proofs.length - refused, "entry")} ${assembler ? "compiled and assembled" : "compiled; ptxas did not run"}`,
+        refused > 0 && plural(refused, "refused", "refused"),
+        offered.length < entries.length && plural(entries.length - offered.length, "omitted", "omitted"),
+      ];
+      const summary = `${STAGE_TITLES[stage]}: ${counts.filter(Boolean).join(", ")} (${versions.map((pair) => pair.join(" ")).join(", ")})`;
+      const notes = [
+        unpinned && `${unpinned}: this run only compares, and is no evidence`,
+        !options.record &&
+          assembler &&
+          unrecorded.length > 0 &&
+          `${stage}: the evidence lacks ${plural(unrecorded.length, "pass", "passes")}; add --record`,
+      ];
+      return gateReport(`route ${stage}`, summary, {
+        checked: {
+          entries: entries.length,
+          [`${stage}_passed`]: proofs.length - refused,
+          [`${stage}_refused`]: refused,
+        },
+        findings: [...judge(selection.problems, policy), ...findings],
+        notes: notes.filter((note) => typeof note === "string"),
+      });
+    };
+    const report = combineReports(
+      await Promise.all(stages.map((stage) => runGate(`route ${stage}`, () => proveStage(stage)))),
+    );
+    // A shard with a fault gives only some of its entries, and the results of the others would be lost.
+    if (!options.record || selection.problems.length > 0) return report;
+    const written = await record(project, selection, runs);
+    return { ...report, written, notes: [...report.notes, `${plural(written.length, "evidence file")} changed`] };
+  });
+}
+
+function stagesOf({ route, record, skipTerminal }: RouteOptions): RouteStage[] {
+  if (record && skipTerminal) {
+    throw new CannotCheck({ message: "a route's evidence needs ptxas", help: "leave out --skip-terminal or --record" });
+  }
+  const names = route.split(",").map((name) => name.trim());
+  const known = [...ROUTE_STAGES, "all"];
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown === undefined) return ROUTE_STAGES.filter((stage) => names.includes(stage) || names.includes("all"));
+  throw new CannotCheck({
+    message: `there is no route "${unknown}"`,
+    help: didYouMean(unknown, known, `name any of: ${known.join(", ")}`),
+  });
+}
+
+function record({ root, tree, policy }: Project, selection: Selection, runs: readonly StageRun[]): Promise<string[]> {
+  const { directory } = policy.catalog;
+  const families = selection.overlay.families.filter(({ name }) =>
+    selection.families.some((asked) => asked.name === name),
+  );
+  return withLock(root, async () => {
+    const { files } = await readRouteEvidence(tree, directory, families);
+    const changes = new Map<string, string>();
+    for (const family of runs.length > 0 ? families : []) {
+      const path = routeEvidencePath(directory, family.name);
+      const [old, text] = [await tree.read(path), routeEvidenceText(family, files.get(family.name), runs)];
+      if (old ? decodeText(old, path) !== text : family.entries.length > 0) changes.set(path, text);
+    }
+    await applyChanges(root, changes);
+    return [...changes.keys()];
+  });
+}
