@@ -45,7 +45,6 @@ export function probeRoutes(options: RouteOptions): Promise<Report & { written?:
     const assembler = options.skipTerminal
       ? undefined
       : await requireTool("ptxas", { path: options.ptxas, pins }, "or pass --skip-terminal to leave it out");
-    const ptxas = assembler && new Ptxas(assembler, options.timeout);
 
     const runs: StageRun[] = [];
     let done = 0;
@@ -60,7 +59,7 @@ export function probeRoutes(options: RouteOptions): Promise<Report & { written?:
           help: "run: intrinsic-ledger toolchain status",
         });
       }
-      const prover = new RouteProver(STAGES[stage], compiler, ptxas);
+      const prover = new RouteProver(STAGES[stage], compiler, assembler && new Ptxas(assembler, options.timeout));
       await prover.requireWorking();
       const offered = entries.filter((entry) => omission(entry, routeOf(stage)) === undefined);
       const proofs = await Promise.all(

@@ -11,6 +11,7 @@ import { isPlumbing, type Trace, traceRegisters } from "../../ptx/trace.js";
  */
 export function mismatchOf(entry: Operation, fn: PtxFunction): string[] | undefined {
   const operation = inRegisters(entry);
+  if (isFolded(operation, fn)) return undefined;
   const traced = (statements: readonly Statement[]): Trace =>
     traceRegisters({ ...fn, statements }, probeParams(operation), operation.results);
   const direct = traced(fn.statements);
@@ -36,4 +37,15 @@ export function mismatchOf(entry: Operation, fn: PtxFunction): string[] | undefi
   if (found && !found.some(unconverted)) return undefined;
   const real = fn.statements.filter((statement) => !isPlumbing(statement, fn));
   return (real.length > 0 ? real : fn.statements).map(({ tokens }) => formatTokens(tokens));
+}
+
+/** A pure operation whose range holds one value needs no instruction, once the range has reached the optimiser. */
+function isFolded(operation: Operation, fn: PtxFunction): boolean {
+  const [result, ...others] = operation.results;
+  const [low, high] = result?.range ?? [0, 0];
+  if (operation.effects.length > 0 || others.length > 0 || high - low !== 1) return false;
+  const stored = fn.statements.find(({ opcode }) => opcode.startsWith("st.param"))?.tokens.at(-1);
+  const moved = fn.statements.find(({ opcode, tokens }) => opcode.startsWith("mov.") && tokens[1] === stored);
+  const value = moved?.tokens.at(-1) ?? stored;
+  return value === String(low) && fn.statements.every((statement) => isPlumbing(statement, fn));
 }
