@@ -1,13 +1,14 @@
 import { readFileSync } from "node:fs";
 import { readToml } from "../core/document.js";
 import { CannotCheck, errorCode } from "../core/errors.js";
-import { didYouMean } from "../core/near.js";
-import { packagePath } from "../core/package.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { mustValidate } from "../core/validate.js";
 import { POLICY_PATH, type Policy, type PolicyOptions } from "./policy.js";
+import { presetFor, presetPolicy, readPreset } from "./presets.js";
 import { resolvePolicy } from "./resolve.js";
-import { type PolicyFile, PRESETS, policySchema } from "./schema.js";
+import { policySchema } from "./schema.js";
+
+export { presetPolicy };
 
 /**
  * The policy that the options name, else that of the first snapshot that has one, else the default preset. To judge a
@@ -29,12 +30,7 @@ export async function loadPolicy(
 /** A snapshot's policy file, or else the preset whose ledger it holds. */
 export async function findPolicy(snapshot: Snapshot): Promise<Policy | undefined> {
   const bytes = await snapshot.read(POLICY_PATH);
-  if (bytes) return readPolicy(bytes, POLICY_PATH);
-  for (const name of PRESETS.toReversed()) {
-    const policy = presetPolicy(name);
-    if ((await snapshot.list(policy.ledger)).length > 0) return policy;
-  }
-  return undefined;
+  return bytes ? readPolicy(bytes, POLICY_PATH) : presetFor(snapshot);
 }
 
 async function readPolicy(bytes: Uint8Array, path: string): Promise<Policy> {
@@ -50,19 +46,6 @@ export function parsePolicy(bytes: Uint8Array, path: string): Policy {
   const document = readToml(bytes, path);
   const file = mustValidate(document, policySchema);
   return resolvePolicy(file, readPreset(file.extends ?? "default"), document);
-}
-
-export function presetPolicy(name: string): Policy {
-  const preset = PRESETS.find((known) => known === name);
-  if (preset) return resolvePolicy({ schema: 1, extends: preset }, readPreset(preset));
-  const help = didYouMean(name, PRESETS, `the presets are: ${PRESETS.join(", ")}`);
-  throw new CannotCheck({ message: `there is no preset named ${name}`, help });
-}
-
-/** The presets ship with us, and a test holds them to the schema. */
-function readPreset(name: string): PolicyFile {
-  const path = packagePath("policy", "presets", `${name}.toml`);
-  return readToml(readFileSync(path), path).data as PolicyFile;
 }
 
 function readNamedFile(path: string): Uint8Array {

@@ -1,12 +1,10 @@
-import { gateReport, type Report, runGate } from "../core/report.js";
+import { type Report, runGate } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
-import { plural } from "../core/text.js";
 import { openRepository } from "../git/repository.js";
 import { loadPolicy } from "../policy/load.js";
-import { isOutput, mayBeOutput } from "../policy/outputs.js";
-import { POLICY_PATH, type Policy } from "../policy/policy.js";
-import { isInput } from "../policy/resolve.js";
+import type { Policy } from "../policy/policy.js";
 import { findRoot, type ProjectOptions } from "./project.js";
+import { passIfUnrelated } from "./unrelated-commit.js";
 
 export interface CheckStagedOptions extends ProjectOptions {
   /** The published branch. */
@@ -17,49 +15,18 @@ export interface CheckStagedOptions extends ProjectOptions {
   regenerate?: "if-asked";
 }
 
-/** Another policy, such as the base's, may guard a ledger that this one does not name. */
-const ANY_LEDGER = /(^|\/)abi-v\d+\.toml$/;
-
-/**
- * Judges exactly what would be committed. Most commits touch no catalog file, so this module loads only what it takes
- * to see that.
- */
+/** Judges exactly what would be committed. */
 export function checkStaged(options: CheckStagedOptions = {}): Promise<Report> {
   return runGate("check", async () => {
     const repository = await openRepository({ repoRoot: findRoot(options.repoRoot), backend: options.backend });
     const head = await repository.resolve("HEAD");
     const mergeHeads = options.mergeHeads ?? (await repository.mergeHeads());
-    // A merge can drop the other side's rows and yet equal HEAD.
-    if (head && mergeHeads.length === 0) {
-      const before = repository.snapshot(head);
-      // HEAD's policy is the index's unless it is staged, and a broken one must not stop the commit that mends it.
-      const [changed, policy] = await Promise.all([
-        repository.changedPaths(head),
-        loadPolicy(before, options).catch(() => undefined),
-      ]);
-      if (policy && !(await touchesCatalog(changed, policy, [repository.index(), before]))) {
-        const summary = `no catalog file among ${plural(changed.length, "staged file")}`;
-        return gateReport("check", summary, { checked: { staged: changed.length } });
-      }
-    }
-    return (await import("./check-index.js")).checkIndex(repository, { ...options, head, mergeHeads });
-  });
-}
-
-async function touchesCatalog(
-  changed: readonly string[],
-  policy: Policy,
-  versions: readonly Snapshot[],
-): Promise<boolean> {
-  if (changed.some((path) => path === POLICY_PATH || ANY_LEDGER.test(path) || isInput(path, policy))) return true;
-  // Outputs may share their folders with ordinary source, so it takes a look at a file to know.
-  const looks = changed
-    .filter((path) => mayBeOutput(path, policy))
-    .flatMap((path) =>
-      versions.map(async (version) => {
-        const bytes = await version.read(path);
-        return bytes !== undefined && isOutput(path, bytes, policy);
-      }),
+    // A broken policy in HEAD must not stop the commit that mends it.
+    const policyOf = (snapshot: Snapshot): Promise<Policy | undefined> =>
+      loadPolicy(snapshot, options).catch(() => undefined);
+    return (
+      (await passIfUnrelated(repository, mergeHeads, policyOf)) ??
+      (await import("./check-index.js")).checkIndex(repository, { ...options, head, mergeHeads })
     );
-  return (await Promise.all(looks)).includes(true);
+  });
 }

@@ -1,15 +1,18 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv } from "ajv";
-import { parse } from "smol-toml";
+import fc from "fast-check";
+import { parse, stringify } from "smol-toml";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { UNVERIFIED } from "../../src/core/report.js";
 import { memorySnapshot } from "../../src/core/snapshot.js";
 import { judge } from "../../src/policy/engine.js";
+import { glanceAtPolicy } from "../../src/policy/glance.js";
 import { loadPolicy } from "../../src/policy/load.js";
+import { PRESETS } from "../../src/policy/presets.js";
 import { heldTo } from "../../src/policy/resolve.js";
-import { PRESETS, policySchema } from "../../src/policy/schema.js";
+import { policySchema } from "../../src/policy/schema.js";
 import { projectRoot, Sandbox } from "../support/sandbox.js";
 
 const PATH = "policy/policy.toml";
@@ -157,4 +160,56 @@ test("a branch keeps its layout, and gets no waiver or severity that its base la
 
   expect(held.outputs.directory).toBe("out");
   expect(judge([changed, { ...changed, catalog_id: "add" }], held)).toMatchObject([{ catalog_id: "mul" }]);
+});
+
+test("the quick reading takes exactly the policies that the full one takes, and reads them alike", async () => {
+  const valid = parse(`schema = 1
+    extends = "default"
+    rule_modules = ["rules.mjs"]
+    ledger = [{ path = "a/abi-v1.toml", released = false }]
+    history = { published = ["main"], start = "abcdef1", end_only = true }
+    catalog = { directory = "a", inputs = ["b"], references = ["c/*"] }
+    outputs = { directory = "d", emitters = ["rust"], directories = { rust = "e" }, regenerate_on_commit = true }
+    emitter = [{ name = "f", module = "f.mjs" }]
+    rules = { "team/own" = "off" }
+    waiver = [{ rule = "team/own", id = "g", reason = "h" }]`);
+  const places = (table): [object, string][] =>
+    Object.entries(table).flatMap(([key, value]) => [
+      [table, key],
+      ...(typeof value === "object" ? places(value) : []),
+    ]);
+  const values = fc.constantFrom<unknown>(
+    1,
+    2,
+    true,
+    "",
+    " ",
+    "x",
+    "../x",
+    "X y",
+    "off",
+    [],
+    ["x"],
+    [1],
+    {},
+    { x: "x" },
+    new Date(0),
+  );
+  let accepted = 0;
+
+  await fc.assert(
+    fc.asyncProperty(fc.nat(), values, fc.constantFrom("set", "add", "drop"), async (place, value, action) => {
+      const data = JSON.parse(JSON.stringify(valid));
+      const [table, key] = places(data)[place % places(data).length];
+      if (Array.isArray(table) || action === "set") table[key] = value;
+      else if (action === "add") table[`${key}X`] = value;
+      else delete table[key];
+      const snapshot = withPolicy(stringify(data));
+      const full = await loadPolicy(snapshot).catch(() => undefined);
+      expect(await glanceAtPolicy(snapshot).catch(() => undefined)).toEqual(full);
+      if (full) accepted++;
+    }),
+    { seed: 3, numRuns: 600 },
+  );
+  expect(accepted).toBeGreaterThan(50);
 });

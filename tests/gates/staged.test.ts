@@ -190,3 +190,13 @@ test("the policy regenerates at every commit, unless the variable says no; a che
   expect(commit(repo, [], { INTRINSIC_LEDGER_REGENERATE: "maybe" }).output).toContain("set it to 1 or 0");
   expect(commit(repo).status).toBe(0);
 });
+
+test("the command line's quick answer is the library's, and it gives no other", async () => {
+  const repo = stage((await ownedRepository()).write({ "README.md": "x" }));
+  expect(repo.json("check", "--staged")).toEqual({ ...(await staged(repo)), status: 0 });
+  expect(repo.cli("check", "--staged").output).toBe(repo.cli("check", "--staged", "--backend", "auto").output);
+
+  repo.commit({ [POLICY]: 'schema = 1\noutputs.directry = "out"\n' });
+  expect(stage(repo.write({ "README.md": "y" })).cli("check", "--staged").status).toBe(2);
+  expect(new Sandbox().cli("check", "--staged").status).toBe(2);
+});

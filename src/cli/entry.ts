@@ -1,0 +1,27 @@
+#!/usr/bin/env node
+// Most commits touch no catalog file. This entry is bundled by itself, so that it can say so without loading the
+// argument parser or zod. It only ever answers "pass"; everything else, errors included, is left to main.
+import { writeSync } from "node:fs";
+import { locate } from "../git/native/locate.js";
+import { NativeRepository } from "../git/native/repository.js";
+import { glanceAtPolicy } from "../policy/glance.js";
+import { inertJson } from "../report/inert.js";
+import { renderText } from "../report/text.js";
+import { findRoot } from "../workflows/root.js";
+import { passIfUnrelated } from "../workflows/unrelated-commit.js";
+
+const STAGED_CHECK = /^(check\0--staged|hook\0pre-commit)(?:\0--repo-root[\0=]([^\0]+))?(\0--format[\0=]json)?$/;
+
+async function answerAtOnce(argv: readonly string[]): Promise<boolean> {
+  const [, command, repoRoot, json] = STAGED_CHECK.exec(argv.join("\0")) ?? [];
+  if (!command) return false;
+  const root = findRoot(repoRoot);
+  const repository = new NativeRepository(root, await locate(root));
+  const report = await passIfUnrelated(repository, await repository.mergeHeads(), glanceAtPolicy);
+  if (!report) return false;
+  if (json) writeSync(1, inertJson(report));
+  else if (command.startsWith("check")) writeSync(1, renderText(report, { color: false }));
+  return true;
+}
+
+if (!(await answerAtOnce(process.argv.slice(2)).catch(() => false))) await import("./main.js");
