@@ -14,8 +14,11 @@ export function llvmComment(text: string): string {
   return `; ${oneLine(text)}`;
 }
 
+const PLAIN = /^[A-Za-z][A-Za-z\d,.;()-]*(?: [A-Za-z\d,.;()-]+)*$/;
+
 /** Prose as lines of Markdown that hold text and code spans alone: no link, heading, list or doctest. */
 export function rustdocLines(prose: string, marker: "///" | "//!"): string {
+  if (PLAIN.test(prose)) return `${marker} ${prose}\n`;
   return prose
     .split(/\n\s*\n/)
     .map(oneLine)

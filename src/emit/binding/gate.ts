@@ -4,8 +4,9 @@ import { describeTargets, type Support, TARGETS, type Target } from "../../ptx/t
 export interface Gate {
   /** Such as `sm_61+`. */
   claim: string;
-  /** The claim as the words of an identifier: `sm`, `61`, `up`. */
-  words: readonly string[];
+  /** The claim as identifiers, such as `SM_61_UP` and `Sm61Up`. */
+  constant: string;
+  type: string;
   /** Runs of target codes. One with no `last` takes in targets newer than any that we know. */
   runs: readonly { first: number; last?: number }[];
 }
@@ -19,14 +20,18 @@ const ORDERED = TARGETS.toSorted((a, b) => targetCode(a) - targetCode(b));
 const gates = new WeakMap<readonly Support[], Gate>();
 
 export function gateOf(support: readonly Support[]): Gate {
-  const gate = gates.get(support) ?? buildGate(support.map(({ target }) => target));
+  const known = gates.get(support);
+  if (known) return known;
+  const gate = buildGate(support.map(({ target }) => target));
   gates.set(support, gate);
   return gate;
 }
 
 /** The gates that some entries use, sorted so that the order of the entries does not matter. */
 export function gatesOf(entries: readonly { support: readonly Support[] }[]): Gate[] {
-  const byClaim = new Map(entries.map(({ support }) => [gateOf(support).claim, gateOf(support)]));
+  const byClaim = new Map(
+    [...new Set(entries.map(({ support }) => support))].map(gateOf).map((gate) => [gate.claim, gate]),
+  );
   return [...byClaim.keys()].sort().flatMap((claim) => byClaim.get(claim) ?? []);
 }
 
@@ -42,10 +47,8 @@ function buildGate(names: readonly string[]): Gate {
     return codes[0] === undefined ? [] : [{ first: codes[0], last: open ? undefined : codes.at(-1) }];
   });
   const claim = describeTargets(names);
-  const words = claim
-    .replaceAll("+", " up")
-    .replaceAll("..", " to ")
-    .replace(/(?!^)sm_/g, "")
-    .split(/[ _]/);
-  return { claim, words, runs };
+  const words = claim.replaceAll("+", " up").replaceAll("..", " to ").split(/[ _]/);
+  const type = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
+  const constant = words.join("_").replaceAll("_sm_", "_").toUpperCase();
+  return { claim, constant, type, runs };
 }

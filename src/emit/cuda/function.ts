@@ -2,16 +2,26 @@ import type { Operand, Operation } from "../../ptx/operation.js";
 import { conventionOf, symbolOf } from "../binding/convention.js";
 import { type Gate, gateOf } from "../binding/gate.js";
 import { bitsOf, describeAllowed, narrowBounds, stepOf, typeBounds } from "../binding/limits.js";
+import { perShape, stencil } from "../binding/shape.js";
 import { assemblyStatements, cString } from "./assembly.js";
 import { cDeclaration, cHead, cName } from "./signature.js";
 
 /** The macro that declares a function, and marks it unavailable outside the gate. */
-export function gateMacro({ words }: Gate): string {
-  return `PTX_ON_${words.join("_").toUpperCase()}`;
+export function gateMacro({ constant }: Gate): string {
+  return `PTX_ON_${constant}`;
 }
 
 /** The definition of `ptx_ID`. One with immediates is called through a macro of the same name, which checks them. */
-export function cFunction(operation: Operation): string {
+export function cFunction(entry: Operation): string {
+  return `${templateOf(entry)}${gateMacro(gateOf(entry.support))} ${definitionOf(entry)}`;
+}
+
+const templateOf = perShape(({ args }) => {
+  const params = args.filter((arg) => arg.immediate && arg.fixed === undefined).map((arg) => `long long ${cName(arg)}`);
+  return params.length > 0 ? `PTX_TEMPLATE(${params.join(", ")})\n` : "";
+});
+
+const definitionOf = stencil((operation) => {
   const { returned, outputs, inputs } = conventionOf(operation);
   const name = symbolOf(operation);
   const place = (result: Operand): string =>
@@ -24,16 +34,12 @@ export function cFunction(operation: Operation): string {
     ...(returned ? [`return ${cName(returned)};`] : noreturn ? ["__builtin_unreachable();"] : []),
   ];
   const head = cHead(operation, name, (arg) => `PTX_CONSTANT(${cName(arg)})`);
-  const specifiers = `${gateMacro(gateOf(operation.support))}${noreturn ? " __attribute__((noreturn))" : ""}`;
-  const definition = `${specifiers} ${head} {\n  ${statements.join("\n  ")}\n}\n`;
-
-  const immediates = inputs.filter((input) => input.immediate);
-  if (immediates.length === 0) return definition;
+  const definition = `${noreturn ? "__attribute__((noreturn)) " : ""}${head} {\n  ${statements.join("\n  ")}\n}\n`;
+  if (!inputs.some((input) => input.immediate)) return definition;
   const params = [...outputs, ...inputs];
   const passed = params.map((param) => (param.immediate ? checkedImmediate(param) : cName(param)));
-  return `PTX_TEMPLATE(${immediates.map((arg) => `long long ${cName(arg)}`).join(", ")})
-${definition}#define ${name}(${params.map(cName).join(", ")}) ${name}(${passed.join(", ")})\n`;
-}
+  return `${definition}#define ${name}(${params.map(cName).join(", ")}) ${name}(${passed.join(", ")})\n`;
+});
 
 function assumption(result: Operand, place: string): string[] {
   const bounds = narrowBounds(result);

@@ -23,7 +23,7 @@ export const cudaHeader: Emitter = {
 };
 
 /** In a folder, so that a family's name cannot hide a system header of the same name. */
-export function headerPath({ name }: { name: string }): string {
+function headerPath({ name }: { name: string }): string {
   return `ptx/${name}.h`;
 }
 
@@ -56,6 +56,7 @@ function gateDefinition(gate: Gate): string {
 }
 
 function aliasDefinitions(entry: Definition): string {
+  if (entry.aliases.length === 0) return "";
   const define = (alias: string): string =>
     `#if !defined(${alias}) && !PTX_HAS_BUILTIN(${alias})\n#define ${alias} ${symbolOf(entry)}\n#endif\n`;
   return entry.aliases.map(define).join("");

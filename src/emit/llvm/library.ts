@@ -4,6 +4,7 @@ import { TRIPLE } from "../../ptx/probe-ir.js";
 import { llvmComment } from "../binding/comment.js";
 import { offered } from "../binding/convention.js";
 import { familyFile } from "../binding/family-file.js";
+import { perShape, stencil } from "../binding/shape.js";
 import type { Emitter } from "../emitter.js";
 import { rangeCheck } from "./immediates.js";
 import { llvmSignature, parameterList, returnType } from "./signature.js";
@@ -20,19 +21,20 @@ export const llvmLibrary: Emitter = {
   emit: ({ families }) => families.map((family) => familyFile(`${family.name}.ll`, family, libraryModule)),
 };
 
+const wrapperOf = stencil(wrapper);
+const checksOf = perShape((shape) => publicArgs(shape).flatMap((arg) => rangeCheck(arg)?.definition ?? []));
+
 /** It declares no intrinsic: LLVM does that itself, and so refuses a name that it does not know. */
-export function libraryModule(family: Family<Definition>): string {
+function libraryModule(family: Family<Definition>): string {
   const entries = offered(family, "llvm");
-  const checks = entries.flatMap(publicArgs).flatMap((arg) => rangeCheck(arg)?.definition ?? []);
-  return [
-    `${llvmComment(family.title)}\n\n${MODULE_HEAD}`,
-    ...entries.flatMap((entry) => [
-      `${llvmComment(entry.summary)}\n${wrapper(entry)}`,
-      ...entry.externs.map((name) => externDefinition(name, entry)),
-    ]),
-    ...[...new Set(checks)].sort(),
-    ATTRIBUTES,
-  ].join("\n");
+  const checks = new Set<string>();
+  let text = `${llvmComment(family.title)}\n\n${MODULE_HEAD}`;
+  for (const entry of entries) {
+    text += `\n${llvmComment(entry.summary)}\n${wrapperOf(entry)}`;
+    for (const name of entry.externs) text += `\n${externDefinition(name, entry)}`;
+    for (const check of checksOf(entry)) checks.add(check);
+  }
+  return [text, ...[...checks].sort(), ATTRIBUTES].join("\n");
 }
 
 function externDefinition(name: string, entry: Definition): string {

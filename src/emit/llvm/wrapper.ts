@@ -1,7 +1,8 @@
-import { llvmAssemblyCall, llvmCall, llvmResultType } from "../../ptx/llvm-call.js";
+import { type ArgumentValue, llvmAssemblyCall, llvmCall, llvmResultType } from "../../ptx/llvm-call.js";
 import type { Operand, Operation } from "../../ptx/operation.js";
 import { conventionOf } from "../binding/convention.js";
 import { bitsOf, narrowBounds } from "../binding/limits.js";
+import { fixedValue } from "../binding/shape.js";
 import { Body } from "./body.js";
 import { rangeCheck } from "./immediates.js";
 import { inRegisters, llvmSignature, passedType } from "./signature.js";
@@ -24,7 +25,7 @@ export function wrapper(entry: Operation): string {
   const body = new Body();
   const values = new Map(inputs.map((input) => [input, receive(body, input)]));
   const value = (arg: Operand, part: number): string => values.get(arg)?.[part] ?? "";
-  const call = assembled ? llvmAssemblyCall(operation, value) : llvmCall(operation, value);
+  const call = assembled ? llvmAssemblyCall(operation, value) : intrinsicCall(operation, value);
   // LLVM drops a range that stands on an intrinsic's declaration, and keeps one on the call.
   const range = returned && returned.llvmTypes[0] === passedType(returned) ? rangeAttribute(returned) : "";
   const instruction = `call ${range}${call}${callAttributes(operation, assembled)}`;
@@ -38,6 +39,13 @@ export function wrapper(entry: Operation): string {
     body.run(operation.effects.includes("noreturn") ? "unreachable" : "ret void");
   }
   return `define linkonce_odr ${llvmSignature(entry)} ${attributeGroup(entry)} {\n${body.text}}\n`;
+}
+
+function intrinsicCall(operation: Operation, value: ArgumentValue): string {
+  const args = operation.args.map((arg) => (arg.fixed === undefined ? arg : { ...arg, fixed: undefined }));
+  return llvmCall({ ...operation, args }, (arg, part) =>
+    operation.args.includes(arg) ? value(arg, part) : fixedValue(operation, args.indexOf(arg)),
+  );
 }
 
 /** The values that a parameter gives to the call, one for each of its LLVM types. */

@@ -5,7 +5,7 @@ import { offered } from "../binding/convention.js";
 import { familyFile } from "../binding/family-file.js";
 import { type Gate, gatesOf } from "../binding/gate.js";
 import type { Emitter } from "../emitter.js";
-import { gateTrait, rustFunction } from "./function.js";
+import { rustFunction } from "./function.js";
 import { manifest, moduleDeclarations, moduleName } from "./package.js";
 import { ROOT } from "./root.js";
 import { rustName, rustString } from "./signature.js";
@@ -55,7 +55,7 @@ function gateDefinition(gate: Gate): string {
   const patterns = gate.runs.map(({ first, last }) =>
     first === last ? `${first}` : `${first}..${last === undefined ? "" : `=${last}`}`,
   );
-  return `gate! { ${gateTrait(gate)}, "this intrinsic needs ${gate.claim}", ${patterns.join(" | ")} }\n`;
+  return `gate! { ${gate.type}, "this intrinsic needs ${gate.claim}", ${patterns.join(" | ")} }\n`;
 }
 
 function safetySections(entries: readonly Entry[]): Map<string, { lines: string; definition: string }> {

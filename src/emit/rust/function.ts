@@ -1,42 +1,38 @@
 import type { Entry } from "../../catalog/model.js";
 import { type Operand, rustType } from "../../ptx/operation.js";
-import { oneLine, rustdocLines } from "../binding/comment.js";
+import { rustdocLines } from "../binding/comment.js";
 import { conventionOf, symbolOf } from "../binding/convention.js";
-import { type Gate, gateOf } from "../binding/gate.js";
+import { gateOf } from "../binding/gate.js";
 import { describeAllowed, narrowBounds } from "../binding/limits.js";
+import { perShape, stencil } from "../binding/shape.js";
 import { formattedSignature, operandName, rustString, typedOperand } from "./signature.js";
-
-/** The trait that `Target` implements inside the gate, such as `Sm61Up`. */
-export function gateTrait({ words }: Gate): string {
-  const capital = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
-  return words
-    .map((word, n) => (/^\d/.test(word) && !/^(sm|to)$/.test(words[n - 1] ?? "") ? `Sm${word}` : capital(word)))
-    .join("");
-}
 
 /** `safety` is the body of the `# Safety` section, as doc comment lines. */
 export function rustFunction(entry: Entry, safety: string | undefined): string {
-  const { returned, outputs, inputs } = conventionOf(entry);
-  const gate = gateOf(entry.support);
-  const result = returned
-    ? ` -> ${rustType(returned.type)}`
-    : outputs.length > 0
-      ? ` => ${outputs.map(typedOperand).join(", ")}`
-      : entry.effects.includes("noreturn")
-        ? " -> !"
-        : "";
-  const kind = entry.effects.includes("convergent") ? "collective" : "call";
-  const instruction = oneLine(entry.instruction).replaceAll("`", "");
-  return `${rustdocLines(entry.summary, "///")}///
-/// \`${instruction}\` on ${gate.claim}, from PTX ${entry.minimumPtx}.${[...inputs, ...entry.results].map(rangeNote).join("")}
-${safety === undefined ? "" : `///\n/// # Safety\n///\n${safety}`}#[inline(always)]
+  const section = safety === undefined ? "" : `///\n/// # Safety\n///\n${safety}`;
+  const facts = `/// \`${entry.instruction}\`, from PTX ${entry.minimumPtx}.${rangeNotesOf(entry)}\n`;
+  return `${rustdocLines(entry.summary, "///")}///\n${facts}${section}#[inline(always)]
 ${formattedSignature(entry)}where
-    for<'t> Target<'t>: ${gateTrait(gate)},
+    for<'t> Target<'t>: ${gateOf(entry.support).type},
 {
-${inputs.map(rangeCheck).join("")}    ${kind}! { ${symbolOf(entry)}(${inputs.map(typedOperand).join(", ")})${result} }
-}
+${bodyOf(entry)}}
 `;
 }
+
+const rangeNotesOf = perShape((shape) => [...conventionOf(shape).inputs, ...shape.results].map(rangeNote).join(""));
+
+const bodyOf = stencil((operation) => {
+  const { returned, outputs, inputs } = conventionOf(operation);
+  const written = outputs.length > 0 ? ` => ${outputs.map(typedOperand).join(", ")}` : "";
+  const result = returned
+    ? ` -> ${rustType(returned.type)}`
+    : operation.effects.includes("noreturn")
+      ? " -> !"
+      : written;
+  const kind = operation.effects.includes("convergent") ? "collective" : "call";
+  const call = `${symbolOf(operation)}(${inputs.map(typedOperand).join(", ")})${result}`;
+  return `${inputs.map(rangeCheck).join("")}    ${kind}! { ${call} }\n`;
+});
 
 function rangeNote(operand: Operand): string {
   const ranged = operand.values ?? narrowBounds(operand);

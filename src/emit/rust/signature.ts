@@ -1,4 +1,5 @@
 import { type Operand, type Operation, publicArgs, rustResult, rustType } from "../../ptx/operation.js";
+import { perShape } from "../binding/shape.js";
 
 const KEYWORDS = new Set(
   (
@@ -29,36 +30,41 @@ export function typedOperand(operand: Operand): string {
   return `${operandName(operand)}: ${rustType(operand.type)}`;
 }
 
-function partsOf(entry: Callable): { head: string; params: string[]; result: string } {
-  const args = publicArgs(entry);
+const partsOf = perShape((shape) => {
+  const args = publicArgs(shape);
   const generics = args.filter((arg) => arg.immediate).map((arg) => `const ${typedOperand(arg)}`);
-  const result = rustResult(entry);
-  const name = `${rustName(entry.id)}${generics.length > 0 ? `<${generics.join(", ")}>` : ""}`;
+  const params = args.filter((arg) => !arg.immediate).map(typedOperand);
+  const result = rustResult(shape) === "()" ? "" : ` -> ${rustResult(shape)}`;
   return {
-    head: `pub ${entry.safety === null ? "" : "unsafe "}fn ${name}`,
-    params: args.filter((arg) => !arg.immediate).map(typedOperand),
-    result: result === "()" ? "" : ` -> ${result}`,
+    generics: generics.length > 0 ? `<${generics.join(", ")}>` : "",
+    inline: `(${params.join(", ")})${result}`,
+    upright:
+      params.length > 0 && `(\n${params.map((param) => `    ${param},\n`).join("")})${result}${result ? "\n" : " "}`,
+    plainResult: result.length <= " -> ()".length + MAX_TUPLE_WIDTH,
   };
+});
+
+function headOf(entry: Callable): string {
+  return `pub ${entry.safety === null ? "" : "unsafe "}fn ${rustName(entry.id)}${partsOf(entry).generics}`;
 }
 
 /** Such as `pub unsafe fn ID<const N: u32>(a: u32) -> u32`, on one line. */
 export function rustSignature(entry: Callable): string {
-  const { head, params, result } = partsOf(entry);
-  return `${head}(${params.join(", ")})${result}`;
+  return headOf(entry) + partsOf(entry).inline;
 }
 
 /** The signature as rustfmt lays it out before a `where` clause, with the space or line break that leads to that. */
 export function formattedSignature(entry: Callable): string {
-  const { head, params, result } = partsOf(entry);
-  const line = `${head}(${params.join(", ")})${result}`;
-  const plainResult = result.length <= " -> ()".length + MAX_TUPLE_WIDTH;
-  if (line.length <= MAX_WIDTH && plainResult) return `${line}\n`;
+  const head = headOf(entry);
+  const { inline, upright, plainResult } = partsOf(entry);
+  if (head.length + inline.length <= MAX_WIDTH && plainResult) return `${head}${inline}\n`;
+  if (upright && head.length <= MAX_WIDTH - 4 && plainResult) return head + upright;
   // rustfmt has further layouts for a long head or result. They are rare, and not worth imitating.
-  if (params.length === 0 || head.length > MAX_WIDTH - 4 || !plainResult) return `#[rustfmt::skip]\n${line}\n`;
-  return `${head}(\n${params.map((param) => `    ${param},\n`).join("")})${result}${result ? "\n" : " "}`;
+  return `#[rustfmt::skip]\n${head}${inline}\n`;
 }
 
 export function rustString(text: string): string {
+  if (!/[^ !#-[\]-~]/.test(text)) return `"${text}"`;
   const escaped = text.replace(/["\\]|[^ -~]/gu, (found) =>
     found === '"' || found === "\\" ? `\\${found}` : `\\u{${found.codePointAt(0)?.toString(16)}}`,
   );

@@ -20,6 +20,10 @@ pub struct Intrinsic {
     pub signature: &'static Signature,
     /// Each target, with the oldest PTX version in which it works there.
     pub targets: &'static [(&'static str, &'static str)],
+    /// For a form that PTX has removed: the last version that has it.
+    pub maximum_ptx: Option<&'static str>,
+    /// An option that the \`.target\` directive must carry.
+    pub target_option: Option<&'static str>,
 }
 
 /// What the variants of an operation have in common.
@@ -32,10 +36,6 @@ pub struct Signature {
     pub results: &'static [Operand],
     /// Empty for a pure operation.
     pub effects: &'static [Effect],
-    /// For a form that PTX has removed: the last version that has it.
-    pub maximum_ptx: Option<&'static str>,
-    /// An option that the \`.target\` directive must carry.
-    pub target_option: Option<&'static str>,
 }
 
 /// An argument or a result.
@@ -117,14 +117,11 @@ macro_rules! operand {
 }
 
 macro_rules! signatures {
-    ($($name:ident: [$($arg:tt)*] -> [$($result:tt)*] $($effect:ident)*
-        $(, until $maximum:literal)? $(; with $option:literal)? .)*) => {$(
+    ($($name:ident: [$($arg:tt)*] -> [$($result:tt)*] $($effect:ident)*;)*) => {$(
         static $name: crate::Signature = crate::Signature {
             args: &[$(operand! $arg),*],
             results: &[$(operand! $result),*],
             effects: &[$(crate::Effect::$effect),*],
-            maximum_ptx: optional!($($maximum)?),
-            target_option: optional!($($option)?),
         };
     )*};
 }
@@ -137,7 +134,7 @@ macro_rules! targets {
 
 macro_rules! intrinsics {
     ($($abi_id:ident $id:literal $signature:ident $targets:ident $([$($fixed:expr),*])?
-        $($llvm:literal)? => $ptx:literal;)*) => {
+        $(until $maximum:literal)? $(with $option:literal)? $($llvm:literal)? => $ptx:literal;)*) => {
         /// This family's intrinsics, in the order of their ABI IDs.
         pub static INTRINSICS: &[crate::Intrinsic] = &[$(crate::Intrinsic {
             abi_id: stringify!($abi_id),
@@ -147,6 +144,8 @@ macro_rules! intrinsics {
             fixed: &[$($($fixed),*)?],
             signature: &$signature,
             targets: $targets,
+            maximum_ptx: optional!($($maximum)?),
+            target_option: optional!($($option)?),
         }),*];
     };
 }

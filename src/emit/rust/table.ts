@@ -1,11 +1,12 @@
-import type { Catalog, Entry, Family } from "../../catalog/model.js";
+import type { Catalog, Family } from "../../catalog/model.js";
 import { digest } from "../../core/hash.js";
 import { compareText } from "../../core/text.js";
-import { type Operand, rustType } from "../../ptx/operation.js";
+import { type Operand, type Operation, rustType } from "../../ptx/operation.js";
 import type { Support } from "../../ptx/targets.js";
 import { assemblyTemplate } from "../../ptx/template.js";
 import { rustdocLines } from "../binding/comment.js";
 import { familyFile } from "../binding/family-file.js";
+import { perShape } from "../binding/shape.js";
 import type { Emitter } from "../emitter.js";
 import { manifest, moduleDeclarations, moduleName } from "./package.js";
 import { rustString } from "./signature.js";
@@ -33,60 +34,58 @@ ${families.map((family) => `    ("${family.name}", ${moduleName(family)}::INTRIN
 `;
 }
 
-/** Values that rows share. Each is named after its content, so a new entry renames none. */
-class Shared {
-  private readonly names = new Map<string, string>();
-
-  constructor(private readonly prefix: string) {}
-
-  nameOf(text: string): string {
-    const name = this.names.get(text) ?? `${this.prefix}_${digest(text).slice(0, 8).toUpperCase()}`;
-    this.names.set(text, name);
-    return name;
-  }
-
-  lines(): string[] {
-    return [...this.names].map(([text, name]) => `${name}: ${text}`).sort();
-  }
+/** A value that rows share. It is named after its content, so a new entry renames none. */
+interface Shared {
+  name: string;
+  line: string;
 }
 
+function shared(prefix: string, text: string): Shared {
+  const name = `${prefix}_${digest(text).slice(0, 8).toUpperCase()}`;
+  return { name, line: `${name}: ${text}` };
+}
+
+const signatureOf = perShape((shape) => shared("S", signatureText(shape)));
+
 function familyTable(family: Family): string {
-  const signatures = new Shared("S");
-  const targets = new Shared("T");
-  const targetNames = new Map<readonly Support[], string>();
+  const signatures = new Set<string>();
+  const targets = new Map<readonly Support[], Shared>();
   const rows = family.entries
     .toSorted((a, b) => a.abiId.length - b.abiId.length || compareText(a.abiId, b.abiId))
     .map((entry) => {
-      const { support } = entry;
+      const { abiId, id, llvm, support } = entry;
+      const signature = signatureOf(entry);
       const on =
-        targetNames.get(support) ??
-        targets.nameOf(`${support.map(({ target, ptx }) => `"${target}" "${ptx}"`).join(", ")};`);
-      targetNames.set(support, on);
-      const fixed = entry.args.flatMap((arg, index) => (arg.fixed === undefined ? [] : `(${index}, ${arg.fixed})`));
-      const details = `${fixed.length > 0 ? ` [${fixed.join(", ")}]` : ""}${entry.llvm ? ` ${rustString(entry.llvm.name)}` : ""}`;
-      const signature = signatures.nameOf(signatureText(entry));
-      return `${entry.abiId} "${entry.id}" ${signature} ${on}${details} => ${rustString(assemblyTemplate(entry))};`;
+        targets.get(support) ?? shared("T", `${support.map(({ target, ptx }) => `"${target}" "${ptx}"`).join(", ")};`);
+      targets.set(support, on);
+      signatures.add(signature.line);
+      const lowering = `${llvm ? ` ${rustString(llvm.name)}` : ""} => ${rustString(assemblyTemplate(entry))}`;
+      return `${abiId} "${id}" ${signature.name} ${on.name}${rowDetails(entry)}${lowering};`;
     });
   const block = (macro: string, lines: readonly string[]): string =>
     `${macro}! {${lines.map((line) => `\n    ${line}`).join("")}${lines.length > 0 ? "\n" : ""}}\n`;
   return [
     rustdocLines(family.title, "//!"),
     block("intrinsics", rows),
-    block("signatures", signatures.lines()),
-    block("targets", targets.lines()),
+    block("signatures", [...signatures].sort()),
+    block("targets", [...new Set([...targets.values()].map(({ line }) => line))].sort()),
   ]
     .filter(Boolean)
     .join("\n");
 }
 
-function signatureText({ args, results, effects, maximumPtx, targetOption }: Entry): string {
-  return [
-    `[${args.map(operandText).join(" ")}] -> [${results.map(operandText).join(" ")}]`,
-    ...effects.map((effect) => ` ${effect.charAt(0).toUpperCase()}${effect.slice(1)}`),
-    maximumPtx === undefined ? "" : `, until "${maximumPtx}"`,
-    targetOption === undefined ? "" : `; with ${rustString(targetOption)}`,
-    " .",
-  ].join("");
+function rowDetails({ args, maximumPtx, targetOption }: Operation): string {
+  let fixed = "";
+  for (let n = 0; n < args.length; n++) {
+    if (args[n]?.fixed !== undefined) fixed += `${fixed && ", "}(${n}, ${args[n]?.fixed})`;
+  }
+  const limits = `${maximumPtx ? ` until "${maximumPtx}"` : ""}${targetOption ? ` with "${targetOption}"` : ""}`;
+  return `${fixed && ` [${fixed}]`}${limits}`;
+}
+
+function signatureText({ args, results, effects }: Operation): string {
+  const words = effects.map((effect) => ` ${effect.charAt(0).toUpperCase()}${effect.slice(1)}`).join("");
+  return `[${args.map(operandText).join(" ")}] -> [${results.map(operandText).join(" ")}]${words};`;
 }
 
 function operandText({ name, type, llvmTypes, immediate, range, values }: Operand): string {
