@@ -1,4 +1,4 @@
-import { comparePtx, describeTargets, findTarget, type Support } from "./targets.js";
+import { comparePtx, describeTargets, findTarget, type Support, TARGETS } from "./targets.js";
 
 /** Where an operation works, as the keys of a shard. */
 export interface WrittenClaim {
@@ -26,7 +26,7 @@ export function writeClaim(support: readonly Support[], maximumPtx?: string): Wr
   }
   const raised = support.some(({ target, ptx }) => ptx === floors[0] && ptx !== firstPtx(target));
   return {
-    targets: terms.join(" "),
+    targets: terms.join(" ").replace(`${TARGETS[0]?.name}+`, "all"),
     ...(raised && { minimum_ptx: floors[0] }),
     ...(maximumPtx && { maximum_ptx: maximumPtx }),
   };

@@ -1,9 +1,10 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
+import type { ToolName } from "./find.js";
 
 /** Why a tool gave nothing. `untested`: it does not know the target or the PTX version, so it says nothing of the probe. */
 export interface Failure {
-  tool: "llc" | "ptxas";
+  tool: ToolName;
   kind: "refused" | "crashed" | "untested";
   /** What happened, to follow the tool's name: "died of SIGSEGV". */
   event: string;

@@ -28,9 +28,13 @@ export async function findFoothold(
     if (passed(trial)) return trial;
     failed.push(trial);
   }
-  return (
-    failed.find(({ lowered }) => lowered?.matches) ?? failed.find(({ lowered }) => lowered) ?? (failed[0] as Trial)
-  );
+  return furthest(failed);
+}
+
+/** The first of some trials, of which there must be one, that got as far as any. */
+export function furthest(trials: readonly Trial[]): Trial {
+  const progress = (trial: Trial): number => (passed(trial) ? 3 : trial.lowered?.matches ? 2 : trial.lowered ? 1 : 0);
+  return trials.reduce((best, trial) => (progress(trial) > progress(best) ? trial : best));
 }
 
 /** Measures each operation, or gives the trial that shows why it works nowhere. */
@@ -70,6 +74,15 @@ export async function measure(
       }),
     );
   }
+  // A later PTX version may take a form away from the newest targets alone, and a claim holds up to its last version.
+  await Promise.all(
+    searches.map(async ({ operation, lowered, ceiling, support }) => {
+      for (let last = support.at(-1); last && last.ptx !== ceiling; last = support.at(-1)) {
+        if (passed(await prover.challenge(operation, { ...last, ptx: ceiling }, lowered))) break;
+        support.pop();
+      }
+    }),
+  );
   return results;
 }
 

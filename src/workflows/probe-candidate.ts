@@ -7,7 +7,9 @@ import { judge } from "../policy/engine.js";
 import { emittedTemplates } from "../ptx/match.js";
 import type { Operation } from "../ptx/operation.js";
 import { findPtxVersion, findTarget, PTX_VERSIONS, type Support, TARGETS } from "../ptx/targets.js";
+import { explore } from "../toolchain/explore.js";
 import { passed } from "../toolchain/prover.js";
+import { requireOwned } from "./owned.js";
 import { openProject, type ProjectOptions } from "./project.js";
 import { trialProblem } from "./proofs/findings.js";
 import { operationNamed } from "./proofs/llvm-name.js";
@@ -32,6 +34,7 @@ export function probeCandidate(options: CandidateOptions): Promise<CandidateRepo
   return runGate("probe", async (): Promise<CandidateReport> => {
     const { target, ptx } = readTarget(options);
     const project = await openProject(options);
+    requireOwned(project.policy, "probe --candidate");
     const { intrinsic } = options;
     const isLlvmName = intrinsic.startsWith("llvm.");
     const { overlay, families, problems } = await select(project, isLlvmName ? {} : { intrinsic });
@@ -39,23 +42,22 @@ export function probeCandidate(options: CandidateOptions): Promise<CandidateRepo
       .flatMap((family) => family.entries)
       .filter(({ llvm }) => !isLlvmName || llvm?.symbol === intrinsic || llvm?.name === intrinsic);
     const uncatalogued = entries.length === 0 && isLlvmName && overlay.imported.records.size > 0;
-    const operations: (Operation | Subject)[] = uncatalogued ? [operationNamed(overlay.imported, intrinsic)] : entries;
+    const operations: Operation[] = uncatalogued ? [operationNamed(overlay.imported, intrinsic)] : entries;
 
     const pins = await readPins(project.tree, project.policy.catalog.directory);
     const prover = await openProver(options, pins);
     const on = { target, ptx: ptx ?? (await prover.newestPtx()) };
     const results = await Promise.all(
-      operations.map(async (operation) => ({
-        operation,
-        trial: await prover.trial(operation, on, { anyInstruction: uncatalogued }),
-      })),
+      operations.map(async (operation) =>
+        uncatalogued ? explore(prover, operation, on) : { operation, trial: await prover.trial(operation, on) },
+      ),
     );
     const failures = results
       .filter(({ trial }) => !passed(trial))
       .map(({ operation, trial }) => ({
         ...trialProblem(operation, trial),
         ...(trial.failure?.kind === "refused" && { help: "try a later --gpu-target or --ptx-feature" }),
-        ...("source" in operation && placeOf(operation)),
+        ...(!uncatalogued && placeOf(operation as Subject)),
       }));
     const summary = `${intrinsic} on ${on.target} with PTX ${on.ptx}, by ${describeTools(prover)}${prover.ptxas ? "" : "; ptxas did not run"}`;
     const findings = judge([...(operations.length === 0 ? problems : []), ...failures], project.policy);

@@ -1,6 +1,9 @@
 import { CannotCheck } from "../../core/errors.js";
+import type { AddOptions } from "../../workflows/add.js";
 import type { ProbeOptions, ProbeReport } from "../../workflows/probe.js";
-import { type Command, defineCommand, type Flag } from "../command.js";
+import type { SyncOptions } from "../../workflows/sync.js";
+import type { ToolchainReport } from "../../workflows/toolchain.js";
+import { type Command, defineCommand, type Flag, type Result } from "../command.js";
 import { progress } from "../progress.js";
 
 const TOOL_FLAGS: readonly Flag[] = [
@@ -85,4 +88,59 @@ function claimsText({ claims = [] }: ProbeReport): string {
   return blocks.join("\n\n");
 }
 
-export const proofsCommands: readonly Command[] = [probe];
+const add = defineCommand<Typed<Omit<AddOptions, "name">>>({
+  usage: "add <llvm-name>",
+  summary: "Write a shard entry from LLVM's facts and a probe, for you to fill in",
+  example: "intrinsic-ledger add llvm.nvvm.mul24.i --family integer",
+  flags: [
+    { flags: "--family <name>", description: "the shard to append to or to start (default: the name's first word)" },
+    ...TOOL_FLAGS,
+  ],
+  run: async (flags, [name = ""]) => ({
+    report: await (await import("../../workflows/add.js")).add({ ...withSeconds(flags), name }),
+  }),
+});
+
+const sync = defineCommand<Typed<SyncOptions>>({
+  usage: "sync",
+  summary: "After editing a shard: prove and record what lacks evidence, assign, and generate",
+  example: "intrinsic-ledger sync",
+  flags: [
+    { flags: "--redraft", description: "first delete each draft row that no longer agrees with its entry" },
+    { flags: "--base-ref <ref>", description: "the published branch, for --redraft" },
+    ...TOOL_FLAGS,
+  ],
+  run: async (flags) => ({
+    report: await (await import("../../workflows/sync.js")).sync({
+      ...withSeconds(flags),
+      onProgress: progress("probing"),
+    }),
+  }),
+});
+
+const toolchainStatus = defineCommand({
+  usage: "toolchain status",
+  summary: "Say which llc, llvm-tblgen and ptxas would be used",
+  example: "intrinsic-ledger toolchain status",
+  run: async (flags) => toolsResult(await (await import("../../workflows/toolchain.js")).toolchainStatus(flags)),
+});
+
+const toolchainInstall = defineCommand<{ routes?: boolean }>({
+  usage: "toolchain install",
+  summary: "Install the pinned LLVM and ptxas, if they are missing",
+  example: "intrinsic-ledger toolchain install",
+  flags: [{ flags: "--routes", description: "also the rustc and nvcc that prove the bindings" }],
+  async run(flags) {
+    const onCommand = (command: string): void => void process.stderr.write(`running: ${command}\n`);
+    return toolsResult(await (await import("../../workflows/toolchain.js")).installToolchain({ ...flags, onCommand }));
+  },
+});
+
+function toolsResult(report: ToolchainReport): Result {
+  const lines = report.tools?.map(({ name, path, version = "missing", pinned, pin }) =>
+    [name.padEnd(12), version.padEnd(8), path, pinned ? "" : `(${pin} is pinned)`].filter(Boolean).join(" "),
+  );
+  return { report, text: lines?.join("\n") };
+}
+
+export const proofsCommands: readonly Command[] = [probe, add, sync, toolchainInstall, toolchainStatus];

@@ -5,7 +5,7 @@ import { CannotCheck } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
 import { UNVERIFIED } from "../../core/report.js";
 import { isPlumbing } from "../../ptx/trace.js";
-import { findFoothold } from "../../toolchain/measure.js";
+import { explore } from "../../toolchain/explore.js";
 import { type Prover, passed, type Trial } from "../../toolchain/prover.js";
 
 /** Nothing if the tools bear out the reason for which a record is left out. It needs ptxas. */
@@ -19,7 +19,7 @@ export async function confirmExclusion(
   const path = overlay.families.find(({ name }) => name === family)?.path;
   let trial: Trial;
   try {
-    trial = await findFoothold(prover, operationFromRecord(record), { anyInstruction: true });
+    ({ trial } = await explore(prover, operationFromRecord(record)));
   } catch (error) {
     if (!(error instanceof CannotCheck)) throw error;
     // A record with a type that no caller can write, such as metadata, is the compiler's own.

@@ -1,9 +1,9 @@
-import { loadCatalog } from "../../catalog/load.js";
 import type { Definition, Family } from "../../catalog/model.js";
 import type { Overlay } from "../../catalog/overlay.js";
 import { CannotCheck } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
 import { didYouMean } from "../../core/near.js";
+import { loadOwned } from "../owned.js";
 import type { Project } from "../project.js";
 
 /** An entry can be probed before it has a row. */
@@ -27,7 +27,7 @@ export interface Selection {
 
 /** Every entry that is not retired, or those that the options name. */
 export async function select({ tree, policy }: Project, { intrinsic, family }: SelectionOptions): Promise<Selection> {
-  const { overlay, ledger } = await loadCatalog(tree, { directory: policy.catalog.directory, ledger: policy.ledger });
+  const { overlay, ledger } = await loadOwned(tree, policy);
   const rows = new Map(ledger?.rows.map((row) => [row.operationKey, row]));
   const names = family?.split(",").map((name) => name.trim());
   const asked = ({ id, key }: Definition): boolean =>

@@ -1,6 +1,6 @@
 import type { Pins } from "../../catalog/lock.js";
 import { CannotCheck } from "../../core/errors.js";
-import { requireTool, type Tool } from "../../toolchain/find.js";
+import { findTool, requireTool, type Tool } from "../../toolchain/find.js";
 import { Llc } from "../../toolchain/llc.js";
 import { Prover } from "../../toolchain/prover.js";
 import { Ptxas } from "../../toolchain/ptxas.js";
@@ -25,12 +25,18 @@ export async function openProver(options: ToolOptions, pins: Pins): Promise<Prov
   const llc = await requireTool(
     "llc",
     { path: options.llc, pins },
-    "or pass --recorded to check against the recorded evidence",
+    "or, for probe and check-intrinsics, pass --recorded to use the recorded evidence",
   );
   const ptxas = skipTerminal
     ? undefined
     : await requireTool("ptxas", { path: options.ptxas, pins }, "or pass --skip-terminal to leave it out");
   return new Prover(new Llc(llc, timeout), ptxas && new Ptxas(ptxas, timeout));
+}
+
+/** As `openProver`, but with llc alone where there is no ptxas. Debian has none, and that need not stop a contributor. */
+export async function openProverWithAnyPtxas(options: ToolOptions, pins: Pins): Promise<Prover> {
+  const skipTerminal = options.skipTerminal || !(await findTool("ptxas", { path: options.ptxas, pins }));
+  return openProver({ ...options, skipTerminal }, pins);
 }
 
 /** "llc 22.1.2 and ptxas 13.2.51". */
