@@ -2,7 +2,14 @@ import type { Catalog, Entry, Family } from "../catalog/model.js";
 import { publicArgs, rustResult, rustType } from "../ptx/operation.js";
 import type { Emitter } from "./emitter.js";
 import { groupBy } from "./manual/cases.js";
-import { codeBlock, codeSpan, escapeMarkdown, markdownTable, markdownText } from "./manual/outputs/markdown-text.js";
+import {
+  codeBlock,
+  codeSpan,
+  escapeMarkdown,
+  linkLabel,
+  markdownTable,
+  markdownText,
+} from "./manual/outputs/markdown-text.js";
 import { proseText } from "./manual/prose.js";
 import { targetsInWords } from "./manual/sources/entry-facts.js";
 
@@ -28,10 +35,7 @@ const paragraphs = (prose: string): string[] => prose.split("\n\n").filter(Boole
 const page = (parts: readonly string[]): string => `${parts.join("\n\n")}\n`;
 
 function contents({ families, notice, retired }: Catalog): string {
-  const rows = families.map(({ name, title, entries }) => [
-    `[${escapeMarkdown(title)}](${name}.md)`,
-    `${entries.length}`,
-  ]);
+  const rows = families.map(({ name, title, entries }) => [`[${linkLabel(title)}](${name}.md)`, `${entries.length}`]);
   const gone = retired.map(({ row }) => [row.abiId, codeSpan(row.catalogId, true)]);
   return page([
     "# Intrinsic reference",

@@ -1,6 +1,16 @@
 import { posix } from "node:path";
 import { plural } from "../../core/text.js";
-import { type Block, type Chapter, heading, type Manual, paragraph, type Text, type Topic, table, type Variant } from "./model.js";
+import {
+  type Block,
+  type Chapter,
+  heading,
+  type Manual,
+  paragraph,
+  type Text,
+  type Topic,
+  table,
+  type Variant,
+} from "./model.js";
 import { slugger } from "./slugs.js";
 
 /** What every output renders: the manual, cut into pages. */

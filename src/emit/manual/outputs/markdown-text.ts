@@ -6,6 +6,11 @@ export function escapeMarkdown(text: string): string {
   return printable(text.replace(/\s+/g, " ")).replace(/[\\`*[\]<>|&~$#]|(?<![a-z\d])_|_(?![a-z\d])|!$/gi, "\\$&");
 }
 
+/** Inside a link, some renderers obey a bracket even after a backslash. */
+export function linkLabel(text: string): string {
+  return escapeMarkdown(text).replace(/\\([[\]])/g, (_, bracket: string) => `&#${bracket.charCodeAt(0)};`);
+}
+
 export function codeSpan(code: string, inTable = false): string {
   const line = printable(code.replace(/\s+/g, " "));
   const text = inTable ? line.replaceAll("|", "\\|") : line;
@@ -33,7 +38,7 @@ export function markdownText(text: Text, { inTable = false, hrefOf }: InlineOpti
     if (typeof span === "string") return escapeMarkdown(span);
     if ("code" in span) return codeSpan(span.code, inTable);
     if ("strong" in span) return `**${escapeMarkdown(span.strong)}**`;
-    const label = span.monospace ? codeSpan(span.label, inTable) : escapeMarkdown(span.label);
+    const label = span.monospace ? codeSpan(span.label, inTable) : linkLabel(span.label);
     return hrefOf ? `[${label}](${hrefOf(span)})` : label;
   };
   const line = text.map(render).join("").trim();

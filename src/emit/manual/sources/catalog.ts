@@ -127,5 +127,10 @@ export function rowTopic({ abiId, catalogId, operationKey, signature }: Row, rec
     { label: "Rust", code: describeSignature(signature) },
   ];
   const syntax = { title: "Syntax", blocks: [{ kind: "listings" as const, listings }] };
-  return { name: catalogId, summary: [], variants: [variant], sections: [syntax, historySection([{ variant }], records)] };
+  return {
+    name: catalogId,
+    summary: [],
+    variants: [variant],
+    sections: [syntax, historySection([{ variant }], records)],
+  };
 }

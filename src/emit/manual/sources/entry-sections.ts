@@ -60,7 +60,10 @@ export function entrySections(members: readonly Member[], records: Records): Sec
     { title: "Description", blocks: each(({ description, isa }) => ({ description, isa }), description) },
     { title: "Safety and effects", blocks: each(({ safety, effects }) => ({ safety, effects }), behaviour) },
     { title: "Targets", blocks: targetCases(members) },
-    { title: "Example", blocks: [paragraph(EXAMPLE), ...routine(each((entry) => exampleOf(entry, records), listings))] },
+    {
+      title: "Example",
+      blocks: [paragraph(EXAMPLE), ...routine(each((entry) => exampleOf(entry, records), listings))],
+    },
     { title: "Evidence", blocks: each(records.stagesOf, stages) },
     historySection(members, records),
   ];
@@ -148,7 +151,11 @@ function targetCases(members: readonly Member[]): Block[] {
     }),
     ({ claim, maximumPtx, targetOption }) => {
       const support = claims[claim] ?? [];
-      const floors = targetsByPtx(support).flatMap(([ptx, targets], n) => [n > 0 ? "; " : "", { strong: ptx }, ` ${targets.join(", ")}`]);
+      const floors = targetsByPtx(support).flatMap(([ptx, targets], n) => [
+        n > 0 ? "; " : "",
+        { strong: ptx },
+        ` ${targets.join(", ")}`,
+      ]);
       const sentence: Text = [
         `Runs on ${targetsInWords(support)}.`,
         maximumPtx ? ` PTX ${maximumPtx} is the last version that has it.` : "",
@@ -163,7 +170,11 @@ function exampleOf(entry: Entry, records: Records): Listing[] {
   const emitted = records.emittedBy(entry);
   return [
     ...(omission(entry, "cuda") === undefined ? [{ label: "CUDA", code: cudaCall(entry) }] : []),
-    { label: "PTX", code: emitted === undefined ? "none is recorded" : emitted.map((line) => `${line};`).join("\n") || "no instruction" },
+    {
+      label: "PTX",
+      code:
+        emitted === undefined ? "none is recorded" : emitted.map((line) => `${line};`).join("\n") || "no instruction",
+    },
   ];
 }
 

@@ -10,6 +10,7 @@ import { licenceNotice, type VendorEntry, type VendorTopic, vendorTopic } from "
 
 interface Group {
   passage?: Passage;
+  title?: ReturnType<typeof splitTitle>;
   entries: VendorEntry[];
 }
 
@@ -40,7 +41,7 @@ export function genxManual(source: GenxSource, fileName: string): Manual {
       title,
       introduction,
       notes,
-      topics: groups.map((group) => vendorTopic(topicOf(group), "LLVM", anchorOf)),
+      topics: groups.map((group) => vendorTopic(topicOf(group, groups), "LLVM", anchorOf)),
     })),
     appendices: [],
     targets: { label: "platform", values: source.platforms },
@@ -86,15 +87,15 @@ function readSections(source: GenxSource): Section[] {
     passages.forEach(place);
     const previous = passage ? undefined : section.groups.at(-1);
     if (previous?.passage && (!/\n\s*\n/.test(gap) || describes(previous, entry.name))) previous.entries.push(entry);
-    else section.groups.push({ passage, entries: [entry] });
+    else section.groups.push({ passage, title: splitTitle(passage?.title ?? ""), entries: [entry] });
   }
   readPassages(text.slice(end, definitions.to)).forEach(place);
   return sections.filter(({ groups, introduction, notes }) => groups.length + introduction.length + notes.length > 0);
 }
 
 /** A block describes the definitions directly below it. Past a blank line, it must also name them, or match them. */
-function describes({ passage }: Group, name: string): boolean {
-  const parts = splitTitle(passage?.title ?? "")?.pattern.split("*") ?? [];
+function describes({ passage, title }: Group, name: string): boolean {
+  const parts = title?.pattern.split("*") ?? [];
   let at = 0;
   const matches = parts.every((part) => {
     const word = part.replace(/^\.|\.$/g, "");
@@ -104,11 +105,12 @@ function describes({ passage }: Group, name: string): boolean {
   return (parts.length > 1 && matches) || (passage?.body.includes(`${name}\``) ?? false);
 }
 
-function topicOf({ passage, entries }: Group): VendorTopic {
-  const title = splitTitle(passage?.title ?? "");
+function topicOf({ passage, title, entries }: Group, neighbours: readonly Group[]): VendorTopic {
   const body = passage?.body ?? "";
   const first = entries[0]?.name ?? "";
-  const pattern = title?.pattern.includes("*") ? title.pattern : `${first}, …`;
+  // Several blocks can have one pattern, and then it tells none from another.
+  const alike = neighbours.filter((group) => group.title?.pattern === title?.pattern);
+  const pattern = title?.pattern.includes("*") && alike.length === 1 ? title.pattern : `${first}, …`;
   const own = new Map(
     [...body.matchAll(/^[* ]*``(llvm\.genx[\w.]*?)(?:\.?<[^`]*)?`` *: *(\S.*)/gm)].map(([, name, summary]) => [
       name,

@@ -1,9 +1,9 @@
-import { describeTargets } from "../../../ptx/targets.js";
-import { targetsInWords } from "./entry-facts.js";
 import { type EvidenceRecord, provenOn } from "../../../catalog/evidence.js";
 import type { Entry } from "../../../catalog/model.js";
 import type { RouteEvidence, RouteResult } from "../../../catalog/route-evidence.js";
 import { ROUTE_STAGES, STAGE_TITLES } from "../../../catalog/routes.js";
+import { describeTargets } from "../../../ptx/targets.js";
+import { targetsInWords } from "./entry-facts.js";
 
 /** An entry's record, or why it has none that counts. */
 export type Proof = EvidenceRecord | "missing" | "stale";
@@ -32,7 +32,12 @@ export function stagesOf(entry: Entry, proof: Proof, routes: RouteEvidence): Sta
       result: entry.llvm ? "By LLVM's TableGen records." : "As plain PTX, which calls no intrinsic.",
     },
     { stage: "Lowers", result: lowers ? `With llc ${lowers.llc}, on ${lowers.on}.${untested(entry, lowers)}` : absent },
-    { stage: "Assembles", result: assembles ? `With ptxas ${assembles.ptxas}, on ${assembles.on || "no target"}.${untested(entry, assembles)}${outside}` : absent },
+    {
+      stage: "Assembles",
+      result: assembles
+        ? `With ptxas ${assembles.ptxas}, on ${assembles.on || "no target"}.${untested(entry, assembles)}${outside}`
+        : absent,
+    },
     ...(bindings.every(({ result }) => result === NOT_RECORDED)
       ? [{ stage: "Bindings", result: NOT_RECORDED }]
       : bindings),

@@ -7,7 +7,6 @@ export interface VendorEntry {
   aliases: readonly string[];
   summary: Text;
   prototype: string;
-  /** The result first. */
   operands: readonly { name: string; type: string; note: string }[];
   attributes: readonly { name: string; meaning: string }[];
   /** Where it runs: as the source writes it, in a sentence, and as the values of the filter. */
