@@ -21,6 +21,7 @@ export { type DiffOptions, type DiffReport, diff } from "./workflows/diff.js";
 export { type ExplainOptions, type ExplainReport, explain } from "./workflows/explain.js";
 export { type GenerateOptions, type GenerateReport, generate } from "./workflows/generate.js";
 export { type LogOptions, type LogReport, logId, type RowEvent } from "./workflows/log.js";
+export { type ProbeOptions, type ProbeReport, probe } from "./workflows/probe.js";
 export { type ReadLedgerOptions, type ReadOptions, readCatalog, readLedger } from "./workflows/read.js";
 
 /** Types a rule of the caller's own, for the `rules` option or a policy's `rule_modules`. */

@@ -1,4 +1,5 @@
 import type { Fault } from "../../../core/finding.js";
+import { compareAbiIds } from "../../../ledger/abi-id.js";
 import { describeRow, type Row } from "../../../ledger/model.js";
 import { defineRule } from "../../rule.js";
 import type { LedgerStep } from "./step.js";
@@ -23,13 +24,11 @@ function repeats({ ledger, settled, change, at }: LedgerStep): Fault[] {
   // Of two rows that agree, the one that is new or was edited is at fault, wherever it stands.
   const suspects = new Set([...change.added, ...change.copies, ...change.changed.map(({ after }) => after)]);
   const fresh = rows.slice(settled).sort((a, b) => Number(suspects.has(a)) - Number(suspects.has(b)));
+  const rivals = rivalsOf(fresh, rows, settled);
   const found = new Map<Row, { fields: string[]; owner: Row }>();
   for (const [field, value] of UNIQUE) {
     const owners = new Map<string, Row | undefined>(fresh.map((row) => [value(row), undefined]));
-    for (let index = 0; index < settled; index++) {
-      const row = rows[index] as Row;
-      if (owners.has(value(row))) owners.set(value(row), row);
-    }
+    for (const row of rivals) if (owners.has(value(row))) owners.set(value(row), row);
     for (const row of fresh) {
       const owner = owners.get(value(row));
       if (!owner) owners.set(value(row), row);
@@ -44,6 +43,22 @@ function repeats({ ledger, settled, change, at }: LedgerStep): Fault[] {
       ? "delete this row, then run: intrinsic-ledger assign (after a merge: intrinsic-ledger reconcile)"
       : `delete this row, or give it its own ${fields.join(" and ")}`,
   }));
+}
+
+/** The settled rows that share a value with a fresh one. An audit runs this loop over every row of every version. */
+function rivalsOf(fresh: readonly Row[], rows: readonly Row[], settled: number): Row[] {
+  if (fresh.length === 0 || settled === 0) return [];
+  const names = new Set(fresh.map((row) => row.catalogId));
+  const keys = new Set(fresh.map((row) => row.operationKey));
+  const last = (rows[settled - 1] as Row).abiId;
+  // Settled IDs ascend, so only a fresh ID at or below the last can be among them.
+  const ids = new Set(fresh.map((row) => row.abiId).filter((id) => compareAbiIds(id, last) <= 0));
+  const rivals: Row[] = [];
+  for (let index = 0; index < settled; index++) {
+    const row = rows[index] as Row;
+    if (names.has(row.catalogId) || keys.has(row.operationKey) || (ids.size > 0 && ids.has(row.abiId))) rivals.push(row);
+  }
+  return rivals;
 }
 
 function repeatsOfTip({ change, published, tip, at }: LedgerStep): Fault[] {
