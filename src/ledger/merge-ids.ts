@@ -1,6 +1,6 @@
 import type { Fault } from "../core/finding.js";
 import { mapSides, type Sides, winner } from "../core/three-way.js";
-import { abiIdOf, abiNumber } from "./abi-id.js";
+import { abiNumber, formatAbiId } from "./abi-id.js";
 import type { Row } from "./model.js";
 
 /** By `operation_key`, in the ledger's order. */
@@ -38,7 +38,7 @@ export function numberRows(kept: Rows, sides: Sides<Rows>, published: Rows): Row
     drafts.map(({ operationKey, abiId }) => {
       const stays = abiNumber(abiId) > last;
       last = stays ? abiNumber(abiId) : last + 1;
-      return { ...(kept.get(operationKey) as Row), abiId: stays ? abiId : abiIdOf(last) };
+      return { ...(kept.get(operationKey) as Row), abiId: stays ? abiId : formatAbiId(last) };
     }),
   );
 }
