@@ -78,6 +78,10 @@ export function movesOf(before: readonly Row[], after: readonly Row[]): Move[] {
   });
 }
 
+export function describeMove({ from, to, catalog_id }: Move): string {
+  return `${from} → ${to}  ${catalog_id}`;
+}
+
 /** The row, but for its ID; `undefined` if it is gone; or why the sides cannot be merged. */
 function mergeRow(rows: Sides<Row | undefined>, published: Row | undefined, replay: boolean): Row | Fault | undefined {
   const { base, ours, theirs } = rows;

@@ -9,7 +9,7 @@ import { awaitSides, mapSides, type Sides } from "../core/three-way.js";
 import { filesMentioning } from "../git/conflicts.js";
 import { isRebasing } from "../git/operation.js";
 import { rawText } from "../ledger/edit.js";
-import type { Move } from "../ledger/merge.js";
+import { describeMove, type Move } from "../ledger/merge.js";
 import { judge } from "../policy/engine.js";
 import { isOutput } from "../policy/outputs.js";
 import { isInput, outputRoots } from "../policy/resolve.js";
@@ -62,7 +62,7 @@ async function mend(situation: Situation, options: ReconcileOptions): Promise<Re
     return { ...gateReport("reconcile", "changed nothing", { findings: findingsOf(plan, situation), notes }), moves: [] };
   }
 
-  notes.push(...(await guardLaterSteps(situation, bySide.theirs, options)));
+  notes.push(...moves.map(describeMove), ...(await guardLaterSteps(situation, bySide.theirs, options)));
   for (const [path, text] of plan.toSave) notes.push(`the ${path} that was here is saved as ${saveCopy(root, path, Buffer.from(text))}`);
   // The index changes last and in one step. Until it does, a second run finds the same merge to mend.
   await applyChanges(root, plan.workTree);

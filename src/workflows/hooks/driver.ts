@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { join, posix } from "node:path";
+import { digest } from "../../core/hash.js";
 import { packagePath } from "../../core/package.js";
 import { workTree } from "../../core/work-tree.js";
 import { records } from "../../git/run.js";
@@ -10,20 +11,21 @@ import { block, hasBlocks, shellWord, withBlock, withoutBlock } from "./block.js
 import { writeScript } from "./files.js";
 import { readScript, type Site } from "./site.js";
 
-const LEDGER_DRIVER = "intrinsic-ledger";
 const OUTPUT_DRIVER = "intrinsic-ledger-output";
+
+/** Each catalog of a monorepo has its own, as the command names the catalog. */
+const ledgerDriver = ({ folder }: Site): string => `intrinsic-ledger${folder === "." ? "" : `-${digest(folder)}`}`;
 
 /** Unlike `.gitattributes`, it holds on every branch and at every step of a rebase, and no tracked file changes. */
 const attributesFile = (site: Site): string => join(site.commonDir, "info", "attributes");
 
 export async function installDriver(site: Site, policy: Policy): Promise<void> {
-  const flags = site.flags.filter((flag) => !flag.startsWith("--repo-root="));
-  await define(site, LEDGER_DRIVER, "merge-ledger", ["%P", ...flags.map(commandWord)].join(" "));
+  await define(site, ledgerDriver(site), "merge-ledger", ["%P", ...site.flags.map(commandWord)].join(" "));
   await define(site, OUTPUT_DRIVER, "merge-output", '"$PPID"');
   await site.configure("intrinsic-ledger.node", process.execPath);
   const lines = [
     ...(await outputPatterns(site, policy)).map((pattern) => `${pattern} merge=${OUTPUT_DRIVER}`),
-    ...policy.ledgers.map(({ path }) => `${attributePattern(site, path)} merge=${LEDGER_DRIVER}`),
+    ...policy.ledgers.map(({ path }) => `${attributePattern(site, path)} merge=${ledgerDriver(site)}`),
   ];
   const file = attributesFile(site);
   writeScript(file, withBlock(readScript(file) ?? "", site.folder, block(site.folder, lines)), 0o644);
@@ -35,8 +37,7 @@ export async function uninstallDriver(site: Site): Promise<void> {
   const rest = withoutBlock(before, site.folder);
   if (rest !== before && rest === "") rmSync(file);
   else if (rest !== before) writeScript(file, rest, 0o644);
-  if (hasBlocks(rest)) return;
-  for (const name of [LEDGER_DRIVER, OUTPUT_DRIVER]) {
+  for (const name of hasBlocks(rest) ? [ledgerDriver(site)] : [ledgerDriver(site), OUTPUT_DRIVER]) {
     for (const key of ["driver", "recursive"]) await site.configure(`merge.${name}.${key}`, undefined);
   }
 }
@@ -45,9 +46,9 @@ export async function uninstallDriver(site: Site): Promise<void> {
 export async function driverObstacle(site: Site, policy: Policy): Promise<string | undefined> {
   const paths = policy.ledgers.map(({ path }) => posix.join(site.folder, path));
   const answers = records(await site.git("check-attr", "-z", "merge", "--", ...paths));
-  const unmatched = paths.find((_, n) => answers[3 * n + 2] !== LEDGER_DRIVER);
+  const unmatched = paths.find((_, n) => answers[3 * n + 2] !== ledgerDriver(site));
   if (unmatched) return `Git's attributes do not name it for ${unmatched}`;
-  for (const name of [LEDGER_DRIVER, OUTPUT_DRIVER]) {
+  for (const name of [ledgerDriver(site), OUTPUT_DRIVER]) {
     const command = await site.config(`merge.${name}.driver`);
     if (!command) return `merge.${name}.driver is not set`;
     const script = /^if \[ -f '?(.*?)'? \]/.exec(command)?.[1]?.replaceAll("'\\''", "'").replaceAll("%%", "%");

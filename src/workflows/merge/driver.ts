@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { Fault } from "../../core/finding.js";
 import { gateReport, type Report, runGate } from "../../core/report.js";
 import { plural } from "../../core/text.js";
@@ -9,11 +9,11 @@ import type { Repository } from "../../git/model.js";
 import { announcedHeads, rebasedCommits } from "../../git/operation.js";
 import { gitOptionsFor, openRepository } from "../../git/repository.js";
 import { rawText } from "../../ledger/edit.js";
-import { type Move, mergeLedgers } from "../../ledger/merge.js";
+import { describeMove, type Move, mergeLedgers } from "../../ledger/merge.js";
 import { mergeConflict } from "../../policy/rules/merge/index.js";
 import { findBase } from "../base.js";
 import { below } from "../hooks/site.js";
-import { findRoot, openProject, type ProjectOptions } from "../project.js";
+import { openProject, type ProjectOptions } from "../project.js";
 import { renumbering } from "./ledgers.js";
 import { ledgerVersion, publishedLedger } from "./situation.js";
 
@@ -27,7 +27,7 @@ export interface DriverOptions extends ProjectOptions {
 /** Git's merge driver for a ledger. It passes only if the merge needs nothing more; otherwise Git stops for `reconcile`. */
 export function driveMerge({ files, path: gitPath, ...options }: DriverOptions): Promise<Report> {
   return runGate("merge", async () => {
-    const { root, policy } = await openProject({ ...options, repoRoot: findRoot(undefined, dirname(resolve(gitPath))) });
+    const { root, policy } = await openProject(options);
     const path = below(root, resolve(gitPath)) ?? gitPath;
     const repository = await openRepository({ repoRoot: root, backend: "native" });
     const published = await publishedLedger(repository, await findBase(repository, options), path);
@@ -54,10 +54,6 @@ export function driveMerge({ files, path: gitPath, ...options }: DriverOptions):
     const message = "the ledger is merged, and other files may still have its drafts' old IDs";
     return stop(summary, [{ path, message, help: "run: intrinsic-ledger reconcile" }], notes);
   });
-}
-
-export function describeMove({ from, to, catalog_id }: Move): string {
-  return `${from} → ${to}  ${catalog_id}`;
 }
 
 /** A driver sees one file. It can rule out the others only where it can learn which commits are being merged. */
