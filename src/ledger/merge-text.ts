@@ -71,7 +71,8 @@ export function mergedText(
 }
 
 function sameLines(a: string | undefined, b: string | undefined): boolean {
-  return a === b || a?.replaceAll("\r\n", "\n").trimEnd() === b?.replaceAll("\r\n", "\n").trimEnd();
+  const plain = (text?: string): string | undefined => text?.replace(/^\ufeff|\r(?=\n)/g, "").trimEnd();
+  return a === b || plain(a) === plain(b);
 }
 
 function layOut({ text, ledger }: LedgerVersion): Layout | undefined {
