@@ -6,7 +6,7 @@ import { Sandbox } from "../support/sandbox.js";
 import { breakLedger, expectBlocked, expectPassed, install, LEDGER, ledgerRepository, tryCommit } from "./story.js";
 
 const handEdit = (repo: Sandbox) => repo.replace(PROBES, "define ", "define  ");
-const reword = (repo: Sandbox, word = "running total") => repo.replace(SHARD, /c = "The [\w ]+\."/, `c = "The ${word}."`);
+const reword = (repo: Sandbox, word = "running total") => repo.replace(SHARD, /(?<=bytes to an )[\w ]+/, word);
 
 test.each<[string, (repo: Sandbox) => string[]]>([
   ["a staged edit", (repo) => (handEdit(repo).git("add", PROBES), [])],

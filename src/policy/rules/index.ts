@@ -7,6 +7,7 @@ import { evidenceMissing } from "./evidence/missing.js";
 import { evidenceStale } from "./evidence/stale.js";
 import { generatedRules } from "./generated/index.js";
 import { ledgerRules } from "./ledger/index.js";
+import { mergeRules } from "./merge/index.js";
 import { unusedWaiver } from "./policy/unused-waiver.js";
 import { probeMismatch } from "./probe/mismatch.js";
 import { narrowClaim } from "./probe/narrow-claim.js";
@@ -24,5 +25,6 @@ export const allRules: readonly RuleInfo[] = [
   probeMismatch,
   probeRejected,
   narrowClaim,
+  ...mergeRules,
   unusedWaiver,
 ];

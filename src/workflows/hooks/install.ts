@@ -5,10 +5,10 @@ import { packagePath } from "../../core/package.js";
 import { type Report, runGate } from "../../core/report.js";
 import { saveCopy } from "../../core/state.js";
 import { openProject } from "../project.js";
-import { asBytes, withBlock } from "./block.js";
+import { asBytes } from "./block.js";
 import { installDriver } from "./driver.js";
 import { writeScript } from "./files.js";
-import { callsGate, forwarder, gateBlock, isWrapper, KEPT, managerOf, withGate, wrapper } from "./script.js";
+import { callsGate, forwarder, isWrapper, KEPT, managerOf, withGate, wrapper } from "./script.js";
 import { type HookName, type HooksOptions, isExecutable, isOwn, openSite, readScript, type Site, standIn } from "./site.js";
 import { type HooksReport, statusOf } from "./status.js";
 
@@ -91,6 +91,6 @@ function wrap(site: Site, hook: HookName): string[] {
     }
     script = wrapper(hook, readScript(kept));
   }
-  writeScript(path, withBlock(script, site.folder, gateBlock(site, hook)), 0o755);
+  writeScript(path, withGate(script, site, hook, true), 0o755);
   return notes;
 }

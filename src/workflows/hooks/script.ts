@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { packagePath } from "../../core/package.js";
-import { block, findBlock, shellWord, withBlock } from "./block.js";
+import { block, findBlock, shellWord, withBlock, withoutBlock } from "./block.js";
 import { type HookName, readScript, type Site, sharedScripts } from "./site.js";
 
 /** A hook that was there before ours is kept beside it, under this suffix. */
@@ -23,7 +23,7 @@ function sharingRefs(command: string): string[] {
 }
 
 /** The lines that call our script. They may be committed, so they name no path of this machine. */
-export function gateBlock(site: Site, hook: HookName): string {
+function gateBlock(site: Site, hook: HookName): string {
   const shared = sharedScripts(site);
   const recorded = "ledger_hooks=$(git config --get intrinsic-ledger.hooks) || :";
   const found = `[ -f "$ledger_hooks/${hook}" ]`;
@@ -56,11 +56,12 @@ export function forwarder(target: string): string {
 
 const LEAVES = /^(?:exec\s+[^\s\d<>]|exit\b)/m;
 
-/** A husky script with the gate in it: last, after any formatter; or first, if an earlier command could eat its input. */
-export function withGate(script: string, site: Site, hook: HookName): string {
+/** A script with the gate in it: last, after any formatter; or first, if an earlier command could eat its input. */
+export function withGate(script: string, site: Site, hook: HookName, isOurs = false): string {
+  if (leavesEarly(script, site)) return withGate(withoutBlock(script, site.folder), site, hook, isOurs);
   const leaves = script.search(LEAVES);
   const preamble = /^(?:#!.*\n)?(?:\..*husky\.sh.*\n)?/.exec(script)?.[0].length;
-  const at = readsRefs(hook) ? preamble : leaves === -1 ? undefined : leaves;
+  const at = readsRefs(hook) && !isOurs ? preamble : leaves === -1 ? undefined : leaves;
   return withBlock(script, site.folder, gateBlock(site, hook), at);
 }
 

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { posix } from "node:path";
 import picomatch from "picomatch";
+import { evidencePath } from "../../catalog/evidence.js";
 import { readImported } from "../../catalog/imported.js";
 import { settleShard } from "../../catalog/shard-merge.js";
 import { readToml } from "../../core/document.js";
@@ -29,7 +30,7 @@ export function referenceTest({ catalog, ledgers }: Policy): (path: string) => b
 export function kindOf(path: string, { catalog, generator }: Policy): "shard" | "evidence" | undefined {
   if (generator) return undefined;
   if (isWithin(path, posix.join(catalog.directory, "overlay")) && path.endsWith(".toml")) return "shard";
-  return isWithin(path, posix.join(catalog.directory, "evidence")) && path.endsWith(".json") ? "evidence" : undefined;
+  return path === evidencePath(catalog.directory, posix.basename(path, ".json")) ? "evidence" : undefined;
 }
 
 /** Each side's version of a file, with the IDs that it would have written had it known the merged ledger. */
