@@ -29,8 +29,14 @@ export function mergeToml(texts: Sides<string>, derived: readonly string[] = [])
   const base = identify(files.base.sections, new Map());
   const keyed = { base, ours: identify(files.ours.sections, base), theirs: identify(files.theirs.sections, base) };
   const parts = mergeKeyed(keyed, (sides) =>
-    mergePart(mapSides(sides, (section) => section?.tables), sectionText, (sides.ours ?? sides.theirs)?.name ?? "", (tables) =>
-      mergeKeyed(tables, (table, name) => mergePart(table, tableText, name, (lines) => mergeLines(lines, derived))).join(""),
+    mergePart(
+      mapSides(sides, (section) => section?.tables),
+      sectionText,
+      (sides.ours ?? sides.theirs)?.name ?? "",
+      (tables) =>
+        mergeKeyed(tables, (table, name) =>
+          mergePart(table, tableText, name, (lines) => mergeLines(lines, derived)),
+        ).join(""),
     ),
   );
   const trailers = mapSides(files, (file) => file.trailer);
@@ -89,7 +95,11 @@ function sections(saved: string): { sections: Section[]; trailer: string } {
       const index = path.findIndex((step) => typeof step === "number");
       const own = index === -1 ? path : path.slice(0, index + 1);
       if (own.join(".") !== owner) {
-        found.push({ name: (index === -1 ? own : own.slice(0, -1)).join("."), element: index !== -1, tables: new Map() });
+        found.push({
+          name: (index === -1 ? own : own.slice(0, -1)).join("."),
+          element: index !== -1,
+          tables: new Map(),
+        });
       }
       owner = own.join(".");
       table = new Map();
@@ -97,7 +107,11 @@ function sections(saved: string): { sections: Section[]; trailer: string } {
       depth = path.length;
     }
     const lineEnd = text.indexOf("\n", end) + 1;
-    const line = { before: text.slice(at, valueStart), value: text.slice(valueStart, end), after: text.slice(end, lineEnd) };
+    const line = {
+      before: text.slice(at, valueStart),
+      value: text.slice(valueStart, end),
+      after: text.slice(end, lineEnd),
+    };
     table.set(path.slice(depth).join("."), line);
     at = lineEnd;
   }
@@ -127,7 +141,9 @@ function identify(list: readonly Section[], base: ReadonlyMap<string, Section>):
   for (const section of list) {
     // Two sides that add one `id` mean one thing. A template, though, may serve several elements.
     const id = idOf(section)?.includes("{") ? undefined : idOf(section);
-    let name = section.element ? (names.get(section) ?? (id ? `${section.name}\0${id}` : content(section))) : section.name;
+    let name = section.element
+      ? (names.get(section) ?? (id ? `${section.name}\0${id}` : content(section)))
+      : section.name;
     while (named.has(name) || (!names.has(section) && section.element && base.has(name))) name += "\0";
     named.set(name, section);
   }

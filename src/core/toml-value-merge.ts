@@ -28,7 +28,15 @@ export function mergeTomlValue(texts: Sides<string | undefined>, name: string): 
   if (![theirs, base ?? ours].every((text) => text.startsWith(opener))) throw bothChanged(`\`${name}\``);
   if (opener === "[" || opener === "{") return mergeItems(texts, opener, name);
   if (![ours, theirs, base ?? ours].every((text) => CHOICE.test(text))) throw bothChanged(`\`${name}\``);
-  const words = mapSides(texts, (text) => new Map(CHOICE.exec(text ?? "")?.[2]?.match(/\S+/g)?.map((word) => [word, word])));
+  const words = mapSides(
+    texts,
+    (text) =>
+      new Map(
+        CHOICE.exec(text ?? "")?.[2]
+          ?.match(/\S+/g)
+          ?.map((word) => [word, word]),
+      ),
+  );
   return `${opener} ${mergeKeyed(words, (word) => word[winner(word) ?? "ours"]).join(" ")}"`;
 }
 
@@ -37,7 +45,10 @@ function mergeItems(texts: Sides<string | undefined>, opener: string, name: stri
   const items = mergeKeyed(
     mapSides(lists, (list) => list.items),
     (sides): Item | undefined => {
-      const value = mergeTomlValue(mapSides(sides, (item) => item?.value), name);
+      const value = mergeTomlValue(
+        mapSides(sides, (item) => item?.value),
+        name,
+      );
       const notes = mapSides(sides, (item) => `${item?.lead.trim() ?? ""}${item?.comment ?? ""}`);
       const item = sides[winner(notes) ?? "ours"] ?? sides.ours ?? sides.theirs;
       return item && value !== undefined ? { ...item, value } : undefined;

@@ -49,7 +49,8 @@ export async function stoppedOperation(repository: Repository, head: string): Pr
   if (restored) return { kind: "revert", base: reverted, ours: head, theirs: restored };
 
   // REBASE_HEAD can outlive its rebase, and the step that wrote it.
-  const stopped = readState(repository, "rebase-merge/stopped-sha") ?? readState(repository, "rebase-apply/original-commit");
+  const stopped =
+    readState(repository, "rebase-merge/stopped-sha") ?? readState(repository, "rebase-apply/original-commit");
   const step = stopped && (await repository.resolve(stopped.trim()));
   if (step) {
     // An `edit` step stops after its commit is made. `git rebase --continue` amends it with what is staged.
@@ -80,7 +81,9 @@ export function rebasedCommits(repository: Repository): string[] {
 
 /** The commits that a stopped rebase has yet to apply with no stop, as its list of steps names them. */
 export function comingPicks(repository: Repository): string[] {
-  return [...(readState(repository, TODO) ?? "").matchAll(/^(?:p|pick) ([\da-f]{4,})/gm)].map((match) => match[1] as string);
+  return [...(readState(repository, TODO) ?? "").matchAll(/^(?:p|pick) ([\da-f]{4,})/gm)].map(
+    (match) => match[1] as string,
+  );
 }
 
 /** Makes the rebase stop after each of these commits, as `edit` in its list of steps does. */

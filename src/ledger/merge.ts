@@ -89,7 +89,10 @@ function mergeRow(rows: Sides<Row | undefined>, published: Row | undefined, repl
     const row = (ours ?? theirs) as Row;
     if (!base) return published && !sameMeaning(row, published) ? differs(published) : row;
     if (!sameMeaning(base, row) || base.status !== row.status) {
-      return about(row, `is ${row.status === base.status ? "changed" : "retired"} on one side and missing on the other`);
+      return about(
+        row,
+        `is ${row.status === base.status ? "changed" : "retired"} on one side and missing on the other`,
+      );
     }
     if (!published || (replay && !ours)) return undefined;
     return about(published, "is published, and one side removed it", "restore the row on that side, and retire it");
@@ -98,7 +101,8 @@ function mergeRow(rows: Sides<Row | undefined>, published: Row | undefined, repl
   if (!side) return about(ours, `was ${base ? "changed" : "added"} on both sides, with different names or signatures`);
   const row = rows[side] as Row;
   if (published && !sameMeaning(row, published) && !(sameMeaning(ours, theirs) && base)) return differs(published);
-  const retired = ours.status === "tombstone" || (theirs.status === "tombstone" && !(replay && base?.status === "tombstone"));
+  const retired =
+    ours.status === "tombstone" || (theirs.status === "tombstone" && !(replay && base?.status === "tombstone"));
   return { ...row, status: retired ? "tombstone" : "active" };
 }
 

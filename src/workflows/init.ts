@@ -72,7 +72,8 @@ async function startCatalog({ root, tree, policy }: Project, options: InitOption
     const path = posix.join(policy.catalog.directory, name);
     if (!(await tree.read(path))) changes.set(path, withSchemaLine(text, root, path));
   }
-  if (!policy.path && !options.preset) changes.set(POLICY_PATH, withSchemaLine(`#:schema policy.schema.json\n${POLICY}`, root, POLICY_PATH));
+  if (!policy.path && !options.preset)
+    changes.set(POLICY_PATH, withSchemaLine(`#:schema policy.schema.json\n${POLICY}`, root, POLICY_PATH));
 
   const { rows, problems, changes: ledger } = await planAssignment(withChanges(tree, changes), policy);
   if (problems.length > 0) return gateReport("init", "wrote nothing", { findings: judge(problems, policy) });
@@ -93,11 +94,17 @@ async function shippedFiles(families: readonly string[] | undefined): Promise<Ma
     const help = didYouMean(unknown, known, `the families are: ${known.join(", ")}`);
     throw new CannotCheck({ message: `there is no family ${unknown}`, help });
   }
-  const names = ["upstream.lock", "imported.json", "overlay.toml", ...chosen.flatMap((family) => [`overlay/${family}.toml`, `evidence/${family}.json`])];
+  const names = [
+    "upstream.lock",
+    "imported.json",
+    "overlay.toml",
+    ...chosen.flatMap((family) => [`overlay/${family}.toml`, `evidence/${family}.json`]),
+  ];
   const files = new Map<string, string>();
   for (const name of names) {
     const bytes = await shipped.read(name);
-    if (!bytes) throw new CannotCheck({ message: `the package lacks catalog/${name}`, help: "install intrinsic-ledger again" });
+    if (!bytes)
+      throw new CannotCheck({ message: `the package lacks catalog/${name}`, help: "install intrinsic-ledger again" });
     files.set(name, rawText(bytes));
   }
   return files;

@@ -53,17 +53,24 @@ async function mend(situation: Situation, options: ReconcileOptions): Promise<Re
     if (ledger.path === policy.ledger) bySide = renumbering.bySide;
   }
   if (plan.conflicts.length > 0) {
-    return { ...gateReport("reconcile", "changed nothing", { findings: findingsOf(plan, situation), notes }), moves: [] };
+    return {
+      ...gateReport("reconcile", "changed nothing", { findings: findingsOf(plan, situation), notes }),
+      moves: [],
+    };
   }
 
   const others = await planFiles(situation, bySide, plan);
   // A file that kept its old IDs must not be staged beside a ledger that has the new ones.
   if (plan.conflicts.some(({ path = "" }) => !situation.unmerged.has(path))) {
-    return { ...gateReport("reconcile", "changed nothing", { findings: findingsOf(plan, situation), notes }), moves: [] };
+    return {
+      ...gateReport("reconcile", "changed nothing", { findings: findingsOf(plan, situation), notes }),
+      moves: [],
+    };
   }
 
   notes.push(...moves.map(describeMove), ...(await guardLaterSteps(situation, bySide.theirs, options)));
-  for (const [path, text] of plan.toSave) notes.push(`the ${path} that was here is saved as ${saveCopy(root, path, Buffer.from(text))}`);
+  for (const [path, text] of plan.toSave)
+    notes.push(`the ${path} that was here is saved as ${saveCopy(root, path, Buffer.from(text))}`);
   // The index changes last and in one step. Until it does, a second run finds the same merge to mend.
   await applyChanges(root, plan.workTree);
   await stageChanges(root, plan.index);
@@ -72,7 +79,8 @@ async function mend(situation: Situation, options: ReconcileOptions): Promise<Re
   const reports = [gateReport("reconcile", summary, { findings: findingsOf(plan, situation), notes })];
   if (plan.conflicts.length === 0) reports.push(await generate({ ...options, repoRoot: root, staged: true }));
   const report = combineReports(reports);
-  if (others.length > 0) report.notes.push(`not ours to resolve: ${others.slice(0, 10).join(", ")}${others.length > 10 ? ", …" : ""}`);
+  if (others.length > 0)
+    report.notes.push(`not ours to resolve: ${others.slice(0, 10).join(", ")}${others.length > 10 ? ", …" : ""}`);
   if (report.outcome === "pass") report.notes.push(...nextStep(situation, others.length > 0));
   return { ...report, moves };
 }
@@ -83,7 +91,10 @@ async function planFiles(situation: Situation, bySide: Sides<Move[]>, plan: Plan
   const isReference = referenceTest(policy);
   const ids = [...new Set([...bySide.ours, ...bySide.theirs].map(({ from }) => from))];
   const inCommits = operation ? await filesMentioning(git, ids, [operation.ours, operation.theirs]) : [];
-  const mentioning = new Set([...(await filesMentioning(git, ids)), ...inCommits.map((file) => file.slice(file.indexOf(":") + 1))]);
+  const mentioning = new Set([
+    ...(await filesMentioning(git, ids)),
+    ...inCommits.map((file) => file.slice(file.indexOf(":") + 1)),
+  ]);
   const onBothSides = [...changed.ours].filter((path) => changed.theirs.has(path) && kindOf(path, policy));
 
   const outputs: string[] = [];
@@ -130,7 +141,10 @@ async function planOutput(situation: Situation, path: string, plan: Plan): Promi
 function findingsOf({ conflicts, mentions }: Plan, { policy }: Situation): Finding[] {
   return [
     ...conflicts.map((fault) => ({ rule: mergeConflict.id, severity: mergeConflict.severity, ...fault })),
-    ...judge(mentions.map((fault) => ({ rule: movedId.id, ...fault })), policy),
+    ...judge(
+      mentions.map((fault) => ({ rule: movedId.id, ...fault })),
+      policy,
+    ),
   ];
 }
 

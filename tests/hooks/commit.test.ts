@@ -8,34 +8,39 @@ import { breakLedger, expectBlocked, expectPassed, install, LEDGER, ledgerReposi
 const handEdit = (repo: Sandbox) => repo.replace(PROBES, "define ", "define  ");
 const reword = (repo: Sandbox, word = "running total") => repo.replace(SHARD, /(?<=bytes to an )[\w ]+/, word);
 
-test.each<[string, (repo: Sandbox) => string[]]>([
-  ["a staged edit", (repo) => (handEdit(repo).git("add", PROBES), [])],
-  ["an edit in commit -a", (repo) => (handEdit(repo), ["--all"])],
-  ["an edit in commit PATH", (repo) => (handEdit(repo), ["--", PROBES])],
-  ["an edit in commit --amend", (repo) => (handEdit(repo), ["--all", "--amend"])],
-  ["a deletion", (repo) => (repo.git("rm", "--quiet", PROBES), [])],
-  ["a rename", (repo) => (repo.git("mv", PROBES, "probes.ll"), [])],
+test.each<[string, (repo: Sandbox) => unknown, string[]]>([
+  ["a staged edit", (repo) => handEdit(repo).git("add", PROBES), []],
+  ["an edit in commit -a", handEdit, ["--all"]],
+  ["an edit in commit PATH", handEdit, ["--", PROBES]],
+  ["an edit in commit --amend", handEdit, ["--all", "--amend"]],
+  ["a deletion", (repo) => repo.git("rm", "--quiet", PROBES), []],
+  ["a rename", (repo) => repo.git("mv", PROBES, "probes.ll"), []],
   [
     "a symlink in an output's place",
     (repo) => {
       rmSync(repo.write({ "copy.ll": repo.read(PROBES) }).path(PROBES));
       symlinkSync("../../../copy.ll", repo.path(PROBES));
-      return ["--all"];
     },
+    ["--all"],
   ],
   [
-    "a bad staged copy, though the work tree is clean",
+    "a bad staged copy of a clean file",
     (repo) => {
       const clean = repo.read(PROBES);
       handEdit(repo).git("add", PROBES);
       repo.write({ [PROBES]: clean });
-      return [];
     },
+    [],
   ],
-])("%s is blocked, with the shard to edit, and nothing is written", async (_, change) => {
+])("%s is blocked, with the shard to edit, and nothing is written", async (_, change, args) => {
   const repo = install(await ownedRepository());
-  const args = change(repo);
-  const state = () => [repo.git("status", "--porcelain"), repo.git("diff"), repo.git("rev-parse", "HEAD"), repo.git("stash", "list")];
+  change(repo);
+  const state = () => [
+    repo.git("status", "--porcelain"),
+    repo.git("diff"),
+    repo.git("rev-parse", "HEAD"),
+    repo.git("stash", "list"),
+  ];
   const before = state();
   const result = tryCommit(repo, args);
   expectBlocked(result, "generated/hand-edit");

@@ -3,20 +3,36 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { append } from "../merge/ledgers.js";
 import { projectRoot, Sandbox } from "../support/sandbox.js";
-import { addServer, breakLedger, expectBlocked, expectPassed, install, LEDGER, ledgerRepository, linkPackage, script, tryCommit } from "./story.js";
+import {
+  addServer,
+  breakLedger,
+  expectBlocked,
+  expectPassed,
+  install,
+  LEDGER,
+  ledgerRepository,
+  linkPackage,
+  script,
+  tryCommit,
+} from "./story.js";
 
 const firing = (repo: Sandbox) =>
-  Object.fromEntries(repo.json("hooks", "status").hooks.map((hook: { name: string; fires: boolean }) => [hook.name, hook.fires]));
+  Object.fromEntries(
+    repo.json("hooks", "status").hooks.map((hook: { name: string; fires: boolean }) => [hook.name, hook.fires]),
+  );
 const ALL = { "pre-commit": true, "pre-merge-commit": true, "pre-push": true, "merge-driver": true };
 
 function stateOf(repo: Sandbox, ...folders: string[]) {
   const files = folders.flatMap((folder) =>
-    readdirSync(repo.path(folder), { withFileTypes: true }).flatMap((file) => (file.isDirectory() ? [] : `${folder}/${file.name}`)),
+    readdirSync(repo.path(folder), { withFileTypes: true }).flatMap((file) =>
+      file.isDirectory() ? [] : `${folder}/${file.name}`,
+    ),
   );
   return { config: repo.git("config", "--list", "--local"), files: files.map((file) => [file, repo.read(file)]) };
 }
 
-const runHusky = (repo: Sandbox) => expectPassed(repo.run(process.execPath, [join(projectRoot, "node_modules/husky/bin.js")]));
+const runHusky = (repo: Sandbox) =>
+  expectPassed(repo.run(process.execPath, [join(projectRoot, "node_modules/husky/bin.js")]));
 
 test("plain hooks install twice, fire, and uninstall to what was there", () => {
   const repo = ledgerRepository();
@@ -26,8 +42,10 @@ test("plain hooks install twice, fire, and uninstall to what was there", () => {
   const before = state();
   expect(repo.json("hooks", "status")).toMatchObject({ status: 2, outcome: "unverified" });
 
-  const once = (install(repo), state());
-  expect((install(repo), state())).toEqual(once);
+  install(repo);
+  const once = state();
+  install(repo);
+  expect(state()).toEqual(once);
   expect(firing(repo)).toEqual(ALL);
   expect(repo.git("status", "--porcelain")).toBe("");
   const blocked = tryCommit(breakLedger(repo));
@@ -59,7 +77,9 @@ test("with husky, the gate joins the user's script before it exits, and names no
   install(install(repo.write(own)));
   expect(firing(repo)).toEqual(ALL);
   expect(repo.read(".husky/pre-commit")).not.toContain(projectRoot);
-  expect(repo.run("node_modules/.bin/intrinsic-ledger", ["hooks", "status"], { HUSKY: "0" }).output).toContain("HUSKY=0");
+  expect(repo.run("node_modules/.bin/intrinsic-ledger", ["hooks", "status"], { HUSKY: "0" }).output).toContain(
+    "HUSKY=0",
+  );
 
   addServer(repo);
   repo.commit();

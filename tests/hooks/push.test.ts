@@ -2,7 +2,17 @@ import { describe, expect, test } from "vitest";
 import { append } from "../merge/ledgers.js";
 import { ownedRepository, PROBES } from "../support/owned.js";
 import type { Sandbox } from "../support/sandbox.js";
-import { addServer, breakLedger, expectBlocked, expectPassed, install, LEDGER, ledgerRepository, script, tryCommit } from "./story.js";
+import {
+  addServer,
+  breakLedger,
+  expectBlocked,
+  expectPassed,
+  install,
+  LEDGER,
+  ledgerRepository,
+  script,
+  tryCommit,
+} from "./story.js";
 
 const addRow = (repo: Sandbox, name: string) => repo.commit({ [LEDGER]: append(repo.read(LEDGER), name) });
 
@@ -41,7 +51,9 @@ describe.each(["pre-push", "pre-receive"])("%s", (hook) => {
     repo.git("checkout", "--quiet", "-b", "side");
     repo.commit({ "README.md": "hello\n" });
     expectPassed(push("side"));
-    expectPassed(repo.run("git", ["rebase", "--interactive", "main"], { GIT_SEQUENCE_EDITOR: "sed -i.old s/^pick/edit/" }));
+    expectPassed(
+      repo.run("git", ["rebase", "--interactive", "main"], { GIT_SEQUENCE_EDITOR: "sed -i.old s/^pick/edit/" }),
+    );
     repo.replace(PROBES, "define ", "define  ").git("add", PROBES);
     repo.git("-c", "core.hooksPath=none", "rebase", "--continue");
     repo.git("checkout", "--quiet", "main");
@@ -93,7 +105,9 @@ describe.each(["pre-push", "pre-receive"])("%s", (hook) => {
   test("is not excused by the pushed commit's own policy", () => {
     const repo = ledgerRepository();
     const { push } = guard(repo);
-    breakLedger(repo).commit({ "policy/policy.toml": 'schema = 1\nextends = "cuda-oxide"\n[rules]\n"ledger/entry-changed" = "off"\n' });
+    breakLedger(repo).commit({
+      "policy/policy.toml": 'schema = 1\nextends = "cuda-oxide"\n[rules]\n"ledger/entry-changed" = "off"\n',
+    });
     expectBlocked(push("main"));
   });
 });

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { expect } from "vitest";
-import { bin, projectRoot, Sandbox } from "../support/sandbox.js";
 import { append, PATH } from "../merge/ledgers.js";
+import { bin, projectRoot, Sandbox } from "../support/sandbox.js";
 
 export { PATH as LEDGER };
 
@@ -26,7 +26,10 @@ export function tryCommit(repo: Sandbox, args = ["--all"], env = {}) {
   return repo.run("git", ["commit", "--message", "Change", ...args], env);
 }
 
-export function expectBlocked({ status, output }: { status: number | null; output: string }, rule = "ledger/entry-changed") {
+export function expectBlocked(
+  { status, output }: { status: number | null; output: string },
+  rule = "ledger/entry-changed",
+) {
   expect(output).toContain(rule);
   expect(status).not.toBe(0);
 }

@@ -41,7 +41,10 @@ const block = (name: string, id: string) => `\n[[intrinsic]]\nid = "${name}"\nab
 function addEntry(repo: Sandbox, name: string, shard = SHARD) {
   const ledger = append(repo.exists(PATH) ? repo.read(PATH) : undefined, name);
   const id = version(ledger).ledger.rows.at(-1)?.abiId as string;
-  repo.write({ [PATH]: ledger, [shard]: (repo.exists(shard) ? repo.read(shard) : "# i0002 is the next free ID.\n") + block(name, id) });
+  repo.write({
+    [PATH]: ledger,
+    [shard]: (repo.exists(shard) ? repo.read(shard) : "# i0002 is the next free ID.\n") + block(name, id),
+  });
   repo.run(process.execPath, ["table.cjs", "."]);
   repo.commit();
 }
@@ -52,7 +55,11 @@ function diverged(files: Record<string, string> = {}) {
   addEntry(repo, "add");
   repo.git("checkout", "--quiet", "-b", "side");
   addEntry(repo, "sin");
-  addEntry(repo.write({ "intrinsics/overlay/trig.toml": "", "NOTES.md": "Notes\nsin is i0002.\n" }), "cos", "intrinsics/overlay/trig.toml");
+  addEntry(
+    repo.write({ "intrinsics/overlay/trig.toml": "", "NOTES.md": "Notes\nsin is i0002.\n" }),
+    "cos",
+    "intrinsics/overlay/trig.toml",
+  );
   repo.git("checkout", "--quiet", "main");
   addEntry(repo, "div");
   return repo;
@@ -61,23 +68,25 @@ function diverged(files: Record<string, string> = {}) {
 const MERGED_SHARD = `# i0002 is the next free ID.\n${block("add", "i0001")}${block("div", "i0002")}${block("sin", "i0003")}`;
 
 function expectMerged(repo: Sandbox) {
-  const staged = (path: string) => `${repo.git("show", `:${path}`)}\n`;
+  const staged = (path: string) => repo.run("git", ["show", `:${path}`]).stdout;
   expect(outline(staged(PATH))).toBe("1:add 2:div 3:sin 4:cos");
   expect(staged(SHARD)).toBe(MERGED_SHARD);
   expect(staged("intrinsics/overlay/trig.toml")).toBe(block("cos", "i0004"));
 }
 
-test.each(Object.keys(LANDINGS).flatMap((name) => [[name, "with"], [name, "without"]]))(
-  "%s, %s the driver, rewrites the IDs that the branch wrote and runs the other generator",
-  async (name, driver) => {
-    const repo = diverged();
-    if (driver === "with") await installHooks({ repoRoot: repo.root });
-    await LANDINGS[name]?.(repo);
-    expectMerged(repo);
-    expect(repo.read(OUTPUT)).toContain("const sin = i0003;\nconst cos = i0004;");
-    expect((await auditHistory({ repoRoot: repo.root })).findings).toEqual([]);
-  },
-);
+test.each(
+  Object.keys(LANDINGS).flatMap((name) => [
+    [name, "with"],
+    [name, "without"],
+  ]),
+)("%s, %s the driver, rewrites the IDs that the branch wrote and runs the other generator", async (name, driver) => {
+  const repo = diverged();
+  if (driver === "with") await installHooks({ repoRoot: repo.root });
+  await LANDINGS[name]?.(repo);
+  expectMerged(repo);
+  expect(repo.read(OUTPUT)).toContain("const sin = i0003;\nconst cos = i0004;");
+  expect((await auditHistory({ repoRoot: repo.root })).findings).toEqual([]);
+});
 
 test("other mentions are listed and left alone, and a second run changes nothing", async () => {
   const repo = diverged();
@@ -97,7 +106,8 @@ test("wherever it is killed, no ID is moved twice", async () => {
     const repo = diverged();
     repo.run("git", ["merge", "side"]);
     const preload = new URL("kill-at.cjs", import.meta.url).pathname;
-    killed = repo.run(process.execPath, ["--require", preload, bin, "reconcile"], { KILL_AT: String(at) }).status === null;
+    killed =
+      repo.run(process.execPath, ["--require", preload, bin, "reconcile"], { KILL_AT: String(at) }).status === null;
     expect(killed || at > 5).toBe(true);
     await mend(repo);
     expectMerged(repo);
@@ -177,7 +187,10 @@ test("where no branch is known to be published, the conflict stays until one is 
   expect(repo.run("git", ["merge", "trunk"]).output).toContain("no telling whose IDs may move");
   const before = repo.git("status", "--porcelain");
   expect(repo.read(PATH)).toContain("<<<<<<<");
-  expect(await reconcile({ repoRoot: repo.root })).toMatchObject({ outcome: "fail", findings: [{ rule: "merge/conflict" }] });
+  expect(await reconcile({ repoRoot: repo.root })).toMatchObject({
+    outcome: "fail",
+    findings: [{ rule: "merge/conflict" }],
+  });
   expect(repo.git("status", "--porcelain")).toBe(before);
 
   expect(repo.cli("reconcile", "--base-ref", "trunk").status).toBe(0);
@@ -194,7 +207,10 @@ function ledgersOnly(folder: string) {
   return repo;
 }
 
-test.each([["merge", "side"], ["rebase", "main", "side"]])("where only the ledger has the IDs, the driver finishes a %s alone", async (...args) => {
+test.each([
+  ["merge", "side"],
+  ["rebase", "main", "side"],
+])("where only the ledger has the IDs, the driver finishes a %s alone", async (...args) => {
   const repo = ledgersOnly("gpu lib/");
   await installHooks({ repoRoot: repo.path("gpu lib") });
   expect(repo.run("git", args)).toMatchObject({ status: 0, output: expect.stringContaining("i0002 → i0003") });
@@ -225,7 +241,8 @@ test("in random Git histories no published ID moves and no row is lost", async (
         for (const [step, action] of commits.entries()) {
           const name = action === "share" ? `shared${step}` : `own${n}${step}`;
           if (action !== "retire") names.add(name);
-          const ledger = action === "retire" ? retireRow(repo.read(PATH), `i000${n + 1}`) : append(repo.read(PATH), name);
+          const ledger =
+            action === "retire" ? retireRow(repo.read(PATH), `i000${n + 1}`) : append(repo.read(PATH), name);
           repo.commit({ [PATH]: ledger, [`file${n}${step}`]: "" });
         }
       });
@@ -239,7 +256,9 @@ test("in random Git histories no published ID moves and no row is lost", async (
       }
       const { rows } = version(repo.read(PATH)).ledger;
       expect(rows.map((row) => row.catalogId).sort()).toEqual([...names].sort());
-      expect(rows.slice(0, 3).map((row) => row.status === "tombstone")).toEqual(branches.map(({ commits }) => commits.includes("retire")));
+      expect(rows.slice(0, 3).map((row) => row.status === "tombstone")).toEqual(
+        branches.map(({ commits }) => commits.includes("retire")),
+      );
       expect((await auditHistory({ repoRoot: repo.root })).findings).toEqual([]);
     }),
     { seed: 4, numRuns: 6, endOnFailure: true },

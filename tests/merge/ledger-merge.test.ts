@@ -49,11 +49,17 @@ describe.each([
 
   test("counts past i9999", () => {
     const high = base.replace("i0002", "i9998");
-    expect(outline(land(append(high, "sin"), append(high, "div"), high).text)).toBe("1:add 9998:mul 9999:div 10000:sin");
+    expect(outline(land(append(high, "sin"), append(high, "div"), high).text)).toBe(
+      "1:add 9998:mul 9999:div 10000:sin",
+    );
   });
 
   test.each([
-    ["another signature for one operation", append(base, "div").replace(/"u32" }\n$/, '"f32" }\n'), "different names or signatures"],
+    [
+      "another signature for one operation",
+      append(base, "div").replace(/"u32" }\n$/, '"f32" }\n'),
+      "different names or signatures",
+    ],
     ["one name for two operations", append(base, "div").replace("test.div", "test.other"), "two different operations"],
     ["a published row removed", deleteRow(append(base, "sin"), "i0002"), "one side removed it"],
     ["a published row changed", append(base, "sin").replace('"u32"', '"u64"'), "another name or signature"],
@@ -109,16 +115,20 @@ test("in random histories no published ID moves, no published byte changes and n
         const [before, left, right, rows] = [from, ours, theirs, text as string].map(rowsOf);
         const has = (list: typeof rows, key: string) => list?.some((row) => row.operationKey === key);
         const due = [...(left ?? []), ...(right ?? [])].filter(
-          ({ operationKey: key }) => has(rowsOf(trunk), key) || !has(before, key) || (has(left, key) && has(right, key)),
+          ({ operationKey: key }) =>
+            has(rowsOf(trunk), key) || !has(before, key) || (has(left, key) && has(right, key)),
         );
         expect(new Set(rows?.map((row) => row.operationKey))).toEqual(new Set(due.map((row) => row.operationKey)));
-        const retired = (list: typeof rows) => new Set(list?.filter((row) => row.status === "tombstone").map((row) => row.operationKey));
+        const retired = (list: typeof rows) =>
+          new Set(list?.filter((row) => row.status === "tombstone").map((row) => row.operationKey));
         expect(retired(rows)).toEqual(retired(due));
         const ids = rows?.map((row) => row.abiId) ?? [];
         expect(ids).toEqual([...new Set(ids)].sort());
         const active = (ledger = "") => ledger.replaceAll("tombstone", "active");
         expect(active(text).startsWith(active(trunk))).toBe(true);
-        renumbered += due.filter((row) => !rows?.some((now) => now.abiId === row.abiId && now.catalogId === row.catalogId)).length;
+        renumbered += due.filter(
+          (row) => !rows?.some((now) => now.abiId === row.abiId && now.catalogId === row.catalogId),
+        ).length;
         return text as string;
       };
       for (const { action, branch: index, pick } of steps) {
@@ -128,10 +138,12 @@ test("in random histories no published ID moves, no published byte changes and n
         const inherited = rowsOf(branch.fork).length;
         const draft = rows.slice(inherited).filter((row) => row.catalogId.startsWith("own"))[pick % 3];
         if (action === "add") branch.commits.push(append(tip, `own${count++}`));
-        else if (action === "share" && !tip.includes(`"shared${pick % 4}"`)) branch.commits.push(append(tip, `shared${pick % 4}`));
+        else if (action === "share" && !tip.includes(`"shared${pick % 4}"`))
+          branch.commits.push(append(tip, `shared${pick % 4}`));
         else if (action === "retire") branch.commits.push(retireRow(tip, rows[pick % inherited]?.abiId as string));
         else if (action === "drop" && draft) branch.commits.push(deleteRow(tip, draft.abiId));
-        else if (action === "pull") Object.assign(branch, { commits: [trunk, checked(branch.fork, tip, trunk, false)], fork: trunk });
+        else if (action === "pull")
+          Object.assign(branch, { commits: [trunk, checked(branch.fork, tip, trunk, false)], fork: trunk });
         else if (action === "rebase") {
           const commits = [trunk];
           for (const [n, commit] of branch.commits.slice(1).entries()) {

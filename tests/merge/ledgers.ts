@@ -24,5 +24,7 @@ export function append(text: string | undefined, ...names: string[]) {
 /** `1:add 2:mul†`, where a dagger marks a tombstone. */
 export function outline(text: string | undefined) {
   const rows = version(text ?? "").ledger.rows;
-  return rows.map((row) => `${Number(row.abiId.slice(1))}:${row.catalogId}${row.status === "tombstone" ? "†" : ""}`).join(" ");
+  return rows
+    .map((row) => `${Number(row.abiId.slice(1))}:${row.catalogId}${row.status === "tombstone" ? "†" : ""}`)
+    .join(" ");
 }

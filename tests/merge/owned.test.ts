@@ -37,7 +37,8 @@ llvm = "llvm.nvvm.mulhi.{type.llvm}"
 ptx = "mul.hi.{type} $d, $a, $b"
 `;
 
-const addVariant = (type: string) => (repo: Sandbox) => repo.replace(SHARD, '"s32"', `"s32", "${type}"`).replace(SHARD, "count = 1", "count = 2");
+const addVariant = (type: string) => (repo: Sandbox) =>
+  repo.replace(SHARD, '"s32"', `"s32", "${type}"`).replace(SHARD, "count = 1", "count = 2");
 const addForm = (type: string, llvm: string) => (repo: Sandbox) =>
   repo.write({
     [SHARD]: `${repo.read(SHARD)}\n[[form]]\nid = "mul24_${type}"\nllvm = "llvm.nvvm.mul24.${llvm}"\nptx = "mul24.lo.${type} $d, $a, $b"\n`,
@@ -148,7 +149,9 @@ describe.skipIf(lacks(llc))("two branches that add entries to one family", () =>
       const repo = new Sandbox();
       stopped.run("cp", ["-R", ".", repo.root]);
       const preload = new URL("kill-at.cjs", import.meta.url).pathname;
-      const { status } = repo.run(process.execPath, ["--require", preload, bin, "reconcile"], { KILL_AT: String(killAt) });
+      const { status } = repo.run(process.execPath, ["--require", preload, bin, "reconcile"], {
+        KILL_AT: String(killAt),
+      });
       return { repo, killed: status === null };
     };
     const expected = attempt(0).repo.git("write-tree");

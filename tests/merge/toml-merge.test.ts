@@ -9,8 +9,20 @@ const form = (id: string, rest = "") => `\n# About ${id}.\n[[form]]\nid = "${id}
 
 test.each([
   ["tables appended", form("a"), form("a") + form("b"), form("a") + form("c"), form("a") + form("b") + form("c")],
-  ["one table appended twice", form("a"), form("a") + form("b"), form("a") + form("c") + form("b"), form("a") + form("c") + form("b")],
-  ["keys appended", "[t]\na = 1\n", "[t]\na = 1\nb = 2 # two\n", "[t]\na = 1\nc = 3", "[t]\na = 1\nb = 2 # two\nc = 3\n"],
+  [
+    "one table appended twice",
+    form("a"),
+    form("a") + form("b"),
+    form("a") + form("c") + form("b"),
+    form("a") + form("c") + form("b"),
+  ],
+  [
+    "keys appended",
+    "[t]\na = 1\n",
+    "[t]\na = 1\nb = 2 # two\n",
+    "[t]\na = 1\nc = 3",
+    "[t]\na = 1\nb = 2 # two\nc = 3\n",
+  ],
   ["a list", 'x = ["a"]\n', 'x = ["a", "b"]\n', 'x = ["z", "a", "c"]\n', 'x = ["z", "a", "b", "c"]\n'],
   ["a list with one value removed", "x = [1, 2]\n", "x = [2]\n", "x = [1, 2, 3]\n", "x = [2, 3]\n"],
   [
@@ -20,7 +32,13 @@ test.each([
     "x = [\n  1, # one\n  3,\n]\n",
     "x = [\n  1, # one\n  2, # two\n  3,\n]\n",
   ],
-  ["nested values", "x = { a = [1] }\n", "x = { a = [1, 2] }\n", 'x = { a = [1, 3], b = "," }\n', 'x = { a = [1, 2, 3], b = "," }\n'],
+  [
+    "nested values",
+    "x = { a = [1] }\n",
+    "x = { a = [1, 2] }\n",
+    'x = { a = [1, 3], b = "," }\n',
+    'x = { a = [1, 2, 3], b = "," }\n',
+  ],
   ["a choice from an axis", 'x = "@t: a"\n', 'x = "@t: a b"\n', 'x = "@t: a c"\n', 'x = "@t: a b c"\n'],
   [
     "an edit beside an insertion",
@@ -47,11 +65,14 @@ test("two additions to any list give valid TOML with both, whatever the strings 
   const text = fc.string({ unit: fc.constantFrom(..."ab ,#=[]{}\"'\\\n") });
   const item = fc.oneof(text, fc.array(text), fc.record({ key: text }));
   fc.assert(
-    fc.property(fc.uniqueArray(item, { minLength: 3, selector: (value) => JSON.stringify(value) }), ([left, right, ...rest]) => {
-      const file = (...more: unknown[]) => stringify({ list: [0, ...rest, ...more] });
-      const merged = mergeToml({ base: file(), ours: file(left), theirs: file(right) });
-      expect(parse(merged)).toEqual(parse(file(left, right)));
-    }),
+    fc.property(
+      fc.uniqueArray(item, { minLength: 3, selector: (value) => JSON.stringify(value) }),
+      ([left, right, ...rest]) => {
+        const file = (...more: unknown[]) => stringify({ list: [0, ...rest, ...more] });
+        const merged = mergeToml({ base: file(), ours: file(left), theirs: file(right) });
+        expect(parse(merged)).toEqual(parse(file(left, right)));
+      },
+    ),
     { seed: 4, numRuns: 300 },
   );
 });

@@ -10,7 +10,9 @@ const PREFIX: Flag = {
 /** A hook that passes says nothing, unless it has a warning or changed something. */
 function quietly(report: Report, format: string): Result {
   const silent = format === "text" && report.outcome === "pass" && report.findings.length === 0;
-  return silent && !report.gates.some(({ name }) => name === "generate") ? { report: { ...report, notes: [] }, text: "" } : { report };
+  return silent && !report.gates.some(({ name }) => name === "generate")
+    ? { report: { ...report, notes: [] }, text: "" }
+    : { report };
 }
 
 export const hooksCommands: readonly Command[] = [
@@ -41,7 +43,9 @@ export const hooksCommands: readonly Command[] = [
     summary: "Remove the hooks and the merge driver, and put your own hooks back",
     example: "intrinsic-ledger hooks uninstall",
     flags: [PREFIX],
-    run: async (flags) => ({ report: await (await import("../../workflows/hooks/uninstall.js")).uninstallHooks(flags) }),
+    run: async (flags) => ({
+      report: await (await import("../../workflows/hooks/uninstall.js")).uninstallHooks(flags),
+    }),
   }),
   defineCommand<{ prefix?: string }>({
     usage: "hooks status",
@@ -64,7 +68,8 @@ export const hooksCommands: readonly Command[] = [
     example: "intrinsic-ledger hook pre-commit",
     flags: [BASE_REF],
     hidden: true,
-    run: async (flags, _, format) => quietly(await (await import("../../workflows/hooks/commit.js")).preCommit(flags), format),
+    run: async (flags, _, format) =>
+      quietly(await (await import("../../workflows/hooks/commit.js")).preCommit(flags), format),
   }),
   defineCommand<{ baseRef?: string }>({
     usage: "hook pre-merge-commit",
@@ -72,7 +77,8 @@ export const hooksCommands: readonly Command[] = [
     example: "intrinsic-ledger hook pre-merge-commit",
     flags: [BASE_REF],
     hidden: true,
-    run: async (flags, _, format) => quietly(await (await import("../../workflows/hooks/commit.js")).preMergeCommit(flags), format),
+    run: async (flags, _, format) =>
+      quietly(await (await import("../../workflows/hooks/commit.js")).preMergeCommit(flags), format),
   }),
   defineCommand({
     usage: "hook pre-push [remote] [url]",
@@ -101,7 +107,11 @@ export const hooksCommands: readonly Command[] = [
     example: "intrinsic-ledger hook merge-ledger %O %A %B %P",
     hidden: true,
     run: async (flags, [base = "", ours = "", theirs = "", path = ""]) => ({
-      report: await (await import("../../workflows/merge/driver.js")).driveMerge({ ...flags, files: { base, ours, theirs }, path }),
+      report: await (await import("../../workflows/merge/driver.js")).driveMerge({
+        ...flags,
+        files: { base, ours, theirs },
+        path,
+      }),
     }),
   }),
 ];

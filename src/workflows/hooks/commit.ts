@@ -13,7 +13,10 @@ export function preMergeCommit(options: CheckStagedOptions): Promise<Report> {
     const announced = (await import("../../git/operation.js")).announcedHeads();
     const report = await checkStaged({ ...options, ...(announced.length > 0 && { mergeHeads: announced }) });
     if (report.outcome === "pass") return report;
-    return { ...report, notes: [...report.notes, "the merge is not committed; run: intrinsic-ledger reconcile, then: git commit"] };
+    return {
+      ...report,
+      notes: [...report.notes, "the merge is not committed; run: intrinsic-ledger reconcile, then: git commit"],
+    };
   });
 }
 

@@ -61,7 +61,10 @@ async function define(site: Site, name: string, script: string, rest: string): P
   const path = commandWord(packagePath("hooks", script).replaceAll("\\", "/"));
   // If the package is removed, merges go on as Git's own would.
   const fallback = "git merge-file -L ours -L base -L theirs %A %O %B";
-  await site.configure(`merge.${name}.driver`, `if [ -f ${path} ]; then /bin/sh ${path} %O %A %B ${rest}; else ${fallback}; fi`);
+  await site.configure(
+    `merge.${name}.driver`,
+    `if [ -f ${path} ]; then /bin/sh ${path} %O %A %B ${rest}; else ${fallback}; fi`,
+  );
   // Where there are several merge bases, Git merges those first. Neither of them is the published side.
   await site.configure(`merge.${name}.recursive`, "binary");
 }

@@ -9,7 +9,16 @@ import { asBytes } from "./block.js";
 import { installDriver } from "./driver.js";
 import { writeScript } from "./files.js";
 import { callsGate, forwarder, isWrapper, KEPT, managerOf, withGate, wrapper } from "./script.js";
-import { type HookName, type HooksOptions, isExecutable, isOwn, openSite, readScript, type Site, standIn } from "./site.js";
+import {
+  type HookName,
+  type HooksOptions,
+  isExecutable,
+  isOwn,
+  openSite,
+  readScript,
+  type Site,
+  standIn,
+} from "./site.js";
 import { type HooksReport, statusOf } from "./status.js";
 
 /** Installs the hooks and the merge driver; in a bare repository, `pre-receive`. It reports as `hooksStatus` does. */
@@ -30,7 +39,9 @@ export function installHooks(options: HooksOptions = {}): Promise<HooksReport | 
     if (outside && (outside === site.directory || site.directory === standIn(site))) {
       await standInFor(site, outside);
       site = await openSite(options);
-      notes.push(`${outside} lies outside the repository and is unchanged; this repository's hooks now call those there`);
+      notes.push(
+        `${outside} lies outside the repository and is unchanged; this repository's hooks now call those there`,
+      );
     }
     // Until husky is installed in this work tree it runs nothing, so hooks of our own serve. It will replace them.
     if (!site.husky?.active && isOwn(site, site.directory) && !isPackageFolder(site.directory)) {

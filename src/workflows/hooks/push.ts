@@ -36,8 +36,13 @@ export function prePush(options: PushOptions): Promise<Report> {
     const updates = listed.length > 0 ? listed : updatesFromPreCommit();
     const remote = options.remote ?? process.env.PRE_COMMIT_REMOTE_NAME ?? "origin";
     const check = async (): Promise<Report> =>
-      judgeUpdates(await openRepository({ ...options, repoRoot: findRoot(options.repoRoot) }), updates, { ...options, remote });
-    return options.repoRoot === undefined || existsSync(options.repoRoot) ? check() : withFolder(options.repoRoot, check);
+      judgeUpdates(await openRepository({ ...options, repoRoot: findRoot(options.repoRoot) }), updates, {
+        ...options,
+        remote,
+      });
+    return options.repoRoot === undefined || existsSync(options.repoRoot)
+      ? check()
+      : withFolder(options.repoRoot, check);
   });
 }
 
@@ -66,7 +71,12 @@ function parseUpdates(input: string, format: RegExp): Update[] {
 
 /** The pre-commit framework reads Git's list itself, and passes on its first ref in the environment. */
 function updatesFromPreCommit(): Update[] {
-  const { PRE_COMMIT_REMOTE_BRANCH: ref, PRE_COMMIT_LOCAL_BRANCH, PRE_COMMIT_FROM_REF, PRE_COMMIT_TO_REF } = process.env;
+  const {
+    PRE_COMMIT_REMOTE_BRANCH: ref,
+    PRE_COMMIT_LOCAL_BRANCH,
+    PRE_COMMIT_FROM_REF,
+    PRE_COMMIT_TO_REF,
+  } = process.env;
   return ref ? [{ ref, before: PRE_COMMIT_FROM_REF, after: PRE_COMMIT_TO_REF ?? PRE_COMMIT_LOCAL_BRANCH }] : [];
 }
 
@@ -77,7 +87,10 @@ async function judgeUpdates(repository: Repository, updates: readonly Update[], 
     const { report, judged } = await checkRefUpdate({ ...options, ...update, repository });
     const outputs = judged && (await runGate("check", () => judgeOutputs(repository, judged, options)));
     const both = combineReports(outputs ? [report, outputs] : [report]);
-    reports.push({ ...both, gates: both.gates.map((gate) => ({ ...gate, summary: `${update.ref}: ${gate.summary}` })) });
+    reports.push({
+      ...both,
+      gates: both.gates.map((gate) => ({ ...gate, summary: `${update.ref}: ${gate.summary}` })),
+    });
   }
   return combineReports(reports);
 }

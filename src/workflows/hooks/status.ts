@@ -6,7 +6,16 @@ import { openProject } from "../project.js";
 import { findBlock } from "./block.js";
 import { driverObstacle } from "./driver.js";
 import { callsGate, leavesEarly, managerOf } from "./script.js";
-import { below, type HookName, type HooksOptions, isExecutable, openSite, readScript, type Site, standIn } from "./site.js";
+import {
+  below,
+  type HookName,
+  type HooksOptions,
+  isExecutable,
+  openSite,
+  readScript,
+  type Site,
+  standIn,
+} from "./site.js";
 
 export interface HookStatus {
   /** A hook's name, or `merge-driver`. */
@@ -38,7 +47,9 @@ export async function statusOf(site: Site, policy: Policy | undefined, notes: st
   const reports = hooks.map(({ name, fires, detail }) => {
     if (fires) return gateReport(name, `fires, ${detail}`);
     const help = detail.includes("HUSKY") ? "unset HUSKY" : "run: intrinsic-ledger hooks install";
-    return gateReport(name, "will not fire", { findings: [unverified({ message: `${name} will not fire: ${detail}`, help })] });
+    return gateReport(name, "will not fire", {
+      findings: [unverified({ message: `${name} will not fire: ${detail}`, help })],
+    });
   });
   return { ...combineReports(reports), notes: [...new Set([...notes, ...(await cautions(site))])], hooks };
 }
@@ -78,9 +89,13 @@ async function cautions(site: Site): Promise<string[]> {
   const notes: string[] = [];
   const node = await site.config("intrinsic-ledger.node");
   if (!node || !isExecutable(node)) {
-    const onPath = process.env.PATH?.split(delimiter).some((at) => ["node", "node.exe"].some((name) => existsSync(join(at, name))));
+    const onPath = process.env.PATH?.split(delimiter).some((at) =>
+      ["node", "node.exe"].some((name) => existsSync(join(at, name))),
+    );
     const who = onPath ? "a client with no node on its PATH" : "with no node on PATH, every commit";
-    notes.push(`${node ? `${node} is gone` : "no node is recorded"}, so ${who} is blocked; run: intrinsic-ledger hooks install`);
+    notes.push(
+      `${node ? `${node} is gone` : "no node is recorded"}, so ${who} is blocked; run: intrinsic-ledger hooks install`,
+    );
   }
   const outside = site.directory === standIn(site) && (await site.config("intrinsic-ledger.forwardTo"));
   if (outside && statSync(outside, { throwIfNoEntry: false })?.isDirectory()) {

@@ -23,7 +23,8 @@ export function uninstallHooks(options: HooksOptions = {}): Promise<Report> {
         if (script === undefined || !isOwn(site, path)) continue;
         const rest = withoutBlock(script, site.folder);
         othersRemain ||= hasBlocks(rest);
-        if (callsGate(rest, site, hook)) notes.push(`${path} still calls the gate, through a line that we did not write`);
+        if (callsGate(rest, site, hook))
+          notes.push(`${path} still calls the gate, through a line that we did not write`);
         if (rest === script) continue;
         removed.add(hook);
         if (isWrapper(rest) && !hasBlocks(rest)) unwrap(path);
@@ -41,7 +42,9 @@ export function uninstallHooks(options: HooksOptions = {}): Promise<Report> {
         await site.configure(`intrinsic-ledger.${key}`, undefined);
       }
     }
-    return gateReport("hooks", removed.size > 0 ? `removed ${plural(removed.size, "hook")}` : "none to remove", { notes });
+    return gateReport("hooks", removed.size > 0 ? `removed ${plural(removed.size, "hook")}` : "none to remove", {
+      notes,
+    });
   });
 }
 

@@ -47,10 +47,14 @@ export function driveMerge({ files, path: gitPath, ...options }: DriverOptions):
     }
     writeFileSync(files.ours, merged.text);
 
-    const { bySide, moves } = renumbering(mapSides({ base, ours, theirs }, (version) => version?.ledger.rows ?? []), merged.rows);
+    const { bySide, moves } = renumbering(
+      mapSides({ base, ours, theirs }, (version) => version?.ledger.rows ?? []),
+      merged.rows,
+    );
     const notes = moves.map(describeMove);
     const summary = `${path}: ${plural(merged.rows.length, "row")}, ${plural(moves.length, "draft")} renumbered`;
-    if (!(await mayBeUsed([...bySide.ours, ...bySide.theirs], repository, path))) return gateReport("merge", summary, { notes });
+    if (!(await mayBeUsed([...bySide.ours, ...bySide.theirs], repository, path)))
+      return gateReport("merge", summary, { notes });
     const message = "the ledger is merged, and other files may still have its drafts' old IDs";
     return stop(summary, [{ path, message, help: "run: intrinsic-ledger reconcile" }], notes);
   });

@@ -34,7 +34,11 @@ export function kindOf(path: string, { catalog, generator }: Policy): "shard" | 
 }
 
 /** Each side's version of a file, with the IDs that it would have written had it known the merged ledger. */
-export async function renumbered(situation: Situation, path: string, moves: Sides<Move[]>): Promise<Sides<string | undefined>> {
+export async function renumbered(
+  situation: Situation,
+  path: string,
+  moves: Sides<Move[]>,
+): Promise<Sides<string | undefined>> {
   const isReference = referenceTest(situation.policy)(path);
   return awaitSides(
     mapSides(situation.sides, async (files, side) => {
@@ -59,7 +63,10 @@ export async function planInput(situation: Situation, path: string, moves: Sides
   const merged = await mergeFile(situation, path, texts);
   const inIndex = await readText(situation.staged, path);
 
-  if (stages || (inIndex !== undefined && hasMarkers(inIndex) && !SIDES.some((side) => hasMarkers(written[side] ?? "")))) {
+  if (
+    stages ||
+    (inIndex !== undefined && hasMarkers(inIndex) && !SIDES.some((side) => hasMarkers(written[side] ?? "")))
+  ) {
     const onDisk = await readText(situation.tree, path);
     const edited = onDisk !== undefined && (await plan.isEdited(path, onDisk, merged.text ?? ""));
     if (edited && !hasMarkers(onDisk) && kindOf(path, situation.policy) !== "evidence") {

@@ -6,7 +6,12 @@ import { renumbered } from "./inputs.js";
 import { readText, type Situation } from "./situation.js";
 
 /** The lines of `text` that a renumbered side has too, with an old ID that was not rewritten. */
-export async function mentionsIn(situation: Situation, path: string, text: string, bySide: Sides<Move[]>): Promise<Fault[]> {
+export async function mentionsIn(
+  situation: Situation,
+  path: string,
+  text: string,
+  bySide: Sides<Move[]>,
+): Promise<Fault[]> {
   const after = await renumbered(situation, path, bySide);
   const stale = new Map<string, Move[]>();
   for (const side of ["ours", "theirs"] as const) {

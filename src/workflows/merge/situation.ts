@@ -35,7 +35,10 @@ export interface Situation extends Project, Stages {
 export async function readSituation(project: Project, options: BaseOptions): Promise<Situation> {
   const repository = await openRepository({ repoRoot: project.root, backend: "native" });
   if (!repository.workTree) {
-    throw new CannotCheck({ message: "a bare repository has no merge to mend", help: "run the command in a work tree" });
+    throw new CannotCheck({
+      message: "a bare repository has no merge to mend",
+      help: "run the command in a work tree",
+    });
   }
   const git = await gitOptionsFor(project.root);
   const head = await mustResolve(repository, "HEAD");
@@ -53,19 +56,26 @@ export async function readSituation(project: Project, options: BaseOptions): Pro
   };
   // `cherry-pick -n` and `stash pop` name no commit. What they bring is in the index, as is all that an idle run mends.
   const whole = operation ? mapSides(operation, at) : { base: at(head), ours: at(head), theirs: staged };
-  const sides = mapSides(whole, (files, side): Files => ({
-    // Git's own stages know of renames, of `--mainline` and of several merge bases.
-    async read(path) {
-      const conflict = stages.unmerged.get(path);
-      return conflict ? conflict[side] && repository.readBlob(conflict[side].id) : files.read(path);
-    },
-  }));
+  const sides = mapSides(
+    whole,
+    (files, side): Files => ({
+      // Git's own stages know of renames, of `--mainline` and of several merge bases.
+      async read(path) {
+        const conflict = stages.unmerged.get(path);
+        return conflict ? conflict[side] && repository.readBlob(conflict[side].id) : files.read(path);
+      },
+    }),
+  );
 
   const trunk = (published.source === "head" ? undefined : published.commit) ?? operation?.ours ?? head;
   const forkOf = async (commit: string | undefined): Promise<string | undefined> =>
     commit && (await repository.mergeBases(commit, trunk))[0];
   const commits = operation ?? { base: head, ours: head, theirs: stages.unmerged.size > 0 ? undefined : head };
-  const forks = { base: await forkOf(commits.base), ours: await forkOf(commits.ours), theirs: await forkOf(commits.theirs) };
+  const forks = {
+    base: await forkOf(commits.base),
+    ours: await forkOf(commits.ours),
+    theirs: await forkOf(commits.theirs),
+  };
   const inherited = mapSides(forks, (fork) => (fork ? at(fork) : sides.base));
 
   const changedBy = async (side: "ours" | "theirs"): Promise<Set<string>> =>
@@ -85,7 +95,11 @@ export function ledgerVersion(bytes: Uint8Array | undefined, path: string): Ledg
 }
 
 /** `HEAD` is the last resort for a check. In a merge it is just one of the sides, and says nothing. */
-export async function publishedLedger(repository: Repository, base: Base, path: string): Promise<LedgerVersion | undefined> {
+export async function publishedLedger(
+  repository: Repository,
+  base: Base,
+  path: string,
+): Promise<LedgerVersion | undefined> {
   if (base.source === "head" || !base.commit) return undefined;
   return ledgerVersion(await repository.snapshot(base.commit).read(path), path);
 }
