@@ -16,13 +16,16 @@ export type { Support } from "./ptx/targets.js";
 export { type AuditOptions, type AuditReport, auditHistory, type TimelineStep } from "./workflows/audit.js";
 export { type CheckOptions, check } from "./workflows/check.js";
 export { type CheckAbiHistoryOptions, checkAbiHistory } from "./workflows/check-abi-history.js";
+export { type CheckIntrinsicsOptions, checkIntrinsics } from "./workflows/check-intrinsics.js";
 export { type CheckStagedOptions, checkStaged } from "./workflows/check-staged.js";
 export { type DiffOptions, type DiffReport, diff } from "./workflows/diff.js";
 export { type ExplainOptions, type ExplainReport, explain } from "./workflows/explain.js";
 export { type GenerateOptions, type GenerateReport, generate } from "./workflows/generate.js";
 export { type LogOptions, type LogReport, logId, type RowEvent } from "./workflows/log.js";
+export { buildManual, type ManualOptions, type ManualReport } from "./workflows/manual.js";
 export { type ProbeOptions, type ProbeReport, probe } from "./workflows/probe.js";
 export { type ReadLedgerOptions, type ReadOptions, readCatalog, readLedger } from "./workflows/read.js";
+export { type ShowOptions, type ShowReport, show } from "./workflows/show.js";
 
 /** Types a rule of the caller's own, for the `rules` option or a policy's `rule_modules`. */
 export function defineRule(rule: OwnRule): OwnRule {

@@ -110,6 +110,6 @@ test("explain takes a rule's ID, its short name, a finding's head or a group", (
   const sandbox = new Sandbox();
   const ids = (name: string) => sandbox.json("explain", name).rules.map(({ id }) => id);
   expect(["revived", "error[ledger/revived]"].map(ids)).toEqual([["ledger/revived"], ["ledger/revived"]]);
-  expect(ids("probe")).toEqual(["probe/mismatch", "probe/rejected"]);
+  expect(ids("evidence")).toEqual(["evidence/missing", "evidence/stale"]);
   expect(sandbox.cli("explain", "ledger/revived").stdout).toMatch(/^ledger\/revived \(error\).*Why: .*Fix: /s);
 });

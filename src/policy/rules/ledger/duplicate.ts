@@ -56,7 +56,8 @@ function rivalsOf(fresh: readonly Row[], rows: readonly Row[], settled: number):
   const rivals: Row[] = [];
   for (let index = 0; index < settled; index++) {
     const row = rows[index] as Row;
-    if (names.has(row.catalogId) || keys.has(row.operationKey) || (ids.size > 0 && ids.has(row.abiId))) rivals.push(row);
+    if (names.has(row.catalogId) || keys.has(row.operationKey) || (ids.size > 0 && ids.has(row.abiId)))
+      rivals.push(row);
   }
   return rivals;
 }
