@@ -42,3 +42,29 @@ test("a branch is judged by the base's policy, and one mistake is one finding", 
   repo.commit({ [LEDGER]: `${repo.read(LEDGER)}[` });
   expect(found(repo.json("check-intrinsics", "main", "--recorded"))).toEqual([`ledger/invalid ${LEDGER}`]);
 });
+
+test("a catalog moves as the manual says: the waiver first, then the move", async () => {
+  const repo = await ownedRepository();
+  const moveOnBranch = (name: string) => {
+    repo.git("checkout", "--quiet", "-b", name, "main");
+    repo.git("mv", "catalog", "gpu");
+    repo.write({ [POLICY]: repo.read(POLICY).replace("schema = 1\n", 'schema = 1\ncatalog.directory = "gpu"\n') });
+    repo.cli("generate");
+    repo.commit();
+    return repo.json("check-intrinsics", "main", "--recorded");
+  };
+  expect(found(moveOnBranch("early"))).toEqual([`ledger/deleted ${LEDGER}`]);
+
+  repo.git("checkout", "--quiet", "main");
+  repo.commit({
+    [POLICY]: `schema = 1\n[[waiver]]\nrule = "ledger/deleted"\npath = "${LEDGER}"\nreason = "It moves to gpu/."\n`,
+  });
+  expect(moveOnBranch("move")).toMatchObject({ status: 0, findings: [] });
+
+  repo.git("checkout", "--quiet", "main");
+  repo.git("merge", "--quiet", "move");
+  expect(repo.json("audit").status).toBe(0);
+  expect(found(repo.replace("gpu/abi-v1.toml", '"dp4a_s32"', '"other"').json("check-abi-history"))).toEqual([
+    "ledger/entry-changed gpu/abi-v1.toml",
+  ]);
+});

@@ -57,6 +57,15 @@ test.each([
   expect(repo.exists(NAMES)).toBe(true);
 });
 
+test("an emitter that reorders the catalog changes no other file", async () => {
+  const repo = await withEmitter();
+  repo.commit({ [POLICY]: repo.read(POLICY).replace('"catalog"', '"probes"') });
+  repo.cli("generate");
+  repo.replace(MODULE, "entries.map", "entries.reverse().map");
+
+  expect(repo.json("generate").written).toEqual([NAMES]);
+});
+
 test("code that is only staged, or only in a commit, is never run", async () => {
   const repo = await withEmitter();
   const trap = `import { writeFileSync } from "node:fs"; writeFileSync(${JSON.stringify(repo.path("ran"))}, ""); ${emitter}`;

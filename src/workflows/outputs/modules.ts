@@ -24,12 +24,24 @@ export async function runOwnEmitters(policy: Policy, catalog: Catalog, trust: Tr
     const help = "export default a function that takes the catalog and returns [{ path, body, source }]";
     if (typeof emit !== "function")
       throw new CannotCheck({ path: module, message: "its default export is not a function", help });
-    const files = filesSchema.safeParse(await blame(module, () => emit(catalog)));
+    const files = filesSchema.safeParse(await blame(module, () => emit(withOwnLists(catalog))));
     if (!files.success)
       throw wrongShape(module, `the emitter ${name} did not return a list of files`, files.error, help);
     emitted.push({ name, directory, files: files.data });
   }
   return emitted;
+}
+
+/** Our own files are built later, so an emitter that sorts a list in place must not reorder them. */
+function withOwnLists(catalog: Catalog): Catalog {
+  const { families, entries, retired, excluded } = catalog;
+  return {
+    ...catalog,
+    families: families.map((family) => ({ ...family, entries: [...family.entries] })),
+    entries: [...entries],
+    retired: [...retired],
+    excluded: [...excluded],
+  };
 }
 
 const TAKEN_GROUPS = new Set([UNVERIFIED, ...allRules.map(({ id }) => id)].map((id) => id.split("/")[0]));
