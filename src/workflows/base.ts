@@ -33,7 +33,7 @@ export async function findBase(repository: Repository, options: BaseOptions = {}
 
   const { names, found } = await findPublished(repository, options);
   if (event?.kind === "push") {
-    const published = found ? [found.ref] : names;
+    const published = found ? [(await repository.refName(found.ref)) ?? found.ref] : names;
     if (event.isDefault || published.some((name) => branchName(name) === event.branch))
       return pushBase(repository, event);
   }

@@ -1,7 +1,7 @@
 import type { Problem } from "../../core/finding.js";
 import { compareAbiIds } from "../../ledger/abi-id.js";
 import { sameIdentity, sameRow } from "../../ledger/diff.js";
-import type { Ledger } from "../../ledger/model.js";
+import type { Ledger, Row } from "../../ledger/model.js";
 import type { LedgerPolicy } from "../../policy/policy.js";
 import { baseline, type JudgedLedger } from "../../policy/rules/ledger/judge.js";
 import type { BranchGraph } from "./branch-graph.js";
@@ -48,11 +48,17 @@ export class PublishedRows {
     if (ledgers.size < 2) return [...ledgers][0];
 
     // After a criss-cross merge the bases can disagree, as one may hold a draft that was renumbered when it landed.
-    const tip = (await this.atTip()) as Ledger;
-    const rows = [...ledgers].flatMap((ledger) => ledger.rows);
-    const held = new Map(rows.map((row) => [`${row.abiId} ${row.operationKey}`, row]));
-    for (const row of rows) if (row.status === "tombstone") held.set(`${row.abiId} ${row.operationKey}`, row);
-    return { ...tip, rows: tip.rows.flatMap((row) => held.get(`${row.abiId} ${row.operationKey}`) ?? []) };
+    const tip = (await this.atTip()) ?? ([...ledgers][0] as Ledger);
+    const key = (row: Row): string => `${row.abiId} ${row.operationKey}`;
+    const statuses = new Map<string, Row["status"]>();
+    for (const row of [...ledgers].flatMap(({ rows }) => rows)) {
+      if (statuses.get(key(row)) !== "tombstone") statuses.set(key(row), row.status);
+    }
+    const rows = tip.rows.flatMap((row) => {
+      const status = statuses.get(key(row));
+      return status ? { ...row, status } : [];
+    });
+    return { ...tip, rows };
   }
 
   async atTip(): Promise<Ledger | undefined> {
