@@ -124,10 +124,3 @@ export function outputRoots(policy: Policy): string[] {
 export function isInput(path: string, policy: Policy): boolean {
   return path === policy.path || policy.catalog.inputs.some((input) => isWithin(path, input));
 }
-
-/** A branch's own layout under the base's verdicts, so that a change cannot excuse itself. */
-export function heldTo(base: Policy, own: Policy): Policy {
-  const terms = ({ rule, id, commit, path }: Waiver): string => JSON.stringify([rule, id, commit, path]);
-  const granted = new Set(base.waivers.map(terms));
-  return { ...own, severities: base.severities, waivers: own.waivers.filter((waiver) => granted.has(terms(waiver))) };
-}

@@ -1,9 +1,9 @@
 import { CannotCheck } from "../core/errors.js";
 import { combineReports, type Report, runGate } from "../core/report.js";
 import type { Repository } from "../git/model.js";
+import { heldTo, policyNotes } from "../policy/base-policy.js";
 import { loadPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
-import { heldTo } from "../policy/resolve.js";
 import { checkPendingLedgers, findJudge } from "./check-pending.js";
 import { checkIfCatalog, hasCatalog } from "./check-snapshot.js";
 import type { CheckStagedOptions } from "./check-staged.js";
@@ -44,7 +44,8 @@ export async function checkIndex(repository: Repository, options: IndexOptions):
     settled ? undefined : runGate(CHECK, () => checkIfCatalog({ ...subject, policy, snapshot, changed })),
     checkPendingLedgers(repository, { ...options, snapshot, judge }),
   ]);
-  return combineReports(withoutEchoes([...reports, ...(outputs ? [outputs] : []), ledgers]));
+  const report = combineReports(withoutEchoes([...reports, ...(outputs ? [outputs] : []), ledgers]));
+  return judge ? { ...report, notes: [...report.notes, ...policyNotes(judge.policy, own)] } : report;
 }
 
 function wantsRegeneration(policy: Policy): boolean {

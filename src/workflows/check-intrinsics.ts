@@ -1,6 +1,8 @@
 import { combineReports, type Report, runGate } from "../core/report.js";
 import { workTree } from "../core/work-tree.js";
 import { openRepository } from "../git/repository.js";
+import { policyNotes } from "../policy/base-policy.js";
+import { loadPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
 import { checkWorkTree } from "./check.js";
 import { checkAbiHistory } from "./check-abi-history.js";
@@ -28,7 +30,12 @@ export function checkIntrinsics(options: CheckIntrinsicsOptions = {}): Promise<R
       await runGate("probe", () => probeAll(nested)),
       await checkAbiHistory({ ...options, repoRoot }),
     ];
-    return combineReports(withoutEchoes(reports));
+    const report = combineReports(withoutEchoes(reports));
+    // If the work tree's policy is broken, the first gate has said so.
+    const own = await loadPolicy(workTree(repoRoot), options).catch(() => undefined);
+    return nested.judgedBy && own
+      ? { ...report, notes: [...report.notes, ...policyNotes(nested.judgedBy, own)] }
+      : report;
   });
 }
 

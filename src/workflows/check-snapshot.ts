@@ -2,9 +2,9 @@ import { posix } from "node:path";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
 import type { Repository } from "../git/model.js";
+import { heldTo } from "../policy/base-policy.js";
 import { findPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
-import { heldTo } from "../policy/resolve.js";
 import { CHECK, checkOutputs } from "./outputs/review.js";
 import type { Subject } from "./outputs/subject.js";
 

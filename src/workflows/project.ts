@@ -1,9 +1,9 @@
 import type { Snapshot } from "../core/snapshot.js";
 import { workTree } from "../core/work-tree.js";
+import { heldTo } from "../policy/base-policy.js";
 import { loadPolicy } from "../policy/load.js";
 import type { OwnRule } from "../policy/own-rule.js";
 import type { Policy, PolicyOptions } from "../policy/policy.js";
-import { heldTo } from "../policy/resolve.js";
 import { findRoot } from "./root.js";
 
 export { findRoot };

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openRepository } from "../../src/git/repository.js";
-import { presetPolicy } from "../../src/policy/load.js";
+import { presetPolicy } from "../../src/policy/presets.js";
 import { check } from "../../src/workflows/check.js";
 import { checkSnapshot } from "../../src/workflows/check-snapshot.js";
 import { found, ownedRepository, POLICY, SHARD } from "../support/owned.js";

@@ -7,11 +7,11 @@ import { expect, test } from "vitest";
 import * as z from "zod";
 import { UNVERIFIED } from "../../src/core/report.js";
 import { memorySnapshot } from "../../src/core/snapshot.js";
+import { heldTo } from "../../src/policy/base-policy.js";
 import { judge } from "../../src/policy/engine.js";
 import { glanceAtPolicy } from "../../src/policy/glance.js";
 import { loadPolicy } from "../../src/policy/load.js";
 import { PRESETS } from "../../src/policy/presets.js";
-import { heldTo } from "../../src/policy/resolve.js";
 import { policySchema } from "../../src/policy/schema.js";
 import { projectRoot, Sandbox } from "../support/sandbox.js";
 

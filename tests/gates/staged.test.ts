@@ -129,7 +129,8 @@ test("a change cannot excuse itself; its waiver lands first", async () => {
   const repo = await ownedRepository();
   const waiver = `schema = 1\n[[waiver]]\nrule = "generated/hand-edit"\npath = "${PROBES}"\nreason = "A trial."\n`;
   for (const policy of [waiver, 'schema = 1\nrules."generated/hand-edit" = "off"']) {
-    expect(found(await staged(stage(edit(repo).write({ [POLICY]: policy }))))).toEqual(HAND_EDIT);
+    const report = await staged(stage(edit(repo).write({ [POLICY]: policy })));
+    expect([found(report), report.notes]).toEqual([HAND_EDIT, [expect.stringContaining("do not count until")]]);
   }
 
   repo.git("reset", "--quiet", "--hard");
