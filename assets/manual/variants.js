@@ -1,6 +1,7 @@
 // An operation's page shows one variant at a time: the one in the URL's fragment, or else the first.
 (() => {
   const MANY = 12;
+  const LONG_NAME = 44;
   const box = document.querySelector(".variants");
   const rows = [...box.querySelectorAll("tbody tr")];
   const cases = [...document.querySelectorAll(".case")];
@@ -67,7 +68,10 @@
     box.before(input);
   }
 
-  box.style.setProperty("--longest", Math.max(...rows.map((row) => textOf(row, "name").length)));
+  box.classList.toggle(
+    "long-names",
+    rows.some((row) => textOf(row, "name").length > LONG_NAME),
+  );
   box.hidden = rows.length === 1;
   box.after(shown);
   arrive();

@@ -126,7 +126,9 @@ describe("GenX", () => {
     expect(manual.read("toy-arithmetic/README.md")).toMatch(
       /These work on every lane.*## negate\n\nSubtract from zero/s,
     );
-    expect(manual.read("toy-internals/llvm-genx-mark-here.md")).toMatch(/marks a place.*The back end inserts it/s);
+    expect(manual.read("toy-internals/llvm-genx-mark-here.md")).toMatch(
+      /marks a place.*\|arg0\|`any`\|a label, `0` for none\|.*The back end inserts it/s,
+    );
     expect(manual.read("licence.md")).toContain(
       "```\nCopyright the intrinsic-ledger project.\nSPDX-License-Identifier: Apache-2.0\n```",
     );

@@ -47,7 +47,12 @@ export async function readRecords(
 }
 
 async function readHistory({ root, policy }: Project, options: ProjectOptions): Promise<Records["historyOf"]> {
-  const { timeline, outcome, findings } = await auditHistory({ ...options, repoRoot: root });
+  const { timeline, outcome, findings } = await auditHistory({
+    repoRoot: root,
+    policy: options.policy,
+    preset: options.preset,
+    backend: options.backend,
+  });
   if (timeline.length === 0 && outcome === "unverified") {
     const shallow = findings.some(({ message }) => message.includes("shallow"));
     return () => (shallow ? "Unknown: this is a shallow clone." : "Unknown: no Git history could be read.");

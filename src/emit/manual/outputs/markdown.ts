@@ -8,7 +8,7 @@ import { alignListings, chartTable, variantTable } from "./tables.js";
 /** GitHub shows a folder's README.md, and no index.md. */
 const fileOf = (path: string): string => `${path.replace(/(^|\/)index$/, "$1README")}.md`;
 
-/** GitHub cuts a rendered page short past 500 KiB. */
+/** GitHub does not render a very long page whole. */
 const MOST_BYTES = 500_000;
 
 export function renderMarkdown(manual: Manual): Map<string, string> {

@@ -24,7 +24,7 @@ function renderPage(page: Page, part: Page, home: Page, form: string): string {
   const hrefOf = (link: Pick<Link, "page" | "anchor">): string =>
     relativePath(page.path, `${link.page}.html`) + (link.anchor ? `#${link.anchor}` : "");
   const link = (to: Page): string =>
-    `<a href="${hrefOf({ page: to.path })}"${to === page ? ' aria-current="page"' : ""}>${escapeHtml(to.title)}</a>`;
+    `<a href="${hrefOf({ page: to.path })}"${to === page ? ' aria-current="page"' : ""}>${escapeHtml(menuLabel(to))}</a>`;
   const list = (pages: readonly Page[]): string =>
     `<ul>${pages.map((to) => `<li>${link(to)}${to === part ? neighbours() : ""}</li>`).join("")}</ul>`;
   const neighbours = (): string => (part.children.length > 0 ? list(around(part.children, page)) : "");
@@ -57,6 +57,10 @@ ${htmlBlocks(page.blocks, { hrefOf, paper: false })}
 </html>
 `;
 }
+
+/** A prefix that a whole manual shares would fill the menu's width. */
+const menuLabel = ({ title, topic }: Page): string =>
+  topic ? title.replace(/^(__builtin_[a-z\d]+_|llvm\.\w+\.)(?=.)/, "") : title;
 
 const isChapter = ({ path }: Page): boolean => path.includes("/");
 

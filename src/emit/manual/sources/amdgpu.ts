@@ -100,7 +100,7 @@ function entryOf({ name, result, params, argNames, attributes, features, remark 
   const args = params.map(({ type, constant }, n) => ({
     name: argNames[n] ?? `argument ${n + 1}`,
     type,
-    note: constant ? "Must be a constant." : type === "..." ? "Any further arguments." : "",
+    note: [constant ? "Must be a constant." : type === "..." ? "Any further arguments." : ""],
   }));
   const needs: Text = (features.match(/[^\s,|()]+|[,|()]/g) ?? []).map((part) =>
     part === "," ? " and " : part === "|" ? " or " : /[()]/.test(part) ? part : { code: part },
@@ -110,7 +110,7 @@ function entryOf({ name, result, params, argNames, attributes, features, remark 
     aliases: [],
     summary: [],
     prototype: `${declare(result, name)}(${list || "void"});`,
-    operands: [...(result === "void" ? [] : [{ name: "result", type: result, note: "" }]), ...args],
+    operands: [...(result === "void" ? [] : [{ name: "result", type: result, note: [] }]), ...args],
     attributes: attributes.map((attribute) => ({ name: attribute, meaning: MEANINGS.get(attribute) ?? "" })),
     targets: {
       brief: features.replaceAll(",", ", "),

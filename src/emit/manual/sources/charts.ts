@@ -1,11 +1,17 @@
 import type { Imported } from "../../../catalog/imported.js";
 import type { Catalog } from "../../../catalog/model.js";
-import { plural } from "../../../core/text.js";
+import { compareText, plural } from "../../../core/text.js";
 import { TARGETS } from "../../../ptx/targets.js";
 import { groupBy } from "../cases.js";
-import { type Block, type Chapter, heading, paragraph, table } from "../model.js";
+import { type Block, type Chapter, heading, paragraph } from "../model.js";
 import { chapterPath, variantsOf } from "../pages.js";
 import { proseText } from "../prose.js";
+
+const REASONS = {
+  "does-not-lower": "Does not lower.",
+  "ptxas-refuses": "Refused by ptxas.",
+  internal: "Internal to the compiler.",
+};
 
 export function supportChart(chapters: readonly Chapter[]): Block[] {
   const columns = TARGETS.map(({ name }) => name);
@@ -31,13 +37,15 @@ export function coverageChart({ families, entries, excluded }: Catalog, imported
   const catalogued = symbolsOf(entries);
   const total = imported.records.size;
   const left = total - new Set([...catalogued, ...excluded.map(({ symbol }) => symbol)]).size;
-  const byFamily = families.map((family) => ({
-    label: [family.title],
-    counts: [symbolsOf(family.entries).size, excluded.filter((record) => record.family === family.name).length],
-  }));
+  const byFamily = families
+    .toSorted((a, b) => compareText(a.title, b.title))
+    .map((family) => ({
+      label: [family.title],
+      counts: [symbolsOf(family.entries).size, excluded.filter((record) => record.family === family.name).length],
+    }));
   const reasons = [...groupBy(excluded, ({ reason, note }) => `${reason} ${note}`).values()].map((group) => [
-    group.flatMap(({ symbol }, n) => [n > 0 ? ", " : "", { code: symbol }]),
-    [`${group[0].reason.replaceAll("-", " ")}: `, ...proseText(group[0].note)],
+    paragraph({ strong: REASONS[group[0].reason] }, " ", ...proseText(group[0].note)),
+    paragraph(...group.flatMap(({ symbol }, n) => [n > 0 ? ", " : "", { code: symbol }])),
   ]);
   return [
     paragraph(
@@ -51,6 +59,6 @@ export function coverageChart({ families, entries, excluded }: Catalog, imported
     },
     heading("By family"),
     { kind: "bars", series: ["Catalogued", "Excluded"], rows: byFamily },
-    ...(reasons.length > 0 ? [heading("Excluded"), table(["Intrinsics", "Reason"], reasons)] : []),
+    ...(reasons.length > 0 ? [heading("Excluded"), { kind: "list" as const, items: reasons }] : []),
   ];
 }

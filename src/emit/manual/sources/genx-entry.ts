@@ -56,11 +56,12 @@ export function genxEntry(key: Literal, definition: Literal, source: GenxSource)
   const operands = all.map(({ value, to }, n) => ({
     name: names[n] ?? "",
     type: typeof value === "number" ? `typeof(${overloads[value] ?? `overload ${value}`})` : value,
-    note:
+    note: [
       text
         .slice(to, to + 300)
         .match(/^[ \t]*,?[ \t]*#+(.*)/)?.[1]
         ?.trim() ?? "",
+    ],
   }));
 
   const name = `llvm.genx.${`${key.value}`.replaceAll("_", ".")}`;

@@ -4,6 +4,7 @@ import { type Block, heading, type Manual, paragraph } from "../model.js";
 import { slugger } from "../slugs.js";
 import { type Passage, readPassages, splitTitle } from "./genx-comments.js";
 import { type GenxSource, genxEntry } from "./genx-entry.js";
+import { withOperandNotes } from "./genx-operands.js";
 import { readPythonData } from "./python-data.js";
 import { rstBlocks, rstText } from "./rst-prose.js";
 import { licenceNotice, type VendorEntry, type VendorTopic, vendorTopic } from "./vendor.js";
@@ -41,7 +42,7 @@ export function genxManual(source: GenxSource, fileName: string): Manual {
       title,
       introduction,
       notes,
-      topics: groups.map((group) => vendorTopic(topicOf(group, groups), "LLVM", anchorOf)),
+      topics: groups.map((group) => vendorTopic(withOperandNotes(topicOf(group, groups)), "LLVM", anchorOf)),
     })),
     appendices: [],
     targets: { label: "platform", values: source.platforms },
@@ -109,8 +110,9 @@ function topicOf({ passage, title, entries }: Group, neighbours: readonly Group[
   const body = passage?.body ?? "";
   const first = entries[0]?.name ?? "";
   // Several blocks can have one pattern, and then it tells none from another.
-  const alike = neighbours.filter((group) => group.title?.pattern === title?.pattern);
-  const pattern = title?.pattern.includes("*") && alike.length === 1 ? title.pattern : `${first}, …`;
+  const isUnique = (pattern: string): boolean =>
+    neighbours.filter((group) => group.title?.pattern === pattern).length === 1;
+  const pattern = title?.pattern.includes("*") && isUnique(title.pattern) ? title.pattern : `${first}, …`;
   const own = new Map(
     [...body.matchAll(/^[* ]*``(llvm\.genx[\w.]*?)(?:\.?<[^`]*)?`` *: *(\S.*)/gm)].map(([, name, summary]) => [
       name,

@@ -1,5 +1,5 @@
 import { cases } from "../cases.js";
-import { type Block, paragraph, type Text, type Topic, table, type Variant } from "../model.js";
+import { type Block, paragraph, plainText, type Text, type Topic, table, type Variant } from "../model.js";
 
 /** What the other vendors' files say of one intrinsic. */
 export interface VendorEntry {
@@ -7,7 +7,7 @@ export interface VendorEntry {
   aliases: readonly string[];
   summary: Text;
   prototype: string;
-  operands: readonly { name: string; type: string; note: string }[];
+  operands: readonly { name: string; type: string; note: Text }[];
   attributes: readonly { name: string; meaning: string }[];
   /** Where it runs: as the source writes it, in a sentence, and as the values of the filter. */
   targets: { brief: string; sentence: Text; values: readonly string[] };
@@ -20,15 +20,17 @@ export interface VendorTopic {
   summary: Text;
   description: readonly Block[];
   entries: readonly VendorEntry[];
+  /** It has prose, though perhaps only beside its operands. */
+  documented?: boolean;
 }
 
 /** `anchorOf` must be one `slugger()` for the whole manual. */
 export function vendorTopic(
-  { name, summary, description, entries }: VendorTopic,
+  { name, summary, description, entries, documented }: VendorTopic,
   language: string,
   anchorOf: (name: string) => string,
 ): Topic {
-  const undocumented = description.length === 0 && summary.length === 0;
+  const undocumented = description.length === 0 && summary.length === 0 && !documented;
   const members = entries.map((entry) => {
     const variant: Variant = {
       anchor: anchorOf(entry.name),
@@ -71,9 +73,9 @@ export function vendorTopic(
 
 function operandTable(operands: VendorEntry["operands"]): Block[] {
   if (operands.length === 0) return [paragraph("None.")];
-  const noted = operands.some(({ note }) => note !== "");
-  const rows = operands.map(({ name, type, note }) => [[name], [{ code: type }], ...(noted ? [[note]] : [])]);
-  return [table(["Operand", "Type", ...(noted ? ["Note"] : [])], rows)];
+  const noted = operands.some(({ note }) => plainText(note) !== "");
+  const rows = operands.map(({ name, type, note }) => [[name], [{ code: type }], ...(noted ? [note] : [])]);
+  return [table(["Operand", "Type", ...(noted ? ["Meaning"] : [])], rows)];
 }
 
 function attributeTable(attributes: VendorEntry["attributes"]): Block[] {
