@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { readJson } from "../core/document.js";
 import { digest } from "../core/hash.js";
@@ -59,7 +60,7 @@ export async function readRouteEvidence(
   for (const { name } of families) {
     const path = routeEvidencePath(directory, name);
     const bytes = await snapshot.read(path);
-    if (bytes) files.set(name, mustValidate(readJson(bytes, path), fileSchema));
+    if (bytes) files.set(name, parseRouteFile(bytes, path));
   }
   return {
     files,
@@ -88,33 +89,42 @@ export function routeEvidenceText(
   old: RouteFile | undefined,
   runs: readonly StageRun[],
 ): string {
-  const runOf = (stage: RouteStage): StageRun | undefined =>
-    runs.find((run) => run.stage === stage && family.entries.some((entry) => run.proofs.has(entry.id)));
   const stages = ROUTE_STAGES.map((stage) => {
-    const run = runOf(stage);
-    const [before, tools] = [old?.tools[stage], run?.tools ?? old?.tools[stage]].map((by) => by && sortedJson(by));
-    return { stage, run, tools, keepsOld: before === tools };
+    const run = runs.find((run) => run.stage === stage && family.entries.some(({ id }) => run.proofs.has(id)));
+    const tools = run?.tools ?? old?.tools[stage];
+    return { stage, run, tools, keepsOld: isDeepStrictEqual(tools, old?.tools[stage]) };
   });
   const entries = family.entries.flatMap((entry) => {
     const proofs = stages.flatMap(({ stage, run, keepsOld }) => {
       const proof = run?.proofs.get(entry.id) ?? (keepsOld ? currentProofs(old, entry)[stage] : undefined);
       return proof && omission(entry, routeOf(stage)) === undefined ? [[stage, proof] as const] : [];
     });
-    const record = { digest: bindingDigest(entry), stages: Object.fromEntries(proofs) };
-    return proofs.length > 0 ? `"${entry.id}": ${JSON.stringify(record)}` : [];
+    return proofs.length > 0 ? [[entry.id, { digest: bindingDigest(entry), stages: Object.fromEntries(proofs) }]] : [];
   });
-  const block = (lines: readonly string[]): string => `{${lines.map((line) => `\n    ${line}`).join(",")}\n  }`;
-  return `{
-  "schema": 1,
-  "family": "${family.name}",
-  "tools": ${block(stages.flatMap(({ stage, tools }) => (tools ? `"${stage}": ${tools}` : [])))},
-  "entries": ${block(entries.sort(compareText))}
-}
-`;
+  const tools = Object.fromEntries(stages.flatMap(({ stage, tools }) => (tools ? [[stage, tools]] : [])));
+  return formatRouteFile({ schema: 1, family: family.name, tools, entries: Object.fromEntries(entries) });
 }
 
-function sortedJson(versions: Record<string, string>): string {
-  return JSON.stringify(versions, Object.keys(versions).sort());
+/** Throws `InvalidInput` for a file that is not route evidence. */
+export function parseRouteFile(bytes: Uint8Array, path: string): RouteFile {
+  return mustValidate(readJson(bytes, path), fileSchema);
+}
+
+/** One line for each stage's tools and for each entry, in an order that depends on the content alone. */
+export function formatRouteFile({ family, tools, entries }: RouteFile): string {
+  const block = (members: Record<string, object>, json: (value: object) => string): string =>
+    `{${Object.entries(members)
+      .sort(([a], [b]) => compareText(a, b))
+      .map(([key, value]) => `\n    ${JSON.stringify(key)}: ${json(value)}`)
+      .join(",")}\n  }`;
+  const keys = ["digest", "stages", ...ROUTE_STAGES, "target", "refusal", "kind", "tool", "words"];
+  return `{
+  "schema": 1,
+  "family": ${JSON.stringify(family)},
+  "tools": ${block(tools, (versions) => JSON.stringify(versions, Object.keys(versions).sort()))},
+  "entries": ${block(entries, (record) => JSON.stringify(record, keys))}
+}
+`;
 }
 
 function currentProofs(file: RouteFile | undefined, entry: Definition): Partial<Record<RouteStage, RouteProof>> {
