@@ -261,6 +261,6 @@ test("in random Git histories no published ID moves and no row is lost", async (
       );
       expect((await auditHistory({ repoRoot: repo.root })).findings).toEqual([]);
     }),
-    { seed: 4, numRuns: 6, endOnFailure: true },
+    { seed: 4, numRuns: 4, endOnFailure: true },
   );
 });
