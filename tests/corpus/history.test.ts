@@ -72,11 +72,13 @@ describe.skipIf(lacks(existsSync(corpus)))("cuda-oxide's history", () => {
     const repo = withLedger(version(781));
     repo.commit({ [LEDGER]: published(818) });
     // A new row with a high ID would put every later one out of order.
-    const later = /i09/.test(fault) ? [] : [829, 853];
+    const canGrow = !/i09/.test(fault);
     repo.commit({ [LEDGER]: published(821) });
     const commit = repo.commit({ [LEDGER]: plant(published(821)) });
     repo.commit({ "README.md": "hello" });
-    for (const rows of later) repo.commit({ [LEDGER]: rows === 829 ? plant(published(rows)) : published(rows) });
+    const lasting = plant(published(829));
+    if (canGrow && lasting) repo.commit({ [LEDGER]: lasting });
+    if (canGrow) repo.commit({ [LEDGER]: published(853) });
 
     for (const report of [await repo.audit(), await repo.check({ baseRef: `${commit}~` })]) {
       expect(faults(report)).toEqual([`${fault} ${commit}`]);

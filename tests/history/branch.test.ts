@@ -204,6 +204,14 @@ describe("the index", () => {
     expect(await staged(repo)).toEqual(["ledger/entry-removed i0002"]);
   });
 
+  test("answers for a fault that a merge brings in", async () => {
+    const repo = Story.start();
+    repo.on("bad", "main").rows(add, unsafe(mul));
+    repo.on("main").git("merge", "--no-ff", "--no-commit", "bad");
+
+    expect(await staged(repo)).toEqual(["ledger/entry-changed i0002"]);
+  });
+
   test("counts MERGE_HEAD as a parent", async () => {
     const repo = Story.start();
     repo.rows(add, mul, div);

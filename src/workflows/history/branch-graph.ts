@@ -81,13 +81,18 @@ export async function readBranch(
   };
   for (const { id, parents } of commits) known.set(id, await basesOf(parents));
 
-  const steps: Step[] = (
-    branch.commits === "each" ? commits : heads.filter((id) => inside.has(id)).map((id) => ({ id, parents: undefined }))
-  ).map(({ id, parents }) => {
-    const bases = known.get(id) ?? [];
-    return { id, parents: parents ?? bases, bases, reported: branch.commits !== "none" };
-  });
-  if (branch.pending) steps.push({ id: PENDING, parents: heads, bases: await basesOf(heads), reported: true });
+  const ends = heads.filter((id) => inside.has(id)).map((id) => ({ id, parents: known.get(id) ?? [] }));
+  const steps: Step[] = (branch.commits === "each" ? commits : ends).map(({ id, parents }) => ({
+    id,
+    parents,
+    bases: known.get(id) ?? [],
+    reported: branch.commits !== "none",
+  }));
+  if (branch.pending) {
+    // Where no commit is reported, a merge answers for the faults that it brings in from an unpublished branch.
+    const parents = heads.flatMap((id, n) => (n > 0 && branch.commits === "none" ? (known.get(id) ?? id) : id));
+    steps.push({ id: PENDING, parents, bases: await basesOf(heads), reported: true });
+  }
   const end = branch.pending ? PENDING : (heads[0] as string);
   return { branch, steps, end, range: [...inside], ledgers, files, pending: answer.pending };
 }

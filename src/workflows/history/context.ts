@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import type { Snapshot } from "../../core/snapshot.js";
 import { type FileSystem, openRepository, type Repository } from "../../git/repository.js";
-import { findPolicy, loadPolicy, presetPolicy } from "../../policy/load.js";
+import { findPolicy, loadPolicy } from "../../policy/load.js";
 import type { LedgerPolicy, Policy, PolicyOptions } from "../../policy/policy.js";
+import { PRESETS, presetPolicy } from "../../policy/presets.js";
 import type { Rule } from "../../policy/rule.js";
 import { ledgerRules } from "../../policy/rules/ledger/index.js";
 import type { LedgerStep } from "../../policy/rules/ledger/step.js";
-import { PRESETS } from "../../policy/schema.js";
 import { findRoot, type ProjectOptions } from "../project.js";
 
 export interface HistoryOptions extends ProjectOptions {

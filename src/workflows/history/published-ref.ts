@@ -1,6 +1,7 @@
 import type { Repository } from "../../git/model.js";
-import { findPolicy, loadPolicy, presetPolicy } from "../../policy/load.js";
+import { findPolicy, loadPolicy } from "../../policy/load.js";
 import type { Policy, PolicyOptions } from "../../policy/policy.js";
+import { presetPolicy } from "../../policy/presets.js";
 
 export interface PublishedRef {
   /** As the policy spells it. */
