@@ -5,12 +5,10 @@ import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 rmSync(`${root}dist/bin`, { recursive: true, force: true });
-await build({
+const common = {
   absWorkingDir: root,
-  entryPoints: { "intrinsic-ledger": "src/cli/main.ts" },
   outdir: "dist/bin",
   bundle: true,
-  splitting: true,
   format: "esm",
   platform: "node",
   target: "node20",
@@ -19,5 +17,9 @@ await build({
     js: 'import { createRequire as __createRequire } from "node:module";\nconst require = __createRequire(import.meta.url);',
   },
   logLevel: "warning",
-});
+};
+await Promise.all([
+  build({ ...common, entryPoints: ["src/cli/main.ts"], splitting: true }),
+  build({ ...common, entryPoints: { "intrinsic-ledger": "src/cli/entry.ts" }, external: ["./main.js"] }),
+]);
 chmodSync(`${root}dist/bin/intrinsic-ledger.js`, 0o755);
