@@ -1,8 +1,8 @@
 - id: intrinsic-ledger
   name: intrinsic-ledger
   description: Judges the staged ledger, catalog and generated files.
-  entry: intrinsic-ledger hook pre-commit
-  language: node
+  entry: hooks/from-checkout pre-commit
+  language: script
   stages: [pre-commit]
   always_run: true
   pass_filenames: false
@@ -11,8 +11,8 @@
 - id: intrinsic-ledger-merge
   name: intrinsic-ledger
   description: Judges the result of a merge that had no conflict.
-  entry: intrinsic-ledger hook pre-merge-commit
-  language: node
+  entry: hooks/from-checkout pre-merge-commit
+  language: script
   stages: [pre-merge-commit]
   always_run: true
   pass_filenames: false
@@ -21,8 +21,8 @@
 - id: intrinsic-ledger-push
   name: intrinsic-ledger
   description: Judges the commits that are about to be pushed.
-  entry: intrinsic-ledger hook pre-push
-  language: node
+  entry: hooks/from-checkout pre-push
+  language: script
   stages: [pre-push]
   always_run: true
   pass_filenames: false

@@ -37,7 +37,10 @@ test("in a guarded repository, init only installs the hooks", () => {
 
 test("a misspelt family, or a folder outside Git, is refused before anything is written", () => {
   const repo = Sandbox.repository();
-  expect(repo.json("init", "--family", "dotprd")).toMatchObject({ status: 2, findings: [{ help: "did you mean dotprod?" }] });
+  expect(repo.json("init", "--family", "dotprd")).toMatchObject({
+    status: 2,
+    findings: [{ help: "did you mean dotprod?" }],
+  });
   const folder = new Sandbox();
   expect(folder.json("init")).toMatchObject({ status: 2, findings: [{ help: "run: git init" }] });
   expect([repo.exists("catalog"), folder.exists("catalog")]).toEqual([false, false]);

@@ -1,10 +1,21 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ownedRepository, PROBES, SHARD } from "../support/owned.js";
 import { lacks, projectRoot, Sandbox } from "../support/sandbox.js";
-import { addServer, breakLedger, expectBlocked, expectPassed, install, LEDGER, ledgerRepository, linkPackage, tryCommit } from "./story.js";
+import {
+  addServer,
+  breakLedger,
+  expectBlocked,
+  expectPassed,
+  install,
+  LEDGER,
+  ledgerRepository,
+  linkPackage,
+  script,
+  tryCommit,
+} from "./story.js";
 
 const has = (program: string) => !spawnSync(program, ["--help"]).error;
 const own = (path: string) => readFileSync(join(projectRoot, path), "utf8");
@@ -36,8 +47,8 @@ function expectGuarded(repo: Sandbox, manager: string, env = {}) {
 
 test.skipIf(lacks(has("lefthook")))("the lefthook snippet guards commits, merges and pushes", () => {
   const repo = linkPackage(ledgerRepository());
-  const [settings = "", script = ""] = snippets("lefthook");
-  repo.commit({ "lefthook.yml": settings, ".lefthook/pre-push/intrinsic-ledger.sh": script });
+  const [settings = "", line = ""] = snippets("lefthook");
+  repo.commit({ "lefthook.yml": settings, ".lefthook/pre-push/intrinsic-ledger.sh": line });
   repo.git("add", "--chmod=+x", ".lefthook/pre-push/intrinsic-ledger.sh");
   repo.git("commit", "--quiet", "--message", "Make the script executable");
   repo.git("reset", "--quiet", "--hard");
@@ -48,13 +59,15 @@ test.skipIf(lacks(has("lefthook")))("the lefthook snippet guards commits, merges
 
 test.skipIf(lacks(has("pre-commit")))("the pre-commit framework's hooks guard commits, merges and pushes", () => {
   const source = Sandbox.repository();
-  // The framework would fetch our dependencies from the registry, so here it takes the command from PATH.
-  const rev = source.commit({ ".pre-commit-hooks.yaml": own(".pre-commit-hooks.yaml").replaceAll("language: node", "language: system") });
+  script(source, "hooks/from-checkout", own("hooks/from-checkout"));
+  const rev = source.commit({ ".pre-commit-hooks.yaml": own(".pre-commit-hooks.yaml") });
   const repo = linkPackage(ledgerRepository());
-  const settings = snippets("pre-commit")[0]?.replace("URL_OF_THIS_REPOSITORY", source.root).replace("A_TAG", `"${rev}"`);
+  const settings = snippets("pre-commit")[0]
+    ?.replace("URL_OF_THIS_REPOSITORY", source.root)
+    .replace("A_TAG", `"${rev}"`);
   repo.commit({ ".pre-commit-config.yaml": settings ?? "" });
   addServer(repo);
-  const env = { PRE_COMMIT_HOME: new Sandbox().root, PATH: repo.path("node_modules/.bin") + delimiter + process.env.PATH };
+  const env = { PRE_COMMIT_HOME: new Sandbox().root };
   expectPassed(repo.run("pre-commit", ["install"], env));
   expectGuarded(repo, "pre-commit", env);
 });
@@ -67,9 +80,11 @@ test("lint-staged's tasks see no generated file, and its gate blocks a hand edit
   buildSync({ entryPoints: [helper], bundle: true, packages: "external", format: "esm", platform: "node", outfile });
   repo.commit({
     "lint-staged.config.mjs": `import { lintStaged } from ${JSON.stringify(outfile)};\nexport default lintStaged({ "*.rs": "node format.cjs" });\n`,
-    "format.cjs": 'for (const file of process.argv.slice(2)) require("node:fs").appendFileSync(file, "; formatted\\n");\n',
+    "format.cjs":
+      'for (const file of process.argv.slice(2)) require("node:fs").appendFileSync(file, "; formatted\\n");\n',
   });
-  const lintStaged = () => repo.run(process.execPath, [join(projectRoot, "node_modules/lint-staged/bin/lint-staged.js")]);
+  const lintStaged = () =>
+    repo.run(process.execPath, [join(projectRoot, "node_modules/lint-staged/bin/lint-staged.js")]);
 
   repo.replace(SHARD, "to an accumulator", "to a sum").write({ "it's mine.rs": "" });
   expectPassed(repo.cli("generate"));
@@ -86,7 +101,10 @@ test("lint-staged's tasks see no generated file, and its gate blocks a hand edit
 test("this repository's own husky hook formats with Biome, and then runs the gate", () => {
   const repo = ledgerRepository();
   const names = [".husky/pre-commit", ".husky/pre-merge-commit", ".husky/pre-push", ".lintstagedrc.json"];
-  repo.write({ ...Object.fromEntries(names.map((name) => [name, own(name)])), ".gitignore": "node_modules\nhooks\ndist\n" });
+  repo.write({
+    ...Object.fromEntries(names.map((name) => [name, own(name)])),
+    ".gitignore": "node_modules\nhooks\ndist\n",
+  });
   for (const name of ["node_modules", "hooks", "dist"]) repo.run("ln", ["-s", join(projectRoot, name), name]);
   repo.commit({ "code.ts": "export const a = 1;\n" });
   expectPassed(repo.run(process.execPath, ["node_modules/husky/bin.js"]));

@@ -1,4 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import { type EvidenceRecord, formatEvidence, parseEvidence } from "../../catalog/evidence.js";
+import { formatRouteFile, parseRouteFile, type RouteFile } from "../../catalog/route-evidence.js";
+import { ROUTE_STAGES } from "../../catalog/routes.js";
 import { mergeKeyed } from "../../core/keyed-merge.js";
 import { mapSides, type Sides, winner } from "../../core/three-way.js";
 
@@ -15,4 +18,35 @@ export function mergeEvidence(texts: Sides<string>, path: string): string {
     return record && [key, record];
   });
   return formatEvidence(new Map(merged));
+}
+
+/** A file names one version of each stage's tools, so a proof that other versions gave cannot stay in it. */
+export function mergeRouteEvidence(texts: Sides<string>, path: string): string {
+  const [ours, theirs] = [texts.ours, texts.theirs].map((text) => parseRouteFile(Buffer.from(text), path)) as [
+    RouteFile,
+    RouteFile,
+  ];
+  const files = { base: texts.base === "" ? undefined : parseRouteFile(Buffer.from(texts.base), path), ours, theirs };
+  const tools = mergeRecords(mapSides(files, (file) => file?.tools ?? {}));
+  const entries = mapSides(files, (file) => {
+    const stages = ROUTE_STAGES.filter((stage) => isDeepStrictEqual(file?.tools[stage], tools[stage]));
+    const records = Object.entries(file?.entries ?? {}).map(([id, { digest, stages: proofs }]) => {
+      const kept = stages.flatMap((stage) => (proofs[stage] ? [[stage, proofs[stage]]] : []));
+      return [id, { digest, stages: Object.fromEntries(kept) }];
+    });
+    return Object.fromEntries(records) as RouteFile["entries"];
+  });
+  return formatRouteFile({ ...ours, tools, entries: mergeRecords(entries) });
+}
+
+function mergeRecords<T>(sides: Sides<Record<string, T>>): Record<string, T> {
+  const merged = mergeKeyed(
+    mapSides(sides, (records) => new Map(Object.entries(records))),
+    (values, key) => {
+      const side = winner(values, isDeepStrictEqual);
+      const value = side ? values[side] : (values.ours ?? values.theirs);
+      return value && ([key, value] as const);
+    },
+  );
+  return Object.fromEntries(merged);
 }

@@ -1,21 +1,12 @@
 import { isUtf8 } from "node:buffer";
-import { posix } from "node:path";
 import picomatch from "picomatch";
-import { evidencePath } from "../../catalog/evidence.js";
-import { readImported } from "../../catalog/imported.js";
-import { settleShard } from "../../catalog/shard-merge.js";
-import { readToml } from "../../core/document.js";
-import { InvalidInput } from "../../core/errors.js";
-import { Disagreement } from "../../core/keyed-merge.js";
-import { isWithin } from "../../core/snapshot.js";
-import { awaitSides, mapSides, SIDES, type Sides, winner } from "../../core/three-way.js";
-import { mergeToml } from "../../core/toml-merge.js";
+import { awaitSides, mapSides, SIDES, type Sides } from "../../core/three-way.js";
 import { hasMarkers, mergeLines } from "../../git/conflicts.js";
 import { SYMLINK } from "../../git/model.js";
 import type { Move } from "../../ledger/merge.js";
 import { mentionedMoves, rewriteReferences } from "../../ledger/references.js";
 import type { Policy } from "../../policy/policy.js";
-import { mergeEvidence } from "./evidence.js";
+import { kindOf, mergeAsLines, mergeFile } from "./file.js";
 import type { Plan } from "./plan.js";
 import { readText, type Situation, withLineEndsOf } from "./situation.js";
 
@@ -24,13 +15,6 @@ const BY_HAND = "resolve it by hand and stage it, then run: intrinsic-ledger rec
 export function referenceTest({ catalog, ledgers }: Policy): (path: string) => boolean {
   const matches = picomatch([...catalog.references], { dot: true });
   return (path) => matches(path) && !ledgers.some((ledger) => ledger.path === path);
-}
-
-/** A file of ours whose format we know, and so can prove a merge of. */
-export function kindOf(path: string, { catalog, generator }: Policy): "shard" | "evidence" | undefined {
-  if (generator) return undefined;
-  if (isWithin(path, posix.join(catalog.directory, "overlay")) && path.endsWith(".toml")) return "shard";
-  return path === evidencePath(catalog.directory, posix.basename(path, ".json")) ? "evidence" : undefined;
 }
 
 /** Each side's version of a file, with the IDs that it would have written had it known the merged ledger. */
@@ -69,7 +53,7 @@ export async function planInput(situation: Situation, path: string, moves: Sides
   ) {
     const onDisk = await readText(situation.tree, path);
     const edited = onDisk !== undefined && (await plan.isEdited(path, onDisk, merged.text ?? ""));
-    if (edited && !hasMarkers(onDisk) && kindOf(path, situation.policy) !== "evidence") {
+    if (edited && !hasMarkers(onDisk) && (kindOf(path, situation.policy) ?? "shard") === "shard") {
       const help = `run: git add ${path}, and then: intrinsic-ledger reconcile`;
       plan.conflicts.push({ path, message: "this file is resolved in the work tree, and not staged", help });
     } else if (merged.why === undefined && merged.text !== undefined) {
@@ -95,54 +79,6 @@ export async function planInput(situation: Situation, path: string, moves: Sides
     }
   }
   doubtIds(path, inIndex, written, texts, moves, plan);
-}
-
-interface Merged {
-  text: string | undefined;
-  /** Present for a conflict, whose text then has markers. */
-  why?: string;
-}
-
-async function mergeAsLines(texts: Sides<string | undefined>): Promise<{ text: string | undefined; clean: boolean }> {
-  const side = winner(texts);
-  if (side) return { text: texts[side], clean: true };
-  if (texts.ours === undefined || texts.theirs === undefined) return { text: undefined, clean: false };
-  return mergeLines(mapSides(texts, (text) => text ?? ""));
-}
-
-async function mergeFile(situation: Situation, path: string, saved: Sides<string | undefined>): Promise<Merged> {
-  const versions = mapSides(saved, (text) => text && withLineEndsOf(saved.ours, text));
-  const side = winner(versions);
-  if (side) return { text: saved[side] };
-  const lines = await mergeAsLines(versions);
-  if (lines.text === undefined) return { text: undefined, why: "one side changed this file, and the other deleted it" };
-
-  const texts = mapSides(versions, (text) => text ?? "");
-  const kind = kindOf(path, situation.policy);
-  try {
-    if (kind === "evidence") return { text: mergeEvidence(texts, path) };
-    let text = lines.text;
-    if (!lines.clean) {
-      if (!path.endsWith(".toml")) throw new Disagreement("both sides changed the same lines");
-      for (const version of Object.values(texts).filter(Boolean)) readToml(Buffer.from(version), path);
-      // The side whose rows come first in the ledger comes first here too, whichever way the merge goes.
-      const swap = await theirsIsPublished(situation);
-      text = mergeToml(swap ? { ...texts, ours: texts.theirs, theirs: texts.ours } : texts, kind ? ["count"] : []);
-    }
-    if (kind !== "shard") return { text };
-    const importedPath = posix.join(situation.policy.catalog.directory, "imported.json");
-    const imported = await situation.staged.read(importedPath);
-    if (!imported) throw new Disagreement(`the merge of this shard cannot be proved until ${importedPath} is resolved`);
-    return { text: settleShard(text, texts, path, readImported(imported, importedPath)) };
-  } catch (error) {
-    if (error instanceof Disagreement || error instanceof InvalidInput) return { text: lines.text, why: error.message };
-    throw error;
-  }
-}
-
-async function theirsIsPublished({ repository, operation, published }: Situation): Promise<boolean> {
-  if (!operation || !published.commit || published.source === "head") return false;
-  return (await repository.mergeBases(operation.theirs, published.commit)).includes(operation.theirs);
 }
 
 /** In a file that a person merged, an old ID may be the draft's or its new owner's. We can only point at it. */
