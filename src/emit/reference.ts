@@ -30,7 +30,9 @@ export const reference: Emitter = {
 };
 
 const line = (prose: string): string => markdownText(proseText(prose));
-const cell = (prose: string): string => markdownText(proseText(prose), { inTable: true });
+// Most summaries need no escaping, and `check` writes thousands of them.
+const cell = (prose: string): string =>
+  /[^a-z\d ,.:;'()/+=-]/i.test(prose) ? markdownText(proseText(prose), { inTable: true }) : prose;
 const paragraphs = (prose: string): string[] => prose.split("\n\n").filter(Boolean).map(line);
 const page = (parts: readonly string[]): string => `${parts.join("\n\n")}\n`;
 

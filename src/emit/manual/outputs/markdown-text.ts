@@ -12,6 +12,7 @@ export function linkLabel(text: string): string {
 }
 
 export function codeSpan(code: string, inTable = false): string {
+  if (!/[^ -_a-{]/.test(code)) return `\`${code}\``;
   const line = printable(code.replace(/\s+/g, " "));
   const text = inTable ? line.replaceAll("|", "\\|") : line;
   if (!text.includes("`")) return `\`${text}\``;
