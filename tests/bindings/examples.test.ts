@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { loadOverlay } from "../../src/catalog/overlay.js";
 import { workTree } from "../../src/core/work-tree.js";
@@ -37,4 +39,11 @@ describe.each(families.filter(({ entries }) => entries.length > 0))("the example
       expect(assemble(compiled.ptx, target)).toBeUndefined();
     });
   }
+});
+
+test.skipIf(lacksRoute("nvcc"))("the program that runs on a GPU compiles against the whole header", async () => {
+  const source = readFileSync(join(projectRoot, "tests/gpu/execute.cu"), "utf8");
+  const { ptx, error } = await compile("nvcc", catalogOf(definitions), source, "sm_90");
+  expect(error).toBeUndefined();
+  expect(assemble(ptx, "sm_90")).toBeUndefined();
 });

@@ -39,11 +39,11 @@ test.skipIf(lacksRoute("llvm", "clang", "nvcc", "rust"))("every kind of operand 
   const report = project(sample).json("probe", "--all", "--route", "all");
   expect(report).toMatchObject({ status: 0, findings: [] });
   expect(report.checked).toMatchObject({
-    entries: 19,
-    llvm_passed: 19,
-    clang_passed: 19,
-    nvcc_passed: 19,
-    rust_passed: 19,
+    entries: 21,
+    llvm_passed: 21,
+    clang_passed: 21,
+    nvcc_passed: 21,
+    rust_passed: 21,
   });
 });
 

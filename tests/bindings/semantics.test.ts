@@ -96,6 +96,31 @@ describe.each(ROUTE_STAGES)("%s", (stage) => {
     expect(order("plain_fence_between")).toEqual(["st", "fence", "st"]);
   });
 
+  it("memory is read again after an acquire, and so is a register that can change", async () => {
+    const source = sourceFor(stage, {
+      llvm: `declare void @ptx_acquire(ptr)
+        declare i32 @ptx_processor()
+        @map = addrspace(3) global i64 undef
+        @value = addrspace(3) global i32 undef
+        define ptx_kernel void @k() {
+          %a = call i32 @ptx_processor()
+          store i32 %a, ptr addrspace(3) @value
+          call void @ptx_acquire(ptr addrspacecast (ptr addrspace(3) @map to ptr))
+          %b = call i32 @ptx_processor()
+          %old = load i32, ptr addrspace(3) @value
+          %new = add i32 %old, %b
+          store i32 %new, ptr addrspace(3) @value
+          ret void
+        }`,
+      c: `KERNEL k(uint32_t *p) {
+        __shared__ uint64_t map; *p = ptx_processor(); ptx_acquire(&map); *p += ptx_processor(); }`,
+      rust: `kernel!(k(p: *mut u32) { *p = sample::processor(); sample::acquire(p.add(2).cast()); *p = (*p).wrapping_add(sample::processor()); });`,
+    });
+    const { ptx } = await compile(stage, catalog, source, "sm_90", "8.3");
+    expect(ptx.match(/\b(ld|st)\.(?!param)|fence\./g)).toEqual(["st.", "fence.", "ld.", "st."]);
+    expect(ptx.match(/%smid/g)).toHaveLength(2);
+  });
+
   const calling = (id: string, ...values: (number | string)[]) =>
     sourceFor(stage, {
       llvm: `declare void @ptx_${id}(i32)
@@ -212,7 +237,7 @@ test.skipIf(lacksRoute("clang"))("the header is also C, with the same checks", a
       })
       .run(
         toolPath("clang"),
-        "--target=nvptx64-nvidia-cuda -march=sm_80 -ffreestanding --cuda-feature=+ptx70 -std=c11 -O2 -Wall -Wextra -Werror -Icuda -S k.c -o -".split(
+        "--target=nvptx64-nvidia-cuda -march=sm_80 --cuda-feature=+ptx70 -std=c11 -O2 -Wall -Wextra -Werror -Icuda -S k.c -o -".split(
           " ",
         ),
       );

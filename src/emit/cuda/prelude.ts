@@ -5,6 +5,10 @@ const specific = TARGETS.filter(({ variant }) => variant === "a").map(
   ({ number }) => `defined(__CUDA_ARCH_FEAT_SM${number}_ALL)`,
 );
 
+const integerTypes = ["int", "uint"].flatMap((sign) =>
+  [8, 16, 32, 64].map((bits) => `typedef __${sign.toUpperCase()}${bits}_TYPE__ ${sign}${bits}_t;`),
+);
+
 const spreads = SPREAD_LENGTHS.map((length) => {
   const half = length / 2;
   const items = half === 1 ? "c((p)[0]), c((p)[1])" : `PTX_${half}(c, p), PTX_${half}(c, p + ${half})`;
@@ -47,7 +51,12 @@ PTX_FUNCTION void *PTX_FROM_${name}(uint64_t a) {
 export const PRELUDE = `#pragma once
 
 #include <stdbool.h>
+#if defined(__NVPTX__) && !defined(__CUDA__)
+/* Outside CUDA, <stdint.h> would be the host's C library's. */
+${integerTypes.join("\n")}
+#else
 #include <stdint.h>
+#endif
 
 /* clang with -nocudainc has none of CUDA's keywords. */
 #if defined(__clang__) && defined(__CUDA__) && !defined(__device__)

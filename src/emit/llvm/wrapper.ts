@@ -12,14 +12,15 @@ export const ATTRIBUTES = `attributes #0 = { alwaysinline nounwind }
 attributes #1 = { alwaysinline convergent nounwind }
 `;
 
+const COMPILER_FENCE = `call void asm sideeffect "", "~{memory}"()`;
+
 export function attributeGroup({ effects }: Operation): string {
   return effects.includes("convergent") ? "#1" : "#0";
 }
 
 /** The definition of `ptx_ID`. */
 export function wrapper(entry: Operation): string {
-  // A parameter cannot be passed on as an `immarg`, but it can be an "n" operand of inline assembly.
-  const assembled = !entry.llvm || entry.args.some((arg) => arg.immediate && arg.fixed === undefined);
+  const assembled = needsAssembly(entry);
   const operation = assembled ? inRegisters(entry) : entry;
   const { returned, inputs } = conventionOf(operation);
   const body = new Body();
@@ -30,15 +31,33 @@ export function wrapper(entry: Operation): string {
   const range = returned && returned.llvmTypes[0] === passedType(returned) ? rangeAttribute(returned) : "";
   const instruction = `call ${range}${call}${callAttributes(operation, assembled)}`;
 
-  if (returned) {
+  const fenced = !assembled && ordersMemory(operation);
+  if (fenced) body.run(COMPILER_FENCE);
+  const given = operation.results.length > 0 ? body.value(instruction) : undefined;
+  if (given === undefined) body.run(instruction);
+  if (fenced) body.run(COMPILER_FENCE);
+
+  if (given !== undefined && returned) {
     const type = passedType(returned);
-    body.run(`ret ${type} ${body.convert(body.value(instruction), llvmResultType(operation), type)}`);
+    body.run(`ret ${type} ${body.convert(given, llvmResultType(operation), type)}`);
   } else {
-    if (operation.results.length > 0) deliver(body, operation, body.value(instruction));
-    else body.run(instruction);
+    if (given !== undefined) deliver(body, operation, given);
     body.run(operation.effects.includes("noreturn") ? "unreachable" : "ret void");
   }
   return `define linkonce_odr ${llvmSignature(entry)} ${attributeGroup(entry)} {\n${body.text}}\n`;
+}
+
+function needsAssembly({ llvm, args, results, effects }: Operation): boolean {
+  // A parameter cannot be passed on as an `immarg`, but it can be an "n" operand.
+  const hasImmediate = args.some((arg) => arg.immediate && arg.fixed === undefined);
+  // LLVM takes some registers for constant that can change, and would merge two reads.
+  const changes = results.length > 0 && effects.length === 1 && effects[0] === "volatile";
+  return !llvm || hasImmediate || changes;
+}
+
+/** LLVM says of some fences and waits that they touch their arguments at most, and moves other accesses across it. */
+function ordersMemory({ effects }: Operation): boolean {
+  return effects.includes("reads") && (effects.includes("writes") || effects.includes("volatile"));
 }
 
 function intrinsicCall(operation: Operation, value: ArgumentValue): string {

@@ -37,6 +37,7 @@ const partsOf = perShape((shape) => {
   const result = rustResult(shape) === "()" ? "" : ` -> ${rustResult(shape)}`;
   return {
     generics: generics.length > 0 ? `<${generics.join(", ")}>` : "",
+    uprightGenerics: generics.length > 0 && `<\n${generics.map((generic) => `    ${generic},\n`).join("")}>`,
     inline: `(${params.join(", ")})${result}`,
     upright:
       params.length > 0 && `(\n${params.map((param) => `    ${param},\n`).join("")})${result}${result ? "\n" : " "}`,
@@ -56,10 +57,13 @@ export function rustSignature(entry: Callable): string {
 /** The signature as rustfmt lays it out before a `where` clause, with the space or line break that leads to that. */
 export function formattedSignature(entry: Callable): string {
   const head = headOf(entry);
-  const { inline, upright, plainResult } = partsOf(entry);
+  const { generics, uprightGenerics, inline, upright, plainResult } = partsOf(entry);
   if (head.length + inline.length <= MAX_WIDTH && plainResult) return `${head}${inline}\n`;
-  if (upright && head.length <= MAX_WIDTH - 4 && plainResult) return head + upright;
-  // rustfmt has further layouts for a long head or result. They are rare, and not worth imitating.
+  if (upright && plainResult) {
+    if (!uprightGenerics || head.length <= MAX_WIDTH - "()".length) return head + upright;
+    return head.slice(0, -generics.length) + uprightGenerics + upright;
+  }
+  // rustfmt has further layouts for no parameters or a long result. They are rare, and not worth imitating.
   return `#[rustfmt::skip]\n${head}${inline}\n`;
 }
 
