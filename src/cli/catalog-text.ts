@@ -26,7 +26,7 @@ export function extractText(report: ExtractReport): string | undefined {
 
 export function coverageText(report: CoverageReport): string | undefined {
   if (!report.coverage) return undefined;
-  const { families, excluded, left } = report.coverage;
+  const { families, excluded, left, routes } = report.coverage;
   const counts = families.map(({ family, entries, records, plain_ptx }) => [family, entries, records, plain_ptx]);
   const more = left.length > MOST_LEFT ? [`and ${left.length - MOST_LEFT} more, which --format json lists`] : [];
   return sections(
@@ -35,6 +35,16 @@ export function coverageText(report: CoverageReport): string | undefined {
     titled(
       "Excluded",
       excluded.map(({ symbol, reason, note }) => `${symbol} (${reason}): ${note}`),
+    ),
+    columns([
+      ["route", "passed", "listed", "unrecorded"],
+      ...routes.map(({ route, passed, listed, unrecorded }) => [route, passed, listed.length, unrecorded]),
+    ]),
+    ...routes.map(({ route, listed }) =>
+      titled(
+        `Not on the ${route} route`,
+        listed.map(({ abi_id, id, reason }) => `${abi_id} (${id}): ${reason}`),
+      ),
     ),
     titled("Left", [...left.slice(0, MOST_LEFT), ...more]),
   );

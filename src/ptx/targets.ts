@@ -71,23 +71,23 @@ function family({ number }: Target): number {
   return number === 101 ? number : Math.floor(number / 10);
 }
 
+/** An `f` target comes before its `a` target, because `sm_100f+` covers both. */
+const WIDEST_FIRST = TARGETS.toSorted(
+  (a, b) => a.number - b.number || "fa".indexOf(a.variant) - "fa".indexOf(b.variant),
+);
+
 /** A set of targets as a shard would claim it, such as `sm_61+` or `sm_90a sm_100f+`. */
 export function describeTargets(names: readonly string[]): string {
   const left = new Set(names);
   const terms: string[] = [];
-  for (const first of TARGETS.toSorted(
-    (a, b) => a.number - b.number || "_fa".indexOf(a.variant) - "_fa".indexOf(b.variant),
-  )) {
+  for (const first of WIDEST_FIRST) {
     if (!left.has(first.name)) continue;
     const later = targetsFrom(first);
-    const gap = later.findIndex((target) => !left.has(target.name));
-    const run = gap === -1 ? later : first.variant === "" ? plainRun(later.slice(0, gap)) : [first];
+    const gap = later.find((target) => !left.has(target.name));
+    // A range takes in the `a` and `f` targets of its last number, so it must end before the number that has the gap.
+    const run = gap ? later.filter((target) => first.variant === "" && target.number < gap.number) : later;
     for (const target of run) left.delete(target.name);
-    terms.push(run.length === 1 ? first.name : gap === -1 ? `${first.name}+` : `${first.name}..${run.at(-1)?.name}`);
+    terms.push(run.length <= 1 ? first.name : gap ? `${first.name}..sm_${run.at(-1)?.number}` : `${first.name}+`);
   }
   return terms.join(" ");
-}
-
-function plainRun(run: Target[]): Target[] {
-  return run.slice(0, run.findLastIndex((target) => target.variant === "") + 1);
 }

@@ -1,4 +1,4 @@
-/** Lines whose cells are aligned. A number is aligned on the right. */
+/** Lines whose cells are aligned. A column of numbers is aligned on the right, with its heading. */
 export function columns(rows: readonly (readonly (string | number)[])[]): string {
   const widths: number[] = [];
   for (const row of rows) {
@@ -7,6 +7,8 @@ export function columns(rows: readonly (readonly (string | number)[])[]): string
     });
   }
   const pad = (cell: string | number, index: number): string =>
-    typeof cell === "number" ? String(cell).padStart(widths[index] ?? 0) : cell.padEnd(widths[index] ?? 0);
+    typeof rows.at(-1)?.[index] === "number"
+      ? String(cell).padStart(widths[index] ?? 0)
+      : String(cell).padEnd(widths[index] ?? 0);
   return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
 }

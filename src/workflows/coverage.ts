@@ -1,4 +1,6 @@
-import type { Exclusion } from "../catalog/model.js";
+import type { Entry, Exclusion } from "../catalog/model.js";
+import { type RouteEvidence, readRouteEvidence } from "../catalog/route-evidence.js";
+import { ROUTE_STAGES, type RouteStage } from "../catalog/routes.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { judge } from "../policy/engine.js";
 import { loadOwned, requireFamily, requireOwned, unreadable } from "./owned.js";
@@ -17,6 +19,15 @@ export interface FamilyCoverage {
   plain_ptx: number;
 }
 
+export interface RouteCoverage {
+  route: RouteStage;
+  passed: number;
+  /** The entries that have no current evidence on this route. */
+  unrecorded: number;
+  /** Those that a tool refused, in its own words, and those that their shard leaves out. */
+  listed: { abi_id: string; id: string; status: "refused" | "omitted"; reason: string }[];
+}
+
 export interface Coverage {
   imported: number;
   catalogued: number;
@@ -24,6 +35,7 @@ export interface Coverage {
   excluded: readonly Exclusion[];
   /** The records that are neither catalogued nor excluded. They belong to no family, so `family` does not narrow them. */
   left: string[];
+  routes: RouteCoverage[];
 }
 
 export interface CoverageReport extends Report {
@@ -47,17 +59,22 @@ export function coverage(options: CoverageOptions = {}): Promise<CoverageReport>
       new Set(entries.flatMap(({ llvm }) => llvm?.symbol ?? []));
     const families = overlay.families.filter(({ name }) => wanted(name));
     const decided = new Set([...symbolsOf(overlay.definitions), ...overlay.excluded.map(({ symbol }) => symbol)]);
+    const evidence = await readRouteEvidence(tree, policy.catalog.directory, families);
+    const active = loaded.catalog.entries.filter(({ family }) => wanted(family));
     const found: Coverage = {
       imported: overlay.imported.records.size,
       catalogued: symbolsOf(families.flatMap(({ entries }) => entries)).size,
-      families: families.map(({ name, entries }) => ({
-        family: name,
-        entries: entries.length,
-        records: symbolsOf(entries).size,
-        plain_ptx: entries.filter(({ llvm }) => !llvm).length,
-      })),
+      families: families
+        .filter(({ entries }) => entries.length > 0)
+        .map(({ name, entries }) => ({
+          family: name,
+          entries: entries.length,
+          records: symbolsOf(entries).size,
+          plain_ptx: entries.filter(({ llvm }) => !llvm).length,
+        })),
       excluded: overlay.excluded.filter(({ family }) => wanted(family)),
       left: [...overlay.imported.records.keys()].filter((symbol) => !decided.has(symbol)),
+      routes: ROUTE_STAGES.map((route) => routeCoverage(route, active, evidence)),
     };
     const checked = {
       imported: found.imported,
@@ -70,4 +87,22 @@ export function coverage(options: CoverageOptions = {}): Promise<CoverageReport>
       .join(", ");
     return { ...gateReport("coverage", summary, { checked }), coverage: found };
   });
+}
+
+function routeCoverage(route: RouteStage, entries: readonly Entry[], evidence: RouteEvidence): RouteCoverage {
+  const found: RouteCoverage = { route, passed: 0, unrecorded: 0, listed: [] };
+  for (const entry of entries) {
+    const result = evidence.resultOf(entry, route);
+    const names = { abi_id: entry.abiId, id: entry.id };
+    if (result.status === "omitted") {
+      found.listed.push({ ...names, status: "omitted", reason: result.reason });
+    } else if (result.status === "unrecorded" || !result.refusal) {
+      found[result.status === "unrecorded" ? "unrecorded" : "passed"]++;
+    } else {
+      const { tool, kind, words } = result.refusal;
+      const reason = `${tool}${kind === "mismatch" ? " gave other PTX" : ""}: ${words.join(" ")}`;
+      found.listed.push({ ...names, status: "refused", reason });
+    }
+  }
+  return found;
 }
