@@ -11,6 +11,11 @@ export function firstPtx(target: string): string {
   return findTarget(target)?.firstPtx ?? "0";
 }
 
+/** The last PTX version, up to `ceiling`, in which a target can be asked for anything. PTX 9.0 renamed sm_101. */
+export function lastPtx(target: string, ceiling: string): string {
+  return target.startsWith("sm_101") && comparePtx(ceiling, "8.8") > 0 ? "8.8" : ceiling;
+}
+
 /** The shortest claim that gives exactly these targets and floors. */
 export function writeClaim(support: readonly Support[], maximumPtx?: string): WrittenClaim {
   const floors = [...new Set(support.map(({ ptx }) => ptx))].sort(comparePtx);

@@ -1,4 +1,4 @@
-import { firstPtx } from "../ptx/claim.js";
+import { firstPtx, lastPtx } from "../ptx/claim.js";
 import type { Operation } from "../ptx/operation.js";
 import { comparePtx, PTX_VERSIONS, type Support, TARGETS } from "../ptx/targets.js";
 import { type Lowered, type Prover, passed, type Trial } from "./prover.js";
@@ -54,7 +54,9 @@ export async function measure(
       if (!lowered || !passed(foothold)) return void results.set(operation, foothold);
       const accepts = async (ptx: string): Promise<boolean> =>
         passed(await prover.challenge(operation, { ...on, ptx }, lowered));
-      const ceiling = (await firstAccepted(versions(on.ptx, newest).reverse(), accepts, newest)) ?? on.ptx;
+      const top = lastPtx(on.target, newest);
+      const last = (await firstAccepted(versions(on.ptx, top).reverse(), accepts, top)) ?? on.ptx;
+      const ceiling = last === top ? newest : last;
       const support: Support[] = [];
       searches.push({ operation, lowered, ceiling, support });
       results.set(operation, { support, ...(ceiling !== newest && { maximumPtx: ceiling }) });
@@ -69,7 +71,7 @@ export async function measure(
         const claimed = operation.support.find((on) => on.target === target)?.ptx;
         const raised = support.findLast((on) => on.ptx !== firstPtx(on.target))?.ptx;
         const guess = raised ?? (support.length > 0 ? firstPtx(target) : (claimed ?? ceiling));
-        const ptx = await firstAccepted(versions(firstPtx(target), ceiling), accepts, guess);
+        const ptx = await firstAccepted(versions(firstPtx(target), lastPtx(target, ceiling)), accepts, guess);
         if (ptx) support.push({ target, ptx });
       }),
     );
@@ -78,7 +80,7 @@ export async function measure(
   await Promise.all(
     searches.map(async ({ operation, lowered, ceiling, support }) => {
       for (let last = support.at(-1); last && last.ptx !== ceiling; last = support.at(-1)) {
-        if (passed(await prover.challenge(operation, { ...last, ptx: ceiling }, lowered))) break;
+        if (passed(await prover.challenge(operation, { ...last, ptx: lastPtx(last.target, ceiling) }, lowered))) break;
         support.pop();
       }
     }),

@@ -1,4 +1,4 @@
-import { firstPtx } from "../ptx/claim.js";
+import { firstPtx, lastPtx } from "../ptx/claim.js";
 import type { Operation } from "../ptx/operation.js";
 import { comparePtx, findTarget, PTX_VERSIONS, type Support, TARGETS } from "../ptx/targets.js";
 import { type Prover, passed, type Trial } from "./prover.js";
@@ -36,7 +36,7 @@ export async function prove(prover: Prover, operation: Operation, perTarget: boo
 
   const newest = await prover.newestPtx();
   const last = operation.support.findLast(({ ptx }) => comparePtx(ptx, newest) <= 0);
-  const top = last && { ...last, ptx: operation.maximumPtx ?? newest };
+  const top = last && { ...last, ptx: lastPtx(last.target, operation.maximumPtx ?? newest) };
   // llc alone accepts hundreds of intrinsics on targets that lack them, so only ptxas can show a claim to be narrow.
   const edges = prover.ptxas ? edgesOf(operation, newest) : [];
   const [rest, ceiling, outside] = await Promise.all([
@@ -68,7 +68,7 @@ function edgesOf({ support, maximumPtx }: Operation, newest: string): Support[] 
   return [
     ...unclaimed
       .filter((target) => !maximumPtx || comparePtx(target.firstPtx, ptx) <= 0)
-      .map(({ name }) => ({ target: name, ptx: later(ptx, firstPtx(name)) })),
+      .map(({ name }) => ({ target: name, ptx: later(lastPtx(name, ptx), firstPtx(name)) })),
     ...[...floors.values()].reverse(),
     ...(after ? support.slice(-1).map(({ target }) => ({ target, ptx: after })) : []),
   ];

@@ -6,7 +6,7 @@ import type { Failure } from "./batch.js";
 import type { Llc } from "./llc.js";
 import type { Ptxas } from "./ptxas.js";
 
-/** One probe on one target. It passed if it has no `failure` and is no `mismatch`. */
+/** One probe on one target.  */
 export interface Trial {
   on: Support;
   /** What llc made of it. */
@@ -69,7 +69,12 @@ export class Prover {
   }
 }
 
+/** Whether the tools said no, as against crashing or not knowing the target. Other PTX than expected is a no. */
+export function wasRefused(trial: Trial): boolean {
+  return !passed(trial) && (trial.failure?.kind ?? "refused") === "refused";
+}
+
 /** The function that a probe calls. llc compiles an intrinsic that it does not know to a call, and exits with 0. */
 export function leftoverCall({ text }: PtxFunction): string | undefined {
-  return /^\s*call(?:\.uni)?\s+(?:\([^)]*\),\s*)?([\w.$]+)/m.exec(text)?.[1];
+  return /^[ \t]*call(?:\.uni)?\s+(?:\([^)]*\),\s*)?([\w.$]+)/m.exec(text)?.[1];
 }

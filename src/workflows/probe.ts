@@ -37,6 +37,12 @@ export function probe(options: ProbeOptions = {}): Promise<ProbeReport> {
     if (route !== undefined) return (await import("./probe-routes.js")).probeRoutes({ ...options, route });
     const project = await openProject(options);
     const { tree, policy } = project;
+    if (
+      policy.generator &&
+      !(options.intrinsic ?? options.family ?? options.record ?? options.measure ?? options.perTarget)
+    ) {
+      return (await import("./outputs/guarded-work-tree.js")).probeGuarded(project, options.recorded);
+    }
     requireOwned(policy, "probe");
     const selection = await select(project, options);
     const entries = selection.families.flatMap((family) => family.entries);

@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { findTool } from "../../src/toolchain/find.js";
 
 /** The tool if its pinned version is installed. For `test.skipIf(lacks(…))`. */
@@ -7,3 +9,18 @@ export async function pinnedTool(name: Parameters<typeof findTool>[0]) {
 }
 
 export const [llc, ptxas] = await Promise.all([pinnedTool("llc"), pinnedTool("ptxas")]);
+
+/** Writes a shell script that stands in for a tool, and returns its path. */
+export function script(path: string, body: string) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+  return path;
+}
+
+/** The real llc, but that it runs `command` in its place when the module holds `text`. */
+export function faultyLlc(path: string, text: string, command: string) {
+  return script(
+    path,
+    `input=$(cat)\ncase "$input" in *${text}*) ${command};; esac\nprintf '%s\\n' "$input" | '${llc?.path}' "$@"`,
+  );
+}

@@ -9,7 +9,7 @@ import { type Prover, passed, type Trial } from "../../toolchain/prover.js";
 
 /** Completes an operation from LLVM's facts with what the tools show: its PTX and its targets. Else, why they cannot. */
 export async function draftEntry(prover: Prover, bare: Operation): Promise<{ operation: Operation; failed?: Trial }> {
-  let { operation, trial } = await explore(prover, withPtxNames(bare));
+  let { operation, trial } = await explore(prover, bare);
   if (!trial.lowered || !passed(trial)) return { operation, failed: trial };
 
   // An argument that the instruction does not show is a flag which selects a modifier, or an operand that such a flag
@@ -51,19 +51,6 @@ export async function draftEntry(prover: Prover, bare: Operation): Promise<{ ope
 
 function namesIn(templates: readonly string[]): Set<string | undefined> {
   return new Set([...templates.join(" ").matchAll(REFERENCE)].map(([, name]) => name));
-}
-
-/** The PTX ISA calls the result `d` and the sources `a`, `b`, `c`. */
-function withPtxNames(operation: Operation): Operation {
-  const { args, results } = operation;
-  const letters = "abcefghijklmnopqrstuvwxyz";
-  return {
-    ...operation,
-    args: args.map((arg, index) =>
-      /^a\d+$/.test(arg.name) && args.length <= letters.length ? { ...arg, name: letters.charAt(index) } : arg,
-    ),
-    results: results.map((result) => (results.length === 1 ? { ...result, name: "d" } : result)),
-  };
 }
 
 /** LLVM's integers have no sign. An instruction that names only the signed type of a width settles it. */

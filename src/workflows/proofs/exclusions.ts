@@ -19,7 +19,9 @@ export async function confirmExclusion(
   const path = overlay.families.find(({ name }) => name === family)?.path;
   let trial: Trial;
   try {
-    ({ trial } = await explore(prover, operationFromRecord(record)));
+    // It may share a module with an entry of the same name, and no entry's ID starts with an underscore.
+    const operation = operationFromRecord(record);
+    ({ trial } = await explore(prover, { ...operation, id: `_${operation.id}` }));
   } catch (error) {
     if (!(error instanceof CannotCheck)) throw error;
     // A record with a type that no caller can write, such as metadata, is the compiler's own.

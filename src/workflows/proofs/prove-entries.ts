@@ -4,7 +4,7 @@ import type { Problem } from "../../core/finding.js";
 import { plural } from "../../core/text.js";
 import { measure } from "../../toolchain/measure.js";
 import { type Proof, prove } from "../../toolchain/prove.js";
-import { type Prover, passed } from "../../toolchain/prover.js";
+import { type Prover, passed, wasRefused } from "../../toolchain/prover.js";
 import { isOffClaim, proofProblem } from "./findings.js";
 import { recordOf, targetsOf } from "./record.js";
 import type { Subject } from "./selection.js";
@@ -58,7 +58,7 @@ export async function proveEntries(
   const counts = {
     lowered: claimed.filter(({ lowered }) => lowered?.matches).length,
     assembled: prover.ptxas ? claimed.filter(passed).length : 0,
-    refused: outside.filter((trial) => !passed(trial) && (trial.failure?.kind ?? "refused") === "refused").length,
+    refused: outside.filter(wasRefused).length,
     untested: untested.length,
   };
   const notes = (["llc", "ptxas"] as const).flatMap((tool) => {

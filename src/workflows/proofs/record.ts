@@ -14,7 +14,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import type { Operation } from "../../ptx/operation.js";
 import { describeTargets } from "../../ptx/targets.js";
 import { faultsOf, type Proof } from "../../toolchain/prove.js";
-import { type Prover, passed, type Trial } from "../../toolchain/prover.js";
+import { type Prover, passed, type Trial, wasRefused } from "../../toolchain/prover.js";
 
 /** The record of a proof that holds. Versions are as the lock spells them, so a patch release changes no byte. */
 export function recordOf(
@@ -30,7 +30,7 @@ export function recordOf(
   const assembled = proof.claimed.filter(passed);
   if (!ptxas || assembled.length === 0) return record;
 
-  const refusals = proof.outside.filter((trial) => !passed(trial) && (trial.failure?.kind ?? "refused") === "refused");
+  const refusals = proof.outside.filter(wasRefused);
   const versions = refusals.filter(({ on }) => operation.support.some(({ target }) => target === on.target));
   const targets = targetsOf(refusals.filter((trial) => !versions.includes(trial)));
   const refused = [targets, ...versions.map(({ on }) => `${on.target}@${on.ptx}`)].join(" ").trim();
