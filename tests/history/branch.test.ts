@@ -115,6 +115,17 @@ test.each([
   expect(faults(await repo.check())).toEqual([`ledger/entry-removed i0002 ${mend}`]);
 });
 
+test("of two merge bases with no ledger, the one that deleted it still publishes its rows", async () => {
+  const repo = Story.start({ [POLICY]: "schema = 1\n" });
+  repo.commit({ [LEDGER]: null });
+  repo.git("checkout", "--quiet", "--orphan", "work");
+  repo.commit({}, "Another root");
+  repo.on("main").git("merge", "--quiet", "--no-edit", "--allow-unrelated-histories", "work");
+  const merge = repo.on("work").merge("main", add);
+
+  expect(faults(await repo.check())).toEqual([`ledger/entry-removed i0002 ${merge}`]);
+});
+
 test("a ledger that cannot be read fails every branch until main mends it", async () => {
   const repo = Story.start();
   const broke = repo.commit({ [LEDGER]: "schema = " });

@@ -76,7 +76,9 @@ export async function readBranch(
   const content = (id: string): string => JSON.stringify([...(files.get(id) ?? [])].sort());
   const basesOf = async (parents: readonly string[]): Promise<readonly string[]> => {
     const candidates = [...new Set(parents.flatMap((parent) => known.get(parent) ?? parent))];
-    const alike = candidates.length < 2 || new Set(candidates.map(content)).size === 1;
+    // Two commits that lack a ledger are not alike: one may have deleted it, and its rows are still published.
+    const whole = candidates.every((id) => ledgers.every(({ path }) => files.get(id)?.has(path)));
+    const alike = candidates.length < 2 || (whole && new Set(candidates.map(content)).size === 1);
     return alike || !base ? candidates.slice(0, 1) : repository.mergeBases(base, ...parents);
   };
   for (const { id, parents } of commits) known.set(id, await basesOf(parents));
