@@ -1,25 +1,59 @@
-// Bundles the command line. Each workflow is its own chunk, so a command loads only the code that it runs.
-import { chmodSync, rmSync } from "node:fs";
+// Bundles the command line, as CommonJS, which Node starts sooner than ES modules. docs/performance.md has the reasons.
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
+import { Script } from "node:vm";
 import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-rmSync(`${root}dist/bin`, { recursive: true, force: true });
+const bin = `${root}dist/bin`;
+rmSync(bin, { recursive: true, force: true });
 const common = {
   absWorkingDir: root,
-  outdir: "dist/bin",
+  outdir: bin,
   bundle: true,
-  format: "esm",
+  format: "cjs",
   platform: "node",
   target: "node20",
-  // CommonJS dependencies call `require`, which an ES module lacks.
-  banner: {
-    js: 'import { createRequire as __createRequire } from "node:module";\nconst require = __createRequire(import.meta.url);',
-  },
+  // Names are kept, so that a stack trace and a profile can be read.
+  minifyWhitespace: true,
+  lineLimit: 200,
+  // As if the code lay in dist/, so that `packagePath` does not stop at the package.json that is written below.
+  define: { "import.meta.url": "moduleUrl" },
   logLevel: "warning",
 };
+const prologue = '"use strict";const moduleUrl = require("node:url").pathToFileURL(__dirname).href;';
+
+// These stay files of their own: two large libraries that few commands need, and the one module that calls `import()`,
+// which does not work in a script that comes from bytecode.
+const apart = { "isomorphic-git": "isomorphic-git", python: "@lezer/python", "import-module": "./src/core/import-module.ts" };
+const leaveApart = {
+  name: "leave-apart",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^(isomorphic-git|@lezer\/python)$|\/import-module\.js$/ }, ({ path }) => ({
+      path: `./${basename(path, ".js")}.js`,
+      external: true,
+    })),
+};
+
 await Promise.all([
-  build({ ...common, entryPoints: ["src/cli/main.ts"], splitting: true }),
-  build({ ...common, entryPoints: { "intrinsic-ledger": "src/cli/entry.ts" }, external: ["./main.js"] }),
+  build({ ...common, entryPoints: { "intrinsic-ledger": "src/cli/entry.ts" }, banner: { js: prologue } }),
+  build({ ...common, entryPoints: apart }),
+  build({
+    ...common,
+    entryPoints: ["src/cli/main.ts"],
+    plugins: [leaveApart],
+    // The whole bundle is one function, which `runBundle` calls.
+    banner: { js: `(function (require, __dirname) {${prologue}` },
+    footer: { js: "})" },
+  }),
 ]);
-chmodSync(`${root}dist/bin/intrinsic-ledger.js`, 0o755);
+writeFileSync(`${bin}/package.json`, '{ "type": "commonjs" }\n');
+chmodSync(`${bin}/intrinsic-ledger.js`, 0o755);
+
+// V8 compiles a function at its first call, unless told otherwise; and it refuses bytecode that records other flags.
+setFlagsFromString("--no-lazy");
+const script = new Script(readFileSync(`${bin}/main.js`, "utf8"));
+setFlagsFromString("--lazy");
+writeFileSync(`${bin}/main.bytecode`, script.createCachedData());

@@ -1,9 +1,11 @@
+import { memoize } from "../core/memo.js";
 import { didYouMean } from "../core/near.js";
 import type { Effect } from "../ptx/operation.js";
 import type { ImportedRecord } from "./imported.js";
 import { Mistake } from "./mistake.js";
 
 const EFFECTS: readonly Effect[] = ["reads", "writes", "volatile", "convergent", "noreturn"];
+const COLLECTIVE = /\.(?:sync|aligned)(?:\.|$)/;
 
 /** What LLVM's attributes and the instruction itself say. LLVM does not mark every `.sync` instruction convergent. */
 export function impliedEffects(record: ImportedRecord | undefined, instruction: string): Effect[] {
@@ -13,14 +15,25 @@ export function impliedEffects(record: ImportedRecord | undefined, instruction: 
     reads: memory && !has("IntrWriteMem"),
     writes: memory && !has("IntrReadMem"),
     volatile: has("IntrHasSideEffects") || has("IntrInaccessibleMemOnly"),
-    convergent: has("IntrConvergent") || /\.(sync|aligned)(\.|$)/.test(instruction),
+    convergent: has("IntrConvergent") || COLLECTIVE.test(instruction),
     noreturn: has("IntrNoReturn"),
   };
   return EFFECTS.filter((effect) => implied[effect]);
 }
 
+const effectsUnder = memoize((_attributes: readonly string[]) => new Map<string, readonly Effect[]>());
+const PLAIN_PTX: readonly string[] = [];
+
 /** The effects that a shard states, held against the implied ones; or those, where it states none. */
-export function readEffects(stated: string, record: ImportedRecord | undefined, instruction: string): Effect[] {
+export function readEffects(stated: string, record: ImportedRecord | undefined, instruction: string): readonly Effect[] {
+  const known = effectsUnder(record?.attributes ?? PLAIN_PTX);
+  const key = `${COLLECTIVE.test(instruction)} ${stated}`;
+  const effects = known.get(key) ?? settleEffects(stated, record, instruction);
+  known.set(key, effects);
+  return effects;
+}
+
+function settleEffects(stated: string, record: ImportedRecord | undefined, instruction: string): Effect[] {
   const implied = impliedEffects(record, instruction);
   if (stated === "" && record) return implied;
   if (stated === "")

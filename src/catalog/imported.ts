@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { readJson } from "../core/document.js";
 import { InvalidInput } from "../core/errors.js";
+import { byText } from "../core/memo.js";
 import { mustValidate } from "../core/validate.js";
 import type { Range } from "../ptx/operation.js";
 
@@ -37,45 +38,50 @@ const fileSchema = z.object({ schema: z.literal(1), llvm_version: z.string(), re
 
 /** In the file, a value that has only a type is that type's name. */
 type StoredValue = string | ImportedValue;
-type StoredRecord = Omit<ImportedRecord, "results" | "params"> & Record<"results" | "params", StoredValue[]>;
 
 export function readImported(bytes: Uint8Array, path: string): Imported {
   const document = readJson(bytes, path);
   const file = mustValidate(document, fileSchema);
-  const plain = new Map<string, ImportedValue>();
-  const expand = (value: StoredValue): ImportedValue => {
-    if (typeof value !== "string") return value;
-    const shared = plain.get(value) ?? { type: value };
-    plain.set(value, shared);
-    return shared;
+  // Thousands of records have a few hundred lists between them. Equal lists become one, which is checked once.
+  const interned = <T>(read: (list: unknown[]) => T | undefined): ((list: unknown) => T | undefined) => {
+    const known = new Map<string, T | undefined>();
+    return (list) => {
+      const key = JSON.stringify(list);
+      if (!known.has(key)) known.set(key, Array.isArray(list) ? read(list) : undefined);
+      return known.get(key);
+    };
   };
+  const plain = byText((type): ImportedValue => ({ type }));
+  const valuesOf = interned((list) =>
+    list.every(isValue) ? list.map((value) => (typeof value === "string" ? plain(value) : value)) : undefined,
+  );
+  const attributesOf = interned((list) => list as string[]);
+
   const records = new Map<string, ImportedRecord>();
-  file.records.forEach((record, index) => {
-    if (!isRecord(record)) {
+  // By hand, because a schema would cost every command more than parsing these records does.
+  file.records.forEach((data, index) => {
+    const stored = (data ?? {}) as Record<string, unknown>;
+    const { symbol, builtin = "" } = stored;
+    const results = valuesOf(stored.results);
+    const params = valuesOf(stored.params);
+    const attributes = attributesOf(stored.attributes);
+    if (!isName(symbol) || !isName(builtin) || !results || !params || !attributes) {
       throw new InvalidInput({
         path,
         message: `record number ${index + 1} is damaged`,
         help: "run: intrinsic-ledger extract",
       });
     }
-    records.set(record.symbol, { ...record, results: record.results.map(expand), params: record.params.map(expand) });
+    records.set(symbol, { ...stored, symbol, results, params, attributes });
   });
   return { llvmVersion: file.llvm_version, records };
 }
 
-// By hand, because a schema would cost every command more than parsing these thousands of records does.
-function isRecord(data: unknown): data is StoredRecord {
-  const { symbol, results, params, attributes, builtin = "" } = (data ?? {}) as Record<string, unknown>;
-  const isName = (name: unknown): boolean => typeof name === "string" && /^[\w.]*$/.test(name);
-  return (
-    isName(symbol) &&
-    isName(builtin) &&
-    Array.isArray(attributes) &&
-    [results, params].every((list) => Array.isArray(list) && list.every(isValue))
-  );
+function isName(name: unknown): name is string {
+  return typeof name === "string" && /^[\w.]*$/.test(name);
 }
 
-function isValue(data: unknown): boolean {
+function isValue(data: unknown): data is StoredValue {
   if (typeof data === "string") return true;
   const { type, range = [0, 0], attributes = [] } = (data ?? {}) as Record<string, unknown>;
   return (

@@ -1,3 +1,4 @@
+import { memoize } from "../core/memo.js";
 import type { Operation } from "../ptx/operation.js";
 import type { ImportedRecord, ImportedValue } from "./imported.js";
 import { Mistake } from "./mistake.js";
@@ -34,8 +35,23 @@ export interface Instance extends Pick<ImportedRecord, "results" | "params"> {
   llvm: NonNullable<Operation["llvm"]>;
 }
 
+type Values = Omit<Instance, "llvm">;
+
+/** Records with the same lists keep sharing them under each overload. */
+const filledLists = memoize((_results: Values["results"]) =>
+  memoize((_params: Values["params"]) => new Map<string, Values & { suffix: string }>()),
+);
+
 /** The record with its overloaded types filled in from suffixes such as `i32 p3`. */
 export function instantiate(record: ImportedRecord, overload: string): Instance {
+  const { symbol } = record;
+  const known = filledLists(record.results)(record.params);
+  const filled = known.get(overload) ?? fillOverloads(record, overload);
+  known.set(overload, filled);
+  return { llvm: { symbol, name: symbol + filled.suffix }, results: filled.results, params: filled.params };
+}
+
+function fillOverloads(record: ImportedRecord, overload: string): Values & { suffix: string } {
   const { symbol, results, params } = record;
   const suffixes = overload.split(/[\s,.]+/).filter(Boolean);
   const wanted = overloadsOf(record);
@@ -51,10 +67,11 @@ export function instantiate(record: ImportedRecord, overload: string): Instance 
   let next = 0;
   const fill = (value: ImportedValue): ImportedValue => {
     const index = value.type.startsWith("any") ? next++ : Number(value.type.match(/^match:(\d+)$/)?.[1]);
-    return { ...value, type: types[index] ?? value.type };
+    const type = types[index];
+    return type ? { ...value, type } : value;
   };
-  const llvm = { symbol, name: [symbol, ...suffixes].join(".") };
+  const suffix = ["", ...suffixes].join(".");
   return wanted.length === 0
-    ? { llvm, results, params }
-    : { llvm, results: results.map(fill), params: params.map(fill) };
+    ? { suffix, results, params }
+    : { suffix, results: results.map(fill), params: params.map(fill) };
 }

@@ -16,7 +16,11 @@ export function atKey<T>(key: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
-    if (error instanceof Mistake) error.key ??= [key];
-    throw error;
+    throw laidAt(key, error);
   }
+}
+
+export function laidAt(key: string, error: unknown): unknown {
+  if (error instanceof Mistake) error.key ??= [key];
+  return error;
 }

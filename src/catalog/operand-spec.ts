@@ -1,3 +1,4 @@
+import { byText } from "../core/memo.js";
 import { ADDRESS_SPACES, type Operand, type Range, rustType, type Space } from "../ptx/operation.js";
 import { Mistake } from "./mistake.js";
 
@@ -28,18 +29,14 @@ const SPEC = new RegExp(
     .join(""),
 );
 
-const lists = new Map<string, readonly OperandSpec[]>();
+const parseItem = byText((item) => (item.trim() === "" ? null : parseOperand(item.trim().replace(/\s+/g, " "))));
 
 /** Reads operands separated by commas. An empty one, which an empty axis value leaves, is skipped. */
 export function parseOperands(text: string): readonly OperandSpec[] {
-  let specs = lists.get(text);
-  specs ??= text
+  return text
     .split(",")
-    .map((item) => item.trim().replace(/\s+/g, " "))
-    .filter(Boolean)
-    .map(parseOperand);
-  lists.set(text, specs);
-  return specs;
+    .map(parseItem)
+    .filter((spec) => spec !== null);
 }
 
 function parseOperand(text: string): OperandSpec {

@@ -1,3 +1,4 @@
+import { memoize } from "../core/memo.js";
 import { ADDRESS_SPACES, type Operand, type Range, type Scalar, type Space, type ValueType } from "../ptx/operation.js";
 import type { ImportedValue } from "./imported.js";
 import { Mistake } from "./mistake.js";
@@ -35,6 +36,17 @@ function pointerType(addressSpace: number): string {
 /** An operand that has no description yet. */
 export type Bound = Omit<Operand, "description">;
 
+/** An operand that starts at this value of LLVM's. An array is one vector, or as many values of that type. */
+const boundTo = memoize((first: ImportedValue) =>
+  memoize((spec: OperandSpec): Bound => {
+    const [, lanes, laneType] = (!DEFAULT_ELEMENTS.has(first.type) && first.type.match(/^<(\d+) x (.+)>$/)) || [];
+    const length = spec.length ?? Number(lanes ?? 1);
+    if (!laneType) return bind(spec, first, Array(length).fill(first.type), length);
+    if (length === Number(lanes)) return bind(spec, { ...first, type: laneType }, [first.type], length);
+    throw new Mistake(`\`${spec.name}\` has ${length} elements, and LLVM has ${first.type}`, `give it ${lanes}`);
+  }),
+);
+
 /** Joins a shard's operands to LLVM's parameters or results, in order. */
 export function bindToLlvm(specs: readonly OperandSpec[], values: readonly ImportedValue[]): Bound[] {
   const miscount = (few: boolean): Mistake =>
@@ -46,21 +58,16 @@ export function bindToLlvm(specs: readonly OperandSpec[], values: readonly Impor
   const operands = specs.map((spec) => {
     const first = values[next];
     if (!first) throw miscount(false);
-    const [, lanes, laneType] = (!DEFAULT_ELEMENTS.has(first.type) && first.type.match(/^<(\d+) x (.+)>$/)) || [];
-    if (lanes && (spec.length ?? Number(lanes)) !== Number(lanes)) {
-      throw new Mistake(`\`${spec.name}\` has ${spec.length} elements, and LLVM has ${first.type}`, `give it ${lanes}`);
-    }
-    const count = lanes ? 1 : (spec.length ?? 1);
-    const llvmTypes = values.slice(next, next + count).map(({ type }) => type);
-    next += count;
+    const operand = boundTo(first)(spec);
+    const start = next;
+    next += operand.llvmTypes.length;
     if (next > values.length) throw miscount(false);
-    if (llvmTypes.some((type) => type !== first.type)) {
-      throw new Mistake(
-        `the array \`${spec.name}\` would stand for (${llvmTypes.join(", ")})`,
-        "correct its length, or split it",
-      );
+    for (let n = start + 1; n < next; n++) {
+      if (values[n]?.type === first.type) continue;
+      const types = values.slice(start, next).map(({ type }) => type);
+      throw new Mistake(`the array \`${spec.name}\` would stand for (${types.join(", ")})`, "correct its length, or split it");
     }
-    return bind(spec, { ...first, type: laneType ?? first.type }, llvmTypes, lanes ? Number(lanes) : count);
+    return operand;
   });
   if (next < values.length) throw miscount(true);
   return operands;

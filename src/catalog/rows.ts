@@ -1,15 +1,14 @@
+import { memoize } from "../core/memo.js";
 import { formatAbiId } from "../ledger/abi-id.js";
 import type { Row, Signature } from "../ledger/model.js";
 import { publicArgs, rustResult, rustType } from "../ptx/operation.js";
 import type { Definition } from "./model.js";
 
+const argumentTypes = memoize((args: Definition["args"]) => publicArgs({ args }).map(({ type }) => rustType(type)));
+
 /** What the ledger pins of an entry. */
 export function signatureOf(definition: Definition): Signature {
-  return {
-    safe: definition.safety === null,
-    arguments: publicArgs(definition).map(({ type }) => rustType(type)),
-    result: rustResult(definition),
-  };
+  return { safe: definition.safety === null, arguments: argumentTypes(definition.args), result: rustResult(definition) };
 }
 
 /** A new row for each entry, numbered from `first`. */

@@ -1,10 +1,11 @@
 import { posix } from "node:path";
 import { type Document, readToml } from "../core/document.js";
 import type { Fault } from "../core/finding.js";
+import { memoize } from "../core/memo.js";
 import { compareText } from "../core/text.js";
 import type { KeyPath } from "../core/toml-layout.js";
 import { validate } from "../core/validate.js";
-import { define } from "./definition.js";
+import { definer } from "./definition.js";
 import type { Imported } from "./imported.js";
 import { Mistake } from "./mistake.js";
 import type { Definition, Exclusion, Family } from "./model.js";
@@ -88,10 +89,11 @@ interface Context {
 /** Sorted by ID, so that the order of keys and of axis values changes nothing. */
 function defineForm(form: Form, index: number, { shard, document, imported, name }: Context): Definition[] {
   const source = { path: document.path, line: (): number => document.lineOf(["form", index]) };
+  const definerOf = memoize((fields: Variant["fields"]) => definer(fields, imported, name, source));
   return expandForm(form, shard)
     .map((variant) => {
       try {
-        const definition = define(variant, imported, name, source);
+        const definition = definerOf(variant.fields)(variant.bindings);
         return { definition, order: definition.id.replace(/\d+/g, (digits) => digits.padStart(6, "0")) };
       } catch (error) {
         throw error instanceof Mistake ? inVariant(error, variant, form, shard) : error;

@@ -1,3 +1,4 @@
+import { byText } from "../core/memo.js";
 import { didYouMean } from "../core/near.js";
 import { Mistake } from "./mistake.js";
 
@@ -10,6 +11,8 @@ export interface Binding {
   attributes: Readonly<Record<string, string>>;
 }
 
+export type Bindings = Pick<ReadonlyMap<string, Binding>, "get" | "keys">;
+
 interface Placeholder {
   separator: string;
   name: string;
@@ -20,12 +23,8 @@ interface Placeholder {
 // Braces around anything but a name are plain text, so PTX's own `{$a, $b}` needs no escape.
 const PLACEHOLDER = /\{\{([a-z][\w.]*)\}\}|\{([-._:,| ]{0,3})([a-z]\w*)(?:\.(\w+))?\}/g;
 
-const parsed = new Map<string, (string | Placeholder)[]>();
-
-function parse(template: string): (string | Placeholder)[] {
-  let parts = parsed.get(template);
-  if (parts) return parts;
-  parts = [];
+const parse = byText((template) => {
+  const parts: (string | Placeholder)[] = [];
   let at = 0;
   for (const { 0: whole, 1: escaped, 2: separator = "", 3: name = "", 4: attribute, index } of template.matchAll(
     PLACEHOLDER,
@@ -35,19 +34,48 @@ function parse(template: string): (string | Placeholder)[] {
     at = index + whole.length;
   }
   parts.push(template.slice(at));
-  if (parsed.size > 50_000) parsed.clear();
-  parsed.set(template, parts);
-  return parts;
-}
+  return parts.filter((part) => part !== "");
+});
 
 /** Fills in `{axis}` and `{axis.attribute}`. A separator before the name, as in `{.ftz}`, goes when the value is empty. */
-export function renderer(
-  bindings: ReadonlyMap<string, Binding>,
-  vars: Readonly<Record<string, string>>,
-): (template: string) => string {
-  const known = new Map<string, string>();
+export class Renderer {
+  private readonly known = new Map<string, string>();
 
-  const lookUp = ({ name, attribute, reference }: Placeholder): string => {
+  constructor(
+    private readonly bindings: Bindings,
+    private readonly vars: Readonly<Record<string, string>>,
+  ) {}
+
+  render(template: string, depth = 0): string {
+    if (!template.includes("{")) return template;
+    if (depth > MAX_DEPTH)
+      throw new Mistake(`"${template}" refers to itself, or nests more than ${MAX_DEPTH} deep`, "break the cycle");
+    let text = "";
+    for (const part of parse(template)) {
+      if (typeof part === "string") {
+        text += part;
+        continue;
+      }
+      const value = this.fill(part, depth);
+      if (value !== "") text += part.separator + value;
+      if (text.length > MAX_RENDERED_LENGTH) {
+        throw new Mistake(`a template grows past the limit of ${MAX_RENDERED_LENGTH} characters`, "shorten it");
+      }
+    }
+    return text;
+  }
+
+  // A nested template is rendered once, or a few that each name the next many times would take for ever.
+  private fill(placeholder: Placeholder, depth: number): string {
+    const template = this.lookUp(placeholder);
+    if (!template.includes("{")) return template;
+    const value = this.known.get(template) ?? this.render(template, depth + 1);
+    this.known.set(template, value);
+    return value;
+  }
+
+  private lookUp({ name, attribute, reference }: Placeholder): string {
+    const { bindings, vars } = this;
     const binding = bindings.get(name);
     if (!binding && !attribute && Object.hasOwn(vars, name)) return vars[name] ?? "";
     if (!binding) {
@@ -64,29 +92,5 @@ export function renderer(
       `the value "${binding.value}" of axis \`${name}\` has no \`${attribute}\``,
       `give that value a \`${attribute}\``,
     );
-  };
-
-  const render = (template: string, depth: number): string => {
-    if (!template.includes("{")) return template;
-    if (depth > MAX_DEPTH)
-      throw new Mistake(`"${template}" refers to itself, or nests more than ${MAX_DEPTH} deep`, "break the cycle");
-    let text = "";
-    for (const part of parse(template)) {
-      if (typeof part === "string") {
-        text += part;
-        continue;
-      }
-      let value = known.get(part.reference);
-      if (value === undefined) {
-        value = render(lookUp(part), depth + 1);
-        known.set(part.reference, value);
-      }
-      if (value !== "") text += part.separator + value;
-      if (text.length > MAX_RENDERED_LENGTH) {
-        throw new Mistake(`a template grows past the limit of ${MAX_RENDERED_LENGTH} characters`, "shorten it");
-      }
-    }
-    return text;
-  };
-  return (template) => render(template, 0);
+  }
 }

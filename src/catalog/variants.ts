@@ -91,13 +91,19 @@ function valuesOf(name: string, spec: Axes[string], shared: NonNullable<Shard["a
 }
 
 function combine(axes: Axis[]): Map<string, Binding>[] {
-  return axes
-    .reduce<[string, Binding][][]>(
-      (partial, [name, values]) =>
-        partial.flatMap((chosen) => values.map((value): [string, Binding][] => [...chosen, [name, value]])),
-      [[]],
-    )
-    .map((chosen) => new Map(chosen));
+  const combinations: Map<string, Binding>[] = [];
+  const count = axes.reduce((size, [, values]) => size * values.length, 1);
+  for (let number = 0; number < count; number++) {
+    // The number's digits, each in the base of its axis, choose the values.
+    const bindings = new Map<string, Binding>();
+    let place = count;
+    for (const [name, values] of axes) {
+      place /= values.length;
+      bindings.set(name, values[Math.floor(number / place) % values.length] as Binding);
+    }
+    combinations.push(bindings);
+  }
+  return combinations;
 }
 
 type Matcher = (bindings: ReadonlyMap<string, Binding>) => boolean;

@@ -9,6 +9,7 @@ import { inertJson } from "../report/inert.js";
 import { renderText } from "../report/text.js";
 import { findRoot } from "../workflows/root.js";
 import { passIfUnrelated } from "../workflows/unrelated-commit.js";
+import { runBundle } from "./bundle.js";
 
 const STAGED_CHECK = /^(check\0--staged|hook\0pre-commit)(?:\0--repo-root[\0=]([^\0]+))?(\0--format[\0=]json)?$/;
 
@@ -24,4 +25,11 @@ async function answerAtOnce(argv: readonly string[]): Promise<boolean> {
   return true;
 }
 
-if (!(await answerAtOnce(process.argv.slice(2)).catch(() => false))) await import("./main.js");
+// Until there is a verdict, leaving for any reason must not look like a pass.
+process.exitCode = 2;
+answerAtOnce(process.argv.slice(2))
+  .catch(() => false)
+  .then((passed) => {
+    if (passed) process.exitCode = 0;
+    else runBundle(__dirname);
+  });

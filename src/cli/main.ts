@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { errorCode } from "../core/errors.js";
 import { faultOf, gateReport, type Report, unverified } from "../core/report.js";
 import { formatIn, parseArguments } from "./arguments.js";
@@ -52,4 +51,4 @@ if (!process.env.INTRINSIC_LEDGER_DEBUG) {
 
 // Until there is a verdict, leaving for any reason must not look like a pass.
 process.exitCode = 2;
-await main().catch(abort);
+main().catch(abort);

@@ -1,5 +1,6 @@
 import type { Entry } from "../catalog/model.js";
 import { digest } from "../core/hash.js";
+import { memoize } from "../core/memo.js";
 import { packageVersion } from "../core/package.js";
 import { compareAbiIds } from "../ledger/abi-id.js";
 import { type Operand, rustType } from "../ptx/operation.js";
@@ -40,8 +41,16 @@ export const catalogJson: Emitter = {
   },
 };
 
+const operandJson = memoize(({ name, type, space, format, immediate, range, values, fixed }: Operand) =>
+  JSON.stringify(
+    fixed === undefined
+      ? { name, type: rustType(type), space, format, immediate, range, values }
+      : { name, type: rustType(type), fixed },
+  ),
+);
+
 function entryJson(entry: Entry, targetSet: string | undefined): string {
-  return JSON.stringify({
+  const head = JSON.stringify({
     abi_id: entry.abiId,
     id: entry.id,
     key: entry.key,
@@ -49,17 +58,14 @@ function entryJson(entry: Entry, targetSet: string | undefined): string {
     summary: entry.summary,
     llvm: entry.llvm?.name ?? null,
     ptx: entry.ptx,
-    args: entry.args.map(operandJson),
-    results: entry.results.map(operandJson),
+  });
+  const tail = JSON.stringify({
     effects: entry.effects,
     safe: entry.safety === null,
     minimum_ptx: entry.minimumPtx,
     maximum_ptx: entry.maximumPtx,
     target_set: targetSet,
   });
-}
-
-function operandJson({ name, type, space, format, immediate, range, values, fixed }: Operand): object {
-  if (fixed !== undefined) return { name, type: rustType(type), fixed };
-  return { name, type: rustType(type), space, format, immediate, range, values };
+  const operands = `"args":[${entry.args.map(operandJson).join()}],"results":[${entry.results.map(operandJson).join()}]`;
+  return `${head.slice(0, -1)},${operands},${tail.slice(1)}`;
 }

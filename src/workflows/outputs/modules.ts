@@ -5,6 +5,7 @@ import type { Catalog } from "../../catalog/model.js";
 import { CannotCheck } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
 import { digest } from "../../core/hash.js";
+import { importModule } from "../../core/import-module.js";
 import { UNVERIFIED } from "../../core/report.js";
 import { workTree } from "../../core/work-tree.js";
 import type { Emitted } from "../../emit/outputs.js";
@@ -95,7 +96,7 @@ async function importDefault(module: string, trust: Trust): Promise<unknown> {
   await assertOwnCode(trust, [module]);
   // Node keeps a module for good, by its URL, and a long-lived program must see an edit.
   const url = `${pathToFileURL(realpathSync(`${root}/${module}`))}?${digest(bytes)}`;
-  return (await blame(module, () => import(url))).default;
+  return (await blame(module, () => importModule(url))).default;
 }
 
 async function blame<T>(module: string, run: () => T): Promise<Awaited<T>> {

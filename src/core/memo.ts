@@ -1,0 +1,28 @@
+/** Runs `derive` once for each object, which must not change afterwards. Variants share most of their parts. */
+export function memoize<Key extends object, Value>(derive: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => {
+    let value = known.get(key);
+    if (value === undefined) {
+      value = derive(key);
+      known.set(key, value);
+    }
+    return value;
+  };
+}
+
+const MAX_TEXTS = 50_000;
+
+/** As `memoize`, for each text. It starts afresh when it is full, so a program that runs for long does not grow. */
+export function byText<Value>(derive: (text: string) => Value): (text: string) => Value {
+  const known = new Map<string, Value>();
+  return (text) => {
+    let value = known.get(text);
+    if (value === undefined) {
+      value = derive(text);
+      if (known.size >= MAX_TEXTS) known.clear();
+      known.set(text, value);
+    }
+    return value;
+  };
+}
