@@ -27,7 +27,11 @@ const prologue = '"use strict";const moduleUrl = require("node:url").pathToFileU
 
 // These stay files of their own: two large libraries that few commands need, and the one module that calls `import()`,
 // which does not work in a script that comes from bytecode.
-const apart = { "isomorphic-git": "isomorphic-git", python: "@lezer/python", "import-module": "./src/core/import-module.ts" };
+const apart = {
+  "isomorphic-git": "isomorphic-git",
+  python: "@lezer/python",
+  "import-module": "./src/core/import-module.ts",
+};
 const leaveApart = {
   name: "leave-apart",
   setup: ({ onResolve }) =>

@@ -8,8 +8,8 @@ import { instantiate } from "./llvm-types.js";
 import { atKey, Mistake } from "./mistake.js";
 import type { Definition } from "./model.js";
 import { parseOperands } from "./operand-spec.js";
-import { type Bound, bindPlain, bindToLlvm } from "./operands.js";
 import { checkOperandUse } from "./operand-use.js";
+import { type Bound, bindPlain, bindToLlvm } from "./operands.js";
 import { prose } from "./prose.js";
 import { sharedByAxes } from "./sharing.js";
 import { readClaim } from "./support.js";
@@ -37,14 +37,20 @@ export function definer(
   };
   const [argsOf, resultsOf] = [operands("args"), operands("result")];
   const claimOf = shared((read) =>
-    readClaim(read.required("targets", "the targets, such as sm_80+"), read.text("minimum_ptx"), read.text("maximum_ptx")),
+    readClaim(
+      read.required("targets", "the targets, such as sm_80+"),
+      read.text("minimum_ptx"),
+      read.text("maximum_ptx"),
+    ),
   );
   const safetyOf = shared((read) => prose(read.required("safety", '"safe", or what a caller must ensure')));
   const descriptionOf = shared((read) => prose(read.text("description")));
   const pageOf = shared((read) => ({ operation: prose(read.text("operation")), isa: prose(read.text("isa")) }));
   const symbolsOf = shared((read) => ({ aliases: symbols(read, "aliases"), externs: symbols(read, "externs") }));
   const omitOf = shared((read) => {
-    const reasons = Object.keys(fields.omit ?? {}).sort().map((route) => [route, read.member("omit", route)]);
+    const reasons = Object.keys(fields.omit ?? {})
+      .sort()
+      .map((route) => [route, read.member("omit", route)]);
     return Object.fromEntries(reasons.filter(([, why]) => why));
   });
 

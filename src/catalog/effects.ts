@@ -25,7 +25,11 @@ const effectsUnder = memoize((_attributes: readonly string[]) => new Map<string,
 const PLAIN_PTX: readonly string[] = [];
 
 /** The effects that a shard states, held against the implied ones; or those, where it states none. */
-export function readEffects(stated: string, record: ImportedRecord | undefined, instruction: string): readonly Effect[] {
+export function readEffects(
+  stated: string,
+  record: ImportedRecord | undefined,
+  instruction: string,
+): readonly Effect[] {
   const known = effectsUnder(record?.attributes ?? PLAIN_PTX);
   const key = `${COLLECTIVE.test(instruction)} ${stated}`;
   const effects = known.get(key) ?? settleEffects(stated, record, instruction);

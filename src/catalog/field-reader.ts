@@ -20,7 +20,9 @@ export class FieldReader {
   /** Empty if the field is absent. */
   text(key: TextKey, separator = " "): string {
     const value = this.fields[key];
-    return value === undefined ? "" : this.render(key, typeof value === "string" ? value : value.join(separator)).trim();
+    return value === undefined
+      ? ""
+      : this.render(key, typeof value === "string" ? value : value.join(separator)).trim();
   }
 
   required(key: TextKey, what: string, separator?: string): string {

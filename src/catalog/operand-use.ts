@@ -3,7 +3,11 @@ import type { Operation } from "../ptx/operation.js";
 import { Mistake } from "./mistake.js";
 
 const referencesIn = byText((text) => {
-  const all = [...text.matchAll(/\$(\w*)(?:\.(\d+))?/g)].map(([whole, name = "", element]) => ({ whole, name, element }));
+  const all = [...text.matchAll(/\$(\w*)(?:\.(\d+))?/g)].map(([whole, name = "", element]) => ({
+    whole,
+    name,
+    element,
+  }));
   return { all, names: new Set(all.map(({ name }) => name)) };
 });
 
@@ -15,7 +19,9 @@ export function checkOperandUse({ args, results, ptx, instruction, asm = "" }: O
   if (twice) throw new Mistake(`two operands are named \`${twice}\``, "rename one", ["args"]);
   const constant = results.find((result) => result.immediate || result.fixed !== undefined);
   if (constant) {
-    throw new Mistake(`the result \`${constant.name}\` cannot be constant`, "remove `const` or `=` from it", ["result"]);
+    throw new Mistake(`the result \`${constant.name}\` cannot be constant`, "remove `const` or `=` from it", [
+      "result",
+    ]);
   }
 
   // Without their opcodes, many variants have the same text.

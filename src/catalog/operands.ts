@@ -65,7 +65,10 @@ export function bindToLlvm(specs: readonly OperandSpec[], values: readonly Impor
     for (let n = start + 1; n < next; n++) {
       if (values[n]?.type === first.type) continue;
       const types = values.slice(start, next).map(({ type }) => type);
-      throw new Mistake(`the array \`${spec.name}\` would stand for (${types.join(", ")})`, "correct its length, or split it");
+      throw new Mistake(
+        `the array \`${spec.name}\` would stand for (${types.join(", ")})`,
+        "correct its length, or split it",
+      );
     }
     return operand;
   });

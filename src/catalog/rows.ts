@@ -8,7 +8,11 @@ const argumentTypes = memoize((args: Definition["args"]) => publicArgs({ args })
 
 /** What the ledger pins of an entry. */
 export function signatureOf(definition: Definition): Signature {
-  return { safe: definition.safety === null, arguments: argumentTypes(definition.args), result: rustResult(definition) };
+  return {
+    safe: definition.safety === null,
+    arguments: argumentTypes(definition.args),
+    result: rustResult(definition),
+  };
 }
 
 /** A new row for each entry, numbered from `first`. */

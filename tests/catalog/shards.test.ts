@@ -7,7 +7,7 @@ import { formatOperand, parseOperands } from "../../src/catalog/operand-spec.js"
 import { loadOverlay } from "../../src/catalog/overlay.js";
 import { readShard } from "../../src/catalog/shard.js";
 import { readClaim } from "../../src/catalog/support.js";
-import { renderer } from "../../src/catalog/template.js";
+import { Renderer } from "../../src/catalog/template.js";
 import { memorySnapshot } from "../../src/core/snapshot.js";
 import { scanToml } from "../../src/core/toml-layout.js";
 import { describeTargets, findPtxVersion, findTarget, TARGETS } from "../../src/ptx/targets.js";
@@ -238,9 +238,9 @@ describe("seeded properties", () => {
     const bindings = new Map([["x", { value: "1", attributes: { y: "{x}" } }]]);
     fc.assert(
       fc.property(from(["{", "}", "x", "y", ".", "_", " ", "$", ",", "constructor", "__proto__"]), (template) => {
-        onlyMistakes(() => renderer(bindings, {})(template));
+        onlyMistakes(() => new Renderer(bindings, {}).render(template));
         const nameless = template.replace(/[a-z]/g, "$");
-        expect(renderer(bindings, {})(nameless)).toBe(nameless);
+        expect(new Renderer(bindings, {}).render(nameless)).toBe(nameless);
       }),
       seeded,
     );
