@@ -1,27 +1,19 @@
 import { readPins } from "../catalog/lock.js";
-import type { Definition } from "../catalog/model.js";
-import {
-  type RouteProof,
-  readRouteEvidence,
-  routeEvidencePath,
-  routeEvidenceText,
-  type StageRun,
-} from "../catalog/route-evidence.js";
-import { omission, ROUTE_STAGES, type RouteStage, routeOf, STAGE_TITLES } from "../catalog/routes.js";
+import { readRouteEvidence, routeEvidencePath, routeEvidenceText, type StageRun } from "../catalog/route-evidence.js";
+import { omission, ROUTE_STAGES, type RouteStage, routeOf } from "../catalog/routes.js";
 import { applyChanges } from "../core/apply.js";
 import { CannotCheck } from "../core/errors.js";
 import { withLock } from "../core/lock.js";
 import { didYouMean } from "../core/near.js";
-import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
+import { combineReports, type Report, runGate } from "../core/report.js";
 import { decodeText, plural } from "../core/text.js";
-import { judge } from "../policy/engine.js";
-import { requireTool } from "../toolchain/find.js";
+import { requireTool, type Tool } from "../toolchain/find.js";
 import { Ptxas } from "../toolchain/ptxas.js";
 import { openProject, type Project, type ProjectOptions } from "./project.js";
 import { type Selection, type SelectionOptions, select } from "./proofs/selection.js";
 import type { ToolOptions } from "./proofs/tools.js";
-import { routeProblem } from "./routes/findings.js";
 import { RouteProver } from "./routes/prover.js";
+import { stageReport } from "./routes/report.js";
 import { STAGES } from "./routes/stages.js";
 
 export interface RouteOptions extends ProjectOptions, SelectionOptions, ToolOptions {
@@ -51,63 +43,24 @@ export function probeRoutes(options: RouteOptions): Promise<Report & { written?:
     const proveStage = async (stage: RouteStage): Promise<Report> => {
       const compiler = await STAGES[stage].open({ pins, path: options.llc });
       const tools = [...compiler.tools, ...(assembler ? [assembler] : [])];
-      const stranger = tools.find(({ pinned }) => !pinned);
-      const unpinned = stranger && `${stranger.name} ${stranger.version} is not the pinned version`;
-      if (unpinned && options.record) {
-        throw new CannotCheck({
-          message: `nothing was recorded: ${unpinned}`,
-          help: "run: intrinsic-ledger toolchain status",
-        });
-      }
+      const notes = unpinnedNotes(tools, options);
       const prover = new RouteProver(STAGES[stage], compiler, assembler && new Ptxas(assembler, options.timeout));
       await prover.requireWorking();
       const offered = entries.filter((entry) => omission(entry, routeOf(stage)) === undefined);
       const proofs = await Promise.all(
-        offered.map(async (entry): Promise<[Definition, RouteProof]> => {
+        offered.map(async (entry) => {
           const proof = await prover.prove(entry);
           options.onProgress?.(++done, entries.length * stages.length);
-          return [entry, proof];
+          return [entry.id, proof] as const;
         }),
       );
-      const versions = tools.map(({ name, version }) => [name, version] as const);
-      runs.push({
+      const run = {
         stage,
-        tools: Object.fromEntries(versions),
-        proofs: new Map(proofs.map(([{ id }, proof]) => [id, proof])),
-      });
-
-      const problems = proofs.flatMap(
-        ([entry, proof]) => routeProblem(entry, stage, proof, evidence.resultOf(entry, stage)) ?? [],
-      );
-      const findings = judge(problems, policy).map((finding) =>
-        options.record ? { ...finding, severity: "warning" as const } : finding,
-      );
-      const refused = proofs.filter(([, { refusal }]) => refusal).length;
-      const unrecorded = proofs.filter(
-        ([entry, { refusal }]) => !refusal && evidence.resultOf(entry, stage).status !== "passed",
-      );
-      const counts = [
-        `${plural(proofs.length - refused, "entry")} ${assembler ? "compiled and assembled" : "compiled; ptxas did not run"}`,
-        refused > 0 && plural(refused, "refused", "refused"),
-        offered.length < entries.length && plural(entries.length - offered.length, "omitted", "omitted"),
-      ];
-      const summary = `${STAGE_TITLES[stage]}: ${counts.filter(Boolean).join(", ")} (${versions.map((pair) => pair.join(" ")).join(", ")})`;
-      const notes = [
-        unpinned && `${unpinned}: this run only compares, and is no evidence`,
-        !options.record &&
-          assembler &&
-          unrecorded.length > 0 &&
-          `${stage}: the evidence lacks ${plural(unrecorded.length, "pass", "passes")}; add --record`,
-      ];
-      return gateReport(`route ${stage}`, summary, {
-        checked: {
-          entries: entries.length,
-          [`${stage}_passed`]: proofs.length - refused,
-          [`${stage}_refused`]: refused,
-        },
-        findings: [...judge(selection.problems, policy), ...findings],
-        notes: notes.filter((note) => typeof note === "string"),
-      });
+        tools: Object.fromEntries(tools.map((tool) => [tool.name, tool.version])),
+        proofs: new Map(proofs),
+      };
+      runs.push(run);
+      return stageReport(run, { selection, evidence, policy, recording: options.record === true, notes });
     };
     const report = combineReports(
       await Promise.all(stages.map((stage) => runGate(`route ${stage}`, () => proveStage(stage)))),
@@ -130,6 +83,17 @@ function stagesOf({ route, record, skipTerminal }: RouteOptions): RouteStage[] {
   throw new CannotCheck({
     message: `there is no route "${unknown}"`,
     help: didYouMean(unknown, known, `name any of: ${known.join(", ")}`),
+  });
+}
+
+function unpinnedNotes(tools: readonly Tool[], { record }: RouteOptions): string[] {
+  const facts = tools
+    .filter(({ pinned }) => !pinned)
+    .map(({ name, version }) => `${name} ${version} is not the pinned version`);
+  if (!record || facts.length === 0) return facts.map((fact) => `${fact}: this run only compares, and is no evidence`);
+  throw new CannotCheck({
+    message: `nothing was recorded: ${facts[0]}`,
+    help: "run: intrinsic-ledger toolchain status",
   });
 }
 

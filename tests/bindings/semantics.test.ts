@@ -106,8 +106,8 @@ describe.each(ROUTE_STAGES)("%s", (stage) => {
           %a = call i32 @ptx_processor()
           store i32 %a, ptr addrspace(3) @value
           call void @ptx_acquire(ptr addrspacecast (ptr addrspace(3) @map to ptr))
-          %b = call i32 @ptx_processor()
           %old = load i32, ptr addrspace(3) @value
+          %b = call i32 @ptx_processor()
           %new = add i32 %old, %b
           store i32 %new, ptr addrspace(3) @value
           ret void

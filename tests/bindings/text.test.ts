@@ -133,3 +133,10 @@ test("a family that would overwrite the crate's root is refused", async () => {
   const catalog = await smallCatalog([], { lib: keyword });
   expect(() => files(catalog)).toThrow("a family named lib can have no module in a Rust crate");
 });
+
+test("an extern for an entry with an immediate is refused", async () => {
+  const fields =
+    'args = "const n: u32 in 0..8"\nptx = "pmevent $n"\nsummary = "S."\nsafety = "safe"\nexterns = "event"';
+  const catalog = await smallCatalog([], { own: entry("signal", fields) });
+  expect(() => files(catalog)).toThrow("an external function cannot take the immediate `n`");
+});

@@ -1,5 +1,6 @@
 import type { Definition, Family, Route } from "../../catalog/model.js";
 import { omission } from "../../catalog/routes.js";
+import { InvalidInput } from "../../core/errors.js";
 import { type Operand, type Operation, publicArgs } from "../../ptx/operation.js";
 
 /**
@@ -28,4 +29,17 @@ export function symbolOf({ id }: Pick<Operation, "id">): string {
 
 export function offered<Member extends Definition>({ entries }: Family<Member>, route: Route): Member[] {
   return entries.filter((entry) => omission(entry, route) === undefined);
+}
+
+/** The external symbols that stand for an entry. */
+export function externsOf(entry: Definition): readonly string[] {
+  const { id, externs, source } = entry;
+  const immediate = externs.length > 0 && publicArgs(entry).find((arg) => arg.immediate);
+  if (!immediate) return externs;
+  throw new InvalidInput({
+    path: source.path,
+    line: source.line(),
+    message: `${id} cannot have \`externs\`: an external function cannot take the immediate \`${immediate.name}\``,
+    help: "fix that argument, with an entry for each value, or use `aliases`",
+  });
 }

@@ -1,6 +1,6 @@
 import type { Definition, Family } from "../../catalog/model.js";
 import { cComment } from "../binding/comment.js";
-import { conventionOf, offered, symbolOf } from "../binding/convention.js";
+import { conventionOf, externsOf, offered, symbolOf } from "../binding/convention.js";
 import { familyFile } from "../binding/family-file.js";
 import { type Gate, gateOf, gatesOf } from "../binding/gate.js";
 import type { Emitter } from "../emitter.js";
@@ -63,7 +63,7 @@ function aliasDefinitions(entry: Definition): string {
 }
 
 function externDefinitions(entry: Definition): string {
-  if (entry.externs.length === 0) return "";
+  if (externsOf(entry).length === 0) return "";
   const { outputs, inputs } = conventionOf(entry);
   const call = `${symbolOf(entry)}(${[...outputs, ...inputs].map(cName).join(", ")})`;
   const define = (name: string): string =>

@@ -2,7 +2,7 @@ import type { Definition, Family } from "../../catalog/model.js";
 import { publicArgs } from "../../ptx/operation.js";
 import { TRIPLE } from "../../ptx/probe-ir.js";
 import { llvmComment } from "../binding/comment.js";
-import { offered } from "../binding/convention.js";
+import { externsOf, offered } from "../binding/convention.js";
 import { familyFile } from "../binding/family-file.js";
 import { perShape, stencil } from "../binding/shape.js";
 import type { Emitter } from "../emitter.js";
@@ -30,8 +30,8 @@ function libraryModule(family: Family<Definition>): string {
   const checks = new Set<string>();
   let text = `${llvmComment(family.title)}\n\n${MODULE_HEAD}`;
   for (const entry of entries) {
-    text += `\n${llvmComment(entry.summary)}\n${wrapperOf(entry)}`;
-    for (const name of entry.externs) text += `\n${externDefinition(name, entry)}`;
+    text += `\n${wrapperOf(entry)}`;
+    for (const name of externsOf(entry)) text += `\n${externDefinition(name, entry)}`;
     for (const check of checksOf(entry)) checks.add(check);
   }
   return [text, ...[...checks].sort(), ATTRIBUTES].join("\n");

@@ -1,6 +1,7 @@
-import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
+import { existsSync, rmSync } from "node:fs";
+import { mkdir, mkdtemp, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { onExit } from "signal-exit";
 import { CannotCheck } from "../../core/errors.js";
 import { digest } from "../../core/hash.js";
 import { runProcess } from "../../core/process.js";
@@ -30,6 +31,8 @@ export async function gpuSysroot(rustc: Tool): Promise<string> {
   }
   await mkdir(dirname(cached), { recursive: true });
   const draft = await mkdtemp(`${cached}.`);
+  const remove = (): void => rmSync(draft, { recursive: true, force: true });
+  const forget = onExit(remove, { alwaysLast: true });
   try {
     await writeFile(join(draft, "compiler_builtins.rs"), BUILTINS);
     const common = ["--edition=2024", "--crate-type=rlib", `--target=${TRIPLE}`, "--cap-lints=allow", "-O"];
@@ -47,6 +50,7 @@ export async function gpuSysroot(rustc: Tool): Promise<string> {
     });
     return cached;
   } finally {
-    await rm(draft, { recursive: true, force: true });
+    forget();
+    remove();
   }
 }
