@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { retireRow } from "../../src/ledger/edit.js";
@@ -105,7 +106,7 @@ test("wherever it is killed, no ID is moved twice", async () => {
   for (let at = 1, killed = true; killed; at++) {
     const repo = diverged();
     repo.run("git", ["merge", "side"]);
-    const preload = new URL("kill-at.cjs", import.meta.url).pathname;
+    const preload = fileURLToPath(new URL("kill-at.cjs", import.meta.url));
     killed =
       repo.run(process.execPath, ["--require", preload, bin, "reconcile"], { KILL_AT: String(at) }).status === null;
     expect(killed || at > 5).toBe(true);

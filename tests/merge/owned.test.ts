@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { assign } from "../../src/workflows/assign.js";
 import { check } from "../../src/workflows/check.js";
@@ -148,7 +149,7 @@ describe.skipIf(lacks(llc))("two branches that add entries to one family", () =>
     const attempt = (killAt: number) => {
       const repo = new Sandbox();
       stopped.run("cp", ["-R", ".", repo.root]);
-      const preload = new URL("kill-at.cjs", import.meta.url).pathname;
+      const preload = fileURLToPath(new URL("kill-at.cjs", import.meta.url));
       const { status } = repo.run(process.execPath, ["--require", preload, bin, "reconcile"], {
         KILL_AT: String(killAt),
       });
