@@ -4,6 +4,7 @@ import { readJson } from "../core/document.js";
 import { InvalidInput } from "../core/errors.js";
 import type { Fault, Problem } from "../core/finding.js";
 import { digest } from "../core/hash.js";
+import { memoize } from "../core/memo.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { compareText } from "../core/text.js";
 import { mustValidate } from "../core/validate.js";
@@ -29,7 +30,8 @@ export interface EvidenceRecord {
 /** One family's records, by operation key. */
 export type Evidence = ReadonlyMap<string, EvidenceRecord>;
 
-const evidenceSchema = z.strictObject({
+// Compiled, because `check` holds thousands of records to it.
+const evidenceSchema = z.compile(z.strictObject({
   schema: z.literal(1),
   entries: z.record(
     z.string(),
@@ -40,7 +42,7 @@ const evidenceSchema = z.strictObject({
       assembles: z.strictObject({ ptxas: z.string(), on: z.string(), refused: z.string().optional() }).optional(),
     }),
   ),
-});
+}));
 
 export function evidencePath(directory: string, family: string): string {
   return posix.join(directory, "evidence", `${family}.json`);
@@ -69,28 +71,19 @@ export async function readEvidence(snapshot: Snapshot, directory: string, family
   return bytes ? parseEvidence(bytes, path) : new Map();
 }
 
-const supportDigests = new WeakMap<readonly Support[], string>();
+const claimDigest = memoize((support: readonly Support[]) => digest(support.map((on) => `${on.target}@${on.ptx}`).join()));
 
-/** Changes with anything that a probe tests: the call, its constants, the expected PTX and the claimed targets. */
-export function probeDigest(operation: Operation): string {
-  const { llvm, args, results, ptx, asm, support, maximumPtx, targetOption } = operation;
-  const claim = supportDigests.get(support) ?? digest(support.map((on) => `${on.target}@${on.ptx}`).join());
-  supportDigests.set(support, claim);
-  const constants = probeConstants(operation);
+const probedShape = memoize((operands: readonly Operand[]) => {
+  const constants = probeConstants({ args: operands });
   const shape = (operand: Operand): string =>
     `${operand.name}:${operand.llvmTypes.join()}:${operand.type.kind === "array" ? operand.type.length : ""}=${constants.get(operand) ?? ""}`;
+  return operands.map(shape).join(" ");
+});
+
+/** Changes with anything that a probe tests: the call, its constants, the expected PTX and the claimed targets. */
+export function probeDigest({ llvm, args, results, ptx, asm, support, maximumPtx, targetOption }: Operation): string {
   const call = llvm?.name ?? asm;
-  return digest(
-    [
-      call,
-      args.map(shape).join(" "),
-      results.map(shape).join(" "),
-      ptx.join(";"),
-      claim,
-      maximumPtx,
-      targetOption,
-    ].join("\n"),
-  );
+  return digest([call, probedShape(args), probedShape(results), ptx.join(";"), claimDigest(support), maximumPtx, targetOption].join("\n"));
 }
 
 /** The claimed targets, with their floors, on which a stage passed. */

@@ -1,3 +1,4 @@
+import { memoize } from "../core/memo.js";
 import { didYouMean } from "../core/near.js";
 import { atKey, Mistake } from "./mistake.js";
 import type { Axes, Condition, Fields, Form, Shard } from "./shard-schema.js";
@@ -37,13 +38,13 @@ export function expandForm(form: Form, shard: Shard): Variant[] {
     );
   }
 
+  const indexes = [...whens.keys()];
   const merged = new Map<string, Variant["fields"]>();
   return kept.map((bindings) => {
-    const overrides = whens.flatMap((matches, index) => (matches(bindings) ? [index] : []));
-    const fields =
-      merged.get(overrides.join()) ??
-      merge([shard.defaults ?? {}, form, ...overrides.map((index) => override[index] ?? {})]);
-    merged.set(overrides.join(), fields);
+    const overrides = indexes.filter((index) => whens[index]?.(bindings));
+    const key = overrides.join();
+    const fields = merged.get(key) ?? merge([shard.defaults ?? {}, form, ...overrides.map((index) => override[index] ?? {})]);
+    merged.set(key, fields);
     return { bindings, fields, overrides };
   });
 }
@@ -54,9 +55,12 @@ function merge(layers: Fields[]): Variant["fields"] {
   return { ...Object.assign({}, ...layers), operands: table("operands"), vars: table("vars"), omit: table("omit") };
 }
 
-function asStrings(table: Record<string, string | number> = {}): Record<string, string> {
+function asStrings(table: Record<string, string | number>): Record<string, string> {
   return Object.fromEntries(Object.entries(table).map(([name, value]) => [name, String(value)]));
 }
+
+const attributesOf = memoize(asStrings);
+const NO_ATTRIBUTES = {};
 
 /** A row's own axes replace those of the same name in `axes`. */
 function rowsOf({ axes, rows }: Form, shard: Shard): Axis[][] {
@@ -87,7 +91,7 @@ function valuesOf(name: string, spec: Axes[string], shared: NonNullable<Shard["a
     values = [spec].flat().map(String);
   }
   if (values.length === 0) throw new Mistake(`axis \`${name}\` has no values`, "give it a value, or remove it");
-  return values.map((value) => ({ value, attributes: asStrings(table?.[value]) }));
+  return values.map((value) => ({ value, attributes: attributesOf((table && Object.hasOwn(table, value) && table[value]) || NO_ATTRIBUTES) }));
 }
 
 function combine(axes: Axis[]): Map<string, Binding>[] {

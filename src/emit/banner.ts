@@ -30,15 +30,19 @@ export interface Banner {
   intact: boolean;
 }
 
-/** The file's text. The checksum covers all of it but its own digits. */
-export function withBanner({ path, body: raw, source }: OutputFile): string {
+/** The file's bytes. The checksum covers all of them but its own digits. */
+export function withBanner({ path, body: raw, source }: OutputFile): Buffer {
   const body = raw.includes("\r") ? raw.replaceAll("\r\n", "\n") : raw;
   const fields = `Source: ${encodeSource(source)}, checksum: `;
-  const [before, after] = path.endsWith(".json") ? asMember(path, fields, body) : asComment(path, fields, body);
-  return before + checksum(before, after) + after;
+  const [before, after, rest] = path.endsWith(".json") ? asMember(path, fields, body) : asComment(path, fields, body);
+  const bytes = Buffer.from(rest);
+  return Buffer.concat([Buffer.from(before + checksum(before, after, bytes) + after), bytes]);
 }
 
-function asComment(path: string, fields: string, body: string): [string, string] {
+/** The banner up to its checksum, the banner from there on, and the rest of the file. */
+type Parts = [before: string, after: string, rest: string];
+
+function asComment(path: string, fields: string, body: string): Parts {
   const style = COMMENTS.get(posix.extname(path));
   if (!style) {
     throw new CannotCheck({
@@ -50,17 +54,17 @@ function asComment(path: string, fields: string, body: string): [string, string]
   const { open, close } = style;
   const preamble = PREAMBLE.exec(body)?.[0] ?? "";
   const rest = body.slice(preamble.length);
-  return [`${preamble}${open}${MARKER}${close}\n${open}${fields}`, `${close}\n${rest && "\n"}${rest}`];
+  return [`${preamble}${open}${MARKER}${close}\n${open}${fields}`, `${close}\n${rest && "\n"}`, rest];
 }
 
 /** JSON has no comments, so the banner is the object's first member. */
-function asMember(path: string, fields: string, body: string): [string, string] {
+function asMember(path: string, fields: string, body: string): Parts {
   const start = /^\s*\{(?=\s*(\})?)/.exec(body);
   if (!start) {
     const message = "this output cannot be given a banner: it is not a JSON object";
     throw new CannotCheck({ path, message, help: "wrap the value in an object" });
   }
-  return [`{\n  "$comment": "${MARKER} ${fields}`, `"${start[1] ? "" : ","}${body.slice(start[0].length)}`];
+  return [`{\n  "$comment": "${MARKER} ${fields}`, `"${start[1] ? "" : ","}`, body.slice(start[0].length)];
 }
 
 /** Whether a file of this name can have a banner, so that no other need be read. */
@@ -87,8 +91,10 @@ export function withoutChecksum(text: string): string {
   return start === undefined ? text : text.slice(0, start) + text.slice(end);
 }
 
-function checksum(before: string, after: string): string {
-  return createHash("sha256").update(before).update(after).digest("hex").slice(0, 16);
+function checksum(...parts: (string | Uint8Array)[]): string {
+  const hash = createHash("sha256");
+  for (const part of parts) hash.update(part);
+  return hash.digest("hex").slice(0, 16);
 }
 
 /** Percent-encodes whatever could end a comment or a string. */

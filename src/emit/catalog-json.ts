@@ -48,24 +48,17 @@ const operandJson = memoize(({ name, type, space, format, immediate, range, valu
       : { name, type: rustType(type), fixed },
   ),
 );
+const operandsJson = memoize((operands: readonly Operand[]) => `[${operands.map(operandJson).join()}]`);
+const effectsJson = memoize((effects: Entry["effects"]) => JSON.stringify(effects));
 
+// Names and versions were checked when they were read, and hold nothing that JSON escapes.
 function entryJson(entry: Entry, targetSet: string | undefined): string {
-  const head = JSON.stringify({
-    abi_id: entry.abiId,
-    id: entry.id,
-    key: entry.key,
-    family: entry.family,
-    summary: entry.summary,
-    llvm: entry.llvm?.name ?? null,
-    ptx: entry.ptx,
-  });
-  const tail = JSON.stringify({
-    effects: entry.effects,
-    safe: entry.safety === null,
-    minimum_ptx: entry.minimumPtx,
-    maximum_ptx: entry.maximumPtx,
-    target_set: targetSet,
-  });
-  const operands = `"args":[${entry.args.map(operandJson).join()}],"results":[${entry.results.map(operandJson).join()}]`;
-  return `${head.slice(0, -1)},${operands},${tail.slice(1)}`;
+  const { abiId, id, key, family, summary, llvm, ptx, args, results, effects, safety, minimumPtx, maximumPtx } = entry;
+  return (
+    `{"abi_id":"${abiId}","id":"${id}","key":"${key}","family":"${family}","summary":${JSON.stringify(summary)},` +
+    `"llvm":${llvm ? `"${llvm.name}"` : null},"ptx":${JSON.stringify(ptx)},` +
+    `"args":${operandsJson(args)},"results":${operandsJson(results)},"effects":${effectsJson(effects)},` +
+    `"safe":${safety === null},"minimum_ptx":"${minimumPtx}",${maximumPtx ? `"maximum_ptx":"${maximumPtx}",` : ""}` +
+    `"target_set":"${targetSet}"}`
+  );
 }

@@ -7,7 +7,7 @@ export interface Output {
   /** The input that a person edits to change it. */
   source: string;
   /** Built when it is asked for, and not kept, so that one file at a time is in memory. */
-  text(): string;
+  bytes(): Uint8Array;
 }
 
 /** Every output, by its path from the repository root. `generate` writes this map, and `check` compares with it. */
@@ -42,7 +42,7 @@ export function placeOutputs(emitted: readonly Emitted[]): Outputs {
       writers.set(path.toLowerCase(), name);
       outputs.set(path, {
         source: file.source,
-        text: () => withBanner({ path, source: file.source, body: file.body }),
+        bytes: () => withBanner({ path, source: file.source, body: file.body }),
       });
     }
   }

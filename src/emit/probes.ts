@@ -1,4 +1,5 @@
 import { probeModule } from "../ptx/probe-ir.js";
+import { familyFile } from "./binding/family-file.js";
 import type { Emitter } from "./emitter.js";
 
 /** The IR that `probe` gives to llc, for a person to read or to compile by hand. */
@@ -8,5 +9,5 @@ export const probes: Emitter = {
   emit: ({ families }) =>
     families
       .filter(({ entries }) => entries.length > 0)
-      .map(({ name, path, entries }) => ({ path: `${name}.ll`, body: probeModule(entries).join(""), source: path })),
+      .map((family) => familyFile(`${family.name}.ll`, family, ({ entries }) => probeModule(entries).join(""))),
 };

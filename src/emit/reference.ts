@@ -1,4 +1,5 @@
 import type { Catalog, Entry, Family } from "../catalog/model.js";
+import { memoize } from "../core/memo.js";
 import { publicArgs, rustResult, rustType } from "../ptx/operation.js";
 import type { Emitter } from "./emitter.js";
 import { groupBy } from "./manual/cases.js";
@@ -59,9 +60,10 @@ function familyPage({ title, introduction, modifiers, example, entries }: Family
   ]);
 }
 
+// An opcode and a signature are made of checked names, so they need no escaping.
 const COLUMNS: readonly [string, (entry: Entry) => string][] = [
-  ["PTX", ({ instruction }) => (instruction ? codeSpan(instruction, true) : "none")],
-  ["Signature", (entry) => codeSpan(signature(entry), true)],
+  ["PTX", ({ instruction }) => (instruction ? `\`${instruction}\`` : "none")],
+  ["Signature", (entry) => `\`${signature(entry)}\``],
   ["Targets", ({ support, minimumPtx }) => `${targetsInWords(support)}, PTX ${minimumPtx}`],
 ];
 
@@ -95,10 +97,13 @@ function common(entries: readonly Entry[], proseOf: (entry: Entry) => string): s
   return first.split("\n\n").filter((paragraph) => others.every((other) => other.includes(paragraph)));
 }
 
+const parameters = memoize((args: Entry["args"]) =>
+  publicArgs({ args })
+    .map(({ name, type, immediate }) => `${immediate ? "const " : ""}${name}: ${rustType(type)}`)
+    .join(", "),
+);
+
 function signature(entry: Entry): string {
-  const args = publicArgs(entry).map(
-    ({ name, type, immediate }) => `${immediate ? "const " : ""}${name}: ${rustType(type)}`,
-  );
   const result = rustResult(entry);
-  return `${entry.safety === null ? "" : "unsafe "}(${args.join(", ")})${result === "()" ? "" : ` -> ${result}`}`;
+  return `${entry.safety === null ? "" : "unsafe "}(${parameters(entry.args)})${result === "()" ? "" : ` -> ${result}`}`;
 }

@@ -1,14 +1,14 @@
 import type { Snapshot } from "../core/snapshot.js";
 import { compareText } from "../core/text.js";
 import type { Outputs } from "../emit/outputs.js";
-import { outputCandidates, outputText, readOutputs } from "./outputs.js";
+import { outputCandidates, readOutputs, sameText } from "./outputs.js";
 import type { Policy } from "./policy.js";
 
 /** A file that is not what the inputs give. */
 export interface Mismatch {
   path: string;
   /** Absent for an orphan. */
-  expected?: { source: string; text: string };
+  expected?: { source: string; bytes: Uint8Array };
   /** Absent if the file is missing. */
   actual?: Uint8Array;
 }
@@ -26,13 +26,11 @@ export async function compareOutputs(
   for (const [path, output] of outputs) {
     if (skip(path)) continue;
     const reading = snapshot.read(path);
-    // If building the text throws, that is the error to report.
+    // If building the file throws, that is the error to report.
     reading.catch(() => {});
-    const text = output.text();
+    const bytes = output.bytes();
     const actual = await reading;
-    if (!actual || (!Buffer.from(text).equals(actual) && outputText(actual) !== outputText(Buffer.from(text)))) {
-      mismatches.push({ path, expected: { source: output.source, text }, actual });
-    }
+    if (!sameText(bytes, actual)) mismatches.push({ path, expected: { source: output.source, bytes }, actual });
   }
   return mismatches.sort((a, b) => compareText(a.path, b.path));
 }

@@ -24,9 +24,9 @@ export async function explainMismatches(
       const { path, expected, actual } = mismatch;
       if (!actual) return [];
       if (!expected) return [{ path, kind: "orphan", source: "" }];
-      const text = outputText(actual);
-      const [right, wrong] = [withoutChecksum(expected.text), withoutChecksum(text)];
-      const [good, bad] = right === wrong ? [expected.text, text] : [right, wrong];
+      const [text, expectedText] = [outputText(actual), outputText(expected.bytes)];
+      const [right, wrong] = [withoutChecksum(expectedText), withoutChecksum(text)];
+      const [good, bad] = right === wrong ? [expectedText, text] : [right, wrong];
       return (await wasEdited(mismatch, text))
         ? [{ path, kind: "edited", source: expected.source, ...firstChange(good, bad) }]
         : [{ path, kind: "stale", source: expected.source, ...firstChange(bad, good) }];

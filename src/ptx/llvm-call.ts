@@ -1,3 +1,4 @@
+import { memoize } from "../core/memo.js";
 import type { Operand, Operation } from "./operation.js";
 import { assemblyTemplate, expandTemplate } from "./template.js";
 
@@ -10,10 +11,14 @@ export function llvmSize(type: string): number {
   return SIZES[type] ?? (/^i\d+$/.test(type) ? Math.ceil(Number(type.slice(1)) / 8) : 8);
 }
 
+/** The LLVM types that operands stand for, separated by commas. */
+export const llvmTypeList = memoize((operands: readonly Operand[]) => operands.map(typesOf).join(", "));
+const typesOf = memoize(({ llvmTypes }: Operand) => llvmTypes.join(", "));
+
 /** `void`, the one result's type, or a structure of them. */
 export function llvmResultType({ results }: Pick<Operation, "results">): string {
-  const types = results.flatMap((result) => result.llvmTypes);
-  return types.length > 1 ? `{${types.join(", ")}}` : (types[0] ?? "void");
+  const types = llvmTypeList(results);
+  return results.length > 1 || results[0]?.llvmTypes[1] ? `{${types}}` : types || "void";
 }
 
 export function llvmConstant(type: string, value: number): string {
@@ -33,7 +38,7 @@ export function llvmString(text: string): string {
 
 /** The declaration that a call of the operation needs; plain PTX needs none. */
 export function llvmDeclaration(operation: Operation): string | undefined {
-  const params = operation.args.flatMap((arg) => arg.llvmTypes).join(", ");
+  const params = llvmTypeList(operation.args);
   return operation.llvm ? `declare ${llvmResultType(operation)} @${operation.llvm.name}(${params})` : undefined;
 }
 
@@ -73,10 +78,11 @@ export function constraintOf(type: string): string {
   return type === "i1" ? "b" : type === "float" ? "f" : type === "double" ? "d" : bySize;
 }
 
-function typedValues(args: readonly Operand[], value: ArgumentValue): string {
-  const typed = (arg: Operand): string[] =>
-    arg.llvmTypes.map(
-      (type, part) => `${type} ${arg.fixed === undefined ? value(arg, part) : llvmConstant(type, arg.fixed)}`,
-    );
-  return args.flatMap(typed).join(", ");
+/** The arguments of a call, each after its type. */
+export function typedValues(args: readonly Operand[], value: ArgumentValue): string {
+  const typed = (arg: Operand): string =>
+    arg.llvmTypes
+      .map((type, part) => `${type} ${arg.fixed === undefined ? value(arg, part) : llvmConstant(type, arg.fixed)}`)
+      .join(", ");
+  return args.map(typed).join(", ");
 }

@@ -1,4 +1,5 @@
-import { llvmCall, llvmConstant, llvmDeclaration, llvmResultType } from "./llvm-call.js";
+import { memoize } from "../core/memo.js";
+import { type ArgumentValue, llvmAssemblyCall, llvmConstant, llvmDeclaration, llvmResultType, llvmTypeList, typedValues } from "./llvm-call.js";
 import type { Operand, Operation } from "./operation.js";
 
 export const TRIPLE = "nvptx64-nvidia-cuda";
@@ -30,18 +31,29 @@ export function probeParams({ args }: Pick<Operation, "args">): Operand[] {
   return args.filter((arg) => arg.fixed === undefined && !arg.immediate);
 }
 
-/** A function that passes its parameters to the operation and returns what that gives. */
-export function probeFunction(operation: Operation): string {
-  const constants = probeConstants(operation);
-  const params = probeParams(operation).flatMap((arg) => arg.llvmTypes);
+/** What a probe passes for each argument: its next parameter, or a constant. */
+function probeValues(args: readonly Operand[]): ArgumentValue {
+  const constants = probeConstants({ args });
   let next = 0;
-  const call = llvmCall(operation, (arg, part) => {
+  return (arg, part) => {
     const constant = constants.get(arg);
     return constant === undefined ? `%${next++}` : llvmConstant(arg.llvmTypes[part] ?? "", constant);
-  });
+  };
+}
+
+const listsOf = memoize((args: readonly Operand[]) => ({
+  params: llvmTypeList(probeParams({ args })),
+  values: typedValues(args, probeValues(args)),
+}));
+
+/** A function that passes its parameters to the operation and returns what that gives. */
+export function probeFunction(operation: Operation): string {
+  const { llvm, args } = operation;
+  const { params, values } = listsOf(args);
   const result = llvmResultType(operation);
+  const call = llvm ? `${result} @${llvm.name}(${values})` : llvmAssemblyCall(operation, probeValues(args));
   const body = result === "void" ? `call ${call}\n  ret void` : `%r = call ${call}\n  ret ${result} %r`;
-  return `define ${result} @${probeName(operation)}(${params.join(", ")}) {\n  ${body}\n}\n`;
+  return `define ${result} @${probeName(operation)}(${params}) {\n  ${body}\n}\n`;
 }
 
 /** A module's text in pieces: its head, then one piece for each operation, with a declaration before its first use. */

@@ -1,3 +1,4 @@
+import { memoize } from "../core/memo.js";
 import type { Operand, Operation } from "./operation.js";
 
 export type Signature = Pick<Operation, "args" | "results">;
@@ -11,10 +12,10 @@ export interface Slot {
 /** `$name` or `$name.2`. */
 export const REFERENCE = /\$([A-Za-z_]\w*)(?:\.(\d+))?/g;
 
-export function slotsOf(operand: Operand): Slot[] {
+export const slotsOf = memoize((operand: Operand): readonly Slot[] => {
   const length = operand.type.kind === "array" ? operand.type.length : 1;
   return Array.from({ length }, (_, index) => ({ operand, index }));
-}
+});
 
 /** How a template refers to a slot. */
 export function slotName({ operand, index }: Slot): string {

@@ -118,7 +118,7 @@ async function followInWorkTree(
   const following: Mismatch[] = [];
   for (const { path, expected, actual: staged } of mismatches) {
     const actual = await tree.read(path);
-    if (sameText(actual, expected && Buffer.from(expected.text))) continue;
+    if (sameText(actual, expected?.bytes)) continue;
     if (actual && !expected && !isOutput(path, actual, policy)) continue;
     if (actual && !sameText(actual, staged) && (await isPristine(path, actual))) {
       const { changedBetween } = await import("./outputs/changes.js");
@@ -134,6 +134,6 @@ function contents(mismatches: readonly Mismatch[]): Map<string, Uint8Array> {
   return new Map(mismatches.flatMap(({ path, actual }) => (actual ? [[path, actual]] : [])));
 }
 
-function changes(mismatches: readonly Mismatch[]): Map<string, string | null> {
-  return new Map(mismatches.map(({ path, expected }) => [path, expected?.text ?? null]));
+function changes(mismatches: readonly Mismatch[]): Map<string, Uint8Array | null> {
+  return new Map(mismatches.map(({ path, expected }) => [path, expected?.bytes ?? null]));
 }

@@ -74,7 +74,7 @@ export async function reviewGuarded(subject: Subject, generator: Generator): Pro
   const expected = await runOtherGenerator(subject, generator);
   const differences = await explainMismatches(await compareOutputs(snapshot, policy, expected), {
     wasEdited({ path, actual, expected }) {
-      const [has, wants] = [actual && stampOf(actual), stampOf(Buffer.from(expected?.text ?? ""))];
+      const [has, wants] = [actual && stampOf(actual), stampOf(expected?.bytes ?? new Uint8Array())];
       // With the right stamp and the same generator, it was built from these very inputs.
       return (
         has === wants &&

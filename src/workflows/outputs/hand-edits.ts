@@ -21,7 +21,7 @@ export function pristineTest(root: string, { policy, parents }: Subject): IsPris
 
 /** Remembers what another generator wrote. Call it while the lock is held. */
 export function recordWritten(root: string, outputs: Outputs): void {
-  const digests = [...outputs.values()].map((output) => digest(output.text().replaceAll("\r\n", "\n")));
+  const digests = [...outputs.values()].map((output) => digest(outputText(output.bytes())));
   writeFileSync(`${recordPath(root)}.partial`, digests.join("\n"));
   renameSync(`${recordPath(root)}.partial`, recordPath(root));
 }

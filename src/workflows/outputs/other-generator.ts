@@ -45,7 +45,7 @@ export async function runOtherGenerator(subject: Subject, generator: Generator):
       });
     }
     const source = `the inputs in ${policy.catalog.directory}/`;
-    return new Map([...files].map(([path, bytes]) => [path, { source, text: () => Buffer.from(bytes).toString() }]));
+    return new Map([...files].map(([path, bytes]) => [path, { source, bytes: () => bytes }]));
   });
 }
 
