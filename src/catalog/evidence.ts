@@ -31,18 +31,20 @@ export interface EvidenceRecord {
 export type Evidence = ReadonlyMap<string, EvidenceRecord>;
 
 // Compiled, because `check` holds thousands of records to it.
-const evidenceSchema = z.compile(z.strictObject({
-  schema: z.literal(1),
-  entries: z.record(
-    z.string(),
-    z.strictObject({
-      probe: z.string(),
-      emitted: z.array(z.string()),
-      lowers: z.strictObject({ llc: z.string(), on: z.string() }).optional(),
-      assembles: z.strictObject({ ptxas: z.string(), on: z.string(), refused: z.string().optional() }).optional(),
-    }),
-  ),
-}));
+const evidenceSchema = z.compile(
+  z.strictObject({
+    schema: z.literal(1),
+    entries: z.record(
+      z.string(),
+      z.strictObject({
+        probe: z.string(),
+        emitted: z.array(z.string()),
+        lowers: z.strictObject({ llc: z.string(), on: z.string() }).optional(),
+        assembles: z.strictObject({ ptxas: z.string(), on: z.string(), refused: z.string().optional() }).optional(),
+      }),
+    ),
+  }),
+);
 
 export function evidencePath(directory: string, family: string): string {
   return posix.join(directory, "evidence", `${family}.json`);
@@ -71,7 +73,9 @@ export async function readEvidence(snapshot: Snapshot, directory: string, family
   return bytes ? parseEvidence(bytes, path) : new Map();
 }
 
-const claimDigest = memoize((support: readonly Support[]) => digest(support.map((on) => `${on.target}@${on.ptx}`).join()));
+const claimDigest = memoize((support: readonly Support[]) =>
+  digest(support.map((on) => `${on.target}@${on.ptx}`).join()),
+);
 
 const probedShape = memoize((operands: readonly Operand[]) => {
   const constants = probeConstants({ args: operands });
@@ -83,7 +87,11 @@ const probedShape = memoize((operands: readonly Operand[]) => {
 /** Changes with anything that a probe tests: the call, its constants, the expected PTX and the claimed targets. */
 export function probeDigest({ llvm, args, results, ptx, asm, support, maximumPtx, targetOption }: Operation): string {
   const call = llvm?.name ?? asm;
-  return digest([call, probedShape(args), probedShape(results), ptx.join(";"), claimDigest(support), maximumPtx, targetOption].join("\n"));
+  return digest(
+    [call, probedShape(args), probedShape(results), ptx.join(";"), claimDigest(support), maximumPtx, targetOption].join(
+      "\n",
+    ),
+  );
 }
 
 /** The claimed targets, with their floors, on which a stage passed. */

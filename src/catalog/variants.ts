@@ -43,7 +43,8 @@ export function expandForm(form: Form, shard: Shard): Variant[] {
   return kept.map((bindings) => {
     const overrides = indexes.filter((index) => whens[index]?.(bindings));
     const key = overrides.join();
-    const fields = merged.get(key) ?? merge([shard.defaults ?? {}, form, ...overrides.map((index) => override[index] ?? {})]);
+    const fields =
+      merged.get(key) ?? merge([shard.defaults ?? {}, form, ...overrides.map((index) => override[index] ?? {})]);
     merged.set(key, fields);
     return { bindings, fields, overrides };
   });
@@ -91,7 +92,10 @@ function valuesOf(name: string, spec: Axes[string], shared: NonNullable<Shard["a
     values = [spec].flat().map(String);
   }
   if (values.length === 0) throw new Mistake(`axis \`${name}\` has no values`, "give it a value, or remove it");
-  return values.map((value) => ({ value, attributes: attributesOf((table && Object.hasOwn(table, value) && table[value]) || NO_ATTRIBUTES) }));
+  return values.map((value) => ({
+    value,
+    attributes: attributesOf((table && Object.hasOwn(table, value) && table[value]) || NO_ATTRIBUTES),
+  }));
 }
 
 function combine(axes: Axis[]): Map<string, Binding>[] {

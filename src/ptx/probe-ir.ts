@@ -1,5 +1,13 @@
 import { memoize } from "../core/memo.js";
-import { type ArgumentValue, llvmAssemblyCall, llvmConstant, llvmDeclaration, llvmResultType, llvmTypeList, typedValues } from "./llvm-call.js";
+import {
+  type ArgumentValue,
+  llvmAssemblyCall,
+  llvmConstant,
+  llvmDeclaration,
+  llvmResultType,
+  llvmTypeList,
+  typedValues,
+} from "./llvm-call.js";
 import type { Operand, Operation } from "./operation.js";
 
 export const TRIPLE = "nvptx64-nvidia-cuda";
