@@ -75,7 +75,7 @@ function unassignedFault({ id, source }: Definition): Fault {
     line: source.line(),
     catalog_id: id,
     message: `${id} has no row in the ledger`,
-    help: "run: intrinsic-ledger assign",
+    help: "run: intrinsic-ledger sync",
   };
 }
 

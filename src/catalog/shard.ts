@@ -106,7 +106,7 @@ function defineForm(form: Form, index: number, { shard, document, imported, name
 /** Says which combination failed, and points at the override or default that gave it the field. */
 function inVariant(
   { message, help, key = [] }: Mistake,
-  { bindings, overrides }: Variant,
+  { bindings, overrides, fields }: Variant,
   form: Form,
   shard: Shard,
 ): Mistake {
@@ -115,7 +115,17 @@ function inVariant(
   const inherited = !(field in form) && field in (shard.defaults ?? {});
   const place = override !== undefined ? ["override", override, field] : inherited ? ["defaults", field] : key;
   const values = [...bindings].filter(([, { value }]) => value !== "").map(([axis, { value }]) => `${axis} = ${value}`);
-  return new Mistake(values.length > 0 ? `${message} (where ${values.join(", ")})` : message, help, place);
+  const where = values.length > 0 ? ` (where ${values.join(", ")})` : "";
+  return new Mistake(message + where, help + otherBlanks(field, fields), place);
+}
+
+/** `add` leaves several blanks, and a form reports one mistake, so that one names the rest. */
+function otherBlanks(field: string, { summary, safety, operands = {} }: Variant["fields"]): string {
+  const blanks = Object.entries({ summary: [summary], safety: [safety], operands: Object.values(operands) })
+    .filter(([, texts]) => texts.includes(""))
+    .map(([key]) => key);
+  const others = blanks.filter((key) => key !== field).map((key) => `\`${key}\``);
+  return blanks.includes(field) && others.length > 0 ? `; also fill in ${others.join(" and ")}` : "";
 }
 
 function checkName(name: string, { family = name, form = [], excluded = [] }: Shard): never[] {

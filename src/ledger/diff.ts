@@ -14,7 +14,7 @@ export interface RowChanges {
   changed: RowPair[];
   retired: RowPair[];
   revived: RowPair[];
-  /** Rows that repeat an ID, and so take no part in the rest. */
+  /** @internal Rows that repeat an ID, and so take no part in the rest. */
   copies: Row[];
 }
 

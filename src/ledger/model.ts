@@ -19,7 +19,7 @@ export interface Ledger {
   rows: readonly Row[];
   /** The line on which `rows[index]` starts. */
   lineOf(index: number): number;
-  /** The line of `schema` or `intrinsic_abi`. */
+  /** @internal The line of `schema` or `intrinsic_abi`. */
   headerLine?(key: string): number;
 }
 

@@ -8,9 +8,9 @@ import { checkWorkTree } from "./check.js";
 import { checkAbiHistory } from "./check-abi-history.js";
 import { findJudge } from "./check-pending.js";
 import { withoutEchoes } from "./outputs/echoes.js";
-import { findRoot, type NestedOptions, openProject, type ProjectOptions } from "./project.js";
+import { findRoot, type NestedOptions, openProject, type ProjectOptions, type RuleOptions } from "./project.js";
 
-export interface CheckIntrinsicsOptions extends ProjectOptions {
+export interface CheckIntrinsicsOptions extends ProjectOptions, RuleOptions {
   /** The published branch. */
   baseRef?: string;
   /** Hold the probes against their evidence, in place of running llc. */

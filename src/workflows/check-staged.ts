@@ -3,15 +3,15 @@ import type { Snapshot } from "../core/snapshot.js";
 import { openRepository } from "../git/repository.js";
 import { loadPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
-import { findRoot, type ProjectOptions } from "./project.js";
+import { findRoot, type ProjectOptions, type RuleOptions } from "./project.js";
 import { passIfUnrelated } from "./unrelated-commit.js";
 
-export interface CheckStagedOptions extends ProjectOptions {
+export interface CheckStagedOptions extends ProjectOptions, RuleOptions {
   /** The published branch. */
   baseRef?: string;
-  /** The other parents of the commit. Default: `MERGE_HEAD`, which `pre-merge-commit` does not have yet. */
+  /** @internal The other parents of the commit. Default: `MERGE_HEAD`, which `pre-merge-commit` does not have yet. */
   mergeHeads?: readonly string[];
-  /** First run `generate --staged`, if `INTRINSIC_LEDGER_REGENERATE` or the policy asks for it. Default: never write. */
+  /** @internal First run `generate --staged`, if `INTRINSIC_LEDGER_REGENERATE` or the policy asks for it. */
   regenerate?: "if-asked";
 }
 

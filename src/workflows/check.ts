@@ -1,8 +1,8 @@
 import { type Report, runGate } from "../core/report.js";
 import { CHECK, checkOutputs } from "./outputs/review.js";
-import { type NestedOptions, openProject, type ProjectOptions } from "./project.js";
+import { type NestedOptions, openProject, type ProjectOptions, type RuleOptions } from "./project.js";
 
-export interface CheckOptions extends ProjectOptions {
+export interface CheckOptions extends ProjectOptions, RuleOptions {
   /** In a guarded repository: the branch against which committed changes to the outputs are judged. */
   baseRef?: string;
 }

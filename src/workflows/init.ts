@@ -77,6 +77,12 @@ async function startCatalog({ root, tree, policy }: Project, options: InitOption
 
   const { rows, problems, changes: ledger } = await planAssignment(withChanges(tree, changes), policy);
   if (problems.length > 0) return gateReport("init", "wrote nothing", { findings: judge(problems, policy) });
+  if (isNew && rows.length === 0) {
+    throw new CannotCheck({
+      message: "these shards have no entries, and a ledger cannot be empty",
+      help: "also name a family that has some, with --family",
+    });
+  }
   // The ledger goes last: until it is there, a second run takes the catalog for unfinished.
   await applyChanges(root, new Map([...changes, ...ledger]));
   const summary = `wrote ${plural(changes.size + ledger.size, "file")}, with ${plural(rows.length, "new entry")}`;

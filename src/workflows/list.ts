@@ -50,8 +50,7 @@ export function list(options: ListOptions = {}): Promise<ListReport> {
       .sort((a, b) => compareAbiIds(a.abiId, b.abiId))
       .map(listed);
     const { length } = loaded.unassigned;
-    const notes =
-      length > 0 ? [`left out: ${plural(length, "entry")} with no ABI ID; run: intrinsic-ledger assign`] : [];
+    const notes = length > 0 ? [`left out: ${plural(length, "entry")} with no ABI ID; run: intrinsic-ledger sync`] : [];
     return {
       ...gateReport("list", plural(entries.length, "entry"), { checked: { entries: entries.length }, notes }),
       entries,

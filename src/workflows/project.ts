@@ -12,6 +12,9 @@ export interface ProjectOptions extends PolicyOptions {
   /** Default: found from the current folder. */
   repoRoot?: string;
   backend?: "auto" | "native" | "isomorphic";
+}
+
+export interface RuleOptions {
   /** Rules of the caller's own, besides the built-in ones and those that the policy names. */
   rules?: readonly OwnRule[];
 }

@@ -34,11 +34,12 @@ export interface ReconcileReport extends Report {
 }
 
 /** Mends a stopped merge, rebase or cherry-pick: renumbers drafts, regenerates and stages. It never commits. */
-export function reconcile(options: ReconcileOptions = {}): Promise<ReconcileReport | Report> {
-  return runGate("reconcile", async () => {
+export async function reconcile(options: ReconcileOptions = {}): Promise<ReconcileReport> {
+  const report = await runGate("reconcile", async () => {
     const project = await openProject(options);
     return withLock(project.root, async () => mend(await readSituation(project, options), options));
   });
+  return { moves: [], ...report };
 }
 
 async function mend(situation: Situation, options: ReconcileOptions): Promise<ReconcileReport> {

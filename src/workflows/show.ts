@@ -67,7 +67,7 @@ function findRow(id: string, opened: OwnCatalog): Row {
   const own = rows.find(({ abiId, catalogId }) => abiId === wanted || catalogId.toLowerCase() === wanted);
   if (own) return own;
   if (opened.unassigned.some((definition) => definition.id === wanted)) {
-    throw new CannotCheck({ message: `${id} has no ABI ID yet`, help: "run: intrinsic-ledger assign" });
+    throw new CannotCheck({ message: `${id} has no ABI ID yet`, help: "run: intrinsic-ledger sync" });
   }
 
   const entries = describedEntries(opened);
@@ -88,6 +88,9 @@ function findRow(id: string, opened: OwnCatalog): Row {
       message: `${id} names ${plural(named.length, "entry")}`,
       help: `choose one of ${some.join(", ")}${rest}`,
     });
+  }
+  if (opened.overlay.imported.records.has(id)) {
+    throw new CannotCheck({ message: `no entry calls ${id}`, help: `to write one, run: intrinsic-ledger add ${id}` });
   }
   const known = /^i\d+$/.test(wanted)
     ? rows.map(({ abiId }) => abiId)

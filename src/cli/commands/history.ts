@@ -3,7 +3,7 @@ import { type Command, defineCommand } from "../command.js";
 export const historyCommands: readonly Command[] = [
   defineCommand<{ baseRef?: string }>({
     usage: "check-abi-history",
-    summary: "check that each commit after the base, and the work tree, keeps the published rows",
+    summary: "Check that each commit after the base, and the work tree, keeps the published rows",
     example: "intrinsic-ledger check-abi-history --base-ref origin/main",
     flags: [
       {
@@ -18,7 +18,7 @@ export const historyCommands: readonly Command[] = [
   }),
   defineCommand({
     usage: "audit [range]",
-    summary: "check every step of published history (default: all of HEAD), and show its timeline",
+    summary: "Check every step of published history (default: all of HEAD), and show its timeline",
     example: "intrinsic-ledger audit v1.0..main",
     async run(flags, [range]) {
       const { auditHistory } = await import("../../workflows/audit.js");
@@ -29,7 +29,7 @@ export const historyCommands: readonly Command[] = [
   }),
   defineCommand({
     usage: "log <id> [range]",
-    summary: "show when an ID was added, changed or retired",
+    summary: "Show when an ID was added, changed or retired",
     example: "intrinsic-ledger log dp4a_s32",
     async run(flags, [id = "", range]) {
       const { logId } = await import("../../workflows/log.js");

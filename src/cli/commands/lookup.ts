@@ -2,7 +2,7 @@ import { type Command, defineCommand } from "../command.js";
 
 const diffCommand = defineCommand({
   usage: "diff <from> [to]",
-  summary: "show what changed between two revisions, by meaning; with one, up to the work tree",
+  summary: "Show what changed between two revisions, by meaning; with one, up to the work tree",
   example: "intrinsic-ledger diff origin/main...HEAD --format markdown",
   formats: ["markdown"],
   async run(flags, [from = "", to], format) {
@@ -20,7 +20,7 @@ const diffCommand = defineCommand({
 
 const explainCommand = defineCommand({
   usage: "explain [rule]",
-  summary: "say why a rule exists and how to mend a finding; with no rule, list them all",
+  summary: "Say why a rule exists and how to mend a finding; with no rule, list them all",
   example: "intrinsic-ledger explain ledger/id-collision",
   formats: ["markdown"],
   async run(_flags, [rule], format) {

@@ -7,7 +7,7 @@ const WIDEST = 120;
 export const manualCommands: readonly Command[] = [
   defineCommand({
     usage: "show <id>",
-    summary: "print an entry's page of the manual",
+    summary: "Print an entry's page of the manual",
     example: "intrinsic-ledger show dp4a_s32",
     async run(flags, [id = ""]) {
       const { show } = await import("../../workflows/show.js");
@@ -18,7 +18,7 @@ export const manualCommands: readonly Command[] = [
   }),
   defineCommand<ManualOptions>({
     usage: "manual [file]",
-    summary: "publish the manual of the catalog, or of another vendor's file",
+    summary: "Publish the manual of the catalog, or of another vendor's file",
     example: "intrinsic-ledger manual --out site",
     flags: [
       { flags: "--out <dir>", description: "the folder to write in (required); other files in it are left alone" },

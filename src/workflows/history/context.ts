@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Snapshot } from "../../core/snapshot.js";
 import { type FileSystem, openRepository, type Repository } from "../../git/repository.js";
 import { findPolicy, loadPolicy } from "../../policy/load.js";
+import type { OwnRule } from "../../policy/own-rule.js";
 import type { LedgerPolicy, Policy, PolicyOptions } from "../../policy/policy.js";
 import { PRESETS, presetPolicy } from "../../policy/presets.js";
 import type { Rule } from "../../policy/rule.js";
@@ -15,7 +16,7 @@ export interface HistoryOptions extends ProjectOptions {
   /** In a bare repository: the folder, in its commits, that holds the project. */
   prefix?: string;
   /** The caller's own rules. Each sees every version of a ledger that the built-in ones do. */
-  rules?: readonly Rule<LedgerStep>[];
+  rules?: readonly OwnRule[];
 }
 
 /** What a walk through history is judged by. */

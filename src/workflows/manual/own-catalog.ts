@@ -25,7 +25,7 @@ export async function openCatalog(command: string, options: ProjectOptions): Pro
   const { unassigned, problems } = loaded;
   const notes: string[] = [];
   if (unassigned.length > 0)
-    notes.push(`left out: ${plural(unassigned.length, "entry")} with no ABI ID; run: intrinsic-ledger assign`);
+    notes.push(`left out: ${plural(unassigned.length, "entry")} with no ABI ID; run: intrinsic-ledger sync`);
   if (problems.length > unassigned.length)
     notes.push("the shards and the ledger disagree; run: intrinsic-ledger check");
   return { ...loaded, project, notes };

@@ -21,7 +21,7 @@ export interface LedgerStep {
   previous: Ledger | undefined;
   /** The tip of the published branch, when the drafts at a branch's end are held against it. */
   tip: Ledger | undefined;
-  /** How many leading rows are known to ascend and to be unique, so that a rule need not look at them again. */
+  /** @internal How many leading rows are known to ascend and to be unique, so that a rule can pass over them. */
   settled: number;
   /** The place of one of this version's rows; for another row, where its ID would stand. */
   at(row: Row): Pick<Fault, "path" | "line" | "abi_id" | "catalog_id">;
