@@ -31,7 +31,8 @@ export async function loadCatalog(snapshot: Snapshot, paths: CatalogPaths): Prom
   const entries = new Map<string, Entry>();
   for (const definition of overlay.definitions) {
     const row = rows.get(definition.key);
-    if (row) entries.set(definition.key, { ...definition, abiId: row.abiId });
+    // The new key goes first. After a spread, V8 would give each entry a layout of its own, and every read would be slow.
+    if (row) entries.set(definition.key, { abiId: row.abiId, ...definition });
   }
 
   const families = overlay.families

@@ -1,5 +1,6 @@
 import type { Snapshot } from "../core/snapshot.js";
-import { mustResolve, type Repository } from "../git/repository.js";
+import type { Repository } from "../git/model.js";
+import { mustResolve } from "../git/repository.js";
 import type { HistoryOptions } from "./history/context.js";
 
 export type RevisionOptions = Omit<HistoryOptions, "rules">;

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import type { Snapshot } from "../../core/snapshot.js";
-import { type FileSystem, openRepository, type Repository } from "../../git/repository.js";
+import type { FileSystem, Repository } from "../../git/model.js";
+import { openRepository } from "../../git/repository.js";
 import { findPolicy, loadPolicy } from "../../policy/load.js";
 import type { OwnRule } from "../../policy/own-rule.js";
 import type { LedgerPolicy, Policy, PolicyOptions } from "../../policy/policy.js";
