@@ -58,7 +58,9 @@ export function declaredTypes(file: string) {
 
   function slot(path: string, symbol: ts.Symbol, optional: unknown) {
     const type = checker.getTypeOfSymbol(symbol);
-    return optional ? mention(`${path}?`, checker.getNonNullableType(type)) : mention(path, type);
+    if (!optional) return mention(path, type);
+    const isNullable = type.isUnion() && type.types.some(({ flags }) => flags & ts.TypeFlags.Null);
+    return [...mention(`${path}?`, checker.getNonNullableType(type)), ...(isNullable ? [`${path}?: null`] : [])];
   }
 
   return exported.flatMap(({ name, type }) => spell(name, type));

@@ -76,13 +76,23 @@ test("a contributor to a repository in cuda-oxide's layout follows the page", ()
   expect(repo.git("show", "--name-only")).toContain(PROBE);
   expect(repo.git("status", "--porcelain")).toBe("");
 
-  for (const args of ["generate", "check", "check-abi-history"]) page.runInline(repo, args);
+  for (const args of ["generate", "check", "probe --all --skip-terminal", "check-abi-history"])
+    page.runInline(repo, args);
   page.runInline(repo.write({ ".git/runs": "" }), "check-intrinsics");
   expect(runs()).toEqual(["generate", "probe"]);
   expect(page.runInline(repo, "log i0001")).toContain("added");
-  const refused = ["probe --all", "extract", "coverage", "add llvm.nvvm.mul24.i", "sync", "assign", "list", "show add"];
+  const refused = [
+    "probe --intrinsic add",
+    "extract",
+    "coverage",
+    "add llvm.nvvm.mul24.i",
+    "sync",
+    "assign",
+    "list",
+    "show add",
+  ];
   for (const args of [...refused, "manual --out site"]) {
-    const { status, output } = repo.cli(...args.split(" "));
+    const { status, output } = page.shell(repo, `intrinsic-ledger ${args}`);
     expect({ status, output }).toEqual({ status: 2, output: expect.stringContaining("built by cuda-intrinsics-gen") });
   }
   page.runInline(repo, "retire i0001");
