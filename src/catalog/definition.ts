@@ -9,7 +9,7 @@ import { atKey, Mistake } from "./mistake.js";
 import type { Definition } from "./model.js";
 import { parseOperands } from "./operand-spec.js";
 import { checkOperandUse } from "./operand-use.js";
-import { type Bound, bindPlain, bindToLlvm } from "./operands.js";
+import { bindPlain, bindToLlvm } from "./operands.js";
 import { prose } from "./prose.js";
 import { sharedByAxes } from "./sharing.js";
 import { readClaim } from "./support.js";
@@ -110,7 +110,7 @@ function symbols(read: FieldReader, key: TextKey): string[] {
   return names.filter(Boolean).map((name) => shaped(key, name, IDENTIFIER, "__my_name"));
 }
 
-const described = memoize((bound: Bound) => byText((description): Operand => ({ ...bound, description })));
+const described = memoize((bound: Operand) => byText((description): Operand => ({ ...bound, description })));
 
 /** `values` are LLVM's parameters or results; plain PTX has none. */
 function readOperands(read: FieldReader, key: "args" | "result", values?: readonly ImportedValue[]): Operand[] {

@@ -39,7 +39,15 @@ const fileSchema = z.object({ schema: z.literal(1), llvm_version: z.string(), re
 /** In the file, a value that has only a type is that type's name. */
 type StoredValue = string | ImportedValue;
 
+let latest: { bytes: Uint8Array; imported: Imported } | undefined;
+
+/** A gate reads the catalog from several snapshots, which nearly always agree on this file. */
 export function readImported(bytes: Uint8Array, path: string): Imported {
+  if (!latest || Buffer.compare(latest.bytes, bytes) !== 0) latest = { bytes, imported: parseImported(bytes, path) };
+  return latest.imported;
+}
+
+function parseImported(bytes: Uint8Array, path: string): Imported {
   const document = readJson(bytes, path);
   const file = mustValidate(document, fileSchema);
   // Thousands of records have a few hundred lists between them. Equal lists become one, which is checked once.

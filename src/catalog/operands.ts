@@ -33,12 +33,9 @@ function pointerType(addressSpace: number): string {
   return addressSpace === 0 ? "ptr" : `ptr addrspace(${addressSpace})`;
 }
 
-/** An operand that has no description yet. */
-export type Bound = Omit<Operand, "description">;
-
 /** An operand that starts at this value of LLVM's. An array is one vector, or as many values of that type. */
 const boundTo = memoize((first: ImportedValue) =>
-  memoize((spec: OperandSpec): Bound => {
+  memoize((spec: OperandSpec): Operand => {
     const [, lanes, laneType] = (!DEFAULT_ELEMENTS.has(first.type) && first.type.match(/^<(\d+) x (.+)>$/)) || [];
     const length = spec.length ?? Number(lanes ?? 1);
     if (!laneType) return bind(spec, first, Array(length).fill(first.type), length);
@@ -47,8 +44,8 @@ const boundTo = memoize((first: ImportedValue) =>
   }),
 );
 
-/** Joins a shard's operands to LLVM's parameters or results, in order. */
-export function bindToLlvm(specs: readonly OperandSpec[], values: readonly ImportedValue[]): Bound[] {
+/** Joins a shard's operands to LLVM's parameters or results, in order. They have no descriptions yet. */
+export function bindToLlvm(specs: readonly OperandSpec[], values: readonly ImportedValue[]): Operand[] {
   const miscount = (few: boolean): Mistake =>
     new Mistake(
       `the operands stand for ${few ? "fewer" : "more"} values than LLVM has`,
@@ -77,7 +74,7 @@ export function bindToLlvm(specs: readonly OperandSpec[], values: readonly Impor
 }
 
 /** The operands of a plain PTX entry, which have no LLVM record to take their types from. */
-export function bindPlain(specs: readonly OperandSpec[]): Bound[] {
+export function bindPlain(specs: readonly OperandSpec[]): Operand[] {
   return specs.map((spec) => {
     if (!spec.element)
       throw new Mistake(
@@ -91,7 +88,7 @@ export function bindPlain(specs: readonly OperandSpec[]): Bound[] {
   });
 }
 
-function bind(spec: OperandSpec, value: ImportedValue, llvmTypes: string[], length: number): Bound {
+function bind(spec: OperandSpec, value: ImportedValue, llvmTypes: string[], length: number): Operand {
   const { name, fixed, values } = spec;
   const space = SPACES.get(value.type);
   const isPointer = space !== undefined && space !== "tmem";
@@ -118,16 +115,21 @@ function bind(spec: OperandSpec, value: ImportedValue, llvmTypes: string[], leng
     : length > 1
       ? { kind: "array", scalar, length }
       : { kind: "scalar", scalar };
-  const operand: Bound = { name, type, llvmTypes };
-  if (space) operand.space = space;
-  if (format && !isPointer) operand.format = format;
-  if (spec.immediate || value.immediate) operand.immediate = true;
+  const immediate = spec.immediate || value.immediate;
   const range = spec.range ?? value.range;
-  if (range || operand.immediate || fixed !== undefined) requireWithin(spec, type, value.range);
-  if (range) operand.range = range;
-  if (values) operand.values = values;
-  if (fixed !== undefined) operand.fixed = fixed;
-  return operand;
+  if (range || immediate || fixed !== undefined) requireWithin(spec, type, value.range);
+  return {
+    name,
+    type,
+    llvmTypes,
+    space,
+    format: isPointer ? undefined : format,
+    immediate,
+    range,
+    values,
+    fixed,
+    description: "",
+  };
 }
 
 function requireWithin({ name, range, fixed }: OperandSpec, type: ValueType, llvmRange: Range | undefined): void {

@@ -14,7 +14,7 @@ import { readClaim } from "./support.js";
 export function operationFromRecord(record: ImportedRecord, overload: string = exampleOverload(record)): Operation {
   const operands = (values: readonly ImportedValue[], prefix: string): Operand[] => {
     const specs = values.map(({ name }, index) => ({ name: name ?? `${prefix}${index}`, immediate: false }));
-    return bindToLlvm(specs, values).map((operand) => ({ ...operand, description: "" }));
+    return bindToLlvm(specs, values);
   };
   try {
     const { llvm, params, results } = instantiate(record, overload);

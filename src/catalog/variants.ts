@@ -53,7 +53,7 @@ export function expandForm(form: Form, shard: Shard): Variant[] {
 function merge(layers: Fields[]): Variant["fields"] {
   const table = (key: "operands" | "vars" | "omit"): Record<string, string> =>
     asStrings(Object.assign({}, ...layers.map((layer) => layer[key])));
-  return { ...Object.assign({}, ...layers), operands: table("operands"), vars: table("vars"), omit: table("omit") };
+  return Object.assign({}, ...layers, { operands: table("operands"), vars: table("vars"), omit: table("omit") });
 }
 
 function asStrings(table: Record<string, string | number>): Record<string, string> {

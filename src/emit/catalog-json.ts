@@ -22,7 +22,7 @@ export const catalogJson: Emitter = {
       names.set(support, name);
       sets.set(name, `${JSON.stringify(name)}: ${floors}`);
     }
-    const lines = (items: string[]): string => items.map((item) => `\n    ${item}`).join(",");
+    const lines = (items: string[]): string => (items.length > 0 ? `\n    ${items.join(",\n    ")}` : "");
     const byAbiId = entries.toSorted((a, b) => compareAbiIds(a.abiId, b.abiId));
     const body = `{
   "schema": 1,

@@ -33,7 +33,7 @@ function shapeOf(entry: Shape): Shape {
   );
   if (!shape) {
     const names = { id: ID, llvm: llvm && { symbol: "", name: "HoleLlvmHole" }, instruction: "HoleOpcodeHole" };
-    shape = { ...names, args, results, effects, ptx: [names.instruction + operands], support: [], minimumPtx: "" };
+    shape = { args, results, effects, ptx: [names.instruction + operands], support: [], minimumPtx: "", ...names };
     // The oldest is forgotten, which bounds the search.
     shapes.set(operands, [...candidates.slice(-63), shape]);
   }

@@ -1,17 +1,11 @@
-import { cpSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { cli, git, projectRoot, run } from "../bench.mjs";
+import { cli } from "../bench.mjs";
+import { catalogRepository } from "../catalog-repository.mjs";
 
 export default function (bench) {
-  const root = bench.scratch();
-  for (const folder of ["catalog", "policy"])
-    cpSync(join(projectRoot, folder), join(root, folder), { recursive: true });
-  git(root, "init", "--quiet", "--initial-branch=main");
-  run(cli(root, "assign"));
+  const root = catalogRepository(bench.scratch());
   const generate = cli(root, "generate");
-  run(generate);
-  git(root, "add", "--all");
-  git(root, "commit", "--quiet", "--message", "Start the catalog");
 
   const out = join(bench.scratch(), "site");
   const site = { ...cli(root, "manual", "--out", out), before: () => rmSync(out, { recursive: true, force: true }) };

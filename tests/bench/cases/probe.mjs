@@ -1,13 +1,10 @@
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { cli, git, projectRoot, run } from "../bench.mjs";
+import { cli, run } from "../bench.mjs";
+import { catalogRepository } from "../catalog-repository.mjs";
 
 export default function (bench) {
-  const root = bench.scratch();
-  for (const folder of ["catalog", "policy"])
-    cpSync(join(projectRoot, folder), join(root, folder), { recursive: true });
-  git(root, "init", "--quiet");
-  for (const step of ["assign", "generate"]) run(cli(root, step));
+  const root = catalogRepository(bench.scratch());
   const report = (...args) => JSON.parse(run(cli(root, ...args, "--format", "json")));
   const llc = report("toolchain", "status").tools.find(({ name }) => name === "llc").path;
   const entries = new Map(report("list").entries.map((entry) => [entry.id, entry]));
