@@ -1,5 +1,13 @@
 import { memoize } from "../core/memo.js";
-import { ADDRESS_SPACES, type Operand, type Range, type Scalar, type Space, type ValueType } from "../ptx/operation.js";
+import {
+  ADDRESS_SPACES,
+  type Operand,
+  pointerType,
+  type Range,
+  type Scalar,
+  type Space,
+  type ValueType,
+} from "../ptx/operation.js";
 import type { ImportedValue } from "./imported.js";
 import { Mistake } from "./mistake.js";
 import type { OperandSpec } from "./operand-spec.js";
@@ -27,11 +35,7 @@ const ELEMENTS = new Map<string, { scalar: Scalar; format?: Operand["format"]; l
 const DEFAULT_ELEMENTS = new Map(
   [...ELEMENTS].reverse().flatMap(([name, { llvm }]) => llvm.map((type) => [type, name] as const)),
 );
-const SPACES = new Map(Object.entries(ADDRESS_SPACES).map(([space, number]) => [pointerType(number), space as Space]));
-
-function pointerType(addressSpace: number): string {
-  return addressSpace === 0 ? "ptr" : `ptr addrspace(${addressSpace})`;
-}
+const SPACES = new Map((Object.keys(ADDRESS_SPACES) as Space[]).map((space) => [pointerType(space), space]));
 
 /** An operand that starts at this value of LLVM's. An array is one vector, or as many values of that type. */
 const boundTo = memoize((first: ImportedValue) =>
@@ -81,8 +85,7 @@ export function bindPlain(specs: readonly OperandSpec[]): Operand[] {
         `\`${spec.name}\` needs a type, as the entry has no LLVM intrinsic`,
         `write it as in \`${spec.name}: u32\``,
       );
-    const addressSpace = ADDRESS_SPACES[spec.space ?? "generic"];
-    const type = spec.pointer || spec.space ? pointerType(addressSpace) : (ELEMENTS.get(spec.element)?.llvm[0] ?? "");
+    const type = spec.pointer || spec.space ? pointerType(spec.space) : (ELEMENTS.get(spec.element)?.llvm[0] ?? "");
     const length = spec.length ?? 1;
     return bind(spec, { type }, Array(length).fill(type), length);
   });
@@ -90,7 +93,9 @@ export function bindPlain(specs: readonly OperandSpec[]): Operand[] {
 
 function bind(spec: OperandSpec, value: ImportedValue, llvmTypes: string[], length: number): Operand {
   const { name, fixed, values } = spec;
-  const space = SPACES.get(value.type);
+  const llvmSpace = SPACES.get(value.type);
+  // LLVM types some cluster addresses as `shared`, where converting another block's pointer to that is undefined.
+  const space = llvmSpace === "shared" && spec.space === "shared::cluster" ? spec.space : llvmSpace;
   const isPointer = space !== undefined && space !== "tmem";
   const elementName = spec.element ?? (isPointer ? "u8" : DEFAULT_ELEMENTS.get(value.type));
   if (!elementName)

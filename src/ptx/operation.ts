@@ -100,3 +100,8 @@ export const ADDRESS_SPACES: Readonly<Record<Space, number>> = {
   "shared::cluster": 7,
   param: 101,
 };
+
+/** LLVM's type for an address in a state space. */
+export function pointerType(space: Space = "generic"): string {
+  return space === "generic" ? "ptr" : `ptr addrspace(${ADDRESS_SPACES[space]})`;
+}

@@ -53,3 +53,11 @@ test("the committed outputs stay under 15 MB", () => {
   expect(sizes.length).toBeGreaterThan(families.length);
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(15_000_000);
 });
+
+// The route proofs then require `cvta.to.shared::cluster`, which is defined for another block's address.
+test("a copy into another block takes its mbarrier as a cluster address, though LLVM types it as shared", () => {
+  expect(entry("cp_async_bulk_shared_cluster_shared_cta").args[1]).toMatchObject({
+    space: "shared::cluster",
+    llvmTypes: ["ptr addrspace(3)"],
+  });
+});

@@ -19,4 +19,9 @@ export class Body {
     const cast = fromPointer ? (toPointer ? "addrspacecast" : "ptrtoint") : toPointer ? "inttoptr" : "bitcast";
     return this.value(`${cast} ${from} ${value} to ${to}`);
   }
+
+  /** Gives an address another pointer type, and keeps its bits. */
+  retype(address: string, from: string, to: string): string {
+    return from === to ? address : this.convert(this.convert(address, from, "i64"), "i64", to);
+  }
 }

@@ -1,5 +1,5 @@
 import { type ArgumentValue, llvmAssemblyCall, llvmCall, llvmResultType } from "../../ptx/llvm-call.js";
-import type { Operand, Operation } from "../../ptx/operation.js";
+import { type Operand, type Operation, pointerType } from "../../ptx/operation.js";
 import { conventionOf } from "../binding/convention.js";
 import { bitsOf, narrowBounds } from "../binding/limits.js";
 import { fixedValue } from "../binding/shape.js";
@@ -73,6 +73,10 @@ function receive(body: Body, input: Operand): string[] {
   const [first = ""] = llvmTypes;
   const check = rangeCheck(input);
   if (check) body.run(`call void ${check.name}(${passedType(input)} %${name})`);
+  if (type.kind === "pointer") {
+    const converted = pointerType(input.space);
+    return [body.retype(body.convert(`%${name}`, "ptr", converted), converted, first)];
+  }
   if (type.kind !== "array") return [body.convert(`%${name}`, passedType(input), first)];
   const whole = llvmTypes.length === 1 ? first : `[${llvmTypes.length} x ${first}]`;
   const loaded = body.value(`load ${whole}, ptr %${name}, align ${alignment(input)}`);
