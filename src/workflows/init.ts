@@ -100,12 +100,13 @@ async function shippedFiles(families: readonly string[] | undefined): Promise<Ma
     const help = didYouMean(unknown, known, `the families are: ${known.join(", ")}`);
     throw new CannotCheck({ message: `there is no family ${unknown}`, help });
   }
-  const names = [
-    "upstream.lock",
-    "imported.json",
-    "overlay.toml",
-    ...chosen.flatMap((family) => [`overlay/${family}.toml`, `evidence/${family}.json`]),
-  ];
+  const names = ["upstream.lock", "imported.json", "overlay.toml"];
+  for (const family of chosen) {
+    const shard = `overlay/${family}.toml`;
+    // A shard that only lists exclusions has nothing to prove.
+    const hasForms = readFileSync(packagePath("catalog", shard), "utf8").includes("[[form]]");
+    names.push(shard, ...(hasForms ? [`evidence/${family}.json`] : []));
+  }
   const files = new Map<string, string>();
   for (const name of names) {
     const bytes = await shipped.read(name);

@@ -130,11 +130,13 @@ test.each(families.filter(({ hasEntries }) => hasEntries))("init can start from 
   expect(checked.entries).toBeGreaterThan(0);
 });
 
-test("init refuses to start from a shard that only lists exclusions, and writes nothing", () => {
+test("a shard that only lists exclusions is refused alone, and taken beside another", () => {
   for (const { family } of families.filter(({ hasEntries }) => !hasEntries)) {
     const repo = Sandbox.repository();
     const { status, output } = repo.run(packed.repo.path(BIN), ["init", "--family", family]);
     expect({ status, output }).toEqual({ status: 2, output: expect.stringContaining("no entries") });
     expect(repo.git("status", "--porcelain")).toBe("");
+    succeed(repo.run(packed.repo.path(BIN), ["init", "--family", `dotprod,${family}`]));
+    succeed(repo.run(packed.repo.path(BIN), ["check"]));
   }
 });
