@@ -39,7 +39,7 @@ const parse = byText((template) => {
 
 /** Fills in `{axis}` and `{axis.attribute}`. A separator before the name, as in `{.ftz}`, goes when the value is empty. */
 export class Renderer {
-  private readonly known = new Map<string, string>();
+  private known: Map<string, string> | undefined;
 
   constructor(
     private readonly bindings: Bindings,
@@ -69,6 +69,7 @@ export class Renderer {
   private fill(placeholder: Placeholder, depth: number): string {
     const template = this.lookUp(placeholder);
     if (!template.includes("{")) return template;
+    this.known ??= new Map();
     const value = this.known.get(template) ?? this.render(template, depth + 1);
     this.known.set(template, value);
     return value;

@@ -9,5 +9,18 @@ import { Script } from "node:vm";
 export function runBundle(directory: string): void {
   const [filename, bytecode] = [join(directory, "main.js"), join(directory, "main.bytecode")];
   const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
-  new Script(readFileSync(filename, "utf8"), { filename, cachedData }).runInThisContext()(require, directory);
+  const main = new Script(readFileSync(filename, "utf8"), { filename, cachedData }).runInThisContext();
+  tuneForShortRun();
+  main(require, directory);
+}
+
+/**
+ * Node 20 spends longer on optimising our code than it then saves, and grows its young heap in many small steps. Flags
+ * come and go with V8's versions, so others are left as they are. V8 refuses bytecode once a flag has changed.
+ */
+function tuneForShortRun(): void {
+  if (!process.versions.v8.startsWith("11.")) return;
+  // Node's own modules come from bytecode too.
+  require("node:crypto");
+  require("node:v8").setFlagsFromString("--no-turbo-inlining --interrupt-budget=400000 --semi-space-growth-factor=16");
 }

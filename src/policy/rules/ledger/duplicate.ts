@@ -23,12 +23,12 @@ function repeats({ ledger, settled, change, at }: LedgerStep): Fault[] {
   const rows = ledger?.rows ?? [];
   // Of two rows that agree, the one that is new or was edited is at fault, wherever it stands.
   const suspects = new Set([...change.added, ...change.copies, ...change.changed.map(({ after }) => after)]);
-  const fresh = rows.slice(settled).sort((a, b) => Number(suspects.has(a)) - Number(suspects.has(b)));
+  const fresh = rows.slice(settled);
+  if (suspects.size > 0) fresh.sort((a, b) => Number(suspects.has(a)) - Number(suspects.has(b)));
   const rivals = rivalsOf(fresh, rows, settled);
   const found = new Map<Row, { fields: string[]; owner: Row }>();
   for (const [field, value] of UNIQUE) {
-    const owners = new Map<string, Row | undefined>(fresh.map((row) => [value(row), undefined]));
-    for (const row of rivals) if (owners.has(value(row))) owners.set(value(row), row);
+    const owners = new Map(rivals.map((row) => [value(row), row]));
     for (const row of fresh) {
       const owner = owners.get(value(row));
       if (!owner) owners.set(value(row), row);
