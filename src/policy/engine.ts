@@ -14,18 +14,35 @@ export interface JudgeOptions {
   rules?: readonly Pick<RuleInfo, "id" | "severity">[];
 }
 
-/** Drops the problems that the policy waives or turns off, and gives the rest their severities. */
+/** A problem that may follow from a mistake which others follow from too. */
+export interface Symptom extends Problem {
+  cause?: Problem;
+}
+
+/**
+ * Drops the problems that the policy waives or turns off, and gives the rest their severities. An error gives way to its
+ * cause only if that is an error too, so a waiver for the cause excuses none of its symptoms.
+ */
 export function judge(
-  problems: readonly Problem[],
+  problems: readonly Symptom[],
   policy: Policy,
   { scope, rules = [] }: JudgeOptions = {},
 ): Finding[] {
   const defaults = new Map([...rules, ...allRules].map(({ id, severity }) => [id, severity]));
-  const standing = problems.filter(
-    (problem) => problem.rule === UNVERIFIED || !policy.waivers.some((waiver) => excuses(waiver, problem)),
-  );
-  return [...standing, ...(scope ? unusedWaivers(problems, policy, scope) : [])].flatMap(({ rule, ...fault }) => {
-    const severity = rule === UNVERIFIED ? "error" : (policy.severities[rule] ?? defaults.get(rule) ?? "error");
-    return severity === "off" ? [] : [{ rule, ...fault, severity }];
-  });
+  const findingOf = (problem: Problem): Finding | undefined => {
+    const { rule, ...fault } = problem;
+    if (rule === UNVERIFIED) return { rule, ...fault, severity: "error" };
+    const severity = policy.severities[rule] ?? defaults.get(rule) ?? "error";
+    const excused = severity === "off" || policy.waivers.some((waiver) => excuses(waiver, problem));
+    return excused ? undefined : { rule, ...fault, severity };
+  };
+  const findings = new Map<Problem | string, Finding>();
+  const all: Symptom[] = [...problems, ...(scope ? unusedWaivers(problems, policy, scope) : [])];
+  for (const { cause, ...problem } of all) {
+    const own = findingOf(problem);
+    const root = cause && findingOf(problem.commit ? { ...cause, commit: problem.commit } : cause);
+    if (own?.severity === "error" && root?.severity === "error") findings.set(JSON.stringify(root), root);
+    else if (own) findings.set(problem, own);
+  }
+  return [...findings.values()];
 }

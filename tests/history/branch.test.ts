@@ -232,3 +232,36 @@ describe("the index", () => {
     expect(await staged(repo)).toEqual(["ledger/entry-removed i0003"]);
   });
 });
+
+describe("numbering the later rows again is one mistake", () => {
+  const numbered = (names: string) => [...names].map((name, n) => row(n + 1, name));
+  const start = (policy = "") =>
+    Story.start({ [LEDGER]: ledgerText(numbered("abcdef")), [POLICY]: `schema = 1\n${policy}` });
+
+  test.each([
+    ["acdef", ["entry-removed i0002"]],
+    ["abcdf", ["entry-removed i0005"]],
+    ["adef", ["entry-removed i0002", "entry-removed i0003"]],
+    ["acdf", ["entry-removed i0002", "entry-removed i0005"]],
+    ["axbcdef", ["entry-changed i0002"]],
+    ["bacdef", ["entry-changed i0001", "entry-changed i0002"]],
+  ])("abcdef as %s", async (names, expected) => {
+    const repo = start().on("work", "main");
+    const commit = repo.rows(...numbered(names));
+    for (const report of [await repo.check(), await repo.audit()]) {
+      expect(faults(report).sort()).toEqual(expected.map((fault) => `ledger/${fault} ${commit}`));
+    }
+    repo.rows(...numbered("abcdef"));
+    expect((await repo.check()).findings.filter((finding) => finding.commit !== commit)).toEqual([]);
+  });
+
+  test("and a waiver for the removed row excuses none of the others", async () => {
+    const repo = start('[[waiver]]\nrule = "ledger/entry-removed"\nid = "i0002"\nreason = "Never used."').on(
+      "work",
+      "main",
+    );
+    repo.rows(...numbered("acdef"));
+    const { outcome, findings } = await repo.check();
+    expect([outcome, findings.length]).toEqual(["fail", 5]);
+  });
+});

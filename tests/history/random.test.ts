@@ -91,6 +91,10 @@ function store(repo: Story, nodes: readonly Node[]) {
 test("on random histories, both back ends and a naive checker agree", async () => {
   const repo = new Story();
   repo.git("init", "--quiet", "--bare");
+  // Warnings are listed row by row, as the naive checker lists them; errors that share a cause are not.
+  repo.write({
+    "policy.toml": 'schema = 1\nrules."ledger/entry-changed" = "warning"\nrules."ledger/entry-removed" = "warning"',
+  });
   const seen = new Set<string>();
 
   const agree = async (moves: Move[]) => {
@@ -113,7 +117,12 @@ test("on random histories, both back ends and a naive checker agree", async () =
       expect(said.sort()).toEqual(expected.map(({ rule, id, at }) => `ledger/${rule} ${id} ${at && idOf(at)}`).sort());
       for (const { rule } of expected) seen.add(rule);
     };
-    const options = BACKENDS.map((backend) => ({ backend, preset: "default", range: idOf(base), baseRef: idOf(base) }));
+    const options = BACKENDS.map((backend) => ({
+      backend,
+      policy: repo.path("policy.toml"),
+      range: idOf(base),
+      baseRef: idOf(base),
+    }));
 
     compare(await Promise.all(options.map(repo.audit)), audit(base).verdicts);
     const range = [...ancestors(head)].filter((node) => !ancestors(base).has(node));

@@ -2,7 +2,7 @@ import type { Problem } from "../../core/finding.js";
 import { gateReport, type Report } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import { shortId } from "../../git/model.js";
-import { judge } from "../../policy/engine.js";
+import { judge, type Symptom } from "../../policy/engine.js";
 import { judgeStep } from "../../policy/rules/ledger/judge.js";
 import { auditRange } from "./audit-range.js";
 import { HISTORY_GATE } from "./branch-report.js";
@@ -33,7 +33,7 @@ export async function reportPush(
     const isMerge = ({ commit }: Problem): boolean => (commits.get(commit ?? "")?.length ?? 0) > 1;
     problems = [
       ...problems.map((problem) =>
-        isMerge(problem) && !atEnd.has(key(problem)) ? { ...problem, help: LAND_OTHERWISE } : problem,
+        isMerge(problem) && !atEnd.has(key(problem)) ? withHelp(problem, LAND_OTHERWISE) : problem,
       ),
       ...lost.filter((problem) => !found.has(key(problem))),
     ];
@@ -48,6 +48,10 @@ export async function reportPush(
 const LAND_OTHERWISE =
   "this push puts a branch's own commits on the published first-parent line, drafts and all; " +
   "land the branch with a merge commit (git merge --no-ff), a squash or a rebase";
+
+function withHelp({ cause, ...problem }: Symptom, help: string): Symptom {
+  return { ...problem, help, cause: cause && { ...cause, help } };
+}
 
 /** What `after` breaks of all that `before` had published. */
 async function losses(context: Context, before: string, after: string | undefined): Promise<Problem[]> {

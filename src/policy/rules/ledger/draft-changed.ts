@@ -21,12 +21,12 @@ export const draftChanged = defineRule<LedgerStep>({
     const fixed = new Set(published?.rows.flatMap((row) => [row.abiId, `key ${row.operationKey}`]));
     const isDraft = (row: { abiId: string; operationKey: string }): boolean =>
       !fixed.has(row.abiId) && !fixed.has(`key ${row.operationKey}`);
-    const newIds = new Map(change.added.map((row) => [row.operationKey, row.abiId]));
+    const drafts = new Map(change.added.map((row) => [row.operationKey, row]));
     return [
       ...removed.filter(isDraft).map((row) => {
-        const newId = newIds.get(row.operationKey);
-        const fate = newId ? `renumbered to ${newId}` : "dropped";
-        return { ...at(row), message: `the draft ${describeRow(row)} was ${fate}`, help };
+        const moved = drafts.get(row.operationKey);
+        const fate = moved ? `renumbered to ${moved.abiId}` : "dropped";
+        return { ...at(moved ?? row), abi_id: row.abiId, message: `the draft ${describeRow(row)} was ${fate}`, help };
       }),
       ...changed
         .filter(({ before }) => isDraft(before))

@@ -14,10 +14,14 @@ export const entryChanged = defineRule<LedgerStep>({
   check: ({ change, at }) =>
     change.changed.map((pair) => {
       const fields = changedFields(pair);
+      const names = fields
+        .map(({ field }) => field)
+        .join(", ")
+        .replace(/, (?=\w+$)/, " and ");
       return {
         ...at(pair.after),
         catalog_id: pair.before.catalogId,
-        message: `${describeRow(pair.before)} is published, and its ${fields.map(({ field }) => field).join(" and ")} changed`,
+        message: `${describeRow(pair.before)} is published, and its ${names} changed`,
         excerpt: fields.flatMap(({ before, after }) => [`- ${before}`, `+ ${after}`]),
         help: "restore the row; add the new form as a new entry, then run: intrinsic-ledger assign",
       };

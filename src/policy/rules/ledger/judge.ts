@@ -5,6 +5,7 @@ import type { Ledger, Row } from "../../../ledger/model.js";
 import type { ParsedLedger } from "../../../ledger/parse.js";
 import { type Rule, runRules } from "../../rule.js";
 import { ledgerRules } from "./index.js";
+import { withShifts } from "./shifts.js";
 import type { LedgerStep } from "./step.js";
 
 /** One ledger file in one commit, the index or the work tree. */
@@ -44,7 +45,7 @@ export function judgeStep(
     parsed,
     published,
     ledger: step.ledger,
-    problems,
+    problems: withShifts(problems, step),
     standing: new Set([...all.map(identity), ...hidden]),
   };
 }
