@@ -3,7 +3,7 @@ import { type Repository, shortId } from "../git/model.js";
 import { isAncestor } from "../git/range.js";
 import { fetchCommand, mustResolve } from "../git/repository.js";
 import type { PolicyOptions } from "../policy/policy.js";
-import { type CiEvent, readCiEvent } from "./history/ci-event.js";
+import { type CiEvent, type Proposal, readCiEvent } from "./history/ci-event.js";
 import { branchName, findPublished } from "./history/published-ref.js";
 
 /** The tip of the published branch, and how it was chosen. */
@@ -53,7 +53,8 @@ export function describeBase({ name, commit, reason }: Base): string {
 }
 
 /** The newer of the commit in the event and the fetched branch, since either can be stale. */
-async function proposalBase(repository: Repository, event: CiEvent & { kind: "proposal" }): Promise<Base> {
+async function proposalBase(repository: Repository, event: Proposal): Promise<Base> {
+  if (event.head) await requireCheckedOut(repository, event.head);
   const reason = `the target of this ${event.name}`;
   const named = event.commit && (await repository.resolve(event.commit));
   for (const folder of event.branch ? ["refs/remotes/upstream/", "refs/remotes/origin/", "refs/heads/"] : []) {
@@ -62,8 +63,22 @@ async function proposalBase(repository: Repository, event: CiEvent & { kind: "pr
       return { commit, name: (folder + event.branch).replace(/^refs\/\w+\//, ""), source: "ci", reason };
     }
   }
+  // A merge base does not show which IDs the target has given out since.
+  if (event.isMergeBase && event.branch) {
+    const { fault } = await notFetched(repository, `the tip of ${event.branch}, ${reason}`);
+    throw new CannotCheck({ ...fault, help: `${fault.help}; in a fork, fetch the target's project as \`upstream\`` });
+  }
   if (named) return { commit: named, name: event.branch ?? shortId(named), source: "ci", reason };
   throw await notFetched(repository, `${reason} (${event.branch ?? event.commit ?? "not named"})`);
+}
+
+async function requireCheckedOut(repository: Repository, proposed: string): Promise<void> {
+  const [commit, head] = await Promise.all([repository.resolve(proposed), repository.resolve("HEAD")]);
+  if (commit && head && (await isAncestor(repository, commit, head))) return;
+  throw new CannotCheck({
+    message: `the pull request's commit ${shortId(proposed)} is not checked out: pull_request_target builds the target`,
+    help: "run this job on the pull_request event",
+  });
 }
 
 async function pushBase(repository: Repository, event: CiEvent & { kind: "push" }): Promise<Base> {

@@ -50,6 +50,29 @@ describe("a proposed change is judged against its target", () => {
 
     expect(faults(await repo.check())).toEqual([`ledger/id-collision i0003 ${draft}`]);
   });
+
+  test("and not against GitLab's merge base, which hides a collision", async () => {
+    const origin = Story.start();
+    const sha = origin.git("rev-parse", "main");
+    origin.rows(add, mul, div);
+    const draft = origin.on("work", sha).rows(add, mul, row(3, "sub"));
+    gitlab({ CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main", CI_MERGE_REQUEST_DIFF_BASE_SHA: sha });
+
+    expect(faults(await origin.clone().check())).toEqual([`ledger/id-collision i0003 ${draft}`]);
+    expect(await origin.clone("--single-branch").check()).toMatchObject({
+      outcome: "unverified",
+      findings: [{ help: expect.stringContaining("git fetch origin") }],
+    });
+  });
+
+  test("only if it is checked out, which under pull_request_target it need not be", async () => {
+    const repo = Story.start();
+    const broke = repo.on("work", "main").rows(add);
+    github("pull_request_target", { pull_request: { base: { ref: "main" }, head: { sha: broke } } });
+
+    expect(faults(await repo.check())).toEqual([`ledger/entry-removed i0002 ${broke}`]);
+    expect(await repo.on("main").check()).toMatchObject({ outcome: "unverified" });
+  });
 });
 
 describe.each<[string, (branch: string, before: string) => void]>([

@@ -2,10 +2,22 @@ import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { sep } from "node:path";
 import { CannotCheck } from "../../core/errors.js";
 
+/** A pull request, a merge request or a merge queue. */
+export interface Proposal {
+  kind: "proposal";
+  name: string;
+  /** The target. */
+  branch?: string;
+  /** The target's tip, unless `isMergeBase`. */
+  commit?: string;
+  isMergeBase?: boolean;
+  /** The proposed commit, for an event that checks out the target in its place. */
+  head?: string;
+}
+
 /** What a CI service says that it is building. */
 export type CiEvent =
-  /** A pull request, a merge request or a merge queue. */
-  | { kind: "proposal"; name: string; branch?: string; commit?: string }
+  | Proposal
   /** `before` is absent for a new branch. */
   | { kind: "push"; name: string; branch: string; before?: string; isDefault: boolean }
   | { kind: "other"; name: string };
@@ -28,7 +40,8 @@ function githubEvent(env: NodeJS.ProcessEnv): CiEvent {
   const target = field("pull_request.base.ref") ?? (env.GITHUB_BASE_REF || undefined);
   const commit = commitOf(field("pull_request.base.sha"));
   if (target || commit || type?.startsWith("pull_request")) {
-    return { kind: "proposal", name: "GitHub pull request", branch: target, commit };
+    const head = type === "pull_request_target" ? commitOf(field("pull_request.head.sha")) : undefined;
+    return { kind: "proposal", name: "GitHub pull request", branch: target, commit, head };
   }
   const branch = branchOf(field("ref") ?? env.GITHUB_REF);
   if (type !== "push" || !branch) return { kind: "other", name: `GitHub ${type ?? "Actions"} event` };
@@ -39,8 +52,11 @@ function githubEvent(env: NodeJS.ProcessEnv): CiEvent {
 function gitlabEvent(env: NodeJS.ProcessEnv): CiEvent {
   const target = env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME || env.CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME;
   // The target's tip is given only in merged-results pipelines. The others give the merge base.
-  const commit = commitOf(env.CI_MERGE_REQUEST_TARGET_BRANCH_SHA || env.CI_MERGE_REQUEST_DIFF_BASE_SHA);
-  if (target || commit) return { kind: "proposal", name: "GitLab merge request", branch: target || undefined, commit };
+  const tip = commitOf(env.CI_MERGE_REQUEST_TARGET_BRANCH_SHA || env.CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_SHA);
+  const commit = tip ?? commitOf(env.CI_MERGE_REQUEST_DIFF_BASE_SHA);
+  if (target || commit) {
+    return { kind: "proposal", name: "GitLab merge request", branch: target || undefined, commit, isMergeBase: !tip };
+  }
   const branch = env.CI_COMMIT_BRANCH;
   if (!branch) return { kind: "other", name: "GitLab pipeline" };
   const isDefault = branch === env.CI_DEFAULT_BRANCH;
