@@ -22,11 +22,14 @@ export function parseArguments(argv: readonly string[], commands: readonly Comma
   const program = new Program("intrinsic-ledger")
     .description("Keeps a GPU intrinsic catalog honest: its ABI ledger, its generated files and its PTX.")
     .exitOverride()
+    .helpOption("-h, --help", "show this help")
+    .commandsGroup("Help:")
+    .helpCommand("help [command]", "Show a command's flags and an example")
     .configureOutput({ writeErr: () => {} })
     .addHelpText("after", FOOTER);
   // Git hooks run on every commit, so they do not pay to define the other commands.
   const named = commands.filter((command) => splitUsage(command).names[0] === words[0]);
-  if (named.length === 0) program.version(packageVersion());
+  if (named.length === 0) program.version(packageVersion(), "-V, --version", "show the version");
 
   let invocation: Invocation | undefined;
   let usage = "intrinsic-ledger";
@@ -71,9 +74,10 @@ function define(program: Program, command: Command, commands: readonly Command[]
     leaf =
       leaf.commands.find((known) => known.name() === name) ??
       leaf.command(name, { hidden }).addHelpText("after", `\nExample:\n  ${exampleOf(command)}`);
+    if (command.group && name === names[0]) leaf.helpGroup(`${command.group}:`);
     if (name === names.at(-1)) break;
     const members = commands.filter((other) => !other.hidden && splitUsage(other).names[0] === name);
-    leaf.description(members.map((member) => splitUsage(member).names[1]).join(", "));
+    leaf.description(`Subcommands: ${members.map((member) => splitUsage(member).names[1]).join(", ")}`);
   }
   leaf.description(command.summary);
   for (const arg of args) leaf.argument(arg);

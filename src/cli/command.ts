@@ -32,6 +32,8 @@ export interface Command<Flags = never> {
   flags?: readonly Flag[];
   /** Formats besides the common ones. The command itself renders them, as `text`. */
   formats?: readonly string[];
+  /** Its heading in the help. */
+  group?: string;
   /** Called by Git or by a hook, and left out of the help. */
   hidden?: boolean;
   /** Imports its workflow with `await import(…)`, so that no other command pays to load it. */
