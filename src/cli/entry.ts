@@ -7,7 +7,7 @@ import { NativeRepository } from "../git/native/repository.js";
 import { glanceAtPolicy } from "../policy/glance.js";
 import { inertJson } from "../report/inert.js";
 import { renderText } from "../report/text.js";
-import { findRoot } from "../workflows/root.js";
+import { findRoot, refuseSubfolder } from "../workflows/root.js";
 import { passIfUnrelated } from "../workflows/unrelated-commit.js";
 import { runBundle } from "./bundle.js";
 
@@ -17,6 +17,7 @@ async function answerAtOnce(argv: readonly string[]): Promise<boolean> {
   const [, command, repoRoot, json] = STAGED_CHECK.exec(argv.join("\0")) ?? [];
   if (!command) return false;
   const root = findRoot(repoRoot);
+  if (command.startsWith("check")) refuseSubfolder(root);
   const repository = new NativeRepository(root, await locate(root));
   const report = await passIfUnrelated(repository, await repository.mergeHeads(), glanceAtPolicy);
   if (!report) return false;

@@ -15,5 +15,6 @@ export function nearMatches(name: string, known: Iterable<string>, most = 3): st
 /** Help for an unknown name: its near matches, or else the given advice. */
 export function didYouMean(name: string, known: Iterable<string>, otherwise: string): string {
   const matches = nearMatches(name, known);
-  return matches.length > 0 ? `did you mean ${matches.join(", or ")}?` : otherwise;
+  const last = matches.pop();
+  return last ? `did you mean ${matches.length > 0 ? `${matches.join(", ")} or ` : ""}${last}?` : otherwise;
 }

@@ -12,7 +12,7 @@ import { lineAt } from "../core/text.js";
 import { judge } from "../policy/engine.js";
 import { claimLines, writeClaim } from "../ptx/claim.js";
 import type { Operation } from "../ptx/operation.js";
-import { requireOwned } from "./owned.js";
+import { requireCatalog, requireOwned } from "./owned.js";
 import { openProject, type ProjectOptions } from "./project.js";
 import { draftEntry } from "./proofs/draft-entry.js";
 import { tomlStrings, trialProblem } from "./proofs/findings.js";
@@ -37,6 +37,7 @@ export function add(options: AddOptions): Promise<AddReport> {
     const project = await openProject(options);
     const { root, tree, policy } = project;
     requireOwned(policy, "add");
+    await requireCatalog(project);
     const { overlay, problems } = await select(project, {});
     // Other faults do not stand in the way, so that several entries can be added before any is filled in.
     if (overlay.imported.records.size === 0)

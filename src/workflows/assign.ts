@@ -1,5 +1,6 @@
 import { rowsFor } from "../catalog/rows.js";
 import { applyChanges } from "../core/apply.js";
+import { LedgerError } from "../core/errors.js";
 import type { Problem } from "../core/finding.js";
 import { withLock } from "../core/lock.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
@@ -10,9 +11,9 @@ import { appendRows, deleteRow, newLedger, rawText } from "../ledger/edit.js";
 import { describeRow, type Row } from "../ledger/model.js";
 import { judge } from "../policy/engine.js";
 import type { Policy } from "../policy/policy.js";
-import { loadOwned, requireOwned, unreadable } from "./owned.js";
-import { openProject } from "./project.js";
-import { type BaseOptions, publishedTest } from "./published-rows.js";
+import { loadOwned, requireCatalog, requireOwned, unreadable } from "./owned.js";
+import { openProject, type Project } from "./project.js";
+import { type BaseOptions, publishedTest, rowsToKeep } from "./published-rows.js";
 
 export interface AssignOptions extends BaseOptions {
   /** First delete each draft row that no longer agrees with an entry. */
@@ -40,13 +41,16 @@ export function assign(options: AssignOptions = {}): Promise<AssignReport> {
     const project = await openProject(options);
     const { root, policy, tree } = project;
     requireOwned(policy, "assign");
+    await requireCatalog(project);
     const isPublished = !options.redraft
       ? undefined
       : policy.ledgers.at(-1)?.released
         ? await publishedTest(project, options)
         : () => false;
     return withLock(root, async () => {
-      const { changes, rows, deleted, problems } = await planAssignment(tree, policy, isPublished);
+      const planned = await planAssignment(tree, policy, isPublished);
+      const lost = await lostRows(project, planned, options);
+      const { changes, rows, deleted, problems } = lost.length > 0 ? refuse(lost) : planned;
       await applyChanges(root, changes);
       const summary =
         problems.length > 0
@@ -73,7 +77,6 @@ export async function planAssignment(
   policy: Policy,
   isPublished?: (row: Row) => boolean,
 ): Promise<Assignment> {
-  const refuse = (problems: Problem[]): Assignment => ({ changes: new Map(), rows: [], deleted: [], problems });
   const loaded = await loadOwned(snapshot, policy);
   if (unreadable(loaded).length > 0) return refuse(unreadable(loaded));
 
@@ -98,6 +101,32 @@ export async function planAssignment(
     bytes ? rawText(bytes) : newLedger(loaded.overlay.intrinsicAbi),
   );
   return { changes: new Map([[policy.ledger, appendRows(before, rows)]]), rows, deleted, problems: [] };
+}
+
+function refuse(problems: Problem[]): Assignment {
+  return { changes: new Map(), rows: [], deleted: [], problems };
+}
+
+/** An entry whose published row was deleted looks new, and must not get a second ID. */
+async function lostRows(project: Project, { rows }: Assignment, options: BaseOptions): Promise<Problem[]> {
+  const { policy } = project;
+  if (rows.length === 0 || !policy.ledgers.at(-1)?.released) return [];
+  // Assigning needs no history. Where there is none to read, the history gate is the one that says so.
+  const kept = await rowsToKeep(project, options).catch((error) => {
+    if (error instanceof LedgerError && options.baseRef === undefined) return [];
+    throw error;
+  });
+  const newIds = new Map(rows.map((row) => [row.operationKey, row.abiId]));
+  const lost = kept.filter(({ operationKey, abiId }) => (newIds.get(operationKey) ?? abiId) !== abiId);
+  const problems = lost.map((row) => ({
+    rule: "ledger/entry-removed",
+    path: policy.ledger,
+    abi_id: row.abiId,
+    catalog_id: row.catalogId,
+    message: `${describeRow(row)} is published and its row is gone, so the entry would get a second ID`,
+    help: "restore the row from the published branch, then run the command again",
+  }));
+  return judge(problems, policy).some(({ severity }) => severity === "error") ? problems : [];
 }
 
 function listed(verb: string, rows: readonly Row[]): string[] {

@@ -4,6 +4,7 @@ import { openRepository } from "../git/repository.js";
 import { loadPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
 import { findRoot, type ProjectOptions, type RuleOptions } from "./project.js";
+import { refuseSubfolder } from "./root.js";
 import { passIfUnrelated } from "./unrelated-commit.js";
 
 export interface CheckStagedOptions extends ProjectOptions, RuleOptions {
@@ -18,7 +19,11 @@ export interface CheckStagedOptions extends ProjectOptions, RuleOptions {
 /** Judges exactly what would be committed. */
 export function checkStaged(options: CheckStagedOptions = {}): Promise<Report> {
   return runGate("check", async () => {
-    const repository = await openRepository({ repoRoot: findRoot(options.repoRoot), backend: options.backend });
+    const repoRoot = findRoot(options.repoRoot);
+    // A hook names its catalog's folder even on a branch that is older than the catalog.
+    const byHook = options.regenerate !== undefined || options.mergeHeads !== undefined;
+    if (!byHook && options.policy === undefined) refuseSubfolder(repoRoot);
+    const repository = await openRepository({ repoRoot, backend: options.backend });
     const head = await repository.resolve("HEAD");
     const mergeHeads = options.mergeHeads ?? (await repository.mergeHeads());
     // A broken policy in HEAD must not stop the commit that mends it.

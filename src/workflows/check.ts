@@ -1,5 +1,6 @@
 import { type Report, runGate } from "../core/report.js";
 import { CHECK, checkOutputs } from "./outputs/review.js";
+import { requireCatalog } from "./owned.js";
 import { type NestedOptions, openProject, type ProjectOptions, type RuleOptions } from "./project.js";
 
 export interface CheckOptions extends ProjectOptions, RuleOptions {
@@ -18,6 +19,7 @@ export function checkWorkTree(options: CheckOptions & NestedOptions, { rebuild =
     const { root, policy, tree } = project;
     if (policy.generator)
       return (await import("./outputs/guarded-work-tree.js")).checkGuarded(project, options, rebuild);
+    await requireCatalog(project);
     return checkOutputs({ policy, root, snapshot: tree, kind: "work tree", rules: options.rules });
   });
 }

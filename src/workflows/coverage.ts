@@ -3,7 +3,7 @@ import { type RouteEvidence, readRouteEvidence } from "../catalog/route-evidence
 import { ROUTE_STAGES, type RouteStage } from "../catalog/routes.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { judge } from "../policy/engine.js";
-import { loadOwned, requireFamily, requireOwned, unreadable } from "./owned.js";
+import { loadOwned, requireCatalog, requireFamily, requireOwned, unreadable } from "./owned.js";
 import { openProject, type ProjectOptions } from "./project.js";
 
 export interface CoverageOptions extends ProjectOptions {
@@ -45,8 +45,10 @@ export interface CoverageReport extends Report {
 /** How much of LLVM the catalog covers. */
 export function coverage(options: CoverageOptions = {}): Promise<CoverageReport> {
   return runGate("coverage", async () => {
-    const { policy, tree } = await openProject(options);
+    const project = await openProject(options);
+    const { policy, tree } = project;
     requireOwned(policy, "coverage");
+    await requireCatalog(project);
     const loaded = await loadOwned(tree, policy);
     const broken = unreadable(loaded);
     if (broken.length > 0)

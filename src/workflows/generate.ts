@@ -19,6 +19,7 @@ import {
   saveHandEdits,
 } from "./outputs/hand-edits.js";
 import type { Subject } from "./outputs/subject.js";
+import { requireCatalog } from "./owned.js";
 import { findRoot, type ProjectOptions } from "./project.js";
 
 export interface GenerateOptions extends ProjectOptions {
@@ -51,6 +52,7 @@ export function generate(options: GenerateOptions = {}): Promise<GenerateReport>
         recordWritten(root, outputs);
         return report;
       }
+      await requireCatalog({ root, tree: subject.snapshot, policy: subject.policy });
       const { planOwned } = await import("./outputs/owned-plan.js");
       const { loaded, problems, outputs } = await planOwned(subject);
       const judged = { findings: judge(problems, subject.policy), checked: { entries: loaded.catalog.entries.length } };

@@ -6,7 +6,7 @@ import { plural } from "../core/text.js";
 import { compareAbiIds } from "../ledger/abi-id.js";
 import { judge } from "../policy/engine.js";
 import { findTarget, TARGETS } from "../ptx/targets.js";
-import { loadOwned, requireFamily, requireOwned, unreadable } from "./owned.js";
+import { loadOwned, requireCatalog, requireFamily, requireOwned, unreadable } from "./owned.js";
 import { openProject, type ProjectOptions } from "./project.js";
 
 export interface ListOptions extends ProjectOptions {
@@ -34,8 +34,10 @@ export interface ListReport extends Report {
 /** The active entries, by ABI ID. */
 export function list(options: ListOptions = {}): Promise<ListReport> {
   return runGate("list", async () => {
-    const { policy, tree } = await openProject(options);
+    const project = await openProject(options);
+    const { policy, tree } = project;
     requireOwned(policy, "list");
+    await requireCatalog(project);
     const loaded = await loadOwned(tree, policy);
     const broken = unreadable(loaded);
     if (broken.length > 0)

@@ -2,6 +2,7 @@ import { compareMeanings, type Meaning } from "../catalog/meaning.js";
 import type { Fault, Problem } from "../core/finding.js";
 import { UNVERIFIED } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
+import { plural } from "../core/text.js";
 import type { Row } from "../ledger/model.js";
 import { parseLedger } from "../ledger/parse.js";
 import type { Policy } from "../policy/policy.js";
@@ -83,11 +84,13 @@ export class MeaningTrail {
   /** What is still unknown after the last step. Another generator's catalog is not ours to demand, so it is a note. */
   end(): MeaningVerdict {
     const [fault] = this.unread.values();
-    if (!fault) return { problems: [], notes: this.notes };
+    const [first, ...more] = this.notes;
+    const notes = more.length > 0 ? [`${first}; nor in ${plural(more.length, "later version")}`] : this.notes;
+    if (!fault) return { problems: [], notes };
     const message = unreadNote(this.previous, fault);
     return this.policy.generator
-      ? { problems: [], notes: [...this.notes, message] }
-      : { problems: [{ ...fault, rule: UNVERIFIED, message }], notes: this.notes };
+      ? { problems: [], notes: [...notes, message] }
+      : { problems: [{ ...fault, rule: UNVERIFIED, message }], notes };
   }
 
   private advance(meaning: Meaning): Omit<MeaningChange, "row">[] {

@@ -4,13 +4,25 @@ import type { Problem } from "../core/finding.js";
 import { didYouMean } from "../core/near.js";
 import type { Snapshot } from "../core/snapshot.js";
 import type { Policy } from "../policy/policy.js";
+import type { Project } from "./project.js";
+import { refuseSubfolder } from "./root.js";
 
 /** For a command that reads or writes our own formats, which a guarded repository does not use. */
 export function requireOwned({ generator }: Policy, command: string): void {
   if (!generator) return;
   throw new CannotCheck({
     message: `\`${command}\` works on our own shards, and this catalog is built by ${generator.name}`,
-    help: `use ${generator.name} for this`,
+    help: `edit and read it as ${generator.name} expects; check, generate, audit, log, diff, retire and reconcile work here`,
+  });
+}
+
+/** A folder with no trace of a catalog is a wrong folder, and not a broken catalog. */
+export async function requireCatalog({ root, tree, policy }: Project): Promise<void> {
+  if (policy.generator || policy.path || (await tree.list(policy.catalog.directory)).length > 0) return;
+  refuseSubfolder(root);
+  throw new CannotCheck({
+    message: `there is no catalog in ${root}`,
+    help: "run the command in a work tree that has one, or name it with --repo-root; to start one, run: intrinsic-ledger init",
   });
 }
 

@@ -4,7 +4,7 @@ import { CannotCheck } from "../core/errors.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
 import { judge } from "../policy/engine.js";
-import { requireOwned } from "./owned.js";
+import { requireCatalog, requireOwned } from "./owned.js";
 import { openProject, type ProjectOptions } from "./project.js";
 import { type MeasuredClaim, measureClaims } from "./proofs/measure-claims.js";
 import type { ProveOptions } from "./proofs/prove-entries.js";
@@ -44,6 +44,7 @@ export function probe(options: ProbeOptions = {}): Promise<ProbeReport> {
       return (await import("./outputs/guarded-work-tree.js")).probeGuarded(project, options.recorded);
     }
     requireOwned(policy, "probe");
+    await requireCatalog(project);
     const selection = await select(project, options);
     const entries = selection.families.flatMap((family) => family.entries);
     const checked = { entries: entries.length };

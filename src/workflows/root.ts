@@ -3,7 +3,8 @@ import { dirname, join, resolve } from "node:path";
 import { CannotCheck } from "../core/errors.js";
 import { POLICY_PATH } from "../policy/policy.js";
 
-const LANDMARKS = [POLICY_PATH, "catalog/abi-v1.toml", "intrinsics/abi-v1.toml", ".git"];
+const PROJECT_FILES = [POLICY_PATH, "catalog/abi-v1.toml", "intrinsics/abi-v1.toml"];
+const LANDMARKS = [...PROJECT_FILES, ".git"];
 
 /** The given folder; else the nearest one, from the current folder up, that holds a policy, a ledger or `.git`. */
 export function findRoot(repoRoot?: string): string {
@@ -14,8 +15,23 @@ export function findRoot(repoRoot?: string): string {
       help: "give --repo-root the repository's root",
     });
   }
-  for (let directory = process.cwd(); ; directory = dirname(directory)) {
-    if (LANDMARKS.some((name) => existsSync(join(directory, name)))) return directory;
-    if (directory === dirname(directory)) return process.cwd();
+  return nearestRoot(process.cwd()) ?? process.cwd();
+}
+
+/** A folder inside a project has no catalog of its own, so a check of it would pass with nothing read. */
+export function refuseSubfolder(root: string): void {
+  const nearest = nearestRoot(root);
+  if (!nearest || nearest === root || !holdsAny(nearest, PROJECT_FILES)) return;
+  throw new CannotCheck({ message: `there is no catalog in ${root}`, help: `give --repo-root ${nearest}` });
+}
+
+function nearestRoot(start: string): string | undefined {
+  for (let directory = start; ; directory = dirname(directory)) {
+    if (holdsAny(directory, LANDMARKS)) return directory;
+    if (directory === dirname(directory)) return undefined;
   }
+}
+
+function holdsAny(directory: string, names: readonly string[]): boolean {
+  return names.some((name) => existsSync(join(directory, name)));
 }

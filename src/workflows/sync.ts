@@ -5,7 +5,7 @@ import { combineReports, gateReport, type Report, runGate } from "../core/report
 import { judge } from "../policy/engine.js";
 import { type AssignOptions, assign } from "./assign.js";
 import { generate } from "./generate.js";
-import { requireOwned } from "./owned.js";
+import { requireCatalog, requireOwned } from "./owned.js";
 import { openProject, type Project } from "./project.js";
 import type { ProveOptions } from "./proofs/prove-entries.js";
 import { proveSelection, writeEvidence } from "./proofs/prove-selection.js";
@@ -22,6 +22,7 @@ export function sync(options: SyncOptions = {}): Promise<Report> {
   return runGate("sync", async () => {
     const project = await openProject(options);
     requireOwned(project.policy, "sync");
+    await requireCatalog(project);
     return withLock(project.root, async () => {
       const reports: Report[] = [];
       const steps = [() => proveUnproven(project, options), () => assign(options), () => generate(options)];

@@ -48,6 +48,16 @@ describe("assign", () => {
     expect(repo.git("status", "--short", LEDGER)).toBe("");
   });
 
+  test("an entry whose published row was deleted gets no second ID", async () => {
+    const repo = await ownedRepository();
+    const damaged = repo.replace(LEDGER, /\[\[entry]]\nabi_id = "i0004".*?\n\n/s, "").read(LEDGER);
+    expect(repo.json("assign")).toMatchObject({
+      status: 1,
+      findings: [{ rule: "ledger/entry-removed", abi_id: "i0004" }],
+    });
+    expect(repo.read(LEDGER)).toBe(damaged);
+  });
+
   test("--redraft gives a changed draft a new row", async () => {
     const repo = await ownedRepository();
     repo.write({ [STEPS]: PLAIN }).cli("assign");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { found, LEDGER, ownedRepository, POLICY, PROBES, SHARD } from "../support/owned.js";
-import { lacks } from "../support/sandbox.js";
+import { lacks, Sandbox } from "../support/sandbox.js";
 import { llc } from "../support/tools.js";
 
 const outcomes = ({ gates }) => gates.map(({ outcome }) => outcome);
@@ -67,4 +67,30 @@ test("a catalog moves as the manual says: the waiver first, then the move", asyn
   expect(found(repo.replace("gpu/abi-v1.toml", '"dp4a_s32"', '"other"').json("check-abi-history"))).toEqual([
     "ledger/entry-changed gpu/abi-v1.toml",
   ]);
+});
+
+test.each<[string, (ledger: string) => string | null]>([
+  ["entry-removed", (ledger) => ledger.replace(/\[\[entry]]\nabi_id = "i0004".*?\n\n/s, "")],
+  ["entry-changed", (ledger) => ledger.replace('result = "i32"', 'result = "u32"')],
+  ["deleted", () => null],
+])("ledger/%s is not told again as a fault of the entries", async (rule, edit) => {
+  const repo = await ownedRepository();
+  repo.write({ [LEDGER]: edit(repo.read(LEDGER)) }).git("add", "--all");
+  expect(found(repo.json("check-intrinsics", "--recorded"))).toEqual([`ledger/${rule} ${LEDGER}`]);
+  expect(found(repo.json("check", "--staged"))).toEqual([`ledger/${rule} ${LEDGER}`]);
+});
+
+test("a folder with no catalog is exit 2, and neither a pass nor a broken catalog", async () => {
+  const repo = await ownedRepository();
+  repo.write({ [PROBES]: "" }).git("add", "--all");
+  for (const line of ["check", "check --staged", "generate", "list", "probe --all", "assign", "show i0001"]) {
+    expect(repo.json(...line.split(" "), "--repo-root", "catalog"), line).toMatchObject({
+      status: 2,
+      findings: [{ help: `give --repo-root ${repo.root}` }],
+    });
+  }
+  expect(Sandbox.repository().json("check")).toMatchObject({
+    status: 2,
+    findings: [{ help: expect.stringContaining("intrinsic-ledger init") }],
+  });
 });

@@ -3,7 +3,7 @@ import { gateReport, type Report } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import { catalogManual } from "../../emit/manual/sources/catalog.js";
 import { judge } from "../../policy/engine.js";
-import { loadOwned, requireOwned, unreadable } from "../owned.js";
+import { loadOwned, requireCatalog, requireOwned, unreadable } from "../owned.js";
 import { openProject, type Project, type ProjectOptions } from "../project.js";
 import { readRecords } from "./records.js";
 import type { Source } from "./vendors.js";
@@ -17,6 +17,7 @@ export interface OwnCatalog extends LoadedCatalog {
 export async function openCatalog(command: string, options: ProjectOptions): Promise<OwnCatalog | Report> {
   const project = await openProject(options);
   requireOwned(project.policy, command);
+  await requireCatalog(project);
   const loaded = await loadOwned(project.tree, project.policy);
   const broken = unreadable(loaded);
   if (broken.length > 0)
