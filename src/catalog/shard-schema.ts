@@ -1,14 +1,18 @@
 import * as z from "zod";
 
+/** Rows, exclusions and overrides are each held against every value, so these lists multiply. */
+const list = <T extends z.ZodType>(item: T): z.ZodArray<T> =>
+  z.array(item).max(1000, "expected a list of up to 1,000 items");
+
 const atom = z.union([z.string(), z.int()], "expected a string or an integer");
-const atoms = z.union([atom, z.array(atom)], "expected a string, an integer or a list of them");
+const atoms = z.union([atom, list(atom)], "expected a string, an integer or a list of up to 1,000 of them");
 const strings = z.union([z.string(), z.array(z.string())], "expected a string or a list of strings");
 const valueTable = z.record(z.string(), z.record(z.string(), atom));
 const axes = z.record(
   z.string().regex(/^[a-z]\w*$/),
   z.union(
-    [atom, z.array(atom), valueTable],
-    "expected one value, a list of values, or a table of values with their attributes",
+    [atom, list(atom), valueTable],
+    "expected one value, a list of up to 1,000 values, or a table of values with their attributes",
   ),
 );
 const condition = z.record(z.string(), atoms);
@@ -46,14 +50,12 @@ const entryFields = z.strictObject(fields).partial();
 const form = entryFields.extend({
   count: z.int().positive().optional().describe("How many entries the form gives. Another number is an error."),
   axes: axes.optional().describe("The form gives an entry for each combination of these values."),
-  rows: z
-    .array(axes)
+  rows: list(axes)
     .min(1)
     .optional()
     .describe("More axes for shapes that are no product: each row is combined with `axes`."),
-  exclude: z.array(condition).optional().describe("Combinations that do not exist."),
-  override: z
-    .array(entryFields.extend({ when: condition }))
+  exclude: list(condition).optional().describe("Combinations that do not exist."),
+  override: list(entryFields.extend({ when: condition }))
     .optional()
     .describe("Other fields for some combinations."),
 });

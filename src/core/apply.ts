@@ -89,6 +89,7 @@ const CAUSES: Record<string, [cause: string, help: string]> = {
   EROFS: ["the file system is read-only", "make it writable"],
   EACCES: ["its folder is read-only", "make the folder writable"],
   EPERM: ["its folder is read-only", "make the folder writable"],
+  ENOENT: ["a symlink among its folders leads nowhere", "mend or remove that symlink"],
   EISDIR: ["a folder stands in its place", "move the folder away"],
   ENOTDIR: ["a file stands in the place of its folder", "move that file away"],
   EEXIST: ["a file stands in the place of its folder", "move that file away"],

@@ -1,10 +1,16 @@
 import { parse, TomlError } from "smol-toml";
 import { InvalidInput } from "./errors.js";
+import { limitJson, limitTomlKeys, MAX_NESTING, tooDeep } from "./structure-limits.js";
 import { decodeText, lineAt } from "./text.js";
 import { type KeyPath, lineFinder } from "./toml-layout.js";
 
-export const MAX_TOML_BYTES = 32 * 2 ** 20;
-export const MAX_NESTING = 32;
+export const MAX_TOML_BYTES = 2 ** 20;
+const MAX_JSON_VALUES = 1_000_000;
+/** For `readJson`. A TableGen dump holds every record of LLVM, not only the intrinsics. */
+export const MAX_DUMP_VALUES = 20_000_000;
+
+/** What text from a web page, a word processor or a crashed editor holds, and a reader cannot see. */
+const LOOKALIKE = /[^\P{Z} ]|[^\P{Cc}\t]|[\p{Cf}\u2018\u2019\u201c\u201d]/u;
 
 /** A parsed TOML or JSON file whose shape has not been checked. */
 export interface Document {
@@ -16,12 +22,14 @@ export interface Document {
 }
 
 /** Throws `InvalidInput`, naming the cause, for a file that is not TOML. */
-export function readToml(bytes: Uint8Array, path: string): Document {
-  const text = decodeNonEmpty(bytes, path, MAX_TOML_BYTES);
+export function readToml(bytes: Uint8Array, path: string, maxBytes: number = MAX_TOML_BYTES): Document {
+  const text = decodeNonEmpty(bytes, path, maxBytes);
+  limitTomlKeys(text, path);
   try {
     return { path, text, data: parse(text, { maxDepth: MAX_NESTING }), lineOf: lineFinder(text) };
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
+    if (error.message.includes("excessively nested")) throw tooDeep(path, error.line, MAX_NESTING);
     const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
     const atEnd = error.line >= lineAt(text, text.length) && !text.endsWith("\n");
     throw syntaxError(path, text, error.line, `invalid TOML: ${cause}`, atEnd || /unfinished/.test(error.message));
@@ -29,8 +37,9 @@ export function readToml(bytes: Uint8Array, path: string): Document {
 }
 
 /** Throws `InvalidInput`, naming the cause, for a file that is not JSON. */
-export function readJson(bytes: Uint8Array, path: string): Document {
+export function readJson(bytes: Uint8Array, path: string, maxValues: number = MAX_JSON_VALUES): Document {
   const text = decodeNonEmpty(bytes, path);
+  limitJson(text, path, maxValues);
   const lineOf = (key: KeyPath): number => {
     const offset = key.reduce<number>((from, name) => Math.max(from, text.indexOf(JSON.stringify(name), from)), 0);
     return lineAt(text, offset);
@@ -43,10 +52,17 @@ export function readJson(bytes: Uint8Array, path: string): Document {
       lineOf: (key) => lineOf(key.filter((name) => typeof name === "string")),
     };
   } catch (error) {
-    const cause = error instanceof Error ? error.message.split("\n")[0] : "";
-    const offset = Number(cause?.match(/position (\d+)/)?.[1] ?? (cause?.includes("end of JSON") ? text.length : 0));
+    const { cause, offset } = jsonFailure(error instanceof Error ? error.message : "", text);
     throw syntaxError(path, text, lineAt(text, offset), `invalid JSON: ${cause}`, offset >= text.trimEnd().length);
   }
+}
+
+/** For a stray character, V8 gives no position, and quotes the ten characters on each side. */
+function jsonFailure(message: string, text: string): { cause: string; offset: number } {
+  const [, cause, cut, quoted = ""] = /^(Unexpected token '.'), (\.{3})?"(.*)"\.* is not valid/s.exec(message) ?? [];
+  if (cause) return { cause, offset: cut ? text.indexOf(quoted) + 10 : text.indexOf(cause.at(-2) ?? "") };
+  const position = message.match(/position (\d+)/)?.[1] ?? (message.includes("end of JSON") ? text.length : 0);
+  return { cause: message, offset: Number(position) };
 }
 
 function decodeNonEmpty(bytes: Uint8Array, path: string, maxBytes?: number): string {
@@ -64,6 +80,12 @@ function syntaxError(path: string, text: string, line: number, message: string, 
       message: "the file has conflict markers from an unfinished merge",
       help: "run: intrinsic-ledger reconcile, and resolve by hand what it leaves",
     });
+  }
+  const odd = text.split("\n", line).at(-1)?.match(LOOKALIKE)?.[0].codePointAt(0);
+  if (odd !== undefined) {
+    const name = `U+${odd.toString(16).toUpperCase().padStart(4, "0")}`;
+    const help = "correct the syntax on this line, with plain spaces and quotes";
+    return new InvalidInput({ path, line, message: `${message}; the line holds the character ${name}`, help });
   }
   return atEnd
     ? new InvalidInput({

@@ -70,6 +70,8 @@ export async function runGate<R extends Report>(name: string, run: () => Promise
 export function faultOf(error: unknown): Fault {
   if (error instanceof LedgerError) return error.fault;
   const message = error instanceof Error ? error.message : String(error);
+  if (errorCode(error) === "ENOSPC")
+    return { message: `the disk is full (${message})`, help: "free some space, then run the command again" };
   if (errorCode(error)?.match(/^E[A-Z]+$/)) {
     return { message, help: "check the path, its permissions and the free disk space, then run the command again" };
   }

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { digest } from "./hash.js";
 
@@ -21,8 +21,12 @@ export function saveCopies(root: string, files: ReadonlyMap<string, Uint8Array>)
   for (const [path, content] of files) {
     const copy = join(folder, path);
     mkdirSync(dirname(copy), { recursive: true });
-    writeFileSync(`${copy}.partial`, content);
-    renameSync(`${copy}.partial`, copy);
+    try {
+      writeFileSync(`${copy}.partial`, content);
+      renameSync(`${copy}.partial`, copy);
+    } finally {
+      rmSync(`${copy}.partial`, { force: true });
+    }
   }
   return folder;
 }

@@ -20,7 +20,10 @@ export function decodeText(bytes: Uint8Array, path: string, maxBytes: number = M
     throw new InvalidInput({ path, line, message: "this line is not valid UTF-8", help });
   }
   const unmarked = text.startsWith("\ufeff") ? text.slice(1) : text;
-  return unmarked.includes("\r") ? unmarked.replaceAll("\r\n", "\n") : unmarked;
+  if (!unmarked.includes("\r")) return unmarked;
+  if (unmarked.includes("\n")) return unmarked.replaceAll("\r\n", "\n");
+  const message = "the file's lines end in CR alone";
+  throw new InvalidInput({ path, line: 1, message, help: "save the file with LF or CRLF line ends" });
 }
 
 export function tooLarge(path: string, maxBytes: number): InvalidInput {

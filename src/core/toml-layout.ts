@@ -1,5 +1,3 @@
-import { lineAt } from "./text.js";
-
 export type KeyPath = readonly PropertyKey[];
 
 /** A table header or a key with its value. Offsets cover the statement itself, with no comment or line end. */
@@ -14,9 +12,9 @@ export interface Statement {
 }
 
 const BLANK = /(?:[ \t\r\n\ufeff]+|#[^\n]*)/y;
-const KEY = /[ \t]*(?:([\w-]+)|("(?:[^"\\\n]|\\.)*")|'([^'\n]*)')[ \t]*(\.?)/y;
+const KEY = /[ \t]*(?:([\w-]+)|("[^"\\\n]*(?:\\.[^"\\\n]*)*")|'([^'\n]*)')[ \t]*(\.?)/y;
 const VALUE_PART =
-  /"""(?:[^"\\]|\\[\s\S]|"(?!""))*"{3,5}|'''[\s\S]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*|[^\s"'#[\]{}]+|[\s\S]/y;
+  /"""[^"\\]*(?:(?:\\[\s\S]|"(?!""))[^"\\]*)*"{3,5}|'''[\s\S]*?'{3,5}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*'|#[^\n]*|[^\s"'#[\]{}]+|[\s\S]/y;
 
 /** Where each statement of a valid TOML text stands. The parser that we use gives values and no positions. */
 export function scanToml(text: string): Statement[] {
@@ -82,19 +80,28 @@ function unquote(quoted: string): string {
 
 /** Finds the line of a key, or else of the nearest thing that holds it. The text is scanned on first use. */
 export function lineFinder(text: string): (path: KeyPath) => number {
-  let starts: Map<string, number> | undefined;
+  let lines: Map<string, number> | undefined;
   return (path) => {
-    if (!starts) {
-      starts = new Map();
-      for (const statement of scanToml(text).reverse()) {
-        for (let n = statement.path.length; n > 0; n--)
-          starts.set(statement.path.slice(0, n).join("\0"), statement.start);
-      }
-    }
+    lines ??= firstLines(text);
     for (let n = path.length; n > 0; n--) {
-      const start = starts.get(path.slice(0, n).join("\0"));
-      if (start !== undefined) return lineAt(text, start);
+      const line = lines.get(path.slice(0, n).join("\0"));
+      if (line !== undefined) return line;
     }
     return 1;
   };
+}
+
+function firstLines(text: string): Map<string, number> {
+  const lines = new Map<string, number>();
+  let line = 1;
+  let at = 0;
+  for (const { path, start } of scanToml(text)) {
+    for (; at < start; at++) if (text[at] === "\n") line++;
+    for (let n = path.length; n > 0; n--) {
+      const name = path.slice(0, n).join("\0");
+      if (lines.has(name)) break;
+      lines.set(name, line);
+    }
+  }
+  return lines;
 }

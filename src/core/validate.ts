@@ -5,6 +5,9 @@ import type { Fault } from "./finding.js";
 import { didYouMean } from "./near.js";
 import type { KeyPath } from "./toml-layout.js";
 
+/** Past this, a file is some other kind of file, and more faults would tell its author nothing. */
+export const MAX_FAULTS = 1000;
+
 export type Validated<T> = { value: T; faults?: undefined } | { value?: undefined; faults: [Fault, ...Fault[]] };
 
 /** Checks a document's shape. Each fault names its key and line. `newest` is the last `schema` that we can read. */
@@ -18,12 +21,12 @@ export function validate<T>(document: Document, schema: z.ZodType<T>, newest = 1
   const result = schema.safeParse(data, { jitless: true });
   if (result.success) return { value: result.data };
 
-  const { issues } = result.error;
+  const issues = result.error.issues.slice(0, MAX_FAULTS);
   const strays = issues.flatMap((issue) => (issue.code === "unrecognized_keys" ? [issue.path.join(".")] : []));
   const faults = issues.flatMap((issue): Fault[] => {
     if (issue.code === "unrecognized_keys") {
       const known = keysAt(schema, issue.path);
-      return issue.keys.map((key) => ({
+      return issue.keys.slice(0, MAX_FAULTS).map((key) => ({
         path,
         line: lineOf([...issue.path, key]),
         message: `unknown key \`${keyName([...issue.path, key])}\``,

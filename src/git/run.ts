@@ -56,7 +56,9 @@ export function gitFailed(args: readonly string[], stderr: string): CannotCheck 
   const [cause = "it gave no reason", ...rest] = lines(stderr);
   return new CannotCheck({
     message: `git ${args[0]} failed: ${cause.replace(/^(fatal|error): /, "")}`,
-    help: "if objects are missing, fetch them (a partial clone needs its remote); git fsck finds damage",
+    help: /to write|write error|No space left|insufficient permission|Permission denied/.test(stderr)
+      ? "check the free disk space and the permissions of Git's folder, then run the command again"
+      : "if objects are missing, fetch them (a partial clone needs its remote); git fsck finds damage",
     ...(rest.length > 0 && { excerpt: rest.slice(0, 10) }),
   });
 }

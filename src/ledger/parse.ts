@@ -3,10 +3,10 @@ import { type Document, readToml } from "../core/document.js";
 import { InvalidInput } from "../core/errors.js";
 import type { Fault } from "../core/finding.js";
 import { scanToml } from "../core/toml-layout.js";
-import { validate } from "../core/validate.js";
+import { MAX_FAULTS, validate } from "../core/validate.js";
 import { ABI_ID, isAbiId } from "./abi-id.js";
 import { type Ledger, OPERATION_KEY, type Row } from "./model.js";
-import { readPlainLayout } from "./plain-layout.js";
+import { MAX_LEDGER_BYTES, readPlainLayout } from "./plain-layout.js";
 
 export interface ParsedLedger {
   /** Present exactly when there are no faults. Order and duplicates are for the rules to judge. */
@@ -22,9 +22,6 @@ export interface ParsedLedger {
   };
 }
 
-/** Past this, a file is some other kind of file, and more faults would tell its author nothing. */
-const MAX_FAULTS = 1000;
-
 /**
  * Reads a ledger, and never throws for its content. Pass an earlier version as `known`, and bytes that were only
  * appended to it are all that is parsed. The result keeps `bytes`, so do not change them afterwards.
@@ -33,7 +30,7 @@ export function parseLedger(bytes: Uint8Array, path: string, known?: Ledger): Pa
   const ledger = readPlainLayout(bytes, path, known);
   if (ledger && ledger.intrinsicAbi === (abiOfPath(path) ?? ledger.intrinsicAbi)) return { ledger, faults: [] };
   try {
-    return readAnyLayout(readToml(bytes, path));
+    return readAnyLayout(readToml(bytes, path, MAX_LEDGER_BYTES));
   } catch (error) {
     if (error instanceof InvalidInput) return { faults: [error.fault] };
     throw error;
@@ -115,7 +112,7 @@ function judgeHeader({ path, text, data, lineOf }: Document): Fault[] {
     return fault("intrinsic_abi", message, `write: intrinsic_abi = ${named}`);
   }
   // The TOML parser gives `1.0` and `1` as the same number. Other readers of this format refuse the float.
-  const firstTable = text.search(/^\s*\[\[/m);
+  const firstTable = text.search(/^[ \t]*\[\[/m);
   return scanToml(firstTable === -1 ? text : text.slice(0, firstTable)).flatMap(({ path: [key], valueStart, end }) => {
     const isFloat = (key === "schema" || key === "intrinsic_abi") && /^[+\d_]+[.eE]/.test(text.slice(valueStart, end));
     return isFloat ? fault(key, `\`${key}\` must be a whole number`, "write it with no fraction or exponent") : [];

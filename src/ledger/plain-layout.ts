@@ -1,7 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { MAX_TOML_BYTES } from "../core/document.js";
 import { ABI_ID } from "./abi-id.js";
 import { type Ledger, OPERATION_KEY, type Row } from "./model.js";
+
+export const MAX_LEDGER_BYTES = 32 * 2 ** 20;
 
 // Tools write every row in one layout, which these patterns read many times faster than a TOML parser. They accept
 // nothing that the full reader refuses, and leave whatever they do not match to it. The text is decoded as Latin-1, so
@@ -33,7 +34,7 @@ const sources = new WeakMap<Ledger, Buffer>();
  * are read, and the two share their older rows.
  */
 export function readPlainLayout(bytes: Uint8Array, path: string, known?: Ledger): Ledger | undefined {
-  if (bytes.length > MAX_TOML_BYTES) return undefined;
+  if (bytes.length > MAX_LEDGER_BYTES) return undefined;
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const older = known && sources.get(known);
   const grew = older && older.length <= buffer.length && older.compare(buffer, 0, older.length) === 0;

@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
-import { readToml } from "../core/document.js";
-import { CannotCheck, errorCode } from "../core/errors.js";
+import { MAX_TOML_BYTES, readToml } from "../core/document.js";
+import { readNamedFile } from "../core/named-file.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { mustValidate } from "../core/validate.js";
 import { POLICY_PATH, type Policy, type PolicyOptions } from "./policy.js";
@@ -18,7 +17,10 @@ export async function loadPolicy(
   snapshots: Snapshot | readonly Snapshot[],
   options: PolicyOptions = {},
 ): Promise<Policy> {
-  if (options.policy !== undefined) return readPolicy(readNamedFile(options.policy), options.policy);
+  if (options.policy !== undefined) {
+    const help = "give --policy the path of a policy file, relative to the current folder";
+    return readPolicy(readNamedFile(options.policy, MAX_TOML_BYTES, help), options.policy);
+  }
   if (options.preset !== undefined) return presetPolicy(options.preset);
   for (const snapshot of [snapshots].flat()) {
     const policy = await findPolicy(snapshot);
@@ -46,15 +48,4 @@ export function parsePolicy(bytes: Uint8Array, path: string): Policy {
   const document = readToml(bytes, path);
   const file = mustValidate(document, policySchema);
   return resolvePolicy(file, readPreset(file.extends ?? "default"), document);
-}
-
-function readNamedFile(path: string): Uint8Array {
-  try {
-    return readFileSync(path);
-  } catch (error) {
-    throw new CannotCheck({
-      message: `cannot read the policy ${path} (${errorCode(error)})`,
-      help: "give --policy the path of a policy file, relative to the current folder",
-    });
-  }
 }

@@ -62,7 +62,11 @@ function code(text: string | undefined): string {
   const padding = fence.length > 1 ? " " : "";
   // A table is cut into cells before code is recognised, and a backslash before a bar would undo its escape.
   return (
-    fence + padding + inertLine(text).replace(/\\*\|/g, (bar) => `${bar.slice(0, -1).repeat(2)}\\|`) + padding + fence
+    fence +
+    padding +
+    inertLine(text).replace(/(?<!\\)\\*\|/g, (bar) => `${bar.slice(0, -1).repeat(2)}\\|`) +
+    padding +
+    fence
   );
 }
 

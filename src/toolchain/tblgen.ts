@@ -1,9 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Dump } from "../catalog/tablegen.js";
-import { readJson } from "../core/document.js";
+import { MAX_DUMP_VALUES, readJson } from "../core/document.js";
 import { CannotCheck } from "../core/errors.js";
+import { readNamedFile } from "../core/named-file.js";
 import { describeEnd, runProcess } from "../core/process.js";
+import { MAX_TEXT_BYTES } from "../core/text.js";
 import type { Tool } from "./find.js";
 
 const INTRINSICS = "llvm/IR/Intrinsics.td";
@@ -35,15 +37,10 @@ export async function dumpLlvm(tblgen: Tool, source?: string): Promise<Dumps> {
 }
 
 export function readDump(path: string): Dump {
-  if (!existsSync(path))
-    throw new CannotCheck({ message: `there is no file ${path}`, help: "name the output of llvm-tblgen --dump-json" });
-  const { data } = readJson(readFileSync(path), path);
+  const help = "name the output of llvm-tblgen --dump-json";
+  const { data } = readJson(readNamedFile(path, MAX_TEXT_BYTES, help), path, MAX_DUMP_VALUES);
   if (typeof data === "object" && data !== null && "!tablegen_json_version" in data) return data as Dump;
-  throw new CannotCheck({
-    path,
-    message: "the file is no TableGen dump",
-    help: "name the output of llvm-tblgen --dump-json",
-  });
+  throw new CannotCheck({ path, message: "the file is no TableGen dump", help });
 }
 
 async function dump(tblgen: Tool, file: string, include: string): Promise<Dump> {

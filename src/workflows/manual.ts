@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { isAbsolute, join, relative, sep } from "node:path";
+import { pathInside } from "../core/apply.js";
 import { CannotCheck } from "../core/errors.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
@@ -7,7 +8,7 @@ import { variantsOf } from "../emit/manual/pages.js";
 import { publish } from "./manual/publish.js";
 import { type Output, type RenderOptions, render } from "./manual/render.js";
 import type { Source, Vendor } from "./manual/vendors.js";
-import type { ProjectOptions } from "./project.js";
+import { findRoot, type ProjectOptions } from "./project.js";
 
 export interface ManualOptions extends ProjectOptions, RenderOptions {
   /** The folder to write in. Like `file`, it is relative to the current folder. */
@@ -32,6 +33,7 @@ export function buildManual(options: ManualOptions): Promise<ManualReport> {
   return runGate("manual", async () => {
     const { out, to = "html" } = options;
     if (!out) throw new CannotCheck({ message: "the manual needs a folder", help: "add --out DIR" });
+    refuseDetour(findRoot(options.repoRoot), out);
     const source = await readSource(options);
     if ("findings" in source) return source;
 
@@ -49,6 +51,12 @@ export function buildManual(options: ManualOptions): Promise<ManualReport> {
     });
     return { ...report, start: join(out, start), undocumented };
   });
+}
+
+/** The user may name a folder anywhere. But one that is named inside the repository must really lie there. */
+function refuseDetour(root: string, out: string): void {
+  const below = relative(root, out);
+  if (!isAbsolute(below) && below.split(sep)[0] !== "..") pathInside(root, join(below, "*"));
 }
 
 async function readSource(options: ManualOptions): Promise<Source | Report> {

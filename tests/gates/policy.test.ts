@@ -62,7 +62,7 @@ test("the policy is --policy, else --preset, else the file, else the preset whos
   await expect(ledger(both, { preset: "cuda-oxid" })).rejects.toMatchObject({
     fault: { help: "did you mean cuda-oxide?" },
   });
-  await expect(ledger(both, { policy: "absent.toml" })).rejects.toThrow("cannot read the policy absent.toml");
+  await expect(ledger(both, { policy: "absent.toml" })).rejects.toThrow("there is no file absent.toml");
 });
 
 test("a policy replaces its preset's keys one by one, and adds to its inputs", async () => {

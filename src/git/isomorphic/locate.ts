@@ -28,7 +28,7 @@ export async function findLayout(disk: Disk, root: string): Promise<Layout> {
 
 async function refuseUnreadable(disk: Disk, commonDir: string): Promise<void> {
   const config = (await disk.text(join(commonDir, "config"))) ?? "";
-  if (/^\s*objectformat\s*=\s*"?sha256/im.test(config)) throw needsNativeGit("a SHA-256 repository");
+  if (/^[ \t]*objectformat\s*=\s*"?sha256/im.test(config)) throw needsNativeGit("a SHA-256 repository");
   if (await disk.isFolder(join(commonDir, "reftable"))) throw needsNativeGit("refs that are stored as a reftable");
 }
 

@@ -101,7 +101,7 @@ class IsomorphicRepository implements Repository {
         const subject = message
           .trim()
           .replace(/\n\s*\n.*/s, "")
-          .replace(/\s*\n/g, " ");
+          .replace(/(?<!\s)\s*\n/g, " ");
         changes.push({ id, date: isoDate(time), subject });
       }
       id = parents[0];

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { readJson } from "../../core/document.js";
-import { CannotCheck, InvalidInput } from "../../core/errors.js";
+import { InvalidInput } from "../../core/errors.js";
+import { readNamedFile } from "../../core/named-file.js";
 import { describeEnd, runProcess } from "../../core/process.js";
-import { decodeText, tooLarge } from "../../core/text.js";
+import { decodeText } from "../../core/text.js";
 import type { Manual } from "../../emit/manual/model.js";
 import { amdgpuManual, type Builtins } from "../../emit/manual/sources/amdgpu.js";
 import { readBuiltinsDef } from "../../emit/manual/sources/amdgpu-def.js";
@@ -80,10 +81,7 @@ async function dumpRecords(file: string, path?: string): Promise<Builtins> {
 }
 
 function readText(file: string, maxBytes: number): string {
-  const found = statSync(file, { throwIfNoEntry: false });
-  if (!found?.isFile()) throw new CannotCheck({ message: `there is no file ${file}`, help: "check the path" });
-  if (found.size > maxBytes) throw tooLarge(file, maxBytes);
-  const text = decodeText(readFileSync(file), file);
+  const text = decodeText(readNamedFile(file, maxBytes, "check the path"), file, maxBytes);
   if (/\S/.test(text)) return text;
   throw new InvalidInput({
     path: file,

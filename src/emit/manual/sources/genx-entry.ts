@@ -59,7 +59,7 @@ export function genxEntry(key: Literal, definition: Literal, source: GenxSource)
     note: [
       text
         .slice(to, to + 300)
-        .match(/^[ \t]*,?[ \t]*#+(.*)/)?.[1]
+        .match(/^[ \t]*(?:,[ \t]*)?#+(.*)/)?.[1]
         ?.trim() ?? "",
     ],
   }));

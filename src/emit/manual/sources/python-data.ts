@@ -1,6 +1,6 @@
 import { parser } from "@lezer/python";
-import { MAX_NESTING } from "../../../core/document.js";
 import { InvalidInput } from "../../../core/errors.js";
+import { MAX_NESTING } from "../../../core/structure-limits.js";
 import { lineAt } from "../../../core/text.js";
 
 type Node = ReturnType<typeof parser.parse>["topNode"];

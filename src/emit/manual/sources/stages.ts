@@ -58,6 +58,7 @@ function routeInWords(result: RouteResult): string {
   const { tools, target, refusal } = result;
   const versions = Object.entries(tools)
     .map(([name, version]) => `${name} ${version}`)
+    .sort()
     .join(", ");
   if (!refusal) return `Gives the instruction on ${target}, with ${versions}.`;
   return `${refusal.kind === "mismatch" ? "Gives other PTX" : `Refused by ${refusal.tool}`} on ${target}: ${refusal.words.join(" ")}`;

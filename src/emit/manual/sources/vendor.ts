@@ -95,7 +95,7 @@ export function licenceNotice(text: string): string | undefined {
     const words = line.match(/^(?:\/\/|#(?![a-z]))(.*)/)?.[1];
     if (words === undefined || (words.includes("===") && comment.some((kept) => /licen[cs]e|copyright \(/i.test(kept))))
       break;
-    if (!/==[-=]|^!/.test(words)) comment.push(words.replace(/^ /, ""));
+    if (!/==[-=]|^!/.test(words)) comment.push(words.replace(/^ /, "").trimEnd());
   }
   const notice = comment.join("\n").trim();
   return /licen[cs]e|copyright/i.test(notice) ? notice : undefined;
