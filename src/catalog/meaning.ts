@@ -45,6 +45,7 @@ export function compareMeanings(before: Meaning, after: Meaning): Difference[] {
 function instructions(before: Meaning, after: Meaning): Difference[] {
   for (const read of [({ ptx }: Meaning) => ptx.join("; "), ({ ptx, asm }: Meaning) => asm ?? ptx.join("; ")]) {
     const [was, is] = [read(before), read(after)];
+    if (was === is && sameItems(before.args, after.args) && sameItems(before.results, after.results)) continue;
     if (byPosition(was, before) === byPosition(is, after)) continue;
     // The same text is another instruction if the arguments behind its names have moved.
     const shown = (text: string, { args }: Meaning): string =>
@@ -53,6 +54,11 @@ function instructions(before: Meaning, after: Meaning): Difference[] {
     return [{ kind: "instruction", breaking: true, message, before: shown(was, before), after: shown(is, after) }];
   }
   return [];
+}
+
+/** Equal operands are mostly one object, as are equal claims, and an edit to a shard leaves most of them alone. */
+function sameItems(these: readonly OperandFacts[], those: readonly OperandFacts[]): boolean {
+  return these.length === those.length && these.every((operand, index) => operand === those[index]);
 }
 
 function byPosition(template: string, meaning: Meaning): string {
@@ -77,7 +83,7 @@ function operands(before: Meaning, after: Meaning): Difference[] {
     const [olds, news] = isResult ? [before.results, after.results] : [passed(before), passed(after)];
     for (const [index, now] of news.entries()) {
       const old = olds[index];
-      if (!old || factsOf(old) === factsOf(now)) continue;
+      if (!old || old === now || factsOf(old) === factsOf(now)) continue;
       // An argument may come to accept more, and a result to promise more.
       const kept = isResult ? covers(old, now) : covers(now, old) && (old.immediate || !now.immediate);
       const breaking = !kept || old.space !== now.space || old.format !== now.format;
@@ -110,6 +116,7 @@ function covers(wide: OperandFacts, narrow: OperandFacts): boolean {
 }
 
 function targets(before: Meaning, after: Meaning): Difference[] {
+  if (before.support === after.support) return [];
   const floors = (support: readonly Support[]) => new Map(support.map(({ target, ptx }) => [target, ptx]));
   const [olds, news] = [floors(before.support), floors(after.support)];
   const groups = new Map<string, { kind: Difference["kind"]; breaking: boolean; names: string[] }>();

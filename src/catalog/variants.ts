@@ -1,4 +1,4 @@
-import { memoize } from "../core/memo.js";
+import { byText, memoize } from "../core/memo.js";
 import { didYouMean } from "../core/near.js";
 import { atKey, Mistake } from "./mistake.js";
 import type { Axes, Condition, Fields, Form, Shard } from "./shard-schema.js";
@@ -60,8 +60,11 @@ function asStrings(table: Record<string, string | number>): Record<string, strin
   return Object.fromEntries(Object.entries(table).map(([name, value]) => [name, String(value)]));
 }
 
-const attributesOf = memoize(asStrings);
-const NO_ATTRIBUTES = {};
+/** A value is one object in every row, as variants share what they can by the identity of their values. */
+const bindingsIn = memoize((table: NonNullable<Shard["axes"]>[string]) =>
+  byText((value): Binding => ({ value, attributes: asStrings(table[value] ?? {}) })),
+);
+const NO_TABLE = {};
 
 /** A row's own axes replace those of the same name in `axes`. */
 function rowsOf({ axes, rows }: Form, shard: Shard): Axis[][] {
@@ -92,10 +95,7 @@ function valuesOf(name: string, spec: Axes[string], shared: NonNullable<Shard["a
     values = [spec].flat().map(String);
   }
   if (values.length === 0) throw new Mistake(`axis \`${name}\` has no values`, "give it a value, or remove it");
-  return values.map((value) => ({
-    value,
-    attributes: attributesOf((table && Object.hasOwn(table, value) && table[value]) || NO_ATTRIBUTES),
-  }));
+  return values.map(bindingsIn(table ?? NO_TABLE));
 }
 
 function combine(axes: Axis[]): Map<string, Binding>[] {

@@ -63,7 +63,7 @@ function rivalsOf(fresh: readonly Row[], rows: readonly Row[], settled: number):
 }
 
 function repeatsOfTip({ change, published, tip, at }: LedgerStep): Fault[] {
-  if (!tip) return [];
+  if (!tip || change.added.length === 0) return [];
   const [ids, names, keys] = UNIQUE.map(([, value]) => new Map(tip.rows.map((row) => [value(row), row])));
   // A draft that repeats a row which its own branch has is already reported.
   const known = new Set(published?.rows.map((row) => row.abiId));
