@@ -4,7 +4,7 @@ import { readJson } from "../core/document.js";
 import { InvalidInput } from "../core/errors.js";
 import type { Fault, Problem } from "../core/finding.js";
 import { digest } from "../core/hash.js";
-import { memoize } from "../core/memo.js";
+import { byText, memoize } from "../core/memo.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { compareText } from "../core/text.js";
 import { mustValidate } from "../core/validate.js";
@@ -95,7 +95,7 @@ export function probeDigest({ llvm, args, results, ptx, asm, support, maximumPtx
 }
 
 /** The claimed targets, with their floors, on which a stage passed. */
-export function provenOn({ support }: Operation, stage: { on: string } | undefined): Support[] {
+export function provenOn({ support }: Pick<Operation, "support">, stage: { on: string } | undefined): Support[] {
   if (!stage?.on) return [];
   try {
     const named = readClaim(stage.on, "", "").support;
@@ -105,6 +105,8 @@ export function provenOn({ support }: Operation, stage: { on: string } | undefin
     throw error;
   }
 }
+
+const provesAny = memoize((support: readonly Support[]) => byText((on) => provenOn({ support }, { on }).length > 0));
 
 /** Why a record does not prove an entry, if it does not. */
 export function evidenceGap(
@@ -120,12 +122,7 @@ export function evidenceGap(
       message: `${id} has changed its call, its PTX or its targets since its evidence was recorded`,
     };
   }
-  const onFirst = record.lowers?.on.split(/[ +.]/, 1)[0] === support[0]?.target;
-  if (
-    !record.lowers ||
-    !(onFirst || provenOn(operation, record.lowers).length > 0) ||
-    record.emitted.length !== operation.ptx.length
-  ) {
+  if (!record.lowers || !provesAny(support)(record.lowers.on) || record.emitted.length !== operation.ptx.length) {
     return { rule: "evidence/missing", message: `the evidence of ${id} does not show that llc lowered it` };
   }
   if (record.lowers.llc !== pins.llvm) {

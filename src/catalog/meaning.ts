@@ -70,7 +70,7 @@ function byPosition(template: string, meaning: Meaning): string {
   return named
     .replace(/\s+/g, " ")
     .replace(/ ?([^\w.%$ ]) ?/g, "$1")
-    .replace(/^ |[; ]+$/g, "");
+    .replace(/^ |(?<![; ])[; ]+$/g, "");
 }
 
 function passed({ args }: Meaning): OperandFacts[] {

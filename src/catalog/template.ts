@@ -14,27 +14,29 @@ export interface Binding {
 export type Bindings = Pick<ReadonlyMap<string, Binding>, "get" | "keys">;
 
 interface Placeholder {
+  /** The plain text that leads up to it. */
+  before: string;
   separator: string;
   name: string;
   attribute: string | undefined;
-  reference: string;
 }
 
 // Braces around anything but a name are plain text, so PTX's own `{$a, $b}` needs no escape.
 const PLACEHOLDER = /\{\{([a-z][\w.]*)\}\}|\{([-._:,| ]{0,3})([a-z]\w*)(?:\.(\w+))?\}/g;
 
 const parse = byText((template) => {
-  const parts: (string | Placeholder)[] = [];
+  const placeholders: Placeholder[] = [];
+  let before = "";
   let at = 0;
-  for (const { 0: whole, 1: escaped, 2: separator = "", 3: name = "", 4: attribute, index } of template.matchAll(
-    PLACEHOLDER,
-  )) {
-    const reference = attribute ? `${name}.${attribute}` : name;
-    parts.push(template.slice(at, index), escaped ? `{${escaped}}` : { separator, name, attribute, reference });
-    at = index + whole.length;
+  for (const match of template.matchAll(PLACEHOLDER)) {
+    const [whole, escaped, separator = "", name = "", attribute] = match;
+    before += template.slice(at, match.index) + (escaped ? `{${escaped}}` : "");
+    at = match.index + whole.length;
+    if (escaped) continue;
+    placeholders.push({ before, separator, name, attribute });
+    before = "";
   }
-  parts.push(template.slice(at));
-  return parts.filter((part) => part !== "");
+  return { placeholders, tail: before + template.slice(at) };
 });
 
 /** Fills in `{axis}` and `{axis.attribute}`. A separator before the name, as in `{.ftz}`, goes when the value is empty. */
@@ -50,19 +52,17 @@ export class Renderer {
     if (!template.includes("{")) return template;
     if (depth > MAX_DEPTH)
       throw new Mistake(`"${template}" refers to itself, or nests more than ${MAX_DEPTH} deep`, "break the cycle");
+    const { placeholders, tail } = parse(template);
     let text = "";
-    for (const part of parse(template)) {
-      if (typeof part === "string") {
-        text += part;
-        continue;
-      }
-      const value = this.fill(part, depth);
-      if (value !== "") text += part.separator + value;
+    for (let n = 0; n < placeholders.length; n++) {
+      const placeholder = placeholders[n] as Placeholder;
+      const value = this.fill(placeholder, depth);
+      text += value === "" ? placeholder.before : placeholder.before + placeholder.separator + value;
       if (text.length > MAX_RENDERED_LENGTH) {
         throw new Mistake(`a template grows past the limit of ${MAX_RENDERED_LENGTH} characters`, "shorten it");
       }
     }
-    return text;
+    return text + tail;
   }
 
   // A nested template is rendered once, or a few that each name the next many times would take for ever.
@@ -75,11 +75,12 @@ export class Renderer {
     return value;
   }
 
-  private lookUp({ name, attribute, reference }: Placeholder): string {
+  private lookUp({ name, attribute }: Placeholder): string {
     const { bindings, vars } = this;
     const binding = bindings.get(name);
     if (!binding && !attribute && Object.hasOwn(vars, name)) return vars[name] ?? "";
     if (!binding) {
+      const reference = attribute ? `${name}.${attribute}` : name;
       const help = `add it to \`axes\` or \`vars\`, or write {{${reference}}} for plain braces`;
       throw new Mistake(
         `{${reference}} names no axis`,
