@@ -105,6 +105,17 @@ test("a committed hand edit is found against the base, and undoing it is none", 
   expect(repo.read(".git/runs")).toBe("");
 });
 
+test("a hand edit on the published branch is found too, though the generator cannot run", async () => {
+  const repo = guardedRepository();
+  repo.commit({ [POLICY]: repo.read(POLICY).replace(/^generate = .*/m, 'generate = ["no-such-generator", "{root}"]') });
+  const good = repo.read(PROBE);
+  append(repo, PROBE, "; mine\n").commit();
+  repo.commit({ "README.md": "hello" });
+
+  expect(found(await check({ repoRoot: repo.root }))).toEqual([`generated/hand-edit ${PROBE}`]);
+  expect(await both(repo.write({ [PROBE]: good }))).toEqual([]);
+});
+
 test("when inputs and outputs change together the generator decides, with no GIT_ variable", async () => {
   const repo = regenerate(addEntry(guardedRepository()));
   expect(await both(repo)).toEqual([]);

@@ -25,8 +25,23 @@ export async function checkGuarded(
   const uncommitted = await checkOutputs({ ...subject, parents, repository });
   if (uncommitted.outcome !== "pass" || uncommitted.checked.rebuilt) return uncommitted;
   const fork = await forkPoint(repository, head, options);
-  if (fork === head && !rebuild) return uncommitted;
+  if (fork === head && !rebuild) return (await publishedEdits({ ...subject, repository }, head)) ?? uncommitted;
   return checkOutputs({ ...subject, parents: fork ? [repository.snapshot(fork)] : [], repository, rebuild });
+}
+
+/** On the published branch itself, the outputs are held against the commit that last changed an input. */
+async function publishedEdits(
+  subject: Subject & { repository: Repository },
+  head: string,
+): Promise<Report | undefined> {
+  const { repository, policy } = subject;
+  const last = (await repository.firstParentChanges(head, [], policy.catalog.inputs)).at(-1);
+  if (!last || last.id === head) return undefined;
+  const since = await checkOutputs({ ...subject, parents: [repository.snapshot(last.id)], root: undefined });
+  if (since.outcome === "pass") return undefined;
+  // A new formatter can change the outputs alone, so the generator has the last word if it can run.
+  const rebuilt = await checkOutputs({ ...subject, parents: [], rebuild: true }).catch(onlyCannotCheck);
+  return rebuilt?.outcome === "pass" ? rebuilt : since;
 }
 
 /** Where the branch left the published one. If that is not known, the generator must decide. */
