@@ -19,7 +19,7 @@ import {
   saveHandEdits,
 } from "./outputs/hand-edits.js";
 import type { Subject } from "./outputs/subject.js";
-import { requireCatalog } from "./owned.js";
+import { keepsOnlyLedgers, requireCatalog } from "./owned.js";
 import { findRoot, type ProjectOptions } from "./project.js";
 
 export interface GenerateOptions extends ProjectOptions {
@@ -53,6 +53,7 @@ export function generate(options: GenerateOptions = {}): Promise<GenerateReport>
         return report;
       }
       await requireCatalog({ root, tree: subject.snapshot, policy: subject.policy });
+      if (await keepsOnlyLedgers(subject.snapshot, subject.policy)) return gateReport(GENERATE, "there are no outputs");
       const { planOwned } = await import("./outputs/owned-plan.js");
       const { loaded, problems, outputs } = await planOwned(subject);
       const judged = { findings: judge(problems, subject.policy), checked: { entries: loaded.catalog.entries.length } };

@@ -26,6 +26,12 @@ export async function requireCatalog({ root, tree, policy }: Project): Promise<v
   });
 }
 
+/** Whether the catalog's folder holds ledgers and nothing else, so that there is nothing to generate. */
+export async function keepsOnlyLedgers(snapshot: Snapshot, { catalog, outputs, ledgers }: Policy): Promise<boolean> {
+  const files = [...(await snapshot.list(catalog.directory)), ...(await snapshot.list(outputs.directory))];
+  return files.length > 0 && files.every((file) => ledgers.some(({ path }) => path === file));
+}
+
 export function loadOwned(snapshot: Snapshot, policy: Policy): Promise<LoadedCatalog> {
   return loadCatalog(snapshot, { directory: policy.catalog.directory, ledger: policy.ledger });
 }

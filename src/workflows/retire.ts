@@ -9,7 +9,7 @@ import { describeRow } from "../ledger/model.js";
 import { mustParseLedger } from "../ledger/parse.js";
 import { judge } from "../policy/engine.js";
 import { generate } from "./generate.js";
-import { loadOwned, unreadable } from "./owned.js";
+import { keepsOnlyLedgers, loadOwned, unreadable } from "./owned.js";
 import { openProject, type Project } from "./project.js";
 import { type BaseOptions, publishedTest } from "./published-rows.js";
 
@@ -38,7 +38,7 @@ export function retire(options: RetireOptions): Promise<Report> {
 async function retireEntry(project: Project, options: RetireOptions): Promise<Report> {
   const { root, policy, tree } = project;
   const { id } = options;
-  const loaded = policy.generator ? undefined : await loadOwned(tree, policy);
+  const loaded = policy.generator || (await keepsOnlyLedgers(tree, policy)) ? undefined : await loadOwned(tree, policy);
   const broken = loaded ? unreadable(loaded) : [];
   if (broken.length > 0) return gateReport("retire", "nothing was retired", { findings: judge(broken, policy) });
 

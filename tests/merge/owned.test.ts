@@ -6,6 +6,7 @@ import { generate } from "../../src/workflows/generate.js";
 import { installHooks } from "../../src/workflows/hooks/install.js";
 import { probe } from "../../src/workflows/probe.js";
 import { reconcile } from "../../src/workflows/reconcile.js";
+import { ledgerText, row } from "../support/ledger.js";
 import { LEDGER, ownedRepository, PROBES } from "../support/owned.js";
 import { bin, lacks, Sandbox } from "../support/sandbox.js";
 import { llc } from "../support/tools.js";
@@ -166,4 +167,18 @@ describe.skipIf(lacks(llc))("two branches that add entries to one family", () =>
     }
     expect(kills).toBeGreaterThan(6);
   });
+});
+
+test("a catalog folder with a ledger alone is reconciled, and its rows retired, with nothing to generate", async () => {
+  const repo = Sandbox.repository();
+  repo.commit({ [LEDGER]: ledgerText([row(1)]) });
+  repo.git("branch", "work");
+  repo.commit({ [LEDGER]: ledgerText([row(1), row(2)]) });
+  repo.git("checkout", "--quiet", "work");
+  repo.commit({ [LEDGER]: ledgerText([row(1), row(2, "mine")]) });
+  repo.run("git", ["merge", "main"]);
+
+  expect(repo.json("reconcile")).toMatchObject({ status: 0, moves: [{ from: "i0002", to: "i0003" }] });
+  expect(repo.json("retire", "i0001").status).toBe(0);
+  expect(repo.read(LEDGER)).toBe(ledgerText([row(1, "op1", { status: "tombstone" }), row(2), row(3, "mine")]));
 });
