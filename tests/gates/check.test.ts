@@ -214,3 +214,10 @@ test.each([[[]], [["--staged"]]])(
     expect(kills).toBeGreaterThan(5);
   },
 );
+
+test("an edit of a file that spans families points at the shards too", async () => {
+  const repo = (await ownedRepository()).replace("catalog/generated/catalog.json", "dp4a_s32", "mine");
+  expect((await checked(repo)).findings).toMatchObject([
+    { help: expect.stringContaining("edit catalog/overlay.toml or a shard in catalog/overlay/,") },
+  ]);
+});

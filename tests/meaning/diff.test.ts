@@ -59,6 +59,7 @@ test("an unknown revision or an unreadable shard is exit 2, never an empty diff"
   const repo = changedCatalog().write({ [SHARD]: "[[form" });
   expect(repo.cli("diff", "--", "--output=x")).toMatchObject({ status: 2, stdout: "" });
   expect(repo.json("diff", "HEAD")).toMatchObject({ status: 2, findings: [{ path: SHARD }] });
+  expect(repo.cli("diff", "HEAD").output).not.toContain("No change");
 });
 
 test("a user's text stays in its Markdown cell, and a long diff fits in a comment", () => {

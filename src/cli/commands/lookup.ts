@@ -9,7 +9,9 @@ const diffCommand = defineCommand({
     const { diff } = await import("../../workflows/diff.js");
     const { changesAsMarkdown, changesAsText } = await import("../../report/changes.js");
     const report = await diff({ ...flags, from, to });
-    if (report.from === null) return { report };
+    // "No change" is not said of what could not be read.
+    const unknown = report.outcome !== "pass" && report.changes.length === 0;
+    if (report.from === null || unknown) return { report };
     const caveats = [...report.findings.map(({ message }) => message), ...report.notes];
     return {
       report,

@@ -17,3 +17,8 @@ export interface OutputReview {
 export function generateCommand(staged: boolean): string {
   return `intrinsic-ledger generate${staged ? " --staged" : ""}`;
 }
+
+/** A file that spans families names the overlay's own file in its banner, but most of it comes from the shards. */
+export function withShards(source: string, joiner: string): string {
+  return /(^|\/)overlay\.toml$/.test(source) ? `${source} ${joiner} ${source.replace(/\.toml$/, "/")}` : source;
+}

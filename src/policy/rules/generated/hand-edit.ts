@@ -1,5 +1,5 @@
 import { defineRule } from "../../rule.js";
-import { generateCommand, type OutputReview } from "./difference.js";
+import { generateCommand, type OutputReview, withShards } from "./difference.js";
 
 export const handEdit = defineRule<OutputReview>({
   id: "generated/hand-edit",
@@ -13,6 +13,6 @@ export const handEdit = defineRule<OutputReview>({
       .map(({ kind, source, ...place }) => ({
         ...place,
         message: `This file is generated, and ${staged ? "the staged copy" : "it"} was ${kind}.`,
-        help: `edit ${source}, then run: ${generateCommand(staged)}`,
+        help: `edit ${withShards(source, "or a shard in")}, then run: ${generateCommand(staged)}`,
       })),
 });

@@ -1,5 +1,5 @@
 import { defineRule } from "../../rule.js";
-import { generateCommand, type OutputReview } from "./difference.js";
+import { generateCommand, type OutputReview, withShards } from "./difference.js";
 
 export const stale = defineRule<OutputReview>({
   id: "generated/stale",
@@ -14,7 +14,7 @@ export const stale = defineRule<OutputReview>({
         ...place,
         message:
           kind === "stale"
-            ? `${staged ? "The staged copy" : "This file"} is not what ${source} now gives.`
+            ? `${staged ? "The staged copy" : "This file"} is not what ${withShards(source, "with")} now gives.`
             : `${source} gives this file, and it is not ${staged ? "staged" : "there"}.`,
         help: `run: ${generateCommand(staged)}`,
       })),
