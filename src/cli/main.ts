@@ -1,5 +1,5 @@
 import { errorCode } from "../core/errors.js";
-import { faultOf, gateReport, type Report, unverified } from "../core/report.js";
+import { faultOf, gateReport, type Report, unverified, withCounts } from "../core/report.js";
 import { formatIn, parseArguments } from "./arguments.js";
 import { commands } from "./commands/index.js";
 import { type PrintOptions, print } from "./print.js";
@@ -11,7 +11,7 @@ let options: PrintOptions = { format: formatIn(argv) };
 let reported = false;
 
 function stopped(error: unknown): Report {
-  return { ...gateReport("", "", { findings: [unverified(faultOf(error))] }), gates: [] };
+  return withCounts({ ...gateReport("", "", { findings: [unverified(faultOf(error))] }), gates: [] });
 }
 
 // The exit code is set and `process.exit` is not called, since that would cut off what a pipe has not yet taken.

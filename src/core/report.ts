@@ -48,10 +48,14 @@ export function gateReport(
 export function combineReports(reports: readonly Report[]): Report {
   const all = reports.flatMap((report) => report.findings);
   const findings = [...new Map(all.map((finding) => [JSON.stringify(finding), finding])).values()];
+  const checked: Report["checked"] = {};
+  // A gate that read nothing does not hide what another read.
+  for (const [name, count] of reports.flatMap((report) => Object.entries(report.checked)))
+    checked[name] = count || (checked[name] ?? 0);
   return {
     schema: 1,
     outcome: outcomeOf(findings),
-    checked: Object.assign({}, ...reports.map((report) => report.checked)),
+    checked,
     findings,
     gates: reports.flatMap((report) => report.gates),
     notes: [...new Set(reports.flatMap((report) => report.notes))],
@@ -65,6 +69,16 @@ export async function runGate<R extends Report>(name: string, run: () => Promise
   } catch (error) {
     return gateReport(name, "did not finish", { findings: [unverified(faultOf(error))] });
   }
+}
+
+/** `runGate` for a checking command. */
+export async function runCheck<R extends Report>(name: string, run: () => Promise<R>): Promise<R | Report> {
+  return withCounts(await runGate(name, run));
+}
+
+/** A checking command's report has `commits` and `entries`, even where it read none. */
+export function withCounts<R extends Report>(report: R): R {
+  return { ...report, checked: { commits: 0, entries: 0, ...report.checked } };
 }
 
 export function faultOf(error: unknown): Fault {

@@ -1,4 +1,4 @@
-import { gateReport, type Report, runGate } from "../core/report.js";
+import { gateReport, type Report, runCheck } from "../core/report.js";
 import { plural } from "../core/text.js";
 import type { Range } from "../git/model.js";
 import { resolveRange } from "../git/range.js";
@@ -23,7 +23,7 @@ export interface AuditReport extends Report {
 
 /** Judges every step of published history: the first-parent line of the range. */
 export async function auditHistory(options: AuditOptions = {}): Promise<AuditReport> {
-  const report = await runGate("audit", async () => {
+  const report = await runCheck("audit", async () => {
     const { context, range, audit } = await runAudit(options);
     const { problems, timeline, notes, commits, rows, ledgers } = audit;
     const findings = judge(problems, context.policy, { rules: context.rules, scope: scopeOf(context, range) });

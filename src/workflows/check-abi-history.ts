@@ -1,4 +1,4 @@
-import { combineReports, type Report, runGate } from "../core/report.js";
+import { combineReports, type Report, runCheck } from "../core/report.js";
 import { type Snapshot, withChanges } from "../core/snapshot.js";
 import type { Repository } from "../git/model.js";
 import { shallowClone } from "../git/range.js";
@@ -12,7 +12,7 @@ export interface CheckAbiHistoryOptions extends HistoryOptions, BaseOptions {}
 
 /** The ledger rules, on each commit from the base to `HEAD`, and then on the work tree. */
 export function checkAbiHistory(options: CheckAbiHistoryOptions = {}): Promise<Report> {
-  return runGate(HISTORY_GATE, async () => {
+  return runCheck(HISTORY_GATE, async () => {
     const repository = await openHistory(options);
     const [head, mergeHeads, base] = await Promise.all([
       repository.resolve("HEAD"),

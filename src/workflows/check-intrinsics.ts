@@ -1,4 +1,4 @@
-import { combineReports, type Report, runGate } from "../core/report.js";
+import { combineReports, type Report, runCheck, runGate } from "../core/report.js";
 import { workTree } from "../core/work-tree.js";
 import { openRepository } from "../git/repository.js";
 import { policyNotes } from "../policy/base-policy.js";
@@ -22,7 +22,7 @@ export interface CheckIntrinsicsOptions extends ProjectOptions, RuleOptions {
 
 /** The main job: `check`, `probe --all --skip-terminal` and `check-abi-history`. All three run, whatever one finds. */
 export function checkIntrinsics(options: CheckIntrinsicsOptions = {}): Promise<Report> {
-  return runGate("check-intrinsics", async () => {
+  return runCheck("check-intrinsics", async () => {
     const repoRoot = findRoot(options.repoRoot);
     const nested = { ...options, repoRoot, judgedBy: await basePolicy(repoRoot, options) };
     const reports = [

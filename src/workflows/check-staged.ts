@@ -1,4 +1,4 @@
-import { type Report, runGate } from "../core/report.js";
+import { type Report, runCheck } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { openRepository } from "../git/repository.js";
 import { loadPolicy } from "../policy/load.js";
@@ -18,7 +18,7 @@ export interface CheckStagedOptions extends ProjectOptions, RuleOptions {
 
 /** Judges exactly what would be committed. */
 export function checkStaged(options: CheckStagedOptions = {}): Promise<Report> {
-  return runGate("check", async () => {
+  return runCheck("check", async () => {
     const repoRoot = findRoot(options.repoRoot);
     // A hook names its catalog's folder even on a branch that is older than the catalog.
     const byHook = options.regenerate !== undefined || options.mergeHeads !== undefined;

@@ -1,4 +1,4 @@
-import { type Report, runGate } from "../core/report.js";
+import { type Report, runCheck } from "../core/report.js";
 import { CHECK, checkOutputs } from "./outputs/review.js";
 import { requireCatalog } from "./owned.js";
 import { type NestedOptions, openProject, type ProjectOptions, type RuleOptions } from "./project.js";
@@ -14,7 +14,7 @@ export function check(options: CheckOptions = {}): Promise<Report> {
 }
 
 export function checkWorkTree(options: CheckOptions & NestedOptions, { rebuild = false } = {}): Promise<Report> {
-  return runGate(CHECK, async () => {
+  return runCheck(CHECK, async () => {
     const project = await openProject(options);
     const { root, policy, tree } = project;
     if (policy.generator)

@@ -1,7 +1,7 @@
 import { evidenceProblems } from "../catalog/evidence.js";
 import { readPins } from "../catalog/lock.js";
 import { CannotCheck } from "../core/errors.js";
-import { gateReport, type Report, runGate } from "../core/report.js";
+import { gateReport, type Report, runCheck } from "../core/report.js";
 import { plural } from "../core/text.js";
 import { judge } from "../policy/engine.js";
 import { requireCatalog, requireOwned } from "./owned.js";
@@ -31,7 +31,7 @@ export interface ProbeReport extends Report {
 
 /** Proves that entries become the PTX that their shards state. With no `intrinsic` or `family`, it takes them all. */
 export function probe(options: ProbeOptions = {}): Promise<ProbeReport> {
-  return runGate("probe", async (): Promise<ProbeReport> => {
+  return runCheck("probe", async (): Promise<ProbeReport> => {
     refuseContradictions(options);
     const { route } = options;
     if (route !== undefined) return (await import("./probe-routes.js")).probeRoutes({ ...options, route });

@@ -1,4 +1,4 @@
-import { gateReport, type Report } from "../core/report.js";
+import { gateReport, type Report, withCounts } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { plural } from "../core/text.js";
 import type { Repository } from "../git/model.js";
@@ -23,7 +23,7 @@ export async function passIfUnrelated(
   const [changed, policy] = await Promise.all([repository.changedPaths(head), policyOf(before)]);
   if (!policy || (await touchesCatalog(changed, policy, [repository.index(), before]))) return undefined;
   const summary = `no catalog file among ${plural(changed.length, "staged file")}`;
-  return gateReport("check", summary, { checked: { staged: changed.length } });
+  return withCounts(gateReport("check", summary, { checked: { staged: changed.length } }));
 }
 
 async function touchesCatalog(

@@ -94,3 +94,12 @@ test("a folder with no catalog is exit 2, and neither a pass nor a broken catalo
     findings: [{ help: expect.stringContaining("intrinsic-ledger init") }],
   });
 });
+
+test("every checking command counts commits and entries, even when it read none", async () => {
+  const repo = await ownedRepository();
+  const counts = (line: string) => repo.json(...line.split(" ")).checked;
+  for (const line of ["check", "probe --all --recorded", "check-intrinsics absent --recorded"])
+    expect(counts(line), line).toMatchObject({ commits: 0, entries: 12 });
+  for (const line of ["check --staged", "check-abi-history --base-ref absent", "audit absent", "check --stage"])
+    expect(counts(line), line).toMatchObject({ commits: 0, entries: 0 });
+});
