@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { readJson } from "../core/document.js";
 import { digest } from "../core/hash.js";
+import { memoize } from "../core/memo.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { compareText } from "../core/text.js";
 import { mustValidate } from "../core/validate.js";
@@ -132,18 +133,12 @@ function currentProofs(file: RouteFile | undefined, entry: Definition): Partial<
   return record?.digest === bindingDigest(entry) ? record.stages : {};
 }
 
-const digests = new WeakMap<Definition, string>();
-
 /** Of all that decides what an entry's bindings compile to. Its prose is no part of that. */
-function bindingDigest(entry: Definition): string {
-  const known = digests.get(entry);
-  if (known) return known;
+const bindingDigest = memoize((entry: Definition): string => {
   const facts = ({ name, type, llvmTypes, space, immediate, range, values, fixed }: Operand): unknown[] => [
     ...[name, type, llvmTypes, space, immediate, range, values, fixed],
   ];
   const { llvm, args, results, ptx, asm, effects, support, maximumPtx, targetOption } = entry;
   const claim = [support, maximumPtx, targetOption];
-  const fresh = digest(JSON.stringify([llvm?.name, args.map(facts), results.map(facts), ptx, asm, effects, claim]));
-  digests.set(entry, fresh);
-  return fresh;
-}
+  return digest(JSON.stringify([llvm?.name, args.map(facts), results.map(facts), ptx, asm, effects, claim]));
+});

@@ -1,6 +1,7 @@
 import { plural } from "../core/text.js";
 import { shortId } from "../git/model.js";
-import { abiNumber } from "../ledger/abi-id.js";
+import { idRuns } from "../ledger/abi-id.js";
+import { columns } from "../report/columns.js";
 import type { TimelineStep } from "../workflows/audit.js";
 import type { RowEvent } from "../workflows/log.js";
 
@@ -21,7 +22,7 @@ export function renderTimeline(timeline: readonly TimelineStep[]): string {
       ),
       step.subject,
     ]),
-  ).join("\n");
+  );
 }
 
 export function renderEvents(events: readonly RowEvent[]): string {
@@ -34,24 +35,11 @@ export function renderEvents(events: readonly RowEvent[]): string {
       `${abi_id} (${catalog_id}) ${event.replace("-", " ")}`,
       subject,
     ]),
-  );
+  ).split("\n");
   return events.flatMap(({ details }, n) => [heads[n], ...details.map((detail) => `    ${detail}`)]).join("\n");
 }
 
 function runs(ids: readonly string[]): string {
-  const follows = (a?: string, b?: string): boolean => Boolean(a && b && abiNumber(a) + 1 === abiNumber(b));
-  const firsts = ids.filter((id, n) => !follows(ids[n - 1], id));
-  const lasts = ids.filter((id, n) => !follows(id, ids[n + 1]));
-  const shown = firsts.slice(0, MOST_RUNS).map((first, n) => (first === lasts[n] ? first : `${first}-${lasts[n]}`));
-  return [...shown, ...(firsts.length > MOST_RUNS ? ["…"] : [])].join(", ");
-}
-
-function columns(rows: readonly string[][]): string[] {
-  const widths = rows.reduce<number[]>((most, row) => row.map((cell, n) => Math.max(most[n] ?? 0, cell.length)), []);
-  return rows.map((row) =>
-    row
-      .map((cell, n) => cell.padEnd(widths[n] ?? 0))
-      .join("  ")
-      .trimEnd(),
-  );
+  const all = idRuns(ids).map(([first, last]) => (first === last ? first : `${first}-${last}`));
+  return [...all.slice(0, MOST_RUNS), ...(all.length > MOST_RUNS ? ["…"] : [])].join(", ");
 }

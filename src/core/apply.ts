@@ -1,7 +1,8 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { CannotCheck, errorCode } from "./errors.js";
-import { removeIfEmpty, TEMPORARY_SUFFIX, withLock } from "./lock.js";
+import { removeIfEmpty } from "./files.js";
+import { TEMPORARY_SUFFIX, withLock } from "./lock.js";
 import type { Changes } from "./snapshot.js";
 
 export interface ApplyOptions {

@@ -1,20 +1,12 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { randomBytes } from "node:crypto";
-import {
-  appendFileSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { onExit } from "signal-exit";
 import { CannotCheck, errorCode } from "./errors.js";
+import { removeIfEmpty } from "./files.js";
 import { digest } from "./hash.js";
 import { stateDirectory } from "./state.js";
 
@@ -108,13 +100,4 @@ function release(claim: string): void {
     if (!errorCode(error)) throw error;
   }
   rmSync(claim, { force: true });
-}
-
-export function removeIfEmpty(directory: string): boolean {
-  try {
-    rmdirSync(directory);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,7 +1,4 @@
 import { spawn } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { onExit } from "signal-exit";
 import { CannotCheck } from "./errors.js";
 
@@ -78,17 +75,4 @@ export function runProcess(program: string, args: readonly string[], options: Pr
 /** How a program failed, to follow its name: "exited with status 1". */
 export function describeEnd({ status, signal, timedOut }: Finished): string {
   return timedOut ? "did not finish in time" : signal ? `died of ${signal}` : `exited with status ${status}`;
-}
-
-/** Lends a temporary folder, which is removed afterwards, on Ctrl-C too. */
-export async function withScratchFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), "intrinsic-ledger-"));
-  const remove = (): void => rmSync(folder, { recursive: true, force: true });
-  const forget = onExit(remove, { alwaysLast: true });
-  try {
-    return await use(folder);
-  } finally {
-    forget();
-    remove();
-  }
 }

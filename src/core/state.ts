@@ -1,5 +1,6 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { writeWhole } from "./files.js";
 import { digest } from "./hash.js";
 
 /** Where we keep locks and saved copies: in Git's folder, so that they are never committed, if there is one. */
@@ -18,16 +19,7 @@ export function stateDirectory(root: string): string {
 export function saveCopies(root: string, files: ReadonlyMap<string, Uint8Array>): string {
   const name = digest([...files].map(([path, content]) => `${digest(content)} ${path}`).join("\n"));
   const folder = join(stateDirectory(root), "saved", name);
-  for (const [path, content] of files) {
-    const copy = join(folder, path);
-    mkdirSync(dirname(copy), { recursive: true });
-    try {
-      writeFileSync(`${copy}.partial`, content);
-      renameSync(`${copy}.partial`, copy);
-    } finally {
-      rmSync(`${copy}.partial`, { force: true });
-    }
-  }
+  for (const [path, content] of files) writeWhole(join(folder, path), content);
   return folder;
 }
 

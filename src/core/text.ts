@@ -50,3 +50,8 @@ export function plural(count: number, one: string, many = one.replace(/(?<![aeio
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** The file's text with its BOM and its own line ends. */
+export function rawText(bytes: Uint8Array): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("utf8");
+}

@@ -1,4 +1,5 @@
 import { parse } from "smol-toml";
+import { groupBy } from "./group.js";
 import { bothChanged, mergeKeyed } from "./keyed-merge.js";
 import { mapSides, type Sides, winner } from "./three-way.js";
 import { scanToml } from "./toml-layout.js";
@@ -125,11 +126,10 @@ function identify(list: readonly Section[], base: ReadonlyMap<string, Section>):
   const free = new Map([...base].filter(([, section]) => section.element));
   const names = new Map<Section, string>();
   const claim = (label: (section: Section) => string | undefined): void => {
-    const byLabel = new Map<string | undefined, string[]>();
-    for (const [name, section] of free) byLabel.set(label(section), [...(byLabel.get(label(section)) ?? []), name]);
+    const byLabel = groupBy(free, ([, section]) => label(section));
     byLabel.delete(undefined);
     for (const section of list.filter((section) => section.element && !names.has(section))) {
-      const name = byLabel.get(label(section))?.shift();
+      const name = byLabel.get(label(section))?.shift()?.[0];
       if (name !== undefined && free.delete(name)) names.set(section, name);
     }
   };

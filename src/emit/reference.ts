@@ -1,8 +1,8 @@
 import type { Catalog, Entry, Family } from "../catalog/model.js";
+import { groupBy } from "../core/group.js";
 import { memoize } from "../core/memo.js";
 import { publicArgs, rustResult, rustType } from "../ptx/operation.js";
 import type { Emitter } from "./emitter.js";
-import { groupBy } from "./manual/cases.js";
 import {
   codeBlock,
   codeSpan,

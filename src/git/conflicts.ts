@@ -1,6 +1,6 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { withScratchFolder } from "../core/scratch.js";
 import { SIDES, type Sides } from "../core/three-way.js";
 import type { GitFile } from "./model.js";
 import { type GitOptions, gitFailed, records, runGit, tryGit } from "./run.js";
@@ -26,17 +26,14 @@ export async function readStages(git: GitOptions): Promise<Stages> {
 }
 
 /** Git's own merge of lines. Unless it is clean, the text has conflict markers. */
-export async function mergeLines(texts: Sides<string>): Promise<{ text: string; clean: boolean }> {
-  const cwd = mkdtempSync(join(tmpdir(), "intrinsic-ledger-"));
-  try {
+export function mergeLines(texts: Sides<string>): Promise<{ text: string; clean: boolean }> {
+  return withScratchFolder(async (cwd) => {
     for (const side of SIDES) writeFileSync(join(cwd, side), texts[side]);
     const args = ["merge-file", "--stdout", "ours", "base", "theirs"];
     const { status, stdout, stderr } = await tryGit(args, { cwd, env: { PATH: process.env.PATH } });
     if (status < 0 || status > 127) throw gitFailed(args, stderr);
     return { text: stdout.toString(), clean: status === 0 };
-  } finally {
-    rmSync(cwd, { recursive: true, force: true });
-  }
+  });
 }
 
 export function hasMarkers(text: string): boolean {

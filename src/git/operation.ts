@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { CannotCheck } from "../core/errors.js";
+import { writeWhole } from "../core/files.js";
 import type { Repository } from "./model.js";
 
 /** What Git stopped in the middle of, and the commits that it was merging. */
@@ -91,7 +92,5 @@ export function stopAfter(repository: Repository, picks: readonly string[]): voi
   const todo = (readState(repository, TODO) ?? "").replace(/^(?:p|pick) ([\da-f]{4,})/gm, (step, commit) =>
     picks.includes(commit) ? `edit ${commit}` : step,
   );
-  const path = join(repository.gitDir, TODO);
-  writeFileSync(`${path}.new`, todo, "latin1");
-  renameSync(`${path}.new`, path);
+  writeWhole(join(repository.gitDir, TODO), Buffer.from(todo, "latin1"));
 }

@@ -1,4 +1,5 @@
 import { CannotCheck } from "../core/errors.js";
+import type { Snapshot } from "../core/snapshot.js";
 import { compareText } from "../core/text.js";
 import { type GitFile, type GitFiles, type GitSnapshot, SUBMODULE } from "./model.js";
 
@@ -26,4 +27,8 @@ export function missingObject(id: string): CannotCheck {
     message: `this clone lacks object ${id}`,
     help: "in a partial clone, run: git fetch --refetch --no-filter; otherwise git fsck finds the damage",
   });
+}
+
+export function isGitSnapshot(snapshot: Snapshot): snapshot is GitSnapshot {
+  return "files" in snapshot;
 }

@@ -22,3 +22,14 @@ export function compareAbiIds(a: string, b: string): number {
 export function nextAbiNumber(rows: readonly { abiId: string }[]): number {
   return rows.reduce((highest, { abiId }) => Math.max(highest, abiNumber(abiId)), 0) + 1;
 }
+
+/** The first and the last ID of each run of consecutive ones. */
+export function idRuns(ids: readonly string[]): [first: string, last: string][] {
+  const runs: [string, string][] = [];
+  for (const id of ids) {
+    const run = runs.at(-1);
+    if (run && abiNumber(run[1]) + 1 === abiNumber(id)) run[1] = id;
+    else runs.push([id, id]);
+  }
+  return runs;
+}

@@ -71,7 +71,7 @@ export function sameIdentity(a: Omit<Row, "abiId" | "status">, b: Omit<Row, "abi
   return a.catalogId === b.catalogId && a.operationKey === b.operationKey && sameSignature(a.signature, b.signature);
 }
 
-export function sameSignature(a: Signature, b: Signature): boolean {
+function sameSignature(a: Signature, b: Signature): boolean {
   return (
     a.safe === b.safe &&
     a.result === b.result &&

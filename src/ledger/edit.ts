@@ -5,11 +5,6 @@ import type { Row } from "./model.js";
 
 // Each edit takes the text of a valid ledger as it was saved (`rawText`), and keeps every byte that it need not change.
 
-/** The file's text with its BOM and its own line ends. */
-export function rawText(bytes: Uint8Array): string {
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("utf8");
-}
-
 /** The header of a ledger, which is valid once it has a row. */
 export function newLedger(abi: number): string {
   return `# The ABI ledger, version ${abi}. Compiled code calls an intrinsic by its ID, so this file only grows.
@@ -21,7 +16,7 @@ intrinsic_abi = ${abi}
 }
 
 /** One row as TOML, with LF line ends. */
-export function formatRow(row: Row): string {
+function formatRow(row: Row): string {
   return `[[entry]]\n${fields(row).join("\n")}\n`;
 }
 

@@ -2,6 +2,7 @@ import type { Fault } from "../core/finding.js";
 import { mapSides, type Sides, winner } from "../core/three-way.js";
 import { abiNumber, formatAbiId } from "./abi-id.js";
 import type { Row } from "./model.js";
+import { describeRow } from "./model.js";
 
 /** By `operation_key`, in the ledger's order. */
 type Rows = ReadonlyMap<string, Row>;
@@ -58,7 +59,7 @@ function disputedRow(drafts: readonly Row[], sides: Sides<Rows>): Row | undefine
 function undecided({ abiId, catalogId }: Row, hasPublished: boolean): Fault {
   const reason = hasPublished ? "the published branch has neither side's new rows" : "no published ledger was found";
   return {
-    message: `the two sides disagree on ${abiId} (${catalogId}), and ${reason}, so there is no telling whose IDs may move`,
+    message: `the two sides disagree on ${describeRow({ abiId, catalogId })}, and ${reason}, so there is no telling whose IDs may move`,
     help: "fetch the published branch, or name the side that keeps its IDs: intrinsic-ledger reconcile --base-ref REF",
     abi_id: abiId,
     catalog_id: catalogId,

@@ -1,8 +1,10 @@
 import type { Fault } from "../core/finding.js";
 import { mapSides, type Sides, winner } from "../core/three-way.js";
+import { sameIdentity } from "./diff.js";
 import { numberRows } from "./merge-ids.js";
 import { type LedgerVersion, mergedText } from "./merge-text.js";
 import type { Ledger, Row } from "./model.js";
+import { describeRow } from "./model.js";
 
 export type { LedgerVersion } from "./merge-text.js";
 
@@ -87,8 +89,8 @@ function mergeRow(rows: Sides<Row | undefined>, published: Row | undefined, repl
   const { base, ours, theirs } = rows;
   if (!ours || !theirs) {
     const row = (ours ?? theirs) as Row;
-    if (!base) return published && !sameMeaning(row, published) ? differs(published) : row;
-    if (!sameMeaning(base, row) || base.status !== row.status) {
+    if (!base) return published && !sameIdentity(row, published) ? differs(published) : row;
+    if (!sameIdentity(base, row) || base.status !== row.status) {
       return about(
         row,
         `is ${row.status === base.status ? "changed" : "retired"} on one side and missing on the other`,
@@ -97,19 +99,13 @@ function mergeRow(rows: Sides<Row | undefined>, published: Row | undefined, repl
     if (!published || (replay && !ours)) return undefined;
     return about(published, "is published, and one side removed it", "restore the row on that side, and retire it");
   }
-  const side = winner(rows, sameMeaning);
+  const side = winner(rows, (a, b) => (a && b ? sameIdentity(a, b) : a === b));
   if (!side) return about(ours, `was ${base ? "changed" : "added"} on both sides, with different names or signatures`);
   const row = rows[side] as Row;
-  if (published && !sameMeaning(row, published) && !(sameMeaning(ours, theirs) && base)) return differs(published);
+  if (published && !sameIdentity(row, published) && !(sameIdentity(ours, theirs) && base)) return differs(published);
   const retired =
     ours.status === "tombstone" || (theirs.status === "tombstone" && !(replay && base?.status === "tombstone"));
   return { ...row, status: retired ? "tombstone" : "active" };
-}
-
-function sameMeaning(a: Row | undefined, b: Row | undefined): boolean {
-  const meaning = (row?: Row): string =>
-    JSON.stringify(row && [row.catalogId, row.signature.safe, row.signature.arguments, row.signature.result]) ?? "";
-  return meaning(a) === meaning(b);
 }
 
 function differs(published: Row): Fault {
@@ -118,7 +114,7 @@ function differs(published: Row): Fault {
 }
 
 function about(row: Row, what: string, help = BY_HAND): Fault {
-  return { message: `${row.abiId} (${row.catalogId}) ${what}`, help, abi_id: row.abiId, catalog_id: row.catalogId };
+  return { message: `${describeRow(row)} ${what}`, help, abi_id: row.abiId, catalog_id: row.catalogId };
 }
 
 function byKey(ledger: Ledger | undefined): Map<string, Row> {
@@ -131,6 +127,6 @@ function repeats(rows: readonly Row[], name: (row: Row) => string, allowCopies =
   return rows.filter((row) => {
     const first = seen.get(name(row));
     if (!first) seen.set(name(row), row);
-    return first && !(allowCopies && sameMeaning(first, row) && first.status === row.status);
+    return first && !(allowCopies && sameIdentity(first, row) && first.status === row.status);
   });
 }

@@ -7,8 +7,6 @@ import { presetFor, presetPolicy, readPreset } from "./presets.js";
 import { resolvePolicy } from "./resolve.js";
 import { policySchema } from "./schema.js";
 
-export { presetPolicy };
-
 /**
  * The policy that the options name, else that of the first snapshot that has one, else the default preset. To judge a
  * branch, put the base first, so that a change cannot excuse itself. Nothing that a policy names is run here.

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { isWithin, type Snapshot } from "../core/snapshot.js";
+import { rawText } from "../core/text.js";
 import { hasBanner, takesBanner } from "../emit/banner.js";
 import type { Policy } from "./policy.js";
 import { isInput, outputRoots } from "./resolve.js";
@@ -58,7 +59,7 @@ export async function readOutputs(
 
 /** An output as text, with LF line ends: a checkout may have given it others. */
 export function outputText(bytes: Uint8Array): string {
-  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+  const text = rawText(bytes);
   return text.includes("\r") ? text.replaceAll("\r\n", "\n") : text;
 }
 

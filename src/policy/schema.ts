@@ -1,8 +1,6 @@
 import * as z from "zod";
 import { PRESETS } from "./presets.js";
 
-export { PRESETS };
-
 /** Stays below the root, and out of Git's own folder, on every system. */
 const REPOSITORY_PATH = /^(?![/\\]|[A-Za-z]:)(?!(?:.*[/\\])?(?:\.\.|\.[Gg][Ii][Tt])(?:[/\\]|$))[^\0\n\r]+$/;
 

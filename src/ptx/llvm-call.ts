@@ -1,5 +1,6 @@
 import { memoize } from "../core/memo.js";
 import type { Operand, Operation } from "./operation.js";
+import { publicArgs } from "./operation.js";
 import { assemblyTemplate, expandTemplate } from "./template.js";
 
 const SIZES: Readonly<Record<string, number>> = { half: 2, bfloat: 2, float: 4, double: 8, "ptr addrspace(6)": 4 };
@@ -54,7 +55,7 @@ export function llvmCall(operation: Operation, value: ArgumentValue): string {
 /** As `llvmCall`, always as inline assembly. Every array must have one LLVM type per element. */
 export function llvmAssemblyCall(operation: Operation, value: ArgumentValue): string {
   const { results, effects } = operation;
-  const args = operation.args.filter((arg) => arg.fixed === undefined);
+  const args = publicArgs(operation);
   const registers = [...results, ...args].flatMap((operand) => operand.llvmTypes.map(() => operand));
   const text = expandTemplate(
     assemblyTemplate(operation),
@@ -72,7 +73,7 @@ export function llvmAssemblyCall(operation: Operation, value: ArgumentValue): st
 }
 
 /** The letter of the register class that holds an LLVM type in inline assembly. */
-export function constraintOf(type: string): string {
+function constraintOf(type: string): string {
   const size = llvmSize(type);
   const bySize = size <= 2 ? "h" : size === 4 ? "r" : size === 8 ? "l" : "q";
   return type === "i1" ? "b" : type === "float" ? "f" : type === "double" ? "d" : bySize;

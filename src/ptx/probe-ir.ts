@@ -55,7 +55,7 @@ const listsOf = memoize((args: readonly Operand[]) => ({
 }));
 
 /** A function that passes its parameters to the operation and returns what that gives. */
-export function probeFunction(operation: Operation): string {
+function probeFunction(operation: Operation): string {
   const { llvm, args } = operation;
   const { params, values } = listsOf(args);
   const result = llvmResultType(operation);

@@ -91,3 +91,8 @@ export function describeTargets(names: readonly string[]): string {
   }
   return terms.join(" ");
 }
+
+/** As LLVM's tools take a PTX version: `+ptx80`. */
+export function ptxFeature(ptx: string): string {
+  return `+ptx${ptx.replace(".", "")}`;
+}

@@ -1,4 +1,5 @@
 import type { RuleInfo } from "../policy/rule.js";
+import { columns } from "./columns.js";
 
 /** One rule in full; several in a line each. */
 export function rulesAsText(rules: readonly RuleInfo[]): string {
@@ -6,8 +7,7 @@ export function rulesAsText(rules: readonly RuleInfo[]): string {
   if (only && rules.length === 1) {
     return [`${only.id} (${only.severity})`, only.summary, `Why: ${only.why}`, `Fix: ${only.fix}`].join("\n\n");
   }
-  const width = Math.max(...rules.map(({ id }) => id.length));
-  return rules.map(({ id, summary }) => `${id.padEnd(width)}  ${summary}`).join("\n");
+  return columns(rules.map(({ id, summary }) => [id, summary]));
 }
 
 export function rulesAsMarkdown(rules: readonly RuleInfo[]): string {

@@ -1,7 +1,9 @@
 import pc from "picocolors";
 import type { Finding } from "../core/finding.js";
+import { groupBy } from "../core/group.js";
 import { type Report, UNVERIFIED } from "../core/report.js";
 import { plural } from "../core/text.js";
+import { shortId } from "../git/model.js";
 import { inertLine, inertText } from "./inert.js";
 
 type Colors = ReturnType<typeof pc.createColors>;
@@ -39,7 +41,7 @@ export function renderText(report: Report, { color = false, verbose = false }: T
 /** `catalog/abi-v1.toml:218, in commit 1a2b3c4`. */
 export function placeOf({ path, line, commit }: Finding): string {
   const file = path && (line ? `${path}:${line}` : path);
-  return [file, commit && `in commit ${commit.slice(0, 7)}`].filter(Boolean).join(", ");
+  return [file, commit && `in commit ${shortId(commit)}`].filter(Boolean).join(", ");
 }
 
 /** The message, excerpt and help as plain text, for formats that show the rule and the place by other means. */
@@ -48,13 +50,9 @@ export function detailsOf({ message, excerpt = [], commit, help }: Finding): str
 }
 
 function groupsOf(findings: readonly Finding[]): Finding[][] {
-  const groups = new Map<string, Finding[]>();
-  for (const finding of findings) {
-    // Each reason why something was not checked has its own remedy.
-    const kind = [finding.severity, finding.rule, finding.rule === UNVERIFIED && finding.help].join();
-    if (!groups.get(kind)?.push(finding)) groups.set(kind, [finding]);
-  }
-  return [...groups.values()];
+  // Each reason why something was not checked has its own remedy.
+  const kindOf = ({ severity, rule, help }: Finding): string => [severity, rule, rule === UNVERIFIED && help].join();
+  return [...groupBy(findings, kindOf).values()];
 }
 
 function inFull(finding: Finding, colors: Colors, verbose: boolean): string {

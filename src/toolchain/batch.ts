@@ -29,7 +29,7 @@ interface Request<Item, Value> {
 const BATCH_SIZE = 400;
 
 /** The one pool in which every compiler runs. */
-export const pool = pLimit(Math.min(availableParallelism(), 16));
+const pool = pLimit(Math.min(availableParallelism(), 16));
 
 /** The time that one run gets, unless the user says otherwise. */
 export function timeLimitMs(items: number, seconds: number | undefined): number {

@@ -1,11 +1,13 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { CannotCheck } from "../core/errors.js";
-import { describeEnd, runProcess, withScratchFolder } from "../core/process.js";
+import { describeEnd, runProcess } from "../core/process.js";
+import { withScratchFolder } from "../core/scratch.js";
+import { findProgram } from "./find.js";
 
 const VARIABLE = "INTRINSIC_LEDGER_CHROMIUM";
-const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "chrome.exe"];
+const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "chrome"];
 const USUAL_PLACES = [
   "/Applications/Chromium.app/Contents/MacOS/Chromium",
   "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
@@ -28,8 +30,7 @@ const PRINT_LIMIT_MS = 30 * 60_000;
 /** The program that a flag or the variable names; else the first Chromium on `PATH` or in a usual place. */
 export function findChromium(named: string | undefined = process.env[VARIABLE] || undefined): string | undefined {
   if (named !== undefined) return named;
-  const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
-  return [...NAMES.flatMap((name) => folders.map((folder) => join(folder, name))), ...USUAL_PLACES].find(existsSync);
+  return NAMES.map(findProgram).find(Boolean) ?? USUAL_PLACES.find(existsSync);
 }
 
 export function requireChromium(named?: string): string {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Pins } from "../catalog/lock.js";
 import type { Fault } from "../core/finding.js";
 import { describeEnd, runProcess } from "../core/process.js";
+import { shellWord } from "../core/shell.js";
 import { findProgram } from "./find.js";
 
 /** A way to get tools. */
@@ -44,8 +45,7 @@ export function debianRecipe(pins: Pins): Recipe {
 
 /** As a person would type it. */
 export function spellRecipe({ commands }: Pick<Recipe, "commands">): string {
-  const quote = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  return commands.map((command) => command.map(quote).join(" ")).join(" && ");
+  return commands.map((command) => command.map(shellWord).join(" ")).join(" && ");
 }
 
 /** Resolves to what went wrong, if anything did. */

@@ -3,6 +3,7 @@ import type { Operation } from "../ptx/operation.js";
 import { type PtxFunction, parsePtx } from "../ptx/parse.js";
 import { probeModule, probeName } from "../ptx/probe-ir.js";
 import type { Support } from "../ptx/targets.js";
+import { ptxFeature } from "../ptx/targets.js";
 import { type Attempt, Batches, type Failure, pieceFinder, timeLimitMs, type Verdict } from "./batch.js";
 import type { Tool } from "./find.js";
 
@@ -26,7 +27,7 @@ export class Llc {
 
   async #run(operations: Operation[], { target, ptx }: Support): Promise<Attempt<PtxFunction>> {
     const [head, ...pieces] = probeModule([...new Set(operations)]);
-    const args = [`-mcpu=${target}`, `-mattr=+ptx${ptx.replace(".", "")}`, "-asm-verbose=false", "-o", "-"];
+    const args = [`-mcpu=${target}`, `-mattr=${ptxFeature(ptx)}`, "-asm-verbose=false", "-o", "-"];
     if (Number.parseInt(this.tool.version, 10) < 15) args.push("-opaque-pointers");
     const ran = await runProcess(this.tool.path, args, {
       input: head + pieces.join(""),

@@ -14,7 +14,7 @@ export interface Proof {
 }
 
 /** Whether a trial speaks against the claim. A tool that does not know the target says nothing either way. */
-export function isFault(trial: Trial): boolean {
+function isFault(trial: Trial): boolean {
   return !passed(trial) && trial.failure?.kind !== "untested";
 }
 

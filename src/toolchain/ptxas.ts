@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describeEnd, runProcess, withScratchFolder } from "../core/process.js";
+import { describeEnd, runProcess } from "../core/process.js";
+import { withScratchFolder } from "../core/scratch.js";
 import { findTarget, type Support, TARGETS } from "../ptx/targets.js";
 import { type Attempt, Batches, type Failure, pieceFinder, timeLimitMs } from "./batch.js";
 import type { Tool } from "./find.js";

@@ -1,6 +1,7 @@
-import { isAbsolute, join, relative, sep } from "node:path";
+import { join } from "node:path";
 import { pathInside } from "../core/apply.js";
 import { CannotCheck } from "../core/errors.js";
+import { below } from "../core/files.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
 import type { Manual } from "../emit/manual/model.js";
@@ -55,8 +56,8 @@ export function buildManual(options: ManualOptions): Promise<ManualReport> {
 
 /** The user may name a folder anywhere. But one that is named inside the repository must really lie there. */
 function refuseDetour(root: string, out: string): void {
-  const below = relative(root, out);
-  if (!isAbsolute(below) && below.split(sep)[0] !== "..") pathInside(root, join(below, "*"));
+  const inside = below(root, out);
+  if (inside !== undefined) pathInside(root, join(inside, "*"));
 }
 
 async function readSource(options: ManualOptions): Promise<Source | Report> {

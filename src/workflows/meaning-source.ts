@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import type { Meaning } from "../catalog/meaning.js";
 import { LedgerError } from "../core/errors.js";
 import type { Fault } from "../core/finding.js";
 import type { Snapshot } from "../core/snapshot.js";
-import type { GitSnapshot } from "../git/model.js";
+import { blobId } from "../git/blob.js";
+import { isGitSnapshot } from "../git/snapshot.js";
 import type { Policy } from "../policy/policy.js";
 
 export interface Meanings {
@@ -57,12 +57,12 @@ export function unreadNote({ label }: Snapshot, { path, message }: Fault): strin
 }
 
 // A file on disk is hashed as Git would, so that one which equals a commit's costs no read from Git and no parsing.
-async function blobIds(snapshot: Snapshot | GitSnapshot, path: string): Promise<Map<string, string>> {
-  if ("files" in snapshot) return new Map([...(await snapshot.files(path))].map(([name, { id }]) => [name, id]));
+async function blobIds(snapshot: Snapshot, path: string): Promise<Map<string, string>> {
+  if (isGitSnapshot(snapshot)) return new Map([...(await snapshot.files(path))].map(([name, { id }]) => [name, id]));
   const ids = new Map<string, string>();
   for (const name of await snapshot.list(path)) {
     const bytes = await snapshot.read(name);
-    if (bytes) ids.set(name, createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex"));
+    if (bytes) ids.set(name, blobId(bytes));
   }
   return ids;
 }

@@ -7,6 +7,7 @@ import { renderTerminal } from "../emit/manual/outputs/terminal.js";
 import { proseBlocks } from "../emit/manual/prose.js";
 import { operationTopic, otherNames, rowTopic } from "../emit/manual/sources/catalog.js";
 import type { Row } from "../ledger/model.js";
+import { describeRow } from "../ledger/model.js";
 import { type OwnCatalog, openCatalog } from "./manual/own-catalog.js";
 import { readRecords } from "./manual/records.js";
 import { type ShownEntry, shownEntry } from "./manual/shown-entry.js";
@@ -37,7 +38,7 @@ export function show(options: ShowOptions): Promise<ShowReport> {
     const retired = catalog.retired.some((gone) => gone.row === row);
     if (!entry && !retired) {
       throw new CannotCheck({
-        message: `${row.abiId} (${row.catalogId}) is active, but no shard has an entry for it`,
+        message: `${describeRow(row)} is active, but no shard has an entry for it`,
         help: "run: intrinsic-ledger check",
       });
     }

@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { withScratchFolder } from "../core/process.js";
+import { withScratchFolder } from "../core/scratch.js";
 import type { Changes } from "../core/snapshot.js";
 import { gitOptionsFor } from "../git/repository.js";
 import { lines, records, runGit, tryGit } from "../git/run.js";

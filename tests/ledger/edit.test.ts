@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { appendRows, deleteRow, rawText, retireRow } from "../../src/ledger/edit.js";
+import { rawText } from "../../src/core/text.js";
+import { appendRows, deleteRow, retireRow } from "../../src/ledger/edit.js";
 import { mustParseLedger } from "../../src/ledger/parse.js";
 import { ledgerText, row } from "../support/ledger.js";
 

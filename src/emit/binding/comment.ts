@@ -1,7 +1,7 @@
 const BREAKS = /[\s\p{Cc}\p{Cf}]{2,}|[^ \P{Z}]|[\p{Cc}\p{Cf}]/gu;
 
 /** Text on one line, with no control character: none ends a line comment or turns the direction of writing. */
-export function oneLine(text: string): string {
+function oneLine(text: string): string {
   return (/[^ -~]| {2}/.test(text) ? text.replace(BREAKS, " ") : text).trim();
 }
 

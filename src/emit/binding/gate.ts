@@ -1,3 +1,4 @@
+import { memoize } from "../../core/memo.js";
 import { describeTargets, type Support, TARGETS, type Target } from "../../ptx/targets.js";
 
 /** A set of targets, in the form in which generated code tests for it. */
@@ -17,15 +18,8 @@ export function targetCode({ number, variant }: Target): number {
 }
 
 const ORDERED = TARGETS.toSorted((a, b) => targetCode(a) - targetCode(b));
-const gates = new WeakMap<readonly Support[], Gate>();
 
-export function gateOf(support: readonly Support[]): Gate {
-  const known = gates.get(support);
-  if (known) return known;
-  const gate = buildGate(support.map(({ target }) => target));
-  gates.set(support, gate);
-  return gate;
-}
+export const gateOf = memoize((support: readonly Support[]) => buildGate(support.map(({ target }) => target)));
 
 /** The gates that some entries use, sorted so that the order of the entries does not matter. */
 export function gatesOf(entries: readonly { support: readonly Support[] }[]): Gate[] {

@@ -1,4 +1,5 @@
 import type { Operand, Operation, Scalar, Space } from "../../ptx/operation.js";
+import { publicArgs } from "../../ptx/operation.js";
 import { assemblyTemplate, expandTemplate, slotsOf } from "../../ptx/template.js";
 import { bitsOf } from "../binding/limits.js";
 import { cName, cScalar, cType } from "./signature.js";
@@ -13,7 +14,7 @@ export const SPREAD_LENGTHS: readonly number[] = [2, 4, 8, 16, 32, 64, 128];
  */
 export function assemblyStatements(operation: Operation, place: (result: Operand) => string): string[] {
   const { results, effects } = operation;
-  const args = operation.args.filter((arg) => arg.fixed === undefined);
+  const args = publicArgs(operation);
   const staged = results.filter((result) => carrier(result) !== undefined);
   const outputs = results.map((result) =>
     operandList(result, `=${constraint(result)}`, staged.includes(result) ? staging(result) : place(result)),

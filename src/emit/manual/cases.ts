@@ -1,15 +1,6 @@
+import { groupBy } from "../../core/group.js";
+import { compareAbiIds, idRuns } from "../../ledger/abi-id.js";
 import { type Block, type Case, paragraph, type Text, type Variant } from "./model.js";
-
-export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
-  const groups = new Map<K, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
 
 /**
  * Says each thing once: members with equal `facts` share one case, and what holds for all of them needs no case.
@@ -61,12 +52,6 @@ export function caseLabel({ variants }: Case): Text {
   if (variants.length <= MOST_NAMED || variants.some(({ abiId }) => abiId === undefined)) {
     return variants.flatMap(({ name, abiId }, n) => [n > 0 ? ", " : "", { code: name }, abiId ? ` (${abiId})` : ""]);
   }
-  const number = (abiId: string): number => Number(abiId.slice(1));
-  const runs: [string, string][] = [];
-  for (const abiId of variants.map(({ abiId = "" }) => abiId).sort((a, b) => number(a) - number(b))) {
-    const run = runs.at(-1);
-    if (run && number(run[1]) + 1 === number(abiId)) run[1] = abiId;
-    else runs.push([abiId, abiId]);
-  }
+  const runs = idRuns(variants.map(({ abiId = "" }) => abiId).sort(compareAbiIds));
   return [runs.map(([first, last]) => (first === last ? first : `${first}–${last}`)).join(", ")];
 }

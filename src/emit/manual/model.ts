@@ -126,7 +126,7 @@ export function plainText(text: Text): string {
   return text.map(spanText).join("");
 }
 
-export function spanText(span: Span): string {
+function spanText(span: Span): string {
   if (typeof span === "string") return span;
   return "code" in span ? span.code : "strong" in span ? span.strong : span.label;
 }

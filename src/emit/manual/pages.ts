@@ -24,7 +24,7 @@ export interface Page {
 }
 
 export const HOME = "index";
-export const NAME_INDEX = "names";
+const NAME_INDEX = "names";
 
 export const chapterPath = (slug: string): string => `${slug}/index`;
 
@@ -68,7 +68,7 @@ export function relativePath(from: string, to: string): string {
   return to.startsWith(`${folder}/`) ? to.slice(folder.length + 1) : `../${to}`;
 }
 
-export function topicBlocks({ summary, variants, sections }: Topic): Block[] {
+function topicBlocks({ summary, variants, sections }: Topic): Block[] {
   return [
     ...(summary.length > 0 ? [paragraph(...summary)] : []),
     { kind: "variants", variants },

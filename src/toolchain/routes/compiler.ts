@@ -60,7 +60,3 @@ export async function runSteps(folder: string, steps: readonly Step[]): Promise<
   }
   return { ptx };
 }
-
-export function ptxFeature({ ptx }: Pick<Build, "ptx">): string {
-  return `+ptx${ptx.replace(".", "")}`;
-}

@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { runProcess } from "../../core/process.js";
+import { ptxFeature } from "../../ptx/targets.js";
 import { type FindOptions, requireTool } from "../find.js";
-import { type Compiler, ptxFeature, runSteps } from "./compiler.js";
+import { type Compiler, runSteps } from "./compiler.js";
 import { requireBindingTool } from "./prefix.js";
 
 /** clang without the CUDA SDK. */
@@ -23,7 +24,7 @@ export async function clangCompiler({ pins }: FindOptions = {}): Promise<Compile
           ...["-x", "cuda", "--cuda-device-only", "-nocudainc", "-nocudalib", "-fno-crash-diagnostics"],
           // An SDK that clang found would raise the PTX version to its own.
           `--cuda-path=${build.folder}`,
-          ...[`--cuda-gpu-arch=${build.target}`, `--cuda-feature=${ptxFeature(build)}`],
+          ...[`--cuda-gpu-arch=${build.target}`, `--cuda-feature=${ptxFeature(build.ptx)}`],
           ...["-O2", "-S", "-Icuda", build.source, "-o", "-"],
         ],
       ]),

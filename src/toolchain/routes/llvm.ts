@@ -1,5 +1,6 @@
+import { ptxFeature } from "../../ptx/targets.js";
 import { type FindOptions, requireTool } from "../find.js";
-import { type Compiler, ptxFeature, runSteps } from "./compiler.js";
+import { type Compiler, runSteps } from "./compiler.js";
 
 /** Links a module with the IR library, inlines that, and lowers the result. `path` names llc. */
 export async function llvmCompiler({ pins, path }: FindOptions = {}): Promise<Compiler> {
@@ -12,7 +13,7 @@ export async function llvmCompiler({ pins, path }: FindOptions = {}): Promise<Co
     tools: [link, opt, llc],
     knows: () => true,
     compile(build) {
-      const machine = [`-mcpu=${build.target}`, `-mattr=${ptxFeature(build)}`];
+      const machine = [`-mcpu=${build.target}`, `-mattr=${ptxFeature(build.ptx)}`];
       return runSteps(build.folder, [
         [link, build.source, ...build.families.map((family) => `llvm/${family}.ll`), "-o", "linked.bc"],
         [opt, "-O2", ...machine, "linked.bc", "-o", "optimised.bc"],

@@ -1,10 +1,10 @@
-import { existsSync, rmSync } from "node:fs";
-import { mkdir, mkdtemp, rename, writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { onExit } from "signal-exit";
 import { CannotCheck } from "../../core/errors.js";
 import { digest } from "../../core/hash.js";
 import { runProcess } from "../../core/process.js";
+import { withScratchFolder } from "../../core/scratch.js";
 import { TRIPLE } from "../../ptx/probe-ir.js";
 import { cacheFolder, type Tool } from "../find.js";
 import { runSteps } from "./compiler.js";
@@ -30,10 +30,7 @@ export async function gpuSysroot(rustc: Tool): Promise<string> {
     });
   }
   await mkdir(dirname(cached), { recursive: true });
-  const draft = await mkdtemp(`${cached}.`);
-  const remove = (): void => rmSync(draft, { recursive: true, force: true });
-  const forget = onExit(remove, { alwaysLast: true });
-  try {
+  const build = async (draft: string): Promise<void> => {
     await writeFile(join(draft, "compiler_builtins.rs"), BUILTINS);
     const common = ["--edition=2024", "--crate-type=rlib", `--target=${TRIPLE}`, "--cap-lints=allow", "-O"];
     const { stopped } = await runSteps(draft, [
@@ -48,9 +45,8 @@ export async function gpuSysroot(rustc: Tool): Promise<string> {
       // Another run has built the same in the meantime.
       if (!existsSync(join(cached, LIBRARIES, "libcore.rlib"))) throw error;
     });
-    return cached;
-  } finally {
-    forget();
-    remove();
-  }
+  };
+  // Beside its final place, since a rename cannot cross file systems.
+  await withScratchFolder(build, `${cached}.`);
+  return cached;
 }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { sep } from "node:path";
 import { CannotCheck } from "../../core/errors.js";
+import { below } from "../../core/files.js";
 
 /** A pull request, a merge request or a merge queue. */
 export interface Proposal {
@@ -89,5 +89,5 @@ function branchOf(ref: string | undefined): string | undefined {
 }
 
 function holds(workspace: string | undefined, root: string): boolean {
-  return !workspace || !existsSync(workspace) || (root + sep).startsWith(realpathSync(workspace) + sep);
+  return !workspace || !existsSync(workspace) || below(realpathSync(workspace), root) !== undefined;
 }

@@ -55,7 +55,7 @@ export async function trustedContext(
 /** A commit, other content, or nothing. */
 export type Source = string | Snapshot | undefined;
 
-export function snapshotsOf(repository: Repository, sources: readonly Source[]): Snapshot[] {
+function snapshotsOf(repository: Repository, sources: readonly Source[]): Snapshot[] {
   return [...new Set(sources)].flatMap((source) =>
     typeof source === "string" ? repository.snapshot(source) : (source ?? []),
   );

@@ -98,7 +98,7 @@ export async function replay(
   return { last, published, problems };
 }
 
-export function sameFile(a: GitFile | undefined, b: GitFile | undefined): boolean {
+function sameFile(a: GitFile | undefined, b: GitFile | undefined): boolean {
   return a?.id === b?.id;
 }
 

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { removeIfEmpty } from "../../core/lock.js";
+import { removeIfEmpty } from "../../core/files.js";
 
 /** A check starts from the catalog's folder, though it reads only Git. An empty one, which Git ignores, stands in. */
 export async function withFolder<T>(folder: string, check: () => Promise<T>): Promise<T> {

@@ -39,7 +39,3 @@ export function withBlock(text: string, folder: string, added: string, at = text
 export function hasBlocks(text: string): boolean {
   return text.includes(OPEN);
 }
-
-export function shellWord(word: string): string {
-  return /^[\w./=:@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}

@@ -2,14 +2,15 @@ import { existsSync, rmSync } from "node:fs";
 import { join, posix } from "node:path";
 import { digest } from "../../core/hash.js";
 import { packagePath } from "../../core/package.js";
+import { shellWord } from "../../core/shell.js";
 import { workTree } from "../../core/work-tree.js";
 import { records } from "../../git/run.js";
 import { isOutput } from "../../policy/outputs.js";
 import type { Policy } from "../../policy/policy.js";
 import { outputRoots } from "../../policy/resolve.js";
-import { block, hasBlocks, shellWord, withBlock, withoutBlock } from "./block.js";
-import { writeScript } from "./files.js";
-import { readScript, type Site } from "./site.js";
+import { block, hasBlocks, withBlock, withoutBlock } from "./block.js";
+import { readScript, writeScript } from "./files.js";
+import type { Site } from "./site.js";
 
 const OUTPUT_DRIVER = "intrinsic-ledger-output";
 

@@ -7,18 +7,9 @@ import { saveCopy } from "../../core/state.js";
 import { openProject } from "../project.js";
 import { asBytes } from "./block.js";
 import { installDriver } from "./driver.js";
-import { writeScript } from "./files.js";
+import { isExecutable, readScript, writeScript } from "./files.js";
 import { callsGate, forwarder, isWrapper, KEPT, managerOf, withGate, wrapper } from "./script.js";
-import {
-  type HookName,
-  type HooksOptions,
-  isExecutable,
-  isOwn,
-  openSite,
-  readScript,
-  type Site,
-  standIn,
-} from "./site.js";
+import { type HookName, type HooksOptions, isOwn, openSite, type Site, standIn } from "./site.js";
 import { type HooksReport, statusOf } from "./status.js";
 
 /** Installs the hooks and the merge driver; in a bare repository, `pre-receive`. It reports as `hooksStatus` does. */

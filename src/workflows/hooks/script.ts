@@ -1,8 +1,10 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { packagePath } from "../../core/package.js";
-import { block, findBlock, shellWord, withBlock, withoutBlock } from "./block.js";
-import { type HookName, readScript, type Site, sharedScripts } from "./site.js";
+import { shellWord } from "../../core/shell.js";
+import { block, findBlock, withBlock, withoutBlock } from "./block.js";
+import { readScript } from "./files.js";
+import { type HookName, type Site, sharedScripts } from "./site.js";
 
 /** A hook that was there before ours is kept beside it, under this suffix. */
 export const KEPT = ".before-intrinsic-ledger";

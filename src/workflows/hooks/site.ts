@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { below } from "../../core/files.js";
 import { packagePath } from "../../core/package.js";
 import { locate } from "../../git/native/locate.js";
 import { runGit, tryGit } from "../../git/run.js";
@@ -93,12 +94,6 @@ export function standIn(site: Site): string {
   return join(site.commonDir, "intrinsic-ledger-hooks");
 }
 
-/** The path from a folder down to a file, with forward slashes; `undefined` if it lies elsewhere. */
-export function below(folder: string, path: string): string | undefined {
-  const steps = relative(folder, path);
-  return isAbsolute(steps) || steps.split(sep)[0] === ".." ? undefined : steps.replaceAll(sep, "/");
-}
-
 /** Our hook scripts, from the top of the work tree, if the package lies in it: a path that every clone can share. */
 export function sharedScripts(site: Site): string | undefined {
   if (site.bare) return undefined;
@@ -108,13 +103,4 @@ export function sharedScripts(site: Site): string | undefined {
     .map((at) => join(at, "node_modules/intrinsic-ledger/hooks"))
     .find((path) => existsSync(path) && realpathSync(path) === scripts);
   return below(site.top, linked ?? scripts);
-}
-
-/** Latin-1, so that a script in any encoding, or a program, is written back as it was. */
-export function readScript(path: string): string | undefined {
-  return existsSync(path) && statSync(path).isFile() ? readFileSync(path, "latin1") : undefined;
-}
-
-export function isExecutable(path: string): boolean {
-  return existsSync(path) && (process.platform === "win32" || (statSync(path).mode & 0o111) !== 0);
 }

@@ -1,21 +1,14 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
+import { below } from "../../core/files.js";
 import { combineReports, gateReport, type Report, runGate, unverified } from "../../core/report.js";
 import type { Policy } from "../../policy/policy.js";
 import { openProject } from "../project.js";
 import { findBlock } from "./block.js";
 import { driverObstacle } from "./driver.js";
+import { isExecutable, readScript } from "./files.js";
 import { callsGate, leavesEarly, managerOf } from "./script.js";
-import {
-  below,
-  type HookName,
-  type HooksOptions,
-  isExecutable,
-  openSite,
-  readScript,
-  type Site,
-  standIn,
-} from "./site.js";
+import { type HookName, type HooksOptions, openSite, type Site, standIn } from "./site.js";
 
 export interface HookStatus {
   /** A hook's name, or `merge-driver`. */

@@ -4,9 +4,9 @@ import { gateReport, type Report, runGate } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import { hasBlocks, withoutBlock } from "./block.js";
 import { uninstallDriver } from "./driver.js";
-import { writeScript } from "./files.js";
+import { readScript, writeScript } from "./files.js";
 import { callsGate, isWrapper, KEPT } from "./script.js";
-import { type HooksOptions, isOwn, openSite, readScript, standIn } from "./site.js";
+import { type HooksOptions, isOwn, openSite, standIn } from "./site.js";
 
 /** Removes what `installHooks` added for this catalog, and puts the user's own hooks back. */
 export function uninstallHooks(options: HooksOptions = {}): Promise<Report> {

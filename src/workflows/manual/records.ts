@@ -1,6 +1,7 @@
-import { type EvidenceRecord, probeDigest, readEvidence } from "../../catalog/evidence.js";
+import { probeDigest, readEvidence } from "../../catalog/evidence.js";
 import type { Definition, Entry, Family } from "../../catalog/model.js";
 import { readRouteEvidence } from "../../catalog/route-evidence.js";
+import { memoize } from "../../core/memo.js";
 import type { LedgerEvent, Records } from "../../emit/manual/sources/entry-sections.js";
 import { type Proof, stagesOf } from "../../emit/manual/sources/stages.js";
 import { auditHistory } from "../audit.js";
@@ -28,14 +29,11 @@ export async function readRecords(
     Promise.all(families.map(async ({ name }) => [name, await readEvidence(tree, directory, name)] as const)),
   ]);
   const evidence = new Map(files);
-  const proofs = new Map<Entry, Proof>();
-  const judged = (entry: Entry, record: EvidenceRecord | undefined): Proof =>
-    !record ? "missing" : record.probe === probeDigest(entry) ? record : "stale";
-  const proofOf = (entry: Entry): Proof => {
-    const proof = proofs.get(entry) ?? judged(entry, evidence.get(entry.family)?.get(entry.key));
-    proofs.set(entry, proof);
-    return proof;
-  };
+  const proofOf = memoize((entry: Entry): Proof => {
+    const record = evidence.get(entry.family)?.get(entry.key);
+    if (!record) return "missing";
+    return record.probe === probeDigest(entry) ? record : "stale";
+  });
   return {
     historyOf,
     stagesOf: (entry) => stagesOf(entry, proofOf(entry), routes),

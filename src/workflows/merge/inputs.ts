@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import picomatch from "picomatch";
+import { rawText } from "../../core/text.js";
 import { awaitSides, mapSides, SIDES, type Sides } from "../../core/three-way.js";
 import { hasMarkers, mergeLines } from "../../git/conflicts.js";
 import { SYMLINK } from "../../git/model.js";
@@ -42,7 +43,7 @@ export async function planInput(situation: Situation, path: string, moves: Sides
     if (stages) plan.conflicts.push({ path, message: "only UTF-8 text can be merged", help: BY_HAND });
     return;
   }
-  const written = mapSides(bytes, (content) => content && Buffer.from(content).toString());
+  const written = mapSides(bytes, (content) => content && rawText(content));
   const texts = await renumbered(situation, path, moves);
   const merged = await mergeFile(situation, path, texts);
   const inIndex = await readText(situation.staged, path);

@@ -1,12 +1,12 @@
 import { CannotCheck } from "../../core/errors.js";
 import { memorySnapshot, type Snapshot } from "../../core/snapshot.js";
+import { rawText } from "../../core/text.js";
 import { mapSides, type Sides } from "../../core/three-way.js";
 import { readStages, type Stages } from "../../git/conflicts.js";
 import type { Repository } from "../../git/model.js";
 import { type Operation, stoppedOperation } from "../../git/operation.js";
 import { gitOptionsFor, mustResolve, openRepository } from "../../git/repository.js";
 import type { GitOptions } from "../../git/run.js";
-import { rawText } from "../../ledger/edit.js";
 import type { LedgerVersion } from "../../ledger/merge.js";
 import { mustParseLedger } from "../../ledger/parse.js";
 import { type Base, type BaseOptions, findBase } from "../base.js";

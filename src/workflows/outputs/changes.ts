@@ -1,13 +1,14 @@
-import { createHash } from "node:crypto";
 import type { Snapshot } from "../../core/snapshot.js";
+import { blobId } from "../../git/blob.js";
 import type { GitFiles, GitSnapshot } from "../../git/model.js";
+import { isGitSnapshot } from "../../git/snapshot.js";
 import { outputText, sourceFiles } from "../../policy/outputs.js";
 
 /** The files below `roots` that differ between two snapshots, line ends apart. It reads no blob from Git. */
 export async function changedBetween(before: Snapshot, after: Snapshot, roots: readonly string[]): Promise<string[]> {
-  if (!isGit(before)) throw new Error(`${before.label} is not in Git`);
+  if (!isGitSnapshot(before)) throw new Error(`${before.label} is not in Git`);
   const old = await filesOf(before, roots);
-  const now = isGit(after) ? await filesOf(after, roots) : undefined;
+  const now = isGitSnapshot(after) ? await filesOf(after, roots) : undefined;
   const changed: string[] = [];
   for (const path of new Set([...old.keys(), ...(now?.keys() ?? (await sourceFiles(after, roots)))])) {
     const id = old.get(path)?.id;
@@ -18,19 +19,11 @@ export async function changedBetween(before: Snapshot, after: Snapshot, roots: r
   return changed.sort();
 }
 
-function isGit(snapshot: Snapshot): snapshot is GitSnapshot {
-  return "files" in snapshot;
-}
-
 async function filesOf(snapshot: GitSnapshot, roots: readonly string[]): Promise<GitFiles> {
   return new Map((await Promise.all(roots.map((root) => snapshot.files(root)))).flatMap((files) => [...files]));
 }
 
 function isBlob(bytes: Uint8Array | undefined, id: string): boolean {
-  const idOf = (content: Uint8Array): string =>
-    createHash(id.length === 40 ? "sha1" : "sha256")
-      .update(`blob ${content.length}\0`)
-      .update(content)
-      .digest("hex");
+  const idOf = (content: Uint8Array): string => blobId(content, id.length === 40 ? "sha1" : "sha256");
   return bytes !== undefined && (idOf(bytes) === id || idOf(Buffer.from(outputText(bytes))) === id);
 }

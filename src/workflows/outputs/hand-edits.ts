@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
+import { writeWhole } from "../../core/files.js";
 import { digest } from "../../core/hash.js";
 import { saveCopies, stateDirectory } from "../../core/state.js";
 import { plural } from "../../core/text.js";
@@ -22,8 +23,7 @@ export function pristineTest(root: string, { policy, parents }: Subject): IsPris
 /** Remembers what another generator wrote. Call it while the lock is held. */
 export function recordWritten(root: string, outputs: Outputs): void {
   const digests = [...outputs.values()].map((output) => digest(outputText(output.bytes())));
-  writeFileSync(`${recordPath(root)}.partial`, digests.join("\n"));
-  renameSync(`${recordPath(root)}.partial`, recordPath(root));
+  writeWhole(recordPath(root), digests.join("\n"));
 }
 
 function recordPath(root: string): string {

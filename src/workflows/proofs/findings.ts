@@ -75,7 +75,7 @@ export function proofProblem(operation: Operation, proof: Proof, measured?: Meas
   return wider && narrowProblem(operation, accepted ?? `${wider.on.target} with PTX ${wider.on.ptx}`);
 }
 
-export function narrowProblem(operation: Operation, accepted: string): Problem {
+function narrowProblem(operation: Operation, accepted: string): Problem {
   return {
     rule: "probe/narrow-claim",
     message: `${operation.id} claims less than the tools accept`,

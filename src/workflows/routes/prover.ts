@@ -1,7 +1,7 @@
 import type { Catalog, Definition } from "../../catalog/model.js";
 import type { RouteProof } from "../../catalog/route-evidence.js";
 import { CannotCheck } from "../../core/errors.js";
-import { withScratchFolder } from "../../core/process.js";
+import { withScratchFolder } from "../../core/scratch.js";
 import { type PtxFunction, parsePtx } from "../../ptx/parse.js";
 import { probeName } from "../../ptx/probe-ir.js";
 import type { Support } from "../../ptx/targets.js";

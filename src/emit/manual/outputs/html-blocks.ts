@@ -16,7 +16,7 @@ export interface Medium {
   paper: boolean;
 }
 
-export function htmlText(text: Text, medium: Medium): string {
+function htmlText(text: Text, medium: Medium): string {
   let html = "";
   for (const span of text) html += htmlSpan(span, medium);
   return html;

@@ -1,5 +1,5 @@
+import { groupBy } from "../../../core/group.js";
 import { plural } from "../../../core/text.js";
-import { groupBy } from "../cases.js";
 import type { Block, Manual, Text } from "../model.js";
 import { firstSentence } from "../prose.js";
 import { slugger } from "../slugs.js";

@@ -1,10 +1,10 @@
 import type { Imported } from "../../../catalog/imported.js";
 import type { Catalog, Entry, Family } from "../../../catalog/model.js";
+import { groupBy } from "../../../core/group.js";
 import { compareText, plural } from "../../../core/text.js";
 import { describeSignature, type Row } from "../../../ledger/model.js";
 import { PTX_VERSIONS, TARGETS } from "../../../ptx/targets.js";
 import { symbolOf } from "../../binding/convention.js";
-import { groupBy } from "../cases.js";
 import {
   type Block,
   type Chapter,

@@ -1,8 +1,8 @@
 import type { Imported } from "../../../catalog/imported.js";
 import type { Catalog } from "../../../catalog/model.js";
+import { groupBy } from "../../../core/group.js";
 import { compareText, plural } from "../../../core/text.js";
 import { TARGETS } from "../../../ptx/targets.js";
-import { groupBy } from "../cases.js";
 import { type Block, type Chapter, heading, paragraph } from "../model.js";
 import { chapterPath, variantsOf } from "../pages.js";
 import { proseText } from "../prose.js";

@@ -1,17 +1,14 @@
 import type { Definition } from "../../../catalog/model.js";
+import { groupBy } from "../../../core/group.js";
+import { memoize } from "../../../core/memo.js";
 import type { Effect, Operand } from "../../../ptx/operation.js";
 import { comparePtx, describeTargets, type Support } from "../../../ptx/targets.js";
 import { expandTemplate } from "../../../ptx/template.js";
-import { groupBy } from "../cases.js";
-
-const targetWords = new WeakMap<readonly Support[], string>();
 
 /** Such as `sm_61+`. */
-export function targetsInWords(support: readonly Support[]): string {
-  const words = targetWords.get(support) ?? describeTargets(support.map(({ target }) => target));
-  targetWords.set(support, words);
-  return words;
-}
+export const targetsInWords = memoize((support: readonly Support[]) =>
+  describeTargets(support.map(({ target }) => target)),
+);
 
 /** Each PTX version, oldest first, with the targets on which it is the first to have the operation. */
 export function targetsByPtx(support: readonly Support[]): [string, string[]][] {
