@@ -26,7 +26,7 @@ export { type LintStagedConfig, type LintStagedOptions, lintStaged } from "./wor
 export { type LogOptions, type LogReport, logId, type RowEvent } from "./workflows/log.js";
 export { buildManual, type ManualOptions, type ManualReport } from "./workflows/manual.js";
 export { type ProbeOptions, type ProbeReport, probe } from "./workflows/probe.js";
-export type { ProjectOptions as CommonOptions } from "./workflows/project.js";
+export type { ProjectOptions as CommonOptions } from "./workflows/project/open.js";
 export { type ReadLedgerOptions, type ReadOptions, readCatalog, readLedger } from "./workflows/read.js";
 export { type ReconcileOptions, type ReconcileReport, reconcile } from "./workflows/reconcile.js";
 export { type ShowOptions, type ShowReport, show } from "./workflows/show.js";

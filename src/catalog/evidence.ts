@@ -12,9 +12,9 @@ import type { Operand, Operation } from "../ptx/operation.js";
 import { probeConstants } from "../ptx/probe-ir.js";
 import type { Support } from "../ptx/targets.js";
 import { lockPath, type Pins, readPins } from "./lock.js";
-import { Mistake } from "./mistake.js";
 import type { Definition, Family } from "./model.js";
-import { readClaim } from "./support.js";
+import { Mistake } from "./shard/mistake.js";
+import { readClaim } from "./shard/support.js";
 
 /** What the tools were seen to do with one entry's probe. Targets are written as in a shard, each tried at its floor. */
 export interface EvidenceRecord {

@@ -4,11 +4,11 @@ import { InvalidInput } from "../core/errors.js";
 import type { Fault } from "../core/finding.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { mustValidate } from "../core/validate.js";
-import { type Imported, readImported } from "./imported.js";
+import { type Imported, readImported } from "./llvm/imported.js";
 import type { Definition, Exclusion, Family } from "./model.js";
-import { prose } from "./prose.js";
-import { readShard } from "./shard.js";
-import { headerSchema } from "./shard-schema.js";
+import { prose } from "./shard/prose.js";
+import { readShard } from "./shard/read.js";
+import { headerSchema } from "./shard/schema.js";
 
 /** What people wrote, resolved against LLVM's facts. It holds no ABI IDs. */
 export interface Overlay {

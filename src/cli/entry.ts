@@ -7,8 +7,8 @@ import { NativeRepository } from "../git/native/repository.js";
 import { glanceAtPolicy } from "../policy/glance.js";
 import { inertJson } from "../report/inert.js";
 import { renderText } from "../report/text.js";
-import { findRoot, refuseSubfolder } from "../workflows/root.js";
-import { passIfUnrelated } from "../workflows/unrelated-commit.js";
+import { findRoot, refuseSubfolder } from "../workflows/project/root.js";
+import { passIfUnrelated } from "../workflows/staged/unrelated-commit.js";
 import { runBundle } from "./bundle.js";
 
 const STAGED_CHECK = /^(check\0--staged|hook\0pre-commit)(?:\0--repo-root[\0=]([^\0]+))?(\0--format[\0=]json)?$/;

@@ -49,7 +49,7 @@ async function forMachines(report: Report, { format, repoRoot }: PrintOptions): 
 
 /** Code hosts take paths from Git's root, which in a monorepo lies above ours. */
 async function pathFromGitRoot(repoRoot: string | undefined): Promise<string> {
-  const { findRoot } = await import("../workflows/project.js");
+  const { findRoot } = await import("../workflows/project/root.js");
   try {
     const root = findRoot(repoRoot);
     for (let top = root; top !== dirname(top); top = dirname(top)) {

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { SIDES, type Sides } from "../core/merge/sides.js";
 import { withScratchFolder } from "../core/scratch.js";
-import { SIDES, type Sides } from "../core/three-way.js";
 import type { GitFile } from "./model.js";
 import { type GitOptions, gitFailed, records, runGit, tryGit } from "./run.js";
 

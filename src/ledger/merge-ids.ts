@@ -1,5 +1,5 @@
 import type { Fault } from "../core/finding.js";
-import { mapSides, type Sides, winner } from "../core/three-way.js";
+import { mapSides, type Sides, winner } from "../core/merge/sides.js";
 import { abiNumber, formatAbiId } from "./abi-id.js";
 import type { Row } from "./model.js";
 import { describeRow } from "./model.js";

@@ -1,5 +1,5 @@
 import type { Fault } from "../core/finding.js";
-import { mapSides, type Sides, winner } from "../core/three-way.js";
+import { mapSides, type Sides, winner } from "../core/merge/sides.js";
 import { type Statement, scanToml } from "../core/toml-layout.js";
 import type { Ledger, Row } from "./model.js";
 

@@ -1,5 +1,5 @@
 import type { Fault } from "../core/finding.js";
-import { mapSides, type Sides, winner } from "../core/three-way.js";
+import { mapSides, type Sides, winner } from "../core/merge/sides.js";
 import { sameIdentity } from "./diff.js";
 import { numberRows } from "./merge-ids.js";
 import { type LedgerVersion, mergedText } from "./merge-text.js";

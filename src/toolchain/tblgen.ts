@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { Dump } from "../catalog/tablegen.js";
+import type { Dump } from "../catalog/llvm/tablegen.js";
 import { MAX_DUMP_VALUES, readJson } from "../core/document.js";
 import { CannotCheck } from "../core/errors.js";
 import { readNamedFile } from "../core/named-file.js";

@@ -11,9 +11,9 @@ import { appendRows, deleteRow, newLedger } from "../ledger/edit.js";
 import { describeRow, type Row } from "../ledger/model.js";
 import { judge } from "../policy/engine.js";
 import type { Policy } from "../policy/policy.js";
-import { loadOwned, requireCatalog, requireOwned, unreadable } from "./owned.js";
-import { openProject, type Project } from "./project.js";
-import { type BaseOptions, publishedTest, rowsToKeep } from "./published-rows.js";
+import { type BaseOptions, publishedTest, rowsToKeep } from "./history/drafts.js";
+import { openProject, type Project } from "./project/open.js";
+import { loadOwned, requireCatalog, requireOwned, unreadable } from "./project/owned.js";
 
 export interface AssignOptions extends BaseOptions {
   /** First delete each draft row that no longer agrees with an entry. */

@@ -3,7 +3,7 @@ import { type Snapshot, withChanges } from "../core/snapshot.js";
 import type { Repository } from "../git/model.js";
 import { shallowClone } from "../git/range.js";
 import type { LedgerPolicy, Policy } from "../policy/policy.js";
-import { type BaseOptions, describeBase, findBase } from "./base.js";
+import { type BaseOptions, describeBase, findBase } from "./history/base.js";
 import { HISTORY_GATE, reportBranch } from "./history/branch-report.js";
 import { type HistoryOptions, ledgersOf, openHistory, policyOf, trustedContext } from "./history/context.js";
 import { noLedger } from "./history/ledger-reader.js";

@@ -6,9 +6,10 @@ import { loadPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
 import { checkWorkTree } from "./check.js";
 import { checkAbiHistory } from "./check-abi-history.js";
-import { findJudge } from "./check-pending.js";
+import { findJudge } from "./history/pending.js";
 import { withoutEchoes } from "./outputs/echoes.js";
-import { findRoot, type NestedOptions, openProject, type ProjectOptions, type RuleOptions } from "./project.js";
+import { type NestedOptions, openProject, type ProjectOptions, type RuleOptions } from "./project/open.js";
+import { findRoot } from "./project/root.js";
 
 export interface CheckIntrinsicsOptions extends ProjectOptions, RuleOptions {
   /** The published branch. */

@@ -3,9 +3,9 @@ import type { Snapshot } from "../core/snapshot.js";
 import { openRepository } from "../git/repository.js";
 import { loadPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
-import { findRoot, type ProjectOptions, type RuleOptions } from "./project.js";
-import { refuseSubfolder } from "./root.js";
-import { passIfUnrelated } from "./unrelated-commit.js";
+import type { ProjectOptions, RuleOptions } from "./project/open.js";
+import { findRoot, refuseSubfolder } from "./project/root.js";
+import { passIfUnrelated } from "./staged/unrelated-commit.js";
 
 export interface CheckStagedOptions extends ProjectOptions, RuleOptions {
   /** The published branch. */
@@ -31,7 +31,7 @@ export function checkStaged(options: CheckStagedOptions = {}): Promise<Report> {
       loadPolicy(snapshot, options).catch(() => undefined);
     return (
       (await passIfUnrelated(repository, mergeHeads, policyOf)) ??
-      (await import("./check-index.js")).checkIndex(repository, { ...options, head, mergeHeads })
+      (await import("./staged/check-index.js")).checkIndex(repository, { ...options, head, mergeHeads })
     );
   });
 }

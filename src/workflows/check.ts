@@ -1,7 +1,7 @@
 import { type Report, runCheck } from "../core/report.js";
 import { CHECK, checkOutputs } from "./outputs/review.js";
-import { requireCatalog } from "./owned.js";
-import { type NestedOptions, openProject, type ProjectOptions, type RuleOptions } from "./project.js";
+import { type NestedOptions, openProject, type ProjectOptions, type RuleOptions } from "./project/open.js";
+import { requireCatalog } from "./project/owned.js";
 
 export interface CheckOptions extends ProjectOptions, RuleOptions {
   /** In a guarded repository: the branch against which committed changes to the outputs are judged. */

@@ -3,8 +3,8 @@ import { type RouteEvidence, readRouteEvidence } from "../catalog/route-evidence
 import { ROUTE_STAGES, type RouteStage } from "../catalog/routes.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { judge } from "../policy/engine.js";
-import { loadOwned, requireCatalog, requireFamily, requireOwned, unreadable } from "./owned.js";
-import { openProject, type ProjectOptions } from "./project.js";
+import { openProject, type ProjectOptions } from "./project/open.js";
+import { loadOwned, requireCatalog, requireFamily, requireOwned, unreadable } from "./project/owned.js";
 
 export interface CoverageOptions extends ProjectOptions {
   family?: string;

@@ -11,8 +11,8 @@ import { parseLedger } from "../ledger/parse.js";
 import { loadPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
 import { openHistory } from "./history/context.js";
-import { meaningFiles, readMeanings, unreadNote } from "./meaning-source.js";
-import { type RevisionOptions, snapshotAt } from "./revision.js";
+import { meaningFiles, readMeanings, unreadNote } from "./history/meaning-source.js";
+import { type RevisionOptions, snapshotAt } from "./history/revision.js";
 
 export interface DiffOptions extends RevisionOptions {
   /** A revision. With no `to` it may be `A..B`, or `A...B` for what `B` has done since their merge base. */

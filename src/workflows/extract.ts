@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { formatImported, type Imported } from "../catalog/imported.js";
+import { formatImported, type Imported } from "../catalog/llvm/imported.js";
+import { type RecordChange, recordChanges } from "../catalog/llvm/record-changes.js";
+import { recordsOf } from "../catalog/llvm/tablegen.js";
 import { lockPath, type Pins, readPins, satisfiesPin } from "../catalog/lock.js";
-import { type RecordChange, recordChanges } from "../catalog/record-changes.js";
-import { recordsOf } from "../catalog/tablegen.js";
 import { applyChanges } from "../core/apply.js";
 import { CannotCheck } from "../core/errors.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
@@ -10,8 +10,8 @@ import { plural } from "../core/text.js";
 import { compareAbiIds } from "../ledger/abi-id.js";
 import { requireTool } from "../toolchain/find.js";
 import { type Dumps, dumpLlvm, readDump } from "../toolchain/tblgen.js";
-import { loadOwned, requireOwned, unreadable } from "./owned.js";
-import { openProject, type ProjectOptions } from "./project.js";
+import { openProject, type ProjectOptions } from "./project/open.js";
+import { loadOwned, requireOwned, unreadable } from "./project/owned.js";
 
 export interface ExtractOptions extends ProjectOptions {
   intrinsicsJson?: string;

@@ -6,10 +6,10 @@ import type { Snapshot } from "../core/snapshot.js";
 import { plural } from "../core/text.js";
 import { workTree } from "../core/work-tree.js";
 import type { Outputs } from "../emit/outputs.js";
-import { compareOutputs, type Mismatch } from "../policy/compare.js";
 import { judge } from "../policy/engine.js";
 import { loadPolicy } from "../policy/load.js";
-import { isOutput, sameText, sourceFiles } from "../policy/outputs.js";
+import { compareOutputs, type Mismatch } from "../policy/outputs/compare.js";
+import { isOutput, sameText, sourceFiles } from "../policy/outputs/files.js";
 import {
   describeSaved,
   type IsPristine,
@@ -19,8 +19,9 @@ import {
   saveHandEdits,
 } from "./outputs/hand-edits.js";
 import type { Subject } from "./outputs/subject.js";
-import { keepsOnlyLedgers, requireCatalog } from "./owned.js";
-import { findRoot, type ProjectOptions } from "./project.js";
+import type { ProjectOptions } from "./project/open.js";
+import { keepsOnlyLedgers, requireCatalog } from "./project/owned.js";
+import { findRoot } from "./project/root.js";
 
 export interface GenerateOptions extends ProjectOptions {
   /** Read the staged inputs, and stage the result. */
@@ -97,7 +98,7 @@ async function write(root: string, subject: Subject, outputs: Outputs): Promise<
   ];
   // The index goes last: while it differs, another run finishes the job.
   await applyChanges(root, changes(onDisk));
-  if (staged) await (await import("./stage.js")).stageChanges(root, changes(mismatches));
+  if (staged) await (await import("../git/stage.js")).stageChanges(root, changes(mismatches));
 
   const written = mismatches.filter(({ expected }) => expected).map(({ path }) => path);
   const removed = mismatches.filter(({ expected }) => !expected).map(({ path }) => path);

@@ -16,8 +16,9 @@ import { POLICY_PATH } from "../policy/policy.js";
 import { planAssignment } from "./assign.js";
 import { generate } from "./generate.js";
 import { installHooks } from "./hooks/install.js";
-import { requireOwned } from "./owned.js";
-import { findRoot, openProject, type Project, type ProjectOptions } from "./project.js";
+import { openProject, type Project, type ProjectOptions } from "./project/open.js";
+import { requireOwned } from "./project/owned.js";
+import { findRoot } from "./project/root.js";
 
 export interface InitOptions extends ProjectOptions {
   /** The shipped families to start from, or to add to a catalog that exists. */

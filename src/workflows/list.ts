@@ -6,8 +6,8 @@ import { plural } from "../core/text.js";
 import { compareAbiIds } from "../ledger/abi-id.js";
 import { judge } from "../policy/engine.js";
 import { findTarget, TARGETS } from "../ptx/targets.js";
-import { loadOwned, requireCatalog, requireFamily, requireOwned, unreadable } from "./owned.js";
-import { openProject, type ProjectOptions } from "./project.js";
+import { openProject, type ProjectOptions } from "./project/open.js";
+import { loadOwned, requireCatalog, requireFamily, requireOwned, unreadable } from "./project/owned.js";
 
 export interface ListOptions extends ProjectOptions {
   family?: string;

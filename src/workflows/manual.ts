@@ -9,7 +9,8 @@ import { variantsOf } from "../emit/manual/pages.js";
 import { publish } from "./manual/publish.js";
 import { type Output, type RenderOptions, render } from "./manual/render.js";
 import type { Source, Vendor } from "./manual/vendors.js";
-import { findRoot, type ProjectOptions } from "./project.js";
+import type { ProjectOptions } from "./project/open.js";
+import { findRoot } from "./project/root.js";
 
 export interface ManualOptions extends ProjectOptions, RenderOptions {
   /** The folder to write in. Like `file`, it is relative to the current folder. */

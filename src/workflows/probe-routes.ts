@@ -9,7 +9,7 @@ import { combineReports, type Report, runGate } from "../core/report.js";
 import { decodeText, plural } from "../core/text.js";
 import { requireTool, type Tool } from "../toolchain/find.js";
 import { Ptxas } from "../toolchain/ptxas.js";
-import { openProject, type Project, type ProjectOptions } from "./project.js";
+import { openProject, type Project, type ProjectOptions } from "./project/open.js";
 import { type Selection, type SelectionOptions, select } from "./proofs/selection.js";
 import type { ToolOptions } from "./proofs/tools.js";
 import { RouteProver } from "./routes/prover.js";

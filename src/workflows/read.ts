@@ -7,7 +7,7 @@ import { mustParseLedger } from "../ledger/parse.js";
 import { loadPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
 import { openHistory } from "./history/context.js";
-import { type RevisionOptions, snapshotAt } from "./revision.js";
+import { type RevisionOptions, snapshotAt } from "./history/revision.js";
 
 export interface ReadOptions extends RevisionOptions {
   /** Any revision. The default is the work tree, or `HEAD` in a bare repository. */

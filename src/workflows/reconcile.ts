@@ -1,20 +1,21 @@
 import { applyChanges } from "../core/apply.js";
 import type { Finding } from "../core/finding.js";
 import { withLock } from "../core/lock.js";
+import { awaitSides, mapSides, type Sides } from "../core/merge/sides.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
 import { isWithin } from "../core/snapshot.js";
 import { saveCopy } from "../core/state.js";
 import { plural, rawText } from "../core/text.js";
-import { awaitSides, mapSides, type Sides } from "../core/three-way.js";
 import { filesMentioning } from "../git/conflicts.js";
 import { isRebasing } from "../git/operation.js";
+import { stageChanges } from "../git/stage.js";
 import { describeMove, type Move } from "../ledger/merge.js";
 import { judge } from "../policy/engine.js";
-import { isOutput } from "../policy/outputs.js";
+import { isOutput } from "../policy/outputs/files.js";
 import { isInput, outputRoots } from "../policy/resolve.js";
 import { mergeConflict, movedId } from "../policy/rules/merge/index.js";
-import { type BaseOptions, describeBase } from "./base.js";
 import { generate } from "./generate.js";
+import { type BaseOptions, describeBase } from "./history/base.js";
 import { kindOf } from "./merge/file.js";
 import { planInput, referenceTest } from "./merge/inputs.js";
 import { guardLaterSteps } from "./merge/later-steps.js";
@@ -22,8 +23,7 @@ import { planLedger } from "./merge/ledgers.js";
 import { mentionsIn } from "./merge/mentions.js";
 import { Plan } from "./merge/plan.js";
 import { readSituation, readText, type Situation } from "./merge/situation.js";
-import { openProject, type ProjectOptions } from "./project.js";
-import { stageChanges } from "./stage.js";
+import { openProject, type ProjectOptions } from "./project/open.js";
 
 export type ReconcileOptions = ProjectOptions & BaseOptions;
 

@@ -1,4 +1,4 @@
-import { withdraw } from "../catalog/withdraw.js";
+import { withdraw } from "../catalog/shard/withdraw.js";
 import { applyChanges } from "../core/apply.js";
 import { CannotCheck } from "../core/errors.js";
 import { withLock } from "../core/lock.js";
@@ -10,9 +10,9 @@ import { describeRow } from "../ledger/model.js";
 import { mustParseLedger } from "../ledger/parse.js";
 import { judge } from "../policy/engine.js";
 import { generate } from "./generate.js";
-import { keepsOnlyLedgers, loadOwned, unreadable } from "./owned.js";
-import { openProject, type Project } from "./project.js";
-import { type BaseOptions, publishedTest } from "./published-rows.js";
+import { type BaseOptions, publishedTest } from "./history/drafts.js";
+import { openProject, type Project } from "./project/open.js";
+import { keepsOnlyLedgers, loadOwned, unreadable } from "./project/owned.js";
 
 export interface RetireOptions extends BaseOptions {
   /** A catalog ID or an ABI ID. */

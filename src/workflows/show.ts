@@ -11,7 +11,7 @@ import { describeRow } from "../ledger/model.js";
 import { type OwnCatalog, openCatalog } from "./manual/own-catalog.js";
 import { readRecords } from "./manual/records.js";
 import { type ShownEntry, shownEntry } from "./manual/shown-entry.js";
-import type { ProjectOptions } from "./project.js";
+import type { ProjectOptions } from "./project/open.js";
 
 export interface ShowOptions extends ProjectOptions {
   /** A catalog ID or an ABI ID; or any other name that only one entry has, such as its instruction. */

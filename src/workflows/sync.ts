@@ -5,8 +5,8 @@ import { combineReports, gateReport, type Report, runGate } from "../core/report
 import { judge } from "../policy/engine.js";
 import { type AssignOptions, assign } from "./assign.js";
 import { generate } from "./generate.js";
-import { requireCatalog, requireOwned } from "./owned.js";
-import { openProject, type Project } from "./project.js";
+import { openProject, type Project } from "./project/open.js";
+import { requireCatalog, requireOwned } from "./project/owned.js";
 import type { ProveOptions } from "./proofs/prove-entries.js";
 import { proveSelection, writeEvidence } from "./proofs/prove-selection.js";
 import { select } from "./proofs/selection.js";

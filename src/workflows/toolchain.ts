@@ -6,7 +6,7 @@ import { gateReport, type Report, runGate, unverified } from "../core/report.js"
 import { cacheFolder, findTool, pinOf, type ToolName, toolVariable } from "../toolchain/find.js";
 import { condaPackages, condaRecipe, debianRecipe, follow, spellRecipe } from "../toolchain/install.js";
 import { BINDING_PACKAGES, bindingsFolder } from "../toolchain/routes/prefix.js";
-import { openProject, type ProjectOptions } from "./project.js";
+import { openProject, type ProjectOptions } from "./project/open.js";
 
 export interface ToolStatus {
   name: ToolName;

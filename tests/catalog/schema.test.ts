@@ -4,7 +4,7 @@ import { Ajv } from "ajv";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { shardSchema } from "../../src/catalog/shard-schema.js";
+import { shardSchema } from "../../src/catalog/shard/schema.js";
 import { smallCatalog } from "../support/catalog.js";
 import { projectRoot } from "../support/sandbox.js";
 

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { definer } from "../../src/catalog/definition.js";
-import { readImported } from "../../src/catalog/imported.js";
-import { shardSchema } from "../../src/catalog/shard-schema.js";
-import { sharedByAxes } from "../../src/catalog/sharing.js";
-import { type Bindings, Renderer } from "../../src/catalog/template.js";
-import { expandForm } from "../../src/catalog/variants.js";
+import { readImported } from "../../src/catalog/llvm/imported.js";
+import { definer } from "../../src/catalog/shard/definition.js";
+import { shardSchema } from "../../src/catalog/shard/schema.js";
+import { sharedByAxes } from "../../src/catalog/shard/sharing.js";
+import { type Bindings, Renderer } from "../../src/catalog/shard/template.js";
+import { expandForm } from "../../src/catalog/shard/variants.js";
 import { readToml } from "../../src/core/document.js";
 import { mustValidate } from "../../src/core/validate.js";
 import { overlayFiles } from "../support/catalog.js";

@@ -6,7 +6,7 @@ import { readPins } from "../../src/catalog/lock.js";
 import { readRouteEvidence } from "../../src/catalog/route-evidence.js";
 import { workTree } from "../../src/core/work-tree.js";
 import { checkIntrinsics, generate, readCatalog, readLedger } from "../../src/index.js";
-import { openProject } from "../../src/workflows/project.js";
+import { openProject } from "../../src/workflows/project/open.js";
 import { projectRoot } from "../support/sandbox.js";
 import { expectPromised } from "./promise.js";
 import { SAMPLES, sampleRepository } from "./sample.js";

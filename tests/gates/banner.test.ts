@@ -3,7 +3,7 @@ import { parse } from "smol-toml";
 import { expect, test } from "vitest";
 import { hasBanner, readBanner, withBanner } from "../../src/emit/banner.js";
 import { placeOutputs } from "../../src/emit/outputs.js";
-import { firstChange } from "../../src/policy/excerpt.js";
+import { firstChange } from "../../src/policy/outputs/excerpt.js";
 
 const bannered = (file: Parameters<typeof withBanner>[0]) => withBanner(file).toString();
 

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { openRepository } from "../../src/git/repository.js";
 import { presetPolicy } from "../../src/policy/presets.js";
 import { check } from "../../src/workflows/check.js";
-import { checkSnapshot } from "../../src/workflows/check-snapshot.js";
+import { checkSnapshot } from "../../src/workflows/outputs/check-snapshot.js";
 import { found, ownedRepository, POLICY, SHARD } from "../support/owned.js";
 import { projectRoot } from "../support/sandbox.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { openRepository } from "../../src/git/repository.js";
-import { checkPendingLedgers } from "../../src/workflows/check-pending.js";
+import { checkPendingLedgers } from "../../src/workflows/history/pending.js";
 import { ledgerText, row } from "../support/ledger.js";
 import { Sandbox } from "../support/sandbox.js";
 import { add, BACKENDS, div, faults, LEDGER, mul, POLICY, retired, Story, unsafe } from "./story.js";

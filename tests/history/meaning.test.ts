@@ -1,12 +1,15 @@
 import { expect, test } from "vitest";
 import { openRepository } from "../../src/git/repository.js";
-import { checkPendingLedgers } from "../../src/workflows/check-pending.js";
+import { checkPendingLedgers } from "../../src/workflows/history/pending.js";
 import { logId } from "../../src/workflows/log.js";
 import { catalogFiles } from "../support/catalog.js";
 import { faults, Story } from "./story.js";
 
 const SHARD = "catalog/overlay/dotprod.toml";
-const [RIGHT, WRONG] = ['{ when = { a = "s", b = "s" }, ', '{ when = { a = "s", b = "s" }, targets = "sm_75+", minimum_ptx = "6.3", '];
+const [RIGHT, WRONG] = [
+  '{ when = { a = "s", b = "s" }, ',
+  '{ when = { a = "s", b = "s" }, targets = "sm_75+", minimum_ptx = "6.3", ',
+];
 const FAULT = "catalog/meaning-changed i0001";
 
 const start = async () => Story.start((await catalogFiles(["dotprod"])) as Record<string, string>);

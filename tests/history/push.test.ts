@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { checkRefUpdate } from "../../src/workflows/check-ref-update.js";
+import { checkRefUpdate } from "../../src/workflows/history/ref-update.js";
 import { ledgerText, row } from "../support/ledger.js";
 import { add, BACKENDS, div, faults, LEDGER, mul, POLICY, Story } from "./story.js";
 

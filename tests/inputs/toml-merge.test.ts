@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
-import { Disagreement } from "../../src/core/keyed-merge.js";
-import { mergeToml } from "../../src/core/toml-merge.js";
+import { Disagreement } from "../../src/core/merge/keyed.js";
+import { mergeToml } from "../../src/core/merge/toml.js";
 import { overlayFiles } from "../support/catalog.js";
 import { SHARD } from "../support/owned.js";
 

@@ -3,7 +3,7 @@ import { memorySnapshot } from "../../src/core/snapshot.js";
 import { retireRow } from "../../src/ledger/edit.js";
 import { parsePolicy } from "../../src/policy/load.js";
 import { presetPolicy } from "../../src/policy/presets.js";
-import { judgeMeaning, MeaningTrail } from "../../src/workflows/meaning.js";
+import { judgeMeaning, MeaningTrail } from "../../src/workflows/history/meaning-trail.js";
 import { ledgerText, row } from "../support/ledger.js";
 import { at, edited, files, LEDGER, SHARD, shard } from "./fixture.js";
 

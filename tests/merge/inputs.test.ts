@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readImported } from "../../src/catalog/imported.js";
+import { readImported } from "../../src/catalog/llvm/imported.js";
 import { formatRouteFile, type RouteFile } from "../../src/catalog/route-evidence.js";
 import { ROUTE_STAGES } from "../../src/catalog/routes.js";
-import { settleShard } from "../../src/catalog/shard-merge.js";
+import { settleShard } from "../../src/catalog/shard/merge.js";
 import { mergeRouteEvidence } from "../../src/workflows/merge/evidence.js";
 import { projectRoot } from "../support/sandbox.js";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { parse, stringify } from "smol-toml";
 import { expect, test } from "vitest";
-import { Disagreement } from "../../src/core/keyed-merge.js";
-import { mergeToml } from "../../src/core/toml-merge.js";
+import { Disagreement } from "../../src/core/merge/keyed.js";
+import { mergeToml } from "../../src/core/merge/toml.js";
 import { rewriteReferences } from "../../src/ledger/references.js";
 
 const form = (id: string, rest = "") => `\n# About ${id}.\n[[form]]\nid = "${id}"\n${rest}`;

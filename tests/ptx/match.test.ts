@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readClaim } from "../../src/catalog/support.js";
+import { readClaim } from "../../src/catalog/shard/support.js";
 import { firstPtx, writeClaim } from "../../src/ptx/claim.js";
 import { llvmCall, llvmString } from "../../src/ptx/llvm-call.js";
 import { emittedTemplates, matchProbe } from "../../src/ptx/match.js";

@@ -1,8 +1,8 @@
 import type { AssignOptions } from "../../workflows/assign.js";
 import type { CoverageOptions } from "../../workflows/coverage.js";
 import type { ExtractOptions } from "../../workflows/extract.js";
+import type { BaseOptions } from "../../workflows/history/drafts.js";
 import type { ListOptions } from "../../workflows/list.js";
-import type { BaseOptions } from "../../workflows/published-rows.js";
 import { type Command, defineCommand } from "../command.js";
 
 const baseRef = {
@@ -26,7 +26,7 @@ export const catalogCommands: readonly Command[] = [
     async run(flags) {
       const [{ extract }, { extractText }] = await Promise.all([
         import("../../workflows/extract.js"),
-        import("../catalog-text.js"),
+        import("../text/catalog.js"),
       ]);
       const report = await extract(flags);
       return { report, text: extractText(report) };
@@ -59,7 +59,7 @@ export const catalogCommands: readonly Command[] = [
     async run(flags) {
       const [{ list }, { listText }] = await Promise.all([
         import("../../workflows/list.js"),
-        import("../catalog-text.js"),
+        import("../text/catalog.js"),
       ]);
       const report = await list(flags);
       return { report, text: listText(report) };
@@ -73,7 +73,7 @@ export const catalogCommands: readonly Command[] = [
     async run(flags) {
       const [{ coverage }, { coverageText }] = await Promise.all([
         import("../../workflows/coverage.js"),
-        import("../catalog-text.js"),
+        import("../text/catalog.js"),
       ]);
       const report = await coverage(flags);
       return { report, text: coverageText(report) };

@@ -22,7 +22,7 @@ export const historyCommands: readonly Command[] = [
     example: "intrinsic-ledger audit v1.0..main",
     async run(flags, [range]) {
       const { auditHistory } = await import("../../workflows/audit.js");
-      const { renderTimeline } = await import("../timeline.js");
+      const { renderTimeline } = await import("../text/timeline.js");
       const report = await auditHistory({ ...flags, range });
       return { report, preface: renderTimeline(report.timeline) };
     },
@@ -33,7 +33,7 @@ export const historyCommands: readonly Command[] = [
     example: "intrinsic-ledger log dp4a_s32",
     async run(flags, [id = "", range]) {
       const { logId } = await import("../../workflows/log.js");
-      const { renderEvents } = await import("../timeline.js");
+      const { renderEvents } = await import("../text/timeline.js");
       const report = await logId({ ...flags, id, range });
       return { report, text: report.events.length > 0 ? renderEvents(report.events) : undefined };
     },

@@ -9,7 +9,8 @@ import { PRESETS, presetPolicy } from "../../policy/presets.js";
 import type { Rule } from "../../policy/rule.js";
 import { ledgerRules } from "../../policy/rules/ledger/index.js";
 import type { LedgerStep } from "../../policy/rules/ledger/step.js";
-import { findRoot, type ProjectOptions } from "../project.js";
+import type { ProjectOptions } from "../project/open.js";
+import { findRoot } from "../project/root.js";
 
 export interface HistoryOptions extends ProjectOptions {
   /** Read the repository through this, with isomorphic-git, in place of the disk. */

@@ -4,10 +4,10 @@ import { UNVERIFIED } from "../../core/report.js";
 import { isWithin, memorySnapshot, type Snapshot } from "../../core/snapshot.js";
 import type { GitFiles, GitSnapshot } from "../../git/model.js";
 import type { Policy } from "../../policy/policy.js";
-import type { MeaningTrail, MeaningVerdict } from "../meaning.js";
 import { type BranchGraph, PENDING, type Step } from "./branch-graph.js";
 import type { Context } from "./context.js";
 import { type Line, lineUpTo } from "./line.js";
+import type { MeaningTrail, MeaningVerdict } from "./meaning-trail.js";
 
 const NOTHING: MeaningVerdict = { problems: [], notes: [] };
 
@@ -30,7 +30,7 @@ async function follow(
   context: Context,
   { origin, changes }: Line,
 ): Promise<{ trail: MeaningTrail; problems: Problem[] }> {
-  const { MeaningTrail } = await import("../meaning.js");
+  const { MeaningTrail } = await import("./meaning-trail.js");
   const trail = new MeaningTrail(
     origin ? listed(context, origin.id, origin.files) : memorySnapshot({}),
     context.policy,
@@ -50,7 +50,7 @@ export async function judgeBranchMeanings(context: Context, graph: BranchGraph):
   const versionAt = (id: string): string => version(context, graph.files.get(id));
   const steps = graph.steps.filter(({ bases }) => bases.some((base) => versionAt(base) !== ""));
   if (steps.length === 0) return NOTHING;
-  const { judgeMeaning } = await import("../meaning.js");
+  const { judgeMeaning } = await import("./meaning-trail.js");
   const snapshotOf = (id: string): Snapshot =>
     id === PENDING ? (graph.branch.pending as Snapshot) : listed(context, id, graph.files.get(id) as GitFiles);
 

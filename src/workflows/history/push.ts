@@ -70,7 +70,7 @@ async function losses(context: Context, before: string, after: string | undefine
     problems.push(...judgeStep({ path, parsed, published }, [last], rules).problems);
   }
   if (after && meaningPaths(policy).length > 0) {
-    const { judgeMeaning } = await import("../meaning.js");
+    const { judgeMeaning } = await import("./meaning-trail.js");
     problems.push(...(await judgeMeaning(repository.snapshot(before), repository.snapshot(after), policy)).problems);
   }
   const help = `${shortId(before)} published it, and stays published; push a commit on top of that one`;

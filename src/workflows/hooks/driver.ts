@@ -5,7 +5,7 @@ import { packagePath } from "../../core/package.js";
 import { shellWord } from "../../core/shell.js";
 import { workTree } from "../../core/work-tree.js";
 import { records } from "../../git/run.js";
-import { isOutput } from "../../policy/outputs.js";
+import { isOutput } from "../../policy/outputs/files.js";
 import type { Policy } from "../../policy/policy.js";
 import { outputRoots } from "../../policy/resolve.js";
 import { block, hasBlocks, withBlock, withoutBlock } from "./block.js";

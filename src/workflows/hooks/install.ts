@@ -4,7 +4,7 @@ import { CannotCheck } from "../../core/errors.js";
 import { packagePath } from "../../core/package.js";
 import { type Report, runGate } from "../../core/report.js";
 import { saveCopy } from "../../core/state.js";
-import { openProject } from "../project.js";
+import { openProject } from "../project/open.js";
 import { asBytes } from "./block.js";
 import { installDriver } from "./driver.js";
 import { isExecutable, readScript, writeScript } from "./files.js";

@@ -4,8 +4,8 @@ import { CannotCheck } from "../../core/errors.js";
 import { below } from "../../core/files.js";
 import { packagePath } from "../../core/package.js";
 import { isWithin } from "../../core/snapshot.js";
-import { isOutput, mayBeOutput } from "../../policy/outputs.js";
-import { openProject, type Project, type ProjectOptions } from "../project.js";
+import { isOutput, mayBeOutput } from "../../policy/outputs/files.js";
+import { openProject, type Project, type ProjectOptions } from "../project/open.js";
 
 type Commands = string | string[];
 export type LintStagedTask = string | ((files: readonly string[]) => Commands | Promise<Commands>);

@@ -4,11 +4,11 @@ import { CannotCheck } from "../../core/errors.js";
 import { combineReports, type Report, runGate } from "../../core/report.js";
 import type { Repository } from "../../git/model.js";
 import { openRepository } from "../../git/repository.js";
-import { mayBeOutput } from "../../policy/outputs.js";
+import { mayBeOutput } from "../../policy/outputs/files.js";
 import { POLICY_PATH } from "../../policy/policy.js";
 import { isInput } from "../../policy/resolve.js";
-import { checkRefUpdate, type RefUpdate } from "../check-ref-update.js";
-import { findRoot } from "../project.js";
+import { checkRefUpdate, type RefUpdate } from "../history/ref-update.js";
+import { findRoot } from "../project/root.js";
 import { withFolder } from "./absent-folder.js";
 import type { HooksOptions } from "./site.js";
 
@@ -106,7 +106,7 @@ async function judgeOutputs(
   if (!tip || !changed.some((path) => path === POLICY_PATH || isInput(path, policy) || mayBeOutput(path, policy))) {
     return combineReports([]);
   }
-  const report = await (await import("../check-snapshot.js")).checkSnapshot({
+  const report = await (await import("../outputs/check-snapshot.js")).checkSnapshot({
     policy,
     repository,
     snapshot: repository.snapshot(tip),

@@ -4,7 +4,8 @@ import { below } from "../../core/files.js";
 import { packagePath } from "../../core/package.js";
 import { locate } from "../../git/native/locate.js";
 import { runGit, tryGit } from "../../git/run.js";
-import { findRoot, type ProjectOptions } from "../project.js";
+import type { ProjectOptions } from "../project/open.js";
+import { findRoot } from "../project/root.js";
 
 export const CLIENT_HOOKS = ["pre-commit", "pre-merge-commit", "pre-push"] as const;
 export type HookName = (typeof CLIENT_HOOKS)[number] | "pre-receive";

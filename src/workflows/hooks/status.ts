@@ -3,7 +3,7 @@ import { delimiter, join, resolve } from "node:path";
 import { below } from "../../core/files.js";
 import { combineReports, gateReport, type Report, runGate, unverified } from "../../core/report.js";
 import type { Policy } from "../../policy/policy.js";
-import { openProject } from "../project.js";
+import { openProject } from "../project/open.js";
 import { findBlock } from "./block.js";
 import { driverObstacle } from "./driver.js";
 import { isExecutable, readScript } from "./files.js";

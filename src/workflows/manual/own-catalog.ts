@@ -3,8 +3,8 @@ import { gateReport, type Report } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import { catalogManual } from "../../emit/manual/sources/catalog.js";
 import { judge } from "../../policy/engine.js";
-import { loadOwned, requireCatalog, requireOwned, unreadable } from "../owned.js";
-import { openProject, type Project, type ProjectOptions } from "../project.js";
+import { openProject, type Project, type ProjectOptions } from "../project/open.js";
+import { loadOwned, requireCatalog, requireOwned, unreadable } from "../project/owned.js";
 import { readRecords } from "./records.js";
 import type { Source } from "./vendors.js";
 

@@ -5,7 +5,7 @@ import { memoize } from "../../core/memo.js";
 import type { LedgerEvent, Records } from "../../emit/manual/sources/entry-sections.js";
 import { type Proof, stagesOf } from "../../emit/manual/sources/stages.js";
 import { auditHistory } from "../audit.js";
-import type { Project, ProjectOptions } from "../project.js";
+import type { Project, ProjectOptions } from "../project/open.js";
 
 const EVENTS = {
   added: "Added",

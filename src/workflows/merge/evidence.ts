@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { type EvidenceRecord, formatEvidence, parseEvidence } from "../../catalog/evidence.js";
 import { formatRouteFile, parseRouteFile, type RouteFile } from "../../catalog/route-evidence.js";
 import { ROUTE_STAGES } from "../../catalog/routes.js";
-import { mergeKeyed } from "../../core/keyed-merge.js";
-import { mapSides, type Sides, winner } from "../../core/three-way.js";
+import { mergeKeyed } from "../../core/merge/keyed.js";
+import { mapSides, type Sides, winner } from "../../core/merge/sides.js";
 
 /**
  * Merges a family's evidence entry by entry. A record is taken whole, so it stays what the tools wrote. Where both

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import picomatch from "picomatch";
+import { awaitSides, mapSides, SIDES, type Sides } from "../../core/merge/sides.js";
 import { rawText } from "../../core/text.js";
-import { awaitSides, mapSides, SIDES, type Sides } from "../../core/three-way.js";
 import { hasMarkers, mergeLines } from "../../git/conflicts.js";
 import { SYMLINK } from "../../git/model.js";
 import type { Move } from "../../ledger/merge.js";

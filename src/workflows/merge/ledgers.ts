@@ -1,5 +1,5 @@
 import { InvalidInput } from "../../core/errors.js";
-import { awaitSides, mapSides, type Sides } from "../../core/three-way.js";
+import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
 import { hasMarkers } from "../../git/conflicts.js";
 import { type LedgerVersion, type Move, mergeLedgers, movesOf } from "../../ledger/merge.js";
 import type { Row } from "../../ledger/model.js";

@@ -1,5 +1,5 @@
 import type { Fault } from "../../core/finding.js";
-import type { Sides } from "../../core/three-way.js";
+import type { Sides } from "../../core/merge/sides.js";
 import type { Move } from "../../ledger/merge.js";
 import { mentionedMoves } from "../../ledger/references.js";
 import { renumbered } from "./inputs.js";

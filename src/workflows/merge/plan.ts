@@ -1,5 +1,5 @@
 import type { Fault } from "../../core/finding.js";
-import { SIDES } from "../../core/three-way.js";
+import { SIDES } from "../../core/merge/sides.js";
 import { hasMarkers, mergeLines } from "../../git/conflicts.js";
 import { readText, type Situation, sameText, withLineEndsOf } from "./situation.js";
 

@@ -1,7 +1,7 @@
 import { CannotCheck } from "../../core/errors.js";
+import { mapSides, type Sides } from "../../core/merge/sides.js";
 import { memorySnapshot, type Snapshot } from "../../core/snapshot.js";
 import { rawText } from "../../core/text.js";
-import { mapSides, type Sides } from "../../core/three-way.js";
 import { readStages, type Stages } from "../../git/conflicts.js";
 import type { Repository } from "../../git/model.js";
 import { type Operation, stoppedOperation } from "../../git/operation.js";
@@ -9,8 +9,8 @@ import { gitOptionsFor, mustResolve, openRepository } from "../../git/repository
 import type { GitOptions } from "../../git/run.js";
 import type { LedgerVersion } from "../../ledger/merge.js";
 import { mustParseLedger } from "../../ledger/parse.js";
-import { type Base, type BaseOptions, findBase } from "../base.js";
-import type { Project } from "../project.js";
+import { type Base, type BaseOptions, findBase } from "../history/base.js";
+import type { Project } from "../project/open.js";
 
 export type Files = Pick<Snapshot, "read">;
 

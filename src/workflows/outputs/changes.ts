@@ -2,7 +2,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { blobId } from "../../git/blob.js";
 import type { GitFiles, GitSnapshot } from "../../git/model.js";
 import { isGitSnapshot } from "../../git/snapshot.js";
-import { outputText, sourceFiles } from "../../policy/outputs.js";
+import { outputText, sourceFiles } from "../../policy/outputs/files.js";
 
 /** The files below `roots` that differ between two snapshots, line ends apart. It reads no blob from Git. */
 export async function changedBetween(before: Snapshot, after: Snapshot, roots: readonly string[]): Promise<string[]> {

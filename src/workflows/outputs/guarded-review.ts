@@ -1,14 +1,21 @@
 import { InvalidInput } from "../../core/errors.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
-import { compareOutputs } from "../../policy/compare.js";
-import { explainMismatches } from "../../policy/differences.js";
-import { firstChange } from "../../policy/excerpt.js";
-import { isOutput, mayBeOutput, outputCandidates, outputText, readOutputs, sameText } from "../../policy/outputs.js";
+import { compareOutputs } from "../../policy/outputs/compare.js";
+import { explainMismatches } from "../../policy/outputs/differences.js";
+import { firstChange } from "../../policy/outputs/excerpt.js";
+import {
+  isOutput,
+  mayBeOutput,
+  outputCandidates,
+  outputText,
+  readOutputs,
+  sameText,
+} from "../../policy/outputs/files.js";
+import { staleByStamps, stampOf } from "../../policy/outputs/stamps.js";
 import type { Generator, Policy } from "../../policy/policy.js";
 import { outputRoots } from "../../policy/resolve.js";
 import type { Difference } from "../../policy/rules/generated/difference.js";
-import { staleByStamps, stampOf } from "../../policy/stamps.js";
 import { changedBetween } from "./changes.js";
 import { runOtherGenerator } from "./other-generator.js";
 import type { Review, Subject } from "./subject.js";

@@ -6,7 +6,7 @@ import { saveCopies, stateDirectory } from "../../core/state.js";
 import { plural } from "../../core/text.js";
 import { readBanner } from "../../emit/banner.js";
 import type { Outputs } from "../../emit/outputs.js";
-import { outputText, sameText } from "../../policy/outputs.js";
+import { outputText, sameText } from "../../policy/outputs/files.js";
 import type { Subject } from "./subject.js";
 
 /** Tells whether a file is as a generator wrote it, so that nothing is lost with it. */

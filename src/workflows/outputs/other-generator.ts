@@ -7,7 +7,7 @@ import { withScratchFolder } from "../../core/scratch.js";
 import { isWithin } from "../../core/snapshot.js";
 import { workTree } from "../../core/work-tree.js";
 import type { Outputs } from "../../emit/outputs.js";
-import { outputCandidates, readOutputs, sourceFiles } from "../../policy/outputs.js";
+import { outputCandidates, readOutputs, sourceFiles } from "../../policy/outputs/files.js";
 import type { Generator } from "../../policy/policy.js";
 import { type Subject, trustOf } from "./subject.js";
 import { assertOwnCode } from "./trust.js";

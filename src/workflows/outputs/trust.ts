@@ -2,7 +2,7 @@ import { CannotCheck } from "../../core/errors.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { workTree } from "../../core/work-tree.js";
 import { loadPolicy } from "../../policy/load.js";
-import { sameText } from "../../policy/outputs.js";
+import { sameText } from "../../policy/outputs/files.js";
 import { POLICY_PATH, type Policy } from "../../policy/policy.js";
 
 /** Code runs from the user's own work tree alone. This says where that is, and what the code is wanted for. */

@@ -1,6 +1,6 @@
+import { operationFromRecord } from "../../catalog/llvm/record-operation.js";
 import type { Exclusion } from "../../catalog/model.js";
 import type { Overlay } from "../../catalog/overlay.js";
-import { operationFromRecord } from "../../catalog/record-operation.js";
 import { CannotCheck } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
 import { UNVERIFIED } from "../../core/report.js";

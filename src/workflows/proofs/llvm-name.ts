@@ -1,5 +1,5 @@
-import type { Imported } from "../../catalog/imported.js";
-import { operationFromRecord } from "../../catalog/record-operation.js";
+import type { Imported } from "../../catalog/llvm/imported.js";
+import { operationFromRecord } from "../../catalog/llvm/record-operation.js";
 import { CannotCheck } from "../../core/errors.js";
 import { didYouMean } from "../../core/near.js";
 import type { Operation } from "../../ptx/operation.js";

@@ -5,7 +5,7 @@ import { gateReport, type Report, unverified } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import { judge } from "../../policy/engine.js";
 import type { Prover } from "../../toolchain/prover.js";
-import type { Project } from "../project.js";
+import type { Project } from "../project/open.js";
 import { confirmExclusion } from "./exclusions.js";
 import { type Proven, type ProveOptions, proveEntries } from "./prove-entries.js";
 import { planEvidence } from "./record.js";

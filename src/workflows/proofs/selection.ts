@@ -3,8 +3,8 @@ import type { Overlay } from "../../catalog/overlay.js";
 import { CannotCheck } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
 import { didYouMean } from "../../core/near.js";
-import { loadOwned } from "../owned.js";
-import type { Project } from "../project.js";
+import type { Project } from "../project/open.js";
+import { loadOwned } from "../project/owned.js";
 
 /** An entry can be probed before it has a row. */
 export type Subject = Definition & { abiId?: string };

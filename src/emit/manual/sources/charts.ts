@@ -1,4 +1,4 @@
-import type { Imported } from "../../../catalog/imported.js";
+import type { Imported } from "../../../catalog/llvm/imported.js";
 import type { Catalog } from "../../../catalog/model.js";
 import { groupBy } from "../../../core/group.js";
 import { compareText, plural } from "../../../core/text.js";

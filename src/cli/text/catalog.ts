@@ -1,0 +1,59 @@
+import type { Report } from "../../core/report.js";
+import { describeTargets } from "../../ptx/targets.js";
+import { columns } from "../../report/columns.js";
+import type { CoverageReport } from "../../workflows/coverage.js";
+import type { ExtractReport } from "../../workflows/extract.js";
+import type { ListReport } from "../../workflows/list.js";
+
+const MOST_LEFT = 20;
+
+export function listText(report: ListReport): string | undefined {
+  if (!report.entries) return undefined;
+  const rows = report.entries.map(
+    ({ abi_id, id, targets, summary }) =>
+      `${abi_id}  ${id.padEnd(32)}  ${describeTargets(targets).padEnd(8)}  ${summary}`,
+  );
+  return sections(report, rows.join("\n"));
+}
+
+export function extractText(report: ExtractReport): string | undefined {
+  const lines = report.changed?.flatMap(({ abi_id, id, changes }) => [
+    `${abi_id} (${id})`,
+    ...changes.map(({ what, before, after }) => `  ${what}: ${before} → ${after}`),
+  ]);
+  return lines?.length ? sections(report, lines.join("\n")) : undefined;
+}
+
+export function coverageText(report: CoverageReport): string | undefined {
+  if (!report.coverage) return undefined;
+  const { families, excluded, left, routes } = report.coverage;
+  const counts = families.map(({ family, entries, records, plain_ptx }) => [family, entries, records, plain_ptx]);
+  const more = left.length > MOST_LEFT ? [`and ${left.length - MOST_LEFT} more, which --format json lists`] : [];
+  return sections(
+    report,
+    columns([["family", "entries", "records", "plain PTX"], ...counts]),
+    titled(
+      "Excluded",
+      excluded.map(({ symbol, reason, note }) => `${symbol} (${reason}): ${note}`),
+    ),
+    columns([
+      ["route", "passed", "listed", "unrecorded"],
+      ...routes.map(({ route, passed, listed, unrecorded }) => [route, passed, listed.length, unrecorded]),
+    ]),
+    ...routes.map(({ route, listed }) =>
+      titled(
+        `Not on the ${route} route`,
+        listed.map(({ abi_id, id, reason }) => `${abi_id} (${id}): ${reason}`),
+      ),
+    ),
+    titled("Left", [...left.slice(0, MOST_LEFT), ...more]),
+  );
+}
+
+function titled(title: string, lines: string[]): string {
+  return lines.length > 0 ? [`${title}:`, ...lines.map((line) => `  ${line}`)].join("\n") : "";
+}
+
+function sections({ gates }: Report, ...parts: string[]): string {
+  return [...parts, ...gates.map(({ summary }) => summary)].filter(Boolean).join("\n\n");
+}

@@ -1,0 +1,45 @@
+import { plural } from "../../core/text.js";
+import { shortId } from "../../git/model.js";
+import { idRuns } from "../../ledger/abi-id.js";
+import { columns } from "../../report/columns.js";
+import type { TimelineStep } from "../../workflows/audit.js";
+import type { RowEvent } from "../../workflows/log.js";
+
+const KINDS = ["added", "retired", "changed", "removed", "revived"] as const;
+const MOST_RUNS = 3;
+
+/** One line a step: `6a9a637  2026-07-18  818 rows  37 added (i0782-i0818)  Add dp2a`. */
+export function renderTimeline(timeline: readonly TimelineStep[]): string {
+  const several = new Set(timeline.map(({ path }) => path)).size > 1;
+  return columns(
+    timeline.map((step) => [
+      shortId(step.commit),
+      step.date.slice(0, 10),
+      ...(several ? [step.path] : []),
+      plural(step.rows, "row"),
+      KINDS.flatMap((kind) => (step[kind].length > 0 ? `${step[kind].length} ${kind} (${runs(step[kind])})` : [])).join(
+        ", ",
+      ),
+      step.subject,
+    ]),
+  );
+}
+
+export function renderEvents(events: readonly RowEvent[]): string {
+  const several = new Set(events.map(({ path }) => path)).size > 1;
+  const heads = columns(
+    events.map(({ commit, date, path, event, abi_id, catalog_id, subject }) => [
+      shortId(commit),
+      date.slice(0, 10),
+      ...(several ? [path] : []),
+      `${abi_id} (${catalog_id}) ${event.replace("-", " ")}`,
+      subject,
+    ]),
+  ).split("\n");
+  return events.flatMap(({ details }, n) => [heads[n], ...details.map((detail) => `    ${detail}`)]).join("\n");
+}
+
+function runs(ids: readonly string[]): string {
+  const all = idRuns(ids).map(([first, last]) => (first === last ? first : `${first}-${last}`));
+  return [...all.slice(0, MOST_RUNS), ...(all.length > MOST_RUNS ? ["…"] : [])].join(", ");
+}
