@@ -14,6 +14,9 @@ export interface JudgeOptions {
   rules?: readonly Pick<RuleInfo, "id" | "severity">[];
 }
 
+/** `assign` reads our shards, so it is no advice where another generator builds the catalog. */
+const ASSIGN = "run: intrinsic-ledger assign";
+
 /** A problem that may follow from a mistake which others follow from too. */
 export interface Symptom extends Problem {
   cause?: Problem;
@@ -34,7 +37,8 @@ export function judge(
     if (rule === UNVERIFIED) return { rule, ...fault, severity: "error" };
     const severity = policy.severities[rule] ?? defaults.get(rule) ?? "error";
     const excused = severity === "off" || policy.waivers.some((waiver) => excuses(waiver, problem));
-    return excused ? undefined : { rule, ...fault, severity };
+    const help = policy.generator ? fault.help.replace(ASSIGN, "append its row under the next free ID") : fault.help;
+    return excused ? undefined : { rule, ...fault, help, severity };
   };
   const findings = new Map<Problem | string, Finding>();
   const all: Symptom[] = [...problems, ...(scope ? unusedWaivers(problems, policy, scope) : [])];
