@@ -76,3 +76,8 @@ export function runProcess(program: string, args: readonly string[], options: Pr
 export function describeEnd({ status, signal, timedOut }: Finished): string {
   return timedOut ? "did not finish in time" : signal ? `died of ${signal}` : `exited with status ${status}`;
 }
+
+/** Whether it was stopped from outside, by a limit on time or memory. That says nothing of its input. */
+export function wasKilled({ timedOut, signal }: Finished): boolean {
+  return timedOut || signal === "SIGKILL";
+}

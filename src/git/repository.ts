@@ -6,8 +6,6 @@ import { locate } from "./native/locate.js";
 import { NativeRepository } from "./native/repository.js";
 import { GitMissing, type GitOptions } from "./run.js";
 
-export type { FileSystem, GitFile, GitSnapshot, Repository } from "./model.js";
-
 export interface RepositoryOptions {
   /** A work tree, a folder in one, or a bare repository. The default is the current folder. */
   repoRoot?: string;

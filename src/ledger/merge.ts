@@ -6,8 +6,6 @@ import { type LedgerVersion, mergedText } from "./merge-text.js";
 import type { Ledger, Row } from "./model.js";
 import { describeRow } from "./model.js";
 
-export type { LedgerVersion } from "./merge-text.js";
-
 export interface MergeOptions {
   /** The ledger at the tip of the published branch, if that is known. */
   published?: LedgerVersion;

@@ -5,8 +5,6 @@ import type { RuleInfo } from "./rule.js";
 import { allRules } from "./rules/index.js";
 import { excuses, type Scope, unusedWaivers } from "./waivers.js";
 
-export type { Scope } from "./waivers.js";
-
 export interface JudgeOptions {
   /** What the run looked at. Without it, no waiver is reported as unused. */
   scope?: Scope;

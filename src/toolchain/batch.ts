@@ -10,6 +10,8 @@ export interface Failure {
   event: string;
   /** The tool's own words. */
   words: string[];
+  /** A crash that a limit on time or memory caused, and that another run may not have. */
+  killed?: boolean;
 }
 
 export type Verdict<Value> = { value: Value; failure?: undefined } | { value?: undefined; failure: Failure };

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describeEnd, runProcess } from "../core/process.js";
+import { describeEnd, runProcess, wasKilled } from "../core/process.js";
 import { withScratchFolder } from "../core/scratch.js";
 import { findTarget, type Support, TARGETS } from "../ptx/targets.js";
 import { type Attempt, Batches, type Failure, pieceFinder, timeLimitMs } from "./batch.js";
@@ -86,6 +86,9 @@ export class Ptxas {
     const words = output.split("\n").filter((line) => /\w/.test(line) && !line.includes("aborted due to errors"));
     const failure = refusal(words.slice(0, 4));
     const crashed = ran.status === null || !/(?:error|fatal) *:/.test(output);
-    return { failure: crashed ? { ...failure, kind: "crashed", event: describeEnd(ran) } : failure, blamed };
+    return {
+      failure: crashed ? { ...failure, kind: "crashed", event: describeEnd(ran), killed: wasKilled(ran) } : failure,
+      blamed,
+    };
   }
 }

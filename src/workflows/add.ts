@@ -12,8 +12,8 @@ import { lineAt } from "../core/text.js";
 import { judge } from "../policy/engine.js";
 import { claimLines, writeClaim } from "../ptx/claim.js";
 import type { Operation } from "../ptx/operation.js";
-import { openProject, type ProjectOptions } from "./project/open.js";
-import { requireCatalog, requireOwned } from "./project/owned.js";
+import type { ProjectOptions } from "./project/open.js";
+import { openOwned, refuseExcused } from "./project/owned.js";
 import { draftEntry } from "./proofs/draft-entry.js";
 import { tomlStrings, trialProblem } from "./proofs/findings.js";
 import { operationNamed } from "./proofs/llvm-name.js";
@@ -34,14 +34,14 @@ export interface AddReport extends Report {
 /** Writes a shard entry with all that LLVM's facts and the tools can say. Its meaning and safety are left blank. */
 export function add(options: AddOptions): Promise<AddReport> {
   return runGate("add", async (): Promise<AddReport> => {
-    const project = await openProject(options);
+    const project = await openOwned("add", options);
     const { root, tree, policy } = project;
-    requireOwned(policy, "add");
-    await requireCatalog(project);
     const { overlay, problems } = await select(project, {});
     // Other faults do not stand in the way, so that several entries can be added before any is filled in.
-    if (overlay.imported.records.size === 0)
+    if (overlay.imported.records.size === 0) {
+      refuseExcused({ problems }, policy);
       return gateReport("add", "nothing was added", { findings: judge(problems, policy) });
+    }
     const bare = operationNamed(overlay.imported, options.name);
     const family = options.family ?? bare.id.split("_")[0] ?? "";
     if (!/^[a-z][a-z0-9_]*$/.test(family)) {

@@ -12,8 +12,8 @@ import { describeRow, type Row } from "../ledger/model.js";
 import { judge } from "../policy/engine.js";
 import type { Policy } from "../policy/policy.js";
 import { type BaseOptions, publishedTest, rowsToKeep } from "./history/drafts.js";
-import { openProject, type Project } from "./project/open.js";
-import { loadOwned, requireCatalog, requireOwned, unreadable } from "./project/owned.js";
+import type { Project } from "./project/open.js";
+import { loadOwned, openOwned, refuseExcused, unreadable } from "./project/owned.js";
 
 export interface AssignOptions extends BaseOptions {
   /** First delete each draft row that no longer agrees with an entry. */
@@ -38,10 +38,8 @@ const MOST_LISTED = 20;
 /** Appends a ledger row for each entry that has none. */
 export function assign(options: AssignOptions = {}): Promise<AssignReport> {
   return runGate("assign", async () => {
-    const project = await openProject(options);
+    const project = await openOwned("assign", options);
     const { root, policy, tree } = project;
-    requireOwned(policy, "assign");
-    await requireCatalog(project);
     const isPublished = !options.redraft
       ? undefined
       : policy.ledgers.at(-1)?.released
@@ -78,7 +76,9 @@ export async function planAssignment(
   isPublished?: (row: Row) => boolean,
 ): Promise<Assignment> {
   const loaded = await loadOwned(snapshot, policy);
-  if (unreadable(loaded).length > 0) return refuse(unreadable(loaded));
+  const broken = unreadable(loaded);
+  refuseExcused({ problems: broken }, policy);
+  if (broken.length > 0) return refuse(broken);
 
   // A renamed entry looks like a new one beside a row with no entry; a row for it would hide that mistake.
   const mismatches = loaded.problems.filter(({ rule }) => rule === "catalog/ledger-mismatch");

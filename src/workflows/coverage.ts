@@ -2,9 +2,9 @@ import type { Entry, Exclusion } from "../catalog/model.js";
 import { type RouteEvidence, readRouteEvidence } from "../catalog/route-evidence.js";
 import { ROUTE_STAGES, type RouteStage } from "../catalog/routes.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
-import { judge } from "../policy/engine.js";
-import { openProject, type ProjectOptions } from "./project/open.js";
-import { loadOwned, requireCatalog, requireFamily, requireOwned, unreadable } from "./project/owned.js";
+import { openCatalog } from "./project/catalog.js";
+import { requireFamilies } from "./project/names.js";
+import type { ProjectOptions } from "./project/open.js";
 
 export interface CoverageOptions extends ProjectOptions {
   family?: string;
@@ -45,23 +45,17 @@ export interface CoverageReport extends Report {
 /** How much of LLVM the catalog covers. */
 export function coverage(options: CoverageOptions = {}): Promise<CoverageReport> {
   return runGate("coverage", async () => {
-    const project = await openProject(options);
-    const { policy, tree } = project;
-    requireOwned(policy, "coverage");
-    await requireCatalog(project);
-    const loaded = await loadOwned(tree, policy);
-    const broken = unreadable(loaded);
-    if (broken.length > 0)
-      return gateReport("coverage", "the catalog could not be read", { findings: judge(broken, policy) });
-    requireFamily(loaded, options.family);
+    const loaded = await openCatalog("coverage", options);
+    if ("findings" in loaded) return loaded;
+    const { overlay, project } = loaded;
+    requireFamilies(options.family, overlay.families);
 
-    const { overlay } = loaded;
     const wanted = (family: string): boolean => options.family === undefined || family === options.family;
     const symbolsOf = (entries: typeof overlay.definitions): Set<string> =>
       new Set(entries.flatMap(({ llvm }) => llvm?.symbol ?? []));
     const families = overlay.families.filter(({ name }) => wanted(name));
     const decided = new Set([...symbolsOf(overlay.definitions), ...overlay.excluded.map(({ symbol }) => symbol)]);
-    const evidence = await readRouteEvidence(tree, policy.catalog.directory, families);
+    const evidence = await readRouteEvidence(project.tree, project.policy.catalog.directory, families);
     const active = loaded.catalog.entries.filter(({ family }) => wanted(family));
     const found: Coverage = {
       imported: overlay.imported.records.size,

@@ -3,7 +3,6 @@ import { join, posix, relative } from "node:path";
 import { applyChanges } from "../core/apply.js";
 import { CannotCheck } from "../core/errors.js";
 import { withLock } from "../core/lock.js";
-import { didYouMean } from "../core/near.js";
 import { packagePath } from "../core/package.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
 import { withChanges } from "../core/snapshot.js";
@@ -16,6 +15,7 @@ import { POLICY_PATH } from "../policy/policy.js";
 import { planAssignment } from "./assign.js";
 import { generate } from "./generate.js";
 import { installHooks } from "./hooks/install.js";
+import { requireFamilies } from "./project/names.js";
 import { openProject, type Project, type ProjectOptions } from "./project/open.js";
 import { requireOwned } from "./project/owned.js";
 import { findRoot } from "./project/root.js";
@@ -93,13 +93,9 @@ async function startCatalog({ root, tree, policy }: Project, options: InitOption
 /** The inputs that the package ships for these families, by their paths in a catalog's folder. */
 async function shippedFiles(families: readonly string[] | undefined): Promise<Map<string, string>> {
   const shipped = workTree(packagePath("catalog"));
-  const known = (await shipped.list("overlay")).map((path) => posix.basename(path, ".toml"));
+  const known = (await shipped.list("overlay")).map((path) => ({ name: posix.basename(path, ".toml") }));
   const chosen = families ?? [starterFamily()];
-  const unknown = chosen.find((family) => !known.includes(family));
-  if (unknown !== undefined) {
-    const help = didYouMean(unknown, known, `the families are: ${known.join(", ")}`);
-    throw new CannotCheck({ message: `there is no family ${unknown}`, help });
-  }
+  requireFamilies(chosen, known);
   const names = ["upstream.lock", "imported.json", "overlay.toml"];
   for (const family of chosen) {
     const shard = `overlay/${family}.toml`;

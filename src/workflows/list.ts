@@ -1,13 +1,10 @@
 import type { Entry } from "../catalog/model.js";
-import { CannotCheck } from "../core/errors.js";
-import { didYouMean } from "../core/near.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
 import { compareAbiIds } from "../ledger/abi-id.js";
-import { judge } from "../policy/engine.js";
-import { findTarget, TARGETS } from "../ptx/targets.js";
-import { openProject, type ProjectOptions } from "./project/open.js";
-import { loadOwned, requireCatalog, requireFamily, requireOwned, unreadable } from "./project/owned.js";
+import { openCatalog, unassignedNotes } from "./project/catalog.js";
+import { requireFamilies, targetNamed } from "./project/names.js";
+import type { ProjectOptions } from "./project/open.js";
 
 export interface ListOptions extends ProjectOptions {
   family?: string;
@@ -34,41 +31,23 @@ export interface ListReport extends Report {
 /** The active entries, by ABI ID. */
 export function list(options: ListOptions = {}): Promise<ListReport> {
   return runGate("list", async () => {
-    const project = await openProject(options);
-    const { policy, tree } = project;
-    requireOwned(policy, "list");
-    await requireCatalog(project);
-    const loaded = await loadOwned(tree, policy);
-    const broken = unreadable(loaded);
-    if (broken.length > 0)
-      return gateReport("list", "the catalog could not be read", { findings: judge(broken, policy) });
+    const loaded = await openCatalog("list", options);
+    if ("findings" in loaded) return loaded;
 
     const { family, gpuTarget } = options;
-    requireFamily(loaded, family);
-    const target = gpuTarget === undefined ? undefined : targetName(gpuTarget);
+    requireFamilies(family, loaded.overlay.families);
+    const target = gpuTarget === undefined ? undefined : targetNamed(gpuTarget);
     const entries = loaded.catalog.entries
       .filter((entry) => family === undefined || entry.family === family)
       .filter(({ support }) => target === undefined || support.some((claim) => claim.target === target))
       .sort((a, b) => compareAbiIds(a.abiId, b.abiId))
       .map(listed);
-    const { length } = loaded.unassigned;
-    const notes = length > 0 ? [`left out: ${plural(length, "entry")} with no ABI ID; run: intrinsic-ledger sync`] : [];
+    const notes = unassignedNotes(loaded);
     return {
       ...gateReport("list", plural(entries.length, "entry"), { checked: { entries: entries.length }, notes }),
       entries,
     };
   });
-}
-
-function targetName(spelling: string): string {
-  const target = findTarget(spelling);
-  if (target) return target.name;
-  const help = didYouMean(
-    spelling,
-    TARGETS.map(({ name }) => name),
-    "name one such as sm_80 or sm_90a",
-  );
-  throw new CannotCheck({ message: `"${spelling}" is no GPU target`, help });
 }
 
 function listed({ id, abiId, family, summary, llvm, instruction, minimumPtx, support }: Entry): ListedEntry {

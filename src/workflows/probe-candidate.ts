@@ -1,16 +1,16 @@
 import { placeOf } from "../catalog/evidence.js";
 import { readPins } from "../catalog/lock.js";
 import { CannotCheck } from "../core/errors.js";
-import { didYouMean } from "../core/near.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { judge } from "../policy/engine.js";
 import { emittedTemplates } from "../ptx/match.js";
 import type { Operation } from "../ptx/operation.js";
-import { findPtxVersion, findTarget, PTX_VERSIONS, type Support, TARGETS } from "../ptx/targets.js";
+import { findPtxVersion, PTX_VERSIONS, type Support } from "../ptx/targets.js";
 import { explore } from "../toolchain/explore.js";
 import { passed } from "../toolchain/prover.js";
-import { openProject, type ProjectOptions } from "./project/open.js";
-import { requireOwned } from "./project/owned.js";
+import { targetNamed } from "./project/names.js";
+import type { ProjectOptions } from "./project/open.js";
+import { openOwned, refuseExcused } from "./project/owned.js";
 import { trialProblem } from "./proofs/findings.js";
 import { operationNamed } from "./proofs/llvm-name.js";
 import { type Subject, select } from "./proofs/selection.js";
@@ -33,8 +33,7 @@ export interface CandidateReport extends Report {
 export function probeCandidate(options: CandidateOptions): Promise<CandidateReport> {
   return runGate("probe", async (): Promise<CandidateReport> => {
     const { target, ptx } = readTarget(options);
-    const project = await openProject(options);
-    requireOwned(project.policy, "probe --candidate");
+    const project = await openOwned("probe --candidate", options);
     const { intrinsic } = options;
     const isLlvmName = intrinsic.startsWith("llvm.");
     const { overlay, families, problems } = await select(project, isLlvmName ? {} : { intrinsic });
@@ -43,6 +42,7 @@ export function probeCandidate(options: CandidateOptions): Promise<CandidateRepo
       .filter(({ llvm }) => !isLlvmName || llvm?.symbol === intrinsic || llvm?.name === intrinsic);
     const uncatalogued = entries.length === 0 && isLlvmName && overlay.imported.records.size > 0;
     const operations: Operation[] = uncatalogued ? [operationNamed(overlay.imported, intrinsic)] : entries;
+    if (operations.length === 0) refuseExcused({ problems }, project.policy);
 
     const pins = await readPins(project.tree, project.policy.catalog.directory);
     const prover = await openProver(options, pins);
@@ -75,15 +75,7 @@ export function probeCandidate(options: CandidateOptions): Promise<CandidateRepo
 }
 
 function readTarget({ gpuTarget, ptxFeature }: CandidateOptions): Pick<Support, "target"> & Partial<Support> {
-  const target = findTarget(gpuTarget)?.name;
-  if (!target) {
-    const help = didYouMean(
-      gpuTarget,
-      TARGETS.map(({ name }) => name),
-      "write a target such as sm_90a",
-    );
-    throw new CannotCheck({ message: `"${gpuTarget}" is no GPU target`, help });
-  }
+  const target = targetNamed(gpuTarget);
   const ptx = ptxFeature === undefined ? undefined : findPtxVersion(ptxFeature);
   if (ptxFeature !== undefined && !ptx) {
     throw new CannotCheck({

@@ -7,11 +7,12 @@ import { withLock } from "../core/lock.js";
 import { didYouMean } from "../core/near.js";
 import { combineReports, type Report, runGate } from "../core/report.js";
 import { decodeText, plural } from "../core/text.js";
-import { requireTool, type Tool } from "../toolchain/find.js";
-import { Ptxas } from "../toolchain/ptxas.js";
-import { openProject, type Project, type ProjectOptions } from "./project/open.js";
+import type { Tool } from "../toolchain/find.js";
+import type { Project, ProjectOptions } from "./project/open.js";
+import { openOwned, refuseExcused } from "./project/owned.js";
 import { type Selection, type SelectionOptions, select } from "./proofs/selection.js";
 import type { ToolOptions } from "./proofs/tools.js";
+import { openPtxas } from "./proofs/tools.js";
 import { RouteProver } from "./routes/prover.js";
 import { stageReport } from "./routes/report.js";
 import { STAGES } from "./routes/stages.js";
@@ -28,23 +29,22 @@ export interface RouteOptions extends ProjectOptions, SelectionOptions, ToolOpti
 export function probeRoutes(options: RouteOptions): Promise<Report & { written?: string[] }> {
   return runGate("routes", async () => {
     const stages = stagesOf(options);
-    const project = await openProject(options);
+    const project = await openOwned("probe --route", options);
     const { tree, policy } = project;
     const selection = await select(project, options);
+    refuseExcused(selection, policy);
     const entries = selection.families.flatMap((family) => family.entries);
     const evidence = await readRouteEvidence(tree, policy.catalog.directory, selection.families);
     const pins = await readPins(tree, policy.catalog.directory);
-    const assembler = options.skipTerminal
-      ? undefined
-      : await requireTool("ptxas", { path: options.ptxas, pins }, "or pass --skip-terminal to leave it out");
+    const ptxas = await openPtxas(options, pins);
 
     const runs: StageRun[] = [];
     let done = 0;
     const proveStage = async (stage: RouteStage): Promise<Report> => {
       const compiler = await STAGES[stage].open({ pins, path: options.llc });
-      const tools = [...compiler.tools, ...(assembler ? [assembler] : [])];
+      const tools = [...compiler.tools, ...(ptxas ? [ptxas.tool] : [])];
       const notes = unpinnedNotes(tools, options);
-      const prover = new RouteProver(STAGES[stage], compiler, assembler && new Ptxas(assembler, options.timeout));
+      const prover = new RouteProver(STAGES[stage], compiler, ptxas);
       await prover.requireWorking();
       const offered = entries.filter((entry) => omission(entry, routeOf(stage)) === undefined);
       const proofs = await Promise.all(

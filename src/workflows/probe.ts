@@ -5,7 +5,7 @@ import { gateReport, type Report, runCheck } from "../core/report.js";
 import { plural } from "../core/text.js";
 import { judge } from "../policy/engine.js";
 import { openProject, type ProjectOptions } from "./project/open.js";
-import { requireCatalog, requireOwned } from "./project/owned.js";
+import { refuseExcused, requireCatalog, requireOwned } from "./project/owned.js";
 import { type MeasuredClaim, measureClaims } from "./proofs/measure-claims.js";
 import type { ProveOptions } from "./proofs/prove-entries.js";
 import { proveSelection } from "./proofs/prove-selection.js";
@@ -37,15 +37,14 @@ export function probe(options: ProbeOptions = {}): Promise<ProbeReport> {
     if (route !== undefined) return (await import("./probe-routes.js")).probeRoutes({ ...options, route });
     const project = await openProject(options);
     const { tree, policy } = project;
-    if (
-      policy.generator &&
-      !(options.intrinsic ?? options.family ?? options.record ?? options.measure ?? options.perTarget)
-    ) {
+    const needsShards = options.intrinsic || options.family || options.record || options.measure || options.perTarget;
+    if (policy.generator && !needsShards) {
       return (await import("./outputs/guarded-work-tree.js")).probeGuarded(project, options.recorded);
     }
     requireOwned(policy, "probe");
     await requireCatalog(project);
     const selection = await select(project, options);
+    refuseExcused(selection, policy);
     const entries = selection.families.flatMap((family) => family.entries);
     const checked = { entries: entries.length };
     if (options.recorded) {

@@ -1,4 +1,3 @@
-import { loadCatalog } from "../catalog/load.js";
 import type { Catalog } from "../catalog/model.js";
 import { CannotCheck, InvalidInput } from "../core/errors.js";
 import type { Snapshot } from "../core/snapshot.js";
@@ -8,6 +7,7 @@ import { loadPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
 import { openHistory } from "./history/context.js";
 import { type RevisionOptions, snapshotAt } from "./history/revision.js";
+import { loadOwned } from "./project/owned.js";
 
 export interface ReadOptions extends RevisionOptions {
   /** Any revision. The default is the work tree, or `HEAD` in a bare repository. */
@@ -43,10 +43,7 @@ export async function readCatalog(options: ReadOptions = {}): Promise<Catalog> {
       help: "use readLedger for its IDs and signatures, and diff for its changes",
     });
   }
-  const { catalog, problems } = await loadCatalog(snapshot, {
-    directory: policy.catalog.directory,
-    ledger: policy.ledger,
-  });
+  const { catalog, problems } = await loadOwned(snapshot, policy);
   const fault = problems.find(({ rule }) => rule !== "catalog/unassigned");
   if (fault) throw new InvalidInput(fault);
   return catalog;

@@ -8,9 +8,9 @@ import { proseBlocks } from "../emit/manual/prose.js";
 import { operationTopic, otherNames, rowTopic } from "../emit/manual/sources/catalog.js";
 import type { Row } from "../ledger/model.js";
 import { describeRow } from "../ledger/model.js";
-import { type OwnCatalog, openCatalog } from "./manual/own-catalog.js";
 import { readRecords } from "./manual/records.js";
 import { type ShownEntry, shownEntry } from "./manual/shown-entry.js";
+import { type OpenCatalog, openCatalog, outOfStepNotes } from "./project/catalog.js";
 import type { ProjectOptions } from "./project/open.js";
 
 export interface ShowOptions extends ProjectOptions {
@@ -33,7 +33,7 @@ export function show(options: ShowOptions): Promise<ShowReport> {
     const opened = await openCatalog("show", options);
     if ("findings" in opened) return opened;
     const row = findRow(options.id, opened);
-    const { catalog, overlay, project, notes } = opened;
+    const { catalog, overlay, project } = opened;
     const entry = describedEntries(opened).find(({ abiId }) => abiId === row.abiId);
     const retired = catalog.retired.some((gone) => gone.row === row);
     if (!entry && !retired) {
@@ -51,18 +51,18 @@ export function show(options: ShowOptions): Promise<ShowReport> {
     const topic = entry ? operationTopic([entry], () => retired, records) : rowTopic(row, records);
     const remarks = entry && catalog.notice ? [{ title: "About the text", blocks: proseBlocks(catalog.notice) }] : [];
     return {
-      ...gateReport("show", row.catalogId, { checked: { entries: 1 }, notes }),
+      ...gateReport("show", row.catalogId, { checked: { entries: 1 }, notes: outOfStepNotes(opened) }),
       entry: shownEntry(row, entry, records),
       page: renderTerminal({ ...topic, sections: [...topic.sections, ...remarks] }, options.columns ?? 100),
     };
   });
 }
 
-function describedEntries({ catalog }: OwnCatalog): Entry[] {
+function describedEntries({ catalog }: OpenCatalog): Entry[] {
   return [...catalog.entries, ...catalog.retired.flatMap(({ entry }) => entry ?? [])];
 }
 
-function findRow(id: string, opened: OwnCatalog): Row {
+function findRow(id: string, opened: OpenCatalog): Row {
   const rows = opened.ledger?.rows ?? [];
   const wanted = id.trim().toLowerCase();
   const own = rows.find(({ abiId, catalogId }) => abiId === wanted || catalogId.toLowerCase() === wanted);

@@ -5,8 +5,8 @@ import { combineReports, gateReport, type Report, runGate } from "../core/report
 import { judge } from "../policy/engine.js";
 import { type AssignOptions, assign } from "./assign.js";
 import { generate } from "./generate.js";
-import { openProject, type Project } from "./project/open.js";
-import { requireCatalog, requireOwned } from "./project/owned.js";
+import type { Project } from "./project/open.js";
+import { openOwned } from "./project/owned.js";
 import type { ProveOptions } from "./proofs/prove-entries.js";
 import { proveSelection, writeEvidence } from "./proofs/prove-selection.js";
 import { select } from "./proofs/selection.js";
@@ -20,9 +20,7 @@ export interface SyncOptions extends AssignOptions, ToolOptions, Pick<ProveOptio
  */
 export function sync(options: SyncOptions = {}): Promise<Report> {
   return runGate("sync", async () => {
-    const project = await openProject(options);
-    requireOwned(project.policy, "sync");
-    await requireCatalog(project);
+    const project = await openOwned("sync", options);
     return withLock(project.root, async () => {
       const reports: Report[] = [];
       const steps = [() => proveUnproven(project, options), () => assign(options), () => generate(options)];

@@ -9,6 +9,7 @@ import { probe } from "../../src/workflows/probe.js";
 import { mismatchOf } from "../../src/workflows/routes/match.js";
 import { overlayFiles, smallCatalog } from "../support/catalog.js";
 import { bin, Sandbox } from "../support/sandbox.js";
+import { ptxas, script } from "../support/tools.js";
 import { lacksRoute, sample } from "./build.js";
 
 const SHARD = "catalog/overlay/own.toml";
@@ -152,3 +153,18 @@ test("the matcher wants each pointer converted to its own state space", async ()
   expect(verdict(right, "[%rd4], [%rd3]")).toBe("mismatch");
   expect(verdict("cvta.to.global.u64 %rd3, %rd1; cvta.to.shared.u64 %rd4, %rd2;", "[%rd3], [%rd4]")).toBe("mismatch");
 });
+
+test.skipIf(lacksRoute("llvm"))(
+  "a ptxas that runs out of time has refused nothing, so nothing is recorded",
+  async () => {
+    const repo = project(good);
+    const slow = script(repo.path("tools/ptxas"), `case "$1" in --*) exec '${ptxas?.path}' "$@";; esac\nsleep 60`);
+    const options = { repoRoot: repo.root, route: "llvm", record: true, ptxas: slow };
+    expect(await probe({ ...options, timeout: 0.1 })).toMatchObject({
+      outcome: "unverified",
+      findings: [{ message: "ptxas did not finish in time" }],
+      written: [],
+    });
+    expect((await probe({ ...options, timeout: Number.NaN })).findings[0]?.message).toContain("--timeout must be");
+  },
+);

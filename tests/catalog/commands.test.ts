@@ -164,3 +164,21 @@ test("a guarded repository's inputs are not ours to write", async () => {
     });
   }
 });
+
+test("a policy that excuses a broken shard lets no command pass with the shard unread", async () => {
+  const repo = await ownedRepository({ policy: '[rules]\n"catalog/invalid" = "off"\n' });
+  repo.replace(SHARD, "[[form]]", "[[form]");
+  for (const command of [
+    "list",
+    "coverage",
+    "assign",
+    "show dp4a_s32",
+    "manual --out site",
+    "probe --all --recorded",
+    "probe --all --route llvm",
+    "probe --candidate --intrinsic dp4a_s32 --gpu-target sm_80",
+  ]) {
+    const report = repo.json(...command.split(" "));
+    expect([command, report.status, found(report)]).toEqual([command, 2, [`check/unverified ${SHARD}`]]);
+  }
+});

@@ -1,5 +1,5 @@
 import { CannotCheck } from "../../core/errors.js";
-import { describeEnd, runProcess } from "../../core/process.js";
+import { describeEnd, runProcess, wasKilled } from "../../core/process.js";
 import type { Tool, ToolName } from "../find.js";
 
 /** One source file to compile against the generated bindings. */
@@ -48,7 +48,7 @@ export async function runSteps(folder: string, steps: readonly Step[]): Promise<
   for (const [{ name, path }, ...args] of steps) {
     const ran = await runProcess(path, args, options);
     // Neither says anything of the source, so neither may be taken for a refusal.
-    if (ran.timedOut || ran.signal === "SIGKILL" || /No space left on device/.test(ran.stderr)) {
+    if (wasKilled(ran) || /No space left on device/.test(ran.stderr)) {
       throw new CannotCheck({
         message: `${name} ${describeEnd(ran)}`,
         help: "check the free memory and disk space, and run it again",

@@ -1,7 +1,8 @@
 import { InvalidInput } from "../../core/errors.js";
 import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
 import { hasMarkers } from "../../git/conflicts.js";
-import { type LedgerVersion, type Move, mergeLedgers, movesOf } from "../../ledger/merge.js";
+import { type Move, mergeLedgers, movesOf } from "../../ledger/merge.js";
+import type { LedgerVersion } from "../../ledger/merge-text.js";
 import type { Row } from "../../ledger/model.js";
 import type { LedgerPolicy } from "../../policy/policy.js";
 import type { Plan } from "./plan.js";

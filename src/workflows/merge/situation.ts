@@ -7,7 +7,7 @@ import type { Repository } from "../../git/model.js";
 import { type Operation, stoppedOperation } from "../../git/operation.js";
 import { gitOptionsFor, mustResolve, openRepository } from "../../git/repository.js";
 import type { GitOptions } from "../../git/run.js";
-import type { LedgerVersion } from "../../ledger/merge.js";
+import type { LedgerVersion } from "../../ledger/merge-text.js";
 import { mustParseLedger } from "../../ledger/parse.js";
 import { type Base, type BaseOptions, findBase } from "../history/base.js";
 import type { Project } from "../project/open.js";

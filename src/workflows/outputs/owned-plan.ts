@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type LoadedCatalog, loadCatalog } from "../../catalog/load.js";
+import type { LoadedCatalog } from "../../catalog/load.js";
 import type { Catalog } from "../../catalog/model.js";
 import { CannotCheck } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
@@ -10,6 +10,7 @@ import { judge } from "../../policy/engine.js";
 import type { Policy } from "../../policy/policy.js";
 import { isInput } from "../../policy/resolve.js";
 import { baseline } from "../../policy/rules/ledger/judge.js";
+import { loadOwned, refuseExcused } from "../project/owned.js";
 import { type Subject, trustOf } from "./subject.js";
 
 export interface OwnedPlan {
@@ -23,7 +24,7 @@ export interface OwnedPlan {
 /** What our generator makes of a snapshot's inputs. */
 export async function planOwned(subject: Subject): Promise<OwnedPlan> {
   const { policy, snapshot } = subject;
-  const loaded = await loadCatalog(snapshot, { directory: policy.catalog.directory, ledger: policy.ledger });
+  const loaded = await loadOwned(snapshot, policy);
   const { ledger, catalog } = loaded;
   const ledgerProblems = ledger ? baseline(policy.ledger, { ledger, faults: [] }).problems : [];
   // A doubled row also looks like a mismatch, and is one mistake.
@@ -31,11 +32,7 @@ export async function planOwned(subject: Subject): Promise<OwnedPlan> {
     ? [...ledgerProblems, ...loaded.problems.filter(({ rule }) => rule === "catalog/invalid")]
     : [...ledgerProblems, ...loaded.problems];
   if (judge(problems, policy).some(({ severity }) => severity === "error")) return { loaded, problems };
-  const unreadable = problems.find(({ rule }) => rule.endsWith("/invalid"));
-  if (unreadable) {
-    const { rule: _excused, ...fault } = unreadable;
-    throw new CannotCheck({ ...fault, message: `nothing can be built from this file: ${fault.message}` });
-  }
+  refuseExcused({ problems }, policy);
 
   const emitted = runBuiltInEmitters(policy, catalog);
   const trust = trustOf(subject);

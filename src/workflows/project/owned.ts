@@ -1,10 +1,10 @@
 import { type LoadedCatalog, loadCatalog } from "../../catalog/load.js";
 import { CannotCheck } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
-import { didYouMean } from "../../core/near.js";
 import type { Snapshot } from "../../core/snapshot.js";
+import { judge } from "../../policy/engine.js";
 import type { Policy } from "../../policy/policy.js";
-import type { Project } from "./open.js";
+import { openProject, type Project, type ProjectOptions } from "./open.js";
 import { refuseSubfolder } from "./root.js";
 
 /** For a command that reads or writes our own formats, which a guarded repository does not use. */
@@ -32,21 +32,27 @@ export async function keepsOnlyLedgers(snapshot: Snapshot, { catalog, outputs, l
   return files.length > 0 && files.every((file) => ledgers.some(({ path }) => path === file));
 }
 
+/** The project of a command that needs a catalog in our own formats. */
+export async function openOwned(command: string, options: ProjectOptions): Promise<Project> {
+  const project = await openProject(options);
+  requireOwned(project.policy, command);
+  await requireCatalog(project);
+  return project;
+}
+
 export function loadOwned(snapshot: Snapshot, policy: Policy): Promise<LoadedCatalog> {
   return loadCatalog(snapshot, { directory: policy.catalog.directory, ledger: policy.ledger });
 }
 
 /** The problems that mean a file could not be read, as against a catalog that is only out of step with its ledger. */
-export function unreadable({ problems }: LoadedCatalog): Problem[] {
+export function unreadable({ problems }: Pick<LoadedCatalog, "problems">): Problem[] {
   return problems.filter(({ rule }) => rule.endsWith("/invalid"));
 }
 
-/** Checks a `--family` flag, where one was given. */
-export function requireFamily({ overlay }: LoadedCatalog, family: string | undefined): void {
-  const names = overlay.families.map(({ name }) => name);
-  if (family === undefined || names.includes(family)) return;
-  throw new CannotCheck({
-    message: `there is no family ${family}`,
-    help: didYouMean(family, names, `the families are: ${names.join(", ")}`),
-  });
+/** A policy may lower or waive the fault of a file that cannot be read, but the work that needed it has not passed. */
+export function refuseExcused(inputs: Pick<LoadedCatalog, "problems">, policy: Policy): void {
+  const [first] = unreadable(inputs);
+  if (!first || judge(inputs.problems, policy).some(({ severity }) => severity === "error")) return;
+  const { rule: _excused, ...fault } = first;
+  throw new CannotCheck({ ...fault, message: `nothing can be built from this file: ${fault.message}` });
 }

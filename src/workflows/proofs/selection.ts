@@ -3,6 +3,7 @@ import type { Overlay } from "../../catalog/overlay.js";
 import { CannotCheck } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
 import { didYouMean } from "../../core/near.js";
+import { requireFamilies } from "../project/names.js";
 import type { Project } from "../project/open.js";
 import { loadOwned } from "../project/owned.js";
 
@@ -51,14 +52,7 @@ export async function select({ tree, policy }: Project, { intrinsic, family }: S
     .map((fault) => ({ rule: "catalog/invalid", ...fault }));
   if (problems.length > 0) return { overlay, families, problems };
 
-  const known = overlay.families.map(({ name }) => name);
-  const unknown = names?.find((name) => !known.includes(name));
-  if (unknown !== undefined) {
-    throw new CannotCheck({
-      message: `there is no family ${unknown}`,
-      help: didYouMean(unknown, known, `the families are: ${known.join(", ")}`),
-    });
-  }
+  requireFamilies(names, overlay.families);
   if (intrinsic !== undefined && families.every(({ entries }) => entries.length === 0)) {
     const otherwise = "run: intrinsic-ledger list; for an LLVM name, add --candidate";
     throw new CannotCheck(

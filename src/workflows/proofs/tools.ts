@@ -15,22 +15,32 @@ export interface ToolOptions {
 }
 
 export async function openProver(options: ToolOptions, pins: Pins): Promise<Prover> {
-  const { timeout, skipTerminal } = options;
+  const timeout = timeoutOf(options);
+  const llc = await requireTool(
+    "llc",
+    { path: options.llc, pins },
+    "or, for probe and check-intrinsics, pass --recorded to use the recorded evidence",
+  );
+  return new Prover(new Llc(llc, timeout), await openPtxas(options, pins));
+}
+
+export async function openPtxas(options: ToolOptions, pins: Pins): Promise<Ptxas | undefined> {
+  const timeout = timeoutOf(options);
+  if (options.skipTerminal) return undefined;
+  return new Ptxas(
+    await requireTool("ptxas", { path: options.ptxas, pins }, "or pass --skip-terminal to leave it out"),
+    timeout,
+  );
+}
+
+function timeoutOf({ timeout }: ToolOptions): number | undefined {
   if (timeout !== undefined && !(timeout > 0 && timeout <= 86_400)) {
     throw new CannotCheck({
       message: "--timeout must be a number of seconds, at most a day's",
       help: "write, say: --timeout 60",
     });
   }
-  const llc = await requireTool(
-    "llc",
-    { path: options.llc, pins },
-    "or, for probe and check-intrinsics, pass --recorded to use the recorded evidence",
-  );
-  const ptxas = skipTerminal
-    ? undefined
-    : await requireTool("ptxas", { path: options.ptxas, pins }, "or pass --skip-terminal to leave it out");
-  return new Prover(new Llc(llc, timeout), ptxas && new Ptxas(ptxas, timeout));
+  return timeout;
 }
 
 /** As `openProver`, but with llc alone where there is no ptxas. Debian has none, and that need not stop a contributor. */

@@ -56,6 +56,13 @@ export class RouteProver {
     if (failure?.kind === "untested") {
       throw new CannotCheck({ message: `ptxas ${failure.event}`, help: "run: intrinsic-ledger toolchain install" });
     }
+    // Recorded as a refusal, it would excuse a real one for good.
+    if (failure?.killed) {
+      throw new CannotCheck({
+        message: `ptxas ${failure.event}`,
+        help: "raise --timeout, or free some memory, and run it again",
+      });
+    }
     return failure ? { target, refusal: rejection(failure) } : { target };
   }
 
