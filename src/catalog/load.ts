@@ -1,6 +1,6 @@
 import type { Fault, Problem } from "../core/finding.js";
 import type { Snapshot } from "../core/snapshot.js";
-import { describeSignature, type Ledger, type Row } from "../ledger/model.js";
+import { describeRow, describeSignature, type Ledger, type Row } from "../ledger/model.js";
 import { parseLedger } from "../ledger/parse.js";
 import type { Catalog, Definition, Entry } from "./model.js";
 import { loadOverlay, type Overlay } from "./overlay.js";
@@ -103,7 +103,7 @@ function mismatch(row: Row, entry: Definition | undefined): Pick<Fault, "message
   if (!entry) {
     if (row.status === "tombstone") return undefined;
     return {
-      message: `${row.abiId} (${row.catalogId}) is active, but no shard has an entry for it`,
+      message: `${describeRow(row)} is active, but no shard has an entry for it`,
       help: `restore the entry, or ${retire}`,
     };
   }

@@ -1,7 +1,7 @@
 import { CommanderError, Option, Command as Program } from "commander";
 import { CannotCheck } from "../core/errors.js";
 import { packageVersion } from "../core/package.js";
-import { COMMON_FLAGS, type Command, type CommonFlags, exampleOf, type Flag, splitUsage } from "./command.js";
+import { COMMON_FLAGS, type Command, type CommonFlags, type Flag, splitUsage } from "./command.js";
 import { FORMATS } from "./print.js";
 
 export interface Invocation {
@@ -73,7 +73,7 @@ function define(program: Program, command: Command, commands: readonly Command[]
     const { hidden } = command;
     leaf =
       leaf.commands.find((known) => known.name() === name) ??
-      leaf.command(name, { hidden }).addHelpText("after", `\nExample:\n  ${exampleOf(command)}`);
+      leaf.command(name, { hidden }).addHelpText("after", `\nExample:\n  ${command.example}`);
     if (command.group && name === names[0]) leaf.helpGroup(`${command.group}:`);
     if (name === names.at(-1)) break;
     const members = commands.filter((other) => !other.hidden && splitUsage(other).names[0] === name);

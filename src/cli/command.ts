@@ -28,6 +28,7 @@ export interface Command<Flags = never> {
   /** The name, then the arguments: `show <id>`, `audit [range]`, `hooks install`. */
   usage: string;
   summary: string;
+  /** A whole command line. */
   example: string;
   flags?: readonly Flag[];
   /** Formats besides the common ones. The command itself renders them, as `text`. */
@@ -48,11 +49,6 @@ export function defineCommand<Flags = unknown>(command: Command<Flags>): Command
 export function splitUsage({ usage }: Command): { names: string[]; args: string[] } {
   const words = usage.split(" ");
   return { names: words.filter((word) => /^\w/.test(word)), args: words.filter((word) => !/^\w/.test(word)) };
-}
-
-/** The example as a whole command line, whether or not it was written with the program's name. */
-export function exampleOf({ example }: Command): string {
-  return example.includes("intrinsic-ledger ") ? example : `intrinsic-ledger ${example}`;
 }
 
 /** The flags that every command takes, but for `--format`, whose choices differ. */

@@ -6,12 +6,12 @@ import type { GitFile } from "./model.js";
 import { type GitOptions, gitFailed, records, runGit, tryGit } from "./run.js";
 
 /** The index in the middle of a merge. Paths are relative to the folder in which Git ran. */
-export interface Stages {
+export interface IndexStages {
   settled: ReadonlyMap<string, GitFile>;
   unmerged: ReadonlyMap<string, Partial<Sides<GitFile>>>;
 }
 
-export async function readStages(git: GitOptions): Promise<Stages> {
+export async function readStages(git: GitOptions): Promise<IndexStages> {
   const settled = new Map<string, GitFile>();
   const unmerged = new Map<string, Partial<Sides<GitFile>>>();
   for (const record of records(await runGit(["ls-files", "--stage", "-z"], git))) {

@@ -5,7 +5,7 @@ import { writeWhole } from "../core/files.js";
 import type { Repository } from "./model.js";
 
 /** What Git stopped in the middle of, and the commits that it was merging. */
-export interface Operation {
+export interface StoppedOperation {
   kind: "merge" | "squash" | "rebase" | "cherry-pick" | "revert";
   base: string | undefined;
   ours: string;
@@ -23,14 +23,14 @@ export function isRebasing({ gitDir }: Repository): boolean {
   return ["rebase-merge", "rebase-apply/rebasing"].some((name) => existsSync(join(gitDir, name)));
 }
 
-export async function stoppedOperation(repository: Repository, head: string): Promise<Operation | undefined> {
-  const merging = async (kind: Operation["kind"], theirs: string): Promise<Operation> => ({
+export async function stoppedOperation(repository: Repository, head: string): Promise<StoppedOperation | undefined> {
+  const merging = async (kind: StoppedOperation["kind"], theirs: string): Promise<StoppedOperation> => ({
     kind,
     base: (await repository.mergeBases(head, theirs))[0],
     ours: head,
     theirs,
   });
-  const picking = async (kind: Operation["kind"], theirs: string, ours = head): Promise<Operation> => ({
+  const picking = async (kind: StoppedOperation["kind"], theirs: string, ours = head): Promise<StoppedOperation> => ({
     kind,
     base: await repository.resolve(`${theirs}^`),
     ours,

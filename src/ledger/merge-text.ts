@@ -4,7 +4,7 @@ import { type Statement, scanToml } from "../core/toml-layout.js";
 import type { Ledger, Row } from "./model.js";
 
 /** A ledger with its text as it is stored, BOM and line ends included. */
-export interface LedgerVersion {
+export interface StoredLedger {
   text: string;
   ledger: Ledger;
 }
@@ -25,8 +25,8 @@ interface Layout {
 /** Joins the rows' own texts, so that comments and spelling survive, and no byte changes that need not. */
 export function mergedText(
   rows: readonly Row[],
-  versions: Sides<LedgerVersion | undefined>,
-  publishedVersion: LedgerVersion | undefined,
+  versions: Sides<StoredLedger | undefined>,
+  publishedVersion: StoredLedger | undefined,
 ): string | Fault {
   const help = "resolve the ledger by hand, and stage it";
   const layouts = mapSides(versions, (version) => version && layOut(version));
@@ -75,7 +75,7 @@ function sameLines(a: string | undefined, b: string | undefined): boolean {
   return a === b || plain(a) === plain(b);
 }
 
-function layOut({ text, ledger }: LedgerVersion): Layout | undefined {
+function layOut({ text, ledger }: StoredLedger): Layout | undefined {
   const statements: Statement[][] = ledger.rows.map(() => []);
   let end = 0;
   for (const statement of scanToml(text)) {

@@ -2,13 +2,13 @@ import type { Fault } from "../core/finding.js";
 import { mapSides, type Sides, winner } from "../core/merge/sides.js";
 import { sameIdentity } from "./diff.js";
 import { numberRows } from "./merge-ids.js";
-import { type LedgerVersion, mergedText } from "./merge-text.js";
+import { mergedText, type StoredLedger } from "./merge-text.js";
 import type { Ledger, Row } from "./model.js";
 import { describeRow } from "./model.js";
 
 export interface MergeOptions {
   /** The ledger at the tip of the published branch, if that is known. */
-  published?: LedgerVersion;
+  published?: StoredLedger;
   /** One commit is being applied, as in a cherry-pick. What its parent has and ours lacks was never ours to remove. */
   replay?: boolean;
   /** If false, a side may change or remove a published row. */
@@ -33,7 +33,7 @@ const BY_HAND = "make the two sides agree, or resolve the ledger by hand and sta
  * follow in their order. Which side is "ours" never decides whose IDs move: in a rebase, ours is the upstream.
  */
 export function mergeLedgers(
-  versions: Sides<LedgerVersion | undefined> & Record<"ours" | "theirs", LedgerVersion>,
+  versions: Sides<StoredLedger | undefined> & Record<"ours" | "theirs", StoredLedger>,
   options: MergeOptions = {},
 ): LedgerMerge {
   const { ours, theirs } = versions;

@@ -8,8 +8,6 @@ export interface Scope {
   rules: readonly string[];
   /** Whether it read the commit that starts with these digits. */
   readCommit?(prefix: string): boolean;
-  /** It saw only some of the commits or entries, so a waiver that names no commit may be needed elsewhere. */
-  partial?: boolean;
 }
 
 /** Every field that the waiver gives must match. */
@@ -24,8 +22,7 @@ export function excuses({ rule, id, commit, path }: Waiver, problem: Problem): b
 
 export function unusedWaivers(problems: readonly Problem[], policy: Policy, scope: Scope): Problem[] {
   const inScope = ({ rule, commit }: Waiver): boolean =>
-    scope.rules.some((ran) => isWithin(rule, ran)) &&
-    (commit === undefined ? !scope.partial : scope.readCommit?.(commit) === true);
+    scope.rules.some((ran) => isWithin(rule, ran)) && (commit === undefined || scope.readCommit?.(commit) === true);
   return policy.waivers
     .filter((waiver) => inScope(waiver) && !problems.some((problem) => excuses(waiver, problem)))
     .map(({ rule, id, commit, path, line }) => ({

@@ -1,8 +1,6 @@
 import { memoize } from "../core/memo.js";
 import type { Operand, Operation } from "./operation.js";
 
-export type Signature = Pick<Operation, "args" | "results">;
-
 /** One register's worth of an operand: the operand itself, or one element of an array. */
 export interface Slot {
   operand: Operand;
@@ -28,7 +26,7 @@ export function slotName({ operand, index }: Slot): string {
  */
 export function expandTemplate(
   template: string,
-  { args, results }: Signature,
+  { args, results }: Pick<Operation, "args" | "results">,
   spell: (slot: Slot) => string,
   literal: (text: string) => string = (text) => text,
 ): string {

@@ -1,7 +1,7 @@
 import type { Finding } from "../core/finding.js";
 import { type Gate, type Report, UNVERIFIED } from "../core/report.js";
 import { inertText } from "./inert.js";
-import { detailsOf, placeOf } from "./text.js";
+import { describePlace, detailsOf } from "./text.js";
 
 interface Case {
   classname: string;
@@ -40,7 +40,7 @@ function findingCase(finding: Finding): Case {
   const { rule, severity, message } = finding;
   return {
     classname: rule,
-    name: [finding.abi_id ?? finding.catalog_id, placeOf(finding)].filter(Boolean).join(" ") || rule,
+    name: [finding.abi_id ?? finding.catalog_id, describePlace(finding)].filter(Boolean).join(" ") || rule,
     verdict: severity !== "error" ? "system-out" : rule === UNVERIFIED ? "error" : "failure",
     message,
     details: `${severity}: ${detailsOf(finding)}`,

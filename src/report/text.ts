@@ -39,7 +39,7 @@ export function renderText(report: Report, { color = false, verbose = false }: T
 }
 
 /** `catalog/abi-v1.toml:218, in commit 1a2b3c4`. */
-export function placeOf({ path, line, commit }: Finding): string {
+export function describePlace({ path, line, commit }: Finding): string {
   const file = path && (line ? `${path}:${line}` : path);
   return [file, commit && `in commit ${shortId(commit)}`].filter(Boolean).join(", ");
 }
@@ -62,7 +62,7 @@ function inFull(finding: Finding, colors: Colors, verbose: boolean): string {
   const shown = verbose ? lines : lines.slice(0, EXCERPT_LINES).map(shortened);
   if (shown.length < lines.length) shown.push(`… and ${plural(lines.length - shown.length, "more line")}`);
   return [
-    `${title} ${inertLine(placeOf(finding))}`.trimEnd(),
+    `${title} ${inertLine(describePlace(finding))}`.trimEnd(),
     indented(finding.message),
     ...shown.map((line) => (line[0] === "-" ? colors.red : line[0] === "+" ? colors.green : String)(inertText(line))),
     `${colors.bold("help:")} ${indented(finding.help)}`,
@@ -71,7 +71,7 @@ function inFull(finding: Finding, colors: Colors, verbose: boolean): string {
 
 function inBrief([first, ...rest]: Finding[], colors: Colors): string {
   const lines = rest.slice(0, IN_BRIEF).map((finding) => {
-    const line = [placeOf(finding), finding.message.split("\n")[0]].filter(Boolean).join(": ");
+    const line = [describePlace(finding), finding.message.split("\n")[0]].filter(Boolean).join(": ");
     return `  ${inertLine(shortened(line))}`;
   });
   const left = rest.length - lines.length;

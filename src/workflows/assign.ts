@@ -11,11 +11,11 @@ import { appendRows, deleteRow, newLedger } from "../ledger/edit.js";
 import { describeRow, type Row } from "../ledger/model.js";
 import { judge } from "../policy/engine.js";
 import type { Policy } from "../policy/policy.js";
-import { type BaseOptions, publishedTest, rowsToKeep } from "./history/drafts.js";
+import { type DraftOptions, publishedTest, rowsToKeep } from "./history/drafts.js";
 import type { Project } from "./project/open.js";
 import { loadOwned, openOwned, refuseExcused, unreadable } from "./project/owned.js";
 
-export interface AssignOptions extends BaseOptions {
+export interface AssignOptions extends DraftOptions {
   /** First delete each draft row that no longer agrees with an entry. */
   redraft?: boolean;
 }
@@ -108,7 +108,7 @@ function refuse(problems: Problem[]): Assignment {
 }
 
 /** An entry whose published row was deleted looks new, and must not get a second ID. */
-async function lostRows(project: Project, { rows }: Assignment, options: BaseOptions): Promise<Problem[]> {
+async function lostRows(project: Project, { rows }: Assignment, options: DraftOptions): Promise<Problem[]> {
   const { policy } = project;
   if (rows.length === 0 || !policy.ledgers.at(-1)?.released) return [];
   // Assigning needs no history. Where there is none to read, the history gate is the one that says so.

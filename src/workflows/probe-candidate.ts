@@ -13,7 +13,7 @@ import type { ProjectOptions } from "./project/open.js";
 import { openOwned, refuseExcused } from "./project/owned.js";
 import { trialProblem } from "./proofs/findings.js";
 import { operationNamed } from "./proofs/llvm-name.js";
-import { type Subject, select } from "./proofs/selection.js";
+import { type Provable, select } from "./proofs/selection.js";
 import { describeTools, openProver, type ToolOptions, toolNotes } from "./proofs/tools.js";
 
 export interface CandidateOptions extends ProjectOptions, ToolOptions {
@@ -57,7 +57,7 @@ export function probeCandidate(options: CandidateOptions): Promise<CandidateRepo
       .map(({ operation, trial }) => ({
         ...trialProblem(operation, trial),
         ...(trial.failure?.kind === "refused" && { help: "try a later --gpu-target or --ptx-feature" }),
-        ...(!uncatalogued && placeOf(operation as Subject)),
+        ...(!uncatalogued && placeOf(operation as Provable)),
       }));
     const summary = `${intrinsic} on ${on.target} with PTX ${on.ptx}, by ${describeTools(prover)}${prover.ptxas ? "" : "; ptxas did not run"}`;
     const findings = judge([...(operations.length === 0 ? problems : []), ...failures], project.policy);

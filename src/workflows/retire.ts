@@ -10,11 +10,11 @@ import { describeRow } from "../ledger/model.js";
 import { mustParseLedger } from "../ledger/parse.js";
 import { judge } from "../policy/engine.js";
 import { generate } from "./generate.js";
-import { type BaseOptions, publishedTest } from "./history/drafts.js";
+import { type DraftOptions, publishedTest } from "./history/drafts.js";
 import { openProject, type Project } from "./project/open.js";
 import { keepsOnlyLedgers, loadOwned, unreadable } from "./project/owned.js";
 
-export interface RetireOptions extends BaseOptions {
+export interface RetireOptions extends DraftOptions {
   /** A catalog ID or an ABI ID. */
   id: string;
 }

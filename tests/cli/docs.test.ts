@@ -1,6 +1,6 @@
 // These two pages are built from the code. To write them again: npm run docs
 import { expect, test } from "vitest";
-import { COMMON_FLAGS, type Command, exampleOf, type Flag, splitUsage } from "../../src/cli/command.js";
+import { COMMON_FLAGS, type Command, type Flag, splitUsage } from "../../src/cli/command.js";
 import { commands } from "../../src/cli/commands/index.js";
 import { FORMATS } from "../../src/cli/print.js";
 import { rulesAsMarkdown } from "../../src/report/rules.js";
@@ -27,7 +27,7 @@ function section(command: Command) {
     `## ${nameOf(command)}`,
     `\`${usage}\`: ${summary.replace(/\.?$/, ".")}`,
     ...(all.length > 0 ? [flagTable(all)] : []),
-    `\`\`\`sh\n${exampleOf(command)}\n\`\`\``,
+    `\`\`\`sh\n${command.example}\n\`\`\``,
   ];
 }
 

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parseArguments } from "../../src/cli/arguments.js";
-import { exampleOf, splitUsage } from "../../src/cli/command.js";
+import { splitUsage } from "../../src/cli/command.js";
 import { commands } from "../../src/cli/commands/index.js";
 import { packageVersion } from "../../src/core/package.js";
 import { ledgerText, row } from "../support/ledger.js";
@@ -23,10 +23,8 @@ test.each(shown.map((command) => [command.usage, command] as const))(
   (_, command) => {
     const { status, stdout } = new Sandbox().cli(...splitUsage(command).names, "--help");
     expect(status).toBe(0);
-    for (const text of ["--repo-root", "--format", `Example:\n  ${exampleOf(command)}`]) expect(stdout).toContain(text);
-    const words = exampleOf(command)
-      .replace(/^.*?intrinsic-ledger | [>|#].*$/g, "")
-      .split(" ");
+    for (const text of ["--repo-root", "--format", `Example:\n  ${command.example}`]) expect(stdout).toContain(text);
+    const words = command.example.replace(/^.*?intrinsic-ledger | [>|#].*$/g, "").split(" ");
     expect(parseArguments(words, commands)?.command).toBe(command);
   },
 );

@@ -146,8 +146,11 @@ test("a waiver is unused only in a run that could have used it", async () => {
 
   expect(unused()).toEqual([]);
   expect(unused({ rules: ["generated"], readCommit: () => true })).toEqual([]);
-  expect(unused({ rules: ["ledger"], partial: true, readCommit: () => false })).toEqual([]);
-  expect(unused({ rules: ["ledger"], partial: true, readCommit: () => true })).toEqual(["policy/unused-waiver:6"]);
+  expect(unused({ rules: ["ledger"], readCommit: () => false })).toEqual(["policy/unused-waiver:2"]);
+  expect(unused({ rules: ["ledger"], readCommit: () => true })).toEqual([
+    "policy/unused-waiver:2",
+    "policy/unused-waiver:6",
+  ]);
   expect(unused({ rules: ["ledger"] })).toEqual(["policy/unused-waiver:2"]);
 });
 

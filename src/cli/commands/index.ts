@@ -1,41 +1,14 @@
-import { type Command, splitUsage } from "../command.js";
-import { catalogCommands } from "./catalog.js";
-import { gatesCommands } from "./gates.js";
-import { historyCommands } from "./history.js";
-import { hooksCommands } from "./hooks.js";
-import { lookupCommands } from "./lookup.js";
-import { manualCommands } from "./manual.js";
-import { proofsCommands } from "./proofs.js";
+import type { Command } from "../command.js";
+import { changeCommands } from "./change.js";
+import { checkCommands } from "./check.js";
+import { hookCommands } from "./hook.js";
+import { lookUpCommands } from "./look-up.js";
+import { setUpCommands } from "./set-up.js";
 
-const GROUPS = {
-  Check: ["check-intrinsics", "check", "probe", "check-abi-history", "audit"],
-  Change: ["add", "sync", "assign", "generate", "retire", "reconcile", "extract"],
-  "Look up": ["list", "show", "log", "diff", "coverage", "explain", "manual"],
-  "Set up": ["init", "hooks", "toolchain"],
-};
-
-const all = [
-  ...gatesCommands,
-  ...historyCommands,
-  ...proofsCommands,
-  ...catalogCommands,
-  ...hooksCommands,
-  ...lookupCommands,
-  ...manualCommands,
-];
+const GROUPS = { Check: checkCommands, Change: changeCommands, "Look up": lookUpCommands, "Set up": setUpCommands };
 
 /** In the order of the help. */
 export const commands: readonly Command[] = [
-  ...Object.entries(GROUPS).flatMap(([group, names]) =>
-    names.flatMap((name) => named(name).map((command) => ({ ...command, group }))),
-  ),
-  ...all.filter((command) => !Object.values(GROUPS).flat().includes(firstName(command))),
+  ...Object.entries(GROUPS).flatMap(([group, members]) => members.map((command) => ({ ...command, group }))),
+  ...hookCommands,
 ];
-
-function named(name: string): Command[] {
-  return all.filter((command) => firstName(command) === name);
-}
-
-function firstName(command: Command): string {
-  return splitUsage(command).names[0] as string;
-}

@@ -2,7 +2,7 @@ import { memoize } from "../../core/memo.js";
 import { describeTargets, type Support, TARGETS, type Target } from "../../ptx/targets.js";
 
 /** A set of targets, in the form in which generated code tests for it. */
-export interface Gate {
+export interface TargetGate {
   /** Such as `sm_61+`. */
   claim: string;
   /** The claim as identifiers, such as `SM_61_UP` and `Sm61Up`. */
@@ -22,14 +22,14 @@ const ORDERED = TARGETS.toSorted((a, b) => targetCode(a) - targetCode(b));
 export const gateOf = memoize((support: readonly Support[]) => buildGate(support.map(({ target }) => target)));
 
 /** The gates that some entries use, sorted so that the order of the entries does not matter. */
-export function gatesOf(entries: readonly { support: readonly Support[] }[]): Gate[] {
+export function gatesOf(entries: readonly { support: readonly Support[] }[]): TargetGate[] {
   const byClaim = new Map(
     [...new Set(entries.map(({ support }) => support))].map(gateOf).map((gate) => [gate.claim, gate]),
   );
   return [...byClaim.keys()].sort().flatMap((claim) => byClaim.get(claim) ?? []);
 }
 
-function buildGate(names: readonly string[]): Gate {
+function buildGate(names: readonly string[]): TargetGate {
   const spans: Target[][] = [[]];
   for (const target of ORDERED) {
     if (names.includes(target.name)) spans.at(-1)?.push(target);

@@ -1,13 +1,13 @@
 import type { Operand, Operation } from "../../ptx/operation.js";
 import { conventionOf, symbolOf } from "../binding/convention.js";
-import { type Gate, gateOf } from "../binding/gate.js";
+import { gateOf, type TargetGate } from "../binding/gate.js";
 import { bitsOf, describeAllowed, narrowBounds, stepOf, typeBounds } from "../binding/limits.js";
 import { perShape, stencil } from "../binding/shape.js";
 import { assemblyStatements, cString } from "./assembly.js";
 import { cDeclaration, cHead, cName } from "./signature.js";
 
 /** The macro that declares a function, and marks it unavailable outside the gate. */
-export function gateMacro({ constant }: Gate): string {
+export function gateMacro({ constant }: TargetGate): string {
   return `PTX_ON_${constant}`;
 }
 

@@ -2,7 +2,7 @@ import type { Definition, Family } from "../../catalog/model.js";
 import { cComment } from "../binding/comment.js";
 import { conventionOf, externsOf, offered, symbolOf } from "../binding/convention.js";
 import { familyFile } from "../binding/family-file.js";
-import { type Gate, gateOf, gatesOf } from "../binding/gate.js";
+import { gateOf, gatesOf, type TargetGate } from "../binding/gate.js";
 import type { Emitter } from "../emitter.js";
 import { cFunction, gateMacro } from "./function.js";
 import { PRELUDE } from "./prelude.js";
@@ -38,7 +38,7 @@ function familyHeader(family: Family<Definition>): string {
   ].join("\n");
 }
 
-function gateCondition({ runs }: Gate): string {
+function gateCondition({ runs }: TargetGate): string {
   const tests = runs.map(({ first, last }) => {
     if (last === undefined) return `PTX_TARGET >= ${first}`;
     return first === last ? `PTX_TARGET == ${first}` : `(PTX_TARGET >= ${first} && PTX_TARGET <= ${last})`;
@@ -46,7 +46,7 @@ function gateCondition({ runs }: Gate): string {
   return ["PTX_TARGET == 0", ...tests].join(" || ");
 }
 
-function gateDefinition(gate: Gate): string {
+function gateDefinition(gate: TargetGate): string {
   return `#if ${gateCondition(gate)}
 #define ${gateMacro(gate)} PTX_FUNCTION
 #else

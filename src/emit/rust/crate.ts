@@ -3,7 +3,7 @@ import { digest } from "../../core/hash.js";
 import { rustdocLines } from "../binding/comment.js";
 import { offered } from "../binding/convention.js";
 import { familyFile } from "../binding/family-file.js";
-import { type Gate, gatesOf } from "../binding/gate.js";
+import { gatesOf, type TargetGate } from "../binding/gate.js";
 import type { Emitter } from "../emitter.js";
 import { rustFunction } from "./function.js";
 import { manifest, moduleDeclarations, moduleName } from "./package.js";
@@ -51,7 +51,7 @@ function familyModule(family: Family): string {
     .join("\n");
 }
 
-function gateDefinition(gate: Gate): string {
+function gateDefinition(gate: TargetGate): string {
   const patterns = gate.runs.map(({ first, last }) =>
     first === last ? `${first}` : `${first}..${last === undefined ? "" : `=${last}`}`,
   );

@@ -1,6 +1,6 @@
 import type { Snapshot } from "../../core/snapshot.js";
 import { withoutChecksum } from "../../emit/banner.js";
-import type { Difference } from "../rules/generated/difference.js";
+import type { OutputDifference } from "../rules/generated/difference.js";
 import type { Mismatch } from "./compare.js";
 import { firstChange } from "./excerpt.js";
 import { outputText } from "./files.js";
@@ -18,9 +18,9 @@ export interface Circumstances {
 export async function explainMismatches(
   mismatches: readonly Mismatch[],
   { wasEdited, before, total }: Circumstances,
-): Promise<Difference[]> {
+): Promise<OutputDifference[]> {
   const present = await Promise.all(
-    mismatches.map(async (mismatch): Promise<Difference[]> => {
+    mismatches.map(async (mismatch): Promise<OutputDifference[]> => {
       const { path, expected, actual } = mismatch;
       if (!actual) return [];
       if (!expected) return [{ path, kind: "orphan", source: "" }];
@@ -36,7 +36,7 @@ export async function explainMismatches(
   // With nothing earlier to look at: new inputs also leave some other file stale, unless nothing is written yet.
   const upToDate = missing.length < total && !present.flat().some(({ kind }) => kind === "stale");
   const absent = await Promise.all(
-    missing.map(async ({ path, expected }): Promise<Difference> => {
+    missing.map(async ({ path, expected }): Promise<OutputDifference> => {
       const deleted = before ? (await before.list(path)).includes(path) : upToDate;
       return { path, kind: deleted ? "deleted" : "unwritten", source: expected?.source ?? "" };
     }),

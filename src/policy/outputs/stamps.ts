@@ -8,7 +8,7 @@ import { sha256 } from "../../core/hash.js";
 import { isWithin, type Snapshot } from "../../core/snapshot.js";
 import { mustValidate } from "../../core/validate.js";
 import type { Policy } from "../policy.js";
-import type { Difference } from "../rules/generated/difference.js";
+import type { OutputDifference } from "../rules/generated/difference.js";
 import { headOf, leadingComment, outputText } from "./files.js";
 
 const catalogSchema = z.object({
@@ -27,7 +27,7 @@ export async function staleByStamps(
   policy: Policy,
   outputs: ReadonlyMap<string, Uint8Array>,
   changed: readonly string[],
-): Promise<Difference[]> {
+): Promise<OutputDifference[]> {
   const path = stampedCatalogPath(policy);
   const source = `the inputs in ${policy.catalog.directory}/`;
   const catalog = outputs.get(path);

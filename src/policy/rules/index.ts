@@ -7,7 +7,9 @@ import { evidenceMissing } from "./evidence/missing.js";
 import { evidenceStale } from "./evidence/stale.js";
 import { generatedRules } from "./generated/index.js";
 import { ledgerRules } from "./ledger/index.js";
-import { mergeRules } from "./merge/index.js";
+import { mergeConflict } from "./merge/conflict.js";
+import { movedId } from "./merge/moved-id.js";
+
 import { unusedWaiver } from "./policy/unused-waiver.js";
 import { probeMismatch } from "./probe/mismatch.js";
 import { narrowClaim } from "./probe/narrow-claim.js";
@@ -25,6 +27,7 @@ export const allRules: readonly RuleInfo[] = [
   probeMismatch,
   probeRejected,
   narrowClaim,
-  ...mergeRules,
+  mergeConflict,
+  movedId,
   unusedWaiver,
 ];

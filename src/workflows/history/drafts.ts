@@ -5,13 +5,13 @@ import { mustParseLedger } from "../../ledger/parse.js";
 import type { Project, ProjectOptions } from "../project/open.js";
 import { findBase } from "./base.js";
 
-export interface BaseOptions extends ProjectOptions {
+export interface DraftOptions extends ProjectOptions {
   /** The published branch. Default: as for `check-abi-history`. */
   baseRef?: string;
 }
 
 /** Tells a published row of the project's ledger from a draft. A draft whose ID the base gave away is still a draft. */
-export async function publishedTest({ root, policy }: Project, options: BaseOptions): Promise<(row: Row) => boolean> {
+export async function publishedTest({ root, policy }: Project, options: DraftOptions): Promise<(row: Row) => boolean> {
   const repository = await openRepository({ repoRoot: root, backend: options.backend });
   const { commit } = await findBase(repository, options);
   const published = new Map((await rowsAt(repository, commit, policy.ledger)).map((row) => [row.abiId, row]));
@@ -22,7 +22,7 @@ export async function publishedTest({ root, policy }: Project, options: BaseOpti
 }
 
 /** The published rows that the current branch has met, and so must keep. */
-export async function rowsToKeep({ root, policy }: Project, options: BaseOptions): Promise<Row[]> {
+export async function rowsToKeep({ root, policy }: Project, options: DraftOptions): Promise<Row[]> {
   const repository = await openRepository({ repoRoot: root, backend: options.backend });
   const [{ commit }, head] = await Promise.all([findBase(repository, options), repository.resolve("HEAD")]);
   const bases = commit && head ? await repository.mergeBases(commit, head) : [];

@@ -3,7 +3,7 @@ import type { Definition, Entry, Family } from "../../catalog/model.js";
 import { readRouteEvidence } from "../../catalog/route-evidence.js";
 import { memoize } from "../../core/memo.js";
 import type { LedgerEvent, Records } from "../../emit/manual/sources/entry-sections.js";
-import { type Proof, stagesOf } from "../../emit/manual/sources/stages.js";
+import { type RecordedProof, stagesOf } from "../../emit/manual/sources/stages.js";
 import { auditHistory } from "../audit.js";
 import type { Project, ProjectOptions } from "../project/open.js";
 
@@ -29,7 +29,7 @@ export async function readRecords(
     Promise.all(families.map(async ({ name }) => [name, await readEvidence(tree, directory, name)] as const)),
   ]);
   const evidence = new Map(files);
-  const proofOf = memoize((entry: Entry): Proof => {
+  const proofOf = memoize((entry: Entry): RecordedProof => {
     const record = evidence.get(entry.family)?.get(entry.key);
     if (!record) return "missing";
     return record.probe === probeDigest(entry) ? record : "stale";

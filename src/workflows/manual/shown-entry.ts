@@ -1,6 +1,6 @@
 import type { Entry } from "../../catalog/model.js";
 import { type LedgerEvent, type Records, syntaxOf } from "../../emit/manual/sources/entry-sections.js";
-import type { Stage } from "../../emit/manual/sources/stages.js";
+import type { EvidenceStage } from "../../emit/manual/sources/stages.js";
 import type { Row } from "../../ledger/model.js";
 import { type Effect, type Operand, publicArgs, rustType } from "../../ptx/operation.js";
 
@@ -35,7 +35,7 @@ interface ShownDescription {
   targets: string[];
   /** The PTX that llc gave; `null` with no current evidence. */
   emitted: readonly string[] | null;
-  evidence: readonly Stage[];
+  evidence: readonly EvidenceStage[];
 }
 
 /** A retired entry that no shard describes has only its row's fields. */

@@ -10,11 +10,11 @@ import type { Repository } from "../../git/model.js";
 import { announcedHeads, rebasedCommits } from "../../git/operation.js";
 import { gitOptionsFor, openRepository } from "../../git/repository.js";
 import { describeMove, type Move, mergeLedgers } from "../../ledger/merge.js";
-import { mergeConflict } from "../../policy/rules/merge/index.js";
+import { mergeConflict } from "../../policy/rules/merge/conflict.js";
 import { findBase } from "../history/base.js";
 import { openProject, type ProjectOptions } from "../project/open.js";
 import { renumbering } from "./ledgers.js";
-import { ledgerVersion, publishedLedger } from "./situation.js";
+import { publishedLedger, storedLedger } from "./situation.js";
 
 export interface DriverOptions extends ProjectOptions {
   /** Git's temporary copies. The result replaces ours. */
@@ -31,7 +31,7 @@ export function driveMerge({ files, path: gitPath, ...options }: DriverOptions):
     const repository = await openRepository({ repoRoot: root, backend: "native" });
     const published = await publishedLedger(repository, await findBase(repository, options), path);
     const bytes = mapSides(files, (file) => readFileSync(file));
-    const { base, ours, theirs } = mapSides(bytes, (content) => ledgerVersion(content, path));
+    const { base, ours, theirs } = mapSides(bytes, (content) => storedLedger(content, path));
     const stop = (summary: string, faults: Fault[], notes: string[] = []): Report => {
       const findings = faults.map((fault) => ({ rule: mergeConflict.id, severity: mergeConflict.severity, ...fault }));
       return gateReport("merge", summary, { findings, notes });

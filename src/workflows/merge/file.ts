@@ -12,7 +12,8 @@ import { isWithin } from "../../core/snapshot.js";
 import { mergeLines } from "../../git/conflicts.js";
 import type { Policy } from "../../policy/policy.js";
 import { mergeEvidence, mergeRouteEvidence } from "./evidence.js";
-import { type Situation, withLineEndsOf } from "./situation.js";
+import { withLineEndsOf } from "./line-ends.js";
+import type { Situation } from "./situation.js";
 
 /** A file of ours whose format we know, and so can prove a merge of. */
 export function kindOf(path: string, { catalog, generator }: Policy): "shard" | "evidence" | "routes" | undefined {

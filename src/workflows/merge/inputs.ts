@@ -8,10 +8,11 @@ import type { Move } from "../../ledger/merge.js";
 import { mentionedMoves, rewriteReferences } from "../../ledger/references.js";
 import type { Policy } from "../../policy/policy.js";
 import { kindOf, mergeAsLines, mergeFile } from "./file.js";
+import { withLineEndsOf } from "./line-ends.js";
 import type { Plan } from "./plan.js";
-import { readText, type Situation, withLineEndsOf } from "./situation.js";
+import { readText, type Situation } from "./situation.js";
 
-const BY_HAND = "resolve it by hand and stage it, then run: intrinsic-ledger reconcile";
+export const BY_HAND = "resolve it by hand and stage it, then run: intrinsic-ledger reconcile";
 
 export function referenceTest({ catalog, ledgers }: Policy): (path: string) => boolean {
   const matches = picomatch([...catalog.references], { dot: true });

@@ -2,11 +2,11 @@ import { InvalidInput } from "../../core/errors.js";
 import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
 import { hasMarkers } from "../../git/conflicts.js";
 import { type Move, mergeLedgers, movesOf } from "../../ledger/merge.js";
-import type { LedgerVersion } from "../../ledger/merge-text.js";
+import type { StoredLedger } from "../../ledger/merge-text.js";
 import type { Row } from "../../ledger/model.js";
 import type { LedgerPolicy } from "../../policy/policy.js";
 import type { Plan } from "./plan.js";
-import { ledgerVersion, publishedLedger, readText, type Situation } from "./situation.js";
+import { publishedLedger, readText, type Situation, storedLedger } from "./situation.js";
 
 export interface Renumbering {
   /** For each side, the IDs that mean something else after the merge. */
@@ -27,7 +27,7 @@ export async function planLedger(
   const bytes = await awaitSides(mapSides(sides, (files) => files.read(path)));
   const { base, ours, theirs } = mapSides(bytes, (content, side) => {
     try {
-      return ledgerVersion(content, path);
+      return storedLedger(content, path);
     } catch (error) {
       if (!(error instanceof InvalidInput)) throw error;
       return {
@@ -75,9 +75,9 @@ export async function planLedger(
   );
 }
 
-async function stagedLedger({ staged }: Situation, path: string): Promise<LedgerVersion | undefined> {
+async function stagedLedger({ staged }: Situation, path: string): Promise<StoredLedger | undefined> {
   if (hasMarkers((await readText(staged, path)) ?? "")) return undefined;
-  return ledgerVersion(await staged.read(path), path);
+  return storedLedger(await staged.read(path), path);
 }
 
 export function renumbering(sides: Sides<readonly Row[]>, merged: readonly Row[]): Renumbering {

@@ -1,7 +1,8 @@
 import type { Fault } from "../../core/finding.js";
 import { SIDES } from "../../core/merge/sides.js";
 import { hasMarkers, mergeLines } from "../../git/conflicts.js";
-import { readText, type Situation, sameText, withLineEndsOf } from "./situation.js";
+import { sameLines, withLineEndsOf } from "./line-ends.js";
+import { readText, type Situation } from "./situation.js";
 
 /** What `reconcile` will do. Nothing is written until the whole of it is known. */
 export class Plan {
@@ -22,7 +23,7 @@ export class Plan {
     let wanted = text;
     if (unmerged.has(path) || (inIndex !== undefined && hasMarkers(inIndex))) {
       if (onDisk !== undefined && (await this.isEdited(path, onDisk, text))) this.toSave.set(path, onDisk);
-    } else if (onDisk !== undefined && !sameText(onDisk, inIndex)) {
+    } else if (onDisk !== undefined && !sameLines(onDisk, inIndex)) {
       const carried = await mergeLines({ base: inIndex ?? "", ours: withLineEndsOf(text, onDisk), theirs: text });
       if (!carried.clean) {
         const help = "stage them or set them aside, then run: intrinsic-ledger reconcile";
@@ -33,14 +34,14 @@ export class Plan {
     }
     this.index.set(path, text);
     const isAbsentOnPurpose = onDisk === undefined && inIndex !== undefined;
-    if (!isAbsentOnPurpose && !sameText(onDisk, wanted)) this.workTree.set(path, withLineEndsOf(onDisk, wanted));
+    if (!isAbsentOnPurpose && !sameLines(onDisk, wanted)) this.workTree.set(path, withLineEndsOf(onDisk, wanted));
   }
 
   /** Whether the file on disk of an unmerged path holds more than Git, a driver or an earlier run of ours put there. */
   async isEdited(path: string, onDisk: string, ...ownTexts: string[]): Promise<boolean> {
     const versions = await Promise.all(SIDES.map((side) => readText(this.situation.sides[side], path)));
     const known = [...versions, ...ownTexts];
-    if (!hasMarkers(onDisk)) return !known.some((text) => sameText(text, onDisk));
+    if (!hasMarkers(onDisk)) return !known.some((text) => sameLines(text, onDisk));
     const lines = new Set(known.flatMap((text) => text?.split(/\r?\n/) ?? []));
     return onDisk.split(/\r?\n/).some((line) => !lines.has(line) && !/^([<|=>])\1{6}/.test(line));
   }

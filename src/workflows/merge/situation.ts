@@ -2,12 +2,12 @@ import { CannotCheck } from "../../core/errors.js";
 import { mapSides, type Sides } from "../../core/merge/sides.js";
 import { memorySnapshot, type Snapshot } from "../../core/snapshot.js";
 import { rawText } from "../../core/text.js";
-import { readStages, type Stages } from "../../git/conflicts.js";
+import { type IndexStages, readStages } from "../../git/conflicts.js";
 import type { Repository } from "../../git/model.js";
-import { type Operation, stoppedOperation } from "../../git/operation.js";
+import { type StoppedOperation, stoppedOperation } from "../../git/operation.js";
 import { gitOptionsFor, mustResolve, openRepository } from "../../git/repository.js";
 import type { GitOptions } from "../../git/run.js";
-import type { LedgerVersion } from "../../ledger/merge-text.js";
+import type { StoredLedger } from "../../ledger/merge-text.js";
 import { mustParseLedger } from "../../ledger/parse.js";
 import { type Base, type BaseOptions, findBase } from "../history/base.js";
 import type { Project } from "../project/open.js";
@@ -18,10 +18,10 @@ export type Files = Pick<Snapshot, "read">;
  * What `reconcile` plans from. The sides come from commits wherever Git names them, and not from files that we may
  * have written, so a second run makes the same plan and no ID is moved twice.
  */
-export interface Situation extends Project, Stages {
+export interface Situation extends Project, IndexStages {
   repository: Repository;
   git: GitOptions;
-  operation: Operation | undefined;
+  operation: StoppedOperation | undefined;
   published: Base;
   sides: Sides<Files>;
   /** Each side's files as they were when it left the published branch. */
@@ -90,7 +90,7 @@ export async function readText(files: Files, path: string): Promise<string | und
 }
 
 /** Throws `InvalidInput` for bytes that are no ledger. */
-export function ledgerVersion(bytes: Uint8Array | undefined, path: string): LedgerVersion | undefined {
+export function storedLedger(bytes: Uint8Array | undefined, path: string): StoredLedger | undefined {
   return bytes?.length ? { text: rawText(bytes), ledger: mustParseLedger(bytes, path) } : undefined;
 }
 
@@ -99,17 +99,7 @@ export async function publishedLedger(
   repository: Repository,
   base: Base,
   path: string,
-): Promise<LedgerVersion | undefined> {
+): Promise<StoredLedger | undefined> {
   if (base.source === "head" || !base.commit) return undefined;
-  return ledgerVersion(await repository.snapshot(base.commit).read(path), path);
-}
-
-/** The text with the line ends of another, as a checkout may have converted them. */
-export function withLineEndsOf(model: string | undefined, text: string): string {
-  if (!model?.includes("\n") || model.includes("\r\n") === text.includes("\r\n")) return text;
-  return text.replace(/\r?\n/g, model.includes("\r\n") ? "\r\n" : "\n");
-}
-
-export function sameText(a: string | undefined, b: string | undefined): boolean {
-  return a === b || a?.replaceAll("\r\n", "\n") === b?.replaceAll("\r\n", "\n");
+  return storedLedger(await repository.snapshot(base.commit).read(path), path);
 }

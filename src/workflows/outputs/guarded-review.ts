@@ -15,7 +15,7 @@ import {
 import { staleByStamps, stampOf } from "../../policy/outputs/stamps.js";
 import type { Generator, Policy } from "../../policy/policy.js";
 import { outputRoots } from "../../policy/resolve.js";
-import type { Difference } from "../../policy/rules/generated/difference.js";
+import type { OutputDifference } from "../../policy/rules/generated/difference.js";
 import { changedBetween } from "./changes.js";
 import { runOtherGenerator } from "./other-generator.js";
 import type { Review, Subject } from "./subject.js";
@@ -33,7 +33,7 @@ interface OutputChange {
 export async function reviewGuarded(subject: Subject, generator: Generator): Promise<Review> {
   const { policy, snapshot, parents = [] } = subject;
   const outputs = await readOutputs(snapshot, await outputCandidates(snapshot, policy), policy);
-  const result = (how: string, differences: Difference[], notes: string[] = []): Review => {
+  const result = (how: string, differences: OutputDifference[], notes: string[] = []): Review => {
     const summary = `${plural(outputs.size, "output")} of ${generator.name}, ${how}`;
     return { summary, checked: { outputs: outputs.size }, problems: [], differences, notes, complete: false };
   };
@@ -58,7 +58,7 @@ export async function reviewGuarded(subject: Subject, generator: Generator): Pro
     changes.length = 0;
   }
   if (generator.stamps) {
-    let stale: Difference[];
+    let stale: OutputDifference[];
     try {
       stale = await staleByStamps(snapshot, policy, outputs, movedInputs);
     } catch (error) {
@@ -128,7 +128,7 @@ async function withoutRestorations(changes: OutputChange[], { repository, policy
   return changes.filter((_, index) => !restored[index]);
 }
 
-function asHandEdit({ path, old, now }: OutputChange, policy: Policy): Difference {
+function asHandEdit({ path, old, now }: OutputChange, policy: Policy): OutputDifference {
   const source = `the inputs in ${policy.catalog.directory}/`;
   if (!old) return { path, kind: "orphan", source };
   return now

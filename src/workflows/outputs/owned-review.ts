@@ -6,7 +6,7 @@ import { compareOutputs } from "../../policy/outputs/compare.js";
 import { explainMismatches } from "../../policy/outputs/differences.js";
 import { outputCandidates, outputText, readOutputs } from "../../policy/outputs/files.js";
 import { runCatalogRules } from "../../policy/own-rule.js";
-import type { Difference } from "../../policy/rules/generated/difference.js";
+import type { OutputDifference } from "../../policy/rules/generated/difference.js";
 import { untouchedFamilies } from "./affected.js";
 import { planOwned } from "./owned-plan.js";
 import type { Review, Subject } from "./subject.js";
@@ -60,9 +60,9 @@ export async function reviewOwned(subject: Subject): Promise<Review> {
 async function editsByChecksum(
   { policy, snapshot }: Subject,
   wanted: (path: string) => boolean,
-): Promise<Difference[]> {
+): Promise<OutputDifference[]> {
   const files = await readOutputs(snapshot, (await outputCandidates(snapshot, policy)).filter(wanted), policy);
-  return [...files].flatMap(([path, bytes]): Difference[] => {
+  return [...files].flatMap(([path, bytes]): OutputDifference[] => {
     const { intact, source = "its input" } = readBanner(outputText(bytes)) ?? {};
     return intact ? [] : [{ path, kind: "edited", source }];
   });

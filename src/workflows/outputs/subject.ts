@@ -3,7 +3,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import type { Repository } from "../../git/model.js";
 import type { OwnRule } from "../../policy/own-rule.js";
 import type { Policy } from "../../policy/policy.js";
-import type { Difference } from "../../policy/rules/generated/difference.js";
+import type { OutputDifference } from "../../policy/rules/generated/difference.js";
 import type { Trust } from "./trust.js";
 
 /** What a gate looks at. */
@@ -28,7 +28,7 @@ export interface Review {
   summary: string;
   checked: Record<string, number>;
   problems: Problem[];
-  differences: Difference[];
+  differences: OutputDifference[];
   notes: string[];
   /** Every rule of the gate ran on everything, so a waiver that it did not use is unused. */
   complete: boolean;

@@ -4,7 +4,7 @@ import { type WrittenClaim, writeClaim } from "../../ptx/claim.js";
 import { measure } from "../../toolchain/measure.js";
 import type { Prover } from "../../toolchain/prover.js";
 import { claimText, trialProblem } from "./findings.js";
-import type { Subject } from "./selection.js";
+import type { Provable } from "./selection.js";
 
 /** The entries for which the tools accept the same targets. */
 export interface MeasuredClaim extends WrittenClaim {
@@ -15,7 +15,7 @@ export interface MeasuredClaim extends WrittenClaim {
 
 export async function measureClaims(
   prover: Prover,
-  entries: readonly Subject[],
+  entries: readonly Provable[],
 ): Promise<{ claims: MeasuredClaim[]; problems: Problem[] }> {
   const measurements = await measure(prover, entries);
   const claims = new Map<string, MeasuredClaim>();

@@ -7,7 +7,7 @@ import { type Proof, prove } from "../../toolchain/prove.js";
 import { type Prover, passed, wasRefused } from "../../toolchain/prover.js";
 import { isOffClaim, proofProblem } from "./findings.js";
 import { recordOf, targetsOf } from "./record.js";
-import type { Subject } from "./selection.js";
+import type { Provable } from "./selection.js";
 
 export interface ProveOptions {
   perTarget?: boolean;
@@ -25,14 +25,14 @@ export interface Proven {
 
 export async function proveEntries(
   prover: Prover,
-  entries: readonly Subject[],
+  entries: readonly Provable[],
   pins: Pins,
   options: ProveOptions,
 ): Promise<Proven> {
   const { perTarget = false, onProgress } = options;
   let done = 0;
   const proofs = await Promise.all(
-    entries.map(async (entry): Promise<[Subject, Proof]> => {
+    entries.map(async (entry): Promise<[Provable, Proof]> => {
       const proof = await prove(prover, entry, perTarget);
       onProgress?.(++done, entries.length);
       return [entry, proof];

@@ -8,7 +8,7 @@ import type { Project } from "../project/open.js";
 import { loadOwned } from "../project/owned.js";
 
 /** An entry can be probed before it has a row. */
-export type Subject = Definition & { abiId?: string };
+export type Provable = Definition & { abiId?: string };
 
 export interface SelectionOptions {
   all?: boolean;
@@ -21,7 +21,7 @@ export interface SelectionOptions {
 export interface Selection {
   overlay: Overlay;
   /** The families asked for, each with only the entries asked for. */
-  families: Family<Subject>[];
+  families: Family<Provable>[];
   /** The faults of the inputs that these depend on. */
   problems: Problem[];
 }

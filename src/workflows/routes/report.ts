@@ -5,7 +5,7 @@ import { gateReport, type Report } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import { judge } from "../../policy/engine.js";
 import type { Policy } from "../../policy/policy.js";
-import type { Selection, Subject } from "../proofs/selection.js";
+import type { Provable, Selection } from "../proofs/selection.js";
 
 interface Setting {
   selection: Selection;
@@ -51,7 +51,7 @@ export function stageReport({ stage, tools, proofs }: StageRun, setting: Setting
 
 /** A refusal is a problem until the evidence holds it: `coverage` and the manual then tell the entry's users. */
 function routeProblem(
-  entry: Subject,
+  entry: Provable,
   stage: RouteStage,
   { target, refusal }: RouteProof,
   recorded: RouteResult,

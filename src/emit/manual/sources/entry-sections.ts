@@ -18,7 +18,7 @@ import {
   targetsByPtx,
   targetsInWords,
 } from "./entry-facts.js";
-import type { Stage } from "./stages.js";
+import type { EvidenceStage } from "./stages.js";
 
 /** One thing that happened to a ledger row. */
 export interface LedgerEvent {
@@ -30,7 +30,7 @@ export interface LedgerEvent {
 
 /** What was measured of the entries, and what Git remembers of them. */
 export interface Records {
-  stagesOf(entry: Entry): readonly Stage[];
+  stagesOf(entry: Entry): readonly EvidenceStage[];
   /** The PTX that llc gave for its probe. */
   emittedBy(entry: Entry): readonly string[] | undefined;
   /** A string says why there is no history. */
@@ -48,7 +48,7 @@ export function entrySections(members: readonly Member[], records: Records): Sec
   const each = <Facts>(factsOf: (entry: Entry) => Facts, describe: (facts: Facts) => Block[]): Block[] =>
     cases(members, ({ entry }) => factsOf(entry), describe);
   const listings = (list: readonly Listing[]): Block[] => [{ kind: "listings", listings: list }];
-  const stages = (list: readonly Stage[]): Block[] => [
+  const stages = (list: readonly EvidenceStage[]): Block[] => [
     table(
       [],
       list.map(({ stage, result }) => [[stage], [result]]),

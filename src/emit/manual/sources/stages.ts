@@ -6,17 +6,17 @@ import { describeTargets } from "../../../ptx/targets.js";
 import { targetsInWords } from "./entry-facts.js";
 
 /** An entry's record, or why it has none that counts. */
-export type Proof = EvidenceRecord | "missing" | "stale";
+export type RecordedProof = EvidenceRecord | "missing" | "stale";
 
 /** One stage of an entry's evidence, in the reader's words. */
-export interface Stage {
+export interface EvidenceStage {
   stage: string;
   result: string;
 }
 
 const NOT_RECORDED = "Not recorded.";
 
-export function stagesOf(entry: Entry, proof: Proof, routes: RouteEvidence): Stage[] {
+export function stagesOf(entry: Entry, proof: RecordedProof, routes: RouteEvidence): EvidenceStage[] {
   const { lowers, assembles }: Partial<EvidenceRecord> = typeof proof === "string" ? {} : proof;
   const absent = proof === "stale" ? "Stale: the entry has changed since it was probed." : NOT_RECORDED;
   const outside = assembles?.refused

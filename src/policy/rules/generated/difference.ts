@@ -1,5 +1,5 @@
 /** How one file differs from what the inputs give. */
-export interface Difference {
+export interface OutputDifference {
   path: string;
   kind: "edited" | "deleted" | "stale" | "unwritten" | "orphan";
   /** The input that a person edits to change it. */
@@ -9,7 +9,7 @@ export interface Difference {
 }
 
 export interface OutputReview {
-  differences: readonly Difference[];
+  differences: readonly OutputDifference[];
   /** Whether the files are those of the index. */
   staged: boolean;
 }

@@ -1,11 +1,6 @@
 import type { Report } from "../../core/report.js";
-import { type Command, defineCommand, type Flag, type Result } from "../command.js";
-
-const BASE_REF: Flag = { flags: "--base-ref <ref>", description: "the published branch" };
-const PREFIX: Flag = {
-  flags: "--prefix <dir>",
-  description: "in a bare repository, the folder of its commits that holds the catalog",
-};
+import { type Command, defineCommand, type Result } from "../command.js";
+import { BASE_REF, PREFIX } from "./flags.js";
 
 /** A hook that passes says nothing, unless it has a warning or changed something. */
 function quietly(report: Report, format: string): Result {
@@ -15,53 +10,7 @@ function quietly(report: Report, format: string): Result {
     : { report };
 }
 
-export const hooksCommands: readonly Command[] = [
-  defineCommand<{ family?: string; hooks?: boolean }>({
-    usage: "init",
-    summary: "Start a small catalog, and install the hooks",
-    example: "intrinsic-ledger init",
-    flags: [
-      { flags: "--family <names>", description: "the shipped families to start from or to add, separated by commas" },
-      { flags: "--no-hooks", description: "leave the hooks and the merge driver out" },
-    ],
-    run: async ({ family, ...flags }) => ({
-      report: await (await import("../../workflows/init.js")).init({
-        ...flags,
-        families: family?.split(",").map((name) => name.trim()),
-      }),
-    }),
-  }),
-  defineCommand<{ prefix?: string }>({
-    usage: "hooks install",
-    summary: "Install the hooks and the merge driver; in a bare repository, pre-receive",
-    example: "intrinsic-ledger hooks install",
-    flags: [PREFIX],
-    run: async (flags) => ({ report: await (await import("../../workflows/hooks/install.js")).installHooks(flags) }),
-  }),
-  defineCommand<{ prefix?: string }>({
-    usage: "hooks uninstall",
-    summary: "Remove the hooks and the merge driver, and put your own hooks back",
-    example: "intrinsic-ledger hooks uninstall",
-    flags: [PREFIX],
-    run: async (flags) => ({
-      report: await (await import("../../workflows/hooks/uninstall.js")).uninstallHooks(flags),
-    }),
-  }),
-  defineCommand<{ prefix?: string }>({
-    usage: "hooks status",
-    summary: "Say whether each hook and the merge driver will fire",
-    example: "intrinsic-ledger hooks status",
-    flags: [PREFIX],
-    run: async (flags) => ({ report: await (await import("../../workflows/hooks/status.js")).hooksStatus(flags) }),
-  }),
-  defineCommand<{ baseRef?: string }>({
-    usage: "reconcile",
-    summary: "Mend a stopped merge, rebase or cherry-pick: renumber drafts, regenerate and stage",
-    example: "intrinsic-ledger reconcile --base-ref origin/main",
-    flags: [BASE_REF],
-    run: async (flags) => ({ report: await (await import("../../workflows/reconcile.js")).reconcile(flags) }),
-  }),
-
+export const hookCommands: readonly Command[] = [
   defineCommand<{ baseRef?: string }>({
     usage: "hook pre-commit",
     summary: "Judge what is staged",

@@ -1,0 +1,97 @@
+import type { AddOptions } from "../../workflows/add.js";
+import type { AssignOptions } from "../../workflows/assign.js";
+import type { ExtractOptions } from "../../workflows/extract.js";
+import type { DraftOptions } from "../../workflows/history/drafts.js";
+import type { SyncOptions } from "../../workflows/sync.js";
+import { type Command, defineCommand, type Flag } from "../command.js";
+import { progress } from "../progress.js";
+import { BASE_REF, TOOL_FLAGS, type Typed, withSeconds } from "./flags.js";
+
+const DRAFTS_BASE: Flag = {
+  flags: "--base-ref <ref>",
+  description: "the published branch, which tells published rows from drafts",
+};
+
+export const changeCommands: readonly Command[] = [
+  defineCommand<Typed<Omit<AddOptions, "name">>>({
+    usage: "add <llvm-name>",
+    summary: "Write a shard entry from LLVM's facts and a probe, for you to fill in",
+    example: "intrinsic-ledger add llvm.nvvm.mul24.i --family integer",
+    flags: [
+      { flags: "--family <name>", description: "the shard to append to or to start (default: the name's first word)" },
+      ...TOOL_FLAGS,
+    ],
+    run: async (flags, [name = ""]) => ({
+      report: await (await import("../../workflows/add.js")).add({ ...withSeconds(flags), name }),
+    }),
+  }),
+  defineCommand<Typed<SyncOptions>>({
+    usage: "sync",
+    summary: "After editing a shard: prove and record what lacks evidence, assign, and generate",
+    example: "intrinsic-ledger sync",
+    flags: [
+      { flags: "--redraft", description: "first delete each draft row that no longer agrees with its entry" },
+      { flags: "--base-ref <ref>", description: "the published branch, for --redraft" },
+      ...TOOL_FLAGS,
+    ],
+    run: async (flags) => ({
+      report: await (await import("../../workflows/sync.js")).sync({
+        ...withSeconds(flags),
+        onProgress: progress("probing"),
+      }),
+    }),
+  }),
+  defineCommand<AssignOptions>({
+    usage: "assign",
+    summary: "Give each new entry the next free ABI ID",
+    example: "intrinsic-ledger assign",
+    flags: [
+      { flags: "--redraft", description: "first delete each draft row that no longer agrees with an entry" },
+      DRAFTS_BASE,
+    ],
+    run: async (flags) => ({ report: await (await import("../../workflows/assign.js")).assign(flags) }),
+  }),
+  defineCommand<{ staged?: boolean }>({
+    usage: "generate",
+    summary: "Write the outputs that differ, and remove the orphans",
+    example: "intrinsic-ledger generate --staged",
+    flags: [{ flags: "--staged", description: "read the staged inputs, and stage the result" }],
+    run: async (flags) => ({ report: await (await import("../../workflows/generate.js")).generate(flags) }),
+  }),
+  defineCommand<DraftOptions>({
+    usage: "retire <id>",
+    summary: "Make a published row a tombstone, or delete a draft, and regenerate",
+    example: "intrinsic-ledger retire i0030",
+    flags: [DRAFTS_BASE],
+    run: async (flags, [id = ""]) => ({
+      report: await (await import("../../workflows/retire.js")).retire({ ...flags, id }),
+    }),
+  }),
+  defineCommand<{ baseRef?: string }>({
+    usage: "reconcile",
+    summary: "Mend a stopped merge, rebase or cherry-pick: renumber drafts, regenerate and stage",
+    example: "intrinsic-ledger reconcile --base-ref origin/main",
+    flags: [BASE_REF],
+    run: async (flags) => ({ report: await (await import("../../workflows/reconcile.js")).reconcile(flags) }),
+  }),
+  defineCommand<ExtractOptions>({
+    usage: "extract",
+    summary: "Import LLVM's facts into imported.json, and list the entries that changed",
+    example: "intrinsic-ledger extract --llvm-tblgen llvm-tblgen-19 --dry-run",
+    flags: [
+      { flags: "--intrinsics-json <file>", description: "a TableGen dump of Intrinsics.td" },
+      { flags: "--nvptx-json <file>", description: "a dump of NVPTX.td, which adds selections and predicates" },
+      { flags: "--llvm-src <dir>", description: "a source tree or an install prefix (default: the installed LLVM)" },
+      { flags: "--llvm-tblgen <file>", description: "the llvm-tblgen to run" },
+      { flags: "--dry-run", description: "list the changes, and write nothing" },
+    ],
+    async run(flags) {
+      const [{ extract }, { extractText }] = await Promise.all([
+        import("../../workflows/extract.js"),
+        import("../text/catalog.js"),
+      ]);
+      const report = await extract(flags);
+      return { report, text: extractText(report) };
+    },
+  }),
+];

@@ -1,0 +1,63 @@
+import { type Command, defineCommand } from "../command.js";
+import { progress } from "../progress.js";
+import { probeCommand } from "./probe.js";
+
+export const checkCommands: readonly Command[] = [
+  defineCommand<{ recorded?: boolean; llc?: string; baseRef?: string }>({
+    usage: "check-intrinsics [base]",
+    summary: "The main job: check, probe --all --skip-terminal and check-abi-history",
+    example: "intrinsic-ledger check-intrinsics origin/main",
+    flags: [
+      { flags: "--recorded", description: "hold the probes against their evidence, in place of running llc" },
+      { flags: "--llc <file>", description: "the llc to run" },
+      { flags: "--base-ref <ref>", description: "the published branch, in place of the argument" },
+    ],
+    async run(flags, [base]) {
+      const { checkIntrinsics } = await import("../../workflows/check-intrinsics.js");
+      // A script that passes on an unset variable gives an empty argument.
+      const baseRef = base || flags.baseRef;
+      return { report: await checkIntrinsics({ ...flags, baseRef, onProgress: progress("probing") }) };
+    },
+  }),
+  defineCommand<{ staged?: boolean; baseRef?: string }>({
+    usage: "check",
+    summary: "Check that the outputs and the evidence are what the inputs give",
+    example: "intrinsic-ledger check --staged",
+    flags: [
+      { flags: "--staged", description: "judge the index, ledger included, as the pre-commit hook does" },
+      { flags: "--base-ref <ref>", description: "the published branch, for --staged and in a guarded repository" },
+    ],
+    run: async ({ staged, ...flags }) => ({
+      report: staged
+        ? await (await import("../../workflows/check-staged.js")).checkStaged(flags)
+        : await (await import("../../workflows/check.js")).check(flags),
+    }),
+  }),
+  probeCommand,
+  defineCommand<{ baseRef?: string }>({
+    usage: "check-abi-history",
+    summary: "Check that each commit after the base, and the work tree, keeps the published rows",
+    example: "intrinsic-ledger check-abi-history --base-ref origin/main",
+    flags: [
+      {
+        flags: "--base-ref <ref>",
+        description: "the published branch (default: from the CI event, else the policy's refs, else HEAD)",
+      },
+    ],
+    async run(flags) {
+      const { checkAbiHistory } = await import("../../workflows/check-abi-history.js");
+      return { report: await checkAbiHistory(flags) };
+    },
+  }),
+  defineCommand({
+    usage: "audit [range]",
+    summary: "Check every step of published history (default: all of HEAD), and show its timeline",
+    example: "intrinsic-ledger audit v1.0..main",
+    async run(flags, [range]) {
+      const { auditHistory } = await import("../../workflows/audit.js");
+      const { renderTimeline } = await import("../text/timeline.js");
+      const report = await auditHistory({ ...flags, range });
+      return { report, preface: renderTimeline(report.timeline) };
+    },
+  }),
+];

@@ -1,0 +1,25 @@
+import type { Flag } from "../command.js";
+
+export const BASE_REF: Flag = { flags: "--base-ref <ref>", description: "the published branch" };
+
+export const PREFIX: Flag = {
+  flags: "--prefix <dir>",
+  description: "in a bare repository, the folder of its commits that holds the catalog",
+};
+
+export const TOOL_FLAGS: readonly Flag[] = [
+  { flags: "--llc <file>", description: "the llc to run (default: the pinned version, wherever it is found)" },
+  { flags: "--ptxas <file>", description: "the ptxas to run" },
+  { flags: "--skip-terminal", description: "leave out ptxas" },
+  { flags: "--timeout <seconds>", description: "the time that one run of a tool may take" },
+];
+
+/** As the command line gives them. */
+export type Typed<Options> = Omit<Options, "timeout"> & { timeout?: string };
+
+export function withSeconds<Flags extends { timeout?: string }>({
+  timeout,
+  ...flags
+}: Flags): Omit<Flags, "timeout"> & { timeout?: number } {
+  return { ...flags, timeout: timeout === undefined ? undefined : Number(timeout) };
+}

@@ -1,0 +1,113 @@
+import type { CoverageOptions } from "../../workflows/coverage.js";
+import type { ListOptions } from "../../workflows/list.js";
+import type { ManualOptions } from "../../workflows/manual.js";
+import { type Command, defineCommand, type Flag } from "../command.js";
+import { progress } from "../progress.js";
+
+const FAMILY: Flag = { flags: "--family <name>", description: "only this family" };
+const WIDEST = 120;
+
+export const lookUpCommands: readonly Command[] = [
+  defineCommand<ListOptions>({
+    usage: "list",
+    summary: "List the entries",
+    example: "intrinsic-ledger list --gpu-target sm_90a",
+    flags: [FAMILY, { flags: "--gpu-target <target>", description: "only the entries that run on this target" }],
+    async run(flags) {
+      const [{ list }, { listText }] = await Promise.all([
+        import("../../workflows/list.js"),
+        import("../text/catalog.js"),
+      ]);
+      const report = await list(flags);
+      return { report, text: listText(report) };
+    },
+  }),
+  defineCommand({
+    usage: "show <id>",
+    summary: "Print an entry's page of the manual",
+    example: "intrinsic-ledger show dp4a_s32",
+    async run(flags, [id = ""]) {
+      const { show } = await import("../../workflows/show.js");
+      const columns = Math.min(process.stdout.columns || 100, WIDEST);
+      const { page, ...report } = await show({ ...flags, id, columns });
+      return { report, text: page };
+    },
+  }),
+  defineCommand({
+    usage: "log <id> [range]",
+    summary: "Show when an ID was added, changed or retired",
+    example: "intrinsic-ledger log dp4a_s32",
+    async run(flags, [id = "", range]) {
+      const { logId } = await import("../../workflows/log.js");
+      const { renderEvents } = await import("../text/timeline.js");
+      const report = await logId({ ...flags, id, range });
+      return { report, text: report.events.length > 0 ? renderEvents(report.events) : undefined };
+    },
+  }),
+  defineCommand({
+    usage: "diff <from> [to]",
+    summary: "Show what changed between two revisions, by meaning; with one, up to the work tree",
+    example: "intrinsic-ledger diff origin/main...HEAD --format markdown",
+    formats: ["markdown"],
+    async run(flags, [from = "", to], format) {
+      const { diff } = await import("../../workflows/diff.js");
+      const { changesAsMarkdown, changesAsText } = await import("../../report/changes.js");
+      const report = await diff({ ...flags, from, to });
+      // "No change" is not said of what could not be read.
+      const unknown = report.outcome !== "pass" && report.changes.length === 0;
+      if (report.from === null || unknown) return { report };
+      const caveats = [...report.findings.map(({ message }) => message), ...report.notes];
+      return {
+        report,
+        text: format === "markdown" ? changesAsMarkdown(report.changes, caveats) : changesAsText(report.changes),
+      };
+    },
+  }),
+  defineCommand<CoverageOptions>({
+    usage: "coverage",
+    summary: "Count LLVM's records: catalogued, excluded with a reason, and left",
+    example: "intrinsic-ledger coverage",
+    flags: [FAMILY],
+    async run(flags) {
+      const [{ coverage }, { coverageText }] = await Promise.all([
+        import("../../workflows/coverage.js"),
+        import("../text/catalog.js"),
+      ]);
+      const report = await coverage(flags);
+      return { report, text: coverageText(report) };
+    },
+  }),
+  defineCommand({
+    usage: "explain [rule]",
+    summary: "Say why a rule exists and how to mend a finding; with no rule, list them all",
+    example: "intrinsic-ledger explain ledger/id-collision",
+    formats: ["markdown"],
+    async run(_flags, [rule], format) {
+      const { explain } = await import("../../workflows/explain.js");
+      const { rulesAsMarkdown, rulesAsText } = await import("../../report/rules.js");
+      const report = await explain({ rule });
+      if (report.rules.length === 0) return { report };
+      return { report, text: (format === "markdown" ? rulesAsMarkdown : rulesAsText)(report.rules) };
+    },
+  }),
+  defineCommand<ManualOptions>({
+    usage: "manual [file]",
+    summary: "Publish the manual of the catalog, or of another vendor's file",
+    example: "intrinsic-ledger manual --out site",
+    flags: [
+      { flags: "--out <dir>", description: "the folder to write in (required); other files in it are left alone" },
+      { flags: "--to <output>", description: "the output (default: html)", choices: ["html", "md", "rst", "pdf"] },
+      {
+        flags: "--from <vendor>",
+        description: "read that vendor's file, not the catalog",
+        choices: ["amdgpu", "genx"],
+      },
+      { flags: "--llvm-tblgen <file>", description: "the llvm-tblgen that reads a .td file" },
+      { flags: "--chromium <file>", description: "the browser that prints a PDF" },
+    ],
+    async run(flags, [file]) {
+      const { buildManual } = await import("../../workflows/manual.js");
+      return { report: await buildManual({ ...flags, file, onProgress: progress("printing") }) };
+    },
+  }),
+];

@@ -1,0 +1,69 @@
+import type { ToolchainReport } from "../../workflows/toolchain.js";
+import { type Command, defineCommand, type Result } from "../command.js";
+import { PREFIX } from "./flags.js";
+
+export const setUpCommands: readonly Command[] = [
+  defineCommand<{ family?: string; hooks?: boolean }>({
+    usage: "init",
+    summary: "Start a small catalog, and install the hooks",
+    example: "intrinsic-ledger init",
+    flags: [
+      { flags: "--family <names>", description: "the shipped families to start from or to add, separated by commas" },
+      { flags: "--no-hooks", description: "leave the hooks and the merge driver out" },
+    ],
+    run: async ({ family, ...flags }) => ({
+      report: await (await import("../../workflows/init.js")).init({
+        ...flags,
+        families: family?.split(",").map((name) => name.trim()),
+      }),
+    }),
+  }),
+  defineCommand<{ prefix?: string }>({
+    usage: "hooks install",
+    summary: "Install the hooks and the merge driver; in a bare repository, pre-receive",
+    example: "intrinsic-ledger hooks install",
+    flags: [PREFIX],
+    run: async (flags) => ({ report: await (await import("../../workflows/hooks/install.js")).installHooks(flags) }),
+  }),
+  defineCommand<{ prefix?: string }>({
+    usage: "hooks uninstall",
+    summary: "Remove the hooks and the merge driver, and put your own hooks back",
+    example: "intrinsic-ledger hooks uninstall",
+    flags: [PREFIX],
+    run: async (flags) => ({
+      report: await (await import("../../workflows/hooks/uninstall.js")).uninstallHooks(flags),
+    }),
+  }),
+  defineCommand<{ prefix?: string }>({
+    usage: "hooks status",
+    summary: "Say whether each hook and the merge driver will fire",
+    example: "intrinsic-ledger hooks status",
+    flags: [PREFIX],
+    run: async (flags) => ({ report: await (await import("../../workflows/hooks/status.js")).hooksStatus(flags) }),
+  }),
+  defineCommand<{ routes?: boolean }>({
+    usage: "toolchain install",
+    summary: "Install the pinned LLVM and ptxas, if they are missing",
+    example: "intrinsic-ledger toolchain install",
+    flags: [{ flags: "--routes", description: "also the rustc and nvcc that prove the bindings" }],
+    async run(flags) {
+      const onCommand = (command: string): void => void process.stderr.write(`running: ${command}\n`);
+      return toolsResult(
+        await (await import("../../workflows/toolchain.js")).installToolchain({ ...flags, onCommand }),
+      );
+    },
+  }),
+  defineCommand({
+    usage: "toolchain status",
+    summary: "Say which llc, llvm-tblgen and ptxas would be used",
+    example: "intrinsic-ledger toolchain status",
+    run: async (flags) => toolsResult(await (await import("../../workflows/toolchain.js")).toolchainStatus(flags)),
+  }),
+];
+
+function toolsResult(report: ToolchainReport): Result {
+  const lines = report.tools?.map(({ name, path, version = "missing", pinned, pin }) =>
+    [name.padEnd(12), version.padEnd(8), path, pinned ? "" : `(${pin} is pinned)`].filter(Boolean).join(" "),
+  );
+  return { report, text: lines?.join("\n") };
+}
