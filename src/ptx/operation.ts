@@ -52,7 +52,7 @@ export interface Operation {
   args: readonly Operand[];
   results: readonly Operand[];
   /**
-   * The instructions that must come out, in order, with no semicolons: `mma… {$d}, {$a}, {$b}, {$c}`. `$name` is an
+   * The instructions that must come out, in order, with no semicolons: `add.s32 $d, $a, $b`. `$name` is an
    * operand (an array gives its elements, separated by commas), `$name.2` is one element, and `_` is any operand.
    */
   ptx: readonly string[];

@@ -5,7 +5,8 @@ import { shallowClone } from "../git/range.js";
 import type { LedgerPolicy, Policy } from "../policy/policy.js";
 import { type BaseOptions, describeBase, findBase } from "./history/base.js";
 import { HISTORY_GATE, reportBranch } from "./history/branch-report.js";
-import { type HistoryOptions, ledgersOf, openHistory, policyOf, trustedContext } from "./history/context.js";
+import { type HistoryOptions, openHistory, trustedContext } from "./history/context.js";
+import { ledgersOf, policyOf } from "./history/judging-policy.js";
 import { noLedger } from "./history/ledger-reader.js";
 
 export interface CheckAbiHistoryOptions extends HistoryOptions, BaseOptions {}

@@ -2,12 +2,11 @@ import { readdirSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { check } from "../../src/workflows/check.js";
 import { generate } from "../../src/workflows/generate.js";
-import { found, LEDGER, ownedRepository, POLICY, PROBES, SHARD } from "../support/owned.js";
+import { found, LEDGER, ownedRepository, POLICY, PROBES, reword, SHARD } from "../support/owned.js";
 import { bin, Sandbox } from "../support/sandbox.js";
 
 const CATALOG = "catalog/generated/catalog.json";
 const checked = (repo: Sandbox) => check({ repoRoot: repo.root });
-const reword = (repo: Sandbox) => repo.replace(SHARD, "Adds the dot product of four", "Sums the dot product of four");
 
 test("a fresh repository passes, from any of its folders, and a comment in a shard changes no output", async () => {
   const repo = await ownedRepository();

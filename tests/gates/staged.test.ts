@@ -2,7 +2,7 @@ import { chmodSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { checkStaged } from "../../src/workflows/check-staged.js";
 import { generate } from "../../src/workflows/generate.js";
-import { found, LEDGER, type OwnedOptions, ownedRepository, POLICY, PROBES, SHARD } from "../support/owned.js";
+import { found, LEDGER, type OwnedOptions, ownedRepository, POLICY, PROBES, reword, SHARD } from "../support/owned.js";
 import { bin, Sandbox } from "../support/sandbox.js";
 
 const CATALOG = "catalog/generated/catalog.json";
@@ -13,8 +13,6 @@ const stage = (repo: Sandbox, ...paths: string[]) => {
   return repo;
 };
 const edit = (repo: Sandbox) => repo.write({ [PROBES]: `${repo.read(PROBES)}; mine\n` });
-const reword = (repo: Sandbox, word = "Sums") =>
-  repo.replace(SHARD, /\w+ the dot product of four \{/, `${word} the dot product of four {`);
 
 async function withHook(options?: OwnedOptions) {
   const repo = await ownedRepository(options);

@@ -3,11 +3,10 @@ import { expect, test } from "vitest";
 import { rawText } from "../../src/core/text.js";
 import { appendRows, deleteRow, retireRow } from "../../src/ledger/edit.js";
 import { mustParseLedger } from "../../src/ledger/parse.js";
-import { ledgerText, row } from "../support/ledger.js";
+import { ledgerText, row, subTable } from "../support/ledger.js";
 
 const text = ledgerText([row(1), row(2), row(3)]);
 const rowsOf = (saved: string) => mustParseLedger(Buffer.from(saved), "abi-v1.toml").rows;
-const subTable = (_: string, fields: string) => `[entry.raw_rust_signature]\n${fields.replace(/, (?=\w+ =)/g, "\n")}`;
 const layouts = [
   ["plain", text],
   ["BOM and CRLF", `\ufeff${text.replaceAll("\n", "\r\n")}`],

@@ -3,13 +3,12 @@ import { expect, test } from "vitest";
 import { compareAbiIds, formatAbiId, isAbiId, nextAbiNumber } from "../../src/ledger/abi-id.js";
 import { parseLedger } from "../../src/ledger/parse.js";
 import { readPlainLayout } from "../../src/ledger/plain-layout.js";
-import { ledgerText, row } from "../support/ledger.js";
+import { ledgerText, row, subTable } from "../support/ledger.js";
 
 const path = "catalog/abi-v1.toml";
 const rows = [row(1), row(2, "b", { status: "tombstone" }), row(5), row(10000)];
 const text = ledgerText(rows);
 const parse = (content: string | Buffer) => parseLedger(Buffer.from(content), path);
-const subTable = (_: string, fields: string) => `[entry.raw_rust_signature]\n${fields.replace(/, (?=\w+ =)/g, "\n")}`;
 
 test("IDs have one spelling and compare as numbers", () => {
   expect(["i0001", "i9999", "i10000"].every(isAbiId)).toBe(true);

@@ -13,3 +13,6 @@ export const row = (number: number, name = `op${number}`, rest: Partial<Row> = {
 });
 
 export const ledgerText = (rows: readonly Row[], abi = 1) => appendRows(newLedger(abi), rows);
+
+export const subTable = (_: string, fields: string) =>
+  `[entry.raw_rust_signature]\n${fields.replace(/, (?=\w+ =)/g, "\n")}`;

@@ -31,3 +31,7 @@ export async function ownedRepository({ families, shards, policy = "", files }: 
 export function found(report: { findings: readonly { rule: string; path?: string }[] }) {
   return report.findings.map(({ rule, path }) => (path ? `${rule} ${path}` : rule));
 }
+
+/** An edit to the shard that changes the outputs and no meaning. */
+export const reword = (repo: Sandbox, word = "Sums") =>
+  repo.replace(SHARD, /\w+ the dot product of four \{/, `${word} the dot product of four {`);

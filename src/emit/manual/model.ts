@@ -1,4 +1,4 @@
-/** A place in the manual. `page` is a path with no extension, such as `dotprod/dp4a`. */
+/** A place in the manual. `page` is a path with no extension, such as `FAMILY/OPERATION`. */
 export interface Link {
   page: string;
   anchor?: string;

@@ -1,11 +1,9 @@
 import { resolve } from "node:path";
-import type { Snapshot } from "../../core/snapshot.js";
 import type { FileSystem, Repository } from "../../git/model.js";
 import { openRepository } from "../../git/repository.js";
-import { findPolicy, loadPolicy } from "../../policy/load.js";
+import { loadPolicy } from "../../policy/load.js";
 import type { OwnRule } from "../../policy/own-rule.js";
-import type { LedgerPolicy, Policy, PolicyOptions } from "../../policy/policy.js";
-import { PRESETS, presetPolicy } from "../../policy/presets.js";
+import type { LedgerPolicy, Policy } from "../../policy/policy.js";
 import type { Rule } from "../../policy/rule.js";
 import { ledgerRules } from "../../policy/rules/ledger/index.js";
 import type { LedgerStep } from "../../policy/rules/ledger/step.js";
@@ -53,33 +51,6 @@ export async function trustedContext(
   return contextOf(repository, policy, { rules });
 }
 
-/** A commit, other content, or nothing. */
-export type Source = string | Snapshot | undefined;
-
-function snapshotsOf(repository: Repository, sources: readonly Source[]): Snapshot[] {
-  return [...new Set(sources)].flatMap((source) =>
-    typeof source === "string" ? repository.snapshot(source) : (source ?? []),
-  );
-}
-
-/** The first source's policy. If none has one, the preset whose ledger `tip` once had: deleting it hides nothing. */
-export async function policyOf(
-  repository: Repository,
-  sources: readonly Source[],
-  tip: string | undefined,
-  options: PolicyOptions,
-): Promise<Policy> {
-  if (options.policy !== undefined || options.preset !== undefined) return loadPolicy([], options);
-  for (const snapshot of snapshotsOf(repository, sources)) {
-    const policy = await findPolicy(snapshot);
-    if (policy) return policy;
-  }
-  for (const policy of PRESETS.map(presetPolicy)) {
-    if (tip && (await repository.firstParentChanges(tip, [], [policy.ledger])).length > 0) return policy;
-  }
-  return presetPolicy("default");
-}
-
 /** An unreleased ledger publishes nothing, so a row in it is no draft either. */
 export function rulesFor(
   { rules }: Context,
@@ -104,15 +75,4 @@ export async function withLaterVersions<T>(
   const answer = await query([...paths, ...next]);
   const found = next.filter((path) => exists(answer, path)).map((path) => ({ path, released: true }));
   return found.length === 0 ? { ledgers: listed, answer } : withLaterVersions([...listed, ...found], query, exists);
-}
-
-/** The base's ledgers, and those that the branch's own policy adds. That can only widen the check. */
-export async function ledgersOf(
-  policy: Policy,
-  end: Snapshot | undefined,
-  options: PolicyOptions,
-): Promise<readonly LedgerPolicy[]> {
-  const own = await loadPolicy(end ?? [], options).catch(() => policy);
-  const added = own.ledgers.filter(({ path }) => !policy.ledgers.some((known) => known.path === path));
-  return own.path ? [...policy.ledgers, ...added] : policy.ledgers;
 }

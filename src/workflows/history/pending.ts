@@ -4,7 +4,8 @@ import type { Repository } from "../../git/model.js";
 import type { Policy } from "../../policy/policy.js";
 import { type Base, type BaseOptions, describeBase, findBase } from "./base.js";
 import { HISTORY_GATE, reportBranch } from "./branch-report.js";
-import { type HistoryOptions, ledgersOf, policyOf, trustedContext } from "./context.js";
+import { type HistoryOptions, trustedContext } from "./context.js";
+import { ledgersOf, policyOf } from "./judging-policy.js";
 
 export interface PendingOptions extends HistoryOptions, BaseOptions {
   /** The index or the work tree. */

@@ -3,7 +3,8 @@ import { gateReport, type Report, runGate } from "../../core/report.js";
 import { type Repository, shortId } from "../../git/model.js";
 import type { Policy } from "../../policy/policy.js";
 import { HISTORY_GATE, reportBranch } from "./branch-report.js";
-import { contextOf, type HistoryOptions, ledgersOf, openHistory, policyOf, trustedContext } from "./context.js";
+import { contextOf, type HistoryOptions, openHistory, trustedContext } from "./context.js";
+import { ledgersOf, policyOf } from "./judging-policy.js";
 import { branchName, findPublished, type Published } from "./published-ref.js";
 import { reportPush } from "./push.js";
 
