@@ -19,12 +19,8 @@ export function bindingsFolder(): string {
   return join(dirname(cacheFolder()), "bindings");
 }
 
-export function installCommand(): string {
-  return `micromamba create -y -p ${bindingsFolder()} -c conda-forge ${BINDING_PACKAGES.join(" ")}`;
-}
-
 export function requireBindingTool(name: "nvcc" | "rustc"): Promise<Tool> {
   const own = join(bindingsFolder(), "bin", name);
   const path = !process.env[toolVariable(name)] && existsSync(own) ? own : undefined;
-  return requireTool(name, { path }, `or run: ${installCommand()}`);
+  return requireTool(name, { path }, "or run: intrinsic-ledger toolchain install --routes");
 }

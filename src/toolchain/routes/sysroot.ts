@@ -8,7 +8,6 @@ import { withScratchFolder } from "../../core/scratch.js";
 import { TRIPLE } from "../../ptx/probe-ir.js";
 import { cacheFolder, type Tool } from "../find.js";
 import { runSteps } from "./compiler.js";
-import { installCommand } from "./prefix.js";
 
 const LIBRARIES = join("lib", "rustlib", TRIPLE, "lib");
 const BUILTINS = "#![feature(compiler_builtins)]\n#![compiler_builtins]\n#![no_std]\n";
@@ -22,7 +21,7 @@ export async function gpuSysroot(rustc: Tool): Promise<string> {
   if (existsSync(join(cached, LIBRARIES, "libcore.rlib"))) return cached;
 
   const source = join(own, "lib/rustlib/src/rust/library/core/src/lib.rs");
-  const help = `run: rustup target add ${TRIPLE}; or run: ${installCommand()}`;
+  const help = `run: rustup target add ${TRIPLE}; or run: intrinsic-ledger toolchain install --routes`;
   if (!existsSync(source)) {
     throw new CannotCheck({
       message: `rustc ${rustc.version} has neither \`core\` for ${TRIPLE} nor its source`,
