@@ -1,11 +1,11 @@
-import { readdirSync, statSync } from "node:fs";
+import { cpSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadOverlay } from "../../src/catalog/overlay.js";
 import { signatureOf } from "../../src/catalog/rows.js";
 import { workTree } from "../../src/core/work-tree.js";
 import { coverage } from "../../src/workflows/coverage.js";
-import { projectRoot } from "../support/sandbox.js";
+import { projectRoot, Sandbox } from "../support/sandbox.js";
 
 const { families, definitions } = await loadOverlay(workTree(projectRoot), "catalog");
 const entry = (name: string) => definitions.find(({ id }) => id === name);
@@ -60,4 +60,19 @@ test("a copy into another block takes its mbarrier as a cluster address, though 
     space: "shared::cluster",
     llvmTypes: ["ptr addrspace(3)"],
   });
+});
+
+test("our ledger is released: a commit that changes a row is blocked, though shard and outputs agree with it", () => {
+  const repo = Sandbox.repository();
+  for (const folder of ["catalog", "policy"]) cpSync(join(projectRoot, folder), repo.path(folder), { recursive: true });
+  const head = repo.commit();
+  expect(repo.cli("hooks", "install").status).toBe(0);
+
+  repo.replace("catalog/abi-v1.toml", 'catalog_id = "movmatrix"', 'catalog_id = "transpose"');
+  repo.replace("catalog/overlay/movmatrix.toml", 'id = "movmatrix"', 'id = "transpose"\nkey = "ptx.movmatrix"');
+  expect(repo.cli("generate").status).toBe(0);
+
+  const commit = repo.run("git", ["commit", "--all", "--message", "Rename a published entry"]);
+  expect(commit.output).toContain("error[ledger/entry-changed] catalog/abi-v1.toml:");
+  expect(repo.git("rev-parse", "HEAD")).toBe(head);
 });
