@@ -154,3 +154,16 @@ test("log follows one ID through its life, by either of its names", async () => 
   expect(repo.cli("log", "mul").stdout).toContain("signature: fn(u32, *const u8) -> u32 => unsafe fn(");
   expect(repo.json("log", "mull")).toMatchObject({ status: 2, findings: [{ help: "did you mean mul?" }] });
 });
+
+test("the timeline starts at the release, as no row was published before it", async () => {
+  const policy = (released: boolean) => `schema = 1\n[[ledger]]\npath = "${LEDGER}"\nreleased = ${released}\n`;
+  const repo = Story.start({ [POLICY]: policy(false) });
+  repo.rows(row(1, "mul"), row(2, "add"));
+  const release = repo.commit({ [POLICY]: policy(true) });
+  const next = repo.rows(row(1, "mul"), row(2, "add"), row(3, "div"));
+
+  expect((await repo.audit()).timeline).toMatchObject([
+    { commit: release, added: ["i0001", "i0002"], changed: [] },
+    { commit: next, added: ["i0003"] },
+  ]);
+});

@@ -23,7 +23,7 @@ export interface Replay {
   problems: Problem[];
 }
 
-/** Sees each readable version, with the readable one before it. */
+/** Sees each readable version, with the readable one before it. A released ledger's first version is its release. */
 export type Visitor = (commit: CommitSummary, before: Ledger | undefined, after: Ledger | undefined) => void;
 
 /** The commit at which the policy starts the audit, if this clone is not cut after it. */
@@ -70,6 +70,7 @@ export async function replay(
   let released = ledger.released && file !== undefined;
   let published = released ? last.ledger : undefined;
   let readable = last.ledger;
+  let visited = readable;
   const problems: Problem[] = last.problems.map((problem) => ({ ...problem, commit: origin?.id }));
 
   for (const { files, ...commit } of changes) {
@@ -86,12 +87,13 @@ export async function replay(
         rules.filter(({ id }) => id !== "ledger/draft-changed"),
       );
       for (const problem of last.problems) problems.push({ ...problem, commit: commit.id });
-      if (last.ledger || !next) {
-        visit?.(commit, readable, last.ledger);
-        readable = last.ledger;
-      }
+      if (last.ledger || !next) readable = last.ledger;
     }
     released ||= releasing;
+    if (readable !== visited && (released || !ledger.released)) {
+      visit?.(commit, visited, readable);
+      visited = readable;
+    }
     if (released && (releasing || !sameFile(file, next))) published = publishedAfter(last);
     file = next;
   }
