@@ -61,7 +61,7 @@ export class Ptxas {
     const pieces = [...new Set(definitions)];
     const arch = options.checkOnly ? architecture.replace("sm_", "compute_") : architecture;
     const ran = await withScratchFolder((cwd) => {
-      writeFileSync(join(cwd, "probes.ptx"), head + pieces.join(""));
+      writeFileSync(join(cwd, "probes.ptx"), head + withDistinctNames(pieces).join(""));
       // Without -c, ptxas drops every function that no kernel calls.
       const args = ["-c", "-O0", "--disable-warnings", `-arch=${arch}`, "-o", "probes.o", "probes.ptx"];
       return runProcess(this.tool.path, args, { cwd, timeoutMs: timeLimitMs(pieces.length, this.timeout) });
@@ -91,4 +91,16 @@ export class Ptxas {
       blamed,
     };
   }
+}
+
+/** Callers do not know who shares their module, and two compilers give one probe the same name. No line moves. */
+function withDistinctNames(definitions: readonly string[]): string[] {
+  const taken = new Set<string>();
+  return definitions.map((definition, index) =>
+    definition.replace(/(\.(?:func|entry)\s*(?:\([^)]*\)\s*)?)([\w$]+)/, (_, head: string, name: string) => {
+      const distinct = taken.has(name) ? `${name}$${index}` : name;
+      taken.add(name);
+      return head + distinct;
+    }),
+  );
 }
