@@ -40,22 +40,15 @@ export function assign(options: AssignOptions = {}): Promise<AssignReport> {
   return runGate("assign", async () => {
     const project = await openOwned("assign", options);
     const { root, policy, tree } = project;
-    const isPublished = !options.redraft
-      ? undefined
-      : policy.ledgers.at(-1)?.released
-        ? await publishedTest(project, options)
-        : () => false;
+    const isPublished = options.redraft ? await frozenTest(project, options) : undefined;
     return withLock(root, async () => {
       const planned = await planAssignment(tree, policy, isPublished);
       const lost = await lostRows(project, planned, options);
       const { changes, rows, deleted, problems } = lost.length > 0 ? refuse(lost) : planned;
       await applyChanges(root, changes);
-      const summary =
-        problems.length > 0
-          ? "nothing was assigned"
-          : rows.length > 0
-            ? `${plural(rows.length, "row")} added to ${policy.ledger}`
-            : "every entry has a row";
+      const done =
+        rows.length > 0 ? `${plural(rows.length, "row")} added to ${policy.ledger}` : "every entry has a row";
+      const summary = problems.length > 0 ? "nothing was assigned" : done;
       const notes = [...listed("deleted the draft", deleted), ...listed("assigned", rows)];
       return {
         ...gateReport("assign", summary, {
@@ -101,6 +94,11 @@ export async function planAssignment(
     bytes ? rawText(bytes) : newLedger(loaded.overlay.intrinsicAbi),
   );
   return { changes: new Map([[policy.ledger, appendRows(before, rows)]]), rows, deleted, problems: [] };
+}
+
+/** Tells the rows that `--redraft` must keep. An unreleased ledger has none, even on the published branch. */
+async function frozenTest(project: Project, options: DraftOptions): Promise<(row: Row) => boolean> {
+  return project.policy.ledgers.at(-1)?.released ? publishedTest(project, options) : () => false;
 }
 
 function refuse(problems: Problem[]): Assignment {
