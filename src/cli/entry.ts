@@ -2,13 +2,13 @@
 // Most commits touch no catalog file. This entry is bundled by itself, so that it can say so without loading the
 // argument parser or zod. It only ever answers "pass"; everything else, errors included, is left to main.
 import { writeSync } from "node:fs";
-import { locate } from "../git/native/locate.js";
-import { NativeRepository } from "../git/native/repository.js";
-import { glanceAtPolicy } from "../policy/glance.js";
-import { inertJson } from "../report/inert.js";
-import { renderText } from "../report/text.js";
-import { findRoot, refuseSubfolder } from "../workflows/project/root.js";
-import { passIfUnrelated } from "../workflows/staged/unrelated-commit.js";
+import { locate } from "../engine/git/native/locate.js";
+import { NativeRepository } from "../engine/git/native/repository.js";
+import { passIfUnrelated } from "../engine/hooks/unrelated-commit.js";
+import { glanceAtPolicy } from "../engine/policy/quick-load.js";
+import { inertJson } from "../engine/report/inert.js";
+import { renderText } from "../engine/report/text.js";
+import { findRoot, refuseSubfolder } from "../project/root.js";
 import { runBundle } from "./bundle.js";
 
 const STAGED_CHECK = /^(check\0--staged|hook\0pre-commit)(?:\0--repo-root[\0=]([^\0]+))?(\0--format[\0=]json)?$/;

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { packageVersion } from "../core/package.js";
 import type { Report } from "../core/report.js";
-import { inertJson, inertText } from "../report/inert.js";
-import { renderText } from "../report/text.js";
+import { inertJson, inertText } from "../engine/report/inert.js";
+import { renderText } from "../engine/report/text.js";
 import type { Result } from "./command.js";
 import { clearProgress } from "./progress.js";
 
@@ -39,17 +39,17 @@ export async function print({ report, text, preface }: Result, options: PrintOpt
 
 async function forMachines(report: Report, { format, repoRoot }: PrintOptions): Promise<string> {
   if (format === "json") return inertJson(report);
-  if (format === "junit") return (await import("../report/junit.js")).renderJunit(report);
+  if (format === "junit") return (await import("../engine/report/junit.js")).renderJunit(report);
   const prefix = await pathFromGitRoot(repoRoot);
-  if (format === "github") return (await import("../report/github.js")).renderGithub(report, prefix);
-  const { renderSarif } = await import("../report/sarif.js");
-  const { allRules } = await import("../policy/rules/index.js");
+  if (format === "github") return (await import("../engine/report/github.js")).renderGithub(report, prefix);
+  const { renderSarif } = await import("../engine/report/sarif.js");
+  const { allRules } = await import("../engine/policy/rules/index.js");
   return renderSarif(report, { rules: allRules, version: packageVersion(), prefix });
 }
 
 /** Code hosts take paths from Git's root, which in a monorepo lies above ours. */
 async function pathFromGitRoot(repoRoot: string | undefined): Promise<string> {
-  const { findRoot } = await import("../workflows/project/root.js");
+  const { findRoot } = await import("../project/root.js");
   try {
     const root = findRoot(repoRoot);
     for (let top = root; top !== dirname(top); top = dirname(top)) {

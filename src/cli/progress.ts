@@ -1,4 +1,4 @@
-import { inertLine } from "../report/inert.js";
+import { inertLine } from "../engine/report/inert.js";
 
 const CLEAR_LINE = "\r\x1b[K";
 const INTERVAL_MS = 100;

@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readEvidence } from "../../src/catalog/evidence.js";
-import { readPins } from "../../src/catalog/lock.js";
-import { readRouteEvidence } from "../../src/catalog/route-evidence.js";
 import { workTree } from "../../src/core/work-tree.js";
 import { checkIntrinsics, generate, readCatalog, readLedger } from "../../src/index.js";
-import { openProject } from "../../src/workflows/project/open.js";
+import { readEvidence } from "../../src/intrinsics/proofs/evidence.js";
+import { readRouteEvidence } from "../../src/intrinsics/proofs/routes/evidence.js";
+import { readPins } from "../../src/intrinsics/toolchain/pins.js";
+import { openProject } from "../../src/project/open.js";
 import { projectRoot } from "../support/sandbox.js";
 import { expectPromised } from "./promise.js";
 import { SAMPLES, sampleRepository } from "./sample.js";

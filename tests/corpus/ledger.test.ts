@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { appendRows } from "../../src/ledger/edit.js";
-import { parseLedger } from "../../src/ledger/parse.js";
-import { readPlainLayout } from "../../src/ledger/plain-layout.js";
-import { baseline } from "../../src/policy/rules/ledger/judge.js";
+import { appendRows } from "../../src/engine/ledger/formats/abi-toml/edit.js";
+import { parseLedger } from "../../src/engine/ledger/formats/abi-toml/parse.js";
+import { readPlainLayout } from "../../src/engine/ledger/formats/abi-toml/plain-layout.js";
+import { baseline } from "../../src/engine/policy/rules/ledger/judge.js";
 import { corpus, lacks } from "../support/sandbox.js";
 
 const path = "intrinsics/abi-v1.toml";

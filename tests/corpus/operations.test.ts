@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import type { Definition } from "../../src/catalog/model.js";
-import { loadOverlay } from "../../src/catalog/overlay.js";
 import { workTree } from "../../src/core/work-tree.js";
+import type { Definition } from "../../src/intrinsics/catalog/model.js";
+import { loadOverlay } from "../../src/intrinsics/catalog/overlay.js";
 import { corpus, lacks, projectRoot } from "../support/sandbox.js";
 
 /** The modifiers that the PTX ISA says an instruction has when none of their kind is written. */

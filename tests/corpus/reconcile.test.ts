@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { formatAbiId } from "../../src/ledger/abi-id.js";
-import { appendRows } from "../../src/ledger/edit.js";
-import { installHooks } from "../../src/workflows/hooks/install.js";
-import { LANDINGS } from "../merge/flow.js";
-import { PATH, version } from "../merge/ledgers.js";
+import { installHooks } from "../../src/engine/hooks/install.js";
+import { formatAbiId } from "../../src/engine/ledger/abi-id.js";
+import { appendRows } from "../../src/engine/ledger/formats/abi-toml/edit.js";
+import { LANDINGS } from "../engine/reconcile/flow.js";
+import { PATH, version } from "../engine/reconcile/ledgers.js";
 import { corpus, lacks, Sandbox } from "../support/sandbox.js";
 
 const ledger = (rows: number) => readFileSync(join(corpus, `cuda-oxide/ledgers/${rows}.toml`), "utf8");

@@ -1,6 +1,6 @@
 import { chmodSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { appendRows, newLedger } from "../../src/ledger/edit.js";
+import { appendRows, newLedger } from "../../src/engine/ledger/formats/abi-toml/edit.js";
 import { Sandbox } from "../support/sandbox.js";
 import { cloneOf, Page } from "./page.js";
 

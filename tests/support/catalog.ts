@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { loadCatalog } from "../../src/catalog/load.js";
-import { loadOverlay } from "../../src/catalog/overlay.js";
-import { rowsFor } from "../../src/catalog/rows.js";
 import { memorySnapshot } from "../../src/core/snapshot.js";
-import { appendRows, newLedger } from "../../src/ledger/edit.js";
+import { appendRows, newLedger } from "../../src/engine/ledger/formats/abi-toml/edit.js";
+import { loadCatalog } from "../../src/intrinsics/catalog/load.js";
+import { loadOverlay } from "../../src/intrinsics/catalog/overlay.js";
+import { rowsFor } from "../../src/intrinsics/catalog/rows.js";
 import { projectRoot } from "./sandbox.js";
 
 export const catalogPaths = { directory: "catalog", ledger: "catalog/abi-v1.toml" };

@@ -1,6 +1,6 @@
-import { formatAbiId } from "../../src/ledger/abi-id.js";
-import { appendRows, newLedger } from "../../src/ledger/edit.js";
-import type { Row } from "../../src/ledger/model.js";
+import { formatAbiId } from "../../src/engine/ledger/abi-id.js";
+import { appendRows, newLedger } from "../../src/engine/ledger/formats/abi-toml/edit.js";
+import type { Row } from "../../src/engine/ledger/model.js";
 
 /** The row with this number, for an operation of this name. */
 export const row = (number: number, name = `op${number}`, rest: Partial<Row> = {}): Row => ({

@@ -1,4 +1,4 @@
-import { generate } from "../../src/workflows/generate.js";
+import { generate } from "../../src/commands/generate.js";
 import { catalogFiles } from "./catalog.js";
 import { Sandbox } from "./sandbox.js";
 

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { findTool } from "../../src/toolchain/find.js";
+import { findTool } from "../../src/intrinsics/toolchain/find.js";
 
 /** The tool if its pinned version is installed. For `test.skipIf(lacks(…))`. */
 export async function pinnedTool(name: Parameters<typeof findTool>[0]) {

@@ -1,8 +1,8 @@
-import type { AddOptions } from "../../workflows/add.js";
-import type { AssignOptions } from "../../workflows/assign.js";
-import type { ExtractOptions } from "../../workflows/extract.js";
-import type { DraftOptions } from "../../workflows/history/drafts.js";
-import type { SyncOptions } from "../../workflows/sync.js";
+import type { AddOptions } from "../../commands/add.js";
+import type { AssignOptions } from "../../commands/assign.js";
+import type { ExtractOptions } from "../../commands/extract.js";
+import type { SyncOptions } from "../../commands/sync.js";
+import type { DraftOptions } from "../../engine/history/drafts.js";
 import { type Command, defineCommand, type Flag } from "../command.js";
 import { progress } from "../progress.js";
 import { BASE_REF, TOOL_FLAGS, type Typed, withSeconds } from "./flags.js";
@@ -22,7 +22,7 @@ export const changeCommands: readonly Command[] = [
       ...TOOL_FLAGS,
     ],
     run: async (flags, [name = ""]) => ({
-      report: await (await import("../../workflows/add.js")).add({ ...withSeconds(flags), name }),
+      report: await (await import("../../commands/add.js")).add({ ...withSeconds(flags), name }),
     }),
   }),
   defineCommand<Typed<SyncOptions>>({
@@ -35,7 +35,7 @@ export const changeCommands: readonly Command[] = [
       ...TOOL_FLAGS,
     ],
     run: async (flags) => ({
-      report: await (await import("../../workflows/sync.js")).sync({
+      report: await (await import("../../commands/sync.js")).sync({
         ...withSeconds(flags),
         onProgress: progress("probing"),
       }),
@@ -49,14 +49,14 @@ export const changeCommands: readonly Command[] = [
       { flags: "--redraft", description: "first delete each draft row that no longer agrees with an entry" },
       DRAFTS_BASE,
     ],
-    run: async (flags) => ({ report: await (await import("../../workflows/assign.js")).assign(flags) }),
+    run: async (flags) => ({ report: await (await import("../../commands/assign.js")).assign(flags) }),
   }),
   defineCommand<{ staged?: boolean }>({
     usage: "generate",
     summary: "Write the outputs that differ, and remove the orphans",
     example: "intrinsic-ledger generate --staged",
     flags: [{ flags: "--staged", description: "read the staged inputs, and stage the result" }],
-    run: async (flags) => ({ report: await (await import("../../workflows/generate.js")).generate(flags) }),
+    run: async (flags) => ({ report: await (await import("../../commands/generate.js")).generate(flags) }),
   }),
   defineCommand<DraftOptions>({
     usage: "retire <id>",
@@ -64,7 +64,7 @@ export const changeCommands: readonly Command[] = [
     example: "intrinsic-ledger retire i0030",
     flags: [DRAFTS_BASE],
     run: async (flags, [id = ""]) => ({
-      report: await (await import("../../workflows/retire.js")).retire({ ...flags, id }),
+      report: await (await import("../../commands/retire.js")).retire({ ...flags, id }),
     }),
   }),
   defineCommand<{ baseRef?: string }>({
@@ -72,7 +72,7 @@ export const changeCommands: readonly Command[] = [
     summary: "Mend a stopped merge, rebase or cherry-pick: renumber drafts, regenerate and stage",
     example: "intrinsic-ledger reconcile --base-ref origin/main",
     flags: [BASE_REF],
-    run: async (flags) => ({ report: await (await import("../../workflows/reconcile.js")).reconcile(flags) }),
+    run: async (flags) => ({ report: await (await import("../../commands/reconcile.js")).reconcile(flags) }),
   }),
   defineCommand<ExtractOptions>({
     usage: "extract",
@@ -87,7 +87,7 @@ export const changeCommands: readonly Command[] = [
     ],
     async run(flags) {
       const [{ extract }, { extractText }] = await Promise.all([
-        import("../../workflows/extract.js"),
+        import("../../commands/extract.js"),
         import("../text/catalog.js"),
       ]);
       const report = await extract(flags);

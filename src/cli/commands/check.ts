@@ -13,7 +13,7 @@ export const checkCommands: readonly Command[] = [
       { flags: "--base-ref <ref>", description: "the published branch, in place of the argument" },
     ],
     async run(flags, [base]) {
-      const { checkIntrinsics } = await import("../../workflows/check-intrinsics.js");
+      const { checkIntrinsics } = await import("../../commands/check-intrinsics.js");
       // A script that passes on an unset variable gives an empty argument.
       const baseRef = base || flags.baseRef;
       return { report: await checkIntrinsics({ ...flags, baseRef, onProgress: progress("probing") }) };
@@ -29,8 +29,8 @@ export const checkCommands: readonly Command[] = [
     ],
     run: async ({ staged, ...flags }) => ({
       report: staged
-        ? await (await import("../../workflows/check-staged.js")).checkStaged(flags)
-        : await (await import("../../workflows/check.js")).check(flags),
+        ? await (await import("../../commands/check-staged.js")).checkStaged(flags)
+        : await (await import("../../commands/check.js")).check(flags),
     }),
   }),
   probeCommand,
@@ -45,7 +45,7 @@ export const checkCommands: readonly Command[] = [
       },
     ],
     async run(flags) {
-      const { checkAbiHistory } = await import("../../workflows/check-abi-history.js");
+      const { checkAbiHistory } = await import("../../commands/check-abi-history.js");
       return { report: await checkAbiHistory(flags) };
     },
   }),
@@ -54,7 +54,7 @@ export const checkCommands: readonly Command[] = [
     summary: "Check every step of published history (default: all of HEAD), and show its timeline",
     example: "intrinsic-ledger audit v1.0..main",
     async run(flags, [range]) {
-      const { auditHistory } = await import("../../workflows/audit.js");
+      const { auditHistory } = await import("../../commands/audit.js");
       const { renderTimeline } = await import("../text/timeline.js");
       const report = await auditHistory({ ...flags, range });
       return { report, preface: renderTimeline(report.timeline) };

@@ -18,7 +18,7 @@ export const hookCommands: readonly Command[] = [
     flags: [BASE_REF],
     hidden: true,
     run: async (flags, _, format) =>
-      quietly(await (await import("../../workflows/hooks/commit.js")).preCommit(flags), format),
+      quietly(await (await import("../../commands/hook-commit.js")).preCommit(flags), format),
   }),
   defineCommand<{ baseRef?: string }>({
     usage: "hook pre-merge-commit",
@@ -27,7 +27,7 @@ export const hookCommands: readonly Command[] = [
     flags: [BASE_REF],
     hidden: true,
     run: async (flags, _, format) =>
-      quietly(await (await import("../../workflows/hooks/commit.js")).preMergeCommit(flags), format),
+      quietly(await (await import("../../commands/hook-commit.js")).preMergeCommit(flags), format),
   }),
   defineCommand({
     usage: "hook pre-push [remote] [url]",
@@ -35,7 +35,7 @@ export const hookCommands: readonly Command[] = [
     example: "intrinsic-ledger hook pre-push origin",
     hidden: true,
     run: async (flags, [remote], format) => {
-      const { prePush } = await import("../../workflows/hooks/push.js");
+      const { prePush } = await import("../../engine/hooks/push.js");
       return quietly(await prePush({ ...flags, remote, input: process.stdin }), format);
     },
   }),
@@ -46,7 +46,7 @@ export const hookCommands: readonly Command[] = [
     flags: [PREFIX],
     hidden: true,
     run: async (flags, _, format) => {
-      const { preReceive } = await import("../../workflows/hooks/push.js");
+      const { preReceive } = await import("../../engine/hooks/push.js");
       return quietly(await preReceive({ ...flags, input: process.stdin }), format);
     },
   }),
@@ -56,7 +56,7 @@ export const hookCommands: readonly Command[] = [
     example: "intrinsic-ledger hook merge-ledger %O %A %B %P",
     hidden: true,
     run: async (flags, [base = "", ours = "", theirs = "", path = ""]) => ({
-      report: await (await import("../../workflows/merge/driver.js")).driveMerge({
+      report: await (await import("../../engine/reconcile/driver.js")).driveMerge({
         ...flags,
         files: { base, ours, theirs },
         path,

@@ -1,6 +1,6 @@
-import type { CoverageOptions } from "../../workflows/coverage.js";
-import type { ListOptions } from "../../workflows/list.js";
-import type { ManualOptions } from "../../workflows/manual.js";
+import type { CoverageOptions } from "../../commands/coverage.js";
+import type { ListOptions } from "../../commands/list.js";
+import type { ManualOptions } from "../../commands/manual.js";
 import { type Command, defineCommand, type Flag } from "../command.js";
 import { progress } from "../progress.js";
 
@@ -15,7 +15,7 @@ export const lookUpCommands: readonly Command[] = [
     flags: [FAMILY, { flags: "--gpu-target <target>", description: "only the entries that run on this target" }],
     async run(flags) {
       const [{ list }, { listText }] = await Promise.all([
-        import("../../workflows/list.js"),
+        import("../../commands/list.js"),
         import("../text/catalog.js"),
       ]);
       const report = await list(flags);
@@ -27,7 +27,7 @@ export const lookUpCommands: readonly Command[] = [
     summary: "Print an entry's page of the manual",
     example: "intrinsic-ledger show dp4a_s32",
     async run(flags, [id = ""]) {
-      const { show } = await import("../../workflows/show.js");
+      const { show } = await import("../../commands/show.js");
       const columns = Math.min(process.stdout.columns || 100, WIDEST);
       const { page, ...report } = await show({ ...flags, id, columns });
       return { report, text: page };
@@ -38,7 +38,7 @@ export const lookUpCommands: readonly Command[] = [
     summary: "Show when an ID was added, changed or retired",
     example: "intrinsic-ledger log dp4a_s32",
     async run(flags, [id = "", range]) {
-      const { logId } = await import("../../workflows/log.js");
+      const { logId } = await import("../../commands/log.js");
       const { renderEvents } = await import("../text/timeline.js");
       const report = await logId({ ...flags, id, range });
       return { report, text: report.events.length > 0 ? renderEvents(report.events) : undefined };
@@ -50,8 +50,8 @@ export const lookUpCommands: readonly Command[] = [
     example: "intrinsic-ledger diff origin/main...HEAD --format markdown",
     formats: ["markdown"],
     async run(flags, [from = "", to], format) {
-      const { diff } = await import("../../workflows/diff.js");
-      const { changesAsMarkdown, changesAsText } = await import("../../report/changes.js");
+      const { diff } = await import("../../commands/diff.js");
+      const { changesAsMarkdown, changesAsText } = await import("../text/changes.js");
       const report = await diff({ ...flags, from, to });
       // "No change" is not said of what could not be read.
       const unknown = report.outcome !== "pass" && report.changes.length === 0;
@@ -70,7 +70,7 @@ export const lookUpCommands: readonly Command[] = [
     flags: [FAMILY],
     async run(flags) {
       const [{ coverage }, { coverageText }] = await Promise.all([
-        import("../../workflows/coverage.js"),
+        import("../../commands/coverage.js"),
         import("../text/catalog.js"),
       ]);
       const report = await coverage(flags);
@@ -83,8 +83,8 @@ export const lookUpCommands: readonly Command[] = [
     example: "intrinsic-ledger explain ledger/id-collision",
     formats: ["markdown"],
     async run(_flags, [rule], format) {
-      const { explain } = await import("../../workflows/explain.js");
-      const { rulesAsMarkdown, rulesAsText } = await import("../../report/rules.js");
+      const { explain } = await import("../../commands/explain.js");
+      const { rulesAsMarkdown, rulesAsText } = await import("../../engine/report/rules.js");
       const report = await explain({ rule });
       if (report.rules.length === 0) return { report };
       return { report, text: (format === "markdown" ? rulesAsMarkdown : rulesAsText)(report.rules) };
@@ -106,7 +106,7 @@ export const lookUpCommands: readonly Command[] = [
       { flags: "--chromium <file>", description: "the browser that prints a PDF" },
     ],
     async run(flags, [file]) {
-      const { buildManual } = await import("../../workflows/manual.js");
+      const { buildManual } = await import("../../commands/manual.js");
       return { report: await buildManual({ ...flags, file, onProgress: progress("printing") }) };
     },
   }),

@@ -1,5 +1,5 @@
+import type { ProbeOptions } from "../../commands/probe.js";
 import { CannotCheck } from "../../core/errors.js";
-import type { ProbeOptions } from "../../workflows/probe.js";
 import { defineCommand } from "../command.js";
 import { progress } from "../progress.js";
 import { TOOL_FLAGS, type Typed, withSeconds } from "./flags.js";
@@ -40,13 +40,13 @@ export const probeCommand = defineCommand<
       if (all || family || flags.perTarget || flags.record || flags.recorded || flags.measure || flags.route) {
         throw usage("--candidate tries one intrinsic on one target, and never records", example);
       }
-      const { probeCandidate } = await import("../../workflows/probe-candidate.js");
+      const { probeCandidate } = await import("../../commands/probe-candidate.js");
       const report = await probeCandidate({ ...withSeconds(flags), intrinsic, gpuTarget });
       if (report.outcome !== "pass") return { report };
       return { report, text: (await import("../text/probe.js")).candidateText(report) };
     }
     if (!all && !intrinsic && !family) throw usage("say what to probe: --all, --family or --intrinsic", "probe --all");
-    const report = await (await import("../../workflows/probe.js")).probe({
+    const report = await (await import("../../commands/probe.js")).probe({
       ...withSeconds(flags),
       onProgress: progress("probing"),
     });

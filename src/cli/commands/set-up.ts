@@ -1,4 +1,4 @@
-import type { ToolchainReport } from "../../workflows/toolchain.js";
+import type { ToolchainReport } from "../../commands/toolchain.js";
 import { type Command, defineCommand, type Result } from "../command.js";
 import { PREFIX } from "./flags.js";
 
@@ -12,7 +12,7 @@ export const setUpCommands: readonly Command[] = [
       { flags: "--no-hooks", description: "leave the hooks and the merge driver out" },
     ],
     run: async ({ family, ...flags }) => ({
-      report: await (await import("../../workflows/init.js")).init({
+      report: await (await import("../../commands/init.js")).init({
         ...flags,
         families: family?.split(",").map((name) => name.trim()),
       }),
@@ -23,7 +23,7 @@ export const setUpCommands: readonly Command[] = [
     summary: "Install the hooks and the merge driver; in a bare repository, pre-receive",
     example: "intrinsic-ledger hooks install",
     flags: [PREFIX],
-    run: async (flags) => ({ report: await (await import("../../workflows/hooks/install.js")).installHooks(flags) }),
+    run: async (flags) => ({ report: await (await import("../../engine/hooks/install.js")).installHooks(flags) }),
   }),
   defineCommand<{ prefix?: string }>({
     usage: "hooks uninstall",
@@ -31,7 +31,7 @@ export const setUpCommands: readonly Command[] = [
     example: "intrinsic-ledger hooks uninstall",
     flags: [PREFIX],
     run: async (flags) => ({
-      report: await (await import("../../workflows/hooks/uninstall.js")).uninstallHooks(flags),
+      report: await (await import("../../engine/hooks/uninstall.js")).uninstallHooks(flags),
     }),
   }),
   defineCommand<{ prefix?: string }>({
@@ -39,7 +39,7 @@ export const setUpCommands: readonly Command[] = [
     summary: "Say whether each hook and the merge driver will fire",
     example: "intrinsic-ledger hooks status",
     flags: [PREFIX],
-    run: async (flags) => ({ report: await (await import("../../workflows/hooks/status.js")).hooksStatus(flags) }),
+    run: async (flags) => ({ report: await (await import("../../engine/hooks/status.js")).hooksStatus(flags) }),
   }),
   defineCommand<{ routes?: boolean }>({
     usage: "toolchain install",
@@ -48,16 +48,14 @@ export const setUpCommands: readonly Command[] = [
     flags: [{ flags: "--routes", description: "also the rustc and nvcc that prove the bindings" }],
     async run(flags) {
       const onCommand = (command: string): void => void process.stderr.write(`running: ${command}\n`);
-      return toolsResult(
-        await (await import("../../workflows/toolchain.js")).installToolchain({ ...flags, onCommand }),
-      );
+      return toolsResult(await (await import("../../commands/toolchain.js")).installToolchain({ ...flags, onCommand }));
     },
   }),
   defineCommand({
     usage: "toolchain status",
     summary: "Say which llc, llvm-tblgen and ptxas would be used",
     example: "intrinsic-ledger toolchain status",
-    run: async (flags) => toolsResult(await (await import("../../workflows/toolchain.js")).toolchainStatus(flags)),
+    run: async (flags) => toolsResult(await (await import("../../commands/toolchain.js")).toolchainStatus(flags)),
   }),
 ];
 

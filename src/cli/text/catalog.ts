@@ -1,9 +1,9 @@
+import type { CoverageReport } from "../../commands/coverage.js";
+import type { ExtractReport } from "../../commands/extract.js";
+import type { ListReport } from "../../commands/list.js";
 import type { Report } from "../../core/report.js";
-import { describeTargets } from "../../ptx/targets.js";
-import { columns } from "../../report/columns.js";
-import type { CoverageReport } from "../../workflows/coverage.js";
-import type { ExtractReport } from "../../workflows/extract.js";
-import type { ListReport } from "../../workflows/list.js";
+import { columns } from "../../engine/report/columns.js";
+import { describeTargets } from "../../intrinsics/ptx/targets.js";
 
 const MOST_LEFT = 20;
 

@@ -1,6 +1,6 @@
-import { claimLines } from "../../ptx/claim.js";
-import type { ProbeReport } from "../../workflows/probe.js";
-import type { CandidateReport } from "../../workflows/probe-candidate.js";
+import type { ProbeReport } from "../../commands/probe.js";
+import type { CandidateReport } from "../../commands/probe-candidate.js";
+import { claimLines } from "../../intrinsics/ptx/claim.js";
 
 export function candidateText({ gates, lowered = [] }: CandidateReport): string {
   const lines = lowered.flatMap(({ emitted, ptx }) => [

@@ -1,9 +1,9 @@
+import type { TimelineStep } from "../../commands/audit.js";
+import type { RowEvent } from "../../commands/log.js";
 import { plural } from "../../core/text.js";
-import { shortId } from "../../git/model.js";
-import { idRuns } from "../../ledger/abi-id.js";
-import { columns } from "../../report/columns.js";
-import type { TimelineStep } from "../../workflows/audit.js";
-import type { RowEvent } from "../../workflows/log.js";
+import { shortId } from "../../engine/git/model.js";
+import { idRuns } from "../../engine/ledger/abi-id.js";
+import { columns } from "../../engine/report/columns.js";
 
 const KINDS = ["added", "retired", "changed", "removed", "revived"] as const;
 const MOST_RUNS = 3;

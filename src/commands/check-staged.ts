@@ -1,0 +1,37 @@
+import { type Report, runCheck } from "../core/report.js";
+import type { Snapshot } from "../core/snapshot.js";
+import { openRepository } from "../engine/git/repository.js";
+import { passIfUnrelated } from "../engine/hooks/unrelated-commit.js";
+import { loadPolicy } from "../engine/policy/load.js";
+import type { Policy } from "../engine/policy/policy.js";
+import type { ProjectOptions, RuleOptions } from "../project/open.js";
+import { findRoot, refuseSubfolder } from "../project/root.js";
+
+export interface CheckStagedOptions extends ProjectOptions, RuleOptions {
+  /** The published branch. */
+  baseRef?: string;
+  /** @internal The other parents of the commit. Default: `MERGE_HEAD`, which `pre-merge-commit` does not have yet. */
+  mergeHeads?: readonly string[];
+  /** @internal First run `generate --staged`, if `INTRINSIC_LEDGER_REGENERATE` or the policy asks for it. */
+  regenerate?: "if-asked";
+}
+
+/** Judges exactly what would be committed. */
+export function checkStaged(options: CheckStagedOptions = {}): Promise<Report> {
+  return runCheck("check", async () => {
+    const repoRoot = findRoot(options.repoRoot);
+    // A hook names its catalog's folder even on a branch that is older than the catalog.
+    const byHook = options.regenerate !== undefined || options.mergeHeads !== undefined;
+    if (!byHook && options.policy === undefined) refuseSubfolder(repoRoot);
+    const repository = await openRepository({ repoRoot, backend: options.backend });
+    const head = await repository.resolve("HEAD");
+    const mergeHeads = options.mergeHeads ?? (await repository.mergeHeads());
+    // A broken policy in HEAD must not stop the commit that mends it.
+    const policyOf = (snapshot: Snapshot): Promise<Policy | undefined> =>
+      loadPolicy(snapshot, options).catch(() => undefined);
+    return (
+      (await passIfUnrelated(repository, mergeHeads, policyOf)) ??
+      (await import("../engine/hooks/check-index.js")).checkIndex(repository, { ...options, head, mergeHeads })
+    );
+  });
+}

@@ -1,0 +1,106 @@
+import { CannotCheck, InvalidInput } from "../core/errors.js";
+import type { Fault } from "../core/finding.js";
+import { gateReport, type Report, runGate, unverified } from "../core/report.js";
+import type { Snapshot } from "../core/snapshot.js";
+import { plural } from "../core/text.js";
+import type { Repository } from "../engine/git/model.js";
+import { fetchCommand, mustResolve } from "../engine/git/repository.js";
+import { type Change, changesBetween } from "../engine/history/changes.js";
+import { openHistory } from "../engine/history/context.js";
+import { meaningFiles, readMeanings, unreadNote } from "../engine/history/meaning-source.js";
+import { type RevisionOptions, snapshotAt } from "../engine/history/revision.js";
+import { parseLedger } from "../engine/ledger/formats/abi-toml/parse.js";
+import type { Ledger } from "../engine/ledger/model.js";
+import { loadPolicy } from "../engine/policy/load.js";
+import type { Policy } from "../engine/policy/policy.js";
+import type { Meaning } from "../intrinsics/catalog/meaning.js";
+
+export interface DiffOptions extends RevisionOptions {
+  /** A revision. With no `to` it may be `A..B`, or `A...B` for what `B` has done since their merge base. */
+  from: string;
+  /** The default is the work tree, or `HEAD` in a bare repository. */
+  to?: string;
+}
+
+export interface DiffReport extends Report {
+  /** The commits that were compared; `null` for the work tree, or if the comparison did not start. */
+  from: string | null;
+  to: string | null;
+  changes: Change[];
+}
+
+interface Side {
+  /** By ABI version, so that a ledger that has moved is still compared with itself. */
+  ledgers: Map<number, Ledger>;
+  policy: Policy;
+  /** Absent where there is no catalog. */
+  meanings?: Map<string, Meaning>;
+  unread?: Fault;
+}
+
+/** What changed between two revisions, by meaning. It describes and does not judge: a breaking change still passes. */
+export async function diff(options: DiffOptions): Promise<DiffReport> {
+  return { from: null, to: null, changes: [], ...(await runGate("diff", () => compare(options))) };
+}
+
+async function compare(options: DiffOptions): Promise<DiffReport> {
+  const repository = await openHistory(options);
+  const [from, to] = await endsOf(repository, options);
+  const [older, newer] = [await snapshotAt(repository, from), await snapshotAt(repository, to)];
+  const before = await readSide(older.snapshot, newer.snapshot, options);
+  const after = await readSide(newer.snapshot, older.snapshot, options);
+  const ledgers = new Map([...before.ledgers, ...after.ledgers]);
+  if (ledgers.size === 0) {
+    throw new CannotCheck({
+      message: `neither ${older.snapshot.label} nor ${newer.snapshot.label} has a ledger at ${after.policy.ledger}`,
+      help: "check the revisions, or name a policy that says where the ledger is",
+    });
+  }
+
+  const changes = [...ledgers].flatMap(([abi, { path }]) => {
+    const version = ({ ledgers, meanings, policy }: Side) => {
+      const ledger = ledgers.get(abi);
+      return { rows: ledger?.rows ?? [], meanings: (ledger?.path === policy.ledger && meanings) || new Map() };
+    };
+    return changesBetween(path, version(before), version(after));
+  });
+  const unread = [before, after].flatMap(({ unread, policy }) => (unread ? [{ unread, policy }] : []));
+  const findings = unread.filter(({ policy }) => !policy.generator).map((side) => unverified(side.unread));
+  const notes = unread.filter(({ policy }) => policy.generator).map((side) => side.unread.message);
+  if ([before, after].some((side) => side.ledgers.size > 0 && !side.meanings)) {
+    notes.push("only the ledger was compared, since one side or both have no catalog");
+  }
+  const entries = [...after.ledgers.values()].reduce((sum, { rows }) => sum + rows.length, 0);
+  const report = gateReport("diff", plural(changes.length, "change"), { checked: { entries }, findings, notes });
+  return { ...report, from: older.commit ?? null, to: newer.commit ?? null, changes };
+}
+
+async function endsOf(repository: Repository, { from, to }: DiffOptions): Promise<[string, string | undefined]> {
+  const [, left, dots, right] =
+    (to === undefined && /^(?!:\/)([^{]*?(?:\{[^}]*\}[^{]*?)*?)(\.\.\.?)(.*)$/.exec(from)) || [];
+  if (!dots) return [from, to];
+  const [start, end] = [await mustResolve(repository, left || "HEAD"), await mustResolve(repository, right || "HEAD")];
+  const [base] = dots === ".." ? [start] : await repository.mergeBases(start, end);
+  if (base) return [base, end];
+  const shallow = (await repository.shallowCuts()).size > 0;
+  throw new CannotCheck({
+    message: `the two sides of ${from} have no merge base${shallow ? " in this shallow clone" : ""}`,
+    help: shallow ? `run: ${fetchCommand(true)}` : "compare them directly, with two dots",
+  });
+}
+
+async function readSide(snapshot: Snapshot, other: Snapshot, options: DiffOptions): Promise<Side> {
+  const policy = await loadPolicy([snapshot, other], options);
+  const ledgers = new Map<number, Ledger>();
+  for (const { path } of policy.ledgers) {
+    const bytes = await snapshot.read(path);
+    const { ledger, faults: [fault] = [] } = bytes ? parseLedger(bytes, path) : {};
+    if (fault) throw new InvalidInput({ ...fault, message: `in ${snapshot.label}: ${fault.message}` });
+    if (ledger) ledgers.set(ledger.intrinsicAbi, ledger);
+  }
+  const paths = [...(await meaningFiles(snapshot, policy)).keys()];
+  if (paths.length === 0) return { ledgers, policy };
+  const { meanings, faults } = await readMeanings(snapshot, policy, paths);
+  const unread = faults[0] && { ...faults[0], message: unreadNote(snapshot, faults[0]) };
+  return { ledgers, policy, meanings: new Map(meanings.map((meaning) => [meaning.key, meaning])), unread };
+}

@@ -1,0 +1,102 @@
+import { posix } from "node:path";
+import { applyChanges } from "../core/apply.js";
+import { CannotCheck } from "../core/errors.js";
+import { gateReport, type Report, runGate } from "../core/report.js";
+import { plural } from "../core/text.js";
+import { compareAbiIds } from "../engine/ledger/abi-id.js";
+import { formatImported, type Imported } from "../intrinsics/catalog/llvm/imported.js";
+import { type RecordChange, recordChanges } from "../intrinsics/catalog/llvm/record-changes.js";
+import { recordsOf } from "../intrinsics/catalog/llvm/tablegen.js";
+import { loadOwned, requireOwned, unreadable } from "../intrinsics/catalog/shards.js";
+import { requireTool } from "../intrinsics/toolchain/find.js";
+import { lockPath, type Pins, readPins, satisfiesPin } from "../intrinsics/toolchain/pins.js";
+import { type Dumps, dumpLlvm, readDump } from "../intrinsics/toolchain/tblgen.js";
+import { openProject, type ProjectOptions } from "../project/open.js";
+
+export interface ExtractOptions extends ProjectOptions {
+  intrinsicsJson?: string;
+  nvptxJson?: string;
+  llvmSrc?: string;
+  llvmTblgen?: string;
+  /** Report the changes, and write nothing. */
+  dryRun?: boolean;
+}
+
+export interface ExtractReport extends Report {
+  /** The entries whose LLVM record differs from the one that was imported before. */
+  changed?: { abi_id: string; id: string; changes: RecordChange[] }[];
+}
+
+/** Writes `imported.json`, and says which entries that affects. */
+export function extract(options: ExtractOptions = {}): Promise<ExtractReport> {
+  return runGate("extract", async () => {
+    const { root, policy, tree } = await openProject(options);
+    requireOwned(policy, "extract");
+    const { directory } = policy.catalog;
+    const pins = await readPins(tree, directory);
+    const { dumps, version } = await readSource(options, pins);
+    const records = new Map(recordsOf(dumps.intrinsics, dumps.nvptx).map((record) => [record.symbol, record]));
+    if (records.size === 0)
+      throw new CannotCheck({ message: "the dump holds no NVVM intrinsic", help: "dump llvm/IR/Intrinsics.td" });
+
+    const loaded = await loadOwned(tree, policy);
+    const before = loaded.overlay.imported;
+    const unlabelled: Imported = { llvmVersion: "unknown", records };
+    // A dump does not name its LLVM, but one with the same facts is as good as the same version.
+    const same =
+      records.size === before.records.size &&
+      [...before.records.keys()].every(
+        (symbol) => records.has(symbol) && recordChanges(symbol, before, unlabelled).length === 0,
+      );
+    const after: Imported = { records, llvmVersion: version ?? (same ? before : unlabelled).llvmVersion };
+    const changed = loaded.catalog.entries
+      .map(({ abiId, id, llvm }) => ({
+        abi_id: abiId,
+        id,
+        changes: llvm ? recordChanges(llvm.symbol, before, after) : [],
+      }))
+      .filter(({ changes }) => changes.length > 0)
+      .sort((a, b) => compareAbiIds(a.abi_id, b.abi_id));
+
+    const path = posix.join(directory, "imported.json");
+    if (!options.dryRun) await applyChanges(root, new Map([[path, formatImported(after)]]));
+    const notes: string[] = [];
+    if (version && !satisfiesPin(pins.llvm, version))
+      notes.push(`this is LLVM ${version}, and ${lockPath(directory)} pins ${pins.llvm}`);
+    if (before.records.size > 0 && unreadable(loaded).length > 0)
+      notes.push("entries in files that could not be read were not compared; run: intrinsic-ledger check");
+    const summary = `${plural(records.size, "record")} of LLVM ${after.llvmVersion}, ${options.dryRun ? "not " : ""}written to ${path}; ${plural(changed.length, "entry")} changed`;
+    return {
+      ...gateReport("extract", summary, {
+        checked: { records: records.size, entries: loaded.catalog.entries.length },
+        notes,
+      }),
+      changed,
+    };
+  });
+}
+
+async function readSource(
+  { intrinsicsJson, nvptxJson, llvmSrc, llvmTblgen }: ExtractOptions,
+  pins: Pins,
+): Promise<{ dumps: Dumps; version?: string }> {
+  const named = llvmSrc !== undefined || llvmTblgen !== undefined;
+  const nvptx = nvptxJson === undefined ? undefined : readDump(nvptxJson);
+  if (intrinsicsJson !== undefined) {
+    if (!named) return { dumps: { intrinsics: readDump(intrinsicsJson), nvptx } };
+    throw new CannotCheck({
+      message: "two sources were given",
+      help: "give either --intrinsics-json, or --llvm-src and --llvm-tblgen",
+    });
+  }
+  const tblgen = await requireTool("llvm-tblgen", { path: llvmTblgen, pins });
+  if (!tblgen.pinned && !named) {
+    throw new CannotCheck({
+      message: `the lock pins LLVM ${pins.llvm}, and the llvm-tblgen that was found is ${tblgen.version}`,
+      help: `run: intrinsic-ledger toolchain install; or, to import that version, add --llvm-tblgen ${tblgen.path}`,
+    });
+  }
+  const dumps = await dumpLlvm(tblgen, llvmSrc);
+  // Patch releases have the same intrinsics, so they give the same file.
+  return { dumps: { ...dumps, nvptx: nvptx ?? dumps.nvptx }, version: tblgen.version.split(".").slice(0, 2).join(".") };
+}

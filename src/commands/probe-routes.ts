@@ -1,0 +1,121 @@
+import { applyChanges } from "../core/apply.js";
+import { CannotCheck } from "../core/errors.js";
+import { withLock } from "../core/lock.js";
+import { didYouMean } from "../core/near.js";
+import { combineReports, type Report, runGate } from "../core/report.js";
+import { decodeText, plural } from "../core/text.js";
+import { omission, ROUTE_STAGES, type RouteStage, routeOf } from "../intrinsics/catalog/routes.js";
+import { openOwned, refuseExcused } from "../intrinsics/catalog/shards.js";
+import {
+  readRouteEvidence,
+  routeEvidencePath,
+  routeEvidenceText,
+  type StageRun,
+} from "../intrinsics/proofs/routes/evidence.js";
+import { RouteProver } from "../intrinsics/proofs/routes/prover.js";
+import { stageReport } from "../intrinsics/proofs/routes/report.js";
+import { STAGES } from "../intrinsics/proofs/routes/stages.js";
+import { type Selection, type SelectionOptions, select } from "../intrinsics/proofs/selection.js";
+import type { ToolOptions } from "../intrinsics/proofs/tools.js";
+import { openPtxas } from "../intrinsics/proofs/tools.js";
+import type { Tool } from "../intrinsics/toolchain/find.js";
+import { readPins } from "../intrinsics/toolchain/pins.js";
+import type { Project, ProjectOptions } from "../project/open.js";
+
+export interface RouteOptions extends ProjectOptions, SelectionOptions, ToolOptions {
+  /** `all`, or any of `llvm`, `clang`, `nvcc` and `rust`, separated by commas. */
+  route: string;
+  /** Write the results as evidence, refusals too. */
+  record?: boolean;
+  onProgress?(done: number, total?: number): void;
+}
+
+/** Proves that entries compile to their instructions through the generated bindings. Each stage is a gate of its own. */
+export function probeRoutes(options: RouteOptions): Promise<Report & { written?: string[] }> {
+  return runGate("routes", async () => {
+    const stages = stagesOf(options);
+    const project = await openOwned("probe --route", options);
+    const { tree, policy } = project;
+    const selection = await select(project, options);
+    refuseExcused(selection, policy);
+    const entries = selection.families.flatMap((family) => family.entries);
+    const evidence = await readRouteEvidence(tree, policy.catalog.directory, selection.families);
+    const pins = await readPins(tree, policy.catalog.directory);
+    const ptxas = await openPtxas(options, pins);
+
+    const runs: StageRun[] = [];
+    let done = 0;
+    const proveStage = async (stage: RouteStage): Promise<Report> => {
+      const compiler = await STAGES[stage].open({ pins, path: options.llc });
+      const tools = [...compiler.tools, ...(ptxas ? [ptxas.tool] : [])];
+      const notes = unpinnedNotes(tools, options);
+      const prover = new RouteProver(STAGES[stage], compiler, ptxas);
+      await prover.requireWorking();
+      const offered = entries.filter((entry) => omission(entry, routeOf(stage)) === undefined);
+      const proofs = await Promise.all(
+        offered.map(async (entry) => {
+          const proof = await prover.prove(entry);
+          options.onProgress?.(++done, entries.length * stages.length);
+          return [entry.id, proof] as const;
+        }),
+      );
+      const run = {
+        stage,
+        tools: Object.fromEntries(tools.map((tool) => [tool.name, tool.version])),
+        proofs: new Map(proofs),
+      };
+      runs.push(run);
+      return stageReport(run, { selection, evidence, policy, recording: options.record === true, notes });
+    };
+    const report = combineReports(
+      await Promise.all(stages.map((stage) => runGate(`route ${stage}`, () => proveStage(stage)))),
+    );
+    // A shard with a fault gives only some of its entries, and the results of the others would be lost.
+    if (!options.record || selection.problems.length > 0) return report;
+    const written = await record(project, selection, runs);
+    return { ...report, written, notes: [...report.notes, `${plural(written.length, "evidence file")} changed`] };
+  });
+}
+
+function stagesOf({ route, record, skipTerminal }: RouteOptions): RouteStage[] {
+  if (record && skipTerminal) {
+    throw new CannotCheck({ message: "a route's evidence needs ptxas", help: "leave out --skip-terminal or --record" });
+  }
+  const names = route.split(",").map((name) => name.trim());
+  const known = [...ROUTE_STAGES, "all"];
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown === undefined) return ROUTE_STAGES.filter((stage) => names.includes(stage) || names.includes("all"));
+  throw new CannotCheck({
+    message: `there is no route "${unknown}"`,
+    help: didYouMean(unknown, known, `name any of: ${known.join(", ")}`),
+  });
+}
+
+function unpinnedNotes(tools: readonly Tool[], { record }: RouteOptions): string[] {
+  const facts = tools
+    .filter(({ pinned }) => !pinned)
+    .map(({ name, version }) => `${name} ${version} is not the pinned version`);
+  if (!record || facts.length === 0) return facts.map((fact) => `${fact}: this run only compares, and is no evidence`);
+  throw new CannotCheck({
+    message: `nothing was recorded: ${facts[0]}`,
+    help: "run: intrinsic-ledger toolchain status",
+  });
+}
+
+function record({ root, tree, policy }: Project, selection: Selection, runs: readonly StageRun[]): Promise<string[]> {
+  const { directory } = policy.catalog;
+  const families = selection.overlay.families.filter(({ name }) =>
+    selection.families.some((asked) => asked.name === name),
+  );
+  return withLock(root, async () => {
+    const { files } = await readRouteEvidence(tree, directory, families);
+    const changes = new Map<string, string>();
+    for (const family of runs.length > 0 ? families : []) {
+      const path = routeEvidencePath(directory, family.name);
+      const [old, text] = [await tree.read(path), routeEvidenceText(family, files.get(family.name), runs)];
+      if (old ? decodeText(old, path) !== text : family.entries.length > 0) changes.set(path, text);
+    }
+    await applyChanges(root, changes);
+    return [...changes.keys()];
+  });
+}

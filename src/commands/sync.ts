@@ -1,0 +1,63 @@
+import { withLock } from "../core/lock.js";
+import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
+import { judge } from "../engine/policy/judge.js";
+import { openOwned } from "../intrinsics/catalog/shards.js";
+import { evidenceGap, readEvidence } from "../intrinsics/proofs/evidence.js";
+import type { ProveOptions } from "../intrinsics/proofs/prove-entries.js";
+import { proveSelection, writeEvidence } from "../intrinsics/proofs/prove-selection.js";
+import { select } from "../intrinsics/proofs/selection.js";
+import { openProverWithAnyPtxas, type ToolOptions } from "../intrinsics/proofs/tools.js";
+import { readPins } from "../intrinsics/toolchain/pins.js";
+import type { Project } from "../project/open.js";
+import { type AssignOptions, assign } from "./assign.js";
+import { generate } from "./generate.js";
+
+export interface SyncOptions extends AssignOptions, ToolOptions, Pick<ProveOptions, "onProgress"> {}
+
+/**
+ * Brings the evidence, the ledger and the outputs up to date with the shards. Proofs go first, so that an entry which
+ * must still be corrected has taken no row.
+ */
+export function sync(options: SyncOptions = {}): Promise<Report> {
+  return runGate("sync", async () => {
+    const project = await openOwned("sync", options);
+    return withLock(project.root, async () => {
+      const reports: Report[] = [];
+      const steps = [() => proveUnproven(project, options), () => assign(options), () => generate(options)];
+      for (const step of steps) {
+        const report = await step();
+        reports.push(report);
+        if (report.outcome !== "pass") break;
+      }
+      return combineReports(reports);
+    });
+  });
+}
+
+async function proveUnproven(project: Project, options: SyncOptions): Promise<Report> {
+  const { tree, policy } = project;
+  const all = await select(project, {});
+  if (all.problems.length > 0) {
+    return gateReport("probe", "the shards have faults, so nothing was written", {
+      findings: judge(all.problems, policy),
+    });
+  }
+  const pins = await readPins(tree, policy.catalog.directory);
+  const families = await Promise.all(
+    all.families.map(async (family) => {
+      const evidence = await readEvidence(tree, policy.catalog.directory, family.name);
+      return {
+        ...family,
+        entries: family.entries.filter((entry) => evidenceGap(entry, evidence.get(entry.key), pins)),
+      };
+    }),
+  );
+  if (families.every(({ entries }) => entries.length === 0)) {
+    await writeEvidence(project, all, new Map(), pins);
+    return gateReport("probe", "every entry has evidence, so no tool ran");
+  }
+
+  const prover = await openProverWithAnyPtxas(options, pins);
+  const run = { prover, pins, perTarget: true, record: true, onProgress: options.onProgress };
+  return proveSelection(project, { ...all, families }, run);
+}

@@ -1,0 +1,94 @@
+import { delimiter, join, resolve, sep } from "node:path";
+import { expandOid, readObject, readTree, type TreeEntry } from "isomorphic-git";
+import { CannotCheck, errorCode } from "../../../core/errors.js";
+import { lines } from "../run.js";
+import { missingObject } from "../snapshot.js";
+import type { Disk } from "./disk.js";
+
+export interface StoredObject {
+  type: string;
+  content: Buffer;
+}
+
+type Store = { fs: Parameters<typeof readObject>[0]["fs"]; gitdir: string; cache: object };
+
+const STORE = resolve("/store");
+
+/** A repository's objects, read by isomorphic-git from each folder that holds some. */
+export class Objects {
+  private constructor(private readonly stores: readonly Store[]) {}
+
+  /** Follows alternates, and reads the pushed objects that `pre-receive` holds in quarantine. */
+  static async open(disk: Disk, commonDir: string, env: NodeJS.ProcessEnv): Promise<Objects> {
+    const own = join(commonDir, "objects");
+    const folders = new Set([own]);
+    const quarantine = resolve(env.GIT_QUARANTINE_PATH ?? own);
+    if (quarantine.startsWith(own + sep)) folders.add(quarantine);
+    for (const folder of env.GIT_ALTERNATE_OBJECT_DIRECTORIES?.split(delimiter) ?? []) folders.add(resolve(folder));
+    for (const folder of folders) {
+      const alternates = lines((await disk.text(join(folder, "info/alternates"))) ?? "");
+      for (const line of alternates) if (!line.startsWith("#")) folders.add(resolve(folder, line));
+    }
+    return new Objects([...folders].map((folder) => storeAt(disk, folder)));
+  }
+
+  async find(oid: string): Promise<StoredObject | undefined> {
+    const found = await this.first(oid, (store) => readObject({ ...store, oid, format: "content" }));
+    return found && { type: found.type, content: Buffer.from(found.object as Uint8Array) };
+  }
+
+  async read(oid: string): Promise<StoredObject> {
+    const found = await this.find(oid);
+    if (!found) throw missingObject(oid);
+    return found;
+  }
+
+  async tree(oid: string): Promise<TreeEntry[]> {
+    const found = await this.first(oid, (store) => readTree({ ...store, oid }));
+    if (!found) throw missingObject(oid);
+    return found.tree;
+  }
+
+  /** The one object whose ID starts so. */
+  expand(oid: string): Promise<string | undefined> {
+    return this.first(oid, (store) => expandOid({ ...store, oid }));
+  }
+
+  private async first<T>(oid: string, read: (store: Store) => Promise<T>): Promise<T | undefined> {
+    for (const store of this.stores) {
+      try {
+        return await read(store);
+      } catch (error) {
+        if (errorCode(error) === "NotFoundError") continue;
+        throw new CannotCheck({
+          message: `isomorphic-git could not read object ${oid}: ${error instanceof Error ? error.message : error}`,
+          help: "put git on PATH, and use the native back end; git fsck finds damage",
+        });
+      }
+    }
+    return undefined;
+  }
+}
+
+/** isomorphic-git looks in `GITDIR/objects` alone, and asks for a whole `fs`: it gets a read-only view of one folder. */
+function storeAt({ fs: { promises } }: Disk, folder: string): Store {
+  const real = (path = ""): string =>
+    resolve(path) === STORE ? folder : join(folder, path.replace(/^.*?objects/, ""));
+  const refuse = (): Promise<never> => Promise.reject(new Error("a check never writes"));
+  const stat = (path: string): Promise<unknown> => promises.stat(real(path));
+  const view = {
+    readFile: async (path?: string) => promises.readFile(real(path)),
+    // A folder of loose objects may have no `pack` below it.
+    readdir: (path: string) =>
+      promises.readdir(real(path)).catch((error) => (errorCode(error) === "ENOENT" ? [] : Promise.reject(error))),
+    stat,
+    lstat: stat,
+    readlink: refuse,
+    writeFile: refuse,
+    unlink: refuse,
+    mkdir: refuse,
+    rmdir: refuse,
+    symlink: refuse,
+  };
+  return { fs: { promises: view }, gitdir: STORE, cache: {} };
+}

@@ -1,0 +1,100 @@
+import type { Snapshot } from "../../core/snapshot.js";
+
+/** The part of `node:fs` that the isomorphic-git back end reads through. */
+export interface FileSystem {
+  promises: {
+    readFile(path: string): Promise<unknown>;
+    readdir(path: string): Promise<unknown>;
+    stat(path: string): Promise<{ isFile(): boolean; isDirectory(): boolean; size: number | bigint }>;
+  };
+}
+
+/** A file as Git stores it. */
+export interface GitFile {
+  /** The blob's ID; for a submodule, its commit's. */
+  id: string;
+  /** `100644`, `100755`, `120000` (a symbolic link) or `160000` (a submodule). */
+  mode: string;
+}
+
+export const SYMLINK = "120000";
+export const SUBMODULE = "160000";
+
+export type GitFiles = ReadonlyMap<string, GitFile>;
+
+/** The index or a commit. A symbolic link is not followed: its content is its target's name. */
+export interface GitSnapshot extends Snapshot {
+  /** Every file at or below a path, in sorted order. No blob is read. */
+  files(path: string): Promise<GitFiles>;
+}
+
+export interface Commit {
+  id: string;
+  /** None for a root, and for a commit at which a shallow clone is cut. */
+  parents: readonly string[];
+}
+
+export interface CommitSummary {
+  id: string;
+  /** When it was committed, in UTC: `2026-03-01T09:30:00Z`. */
+  date: string;
+  subject: string;
+}
+
+/** The commits that are reachable from `include` and not from `exclude`. All are full IDs. */
+export interface Range {
+  include: readonly string[];
+  exclude: readonly string[];
+}
+
+/**
+ * What we read of a Git repository. Commits are full IDs, and paths are relative to `root`. Replacements and grafts
+ * are ignored, since they are local and could hide history. An object that cannot be read throws `CannotCheck`.
+ */
+export interface Repository {
+  readonly backend: "native" | "isomorphic";
+  readonly root: string;
+  /** From Git's own root down to `root`: empty, or with a final slash. */
+  readonly prefix: string;
+  readonly gitDir: string;
+  /** What linked worktrees share; elsewhere the same as `gitDir`. */
+  readonly commonDir: string;
+  /** `undefined` in a bare repository. */
+  readonly workTree: Snapshot | undefined;
+
+  /** The commit that a revision names, with tags peeled; `undefined` if it names none, as an unborn `HEAD` does. */
+  resolve(revision: string): Promise<string | undefined>;
+  /** The full name of the ref that a revision stands for, such as `refs/heads/main` for `HEAD`. */
+  refName(revision: string): Promise<string | undefined>;
+  /** The other parents of the merge that is in progress. */
+  mergeHeads(): Promise<string[]>;
+  /** The commits whose parents a shallow clone lacks. */
+  shallowCuts(): Promise<ReadonlySet<string>>;
+
+  /** The best common ancestors of `commit` and a merge of `others`. */
+  mergeBases(commit: string, ...others: string[]): Promise<string[]>;
+  /** Parents come before their children. */
+  commits(range: Range): Promise<Commit[]>;
+  count(range: Range): Promise<number>;
+  /** The commits on the first-parent line of `tip` that change anything at or below `paths`, oldest first. */
+  firstParentChanges(tip: string, exclude: readonly string[], paths: readonly string[]): Promise<CommitSummary[]>;
+
+  /** For each commit, the files at or below `paths`. No blob is read. */
+  filesAt(commits: readonly string[], paths: readonly string[]): Promise<GitFiles[]>;
+  readBlob(id: string): Promise<Uint8Array>;
+  snapshot(commit: string): GitSnapshot;
+  /** What would be committed now. A path with an unresolved conflict throws. */
+  index(): GitSnapshot;
+  /** The paths that differ between a commit (`undefined`: nothing) and another commit, or else the index. */
+  changedPaths(from: string | undefined, to?: string): Promise<string[]>;
+  /** Whether a sparse checkout leaves this tracked file out of the work tree. */
+  isSparse(path: string): Promise<boolean>;
+}
+
+export function shortId(commit: string): string {
+  return commit.slice(0, 7);
+}
+
+export function isoDate(seconds: number): string {
+  return new Date(seconds * 1000).toJSON()?.replace(".000Z", "Z") ?? "";
+}

@@ -1,0 +1,54 @@
+import { CannotCheck } from "../../../core/errors.js";
+import { isWithin } from "../../../core/snapshot.js";
+import type { GitFile, GitSnapshot } from "../model.js";
+import { records } from "../run.js";
+import { gitSnapshot } from "../snapshot.js";
+import type { NativeRepository } from "./repository.js";
+
+/** The empty blob, in SHA-1 and in SHA-256. */
+const EMPTY =
+  /^(e69de29bb2d1d6434b8b29ae775ad8c2e48c5391|473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813)$/;
+
+type Entry = GitFile & { unmerged: boolean };
+
+/** The index, listed once, on first use. */
+export function indexSnapshot(repository: NativeRepository): GitSnapshot {
+  let listing: Promise<Map<string, Entry>> | undefined;
+  let nonIntents: Promise<Set<string>> | undefined;
+
+  async function find(path: string): Promise<[string, GitFile][]> {
+    listing ??= list(repository);
+    const all = await listing;
+    const exact = all.get(path);
+    const found: [string, Entry][] = exact ? [[path, exact]] : [...all].filter(([name]) => isWithin(name, path));
+    const conflict = found.find(([, entry]) => entry.unmerged);
+    if (conflict) throw unmerged(conflict[0]);
+    const files = found.map(([name, { id, mode }]): [string, GitFile] => [name, { id, mode }]);
+    if (!files.some(([, file]) => EMPTY.test(file.id))) return files;
+
+    // `git add -N` leaves an entry that looks like an empty file, and that no commit will hold.
+    nonIntents ??= repository.changedPaths(undefined).then((paths) => new Set(paths));
+    const committed = await nonIntents;
+    return files.filter(([name]) => committed.has(name));
+  }
+  return gitSnapshot("the index", find, (id) => repository.readBlob(id));
+}
+
+async function list(repository: NativeRepository): Promise<Map<string, Entry>> {
+  const output = await repository.git(["ls-files", "--stage", "-z", ...repository.pathspec([""])]);
+  return new Map(
+    records(output).map((record) => {
+      const tab = record.indexOf("\t");
+      const entry = { mode: record.slice(0, 6), id: record.slice(7, tab - 2), unmerged: record[tab - 1] !== "0" };
+      return [record.slice(tab + 1 + repository.prefix.length), entry];
+    }),
+  );
+}
+
+function unmerged(path: string): CannotCheck {
+  return new CannotCheck({
+    path,
+    message: "this file has an unresolved conflict",
+    help: "run: intrinsic-ledger reconcile, or resolve it by hand and stage it",
+  });
+}

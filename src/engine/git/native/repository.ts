@@ -1,0 +1,216 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { CannotCheck } from "../../../core/errors.js";
+import type { Snapshot } from "../../../core/snapshot.js";
+import { workTree } from "../../../core/work-tree.js";
+import type { Commit, CommitSummary, GitFile, GitFiles, GitSnapshot, Range, Repository } from "../model.js";
+import { isoDate, shortId } from "../model.js";
+import { type GitOptions, gitFailed, lines, records, runGit, tryGit } from "../run.js";
+import { gitSnapshot, missingObject } from "../snapshot.js";
+import { indexSnapshot } from "./index-snapshot.js";
+import type { GitLocation } from "./locate.js";
+import { ObjectReader } from "./object-reader.js";
+
+const DIFF = ["-r", "-z", "--no-renames", "--ignore-submodules=none"];
+
+/** The back end that runs the `git` program. It uses plumbing alone, whose output no user's setting changes. */
+export class NativeRepository implements Repository {
+  readonly backend = "native";
+  readonly prefix: string;
+  readonly gitDir: string;
+  readonly commonDir: string;
+  readonly workTree: Snapshot | undefined;
+  private readonly options: GitOptions;
+  private readonly objects: ObjectReader;
+
+  constructor(
+    readonly root: string,
+    location: GitLocation,
+  ) {
+    this.prefix = location.prefix;
+    this.gitDir = location.gitDir;
+    this.commonDir = location.commonDir;
+    this.workTree = location.bare ? undefined : workTree(root);
+    const env = {
+      ...location.env,
+      GIT_NO_REPLACE_OBJECTS: "1",
+      GIT_GRAFT_FILE: join(location.gitDir, "no-grafts"),
+      GIT_OPTIONAL_LOCKS: "0",
+      GIT_LITERAL_PATHSPECS: "1",
+      GIT_GLOB_PATHSPECS: "0",
+      GIT_ICASE_PATHSPECS: "0",
+      GIT_FLUSH: "0",
+    };
+    this.options = { cwd: location.top, env };
+    this.objects = new ObjectReader(this.options);
+  }
+
+  /** Runs Git at its own root. */
+  git(args: readonly string[], input?: string): Promise<string> {
+    return runGit(args, { ...this.options, input });
+  }
+
+  pathspec(paths: readonly string[]): string[] {
+    return ["--", ...paths.map((path) => this.prefix + path || ".")];
+  }
+
+  async resolve(revision: string): Promise<string | undefined> {
+    if (!/^[^\0\n^]+[^\0\n]*$/.test(revision)) return undefined;
+    // `:/text` and `@{…}` go to a process of their own: the first takes no suffix, and the second can end Git.
+    const name = /^:|@\{/.test(revision) ? await this.revParse(revision) : revision;
+    return name && (await this.objects.read(`${name}^{commit}`))?.id;
+  }
+
+  async refName(revision: string): Promise<string | undefined> {
+    const name = await this.revParse(revision, "--symbolic-full-name");
+    return name?.startsWith("refs/") ? name : undefined;
+  }
+
+  private async revParse(revision: string, ...flags: string[]): Promise<string | undefined> {
+    if (revision.startsWith("-") || revision.includes("\0")) return undefined;
+    const { status, stdout } = await tryGit(["rev-parse", "--verify", "--quiet", ...flags, revision], this.options);
+    return status === 0 ? stdout.toString().trim() : undefined;
+  }
+
+  async mergeHeads(): Promise<string[]> {
+    return linesOfFile(join(this.gitDir, "MERGE_HEAD"));
+  }
+
+  async shallowCuts(): Promise<ReadonlySet<string>> {
+    const listed = linesOfFile(this.options.env?.GIT_SHALLOW_FILE ?? join(this.commonDir, "shallow"));
+    const objects = await Promise.all(listed.map((id) => this.objects.read(id)));
+    // Git also lists a root that lies at the depth asked for, and nothing is hidden there.
+    return new Set(listed.filter((_, n) => /^tree \w+\nparent /.test(objects[n]?.content.toString() ?? "")));
+  }
+
+  async mergeBases(commit: string, ...others: string[]): Promise<string[]> {
+    if (others.includes(commit)) return [commit];
+    if (others.length === 0) return [];
+    const args = ["merge-base", "--all", "--end-of-options", commit, ...others];
+    const { status, stdout, stderr } = await tryGit(args, this.options);
+    if (status !== 0 && (status !== 1 || stderr.includes("error:"))) throw gitFailed(args, stderr);
+    return lines(stdout.toString()).sort();
+  }
+
+  async commits(range: Range): Promise<Commit[]> {
+    return lines(await this.revList(range, ["--parents", "--topo-order", "--reverse"])).map((line) => {
+      const [id = "", ...parents] = line.split(" ");
+      return { id, parents };
+    });
+  }
+
+  async count(range: Range): Promise<number> {
+    return Number(await this.revList(range, ["--count"]));
+  }
+
+  async firstParentChanges(
+    tip: string,
+    exclude: readonly string[],
+    paths: readonly string[],
+  ): Promise<CommitSummary[]> {
+    const flags = ["--first-parent", "--reverse", "--encoding=UTF-8", "--format=%H %ct %s", ...this.pathspec(paths)];
+    return lines(await this.revList({ include: [tip], exclude }, flags)).flatMap((line) => {
+      const [, id, time, subject = ""] = /^([0-9a-f]{40,}) (\d*) (.*)$/s.exec(line) ?? [];
+      return id ? [{ id, date: isoDate(Number(time)), subject }] : [];
+    });
+  }
+
+  private async revList({ include, exclude }: Range, flags: readonly string[]): Promise<string> {
+    if (include.every((id) => exclude.includes(id))) return "";
+    const revisions = [...include, ...exclude.map((id) => `^${id}`)];
+    return this.git(["rev-list", "--stdin", ...flags], `${revisions.join("\n")}\n`);
+  }
+
+  /** Lists the first commit, then takes each as a change to the one before: two processes for any number. */
+  async filesAt(commits: readonly string[], paths: readonly string[]): Promise<GitFiles[]> {
+    const [first, ...rest] = new Set(commits);
+    if (first === undefined) return [];
+    const pairs = rest.map((id, n) => `${id} ${rest[n - 1] ?? first}\n`).join("");
+    const [start, output] = await Promise.all([
+      this.listTree(first, paths),
+      pairs && this.git(["diff-tree", "--stdin", "--always", "--raw", ...DIFF, ...this.pathspec(paths)], pairs),
+    ]);
+    const found = new Map([[first, start]]);
+    const items = records(output);
+    let files = start;
+    for (let at = 0; at < items.length; ) {
+      const commit = items[at++] as string;
+      if (items[at]?.startsWith(":")) files = new Map(files);
+      while (items[at]?.startsWith(":")) {
+        const [, mode = "", , id = "", status] = (items[at++] as string).split(" ");
+        const path = (items[at++] as string).slice(this.prefix.length);
+        if (status === "D") files.delete(path);
+        else files.set(path, { id, mode });
+      }
+      found.set(commit, files);
+    }
+    return commits.map((commit) => {
+      const listed = found.get(commit);
+      if (!listed) throw missingObject(commit);
+      return listed;
+    });
+  }
+
+  private async listTree(commit: string, paths: readonly string[]): Promise<Map<string, GitFile>> {
+    const output = await this.git([
+      "ls-tree",
+      "-r",
+      "-z",
+      "--end-of-options",
+      commit,
+      ...this.pathspec(paths).slice(1),
+    ]);
+    return new Map(
+      records(output).map((record) => {
+        const tab = record.indexOf("\t");
+        const [mode = "", , id = ""] = record.slice(0, tab).split(" ");
+        return [record.slice(tab + 1 + this.prefix.length), { id, mode }];
+      }),
+    );
+  }
+
+  async readBlob(id: string): Promise<Uint8Array> {
+    const object = await this.objects.read(id);
+    if (!object) throw missingObject(id);
+    return object.content;
+  }
+
+  snapshot(commit: string): GitSnapshot {
+    const find = (path: string): Promise<GitFiles> => this.listTree(commit, [path]);
+    const listed = gitSnapshot(`commit ${shortId(commit)}`, find, (id) => this.readBlob(id));
+    return {
+      ...listed,
+      read: async (path) => {
+        // `cat-file` says "missing" of an absent path and of an absent blob alike, so only its "yes" is taken.
+        const object = /[\r\n]/.test(path) ? undefined : await this.objects.read(`${commit}:${this.prefix}${path}`);
+        return object?.type === "blob" ? object.content : listed.read(path);
+      },
+    };
+  }
+
+  index(): GitSnapshot {
+    if (!this.workTree) throw noIndex();
+    return indexSnapshot(this);
+  }
+
+  async changedPaths(from: string | undefined, to?: string): Promise<string[]> {
+    if (!to && !this.workTree) throw noIndex();
+    const old = from ?? (await this.git(["hash-object", "-t", "tree", "--stdin"])).trim();
+    const command = to ? ["diff-tree"] : ["diff-index", "--cached", "--ita-invisible-in-index"];
+    const trees = ["--end-of-options", old, ...(to ? [to] : [])];
+    const output = await this.git([...command, "--name-only", ...DIFF, ...trees, ...this.pathspec([""])]);
+    return [...new Set(records(output).map((path) => path.slice(this.prefix.length)))].sort();
+  }
+
+  async isSparse(path: string): Promise<boolean> {
+    return (await this.git(["ls-files", "-t", "-z", ...this.pathspec([path])])).startsWith("S ");
+  }
+}
+
+function linesOfFile(path: string): string[] {
+  return existsSync(path) ? lines(readFileSync(path, "utf8")) : [];
+}
+
+function noIndex(): CannotCheck {
+  return new CannotCheck({ message: "a bare repository has no index", help: "run the command in a work tree" });
+}

@@ -1,0 +1,73 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { CannotCheck, errorCode } from "../../core/errors.js";
+
+export interface GitOptions {
+  cwd: string;
+  /** The whole environment. The default is the process's own. */
+  env?: NodeJS.ProcessEnv;
+  input?: string | Uint8Array;
+}
+
+export interface GitResult {
+  /** -1 if a signal ended it. */
+  status: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** There is no `git` program on `PATH`. */
+export class GitMissing extends CannotCheck {
+  constructor() {
+    super({ message: "this needs the git program, and it is not on PATH", help: "install Git, or add it to PATH" });
+  }
+}
+
+export function startGit(args: readonly string[], { cwd, env }: GitOptions): ChildProcessWithoutNullStreams {
+  const child = spawn("git", args, { cwd, env, windowsHide: true });
+  // Git may stop before it has read its input. Its exit status then says why.
+  child.stdin.on("error", () => {});
+  return child;
+}
+
+/** Runs Git, with no shell, and resolves whatever its exit status. */
+export function tryGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
+  return new Promise((resolve, reject) => {
+    const child = startGit(args, options);
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    child.stdout.on("data", (chunk) => stdout.push(chunk));
+    child.stderr.on("data", (chunk) => stderr.push(chunk));
+    child.on("error", (error) => reject(errorCode(error) === "ENOENT" ? new GitMissing() : error));
+    child.on("close", (status) =>
+      resolve({ status: status ?? -1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() }),
+    );
+    child.stdin.end(options.input);
+  });
+}
+
+/** Runs Git, which must succeed, and gives its output untrimmed. */
+export async function runGit(args: readonly string[], options: GitOptions): Promise<string> {
+  const { status, stdout, stderr } = await tryGit(args, options);
+  if (status !== 0) throw gitFailed(args, stderr);
+  return stdout.toString();
+}
+
+export function gitFailed(args: readonly string[], stderr: string): CannotCheck {
+  const [cause = "it gave no reason", ...rest] = lines(stderr);
+  return new CannotCheck({
+    message: `git ${args[0]} failed: ${cause.replace(/^(fatal|error): /, "")}`,
+    help: /to write|write error|No space left|insufficient permission|Permission denied/.test(stderr)
+      ? "check the free disk space and the permissions of Git's folder, then run the command again"
+      : "if objects are missing, fetch them (a partial clone needs its remote); git fsck finds damage",
+    ...(rest.length > 0 && { excerpt: rest.slice(0, 10) }),
+  });
+}
+
+export function lines(output: string): string[] {
+  return output.split("\n").filter(Boolean);
+}
+
+/** The items of output that was asked for with `-z`. */
+export function records(output: string): string[] {
+  return output.split("\0").slice(0, -1);
+}

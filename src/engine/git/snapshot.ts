@@ -1,0 +1,34 @@
+import { CannotCheck } from "../../core/errors.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { compareText } from "../../core/text.js";
+import { type GitFile, type GitFiles, type GitSnapshot, SUBMODULE } from "./model.js";
+
+/** A snapshot over a listing of files and a store of blobs. */
+export function gitSnapshot(
+  label: string,
+  find: (path: string) => Promise<Iterable<[string, GitFile]>>,
+  readBlob: (id: string) => Promise<Uint8Array>,
+): GitSnapshot {
+  const files = async (path: string): Promise<GitFiles> =>
+    new Map([...(await find(path))].sort(([a], [b]) => compareText(a, b)));
+  return {
+    label,
+    files,
+    list: async (path) => [...(await files(path)).keys()],
+    async read(path) {
+      const file = (await files(path)).get(path);
+      return file && file.mode !== SUBMODULE ? readBlob(file.id) : undefined;
+    },
+  };
+}
+
+export function missingObject(id: string): CannotCheck {
+  return new CannotCheck({
+    message: `this clone lacks object ${id}`,
+    help: "in a partial clone, run: git fetch --refetch --no-filter; otherwise git fsck finds the damage",
+  });
+}
+
+export function isGitSnapshot(snapshot: Snapshot): snapshot is GitSnapshot {
+  return "files" in snapshot;
+}

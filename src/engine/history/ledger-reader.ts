@@ -1,0 +1,81 @@
+import { CannotCheck } from "../../core/errors.js";
+import { type GitFile, type Repository, SUBMODULE, SYMLINK } from "../git/model.js";
+import { type ParsedLedger, parseLedger } from "../ledger/formats/abi-toml/parse.js";
+import type { Ledger } from "../ledger/model.js";
+
+/** Enough to keep Git busy while we parse, and few enough that a long history is never in memory. */
+const READ_AHEAD = 8;
+
+/** Reads the versions of one ledger. Most only add to the one before, so the last is kept, and the rest is parsed. */
+export class LedgerReader {
+  private known: Ledger | undefined;
+  private readonly ahead = new Map<string, Promise<Uint8Array>>();
+  private expected: Iterator<string> = [].values();
+
+  constructor(
+    private readonly repository: Repository,
+    readonly path: string,
+  ) {}
+
+  /** Says which versions will be read next, in order. */
+  expect(files: readonly (GitFile | undefined)[]): void {
+    this.expected = new Set(files.flatMap((file) => (file && isRegular(file) ? file.id : []))).values();
+  }
+
+  async read(file: GitFile | undefined): Promise<ParsedLedger | undefined> {
+    if (!file) return undefined;
+    if (!isRegular(file)) {
+      const message = `the ledger is a ${file.mode === SYMLINK ? "symbolic link" : "submodule"}, and must be a file`;
+      return {
+        faults: [
+          { path: this.path, line: 1, message, help: "commit the file itself, or name its own path in the policy" },
+        ],
+      };
+    }
+    this.readAhead();
+    const bytes = await (this.ahead.get(file.id) ?? this.repository.readBlob(file.id));
+    this.ahead.delete(file.id);
+    return this.parse(bytes);
+  }
+
+  parse(bytes: Uint8Array): ParsedLedger {
+    const parsed = parseLedger(bytes, this.path, this.known);
+    this.known = parsed.ledger ?? this.known;
+    return parsed;
+  }
+
+  private readAhead(): void {
+    while (this.ahead.size < READ_AHEAD) {
+      const { done, value: id } = this.expected.next();
+      if (done) return;
+      const reading = this.repository.readBlob(id);
+      // A failure is thrown when its turn comes.
+      reading.catch(() => {});
+      this.ahead.set(id, reading);
+    }
+  }
+}
+
+export function isRegular({ mode }: GitFile): boolean {
+  return mode !== SYMLINK && mode !== SUBMODULE;
+}
+
+/** Throws if a commit reaches the ledger only through a link or a submodule: all its rows would pass as drafts. */
+export async function requireOwnFile(repository: Repository, commit: string, path: string): Promise<void> {
+  const [files = new Map<string, GitFile>()] = await repository.filesAt([commit], [path.split("/")[0] as string]);
+  const [name, link] = [...files].find(([name, file]) => !isRegular(file) && `${path}/`.startsWith(`${name}/`)) ?? [];
+  if (!link) return;
+  throw new CannotCheck({
+    path,
+    message: `${name} is a ${link.mode === SYMLINK ? "symbolic link" : "submodule"}, so this path has no history here`,
+    help:
+      link.mode === SYMLINK ? "name the ledger's own path in the policy" : `run the command with --repo-root ${name}`,
+  });
+}
+
+export function noLedger(paths: readonly string[], where: string): CannotCheck {
+  return new CannotCheck({
+    message: `there is no ledger at ${paths.join(" or ")} in ${where}`,
+    help: "check --repo-root and the policy; to start a catalog, run: intrinsic-ledger init",
+  });
+}

@@ -1,0 +1,80 @@
+import { CannotCheck } from "../../core/errors.js";
+import { gateReport, type Report, runGate } from "../../core/report.js";
+import { type Repository, shortId } from "../git/model.js";
+import type { Policy } from "../policy/policy.js";
+import { HISTORY_GATE, reportBranch } from "./branch-report.js";
+import { contextOf, type HistoryOptions, openHistory, trustedContext } from "./context.js";
+import { ledgersOf, policyOf } from "./judging-policy.js";
+import { branchName, findPublished, type Published } from "./published-ref.js";
+import { reportPush } from "./push.js";
+
+export interface RefUpdateOptions extends HistoryOptions {
+  /** The ref on the receiving side, in full: `refs/heads/main`. */
+  ref: string;
+  /** Object IDs. Absent, or all zeros: the ref is new, or is deleted. */
+  before?: string;
+  after?: string;
+  /** For `pre-push`: the remote's name or URL. Absent on the receiving side, where no module is ever run. */
+  remote?: string;
+  /** Already open, for a push of several refs. */
+  repository?: Repository;
+}
+
+export interface RefUpdate {
+  report: Report;
+  /** What the update was judged by; absent if there was nothing to judge, or that failed. */
+  judged?: {
+    policy: Policy;
+    /** The commit that the ref will name. */
+    tip: string | undefined;
+    /** For the published branch, its tip before; else the published branch's tip. */
+    base: string | undefined;
+    published: boolean;
+  };
+}
+
+/** Judges one ref of a push: the published branch as `audit` would, and any other as `check-abi-history` would. */
+export async function checkRefUpdate(options: RefUpdateOptions): Promise<RefUpdate> {
+  let judged: RefUpdate["judged"];
+  const report = await runGate(HISTORY_GATE, async () => {
+    const { ref, remote } = options;
+    const repository = options.repository ?? (await openHistory(options));
+    const [old, next] = [options.before, options.after].map((id) => (id && /[^0]/.test(id) ? id : undefined));
+    const [before, tip] = await Promise.all([old, next].map((id) => id && repository.resolve(id)));
+    const branches = await findPublished(repository, options, remote === undefined);
+    const published = await isPublished(repository, branches, options);
+    if (published && old && !before) {
+      throw new CannotCheck({
+        message: `${ref} is at ${shortId(old)} on the remote, and this clone lacks that commit`,
+        help: `run: git fetch ${remote ?? "origin"}, then merge or rebase`,
+      });
+    }
+    if (next && !tip && ref.startsWith("refs/heads/")) {
+      throw new CannotCheck({ message: `cannot read ${shortId(next)} as a commit`, help: "run: git fsck" });
+    }
+    if (!tip && !published) return gateReport(HISTORY_GATE, `${ref} ${next ? "names no commit" : "is deleted"}`);
+
+    const base = published ? before : branches.found?.commit;
+    const policy = await policyOf(repository, [base, tip], base ?? tip, options);
+    const context = await (remote === undefined ? contextOf : trustedContext)(repository, policy, options);
+    judged = { policy, tip, base, published };
+    if (published || !tip) return reportPush(context, before, tip);
+    const ledgers = await ledgersOf(policy, repository.snapshot(tip), options);
+    return reportBranch(context, { base, heads: [tip], commits: policy.history.endOnly ? "end" : "each" }, ledgers);
+  });
+  return { report, judged };
+}
+
+async function isPublished(
+  repository: Repository,
+  { names, found }: Published,
+  { ref, remote }: RefUpdateOptions,
+): Promise<boolean> {
+  if (!ref.startsWith("refs/heads/")) return false;
+  if (!found) return names.some((name) => branchName(name) === branchName(ref));
+  const full = (await repository.refName(found.ref)) ?? found.ref;
+  const home = /^refs\/remotes\/([^/]+)\//.exec(full)?.[1];
+  // Where `upstream` publishes, the `main` of the fork at `origin` is a branch like any other.
+  const isFork = home === "upstream" && remote === "origin";
+  return !isFork && branchName(full) === branchName(ref);
+}

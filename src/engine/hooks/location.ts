@@ -1,0 +1,107 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { below } from "../../core/files.js";
+import { packagePath } from "../../core/package.js";
+import type { ProjectOptions } from "../../project/open.js";
+import { findRoot } from "../../project/root.js";
+import { locate } from "../git/native/locate.js";
+import { runGit, tryGit } from "../git/run.js";
+
+export const CLIENT_HOOKS = ["pre-commit", "pre-merge-commit", "pre-push"] as const;
+export type HookName = (typeof CLIENT_HOOKS)[number] | "pre-receive";
+
+export interface HooksOptions extends ProjectOptions {
+  /** In a bare repository: the folder, in its commits, that holds the catalog and its policy. */
+  prefix?: string;
+}
+
+/** Where a repository keeps its hooks. Every path is absolute. */
+export interface Site {
+  root: string;
+  /** Where Git runs a hook: the top of the work tree, or a bare repository's folder. */
+  top: string;
+  /** From Git's root down to the catalog's, or `.`. Each catalog of a monorepo has its own lines in a hook. */
+  folder: string;
+  commonDir: string;
+  bare: boolean;
+  hooks: readonly HookName[];
+  /** What a hook passes to the command line. */
+  flags: readonly string[];
+  /** The folder in which Git looks for hooks. */
+  directory: string;
+  /** The folder of husky's scripts, in a repository that uses it. It is `active` if Git's hooks call them. */
+  husky?: { directory: string; active: boolean };
+  git(...args: string[]): Promise<string>;
+  config(key: string, ...flags: string[]): Promise<string | undefined>;
+  /** Sets a key in the repository's own configuration; `undefined` removes it. */
+  configure(key: string, value: string | undefined): Promise<void>;
+}
+
+export async function openSite(options: HooksOptions): Promise<Site> {
+  const here = await locate(findRoot(options.repoRoot ?? "."));
+  const root = here.bare ? here.top : findRoot(options.repoRoot);
+  const { top, prefix, commonDir, bare, env } = await locate(root);
+  const git = async (...args: string[]): Promise<string> => (await runGit(args, { cwd: top, env })).replace(/\n$/, "");
+  const config: Site["config"] = async (key, ...flags) => {
+    const { status, stdout } = await tryGit(["config", ...flags, "--get", key], { cwd: top, env });
+    return status === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
+  };
+  const folder = (bare ? options.prefix : prefix)?.replace(/^\.\/|\/+$/g, "") || ".";
+  const directory = resolve(top, await git("rev-parse", "--git-path", "hooks"));
+  const policy = options.policy && resolve(options.policy);
+  return {
+    root,
+    top,
+    folder,
+    commonDir: realpathSync(commonDir),
+    bare,
+    hooks: bare ? ["pre-receive"] : CLIENT_HOOKS,
+    flags: [
+      ...(bare ? (folder === "." ? [] : [`--prefix=${folder}`]) : [`--repo-root=${folder}`]),
+      ...(policy ? [`--policy=${(!bare && below(top, policy)) || policy}`] : []),
+      ...(options.preset ? [`--preset=${options.preset}`] : []),
+    ],
+    directory,
+    husky: bare ? undefined : findHusky(directory, top, root, (await config("core.hooksPath")) !== undefined),
+    git,
+    config,
+    async configure(key, value) {
+      if ((await config(key, "--local")) === value) return;
+      await git("config", "--local", ...(value === undefined ? ["--unset-all", key] : ["--replace-all", key, value]));
+    },
+  };
+}
+
+function findHusky(directory: string, top: string, root: string, hasHooksPath: boolean): Site["husky"] {
+  if (basename(directory) === "_" && below(top, directory)) {
+    return { directory: dirname(directory), active: existsSync(join(directory, "h")) };
+  }
+  // A new clone has husky's scripts, and will use them once its packages are installed.
+  const waiting = hasHooksPath ? undefined : [top, root].map((at) => join(at, ".husky")).find(existsSync);
+  return waiting ? { directory: waiting, active: false } : undefined;
+}
+
+/** Whether a folder, with its links followed, belongs to the repository, so that we may write in it. */
+export function isOwn(site: Site, directory: string): boolean {
+  let existing = directory;
+  while (!existsSync(existing)) existing = dirname(existing);
+  const real = realpathSync(existing);
+  const mainWorkTree = basename(site.commonDir) === ".git" ? [dirname(site.commonDir)] : [];
+  return [site.top, site.commonDir, ...mainWorkTree].some((own) => below(own, real) !== undefined);
+}
+
+/** Takes the place of a hooks folder that lies outside the repository. */
+export function standIn(site: Site): string {
+  return join(site.commonDir, "intrinsic-ledger-hooks");
+}
+
+/** Our hook scripts, from the top of the work tree, if the package lies in it: a path that every clone can share. */
+export function sharedScripts(site: Site): string | undefined {
+  if (site.bare) return undefined;
+  const scripts = realpathSync(packagePath("hooks"));
+  // A package manager's link is stable, while the folder that it leads to is named after a version.
+  const linked = [site.root, site.top]
+    .map((at) => join(at, "node_modules/intrinsic-ledger/hooks"))
+    .find((path) => existsSync(path) && realpathSync(path) === scripts);
+  return below(site.top, linked ?? scripts);
+}

@@ -1,0 +1,117 @@
+import { existsSync } from "node:fs";
+import { text } from "node:stream/consumers";
+import { CannotCheck } from "../../core/errors.js";
+import { combineReports, type Report, runGate } from "../../core/report.js";
+import { findRoot } from "../../project/root.js";
+import type { Repository } from "../git/model.js";
+import { openRepository } from "../git/repository.js";
+import { checkRefUpdate, type RefUpdate } from "../history/ref-update.js";
+import { mayBeOutput } from "../outputs/files.js";
+import { POLICY_PATH } from "../policy/policy.js";
+import { isInput } from "../policy/resolve.js";
+import { withFolder } from "./absent-folder.js";
+import type { HooksOptions } from "./location.js";
+
+export interface PushOptions extends HooksOptions {
+  /** What Git writes to the hook: a line for each ref. */
+  input: NodeJS.ReadableStream;
+  remote?: string;
+}
+
+interface Update {
+  /** On the receiving side. */
+  ref: string;
+  before?: string;
+  after?: string;
+}
+
+const OBJECT = "[\\da-f]{40}|[\\da-f]{64}";
+const PUSH_LINE = new RegExp(`^.* (?<after>${OBJECT}) (?<ref>\\S+) (?<before>${OBJECT})$`);
+const RECEIVE_LINE = new RegExp(`^(?<before>${OBJECT}) (?<after>${OBJECT}) (?<ref>\\S+)$`);
+
+/** The `pre-push` hook. It judges the commits, and never the work tree, which may be on another branch. */
+export function prePush(options: PushOptions): Promise<Report> {
+  return runGate("push", async () => {
+    const listed = parseUpdates(await text(options.input), PUSH_LINE);
+    const updates = listed.length > 0 ? listed : updatesFromPreCommit();
+    const remote = options.remote ?? process.env.PRE_COMMIT_REMOTE_NAME ?? "origin";
+    const check = async (): Promise<Report> =>
+      judgeUpdates(await openRepository({ ...options, repoRoot: findRoot(options.repoRoot) }), updates, {
+        ...options,
+        remote,
+      });
+    return options.repoRoot === undefined || existsSync(options.repoRoot)
+      ? check()
+      : withFolder(options.repoRoot, check);
+  });
+}
+
+/** The `pre-receive` hook. It runs no command and no module that a policy names. */
+export function preReceive(options: PushOptions): Promise<Report> {
+  return runGate("push", async () => {
+    const updates = parseUpdates(await text(options.input), RECEIVE_LINE);
+    return judgeUpdates(await openRepository(options), updates, { ...options, remote: undefined });
+  });
+}
+
+function parseUpdates(input: string, format: RegExp): Update[] {
+  return input
+    .split(/\r?\n/)
+    .filter(Boolean)
+    .map((line) => {
+      const { ref, before, after } = format.exec(line)?.groups ?? {};
+      if (ref) return { ref, before, after };
+      throw new CannotCheck({
+        message: "the hook's input is not Git's list of refs",
+        excerpt: [line.slice(0, 200)],
+        help: "pass the hook's standard input on unchanged",
+      });
+    });
+}
+
+/** The pre-commit framework reads Git's list itself, and passes on its first ref in the environment. */
+function updatesFromPreCommit(): Update[] {
+  const {
+    PRE_COMMIT_REMOTE_BRANCH: ref,
+    PRE_COMMIT_LOCAL_BRANCH,
+    PRE_COMMIT_FROM_REF,
+    PRE_COMMIT_TO_REF,
+  } = process.env;
+  return ref ? [{ ref, before: PRE_COMMIT_FROM_REF, after: PRE_COMMIT_TO_REF ?? PRE_COMMIT_LOCAL_BRANCH }] : [];
+}
+
+async function judgeUpdates(repository: Repository, updates: readonly Update[], options: PushOptions): Promise<Report> {
+  const reports: Report[] = [];
+  // Notes are commits too, but their trees are no version of the project.
+  for (const update of updates.filter(({ ref }) => !ref.startsWith("refs/notes/"))) {
+    const { report, judged } = await checkRefUpdate({ ...options, ...update, repository });
+    const outputs = judged && (await runGate("check", () => judgeOutputs(repository, judged, options)));
+    const both = combineReports(outputs ? [report, outputs] : [report]);
+    reports.push({
+      ...both,
+      gates: both.gates.map((gate) => ({ ...gate, summary: `${update.ref}: ${gate.summary}` })),
+    });
+  }
+  return combineReports(reports);
+}
+
+/** The catalog and outputs at the tip. What the branch only inherited, perhaps from an older generator, is not its fault. */
+async function judgeOutputs(
+  repository: Repository,
+  { policy, tip, base }: NonNullable<RefUpdate["judged"]>,
+  { remote }: PushOptions,
+): Promise<Report> {
+  const [fork] = tip && base ? await repository.mergeBases(tip, base) : [];
+  const changed = tip ? await repository.changedPaths(fork, tip) : [];
+  if (!tip || !changed.some((path) => path === POLICY_PATH || isInput(path, policy) || mayBeOutput(path, policy))) {
+    return combineReports([]);
+  }
+  const report = await (await import("../outputs/check-snapshot.js")).checkSnapshot({
+    policy,
+    repository,
+    snapshot: repository.snapshot(tip),
+    before: fork === undefined ? undefined : repository.snapshot(fork),
+    root: remote === undefined || !repository.workTree ? undefined : repository.root,
+  });
+  return { ...report, findings: report.findings.map((finding) => ({ commit: tip, ...finding })) };
+}

@@ -1,0 +1,54 @@
+import { existsSync, lstatSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { gateReport, type Report, runGate } from "../../core/report.js";
+import { plural } from "../../core/text.js";
+import { hasBlocks, withoutBlock } from "./block.js";
+import { uninstallDriver } from "./driver.js";
+import { readScript, writeScript } from "./files.js";
+import { type HooksOptions, isOwn, openSite, standIn } from "./location.js";
+import { callsGate, isWrapper, KEPT } from "./script.js";
+
+/** Removes what `installHooks` added for this catalog, and puts the user's own hooks back. */
+export function uninstallHooks(options: HooksOptions = {}): Promise<Report> {
+  return runGate("hooks", async () => {
+    const site = await openSite(options);
+    const folders = [site.directory, site.husky?.directory ?? [], join(site.commonDir, "hooks"), standIn(site)].flat();
+    const removed = new Set<string>();
+    const notes: string[] = [];
+    let othersRemain = false;
+    for (const folder of new Set(folders)) {
+      for (const hook of site.hooks) {
+        const path = join(folder, hook);
+        const script = readScript(path);
+        if (script === undefined || !isOwn(site, path)) continue;
+        const rest = withoutBlock(script, site.folder);
+        othersRemain ||= hasBlocks(rest);
+        if (callsGate(rest, site, hook))
+          notes.push(`${path} still calls the gate, through a line that we did not write`);
+        if (rest === script) continue;
+        removed.add(hook);
+        if (isWrapper(rest) && !hasBlocks(rest)) unwrap(path);
+        else if (rest === "") rmSync(path);
+        else writeScript(realpathSync(path), rest, statSync(path).mode);
+      }
+    }
+    await uninstallDriver(site);
+    if (!othersRemain) {
+      if (site.directory === standIn(site)) {
+        await site.configure("core.hooksPath", await site.config("intrinsic-ledger.previousHooksPath"));
+      }
+      if (existsSync(standIn(site))) rmSync(standIn(site), { recursive: true });
+      for (const key of ["hooks", "node", "forwardTo", "previousHooksPath"]) {
+        await site.configure(`intrinsic-ledger.${key}`, undefined);
+      }
+    }
+    return gateReport("hooks", removed.size > 0 ? `removed ${plural(removed.size, "hook")}` : "none to remove", {
+      notes,
+    });
+  });
+}
+
+function unwrap(path: string): void {
+  if (lstatSync(path + KEPT, { throwIfNoEntry: false })) renameSync(path + KEPT, path);
+  else rmSync(path);
+}

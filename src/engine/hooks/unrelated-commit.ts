@@ -1,0 +1,45 @@
+import { gateReport, type Report, withCounts } from "../../core/report.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { plural } from "../../core/text.js";
+import type { Repository } from "../git/model.js";
+import { isOutput, mayBeOutput } from "../outputs/files.js";
+import { POLICY_PATH, type Policy } from "../policy/policy.js";
+import { isInput } from "../policy/resolve.js";
+
+/** Another policy, such as the base's, may guard a ledger that this one does not name. */
+const ANY_LEDGER = /(^|\/)abi-v\d+\.toml$/;
+
+/** The verdict on an index that differs from `HEAD` in no catalog file; `undefined` for any other. */
+export async function passIfUnrelated(
+  repository: Repository,
+  mergeHeads: readonly string[],
+  policyOf: (snapshot: Snapshot) => Promise<Policy | undefined>,
+): Promise<Report | undefined> {
+  const head = await repository.resolve("HEAD");
+  // A merge can drop the other side's rows and yet equal HEAD.
+  if (!head || mergeHeads.length > 0) return undefined;
+  const before = repository.snapshot(head);
+  // HEAD's policy is the index's too, or else it is among the changes.
+  const [changed, policy] = await Promise.all([repository.changedPaths(head), policyOf(before)]);
+  if (!policy || (await touchesCatalog(changed, policy, [repository.index(), before]))) return undefined;
+  const summary = `no catalog file among ${plural(changed.length, "staged file")}`;
+  return withCounts(gateReport("check", summary, { checked: { staged: changed.length } }));
+}
+
+async function touchesCatalog(
+  changed: readonly string[],
+  policy: Policy,
+  versions: readonly Snapshot[],
+): Promise<boolean> {
+  if (changed.some((path) => path === POLICY_PATH || ANY_LEDGER.test(path) || isInput(path, policy))) return true;
+  // Outputs may share their folders with ordinary source, so it takes a look at a file to know.
+  const looks = changed
+    .filter((path) => mayBeOutput(path, policy))
+    .flatMap((path) =>
+      versions.map(async (version) => {
+        const bytes = await version.read(path);
+        return bytes !== undefined && isOutput(path, bytes, policy);
+      }),
+    );
+  return (await Promise.all(looks)).includes(true);
+}

@@ -1,0 +1,67 @@
+import type { Fault } from "../../core/finding.js";
+import { mapSides, type Sides, winner } from "../../core/merge/sides.js";
+import { abiNumber, formatAbiId } from "./abi-id.js";
+import type { Row } from "./model.js";
+import { describeRow } from "./model.js";
+
+/** By `operation_key`, in the ledger's order. */
+type Rows = ReadonlyMap<string, Row>;
+
+/** Gives each kept row its ID and its place, or says why nobody can tell whose IDs may move. */
+export function numberRows(kept: Rows, sides: Sides<Rows>, published: Rows): Row[] | Fault {
+  const settled = [...published.values()].flatMap(({ operationKey, abiId }) => {
+    const row = kept.get(operationKey);
+    return row ? [{ ...row, abiId }] : [];
+  });
+  let last = [...published.values()].reduce((most, row) => Math.max(most, abiNumber(row.abiId)), -1);
+
+  const draftsOf = (side: Rows): Row[] =>
+    [...side.values()].filter(({ operationKey }) => kept.has(operationKey) && !published.has(operationKey));
+  // Such a side cannot be a later state of the published branch, however old our copy of that branch is.
+  const isDisplaced = (side: Rows, other: Rows): boolean =>
+    draftsOf(side).some((row) => abiNumber(row.abiId) <= last) ||
+    [...side].some(([key, { abiId }]) => {
+      const inherited = sides.base.get(key)?.abiId === abiId;
+      return ((published.get(key) ?? (inherited ? other.get(key) : undefined))?.abiId ?? abiId) !== abiId;
+    });
+  const oursDisplaced = isDisplaced(sides.ours, sides.theirs);
+  const theirsDisplaced = isDisplaced(sides.theirs, sides.ours);
+
+  const [first, second] = oursDisplaced && !theirsDisplaced ? [sides.theirs, sides.ours] : [sides.ours, sides.theirs];
+  const drafts = [...draftsOf(first), ...draftsOf(second).filter((row) => !first.has(row.operationKey))];
+  if (!oursDisplaced && !theirsDisplaced) {
+    const disputed = disputedRow(drafts, sides);
+    if (disputed) return undecided(disputed, published.size > 0);
+    drafts.sort((a, b) => abiNumber(a.abiId) - abiNumber(b.abiId));
+  }
+
+  return settled.concat(
+    drafts.map(({ operationKey, abiId }) => {
+      const stays = abiNumber(abiId) > last;
+      last = stays ? abiNumber(abiId) : last + 1;
+      return { ...(kept.get(operationKey) as Row), abiId: stays ? abiId : formatAbiId(last) };
+    }),
+  );
+}
+
+/** A draft that the sides number differently, or whose ID the other side gave to another operation. */
+function disputedRow(drafts: readonly Row[], sides: Sides<Rows>): Row | undefined {
+  const owners = new Map<string, string>();
+  return drafts.find(({ operationKey: key, abiId }) => {
+    const owner = owners.get(abiId);
+    owners.set(abiId, key);
+    // A clash within one side is that side's own mistake, and its order settles it.
+    const clash = owner && ![sides.ours, sides.theirs].some((side) => side.has(owner) && side.has(key));
+    return clash || !winner(mapSides(sides, (side) => side.get(key)?.abiId));
+  });
+}
+
+function undecided({ abiId, catalogId }: Row, hasPublished: boolean): Fault {
+  const reason = hasPublished ? "the published branch has neither side's new rows" : "no published ledger was found";
+  return {
+    message: `the two sides disagree on ${describeRow({ abiId, catalogId })}, and ${reason}, so there is no telling whose IDs may move`,
+    help: "fetch the published branch, or name the side that keeps its IDs: intrinsic-ledger reconcile --base-ref REF",
+    abi_id: abiId,
+    catalog_id: catalogId,
+  };
+}

@@ -1,0 +1,120 @@
+import { realpathSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import * as z from "zod";
+import { CannotCheck } from "../../core/errors.js";
+import type { Fault } from "../../core/finding.js";
+import { digest } from "../../core/hash.js";
+import { importModule } from "../../core/import-module.js";
+import { UNVERIFIED } from "../../core/report.js";
+import { workTree } from "../../core/work-tree.js";
+import type { Catalog } from "../../intrinsics/catalog/model.js";
+import type { OwnRule } from "../../intrinsics/catalog/own-rule.js";
+import type { Emitted } from "../outputs/place.js";
+import type { Policy } from "./policy.js";
+import { allRules } from "./rules/index.js";
+import { assertOwnCode, type Trust } from "./trust.js";
+
+/** Runs the repository's own emitters. */
+export async function runOwnEmitters(policy: Policy, catalog: Catalog, trust: Trust): Promise<Emitted[]> {
+  const filesSchema = z.array(
+    z.object({ path: z.string(), body: z.string(), source: z.string().default(catalog.paths.overlay) }),
+  );
+  const emitted: Emitted[] = [];
+  for (const { name, module, directory } of policy.emitters) {
+    const emit = await importDefault(module, trust);
+    const help = "export default a function that takes the catalog and returns [{ path, body, source }]";
+    if (typeof emit !== "function")
+      throw new CannotCheck({ path: module, message: "its default export is not a function", help });
+    const files = filesSchema.safeParse(await blame(module, () => emit(withOwnLists(catalog))));
+    if (!files.success)
+      throw wrongShape(module, `the emitter ${name} did not return a list of files`, files.error, help);
+    emitted.push({ name, directory, files: files.data });
+  }
+  return emitted;
+}
+
+/** Our own files are built later, so an emitter that sorts a list in place must not reorder them. */
+function withOwnLists(catalog: Catalog): Catalog {
+  const { families, entries, retired, excluded } = catalog;
+  return {
+    ...catalog,
+    families: families.map((family) => ({ ...family, entries: [...family.entries] })),
+    entries: [...entries],
+    retired: [...retired],
+    excluded: [...excluded],
+  };
+}
+
+const TAKEN_GROUPS = new Set([UNVERIFIED, ...allRules.map(({ id }) => id)].map((id) => id.split("/")[0]));
+
+const check = z.custom((value) => typeof value === "function", "expected a function").optional();
+const rulesSchema = z.array(
+  z
+    .looseObject({
+      id: z.string().regex(/^[a-z][a-z0-9-]*\/[a-z][a-z0-9-]*$/, "expected an ID such as team/no-f64"),
+      severity: z.enum(["error", "warning", "note"]),
+      check,
+      checkCatalog: check,
+    })
+    .refine((rule) => rule.check ?? rule.checkCatalog, "expected `check` or `checkCatalog`")
+    .refine(({ id }) => !TAKEN_GROUPS.has(id.split("/")[0]), "its group is one of ours; use one such as team/"),
+);
+
+/** The rules in the modules that the policy names. */
+export async function loadOwnRules(policy: Policy, trust: Trust): Promise<OwnRule[]> {
+  const rules: OwnRule[] = [];
+  for (const module of policy.ruleModules) {
+    const exported = [await importDefault(module, trust)].flat();
+    const { error } = rulesSchema.safeParse(exported);
+    const help = "export default [{ id, severity, checkCatalog(catalog) { … } }]";
+    if (error) throw wrongShape(module, "its default export is not a list of rules", error, help);
+    for (const rule of exported as OwnRule[]) {
+      rules.push({ ...rule, check: guarded(module, rule.check), checkCatalog: guarded(module, rule.checkCatalog) });
+    }
+  }
+  return rules;
+}
+
+function guarded<Input>(module: string, run?: (input: Input) => readonly Fault[]): typeof run {
+  if (!run) return undefined;
+  return (input) => {
+    try {
+      return run(input).map((fault) => ({ ...fault, help: fault.help ?? `see ${module}` }));
+    } catch (error) {
+      throw failed(module, error);
+    }
+  };
+}
+
+async function importDefault(module: string, trust: Trust): Promise<unknown> {
+  const { root } = trust;
+  const bytes = await workTree(root).read(module);
+  if (!bytes) {
+    const message = "the policy names this module, and the work tree has no such file";
+    throw new CannotCheck({ path: module, message, help: "restore it, or correct the policy" });
+  }
+  await assertOwnCode(trust, [module]);
+  // Node keeps a module for good, by its URL, and a long-lived program must see an edit.
+  const url = `${pathToFileURL(realpathSync(`${root}/${module}`))}?${digest(bytes)}`;
+  return (await blame(module, () => importModule(url))).default;
+}
+
+async function blame<T>(module: string, run: () => T): Promise<Awaited<T>> {
+  try {
+    return await run();
+  } catch (error) {
+    throw failed(module, error);
+  }
+}
+
+function failed(module: string, error: unknown): CannotCheck {
+  const { message = String(error), stack = "" } = error instanceof Error ? error : {};
+  const frame = stack.split("\n").find((line) => line.includes(`${module}?`));
+  const line = Number(frame?.match(/\?\w+:(\d+)/)?.[1]) || undefined;
+  return new CannotCheck({ path: module, line, message: `this module failed: ${message}`, help: "correct the module" });
+}
+
+function wrongShape(module: string, message: string, { issues: [issue] }: z.ZodError, help: string): CannotCheck {
+  const where = issue?.path.length ? ` at ${issue.path.join(".")}` : "";
+  return new CannotCheck({ path: module, message: `${message}${where}: ${issue?.message}`, help });
+}

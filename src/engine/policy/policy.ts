@@ -1,0 +1,96 @@
+import type { Severity } from "../../core/finding.js";
+
+/** A policy with its preset applied. Every path is relative to the repository root, with forward slashes. */
+export interface Policy {
+  /** The file that it was read from. Absent when a preset stands alone. */
+  path?: string;
+  /** The preset that it extends, or is. */
+  preset: string;
+  /** One per ABI version, oldest first. */
+  ledgers: readonly LedgerPolicy[];
+  /** The path of the last ledger, which is the one that the catalog is joined to. */
+  ledger: string;
+  history: HistoryPolicy;
+  catalog: CatalogPolicy;
+  outputs: OutputPolicy;
+  /** The repository's own emitters. */
+  emitters: readonly { name: string; module: string; directory: string }[];
+  /** Present in a guarded repository, where it takes the place of our generator. */
+  generator?: Generator;
+  /** Severities that differ from the rules' own. */
+  severities: Readonly<Record<string, Severity | "off">>;
+  /** Modules that export the repository's own rules. */
+  ruleModules: readonly string[];
+  waivers: readonly Waiver[];
+}
+
+export interface LedgerPolicy {
+  path: string;
+  /** An unreleased ledger must be well formed, but its rows may still change. */
+  released: boolean;
+}
+
+export interface HistoryPolicy {
+  /** The first that exists is the published branch. */
+  published: readonly string[];
+  /** The commit at which auditing starts. */
+  start?: string;
+  /** Judge a branch by its end alone, for teams that squash. */
+  endOnly: boolean;
+}
+
+export interface CatalogPolicy {
+  /** Holds `overlay.toml`, `overlay/`, `imported.json`, `upstream.lock` and `evidence/`. */
+  directory: string;
+  /** The files and folders that the outputs depend on, with the ledgers and the modules that the policy names. */
+  inputs: readonly string[];
+  /** Globs for the files in which `reconcile` rewrites the IDs that it moves. */
+  references: readonly string[];
+}
+
+export interface OutputPolicy {
+  /** Emitters write below it, unless `directories` sends them elsewhere. */
+  directory: string;
+  /** The built-in emitters that run. Absent: all. */
+  emitters?: readonly string[];
+  /** Emitter name to folder. */
+  directories: Readonly<Record<string, string>>;
+  regenerateOnCommit: boolean;
+}
+
+/** Another generator. Each command is a program and its arguments, run in the work tree's root with no shell. */
+export interface Generator {
+  name: string;
+  /** Reads the inputs below `{root}`, a copy, and writes every output there. */
+  generate: readonly string[];
+  probe?: readonly string[];
+  /** A file is an output if it lies in `outputs` and its leading comment holds this text. */
+  marker: string;
+  /** The files and folders in which outputs may lie. */
+  outputs: readonly string[];
+  /** Outputs that cannot carry the marker. */
+  unmarked: readonly string[];
+  /** How the outputs record the hashes of their inputs, if they do. */
+  stamps?: "cuda-oxide";
+}
+
+export interface Waiver {
+  rule: string;
+  /** An ABI ID or a catalog ID. */
+  id?: string;
+  /** A commit ID, or its first 7 digits or more. */
+  commit?: string;
+  path?: string;
+  reason: string;
+  /** Where it stands in the policy file. */
+  line: number;
+}
+
+/** How a caller chooses the policy. */
+export interface PolicyOptions {
+  /** A policy file on disk, relative to the current folder. */
+  policy?: string;
+  preset?: string;
+}
+
+export const POLICY_PATH = "policy/policy.toml";

@@ -1,0 +1,126 @@
+import { posix } from "node:path";
+import type { Document } from "../../core/document.js";
+import { InvalidInput } from "../../core/errors.js";
+import { isWithin } from "../../core/snapshot.js";
+import type { KeyPath } from "../../core/toml-layout.js";
+import type { Generator, Policy, Waiver } from "./policy.js";
+import type { PolicyFile } from "./schema.js";
+
+const CATALOG_INPUTS = ["upstream.lock", "imported.json", "overlay.toml", "overlay", "evidence"];
+
+type Source = Pick<Document, "path" | "lineOf">;
+
+/** Lays a policy over its preset, key by key. A list replaces the preset's, except that inputs add up. */
+export function resolvePolicy(file: PolicyFile, preset: PolicyFile, source?: Source): Policy {
+  const history = { ...preset.history, ...file.history };
+  const catalog = { ...preset.catalog, ...file.catalog };
+  const outputs = { ...preset.outputs, ...file.outputs };
+  const directory = tidy(catalog.directory ?? "");
+  const generated = tidy(outputs.directory ?? posix.join(directory, "generated"));
+  const ledgers = (file.ledger ?? preset.ledger ?? [{ path: posix.join(directory, "abi-v1.toml") }]).map(
+    ({ path, released = true }) => ({ path: tidy(path), released }),
+  );
+  const emitters = (file.emitter ?? []).map(({ name, module, directory }) => ({
+    name,
+    module: tidy(module),
+    directory: tidy(directory ?? outputs.directories?.[name] ?? posix.join(generated, name)),
+  }));
+  const ruleModules = (file.rule_modules ?? []).map(tidy);
+  const inputs = [
+    ...CATALOG_INPUTS.map((name) => posix.join(directory, name)),
+    ...ledgers.map(({ path }) => path),
+    ...emitters.map(({ module }) => module),
+    ...ruleModules,
+    ...[...(preset.catalog?.inputs ?? []), ...(file.catalog?.inputs ?? [])].map(tidy),
+  ];
+
+  const twice = ledgers.findIndex(({ path }, index) => ledgers.findIndex((other) => other.path === path) !== index);
+  if (twice !== -1) throw invalid(source, ["ledger", twice], "this ledger is listed twice", "remove one");
+
+  return {
+    path: source?.path,
+    preset: file.extends ?? "default",
+    ledgers,
+    ledger: ledgers.at(-1)?.path ?? "",
+    history: { published: history.published ?? [], start: history.start, endOnly: history.end_only ?? false },
+    catalog: { directory, inputs: [...new Set(inputs)], references: (catalog.references ?? []).map(tidy) },
+    outputs: {
+      directory: generated,
+      emitters: outputs.emitters,
+      directories: Object.fromEntries(Object.entries(outputs.directories ?? {}).map(([name, at]) => [name, tidy(at)])),
+      regenerateOnCommit: outputs.regenerate_on_commit ?? false,
+    },
+    emitters,
+    generator: resolveGenerator(file, preset, source),
+    severities: { ...preset.rules, ...file.rules },
+    ruleModules,
+    waivers: resolveWaivers(file, source),
+  };
+}
+
+function resolveGenerator(file: PolicyFile, preset: PolicyFile, source?: Source): Generator | undefined {
+  if (!file.generator && !preset.generator) return undefined;
+  const { name, generate, probe, marker, outputs, unmarked, stamps } = {
+    ...preset.generator,
+    ...file.generator,
+  };
+  if (!generate || !marker || !outputs) {
+    const help = "give it `generate`, `marker` and `outputs`, or extend a preset that has them";
+    throw invalid(source, ["generator"], "the generator is not fully described", help);
+  }
+  if (!generate.some((word) => word.includes("{root}"))) {
+    const help = 'it is run on a copy of the inputs, so pass it that folder, as in ["make", "-C", "{root}"]';
+    throw invalid(source, ["generator", "generate"], "this command does not use {root}", help);
+  }
+  if (file.emitter) {
+    const help = "remove the emitter, or the generator";
+    throw invalid(source, ["emitter"], "emitters do not run where another generator builds the catalog", help);
+  }
+  return {
+    name: name ?? "the generator",
+    generate,
+    probe,
+    marker,
+    outputs: outputs.map(tidy),
+    unmarked: (unmarked ?? []).map(tidy),
+    stamps: stamps === "none" ? undefined : stamps,
+  };
+}
+
+function resolveWaivers(file: PolicyFile, source?: Source): Waiver[] {
+  return (file.waiver ?? []).map((waiver, index) => {
+    if (!waiver.id && !waiver.commit && !waiver.path) {
+      const help = 'add `id`, `commit` or `path`; to turn a whole rule off, set it to "off" under [rules]';
+      throw invalid(source, ["waiver", index], "this waiver does not say what it excuses", help);
+    }
+    return {
+      ...waiver,
+      commit: waiver.commit?.toLowerCase(),
+      path: waiver.path && tidy(waiver.path),
+      line: source?.lineOf(["waiver", index]) ?? 1,
+    };
+  });
+}
+
+export function invalid(source: Source | undefined, key: KeyPath, message: string, help: string): InvalidInput {
+  return new InvalidInput({ path: source?.path, line: source?.lineOf(key), message, help });
+}
+
+/** One spelling for each path. The root is the empty path. */
+function tidy(path: string): string {
+  return posix.normalize(path.replaceAll("\\", "/")).replace(/^\.\/?$|\/$/, "");
+}
+
+/** The files and folders in which outputs may lie. */
+export function outputRoots(policy: Policy): string[] {
+  const { generator, outputs, emitters } = policy;
+  const roots = generator
+    ? [...generator.outputs, ...generator.unmarked]
+    : [outputs.directory, ...Object.values(outputs.directories), ...emitters.map(({ directory }) => directory)];
+  return [...new Set(roots)].filter((root) => !roots.some((other) => other !== root && isWithin(root, other)));
+}
+
+/** Whether a change to this file can change the outputs or the verdict. */
+export function isInput(path: string, policy: Policy): boolean {
+  return path === policy.path || policy.catalog.inputs.some((input) => isWithin(path, input));
+}

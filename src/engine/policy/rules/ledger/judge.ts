@@ -1,0 +1,136 @@
+import type { Problem } from "../../../../core/finding.js";
+import { compareAbiIds } from "../../../ledger/abi-id.js";
+import { diffRows, sharedPrefix } from "../../../ledger/diff.js";
+import type { ParsedLedger } from "../../../ledger/formats/abi-toml/parse.js";
+import type { Ledger, Row } from "../../../ledger/model.js";
+import { type Rule, runRules } from "../../rule.js";
+import { ledgerRules } from "./index.js";
+import { withShifts } from "./shifts.js";
+import type { LedgerStep } from "./step.js";
+
+/** One ledger file in one commit, the index or the work tree. */
+export interface LedgerVersion {
+  path: string;
+  /** `undefined` if there is no such file. */
+  parsed: ParsedLedger | undefined;
+  /** The rows that it must keep; `undefined` if none are published. */
+  published: Ledger | undefined;
+}
+
+/** A version that has been judged. It holds no reference to its parents. */
+export interface JudgedLedger extends LedgerVersion {
+  /** The rows that could be read, even from a file with faults. */
+  ledger: Ledger | undefined;
+  /** The problems that this version made: those that none of its parents had. */
+  problems: Problem[];
+  /** Every fault that stands in this version, whichever version made it. */
+  standing: ReadonlySet<string>;
+}
+
+/** Judges one step. Each parent was judged against what was published for it, so a merge answers for what it drops. */
+export function judgeStep(
+  version: LedgerVersion,
+  parents: readonly JudgedLedger[],
+  rules: readonly Rule<LedgerStep>[] = ledgerRules,
+): JudgedLedger {
+  const step = stepOf(version, parents);
+  const all = runRules(rules, step);
+  const problems = all.filter((problem) => !parents.some(({ standing }) => standing.has(identity(problem))));
+  // A fault cannot be seen in a file that is missing or broken, and is not new when the file comes back.
+  const unseen = version.parsed?.ledger ? [] : parents.flatMap(({ standing }) => [...standing]);
+  const hidden = unseen.filter((key) => !/^ledger\/(invalid|deleted)\n/.test(key));
+  const { path, parsed, published } = version;
+  return {
+    path,
+    parsed,
+    published,
+    ledger: step.ledger,
+    problems: withShifts(problems, step),
+    standing: new Set([...all.map(identity), ...hidden]),
+  };
+}
+
+/** A version that is taken as published, such as a merge base. Its `problems` are the faults of the file by itself. */
+export function baseline(path: string, parsed: ParsedLedger | undefined): JudgedLedger {
+  return judgeStep({ path, parsed, published: parsed?.ledger ?? parsed?.partial?.ledger }, []);
+}
+
+/** What the drafts at a branch's end would break if they landed on the tip of the published branch. */
+export function judgeDrafts(end: JudgedLedger, tip: Ledger | undefined): Problem[] {
+  if (!tip || !end.ledger) return [];
+  return runRules(ledgerRules, { ...stepOf(end, [end]), tip }).filter(
+    (problem) => !end.standing.has(identity(problem)),
+  );
+}
+
+/** What is published once this version has landed: each row as it first arrived, and every retirement since. */
+export function publishedAfter({ published, ledger }: JudgedLedger): Ledger | undefined {
+  if (!published || !ledger) return published ?? ledger;
+  const { added, removed, changed, retired, revived, copies } = diffRows(published.rows, ledger.rows);
+  const sameHeader = published.schema === ledger.schema && published.intrinsicAbi === ledger.intrinsicAbi;
+  if (sameHeader && removed.length + changed.length + revived.length + copies.length === 0) return ledger;
+  const tombstones = new Set(retired.map(({ before }) => before));
+  const kept = published.rows.map((row): Row => (tombstones.has(row) ? { ...row, status: "tombstone" } : row));
+  // A published row under another ID is a fault, and taking it back must not be a second one.
+  const goneKeys = new Set(removed.map((row) => row.operationKey));
+  return { ...published, rows: [...kept, ...added.filter((row) => !goneKeys.has(row.operationKey))] };
+}
+
+// The line is no part of it, since rows above may come and go.
+function identity({ rule, message, excerpt = [] }: Problem): string {
+  return [rule, message, ...excerpt].join("\n");
+}
+
+function stepOf({ path, parsed, published }: LedgerVersion, parents: readonly JudgedLedger[]): LedgerStep {
+  const ledger = parsed?.ledger ?? parsed?.partial?.ledger;
+  const rows = ledger?.rows ?? [];
+  const sound = parents.find((parent) => parent.standing.size === 0 && parent.ledger)?.ledger;
+  // A header that differs from the published one is `header-changed`, and not also invalid.
+  const reheaded = published && (published.schema !== ledger?.schema || published.intrinsicAbi !== ledger.intrinsicAbi);
+  const excused = (reheaded && parsed?.partial?.headerFaults) || [];
+  return {
+    path,
+    exists: parsed !== undefined,
+    faults: parsed?.faults.filter((fault) => !excused.includes(fault)) ?? [],
+    ledger,
+    published,
+    change: changeOf(ledger ? (published?.rows ?? []) : [], rows, parsed?.partial?.unread),
+    previous: parents.length === 1 ? parents[0]?.ledger : undefined,
+    tip: undefined,
+    settled: sound ? sharedPrefix(sound.rows, rows) : 0,
+    at: locator(path, ledger),
+  };
+}
+
+function changeOf(before: readonly Row[], after: readonly Row[], unread?: ReadonlySet<unknown>): LedgerStep["change"] {
+  const change = diffRows(before, after);
+  const missing = change.removed.filter((row) => ![row.abiId, row.operationKey].some((name) => unread?.has(name)));
+  const byKey = new Map(missing.length > 0 ? change.added.map((row) => [row.operationKey, row]) : []);
+  const renumbered = missing.flatMap((row) => {
+    const moved = byKey.get(row.operationKey);
+    return moved ? [{ before: row, after: moved }] : [];
+  });
+  const paired = new Set(renumbered.flatMap((pair) => [pair.before, pair.after]));
+  const unpaired = (row: Row): boolean => !paired.has(row);
+  return { ...change, added: change.added.filter(unpaired), removed: missing.filter(unpaired), renumbered };
+}
+
+function locator(path: string, ledger: Ledger | undefined): LedgerStep["at"] {
+  const rows = ledger?.rows ?? [];
+  let indexes: Map<Row, number> | undefined;
+  return (row) => {
+    indexes ??= new Map(rows.map((known, index) => [known, index]));
+    const index = indexes.get(row) ?? placeFor(row.abiId, rows);
+    return { path, line: ledger?.lineOf(index) ?? 1, abi_id: row.abiId, catalog_id: row.catalogId };
+  };
+}
+
+function placeFor(abiId: string, rows: readonly Row[]): number {
+  let [low, high] = [0, rows.length - 1];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (compareAbiIds((rows[middle] as Row).abiId, abiId) < 0) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

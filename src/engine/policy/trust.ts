@@ -1,0 +1,35 @@
+import { CannotCheck } from "../../core/errors.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { workTree } from "../../core/work-tree.js";
+import { sameText } from "../outputs/files.js";
+import { loadPolicy } from "./load.js";
+import { POLICY_PATH, type Policy } from "./policy.js";
+
+/** Code runs from the user's own work tree alone. This says where that is, and what the code is wanted for. */
+export interface Trust {
+  root: string;
+  policy: Policy;
+  /** The index or the commit that is being judged. Absent for the work tree itself. */
+  snapshot?: Snapshot;
+}
+
+/** Throws unless the work tree names the same code as the snapshot, and has the same text in these files. */
+export async function assertOwnCode({ root, policy, snapshot }: Trust, paths: readonly string[]): Promise<void> {
+  if (!snapshot) return;
+  const tree = workTree(root);
+  const named = ({ generator, emitters, ruleModules }: Policy): string =>
+    JSON.stringify([generator?.generate, emitters.map(({ module }) => module), ruleModules]);
+  if (policy.path === POLICY_PATH && named(await loadPolicy(tree)) !== named(policy))
+    throw differs(POLICY_PATH, snapshot);
+  for (const path of paths) {
+    if (!sameText(await tree.read(path), await snapshot.read(path))) throw differs(path, snapshot);
+  }
+}
+
+function differs(path: string, snapshot: Snapshot): CannotCheck {
+  return new CannotCheck({
+    path,
+    message: `this file differs between ${snapshot.label} and the work tree, and code is only run from the work tree`,
+    help: "make them the same: stage or stash the change, or check out what is being judged",
+  });
+}

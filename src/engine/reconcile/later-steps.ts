@@ -1,0 +1,53 @@
+import { plural } from "../../core/text.js";
+import { comingPicks, stopAfter } from "../git/operation.js";
+import { driverObstacle, installDriver } from "../hooks/driver.js";
+import { type HooksOptions, openSite } from "../hooks/location.js";
+import type { Move } from "../ledger/merge.js";
+import { rewriteReferences } from "../ledger/references.js";
+import { referenceTest } from "./inputs.js";
+import { readText, type Situation } from "./stopped-merge.js";
+
+/**
+ * The later commits of a rebase were written with the old IDs, and Git may apply them with no conflict and no hook.
+ * The driver stops those that change the ledger or an output; an `edit` step stops those that only use an old ID.
+ */
+export async function guardLaterSteps(
+  situation: Situation,
+  moves: readonly Move[],
+  options: HooksOptions,
+): Promise<string[]> {
+  const { repository, policy, operation, root } = situation;
+  if (moves.length === 0 || (operation?.kind !== "rebase" && operation?.kind !== "cherry-pick")) return [];
+  const notes: string[] = [];
+  const picks = comingPicks(repository);
+  const site = await openSite({ ...options, repoRoot: root });
+  if (await driverObstacle(site, policy)) {
+    await installDriver(site, policy);
+    notes.push(
+      "installed the merge driver, so that a later commit with the old IDs cannot slip through as a clean merge",
+    );
+  }
+
+  const isReference = referenceTest(policy);
+  const stops: string[] = [];
+  for (const pick of picks) {
+    const commit = await repository.resolve(pick);
+    const parent = await repository.resolve(`${pick}^`);
+    if (!commit || !parent) continue;
+    const paths = await repository.changedPaths(parent, commit);
+    if (policy.ledgers.some(({ path }) => paths.includes(path))) continue;
+    for (const path of paths.filter(isReference)) {
+      const [before = "", after = ""] = await Promise.all(
+        [parent, commit].map((at) => readText(repository.snapshot(at), path)),
+      );
+      if (rewriteReferences(after, before, moves) !== after && !stops.includes(pick)) stops.push(pick);
+    }
+  }
+  if (stops.length > 0) {
+    stopAfter(repository, stops);
+    notes.push(
+      `the rebase will also stop at ${plural(stops.length, "later commit")} with old IDs; run reconcile there too`,
+    );
+  }
+  return notes;
+}

@@ -1,0 +1,105 @@
+import { CannotCheck } from "../../core/errors.js";
+import { mapSides, type Sides } from "../../core/merge/sides.js";
+import { memorySnapshot, type Snapshot } from "../../core/snapshot.js";
+import { rawText } from "../../core/text.js";
+import type { Project } from "../../project/open.js";
+import { type IndexStages, readStages } from "../git/conflicts.js";
+import type { Repository } from "../git/model.js";
+import { type StoppedOperation, stoppedOperation } from "../git/operation.js";
+import { gitOptionsFor, mustResolve, openRepository } from "../git/repository.js";
+import type { GitOptions } from "../git/run.js";
+import { type Base, type BaseOptions, findBase } from "../history/base.js";
+import type { StoredLedger } from "../ledger/formats/abi-toml/merge-text.js";
+import { mustParseLedger } from "../ledger/formats/abi-toml/parse.js";
+
+export type Files = Pick<Snapshot, "read">;
+
+/**
+ * What `reconcile` plans from. The sides come from commits wherever Git names them, and not from files that we may
+ * have written, so a second run makes the same plan and no ID is moved twice.
+ */
+export interface Situation extends Project, IndexStages {
+  repository: Repository;
+  git: GitOptions;
+  operation: StoppedOperation | undefined;
+  published: Base;
+  sides: Sides<Files>;
+  /** Each side's files as they were when it left the published branch. */
+  inherited: Sides<Files>;
+  /** The index, but for its unmerged paths. */
+  staged: Files;
+  /** The paths that each side changed. */
+  changed: Record<"ours" | "theirs", ReadonlySet<string>>;
+}
+
+export async function readSituation(project: Project, options: BaseOptions): Promise<Situation> {
+  const repository = await openRepository({ repoRoot: project.root, backend: "native" });
+  if (!repository.workTree) {
+    throw new CannotCheck({
+      message: "a bare repository has no merge to mend",
+      help: "run the command in a work tree",
+    });
+  }
+  const git = await gitOptionsFor(project.root);
+  const head = await mustResolve(repository, "HEAD");
+  const [stages, operation, published] = await Promise.all([
+    readStages(git),
+    stoppedOperation(repository, head),
+    findBase(repository, options),
+  ]);
+  const at = (commit: string | undefined): Files => (commit ? repository.snapshot(commit) : memorySnapshot({}));
+  const staged: Files = {
+    async read(path) {
+      const file = stages.settled.get(path);
+      return file && repository.readBlob(file.id);
+    },
+  };
+  // `cherry-pick -n` and `stash pop` name no commit. What they bring is in the index, as is all that an idle run mends.
+  const whole = operation ? mapSides(operation, at) : { base: at(head), ours: at(head), theirs: staged };
+  const sides = mapSides(
+    whole,
+    (files, side): Files => ({
+      // Git's own stages know of renames, of `--mainline` and of several merge bases.
+      async read(path) {
+        const conflict = stages.unmerged.get(path);
+        return conflict ? conflict[side] && repository.readBlob(conflict[side].id) : files.read(path);
+      },
+    }),
+  );
+
+  const trunk = (published.source === "head" ? undefined : published.commit) ?? operation?.ours ?? head;
+  const forkOf = async (commit: string | undefined): Promise<string | undefined> =>
+    commit && (await repository.mergeBases(commit, trunk))[0];
+  const commits = operation ?? { base: head, ours: head, theirs: stages.unmerged.size > 0 ? undefined : head };
+  const forks = {
+    base: await forkOf(commits.base),
+    ours: await forkOf(commits.ours),
+    theirs: await forkOf(commits.theirs),
+  };
+  const inherited = mapSides(forks, (fork) => (fork ? at(fork) : sides.base));
+
+  const changedBy = async (side: "ours" | "theirs"): Promise<Set<string>> =>
+    new Set(operation ? await repository.changedPaths(operation.base, operation[side]) : []);
+  const changed = { ours: await changedBy("ours"), theirs: await changedBy("theirs") };
+  return { ...project, ...stages, repository, git, operation, published, sides, inherited, staged, changed };
+}
+
+export async function readText(files: Files, path: string): Promise<string | undefined> {
+  const bytes = await files.read(path);
+  return bytes && rawText(bytes);
+}
+
+/** Throws `InvalidInput` for bytes that are no ledger. */
+export function storedLedger(bytes: Uint8Array | undefined, path: string): StoredLedger | undefined {
+  return bytes?.length ? { text: rawText(bytes), ledger: mustParseLedger(bytes, path) } : undefined;
+}
+
+/** `HEAD` is the last resort for a check. In a merge it is just one of the sides, and says nothing. */
+export async function publishedLedger(
+  repository: Repository,
+  base: Base,
+  path: string,
+): Promise<StoredLedger | undefined> {
+  if (base.source === "head" || !base.commit) return undefined;
+  return storedLedger(await repository.snapshot(base.commit).read(path), path);
+}

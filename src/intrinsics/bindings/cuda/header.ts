@@ -1,0 +1,72 @@
+import type { Definition, Family } from "../../catalog/model.js";
+import { cComment } from "../common/comment.js";
+import { conventionOf, externsOf, offered, symbolOf } from "../common/convention.js";
+import { familyFile } from "../common/family-file.js";
+import { gateOf, gatesOf, type TargetGate } from "../common/gate.js";
+import type { Emitter } from "../emitter.js";
+import { cFunction, gateMacro } from "./function.js";
+import { PRELUDE } from "./prelude.js";
+import { cHead, cName } from "./signature.js";
+
+export const cudaHeader: Emitter = {
+  name: "cuda",
+  directory: "cuda",
+  emit: ({ families, paths }) => [
+    {
+      path: "ptx_intrinsics.h",
+      source: paths.overlay,
+      body: `#pragma once\n\n${families.map((family) => `#include "${headerPath(family)}"\n`).join("")}`,
+    },
+    { path: "ptx_prelude.h", source: paths.overlay, body: PRELUDE },
+    ...families.map((family) => familyFile(headerPath(family), family, familyHeader)),
+  ],
+};
+
+/** In a folder, so that a family's name cannot hide a system header of the same name. */
+function headerPath({ name }: { name: string }): string {
+  return `ptx/${name}.h`;
+}
+
+function familyHeader(family: Family<Definition>): string {
+  const entries = offered(family, "cuda");
+  return [
+    `${cComment(family.title)}\n#pragma once\n\n#include "../ptx_prelude.h"\n`,
+    ...gatesOf(entries).map(gateDefinition),
+    ...entries.map(
+      (entry) => `${cComment(entry.summary)}\n${cFunction(entry)}${aliasDefinitions(entry)}${externDefinitions(entry)}`,
+    ),
+  ].join("\n");
+}
+
+function gateCondition({ runs }: TargetGate): string {
+  const tests = runs.map(({ first, last }) => {
+    if (last === undefined) return `PTX_TARGET >= ${first}`;
+    return first === last ? `PTX_TARGET == ${first}` : `(PTX_TARGET >= ${first} && PTX_TARGET <= ${last})`;
+  });
+  return ["PTX_TARGET == 0", ...tests].join(" || ");
+}
+
+function gateDefinition(gate: TargetGate): string {
+  return `#if ${gateCondition(gate)}
+#define ${gateMacro(gate)} PTX_FUNCTION
+#else
+#define ${gateMacro(gate)} PTX_NEEDS("${gate.claim}")
+#endif
+`;
+}
+
+function aliasDefinitions(entry: Definition): string {
+  if (entry.aliases.length === 0) return "";
+  const define = (alias: string): string =>
+    `#if !defined(${alias}) && !PTX_HAS_BUILTIN(${alias})\n#define ${alias} ${symbolOf(entry)}\n#endif\n`;
+  return entry.aliases.map(define).join("");
+}
+
+function externDefinitions(entry: Definition): string {
+  if (externsOf(entry).length === 0) return "";
+  const { outputs, inputs } = conventionOf(entry);
+  const call = `${symbolOf(entry)}(${[...outputs, ...inputs].map(cName).join(", ")})`;
+  const define = (name: string): string =>
+    `PTX_EXTERN ${cHead(entry, name, cName)} { ${outputs.length < entry.results.length ? "return " : ""}${call}; }\n`;
+  return `#if ${gateCondition(gateOf(entry.support))}\n${entry.externs.map(define).join("")}#endif\n`;
+}

@@ -1,0 +1,46 @@
+import type { Operand, Operation } from "../../ptx/operation.js";
+import { probeName } from "../../ptx/probe-ir.js";
+import { callerOf } from "../common/caller.js";
+import { conventionOf, symbolOf } from "../common/convention.js";
+import { Body } from "./body.js";
+import { MODULE_HEAD } from "./library.js";
+import { llvmScalar, llvmSignature, passedType, returnType } from "./signature.js";
+
+/** A module that calls the IR library once for each operation. */
+export function llvmProbes(operations: readonly Operation[]): string {
+  return [MODULE_HEAD, ...operations.map(probe)].join("\n");
+}
+
+function probe(operation: Operation): string {
+  const { returned, outputs, inputs } = conventionOf(operation);
+  const { params, partsOf } = callerOf(operation);
+  const body = new Body();
+  const structure = `{${outputs.map(storedType).join(", ")}}`;
+  const results = outputs.length > 0 ? body.value(`alloca ${structure}`) : undefined;
+  const args = [
+    ...outputs.map((_, n) => `ptr ${body.value(`getelementptr ${structure}, ptr ${results}, i32 0, i32 ${n}`)}`),
+    ...inputs.map((input) => {
+      const parts = partsOf(input);
+      if (input.type.kind !== "array") return `${passedType(input)} ${input.immediate ? "" : "%"}${parts[0]}`;
+      const element = llvmScalar(input.type.scalar);
+      const array = body.value(`alloca ${storedType(input)}`);
+      for (const [n, part] of parts.entries()) {
+        body.run(`store ${element} %${part}, ptr ${body.value(`getelementptr ${element}, ptr ${array}, i32 ${n}`)}`);
+      }
+      return `ptr ${array}`;
+    }),
+  ];
+  const call = `call ${returnType(operation)} @${symbolOf(operation)}(${args.join(", ")})`;
+  const type = results ? structure : returnType(operation);
+  if (!returned) body.run(call);
+  const value = returned ? body.value(call) : results && body.value(`load ${structure}, ptr ${results}`);
+  body.run(value ? `ret ${type} ${value}` : "ret void");
+  const typed = params.map(({ name, type }) => `${type.kind === "pointer" ? "ptr" : llvmScalar(type.scalar)} %${name}`);
+  return `declare ${llvmSignature(operation)}
+define ${type} @${probeName(operation)}(${typed.join(", ")}) convergent {\n${body.text}}\n`;
+}
+
+function storedType({ type }: Operand): string {
+  const element = type.kind === "pointer" ? "ptr" : llvmScalar(type.scalar === "bool" ? "u8" : type.scalar);
+  return type.kind === "array" ? `[${type.length} x ${element}]` : element;
+}

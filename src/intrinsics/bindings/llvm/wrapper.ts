@@ -1,0 +1,126 @@
+import { type ArgumentValue, llvmAssemblyCall, llvmCall, llvmResultType } from "../../ptx/llvm-call.js";
+import { type Operand, type Operation, pointerType } from "../../ptx/operation.js";
+import { conventionOf } from "../common/convention.js";
+import { bitsOf, narrowBounds } from "../common/limits.js";
+import { fixedValue } from "../common/shape.js";
+import { Body } from "./body.js";
+import { rangeCheck } from "./immediates.js";
+import { inRegisters, llvmSignature, passedType } from "./signature.js";
+
+/** The attribute groups that wrappers name. */
+export const ATTRIBUTES = `attributes #0 = { alwaysinline nounwind }
+attributes #1 = { alwaysinline convergent nounwind }
+`;
+
+const COMPILER_FENCE = `call void asm sideeffect "", "~{memory}"()`;
+
+export function attributeGroup({ effects }: Operation): string {
+  return effects.includes("convergent") ? "#1" : "#0";
+}
+
+/** The definition of `ptx_ID`. */
+export function wrapper(entry: Operation): string {
+  const assembled = needsAssembly(entry);
+  const operation = assembled ? inRegisters(entry) : entry;
+  const { returned, inputs } = conventionOf(operation);
+  const body = new Body();
+  const values = new Map(inputs.map((input) => [input, receive(body, input)]));
+  const value = (arg: Operand, part: number): string => values.get(arg)?.[part] ?? "";
+  const call = assembled ? llvmAssemblyCall(operation, value) : intrinsicCall(operation, value);
+  // LLVM drops a range that stands on an intrinsic's declaration, and keeps one on the call.
+  const range = returned && returned.llvmTypes[0] === passedType(returned) ? rangeAttribute(returned) : "";
+  const instruction = `call ${range}${call}${callAttributes(operation, assembled)}`;
+
+  const fenced = !assembled && ordersMemory(operation);
+  if (fenced) body.run(COMPILER_FENCE);
+  const given = operation.results.length > 0 ? body.value(instruction) : undefined;
+  if (given === undefined) body.run(instruction);
+  if (fenced) body.run(COMPILER_FENCE);
+
+  if (given !== undefined && returned) {
+    const type = passedType(returned);
+    body.run(`ret ${type} ${body.convert(given, llvmResultType(operation), type)}`);
+  } else {
+    if (given !== undefined) deliver(body, operation, given);
+    body.run(operation.effects.includes("noreturn") ? "unreachable" : "ret void");
+  }
+  return `define linkonce_odr ${llvmSignature(entry)} ${attributeGroup(entry)} {\n${body.text}}\n`;
+}
+
+function needsAssembly({ llvm, args, results, effects }: Operation): boolean {
+  // A parameter cannot be passed on as an `immarg`, but it can be an "n" operand.
+  const hasImmediate = args.some((arg) => arg.immediate && arg.fixed === undefined);
+  // LLVM takes some registers for constant that can change, and would merge two reads.
+  const changes = results.length > 0 && effects.length === 1 && effects[0] === "volatile";
+  return !llvm || hasImmediate || changes;
+}
+
+/** LLVM says of some fences and waits that they touch their arguments at most, and moves other accesses across it. */
+function ordersMemory({ effects }: Operation): boolean {
+  return effects.includes("reads") && (effects.includes("writes") || effects.includes("volatile"));
+}
+
+function intrinsicCall(operation: Operation, value: ArgumentValue): string {
+  const args = operation.args.map((arg) => (arg.fixed === undefined ? arg : { ...arg, fixed: undefined }));
+  return llvmCall({ ...operation, args }, (arg, part) =>
+    operation.args.includes(arg) ? value(arg, part) : fixedValue(operation, args.indexOf(arg)),
+  );
+}
+
+/** The values that a parameter gives to the call, one for each of its LLVM types. */
+function receive(body: Body, input: Operand): string[] {
+  const { name, type, llvmTypes } = input;
+  const [first = ""] = llvmTypes;
+  const check = rangeCheck(input);
+  if (check) body.run(`call void ${check.name}(${passedType(input)} %${name})`);
+  if (type.kind === "pointer") {
+    const converted = pointerType(input.space);
+    return [body.retype(body.convert(`%${name}`, "ptr", converted), converted, first)];
+  }
+  if (type.kind !== "array") return [body.convert(`%${name}`, passedType(input), first)];
+  const whole = llvmTypes.length === 1 ? first : `[${llvmTypes.length} x ${first}]`;
+  const loaded = body.value(`load ${whole}, ptr %${name}, align ${alignment(input)}`);
+  return whole === first ? [loaded] : llvmTypes.map((_, n) => body.value(`extractvalue ${whole} ${loaded}, ${n}`));
+}
+
+/** Writes the results through their parameters. A value has the bits of its caller's type, so few need a cast. */
+function deliver(body: Body, operation: Operation, value: string): void {
+  const whole = llvmResultType(operation);
+  const [only, ...others] = operation.results;
+  if (only && others.length === 0) {
+    body.run(`store ${whole} ${value}, ptr %${only.name}, align ${alignment(only)}`);
+    return;
+  }
+  let field = 0;
+  for (const result of operation.results) {
+    const stored = result.type.kind === "pointer" ? "ptr" : result.type.scalar === "bool" ? "i8" : undefined;
+    for (const [n, type] of result.llvmTypes.entries()) {
+      let part = body.value(`extractvalue ${whole} ${value}, ${field++}`);
+      const range = result.type.kind === "scalar" && type === passedType(result) ? narrowBounds(result) : undefined;
+      if (range) {
+        const offset = body.value(`sub ${type} ${part}, ${range.first}`);
+        body.run(`call void @llvm.assume(i1 ${body.value(`icmp ule ${type} ${offset}, ${range.last - range.first}`)})`);
+      }
+      if (stored) part = stored === "i8" ? body.value(`zext i1 ${part} to i8`) : body.convert(part, type, stored);
+      const place = n === 0 ? `%${result.name}` : body.value(`getelementptr ${type}, ptr %${result.name}, i32 ${n}`);
+      body.run(`store ${stored ?? type} ${part}, ptr ${place}, align ${alignment(result)}`);
+    }
+  }
+}
+
+function alignment({ type }: Operand): number {
+  return type.kind === "pointer" ? 8 : Math.ceil(bitsOf(type.scalar) / 8);
+}
+
+function rangeAttribute(result: Operand): string {
+  const bounds = narrowBounds(result);
+  if (!bounds) return "";
+  const bits = bitsOf(result.type.scalar);
+  return `range(i${bits} ${BigInt.asIntN(bits, bounds.first)}, ${BigInt.asIntN(bits, bounds.last + 1n)}) `;
+}
+
+// An intrinsic brings its own attributes, save that LLVM does not mark every collective one convergent.
+function callAttributes({ effects }: Operation, assembled: boolean): string {
+  const pure = assembled && effects.every((effect) => effect === "convergent");
+  return `${effects.includes("convergent") ? " convergent" : ""}${pure ? " willreturn memory(none)" : ""}`;
+}

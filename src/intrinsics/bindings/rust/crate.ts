@@ -1,0 +1,74 @@
+import { digest } from "../../../core/hash.js";
+import type { Catalog, Entry, Family } from "../../catalog/model.js";
+import { rustdocLines } from "../common/comment.js";
+import { offered } from "../common/convention.js";
+import { familyFile } from "../common/family-file.js";
+import { gatesOf, type TargetGate } from "../common/gate.js";
+import type { Emitter } from "../emitter.js";
+import { rustFunction } from "./function.js";
+import { manifest, moduleDeclarations, moduleName } from "./package.js";
+import { ROOT } from "./root.js";
+import { rustName, rustString } from "./signature.js";
+
+export const CRATE_NAME = "ptx_intrinsics";
+
+/** Safety conditions that more functions than this share are written once, and rustdoc shows them on each. */
+const MAX_REPEATS = 16;
+
+export const rustCrate: Emitter = {
+  name: "rust",
+  directory: "rust",
+  emit: (catalog) => [
+    manifest(catalog, CRATE_NAME.replace("_", "-"), "GPU intrinsics for nvptx64-nvidia-cuda"),
+    { path: "src/lib.rs", source: catalog.paths.overlay, body: crateRoot(catalog) },
+    ...catalog.families.map((family) => familyFile(`src/${family.name}.rs`, family, familyModule)),
+  ],
+};
+
+function crateRoot({ families, intrinsicAbi }: Catalog): string {
+  const exports = families.map((family) => `\n    pub use crate::${moduleName(family)}::abi::*;\n`).join("");
+  return `${ROOT}${moduleDeclarations(families)}
+/// Every function under its ABI ID, which keeps its meaning for ever.
+#[allow(unused_imports)]
+pub mod abi_v${intrinsicAbi} {${exports}}
+`;
+}
+
+function familyModule(family: Family): string {
+  const entries = offered(family, "rust");
+  const sections = safetySections(entries);
+  const names = entries.map((entry) => `    ${entry.abiId} = ${rustName(entry.id)},\n`).join("");
+  return [
+    rustdocLines(`${family.title}\n\n${family.introduction}`, "//!"),
+    entries.length > 0 ? `use crate::Target;\n\n${gatesOf(entries).map(gateDefinition).join("")}` : "",
+    ...[...sections.values()].map(({ definition }) => definition),
+    ...entries.map((entry) =>
+      rustFunction(entry, entry.safety === null ? undefined : sections.get(entry.safety)?.lines),
+    ),
+    `abi! {${names && "\n"}${names}}\n`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function gateDefinition(gate: TargetGate): string {
+  const patterns = gate.runs.map(({ first, last }) =>
+    first === last ? `${first}` : `${first}..${last === undefined ? "" : `=${last}`}`,
+  );
+  return `gate! { ${gate.type}, "this intrinsic needs ${gate.claim}", ${patterns.join(" | ")} }\n`;
+}
+
+function safetySections(entries: readonly Entry[]): Map<string, { lines: string; definition: string }> {
+  const counts = new Map<string, number>();
+  for (const { safety } of entries) if (safety !== null) counts.set(safety, (counts.get(safety) ?? 0) + 1);
+  return new Map(
+    [...counts].map(([safety, count]) => {
+      const lines = rustdocLines(safety, "///");
+      if (count <= MAX_REPEATS) return [safety, { lines, definition: "" }];
+      const name = `safety_${digest(safety).slice(0, 8)}`;
+      const text = rustString(lines.replace(/^\/{3}/gm, "").trimEnd());
+      const definition = `#[rustfmt::skip]\nmacro_rules! ${name} { () => { ${text} }; }\n`;
+      return [safety, { lines: `#[doc = ${name}!()]\n`, definition }];
+    }),
+  );
+}

@@ -1,0 +1,72 @@
+import type { Row } from "../../engine/ledger/model.js";
+import type { Operation } from "../ptx/operation.js";
+
+/** An entry as its shard defines it, before it is joined to the ledger. */
+export interface Definition extends Operation {
+  /** What joins it to its ledger row. */
+  key: string;
+  family: string;
+  /** The operation of which it is a variant, such as `dp4a`. Variants share a page of the manual. */
+  operation: string;
+  /** Prose is plain text in which `backticks` mark code and a blank line starts a paragraph. */
+  summary: string;
+  description: string;
+  /** What a caller must ensure, or `null` if every call is safe. */
+  safety: string | null;
+  /** The title of its section in the PTX ISA. */
+  isa: string;
+  /** Clang's builtin for the LLVM record, if it has one. */
+  builtin?: string;
+  /** More names that the C header offers, where the compiler lacks them. */
+  aliases: readonly string[];
+  /** External symbols that the C header and the IR library define. */
+  externs: readonly string[];
+  /** The routes that leave it out, each with the reason. */
+  omit: Readonly<Partial<Record<Route, string>>>;
+  /** Where it is written. The line is looked up on demand. */
+  source: { path: string; line(): number };
+}
+
+export type Route = "llvm" | "cuda" | "rust";
+
+export interface Entry extends Definition {
+  abiId: string;
+}
+
+export interface Family<Member extends Definition = Entry> {
+  name: string;
+  /** Its shard. */
+  path: string;
+  title: string;
+  introduction: string;
+  /** What each modifier means, sorted by modifier. */
+  modifiers: Readonly<Record<string, string>>;
+  /** A CUDA C kernel that uses the generated header, and the target to build it for. */
+  example?: { code: string; target: string };
+  /** The entries that are not retired: in the order of their forms, and within a form by ID. */
+  entries: readonly Member[];
+}
+
+/** An LLVM record that is left out on purpose. */
+export interface Exclusion {
+  symbol: string;
+  family: string;
+  reason: "does-not-lower" | "ptxas-refuses" | "internal";
+  note: string;
+}
+
+export interface Catalog {
+  catalogVersion: string;
+  intrinsicAbi: number;
+  /** What every manual of this catalog must tell its readers, such as who wrote the descriptions. May be empty. */
+  notice: string;
+  /** The paths of the inputs that are not shards. */
+  paths: { overlay: string; ledger: string };
+  /** Sorted by name. */
+  families: readonly Family[];
+  /** The entries of every family. */
+  entries: readonly Entry[];
+  /** Each tombstone, with its entry while a shard still describes it. */
+  retired: readonly { row: Row; entry?: Entry }[];
+  excluded: readonly Exclusion[];
+}

@@ -1,0 +1,24 @@
+import { CannotCheck } from "../../core/errors.js";
+import { didYouMean } from "../../core/near.js";
+import { findTarget, TARGETS } from "../ptx/targets.js";
+
+/** Checks the names in a `--family` flag, where one was given. */
+export function requireFamilies(
+  asked: string | readonly string[] | undefined,
+  families: readonly { name: string }[],
+): void {
+  const known = families.map(({ name }) => name);
+  const unknown = [asked ?? []].flat().find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  const help = didYouMean(unknown, known, `the families are: ${known.join(", ")}`);
+  throw new CannotCheck({ message: `there is no family ${unknown}`, help });
+}
+
+/** The target that a `--gpu-target` flag means. */
+export function targetNamed(spelling: string): string {
+  const target = findTarget(spelling);
+  if (target) return target.name;
+  const known = TARGETS.map(({ name }) => name);
+  const help = didYouMean(spelling, known, "name one such as sm_80 or sm_90a");
+  throw new CannotCheck({ message: `"${spelling}" is no GPU target`, help });
+}

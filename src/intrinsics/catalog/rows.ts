@@ -1,0 +1,27 @@
+import { memoize } from "../../core/memo.js";
+import { formatAbiId } from "../../engine/ledger/abi-id.js";
+import type { Row, Signature } from "../../engine/ledger/model.js";
+import { publicArgs, rustResult, rustType } from "../ptx/operation.js";
+import type { Definition } from "./model.js";
+
+const argumentTypes = memoize((args: Definition["args"]) => publicArgs({ args }).map(({ type }) => rustType(type)));
+
+/** What the ledger pins of an entry. */
+export function signatureOf(definition: Definition): Signature {
+  return {
+    safe: definition.safety === null,
+    arguments: argumentTypes(definition.args),
+    result: rustResult(definition),
+  };
+}
+
+/** A new row for each entry, numbered from `first`. */
+export function rowsFor(definitions: readonly Definition[], first: number): Row[] {
+  return definitions.map((definition, index) => ({
+    abiId: formatAbiId(first + index),
+    status: "active",
+    catalogId: definition.id,
+    operationKey: definition.key,
+    signature: signatureOf(definition),
+  }));
+}

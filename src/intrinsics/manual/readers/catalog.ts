@@ -1,0 +1,136 @@
+import { groupBy } from "../../../core/group.js";
+import { compareText, plural } from "../../../core/text.js";
+import { describeSignature, type Row } from "../../../engine/ledger/model.js";
+import { symbolOf } from "../../bindings/common/convention.js";
+import type { Imported } from "../../catalog/llvm/imported.js";
+import type { Catalog, Entry, Family } from "../../catalog/model.js";
+import { PTX_VERSIONS, TARGETS } from "../../ptx/targets.js";
+import {
+  type Block,
+  type Chapter,
+  heading,
+  type Manual,
+  paragraph,
+  type Topic,
+  table,
+  type Variant,
+} from "../model.js";
+import { proseBlocks, proseText } from "../prose.js";
+import { slugger } from "../slugs.js";
+import { coverageChart, supportChart } from "./charts.js";
+import { targetsInWords } from "./entry-facts.js";
+import { entrySections, historySection, type Records } from "./entry-sections.js";
+
+const NO_SUPPORT: Variant["support"] = [];
+
+export function catalogManual(catalog: Catalog, imported: Imported, records: Records): Manual {
+  const slugOf = slugger();
+  const retired = catalog.retired.flatMap(({ entry }) => entry ?? []);
+  const families = catalog.families.toSorted((a, b) => compareText(a.title, b.title));
+  const chapters = families.map((family) => {
+    const entries = [...family.entries, ...retired.filter((entry) => entry.family === family.name)];
+    return familyChapter(family, slugOf(family.name), entries, new Set(retired), records);
+  });
+  const bare = catalog.retired.filter(({ entry }) => !entry).map(({ row }) => rowTopic(row, records));
+  const rest = paragraph("No shard describes these any longer. The ledger keeps their IDs and names for ever.");
+  const last = { slug: slugOf("retired"), title: "Retired entries", introduction: [rest], topics: bare, notes: [] };
+
+  const size = `${plural(catalog.entries.length, "entry")} in ${plural(catalog.families.length, "family")}`;
+  return {
+    title: "PTX intrinsics",
+    edition: `Catalog ${catalog.catalogVersion}, ABI ${catalog.intrinsicAbi}, from LLVM ${imported.llvmVersion}: ${size}.`,
+    introduction: introduction(catalog),
+    chapters: bare.length > 0 ? [...chapters, last] : chapters,
+    appendices: [
+      { slug: "support", title: "Support by target", blocks: supportChart(chapters) },
+      { slug: "coverage", title: "Coverage of LLVM", blocks: coverageChart(catalog, imported) },
+    ],
+    targets: { label: "GPU", values: TARGETS.map(({ name }) => name) },
+    ptxVersions: PTX_VERSIONS,
+  };
+}
+
+function introduction({ notice }: Catalog): Block[] {
+  const guide = `
+    Each entry is one PTX instruction form, with a name, an ABI ID that never changes, and a function in Rust, CUDA C
+    and LLVM IR. Entries that differ only in types or modifiers are variants of one operation, and share its page.
+
+    A target such as \`sm_80+\` means that one and every later one. Code for an \`a\` target, such as \`sm_90a\`, runs on
+    that architecture alone; \`sm_100f+\` means the \`a\` and \`f\` targets of that family.`;
+  const note: Block[] = notice ? [{ kind: "note", label: "About the text", blocks: proseBlocks(notice) }] : [];
+  return [...proseBlocks(guide), ...note];
+}
+
+function familyChapter(
+  family: Family,
+  slug: string,
+  entries: readonly Entry[],
+  retired: ReadonlySet<Entry>,
+  records: Records,
+): Chapter {
+  const { title, introduction, modifiers, example } = family;
+  const notes: Block[] = [];
+  const meanings = Object.entries(modifiers).map(([name, meaning]) => [[{ code: name }], proseText(meaning)]);
+  if (meanings.length > 0) notes.push(heading("Modifiers"), table(["Modifier", "Meaning"], meanings));
+  if (example) {
+    const code: Block = { kind: "code", code: example.code.trim() };
+    notes.push(heading("Example"), paragraph(`CUDA C, for ${example.target}:`), code);
+  }
+  const topics = [...groupBy(entries, (entry) => entry.operation).values()].map((variants) =>
+    operationTopic(variants, (entry) => retired.has(entry), records),
+  );
+  return { slug, title, introduction: proseBlocks(introduction), topics, notes };
+}
+
+export function operationTopic(
+  entries: readonly [Entry, ...Entry[]],
+  isRetired: (entry: Entry) => boolean,
+  records: Records,
+): Topic {
+  const members = entries.map((entry) => ({ entry, variant: variantOf(entry, isRetired(entry)) }));
+  const [first] = entries;
+  return {
+    name: first.operation,
+    summary: [],
+    variants: members.map(({ variant }) => variant),
+    sections: entrySections(members, records),
+  };
+}
+
+/** Every name by which someone might look for an entry, besides its two IDs. */
+export function otherNames(entry: Entry): string[] {
+  const { instruction, llvm, builtin, aliases, externs } = entry;
+  return [instruction, llvm?.name ?? "", symbolOf(entry), builtin ?? "", ...aliases, ...externs].filter(Boolean);
+}
+
+function variantOf(entry: Entry, retired: boolean): Variant {
+  return {
+    anchor: entry.abiId,
+    abiId: entry.abiId,
+    name: entry.id,
+    aliases: otherNames(entry),
+    summary: proseText(entry.summary),
+    targets: targetsInWords(entry.support),
+    support: retired ? NO_SUPPORT : entry.support,
+    maximumPtx: entry.maximumPtx,
+    ...(retired && { retired }),
+  };
+}
+
+/** A tombstone whose entry is gone. */
+export function rowTopic({ abiId, catalogId, operationKey, signature }: Row, records: Records): Topic {
+  const summary = ["Retired. Only its row in the ledger remains."];
+  const names = { anchor: abiId, abiId, name: catalogId, aliases: [operationKey] };
+  const variant: Variant = { ...names, summary, targets: "", support: NO_SUPPORT, retired: true };
+  const listings = [
+    { label: "Key", code: operationKey },
+    { label: "Rust", code: describeSignature(signature) },
+  ];
+  const syntax = { title: "Syntax", blocks: [{ kind: "listings" as const, listings }] };
+  return {
+    name: catalogId,
+    summary: [],
+    variants: [variant],
+    sections: [syntax, historySection([{ variant }], records)],
+  };
+}

@@ -1,0 +1,190 @@
+import { conventionOf, symbolOf } from "../../bindings/common/convention.js";
+import { cDeclaration, cName, cudaSignature } from "../../bindings/cuda/signature.js";
+import { llvmSignature } from "../../bindings/llvm/signature.js";
+import { rustSignature } from "../../bindings/rust/signature.js";
+import type { Entry, Route } from "../../catalog/model.js";
+import { omission } from "../../catalog/routes.js";
+import { llvmDeclaration } from "../../ptx/llvm-call.js";
+import { type Operand, publicArgs, rustType } from "../../ptx/operation.js";
+import { probeConstants } from "../../ptx/probe-ir.js";
+import { cases, routine } from "../cases.js";
+import { type Block, type Listing, paragraph, type Section, type Text, table, type Variant } from "../model.js";
+import { proseBlocks, proseText } from "../prose.js";
+import {
+  convergenceInWords,
+  memoryInWords,
+  operandLimits,
+  ptxSyntax,
+  targetsByPtx,
+  targetsInWords,
+} from "./entry-facts.js";
+import type { EvidenceStage } from "./stages.js";
+
+/** One thing that happened to a ledger row. */
+export interface LedgerEvent {
+  event: string;
+  date: string;
+  commit: string;
+  subject: string;
+}
+
+/** What was measured of the entries, and what Git remembers of them. */
+export interface Records {
+  stagesOf(entry: Entry): readonly EvidenceStage[];
+  /** The PTX that llc gave for its probe. */
+  emittedBy(entry: Entry): readonly string[] | undefined;
+  /** A string says why there is no history. */
+  historyOf(abiId: string): readonly LedgerEvent[] | string;
+}
+
+export interface Member {
+  entry: Entry;
+  variant: Variant;
+}
+
+const EXAMPLE = "A call, and the PTX that llc gave for the entry's probe.";
+
+export function entrySections(members: readonly Member[], records: Records): Section[] {
+  const each = <Facts>(factsOf: (entry: Entry) => Facts, describe: (facts: Facts) => Block[]): Block[] =>
+    cases(members, ({ entry }) => factsOf(entry), describe);
+  const listings = (list: readonly Listing[]): Block[] => [{ kind: "listings", listings: list }];
+  const stages = (list: readonly EvidenceStage[]): Block[] => [
+    table(
+      [],
+      list.map(({ stage, result }) => [[stage], [result]]),
+    ),
+  ];
+  return [
+    { title: "Syntax", blocks: routine(each(syntaxOf, listings)) },
+    { title: "Operands", blocks: routine(each(operandsOf, operands)) },
+    { title: "Description", blocks: each(({ description, isa }) => ({ description, isa }), description) },
+    { title: "Safety and effects", blocks: each(({ safety, effects }) => ({ safety, effects }), behaviour) },
+    { title: "Targets", blocks: targetCases(members) },
+    {
+      title: "Example",
+      blocks: [paragraph(EXAMPLE), ...routine(each((entry) => exampleOf(entry, records), listings))],
+    },
+    { title: "Evidence", blocks: each(records.stagesOf, stages) },
+    historySection(members, records),
+  ];
+}
+
+export function historySection(members: readonly { variant: Variant }[], records: Records): Section {
+  const describe = (events: readonly LedgerEvent[] | string): Block[] => {
+    if (typeof events === "string") return [paragraph(events)];
+    const rows = events.map(({ event, date, commit, subject }) => [[event], [date], [{ code: commit }, ` ${subject}`]]);
+    return [table(["Event", "Date", "Commit"], rows)];
+  };
+  return {
+    title: "Ledger history",
+    blocks: cases(members, ({ variant }) => records.historyOf(variant.anchor), describe),
+  };
+}
+
+export function syntaxOf(entry: Entry): Listing[] {
+  const route = (name: Route, signature: (entry: Entry) => string): string => {
+    const reason = omission(entry, name);
+    return reason === undefined ? signature(entry) : `not offered: ${reason}`;
+  };
+  const declaration = llvmDeclaration(entry);
+  return [
+    { label: "PTX", code: entry.ptx.length > 0 ? ptxSyntax(entry) : "no instruction" },
+    { label: "Rust", code: route("rust", rustSignature) },
+    { label: "CUDA", code: route("cuda", cudaSignature) },
+    { label: "LLVM", code: route("llvm", llvmSignature) },
+    ...(declaration ? [{ label: "NVVM", code: shortenTypes(declaration.trim().replace(/^declare /, "")) }] : []),
+  ];
+}
+
+/** Some intrinsics take or return 128 registers. */
+function shortenTypes(declaration: string): string {
+  return declaration.replace(/(?<=[{(,] ?)([^,{}() ][^,{}()]*)(?:, \1(?= ?[,})])){8,}/g, (run, type: string) => {
+    return `${type}, … ${run.split(",").length} times`;
+  });
+}
+
+type OperandRow = [name: string, type: string, limits: string, description: string, result: boolean];
+
+function operandsOf(entry: Entry): OperandRow[] {
+  const row = (operand: Operand, result: boolean): OperandRow => {
+    return [operand.name, rustType(operand.type), operandLimits(operand), operand.description, result];
+  };
+  return [...publicArgs(entry).map((arg) => row(arg, false)), ...entry.results.map((result) => row(result, true))];
+}
+
+function operands(rows: readonly OperandRow[]): Block[] {
+  if (rows.length === 0) return [paragraph("None.")];
+  const limited = rows.some(([, , limits]) => limits !== "");
+  const cells = rows.map(([name, type, limits, about, result]): Text[] => [
+    result ? [{ code: name }, " (result)"] : [{ code: name }],
+    [{ code: type }],
+    ...(limited ? [[limits]] : []),
+    proseText(about),
+  ]);
+  return [table(["Operand", "Type", ...(limited ? ["Values"] : []), "Meaning"], cells)];
+}
+
+function description(facts: { description: string; isa: string }): Block[] {
+  return [...proseBlocks(facts.description), ...(facts.isa ? [paragraph(`See “${facts.isa}” in the PTX ISA.`)] : [])];
+}
+
+function behaviour({ safety, effects }: Pick<Entry, "safety" | "effects">): Block[] {
+  const conditions: Text =
+    safety === null ? ["Every call is safe."] : [{ strong: "Unsafe." }, " ", ...proseText(safety)];
+  const rows = [
+    [["Safety"], conditions],
+    [["Convergence"], [convergenceInWords(effects)]],
+    [["Memory"], [memoryInWords(effects)]],
+  ];
+  return [table([], rows)];
+}
+
+function targetCases(members: readonly Member[]): Block[] {
+  // Equal claims share an array, so its number is a far shorter key than its content.
+  const claims = [...new Set(members.map(({ entry }) => entry.support))];
+  return cases(
+    members,
+    ({ entry: { support, maximumPtx, targetOption } }) => ({
+      claim: claims.indexOf(support),
+      maximumPtx,
+      targetOption,
+    }),
+    ({ claim, maximumPtx, targetOption }) => {
+      const support = claims[claim] ?? [];
+      const floors = targetsByPtx(support).flatMap(([ptx, targets], n) => [
+        n > 0 ? "; " : "",
+        { strong: ptx },
+        ` ${targets.join(", ")}`,
+      ]);
+      const sentence: Text = [
+        `Runs on ${targetsInWords(support)}.`,
+        maximumPtx ? ` PTX ${maximumPtx} is the last version that has it.` : "",
+        ...(targetOption ? [" The ", { code: ".target" }, " directive needs ", { code: targetOption }, "."] : []),
+      ];
+      return [paragraph(...sentence), paragraph("The oldest PTX version on each target: ", ...floors, ".")];
+    },
+  );
+}
+
+function exampleOf(entry: Entry, records: Records): Listing[] {
+  const emitted = records.emittedBy(entry);
+  return [
+    ...(omission(entry, "cuda") === undefined ? [{ label: "CUDA", code: cudaCall(entry) }] : []),
+    {
+      label: "PTX",
+      code:
+        emitted === undefined ? "none is recorded" : emitted.map((line) => `${line};`).join("\n") || "no instruction",
+    },
+  ];
+}
+
+function cudaCall(entry: Entry): string {
+  const { returned, outputs, inputs } = conventionOf(entry);
+  const args = [
+    ...outputs.map((output) => `${output.type.kind === "array" ? "" : "&"}${cName(output)}`),
+    ...inputs.map((input) => (input.immediate ? `${probeConstants(entry).get(input)}` : cName(input))),
+  ];
+  const call = `${symbolOf(entry)}(${args.join(", ")});`;
+  if (returned) return `${cDeclaration(returned.type, cName(returned))} = ${call}`;
+  return [...outputs.map((output) => `${cDeclaration(output.type, cName(output))};`), call].join("\n");
+}

@@ -1,0 +1,66 @@
+import { auditHistory } from "../../commands/audit.js";
+import { memoize } from "../../core/memo.js";
+import type { Project, ProjectOptions } from "../../project/open.js";
+import type { Definition, Entry, Family } from "../catalog/model.js";
+import { probeDigest, readEvidence } from "../proofs/evidence.js";
+import { readRouteEvidence } from "../proofs/routes/evidence.js";
+import type { LedgerEvent, Records } from "./readers/entry-sections.js";
+import { type RecordedProof, stagesOf } from "./readers/stages.js";
+
+const EVENTS = {
+  added: "Added",
+  changed: "Changed",
+  retired: "Retired",
+  revived: "Revived",
+  removed: "Removed",
+} as const;
+
+/** The evidence of these families, and the ledger's history. No compiler runs. */
+export async function readRecords(
+  project: Project,
+  families: readonly Family<Definition>[],
+  options: ProjectOptions,
+): Promise<Records> {
+  const { tree, policy } = project;
+  const { directory } = policy.catalog;
+  const [historyOf, routes, files] = await Promise.all([
+    readHistory(project, options),
+    readRouteEvidence(tree, directory, families),
+    Promise.all(families.map(async ({ name }) => [name, await readEvidence(tree, directory, name)] as const)),
+  ]);
+  const evidence = new Map(files);
+  const proofOf = memoize((entry: Entry): RecordedProof => {
+    const record = evidence.get(entry.family)?.get(entry.key);
+    if (!record) return "missing";
+    return record.probe === probeDigest(entry) ? record : "stale";
+  });
+  return {
+    historyOf,
+    stagesOf: (entry) => stagesOf(entry, proofOf(entry), routes),
+    emittedBy(entry) {
+      const proof = proofOf(entry);
+      return typeof proof === "string" ? undefined : proof.emitted;
+    },
+  };
+}
+
+async function readHistory({ root, policy }: Project, options: ProjectOptions): Promise<Records["historyOf"]> {
+  const { timeline, outcome, findings } = await auditHistory({
+    repoRoot: root,
+    policy: options.policy,
+    preset: options.preset,
+    backend: options.backend,
+  });
+  if (timeline.length === 0 && outcome === "unverified") {
+    const shallow = findings.some(({ message }) => message.includes("shallow"));
+    return () => (shallow ? "Unknown: this is a shallow clone." : "Unknown: no Git history could be read.");
+  }
+  const lives = new Map<string, LedgerEvent[]>();
+  for (const step of timeline.filter(({ path }) => path === policy.ledger)) {
+    const when = { date: step.date.slice(0, 10), commit: step.commit.slice(0, 10), subject: step.subject };
+    for (const [field, event] of Object.entries(EVENTS) as [keyof typeof EVENTS, string][]) {
+      for (const abiId of step[field]) lives.set(abiId, [...(lives.get(abiId) ?? []), { event, ...when }]);
+    }
+  }
+  return (abiId) => lives.get(abiId) ?? "No commit in the audited history has added or changed its row.";
+}

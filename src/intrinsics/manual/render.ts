@@ -1,0 +1,56 @@
+import { readFileSync } from "node:fs";
+import { packagePath } from "../../core/package.js";
+import { printToPdf, requireChromium } from "../toolchain/chromium.js";
+import type { Manual } from "./model.js";
+import { BOOK_ASSETS, renderBook } from "./outputs/book.js";
+import { renderMarkdown } from "./outputs/markdown.js";
+import { readDestinations } from "./outputs/pdf-destinations.js";
+import { renderRst } from "./outputs/rst.js";
+import { renderSite, SITE_ASSETS } from "./outputs/site.js";
+import type { Files } from "./publish.js";
+
+export type Output = "html" | "md" | "rst" | "pdf";
+
+export interface RenderOptions {
+  /** The browser that prints a PDF. Default: found on `PATH`. */
+  chromium?: string;
+  onProgress?: (done: number, total?: number) => void;
+}
+
+/** `start` is the file to open. */
+export async function render(
+  manual: Manual,
+  output: Output,
+  options: RenderOptions,
+): Promise<{ files: Files; start: string; notes?: string[] }> {
+  switch (output) {
+    case "html":
+      return {
+        files: renderSite(manual, new Map(SITE_ASSETS.map((name) => [name, asset(name)]))),
+        start: "index.html",
+      };
+    case "md":
+      return { files: renderMarkdown(manual), start: "README.md" };
+    case "rst":
+      return { files: renderRst(manual), start: "index.rst" };
+    case "pdf": {
+      const { onProgress } = options;
+      const chromium = requireChromium(options.chromium);
+      const book = renderBook(manual, BOOK_ASSETS.map(asset).join("\n"));
+      onProgress?.(0, 2);
+      const pageOf = readDestinations(await printToPdf(chromium, book(new Map()), { bookmarks: false }));
+      onProgress?.(1, 2);
+      const pdf = await printToPdf(chromium, book(pageOf), { bookmarks: true });
+      onProgress?.(2, 2);
+      const notes =
+        pageOf.size > 0
+          ? []
+          : [`the contents have no page numbers: they could not be read from what ${chromium} printed`];
+      return { files: new Map([["manual.pdf", pdf]]), start: "manual.pdf", notes };
+    }
+  }
+}
+
+function asset(name: string): string {
+  return readFileSync(packagePath("assets", "manual", name), "utf8");
+}

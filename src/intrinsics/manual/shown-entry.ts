@@ -1,0 +1,77 @@
+import type { Row } from "../../engine/ledger/model.js";
+import type { Entry } from "../catalog/model.js";
+import { type Effect, type Operand, publicArgs, rustType } from "../ptx/operation.js";
+import { type LedgerEvent, type Records, syntaxOf } from "./readers/entry-sections.js";
+import type { EvidenceStage } from "./readers/stages.js";
+
+type ShownOperand = Pick<Operand, "name" | "space" | "format" | "immediate" | "range" | "values" | "description"> & {
+  type: string;
+};
+
+interface ShownRow {
+  id: string;
+  abi_id: string;
+  key: string;
+  status: Row["status"];
+  /** `null` where Git's history says nothing of it. */
+  history: readonly LedgerEvent[] | null;
+}
+
+/** The fields that `list` also has are named as there. */
+interface ShownDescription {
+  family: string;
+  operation: string;
+  summary: string;
+  description: string;
+  safety: string | null;
+  llvm_symbol: string | null;
+  instruction: string;
+  /** By `ptx`, `rust`, `cuda`, `llvm` and, unless it is plain PTX, `nvvm`. */
+  syntax: Record<string, string>;
+  args: ShownOperand[];
+  results: ShownOperand[];
+  effects: readonly Effect[];
+  minimum_ptx: string;
+  targets: string[];
+  /** The PTX that llc gave; `null` with no current evidence. */
+  emitted: readonly string[] | null;
+  evidence: readonly EvidenceStage[];
+}
+
+/** A retired entry that no shard describes has only its row's fields. */
+export type ShownEntry = ShownRow & Partial<ShownDescription>;
+
+export function shownEntry(
+  { catalogId, abiId, operationKey, status }: Row,
+  entry: Entry | undefined,
+  records: Records,
+): ShownEntry {
+  const events = records.historyOf(abiId);
+  const history = typeof events === "string" ? null : events;
+  return { id: catalogId, abi_id: abiId, key: operationKey, status, ...(entry && described(entry, records)), history };
+}
+
+function described(entry: Entry, records: Records): ShownDescription {
+  const { family, operation, summary, description, safety, instruction, effects } = entry;
+  return {
+    family,
+    operation,
+    summary,
+    description,
+    safety,
+    llvm_symbol: entry.llvm?.symbol ?? null,
+    instruction,
+    syntax: Object.fromEntries(syntaxOf(entry).map(({ label, code }) => [label.toLowerCase(), code])),
+    args: publicArgs(entry).map(shownOperand),
+    results: entry.results.map(shownOperand),
+    effects,
+    minimum_ptx: entry.minimumPtx,
+    targets: entry.support.map(({ target }) => target),
+    emitted: records.emittedBy(entry) ?? null,
+    evidence: records.stagesOf(entry),
+  };
+}
+
+function shownOperand({ name, type, space, format, immediate, range, values, description }: Operand): ShownOperand {
+  return { name, type: rustType(type), space, format, immediate, range, values, description };
+}

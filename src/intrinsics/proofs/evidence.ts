@@ -1,0 +1,166 @@
+import { posix } from "node:path";
+import * as z from "zod";
+import { readJson } from "../../core/document.js";
+import { InvalidInput } from "../../core/errors.js";
+import type { Fault, Problem } from "../../core/finding.js";
+import { digest } from "../../core/hash.js";
+import { byText, memoize } from "../../core/memo.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { compareText } from "../../core/text.js";
+import { mustValidate } from "../../core/validate.js";
+import type { Definition, Family } from "../catalog/model.js";
+import { Mistake } from "../catalog/shard/mistake.js";
+import { readClaim } from "../catalog/shard/support.js";
+import type { Operand, Operation } from "../ptx/operation.js";
+import { probeConstants } from "../ptx/probe-ir.js";
+import type { Support } from "../ptx/targets.js";
+import { lockPath, type Pins, readPins } from "../toolchain/pins.js";
+
+/** What the tools were seen to do with one entry's probe. Targets are written as in a shard, each tried at its floor. */
+export interface EvidenceRecord {
+  /** The `probeDigest` of the entry at the time. */
+  probe: string;
+  /** The instructions as llc wrote them for the first target of `lowers`. */
+  emitted: string[];
+  lowers?: { llc: string; on: string };
+  /** `refused` lists what was tried outside the claim: a target, or `target@version` for a PTX version. */
+  assembles?: { ptxas: string; on: string; refused?: string };
+}
+
+/** One family's records, by operation key. */
+export type Evidence = ReadonlyMap<string, EvidenceRecord>;
+
+// Compiled, because `check` holds thousands of records to it.
+const evidenceSchema = z.compile(
+  z.strictObject({
+    schema: z.literal(1),
+    entries: z.record(
+      z.string(),
+      z.strictObject({
+        probe: z.string(),
+        emitted: z.array(z.string()),
+        lowers: z.strictObject({ llc: z.string(), on: z.string() }).optional(),
+        assembles: z.strictObject({ ptxas: z.string(), on: z.string(), refused: z.string().optional() }).optional(),
+      }),
+    ),
+  }),
+);
+
+export function evidencePath(directory: string, family: string): string {
+  return posix.join(directory, "evidence", `${family}.json`);
+}
+
+/** Throws `InvalidInput` for a bad file. */
+export function parseEvidence(bytes: Uint8Array, path: string): Evidence {
+  return new Map(Object.entries(mustValidate(readJson(bytes, path), evidenceSchema).entries));
+}
+
+/** One line for each entry, sorted by key, so that Git merges two branches' records and a diff names the entry. */
+export function formatEvidence(evidence: Evidence): string {
+  const lines = [...evidence]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(
+      ([key, { probe, emitted, lowers, assembles }]) =>
+        `${JSON.stringify(key)}: ${JSON.stringify({ probe, emitted, lowers, assembles })}`,
+    );
+  return `{"schema": 1, "entries": {\n${lines.join(",\n")}\n}}\n`;
+}
+
+/** A family's records; none if it has no file. Throws `InvalidInput` for a bad file. */
+export async function readEvidence(snapshot: Snapshot, directory: string, family: string): Promise<Evidence> {
+  const path = evidencePath(directory, family);
+  const bytes = await snapshot.read(path);
+  return bytes ? parseEvidence(bytes, path) : new Map();
+}
+
+const claimDigest = memoize((support: readonly Support[]) =>
+  digest(support.map((on) => `${on.target}@${on.ptx}`).join()),
+);
+
+const probedShape = memoize((operands: readonly Operand[]) => {
+  const constants = probeConstants({ args: operands });
+  const shape = (operand: Operand): string =>
+    `${operand.name}:${operand.llvmTypes.join()}:${operand.type.kind === "array" ? operand.type.length : ""}=${constants.get(operand) ?? ""}`;
+  return operands.map(shape).join(" ");
+});
+
+/** Changes with anything that a probe tests: the call, its constants, the expected PTX and the claimed targets. */
+export function probeDigest({ llvm, args, results, ptx, asm, support, maximumPtx, targetOption }: Operation): string {
+  const call = llvm?.name ?? asm;
+  return digest(
+    [call, probedShape(args), probedShape(results), ptx.join(";"), claimDigest(support), maximumPtx, targetOption].join(
+      "\n",
+    ),
+  );
+}
+
+/** The claimed targets, with their floors, on which a stage passed. */
+export function provenOn({ support }: Pick<Operation, "support">, stage: { on: string } | undefined): Support[] {
+  if (!stage?.on) return [];
+  try {
+    const named = readClaim(stage.on, "", "").support;
+    return support.filter(({ target }) => named.some((on) => on.target === target));
+  } catch (error) {
+    if (error instanceof Mistake) return [];
+    throw error;
+  }
+}
+
+const provesAny = memoize((support: readonly Support[]) => byText((on) => provenOn({ support }, { on }).length > 0));
+
+/** Why a record does not prove an entry, if it does not. */
+export function evidenceGap(
+  operation: Operation,
+  record: EvidenceRecord | undefined,
+  pins: Pins,
+): { rule: "evidence/missing" | "evidence/stale"; message: string } | undefined {
+  const { id, support } = operation;
+  if (!record) return { rule: "evidence/missing", message: `${id} has no evidence` };
+  if (record.probe !== probeDigest(operation)) {
+    return {
+      rule: "evidence/stale",
+      message: `${id} has changed its call, its PTX or its targets since its evidence was recorded`,
+    };
+  }
+  if (!record.lowers || !provesAny(support)(record.lowers.on) || record.emitted.length !== operation.ptx.length) {
+    return { rule: "evidence/missing", message: `the evidence of ${id} does not show that llc lowered it` };
+  }
+  if (record.lowers.llc !== pins.llvm) {
+    return {
+      rule: "evidence/stale",
+      message: `the evidence of ${id} is from llc ${record.lowers.llc}, but ${pins.llvm} is pinned`,
+    };
+  }
+  return undefined;
+}
+
+/** Holds each entry of these families against its record. No tool runs. */
+export async function evidenceProblems(
+  snapshot: Snapshot,
+  directory: string,
+  families: readonly Pick<Family<Definition & { abiId?: string }>, "name" | "entries">[],
+): Promise<Problem[]> {
+  const attempt = <T>(reading: Promise<T>): Promise<{ value?: T; fault?: Fault }> =>
+    reading.then(
+      (value) => ({ value }),
+      (error) => (error instanceof InvalidInput ? { fault: error.fault } : Promise.reject(error)),
+    );
+  const { value: pins, fault } = await attempt(readPins(snapshot, directory));
+  if (!pins) return [{ rule: "catalog/invalid", path: lockPath(directory), ...(fault as Fault) }];
+
+  const problems = families.map(async ({ name, entries }): Promise<Problem[]> => {
+    const { value: evidence, fault } = await attempt(readEvidence(snapshot, directory, name));
+    const again = `delete the file and run: intrinsic-ledger probe --family ${name} --record`;
+    if (fault) return [{ rule: "evidence/missing", ...fault, help: `${fault.help}; or ${again}` }];
+    return entries.flatMap((entry) => {
+      const gap = evidenceGap(entry, evidence?.get(entry.key), pins);
+      return gap ? [{ ...gap, ...placeOf(entry), help: "run: intrinsic-ledger sync" }] : [];
+    });
+  });
+  return (await Promise.all(problems)).flat();
+}
+
+/** The fields that tie a finding to an entry. */
+export function placeOf({ id, abiId, source }: Definition & { abiId?: string }): Omit<Fault, "message" | "help"> {
+  return { path: source.path, line: source.line(), catalog_id: id, ...(abiId && { abi_id: abiId }) };
+}

@@ -1,0 +1,45 @@
+import type { Operand, Operation } from "../ptx/operation.js";
+import type { Support } from "../ptx/targets.js";
+import { type Prover, passed, type Trial } from "../toolchain/prover.js";
+import { findFoothold, furthest } from "./measure.js";
+
+/** An operation, with what was changed to make it work, and what the tools said. */
+export interface Exploration {
+  operation: Operation;
+  trial: Trial;
+}
+
+/**
+ * Compiles an operation that no shard describes, on one target or wherever it works. LLVM's facts leave out some of
+ * what an instruction needs, so other constants and the other texture mode are tried before it is given up.
+ */
+export async function explore(prover: Prover, operation: Operation, on?: Support): Promise<Exploration> {
+  const attempts: Exploration[] = [];
+  const attempt = async (variant: Operation): Promise<Trial> => {
+    const options = { anyInstruction: true };
+    const trial = await (on ? prover.trial(variant, on, options) : findFoothold(prover, variant, options));
+    attempts.push({ operation: variant, trial });
+    return trial;
+  };
+  const fixing = (value: (arg: Operand) => number): Operation => ({
+    ...operation,
+    args: operation.args.map((arg) => (arg.immediate ? fixedAt(arg, value(arg)) : arg)),
+  });
+  const lowest = ({ range }: Operand): number => range?.[0] ?? 0;
+  const others = [fixing(lowest), fixing((arg) => (arg.range || arg.llvmTypes[0] === "i1" ? lowest(arg) : CACHE_LINE))];
+
+  const first = await attempt(operation);
+  let done = passed(first);
+  for (const variant of operation.args.some(({ immediate }) => immediate) ? others : [])
+    done ||= passed(await attempt(variant));
+  if (!done && first.lowered?.matches) await attempt({ ...operation, targetOption: "texmode_independent" });
+  const best = furthest(attempts.map(({ trial }) => trial));
+  return attempts.find(({ trial }) => trial === best) ?? { operation, trial: first };
+}
+
+/** The only size that the cache-control instructions take. */
+const CACHE_LINE = 128;
+
+export function fixedAt({ immediate: _, ...arg }: Operand, fixed: number): Operand {
+  return { ...arg, fixed };
+}

@@ -1,0 +1,79 @@
+import { firstPtx, lastPtx } from "../ptx/claim.js";
+import type { Operation } from "../ptx/operation.js";
+import { comparePtx, findTarget, PTX_VERSIONS, type Support, TARGETS } from "../ptx/targets.js";
+import { type Prover, passed, type Trial } from "../toolchain/prover.js";
+
+/** What the tools said of one operation's claim. */
+export interface Proof {
+  /** On claimed targets, each at its floor; the oldest first. */
+  claimed: Trial[];
+  /** On the newest claimed target, at the last PTX version claimed. */
+  ceiling?: Trial;
+  /** Just outside the claim, where a refusal is due. */
+  outside: Trial[];
+}
+
+/** Whether a trial speaks against the claim. A tool that does not know the target says nothing either way. */
+function isFault(trial: Trial): boolean {
+  return !passed(trial) && trial.failure?.kind !== "untested";
+}
+
+export function faultsOf({ claimed, ceiling }: Proof): Trial[] {
+  return [...claimed, ...(ceiling ? [ceiling] : [])].filter(isFault);
+}
+
+/** Probes the oldest claimed target that llc knows; with `perTarget`, every claimed one and the edges of the claim. */
+export async function prove(prover: Prover, operation: Operation, perTarget: boolean): Promise<Proof> {
+  const claimed: Trial[] = [];
+  for (const on of operation.support) {
+    const trial = await prover.trial(operation, on);
+    claimed.push(trial);
+    if (trial.lowered || isFault(trial)) break;
+  }
+  const lowered = claimed.at(-1)?.lowered;
+  // Each refusal by llc costs a run of its own, so an entry that has failed once is not tried on 39 more targets.
+  if (!perTarget || !lowered || claimed.some(isFault)) return { claimed, outside: [] };
+
+  const newest = await prover.newestPtx();
+  const last = operation.support.findLast(({ ptx }) => comparePtx(ptx, newest) <= 0);
+  const top = last && { ...last, ptx: lastPtx(last.target, operation.maximumPtx ?? newest) };
+  // llc alone accepts hundreds of intrinsics on targets that lack them, so only ptxas can show a claim to be narrow.
+  const edges = prover.ptxas ? edgesOf(operation, newest) : [];
+  const [rest, ceiling, outside] = await Promise.all([
+    Promise.all(operation.support.slice(claimed.length).map((on) => prover.trial(operation, on))),
+    top && top.ptx !== last.ptx ? prover.trial(operation, top, { checkOnly: true }) : undefined,
+    Promise.all(edges.map((on) => prover.challenge(operation, on, lowered))),
+  ]);
+  return { claimed: [...claimed, ...rest], ceiling, outside };
+}
+
+/**
+ * The target before the oldest claimed one, every other unclaimed target that is not older still, the PTX version
+ * before each floor, and the one after the last.
+ */
+function edgesOf({ support, maximumPtx }: Operation, newest: string): Support[] {
+  const step = (ptx: string, by: number): string | undefined => PTX_VERSIONS[PTX_VERSIONS.indexOf(ptx) + by];
+  const ptx = maximumPtx ?? newest;
+  const oldest = TARGETS.findIndex(({ name }) => name === support[0]?.target);
+  const before = TARGETS.findLastIndex(({ variant }, index) => variant === "" && index < oldest);
+  const unclaimed = TARGETS.filter(
+    ({ name, variant }, index) => (index >= before || variant !== "") && !support.some(({ target }) => target === name),
+  );
+  const floors = new Map<string, Support>();
+  for (const { target, ptx: floor } of support.toReversed()) {
+    if (floor !== firstPtx(target))
+      floors.set(floor + findTarget(target)?.variant, { target, ptx: step(floor, -1) ?? floor });
+  }
+  const after = maximumPtx && step(maximumPtx, 1);
+  return [
+    ...unclaimed
+      .filter((target) => !maximumPtx || comparePtx(target.firstPtx, ptx) <= 0)
+      .map(({ name }) => ({ target: name, ptx: later(lastPtx(name, ptx), firstPtx(name)) })),
+    ...[...floors.values()].reverse(),
+    ...(after ? support.slice(-1).map(({ target }) => ({ target, ptx: after })) : []),
+  ];
+}
+
+function later(a: string, b: string): string {
+  return comparePtx(a, b) >= 0 ? a : b;
+}

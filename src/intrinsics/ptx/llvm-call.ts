@@ -1,0 +1,89 @@
+import { memoize } from "../../core/memo.js";
+import type { Operand, Operation } from "./operation.js";
+import { publicArgs } from "./operation.js";
+import { assemblyTemplate, expandTemplate } from "./template.js";
+
+const SIZES: Readonly<Record<string, number>> = { half: 2, bfloat: 2, float: 4, double: 8, "ptr addrspace(6)": 4 };
+
+/** The bytes that a value of an LLVM type takes in memory, which is also its alignment. */
+export function llvmSize(type: string): number {
+  const vector = /^<(\d+) x (.+)>$/.exec(type);
+  if (vector) return Number(vector[1]) * llvmSize(vector[2] ?? "");
+  return SIZES[type] ?? (/^i\d+$/.test(type) ? Math.ceil(Number(type.slice(1)) / 8) : 8);
+}
+
+/** The LLVM types that operands stand for, separated by commas. */
+export const llvmTypeList = memoize((operands: readonly Operand[]) => operands.map(typesOf).join(", "));
+const typesOf = memoize(({ llvmTypes }: Operand) => llvmTypes.join(", "));
+
+/** `void`, the one result's type, or a structure of them. */
+export function llvmResultType({ results }: Pick<Operation, "results">): string {
+  const types = llvmTypeList(results);
+  return results.length > 1 || results[0]?.llvmTypes[1] ? `{${types}}` : types || "void";
+}
+
+export function llvmConstant(type: string, value: number): string {
+  if (type === "i1") return value === 0 ? "false" : "true";
+  if (/^i\d+$/.test(type)) return String(value);
+  if (type.startsWith("ptr")) return value === 0 ? "null" : `inttoptr (i64 ${value} to ${type})`;
+  if (type.startsWith("<"))
+    return value === 0 ? "zeroinitializer" : `bitcast (i${llvmSize(type) * 8} ${value} to ${type})`;
+  return Number.isInteger(value) ? value.toFixed(1) : String(value);
+}
+
+/** Text as an LLVM string constant. */
+export function llvmString(text: string): string {
+  const escaped = text.replace(/[^ !#-[\]-~]+/g, (run) => Buffer.from(run).toString("hex").replace(/../g, "\\$&"));
+  return `"${escaped}"`;
+}
+
+/** The declaration that a call of the operation needs; plain PTX needs none. */
+export function llvmDeclaration(operation: Operation): string | undefined {
+  const params = llvmTypeList(operation.args);
+  return operation.llvm ? `declare ${llvmResultType(operation)} @${operation.llvm.name}(${params})` : undefined;
+}
+
+/** Gives the IR value for `arg.llvmTypes[part]`. It is not asked for a fixed argument. */
+export type ArgumentValue = (arg: Operand, part: number) => string;
+
+/** What follows `call`: the result type, the intrinsic or the inline assembly, and the arguments. */
+export function llvmCall(operation: Operation, value: ArgumentValue): string {
+  if (!operation.llvm) return llvmAssemblyCall(operation, value);
+  return `${llvmResultType(operation)} @${operation.llvm.name}(${typedValues(operation.args, value)})`;
+}
+
+/** As `llvmCall`, always as inline assembly. Every array must have one LLVM type per element. */
+export function llvmAssemblyCall(operation: Operation, value: ArgumentValue): string {
+  const { results, effects } = operation;
+  const args = publicArgs(operation);
+  const registers = [...results, ...args].flatMap((operand) => operand.llvmTypes.map(() => operand));
+  const text = expandTemplate(
+    assemblyTemplate(operation),
+    operation,
+    ({ operand, index }) => String(operand.fixed ?? `$${registers.indexOf(operand) + index}`),
+    (literal) => literal.replaceAll("$", "$$$$"),
+  );
+  const constraints = [
+    ...results.flatMap((result) => result.llvmTypes.map((type) => `=${constraintOf(type)}`)),
+    ...args.flatMap((arg) => arg.llvmTypes.map((type) => (arg.immediate ? "n" : constraintOf(type)))),
+    ...(effects.includes("reads") || effects.includes("writes") ? ["~{memory}"] : []),
+  ];
+  const kind = effects.some((effect) => effect !== "convergent") || results.length === 0 ? "asm sideeffect" : "asm";
+  return `${llvmResultType(operation)} ${kind} ${llvmString(text)}, "${constraints.join(",")}"(${typedValues(args, value)})`;
+}
+
+/** The letter of the register class that holds an LLVM type in inline assembly. */
+function constraintOf(type: string): string {
+  const size = llvmSize(type);
+  const bySize = size <= 2 ? "h" : size === 4 ? "r" : size === 8 ? "l" : "q";
+  return type === "i1" ? "b" : type === "float" ? "f" : type === "double" ? "d" : bySize;
+}
+
+/** The arguments of a call, each after its type. */
+export function typedValues(args: readonly Operand[], value: ArgumentValue): string {
+  const typed = (arg: Operand): string =>
+    arg.llvmTypes
+      .map((type, part) => `${type} ${arg.fixed === undefined ? value(arg, part) : llvmConstant(type, arg.fixed)}`)
+      .join(", ");
+  return args.map(typed).join(", ");
+}

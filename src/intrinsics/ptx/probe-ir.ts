@@ -1,0 +1,76 @@
+import { memoize } from "../../core/memo.js";
+import {
+  type ArgumentValue,
+  llvmAssemblyCall,
+  llvmConstant,
+  llvmDeclaration,
+  llvmResultType,
+  llvmTypeList,
+  typedValues,
+} from "./llvm-call.js";
+import type { Operand, Operation } from "./operation.js";
+
+export const TRIPLE = "nvptx64-nvidia-cuda";
+
+export function probeName({ id }: Pick<Operation, "id">): string {
+  return `probe_${id}`;
+}
+
+/**
+ * The constant that a probe passes for each fixed or immediate argument. An immediate gets the highest allowed value
+ * that no other has, which tests the end of its range and tells two immediates apart.
+ */
+export function probeConstants({ args }: Pick<Operation, "args">): Map<Operand, number> {
+  const constants = new Map<Operand, number>();
+  for (const arg of args) if (arg.fixed !== undefined) constants.set(arg, arg.fixed);
+  for (const arg of args) {
+    if (!arg.immediate || arg.fixed !== undefined) continue;
+    const [low, high] = arg.range ?? (arg.llvmTypes[0] === "i1" ? [0, 2] : [2, 8]);
+    const top = Math.min(high, 2 ** 31);
+    const allowed = arg.values?.toReversed() ?? args.map((_, n) => top - 1 - n).filter((value) => value >= low);
+    const taken = [...constants.values()];
+    constants.set(arg, allowed.find((value) => !taken.includes(value)) ?? allowed[0] ?? low);
+  }
+  return constants;
+}
+
+/** The arguments that are parameters of the probe function, in order. */
+export function probeParams({ args }: Pick<Operation, "args">): Operand[] {
+  return args.filter((arg) => arg.fixed === undefined && !arg.immediate);
+}
+
+/** What a probe passes for each argument: its next parameter, or a constant. */
+function probeValues(args: readonly Operand[]): ArgumentValue {
+  const constants = probeConstants({ args });
+  let next = 0;
+  return (arg, part) => {
+    const constant = constants.get(arg);
+    return constant === undefined ? `%${next++}` : llvmConstant(arg.llvmTypes[part] ?? "", constant);
+  };
+}
+
+const listsOf = memoize((args: readonly Operand[]) => ({
+  params: llvmTypeList(probeParams({ args })),
+  values: typedValues(args, probeValues(args)),
+}));
+
+/** A function that passes its parameters to the operation and returns what that gives. */
+function probeFunction(operation: Operation): string {
+  const { llvm, args } = operation;
+  const { params, values } = listsOf(args);
+  const result = llvmResultType(operation);
+  const call = llvm ? `${result} @${llvm.name}(${values})` : llvmAssemblyCall(operation, probeValues(args));
+  const body = result === "void" ? `call ${call}\n  ret void` : `%r = call ${call}\n  ret ${result} %r`;
+  return `define ${result} @${probeName(operation)}(${params}) {\n  ${body}\n}\n`;
+}
+
+/** A module's text in pieces: its head, then one piece for each operation, with a declaration before its first use. */
+export function probeModule(operations: readonly Operation[]): [head: string, ...pieces: string[]] {
+  const declared = new Set<string | undefined>([undefined]);
+  const pieces = operations.map((operation) => {
+    const isNew = !declared.has(operation.llvm?.name);
+    declared.add(operation.llvm?.name);
+    return `\n${isNew ? `${llvmDeclaration(operation)}\n` : ""}${probeFunction(operation)}`;
+  });
+  return [`target triple = "${TRIPLE}"\n`, ...pieces];
+}

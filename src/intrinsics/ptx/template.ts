@@ -1,0 +1,50 @@
+import { memoize } from "../../core/memo.js";
+import type { Operand, Operation } from "./operation.js";
+
+/** One register's worth of an operand: the operand itself, or one element of an array. */
+export interface Slot {
+  operand: Operand;
+  index: number;
+}
+
+/** `$name` or `$name.2`. */
+export const REFERENCE = /\$([A-Za-z_]\w*)(?:\.(\d+))?/g;
+
+export const slotsOf = memoize((operand: Operand): readonly Slot[] => {
+  const length = operand.type.kind === "array" ? operand.type.length : 1;
+  return Array.from({ length }, (_, index) => ({ operand, index }));
+});
+
+/** How a template refers to a slot. */
+export function slotName({ operand, index }: Slot): string {
+  return operand.type.kind === "array" ? `$${operand.name}.${index}` : `$${operand.name}`;
+}
+
+/**
+ * Writes a template out: each slot as `spell` gives it, and the text between them through `literal`, which can escape
+ * it. A `$word` that names no operand stays text.
+ */
+export function expandTemplate(
+  template: string,
+  { args, results }: Pick<Operation, "args" | "results">,
+  spell: (slot: Slot) => string,
+  literal: (text: string) => string = (text) => text,
+): string {
+  let expanded = "";
+  let at = 0;
+  for (const { 0: whole, 1: name, 2: element, index: start } of template.matchAll(REFERENCE)) {
+    const operand = results.find((known) => known.name === name) ?? args.find((known) => known.name === name);
+    const slots = operand ? slotsOf(operand).filter(({ index }) => element === undefined || index === +element) : [];
+    if (slots.length === 0) continue;
+    expanded += literal(template.slice(at, start)) + slots.map(spell).join(", ");
+    at = start + whole.length;
+  }
+  return expanded + literal(template.slice(at));
+}
+
+/** The template of an operation's inline assembly, with its semicolons. */
+export function assemblyTemplate({ asm, ptx }: Pick<Operation, "asm" | "ptx">): string {
+  if (asm === undefined) return ptx.map((instruction) => `${instruction};`).join(" ");
+  const text = asm.trim();
+  return /;[\s}]*$/.test(text) ? text : `${text};`;
+}

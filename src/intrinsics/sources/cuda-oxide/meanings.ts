@@ -1,0 +1,83 @@
+import * as z from "zod";
+import { readJson } from "../../../core/document.js";
+import { mustValidate } from "../../../core/validate.js";
+import type { Meaning } from "../../catalog/meaning.js";
+import { findTarget, type Support, TARGETS, targetsFrom } from "../../ptx/targets.js";
+
+const hardware = z.object({ kind: z.enum(["minimum_sm", "exact_architecture", "family_target"]), sm: z.number() });
+
+const target = z.object({
+  minimum_ptx: z.string(),
+  hardware: z.discriminatedUnion("kind", [
+    z.object({ kind: z.literal("all") }),
+    z.object({ kind: z.literal("any_of"), alternatives: z.array(hardware) }),
+    z.object({
+      kind: z.literal("target_matrix"),
+      contracts: z.array(z.object({ alternatives: z.array(z.object({ minimum_ptx: z.string(), hardware })) })),
+    }),
+  ]),
+});
+
+const operand = z.object({ kind: z.string(), value: z.string().optional(), length: z.number().optional() });
+
+// Its `schema` rises with each new family, so we go by the fields that we need and ignore the number.
+const catalogSchema = z.object({
+  intrinsics: z.array(
+    z.object({
+      id: z.string(),
+      operation_key: z.string(),
+      family: z.string(),
+      llvm: z.object({ symbol: z.string() }).nullish(),
+      semantics: z.object({
+        pure: z.boolean(),
+        memory: z.string(),
+        convergent: z.boolean(),
+        execution_scope: z.string(),
+      }),
+      target,
+      expected_ptx: z.object({ mnemonic: z.string(), modifiers: z.array(z.string()), operands: z.array(operand) }),
+    }),
+  ),
+});
+
+/** The meanings in the `catalog.json` that cuda-intrinsics-gen writes. Throws `InvalidInput` for any other file. */
+export function readCudaOxideCatalog(bytes: Uint8Array, path: string): Meaning[] {
+  const document = readJson(bytes, path);
+  return mustValidate(document, catalogSchema, Infinity).intrinsics.map((entry) => {
+    const { pure, memory, convergent, execution_scope: scope } = entry.semantics;
+    const { mnemonic, modifiers, operands } = entry.expected_ptx;
+    const spelt = operands.map(({ kind, value, length }) => value ?? `<${kind}${length ? ` of ${length}` : ""}>`);
+    return {
+      id: entry.id,
+      key: entry.operation_key,
+      family: entry.family,
+      llvm: entry.llvm ? { name: entry.llvm.symbol } : null,
+      ptx: [`${[mnemonic, ...modifiers].join(".")} ${spelt.join(", ")}`.trim()],
+      args: [],
+      results: [],
+      effects: [pure ? "pure" : "impure", `memory ${memory}`, `scope ${scope}`, ...(convergent ? ["convergent"] : [])],
+      support: supportOf(entry.target),
+      source: { path, line: () => document.lineOf(["intrinsics", entry.operation_key]) },
+    };
+  });
+}
+
+function supportOf({ minimum_ptx: floor, hardware: claim }: z.infer<typeof target>): Support[] {
+  if (claim.kind === "all") return TARGETS.map(({ name }) => ({ target: name, ptx: floor }));
+  const alternatives =
+    claim.kind === "any_of"
+      ? claim.alternatives.map((hardware) => ({ hardware, minimum_ptx: floor }))
+      : claim.contracts.flatMap((contract) => contract.alternatives);
+  const floors = new Map<string, string>();
+  for (const { hardware, minimum_ptx: ptx } of alternatives) {
+    for (const name of namesOf(hardware)) if (!(Number(floors.get(name)) <= Number(ptx))) floors.set(name, ptx);
+  }
+  return [...floors].map(([name, ptx]) => ({ target: name, ptx }));
+}
+
+function namesOf({ kind, sm }: z.infer<typeof hardware>): string[] {
+  if (kind === "minimum_sm") return TARGETS.filter(({ number }) => number >= sm).map(({ name }) => name);
+  const name = `sm_${sm}${kind === "family_target" ? "f" : "a"}`;
+  const first = findTarget(name);
+  return first ? targetsFrom(first).map((later) => later.name) : [name];
+}

@@ -1,0 +1,111 @@
+// cuda-intrinsics-gen records the hashes of its inputs in catalog.json, and the hash of that in every other output.
+import { createHash } from "node:crypto";
+import { posix } from "node:path";
+import * as z from "zod";
+import { readJson, readToml } from "../../../core/document.js";
+import { InvalidInput } from "../../../core/errors.js";
+import { sha256 } from "../../../core/hash.js";
+import { isWithin, type Snapshot } from "../../../core/snapshot.js";
+import { mustValidate } from "../../../core/validate.js";
+import { headOf, leadingComment, outputText } from "../../../engine/outputs/files.js";
+import type { Policy } from "../../../engine/policy/policy.js";
+import type { OutputDifference } from "../../../engine/policy/rules/generated/difference.js";
+
+const catalogSchema = z.object({
+  inputs: z.object({
+    imported_sha256: z.string(),
+    overlay_sha256: z.string(),
+    abi_ledger_sha256: z.string(),
+    evidence_sha256: z.array(z.string()),
+  }),
+});
+const overlaySchema = z.object({ intrinsic_abi: z.number(), shards: z.array(z.string()) });
+
+/** The outputs that their stamps give away. `changed` are inputs known to have changed, to name the shard at fault. */
+export async function staleByStamps(
+  snapshot: Snapshot,
+  policy: Policy,
+  outputs: ReadonlyMap<string, Uint8Array>,
+  changed: readonly string[],
+): Promise<OutputDifference[]> {
+  const path = stampedCatalogPath(policy);
+  const source = `the inputs in ${policy.catalog.directory}/`;
+  const catalog = outputs.get(path);
+  if (!catalog) return [{ path, kind: "deleted", source }];
+  const hashes = hashesOf(catalog);
+  const others = [...outputs].filter(([name]) => !policy.generator?.unmarked.includes(name));
+  const behind = others.filter(([, bytes]) => !hashes.includes(stampOf(bytes) ?? ""));
+
+  // Every output follows catalog.json, so its one finding stands for them all.
+  const moved = (await movedInputs(snapshot, policy, catalog)).map(
+    (input) => changed.find((name) => isWithin(name, input)) ?? input,
+  );
+  if (moved.length > 0) return [{ path, kind: "stale", source: moved.join(" with ") }];
+  return behind.map(([name]) => ({ path: name, kind: "stale", source: path }));
+}
+
+function stampedCatalogPath(policy: Policy): string {
+  return posix.join(policy.catalog.directory, "catalog.json");
+}
+
+/** The hash of `catalog.json` that an output's header records. */
+export function stampOf(output: Uint8Array): string | undefined {
+  return /catalog SHA-256: ([0-9a-f]{64})/.exec(leadingComment(headOf(output)))?.[1];
+}
+
+/** The hashes that a file may have been stamped with: a checkout can change its line ends. */
+function hashesOf(bytes: Uint8Array): string[] {
+  return bytes.includes(13) ? [sha256(bytes), sha256(outputText(bytes))] : [sha256(bytes)];
+}
+
+/** The inputs that are not what `catalog.json` was made from. Throws `InvalidInput` if either cannot be read. */
+async function movedInputs(snapshot: Snapshot, policy: Policy, catalog: Uint8Array): Promise<string[]> {
+  const at = (name: string): string => posix.join(policy.catalog.directory, name);
+  const { inputs } = mustValidate(readJson(catalog, stampedCatalogPath(policy)), catalogSchema, Infinity);
+  const manifest = await mustRead(snapshot, at("overlay.toml"));
+  const overlay = mustValidate(readToml(manifest, at("overlay.toml")), overlaySchema, Infinity);
+
+  const stamped = new Map<string, string | undefined>([
+    [at("imported.json"), inputs.imported_sha256],
+    [at(`abi-v${overlay.intrinsic_abi}.toml`), inputs.abi_ledger_sha256],
+  ]);
+  for (const path of await snapshot.list(at("evidence"))) {
+    if (path.endsWith(".json") && posix.dirname(path) === at("evidence")) stamped.set(path, undefined);
+  }
+  for (const stamp of inputs.evidence_sha256) {
+    const colon = stamp.lastIndexOf(":");
+    stamped.set(at(`evidence/${posix.basename(stamp.slice(0, colon))}`), stamp.slice(colon + 1));
+  }
+  const moved = await Promise.all(
+    [...stamped].map(async ([path, hash]) => {
+      const bytes = await snapshot.read(path);
+      return bytes && hashesOf(bytes).includes(hash ?? "") ? [] : [path];
+    }),
+  );
+
+  const parts = await Promise.all(
+    ["overlay.toml", ...overlay.shards].map(async (name) => {
+      // The generator hashes these under its own fixed folder, wherever the catalog lies.
+      return { path: `intrinsics/${name}`, bytes: await mustRead(snapshot, posix.join(at(""), posix.join("/", name))) };
+    }),
+  );
+  const withLf = (): typeof parts => parts.map(({ path, bytes }) => ({ path, bytes: Buffer.from(outputText(bytes)) }));
+  const current = overlayHash(parts) === inputs.overlay_sha256 || overlayHash(withLf()) === inputs.overlay_sha256;
+  return [...(current ? [] : [at("overlay")]), ...moved.flat()];
+}
+
+function overlayHash(parts: readonly { path: string; bytes: Uint8Array }[]): string {
+  const hash = createHash("sha256");
+  for (const field of parts.flatMap(({ path, bytes }) => [Buffer.from(path), bytes])) {
+    const length = Buffer.alloc(8);
+    length.writeBigUInt64LE(BigInt(field.length));
+    hash.update(length).update(field);
+  }
+  return hash.digest("hex");
+}
+
+async function mustRead(snapshot: Snapshot, path: string): Promise<Uint8Array> {
+  const bytes = await snapshot.read(path);
+  if (bytes) return bytes;
+  throw new InvalidInput({ path, message: `${snapshot.label} has no such file`, help: "restore it from Git" });
+}

@@ -1,0 +1,64 @@
+import { digest } from "../../../core/hash.js";
+import { memoize } from "../../../core/memo.js";
+import { packageVersion } from "../../../core/package.js";
+import { compareAbiIds } from "../../../engine/ledger/abi-id.js";
+import type { Emitter } from "../../bindings/emitter.js";
+import type { Entry } from "../../catalog/model.js";
+import { type Operand, rustType } from "../../ptx/operation.js";
+import { describeTargets, type Support } from "../../ptx/targets.js";
+
+/** The catalog for programs, one entry a line. */
+export const catalogJson: Emitter = {
+  name: "catalog",
+  directory: "",
+  emit({ catalogVersion, intrinsicAbi, entries, retired, paths }) {
+    // Thousands of entries share a few dozen sets of targets, so each set is spelt out once and named by its content.
+    const names = new Map<readonly Support[], string>();
+    const sets = new Map<string, string>();
+    for (const { support } of entries) {
+      if (names.has(support)) continue;
+      const floors = JSON.stringify(Object.fromEntries(support.map(({ target, ptx }) => [target, ptx])));
+      const name = `${describeTargets(support.map(({ target }) => target))} #${digest(floors).slice(0, 6)}`;
+      names.set(support, name);
+      sets.set(name, `${JSON.stringify(name)}: ${floors}`);
+    }
+    const lines = (items: string[]): string => (items.length > 0 ? `\n    ${items.join(",\n    ")}` : "");
+    const byAbiId = entries.toSorted((a, b) => compareAbiIds(a.abiId, b.abiId));
+    const body = `{
+  "schema": 1,
+  "catalog_version": ${JSON.stringify(catalogVersion)},
+  "intrinsic_abi": ${intrinsicAbi},
+  "generator_version": ${JSON.stringify(packageVersion())},
+  "target_sets": {${lines([...sets.values()].sort())}
+  },
+  "retired": [${lines(retired.map(({ row }) => JSON.stringify({ abi_id: row.abiId, id: row.catalogId, key: row.operationKey })))}
+  ],
+  "entries": [${lines(byAbiId.map((entry) => entryJson(entry, names.get(entry.support))))}
+  ]
+}
+`;
+    return [{ path: "catalog.json", body, source: paths.overlay }];
+  },
+};
+
+const operandJson = memoize(({ name, type, space, format, immediate, range, values, fixed }: Operand) =>
+  JSON.stringify(
+    fixed === undefined
+      ? { name, type: rustType(type), space, format, immediate, range, values }
+      : { name, type: rustType(type), fixed },
+  ),
+);
+const operandsJson = memoize((operands: readonly Operand[]) => `[${operands.map(operandJson).join()}]`);
+const effectsJson = memoize((effects: Entry["effects"]) => JSON.stringify(effects));
+
+// Names and versions were checked when they were read, and hold nothing that JSON escapes.
+function entryJson(entry: Entry, targetSet: string | undefined): string {
+  const { abiId, id, key, family, summary, llvm, ptx, args, results, effects, safety, minimumPtx, maximumPtx } = entry;
+  return (
+    `{"abi_id":"${abiId}","id":"${id}","key":"${key}","family":"${family}","summary":${JSON.stringify(summary)},` +
+    `"llvm":${llvm ? `"${llvm.name}"` : null},"ptx":${JSON.stringify(ptx)},` +
+    `"args":${operandsJson(args)},"results":${operandsJson(results)},"effects":${effectsJson(effects)},` +
+    `"safe":${safety === null},"minimum_ptx":"${minimumPtx}",${maximumPtx ? `"maximum_ptx":"${maximumPtx}",` : ""}` +
+    `"target_set":"${targetSet}"}`
+  );
+}

@@ -1,0 +1,52 @@
+import { isDeepStrictEqual } from "node:util";
+import { mergeKeyed } from "../../../core/merge/keyed.js";
+import { mapSides, type Sides, winner } from "../../../core/merge/sides.js";
+import { ROUTE_STAGES } from "../../catalog/routes.js";
+import { type EvidenceRecord, formatEvidence, parseEvidence } from "../../proofs/evidence.js";
+import { formatRouteFile, parseRouteFile, type RouteFile } from "../../proofs/routes/evidence.js";
+
+/**
+ * Merges a family's evidence entry by entry. A record is taken whole, so it stays what the tools wrote. Where both
+ * sides recorded one entry, either will do: `check` holds it against the merged entry, and says if it is stale.
+ */
+export function mergeEvidence(texts: Sides<string>, path: string): string {
+  const sides = mapSides(texts, (text) => (text === "" ? new Map() : parseEvidence(Buffer.from(text), path)));
+  const merged = mergeKeyed<EvidenceRecord, [string, EvidenceRecord]>(sides, (records, key) => {
+    const side = winner(mapSides(records, (record) => JSON.stringify(record)));
+    const { ours, theirs } = records;
+    const record = side ? records[side] : ours?.assembles ? ours : theirs?.assembles ? theirs : (ours ?? theirs);
+    return record && [key, record];
+  });
+  return formatEvidence(new Map(merged));
+}
+
+/** A file names one version of each stage's tools, so a proof that other versions gave cannot stay in it. */
+export function mergeRouteEvidence(texts: Sides<string>, path: string): string {
+  const [ours, theirs] = [texts.ours, texts.theirs].map((text) => parseRouteFile(Buffer.from(text), path)) as [
+    RouteFile,
+    RouteFile,
+  ];
+  const files = { base: texts.base === "" ? undefined : parseRouteFile(Buffer.from(texts.base), path), ours, theirs };
+  const tools = mergeRecords(mapSides(files, (file) => file?.tools ?? {}));
+  const entries = mapSides(files, (file) => {
+    const stages = ROUTE_STAGES.filter((stage) => isDeepStrictEqual(file?.tools[stage], tools[stage]));
+    const records = Object.entries(file?.entries ?? {}).map(([id, { digest, stages: proofs }]) => {
+      const kept = stages.flatMap((stage) => (proofs[stage] ? [[stage, proofs[stage]]] : []));
+      return [id, { digest, stages: Object.fromEntries(kept) }];
+    });
+    return Object.fromEntries(records) as RouteFile["entries"];
+  });
+  return formatRouteFile({ ...ours, tools, entries: mergeRecords(entries) });
+}
+
+function mergeRecords<T>(sides: Sides<Record<string, T>>): Record<string, T> {
+  const merged = mergeKeyed(
+    mapSides(sides, (records) => new Map(Object.entries(records))),
+    (values, key) => {
+      const side = winner(values, isDeepStrictEqual);
+      const value = side ? values[side] : (values.ours ?? values.theirs);
+      return value && ([key, value] as const);
+    },
+  );
+  return Object.fromEntries(merged);
+}

@@ -1,0 +1,71 @@
+import { posix } from "node:path";
+import { CannotCheck } from "../../../core/errors.js";
+import type { Problem } from "../../../core/finding.js";
+import { didYouMean } from "../../../core/near.js";
+import { type Subject, trustOf } from "../../../engine/outputs/check-request.js";
+import { type Emitted, type Outputs, placeOutputs } from "../../../engine/outputs/place.js";
+import { judge } from "../../../engine/policy/judge.js";
+import type { Policy } from "../../../engine/policy/policy.js";
+import { isInput } from "../../../engine/policy/resolve.js";
+import { baseline } from "../../../engine/policy/rules/ledger/judge.js";
+import type { LoadedCatalog } from "../../catalog/load.js";
+import type { Catalog } from "../../catalog/model.js";
+import { loadOwned, refuseExcused } from "../../catalog/shards.js";
+import { builtInEmitters } from "./emitters.js";
+
+export interface OwnedPlan {
+  loaded: LoadedCatalog;
+  /** The faults of the inputs. */
+  problems: Problem[];
+  /** Absent when those faults leave nothing fit to emit. */
+  outputs?: Outputs;
+}
+
+/** What our generator makes of a snapshot's inputs. */
+export async function planOwned(subject: Subject): Promise<OwnedPlan> {
+  const { policy, snapshot } = subject;
+  const loaded = await loadOwned(snapshot, policy);
+  const { ledger, catalog } = loaded;
+  const ledgerProblems = ledger ? baseline(policy.ledger, { ledger, faults: [] }).problems : [];
+  // A doubled row also looks like a mismatch, and is one mistake.
+  const problems = ledgerProblems.some(({ rule }) => rule === "ledger/duplicate")
+    ? [...ledgerProblems, ...loaded.problems.filter(({ rule }) => rule === "catalog/invalid")]
+    : [...ledgerProblems, ...loaded.problems];
+  if (judge(problems, policy).some(({ severity }) => severity === "error")) return { loaded, problems };
+  refuseExcused({ problems }, policy);
+
+  const emitted = runBuiltInEmitters(policy, catalog);
+  const trust = trustOf(subject);
+  if (trust && policy.emitters.length > 0) {
+    const { runOwnEmitters } = await import("../../../engine/policy/modules.js");
+    emitted.push(...(await runOwnEmitters(policy, catalog, trust)));
+  }
+  const outputs = placeOutputs(emitted);
+  const clash = [...outputs.keys()].find((path) => isInput(path, policy));
+  if (clash) {
+    throw new CannotCheck({
+      path: clash,
+      message: "this output is also an input",
+      help: "give its emitter another folder",
+    });
+  }
+  return { loaded, problems, outputs };
+}
+
+function runBuiltInEmitters(policy: Policy, catalog: Catalog): Emitted[] {
+  const { directory, directories, emitters } = policy.outputs;
+  const known = builtInEmitters.map(({ name }) => name);
+  const own = policy.emitters.map(({ name }) => name);
+  const unknown = [...(emitters ?? []), ...Object.keys(directories)].find((name) => ![...known, ...own].includes(name));
+  if (unknown) {
+    const help = didYouMean(unknown, known, `the built-in emitters are: ${known.join(", ")}`);
+    throw new CannotCheck({ path: policy.path, message: `[outputs] names ${unknown}, which is no emitter`, help });
+  }
+  return builtInEmitters
+    .filter(({ name }) => emitters?.includes(name) ?? true)
+    .map((emitter) => ({
+      name: emitter.name,
+      directory: directories[emitter.name] ?? posix.join(directory, emitter.directory),
+      files: emitter.emit(catalog),
+    }));
+}

@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import { expectBlocked, expectPassed, ledgerRepository, tryCommit } from "../engine/hooks/story.js";
+import { append } from "../engine/reconcile/ledgers.js";
+import { lacks, Sandbox } from "../support/sandbox.js";
+import { llc } from "../support/tools.js";
+
+test.skipIf(lacks(llc))("in an empty repository, init leaves a guarded catalog that passes the main job", () => {
+  const repo = Sandbox.repository();
+  expectPassed(repo.cli("init"));
+  expect(repo.json("check-intrinsics")).toMatchObject({ status: 0, findings: [], checked: { entries: 12 } });
+  repo.commit();
+  expectPassed(repo.cli("init"));
+  expect(repo.git("status", "--porcelain")).toBe("");
+  expectBlocked(tryCommit(repo.replace("catalog/abi-v1.toml", "safe = true", "safe = false")));
+});
+
+test("in a subfolder, init starts from one family, and can add another without moving an ID", () => {
+  const repo = Sandbox.repository();
+  repo.commit({ "gpu/README.md": "" });
+  const folder = new Sandbox(repo.path("gpu"));
+  expectPassed(folder.cli("init", "--family", "sreg"));
+  expect([repo.exists("catalog"), folder.exists("catalog/overlay/dotprod.toml")]).toEqual([false, false]);
+  repo.commit();
+  const ledger = folder.read("catalog/abi-v1.toml");
+
+  expectPassed(folder.cli("init", "--family", "dotprod"));
+  expect(folder.read("catalog/abi-v1.toml").slice(0, ledger.length + 10)).toBe(`${ledger}\n[[entry]]`);
+  expect(folder.json("check-intrinsics", "--recorded")).toMatchObject({ status: 0, findings: [] });
+});
+
+test("in a guarded repository, init only installs the hooks", () => {
+  const repo = ledgerRepository();
+  expectPassed(repo.cli("init"));
+  expect([repo.git("status", "--porcelain"), repo.exists(".git/hooks/pre-push")]).toEqual(["", true]);
+  expect(repo.read("intrinsics/abi-v1.toml")).toBe(append(undefined, "add", "mul"));
+});
+
+test("a misspelt family, or a folder outside Git, is refused before anything is written", () => {
+  const repo = Sandbox.repository();
+  expect(repo.json("init", "--family", "dotprd")).toMatchObject({
+    status: 2,
+    findings: [{ help: "did you mean dotprod?" }],
+  });
+  const folder = new Sandbox();
+  expect(folder.json("init")).toMatchObject({ status: 2, findings: [{ help: "run: git init" }] });
+  expect([repo.exists("catalog"), folder.exists("catalog")]).toEqual([false, false]);
+});

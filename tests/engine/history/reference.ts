@@ -1,0 +1,126 @@
+// The ledger rules over a graph that is held in memory, written to be plainly right: no Git, no parser, nothing reused.
+import type { Row } from "../../../src/engine/ledger/model.js";
+
+export interface Node {
+  parents: Node[];
+  /** Absent: the commit has no ledger. */
+  rows?: Row[];
+}
+
+export interface Verdict {
+  rule: string;
+  id?: string;
+  /** Absent: the work tree. */
+  at?: Node;
+}
+
+export const RULES = ["deleted", "entry-removed", "entry-changed", "revived", "born-retired", "id-collision"];
+
+type Fault = { rule: string; id?: string; value: string };
+type Rows = Row[] | undefined;
+
+const byId = (rows: Rows, { abiId }: Row) => rows?.find((row) => row.abiId === abiId);
+const identity = (row?: Row) => `${row?.catalogId} ${row?.signature.result}`;
+const key = (fault: Fault) => JSON.stringify(fault);
+
+export function ancestors(node: Node): Set<Node> {
+  const found = new Set([node]);
+  for (const { parents } of found) for (const parent of parents) found.add(parent);
+  return found;
+}
+
+export function mergeBases(a: Node, b: Node) {
+  const common = [...ancestors(a)].filter((node) => ancestors(b).has(node));
+  return common.filter((node) => !common.some((other) => other !== node && ancestors(other).has(node)));
+}
+
+/** A new row, unless it is a published one that lost its ID. */
+function drafts(published: Rows, rows: Row[]) {
+  const lost = published?.filter((row) => !byId(rows, row)) ?? [];
+  return rows.filter((row) => !byId(published, row) && !lost.some(({ catalogId }) => catalogId === row.catalogId));
+}
+
+function faultsOf(published: Rows, rows: Rows, inParents: Fault[]): Fault[] {
+  // What a missing file would show is as it last was.
+  if (!rows)
+    return [
+      ...inParents.filter(({ rule }) => rule !== "deleted"),
+      ...(published ? [{ rule: "deleted", value: "" }] : []),
+    ];
+  const faults: Fault[] = [];
+  for (const old of published ?? []) {
+    const [id, now] = [old.abiId, byId(rows, old)];
+    const moved = rows.find((row) => row.catalogId === old.catalogId && !byId(published, row));
+    if (!now) faults.push({ rule: "entry-removed", id, value: `${old.catalogId} ${moved?.abiId}` });
+    else if (identity(now) !== identity(old)) faults.push({ rule: "entry-changed", id, value: difference(old, now) });
+    if (old.status === "tombstone" && now?.status === "active")
+      faults.push({ rule: "revived", id, value: now.catalogId });
+  }
+  for (const row of drafts(published, rows)) {
+    if (row.status === "tombstone") faults.push({ rule: "born-retired", id: row.abiId, value: row.catalogId });
+  }
+  return faults;
+}
+
+function difference(old: Row, now: Row) {
+  const [was, is] = [old.signature.result, now.signature.result];
+  return `${old.catalogId} ${now.catalogId} ${was === is ? "" : `${was} ${is}`}`;
+}
+
+function made(faults: Fault[], inParents: Fault[], at: Node): Verdict[] {
+  return faults.filter((fault) => !inParents.map(key).includes(key(fault))).map(({ rule, id }) => ({ rule, id, at }));
+}
+
+export function audit(node: Node | undefined): { verdicts: Verdict[]; published: Rows; standing: Fault[] } {
+  if (!node) return { verdicts: [], published: undefined, standing: [] };
+  const before = audit(node.parents[0]);
+  if (JSON.stringify(node.rows) === JSON.stringify(node.parents[0]?.rows)) return before;
+  const standing = faultsOf(before.published, node.rows, before.standing);
+  const published = node.rows && [
+    ...(before.published ?? []).map(
+      (row): Row => (byId(node.rows, row)?.status === "tombstone" ? { ...row, status: "tombstone" } : row),
+    ),
+    ...drafts(before.published, node.rows),
+  ];
+  const verdicts = [...before.verdicts, ...made(standing, before.standing, node)];
+  return { verdicts, published: published ?? before.published, standing };
+}
+
+export function checkBranch(base: Node, head: Node): Verdict[] {
+  const publishedAt = (node: Node) => node.rows ?? audit(node).published;
+  const mustKeep = (node: Node): Rows => {
+    const all = mergeBases(node, base).flatMap((at) => (publishedAt(at) ? [publishedAt(at) as Row[]] : []));
+    if (new Set(all.map((rows) => JSON.stringify(rows))).size < 2) return all[0];
+    return (publishedAt(base) ?? all[0])?.flatMap((row) => {
+      const held = all.flat().filter(({ abiId, catalogId }) => abiId === row.abiId && catalogId === row.catalogId);
+      return held.length > 0
+        ? { ...row, status: held.some(({ status }) => status === "tombstone") ? "tombstone" : "active" }
+        : [];
+    });
+  };
+  const range = [...ancestors(head)].filter((node) => !ancestors(base).has(node));
+  const standing = (node: Node): Fault[] =>
+    range.includes(node)
+      ? faultsOf(mustKeep(node), node.rows, node.parents.flatMap(standing))
+      : node.rows
+        ? []
+        : audit(node).standing;
+
+  const first = audit(base).published;
+  const isRestore = ({ rule, id, at }: Verdict) => {
+    const name = at && mustKeep(at)?.find(({ abiId }) => abiId === id)?.catalogId;
+    const row = at?.rows?.find((found) => (rule === "entry-removed" ? found.catalogId === name : found.abiId === id));
+    const original = row && byId(first, row);
+    if (!original || rule === "revived" || identity(original) !== identity(row)) return false;
+    return rule !== "born-retired" || original.status === "tombstone";
+  };
+  const verdicts = range
+    .flatMap((node) => made(standing(node), node.parents.flatMap(standing), node))
+    .filter((found) => !isRestore(found));
+
+  for (const draft of drafts(mustKeep(head), head.rows ?? [])) {
+    const owner = byId(publishedAt(base), draft);
+    if (owner && identity(owner) !== identity(draft)) verdicts.push({ rule: "id-collision", id: draft.abiId });
+  }
+  return verdicts;
+}

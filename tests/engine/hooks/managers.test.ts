@@ -1,0 +1,115 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { ownedRepository, PROBES, SHARD } from "../../support/owned.js";
+import { lacks, projectRoot, Sandbox } from "../../support/sandbox.js";
+import {
+  addServer,
+  breakLedger,
+  expectBlocked,
+  expectPassed,
+  install,
+  LEDGER,
+  ledgerRepository,
+  linkPackage,
+  script,
+  tryCommit,
+} from "./story.js";
+
+const has = (program: string) => !spawnSync(program, ["--help"]).error;
+const own = (path: string) => readFileSync(join(projectRoot, path), "utf8");
+
+/** The code blocks under a heading of the manual, so that what is tried is what users copy. */
+function snippets(heading: string) {
+  const section = own("docs/hooks.md").split(`\n## ${heading}\n`)[1]?.split("\n## ")[0] ?? "";
+  return [...section.matchAll(/```\w+\n([\s\S]*?)```/g)].map((match) => match[1] as string);
+}
+
+/** A commit that only deletes, an edit, and a push of a branch that is not checked out. */
+function expectGuarded(repo: Sandbox, manager: string, env = {}) {
+  const hook = repo.read(".git/hooks/pre-commit");
+  expect(install(repo).read(".git/hooks/pre-commit")).toBe(hook);
+  expect(repo.cli("hooks", "status").output.match(new RegExp(`through ${manager}`, "g"))).toHaveLength(3);
+
+  repo.git("rm", "--quiet", LEDGER);
+  expectBlocked(tryCommit(repo, [], env), "ledger/deleted");
+  repo.git("reset", "--quiet", "--hard");
+  expectPassed(tryCommit(repo.write({ "README.md": "more\n" }), ["--all"], env));
+  expectPassed(repo.run("git", ["push", "--set-upstream", "origin", "main"], env));
+
+  repo.git("checkout", "--quiet", "-b", "bad");
+  expectPassed(tryCommit(breakLedger(repo), ["--all", "--no-verify"], env));
+  repo.git("checkout", "--quiet", "main");
+  expectBlocked(repo.run("git", ["push", "origin", "bad"], env));
+  expectBlocked(repo.run("git", ["merge", "--no-ff", "bad"], env));
+}
+
+test.skipIf(lacks(has("lefthook")))("the lefthook snippet guards commits, merges and pushes", () => {
+  const repo = linkPackage(ledgerRepository());
+  const [settings = "", line = ""] = snippets("lefthook");
+  repo.commit({ "lefthook.yml": settings, ".lefthook/pre-push/intrinsic-ledger.sh": line });
+  repo.git("add", "--chmod=+x", ".lefthook/pre-push/intrinsic-ledger.sh");
+  repo.git("commit", "--quiet", "--message", "Make the script executable");
+  repo.git("reset", "--quiet", "--hard");
+  addServer(repo);
+  expectPassed(repo.run("lefthook", ["install"]));
+  expectGuarded(repo, "lefthook");
+});
+
+test.skipIf(lacks(has("pre-commit")))("the pre-commit framework's hooks guard commits, merges and pushes", () => {
+  const source = Sandbox.repository();
+  script(source, "hooks/from-checkout", own("hooks/from-checkout"));
+  const rev = source.commit({ ".pre-commit-hooks.yaml": own(".pre-commit-hooks.yaml") });
+  const repo = linkPackage(ledgerRepository());
+  const settings = snippets("pre-commit")[0]
+    ?.replace("URL_OF_THIS_REPOSITORY", source.root)
+    .replace("A_TAG", `"${rev}"`);
+  repo.commit({ ".pre-commit-config.yaml": settings ?? "" });
+  addServer(repo);
+  const env = { PRE_COMMIT_HOME: new Sandbox().root };
+  expectPassed(repo.run("pre-commit", ["install"], env));
+  expectGuarded(repo, "pre-commit", env);
+});
+
+test("lint-staged's tasks see no generated file, and its gate blocks a hand edit", async () => {
+  const repo = await ownedRepository();
+  const helper = join(projectRoot, "src/commands/lint-staged.ts");
+  const { buildSync } = await import("esbuild");
+  const outfile = join(projectRoot, "dist/test/lint-staged.mjs");
+  buildSync({ entryPoints: [helper], bundle: true, packages: "external", format: "esm", platform: "node", outfile });
+  repo.commit({
+    "lint-staged.config.mjs": `import { lintStaged } from ${JSON.stringify(outfile)};\nexport default lintStaged({ "*.rs": "node format.cjs" });\n`,
+    "format.cjs":
+      'for (const file of process.argv.slice(2)) require("node:fs").appendFileSync(file, "; formatted\\n");\n',
+  });
+  const lintStaged = () =>
+    repo.run(process.execPath, [join(projectRoot, "node_modules/lint-staged/bin/lint-staged.js")]);
+
+  repo.replace(SHARD, "to an accumulator", "to a sum").write({ "it's mine.rs": "" });
+  expectPassed(repo.cli("generate"));
+  repo.git("add", "--all");
+  expect(repo.git("diff", "--cached", "--name-only")).toMatch(/generated.*\.rs/);
+  expectPassed(lintStaged());
+  expect(repo.read("it's mine.rs")).toBe("; formatted\n");
+  expect(repo.run("git", ["grep", "; formatted", "catalog"]).stdout).toBe("");
+
+  repo.replace(PROBES, "define ", "define  ").git("add", PROBES);
+  expectBlocked(lintStaged(), "generated/hand-edit");
+});
+
+test("this repository's own husky hook formats with Biome, and then runs the gate", () => {
+  const repo = ledgerRepository();
+  const names = [".husky/pre-commit", ".husky/pre-merge-commit", ".husky/pre-push", ".lintstagedrc.json"];
+  repo.write({
+    ...Object.fromEntries(names.map((name) => [name, own(name)])),
+    ".gitignore": "node_modules\nhooks\ndist\n",
+  });
+  for (const name of ["node_modules", "hooks", "dist"]) repo.run("ln", ["-s", join(projectRoot, name), name]);
+  repo.commit({ "code.ts": "export const a = 1;\n" });
+  expectPassed(repo.run(process.execPath, ["node_modules/husky/bin.js"]));
+
+  expectPassed(tryCommit(repo.write({ "code.ts": "export   const a=2" })));
+  expect(repo.git("show", "HEAD:code.ts")).toBe("export const a = 2;");
+  expectBlocked(tryCommit(breakLedger(repo)));
+});

@@ -1,0 +1,181 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { parseLedger } from "../../../src/engine/ledger/formats/abi-toml/parse.js";
+import type { Row } from "../../../src/engine/ledger/model.js";
+import { ledgerRules } from "../../../src/engine/policy/rules/ledger/index.js";
+import { baseline, judgeDrafts, judgeStep, publishedAfter } from "../../../src/engine/policy/rules/ledger/judge.js";
+import { ledgerText, row } from "../../support/ledger.js";
+
+type Content = Row[] | string | null;
+
+const path = "catalog/abi-v1.toml";
+const parse = (content: Content) =>
+  content === null ? undefined : parseLedger(Buffer.from(Array.isArray(content) ? ledgerText(content) : content), path);
+const retired = (of: Row): Row => ({ ...of, status: "tombstone" });
+const [a, b, c, d, e] = [row(1), row(2), retired(row(3)), row(5), row(6)] as [Row, Row, Row, Row, Row];
+const main = [a, b, c, d, e];
+const text = ledgerText(main);
+const base = baseline(path, parse(main));
+const brief = (problems: { rule: string; abi_id?: string }[]) =>
+  problems.map(({ rule, abi_id }) => [rule.replace("ledger/", ""), abi_id].filter(Boolean).join(" "));
+
+/** Each commit of a branch that left main, judged. */
+function branch(...versions: Content[]) {
+  let last = base;
+  return versions.map((content) => {
+    last = judgeStep({ path, parsed: parse(content), published: base.ledger }, [last]);
+    return last;
+  });
+}
+
+/** The findings of each step, when every one lands on main. */
+function audit(...versions: Content[]) {
+  let last = base;
+  return versions.map((content) => {
+    last = judgeStep({ path, parsed: parse(content), published: publishedAfter(last) }, [last]);
+    return brief(last.problems);
+  });
+}
+
+const mistakes: [string, Content, string][] = [
+  ["a bad status", text.replace("active", "alive"), "invalid i0001"],
+  ["a bad ID", text.replace("i0002", "2"), "invalid"],
+  ["bad syntax", `${text}[[`, "invalid"],
+  ["no rows", [], "invalid"],
+  ["no file", null, "deleted"],
+  ["another schema", text.replace("schema = 1", "schema = 2"), "header-changed"],
+  ["another ABI", ledgerText(main, 2), "header-changed"],
+  ["a first row removed", [b, c, d, e], "entry-removed i0001"],
+  ["a last row removed", [a, b, c, d], "entry-removed i0006"],
+  ["a tombstone removed", [a, b, d, e], "entry-removed i0003"],
+  ["a row renumbered", [a, row(9, "op2"), c, d, e], "entry-removed i0002"],
+  ["a new name", [a, { ...b, catalogId: "x" }, c, d, e], "entry-changed i0002"],
+  ["a new name and key", [a, row(2, "x"), c, d, e], "entry-changed i0002"],
+  ["a new signature", text.replace("safe = true", "safe = false"), "entry-changed i0001"],
+  ["two rows swapped", [a, b, c, e, d], "out-of-order i0005"],
+  ["a row moved up", [e, a, b, c, d], "out-of-order i0006"],
+  ["a row moved down", [b, c, d, e, a], "out-of-order i0001"],
+  ["a gap filled", [a, b, c, row(4), d, e], "out-of-order i0004"],
+  ["a low ID appended", [...main, row(4)], "out-of-order i0004"],
+  ["a new row in the middle", [a, b, c, d, row(7), e], "out-of-order i0007"],
+  ["a row copied", [...main, b], "duplicate i0002"],
+  ["a tombstone copied", [...main, c], "duplicate i0003"],
+  ["an ID used again", [...main, row(2, "x")], "duplicate i0002"],
+  ["an ID used again, above its owner", [a, row(2, "x"), b, c, d, e], "duplicate i0002"],
+  ["a tombstone's name used again", [...main, row(7, "x", { catalogId: "op3" })], "duplicate i0007"],
+  ["a key used again", [...main, row(7, "x", { operationKey: "test.op1" })], "duplicate i0007"],
+  ["a tombstone revived", [a, b, row(3), d, e], "revived i0003"],
+  ["a new tombstone", [...main, retired(row(7))], "born-retired i0007"],
+];
+
+describe.each(mistakes)("%s", (_, content, finding) => {
+  test(`is ${finding}, once, at the commit that made it`, () => {
+    expect(branch(main, content, content, main).map(({ problems }) => brief(problems))).toEqual([
+      [],
+      [finding],
+      [],
+      expect.any(Array),
+    ]);
+    expect(audit(content, content)).toEqual([[finding], []]);
+    expect(branch(content)[0]?.problems[0]).toMatchObject({ path, line: expect.any(Number), help: expect.any(String) });
+  });
+
+  // A new row that reached main is published, with all its faults.
+  if (!/i000[47]/.test(finding)) {
+    test("can be put back with no second finding", () => {
+      expect(audit(content, main)[1]).toEqual([]);
+      expect(branch(content, main)[1]?.problems).toEqual([]);
+    });
+  }
+});
+
+test("each rule has a case that fires it", () => {
+  const fired = [...mistakes.map(([, , finding]) => finding.split(" ")[0]), "id-collision", "draft-changed"];
+  expect(new Set(fired.map((name) => `ledger/${name}`))).toEqual(new Set(ledgerRules.map(({ id }) => id)));
+});
+
+test("no rule fires on an unchanged ledger, a reformatted one, a new row or a retirement", () => {
+  const grown = [...main, row(9999), row(10000)];
+  const steps = audit(main, text.replaceAll('"', "'"), grown, grown.map(retired));
+  expect(steps.flat()).toEqual([]);
+  expect(judgeDrafts(base, base.ledger)).toEqual([]);
+});
+
+test("a finding points at its row, and a changed header at its key", () => {
+  const lineOf = (content: string) => content.split("\n")[(branch(content)[0]?.problems[0]?.line ?? 0) - 1];
+  expect(lineOf(ledgerText(main, 2))).toBe("intrinsic_abi = 2");
+  expect(branch([a, b, row(3), d, e])[0]?.problems[0]?.line).toBe(text.split("\n").indexOf('abi_id = "i0003"'));
+});
+
+test("one bad row does not hide what is wrong with the others", () => {
+  const [findings] = audit(ledgerText([a, row(3), d, row(6, "x")]).replace("active", "alive"));
+  expect(findings).toEqual(["invalid i0001", "entry-removed i0002", "entry-changed i0006", "revived i0003"]);
+});
+
+test("a fault is neither hidden nor repeated by a version that cannot be read", () => {
+  const short = [a, b, c, d];
+  expect(audit("x", short, null, short)).toEqual([["invalid"], ["entry-removed i0006"], ["deleted"], []]);
+});
+
+test("a second change to a row is a second finding", () => {
+  const renamed = (name: string) => [row(1, name), b, c, d, e];
+  expect(audit(renamed("x"), renamed("y"))).toEqual([["entry-changed i0001"], ["entry-changed i0001"]]);
+});
+
+test("a merge that drops main's new row is at fault, though its first parent never had it", () => {
+  const tip = baseline(path, parse([...main, row(7)]));
+  const merge = judgeStep({ path, parsed: parse(main), published: tip.ledger }, [base, tip]);
+  expect(brief(merge.problems)).toEqual(["entry-removed i0007"]);
+});
+
+test.each([
+  ["changed", [...main, row(7, "y")]],
+  ["dropped", main],
+  ["renumbered to i0008", [...main, row(8, "x")]],
+])("a draft that is %s is a warning", (fate, next) => {
+  expect(branch([...main, row(7, "x")], next)[1]?.problems).toMatchObject([
+    { rule: "ledger/draft-changed", abi_id: "i0007", message: expect.stringContaining(fate) },
+  ]);
+});
+
+test("a merge of main may renumber the drafts", () => {
+  const tip = baseline(path, parse([...main, row(7)]));
+  const parents = [...branch([...main, row(7, "mine")]), tip];
+  const parsed = parse([...main, row(7), row(8, "mine")]);
+  expect(judgeStep({ path, parsed, published: tip.ledger }, parents).problems).toEqual([]);
+});
+
+test.each([
+  ["another operation's ID", [row(7, "mine")], ["id-collision i0007"]],
+  ["the tip's ID and key, with another name", [row(7, "op7", { catalogId: "mine" })], ["id-collision i0007"]],
+  ["the tip's operation under another ID", [row(10, "op7")], ["duplicate i0010"]],
+  ["an ID that the tip has passed", [row(8, "mine")], ["out-of-order i0008"]],
+  ["a row that has already landed", [row(7)], []],
+  ["a free ID", [row(10)], []],
+  ["nothing", [], []],
+])("against the tip, a branch that adds %s", (_, drafts, findings) => {
+  const [end = base] = branch([...main, ...drafts]);
+  expect(brief(judgeDrafts(end, parse([...main, row(7), row(9)])?.ledger))).toEqual(findings);
+});
+
+test("a step passes exactly when a naive reading of the rules says so", () => {
+  const anyRow = fc
+    .record({ number: fc.integer({ min: 1, max: 9 }), name: fc.integer({ min: 1, max: 9 }), dead: fc.boolean() })
+    .map(({ number, name, dead }) => row(number, `op${name}`, { status: dead ? "tombstone" : "active" }));
+  const edit = fc.tuple(fc.nat(6), fc.nat(1), fc.array(anyRow, { maxLength: 1 }));
+  const unique = (values: string[]) => new Set(values).size === values.length;
+  fc.assert(
+    fc.property(fc.array(edit, { maxLength: 2 }), (edits) => {
+      const rows = edits.reduce((from, [at, cut, added]) => from.toSpliced(at, cut, ...added), main);
+      const sound =
+        main.every((old, at) =>
+          [old, retired(old)].some((same) => JSON.stringify(same) === JSON.stringify(rows[at])),
+        ) &&
+        rows.every(({ abiId }, at) => abiId > (rows[at - 1]?.abiId ?? "")) &&
+        rows.slice(main.length).every(({ status }) => status === "active") &&
+        unique(rows.map(({ catalogId }) => catalogId));
+      expect(audit(rows)[0]?.length === 0).toBe(sound);
+    }),
+    { seed: 1, numRuns: 2000 },
+  );
+});

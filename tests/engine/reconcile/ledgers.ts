@@ -1,0 +1,30 @@
+import { formatAbiId, nextAbiNumber } from "../../../src/engine/ledger/abi-id.js";
+import { appendRows, newLedger } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
+import { mustParseLedger } from "../../../src/engine/ledger/formats/abi-toml/parse.js";
+
+export const PATH = "intrinsics/abi-v1.toml";
+
+export const version = (text: string) => ({ text, ledger: mustParseLedger(Buffer.from(text), PATH) });
+
+/** The ledger with a row for each name, under the next free IDs. */
+export function append(text: string | undefined, ...names: string[]) {
+  const first = text === undefined ? 1 : nextAbiNumber(version(text).ledger.rows);
+  return appendRows(
+    text ?? newLedger(1),
+    names.map((name, n) => ({
+      abiId: formatAbiId(first + n),
+      status: "active" as const,
+      catalogId: name,
+      operationKey: `test.${name}`,
+      signature: { safe: true, arguments: [], result: "u32" },
+    })),
+  );
+}
+
+/** `1:add 2:mul†`, where a dagger marks a tombstone. */
+export function outline(text: string | undefined) {
+  const rows = version(text ?? "").ledger.rows;
+  return rows
+    .map((row) => `${Number(row.abiId.slice(1))}:${row.catalogId}${row.status === "tombstone" ? "†" : ""}`)
+    .join(" ");
+}

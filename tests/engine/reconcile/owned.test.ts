@@ -1,0 +1,184 @@
+import { fileURLToPath } from "node:url";
+import { describe, expect, test } from "vitest";
+import { assign } from "../../../src/commands/assign.js";
+import { check } from "../../../src/commands/check.js";
+import { generate } from "../../../src/commands/generate.js";
+import { probe } from "../../../src/commands/probe.js";
+import { reconcile } from "../../../src/commands/reconcile.js";
+import { installHooks } from "../../../src/engine/hooks/install.js";
+import { ledgerText, row } from "../../support/ledger.js";
+import { LEDGER, ownedRepository, PROBES } from "../../support/owned.js";
+import { bin, lacks, Sandbox } from "../../support/sandbox.js";
+import { llc } from "../../support/tools.js";
+import { LANDINGS, mend } from "./flow.js";
+import { outline } from "./ledgers.js";
+
+const SHARD = "catalog/overlay/integer.toml";
+const INTEGER = `title = "Integers"
+introduction = "Arithmetic on integers."
+
+[defaults]
+args = "a, b"
+result = "d"
+targets = "sm_75"
+safety = "safe"
+summary = "Multiplies."
+operands = { a = "A factor.", b = "The other factor.", d = "The product." }
+
+[axes.type]
+s16 = { llvm = "s" }
+u16 = { llvm = "us" }
+s32 = { llvm = "i" }
+u32 = { llvm = "ui" }
+
+[[form]]
+count = 1
+axes = { type = ["s32"] }
+id = "mulhi_{type}"
+llvm = "llvm.nvvm.mulhi.{type.llvm}"
+ptx = "mul.hi.{type} $d, $a, $b"
+`;
+
+const addVariant = (type: string) => (repo: Sandbox) =>
+  repo.replace(SHARD, '"s32"', `"s32", "${type}"`).replace(SHARD, "count = 1", "count = 2");
+const addForm = (type: string, llvm: string) => (repo: Sandbox) =>
+  repo.write({
+    [SHARD]: `${repo.read(SHARD)}\n[[form]]\nid = "mul24_${type}"\nllvm = "llvm.nvvm.mul24.${llvm}"\nptx = "mul24.lo.${type} $d, $a, $b"\n`,
+  });
+
+async function develop(repo: Sandbox, ...edits: ((repo: Sandbox) => unknown)[]) {
+  for (const edit of edits) edit(repo);
+  const repoRoot = repo.root;
+  for (const step of [assign, generate, () => probe({ repoRoot, all: true, record: true, skipTerminal: true })]) {
+    expect((await step({ repoRoot })).findings).toEqual([]);
+  }
+  repo.commit();
+}
+
+let template: Promise<string> | undefined;
+
+/** Both branches add a variant to one form, and a form at the end of the same shard. Built once, and then copied. */
+async function diverged() {
+  template ??= (async () => {
+    const repo = await ownedRepository({ families: [], shards: { integer: INTEGER } });
+    await develop(repo);
+    repo.git("checkout", "--quiet", "-b", "side");
+    await develop(repo, addVariant("u32"));
+    await develop(repo, (repo) => repo.replace(SHARD, "Multiplies.", "Multiplies two integers."));
+    await develop(repo, addForm("u32", "ui"));
+    repo.git("checkout", "--quiet", "main");
+    await develop(repo, addVariant("s16"), addForm("s32", "i"));
+    return `${repo.git("fast-export", "--all")}\n`;
+  })();
+  const repo = Sandbox.repository();
+  repo.write({ ".git/history": await template });
+  repo.run("sh", ["-c", "git fast-import --quiet <.git/history"]);
+  repo.git("reset", "--quiet", "--hard", "main");
+  return repo;
+}
+
+const MERGED = "1:mulhi_s32 2:mulhi_s16 3:mul24_s32 4:mulhi_u32 5:mul24_u32";
+
+describe.skipIf(lacks(llc))("two branches that add entries to one family", () => {
+  const cases = Object.keys(LANDINGS).flatMap((name) => [
+    [name, "with"],
+    [name, "without"],
+  ]);
+  test.each(cases)("land by %s, %s hooks and driver, with no file edited by hand", async (name, hooks) => {
+    const repo = await diverged();
+    const published = repo.read(LEDGER);
+    if (hooks === "with") await installHooks({ repoRoot: repo.root });
+    await LANDINGS[name]?.(repo);
+
+    expect(outline(repo.read(LEDGER))).toBe(MERGED);
+    expect(repo.read(LEDGER).startsWith(published)).toBe(true);
+    expect(repo.read(SHARD)).toContain('count = 3\naxes = { type = ["s32", "s16", "u32"] }');
+    expect(repo.json("check-intrinsics")).toMatchObject({ status: 0, findings: [] });
+    expect(repo.json("audit")).toMatchObject({ status: 0, findings: [] });
+    if (name !== "a rebase") return;
+    for (const step of ["main~1", "main~2"]) {
+      repo.git("checkout", "--quiet", step);
+      expect((await check({ repoRoot: repo.root })).findings).toEqual([]);
+    }
+  });
+
+  test("get the evidence that recording again would write, and the moves are printed", async () => {
+    const repo = await diverged();
+    repo.run("git", ["merge", "side"]);
+    expect(repo.cli("reconcile").output).toMatch(/i0002 → i0004 +mulhi_u32\n.*i0003 → i0005 +mul24_u32/);
+    await probe({ repoRoot: repo.root, all: true, record: true, skipTerminal: true });
+    expect(repo.git("diff", "--name-only")).toBe("");
+    expect(repo.exists(".git/MERGE_HEAD")).toBe(true);
+  });
+
+  test("have one conflict among their outputs with the driver, and no markers in them", async () => {
+    const repo = await diverged();
+    await installHooks({ repoRoot: repo.root });
+    repo.run("git", ["merge", "side"]);
+    expect(repo.git("diff", "--name-only", "--diff-filter=U", "catalog/generated").split("\n")).toHaveLength(1);
+    expect(repo.run("git", ["grep", "^<<<<<<<", "--", "catalog/generated", LEDGER]).stdout).toBe("");
+  });
+
+  test("keep a conflict where they really disagree, until it is resolved", async () => {
+    const repo = await diverged();
+    await develop(repo, (repo) => repo.replace(SHARD, "Multiplies.", "Takes a product."));
+    repo.run("git", ["merge", "side"]);
+    expect(await reconcile({ repoRoot: repo.root })).toMatchObject({
+      outcome: "fail",
+      findings: [{ rule: "merge/conflict", path: SHARD, message: expect.stringContaining("`summary`") }],
+    });
+    expect(repo.run("git", ["commit", "--no-edit"]).status).not.toBe(0);
+
+    repo.write({ [SHARD]: INTEGER.replace('["s32"]', '["s32", "s16", "u32"]').replace("count = 1\n", "") });
+    addForm("u32", "ui")(addForm("s32", "i")(repo)).git("add", SHARD);
+    await mend(repo);
+    expect(outline(repo.read(LEDGER))).toBe(MERGED);
+    expect(repo.json("check", "--staged").findings).toEqual([]);
+  });
+
+  test("lose no edit that was made to a conflicted output", async () => {
+    const repo = await diverged();
+    repo.run("git", ["merge", "side"]);
+    repo.write({ [PROBES.replace("dotprod", "integer")]: "; my own work\n" });
+    const copy = (await mend(repo)).notes.join("\n").match(/saved as (.*)/)?.[1];
+    expect(repo.run("cat", [copy as string]).stdout).toBe("; my own work\n");
+  });
+
+  test("reach the same result wherever reconcile is killed", async () => {
+    const stopped = await diverged();
+    stopped.run("git", ["merge", "side"]);
+    const attempt = (killAt: number) => {
+      const repo = new Sandbox();
+      stopped.run("cp", ["-R", ".", repo.root]);
+      const preload = fileURLToPath(new URL("kill-at.cjs", import.meta.url));
+      const { status } = repo.run(process.execPath, ["--require", preload, bin, "reconcile"], {
+        KILL_AT: String(killAt),
+      });
+      return { repo, killed: status === null };
+    };
+    const expected = attempt(0).repo.git("write-tree");
+    let kills = 0;
+    // Every step while the inputs are written, and then every third of the many outputs.
+    for (let at = 1; ; at += at < 5 ? 1 : 3, kills++) {
+      const { repo, killed } = attempt(at);
+      if (!killed) break;
+      await mend(repo);
+      expect([repo.git("write-tree"), repo.git("status", "--porcelain").match(/^.[^ ].*/gm)]).toEqual([expected, null]);
+    }
+    expect(kills).toBeGreaterThan(6);
+  });
+});
+
+test("a catalog folder with a ledger alone is reconciled, and its rows retired, with nothing to generate", async () => {
+  const repo = Sandbox.repository();
+  repo.commit({ [LEDGER]: ledgerText([row(1)]) });
+  repo.git("branch", "work");
+  repo.commit({ [LEDGER]: ledgerText([row(1), row(2)]) });
+  repo.git("checkout", "--quiet", "work");
+  repo.commit({ [LEDGER]: ledgerText([row(1), row(2, "mine")]) });
+  repo.run("git", ["merge", "main"]);
+
+  expect(repo.json("reconcile")).toMatchObject({ status: 0, moves: [{ from: "i0002", to: "i0003" }] });
+  expect(repo.json("retire", "i0001").status).toBe(0);
+  expect(repo.read(LEDGER)).toBe(ledgerText([row(1, "op1", { status: "tombstone" }), row(2), row(3, "mine")]));
+});

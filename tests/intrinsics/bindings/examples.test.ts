@@ -1,0 +1,49 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { workTree } from "../../../src/core/work-tree.js";
+import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
+import { catalogOf } from "../../../src/intrinsics/proofs/routes/prover.js";
+import { findTarget } from "../../../src/intrinsics/ptx/targets.js";
+import { projectRoot } from "../../support/sandbox.js";
+import { assemble, compile, lacksRoute } from "./build.js";
+
+const { families, definitions } = await loadOverlay(workTree(projectRoot), "catalog");
+
+describe.each(families.filter(({ entries }) => entries.length > 0))("the example of $name", ({ example, entries }) => {
+  const { code = "", target = "" } = example ?? {};
+  const names = new Set(code.match(/(?<=\bptx_)\w+/g));
+  // A header of only the entries that it names compiles far faster than the whole.
+  const catalog = catalogOf(definitions.filter(({ id }) => names.has(id)));
+  const own = entries.filter(({ id }) => names.has(id));
+  const ptx = catalog.entries
+    .map(({ support }) => support.find((on) => on.target === target)?.ptx ?? "")
+    .sort()
+    .at(-1);
+
+  test("calls one of its entries", () => {
+    expect(own).not.toHaveLength(0);
+  });
+
+  // nvcc starts at sm_75, and clang has no `f` target.
+  const stages = [
+    ...(target.endsWith("f") ? [] : ["clang" as const]),
+    ...((findTarget(target)?.number ?? 0) < 75 ? [] : ["nvcc" as const]),
+  ];
+  for (const stage of stages) {
+    test.skipIf(lacksRoute(stage))(`compiles under ${stage} and assembles`, async () => {
+      const builtins = stage === "clang" ? "#include <__clang_cuda_builtin_vars.h>\n" : "";
+      const compiled = await compile(stage, catalog, `${builtins}#include "ptx_intrinsics.h"\n${code}`, target, ptx);
+      expect(compiled.error).toBeUndefined();
+      for (const { instruction } of own) expect(compiled.ptx).toContain(instruction);
+      expect(assemble(compiled.ptx, target)).toBeUndefined();
+    });
+  }
+});
+
+test.skipIf(lacksRoute("nvcc"))("the program that runs on a GPU compiles against the whole header", async () => {
+  const source = readFileSync(join(projectRoot, "tests/gpu/execute.cu"), "utf8");
+  const { ptx, error } = await compile("nvcc", catalogOf(definitions), source, "sm_90");
+  expect(error).toBeUndefined();
+  expect(assemble(ptx, "sm_90")).toBeUndefined();
+});

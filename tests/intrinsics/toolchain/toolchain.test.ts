@@ -1,0 +1,111 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync } from "node:fs";
+import { afterEach, expect, test, vi } from "vitest";
+import { installToolchain, toolchainStatus } from "../../../src/commands/toolchain.js";
+import { Batches } from "../../../src/intrinsics/toolchain/batch.js";
+import { findTool } from "../../../src/intrinsics/toolchain/find.js";
+import { bin, lacks, Sandbox } from "../../support/sandbox.js";
+import { llc, script } from "../../support/tools.js";
+import { mul24, project } from "../proofs/shards.js";
+
+// No machine has these, so the tools that are really installed never count as pinned.
+const pins = { llvm: "99.1", ptxas: "99.2" };
+const CACHE = "cache/intrinsic-ledger/toolchain";
+const llvm = (version: string) => `echo "Debian LLVM version ${version}"`;
+
+afterEach(() => void vi.unstubAllEnvs());
+
+function machine() {
+  const box = new Sandbox().write({
+    "catalog/upstream.lock": 'schema = 1\nllvm.version = "99.1"\nptxas.version = "99.2"',
+  });
+  vi.stubEnv("PATH", box.path("bin"));
+  vi.stubEnv("XDG_CACHE_HOME", box.path("cache"));
+  for (const name of ["LLC", "LLVM_TBLGEN", "PTXAS"]) vi.stubEnv(`INTRINSIC_LEDGER_${name}`, "");
+  return box;
+}
+
+test("the pinned version wins wherever it is; failing that, the newest", async () => {
+  const box = machine();
+  script(box.path(`${CACHE}/bin/llc`), llvm("9.0.1"));
+  const newest = script(box.path("bin/llc"), llvm("99.10.0"));
+  expect(await findTool("llc", { pins })).toMatchObject({ path: newest, pinned: false });
+
+  const pinned = script(box.path("bin/llc-99"), llvm("99.1.7"));
+  expect(await findTool("llc", { pins })).toMatchObject({ path: pinned, version: "99.1.7", pinned: true });
+});
+
+test("a flag beats the variable, which beats the search, and neither falls back", async () => {
+  const box = machine();
+  const [flagged, named] = [script(box.path("flagged"), llvm("1.0")), script(box.path("named"), llvm("2.0"))];
+  script(box.path("bin/llc"), llvm("99.1.0"));
+  vi.stubEnv("INTRINSIC_LEDGER_LLC", named);
+
+  expect((await findTool("llc", { pins }))?.path).toBe(named);
+  expect((await findTool("llc", { pins, path: flagged }))?.path).toBe(flagged);
+  await expect(findTool("llc", { pins, path: box.path("none") })).rejects.toThrow("was not found");
+  await expect(findTool("llc", { pins, path: script(box.path("other"), "echo hello") })).rejects.toThrow("is not llc");
+});
+
+test("with no way to install, install prints the exact commands", async () => {
+  const box = machine();
+  const { outcome, findings } = await installToolchain({ repoRoot: box.root });
+  expect(outcome).toBe("unverified");
+  expect(findings[0]?.help).toContain(
+    `micromamba create --yes --prefix ${box.path(CACHE)} --override-channels --channel conda-forge llvmdev=99.1 cuda-nvcc-tools=99.2`,
+  );
+  expect(findings[0]?.help).toContain("llvm-99 llvm-99-dev");
+});
+
+test("install runs conda once, and status then finds the tools", async () => {
+  const box = machine();
+  for (const name of ["llc", "llvm-tblgen"]) script(box.path(`packages/bin/${name}`), llvm("99.1.2"));
+  script(box.path("packages/bin/ptxas"), "echo 'Cuda compilation tools, release 99.2, V99.2.51'");
+  box.write({ "packages/include/llvm/IR/Intrinsics.td": "", "cache/intrinsic-ledger/keep": "" });
+  script(box.path("bin/conda"), `echo "$1" >> '${box.path("calls")}'; /bin/cp -R '${box.path("packages")}' "$4"`);
+  expect((await toolchainStatus({ repoRoot: box.root })).notes).toEqual([expect.stringContaining("toolchain install")]);
+
+  for (const _ of [1, 2])
+    expect(await installToolchain({ repoRoot: box.root })).toMatchObject({ outcome: "pass", findings: [] });
+  expect(box.read("calls")).toBe("create\n");
+  expect(await toolchainStatus({ repoRoot: box.root })).toMatchObject({
+    notes: [],
+    tools: Array(3).fill({ pinned: true }),
+  });
+});
+
+test("an installer's failure is shown in its own words", async () => {
+  const box = machine();
+  script(box.path("bin/micromamba"), "echo 'nothing provides llvmdev' >&2; exit 1");
+  expect((await installToolchain({ repoRoot: box.root })).findings[0]?.excerpt).toContain("nothing provides llvmdev");
+});
+
+test("items that wait together share a run, and a tool that fails on nothing at all is not bisected", async () => {
+  const failure = { tool: "llc", kind: "crashed", event: "died", words: [] } as const;
+  for (const works of [true, false]) {
+    const batches = new Batches<number, number>();
+    const run = vi.fn(async (values: number[]) =>
+      works ? { values } : { failure: { ...failure, words: [] }, blamed: new Map() },
+    );
+    const verdicts = await Promise.all([...Array(50).keys()].map((n) => batches.ask("key", n, run)));
+    expect(verdicts[49]).toEqual(works ? { value: 49 } : { failure });
+    expect(run).toHaveBeenCalledTimes(works ? 1 : 2);
+  }
+});
+
+test.skipIf(lacks(llc))("Ctrl-C leaves no child process and no temporary file", async () => {
+  const repo = project(mul24).write({ "tmp/keep": "" });
+  const hanging = script(
+    repo.path("ptxas"),
+    `case "$1" in --*) echo ', V13.2.0'; exit;; esac\nsleep 600 &\necho $! > '${repo.path("pid")}'\nwait`,
+  );
+  const env = { ...process.env, TMPDIR: repo.path("tmp") };
+  const child = spawn(process.execPath, [bin, "probe", "--all", "--ptxas", hanging], { cwd: repo.root, env });
+  await expect.poll(() => repo.exists("pid") && repo.read("pid"), { timeout: 30_000 }).toMatch(/\d\n/);
+  child.kill("SIGINT");
+  await once(child, "exit");
+
+  await expect.poll(() => repo.run("ps", ["-o", "stat=", "-p", repo.read("pid").trim()]).stdout).toMatch(/^(Z.*\s*)?$/);
+  expect(readdirSync(repo.path("tmp")).filter((name) => name.startsWith("intrinsic-ledger"))).toEqual([]);
+});
