@@ -30,7 +30,7 @@ const changed = {
 
 test("the JSON Schema is current (npx vitest run -u rewrites it)", async () => {
   const schema = { title: "intrinsic-ledger policy", ...z.toJSONSchema(policySchema, { target: "draft-7" }) };
-  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot("../../schemas/policy.schema.json");
+  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot("../../../schemas/policy.schema.json");
 });
 
 test("the presets, our policy and the manual's examples pass both schemas", async () => {

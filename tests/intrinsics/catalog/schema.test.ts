@@ -15,7 +15,7 @@ const schema = {
 const read = (path: string) => readFileSync(join(projectRoot, path), "utf8");
 
 test("the shards' JSON Schema is current (npm run docs rewrites it)", async () => {
-  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot("../../schemas/shard.schema.json");
+  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot("../../../schemas/shard.schema.json");
 });
 
 test("an editor accepts each of our shards, and refuses a misspelt key", () => {
