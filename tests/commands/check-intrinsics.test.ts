@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { found, LEDGER, ownedRepository, POLICY, PROBES, SHARD } from "../support/owned.js";
+import { found, ownedRepository, PROBES, SHARD } from "../support/owned.js";
+import { LEDGER, POLICY } from "../support/paths.js";
 import { lacks, Sandbox } from "../support/sandbox.js";
 import { llc } from "../support/tools.js";
 

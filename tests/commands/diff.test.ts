@@ -3,7 +3,8 @@ import { changesAsMarkdown } from "../../src/cli/text/changes.js";
 import { diff } from "../../src/commands/diff.js";
 import { readCatalog, readLedger } from "../../src/commands/read.js";
 import { ledgerText, row } from "../support/ledger.js";
-import { edited, files, LEDGER, SHARD } from "../support/meaning.js";
+import { edited, files, SHARD } from "../support/meaning.js";
+import { LEDGER } from "../support/paths.js";
 import { Sandbox } from "../support/sandbox.js";
 
 function changedCatalog() {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { expectBlocked, expectPassed, ledgerRepository, tryCommit } from "../engine/hooks/story.js";
-import { append } from "../engine/reconcile/ledgers.js";
+import { expectBlocked, expectPassed, ledgerRepository, tryCommit } from "../support/hooks.js";
+import { append } from "../support/ledger-text.js";
 import { lacks, Sandbox } from "../support/sandbox.js";
 import { llc } from "../support/tools.js";
 

@@ -1,6 +1,7 @@
 import { truncateSync } from "node:fs";
 import { expect, test } from "vitest";
-import { LEDGER, ownedRepository, POLICY, SHARD } from "../support/owned.js";
+import { ownedRepository, SHARD } from "../support/owned.js";
+import { LEDGER, POLICY } from "../support/paths.js";
 import { bin, type Sandbox } from "../support/sandbox.js";
 
 const EVIDENCE = "catalog/evidence/dotprod.json";

@@ -5,7 +5,8 @@ import { list } from "../../src/commands/list.js";
 import { show } from "../../src/commands/show.js";
 import { routeEvidenceText } from "../../src/intrinsics/proofs/routes/evidence.js";
 import { smallCatalog } from "../support/catalog.js";
-import { LEDGER, ownedRepository, POLICY, SHARD } from "../support/owned.js";
+import { ownedRepository, SHARD } from "../support/owned.js";
+import { LEDGER, POLICY } from "../support/paths.js";
 import { lacks, Sandbox } from "../support/sandbox.js";
 import { llc } from "../support/tools.js";
 

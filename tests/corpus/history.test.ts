@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { BACKENDS, faults, Story } from "../engine/history/story.js";
+import { BACKENDS, faults, Story } from "../support/history.js";
 import { corpus, lacks } from "../support/sandbox.js";
 
 const LEDGER = "intrinsics/abi-v1.toml";

@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 import { installHooks } from "../../src/engine/hooks/install.js";
 import { formatAbiId } from "../../src/engine/ledger/abi-id.js";
 import { appendRows } from "../../src/engine/ledger/formats/abi-toml/edit.js";
-import { LANDINGS } from "../engine/reconcile/flow.js";
-import { PATH, version } from "../engine/reconcile/ledgers.js";
+import { LANDINGS } from "../support/landings.js";
+import { PATH, version } from "../support/ledger-text.js";
 import { corpus, lacks, Sandbox } from "../support/sandbox.js";
 
 const ledger = (rows: number) => readFileSync(join(corpus, `cuda-oxide/ledgers/${rows}.toml`), "utf8");

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
+import { LEDGER } from "../support/paths.js";
 import { lacks, Sandbox } from "../support/sandbox.js";
 import { llc, ptxas } from "../support/tools.js";
 import { cloneOf, Page } from "./page.js";
 
 const SHARD = "catalog/overlay/mul24.toml";
-const LEDGER = "catalog/abi-v1.toml";
 
 test.skipIf(lacks(llc && ptxas))("a contributor follows the guide from a new clone to a mended collision", () => {
   const page = new Page("contributing.md");

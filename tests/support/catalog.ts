@@ -5,9 +5,10 @@ import { appendRows, newLedger } from "../../src/engine/ledger/formats/abi-toml/
 import { loadCatalog } from "../../src/intrinsics/catalog/load.js";
 import { loadOverlay } from "../../src/intrinsics/catalog/overlay.js";
 import { rowsFor } from "../../src/intrinsics/catalog/rows.js";
+import { LEDGER } from "./paths.js";
 import { projectRoot } from "./sandbox.js";
 
-export const catalogPaths = { directory: "catalog", ledger: "catalog/abi-v1.toml" };
+export const catalogPaths = { directory: "catalog", ledger: LEDGER };
 
 /** The inputs of a catalog but its ledger: some of the project's families, with their evidence, and other shards by name. */
 export function overlayFiles(families: string[] = ["dotprod"], shards: Record<string, string> = {}) {

@@ -2,7 +2,6 @@ import { memorySnapshot } from "../../src/core/snapshot.js";
 import { catalogFiles } from "./catalog.js";
 
 export const SHARD = "catalog/overlay/demo.toml";
-export const LEDGER = "catalog/abi-v1.toml";
 
 export const shard = `family = "demo"
 title = "Demo"

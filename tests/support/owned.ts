@@ -1,9 +1,8 @@
 import { generate } from "../../src/commands/generate.js";
 import { catalogFiles } from "./catalog.js";
+import { POLICY } from "./paths.js";
 import { Sandbox } from "./sandbox.js";
 
-export const POLICY = "policy/policy.toml";
-export const LEDGER = "catalog/abi-v1.toml";
 export const SHARD = "catalog/overlay/dotprod.toml";
 export const PROBES = "catalog/generated/probes/dotprod.ll";
 

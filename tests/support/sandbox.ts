@@ -78,6 +78,12 @@ export class Sandbox {
 
   cli = (...args: string[]) => this.run(process.execPath, [bin, ...args]);
 
+  /** Runs the command line, and kills it just before its `nth` change to a file or the index. False if it ended first. */
+  killedAt(nth: number, ...args: string[]) {
+    const preload = join(projectRoot, "tests/support/kill-at.cjs");
+    return this.run(process.execPath, ["--require", preload, bin, ...args], { KILL_AT: String(nth) }).status === null;
+  }
+
   /** The command's JSON report, with its exit code as `status`. */
   json(...args: string[]) {
     const { status, stdout } = this.cli(...args, "--format", "json");

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { generate } from "../../../src/commands/generate.js";
-import { LEDGER, ownedRepository } from "../../support/owned.js";
+import { ownedRepository } from "../../support/owned.js";
+import { LEDGER } from "../../support/paths.js";
 
 const TEXT = JSON.stringify('x */ LOOSE " \\\n\n::error::LOOSE\r##[error]LOOSE <b>LOOSE</b> ``` \u001b[2J');
 const FIELDS = ["operation", "isa", "summary", "description", "safety", "operands.d"].map((key) => `${key} = ${TEXT}`);

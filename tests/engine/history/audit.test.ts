@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { logId } from "../../../src/commands/log.js";
+import { add, BACKENDS, div, faults, mul, retired, Story, unsafe } from "../../support/history.js";
 import { ledgerText, row } from "../../support/ledger.js";
-import { add, BACKENDS, div, faults, LEDGER, mul, POLICY, retired, Story, unsafe } from "./story.js";
+import { LEDGER, POLICY } from "../../support/paths.js";
 
 describe.each(BACKENDS)("audit, %s", (backend) => {
   test("shows each step, and counts every commit of the range", async () => {

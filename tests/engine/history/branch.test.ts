@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { openRepository } from "../../../src/engine/git/repository.js";
 import { checkPendingLedgers } from "../../../src/engine/history/pending.js";
+import { add, BACKENDS, div, faults, mul, retired, Story, unsafe } from "../../support/history.js";
 import { ledgerText, row } from "../../support/ledger.js";
+import { LEDGER, POLICY } from "../../support/paths.js";
 import { Sandbox } from "../../support/sandbox.js";
-import { add, BACKENDS, div, faults, LEDGER, mul, POLICY, retired, Story, unsafe } from "./story.js";
 
 describe.each(BACKENDS)("check-abi-history, %s", (backend) => {
   test("a branch that is only behind main passes", async () => {

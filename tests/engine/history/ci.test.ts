@@ -1,7 +1,8 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { add, div, faults, mul, Story } from "../../support/history.js";
 import { ledgerText, row } from "../../support/ledger.js";
+import { LEDGER, POLICY } from "../../support/paths.js";
 import { Sandbox } from "../../support/sandbox.js";
-import { add, div, faults, LEDGER, mul, POLICY, Story } from "./story.js";
 
 afterEach(() => vi.unstubAllEnvs());
 

@@ -5,7 +5,8 @@ import { retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
 import { parsePolicy } from "../../../src/engine/policy/load.js";
 import { presetPolicy } from "../../../src/engine/policy/presets.js";
 import { ledgerText, row } from "../../support/ledger.js";
-import { at, edited, files, LEDGER, SHARD, shard } from "../../support/meaning.js";
+import { at, edited, files, SHARD, shard } from "../../support/meaning.js";
+import { LEDGER } from "../../support/paths.js";
 
 const policy = presetPolicy("default");
 const toAdd = ["sub.u32 $d", "add.u32 $d"];

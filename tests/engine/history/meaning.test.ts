@@ -3,7 +3,7 @@ import { logId } from "../../../src/commands/log.js";
 import { openRepository } from "../../../src/engine/git/repository.js";
 import { checkPendingLedgers } from "../../../src/engine/history/pending.js";
 import { catalogFiles } from "../../support/catalog.js";
-import { faults, Story } from "./story.js";
+import { faults, Story } from "../../support/history.js";
 
 const SHARD = "catalog/overlay/dotprod.toml";
 const [RIGHT, WRONG] = [

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { checkRefUpdate } from "../../../src/engine/history/ref-update.js";
+import { add, BACKENDS, div, faults, mul, Story } from "../../support/history.js";
 import { ledgerText, row } from "../../support/ledger.js";
-import { add, BACKENDS, div, faults, LEDGER, mul, POLICY, Story } from "./story.js";
+import { LEDGER, POLICY } from "../../support/paths.js";
 
 describe.each(BACKENDS)("a push, %s", (backend) => {
   async function push(repo: Story, ref: string, before?: string, after?: string, remote?: string) {

@@ -5,9 +5,10 @@ import type { Report } from "../../../src/core/report.js";
 import { openRepository } from "../../../src/engine/git/repository.js";
 import { abiNumber, nextAbiNumber } from "../../../src/engine/ledger/abi-id.js";
 import type { Row } from "../../../src/engine/ledger/model.js";
+import { add, BACKENDS, mul, retired, Story } from "../../support/history.js";
 import { ledgerText, row } from "../../support/ledger.js";
+import { LEDGER } from "../../support/paths.js";
 import { ancestors, audit, checkBranch, mergeBases, type Node, RULES, type Verdict } from "./reference.js";
-import { add, BACKENDS, LEDGER, mul, retired, Story } from "./story.js";
 
 /** For a longer search, set both. */
 const [HISTORIES, SEED] = [Number(process.env.HISTORIES ?? 60), Number(process.env.SEED ?? 20)];

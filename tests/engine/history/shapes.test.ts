@@ -4,9 +4,10 @@ import { Volume } from "memfs";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { auditHistory } from "../../../src/commands/audit.js";
 import { openRepository } from "../../../src/engine/git/repository.js";
+import { add, BACKENDS, div, faults, mul, Story } from "../../support/history.js";
 import { ledgerText } from "../../support/ledger.js";
+import { LEDGER, POLICY } from "../../support/paths.js";
 import { bin, Sandbox, scratch } from "../../support/sandbox.js";
-import { add, BACKENDS, div, faults, LEDGER, mul, POLICY, Story } from "./story.js";
 
 afterEach(() => vi.unstubAllEnvs());
 

@@ -1,9 +1,17 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
+import {
+  breakLedger,
+  expectBlocked,
+  expectPassed,
+  install,
+  LEDGER,
+  ledgerRepository,
+  tryCommit,
+} from "../../support/hooks.js";
+import { append } from "../../support/ledger-text.js";
 import { ownedRepository, PROBES, SHARD } from "../../support/owned.js";
 import { Sandbox } from "../../support/sandbox.js";
-import { append } from "../reconcile/ledgers.js";
-import { breakLedger, expectBlocked, expectPassed, install, LEDGER, ledgerRepository, tryCommit } from "./story.js";
 
 const handEdit = (repo: Sandbox) => repo.replace(PROBES, "define ", "define  ");
 const reword = (repo: Sandbox, word = "running total") => repo.replace(SHARD, /(?<=bytes to an )[\w ]+/, word);

@@ -1,8 +1,6 @@
 import { chmodSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { projectRoot, Sandbox } from "../../support/sandbox.js";
-import { append } from "../reconcile/ledgers.js";
 import {
   addServer,
   breakLedger,
@@ -14,7 +12,9 @@ import {
   linkPackage,
   script,
   tryCommit,
-} from "./story.js";
+} from "../../support/hooks.js";
+import { append } from "../../support/ledger-text.js";
+import { projectRoot, Sandbox } from "../../support/sandbox.js";
 
 const firing = (repo: Sandbox) =>
   Object.fromEntries(

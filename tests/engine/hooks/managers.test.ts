@@ -2,8 +2,6 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ownedRepository, PROBES, SHARD } from "../../support/owned.js";
-import { lacks, projectRoot, Sandbox } from "../../support/sandbox.js";
 import {
   addServer,
   breakLedger,
@@ -15,7 +13,9 @@ import {
   linkPackage,
   script,
   tryCommit,
-} from "./story.js";
+} from "../../support/hooks.js";
+import { ownedRepository, PROBES, SHARD } from "../../support/owned.js";
+import { lacks, projectRoot, Sandbox } from "../../support/sandbox.js";
 
 const has = (program: string) => !spawnSync(program, ["--help"]).error;
 const own = (path: string) => readFileSync(join(projectRoot, path), "utf8");

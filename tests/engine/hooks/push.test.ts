@@ -1,7 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { ownedRepository, PROBES } from "../../support/owned.js";
-import type { Sandbox } from "../../support/sandbox.js";
-import { append } from "../reconcile/ledgers.js";
 import {
   addServer,
   breakLedger,
@@ -12,7 +9,10 @@ import {
   ledgerRepository,
   script,
   tryCommit,
-} from "./story.js";
+} from "../../support/hooks.js";
+import { append } from "../../support/ledger-text.js";
+import { ownedRepository, PROBES } from "../../support/owned.js";
+import type { Sandbox } from "../../support/sandbox.js";
 
 const addRow = (repo: Sandbox, name: string) => repo.commit({ [LEDGER]: append(repo.read(LEDGER), name) });
 

@@ -1,17 +1,10 @@
-import { chmodSync, symlinkSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { checkStaged } from "../../../src/commands/check-staged.js";
 import { generate } from "../../../src/commands/generate.js";
-import {
-  found,
-  LEDGER,
-  type OwnedOptions,
-  ownedRepository,
-  POLICY,
-  PROBES,
-  reword,
-  SHARD,
-} from "../../support/owned.js";
+import { script, tryCommit } from "../../support/hooks.js";
+import { found, type OwnedOptions, ownedRepository, PROBES, reword, SHARD } from "../../support/owned.js";
+import { LEDGER, POLICY } from "../../support/paths.js";
 import { bin, Sandbox } from "../../support/sandbox.js";
 
 const CATALOG = "catalog/generated/catalog.json";
@@ -25,20 +18,17 @@ const edit = (repo: Sandbox) => repo.write({ [PROBES]: `${repo.read(PROBES)}; mi
 
 async function withHook(options?: OwnedOptions) {
   const repo = await ownedRepository(options);
-  repo.write({ ".git/hooks/pre-commit": `#!/bin/sh\nexec "${process.execPath}" "${bin}" hook pre-commit\n` });
-  chmodSync(repo.path(".git/hooks/pre-commit"), 0o755);
+  script(repo, ".git/hooks/pre-commit", `#!/bin/sh\nexec "${process.execPath}" "${bin}" hook pre-commit\n`);
   return repo;
 }
-const commit = (repo: Sandbox, args: string[] = [], env = {}) =>
-  repo.run("git", ["commit", "--message", "Change", ...args], env);
 
 test("a real commit of an edited or deleted output is blocked, however it is staged", async () => {
   const repo = edit(await withHook());
   const blocked = { status: 1, output: expect.stringContaining(`edit ${SHARD}`) };
 
-  expect(commit(repo, ["--all"])).toMatchObject(blocked);
-  expect(commit(repo, [PROBES])).toMatchObject(blocked);
-  expect(commit(stage(repo.write({ [PROBES]: null })))).toMatchObject(blocked);
+  expect(tryCommit(repo, ["--all"])).toMatchObject(blocked);
+  expect(tryCommit(repo, [PROBES])).toMatchObject(blocked);
+  expect(tryCommit(stage(repo.write({ [PROBES]: null })), [])).toMatchObject(blocked);
   expect(repo.git("rev-list", "--count", "HEAD")).toBe("1");
 });
 
@@ -183,9 +173,9 @@ test("generate --staged keeps outputs of unstaged inputs, and saves a staged and
 test.each([[[]], [["--all"]], [[SHARD]]])("the variable regenerates during git commit %j", async (args) => {
   const repo = reword(await withHook());
   if (args.length === 0) stage(repo);
-  expect(commit(repo, args).status).toBe(1);
+  expect(tryCommit(repo, args).status).toBe(1);
 
-  expect(commit(repo, args, { INTRINSIC_LEDGER_REGENERATE: "1" }).status).toBe(0);
+  expect(tryCommit(repo, args, { INTRINSIC_LEDGER_REGENERATE: "1" }).status).toBe(0);
   expect(repo.git("show", `HEAD:${CATALOG}`)).toContain("Sums the dot");
   expect(repo.git("status", "--porcelain")).toBe("");
 });
@@ -194,9 +184,9 @@ test("the policy regenerates at every commit, unless the variable says no; a che
   const repo = stage(reword(await withHook({ policy: "outputs.regenerate_on_commit = true" })));
 
   expect((await staged(repo)).outcome).toBe("fail");
-  expect(commit(repo, [], { INTRINSIC_LEDGER_REGENERATE: "0" }).status).toBe(1);
-  expect(commit(repo, [], { INTRINSIC_LEDGER_REGENERATE: "maybe" }).output).toContain("set it to 1 or 0");
-  expect(commit(repo).status).toBe(0);
+  expect(tryCommit(repo, [], { INTRINSIC_LEDGER_REGENERATE: "0" }).status).toBe(1);
+  expect(tryCommit(repo, [], { INTRINSIC_LEDGER_REGENERATE: "maybe" }).output).toContain("set it to 1 or 0");
+  expect(tryCommit(repo, []).status).toBe(0);
 });
 
 test("the command line's quick answer is the library's, and it gives no other", async () => {

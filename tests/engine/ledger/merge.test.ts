@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { deleteRow, retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
 import { mergeLedgers } from "../../../src/engine/ledger/merge.js";
-import { append, outline, version } from "../reconcile/ledgers.js";
+import { append, outline, version } from "../../support/ledger-text.js";
 
 function merge(base: string | undefined, ours: string, theirs: string, published?: string, replay = false) {
   const versions = { base: base ? version(base) : undefined, ours: version(ours), theirs: version(theirs) };

@@ -2,7 +2,8 @@ import { readdirSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { check } from "../../../src/commands/check.js";
 import { generate } from "../../../src/commands/generate.js";
-import { found, LEDGER, ownedRepository, POLICY, PROBES, reword, SHARD } from "../../support/owned.js";
+import { found, ownedRepository, PROBES, reword, SHARD } from "../../support/owned.js";
+import { LEDGER, POLICY } from "../../support/paths.js";
 import { bin, Sandbox } from "../../support/sandbox.js";
 
 const CATALOG = "catalog/generated/catalog.json";

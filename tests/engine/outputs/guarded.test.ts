@@ -5,7 +5,8 @@ import { checkIntrinsics } from "../../../src/commands/check-intrinsics.js";
 import { checkStaged } from "../../../src/commands/check-staged.js";
 import { generate } from "../../../src/commands/generate.js";
 import { appendRows, newLedger } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
-import { found, POLICY } from "../../support/owned.js";
+import { found } from "../../support/owned.js";
+import { POLICY } from "../../support/paths.js";
 import { bin, Sandbox } from "../../support/sandbox.js";
 
 const GENERATOR = "crates/cuda-intrinsics-gen/gen.mjs";

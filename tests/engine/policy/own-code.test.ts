@@ -5,7 +5,8 @@ import { check } from "../../../src/commands/check.js";
 import { openRepository } from "../../../src/engine/git/repository.js";
 import { checkSnapshot } from "../../../src/engine/outputs/check-snapshot.js";
 import { presetPolicy } from "../../../src/engine/policy/presets.js";
-import { found, ownedRepository, POLICY, SHARD } from "../../support/owned.js";
+import { found, ownedRepository, SHARD } from "../../support/owned.js";
+import { POLICY } from "../../support/paths.js";
 import { projectRoot } from "../../support/sandbox.js";
 
 const MODULE = "tools/names.mjs";

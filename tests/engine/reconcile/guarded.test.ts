@@ -1,13 +1,12 @@
-import { fileURLToPath } from "node:url";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { auditHistory } from "../../../src/commands/audit.js";
 import { reconcile } from "../../../src/commands/reconcile.js";
 import { installHooks } from "../../../src/engine/hooks/install.js";
 import { retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
-import { bin, Sandbox } from "../../support/sandbox.js";
-import { finish, LANDINGS, mend } from "./flow.js";
-import { append, outline, PATH, version } from "./ledgers.js";
+import { finish, LANDINGS, mend } from "../../support/landings.js";
+import { append, outline, PATH, version } from "../../support/ledger-text.js";
+import { Sandbox } from "../../support/sandbox.js";
 
 const SHARD = "intrinsics/overlay/math.toml";
 const OUTPUT = "out/table.rs";
@@ -106,9 +105,7 @@ test("wherever it is killed, no ID is moved twice", async () => {
   for (let at = 1, killed = true; killed; at++) {
     const repo = diverged();
     repo.run("git", ["merge", "side"]);
-    const preload = fileURLToPath(new URL("kill-at.cjs", import.meta.url));
-    killed =
-      repo.run(process.execPath, ["--require", preload, bin, "reconcile"], { KILL_AT: String(at) }).status === null;
+    killed = repo.killedAt(at, "reconcile");
     expect(killed || at > 5).toBe(true);
     await mend(repo);
     expectMerged(repo);

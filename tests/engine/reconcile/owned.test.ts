@@ -1,4 +1,3 @@
-import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { assign } from "../../../src/commands/assign.js";
 import { check } from "../../../src/commands/check.js";
@@ -6,12 +5,13 @@ import { generate } from "../../../src/commands/generate.js";
 import { probe } from "../../../src/commands/probe.js";
 import { reconcile } from "../../../src/commands/reconcile.js";
 import { installHooks } from "../../../src/engine/hooks/install.js";
+import { LANDINGS, mend } from "../../support/landings.js";
 import { ledgerText, row } from "../../support/ledger.js";
-import { LEDGER, ownedRepository, PROBES } from "../../support/owned.js";
-import { bin, lacks, Sandbox } from "../../support/sandbox.js";
+import { outline } from "../../support/ledger-text.js";
+import { ownedRepository, PROBES } from "../../support/owned.js";
+import { LEDGER } from "../../support/paths.js";
+import { lacks, Sandbox } from "../../support/sandbox.js";
 import { llc } from "../../support/tools.js";
-import { LANDINGS, mend } from "./flow.js";
-import { outline } from "./ledgers.js";
 
 const SHARD = "catalog/overlay/integer.toml";
 const INTEGER = `title = "Integers"
@@ -150,11 +150,7 @@ describe.skipIf(lacks(llc))("two branches that add entries to one family", () =>
     const attempt = (killAt: number) => {
       const repo = new Sandbox();
       stopped.run("cp", ["-R", ".", repo.root]);
-      const preload = fileURLToPath(new URL("kill-at.cjs", import.meta.url));
-      const { status } = repo.run(process.execPath, ["--require", preload, bin, "reconcile"], {
-        KILL_AT: String(killAt),
-      });
-      return { repo, killed: status === null };
+      return { repo, killed: repo.killedAt(killAt, "reconcile") };
     };
     const expected = attempt(0).repo.git("write-tree");
     let kills = 0;

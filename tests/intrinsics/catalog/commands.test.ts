@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { found, LEDGER, ownedRepository, POLICY, SHARD } from "../../support/owned.js";
+import { found, ownedRepository, SHARD } from "../../support/owned.js";
+import { LEDGER, POLICY } from "../../support/paths.js";
 
 const PLAIN = `
 [[form]]

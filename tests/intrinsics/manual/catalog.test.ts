@@ -4,10 +4,10 @@ import { abridge, caseLabel } from "../../../src/intrinsics/manual/cases.js";
 import { type Case, plainText, type Variant } from "../../../src/intrinsics/manual/model.js";
 import { reference } from "../../../src/intrinsics/manual/reference.js";
 import { smallCatalog } from "../../support/catalog.js";
+import { LEDGER } from "../../support/paths.js";
 import { Sandbox } from "../../support/sandbox.js";
 import { built, catalogFolder, toyShard } from "./support.js";
 
-const LEDGER = "catalog/abi-v1.toml";
 const SHARD = "catalog/overlay/dotprod.toml";
 
 describe("the catalog's manual", () => {

@@ -1,10 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { add } from "../../../src/commands/add.js";
 import { sync } from "../../../src/commands/sync.js";
-import { SHARD as DOTPROD, LEDGER, ownedRepository } from "../../support/owned.js";
+import { SHARD as DOTPROD, ownedRepository } from "../../support/owned.js";
+import { LEDGER } from "../../support/paths.js";
+import { form, mul24, rules, SHARD, wgmmaWait } from "../../support/proofs.js";
 import { lacks } from "../../support/sandbox.js";
 import { llc, ptxas } from "../../support/tools.js";
-import { form, mul24, rules, SHARD, wgmmaWait } from "./shards.js";
 
 describe.skipIf(lacks(llc && ptxas))("a new intrinsic", { timeout: 240_000 }, () => {
   test("goes from unknown to committed with three lines written by hand", async () => {

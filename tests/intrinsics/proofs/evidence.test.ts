@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { probe } from "../../../src/commands/probe.js";
+import { EVIDENCE, form, mul24, project, rules, SHARD, wgmmaWait } from "../../support/proofs.js";
 import { lacks, type Sandbox } from "../../support/sandbox.js";
 import { llc, ptxas } from "../../support/tools.js";
-import { EVIDENCE, form, mul24, project, rules, SHARD, wgmmaWait } from "./shards.js";
 
 const record = (repo: Sandbox, options = {}) =>
   probe({ repoRoot: repo.root, record: true, skipTerminal: true, ...options });

@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { probe } from "../../../src/commands/probe.js";
 import { ownedRepository, PROBES } from "../../support/owned.js";
+import { EVIDENCE, movmatrix, mul24, project, reduce, rules, SHARD, shuffle } from "../../support/proofs.js";
 import { lacks } from "../../support/sandbox.js";
 import { faultyLlc, llc, ptxas, script } from "../../support/tools.js";
-import { EVIDENCE, movmatrix, mul24, project, reduce, rules, SHARD, shuffle } from "./shards.js";
 
 describe.skipIf(lacks(llc && ptxas))("probe", () => {
   test("intrinsics and plain PTX pass, with no ledger", async () => {

@@ -2,9 +2,9 @@ import { describe, expect, test } from "vitest";
 import { probe } from "../../../src/commands/probe.js";
 import { probeCandidate } from "../../../src/commands/probe-candidate.js";
 import { overlayFiles } from "../../support/catalog.js";
+import { EVIDENCE, movmatrix, mul24, project, reduce, rules, SHARD, wgmmaWait } from "../../support/proofs.js";
 import { lacks, Sandbox } from "../../support/sandbox.js";
 import { llc, ptxas, script } from "../../support/tools.js";
-import { EVIDENCE, movmatrix, mul24, project, reduce, rules, SHARD, wgmmaWait } from "./shards.js";
 
 const ballot = { id: "ballot", llvm: "llvm.nvvm.vote.ballot", args: "a", result: "d", ptx: "vote.ballot.b32 $d, $a" };
 

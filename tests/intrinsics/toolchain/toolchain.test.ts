@@ -5,9 +5,9 @@ import { afterEach, expect, test, vi } from "vitest";
 import { installToolchain, toolchainStatus } from "../../../src/commands/toolchain.js";
 import { Batches } from "../../../src/intrinsics/toolchain/batch.js";
 import { findTool } from "../../../src/intrinsics/toolchain/find.js";
+import { mul24, project } from "../../support/proofs.js";
 import { bin, lacks, Sandbox } from "../../support/sandbox.js";
 import { llc, script } from "../../support/tools.js";
-import { mul24, project } from "../proofs/shards.js";
 
 // No machine has these, so the tools that are really installed never count as pinned.
 const pins = { llvm: "99.1", ptxas: "99.2" };

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { reconcile } from "../../../src/commands/reconcile.js";
-import type { Sandbox } from "../../support/sandbox.js";
+import { reconcile } from "../../src/commands/reconcile.js";
+import type { Sandbox } from "./sandbox.js";
 
 export async function mend(repo: Sandbox) {
   const report = await reconcile({ repoRoot: repo.root });

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { expect } from "vitest";
-import { bin, projectRoot, Sandbox } from "../../support/sandbox.js";
-import { append, PATH } from "../reconcile/ledgers.js";
+import { append, PATH } from "./ledger-text.js";
+import { bin, projectRoot, Sandbox } from "./sandbox.js";
 
 export { PATH as LEDGER };
 
@@ -17,8 +17,7 @@ export function breakLedger(repo: Sandbox, folder = "") {
 }
 
 export function install(repo: Sandbox, ...flags: string[]) {
-  const { status, output } = repo.run(process.execPath, [bin, "hooks", "install", ...flags]);
-  expect(status, output).toBe(0);
+  expectPassed(repo.cli("hooks", "install", ...flags));
   return repo;
 }
 

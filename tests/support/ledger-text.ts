@@ -1,6 +1,7 @@
-import { formatAbiId, nextAbiNumber } from "../../../src/engine/ledger/abi-id.js";
-import { appendRows, newLedger } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
-import { mustParseLedger } from "../../../src/engine/ledger/formats/abi-toml/parse.js";
+import { nextAbiNumber } from "../../src/engine/ledger/abi-id.js";
+import { appendRows, newLedger } from "../../src/engine/ledger/formats/abi-toml/edit.js";
+import { mustParseLedger } from "../../src/engine/ledger/formats/abi-toml/parse.js";
+import { row } from "./ledger.js";
 
 export const PATH = "intrinsics/abi-v1.toml";
 
@@ -11,13 +12,7 @@ export function append(text: string | undefined, ...names: string[]) {
   const first = text === undefined ? 1 : nextAbiNumber(version(text).ledger.rows);
   return appendRows(
     text ?? newLedger(1),
-    names.map((name, n) => ({
-      abiId: formatAbiId(first + n),
-      status: "active" as const,
-      catalogId: name,
-      operationKey: `test.${name}`,
-      signature: { safe: true, arguments: [], result: "u32" },
-    })),
+    names.map((name, n) => row(first + n, name, { signature: { safe: true, arguments: [], result: "u32" } })),
   );
 }
 

@@ -1,12 +1,11 @@
-import { type AuditOptions, auditHistory } from "../../../src/commands/audit.js";
-import { type CheckAbiHistoryOptions, checkAbiHistory } from "../../../src/commands/check-abi-history.js";
-import type { Report } from "../../../src/core/report.js";
-import type { Row } from "../../../src/engine/ledger/model.js";
-import { ledgerText, row } from "../../support/ledger.js";
-import { Sandbox, scratch } from "../../support/sandbox.js";
+import { type AuditOptions, auditHistory } from "../../src/commands/audit.js";
+import { type CheckAbiHistoryOptions, checkAbiHistory } from "../../src/commands/check-abi-history.js";
+import type { Report } from "../../src/core/report.js";
+import type { Row } from "../../src/engine/ledger/model.js";
+import { ledgerText, row } from "./ledger.js";
+import { LEDGER } from "./paths.js";
+import { Sandbox, scratch } from "./sandbox.js";
 
-export const LEDGER = "catalog/abi-v1.toml";
-export const POLICY = "policy/policy.toml";
 export const BACKENDS = ["native", "isomorphic"] as const;
 
 export const [add, mul, div] = [row(1, "add"), row(2, "mul"), row(3, "div")];

@@ -1,5 +1,5 @@
-import { overlayFiles } from "../../support/catalog.js";
-import { Sandbox } from "../../support/sandbox.js";
+import { overlayFiles } from "./catalog.js";
+import { Sandbox } from "./sandbox.js";
 
 type Fields = Record<string, string | string[]>;
 
