@@ -5,7 +5,7 @@ import { familyFile } from "../common/family-file.js";
 import { gateOf, gatesOf, type TargetGate } from "../common/gate.js";
 import type { Emitter } from "../emitter.js";
 import { cFunction, gateMacro } from "./function.js";
-import { PRELUDE } from "./prelude.js";
+import { prelude } from "./prelude.js";
 import { cHead, cName } from "./signature.js";
 
 export const cudaHeader: Emitter = {
@@ -17,7 +17,7 @@ export const cudaHeader: Emitter = {
       source: paths.overlay,
       body: `#pragma once\n\n${families.map((family) => `#include "${headerPath(family)}"\n`).join("")}`,
     },
-    { path: "ptx_prelude.h", source: paths.overlay, body: PRELUDE },
+    { path: "ptx_prelude.h", source: paths.overlay, body: prelude() },
     ...families.map((family) => familyFile(headerPath(family), family, familyHeader)),
   ],
 };

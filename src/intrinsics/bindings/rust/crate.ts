@@ -1,13 +1,14 @@
 import { digest } from "../../../core/hash.js";
 import type { Catalog, Entry, Family } from "../../catalog/model.js";
+import { TARGETS } from "../../ptx/targets.js";
+import { assetText } from "../common/asset.js";
 import { rustdocLines } from "../common/comment.js";
 import { offered } from "../common/convention.js";
 import { familyFile } from "../common/family-file.js";
-import { gatesOf, type TargetGate } from "../common/gate.js";
+import { gatesOf, type TargetGate, targetCode } from "../common/gate.js";
 import type { Emitter } from "../emitter.js";
 import { rustFunction } from "./function.js";
 import { manifest, moduleDeclarations, moduleName } from "./package.js";
-import { ROOT } from "./root.js";
 import { rustName, rustString } from "./signature.js";
 
 export const CRATE_NAME = "ptx_intrinsics";
@@ -27,7 +28,11 @@ export const rustCrate: Emitter = {
 
 function crateRoot({ families, intrinsicAbi }: Catalog): string {
   const exports = families.map((family) => `\n    pub use crate::${moduleName(family)}::abi::*;\n`).join("");
-  return `${ROOT}${moduleDeclarations(families)}
+  // rustc turns on the features of every older target too, so the newest that is on is the target.
+  const newestFirst = TARGETS.toSorted((a, b) => targetCode(b) - targetCode(a));
+  const targets = newestFirst.map((target) => `    "${target.name}" = ${targetCode(target)},`).join("\n");
+  // The modules come after the macros, which are scoped by position.
+  return `${assetText("crate-root.rs", { TARGETS: targets })}${moduleDeclarations(families)}
 /// Every function under its ABI ID, which keeps its meaning for ever.
 #[allow(unused_imports)]
 pub mod abi_v${intrinsicAbi} {${exports}}

@@ -4,13 +4,13 @@ import type { Catalog, Family } from "../../catalog/model.js";
 import { type Operand, type Operation, rustType } from "../../ptx/operation.js";
 import type { Support } from "../../ptx/targets.js";
 import { assemblyTemplate } from "../../ptx/template.js";
+import { assetText } from "../common/asset.js";
 import { rustdocLines } from "../common/comment.js";
 import { familyFile } from "../common/family-file.js";
 import { perShape } from "../common/shape.js";
 import type { Emitter } from "../emitter.js";
 import { manifest, moduleDeclarations, moduleName } from "./package.js";
 import { rustString } from "./signature.js";
-import { TABLE_ROOT } from "./table-root.js";
 
 export const rustTable: Emitter = {
   name: "rust-table",
@@ -23,7 +23,7 @@ export const rustTable: Emitter = {
 };
 
 function tableRoot({ families, intrinsicAbi }: Catalog): string {
-  return `${TABLE_ROOT}${moduleDeclarations(families)}
+  return `${assetText("table-root.rs")}${moduleDeclarations(families)}
 /// The ABI that the IDs belong to.
 pub const INTRINSIC_ABI: u32 = ${intrinsicAbi};
 

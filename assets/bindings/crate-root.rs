@@ -1,16 +1,8 @@
-import { TARGETS } from "../../ptx/targets.js";
-import { targetCode } from "../common/gate.js";
-
-// rustc turns on the features of every older target too, so the newest that is on is the target.
-const newestFirst = TARGETS.toSorted((a, b) => targetCode(b) - targetCode(a));
-const targets = newestFirst.map((target) => `    "${target.name}" = ${targetCode(target)},\n`).join("");
-
-/** What the families' modules build on. It stands before them in `lib.rs`, as macros are scoped by position. */
-export const ROOT = `//! GPU intrinsics for \`nvptx64-nvidia-cuda\`, by name in a module per family and by ABI ID.
+//! GPU intrinsics for `nvptx64-nvidia-cuda`, by name in a module per family and by ABI ID.
 //!
 //! Each function calls the LLVM IR library that is generated beside this crate. Link the families that
-//! you use with \`-C link-arg=FAMILY.ll\`, and name the GPU with \`-C target-cpu\`. For a GPU that rustc
-//! has no feature for, add \`--cfg 'ptx_target="sm_110a"'\`.
+//! you use with `-C link-arg=FAMILY.ll`, and name the GPU with `-C target-cpu`. For a GPU that rustc
+//! has no feature for, add `--cfg 'ptx_target="sm_110a"'`.
 #![no_std]
 #![cfg_attr(target_arch = "nvptx64", feature(asm_experimental_arch))]
 #![allow(unexpected_cfgs, unused_features, unused_macros)]
@@ -27,7 +19,8 @@ macro_rules! target {
 
 /// The target as a number: sm_90 is 900, sm_100f is 1001 and sm_100a is 1002. It is 0 when unknown.
 pub const TARGET: u32 = target! {
-${targets}};
+@TARGETS@
+};
 
 /// The GPU being compiled for. A function's bound on it names the targets that the function needs.
 ///
@@ -41,7 +34,7 @@ macro_rules! gate {
     ($name:ident, $message:literal, $($codes:pat_param)|*) => {
         #[doc = $message]
         #[diagnostic::on_unimplemented(message = $message, label = "not on this target")]
-        #[diagnostic::on_unimplemented(note = "set -C target-cpu, or --cfg 'ptx_target=\\"sm_NN\\"'")]
+        #[diagnostic::on_unimplemented(note = "set -C target-cpu, or --cfg 'ptx_target=\"sm_NN\"'")]
         pub trait $name {}
         impl $name for crate::Holds<'_, true> {}
         #[diagnostic::do_not_recommend]
@@ -119,4 +112,3 @@ macro_rules! abi {
         }
     };
 }
-`;

@@ -1,20 +1,19 @@
-/** The types of the table, and its look-ups. `FAMILIES` and the modules follow it in `lib.rs`. */
-export const TABLE_ROOT = `//! What a compiler needs to import and lower each intrinsic, by ABI ID.
+//! What a compiler needs to import and lower each intrinsic, by ABI ID.
 #![no_std]
 
 /// One entry of the catalog.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Intrinsic {
-    /// Such as \`i0030\`.
+    /// Such as `i0030`.
     pub abi_id: &'static str,
     /// The catalog ID.
     pub id: &'static str,
-    /// The LLVM intrinsic with its overload suffixes, or \`None\` for plain PTX.
+    /// The LLVM intrinsic with its overload suffixes, or `None` for plain PTX.
     pub llvm: Option<&'static str>,
-    /// Its inline assembly. \`$name\` is an operand, or an array's elements; \`$name.2\` is one element.
+    /// Its inline assembly. `$name` is an operand, or an array's elements; `$name.2` is one element.
     pub ptx: &'static str,
-    /// The arguments that this entry always passes: each one's index in \`args\`, and its value.
+    /// The arguments that this entry always passes: each one's index in `args`, and its value.
     pub fixed: &'static [(usize, i64)],
     /// Its operands and effects.
     pub signature: &'static Signature,
@@ -22,7 +21,7 @@ pub struct Intrinsic {
     pub targets: &'static [(&'static str, &'static str)],
     /// For a form that PTX has removed: the last version that has it.
     pub maximum_ptx: Option<&'static str>,
-    /// An option that the \`.target\` directive must carry.
+    /// An option that the `.target` directive must carry.
     pub target_option: Option<&'static str>,
 }
 
@@ -54,7 +53,7 @@ pub struct Operand {
     pub immediate: bool,
     /// The values that it can have; half-open.
     pub range: Option<(i64, i64)>,
-    /// Where only some values in \`range\` are allowed: those.
+    /// Where only some values in `range` are allowed: those.
     pub values: &'static [i64],
 }
 
@@ -149,4 +148,3 @@ macro_rules! intrinsics {
         }),*];
     };
 }
-`;
