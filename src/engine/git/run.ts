@@ -1,5 +1,5 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { CannotCheck, errorCode } from "../../core/errors.js";
+import { finish, start } from "../../core/spawn.js";
 
 export interface GitOptions {
   cwd: string;
@@ -22,27 +22,14 @@ export class GitMissing extends CannotCheck {
   }
 }
 
-export function startGit(args: readonly string[], { cwd, env }: GitOptions): ChildProcessWithoutNullStreams {
-  const child = spawn("git", args, { cwd, env, windowsHide: true });
-  // Git may stop before it has read its input. Its exit status then says why.
-  child.stdin.on("error", () => {});
-  return child;
-}
-
 /** Runs Git, with no shell, and resolves whatever its exit status. */
-export function tryGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
-  return new Promise((resolve, reject) => {
-    const child = startGit(args, options);
-    const stdout: Buffer[] = [];
-    const stderr: Buffer[] = [];
-    child.stdout.on("data", (chunk) => stdout.push(chunk));
-    child.stderr.on("data", (chunk) => stderr.push(chunk));
-    child.on("error", (error) => reject(errorCode(error) === "ENOENT" ? new GitMissing() : error));
-    child.on("close", (status) =>
-      resolve({ status: status ?? -1, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() }),
-    );
-    child.stdin.end(options.input);
-  });
+export async function tryGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
+  try {
+    const { status, stdout, stderr } = await finish(start("git", args, options), options.input);
+    return { status: status ?? -1, stdout, stderr };
+  } catch (error) {
+    throw errorCode(error) === "ENOENT" ? new GitMissing() : error;
+  }
 }
 
 /** Runs Git, which must succeed, and gives its output untrimmed. */

@@ -1,8 +1,8 @@
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import type { Socket } from "node:net";
 import { CannotCheck } from "../../../core/errors.js";
+import { type Child, start } from "../../../core/spawn.js";
 import { MAX_TEXT_BYTES } from "../../../core/text.js";
-import { type GitOptions, gitFailed, startGit } from "../run.js";
+import { type GitOptions, gitFailed } from "../run.js";
 
 export interface GitObject {
   id: string;
@@ -23,7 +23,7 @@ const IDLE_MS = 100;
  * been idle a moment, so a caller has nothing to close, and it never keeps Node alive.
  */
 export class ObjectReader {
-  private child: ChildProcessWithoutNullStreams | undefined;
+  private child: Child | undefined;
   private idle: NodeJS.Timeout | undefined;
   private readonly waiting: Request[] = [];
   private header = "";
@@ -40,8 +40,8 @@ export class ObjectReader {
     });
   }
 
-  private start(): ChildProcessWithoutNullStreams {
-    const child = startGit(ARGS, this.options);
+  private start(): Child {
+    const child = start("git", ARGS, this.options);
     let stderr = "";
     child.stderr.on("data", (chunk) => {
       stderr += chunk;
@@ -52,14 +52,14 @@ export class ObjectReader {
     return child;
   }
 
-  private receive(child: ChildProcessWithoutNullStreams, chunk: Buffer): void {
+  private receive(child: Child, chunk: Buffer): void {
     for (let at = 0; at < chunk.length && child === this.child; ) {
       at = this.body ? this.receiveBody(this.body, chunk, at) : this.receiveHeader(child, chunk, at);
     }
     if (child === this.child && this.waiting.length === 0) this.keepAlive(child, false);
   }
 
-  private receiveHeader(child: ChildProcessWithoutNullStreams, chunk: Buffer, at: number): number {
+  private receiveHeader(child: Child, chunk: Buffer, at: number): number {
     const end = chunk.indexOf(10, at);
     this.header += chunk.toString("latin1", at, end === -1 ? chunk.length : end);
     if (end === -1) return chunk.length;
@@ -81,7 +81,7 @@ export class ObjectReader {
     return at + copied + 1;
   }
 
-  private keepAlive(child: ChildProcessWithoutNullStreams, busy: boolean): void {
+  private keepAlive(child: Child, busy: boolean): void {
     for (const handle of [child, ...(child.stdio as unknown as Socket[])]) busy ? handle.ref() : handle.unref();
     clearTimeout(this.idle);
     if (busy) return;
@@ -91,7 +91,7 @@ export class ObjectReader {
     }, IDLE_MS).unref();
   }
 
-  private fail(child: ChildProcessWithoutNullStreams, error: unknown): void {
+  private fail(child: Child, error: unknown): void {
     if (child !== this.child) return;
     child.kill();
     this.child = undefined;
