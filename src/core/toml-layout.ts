@@ -1,3 +1,6 @@
+// The one scanner of TOML. smol-toml gives values and no positions. toml-eslint-parser gives both, but is too slow and
+// too large for a ledger, which a gate scans to give a finding its line: docs/performance.md has the figures.
+
 export type KeyPath = readonly PropertyKey[];
 
 /** A table header or a key with its value. Offsets cover the statement itself, with no comment or line end. */
@@ -13,10 +16,28 @@ export interface Statement {
 
 const BLANK = /(?:[ \t\r\n\ufeff]+|#[^\n]*)/y;
 const KEY = /[ \t]*(?:([\w-]+)|("[^"\\\n]*(?:\\.[^"\\\n]*)*")|'([^'\n]*)')[ \t]*(\.?)/y;
-const VALUE_PART =
-  /"""[^"\\]*(?:(?:\\[\s\S]|"(?!""))[^"\\]*)*"{3,5}|'''[\s\S]*?'{3,5}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*'|#[^\n]*|[^\s"'#[\]{}]+|[\s\S]/y;
+const VALUE_TOKEN =
+  /"""[^"\\]*(?:(?:\\[\s\S]|"(?!""))[^"\\]*)*"{3,5}|'''[\s\S]*?'{3,5}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\n]*'|#[^\n]*|[^\s"'#[\]{},=]+|[\s\S]/y;
 
-/** Where each statement of a valid TOML text stands. The parser that we use gives values and no positions. */
+/**
+ * Visits the tokens of the value that starts at an offset: strings, comments, bare words and single characters. A
+ * token's depth counts the brackets around it, and not its own. Gives the offset at which the value ends.
+ */
+export function scanValue(text: string, start: number, visit?: (token: string, depth: number) => void): number {
+  let end = start;
+  for (let at = start, depth = 0; at < text.length && (depth > 0 || text[at] !== "\n"); ) {
+    VALUE_TOKEN.lastIndex = at;
+    const token = VALUE_TOKEN.exec(text)?.[0] ?? "";
+    at += token.length;
+    if (token === "]" || token === "}") depth--;
+    visit?.(token, depth);
+    if (token === "[" || token === "{") depth++;
+    if (!/^[\s#]/.test(token)) end = at;
+  }
+  return end;
+}
+
+/** Where each statement of a valid TOML text stands. */
 export function scanToml(text: string): Statement[] {
   const statements: Statement[] = [];
   const lastIndex = new Map<string, number>();
@@ -34,16 +55,6 @@ export function scanToml(text: string): Statement[] {
     for (let key = take(KEY); key; key = key[4] ? take(KEY) : null)
       keys.push(key[1] ?? key[3] ?? unquote(key[2] ?? ""));
     return keys;
-  };
-  const takeValue = (): number => {
-    let end = at;
-    for (let depth = 0; at < text.length && (depth > 0 || text[at] !== "\n"); ) {
-      const part = take(VALUE_PART)?.[0] ?? "";
-      if (part === "[" || part === "{") depth++;
-      else if (part === "]" || part === "}") depth--;
-      if (!/^[\s#]/.test(part)) end = at;
-    }
-    return end;
   };
 
   while (at < text.length) {
@@ -64,7 +75,8 @@ export function scanToml(text: string): Statement[] {
     } else {
       take(/=[ \t]*/y);
       const valueStart = at;
-      statements.push({ kind: "key", path: [...table, ...keys], start, valueStart, end: takeValue() });
+      at = scanValue(text, valueStart);
+      statements.push({ kind: "key", path: [...table, ...keys], start, valueStart, end: at });
     }
   }
   return statements;

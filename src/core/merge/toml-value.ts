@@ -1,3 +1,4 @@
+import { scanValue } from "../toml-layout.js";
 import { bothChanged, mergeKeyed } from "./keyed.js";
 import { mapSides, type Sides, winner } from "./sides.js";
 
@@ -11,9 +12,6 @@ interface Item {
   /** A comment on the rest of its line. */
   comment: string;
 }
-
-const TOKEN =
-  /"""(?:[^"\\]|\\[\s\S]|"(?!""))*"{3,5}|'''[\s\S]*?'{3,5}|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#[^\n]*|\s+|[^\s"'#[\]{},=]+|[\s\S]/g;
 
 /** A choice from a named axis, such as `"@type: f32 f64"`. */
 const CHOICE = /^("@[\w-]+:) *([^"\\]*)"$/;
@@ -68,7 +66,6 @@ function split(text: string, name: string): { items: Map<string, Item>; tail: st
   const list: Item[] = [];
   let open: Item | undefined;
   let gap = "";
-  let depth = 0;
   const takeComment = (): void => {
     const last = list.at(-1);
     const comment = /^[ \t]*#[^\r\n]*/.exec(gap)?.[0];
@@ -76,9 +73,10 @@ function split(text: string, name: string): { items: Map<string, Item>; tail: st
     last.comment = comment;
     gap = gap.slice(comment.length);
   };
-  for (const [token] of text.slice(1, -1).matchAll(TOKEN)) {
-    if (depth === 0 && /^[\s#]/.test(token)) gap += token;
-    else if (depth === 0 && token === ",") open = undefined;
+  scanValue(text, 0, (token, depth) => {
+    if (depth === 0) return;
+    if (depth === 1 && /^[\s#]/.test(token)) gap += token;
+    else if (depth === 1 && token === ",") open = undefined;
     else {
       if (!open) {
         takeComment();
@@ -87,11 +85,10 @@ function split(text: string, name: string): { items: Map<string, Item>; tail: st
       } else if (open.name && !open.value) open.name += gap;
       else open.value += gap;
       gap = "";
-      if (depth === 0 && token === "=") Object.assign(open, { name: `${open.value}=`, value: "" });
+      if (depth === 1 && token === "=") Object.assign(open, { name: `${open.value}=`, value: "" });
       else open.value += token;
-      depth += Number(token === "[" || token === "{") - Number(token === "]" || token === "}");
     }
-  }
+  });
   takeComment();
   const items = new Map(list.map((item) => [item.name.replace(/[\s"']/g, "") || item.value, item]));
   // A list with repeats, such as a list of types, has its meaning in its positions.
