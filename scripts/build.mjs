@@ -21,6 +21,8 @@ const common = {
   lineLimit: 200,
   // As if the code lay in dist/, so that `packagePath` does not stop at the package.json that is written below.
   define: { "import.meta.url": "moduleUrl" },
+  // Its main file hides its `require` calls from a bundler.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   logLevel: "warning",
 };
 const prologue = '"use strict";const moduleUrl = require("node:url").pathToFileURL(__dirname).href;';

@@ -1,3 +1,4 @@
+import { printParseErrorCode, visit } from "jsonc-parser";
 import { parse, TomlError } from "smol-toml";
 import { InvalidInput } from "./errors.js";
 import { limitJson, limitTomlKeys, MAX_NESTING, tooDeep } from "./structure-limits.js";
@@ -52,17 +53,21 @@ export function readJson(bytes: Uint8Array, path: string, maxValues: number = MA
       lineOf: (key) => lineOf(key.filter((name) => typeof name === "string")),
     };
   } catch (error) {
-    const { cause, offset } = jsonFailure(error instanceof Error ? error.message : "", text);
-    throw syntaxError(path, text, lineAt(text, offset), `invalid JSON: ${cause}`, offset >= text.trimEnd().length);
+    refuseJsonSyntax(text, path);
+    throw error;
   }
 }
 
-/** For a stray character, V8 gives no position, and quotes the ten characters on each side. */
-function jsonFailure(message: string, text: string): { cause: string; offset: number } {
-  const [, cause, cut, quoted = ""] = /^(Unexpected token '.'), (\.{3})?"(.*)"\.* is not valid/s.exec(message) ?? [];
-  if (cause) return { cause, offset: cut ? text.indexOf(quoted) + 10 : text.indexOf(cause.at(-2) ?? "") };
-  const position = message.match(/position (\d+)/)?.[1] ?? (message.includes("end of JSON") ? text.length : 0);
-  return { cause: message, offset: Number(position) };
+/** Throws at the first fault. `JSON.parse` is many times quicker, but has no position that a program can read. */
+function refuseJsonSyntax(text: string, path: string): void {
+  const onError = (code: number, offset: number, length: number): never => {
+    const cause = printParseErrorCode(code)
+      .replace(/\B[A-Z]/g, " $&")
+      .toLowerCase();
+    const cutShort = offset + length >= text.trimEnd().length && !/[\]}]/.test(text.charAt(offset));
+    throw syntaxError(path, text, lineAt(text, offset), `invalid JSON: ${cause}`, cutShort);
+  };
+  visit(text, { onError }, { disallowComments: true });
 }
 
 function decodeNonEmpty(bytes: Uint8Array, path: string, maxBytes?: number): string {
@@ -84,7 +89,11 @@ function syntaxError(path: string, text: string, line: number, message: string, 
   const odd = text.split("\n", line).at(-1)?.match(LOOKALIKE)?.[0].codePointAt(0);
   if (odd !== undefined) {
     const name = `U+${odd.toString(16).toUpperCase().padStart(4, "0")}`;
-    const help = "correct the syntax on this line, with plain spaces and quotes";
+    // UTF-16 with no BOM is valid UTF-8 in which every other character is U+0000.
+    const help =
+      odd === 0
+        ? "save the file as UTF-8, not UTF-16, or restore it from Git"
+        : "correct the syntax on this line, with plain spaces and quotes";
     return new InvalidInput({ path, line, message: `${message}; the line holds the character ${name}`, help });
   }
   return atEnd

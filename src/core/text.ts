@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { InvalidInput } from "./errors.js";
 
 const MIB = 2 ** 20;
@@ -9,21 +8,26 @@ export const MAX_TEXT_BYTES = 128 * MIB;
 /** The text of a UTF-8 file, with no BOM and with LF line ends. */
 export function decodeText(bytes: Uint8Array, path: string, maxBytes: number = MAX_TEXT_BYTES): string {
   if (bytes.length > maxBytes) throw tooLarge(path, maxBytes);
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const help = "save the file as UTF-8";
-  if (/^(\xff\xfe|\xfe\xff|\0[^\0]\0|[^\0]\0[^\0]\0)/.test(buffer.toString("latin1", 0, 4))) {
-    throw new InvalidInput({ path, line: 1, message: "the file is UTF-16, and must be UTF-8", help });
-  }
-  const text = buffer.toString("utf8");
-  if (!isUtf8(buffer)) {
-    const line = lineAt(text, text.indexOf("\ufffd"));
-    throw new InvalidInput({ path, line, message: "this line is not valid UTF-8", help });
-  }
-  const unmarked = text.startsWith("\ufeff") ? text.slice(1) : text;
-  if (!unmarked.includes("\r")) return unmarked;
-  if (unmarked.includes("\n")) return unmarked.replaceAll("\r\n", "\n");
+  const text = decodeUtf8(bytes, path);
+  if (!text.includes("\r")) return text;
+  if (text.includes("\n")) return text.replaceAll("\r\n", "\n");
   const message = "the file's lines end in CR alone";
   throw new InvalidInput({ path, line: 1, message, help: "save the file with LF or CRLF line ends" });
+}
+
+function decodeUtf8(bytes: Uint8Array, path: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    const lossy = rawText(bytes);
+    const message = "this line is not valid UTF-8; the file may be UTF-16 or in another encoding";
+    throw new InvalidInput({
+      path,
+      line: lineAt(lossy, lossy.indexOf("\ufffd")),
+      message,
+      help: "save the file as UTF-8",
+    });
+  }
 }
 
 export function tooLarge(path: string, maxBytes: number): InvalidInput {

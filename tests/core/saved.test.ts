@@ -51,6 +51,7 @@ test("every input, however it was saved, gives the clean files' outputs and page
 
 const DAMAGE: [cause: string, damage: (text: string) => string | Uint8Array][] = [
   ["UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
+  ["UTF-16", (text) => Buffer.from(text, "utf16le")],
   ["not valid UTF-8", (text) => Buffer.concat([Buffer.from(text), Buffer.from([0xe9, 10])])],
   ["CR alone", (text) => text.replaceAll("\n", "\r")],
   ["conflict markers", (text) => `<<<<<<< HEAD\n${text}=======\n${text}>>>>>>> main\n`],
