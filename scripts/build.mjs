@@ -9,6 +9,15 @@ import { build } from "esbuild";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const bin = `${root}dist/bin`;
 rmSync(bin, { recursive: true, force: true });
+// Its main file hides its `require` calls from a bundler, and it does not say that it may be left out where unused.
+const jsoncParser = {
+  name: "jsonc-parser",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^jsonc-parser$/ }, () => ({
+      path: fileURLToPath(import.meta.resolve("jsonc-parser/lib/esm/main.js")),
+      sideEffects: false,
+    })),
+};
 const common = {
   absWorkingDir: root,
   outdir: bin,
@@ -21,8 +30,7 @@ const common = {
   lineLimit: 200,
   // As if the code lay in dist/, so that `packagePath` does not stop at the package.json that is written below.
   define: { "import.meta.url": "moduleUrl" },
-  // Its main file hides its `require` calls from a bundler.
-  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+  plugins: [jsoncParser],
   logLevel: "warning",
 };
 const prologue = '"use strict";const moduleUrl = require("node:url").pathToFileURL(__dirname).href;';
@@ -49,7 +57,7 @@ await Promise.all([
   build({
     ...common,
     entryPoints: ["src/cli/main.ts"],
-    plugins: [leaveApart],
+    plugins: [jsoncParser, leaveApart],
     // The whole bundle is one function, which `runBundle` calls.
     banner: { js: `(function (require, __dirname) {${prologue}` },
     footer: { js: "})" },
