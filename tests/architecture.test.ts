@@ -18,36 +18,197 @@ const matching = (files: Files, pattern: RegExp) => Object.entries(files).filter
 const SOURCE = /^src\/.*\.ts$/;
 
 const layerTable = project["docs/architecture.md"]?.split(/^## /m).find((part) => part.startsWith("Layers")) ?? "";
-const LAYERS = [...layerTable.matchAll(/^\| `(\w+)(?:\/|\.ts)` \|/gm)].map(([, name]) => name);
+/** From the top down. A folder ends in a slash. */
+const LAYERS = [...layerTable.matchAll(/^\| `([\w/-]+(?:\/|\.ts))` \|/gm)].map(([, name]) => `src/${name}`);
+const layerOf = (path: string) => LAYERS.find((layer) => path.startsWith(layer));
+const depth = (path: string) => LAYERS.indexOf(layerOf(path) ?? "");
 
-function upwardImports(files: Files) {
-  const depth = (path: string) => LAYERS.indexOf(path.match(/^src\/(\w+)/)?.[1]);
-  return matching(files, SOURCE).flatMap(([path, text]) => {
-    if (depth(path) < 0) return [`${path} is in no layer`];
-    return ts
+type Import = [from: string, to: string];
+
+/** Every import of one source file by another, be it static, dynamic or of types alone. */
+function importsOf(files: Files): Import[] {
+  return matching(files, SOURCE).flatMap(([path, text]) =>
+    ts
       .preProcessFile(text)
       .importedFiles.filter(({ fileName }) => fileName.startsWith("."))
-      .map(({ fileName }) => posix.join(posix.dirname(path), fileName))
-      .filter((target) => depth(target) < depth(path))
-      .map((target) => `${path} imports ${target}`);
+      .map(({ fileName }): Import => [path, posix.join(posix.dirname(path), fileName).replace(/\.js$/, ".ts")]),
+  );
+}
+const imports = importsOf(project);
+const spelt = ([from, to]: Import) => `${from} imports ${to}`;
+
+const unplaced = (files: Files) => Object.keys(files).filter((path) => path.startsWith("src/") && !layerOf(path));
+const emptyLayers = (files: Files) =>
+  LAYERS.filter((layer) => !Object.keys(files).some((path) => path.startsWith(layer)));
+
+test("the table of layers places every file, and names nothing that is gone", () => {
+  expect(LAYERS.join(" ").replaceAll("src/", "")).toBe(
+    [
+      "cli/ index.ts ledger.ts library/ commands/ project/",
+      ...["sources", "manual", "proofs", "bindings", "catalog", "toolchain", "ptx"].map((job) => `intrinsics/${job}/`),
+      ...["reconcile", "hooks", "outputs", "history", "policy", "ledger", "report", "git"].map(
+        (job) => `engine/${job}/`,
+      ),
+      "core/",
+    ].join(" "),
+  );
+  const strays = ["src/other/a.ts", "src/engine/other/a.ts", "src/engine/a.ts"];
+  const files = Object.fromEntries([...strays, "src/engine/git/native/a.ts"].map((path) => [path, ""]));
+  expect(unplaced(files)).toEqual(strays);
+  expect(emptyLayers(files)).toEqual(LAYERS.filter((layer) => layer !== "src/engine/git/"));
+
+  expect(unplaced(project)).toEqual([]);
+  expect(emptyLayers(project)).toEqual([]);
+});
+
+const upward = (all: Import[]) => all.filter(([from, to]) => depth(to) < depth(from)).map(spelt);
+
+test("imports point down the layers", () => {
+  const made = importsOf({
+    "src/engine/git/a.ts":
+      'import type { Row } from "../ledger/model.js"; import "../../core/text.js"; import "./b.js";',
+    "src/core/b.ts": 'export * from "../index.js"; await import("../cli/a.js"); type A = import("../project/a.js").A;',
+  });
+  expect(upward(made)).toEqual([
+    "src/engine/git/a.ts imports src/engine/ledger/model.ts",
+    ...["index", "cli/a", "project/a"].map((name) => `src/core/b.ts imports src/${name}.ts`),
+  ]);
+  expect(upward(imports)).toEqual([]);
+});
+
+const toolkitInEngine = (all: Import[]) =>
+  all.filter(([from, to]) => from.startsWith("src/engine/") && to.startsWith("src/intrinsics/")).map(spelt);
+
+test("the engine imports nothing from the toolkit", () => {
+  const made = importsOf({
+    "src/engine/git/a.ts": 'import type { B } from "../../intrinsics/ptx/b.js";',
+    "src/intrinsics/ptx/b.ts": 'import "../../engine/git/a.js";',
+  });
+  expect(toolkitInEngine(made)).toEqual(["src/engine/git/a.ts imports src/intrinsics/ptx/b.ts"]);
+  expect(toolkitInEngine(imports)).toEqual([]);
+});
+
+/** At least one circle out of every knot of imports. */
+function circles(all: Import[]) {
+  const found = new Set<string>();
+  const visited = new Set<string>();
+  const visit = (node: string, trail: string[]) => {
+    if (trail.includes(node)) found.add([...trail.slice(trail.indexOf(node)), node].join(" > "));
+    if (visited.has(node)) return;
+    visited.add(node);
+    for (const [from, to] of all) if (from === node) visit(to, [...trail, node]);
+  };
+  for (const [from] of all) visit(from, []);
+  return [...found];
+}
+
+test("no files import each other in a circle", () => {
+  const made = importsOf({
+    "src/a.ts": 'import "./b.js"; import "./d.js";',
+    "src/b.ts": 'import type { C } from "./c.js"; import "./d.js";',
+    "src/c.ts": 'await import("./a.js");',
+  });
+  expect(circles(made)).toEqual(["src/a.ts > src/b.ts > src/c.ts > src/a.ts"]);
+  expect(circles(imports)).toEqual([]);
+});
+
+/** The imports that cross from a folder to its sibling inside one layer, as imports between those two folders. */
+function betweenSiblings(all: Import[]) {
+  return all.flatMap(([from, to]): Import[] => {
+    if (layerOf(from) !== layerOf(to)) return [];
+    const [source, target] = [from, to].map((path) => posix.dirname(path).split("/"));
+    const fork = source.findIndex((name, at) => name !== target[at]);
+    if (fork < 0 || fork >= target.length) return [];
+    return [[source.slice(0, fork + 1).join("/"), target.slice(0, fork + 1).join("/")]];
   });
 }
 
-test("imports point down the layers", () => {
-  expect(LAYERS.join(" ")).toBe("cli index workflows report policy emit toolchain catalog ledger ptx git core");
-  expect(upwardImports(project)).toEqual([]);
-  expect(
-    upwardImports({
-      "src/git/a.ts": 'import type { Row } from "../ledger/model.js"; import "../core/text.js"; import "./b.js";',
-      "src/git/b.ts":
-        'export * from "../index.js"; await import("../ptx/parse.js"); type A = import("../emit/a.js").A;',
-      "src/other/c.ts": "",
-    }),
-  ).toEqual([
-    "src/git/a.ts imports src/ledger/model.js",
-    ...["index", "ptx/parse", "emit/a"].map((name) => `src/git/b.ts imports src/${name}.js`),
-    "src/other/c.ts is in no layer",
-  ]);
+test("no sibling folders import each other in a circle", () => {
+  const made = importsOf({
+    "src/core/a/one.ts": 'import "../b/deep/one.js"; import "../shared.js";',
+    "src/core/b/two.ts": 'import "../a/two.js";',
+    "src/core/index.ts": 'import "./a/one.js";',
+  });
+  expect(circles(betweenSiblings(made))).toEqual(["src/core/a > src/core/b > src/core/a"]);
+  expect(circles(betweenSiblings(imports))).toEqual([]);
+});
+
+function oversizedLayers(files: Files) {
+  const linesIn = (prefix: string) =>
+    matching(files, SOURCE)
+      .filter(([path]) => path.startsWith(prefix))
+      .reduce((sum, [, text]) => sum + text.split("\n").length - 1, 0);
+  return LAYERS.filter((layer) => linesIn(layer) * 5 >= linesIn("src/"));
+}
+
+test("no one job's folder holds a fifth of the source", () => {
+  const lines = (count: number) => "\n".repeat(count);
+  const files = {
+    "src/cli/a.ts": lines(19),
+    "src/engine/git/a.ts": lines(10),
+    "src/engine/git/native/a.ts": lines(10),
+    "src/core/a.ts": lines(61),
+  };
+  expect(oversizedLayers(files)).toEqual(["src/engine/git/", "src/core/"]);
+  expect(oversizedLayers(project)).toEqual([]);
+});
+
+/** These two folders choose and implement the sources, and the policy's resolver only parses the key. */
+const MAY_ASK = /^src\/(project\/|intrinsics\/sources\/|engine\/policy\/resolve\.ts$)/;
+const TESTING_OPERATORS = ["&&", "||", "??", "===", "!==", "==", "!="];
+
+/** Whether the code around an expression branches on it, or on its presence. */
+function isTested(node: ts.Node): boolean {
+  const { parent } = node;
+  if (ts.isParenthesizedExpression(parent)) return isTested(parent);
+  if (ts.isIfStatement(parent) || ts.isWhileStatement(parent) || ts.isTypeOfExpression(parent)) return true;
+  if (ts.isPrefixUnaryExpression(parent)) return parent.operator === ts.SyntaxKind.ExclamationToken;
+  if (ts.isConditionalExpression(parent)) return parent.condition === node;
+  if (ts.isBinaryExpression(parent)) return TESTING_OPERATORS.includes(parent.operatorToken.getText());
+  if (ts.isPropertyAccessExpression(parent))
+    return parent.name === node ? isTested(parent) : Boolean(parent.questionDotToken);
+  if (ts.isCallExpression(parent)) return parent.expression.getText() === "Boolean";
+  if (ts.isArrowFunction(parent) && ts.isCallExpression(parent.parent)) {
+    return /\.(filter|find|some|every)$/.test(parent.parent.expression.getText());
+  }
+  return false;
+}
+
+function testsOfGenerator(files: Files) {
+  return matching(files, SOURCE)
+    .filter(([path, text]) => !MAY_ASK.test(path) && text.includes("generator"))
+    .flatMap(([path, text]) => {
+      const source = ts.createSourceFile(path, text, ts.ScriptTarget.Latest, true);
+      const found: string[] = [];
+      const visit = (node: ts.Node) => {
+        if (ts.isIdentifier(node) && node.text === "generator" && isTested(node)) {
+          found.push(`${path}:${source.getLineAndCharacterOfPosition(node.getStart()).line + 1}`);
+        }
+        node.forEachChild(visit);
+      };
+      visit(source);
+      return found;
+    });
+}
+
+test("only the project and its sources ask whether a repository is owned or guarded", () => {
+  const asking = [
+    "if (project.policy.generator) run();",
+    "const owned = !policy.generator;",
+    "const name = policy.generator ? a : b;",
+    "const settled = passed && (policy.generator);",
+    "const guarded = policy.generator !== undefined;",
+    "const probe = policy.generator?.probe;",
+    "const guarded = Boolean(policy.generator);",
+    "sides.filter(({ policy }) => policy.generator);",
+    "const { generator } = policy; if (generator) run();",
+  ];
+  const code = [...asking, "run(generator.command, policy.generator); // if (policy.generator)"].join("\n");
+  const paths = ["commands/a.ts", "project/a.ts", "intrinsics/sources/a.ts", "engine/policy/resolve.ts"];
+  expect(testsOfGenerator(Object.fromEntries(paths.map((path) => [`src/${path}`, code])))).toEqual(
+    asking.map((_, at) => `src/commands/a.ts:${at + 1}`),
+  );
+  expect(testsOfGenerator(project)).toEqual([]);
 });
 
 /** Two of LLVM's types, and a reason for an exclusion. Each is a family only on a line that speaks of one. */
