@@ -1,11 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { corpus, corpusLedger, lacksCorpus } from "../support/corpus.js";
 import { BACKENDS, faults, Story } from "../support/history.js";
-import { corpus, lacks } from "../support/sandbox.js";
 
 const LEDGER = "intrinsics/abi-v1.toml";
-const version = (rows: number) => readFileSync(join(corpus, `cuda-oxide/ledgers/${rows}.toml`), "utf8");
 
 function corpusRepository() {
   const repo = new Story();
@@ -33,7 +31,7 @@ raw_rust_signature = { safe = true, arguments = [], result = "u32" }
 `;
 
 /** Every version has i0007 retired, since the real ledger has no tombstone to revive. */
-const published = (rows: number) => edit("i0007", retire)(version(rows));
+const published = (rows: number) => edit("i0007", retire)(corpusLedger(rows));
 
 const PLANTED: [string, (text: string) => string | null][] = [
   ["ledger/invalid", (text) => `${text}<<<<<<< HEAD\n`],
@@ -50,7 +48,7 @@ const PLANTED: [string, (text: string) => string | null][] = [
   ["ledger/born-retired i0901", (text) => text + newRow("i0901", "stillborn", "tombstone")],
 ];
 
-describe.skipIf(lacks(existsSync(corpus)))("cuda-oxide's history", () => {
+describe.skipIf(lacksCorpus)("cuda-oxide's history", () => {
   test.each(BACKENDS)("main is clean, in six steps (%s)", async (backend) => {
     const report = await corpusRepository().audit({ backend });
     expect(report).toMatchObject({ outcome: "pass", findings: [], checked: { commits: 862, entries: 857 } });
@@ -69,7 +67,7 @@ describe.skipIf(lacks(existsSync(corpus)))("cuda-oxide's history", () => {
   });
 
   test.each(PLANTED)("%s, planted at an old commit, is found once and at that commit", async (fault, plant) => {
-    const repo = withLedger(version(781));
+    const repo = withLedger(corpusLedger(781));
     repo.commit({ [LEDGER]: published(818) });
     // A new row with a high ID would put every later one out of order.
     const canGrow = !/i09/.test(fault);

@@ -1,16 +1,14 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { appendRows } from "../../src/engine/ledger/formats/abi-toml/edit.js";
 import { parseLedger } from "../../src/engine/ledger/formats/abi-toml/parse.js";
 import { readPlainLayout } from "../../src/engine/ledger/formats/abi-toml/plain-layout.js";
 import { baseline } from "../../src/engine/policy/rules/ledger/judge.js";
-import { corpus, lacks } from "../support/sandbox.js";
+import { corpusLedger, lacksCorpus } from "../support/corpus.js";
 
 const path = "intrinsics/abi-v1.toml";
-const read = (size: number) => readFileSync(join(corpus, `cuda-oxide/ledgers/${size}.toml`));
+const read = (size: number) => Buffer.from(corpusLedger(size));
 
-test.skipIf(lacks(existsSync(corpus))).each([781, 818, 821, 829, 853, 857, 922])(
+test.skipIf(lacksCorpus).each([781, 818, 821, 829, 853, 857, 922])(
   "cuda-oxide's ledger of %i rows is sound, and both readers agree on it",
   (size) => {
     const full = parseLedger(Buffer.from(`${read(size)}#`), path);
@@ -20,7 +18,7 @@ test.skipIf(lacks(existsSync(corpus))).each([781, 818, 821, 829, 853, 857, 922])
   },
 );
 
-test.skipIf(lacks(existsSync(corpus)))("appending its rows gives its next version, byte for byte", () => {
+test.skipIf(lacksCorpus)("appending its rows gives its next version, byte for byte", () => {
   const added = parseLedger(read(857), path).ledger?.rows.slice(829) ?? [];
   expect(appendRows(read(829).toString(), added)).toBe(read(857).toString());
 });

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { workTree } from "../../src/core/work-tree.js";
 import type { Definition } from "../../src/intrinsics/catalog/model.js";
 import { loadOverlay } from "../../src/intrinsics/catalog/overlay.js";
-import { corpus, lacks, projectRoot } from "../support/sandbox.js";
+import { corpus, lacksCorpus } from "../support/corpus.js";
+import { projectRoot } from "../support/sandbox.js";
 
 /** The modifiers that the PTX ISA says an instruction has when none of their kind is written. */
 const DEFAULTS: [RegExp, string[]][] = [
@@ -58,7 +59,7 @@ test.each([
   expect(canonical(a) === canonical(b)).toBe(same);
 });
 
-test.skipIf(lacks(existsSync(corpus)))("the catalog has each of cuda-oxide's 787 instructions", async () => {
+test.skipIf(lacksCorpus)("the catalog has each of cuda-oxide's 787 instructions", async () => {
   const rows = await compare();
   expect(new Set(rows.map((row) => row.instruction)).size).toBe(787);
   expect(rows.filter((row) => row.entries.length === 0).map((row) => row.instruction)).toEqual([]);

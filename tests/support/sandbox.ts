@@ -7,7 +7,6 @@ import { onTestFinished } from "vitest";
 
 export const projectRoot = fileURLToPath(new URL("../..", import.meta.url));
 export const bin = join(projectRoot, "dist/bin/intrinsic-ledger.js");
-export const corpus = join(projectRoot, "../shared/corpus");
 
 /** For `test.skipIf`: true when something is absent. CI skips nothing, so there the test runs and fails. */
 export const lacks = (present: unknown) => !present && !process.env.CI;
