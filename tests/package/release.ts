@@ -6,7 +6,7 @@ import { expect } from "vitest";
 import { projectRoot, Sandbox } from "../support/sandbox.js";
 
 /** Runs npm as from a terminal. Under `npm test` it would inherit this project's prefix and starting folder. */
-export function npm(folder: Sandbox, ...args: string[]) {
+function npm(folder: Sandbox, ...args: string[]) {
   const inherited = Object.keys(process.env).filter((name) =>
     /^(INIT_CWD|npm_(package_|lifecycle_|command|config_local_prefix))/.test(name),
   );

@@ -8,7 +8,7 @@ import { rowsFor } from "../../src/intrinsics/catalog/rows.js";
 import { LEDGER } from "./paths.js";
 import { projectRoot } from "./sandbox.js";
 
-export const catalogPaths = { directory: "catalog", ledger: LEDGER };
+const catalogPaths = { directory: "catalog", ledger: LEDGER };
 
 /** The inputs of a catalog but its ledger: some of the project's families, with their evidence, and other shards by name. */
 export function overlayFiles(families: string[] = ["dotprod"], shards: Record<string, string> = {}) {

@@ -1,6 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
 import {
   addServer,
@@ -24,6 +26,21 @@ const own = (path: string) => readFileSync(join(projectRoot, path), "utf8");
 function snippets(heading: string) {
   const section = own("docs/hooks.md").split(`\n## ${heading}\n`)[1]?.split("\n## ")[0] ?? "";
   return [...section.matchAll(/```\w+\n([\s\S]*?)```/g)].map((match) => match[1] as string);
+}
+
+/** Builds today's library as one file, which finds the package's other files wherever it lies. */
+function bundleLibrary(outfile: string) {
+  const entry = join(projectRoot, "src/index.ts");
+  const define = { "import.meta.url": JSON.stringify(pathToFileURL(entry)) };
+  buildSync({
+    entryPoints: [entry],
+    bundle: true,
+    packages: "external",
+    format: "esm",
+    platform: "node",
+    define,
+    outfile,
+  });
 }
 
 /** A commit that only deletes, an edit, and a push of a branch that is not checked out. */
@@ -74,10 +91,8 @@ test.skipIf(lacks(has("pre-commit")))("the pre-commit framework's hooks guard co
 
 test("lint-staged's tasks see no generated file, and its gate blocks a hand edit", async () => {
   const repo = await ownedRepository();
-  const helper = join(projectRoot, "src/commands/lint-staged.ts");
-  const { buildSync } = await import("esbuild");
   const outfile = join(projectRoot, "dist/test/lint-staged.mjs");
-  buildSync({ entryPoints: [helper], bundle: true, packages: "external", format: "esm", platform: "node", outfile });
+  bundleLibrary(outfile);
   repo.commit({
     "lint-staged.config.mjs": `import { lintStaged } from ${JSON.stringify(outfile)};\nexport default lintStaged({ "*.rs": "node format.cjs" });\n`,
     "format.cjs":
@@ -100,12 +115,20 @@ test("lint-staged's tasks see no generated file, and its gate blocks a hand edit
 
 test("this repository's own husky hook formats with Biome, and then runs the gate", () => {
   const repo = ledgerRepository();
-  const names = [".husky/pre-commit", ".husky/pre-merge-commit", ".husky/pre-push", ".lintstagedrc.json"];
+  const names = [
+    ".husky/pre-commit",
+    ".husky/pre-merge-commit",
+    ".husky/pre-push",
+    "lint-staged.config.mjs",
+    "package.json",
+  ];
   repo.write({
     ...Object.fromEntries(names.map((name) => [name, own(name)])),
     ".gitignore": "node_modules\nhooks\ndist\n",
   });
-  for (const name of ["node_modules", "hooks", "dist"]) repo.run("ln", ["-s", join(projectRoot, name), name]);
+  bundleLibrary(repo.path("dist/lib/index.js"));
+  for (const name of ["node_modules", "hooks", "dist/bin"]) repo.run("ln", ["-s", join(projectRoot, name), name]);
+
   repo.commit({ "code.ts": "export const a = 1;\n" });
   expectPassed(repo.run(process.execPath, ["node_modules/husky/bin.js"]));
 

@@ -14,7 +14,7 @@ export const finding = (rest: Partial<Finding> = {}): Finding => ({
   ...rest,
 });
 
-export const awkward =
+const awkward =
   'a,b: 100% <&"]]> {0} [x](1)\n::error::no\r::stop-commands::x\n\u00a0::warning::y ##[error]z ##vso[task.x]\x1b[2J\x9b\0\u202e';
 
 /** Every kind of finding, and text that is special in each format. */

@@ -62,7 +62,7 @@ export function assemble(ptx: string, target: string) {
 
 export const IR_HEAD = `target triple = "nvptx64-nvidia-cuda"\n`;
 export const C_HEAD = `#include "ptx_intrinsics.h"\n#define KERNEL extern "C" __global__ void\n`;
-export const RUST_HEAD = `#![no_std]
+const RUST_HEAD = `#![no_std]
 #![feature(abi_ptx)]
 #![allow(unused_imports, unused_unsafe)]
 use ptx_intrinsics::*;
