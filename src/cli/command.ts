@@ -1,4 +1,5 @@
 import type { Report } from "../core/report.js";
+import type { OpenProject } from "../project/open.js";
 
 /** The flags that every command takes. */
 export interface CommonFlags {
@@ -24,6 +25,14 @@ export interface Result {
   preface?: string;
 }
 
+/** One use of a command. */
+export interface Call<Flags> {
+  project: OpenProject;
+  flags: Flags & CommonFlags;
+  args: readonly (string | undefined)[];
+  format: string;
+}
+
 export interface Command<Flags = never> {
   /** The name, then the arguments: `show <id>`, `audit [range]`, `hooks install`. */
   usage: string;
@@ -37,8 +46,10 @@ export interface Command<Flags = never> {
   group?: string;
   /** Called by Git or by a hook, and left out of the help. */
   hidden?: boolean;
-  /** Imports its workflow with `await import(…)`, so that no other command pays to load it. */
-  run(flags: Flags & CommonFlags, args: readonly (string | undefined)[], format: string): Promise<Result>;
+  /** Its root where `--repo-root` gives none, if that is not the nearest project's. */
+  defaultRoot?(): string;
+  /** Imports its code with `await import(…)`, so that no other command pays to load it. */
+  run(call: Call<Flags>): Promise<Result>;
 }
 
 export function defineCommand<Flags = unknown>(command: Command<Flags>): Command {

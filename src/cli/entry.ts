@@ -5,9 +5,10 @@ import { writeSync } from "node:fs";
 import { locate } from "../engine/git/native/locate.js";
 import { NativeRepository } from "../engine/git/native/repository.js";
 import { passIfUnrelated } from "../engine/hooks/unrelated-commit.js";
-import { glanceAtPolicy } from "../engine/policy/quick-load.js";
+import { quickLoadPolicy } from "../engine/policy/quick-load.js";
 import { inertJson } from "../engine/report/inert.js";
 import { renderText } from "../engine/report/text.js";
+import { outputFilesOf } from "../project/output-files.js";
 import { findRoot, refuseSubfolder } from "../project/root.js";
 import { runBundle } from "./bundle.js";
 
@@ -19,7 +20,7 @@ async function answerAtOnce(argv: readonly string[]): Promise<boolean> {
   const root = findRoot(repoRoot);
   if (command.startsWith("check")) refuseSubfolder(root);
   const repository = new NativeRepository(root, await locate(root));
-  const report = await passIfUnrelated(repository, await repository.mergeHeads(), glanceAtPolicy);
+  const report = await passIfUnrelated(repository, await repository.mergeHeads(), quickLoadPolicy, outputFilesOf);
   if (!report) return false;
   if (json) writeSync(1, inertJson(report));
   else if (command.startsWith("check")) writeSync(1, renderText(report, { color: false }));

@@ -1,5 +1,6 @@
 import { errorCode } from "../core/errors.js";
 import { faultOf, gateReport, type Report, unverified, withCounts } from "../core/report.js";
+import { projectAt } from "../project/open.js";
 import { formatIn, parseArguments } from "./arguments.js";
 import { commands } from "./commands/index.js";
 import { type PrintOptions, print } from "./print.js";
@@ -23,7 +24,9 @@ async function main(): Promise<void> {
   }
   const { format, verbose, ...flags } = invocation.flags;
   options = { format, verbose, repoRoot: flags.repoRoot };
-  const result = await invocation.command.run(flags as never, invocation.args, format);
+  const { command, args } = invocation;
+  const project = projectAt({ ...flags, repoRoot: flags.repoRoot ?? command.defaultRoot?.() });
+  const result = await command.run({ project, flags: flags as never, args, format });
   process.exitCode = EXIT_CODES[result.report.outcome];
   await print(result, options);
   reported = true;

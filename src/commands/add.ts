@@ -7,7 +7,7 @@ import { lineAt } from "../core/text.js";
 import { judge } from "../engine/policy/judge.js";
 import type { Overlay } from "../intrinsics/catalog/overlay.js";
 import { impliedEffects } from "../intrinsics/catalog/shard/effects.js";
-import { openOwned, refuseExcused } from "../intrinsics/catalog/shards.js";
+import { refuseExcused } from "../intrinsics/catalog/shards.js";
 import { draftEntry } from "../intrinsics/proofs/draft-entry.js";
 import { trialProblem } from "../intrinsics/proofs/findings.js";
 import { operationNamed } from "../intrinsics/proofs/llvm-name.js";
@@ -16,7 +16,8 @@ import { select } from "../intrinsics/proofs/selection.js";
 import { openProverWithAnyPtxas, type ToolOptions, toolNotes } from "../intrinsics/proofs/tools.js";
 import type { Operation } from "../intrinsics/ptx/operation.js";
 import { readPins } from "../intrinsics/toolchain/pins.js";
-import type { ProjectOptions } from "../project/open.js";
+import { openShards } from "../project/catalog.js";
+import type { OpenProject, ProjectOptions } from "../project/open.js";
 
 export interface AddOptions extends ProjectOptions, ToolOptions {
   /** An LLVM name, with overload suffixes where it has overloads. */
@@ -30,11 +31,11 @@ export interface AddReport extends Report {
 }
 
 /** Writes a shard entry with all that LLVM's facts and the tools can say. Its meaning and safety are left blank. */
-export function add(options: AddOptions): Promise<AddReport> {
+export function add(project: OpenProject, options: AddOptions): Promise<AddReport> {
   return runGate("add", async (): Promise<AddReport> => {
-    const project = await openOwned("add", options);
-    const { root, tree, policy } = project;
-    const { overlay, problems } = await select(project, {});
+    const checkout = await openShards(project, "add");
+    const { root, tree, policy } = checkout;
+    const { overlay, problems } = await select(checkout, {});
     // Other faults do not stand in the way, so that several entries can be added before any is filled in.
     if (overlay.imported.records.size === 0) {
       refuseExcused({ problems }, policy);

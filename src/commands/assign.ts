@@ -3,19 +3,17 @@ import { LedgerError } from "../core/errors.js";
 import type { Problem } from "../core/finding.js";
 import { withLock } from "../core/lock.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
-import type { Changes, Snapshot } from "../core/snapshot.js";
-import { plural, rawText } from "../core/text.js";
-import { type DraftOptions, publishedTest, rowsToKeep } from "../engine/history/drafts.js";
-import { nextAbiNumber } from "../engine/ledger/abi-id.js";
-import { appendRows, deleteRow, newLedger } from "../engine/ledger/formats/abi-toml/edit.js";
+import { plural } from "../core/text.js";
+import type { BaseOptions } from "../engine/history/base.js";
+import { publishedTest, rowsToKeep } from "../engine/history/drafts.js";
 import { describeRow, type Row } from "../engine/ledger/model.js";
 import { judge } from "../engine/policy/judge.js";
-import type { Policy } from "../engine/policy/policy.js";
-import { rowsFor } from "../intrinsics/catalog/rows.js";
-import { loadOwned, openOwned, refuseExcused, unreadable } from "../intrinsics/catalog/shards.js";
-import type { Project } from "../project/open.js";
+import { currentLedger, type LedgerPolicy, type Policy } from "../engine/policy/policy.js";
+import { type Assignment, planAssignment, refuse } from "../intrinsics/catalog/assignment.js";
+import { openShards } from "../project/catalog.js";
+import type { OpenProject, ProjectOptions } from "../project/open.js";
 
-export interface AssignOptions extends DraftOptions {
+export interface AssignOptions extends ProjectOptions, BaseOptions {
   /** First delete each draft row that no longer agrees with an entry. */
   redraft?: boolean;
 }
@@ -24,26 +22,16 @@ export interface AssignReport extends Report {
   assigned?: { abi_id: string; id: string }[];
 }
 
-export interface Assignment {
-  changes: Changes;
-  /** The new rows. */
-  rows: Row[];
-  deleted: Row[];
-  /** Where there is any, there are no changes. */
-  problems: Problem[];
-}
-
 const MOST_LISTED = 20;
 
 /** Appends a ledger row for each entry that has none. */
-export function assign(options: AssignOptions = {}): Promise<AssignReport> {
+export function assign(project: OpenProject, options: AssignOptions = {}): Promise<AssignReport> {
   return runGate("assign", async () => {
-    const project = await openOwned("assign", options);
-    const { root, policy, tree } = project;
-    const isPublished = options.redraft ? await frozenTest(project, options) : undefined;
+    const { root, policy, tree } = await openShards(project, "assign");
+    const isPublished = options.redraft ? await frozenTest(project, currentLedger(policy), options) : undefined;
     return withLock(root, async () => {
       const planned = await planAssignment(tree, policy, isPublished);
-      const lost = await lostRows(project, planned, options);
+      const lost = await lostRows(project, policy, planned, options);
       const { changes, rows, deleted, problems } = lost.length > 0 ? refuse(lost) : planned;
       await applyChanges(root, changes);
       const done =
@@ -62,55 +50,25 @@ export function assign(options: AssignOptions = {}): Promise<AssignReport> {
   });
 }
 
-/** With `isPublished`, the drafts that disagree with their entries are deleted first, and so get new rows. */
-export async function planAssignment(
-  snapshot: Snapshot,
-  policy: Policy,
-  isPublished?: (row: Row) => boolean,
-): Promise<Assignment> {
-  const loaded = await loadOwned(snapshot, policy);
-  const broken = unreadable(loaded);
-  refuseExcused({ problems: broken }, policy);
-  if (broken.length > 0) return refuse(broken);
-
-  // A renamed entry looks like a new one beside a row with no entry; a row for it would hide that mistake.
-  const mismatches = loaded.problems.filter(({ rule }) => rule === "catalog/ledger-mismatch");
-  const mismatched = new Set(mismatches.map(({ abi_id }) => abi_id));
-  const old = loaded.ledger?.rows ?? [];
-  const deleted = old.filter((row) => isPublished && mismatched.has(row.abiId) && !isPublished(row));
-  const left = mismatches.filter(({ abi_id }) => !deleted.some(({ abiId }) => abiId === abi_id));
-  if (left.length > 0) return refuse(left);
-
-  const bytes = await snapshot.read(policy.ledger);
-  const kept = old.filter((row) => !deleted.includes(row));
-  const keys = new Set(kept.map((row) => row.operationKey));
-  const rows = rowsFor(
-    loaded.overlay.definitions.filter(({ key }) => !keys.has(key)),
-    nextAbiNumber(kept),
-  );
-  if (rows.length + deleted.length === 0) return refuse([]);
-  const before = deleted.reduce(
-    (text, { abiId }) => deleteRow(text, abiId),
-    bytes ? rawText(bytes) : newLedger(loaded.overlay.intrinsicAbi),
-  );
-  return { changes: new Map([[policy.ledger, appendRows(before, rows)]]), rows, deleted, problems: [] };
-}
-
 /** Tells the rows that `--redraft` must keep. An unreleased ledger has none, even on the published branch. */
-async function frozenTest(project: Project, options: DraftOptions): Promise<(row: Row) => boolean> {
-  return project.policy.ledgers.at(-1)?.released ? publishedTest(project, options) : () => false;
-}
-
-function refuse(problems: Problem[]): Assignment {
-  return { changes: new Map(), rows: [], deleted: [], problems };
+async function frozenTest(
+  project: OpenProject,
+  ledger: LedgerPolicy,
+  options: BaseOptions,
+): Promise<(row: Row) => boolean> {
+  return ledger.released ? publishedTest(project, ledger, options) : () => false;
 }
 
 /** An entry whose published row was deleted looks new, and must not get a second ID. */
-async function lostRows(project: Project, { rows }: Assignment, options: DraftOptions): Promise<Problem[]> {
-  const { policy } = project;
+async function lostRows(
+  project: OpenProject,
+  policy: Policy,
+  { rows }: Assignment,
+  options: BaseOptions,
+): Promise<Problem[]> {
   if (rows.length === 0 || !policy.ledgers.at(-1)?.released) return [];
   // Assigning needs no history. Where there is none to read, the history gate is the one that says so.
-  const kept = await rowsToKeep(project, options).catch((error) => {
+  const kept = await rowsToKeep(project, currentLedger(policy), options).catch((error) => {
     if (error instanceof LedgerError && options.baseRef === undefined) return [];
     throw error;
   });

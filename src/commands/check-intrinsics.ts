@@ -1,15 +1,12 @@
-import { combineReports, type Report, runCheck, runGate } from "../core/report.js";
+import { combineReports, type Report, runCheck } from "../core/report.js";
 import { workTree } from "../core/work-tree.js";
-import { openRepository } from "../engine/git/repository.js";
 import { findJudge } from "../engine/history/pending.js";
 import { policyNotes } from "../engine/policy/base-policy.js";
-import { loadPolicy } from "../engine/policy/load.js";
-import type { Policy } from "../engine/policy/policy.js";
-import { withoutEchoes } from "../engine/policy/repeats.js";
-import { type NestedOptions, openProject, type ProjectOptions, type RuleOptions } from "../project/open.js";
-import { findRoot } from "../project/root.js";
-import { checkWorkTree } from "./check.js";
+import { withoutRepeats } from "../engine/policy/repeats.js";
+import { judgedBy, type OpenProject, type ProjectOptions, type RuleOptions } from "../project/open.js";
+import { check } from "./check.js";
 import { checkAbiHistory } from "./check-abi-history.js";
+import { probe } from "./probe.js";
 
 export interface CheckIntrinsicsOptions extends ProjectOptions, RuleOptions {
   /** The published branch. */
@@ -22,37 +19,19 @@ export interface CheckIntrinsicsOptions extends ProjectOptions, RuleOptions {
 }
 
 /** The main job: `check`, `probe --all --skip-terminal` and `check-abi-history`. All three run, whatever one finds. */
-export function checkIntrinsics(options: CheckIntrinsicsOptions = {}): Promise<Report> {
+export function checkIntrinsics(project: OpenProject, options: CheckIntrinsicsOptions = {}): Promise<Report> {
   return runCheck("check-intrinsics", async () => {
-    const repoRoot = findRoot(options.repoRoot);
-    const nested = { ...options, repoRoot, judgedBy: await basePolicy(repoRoot, options) };
+    // If the base's policy cannot be had, the history gate says why, so the job cannot pass under the work tree's.
+    const base = await findJudge(project, workTree(project.root), options).catch(() => undefined);
+    const judged = base ? judgedBy(project, base.policy) : project;
     const reports = [
-      await checkWorkTree(nested, { rebuild: true }),
-      await runGate("probe", () => probeAll(nested)),
-      await checkAbiHistory({ ...options, repoRoot }),
+      await check(judged, options, { rebuild: true }),
+      await probe(judged, { ...options, all: true, skipTerminal: true }),
+      await checkAbiHistory(project, options),
     ];
-    const report = combineReports(withoutEchoes(reports));
+    const report = combineReports(withoutRepeats(reports));
     // If the work tree's policy is broken, the first gate has said so.
-    const own = await loadPolicy(workTree(repoRoot), options).catch(() => undefined);
-    return nested.judgedBy && own
-      ? { ...report, notes: [...report.notes, ...policyNotes(nested.judgedBy, own)] }
-      : report;
+    const own = await project.checkout().catch(() => undefined);
+    return base && own ? { ...report, notes: [...report.notes, ...policyNotes(base.policy, own.policy)] } : report;
   });
-}
-
-/** If it cannot be had, the history gate says why, so the job cannot pass under the work tree's policy. */
-async function basePolicy(repoRoot: string, options: CheckIntrinsicsOptions): Promise<Policy | undefined> {
-  try {
-    const repository = await openRepository({ repoRoot, backend: options.backend });
-    return (await findJudge(repository, workTree(repoRoot), options)).policy;
-  } catch {
-    return undefined;
-  }
-}
-
-async function probeAll(options: CheckIntrinsicsOptions & NestedOptions): Promise<Report> {
-  const project = await openProject(options);
-  if (project.policy.generator)
-    return (await import("../engine/outputs/generator/work-tree.js")).probeGuarded(project, options.recorded);
-  return (await import("./probe.js")).probe({ ...options, all: true, skipTerminal: true });
 }

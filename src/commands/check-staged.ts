@@ -1,11 +1,11 @@
 import { type Report, runCheck } from "../core/report.js";
 import type { Snapshot } from "../core/snapshot.js";
-import { openRepository } from "../engine/git/repository.js";
 import { passIfUnrelated } from "../engine/hooks/unrelated-commit.js";
 import { loadPolicy } from "../engine/policy/load.js";
 import type { Policy } from "../engine/policy/policy.js";
-import type { ProjectOptions, RuleOptions } from "../project/open.js";
-import { findRoot, refuseSubfolder } from "../project/root.js";
+import type { OpenProject, ProjectOptions, RuleOptions } from "../project/open.js";
+import { outputFilesOf } from "../project/output-files.js";
+import { refuseSubfolder } from "../project/root.js";
 
 export interface CheckStagedOptions extends ProjectOptions, RuleOptions {
   /** The published branch. */
@@ -17,21 +17,20 @@ export interface CheckStagedOptions extends ProjectOptions, RuleOptions {
 }
 
 /** Judges exactly what would be committed. */
-export function checkStaged(options: CheckStagedOptions = {}): Promise<Report> {
+export function checkStaged(project: OpenProject, options: CheckStagedOptions = {}): Promise<Report> {
   return runCheck("check", async () => {
-    const repoRoot = findRoot(options.repoRoot);
     // A hook names its catalog's folder even on a branch that is older than the catalog.
     const byHook = options.regenerate !== undefined || options.mergeHeads !== undefined;
-    if (!byHook && options.policy === undefined) refuseSubfolder(repoRoot);
-    const repository = await openRepository({ repoRoot, backend: options.backend });
+    if (!byHook && options.policy === undefined) refuseSubfolder(project.root);
+    const repository = await project.repository();
     const head = await repository.resolve("HEAD");
     const mergeHeads = options.mergeHeads ?? (await repository.mergeHeads());
     // A broken policy in HEAD must not stop the commit that mends it.
     const policyOf = (snapshot: Snapshot): Promise<Policy | undefined> =>
-      loadPolicy(snapshot, options).catch(() => undefined);
+      loadPolicy(snapshot, project.choice).catch(() => undefined);
     return (
-      (await passIfUnrelated(repository, mergeHeads, policyOf)) ??
-      (await import("../engine/hooks/check-index.js")).checkIndex(repository, { ...options, head, mergeHeads })
+      (await passIfUnrelated(repository, mergeHeads, policyOf, outputFilesOf)) ??
+      (await import("../engine/hooks/check-index.js")).checkIndex(project, { ...options, head, mergeHeads })
     );
   });
 }

@@ -4,7 +4,7 @@ import { requireFamilies } from "../intrinsics/catalog/names.js";
 import { ROUTE_STAGES, type RouteStage } from "../intrinsics/catalog/routes.js";
 import { type RouteEvidence, readRouteEvidence } from "../intrinsics/proofs/routes/evidence.js";
 import { openCatalog } from "../project/catalog.js";
-import type { ProjectOptions } from "../project/open.js";
+import type { OpenProject, ProjectOptions } from "../project/open.js";
 
 export interface CoverageOptions extends ProjectOptions {
   family?: string;
@@ -43,11 +43,11 @@ export interface CoverageReport extends Report {
 }
 
 /** How much of LLVM the catalog covers. */
-export function coverage(options: CoverageOptions = {}): Promise<CoverageReport> {
+export function coverage(project: OpenProject, options: CoverageOptions = {}): Promise<CoverageReport> {
   return runGate("coverage", async () => {
-    const loaded = await openCatalog("coverage", options);
+    const loaded = await openCatalog(project, "coverage");
     if ("findings" in loaded) return loaded;
-    const { overlay, project } = loaded;
+    const { overlay, checkout } = loaded;
     requireFamilies(options.family, overlay.families);
 
     const wanted = (family: string): boolean => options.family === undefined || family === options.family;
@@ -55,7 +55,7 @@ export function coverage(options: CoverageOptions = {}): Promise<CoverageReport>
       new Set(entries.flatMap(({ llvm }) => llvm?.symbol ?? []));
     const families = overlay.families.filter(({ name }) => wanted(name));
     const decided = new Set([...symbolsOf(overlay.definitions), ...overlay.excluded.map(({ symbol }) => symbol)]);
-    const evidence = await readRouteEvidence(project.tree, project.policy.catalog.directory, families);
+    const evidence = await readRouteEvidence(checkout.tree, checkout.policy.catalog.directory, families);
     const active = loaded.catalog.entries.filter(({ family }) => wanted(family));
     const found: Coverage = {
       imported: overlay.imported.records.size,

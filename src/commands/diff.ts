@@ -5,15 +5,16 @@ import type { Snapshot } from "../core/snapshot.js";
 import { plural } from "../core/text.js";
 import type { Repository } from "../engine/git/model.js";
 import { fetchCommand, mustResolve } from "../engine/git/repository.js";
-import { type Change, changesBetween } from "../engine/history/changes.js";
-import { openHistory } from "../engine/history/context.js";
-import { meaningFiles, readMeanings, unreadNote } from "../engine/history/meaning-source.js";
-import { type RevisionOptions, snapshotAt } from "../engine/history/revision.js";
-import { parseLedger } from "../engine/ledger/formats/abi-toml/parse.js";
+import { changesBetween, type LedgerChange } from "../engine/history/changes.js";
+import { meaningFiles, unreadNote } from "../engine/history/meaning-source.js";
+import { snapshotAt } from "../engine/history/revision.js";
+import { formatOf } from "../engine/ledger/formats/index.js";
+import type { Meaning, MeaningReader } from "../engine/ledger/meaning.js";
 import type { Ledger } from "../engine/ledger/model.js";
 import { loadPolicy } from "../engine/policy/load.js";
 import type { Policy } from "../engine/policy/policy.js";
-import type { Meaning } from "../intrinsics/catalog/meaning.js";
+import type { MeaningKind } from "../intrinsics/catalog/meaning.js";
+import type { OpenProject, RevisionOptions } from "../project/open.js";
 
 export interface DiffOptions extends RevisionOptions {
   /** A revision. With no `to` it may be `A..B`, or `A...B` for what `B` has done since their merge base. */
@@ -21,6 +22,8 @@ export interface DiffOptions extends RevisionOptions {
   /** The default is the work tree, or `HEAD` in a bare repository. */
   to?: string;
 }
+
+export type Change = LedgerChange<MeaningKind>;
 
 export interface DiffReport extends Report {
   /** The commits that were compared; `null` for the work tree, or if the comparison did not start. */
@@ -33,22 +36,23 @@ interface Side {
   /** By ABI version, so that a ledger that has moved is still compared with itself. */
   ledgers: Map<number, Ledger>;
   policy: Policy;
+  reader: MeaningReader;
   /** Absent where there is no catalog. */
   meanings?: Map<string, Meaning>;
   unread?: Fault;
 }
 
 /** What changed between two revisions, by meaning. It describes and does not judge: a breaking change still passes. */
-export async function diff(options: DiffOptions): Promise<DiffReport> {
-  return { from: null, to: null, changes: [], ...(await runGate("diff", () => compare(options))) };
+export async function diff(project: OpenProject, options: DiffOptions): Promise<DiffReport> {
+  return { from: null, to: null, changes: [], ...(await runGate("diff", () => compare(project, options))) };
 }
 
-async function compare(options: DiffOptions): Promise<DiffReport> {
-  const repository = await openHistory(options);
+async function compare(project: OpenProject, options: DiffOptions): Promise<DiffReport> {
+  const repository = await project.repository();
   const [from, to] = await endsOf(repository, options);
   const [older, newer] = [await snapshotAt(repository, from), await snapshotAt(repository, to)];
-  const before = await readSide(older.snapshot, newer.snapshot, options);
-  const after = await readSide(newer.snapshot, older.snapshot, options);
+  const before = await readSide(project, older.snapshot, newer.snapshot);
+  const after = await readSide(project, newer.snapshot, older.snapshot);
   const ledgers = new Map([...before.ledgers, ...after.ledgers]);
   if (ledgers.size === 0) {
     throw new CannotCheck({
@@ -62,11 +66,12 @@ async function compare(options: DiffOptions): Promise<DiffReport> {
       const ledger = ledgers.get(abi);
       return { rows: ledger?.rows ?? [], meanings: (ledger?.path === policy.ledger && meanings) || new Map() };
     };
-    return changesBetween(path, version(before), version(after));
+    return changesBetween(path, version(before), version(after), after.reader) as Change[];
   });
-  const unread = [before, after].flatMap(({ unread, policy }) => (unread ? [{ unread, policy }] : []));
-  const findings = unread.filter(({ policy }) => !policy.generator).map((side) => unverified(side.unread));
-  const notes = unread.filter(({ policy }) => policy.generator).map((side) => side.unread.message);
+  const findings = [before, after].flatMap(({ unread, reader }) =>
+    unread && reader.required ? unverified(unread) : [],
+  );
+  const notes = [before, after].flatMap(({ unread, reader }) => (unread && !reader.required ? unread.message : []));
   if ([before, after].some((side) => side.ledgers.size > 0 && !side.meanings)) {
     notes.push("only the ledger was compared, since one side or both have no catalog");
   }
@@ -89,18 +94,20 @@ async function endsOf(repository: Repository, { from, to }: DiffOptions): Promis
   });
 }
 
-async function readSide(snapshot: Snapshot, other: Snapshot, options: DiffOptions): Promise<Side> {
-  const policy = await loadPolicy([snapshot, other], options);
+async function readSide(project: OpenProject, snapshot: Snapshot, other: Snapshot): Promise<Side> {
+  const policy = await loadPolicy([snapshot, other], project.choice);
+  const reader = project.sourceFor(policy).meanings;
   const ledgers = new Map<number, Ledger>();
-  for (const { path } of policy.ledgers) {
+  for (const file of policy.ledgers) {
+    const { path } = file;
     const bytes = await snapshot.read(path);
-    const { ledger, faults: [fault] = [] } = bytes ? parseLedger(bytes, path) : {};
+    const { ledger, faults: [fault] = [] } = bytes ? formatOf(file).parse(bytes, path) : {};
     if (fault) throw new InvalidInput({ ...fault, message: `in ${snapshot.label}: ${fault.message}` });
     if (ledger) ledgers.set(ledger.intrinsicAbi, ledger);
   }
-  const paths = [...(await meaningFiles(snapshot, policy)).keys()];
-  if (paths.length === 0) return { ledgers, policy };
-  const { meanings, faults } = await readMeanings(snapshot, policy, paths);
+  const paths = [...(await meaningFiles(snapshot, reader)).keys()];
+  if (paths.length === 0) return { ledgers, policy, reader };
+  const { meanings, faults } = await reader.read(snapshot, paths);
   const unread = faults[0] && { ...faults[0], message: unreadNote(snapshot, faults[0]) };
-  return { ledgers, policy, meanings: new Map(meanings.map((meaning) => [meaning.key, meaning])), unread };
+  return { ledgers, policy, reader, meanings: new Map(meanings.map((meaning) => [meaning.key, meaning])), unread };
 }

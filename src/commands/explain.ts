@@ -1,8 +1,8 @@
 import { CannotCheck } from "../core/errors.js";
+import type { RuleInfo } from "../core/finding.js";
 import { didYouMean } from "../core/near.js";
 import { gateReport, type Report, runGate, UNVERIFIED } from "../core/report.js";
 import { plural } from "../core/text.js";
-import type { RuleInfo } from "../engine/policy/rule.js";
 import { allRules } from "../engine/policy/rules/index.js";
 
 export interface ExplainOptions {

@@ -4,14 +4,14 @@ import { CannotCheck } from "../core/errors.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
 import { compareAbiIds } from "../engine/ledger/abi-id.js";
+import { type Dumps, dumpLlvm, readDump } from "../intrinsics/catalog/llvm/dump.js";
 import { formatImported, type Imported } from "../intrinsics/catalog/llvm/imported.js";
 import { type RecordChange, recordChanges } from "../intrinsics/catalog/llvm/record-changes.js";
 import { recordsOf } from "../intrinsics/catalog/llvm/tablegen.js";
-import { loadOwned, requireOwned, unreadable } from "../intrinsics/catalog/shards.js";
+import { loadShards, unreadable } from "../intrinsics/catalog/shards.js";
 import { requireTool } from "../intrinsics/toolchain/find.js";
 import { lockPath, type Pins, readPins, satisfiesPin } from "../intrinsics/toolchain/pins.js";
-import { type Dumps, dumpLlvm, readDump } from "../intrinsics/toolchain/tblgen.js";
-import { openProject, type ProjectOptions } from "../project/open.js";
+import type { OpenProject, ProjectOptions } from "../project/open.js";
 
 export interface ExtractOptions extends ProjectOptions {
   intrinsicsJson?: string;
@@ -28,10 +28,10 @@ export interface ExtractReport extends Report {
 }
 
 /** Writes `imported.json`, and says which entries that affects. */
-export function extract(options: ExtractOptions = {}): Promise<ExtractReport> {
+export function extract(project: OpenProject, options: ExtractOptions = {}): Promise<ExtractReport> {
   return runGate("extract", async () => {
-    const { root, policy, tree } = await openProject(options);
-    requireOwned(policy, "extract");
+    const { root, policy, tree, source } = await project.checkout();
+    source.requireShards("extract");
     const { directory } = policy.catalog;
     const pins = await readPins(tree, directory);
     const { dumps, version } = await readSource(options, pins);
@@ -39,7 +39,7 @@ export function extract(options: ExtractOptions = {}): Promise<ExtractReport> {
     if (records.size === 0)
       throw new CannotCheck({ message: "the dump holds no NVVM intrinsic", help: "dump llvm/IR/Intrinsics.td" });
 
-    const loaded = await loadOwned(tree, policy);
+    const loaded = await loadShards(tree, policy);
     const before = loaded.overlay.imported;
     const unlabelled: Imported = { llvmVersion: "unknown", records };
     // A dump does not name its LLVM, but one with the same facts is as good as the same version.

@@ -1,17 +1,18 @@
 import { existsSync } from "node:fs";
 import { gateReport, type Report, runGate } from "../core/report.js";
+import type { OpenProject } from "../project/open.js";
 import { type CheckStagedOptions, checkStaged } from "./check-staged.js";
 
 /** The `pre-commit` hook. It is the one check that may regenerate, and only if it is asked to. */
-export function preCommit(options: CheckStagedOptions): Promise<Report> {
-  return inCatalogFolder(options, () => checkStaged({ ...options, regenerate: "if-asked" }));
+export function preCommit(project: OpenProject, options: CheckStagedOptions): Promise<Report> {
+  return inCatalogFolder(options, () => checkStaged(project, { ...options, regenerate: "if-asked" }));
 }
 
 /** The `pre-merge-commit` hook. What it staged would miss the commit, so it never regenerates. */
-export function preMergeCommit(options: CheckStagedOptions): Promise<Report> {
+export function preMergeCommit(project: OpenProject, options: CheckStagedOptions): Promise<Report> {
   return inCatalogFolder(options, async () => {
     const announced = (await import("../engine/git/operation.js")).announcedHeads();
-    const report = await checkStaged({ ...options, ...(announced.length > 0 && { mergeHeads: announced }) });
+    const report = await checkStaged(project, { ...options, ...(announced.length > 0 && { mergeHeads: announced }) });
     if (report.outcome === "pass") return report;
     return {
       ...report,

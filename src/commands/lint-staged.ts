@@ -4,8 +4,8 @@ import { CannotCheck } from "../core/errors.js";
 import { below } from "../core/files.js";
 import { packagePath } from "../core/package.js";
 import { isWithin } from "../core/snapshot.js";
-import { isOutput, mayBeOutput } from "../engine/outputs/files.js";
-import { openProject, type Project, type ProjectOptions } from "../project/open.js";
+import type { Checkout } from "../engine/outputs/project.js";
+import { type ProjectOptions, projectAt } from "../project/open.js";
 
 type Commands = string | string[];
 export type LintStagedTask = string | ((files: readonly string[]) => Commands | Promise<Commands>);
@@ -24,21 +24,21 @@ export function lintStaged(
   tasks: LintStagedConfig = {},
   { gate = true, ...options }: LintStagedOptions = {},
 ): LintStagedConfig {
-  let opened: Promise<Project> | undefined;
-  const open = (): Promise<Project> => {
-    opened ??= openProject(options);
-    return opened;
-  };
+  const { checkout: open } = projectAt(options);
   const guard =
     (task: LintStagedTask): LintStagedTask =>
     async (files) => {
-      const project = await open();
-      const written = await Promise.all(files.map((file) => isToolWritten(project, file)));
+      const checkout = await open();
+      const written = await Promise.all(files.map((file) => isToolWritten(checkout, file)));
       const kept = files.filter((_, n) => !written[n]);
       if (kept.length === 0) return [];
       return typeof task === "string" ? [task, ...kept.map(argument)].join(" ") : task(kept);
     };
   const check = async (): Promise<string> => {
+    if (typeof options.policy === "object") {
+      const help = "give `policy` the path of a file, or set `gate: false`";
+      throw new CannotCheck({ message: "the gate runs as a command, which cannot take a policy as an object", help });
+    }
     const flags = [
       `--repo-root=${(await open()).root}`,
       options.policy && `--policy=${options.policy}`,
@@ -52,15 +52,15 @@ export function lintStaged(
   return Object.fromEntries(gate ? [...guarded, ["{*,**/*}", check]] : guarded);
 }
 
-async function isToolWritten({ root, policy, tree }: Project, file: string): Promise<boolean> {
+async function isToolWritten({ root, policy, tree, source: { files } }: Checkout, file: string): Promise<boolean> {
   const path = below(root, join(realpathSync(dirname(file)), basename(file)));
   if (path === undefined) return false;
   const recorded = ["imported.json", "evidence"].map((name) =>
     `${policy.catalog.directory}/${name}`.replace(/^\//, ""),
   );
   if ([...recorded, ...policy.ledgers.map((ledger) => ledger.path)].some((own) => isWithin(path, own))) return true;
-  const bytes = mayBeOutput(path, policy) && (await tree.read(path));
-  return bytes ? isOutput(path, bytes, policy) : false;
+  const bytes = files.mayBeOutput(path) && (await tree.read(path));
+  return bytes ? files.isOutput(path, bytes) : false;
 }
 
 /** lint-staged splits a command itself, with no shell, and knows quotes but no escapes. */

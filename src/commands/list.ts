@@ -3,8 +3,9 @@ import { plural } from "../core/text.js";
 import { compareAbiIds } from "../engine/ledger/abi-id.js";
 import type { Entry } from "../intrinsics/catalog/model.js";
 import { requireFamilies, targetNamed } from "../intrinsics/catalog/names.js";
-import { openCatalog, unassignedNotes } from "../project/catalog.js";
-import type { ProjectOptions } from "../project/open.js";
+import { unassignedNotes } from "../intrinsics/catalog/shards.js";
+import { openCatalog } from "../project/catalog.js";
+import type { OpenProject, ProjectOptions } from "../project/open.js";
 
 export interface ListOptions extends ProjectOptions {
   family?: string;
@@ -29,9 +30,9 @@ export interface ListReport extends Report {
 }
 
 /** The active entries, by ABI ID. */
-export function list(options: ListOptions = {}): Promise<ListReport> {
+export function list(project: OpenProject, options: ListOptions = {}): Promise<ListReport> {
   return runGate("list", async () => {
-    const loaded = await openCatalog("list", options);
+    const loaded = await openCatalog(project, "list");
     if ("findings" in loaded) return loaded;
 
     const { family, gpuTarget } = options;

@@ -2,9 +2,11 @@ import { CannotCheck } from "../core/errors.js";
 import { didYouMean } from "../core/near.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
+import { runAudit } from "../engine/history/audit.js";
 import { changedFields, diffRows, type RowPair } from "../engine/ledger/diff.js";
 import { describeSignature, type Row } from "../engine/ledger/model.js";
-import { type AuditOptions, runAudit } from "./audit.js";
+import type { OpenProject } from "../project/open.js";
+import type { AuditOptions } from "./audit.js";
 
 export interface LogOptions extends AuditOptions {
   /** An ABI ID or a catalog ID. */
@@ -31,30 +33,34 @@ export interface LogReport extends Report {
 }
 
 /** One ID's life on the first-parent line. It tells what happened, and leaves judging to `auditHistory`. */
-export async function logId(options: LogOptions): Promise<LogReport> {
+export async function logId(project: OpenProject, options: LogOptions): Promise<LogReport> {
   const report = await runGate("log", async () => {
     const all: RowEvent[] = [];
     const gone = new Set<string>();
-    const { context, range, audit } = await runAudit(options, ({ id: commit, date, subject }, before, after) => {
-      const path = (after ?? before)?.path ?? "";
-      const note = (event: RowEvent["event"], row: Row, details: string[] = []): void => {
-        all.push({ commit, date, subject, path, event, abi_id: row.abiId, catalog_id: row.catalogId, details });
-      };
-      const { added, changed, retired, revived, removed } = diffRows(before?.rows ?? [], after?.rows ?? []);
-      for (const row of added) {
-        note(gone.delete(`${path} ${row.abiId}`) ? "restored" : "added", row, [
-          row.operationKey,
-          describeSignature(row.signature),
-        ]);
-      }
-      for (const pair of changed) note("changed", pair.after, differences(pair));
-      for (const pair of retired) note("retired", pair.after);
-      for (const pair of revived) note("revived", pair.after);
-      for (const row of removed) {
-        gone.add(`${path} ${row.abiId}`);
-        note("removed", row);
-      }
-    });
+    const { context, range, audit } = await runAudit(
+      project,
+      options,
+      ({ id: commit, date, subject }, before, after) => {
+        const path = (after ?? before)?.path ?? "";
+        const note = (event: RowEvent["event"], row: Row, details: string[] = []): void => {
+          all.push({ commit, date, subject, path, event, abi_id: row.abiId, catalog_id: row.catalogId, details });
+        };
+        const { added, changed, retired, revived, removed } = diffRows(before?.rows ?? [], after?.rows ?? []);
+        for (const row of added) {
+          note(gone.delete(`${path} ${row.abiId}`) ? "restored" : "added", row, [
+            row.operationKey,
+            describeSignature(row.signature),
+          ]);
+        }
+        for (const pair of changed) note("changed", pair.after, differences(pair));
+        for (const pair of retired) note("retired", pair.after);
+        for (const pair of revived) note("revived", pair.after);
+        for (const row of removed) {
+          gone.add(`${path} ${row.abiId}`);
+          note("removed", row);
+        }
+      },
+    );
 
     // A name leads to every ID that has had it, and each is followed through any renaming.
     const named = all.filter(({ abi_id, catalog_id }) => options.id === abi_id || options.id === catalog_id);

@@ -4,13 +4,16 @@ import { CannotCheck } from "../core/errors.js";
 import { below } from "../core/files.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
+import { outOfStepNotes } from "../intrinsics/catalog/shards.js";
 import type { Manual } from "../intrinsics/manual/model.js";
 import { variantsOf } from "../intrinsics/manual/pages.js";
 import { publish } from "../intrinsics/manual/publish.js";
+import { catalogManual } from "../intrinsics/manual/readers/catalog.js";
 import type { Source, Vendor } from "../intrinsics/manual/readers/vendor-file.js";
+import { readRecords } from "../intrinsics/manual/records.js";
 import { type Output, type RenderOptions, render } from "../intrinsics/manual/render.js";
-import type { ProjectOptions } from "../project/open.js";
-import { findRoot } from "../project/root.js";
+import { openCatalog } from "../project/catalog.js";
+import type { OpenProject, ProjectOptions } from "../project/open.js";
 
 export interface ManualOptions extends ProjectOptions, RenderOptions {
   /** The folder to write in. Like `file`, it is relative to the current folder. */
@@ -31,12 +34,12 @@ export interface ManualReport extends Report {
   undocumented?: string[];
 }
 
-export function buildManual(options: ManualOptions): Promise<ManualReport> {
+export function buildManual(project: OpenProject, options: ManualOptions): Promise<ManualReport> {
   return runGate("manual", async () => {
     const { out, to = "html" } = options;
     if (!out) throw new CannotCheck({ message: "the manual needs a folder", help: "add --out DIR" });
-    refuseDetour(findRoot(options.repoRoot), out);
-    const source = await readSource(options);
+    refuseDetour(project.root, out);
+    const source = await readSource(project, options);
     if ("findings" in source) return source;
 
     const { files, start, notes = [] } = await render(source.manual, to, options);
@@ -61,14 +64,21 @@ function refuseDetour(root: string, out: string): void {
   if (inside !== undefined) pathInside(root, join(inside, "*"));
 }
 
-async function readSource(options: ManualOptions): Promise<Source | Report> {
+async function readSource(project: OpenProject, options: ManualOptions): Promise<Source | Report> {
   const { from, file, llvmTblgen } = options;
   if (from !== undefined && file !== undefined)
     return (await import("../intrinsics/manual/readers/vendor-file.js")).readVendor(from, file, llvmTblgen);
-  if (from === undefined && file === undefined)
-    return (await import("../intrinsics/manual/own-catalog.js")).readOwnManual(options);
+  if (from === undefined && file === undefined) return readOwnManual(project);
   const message = from ? `--from ${from} needs a file` : `${file} was given, but not whose file it is`;
   throw new CannotCheck({ message, help: "write --from amdgpu FILE or --from genx FILE" });
+}
+
+async function readOwnManual(project: OpenProject): Promise<Source | Report> {
+  const opened = await openCatalog(project, "manual");
+  if ("findings" in opened) return opened;
+  const { catalog, overlay } = opened;
+  const records = await readRecords(project, overlay.families);
+  return { manual: catalogManual(catalog, overlay.imported, records), notes: outOfStepNotes(opened) };
 }
 
 function census({ chapters }: Manual): { entries: number; undocumented: string[] } {

@@ -2,7 +2,7 @@ import { CannotCheck } from "../core/errors.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { judge } from "../engine/policy/judge.js";
 import { targetNamed } from "../intrinsics/catalog/names.js";
-import { openOwned, refuseExcused } from "../intrinsics/catalog/shards.js";
+import { refuseExcused } from "../intrinsics/catalog/shards.js";
 import { placeOf } from "../intrinsics/proofs/evidence.js";
 import { explore } from "../intrinsics/proofs/explore.js";
 import { trialProblem } from "../intrinsics/proofs/findings.js";
@@ -14,7 +14,8 @@ import type { Operation } from "../intrinsics/ptx/operation.js";
 import { findPtxVersion, PTX_VERSIONS, type Support } from "../intrinsics/ptx/targets.js";
 import { readPins } from "../intrinsics/toolchain/pins.js";
 import { passed } from "../intrinsics/toolchain/prover.js";
-import type { ProjectOptions } from "../project/open.js";
+import { openShards } from "../project/catalog.js";
+import type { OpenProject, ProjectOptions } from "../project/open.js";
 
 export interface CandidateOptions extends ProjectOptions, ToolOptions {
   /** A catalog ID, an ABI ID, or an LLVM name with or without its overload suffixes. */
@@ -30,21 +31,21 @@ export interface CandidateReport extends Report {
 }
 
 /** Tries one intrinsic on one target, whatever a shard claims. It never records. */
-export function probeCandidate(options: CandidateOptions): Promise<CandidateReport> {
+export function probeCandidate(project: OpenProject, options: CandidateOptions): Promise<CandidateReport> {
   return runGate("probe", async (): Promise<CandidateReport> => {
     const { target, ptx } = readTarget(options);
-    const project = await openOwned("probe --candidate", options);
+    const checkout = await openShards(project, "probe --candidate");
     const { intrinsic } = options;
     const isLlvmName = intrinsic.startsWith("llvm.");
-    const { overlay, families, problems } = await select(project, isLlvmName ? {} : { intrinsic });
+    const { overlay, families, problems } = await select(checkout, isLlvmName ? {} : { intrinsic });
     const entries = families
       .flatMap((family) => family.entries)
       .filter(({ llvm }) => !isLlvmName || llvm?.symbol === intrinsic || llvm?.name === intrinsic);
     const uncatalogued = entries.length === 0 && isLlvmName && overlay.imported.records.size > 0;
     const operations: Operation[] = uncatalogued ? [operationNamed(overlay.imported, intrinsic)] : entries;
-    if (operations.length === 0) refuseExcused({ problems }, project.policy);
+    if (operations.length === 0) refuseExcused({ problems }, checkout.policy);
 
-    const pins = await readPins(project.tree, project.policy.catalog.directory);
+    const pins = await readPins(checkout.tree, checkout.policy.catalog.directory);
     const prover = await openProver(options, pins);
     const on = { target, ptx: ptx ?? (await prover.newestPtx()) };
     const results = await Promise.all(
@@ -60,7 +61,7 @@ export function probeCandidate(options: CandidateOptions): Promise<CandidateRepo
         ...(!uncatalogued && placeOf(operation as Provable)),
       }));
     const summary = `${intrinsic} on ${on.target} with PTX ${on.ptx}, by ${describeTools(prover)}${prover.ptxas ? "" : "; ptxas did not run"}`;
-    const findings = judge([...(operations.length === 0 ? problems : []), ...failures], project.policy);
+    const findings = judge([...(operations.length === 0 ? problems : []), ...failures], checkout.policy);
     return {
       ...gateReport("probe", summary, {
         checked: { entries: operations.length },

@@ -4,8 +4,9 @@ import { withLock } from "../core/lock.js";
 import { didYouMean } from "../core/near.js";
 import { combineReports, type Report, runGate } from "../core/report.js";
 import { decodeText, plural } from "../core/text.js";
+import type { Checkout } from "../engine/outputs/project.js";
 import { omission, ROUTE_STAGES, type RouteStage, routeOf } from "../intrinsics/catalog/routes.js";
-import { openOwned, refuseExcused } from "../intrinsics/catalog/shards.js";
+import { refuseExcused } from "../intrinsics/catalog/shards.js";
 import {
   readRouteEvidence,
   routeEvidencePath,
@@ -16,11 +17,11 @@ import { RouteProver } from "../intrinsics/proofs/routes/prover.js";
 import { stageReport } from "../intrinsics/proofs/routes/report.js";
 import { STAGES } from "../intrinsics/proofs/routes/stages.js";
 import { type Selection, type SelectionOptions, select } from "../intrinsics/proofs/selection.js";
-import type { ToolOptions } from "../intrinsics/proofs/tools.js";
-import { openPtxas } from "../intrinsics/proofs/tools.js";
+import { openPtxas, type ToolOptions } from "../intrinsics/proofs/tools.js";
 import type { Tool } from "../intrinsics/toolchain/find.js";
 import { readPins } from "../intrinsics/toolchain/pins.js";
-import type { Project, ProjectOptions } from "../project/open.js";
+import { openShards } from "../project/catalog.js";
+import type { OpenProject, ProjectOptions } from "../project/open.js";
 
 export interface RouteOptions extends ProjectOptions, SelectionOptions, ToolOptions {
   /** `all`, or any of `llvm`, `clang`, `nvcc` and `rust`, separated by commas. */
@@ -31,12 +32,12 @@ export interface RouteOptions extends ProjectOptions, SelectionOptions, ToolOpti
 }
 
 /** Proves that entries compile to their instructions through the generated bindings. Each stage is a gate of its own. */
-export function probeRoutes(options: RouteOptions): Promise<Report & { written?: string[] }> {
+export function probeRoutes(project: OpenProject, options: RouteOptions): Promise<Report & { written?: string[] }> {
   return runGate("routes", async () => {
     const stages = stagesOf(options);
-    const project = await openOwned("probe --route", options);
-    const { tree, policy } = project;
-    const selection = await select(project, options);
+    const checkout = await openShards(project, "probe --route");
+    const { tree, policy } = checkout;
+    const selection = await select(checkout, options);
     refuseExcused(selection, policy);
     const entries = selection.families.flatMap((family) => family.entries);
     const evidence = await readRouteEvidence(tree, policy.catalog.directory, selection.families);
@@ -72,7 +73,7 @@ export function probeRoutes(options: RouteOptions): Promise<Report & { written?:
     );
     // A shard with a fault gives only some of its entries, and the results of the others would be lost.
     if (!options.record || selection.problems.length > 0) return report;
-    const written = await record(project, selection, runs);
+    const written = await record(checkout, selection, runs);
     return { ...report, written, notes: [...report.notes, `${plural(written.length, "evidence file")} changed`] };
   });
 }
@@ -102,7 +103,7 @@ function unpinnedNotes(tools: readonly Tool[], { record }: RouteOptions): string
   });
 }
 
-function record({ root, tree, policy }: Project, selection: Selection, runs: readonly StageRun[]): Promise<string[]> {
+function record({ root, tree, policy }: Checkout, selection: Selection, runs: readonly StageRun[]): Promise<string[]> {
   const { directory } = policy.catalog;
   const families = selection.overlay.families.filter(({ name }) =>
     selection.families.some((asked) => asked.name === name),

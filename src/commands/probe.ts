@@ -2,7 +2,7 @@ import { CannotCheck } from "../core/errors.js";
 import { gateReport, type Report, runCheck } from "../core/report.js";
 import { plural } from "../core/text.js";
 import { judge } from "../engine/policy/judge.js";
-import { refuseExcused, requireCatalog, requireOwned } from "../intrinsics/catalog/shards.js";
+import { refuseExcused } from "../intrinsics/catalog/shards.js";
 import { evidenceProblems } from "../intrinsics/proofs/evidence.js";
 import { type MeasuredClaim, measureClaims } from "../intrinsics/proofs/measure-claims.js";
 import type { ProveOptions } from "../intrinsics/proofs/prove-entries.js";
@@ -10,7 +10,8 @@ import { proveSelection } from "../intrinsics/proofs/prove-selection.js";
 import { type SelectionOptions, select } from "../intrinsics/proofs/selection.js";
 import { describeTools, openProver, type ToolOptions, toolNotes } from "../intrinsics/proofs/tools.js";
 import { readPins } from "../intrinsics/toolchain/pins.js";
-import { openProject, type ProjectOptions } from "../project/open.js";
+import { openShards } from "../project/catalog.js";
+import type { OpenProject, ProjectOptions } from "../project/open.js";
 
 export interface ProbeOptions extends ProjectOptions, SelectionOptions, ToolOptions, ProveOptions {
   /** Write the evidence of the entries that pass. */
@@ -30,20 +31,16 @@ export interface ProbeReport extends Report {
 }
 
 /** Proves that entries become the PTX that their shards state. With no `intrinsic` or `family`, it takes them all. */
-export function probe(options: ProbeOptions = {}): Promise<ProbeReport> {
+export function probe(project: OpenProject, options: ProbeOptions = {}): Promise<ProbeReport> {
   return runCheck("probe", async (): Promise<ProbeReport> => {
     refuseContradictions(options);
     const { route } = options;
-    if (route !== undefined) return (await import("./probe-routes.js")).probeRoutes({ ...options, route });
-    const project = await openProject(options);
-    const { tree, policy } = project;
+    if (route !== undefined) return (await import("./probe-routes.js")).probeRoutes(project, { ...options, route });
+    const { root, tree, policy, source } = await project.checkout();
     const needsShards = options.intrinsic || options.family || options.record || options.measure || options.perTarget;
-    if (policy.generator && !needsShards) {
-      return (await import("../engine/outputs/generator/work-tree.js")).probeGuarded(project, options.recorded);
-    }
-    requireOwned(policy, "probe");
-    await requireCatalog(project);
-    const selection = await select(project, options);
+    if (source.probe && !needsShards) return source.probe(root, options.recorded);
+    const checkout = await openShards(project, "probe");
+    const selection = await select(checkout, options);
     refuseExcused(selection, policy);
     const entries = selection.families.flatMap((family) => family.entries);
     const checked = { entries: entries.length };
@@ -70,7 +67,7 @@ export function probe(options: ProbeOptions = {}): Promise<ProbeReport> {
     }
     const { perTarget, record, onProgress, skipTerminal, intrinsic } = options;
     const exclusions = perTarget && !skipTerminal && intrinsic === undefined;
-    return proveSelection(project, selection, { prover, pins, perTarget, record, exclusions, onProgress });
+    return proveSelection(checkout, selection, { prover, pins, perTarget, record, exclusions, onProgress });
   });
 }
 

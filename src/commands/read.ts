@@ -1,13 +1,12 @@
-import { CannotCheck, InvalidInput } from "../core/errors.js";
+import { CannotCheck } from "../core/errors.js";
 import type { Snapshot } from "../core/snapshot.js";
-import { openHistory } from "../engine/history/context.js";
-import { type RevisionOptions, snapshotAt } from "../engine/history/revision.js";
-import { mustParseLedger } from "../engine/ledger/formats/abi-toml/parse.js";
+import { snapshotAt } from "../engine/history/revision.js";
+import { mustParse } from "../engine/ledger/formats/index.js";
 import type { Ledger } from "../engine/ledger/model.js";
 import { loadPolicy } from "../engine/policy/load.js";
-import type { Policy } from "../engine/policy/policy.js";
+import { ledgerAt, type Policy } from "../engine/policy/policy.js";
 import type { Catalog } from "../intrinsics/catalog/model.js";
-import { loadOwned } from "../intrinsics/catalog/shards.js";
+import type { OpenProject, RevisionOptions } from "../project/open.js";
 
 export interface ReadOptions extends RevisionOptions {
   /** Any revision. The default is the work tree, or `HEAD` in a bare repository. */
@@ -20,12 +19,12 @@ export interface ReadLedgerOptions extends ReadOptions {
 }
 
 /** Rejects with a `LedgerError` if the revision has no such ledger, or an invalid one. */
-export async function readLedger(options: ReadLedgerOptions = {}): Promise<Ledger> {
-  const { snapshot, policy } = await open(options);
+export async function readLedger(project: OpenProject, options: ReadLedgerOptions = {}): Promise<Ledger> {
+  const { snapshot, policy } = await open(project, options);
   const paths = options.path === undefined ? policy.ledgers.map(({ path }) => path).reverse() : [options.path];
   for (const path of paths) {
     const bytes = await snapshot.read(path);
-    if (bytes) return mustParseLedger(bytes, path);
+    if (bytes) return mustParse(ledgerAt(policy, path), bytes);
   }
   throw new CannotCheck({
     path: paths[0],
@@ -35,21 +34,12 @@ export async function readLedger(options: ReadLedgerOptions = {}): Promise<Ledge
 }
 
 /** The catalog that the revision's shards and ledger give. An entry that has no row yet is left out. */
-export async function readCatalog(options: ReadOptions = {}): Promise<Catalog> {
-  const { snapshot, policy } = await open(options);
-  if (policy.generator) {
-    throw new CannotCheck({
-      message: `this catalog is built by ${policy.generator.name}, in a format of its own`,
-      help: "use readLedger for its IDs and signatures, and diff for its changes",
-    });
-  }
-  const { catalog, problems } = await loadOwned(snapshot, policy);
-  const fault = problems.find(({ rule }) => rule !== "catalog/unassigned");
-  if (fault) throw new InvalidInput(fault);
-  return catalog;
+export async function readCatalog(project: OpenProject, options: ReadOptions = {}): Promise<Catalog> {
+  const { snapshot, policy } = await open(project, options);
+  return project.sourceFor(policy).readCatalog(snapshot);
 }
 
-async function open(options: ReadOptions): Promise<{ snapshot: Snapshot; policy: Policy }> {
-  const { snapshot } = await snapshotAt(await openHistory(options), options.ref);
-  return { snapshot, policy: await loadPolicy(snapshot, options) };
+async function open(project: OpenProject, { ref }: ReadOptions): Promise<{ snapshot: Snapshot; policy: Policy }> {
+  const { snapshot } = await snapshotAt(await project.repository(), ref);
+  return { snapshot, policy: await loadPolicy(snapshot, project.choice) };
 }

@@ -1,14 +1,15 @@
 import { withLock } from "../core/lock.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
+import type { Checkout } from "../engine/outputs/project.js";
 import { judge } from "../engine/policy/judge.js";
-import { openOwned } from "../intrinsics/catalog/shards.js";
 import { evidenceGap, readEvidence } from "../intrinsics/proofs/evidence.js";
 import type { ProveOptions } from "../intrinsics/proofs/prove-entries.js";
 import { proveSelection, writeEvidence } from "../intrinsics/proofs/prove-selection.js";
 import { select } from "../intrinsics/proofs/selection.js";
 import { openProverWithAnyPtxas, type ToolOptions } from "../intrinsics/proofs/tools.js";
 import { readPins } from "../intrinsics/toolchain/pins.js";
-import type { Project } from "../project/open.js";
+import { openShards } from "../project/catalog.js";
+import type { OpenProject } from "../project/open.js";
 import { type AssignOptions, assign } from "./assign.js";
 import { generate } from "./generate.js";
 
@@ -18,12 +19,12 @@ export interface SyncOptions extends AssignOptions, ToolOptions, Pick<ProveOptio
  * Brings the evidence, the ledger and the outputs up to date with the shards. Proofs go first, so that an entry which
  * must still be corrected has taken no row.
  */
-export function sync(options: SyncOptions = {}): Promise<Report> {
+export function sync(project: OpenProject, options: SyncOptions = {}): Promise<Report> {
   return runGate("sync", async () => {
-    const project = await openOwned("sync", options);
-    return withLock(project.root, async () => {
+    const checkout = await openShards(project, "sync");
+    return withLock(checkout.root, async () => {
       const reports: Report[] = [];
-      const steps = [() => proveUnproven(project, options), () => assign(options), () => generate(options)];
+      const steps = [() => proveUnproven(checkout, options), () => assign(project, options), () => generate(project)];
       for (const step of steps) {
         const report = await step();
         reports.push(report);
@@ -34,9 +35,9 @@ export function sync(options: SyncOptions = {}): Promise<Report> {
   });
 }
 
-async function proveUnproven(project: Project, options: SyncOptions): Promise<Report> {
-  const { tree, policy } = project;
-  const all = await select(project, {});
+async function proveUnproven(checkout: Checkout, options: SyncOptions): Promise<Report> {
+  const { tree, policy } = checkout;
+  const all = await select(checkout, {});
   if (all.problems.length > 0) {
     return gateReport("probe", "the shards have faults, so nothing was written", {
       findings: judge(all.problems, policy),
@@ -53,11 +54,11 @@ async function proveUnproven(project: Project, options: SyncOptions): Promise<Re
     }),
   );
   if (families.every(({ entries }) => entries.length === 0)) {
-    await writeEvidence(project, all, new Map(), pins);
+    await writeEvidence(checkout, all, new Map(), pins);
     return gateReport("probe", "every entry has evidence, so no tool ran");
   }
 
   const prover = await openProverWithAnyPtxas(options, pins);
   const run = { prover, pins, perTarget: true, record: true, onProgress: options.onProgress };
-  return proveSelection(project, { ...all, families }, run);
+  return proveSelection(checkout, { ...all, families }, run);
 }

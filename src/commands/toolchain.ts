@@ -4,9 +4,9 @@ import type { Finding } from "../core/finding.js";
 import { gateReport, type Report, runGate, unverified } from "../core/report.js";
 import { cacheFolder, findTool, pinOf, type ToolName, toolVariable } from "../intrinsics/toolchain/find.js";
 import { condaPackages, condaRecipe, debianRecipe, follow, spellRecipe } from "../intrinsics/toolchain/install.js";
-import { DEFAULT_PINS, type Pins, readPins } from "../intrinsics/toolchain/pins.js";
+import type { Pins } from "../intrinsics/toolchain/pins.js";
 import { BINDING_PACKAGES, bindingsFolder } from "../intrinsics/toolchain/routes/prefix.js";
-import { openProject, type ProjectOptions } from "../project/open.js";
+import type { OpenProject, ProjectOptions } from "../project/open.js";
 
 export interface ToolStatus {
   name: ToolName;
@@ -34,9 +34,9 @@ interface Survey {
 }
 
 /** Says which tools would be used. A missing tool is an answer here, and no failure. */
-export function toolchainStatus(options: ProjectOptions = {}): Promise<ToolchainReport> {
+export function toolchainStatus(project: OpenProject): Promise<ToolchainReport> {
   return runGate("toolchain", async () => {
-    const { tools, lacking } = await survey(await pinsOf(options));
+    const { tools, lacking } = await survey(await pinsOf(project));
     const notes =
       lacking.llvm || lacking.ptxas ? ["to get the pinned tools, run: intrinsic-ledger toolchain install"] : [];
     return { ...gateReport("toolchain", summarize(tools), { notes }), tools };
@@ -44,9 +44,9 @@ export function toolchainStatus(options: ProjectOptions = {}): Promise<Toolchain
 }
 
 /** Gets the pinned tools that are missing. It passes once LLVM is there, because most work needs no ptxas. */
-export function installToolchain(options: InstallOptions = {}): Promise<ToolchainReport> {
+export function installToolchain(project: OpenProject, options: InstallOptions = {}): Promise<ToolchainReport> {
   return runGate("toolchain", async () => {
-    const pins = await pinsOf(options);
+    const pins = await pinsOf(project);
     let found = await survey(pins);
     const conda = condaRecipe(cacheFolder(), condaPackages(pins, found.lacking));
     const debian = debianRecipe(pins);
@@ -86,10 +86,13 @@ async function installRoutes({ onCommand }: InstallOptions): Promise<Finding[]> 
   return failure ? [unverified({ ...failure, help: `run: ${spellRecipe(recipe)}` })] : [];
 }
 
-// Another generator's lock is in its own format.
-async function pinsOf(options: ProjectOptions): Promise<Pins> {
-  const { tree, policy } = await openProject(options);
-  return policy.generator ? DEFAULT_PINS : readPins(tree, policy.catalog.directory);
+async function pinsOf(project: OpenProject): Promise<Pins> {
+  const { tree, source } = await project.checkout();
+  return source.pins(tree);
+}
+
+function summarize(tools: readonly ToolStatus[]): string {
+  return tools.map(({ name, version }) => `${name} ${version ?? "missing"}`).join(", ");
 }
 
 async function survey(pins: Pins): Promise<Survey> {
@@ -106,8 +109,4 @@ async function survey(pins: Pins): Promise<Survey> {
     tools,
     lacking: { llvm: lacks("llc") || lacks("llvm-tblgen") || !found[1]?.includeFolder, ptxas: lacks("ptxas") },
   };
-}
-
-function summarize(tools: readonly ToolStatus[]): string {
-  return tools.map(({ name, version }) => `${name} ${version ?? "missing"}`).join(", ");
 }

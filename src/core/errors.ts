@@ -18,3 +18,9 @@ export class CannotCheck extends LedgerError {}
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+/** For `catch`, where the work can do without what could not be had. */
+export function unlessCannotCheck(error: unknown): undefined {
+  if (error instanceof CannotCheck) return undefined;
+  throw error;
+}

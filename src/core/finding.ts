@@ -1,3 +1,5 @@
+import { digest } from "./hash.js";
+
 export type Severity = "error" | "warning" | "note";
 
 /** What is wrong, where, and what to do about it. */
@@ -13,6 +15,8 @@ export interface Fault {
   commit?: string;
   /** Lines shown under the message, such as a diff or a tool's own words. */
   excerpt?: string[];
+  /** The values that tell it from the rule's other faults, such as an ID and what became of it. They make its key. */
+  facts?: readonly (string | number)[];
 }
 
 /** A fault under a rule, before the policy has given it a severity or waived it. */
@@ -20,6 +24,39 @@ export interface Problem extends Fault {
   rule: string;
 }
 
-export interface Finding extends Problem {
+export interface Finding extends Omit<Problem, "facts"> {
   severity: Severity;
+  /** Equal for two findings of one fault, whichever gate, commit or line each was found at. */
+  key: string;
+}
+
+/**
+ * What tells a fault from the others in its file. The line is no part of it, since rows above may come and go. A fault
+ * that states no facts, as a caller's own rule may not, has only its words to be known by.
+ */
+export function faultKey({ rule, facts, abi_id, catalog_id, message, excerpt }: Problem): string {
+  return JSON.stringify([rule, facts ?? [abi_id, catalog_id, message, excerpt]]);
+}
+
+export function toFinding(problem: Problem, severity: Severity): Finding {
+  const { rule, facts: _facts, ...fault } = problem;
+  return { rule, ...fault, severity, key: digest(`${problem.path}\n${faultKey(problem)}`) };
+}
+
+/** The faults, each under one rule. */
+export function underRule(rule: string, faults: readonly Fault[]): Problem[] {
+  return faults.map((fault) => ({ rule, ...fault }));
+}
+
+/** What `explain`, the SARIF rule list and the rules page say of a rule. */
+export interface RuleInfo {
+  /** `group/name`, such as `ledger/entry-removed`. */
+  id: string;
+  /** The default; a policy can set another. */
+  severity: Severity;
+  /** When it fires, in one sentence. */
+  summary: string;
+  why: string;
+  /** How to mend a finding. */
+  fix: string;
 }

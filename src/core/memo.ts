@@ -26,3 +26,12 @@ export function byText<Value>(derive: (text: string) => Value): (text: string) =
     return value;
   };
 }
+
+/** Runs `work` on the first call alone. */
+export function once<Value>(work: () => Value): () => Value {
+  let known: { value: Value } | undefined;
+  return () => {
+    known ??= { value: work() };
+    return known.value;
+  };
+}

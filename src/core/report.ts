@@ -1,5 +1,5 @@
 import { errorCode, LedgerError } from "./errors.js";
-import type { Fault, Finding } from "./finding.js";
+import { type Fault, type Finding, toFinding } from "./finding.js";
 
 export type Outcome = "pass" | "fail" | "unverified";
 
@@ -32,7 +32,7 @@ export function outcomeOf(findings: readonly Finding[]): Outcome {
 }
 
 export function unverified(fault: Fault): Finding {
-  return { rule: UNVERIFIED, severity: "error", ...fault };
+  return toFinding({ rule: UNVERIFIED, ...fault }, "error");
 }
 
 export function gateReport(
@@ -47,7 +47,8 @@ export function gateReport(
 /** One report for several gates. A finding or a note that two of them share stands once. */
 export function combineReports(reports: readonly Report[]): Report {
   const all = reports.flatMap((report) => report.findings);
-  const findings = [...new Map(all.map((finding) => [JSON.stringify(finding), finding])).values()];
+  const identity = ({ key, commit, line, severity }: Finding): string => [key, commit, line, severity].join();
+  const findings = [...new Map(all.map((finding) => [identity(finding), finding])).values()];
   const checked: Report["checked"] = {};
   // A gate that read nothing does not hide what another read.
   for (const [name, count] of reports.flatMap((report) => Object.entries(report.checked)))
@@ -67,8 +68,21 @@ export async function runGate<R extends Report>(name: string, run: () => Promise
   try {
     return await run();
   } catch (error) {
-    return gateReport(name, "did not finish", { findings: [unverified(faultOf(error))] });
+    return stoppedReport(name, error);
   }
+}
+
+/** `runGate` for work that waits for nothing. */
+export function runSyncGate<R extends Report>(name: string, run: () => R): R | Report {
+  try {
+    return run();
+  } catch (error) {
+    return stoppedReport(name, error);
+  }
+}
+
+function stoppedReport(name: string, error: unknown): Report {
+  return gateReport(name, "did not finish", { findings: [unverified(faultOf(error))] });
 }
 
 /** `runGate` for a checking command. */

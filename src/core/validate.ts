@@ -30,10 +30,11 @@ export function validate<T>(document: Document, schema: z.ZodType<T>, newest = 1
         path,
         line: lineOf([...issue.path, key]),
         message: `unknown key \`${keyName([...issue.path, key])}\``,
+        facts: [keyName([...issue.path, key])],
         help: didYouMean(key, known, known.length > 0 ? `the keys here are: ${known.join(", ")}` : "remove it"),
       }));
     }
-    const place = { path, line: lineOf(issue.path) };
+    const place = { path, line: lineOf(issue.path), facts: [keyName(issue.path), issue.code] };
     const name = issue.path.length > 0 ? `\`${keyName(issue.path)}\`` : "the file";
     if (valueAt(data, issue.path) !== undefined) {
       return [

@@ -1,10 +1,16 @@
-import type { Snapshot } from "../core/snapshot.js";
+import { resolve } from "node:path";
+import { memoize, once } from "../core/memo.js";
 import { workTree } from "../core/work-tree.js";
+import type { FileSystem } from "../engine/git/model.js";
+import type { Project } from "../engine/outputs/project.js";
 import { heldTo } from "../engine/policy/base-policy.js";
 import { loadPolicy } from "../engine/policy/load.js";
 import type { Policy, PolicyOptions } from "../engine/policy/policy.js";
 import type { OwnRule } from "../intrinsics/catalog/own-rule.js";
+import { ledgerAlone } from "../intrinsics/sources/ledger-alone.js";
+import type { IntrinsicSource } from "../intrinsics/sources/source.js";
 import { findRoot } from "./root.js";
+import { chooseSource, keepsOnlyLedgers, requireCatalog } from "./sources.js";
 
 export interface ProjectOptions extends PolicyOptions {
   /** Default: found from the current folder. */
@@ -12,28 +18,55 @@ export interface ProjectOptions extends PolicyOptions {
   backend?: "auto" | "native" | "isomorphic";
 }
 
+/** For the commands that can work from history alone. */
+export interface RevisionOptions extends ProjectOptions {
+  /** Read the repository through this, with isomorphic-git, in place of the disk. */
+  fs?: FileSystem;
+  /** In a bare repository: the folder, in its commits, that holds the project. */
+  prefix?: string;
+}
+
 export interface RuleOptions {
   /** Rules of the caller's own, besides the built-in ones and those that the policy names. */
   rules?: readonly OwnRule[];
 }
 
-/** For one workflow that calls another. */
-export interface NestedOptions extends ProjectOptions {
-  /** The base's policy, whose severities and waivers then hold. */
-  judgedBy?: Policy;
+export type OpenProject = Project<IntrinsicSource>;
+
+/** It reads nothing yet, and so cannot fail: what is wrong with the repository is reported by the gate that needs it. */
+export function projectAt(options: RevisionOptions = {}): OpenProject {
+  const { repoRoot, backend, fs, prefix, policy, preset } = options;
+  const choice = { policy, preset };
+  const root = once(() => (fs ? resolve(repoRoot ?? ".") : findRoot(repoRoot)));
+  const sourceFor = memoize(chooseSource);
+  return {
+    get root() {
+      return root();
+    },
+    choice,
+    onDisk: !fs,
+    sourceFor,
+    repository: once(async () => {
+      const { openRepository } = await import("../engine/git/repository.js");
+      return openRepository({ repoRoot: root(), backend, fs, prefix });
+    }),
+    checkout: once(async () => {
+      const tree = workTree(root());
+      const own = await loadPolicy(tree, choice);
+      return { root: root(), tree, policy: own, source: sourceFor(own) };
+    }),
+    async sourceIn(tree, own) {
+      await requireCatalog({ root: root(), tree, policy: own });
+      return (await keepsOnlyLedgers(tree, own)) ? ledgerAlone() : sourceFor(own);
+    },
+  };
 }
 
-export interface Project {
-  /** Absolute. In a monorepo it may lie below Git's root. */
-  root: string;
-  /** The work tree's policy. */
-  policy: Policy;
-  tree: Snapshot;
-}
-
-export async function openProject(options: NestedOptions = {}): Promise<Project> {
-  const root = findRoot(options.repoRoot);
-  const tree = workTree(root);
-  const own = await loadPolicy(tree, options);
-  return { root, tree, policy: options.judgedBy ? heldTo(options.judgedBy, own) : own };
+/** The project with its work tree under the base's severities and waivers, so that a change cannot excuse itself. */
+export function judgedBy(project: OpenProject, base: Policy): OpenProject {
+  const checkout = once(async () => {
+    const own = await project.checkout();
+    return { ...own, policy: heldTo(base, own.policy) };
+  });
+  return { ...project, checkout };
 }

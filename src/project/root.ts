@@ -35,3 +35,9 @@ function nearestRoot(start: string): string | undefined {
 function holdsAny(directory: string, names: readonly string[]): boolean {
   return names.some((name) => existsSync(join(directory, name)));
 }
+
+/** Where `init` works. Git's own root is no landmark here: in a monorepo, a new catalog belongs where the command is run. */
+export function rootForInit(): string {
+  const nearest = nearestRoot(process.cwd());
+  return nearest && holdsAny(nearest, PROJECT_FILES) ? nearest : process.cwd();
+}

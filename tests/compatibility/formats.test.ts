@@ -6,7 +6,7 @@ import { checkIntrinsics, generate, readCatalog, readLedger } from "../../src/in
 import { readEvidence } from "../../src/intrinsics/proofs/evidence.js";
 import { readRouteEvidence } from "../../src/intrinsics/proofs/routes/evidence.js";
 import { readPins } from "../../src/intrinsics/toolchain/pins.js";
-import { openProject } from "../../src/project/open.js";
+import { openProject } from "../../src/library/project.js";
 import { projectRoot } from "../support/sandbox.js";
 import { expectPromised } from "./promise.js";
 import { SAMPLES, sampleRepository } from "./sample.js";

@@ -3,7 +3,7 @@ import { parse, stringify } from "smol-toml";
 import { expect, test } from "vitest";
 import { Disagreement } from "../../src/core/merge/keyed.js";
 import { mergeToml } from "../../src/core/merge/toml.js";
-import { rewriteReferences } from "../../src/engine/ledger/references.js";
+import { rewriteReferences } from "../../src/engine/reconcile/references.js";
 
 const form = (id: string, rest = "") => `\n# About ${id}.\n[[form]]\nid = "${id}"\n${rest}`;
 

@@ -2,7 +2,7 @@ import type { AddOptions } from "../../commands/add.js";
 import type { AssignOptions } from "../../commands/assign.js";
 import type { ExtractOptions } from "../../commands/extract.js";
 import type { SyncOptions } from "../../commands/sync.js";
-import type { DraftOptions } from "../../engine/history/drafts.js";
+import type { BaseOptions } from "../../engine/history/base.js";
 import { type Command, defineCommand, type Flag } from "../command.js";
 import { progress } from "../progress.js";
 import { BASE_REF, TOOL_FLAGS, type Typed, withSeconds } from "./flags.js";
@@ -21,8 +21,8 @@ export const changeCommands: readonly Command[] = [
       { flags: "--family <name>", description: "the shard to append to or to start (default: the name's first word)" },
       ...TOOL_FLAGS,
     ],
-    run: async (flags, [name = ""]) => ({
-      report: await (await import("../../commands/add.js")).add({ ...withSeconds(flags), name }),
+    run: async ({ project, flags, args: [name = ""] }) => ({
+      report: await (await import("../../commands/add.js")).add(project, { ...withSeconds(flags), name }),
     }),
   }),
   defineCommand<Typed<SyncOptions>>({
@@ -34,8 +34,8 @@ export const changeCommands: readonly Command[] = [
       { flags: "--base-ref <ref>", description: "the published branch, for --redraft" },
       ...TOOL_FLAGS,
     ],
-    run: async (flags) => ({
-      report: await (await import("../../commands/sync.js")).sync({
+    run: async ({ project, flags }) => ({
+      report: await (await import("../../commands/sync.js")).sync(project, {
         ...withSeconds(flags),
         onProgress: progress("probing"),
       }),
@@ -49,22 +49,26 @@ export const changeCommands: readonly Command[] = [
       { flags: "--redraft", description: "first delete each draft row that no longer agrees with an entry" },
       DRAFTS_BASE,
     ],
-    run: async (flags) => ({ report: await (await import("../../commands/assign.js")).assign(flags) }),
+    run: async ({ project, flags }) => ({
+      report: await (await import("../../commands/assign.js")).assign(project, flags),
+    }),
   }),
   defineCommand<{ staged?: boolean }>({
     usage: "generate",
     summary: "Write the outputs that differ, and remove the orphans",
     example: "intrinsic-ledger generate --staged",
     flags: [{ flags: "--staged", description: "read the staged inputs, and stage the result" }],
-    run: async (flags) => ({ report: await (await import("../../commands/generate.js")).generate(flags) }),
+    run: async ({ project, flags }) => ({
+      report: await (await import("../../commands/generate.js")).generate(project, flags),
+    }),
   }),
-  defineCommand<DraftOptions>({
+  defineCommand<BaseOptions>({
     usage: "retire <id>",
     summary: "Make a published row a tombstone, or delete a draft, and regenerate",
     example: "intrinsic-ledger retire i0030",
     flags: [DRAFTS_BASE],
-    run: async (flags, [id = ""]) => ({
-      report: await (await import("../../commands/retire.js")).retire({ ...flags, id }),
+    run: async ({ project, flags, args: [id = ""] }) => ({
+      report: await (await import("../../commands/retire.js")).retire(project, { ...flags, id }),
     }),
   }),
   defineCommand<{ baseRef?: string }>({
@@ -72,7 +76,9 @@ export const changeCommands: readonly Command[] = [
     summary: "Mend a stopped merge, rebase or cherry-pick: renumber drafts, regenerate and stage",
     example: "intrinsic-ledger reconcile --base-ref origin/main",
     flags: [BASE_REF],
-    run: async (flags) => ({ report: await (await import("../../commands/reconcile.js")).reconcile(flags) }),
+    run: async ({ project, flags }) => ({
+      report: await (await import("../../commands/reconcile.js")).reconcile(project, flags),
+    }),
   }),
   defineCommand<ExtractOptions>({
     usage: "extract",
@@ -85,12 +91,12 @@ export const changeCommands: readonly Command[] = [
       { flags: "--llvm-tblgen <file>", description: "the llvm-tblgen to run" },
       { flags: "--dry-run", description: "list the changes, and write nothing" },
     ],
-    async run(flags) {
+    async run({ project, flags }) {
       const [{ extract }, { extractText }] = await Promise.all([
         import("../../commands/extract.js"),
         import("../text/catalog.js"),
       ]);
-      const report = await extract(flags);
+      const report = await extract(project, flags);
       return { report, text: extractText(report) };
     },
   }),

@@ -12,11 +12,11 @@ export const checkCommands: readonly Command[] = [
       { flags: "--llc <file>", description: "the llc to run" },
       { flags: "--base-ref <ref>", description: "the published branch, in place of the argument" },
     ],
-    async run(flags, [base]) {
+    async run({ project, flags, args: [base] }) {
       const { checkIntrinsics } = await import("../../commands/check-intrinsics.js");
       // A script that passes on an unset variable gives an empty argument.
       const baseRef = base || flags.baseRef;
-      return { report: await checkIntrinsics({ ...flags, baseRef, onProgress: progress("probing") }) };
+      return { report: await checkIntrinsics(project, { ...flags, baseRef, onProgress: progress("probing") }) };
     },
   }),
   defineCommand<{ staged?: boolean; baseRef?: string }>({
@@ -27,10 +27,10 @@ export const checkCommands: readonly Command[] = [
       { flags: "--staged", description: "judge the index, ledger included, as the pre-commit hook does" },
       { flags: "--base-ref <ref>", description: "the published branch, for --staged and in a guarded repository" },
     ],
-    run: async ({ staged, ...flags }) => ({
+    run: async ({ project, flags: { staged, ...flags } }) => ({
       report: staged
-        ? await (await import("../../commands/check-staged.js")).checkStaged(flags)
-        : await (await import("../../commands/check.js")).check(flags),
+        ? await (await import("../../commands/check-staged.js")).checkStaged(project, flags)
+        : await (await import("../../commands/check.js")).check(project, flags),
     }),
   }),
   probeCommand,
@@ -44,19 +44,19 @@ export const checkCommands: readonly Command[] = [
         description: "the published branch (default: from the CI event, else the policy's refs, else HEAD)",
       },
     ],
-    async run(flags) {
+    async run({ project, flags }) {
       const { checkAbiHistory } = await import("../../commands/check-abi-history.js");
-      return { report: await checkAbiHistory(flags) };
+      return { report: await checkAbiHistory(project, flags) };
     },
   }),
   defineCommand({
     usage: "audit [range]",
     summary: "Check every step of published history (default: all of HEAD), and show its timeline",
     example: "intrinsic-ledger audit v1.0..main",
-    async run(flags, [range]) {
+    async run({ project, flags, args: [range] }) {
       const { auditHistory } = await import("../../commands/audit.js");
       const { renderTimeline } = await import("../text/timeline.js");
-      const report = await auditHistory({ ...flags, range });
+      const report = await auditHistory(project, { ...flags, range });
       return { report, preface: renderTimeline(report.timeline) };
     },
   }),

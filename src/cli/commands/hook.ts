@@ -17,8 +17,8 @@ export const hookCommands: readonly Command[] = [
     example: "intrinsic-ledger hook pre-commit",
     flags: [BASE_REF],
     hidden: true,
-    run: async (flags, _, format) =>
-      quietly(await (await import("../../commands/hook-commit.js")).preCommit(flags), format),
+    run: async ({ project, flags, format }) =>
+      quietly(await (await import("../../commands/hook-commit.js")).preCommit(project, flags), format),
   }),
   defineCommand<{ baseRef?: string }>({
     usage: "hook pre-merge-commit",
@@ -26,17 +26,17 @@ export const hookCommands: readonly Command[] = [
     example: "intrinsic-ledger hook pre-merge-commit",
     flags: [BASE_REF],
     hidden: true,
-    run: async (flags, _, format) =>
-      quietly(await (await import("../../commands/hook-commit.js")).preMergeCommit(flags), format),
+    run: async ({ project, flags, format }) =>
+      quietly(await (await import("../../commands/hook-commit.js")).preMergeCommit(project, flags), format),
   }),
   defineCommand({
     usage: "hook pre-push [remote] [url]",
     summary: "Judge the refs that Git lists on standard input",
     example: "intrinsic-ledger hook pre-push origin",
     hidden: true,
-    run: async (flags, [remote], format) => {
+    run: async ({ project, flags, args: [remote], format }) => {
       const { prePush } = await import("../../engine/hooks/push.js");
-      return quietly(await prePush({ ...flags, remote, input: process.stdin }), format);
+      return quietly(await prePush(project, { ...flags, remote, input: process.stdin }), format);
     },
   }),
   defineCommand<{ prefix?: string }>({
@@ -44,10 +44,12 @@ export const hookCommands: readonly Command[] = [
     summary: "Judge the refs that Git lists on standard input",
     example: "intrinsic-ledger hook pre-receive",
     flags: [PREFIX],
+    // Git runs it in the repository that receives, which may lie inside another's work tree.
+    defaultRoot: () => ".",
     hidden: true,
-    run: async (flags, _, format) => {
+    run: async ({ project, flags, format }) => {
       const { preReceive } = await import("../../engine/hooks/push.js");
-      return quietly(await preReceive({ ...flags, input: process.stdin }), format);
+      return quietly(await preReceive(project, { ...flags, input: process.stdin }), format);
     },
   }),
   defineCommand({
@@ -55,9 +57,8 @@ export const hookCommands: readonly Command[] = [
     summary: "Merge a ledger, as Git's merge driver",
     example: "intrinsic-ledger hook merge-ledger %O %A %B %P",
     hidden: true,
-    run: async (flags, [base = "", ours = "", theirs = "", path = ""]) => ({
-      report: await (await import("../../engine/reconcile/driver.js")).driveMerge({
-        ...flags,
+    run: async ({ project, args: [base = "", ours = "", theirs = "", path = ""] }) => ({
+      report: await (await import("../../engine/reconcile/driver.js")).driveMerge(project, {
         files: { base, ours, theirs },
         path,
       }),

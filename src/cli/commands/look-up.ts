@@ -13,12 +13,12 @@ export const lookUpCommands: readonly Command[] = [
     summary: "List the entries",
     example: "intrinsic-ledger list --gpu-target sm_90a",
     flags: [FAMILY, { flags: "--gpu-target <target>", description: "only the entries that run on this target" }],
-    async run(flags) {
+    async run({ project, flags }) {
       const [{ list }, { listText }] = await Promise.all([
         import("../../commands/list.js"),
         import("../text/catalog.js"),
       ]);
-      const report = await list(flags);
+      const report = await list(project, flags);
       return { report, text: listText(report) };
     },
   }),
@@ -26,10 +26,10 @@ export const lookUpCommands: readonly Command[] = [
     usage: "show <id>",
     summary: "Print an entry's page of the manual",
     example: "intrinsic-ledger show dp4a_s32",
-    async run(flags, [id = ""]) {
+    async run({ project, flags, args: [id = ""] }) {
       const { show } = await import("../../commands/show.js");
       const columns = Math.min(process.stdout.columns || 100, WIDEST);
-      const { page, ...report } = await show({ ...flags, id, columns });
+      const { page, ...report } = await show(project, { ...flags, id, columns });
       return { report, text: page };
     },
   }),
@@ -37,10 +37,10 @@ export const lookUpCommands: readonly Command[] = [
     usage: "log <id> [range]",
     summary: "Show when an ID was added, changed or retired",
     example: "intrinsic-ledger log dp4a_s32",
-    async run(flags, [id = "", range]) {
+    async run({ project, flags, args: [id = "", range] }) {
       const { logId } = await import("../../commands/log.js");
       const { renderEvents } = await import("../text/timeline.js");
-      const report = await logId({ ...flags, id, range });
+      const report = await logId(project, { ...flags, id, range });
       return { report, text: report.events.length > 0 ? renderEvents(report.events) : undefined };
     },
   }),
@@ -49,10 +49,10 @@ export const lookUpCommands: readonly Command[] = [
     summary: "Show what changed between two revisions, by meaning; with one, up to the work tree",
     example: "intrinsic-ledger diff origin/main...HEAD --format markdown",
     formats: ["markdown"],
-    async run(flags, [from = "", to], format) {
+    async run({ project, flags, args: [from = "", to], format }) {
       const { diff } = await import("../../commands/diff.js");
       const { changesAsMarkdown, changesAsText } = await import("../text/changes.js");
-      const report = await diff({ ...flags, from, to });
+      const report = await diff(project, { ...flags, from, to });
       // "No change" is not said of what could not be read.
       const unknown = report.outcome !== "pass" && report.changes.length === 0;
       if (report.from === null || unknown) return { report };
@@ -68,12 +68,12 @@ export const lookUpCommands: readonly Command[] = [
     summary: "Count LLVM's records: catalogued, excluded with a reason, and left",
     example: "intrinsic-ledger coverage",
     flags: [FAMILY],
-    async run(flags) {
+    async run({ project, flags }) {
       const [{ coverage }, { coverageText }] = await Promise.all([
         import("../../commands/coverage.js"),
         import("../text/catalog.js"),
       ]);
-      const report = await coverage(flags);
+      const report = await coverage(project, flags);
       return { report, text: coverageText(report) };
     },
   }),
@@ -82,7 +82,7 @@ export const lookUpCommands: readonly Command[] = [
     summary: "Say why a rule exists and how to mend a finding; with no rule, list them all",
     example: "intrinsic-ledger explain ledger/id-collision",
     formats: ["markdown"],
-    async run(_flags, [rule], format) {
+    async run({ args: [rule], format }) {
       const { explain } = await import("../../commands/explain.js");
       const { rulesAsMarkdown, rulesAsText } = await import("../../engine/report/rules.js");
       const report = await explain({ rule });
@@ -105,9 +105,9 @@ export const lookUpCommands: readonly Command[] = [
       { flags: "--llvm-tblgen <file>", description: "the llvm-tblgen that reads a .td file" },
       { flags: "--chromium <file>", description: "the browser that prints a PDF" },
     ],
-    async run(flags, [file]) {
+    async run({ project, flags, args: [file] }) {
       const { buildManual } = await import("../../commands/manual.js");
-      return { report: await buildManual({ ...flags, file, onProgress: progress("printing") }) };
+      return { report: await buildManual(project, { ...flags, file, onProgress: progress("printing") }) };
     },
   }),
 ];

@@ -31,7 +31,7 @@ export const probeCommand = defineCommand<
     },
     ...TOOL_FLAGS,
   ],
-  async run(flags) {
+  async run({ project, flags }) {
     const { candidate, gpuTarget, ptxFeature, intrinsic, all, family } = flags;
     if (candidate || gpuTarget !== undefined || ptxFeature !== undefined) {
       const example = "probe --candidate --intrinsic llvm.nvvm.mul24.i --gpu-target sm_80 --ptx-feature ptx70";
@@ -41,12 +41,12 @@ export const probeCommand = defineCommand<
         throw usage("--candidate tries one intrinsic on one target, and never records", example);
       }
       const { probeCandidate } = await import("../../commands/probe-candidate.js");
-      const report = await probeCandidate({ ...withSeconds(flags), intrinsic, gpuTarget });
+      const report = await probeCandidate(project, { ...withSeconds(flags), intrinsic, gpuTarget });
       if (report.outcome !== "pass") return { report };
       return { report, text: (await import("../text/probe.js")).candidateText(report) };
     }
     if (!all && !intrinsic && !family) throw usage("say what to probe: --all, --family or --intrinsic", "probe --all");
-    const report = await (await import("../../commands/probe.js")).probe({
+    const report = await (await import("../../commands/probe.js")).probe(project, {
       ...withSeconds(flags),
       onProgress: progress("probing"),
     });

@@ -1,4 +1,5 @@
 import type { ToolchainReport } from "../../commands/toolchain.js";
+import { rootForInit } from "../../project/root.js";
 import { type Command, defineCommand, type Result } from "../command.js";
 import { PREFIX } from "./flags.js";
 
@@ -11,8 +12,9 @@ export const setUpCommands: readonly Command[] = [
       { flags: "--family <names>", description: "the shipped families to start from or to add, separated by commas" },
       { flags: "--no-hooks", description: "leave the hooks and the merge driver out" },
     ],
-    run: async ({ family, ...flags }) => ({
-      report: await (await import("../../commands/init.js")).init({
+    defaultRoot: rootForInit,
+    run: async ({ project, flags: { family, ...flags } }) => ({
+      report: await (await import("../../commands/init.js")).init(project, {
         ...flags,
         families: family?.split(",").map((name) => name.trim()),
       }),
@@ -23,15 +25,17 @@ export const setUpCommands: readonly Command[] = [
     summary: "Install the hooks and the merge driver; in a bare repository, pre-receive",
     example: "intrinsic-ledger hooks install",
     flags: [PREFIX],
-    run: async (flags) => ({ report: await (await import("../../engine/hooks/install.js")).installHooks(flags) }),
+    run: async ({ project, flags }) => ({
+      report: await (await import("../../engine/hooks/install.js")).installHooks(project, flags),
+    }),
   }),
   defineCommand<{ prefix?: string }>({
     usage: "hooks uninstall",
     summary: "Remove the hooks and the merge driver, and put your own hooks back",
     example: "intrinsic-ledger hooks uninstall",
     flags: [PREFIX],
-    run: async (flags) => ({
-      report: await (await import("../../engine/hooks/uninstall.js")).uninstallHooks(flags),
+    run: async ({ project, flags }) => ({
+      report: await (await import("../../engine/hooks/uninstall.js")).uninstallHooks(project, flags),
     }),
   }),
   defineCommand<{ prefix?: string }>({
@@ -39,23 +43,28 @@ export const setUpCommands: readonly Command[] = [
     summary: "Say whether each hook and the merge driver will fire",
     example: "intrinsic-ledger hooks status",
     flags: [PREFIX],
-    run: async (flags) => ({ report: await (await import("../../engine/hooks/status.js")).hooksStatus(flags) }),
+    run: async ({ project, flags }) => ({
+      report: await (await import("../../engine/hooks/status.js")).hooksStatus(project, flags),
+    }),
   }),
   defineCommand<{ routes?: boolean }>({
     usage: "toolchain install",
     summary: "Install the pinned LLVM and ptxas, if they are missing",
     example: "intrinsic-ledger toolchain install",
     flags: [{ flags: "--routes", description: "also the rustc and nvcc that prove the bindings" }],
-    async run(flags) {
+    async run({ project, flags }) {
       const onCommand = (command: string): void => void process.stderr.write(`running: ${command}\n`);
-      return toolsResult(await (await import("../../commands/toolchain.js")).installToolchain({ ...flags, onCommand }));
+      return toolsResult(
+        await (await import("../../commands/toolchain.js")).installToolchain(project, { ...flags, onCommand }),
+      );
     },
   }),
   defineCommand({
     usage: "toolchain status",
     summary: "Say which llc, llvm-tblgen and ptxas would be used",
     example: "intrinsic-ledger toolchain status",
-    run: async (flags) => toolsResult(await (await import("../../commands/toolchain.js")).toolchainStatus(flags)),
+    run: async ({ project }) =>
+      toolsResult(await (await import("../../commands/toolchain.js")).toolchainStatus(project)),
   }),
 ];
 

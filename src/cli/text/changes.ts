@@ -1,12 +1,12 @@
 import { plural } from "../../core/text.js";
-import type { Change } from "../../engine/history/changes.js";
+import type { LedgerChange } from "../../engine/history/changes.js";
 import { inertLine } from "../../engine/report/inert.js";
 
 /** A comment on GitHub holds 65,536 characters, and the counts must stay in it. */
 const MARKDOWN_BUDGET = 60_000;
 
 /** Breaking changes first. */
-export function changesAsText(changes: readonly Change[]): string {
+export function changesAsText(changes: readonly LedgerChange[]): string {
   const lines = ordered(changes).flatMap((change) => {
     const { breaking, catalog_id, message, before, after } = change;
     const head = `${(breaking ? "breaking" : "ok").padEnd(8)} ${idOf(change, changes)} (${catalog_id}) ${message}`;
@@ -17,7 +17,7 @@ export function changesAsText(changes: readonly Change[]): string {
 }
 
 /** For a pull request. `caveats` say what could not be compared. */
-export function changesAsMarkdown(changes: readonly Change[], caveats: readonly string[]): string {
+export function changesAsMarkdown(changes: readonly LedgerChange[], caveats: readonly string[]): string {
   const rows: string[] = [];
   let room = MARKDOWN_BUDGET;
   for (const change of ordered(changes)) {
@@ -39,18 +39,18 @@ export function changesAsMarkdown(changes: readonly Change[], caveats: readonly 
   ].join("\n\n");
 }
 
-function ordered(changes: readonly Change[]): Change[] {
+function ordered(changes: readonly LedgerChange[]): LedgerChange[] {
   return changes.toSorted((a, b) => Number(b.breaking) - Number(a.breaking));
 }
 
 // Each ABI version numbers its IDs afresh. Changes come ledger by ledger, so the two ends tell if there are several.
-function idOf({ path, abi_id }: Change, all: readonly Change[]): string {
+function idOf({ path, abi_id }: LedgerChange, all: readonly LedgerChange[]): string {
   return all[0]?.path === all.at(-1)?.path ? abi_id : `${path.split("/").at(-1)}:${abi_id}`;
 }
 
-function summaryOf(changes: readonly Change[]): string {
+function summaryOf(changes: readonly LedgerChange[]): string {
   if (changes.length === 0) return "No change of meaning";
-  const count = (kind: Change["kind"]): number => changes.filter((change) => change.kind === kind).length;
+  const count = (kind: LedgerChange["kind"]): number => changes.filter((change) => change.kind === kind).length;
   const [added, retired] = [count("added"), count("retired")];
   const breaking = changes.filter((change) => change.breaking).length;
   return `${added} added, ${retired} retired, ${plural(changes.length - added - retired, "other change")}, ${breaking} breaking`;

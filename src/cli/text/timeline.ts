@@ -1,7 +1,7 @@
-import type { TimelineStep } from "../../commands/audit.js";
 import type { RowEvent } from "../../commands/log.js";
 import { plural } from "../../core/text.js";
 import { shortId } from "../../engine/git/model.js";
+import type { TimelineStep } from "../../engine/history/audit-range.js";
 import { idRuns } from "../../engine/ledger/abi-id.js";
 import { columns } from "../../engine/report/columns.js";
 

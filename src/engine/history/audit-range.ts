@@ -1,5 +1,5 @@
 import { CannotCheck } from "../../core/errors.js";
-import type { Problem } from "../../core/finding.js";
+import { faultKey, type Problem } from "../../core/finding.js";
 import { type Range, shortId } from "../git/model.js";
 import { parentsOf, requireWhole } from "../git/range.js";
 import { diffRows, type RowPair } from "../ledger/diff.js";
@@ -71,7 +71,7 @@ async function auditLine(
   if (start && !origin) return;
   const { ledgers, answer } = await withLaterVersions(
     context.policy.ledgers,
-    (paths) => readRange(context, tip, exclude, origin, [...paths, ...meaningPaths(context.policy)]),
+    (paths) => readRange(context, tip, exclude, origin, [...paths, ...meaningPaths(context)]),
     ({ line }, path) => has(line, path),
   );
   const { line, inRange } = answer;
@@ -97,7 +97,9 @@ async function auditLine(
     const unread = last.parsed?.ledger
       ? []
       : baseline(path, last.parsed).problems.filter(({ rule }) => rule === "ledger/invalid");
-    const causes = new Set(unread.map(({ message }) => problems.findLast((problem) => problem.message === message)));
+    const causes = new Set(
+      unread.map((fault) => problems.findLast((problem) => faultKey(problem) === faultKey(fault))),
+    );
     for (const problem of problems) {
       if (inRange(problem.commit)) audit.problems.push(problem);
       else if (causes.has(problem))

@@ -2,8 +2,8 @@ import { CannotCheck } from "../../core/errors.js";
 import { type Repository, shortId } from "../git/model.js";
 import { isAncestor } from "../git/range.js";
 import { fetchCommand, mustResolve } from "../git/repository.js";
-import type { PolicyOptions } from "../policy/policy.js";
 import { type CiEvent, type Proposal, readCiEvent } from "./ci-event.js";
+import type { HistoryProject } from "./context.js";
 import { branchName, findPublished } from "./published-ref.js";
 
 /** The tip of the published branch, and how it was chosen. */
@@ -18,20 +18,20 @@ export interface Base {
   push?: { before: string | undefined };
 }
 
-export interface BaseOptions extends PolicyOptions {
+export interface BaseOptions {
   /** Default: what the CI event names, else the first of the policy's published refs that exists, else `HEAD`. */
   baseRef?: string;
 }
 
-export async function findBase(repository: Repository, options: BaseOptions = {}): Promise<Base> {
-  const { baseRef } = options;
+export async function findBase(project: HistoryProject, { baseRef }: BaseOptions = {}): Promise<Base> {
+  const repository = await project.repository();
   if (baseRef !== undefined) {
     return { commit: await mustResolve(repository, baseRef), name: baseRef, source: "option", reason: "as given" };
   }
   const event = readCiEvent(repository.root);
   if (event?.kind === "proposal") return proposalBase(repository, event);
 
-  const { names, found } = await findPublished(repository, options);
+  const { names, found } = await findPublished(repository, project.choice);
   if (event?.kind === "push") {
     const published = found ? [(await repository.refName(found.ref)) ?? found.ref] : names;
     if (event.isDefault || published.some((name) => branchName(name) === event.branch))

@@ -1,10 +1,9 @@
 import { gateReport, type Report } from "../../core/report.js";
 import { plural } from "../../core/text.js";
-import { judge } from "../policy/judge.js";
 import type { LedgerPolicy } from "../policy/policy.js";
 import { judgeBranchLedger } from "./branch.js";
 import { type Branch, readBranch } from "./branch-graph.js";
-import type { Context } from "./context.js";
+import { type Context, findingsIn } from "./context.js";
 import { judgeBranchMeanings, meaningPaths } from "./meanings.js";
 
 export const HISTORY_GATE = "check-abi-history";
@@ -15,8 +14,7 @@ export async function reportBranch(
   branch: Branch,
   ledgers: readonly LedgerPolicy[] = context.policy.ledgers,
 ): Promise<Report> {
-  const { policy, rules } = context;
-  const graph = await readBranch(context, branch, ledgers, meaningPaths(policy));
+  const graph = await readBranch(context, branch, ledgers, meaningPaths(context));
   const results = await Promise.all(graph.ledgers.map((ledger) => judgeBranchLedger(context, graph, ledger)));
   const meanings = await judgeBranchMeanings(context, graph);
 
@@ -30,7 +28,7 @@ export async function reportBranch(
   const unreleased = graph.ledgers.filter(({ released }, n) => !released && results[n]?.exists);
   return gateReport(HISTORY_GATE, `${plural(entries, "row")} over ${extent.join(" and ")}`, {
     checked: { commits, entries, ledgers: results.filter(({ exists }) => exists).length },
-    findings: judge(problems, policy, { rules }),
+    findings: findingsIn(context, problems),
     notes: [...unreleased.map(unreleasedNote), ...meanings.notes],
   });
 }

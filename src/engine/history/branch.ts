@@ -1,4 +1,4 @@
-import type { Problem } from "../../core/finding.js";
+import { faultKey, type Problem } from "../../core/finding.js";
 import { sharedPrefix } from "../ledger/diff.js";
 import type { LedgerPolicy } from "../policy/policy.js";
 import { baseline, type JudgedLedger, judgeDrafts, judgeStep } from "../policy/rules/ledger/judge.js";
@@ -33,7 +33,7 @@ export async function judgeBranchLedger(
     return { problems: [], rows: 0, exists: atBase !== undefined };
   }
 
-  const reader = new LedgerReader(context.repository, path);
+  const reader = new LedgerReader(context.repository, ledger);
   const published = new PublishedRows(context, graph, ledger, reader);
   const { end, problems, arrivals } = await walk(context, graph, ledger, reader, published);
   const clashes = await published.withoutRestores(judgeDrafts(end, await published.atTip()), end);
@@ -100,7 +100,7 @@ async function inherited(
   published: PublishedRows,
 ): Promise<Problem[]> {
   if (end.standing.size === 0) return [];
-  const same = (a: Problem) => (b: Problem) => a.rule === b.rule && a.message === b.message;
+  const same = (a: Problem) => (b: Problem) => faultKey(a) === faultKey(b);
   const unreported = baseline(end.path, end.parsed).problems.filter((problem) => !reported.some(same(problem)));
   const history = unreported.length > 0 ? await published.replayed() : undefined;
   const unmended = history ? baseline(end.path, history.last.parsed).problems : [];

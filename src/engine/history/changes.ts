@@ -1,11 +1,11 @@
-import { compareMeanings, type Difference, type Meaning } from "../../intrinsics/catalog/meaning.js";
 import { compareAbiIds } from "../ledger/abi-id.js";
 import { changedFields, diffRows } from "../ledger/diff.js";
+import type { Difference, Meaning, MeaningReader } from "../ledger/meaning.js";
 import { describeSignature, type Row } from "../ledger/model.js";
 
 /** One way in which an ABI ID differs between two versions. */
-export interface Change extends Omit<Difference, "kind"> {
-  kind: "added" | "retired" | "removed" | "revived" | "redefined" | Difference["kind"];
+export interface LedgerChange<MeaningKind extends string = string> extends Omit<Difference, "kind"> {
+  kind: "added" | "retired" | "removed" | "revived" | "redefined" | MeaningKind;
   /** The ledger that has the ID. */
   path: string;
   abi_id: string;
@@ -21,22 +21,29 @@ export interface Version {
 }
 
 /** In the order of their IDs. */
-export function changesBetween(path: string, before: Version, after: Version): Change[] {
+export function changesBetween(path: string, before: Version, after: Version, reader: MeaningReader): LedgerChange[] {
   const { added, retired, removed, revived, changed } = diffRows(before.rows, after.rows);
-  const change = (row: Row, kind: Change["kind"], message: string, rest: Partial<Change> = {}): Change => {
+  const change = (
+    row: Row,
+    kind: LedgerChange["kind"],
+    message: string,
+    rest: Partial<LedgerChange> = {},
+  ): LedgerChange => {
     return { path, abi_id: row.abiId, catalog_id: row.catalogId, kind, breaking: Boolean(rest.rule), message, ...rest };
   };
-  const arrival = (row: Row): Change => {
-    const ptx = after.meanings.get(row.operationKey)?.ptx.map((instruction) => instruction.split(" ")[0]);
+  const arrival = (row: Row): LedgerChange => {
+    const meaning = after.meanings.get(row.operationKey);
     const message = row.status === "active" ? "was added" : "was added and retired";
-    return change(row, "added", message, { after: [describeSignature(row.signature), ...(ptx ?? [])].join("; ") });
+    return change(row, "added", message, {
+      after: [describeSignature(row.signature), ...(meaning ? reader.outline(meaning) : [])].join("; "),
+    });
   };
   const olds = new Map(before.rows.map((row) => [row.abiId, row]));
-  const shifts = (row: Row): Change[] => {
+  const shifts = (row: Row): LedgerChange[] => {
     const old = olds.get(row.abiId);
     if (row.status !== "active" || old?.status !== "active") return [];
     const [was, is] = [before.meanings.get(old.operationKey), after.meanings.get(row.operationKey)];
-    return (was && is ? compareMeanings(was, is) : []).map(({ kind, message, ...rest }) =>
+    return (was && is ? reader.compare(was, is) : []).map(({ kind, message, ...rest }) =>
       change(row, kind, message, rest.breaking ? { ...rest, rule: "catalog/meaning-changed" } : rest),
     );
   };

@@ -1,61 +1,74 @@
-import { resolve } from "node:path";
-import type { OwnRule } from "../../intrinsics/catalog/own-rule.js";
-import type { ProjectOptions } from "../../project/open.js";
-import { findRoot } from "../../project/root.js";
-import type { FileSystem, Repository } from "../git/model.js";
-import { openRepository } from "../git/repository.js";
+import type { Finding, Problem } from "../../core/finding.js";
+import type { Repository } from "../git/model.js";
+import { formatOf } from "../ledger/formats/index.js";
+import type { MeaningReader } from "../ledger/meaning.js";
+import { judge } from "../policy/judge.js";
 import { loadPolicy } from "../policy/load.js";
-import type { LedgerPolicy, Policy } from "../policy/policy.js";
+import type { LedgerPolicy, Policy, PolicyOptions } from "../policy/policy.js";
 import type { Rule } from "../policy/rule.js";
 import { ledgerRules } from "../policy/rules/ledger/index.js";
 import type { LedgerStep } from "../policy/rules/ledger/step.js";
+import type { Scope } from "../policy/waivers.js";
 
-export interface HistoryOptions extends ProjectOptions {
-  /** Read the repository through this, with isomorphic-git, in place of the disk. */
-  fs?: FileSystem;
-  /** In a bare repository: the folder, in its commits, that holds the project. */
-  prefix?: string;
-  /** The caller's own rules. Each sees every version of a ledger that the built-in ones do. */
-  rules?: readonly OwnRule[];
+/** What a walk through history needs of a catalog's source. */
+export interface HistorySource {
+  meanings: MeaningReader;
+  /** A finding's help, as it holds for this kind of catalog. */
+  advise(help: string): string;
 }
+
+/** What a walk through history needs of a project. Each commit may have another policy, and so another source. */
+export interface HistoryProject {
+  /** Absolute. In a monorepo it may lie below Git's root. */
+  readonly root: string;
+  /** The policy that the caller chose, if any. */
+  readonly choice: PolicyOptions;
+  /** False where it is read through a caller's file system, from which no module can be run. */
+  readonly onDisk: boolean;
+  repository(): Promise<Repository>;
+  sourceFor(policy: Policy): HistorySource;
+}
+
+export type LedgerRules = readonly Rule<LedgerStep>[];
 
 /** What a walk through history is judged by. */
 export interface Context {
   repository: Repository;
   policy: Policy;
+  source: HistorySource;
   /** The built-in ledger rules, and the caller's. */
-  rules: readonly Rule<LedgerStep>[];
+  rules: LedgerRules;
 }
 
-export function openHistory(options: HistoryOptions): Promise<Repository> {
-  const repoRoot = options.fs ? resolve(options.repoRoot ?? ".") : findRoot(options.repoRoot);
-  return openRepository({ ...options, repoRoot });
-}
-
-export function contextOf(repository: Repository, policy: Policy, { rules = [] }: HistoryOptions): Context {
-  return { repository, policy, rules: [...ledgerRules, ...rules] };
+export async function contextOf(project: HistoryProject, policy: Policy, rules: LedgerRules = []): Promise<Context> {
+  const repository = await project.repository();
+  return { repository, policy, source: project.sourceFor(policy), rules: [...ledgerRules, ...rules] };
 }
 
 /** As `contextOf`, with the rules in the modules that the work tree's own policy names. No commit's are ever run. */
 export async function trustedContext(
-  repository: Repository,
+  project: HistoryProject,
   policy: Policy,
-  options: HistoryOptions,
+  rules: LedgerRules = [],
 ): Promise<Context> {
-  const { root, workTree } = repository;
+  const { root, workTree } = await project.repository();
   // A policy that cannot be read must not stop the base's from judging the branch that broke it.
-  const own = workTree && !options.fs ? await loadPolicy(workTree, options).catch(() => undefined) : undefined;
-  if (!own?.ruleModules.length) return contextOf(repository, policy, options);
+  const own =
+    workTree && project.onDisk ? await loadPolicy(workTree, project.choice).catch(() => undefined) : undefined;
+  if (!own?.ruleModules.length) return contextOf(project, policy, rules);
   const { loadOwnRules } = await import("../policy/modules.js");
-  const rules = [...(options.rules ?? []), ...(await loadOwnRules(own, { root, policy: own }))];
-  return contextOf(repository, policy, { rules });
+  return contextOf(project, policy, [...rules, ...(await loadOwnRules(own, { root, policy: own }))]);
+}
+
+export function findingsIn({ policy, rules, source }: Context, problems: readonly Problem[], scope?: Scope): Finding[] {
+  return judge(problems, policy, { rules, scope }).map((finding) => ({
+    ...finding,
+    help: source.advise(finding.help),
+  }));
 }
 
 /** An unreleased ledger publishes nothing, so a row in it is no draft either. */
-export function rulesFor(
-  { rules }: Context,
-  { released }: Pick<LedgerPolicy, "released">,
-): readonly Rule<LedgerStep>[] {
+export function rulesFor({ rules }: Context, { released }: Pick<LedgerPolicy, "released">): LedgerRules {
   return released ? rules : rules.filter(({ id }) => id !== "ledger/born-retired" && id !== "ledger/draft-changed");
 }
 
@@ -69,8 +82,8 @@ export async function withLaterVersions<T>(
   exists: (answer: T, path: string) => boolean,
 ): Promise<{ ledgers: readonly LedgerPolicy[]; answer: T }> {
   const paths = listed.map(({ path }) => path);
-  const next = paths
-    .map((path) => path.replace(/(?<=(?:^|\/)abi-v)\d+(?=\.toml$)/, (version) => String(Number(version) + 1)))
+  const next = listed
+    .flatMap((ledger) => formatOf(ledger).nextVersion(ledger.path) ?? [])
     .filter((path) => !paths.includes(path));
   const answer = await query([...paths, ...next]);
   const found = next.filter((path) => exists(answer, path)).map((path) => ({ path, released: true }));

@@ -1,20 +1,18 @@
-import type { Project, ProjectOptions } from "../../project/open.js";
 import type { Repository } from "../git/model.js";
-import { openRepository } from "../git/repository.js";
-import { mustParseLedger } from "../ledger/formats/abi-toml/parse.js";
+import { mustParse } from "../ledger/formats/index.js";
 import type { Row } from "../ledger/model.js";
-import { findBase } from "./base.js";
+import type { LedgerPolicy } from "../policy/policy.js";
+import { type BaseOptions, findBase } from "./base.js";
+import type { HistoryProject } from "./context.js";
 
-export interface DraftOptions extends ProjectOptions {
-  /** The published branch. Default: as for `check-abi-history`. */
-  baseRef?: string;
-}
-
-/** Tells a published row of the project's ledger from a draft. A draft whose ID the base gave away is still a draft. */
-export async function publishedTest({ root, policy }: Project, options: DraftOptions): Promise<(row: Row) => boolean> {
-  const repository = await openRepository({ repoRoot: root, backend: options.backend });
-  const { commit } = await findBase(repository, options);
-  const published = new Map((await rowsAt(repository, commit, policy.ledger)).map((row) => [row.abiId, row]));
+/** Tells a published row of the ledger from a draft. A draft whose ID the base gave away is still a draft. */
+export async function publishedTest(
+  project: HistoryProject,
+  ledger: LedgerPolicy,
+  options: BaseOptions,
+): Promise<(row: Row) => boolean> {
+  const { commit } = await findBase(project, options);
+  const published = new Map((await rowsAt(await project.repository(), commit, ledger)).map((row) => [row.abiId, row]));
   return ({ abiId, catalogId, operationKey }) => {
     const row = published.get(abiId);
     return row?.operationKey === operationKey || row?.catalogId === catalogId;
@@ -22,14 +20,14 @@ export async function publishedTest({ root, policy }: Project, options: DraftOpt
 }
 
 /** The published rows that the current branch has met, and so must keep. */
-export async function rowsToKeep({ root, policy }: Project, options: DraftOptions): Promise<Row[]> {
-  const repository = await openRepository({ repoRoot: root, backend: options.backend });
-  const [{ commit }, head] = await Promise.all([findBase(repository, options), repository.resolve("HEAD")]);
+export async function rowsToKeep(project: HistoryProject, ledger: LedgerPolicy, options: BaseOptions): Promise<Row[]> {
+  const repository = await project.repository();
+  const [{ commit }, head] = await Promise.all([findBase(project, options), repository.resolve("HEAD")]);
   const bases = commit && head ? await repository.mergeBases(commit, head) : [];
-  return rowsAt(repository, bases[0], policy.ledger);
+  return rowsAt(repository, bases[0], ledger);
 }
 
-async function rowsAt(repository: Repository, commit: string | undefined, path: string): Promise<Row[]> {
-  const bytes = commit === undefined ? undefined : await repository.snapshot(commit).read(path);
-  return bytes ? [...mustParseLedger(bytes, path).rows] : [];
+async function rowsAt(repository: Repository, commit: string | undefined, ledger: LedgerPolicy): Promise<Row[]> {
+  const bytes = commit === undefined ? undefined : await repository.snapshot(commit).read(ledger.path);
+  return bytes ? [...mustParse(ledger, bytes).rows] : [];
 }

@@ -2,7 +2,8 @@ import type { Snapshot } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
 import { findPolicy, loadPolicy } from "../policy/load.js";
 import type { LedgerPolicy, Policy, PolicyOptions } from "../policy/policy.js";
-import { PRESETS, presetPolicy } from "../policy/presets.js";
+import { PRESETS } from "../policy/preset-names.js";
+import { presetPolicy } from "../policy/presets.js";
 
 /** A commit, other content, or nothing. */
 type Source = string | Snapshot | undefined;

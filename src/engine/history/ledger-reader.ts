@@ -1,6 +1,7 @@
 import { CannotCheck } from "../../core/errors.js";
 import { type GitFile, type Repository, SUBMODULE, SYMLINK } from "../git/model.js";
-import { type ParsedLedger, parseLedger } from "../ledger/formats/abi-toml/parse.js";
+import type { ParsedLedger } from "../ledger/format.js";
+import { formatOf, type LedgerFile } from "../ledger/formats/index.js";
 import type { Ledger } from "../ledger/model.js";
 
 /** Enough to keep Git busy while we parse, and few enough that a long history is never in memory. */
@@ -14,7 +15,7 @@ export class LedgerReader {
 
   constructor(
     private readonly repository: Repository,
-    readonly path: string,
+    private readonly ledger: LedgerFile,
   ) {}
 
   /** Says which versions will be read next, in order. */
@@ -28,7 +29,13 @@ export class LedgerReader {
       const message = `the ledger is a ${file.mode === SYMLINK ? "symbolic link" : "submodule"}, and must be a file`;
       return {
         faults: [
-          { path: this.path, line: 1, message, help: "commit the file itself, or name its own path in the policy" },
+          {
+            path: this.ledger.path,
+            line: 1,
+            message,
+            facts: [file.mode],
+            help: "commit the file itself, or name its own path in the policy",
+          },
         ],
       };
     }
@@ -39,7 +46,7 @@ export class LedgerReader {
   }
 
   parse(bytes: Uint8Array): ParsedLedger {
-    const parsed = parseLedger(bytes, this.path, this.known);
+    const parsed = formatOf(this.ledger).parse(bytes, this.ledger.path, this.known);
     this.known = parsed.ledger ?? this.known;
     return parsed;
   }

@@ -63,7 +63,7 @@ export async function replay(
   visit?: Visitor,
 ): Promise<Replay> {
   const { path } = ledger;
-  const reader = new LedgerReader(context.repository, path);
+  const reader = new LedgerReader(context.repository, ledger);
   let file = origin?.files.get(path);
   reader.expect([file, ...changes.map(({ files }) => files.get(path))]);
   let last = baseline(path, await reader.read(file));

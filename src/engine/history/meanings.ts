@@ -1,9 +1,8 @@
-import { posix } from "node:path";
-import type { Problem } from "../../core/finding.js";
+import { faultKey, type Problem } from "../../core/finding.js";
 import { UNVERIFIED } from "../../core/report.js";
 import { isWithin, memorySnapshot, type Snapshot } from "../../core/snapshot.js";
 import type { GitFiles, GitSnapshot } from "../git/model.js";
-import type { Policy } from "../policy/policy.js";
+import { currentLedger } from "../policy/policy.js";
 import { type BranchGraph, PENDING, type Step } from "./branch-graph.js";
 import type { Context } from "./context.js";
 import { type Line, lineUpTo } from "./line.js";
@@ -12,10 +11,9 @@ import type { MeaningTrail, MeaningVerdict } from "./meaning-trail.js";
 const NOTHING: MeaningVerdict = { problems: [], notes: [] };
 
 /** Where the meaning of entries is written. None if the policy does not guard it. */
-export function meaningPaths({ catalog, generator, ledgers, severities }: Policy): string[] {
-  if (!ledgers.at(-1)?.released || severities["catalog/meaning-changed"] === "off") return [];
-  const names = generator ? ["catalog.json"] : ["overlay", "imported.json"];
-  return names.map((name) => posix.join(catalog.directory, name));
+export function meaningPaths({ policy, source }: Context): readonly string[] {
+  const isGuarded = currentLedger(policy).released && policy.severities["catalog/meaning-changed"] !== "off";
+  return isGuarded ? source.meanings.paths : [];
 }
 
 /** `catalog/meaning-changed` along a first-parent line. */
@@ -31,10 +29,7 @@ async function follow(
   { origin, changes }: Line,
 ): Promise<{ trail: MeaningTrail; problems: Problem[] }> {
   const { MeaningTrail } = await import("./meaning-trail.js");
-  const trail = new MeaningTrail(
-    origin ? listed(context, origin.id, origin.files) : memorySnapshot({}),
-    context.policy,
-  );
+  const trail = new MeaningTrail(origin ? listed(context, origin.id, origin.files) : memorySnapshot({}), context);
   const problems: Problem[] = [];
   let last = version(context, origin?.files);
   for (const { id, files } of changes) {
@@ -60,15 +55,14 @@ export async function judgeBranchMeanings(context: Context, graph: BranchGraph):
     const key = [id === PENDING ? id : versionAt(id), ...bases].join("\n");
     const others = bases.filter((base) => id === PENDING || versionAt(base) !== versionAt(id));
     const found =
-      verdicts.get(key) ??
-      Promise.all(others.map((base) => judgeMeaning(snapshotOf(base), snapshotOf(id), context.policy)));
+      verdicts.get(key) ?? Promise.all(others.map((base) => judgeMeaning(snapshotOf(base), snapshotOf(id), context)));
     verdicts.set(key, found);
     return found;
   };
-  const identity = ({ message, excerpt }: Problem): string => [message, excerpt].join("\n");
+
   const faultsOf = async (step: Step): Promise<Map<string, Problem>> => {
     const problems = (await verdictsOf(step)).flatMap((verdict) => verdict.problems);
-    return new Map(problems.filter(({ rule }) => rule !== UNVERIFIED).map((problem) => [identity(problem), problem]));
+    return new Map(problems.filter(({ rule }) => rule !== UNVERIFIED).map((problem) => [faultKey(problem), problem]));
   };
 
   const byId = new Map(steps.map((step) => [step.id, step]));
@@ -96,10 +90,7 @@ async function withoutRestores(
   snapshot: Snapshot,
 ): Promise<Problem[]> {
   if (problems.length === 0) return problems;
-  const { trail, problems: earlier } = await follow(
-    context,
-    await lineUpTo(context, base, meaningPaths(context.policy)),
-  );
+  const { trail, problems: earlier } = await follow(context, await lineUpTo(context, base, meaningPaths(context)));
   const broken = new Set(earlier.map(({ abi_id }) => abi_id));
   if (!problems.some(({ abi_id }) => broken.has(abi_id))) return problems;
   const still = new Set((await trail.step(snapshot)).map(({ abi_id }) => abi_id));
@@ -107,8 +98,8 @@ async function withoutRestores(
 }
 
 /** Equal for two commits whose entries mean the same; empty where there is no catalog. */
-function version({ policy }: Context, files: GitFiles = new Map()): string {
-  const paths = meaningPaths(policy);
+function version(context: Context, files: GitFiles = new Map()): string {
+  const paths = meaningPaths(context);
   const found = [...files].filter(([name]) => paths.some((path) => isWithin(name, path)));
   return found
     .map(([name, { id }]) => `${name} ${id}`)
@@ -117,12 +108,12 @@ function version({ policy }: Context, files: GitFiles = new Map()): string {
 }
 
 /** A commit whose meaning files are already listed, so Git is not asked again. */
-function listed({ repository, policy }: Context, commit: string, files: GitFiles): GitSnapshot {
-  const snapshot = repository.snapshot(commit);
+function listed(context: Context, commit: string, files: GitFiles): GitSnapshot {
+  const snapshot = context.repository.snapshot(commit);
   return {
     ...snapshot,
     files: async (path) =>
-      meaningPaths(policy).includes(path)
+      meaningPaths(context).includes(path)
         ? new Map([...files].filter(([name]) => isWithin(name, path)))
         : snapshot.files(path),
   };

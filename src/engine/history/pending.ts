@@ -1,13 +1,13 @@
 import { type Report, runGate } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import type { Repository } from "../git/model.js";
 import type { Policy } from "../policy/policy.js";
 import { type Base, type BaseOptions, describeBase, findBase } from "./base.js";
 import { HISTORY_GATE, reportBranch } from "./branch-report.js";
-import { type HistoryOptions, trustedContext } from "./context.js";
+import { type HistoryProject, type LedgerRules, trustedContext } from "./context.js";
 import { ledgersOf, policyOf } from "./judging-policy.js";
 
-export interface PendingOptions extends HistoryOptions, BaseOptions {
+export interface PendingOptions extends BaseOptions {
+  rules?: LedgerRules;
   /** The index or the work tree. */
   snapshot: Snapshot;
   /** The other parents of the commit that it would become. Default: `MERGE_HEAD`. */
@@ -23,25 +23,27 @@ export interface Judge {
 }
 
 /** The base's policy, so that a change cannot excuse itself; the snapshot's own only where the base has none. */
-export async function findJudge(repository: Repository, snapshot: Snapshot, options: BaseOptions): Promise<Judge> {
-  const [base, head] = await Promise.all([findBase(repository, options), repository.resolve("HEAD")]);
+export async function findJudge(project: HistoryProject, snapshot: Snapshot, options: BaseOptions): Promise<Judge> {
+  const repository = await project.repository();
+  const [base, head] = await Promise.all([findBase(project, options), repository.resolve("HEAD")]);
   return {
     base,
-    policy: await policyOf(repository, [base.push?.before ?? base.commit, snapshot, head], undefined, options),
+    policy: await policyOf(repository, [base.push?.before ?? base.commit, snapshot, head], undefined, project.choice),
   };
 }
 
 /** The ledger rules, on content that is about to be committed. Faults that earlier commits made are not its own. */
-export function checkPendingLedgers(repository: Repository, options: PendingOptions): Promise<Report> {
+export function checkPendingLedgers(project: HistoryProject, options: PendingOptions): Promise<Report> {
   return runGate(HISTORY_GATE, async () => {
     const { snapshot } = options;
-    const { base, policy } = options.judge ?? (await findJudge(repository, snapshot, options));
+    const { base, policy } = options.judge ?? (await findJudge(project, snapshot, options));
+    const repository = await project.repository();
     const head = await repository.resolve("HEAD");
     const heads = [...(head ? [head] : []), ...(options.mergeHeads ?? (await repository.mergeHeads()))];
     const report = await reportBranch(
-      await trustedContext(repository, policy, options),
+      await trustedContext(project, policy, options.rules),
       { base: base.commit, heads, pending: snapshot, commits: "none" },
-      await ledgersOf(policy, snapshot, options),
+      await ledgersOf(policy, snapshot, project.choice),
     );
     return report.findings.length > 0 ? { ...report, notes: [describeBase(base), ...report.notes] } : report;
   });

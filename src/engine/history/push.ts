@@ -2,11 +2,11 @@ import type { Problem } from "../../core/finding.js";
 import { gateReport, type Report } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import { shortId } from "../git/model.js";
-import { judge, type Symptom } from "../policy/judge.js";
+import type { Symptom } from "../policy/judge.js";
 import { judgeStep } from "../policy/rules/ledger/judge.js";
 import { auditRange } from "./audit-range.js";
 import { HISTORY_GATE } from "./branch-report.js";
-import { type Context, withLaterVersions } from "./context.js";
+import { type Context, findingsIn, withLaterVersions } from "./context.js";
 import { LedgerReader } from "./ledger-reader.js";
 import { replayUpTo } from "./line.js";
 import { meaningPaths } from "./meanings.js";
@@ -17,7 +17,7 @@ export async function reportPush(
   before: string | undefined,
   after: string | undefined,
 ): Promise<Report> {
-  const { repository, policy, rules } = context;
+  const { repository } = context;
   const range = { include: after ? [after] : [], exclude: before ? [before] : [] };
   const audit = await auditRange(context, range);
   let { problems } = audit;
@@ -40,7 +40,7 @@ export async function reportPush(
   }
   return gateReport(HISTORY_GATE, `${plural(audit.rows, "row")} over ${plural(audit.commits, "published commit")}`, {
     checked: { commits: audit.commits, entries: audit.rows, ledgers: audit.ledgers.length },
-    findings: judge(problems, policy, { rules }),
+    findings: findingsIn(context, problems),
     notes: audit.notes,
   });
 }
@@ -65,13 +65,13 @@ async function losses(context: Context, before: string, after: string | undefine
   for (const ledger of ledgers.filter(({ released }) => released)) {
     const { path } = ledger;
     const { last, published } = await replayUpTo(context, ledger, before);
-    const parsed = await new LedgerReader(repository, path).read(answer[1]?.get(path));
+    const parsed = await new LedgerReader(repository, ledger).read(answer[1]?.get(path));
     const rules = context.rules.filter(({ id }) => id !== "ledger/draft-changed" && id !== "ledger/born-retired");
     problems.push(...judgeStep({ path, parsed, published }, [last], rules).problems);
   }
-  if (after && meaningPaths(policy).length > 0) {
+  if (after && meaningPaths(context).length > 0) {
     const { judgeMeaning } = await import("./meaning-trail.js");
-    problems.push(...(await judgeMeaning(repository.snapshot(before), repository.snapshot(after), policy)).problems);
+    problems.push(...(await judgeMeaning(repository.snapshot(before), repository.snapshot(after), context)).problems);
   }
   const help = `${shortId(before)} published it, and stays published; push a commit on top of that one`;
   return problems.map((problem) => ({ ...problem, commit: after, ...(problem.rule === "ledger/deleted" && { help }) }));

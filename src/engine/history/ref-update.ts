@@ -3,12 +3,12 @@ import { gateReport, type Report, runGate } from "../../core/report.js";
 import { type Repository, shortId } from "../git/model.js";
 import type { Policy } from "../policy/policy.js";
 import { HISTORY_GATE, reportBranch } from "./branch-report.js";
-import { contextOf, type HistoryOptions, openHistory, trustedContext } from "./context.js";
+import { contextOf, type HistoryProject, trustedContext } from "./context.js";
 import { ledgersOf, policyOf } from "./judging-policy.js";
 import { branchName, findPublished, type Published } from "./published-ref.js";
 import { reportPush } from "./push.js";
 
-export interface RefUpdateOptions extends HistoryOptions {
+export interface RefUpdateOptions {
   /** The ref on the receiving side, in full: `refs/heads/main`. */
   ref: string;
   /** Object IDs. Absent, or all zeros: the ref is new, or is deleted. */
@@ -16,8 +16,6 @@ export interface RefUpdateOptions extends HistoryOptions {
   after?: string;
   /** For `pre-push`: the remote's name or URL. Absent on the receiving side, where no module is ever run. */
   remote?: string;
-  /** Already open, for a push of several refs. */
-  repository?: Repository;
 }
 
 export interface RefUpdate {
@@ -34,14 +32,14 @@ export interface RefUpdate {
 }
 
 /** Judges one ref of a push: the published branch as `audit` would, and any other as `check-abi-history` would. */
-export async function checkRefUpdate(options: RefUpdateOptions): Promise<RefUpdate> {
+export async function checkRefUpdate(project: HistoryProject, options: RefUpdateOptions): Promise<RefUpdate> {
   let judged: RefUpdate["judged"];
   const report = await runGate(HISTORY_GATE, async () => {
     const { ref, remote } = options;
-    const repository = options.repository ?? (await openHistory(options));
+    const repository = await project.repository();
     const [old, next] = [options.before, options.after].map((id) => (id && /[^0]/.test(id) ? id : undefined));
     const [before, tip] = await Promise.all([old, next].map((id) => id && repository.resolve(id)));
-    const branches = await findPublished(repository, options, remote === undefined);
+    const branches = await findPublished(repository, project.choice, remote === undefined);
     const published = await isPublished(repository, branches, options);
     if (published && old && !before) {
       throw new CannotCheck({
@@ -55,11 +53,11 @@ export async function checkRefUpdate(options: RefUpdateOptions): Promise<RefUpda
     if (!tip && !published) return gateReport(HISTORY_GATE, `${ref} ${next ? "names no commit" : "is deleted"}`);
 
     const base = published ? before : branches.found?.commit;
-    const policy = await policyOf(repository, [base, tip], base ?? tip, options);
-    const context = await (remote === undefined ? contextOf : trustedContext)(repository, policy, options);
+    const policy = await policyOf(repository, [base, tip], base ?? tip, project.choice);
+    const context = await (remote === undefined ? contextOf : trustedContext)(project, policy);
     judged = { policy, tip, base, published };
     if (published || !tip) return reportPush(context, before, tip);
-    const ledgers = await ledgersOf(policy, repository.snapshot(tip), options);
+    const ledgers = await ledgersOf(policy, repository.snapshot(tip), project.choice);
     return reportBranch(context, { base, heads: [tip], commits: policy.history.endOnly ? "end" : "each" }, ledgers);
   });
   return { report, judged };

@@ -1,9 +1,6 @@
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
 import { mustResolve } from "../git/repository.js";
-import type { HistoryOptions } from "./context.js";
-
-export type RevisionOptions = Omit<HistoryOptions, "rules">;
 
 /** The files at a revision. With none, the work tree, or `HEAD` in a bare repository. */
 export async function snapshotAt(

@@ -1,54 +1,52 @@
-import type { CheckStagedOptions } from "../../commands/check-staged.js";
 import { CannotCheck } from "../../core/errors.js";
 import { combineReports, type Report, runGate } from "../../core/report.js";
-import type { Repository } from "../git/model.js";
+import type { BaseOptions } from "../history/base.js";
+import type { LedgerRules } from "../history/context.js";
 import { checkPendingLedgers, findJudge } from "../history/pending.js";
-import type { Subject } from "../outputs/check-request.js";
-import { checkIfCatalog, hasCatalog } from "../outputs/check-snapshot.js";
-import { CHECK } from "../outputs/review.js";
+import type { Project } from "../outputs/project.js";
+import { CHECK, checkIfCatalog } from "../outputs/review.js";
+import type { CheckRequest } from "../outputs/source.js";
 import { heldTo, policyNotes } from "../policy/base-policy.js";
 import { loadPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
-import { withoutEchoes } from "../policy/repeats.js";
+import { withoutRepeats } from "../policy/repeats.js";
 
-interface IndexOptions extends CheckStagedOptions {
+interface IndexOptions extends BaseOptions {
+  rules?: LedgerRules;
+  regenerate?: "if-asked";
   head: string | undefined;
   mergeHeads: readonly string[];
 }
 
 /** `check --staged`, once it is known that the commit touches the catalog. */
-export async function checkIndex(repository: Repository, options: IndexOptions): Promise<Report> {
+export async function checkIndex(project: Project, options: IndexOptions): Promise<Report> {
+  const repository = await project.repository();
   const { head, mergeHeads, rules } = options;
   const { root } = repository;
   const parents = [...(head ? [head] : []), ...mergeHeads].map((commit) => repository.snapshot(commit));
   let snapshot = repository.index();
-  const own = await loadPolicy([snapshot, ...parents], options);
-  const subject: Subject = { policy: own, snapshot, kind: "index", root, parents, repository, rules };
+  const own = await loadPolicy([snapshot, ...parents], project.choice);
+  const source = project.sourceFor(own);
+  const request: CheckRequest = { policy: own, source, snapshot, kind: "index", root, parents, repository, rules };
 
   const reports: Report[] = [];
-  if (options.regenerate && wantsRegeneration(own) && (await hasCatalog(subject))) {
-    const report = await (await import("../../commands/generate.js")).generate({
-      ...options,
-      repoRoot: root,
-      staged: true,
-    });
-    reports.push(report);
+  if (options.regenerate && wantsRegeneration(own) && (await source.hasCatalog(request))) {
+    reports.push(await (await import("../outputs/write.js")).writeOutputs(project, "index"));
     snapshot = repository.index();
   }
 
   // If there is no base to be had, the ledger's gate says so, and the outputs are still checked.
   const [judge, changed] = await Promise.all([
-    findJudge(repository, snapshot, options).catch(() => undefined),
+    findJudge(project, snapshot, options).catch(() => undefined),
     head && mergeHeads.length === 0 ? repository.changedPaths(head) : undefined,
   ]);
   const policy = judge ? heldTo(judge.policy, own) : own;
-  // Another generator is slow, and what it has just staged needs no second run.
-  const settled = policy.generator && reports[0]?.outcome === "pass";
+  const settled = source.slow && reports[0]?.outcome === "pass";
   const [outputs, ledgers] = await Promise.all([
-    settled ? undefined : runGate(CHECK, () => checkIfCatalog({ ...subject, policy, snapshot, changed })),
-    checkPendingLedgers(repository, { ...options, snapshot, judge }),
+    settled ? undefined : runGate(CHECK, () => checkIfCatalog({ ...request, policy, snapshot, changed })),
+    checkPendingLedgers(project, { ...options, snapshot, judge }),
   ]);
-  const report = combineReports(withoutEchoes([...reports, ...(outputs ? [outputs] : []), ledgers]));
+  const report = combineReports(withoutRepeats([...reports, ...(outputs ? [outputs] : []), ledgers]));
   return judge ? { ...report, notes: [...report.notes, ...policyNotes(judge.policy, own)] } : report;
 }
 

@@ -2,21 +2,21 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { below } from "../../core/files.js";
 import { packagePath } from "../../core/package.js";
-import type { ProjectOptions } from "../../project/open.js";
-import { findRoot } from "../../project/root.js";
 import { locate } from "../git/native/locate.js";
 import { runGit, tryGit } from "../git/run.js";
+import type { Project } from "../outputs/project.js";
 
 export const CLIENT_HOOKS = ["pre-commit", "pre-merge-commit", "pre-push"] as const;
 export type HookName = (typeof CLIENT_HOOKS)[number] | "pre-receive";
 
-export interface HooksOptions extends ProjectOptions {
+export interface HooksOptions {
+  repoRoot?: string;
   /** In a bare repository: the folder, in its commits, that holds the catalog and its policy. */
   prefix?: string;
 }
 
 /** Where a repository keeps its hooks. Every path is absolute. */
-export interface Site {
+export interface HookLocation {
   root: string;
   /** Where Git runs a hook: the top of the work tree, or a bare repository's folder. */
   top: string;
@@ -37,18 +37,23 @@ export interface Site {
   configure(key: string, value: string | undefined): Promise<void>;
 }
 
-export async function openSite(options: HooksOptions): Promise<Site> {
-  const here = await locate(findRoot(options.repoRoot ?? "."));
-  const root = here.bare ? here.top : findRoot(options.repoRoot);
+export async function locateHooks(
+  project: Project,
+  options: HooksOptions = { repoRoot: project.root },
+): Promise<HookLocation> {
+  // A bare repository may lie inside another's work tree, whose root the project would find.
+  const here = await locate(options.repoRoot === undefined ? process.cwd() : project.root);
+  const root = here.bare ? here.top : project.root;
   const { top, prefix, commonDir, bare, env } = await locate(root);
   const git = async (...args: string[]): Promise<string> => (await runGit(args, { cwd: top, env })).replace(/\n$/, "");
-  const config: Site["config"] = async (key, ...flags) => {
+  const config: HookLocation["config"] = async (key, ...flags) => {
     const { status, stdout } = await tryGit(["config", ...flags, "--get", key], { cwd: top, env });
     return status === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
   };
   const folder = (bare ? options.prefix : prefix)?.replace(/^\.\/|\/+$/g, "") || ".";
   const directory = resolve(top, await git("rev-parse", "--git-path", "hooks"));
-  const policy = options.policy && resolve(options.policy);
+  const { policy: named, preset } = project.choice;
+  const policy = typeof named === "string" && resolve(named);
   return {
     root,
     top,
@@ -59,7 +64,7 @@ export async function openSite(options: HooksOptions): Promise<Site> {
     flags: [
       ...(bare ? (folder === "." ? [] : [`--prefix=${folder}`]) : [`--repo-root=${folder}`]),
       ...(policy ? [`--policy=${(!bare && below(top, policy)) || policy}`] : []),
-      ...(options.preset ? [`--preset=${options.preset}`] : []),
+      ...(preset ? [`--preset=${preset}`] : []),
     ],
     directory,
     husky: bare ? undefined : findHusky(directory, top, root, (await config("core.hooksPath")) !== undefined),
@@ -72,7 +77,7 @@ export async function openSite(options: HooksOptions): Promise<Site> {
   };
 }
 
-function findHusky(directory: string, top: string, root: string, hasHooksPath: boolean): Site["husky"] {
+function findHusky(directory: string, top: string, root: string, hasHooksPath: boolean): HookLocation["husky"] {
   if (basename(directory) === "_" && below(top, directory)) {
     return { directory: dirname(directory), active: existsSync(join(directory, "h")) };
   }
@@ -82,26 +87,26 @@ function findHusky(directory: string, top: string, root: string, hasHooksPath: b
 }
 
 /** Whether a folder, with its links followed, belongs to the repository, so that we may write in it. */
-export function isOwn(site: Site, directory: string): boolean {
+export function isOwn(location: HookLocation, directory: string): boolean {
   let existing = directory;
   while (!existsSync(existing)) existing = dirname(existing);
   const real = realpathSync(existing);
-  const mainWorkTree = basename(site.commonDir) === ".git" ? [dirname(site.commonDir)] : [];
-  return [site.top, site.commonDir, ...mainWorkTree].some((own) => below(own, real) !== undefined);
+  const mainWorkTree = basename(location.commonDir) === ".git" ? [dirname(location.commonDir)] : [];
+  return [location.top, location.commonDir, ...mainWorkTree].some((own) => below(own, real) !== undefined);
 }
 
 /** Takes the place of a hooks folder that lies outside the repository. */
-export function standIn(site: Site): string {
-  return join(site.commonDir, "intrinsic-ledger-hooks");
+export function standIn(location: HookLocation): string {
+  return join(location.commonDir, "intrinsic-ledger-hooks");
 }
 
 /** Our hook scripts, from the top of the work tree, if the package lies in it: a path that every clone can share. */
-export function sharedScripts(site: Site): string | undefined {
-  if (site.bare) return undefined;
+export function sharedScripts(location: HookLocation): string | undefined {
+  if (location.bare) return undefined;
   const scripts = realpathSync(packagePath("hooks"));
   // A package manager's link is stable, while the folder that it leads to is named after a version.
-  const linked = [site.root, site.top]
+  const linked = [location.root, location.top]
     .map((at) => join(at, "node_modules/intrinsic-ledger/hooks"))
     .find((path) => existsSync(path) && realpathSync(path) === scripts);
-  return below(site.top, linked ?? scripts);
+  return below(location.top, linked ?? scripts);
 }

@@ -2,11 +2,8 @@ import { existsSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { CannotCheck } from "../../core/errors.js";
 import { combineReports, type Report, runGate } from "../../core/report.js";
-import { findRoot } from "../../project/root.js";
-import type { Repository } from "../git/model.js";
-import { openRepository } from "../git/repository.js";
 import { checkRefUpdate, type RefUpdate } from "../history/ref-update.js";
-import { mayBeOutput } from "../outputs/files.js";
+import type { Project } from "../outputs/project.js";
 import { POLICY_PATH } from "../policy/policy.js";
 import { isInput } from "../policy/resolve.js";
 import { withFolder } from "./absent-folder.js";
@@ -30,16 +27,12 @@ const PUSH_LINE = new RegExp(`^.* (?<after>${OBJECT}) (?<ref>\\S+) (?<before>${O
 const RECEIVE_LINE = new RegExp(`^(?<before>${OBJECT}) (?<after>${OBJECT}) (?<ref>\\S+)$`);
 
 /** The `pre-push` hook. It judges the commits, and never the work tree, which may be on another branch. */
-export function prePush(options: PushOptions): Promise<Report> {
+export function prePush(project: Project, options: PushOptions): Promise<Report> {
   return runGate("push", async () => {
     const listed = parseUpdates(await text(options.input), PUSH_LINE);
     const updates = listed.length > 0 ? listed : updatesFromPreCommit();
     const remote = options.remote ?? process.env.PRE_COMMIT_REMOTE_NAME ?? "origin";
-    const check = async (): Promise<Report> =>
-      judgeUpdates(await openRepository({ ...options, repoRoot: findRoot(options.repoRoot) }), updates, {
-        ...options,
-        remote,
-      });
+    const check = (): Promise<Report> => judgeUpdates(project, updates, remote);
     return options.repoRoot === undefined || existsSync(options.repoRoot)
       ? check()
       : withFolder(options.repoRoot, check);
@@ -47,10 +40,10 @@ export function prePush(options: PushOptions): Promise<Report> {
 }
 
 /** The `pre-receive` hook. It runs no command and no module that a policy names. */
-export function preReceive(options: PushOptions): Promise<Report> {
+export function preReceive(project: Project, options: PushOptions): Promise<Report> {
   return runGate("push", async () => {
     const updates = parseUpdates(await text(options.input), RECEIVE_LINE);
-    return judgeUpdates(await openRepository(options), updates, { ...options, remote: undefined });
+    return judgeUpdates(project, updates, undefined);
   });
 }
 
@@ -80,12 +73,12 @@ function updatesFromPreCommit(): Update[] {
   return ref ? [{ ref, before: PRE_COMMIT_FROM_REF, after: PRE_COMMIT_TO_REF ?? PRE_COMMIT_LOCAL_BRANCH }] : [];
 }
 
-async function judgeUpdates(repository: Repository, updates: readonly Update[], options: PushOptions): Promise<Report> {
+async function judgeUpdates(project: Project, updates: readonly Update[], remote: string | undefined): Promise<Report> {
   const reports: Report[] = [];
   // Notes are commits too, but their trees are no version of the project.
   for (const update of updates.filter(({ ref }) => !ref.startsWith("refs/notes/"))) {
-    const { report, judged } = await checkRefUpdate({ ...options, ...update, repository });
-    const outputs = judged && (await runGate("check", () => judgeOutputs(repository, judged, options)));
+    const { report, judged } = await checkRefUpdate(project, { ...update, remote });
+    const outputs = judged && (await runGate("check", () => judgeOutputs(project, judged, remote)));
     const both = combineReports(outputs ? [report, outputs] : [report]);
     reports.push({
       ...both,
@@ -97,16 +90,18 @@ async function judgeUpdates(repository: Repository, updates: readonly Update[], 
 
 /** The catalog and outputs at the tip. What the branch only inherited, perhaps from an older generator, is not its fault. */
 async function judgeOutputs(
-  repository: Repository,
+  project: Project,
   { policy, tip, base }: NonNullable<RefUpdate["judged"]>,
-  { remote }: PushOptions,
+  remote: string | undefined,
 ): Promise<Report> {
+  const repository = await project.repository();
+  const { mayBeOutput } = project.sourceFor(policy).files;
   const [fork] = tip && base ? await repository.mergeBases(tip, base) : [];
   const changed = tip ? await repository.changedPaths(fork, tip) : [];
-  if (!tip || !changed.some((path) => path === POLICY_PATH || isInput(path, policy) || mayBeOutput(path, policy))) {
+  if (!tip || !changed.some((path) => path === POLICY_PATH || isInput(path, policy) || mayBeOutput(path))) {
     return combineReports([]);
   }
-  const report = await (await import("../outputs/check-snapshot.js")).checkSnapshot({
+  const report = await (await import("../outputs/check-snapshot.js")).checkSnapshot(project, {
     policy,
     repository,
     snapshot: repository.snapshot(tip),

@@ -2,7 +2,7 @@ import { gateReport, type Report, withCounts } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
 import type { Repository } from "../git/model.js";
-import { isOutput, mayBeOutput } from "../outputs/files.js";
+import type { OutputFiles } from "../outputs/files.js";
 import { POLICY_PATH, type Policy } from "../policy/policy.js";
 import { isInput } from "../policy/resolve.js";
 
@@ -14,6 +14,7 @@ export async function passIfUnrelated(
   repository: Repository,
   mergeHeads: readonly string[],
   policyOf: (snapshot: Snapshot) => Promise<Policy | undefined>,
+  filesOf: (policy: Policy) => OutputFiles,
 ): Promise<Report | undefined> {
   const head = await repository.resolve("HEAD");
   // A merge can drop the other side's rows and yet equal HEAD.
@@ -21,7 +22,8 @@ export async function passIfUnrelated(
   const before = repository.snapshot(head);
   // HEAD's policy is the index's too, or else it is among the changes.
   const [changed, policy] = await Promise.all([repository.changedPaths(head), policyOf(before)]);
-  if (!policy || (await touchesCatalog(changed, policy, [repository.index(), before]))) return undefined;
+  if (!policy || (await touchesCatalog(changed, policy, filesOf(policy), [repository.index(), before])))
+    return undefined;
   const summary = `no catalog file among ${plural(changed.length, "staged file")}`;
   return withCounts(gateReport("check", summary, { checked: { staged: changed.length } }));
 }
@@ -29,17 +31,16 @@ export async function passIfUnrelated(
 async function touchesCatalog(
   changed: readonly string[],
   policy: Policy,
+  files: OutputFiles,
   versions: readonly Snapshot[],
 ): Promise<boolean> {
   if (changed.some((path) => path === POLICY_PATH || ANY_LEDGER.test(path) || isInput(path, policy))) return true;
   // Outputs may share their folders with ordinary source, so it takes a look at a file to know.
-  const looks = changed
-    .filter((path) => mayBeOutput(path, policy))
-    .flatMap((path) =>
-      versions.map(async (version) => {
-        const bytes = await version.read(path);
-        return bytes !== undefined && isOutput(path, bytes, policy);
-      }),
-    );
+  const looks = changed.filter(files.mayBeOutput).flatMap((path) =>
+    versions.map(async (version) => {
+      const bytes = await version.read(path);
+      return bytes !== undefined && files.isOutput(path, bytes);
+    }),
+  );
   return (await Promise.all(looks)).includes(true);
 }

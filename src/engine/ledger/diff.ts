@@ -96,3 +96,8 @@ export function highestId(rows: readonly Row[]): string | undefined {
   for (const { abiId } of rows) if (compareAbiIds(abiId, highest as string) > 0) highest = abiId;
   return highest;
 }
+
+/** What tells one change of a row from another. */
+export function changeFacts(pair: RowPair): string[] {
+  return [pair.before.abiId, ...changedFields(pair).flatMap(({ before, after }) => [before, after])];
+}

@@ -1,10 +1,12 @@
-import type { Fault } from "../../core/finding.js";
-import { mapSides, type Sides, winner } from "../../core/merge/sides.js";
-import { sameIdentity } from "./diff.js";
-import { mergedText, type StoredLedger } from "./formats/abi-toml/merge-text.js";
-import { numberRows } from "./merge-ids.js";
+import { type Fault, type Finding, toFinding, underRule } from "../../core/finding.js";
+import type { Sides } from "../../core/merge/sides.js";
 import type { Ledger, Row } from "./model.js";
-import { describeRow } from "./model.js";
+
+/** A ledger with its text as it is stored, BOM and line ends included. */
+export interface StoredLedger {
+  text: string;
+  ledger: Ledger;
+}
 
 export interface MergeOptions {
   /** The ledger at the tip of the published branch, if that is known. */
@@ -26,49 +28,6 @@ export type LedgerMerge =
   | { text: string; rows: readonly Row[]; conflicts?: undefined }
   | { text?: undefined; rows?: undefined; conflicts: Fault[] };
 
-const BY_HAND = "make the two sides agree, or resolve the ledger by hand and stage it";
-
-/**
- * Merges two ledgers row by row, joined by `operation_key`. A published row keeps its ID and its bytes, and drafts
- * follow in their order. Which side is "ours" never decides whose IDs move: in a rebase, ours is the upstream.
- */
-export function mergeLedgers(
-  versions: Sides<StoredLedger | undefined> & Record<"ours" | "theirs", StoredLedger>,
-  options: MergeOptions = {},
-): LedgerMerge {
-  const { ours, theirs } = versions;
-  const refuse = (...faults: Fault[]): LedgerMerge => ({
-    conflicts: faults.map((fault) => ({ path: ours.ledger.path, ...fault })),
-  });
-  if (ours.ledger.schema !== theirs.ledger.schema || ours.ledger.intrinsicAbi !== theirs.ledger.intrinsicAbi) {
-    return refuse({ message: "the two sides have different headers", help: "a new ABI is a new file beside the old" });
-  }
-  const sides = mapSides(versions, (version) => byKey(version?.ledger));
-  const repeated = [ours, theirs].flatMap(({ ledger }) => repeats(ledger.rows, (row) => row.operationKey, true));
-  if (repeated.length > 0) {
-    return refuse(...repeated.map((row) => about(row, "stands twice on one side, with different content", BY_HAND)));
-  }
-
-  const published = byKey(options.published?.ledger);
-  const kept = new Map<string, Row>();
-  const conflicts: Fault[] = [];
-  for (const key of new Set([...sides.ours.keys(), ...sides.theirs.keys()])) {
-    const rows = mapSides(sides, (side) => side.get(key));
-    const merged = mergeRow(rows, options.released === false ? undefined : published.get(key), options.replay ?? false);
-    if (merged && "help" in merged) conflicts.push(merged);
-    else if (merged) kept.set(key, merged);
-  }
-  for (const row of repeats([...kept.values()], ({ catalogId }) => catalogId)) {
-    conflicts.push(about(row, "is the name of two different operations", "rename the draft, in its shard and its row"));
-  }
-  if (conflicts.length > 0) return refuse(...conflicts);
-
-  const rows = numberRows(kept, sides, published);
-  if (!Array.isArray(rows)) return refuse(rows);
-  const text = mergedText(rows, versions, options.published);
-  return typeof text === "string" ? { text, rows } : refuse(text);
-}
-
 /** The rows of one side that have another ID after the merge. */
 export function movesOf(before: readonly Row[], after: readonly Row[]): Move[] {
   const ids = new Map(after.map((row) => [row.operationKey, row.abiId]));
@@ -82,49 +41,9 @@ export function describeMove({ from, to, catalog_id }: Move): string {
   return `${from} → ${to}  ${catalog_id}`;
 }
 
-/** The row, but for its ID; `undefined` if it is gone; or why the sides cannot be merged. */
-function mergeRow(rows: Sides<Row | undefined>, published: Row | undefined, replay: boolean): Row | Fault | undefined {
-  const { base, ours, theirs } = rows;
-  if (!ours || !theirs) {
-    const row = (ours ?? theirs) as Row;
-    if (!base) return published && !sameIdentity(row, published) ? differs(published) : row;
-    if (!sameIdentity(base, row) || base.status !== row.status) {
-      return about(
-        row,
-        `is ${row.status === base.status ? "changed" : "retired"} on one side and missing on the other`,
-      );
-    }
-    if (!published || (replay && !ours)) return undefined;
-    return about(published, "is published, and one side removed it", "restore the row on that side, and retire it");
-  }
-  const side = winner(rows, (a, b) => (a && b ? sameIdentity(a, b) : a === b));
-  if (!side) return about(ours, `was ${base ? "changed" : "added"} on both sides, with different names or signatures`);
-  const row = rows[side] as Row;
-  if (published && !sameIdentity(row, published) && !(sameIdentity(ours, theirs) && base)) return differs(published);
-  const retired =
-    ours.status === "tombstone" || (theirs.status === "tombstone" && !(replay && base?.status === "tombstone"));
-  return { ...row, status: retired ? "tombstone" : "active" };
-}
+export type MergeInput = Sides<StoredLedger | undefined> & Record<"ours" | "theirs", StoredLedger>;
 
-function differs(published: Row): Fault {
-  const help = "put the row back as it was published, and give the new form another key";
-  return about(published, "is published, and one side has it with another name or signature", help);
-}
-
-function about(row: Row, what: string, help = BY_HAND): Fault {
-  return { message: `${describeRow(row)} ${what}`, help, abi_id: row.abiId, catalog_id: row.catalogId };
-}
-
-function byKey(ledger: Ledger | undefined): Map<string, Row> {
-  return new Map(ledger?.rows.map((row) => [row.operationKey, row]));
-}
-
-/** Each row whose name an earlier one has. A merge of lines can leave true copies, which `allowCopies` lets be. */
-function repeats(rows: readonly Row[], name: (row: Row) => string, allowCopies = false): Row[] {
-  const seen = new Map<string, Row>();
-  return rows.filter((row) => {
-    const first = seen.get(name(row));
-    if (!first) seen.set(name(row), row);
-    return first && !(allowCopies && sameIdentity(first, row) && first.status === row.status);
-  });
+/** No policy can lower a conflict, since nothing has been merged there. */
+export function conflictFindings(conflicts: readonly Fault[]): Finding[] {
+  return underRule("merge/conflict", conflicts).map((problem) => toFinding(problem, "error"));
 }

@@ -1,8 +1,9 @@
+import { withLf } from "../../core/line-ends.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { blobId } from "../git/blob.js";
 import type { GitFiles, GitSnapshot } from "../git/model.js";
 import { isGitSnapshot } from "../git/snapshot.js";
-import { outputText, sourceFiles } from "./files.js";
+import { sourceFiles } from "./files.js";
 
 /** The files below `roots` that differ between two snapshots, line ends apart. It reads no blob from Git. */
 export async function changedBetween(before: Snapshot, after: Snapshot, roots: readonly string[]): Promise<string[]> {
@@ -25,5 +26,5 @@ async function filesOf(snapshot: GitSnapshot, roots: readonly string[]): Promise
 
 function isBlob(bytes: Uint8Array | undefined, id: string): boolean {
   const idOf = (content: Uint8Array): string => blobId(content, id.length === 40 ? "sha1" : "sha256");
-  return bytes !== undefined && (idOf(bytes) === id || idOf(Buffer.from(outputText(bytes))) === id);
+  return bytes !== undefined && (idOf(bytes) === id || idOf(Buffer.from(withLf(bytes))) === id);
 }

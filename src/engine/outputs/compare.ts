@@ -1,7 +1,7 @@
+import { sameText } from "../../core/line-ends.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { compareText } from "../../core/text.js";
-import type { Policy } from "../policy/policy.js";
-import { outputCandidates, readOutputs, sameText } from "./files.js";
+import { type OutputFiles, outputCandidates, readOutputs } from "./files.js";
 import type { Outputs } from "./place.js";
 
 /** A file that is not what the inputs give. */
@@ -16,12 +16,12 @@ export interface Mismatch {
 /** Holds a snapshot against the outputs. `skip` names the files that need no look. */
 export async function compareOutputs(
   snapshot: Snapshot,
-  policy: Policy,
+  files: OutputFiles,
   outputs: Outputs,
   skip: (path: string) => boolean = () => false,
 ): Promise<Mismatch[]> {
-  const strangers = (await outputCandidates(snapshot, policy)).filter((path) => !outputs.has(path) && !skip(path));
-  const orphans = await readOutputs(snapshot, strangers, policy);
+  const strangers = (await outputCandidates(snapshot, files)).filter((path) => !outputs.has(path) && !skip(path));
+  const orphans = await readOutputs(snapshot, strangers, files);
   const mismatches: Mismatch[] = [...orphans].map(([path, actual]) => ({ path, actual }));
   for (const [path, output] of outputs) {
     if (skip(path)) continue;

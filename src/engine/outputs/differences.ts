@@ -1,9 +1,9 @@
+import { withLf } from "../../core/line-ends.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { OutputDifference } from "../policy/rules/generated/difference.js";
 import { withoutChecksum } from "./banner.js";
 import type { Mismatch } from "./compare.js";
 import { firstChange } from "./excerpt.js";
-import { outputText } from "./files.js";
 
 export interface Circumstances {
   /** Whether a person changed this file after it was generated. If not, it is only stale. */
@@ -24,7 +24,7 @@ export async function explainMismatches(
       const { path, expected, actual } = mismatch;
       if (!actual) return [];
       if (!expected) return [{ path, kind: "orphan", source: "" }];
-      const [text, expectedText] = [outputText(actual), outputText(expected.bytes)];
+      const [text, expectedText] = [withLf(actual), withLf(expected.bytes)];
       const [right, wrong] = [withoutChecksum(expectedText), withoutChecksum(text)];
       const [good, bad] = right === wrong ? [expectedText, text] : [right, wrong];
       return (await wasEdited(mismatch, text))

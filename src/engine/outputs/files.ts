@@ -1,30 +1,59 @@
 import { posix } from "node:path";
+import { withLf } from "../../core/line-ends.js";
 import { isWithin, type Snapshot } from "../../core/snapshot.js";
-import { rawText } from "../../core/text.js";
-import type { Policy } from "../policy/policy.js";
-import { isInput, outputRoots } from "../policy/resolve.js";
+import type { Generator, Policy } from "../policy/policy.js";
+import { isInput } from "../policy/resolve.js";
 import { hasBanner, takesBanner } from "./banner.js";
 
 const LEADING_COMMENTS = /^(?:\s+|\/\*[\s\S]*?\*\/|<!--[\s\S]*?-->|(?:\/\/|;|#|--|\.\. ).*)*/;
 
-/** Whether a file at this path could be an output. Its content decides. */
-export function mayBeOutput(path: string, policy: Policy): boolean {
-  return (
-    outputRoots(policy).some((root) => isWithin(path, root)) &&
-    (policy.generator ? !isInput(path, policy) : takesBanner(path))
-  );
+/** Tells generated files from the others. */
+export interface OutputFiles {
+  /** The files and folders in which outputs may lie. */
+  roots: readonly string[];
+  /** Whether files that people write may lie there too. */
+  sharesFolders: boolean;
+  /** Whether a file at this path could be an output. Its content decides. */
+  mayBeOutput(path: string): boolean;
+  isOutput(path: string, bytes: Uint8Array): boolean;
 }
 
-/** Whether this file says that the policy's generator wrote it. */
-export function isOutput(path: string, bytes: Uint8Array, policy: Policy): boolean {
-  if (!mayBeOutput(path, policy)) return false;
-  const { generator } = policy;
-  if (!generator) return hasBanner(headOf(bytes));
-  return generator.unmarked.includes(path) || leadingComment(headOf(bytes)).includes(generator.marker);
+/** The files that open with our banner. */
+export function bannerFiles({ outputs, emitters }: Policy): OutputFiles {
+  const roots = outermost([
+    outputs.directory,
+    ...Object.values(outputs.directories),
+    ...emitters.map(({ directory }) => directory),
+  ]);
+  const mayBeOutput = (path: string): boolean => roots.some((root) => isWithin(path, root)) && takesBanner(path);
+  return {
+    roots,
+    sharesFolders: false,
+    mayBeOutput,
+    isOutput: (path, bytes) => mayBeOutput(path) && hasBanner(headOf(bytes)),
+  };
 }
 
-export async function outputCandidates(snapshot: Snapshot, policy: Policy): Promise<string[]> {
-  return (await sourceFiles(snapshot, outputRoots(policy))).filter((path) => mayBeOutput(path, policy));
+/** The files whose leading comment has a generator's marker, and those that it lists as unmarked. */
+export function markedFiles(policy: Policy, { outputs, unmarked, marker }: Generator): OutputFiles {
+  const roots = outermost([...outputs, ...unmarked]);
+  const mayBeOutput = (path: string): boolean => roots.some((root) => isWithin(path, root)) && !isInput(path, policy);
+  const isOutput = (path: string, bytes: Uint8Array): boolean =>
+    mayBeOutput(path) && (unmarked.includes(path) || leadingComment(bytes).includes(marker));
+  return { roots, sharesFolders: true, mayBeOutput, isOutput };
+}
+
+function outermost(roots: readonly string[]): string[] {
+  return [...new Set(roots)].filter((root) => !roots.some((other) => other !== root && isWithin(root, other)));
+}
+
+/** Every output that a snapshot has, with its content. */
+export async function readAllOutputs(snapshot: Snapshot, files: OutputFiles): Promise<Map<string, Uint8Array>> {
+  return readOutputs(snapshot, await outputCandidates(snapshot, files), files);
+}
+
+export async function outputCandidates(snapshot: Snapshot, files: OutputFiles): Promise<string[]> {
+  return (await sourceFiles(snapshot, files.roots)).filter(files.mayBeOutput);
 }
 
 /** The files below `roots`, but for those in a build folder or in `node_modules`, which hold copies. */
@@ -46,32 +75,21 @@ export async function sourceFiles(snapshot: Snapshot, roots: readonly string[]):
 export async function readOutputs(
   snapshot: Snapshot,
   paths: readonly string[],
-  policy: Policy,
+  files: OutputFiles,
 ): Promise<Map<string, Uint8Array>> {
   const found = await Promise.all(
     paths.map(async (path): Promise<[string, Uint8Array][]> => {
       const bytes = await snapshot.read(path);
-      return bytes && isOutput(path, bytes, policy) ? [[path, bytes]] : [];
+      return bytes && files.isOutput(path, bytes) ? [[path, bytes]] : [];
     }),
   );
   return new Map(found.flat());
 }
 
-/** An output as text, with LF line ends: a checkout may have given it others. */
-export function outputText(bytes: Uint8Array): string {
-  const text = rawText(bytes);
-  return text.includes("\r") ? text.replaceAll("\r\n", "\n") : text;
+function headOf(bytes: Uint8Array): string {
+  return withLf(bytes.subarray(0, 4096));
 }
 
-/** Whether two files are the same but for their line ends. */
-export function sameText(a: Uint8Array | undefined, b: Uint8Array | undefined): boolean {
-  return a && b ? Buffer.compare(a, b) === 0 || outputText(a) === outputText(b) : a === b;
-}
-
-export function headOf(bytes: Uint8Array): string {
-  return outputText(bytes.subarray(0, 4096));
-}
-
-export function leadingComment(text: string): string {
-  return LEADING_COMMENTS.exec(text)?.[0] ?? "";
+export function leadingComment(bytes: Uint8Array): string {
+  return LEADING_COMMENTS.exec(headOf(bytes))?.[0] ?? "";
 }

@@ -1,34 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { writeWhole } from "../../core/files.js";
-import { digest } from "../../core/hash.js";
-import { saveCopies, stateDirectory } from "../../core/state.js";
+import { saveCopies } from "../../core/state.js";
 import { plural } from "../../core/text.js";
-import { readBanner } from "./banner.js";
-import type { Subject } from "./check-request.js";
-import { outputText, sameText } from "./files.js";
-import type { Outputs } from "./place.js";
 
 /** Tells whether a file is as a generator wrote it, so that nothing is lost with it. */
 export type IsPristine = (path: string, bytes: Uint8Array) => Promise<boolean>;
-
-export function pristineTest(root: string, { policy, parents }: Subject): IsPristine {
-  if (!policy.generator) return async (_, bytes) => readBanner(outputText(bytes))?.intact === true;
-  // Another generator's files have no checksum. One is safe to overwrite if we wrote it, or Git has it.
-  const written = new Set(existsSync(recordPath(root)) ? readFileSync(recordPath(root), "utf8").split("\n") : []);
-  return async (path, bytes) =>
-    written.has(digest(outputText(bytes))) || sameText(await parents?.[0]?.read(path), bytes);
-}
-
-/** Remembers what another generator wrote. Call it while the lock is held. */
-export function recordWritten(root: string, outputs: Outputs): void {
-  const digests = [...outputs.values()].map((output) => digest(outputText(output.bytes())));
-  writeWhole(recordPath(root), digests.join("\n"));
-}
-
-function recordPath(root: string): string {
-  return join(stateDirectory(root), "written");
-}
 
 export interface Saved {
   path: string;

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { CannotCheck } from "../../core/errors.js";
-import type { OutputFile } from "../../intrinsics/bindings/emitter.js";
-import { withBanner } from "./banner.js";
+import { type EmittedFile, withBanner } from "./banner.js";
 
 export interface Output {
   /** The input that a person edits to change it. */
@@ -18,7 +17,7 @@ export interface Emitted {
   name: string;
   /** From the repository root. */
   directory: string;
-  files: readonly OutputFile[];
+  files: readonly EmittedFile[];
 }
 
 export function placeOutputs(emitted: readonly Emitted[]): Outputs {

@@ -1,7 +1,6 @@
-import type { Finding, Problem } from "../../core/finding.js";
+import { type Finding, type Problem, type RuleInfo, toFinding } from "../../core/finding.js";
 import { UNVERIFIED } from "../../core/report.js";
-import type { Policy } from "./policy.js";
-import type { RuleInfo } from "./rule.js";
+import type { Verdicts } from "./policy.js";
 import { allRules } from "./rules/index.js";
 import { excuses, type Scope, unusedWaivers } from "./waivers.js";
 
@@ -11,9 +10,6 @@ export interface JudgeOptions {
   /** Rules besides the built-in ones. */
   rules?: readonly Pick<RuleInfo, "id" | "severity">[];
 }
-
-/** `assign` reads our shards, so it is no advice where another generator builds the catalog. */
-const ASSIGN = "run: intrinsic-ledger assign";
 
 /** A problem that may follow from a mistake which others follow from too. */
 export interface Symptom extends Problem {
@@ -26,24 +22,23 @@ export interface Symptom extends Problem {
  */
 export function judge(
   problems: readonly Symptom[],
-  policy: Policy,
+  policy: Verdicts,
   { scope, rules = [] }: JudgeOptions = {},
 ): Finding[] {
   const defaults = new Map([...rules, ...allRules].map(({ id, severity }) => [id, severity]));
   const findingOf = (problem: Problem): Finding | undefined => {
-    const { rule, ...fault } = problem;
-    if (rule === UNVERIFIED) return { rule, ...fault, severity: "error" };
+    const { rule } = problem;
+    if (rule === UNVERIFIED) return toFinding(problem, "error");
     const severity = policy.severities[rule] ?? defaults.get(rule) ?? "error";
     const excused = severity === "off" || policy.waivers.some((waiver) => excuses(waiver, problem));
-    const help = policy.generator ? fault.help.replace(ASSIGN, "append its row under the next free ID") : fault.help;
-    return excused ? undefined : { rule, ...fault, help, severity };
+    return excused ? undefined : toFinding(problem, severity);
   };
   const findings = new Map<Problem | string, Finding>();
   const all: Symptom[] = [...problems, ...(scope ? unusedWaivers(problems, policy, scope) : [])];
   for (const { cause, ...problem } of all) {
     const own = findingOf(problem);
     const root = cause && findingOf(problem.commit ? { ...cause, commit: problem.commit } : cause);
-    if (own?.severity === "error" && root?.severity === "error") findings.set(JSON.stringify(root), root);
+    if (own?.severity === "error" && root?.severity === "error") findings.set(`${root.key} ${root.commit}`, root);
     else if (own) findings.set(problem, own);
   }
   return [...findings.values()];

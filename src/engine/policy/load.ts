@@ -1,11 +1,11 @@
-import { MAX_TOML_BYTES, readToml } from "../../core/document.js";
+import { type Document, MAX_TOML_BYTES, readToml } from "../../core/document.js";
 import { readNamedFile } from "../../core/named-file.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { mustValidate } from "../../core/validate.js";
 import { POLICY_PATH, type Policy, type PolicyOptions } from "./policy.js";
 import { presetFor, presetPolicy, readPreset } from "./presets.js";
 import { resolvePolicy } from "./resolve.js";
-import { policySchema } from "./schema.js";
+import { policyDocument, policySchema } from "./schema.js";
 
 /**
  * The policy that the options name, else that of the first snapshot that has one, else the default preset. To judge a
@@ -15,6 +15,7 @@ export async function loadPolicy(
   snapshots: Snapshot | readonly Snapshot[],
   options: PolicyOptions = {},
 ): Promise<Policy> {
+  if (typeof options.policy === "object") return checkedPolicy(policyDocument(options.policy));
   if (options.policy !== undefined) {
     const help = "give --policy the path of a policy file, relative to the current folder";
     return readPolicy(readNamedFile(options.policy, MAX_TOML_BYTES, help), options.policy);
@@ -33,17 +34,24 @@ export async function findPolicy(snapshot: Snapshot): Promise<Policy | undefined
   return bytes ? readPolicy(bytes, POLICY_PATH) : presetFor(snapshot);
 }
 
-async function readPolicy(bytes: Uint8Array, path: string): Promise<Policy> {
-  const policy = parsePolicy(bytes, path);
+function readPolicy(bytes: Uint8Array, path: string): Promise<Policy> {
+  return checkedPolicy(readToml(bytes, path));
+}
+
+async function checkedPolicy(document: Document): Promise<Policy> {
+  const policy = resolveDocument(document);
   if (policy.waivers.length + Object.keys(policy.severities).length > 0) {
-    (await import("./rule-names.js")).assertRuleNames(policy, readToml(bytes, path));
+    (await import("./rule-names.js")).assertRuleNames(policy, document);
   }
   return policy;
 }
 
 /** It takes any rule's name, so it also serves for a policy that another version wrote. */
 export function parsePolicy(bytes: Uint8Array, path: string): Policy {
-  const document = readToml(bytes, path);
+  return resolveDocument(readToml(bytes, path));
+}
+
+function resolveDocument(document: Document): Policy {
   const file = mustValidate(document, policySchema);
   return resolvePolicy(file, readPreset(file.extends ?? "default"), document);
 }

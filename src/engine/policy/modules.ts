@@ -7,43 +7,11 @@ import { digest } from "../../core/hash.js";
 import { importModule } from "../../core/import-module.js";
 import { UNVERIFIED } from "../../core/report.js";
 import { workTree } from "../../core/work-tree.js";
-import type { Catalog } from "../../intrinsics/catalog/model.js";
-import type { OwnRule } from "../../intrinsics/catalog/own-rule.js";
-import type { Emitted } from "../outputs/place.js";
 import type { Policy } from "./policy.js";
+import type { Rule } from "./rule.js";
 import { allRules } from "./rules/index.js";
+import type { LedgerStep } from "./rules/ledger/step.js";
 import { assertOwnCode, type Trust } from "./trust.js";
-
-/** Runs the repository's own emitters. */
-export async function runOwnEmitters(policy: Policy, catalog: Catalog, trust: Trust): Promise<Emitted[]> {
-  const filesSchema = z.array(
-    z.object({ path: z.string(), body: z.string(), source: z.string().default(catalog.paths.overlay) }),
-  );
-  const emitted: Emitted[] = [];
-  for (const { name, module, directory } of policy.emitters) {
-    const emit = await importDefault(module, trust);
-    const help = "export default a function that takes the catalog and returns [{ path, body, source }]";
-    if (typeof emit !== "function")
-      throw new CannotCheck({ path: module, message: "its default export is not a function", help });
-    const files = filesSchema.safeParse(await blame(module, () => emit(withOwnLists(catalog))));
-    if (!files.success)
-      throw wrongShape(module, `the emitter ${name} did not return a list of files`, files.error, help);
-    emitted.push({ name, directory, files: files.data });
-  }
-  return emitted;
-}
-
-/** Our own files are built later, so an emitter that sorts a list in place must not reorder them. */
-function withOwnLists(catalog: Catalog): Catalog {
-  const { families, entries, retired, excluded } = catalog;
-  return {
-    ...catalog,
-    families: families.map((family) => ({ ...family, entries: [...family.entries] })),
-    entries: [...entries],
-    retired: [...retired],
-    excluded: [...excluded],
-  };
-}
 
 const TAKEN_GROUPS = new Set([UNVERIFIED, ...allRules.map(({ id }) => id)].map((id) => id.split("/")[0]));
 
@@ -59,6 +27,9 @@ const rulesSchema = z.array(
     .refine((rule) => rule.check ?? rule.checkCatalog, "expected `check` or `checkCatalog`")
     .refine(({ id }) => !TAKEN_GROUPS.has(id.split("/")[0]), "its group is one of ours; use one such as team/"),
 );
+
+/** The engine passes `checkCatalog` on to the source that has a catalog to give it. */
+type OwnRule = Rule<LedgerStep> & { checkCatalog?(catalog: unknown): readonly Fault[] };
 
 /** The rules in the modules that the policy names. */
 export async function loadOwnRules(policy: Policy, trust: Trust): Promise<OwnRule[]> {
@@ -86,7 +57,7 @@ function guarded<Input>(module: string, run?: (input: Input) => readonly Fault[]
   };
 }
 
-async function importDefault(module: string, trust: Trust): Promise<unknown> {
+export async function importDefault(module: string, trust: Trust): Promise<unknown> {
   const { root } = trust;
   const bytes = await workTree(root).read(module);
   if (!bytes) {
@@ -99,7 +70,7 @@ async function importDefault(module: string, trust: Trust): Promise<unknown> {
   return (await blame(module, () => importModule(url))).default;
 }
 
-async function blame<T>(module: string, run: () => T): Promise<Awaited<T>> {
+export async function blame<T>(module: string, run: () => T): Promise<Awaited<T>> {
   try {
     return await run();
   } catch (error) {
@@ -114,7 +85,12 @@ function failed(module: string, error: unknown): CannotCheck {
   return new CannotCheck({ path: module, line, message: `this module failed: ${message}`, help: "correct the module" });
 }
 
-function wrongShape(module: string, message: string, { issues: [issue] }: z.ZodError, help: string): CannotCheck {
+export function wrongShape(
+  module: string,
+  message: string,
+  { issues: [issue] }: z.ZodError,
+  help: string,
+): CannotCheck {
   const where = issue?.path.length ? ` at ${issue.path.join(".")}` : "";
   return new CannotCheck({ path: module, message: `${message}${where}: ${issue?.message}`, help });
 }

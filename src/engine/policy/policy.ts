@@ -1,4 +1,6 @@
 import type { Severity } from "../../core/finding.js";
+import type { LedgerFile } from "../ledger/formats/index.js";
+import type { PolicyFile } from "./schema.js";
 
 /** A policy with its preset applied. Every path is relative to the repository root, with forward slashes. */
 export interface Policy {
@@ -24,8 +26,7 @@ export interface Policy {
   waivers: readonly Waiver[];
 }
 
-export interface LedgerPolicy {
-  path: string;
+export interface LedgerPolicy extends LedgerFile {
   /** An unreleased ledger must be well formed, but its rows may still change. */
   released: boolean;
 }
@@ -88,9 +89,22 @@ export interface Waiver {
 
 /** How a caller chooses the policy. */
 export interface PolicyOptions {
-  /** A policy file on disk, relative to the current folder. */
-  policy?: string;
+  /** A policy file on disk, relative to the current folder; or the policy itself, with the keys that a file has. */
+  policy?: string | PolicyFile;
   preset?: string;
 }
 
 export const POLICY_PATH = "policy/policy.toml";
+
+/** The ledger that the catalog is joined to. */
+export function currentLedger({ ledgers }: Policy): LedgerPolicy {
+  return ledgers.at(-1) as LedgerPolicy;
+}
+
+/** The policy's ledger at a path, or else a released one in the usual format. */
+export function ledgerAt({ ledgers }: Policy, path: string): LedgerPolicy {
+  return ledgers.find((ledger) => ledger.path === path) ?? { path, released: true };
+}
+
+/** The part of a policy that decides what a fault counts for. */
+export type Verdicts = Pick<Policy, "path" | "severities" | "waivers">;

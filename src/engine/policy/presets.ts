@@ -5,10 +5,9 @@ import { didYouMean } from "../../core/near.js";
 import { packagePath } from "../../core/package.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Policy } from "./policy.js";
+import { PRESETS } from "./preset-names.js";
 import { resolvePolicy } from "./resolve.js";
 import type { PolicyFile } from "./schema.js";
-
-export const PRESETS = ["default", "cuda-oxide"] as const;
 
 export function presetPolicy(name: string): Policy {
   const preset = PRESETS.find((known) => known === name);

@@ -25,7 +25,7 @@ interface Shape {
  * A snapshot's policy, if it is valid. Loading zod takes as long as starting Node, so this holds the file to the JSON
  * Schema that zod gave. It cannot say what is wrong; `loadPolicy` does.
  */
-export async function glanceAtPolicy(snapshot: Snapshot): Promise<Policy | undefined> {
+export async function quickLoadPolicy(snapshot: Snapshot): Promise<Policy | undefined> {
   const bytes = await snapshot.read(POLICY_PATH);
   if (!bytes) return presetFor(snapshot);
   const document = readToml(bytes, POLICY_PATH);

@@ -87,7 +87,7 @@ function resolveGenerator(file: PolicyFile, preset: PolicyFile, source?: Source)
   };
 }
 
-function resolveWaivers(file: PolicyFile, source?: Source): Waiver[] {
+export function resolveWaivers(file: PolicyFile, source?: Source): Waiver[] {
   return (file.waiver ?? []).map((waiver, index) => {
     if (!waiver.id && !waiver.commit && !waiver.path) {
       const help = 'add `id`, `commit` or `path`; to turn a whole rule off, set it to "off" under [rules]';
@@ -109,15 +109,6 @@ export function invalid(source: Source | undefined, key: KeyPath, message: strin
 /** One spelling for each path. The root is the empty path. */
 function tidy(path: string): string {
   return posix.normalize(path.replaceAll("\\", "/")).replace(/^\.\/?$|\/$/, "");
-}
-
-/** The files and folders in which outputs may lie. */
-export function outputRoots(policy: Policy): string[] {
-  const { generator, outputs, emitters } = policy;
-  const roots = generator
-    ? [...generator.outputs, ...generator.unmarked]
-    : [outputs.directory, ...Object.values(outputs.directories), ...emitters.map(({ directory }) => directory)];
-  return [...new Set(roots)].filter((root) => !roots.some((other) => other !== root && isWithin(root, other)));
 }
 
 /** Whether a change to this file can change the outputs or the verdict. */

@@ -2,12 +2,12 @@ import type { Document } from "../../core/document.js";
 import { didYouMean, nearMatches } from "../../core/near.js";
 import { UNVERIFIED } from "../../core/report.js";
 import type { KeyPath } from "../../core/toml-layout.js";
-import type { Policy } from "./policy.js";
+import type { Verdicts } from "./policy.js";
 import { invalid } from "./resolve.js";
 import { allRules } from "./rules/index.js";
 
 /** Refuses a misspelt built-in rule. A rule in any other group may be a program's own, which we cannot know here. */
-export function assertRuleNames(policy: Policy, document: Document): void {
+export function assertRuleNames(policy: Verdicts, document: Document): void {
   const known = allRules.map(({ id }) => id);
   const [groups, names] = [0, 1].map((part) => known.map((id) => id.split("/")[part] ?? ""));
   const named: [string, KeyPath][] = [

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { PRESETS } from "./presets.js";
+import type { Document } from "../../core/document.js";
+import { PRESETS } from "./preset-names.js";
 
 /** Stays below the root, and out of Git's own folder, on every system. */
 const REPOSITORY_PATH = /^(?![/\\]|[A-Za-z]:)(?!(?:.*[/\\])?(?:\.\.|\.[Gg][Ii][Tt])(?:[/\\]|$))[^\0\n\r]+$/;
@@ -80,4 +81,9 @@ export const policySchema = z.strictObject({
 });
 
 /** A policy or a preset as it is written. */
-export type PolicyFile = z.infer<typeof policySchema>;
+export type PolicyFile = Omit<z.infer<typeof policySchema>, "schema"> & { schema?: 1 };
+
+/** A policy that a program gave as an object, which may leave out `schema`. */
+export function policyDocument(policy: PolicyFile): Document {
+  return { path: "the policy option", text: "", data: { schema: 1, ...policy }, lineOf: () => 1 };
+}

@@ -1,7 +1,7 @@
 import { CannotCheck } from "../../core/errors.js";
+import { sameText } from "../../core/line-ends.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { workTree } from "../../core/work-tree.js";
-import { sameText } from "../outputs/files.js";
 import { loadPolicy } from "./load.js";
 import { POLICY_PATH, type Policy } from "./policy.js";
 

@@ -1,6 +1,6 @@
 import type { Problem } from "../../core/finding.js";
 import { isWithin } from "../../core/snapshot.js";
-import type { Policy, Waiver } from "./policy.js";
+import type { Verdicts, Waiver } from "./policy.js";
 
 /** What a run looked at, and so which waivers it could have used. */
 export interface Scope {
@@ -20,7 +20,7 @@ export function excuses({ rule, id, commit, path }: Waiver, problem: Problem): b
   );
 }
 
-export function unusedWaivers(problems: readonly Problem[], policy: Policy, scope: Scope): Problem[] {
+export function unusedWaivers(problems: readonly Problem[], policy: Verdicts, scope: Scope): Problem[] {
   const inScope = ({ rule, commit }: Waiver): boolean =>
     scope.rules.some((ran) => isWithin(rule, ran)) && (commit === undefined || scope.readCommit?.(commit) === true);
   return policy.waivers

@@ -5,18 +5,19 @@ import type { Fault } from "../../core/finding.js";
 import { mapSides, type Sides } from "../../core/merge/sides.js";
 import { gateReport, type Report, runGate } from "../../core/report.js";
 import { plural, rawText } from "../../core/text.js";
-import { openProject, type ProjectOptions } from "../../project/open.js";
 import { filesMentioning, mergeLines } from "../git/conflicts.js";
 import type { Repository } from "../git/model.js";
 import { announcedHeads, rebasedCommits } from "../git/operation.js";
 import { gitOptionsFor, openRepository } from "../git/repository.js";
 import { findBase } from "../history/base.js";
-import { describeMove, type Move, mergeLedgers } from "../ledger/merge.js";
-import { mergeConflict } from "../policy/rules/merge/conflict.js";
+import { formatOf, storedLedger } from "../ledger/formats/index.js";
+import { conflictFindings, describeMove, type Move } from "../ledger/merge.js";
+import type { Project } from "../outputs/project.js";
+import { ledgerAt } from "../policy/policy.js";
 import { renumbering } from "./ledgers.js";
-import { publishedLedger, storedLedger } from "./stopped-merge.js";
+import { publishedLedger } from "./stopped-merge.js";
 
-export interface DriverOptions extends ProjectOptions {
+export interface DriverOptions {
   /** Git's temporary copies. The result replaces ours. */
   files: Sides<string>;
   /** The ledger, from the current folder. */
@@ -24,21 +25,21 @@ export interface DriverOptions extends ProjectOptions {
 }
 
 /** Git's merge driver for a ledger. It passes only if the merge needs nothing more; otherwise Git stops for `reconcile`. */
-export function driveMerge({ files, path: gitPath, ...options }: DriverOptions): Promise<Report> {
+export function driveMerge(project: Project, { files, path: gitPath }: DriverOptions): Promise<Report> {
   return runGate("merge", async () => {
-    const { root, policy } = await openProject(options);
+    const { root, policy } = await project.checkout();
     const path = below(root, resolve(gitPath)) ?? gitPath;
     const repository = await openRepository({ repoRoot: root, backend: "native" });
-    const published = await publishedLedger(repository, await findBase(repository, options), path);
+    const ledger = ledgerAt(policy, path);
+    const published = await publishedLedger(repository, await findBase(project), ledger);
     const bytes = mapSides(files, (file) => readFileSync(file));
-    const { base, ours, theirs } = mapSides(bytes, (content) => storedLedger(content, path));
+    const { base, ours, theirs } = mapSides(bytes, (content) => storedLedger(ledger, content));
     const stop = (summary: string, faults: Fault[], notes: string[] = []): Report => {
-      const findings = faults.map((fault) => ({ rule: mergeConflict.id, severity: mergeConflict.severity, ...fault }));
-      return gateReport("merge", summary, { findings, notes });
+      return gateReport("merge", summary, { findings: conflictFindings(faults), notes });
     };
 
-    const released = policy.ledgers.find((ledger) => ledger.path === path)?.released;
-    const merged = ours && theirs && mergeLedgers({ base, ours, theirs }, { published, released });
+    const merged =
+      ours && theirs && formatOf(ledger).merge({ base, ours, theirs }, { published, released: ledger.released });
     if (!merged?.rows) {
       writeFileSync(files.ours, (await mergeLines(mapSides(bytes, rawText))).text);
       const empty = { path, message: "one side's ledger is empty", help: "restore it on that side" };

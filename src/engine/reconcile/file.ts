@@ -1,30 +1,13 @@
-import { posix } from "node:path";
 import { readToml } from "../../core/document.js";
 import { InvalidInput } from "../../core/errors.js";
+import { withLineEndsOf } from "../../core/line-ends.js";
 import { Disagreement } from "../../core/merge/keyed.js";
 import { mapSides, type Sides, winner } from "../../core/merge/sides.js";
 import { mergeToml } from "../../core/merge/toml.js";
-import { isWithin } from "../../core/snapshot.js";
-import { readImported } from "../../intrinsics/catalog/llvm/imported.js";
-import { settleShard } from "../../intrinsics/catalog/shard/merge.js";
-import { evidencePath } from "../../intrinsics/proofs/evidence.js";
-import { routeEvidencePath } from "../../intrinsics/proofs/routes/evidence.js";
-import { mergeEvidence, mergeRouteEvidence } from "../../intrinsics/sources/shards/merge-evidence.js";
 import { mergeLines } from "../git/conflicts.js";
-import type { Policy } from "../policy/policy.js";
-import { withLineEndsOf } from "./line-ends.js";
-import type { Situation } from "./stopped-merge.js";
+import type { StoppedMerge } from "./stopped-merge.js";
 
-/** A file of ours whose format we know, and so can prove a merge of. */
-export function kindOf(path: string, { catalog, generator }: Policy): "shard" | "evidence" | "routes" | undefined {
-  if (generator) return undefined;
-  if (isWithin(path, posix.join(catalog.directory, "overlay")) && path.endsWith(".toml")) return "shard";
-  const family = posix.basename(path, ".json");
-  if (path === evidencePath(catalog.directory, family)) return "evidence";
-  return path === routeEvidencePath(catalog.directory, family) ? "routes" : undefined;
-}
-
-interface Merged {
+export interface MergedFile {
   text: string | undefined;
   /** Present for a conflict, whose text then has markers. */
   why?: string;
@@ -40,7 +23,11 @@ export async function mergeAsLines(
 }
 
 /** Merges one input: by lines where Git could, and else by what the file means. */
-export async function mergeFile(situation: Situation, path: string, saved: Sides<string | undefined>): Promise<Merged> {
+export async function mergeFile(
+  merge: StoppedMerge,
+  path: string,
+  saved: Sides<string | undefined>,
+): Promise<MergedFile> {
   const versions = mapSides(saved, (text) => text && withLineEndsOf(saved.ours, text));
   const side = winner(versions);
   if (side) return { text: saved[side] };
@@ -48,30 +35,24 @@ export async function mergeFile(situation: Situation, path: string, saved: Sides
   if (lines.text === undefined) return { text: undefined, why: "one side changed this file, and the other deleted it" };
 
   const texts = mapSides(versions, (text) => text ?? "");
-  const kind = kindOf(path, situation.policy);
+  const asText = async (derived: readonly string[]): Promise<string> => {
+    if (lines.clean) return lines.text as string;
+    if (!path.endsWith(".toml")) throw new Disagreement("both sides changed the same lines");
+    for (const version of Object.values(texts).filter(Boolean)) readToml(Buffer.from(version), path);
+    // The side whose rows come first in the ledger comes first here too, whichever way the merge goes.
+    const swap = await theirsIsPublished(merge);
+    return mergeToml(swap ? { ...texts, ours: texts.theirs, theirs: texts.ours } : texts, derived);
+  };
+  const merger = merge.source.mergerOf(path);
   try {
-    if (kind === "evidence") return { text: mergeEvidence(texts, path) };
-    if (kind === "routes") return { text: mergeRouteEvidence(texts, path) };
-    let text = lines.text;
-    if (!lines.clean) {
-      if (!path.endsWith(".toml")) throw new Disagreement("both sides changed the same lines");
-      for (const version of Object.values(texts).filter(Boolean)) readToml(Buffer.from(version), path);
-      // The side whose rows come first in the ledger comes first here too, whichever way the merge goes.
-      const swap = await theirsIsPublished(situation);
-      text = mergeToml(swap ? { ...texts, ours: texts.theirs, theirs: texts.ours } : texts, kind ? ["count"] : []);
-    }
-    if (kind !== "shard") return { text };
-    const importedPath = posix.join(situation.policy.catalog.directory, "imported.json");
-    const imported = await situation.staged.read(importedPath);
-    if (!imported) throw new Disagreement(`the merge of this shard cannot be proved until ${importedPath} is resolved`);
-    return { text: settleShard(text, texts, path, readImported(imported, importedPath)) };
+    return { text: await (merger ? merger.merge(texts, { asText, staged: merge.staged }) : asText([])) };
   } catch (error) {
     if (error instanceof Disagreement || error instanceof InvalidInput) return { text: lines.text, why: error.message };
     throw error;
   }
 }
 
-async function theirsIsPublished({ repository, operation, published }: Situation): Promise<boolean> {
+async function theirsIsPublished({ repository, operation, published }: StoppedMerge): Promise<boolean> {
   if (!operation || !published.commit || published.source === "head") return false;
   return (await repository.mergeBases(operation.theirs, published.commit)).includes(operation.theirs);
 }

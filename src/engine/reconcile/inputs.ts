@@ -1,16 +1,16 @@
 import { isUtf8 } from "node:buffer";
 import picomatch from "picomatch";
+import { withLineEndsOf } from "../../core/line-ends.js";
 import { awaitSides, mapSides, SIDES, type Sides } from "../../core/merge/sides.js";
 import { rawText } from "../../core/text.js";
 import { hasMarkers, mergeLines } from "../git/conflicts.js";
 import { SYMLINK } from "../git/model.js";
 import type { Move } from "../ledger/merge.js";
-import { mentionedMoves, rewriteReferences } from "../ledger/references.js";
 import type { Policy } from "../policy/policy.js";
-import { kindOf, mergeAsLines, mergeFile } from "./file.js";
-import { withLineEndsOf } from "./line-ends.js";
+import { type MergedFile, mergeAsLines, mergeFile } from "./file.js";
 import type { Plan } from "./plan.js";
-import { readText, type Situation } from "./stopped-merge.js";
+import { mentionedMoves, rewriteReferences } from "./references.js";
+import { readText, type StoppedMerge } from "./stopped-merge.js";
 
 export const BY_HAND = "resolve it by hand and stage it, then run: intrinsic-ledger reconcile";
 
@@ -21,77 +21,107 @@ export function referenceTest({ catalog, ledgers }: Policy): (path: string) => b
 
 /** Each side's version of a file, with the IDs that it would have written had it known the merged ledger. */
 export async function renumbered(
-  situation: Situation,
+  merge: StoppedMerge,
   path: string,
   moves: Sides<Move[]>,
 ): Promise<Sides<string | undefined>> {
-  const isReference = referenceTest(situation.policy)(path);
+  const isReference = referenceTest(merge.policy)(path);
   return awaitSides(
-    mapSides(situation.sides, async (files, side) => {
+    mapSides(merge.sides, async (files, side) => {
       const text = await readText(files, path);
       if (text === undefined || !isReference) return text;
-      return rewriteReferences(text, (await readText(situation.inherited[side], path)) ?? "", moves[side]);
+      return rewriteReferences(text, (await readText(merge.inherited[side], path)) ?? "", moves[side]);
     }),
   );
 }
 
+/** One input as each party has it. */
+interface Input {
+  path: string;
+  /** As each side wrote it. */
+  written: Sides<string | undefined>;
+  /** With the IDs that each side would have written. */
+  texts: Sides<string | undefined>;
+  /** What we make of those. */
+  merged: MergedFile;
+  inIndex: string | undefined;
+}
+
 /** Merges a shard, an evidence file or a reference file again, from its renumbered sides. */
-export async function planInput(situation: Situation, path: string, moves: Sides<Move[]>, plan: Plan): Promise<void> {
-  const stages = situation.unmerged.get(path);
-  const bytes = await awaitSides(mapSides(situation.sides, (files) => files.read(path)));
-  const files = stages ? Object.values(stages) : [situation.settled.get(path)];
+export async function planInput(merge: StoppedMerge, path: string, moves: Sides<Move[]>, plan: Plan): Promise<void> {
+  const stages = merge.unmerged.get(path);
+  const bytes = await awaitSides(mapSides(merge.sides, (files) => files.read(path)));
+  const files = stages ? Object.values(stages) : [merge.settled.get(path)];
   if (files.some((file) => file?.mode === SYMLINK) || SIDES.some((side) => !isUtf8(bytes[side] ?? Buffer.of()))) {
     if (stages) plan.conflicts.push({ path, message: "only UTF-8 text can be merged", help: BY_HAND });
     return;
   }
   const written = mapSides(bytes, (content) => content && rawText(content));
-  const texts = await renumbered(situation, path, moves);
-  const merged = await mergeFile(situation, path, texts);
-  const inIndex = await readText(situation.staged, path);
-
-  if (
-    stages ||
-    (inIndex !== undefined && hasMarkers(inIndex) && !SIDES.some((side) => hasMarkers(written[side] ?? "")))
-  ) {
-    const onDisk = await readText(situation.tree, path);
-    const edited = onDisk !== undefined && (await plan.isEdited(path, onDisk, merged.text ?? ""));
-    if (edited && !hasMarkers(onDisk) && (kindOf(path, situation.policy) ?? "shard") === "shard") {
-      const help = `run: git add ${path}, and then: intrinsic-ledger reconcile`;
-      plan.conflicts.push({ path, message: "this file is resolved in the work tree, and not staged", help });
-    } else if (merged.why === undefined && merged.text !== undefined) {
-      await plan.settle(path, merged.text);
-    } else {
-      plan.conflicts.push({ path, message: merged.why ?? "the file was moved or deleted", help: BY_HAND });
-      const hasNewIds = SIDES.some((side) => texts[side] !== written[side]);
-      if (hasNewIds && !edited && merged.text) plan.workTree.set(path, withLineEndsOf(onDisk, merged.text));
-    }
-    return;
+  const texts = await renumbered(merge, path, moves);
+  const input = {
+    path,
+    written,
+    texts,
+    merged: await mergeFile(merge, path, texts),
+    inIndex: await readText(merge.staged, path),
+  };
+  switch (stateOf(merge, input)) {
+    case "in conflict":
+      return resolveConflict(merge, input, plan);
+    case "merged by Git or by hand":
+      return amendMerge(merge, input, moves, plan);
+    case "as we would merge it":
+      return;
   }
-  if (inIndex === merged.text) return;
+}
 
-  // Git merged the file, or a person did. What our merge adds to Git's is applied to what is staged.
+function stateOf(
+  merge: StoppedMerge,
+  { path, written, merged, inIndex }: Input,
+): "in conflict" | "as we would merge it" | "merged by Git or by hand" {
+  const stagedWithMarkers = hasMarkers(inIndex ?? "") && !SIDES.some((side) => hasMarkers(written[side] ?? ""));
+  if (merge.unmerged.has(path) || stagedWithMarkers) return "in conflict";
+  return inIndex === merged.text ? "as we would merge it" : "merged by Git or by hand";
+}
+
+async function resolveConflict(
+  merge: StoppedMerge,
+  { path, written, texts, merged }: Input,
+  plan: Plan,
+): Promise<void> {
+  const onDisk = await readText(merge.tree, path);
+  const edited = onDisk !== undefined && (await plan.isEdited(path, onDisk, merged.text ?? ""));
+  if (edited && !hasMarkers(onDisk) && (merge.source.mergerOf(path)?.handWritten ?? true)) {
+    const help = `run: git add ${path}, and then: intrinsic-ledger reconcile`;
+    plan.conflicts.push({ path, message: "this file is resolved in the work tree, and not staged", help });
+  } else if (merged.why === undefined && merged.text !== undefined) {
+    await plan.settle(path, merged.text);
+  } else {
+    plan.conflicts.push({ path, message: merged.why ?? "the file was moved or deleted", help: BY_HAND });
+    const hasNewIds = SIDES.some((side) => texts[side] !== written[side]);
+    if (hasNewIds && !edited && merged.text) plan.workTree.set(path, withLineEndsOf(onDisk, merged.text));
+  }
+}
+
+/** What our merge adds to Git's is applied to what is staged. */
+async function amendMerge(merge: StoppedMerge, input: Input, moves: Sides<Move[]>, plan: Plan): Promise<void> {
+  const { path, written, merged, inIndex } = input;
   const plain = await mergeAsLines(written);
   if (inIndex !== undefined && plain.clean && plain.text !== undefined) {
-    if (merged.why !== undefined && inIndex === plain.text && kindOf(path, situation.policy) === undefined) {
-      return void plan.conflicts.push({ path, message: merged.why, help: BY_HAND });
+    if (merged.why !== undefined && inIndex === plain.text && !merge.source.mergerOf(path)) {
+      plan.conflicts.push({ path, message: merged.why, help: BY_HAND });
+      return;
     }
     if (merged.why === undefined && merged.text !== undefined) {
       const carried = await mergeLines({ base: plain.text, ours: inIndex, theirs: merged.text });
       if (carried.clean) return plan.settle(path, carried.text);
     }
   }
-  doubtIds(path, inIndex, written, texts, moves, plan);
+  flagUnrewrittenIds(input, moves, plan);
 }
 
 /** In a file that a person merged, an old ID may be the draft's or its new owner's. We can only point at it. */
-function doubtIds(
-  path: string,
-  inIndex: string | undefined,
-  written: Sides<string | undefined>,
-  texts: Sides<string | undefined>,
-  moves: Sides<Move[]>,
-  plan: Plan,
-): void {
+function flagUnrewrittenIds({ path, inIndex, written, texts }: Input, moves: Sides<Move[]>, plan: Plan): void {
   const lines = inIndex?.split("\n") ?? [];
   for (const side of ["ours", "theirs"] as const) {
     const after = texts[side]?.split("\n") ?? [];

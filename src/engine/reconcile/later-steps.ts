@@ -1,28 +1,29 @@
 import { plural } from "../../core/text.js";
 import { comingPicks, stopAfter } from "../git/operation.js";
 import { driverObstacle, installDriver } from "../hooks/driver.js";
-import { type HooksOptions, openSite } from "../hooks/location.js";
+import { locateHooks } from "../hooks/location.js";
 import type { Move } from "../ledger/merge.js";
-import { rewriteReferences } from "../ledger/references.js";
+import type { Project } from "../outputs/project.js";
 import { referenceTest } from "./inputs.js";
-import { readText, type Situation } from "./stopped-merge.js";
+import { rewriteReferences } from "./references.js";
+import { readText, type StoppedMerge } from "./stopped-merge.js";
 
 /**
  * The later commits of a rebase were written with the old IDs, and Git may apply them with no conflict and no hook.
  * The driver stops those that change the ledger or an output; an `edit` step stops those that only use an old ID.
  */
 export async function guardLaterSteps(
-  situation: Situation,
+  project: Project,
+  merge: StoppedMerge,
   moves: readonly Move[],
-  options: HooksOptions,
 ): Promise<string[]> {
-  const { repository, policy, operation, root } = situation;
+  const { repository, policy, operation } = merge;
   if (moves.length === 0 || (operation?.kind !== "rebase" && operation?.kind !== "cherry-pick")) return [];
   const notes: string[] = [];
   const picks = comingPicks(repository);
-  const site = await openSite({ ...options, repoRoot: root });
-  if (await driverObstacle(site, policy)) {
-    await installDriver(site, policy);
+  const location = await locateHooks(project);
+  if (await driverObstacle(location, policy)) {
+    await installDriver(location, merge);
     notes.push(
       "installed the merge driver, so that a later commit with the old IDs cannot slip through as a clean merge",
     );

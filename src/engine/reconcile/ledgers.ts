@@ -1,12 +1,13 @@
 import { InvalidInput } from "../../core/errors.js";
+import type { Fault } from "../../core/finding.js";
 import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
 import { hasMarkers } from "../git/conflicts.js";
-import type { StoredLedger } from "../ledger/formats/abi-toml/merge-text.js";
-import { type Move, mergeLedgers, movesOf } from "../ledger/merge.js";
+import { formatOf, storedLedger } from "../ledger/formats/index.js";
+import { type LedgerMerge, type Move, movesOf, type StoredLedger } from "../ledger/merge.js";
 import type { Row } from "../ledger/model.js";
 import type { LedgerPolicy } from "../policy/policy.js";
 import type { Plan } from "./plan.js";
-import { publishedLedger, readText, type Situation, storedLedger } from "./stopped-merge.js";
+import { publishedLedger, readText, type StoppedMerge } from "./stopped-merge.js";
 
 export interface Renumbering {
   /** For each side, the IDs that mean something else after the merge. */
@@ -17,67 +18,78 @@ export interface Renumbering {
 
 const NONE: Renumbering = { bySide: { base: [], ours: [], theirs: [] }, moves: [] };
 
-export async function planLedger(
-  situation: Situation,
-  { path, released }: LedgerPolicy,
-  plan: Plan,
-): Promise<Renumbering> {
-  const { sides, operation, unmerged } = situation;
-  const published = await publishedLedger(situation.repository, situation.published, path);
-  const bytes = await awaitSides(mapSides(sides, (files) => files.read(path)));
-  const { base, ours, theirs } = mapSides(bytes, (content, side) => {
-    try {
-      return storedLedger(content, path);
-    } catch (error) {
-      if (!(error instanceof InvalidInput)) throw error;
-      return {
-        ...error.fault,
-        message: `${side === "base" ? "in the merge base" : `on ${side.replace(/s$/, "")} side`}, ${error.message}`,
-      };
-    }
-  });
-  const valid = mapSides({ base, ours, theirs }, (version) => (version && "ledger" in version ? version : undefined));
+/** What the index holds of a ledger. A sound one is someone's resolution, or ours from an earlier run. */
+type StagedState = "nothing" | "one side whole" | "a resolution" | "an unsound resolution";
+
+export async function planLedger(merge: StoppedMerge, ledger: LedgerPolicy, plan: Plan): Promise<Renumbering> {
+  const { operation, unmerged } = merge;
+  const { path, released } = ledger;
+  const published = await publishedLedger(merge.repository, merge.published, ledger);
   const options = { published, released, replay: operation?.kind !== "merge" && operation?.kind !== "squash" };
+  const mergeVersions = ({ base, ours, theirs }: Sides<StoredLedger | undefined>): LedgerMerge | undefined =>
+    ours && theirs && formatOf(ledger).merge({ base, ours, theirs }, options);
 
-  const staged = await stagedLedger(situation, path);
-  const alone = staged && mergeLedgers({ base: staged, ours: staged, theirs: staged }, options);
-  const sound = alone?.text === staged?.text ? alone : undefined;
+  const { sides, faults } = await readSides(merge, ledger);
+  const staged = await stagedLedger(merge, ledger);
+  const fromIndex = mergeVersions({ base: staged, ours: staged, theirs: staged });
   const hasSides = operation !== undefined || unmerged.has(path) || !staged;
-  const merged =
-    hasSides && valid.ours && valid.theirs
-      ? mergeLedgers({ ...valid, ours: valid.ours, theirs: valid.theirs }, options)
-      : alone;
-  // A sound ledger in the index is someone's resolution, or ours from an earlier run. One side taken whole is neither.
-  const isOneSide = [valid.ours, valid.theirs].some((version) => version?.text === staged?.text);
-  const result = sound && !(isOneSide && merged?.rows) ? sound : merged;
+  const fromSides = (hasSides ? mergeVersions(sides) : undefined) ?? fromIndex;
+  const isSound = fromIndex?.text === staged?.text;
+  const state = stagedState(staged, sides, isSound);
+  const keepsIndex = state === "a resolution" || (state === "one side whole" && isSound && !fromSides?.rows);
+  const result = keepsIndex ? fromIndex : fromSides;
 
-  if (!result) {
-    const fault = [ours, theirs].find((version) => version && "help" in version);
-    if (fault && "help" in fault) plan.conflicts.push(fault);
-    else if (unmerged.has(path)) {
-      plan.conflicts.push({
-        path,
-        message: "one side deleted the ledger",
-        help: "restore it on that side; a ledger is kept for ever",
-      });
-    }
+  if (!result?.rows) {
+    const deleted = {
+      path,
+      message: "one side deleted the ledger",
+      help: "restore it on that side; a ledger is kept for ever",
+    };
+    const unread = [...faults, ...(unmerged.has(path) ? [deleted] : [])];
+    plan.conflicts.push(...(result?.conflicts ?? unread.slice(0, 1)));
     return NONE;
   }
-  if (result.conflicts) {
-    plan.conflicts.push(...result.conflicts);
-    return NONE;
-  }
-  if (operation && staged && !isOneSide && result !== sound) plan.toSave.set(path, staged.text);
+  if (operation && staged && state === "an unsound resolution") plan.toSave.set(path, staged.text);
   await plan.settle(path, result.text);
   return renumbering(
-    mapSides(valid, (version) => version?.ledger.rows ?? []),
+    mapSides(sides, (version) => version?.ledger.rows ?? []),
     result.rows,
   );
 }
 
-async function stagedLedger({ staged }: Situation, path: string): Promise<StoredLedger | undefined> {
-  if (hasMarkers((await readText(staged, path)) ?? "")) return undefined;
-  return storedLedger(await staged.read(path), path);
+function stagedState(
+  staged: StoredLedger | undefined,
+  { ours, theirs }: Sides<StoredLedger | undefined>,
+  isSound: boolean,
+): StagedState {
+  if (!staged) return "nothing";
+  if (staged.text === ours?.text || staged.text === theirs?.text) return "one side whole";
+  return isSound ? "a resolution" : "an unsound resolution";
+}
+
+/** A side that cannot be read is absent, and gives a fault. A base that cannot be read is only absent. */
+async function readSides(
+  merge: StoppedMerge,
+  ledger: LedgerPolicy,
+): Promise<{ sides: Sides<StoredLedger | undefined>; faults: Fault[] }> {
+  const faults: Fault[] = [];
+  const bytes = await awaitSides(mapSides(merge.sides, (files) => files.read(ledger.path)));
+  const sides = mapSides(bytes, (content, side) => {
+    try {
+      return storedLedger(ledger, content);
+    } catch (error) {
+      if (!(error instanceof InvalidInput)) throw error;
+      if (side !== "base")
+        faults.push({ ...error.fault, message: `on ${side.replace(/s$/, "")} side, ${error.message}` });
+      return undefined;
+    }
+  });
+  return { sides, faults };
+}
+
+async function stagedLedger({ staged }: StoppedMerge, ledger: LedgerPolicy): Promise<StoredLedger | undefined> {
+  if (hasMarkers((await readText(staged, ledger.path)) ?? "")) return undefined;
+  return storedLedger(ledger, await staged.read(ledger.path));
 }
 
 export function renumbering(sides: Sides<readonly Row[]>, merged: readonly Row[]): Renumbering {

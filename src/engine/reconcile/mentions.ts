@@ -1,23 +1,23 @@
 import type { Fault } from "../../core/finding.js";
 import type { Sides } from "../../core/merge/sides.js";
 import type { Move } from "../ledger/merge.js";
-import { mentionedMoves } from "../ledger/references.js";
 import { renumbered } from "./inputs.js";
-import { readText, type Situation } from "./stopped-merge.js";
+import { mentionedMoves } from "./references.js";
+import { readText, type StoppedMerge } from "./stopped-merge.js";
 
 /** The lines of `text` that a renumbered side has too, with an old ID that was not rewritten. */
 export async function mentionsIn(
-  situation: Situation,
+  merge: StoppedMerge,
   path: string,
   text: string,
   bySide: Sides<Move[]>,
 ): Promise<Fault[]> {
-  const after = await renumbered(situation, path, bySide);
+  const after = await renumbered(merge, path, bySide);
   const stale = new Map<string, Move[]>();
   for (const side of ["ours", "theirs"] as const) {
     if (bySide[side].length === 0) continue;
     const rewritten = after[side]?.split(/\r?\n/) ?? [];
-    for (const [n, line] of (await readText(situation.sides[side], path))?.split(/\r?\n/).entries() ?? []) {
+    for (const [n, line] of (await readText(merge.sides[side], path))?.split(/\r?\n/).entries() ?? []) {
       const moves = line === rewritten[n] ? mentionedMoves(line, bySide[side]) : [];
       if (moves.length > 0) stale.set(line, moves);
     }

@@ -1,8 +1,8 @@
 import type { Fault } from "../../core/finding.js";
+import { sameText, withLineEndsOf } from "../../core/line-ends.js";
 import { SIDES } from "../../core/merge/sides.js";
 import { hasMarkers, mergeLines } from "../git/conflicts.js";
-import { sameLines, withLineEndsOf } from "./line-ends.js";
-import { readText, type Situation } from "./stopped-merge.js";
+import { readText, type StoppedMerge } from "./stopped-merge.js";
 
 /** What `reconcile` will do. Nothing is written until the whole of it is known. */
 export class Plan {
@@ -13,17 +13,17 @@ export class Plan {
   readonly conflicts: Fault[] = [];
   readonly mentions: Fault[] = [];
 
-  constructor(private readonly situation: Situation) {}
+  constructor(private readonly merge: StoppedMerge) {}
 
   /** Stages a text, and brings the file on disk along with no loss of what was written there. */
   async settle(path: string, text: string): Promise<void> {
-    const { tree, staged, unmerged } = this.situation;
+    const { tree, staged, unmerged } = this.merge;
     const [onDisk, inIndex] = [await readText(tree, path), await readText(staged, path)];
     if (text === inIndex) return;
     let wanted = text;
     if (unmerged.has(path) || (inIndex !== undefined && hasMarkers(inIndex))) {
       if (onDisk !== undefined && (await this.isEdited(path, onDisk, text))) this.toSave.set(path, onDisk);
-    } else if (onDisk !== undefined && !sameLines(onDisk, inIndex)) {
+    } else if (onDisk !== undefined && !sameText(onDisk, inIndex)) {
       const carried = await mergeLines({ base: inIndex ?? "", ours: withLineEndsOf(text, onDisk), theirs: text });
       if (!carried.clean) {
         const help = "stage them or set them aside, then run: intrinsic-ledger reconcile";
@@ -34,14 +34,14 @@ export class Plan {
     }
     this.index.set(path, text);
     const isAbsentOnPurpose = onDisk === undefined && inIndex !== undefined;
-    if (!isAbsentOnPurpose && !sameLines(onDisk, wanted)) this.workTree.set(path, withLineEndsOf(onDisk, wanted));
+    if (!isAbsentOnPurpose && !sameText(onDisk, wanted)) this.workTree.set(path, withLineEndsOf(onDisk, wanted));
   }
 
   /** Whether the file on disk of an unmerged path holds more than Git, a driver or an earlier run of ours put there. */
   async isEdited(path: string, onDisk: string, ...ownTexts: string[]): Promise<boolean> {
-    const versions = await Promise.all(SIDES.map((side) => readText(this.situation.sides[side], path)));
+    const versions = await Promise.all(SIDES.map((side) => readText(this.merge.sides[side], path)));
     const known = [...versions, ...ownTexts];
-    if (!hasMarkers(onDisk)) return !known.some((text) => sameLines(text, onDisk));
+    if (!hasMarkers(onDisk)) return !known.some((text) => sameText(text, onDisk));
     const lines = new Set(known.flatMap((text) => text?.split(/\r?\n/) ?? []));
     return onDisk.split(/\r?\n/).some((line) => !lines.has(line) && !/^([<|=>])\1{6}/.test(line));
   }

@@ -2,15 +2,15 @@ import { CannotCheck } from "../../core/errors.js";
 import { mapSides, type Sides } from "../../core/merge/sides.js";
 import { memorySnapshot, type Snapshot } from "../../core/snapshot.js";
 import { rawText } from "../../core/text.js";
-import type { Project } from "../../project/open.js";
 import { type IndexStages, readStages } from "../git/conflicts.js";
 import type { Repository } from "../git/model.js";
 import { type StoppedOperation, stoppedOperation } from "../git/operation.js";
 import { gitOptionsFor, mustResolve, openRepository } from "../git/repository.js";
 import type { GitOptions } from "../git/run.js";
 import { type Base, type BaseOptions, findBase } from "../history/base.js";
-import type { StoredLedger } from "../ledger/formats/abi-toml/merge-text.js";
-import { mustParseLedger } from "../ledger/formats/abi-toml/parse.js";
+import { type LedgerFile, storedLedger } from "../ledger/formats/index.js";
+import type { StoredLedger } from "../ledger/merge.js";
+import type { Checkout, Project } from "../outputs/project.js";
 
 export type Files = Pick<Snapshot, "read">;
 
@@ -18,7 +18,7 @@ export type Files = Pick<Snapshot, "read">;
  * What `reconcile` plans from. The sides come from commits wherever Git names them, and not from files that we may
  * have written, so a second run makes the same plan and no ID is moved twice.
  */
-export interface Situation extends Project, IndexStages {
+export interface StoppedMerge extends Checkout, IndexStages {
   repository: Repository;
   git: GitOptions;
   operation: StoppedOperation | undefined;
@@ -32,7 +32,8 @@ export interface Situation extends Project, IndexStages {
   changed: Record<"ours" | "theirs", ReadonlySet<string>>;
 }
 
-export async function readSituation(project: Project, options: BaseOptions): Promise<Situation> {
+export async function readStoppedMerge(project: Project, options: BaseOptions): Promise<StoppedMerge> {
+  const checkout = await project.checkout();
   const repository = await openRepository({ repoRoot: project.root, backend: "native" });
   if (!repository.workTree) {
     throw new CannotCheck({
@@ -45,7 +46,7 @@ export async function readSituation(project: Project, options: BaseOptions): Pro
   const [stages, operation, published] = await Promise.all([
     readStages(git),
     stoppedOperation(repository, head),
-    findBase(repository, options),
+    findBase(project, options),
   ]);
   const at = (commit: string | undefined): Files => (commit ? repository.snapshot(commit) : memorySnapshot({}));
   const staged: Files = {
@@ -81,7 +82,7 @@ export async function readSituation(project: Project, options: BaseOptions): Pro
   const changedBy = async (side: "ours" | "theirs"): Promise<Set<string>> =>
     new Set(operation ? await repository.changedPaths(operation.base, operation[side]) : []);
   const changed = { ours: await changedBy("ours"), theirs: await changedBy("theirs") };
-  return { ...project, ...stages, repository, git, operation, published, sides, inherited, staged, changed };
+  return { ...checkout, ...stages, repository, git, operation, published, sides, inherited, staged, changed };
 }
 
 export async function readText(files: Files, path: string): Promise<string | undefined> {
@@ -89,17 +90,12 @@ export async function readText(files: Files, path: string): Promise<string | und
   return bytes && rawText(bytes);
 }
 
-/** Throws `InvalidInput` for bytes that are no ledger. */
-export function storedLedger(bytes: Uint8Array | undefined, path: string): StoredLedger | undefined {
-  return bytes?.length ? { text: rawText(bytes), ledger: mustParseLedger(bytes, path) } : undefined;
-}
-
 /** `HEAD` is the last resort for a check. In a merge it is just one of the sides, and says nothing. */
 export async function publishedLedger(
   repository: Repository,
   base: Base,
-  path: string,
+  ledger: LedgerFile,
 ): Promise<StoredLedger | undefined> {
   if (base.source === "head" || !base.commit) return undefined;
-  return storedLedger(await repository.snapshot(base.commit).read(path), path);
+  return storedLedger(ledger, await repository.snapshot(base.commit).read(ledger.path));
 }

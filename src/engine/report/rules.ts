@@ -1,4 +1,4 @@
-import type { RuleInfo } from "../policy/rule.js";
+import type { RuleInfo } from "../../core/finding.js";
 import { columns } from "./columns.js";
 
 /** One rule in full; several in a line each. */

@@ -1,14 +1,14 @@
 import type { Log, Notification, ReportingDescriptor, Result } from "sarif";
-import type { Finding } from "../../core/finding.js";
+import type { Finding, RuleInfo } from "../../core/finding.js";
 import { digest } from "../../core/hash.js";
 import { type Report, UNVERIFIED } from "../../core/report.js";
-import type { RuleInfo } from "../policy/rule.js";
 import { inertJson } from "./inert.js";
 import { detailsOf } from "./text.js";
 
 export interface SarifOptions {
   rules: readonly RuleInfo[];
-  version: string;
+  /** The version of the tool. */
+  version?: string;
   /** From Git's root to the repository root: empty, or ending in a slash. */
   prefix?: string;
 }
@@ -60,7 +60,8 @@ function resultOf(finding: Finding, descriptors: readonly ReportingDescriptor[],
     level: severity,
     message: messageOf(detailsOf(finding)),
     ...locationsOf(finding, prefix),
-    partialFingerprints: { "finding/v1": digest([rule, path, message].join("\n")) },
+    // A code host matches alerts by the newest version that both runs have, so the first one stays.
+    partialFingerprints: { "finding/v1": digest([rule, path, message].join("\n")), "finding/v2": finding.key },
     properties: { abi_id, catalog_id, commit },
   };
 }

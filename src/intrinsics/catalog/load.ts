@@ -1,6 +1,6 @@
-import type { Fault, Problem } from "../../core/finding.js";
+import { type Fault, type Problem, underRule } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import { parseLedger } from "../../engine/ledger/formats/abi-toml/parse.js";
+import type { LedgerFormat } from "../../engine/ledger/format.js";
 import { describeRow, describeSignature, type Ledger, type Row } from "../../engine/ledger/model.js";
 import type { Catalog, Definition, Entry } from "./model.js";
 import { loadOverlay, type Overlay } from "./overlay.js";
@@ -10,6 +10,7 @@ export interface CatalogPaths {
   /** The folder that holds `overlay.toml`. */
   directory: string;
   ledger: string;
+  format: LedgerFormat;
 }
 
 export interface LoadedCatalog {
@@ -26,7 +27,7 @@ export interface LoadedCatalog {
 
 export async function loadCatalog(snapshot: Snapshot, paths: CatalogPaths): Promise<LoadedCatalog> {
   const [overlay, bytes] = await Promise.all([loadOverlay(snapshot, paths.directory), snapshot.read(paths.ledger)]);
-  const { ledger, faults = [] } = bytes ? parseLedger(bytes, paths.ledger) : {};
+  const { ledger, faults = [] } = bytes ? paths.format.parse(bytes, paths.ledger) : {};
   const rows = new Map(ledger?.rows.map((row) => [row.operationKey, row]));
   const entries = new Map<string, Entry>();
   for (const definition of overlay.definitions) {
@@ -57,17 +58,13 @@ export async function loadCatalog(snapshot: Snapshot, paths: CatalogPaths): Prom
   const keyless = overlay.definitions.filter(({ key }) => !rows.has(key));
   const takenIds = new Set(keyless.length > 0 ? ledger?.rows.map((row) => row.catalogId) : []);
   const unassigned = keyless.filter(({ id }) => !takenIds.has(id));
-  const problems = [...under("catalog/invalid", overlay.faults), ...under("ledger/invalid", faults)];
+  const problems = [...underRule("catalog/invalid", overlay.faults), ...underRule("ledger/invalid", faults)];
   // A shard or a ledger that could not be read would make every one of its entries look unmatched.
   if (problems.length === 0) {
-    problems.push(...under("catalog/unassigned", unassigned.map(unassignedFault)));
-    if (ledger) problems.push(...under("catalog/ledger-mismatch", mismatches(ledger, overlay, entries, keyless)));
+    problems.push(...underRule("catalog/unassigned", unassigned.map(unassignedFault)));
+    if (ledger) problems.push(...underRule("catalog/ledger-mismatch", mismatches(ledger, overlay, entries, keyless)));
   }
   return { catalog, overlay, ledger, unassigned, problems };
-}
-
-function under(rule: string, faults: readonly Fault[]): Problem[] {
-  return faults.map((fault) => ({ rule, ...fault }));
 }
 
 function unassignedFault({ id, source }: Definition): Fault {

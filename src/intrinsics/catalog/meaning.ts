@@ -1,3 +1,4 @@
+import type { Difference } from "../../engine/ledger/meaning.js";
 import type { Operand } from "../ptx/operation.js";
 import { comparePtx, describeTargets, findTarget, type Support } from "../ptx/targets.js";
 import { REFERENCE } from "../ptx/template.js";
@@ -6,7 +7,7 @@ import type { Definition } from "./model.js";
 type OperandFacts = Pick<Operand, "name" | "space" | "format" | "immediate" | "range" | "values" | "fixed">;
 
 /** What a call does and where it works: all that an ID promises beyond its ledger row. A `Definition` is one. */
-export interface Meaning
+export interface EntryMeaning
   extends Pick<
     Definition,
     "id" | "key" | "family" | "ptx" | "asm" | "support" | "maximumPtx" | "targetOption" | "source"
@@ -17,20 +18,15 @@ export interface Meaning
   effects: readonly string[];
 }
 
-export interface Difference {
-  kind: "instruction" | "operands" | "effects" | "targets" | "ptx-version" | "llvm";
-  /** Whether code that was right before can now be wrong, or fail to build. */
-  breaking: boolean;
-  /** A clause that follows the entry's name: "lost sm_61". */
-  message: string;
-  before?: string;
-  after?: string;
-}
-
 /** Prose, the family and the names of operands are no part of the meaning. */
-export function compareMeanings(before: Meaning, after: Meaning): Difference[] {
+export function compareMeanings(before: EntryMeaning, after: EntryMeaning): EntryDifference[] {
   const differences = [...instructions(before, after), ...operands(before, after), ...targets(before, after)];
-  const note = (kind: Difference["kind"], breaking: boolean, message: string, read: (of: Meaning) => string): void => {
+  const note = (
+    kind: EntryDifference["kind"],
+    breaking: boolean,
+    message: string,
+    read: (of: EntryMeaning) => string,
+  ): void => {
     const [was, is] = [read(before), read(after)];
     if (was !== is) differences.push({ kind, breaking, message, before: was, after: is });
   };
@@ -42,13 +38,16 @@ export function compareMeanings(before: Meaning, after: Meaning): Difference[] {
   return differences;
 }
 
-function instructions(before: Meaning, after: Meaning): Difference[] {
-  for (const read of [({ ptx }: Meaning) => ptx.join("; "), ({ ptx, asm }: Meaning) => asm ?? ptx.join("; ")]) {
+function instructions(before: EntryMeaning, after: EntryMeaning): EntryDifference[] {
+  for (const read of [
+    ({ ptx }: EntryMeaning) => ptx.join("; "),
+    ({ ptx, asm }: EntryMeaning) => asm ?? ptx.join("; "),
+  ]) {
     const [was, is] = [read(before), read(after)];
     if (was === is && sameItems(before.args, after.args) && sameItems(before.results, after.results)) continue;
     if (byPosition(was, before) === byPosition(is, after)) continue;
     // The same text is another instruction if the arguments behind its names have moved.
-    const shown = (text: string, { args }: Meaning): string =>
+    const shown = (text: string, { args }: EntryMeaning): string =>
       (was === is ? `${text} with (${args.map(({ name }) => name).join(", ")})` : text).replace(/\s+/g, " ");
     const message = "gives another instruction";
     return [{ kind: "instruction", breaking: true, message, before: shown(was, before), after: shown(is, after) }];
@@ -61,7 +60,7 @@ function sameItems(these: readonly OperandFacts[], those: readonly OperandFacts[
   return these.length === those.length && these.every((operand, index) => operand === those[index]);
 }
 
-function byPosition(template: string, meaning: Meaning): string {
+function byPosition(template: string, meaning: EntryMeaning): string {
   const named = template.replace(REFERENCE, (whole, name: string, element?: string) => {
     const fixed = meaning.args.find((arg) => arg.name === name)?.fixed;
     const position = [...meaning.results, ...passed(meaning)].findIndex((operand) => operand.name === name);
@@ -73,12 +72,12 @@ function byPosition(template: string, meaning: Meaning): string {
     .replace(/^ |(?<![; ])[; ]+$/g, "");
 }
 
-function passed({ args }: Meaning): OperandFacts[] {
+function passed({ args }: EntryMeaning): OperandFacts[] {
   return args.filter(({ fixed }) => fixed === undefined);
 }
 
-function operands(before: Meaning, after: Meaning): Difference[] {
-  const differences: Difference[] = [];
+function operands(before: EntryMeaning, after: EntryMeaning): EntryDifference[] {
+  const differences: EntryDifference[] = [];
   for (const isResult of [false, true]) {
     const [olds, news] = isResult ? [before.results, after.results] : [passed(before), passed(after)];
     for (const [index, now] of news.entries()) {
@@ -115,12 +114,12 @@ function covers(wide: OperandFacts, narrow: OperandFacts): boolean {
   return wide.values.filter((value) => value >= from && value < to).length === to - from;
 }
 
-function targets(before: Meaning, after: Meaning): Difference[] {
+function targets(before: EntryMeaning, after: EntryMeaning): EntryDifference[] {
   if (before.support === after.support) return [];
   const floors = (support: readonly Support[]) => new Map(support.map(({ target, ptx }) => [target, ptx]));
   const [olds, news] = [floors(before.support), floors(after.support)];
-  const groups = new Map<string, { kind: Difference["kind"]; breaking: boolean; names: string[] }>();
-  const add = (kind: Difference["kind"], breaking: boolean, phrase: string, target: string): void => {
+  const groups = new Map<string, { kind: EntryDifference["kind"]; breaking: boolean; names: string[] }>();
+  const add = (kind: EntryDifference["kind"], breaking: boolean, phrase: string, target: string): void => {
     if (!groups.get(phrase)?.names.push(target)) groups.set(phrase, { kind, breaking, names: [target] });
   };
   for (const [target, old] of olds) {
@@ -134,3 +133,12 @@ function targets(before: Meaning, after: Meaning): Difference[] {
     return { kind, breaking, message: [phrase, describeTargets(names), ...unknown].filter(Boolean).join(" ") };
   });
 }
+
+export type MeaningKind = "instruction" | "operands" | "effects" | "targets" | "ptx-version" | "llvm";
+type EntryDifference = Difference<MeaningKind>;
+
+/** What every reader of entries' meanings shares. */
+export const entryMeanings = {
+  compare: compareMeanings,
+  outline: ({ ptx }: EntryMeaning): string[] => ptx.map((instruction) => instruction.split(" ")[0] ?? ""),
+};

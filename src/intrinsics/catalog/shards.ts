@@ -1,47 +1,18 @@
 import { CannotCheck } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
+import { plural } from "../../core/text.js";
+import { formatOf } from "../../engine/ledger/formats/index.js";
 import { judge } from "../../engine/policy/judge.js";
-import type { Policy } from "../../engine/policy/policy.js";
-import { openProject, type Project, type ProjectOptions } from "../../project/open.js";
-import { refuseSubfolder } from "../../project/root.js";
+import { currentLedger, type Policy } from "../../engine/policy/policy.js";
 import { type LoadedCatalog, loadCatalog } from "./load.js";
 
-/** For a command that reads or writes our own formats, which a guarded repository does not use. */
-export function requireOwned({ generator }: Policy, command: string): void {
-  if (!generator) return;
-  throw new CannotCheck({
-    message: `\`${command}\` works on our own shards, and this catalog is built by ${generator.name}`,
-    help: `edit and read it as ${generator.name} expects; check, generate, audit, log, diff, retire and reconcile work here`,
+export function loadShards(snapshot: Snapshot, policy: Policy): Promise<LoadedCatalog> {
+  return loadCatalog(snapshot, {
+    directory: policy.catalog.directory,
+    ledger: policy.ledger,
+    format: formatOf(currentLedger(policy)),
   });
-}
-
-/** A folder with no trace of a catalog is a wrong folder, and not a broken catalog. */
-export async function requireCatalog({ root, tree, policy }: Project): Promise<void> {
-  if (policy.generator || policy.path || (await tree.list(policy.catalog.directory)).length > 0) return;
-  refuseSubfolder(root);
-  throw new CannotCheck({
-    message: `there is no catalog in ${root}`,
-    help: "run the command in a work tree that has one, or name it with --repo-root; to start one, run: intrinsic-ledger init",
-  });
-}
-
-/** Whether the catalog's folder holds ledgers and nothing else, so that there is nothing to generate. */
-export async function keepsOnlyLedgers(snapshot: Snapshot, { catalog, outputs, ledgers }: Policy): Promise<boolean> {
-  const files = [...(await snapshot.list(catalog.directory)), ...(await snapshot.list(outputs.directory))];
-  return files.length > 0 && files.every((file) => ledgers.some(({ path }) => path === file));
-}
-
-/** The project of a command that needs a catalog in our own formats. */
-export async function openOwned(command: string, options: ProjectOptions): Promise<Project> {
-  const project = await openProject(options);
-  requireOwned(project.policy, command);
-  await requireCatalog(project);
-  return project;
-}
-
-export function loadOwned(snapshot: Snapshot, policy: Policy): Promise<LoadedCatalog> {
-  return loadCatalog(snapshot, { directory: policy.catalog.directory, ledger: policy.ledger });
 }
 
 /** The problems that mean a file could not be read, as against a catalog that is only out of step with its ledger. */
@@ -55,4 +26,16 @@ export function refuseExcused(inputs: Pick<LoadedCatalog, "problems">, policy: P
   if (!first || judge(inputs.problems, policy).some(({ severity }) => severity === "error")) return;
   const { rule: _excused, ...fault } = first;
   throw new CannotCheck({ ...fault, message: `nothing can be built from this file: ${fault.message}` });
+}
+
+export function unassignedNotes({ unassigned: { length } }: LoadedCatalog): string[] {
+  return length > 0 ? [`left out: ${plural(length, "entry")} with no ABI ID; run: intrinsic-ledger sync`] : [];
+}
+
+export function outOfStepNotes(loaded: LoadedCatalog): string[] {
+  const disagree = loaded.problems.length > loaded.unassigned.length;
+  return [
+    ...unassignedNotes(loaded),
+    ...(disagree ? ["the shards and the ledger disagree; run: intrinsic-ledger check"] : []),
+  ];
 }

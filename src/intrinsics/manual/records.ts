@@ -1,6 +1,7 @@
-import { auditHistory } from "../../commands/audit.js";
 import { memoize } from "../../core/memo.js";
-import type { Project, ProjectOptions } from "../../project/open.js";
+import { runAudit } from "../../engine/history/audit.js";
+import type { Project } from "../../engine/outputs/project.js";
+import type { Policy } from "../../engine/policy/policy.js";
 import type { Definition, Entry, Family } from "../catalog/model.js";
 import { probeDigest, readEvidence } from "../proofs/evidence.js";
 import { readRouteEvidence } from "../proofs/routes/evidence.js";
@@ -16,15 +17,11 @@ const EVENTS = {
 } as const;
 
 /** The evidence of these families, and the ledger's history. No compiler runs. */
-export async function readRecords(
-  project: Project,
-  families: readonly Family<Definition>[],
-  options: ProjectOptions,
-): Promise<Records> {
-  const { tree, policy } = project;
+export async function readRecords(project: Project, families: readonly Family<Definition>[]): Promise<Records> {
+  const { tree, policy } = await project.checkout();
   const { directory } = policy.catalog;
   const [historyOf, routes, files] = await Promise.all([
-    readHistory(project, options),
+    readHistory(project, policy),
     readRouteEvidence(tree, directory, families),
     Promise.all(families.map(async ({ name }) => [name, await readEvidence(tree, directory, name)] as const)),
   ]);
@@ -44,15 +41,14 @@ export async function readRecords(
   };
 }
 
-async function readHistory({ root, policy }: Project, options: ProjectOptions): Promise<Records["historyOf"]> {
-  const { timeline, outcome, findings } = await auditHistory({
-    repoRoot: root,
-    policy: options.policy,
-    preset: options.preset,
-    backend: options.backend,
-  });
-  if (timeline.length === 0 && outcome === "unverified") {
-    const shallow = findings.some(({ message }) => message.includes("shallow"));
+async function readHistory(project: Project, policy: Policy): Promise<Records["historyOf"]> {
+  const timeline = await runAudit(project, {}).then(
+    ({ audit }) => audit.timeline,
+    () => undefined,
+  );
+  if (!timeline) {
+    const repository = await project.repository().catch(() => undefined);
+    const shallow = Boolean((await repository?.shallowCuts())?.size);
     return () => (shallow ? "Unknown: this is a shallow clone." : "Unknown: no Git history could be read.");
   }
   const lives = new Map<string, LedgerEvent[]>();

@@ -2,8 +2,8 @@ import { applyChanges } from "../../core/apply.js";
 import { withLock } from "../../core/lock.js";
 import { gateReport, type Report, unverified } from "../../core/report.js";
 import { plural } from "../../core/text.js";
+import type { Checkout } from "../../engine/outputs/project.js";
 import { judge } from "../../engine/policy/judge.js";
-import type { Project } from "../../project/open.js";
 import type { Pins } from "../toolchain/pins.js";
 import type { Prover } from "../toolchain/prover.js";
 import { confirmExclusion } from "./exclusions.js";
@@ -22,7 +22,7 @@ export interface ProofRun extends ProveOptions {
 
 /** Runs the tools on the selected entries, records if asked to, and reports. */
 export async function proveSelection(
-  project: Project,
+  checkout: Checkout,
   selection: Selection,
   run: ProofRun,
 ): Promise<Report & { written?: string[] }> {
@@ -37,10 +37,10 @@ export async function proveSelection(
     Promise.all(exclusions.map((exclusion) => confirmExclusion(prover, overlay, exclusion))),
   ]);
   const problems = [...selection.problems, ...proven.problems, ...unconfirmed.flatMap((problem) => problem ?? [])];
-  const findings = judge(problems, project.policy);
+  const findings = judge(problems, checkout.policy);
 
   const { pinned, version } = prover.llc.tool;
-  const written = run.record && pinned ? await writeEvidence(project, selection, proven.records, pins) : undefined;
+  const written = run.record && pinned ? await writeEvidence(checkout, selection, proven.records, pins) : undefined;
   if (run.record && !pinned) {
     const message = `nothing was recorded, because llc ${version} is not the pinned ${pins.llvm}`;
     findings.push(unverified({ message, help: "run: intrinsic-ledger toolchain install" }));
@@ -67,7 +67,7 @@ export async function proveSelection(
 
 /** Adds the records to the selected families' files, and resolves to the paths that changed. */
 export function writeEvidence(
-  { root, tree, policy }: Project,
+  { root, tree, policy }: Checkout,
   { overlay, families, problems }: Selection,
   records: Proven["records"],
   pins: Pins,

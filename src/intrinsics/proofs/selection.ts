@@ -1,11 +1,11 @@
 import { CannotCheck } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
 import { didYouMean } from "../../core/near.js";
-import type { Project } from "../../project/open.js";
+import type { Checkout } from "../../engine/outputs/project.js";
 import type { Definition, Family } from "../catalog/model.js";
 import { requireFamilies } from "../catalog/names.js";
 import type { Overlay } from "../catalog/overlay.js";
-import { loadOwned } from "../catalog/shards.js";
+import { loadShards } from "../catalog/shards.js";
 
 /** An entry can be probed before it has a row. */
 export type Provable = Definition & { abiId?: string };
@@ -27,8 +27,8 @@ export interface Selection {
 }
 
 /** Every entry that is not retired, or those that the options name. */
-export async function select({ tree, policy }: Project, { intrinsic, family }: SelectionOptions): Promise<Selection> {
-  const { overlay, ledger } = await loadOwned(tree, policy);
+export async function select({ tree, policy }: Checkout, { intrinsic, family }: SelectionOptions): Promise<Selection> {
+  const { overlay, ledger } = await loadShards(tree, policy);
   const rows = new Map(ledger?.rows.map((row) => [row.operationKey, row]));
   const names = family?.split(",").map((name) => name.trim());
   const asked = ({ id, key }: Definition): boolean =>

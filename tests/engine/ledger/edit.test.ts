@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { rawText } from "../../../src/core/text.js";
 import { appendRows, deleteRow, retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
-import { mustParseLedger } from "../../../src/engine/ledger/formats/abi-toml/parse.js";
 import { ledgerText, row, subTable } from "../../support/ledger.js";
 
 const text = ledgerText([row(1), row(2), row(3)]);

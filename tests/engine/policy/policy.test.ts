@@ -10,8 +10,8 @@ import { memorySnapshot } from "../../../src/core/snapshot.js";
 import { heldTo } from "../../../src/engine/policy/base-policy.js";
 import { judge } from "../../../src/engine/policy/judge.js";
 import { loadPolicy } from "../../../src/engine/policy/load.js";
-import { PRESETS } from "../../../src/engine/policy/presets.js";
-import { glanceAtPolicy } from "../../../src/engine/policy/quick-load.js";
+import { PRESETS } from "../../../src/engine/policy/preset-names.js";
+import { quickLoadPolicy } from "../../../src/engine/policy/quick-load.js";
 import { policySchema } from "../../../src/engine/policy/schema.js";
 import { projectRoot, Sandbox } from "../../support/sandbox.js";
 
@@ -209,7 +209,7 @@ test("the quick reading takes exactly the policies that the full one takes, and 
       else delete table[key];
       const snapshot = withPolicy(stringify(data));
       const full = await loadPolicy(snapshot).catch(() => undefined);
-      expect(await glanceAtPolicy(snapshot).catch(() => undefined)).toEqual(full);
+      expect(await quickLoadPolicy(snapshot).catch(() => undefined)).toEqual(full);
       if (full) accepted++;
     }),
     { seed: 3, numRuns: 600 },

@@ -1,17 +1,27 @@
 import { InvalidInput } from "../../../core/errors.js";
+import { sameText, withLf } from "../../../core/line-ends.js";
 import type { Snapshot } from "../../../core/snapshot.js";
 import { plural } from "../../../core/text.js";
-import { staleByStamps, stampOf } from "../../../intrinsics/sources/cuda-oxide/stamps.js";
 import type { Generator, Policy } from "../../policy/policy.js";
-import { outputRoots } from "../../policy/resolve.js";
 import type { OutputDifference } from "../../policy/rules/generated/difference.js";
 import { changedBetween } from "../changes.js";
-import type { Review, Subject } from "../check-request.js";
 import { compareOutputs } from "../compare.js";
 import { explainMismatches } from "../differences.js";
 import { firstChange } from "../excerpt.js";
-import { isOutput, mayBeOutput, outputCandidates, outputText, readOutputs, sameText } from "../files.js";
+import { type OutputFiles, readAllOutputs } from "../files.js";
+import type { CheckRequest, Review } from "../source.js";
 import { runOtherGenerator } from "./run.js";
+
+/** How a generator records the hashes of its inputs in its outputs. */
+export interface Stamps {
+  /** The outputs that their stamps give away. `changed` are inputs known to have changed, to name the one at fault. */
+  stale(
+    snapshot: Snapshot,
+    outputs: ReadonlyMap<string, Uint8Array>,
+    changed: readonly string[],
+  ): Promise<OutputDifference[]>;
+  of(output: Uint8Array): string | undefined;
+}
 
 interface OutputChange {
   path: string;
@@ -23,12 +33,17 @@ interface OutputChange {
  * Holds another generator's outputs against its inputs. Git and the stamps decide what they can, with no toolchain;
  * the generator runs only when inputs and outputs have changed together.
  */
-export async function reviewGuarded(subject: Subject, generator: Generator): Promise<Review> {
-  const { policy, snapshot, parents = [] } = subject;
-  const outputs = await readOutputs(snapshot, await outputCandidates(snapshot, policy), policy);
+export async function reviewGenerated(request: CheckRequest, generator: Generator, stamps?: Stamps): Promise<Review> {
+  const {
+    policy,
+    snapshot,
+    parents = [],
+    source: { files },
+  } = request;
+  const outputs = await readAllOutputs(snapshot, files);
   const result = (how: string, differences: OutputDifference[], notes: string[] = []): Review => {
     const summary = `${plural(outputs.size, "output")} of ${generator.name}, ${how}`;
-    return { summary, checked: { outputs: outputs.size }, problems: [], differences, notes, complete: false };
+    return { summary, checked: { outputs: outputs.size }, problems: [], differences, notes };
   };
 
   const moves = await Promise.all(parents.map((parent) => changedBetween(parent, snapshot, policy.catalog.inputs)));
@@ -38,11 +53,11 @@ export async function reviewGuarded(subject: Subject, generator: Generator): Pro
     moves.findIndex((paths) => paths.length === 0),
   );
   const [before, movedInputs = []] = [parents[chosen], moves[chosen]];
-  const changes = before ? await changedOutputs(before, snapshot, policy) : [];
+  const changes = before ? await changedOutputs(before, snapshot, files) : [];
   if (outputs.size === 0 && changes.length === 0) return { ...result("", []), summary: "there are no outputs" };
 
-  if (before && movedInputs.length === 0 && changes.length > 0 && !(await wasStale(before, policy))) {
-    const edits = await withoutRestorations(changes, subject);
+  if (before && movedInputs.length === 0 && changes.length > 0 && !(await wasStale(before, files, stamps))) {
+    const edits = await withoutRestorations(changes, request);
     if (edits.length > 0)
       return result(
         `against ${before.label}`,
@@ -50,10 +65,10 @@ export async function reviewGuarded(subject: Subject, generator: Generator): Pro
       );
     changes.length = 0;
   }
-  if (generator.stamps) {
+  if (stamps) {
     let stale: OutputDifference[];
     try {
-      stale = await staleByStamps(snapshot, policy, outputs, movedInputs);
+      stale = await stamps.stale(snapshot, outputs, movedInputs);
     } catch (error) {
       if (!(error instanceof InvalidInput)) throw error;
       return { ...result("by their stamps", []), problems: [{ rule: "catalog/invalid", ...error.fault }] };
@@ -61,20 +76,20 @@ export async function reviewGuarded(subject: Subject, generator: Generator): Pro
     if (stale.length > 0) return result("by their stamps", stale);
   }
   // The stamps do not cover the generator's source or its lock, and most changes to those change no output.
-  if (before && !subject.rebuild && changes.length === 0 && (generator.stamps || movedInputs.length === 0)) {
+  if (before && !request.rebuild && changes.length === 0 && (stamps || movedInputs.length === 0)) {
     const notes =
       movedInputs.length > 0 ? [`${movedInputs[0]} changed and no output did; ${generator.name} was not run`] : [];
-    return result(`against ${before.label}${generator.stamps ? " and by their stamps" : ""}`, [], notes);
+    return result(`against ${before.label}${stamps ? " and by their stamps" : ""}`, [], notes);
   }
-  if (subject.root === undefined) {
+  if (request.root === undefined) {
     const note = `${generator.name} is never run here, so a hand edit beside a change to the inputs would not be seen`;
-    return result(generator.stamps ? "by their stamps" : "not rebuilt", [], [note]);
+    return result(stamps ? "by their stamps" : "not rebuilt", [], [note]);
   }
 
-  const expected = await runOtherGenerator(subject, generator);
-  const differences = await explainMismatches(await compareOutputs(snapshot, policy, expected), {
+  const expected = await runOtherGenerator(request, generator);
+  const differences = await explainMismatches(await compareOutputs(snapshot, files, expected), {
     wasEdited({ path, actual, expected }) {
-      const [has, wants] = [actual && stampOf(actual), stampOf(expected?.bytes ?? new Uint8Array())];
+      const [has, wants] = [actual && stamps?.of(actual), stamps?.of(expected?.bytes ?? new Uint8Array())];
       // With the right stamp and the same generator, it was built from these very inputs.
       return (
         has === wants &&
@@ -87,23 +102,23 @@ export async function reviewGuarded(subject: Subject, generator: Generator): Pro
   return { ...result("by running it", differences), checked: { outputs: outputs.size, rebuilt: expected.size } };
 }
 
-async function changedOutputs(before: Snapshot, after: Snapshot, policy: Policy): Promise<OutputChange[]> {
-  const paths = (await changedBetween(before, after, outputRoots(policy))).filter((path) => mayBeOutput(path, policy));
+async function changedOutputs(before: Snapshot, after: Snapshot, files: OutputFiles): Promise<OutputChange[]> {
+  const paths = (await changedBetween(before, after, files.roots)).filter(files.mayBeOutput);
   const changes = await Promise.all(
     paths.map(async (path) => ({ path, old: await before.read(path), now: await after.read(path) })),
   );
   return changes.filter(
-    ({ path, old, now }) => !sameText(old, now) && [old, now].some((bytes) => bytes && isOutput(path, bytes, policy)),
+    ({ path, old, now }) => !sameText(old, now) && [old, now].some((bytes) => bytes && files.isOutput(path, bytes)),
   );
 }
 
 /** If it was, or had no outputs, then outputs that change alone are catching up. */
-async function wasStale(before: Snapshot, policy: Policy): Promise<boolean> {
-  const outputs = await readOutputs(before, await outputCandidates(before, policy), policy);
+async function wasStale(before: Snapshot, files: OutputFiles, stamps?: Stamps): Promise<boolean> {
+  const outputs = await readAllOutputs(before, files);
   if (outputs.size === 0) return true;
-  if (!policy.generator?.stamps) return false;
+  if (!stamps) return false;
   try {
-    return (await staleByStamps(before, policy, outputs, [])).some(({ kind }) => kind === "stale");
+    return (await stamps.stale(before, outputs, [])).some(({ kind }) => kind === "stale");
   } catch (error) {
     if (error instanceof InvalidInput) return true;
     throw error;
@@ -111,7 +126,10 @@ async function wasStale(before: Snapshot, policy: Policy): Promise<boolean> {
 }
 
 /** Putting an output back as it was when the inputs last changed undoes a hand edit, and is none. */
-async function withoutRestorations(changes: OutputChange[], { repository, policy }: Subject): Promise<OutputChange[]> {
+async function withoutRestorations(
+  changes: OutputChange[],
+  { repository, policy }: CheckRequest,
+): Promise<OutputChange[]> {
   const head = await repository?.resolve("HEAD");
   if (!repository || !head) return changes;
   const last = (await repository.firstParentChanges(head, [], policy.catalog.inputs)).at(-1);
@@ -125,6 +143,6 @@ function asHandEdit({ path, old, now }: OutputChange, policy: Policy): OutputDif
   const source = `the inputs in ${policy.catalog.directory}/`;
   if (!old) return { path, kind: "orphan", source };
   return now
-    ? { path, kind: "edited", source, ...firstChange(outputText(old), outputText(now)) }
+    ? { path, kind: "edited", source, ...firstChange(withLf(old), withLf(now)) }
     : { path, kind: "deleted", source };
 }

@@ -3,14 +3,15 @@ import { dirname } from "node:path";
 import { pathInside } from "../../../core/apply.js";
 import { CannotCheck } from "../../../core/errors.js";
 import { describeEnd, type Finished, runProcess } from "../../../core/process.js";
+import { gateReport, type Report } from "../../../core/report.js";
 import { withScratchFolder } from "../../../core/scratch.js";
 import { isWithin } from "../../../core/snapshot.js";
 import { workTree } from "../../../core/work-tree.js";
 import type { Generator } from "../../policy/policy.js";
 import { assertOwnCode } from "../../policy/trust.js";
-import { type Subject, trustOf } from "../check-request.js";
-import { outputCandidates, readOutputs, sourceFiles } from "../files.js";
+import { outputCandidates, readAllOutputs, sourceFiles } from "../files.js";
 import type { Outputs } from "../place.js";
+import { type CheckRequest, trustOf } from "../source.js";
 
 /** The first run may have to compile the generator. */
 const TIMEOUT_MS = 30 * 60_000;
@@ -19,9 +20,13 @@ const TIMEOUT_MS = 30 * 60_000;
  * What another generator makes of a snapshot's inputs. It works on a copy, so a check writes nothing, the index can be
  * judged while the work tree differs, and a run that is killed leaves no output half written.
  */
-export async function runOtherGenerator(subject: Subject, generator: Generator): Promise<Outputs> {
-  const { policy, snapshot } = subject;
-  const trust = trustOf(subject);
+export async function runOtherGenerator(request: CheckRequest, generator: Generator): Promise<Outputs> {
+  const {
+    policy,
+    snapshot,
+    source: { files: marked },
+  } = request;
+  const trust = trustOf(request);
   if (!trust)
     throw new CannotCheck({ message: `${generator.name} only runs in a work tree`, help: "run this in a clone" });
   const inputs = await sourceFiles(snapshot, policy.catalog.inputs);
@@ -31,14 +36,13 @@ export async function runOtherGenerator(subject: Subject, generator: Generator):
   );
 
   return withScratchFolder(async (copy) => {
-    const folders = new Set([...inputs, ...(await outputCandidates(snapshot, policy))].map((path) => dirname(path)));
+    const folders = new Set([...inputs, ...(await outputCandidates(snapshot, marked))].map((path) => dirname(path)));
     for (const folder of folders) mkdirSync(dirname(pathInside(copy, `${folder}/file`)), { recursive: true });
     for (const path of inputs) writeFileSync(pathInside(copy, path), (await snapshot.read(path)) ?? "");
 
     const finished = await runCommand(generator.generate, trust.root, copy);
     if (finished.status !== 0) throw commandFailed(generator.generate, finished, copy);
-    const tree = workTree(copy);
-    const files = await readOutputs(tree, await outputCandidates(tree, policy), policy);
+    const files = await readAllOutputs(workTree(copy), marked);
     if (files.size === 0) {
       throw new CannotCheck({
         message: `${spell(generator.generate)} wrote no output below {root}`,
@@ -80,4 +84,19 @@ export function commandFailed(command: readonly string[], finished: Finished, co
 export function spell(command: readonly string[]): string {
   const words = command.map((word) => word.replaceAll("{root}", "."));
   return words.map((word) => (/^[\w./=:@+-]+$/.test(word) ? word : JSON.stringify(word))).join(" ");
+}
+
+/** Runs the command with which the generator proves its own catalog. */
+export async function probeWithGenerator(
+  root: string,
+  { probe: command }: Generator,
+  recorded = false,
+): Promise<Report> {
+  if (!command || recorded) {
+    const why = command ? `${spell(command)} was not run` : "the policy gives its generator no `probe` command";
+    return gateReport("probe", "not run", { notes: [`llc did not run: ${why}`] });
+  }
+  const finished = await runCommand(command, root);
+  if (finished.status !== 0) throw commandFailed(command, finished);
+  return gateReport("probe", spell(command));
 }

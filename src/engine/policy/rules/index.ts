@@ -1,33 +1,16 @@
-import type { RuleInfo } from "../rule.js";
-import { catalogInvalid } from "./catalog/invalid.js";
-import { ledgerMismatch } from "./catalog/ledger-mismatch.js";
+import type { RuleInfo } from "../../../core/finding.js";
 import { meaningChanged } from "./catalog/meaning-changed.js";
-import { unassigned } from "./catalog/unassigned.js";
-import { evidenceMissing } from "./evidence/missing.js";
-import { evidenceStale } from "./evidence/stale.js";
 import { generatedRules } from "./generated/index.js";
 import { ledgerRules } from "./ledger/index.js";
-import { mergeConflict } from "./merge/conflict.js";
-import { movedId } from "./merge/moved-id.js";
+import { describedRules } from "./table.js";
 
-import { unusedWaiver } from "./policy/unused-waiver.js";
-import { probeMismatch } from "./probe/mismatch.js";
-import { narrowClaim } from "./probe/narrow-claim.js";
-import { probeRejected } from "./probe/rejected.js";
+const GROUPS = ["ledger", "catalog", "generated", "evidence", "probe", "merge", "policy"];
+const groupOf = ({ id }: RuleInfo): number => GROUPS.indexOf(id.split("/")[0] ?? "");
 
+/** Every built-in rule, group by group. */
 export const allRules: readonly RuleInfo[] = [
   ...ledgerRules,
-  catalogInvalid,
-  unassigned,
-  ledgerMismatch,
+  ...describedRules,
   meaningChanged,
   ...generatedRules,
-  evidenceMissing,
-  evidenceStale,
-  probeMismatch,
-  probeRejected,
-  narrowClaim,
-  mergeConflict,
-  movedId,
-  unusedWaiver,
-];
+].sort((a, b) => groupOf(a) - groupOf(b));

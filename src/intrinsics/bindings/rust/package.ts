@@ -1,9 +1,9 @@
 import { InvalidInput } from "../../../core/errors.js";
+import type { EmittedFile } from "../../../engine/outputs/banner.js";
 import type { Catalog, Family } from "../../catalog/model.js";
-import type { OutputFile } from "../emitter.js";
 import { rustName } from "./signature.js";
 
-export function manifest({ catalogVersion, paths }: Catalog, name: string, description: string): OutputFile {
+export function manifest({ catalogVersion, paths }: Catalog, name: string, description: string): EmittedFile {
   const body = `[package]
 name = "${name}"
 version = "${catalogVersion}"

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { readJson } from "../../../core/document.js";
 import { mustValidate } from "../../../core/validate.js";
-import type { Meaning } from "../../catalog/meaning.js";
+import type { EntryMeaning } from "../../catalog/meaning.js";
 import { findTarget, type Support, TARGETS, targetsFrom } from "../../ptx/targets.js";
 
 const hardware = z.object({ kind: z.enum(["minimum_sm", "exact_architecture", "family_target"]), sm: z.number() });
@@ -41,7 +41,7 @@ const catalogSchema = z.object({
 });
 
 /** The meanings in the `catalog.json` that cuda-intrinsics-gen writes. Throws `InvalidInput` for any other file. */
-export function readCudaOxideCatalog(bytes: Uint8Array, path: string): Meaning[] {
+export function readCudaOxideCatalog(bytes: Uint8Array, path: string): EntryMeaning[] {
   const document = readJson(bytes, path);
   return mustValidate(document, catalogSchema, Infinity).intrinsics.map((entry) => {
     const { pure, memory, convergent, execution_scope: scope } = entry.semantics;

@@ -5,9 +5,11 @@ import * as z from "zod";
 import { readJson, readToml } from "../../../core/document.js";
 import { InvalidInput } from "../../../core/errors.js";
 import { sha256 } from "../../../core/hash.js";
+import { withLf } from "../../../core/line-ends.js";
 import { isWithin, type Snapshot } from "../../../core/snapshot.js";
 import { mustValidate } from "../../../core/validate.js";
-import { headOf, leadingComment, outputText } from "../../../engine/outputs/files.js";
+import { leadingComment } from "../../../engine/outputs/files.js";
+import type { Stamps } from "../../../engine/outputs/generator/review.js";
 import type { Policy } from "../../../engine/policy/policy.js";
 import type { OutputDifference } from "../../../engine/policy/rules/generated/difference.js";
 
@@ -21,8 +23,11 @@ const catalogSchema = z.object({
 });
 const overlaySchema = z.object({ intrinsic_abi: z.number(), shards: z.array(z.string()) });
 
-/** The outputs that their stamps give away. `changed` are inputs known to have changed, to name the shard at fault. */
-export async function staleByStamps(
+export function cudaOxideStamps(policy: Policy): Stamps {
+  return { stale: (snapshot, outputs, changed) => staleByStamps(snapshot, policy, outputs, changed), of: stampOf };
+}
+
+async function staleByStamps(
   snapshot: Snapshot,
   policy: Policy,
   outputs: ReadonlyMap<string, Uint8Array>,
@@ -49,13 +54,13 @@ function stampedCatalogPath(policy: Policy): string {
 }
 
 /** The hash of `catalog.json` that an output's header records. */
-export function stampOf(output: Uint8Array): string | undefined {
-  return /catalog SHA-256: ([0-9a-f]{64})/.exec(leadingComment(headOf(output)))?.[1];
+function stampOf(output: Uint8Array): string | undefined {
+  return /catalog SHA-256: ([0-9a-f]{64})/.exec(leadingComment(output))?.[1];
 }
 
 /** The hashes that a file may have been stamped with: a checkout can change its line ends. */
 function hashesOf(bytes: Uint8Array): string[] {
-  return bytes.includes(13) ? [sha256(bytes), sha256(outputText(bytes))] : [sha256(bytes)];
+  return bytes.includes(13) ? [sha256(bytes), sha256(withLf(bytes))] : [sha256(bytes)];
 }
 
 /** The inputs that are not what `catalog.json` was made from. Throws `InvalidInput` if either cannot be read. */
@@ -89,8 +94,8 @@ async function movedInputs(snapshot: Snapshot, policy: Policy, catalog: Uint8Arr
       return { path: `intrinsics/${name}`, bytes: await mustRead(snapshot, posix.join(at(""), posix.join("/", name))) };
     }),
   );
-  const withLf = (): typeof parts => parts.map(({ path, bytes }) => ({ path, bytes: Buffer.from(outputText(bytes)) }));
-  const current = overlayHash(parts) === inputs.overlay_sha256 || overlayHash(withLf()) === inputs.overlay_sha256;
+  const normalised = (): typeof parts => parts.map(({ path, bytes }) => ({ path, bytes: Buffer.from(withLf(bytes)) }));
+  const current = overlayHash(parts) === inputs.overlay_sha256 || overlayHash(normalised()) === inputs.overlay_sha256;
   return [...(current ? [] : [at("overlay")]), ...moved.flat()];
 }
 

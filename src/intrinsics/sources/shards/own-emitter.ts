@@ -1,3 +1,9 @@
+import * as z from "zod";
+import { CannotCheck } from "../../../core/errors.js";
+import type { Emitted } from "../../../engine/outputs/place.js";
+import { blame, importDefault, wrongShape } from "../../../engine/policy/modules.js";
+import type { Policy } from "../../../engine/policy/policy.js";
+import type { Trust } from "../../../engine/policy/trust.js";
 import type { Catalog } from "../../catalog/model.js";
 
 /** A file that one of a repository's own emitters gives, before it gets its banner. */
@@ -11,3 +17,34 @@ export interface OutputFile {
 
 /** The default export of a module that a policy names under `[[emitter]]`. */
 export type Emitter = (catalog: Catalog) => OutputFile[] | Promise<OutputFile[]>;
+
+/** Runs the repository's own emitters. */
+export async function runOwnEmitters(policy: Policy, catalog: Catalog, trust: Trust): Promise<Emitted[]> {
+  const filesSchema = z.array(
+    z.object({ path: z.string(), body: z.string(), source: z.string().default(catalog.paths.overlay) }),
+  );
+  const emitted: Emitted[] = [];
+  for (const { name, module, directory } of policy.emitters) {
+    const emit = await importDefault(module, trust);
+    const help = "export default a function that takes the catalog and returns [{ path, body, source }]";
+    if (typeof emit !== "function")
+      throw new CannotCheck({ path: module, message: "its default export is not a function", help });
+    const files = filesSchema.safeParse(await blame(module, () => emit(withOwnLists(catalog))));
+    if (!files.success)
+      throw wrongShape(module, `the emitter ${name} did not return a list of files`, files.error, help);
+    emitted.push({ name, directory, files: files.data });
+  }
+  return emitted;
+}
+
+/** Our own files are built later, so an emitter that sorts a list in place must not reorder them. */
+function withOwnLists(catalog: Catalog): Catalog {
+  const { families, entries, retired, excluded } = catalog;
+  return {
+    ...catalog,
+    families: families.map((family) => ({ ...family, entries: [...family.entries] })),
+    entries: [...entries],
+    retired: [...retired],
+    excluded: [...excluded],
+  };
+}

@@ -1,19 +1,21 @@
 import { posix } from "node:path";
 import { CannotCheck } from "../../../core/errors.js";
 import type { Problem } from "../../../core/finding.js";
+import { withLf } from "../../../core/line-ends.js";
 import { didYouMean } from "../../../core/near.js";
-import { type Subject, trustOf } from "../../../engine/outputs/check-request.js";
+import { readBanner } from "../../../engine/outputs/banner.js";
 import { type Emitted, type Outputs, placeOutputs } from "../../../engine/outputs/place.js";
+import { type Build, type CheckRequest, trustOf } from "../../../engine/outputs/source.js";
 import { judge } from "../../../engine/policy/judge.js";
 import type { Policy } from "../../../engine/policy/policy.js";
 import { isInput } from "../../../engine/policy/resolve.js";
 import { baseline } from "../../../engine/policy/rules/ledger/judge.js";
 import type { LoadedCatalog } from "../../catalog/load.js";
 import type { Catalog } from "../../catalog/model.js";
-import { loadOwned, refuseExcused } from "../../catalog/shards.js";
+import { loadShards, refuseExcused } from "../../catalog/shards.js";
 import { builtInEmitters } from "./emitters.js";
 
-export interface OwnedPlan {
+export interface OutputPlan {
   loaded: LoadedCatalog;
   /** The faults of the inputs. */
   problems: Problem[];
@@ -22,9 +24,9 @@ export interface OwnedPlan {
 }
 
 /** What our generator makes of a snapshot's inputs. */
-export async function planOwned(subject: Subject): Promise<OwnedPlan> {
-  const { policy, snapshot } = subject;
-  const loaded = await loadOwned(snapshot, policy);
+export async function planOutputs(request: CheckRequest): Promise<OutputPlan> {
+  const { policy, snapshot } = request;
+  const loaded = await loadShards(snapshot, policy);
   const { ledger, catalog } = loaded;
   const ledgerProblems = ledger ? baseline(policy.ledger, { ledger, faults: [] }).problems : [];
   // A doubled row also looks like a mismatch, and is one mistake.
@@ -35,9 +37,9 @@ export async function planOwned(subject: Subject): Promise<OwnedPlan> {
   refuseExcused({ problems }, policy);
 
   const emitted = runBuiltInEmitters(policy, catalog);
-  const trust = trustOf(subject);
+  const trust = trustOf(request);
   if (trust && policy.emitters.length > 0) {
-    const { runOwnEmitters } = await import("../../../engine/policy/modules.js");
+    const { runOwnEmitters } = await import("./own-emitter.js");
     emitted.push(...(await runOwnEmitters(policy, catalog, trust)));
   }
   const outputs = placeOutputs(emitted);
@@ -50,6 +52,13 @@ export async function planOwned(subject: Subject): Promise<OwnedPlan> {
     });
   }
   return { loaded, problems, outputs };
+}
+
+export async function buildFromShards(request: CheckRequest): Promise<Build> {
+  const { loaded, problems, outputs } = await planOutputs(request);
+  const judged = { findings: judge(problems, request.policy), checked: { entries: loaded.catalog.entries.length } };
+  if (!outputs) return { ...judged, summary: "the inputs have faults, so nothing was written" };
+  return { ...judged, outputs, isPristine: async (_, bytes) => readBanner(withLf(bytes))?.intact === true };
 }
 
 function runBuiltInEmitters(policy: Policy, catalog: Catalog): Emitted[] {

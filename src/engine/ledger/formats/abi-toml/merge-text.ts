@@ -1,13 +1,8 @@
 import type { Fault } from "../../../../core/finding.js";
 import { mapSides, type Sides, winner } from "../../../../core/merge/sides.js";
 import { type Statement, scanToml } from "../../../../core/toml-layout.js";
-import type { Ledger, Row } from "../../model.js";
-
-/** A ledger with its text as it is stored, BOM and line ends included. */
-export interface StoredLedger {
-  text: string;
-  ledger: Ledger;
-}
+import type { StoredLedger } from "../../merge.js";
+import type { Row } from "../../model.js";
 
 /** A row's text, with the comments and blank lines above it. */
 interface RowText {

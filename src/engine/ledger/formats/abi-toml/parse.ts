@@ -5,22 +5,9 @@ import type { Fault } from "../../../../core/finding.js";
 import { scanToml } from "../../../../core/toml-layout.js";
 import { MAX_FAULTS, validate } from "../../../../core/validate.js";
 import { ABI_ID, isAbiId } from "../../abi-id.js";
+import type { ParsedLedger } from "../../format.js";
 import { type Ledger, OPERATION_KEY, type Row } from "../../model.js";
 import { MAX_LEDGER_BYTES, readPlainLayout } from "./plain-layout.js";
-
-export interface ParsedLedger {
-  /** Present exactly when there are no faults. Order and duplicates are for the rules to judge. */
-  ledger?: Ledger;
-  faults: readonly Fault[];
-  /** What could be read of a file with faults, so that one bad row does not hide the findings in the others. */
-  partial?: {
-    ledger: Ledger;
-    /** The IDs, names and keys in the rows that could not be read. */
-    unread: ReadonlySet<unknown>;
-    /** Those of `faults` that are about the value of `schema` or `intrinsic_abi`. */
-    headerFaults: readonly Fault[];
-  };
-}
 
 /**
  * Reads a ledger, and never throws for its content. Pass an earlier version as `known`, and bytes that were only
@@ -32,20 +19,13 @@ export function parseLedger(bytes: Uint8Array, path: string, known?: Ledger): Pa
   try {
     return readAnyLayout(readToml(bytes, path, MAX_LEDGER_BYTES));
   } catch (error) {
-    if (error instanceof InvalidInput) return { faults: [error.fault] };
+    if (error instanceof InvalidInput) return { faults: [{ ...error.fault, facts: ["syntax"] }] };
     throw error;
   }
 }
 
-/** As `parseLedger`, for a ledger that is no use unless it is whole: throws its first fault. */
-export function mustParseLedger(bytes: Uint8Array, path: string): Ledger {
-  const { ledger, faults } = parseLedger(bytes, path);
-  if (!ledger) throw new InvalidInput(faults[0] as Fault);
-  return ledger;
-}
-
 /** The version in a name such as `abi-v2.toml`. */
-function abiOfPath(path: string): number | undefined {
+export function abiOfPath(path: string): number | undefined {
   const digits = /(?:^|\/)abi-v(\d+)\.toml$/.exec(path)?.[1];
   return digits === undefined ? undefined : Number(digits);
 }
@@ -75,13 +55,13 @@ function readAnyLayout(document: Document): ParsedLedger {
     const id = typeof data?.abi_id === "string" ? data.abi_id : `row ${index + 1}`;
     for (const fault of row.faults) {
       const message = `${id}: ${fault.message.replace(/^the file/, "the row")}`;
-      faults.push({ ...fault, message, ...(isAbiId(id) && { abi_id: id }) });
+      faults.push({ ...fault, message, facts: [id, ...(fault.facts ?? [])], ...(isAbiId(id) && { abi_id: id }) });
     }
   }
   if (isNewer && faults.length > headerFaults.length) return { faults: headerFaults };
   if (faults.length === 0 && rows.length === 0) {
     const help = "restore it from Git; for a new ledger, run: intrinsic-ledger assign";
-    return { faults: [{ path, line: 1, message: "the ledger has no rows", help }] };
+    return { faults: [{ path, line: 1, message: "the ledger has no rows", help, facts: ["no rows"] }] };
   }
   if (typeof schema !== "number" || typeof intrinsicAbi !== "number" || rows.length === 0) return { faults };
   const ledger = {
@@ -98,7 +78,9 @@ function readAnyLayout(document: Document): ParsedLedger {
 
 function judgeHeader({ path, text, data, lineOf }: Document): Fault[] {
   const { schema, intrinsic_abi: abi } = data as Record<string, unknown>;
-  const fault = (key: string, message: string, help: string): Fault[] => [{ path, line: lineOf([key]), message, help }];
+  const fault = (key: string, message: string, help: string): Fault[] => [
+    { path, line: lineOf([key]), message, help, facts: [key, String(schema), String(abi)] },
+  ];
   if (typeof schema !== "number") return [];
   if (schema > 1) {
     const message = `the file has schema ${schema}, which is newer than this version reads (1)`;

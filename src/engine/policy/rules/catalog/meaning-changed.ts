@@ -1,4 +1,4 @@
-import type { Difference, Meaning } from "../../../../intrinsics/catalog/meaning.js";
+import type { Difference, Meaning } from "../../../ledger/meaning.js";
 import { describeRow, type Row } from "../../../ledger/model.js";
 import { defineRule } from "../../rule.js";
 
@@ -29,6 +29,10 @@ export const meaningChanged = defineRule<readonly MeaningChange[]>({
         abi_id: row.abiId,
         catalog_id: row.catalogId,
         message: `${describeRow(row)} is published, and ${breaking.map(({ message }) => message).join(", and ")}`,
+        facts: [
+          row.abiId,
+          ...breaking.flatMap(({ kind, message, before, after }) => [kind, before ?? "", after ?? message]),
+        ],
         excerpt: breaking.flatMap(({ before, after }) => (before === undefined ? [] : [`- ${before}`, `+ ${after}`])),
         help: `undo the edit and add a new entry; to correct a wrong claim, first land a waiver for ${row.abiId}`,
       };

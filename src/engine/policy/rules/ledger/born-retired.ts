@@ -13,6 +13,7 @@ export const bornRetired = defineRule<LedgerStep>({
       .filter((row) => row.status === "tombstone")
       .map((row) => ({
         ...at(row),
+        facts: [row.abiId, row.catalogId],
         message: `${describeRow(row)} is a tombstone, and was never published`,
         help: 'delete the row, or set status = "active"',
       })),

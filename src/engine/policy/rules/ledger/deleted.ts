@@ -9,6 +9,6 @@ export const deleted = defineRule<LedgerStep>({
   fix: "Restore the file from the published branch. A new ABI version is a new file beside the old one.",
   check: ({ path, exists, published }) =>
     published && !exists
-      ? [{ path, line: 1, message: "the ledger was deleted", help: "restore it from the published branch" }]
+      ? [{ path, line: 1, facts: [], message: "the ledger was deleted", help: "restore it from the published branch" }]
       : [],
 });

@@ -1,4 +1,4 @@
-import { changedFields, diffRows } from "../../../ledger/diff.js";
+import { changedFields, changeFacts, diffRows } from "../../../ledger/diff.js";
 import { describeRow } from "../../../ledger/model.js";
 import { defineRule } from "../../rule.js";
 import type { LedgerStep } from "./step.js";
@@ -26,12 +26,19 @@ export const draftChanged = defineRule<LedgerStep>({
       ...removed.filter(isDraft).map((row) => {
         const moved = drafts.get(row.operationKey);
         const fate = moved ? `renumbered to ${moved.abiId}` : "dropped";
-        return { ...at(moved ?? row), abi_id: row.abiId, message: `the draft ${describeRow(row)} was ${fate}`, help };
+        return {
+          ...at(moved ?? row),
+          abi_id: row.abiId,
+          facts: [row.abiId, row.catalogId, moved?.abiId ?? ""],
+          message: `the draft ${describeRow(row)} was ${fate}`,
+          help,
+        };
       }),
       ...changed
         .filter(({ before }) => isDraft(before))
         .map((pair) => ({
           ...at(pair.after),
+          facts: changeFacts(pair),
           message: `the draft ${describeRow(pair.before)} changed`,
           excerpt: changedFields(pair).flatMap(({ before, after }) => [`- ${before}`, `+ ${after}`]),
           help,

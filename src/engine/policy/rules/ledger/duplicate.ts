@@ -38,6 +38,7 @@ function repeats({ ledger, settled, change, at }: LedgerStep): Fault[] {
   }
   return [...found].map(([row, { fields, owner }]) => ({
     ...at(row),
+    facts: [row.abiId, row.catalogId, owner.abiId, owner.catalogId, ...fields],
     message: `${describeRow(row)} repeats the ${fields.join(" and ")} of ${describeRow(owner)}`,
     help: fields.includes("abi_id")
       ? "delete this row, then run: intrinsic-ledger assign (after a merge: intrinsic-ledger reconcile)"
@@ -72,6 +73,7 @@ function repeatsOfTip({ change, published, tip, at }: LedgerStep): Fault[] {
     if (!owner || ids?.has(draft.abiId) || known.has(owner.abiId)) return [];
     return {
       ...at(draft),
+      facts: [draft.abiId, draft.catalogId, owner.abiId],
       message: `${describeRow(draft)} is a draft, and the published branch already has it as ${describeRow(owner)}`,
       help: "merge or rebase onto the published branch, then run: intrinsic-ledger reconcile",
     };

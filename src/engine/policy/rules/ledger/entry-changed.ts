@@ -1,4 +1,4 @@
-import { changedFields } from "../../../ledger/diff.js";
+import { changedFields, changeFacts } from "../../../ledger/diff.js";
 import { describeRow } from "../../../ledger/model.js";
 import { defineRule } from "../../rule.js";
 import type { LedgerStep } from "./step.js";
@@ -21,6 +21,7 @@ export const entryChanged = defineRule<LedgerStep>({
       return {
         ...at(pair.after),
         catalog_id: pair.before.catalogId,
+        facts: changeFacts(pair),
         message: `${describeRow(pair.before)} is published, and its ${names} changed`,
         excerpt: fields.flatMap(({ before, after }) => [`- ${before}`, `+ ${after}`]),
         help: "restore the row; add the new form as a new entry, then run: intrinsic-ledger assign",

@@ -11,6 +11,7 @@ export const entryRemoved = defineRule<LedgerStep>({
   check: ({ change, at }) => [
     ...change.removed.map((row) => ({
       ...at(row),
+      facts: [row.abiId],
       message: `${describeRow(row)} was removed`,
       help:
         row.status === "active"
@@ -20,6 +21,7 @@ export const entryRemoved = defineRule<LedgerStep>({
     ...change.renumbered.map(({ before, after }) => ({
       ...at(after),
       abi_id: before.abiId,
+      facts: [before.abiId, after.abiId],
       message: `${describeRow(before)} was renumbered to ${after.abiId}`,
       help: `give it back its published ID, ${before.abiId}`,
     })),

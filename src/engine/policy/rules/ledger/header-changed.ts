@@ -17,6 +17,7 @@ export const headerChanged = defineRule<LedgerStep>({
       .map(({ key, before, after }) => ({
         path,
         line: ledger.headerLine?.(key) ?? 1,
+        facts: [key, before, after],
         message: `${key} changed from ${before} to ${after}`,
         help: `restore \`${key} = ${before}\`; a new ABI is a new file, abi-v${published.intrinsicAbi + 1}.toml`,
       }));

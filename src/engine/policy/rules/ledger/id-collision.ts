@@ -21,6 +21,7 @@ export const idCollision = defineRule<LedgerStep>({
           : `has given ${draft.abiId} to ${owner.catalogId}`;
       return {
         ...at(draft),
+        facts: [draft.abiId, draft.catalogId, owner.catalogId],
         message: `${describeRow(draft)} is a draft, and the published branch ${clash}`,
         help: "merge or rebase onto the published branch, then run: intrinsic-ledger reconcile",
       };

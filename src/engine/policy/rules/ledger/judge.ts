@@ -1,7 +1,7 @@
-import type { Problem } from "../../../../core/finding.js";
+import { faultKey, type Problem } from "../../../../core/finding.js";
 import { compareAbiIds } from "../../../ledger/abi-id.js";
 import { diffRows, sharedPrefix } from "../../../ledger/diff.js";
-import type { ParsedLedger } from "../../../ledger/formats/abi-toml/parse.js";
+import type { ParsedLedger } from "../../../ledger/format.js";
 import type { Ledger, Row } from "../../../ledger/model.js";
 import { type Rule, runRules } from "../../rule.js";
 import { ledgerRules } from "./index.js";
@@ -35,10 +35,10 @@ export function judgeStep(
 ): JudgedLedger {
   const step = stepOf(version, parents);
   const all = runRules(rules, step);
-  const problems = all.filter((problem) => !parents.some(({ standing }) => standing.has(identity(problem))));
+  const problems = all.filter((problem) => !parents.some(({ standing }) => standing.has(faultKey(problem))));
   // A fault cannot be seen in a file that is missing or broken, and is not new when the file comes back.
   const unseen = version.parsed?.ledger ? [] : parents.flatMap(({ standing }) => [...standing]);
-  const hidden = unseen.filter((key) => !/^ledger\/(invalid|deleted)\n/.test(key));
+  const hidden = unseen.filter((key) => !/^\["ledger\/(invalid|deleted)"/.test(key));
   const { path, parsed, published } = version;
   return {
     path,
@@ -46,7 +46,7 @@ export function judgeStep(
     published,
     ledger: step.ledger,
     problems: withShifts(problems, step),
-    standing: new Set([...all.map(identity), ...hidden]),
+    standing: new Set([...all.map(faultKey), ...hidden]),
   };
 }
 
@@ -59,7 +59,7 @@ export function baseline(path: string, parsed: ParsedLedger | undefined): Judged
 export function judgeDrafts(end: JudgedLedger, tip: Ledger | undefined): Problem[] {
   if (!tip || !end.ledger) return [];
   return runRules(ledgerRules, { ...stepOf(end, [end]), tip }).filter(
-    (problem) => !end.standing.has(identity(problem)),
+    (problem) => !end.standing.has(faultKey(problem)),
   );
 }
 
@@ -74,11 +74,6 @@ export function publishedAfter({ published, ledger }: JudgedLedger): Ledger | un
   // A published row under another ID is a fault, and taking it back must not be a second one.
   const goneKeys = new Set(removed.map((row) => row.operationKey));
   return { ...published, rows: [...kept, ...added.filter((row) => !goneKeys.has(row.operationKey))] };
-}
-
-// The line is no part of it, since rows above may come and go.
-function identity({ rule, message, excerpt = [] }: Problem): string {
-  return [rule, message, ...excerpt].join("\n");
 }
 
 function stepOf({ path, parsed, published }: LedgerVersion, parents: readonly JudgedLedger[]): LedgerStep {

@@ -1,3 +1,4 @@
+import type { Fault } from "../../../../core/finding.js";
 import { compareAbiIds } from "../../../ledger/abi-id.js";
 import { highestId } from "../../../ledger/diff.js";
 import { describeRow, type Row } from "../../../ledger/model.js";
@@ -16,7 +17,7 @@ export const outOfOrder = defineRule<LedgerStep>({
   },
 });
 
-type Misplaced = [Row, { message: string; help: string }];
+type Misplaced = [Row, Pick<Fault, "message" | "help" | "facts">];
 
 function descents({ ledger, change, settled }: LedgerStep): Misplaced[] {
   // Other rules report these rows.
@@ -28,12 +29,12 @@ function descents({ ledger, change, settled }: LedgerStep): Misplaced[] {
     if (!last || !below(row, last)) return [];
     const lastIsStray = !below(row, rows[index - 2]) && (below(rows[index + 1], last) || change.added.includes(last));
     const stray = lastIsStray ? last : row;
-    // The message names both rows, so the fault is still known for the same one after the stray is published.
+    // The facts name both rows, so the fault is still known for the same one after the stray is published.
     const message = `${describeRow(row)} stands after ${describeRow(last)}`;
     const help = change.added.includes(stray)
       ? `delete ${stray.abiId}, then run: intrinsic-ledger assign`
       : `IDs must ascend: move ${stray.abiId} back to its place`;
-    return [[stray, { message, help }]];
+    return [[stray, { message, help, facts: [row.abiId, "after", last.abiId] }]];
   });
 }
 
@@ -48,5 +49,12 @@ function lowDrafts({ change, published, tip }: LedgerStep): Misplaced[] {
   return change.added
     .filter((row) => compareAbiIds(row.abiId, highest) < 0)
     .filter((row) => !landed.has(row.abiId) && !landed.has(`key ${row.operationKey}`))
-    .map((row) => [row, { message: `${describeRow(row)} is new, and not above the published ${highest}`, help }]);
+    .map((row) => [
+      row,
+      {
+        message: `${describeRow(row)} is new, and not above the published ${highest}`,
+        help,
+        facts: [row.abiId, row.catalogId, highest],
+      },
+    ]);
 }

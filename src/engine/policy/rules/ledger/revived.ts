@@ -11,6 +11,7 @@ export const revived = defineRule<LedgerStep>({
   check: ({ change, at }) =>
     change.revived.map(({ after }) => ({
       ...at(after),
+      facts: [after.abiId],
       message: `${describeRow(after)} was retired, and is active again`,
       help: 'restore status = "tombstone"; add the operation as a new entry, then run: intrinsic-ledger assign',
     })),

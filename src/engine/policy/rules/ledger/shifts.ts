@@ -55,12 +55,14 @@ function causesOf({ rows, first, gone }: Shift, { at, change }: LedgerStep): [st
   const removals = gone.map((row) => ({
     rule: "ledger/entry-removed",
     ...at(row),
+    facts: [row.abiId, span],
     message: `${describeRow(row)} was removed, and ${plural(rows.length, "later row")} renumbered (${span})`,
     help: `restore the row and the later IDs; to withdraw the intrinsic, then run: intrinsic-ledger retire ${row.abiId}`,
   }));
   const cause = removals.at(-1) ?? {
     rule: change.changed.some(({ before }) => before === head) ? "ledger/entry-changed" : "ledger/entry-removed",
     ...at(head),
+    facts: [span, first.abiId],
     message: `${plural(rows.length, "published row")} (${span}) were renumbered: ${describeRow(head)} is now ${first.abiId}`,
     help: "give them back their published IDs; a new row goes at the end",
   };

@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import type { Move } from "./merge.js";
+import type { Move } from "../ledger/merge.js";
 
 const MENTION = /(?<!\w)i\d{4,9}(?!\w)/g;
 

@@ -1,8 +1,8 @@
-import type { Fault } from "../../core/finding.js";
-import { mapSides, type Sides, winner } from "../../core/merge/sides.js";
-import { abiNumber, formatAbiId } from "./abi-id.js";
-import type { Row } from "./model.js";
-import { describeRow } from "./model.js";
+import type { Fault } from "../../../../core/finding.js";
+import { mapSides, type Sides, winner } from "../../../../core/merge/sides.js";
+import { abiNumber, formatAbiId } from "../../abi-id.js";
+import type { Row } from "../../model.js";
+import { describeRow } from "../../model.js";
 
 /** By `operation_key`, in the ledger's order. */
 type Rows = ReadonlyMap<string, Row>;

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { MAX_DUMP_VALUES, readJson } from "../../core/document.js";
-import { CannotCheck } from "../../core/errors.js";
-import { readNamedFile } from "../../core/named-file.js";
-import { describeEnd, runProcess } from "../../core/process.js";
-import { MAX_TEXT_BYTES } from "../../core/text.js";
-import type { Dump } from "../catalog/llvm/tablegen.js";
-import type { Tool } from "./find.js";
+import { MAX_DUMP_VALUES, readJson } from "../../../core/document.js";
+import { CannotCheck } from "../../../core/errors.js";
+import { readNamedFile } from "../../../core/named-file.js";
+import { describeEnd, runProcess } from "../../../core/process.js";
+import { MAX_TEXT_BYTES } from "../../../core/text.js";
+import type { Tool } from "../../toolchain/find.js";
+import type { Dump } from "./tablegen.js";
 
 const INTRINSICS = "llvm/IR/Intrinsics.td";
 

@@ -1,0 +1,28 @@
+import { rawText } from "../../../core/text.js";
+import { type LedgerFormat, wholeLedger } from "../format.js";
+import type { StoredLedger } from "../merge.js";
+import type { Ledger } from "../model.js";
+import { abiToml } from "./abi-toml/index.js";
+
+const FORMATS = { "abi-toml": abiToml } satisfies Record<string, LedgerFormat>;
+
+/** A ledger's file, and how it is written. */
+export interface LedgerFile {
+  path: string;
+  /** Default: `abi-toml`. */
+  format?: keyof typeof FORMATS;
+}
+
+export function formatOf({ format = "abi-toml" }: LedgerFile): LedgerFormat {
+  return FORMATS[format];
+}
+
+/** The ledger with its text; `undefined` for a file that is absent or empty. Throws `InvalidInput` for a bad one. */
+export function storedLedger(file: LedgerFile, bytes: Uint8Array | undefined): StoredLedger | undefined {
+  return bytes?.length ? { text: rawText(bytes), ledger: mustParse(file, bytes) } : undefined;
+}
+
+/** Throws the first fault of a bad file. */
+export function mustParse(file: LedgerFile, bytes: Uint8Array): Ledger {
+  return wholeLedger(formatOf(file).parse(bytes, file.path));
+}

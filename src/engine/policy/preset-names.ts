@@ -1,0 +1,1 @@
+export const PRESETS = ["default", "cuda-oxide"] as const;

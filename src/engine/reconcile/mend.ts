@@ -1,0 +1,74 @@
+import { applyChanges } from "../../core/apply.js";
+import { type Finding, underRule } from "../../core/finding.js";
+import type { Sides } from "../../core/merge/sides.js";
+import { combineReports, gateReport, type Report } from "../../core/report.js";
+import { saveCopy } from "../../core/state.js";
+import { plural } from "../../core/text.js";
+import { isRebasing } from "../git/operation.js";
+import { stageChanges } from "../git/stage.js";
+import { describeBase } from "../history/base.js";
+import { conflictFindings, describeMove, type Move } from "../ledger/merge.js";
+import type { Project } from "../outputs/project.js";
+import { writeOutputs } from "../outputs/write.js";
+import { judge } from "../policy/judge.js";
+import { guardLaterSteps } from "./later-steps.js";
+import { planLedger } from "./ledgers.js";
+import { Plan } from "./plan.js";
+import { planFiles } from "./plan-files.js";
+import type { StoppedMerge } from "./stopped-merge.js";
+
+export interface ReconcileReport extends Report {
+  /** The drafts that were given other IDs. */
+  moves: Move[];
+}
+
+/** Renumbers the drafts, merges the inputs again, regenerates and stages. Call it while the lock is held. */
+export async function mend(project: Project, merge: StoppedMerge): Promise<ReconcileReport> {
+  const { root, policy, published } = merge;
+  const plan = new Plan(merge);
+  const notes = [published.source === "head" ? `no published branch: ${published.reason}` : describeBase(published)];
+  const moves: Move[] = [];
+  let bySide: Sides<Move[]> = { base: [], ours: [], theirs: [] };
+  for (const ledger of policy.ledgers) {
+    const renumbering = await planLedger(merge, ledger, plan);
+    moves.push(...renumbering.moves);
+    // Each ABI version numbers from the start, and other files speak of the current one.
+    if (ledger.path === policy.ledger) bySide = renumbering.bySide;
+  }
+  const refusal = (): ReconcileReport => ({
+    ...gateReport("reconcile", "changed nothing", { findings: findingsOf(plan, merge), notes }),
+    moves: [],
+  });
+  if (plan.conflicts.length > 0) return refusal();
+
+  const others = await planFiles(merge, bySide, plan);
+  // A file that kept its old IDs must not be staged beside a ledger that has the new ones.
+  if (plan.conflicts.some(({ path = "" }) => !merge.unmerged.has(path))) return refusal();
+
+  notes.push(...moves.map(describeMove), ...(await guardLaterSteps(project, merge, bySide.theirs)));
+  for (const [path, text] of plan.toSave)
+    notes.push(`the ${path} that was here is saved as ${saveCopy(root, path, Buffer.from(text))}`);
+  // The index changes last and in one step. Until it does, a second run finds the same merge to mend.
+  await applyChanges(root, plan.workTree);
+  await stageChanges(root, plan.index);
+
+  const summary = `${plural(moves.length, "draft")} renumbered, ${plural(plan.index.size, "file")} resolved`;
+  const reports = [gateReport("reconcile", summary, { findings: findingsOf(plan, merge), notes })];
+  if (plan.conflicts.length === 0) reports.push(await writeOutputs(project, "index"));
+  const report = combineReports(reports);
+  if (others.length > 0)
+    report.notes.push(`not ours to resolve: ${others.slice(0, 10).join(", ")}${others.length > 10 ? ", …" : ""}`);
+  if (report.outcome === "pass") report.notes.push(...nextStep(merge, others.length > 0));
+  return { ...report, moves };
+}
+
+function findingsOf({ conflicts, mentions }: Plan, { policy }: StoppedMerge): Finding[] {
+  return [...conflictFindings(conflicts), ...judge(underRule("merge/moved-id", mentions), policy)];
+}
+
+function nextStep({ operation, repository }: StoppedMerge, hasConflicts: boolean): string[] {
+  const kind = isRebasing(repository) ? "rebase" : operation?.kind;
+  if (!kind) return [];
+  const command = kind === "merge" || kind === "squash" ? "git commit" : `git ${kind} --continue`;
+  return [`next, ${hasConflicts ? "resolve those and " : ""}run: ${command}`];
+}

@@ -1,0 +1,57 @@
+import type { Problem } from "../../core/finding.js";
+import type { Changes, Snapshot } from "../../core/snapshot.js";
+import { rawText } from "../../core/text.js";
+import { nextAbiNumber } from "../../engine/ledger/abi-id.js";
+import { formatOf } from "../../engine/ledger/formats/index.js";
+import type { Row } from "../../engine/ledger/model.js";
+import { currentLedger, type Policy } from "../../engine/policy/policy.js";
+import { rowsFor } from "./rows.js";
+import { loadShards, refuseExcused, unreadable } from "./shards.js";
+
+export interface Assignment {
+  changes: Changes;
+  /** The new rows. */
+  rows: Row[];
+  deleted: Row[];
+  /** Where there is any, there are no changes. */
+  problems: Problem[];
+}
+
+/** With `isPublished`, the drafts that disagree with their entries are deleted first, and so get new rows. */
+export async function planAssignment(
+  snapshot: Snapshot,
+  policy: Policy,
+  isPublished?: (row: Row) => boolean,
+): Promise<Assignment> {
+  const loaded = await loadShards(snapshot, policy);
+  const broken = unreadable(loaded);
+  refuseExcused({ problems: broken }, policy);
+  if (broken.length > 0) return refuse(broken);
+
+  // A renamed entry looks like a new one beside a row with no entry; a row for it would hide that mistake.
+  const mismatches = loaded.problems.filter(({ rule }) => rule === "catalog/ledger-mismatch");
+  const mismatched = new Set(mismatches.map(({ abi_id }) => abi_id));
+  const old = loaded.ledger?.rows ?? [];
+  const deleted = old.filter((row) => isPublished && mismatched.has(row.abiId) && !isPublished(row));
+  const left = mismatches.filter(({ abi_id }) => !deleted.some(({ abiId }) => abiId === abi_id));
+  if (left.length > 0) return refuse(left);
+
+  const bytes = await snapshot.read(policy.ledger);
+  const kept = old.filter((row) => !deleted.includes(row));
+  const keys = new Set(kept.map((row) => row.operationKey));
+  const rows = rowsFor(
+    loaded.overlay.definitions.filter(({ key }) => !keys.has(key)),
+    nextAbiNumber(kept),
+  );
+  if (rows.length + deleted.length === 0) return refuse([]);
+  const format = formatOf(currentLedger(policy));
+  const before = deleted.reduce(
+    (text, { abiId }) => format.remove(text, abiId),
+    bytes ? rawText(bytes) : format.start(loaded.overlay.intrinsicAbi),
+  );
+  return { changes: new Map([[policy.ledger, format.append(before, rows)]]), rows, deleted, problems: [] };
+}
+
+export function refuse(problems: Problem[]): Assignment {
+  return { changes: new Map(), rows: [], deleted: [], problems };
+}

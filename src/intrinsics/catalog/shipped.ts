@@ -1,0 +1,44 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join, posix, relative } from "node:path";
+import { CannotCheck } from "../../core/errors.js";
+import { packagePath } from "../../core/package.js";
+import { rawText } from "../../core/text.js";
+import { workTree } from "../../core/work-tree.js";
+import { requireFamilies } from "./names.js";
+
+/** The inputs that the package ships for these families, by their paths in a catalog's folder. */
+export async function shippedFiles(families: readonly string[] | undefined): Promise<Map<string, string>> {
+  const shipped = workTree(packagePath("catalog"));
+  const known = (await shipped.list("overlay")).map((path) => ({ name: posix.basename(path, ".toml") }));
+  const chosen = families ?? [starterFamily()];
+  requireFamilies(chosen, known);
+  const names = ["upstream.lock", "imported.json", "overlay.toml"];
+  for (const family of chosen) {
+    const shard = `overlay/${family}.toml`;
+    // A shard that only lists exclusions has nothing to prove.
+    const hasForms = readFileSync(packagePath("catalog", shard), "utf8").includes("[[form]]");
+    names.push(shard, ...(hasForms ? [`evidence/${family}.json`] : []));
+  }
+  const files = new Map<string, string>();
+  for (const name of names) {
+    const bytes = await shipped.read(name);
+    if (!bytes)
+      throw new CannotCheck({ message: `the package lacks catalog/${name}`, help: "install intrinsic-ledger again" });
+    files.set(name, rawText(bytes));
+  }
+  return files;
+}
+
+/** The package names it, since no code names a family. */
+function starterFamily(): string {
+  return JSON.parse(readFileSync(packagePath("package.json"), "utf8")).config.starterFamily;
+}
+
+/** Points an editor at the installed schema, or drops the line if the package lies outside the repository. */
+export function withSchemaLine(text: string, root: string, path: string): string {
+  return text.replace(/^#:schema \S*?([\w.-]+)\r?\n/, (_, name) => {
+    const schema = join(root, "node_modules/intrinsic-ledger/schemas", name);
+    if (!existsSync(schema)) return "";
+    return `#:schema ${relative(join(root, posix.dirname(path)), schema).replaceAll("\\", "/")}\n`;
+  });
+}

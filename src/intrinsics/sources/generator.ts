@@ -1,0 +1,74 @@
+import { posix } from "node:path";
+import { CannotCheck, LedgerError } from "../../core/errors.js";
+import type { MeaningReader } from "../../engine/ledger/meaning.js";
+import { markedFiles } from "../../engine/outputs/files.js";
+import type { Generator, Policy } from "../../engine/policy/policy.js";
+import { type EntryMeaning, entryMeanings } from "../catalog/meaning.js";
+import type { IntrinsicSource } from "./source.js";
+
+/** A catalog that another generator builds, and that we guard. Its meanings are read as cuda-oxide records them. */
+export function generatorSource(policy: Policy, generator: Generator): IntrinsicSource {
+  const { name } = generator;
+  const refuse = (message: string, help: string): never => {
+    throw new CannotCheck({ message, help });
+  };
+  return {
+    files: markedFiles(policy, generator),
+    meanings: catalogJsonMeanings(posix.join(policy.catalog.directory, "catalog.json")),
+    slow: true,
+    // `assign` reads our shards.
+    advise: (help) => help.replace("run: intrinsic-ledger assign", "append its row under the next free ID"),
+    afterRetiring: `now remove the entry from the inputs of ${name}, and run: intrinsic-ledger generate`,
+    hasCatalog: async () => true,
+    mergerOf: () => undefined,
+    // Its lock is in its own format.
+    pins: async () => (await import("../toolchain/pins.js")).DEFAULT_PINS,
+    async review(request) {
+      const { reviewGenerated } = await import("../../engine/outputs/generator/review.js");
+      const stamps = generator.stamps && (await import("./cuda-oxide/stamps.js")).cudaOxideStamps(policy);
+      return reviewGenerated(request, generator, stamps);
+    },
+    async checkWorkTree(project, request, options) {
+      const { checkGeneratedWorkTree } = await import("../../engine/outputs/generator/work-tree.js");
+      return checkGeneratedWorkTree(project, request, options);
+    },
+    async build(project, request) {
+      const { buildGenerated } = await import("../../engine/outputs/generator/build.js");
+      return buildGenerated(project, request, generator);
+    },
+    async probe(root, recorded) {
+      const { probeWithGenerator } = await import("../../engine/outputs/generator/run.js");
+      return probeWithGenerator(root, generator, recorded);
+    },
+    requireShards: (command) =>
+      refuse(
+        `\`${command}\` works on our own shards, and this catalog is built by ${name}`,
+        `edit and read it as ${name} expects; check, generate, audit, log, diff, retire and reconcile work here`,
+      ),
+    readCatalog: async () =>
+      refuse(
+        `this catalog is built by ${name}, in a format of its own`,
+        "use readLedger for its IDs and signatures, and diff for its changes",
+      ),
+  };
+}
+
+/** Another generator's catalog is not ours to demand, so one that cannot be read is a note. */
+function catalogJsonMeanings(path: string): MeaningReader<EntryMeaning> {
+  return {
+    ...entryMeanings,
+    paths: [path],
+    required: false,
+    versions: (blobs) => blobs,
+    async read(snapshot, files) {
+      const { readCudaOxideCatalog } = await import("./cuda-oxide/meanings.js");
+      try {
+        const bytes = files.length > 0 ? await snapshot.read(path) : undefined;
+        return { meanings: bytes ? readCudaOxideCatalog(bytes, path) : [], faults: [] };
+      } catch (error) {
+        if (error instanceof LedgerError) return { meanings: [], faults: [{ path, ...error.fault }] };
+        throw error;
+      }
+    },
+  };
+}

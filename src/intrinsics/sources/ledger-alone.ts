@@ -1,0 +1,33 @@
+import { CannotCheck } from "../../core/errors.js";
+import { gateReport } from "../../core/report.js";
+import type { IntrinsicSource } from "./source.js";
+
+/** A repository that keeps its IDs and no catalog: there is nothing to build, to compare or to prove. */
+export function ledgerAlone(): IntrinsicSource {
+  const summary = "there are no outputs";
+  const refuse = (what: string): never => {
+    const help = "audit, check-abi-history, log, diff and reconcile work here";
+    throw new CannotCheck({ message: `${what} needs a catalog, and this repository keeps a ledger alone`, help });
+  };
+  return {
+    files: { roots: [], sharesFolders: false, mayBeOutput: () => false, isOutput: () => false },
+    meanings: {
+      paths: [],
+      required: false,
+      versions: (blobs) => blobs,
+      read: async () => ({ meanings: [], faults: [] }),
+      compare: () => [],
+      outline: () => [],
+    },
+    slow: false,
+    advise: (help) => help,
+    hasCatalog: async () => false,
+    review: async () => ({ summary, checked: {}, problems: [], differences: [], notes: [] }),
+    checkWorkTree: async () => gateReport("check", summary),
+    build: async () => ({ summary }),
+    mergerOf: () => undefined,
+    pins: async () => (await import("../toolchain/pins.js")).DEFAULT_PINS,
+    requireShards: (command) => refuse(`\`${command}\``),
+    readCatalog: async () => refuse("readCatalog"),
+  };
+}

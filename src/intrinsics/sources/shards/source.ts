@@ -1,0 +1,73 @@
+import { posix } from "node:path";
+import { InvalidInput } from "../../../core/errors.js";
+import type { Snapshot } from "../../../core/snapshot.js";
+import type { MeaningReader } from "../../../engine/ledger/meaning.js";
+import { bannerFiles } from "../../../engine/outputs/files.js";
+import type { CheckRequest } from "../../../engine/outputs/source.js";
+import type { Policy } from "../../../engine/policy/policy.js";
+import type { LoadedCatalog } from "../../catalog/load.js";
+import { type EntryMeaning, entryMeanings } from "../../catalog/meaning.js";
+import type { IntrinsicSource } from "../source.js";
+import { shardMerger } from "./mergers.js";
+
+/** A catalog that we build from shards. Each part loads its code when it is first used, to keep start-up short. */
+export function shardSource(policy: Policy): IntrinsicSource {
+  const { directory } = policy.catalog;
+  const load = async (snapshot: Snapshot): Promise<LoadedCatalog> =>
+    (await import("../../catalog/shards.js")).loadShards(snapshot, policy);
+  return {
+    files: bannerFiles(policy),
+    meanings: shardMeanings(directory),
+    slow: false,
+    advise: (help) => help,
+    requireShards() {},
+    hasCatalog,
+    review: async (request) => (await import("./review.js")).reviewShards(request),
+    checkWorkTree: async (_, request) => (await import("../../../engine/outputs/review.js")).checkOutputs(request),
+    build: async (_, request) => (await import("./plan.js")).buildFromShards(request),
+    mergerOf: (path) => shardMerger(directory, path),
+    pins: async (snapshot) => (await import("../../toolchain/pins.js")).readPins(snapshot, directory),
+    editableShards: load,
+    async readCatalog(snapshot) {
+      const { catalog, problems } = await load(snapshot);
+      const fault = problems.find(({ rule }) => rule !== "catalog/unassigned");
+      if (fault) throw new InvalidInput(fault);
+      return catalog;
+    },
+  };
+}
+
+async function hasCatalog({ policy, snapshot, parents = [] }: CheckRequest): Promise<boolean> {
+  const overlay = ["overlay.toml", "overlay"].map((name) => posix.join(policy.catalog.directory, name));
+  for (const version of [snapshot, ...parents]) {
+    for (const path of [...overlay, policy.outputs.directory]) {
+      if ((await version.list(path)).length > 0) return true;
+    }
+  }
+  return false;
+}
+
+/** They are read from the shards and never from `catalog.json`, which may be stale or edited. */
+function shardMeanings(directory: string): MeaningReader<EntryMeaning> {
+  const imported = posix.join(directory, "imported.json");
+  return {
+    ...entryMeanings,
+    paths: [posix.join(directory, "overlay"), imported],
+    required: true,
+    versions(blobs) {
+      const shards = [...blobs].filter(([path]) => path !== imported);
+      return new Map(shards.map(([path, id]) => [path, `${id} ${blobs.get(imported)}`]));
+    },
+    async read(snapshot, files) {
+      if (files.length === 0) return { meanings: [], faults: [] };
+      const { loadOverlay } = await import("../../catalog/overlay.js");
+      const narrowed: Snapshot = {
+        label: snapshot.label,
+        read: (path) => snapshot.read(path),
+        list: async () => [...files],
+      };
+      const { definitions, faults } = await loadOverlay(narrowed, directory);
+      return { meanings: definitions, faults };
+    },
+  };
+}

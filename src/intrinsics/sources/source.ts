@@ -1,0 +1,22 @@
+import type { Report } from "../../core/report.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import type { CatalogSource } from "../../engine/outputs/source.js";
+import type { LoadedCatalog } from "../catalog/load.js";
+import type { Catalog } from "../catalog/model.js";
+import type { Pins } from "../toolchain/pins.js";
+
+/** A catalog's source, with what the commands on intrinsics ask of it. */
+export interface IntrinsicSource extends CatalogSource {
+  /** Throws unless the catalog is in our own formats, which the command reads or writes. */
+  requireShards(command: string): void;
+  /** The versions of the compilers whose word counts. */
+  pins(snapshot: Snapshot): Promise<Pins>;
+  /** The entries that have a row. Throws for a catalog that cannot be read. */
+  readCatalog(snapshot: Snapshot): Promise<Catalog>;
+  /** The shards that `retire` edits, if it edits any. */
+  editableShards?(snapshot: Snapshot): Promise<LoadedCatalog>;
+  /** What a person must still do after `retire`. Without it, the outputs are generated again. */
+  afterRetiring?: string;
+  /** Proves the whole catalog, in place of our probes. */
+  probe?(root: string, recorded?: boolean): Promise<Report>;
+}

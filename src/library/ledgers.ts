@@ -1,0 +1,108 @@
+import { gateReport, type Report, runSyncGate } from "../core/report.js";
+import { plural, rawText } from "../core/text.js";
+import { mustValidate } from "../core/validate.js";
+import { diffRows, type RowChanges } from "../engine/ledger/diff.js";
+import { formatOf, type LedgerFile, mustParse } from "../engine/ledger/formats/index.js";
+import { conflictFindings, describeMove, type Move, movesOf, type StoredLedger } from "../engine/ledger/merge.js";
+import type { Ledger } from "../engine/ledger/model.js";
+import { judge } from "../engine/policy/judge.js";
+import type { Verdicts } from "../engine/policy/policy.js";
+import { resolveWaivers } from "../engine/policy/resolve.js";
+import type { Rule } from "../engine/policy/rule.js";
+import { assertRuleNames } from "../engine/policy/rule-names.js";
+import { ledgerRules } from "../engine/policy/rules/ledger/index.js";
+import { judgeStep } from "../engine/policy/rules/ledger/judge.js";
+import type { LedgerStep } from "../engine/policy/rules/ledger/step.js";
+import { type PolicyFile, policyDocument, policySchema } from "../engine/policy/schema.js";
+
+/** A ledger's file, as text or as bytes. */
+export type LedgerText = string | Uint8Array;
+
+export interface TextOptions {
+  /** The file's name in findings. Default: `ledger.toml`. */
+  path?: string;
+}
+
+export interface JudgeLedgerOptions extends TextOptions {
+  /** The version whose rows must be kept. Without it, the ledger is only judged by itself. */
+  published?: LedgerText;
+  /** Severities and waivers, with the keys that a policy file has. */
+  policy?: Pick<PolicyFile, "rules" | "waiver">;
+  rules?: readonly Rule<LedgerStep>[];
+}
+
+export interface MergeLedgersOptions extends TextOptions {
+  /** Absent where the two sides have no version in common. */
+  base?: LedgerText;
+  ours: LedgerText;
+  theirs: LedgerText;
+  /** The published branch's version, whose IDs never move. Without it, a collision is a conflict. */
+  published?: LedgerText;
+}
+
+export interface MergeReport extends Report {
+  /** Absent if there is a conflict. */
+  text?: string;
+  moves: Move[];
+}
+
+function fileOf({ path = "ledger.toml" }: TextOptions): LedgerFile {
+  return { path };
+}
+
+/** Throws a `LedgerError`, whose `fault` has the line and the help, for a text that is no ledger. */
+export function parseLedger(text: LedgerText, options: TextOptions = {}): Ledger {
+  return mustParse(fileOf(options), Buffer.from(text));
+}
+
+/** How the rows of two ledgers differ, matched by ID. */
+export function compareLedgers(before: Ledger, after: Ledger): RowChanges {
+  return diffRows(before.rows, after.rows);
+}
+
+/** Runs the ledger rules on one version. It does not throw: what stops it makes the outcome `unverified`. */
+export function judgeLedger(text: LedgerText, options: JudgeLedgerOptions = {}): Report {
+  return runSyncGate("ledger", () => {
+    const file = fileOf(options);
+    const rules = [...ledgerRules, ...(options.rules ?? [])];
+    const published = options.published === undefined ? undefined : parseLedger(options.published, options);
+    const parsed = formatOf(file).parse(Buffer.from(text), file.path);
+    const { problems, ledger } = judgeStep({ path: file.path, parsed, published }, [], rules);
+    const entries = ledger?.rows.length ?? 0;
+    const findings = judge(problems, verdictsOf(options.policy ?? {}), { rules });
+    return gateReport("ledger", plural(entries, "row"), { checked: { entries }, findings });
+  });
+}
+
+function verdictsOf(policy: PolicyFile): Verdicts {
+  const document = policyDocument(policy);
+  const file = mustValidate(document, policySchema);
+  const verdicts = { path: document.path, severities: file.rules ?? {}, waivers: resolveWaivers(file, document) };
+  assertRuleNames(verdicts, document);
+  return verdicts;
+}
+
+/** Merges two ledgers row by row. Published rows keep their IDs and their bytes, and drafts are renumbered after them. */
+export function mergeLedgers(options: MergeLedgersOptions): MergeReport {
+  const report = runSyncGate("merge", () => {
+    const file = fileOf(options);
+    const stored = (text: LedgerText): StoredLedger => ({
+      text: rawText(Buffer.from(text)),
+      ledger: parseLedger(text, options),
+    });
+    const [base, published] = [options.base, options.published].map((text) =>
+      text?.length ? stored(text) : undefined,
+    );
+    const [ours, theirs] = [stored(options.ours), stored(options.theirs)];
+    const { text, rows, conflicts } = formatOf(file).merge({ base, ours, theirs }, { published });
+    if (conflicts) return gateReport("merge", "left a conflict", { findings: conflictFindings(conflicts) });
+    const moves = [ours, theirs].flatMap(({ ledger }) => movesOf(ledger.rows, rows));
+    const summary = `${plural(rows.length, "row")}, ${plural(moves.length, "draft")} renumbered`;
+    return {
+      ...gateReport("merge", summary, { checked: { entries: rows.length }, notes: moves.map(describeMove) }),
+      text,
+      moves,
+    };
+  });
+  return { moves: [], ...report };
+}

@@ -1,0 +1,44 @@
+import { posix } from "node:path";
+import { CannotCheck } from "../core/errors.js";
+import type { Snapshot } from "../core/snapshot.js";
+import { sourceFiles } from "../engine/outputs/files.js";
+import type { Checkout } from "../engine/outputs/project.js";
+import type { Policy } from "../engine/policy/policy.js";
+import { generatorSource } from "../intrinsics/sources/generator.js";
+import { shardSource } from "../intrinsics/sources/shards/source.js";
+import type { IntrinsicSource } from "../intrinsics/sources/source.js";
+import { refuseSubfolder } from "./root.js";
+
+/** The one place that asks what kind of repository this is. */
+export function chooseSource(policy: Policy): IntrinsicSource {
+  return policy.generator ? generatorSource(policy, policy.generator) : shardSource(policy);
+}
+
+/** Whether there are ledgers and no other input, so that there is nothing to generate. */
+export async function keepsOnlyLedgers(snapshot: Snapshot, policy: Policy): Promise<boolean> {
+  const { catalog, outputs, ledgers } = policy;
+  const isLedger = (file: string): boolean => ledgers.some(({ path }) => path === file);
+  if (policy.generator) return (await sourceFiles(snapshot, catalog.inputs)).every(isLedger);
+  const files = [...(await snapshot.list(catalog.directory)), ...(await snapshot.list(outputs.directory))];
+  return files.length > 0 && files.every(isLedger);
+}
+
+/** Whether `init` has a catalog to start, or one whose outputs it has still to write. */
+export async function catalogState({ tree, policy }: Checkout): Promise<"absent" | "unwritten" | "present"> {
+  if (policy.generator) return "present";
+  if (!(await tree.read(policy.ledger))) return "absent";
+  const hasOutputs = (await tree.list(policy.outputs.directory)).length > 0;
+  return !hasOutputs && (await tree.read(posix.join(policy.catalog.directory, "overlay.toml")))
+    ? "unwritten"
+    : "present";
+}
+
+/** A folder with no trace of a catalog is a wrong folder, and not a broken catalog. */
+export async function requireCatalog({ root, tree, policy }: Omit<Checkout, "source">): Promise<void> {
+  if (policy.generator || policy.path || (await tree.list(policy.catalog.directory)).length > 0) return;
+  refuseSubfolder(root);
+  throw new CannotCheck({
+    message: `there is no catalog in ${root}`,
+    help: "run the command in a work tree that has one, or name it with --repo-root; to start one, run: intrinsic-ledger init",
+  });
+}
