@@ -1,4 +1,4 @@
-import { printParseErrorCode, visit } from "jsonc-parser";
+import { findNodeAtLocation, type JSONPath, type Node, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { parse, TomlError } from "smol-toml";
 import { InvalidInput } from "./errors.js";
 import { limitJson, limitTomlKeys, MAX_NESTING, tooDeep } from "./structure-limits.js";
@@ -41,21 +41,25 @@ export function readToml(bytes: Uint8Array, path: string, maxBytes: number = MAX
 export function readJson(bytes: Uint8Array, path: string, maxValues: number = MAX_JSON_VALUES): Document {
   const text = decodeNonEmpty(bytes, path);
   limitJson(text, path, maxValues);
-  const lineOf = (key: KeyPath): number => {
-    const offset = key.reduce<number>((from, name) => Math.max(from, text.indexOf(JSON.stringify(name), from)), 0);
-    return lineAt(text, offset);
-  };
   try {
-    return {
-      path,
-      text,
-      data: JSON.parse(text),
-      lineOf: (key) => lineOf(key.filter((name) => typeof name === "string")),
-    };
+    return { path, text, data: JSON.parse(text), lineOf: jsonLineFinder(text) };
   } catch (error) {
     refuseJsonSyntax(text, path);
     throw error;
   }
+}
+
+/** Finds the line of a key, or else of the nearest thing that holds it. The text is scanned on first use. */
+function jsonLineFinder(text: string): Document["lineOf"] {
+  let tree: Node | undefined;
+  return (key) => {
+    tree ??= parseTree(text);
+    for (let n = key.length; tree && n > 0; n--) {
+      const node = findNodeAtLocation(tree, key.slice(0, n) as JSONPath);
+      if (node) return lineAt(text, node.parent?.type === "property" ? node.parent.offset : node.offset);
+    }
+    return 1;
+  };
 }
 
 /** Throws at the first fault. `JSON.parse` is many times quicker, but has no position that a program can read. */

@@ -13,3 +13,9 @@ test.each([
   const fault = expect.objectContaining({ line, message: `invalid JSON: ${cause}` });
   expect(() => readJson(Buffer.from(text), "a.json")).toThrow(expect.objectContaining({ fault }));
 });
+
+test("a JSON key is found at its own line, and a missing one at the line of what holds it", () => {
+  const { lineOf } = readJson(Buffer.from('{"note": "rows",\n"rows": [\n{"id": 1},\n{\n"id":\n2}]}'), "a.json");
+  const keys = [["rows"], ["rows", 0, "id"], ["rows", 1, "id"], ["rows", 1, "name"], ["other"]];
+  expect(keys.map(lineOf)).toEqual([2, 3, 5, 4, 1]);
+});
