@@ -5,6 +5,7 @@ import { withLock } from "../core/lock.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
 import { withChanges } from "../core/snapshot.js";
 import { plural } from "../core/text.js";
+import { NotARepository } from "../engine/git/native/locate.js";
 import { installHooks } from "../engine/hooks/install.js";
 import { judge } from "../engine/policy/judge.js";
 import { POLICY_PATH } from "../engine/policy/policy.js";
@@ -38,7 +39,7 @@ export function init(project: OpenProject, options: InitOptions = {}): Promise<R
 
 async function requireWorkTree(project: OpenProject): Promise<void> {
   const repository = await project.repository().catch((error) => {
-    if (!(error instanceof CannotCheck) || !error.message.endsWith("is not in a Git repository")) throw error;
+    if (!(error instanceof NotARepository)) throw error;
     throw new CannotCheck({ ...error.fault, help: "run: git init" });
   });
   if (repository.workTree) return;

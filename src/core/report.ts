@@ -25,7 +25,7 @@ export interface Report {
   notes: string[];
 }
 
-export function outcomeOf(findings: readonly Finding[]): Outcome {
+function outcomeOf(findings: readonly Finding[]): Outcome {
   const errors = findings.filter((finding) => finding.severity === "error");
   if (errors.some((finding) => finding.rule !== UNVERIFIED)) return "fail";
   return errors.length > 0 ? "unverified" : "pass";

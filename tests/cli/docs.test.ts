@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { COMMON_FLAGS, type Command, type Flag, splitUsage } from "../../src/cli/command.js";
 import { commands } from "../../src/cli/commands/index.js";
 import { FORMATS } from "../../src/cli/print.js";
-import { explain } from "../../src/commands/explain.js";
 import { rulesAsMarkdown } from "../../src/engine/report/rules.js";
+import { explain } from "../../src/index.js";
 
 const page = (title: string, ...blocks: string[]) =>
   `${[`# ${title}`, "<!-- Built from the code by `npm run docs`. -->", ...blocks].join("\n\n")}\n`;

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { changesAsMarkdown } from "../../src/cli/text/changes.js";
-import { diff } from "../../src/commands/diff.js";
-import { readCatalog, readLedger } from "../../src/commands/read.js";
+import { diff, readCatalog, readLedger } from "../../src/index.js";
 import { ledgerText, row } from "../support/ledger.js";
 import { edited, files, SHARD } from "../support/meaning.js";
 import { LEDGER } from "../support/paths.js";

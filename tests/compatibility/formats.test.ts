@@ -6,7 +6,7 @@ import { checkIntrinsics, generate, readCatalog, readLedger } from "../../src/in
 import { readEvidence } from "../../src/intrinsics/proofs/evidence.js";
 import { readRouteEvidence } from "../../src/intrinsics/proofs/routes/evidence.js";
 import { readPins } from "../../src/intrinsics/toolchain/pins.js";
-import { openProject } from "../../src/library/project.js";
+import { projectAt } from "../../src/project/open.js";
 import { projectRoot } from "../support/sandbox.js";
 import { expectPromised } from "./promise.js";
 import { SAMPLES, sampleRepository } from "./sample.js";
@@ -80,7 +80,7 @@ test("each file that 0.1 wrote opens whole", async () => {
     expect(routes.resultOf(entry, "clang")).toMatchObject({ status: "passed", tools: { clang: "22.1.8" } });
   }
 
-  expect((await openProject({ repoRoot })).policy).toMatchObject({
+  expect((await projectAt({ repoRoot }).checkout()).policy).toMatchObject({
     ledgers: [{ path: "catalog/abi-v1.toml", released: true }],
     history: { published: ["origin/main", "main"], endOnly: true },
     catalog: { references: ["docs/*.md"] },

@@ -16,6 +16,10 @@ test("the library keeps its exports and their types", async () => {
   await expectPromised("library", declaredTypes(join(projectRoot, "src/index.ts")), isDemand);
 });
 
+test("the entry for plain ledgers keeps its exports and their types", async () => {
+  await expectPromised("library-ledger", declaredTypes(join(projectRoot, "src/ledger.ts")), isDemand);
+});
+
 test("a removal, another type and a required option are breaks; an addition and a private rename are not", () => {
   const factsOf = (text: string) => declaredTypes(new Sandbox().write({ "index.ts": text }).path("index.ts"));
   const promised = factsOf(`type Mode = "a" | "b";

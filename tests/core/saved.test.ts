@@ -1,8 +1,6 @@
 import { parse, stringify } from "smol-toml";
 import { expect, test } from "vitest";
-import { check } from "../../src/commands/check.js";
-import { list } from "../../src/commands/list.js";
-import { show } from "../../src/commands/show.js";
+import { check, list, show } from "../../src/index.js";
 import { routeEvidenceText } from "../../src/intrinsics/proofs/routes/evidence.js";
 import { smallCatalog } from "../support/catalog.js";
 import { ownedRepository, SHARD } from "../support/owned.js";

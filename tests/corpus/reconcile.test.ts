@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { installHooks } from "../../src/engine/hooks/install.js";
 import { formatAbiId } from "../../src/engine/ledger/abi-id.js";
 import { appendRows } from "../../src/engine/ledger/formats/abi-toml/edit.js";
+import { installHooks } from "../support/commands.js";
 import { corpusLedger, lacksCorpus } from "../support/corpus.js";
 import { LANDINGS } from "../support/landings.js";
 import { PATH, version } from "../support/ledger-text.js";

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import * as library from "../../src/index.js";
+import * as ledgerLibrary from "../../src/ledger.js";
 import { ledgerText, row } from "../support/ledger.js";
 import { lacks, projectRoot, Sandbox } from "../support/sandbox.js";
 
@@ -47,8 +48,19 @@ test("the examples in the docs run with PATH empty, on a work tree and on a bare
   expect(project.read("abi-history.mjs").trimEnd().split("\n").length).toBeLessThanOrEqual(10);
 });
 
+test("the program in the docs merges two ledgers held in strings, and prints the findings as SARIF", async () => {
+  const project = await consumer();
+  const { stdout } = project.run(process.execPath, ["merge-ledgers.mjs"], { PATH: "" });
+  expect(JSON.parse(stdout).runs[0].results).toMatchObject([
+    { ruleId: "merge/conflict", properties: { abi_id: "i0001" } },
+  ]);
+  expect(project.read("merge-ledgers.mjs").trimEnd().split("\n").length).toBeLessThanOrEqual(20);
+});
+
 test("every export is documented", () => {
-  expect(Object.keys(library).filter((name) => !new RegExp(`\`${name}\`|\\b${name}\\(`).test(page))).toEqual([]);
+  expect(
+    Object.keys({ ...library, ...ledgerLibrary }).filter((name) => !new RegExp(`\`${name}\`|\\b${name}\\(`).test(page)),
+  ).toEqual([]);
 });
 
 test.skipIf(lacks(!spawnSync("actionlint", ["-version"]).error))(

@@ -1,7 +1,6 @@
-import { type AuditOptions, auditHistory } from "../../src/commands/audit.js";
-import { type CheckAbiHistoryOptions, checkAbiHistory } from "../../src/commands/check-abi-history.js";
 import type { Report } from "../../src/core/report.js";
 import type { Row } from "../../src/engine/ledger/model.js";
+import { type AuditOptions, auditHistory, type CheckAbiHistoryOptions, checkAbiHistory } from "../../src/index.js";
 import { ledgerText, row } from "./ledger.js";
 import { LEDGER } from "./paths.js";
 import { Sandbox, scratch } from "./sandbox.js";

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { reconcile } from "../../src/commands/reconcile.js";
+import { reconcile } from "../../src/index.js";
 import type { Sandbox } from "./sandbox.js";
 
 export async function mend(repo: Sandbox) {

@@ -1,11 +1,11 @@
 import { nextAbiNumber } from "../../src/engine/ledger/abi-id.js";
 import { appendRows, newLedger } from "../../src/engine/ledger/formats/abi-toml/edit.js";
-import { mustParseLedger } from "../../src/engine/ledger/formats/abi-toml/parse.js";
+import { mustParse } from "../../src/engine/ledger/formats/index.js";
 import { row } from "./ledger.js";
 
 export const PATH = "intrinsics/abi-v1.toml";
 
-export const version = (text: string) => ({ text, ledger: mustParseLedger(Buffer.from(text), PATH) });
+export const version = (text: string) => ({ text, ledger: mustParse({ path: PATH }, Buffer.from(text)) });
 
 /** The ledger with a row for each name, under the next free IDs. */
 export function append(text: string | undefined, ...names: string[]) {

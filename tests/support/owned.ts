@@ -1,4 +1,4 @@
-import { generate } from "../../src/commands/generate.js";
+import { generate } from "../../src/index.js";
 import { catalogFiles } from "./catalog.js";
 import { POLICY } from "./paths.js";
 import { Sandbox } from "./sandbox.js";

@@ -19,7 +19,7 @@ export interface EntryMeaning
 }
 
 /** Prose, the family and the names of operands are no part of the meaning. */
-export function compareMeanings(before: EntryMeaning, after: EntryMeaning): EntryDifference[] {
+function compareMeanings(before: EntryMeaning, after: EntryMeaning): EntryDifference[] {
   const differences = [...instructions(before, after), ...operands(before, after), ...targets(before, after)];
   const note = (
     kind: EntryDifference["kind"],

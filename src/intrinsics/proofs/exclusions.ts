@@ -1,9 +1,9 @@
 import { CannotCheck } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
 import { UNVERIFIED } from "../../core/report.js";
-import { operationFromRecord } from "../catalog/llvm/record-operation.js";
 import type { Exclusion } from "../catalog/model.js";
 import type { Overlay } from "../catalog/overlay.js";
+import { operationFromRecord } from "../catalog/record-operation.js";
 import { isPlumbing } from "../ptx/trace.js";
 import { type Prover, passed, type Trial } from "../toolchain/prover.js";
 import { explore } from "./explore.js";

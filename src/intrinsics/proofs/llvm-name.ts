@@ -1,7 +1,7 @@
 import { CannotCheck } from "../../core/errors.js";
 import { didYouMean } from "../../core/near.js";
 import type { Imported } from "../catalog/llvm/imported.js";
-import { operationFromRecord } from "../catalog/llvm/record-operation.js";
+import { operationFromRecord } from "../catalog/record-operation.js";
 import type { Operation } from "../ptx/operation.js";
 
 /** The operation that LLVM's facts give for a name, which may end in overload suffixes. */

@@ -4,7 +4,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { check } from "../../../src/commands/check.js";
+import { check } from "../../../src/index.js";
 import { ownedRepository, PROBES, SHARD } from "../../support/owned.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
 import { bin, lacks, projectRoot, Sandbox } from "../../support/sandbox.js";

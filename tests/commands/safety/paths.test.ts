@@ -1,6 +1,6 @@
 import { renameSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { generate } from "../../../src/commands/generate.js";
+import { generate } from "../../../src/index.js";
 import { ownedRepository, SHARD } from "../../support/owned.js";
 import { lacks, projectRoot, Sandbox } from "../../support/sandbox.js";
 import { llc } from "../../support/tools.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { generate } from "../../../src/commands/generate.js";
+import { generate } from "../../../src/index.js";
 import { ownedRepository } from "../../support/owned.js";
 import { LEDGER } from "../../support/paths.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { logId } from "../../../src/commands/log.js";
+import { logId } from "../../../src/index.js";
 import { add, BACKENDS, div, faults, mul, retired, Story, unsafe } from "../../support/history.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { LEDGER, POLICY } from "../../support/paths.js";

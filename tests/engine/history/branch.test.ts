@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { openRepository } from "../../../src/engine/git/repository.js";
 import { checkPendingLedgers } from "../../../src/engine/history/pending.js";
+import { projectAt } from "../../../src/project/open.js";
 import { add, BACKENDS, div, faults, mul, retired, Story, unsafe } from "../../support/history.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
@@ -202,7 +203,11 @@ describe("the policy", () => {
 describe("the index", () => {
   const staged = async (repo: Story) => {
     const repository = await openRepository({ repoRoot: repo.root });
-    return faults(await checkPendingLedgers(repository, { snapshot: repository.index() }));
+    return faults(
+      await checkPendingLedgers(projectAt({ repoRoot: repository.root, backend: repository.backend }), {
+        snapshot: repository.index(),
+      }),
+    );
   };
 
   test("is judged whatever the work tree holds, and not for the faults of earlier commits", async () => {

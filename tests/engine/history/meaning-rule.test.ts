@@ -4,6 +4,7 @@ import { judgeMeaning, MeaningTrail } from "../../../src/engine/history/meaning-
 import { retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
 import { parsePolicy } from "../../../src/engine/policy/load.js";
 import { presetPolicy } from "../../../src/engine/policy/presets.js";
+import { chooseSource } from "../../../src/project/sources.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { at, edited, files, SHARD, shard } from "../../support/meaning.js";
 import { LEDGER } from "../../support/paths.js";
@@ -11,7 +12,8 @@ import { LEDGER } from "../../support/paths.js";
 const policy = presetPolicy("default");
 const toAdd = ["sub.u32 $d", "add.u32 $d"];
 const broken = ["[[form]]", "[[form"];
-const problemsOf = async (before, after, under = policy) => (await judgeMeaning(before, after, under)).problems;
+const judged = (policy) => ({ policy, source: chooseSource(policy) });
+const problemsOf = async (before, after, under = policy) => (await judgeMeaning(before, after, judged(under))).problems;
 
 test.each([
   ["gives another instruction", [], toAdd],
@@ -40,7 +42,7 @@ test.each([
   ["a wider immediate", ["b: u32", "const b: u32 in 1|2"], ["b: u32", "const b: u32 in 0..8"]],
   ["a narrower result", [], ["d: u32", "d: u32 in 0..8"]],
 ])("a change of %s is no finding", async (_, before, after) => {
-  expect(await judgeMeaning(at(...before), at(...after), policy)).toEqual({ problems: [], notes: [] });
+  expect(await judgeMeaning(at(...before), at(...after), judged(policy))).toEqual({ problems: [], notes: [] });
 });
 
 test("an entry is followed into another shard, whatever catalog.json says", async () => {
@@ -65,7 +67,7 @@ test("a draft, a retired row and an unreleased ledger may change", async () => {
 
 test("a shard that cannot be read is no pass, and mending one is not blocked", async () => {
   expect(await problemsOf(at(), at(...broken))).toMatchObject([{ rule: "check/unverified", path: SHARD }]);
-  expect(await judgeMeaning(at(...broken), at(), policy)).toEqual({
+  expect(await judgeMeaning(at(...broken), at(), judged(policy))).toEqual({
     problems: [],
     notes: [expect.stringContaining(SHARD)],
   });
@@ -73,7 +75,7 @@ test("a shard that cannot be read is no pass, and mending one is not blocked", a
 
 test("along a history, a change is found once, even behind a broken or missing shard, and may be undone", async () => {
   const { [SHARD]: _, ...without } = files;
-  const trail = new MeaningTrail(memorySnapshot({}), policy);
+  const trail = new MeaningTrail(memorySnapshot({}), judged(policy));
   const steps = [at(), at(...broken), at(...toAdd), at(...toAdd, "Subtracts", "Adds"), at(), memorySnapshot(without)];
   const counts: number[] = [];
   for (const step of [...steps, memorySnapshot({ ...files, [SHARD]: shard.replace("sub.u32", "xor.b32") })]) {
@@ -127,7 +129,7 @@ test.each([
 });
 
 test("another generator's catalog in an unknown form is left out, with a note", async () => {
-  expect(await judgeMeaning(guarded(), guarded({}, "{}"), presetPolicy("cuda-oxide"))).toEqual({
+  expect(await judgeMeaning(guarded(), guarded({}, "{}"), judged(presetPolicy("cuda-oxide")))).toEqual({
     problems: [],
     notes: [expect.stringContaining("not compared")],
   });

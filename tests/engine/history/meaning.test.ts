@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { logId } from "../../../src/commands/log.js";
 import { openRepository } from "../../../src/engine/git/repository.js";
 import { checkPendingLedgers } from "../../../src/engine/history/pending.js";
+import { logId } from "../../../src/index.js";
+import { projectAt } from "../../../src/project/open.js";
 import { catalogFiles } from "../../support/catalog.js";
 import { faults, Story } from "../../support/history.js";
 
@@ -20,7 +21,13 @@ test("a published ID that loses a target is found once: on disk, in the index, o
 
   repo.git("add", SHARD);
   const repository = await openRepository({ repoRoot: repo.root });
-  expect(faults(await checkPendingLedgers(repository, { snapshot: repository.index() }))).toEqual([FAULT]);
+  expect(
+    faults(
+      await checkPendingLedgers(projectAt({ repoRoot: repository.root, backend: repository.backend }), {
+        snapshot: repository.index(),
+      }),
+    ),
+  ).toEqual([FAULT]);
 
   const broke = repo.commit();
   repo.replace(SHARD, "title =", "# A comment.\ntitle =").commit();

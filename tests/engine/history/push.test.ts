@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { checkRefUpdate } from "../../../src/engine/history/ref-update.js";
+import { projectAt } from "../../../src/project/open.js";
 import { add, BACKENDS, div, faults, mul, Story } from "../../support/history.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
@@ -7,7 +8,9 @@ import { LEDGER, POLICY } from "../../support/paths.js";
 describe.each(BACKENDS)("a push, %s", (backend) => {
   async function push(repo: Story, ref: string, before?: string, after?: string, remote?: string) {
     const [old, next] = [before, after].map((name) => (name ? repo.git("rev-parse", name) : "0".repeat(40)));
-    return (await checkRefUpdate({ repoRoot: repo.root, ref, before: old, after: next, remote, backend })).report;
+    return (
+      await checkRefUpdate(projectAt({ repoRoot: repo.root, backend }), { ref, before: old, after: next, remote })
+    ).report;
   }
 
   test("of a branch that renumbered its drafts may land by a merge, but not by a fast-forward", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { generate } from "../../../src/commands/generate.js";
+import { generate } from "../../../src/index.js";
 import { ownedRepository, PROBES, SHARD } from "../../support/owned.js";
 
 test("wherever generate is killed, a hand edit survives, and a second run finishes the job", async () => {

@@ -1,7 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { checkStaged } from "../../../src/commands/check-staged.js";
-import { generate } from "../../../src/commands/generate.js";
+import { checkStaged, generate } from "../../../src/index.js";
 import { script, tryCommit } from "../../support/hooks.js";
 import { found, type OwnedOptions, ownedRepository, PROBES, reword, SHARD } from "../../support/owned.js";
 import { LEDGER, POLICY } from "../../support/paths.js";

@@ -2,10 +2,11 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { rawText } from "../../../src/core/text.js";
 import { appendRows, deleteRow, retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
+import { mustParse } from "../../../src/engine/ledger/formats/index.js";
 import { ledgerText, row, subTable } from "../../support/ledger.js";
 
 const text = ledgerText([row(1), row(2), row(3)]);
-const rowsOf = (saved: string) => mustParseLedger(Buffer.from(saved), "abi-v1.toml").rows;
+const rowsOf = (saved: string) => mustParse({ path: "abi-v1.toml" }, Buffer.from(saved)).rows;
 const layouts = [
   ["plain", text],
   ["BOM and CRLF", `\ufeff${text.replaceAll("\n", "\r\n")}`],

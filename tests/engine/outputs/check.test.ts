@@ -1,7 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
-import { check } from "../../../src/commands/check.js";
-import { generate } from "../../../src/commands/generate.js";
+import { check, generate } from "../../../src/index.js";
 import { found, ownedRepository, PROBES, reword, SHARD } from "../../support/owned.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
 import { bin, Sandbox } from "../../support/sandbox.js";

@@ -1,10 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { check } from "../../../src/commands/check.js";
-import { checkIntrinsics } from "../../../src/commands/check-intrinsics.js";
-import { checkStaged } from "../../../src/commands/check-staged.js";
-import { generate } from "../../../src/commands/generate.js";
 import { appendRows, newLedger } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
+import { check, checkIntrinsics, checkStaged, generate } from "../../../src/index.js";
 import { found } from "../../support/owned.js";
 import { POLICY } from "../../support/paths.js";
 import { bin, Sandbox } from "../../support/sandbox.js";

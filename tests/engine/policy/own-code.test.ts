@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { check } from "../../../src/commands/check.js";
 import { openRepository } from "../../../src/engine/git/repository.js";
 import { checkSnapshot } from "../../../src/engine/outputs/check-snapshot.js";
 import { presetPolicy } from "../../../src/engine/policy/presets.js";
+import { check } from "../../../src/index.js";
+import { projectAt } from "../../../src/project/open.js";
 import { found, ownedRepository, SHARD } from "../../support/owned.js";
 import { POLICY } from "../../support/paths.js";
 import { projectRoot } from "../../support/sandbox.js";
@@ -76,14 +77,14 @@ test("code that is only staged, or only in a commit, is never run", async () => 
 
   const commit = repo.commit({ [MODULE]: trap, [NAMES]: `${repo.read(NAMES)}// mine\n` });
   const snapshot = (await openRepository({ repoRoot: repo.root })).snapshot(commit);
-  const onServer = await checkSnapshot({ policy: presetPolicy("default"), snapshot });
+  const onServer = await checkSnapshot(projectAt(), { policy: presetPolicy("default"), snapshot });
   expect(found(onServer)).toEqual([`generated/hand-edit ${NAMES}`]);
   expect(onServer.notes).toEqual([expect.stringContaining("were not run")]);
 
   repo.write({ [POLICY]: "schema = 1" });
-  expect(found(await checkSnapshot({ policy: presetPolicy("default"), snapshot, root: repo.root }))).toEqual([
-    `check/unverified ${POLICY}`,
-  ]);
+  expect(
+    found(await checkSnapshot(projectAt(), { policy: presetPolicy("default"), snapshot, root: repo.root })),
+  ).toEqual([`check/unverified ${POLICY}`]);
   expect(repo.exists("ran")).toBe(false);
 });
 

@@ -1,9 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { auditHistory } from "../../../src/commands/audit.js";
-import { reconcile } from "../../../src/commands/reconcile.js";
-import { installHooks } from "../../../src/engine/hooks/install.js";
 import { retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
+import { auditHistory, reconcile } from "../../../src/index.js";
+import { installHooks } from "../../support/commands.js";
 import { finish, LANDINGS, mend } from "../../support/landings.js";
 import { append, outline, PATH, version } from "../../support/ledger-text.js";
 import { Sandbox } from "../../support/sandbox.js";

@@ -1,10 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { assign } from "../../../src/commands/assign.js";
-import { check } from "../../../src/commands/check.js";
-import { generate } from "../../../src/commands/generate.js";
-import { probe } from "../../../src/commands/probe.js";
-import { reconcile } from "../../../src/commands/reconcile.js";
-import { installHooks } from "../../../src/engine/hooks/install.js";
+import { assign, check, generate, probe, reconcile } from "../../../src/index.js";
+import { installHooks } from "../../support/commands.js";
 import { LANDINGS, mend } from "../../support/landings.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { outline } from "../../support/ledger-text.js";

@@ -1,8 +1,7 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { check } from "../../../src/commands/check.js";
-import { checkStaged } from "../../../src/commands/check-staged.js";
+import { check, checkStaged } from "../../../src/index.js";
 import { requireBindingTool } from "../../../src/intrinsics/toolchain/routes/prefix.js";
 import { gpuSysroot } from "../../../src/intrinsics/toolchain/routes/sysroot.js";
 import { found, ownedRepository } from "../../support/owned.js";

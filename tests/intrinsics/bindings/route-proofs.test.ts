@@ -1,7 +1,7 @@
 import { chmodSync } from "node:fs";
 import { expect, test } from "vitest";
-import { probe } from "../../../src/commands/probe.js";
 import { workTree } from "../../../src/core/work-tree.js";
+import { probe } from "../../../src/index.js";
 import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
 import type { RouteStage } from "../../../src/intrinsics/catalog/routes.js";
 import { readRouteEvidence } from "../../../src/intrinsics/proofs/routes/evidence.js";

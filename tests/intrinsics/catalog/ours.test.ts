@@ -1,10 +1,10 @@
 import { cpSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { coverage } from "../../../src/commands/coverage.js";
 import { workTree } from "../../../src/core/work-tree.js";
 import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
 import { signatureOf } from "../../../src/intrinsics/catalog/rows.js";
+import { coverage } from "../../support/commands.js";
 import { projectRoot, Sandbox } from "../../support/sandbox.js";
 
 const { families, definitions } = await loadOverlay(workTree(projectRoot), "catalog");

@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { list } from "../../../src/commands/list.js";
+import { list } from "../../../src/index.js";
 import { OFFLINE_FLAGS } from "../../../src/intrinsics/toolchain/chromium.js";
 import { lacks, type Sandbox } from "../../support/sandbox.js";
 import { browser, built, catalogFolder, deadLinks, filesOf, fixture, toyShard } from "./support.js";

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { buildManual, type ManualOptions } from "../../../src/commands/manual.js";
+import { buildManual, type ManualOptions } from "../../../src/index.js";
 import { findChromium } from "../../../src/intrinsics/toolchain/chromium.js";
 import { catalogFiles } from "../../support/catalog.js";
 import { Sandbox, scratch } from "../../support/sandbox.js";

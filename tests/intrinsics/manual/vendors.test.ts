@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { buildManual } from "../../../src/commands/manual.js";
 import { InvalidInput } from "../../../src/core/errors.js";
+import { buildManual } from "../../../src/index.js";
 import { renderMarkdown } from "../../../src/intrinsics/manual/outputs/markdown.js";
 import { amdgpuManual } from "../../../src/intrinsics/manual/readers/amdgpu.js";
 import { readBuiltinsDef } from "../../../src/intrinsics/manual/readers/amdgpu-def.js";

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { add } from "../../../src/commands/add.js";
-import { sync } from "../../../src/commands/sync.js";
+import { add, sync } from "../../support/commands.js";
 import { SHARD as DOTPROD, ownedRepository } from "../../support/owned.js";
 import { LEDGER } from "../../support/paths.js";
 import { form, mul24, rules, SHARD, wgmmaWait } from "../../support/proofs.js";

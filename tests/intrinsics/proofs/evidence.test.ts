@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { probe } from "../../../src/commands/probe.js";
+import { probe } from "../../../src/index.js";
 import { EVIDENCE, form, mul24, project, rules, SHARD, wgmmaWait } from "../../support/proofs.js";
 import { lacks, type Sandbox } from "../../support/sandbox.js";
 import { llc, ptxas } from "../../support/tools.js";

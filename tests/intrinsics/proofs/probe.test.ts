@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { probe } from "../../../src/commands/probe.js";
+import { probe } from "../../../src/index.js";
 import { ownedRepository, PROBES } from "../../support/owned.js";
 import { EVIDENCE, movmatrix, mul24, project, reduce, rules, SHARD, shuffle } from "../../support/proofs.js";
 import { lacks } from "../../support/sandbox.js";

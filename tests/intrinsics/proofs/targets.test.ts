@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { probe } from "../../../src/commands/probe.js";
-import { probeCandidate } from "../../../src/commands/probe-candidate.js";
+import { probe } from "../../../src/index.js";
 import { overlayFiles } from "../../support/catalog.js";
+import { probeCandidate } from "../../support/commands.js";
 import { EVIDENCE, movmatrix, mul24, project, reduce, rules, SHARD, wgmmaWait } from "../../support/proofs.js";
 import { lacks, Sandbox } from "../../support/sandbox.js";
 import { llc, ptxas, script } from "../../support/tools.js";

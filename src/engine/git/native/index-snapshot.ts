@@ -1,9 +1,8 @@
 import { CannotCheck } from "../../../core/errors.js";
 import { isWithin } from "../../../core/snapshot.js";
-import type { GitFile, GitSnapshot } from "../model.js";
+import type { GitFile, GitSnapshot, Repository } from "../model.js";
 import { records } from "../run.js";
 import { gitSnapshot } from "../snapshot.js";
-import type { NativeRepository } from "./repository.js";
 
 /** The empty blob, in SHA-1 and in SHA-256. */
 const EMPTY =
@@ -11,8 +10,14 @@ const EMPTY =
 
 type Entry = GitFile & { unmerged: boolean };
 
+/** What the index needs of the back end. */
+interface IndexReader extends Pick<Repository, "prefix" | "changedPaths" | "readBlob"> {
+  git(args: readonly string[]): Promise<string>;
+  pathspec(paths: readonly string[]): string[];
+}
+
 /** The index, listed once, on first use. */
-export function indexSnapshot(repository: NativeRepository): GitSnapshot {
+export function indexSnapshot(repository: IndexReader): GitSnapshot {
   let listing: Promise<Map<string, Entry>> | undefined;
   let nonIntents: Promise<Set<string>> | undefined;
 
@@ -34,7 +39,7 @@ export function indexSnapshot(repository: NativeRepository): GitSnapshot {
   return gitSnapshot("the index", find, (id) => repository.readBlob(id));
 }
 
-async function list(repository: NativeRepository): Promise<Map<string, Entry>> {
+async function list(repository: IndexReader): Promise<Map<string, Entry>> {
   const output = await repository.git(["ls-files", "--stage", "-z", ...repository.pathspec([""])]);
   return new Map(
     records(output).map((record) => {

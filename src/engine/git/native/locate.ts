@@ -66,9 +66,12 @@ function holds(folder: string, path: string): boolean {
   return path === folder || path.startsWith(folder + sep);
 }
 
+/** No repository holds the folder. */
+export class NotARepository extends CannotCheck {}
+
 export function notARepository(root: string, reason = ""): CannotCheck {
   const unusual = reason !== "" && !reason.includes("not a git repository");
-  return new CannotCheck({
+  return new (unusual ? CannotCheck : NotARepository)({
     message: unusual ? `Git cannot open a repository at ${root}` : `${root} is not in a Git repository`,
     help: "run the command inside the repository, or name it with --repo-root",
     ...(unusual && { excerpt: lines(reason) }),

@@ -55,7 +55,7 @@ export async function runOtherGenerator(request: CheckRequest, generator: Genera
 }
 
 /** Runs one of the policy's commands in the work tree. */
-export async function runCommand(command: readonly string[], root: string, target = root): Promise<Finished> {
+async function runCommand(command: readonly string[], root: string, target = root): Promise<Finished> {
   const [program = "", ...args] = command.map((word) => word.replaceAll("{root}", () => target));
   // In a hook these point at the index that is being committed, which any Git command of the generator's would spoil.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_")));
@@ -71,7 +71,7 @@ export async function runCommand(command: readonly string[], root: string, targe
   }
 }
 
-export function commandFailed(command: readonly string[], finished: Finished, copy?: string): CannotCheck {
+function commandFailed(command: readonly string[], finished: Finished, copy?: string): CannotCheck {
   const output = (finished.stderr.trim() || finished.stdout.trim()).split("\nStack backtrace:")[0] ?? "";
   return new CannotCheck({
     message: `the repository's generator ${describeEnd(finished)}: ${spell(command)}`,
@@ -81,7 +81,7 @@ export function commandFailed(command: readonly string[], finished: Finished, co
 }
 
 /** The command as a person would type it in the work tree. */
-export function spell(command: readonly string[]): string {
+function spell(command: readonly string[]): string {
   const words = command.map((word) => word.replaceAll("{root}", "."));
   return words.map((word) => (/^[\w./=:@+-]+$/.test(word) ? word : JSON.stringify(word))).join(" ");
 }

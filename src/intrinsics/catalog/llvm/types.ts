@@ -1,6 +1,6 @@
 import { memoize } from "../../../core/memo.js";
 import type { Operation } from "../../ptx/operation.js";
-import { Mistake } from "../shard/mistake.js";
+import { Mistake } from "../mistake.js";
 import type { ImportedRecord, ImportedValue } from "./imported.js";
 
 const FLOATS: Readonly<Record<string, string>> = { f16: "half", bf16: "bfloat", f32: "float", f64: "double" };

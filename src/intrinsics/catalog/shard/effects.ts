@@ -2,7 +2,7 @@ import { memoize } from "../../../core/memo.js";
 import { didYouMean } from "../../../core/near.js";
 import type { Effect } from "../../ptx/operation.js";
 import type { ImportedRecord } from "../llvm/imported.js";
-import { Mistake } from "./mistake.js";
+import { Mistake } from "../mistake.js";
 
 const EFFECTS: readonly Effect[] = ["reads", "writes", "volatile", "convergent", "noreturn"];
 const COLLECTIVE = /\.(?:sync|aligned)(?:\.|$)/;

@@ -1,4 +1,4 @@
-import { laidAt, Mistake } from "./mistake.js";
+import { laidAt, Mistake } from "../mistake.js";
 import { prose } from "./prose.js";
 import type { Fields } from "./schema.js";
 import { type Bindings, Renderer } from "./template.js";

@@ -5,7 +5,7 @@ import { mapSides, type Sides } from "../../../core/merge/sides.js";
 import { scanToml } from "../../../core/toml-layout.js";
 import { validate } from "../../../core/validate.js";
 import type { Imported } from "../llvm/imported.js";
-import { Mistake } from "./mistake.js";
+import { Mistake } from "../mistake.js";
 import { readShard } from "./read.js";
 import { shardSchema } from "./schema.js";
 import { countCombinations, expandForm, MAX_COMBINATIONS } from "./variants.js";

@@ -1,6 +1,6 @@
 import { byText } from "../../../core/memo.js";
 import { ADDRESS_SPACES, type Operand, type Range, rustType, type Space } from "../../ptx/operation.js";
-import { Mistake } from "./mistake.js";
+import { Mistake } from "../mistake.js";
 
 const MAX_LENGTH = 1024;
 

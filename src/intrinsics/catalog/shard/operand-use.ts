@@ -1,6 +1,6 @@
 import { byText } from "../../../core/memo.js";
 import type { Operation } from "../../ptx/operation.js";
-import { Mistake } from "./mistake.js";
+import { Mistake } from "../mistake.js";
 
 const referencesIn = byText((text) => {
   const all = [...text.matchAll(/\$(\w*)(?:\.(\d+))?/g)].map(([whole, name = "", element]) => ({

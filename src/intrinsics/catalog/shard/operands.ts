@@ -9,7 +9,7 @@ import {
   type ValueType,
 } from "../../ptx/operation.js";
 import type { ImportedValue } from "../llvm/imported.js";
-import { Mistake } from "./mistake.js";
+import { Mistake } from "../mistake.js";
 import type { OperandSpec } from "./operand-spec.js";
 
 /** For each type that a shard may name: what callers see, and the LLVM types that it can stand for, the usual one first. */

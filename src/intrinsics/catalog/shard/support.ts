@@ -9,7 +9,7 @@ import {
   type Target,
   targetsFrom,
 } from "../../ptx/targets.js";
-import { atKey, Mistake } from "./mistake.js";
+import { atKey, Mistake } from "../mistake.js";
 
 export type Claim = Pick<Operation, "support" | "minimumPtx" | "maximumPtx">;
 

@@ -1,8 +1,8 @@
 import { byText } from "../../../core/memo.js";
 import { didYouMean } from "../../../core/near.js";
-import { Mistake } from "./mistake.js";
+import { Mistake } from "../mistake.js";
 
-export const MAX_RENDERED_LENGTH = 16_384;
+const MAX_RENDERED_LENGTH = 16_384;
 const MAX_DEPTH = 16;
 
 /** The value that an axis has in one variant. The value and its attributes are templates too. */

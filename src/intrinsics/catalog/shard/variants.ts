@@ -1,6 +1,6 @@
 import { byText, memoize } from "../../../core/memo.js";
 import { didYouMean } from "../../../core/near.js";
-import { atKey, Mistake } from "./mistake.js";
+import { atKey, Mistake } from "../mistake.js";
 import type { Axes, Condition, Fields, Form, Shard } from "./schema.js";
 import type { Binding } from "./template.js";
 

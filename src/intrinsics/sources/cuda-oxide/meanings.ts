@@ -43,7 +43,7 @@ const catalogSchema = z.object({
 /** The meanings in the `catalog.json` that cuda-intrinsics-gen writes. Throws `InvalidInput` for any other file. */
 export function readCudaOxideCatalog(bytes: Uint8Array, path: string): EntryMeaning[] {
   const document = readJson(bytes, path);
-  return mustValidate(document, catalogSchema, Infinity).intrinsics.map((entry) => {
+  return mustValidate(document, catalogSchema, Infinity).intrinsics.map((entry, index) => {
     const { pure, memory, convergent, execution_scope: scope } = entry.semantics;
     const { mnemonic, modifiers, operands } = entry.expected_ptx;
     const spelt = operands.map(({ kind, value, length }) => value ?? `<${kind}${length ? ` of ${length}` : ""}>`);
@@ -57,7 +57,7 @@ export function readCudaOxideCatalog(bytes: Uint8Array, path: string): EntryMean
       results: [],
       effects: [pure ? "pure" : "impure", `memory ${memory}`, `scope ${scope}`, ...(convergent ? ["convergent"] : [])],
       support: supportOf(entry.target),
-      source: { path, line: () => document.lineOf(["intrinsics", entry.operation_key]) },
+      source: { path, line: () => document.lineOf(["intrinsics", index, "operation_key"]) },
     };
   });
 }

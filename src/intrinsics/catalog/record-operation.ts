@@ -1,11 +1,11 @@
-import { CannotCheck } from "../../../core/errors.js";
-import type { Operand, Operation } from "../../ptx/operation.js";
-import { impliedEffects } from "../shard/effects.js";
-import { Mistake } from "../shard/mistake.js";
-import { bindToLlvm } from "../shard/operands.js";
-import { readClaim } from "../shard/support.js";
-import type { ImportedRecord, ImportedValue } from "./imported.js";
-import { exampleOverload, instantiate } from "./types.js";
+import { CannotCheck } from "../../core/errors.js";
+import type { Operand, Operation } from "../ptx/operation.js";
+import type { ImportedRecord, ImportedValue } from "./llvm/imported.js";
+import { exampleOverload, instantiate } from "./llvm/types.js";
+import { Mistake } from "./mistake.js";
+import { impliedEffects } from "./shard/effects.js";
+import { bindToLlvm } from "./shard/operands.js";
+import { readClaim } from "./shard/support.js";
 
 /**
  * An operation from LLVM's facts alone, for a record that has no entry. Its operands have placeholder names, it

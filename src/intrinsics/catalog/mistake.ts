@@ -1,4 +1,4 @@
-import type { KeyPath } from "../../../core/toml-layout.js";
+import type { KeyPath } from "../../core/toml-layout.js";
 
 /** Something wrong in a form. The shard's loader adds the file, and the line of `key`. */
 export class Mistake extends Error {
