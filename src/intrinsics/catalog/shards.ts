@@ -2,7 +2,6 @@ import { CannotCheck } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
-import { formatOf } from "../../engine/ledger/formats/index.js";
 import { judge } from "../../engine/policy/judge.js";
 import { currentLedger, type Policy } from "../../engine/policy/policy.js";
 import { type LoadedCatalog, loadCatalog } from "./load.js";
@@ -11,7 +10,7 @@ export function loadShards(snapshot: Snapshot, policy: Policy): Promise<LoadedCa
   return loadCatalog(snapshot, {
     directory: policy.catalog.directory,
     ledger: policy.ledger,
-    format: formatOf(currentLedger(policy)),
+    format: currentLedger(policy).format,
   });
 }
 

@@ -25,7 +25,7 @@ test("one read-only folder keeps every output as it was", async () => {
   const repo = await withWorkFor("generate");
   // Root may write anywhere, so the child becomes another user, who needs a copy of the package.
   const copy = new Sandbox().write({ "user.cjs": "if (process.getuid() === 0) process.setuid(65534);" });
-  for (const part of ["dist/bin", "policy", "schemas", "package.json"])
+  for (const part of ["dist/bin", "assets", "policy", "schemas", "package.json"])
     cpSync(join(projectRoot, part), copy.path(part), { recursive: true });
   repo.run("chmod", ["-R", "a+rwX", ".", copy.root]);
   repo.run("chmod", ["a-w", "catalog/generated/rust/src"]);

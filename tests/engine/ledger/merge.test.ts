@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { deleteRow, retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
-import { mergeLedgers } from "../../../src/library/ledgers.js";
+import { mergeLedgers } from "../../../src/engine/ledger/formats/abi-toml/merge.js";
 import { append, outline, version } from "../../support/ledger-text.js";
 
 function merge(base: string | undefined, ours: string, theirs: string, published?: string, replay = false) {

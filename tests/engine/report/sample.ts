@@ -1,18 +1,21 @@
-import type { Finding } from "../../../src/core/finding.js";
+import { type Finding, toFinding } from "../../../src/core/finding.js";
 import { combineReports, gateReport, unverified } from "../../../src/core/report.js";
 
-export const finding = (rest: Partial<Finding> = {}): Finding => ({
-  rule: "ledger/entry-changed",
-  severity: "error",
-  path: "catalog/abi-v1.toml",
-  line: 218,
-  abi_id: "i0030",
-  commit: "1a2b3c4d".repeat(5),
-  message: "i0030 changed",
-  excerpt: ["- old", "+ new"],
-  help: "restore it",
-  ...rest,
-});
+export const finding = (rest: Partial<Finding> = {}): Finding =>
+  toFinding(
+    {
+      rule: "ledger/entry-changed",
+      path: "catalog/abi-v1.toml",
+      line: 218,
+      abi_id: "i0030",
+      commit: "1a2b3c4d".repeat(5),
+      message: "i0030 changed",
+      excerpt: ["- old", "+ new"],
+      help: "restore it",
+      ...rest,
+    },
+    rest.severity ?? "error",
+  );
 
 const awkward =
   'a,b: 100% <&"]]> {0} [x](1)\n::error::no\r::stop-commands::x\n\u00a0::warning::y ##[error]z ##vso[task.x]\x1b[2J\x9b\0\u202e';

@@ -88,7 +88,7 @@ describe("a mistake in a form is one fault, at its line", () => {
     [{ exclude: '[{ x = "b" }]', axes: '{ x = "a" }' }, "exclude number 1 matches no combination"],
     [{ override: '[{ when = { y = "a" } }]', axes: '{ x = "a" }' }, "override number 1 matches no combination"],
   ])("%j", (changes, message) => {
-    expect(read(form(changes)).faults).toEqual([
+    expect(read(form(changes)).faults.map(({ facts: _, ...fault }) => fault)).toEqual([
       {
         path: "overlay/sample.toml",
         line: 2,

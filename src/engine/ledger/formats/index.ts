@@ -13,7 +13,7 @@ export interface LedgerFile {
   format?: keyof typeof FORMATS;
 }
 
-export function formatOf({ format = "abi-toml" }: LedgerFile): LedgerFormat {
+export function formatOf({ format = "abi-toml" }: Pick<LedgerFile, "format">): LedgerFormat {
   return FORMATS[format];
 }
 
