@@ -1,4 +1,4 @@
-import type { OwnRule } from "./intrinsics/catalog/own-rule.js";
+import type { OwnRule } from "./intrinsics/catalog/model.js";
 
 export type { AssignOptions, AssignReport } from "./commands/assign.js";
 export type { AuditOptions, AuditReport } from "./commands/audit.js";
@@ -30,8 +30,7 @@ export type { GenerateReport } from "./engine/outputs/write.js";
 export type { LedgerStep } from "./engine/policy/rules/ledger/step.js";
 export type { PolicyFile } from "./engine/policy/schema.js";
 export type { ReconcileReport } from "./engine/reconcile/mend.js";
-export type { Catalog, Entry, Family } from "./intrinsics/catalog/model.js";
-export type { OwnRule } from "./intrinsics/catalog/own-rule.js";
+export type { Catalog, Entry, Family, OwnRule } from "./intrinsics/catalog/model.js";
 export type { Effect, Operand, Scalar, Space, ValueType } from "./intrinsics/ptx/operation.js";
 export type { Support } from "./intrinsics/ptx/targets.js";
 export type { Emitter, OutputFile } from "./intrinsics/sources/shards/own-emitter.js";

@@ -49,7 +49,7 @@ export interface Command<Flags = never> {
   /** Its root where `--repo-root` gives none, if that is not the nearest project's. */
   defaultRoot?(): string;
   /** Imports its code with `await import(…)`, so that no other command pays to load it. */
-  run(call: Call<Flags>): Promise<Result>;
+  run(call: Call<Flags>): Promise<Result | Report>;
 }
 
 export function defineCommand<Flags = unknown>(command: Command<Flags>): Command {

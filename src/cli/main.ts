@@ -26,7 +26,8 @@ async function main(): Promise<void> {
   options = { format, verbose, repoRoot: flags.repoRoot };
   const { command, args } = invocation;
   const project = projectAt({ ...flags, repoRoot: flags.repoRoot ?? command.defaultRoot?.() });
-  const result = await command.run({ project, flags: flags as never, args, format });
+  const answer = await command.run({ project, flags: flags as never, args, format });
+  const result = "report" in answer ? answer : { report: answer };
   process.exitCode = EXIT_CODES[result.report.outcome];
   await print(result, options);
   reported = true;

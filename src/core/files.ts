@@ -1,5 +1,7 @@
-import { mkdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, relative, sep } from "node:path";
+import { CannotCheck } from "./errors.js";
+import { tooLarge } from "./text.js";
 
 /** The path from a folder down to a file, with forward slashes; `undefined` if it lies elsewhere. */
 export function below(folder: string, path: string): string | undefined {
@@ -26,4 +28,14 @@ export function writeWhole(path: string, content: string | Uint8Array, mode?: nu
   } finally {
     rmSync(temporary, { force: true });
   }
+}
+
+/** A file that the command line names, which may be a pipe. `help` says what to name instead. */
+export function readNamedFile(path: string, maxBytes: number, help: string): Uint8Array {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (!found) throw new CannotCheck({ message: `there is no file ${path}`, help });
+  if (!found.isFile() && !found.isFIFO() && !found.isSocket())
+    throw new CannotCheck({ message: `${path} is not a file`, help });
+  if (found.size > maxBytes) throw tooLarge(path, maxBytes);
+  return readFileSync(path);
 }

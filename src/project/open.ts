@@ -6,7 +6,7 @@ import type { Project } from "../engine/outputs/project.js";
 import { heldTo } from "../engine/policy/base-policy.js";
 import { loadPolicy } from "../engine/policy/load.js";
 import type { Policy, PolicyOptions } from "../engine/policy/policy.js";
-import type { OwnRule } from "../intrinsics/catalog/own-rule.js";
+import type { OwnRule } from "../intrinsics/catalog/model.js";
 import { ledgerAlone } from "../intrinsics/sources/ledger-alone.js";
 import type { IntrinsicSource } from "../intrinsics/sources/source.js";
 import { findRoot } from "./root.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
-import { Disagreement } from "../../src/core/merge/keyed.js";
+import { Disagreement } from "../../src/core/merge/sides.js";
 import { mergeToml } from "../../src/core/merge/toml.js";
 import { overlayFiles } from "../support/catalog.js";
 import { SHARD } from "../support/owned.js";

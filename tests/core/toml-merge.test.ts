@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { parse, stringify } from "smol-toml";
 import { expect, test } from "vitest";
-import { Disagreement } from "../../src/core/merge/keyed.js";
+import { Disagreement } from "../../src/core/merge/sides.js";
 import { mergeToml } from "../../src/core/merge/toml.js";
 import { rewriteReferences } from "../../src/engine/reconcile/references.js";
 

@@ -21,9 +21,8 @@ export const changeCommands: readonly Command[] = [
       { flags: "--family <name>", description: "the shard to append to or to start (default: the name's first word)" },
       ...TOOL_FLAGS,
     ],
-    run: async ({ project, flags, args: [name = ""] }) => ({
-      report: await (await import("../../commands/add.js")).add(project, { ...withSeconds(flags), name }),
-    }),
+    run: async ({ project, flags, args: [name = ""] }) =>
+      (await import("../../commands/add.js")).add(project, { ...withSeconds(flags), name }),
   }),
   defineCommand<Typed<SyncOptions>>({
     usage: "sync",
@@ -34,12 +33,11 @@ export const changeCommands: readonly Command[] = [
       { flags: "--base-ref <ref>", description: "the published branch, for --redraft" },
       ...TOOL_FLAGS,
     ],
-    run: async ({ project, flags }) => ({
-      report: await (await import("../../commands/sync.js")).sync(project, {
+    run: async ({ project, flags }) =>
+      (await import("../../commands/sync.js")).sync(project, {
         ...withSeconds(flags),
         onProgress: progress("probing"),
       }),
-    }),
   }),
   defineCommand<AssignOptions>({
     usage: "assign",
@@ -49,36 +47,29 @@ export const changeCommands: readonly Command[] = [
       { flags: "--redraft", description: "first delete each draft row that no longer agrees with an entry" },
       DRAFTS_BASE,
     ],
-    run: async ({ project, flags }) => ({
-      report: await (await import("../../commands/assign.js")).assign(project, flags),
-    }),
+    run: async ({ project, flags }) => (await import("../../commands/assign.js")).assign(project, flags),
   }),
   defineCommand<{ staged?: boolean }>({
     usage: "generate",
     summary: "Write the outputs that differ, and remove the orphans",
     example: "intrinsic-ledger generate --staged",
     flags: [{ flags: "--staged", description: "read the staged inputs, and stage the result" }],
-    run: async ({ project, flags }) => ({
-      report: await (await import("../../commands/generate.js")).generate(project, flags),
-    }),
+    run: async ({ project, flags }) => (await import("../../commands/generate.js")).generate(project, flags),
   }),
   defineCommand<BaseOptions>({
     usage: "retire <id>",
     summary: "Make a published row a tombstone, or delete a draft, and regenerate",
     example: "intrinsic-ledger retire i0030",
     flags: [DRAFTS_BASE],
-    run: async ({ project, flags, args: [id = ""] }) => ({
-      report: await (await import("../../commands/retire.js")).retire(project, { ...flags, id }),
-    }),
+    run: async ({ project, flags, args: [id = ""] }) =>
+      (await import("../../commands/retire.js")).retire(project, { ...flags, id }),
   }),
   defineCommand<{ baseRef?: string }>({
     usage: "reconcile",
     summary: "Mend a stopped merge, rebase or cherry-pick: renumber drafts, regenerate and stage",
     example: "intrinsic-ledger reconcile --base-ref origin/main",
     flags: [BASE_REF],
-    run: async ({ project, flags }) => ({
-      report: await (await import("../../commands/reconcile.js")).reconcile(project, flags),
-    }),
+    run: async ({ project, flags }) => (await import("../../commands/reconcile.js")).reconcile(project, flags),
   }),
   defineCommand<ExtractOptions>({
     usage: "extract",
@@ -92,10 +83,8 @@ export const changeCommands: readonly Command[] = [
       { flags: "--dry-run", description: "list the changes, and write nothing" },
     ],
     async run({ project, flags }) {
-      const [{ extract }, { extractText }] = await Promise.all([
-        import("../../commands/extract.js"),
-        import("../text/catalog.js"),
-      ]);
+      const { extract } = await import("../../commands/extract.js");
+      const { extractText } = await import("../text/catalog.js");
       const report = await extract(project, flags);
       return { report, text: extractText(report) };
     },

@@ -16,7 +16,7 @@ export const checkCommands: readonly Command[] = [
       const { checkIntrinsics } = await import("../../commands/check-intrinsics.js");
       // A script that passes on an unset variable gives an empty argument.
       const baseRef = base || flags.baseRef;
-      return { report: await checkIntrinsics(project, { ...flags, baseRef, onProgress: progress("probing") }) };
+      return checkIntrinsics(project, { ...flags, baseRef, onProgress: progress("probing") });
     },
   }),
   defineCommand<{ staged?: boolean; baseRef?: string }>({
@@ -27,11 +27,10 @@ export const checkCommands: readonly Command[] = [
       { flags: "--staged", description: "judge the index, ledger included, as the pre-commit hook does" },
       { flags: "--base-ref <ref>", description: "the published branch, for --staged and in a guarded repository" },
     ],
-    run: async ({ project, flags: { staged, ...flags } }) => ({
-      report: staged
-        ? await (await import("../../commands/check-staged.js")).checkStaged(project, flags)
-        : await (await import("../../commands/check.js")).check(project, flags),
-    }),
+    run: async ({ project, flags: { staged, ...flags } }) =>
+      staged
+        ? (await import("../../commands/check-staged.js")).checkStaged(project, flags)
+        : (await import("../../commands/check.js")).check(project, flags),
   }),
   probeCommand,
   defineCommand<{ baseRef?: string }>({
@@ -44,10 +43,8 @@ export const checkCommands: readonly Command[] = [
         description: "the published branch (default: from the CI event, else the policy's refs, else HEAD)",
       },
     ],
-    async run({ project, flags }) {
-      const { checkAbiHistory } = await import("../../commands/check-abi-history.js");
-      return { report: await checkAbiHistory(project, flags) };
-    },
+    run: async ({ project, flags }) =>
+      (await import("../../commands/check-abi-history.js")).checkAbiHistory(project, flags),
   }),
   defineCommand({
     usage: "audit [range]",

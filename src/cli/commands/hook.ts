@@ -16,7 +16,6 @@ export const hookCommands: readonly Command[] = [
     summary: "Judge what is staged",
     example: "intrinsic-ledger hook pre-commit",
     flags: [BASE_REF],
-    hidden: true,
     run: async ({ project, flags, format }) =>
       quietly(await (await import("../../commands/hook-commit.js")).preCommit(project, flags), format),
   }),
@@ -25,7 +24,6 @@ export const hookCommands: readonly Command[] = [
     summary: "Judge a merge that had no conflict",
     example: "intrinsic-ledger hook pre-merge-commit",
     flags: [BASE_REF],
-    hidden: true,
     run: async ({ project, flags, format }) =>
       quietly(await (await import("../../commands/hook-commit.js")).preMergeCommit(project, flags), format),
   }),
@@ -33,7 +31,6 @@ export const hookCommands: readonly Command[] = [
     usage: "hook pre-push [remote] [url]",
     summary: "Judge the refs that Git lists on standard input",
     example: "intrinsic-ledger hook pre-push origin",
-    hidden: true,
     run: async ({ project, flags, args: [remote], format }) => {
       const { prePush } = await import("../../engine/hooks/push.js");
       return quietly(await prePush(project, { ...flags, remote, input: process.stdin }), format);
@@ -46,7 +43,6 @@ export const hookCommands: readonly Command[] = [
     flags: [PREFIX],
     // Git runs it in the repository that receives, which may lie inside another's work tree.
     defaultRoot: () => ".",
-    hidden: true,
     run: async ({ project, flags, format }) => {
       const { preReceive } = await import("../../engine/hooks/push.js");
       return quietly(await preReceive(project, { ...flags, input: process.stdin }), format);
@@ -56,12 +52,10 @@ export const hookCommands: readonly Command[] = [
     usage: "hook merge-ledger <base> <ours> <theirs> <path>",
     summary: "Merge a ledger, as Git's merge driver",
     example: "intrinsic-ledger hook merge-ledger %O %A %B %P",
-    hidden: true,
-    run: async ({ project, args: [base = "", ours = "", theirs = "", path = ""] }) => ({
-      report: await (await import("../../engine/reconcile/driver.js")).driveMerge(project, {
+    run: async ({ project, args: [base = "", ours = "", theirs = "", path = ""] }) =>
+      (await import("../../engine/reconcile/driver.js")).driveMerge(project, {
         files: { base, ours, theirs },
         path,
       }),
-    }),
   }),
 ];

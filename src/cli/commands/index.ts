@@ -10,5 +10,5 @@ const GROUPS = { Check: checkCommands, Change: changeCommands, "Look up": lookUp
 /** In the order of the help. */
 export const commands: readonly Command[] = [
   ...Object.entries(GROUPS).flatMap(([group, members]) => members.map((command) => ({ ...command, group }))),
-  ...hookCommands,
+  ...hookCommands.map((command) => ({ ...command, hidden: true })),
 ];

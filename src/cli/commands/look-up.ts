@@ -14,10 +14,8 @@ export const lookUpCommands: readonly Command[] = [
     example: "intrinsic-ledger list --gpu-target sm_90a",
     flags: [FAMILY, { flags: "--gpu-target <target>", description: "only the entries that run on this target" }],
     async run({ project, flags }) {
-      const [{ list }, { listText }] = await Promise.all([
-        import("../../commands/list.js"),
-        import("../text/catalog.js"),
-      ]);
+      const { list } = await import("../../commands/list.js");
+      const { listText } = await import("../text/catalog.js");
       const report = await list(project, flags);
       return { report, text: listText(report) };
     },
@@ -69,10 +67,8 @@ export const lookUpCommands: readonly Command[] = [
     example: "intrinsic-ledger coverage",
     flags: [FAMILY],
     async run({ project, flags }) {
-      const [{ coverage }, { coverageText }] = await Promise.all([
-        import("../../commands/coverage.js"),
-        import("../text/catalog.js"),
-      ]);
+      const { coverage } = await import("../../commands/coverage.js");
+      const { coverageText } = await import("../text/catalog.js");
       const report = await coverage(project, flags);
       return { report, text: coverageText(report) };
     },
@@ -107,7 +103,7 @@ export const lookUpCommands: readonly Command[] = [
     ],
     async run({ project, flags, args: [file] }) {
       const { buildManual } = await import("../../commands/manual.js");
-      return { report: await buildManual(project, { ...flags, file, onProgress: progress("printing") }) };
+      return buildManual(project, { ...flags, file, onProgress: progress("printing") });
     },
   }),
 ];

@@ -13,39 +13,32 @@ export const setUpCommands: readonly Command[] = [
       { flags: "--no-hooks", description: "leave the hooks and the merge driver out" },
     ],
     defaultRoot: rootForInit,
-    run: async ({ project, flags: { family, ...flags } }) => ({
-      report: await (await import("../../commands/init.js")).init(project, {
+    run: async ({ project, flags: { family, ...flags } }) =>
+      (await import("../../commands/init.js")).init(project, {
         ...flags,
         families: family?.split(",").map((name) => name.trim()),
       }),
-    }),
   }),
   defineCommand<{ prefix?: string }>({
     usage: "hooks install",
     summary: "Install the hooks and the merge driver; in a bare repository, pre-receive",
     example: "intrinsic-ledger hooks install",
     flags: [PREFIX],
-    run: async ({ project, flags }) => ({
-      report: await (await import("../../engine/hooks/install.js")).installHooks(project, flags),
-    }),
+    run: async ({ project, flags }) => (await import("../../engine/hooks/install.js")).installHooks(project, flags),
   }),
   defineCommand<{ prefix?: string }>({
     usage: "hooks uninstall",
     summary: "Remove the hooks and the merge driver, and put your own hooks back",
     example: "intrinsic-ledger hooks uninstall",
     flags: [PREFIX],
-    run: async ({ project, flags }) => ({
-      report: await (await import("../../engine/hooks/uninstall.js")).uninstallHooks(project, flags),
-    }),
+    run: async ({ project, flags }) => (await import("../../engine/hooks/uninstall.js")).uninstallHooks(project, flags),
   }),
   defineCommand<{ prefix?: string }>({
     usage: "hooks status",
     summary: "Say whether each hook and the merge driver will fire",
     example: "intrinsic-ledger hooks status",
     flags: [PREFIX],
-    run: async ({ project, flags }) => ({
-      report: await (await import("../../engine/hooks/status.js")).hooksStatus(project, flags),
-    }),
+    run: async ({ project, flags }) => (await import("../../engine/hooks/status.js")).hooksStatus(project, flags),
   }),
   defineCommand<{ routes?: boolean }>({
     usage: "toolchain install",

@@ -1,6 +1,5 @@
 import { scanValue } from "../toml-layout.js";
-import { bothChanged, mergeKeyed } from "./keyed.js";
-import { mapSides, type Sides, winner } from "./sides.js";
+import { bothChanged, mapSides, mergeKeyed, type Sides, winner } from "./sides.js";
 
 /** An element of an array or of an inline table, without its comma. */
 interface Item {

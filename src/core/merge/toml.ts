@@ -1,8 +1,7 @@
 import { parse } from "smol-toml";
 import { groupBy } from "../group.js";
 import { scanToml } from "../toml-layout.js";
-import { bothChanged, mergeKeyed } from "./keyed.js";
-import { mapSides, type Sides, winner } from "./sides.js";
+import { bothChanged, mapSides, mergeKeyed, type Sides, winner } from "./sides.js";
 import { mergeTomlValue } from "./toml-value.js";
 
 /** A statement's text in three parts: the comments above it and its key, its value, and the rest of its line. */

@@ -14,12 +14,8 @@ import { isWrapper, KEPT } from "./script.js";
 export function uninstallHooks(project: Project, options: HooksOptions = {}): Promise<Report> {
   return runGate("hooks", async () => {
     const location = await locateHooks(project, options);
-    const folders = [
-      location.directory,
-      location.husky?.directory ?? [],
-      join(location.commonDir, "hooks"),
-      standIn(location),
-    ].flat();
+    const { directory, husky, commonDir } = location;
+    const folders = [directory, husky?.directory ?? [], join(commonDir, "hooks"), standIn(location)].flat();
     const removed = new Set<string>();
     const notes: string[] = [];
     let othersRemain = false;

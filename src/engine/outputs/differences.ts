@@ -1,6 +1,6 @@
 import { withLf } from "../../core/line-ends.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import type { OutputDifference } from "../policy/rules/generated/difference.js";
+import type { OutputDifference } from "../policy/rules/generated.js";
 import { withoutChecksum } from "./banner.js";
 import type { Mismatch } from "./compare.js";
 import { firstChange } from "./excerpt.js";

@@ -1,7 +1,7 @@
 import { gateReport, type Report } from "../../core/report.js";
 import { judge } from "../policy/judge.js";
 import { runRules } from "../policy/rule.js";
-import { generatedRules } from "../policy/rules/generated/index.js";
+import { generatedRules } from "../policy/rules/generated.js";
 import type { CheckRequest } from "./source.js";
 
 export const CHECK = "check";

@@ -7,7 +7,7 @@ import type { BaseOptions } from "../history/base.js";
 import type { HistoryProject, HistorySource, LedgerRules } from "../history/context.js";
 import type { JudgeOptions } from "../policy/judge.js";
 import type { Policy } from "../policy/policy.js";
-import type { OutputDifference } from "../policy/rules/generated/difference.js";
+import type { OutputDifference } from "../policy/rules/generated.js";
 import type { Trust } from "../policy/trust.js";
 import type { OutputFiles } from "./files.js";
 import type { IsPristine } from "./hand-edits.js";

@@ -1,5 +1,5 @@
 import { type Document, MAX_TOML_BYTES, readToml } from "../../core/document.js";
-import { readNamedFile } from "../../core/named-file.js";
+import { readNamedFile } from "../../core/files.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { mustValidate } from "../../core/validate.js";
 import { POLICY_PATH, type Policy, type PolicyOptions } from "./policy.js";

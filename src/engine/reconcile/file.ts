@@ -1,8 +1,7 @@
 import { readToml } from "../../core/document.js";
 import { InvalidInput } from "../../core/errors.js";
 import { withLineEndsOf } from "../../core/line-ends.js";
-import { Disagreement } from "../../core/merge/keyed.js";
-import { mapSides, type Sides, winner } from "../../core/merge/sides.js";
+import { Disagreement, mapSides, type Sides, winner } from "../../core/merge/sides.js";
 import { mergeToml } from "../../core/merge/toml.js";
 import { mergeLines } from "../git/conflicts.js";
 import type { StoppedMerge } from "./stopped-merge.js";

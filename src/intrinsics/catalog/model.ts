@@ -1,4 +1,7 @@
+import type { Fault, Problem } from "../../core/finding.js";
 import type { Row } from "../../engine/ledger/model.js";
+import type { Rule } from "../../engine/policy/rule.js";
+import type { LedgerStep } from "../../engine/policy/rules/ledger/step.js";
 import type { Operation } from "../ptx/operation.js";
 
 /** An entry as its shard defines it, before it is joined to the ledger. */
@@ -69,4 +72,13 @@ export interface Catalog {
   /** Each tombstone, with its entry while a shard still describes it. */
   retired: readonly { row: Row; entry?: Entry }[];
   excluded: readonly Exclusion[];
+}
+
+/** A rule that a program or a repository adds. `check` sees each version of the ledger. */
+export interface OwnRule extends Rule<LedgerStep> {
+  checkCatalog?(catalog: Catalog): readonly Fault[];
+}
+
+export function runCatalogRules(rules: readonly OwnRule[], catalog: Catalog): Problem[] {
+  return rules.flatMap((rule) => rule.checkCatalog?.(catalog).map((fault) => ({ ...fault, rule: rule.id })) ?? []);
 }

@@ -1,5 +1,5 @@
-import { familyFile } from "../bindings/common/family-file.js";
 import type { Emitter } from "../bindings/emitter.js";
+import { familyFile } from "../bindings/emitter.js";
 import { probeModule } from "../ptx/probe-ir.js";
 
 /** The IR that `probe` gives to llc, for a person to read or to compile by hand. */

@@ -33,7 +33,7 @@ export function generatorSource(policy: Policy, generator: Generator): Intrinsic
       return checkGeneratedWorkTree(project, request, options);
     },
     async build(project, request) {
-      const { buildGenerated } = await import("../../engine/outputs/generator/build.js");
+      const { buildGenerated } = await import("../../engine/outputs/generator/work-tree.js");
       return buildGenerated(project, request, generator);
     },
     async probe(root, recorded) {

@@ -2,8 +2,7 @@ import { describeEnd, type Finished, runProcess } from "../../core/process.js";
 import type { Operation } from "../ptx/operation.js";
 import { type PtxFunction, parsePtx } from "../ptx/parse.js";
 import { probeModule, probeName } from "../ptx/probe-ir.js";
-import type { Support } from "../ptx/targets.js";
-import { ptxFeature } from "../ptx/targets.js";
+import { ptxFeature, type Support } from "../ptx/targets.js";
 import { type Attempt, Batches, type Failure, pieceFinder, timeLimitMs, type Verdict } from "./batch.js";
 import type { Tool } from "./find.js";
 

@@ -6,6 +6,8 @@ import { findTarget, type Support, TARGETS } from "../ptx/targets.js";
 import { type Attempt, Batches, type Failure, pieceFinder, timeLimitMs } from "./batch.js";
 import type { Tool } from "./find.js";
 
+const UNKNOWN_TARGET = /Unsupported \.(version|target)|does not support \.target|not defined for option 'gpu-name'/;
+
 export interface AssembleOptions {
   /** An option of the `.target` directive. */
   targetOption?: string;
@@ -69,12 +71,7 @@ export class Ptxas {
     if (ran.status === 0) return { values: definitions.map(() => true) };
 
     const output = ran.stderr + ran.stdout;
-    if (
-      /Unsupported \.version|Unsupported \.target|does not support \.target|not defined for option 'gpu-name'/.test(
-        output,
-      )
-    )
-      return untested;
+    if (UNKNOWN_TARGET.test(output)) return untested;
     const refusal = (words: string[]): Failure => ({ tool: "ptxas", kind: "refused", event: "refuses it", words });
     const pieceAt = pieceFinder(head, pieces);
     const blamed = new Map<number, Failure>();

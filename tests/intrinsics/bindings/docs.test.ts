@@ -3,7 +3,7 @@ import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { check, checkStaged } from "../../../src/index.js";
 import { requireBindingTool } from "../../../src/intrinsics/toolchain/routes/prefix.js";
-import { gpuSysroot } from "../../../src/intrinsics/toolchain/routes/sysroot.js";
+import { gpuSysroot } from "../../../src/intrinsics/toolchain/routes/rust.js";
 import { found, ownedRepository } from "../../support/owned.js";
 import { projectRoot, Sandbox } from "../../support/sandbox.js";
 import { assemble, lacksRoute, toolPath } from "./build.js";

@@ -3,7 +3,7 @@ import { sameText, withLf } from "../../../core/line-ends.js";
 import type { Snapshot } from "../../../core/snapshot.js";
 import { plural } from "../../../core/text.js";
 import type { Generator, Policy } from "../../policy/policy.js";
-import type { OutputDifference } from "../../policy/rules/generated/difference.js";
+import type { OutputDifference } from "../../policy/rules/generated.js";
 import { changedBetween } from "../changes.js";
 import { compareOutputs } from "../compare.js";
 import { explainMismatches } from "../differences.js";

@@ -1,6 +1,6 @@
 import type { RuleInfo } from "../../../core/finding.js";
 import { meaningChanged } from "./catalog/meaning-changed.js";
-import { generatedRules } from "./generated/index.js";
+import { generatedRules } from "./generated.js";
 import { ledgerRules } from "./ledger/index.js";
 import { describedRules } from "./table.js";
 

@@ -1,11 +1,12 @@
 import type { Definition, Family } from "../../catalog/model.js";
+import { TARGETS } from "../../ptx/targets.js";
+import { assetText } from "../common/asset.js";
 import { cComment } from "../common/comment.js";
 import { conventionOf, externsOf, offered, symbolOf } from "../common/convention.js";
-import { familyFile } from "../common/family-file.js";
 import { gateOf, gatesOf, type TargetGate } from "../common/gate.js";
-import type { Emitter } from "../emitter.js";
+import { type Emitter, familyFile } from "../emitter.js";
+import { SPREAD_LENGTHS } from "./assembly.js";
 import { cFunction, gateMacro } from "./function.js";
-import { prelude } from "./prelude.js";
 import { cHead, cName } from "./signature.js";
 
 export const cudaHeader: Emitter = {
@@ -69,4 +70,19 @@ function externDefinitions(entry: Definition): string {
   const define = (name: string): string =>
     `PTX_EXTERN ${cHead(entry, name, cName)} { ${outputs.length < entry.results.length ? "return " : ""}${call}; }\n`;
   return `#if ${gateCondition(gateOf(entry.support))}\n${entry.externs.map(define).join("")}#endif\n`;
+}
+
+/** What every family's header builds on. It converts addresses with builtins where it can: optimisers see through them. */
+function prelude(): string {
+  const specific = TARGETS.filter(({ variant }) => variant === "a");
+  return assetText("prelude.h", {
+    SPECIFIC_TARGETS: specific.map(({ number }) => `defined(__CUDA_ARCH_FEAT_SM${number}_ALL)`).join(" || \\\n    "),
+    SPREADS: SPREAD_LENGTHS.map(spreadMacro).join("\n"),
+  });
+}
+
+function spreadMacro(length: number): string {
+  const half = length / 2;
+  const items = half === 1 ? "c((p)[0]), c((p)[1])" : `PTX_${half}(c, p), PTX_${half}(c, p + ${half})`;
+  return `#define PTX_${length}(c, p) ${items}`;
 }

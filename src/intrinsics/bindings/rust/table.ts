@@ -6,9 +6,9 @@ import type { Support } from "../../ptx/targets.js";
 import { assemblyTemplate } from "../../ptx/template.js";
 import { assetText } from "../common/asset.js";
 import { rustdocLines } from "../common/comment.js";
-import { familyFile } from "../common/family-file.js";
 import { perShape } from "../common/shape.js";
 import type { Emitter } from "../emitter.js";
+import { familyFile } from "../emitter.js";
 import { manifest, moduleDeclarations, moduleName } from "./package.js";
 import { rustString } from "./signature.js";
 

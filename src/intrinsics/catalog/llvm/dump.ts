@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { MAX_DUMP_VALUES, readJson } from "../../../core/document.js";
 import { CannotCheck } from "../../../core/errors.js";
-import { readNamedFile } from "../../../core/named-file.js";
+import { readNamedFile } from "../../../core/files.js";
 import { describeEnd, runProcess } from "../../../core/process.js";
 import { MAX_TEXT_BYTES } from "../../../core/text.js";
 import type { Tool } from "../../toolchain/find.js";

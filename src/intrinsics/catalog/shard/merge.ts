@@ -1,7 +1,6 @@
 import { readToml } from "../../../core/document.js";
 import { InvalidInput } from "../../../core/errors.js";
-import { Disagreement } from "../../../core/merge/keyed.js";
-import { mapSides, type Sides } from "../../../core/merge/sides.js";
+import { Disagreement, mapSides, type Sides } from "../../../core/merge/sides.js";
 import { scanToml } from "../../../core/toml-layout.js";
 import { validate } from "../../../core/validate.js";
 import type { Imported } from "../llvm/imported.js";

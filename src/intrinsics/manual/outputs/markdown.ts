@@ -1,7 +1,6 @@
 import { abridge, caseLabel } from "../cases.js";
 import type { Block, Link, Manual, Table, Text } from "../model.js";
-import { allPages, HOME, type Page, paginate, relativePath } from "../pages.js";
-import { BANNER } from "./banner.js";
+import { allPages, BANNER, HOME, type Page, paginate, relativePath } from "../pages.js";
 import { codeBlock, escapeMarkdown, markdownTable, markdownText } from "./markdown-text.js";
 import { alignListings, chartTable, variantTable } from "./tables.js";
 

@@ -1,8 +1,7 @@
 import { caseLabel } from "../cases.js";
 import type { Block, Manual, Span, Table, Text } from "../model.js";
-import { allPages, type Page, paginate } from "../pages.js";
+import { allPages, BANNER, type Page, paginate } from "../pages.js";
 import { printable } from "../prose.js";
-import { BANNER } from "./banner.js";
 import { alignListings, chartTable, variantTable } from "./tables.js";
 
 /** A Sphinx project: the pages, and a `conf.py` that builds them as they stand. */

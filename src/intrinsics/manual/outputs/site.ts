@@ -1,6 +1,5 @@
 import { type Link, type Manual, plainText, type Variant } from "../model.js";
-import { allPages, HOME, type Page, paginate, relativePath } from "../pages.js";
-import { BANNER } from "./banner.js";
+import { allPages, BANNER, HOME, type Page, paginate, relativePath } from "../pages.js";
 import { escapeHtml, htmlBlocks } from "./html-blocks.js";
 
 /** The files of `assets/manual/` that a site needs. */
@@ -73,30 +72,21 @@ function around(pages: readonly Page[], page: Page): readonly Page[] {
 }
 
 function searchForm({ chapters, targets, ptxVersions }: Manual): string {
-  const select = (name: string, label: string, options: readonly (readonly [string, string])[]): string => {
+  const select = (name: string, label: string, options: readonly string[][]): string => {
     const all = [["", `Any ${label}`], ...options].map(
       ([value = "", text = ""]) => `<option value="${escapeHtml(value)}">${escapeHtml(text)}</option>`,
     );
     return options.length > 0 ? `<select name="${name}" aria-label="${label}">${all.join("")}</select>` : "";
   };
+  const families = chapters.map(({ slug, title }) => [slug, title]);
+  const targetOptions = targets.values.map((target) => [target, target]);
+  const versions = ptxVersions.map((version) => [version, `PTX ${version}`]);
   return [
     '<form role="search" autocomplete="off">',
     '<input type="search" name="q" aria-label="Search" placeholder="Search every name ( / )" spellcheck="false" autocapitalize="off">',
-    select(
-      "family",
-      "family",
-      chapters.map(({ slug, title }) => [slug, title]),
-    ),
-    select(
-      "target",
-      targets.label,
-      targets.values.map((target) => [target, target]),
-    ),
-    select(
-      "ptx",
-      "PTX",
-      ptxVersions.map((version) => [version, `PTX ${version}`]),
-    ),
+    select("family", "family", families),
+    select("target", targets.label, targetOptions),
+    select("ptx", "PTX", versions),
     "</form>",
   ].join("");
 }
@@ -110,18 +100,8 @@ function searchIndex(manual: Manual, home: Page): string {
       if (!claims.has(variant.support)) claims.set(variant.support, claims.size);
       const { anchor, abiId = "", name, aliases, summary, targets, maximumPtx = "", retired } = variant;
       const about = plainText(summary.length > 0 ? summary : (topic?.summary ?? []));
-      return [
-        page,
-        anchor,
-        abiId,
-        name,
-        aliases,
-        about,
-        targets,
-        claims.get(variant.support),
-        maximumPtx,
-        retired ? 1 : 0,
-      ];
+      const claim = claims.get(variant.support);
+      return [page, anchor, abiId, name, aliases, about, targets, claim, maximumPtx, retired ? 1 : 0];
     }),
   );
   const data = {

@@ -9,15 +9,9 @@ export function withOperandNotes(topic: VendorTopic): VendorTopic {
   const items = topic.description.flatMap((block) => (block.kind === "list" ? block.items : []));
   const found = items.flatMap((item) => noteOf(item) ?? []);
   const notes = new Map(found.map(({ name, note }) => [name, note]));
-  const isArgument = (name: string): boolean => name.startsWith("arg");
-  const described = [...notes.keys()].filter(isArgument).join();
-  const fits = topic.entries.every(
-    ({ operands }) =>
-      operands
-        .map(({ name }) => name)
-        .filter(isArgument)
-        .join() === described,
-  );
+  const argumentsIn = (names: string[]): string => names.filter((name) => name.startsWith("arg")).join();
+  const described = argumentsIn([...notes.keys()]);
+  const fits = topic.entries.every(({ operands }) => argumentsIn(operands.map(({ name }) => name)) === described);
   if (!fits || notes.size !== found.length) return topic;
 
   if (!topic.entries.every(({ operands }) => operands.some(({ name }) => name === "result"))) notes.delete("result");

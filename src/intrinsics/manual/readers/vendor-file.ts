@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { readJson } from "../../../core/document.js";
 import { InvalidInput } from "../../../core/errors.js";
-import { readNamedFile } from "../../../core/named-file.js";
+import { readNamedFile } from "../../../core/files.js";
 import { describeEnd, runProcess } from "../../../core/process.js";
 import { decodeText } from "../../../core/text.js";
 import { requireTool } from "../../toolchain/find.js";
@@ -15,6 +15,7 @@ import { licenceNotice } from "./vendor.js";
 
 export type Vendor = "amdgpu" | "genx";
 
+const WRONG_FILE = "check that this is the right file";
 const MAX_SOURCE_BYTES = 4 * 2 ** 20;
 const MAX_DUMP_BYTES = 32 * 2 ** 20;
 
@@ -26,11 +27,7 @@ export interface Source {
 export async function readVendor(vendor: Vendor, file: string, tablegen?: string): Promise<Source> {
   const source = vendor === "genx" ? readGenx(file) : await readAmdgpu(file, tablegen);
   if (!source.manual.chapters.some(({ topics }) => topics.length > 0)) {
-    throw new InvalidInput({
-      path: file,
-      message: "the file defines no intrinsic",
-      help: "check that this is the right file",
-    });
+    throw new InvalidInput({ path: file, message: "the file defines no intrinsic", help: WRONG_FILE });
   }
   if (!source.manual.licence)
     source.notes.push(
@@ -63,14 +60,8 @@ async function dumpRecords(file: string, path?: string): Promise<Builtins> {
   const tablegen = await requireTool("llvm-tblgen", { path }, "or give the JSON that its --dump-json prints");
   // Clang's own includes start at `clang/include`, two folders above the file.
   const folder = dirname(resolve(file));
-  const ran = await runProcess(tablegen.path, [
-    "--dump-json",
-    "-I",
-    folder,
-    "-I",
-    join(folder, "../.."),
-    resolve(file),
-  ]);
+  const includes = ["-I", folder, "-I", join(folder, "../..")];
+  const ran = await runProcess(tablegen.path, ["--dump-json", ...includes, resolve(file)]);
   if (ran.status === 0) return readBuiltinRecords(readJson(Buffer.from(ran.stdout), file));
   throw new InvalidInput({
     path: file,
@@ -83,10 +74,5 @@ async function dumpRecords(file: string, path?: string): Promise<Builtins> {
 function readText(file: string, maxBytes: number): string {
   const text = decodeText(readNamedFile(file, maxBytes, "check the path"), file, maxBytes);
   if (/\S/.test(text)) return text;
-  throw new InvalidInput({
-    path: file,
-    line: 1,
-    message: "the file is empty",
-    help: "check that this is the right file",
-  });
+  throw new InvalidInput({ path: file, line: 1, message: "the file is empty", help: WRONG_FILE });
 }

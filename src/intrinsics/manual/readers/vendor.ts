@@ -44,6 +44,7 @@ export function vendorTopic(
     return { ...entry, variant };
   });
   const syntax = (code: string): Block[] => [{ kind: "listings", listings: [{ label: language, code }] }];
+  const asParagraph = (text: Text): Block[] => [paragraph(...text)];
   const remarks = cases(
     members,
     ({ remark = "" }) => remark,
@@ -59,14 +60,7 @@ export function vendorTopic(
       { title: "Operands", blocks: cases(members, ({ operands }) => operands, operandTable) },
       { title: "Description", blocks: [...prose, ...remarks] },
       { title: "Attributes", blocks: cases(members, ({ attributes }) => attributes, attributeTable) },
-      {
-        title: "Targets",
-        blocks: cases(
-          members,
-          ({ targets }) => targets.sentence,
-          (text) => [paragraph(...text)],
-        ),
-      },
+      { title: "Targets", blocks: cases(members, ({ targets }) => targets.sentence, asParagraph) },
     ],
   };
 }
@@ -80,12 +74,8 @@ function operandTable(operands: VendorEntry["operands"]): Block[] {
 
 function attributeTable(attributes: VendorEntry["attributes"]): Block[] {
   if (attributes.length === 0) return [paragraph("None.")];
-  return [
-    table(
-      [],
-      attributes.map(({ name, meaning }) => [[{ code: name }], [meaning]]),
-    ),
-  ];
+  const rows = attributes.map(({ name, meaning }) => [[{ code: name }], [meaning]]);
+  return [table([], rows)];
 }
 
 /** The comment that opens a file, if it speaks of a licence or a copyright: its lines up to the second rule. */

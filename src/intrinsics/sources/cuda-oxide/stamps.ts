@@ -11,7 +11,7 @@ import { mustValidate } from "../../../core/validate.js";
 import { leadingComment } from "../../../engine/outputs/files.js";
 import type { Stamps } from "../../../engine/outputs/generator/review.js";
 import type { Policy } from "../../../engine/policy/policy.js";
-import type { OutputDifference } from "../../../engine/policy/rules/generated/difference.js";
+import type { OutputDifference } from "../../../engine/policy/rules/generated.js";
 
 const catalogSchema = z.object({
   inputs: z.object({

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { mergeKeyed } from "../../../core/merge/keyed.js";
-import { mapSides, type Sides, winner } from "../../../core/merge/sides.js";
+import { mapSides, mergeKeyed, type Sides, winner } from "../../../core/merge/sides.js";
 import { ROUTE_STAGES } from "../../catalog/routes.js";
 import { type EvidenceRecord, formatEvidence, parseEvidence } from "../../proofs/evidence.js";
 import { formatRouteFile, parseRouteFile, type RouteFile } from "../../proofs/routes/evidence.js";

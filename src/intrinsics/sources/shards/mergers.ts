@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { Disagreement } from "../../../core/merge/keyed.js";
 import type { Sides } from "../../../core/merge/sides.js";
+import { Disagreement } from "../../../core/merge/sides.js";
 import { isWithin } from "../../../core/snapshot.js";
 import type { InputMerger, MergeMeans } from "../../../engine/outputs/source.js";
 

@@ -10,10 +10,14 @@ import { judge } from "../../../engine/policy/judge.js";
 import type { Policy } from "../../../engine/policy/policy.js";
 import { isInput } from "../../../engine/policy/resolve.js";
 import { baseline } from "../../../engine/policy/rules/ledger/judge.js";
+import type { Emitter } from "../../bindings/emitter.js";
+import { bindings } from "../../bindings/index.js";
 import type { LoadedCatalog } from "../../catalog/load.js";
 import type { Catalog } from "../../catalog/model.js";
 import { loadShards, refuseExcused } from "../../catalog/shards.js";
-import { builtInEmitters } from "./emitters.js";
+import { reference } from "../../manual/reference.js";
+import { probes } from "../../proofs/probe-files.js";
+import { catalogJson } from "./catalog-json.js";
 
 export interface OutputPlan {
   loaded: LoadedCatalog;
@@ -78,3 +82,5 @@ function runBuiltInEmitters(policy: Policy, catalog: Catalog): Emitted[] {
       files: emitter.emit(catalog),
     }));
 }
+
+const builtInEmitters: readonly Emitter[] = [catalogJson, probes, ...bindings, reference];

@@ -1,0 +1,79 @@
+import { defineRule, type Rule } from "../rule.js";
+
+/** How one file differs from what the inputs give. */
+export interface OutputDifference {
+  path: string;
+  kind: "edited" | "deleted" | "stale" | "unwritten" | "orphan";
+  /** The input that a person edits to change it. */
+  source: string;
+  line?: number;
+  excerpt?: string[];
+}
+
+export interface OutputReview {
+  differences: readonly OutputDifference[];
+  /** Whether the files are those of the index. */
+  staged: boolean;
+}
+
+function generateCommand(staged: boolean): string {
+  return `intrinsic-ledger generate${staged ? " --staged" : ""}`;
+}
+
+/** A file that spans families names the overlay's own file in its banner, but most of it comes from the shards. */
+function withShards(source: string, joiner: string): string {
+  return /(^|\/)overlay\.toml$/.test(source) ? `${source} ${joiner} ${source.replace(/\.toml$/, "/")}` : source;
+}
+
+const handEdit = defineRule<OutputReview>({
+  id: "generated/hand-edit",
+  severity: "error",
+  summary: "A generated file was edited or deleted.",
+  why: "The next run of the generator undoes the edit, and until then the file disagrees with the catalog.",
+  fix: "Make the change in the input that the finding names, then run `intrinsic-ledger generate`. It saves the edited file first.",
+  check: ({ differences, staged }) =>
+    differences
+      .filter(({ kind }) => kind === "edited" || kind === "deleted")
+      .map(({ kind, source, ...place }) => ({
+        ...place,
+        message: `This file is generated, and ${staged ? "the staged copy" : "it"} was ${kind}.`,
+        help: `edit ${withShards(source, "or a shard in")}, then run: ${generateCommand(staged)}`,
+      })),
+});
+
+const stale = defineRule<OutputReview>({
+  id: "generated/stale",
+  severity: "error",
+  summary: "A generated file is older than its inputs, or has not been written yet.",
+  why: "Users compile against the outputs, so a change to the catalog is not made until they follow it.",
+  fix: "Run `intrinsic-ledger generate`. With `--staged` it reads the staged inputs and stages the result.",
+  check: ({ differences, staged }) =>
+    differences
+      .filter(({ kind }) => kind === "stale" || kind === "unwritten")
+      .map(({ kind, source, ...place }) => ({
+        ...place,
+        message:
+          kind === "stale"
+            ? `${staged ? "The staged copy" : "This file"} is not what ${withShards(source, "with")} now gives.`
+            : `${source} gives this file, and it is not ${staged ? "staged" : "there"}.`,
+        help: `run: ${generateCommand(staged)}`,
+      })),
+});
+
+const orphan = defineRule<OutputReview>({
+  id: "generated/orphan",
+  severity: "error",
+  summary: "A file has the generator's banner, and nothing produces it.",
+  why: "It looks maintained and is not, so it keeps offering what the catalog no longer has.",
+  fix: "Run `intrinsic-ledger generate`, which removes it. To keep the file as your own, remove its banner.",
+  check: ({ differences, staged }) =>
+    differences
+      .filter(({ kind }) => kind === "orphan")
+      .map(({ path }) => ({
+        path,
+        message: "This file is marked as generated, and nothing produces it.",
+        help: `to keep it, remove its banner; to remove it, run: ${generateCommand(staged)}`,
+      })),
+});
+
+export const generatedRules: readonly Rule<OutputReview>[] = [handEdit, stale, orphan];
