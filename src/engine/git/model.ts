@@ -66,6 +66,12 @@ export interface Repository {
   resolve(revision: string): Promise<string | undefined>;
   /** The full name of the ref that a revision stands for, such as `refs/heads/main` for `HEAD`. */
   refName(revision: string): Promise<string | undefined>;
+  /** The full name of every branch, remote-tracking branch and tag. */
+  refNames(): Promise<string[]>;
+  /** The full name of the branch that `HEAD` is on, even before its first commit. */
+  headBranch(): Promise<string | undefined>;
+  /** The same repository, with paths relative to another of its folders: empty, or with a final slash. */
+  at(prefix: string): Repository;
   /** The other parents of the merge that is in progress. */
   mergeHeads(): Promise<string[]>;
   /** The commits whose parents a shallow clone lacks. */

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { text } from "node:stream/consumers";
-import { CannotCheck } from "../../core/errors.js";
 import { combineReports, type Report, runGate } from "../../core/report.js";
 import { checkRefUpdate, type RefUpdate } from "../history/ref-update.js";
 import type { Project } from "../outputs/project.js";
@@ -8,6 +7,7 @@ import { POLICY_PATH } from "../policy/policy.js";
 import { isInput } from "../policy/resolve.js";
 import { withFolder } from "./absent-folder.js";
 import type { HooksOptions } from "./location.js";
+import { pushedRefs, receivedRefs, type Update } from "./push-updates.js";
 
 export interface PushOptions extends HooksOptions {
   /** What Git writes to the hook: a line for each ref. */
@@ -15,22 +15,10 @@ export interface PushOptions extends HooksOptions {
   remote?: string;
 }
 
-interface Update {
-  /** On the receiving side. */
-  ref: string;
-  before?: string;
-  after?: string;
-}
-
-const OBJECT = "[\\da-f]{40}|[\\da-f]{64}";
-const PUSH_LINE = new RegExp(`^.* (?<after>${OBJECT}) (?<ref>\\S+) (?<before>${OBJECT})$`);
-const RECEIVE_LINE = new RegExp(`^(?<before>${OBJECT}) (?<after>${OBJECT}) (?<ref>\\S+)$`);
-
 /** The `pre-push` hook. It judges the commits, and never the work tree, which may be on another branch. */
 export function prePush(project: Project, options: PushOptions): Promise<Report> {
   return runGate("push", async () => {
-    const listed = parseUpdates(await text(options.input), PUSH_LINE);
-    const updates = listed.length > 0 ? listed : updatesFromPreCommit();
+    const updates = pushedRefs(await text(options.input));
     const remote = options.remote ?? process.env.PRE_COMMIT_REMOTE_NAME ?? "origin";
     const check = (): Promise<Report> => judgeUpdates(project, updates, remote);
     return options.repoRoot === undefined || existsSync(options.repoRoot)
@@ -42,35 +30,9 @@ export function prePush(project: Project, options: PushOptions): Promise<Report>
 /** The `pre-receive` hook. It runs no command and no module that a policy names. */
 export function preReceive(project: Project, options: PushOptions): Promise<Report> {
   return runGate("push", async () => {
-    const updates = parseUpdates(await text(options.input), RECEIVE_LINE);
+    const updates = receivedRefs(await text(options.input));
     return judgeUpdates(project, updates, undefined);
   });
-}
-
-function parseUpdates(input: string, format: RegExp): Update[] {
-  return input
-    .split(/\r?\n/)
-    .filter(Boolean)
-    .map((line) => {
-      const { ref, before, after } = format.exec(line)?.groups ?? {};
-      if (ref) return { ref, before, after };
-      throw new CannotCheck({
-        message: "the hook's input is not Git's list of refs",
-        excerpt: [line.slice(0, 200)],
-        help: "pass the hook's standard input on unchanged",
-      });
-    });
-}
-
-/** The pre-commit framework reads Git's list itself, and passes on its first ref in the environment. */
-function updatesFromPreCommit(): Update[] {
-  const {
-    PRE_COMMIT_REMOTE_BRANCH: ref,
-    PRE_COMMIT_LOCAL_BRANCH,
-    PRE_COMMIT_FROM_REF,
-    PRE_COMMIT_TO_REF,
-  } = process.env;
-  return ref ? [{ ref, before: PRE_COMMIT_FROM_REF, after: PRE_COMMIT_TO_REF ?? PRE_COMMIT_LOCAL_BRANCH }] : [];
 }
 
 async function judgeUpdates(project: Project, updates: readonly Update[], remote: string | undefined): Promise<Report> {

@@ -13,6 +13,8 @@ export interface Difference<Kind extends string = string> {
   kind: Kind;
   /** Whether code that was right before can now be wrong, or fail to build. */
   breaking: boolean;
+  /** It is not breaking, and yet a reviewer should see it. A gate warns of it. */
+  adjusted?: boolean;
   /** A clause that follows the entry's name, such as "gives another instruction". */
   message: string;
   before?: string;

@@ -37,11 +37,15 @@ export class Refs {
     return id ? { name, id } : undefined;
   }
 
+  async names(): Promise<string[]> {
+    const loose = await this.disk.workTree(this.layout.commonDir).list("refs");
+    return [...new Set([...loose, ...(await this.packed()).map((line) => line.slice(41))])].sort();
+  }
+
   /** What every ref points at. */
   async all(): Promise<string[]> {
-    const loose = await this.disk.workTree(this.layout.commonDir).list("refs");
-    const names = new Set(["HEAD", ...loose, ...(await this.packed()).map((line) => line.slice(41))]);
-    return (await Promise.all([...names].map((name) => this.read(name)))).flatMap((ref) => ref?.id ?? []);
+    const names = ["HEAD", ...(await this.names())];
+    return (await Promise.all(names.map((name) => this.read(name)))).flatMap((ref) => ref?.id ?? []);
   }
 
   /** Newest first. */

@@ -1,5 +1,5 @@
 import * as nodeFs from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Snapshot } from "../../../core/snapshot.js";
 import type { Commit, CommitSummary, FileSystem, GitFile, GitFiles, GitSnapshot, Range, Repository } from "../model.js";
 import { isoDate, shortId } from "../model.js";
@@ -41,7 +41,7 @@ class IsomorphicRepository implements Repository {
 
   constructor(
     readonly root: string,
-    layout: Layout,
+    private readonly layout: Layout,
     private readonly disk: Disk,
     private readonly objects: Objects,
     private readonly shallow: readonly string[],
@@ -53,6 +53,23 @@ class IsomorphicRepository implements Repository {
     this.workTree = layout.bare ? undefined : disk.workTree(root);
     this.graph = new Graph(objects, new Set(shallow));
     this.revisions = new Revisions(new Refs(disk, layout), objects, this.graph);
+  }
+
+  at(prefix: string): Repository {
+    if (prefix === this.prefix) return this;
+    const { layout, disk, objects, shallow, native } = this;
+    const root = layout.bare ? this.root : resolve(this.root, this.prefix.replace(/[^/]+/g, ".."), prefix);
+    return new IsomorphicRepository(root, { ...layout, prefix }, disk, objects, shallow, native?.at(prefix));
+  }
+
+  async refNames(): Promise<string[]> {
+    return (await new Refs(this.disk, this.layout).names()).filter((name) =>
+      /^refs\/(heads|remotes|tags)\//.test(name),
+    );
+  }
+
+  async headBranch(): Promise<string | undefined> {
+    return (await this.disk.text(join(this.gitDir, "HEAD")))?.match(/^ref: (\S+)/)?.[1];
   }
 
   resolve(revision: string): Promise<string | undefined> {

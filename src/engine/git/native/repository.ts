@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { CannotCheck } from "../../../core/errors.js";
 import type { Snapshot } from "../../../core/snapshot.js";
 import { workTree } from "../../../core/work-tree.js";
@@ -25,7 +25,8 @@ export class NativeRepository implements Repository {
 
   constructor(
     readonly root: string,
-    location: GitLocation,
+    private readonly location: GitLocation,
+    objects?: ObjectReader,
   ) {
     this.prefix = location.prefix;
     this.gitDir = location.gitDir;
@@ -42,7 +43,26 @@ export class NativeRepository implements Repository {
       GIT_FLUSH: "0",
     };
     this.options = { cwd: location.top, env };
-    this.objects = new ObjectReader(this.options);
+    this.objects = objects ?? new ObjectReader(this.options);
+  }
+
+  at(prefix: string): Repository {
+    if (prefix === this.prefix) return this;
+    const { location } = this;
+    return new NativeRepository(
+      location.bare ? this.root : resolve(location.top, prefix),
+      { ...location, prefix },
+      this.objects,
+    );
+  }
+
+  async refNames(): Promise<string[]> {
+    return lines(await this.git(["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes", "refs/tags"]));
+  }
+
+  async headBranch(): Promise<string | undefined> {
+    const { status, stdout } = await tryGit(["symbolic-ref", "--quiet", "HEAD"], this.options);
+    return status === 0 ? stdout.toString().trim() : undefined;
   }
 
   /** Runs Git at its own root. */
