@@ -6,21 +6,25 @@ import type { Definition } from "./model.js";
 
 type OperandFacts = Pick<Operand, "name" | "space" | "format" | "immediate" | "range" | "values" | "fixed">;
 
+type SymbolList = "externs" | "aliases";
+
 /** What a call does and where it works: all that an ID promises beyond its ledger row. A `Definition` is one. */
 export interface EntryMeaning
   extends Pick<
     Definition,
-    "id" | "key" | "family" | "ptx" | "asm" | "support" | "maximumPtx" | "targetOption" | "source"
+    "id" | "key" | "family" | "ptx" | "asm" | "support" | "maximumPtx" | "targetOption" | SymbolList | "source"
   > {
   llvm: { name: string } | null;
   args: readonly OperandFacts[];
   results: readonly OperandFacts[];
   effects: readonly string[];
+  /** All that a compiler must allow for, where `effects` are not simply a list of that. More of these is more cautious. */
+  cautions?: readonly string[];
 }
 
 /** Prose, the family and the names of operands are no part of the meaning. */
 function compareMeanings(before: EntryMeaning, after: EntryMeaning): EntryDifference[] {
-  const differences = [...instructions(before, after), ...operands(before, after), ...targets(before, after)];
+  const differences = [instructions, operands, targets, effects, symbols].flatMap((compare) => compare(before, after));
   const note = (
     kind: EntryDifference["kind"],
     breaking: boolean,
@@ -30,11 +34,40 @@ function compareMeanings(before: EntryMeaning, after: EntryMeaning): EntryDiffer
     const [was, is] = [read(before), read(after)];
     if (was !== is) differences.push({ kind, breaking, message, before: was, after: is });
   };
-  note("effects", true, "has other effects", ({ effects }) => effects.toSorted().join(", ") || "pure");
   const endsSooner = comparePtx(after.maximumPtx ?? "Infinity", before.maximumPtx ?? "Infinity") < 0;
   note("ptx-version", endsSooner, "has another last PTX version", ({ maximumPtx }) => maximumPtx ?? "none");
   note("targets", Boolean(after.targetOption), "needs another target option", (of) => of.targetOption ?? "none");
   note("llvm", false, "is built another way", ({ llvm }) => llvm?.name ?? "plain PTX");
+  return differences;
+}
+
+/** Code that was right stays right if the compiler only comes to assume less. Whether a call returns is no such thing. */
+function effects(before: EntryMeaning, after: EntryMeaning): EntryDifference[] {
+  const [was, is] = [before, after].map((meaning) => meaning.effects.toSorted().join(", ") || "pure");
+  if (was === is) return [];
+  const [olds, news] = [before.cautions ?? before.effects, after.cautions ?? after.effects];
+  const isMoreCautious =
+    olds.every((caution) => news.includes(caution)) && olds.includes("noreturn") === news.includes("noreturn");
+  const change = { kind: "effects", before: was, after: is } as const;
+  return isMoreCautious
+    ? [{ ...change, breaking: false, adjusted: true, message: "has more cautious effects" }]
+    : [{ ...change, breaking: true, message: "has other effects" }];
+}
+
+/** A name that moves to another entry is lost to this one, so its users would call something else. */
+function symbols(before: EntryMeaning, after: EntryMeaning): EntryDifference[] {
+  const differences: EntryDifference[] = [];
+  for (const list of ["externs", "aliases"] as const) {
+    const lost = before[list].filter((name) => !after[list].includes(name));
+    const gained = after[list].filter((name) => !before[list].includes(name));
+    if (lost.length === 0 && gained.length === 0) continue;
+    const breaking = lost.length > 0;
+    const message = breaking
+      ? `lost ${lost.join(", ")} from its ${list}`
+      : `gained ${gained.join(", ")} in its ${list}`;
+    const [was, is] = [before, after].map((meaning) => `${list}: ${meaning[list].toSorted().join(", ") || "none"}`);
+    differences.push({ kind: "symbols", breaking, message, before: was, after: is });
+  }
   return differences;
 }
 
@@ -134,7 +167,7 @@ function targets(before: EntryMeaning, after: EntryMeaning): EntryDifference[] {
   });
 }
 
-export type MeaningKind = "instruction" | "operands" | "effects" | "targets" | "ptx-version" | "llvm";
+export type MeaningKind = "instruction" | "operands" | "effects" | "symbols" | "targets" | "ptx-version" | "llvm";
 type EntryDifference = Difference<MeaningKind>;
 
 /** What every reader of entries' meanings shares. */

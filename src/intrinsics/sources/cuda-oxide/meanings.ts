@@ -20,6 +20,13 @@ const target = z.object({
 
 const operand = z.object({ kind: z.string(), value: z.string().optional(), length: z.number().optional() });
 
+const semantics = z.object({
+  pure: z.boolean(),
+  memory: z.string(),
+  convergent: z.boolean(),
+  execution_scope: z.string(),
+});
+
 // Its `schema` rises with each new family, so we go by the fields that we need and ignore the number.
 const catalogSchema = z.object({
   intrinsics: z.array(
@@ -28,12 +35,7 @@ const catalogSchema = z.object({
       operation_key: z.string(),
       family: z.string(),
       llvm: z.object({ symbol: z.string() }).nullish(),
-      semantics: z.object({
-        pure: z.boolean(),
-        memory: z.string(),
-        convergent: z.boolean(),
-        execution_scope: z.string(),
-      }),
+      semantics,
       target,
       expected_ptx: z.object({ mnemonic: z.string(), modifiers: z.array(z.string()), operands: z.array(operand) }),
     }),
@@ -56,10 +58,38 @@ export function readCudaOxideCatalog(bytes: Uint8Array, path: string): EntryMean
       args: [],
       results: [],
       effects: [pure ? "pure" : "impure", `memory ${memory}`, `scope ${scope}`, ...(convergent ? ["convergent"] : [])],
+      cautions: cautionsOf(entry.semantics),
+      externs: [],
+      aliases: [],
       support: supportOf(entry.target),
       source: { path, line: () => document.lineOf(["intrinsics", index, "operation_key"]) },
     };
   });
+}
+
+/** What each word for memory covers. Memory that no other code can reach is a part of all memory. */
+const ACCESSES = new Map([
+  ["none", []],
+  ["inaccessible_read", ["inaccessible_read"]],
+  ["inaccessible_write", ["inaccessible_write"]],
+  ["inaccessible_read_write", ["inaccessible_read", "inaccessible_write"]],
+  ["read", ["inaccessible_read", "read"]],
+  ["write", ["inaccessible_write", "write"]],
+  ["read_write", ["inaccessible_read", "inaccessible_write", "read", "write"]],
+]);
+
+/** Each scope covers those before it. */
+const SCOPES = ["thread", "warp", "warpgroup", "cta", "cluster", "grid", "system"];
+
+/** A word that we do not know covers only itself and the least of its kind, so that giving it up is breaking. */
+function cautionsOf({ pure, memory, convergent, execution_scope: scope }: z.infer<typeof semantics>): string[] {
+  const scopes = SCOPES.includes(scope) ? SCOPES.slice(0, SCOPES.indexOf(scope) + 1) : ["thread", scope];
+  return [
+    ...(pure ? [] : ["impure"]),
+    ...(convergent ? ["convergent"] : []),
+    ...(ACCESSES.get(memory) ?? [memory]).map((access) => `memory ${access}`),
+    ...scopes.map((covered) => `scope ${covered}`),
+  ];
 }
 
 function supportOf({ minimum_ptx: floor, hardware: claim }: z.infer<typeof target>): Support[] {
