@@ -45,7 +45,10 @@ export const hookCommands: readonly Command[] = [
     defaultRoot: () => ".",
     run: async ({ project, flags, format }) => {
       const { preReceive } = await import("../../engine/hooks/push.js");
-      return quietly(await preReceive(project, { ...flags, input: process.stdin }), format);
+      const report = await preReceive(project, { ...flags, input: process.stdin });
+      const result = quietly(report, format);
+      // A server runs none of the repository's code, and the notes say what that left unchecked in the outputs.
+      return report.gates.some(({ name }) => name === "check") ? { ...result, report } : result;
     },
   }),
   defineCommand({

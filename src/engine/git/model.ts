@@ -24,6 +24,8 @@ export type GitFiles = ReadonlyMap<string, GitFile>;
 
 /** The index or a commit. A symbolic link is not followed: its content is its target's name. */
 export interface GitSnapshot extends Snapshot {
+  /** Absent for the index. */
+  readonly commit?: string;
   /** Every file at or below a path, in sorted order. No blob is read. */
   files(path: string): Promise<GitFiles>;
 }

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { appendRows, newLedger } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
 import { check, checkIntrinsics, checkStaged, generate } from "../../../src/index.js";
+import { addServer, expectBlocked, expectPassed, install, tryCommit } from "../../support/hooks.js";
 import { found } from "../../support/owned.js";
 import { POLICY } from "../../support/paths.js";
 import { bin, Sandbox } from "../../support/sandbox.js";
@@ -92,8 +93,49 @@ test("Cargo.lock, ordinary source and the generator's own are left alone, as is 
   expect(await both(repo)).toEqual([]);
 });
 
-test("a committed hand edit is found against the base, and undoing it is none", async () => {
+const withoutToolchain = (repo: Sandbox) => {
+  repo.write({ [POLICY]: repo.read(POLICY).replace(/^generate = .*/m, 'generate = ["no-such-generator", "{root}"]') });
+  repo.git("commit", "--quiet", "--all", "--amend", "--no-edit");
+  return repo;
+};
+
+test.each([
+  ["can run", guardedRepository],
+  ["cannot run", () => withoutToolchain(guardedRepository())],
+])("a hand edit between a change to an input and its revert is found, where the generator %s", async (_, start) => {
+  const repo = start();
+  const server = install(addServer(repo));
+  repo.git("checkout", "--quiet", "-b", "work");
+  const comment = append(repo, GENERATOR, "// A comment.\n").commit();
+  append(repo, PROBE, "; mine\n").commit();
+  repo.git("revert", "--no-edit", comment);
+
+  expect(found(await check({ repoRoot: repo.root }))).toEqual([`generated/hand-edit ${PROBE}`]);
+  expectBlocked(install(repo).run("git", ["push", "origin", "work"]), "generated/hand-edit");
+  const refused = repo.run("git", ["push", "--no-verify", "origin", "work"]);
+  expectBlocked(refused, "generated/hand-edit");
+  expect(refused.output).toContain("is never run here");
+  expect(server.git("branch", "--list", "work")).toBe("");
+});
+
+test("outputs may follow a change to the generator in a later commit and push, and may not go back", async () => {
   const repo = guardedRepository();
+  install(addServer(repo));
+  install(repo).replace(GENERATOR, "`fn ", "`pub fn ").commit();
+  expectPassed(repo.run("git", ["push", "origin", "main"]));
+
+  expectPassed(tryCommit(regenerate(repo)));
+  expect(repo.git("show", "--name-only", "--format=")).toBe(BINDINGS);
+  const pushed = repo.run("git", ["push", "origin", "main"]);
+  expectPassed(pushed);
+  expect(pushed.output).toContain("is never run here");
+
+  repo.git("revert", "--no-commit", "HEAD");
+  expectBlocked(tryCommit(repo), "generated/hand-edit");
+});
+
+test("with no toolchain, a committed hand edit is found against the base, and undoing it is none", async () => {
+  const repo = withoutToolchain(guardedRepository());
   const good = repo.read(PROBE);
   repo.git("checkout", "--quiet", "-b", "work");
   append(repo, PROBE, "; mine\n").commit();

@@ -163,11 +163,8 @@ class IsomorphicRepository implements Repository {
   }
 
   snapshot(commit: string): GitSnapshot {
-    return gitSnapshot(
-      `commit ${shortId(commit)}`,
-      (path) => this.files(commit, [path]),
-      (id) => this.readBlob(id),
-    );
+    const find = (path: string): Promise<GitFiles> => this.files(commit, [path]);
+    return { ...gitSnapshot(`commit ${shortId(commit)}`, find, (id) => this.readBlob(id)), commit };
   }
 
   index(): GitSnapshot {

@@ -200,6 +200,7 @@ export class NativeRepository implements Repository {
     const listed = gitSnapshot(`commit ${shortId(commit)}`, find, (id) => this.readBlob(id));
     return {
       ...listed,
+      commit,
       read: async (path) => {
         // `cat-file` says "missing" of an absent path and of an absent blob alike, so only its "yes" is taken.
         const object = /[\r\n]/.test(path) ? undefined : await this.objects.read(`${commit}:${this.prefix}${path}`);

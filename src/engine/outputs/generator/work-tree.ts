@@ -41,11 +41,8 @@ async function publishedEdits(
   const { repository, policy } = request;
   const last = (await repository.firstParentChanges(head, [], policy.catalog.inputs)).at(-1);
   if (!last || last.id === head) return undefined;
-  const since = await checkOutputs({ ...request, parents: [repository.snapshot(last.id)], root: undefined });
-  if (since.outcome === "pass") return undefined;
-  // A new formatter can change the outputs alone, so the generator has the last word if it can run.
-  const rebuilt = await checkOutputs({ ...request, parents: [], rebuild: true }).catch(unlessCannotCheck);
-  return rebuilt?.outcome === "pass" ? rebuilt : since;
+  const since = await checkOutputs({ ...request, parents: [repository.snapshot(last.id)] }).catch(unlessCannotCheck);
+  return since?.outcome === "pass" ? undefined : since;
 }
 
 /** Where the branch left the published one. If that is not known, the generator must decide. */

@@ -1,0 +1,107 @@
+import { CannotCheck } from "../../../core/errors.js";
+import { sameText, withLf } from "../../../core/line-ends.js";
+import type { Snapshot } from "../../../core/snapshot.js";
+import { isGitSnapshot } from "../../git/snapshot.js";
+import type { Generator, Policy } from "../../policy/policy.js";
+import type { OutputDifference } from "../../policy/rules/generated.js";
+import { changedBetween } from "../changes.js";
+import { firstChange } from "../excerpt.js";
+import type { OutputFiles } from "../files.js";
+import type { Outputs } from "../place.js";
+import type { CheckRequest } from "../source.js";
+
+export interface OutputChange {
+  path: string;
+  old?: Uint8Array;
+  now?: Uint8Array;
+}
+
+/** Outputs that differ from an earlier snapshot's, though no input does. */
+interface LoneChanges {
+  before: Snapshot;
+  changes: readonly OutputChange[];
+  generator: Generator;
+  /** Throws `CannotCheck` if the generator cannot run. */
+  rebuild(): Promise<Outputs>;
+}
+
+export async function changedOutputs(before: Snapshot, after: Snapshot, files: OutputFiles): Promise<OutputChange[]> {
+  const paths = (await changedBetween(before, after, files.roots)).filter(files.mayBeOutput);
+  const changes = await Promise.all(
+    paths.map(async (path) => ({ path, old: await before.read(path), now: await after.read(path) })),
+  );
+  return changes.filter(
+    ({ path, old, now }) => !sameText(old, now) && [old, now].some((bytes) => bytes && files.isOutput(path, bytes)),
+  );
+}
+
+/** Each is a hand edit, unless the generator gives those bytes. Where it cannot run, history has to tell. */
+export async function judgeLoneChanges(
+  request: CheckRequest,
+  { before, changes, generator, rebuild }: LoneChanges,
+): Promise<{ edits: OutputDifference[]; notes: string[] }> {
+  const asEdits = (edited: readonly OutputChange[]): OutputDifference[] =>
+    edited.map((change) => asHandEdit(change, request.policy));
+  const onServer = request.root === undefined;
+  let obstacle = `${generator.name} is never run here`;
+  if (!onServer) {
+    try {
+      const expected = await rebuild();
+      return {
+        edits: asEdits(changes.filter(({ path, now }) => !sameText(expected.get(path)?.bytes(), now))),
+        notes: [],
+      };
+    } catch (error) {
+      if (!(error instanceof CannotCheck)) throw error;
+      obstacle = `${generator.name} could not be asked (${error.message})`;
+    }
+  }
+
+  const last = await lastInputChange(request, before);
+  // A client can install the generator. A server cannot, and would refuse these outputs for ever.
+  if (onServer && last && (await awaitsOutputs(last, before, request.source.files))) {
+    return {
+      edits: [],
+      notes: [`${obstacle}, so outputs that follow an earlier change to its inputs are taken on trust`],
+    };
+  }
+  // Putting an output back as it was when the inputs last changed undoes a hand edit.
+  const restored = await Promise.all(
+    changes.map(async ({ path, now }) => last !== undefined && sameText(await last.after.read(path), now)),
+  );
+  return {
+    edits: asEdits(changes.filter((_, index) => !restored[index])),
+    notes: [`${obstacle}, so outputs that changed with no input were judged by their history`],
+  };
+}
+
+interface InputChange {
+  /** Absent for a root commit. */
+  before: Snapshot | undefined;
+  after: Snapshot;
+}
+
+/** Only the history of what is taken as right is searched: the commits under judgement cannot vouch for themselves. */
+async function lastInputChange(
+  { repository, policy }: CheckRequest,
+  trusted: Snapshot,
+): Promise<InputChange | undefined> {
+  const commit = isGitSnapshot(trusted) ? trusted.commit : undefined;
+  const last = commit && (await repository?.firstParentChanges(commit, [], policy.catalog.inputs))?.at(-1);
+  if (!repository || !last) return undefined;
+  const parent = await repository.resolve(`${last.id}^`);
+  return { before: parent ? repository.snapshot(parent) : undefined, after: repository.snapshot(last.id) };
+}
+
+/** Whether no output has changed with that change to the inputs, or since. */
+async function awaitsOutputs({ before }: InputChange, now: Snapshot, files: OutputFiles): Promise<boolean> {
+  return before !== undefined && (await changedOutputs(before, now, files)).length === 0;
+}
+
+function asHandEdit({ path, old, now }: OutputChange, policy: Policy): OutputDifference {
+  const source = `the inputs in ${policy.catalog.directory}/`;
+  if (!old) return { path, kind: "orphan", source };
+  return now
+    ? { path, kind: "edited", source, ...firstChange(withLf(old), withLf(now)) }
+    : { path, kind: "deleted", source };
+}
