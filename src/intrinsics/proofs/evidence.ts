@@ -11,6 +11,7 @@ import { mustValidate } from "../../core/validate.js";
 import { Mistake } from "../catalog/mistake.js";
 import type { Definition, Family } from "../catalog/model.js";
 import { readClaim } from "../catalog/shard/support.js";
+import { couldEmit } from "../ptx/match.js";
 import type { Operand, Operation } from "../ptx/operation.js";
 import { probeConstants } from "../ptx/probe-ir.js";
 import type { Support } from "../ptx/targets.js";
@@ -124,6 +125,9 @@ export function evidenceGap(
   }
   if (!record.lowers || !provesAny(support)(record.lowers.on) || record.emitted.length !== operation.ptx.length) {
     return { rule: "evidence/missing", message: `the evidence of ${id} does not show that llc lowered it` };
+  }
+  if (!couldEmit(operation, record.emitted)) {
+    return { rule: "evidence/stale", message: `the evidence of ${id} records another instruction than its own` };
   }
   if (record.lowers.llc !== pins.llvm) {
     return {

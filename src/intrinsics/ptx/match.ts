@@ -1,3 +1,4 @@
+import { memoize } from "../../core/memo.js";
 import { llvmSize } from "./llvm-call.js";
 import type { Operand, Operation } from "./operation.js";
 import { formatTokens, literalValue, type PtxFunction, type Statement, tokenize } from "./parse.js";
@@ -13,6 +14,8 @@ export interface Match {
 
 type Constants = ReadonlyMap<Operand, number>;
 type Pattern = readonly (string | Slot)[];
+
+const REGISTER = /^%?[A-Za-z_]\w*$/;
 
 /** Holds a compiled probe against its operation: the expected instructions, on the right operands, and no other. */
 export function matchProbe(operation: Operation, fn: PtxFunction): Match {
@@ -37,7 +40,8 @@ export function findInstructions(
 ): Statement[] | undefined {
   const found: Statement[] = [];
   let index = -1;
-  for (const pattern of patternsOf(operation)) {
+  for (const template of operation.ptx) {
+    const pattern = patternOf(template, operation);
     const after = index;
     index = statements.findIndex(
       ({ tokens }, at) =>
@@ -48,7 +52,7 @@ export function findInstructions(
           if (constant !== undefined) {
             return [token, ...(meanings ?? [])].some((literal) => isConstant(literal, constant, slot.operand));
           }
-          return meanings ? meanings.includes(slotName(slot)) : /^%?[A-Za-z_]\w*$/.test(token);
+          return meanings ? meanings.includes(slotName(slot)) : REGISTER.test(token);
         }),
     );
     const statement = statements[index];
@@ -56,6 +60,32 @@ export function findInstructions(
     found.push(statement);
   }
   return found;
+}
+
+/** Variants differ mostly in their opcodes, so each list of operands is matched once. */
+const fittingOperands = memoize((_args: readonly Operand[]) =>
+  memoize((_results: readonly Operand[]) => new Map<string, string>()),
+);
+
+/** Whether `matchProbe` can have given these lines. They do not show what a register held, so any will do. */
+export function couldEmit(operation: Operation, emitted: readonly string[]): boolean {
+  const known = fittingOperands(operation.args)(operation.results);
+  return operation.ptx.every((template, index) => {
+    const line = emitted[index] ?? "";
+    const opcode = template.slice(0, template.indexOf(" ") + 1);
+    const skipped = line.startsWith(opcode) && !opcode.includes("$") ? opcode.length : 0;
+    const [wanted, found] = [template.slice(skipped), line.slice(skipped)];
+    if (known.get(wanted) === found) return true;
+
+    const constants = probeConstants(operation);
+    const holds = ({ operand }: Slot, token: string): boolean => {
+      const constant = constants.get(operand);
+      return REGISTER.test(token) || (constant !== undefined && isConstant(token, constant, operand));
+    };
+    if (!fits(patternOf(wanted, operation), tokenize(found), holds)) return false;
+    known.set(wanted, found);
+    return true;
+  });
 }
 
 /** What a compiled probe does, as templates that a shard can hold. */
@@ -84,12 +114,10 @@ function essentials(fn: PtxFunction): Statement[] {
   return real.length > 0 ? real : fn.statements.filter(({ opcode }) => !/^(?:(?:ld|st)\.param|ret$)/.test(opcode));
 }
 
-function patternsOf(operation: Operation): Pattern[] {
-  return operation.ptx.map((template) => {
-    const slots: Slot[] = [];
-    const marked = expandTemplate(template, operation, (slot) => ` $${slots.push(slot) - 1} `);
-    return tokenize(marked).map((token) => (/^\$\d+$/.test(token) && slots[Number(token.slice(1))]) || token);
-  });
+function patternOf(template: string, operation: Operation): Pattern {
+  const slots: Slot[] = [];
+  const marked = expandTemplate(template, operation, (slot) => ` $${slots.push(slot) - 1} `);
+  return tokenize(marked).map((token) => (/^\$\d+$/.test(token) && slots[Number(token.slice(1))]) || token);
 }
 
 function fits(pattern: Pattern, tokens: readonly string[], holds: (slot: Slot, token: string) => boolean): boolean {

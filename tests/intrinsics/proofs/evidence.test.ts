@@ -33,6 +33,18 @@ describe.skipIf(lacks(llc && ptxas))("evidence", () => {
     });
   });
 
+  test.each([
+    [/"emitted":\["mul24\.lo/, '"emitted":["mul24.hi', "mul24"],
+    [/, %r\d+"\]/, '"]', "mul24"],
+    [/, %r\d+"\]/, ', 0"]', "mul24"],
+    [/aligned \d+"\]/, 'aligned 99"]', "wgmma_wait"],
+  ])("a record whose %s became %s is stale, and is recorded again", async (from, to, id) => {
+    const repo = (await recorded()).replace(EVIDENCE, from, to);
+    expect(rules(await held(repo))).toEqual([`evidence/stale ${id}`]);
+    await record(repo);
+    expect(rules(await held(repo))).toEqual([]);
+  });
+
   test("changing what a probe tests makes its evidence stale; changing prose does not", async () => {
     const repo = await recorded();
     const edits: [Partial<typeof wgmmaWait> & Record<string, string>, boolean][] = [
