@@ -1,8 +1,13 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { applyChanges } from "../core/apply.js";
 import { CannotCheck } from "../core/errors.js";
+import { writeWhole } from "../core/files.js";
+import { digest } from "../core/hash.js";
 import { withLock } from "../core/lock.js";
 import { didYouMean } from "../core/near.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
+import { stateDirectory } from "../core/state.js";
 import { rawText } from "../core/text.js";
 import type { BaseOptions } from "../engine/history/base.js";
 import { publishedTest } from "../engine/history/drafts.js";
@@ -29,9 +34,22 @@ export function retire(project: OpenProject, options: RetireOptions): Promise<Re
       const report = await retireEntry(project, checkout, options);
       if (report.outcome !== "pass") return report;
       const { afterRetiring } = checkout.source;
-      return afterRetiring ? { ...report, notes: [afterRetiring] } : combineReports([report, await generate(project)]);
+      const whole = afterRetiring
+        ? { ...report, notes: [afterRetiring] }
+        : combineReports([report, await generate(project)]);
+      if (whole.outcome === "pass") rmSync(unfinishedFolder(checkout.root), { recursive: true, force: true });
+      return whole;
     });
   });
+}
+
+/** A deleted draft leaves no trace of its ID. Its names are kept here until the outputs have followed. */
+function unfinishedFolder(root: string): string {
+  return join(stateDirectory(root), "retiring", digest(root));
+}
+
+function unfinishedMark(root: string, name: string): string {
+  return join(unfinishedFolder(root), digest(name));
 }
 
 async function retireEntry(
@@ -51,6 +69,8 @@ async function retireEntry(
   const row = rows.find(({ abiId, catalogId }) => abiId === id || catalogId === id);
   const entry = definitions.find((definition) => (row ? definition.key === row.operationKey : definition.id === id));
   if (!row && !entry) {
+    if (existsSync(unfinishedMark(root, id)))
+      return gateReport("retire", `${id} was deleted by a run that did not finish`);
     const known = new Set([
       ...rows.map(({ catalogId }) => catalogId),
       ...definitions.map((definition) => definition.id),
@@ -78,6 +98,7 @@ async function retireEntry(
   const shard = entry && (await tree.read(entry.source.path));
   if (entry && shard) changes.set(entry.source.path, withdraw(rawText(shard), entry.id));
   if (row) changes.set(policy.ledger, formatOf(ledger).remove(ledgerText, row.abiId));
+  for (const name of row ? [row.abiId, row.catalogId] : [id]) writeWhole(unfinishedMark(root, name), name);
   await applyChanges(root, changes);
   const notes = entry ? [`${entry.source.path} now lists ${entry.id} under \`withdrawn\``] : [];
   return gateReport("retire", row ? `${describeRow(row)} was a draft, so its row was deleted` : `${id} had no row`, {

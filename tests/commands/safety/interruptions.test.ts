@@ -4,7 +4,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { check } from "../../../src/index.js";
+import { check, retire } from "../../../src/index.js";
 import { ownedRepository, PROBES, SHARD } from "../../support/owned.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
 import { bin, lacks, projectRoot, Sandbox } from "../../support/sandbox.js";
@@ -67,4 +67,26 @@ test("commands that run at once all take effect", async () => {
   );
   expect(repo.read(LEDGER).match(/"tombstone"|catalog_id = "movmatrix/g)).toHaveLength(4);
   expect(await check({ repoRoot: repo.root })).toMatchObject({ outcome: "pass" });
+});
+
+test.each([
+  ["a published row", "i0001", ""],
+  ["a draft, by name", "movmatrix", "movmatrix"],
+  ["a draft, by ID", "i0013", "movmatrix"],
+])("retire of %s finishes after a kill at any point", async (_, name, family) => {
+  const repo = await ownedRepository();
+  repo.git("checkout", "--quiet", "-b", "work");
+  if (family) expect(repo.cli("init", "--no-hooks", "--family", family).status).toBe(0);
+  repo.commit();
+  const reset = () => [repo.git("reset", "--quiet", "--hard"), repo.git("clean", "--quiet", "-fd")];
+  expect(await retire({ repoRoot: repo.root, id: name })).toMatchObject({ outcome: "pass" });
+  const finished = filesOf(repo);
+
+  let nth = 1;
+  for (reset(); repo.killedAt(nth, "retire", name); nth++, reset()) {
+    expect(await retire({ repoRoot: repo.root, id: name }), `kill ${nth}`).toMatchObject({ outcome: "pass" });
+    expect(filesOf(repo)).toEqual(finished);
+  }
+  expect(nth).toBeGreaterThan(4);
+  if (family) expect(await retire({ repoRoot: repo.root, id: name })).toMatchObject({ outcome: "unverified" });
 });
