@@ -38,8 +38,9 @@ export function driveMerge(project: Project, { files, path: gitPath }: DriverOpt
       return gateReport("merge", summary, { findings: conflictFindings(faults), notes });
     };
 
-    const merged =
-      ours && theirs && formatOf(ledger).merge({ base, ours, theirs }, { published, released: ledger.released });
+    // Git names the other side only in a merge. A cherry-pick, a revert and a rebase each apply one commit.
+    const options = { published, released: ledger.released, replay: announcedHeads().length === 0 };
+    const merged = ours && theirs && formatOf(ledger).merge({ base, ours, theirs }, options);
     if (!merged?.rows) {
       writeFileSync(files.ours, (await mergeLines(mapSides(bytes, rawText))).text);
       const empty = { path, message: "one side's ledger is empty", help: "restore it on that side" };
