@@ -5,6 +5,7 @@ import { withLock } from "../core/lock.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
 import { withChanges } from "../core/snapshot.js";
 import { plural } from "../core/text.js";
+import type { Repository } from "../engine/git/model.js";
 import { NotARepository } from "../engine/git/native/locate.js";
 import { installHooks } from "../engine/hooks/install.js";
 import { judge } from "../engine/policy/judge.js";
@@ -22,7 +23,8 @@ export interface InitOptions extends ProjectOptions {
   hooks?: boolean;
 }
 
-const POLICY = `# Every key is optional but \`schema\`. The preset puts the catalog in catalog/, and takes main as published.
+const POLICY = `#:schema policy.schema.json
+# Every key is optional but \`schema\`. The preset puts the catalog in catalog/, and takes main as published.
 schema = 1
 extends = "default"
 `;
@@ -63,8 +65,12 @@ async function startCatalog(project: OpenProject, options: InitOptions): Promise
     const path = posix.join(policy.catalog.directory, name);
     if (!(await tree.read(path))) changes.set(path, withSchemaLine(text, root, path));
   }
-  if (!policy.path && !options.preset)
-    changes.set(POLICY_PATH, withSchemaLine(`#:schema policy.schema.json\n${POLICY}`, root, POLICY_PATH));
+  const notes: string[] = [];
+  if (!policy.path && !options.preset) {
+    const branch = await unlistedDefaultBranch(await project.repository(), policy.history.published);
+    changes.set(POLICY_PATH, withSchemaLine(branch ? policyPublishing(branch) : POLICY, root, POLICY_PATH));
+    if (branch) notes.push(`${POLICY_PATH} takes ${branch} as the published branch; if another is, name it there`);
+  }
 
   const { rows, problems, changes: ledger } = await planAssignment(withChanges(tree, changes), policy);
   if (problems.length > 0) return gateReport("init", "wrote nothing", { findings: judge(problems, policy) });
@@ -77,6 +83,27 @@ async function startCatalog(project: OpenProject, options: InitOptions): Promise
   // The ledger goes last: until it is there, a second run takes the catalog for unfinished.
   await applyChanges(root, new Map([...changes, ...ledger]));
   const summary = `wrote ${plural(changes.size + ledger.size, "file")}, with ${plural(rows.length, "new entry")}`;
-  const notes = rows.length > 0 ? ["next, commit these files and run: intrinsic-ledger check-intrinsics"] : [];
+  if (rows.length > 0) notes.push("next, commit these files and run: intrinsic-ledger check-intrinsics");
   return combineReports([gateReport("init", summary, { notes }), await generate(project)]);
+}
+
+/** The repository's default branch, if the preset's names would miss it. */
+async function unlistedDefaultBranch(repository: Repository, listed: readonly string[]): Promise<string | undefined> {
+  const isListed = (branch: string): boolean => listed.includes(branch);
+  const remoteDefault = (await repository.refName("refs/remotes/origin/HEAD"))?.replace("refs/remotes/origin/", "");
+  if (remoteDefault && remoteDefault !== "HEAD") return isListed(remoteDefault) ? undefined : remoteDefault;
+
+  const refs = await repository.refNames();
+  const branchesBelow = (folder: string): string[] =>
+    refs.filter((ref) => ref.startsWith(folder)).map((ref) => ref.slice(folder.length));
+  const [local, pushed] = [branchesBelow("refs/heads/"), branchesBelow("refs/remotes/origin/")];
+  if ([...local, ...pushed, ...branchesBelow("refs/remotes/upstream/")].some(isListed)) return undefined;
+  const current = (await repository.headBranch())?.replace("refs/heads/", "");
+  const branch = pushed.length === 1 ? pushed[0] : current;
+  return branch && !isListed(branch) ? branch : undefined;
+}
+
+function policyPublishing(branch: string): string {
+  const names = [`upstream/${branch}`, `origin/${branch}`, branch].map((name) => JSON.stringify(name));
+  return `${POLICY.replace(", and takes main as published", "")}\n[history]\npublished = [${names.join(", ")}]\n`;
 }

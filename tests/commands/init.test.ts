@@ -45,3 +45,29 @@ test("a misspelt family, or a folder outside Git, is refused before anything is 
   expect(folder.json("init")).toMatchObject({ status: 2, findings: [{ help: "run: git init" }] });
   expect([repo.exists("catalog"), folder.exists("catalog")]).toEqual([false, false]);
 });
+
+test.each([
+  ["develop", [], '["upstream/develop", "origin/develop", "develop"]'],
+  ["main", [], undefined],
+  ["main", ["topic"], undefined],
+])("init on a repository that starts with %s, and then has %j, publishes %s", (first, later, published) => {
+  const repo = new Sandbox();
+  repo.git("init", "--quiet", `--initial-branch=${first}`);
+  for (const branch of later) {
+    repo.commit();
+    repo.git("checkout", "--quiet", "-b", branch);
+  }
+  expect(repo.cli("init", "--no-hooks").status).toBe(0);
+  expect(/^published = (.*)/m.exec(repo.read("policy/policy.toml"))?.[1]).toBe(published);
+});
+
+test("init in a clone publishes the remote's default branch, whichever is checked out", () => {
+  const origin = Sandbox.repository();
+  origin.commit();
+  origin.git("checkout", "--quiet", "-b", "develop");
+  const repo = new Sandbox();
+  repo.git("clone", "--quiet", origin.root, ".");
+  repo.git("checkout", "--quiet", "-b", "topic");
+  expect(repo.cli("init", "--no-hooks").output).toContain("takes develop as the published branch");
+  expect(repo.read("policy/policy.toml")).toContain('"origin/develop"');
+});
