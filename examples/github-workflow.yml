@@ -18,6 +18,15 @@ jobs:
         with:
           fetch-depth: 0 # Every commit is judged, and a shallow clone is exit 2.
           persist-credentials: false
+      # No ref leads to the commits that a forced push dropped, so the checkout lacks them.
+      - name: Fetch the tip that a forced push replaced
+        if: ${{ github.event.forced }}
+        env:
+          BEFORE: ${{ github.event.before }}
+          TOKEN: ${{ github.token }}
+        run: |
+          # shellcheck disable=SC2016
+          git -c credential.helper='!f() { echo username=x-access-token; echo "password=$TOKEN"; }; f' fetch origin "$BEFORE"
       - uses: actions/setup-node@v5
         with:
           node-version: 22
