@@ -1,7 +1,7 @@
 import { CannotCheck } from "../core/errors.js";
 import type { RuleInfo } from "../core/finding.js";
 import { didYouMean } from "../core/near.js";
-import { gateReport, type Report, runGate, UNVERIFIED } from "../core/report.js";
+import { gateReport, type Report, runGate, UNKNOWN_OPTION, UNVERIFIED } from "../core/report.js";
 import { plural } from "../core/text.js";
 import { allRules } from "../engine/policy/rules/index.js";
 
@@ -23,6 +23,14 @@ const notChecked: RuleInfo = {
   fix: "Do what the finding's help says, and run the command again. No policy can lower or waive this.",
 };
 
+const unknownOption: RuleInfo = {
+  id: UNKNOWN_OPTION,
+  severity: "warning",
+  summary: "A function of the library was given an option that it does not have.",
+  why: "The option is ignored, so a misspelt one makes the call do something other than what was meant.",
+  fix: "Correct the option's name, or remove it. No policy can lower or waive this.",
+};
+
 export async function explain({ rule }: ExplainOptions = {}): Promise<ExplainReport> {
   const report = await runGate("explain", async () => {
     const rules = matching(rule).map(({ id, severity, summary, why, fix }) => ({ id, severity, summary, why, fix }));
@@ -32,7 +40,7 @@ export async function explain({ rule }: ExplainOptions = {}): Promise<ExplainRep
 }
 
 function matching(name: string | undefined): RuleInfo[] {
-  const known = [...allRules, notChecked];
+  const known = [...allRules, notChecked, unknownOption];
   if (name === undefined) return known;
   // The head of a finding, `error[ledger/revived]`, can be pasted as it stands.
   const wanted = name

@@ -6,6 +6,9 @@ export type Outcome = "pass" | "fail" | "unverified";
 /** The rule of a finding that says why something could not be checked. No policy can lower or waive it. */
 export const UNVERIFIED = "check/unverified";
 
+/** The rule of a warning that a public function was given an option which it does not have. */
+export const UNKNOWN_OPTION = "check/unknown-option";
+
 /** One part of a job, and one line of its text output. */
 export interface Gate {
   name: string;

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import * as assignCommand from "../commands/assign.js";
 import * as auditCommand from "../commands/audit.js";
 import * as checkCommand from "../commands/check.js";
@@ -5,7 +6,9 @@ import * as historyCommand from "../commands/check-abi-history.js";
 import * as mainJobCommand from "../commands/check-intrinsics.js";
 import * as stagedCommand from "../commands/check-staged.js";
 import * as diffCommand from "../commands/diff.js";
+import * as explainCommand from "../commands/explain.js";
 import * as generateCommand from "../commands/generate.js";
+import * as lintStagedCommand from "../commands/lint-staged.js";
 import * as listCommand from "../commands/list.js";
 import * as logCommand from "../commands/log.js";
 import * as manualCommand from "../commands/manual.js";
@@ -14,55 +17,186 @@ import * as readCommand from "../commands/read.js";
 import * as reconcileCommand from "../commands/reconcile.js";
 import * as retireCommand from "../commands/retire.js";
 import * as showCommand from "../commands/show.js";
-import { type OpenProject, projectAt, type RevisionOptions } from "../project/open.js";
+import { type Report, runGate } from "../core/report.js";
+import type { Ledger } from "../engine/ledger/model.js";
+import type { Catalog } from "../intrinsics/catalog/model.js";
+import { type OpenProject, projectAt } from "../project/open.js";
+import {
+  callback,
+  checkArgument,
+  flag,
+  number,
+  optionsOrWarn,
+  ownRules,
+  readOptions,
+  type Shape,
+  text,
+  withWarnings,
+} from "./options.js";
+import { projectShape, revisionShape } from "./project-options.js";
 
-type Command<Options, Result> = (project: OpenProject, options: Options) => Promise<Result>;
-
-/** A command as a public function, which opens the project that its options name. */
-function withOptions<Options extends RevisionOptions, Result>(
-  command: Command<Options, Result>,
-): (options: Options) => Promise<Result> {
-  return (options) => command(projectAt(options), options);
+/** A command as a public function, which checks its options and opens the project that they name. */
+function publish<Arguments extends [options?: object], Result extends Report>(
+  gate: string,
+  command: (project: OpenProject, ...options: Arguments) => Promise<Result>,
+  shape: NoInfer<Shape<Omit<NonNullable<Arguments[0]>, InternalOption>>>,
+  /** What its report has even where nothing was read. */
+  blank: () => NoInfer<Omit<Result, keyof Report> & Partial<Report>>,
+): (...options: Arguments) => Promise<Result> {
+  return async (...[given]) => {
+    const report = await runGate(gate, async () => {
+      const { options, unknown } = readOptions<object>(given, shape);
+      return withWarnings(await command(projectAt(options), ...([options] as unknown as Arguments)), unknown);
+    });
+    const { checked, ...fields } = blank();
+    return { ...fields, ...report, checked: { ...checked, ...report.checked } } as Result;
+  };
 }
 
-/** As `withOptions`, for a command that needs none. */
-function withDefaults<Options extends RevisionOptions, Result>(
-  command: (project: OpenProject, options?: Options) => Promise<Result>,
-): (options?: Options) => Promise<Result> {
-  return (options) => command(projectAt(options), options);
-}
+/** Only the hooks pass these. */
+type InternalOption = "mergeHeads" | "regenerate";
+
+const nothing = () => ({});
+const noCounts = () => ({ checked: { commits: 0, entries: 0 } });
+
+const baseShape = { ...projectShape, baseRef: text };
+const checkShape = { ...baseShape, rules: ownRules };
+const auditShape = { ...revisionShape, range: text, rules: ownRules };
+const readShape: Shape<readCommand.ReadOptions> = { ...revisionShape, ref: text };
 
 /** Appends a ledger row for each entry that has none. */
-export const assign = withDefaults(assignCommand.assign);
+export const assign = publish("assign", assignCommand.assign, { ...baseShape, redraft: flag }, nothing);
+
 /** Judges every step of published history. */
-export const auditHistory = withDefaults(auditCommand.auditHistory);
+export const auditHistory = publish("audit", auditCommand.auditHistory, auditShape, () => ({
+  ...noCounts(),
+  timeline: [],
+}));
+
 /** Publishes the manual of the catalog, or of another vendor's file. */
-export const buildManual = withOptions(manualCommand.buildManual);
+export const buildManual = publish(
+  "manual",
+  manualCommand.buildManual,
+  {
+    ...projectShape,
+    out: z.string(),
+    to: z.enum(["html", "md", "rst", "pdf"]).optional(),
+    from: z.enum(["amdgpu", "genx"]).optional(),
+    file: text,
+    llvmTblgen: text,
+    chromium: text,
+    onProgress: callback,
+  },
+  nothing,
+);
+
 /** Whether the work tree's outputs and evidence are what its inputs give. It writes nothing. */
-export const check = withDefaults(checkCommand.check);
+export const check = publish(
+  "check",
+  (project, options?: checkCommand.CheckOptions) => checkCommand.check(project, options),
+  checkShape,
+  noCounts,
+);
+
 /** The ledger rules, on each commit from the base to `HEAD`, and then on the work tree. */
-export const checkAbiHistory = withDefaults(historyCommand.checkAbiHistory);
+export const checkAbiHistory = publish(
+  "check-abi-history",
+  historyCommand.checkAbiHistory,
+  { ...revisionShape, ...checkShape },
+  noCounts,
+);
+
 /** The main job: `check`, `probe` and `checkAbiHistory`. */
-export const checkIntrinsics = withDefaults(mainJobCommand.checkIntrinsics);
+export const checkIntrinsics = publish(
+  "check-intrinsics",
+  mainJobCommand.checkIntrinsics,
+  { ...checkShape, recorded: flag, llc: text, onProgress: callback },
+  noCounts,
+);
+
 /** Judges exactly what would be committed. */
-export const checkStaged = withDefaults(stagedCommand.checkStaged);
+export const checkStaged = publish("check", stagedCommand.checkStaged, checkShape, noCounts);
+
 /** What changed between two revisions, by meaning. */
-export const diff = withOptions(diffCommand.diff);
+export const diff = publish("diff", diffCommand.diff, { ...revisionShape, from: z.string(), to: text }, () => ({
+  from: null,
+  to: null,
+  changes: [],
+}));
+
+/** Describes the built-in rules. */
+export const explain = publish(
+  "explain",
+  (_project, options?: explainCommand.ExplainOptions) => explainCommand.explain(options),
+  { rule: text },
+  () => ({ rules: [] }),
+);
+
 /** Writes the outputs that differ from what the inputs give, and removes the orphans. */
-export const generate = withDefaults(generateCommand.generate);
+export const generate = publish("generate", generateCommand.generate, { ...projectShape, staged: flag }, nothing);
+
 /** The active entries, by ABI ID. */
-export const list = withDefaults(listCommand.list);
+export const list = publish("list", listCommand.list, { ...projectShape, family: text, gpuTarget: text }, nothing);
+
 /** One ID's life in published history. */
-export const logId = withOptions(logCommand.logId);
+export const logId = publish("log", logCommand.logId, { ...auditShape, id: z.string() }, () => ({ events: [] }));
+
 /** Proves that entries become the PTX that their shards state. */
-export const probe = withDefaults(probeCommand.probe);
-/** The catalog at a revision. It rejects with a `LedgerError` for one that cannot be read. */
-export const readCatalog = withDefaults(readCommand.readCatalog);
-/** The ledger at a revision. It rejects with a `LedgerError` if there is none, or an invalid one. */
-export const readLedger = withDefaults(readCommand.readLedger);
+export const probe = publish(
+  "probe",
+  probeCommand.probe,
+  {
+    ...projectShape,
+    all: flag,
+    intrinsic: text,
+    family: text,
+    llc: text,
+    ptxas: text,
+    skipTerminal: flag,
+    perTarget: flag,
+    route: text,
+    record: flag,
+    recorded: flag,
+    measure: flag,
+    timeout: number,
+    onProgress: callback,
+  },
+  noCounts,
+);
+
 /** Mends a stopped merge, rebase or cherry-pick. It never commits. */
-export const reconcile = withDefaults(reconcileCommand.reconcile);
+export const reconcile = publish("reconcile", reconcileCommand.reconcile, baseShape, () => ({ moves: [] }));
+
 /** Makes a published row a tombstone, or deletes a draft, and then regenerates. */
-export const retire = withOptions(retireCommand.retire);
+export const retire = publish("retire", retireCommand.retire, { ...baseShape, id: z.string() }, nothing);
+
 /** One entry, with its page of the manual. */
-export const show = withOptions(showCommand.show);
+export const show = publish("show", showCommand.show, { ...projectShape, id: z.string(), columns: number }, nothing);
+
+/** The catalog at a revision. It rejects with a `LedgerError` for one that cannot be read. */
+export async function readCatalog(options?: readCommand.ReadOptions): Promise<Catalog> {
+  const checked = optionsOrWarn<readCommand.ReadOptions>(options, readShape);
+  return readCommand.readCatalog(projectAt(checked), checked);
+}
+
+/** The ledger at a revision. It rejects with a `LedgerError` if there is none, or an invalid one. */
+export async function readLedger(options?: readCommand.ReadLedgerOptions): Promise<Ledger> {
+  const checked = optionsOrWarn<readCommand.ReadLedgerOptions>(options, { ...readShape, path: text });
+  return readCommand.readLedger(projectAt(checked), checked);
+}
+
+const task = z.union([z.string(), callback.unwrap()]);
+const tasksSchema = z.record(
+  z.string(),
+  z.union([task, z.array(task)], "expected a command, a function or a list of those"),
+);
+
+/** A lint-staged configuration whose tasks never see the ledger or a file that a tool writes. */
+export function lintStaged(
+  tasks?: lintStagedCommand.LintStagedConfig,
+  options?: lintStagedCommand.LintStagedOptions,
+): lintStagedCommand.LintStagedConfig {
+  checkArgument("tasks", tasks, tasksSchema.optional());
+  const checked = optionsOrWarn<lintStagedCommand.LintStagedOptions>(options, { ...projectShape, gate: flag });
+  return lintStagedCommand.lintStaged(tasks, checked);
+}

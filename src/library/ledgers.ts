@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { gateReport, type Report, runSyncGate } from "../core/report.js";
 import { plural, rawText } from "../core/text.js";
 import { mustValidate } from "../core/validate.js";
@@ -14,6 +15,8 @@ import { ledgerRules } from "../engine/policy/rules/ledger/index.js";
 import { judgeStep } from "../engine/policy/rules/ledger/judge.js";
 import type { LedgerStep } from "../engine/policy/rules/ledger/step.js";
 import { type PolicyFile, policyDocument, policySchema } from "../engine/policy/schema.js";
+import * as schemas from "./options.js";
+import { checkArgument, optionsOrWarn, readOptions, type Shape, withWarnings } from "./options.js";
 
 /** A ledger's file, as text or as bytes. */
 export type LedgerText = string | Uint8Array;
@@ -46,31 +49,56 @@ export interface MergeReport extends Report {
   moves: Move[];
 }
 
+const ledgerText = z.custom(
+  (value) => typeof value === "string" || ArrayBuffer.isView(value),
+  "expected text or bytes",
+);
+const parsedLedger = z.object({ rows: z.array(schemas.record) });
+const textShape: Shape<TextOptions> = { path: schemas.text };
+const judgeShape: Shape<JudgeLedgerOptions> = {
+  ...textShape,
+  published: ledgerText.optional(),
+  policy: schemas.record.optional(),
+  rules: schemas.ownRules,
+};
+const mergeShape: Shape<MergeLedgersOptions> = {
+  ...textShape,
+  base: ledgerText.optional(),
+  ours: ledgerText,
+  theirs: ledgerText,
+  published: ledgerText.optional(),
+};
+
 function fileOf({ path = "ledger.toml" }: TextOptions): LedgerFile {
   return { path };
 }
 
 /** Throws a `LedgerError`, whose `fault` has the line and the help, for a text that is no ledger. */
 export function parseLedger(text: LedgerText, options: TextOptions = {}): Ledger {
-  return mustParse(fileOf(options), Buffer.from(text));
+  checkArgument("text", text, ledgerText);
+  return mustParse(fileOf(optionsOrWarn<TextOptions>(options, textShape)), Buffer.from(text));
 }
 
 /** How the rows of two ledgers differ, matched by ID. */
 export function compareLedgers(before: Ledger, after: Ledger): RowChanges {
+  checkArgument("before", before, parsedLedger);
+  checkArgument("after", after, parsedLedger);
   return diffRows(before.rows, after.rows);
 }
 
 /** Runs the ledger rules on one version. It does not throw: what stops it makes the outcome `unverified`. */
-export function judgeLedger(text: LedgerText, options: JudgeLedgerOptions = {}): Report {
+export function judgeLedger(text: LedgerText, given: JudgeLedgerOptions = {}): Report {
   return runSyncGate("ledger", () => {
+    checkArgument("text", text, ledgerText);
+    const { options, unknown } = readOptions<JudgeLedgerOptions>(given, judgeShape);
     const file = fileOf(options);
     const rules = [...ledgerRules, ...(options.rules ?? [])];
-    const published = options.published === undefined ? undefined : parseLedger(options.published, options);
+    const published = options.published === undefined ? undefined : parseLedger(options.published, file);
     const parsed = formatOf(file).parse(Buffer.from(text), file.path);
     const { problems, ledger } = judgeStep({ path: file.path, parsed, published }, [], rules);
     const entries = ledger?.rows.length ?? 0;
     const findings = judge(problems, verdictsOf(options.policy ?? {}), { rules });
-    return gateReport("ledger", plural(entries, "row"), { checked: { entries }, findings });
+    return withWarnings(gateReport("ledger", plural(entries, "row"), { checked: { entries }, findings }), unknown);
   });
 }
 
@@ -83,26 +111,29 @@ function verdictsOf(policy: PolicyFile): Verdicts {
 }
 
 /** Merges two ledgers row by row. Published rows keep their IDs and their bytes, and drafts are renumbered after them. */
-export function mergeLedgers(options: MergeLedgersOptions): MergeReport {
+export function mergeLedgers(given: MergeLedgersOptions): MergeReport {
   const report = runSyncGate("merge", () => {
-    const file = fileOf(options);
-    const stored = (text: LedgerText): StoredLedger => ({
-      text: rawText(Buffer.from(text)),
-      ledger: parseLedger(text, options),
-    });
-    const [base, published] = [options.base, options.published].map((text) =>
-      text?.length ? stored(text) : undefined,
-    );
-    const [ours, theirs] = [stored(options.ours), stored(options.theirs)];
-    const { text, rows, conflicts } = formatOf(file).merge({ base, ours, theirs }, { published });
-    if (conflicts) return gateReport("merge", "left a conflict", { findings: conflictFindings(conflicts) });
-    const moves = [ours, theirs].flatMap(({ ledger }) => movesOf(ledger.rows, rows));
-    const summary = `${plural(rows.length, "row")}, ${plural(moves.length, "draft")} renumbered`;
-    return {
-      ...gateReport("merge", summary, { checked: { entries: rows.length }, notes: moves.map(describeMove) }),
-      text,
-      moves,
-    };
+    const { options, unknown } = readOptions<MergeLedgersOptions>(given, mergeShape);
+    return withWarnings(merge(options), unknown);
   });
   return { moves: [], ...report };
+}
+
+function merge(options: MergeLedgersOptions): Report | MergeReport {
+  const file = fileOf(options);
+  const stored = (text: LedgerText): StoredLedger => ({
+    text: rawText(Buffer.from(text)),
+    ledger: parseLedger(text, file),
+  });
+  const [base, published] = [options.base, options.published].map((text) => (text?.length ? stored(text) : undefined));
+  const [ours, theirs] = [stored(options.ours), stored(options.theirs)];
+  const { text, rows, conflicts } = formatOf(file).merge({ base, ours, theirs }, { published });
+  if (conflicts) return gateReport("merge", "left a conflict", { findings: conflictFindings(conflicts) });
+  const moves = [ours, theirs].flatMap(({ ledger }) => movesOf(ledger.rows, rows));
+  const summary = `${plural(rows.length, "row")}, ${plural(moves.length, "draft")} renumbered`;
+  return {
+    ...gateReport("merge", summary, { checked: { entries: rows.length }, notes: moves.map(describeMove) }),
+    text,
+    moves,
+  };
 }

@@ -4,6 +4,8 @@ import { snapshotAt } from "../engine/history/revision.js";
 import type { Ledger } from "../engine/ledger/model.js";
 import type { Catalog } from "../intrinsics/catalog/model.js";
 import { projectAt, type RevisionOptions } from "../project/open.js";
+import { checkArgument, optionsOrWarn, text } from "./options.js";
+import { revisionShape } from "./project-options.js";
 
 /** An open repository. A `ref` is any revision; without one, the work tree is read, or `HEAD` in a bare repository. */
 export interface OpenedProject {
@@ -20,13 +22,19 @@ export interface OpenedProject {
 
 /** Opens a repository once, to read it at any number of revisions. It rejects with a `LedgerError` if there is none. */
 export async function openProject(options: RevisionOptions = {}): Promise<OpenedProject> {
-  const project = projectAt(options);
+  const project = projectAt(optionsOrWarn<RevisionOptions>(options, revisionShape));
   const repository = await project.repository();
   return {
     root: project.root,
-    snapshot: async (ref) => (await snapshotAt(repository, ref)).snapshot,
+    snapshot: async (ref) => (await snapshotAt(repository, checked("ref", ref))).snapshot,
     staged: () => repository.index(),
-    readLedger: (ref, path) => read.readLedger(project, { ref, path }),
-    readCatalog: (ref) => read.readCatalog(project, { ref }),
+    readLedger: async (ref, path) =>
+      read.readLedger(project, { ref: checked("ref", ref), path: checked("path", path) }),
+    readCatalog: async (ref) => read.readCatalog(project, { ref: checked("ref", ref) }),
   };
+}
+
+function checked(name: string, value: string | undefined): string | undefined {
+  checkArgument(name, value, text);
+  return value;
 }
