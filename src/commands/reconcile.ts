@@ -5,7 +5,7 @@ import { mend, type ReconcileReport } from "../engine/reconcile/mend.js";
 import { readStoppedMerge } from "../engine/reconcile/stopped-merge.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
 
-export type ReconcileOptions = ProjectOptions & BaseOptions;
+export interface ReconcileOptions extends ProjectOptions, BaseOptions {}
 
 /** Mends a stopped merge, rebase or cherry-pick: renumbers drafts, regenerates and stages. It never commits. */
 export async function reconcile(project: OpenProject, options: ReconcileOptions = {}): Promise<ReconcileReport> {

@@ -35,18 +35,23 @@ import {
 } from "./options.js";
 import { projectShape, revisionShape } from "./project-options.js";
 
+/** Its options may be left out if its command's may. */
+type Public<Options, Result> = undefined extends Options
+  ? (options?: NonNullable<Options>) => Promise<Result>
+  : (options: Options) => Promise<Result>;
+
 /** A command as a public function, which checks its options and opens the project that they name. */
-function publish<Arguments extends [options?: object], Result extends Report>(
+function publish<Options extends object | undefined, Result extends Report>(
   gate: string,
-  command: (project: OpenProject, ...options: Arguments) => Promise<Result>,
-  shape: NoInfer<Shape<Omit<NonNullable<Arguments[0]>, InternalOption>>>,
+  command: (project: OpenProject, options: Options) => Promise<Result>,
+  shape: NoInfer<Shape<Omit<NonNullable<Options>, InternalOption>>>,
   /** What its report has even where nothing was read. */
   blank: () => NoInfer<Omit<Result, keyof Report> & Partial<Report>>,
-): (...options: Arguments) => Promise<Result> {
-  return async (...[given]) => {
+): Public<Options, Result> {
+  return async (given?: unknown) => {
     const report = await runGate(gate, async () => {
       const { options, unknown } = readOptions<object>(given, shape);
-      return withWarnings(await command(projectAt(options), ...([options] as unknown as Arguments)), unknown);
+      return withWarnings(await command(projectAt(options), options as Options), unknown);
     });
     const { checked, ...fields } = blank();
     return { ...fields, ...report, checked: { ...checked, ...report.checked } } as Result;
@@ -91,12 +96,7 @@ export const buildManual = publish(
 );
 
 /** Whether the work tree's outputs and evidence are what its inputs give. It writes nothing. */
-export const check = publish(
-  "check",
-  (project, options?: checkCommand.CheckOptions) => checkCommand.check(project, options),
-  checkShape,
-  noCounts,
-);
+export const check = publish("check", checkCommand.check, checkShape, noCounts);
 
 /** The ledger rules, on each commit from the base to `HEAD`, and then on the work tree. */
 export const checkAbiHistory = publish(
