@@ -3,8 +3,8 @@ import { plural } from "../core/text.js";
 import type { Range } from "../engine/git/model.js";
 import { runAudit } from "../engine/history/audit.js";
 import type { TimelineStep } from "../engine/history/audit-range.js";
-import { type Context, findingsIn } from "../engine/history/context.js";
-import { meaningPaths } from "../engine/history/meanings.js";
+import { type Context, findingsIn, guardsMeanings } from "../engine/history/context.js";
+import { meaningRules } from "../engine/policy/rules/catalog/meaning-changed.js";
 import type { Scope } from "../engine/policy/waivers.js";
 import type { OpenProject, RevisionOptions, RuleOptions } from "../project/open.js";
 
@@ -38,7 +38,7 @@ function scopeOf(context: Context, { exclude }: Range): Scope | undefined {
     .map(({ id }) => id)
     .filter((id) => id !== "ledger/draft-changed" && id !== "ledger/id-collision");
   return {
-    rules: [...run, ...(meaningPaths(context).length > 0 ? ["catalog/meaning-changed"] : [])],
+    rules: [...run, "ledger/diverged", ...(guardsMeanings(context) ? meaningRules.map(({ id }) => id) : [])],
     readCommit: () => true,
   };
 }

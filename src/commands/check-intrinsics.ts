@@ -1,5 +1,4 @@
 import { combineReports, type Report, runCheck } from "../core/report.js";
-import { workTree } from "../core/work-tree.js";
 import { findJudge } from "../engine/history/pending.js";
 import { policyNotes } from "../engine/policy/base-policy.js";
 import { withoutRepeats } from "../engine/policy/repeats.js";
@@ -22,7 +21,7 @@ export interface CheckIntrinsicsOptions extends ProjectOptions, RuleOptions {
 export function checkIntrinsics(project: OpenProject, options: CheckIntrinsicsOptions = {}): Promise<Report> {
   return runCheck("check-intrinsics", async () => {
     // If the base's policy cannot be had, the history gate says why, so the job cannot pass under the work tree's.
-    const base = await findJudge(project, workTree(project.root), options).catch(() => undefined);
+    const base = await findJudge(project, "work tree", options).catch(() => undefined);
     const judged = base ? judgedBy(project, base.policy) : project;
     const reports = [
       await check(judged, options, { rebuild: true }),

@@ -5,8 +5,8 @@ import type { Snapshot } from "../core/snapshot.js";
 import { plural } from "../core/text.js";
 import type { Repository } from "../engine/git/model.js";
 import { fetchCommand, mustResolve } from "../engine/git/repository.js";
+import { catalogIn, readMeanings, unreadNote } from "../engine/history/catalog-version.js";
 import { changesBetween, type LedgerChange } from "../engine/history/changes.js";
-import { meaningFiles, unreadNote } from "../engine/history/meaning-source.js";
 import { snapshotAt } from "../engine/history/revision.js";
 import { formatOf } from "../engine/ledger/formats/index.js";
 import type { Meaning, MeaningReader } from "../engine/ledger/meaning.js";
@@ -38,7 +38,7 @@ interface Side {
   policy: Policy;
   reader: MeaningReader;
   /** Absent where there is no catalog. */
-  meanings?: Map<string, Meaning>;
+  meanings?: ReadonlyMap<string, Meaning>;
   unread?: Fault;
 }
 
@@ -105,9 +105,9 @@ async function readSide(project: OpenProject, snapshot: Snapshot, other: Snapsho
     if (fault) throw new InvalidInput({ ...fault, message: `in ${snapshot.label}: ${fault.message}` });
     if (ledger) ledgers.set(ledger.intrinsicAbi, ledger);
   }
-  const paths = [...(await meaningFiles(snapshot, reader)).keys()];
-  if (paths.length === 0) return { ledgers, policy, reader };
-  const { meanings, faults } = await reader.read(snapshot, paths);
+  const catalog = await catalogIn(snapshot, reader);
+  if (catalog.files.size === 0) return { ledgers, policy, reader };
+  const { byKey, faults } = await readMeanings(catalog);
   const unread = faults[0] && { ...faults[0], message: unreadNote(snapshot, faults[0]) };
-  return { ledgers, policy, reader, meanings: new Map(meanings.map((meaning) => [meaning.key, meaning])), unread };
+  return { ledgers, policy, reader, meanings: byKey, unread };
 }

@@ -40,8 +40,7 @@ export async function logId(project: OpenProject, options: LogOptions): Promise<
     const { context, range, audit } = await runAudit(
       project,
       options,
-      ({ id: commit, date, subject }, before, after) => {
-        const path = (after ?? before)?.path ?? "";
+      ({ id: commit, date, subject }, before, after, path) => {
         const note = (event: RowEvent["event"], row: Row, details: string[] = []): void => {
           all.push({ commit, date, subject, path, event, abi_id: row.abiId, catalog_id: row.catalogId, details });
         };
@@ -75,14 +74,14 @@ export async function logId(project: OpenProject, options: LogOptions): Promise<
         ),
       });
     }
-    const { ledger: path, catalog } = context.policy;
+    const { ledger: path } = context.policy;
     const meanings = audit.problems.filter(
       ({ rule, abi_id }) => rule === "catalog/meaning-changed" && rows.has(`${path} ${abi_id}`),
     );
     const events = all.filter(({ path, abi_id }) => rows.has(`${path} ${abi_id}`));
     if (meanings.length > 0) {
-      const paths = [catalog.directory, ...audit.ledgers];
-      const line = await context.repository.firstParentChanges(range.include[0] as string, range.exclude, paths);
+      const paths = audit.lines[0]?.layouts.watched() ?? [];
+      const line = await context.repository.at("").firstParentChanges(range.include[0] as string, range.exclude, paths);
       for (const { id: commit, date, subject } of line) {
         for (const { abi_id = "", catalog_id = "", message, excerpt = [] } of meanings.filter(
           (found) => found.commit === commit,

@@ -17,6 +17,8 @@ export interface Fault {
   excerpt?: string[];
   /** The values that tell it from the rule's other faults, such as an ID and what became of it. They make its key. */
   facts?: readonly (string | number)[];
+  /** Where something changed: what it was, and what it is. The finding's waiver names them. */
+  values?: { before: string; after: string };
 }
 
 /** A fault under a rule, before the policy has given it a severity or waived it. */
@@ -24,8 +26,10 @@ export interface Problem extends Fault {
   rule: string;
 }
 
-export interface Finding extends Omit<Problem, "facts"> {
+export interface Finding extends Omit<Problem, "facts" | "values"> {
   severity: Severity;
+  /** TOML to paste into the policy. It excuses this one change, and no other. */
+  waiver?: string;
   /** Equal for two findings of one fault, whichever gate, commit or line each was found at. */
   key: string;
 }
@@ -39,8 +43,12 @@ export function faultKey({ rule, facts, abi_id, catalog_id, message, excerpt }: 
 }
 
 export function toFinding(problem: Problem, severity: Severity): Finding {
-  const { rule, facts: _facts, ...fault } = problem;
-  return { rule, ...fault, severity, key: digest(`${problem.path}\n${faultKey(problem)}`) };
+  const { rule, facts: _facts, values: _values, ...fault } = problem;
+  return { rule, ...fault, severity, key: findingKey(problem) };
+}
+
+export function findingKey(problem: Problem): string {
+  return digest(`${problem.path}\n${faultKey(problem)}`);
 }
 
 /** The faults, each under one rule. */

@@ -41,3 +41,14 @@ export function memorySnapshot(files: Record<string, string | Uint8Array>): Snap
   const empty: Snapshot = { label: "memory", read: async () => undefined, list: async () => [] };
   return withChanges(empty, new Map(Object.entries(files)));
 }
+
+/** The files below a folder, which is empty or ends in a slash, by their paths from it. */
+export function inFolder(base: Snapshot, folder: string): Snapshot {
+  if (folder === "") return base;
+  return {
+    label: base.label,
+    read: (path) => base.read(folder + path),
+    list: async (path) =>
+      (await base.list((folder + path).replace(/\/$/, ""))).map((file) => file.slice(folder.length)),
+  };
+}

@@ -1,6 +1,7 @@
 import { CannotCheck } from "../../core/errors.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { compareText } from "../../core/text.js";
+import { blobId } from "./blob.js";
 import { type GitFile, type GitFiles, type GitSnapshot, SUBMODULE } from "./model.js";
 
 /** A snapshot over a listing of files and a store of blobs. */
@@ -31,4 +32,20 @@ export function missingObject(id: string): CannotCheck {
 
 export function isGitSnapshot(snapshot: Snapshot): snapshot is GitSnapshot {
   return "files" in snapshot;
+}
+
+/** The files at or below some paths, with their blobs' IDs. A file on disk is hashed as Git would hash it. */
+export async function filesIn(snapshot: Snapshot, paths: readonly string[]): Promise<GitFiles> {
+  const files = new Map<string, GitFile>();
+  for (const path of paths) {
+    if (isGitSnapshot(snapshot)) {
+      for (const [name, file] of await snapshot.files(path)) files.set(name, file);
+      continue;
+    }
+    for (const name of await snapshot.list(path)) {
+      const bytes = await snapshot.read(name);
+      if (bytes) files.set(name, { id: blobId(bytes), mode: "100644" });
+    }
+  }
+  return files;
 }

@@ -1,14 +1,16 @@
-import { CannotCheck } from "../../core/errors.js";
-import { faultKey, type Problem } from "../../core/finding.js";
+import { faultKey, type Problem, underRule } from "../../core/finding.js";
 import { type Range, shortId } from "../git/model.js";
 import { parentsOf, requireWhole } from "../git/range.js";
 import { diffRows, type RowPair } from "../ledger/diff.js";
 import type { Row } from "../ledger/model.js";
-import { baseline } from "../policy/rules/ledger/judge.js";
-import { unreleasedNote } from "./branch-report.js";
-import { type Context, withLaterVersions } from "./context.js";
-import { findStart, type Line, readLine, replay, type Visitor } from "./line.js";
-import { judgeLineMeanings, meaningPaths } from "./meanings.js";
+import type { Symptom } from "../policy/rule.js";
+import type { LedgerAccount, Visitor } from "./account.js";
+import { unreleasedNote } from "./branch.js";
+import type { Context } from "./context.js";
+import { type Divergence, distinctProblems, divergedMeanings } from "./grants.js";
+import { Published } from "./published.js";
+import type { Release } from "./published-ref.js";
+import { madeAt } from "./version.js";
 
 /** A published commit that changed a ledger's rows. The lists hold ABI IDs. */
 export interface TimelineStep {
@@ -27,7 +29,7 @@ export interface TimelineStep {
 }
 
 export interface Audit {
-  problems: Problem[];
+  problems: Symptom[];
   timeline: TimelineStep[];
   notes: string[];
   commits: number;
@@ -35,116 +37,123 @@ export interface Audit {
   rows: number;
   /** The ledgers that any audited commit has. */
   ledgers: string[];
+  /** The account of each tip. */
+  lines: Published[];
+}
+
+export interface AuditQuery {
+  range: Range;
+  releases: readonly Release[];
+  visit?: Visitor;
 }
 
 /** Judges the first-parent line of each tip of a range. */
-export async function auditRange(context: Context, range: Range, visit?: Visitor): Promise<Audit> {
-  const { repository } = context;
-  const start = await findStart(context);
+export async function auditRange(context: Context, query: AuditQuery): Promise<Audit> {
+  const { repository, policy } = context;
+  const { range } = query;
+  const start = policy.history.start && (await repository.resolve(policy.history.start));
   const bounded = { ...range, exclude: [...range.exclude, ...(start ? await parentsOf(repository, start) : [])] };
   await requireWhole(repository, bounded);
   const notes = start ? [`the policy starts the audit at ${shortId(start)}`] : [];
-  const audit: Audit = { problems: [], timeline: [], notes, commits: 0, rows: 0, ledgers: [] };
+  const audit: Audit = { problems: [], timeline: [], notes, commits: 0, rows: 0, ledgers: [], lines: [] };
   const walk = async (): Promise<void> => {
-    for (const tip of range.include) await auditLine(context, tip, range.exclude, start, audit, visit);
+    for (const tip of range.include) await auditLine(context, tip, query, audit);
   };
   const [commits] = await Promise.all([repository.count(bounded), walk()]);
   // The lines of several tips run together where they meet.
-  const unique = <T>(items: T[]): T[] => [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
-  const { problems, timeline } = audit;
-  return {
-    ...audit,
-    commits,
-    ...(range.include.length > 1 && { problems: unique(problems), timeline: unique(timeline) }),
-  };
+  const problems = new Map(
+    audit.problems.map((problem) => [[faultKey(problem), problem.path, problem.commit].join(), problem]),
+  );
+  const timeline = new Map(audit.timeline.map((step) => [`${step.commit} ${step.path}`, step]));
+  return { ...audit, commits, problems: [...problems.values()], timeline: [...timeline.values()] };
 }
 
 async function auditLine(
   context: Context,
   tip: string,
-  exclude: readonly string[],
-  start: string | undefined,
+  { range, releases, visit }: AuditQuery,
   audit: Audit,
-  visit?: Visitor,
 ): Promise<void> {
-  const origin = start && (await originOf(context, start, tip));
-  if (start && !origin) return;
-  const { ledgers, answer } = await withLaterVersions(
-    context.policy.ledgers,
-    (paths) => readRange(context, tip, exclude, origin, [...paths, ...meaningPaths(context)]),
-    ({ line }, path) => has(line, path),
-  );
-  const { line, inRange } = answer;
-  const steps: TimelineStep[] = [];
-  audit.rows = 0;
-  for (const ledger of ledgers.filter(({ path }) => has(line, path))) {
-    const { path } = ledger;
-    const { last, problems } = await replay(context, ledger, line, (commit, before, after) => {
+  const { published, inRange } = await openRange(context, tip, range.exclude, releases);
+  await published.walk({
+    meanings: true,
+    visit(commit, before, after, path) {
       if (!inRange(commit.id)) return;
-      visit?.(commit, before, after);
+      visit?.(commit, before, after, path);
       const changes = describeChanges(before?.rows ?? [], after?.rows ?? []);
       if (Object.values(changes).every((ids) => ids.length === 0)) return;
-      steps.push({
-        commit: commit.id,
-        date: commit.date,
-        subject: commit.subject,
-        path,
-        rows: after?.rows.length ?? 0,
-        ...changes,
-      });
-    });
-    // A file that was broken before the range, and still is, has not been read.
-    const unread = last.parsed?.ledger
-      ? []
-      : baseline(path, last.parsed).problems.filter(({ rule }) => rule === "ledger/invalid");
-    const causes = new Set(
-      unread.map((fault) => problems.findLast((problem) => faultKey(problem) === faultKey(fault))),
-    );
-    for (const problem of problems) {
-      if (inRange(problem.commit)) audit.problems.push(problem);
-      else if (causes.has(problem))
-        audit.problems.push(line.changes.length > 0 ? problem : { ...problem, commit: undefined });
-    }
-    audit.rows += last.ledger?.rows.length ?? 0;
-    if (!audit.ledgers.includes(path)) audit.ledgers.push(path);
-    if (!ledger.released) audit.notes.push(unreleasedNote(ledger));
-  }
-  const order = new Map(line.changes.map(({ id }, n) => [id, n]));
-  audit.timeline = audit.timeline.concat(steps.sort((a, b) => (order.get(a.commit) ?? 0) - (order.get(b.commit) ?? 0)));
-
-  const meanings = await judgeLineMeanings(context, line);
-  audit.problems = audit.problems.concat(meanings.problems.filter(({ commit }) => !commit || inRange(commit)));
-  audit.notes.push(...meanings.notes);
-}
-
-/** `undefined` for a tip that is older than the start. */
-async function originOf({ repository, policy }: Context, start: string, tip: string): Promise<string | undefined> {
-  const bases = await repository.mergeBases(start, tip);
-  if (bases.includes(start)) return start;
-  if (bases.includes(tip)) return undefined;
-  throw new CannotCheck({
-    path: policy.path,
-    message: `auditing starts at ${shortId(start)}, which is not in the history of ${shortId(tip)}`,
-    help: "audit the published branch, or correct `start` under [history]",
+      const { id, date, subject } = commit;
+      audit.timeline.push({ commit: id, date, subject, path, rows: after?.rows.length ?? 0, ...changes });
+    },
   });
+  audit.lines.push(published);
+  audit.rows = 0;
+  for (const account of published.all().filter(({ exists }) => exists)) {
+    const { ledger, last, trail } = account;
+    const unread = trail?.end() ?? { problems: [], notes: [] };
+    const diverged = await divergences(context, published, account, inRange);
+    audit.problems = audit.problems.concat(
+      account.problems.filter(({ commit }) => inRange(commit)),
+      stillUnreadable(account, inRange),
+      unread.problems,
+      diverged,
+    );
+    audit.rows += last.ledger?.rows.length ?? 0;
+    if (!audit.ledgers.includes(ledger.path)) audit.ledgers.push(ledger.path);
+    audit.notes.push(...(account.released ? [] : [unreleasedNote(ledger)]), ...unread.notes);
+  }
 }
+
+type InRange = (commit: string | undefined) => boolean;
 
 /** The line runs from the start, since what a step must keep depends on all before it. Only the range is reported. */
-async function readRange(
+async function openRange(
   context: Context,
   tip: string,
   exclude: readonly string[],
-  origin: string | undefined,
-  paths: readonly string[],
-): Promise<{ line: Line; inRange(commit: string | undefined): boolean }> {
-  if (exclude.length === 0) return { line: await readLine(context, tip, origin, paths), inRange: () => true };
-  const changes = new Set((await context.repository.firstParentChanges(tip, exclude, paths)).map(({ id }) => id));
-  const line = await readLine(context, tip, changes.size > 0 ? origin : tip, paths);
-  return { line, inRange: (commit) => changes.has(commit ?? "") };
+  releases: readonly Release[],
+): Promise<{ published: Published; inRange: InRange }> {
+  const open = (origin?: string): Promise<Published> =>
+    Published.open(context, { tip, origin, releases, chains: [[...exclude, tip]] });
+  if (exclude.length === 0) return { published: await open(), inRange: () => true };
+  const changesIn = async ({ layouts }: Published): Promise<Set<string | undefined>> =>
+    new Set((await context.repository.at("").firstParentChanges(tip, exclude, layouts.watched())).map(({ id }) => id));
+  // A range that touches none of the project's files needs no history.
+  const atTip = await open(tip);
+  const hasLedger = atTip.layouts.ledgers.some((ledger) => atTip.layouts.version(tip).find(ledger).file);
+  if (hasLedger && (await changesIn(atTip)).size === 0) return { published: atTip, inRange: () => false };
+  const published = await open();
+  const changes = await changesIn(published);
+  return { published, inRange: (commit) => changes.has(commit) };
 }
 
-function has({ origin, changes }: Line, path: string): boolean {
-  return origin?.files.has(path) === true || changes.some(({ files }) => files.has(path));
+/** A file that was broken before the range, and still is, has not been read. */
+function stillUnreadable({ last, problems }: LedgerAccount, inRange: InRange): Problem[] {
+  const standing = problems.filter(
+    (problem) => problem.rule === "ledger/invalid" && last.standing.has(faultKey(problem)),
+  );
+  const latest = new Map(standing.map((problem) => [faultKey(problem), problem]));
+  return [...latest.values()].flatMap((problem) => (inRange(problem.commit) ? [] : { ...problem, commit: undefined }));
+}
+
+/** A part of history answers for the disagreements over the IDs that it gave out. */
+async function divergences(
+  context: Context,
+  published: Published,
+  account: LedgerAccount,
+  inRange: InRange,
+): Promise<Problem[]> {
+  const grants = await published.grantsOf(account.ledger);
+  const all = [...grants.divergences, ...(await divergedMeanings(context, account, grants))];
+  const idsByKey = new Map(all.length > 0 ? account.published?.rows.map((row) => [row.operationKey, row.abiId]) : []);
+  const isOwn = ({ row }: Divergence): boolean =>
+    [row.abiId, idsByKey.get(row.operationKey) ?? row.abiId].some((id) => inRange(account.arrivals.get(id)?.id));
+  const unread = grants.releases.flatMap(({ release, parsed }) =>
+    inRange(undefined)
+      ? underRule("ledger/invalid", parsed.faults).map((problem) => madeAt(release.commit, problem))
+      : [],
+  );
+  return [...distinctProblems(all.filter(isOwn)), ...unread];
 }
 
 function describeChanges(

@@ -2,9 +2,18 @@ import { CannotCheck } from "../../core/errors.js";
 import { type Repository, shortId } from "../git/model.js";
 import { isAncestor } from "../git/range.js";
 import { fetchCommand, mustResolve } from "../git/repository.js";
+import { presetPolicy } from "../policy/presets.js";
 import { type CiEvent, type Proposal, readCiEvent } from "./ci-event.js";
 import type { HistoryProject } from "./context.js";
-import { branchName, findPublished } from "./published-ref.js";
+import type { RefDemand } from "./policy-check.js";
+import {
+  branchName,
+  currentRevision,
+  findPublished,
+  type PublishedRefs,
+  type Release,
+  viewOf,
+} from "./published-ref.js";
 
 /** The tip of the published branch, and how it was chosen. */
 export interface Base {
@@ -14,9 +23,15 @@ export interface Base {
   /** `head`: nothing names a published branch. */
   source: "option" | "ci" | "policy" | "head";
   reason: string;
+  /** The other branches whose IDs are published. */
+  others: readonly Release[];
+  /** What the gate makes of a policy that names no existing branch. */
+  refs: RefDemand;
   /** Present when CI builds a push to the published branch. `before` is absent if the push has no known start. */
   push?: { before: string | undefined };
 }
+
+type Choice = Omit<Base, "others" | "refs">;
 
 export interface BaseOptions {
   /** Default: what the CI event names, else the first of the policy's published refs that exists, else `HEAD`. */
@@ -25,24 +40,54 @@ export interface BaseOptions {
 
 export async function findBase(project: HistoryProject, { baseRef }: BaseOptions = {}): Promise<Base> {
   const repository = await project.repository();
+  const view = viewOf(repository);
   if (baseRef !== undefined) {
-    return { commit: await mustResolve(repository, baseRef), name: baseRef, source: "option", reason: "as given" };
+    const commit = await mustResolve(repository, baseRef);
+    return {
+      commit,
+      name: baseRef,
+      source: "option",
+      reason: "as given",
+      others: [],
+      refs: { view, missing: "if changed" },
+    };
   }
   const event = readCiEvent(repository.root);
-  if (event?.kind === "proposal") return proposalBase(repository, event);
+  const published = await findPublished(project, view, await currentRevision(repository));
+  const { names, found, others } = published;
+  if (!event) return { ...(await localBase(repository, published)), others, refs: { view, missing: "warning" } };
 
-  const { names, found } = await findPublished(repository, project.choice);
-  if (event?.kind === "push") {
-    const published = found ? [(await repository.refName(found.ref)) ?? found.ref] : names;
-    if (event.isDefault || published.some((name) => branchName(name) === event.branch))
-      return pushBase(repository, event);
+  // The event may name a default branch that the preset's list lacks, and that is no fault of a policy.
+  const isUsual = names.join() === presetPolicy("default").history.published.join();
+  const refs: RefDemand = {
+    view,
+    missing: isUsual ? "if changed" : "error",
+    assumed: event.kind === "other" ? undefined : event.branch,
+  };
+  const isPublished = (branch: string | undefined): boolean =>
+    (found ? [found.ref] : names).some((name) => branchName(name) === branch);
+  if (event.kind === "proposal") {
+    // A change to a maintenance branch must not clash with the published one either. A fork's own is not that.
+    const main =
+      found && !isPublished(event.branch) && !event.inFork ? [{ name: found.name, commit: found.commit }] : [];
+    return { ...(await proposalBase(repository, event)), others: main, refs };
   }
+  if (event.kind === "push" && (event.isDefault || isPublished(event.branch)))
+    return { ...(await pushBase(repository, event)), others: [], refs };
+  // CI fetches one branch unless told otherwise. Falling back to HEAD there would pass every commit unread.
+  if (!found) throw await notFetched(repository, `the published branch (${names.join(", ")})`);
+  const base = await localBase(repository, published);
+  return { ...base, reason: `${base.reason}; this ${event.name} names no base`, others, refs };
+}
+
+async function localBase(repository: Repository, { names, found }: PublishedRefs): Promise<Choice> {
   if (found) {
-    const reason = `the first of the policy's published refs that exists${event ? `; this ${event.name} names no base` : ""}`;
+    const isNamed = names.includes(found.name);
+    const reason = isNamed
+      ? "the first of the policy's published refs that exists"
+      : "since none of the policy's published refs exists";
     return { commit: found.commit, name: found.name, source: "policy", reason };
   }
-  // CI fetches one branch unless told otherwise. Falling back to HEAD there would pass every commit unread.
-  if (event) throw await notFetched(repository, `the published branch (${names.join(", ")})`);
   const reason = `none of the policy's published refs exists (${names.join(", ")})`;
   return { commit: await repository.resolve("HEAD"), name: "HEAD", source: "head", reason };
 }
@@ -53,11 +98,13 @@ export function describeBase({ name, commit, reason }: Base): string {
 }
 
 /** The newer of the commit in the event and the fetched branch, since either can be stale. */
-async function proposalBase(repository: Repository, event: Proposal): Promise<Base> {
+async function proposalBase(repository: Repository, event: Proposal): Promise<Choice> {
   if (event.head) await requireCheckedOut(repository, event.head);
   const reason = `the target of this ${event.name}`;
   const named = event.commit && (await repository.resolve(event.commit));
-  for (const folder of event.branch ? ["refs/remotes/upstream/", "refs/remotes/origin/", "refs/heads/"] : []) {
+  // In a fork, a branch of the target's name is the fork's own, and may be the very one that is proposed.
+  const folders = ["refs/remotes/upstream/", ...(event.inFork ? [] : ["refs/remotes/origin/", "refs/heads/"])];
+  for (const folder of event.branch ? folders : []) {
     const commit = await repository.resolve(folder + event.branch);
     if (commit && (!named || (await isAncestor(repository, named, commit)))) {
       return { commit, name: (folder + event.branch).replace(/^refs\/\w+\//, ""), source: "ci", reason };
@@ -81,11 +128,16 @@ async function requireCheckedOut(repository: Repository, proposed: string): Prom
   });
 }
 
-async function pushBase(repository: Repository, event: CiEvent & { kind: "push" }): Promise<Base> {
+async function pushBase(repository: Repository, event: CiEvent & { kind: "push" }): Promise<Choice> {
   const before = event.before && (await repository.resolve(event.before));
-  const extent = before
-    ? `audited from ${shortId(before)}`
-    : `audited whole, as ${event.before ? `${shortId(event.before)}, its tip before, is not in this clone` : "it names no earlier tip"}`;
+  if (event.before && !before) {
+    const shallow = (await repository.shallowCuts()).size > 0;
+    throw new CannotCheck({
+      message: `this clone lacks ${shortId(event.before)}, the tip of ${event.branch} before this ${event.name}, and cannot tell what it published`,
+      help: `run: git fetch${shallow ? " --unshallow" : ""} origin ${event.before} (a forced push leaves it on no branch)`,
+    });
+  }
+  const extent = before ? `audited from ${shortId(before)}` : "audited whole, as it names no earlier tip";
   const reason = `the published branch; this ${event.name} to it is ${extent}`;
   return { commit: await mustResolve(repository, "HEAD"), name: event.branch, source: "ci", reason, push: { before } };
 }

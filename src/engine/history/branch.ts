@@ -1,114 +1,201 @@
 import { faultKey, type Problem } from "../../core/finding.js";
-import { sharedPrefix } from "../ledger/diff.js";
+import { UNVERIFIED } from "../../core/report.js";
+import { sameIdentity, sharedPrefix } from "../ledger/diff.js";
 import type { LedgerPolicy } from "../policy/policy.js";
-import { baseline, type JudgedLedger, judgeDrafts, judgeStep } from "../policy/rules/ledger/judge.js";
-import { type BranchGraph, PENDING, type Step } from "./branch-graph.js";
+import type { Symptom } from "../policy/rule.js";
+import { type JudgedLedger, judgeDrafts, judgeStep } from "../policy/rules/ledger/judge.js";
+import type { LedgerAccount } from "./account.js";
+import type { BranchGraph, Step } from "./branch-graph.js";
+import { BranchMeanings } from "./branch-meanings.js";
+import type { Verdict } from "./catalog-version.js";
 import { type Context, rulesFor } from "./context.js";
-import { isRegular, LedgerReader, requireOwnFile } from "./ledger-reader.js";
-import { PublishedRows } from "./published-rows.js";
+import { type Divergence, distinctProblems, divergedMeanings, type Grants } from "./grants.js";
+import { KeptRows } from "./kept-rows.js";
+import { isRegular, requireOwnFile } from "./ledger-reader.js";
+import { madeAt, PENDING, type TrackedLedger } from "./version.js";
 
-export interface BranchLedger {
-  problems: Problem[];
+export interface BranchLedger extends Verdict {
   /** At the branch's end. */
   rows: number;
-  /** Whether the base or the branch has this ledger at all. */
+  /** Whether the published branch or the branch has this ledger at all. */
   exists: boolean;
 }
 
-/** Judges one ledger along a branch: each step keeps what was published at its own merge base. */
+/** One step as it was judged. */
+interface Judged {
+  rows: JudgedLedger;
+  /** The keys of the faults of meaning that stand in it. */
+  meanings: ReadonlySet<string>;
+}
+
+/** A ledger that cannot be read hides every later change, so it blocks a branch that did not break it too. */
+const UNREADABLE = ["ledger/invalid", "ledger/deleted"];
+
+/** Judges one ledger along a branch: each step keeps the rows, and their meanings, that were published at its bases. */
 export async function judgeBranchLedger(
   context: Context,
   graph: BranchGraph,
-  ledger: LedgerPolicy,
+  ledger: TrackedLedger,
 ): Promise<BranchLedger> {
-  const { path } = ledger;
-  const { base, heads } = graph.branch;
-  const bytes = graph.pending.get(path);
-  const [atBase, atHead] = [base, heads[0]].map((id) => graph.files.get(id ?? "")?.get(path));
-  // On disk, links are followed and submodules are entered; in a commit they are not.
-  if (bytes && heads[0] && ![atBase, atHead].some((file) => file && isRegular(file))) {
-    await requireOwnFile(context.repository, heads[0], path);
+  const account = graph.published.accountOf(ledger);
+  const hasLedger = (id: string): boolean => graph.version(id).find(ledger).file !== undefined;
+  const touched = [graph.end, ...graph.steps.flatMap(({ id, bases }) => [id, ...bases])];
+  await refuseLinks(context, graph, account);
+  if (!touched.some(hasLedger) && (!account.exists || account.last.parsed)) {
+    return { problems: [], notes: [], rows: 0, exists: account.exists };
   }
-  if (!bytes && ![...graph.files].some(([id, files]) => files.has(path) && (id !== base || meets(graph, id)))) {
-    return { problems: [], rows: 0, exists: atBase !== undefined };
-  }
+  const grants = await graph.published.grantsOf(ledger);
+  const kept = new KeptRows(graph, account, grants.ledger);
+  const meanings = new BranchMeanings(context, graph, ledger);
+  const isReleased = account.exists ? account.released : ledger.released;
+  const { end, problems, arrivals } = await walk(context, graph, account, kept, meanings, isReleased);
 
-  const reader = new LedgerReader(context.repository, ledger);
-  const published = new PublishedRows(context, graph, ledger, reader);
-  const { end, problems, arrivals } = await walk(context, graph, ledger, reader, published);
-  const clashes = await published.withoutRestores(judgeDrafts(end, await published.atTip()), end);
-  for (const clash of clashes) problems.push(at(arrivals.get(`${clash.abi_id} ${clash.catalog_id}`), clash));
-  problems.push(...(await inherited(end, problems, published)));
-  return { problems, rows: end.ledger?.rows.length ?? 0, exists: true };
+  const diverged = await ownDivergences(context, graph, account, grants, end);
+  const clashes = (await clashesOf(graph, kept, grants, end)).filter(
+    ({ abi_id }) => !diverged.some((found) => found.abi_id === abi_id),
+  );
+  const atEnd = await meanings.atEnd(end, kept.isGiven);
+  const arrivalOf = ({ abi_id, catalog_id }: Problem): string | undefined => arrivals.get(`${abi_id} ${catalog_id}`);
+  const backports = atEnd.problems.filter(
+    ({ abi_id, rule }) => rule === UNVERIFIED || !diverged.some((found) => found.abi_id === abi_id),
+  );
+  problems.push(...diverged, ...clashes.map((clash) => madeAt(arrivalOf(clash), clash)), ...backports);
+  problems.push(...inherited(context, account, end, problems));
+  const notes = [...(isReleased ? [] : [unreleasedNote(ledger)]), ...atEnd.notes];
+  return { problems, notes, rows: end.ledger?.rows.length ?? 0, exists: true };
 }
 
-function meets({ steps, end }: BranchGraph, commit: string): boolean {
-  return end === commit || steps.some(({ parents }) => parents.includes(commit));
+export function unreleasedNote({ path }: LedgerPolicy): string {
+  return `${path} is unreleased, so it must be well formed, but its rows may still change`;
+}
+
+/** On disk, links are followed and submodules are entered; in a commit they are not. */
+async function refuseLinks(
+  { repository }: Context,
+  { branch, version }: BranchGraph,
+  { ledger, last }: LedgerAccount,
+): Promise<void> {
+  const [head] = branch.heads;
+  const onDisk = branch.pending && version(PENDING).find(ledger);
+  const atHead = head === undefined ? undefined : version(head).find(ledger).file;
+  if (head && onDisk?.file && !last.ledger && !(atHead && isRegular(atHead)))
+    await requireOwnFile(repository, head, onDisk.path);
 }
 
 async function walk(
   context: Context,
   graph: BranchGraph,
-  ledger: LedgerPolicy,
-  reader: LedgerReader,
-  published: PublishedRows,
-): Promise<{ end: JudgedLedger; problems: Problem[]; arrivals: Map<string, string> }> {
-  const { path } = ledger;
-  const squashed = graph.branch.commits === "end" || context.policy.history.endOnly;
-  const rules = rulesFor(context, ledger).filter(({ id }) => !squashed || id !== "ledger/draft-changed");
-  const fileOf = (id: string) => graph.files.get(id)?.get(path);
-  const twinOf = ({ id, parents }: Step): number =>
-    id === PENDING ? -1 : parents.findIndex((parent) => fileOf(parent)?.id === fileOf(id)?.id);
-  reader.expect(graph.steps.filter((step) => twinOf(step) === -1).map(({ id }) => fileOf(id)));
+  { ledger, reader }: LedgerAccount,
+  kept: KeptRows,
+  meanings: BranchMeanings,
+  released: boolean,
+): Promise<{ end: JudgedLedger; problems: Symptom[]; arrivals: Map<string, string> }> {
+  const drafts = graph.branch.commits !== "end" && !context.policy.history.endOnly;
+  const rules = rulesFor(context, { released, drafts });
+  const fileOf = (id: string): string | undefined => graph.version(id).find(ledger).file?.id;
+  const twinOf = ({ id, parents }: Step): number => parents.findIndex((parent) => fileOf(parent) === fileOf(id));
+  const lastUse = new Map(graph.steps.flatMap((step) => step.parents.map((parent) => [parent, step] as const)));
+  const judged = new Map<string, Judged>();
+  const stateOf = async (id: string): Promise<Judged> =>
+    judged.get(id) ?? { rows: await kept.stateAt(id), meanings: new Set() };
+  // The published commits are read first, while the reader still has the newest of them.
+  for (const step of graph.steps) await kept.keptBy(step.bases);
+  reader.expect(graph.steps.filter((step) => twinOf(step) === -1).map(({ id }) => graph.version(id)));
 
-  const lastUse = new Map(graph.steps.flatMap(({ id, parents }) => parents.map((parent) => [parent, id] as const)));
-  const judged = new Map<string, JudgedLedger>();
-  const stateOf = async (id: string): Promise<JudgedLedger> => judged.get(id) ?? (await published.at(id)).last;
-  const problems: Problem[] = [];
+  const made: { step: Step; problem: Symptom }[] = [];
   const arrivals = new Map<string, string>();
-
   for (const step of graph.steps) {
-    const parents: JudgedLedger[] = [];
+    const parents: Judged[] = [];
     for (const parent of step.parents) parents.push(await stateOf(parent));
-    for (const parent of step.parents) if (lastUse.get(parent) === step.id) judged.delete(parent);
-    const twin = parents[twinOf(step)];
-    const mustKeep = await published.keptBy(step.bases);
-    if (twin && parents.length === 1 && twin.published === mustKeep) {
-      judged.set(step.id, twin);
-      continue;
-    }
-    const bytes = step.id === PENDING ? graph.pending.get(path) : undefined;
-    const parsed = twin ? twin.parsed : bytes ? reader.parse(bytes) : await reader.read(fileOf(step.id));
-    const version = judgeStep({ path, parsed, published: mustKeep }, parents, rules);
-    judged.set(step.id, version);
-    if (!step.reported) continue;
+    for (const parent of step.parents) if (lastUse.get(parent) === step) judged.delete(parent);
+    const version = graph.version(step.id);
+    const published = await kept.keptBy(step.bases);
+    const twin = parents[twinOf(step)]?.rows;
+    const isUnchanged = twin !== undefined && parents.length === 1 && twin.published === published;
+    const parsed = twin ? twin.parsed : await reader.read(version);
+    const next = { path: version.find(ledger).path, parsed, published, isGiven: kept.isGiven };
+    const rows = isUnchanged
+      ? twin
+      : judgeStep(
+          next,
+          parents.map((parent) => parent.rows),
+          rules,
+        );
+    const changes = await meanings.at(step, rows);
+    judged.set(step.id, { rows, meanings: new Set(changes.map(faultKey)) });
+    if (step.reported === "never") continue;
 
-    for (const problem of await published.withoutRestores(version.problems, version))
-      problems.push(at(step.id, problem));
-    const rows = version.ledger?.rows ?? [];
-    for (const { abiId, catalogId } of rows.slice(sharedPrefix(parents[0]?.ledger?.rows ?? [], rows))) {
+    const fresh = changes.filter((problem) => !parents.some((parent) => parent.meanings.has(faultKey(problem))));
+    for (const problem of [...(isUnchanged ? [] : rows.problems), ...fresh]) made.push({ step, problem });
+    const own = rows.ledger?.rows ?? [];
+    for (const { abiId, catalogId } of isUnchanged
+      ? []
+      : own.slice(sharedPrefix(parents[0]?.rows.ledger?.rows ?? [], own))) {
       if (!arrivals.has(`${abiId} ${catalogId}`)) arrivals.set(`${abiId} ${catalogId}`, step.id);
     }
   }
-  return { end: await stateOf(graph.end), problems, arrivals };
+  const end = await stateOf(graph.end);
+  const stands = (problem: Problem): boolean =>
+    end.rows.standing.has(faultKey(problem)) || end.meanings.has(faultKey(problem));
+  const problems = made.flatMap(({ step, problem }) =>
+    step.reported === "always" || stands(problem) ? madeAt(step.id, problem) : [],
+  );
+  return { end: end.rows, problems, arrivals };
 }
 
-/** A file that is unsound by itself does not pass for having come so from the published branch, unless that is mended. */
-async function inherited(
+/** What the rows that the branch brought would break if they landed. A row that came with its merge base is not its own. */
+async function clashesOf(
+  { forks }: BranchGraph,
+  kept: KeptRows,
+  grants: Grants,
+  end: JudgedLedger,
+): Promise<Problem[]> {
+  const clashes = judgeDrafts(end, grants.ledger);
+  if (clashes.length === 0) return [];
+  const bases = await Promise.all(forks.map((fork) => kept.rowsAt(fork)));
+  const came = bases.flatMap((base) => base?.rows ?? []);
+  const isOwn = ({ abi_id, catalog_id }: Problem): boolean => {
+    const row = end.ledger?.rows.find(({ abiId, catalogId }) => abiId === abi_id && catalogId === catalog_id);
+    return !row || !came.some((old) => old.abiId === row.abiId && sameIdentity(old, row));
+  };
+  return clashes.filter(isOwn);
+}
+
+/** The disagreements of a release that the branch is or continues, as far as its end still has them. */
+async function ownDivergences(
+  context: Context,
+  { branch, range }: BranchGraph,
+  account: LedgerAccount,
+  grants: Grants,
+  end: JudgedLedger,
+): Promise<Problem[]> {
+  const pushed = branch.pushed?.release;
+  const own = grants.divergences.filter(
+    ({ release, row }) =>
+      range.has(release.commit) &&
+      !account.hasStrayed(row) &&
+      end.ledger?.rows.some((now) => now.abiId === row.abiId && sameIdentity(now, row)),
+  );
+  const meanings = pushed && range.has(pushed.commit) ? await divergedMeanings(context, account, grants, pushed) : [];
+  const isBackport = ({ row }: Divergence): boolean => !end.published?.rows.some(({ abiId }) => abiId === row.abiId);
+  return distinctProblems([...own, ...meanings.filter(isBackport)]);
+}
+
+/** The faults that stand on the published branch, and that the branch leaves alone. */
+function inherited(
+  context: Context,
+  account: LedgerAccount,
   end: JudgedLedger,
   reported: readonly Problem[],
-  published: PublishedRows,
-): Promise<Problem[]> {
-  if (end.standing.size === 0) return [];
-  const same = (a: Problem) => (b: Problem) => faultKey(a) === faultKey(b);
-  const unreported = baseline(end.path, end.parsed).problems.filter((problem) => !reported.some(same(problem)));
-  const history = unreported.length > 0 ? await published.replayed() : undefined;
-  const unmended = history ? baseline(end.path, history.last.parsed).problems : [];
-  return unreported
-    .filter((problem) => unmended.some(same(problem)))
-    .map((problem) => at(history?.problems.findLast(same(problem))?.commit, problem));
-}
-
-function at(commit: string | undefined, problem: Problem): Problem {
-  return commit === undefined || commit === PENDING ? problem : { ...problem, commit };
+): Symptom[] {
+  if (account.last.standing.size === 0 || (!end.parsed && end.standing.size === 0)) return [];
+  const known = new Set(reported.map(faultKey));
+  const rules = rulesFor(context, { released: account.released, drafts: false });
+  const standing = judgeStep({ path: end.path, parsed: end.parsed, published: account.published }, [], rules).problems;
+  const commits = new Map(account.problems.map((problem) => [faultKey(problem), problem.commit]));
+  return standing.flatMap((problem) => {
+    const key = faultKey(problem);
+    if (!account.last.standing.has(key) || known.has(key)) return [];
+    return madeAt(commits.get(key), { ...problem, inherited: !UNREADABLE.includes(problem.rule) });
+  });
 }

@@ -14,14 +14,19 @@ export interface LedgerChange<MeaningKind extends string = string> extends Omit<
   rule?: string;
 }
 
-export interface Version {
+export interface ComparedSide {
   rows: readonly Row[];
   /** By operation key. Empty where there is only a ledger. */
   meanings: ReadonlyMap<string, Meaning>;
 }
 
 /** In the order of their IDs. */
-export function changesBetween(path: string, before: Version, after: Version, reader: MeaningReader): LedgerChange[] {
+export function changesBetween(
+  path: string,
+  before: ComparedSide,
+  after: ComparedSide,
+  reader: MeaningReader,
+): LedgerChange[] {
   const { added, retired, removed, revived, changed } = diffRows(before.rows, after.rows);
   const change = (
     row: Row,

@@ -1,14 +1,17 @@
 import { combineReports, type Report } from "../../core/report.js";
-import { type Snapshot, withChanges } from "../../core/snapshot.js";
+import { withChanges } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
 import { shallowClone } from "../git/range.js";
 import type { LedgerPolicy, Policy } from "../policy/policy.js";
-import { type BaseOptions, describeBase, findBase } from "./base.js";
+import { type BaseOptions, describeBase } from "./base.js";
 import { reportBranch } from "./branch-report.js";
 import { type HistoryProject, type LedgerRules, trustedContext } from "./context.js";
-import { ledgersOf, policyOf } from "./judging-policy.js";
 import { noLedger } from "./ledger-reader.js";
+import { findJudge } from "./pending.js";
+import type { RefDemand } from "./policy-check.js";
 import { reportPush } from "./push.js";
+import { releasesBeside } from "./releases.js";
+import { pendingRevision, type Revision } from "./version.js";
 
 /** The ledger rules, on each commit from the base to `HEAD`, and then on the work tree. */
 export async function checkBranch(
@@ -16,28 +19,27 @@ export async function checkBranch(
   options: BaseOptions & { rules?: LedgerRules },
 ): Promise<Report> {
   const repository = await project.repository();
-  const [head, mergeHeads, base] = await Promise.all([
+  const [head, mergeHeads, { base, policy }] = await Promise.all([
     repository.resolve("HEAD"),
     repository.mergeHeads(),
-    findBase(project, options),
+    findJudge(project, "work tree", options),
   ]);
   if (base.source === "head" && (await repository.shallowCuts()).size > 0) throw shallowClone("the published branch");
-  const { workTree } = repository;
-  const policy = await policyOf(
-    repository,
-    [base.push?.before ?? base.commit, workTree, head],
-    base.commit,
-    project.choice,
-  );
   const context = await trustedContext(project, policy, options.rules);
-  const ledgers = await ledgersOf(policy, workTree ?? (head ? repository.snapshot(head) : undefined), project.choice);
-  const pending = workTree && (await withSparseFiles(repository, workTree, head, ledgers));
-  const heads = head ? [head, ...mergeHeads] : [];
+  const pending = repository.workTree && (await withSparseFiles(repository, head, policy.ledgers));
   if (!pending && !head) throw noLedger(pathsOf(policy), "this empty repository");
 
+  const releases = await releasesBeside(context, base.others, base.refs.view);
   const commits = policy.history.endOnly ? "end" : "each";
-  let report = await reportBranch(context, { base: base.commit, heads, pending, commits }, ledgers);
-  if (base.push) report = withWorkTree(await reportPush(context, base.push.before, head), report);
+  // Before a first commit, a repository with no policy file has said nothing of its branches.
+  const refs: RefDemand = head || policy.path ? base.refs : { ...base.refs, missing: "if changed" };
+  let report = await reportBranch(
+    context,
+    { base: base.commit, releases, heads: head ? [head, ...mergeHeads] : [], pending, commits },
+    refs,
+  );
+  if (base.push)
+    report = withWorkTree(await reportPush(context, { before: base.push.before, after: head, releases }, refs), report);
   if (report.checked.ledgers === 0 && report.findings.length === 0) {
     throw noLedger(pathsOf(policy), `${base.name}, the commits after it or the work tree`);
   }
@@ -45,7 +47,10 @@ export async function checkBranch(
 }
 
 function withWorkTree(pushed: Report, workTree: Report): Report {
-  const { outcome, findings, notes } = combineReports([pushed, workTree]);
+  // What the push itself broke stands on the published branch by now, and is not told a second time.
+  const known = new Set(pushed.findings.map(({ key }) => key));
+  const fresh = workTree.findings.filter(({ key }) => !known.has(key));
+  const { outcome, findings, notes } = combineReports([pushed, { ...workTree, findings: fresh }]);
   const gates = pushed.gates.map((gate) => ({ ...gate, outcome }));
   return {
     ...pushed,
@@ -60,17 +65,17 @@ function withWorkTree(pushed: Report, workTree: Report): Report {
 /** A ledger that a sparse checkout leaves out is not deleted. */
 async function withSparseFiles(
   repository: Repository,
-  workTree: Snapshot,
   head: string | undefined,
   ledgers: readonly LedgerPolicy[],
-): Promise<Snapshot> {
+): Promise<Revision> {
+  const { id, snapshot } = pendingRevision(repository, "work tree");
   const hidden = new Map<string, Uint8Array>();
   for (const { path } of head ? ledgers : []) {
-    if ((await workTree.list(path)).length > 0 || !(await repository.isSparse(path))) continue;
+    if ((await snapshot.list(repository.prefix + path)).length > 0 || !(await repository.isSparse(path))) continue;
     const bytes = await repository.index().read(path);
-    if (bytes) hidden.set(path, bytes);
+    if (bytes) hidden.set(repository.prefix + path, bytes);
   }
-  return hidden.size > 0 ? withChanges(workTree, hidden) : workTree;
+  return { id, snapshot: hidden.size > 0 ? withChanges(snapshot, hidden) : snapshot };
 }
 
 function pathsOf({ ledgers }: Policy): string[] {

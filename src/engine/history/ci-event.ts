@@ -11,6 +11,8 @@ export interface Proposal {
   /** The target's tip, unless `isMergeBase`. */
   commit?: string;
   isMergeBase?: boolean;
+  /** The job runs in a fork, so `origin` is not the target's project. */
+  inFork?: boolean;
   /** The proposed commit, for an event that checks out the target in its place. */
   head?: string;
 }
@@ -55,7 +57,16 @@ function gitlabEvent(env: NodeJS.ProcessEnv): CiEvent {
   const tip = commitOf(env.CI_MERGE_REQUEST_TARGET_BRANCH_SHA || env.CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_SHA);
   const commit = tip ?? commitOf(env.CI_MERGE_REQUEST_DIFF_BASE_SHA);
   if (target || commit) {
-    return { kind: "proposal", name: "GitLab merge request", branch: target || undefined, commit, isMergeBase: !tip };
+    const { CI_PROJECT_ID: own, CI_MERGE_REQUEST_PROJECT_ID: targets } = env;
+    const inFork = Boolean(own && targets && own !== targets);
+    return {
+      kind: "proposal",
+      name: "GitLab merge request",
+      branch: target || undefined,
+      commit,
+      isMergeBase: !tip,
+      inFork,
+    };
   }
   const branch = env.CI_COMMIT_BRANCH;
   if (!branch) return { kind: "other", name: "GitLab pipeline" };

@@ -1,11 +1,10 @@
-import type { Finding, Problem } from "../../core/finding.js";
+import type { Finding } from "../../core/finding.js";
 import type { Repository } from "../git/model.js";
-import { formatOf } from "../ledger/formats/index.js";
 import type { MeaningReader } from "../ledger/meaning.js";
 import { judge } from "../policy/judge.js";
 import { loadPolicy } from "../policy/load.js";
-import type { LedgerPolicy, Policy, PolicyOptions } from "../policy/policy.js";
-import type { Rule } from "../policy/rule.js";
+import type { Policy, PolicyOptions } from "../policy/policy.js";
+import type { Rule, Symptom } from "../policy/rule.js";
 import { ledgerRules } from "../policy/rules/ledger/index.js";
 import type { LedgerStep } from "../policy/rules/ledger/step.js";
 import type { Scope } from "../policy/waivers.js";
@@ -35,14 +34,17 @@ export type LedgerRules = readonly Rule<LedgerStep>[];
 export interface Context {
   repository: Repository;
   policy: Policy;
-  source: HistorySource;
+  /** Whether the caller chose the policy. If so, no commit's own says where its files are. */
+  chosen: boolean;
+  sourceFor(policy: Policy): HistorySource;
   /** The built-in ledger rules, and the caller's. */
   rules: LedgerRules;
 }
 
 export async function contextOf(project: HistoryProject, policy: Policy, rules: LedgerRules = []): Promise<Context> {
   const repository = await project.repository();
-  return { repository, policy, source: project.sourceFor(policy), rules: [...ledgerRules, ...rules] };
+  const { sourceFor, choice } = project;
+  return { repository, policy, chosen: isChosen(choice), sourceFor, rules: [...ledgerRules, ...rules] };
 }
 
 /** As `contextOf`, with the rules in the modules that the work tree's own policy names. No commit's are ever run. */
@@ -60,32 +62,31 @@ export async function trustedContext(
   return contextOf(project, policy, [...rules, ...(await loadOwnRules(own, { root, policy: own }))]);
 }
 
-export function findingsIn({ policy, rules, source }: Context, problems: readonly Problem[], scope?: Scope): Finding[] {
+export function isChosen({ policy, preset }: PolicyOptions): boolean {
+  return policy !== undefined || preset !== undefined;
+}
+
+export function findingsIn(
+  { policy, rules, sourceFor }: Context,
+  problems: readonly Symptom[],
+  scope?: Scope,
+): Finding[] {
+  const source = sourceFor(policy);
   return judge(problems, policy, { rules, scope }).map((finding) => ({
     ...finding,
     help: source.advise(finding.help),
   }));
 }
 
-/** An unreleased ledger publishes nothing, so a row in it is no draft either. */
-export function rulesFor({ rules }: Context, { released }: Pick<LedgerPolicy, "released">): LedgerRules {
-  return released ? rules : rules.filter(({ id }) => id !== "ledger/born-retired" && id !== "ledger/draft-changed");
+/** The rules that hold between a branch's commits. An unreleased ledger publishes nothing, so it has no drafts either. */
+export function rulesFor(
+  { rules }: Context,
+  { released, drafts }: { released: boolean; drafts: boolean },
+): LedgerRules {
+  const idle = [...(released ? [] : ["ledger/born-retired"]), ...(released && drafts ? [] : ["ledger/draft-changed"])];
+  return rules.filter(({ id }) => !idle.includes(id));
 }
 
-/**
- * Runs a query on the policy's ledgers and on the ABI version after each. Where that one exists too, it is judged
- * though no policy lists it, and the query runs again with the next.
- */
-export async function withLaterVersions<T>(
-  listed: readonly LedgerPolicy[],
-  query: (paths: string[]) => Promise<T>,
-  exists: (answer: T, path: string) => boolean,
-): Promise<{ ledgers: readonly LedgerPolicy[]; answer: T }> {
-  const paths = listed.map(({ path }) => path);
-  const next = listed
-    .flatMap((ledger) => formatOf(ledger).nextVersion(ledger.path) ?? [])
-    .filter((path) => !paths.includes(path));
-  const answer = await query([...paths, ...next]);
-  const found = next.filter((path) => exists(answer, path)).map((path) => ({ path, released: true }));
-  return found.length === 0 ? { ledgers: listed, answer } : withLaterVersions([...listed, ...found], query, exists);
+export function guardsMeanings({ policy }: Context): boolean {
+  return policy.severities["catalog/meaning-changed"] !== "off";
 }

@@ -1,33 +1,61 @@
-import type { Repository } from "../git/model.js";
-import { mustParse } from "../ledger/formats/index.js";
 import type { Row } from "../ledger/model.js";
 import type { LedgerPolicy } from "../policy/policy.js";
-import { type BaseOptions, findBase } from "./base.js";
-import type { HistoryProject } from "./context.js";
+import type { BaseOptions } from "./base.js";
+import { readBranch } from "./branch-graph.js";
+import { contextOf, type HistoryProject } from "./context.js";
+import { KeptRows } from "./kept-rows.js";
+import { findJudge } from "./pending.js";
+import { releasesBeside } from "./releases.js";
+import { pendingRevision } from "./version.js";
 
-/** Tells a published row of the ledger from a draft. A draft whose ID the base gave away is still a draft. */
+/** What the commands that give or take an ID must know of the project's current ledger. */
+interface GivenRows {
+  /** Tells a published row from a draft. A draft whose ID was given to another operation is still a draft. */
+  isPublished(row: Row): boolean;
+  /** The published rows that the current branch has met, and so must keep. */
+  kept(): Promise<readonly Row[]>;
+}
+
+async function givenRows(project: HistoryProject, { path }: LedgerPolicy, options: BaseOptions): Promise<GivenRows> {
+  const { base, policy } = await findJudge(project, "work tree", options);
+  const context = await contextOf(project, policy);
+  const { repository } = context;
+  const head = await repository.resolve("HEAD");
+  const releases = await releasesBeside(context, base.others, base.refs.view);
+  const pending = pendingRevision(repository, "work tree");
+  const graph = await readBranch(context, {
+    base: base.commit,
+    releases,
+    heads: head ? [head] : [],
+    pending,
+    commits: "none",
+  });
+  const ledger = graph.published.layouts.ledgers.find(({ paths }) => paths.includes(path));
+  if (!ledger) return { isPublished: () => false, kept: async () => [] };
+  const account = graph.published.accountOf(ledger);
+  const given = (await graph.published.grantsOf(ledger)).ledger;
+  const byId = new Map((given ?? account.last.ledger)?.rows.map((row) => [row.abiId, row]));
+  return {
+    isPublished({ abiId, catalogId, operationKey }) {
+      const row = byId.get(abiId);
+      return row?.operationKey === operationKey || row?.catalogId === catalogId;
+    },
+    kept: async () => (await new KeptRows(graph, account, given).keptBy(graph.steps.at(-1)?.bases ?? []))?.rows ?? [],
+  };
+}
+
 export async function publishedTest(
   project: HistoryProject,
   ledger: LedgerPolicy,
   options: BaseOptions,
 ): Promise<(row: Row) => boolean> {
-  const { commit } = await findBase(project, options);
-  const published = new Map((await rowsAt(await project.repository(), commit, ledger)).map((row) => [row.abiId, row]));
-  return ({ abiId, catalogId, operationKey }) => {
-    const row = published.get(abiId);
-    return row?.operationKey === operationKey || row?.catalogId === catalogId;
-  };
+  return (await givenRows(project, ledger, options)).isPublished;
 }
 
-/** The published rows that the current branch has met, and so must keep. */
-export async function rowsToKeep(project: HistoryProject, ledger: LedgerPolicy, options: BaseOptions): Promise<Row[]> {
-  const repository = await project.repository();
-  const [{ commit }, head] = await Promise.all([findBase(project, options), repository.resolve("HEAD")]);
-  const bases = commit && head ? await repository.mergeBases(commit, head) : [];
-  return rowsAt(repository, bases[0], ledger);
-}
-
-async function rowsAt(repository: Repository, commit: string | undefined, ledger: LedgerPolicy): Promise<Row[]> {
-  const bytes = commit === undefined ? undefined : await repository.snapshot(commit).read(ledger.path);
-  return bytes ? [...mustParse(ledger, bytes).rows] : [];
+export async function rowsToKeep(
+  project: HistoryProject,
+  ledger: LedgerPolicy,
+  options: BaseOptions,
+): Promise<readonly Row[]> {
+  return (await givenRows(project, ledger, options)).kept();
 }

@@ -1,44 +1,66 @@
-import type { Snapshot } from "../../core/snapshot.js";
+import { InvalidInput } from "../../core/errors.js";
+import { byText, memoize } from "../../core/memo.js";
+import { inFolder, type Snapshot } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
 import { findPolicy, loadPolicy } from "../policy/load.js";
-import type { LedgerPolicy, Policy, PolicyOptions } from "../policy/policy.js";
+import { type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js";
 import { PRESETS } from "../policy/preset-names.js";
-import { presetPolicy } from "../policy/presets.js";
+import { presetFor, presetPolicy } from "../policy/presets.js";
+import { type HistoryProject, isChosen } from "./context.js";
+import { findMoved } from "./moves.js";
+import { PENDING, type Revision, revisionOf } from "./version.js";
 
-/** A commit, other content, or nothing. */
-type Source = string | Snapshot | undefined;
-
-/** The first source's policy. If none has one, the preset whose ledger `tip` once had: deleting it hides nothing. */
+/**
+ * The policy by which a change is judged: the caller's, else the published commit's, so that a change cannot excuse
+ * itself, else the change's own. Where there is none, it is the preset whose ledger the history once had.
+ */
 export async function policyOf(
-  repository: Repository,
-  sources: readonly Source[],
-  tip: string | undefined,
-  options: PolicyOptions,
+  project: HistoryProject,
+  published: string | undefined,
+  end: Revision | undefined,
 ): Promise<Policy> {
-  if (options.policy !== undefined || options.preset !== undefined) return loadPolicy([], options);
-  for (const snapshot of snapshotsOf(repository, sources)) {
-    const policy = await findPolicy(snapshot);
-    if (policy) return policy;
-  }
+  if (isChosen(project.choice)) return loadPolicy([], project.choice);
+  const repository = await project.repository();
+  const theirs = published && (await policyAt(repository)(published));
+  if (theirs) return theirs;
+  const head = end?.id === PENDING ? await repository.resolve("HEAD") : undefined;
+  const own =
+    (end && (await findPolicy(inFolder(end.snapshot, repository.prefix)))) ??
+    (head && (await policyAt(repository)(head)));
+  if (own) return (published && end && (await movedPolicy(repository, published, end, own))) || own;
+  const tip = published ?? head ?? (end?.id === PENDING ? undefined : end?.id);
   for (const policy of PRESETS.map(presetPolicy)) {
     if (tip && (await repository.firstParentChanges(tip, [], [policy.ledger])).length > 0) return policy;
   }
   return presetPolicy("default");
 }
 
-/** The base's ledgers, and those that the branch's own policy adds. That can only widen the check. */
-export async function ledgersOf(
-  policy: Policy,
-  end: Snapshot | undefined,
-  options: PolicyOptions,
-): Promise<readonly LedgerPolicy[]> {
-  const own = await loadPolicy(end ?? [], options).catch(() => policy);
-  const added = own.ledgers.filter(({ path }) => !policy.ledgers.some((known) => known.path === path));
-  return own.path ? [...policy.ledgers, ...added] : policy.ledgers;
+/** A commit's policy. One that cannot be read gives way to the last that could, or nothing could ever mend it. */
+const policyAt = memoize((repository: Repository) =>
+  byText(async (commit): Promise<Policy | undefined> => {
+    const latest = await readable(repository.snapshot(commit));
+    if (latest !== "broken") return latest;
+    for (const { id } of (await repository.firstParentChanges(commit, [], [POLICY_PATH])).reverse()) {
+      const earlier = await readable(repository.snapshot(id));
+      if (earlier && earlier !== "broken") return earlier;
+    }
+    return presetFor(repository.snapshot(commit));
+  }),
+);
+
+function readable(snapshot: Snapshot): Promise<Policy | "broken" | undefined> {
+  return findPolicy(snapshot).catch((error) => (error instanceof InvalidInput ? "broken" : Promise.reject(error)));
 }
 
-function snapshotsOf(repository: Repository, sources: readonly Source[]): Snapshot[] {
-  return [...new Set(sources)].flatMap((source) =>
-    typeof source === "string" ? repository.snapshot(source) : (source ?? []),
-  );
+/** The published commit's policy, where that has the project in another folder. */
+async function movedPolicy(
+  repository: Repository,
+  published: string,
+  end: Revision,
+  own: Policy,
+): Promise<Policy | undefined> {
+  const [ledger] = own.ledgers as [LedgerPolicy];
+  const home = { folder: repository.prefix, path: ledger.path };
+  const moved = await findMoved(repository, { ledger, holder: end, home, other: revisionOf(repository, published) });
+  return moved && policyAt(repository.at(moved.folder))(published);
 }

@@ -1,8 +1,9 @@
 import { CannotCheck } from "../../core/errors.js";
 import { type GitFile, type Repository, SUBMODULE, SYMLINK } from "../git/model.js";
 import type { ParsedLedger } from "../ledger/format.js";
-import { formatOf, type LedgerFile } from "../ledger/formats/index.js";
+import { formatOf } from "../ledger/formats/index.js";
 import type { Ledger } from "../ledger/model.js";
+import { PENDING, type TrackedLedger, type Version } from "./version.js";
 
 /** Enough to keep Git busy while we parse, and few enough that a long history is never in memory. */
 const READ_AHEAD = 8;
@@ -10,44 +11,39 @@ const READ_AHEAD = 8;
 /** Reads the versions of one ledger. Most only add to the one before, so the last is kept, and the rest is parsed. */
 export class LedgerReader {
   private known: Ledger | undefined;
+  private latest: { id: string; path: string; parsed: ParsedLedger } | undefined;
   private readonly ahead = new Map<string, Promise<Uint8Array>>();
   private expected: Iterator<string> = [].values();
 
   constructor(
     private readonly repository: Repository,
-    private readonly ledger: LedgerFile,
+    private readonly ledger: TrackedLedger,
   ) {}
 
   /** Says which versions will be read next, in order. */
-  expect(files: readonly (GitFile | undefined)[]): void {
-    this.expected = new Set(files.flatMap((file) => (file && isRegular(file) ? file.id : []))).values();
+  expect(versions: readonly Version[]): void {
+    const files = versions.flatMap((version) => (version.id === PENDING ? [] : (version.find(this.ledger).file ?? [])));
+    this.expected = new Set(files.filter(isRegular).map(({ id }) => id)).values();
   }
 
-  async read(file: GitFile | undefined): Promise<ParsedLedger | undefined> {
+  async read(version: Version): Promise<ParsedLedger | undefined> {
+    const { path, file } = version.find(this.ledger);
     if (!file) return undefined;
     if (!isRegular(file)) {
       const message = `the ledger is a ${file.mode === SYMLINK ? "symbolic link" : "submodule"}, and must be a file`;
-      return {
-        faults: [
-          {
-            path: this.ledger.path,
-            line: 1,
-            message,
-            facts: [file.mode],
-            help: "commit the file itself, or name its own path in the policy",
-          },
-        ],
-      };
+      const help = "commit the file itself, or name its own path in the policy";
+      return { faults: [{ path, line: 1, message, facts: [file.mode], help }] };
     }
+    if (this.latest?.id === file.id && this.latest.path === path) return this.latest.parsed;
     this.readAhead();
-    const bytes = await (this.ahead.get(file.id) ?? this.repository.readBlob(file.id));
+    const reading =
+      version.id === PENDING
+        ? version.snapshot.read(path)
+        : (this.ahead.get(file.id) ?? this.repository.readBlob(file.id));
+    const parsed = formatOf(this.ledger).parse((await reading) ?? new Uint8Array(), path, this.known);
     this.ahead.delete(file.id);
-    return this.parse(bytes);
-  }
-
-  parse(bytes: Uint8Array): ParsedLedger {
-    const parsed = formatOf(this.ledger).parse(bytes, this.ledger.path, this.known);
     this.known = parsed.ledger ?? this.known;
+    this.latest = { id: file.id, path, parsed };
     return parsed;
   }
 

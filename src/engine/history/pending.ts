@@ -1,16 +1,17 @@
 import { type Report, runGate } from "../../core/report.js";
-import type { Snapshot } from "../../core/snapshot.js";
 import type { Policy } from "../policy/policy.js";
 import { type Base, type BaseOptions, describeBase, findBase } from "./base.js";
+import type { Branch } from "./branch-graph.js";
 import { HISTORY_GATE, reportBranch } from "./branch-report.js";
 import { type HistoryProject, type LedgerRules, trustedContext } from "./context.js";
-import { ledgersOf, policyOf } from "./judging-policy.js";
+import { policyOf } from "./judging-policy.js";
+import { branchName, currentRevision } from "./published-ref.js";
+import { releasesBeside } from "./releases.js";
+import { pendingRevision } from "./version.js";
 
 export interface PendingOptions extends BaseOptions {
   rules?: LedgerRules;
-  /** The index or the work tree. */
-  snapshot: Snapshot;
-  /** The other parents of the commit that it would become. Default: `MERGE_HEAD`. */
+  /** The other parents of the commit that the index would become. Default: `MERGE_HEAD`. */
   mergeHeads?: readonly string[];
   /** What `findJudge` gave, if the caller has already asked. */
   judge?: Judge;
@@ -22,29 +23,36 @@ export interface Judge {
   policy: Policy;
 }
 
-/** The base's policy, so that a change cannot excuse itself; the snapshot's own only where the base has none. */
-export async function findJudge(project: HistoryProject, snapshot: Snapshot, options: BaseOptions): Promise<Judge> {
+export async function findJudge(
+  project: HistoryProject,
+  kind: "work tree" | "index",
+  options: BaseOptions,
+): Promise<Judge> {
   const repository = await project.repository();
-  const [base, head] = await Promise.all([findBase(project, options), repository.resolve("HEAD")]);
-  return {
-    base,
-    policy: await policyOf(repository, [base.push?.before ?? base.commit, snapshot, head], undefined, project.choice),
-  };
+  const base = await findBase(project, options);
+  const end = kind === "index" ? pendingRevision(repository, kind) : await currentRevision(repository);
+  return { base, policy: await policyOf(project, base.push?.before ?? base.commit, end) };
 }
 
-/** The ledger rules, on content that is about to be committed. Faults that earlier commits made are not its own. */
-export function checkPendingLedgers(project: HistoryProject, options: PendingOptions): Promise<Report> {
+/** The ledger rules, on the index. Faults that earlier commits made are not its own. */
+export function checkPendingLedgers(project: HistoryProject, options: PendingOptions = {}): Promise<Report> {
   return runGate(HISTORY_GATE, async () => {
-    const { snapshot } = options;
-    const { base, policy } = options.judge ?? (await findJudge(project, snapshot, options));
-    const repository = await project.repository();
+    const { base, policy } = options.judge ?? (await findJudge(project, "index", options));
+    const context = await trustedContext(project, policy, options.rules);
+    const { repository } = context;
     const head = await repository.resolve("HEAD");
     const heads = [...(head ? [head] : []), ...(options.mergeHeads ?? (await repository.mergeHeads()))];
-    const report = await reportBranch(
-      await trustedContext(project, policy, options.rules),
-      { base: base.commit, heads, pending: snapshot, commits: "none" },
-      await ledgersOf(policy, snapshot, project.choice),
-    );
+    const releases = await releasesBeside(context, base.others, base.refs.view);
+    // A first commit creates the branch that it is made on.
+    const assumed = head ? base.refs.assumed : branchName((await repository.headBranch()) ?? "");
+    const branch: Branch = {
+      base: base.commit,
+      releases,
+      heads,
+      pending: pendingRevision(repository, "index"),
+      commits: "none",
+    };
+    const report = await reportBranch(context, branch, { ...base.refs, assumed });
     return report.findings.length > 0 ? { ...report, notes: [describeBase(base), ...report.notes] } : report;
   });
 }

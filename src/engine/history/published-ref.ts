@@ -1,7 +1,8 @@
 import type { Repository } from "../git/model.js";
-import { findPolicy, loadPolicy } from "../policy/load.js";
-import type { Policy, PolicyOptions } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
+import { type HistoryProject, isChosen } from "./context.js";
+import { policyOf } from "./judging-policy.js";
+import { pendingRevision, type Revision, revisionOf } from "./version.js";
 
 export interface PublishedRef {
   /** As the policy spells it. */
@@ -11,50 +12,93 @@ export interface PublishedRef {
   commit: string;
 }
 
-export interface Published {
+/** How refs are looked up. */
+export interface RefView {
+  /** There, `origin/main` means its own `main`, and `HEAD` is published. */
+  server: boolean;
+  /** By full name: the refs that an earlier part of the same push has moved, or deleted. */
+  landed: ReadonlyMap<string, string | undefined>;
+}
+
+/** A tag or a branch, other than the published one, whose IDs count as published too. */
+export interface Release {
+  /** As a person would say it: `v1.0`, `release/1`. */
+  name: string;
+  commit: string;
+}
+
+export interface PublishedRefs {
   /** The policy's list. */
   names: readonly string[];
-  /** The first of them that exists. */
+  /** The published branch. */
   found: PublishedRef | undefined;
+  /** The other branches that the list names. Their IDs stay published, so that creating a branch displaces none. */
+  others: Release[];
+}
+
+export function viewOf({ workTree }: Repository): RefView {
+  return { server: !workTree, landed: new Map() };
+}
+
+export async function resolveIn(repository: Repository, { landed }: RefView, ref: string): Promise<string | undefined> {
+  return landed.has(ref) ? landed.get(ref) : repository.resolve(ref);
 }
 
 /**
- * Finds the published branch. The policy that names it is the one on the usual published branch, if that has a policy
- * file: otherwise a branch could name itself. On a `server`, `origin/main` means its own `main`.
+ * Finds the published branch. The policy that names it is the one on the usual published branch, if the project is
+ * there: otherwise a branch could name itself. A list that leads nowhere gives way to the usual one.
  */
 export async function findPublished(
-  repository: Repository,
-  options: PolicyOptions,
-  server = !repository.workTree,
-): Promise<Published> {
-  const lookUp = async (names: readonly string[]): Promise<Published> => {
-    const refs = await Promise.all(names.map((name) => findRef(repository, name, server)));
-    return { names, found: refs.find(Boolean) };
-  };
-  if (options.policy !== undefined || options.preset !== undefined) {
-    return lookUp((await loadPolicy([], options)).history.published);
-  }
-  const usual = await lookUp(presetPolicy("default").history.published);
-  const theirs = usual.found && (await findPolicy(repository.snapshot(usual.found.commit)));
-  const policy = theirs?.path ? theirs : await ownPolicy(repository);
-  const names = policy?.history.published ?? usual.names;
-  if (names.join() === usual.names.join()) return usual;
-  const chosen = await lookUp(names);
-  return chosen.found || !theirs || theirs.path ? chosen : usual;
+  project: HistoryProject,
+  view: RefView,
+  end: Revision | undefined,
+): Promise<PublishedRefs> {
+  const repository = await project.repository();
+  const usualNames = presetPolicy("default").history.published;
+  const usual = isChosen(project.choice) ? [] : await findRefs(repository, usualNames, view);
+  const policy = await policyOf(project, usual[0]?.commit, end);
+  const names = policy.history.published;
+  const named =
+    names.join() === usualNames.join() && usual.length > 0 ? usual : await findRefs(repository, names, view);
+  const [found, ...rest] = named.length > 0 ? named : usual;
+  if (!found) return { names, found, others: [] };
+
+  const head = view.server ? await findRefs(repository, ["origin/HEAD"], view) : [];
+  const placeOf = ({ ref }: PublishedRef): string => /^refs\/(heads|remotes\/[^/]+)\//.exec(ref)?.[0] ?? "";
+  const siblings = [...rest, ...head].filter((other) => placeOf(other) === placeOf(found) && other.ref !== found.ref);
+  const others = new Map(siblings.map(({ ref, commit }) => [ref, { name: shortName(ref), commit }]));
+  return { names, found, others: [...others.values()] };
 }
 
-async function ownPolicy(repository: Repository): Promise<Policy | undefined> {
-  const onDisk = repository.workTree && (await findPolicy(repository.workTree));
-  const head = !onDisk && (await repository.resolve("HEAD"));
-  return head ? findPolicy(repository.snapshot(head)) : onDisk;
+/** Those of the names that exist, in their order. On a server, the branch that `HEAD` is on comes first. */
+export async function findRefs(
+  repository: Repository,
+  names: readonly string[],
+  view: RefView,
+): Promise<PublishedRef[]> {
+  const head = view.server ? await repository.headBranch() : undefined;
+  const looked = await Promise.all(names.map((name) => findRef(repository, name, view, head)));
+  const found = looked.filter((ref) => ref !== undefined);
+  for (const [n, { ref, commit }] of found.entries()) {
+    // Git is asked which branch `origin/HEAD` stands for only where that could matter.
+    const isKnown = found.slice(0, n).some((earlier) => earlier.commit === commit);
+    if (ref.endsWith("/HEAD")) (found[n] as PublishedRef).ref = isKnown ? "" : ((await repository.refName(ref)) ?? ref);
+  }
+  const moved = found.map((ref) => ({ ...ref, commit: view.landed.get(ref.ref) ?? ref.commit }));
+  return [...moved.filter(({ ref }) => ref === head), ...moved.filter(({ ref }) => ref !== head && ref !== "")];
 }
 
 /** Branches come first, so that a tag named `main` cannot stand in for the branch. */
-async function findRef(repository: Repository, name: string, server: boolean): Promise<PublishedRef | undefined> {
+async function findRef(
+  repository: Repository,
+  name: string,
+  view: RefView,
+  head: string | undefined,
+): Promise<PublishedRef | undefined> {
   const own = branchName(name);
   const refs = [`refs/remotes/${name}`, `refs/heads/${name}`, name];
-  if (server) refs.unshift(own === "HEAD" ? own : `refs/heads/${own}`);
-  const commits = await Promise.all(refs.map((ref) => repository.resolve(ref)));
+  if (view.server) refs.unshift(own === "HEAD" ? (head ?? own) : `refs/heads/${own}`);
+  const commits = await Promise.all(refs.map((ref) => resolveIn(repository, view, ref)));
   const at = commits.findIndex(Boolean);
   return at === -1 ? undefined : { name, ref: refs[at] as string, commit: commits[at] as string };
 }
@@ -62,4 +106,15 @@ async function findRef(repository: Repository, name: string, server: boolean): P
 /** `main`, for `origin/main` or `refs/heads/main`. */
 export function branchName(ref: string): string {
   return ref.replace(/^(refs\/heads|refs\/remotes\/[^/]+|origin|upstream)\//, "");
+}
+
+export function shortName(ref: string): string {
+  return ref.replace(/^refs\/(tags|heads|remotes\/[^/]+)\//, "");
+}
+
+/** The work tree, or `HEAD` in a bare repository. */
+export async function currentRevision(repository: Repository): Promise<Revision | undefined> {
+  if (repository.workTree) return pendingRevision(repository, "work tree");
+  const head = await repository.resolve("HEAD");
+  return head === undefined ? undefined : revisionOf(repository, head);
 }

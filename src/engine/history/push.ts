@@ -1,25 +1,33 @@
 import type { Problem } from "../../core/finding.js";
 import { gateReport, type Report } from "../../core/report.js";
+import { memorySnapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
 import { shortId } from "../git/model.js";
-import type { Symptom } from "../policy/judge.js";
-import { judgeStep } from "../policy/rules/ledger/judge.js";
+import type { Symptom } from "../policy/rule.js";
 import { auditRange } from "./audit-range.js";
 import { HISTORY_GATE } from "./branch-report.js";
-import { type Context, findingsIn, withLaterVersions } from "./context.js";
-import { LedgerReader } from "./ledger-reader.js";
-import { replayUpTo } from "./line.js";
-import { meaningPaths } from "./meanings.js";
+import { type Context, findingsIn } from "./context.js";
+import { policyFindings, type RefDemand } from "./policy-check.js";
+import { Published } from "./published.js";
+import type { Release } from "./published-ref.js";
+import { PENDING } from "./version.js";
 
-/** Judges a move of the published branch as `audit` would afterwards. With no `after`, the branch is deleted. */
+export interface PublishedPush {
+  before: string | undefined;
+  /** `undefined` where the branch is deleted. */
+  after: string | undefined;
+  releases: readonly Release[];
+}
+
+/** Judges a move of the published branch as `audit` would afterwards. */
 export async function reportPush(
   context: Context,
-  before: string | undefined,
-  after: string | undefined,
+  { before, after, releases }: PublishedPush,
+  refs: RefDemand,
 ): Promise<Report> {
   const { repository } = context;
   const range = { include: after ? [after] : [], exclude: before ? [before] : [] };
-  const audit = await auditRange(context, range);
+  const audit = await auditRange(context, { range, releases });
   let { problems } = audit;
 
   const commits = new Map(before ? (await repository.commits(range)).map(({ id, parents }) => [id, parents]) : []);
@@ -38,9 +46,20 @@ export async function reportPush(
       ...lost.filter((problem) => !found.has(key(problem))),
     ];
   }
+  const findings = findingsIn(context, problems);
+  const layouts = audit.lines[0]?.layouts;
+  if (after && layouts && audit.ledgers.length > 0 && findings.every(({ severity }) => severity !== "error")) {
+    const landing = {
+      end: layouts.version(after),
+      earlier: before ? [layouts.version(before)] : [],
+      tips: [after],
+      before,
+    };
+    findings.push(...(await policyFindings(context, landing, refs)));
+  }
   return gateReport(HISTORY_GATE, `${plural(audit.rows, "row")} over ${plural(audit.commits, "published commit")}`, {
     checked: { commits: audit.commits, entries: audit.rows, ledgers: audit.ledgers.length },
-    findings: findingsIn(context, problems),
+    findings,
     notes: audit.notes,
   });
 }
@@ -53,25 +72,16 @@ function withHelp({ cause, ...problem }: Symptom, help: string): Symptom {
   return { ...problem, help, cause: cause && { ...cause, help } };
 }
 
-/** What `after` breaks of all that `before` had published. */
+/** What `after` breaks of all that `before` had published: it is judged as one more step on the old line. */
 async function losses(context: Context, before: string, after: string | undefined): Promise<Problem[]> {
-  const { repository, policy } = context;
-  const { ledgers, answer } = await withLaterVersions(
-    policy.ledgers,
-    (paths) => repository.filesAt(after ? [before, after] : [before], paths),
-    ([files], path) => files?.has(path) === true,
-  );
+  const pending = after ? undefined : { id: PENDING, snapshot: memorySnapshot({}) };
+  const chains = [after ? [before, after] : [PENDING]];
+  const published = await (await Published.open(context, { tip: before, chains, pending })).walk({ meanings: true });
   const problems: Problem[] = [];
-  for (const ledger of ledgers.filter(({ released }) => released)) {
-    const { path } = ledger;
-    const { last, published } = await replayUpTo(context, ledger, before);
-    const parsed = await new LedgerReader(repository, ledger).read(answer[1]?.get(path));
-    const rules = context.rules.filter(({ id }) => id !== "ledger/draft-changed" && id !== "ledger/born-retired");
-    problems.push(...judgeStep({ path, parsed, published }, [last], rules).problems);
-  }
-  if (after && meaningPaths(context).length > 0) {
-    const { judgeMeaning } = await import("./meaning-trail.js");
-    problems.push(...(await judgeMeaning(repository.snapshot(before), repository.snapshot(after), context)).problems);
+  for (const account of published.all().filter(({ released }) => released)) {
+    const known = account.problems.length;
+    await account.advance(published.layouts.version(after ?? PENDING), { allowsTombstones: true });
+    problems.push(...account.problems.slice(known), ...(account.trail?.end().problems ?? []));
   }
   const help = `${shortId(before)} published it, and stays published; push a commit on top of that one`;
   return problems.map((problem) => ({ ...problem, commit: after, ...(problem.rule === "ledger/deleted" && { help }) }));

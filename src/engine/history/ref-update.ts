@@ -1,12 +1,27 @@
 import { CannotCheck } from "../../core/errors.js";
+import type { Problem } from "../../core/finding.js";
 import { gateReport, type Report, runGate } from "../../core/report.js";
+import { plural } from "../../core/text.js";
 import { type Repository, shortId } from "../git/model.js";
 import type { Policy } from "../policy/policy.js";
+import type { Branch } from "./branch-graph.js";
 import { HISTORY_GATE, reportBranch } from "./branch-report.js";
-import { contextOf, type HistoryProject, trustedContext } from "./context.js";
-import { ledgersOf, policyOf } from "./judging-policy.js";
-import { branchName, findPublished, type Published } from "./published-ref.js";
+import { type Context, contextOf, findingsIn, type HistoryProject, trustedContext } from "./context.js";
+import { policyOf } from "./judging-policy.js";
+import type { RefDemand } from "./policy-check.js";
+import { Published } from "./published.js";
+import {
+  branchName,
+  currentRevision,
+  findPublished,
+  type PublishedRefs,
+  type RefView,
+  type Release,
+  shortName,
+} from "./published-ref.js";
 import { reportPush } from "./push.js";
+import { releasesBeside, releaseTest } from "./releases.js";
+import { revisionOf } from "./version.js";
 
 export interface RefUpdateOptions {
   /** The ref on the receiving side, in full: `refs/heads/main`. */
@@ -16,6 +31,8 @@ export interface RefUpdateOptions {
   after?: string;
   /** For `pre-push`: the remote's name or URL. Absent on the receiving side, where no module is ever run. */
   remote?: string;
+  /** The refs that an earlier part of the same push has moved, by the names that this repository knows them by. */
+  landed?: RefView["landed"];
 }
 
 export interface RefUpdate {
@@ -39,9 +56,15 @@ export async function checkRefUpdate(project: HistoryProject, options: RefUpdate
     const repository = await project.repository();
     const [old, next] = [options.before, options.after].map((id) => (id && /[^0]/.test(id) ? id : undefined));
     const [before, tip] = await Promise.all([old, next].map((id) => id && repository.resolve(id)));
-    const branches = await findPublished(repository, project.choice, remote === undefined);
+    const view = { server: remote === undefined, landed: options.landed ?? new Map() };
+    const end = tip ? revisionOf(repository, tip) : await currentRevision(repository);
+    const branches = await findPublished(project, view, end);
     const published = await isPublished(repository, branches, options);
-    if (published && old && !before) {
+    const base = published ? before : branches.found?.commit;
+    const policy = await policyOf(project, base, end);
+    const isOther = ref.startsWith("refs/heads/") && branches.others.some(({ name }) => name === shortName(ref));
+    const isRelease = !published && (isOther || (await releaseTest(policy))(ref));
+    if ((published || isRelease) && old && !before) {
       throw new CannotCheck({
         message: `${ref} is at ${shortId(old)} on the remote, and this clone lacks that commit`,
         help: `run: git fetch ${remote ?? "origin"}, then merge or rebase`,
@@ -50,29 +73,72 @@ export async function checkRefUpdate(project: HistoryProject, options: RefUpdate
     if (next && !tip && ref.startsWith("refs/heads/")) {
       throw new CannotCheck({ message: `cannot read ${shortId(next)} as a commit`, help: "run: git fsck" });
     }
-    if (!tip && !published) return gateReport(HISTORY_GATE, `${ref} ${next ? "names no commit" : "is deleted"}`);
+    if (!tip && !published && !(isRelease && before))
+      return gateReport(HISTORY_GATE, `${ref} ${next ? "names no commit" : "is deleted"}`);
 
-    const base = published ? before : branches.found?.commit;
-    const policy = await policyOf(repository, [base, tip], base ?? tip, project.choice);
     const context = await (remote === undefined ? contextOf : trustedContext)(project, policy);
     judged = { policy, tip, base, published };
-    if (published || !tip) return reportPush(context, before, tip);
-    const ledgers = await ledgersOf(policy, repository.snapshot(tip), project.choice);
-    return reportBranch(context, { base, heads: [tip], commits: policy.history.endOnly ? "end" : "each" }, ledgers);
+    const releases = (await releasesBeside(context, branches.others, view)).filter(
+      ({ name }) => name !== shortName(ref),
+    );
+    const refs: RefDemand = {
+      view,
+      missing: "error",
+      assumed: ref.startsWith("refs/heads/") ? branchName(ref) : undefined,
+    };
+    if (published) return reportPush(context, { before, after: tip, releases }, refs);
+    if (!tip) return reportWithdrawal(context, base, releases, { name: shortName(ref), commit: before as string });
+    const branch: Branch = { base, releases, heads: [tip], commits: policy.history.endOnly ? "end" : "each" };
+    if (!isRelease) return reportBranch(context, branch, refs);
+    const release = { name: shortName(ref), commit: tip };
+    const earlier = before ? [{ ...release, commit: before }] : [];
+    return reportBranch(
+      context,
+      { ...branch, releases: [...releases, ...earlier, release], pushed: { release, before } },
+      refs,
+    );
   });
   return { report, judged };
 }
 
 async function isPublished(
   repository: Repository,
-  { names, found }: Published,
+  { names, found }: PublishedRefs,
   { ref, remote }: RefUpdateOptions,
 ): Promise<boolean> {
   if (!ref.startsWith("refs/heads/")) return false;
-  if (!found) return names.some((name) => branchName(name) === branchName(ref));
-  const full = (await repository.refName(found.ref)) ?? found.ref;
+  if (!found) {
+    const isServersHead = remote === undefined && (await repository.headBranch()) === ref;
+    return isServersHead || names.some((name) => branchName(name) === branchName(ref));
+  }
+  const full = found.ref.startsWith("refs/") ? found.ref : ((await repository.refName(found.ref)) ?? found.ref);
   const home = /^refs\/remotes\/([^/]+)\//.exec(full)?.[1];
   // Where `upstream` publishes, the `main` of the fork at `origin` is a branch like any other.
   const isFork = home === "upstream" && remote === "origin";
   return !isFork && branchName(full) === branchName(ref);
+}
+
+/** A release may be deleted, unless it is the only ref that has one of its IDs. */
+async function reportWithdrawal(
+  context: Context,
+  base: string | undefined,
+  others: readonly Release[],
+  release: Release,
+): Promise<Report> {
+  const published = await (await Published.open(context, { tip: base, releases: [...others, release] })).walk();
+  const problems: Problem[] = [];
+  for (const { ledger } of published.all()) {
+    const { releasedIn, releases } = await published.grantsOf(ledger);
+    const version = releases.find((found) => found.release === release)?.version;
+    const [id, ...more] = [...releasedIn].flatMap(([abiId, holder]) => (holder === version ? abiId : []));
+    if (id === undefined) continue;
+    problems.push({
+      rule: "ledger/deleted",
+      path: ledger.path,
+      facts: [release.name],
+      message: `${release.name} is the only release that has ${id}${more.length > 0 ? ` and ${plural(more.length, "other ID")}` : ""}`,
+      help: "keep it, or first push a tag on it that `history.releases` names",
+    });
+  }
+  return gateReport(HISTORY_GATE, `${release.name} is deleted`, { findings: findingsIn(context, problems) });
 }

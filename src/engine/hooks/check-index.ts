@@ -37,14 +37,14 @@ export async function checkIndex(project: Project, options: IndexOptions): Promi
 
   // If there is no base to be had, the ledger's gate says so, and the outputs are still checked.
   const [judge, changed] = await Promise.all([
-    findJudge(project, snapshot, options).catch(() => undefined),
+    findJudge(project, "index", options).catch(() => undefined),
     head && mergeHeads.length === 0 ? repository.changedPaths(head) : undefined,
   ]);
   const policy = judge ? heldTo(judge.policy, own) : own;
   const settled = source.slow && reports[0]?.outcome === "pass";
   const [outputs, ledgers] = await Promise.all([
     settled ? undefined : runGate(CHECK, () => checkIfCatalog({ ...request, policy, snapshot, changed })),
-    checkPendingLedgers(project, { ...options, snapshot, judge }),
+    checkPendingLedgers(project, { ...options, judge }),
   ]);
   const report = combineReports(withoutRepeats([...reports, ...(outputs ? [outputs] : []), ledgers]));
   return judge ? { ...report, notes: [...report.notes, ...policyNotes(judge.policy, own)] } : report;

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { combineReports, type Report, runGate } from "../../core/report.js";
+import { branchName, currentRevision, findPublished } from "../history/published-ref.js";
 import { checkRefUpdate, type RefUpdate } from "../history/ref-update.js";
 import type { Project } from "../outputs/project.js";
 import { POLICY_PATH } from "../policy/policy.js";
@@ -37,9 +38,11 @@ export function preReceive(project: Project, options: PushOptions): Promise<Repo
 
 async function judgeUpdates(project: Project, updates: readonly Update[], remote: string | undefined): Promise<Report> {
   const reports: Report[] = [];
-  // Notes are commits too, but their trees are no version of the project.
-  for (const update of updates.filter(({ ref }) => !ref.startsWith("refs/notes/"))) {
-    const { report, judged } = await checkRefUpdate(project, { ...update, remote });
+  const landed = new Map<string, string | undefined>();
+  for (const update of await inTurn(project, updates, remote)) {
+    const { report, judged } = await checkRefUpdate(project, { ...update, remote, landed });
+    const known = remote === undefined ? update.ref : update.ref.replace(/^refs\/heads\//, `refs/remotes/${remote}/`);
+    if (judged && report.outcome === "pass") landed.set(known, judged.tip);
     const outputs = judged && (await runGate("check", () => judgeOutputs(project, judged, remote)));
     const both = combineReports(outputs ? [report, outputs] : [report]);
     reports.push({
@@ -48,6 +51,23 @@ async function judgeUpdates(project: Project, updates: readonly Update[], remote
     });
   }
   return combineReports(reports);
+}
+
+/** The published branch goes first and tags last, so that each ref is judged as if it were pushed after those that it builds on. */
+async function inTurn(project: Project, updates: readonly Update[], remote: string | undefined): Promise<Update[]> {
+  // Notes are commits too, but their trees are no version of the project.
+  const judged = updates.filter(({ ref }) => !ref.startsWith("refs/notes/"));
+  if (judged.length < 2) return judged;
+  const repository = await project.repository();
+  const view = { server: remote === undefined, landed: new Map() };
+  const { found, names } = await findPublished(project, view, await currentRevision(repository));
+  const published = (found ? [found.ref] : names).map((name) => `refs/heads/${branchName(name)}`);
+  const turnOf = ({ ref, after }: Update): number => {
+    if (published.includes(ref)) return 0;
+    // What a deleted release alone had may be kept by a tag in the same push.
+    return /^0*$/.test(after ?? "") ? 3 : ref.startsWith("refs/heads/") ? 1 : 2;
+  };
+  return judged.sort((a, b) => turnOf(a) - turnOf(b));
 }
 
 /** The catalog and outputs at the tip. What the branch only inherited, perhaps from an older generator, is not its fault. */

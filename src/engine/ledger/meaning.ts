@@ -23,6 +23,8 @@ export interface Difference<Kind extends string = string> {
 
 /** How the meanings in one kind of catalog are found, read and compared. */
 export interface MeaningReader<Kept extends Meaning = Meaning> {
+  /** Meanings are compared only between catalogs of one kind. */
+  kind: string;
   /** The files and folders in which they are written. */
   paths: readonly string[];
   /** Whether a catalog that cannot be read stops a check. If not, it is a note. */

@@ -1,9 +1,10 @@
-import type { Policy, Waiver } from "./policy.js";
+import type { Policy } from "./policy.js";
+import { termsOf } from "./waivers.js";
 
 /** A branch's own layout under the base's verdicts, so that a change cannot excuse itself. */
 export function heldTo(base: Policy, own: Policy): Policy {
-  const granted = new Set(base.waivers.map(terms));
-  return { ...own, severities: base.severities, waivers: own.waivers.filter((waiver) => granted.has(terms(waiver))) };
+  const granted = new Set(base.waivers.map(termsOf));
+  return { ...own, severities: base.severities, waivers: own.waivers.filter((waiver) => granted.has(termsOf(waiver))) };
 }
 
 /** What the reader must know when a branch's policy is not its base's. */
@@ -28,8 +29,4 @@ export function policyNotes(base: Policy, own: Policy): string[] {
     );
   }
   return notes;
-}
-
-function terms({ rule, id, commit, path }: Waiver): string {
-  return JSON.stringify([rule, id, commit, path]);
 }

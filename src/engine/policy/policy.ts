@@ -34,6 +34,8 @@ export interface LedgerPolicy extends LedgerFile {
 export interface HistoryPolicy {
   /** The first that exists is the published branch. */
   published: readonly string[];
+  /** Globs of the tags and branches whose IDs count as published too. */
+  releases: readonly string[];
   /** The commit at which auditing starts. */
   start?: string;
   /** Judge a branch by its end alone, for teams that squash. */
@@ -82,6 +84,11 @@ export interface Waiver {
   /** A commit ID, or its first 7 digits or more. */
   commit?: string;
   path?: string;
+  /** The values that a change went from and to. */
+  before?: string;
+  after?: string;
+  /** A finding's key. */
+  key?: string;
   reason: string;
   /** Where it stands in the policy file. */
   line: number;

@@ -42,7 +42,12 @@ export function resolvePolicy(file: PolicyFile, preset: PolicyFile, source?: Sou
     preset: file.extends ?? "default",
     ledgers,
     ledger: ledgers.at(-1)?.path ?? "",
-    history: { published: history.published ?? [], start: history.start, endOnly: history.end_only ?? false },
+    history: {
+      published: history.published ?? [],
+      releases: history.releases ?? [],
+      start: history.start,
+      endOnly: history.end_only ?? false,
+    },
     catalog: { directory, inputs: [...new Set(inputs)], references: (catalog.references ?? []).map(tidy) },
     outputs: {
       directory: generated,
@@ -89,7 +94,7 @@ function resolveGenerator(file: PolicyFile, preset: PolicyFile, source?: Source)
 
 export function resolveWaivers(file: PolicyFile, source?: Source): Waiver[] {
   return (file.waiver ?? []).map((waiver, index) => {
-    if (!waiver.id && !waiver.commit && !waiver.path) {
+    if (!waiver.id && !waiver.commit && !waiver.path && !waiver.key && waiver.after === undefined) {
       const help = 'add `id`, `commit` or `path`; to turn a whole rule off, set it to "off" under [rules]';
       throw invalid(source, ["waiver", index], "this waiver does not say what it excuses", help);
     }

@@ -12,3 +12,10 @@ export function defineRule<Input = never>(rule: Rule<Input>): Rule<Input> {
 export function runRules<Input>(rules: readonly Rule<Input>[], input: Input): Problem[] {
   return rules.flatMap((rule) => rule.check?.(input).map((fault) => ({ rule: rule.id, ...fault })) ?? []);
 }
+
+/** A problem that may follow from a mistake which others follow from too. */
+export interface Symptom extends Problem {
+  cause?: Problem;
+  /** It stands on the published branch, and what is being judged leaves it alone. It is then a warning at most. */
+  inherited?: boolean;
+}

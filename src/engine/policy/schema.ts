@@ -20,6 +20,7 @@ const ledger = z.strictObject({
 
 const history = z.strictObject({
   published: z.array(text).optional().describe("The first of these refs that exists is the published branch."),
+  releases: z.array(text).optional().describe("Globs of the tags and branches whose IDs count as published too."),
   start: commit.optional().describe("The commit at which auditing starts."),
   end_only: z.boolean().optional().describe("Judge a branch by its end alone, for teams that squash."),
 });
@@ -60,6 +61,9 @@ const waiver = z.strictObject({
   id: text.optional().describe("An ABI ID or a catalog ID."),
   commit: commit.optional().describe("The commit that made the fault."),
   path: path.optional().describe("The file that has the fault."),
+  before: z.string().optional().describe("The value that was published, as the finding's own waiver gives it."),
+  after: z.string().optional().describe("The value that took its place."),
+  key: text.optional().describe("The key of one finding."),
   reason: text,
 });
 
@@ -77,7 +81,7 @@ export const policySchema = z.strictObject({
     .record(rule, z.enum(["error", "warning", "note", "off"]))
     .optional()
     .describe("The severity of a rule, by its ID."),
-  waiver: z.array(waiver).optional().describe("Excuses one fault. It needs an id, a commit or a path."),
+  waiver: z.array(waiver).optional().describe("Excuses one fault. A finding offers the one to write."),
 });
 
 /** A policy or a preset as it is written. */

@@ -59,6 +59,8 @@ function inFull(finding: Finding, colors: Colors, verbose: boolean): string {
   const paint = { error: colors.red, warning: colors.yellow, note: colors.cyan }[finding.severity];
   const title = colors.bold(paint(`${finding.severity}[${inertLine(finding.rule)}]`));
   const lines = finding.excerpt?.flatMap((text) => text.split(/\r?\n/)) ?? [];
+  // Waiving is the usual way to correct a meaning. Any other fault is better mended.
+  const waiver = (verbose || finding.rule === "catalog/meaning-changed") && finding.waiver;
   const shown = verbose ? lines : lines.slice(0, EXCERPT_LINES).map(shortened);
   if (shown.length < lines.length) shown.push(`… and ${plural(lines.length - shown.length, "more line")}`);
   return [
@@ -66,6 +68,15 @@ function inFull(finding: Finding, colors: Colors, verbose: boolean): string {
     indented(finding.message),
     ...shown.map((line) => (line[0] === "-" ? colors.red : line[0] === "+" ? colors.green : String)(inertText(line))),
     `${colors.bold("help:")} ${indented(finding.help)}`,
+    ...(waiver
+      ? [
+          `${colors.bold("waiver:")} for the policy`,
+          ...waiver
+            .trimEnd()
+            .split("\n")
+            .map((line) => `  ${inertText(line)}`),
+        ]
+      : []),
   ].join("\n  ");
 }
 

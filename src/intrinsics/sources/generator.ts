@@ -57,6 +57,7 @@ export function generatorSource(policy: Policy, generator: Generator): Intrinsic
 function catalogJsonMeanings(path: string): MeaningReader<EntryMeaning> {
   return {
     ...entryMeanings,
+    kind: "catalog.json",
     paths: [path],
     required: false,
     versions: (blobs) => blobs,

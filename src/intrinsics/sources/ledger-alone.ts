@@ -12,6 +12,7 @@ export function ledgerAlone(): IntrinsicSource {
   return {
     files: { roots: [], sharesFolders: false, mayBeOutput: () => false, isOutput: () => false },
     meanings: {
+      kind: "none",
       paths: [],
       required: false,
       versions: (blobs) => blobs,

@@ -203,11 +203,7 @@ describe("the policy", () => {
 describe("the index", () => {
   const staged = async (repo: Story) => {
     const repository = await openRepository({ repoRoot: repo.root });
-    return faults(
-      await checkPendingLedgers(projectAt({ repoRoot: repository.root, backend: repository.backend }), {
-        snapshot: repository.index(),
-      }),
-    );
+    return faults(await checkPendingLedgers(projectAt({ repoRoot: repository.root, backend: repository.backend }), {}));
   };
 
   test("is judged whatever the work tree holds, and not for the faults of earlier commits", async () => {

@@ -1,19 +1,42 @@
 import { expect, test } from "vitest";
 import { memorySnapshot } from "../../../src/core/snapshot.js";
-import { judgeMeaning, MeaningTrail } from "../../../src/engine/history/meaning-trail.js";
+import { catalogIn } from "../../../src/engine/history/catalog-version.js";
+import { MeaningTrail } from "../../../src/engine/history/meaning-trail.js";
 import { retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
-import { parsePolicy } from "../../../src/engine/policy/load.js";
+import { mustParse } from "../../../src/engine/ledger/formats/index.js";
 import { presetPolicy } from "../../../src/engine/policy/presets.js";
 import { chooseSource } from "../../../src/project/sources.js";
+import { Story } from "../../support/history.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { at, edited, files, SHARD, shard } from "../../support/meaning.js";
-import { LEDGER } from "../../support/paths.js";
+import { LEDGER, POLICY } from "../../support/paths.js";
+import { Sandbox } from "../../support/sandbox.js";
 
 const policy = presetPolicy("default");
 const toAdd = ["sub.u32 $d", "add.u32 $d"];
 const broken = ["[[form]]", "[[form"];
-const judged = (policy) => ({ policy, source: chooseSource(policy) });
-const problemsOf = async (before, after, under = policy) => (await judgeMeaning(before, after, judged(under))).problems;
+const published = new Map(
+  mustParse({ path: LEDGER }, Buffer.from(files[LEDGER])).rows.map((row) => [row.operationKey, row]),
+);
+const catalogOf = (snapshot, under = policy) => catalogIn(snapshot, chooseSource(under).meanings);
+
+/** The verdict on the second of two commits, which `check-abi-history` and `audit` must agree on. */
+async function judgeMeaning(before, after, under = "") {
+  const contents = async (snapshot) =>
+    Object.fromEntries(
+      await Promise.all((await snapshot.list("")).map(async (path) => [path, await snapshot.read(path)])),
+    );
+  const repo = new Story(Sandbox.repository().root);
+  const policyFile = under ? { [POLICY]: under } : {};
+  repo.commit({ ...(await contents(before)), ...policyFile });
+  repo.on("work", "main").git("rm", "-rq", ".");
+  repo.commit({ ...(await contents(after)), ...policyFile });
+  const [{ findings, notes }, audit] = [await repo.check(), await repo.audit()];
+  const ofMeaning = (all) => all.filter(({ rule }) => !rule.startsWith("ledger/"));
+  expect(ofMeaning(audit.findings)).toEqual(ofMeaning(findings));
+  return { problems: ofMeaning(findings), notes: notes.slice(1) };
+}
+const problemsOf = async (before, after, under = "") => (await judgeMeaning(before, after, under)).problems;
 
 test.each([
   ["gives another instruction", [], toAdd],
@@ -42,7 +65,7 @@ test.each([
   ["a wider immediate", ["b: u32", "const b: u32 in 1|2"], ["b: u32", "const b: u32 in 0..8"]],
   ["a narrower result", [], ["d: u32", "d: u32 in 0..8"]],
 ])("a change of %s is no finding", async (_, before, after) => {
-  expect(await judgeMeaning(at(...before), at(...after), judged(policy))).toEqual({ problems: [], notes: [] });
+  expect(await judgeMeaning(at(...before), at(...after))).toEqual({ problems: [], notes: [] });
 });
 
 test("an entry is followed into another shard, whatever catalog.json says", async () => {
@@ -55,10 +78,7 @@ test("an entry is followed into another shard, whatever catalog.json says", asyn
 });
 
 test("a draft, a retired row and an unreleased ledger may change", async () => {
-  const unreleased = parsePolicy(
-    Buffer.from(`schema = 1\n[[ledger]]\npath = "${LEDGER}"\nreleased = false`),
-    "policy.toml",
-  );
+  const unreleased = `schema = 1\n[[ledger]]\npath = "${LEDGER}"\nreleased = false`;
   const retired = memorySnapshot({ ...edited(...toAdd), [LEDGER]: retireRow(files[LEDGER], "i0001") });
   expect(await problemsOf(memorySnapshot({ ...files, [LEDGER]: ledgerText([row(1)]) }), at(...toAdd))).toEqual([]);
   expect(await problemsOf(at(), retired)).toEqual([]);
@@ -67,7 +87,7 @@ test("a draft, a retired row and an unreleased ledger may change", async () => {
 
 test("a shard that cannot be read is no pass, and mending one is not blocked", async () => {
   expect(await problemsOf(at(), at(...broken))).toMatchObject([{ rule: "check/unverified", path: SHARD }]);
-  expect(await judgeMeaning(at(...broken), at(), judged(policy))).toEqual({
+  expect(await judgeMeaning(at(...broken), at())).toEqual({
     problems: [],
     notes: [expect.stringContaining(SHARD)],
   });
@@ -75,11 +95,11 @@ test("a shard that cannot be read is no pass, and mending one is not blocked", a
 
 test("along a history, a change is found once, even behind a broken or missing shard, and may be undone", async () => {
   const { [SHARD]: _, ...without } = files;
-  const trail = new MeaningTrail(memorySnapshot({}), judged(policy));
+  const trail = new MeaningTrail();
   const steps = [at(), at(...broken), at(...toAdd), at(...toAdd, "Subtracts", "Adds"), at(), memorySnapshot(without)];
   const counts: number[] = [];
   for (const step of [...steps, memorySnapshot({ ...files, [SHARD]: shard.replace("sub.u32", "xor.b32") })]) {
-    counts.push((await trail.step(step)).length);
+    counts.push((await trail.step(await catalogOf(step), () => published)).length);
   }
   expect(counts).toEqual([0, 0, 1, 0, 0, 0, 1]);
   expect(trail.end().problems).toEqual([]);
@@ -123,13 +143,13 @@ test.each([
     },
   ],
 ])("cuda-oxide's catalog.json is held to its meaning: %s", async (words, change) => {
-  expect(await problemsOf(guarded(), guarded(change), presetPolicy("cuda-oxide"))).toMatchObject([
+  expect(await problemsOf(guarded(), guarded(change))).toMatchObject([
     { abi_id: "i0001", path: "intrinsics/catalog.json", message: expect.stringContaining(words) },
   ]);
 });
 
 test("another generator's catalog in an unknown form is left out, with a note", async () => {
-  expect(await judgeMeaning(guarded(), guarded({}, "{}"), judged(presetPolicy("cuda-oxide")))).toEqual({
+  expect(await judgeMeaning(guarded(), guarded({}, "{}"))).toEqual({
     problems: [],
     notes: [expect.stringContaining("not compared")],
   });

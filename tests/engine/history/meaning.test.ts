@@ -22,11 +22,7 @@ test("a published ID that loses a target is found once: on disk, in the index, o
   repo.git("add", SHARD);
   const repository = await openRepository({ repoRoot: repo.root });
   expect(
-    faults(
-      await checkPendingLedgers(projectAt({ repoRoot: repository.root, backend: repository.backend }), {
-        snapshot: repository.index(),
-      }),
-    ),
+    faults(await checkPendingLedgers(projectAt({ repoRoot: repository.root, backend: repository.backend }), {})),
   ).toEqual([FAULT]);
 
   const broke = repo.commit();

@@ -1,5 +1,5 @@
 import type { RuleInfo } from "../../../core/finding.js";
-import { meaningChanged } from "./catalog/meaning-changed.js";
+import { meaningRules } from "./catalog/meaning-changed.js";
 import { generatedRules } from "./generated.js";
 import { ledgerRules } from "./ledger/index.js";
 import { describedRules } from "./table.js";
@@ -11,6 +11,6 @@ const groupOf = ({ id }: RuleInfo): number => GROUPS.indexOf(id.split("/")[0] ??
 export const allRules: readonly RuleInfo[] = [
   ...ledgerRules,
   ...describedRules,
-  meaningChanged,
+  ...meaningRules,
   ...generatedRules,
 ].sort((a, b) => groupOf(a) - groupOf(b));

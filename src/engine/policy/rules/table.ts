@@ -73,6 +73,27 @@ export const describedRules: readonly RuleInfo[] = [
     fix: "Edit the line if it means the draft. To have such files rewritten, list them in the policy's `catalog.references`.",
   },
   {
+    id: "ledger/diverged",
+    severity: "error",
+    summary: "A release and the published branch, or two releases, disagree on an ID.",
+    why: "Code that was compiled against one of them would call something else in the other.",
+    fix: "Give the newer of the two another ID before it ships. If both have shipped, add the finding's waiver to the policy.",
+  },
+  {
+    id: "policy/broad-waiver",
+    severity: "warning",
+    summary: "A waiver that names only an ID or a path excused a fault.",
+    why: "It would excuse every later change of that ID or file too, and nobody would be told.",
+    fix: "Replace it with the waiver that the finding shows, which names the one change.",
+  },
+  {
+    id: "policy/unknown-ref",
+    severity: "warning",
+    summary: "The policy's `published` refs, or its `start`, name nothing in this repository.",
+    why: "With no published branch every row is a draft. On a server, in CI and at a push that does not create the branch, this stops the check.",
+    fix: "Fetch or push the branch, or correct the policy's `[history]`.",
+  },
+  {
     id: "policy/unused-waiver",
     severity: "warning",
     summary: "A waiver excused nothing, in a run that could have used it.",

@@ -52,6 +52,7 @@ function shardMeanings(directory: string): MeaningReader<EntryMeaning> {
   const imported = posix.join(directory, "imported.json");
   return {
     ...entryMeanings,
+    kind: "shards",
     paths: [posix.join(directory, "overlay"), imported],
     required: true,
     versions(blobs) {

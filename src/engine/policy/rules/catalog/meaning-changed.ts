@@ -1,3 +1,4 @@
+import type { Fault } from "../../../../core/finding.js";
 import type { Difference, Meaning } from "../../../ledger/meaning.js";
 import { describeRow, type Row } from "../../../ledger/model.js";
 import { defineRule } from "../../rule.js";
@@ -10,7 +11,7 @@ export interface MeaningChange {
   differences: readonly Difference[];
 }
 
-export const meaningChanged = defineRule<readonly MeaningChange[]>({
+export const meaningChanged = defineRule<MeaningChange>({
   id: "catalog/meaning-changed",
   severity: "error",
   summary:
@@ -18,23 +19,48 @@ export const meaningChanged = defineRule<readonly MeaningChange[]>({
   why: "The ledger pins a name and a signature. Without this rule, the instruction behind them could quietly become another.",
   fix:
     "Undo the edit, and write the new behaviour as a new entry. If the old claim was simply wrong, first land a " +
-    "waiver for this rule and ID in the policy, with the reason.",
-  check: (changes) =>
-    changes.flatMap(({ row, meaning, differences }) => {
-      const breaking = differences.filter((difference) => difference.breaking);
-      if (breaking.length === 0) return [];
-      return {
-        path: meaning.source.path,
-        line: meaning.source.line(),
-        abi_id: row.abiId,
-        catalog_id: row.catalogId,
-        message: `${describeRow(row)} is published, and ${breaking.map(({ message }) => message).join(", and ")}`,
-        facts: [
-          row.abiId,
-          ...breaking.flatMap(({ kind, message, before, after }) => [kind, before ?? "", after ?? message]),
-        ],
-        excerpt: breaking.flatMap(({ before, after }) => (before === undefined ? [] : [`- ${before}`, `+ ${after}`])),
-        help: `undo the edit and add a new entry; to correct a wrong claim, first land a waiver for ${row.abiId}`,
-      };
-    }),
+    "change to the policy that adds the finding's waiver, with the reason.",
+  check: (change) =>
+    faultOf(
+      change,
+      change.differences.filter(({ breaking }) => breaking),
+      "undo the edit and add a new entry; to correct a wrong claim, first land this finding's waiver",
+    ),
 });
+
+export const meaningAdjusted = defineRule<MeaningChange>({
+  id: "catalog/meaning-adjusted",
+  severity: "warning",
+  summary: "A published ID has more cautious effects than before.",
+  why: "Such corrections are made on purpose, and break no compiled code, but a reviewer should see them.",
+  fix: "Check that the change is meant. Nothing more is needed.",
+  check: (change) =>
+    faultOf(
+      change,
+      change.differences.filter(({ adjusted }) => adjusted),
+      "check that this is meant",
+    ),
+});
+
+export const meaningRules = [meaningChanged, meaningAdjusted];
+
+function faultOf({ row, meaning }: MeaningChange, differences: readonly Difference[], help: string): Fault[] {
+  if (differences.length === 0) return [];
+  const values = {
+    before: differences.flatMap(({ before }) => before ?? []).join("; "),
+    after: differences.map(({ after, message }) => after ?? message).join("; "),
+  };
+  return [
+    {
+      path: meaning.source.path,
+      line: meaning.source.line(),
+      abi_id: row.abiId,
+      catalog_id: row.catalogId,
+      message: `${describeRow(row)} is published, and ${differences.map(({ message }) => message).join(", and ")}`,
+      facts: [row.abiId, values.before, values.after],
+      values,
+      excerpt: differences.flatMap(({ before, after }) => (before === undefined ? [] : [`- ${before}`, `+ ${after}`])),
+      help,
+    },
+  ];
+}

@@ -12,6 +12,7 @@ export const entryRemoved = defineRule<LedgerStep>({
     ...change.removed.map((row) => ({
       ...at(row),
       facts: [row.abiId],
+      values: { before: row.catalogId, after: "removed" },
       message: `${describeRow(row)} was removed`,
       help:
         row.status === "active"
@@ -22,6 +23,7 @@ export const entryRemoved = defineRule<LedgerStep>({
       ...at(after),
       abi_id: before.abiId,
       facts: [before.abiId, after.abiId],
+      values: { before: before.abiId, after: after.abiId },
       message: `${describeRow(before)} was renumbered to ${after.abiId}`,
       help: `give it back its published ID, ${before.abiId}`,
     })),

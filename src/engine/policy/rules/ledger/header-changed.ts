@@ -18,6 +18,7 @@ export const headerChanged = defineRule<LedgerStep>({
         path,
         line: ledger.headerLine?.(key) ?? 1,
         facts: [key, before, after],
+        values: { before: `${key} = ${before}`, after: `${key} = ${after}` },
         message: `${key} changed from ${before} to ${after}`,
         help: `restore \`${key} = ${before}\`; a new ABI is a new file, abi-v${published.intrinsicAbi + 1}.toml`,
       }));

@@ -15,6 +15,8 @@ export interface LedgerVersion {
   parsed: ParsedLedger | undefined;
   /** The rows that it must keep; `undefined` if none are published. */
   published: Ledger | undefined;
+  /** Whether a row that `published` lacks has been given out elsewhere, and so is no draft. */
+  isGiven?(row: Row): boolean;
 }
 
 /** A version that has been judged. It holds no reference to its parents. */
@@ -39,11 +41,12 @@ export function judgeStep(
   // A fault cannot be seen in a file that is missing or broken, and is not new when the file comes back.
   const unseen = version.parsed?.ledger ? [] : parents.flatMap(({ standing }) => [...standing]);
   const hidden = unseen.filter((key) => !/^\["ledger\/(invalid|deleted)"/.test(key));
-  const { path, parsed, published } = version;
+  const { path, parsed, published, isGiven } = version;
   return {
     path,
     parsed,
     published,
+    isGiven,
     ledger: step.ledger,
     problems: withShifts(problems, step),
     standing: new Set([...all.map(faultKey), ...hidden]),
@@ -63,33 +66,42 @@ export function judgeDrafts(end: JudgedLedger, tip: Ledger | undefined): Problem
   );
 }
 
-/** What is published once this version has landed: each row as it first arrived, and every retirement since. */
-export function publishedAfter({ published, ledger }: JudgedLedger): Ledger | undefined {
+/** What is published once this version has landed: each row as it first arrived, and every retirement since. A row whose change `isAgreed` is published anew. */
+export function publishedAfter(
+  { published, ledger }: JudgedLedger,
+  isAgreed: (row: Row) => boolean,
+): Ledger | undefined {
   if (!published || !ledger) return published ?? ledger;
   const { added, removed, changed, retired, revived, copies } = diffRows(published.rows, ledger.rows);
   const sameHeader = published.schema === ledger.schema && published.intrinsicAbi === ledger.intrinsicAbi;
   if (sameHeader && removed.length + changed.length + revived.length + copies.length === 0) return ledger;
   const tombstones = new Set(retired.map(({ before }) => before));
-  const kept = published.rows.map((row): Row => (tombstones.has(row) ? { ...row, status: "tombstone" } : row));
+  const agreed = new Map(
+    [...changed, ...revived].flatMap(({ before, after }) => (isAgreed(before) ? [[before, after] as const] : [])),
+  );
+  const kept = published.rows.map(
+    (row): Row => agreed.get(row) ?? (tombstones.has(row) ? { ...row, status: "tombstone" } : row),
+  );
   // A published row under another ID is a fault, and taking it back must not be a second one.
   const goneKeys = new Set(removed.map((row) => row.operationKey));
   return { ...published, rows: [...kept, ...added.filter((row) => !goneKeys.has(row.operationKey))] };
 }
 
-function stepOf({ path, parsed, published }: LedgerVersion, parents: readonly JudgedLedger[]): LedgerStep {
+function stepOf({ path, parsed, published, isGiven }: LedgerVersion, parents: readonly JudgedLedger[]): LedgerStep {
   const ledger = parsed?.ledger ?? parsed?.partial?.ledger;
   const rows = ledger?.rows ?? [];
   const sound = parents.find((parent) => parent.standing.size === 0 && parent.ledger)?.ledger;
   // A header that differs from the published one is `header-changed`, and not also invalid.
   const reheaded = published && (published.schema !== ledger?.schema || published.intrinsicAbi !== ledger.intrinsicAbi);
   const excused = (reheaded && parsed?.partial?.headerFaults) || [];
+  const change = changeOf(ledger ? (published?.rows ?? []) : [], rows, parsed?.partial?.unread);
   return {
     path,
     exists: parsed !== undefined,
     faults: parsed?.faults.filter((fault) => !excused.includes(fault)) ?? [],
     ledger,
     published,
-    change: changeOf(ledger ? (published?.rows ?? []) : [], rows, parsed?.partial?.unread),
+    change: isGiven ? { ...change, added: change.added.filter((row) => !isGiven(row)) } : change,
     previous: parents.length === 1 ? parents[0]?.ledger : undefined,
     tip: undefined,
     settled: sound ? sharedPrefix(sound.rows, rows) : 0,

@@ -12,6 +12,7 @@ export const revived = defineRule<LedgerStep>({
     change.revived.map(({ after }) => ({
       ...at(after),
       facts: [after.abiId],
+      values: { before: "tombstone", after: "active" },
       message: `${describeRow(after)} was retired, and is active again`,
       help: 'restore status = "tombstone"; add the operation as a new entry, then run: intrinsic-ledger assign',
     })),

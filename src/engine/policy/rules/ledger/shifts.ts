@@ -3,7 +3,7 @@ import { plural } from "../../../../core/text.js";
 import { compareAbiIds } from "../../../ledger/abi-id.js";
 import { sameIdentity } from "../../../ledger/diff.js";
 import { describeRow, type Row } from "../../../ledger/model.js";
-import type { Symptom } from "../../judge.js";
+import type { Symptom } from "../../rule.js";
 import type { LedgerStep } from "./step.js";
 
 /** Neighbouring published rows whose IDs all went the same way. */
@@ -56,6 +56,7 @@ function causesOf({ rows, first, gone }: Shift, { at, change }: LedgerStep): [st
     rule: "ledger/entry-removed",
     ...at(row),
     facts: [row.abiId, span],
+    values: { before: row.catalogId, after: `removed, and ${span} renumbered` },
     message: `${describeRow(row)} was removed, and ${plural(rows.length, "later row")} renumbered (${span})`,
     help: `restore the row and the later IDs; to withdraw the intrinsic, then run: intrinsic-ledger retire ${row.abiId}`,
   }));
@@ -63,6 +64,7 @@ function causesOf({ rows, first, gone }: Shift, { at, change }: LedgerStep): [st
     rule: change.changed.some(({ before }) => before === head) ? "ledger/entry-changed" : "ledger/entry-removed",
     ...at(head),
     facts: [span, first.abiId],
+    values: { before: span, after: `numbered from ${first.abiId}` },
     message: `${plural(rows.length, "published row")} (${span}) were renumbered: ${describeRow(head)} is now ${first.abiId}`,
     help: "give them back their published IDs; a new row goes at the end",
   };

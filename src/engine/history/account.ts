@@ -1,0 +1,133 @@
+import { groupBy } from "../../core/group.js";
+import type { CommitSummary } from "../git/model.js";
+import { sharedPrefix } from "../ledger/diff.js";
+import type { Ledger, Row } from "../ledger/model.js";
+import type { Symptom } from "../policy/rule.js";
+import { baseline, type JudgedLedger, judgeStep, publishedAfter } from "../policy/rules/ledger/judge.js";
+import { isWaived } from "../policy/waivers.js";
+import { type Context, rulesFor } from "./context.js";
+import type { LedgerReader } from "./ledger-reader.js";
+import { type MeaningTrail, rowsInUse } from "./meaning-trail.js";
+import { isReleasedIn, madeAt, type TrackedLedger, type Version } from "./version.js";
+
+/** Sees each readable version, with the readable one before it. A released ledger's first version is its release. */
+export type Visitor = (
+  commit: CommitSummary,
+  before: Ledger | undefined,
+  after: Ledger | undefined,
+  path: string,
+) => void;
+
+/** What one ledger has given out along a line of published commits: each row, and with it the meaning of its entry. */
+export class LedgerAccount {
+  /** The latest version, judged. */
+  last: JudgedLedger;
+  /** Each row as it was first published, whatever became of it. A change that was waived beforehand takes its place. */
+  published: Ledger | undefined;
+  /** A commit's own policy can put off a ledger's release. Nothing can take a release back. */
+  released = false;
+  /** Whether any version has had the file. */
+  exists = false;
+  readonly problems: Symptom[] = [];
+  /** By ID: the version that first published it. */
+  readonly arrivals = new Map<string, Version>();
+  /** The latest version whose catalog gives these rows their meaning. */
+  joined: Version | undefined;
+  /** `ID key` for each row that has stood in a faulty version. */
+  private readonly strays = new Set<string>();
+  private version: Version | undefined;
+  /** The latest rows that could be read, and the latest that a visitor has seen. */
+  private readable: Ledger | undefined;
+  private visited: Ledger | undefined;
+
+  constructor(
+    private readonly context: Context,
+    readonly ledger: TrackedLedger,
+    readonly reader: LedgerReader,
+    /** Absent where only the rows are wanted, since reading every old catalog is slow. */
+    readonly trail: MeaningTrail | undefined,
+  ) {
+    this.last = baseline(ledger.path, undefined);
+  }
+
+  /** Takes a version as published, with nothing before it. */
+  async begin(version: Version): Promise<void> {
+    const { path, file } = version.find(this.ledger);
+    this.last = baseline(path, await this.reader.read(version));
+    this.exists = file !== undefined;
+    this.released = this.exists && isReleasedIn(version, this.ledger);
+    this.readable = this.last.ledger;
+    this.visited = this.last.ledger;
+    this.published = this.released ? this.last.ledger : undefined;
+    for (const { abiId } of this.published?.rows ?? []) this.arrivals.set(abiId, version);
+    this.record(version, this.last.problems);
+    await this.followMeanings(version, undefined);
+    this.version = version;
+  }
+
+  /** Judges the next published version against all that was published before it. */
+  async advance(version: Version, { allowsTombstones = false } = {}): Promise<void> {
+    const { path, file } = version.find(this.ledger);
+    const earlier = this.version?.find(this.ledger).file;
+    const hasChanged = file?.id !== earlier?.id;
+    const isReleasing = !this.released && file !== undefined && isReleasedIn(version, this.ledger);
+    const before = this.published;
+    if (hasChanged) {
+      // The commit that releases a ledger may also be the last to rebuild it.
+      const released = !allowsTombstones && (this.released || (isReleasing && !earlier));
+      const parsed = await this.reader.read(version);
+      this.last = judgeStep(
+        { path, parsed, published: before },
+        [this.last],
+        rulesFor(this.context, { released, drafts: false }),
+      );
+      this.record(version, this.last.problems);
+      if (this.last.ledger || !file) this.readable = this.last.ledger;
+    }
+    this.exists ||= file !== undefined;
+    this.released ||= isReleasing;
+    if (this.released && (isReleasing || hasChanged)) this.publish(version);
+    await this.followMeanings(version, before);
+    this.version = version;
+  }
+
+  /** Shows a visitor what has changed since it last looked. An unreleased ledger is shown only if it still is one. */
+  show(commit: CommitSummary, visit: Visitor): void {
+    if (this.readable === this.visited || (this.ledger.released && !this.released)) return;
+    visit(commit, this.visited, this.readable, this.ledger.path);
+    this.visited = this.readable;
+  }
+
+  /** Whether the published branch has had this row, though it is not as published. */
+  hasStrayed({ abiId, operationKey }: Row): boolean {
+    return this.strays.has(`${abiId} ${operationKey}`);
+  }
+
+  private record({ id }: Version, problems: readonly Symptom[]): void {
+    for (const problem of problems) this.problems.push(madeAt(id, problem));
+  }
+
+  /** Whether the policy had a waiver for a change before it landed. */
+  private readonly wasAgreed = (problem: Symptom): boolean => isWaived(problem, this.version?.ownPolicy?.waivers ?? []);
+
+  private publish(version: Version): void {
+    const { problems, ledger } = this.last;
+    const byId = groupBy(problems, ({ abi_id }) => abi_id);
+    const before = this.published?.rows ?? [];
+    this.published = publishedAfter(this.last, ({ abiId }) => byId.get(abiId)?.every(this.wasAgreed) ?? false);
+    const rows = this.published?.rows ?? [];
+    for (const { abiId } of rows.slice(sharedPrefix(before, rows))) {
+      // An ID is a slice of its file's text, and would keep all of that in memory.
+      if (!this.arrivals.has(abiId)) this.arrivals.set(structuredClone(abiId), version);
+    }
+    if (problems.length === 0) return;
+    for (const row of [...before, ...(ledger?.rows ?? [])]) this.strays.add(`${row.abiId} ${row.operationKey}`);
+  }
+
+  private async followMeanings(version: Version, before: Ledger | undefined): Promise<void> {
+    if (!version.isJoinedTo(this.ledger)) return;
+    this.joined = version;
+    const rows = (): Map<string, Row> => rowsInUse(before, this.last.ledger);
+    this.record(version, (await this.trail?.step(version.catalog(), rows, this.wasAgreed)) ?? []);
+  }
+}

@@ -1,0 +1,176 @@
+import { faultKey, type Problem } from "../../core/finding.js";
+import { groupBy } from "../../core/group.js";
+import { sameIdentity } from "../ledger/diff.js";
+import type { ParsedLedger } from "../ledger/format.js";
+import { describeRow, describeSignature, type Ledger, type Row } from "../ledger/model.js";
+import { meaningChanged } from "../policy/rules/catalog/meaning-changed.js";
+import type { LedgerAccount } from "./account.js";
+import { breaks, filesNotIn, meaningProblems, readMeanings } from "./catalog-version.js";
+import { type Context, findingsIn, guardsMeanings } from "./context.js";
+import type { Layouts } from "./layouts.js";
+import { rowsInUse } from "./meaning-trail.js";
+import type { Release } from "./published-ref.js";
+import { isReleasedIn, type Version } from "./version.js";
+
+/** Every ID of one ledger that has been given out: by the published branch, and then by each release in turn. */
+export interface Grants {
+  /** `undefined` if none has. */
+  ledger: Ledger | undefined;
+  /** By ID: the release that has a row which the published branch lacks. */
+  releasedIn: ReadonlyMap<string, Version>;
+  /** Where a release disagrees with what was given out before it. */
+  divergences: Divergence[];
+  /** Each release that has the ledger, with its rows. */
+  releases: { release: Release; version: Version; parsed: ParsedLedger }[];
+}
+
+export interface Divergence {
+  release: Release;
+  /** The release's own. */
+  row: Row;
+  problem: Problem;
+}
+
+interface Grant {
+  row: Row;
+  /** For messages: "the published branch", or a release's name. */
+  giver: string;
+}
+
+const MAIN = "the published branch";
+
+export async function readGrants(
+  context: Context,
+  layouts: Layouts,
+  account: LedgerAccount,
+  releases: readonly Release[],
+): Promise<Grants> {
+  const grants = {
+    ledger: account.published,
+    releasedIn: new Map<string, Version>(),
+    divergences: [] as Divergence[],
+    releases: [] as Grants["releases"],
+  };
+  if (releases.length === 0) return grants;
+  // A fault that stands on the published branch is what its users get, so a release is held against that.
+  const standing = [...(account.published?.rows ?? []), ...((account.released && account.last.ledger?.rows) || [])];
+  const byId = new Map(standing.map((row): [string, Grant] => [row.abiId, { row, giver: MAIN }]));
+  const byKey = new Map(standing.map((row): [string, Grant] => [row.operationKey, { row, giver: MAIN }]));
+  const isExcused = excusedTest(context, account);
+  const added: Row[] = [];
+
+  for (const release of releases) {
+    const version = layouts.version(release.commit);
+    const parsed = isReleasedIn(version, account.ledger) ? await account.reader.read(version) : undefined;
+    if (!parsed) continue;
+    grants.releases.push({ release, version, parsed });
+    const ledger = parsed.ledger ?? parsed.partial?.ledger;
+    grants.ledger ??= ledger && { ...ledger, rows: [] };
+    for (const [index, row] of ledger?.rows.entries() ?? []) {
+      const rivals = [byId.get(row.abiId), byKey.get(row.operationKey)].filter((grant) => grant !== undefined);
+      const rival = rivals.find((grant) => grant.row.abiId !== row.abiId || !sameIdentity(grant.row, row));
+      if (rivals.length === 0) {
+        added.push(row);
+        grants.releasedIn.set(row.abiId, version);
+        byId.set(row.abiId, { row, giver: release.name });
+        byKey.set(row.operationKey, { row, giver: release.name });
+      } else if (rival && !isExcused(row)) {
+        const place = { path: ledger?.path, line: ledger?.lineOf(index), commit: release.commit };
+        grants.divergences.push({ release, row, problem: { ...place, ...divergedRow(release, row, rival) } });
+      }
+    }
+  }
+  return {
+    ...grants,
+    ledger:
+      grants.ledger && added.length > 0
+        ? { ...grants.ledger, rows: [...grants.ledger.rows, ...added] }
+        : account.published,
+  };
+}
+
+/** A release may keep a row that the published branch once had, and has changed with the policy's leave. */
+function excusedTest(context: Context, account: LedgerAccount): (row: Row) => boolean {
+  const problems = groupBy(account.problems, ({ abi_id }) => abi_id);
+  return (row) => {
+    const own = problems.get(row.abiId);
+    return (
+      own !== undefined &&
+      account.hasStrayed(row) &&
+      findingsIn(context, own).every(({ severity }) => severity !== "error")
+    );
+  };
+}
+
+const DIVERGED_HELP = "give the newer of the two another ID; if both have shipped, say so in a waiver";
+
+function divergedRow({ name }: Release, row: Row, rival: Grant): Problem {
+  const spelt = (of: Row): string => `${describeRow(of)} ${of.operationKey} ${describeSignature(of.signature)}`;
+  const values = { before: spelt(rival.row), after: spelt(row) };
+  const message =
+    rival.row.abiId === row.abiId
+      ? `${describeRow(row)} in ${name} is not the ${describeRow(rival.row)} of ${rival.giver}`
+      : `${row.catalogId} is ${row.abiId} in ${name}, and ${rival.row.abiId} in ${rival.giver}`;
+  return {
+    rule: "ledger/diverged",
+    abi_id: row.abiId,
+    catalog_id: row.catalogId,
+    message,
+    values,
+    facts: [values.before, values.after],
+    excerpt: [`- ${values.before}`, `+ ${values.after}`],
+    help: DIVERGED_HELP,
+  };
+}
+
+/**
+ * The rows to which a release gives another meaning. One side may have widened a claim since they parted, so they
+ * disagree only where neither can stand in for the other.
+ */
+export async function divergedMeanings(
+  context: Context,
+  account: LedgerAccount,
+  grants: Grants,
+  only?: Release,
+): Promise<Divergence[]> {
+  if (!guardsMeanings(context)) return [];
+  const given = rowsInUse(grants.ledger, undefined);
+  const isExcused = (row: Row): boolean => {
+    const changes = account.problems.filter(({ rule, abi_id }) => rule === meaningChanged.id && abi_id === row.abiId);
+    return changes.length > 0 && findingsIn(context, changes).every(({ severity }) => severity !== "error");
+  };
+  const divergences: Divergence[] = [];
+  for (const { release, version, parsed } of grants.releases) {
+    if ((only && release !== only) || !version.isJoinedTo(account.ledger)) continue;
+    const rows = [...rowsInUse(parsed.ledger, undefined).values()].filter(
+      (row) => given.get(row.operationKey)?.abiId === row.abiId,
+    );
+    for (const [giver, shared] of groupBy(rows, ({ abiId }) => grants.releasedIn.get(abiId) ?? account.joined)) {
+      if (!giver) continue;
+      const [theirs, own] = [giver.catalog(), version.catalog()];
+      const [olds, news] = [
+        await readMeanings(theirs, filesNotIn(theirs, own)),
+        await readMeanings(own, filesNotIn(own, theirs)),
+      ];
+      for (const row of shared) {
+        const [old, meaning] = [olds.byKey.get(row.operationKey), news.byKey.get(row.operationKey)];
+        if (!old || !meaning) continue;
+        const [before, after] = [
+          { meaning: old, reader: theirs.reader },
+          { meaning, reader: own.reader },
+        ];
+        const changed = meaningProblems(row, before, after).find(({ rule }) => rule === meaningChanged.id);
+        if (!changed || !breaks(after, before) || isExcused(row)) continue;
+        const message = `${describeRow(row)} has another meaning in ${release.name}`;
+        const problem = { ...changed, rule: "ledger/diverged", commit: release.commit, message, help: DIVERGED_HELP };
+        divergences.push({ release, row, problem });
+      }
+    }
+  }
+  return divergences;
+}
+
+/** One problem for each disagreement, at the first release that has it. */
+export function distinctProblems(divergences: readonly Divergence[]): Problem[] {
+  return [...groupBy(divergences, ({ problem }) => faultKey(problem)).values()].map(([first]) => first.problem);
+}

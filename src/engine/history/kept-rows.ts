@@ -1,0 +1,96 @@
+import { once } from "../../core/memo.js";
+import { sameIdentity } from "../ledger/diff.js";
+import type { ParsedLedger } from "../ledger/format.js";
+import type { Ledger, Row } from "../ledger/model.js";
+import { type JudgedLedger, judgeStep } from "../policy/rules/ledger/judge.js";
+import type { LedgerAccount } from "./account.js";
+import type { BranchGraph } from "./branch-graph.js";
+
+/** What a branch must keep of one ledger: the published rows that it has met, each as it was published. */
+export class KeptRows {
+  private readonly byId: ReadonlyMap<string, Row>;
+  private readonly kept = new Map<string, Promise<Ledger | undefined>>();
+  private readonly states = new Map<string, Promise<JudgedLedger>>();
+  private readonly versions = new Map<string, Promise<ParsedLedger | undefined>>();
+
+  constructor(
+    private readonly graph: BranchGraph,
+    private readonly account: LedgerAccount,
+    private readonly given: Ledger | undefined,
+  ) {
+    this.byId = new Map(given?.rows.map((row) => [row.abiId, row]));
+  }
+
+  /** Whether a row is one that has been given out, as a backport is, or a row that is put back. */
+  readonly isGiven = (row: Row): boolean => {
+    const given = this.byId.get(row.abiId);
+    return given !== undefined && sameIdentity(given, row);
+  };
+
+  /** The rows that a commit with these bases must keep. Bases with the same ledgers give the same object. */
+  keptBy(bases: readonly string[]): Promise<Ledger | undefined> {
+    return remember(this.kept, [...new Set(bases.map((id) => this.contentOf(id)))].join(), async () => {
+      const ledgers = (await Promise.all(bases.map((id) => this.rowsAt(id)))).filter((ledger) => ledger !== undefined);
+      return this.given && ledgers.length === 1 && ledgers[0] === this.given ? this.given : this.metIn(ledgers);
+    });
+  }
+
+  /** A published commit, with the faults that stand in it. */
+  stateAt(commit: string): Promise<JudgedLedger> {
+    return remember(this.states, this.contentOf(commit), async () => {
+      const { ledger } = this.account;
+      const parsed = await this.parsedAt(commit);
+      if (!parsed?.ledger && this.account.released)
+        return (await this.graph.published.upTo(commit)).accountOf(ledger).last;
+      const published = await this.keptBy([commit]);
+      if (parsed === this.account.last.parsed && this.account.last.standing.size === 0)
+        return { ...this.account.last, published };
+      return judgeStep(
+        { path: this.graph.version(commit).find(ledger).path, parsed, published, isGiven: this.isGiven },
+        [],
+      );
+    });
+  }
+
+  /** A missing or broken file does not unpublish its rows: they are then taken from the commits before it. */
+  async rowsAt(commit: string): Promise<Ledger | undefined> {
+    const whole = (await this.parsedAt(commit))?.ledger;
+    return whole ?? (this.account.released ? (await this.stateAt(commit)).published : undefined);
+  }
+
+  private parsedAt(commit: string): Promise<ParsedLedger | undefined> {
+    return remember(this.versions, this.contentOf(commit), () => this.account.reader.read(this.graph.version(commit)));
+  }
+
+  private contentOf(commit: string): string {
+    return this.graph.version(commit).find(this.account.ledger).file?.id ?? commit;
+  }
+
+  /** A base may hold a draft that was renumbered when it landed, or a row that was broken at the time. */
+  private metIn(ledgers: readonly Ledger[]): Ledger | undefined {
+    if (!this.given) return undefined;
+    const byKey = once(() => new Map(this.given?.rows.map((row) => [row.operationKey, row])));
+    const statuses = new Map<Row | undefined, Row["status"]>();
+    for (const row of ledgers.flatMap(({ rows }) => rows)) {
+      const given = this.byId.get(row.abiId);
+      const isPublished = given?.operationKey === row.operationKey;
+      for (const met of isPublished
+        ? [given]
+        : this.account.hasStrayed(row)
+          ? [given, byKey().get(row.operationKey)]
+          : []) {
+        if (statuses.get(met) !== "tombstone") statuses.set(met, row.status);
+      }
+    }
+    const rows = this.given.rows.flatMap((row) => {
+      const status = statuses.get(row);
+      return status === undefined ? [] : status === row.status ? row : { ...row, status };
+    });
+    return rows.length > 0 ? { ...this.given, rows } : undefined;
+  }
+}
+
+function remember<Value>(known: Map<string, Value>, key: string, work: () => Value): Value {
+  if (!known.has(key)) known.set(key, work());
+  return known.get(key) as Value;
+}

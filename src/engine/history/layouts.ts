@@ -1,0 +1,214 @@
+import { posix } from "node:path";
+import { InvalidInput } from "../../core/errors.js";
+import { once } from "../../core/memo.js";
+import { inFolder, type Snapshot } from "../../core/snapshot.js";
+import type { GitFile, GitFiles, Repository } from "../git/model.js";
+import { filesIn } from "../git/snapshot.js";
+import { formatOf } from "../ledger/formats/index.js";
+import type { MeaningReader } from "../ledger/meaning.js";
+import { parsePolicy } from "../policy/load.js";
+import { type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js";
+import { presetPolicy } from "../policy/presets.js";
+import { type CatalogVersion, catalogVersion } from "./catalog-version.js";
+import { type Context, guardsMeanings } from "./context.js";
+import { findMoved, type Home } from "./moves.js";
+import { PENDING, type Revision, revisionOf, type TrackedLedger, type Version } from "./version.js";
+
+interface Listing extends Revision {
+  /** The watched files, from Git's root. */
+  files: GitFiles;
+}
+
+/** How many commits before a ledger's arrival are searched for it, in case it was removed first and added later. */
+const LOOK_BACK = [1, 2, 4, 16];
+
+/**
+ * Where the project's files lie in each revision. It starts from the judging policy, and learns of other places from
+ * each commit's own policy and from files that moved. Whoever asks Git about `watched()` asks again when that has grown.
+ */
+export class Layouts {
+  readonly ledgers: TrackedLedger[];
+  /** The folders in which the project has lain, today's first. */
+  private readonly folders: string[];
+  /** The layouts of a commit that has no policy file. */
+  private readonly usual: Policy[];
+  private readonly policies = new Map<string, Policy | undefined>();
+  private readonly listings = new Map<string, Listing>();
+  private readonly searched = new Set<string>();
+  private readonly top: Repository;
+
+  constructor(private readonly context: Context) {
+    const { policy, repository, chosen } = context;
+    this.top = repository.at("");
+    this.folders = [repository.prefix];
+    this.ledgers = policy.ledgers.map((ledger) => ({ ...ledger, paths: [ledger.path] }));
+    this.usual = policy.path && !chosen ? [policy, presetPolicy(policy.preset)] : [policy];
+  }
+
+  /** Every path, from Git's root, at which the project may have a ledger, a policy or a meaning. */
+  watched(): string[] {
+    const own = this.context.chosen ? [] : [...this.policies.values()].filter((policy) => policy !== undefined);
+    const meanings = [...this.usual, ...own].flatMap((policy) => this.readerOf(policy).paths);
+    const ledgers = this.ledgers.flatMap((ledger) => [...ledger.paths, ...laterVersions(ledger)]);
+    const paths = [POLICY_PATH, ...ledgers, ...(guardsMeanings(this.context) ? meanings : [])];
+    return [...new Set(this.folders.flatMap((folder) => paths.map((path) => folder + path)))];
+  }
+
+  /** Lists the watched files of these revisions, with one question to Git, and reads their policies. */
+  async list(commits: readonly string[], pending?: Revision): Promise<void> {
+    const paths = this.watched();
+    const [listed, files] = await Promise.all([
+      this.top.filesAt(commits, paths),
+      pending && filesIn(pending.snapshot, paths),
+    ]);
+    const listings = commits.map((id, n): Listing => ({ ...revisionOf(this.top, id), files: listed[n] as GitFiles }));
+    if (pending && files) listings.push({ ...pending, files });
+    for (const listing of listings) this.listings.set(listing.id, listing);
+    for (const listing of listings.reverse()) {
+      for (const folder of this.folders) await this.readPolicy(listing, folder);
+    }
+  }
+
+  /** Looks for later ABI versions and for moves. Each chain is revisions that were listed, oldest first. */
+  async explore(chains: readonly (readonly string[])[]): Promise<void> {
+    const before = this.watched().length;
+    for (const path of this.ledgers.flatMap(laterVersions)) {
+      const exists = (listing: Listing): boolean => this.folders.some((folder) => listing.files.has(folder + path));
+      if (this.ledgerAt(path) || ![...this.listings.values()].some(exists)) continue;
+      this.ledgers.push({ path, paths: [path], released: true, unlisted: true });
+    }
+    for (const ledger of this.ledgers) {
+      for (const chain of chains) {
+        // What was listed says nothing of a place that has just been found.
+        if (this.watched().length === before)
+          await this.followMoves(
+            ledger,
+            chain.map((id) => this.listing(id)),
+          );
+      }
+    }
+  }
+
+  version(id: string): Version {
+    const listing = this.listing(id);
+    const hasLedger = (folder: string): boolean =>
+      this.ledgers.some(({ paths }) => paths.some((path) => listing.files.has(folder + path)));
+    const hasPolicy = (folder: string): boolean => listing.files.has(folder + POLICY_PATH);
+    const folder = this.folders.find(hasLedger) ?? this.folders.find(hasPolicy) ?? this.context.repository.prefix;
+    const fileAt = (path: string): GitFile | undefined => listing.files.get(folder + path);
+    const policyId = fileAt(POLICY_PATH)?.id;
+    const ownPolicy = policyId === undefined ? undefined : this.policies.get(policyId);
+    const layouts = ownPolicy && !this.context.chosen ? [ownPolicy] : this.usual;
+    const named = (layouts[0] as Policy).ledgers.map(({ path }) => path);
+    const joined = named.findLast(fileAt);
+    const snapshot = inFolder(listing.snapshot, folder);
+    return {
+      id,
+      snapshot,
+      ownPolicy,
+      policyId,
+      catalog: once(() => {
+        const files = [...listing.files].flatMap(([path, file]) =>
+          path.startsWith(folder) ? [[path.slice(folder.length), file] as const] : [],
+        );
+        const catalogs = layouts.map((layout) => catalogVersion(this.readerOf(layout), snapshot, files));
+        return catalogs.find((catalog) => catalog.files.size > 0) ?? (catalogs[0] as CatalogVersion);
+      }),
+      find({ paths, path: today }) {
+        const existing = paths.filter(fileAt);
+        const path = existing.find((path) => named.includes(path)) ?? existing[0] ?? today;
+        return { path, file: fileAt(path) };
+      },
+      isJoinedTo: ({ paths, unlisted = false }) => joined === undefined || unlisted || paths.includes(joined),
+    };
+  }
+
+  private listing(id: string): Listing {
+    return this.listings.get(id) as Listing;
+  }
+
+  private readerOf(policy: Policy): MeaningReader {
+    return this.context.sourceFor(policy).meanings;
+  }
+
+  private ledgerAt(path: string): TrackedLedger | undefined {
+    return this.ledgers.find(({ paths }) => paths.includes(path));
+  }
+
+  private async readPolicy({ files, snapshot }: Listing, folder: string): Promise<void> {
+    const id = files.get(folder + POLICY_PATH)?.id;
+    if (id === undefined || this.policies.has(id)) return;
+    const policy = await readablePolicyFile(inFolder(snapshot, folder));
+    this.policies.set(id, policy);
+    if (policy && !this.context.chosen) this.adoptLedgers(policy);
+  }
+
+  /** A ledger that a policy names in place of a known one is that one, moved. Any other is one more to guard. */
+  private adoptLedgers({ ledgers }: Policy): void {
+    for (const ledger of ledgers) {
+      if (this.ledgerAt(ledger.path)) continue;
+      const dropped = this.ledgers.filter(({ paths }) => !ledgers.some(({ path }) => paths.includes(path)));
+      const replaced = dropped.find((known) => mayReplace(ledger, known));
+      if (replaced) replaced.paths.push(ledger.path);
+      else this.ledgers.push({ ...ledger, paths: [ledger.path] });
+    }
+  }
+
+  private async followMoves(ledger: TrackedLedger, chain: readonly Listing[]): Promise<void> {
+    const homes = this.folders.flatMap((folder) => ledger.paths.map((path) => ({ folder, path })));
+    const homeIn = (listing?: Listing): Home | undefined =>
+      homes.find(({ folder, path }) => listing?.files.has(folder + path));
+    const lastHolder = chain.findLast(homeIn);
+    const search = async (holder: Listing, other: Revision, last?: Listing): Promise<boolean> => {
+      const asked = [ledger.path, holder.id, other.id].join("\n");
+      if (this.searched.has(asked)) return false;
+      this.searched.add(asked);
+      const moved = await findMoved(this.top, {
+        ledger,
+        holder,
+        home: homeIn(holder) as Home,
+        other,
+        lastHolder: last,
+      });
+      if (moved && !this.folders.includes(moved.folder)) this.folders.push(moved.folder);
+      if (moved && !this.ledgerAt(moved.path)) ledger.paths.push(moved.path);
+      return moved !== undefined;
+    };
+    for (const [n, listing] of chain.entries()) {
+      const previous = chain[n - 1];
+      if (homeIn(listing) && !homeIn(previous)) {
+        for (const earlier of [...(previous ? [previous] : []), ...(await this.ancestorsOf(listing))]) {
+          if (await search(listing, earlier, lastHolder)) return;
+        }
+      } else if (previous && previous === lastHolder) {
+        for (const later of [listing, chain.at(-1) as Listing]) if (await search(previous, later)) return;
+      }
+    }
+  }
+
+  private async ancestorsOf({ id }: Listing): Promise<Revision[]> {
+    if (id === PENDING) return [];
+    const commits = await Promise.all(LOOK_BACK.map((distance) => this.top.resolve(`${id}~${distance}`)));
+    return commits.flatMap((commit) => (commit ? revisionOf(this.top, commit) : []));
+  }
+}
+
+function laterVersions(ledger: TrackedLedger): string[] {
+  return ledger.paths.flatMap((path) => formatOf(ledger).nextVersion(path) ?? []);
+}
+
+/** Two ABI versions are two ledgers, whatever a policy lists. */
+function mayReplace(ledger: LedgerPolicy, known: TrackedLedger): boolean {
+  const [one, other] = [ledger, known].map((file) => formatOf(file).nextVersion(file.path));
+  return ledger.format === known.format && (!one || !other || posix.basename(one) === posix.basename(other));
+}
+
+/** It takes any rule's name, since another version may have written it. */
+async function readablePolicyFile(snapshot: Snapshot): Promise<Policy | undefined> {
+  try {
+    return parsePolicy((await snapshot.read(POLICY_PATH)) ?? new Uint8Array(), POLICY_PATH);
+  } catch (error) {
+    if (error instanceof InvalidInput) return undefined;
+    throw error;
+  }
+}

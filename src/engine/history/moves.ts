@@ -1,0 +1,94 @@
+import { posix } from "node:path";
+import { unlessCannotCheck } from "../../core/errors.js";
+import { sameText } from "../../core/line-ends.js";
+import type { Repository } from "../git/model.js";
+import { filesIn } from "../git/snapshot.js";
+import { formatOf, type LedgerFile } from "../ledger/formats/index.js";
+import type { Ledger } from "../ledger/model.js";
+import { POLICY_PATH } from "../policy/policy.js";
+import { PENDING, type Revision } from "./version.js";
+
+/** A ledger's place: the project's folder from Git's root, and the file's path in it. */
+export interface Home {
+  /** Empty, or with a final slash. */
+  folder: string;
+  path: string;
+}
+
+export interface MoveQuery {
+  ledger: LedgerFile;
+  /** A revision that has the ledger, and where. */
+  holder: Revision;
+  home: Home;
+  /** A revision that lacks it there. */
+  other: Revision;
+  /** A later holder. A file that it no longer has may be the ledger too, if it was copied first and removed afterwards. */
+  lastHolder?: Revision;
+}
+
+const MOST_CANDIDATES = 100;
+
+/** Where a ledger lies in another revision: in a file that the holder lacks, and that has much the same rows. */
+export async function findMoved(repository: Repository, query: MoveQuery): Promise<Home | undefined> {
+  const { ledger, holder, home, other } = query;
+  const file = home.folder + home.path;
+  const candidates = await candidatesFor(repository.at(""), query, file);
+  const bytes = candidates.length > 0 ? await holder.snapshot.read(file) : undefined;
+  if (!bytes) return undefined;
+  const known = readableRows(ledger, bytes, file);
+  for (const candidate of candidates) {
+    const [theirs, original] = [await other.snapshot.read(candidate), await holder.snapshot.read(candidate)];
+    // A file that stood beside the ledger is another project's, unless the ledger began as its copy.
+    if (!theirs || (original && !sameText(original, bytes))) continue;
+    const sameName = posix.basename(candidate) === posix.basename(file);
+    if (isSameLedger(known, readableRows(ledger, theirs, candidate), sameName)) return homeOf(candidate, home, other);
+  }
+  return undefined;
+}
+
+async function candidatesFor(
+  top: Repository,
+  { holder, other, lastHolder = holder }: MoveQuery,
+  file: string,
+): Promise<string[]> {
+  const hasSameName = (path: string): boolean => posix.basename(path) === posix.basename(file) && path !== file;
+  if (other.id === PENDING || lastHolder.id === PENDING) {
+    const listed = await (other.id === PENDING ? top.index() : other.snapshot).list("").catch(unlessCannotCheck);
+    const named = listed?.filter(hasSameName).slice(0, MOST_CANDIDATES) ?? [];
+    const kept = await filesIn(lastHolder.snapshot, named);
+    return named.filter((path) => !kept.has(path));
+  }
+  const changed = await top.changedPaths(other.id, lastHolder.id);
+  const alike = changed.filter((path) => posix.extname(path) === posix.extname(file) && path !== file);
+  if (alike.length === 0) return [];
+  // In a large change, only a file of the same name is looked for.
+  const named = alike.length > MOST_CANDIDATES ? alike.filter(hasSameName).slice(0, MOST_CANDIDATES) : alike;
+  const [before, after] = named.length > 0 ? await top.filesAt([other.id, lastHolder.id], named) : [];
+  const gone = named.filter((path) => before?.has(path) && !after?.has(path));
+  return [...gone.filter(hasSameName), ...gone.filter((path) => !hasSameName(path))];
+}
+
+function readableRows(ledger: LedgerFile, bytes: Uint8Array, path: string): Ledger | undefined {
+  const parsed = formatOf(ledger).parse(bytes, path);
+  return parsed.ledger ?? parsed.partial?.ledger;
+}
+
+/** Under the same name one shared row is enough, and a file that cannot be read is taken on its name alone. */
+function isSameLedger(known: Ledger | undefined, found: Ledger | undefined, sameName: boolean): boolean {
+  if (!known || !found) return sameName;
+  const names = new Set(known.rows.flatMap((row) => [row.catalogId, row.operationKey]));
+  const shared = found.rows.filter((row) => names.has(row.catalogId) || names.has(row.operationKey)).length;
+  if (sameName) return shared > 0;
+  return known.intrinsicAbi === found.intrinsicAbi && 2 * shared >= Math.max(known.rows.length, found.rows.length);
+}
+
+/** The whole project moved if the file kept its path in it. Else the project is where the nearest policy is. */
+async function homeOf(file: string, known: Home, { snapshot }: Revision): Promise<Home> {
+  const at = (folder: string): Home => ({ folder, path: file.slice(folder.length) });
+  if (`/${file}`.endsWith(`/${known.path}`)) return at(file.slice(0, -known.path.length));
+  const folders = [...file.matchAll(/^|\//g)].map(({ index, 0: slash }) => file.slice(0, index + slash.length));
+  for (const folder of folders.reverse()) {
+    if (await snapshot.read(folder + POLICY_PATH)) return at(folder);
+  }
+  return at(file.startsWith(known.folder) ? known.folder : "");
+}
