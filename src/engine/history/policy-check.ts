@@ -82,7 +82,7 @@ async function branchFindings(
   if (names.some((name) => branchName(name) === assumed) || (await findRefs(repository, names, view)).length > 0)
     return [];
   // On an empty server, `origin/HEAD` is the branch that its own HEAD waits for.
-  if (view.server && names.includes("origin/HEAD") && (await repository.headBranch()) === `refs/heads/${assumed}`)
+  if (view.receiving && names.includes("origin/HEAD") && (await repository.headBranch()) === `refs/heads/${assumed}`)
     return [];
   const fault = {
     path,

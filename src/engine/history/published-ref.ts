@@ -14,8 +14,10 @@ export interface PublishedRef {
 
 /** How refs are looked up. */
 export interface RefView {
-  /** There, `origin/main` means its own `main`, and `HEAD` is published. */
+  /** A bare repository, or one that is receiving a push. There, `origin/main` means its own `main`. */
   server: boolean;
+  /** A push is being received, so `HEAD` is the default branch, and not what is to be judged. */
+  receiving: boolean;
   /** By full name: the refs that an earlier part of the same push has moved, or deleted. */
   landed: ReadonlyMap<string, string | undefined>;
 }
@@ -37,7 +39,16 @@ export interface PublishedRefs {
 }
 
 export function viewOf({ workTree }: Repository): RefView {
-  return { server: !workTree, landed: new Map() };
+  return { server: !workTree, receiving: false, landed: new Map() };
+}
+
+/** For a push hook. `remote` is absent on the receiving side. */
+export function pushView(
+  { workTree }: Repository,
+  remote: string | undefined,
+  landed: RefView["landed"] = new Map(),
+): RefView {
+  return { server: remote === undefined, receiving: remote === undefined && !workTree, landed };
 }
 
 export async function resolveIn(repository: Repository, { landed }: RefView, ref: string): Promise<string | undefined> {
@@ -63,9 +74,13 @@ export async function findPublished(
   const [found, ...rest] = named.length > 0 ? named : usual;
   if (!found) return { names, found, others: [] };
 
-  const head = view.server ? await findRefs(repository, ["origin/HEAD"], view) : [];
+  const head = view.receiving ? await findRefs(repository, ["origin/HEAD"], view) : [];
   const placeOf = ({ ref }: PublishedRef): string => /^refs\/(heads|remotes\/[^/]+)\//.exec(ref)?.[0] ?? "";
-  const siblings = [...rest, ...head].filter((other) => placeOf(other) === placeOf(found) && other.ref !== found.ref);
+  const isCheckedOut = ({ name }: PublishedRef): boolean =>
+    view.server && !view.receiving && branchName(name) === "HEAD";
+  const siblings = [...rest.filter((other) => !isCheckedOut(other)), ...head].filter(
+    (other) => placeOf(other) === placeOf(found) && other.ref !== found.ref,
+  );
   const others = new Map(siblings.map(({ ref, commit }) => [ref, { name: shortName(ref), commit }]));
   return { names, found, others: [...others.values()] };
 }
@@ -76,13 +91,14 @@ export async function findRefs(
   names: readonly string[],
   view: RefView,
 ): Promise<PublishedRef[]> {
-  const head = view.server ? await repository.headBranch() : undefined;
+  const head = view.receiving ? await repository.headBranch() : undefined;
   const looked = await Promise.all(names.map((name) => findRef(repository, name, view, head)));
   const found = looked.filter((ref) => ref !== undefined);
   for (const [n, { ref, commit }] of found.entries()) {
     // Git is asked which branch `origin/HEAD` stands for only where that could matter.
     const isKnown = found.slice(0, n).some((earlier) => earlier.commit === commit);
-    if (ref.endsWith("/HEAD")) (found[n] as PublishedRef).ref = isKnown ? "" : ((await repository.refName(ref)) ?? ref);
+    if (/(^|\/)HEAD$/.test(ref))
+      (found[n] as PublishedRef).ref = isKnown ? "" : ((await repository.refName(ref)) ?? ref);
   }
   const moved = found.map((ref) => ({ ...ref, commit: view.landed.get(ref.ref) ?? ref.commit }));
   return [...moved.filter(({ ref }) => ref === head), ...moved.filter(({ ref }) => ref !== head && ref !== "")];

@@ -15,6 +15,7 @@ import {
   currentRevision,
   findPublished,
   type PublishedRefs,
+  pushView,
   type RefView,
   type Release,
   shortName,
@@ -56,7 +57,7 @@ export async function checkRefUpdate(project: HistoryProject, options: RefUpdate
     const repository = await project.repository();
     const [old, next] = [options.before, options.after].map((id) => (id && /[^0]/.test(id) ? id : undefined));
     const [before, tip] = await Promise.all([old, next].map((id) => id && repository.resolve(id)));
-    const view = { server: remote === undefined, landed: options.landed ?? new Map() };
+    const view = pushView(repository, remote, options.landed);
     const end = tip ? revisionOf(repository, tip) : await currentRevision(repository);
     const branches = await findPublished(project, view, end);
     const published = await isPublished(repository, branches, options);

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { combineReports, type Report, runGate } from "../../core/report.js";
-import { branchName, currentRevision, findPublished } from "../history/published-ref.js";
+import { branchName, currentRevision, findPublished, pushView } from "../history/published-ref.js";
 import { checkRefUpdate, type RefUpdate } from "../history/ref-update.js";
 import type { Project } from "../outputs/project.js";
 import { POLICY_PATH } from "../policy/policy.js";
@@ -59,7 +59,7 @@ async function inTurn(project: Project, updates: readonly Update[], remote: stri
   const judged = updates.filter(({ ref }) => !ref.startsWith("refs/notes/"));
   if (judged.length < 2) return judged;
   const repository = await project.repository();
-  const view = { server: remote === undefined, landed: new Map() };
+  const view = pushView(repository, remote);
   const { found, names } = await findPublished(project, view, await currentRevision(repository));
   const published = (found ? [found.ref] : names).map((name) => `refs/heads/${branchName(name)}`);
   const turnOf = ({ ref, after }: Update): number => {

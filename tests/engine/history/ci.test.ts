@@ -97,9 +97,18 @@ describe.each<[string, (branch: string, before: string) => void]>([
     expect([report.checked.commits, faults(report)]).toEqual([3, fault]);
   });
 
-  test.each(["0", "f"])("whose tip before is unknown (%s…) is audited whole", async (digit) => {
+  test("that was forced, and whose tip before was not fetched, cannot be judged", async () => {
+    const { origin } = pushed("main");
+    push("main", "f".repeat(40));
+    expect(await origin.clone().check()).toMatchObject({
+      outcome: "unverified",
+      findings: [{ help: expect.stringContaining(`git fetch origin ${"f".repeat(40)}`) }],
+    });
+  });
+
+  test("that has no tip before is audited whole", async () => {
     const { origin, fault } = pushed("main");
-    push("main", digit.repeat(40));
+    push("main", "0".repeat(40));
     const report = await origin.clone().check();
     expect([report.checked.commits, faults(report)]).toEqual([5, fault]);
     expect(report.notes[0]).toContain("audited whole");
@@ -136,7 +145,7 @@ test("the event is ignored for a given base, and for a repository that CI did no
 test("a plain clone takes the first published ref, and one with none says that it took HEAD", async () => {
   const repo = Story.start();
   expect((await repo.clone().check()).notes[0]).toMatch(/^base: origin\/main \(\w{7}\), the first of the policy's/);
-  repo.git("branch", "--move", "trunk");
+  repo.git("branch", "--move", "mainline");
   expect((await repo.clone().check()).notes[0]).toMatch(/^base: origin\/HEAD /);
   expect((await repo.check()).notes[0]).toMatch(/^base: HEAD .*none of the policy's published refs exists/);
 });

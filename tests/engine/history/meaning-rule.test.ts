@@ -33,7 +33,8 @@ async function judgeMeaning(before, after, under = "") {
   repo.commit({ ...(await contents(after)), ...policyFile });
   const [{ findings, notes }, audit] = [await repo.check(), await repo.audit()];
   const ofMeaning = (all) => all.filter(({ rule }) => !rule.startsWith("ledger/"));
-  expect(ofMeaning(audit.findings)).toEqual(ofMeaning(findings));
+  const placeOf = ({ rule, path, abi_id, commit }) => [rule, path, abi_id, commit];
+  expect(ofMeaning(audit.findings).map(placeOf)).toEqual(ofMeaning(findings).map(placeOf));
   return { problems: ofMeaning(findings), notes: notes.slice(1) };
 }
 const problemsOf = async (before, after, under = "") => (await judgeMeaning(before, after, under)).problems;

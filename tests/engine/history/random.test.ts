@@ -109,9 +109,9 @@ test("on random histories, both back ends and a naive checker agree", async () =
         findings: report.findings.map((found) => JSON.stringify(found)).sort(),
       }));
       expect(isomorphic).toEqual(native);
-      const found = (reports[0] as Report).findings.filter(
-        ({ rule }) => RULES.includes(rule.replace("ledger/", "")) || rule.startsWith("check/"),
-      );
+      // What a branch only inherits is a warning about a commit of the published branch.
+      const own = (reports[0] as Report).findings.filter(({ help }) => !help.startsWith("this is already on"));
+      const found = own.filter(({ rule }) => RULES.includes(rule.replace("ledger/", "")) || rule.startsWith("check/"));
       const said = found.map(
         ({ rule, abi_id, commit }) => `${rule} ${abi_id} ${rule.endsWith("collision") ? undefined : commit}`,
       );

@@ -40,7 +40,7 @@ function drafts(published: Rows, rows: Row[]) {
   return rows.filter((row) => !byId(published, row) && !lost.some(({ catalogId }) => catalogId === row.catalogId));
 }
 
-function faultsOf(published: Rows, rows: Rows, inParents: Fault[]): Fault[] {
+function faultsOf(published: Rows, rows: Rows, inParents: Fault[], isGiven = (_: Row) => false): Fault[] {
   // What a missing file would show is as it last was.
   if (!rows)
     return [
@@ -57,7 +57,8 @@ function faultsOf(published: Rows, rows: Rows, inParents: Fault[]): Fault[] {
       faults.push({ rule: "revived", id, value: now.catalogId });
   }
   for (const row of drafts(published, rows)) {
-    if (row.status === "tombstone") faults.push({ rule: "born-retired", id: row.abiId, value: row.catalogId });
+    if (row.status === "tombstone" && !isGiven(row))
+      faults.push({ rule: "born-retired", id: row.abiId, value: row.catalogId });
   }
   return faults;
 }
@@ -87,40 +88,35 @@ export function audit(node: Node | undefined): { verdicts: Verdict[]; published:
 }
 
 export function checkBranch(base: Node, head: Node): Verdict[] {
-  const publishedAt = (node: Node) => node.rows ?? audit(node).published;
+  const given = audit(base).published;
+  const isGiven = (row: Row) => identity(byId(given, row)) === identity(row);
+  const line = (node?: Node): Node[] => (node ? [node, ...line(node.parents[0])] : []);
+  const stood = (row: Row) => line(base).some(({ rows }) => byId(rows, row)?.catalogId === row.catalogId);
+  const metAt = (node: Node) => mergeBases(node, base).flatMap((at) => at.rows ?? audit(at).published ?? []);
   const mustKeep = (node: Node): Rows => {
-    const all = mergeBases(node, base).flatMap((at) => (publishedAt(at) ? [publishedAt(at) as Row[]] : []));
-    if (new Set(all.map((rows) => JSON.stringify(rows))).size < 2) return all[0];
-    return (publishedAt(base) ?? all[0])?.flatMap((row) => {
-      const held = all.flat().filter(({ abiId, catalogId }) => abiId === row.abiId && catalogId === row.catalogId);
-      return held.length > 0
-        ? { ...row, status: held.some(({ status }) => status === "tombstone") ? "tombstone" : "active" }
-        : [];
+    const kept = given?.flatMap((row): Row[] => {
+      const met = metAt(node).filter(
+        (old) => stood(old) && (old.abiId === row.abiId || old.catalogId === row.catalogId),
+      );
+      const status = met.some((old) => old.status === "tombstone") ? "tombstone" : "active";
+      return met.length > 0 ? [{ ...row, status }] : [];
     });
+    return kept?.length ? kept : undefined;
   };
   const range = [...ancestors(head)].filter((node) => !ancestors(base).has(node));
   const standing = (node: Node): Fault[] =>
-    range.includes(node)
-      ? faultsOf(mustKeep(node), node.rows, node.parents.flatMap(standing))
-      : node.rows
-        ? []
-        : audit(node).standing;
+    range.includes(node) || node.rows
+      ? faultsOf(mustKeep(node), node.rows, range.includes(node) ? node.parents.flatMap(standing) : [], isGiven)
+      : audit(node).standing;
 
-  const first = audit(base).published;
-  const isRestore = ({ rule, id, at }: Verdict) => {
-    const name = at && mustKeep(at)?.find(({ abiId }) => abiId === id)?.catalogId;
-    const row = at?.rows?.find((found) => (rule === "entry-removed" ? found.catalogId === name : found.abiId === id));
-    const original = row && byId(first, row);
-    if (!original || rule === "revived" || identity(original) !== identity(row)) return false;
-    return rule !== "born-retired" || original.status === "tombstone";
-  };
-  const verdicts = range
-    .flatMap((node) => made(standing(node), node.parents.flatMap(standing), node))
-    .filter((found) => !isRestore(found));
+  const verdicts = range.flatMap((node) => made(standing(node), node.parents.flatMap(standing), node));
+  const deletion = audit(base).verdicts.findLast(({ rule }) => rule === "deleted");
+  const isUnreadable = !base.rows && standing(head).some(({ rule }) => rule === "deleted");
+  if (deletion && isUnreadable && !verdicts.some(({ rule }) => rule === "deleted")) verdicts.push(deletion);
 
   for (const draft of drafts(mustKeep(head), head.rows ?? [])) {
-    const owner = byId(publishedAt(base), draft);
-    if (owner && identity(owner) !== identity(draft)) verdicts.push({ rule: "id-collision", id: draft.abiId });
+    const came = metAt(head).some((old) => old.abiId === draft.abiId && identity(old) === identity(draft));
+    if (byId(given, draft) && !isGiven(draft) && !came) verdicts.push({ rule: "id-collision", id: draft.abiId });
   }
   return verdicts;
 }
