@@ -131,7 +131,7 @@ test("a change cannot excuse itself; its waiver lands first", async () => {
 
   repo.git("reset", "--quiet", "--hard");
   repo.commit({ [POLICY]: waiver });
-  expect(found(await staged(stage(edit(repo))))).toEqual([]);
+  expect(found(await staged(stage(edit(repo))))).toEqual([`policy/broad-waiver ${POLICY}`]);
 });
 
 test("the first commit is judged whole, in a subfolder too, and one with no catalog passes", async () => {

@@ -98,7 +98,7 @@ test("the manual's rule runs, and can be lowered and waived", async () => {
   });
   const { status, findings } = repo.json("check");
 
-  expect([status, findings.length]).toEqual([0, 11]);
+  expect([status, findings.length, findings.at(-1).rule]).toEqual([0, 12, "policy/broad-waiver"]);
   expect(findings[0]).toMatchObject({ rule: "team/no-legacy-targets", severity: "warning", path: SHARD });
   expect(repo.replace("policy/rules.mjs", "checkCatalog", "chekCatalog").json("check").status).toBe(2);
 });
