@@ -212,7 +212,7 @@ test("only the project and its sources ask whether a repository is owned or guar
 });
 
 /** Two of LLVM's types, and a reason for an exclusion. Each is a family only on a line that speaks of one. */
-const HOMONYMS = ["cluster", "float", "half", "internal", "warp"];
+const HOMONYMS = ["float", "half", "internal"];
 
 /**
  * Many families are named by ordinary words, which messages, comments and variables may use. So this looks for a name

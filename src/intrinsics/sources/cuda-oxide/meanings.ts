@@ -79,7 +79,7 @@ const ACCESSES = new Map([
 ]);
 
 /** Each scope covers those before it. */
-const SCOPES = ["thread", "warp", "warpgroup", "cta", "cluster", "grid", "system"];
+const SCOPES = "thread < warp < warpgroup < cta < cluster < grid < system".split(" < ");
 
 /** A word that we do not know covers only itself and the least of its kind, so that giving it up is breaking. */
 function cautionsOf({ pure, memory, convergent, execution_scope: scope }: z.infer<typeof semantics>): string[] {
