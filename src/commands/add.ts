@@ -6,8 +6,10 @@ import { gateReport, type Report, runGate } from "../core/report.js";
 import { lineAt } from "../core/text.js";
 import { judge } from "../engine/policy/judge.js";
 import type { Overlay } from "../intrinsics/catalog/overlay.js";
+import { completeEffects } from "../intrinsics/catalog/shard/correction.js";
 import { impliedEffects } from "../intrinsics/catalog/shard/effects.js";
 import { refuseExcused } from "../intrinsics/catalog/shards.js";
+import { shippedEntry } from "../intrinsics/catalog/shipped.js";
 import { draftEntry } from "../intrinsics/proofs/draft-entry.js";
 import { trialProblem } from "../intrinsics/proofs/findings.js";
 import { operationNamed } from "../intrinsics/proofs/llvm-name.js";
@@ -53,7 +55,7 @@ export function add(project: OpenProject, options: AddOptions): Promise<AddRepor
 
     const pins = await readPins(tree, policy.catalog.directory);
     const prover = await openProverWithAnyPtxas(options, pins);
-    const notes = toolNotes(prover, pins);
+    const notes = [...toolNotes(prover, pins), ...(await shippedNotes(bare))];
     const { operation, failed } = await draftEntry(prover, bare);
     if (failed) {
       const help = "no target takes it as LLVM declares it; write its entry by hand, or list it under [[excluded]]";
@@ -70,7 +72,8 @@ export function add(project: OpenProject, options: AddOptions): Promise<AddRepor
       posix.join(policy.catalog.directory, "overlay", `${family}.toml`);
     const id = freeId(overlay, operation);
     const record = overlay.imported.records.get(operation.llvm?.symbol ?? "");
-    const lines = formLines({ ...operation, id, effects: impliedEffects(record, operation.instruction) });
+    const effects = completeEffects({ ...operation, effects: impliedEffects(record, operation.instruction) });
+    const lines = formLines({ ...operation, id, effects });
     const line = await withLock(root, async () => {
       const { text, start } = appendForm(await tree.read(path), path, lines);
       await applyChanges(root, new Map([[path, text]]));
@@ -79,6 +82,15 @@ export function add(project: OpenProject, options: AddOptions): Promise<AddRepor
     const summary = `wrote ${id} at ${path}:${line}; check its names and signs, fill in the blanks, then run: intrinsic-ledger sync`;
     return { ...gateReport("add", summary, { checked: { entries: 1 }, notes }), added: { id, path, line } };
   });
+}
+
+async function shippedNotes({ llvm }: Operation): Promise<string[]> {
+  const entry = await shippedEntry(llvm?.name);
+  if (!entry) return [];
+  const shard = `intrinsic-ledger/catalog/overlay/${entry.family}.toml`;
+  return [
+    `the shipped family ${entry.family} already has ${llvm?.name}, described and proven, as ${entry.id}: see ${shard}`,
+  ];
 }
 
 function refuseKnown({ definitions, excluded }: Overlay, { llvm }: Operation): void {

@@ -1,12 +1,15 @@
 import { withLock } from "../core/lock.js";
+import { once } from "../core/memo.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
+import { headsOf } from "../engine/history/heads.js";
 import type { Checkout } from "../engine/outputs/project.js";
 import { judge } from "../engine/policy/judge.js";
-import { evidenceGap, readEvidence } from "../intrinsics/proofs/evidence.js";
+import { understatementProblems } from "../intrinsics/catalog/understated.js";
 import type { ProveOptions } from "../intrinsics/proofs/prove-entries.js";
 import { proveSelection, writeEvidence } from "../intrinsics/proofs/prove-selection.js";
 import { select } from "../intrinsics/proofs/selection.js";
 import { openProverWithAnyPtxas, type ToolOptions } from "../intrinsics/proofs/tools.js";
+import { unprovenIn } from "../intrinsics/proofs/unproven.js";
 import { readPins } from "../intrinsics/toolchain/pins.js";
 import { openShards } from "../project/catalog.js";
 import type { OpenProject } from "../project/open.js";
@@ -24,7 +27,11 @@ export function sync(project: OpenProject, options: SyncOptions = {}): Promise<R
     const checkout = await openShards(project, "sync");
     return withLock(checkout.root, async () => {
       const reports: Report[] = [];
-      const steps = [() => proveUnproven(checkout, options), () => assign(project, options), () => generate(project)];
+      const steps = [
+        () => proveUnproven(project, checkout, options),
+        () => assign(project, options),
+        () => generate(project),
+      ];
       for (const step of steps) {
         const report = await step();
         reports.push(report);
@@ -35,24 +42,17 @@ export function sync(project: OpenProject, options: SyncOptions = {}): Promise<R
   });
 }
 
-async function proveUnproven(checkout: Checkout, options: SyncOptions): Promise<Report> {
+async function proveUnproven(project: OpenProject, checkout: Checkout, options: SyncOptions): Promise<Report> {
   const { tree, policy } = checkout;
   const all = await select(checkout, {});
-  if (all.problems.length > 0) {
-    return gateReport("probe", "the shards have faults, so nothing was written", {
-      findings: judge(all.problems, policy),
-    });
+  const earlier = once(() => headsOf(project));
+  const entries = all.families.flatMap((family) => family.entries);
+  const findings = judge([...all.problems, ...(await understatementProblems(entries, policy, earlier))], policy);
+  if (all.problems.length > 0 || findings.some(({ severity }) => severity === "error")) {
+    return gateReport("probe", "the shards have faults, so nothing was written", { findings });
   }
   const pins = await readPins(tree, policy.catalog.directory);
-  const families = await Promise.all(
-    all.families.map(async (family) => {
-      const evidence = await readEvidence(tree, policy.catalog.directory, family.name);
-      return {
-        ...family,
-        entries: family.entries.filter((entry) => evidenceGap(entry, evidence.get(entry.key), pins)),
-      };
-    }),
-  );
+  const families = await unprovenIn(checkout, all.families, pins, earlier);
   if (families.every(({ entries }) => entries.length === 0)) {
     await writeEvidence(checkout, all, new Map(), pins);
     return gateReport("probe", "every entry has evidence, so no tool ran");

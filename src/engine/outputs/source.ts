@@ -5,6 +5,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
 import type { BaseOptions } from "../history/base.js";
 import type { HistoryProject, HistorySource, LedgerRules } from "../history/context.js";
+import type { EarlierVersions } from "../history/heads.js";
 import type { JudgeOptions } from "../policy/judge.js";
 import type { Policy } from "../policy/policy.js";
 import type { OutputDifference } from "../policy/rules/generated.js";
@@ -43,6 +44,8 @@ export interface CheckRequest {
   root?: string;
   /** What the snapshot was made from: `HEAD`, then the other parents of a merge. */
   parents?: readonly Snapshot[];
+  /** Finds the parents where they are not given, for the rare check that needs them. */
+  findParents?: EarlierVersions;
   /** How it differs from its one parent. If given, what these paths cannot affect is not looked at again. */
   changed?: readonly string[];
   /** Run a slow generator even where Git and the stamps find nothing wrong. */

@@ -4,9 +4,11 @@ import { rawText } from "../../core/text.js";
 import { nextAbiNumber } from "../../engine/ledger/abi-id.js";
 import { formatOf } from "../../engine/ledger/formats/index.js";
 import type { Row } from "../../engine/ledger/model.js";
+import { judge } from "../../engine/policy/judge.js";
 import { currentLedger, type Policy } from "../../engine/policy/policy.js";
 import { rowsFor } from "./rows.js";
 import { loadShards, refuseExcused, unreadable } from "./shards.js";
+import { understatementProblems } from "./understated.js";
 
 export interface Assignment {
   changes: Changes;
@@ -39,10 +41,10 @@ export async function planAssignment(
   const bytes = await snapshot.read(policy.ledger);
   const kept = old.filter((row) => !deleted.includes(row));
   const keys = new Set(kept.map((row) => row.operationKey));
-  const rows = rowsFor(
-    loaded.overlay.definitions.filter(({ key }) => !keys.has(key)),
-    nextAbiNumber(kept),
-  );
+  const unnumbered = loaded.overlay.definitions.filter(({ key }) => !keys.has(key));
+  const understated = await understatementProblems(unnumbered, policy);
+  if (judge(understated, policy).some(({ severity }) => severity === "error")) return refuse(understated);
+  const rows = rowsFor(unnumbered, nextAbiNumber(kept));
   if (rows.length + deleted.length === 0) return refuse([]);
   const format = formatOf(currentLedger(policy));
   const before = deleted.reduce(

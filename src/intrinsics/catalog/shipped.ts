@@ -4,6 +4,7 @@ import { CannotCheck } from "../../core/errors.js";
 import { packagePath } from "../../core/package.js";
 import { rawText } from "../../core/text.js";
 import { workTree } from "../../core/work-tree.js";
+import type { Definition } from "./model.js";
 import { requireFamilies } from "./names.js";
 
 /** The inputs that the package ships for these families, by their paths in a catalog's folder. */
@@ -27,6 +28,13 @@ export async function shippedFiles(families: readonly string[] | undefined): Pro
     files.set(name, rawText(bytes));
   }
   return files;
+}
+
+/** The entry that the package ships for an LLVM intrinsic, named with its overload suffixes. */
+export async function shippedEntry(llvmName: string | undefined): Promise<Definition | undefined> {
+  const { loadOverlay } = await import("./overlay.js");
+  const { definitions } = await loadOverlay(workTree(packagePath()), "catalog");
+  return definitions.find(({ llvm }) => llvm !== null && llvm.name === llvmName);
 }
 
 /** The package names it, since no code names a family. */

@@ -5,6 +5,7 @@ import { probeConstants } from "../ptx/probe-ir.js";
 import { REFERENCE } from "../ptx/template.js";
 import { type Prover, passed, type Trial } from "../toolchain/prover.js";
 import { explore, fixedAt } from "./explore.js";
+import { withAcceptedValues } from "./immediates.js";
 import { measure } from "./measure.js";
 
 /** Completes an operation from LLVM's facts with what the tools show: its PTX and its targets. Else, why they cannot. */
@@ -42,7 +43,8 @@ export async function draftEntry(prover: Prover, bare: Operation): Promise<{ ope
       help: 'list it under [[excluded]] with reason = "internal"',
     });
   }
-  const drafted = { ...withSigns(operation, instruction), ptx, instruction, support: [trial.on] };
+  const shown = { ...withSigns(operation, instruction), ptx, instruction, support: [trial.on] };
+  const drafted = prover.ptxas ? await withAcceptedValues(prover, shown, trial.on) : shown;
   const measured = (await measure(prover, [drafted])).get(drafted);
   return measured && "support" in measured
     ? { operation: { ...drafted, ...measured } }

@@ -10,7 +10,9 @@ import { compareText } from "../../core/text.js";
 import { mustValidate } from "../../core/validate.js";
 import { Mistake } from "../catalog/mistake.js";
 import type { Definition, Family } from "../catalog/model.js";
+import { placeOf } from "../catalog/place.js";
 import { readClaim } from "../catalog/shard/support.js";
+import { freeImmediates } from "../ptx/immediates.js";
 import { couldEmit } from "../ptx/match.js";
 import type { Operand, Operation } from "../ptx/operation.js";
 import { probeConstants } from "../ptx/probe-ir.js";
@@ -25,7 +27,13 @@ export interface EvidenceRecord {
   emitted: string[];
   lowers?: { llc: string; on: string };
   /** `refused` lists what was tried outside the claim: a target, or `target@version` for a PTX version. */
-  assembles?: { ptxas: string; on: string; refused?: string };
+  assembles?: {
+    ptxas: string;
+    on: string;
+    refused?: string;
+    /** The `immediatesDigest` of the entry, if it has immediates and their values were tried. */
+    immediates?: string;
+  };
 }
 
 /** One family's records, by operation key. */
@@ -41,7 +49,14 @@ const evidenceSchema = z.compile(
         probe: z.string(),
         emitted: z.array(z.string()),
         lowers: z.strictObject({ llc: z.string(), on: z.string() }).optional(),
-        assembles: z.strictObject({ ptxas: z.string(), on: z.string(), refused: z.string().optional() }).optional(),
+        assembles: z
+          .strictObject({
+            ptxas: z.string(),
+            on: z.string(),
+            refused: z.string().optional(),
+            immediates: z.string().optional(),
+          })
+          .optional(),
       }),
     ),
   }),
@@ -95,6 +110,12 @@ export function probeDigest({ llvm, args, results, ptx, asm, support, maximumPtx
   );
 }
 
+/** Changes with the values that an operation claims for its immediates. It has none if it has no immediate. */
+export function immediatesDigest(operation: Pick<Operation, "args">): string | undefined {
+  const claims = freeImmediates(operation).map(({ range, values, type }) => values ?? range?.join("..") ?? type.scalar);
+  return claims.length > 0 ? digest(claims.join(" ")) : undefined;
+}
+
 /** The claimed targets, with their floors, on which a stage passed. */
 export function provenOn({ support }: Pick<Operation, "support">, stage: { on: string } | undefined): Support[] {
   if (!stage?.on) return [];
@@ -122,6 +143,9 @@ export function evidenceGap(
       rule: "evidence/stale",
       message: `${id} has changed its call, its PTX or its targets since its evidence was recorded`,
     };
+  }
+  if (record.assembles?.immediates && record.assembles.immediates !== immediatesDigest(operation)) {
+    return { rule: "evidence/stale", message: `${id} claims other values for an immediate than were proven` };
   }
   if (!record.lowers || !provesAny(support)(record.lowers.on) || record.emitted.length !== operation.ptx.length) {
     return { rule: "evidence/missing", message: `the evidence of ${id} does not show that llc lowered it` };
@@ -162,9 +186,4 @@ export async function evidenceProblems(
     });
   });
   return (await Promise.all(problems)).flat();
-}
-
-/** The fields that tie a finding to an entry. */
-export function placeOf({ id, abiId, source }: Definition & { abiId?: string }): Omit<Fault, "message" | "help"> {
-  return { path: source.path, line: source.line(), catalog_id: id, ...(abiId && { abi_id: abiId }) };
 }

@@ -1,9 +1,11 @@
 import type { Problem } from "../../core/finding.js";
 import { UNVERIFIED } from "../../core/report.js";
+import { formatOperand } from "../catalog/shard/operand-spec.js";
 import { claimLines, writeClaim } from "../ptx/claim.js";
 import { emittedTemplates } from "../ptx/match.js";
 import type { Operation } from "../ptx/operation.js";
 import { leftoverCall, passed, type Trial } from "../toolchain/prover.js";
+import type { ValueTrial } from "./immediates.js";
 import type { Measurement } from "./measure.js";
 import { faultsOf, type Proof } from "./prove.js";
 import { targetsOf } from "./record.js";
@@ -53,6 +55,7 @@ export function tomlStrings(strings: readonly string[]): string {
 
 /** Whether the targets that the tools accept are worth measuring, because they are not those that are claimed. */
 export function isOffClaim(proof: Proof): boolean {
+  if (proof.badValues) return false;
   const faults = faultsOf(proof);
   return faults.length > 0 ? faults.some(({ failure }) => failure?.kind === "refused") : proof.outside.some(passed);
 }
@@ -73,6 +76,18 @@ export function proofProblem(operation: Operation, proof: Proof, measured?: Meas
     return trialProblem(operation, proof.claimed[0]);
   const wider = proof.outside.find(passed);
   return wider && narrowProblem(operation, accepted ?? `${wider.on.target} with PTX ${wider.on.ptx}`);
+}
+
+/** What is wrong with the values claimed for an operation's immediates. `accepted` has those that the tools take. */
+export function valuesProblem(operation: Operation, { chosen, trial }: ValueTrial, accepted: Operation): Problem {
+  const problem = trialProblem(operation, trial);
+  const values = [...chosen].map(([{ name }, value]) => `${name} = ${value}`).join(", ");
+  const narrower = accepted.args.filter((arg) => !operation.args.includes(arg)).map(formatOperand);
+  return {
+    ...problem,
+    message: `${problem.message}, where ${values}`,
+    help: narrower.length > 0 ? `the tools accept: ${narrower.join(", ")}` : "narrow the values that it claims",
+  };
 }
 
 function narrowProblem(operation: Operation, accepted: string): Problem {

@@ -1,7 +1,7 @@
 import type { Problem } from "../../core/finding.js";
+import { placeOf } from "../catalog/place.js";
 import { type WrittenClaim, writeClaim } from "../ptx/claim.js";
 import type { Prover } from "../toolchain/prover.js";
-import { placeOf } from "./evidence.js";
 import { claimText, trialProblem } from "./findings.js";
 import { measure } from "./measure.js";
 import type { Provable } from "./selection.js";

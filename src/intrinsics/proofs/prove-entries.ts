@@ -1,9 +1,11 @@
 import type { Problem } from "../../core/finding.js";
 import { plural } from "../../core/text.js";
+import { placeOf } from "../catalog/place.js";
 import type { Pins } from "../toolchain/pins.js";
 import { type Prover, passed, wasRefused } from "../toolchain/prover.js";
-import { type EvidenceRecord, placeOf } from "./evidence.js";
-import { isOffClaim, proofProblem } from "./findings.js";
+import type { EvidenceRecord } from "./evidence.js";
+import { isOffClaim, proofProblem, valuesProblem } from "./findings.js";
+import { withAcceptedValues } from "./immediates.js";
 import { measure } from "./measure.js";
 import { type Proof, prove } from "./prove.js";
 import { recordOf, targetsOf } from "./record.js";
@@ -47,7 +49,10 @@ export async function proveEntries(
   const problems: Problem[] = [];
   const records: Proven["records"] = new Map();
   for (const [entry, proof] of proofs) {
-    const problem = proofProblem(entry, proof, measured.get(entry));
+    const { badValues } = proof;
+    const problem = badValues
+      ? valuesProblem(entry, badValues, await withAcceptedValues(prover, entry, badValues.trial.on))
+      : proofProblem(entry, proof, measured.get(entry));
     if (problem) problems.push({ ...problem, ...placeOf(entry) });
     const record = recordOf(entry, proof, prover, pins);
     if (record) records.set(entry.key, record);

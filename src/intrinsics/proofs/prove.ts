@@ -2,6 +2,7 @@ import { firstPtx, lastPtx } from "../ptx/claim.js";
 import type { Operation } from "../ptx/operation.js";
 import { comparePtx, findTarget, PTX_VERSIONS, type Support, TARGETS } from "../ptx/targets.js";
 import { type Prover, passed, type Trial } from "../toolchain/prover.js";
+import { refusedValues, type ValueTrial } from "./immediates.js";
 
 /** What the tools said of one operation's claim. */
 export interface Proof {
@@ -11,6 +12,8 @@ export interface Proof {
   ceiling?: Trial;
   /** Just outside the claim, where a refusal is due. */
   outside: Trial[];
+  /** Values of its immediates that are claimed, and that failed on the oldest target. */
+  badValues?: ValueTrial;
 }
 
 /** Whether a trial speaks against the claim. A tool that does not know the target says nothing either way. */
@@ -18,8 +21,8 @@ function isFault(trial: Trial): boolean {
   return !passed(trial) && trial.failure?.kind !== "untested";
 }
 
-export function faultsOf({ claimed, ceiling }: Proof): Trial[] {
-  return [...claimed, ...(ceiling ? [ceiling] : [])].filter(isFault);
+export function faultsOf({ claimed, ceiling, badValues }: Proof): Trial[] {
+  return [...claimed, ceiling, badValues?.trial].filter((trial) => trial !== undefined).filter(isFault);
 }
 
 /** Probes the oldest claimed target that llc knows; with `perTarget`, every claimed one and the edges of the claim. */
@@ -30,7 +33,11 @@ export async function prove(prover: Prover, operation: Operation, perTarget: boo
     claimed.push(trial);
     if (trial.lowered || isFault(trial)) break;
   }
-  const lowered = claimed.at(-1)?.lowered;
+  const first = claimed.at(-1);
+  const lowered = first?.lowered;
+  // llc takes any value within LLVM's range, so only ptxas can show that one is wrong.
+  const badValues = first && passed(first) && prover.ptxas && (await refusedValues(prover, operation, first.on));
+  if (badValues) return { claimed, outside: [], badValues };
   // Each refusal by llc costs a run of its own, so an entry that has failed once is not tried on 39 more targets.
   if (!perTarget || !lowered || claimed.some(isFault)) return { claimed, outside: [] };
 

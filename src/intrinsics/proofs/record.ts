@@ -10,6 +10,7 @@ import {
   evidenceGap,
   evidencePath,
   formatEvidence,
+  immediatesDigest,
   parseEvidence,
   probeDigest,
   provenOn,
@@ -35,7 +36,9 @@ export function recordOf(
   const targets = targetsOf(refusals.filter((trial) => !versions.includes(trial)));
   const refused = [targets, ...versions.map(({ on }) => `${on.target}@${on.ptx}`)].join(" ").trim();
   const version = ptxas.tool.pinned ? pins.ptxas : ptxas.tool.version.split(".", 2).join(".");
-  return { ...record, assembles: { ptxas: version, on: targetsOf(assembled), ...(refused && { refused }) } };
+  const immediates = assembled[0] === lowered[0] ? immediatesDigest(operation) : undefined;
+  const stage = { ptxas: version, on: targetsOf(assembled) };
+  return { ...record, assembles: { ...stage, ...(refused && { refused }), ...(immediates && { immediates }) } };
 }
 
 export function targetsOf(trials: readonly Trial[]): string {

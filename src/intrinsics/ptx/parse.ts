@@ -25,7 +25,7 @@ const COMMENT = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g;
 
 /** Reads PTX as compilers write it: a definition starts at the start of a line. */
 export function parsePtx(source: string): PtxModule {
-  const text = source.replace(COMMENT, "");
+  const text = withoutComments(source);
   const functions = new Map<string, PtxFunction>();
   const heads = /^(?:\.(?:visible|weak)[ \t]+)?\.(?:func|entry)\b([^;{]*)([;{]?)/gm;
   for (let head = heads.exec(text); head; head = heads.exec(text)) {
@@ -48,6 +48,10 @@ export function parsePtx(source: string): PtxModule {
   const directive = (name: string): string | undefined =>
     new RegExp(`^\\.${name}[ \\t]+([\\w.]+)`, "m").exec(text)?.[1];
   return { version: directive("version"), target: directive("target"), functions };
+}
+
+export function withoutComments(source: string): string {
+  return source.replace(COMMENT, "");
 }
 
 function closingBrace(text: string, from: number): number {

@@ -24,6 +24,28 @@ export const describedRules: readonly RuleInfo[] = [
     fix: "Undo the edit to the shard. To replace a published entry, give the new one its own ID and key, and run `intrinsic-ledger retire ID` for the old.",
   },
   {
+    id: "catalog/claims-too-little",
+    severity: "error",
+    summary:
+      "A new or changed entry states fewer effects than its instruction has, or a pointer in another state space.",
+    why: "A compiler believes the shard. It would merge two atomics that are called pure, or pass an address that means another place.",
+    fix: "Write the effects or the state space that the finding gives.",
+  },
+  {
+    id: "catalog/claim-corrected",
+    severity: "warning",
+    summary: "An entry that is already committed claims too little, so its bindings follow its instruction instead.",
+    why: "The bindings are right, but the shard misleads its readers, and any other change to the entry is refused.",
+    fix: "Write the effects or the state space that the finding gives. That changes neither its bindings nor its meaning.",
+  },
+  {
+    id: "catalog/unknown-opcode",
+    severity: "note",
+    summary: "An entry has an instruction of which nothing is known.",
+    why: "Its effects and state spaces cannot be checked, and a mistake in them gives wrong code.",
+    fix: "Check them against the PTX ISA.",
+  },
+  {
     id: "evidence/missing",
     severity: "error",
     summary: "An entry has no recorded proof.",

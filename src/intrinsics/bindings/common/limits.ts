@@ -1,3 +1,4 @@
+import { stepOf } from "../../ptx/immediates.js";
 import type { Operand, Scalar } from "../../ptx/operation.js";
 
 /** A closed interval. */
@@ -21,13 +22,6 @@ export function narrowBounds({ range, type }: Operand): Bounds | undefined {
   const whole = typeBounds(type.scalar);
   const [first, last] = [BigInt(range[0]), BigInt(range[1]) - 1n];
   return first > whole.first || last < whole.last ? { first, last } : undefined;
-}
-
-/** The distance between the allowed values, if there are several and they are evenly spaced. */
-export function stepOf({ values = [] }: Operand): number | undefined {
-  const [first = 0, second = 0] = values;
-  const step = second - first;
-  return values.length > 4 && values.every((value, n) => value === first + n * step) ? step : undefined;
 }
 
 /** What follows "must be": "0 to 7", "24 to 256 in steps of 8" or "4, 8 or 16". */

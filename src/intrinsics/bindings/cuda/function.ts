@@ -1,7 +1,8 @@
+import { stepOf } from "../../ptx/immediates.js";
 import type { Operand, Operation } from "../../ptx/operation.js";
 import { conventionOf, symbolOf } from "../common/convention.js";
 import { gateOf, type TargetGate } from "../common/gate.js";
-import { bitsOf, describeAllowed, narrowBounds, stepOf, typeBounds } from "../common/limits.js";
+import { bitsOf, describeAllowed, narrowBounds, typeBounds } from "../common/limits.js";
 import { perShape, stencil } from "../common/shape.js";
 import { assemblyStatements, cString } from "./assembly.js";
 import { cDeclaration, cHead, cName } from "./signature.js";

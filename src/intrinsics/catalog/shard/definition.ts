@@ -5,6 +5,7 @@ import type { Imported, ImportedRecord, ImportedValue } from "../llvm/imported.j
 import { instantiate } from "../llvm/types.js";
 import { atKey, Mistake } from "../mistake.js";
 import type { Definition } from "../model.js";
+import { corrected } from "./correction.js";
 import { readEffects } from "./effects.js";
 import { FieldReader, type TextKey } from "./field-reader.js";
 import { parseOperands } from "./operand-spec.js";
@@ -96,7 +97,7 @@ export function definer(
     };
     checkOperandUse(definition);
     checkSafety(definition);
-    return definition;
+    return corrected(definition, read.text("effects") !== "");
   };
 }
 

@@ -4,7 +4,7 @@ import type { Effect } from "../../ptx/operation.js";
 import type { ImportedRecord } from "../llvm/imported.js";
 import { Mistake } from "../mistake.js";
 
-const EFFECTS: readonly Effect[] = ["reads", "writes", "volatile", "convergent", "noreturn"];
+export const EFFECTS: readonly Effect[] = ["reads", "writes", "volatile", "convergent", "noreturn"];
 const COLLECTIVE = /\.(?:sync|aligned)(?:\.|$)/;
 
 /** What LLVM's attributes and the instruction itself say. LLVM does not mark every `.sync` instruction convergent. */

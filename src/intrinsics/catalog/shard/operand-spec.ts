@@ -1,4 +1,5 @@
 import { byText } from "../../../core/memo.js";
+import { stepOf } from "../../ptx/immediates.js";
 import { ADDRESS_SPACES, type Operand, type Range, rustType, type Space } from "../../ptx/operation.js";
 import { Mistake } from "../mistake.js";
 
@@ -91,6 +92,7 @@ export function formatOperand({ name, type, space, format, immediate, range, val
   if (fixed !== undefined) return `${name}: ${rustType(type)} = ${fixed}`;
   const spelling = format ? rustType(type).replace(type.scalar, format) : rustType(type);
   const where = space && space !== "generic" ? ` ${space}` : "";
-  const allowed = values?.join("|") ?? range?.join("..");
+  const step = stepOf({ values });
+  const allowed = step ? `${range?.join("..")} step ${step}` : (values?.join("|") ?? range?.join(".."));
   return `${immediate ? "const " : ""}${name}: ${spelling}${where}${allowed ? ` in ${allowed}` : ""}`;
 }

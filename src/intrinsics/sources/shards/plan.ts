@@ -15,6 +15,7 @@ import { bindings } from "../../bindings/index.js";
 import type { LoadedCatalog } from "../../catalog/load.js";
 import type { Catalog } from "../../catalog/model.js";
 import { loadShards, refuseExcused } from "../../catalog/shards.js";
+import { understatementProblems, unknownOpcodeProblems } from "../../catalog/understated.js";
 import { reference } from "../../manual/reference.js";
 import { probes } from "../../proofs/probe-files.js";
 import { catalogJson } from "./catalog-json.js";
@@ -37,6 +38,7 @@ export async function planOutputs(request: CheckRequest): Promise<OutputPlan> {
   const problems = ledgerProblems.some(({ rule }) => rule === "ledger/duplicate")
     ? [...ledgerProblems, ...loaded.problems.filter(({ rule }) => rule === "catalog/invalid")]
     : [...ledgerProblems, ...loaded.problems];
+  problems.push(...(await claimProblems(request, loaded)));
   if (judge(problems, policy).some(({ severity }) => severity === "error")) return { loaded, problems };
   refuseExcused({ problems }, policy);
 
@@ -56,6 +58,16 @@ export async function planOutputs(request: CheckRequest): Promise<OutputPlan> {
     });
   }
   return { loaded, problems, outputs };
+}
+
+/** A first commit may bring a catalog that was published elsewhere, so it counts as having no history. */
+async function claimProblems(request: CheckRequest, { catalog, unassigned }: LoadedCatalog): Promise<Problem[]> {
+  const entries = [...catalog.entries, ...unassigned];
+  const earlier = async (): Promise<CheckRequest["parents"]> => {
+    const parents = request.parents ?? (await request.findParents?.());
+    return parents?.length ? parents : undefined;
+  };
+  return [...(await understatementProblems(entries, request.policy, earlier)), ...unknownOpcodeProblems(entries)];
 }
 
 export async function buildFromShards(request: CheckRequest): Promise<Build> {

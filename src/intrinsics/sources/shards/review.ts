@@ -15,7 +15,16 @@ import { evidenceProblems } from "../../proofs/evidence.js";
 import { planOutputs } from "./plan.js";
 
 /** `catalog/meaning-changed` is not among them: it needs history. */
-const RULES_RUN = ["catalog/invalid", "catalog/unassigned", "catalog/ledger-mismatch", "generated", "evidence"];
+const RULES_RUN = [
+  "catalog/invalid",
+  "catalog/unassigned",
+  "catalog/ledger-mismatch",
+  "catalog/claims-too-little",
+  "catalog/claim-corrected",
+  "catalog/unknown-opcode",
+  "generated",
+  "evidence",
+];
 
 /** Holds the catalog, its evidence and its outputs against each other, where our generator builds them. */
 export async function reviewShards(request: CheckRequest): Promise<Review> {

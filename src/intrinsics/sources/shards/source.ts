@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import { InvalidInput } from "../../../core/errors.js";
 import type { Snapshot } from "../../../core/snapshot.js";
+import type { HistoryProject } from "../../../engine/history/context.js";
+import { headsOf } from "../../../engine/history/heads.js";
 import type { MeaningReader } from "../../../engine/ledger/meaning.js";
 import { bannerFiles } from "../../../engine/outputs/files.js";
 import type { CheckRequest } from "../../../engine/outputs/source.js";
@@ -23,8 +25,9 @@ export function shardSource(policy: Policy): IntrinsicSource {
     requireShards() {},
     hasCatalog,
     review: async (request) => (await import("./review.js")).reviewShards(request),
-    checkWorkTree: async (_, request) => (await import("../../../engine/outputs/review.js")).checkOutputs(request),
-    build: async (_, request) => (await import("./plan.js")).buildFromShards(request),
+    checkWorkTree: async (project, request) =>
+      (await import("../../../engine/outputs/review.js")).checkOutputs(inHistoryOf(project, request)),
+    build: async (project, request) => (await import("./plan.js")).buildFromShards(inHistoryOf(project, request)),
     mergerOf: (path) => shardMerger(directory, path),
     pins: async (snapshot) => (await import("../../toolchain/pins.js")).readPins(snapshot, directory),
     editableShards: load,
@@ -35,6 +38,10 @@ export function shardSource(policy: Policy): IntrinsicSource {
       return catalog;
     },
   };
+}
+
+function inHistoryOf(project: HistoryProject, request: CheckRequest): CheckRequest {
+  return { ...request, findParents: () => headsOf(project) };
 }
 
 async function hasCatalog({ policy, snapshot, parents = [] }: CheckRequest): Promise<boolean> {

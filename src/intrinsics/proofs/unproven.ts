@@ -1,0 +1,36 @@
+import { once } from "../../core/memo.js";
+import type { EarlierVersions } from "../../engine/history/heads.js";
+import type { Checkout } from "../../engine/outputs/project.js";
+import type { Family } from "../catalog/model.js";
+import { storedEntries } from "../catalog/understated.js";
+import type { Pins } from "../toolchain/pins.js";
+import { type EvidenceRecord, evidenceGap, immediatesDigest, readEvidence } from "./evidence.js";
+import type { Provable } from "./selection.js";
+
+/** The families, each with only the entries that its evidence does not prove. */
+export function unprovenIn(
+  { tree, policy }: Checkout,
+  families: readonly Family<Provable>[],
+  pins: Pins,
+  earlier: EarlierVersions,
+): Promise<Family<Provable>[]> {
+  const committed = once(async () => storedEntries((await earlier()) ?? [], policy));
+  // A record that does not say which values were tried stays valid, until the entry claims other ones.
+  const claimsOtherValues = async (entry: Provable, record: EvidenceRecord | undefined): Promise<boolean> => {
+    const claimed = immediatesDigest(entry);
+    if (!claimed || record?.assembles?.immediates) return false;
+    const old = (await committed()).find(({ key }) => key === entry.key);
+    return old !== undefined && immediatesDigest(old) !== claimed;
+  };
+  return Promise.all(
+    families.map(async (family) => {
+      const evidence = await readEvidence(tree, policy.catalog.directory, family.name);
+      const entries: Provable[] = [];
+      for (const entry of family.entries) {
+        const record = evidence.get(entry.key);
+        if (evidenceGap(entry, record, pins) || (await claimsOtherValues(entry, record))) entries.push(entry);
+      }
+      return { ...family, entries };
+    }),
+  );
+}

@@ -1,0 +1,78 @@
+import { readFileSync } from "node:fs";
+import { parse } from "smol-toml";
+import { byText, once } from "../../core/memo.js";
+import { packagePath } from "../../core/package.js";
+import { ADDRESS_SPACES, type Effect, type Space } from "./operation.js";
+
+/** A group of opcodes in `assets/ptx/opcodes.toml`, which explains each key. */
+interface OpcodeGroup {
+  names: string[];
+  effects: Effect[];
+  with?: Record<string, Effect[]>;
+  addresses?: Record<number, Space>;
+  generic?: Space;
+  takes?: "named" | "generic";
+  gives?: "named" | "generic";
+}
+
+interface OpcodeTable {
+  collective: string[];
+  changing: string[];
+  opcodes: OpcodeGroup[];
+}
+
+/** What an instruction does, by its opcode and modifiers. */
+export interface InstructionFacts {
+  effects: readonly Effect[];
+  /** The state space of an address in brackets, counted from 0. */
+  bracketed(position: number): Space;
+  /** The state spaces of an argument and of a result that are addresses, but stand in no brackets. */
+  takes?: Space;
+  gives?: Space;
+}
+
+const table = once(() => {
+  const data = parse(readFileSync(packagePath("assets/ptx/opcodes.toml"), "utf8")) as unknown as OpcodeTable;
+  const groups = new Map(data.opcodes.flatMap((group) => group.names.map((name) => [name, group] as const)));
+  const mostWords = Math.max(...[...groups.keys()].map((name) => name.split(".").length));
+  return { ...data, groups, mostWords };
+});
+
+/** Takes an opcode with its modifiers, and gives `null` for one that the table lacks. */
+export const instructionFacts = byText((instruction): InstructionFacts | null => {
+  const words = instruction.split(".");
+  const group = groupOf(words);
+  if (!group) return null;
+  const effects = Object.entries(group.with ?? {}).find(([modifier]) => words.includes(modifier))?.[1] ?? group.effects;
+  const isCollective = table().collective.some((modifier) => words.includes(modifier));
+  const named = (position: number): Space => {
+    const spaces = words.flatMap((word) => spaceNamed(word) ?? []);
+    const space = spaces[position] ?? spaces[0] ?? "generic";
+    return space === group.generic ? "generic" : space;
+  };
+  return {
+    effects: isCollective ? [...effects, "convergent"] : effects,
+    bracketed: (position) => group.addresses?.[position + 1] ?? named(position),
+    takes: group.takes === "named" ? named(0) : group.takes,
+    gives: group.gives === "named" ? named(0) : group.gives,
+  };
+});
+
+/** Whether two reads of a special register, named without its `%`, can differ. */
+export function isChangingRegister(name: string): boolean {
+  return table().changing.includes(name);
+}
+
+function groupOf(words: readonly string[]): OpcodeGroup | undefined {
+  const { groups, mostWords } = table();
+  for (let length = Math.min(words.length, mostWords); length > 0; length--) {
+    const group = groups.get(words.slice(0, length).join("."));
+    if (group) return group;
+  }
+  return undefined;
+}
+
+function spaceNamed(modifier: string): Space | undefined {
+  const name = modifier.replace(/::(?:cta|entry|func)$/, "");
+  return Object.hasOwn(ADDRESS_SPACES, name) ? (name as Space) : undefined;
+}

@@ -1,0 +1,194 @@
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "smol-toml";
+import { describe, expect, test } from "vitest";
+import * as z from "zod";
+import { workTree } from "../../../src/core/work-tree.js";
+import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
+import { EFFECTS } from "../../../src/intrinsics/catalog/shard/effects.js";
+import { readShard } from "../../../src/intrinsics/catalog/shard/read.js";
+import { addServer, expectPassed, install, tryCommit } from "../../support/hooks.js";
+import { LEDGER, POLICY } from "../../support/paths.js";
+import { EVIDENCE, form, project, rules, SHARD } from "../../support/proofs.js";
+import { lacks, projectRoot } from "../../support/sandbox.js";
+import { llc, ptxas } from "../../support/tools.js";
+
+const { imported, definitions } = await loadOverlay(workTree(projectRoot), "catalog");
+
+function define(fields: Record<string, string | string[]>) {
+  const text = form({ id: "sample", targets: "sm_90", ...fields });
+  const { family, faults } = readShard(Buffer.from(text), "overlay/sample.toml", imported);
+  expect(faults).toEqual([]);
+  return family.entries[0];
+}
+
+const word = { args: "p: *mut u32", result: "d: u32" };
+
+describe("effects", () => {
+  test.each([
+    ["atom.inc.u32 $d, [$p], 1", "pure", "reads writes"],
+    ["atom.inc.u32 $d, [$p], 1", "reads", "reads writes"],
+    ["atom.inc.u32 $d, [$p], 1", "volatile", "reads writes volatile"],
+    ["ld.u32 $d, [$p]", "pure", "reads"],
+    ["ld.gpu.acquire.u32 $d, [$p]", "reads", "reads writes"],
+    ["ld.relaxed.gpu.u32 $d, [$p]", "reads", "reads volatile"],
+    ["ld.u32 $d, [$p]; fence.acq_rel.gpu", "reads", "reads writes"],
+    ["ld.u32 $d, [$p]; activemask.b32 $d", "reads", "reads convergent"],
+    ["ld.u32 $d, [$p]; mov.u32 $d, %clock", "reads", "reads volatile"],
+    ["ld.u32 $d, [$p]; bar.sync 0", "reads", "reads writes convergent"],
+  ])("%s is not just %s", (ptx, effects, due) => {
+    const entry = define({ ...word, ptx, effects });
+    expect(entry.effects.join(" ")).toBe(due);
+    expect(entry.understatements).toMatchObject([{ help: `write effects = "${due}"` }]);
+    expect(define({ ...word, ptx, effects: due }).understatements).toBeUndefined();
+  });
+
+  test("every instruction of an entry's own assembly counts, under a guard or a label too, and no comment does", () => {
+    const fields = { ...word, ptx: "mov.u32 $d, 0", effects: "pure" };
+    const asm = "{ .reg .pred q; again: @!q st.u32 [$p], 1; mov.u32 $d, 0; /* bar.sync 0; */ }";
+    expect(define({ ...fields, asm }).effects).toEqual(["writes"]);
+  });
+
+  test("what a shard leaves to LLVM is completed, and what it narrows is held", () => {
+    const warp = { llvm: "llvm.nvvm.read.ptx.sreg.warpid", result: "d", ptx: "mov.u32 $d, %warpid" };
+    expect(define(warp)).toMatchObject({ effects: ["volatile"], understatements: [] });
+    const fence = { llvm: "llvm.nvvm.membar.gl", ptx: "membar.gl", effects: "volatile" };
+    expect(define(fence).understatements).toHaveLength(1);
+  });
+});
+
+describe("state spaces", () => {
+  const spaces = (args: string, ptx: string, more = {}) => {
+    const entry = define({ args, ptx, effects: "reads writes", ...more });
+    const pointers = [...entry.args, ...entry.results].flatMap(({ space }) => space ?? []);
+    return [pointers.join(" "), entry.understatements?.length ?? 0];
+  };
+
+  test("a pointer must be in the space that its instruction names, or generic", () => {
+    expect(spaces("p: *mut u64 shared", "mbarrier.inval.b64 [$p]")).toEqual(["generic", 1]);
+    expect(spaces("p: *mut u64", "mbarrier.inval.shared::cta.b64 [$p]")).toEqual(["shared", 1]);
+    expect(spaces("p: *mut u32 global", "st.shared.u32 [ $p + 4 ], 1")).toEqual(["shared", 1]);
+    expect(spaces("p: *mut u32 shared::cluster", "st.shared.u32 [$p], 1")).toEqual(["shared", 1]);
+    expect(spaces("p: *mut u32 shared", "st.shared::cluster.u32 [$p], 1")).toEqual(["shared", 0]);
+  });
+
+  test("each address of a copy has its own, and a tensor map's is generic", () => {
+    const copy = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [$a], [$b], 16, [$m]";
+    expect(spaces("a: *mut u8 global, b: *mut u8 shared, m: *mut u64", copy)).toEqual(["shared global shared", 3]);
+    const tensor = "cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$a, {0}], [$b]";
+    expect(spaces("a: *const u8, b: *const u8 shared", tensor)).toEqual(["generic shared", 0]);
+  });
+
+  test("an address outside brackets is held too, and a pointer that is only stored is no address", () => {
+    const result = { result: "d: *mut u8" };
+    expect(spaces("p: *mut u8", "mapa.shared::cluster.u64 $d, $p, 1", result)[1]).toBe(2);
+    expect(spaces("p: *mut u8 shared", "cvta.to.shared.u64 $d, $p", result)).toEqual(["generic shared", 2]);
+    expect(spaces("p: *mut u64 global, q: *mut u8", "st.global.u64 [$p], $q")).toEqual(["global generic", 0]);
+  });
+});
+
+test("the table of opcodes is well formed, and agrees with every entry of ours", () => {
+  const effects = z.array(z.enum(EFFECTS));
+  const place = z.enum(["named", "generic"]).optional();
+  const space = z.enum(["global", "shared", "shared::cluster"]);
+  const group = z.strictObject({
+    names: z.array(z.string()),
+    effects,
+    with: z.record(z.string(), effects).optional(),
+    addresses: z.record(z.string(), space).optional(),
+    generic: space.optional(),
+    takes: place,
+    gives: place,
+  });
+  const { opcodes } = parse(readFileSync(join(projectRoot, "assets/ptx/opcodes.toml"), "utf8"));
+  const names = z
+    .array(group)
+    .parse(opcodes)
+    .flatMap((opcode) => opcode.names);
+  expect(new Set(names).size).toBe(names.length);
+  const doubtful = definitions.filter((entry) => entry.understatements?.length || entry.unknownInstructions?.length);
+  expect(doubtful.map(({ id }) => id)).toEqual([]);
+});
+
+describe.skipIf(lacks(llc && ptxas))("in a repository", { timeout: 120_000 }, () => {
+  const bump = {
+    id: "bump",
+    args: "p: *mut u32 global",
+    result: "d: u32",
+    ptx: "atom.global.inc.u32 $d, [$p], 9",
+    effects: "reads writes",
+    targets: "sm_90",
+  };
+  const wrong = { ...bump, args: "p: *mut u32 shared", effects: "pure" };
+  const refused = ["catalog/claims-too-little bump"];
+  const header = "catalog/generated/cuda/ptx/test.h";
+
+  /** As a release that did not keep the rule left it. */
+  function stored() {
+    const repo = project(wrong).write({ [POLICY]: 'schema = 1\n[rules]\n"catalog/claims-too-little" = "off"\n' });
+    expect(repo.json("sync").status).toBe(0);
+    repo.commit({ [POLICY]: "schema = 1\n" });
+    return repo;
+  }
+
+  test("a new entry gets no evidence and no row", () => {
+    const repo = project({ ...bump, effects: "pure" });
+    for (const command of ["sync", "assign"]) expect(rules(repo.json(command))).toEqual(refused);
+    expect(repo.git("status", "--porcelain", "--", LEDGER, EVIDENCE)).toBe("");
+  });
+
+  test("an entry that comes to claim less is refused, though it has a row and evidence", () => {
+    const repo = project(bump).write({ [POLICY]: "schema = 1\n" });
+    expect(repo.json("sync").status).toBe(0);
+    repo.replace(SHARD, '"reads writes"', '"pure"');
+    expect(rules(repo.json("sync"))).toEqual(refused);
+
+    repo.replace(SHARD, '"pure"', '"reads writes"').commit();
+    repo.replace(SHARD, '"reads writes"', '"pure"');
+    for (const command of ["sync", "check", "generate"]) expect(rules(repo.json(command))).toEqual(refused);
+  });
+
+  test("a stored entry is warned of and bound safely, and mending its shard changes nothing", () => {
+    const repo = stored();
+    const warning = { rule: "catalog/claim-corrected", severity: "warning" };
+    expect(repo.json("check")).toMatchObject({ status: 0, findings: [warning, warning] });
+    const corrected = repo.read(header);
+
+    install(repo);
+    repo.replace(SHARD, "A test entry.", "Counts.");
+    expect(repo.json("sync", "--llc", "/no/such/llc").status).toBe(0);
+    expectPassed(tryCommit(repo));
+
+    repo.write({ [SHARD]: form(bump) });
+    expect(repo.json("sync").status).toBe(0);
+    expect(repo.json("check").findings).toEqual([]);
+    expect(repo.read(header)).toBe(corrected);
+    expectPassed(tryCommit(repo));
+  });
+
+  test("any other change to a stored entry is refused, and outside Git its row is trusted", () => {
+    const repo = stored();
+    repo.replace(SHARD, '"sm_90"', '"sm_90 sm_100"');
+    expect(rules(repo.json("sync"))).toEqual([...refused, ...refused]);
+    repo.replace(SHARD, '"sm_90 sm_100"', '"sm_90"');
+    rmSync(repo.path(".git"), { recursive: true });
+    expect(repo.json("check", "--repo-root", repo.root).status).toBe(0);
+  });
+
+  test("a server takes a stored entry, and refuses one that went round the hooks", () => {
+    const repo = stored();
+    expect(repo.cli("hooks", "install", "--repo-root", addServer(repo).root).status).toBe(0);
+    const push = () => repo.run("git", ["push", "--no-verify", "origin", "main"]);
+    repo.commit({ "notes.txt": "Words." });
+    expect(push().status).toBe(0);
+    repo.replace(SHARD, '"pure"', '"reads"').commit();
+    expect(push()).toMatchObject({ status: 1, output: expect.stringContaining("catalog/claims-too-little") });
+  });
+
+  test("an opcode that is not known gets a note", () => {
+    const repo = project({ ...bump, ptx: "frobnicate.u32 $d, [$p]" });
+    expect(repo.json("assign").status).toBe(0);
+    const note = { rule: "catalog/unknown-opcode", severity: "note" };
+    expect(repo.json("generate")).toMatchObject({ status: 0, findings: [note] });
+  });
+});
