@@ -2,6 +2,7 @@ import { rawText } from "../../../core/text.js";
 import { type LedgerFormat, wholeLedger } from "../format.js";
 import type { StoredLedger } from "../merge.js";
 import type { Ledger } from "../model.js";
+import type { TableSpec } from "../table.js";
 import { abiToml } from "./abi-toml/index.js";
 
 const FORMATS = { "abi-toml": abiToml } satisfies Record<string, LedgerFormat>;
@@ -11,6 +12,8 @@ export interface LedgerFile {
   path: string;
   /** Default: `abi-toml`. */
   format?: keyof typeof FORMATS;
+  /** Present for another project's tables. */
+  spec?: TableSpec;
 }
 
 export function formatOf({ format = "abi-toml" }: Pick<LedgerFile, "format">): LedgerFormat {
