@@ -6,28 +6,7 @@ import type { Definition } from "../../src/intrinsics/catalog/model.js";
 import { loadOverlay } from "../../src/intrinsics/catalog/overlay.js";
 import { corpus, lacksCorpus } from "../support/corpus.js";
 import { projectRoot } from "../support/sandbox.js";
-
-/** The modifiers that the PTX ISA says an instruction has when none of their kind is written. */
-const DEFAULTS: [RegExp, string[]][] = [
-  [/^mbarrier\.arrive(_drop)?\./, ["release", "cta"]],
-  [/^mbarrier\.(test|try)_wait\./, ["acquire", "cta"]],
-  [/^tcgen05\.mma\.ws\./, ["collector::b0::discard"]],
-  [/^tcgen05\.mma\.(?!ws\.)/, ["collector::a::discard"]],
-];
-
-/** Modifiers whose order is their meaning: D's type before A's, A's layout before B's, destination before source. */
-const POSITIONAL = /^(?:(?:[subf]|bf|tf)\d+(?:x\d+)?(?:_p\d+)?|u?e\dm\d(?:x\d)?|row|col|global|shared(?:::\w+)?)$/;
-
-/** One text for all the spellings of an instruction. */
-function canonical(instruction: string) {
-  const defaults = DEFAULTS.find(([opcode]) => opcode.test(instruction))?.[1] ?? [];
-  const [opcode, ...written] = instruction.split(".");
-  const modifiers = written
-    .filter((modifier) => !defaults.includes(modifier))
-    .map((modifier) => (modifier === "shared" ? "shared::cta" : modifier));
-  const free = modifiers.filter((modifier) => !POSITIONAL.test(modifier)).sort();
-  return [opcode, ...free, ...modifiers.filter((modifier) => POSITIONAL.test(modifier))].join(".");
-}
+import { canonical } from "./spelling.js";
 
 async function compare() {
   const [, ...lines] = readFileSync(join(corpus, "cuda-oxide/operations.tsv"), "utf8").trimEnd().split("\n");
@@ -51,6 +30,12 @@ test.each([
   ["mbarrier.arrive.shared::cluster.b64", "mbarrier.arrive.shared.b64", false],
   ["mbarrier.arrive.b64", "mbarrier.arrive.shared.b64", false],
   ["membar.cta", "membar", false],
+  ["atom.add.relaxed.gpu.global.s32", "atom.global.add.s32", true],
+  ["atom.global.add.u32", "atom.global.add.s32", false],
+  ["atom.sys.global.add.s32", "atom.global.add.s32", false],
+  ["ld.weak.global.v4.f32", "ld.global.v4.b32", true],
+  ["ld.global.b64", "ld.global.b32", false],
+  ["ld.relaxed.gpu.b32", "ld.b32", false],
   ["dp4a.s32.u32", "dp4a.u32.s32", false],
   ["cvt.rn.f16x2.e4m3x2", "cvt.rn.e4m3x2.f16x2", false],
   ["wmma.mma.row.col", "wmma.mma.col.row", false],

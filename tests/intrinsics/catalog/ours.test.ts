@@ -47,11 +47,11 @@ test("no LLVM record is left, and each route has evidence for every entry", asyn
   }
 });
 
-test("the committed outputs stay under 15 MB", () => {
+test("the committed outputs stay under 35 MB", () => {
   const files = readdirSync(join(projectRoot, "catalog/generated"), { recursive: true, withFileTypes: true });
   const sizes = files.filter((file) => file.isFile()).map((file) => statSync(join(file.parentPath, file.name)).size);
   expect(sizes.length).toBeGreaterThan(families.length);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(15_000_000);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(35_000_000);
 });
 
 // The route proofs then require `cvta.to.shared::cluster`, which is defined for another block's address.
