@@ -1,7 +1,22 @@
 #pragma once
 
+#ifndef __cplusplus
 #include <stdbool.h>
-#if defined(__NVPTX__) && !defined(__CUDA__)
+#endif
+#if defined(__CUDACC_RTC__) && !defined(__clang__)
+/* NVRTC has no C library. These are the types that <cuda/std/cstdint> gives it, so both can be included. */
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef long long int64_t;
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef unsigned int uint32_t;
+typedef unsigned long long uint64_t;
+#ifndef __asm__
+#define __asm__ asm
+#endif
+#elif defined(__NVPTX__) && !defined(__CUDA__)
 /* Outside CUDA, <stdint.h> would be the host's C library's. */
 typedef __INT8_TYPE__ int8_t;
 typedef __INT16_TYPE__ int16_t;
@@ -25,7 +40,24 @@ typedef __UINT64_TYPE__ uint64_t;
 #define __align__(n) __attribute__((aligned(n)))
 #endif
 
-#if defined(__NVCC__) || defined(__CUDA__)
+#if defined(__CUDACC_RTC__) && !defined(__CUDACC_RTC_INT128__)
+#define PTX_HAS_INT128 0
+#else
+#define PTX_HAS_INT128 1
+#endif
+
+/* Whether the compiler is one of NVIDIA's. */
+#if defined(__NVCC__) || (defined(__CUDACC_RTC__) && !defined(__clang__))
+#define PTX_NVVM 1
+#else
+#define PTX_NVVM 0
+#endif
+
+#if defined(__NVCC__)
+/* What __device__ stands for. Spelt out, it spares the preprocessor several macros for each of thousands of functions. */
+#define PTX_FUNCTION __attribute__((device, always_inline)) inline
+#define PTX_EXTERN extern "C" __device__ inline
+#elif PTX_NVVM || defined(__CUDA__)
 #define PTX_FUNCTION __device__ inline __attribute__((always_inline))
 #define PTX_EXTERN extern "C" __device__ inline
 #elif defined(__cplusplus)
@@ -53,19 +85,38 @@ typedef __UINT64_TYPE__ uint64_t;
 #else
 #define PTX_TARGET __CUDA_ARCH__
 #endif
-#define PTX_NEEDS(targets) PTX_FUNCTION __attribute__((unavailable("needs " targets)))
+
+/* A function that the target lacks. In C++ it is a template, which a discarded `if constexpr` does not instantiate. */
+#ifdef __cplusplus
+template <class> struct PtxOnThisTarget { static constexpr bool available = false; };
+#define PTX_UNAVAILABLE template <class PtxCall = void> PTX_FUNCTION
+#define PTX_NEEDS(targets) \
+  { static_assert(PtxOnThisTarget<PtxCall>::available, "this intrinsic needs " targets); __builtin_unreachable(); }
+#else
+#define PTX_UNAVAILABLE PTX_FUNCTION
+#define PTX_NEEDS(targets) __attribute__((unavailable("needs " targets)));
+#endif
+
+/* Such a function uses none of its parameters. */
+#ifdef __clang__
+#define PTX_BEGIN _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wunused-parameter\"")
+#define PTX_END _Pragma("clang diagnostic pop")
+#else
+#define PTX_BEGIN
+#define PTX_END
+#endif
 
 /* nvcc wants a template argument for an "n" operand; in C, clang has the constant once it has inlined the call. */
 #define PTX_WITHIN(n, first, last, step) \
   ((long long)(n) >= (first) && (long long)(n) <= (last) && ((long long)(n) - (first)) % (step) == 0)
 #ifdef __cplusplus
 template <long long> struct PtxConstant {};
-#define PTX_TEMPLATE(...) template <__VA_ARGS__>
+#define PTX_TEMPLATE(...) template <__VA_ARGS__, class PtxCall = void> PTX_FUNCTION
 #define PTX_CONSTANT(n) PtxConstant<n>
 #define PTX_IMMEDIATE(n, allowed, message) \
   ((void)[&] { static_assert(allowed, message); }, PtxConstant<(long long)(n)>())
 #else
-#define PTX_TEMPLATE(...)
+#define PTX_TEMPLATE(...) PTX_FUNCTION
 #define PTX_CONSTANT(n) long long n
 #define PTX_IMMEDIATE(n, allowed, message) ((void)sizeof(struct { _Static_assert(allowed, message); int unused; }), (n))
 #endif
@@ -73,8 +124,12 @@ template <long long> struct PtxConstant {};
 /* The elements of an array, each as an operand with the constraint c. */
 @SPREADS@
 
+/* Keeps every use of a variable on its own side of this point, as around an asynchronous write. It emits nothing. */
+#define PTX_PIN_F32(x) __asm__ volatile("" : "+f"(x) : : "memory")
+#define PTX_PIN_B32(x) __asm__ volatile("" : "+r"(x) : : "memory")
+
 /* Between a generic pointer and an address in a state space. */
-#ifdef __NVCC__
+#if PTX_NVVM
 #define PTX_TO_GLOBAL(p) ((uint64_t)__cvta_generic_to_global(p))
 #define PTX_FROM_GLOBAL(a) __cvta_global_to_generic(a)
 #define PTX_TO_SHARED(p) ((uint64_t)__cvta_generic_to_shared(p))
@@ -93,15 +148,23 @@ template <long long> struct PtxConstant {};
 #define PTX_TO_LOCAL(p) ((uint64_t)(__attribute__((address_space(5))) const char *)(p))
 #define PTX_FROM_LOCAL(a) ((char *)(__attribute__((address_space(5))) char *)(a))
 #endif
-PTX_FUNCTION uint64_t PTX_TO_SHARED_CLUSTER(const void *p) {
-  uint64_t a;
-  __asm__("cvta.to.shared::cluster.u64 %0, %1;" : "=l"(a) : "l"(p));
-  return a;
-}
+/* A cluster's shared memory lies in the same window as the block's own, whose conversions the optimiser sees through. */
+#define PTX_TO_SHARED_CLUSTER(p) PTX_TO_SHARED(p)
+/* PTX_FROM_SHARED alone would turn a store through the pointer into st.shared, which cannot reach another block.
+   Each way here keeps such a store generic, and still lets PTX_TO_SHARED cancel it out. */
 PTX_FUNCTION void *PTX_FROM_SHARED_CLUSTER(uint64_t a) {
+#if PTX_NVVM
+  /* Only ptxas can make this choice, and then it costs nothing. */
+  void *p = PTX_FROM_SHARED(a);
+  uint32_t zero;
+  __asm__("mov.u32 %0, 0;" : "=r"(zero));
+  return zero ? (void *)16 : p;
+#else
   void *p;
   __asm__("cvta.shared::cluster.u64 %0, %1;" : "=l"(p) : "l"(a));
+  __builtin_assume(PTX_TO_SHARED(p) == a);
   return p;
+#endif
 }
 PTX_FUNCTION uint64_t PTX_TO_PARAM(const void *p) {
   uint64_t a;

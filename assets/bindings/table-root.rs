@@ -51,6 +51,8 @@ pub struct Operand {
     pub llvm_count: usize,
     /// Whether it must be a constant.
     pub immediate: bool,
+    /// Whether it is an argument that the instruction also writes, in the same registers.
+    pub inout: bool,
     /// The values that it can have; half-open.
     pub range: Option<(i64, i64)>,
     /// Where only some values in `range` are allowed: those.
@@ -101,7 +103,7 @@ macro_rules! optional {
 #[allow(unused_macros)]
 macro_rules! operand {
     (@marked $($mark:ident)?) => { !stringify!($($mark)?).is_empty() };
-    ($($const:ident)? $name:literal: $rust:literal = $count:literal x $llvm:literal
+    ($($const:ident)? $name:literal: $($inout:ident)? $rust:literal = $count:literal x $llvm:literal
         $(in $range:tt)? $(of $($value:literal),*)?) => {
         crate::Operand {
             name: $name,
@@ -109,6 +111,7 @@ macro_rules! operand {
             llvm_type: $llvm,
             llvm_count: $count,
             immediate: operand!(@marked $($const)?),
+            inout: operand!(@marked $($inout)?),
             range: optional!($($range)?),
             values: &[$($($value),*)?],
         }

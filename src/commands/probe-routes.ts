@@ -24,7 +24,7 @@ import { openShards } from "../project/catalog.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
 
 export interface RouteOptions extends ProjectOptions, SelectionOptions, ToolOptions {
-  /** `all`, or any of `llvm`, `clang`, `nvcc` and `rust`, separated by commas. */
+  /** `all`, or any of `llvm`, `clang`, `nvcc`, `nvrtc` and `rust`, separated by commas. */
   route: string;
   /** Write the results as evidence, refusals too. */
   record?: boolean;

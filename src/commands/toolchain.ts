@@ -1,11 +1,9 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Finding } from "../core/finding.js";
 import { gateReport, type Report, runGate, unverified } from "../core/report.js";
 import { cacheFolder, findTool, pinOf, type ToolName, toolVariable } from "../intrinsics/toolchain/find.js";
 import { condaPackages, condaRecipe, debianRecipe, follow, spellRecipe } from "../intrinsics/toolchain/install.js";
 import type { Pins } from "../intrinsics/toolchain/pins.js";
-import { BINDING_PACKAGES, bindingsFolder } from "../intrinsics/toolchain/routes/prefix.js";
+import { BINDING_PACKAGES, bindingsFolder, hasBindingPackages } from "../intrinsics/toolchain/routes/prefix.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
 
 export interface ToolStatus {
@@ -78,7 +76,7 @@ export function installToolchain(project: OpenProject, options: InstallOptions =
 }
 
 async function installRoutes({ onCommand }: InstallOptions): Promise<Finding[]> {
-  if (["rustc", "nvcc"].every((name) => existsSync(join(bindingsFolder(), "bin", name)))) return [];
+  if (hasBindingPackages()) return [];
   const recipe = condaRecipe(bindingsFolder(), BINDING_PACKAGES);
   const failure = recipe.available
     ? await follow(recipe, onCommand)

@@ -4,7 +4,7 @@ import { comparePtx, describeTargets, findTarget, type Support } from "../ptx/ta
 import { REFERENCE } from "../ptx/template.js";
 import type { Definition } from "./model.js";
 
-type OperandFacts = Pick<Operand, "name" | "space" | "format" | "immediate" | "range" | "values" | "fixed">;
+type OperandFacts = Pick<Operand, "name" | "space" | "format" | "immediate" | "inout" | "range" | "values" | "fixed">;
 
 type SymbolList = "externs" | "aliases";
 
@@ -118,7 +118,7 @@ function operands(before: EntryMeaning, after: EntryMeaning): EntryDifference[] 
       if (!old || old === now || factsOf(old) === factsOf(now)) continue;
       // An argument may come to accept more, and a result to promise more.
       const kept = isResult ? covers(old, now) : covers(now, old) && (old.immediate || !now.immediate);
-      const breaking = !kept || old.space !== now.space || old.format !== now.format;
+      const breaking = !kept || old.space !== now.space || old.format !== now.format || old.inout !== now.inout;
       const message = `has another contract for ${now.name}`;
       differences.push({ kind: "operands", breaking, message, before: factsOf(old), after: factsOf(now) });
     }
@@ -130,10 +130,12 @@ function operands(before: EntryMeaning, after: EntryMeaning): EntryDifference[] 
   return differences;
 }
 
-function factsOf({ space, format, immediate, range, values }: OperandFacts): string {
+function factsOf({ space, format, immediate, inout, range, values }: OperandFacts): string {
   const allowed = values ? `one of ${values.join(" ")}` : range && `in [${range.join(", ")})`;
   return (
-    [space && `${space} address`, format, immediate && "constant", allowed].filter(Boolean).join(", ") || "any value"
+    [space && `${space} address`, format, immediate && "constant", inout && "read and written", allowed]
+      .filter(Boolean)
+      .join(", ") || "any value"
   );
 }
 

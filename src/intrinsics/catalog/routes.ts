@@ -1,7 +1,7 @@
 import type { Definition, Route } from "./model.js";
 
-/** What a route proof is of: a binding under one compiler. The header has two. */
-export const ROUTE_STAGES = ["llvm", "clang", "nvcc", "rust"] as const;
+/** What a route proof is of: a binding under one compiler. The header has three. */
+export const ROUTE_STAGES = ["llvm", "clang", "nvcc", "nvrtc", "rust"] as const;
 
 export type RouteStage = (typeof ROUTE_STAGES)[number];
 
@@ -9,11 +9,12 @@ export const STAGE_TITLES: Readonly<Record<RouteStage, string>> = {
   llvm: "IR library",
   clang: "header under clang",
   nvcc: "header under nvcc",
+  nvrtc: "header under NVRTC",
   rust: "Rust crate",
 };
 
 export function routeOf(stage: RouteStage): Route {
-  return stage === "clang" || stage === "nvcc" ? "cuda" : stage;
+  return stage === "llvm" || stage === "rust" ? stage : "cuda";
 }
 
 /** Why a route leaves an entry out, if it does. */

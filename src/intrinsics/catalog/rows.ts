@@ -1,10 +1,10 @@
 import { memoize } from "../../core/memo.js";
 import { formatAbiId } from "../../engine/ledger/abi-id.js";
 import type { Row, Signature } from "../../engine/ledger/model.js";
-import { publicArgs, rustResult, rustType } from "../ptx/operation.js";
+import { publicArgs, rustParameterType, rustResult } from "../ptx/operation.js";
 import type { Definition } from "./model.js";
 
-const argumentTypes = memoize((args: Definition["args"]) => publicArgs({ args }).map(({ type }) => rustType(type)));
+const argumentTypes = memoize((args: Definition["args"]) => publicArgs({ args }).map(rustParameterType));
 
 /** What the ledger pins of an entry. */
 export function signatureOf(definition: Definition): Signature {

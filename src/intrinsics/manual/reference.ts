@@ -2,7 +2,7 @@ import { groupBy } from "../../core/group.js";
 import { memoize } from "../../core/memo.js";
 import type { Emitter } from "../bindings/emitter.js";
 import type { Catalog, Entry, Family } from "../catalog/model.js";
-import { publicArgs, rustResult, rustType } from "../ptx/operation.js";
+import { publicArgs, rustParameterType, rustResult } from "../ptx/operation.js";
 import {
   codeBlock,
   codeSpan,
@@ -99,7 +99,7 @@ function common(entries: readonly Entry[], proseOf: (entry: Entry) => string): s
 
 const parameters = memoize((args: Entry["args"]) =>
   publicArgs({ args })
-    .map(({ name, type, immediate }) => `${immediate ? "const " : ""}${name}: ${rustType(type)}`)
+    .map((arg) => `${arg.immediate ? "const " : ""}${arg.name}: ${rustParameterType(arg)}`)
     .join(", "),
 );
 

@@ -4,7 +4,10 @@ import { type Effect, type Operand, publicArgs, rustType } from "../ptx/operatio
 import { type LedgerEvent, type Records, syntaxOf } from "./readers/entry-sections.js";
 import type { EvidenceStage } from "./readers/stages.js";
 
-type ShownOperand = Pick<Operand, "name" | "space" | "format" | "immediate" | "range" | "values" | "description"> & {
+type ShownOperand = Pick<
+  Operand,
+  "name" | "space" | "format" | "immediate" | "inout" | "range" | "values" | "description"
+> & {
   type: string;
 };
 
@@ -72,6 +75,16 @@ function described(entry: Entry, records: Records): ShownDescription {
   };
 }
 
-function shownOperand({ name, type, space, format, immediate, range, values, description }: Operand): ShownOperand {
-  return { name, type: rustType(type), space, format, immediate, range, values, description };
+function shownOperand({
+  name,
+  type,
+  space,
+  format,
+  immediate,
+  inout,
+  range,
+  values,
+  description,
+}: Operand): ShownOperand {
+  return { name, type: rustType(type), space, format, immediate, inout, range, values, description };
 }

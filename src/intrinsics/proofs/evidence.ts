@@ -96,7 +96,7 @@ const claimDigest = memoize((support: readonly Support[]) =>
 const probedShape = memoize((operands: readonly Operand[]) => {
   const constants = probeConstants({ args: operands });
   const shape = (operand: Operand): string =>
-    `${operand.name}:${operand.llvmTypes.join()}:${operand.type.kind === "array" ? operand.type.length : ""}=${constants.get(operand) ?? ""}`;
+    `${operand.inout ? "inout " : ""}${operand.name}:${operand.llvmTypes.join()}:${operand.type.kind === "array" ? operand.type.length : ""}=${constants.get(operand) ?? ""}`;
   return operands.map(shape).join(" ");
 });
 

@@ -1,7 +1,7 @@
 import { memoize } from "../../core/memo.js";
-import type { Operand, Operation } from "./operation.js";
-import { publicArgs } from "./operation.js";
-import { assemblyTemplate, expandTemplate } from "./template.js";
+import { inlineAssembly } from "./assembly.js";
+import { type Operand, type Operation, writtenOperands } from "./operation.js";
+import { expandTemplate } from "./template.js";
 
 const SIZES: Readonly<Record<string, number>> = { half: 2, bfloat: 2, float: 4, double: 8, "ptr addrspace(6)": 4 };
 
@@ -16,10 +16,26 @@ export function llvmSize(type: string): number {
 export const llvmTypeList = memoize((operands: readonly Operand[]) => operands.map(typesOf).join(", "));
 const typesOf = memoize(({ llvmTypes }: Operand) => llvmTypes.join(", "));
 
-/** `void`, the one result's type, or a structure of them. */
-export function llvmResultType({ results }: Pick<Operation, "results">): string {
-  const types = llvmTypeList(results);
-  return results.length > 1 || results[0]?.llvmTypes[1] ? `{${types}}` : types || "void";
+type Signature = Pick<Operation, "args" | "results">;
+
+/** `void`, the type of the one value that is written, or a structure of them. */
+export function llvmResultType(operation: Signature): string {
+  const named = namedStructure(operation);
+  if (named) return named.name;
+  const written = writtenOperands(operation);
+  const types = llvmTypeList(written);
+  return written.length > 1 || written[0]?.llvmTypes[1] ? `{${types}}` : types || "void";
+}
+
+/**
+ * An accumulator may have 128 registers, which would be spelt out at every mention. So where an operation writes only
+ * one array that it also reads, its result type has a name, which the module must define before the call.
+ */
+export function namedStructure(operation: Signature): { name: string; definition: string } | undefined {
+  const [only, ...others] = writtenOperands(operation);
+  if (!only?.inout || only.type.kind !== "array" || others.length > 0) return undefined;
+  const name = `%${only.type.scalar}x${only.type.length}`;
+  return { name, definition: `${name} = type {${typesOf(only)}}\n` };
 }
 
 export function llvmConstant(type: string, value: number): string {
@@ -54,22 +70,27 @@ export function llvmCall(operation: Operation, value: ArgumentValue): string {
 
 /** As `llvmCall`, always as inline assembly. Every array must have one LLVM type per element. */
 export function llvmAssemblyCall(operation: Operation, value: ArgumentValue): string {
-  const { results, effects } = operation;
-  const args = publicArgs(operation);
-  const registers = [...results, ...args].flatMap((operand) => operand.llvmTypes.map(() => operand));
+  const { template, outputs, inputs, earlyClobbers, clobbersMemory } = inlineAssembly(operation);
+  const registers = [...outputs, ...inputs].flatMap((operand) => operand.llvmTypes.map(() => operand));
   const text = expandTemplate(
-    assemblyTemplate(operation),
+    template,
     operation,
     ({ operand, index }) => String(operand.fixed ?? `$${registers.indexOf(operand) + index}`),
     (literal) => literal.replaceAll("$", "$$$$"),
   );
+  // An argument that is written too is passed once more, last, and tied to its output by that one's number.
+  const tied = outputs.filter((output) => output.inout);
   const constraints = [
-    ...results.flatMap((result) => result.llvmTypes.map((type) => `=${constraintOf(type)}`)),
-    ...args.flatMap((arg) => arg.llvmTypes.map((type) => (arg.immediate ? "n" : constraintOf(type)))),
-    ...(effects.includes("reads") || effects.includes("writes") ? ["~{memory}"] : []),
+    ...outputs.flatMap((output) =>
+      output.llvmTypes.map((type) => `=${earlyClobbers.includes(output) ? "&" : ""}${constraintOf(type)}`),
+    ),
+    ...inputs.flatMap((arg) => arg.llvmTypes.map((type) => (arg.immediate ? "n" : constraintOf(type)))),
+    ...tied.flatMap((arg) => arg.llvmTypes.map((_, part) => registers.indexOf(arg) + part)),
+    ...(clobbersMemory ? ["~{memory}"] : []),
   ];
-  const kind = effects.some((effect) => effect !== "convergent") || results.length === 0 ? "asm sideeffect" : "asm";
-  return `${llvmResultType(operation)} ${kind} ${llvmString(text)}, "${constraints.join(",")}"(${typedValues(args, value)})`;
+  const hasEffect = operation.effects.some((effect) => effect !== "convergent") || outputs.length === 0;
+  const callee = `${hasEffect ? "asm sideeffect" : "asm"} ${llvmString(text)}, "${constraints.join(",")}"`;
+  return `${llvmResultType(operation)} ${callee}(${typedValues([...inputs, ...tied], value)})`;
 }
 
 /** The letter of the register class that holds an LLVM type in inline assembly. */

@@ -1,6 +1,6 @@
 import { memoize } from "../../core/memo.js";
 import { llvmSize } from "./llvm-call.js";
-import type { Operand, Operation } from "./operation.js";
+import { type Operand, type Operation, writtenOperands } from "./operation.js";
 import { formatTokens, literalValue, type PtxFunction, type Statement, tokenize } from "./parse.js";
 import { probeConstants, probeParams } from "./probe-ir.js";
 import { expandTemplate, type Slot, slotName, slotsOf } from "./template.js";
@@ -19,7 +19,7 @@ const REGISTER = /^%?[A-Za-z_]\w*$/;
 
 /** Holds a compiled probe against its operation: the expected instructions, on the right operands, and no other. */
 export function matchProbe(operation: Operation, fn: PtxFunction): Match {
-  const trace = traceRegisters(fn, probeParams(operation), operation.results);
+  const trace = traceRegisters(fn, probeParams(operation), writtenOperands(operation));
   const found = findInstructions(operation, fn.statements, probeConstants(operation), trace);
   // Whole inline assembly is the author's own text, and may hold more than the instructions that are claimed.
   const allowed = (statement: Statement): boolean =>
@@ -52,7 +52,7 @@ export function findInstructions(
           if (constant !== undefined) {
             return [token, ...(meanings ?? [])].some((literal) => isConstant(literal, constant, slot.operand));
           }
-          return meanings ? meanings.includes(slotName(slot)) : REGISTER.test(token);
+          return meanings ? standsFor(meanings, slot) : REGISTER.test(token);
         }),
     );
     const statement = statements[index];
@@ -88,9 +88,15 @@ export function couldEmit(operation: Operation, emitted: readonly string[]): boo
   });
 }
 
+/** A register that is read and written must come from the parameter and also reach the result, so it is named twice. */
+function standsFor(meanings: readonly string[], slot: Slot): boolean {
+  const name = slotName(slot);
+  return meanings.filter((meaning) => meaning === name).length >= (slot.operand.inout ? 2 : 1);
+}
+
 /** What a compiled probe does, as templates that a shard can hold. */
 export function emittedTemplates(operation: Operation, fn: PtxFunction): string[] {
-  const trace = traceRegisters(fn, probeParams(operation), operation.results);
+  const trace = traceRegisters(fn, probeParams(operation), writtenOperands(operation));
   const immediates = [...probeConstants(operation)].filter(([arg]) => arg.fixed === undefined);
   const arrays = [...operation.results, ...operation.args].filter(({ type }) => type.kind === "array");
   return essentials(fn).map((statement) => {

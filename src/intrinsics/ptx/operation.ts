@@ -31,6 +31,8 @@ export interface Operand {
   format?: "f16" | "f16x2" | "bf16" | "bf16x2";
   /** The caller must pass a compile-time constant. */
   immediate?: true;
+  /** An argument that the instruction also writes, in the same registers. */
+  inout?: true;
   /** The values that an argument may have, or that a result can have. */
   range?: Range;
   /** Where only some values in `range` are allowed: those, ascending. */
@@ -77,10 +79,20 @@ export function publicArgs({ args }: Pick<Operation, "args">): Operand[] {
   return args.filter((arg) => arg.fixed === undefined);
 }
 
+/** The operands that the instruction writes: its results, then the arguments that it updates. */
+export function writtenOperands({ args, results }: Pick<Operation, "args" | "results">): readonly Operand[] {
+  return args.some((arg) => arg.inout) ? [...results, ...args.filter((arg) => arg.inout)] : results;
+}
+
 /** The spelling in Rust, which is also the ledger's. */
 export function rustType(type: ValueType): string {
   if (type.kind === "array") return `[${type.scalar}; ${type.length}]`;
   return type.kind === "pointer" ? `*${type.mutable ? "mut" : "const"} ${type.scalar}` : type.scalar;
+}
+
+/** The type of a parameter. One that is written too is a reference. */
+export function rustParameterType({ type, inout }: Operand): string {
+  return inout ? `&mut ${rustType(type)}` : rustType(type);
 }
 
 export function rustResult({ results, effects }: Pick<Operation, "results" | "effects">): string {

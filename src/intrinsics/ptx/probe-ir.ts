@@ -6,6 +6,7 @@ import {
   llvmDeclaration,
   llvmResultType,
   llvmTypeList,
+  namedStructure,
   typedValues,
 } from "./llvm-call.js";
 import type { Operand, Operation } from "./operation.js";
@@ -39,13 +40,15 @@ export function probeParams({ args }: Pick<Operation, "args">): Operand[] {
   return args.filter((arg) => arg.fixed === undefined && !arg.immediate);
 }
 
-/** What a probe passes for each argument: its next parameter, or a constant. */
+/** What a probe passes for each argument: its parameter, or a constant. */
 function probeValues(args: readonly Operand[]): ArgumentValue {
   const constants = probeConstants({ args });
-  let next = 0;
+  const params = probeParams({ args }).flatMap((param) => param.llvmTypes.map(() => param));
   return (arg, part) => {
     const constant = constants.get(arg);
-    return constant === undefined ? `%${next++}` : llvmConstant(arg.llvmTypes[part] ?? "", constant);
+    return constant === undefined
+      ? `%${params.indexOf(arg) + part}`
+      : llvmConstant(arg.llvmTypes[part] ?? "", constant);
   };
 }
 
@@ -68,9 +71,11 @@ function probeFunction(operation: Operation): string {
 export function probeModule(operations: readonly Operation[]): [head: string, ...pieces: string[]] {
   const declared = new Set<string | undefined>([undefined]);
   const pieces = operations.map((operation) => {
-    const isNew = !declared.has(operation.llvm?.name);
-    declared.add(operation.llvm?.name);
-    return `\n${isNew ? `${llvmDeclaration(operation)}\n` : ""}${probeFunction(operation)}`;
+    const structure = namedStructure(operation);
+    const name = operation.llvm?.name ?? structure?.name;
+    const declaration = declared.has(name) ? "" : (structure?.definition ?? `${llvmDeclaration(operation)}\n`);
+    declared.add(name);
+    return `\n${declaration}${probeFunction(operation)}`;
   });
   return [`target triple = "${TRIPLE}"\n`, ...pieces];
 }

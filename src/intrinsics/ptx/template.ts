@@ -41,10 +41,3 @@ export function expandTemplate(
   }
   return expanded + literal(template.slice(at));
 }
-
-/** The template of an operation's inline assembly, with its semicolons. */
-export function assemblyTemplate({ asm, ptx }: Pick<Operation, "asm" | "ptx">): string {
-  if (asm === undefined) return ptx.map((instruction) => `${instruction};`).join(" ");
-  const text = asm.trim();
-  return /;[\s}]*$/.test(text) ? text : `${text};`;
-}

@@ -5,7 +5,7 @@ import { CannotCheck } from "../../core/errors.js";
 import { runProcess } from "../../core/process.js";
 import { DEFAULT_PINS, type Pins, satisfiesPin } from "./pins.js";
 
-export type ToolName = "llc" | "llvm-tblgen" | "opt" | "llvm-link" | "clang" | "ptxas" | "nvcc" | "rustc";
+export type ToolName = "llc" | "llvm-tblgen" | "opt" | "llvm-link" | "clang" | "ptxas" | "nvcc" | "nvrtc" | "rustc";
 
 export interface Tool {
   name: ToolName;

@@ -12,7 +12,7 @@ export interface Convention {
   returned: Operand | undefined;
   /** The results that are written through the first parameters. */
   outputs: readonly Operand[];
-  /** The other parameters. An array is passed by pointer. */
+  /** The other parameters. An array is passed by pointer, and so is an argument that is written too. */
   inputs: readonly Operand[];
 }
 

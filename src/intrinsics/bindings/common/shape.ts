@@ -55,6 +55,7 @@ function sameOperands(these: readonly Operand[], those: readonly Operand[], temp
       a.llvmTypes.length === b.llvmTypes.length &&
       a.space === b.space &&
       a.immediate === b.immediate &&
+      a.inout === b.inout &&
       sameItems(a.range, b.range) &&
       sameItems(a.values, b.values) &&
       (a.fixed === b.fixed || (a.fixed !== undefined && b.fixed !== undefined && !template.includes(`$${a.name}`)));

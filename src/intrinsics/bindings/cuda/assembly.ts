@@ -1,33 +1,40 @@
+import { inlineAssembly } from "../../ptx/assembly.js";
 import type { Operand, Operation, Scalar, Space } from "../../ptx/operation.js";
-import { publicArgs } from "../../ptx/operation.js";
-import { assemblyTemplate, expandTemplate, slotsOf } from "../../ptx/template.js";
+import { expandTemplate, REFERENCE, slotsOf } from "../../ptx/template.js";
 import { bitsOf } from "../common/limits.js";
-import { cName, cScalar, cType } from "./signature.js";
+import { cScalar, cType } from "./signature.js";
 
 /** The lengths for which the prelude has a macro that lists an array's elements. */
 export const SPREAD_LENGTHS: readonly number[] = [2, 4, 8, 16, 32, 64, 128];
 
 /**
- * The statements that run an operation as inline assembly. `place` names where each result goes.
+ * The statements that run an operation as inline assembly. `place` gives the C expression for each operand.
  *
  * C has no constraint for a predicate or a byte, so those travel in a wider register.
  */
-export function assemblyStatements(operation: Operation, place: (result: Operand) => string): string[] {
-  const { results, effects } = operation;
-  const args = publicArgs(operation);
-  const staged = results.filter((result) => carrier(result) !== undefined);
-  const outputs = results.map((result) =>
-    operandList(result, `=${constraint(result)}`, staged.includes(result) ? staging(result) : place(result)),
-  );
-  const clobbers = effects.includes("reads") || effects.includes("writes") ? `"memory"` : "";
-  const sections = [outputs.join(", "), args.map(inputList).join(", "), clobbers];
+export function assemblyStatements(operation: Operation, place: (operand: Operand) => string): string[] {
+  const { template, outputs, inputs, earlyClobbers, clobbersMemory } = inlineAssembly(operation);
+  const staged = outputs.filter((output) => carrier(output) !== undefined);
+  const outputList = (output: Operand): string => {
+    const modifiers = `${output.inout ? "+" : "="}${earlyClobbers.includes(output) ? "&" : ""}`;
+    return operandList(
+      output,
+      modifiers + constraint(output),
+      staged.includes(output) ? staging(output) : place(output),
+    );
+  };
+  const sections = [
+    outputs.map(outputList).join(", "),
+    inputs.map((input) => inputList(input, place(input), template)).join(", "),
+    clobbersMemory ? `"memory"` : "",
+  ];
   // Without a colon the text would be basic assembly, in which `%%` means two signs.
   const used = sections.slice(0, Math.max(1, sections.findLastIndex(Boolean) + 1));
-  const keyword = effects.length > 0 || results.length === 0 ? "__asm__ volatile" : "__asm__";
+  const keyword = operation.effects.length > 0 || outputs.length === 0 ? "__asm__ volatile" : "__asm__";
   const tail = used.map((section) => (section ? ` : ${section}` : " :")).join("");
   return [
     ...staged.map((result) => `${carrier(result)} ${staging(result)}${subscript(result, slotsOf(result).length)};`),
-    `${keyword}(${cString(assemblyText(operation, [...results, ...args]))}${tail});`,
+    `${keyword}(${cString(assemblyText(operation, template, [...outputs, ...inputs]))}${tail});`,
     ...staged.flatMap((result) =>
       slotsOf(result).map(({ index }) => {
         const at = subscript(result, index);
@@ -37,27 +44,30 @@ export function assemblyStatements(operation: Operation, place: (result: Operand
   ];
 }
 
-function assemblyText(operation: Operation, operands: readonly Operand[]): string {
+function assemblyText(operation: Operation, template: string, operands: readonly Operand[]): string {
   const firsts = new Map<Operand, number>();
   const declarations: string[] = [];
   const before: string[] = [];
   const after: string[] = [];
+  // The entry's own registers would hide ours.
+  let predicate = "pred";
+  while (new RegExp(`\\b${predicate}[\\d<]`).test(template)) predicate += "_";
   let next = 0;
   for (const operand of operands) {
     firsts.set(operand, next);
     const end = next + (operand.type.kind === "array" ? operand.type.length : 1);
     for (; isPredicate(operand) && next < end; next++) {
-      declarations.push(`pred${next}`);
-      if (operation.results.includes(operand)) after.push(` selp.u32 %${next}, 1, 0, pred${next};`);
-      else before.push(`setp.ne.u32 pred${next}, %${next}, 0; `);
+      declarations.push(predicate + next);
+      if (operation.results.includes(operand)) after.push(` selp.u32 %${next}, 1, 0, ${predicate}${next};`);
+      else before.push(`setp.ne.u32 ${predicate}${next}, %${next}, 0; `);
     }
     next = end;
   }
   const text = expandTemplate(
-    assemblyTemplate(operation),
+    template,
     operation,
     ({ operand, index }) =>
-      String(operand.fixed ?? `${isPredicate(operand) ? "pred" : "%"}${(firsts.get(operand) ?? 0) + index}`),
+      String(operand.fixed ?? `${isPredicate(operand) ? predicate : "%"}${(firsts.get(operand) ?? 0) + index}`),
     (literal) => literal.replaceAll("%", "%%"),
   );
   if (declarations.length === 0) return text;
@@ -82,21 +92,33 @@ function constraint({ type }: Operand): string {
   return type.kind === "pointer" ? "l" : (CONSTRAINTS[type.scalar] ?? (bits <= 16 ? "h" : bits === 32 ? "r" : "l"));
 }
 
-function inputList(arg: Operand): string {
-  const name = cName(arg);
+function inputList(arg: Operand, name: string, template: string): string {
   if (arg.immediate) return `"n"(${name})`;
-  if (arg.type.kind === "pointer") return `"l"(${converted("TO", arg.space, name)})`;
-  return operandList(arg, constraint(arg), carrier(arg) ? `(${carrier(arg)})${name}` : name);
+  if (arg.type.kind !== "pointer") {
+    return operandList(arg, constraint(arg), carrier(arg) ? `(${carrier(arg)})${name}` : name);
+  }
+  const address = converted("TO", arg.space, name);
+  return fitsOneRegister(arg, template) ? `"r"((uint32_t)${address})` : `"l"(${address})`;
+}
+
+/** Shared memory has 32-bit addresses. Brackets take a register of either size; elsewhere the opcode's type decides. */
+function fitsOneRegister({ name, space }: Operand, template: string): boolean {
+  if (space !== "shared" && space !== "shared::cluster") return false;
+  const outsideBrackets = template.replace(/\[[^\]]*\]/g, "");
+  return ![...outsideBrackets.matchAll(REFERENCE)].some(([, used]) => used === name);
 }
 
 function operandList(operand: Operand, letter: string, expression: string): string {
   const { type } = operand;
   if (type.kind !== "array") return `"${letter}"(${expression})`;
-  if (SPREAD_LENGTHS.includes(type.length) && !carrier(operand))
-    return `PTX_${type.length}("${letter}", ${expression})`;
-  return slotsOf(operand)
-    .map(({ index }) => `"${letter}"(${expression}[${index}])`)
-    .join(", ");
+  const items: string[] = [];
+  for (let at = 0; at < type.length; ) {
+    const spread = carrier(operand) ? undefined : SPREAD_LENGTHS.findLast((length) => at + length <= type.length);
+    const rest = at === 0 ? expression : `${expression} + ${at}`;
+    items.push(spread ? `PTX_${spread}("${letter}", ${rest})` : `"${letter}"(${expression}[${at}])`);
+    at += spread ?? 1;
+  }
+  return items.join(", ");
 }
 
 function converted(direction: "TO" | "FROM", space: Space | undefined, expression: string): string {

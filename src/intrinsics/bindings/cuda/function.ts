@@ -1,45 +1,53 @@
 import { stepOf } from "../../ptx/immediates.js";
-import type { Operand, Operation } from "../../ptx/operation.js";
+import { type Operand, type Operation, writtenOperands } from "../../ptx/operation.js";
 import { conventionOf, symbolOf } from "../common/convention.js";
-import { gateOf, type TargetGate } from "../common/gate.js";
+import { gateOf } from "../common/gate.js";
 import { bitsOf, describeAllowed, narrowBounds, typeBounds } from "../common/limits.js";
 import { perShape, stencil } from "../common/shape.js";
 import { assemblyStatements, cString } from "./assembly.js";
+import { gateMacros } from "./gate.js";
 import { cDeclaration, cHead, cName } from "./signature.js";
-
-/** The macro that declares a function, and marks it unavailable outside the gate. */
-export function gateMacro({ constant }: TargetGate): string {
-  return `PTX_ON_${constant}`;
-}
 
 /** The definition of `ptx_ID`. One with immediates is called through a macro of the same name, which checks them. */
 export function cFunction(entry: Operation): string {
-  return `${templateOf(entry)}${gateMacro(gateOf(entry.support))} ${definitionOf(entry)}`;
+  const macros = gateMacros(gateOf(entry.support));
+  return `${templateOf(entry) || macros.head} ${headOf(entry)} ${macros.body}({\n${bodyOf(entry)}})\n${checkerOf(entry)}`;
 }
 
 const templateOf = perShape(({ args }) => {
   const params = args.filter((arg) => arg.immediate && arg.fixed === undefined).map((arg) => `long long ${cName(arg)}`);
-  return params.length > 0 ? `PTX_TEMPLATE(${params.join(", ")})\n` : "";
+  return params.length > 0 ? `PTX_TEMPLATE(${params.join(", ")})` : "";
 });
 
-const definitionOf = stencil((operation) => {
-  const { returned, outputs, inputs } = conventionOf(operation);
-  const name = symbolOf(operation);
-  const place = (result: Operand): string =>
-    `${result === returned || result.type.kind === "array" ? "" : "*"}${cName(result)}`;
-  const noreturn = operation.effects.includes("noreturn");
+const headOf = stencil((operation) => {
+  const head = cHead(operation, symbolOf(operation), (arg) => `PTX_CONSTANT(${cName(arg)})`);
+  return operation.effects.includes("noreturn") ? `__attribute__((noreturn)) ${head}` : head;
+});
+
+const bodyOf = stencil((operation) => {
+  const { returned } = conventionOf(operation);
+  const written = writtenOperands(operation);
+  const place = (operand: Operand): string => {
+    const throughPointer = written.includes(operand) && operand !== returned && operand.type.kind !== "array";
+    return `${throughPointer ? "*" : ""}${cName(operand)}`;
+  };
   const statements = [
     ...(returned ? [`${cDeclaration(returned.type, cName(returned))};`] : []),
     ...assemblyStatements(operation, place),
     ...operation.results.flatMap((result) => assumption(result, place(result))),
-    ...(returned ? [`return ${cName(returned)};`] : noreturn ? ["__builtin_unreachable();"] : []),
+    ...(returned ? [`return ${cName(returned)};`] : []),
+    ...(operation.effects.includes("noreturn") ? ["__builtin_unreachable();"] : []),
   ];
-  const head = cHead(operation, name, (arg) => `PTX_CONSTANT(${cName(arg)})`);
-  const definition = `${noreturn ? "__attribute__((noreturn)) " : ""}${head} {\n  ${statements.join("\n  ")}\n}\n`;
-  if (!inputs.some((input) => input.immediate)) return definition;
+  return statements.map((statement) => `  ${statement}\n`).join("");
+});
+
+const checkerOf = stencil((operation) => {
+  const { outputs, inputs } = conventionOf(operation);
+  if (!inputs.some((input) => input.immediate)) return "";
+  const name = symbolOf(operation);
   const params = [...outputs, ...inputs];
   const passed = params.map((param) => (param.immediate ? checkedImmediate(param) : cName(param)));
-  return `${definition}#define ${name}(${params.map(cName).join(", ")}) ${name}(${passed.join(", ")})\n`;
+  return `#define ${name}(${params.map(cName).join(", ")}) ${name}(${passed.join(", ")})\n`;
 });
 
 function assumption(result: Operand, place: string): string[] {
@@ -53,7 +61,8 @@ function assumption(result: Operand, place: string): string[] {
   ];
 }
 
-function checkedImmediate(arg: Operand): string {
+/** An expression that compiles only if the macro's argument is a constant that the operand allows. */
+export function checkedImmediate(arg: Operand): string {
   const name = cName(arg);
   const bounds = narrowBounds(arg) ?? (bitsOf(arg.type.scalar) < 64 ? typeBounds(arg.type.scalar) : undefined);
   if (!bounds) return `PTX_IMMEDIATE(${name}, 1, "")`;

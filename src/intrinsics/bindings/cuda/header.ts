@@ -3,11 +3,13 @@ import { TARGETS } from "../../ptx/targets.js";
 import { assetText } from "../common/asset.js";
 import { cComment } from "../common/comment.js";
 import { conventionOf, externsOf, offered, symbolOf } from "../common/convention.js";
-import { gateOf, gatesOf, type TargetGate } from "../common/gate.js";
+import { gateOf, gatesOf } from "../common/gate.js";
 import { type Emitter, familyFile } from "../emitter.js";
 import { SPREAD_LENGTHS } from "./assembly.js";
-import { cFunction, gateMacro } from "./function.js";
+import { cFunction } from "./function.js";
+import { gateCondition, gateDefinition } from "./gate.js";
 import { cHead, cName } from "./signature.js";
+import { isStatementMacro, sharedByMacros, statementMacro } from "./statement-macro.js";
 
 export const cudaHeader: Emitter = {
   name: "cuda",
@@ -33,27 +35,18 @@ function familyHeader(family: Family<Definition>): string {
   return [
     `${cComment(family.title)}\n#pragma once\n\n#include "../ptx_prelude.h"\n`,
     ...gatesOf(entries).map(gateDefinition),
-    ...entries.map(
-      (entry) => `${cComment(entry.summary)}\n${cFunction(entry)}${aliasDefinitions(entry)}${externDefinitions(entry)}`,
-    ),
+    "PTX_BEGIN\n",
+    ...sharedByMacros(entries.filter(isStatementMacro)),
+    ...entries.map(entryDefinitions),
+    "PTX_END\n",
   ].join("\n");
 }
 
-function gateCondition({ runs }: TargetGate): string {
-  const tests = runs.map(({ first, last }) => {
-    if (last === undefined) return `PTX_TARGET >= ${first}`;
-    return first === last ? `PTX_TARGET == ${first}` : `(PTX_TARGET >= ${first} && PTX_TARGET <= ${last})`;
-  });
-  return ["PTX_TARGET == 0", ...tests].join(" || ");
-}
-
-function gateDefinition(gate: TargetGate): string {
-  return `#if ${gateCondition(gate)}
-#define ${gateMacro(gate)} PTX_FUNCTION
-#else
-#define ${gateMacro(gate)} PTX_NEEDS("${gate.claim}")
-#endif
-`;
+function entryDefinitions(entry: Definition): string {
+  const definition = isStatementMacro(entry) ? statementMacro(entry) : cFunction(entry);
+  const text = `${cComment(entry.summary)}\n${definition}${aliasDefinitions(entry)}${externDefinitions(entry)}`;
+  const needsInt128 = [...entry.args, ...entry.results].some(({ type }) => type.scalar === "u128");
+  return needsInt128 ? `#if PTX_HAS_INT128\n${text}#endif\n` : text;
 }
 
 function aliasDefinitions(entry: Definition): string {

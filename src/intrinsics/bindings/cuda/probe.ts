@@ -1,4 +1,4 @@
-import type { Operation } from "../../ptx/operation.js";
+import type { Operand, Operation } from "../../ptx/operation.js";
 import { probeName } from "../../ptx/probe-ir.js";
 import { callerOf } from "../common/caller.js";
 import { conventionOf, symbolOf } from "../common/convention.js";
@@ -11,21 +11,28 @@ export function cudaProbes(operations: readonly Operation[]): string {
 
 function probe(operation: Operation): string {
   const { returned, outputs, inputs } = conventionOf(operation);
-  const { params, partsOf } = callerOf(operation);
+  const { params, fields, partsOf } = callerOf(operation);
   const head = `${probeName(operation)}(${params.map(({ name, type }) => cDeclaration(type, name)).join(", ")})`;
-  const arrays = inputs.flatMap((input, n) =>
-    input.type.kind === "array" ? `const ${cDeclaration(input.type, `a${n}`)} = {${partsOf(input).join(", ")}}; ` : [],
-  );
-  const args = [
-    ...outputs.map(({ type }, n) => `${type.kind === "array" ? "" : "&"}out.r${n}`),
-    ...inputs.map((input, n) => (input.type.kind === "array" ? `a${n}` : partsOf(input)[0])),
-  ];
-  const call = `${symbolOf(operation)}(${args.join(", ")})`;
-  if (outputs.length === 0) {
+  const field = (operand: Operand): string => `out.r${fields.indexOf(operand)}`;
+  const address = (operand: Operand): string => `${operand.type.kind === "array" ? "" : "&"}${field(operand)}`;
+  const setUp: string[] = [];
+  const passed = inputs.map((input, n) => {
+    const parts = partsOf(input);
+    const isArray = input.type.kind === "array";
+    if (input.inout) {
+      setUp.push(...parts.map((part, at) => `${field(input)}${isArray ? `[${at}]` : ""} = ${part}; `));
+      return address(input);
+    }
+    if (isArray) setUp.push(`const ${cDeclaration(input.type, `a${n}`)} = {${parts.join(", ")}}; `);
+    return isArray ? `a${n}` : parts[0];
+  });
+  const call = `${symbolOf(operation)}(${[...outputs.map(address), ...passed].join(", ")})`;
+  if (fields.length === 0) {
     const declaration = returned ? cDeclaration(returned.type, head) : `void ${head}`;
-    return `extern "C" __device__ ${declaration} { ${arrays.join("")}return ${call}; }\n`;
+    return `extern "C" __device__ ${declaration} { ${setUp.join("")}return ${call}; }\n`;
   }
   const structure = `results_${operation.id}`;
-  return `struct ${structure} { ${outputs.map(({ type }, n) => `${cDeclaration(type, `r${n}`)}; `).join("")}};
-extern "C" __device__ ${structure} ${head} { ${arrays.join("")}${structure} out; ${call}; return out; }\n`;
+  const statement = returned ? `${field(returned)} = ${call}` : call;
+  return `struct ${structure} { ${fields.map(({ type }, n) => `${cDeclaration(type, `r${n}`)}; `).join("")}};
+extern "C" __device__ ${structure} ${head} { ${structure} out; ${setUp.join("")}${statement}; return out; }\n`;
 }

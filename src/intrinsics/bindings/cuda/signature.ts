@@ -42,14 +42,14 @@ export function cDeclaration(type: ValueType, declarator: string): string {
 /** The function's head under any name. `immediate` writes the parameter for a constant. */
 export function cHead(operation: Operation, name: string, immediate: (arg: Operand) => string): string {
   const { returned, outputs, inputs } = conventionOf(operation);
-  const params = [
-    ...outputs.map((output) => cDeclaration(output.type, `${output.type.kind === "array" ? "" : "*"}${cName(output)}`)),
-    ...inputs.map((input) =>
-      input.immediate
-        ? immediate(input)
-        : `${input.type.kind === "array" ? "const " : ""}${cDeclaration(input.type, cName(input))}`,
-    ),
-  ];
+  const writable = (operand: Operand): string =>
+    cDeclaration(operand.type, `${operand.type.kind === "array" ? "" : "*"}${cName(operand)}`);
+  const parameter = (input: Operand): string => {
+    if (input.immediate) return immediate(input);
+    if (input.inout) return writable(input);
+    return `${input.type.kind === "array" ? "const " : ""}${cDeclaration(input.type, cName(input))}`;
+  };
+  const params = [...outputs.map(writable), ...inputs.map(parameter)];
   const declarator = `${name}(${params.join(", ") || "void"})`;
   return returned ? cDeclaration(returned.type, declarator) : `void ${declarator}`;
 }

@@ -1,4 +1,5 @@
 import type { Definition, Family } from "../../catalog/model.js";
+import { namedStructure } from "../../ptx/llvm-call.js";
 import { publicArgs } from "../../ptx/operation.js";
 import { TRIPLE } from "../../ptx/probe-ir.js";
 import { llvmComment } from "../common/comment.js";
@@ -29,6 +30,8 @@ function libraryModule(family: Family<Definition>): string {
   const entries = offered(family, "llvm");
   const checks = new Set<string>();
   let text = `${llvmComment(family.title)}\n\n${MODULE_HEAD}`;
+  const structures = new Set(entries.flatMap((entry) => namedStructure(entry)?.definition ?? []));
+  if (structures.size > 0) text += `\n${[...structures].sort().join("")}`;
   for (const entry of entries) {
     text += `\n${wrapperOf(entry)}`;
     for (const name of externsOf(entry)) text += `\n${externDefinition(name, entry)}`;

@@ -13,27 +13,33 @@ export function llvmProbes(operations: readonly Operation[]): string {
 
 function probe(operation: Operation): string {
   const { returned, outputs, inputs } = conventionOf(operation);
-  const { params, partsOf } = callerOf(operation);
+  const { params, fields, partsOf } = callerOf(operation);
   const body = new Body();
-  const structure = `{${outputs.map(storedType).join(", ")}}`;
-  const results = outputs.length > 0 ? body.value(`alloca ${structure}`) : undefined;
-  const args = [
-    ...outputs.map((_, n) => `ptr ${body.value(`getelementptr ${structure}, ptr ${results}, i32 0, i32 ${n}`)}`),
-    ...inputs.map((input) => {
-      const parts = partsOf(input);
-      if (input.type.kind !== "array") return `${passedType(input)} ${input.immediate ? "" : "%"}${parts[0]}`;
-      const element = llvmScalar(input.type.scalar);
-      const array = body.value(`alloca ${storedType(input)}`);
-      for (const [n, part] of parts.entries()) {
-        body.run(`store ${element} %${part}, ptr ${body.value(`getelementptr ${element}, ptr ${array}, i32 ${n}`)}`);
-      }
-      return `ptr ${array}`;
-    }),
-  ];
+  const structure = `{${fields.map(storedType).join(", ")}}`;
+  const written = fields.length > 0 ? body.value(`alloca ${structure}`) : undefined;
+  const field = (operand: Operand): string =>
+    body.value(`getelementptr ${structure}, ptr ${written}, i32 0, i32 ${fields.indexOf(operand)}`);
+  const pass = (input: Operand): string => {
+    const parts = partsOf(input);
+    if (input.type.kind !== "array" && !input.inout) {
+      return `${passedType(input)} ${input.immediate ? "" : "%"}${parts[0]}`;
+    }
+    const element = llvmScalar(input.type.scalar);
+    const place = input.inout ? field(input) : body.value(`alloca ${storedType(input)}`);
+    for (const [n, part] of parts.entries()) {
+      body.run(`store ${element} %${part}, ptr ${body.value(`getelementptr ${element}, ptr ${place}, i32 ${n}`)}`);
+    }
+    return `ptr ${place}`;
+  };
+  const args = [...outputs.map((output) => `ptr ${field(output)}`), ...inputs.map(pass)];
   const call = `call ${returnType(operation)} @${symbolOf(operation)}(${args.join(", ")})`;
-  const type = results ? structure : returnType(operation);
+  let value = returned && body.value(call);
   if (!returned) body.run(call);
-  const value = returned ? body.value(call) : results && body.value(`load ${structure}, ptr ${results}`);
+  if (written) {
+    if (returned) body.run(`store ${passedType(returned)} ${value}, ptr ${field(returned)}`);
+    value = body.value(`load ${structure}, ptr ${written}`);
+  }
+  const type = written ? structure : returnType(operation);
   body.run(value ? `ret ${type} ${value}` : "ret void");
   const typed = params.map(({ name, type }) => `${type.kind === "pointer" ? "ptr" : llvmScalar(type.scalar)} %${name}`);
   return `declare ${llvmSignature(operation)}

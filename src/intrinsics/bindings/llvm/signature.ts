@@ -7,8 +7,8 @@ export function llvmScalar(scalar: Scalar): string {
 }
 
 /** The type in which an operand crosses the calling convention. */
-export function passedType({ type }: Operand): string {
-  return type.kind === "scalar" ? llvmScalar(type.scalar) : "ptr";
+export function passedType({ type, inout }: Operand): string {
+  return type.kind === "scalar" && !inout ? llvmScalar(type.scalar) : "ptr";
 }
 
 export function returnType(operation: Operation): string {

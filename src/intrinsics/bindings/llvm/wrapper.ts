@@ -1,8 +1,10 @@
-import { type ArgumentValue, llvmAssemblyCall, llvmCall, llvmResultType } from "../../ptx/llvm-call.js";
-import { type Operand, type Operation, pointerType } from "../../ptx/operation.js";
+import { isSeenFromOutside } from "../../ptx/assembly.js";
+import { type ArgumentValue, llvmAssemblyCall, llvmCall, llvmResultType, namedStructure } from "../../ptx/llvm-call.js";
+import { type Operand, type Operation, writtenOperands } from "../../ptx/operation.js";
 import { conventionOf } from "../common/convention.js";
 import { bitsOf, narrowBounds } from "../common/limits.js";
 import { fixedValue } from "../common/shape.js";
+import { toAddress, toPointer } from "./addresses.js";
 import { Body } from "./body.js";
 import { rangeCheck } from "./immediates.js";
 import { inRegisters, llvmSignature, passedType } from "./signature.js";
@@ -24,26 +26,22 @@ export function wrapper(entry: Operation): string {
   const operation = assembled ? inRegisters(entry) : entry;
   const { returned, inputs } = conventionOf(operation);
   const body = new Body();
-  const values = new Map(inputs.map((input) => [input, receive(body, input)]));
+  const values = new Map(inputs.map((input) => [input, receive(body, operation, input)]));
   const value = (arg: Operand, part: number): string => values.get(arg)?.[part] ?? "";
   const call = assembled ? llvmAssemblyCall(operation, value) : intrinsicCall(operation, value);
   // LLVM drops a range that stands on an intrinsic's declaration, and keeps one on the call.
-  const range = returned && returned.llvmTypes[0] === passedType(returned) ? rangeAttribute(returned) : "";
+  const range = returned && llvmResultType(operation) === passedType(returned) ? rangeAttribute(returned) : "";
   const instruction = `call ${range}${call}${callAttributes(operation, assembled)}`;
 
-  const fenced = !assembled && ordersMemory(operation);
+  const fenced = !assembled && (ordersMemory(operation) || isSeenFromOutside(operation));
   if (fenced) body.run(COMPILER_FENCE);
-  const given = operation.results.length > 0 ? body.value(instruction) : undefined;
+  const given = writtenOperands(operation).length > 0 ? body.value(instruction) : undefined;
   if (given === undefined) body.run(instruction);
   if (fenced) body.run(COMPILER_FENCE);
 
-  if (given !== undefined && returned) {
-    const type = passedType(returned);
-    body.run(`ret ${type} ${body.convert(given, llvmResultType(operation), type)}`);
-  } else {
-    if (given !== undefined) deliver(body, operation, given);
-    body.run(operation.effects.includes("noreturn") ? "unreachable" : "ret void");
-  }
+  const result = given && deliver(body, operation, given);
+  if (returned) body.run(`ret ${passedType(returned)} ${result}`);
+  else body.run(operation.effects.includes("noreturn") ? "unreachable" : "ret void");
   return `define linkonce_odr ${llvmSignature(entry)} ${attributeGroup(entry)} {\n${body.text}}\n`;
 }
 
@@ -68,44 +66,65 @@ function intrinsicCall(operation: Operation, value: ArgumentValue): string {
 }
 
 /** The values that a parameter gives to the call, one for each of its LLVM types. */
-function receive(body: Body, input: Operand): string[] {
+function receive(body: Body, operation: Operation, input: Operand): string[] {
   const { name, type, llvmTypes } = input;
   const [first = ""] = llvmTypes;
   const check = rangeCheck(input);
   if (check) body.run(`call void ${check.name}(${passedType(input)} %${name})`);
-  if (type.kind === "pointer") {
-    const converted = pointerType(input.space);
-    return [body.retype(body.convert(`%${name}`, "ptr", converted), converted, first)];
-  }
-  if (type.kind !== "array") return [body.convert(`%${name}`, passedType(input), first)];
-  const whole = llvmTypes.length === 1 ? first : `[${llvmTypes.length} x ${first}]`;
+  if (type.kind === "pointer") return [toAddress(body, `%${name}`, input)];
+  if (type.kind !== "array" && !input.inout) return [body.convert(`%${name}`, passedType(input), first)];
+  const named = input.inout && namedStructure(operation)?.name;
+  const whole = llvmTypes.length === 1 ? first : named || `[${llvmTypes.length} x ${first}]`;
   const loaded = body.value(`load ${whole}, ptr %${name}, align ${alignment(input)}`);
   return whole === first ? [loaded] : llvmTypes.map((_, n) => body.value(`extractvalue ${whole} ${loaded}, ${n}`));
 }
 
-/** Writes the results through their parameters. A value has the bits of its caller's type, so few need a cast. */
-function deliver(body: Body, operation: Operation, value: string): void {
+/** Hands what the call gave to the caller: through the parameters, but for the value to return, which this gives. */
+function deliver(body: Body, operation: Operation, value: string): string | undefined {
+  const { returned } = conventionOf(operation);
   const whole = llvmResultType(operation);
-  const [only, ...others] = operation.results;
+  const written = writtenOperands(operation);
+  const [only, ...others] = written;
   if (only && others.length === 0) {
+    if (returned) return asReturned(body, value, returned);
+    // A value has the bits of its caller's type, so it needs no cast.
     body.run(`store ${whole} ${value}, ptr %${only.name}, align ${alignment(only)}`);
-    return;
+    return undefined;
   }
   let field = 0;
-  for (const result of operation.results) {
-    const stored = result.type.kind === "pointer" ? "ptr" : result.type.scalar === "bool" ? "i8" : undefined;
-    for (const [n, type] of result.llvmTypes.entries()) {
-      let part = body.value(`extractvalue ${whole} ${value}, ${field++}`);
-      const range = result.type.kind === "scalar" && type === passedType(result) ? narrowBounds(result) : undefined;
-      if (range) {
-        const offset = body.value(`sub ${type} ${part}, ${range.first}`);
-        body.run(`call void @llvm.assume(i1 ${body.value(`icmp ule ${type} ${offset}, ${range.last - range.first}`)})`);
-      }
-      if (stored) part = stored === "i8" ? body.value(`zext i1 ${part} to i8`) : body.convert(part, type, stored);
-      const place = n === 0 ? `%${result.name}` : body.value(`getelementptr ${type}, ptr %${result.name}, i32 ${n}`);
-      body.run(`store ${stored ?? type} ${part}, ptr ${place}, align ${alignment(result)}`);
+  let result: string | undefined;
+  for (const operand of written) {
+    for (const index of operand.llvmTypes.keys()) {
+      const part = body.value(`extractvalue ${whole} ${value}, ${field++}`);
+      assumeRange(body, part, operand);
+      if (operand === returned) result = asReturned(body, part, operand);
+      else store(body, part, operand, index);
     }
   }
+  return result;
+}
+
+function asReturned(body: Body, value: string, result: Operand): string {
+  if (result.type.kind === "pointer") return toPointer(body, value, result);
+  return body.convert(value, result.llvmTypes[0] ?? "", passedType(result));
+}
+
+function assumeRange(body: Body, value: string, result: Operand): void {
+  const [type] = result.llvmTypes;
+  const range = result.type.kind === "scalar" && type === passedType(result) ? narrowBounds(result) : undefined;
+  if (!range) return;
+  const offset = body.value(`sub ${type} ${value}, ${range.first}`);
+  body.run(`call void @llvm.assume(i1 ${body.value(`icmp ule ${type} ${offset}, ${range.last - range.first}`)})`);
+}
+
+/** Writes one of an operand's values through its parameter. */
+function store(body: Body, value: string, operand: Operand, index: number): void {
+  const { name, type, llvmTypes } = operand;
+  let stored = `${llvmTypes[index]} ${value}`;
+  if (type.kind === "pointer") stored = `ptr ${toPointer(body, value, operand)}`;
+  else if (type.scalar === "bool") stored = `i8 ${body.value(`zext i1 ${value} to i8`)}`;
+  const place = index === 0 ? `%${name}` : body.value(`getelementptr ${llvmTypes[index]}, ptr %${name}, i32 ${index}`);
+  body.run(`store ${stored}, ptr ${place}, align ${alignment(operand)}`);
 }
 
 function alignment({ type }: Operand): number {

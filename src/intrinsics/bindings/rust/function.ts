@@ -30,9 +30,18 @@ const bodyOf = stencil((operation) => {
       ? " -> !"
       : written;
   const kind = operation.effects.includes("convergent") ? "collective" : "call";
-  const call = `${symbolOf(operation)}(${inputs.map(typedOperand).join(", ")})${result}`;
-  return `${inputs.map(rangeCheck).join("")}    ${kind}! { ${call} }\n`;
+  const call = `${symbolOf(operation)}(${inputs.map(passedOperand).join(", ")})${result}`;
+  return `${inputs.map(rangeCheck).join("")}${inputs.map(rawPointer).join("")}    ${kind}! { ${call} }\n`;
 });
+
+/** The IR library writes through a raw pointer. */
+function rawPointer(arg: Operand): string {
+  return arg.inout ? `    let ${operandName(arg)} = &raw mut *${operandName(arg)};\n` : "";
+}
+
+function passedOperand(arg: Operand): string {
+  return arg.inout ? `${operandName(arg)}: *mut ${rustType(arg.type)}` : typedOperand(arg);
+}
 
 function rangeNote(operand: Operand): string {
   const ranged = operand.values ?? narrowBounds(operand);

@@ -12,17 +12,18 @@ export function rustProbes(entries: readonly Definition[]): string {
 }
 
 function probe(entry: Definition): string {
-  const { returned, outputs, inputs } = conventionOf(entry);
-  const { params, partsOf } = callerOf(entry);
+  const { returned, inputs } = conventionOf(entry);
+  const { params, fields, partsOf } = callerOf(entry);
   const value = (arg: Operand): string => (arg.type.kind === "array" ? `[${partsOf(arg)}]` : `${partsOf(arg)}`);
+  const field = (operand: Operand): string => `r${fields.indexOf(operand)}`;
   const generics = inputs.filter((input) => input.immediate).map(value);
-  const args = inputs.filter((input) => !input.immediate).map(value);
+  const args = inputs.filter((input) => !input.immediate).map((arg) => (arg.inout ? `&mut ${field(arg)}` : value(arg)));
   const call = `${CRATE_NAME}::${rustName(entry.family)}::${rustName(entry.id)}::<${generics}>(${args})`;
   const typed = params.map(({ name, type }) => `${name}: ${rustType(type)}`);
   const head = `#[unsafe(no_mangle)] pub unsafe extern "C" fn ${probeName(entry)}(${typed})`;
-  if (outputs.length === 0) return `${head} -> ${returned ? rustType(returned.type) : "()"} { ${call} }\n`;
+  if (fields.length === 0) return `${head} -> ${returned ? rustType(returned.type) : "()"} { ${call} }\n`;
   const structure = `Results_${entry.id}`;
-  const names = outputs.map((_, n) => `r${n}`);
-  return `#[repr(C)] pub struct ${structure}(${outputs.map(({ type }) => rustType(type))});
-${head} -> ${structure} { let (${names}) = ${call}; ${structure}(${names}) }\n`;
+  const setUp = inputs.filter((input) => input.inout).map((input) => `let mut ${field(input)} = ${value(input)}; `);
+  return `#[repr(C)] pub struct ${structure}(${fields.map(({ type }) => rustType(type))});
+${head} -> ${structure} { ${setUp.join("")}let (${entry.results.map(field)}) = ${call}; ${structure}(${fields.map(field)}) }\n`;
 }

@@ -1,4 +1,4 @@
-import { type Operand, type Operation, publicArgs, rustResult, rustType } from "../../ptx/operation.js";
+import { type Operand, type Operation, publicArgs, rustParameterType, rustResult } from "../../ptx/operation.js";
 import { perShape } from "../common/shape.js";
 
 const KEYWORDS = new Set(
@@ -27,7 +27,7 @@ export function operandName({ name, immediate }: Operand): string {
 }
 
 export function typedOperand(operand: Operand): string {
-  return `${operandName(operand)}: ${rustType(operand.type)}`;
+  return `${operandName(operand)}: ${rustParameterType(operand)}`;
 }
 
 const partsOf = perShape((shape) => {

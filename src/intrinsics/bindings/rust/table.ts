@@ -1,9 +1,9 @@
 import { digest } from "../../../core/hash.js";
 import { compareText } from "../../../core/text.js";
 import type { Catalog, Family } from "../../catalog/model.js";
+import { assemblyTemplate } from "../../ptx/assembly.js";
 import { type Operand, type Operation, rustType } from "../../ptx/operation.js";
 import type { Support } from "../../ptx/targets.js";
-import { assemblyTemplate } from "../../ptx/template.js";
 import { assetText } from "../common/asset.js";
 import { rustdocLines } from "../common/comment.js";
 import { perShape } from "../common/shape.js";
@@ -88,7 +88,7 @@ function signatureText({ args, results, effects }: Operation): string {
   return `[${args.map(operandText).join(" ")}] -> [${results.map(operandText).join(" ")}]${words};`;
 }
 
-function operandText({ name, type, llvmTypes, immediate, range, values }: Operand): string {
+function operandText({ name, type, llvmTypes, immediate, inout, range, values }: Operand): string {
   const allowed = `${range ? ` in (${range.join(", ")})` : ""}${values ? ` of ${values.join(", ")}` : ""}`;
-  return `{${immediate ? "const " : ""}"${name}": "${rustType(type)}" = ${llvmTypes.length} x "${llvmTypes[0]}"${allowed}}`;
+  return `{${immediate ? "const " : ""}"${name}": ${inout ? "inout " : ""}"${rustType(type)}" = ${llvmTypes.length} x "${llvmTypes[0]}"${allowed}}`;
 }

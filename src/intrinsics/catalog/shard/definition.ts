@@ -142,7 +142,7 @@ function checkSafety({ args, results, effects, safety }: Definition): void {
       ["safety"],
     );
   }
-  if (results.length === 0 && effects.length === 0) {
+  if (results.length === 0 && effects.length === 0 && !args.some((arg) => arg.inout)) {
     throw new Mistake(
       "an entry with no result and no effect would be removed by any compiler",
       'state its effects, such as "volatile"',

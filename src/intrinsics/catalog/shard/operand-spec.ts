@@ -14,6 +14,7 @@ export interface OperandSpec {
   pointer?: "const" | "mut";
   space?: Space;
   immediate: boolean;
+  inout?: true;
   range?: Range;
   values?: readonly number[];
   fixed?: number;
@@ -21,7 +22,7 @@ export interface OperandSpec {
 
 const SPEC = new RegExp(
   [
-    /^(?<immediate>const )?(?<name>[a-z][a-z0-9_]*)(?:\[(?<count>\d+)\])?/,
+    /^(?<inout>inout )?(?<immediate>const )?(?<name>[a-z][a-z0-9_]*)(?:\[(?<count>\d+)\])?/,
     /(?: ?: ?(?:\[(?<item>\w+); ?(?<length>\d+)\]|(?:\*(?<pointer>const|mut) )?(?<element>\w+))(?: (?!in\b)(?<space>[a-z:]+))?)?/,
     /(?: in (?:(?<low>-?\d+)\.\.(?<high>-?\d+)(?: step (?<step>[1-9]\d*))?|(?<list>-?\d+(?: ?\| ?-?\d+)*)))?/,
     /(?: ?= ?(?<fixed>-?\d+|true|false))?$/,
@@ -62,6 +63,7 @@ function parseOperand(text: string): OperandSpec {
     pointer: parts.pointer as OperandSpec["pointer"],
     space: space as Space | undefined,
     immediate: parts.immediate !== undefined,
+    inout: parts.inout ? true : undefined,
     fixed: fixed === undefined ? undefined : fixed === "true" ? 1 : fixed === "false" ? 0 : Number(fixed),
     ...allowed(name, parts),
   };
@@ -88,11 +90,12 @@ function allowed(
 }
 
 /** An operand as a shard would write it. */
-export function formatOperand({ name, type, space, format, immediate, range, values, fixed }: Operand): string {
+export function formatOperand({ name, type, space, format, immediate, inout, range, values, fixed }: Operand): string {
   if (fixed !== undefined) return `${name}: ${rustType(type)} = ${fixed}`;
   const spelling = format ? rustType(type).replace(type.scalar, format) : rustType(type);
   const where = space && space !== "generic" ? ` ${space}` : "";
   const step = stepOf({ values });
   const allowed = step ? `${range?.join("..")} step ${step}` : (values?.join("|") ?? range?.join(".."));
-  return `${immediate ? "const " : ""}${name}: ${spelling}${where}${allowed ? ` in ${allowed}` : ""}`;
+  const mode = inout ? "inout " : immediate ? "const " : "";
+  return `${mode}${name}: ${spelling}${where}${allowed ? ` in ${allowed}` : ""}`;
 }

@@ -1,5 +1,5 @@
 import { byText } from "../../../core/memo.js";
-import type { Operation } from "../../ptx/operation.js";
+import type { Operand, Operation } from "../../ptx/operation.js";
 import { Mistake } from "../mistake.js";
 
 const referencesIn = byText((text) => {
@@ -12,7 +12,7 @@ const referencesIn = byText((text) => {
 });
 
 /** An operand that the expected PTX does not mention would go unproven. */
-export function checkOperandUse({ args, results, ptx, instruction, asm = "" }: Operation): void {
+export function checkOperandUse({ llvm, args, results, ptx, instruction, asm = "" }: Operation): void {
   const operands = args.concat(results);
   const names = operands.map(({ name }) => name);
   const twice = names.find((name, index) => names.indexOf(name) < index);
@@ -23,6 +23,8 @@ export function checkOperandUse({ args, results, ptx, instruction, asm = "" }: O
       "result",
     ]);
   }
+
+  for (const operand of operands) if (operand.inout) checkInout(operand, results.includes(operand), llvm !== null);
 
   // Without their opcodes, many variants have the same text.
   const references = referencesIn(`${ptx.join(";").slice(instruction.length)};${asm}`);
@@ -36,5 +38,22 @@ export function checkOperandUse({ args, results, ptx, instruction, asm = "" }: O
   const unused = operands.find(({ name, fixed }) => fixed === undefined && !references.names.has(name))?.name;
   if (unused) {
     throw new Mistake(`\`ptx\` does not use the operand \`${unused}\``, `write $${unused} where it stands`, ["ptx"]);
+  }
+}
+
+function checkInout(
+  { name, type, space, immediate, range, fixed }: Operand,
+  isResult: boolean,
+  hasLlvm: boolean,
+): void {
+  const refusal = (reason: string, help: string): Mistake =>
+    new Mistake(`\`${name}\` cannot be \`inout\`: ${reason}`, help, [isResult ? "result" : "args"]);
+  if (isResult) throw refusal("it is a result", "move it to `args`");
+  if (hasLlvm) throw refusal("an LLVM intrinsic writes none of its arguments", "remove `llvm`, or `inout`");
+  if (immediate || range || fixed !== undefined) {
+    throw refusal("it is constant, fixed or ranged", "remove `const`, `in` and `=` from it");
+  }
+  if (space || ["bool", "u8", "i8"].includes(type.scalar)) {
+    throw refusal("bindings convert an address, a `bool` or a byte on its way", "give it a type such as u32");
   }
 }

@@ -130,6 +130,7 @@ function bind(spec: OperandSpec, value: ImportedValue, llvmTypes: string[], leng
     space,
     format: isPointer ? undefined : format,
     immediate,
+    inout: spec.inout,
     range,
     values,
     fixed,

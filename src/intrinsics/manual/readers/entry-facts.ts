@@ -26,9 +26,15 @@ export function ptxSyntax(entry: Definition): string {
 }
 
 /** The values that an operand can have, where its type does not say it all. */
-export function operandLimits({ immediate, range, values, space, format }: Operand): string {
+export function operandLimits({ immediate, inout, range, values, space, format }: Operand): string {
   const allowed = values ? values.join(", ") : range && `${range[0]} to ${range[1] - 1}`;
-  return [immediate && "constant", allowed, space && `${space} address`, format && `${format} bits`]
+  return [
+    immediate && "constant",
+    inout && "read and written",
+    allowed,
+    space && `${space} address`,
+    format && `${format} bits`,
+  ]
     .filter(Boolean)
     .join("; ");
 }

@@ -178,11 +178,18 @@ function exampleOf(entry: Entry, records: Records): Listing[] {
   ];
 }
 
+function byAddress(operand: Operand): string {
+  return `${operand.type.kind === "array" ? "" : "&"}${cName(operand)}`;
+}
+
 function cudaCall(entry: Entry): string {
   const { returned, outputs, inputs } = conventionOf(entry);
   const args = [
-    ...outputs.map((output) => `${output.type.kind === "array" ? "" : "&"}${cName(output)}`),
-    ...inputs.map((input) => (input.immediate ? `${probeConstants(entry).get(input)}` : cName(input))),
+    ...outputs.map(byAddress),
+    ...inputs.map((input) => {
+      if (input.immediate) return `${probeConstants(entry).get(input)}`;
+      return input.inout ? byAddress(input) : cName(input);
+    }),
   ];
   const call = `${symbolOf(entry)}(${args.join(", ")});`;
   if (returned) return `${cDeclaration(returned.type, cName(returned))} = ${call}`;

@@ -135,8 +135,9 @@ function currentProofs(file: RouteFile | undefined, entry: Definition): Partial<
 
 /** Of all that decides what an entry's bindings compile to. Its prose is no part of that. */
 const bindingDigest = memoize((entry: Definition): string => {
-  const facts = ({ name, type, llvmTypes, space, immediate, range, values, fixed }: Operand): unknown[] => [
+  const facts = ({ name, type, llvmTypes, space, immediate, inout, range, values, fixed }: Operand): unknown[] => [
     ...[name, type, llvmTypes, space, immediate, range, values, fixed],
+    ...(inout ? ["inout"] : []),
   ];
   const { llvm, args, results, ptx, asm, effects, support, maximumPtx, targetOption } = entry;
   const claim = [support, maximumPtx, targetOption];

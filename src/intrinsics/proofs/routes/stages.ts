@@ -13,6 +13,7 @@ import type { FindOptions } from "../../toolchain/find.js";
 import type { Compiler } from "../../toolchain/routes/compiler.js";
 import { clangCompiler, nvccCompiler } from "../../toolchain/routes/cuda.js";
 import { llvmCompiler } from "../../toolchain/routes/llvm.js";
+import { nvrtcCompiler } from "../../toolchain/routes/nvrtc.js";
 import { rustCompiler } from "../../toolchain/routes/rust.js";
 
 export interface Stage {
@@ -31,6 +32,7 @@ export const STAGES: Readonly<Record<RouteStage, Stage>> = {
   llvm: { emitters: [llvmLibrary], source: "probes.ll", probes: llvmProbes, open: llvmCompiler },
   clang: { emitters: [cudaHeader], source: "probes.cu", probes: cudaProbes, open: clangCompiler },
   nvcc: { emitters: [cudaHeader], source: "probes.cu", ownPtx: true, probes: cudaProbes, open: nvccCompiler },
+  nvrtc: { emitters: [cudaHeader], source: "probes.cu", ownPtx: true, probes: cudaProbes, open: nvrtcCompiler },
   rust: { emitters: [rustCrate, llvmLibrary], source: "probes.rs", probes: rustProbes, open: rustCompiler },
 };
 

@@ -41,10 +41,10 @@ export const catalogJson: Emitter = {
   },
 };
 
-const operandJson = memoize(({ name, type, space, format, immediate, range, values, fixed }: Operand) =>
+const operandJson = memoize(({ name, type, space, format, immediate, inout, range, values, fixed }: Operand) =>
   JSON.stringify(
     fixed === undefined
-      ? { name, type: rustType(type), space, format, immediate, range, values }
+      ? { name, type: rustType(type), space, format, immediate, inout, range, values }
       : { name, type: rustType(type), fixed },
   ),
 );
