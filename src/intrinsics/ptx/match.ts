@@ -1,4 +1,4 @@
-import { memoize } from "../../core/memo.js";
+import { byText } from "../../core/memo.js";
 import { llvmSize } from "./llvm-call.js";
 import { type Operand, type Operation, writtenOperands } from "./operation.js";
 import { formatTokens, literalValue, type PtxFunction, type Statement, tokenize } from "./parse.js";
@@ -63,27 +63,31 @@ export function findInstructions(
 }
 
 /** Variants differ mostly in their opcodes, so each list of operands is matched once. */
-const fittingOperands = memoize((_args: readonly Operand[]) =>
-  memoize((_results: readonly Operand[]) => new Map<string, string>()),
-);
+const fittingOperands = byText((_wanted) => new Set<string>());
 
-/** Whether `matchProbe` can have given these lines. They do not show what a register held, so any will do. */
+const VECTOR = /\{[^}]*\}/g;
+
+/**
+ * Whether `matchProbe` can have given these lines. They do not show what a register held, so any will do. A vector can
+ * list hundreds, and is not read.
+ */
 export function couldEmit(operation: Operation, emitted: readonly string[]): boolean {
-  const known = fittingOperands(operation.args)(operation.results);
   return operation.ptx.every((template, index) => {
     const line = emitted[index] ?? "";
     const opcode = template.slice(0, template.indexOf(" ") + 1);
     const skipped = line.startsWith(opcode) && !opcode.includes("$") ? opcode.length : 0;
-    const [wanted, found] = [template.slice(skipped), line.slice(skipped)];
-    if (known.get(wanted) === found) return true;
-
+    const wanted = template.slice(skipped).replace(VECTOR, "{}");
+    const found = line.slice(skipped).replace(VECTOR, "{}");
     const constants = probeConstants(operation);
+    const known = fittingOperands(`${wanted} ${[...constants.values()].join()}`);
+    if (wanted === found || known.has(found)) return true;
+
     const holds = ({ operand }: Slot, token: string): boolean => {
       const constant = constants.get(operand);
       return REGISTER.test(token) || (constant !== undefined && isConstant(token, constant, operand));
     };
     if (!fits(patternOf(wanted, operation), tokenize(found), holds)) return false;
-    known.set(wanted, found);
+    known.add(found);
     return true;
   });
 }
