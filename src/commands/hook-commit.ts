@@ -1,17 +1,26 @@
 import { existsSync } from "node:fs";
+import { unlessCannotCheck } from "../core/errors.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
-import type { OpenProject } from "../project/open.js";
+import { announcedHeads } from "../engine/git/operation.js";
+import { runGit } from "../engine/git/run.js";
+import { findBase } from "../engine/history/base.js";
+import { pendingRevision } from "../engine/history/version.js";
+import { Whereabouts } from "../engine/history/whereabouts.js";
+import { withFolder } from "../engine/hooks/absent-folder.js";
+import { type OpenProject, projectAt } from "../project/open.js";
 import { type CheckStagedOptions, checkStaged } from "./check-staged.js";
 
+type Check = (project: OpenProject) => Promise<Report>;
+
 /** The `pre-commit` hook. It is the one check that may regenerate, and only if it is asked to. */
-export function preCommit(project: OpenProject, options: CheckStagedOptions): Promise<Report> {
-  return inCatalogFolder(options, () => checkStaged(project, { ...options, regenerate: "if-asked" }));
+export function preCommit(installed: OpenProject, options: CheckStagedOptions): Promise<Report> {
+  return whereItIs(installed, options, (project) => checkStaged(project, { ...options, regenerate: "if-asked" }));
 }
 
 /** The `pre-merge-commit` hook. What it staged would miss the commit, so it never regenerates. */
-export function preMergeCommit(project: OpenProject, options: CheckStagedOptions): Promise<Report> {
-  return inCatalogFolder(options, async () => {
-    const announced = (await import("../engine/git/operation.js")).announcedHeads();
+export function preMergeCommit(installed: OpenProject, options: CheckStagedOptions): Promise<Report> {
+  return whereItIs(installed, options, async (project) => {
+    const announced = announcedHeads();
     const report = await checkStaged(project, { ...options, ...(announced.length > 0 && { mergeHeads: announced }) });
     if (report.outcome === "pass") return report;
     return {
@@ -21,13 +30,29 @@ export function preMergeCommit(project: OpenProject, options: CheckStagedOptions
   });
 }
 
-/** In a monorepo the catalog's folder can be absent: on an older branch, in a sparse checkout, or because it is being deleted. */
-function inCatalogFolder({ repoRoot }: CheckStagedOptions, check: () => Promise<Report>): Promise<Report> {
-  if (repoRoot === undefined || existsSync(repoRoot)) return check();
+/** A hook names the folder that it was installed for, and the project may lie in another on this branch. */
+function whereItIs(installed: OpenProject, options: CheckStagedOptions, check: Check): Promise<Report> {
   return runGate("check", async () => {
-    const { runGit } = await import("../engine/git/run.js");
-    const args = ["--literal-pathspecs", "diff", "--cached", "--no-renames", "--name-only", "--", repoRoot];
-    if ((await runGit(args, { cwd: "." })) === "") return gateReport("check", `nothing is staged in ${repoRoot}`);
-    return (await import("../engine/hooks/absent-folder.js")).withFolder(repoRoot, check);
+    const folder = options.repoRoot ?? installed.root;
+    const movedTo = await withFolder(folder, () => findMove(installed, options));
+    return inFolder(movedTo ?? folder, () => check(movedTo ? projectAt({ ...options, repoRoot: movedTo }) : installed));
   });
+}
+
+async function findMove(installed: OpenProject, options: CheckStagedOptions): Promise<string | undefined> {
+  const known = await installed.repository();
+  const published = async (): Promise<string | undefined> =>
+    (await findBase(installed, options).catch(unlessCannotCheck))?.commit;
+  const whereabouts = new Whereabouts(known, installed.choice);
+  const found = await whereabouts.in(pendingRevision(known, "index"), await known.resolve("HEAD"), published);
+  return found.prefix === known.prefix ? undefined : found.root;
+}
+
+/** In a monorepo the catalog's folder can be absent: on an older branch, in a sparse checkout, or because it is being deleted. */
+async function inFolder(folder: string, check: () => Promise<Report>): Promise<Report> {
+  if (existsSync(folder)) return check();
+
+  const args = ["--literal-pathspecs", "diff", "--cached", "--no-renames", "--name-only", "--", folder];
+  if ((await runGit(args, { cwd: "." })) === "") return gateReport("check", `nothing is staged in ${folder}`);
+  return withFolder(folder, check);
 }

@@ -1,5 +1,10 @@
 // The hook's quick path runs Git through this, so what only long runs need, such as time limits, is in process.ts.
-import { type ChildProcessWithoutNullStreams, type SpawnOptionsWithoutStdio, spawn } from "node:child_process";
+import {
+  type ChildProcessWithoutNullStreams,
+  type SpawnOptionsWithoutStdio,
+  spawn,
+  spawnSync,
+} from "node:child_process";
 
 export type Child = ChildProcessWithoutNullStreams;
 
@@ -11,7 +16,7 @@ export interface Ended {
   stderr: string;
 }
 
-/** Starts a program with no shell. Every process that we run starts here. */
+/** Starts a program with no shell. Every process that we run starts in this file. */
 export function start(
   program: string,
   args: readonly string[],
@@ -36,4 +41,10 @@ export function finish(child: Child, input?: string | Uint8Array): Promise<Ended
     child.stderr?.on("data", (chunk) => stderr.push(chunk));
     child.stdin?.end(input);
   });
+}
+
+/** For a caller that cannot wait on a promise: a program's output, or `undefined` if it failed or could not start. */
+export function outputOf(program: string, args: readonly string[], cwd: string): string | undefined {
+  const { status, stdout } = spawnSync(program, args, { cwd, encoding: "utf8", windowsHide: true });
+  return status === 0 ? stdout : undefined;
 }

@@ -37,7 +37,7 @@ export type OpenProject = Project<IntrinsicSource>;
 export function projectAt(options: RevisionOptions = {}): OpenProject {
   const { repoRoot, backend, fs, prefix, policy, preset } = options;
   const choice = { policy, preset };
-  const root = once(() => (fs ? resolve(repoRoot ?? ".") : findRoot(repoRoot)));
+  const root = once(() => (fs ? resolve(repoRoot ?? ".") : findRoot(repoRoot, { hasOwnPolicy: policy !== undefined })));
   const sourceFor = memoize(chooseSource);
   return {
     get root() {

@@ -1,13 +1,17 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { CannotCheck } from "../core/errors.js";
+import { outputOf } from "../core/spawn.js";
 import { POLICY_PATH } from "../engine/policy/policy.js";
 
 const PROJECT_FILES = [POLICY_PATH, "catalog/abi-v1.toml", "intrinsics/abi-v1.toml"];
 const LANDMARKS = [...PROJECT_FILES, ".git"];
 
-/** The given folder; else the nearest one, from the current folder up, that holds a policy, a ledger or `.git`. */
-export function findRoot(repoRoot?: string): string {
+/**
+ * The given folder; else the nearest one, from the current folder up, that holds a policy, a ledger or `.git`. Where
+ * that has no project, it is the only one below it, unless the caller's own policy may describe one right there.
+ */
+export function findRoot(repoRoot?: string, { hasOwnPolicy = false } = {}): string {
   if (repoRoot !== undefined) {
     if (statSync(repoRoot, { throwIfNoEntry: false })?.isDirectory()) return realpathSync(repoRoot);
     throw new CannotCheck({
@@ -15,7 +19,35 @@ export function findRoot(repoRoot?: string): string {
       help: "give --repo-root the repository's root",
     });
   }
-  return nearestRoot(process.cwd()) ?? process.cwd();
+  const nearest = nearestRoot(process.cwd());
+  if (!nearest) return process.cwd();
+  if (hasOwnPolicy || holdsAny(nearest, PROJECT_FILES)) return nearest;
+  const [only, ...others] = projectsBelow(nearest);
+  return only && others.length === 0 && !stoodBesideOneAt(nearest, only) ? join(nearest, only) : nearest;
+}
+
+/** The folders below a work tree's that hold a project, as Git lists them. */
+export function projectsBelow(top: string): string[] {
+  const patterns = PROJECT_FILES.map((file) => `:(glob)*/**/${file}`);
+  const listed = outputOf(
+    "git",
+    ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...patterns],
+    top,
+  );
+  const folders = (listed?.split("\0") ?? []).flatMap((path) => {
+    const file = PROJECT_FILES.find((name) => path.endsWith(`/${name}`));
+    return file && existsSync(join(top, path)) ? path.slice(0, -file.length - 1) : [];
+  });
+  return [...new Set(folders)].sort();
+}
+
+/** If so, the project at the top was deleted and did not move there, and it is the one to check. */
+function stoodBesideOneAt(top: string, folder: string): boolean {
+  const git = (...args: string[]): string => outputOf("git", ["--literal-pathspecs", ...args], top)?.trim() ?? "";
+  const holds = (commit: string, at: string): boolean =>
+    git("ls-tree", commit, "--", ...PROJECT_FILES.map((file) => at + file)) !== "";
+  const lastChange = git("rev-list", "-1", "--first-parent", "HEAD", "--", ...PROJECT_FILES);
+  return lastChange !== "" && holds(holds("HEAD", "") ? "HEAD" : `${lastChange}^`, `${folder}/`);
 }
 
 /** A folder inside a project has no catalog of its own, so a check of it would pass with nothing read. */

@@ -7,7 +7,7 @@ import type { Policy } from "../engine/policy/policy.js";
 import { generatorSource } from "../intrinsics/sources/generator.js";
 import { shardSource } from "../intrinsics/sources/shards/source.js";
 import type { IntrinsicSource } from "../intrinsics/sources/source.js";
-import { refuseSubfolder } from "./root.js";
+import { projectsBelow, refuseSubfolder } from "./root.js";
 
 /** The one place that asks what kind of repository this is. */
 export function chooseSource(policy: Policy): IntrinsicSource {
@@ -37,8 +37,12 @@ export async function catalogState({ tree, policy }: Checkout): Promise<"absent"
 export async function requireCatalog({ root, tree, policy }: Omit<Checkout, "source">): Promise<void> {
   if (policy.generator || policy.path || (await tree.list(policy.catalog.directory)).length > 0) return;
   refuseSubfolder(root);
+  const below = projectsBelow(root);
   throw new CannotCheck({
     message: `there is no catalog in ${root}`,
-    help: "run the command in a work tree that has one, or name it with --repo-root; to start one, run: intrinsic-ledger init",
+    help:
+      below.length > 0
+        ? `name a folder that has one with --repo-root: ${below.join(", ")}`
+        : "run the command in a work tree that has one, or name it with --repo-root; to start one, run: intrinsic-ledger init",
   });
 }

@@ -3,6 +3,8 @@ import { combineReports, type Report, runGate } from "../../core/report.js";
 import type { BaseOptions } from "../history/base.js";
 import type { LedgerRules } from "../history/context.js";
 import { checkPendingLedgers, findJudge } from "../history/pending.js";
+import { pendingRevision } from "../history/version.js";
+import { Whereabouts } from "../history/whereabouts.js";
 import type { Project } from "../outputs/project.js";
 import { CHECK, checkIfCatalog } from "../outputs/review.js";
 import type { CheckRequest } from "../outputs/source.js";
@@ -23,7 +25,11 @@ export async function checkIndex(project: Project, options: IndexOptions): Promi
   const repository = await project.repository();
   const { head, mergeHeads, rules } = options;
   const { root } = repository;
-  const parents = [...(head ? [head] : []), ...mergeHeads].map((commit) => repository.snapshot(commit));
+  const whereabouts = new Whereabouts(repository, project.choice);
+  const pending = pendingRevision(repository, "index");
+  const parents = await Promise.all(
+    [...(head ? [head] : []), ...mergeHeads].map((commit) => whereabouts.snapshotAt(commit, pending)),
+  );
   let snapshot = repository.index();
   const own = await loadPolicy([snapshot, ...parents], project.choice);
   const source = project.sourceFor(own);

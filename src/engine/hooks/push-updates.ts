@@ -1,5 +1,7 @@
 import { CannotCheck } from "../../core/errors.js";
 
+import { lines, tryGit } from "../git/run.js";
+
 export interface Update {
   /** On the receiving side. */
   ref: string;
@@ -12,9 +14,9 @@ const PUSH_LINE = new RegExp(`^.* (?<after>${OBJECT}) (?<ref>\\S+) (?<before>${O
 const RECEIVE_LINE = new RegExp(`^(?<before>${OBJECT}) (?<after>${OBJECT}) (?<ref>\\S+)$`);
 
 /** The refs that a `pre-push` hook is asked about. */
-export function pushedRefs(input: string): Update[] {
+export async function pushedRefs(input: string, remote: string): Promise<Update[]> {
   const listed = parseUpdates(input, PUSH_LINE);
-  return listed.length > 0 ? listed : updatesFromPreCommit();
+  return listed.length > 0 ? listed : updatesFromPreCommit(remote);
 }
 
 export function receivedRefs(input: string): Update[] {
@@ -36,13 +38,31 @@ function parseUpdates(input: string, format: RegExp): Update[] {
     });
 }
 
-/** The pre-commit framework reads Git's list itself, and passes on its first ref in the environment. */
-function updatesFromPreCommit(): Update[] {
+/**
+ * pre-commit and prek read Git's list themselves, and pass on one ref in the environment. Their `FROM_REF` may be the
+ * remote's tip or only the parent of the first new commit, and so would hide a forced push. The remote is asked instead.
+ */
+async function updatesFromPreCommit(remote: string): Promise<Update[]> {
   const {
     PRE_COMMIT_REMOTE_BRANCH: ref,
+    PRE_COMMIT_REMOTE_URL,
     PRE_COMMIT_LOCAL_BRANCH,
-    PRE_COMMIT_FROM_REF,
     PRE_COMMIT_TO_REF,
   } = process.env;
-  return ref ? [{ ref, before: PRE_COMMIT_FROM_REF, after: PRE_COMMIT_TO_REF ?? PRE_COMMIT_LOCAL_BRANCH }] : [];
+  if (!ref) return [];
+  const before = await remoteTip(PRE_COMMIT_REMOTE_URL || remote, ref);
+  return [{ ref, before, after: PRE_COMMIT_TO_REF ?? PRE_COMMIT_LOCAL_BRANCH }];
+}
+
+async function remoteTip(remote: string, ref: string): Promise<string | undefined> {
+  const { status, stdout, stderr } = await tryGit(["ls-remote", "--", remote, ref], { cwd: "." });
+  if (status !== 0) {
+    throw new CannotCheck({
+      message: `the hook manager does not say where ${ref} is on the remote, and the remote did not answer`,
+      excerpt: lines(stderr).slice(0, 5),
+      help: "push again, or have Git call the gate directly: see docs/hooks.md",
+    });
+  }
+  const listed = lines(stdout.toString()).map((line) => line.split("\t"));
+  return listed.find(([, name]) => name === ref)?.[0];
 }

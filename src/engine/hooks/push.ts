@@ -1,8 +1,10 @@
-import { existsSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { combineReports, type Report, runGate } from "../../core/report.js";
+
 import { branchName, currentRevision, findPublished, pushView } from "../history/published-ref.js";
 import { checkRefUpdate, type RefUpdate } from "../history/ref-update.js";
+import { revisionOf } from "../history/version.js";
+import { Whereabouts } from "../history/whereabouts.js";
 import type { Project } from "../outputs/project.js";
 import { POLICY_PATH } from "../policy/policy.js";
 import { isInput } from "../policy/resolve.js";
@@ -19,12 +21,9 @@ export interface PushOptions extends HooksOptions {
 /** The `pre-push` hook. It judges the commits, and never the work tree, which may be on another branch. */
 export function prePush(project: Project, options: PushOptions): Promise<Report> {
   return runGate("push", async () => {
-    const updates = pushedRefs(await text(options.input));
     const remote = options.remote ?? process.env.PRE_COMMIT_REMOTE_NAME ?? "origin";
-    const check = (): Promise<Report> => judgeUpdates(project, updates, remote);
-    return options.repoRoot === undefined || existsSync(options.repoRoot)
-      ? check()
-      : withFolder(options.repoRoot, check);
+    const updates = await pushedRefs(await text(options.input), remote);
+    return withFolder(options.repoRoot ?? ".", () => judgeUpdates(project, updates, remote));
   });
 }
 
@@ -36,10 +35,15 @@ export function preReceive(project: Project, options: PushOptions): Promise<Repo
   });
 }
 
-async function judgeUpdates(project: Project, updates: readonly Update[], remote: string | undefined): Promise<Report> {
+async function judgeUpdates(
+  installed: Project,
+  updates: readonly Update[],
+  remote: string | undefined,
+): Promise<Report> {
   const reports: Report[] = [];
   const landed = new Map<string, string | undefined>();
-  for (const update of await inTurn(project, updates, remote)) {
+  for (const update of await inTurn(installed, updates, remote)) {
+    const project = await whereItIs(installed, update, remote);
     const { report, judged } = await checkRefUpdate(project, { ...update, remote, landed });
     const known = remote === undefined ? update.ref : update.ref.replace(/^refs\/heads\//, `refs/remotes/${remote}/`);
     if (judged && report.outcome === "pass") landed.set(known, judged.tip);
@@ -51,6 +55,19 @@ async function judgeUpdates(project: Project, updates: readonly Update[], remote
     });
   }
   return combineReports(reports);
+}
+
+/** A hook names the folder that it was installed for, and the project may lie in another in the pushed commit. */
+async function whereItIs(project: Project, { before, after }: Update, remote: string | undefined): Promise<Project> {
+  const known = await project.repository();
+  const named = [after, before].find((id) => id && /[^0]/.test(id));
+  const commit = named && (await known.resolve(named));
+  if (!commit) return project;
+  const end = revisionOf(known, commit);
+  const published = async (): Promise<string | undefined> =>
+    (await findPublished(project, pushView(known, remote), end)).found?.commit;
+  const found = await new Whereabouts(known, project.choice).in(end, commit, published);
+  return found.prefix === known.prefix ? project : { ...project, root: found.root, repository: async () => found };
 }
 
 /** The published branch goes first and tags last, so that each ref is judged as if it were pushed after those that it builds on. */
@@ -83,11 +100,12 @@ async function judgeOutputs(
   if (!tip || !changed.some((path) => path === POLICY_PATH || isInput(path, policy) || mayBeOutput(path))) {
     return combineReports([]);
   }
+  const whereabouts = new Whereabouts(repository, project.choice);
   const report = await (await import("../outputs/check-snapshot.js")).checkSnapshot(project, {
     policy,
     repository,
     snapshot: repository.snapshot(tip),
-    before: fork === undefined ? undefined : repository.snapshot(fork),
+    before: fork === undefined ? undefined : await whereabouts.snapshotAt(fork, revisionOf(repository, tip)),
     root: remote === undefined || !repository.workTree ? undefined : repository.root,
   });
   return { ...report, findings: report.findings.map((finding) => ({ commit: tip, ...finding })) };

@@ -4,7 +4,7 @@ import { below } from "../../core/files.js";
 import { combineReports, gateReport, type Report, runGate, unverified } from "../../core/report.js";
 import type { Project } from "../outputs/project.js";
 import type { Policy } from "../policy/policy.js";
-import { findBlock } from "./block.js";
+import { findBlock, hasBlocks } from "./block.js";
 import { driverObstacle } from "./driver.js";
 import { isExecutable, readScript } from "./files.js";
 import { type HookLocation, type HookName, type HooksOptions, locateHooks, standIn } from "./location.js";
@@ -77,6 +77,10 @@ function hookStatus(location: HookLocation, name: HookName, recorded: string | u
       return dead("the package that it calls is not built, so it blocks everything");
     }
   } else if (!callsGate(script, location, name)) {
+    if (hasBlocks(script))
+      return dead(
+        `${shown(path)} was installed for another folder, and guards this one only if the project moved from there`,
+      );
     return dead(`${shown(path)} does not call intrinsic-ledger`);
   }
   const manager = ours ? undefined : managerOf(script)?.name;

@@ -16,6 +16,7 @@ import {
   script,
   tryCommit,
 } from "../../support/hooks.js";
+import { append } from "../../support/ledger-text.js";
 import { ownedRepository, PROBES, SHARD } from "../../support/owned.js";
 import { lacks, projectRoot, Sandbox } from "../../support/sandbox.js";
 
@@ -87,6 +88,54 @@ test.skipIf(lacks(has("pre-commit")))("the pre-commit framework's hooks guard co
   const env = { PRE_COMMIT_HOME: new Sandbox().root };
   expectPassed(repo.run("pre-commit", ["install"], env));
   expectGuarded(repo, "pre-commit", env);
+});
+
+const prek = join(projectRoot, "node_modules/.bin/prek");
+
+/** A clone with three published rows, whose pushes go through a manager that reads `.pre-commit-config.yaml`. */
+function pushingThrough(manager: string) {
+  const repo = linkPackage(ledgerRepository());
+  const entry = "sh node_modules/intrinsic-ledger/hooks/pre-push";
+  const hook = { id: "gate", name: "gate", entry, language: "system", always_run: true, pass_filenames: false };
+  repo.commit({ ".pre-commit-config.yaml": JSON.stringify({ repos: [{ repo: "local", hooks: [hook] }] }) });
+  repo.commit({ [LEDGER]: append(repo.read(LEDGER), "div") });
+  const server = addServer(repo);
+  const env = { PRE_COMMIT_HOME: new Sandbox().root, PREK_HOME: new Sandbox().root };
+  expectPassed(repo.run(manager, ["install", "--hook-type", "pre-push"], env));
+  return { repo, server, push: () => repo.run("git", ["push", "--force", "origin", "main"], env) };
+}
+
+test.skipIf(lacks(has("pre-commit"))).each([
+  ["pre-commit", "pre-commit"],
+  ["prek", prek],
+])("under %s, a forced push is judged against the remote's tip", (_, manager) => {
+  const { repo, server, push } = pushingThrough(manager);
+  repo.commit({ "README.md": "more\n" });
+  expectPassed(push());
+  repo.git("commit", "--quiet", "--amend", "--message", "Reworded");
+  expectPassed(push());
+
+  const published = repo.git("rev-parse", "HEAD");
+  repo.git("reset", "--quiet", "--hard", "HEAD~2");
+  repo.commit({ "README.md": "other\n" });
+  expectBlocked(push(), "ledger/entry-removed");
+
+  repo.git("reset", "--quiet", "--hard", published);
+  repo.commit({ "README.md": "mine\n" });
+  server.git("update-ref", "refs/heads/main", server.git("commit-tree", "-p", "main", "-m", "Unseen", "main^{tree}"));
+  expectBlocked(push(), "this clone lacks that commit");
+});
+
+test("after hooks install, a forced push that only drops commits is blocked under prek too", () => {
+  const { repo, push } = pushingThrough(prek);
+  install(repo).git("reset", "--quiet", "--hard", "HEAD~");
+  expectBlocked(push(), "ledger/entry-removed");
+});
+
+test("a push through a manager does not pass if the remote cannot be asked", () => {
+  const repo = ledgerRepository();
+  const env = { PRE_COMMIT_REMOTE_BRANCH: "refs/heads/main", PRE_COMMIT_REMOTE_URL: repo.path("no-such-remote") };
+  expectBlocked(repo.run("sh", [join(projectRoot, "hooks/pre-push")], env), "the remote did not answer");
 });
 
 test("lint-staged's tasks see no generated file, and its gate blocks a hand edit", async () => {

@@ -228,3 +228,16 @@ test("no finding advises assign, which cannot run here", () => {
     { rule: "ledger/entry-changed", help: expect.stringMatching(/then append its row under the next free ID$/) },
   ]);
 });
+
+test("a move of the whole project needs no toolchain, and hides no hand edit", async () => {
+  const repo = guardedRepository({ policy: false });
+  install(addServer(repo));
+  install(repo).write({ "gpu/.keep": "" }).git("checkout", "--quiet", "-b", "move");
+  repo.git("mv", "crates", "intrinsics", "gpu");
+  const good = repo.read(`gpu/${PROBE}`);
+  expectBlocked(tryCommit(append(repo, `gpu/${PROBE}`, "; mine\n")), "generated/hand-edit");
+
+  expectPassed(tryCommit(repo.write({ [`gpu/${PROBE}`]: good })));
+  expectPassed(repo.cli("check"));
+  expectPassed(repo.run("git", ["push", "origin", "move"]));
+});

@@ -5,10 +5,13 @@ import { writeWhole } from "../../../core/files.js";
 import { digest } from "../../../core/hash.js";
 import { sameText, withLf } from "../../../core/line-ends.js";
 import type { Report } from "../../../core/report.js";
+import type { Snapshot } from "../../../core/snapshot.js";
 import { stateDirectory } from "../../../core/state.js";
 import type { Repository } from "../../git/model.js";
 import { type BaseOptions, findBase } from "../../history/base.js";
 import type { HistoryProject } from "../../history/context.js";
+import { pendingRevision } from "../../history/version.js";
+import { Whereabouts } from "../../history/whereabouts.js";
 import type { Generator } from "../../policy/policy.js";
 import { checkOutputs } from "../review.js";
 import type { Build, CheckRequest } from "../source.js";
@@ -25,12 +28,15 @@ export async function checkGeneratedWorkTree(
   if (!repository || !head) return checkOutputs(request);
 
   // A hand edit is plain to see against HEAD. One that is already committed is only seen against the base.
-  const parents = [head, ...(await repository.mergeHeads())].map((commit) => repository.snapshot(commit));
+  const whereabouts = new Whereabouts(repository, project.choice);
+  const pending = pendingRevision(repository, "work tree");
+  const filesAt = (commit: string): Promise<Snapshot> => whereabouts.snapshotAt(commit, pending);
+  const parents = await Promise.all([head, ...(await repository.mergeHeads())].map(filesAt));
   const uncommitted = await checkOutputs({ ...request, parents, repository });
   if (uncommitted.outcome !== "pass" || uncommitted.checked.rebuilt) return uncommitted;
   const fork = await forkPoint(project, head, options);
   if (fork === head && !rebuild) return (await publishedEdits({ ...request, repository }, head)) ?? uncommitted;
-  return checkOutputs({ ...request, parents: fork ? [repository.snapshot(fork)] : [], repository, rebuild });
+  return checkOutputs({ ...request, parents: fork ? [await filesAt(fork)] : [], repository, rebuild });
 }
 
 /** On the published branch itself, the outputs are held against the commit that last changed an input. */
