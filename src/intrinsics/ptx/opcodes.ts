@@ -35,7 +35,8 @@ const table = once(() => {
   const data = parse(readFileSync(packagePath("assets/ptx/opcodes.toml"), "utf8")) as unknown as OpcodeTable;
   const groups = new Map(data.opcodes.flatMap((group) => group.names.map((name) => [name, group] as const)));
   const mostWords = Math.max(...[...groups.keys()].map((name) => name.split(".").length));
-  return { ...data, groups, mostWords };
+  const collective = new RegExp(`\\.(?:${data.collective.join("|")})(?:\\.|$)`);
+  return { changing: data.changing, collective, groups, mostWords };
 });
 
 /** Takes an opcode with its modifiers, and gives `null` for one that the table lacks. */
@@ -44,19 +45,24 @@ export const instructionFacts = byText((instruction): InstructionFacts | null =>
   const group = groupOf(words);
   if (!group) return null;
   const effects = Object.entries(group.with ?? {}).find(([modifier]) => words.includes(modifier))?.[1] ?? group.effects;
-  const isCollective = table().collective.some((modifier) => words.includes(modifier));
+
   const named = (position: number): Space => {
     const spaces = words.flatMap((word) => spaceNamed(word) ?? []);
     const space = spaces[position] ?? spaces[0] ?? "generic";
     return space === group.generic ? "generic" : space;
   };
   return {
-    effects: isCollective ? [...effects, "convergent"] : effects,
+    effects: isCollective(instruction) ? [...effects, "convergent"] : effects,
     bracketed: (position) => group.addresses?.[position + 1] ?? named(position),
     takes: group.takes === "named" ? named(0) : group.takes,
     gives: group.gives === "named" ? named(0) : group.gives,
   };
 });
+
+/** Whether a modifier says that threads execute the instruction together, whatever its opcode. */
+export function isCollective(instruction: string): boolean {
+  return table().collective.test(instruction);
+}
 
 /** Whether two reads of a special register, named without its `%`, can differ. */
 export function isChangingRegister(name: string): boolean {

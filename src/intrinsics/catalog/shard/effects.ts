@@ -1,11 +1,11 @@
 import { memoize } from "../../../core/memo.js";
 import { didYouMean } from "../../../core/near.js";
+import { isCollective } from "../../ptx/opcodes.js";
 import type { Effect } from "../../ptx/operation.js";
 import type { ImportedRecord } from "../llvm/imported.js";
 import { Mistake } from "../mistake.js";
 
 export const EFFECTS: readonly Effect[] = ["reads", "writes", "volatile", "convergent", "noreturn"];
-const COLLECTIVE = /\.(?:sync|aligned)(?:\.|$)/;
 
 /** What LLVM's attributes and the instruction itself say. LLVM does not mark every `.sync` instruction convergent. */
 export function impliedEffects(record: ImportedRecord | undefined, instruction: string): Effect[] {
@@ -15,7 +15,7 @@ export function impliedEffects(record: ImportedRecord | undefined, instruction: 
     reads: memory && !has("IntrWriteMem"),
     writes: memory && !has("IntrReadMem"),
     volatile: has("IntrHasSideEffects") || has("IntrInaccessibleMemOnly"),
-    convergent: has("IntrConvergent") || COLLECTIVE.test(instruction),
+    convergent: has("IntrConvergent") || isCollective(instruction),
     noreturn: has("IntrNoReturn"),
   };
   return EFFECTS.filter((effect) => implied[effect]);
@@ -31,7 +31,7 @@ export function readEffects(
   instruction: string,
 ): readonly Effect[] {
   const known = effectsUnder(record?.attributes ?? PLAIN_PTX);
-  const key = `${COLLECTIVE.test(instruction)} ${stated}`;
+  const key = `${isCollective(instruction)} ${stated}`;
   const effects = known.get(key) ?? settleEffects(stated, record, instruction);
   known.set(key, effects);
   return effects;
