@@ -26,9 +26,9 @@ export interface Definition extends Operation {
   externs: readonly string[];
   /** The routes that leave it out, each with the reason. */
   omit: Readonly<Partial<Record<Route, string>>>;
-  /** Where its shard claims less than its instructions imply. `effects` and the operands are already corrected. */
+  /** @internal Where its shard claims less than its instructions imply. `effects` and the operands are already corrected. */
   understatements?: readonly Understatement[];
-  /** Its instructions of which nothing is known, so that its shard is taken at its word. */
+  /** @internal Its instructions of which nothing is known, so that its shard is taken at its word. */
   unknownInstructions?: readonly string[];
   /** Where it is written. The line is looked up on demand. */
   source: { path: string; line(): number };
