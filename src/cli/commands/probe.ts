@@ -19,7 +19,7 @@ export const probeCommand = defineCommand<
     { flags: "--family <names>", description: "the entries of one family, or of several separated by commas" },
     { flags: "--intrinsic <id>", description: "one entry, by catalog ID or ABI ID" },
     { flags: "--per-target", description: "every claimed target, and a refusal just outside the claim" },
-    { flags: "--route <names>", description: "prove the bindings instead: all, or any of llvm,clang,nvcc,rust" },
+    { flags: "--route <names>", description: "prove the bindings instead: all, or any of llvm,clang,nvcc,nvrtc,rust" },
     { flags: "--record", description: "write the evidence of the entries that pass" },
     { flags: "--recorded", description: "run no tool: hold each probe against its evidence" },
     { flags: "--measure", description: "print the targets that the tools accept, whatever is claimed" },

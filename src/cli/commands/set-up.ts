@@ -1,3 +1,4 @@
+import type { BindingsOptions } from "../../commands/bindings.js";
 import type { ToolchainReport } from "../../commands/toolchain.js";
 import { rootForInit } from "../../project/root.js";
 import { type Command, defineCommand, type Result } from "../command.js";
@@ -18,6 +19,17 @@ export const setUpCommands: readonly Command[] = [
         ...flags,
         families: family?.split(",").map((name) => name.trim()),
       }),
+  }),
+  defineCommand<BindingsOptions>({
+    usage: "bindings",
+    summary: "Write the shipped catalog's bindings, with no repository",
+    example: "intrinsic-ledger bindings --out ptx --family mma,ldmatrix --route cuda",
+    flags: [
+      { flags: "--out <dir>", description: "the folder to write in (required); other files in it are left alone" },
+      { flags: "--family <names>", description: "only these families, separated by commas" },
+      { flags: "--route <names>", description: "only these of cuda, llvm, rust and rust-table, separated by commas" },
+    ],
+    run: async ({ flags }) => (await import("../../commands/bindings.js")).writeBindings(flags),
   }),
   defineCommand<{ prefix?: string }>({
     usage: "hooks install",
@@ -44,7 +56,7 @@ export const setUpCommands: readonly Command[] = [
     usage: "toolchain install",
     summary: "Install the pinned LLVM and ptxas, if they are missing",
     example: "intrinsic-ledger toolchain install",
-    flags: [{ flags: "--routes", description: "also the rustc and nvcc that prove the bindings" }],
+    flags: [{ flags: "--routes", description: "also the rustc, nvcc and NVRTC that prove the bindings" }],
     async run({ project, flags }) {
       const onCommand = (command: string): void => void process.stderr.write(`running: ${command}\n`);
       return toolsResult(

@@ -14,10 +14,10 @@ export type Files = ReadonlyMap<string, string | Uint8Array>;
 const manifestSchema = z.object({ schema: z.literal(1), files: z.record(z.string(), z.string()) });
 
 /**
- * Writes a manual into a folder that may hold other things. A manifest lists what we wrote, with checksums, so a file
+ * Writes a manual, or `what` else the files make up, into a folder that may hold other things. A manifest lists what we wrote, with checksums, so a file
  * is replaced or removed only while it is exactly what an earlier run left. Returns the old pages that were kept.
  */
-export async function publish(folder: string, output: string, files: Files): Promise<string[]> {
+export async function publish(folder: string, output: string, files: Files, what = "the manual"): Promise<string[]> {
   const root = makeFolder(folder);
   const manifest = `.intrinsic-ledger-${output}.json`;
   return withLock(root, async () => {
@@ -38,7 +38,7 @@ export async function publish(folder: string, output: string, files: Files): Pro
     }
     if (inTheWay.length > 0) {
       throw new CannotCheck({
-        message: `${folder} holds ${plural(inTheWay.length, "file")} that the manual would overwrite, and that it did not write or that changed since; nothing was written`,
+        message: `${folder} holds ${plural(inTheWay.length, "file")} that ${what} would overwrite, and that it did not write or that changed since; nothing was written`,
         excerpt: inTheWay.slice(0, 10),
         help: "move them away, or give --out another folder",
       });

@@ -14,7 +14,10 @@ export default function (bench) {
   const sample = readdirSync(probes)
     .flatMap((file) => {
       const text = readFileSync(join(probes, file), "utf8");
-      return [...text.matchAll(/^define .*? @probe_(\w+)\(.*\n(?:.+\n)*?\}$/gm)];
+      const types = text.match(/^%\w+ = type .*\n/gm) ?? [];
+      return [...text.matchAll(/^define (%\w+ )?.*?@probe_(\w+)\(.*\n(?:.+\n)*?\}$/gm)].map(
+        ([definition, type, id]) => [(types.find((line) => type && line.startsWith(type)) ?? "") + definition, id],
+      );
     })
     .filter((_, index) => index % 20 === 0)
     .map(([definition, id]) => ({

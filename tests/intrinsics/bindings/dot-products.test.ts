@@ -29,7 +29,7 @@ const program = {
 };
 
 describe.each(ROUTE_STAGES)("%s", (stage) => {
-  const oldest = stage === "nvcc" ? "sm_75" : "sm_61";
+  const oldest = stage === "nvcc" || stage === "nvrtc" ? "sm_75" : "sm_61";
 
   test.skipIf(lacksRoute(stage))(`all 12 dot products compile and assemble for ${oldest}`, async () => {
     const { opcodes, ptx } = await build(stage, catalog, sourceFor(stage, program), oldest);
@@ -40,7 +40,8 @@ describe.each(ROUTE_STAGES)("%s", (stage) => {
 
 test.skipIf(lacksRoute("clang", "rust"))("the header and the crate refuse each for sm_60, and name sm_61", async () => {
   const clang = await compile("clang", catalog, sourceFor("clang", program), "sm_60");
-  expect(clang.error?.match(/error: 'ptx_\w+' is unavailable: needs sm_61\+/g)).toHaveLength(12);
+  expect(clang.error?.match(/error: .* needs sm_61\+/g)).toHaveLength(12);
+  expect(new Set(clang.error?.match(/specialization 'ptx_\w+/g)).size).toBe(12);
   const rust = await compile("rust", catalog, sourceFor("rust", program), "sm_60");
   expect(rust.error?.match(/^error\[E0277\]: this intrinsic needs sm_61\+/gm)).toHaveLength(12);
 });

@@ -36,15 +36,16 @@ async function resultOf(repo: Sandbox, id: string, stage: RouteStage) {
   return entry && (await readRouteEvidence(tree, "catalog", families)).resultOf(entry, stage);
 }
 
-test.skipIf(lacksRoute("llvm", "clang", "nvcc", "rust"))("every kind of operand passes on every route", () => {
+test.skipIf(lacksRoute("llvm", "clang", "nvcc", "nvrtc", "rust"))("every kind of operand passes on every route", () => {
   const report = project(sample).json("probe", "--all", "--route", "all");
   expect(report).toMatchObject({ status: 0, findings: [] });
   expect(report.checked).toMatchObject({
-    entries: 21,
-    llvm_passed: 21,
-    clang_passed: 21,
-    nvcc_passed: 21,
-    rust_passed: 21,
+    entries: 23,
+    llvm_passed: 23,
+    clang_passed: 23,
+    nvcc_passed: 23,
+    nvrtc_passed: 23,
+    rust_passed: 23,
   });
 });
 

@@ -164,7 +164,7 @@ describe.each(ROUTE_STAGES)("%s", (stage) => {
   });
 });
 
-describe.each(["clang", "nvcc", "rust"] as const)("the gates under %s", (stage) => {
+describe.each(["clang", "nvcc", "nvrtc", "rust"] as const)("the gates under %s", (stage) => {
   const source = sourceFor(stage, {
     llvm: "",
     c: "KERNEL k() { ptx_registers(32); }",

@@ -1,0 +1,57 @@
+import { CannotCheck } from "../core/errors.js";
+import { didYouMean } from "../core/near.js";
+import { gateReport, type Report, runGate } from "../core/report.js";
+import { plural } from "../core/text.js";
+import { placeOutputs } from "../engine/outputs/place.js";
+import type { Emitter } from "../intrinsics/bindings/emitter.js";
+import { bindings } from "../intrinsics/bindings/index.js";
+import { ROUTE_STAGES, routeOf } from "../intrinsics/catalog/routes.js";
+import { shippedCatalog } from "../intrinsics/catalog/shipped-catalog.js";
+import { publish } from "../intrinsics/manual/publish.js";
+
+export interface BindingsOptions {
+  /** The folder to write in. */
+  out?: string;
+  /** Shipped families, separated by commas. Default: all. */
+  family?: string;
+  /** `all`, which is the default, or any of `cuda`, `llvm`, `rust` and `rust-table`, separated by commas. */
+  route?: string;
+}
+
+/** Writes the bindings of the catalog that the package ships. It reads no repository. */
+export function writeBindings({ out, family, route = "all" }: BindingsOptions): Promise<Report> {
+  return runGate("bindings", async () => {
+    if (!out) throw new CannotCheck({ message: "the bindings need a folder", help: "add --out DIR" });
+    const emitters = emittersFor(names(route));
+    const catalog = await shippedCatalog(family === undefined ? undefined : names(family));
+    const outputs = placeOutputs(
+      emitters.map(({ name, directory, emit }) => ({ name, directory, files: emit(catalog) })),
+    );
+    const files = new Map([...outputs].map(([path, output]) => [path, output.bytes()]));
+    const kept = await publish(out, "bindings", files, "the bindings");
+    const entries = catalog.entries.length;
+    return gateReport("bindings", `${plural(entries, "entry")} in ${plural(files.size, "file")} under ${out}`, {
+      checked: { entries, files: files.size },
+      notes: kept.map((path) => `${path} is no longer part of the bindings, but was edited, so it stays`),
+    });
+  });
+}
+
+function names(list: string): string[] {
+  return list.split(",").map((name) => name.trim());
+}
+
+/** A compiler's name, as `probe --route` takes it, stands for the binding that it compiles. */
+function emittersFor(routes: readonly string[]): Emitter[] {
+  const known = [...bindings.map(({ name }) => name), "all"];
+  const asked = routes.map((name) => {
+    const stage = ROUTE_STAGES.find((stage) => stage === name);
+    if (stage) return routeOf(stage);
+    if (known.includes(name)) return name;
+    const help = didYouMean(name, known, `name any of: ${known.join(", ")}`);
+    throw new CannotCheck({ message: `there is no route "${name}"`, help });
+  });
+  // The crate is a front for the IR library.
+  if (asked.includes("rust")) asked.push("llvm");
+  return bindings.filter(({ name }) => asked.includes(name) || asked.includes("all"));
+}

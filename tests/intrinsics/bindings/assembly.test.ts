@@ -1,0 +1,172 @@
+import { describe, expect, test } from "vitest";
+import { ROUTE_STAGES } from "../../../src/intrinsics/catalog/routes.js";
+import { signatureOf } from "../../../src/intrinsics/catalog/rows.js";
+import { assemblyTemplate, inlineAssembly } from "../../../src/intrinsics/ptx/assembly.js";
+import { smallCatalog } from "../../support/catalog.js";
+import { build, C_HEAD, compile, lacksRoute, sourceFor } from "./build.js";
+
+const shard = (forms: string) => `[defaults]
+targets = "sm_90+"
+summary = "A sample."
+safety = "Follow the PTX ISA."
+effects = "pure"
+operands = { a = "A.", b = "B.", c = "C.", d = "D.", e = "E." }
+${forms}`;
+
+const own = shard(`[[form]]
+id = "add_wide"
+args = "a: u32, b: u32, c: u32"
+result = "d: u32, e: u32"
+ptx = ["add.cc.u32 $d, $a, $c", "addc.u32 $e, $b, $c"]
+
+[[form]]
+id = "add_to"
+args = "inout a: u32, b: u32"
+ptx = "add.u32 $a, $a, $b"
+
+[[form]]
+id = "add_pair"
+args = "inout a: [f32; 2], b: f32"
+ptx = "fma.rn.f32 $a.0, $a.1, $b, $a.0"
+
+[[form]]
+id = "spin"
+args = "a: *mut u64 shared, b: u32"
+effects = "reads writes"
+ptx = "mbarrier.try_wait.parity.shared.b64 _, [$a], $b"
+asm = ".reg .pred %p1; AGAIN: mbarrier.try_wait.parity.shared.b64 %p1, [$a], $b; @!%p1 bra AGAIN;"`);
+
+const catalog = await smallCatalog(["control", "debug"], { own });
+const entry = (id: string) => catalog.entries.find((entry) => entry.id === id) ?? expect.fail(id);
+
+test("only an output that is written before the last input is read is early-clobber", () => {
+  const early = (id: string) => inlineAssembly(entry(id)).earlyClobbers.map(({ name }) => name);
+  expect(early("add_wide")).toEqual(["d"]);
+  expect(early("add_to")).toEqual([]);
+});
+
+test.each([
+  ["mov.u32 $d, $a", "mov.u32 $d, $a;"],
+  [".reg .b32 t; mov.u32 t, $a;", "{ .reg .b32 t; mov.u32 t, $a; }"],
+  ["{ .reg .b32 %r1; mov.u32 %r1, $a; }", "{ .reg .b32 %r_own1; mov.u32 %r_own1, $a; }"],
+  ["{ .reg .b32 t; } L: { bra L; }", "{ { .reg .b32 t; } L: { bra L; } }"],
+  ["bra END; END: // done", "{ bra END; END: // done\n }"],
+])("the assembly %s keeps its names to itself", (asm, template) => {
+  expect(assemblyTemplate({ asm, ptx: [] })).toBe(template);
+});
+
+test("the ledger pins that an argument is written too", () => {
+  expect(signatureOf(entry("add_pair")).arguments).toEqual(["&mut [f32; 2]", "f32"]);
+});
+
+test.each([
+  ['result = "inout a: u32"', "it is a result"],
+  ['args = "inout a: u32 in 0..4"', "it is constant, fixed or ranged"],
+  ['args = "inout a: *mut u32"', "bindings convert an address"],
+  ['llvm = "llvm.nvvm.nanosleep"\neffects = ""\nargs = "inout a"', "an LLVM intrinsic writes none"],
+])("%s is refused", async (fields, reason) => {
+  const bad = shard(`[[form]]\nid = "bad"\nptx = "add.u32 $a, $a, 1"\n${fields}`);
+  await expect(smallCatalog([], { bad })).rejects.toThrow(reason);
+});
+
+describe.each(ROUTE_STAGES)("%s", (stage) => {
+  const it = test.skipIf(lacksRoute(stage));
+
+  it("a result does not overwrite an argument that is still to be read", async () => {
+    const source = sourceFor(stage, {
+      llvm: `declare void @ptx_add_wide(ptr, ptr, i32, i32, i32)
+        define ptx_kernel void @k(ptr %p, i32 %c, i32 %n) {
+        start:
+          %x = alloca i32
+          %y = alloca i32
+          br label %loop
+        loop:
+          %a = phi i32 [%c, %start], [%e, %loop]
+          %b = phi i32 [%n, %start], [%d, %loop]
+          call void @ptx_add_wide(ptr %x, ptr %y, i32 %a, i32 %b, i32 %c)
+          %d = load i32, ptr %x
+          %e = load i32, ptr %y
+          %more = icmp ult i32 %e, %n
+          br i1 %more, label %loop, label %end
+        end:
+          store i32 %d, ptr %p
+          ret void
+        }`,
+      c: "KERNEL k(uint32_t *p, uint32_t c, uint32_t n) { uint32_t x = n, y = c; do ptx_add_wide(&x, &y, y, x, c); while (y < n); *p = x; }",
+      rust: "kernel!(k(p: *mut u32, c: u32, n: u32) { let (mut x, mut y) = (n, c); loop { (x, y) = own::add_wide(y, x, c); if y >= n { break } } *p = x });",
+    });
+    const statements = (await build(stage, catalog, source, "sm_90")).statements("k");
+    const at = statements.findIndex(({ opcode }) => opcode === "add.cc.u32");
+    expect(statements[at + 1]?.opcode).toBe("addc.u32");
+    expect(statements[at + 1]?.tokens.slice(2)).not.toContain(statements[at]?.tokens[1]);
+  });
+
+  it("an entry with a register and a label of its own can be called twice", async () => {
+    const source = sourceFor(stage, {
+      llvm: `declare void @ptx_spin(ptr, i32)
+        define void @k(ptr %p) {
+          call void @ptx_spin(ptr %p, i32 0)
+          call void @ptx_spin(ptr %p, i32 1)
+          ret void
+        }`,
+      c: "KERNEL k(uint64_t **p) { ptx_spin(*p, 0); ptx_spin(*p, 1); }",
+      rust: "kernel!(k(p: *const *mut u64) { own::spin(*p, 0); own::spin(*p, 1) });",
+    });
+    expect((await build(stage, catalog, source, "sm_90")).ptx.match(/AGAIN:/g)).toHaveLength(2);
+  });
+
+  it("an argument that is written too is updated where it lies", async () => {
+    const source = sourceFor(stage, {
+      llvm: `declare void @ptx_add_pair(ptr, float)
+        define ptx_kernel void @k(ptr %p, float %b) {
+          call void @ptx_add_pair(ptr %p, float %b)
+          ret void
+        }`,
+      c: "KERNEL k(float *a, float b) { ptx_add_pair(a, b); }",
+      rust: "kernel!(k(p: *mut [f32; 2], b: f32) { own::add_pair(&mut *p, b) });",
+    });
+    const statements = (await build(stage, catalog, source, "sm_90")).statements("k");
+    const [, written, ...read] = statements.find(({ opcode }) => opcode === "fma.rn.f32")?.tokens ?? [];
+    expect(read.at(-1)).toBe(written);
+    expect(statements.filter(({ opcode }) => opcode.startsWith("st.")).flatMap(({ tokens }) => tokens)).toContain(
+      written,
+    );
+  });
+
+  it.each([
+    ["control", "exit"],
+    ["debug", "trap"],
+    ["debug", "brkpt"],
+    ["control", "griddepcontrol_launch_dependents"],
+  ])("a store before %s's %s is kept, though a later one overwrites it", async (family, id) => {
+    const source = sourceFor(stage, {
+      llvm: `declare void @ptx_${id}() convergent
+        define ptx_kernel void @k(ptr %p, i1 %c) convergent {
+          store i32 111, ptr %p
+          br i1 %c, label %leave, label %go
+        leave:
+          call void @ptx_${id}()
+          br label %go
+        go:
+          store i32 222, ptr %p
+          ret void
+        }`,
+      c: `KERNEL k(int *p, bool c) { *p = 111; if (c) ptx_${id}(); *p = 222; }`,
+      rust: `kernel!(k(p: *mut u32, c: bool) { *p = 111; if c { ${family}::${id}() } *p = 222 });`,
+    });
+    expect((await build(stage, catalog, source, "sm_90")).ptx).toMatch(/\b111\b/);
+  });
+});
+
+describe.each(["clang", "nvcc", "nvrtc"] as const)("`if constexpr` under %s", (stage) => {
+  // A function, one with an immediate, and a macro that stands for a statement.
+  const calls = ["ptx_griddepcontrol_wait()", "ptx_setmaxnreg_inc(32)", "ptx_add_pair(p, 1)"];
+
+  test.skipIf(lacksRoute(stage)).each(calls)("%s stops an older target only where it is live", async (call) => {
+    const source = (arch: number) => `${C_HEAD}
+      template <int Arch> __device__ void step(float *p) { if constexpr (Arch >= 90) ${call}; }
+      KERNEL k(float *p) { step<${arch}>(p); }`;
+    expect((await compile(stage, catalog, source(80), "sm_80")).error).toBeUndefined();
+    expect((await compile(stage, catalog, source(90), "sm_80")).error).toContain("needs sm_90");
+  });
+});
