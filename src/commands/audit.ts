@@ -4,6 +4,7 @@ import type { Range } from "../engine/git/model.js";
 import { runAudit } from "../engine/history/audit.js";
 import type { TimelineStep } from "../engine/history/audit-range.js";
 import { type Context, findingsIn, guardsMeanings } from "../engine/history/context.js";
+import { kindOf } from "../engine/history/ledger-kind.js";
 import { meaningRules } from "../engine/policy/rules/catalog/meaning-changed.js";
 import type { Scope } from "../engine/policy/waivers.js";
 import type { OpenProject, RevisionOptions, RuleOptions } from "../project/open.js";
@@ -34,7 +35,7 @@ export async function auditHistory(project: OpenProject, options: AuditOptions =
 /** Only an audit of everything can tell that a waiver is needed nowhere. */
 function scopeOf(context: Context, { exclude }: Range): Scope | undefined {
   if (exclude.length > 0) return undefined;
-  const run = context.rules
+  const run = [...context.policy.ledgers.flatMap((ledger) => kindOf(ledger).rules), ...context.rules]
     .map(({ id }) => id)
     .filter((id) => id !== "ledger/draft-changed" && id !== "ledger/id-collision");
   return {

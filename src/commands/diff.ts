@@ -8,6 +8,7 @@ import { fetchCommand, mustResolve } from "../engine/git/repository.js";
 import { catalogIn, readMeanings, unreadNote } from "../engine/history/catalog-version.js";
 import { changesBetween, type LedgerChange } from "../engine/history/changes.js";
 import { snapshotAt } from "../engine/history/revision.js";
+import { compareTableFiles } from "../engine/history/table-diff.js";
 import { formatOf } from "../engine/ledger/formats/index.js";
 import type { Meaning, MeaningReader } from "../engine/ledger/meaning.js";
 import type { Ledger } from "../engine/ledger/model.js";
@@ -54,7 +55,8 @@ async function compare(project: OpenProject, options: DiffOptions): Promise<Diff
   const before = await readSide(project, older.snapshot, newer.snapshot);
   const after = await readSide(project, newer.snapshot, older.snapshot);
   const ledgers = new Map([...before.ledgers, ...after.ledgers]);
-  if (ledgers.size === 0) {
+  const tables = await compareTableFiles([older.snapshot, before.policy], [newer.snapshot, after.policy]);
+  if (ledgers.size === 0 && tables.files === 0) {
     throw new CannotCheck({
       message: `neither ${older.snapshot.label} nor ${newer.snapshot.label} has a ledger at ${after.policy.ledger}`,
       help: "check the revisions, or name a policy that says where the ledger is",
@@ -68,6 +70,7 @@ async function compare(project: OpenProject, options: DiffOptions): Promise<Diff
     };
     return changesBetween(path, version(before), version(after), after.reader) as Change[];
   });
+  changes.push(...tables.changes);
   const findings = [before, after].flatMap(({ unread, reader }) =>
     unread && reader.required ? unverified(unread) : [],
   );
@@ -75,7 +78,7 @@ async function compare(project: OpenProject, options: DiffOptions): Promise<Diff
   if ([before, after].some((side) => side.ledgers.size > 0 && !side.meanings)) {
     notes.push("only the ledger was compared, since one side or both have no catalog");
   }
-  const entries = [...after.ledgers.values()].reduce((sum, { rows }) => sum + rows.length, 0);
+  const entries = [...after.ledgers.values()].reduce((sum, { rows }) => sum + rows.length, tables.rows);
   const report = gateReport("diff", plural(changes.length, "change"), { checked: { entries }, findings, notes });
   return { ...report, from: older.commit ?? null, to: newer.commit ?? null, changes };
 }
@@ -98,7 +101,7 @@ async function readSide(project: OpenProject, snapshot: Snapshot, other: Snapsho
   const policy = await loadPolicy([snapshot, other], project.choice);
   const reader = project.sourceFor(policy).meanings;
   const ledgers = new Map<number, Ledger>();
-  for (const file of policy.ledgers) {
+  for (const file of policy.ledgers.filter(({ spec }) => !spec)) {
     const { path } = file;
     const bytes = await snapshot.read(path);
     const { ledger, faults: [fault] = [] } = bytes ? formatOf(file).parse(bytes, path) : {};

@@ -1,10 +1,12 @@
 import { CannotCheck } from "../core/errors.js";
+import type { Fault } from "../core/finding.js";
 import { didYouMean } from "../core/near.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
 import { runAudit } from "../engine/history/audit.js";
 import { changedFields, diffRows, type RowPair } from "../engine/ledger/diff.js";
 import { describeSignature, type Row } from "../engine/ledger/model.js";
+import { isTableRow, pairTables, placeKeyOf, tableOf } from "../engine/ledger/table.js";
 import type { OpenProject } from "../project/open.js";
 import type { AuditOptions } from "./audit.js";
 
@@ -21,6 +23,8 @@ export interface RowEvent {
   path: string;
   /** `meaning-changed` is about the row's entry, and the rest are about the row itself. */
   event: "added" | "changed" | "retired" | "revived" | "removed" | "restored" | "meaning-changed";
+  /** For another project's file. */
+  table?: string;
   abi_id: string;
   catalog_id: string;
   /** The key and signature that it arrived with, or what changed. */
@@ -41,29 +45,29 @@ export async function logId(project: OpenProject, options: LogOptions): Promise<
       project,
       options,
       ({ id: commit, date, subject }, before, after, path) => {
-        const note = (event: RowEvent["event"], row: Row, details: string[] = []): void => {
-          all.push({ commit, date, subject, path, event, abi_id: row.abiId, catalog_id: row.catalogId, details });
-        };
-        const { added, changed, retired, revived, removed } = diffRows(before?.rows ?? [], after?.rows ?? []);
-        for (const row of added) {
-          note(gone.delete(`${path} ${row.abiId}`) ? "restored" : "added", row, [
-            row.operationKey,
-            describeSignature(row.signature),
-          ]);
-        }
-        for (const pair of changed) note("changed", pair.after, differences(pair));
-        for (const pair of retired) note("retired", pair.after);
-        for (const pair of revived) note("revived", pair.after);
-        for (const row of removed) {
-          gone.add(`${path} ${row.abiId}`);
-          note("removed", row);
+        for (const { olds, news } of pairTables(before?.rows ?? [], after?.rows ?? [])) {
+          for (const { event, row, details } of eventsBetween(olds, news)) {
+            const found = {
+              commit,
+              date,
+              subject,
+              path,
+              event,
+              ...tableOf(row),
+              abi_id: row.abiId,
+              catalog_id: row.catalogId,
+              details,
+            };
+            if (event === "removed") gone.add(rowOf(found));
+            all.push(event === "added" && gone.delete(rowOf(found)) ? { ...found, event: "restored" } : found);
+          }
         }
       },
     );
 
     // A name leads to every ID that has had it, and each is followed through any renaming.
     const named = all.filter(({ abi_id, catalog_id }) => options.id === abi_id || options.id === catalog_id);
-    const rows = new Set(named.map(({ path, abi_id }) => `${path} ${abi_id}`));
+    const rows = new Set(named.map(rowOf));
     if (rows.size === 0) {
       throw new CannotCheck({
         message: `no commit in this history has a row for ${options.id}`,
@@ -76,9 +80,9 @@ export async function logId(project: OpenProject, options: LogOptions): Promise<
     }
     const { ledger: path } = context.policy;
     const meanings = audit.problems.filter(
-      ({ rule, abi_id }) => rule === "catalog/meaning-changed" && rows.has(`${path} ${abi_id}`),
+      ({ rule, abi_id }) => rule === "catalog/meaning-changed" && rows.has(rowOf({ path, abi_id })),
     );
-    const events = all.filter(({ path, abi_id }) => rows.has(`${path} ${abi_id}`));
+    const events = all.filter((event) => rows.has(rowOf(event)));
     if (meanings.length > 0) {
       const paths = audit.lines[0]?.layouts.watched() ?? [];
       const line = await context.repository.at("").firstParentChanges(range.include[0] as string, range.exclude, paths);
@@ -105,6 +109,26 @@ export async function logId(project: OpenProject, options: LogOptions): Promise<
     return { ...gateReport("log", summary, { checked: { commits: audit.commits }, notes: audit.notes }), events };
   });
   return { events: [], ...report };
+}
+
+function rowOf(place: Pick<Fault, "path" | "table" | "abi_id">): string {
+  return `${place.path} ${placeKeyOf(place)}`;
+}
+
+function eventsBetween(
+  before: readonly Row[],
+  after: readonly Row[],
+): (Pick<RowEvent, "event" | "details"> & { row: Row })[] {
+  const { added, changed, retired, revived, removed } = diffRows(before, after);
+  const arrivedWith = (row: Row): string[] =>
+    isTableRow(row) ? [...row.signature.arguments] : [row.operationKey, describeSignature(row.signature)];
+  return [
+    ...added.map((row) => ({ event: "added" as const, row, details: arrivedWith(row) })),
+    ...changed.map((pair) => ({ event: "changed" as const, row: pair.after, details: differences(pair) })),
+    ...retired.map((pair) => ({ event: "retired" as const, row: pair.after, details: [] })),
+    ...revived.map((pair) => ({ event: "revived" as const, row: pair.after, details: [] })),
+    ...removed.map((row) => ({ event: "removed" as const, row, details: [] })),
+  ];
 }
 
 function differences(pair: RowPair): string[] {

@@ -9,6 +9,8 @@ export interface Fault {
   /** Relative to the repository root, with forward slashes. */
   path?: string;
   line?: number;
+  /** For another project's table: its name. `abi_id` is then the published ID in decimal, and `catalog_id` the row's name. */
+  table?: string;
   abi_id?: string;
   catalog_id?: string;
   /** The full ID of the commit that made the fault. */

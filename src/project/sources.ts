@@ -3,15 +3,17 @@ import { CannotCheck } from "../core/errors.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { sourceFiles } from "../engine/outputs/files.js";
 import type { Checkout } from "../engine/outputs/project.js";
-import type { Policy } from "../engine/policy/policy.js";
+import { hasOnlyTables, type Policy } from "../engine/policy/policy.js";
 import { generatorSource } from "../intrinsics/sources/generator.js";
+import { ledgerAlone } from "../intrinsics/sources/ledger-alone.js";
 import { shardSource } from "../intrinsics/sources/shards/source.js";
 import type { IntrinsicSource } from "../intrinsics/sources/source.js";
 import { projectsBelow, refuseSubfolder } from "./root.js";
 
 /** The one place that asks what kind of repository this is. */
 export function chooseSource(policy: Policy): IntrinsicSource {
-  return policy.generator ? generatorSource(policy, policy.generator) : shardSource(policy);
+  if (policy.generator) return generatorSource(policy, policy.generator);
+  return hasOnlyTables(policy) ? ledgerAlone() : shardSource(policy);
 }
 
 /** Whether there are ledgers and no other input, so that there is nothing to generate. */
@@ -25,7 +27,7 @@ export async function keepsOnlyLedgers(snapshot: Snapshot, policy: Policy): Prom
 
 /** Whether `init` has a catalog to start, or one whose outputs it has still to write. */
 export async function catalogState({ tree, policy }: Checkout): Promise<"absent" | "unwritten" | "present"> {
-  if (policy.generator) return "present";
+  if (policy.generator || hasOnlyTables(policy)) return "present";
   if (!(await tree.read(policy.ledger))) return "absent";
   const hasOutputs = (await tree.list(policy.outputs.directory)).length > 0;
   return !hasOutputs && (await tree.read(posix.join(policy.catalog.directory, "overlay.toml")))
@@ -35,7 +37,13 @@ export async function catalogState({ tree, policy }: Checkout): Promise<"absent"
 
 /** A folder with no trace of a catalog is a wrong folder, and not a broken catalog. */
 export async function requireCatalog({ root, tree, policy }: Omit<Checkout, "source">): Promise<void> {
-  if (policy.generator || policy.path || (await tree.list(policy.catalog.directory)).length > 0) return;
+  if (
+    policy.generator ||
+    hasOnlyTables(policy) ||
+    policy.path ||
+    (await tree.list(policy.catalog.directory)).length > 0
+  )
+    return;
   refuseSubfolder(root);
   const below = projectsBelow(root);
   throw new CannotCheck({

@@ -44,7 +44,8 @@ function ordered(changes: readonly LedgerChange[]): LedgerChange[] {
 }
 
 // Each ABI version numbers its IDs afresh. Changes come ledger by ledger, so the two ends tell if there are several.
-function idOf({ path, abi_id }: LedgerChange, all: readonly LedgerChange[]): string {
+function idOf({ path, table, abi_id }: LedgerChange, all: readonly LedgerChange[]): string {
+  if (table !== undefined) return `${table} ${abi_id}`;
   return all[0]?.path === all.at(-1)?.path ? abi_id : `${path.split("/").at(-1)}:${abi_id}`;
 }
 

@@ -16,6 +16,7 @@ export function renderTimeline(timeline: readonly TimelineStep[]): string {
       shortId(step.commit),
       step.date.slice(0, 10),
       ...(several ? [step.path] : []),
+      ...(step.table === undefined ? [] : [step.table]),
       plural(step.rows, "row"),
       KINDS.flatMap((kind) => (step[kind].length > 0 ? `${step[kind].length} ${kind} (${runs(step[kind])})` : [])).join(
         ", ",
@@ -28,11 +29,11 @@ export function renderTimeline(timeline: readonly TimelineStep[]): string {
 export function renderEvents(events: readonly RowEvent[]): string {
   const several = new Set(events.map(({ path }) => path)).size > 1;
   const heads = columns(
-    events.map(({ commit, date, path, event, abi_id, catalog_id, subject }) => [
+    events.map(({ commit, date, path, event, table, abi_id, catalog_id, subject }) => [
       shortId(commit),
       date.slice(0, 10),
       ...(several ? [path] : []),
-      `${abi_id} (${catalog_id}) ${event.replace("-", " ")}`,
+      `${table === undefined ? "" : `${table} `}${abi_id} (${catalog_id}) ${event.replace("-", " ")}`,
       subject,
     ]),
   ).split("\n");

@@ -2,10 +2,13 @@ import { groupBy } from "../../core/group.js";
 import type { CommitSummary } from "../git/model.js";
 import { sharedPrefix } from "../ledger/diff.js";
 import type { Ledger, Row } from "../ledger/model.js";
+import { isTableRow, placeKey, placeKeyOf } from "../ledger/table.js";
+import { historyOf } from "../ledger/table-history.js";
 import type { Symptom } from "../policy/rule.js";
-import { baseline, type JudgedLedger, judgeStep, publishedAfter } from "../policy/rules/ledger/judge.js";
+import { baseline, type JudgedLedger, judgeStep } from "../policy/rules/ledger/judge.js";
 import { isWaived } from "../policy/waivers.js";
 import { type Context, rulesFor } from "./context.js";
+import { kindOf } from "./ledger-kind.js";
 import type { LedgerReader } from "./ledger-reader.js";
 import { type MeaningTrail, rowsInUse } from "./meaning-trail.js";
 import { isReleasedIn, madeAt, type TrackedLedger, type Version } from "./version.js";
@@ -47,19 +50,20 @@ export class LedgerAccount {
     /** Absent where only the rows are wanted, since reading every old catalog is slow. */
     readonly trail: MeaningTrail | undefined,
   ) {
-    this.last = baseline(ledger.path, undefined);
+    this.last = baseline(ledger, undefined);
   }
 
   /** Takes a version as published, with nothing before it. */
   async begin(version: Version): Promise<void> {
     const { path, file } = version.find(this.ledger);
-    this.last = baseline(path, await this.reader.read(version));
+    const { spec } = this.ledger;
+    this.last = baseline({ path, spec }, await this.reader.read(version), kindOf(this.ledger).rules);
     this.exists = file !== undefined;
     this.released = this.exists && isReleasedIn(version, this.ledger);
     this.readable = this.last.ledger;
     this.visited = this.last.ledger;
-    this.published = this.released ? this.last.ledger : undefined;
-    for (const { abiId } of this.published?.rows ?? []) this.arrivals.set(abiId, version);
+    this.last = { ...this.last, published: undefined };
+    if (this.released) this.publish(version);
     this.record(version, this.last.problems);
     await this.followMeanings(version, undefined);
     this.version = version;
@@ -77,9 +81,9 @@ export class LedgerAccount {
       const released = !allowsTombstones && (this.released || (isReleasing && !earlier));
       const parsed = await this.reader.read(version);
       this.last = judgeStep(
-        { path, parsed, published: before },
+        { path, parsed, published: before, spec: this.ledger.spec },
         [this.last],
-        rulesFor(this.context, { released, drafts: false }),
+        rulesFor(this.context, this.ledger, { released, drafts: false }),
       );
       this.record(version, this.last.problems);
       if (this.last.ledger || !file) this.readable = this.last.ledger;
@@ -99,8 +103,9 @@ export class LedgerAccount {
   }
 
   /** Whether the published branch has had this row, though it is not as published. */
-  hasStrayed({ abiId, operationKey }: Row): boolean {
-    return this.strays.has(`${abiId} ${operationKey}`);
+  hasStrayed(row: Row): boolean {
+    if (isTableRow(row)) return historyOf(this.published)?.hasHeld(row) ?? false;
+    return this.strays.has(`${row.abiId} ${row.operationKey}`);
   }
 
   private record({ id }: Version, problems: readonly Symptom[]): void {
@@ -112,15 +117,18 @@ export class LedgerAccount {
 
   private publish(version: Version): void {
     const { problems, ledger } = this.last;
-    const byId = groupBy(problems, ({ abi_id }) => abi_id);
+    const byId = groupBy(problems, placeKeyOf);
     const before = this.published?.rows ?? [];
-    this.published = publishedAfter(this.last, ({ abiId }) => byId.get(abiId)?.every(this.wasAgreed) ?? false);
+    this.published = kindOf(this.ledger).publishedAfter(
+      this.last,
+      (row) => byId.get(placeKey(row))?.every(this.wasAgreed) ?? false,
+    );
     const rows = this.published?.rows ?? [];
-    for (const { abiId } of rows.slice(sharedPrefix(before, rows))) {
+    for (const id of rows.slice(sharedPrefix(before, rows)).map(placeKey)) {
       // An ID is a slice of its file's text, and would keep all of that in memory.
-      if (!this.arrivals.has(abiId)) this.arrivals.set(structuredClone(abiId), version);
+      if (!this.arrivals.has(id)) this.arrivals.set(structuredClone(id), version);
     }
-    if (problems.length === 0) return;
+    if (problems.length === 0 || this.ledger.spec) return;
     for (const row of [...before, ...(ledger?.rows ?? [])]) this.strays.add(`${row.abiId} ${row.operationKey}`);
   }
 

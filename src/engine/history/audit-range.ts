@@ -3,6 +3,7 @@ import { type Range, shortId } from "../git/model.js";
 import { parentsOf, requireWhole } from "../git/range.js";
 import { diffRows, type RowPair } from "../ledger/diff.js";
 import type { Row } from "../ledger/model.js";
+import { pairTables, placeKey } from "../ledger/table.js";
 import type { Symptom } from "../policy/rule.js";
 import type { LedgerAccount, Visitor } from "./account.js";
 import { unreleasedNote } from "./branch.js";
@@ -19,7 +20,9 @@ export interface TimelineStep {
   date: string;
   subject: string;
   path: string;
-  /** How many the ledger has after it. */
+  /** In another project's file, each table that the commit changed has a step of its own. */
+  table?: string;
+  /** How many the ledger, or the table, has after it. */
   rows: number;
   added: string[];
   retired: string[];
@@ -64,7 +67,7 @@ export async function auditRange(context: Context, query: AuditQuery): Promise<A
   const problems = new Map(
     audit.problems.map((problem) => [[faultKey(problem), problem.path, problem.commit].join(), problem]),
   );
-  const timeline = new Map(audit.timeline.map((step) => [`${step.commit} ${step.path}`, step]));
+  const timeline = new Map(audit.timeline.map((step) => [`${step.commit} ${step.path} ${step.table}`, step]));
   return { ...audit, commits, problems: [...problems.values()], timeline: [...timeline.values()] };
 }
 
@@ -80,10 +83,9 @@ async function auditLine(
     visit(commit, before, after, path) {
       if (!inRange(commit.id)) return;
       visit?.(commit, before, after, path);
-      const changes = describeChanges(before?.rows ?? [], after?.rows ?? []);
-      if (Object.values(changes).every((ids) => ids.length === 0)) return;
       const { id, date, subject } = commit;
-      audit.timeline.push({ commit: id, date, subject, path, rows: after?.rows.length ?? 0, ...changes });
+      for (const step of stepsBetween(before?.rows ?? [], after?.rows ?? []))
+        audit.timeline.push({ commit: id, date, subject, path, ...step });
     },
   });
   audit.lines.push(published);
@@ -145,15 +147,30 @@ async function divergences(
 ): Promise<Problem[]> {
   const grants = await published.grantsOf(account.ledger);
   const all = [...grants.divergences, ...(await divergedMeanings(context, account, grants))];
-  const idsByKey = new Map(all.length > 0 ? account.published?.rows.map((row) => [row.operationKey, row.abiId]) : []);
+  const idsByKey = new Map(
+    all.length > 0 ? account.published?.rows.map((row) => [row.operationKey, placeKey(row)]) : [],
+  );
   const isOwn = ({ row }: Divergence): boolean =>
-    [row.abiId, idsByKey.get(row.operationKey) ?? row.abiId].some((id) => inRange(account.arrivals.get(id)?.id));
+    [placeKey(row), idsByKey.get(row.operationKey) ?? placeKey(row)].some((id) =>
+      inRange(account.arrivals.get(id)?.id),
+    );
   const unread = grants.releases.flatMap(({ release, parsed }) =>
     inRange(undefined)
       ? underRule("ledger/invalid", parsed.faults).map((problem) => madeAt(release.commit, problem))
       : [],
   );
   return [...distinctProblems(all.filter(isOwn)), ...unread];
+}
+
+function stepsBetween(
+  before: readonly Row[],
+  after: readonly Row[],
+): Omit<TimelineStep, "commit" | "date" | "subject" | "path">[] {
+  return pairTables(before, after).flatMap(({ table, olds, news: rows }) => {
+    const changes = describeChanges(olds, rows);
+    if (Object.values(changes).every((ids) => ids.length === 0)) return [];
+    return { ...(table !== undefined && { table: structuredClone(table) }), rows: rows.length, ...changes };
+  });
 }
 
 function describeChanges(

@@ -11,6 +11,7 @@ import type { Verdict } from "./catalog-version.js";
 import { type Context, rulesFor } from "./context.js";
 import { type Divergence, distinctProblems, divergedMeanings, type Grants } from "./grants.js";
 import { KeptRows } from "./kept-rows.js";
+import { kindOf } from "./ledger-kind.js";
 import { isRegular, requireOwnFile } from "./ledger-reader.js";
 import { madeAt, PENDING, type TrackedLedger } from "./version.js";
 
@@ -51,7 +52,7 @@ export async function judgeBranchLedger(
   const { end, problems, arrivals } = await walk(context, graph, account, kept, meanings, isReleased);
 
   const diverged = await ownDivergences(context, graph, account, grants, end);
-  const clashes = (await clashesOf(graph, kept, grants, end)).filter(
+  const clashes = (await clashesOf(graph, kept, judgeDrafts(end, grants.ledger, kindOf(ledger).rules), end)).filter(
     ({ abi_id }) => !diverged.some((found) => found.abi_id === abi_id),
   );
   const atEnd = await meanings.atEnd(end, kept.isGiven);
@@ -91,7 +92,7 @@ async function walk(
   released: boolean,
 ): Promise<{ end: JudgedLedger; problems: Symptom[]; arrivals: Map<string, string> }> {
   const drafts = graph.branch.commits !== "end" && !context.policy.history.endOnly;
-  const rules = rulesFor(context, { released, drafts });
+  const rules = rulesFor(context, ledger, { released, drafts });
   const fileOf = (id: string): string | undefined => graph.version(id).find(ledger).file?.id;
   const twinOf = ({ id, parents }: Step): number => parents.findIndex((parent) => fileOf(parent) === fileOf(id));
   const lastUse = new Map(graph.steps.flatMap((step) => step.parents.map((parent) => [parent, step] as const)));
@@ -113,7 +114,7 @@ async function walk(
     const twin = parents[twinOf(step)]?.rows;
     const isUnchanged = twin !== undefined && parents.length === 1 && twin.published === published;
     const parsed = twin ? twin.parsed : await reader.read(version);
-    const next = { path: version.find(ledger).path, parsed, published, isGiven: kept.isGiven };
+    const next = { path: version.find(ledger).path, parsed, published, isGiven: kept.isGiven, spec: ledger.spec };
     const rows = isUnchanged
       ? twin
       : judgeStep(
@@ -147,10 +148,9 @@ async function walk(
 async function clashesOf(
   { forks }: BranchGraph,
   kept: KeptRows,
-  grants: Grants,
+  clashes: Problem[],
   end: JudgedLedger,
 ): Promise<Problem[]> {
-  const clashes = judgeDrafts(end, grants.ledger);
   if (clashes.length === 0) return [];
   const bases = await Promise.all(forks.map((fork) => kept.rowsAt(fork)));
   const came = bases.flatMap((base) => base?.rows ?? []);
@@ -190,8 +190,12 @@ function inherited(
 ): Symptom[] {
   if (account.last.standing.size === 0 || (!end.parsed && end.standing.size === 0)) return [];
   const known = new Set(reported.map(faultKey));
-  const rules = rulesFor(context, { released: account.released, drafts: false });
-  const standing = judgeStep({ path: end.path, parsed: end.parsed, published: account.published }, [], rules).problems;
+  const rules = rulesFor(context, account.ledger, { released: account.released, drafts: false });
+  const standing = judgeStep(
+    { path: end.path, parsed: end.parsed, spec: end.spec, published: account.published },
+    [],
+    rules,
+  ).problems;
   const commits = new Map(account.problems.map((problem) => [faultKey(problem), problem.commit]));
   return standing.flatMap((problem) => {
     const key = faultKey(problem);

@@ -5,9 +5,11 @@ import { describeSignature, type Row } from "../ledger/model.js";
 
 /** One way in which an ABI ID differs between two versions. */
 export interface LedgerChange<MeaningKind extends string = string> extends Omit<Difference, "kind"> {
-  kind: "added" | "retired" | "removed" | "revived" | "redefined" | MeaningKind;
+  kind: "added" | "retired" | "removed" | "revived" | "redefined" | "renumbered" | "renamed" | MeaningKind;
   /** The ledger that has the ID. */
   path: string;
+  /** For another project's file. */
+  table?: string;
   abi_id: string;
   catalog_id: string;
   /** For a breaking change: the rule that forbids it once the ID is published. */

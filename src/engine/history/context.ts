@@ -1,13 +1,14 @@
 import type { Finding } from "../../core/finding.js";
 import type { Repository } from "../git/model.js";
+import type { LedgerFile } from "../ledger/formats/index.js";
 import type { MeaningReader } from "../ledger/meaning.js";
 import { judge } from "../policy/judge.js";
 import { loadPolicy } from "../policy/load.js";
 import type { Policy, PolicyOptions } from "../policy/policy.js";
-import type { Rule, Symptom } from "../policy/rule.js";
-import { ledgerRules } from "../policy/rules/ledger/index.js";
-import type { LedgerStep } from "../policy/rules/ledger/step.js";
+import type { Symptom } from "../policy/rule.js";
+import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import type { Scope } from "../policy/waivers.js";
+import { kindOf } from "./ledger-kind.js";
 
 /** What a walk through history needs of a catalog's source. */
 export interface HistorySource {
@@ -28,8 +29,6 @@ export interface HistoryProject {
   sourceFor(policy: Policy): HistorySource;
 }
 
-export type LedgerRules = readonly Rule<LedgerStep>[];
-
 /** What a walk through history is judged by. */
 export interface Context {
   repository: Repository;
@@ -37,14 +36,14 @@ export interface Context {
   /** Whether the caller chose the policy. If so, no commit's own says where its files are. */
   chosen: boolean;
   sourceFor(policy: Policy): HistorySource;
-  /** The built-in ledger rules, and the caller's. */
+  /** The caller's own, and the repository's. */
   rules: LedgerRules;
 }
 
 export async function contextOf(project: HistoryProject, policy: Policy, rules: LedgerRules = []): Promise<Context> {
   const repository = await project.repository();
   const { sourceFor, choice } = project;
-  return { repository, policy, chosen: isChosen(choice), sourceFor, rules: [...ledgerRules, ...rules] };
+  return { repository, policy, chosen: isChosen(choice), sourceFor, rules };
 }
 
 /** As `contextOf`, with the rules in the modules that the work tree's own policy names. No commit's are ever run. */
@@ -81,10 +80,11 @@ export function findingsIn(
 /** The rules that hold between a branch's commits. An unreleased ledger publishes nothing, so it has no drafts either. */
 export function rulesFor(
   { rules }: Context,
+  ledger: LedgerFile,
   { released, drafts }: { released: boolean; drafts: boolean },
 ): LedgerRules {
   const idle = [...(released ? [] : ["ledger/born-retired"]), ...(released && drafts ? [] : ["ledger/draft-changed"])];
-  return rules.filter(({ id }) => !idle.includes(id));
+  return [...kindOf(ledger).rules, ...rules].filter(({ id }) => !idle.includes(id));
 }
 
 export function guardsMeanings({ policy }: Context): boolean {

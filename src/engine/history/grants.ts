@@ -1,13 +1,15 @@
 import { faultKey, type Problem } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
-import { sameIdentity } from "../ledger/diff.js";
+import { isAncestor } from "../git/range.js";
 import type { ParsedLedger } from "../ledger/format.js";
-import { describeRow, describeSignature, type Ledger, type Row } from "../ledger/model.js";
+import { describeRow, type Ledger, type Row } from "../ledger/model.js";
+import { placeKey, placeKeyOf, tableOf } from "../ledger/table.js";
 import { meaningChanged } from "../policy/rules/catalog/meaning-changed.js";
 import type { LedgerAccount } from "./account.js";
 import { breaks, filesNotIn, meaningProblems, readMeanings } from "./catalog-version.js";
 import { type Context, findingsIn, guardsMeanings } from "./context.js";
 import type { Layouts } from "./layouts.js";
+import { kindOf, type LedgerKind } from "./ledger-kind.js";
 import { rowsInUse } from "./meaning-trail.js";
 import type { Release } from "./published-ref.js";
 import { isReleasedIn, type Version } from "./version.js";
@@ -54,12 +56,15 @@ export async function readGrants(
   if (releases.length === 0) return grants;
   // A fault that stands on the published branch is what its users get, so a release is held against that.
   const standing = [...(account.published?.rows ?? []), ...((account.released && account.last.ledger?.rows) || [])];
-  const byId = new Map(standing.map((row): [string, Grant] => [row.abiId, { row, giver: MAIN }]));
+  const byId = new Map(standing.map((row): [string, Grant] => [placeKey(row), { row, giver: MAIN }]));
   const byKey = new Map(standing.map((row): [string, Grant] => [row.operationKey, { row, giver: MAIN }]));
   const isExcused = excusedTest(context, account);
+  const kind = kindOf(account.ledger);
+  const start = account.ledger.spec?.start && (await context.repository.resolve(account.ledger.spec.start));
   const added: Row[] = [];
 
   for (const release of releases) {
+    if (start && start !== release.commit && (await isAncestor(context.repository, release.commit, start))) continue;
     const version = layouts.version(release.commit);
     const parsed = isReleasedIn(version, account.ledger) ? await account.reader.read(version) : undefined;
     if (!parsed) continue;
@@ -67,16 +72,17 @@ export async function readGrants(
     const ledger = parsed.ledger ?? parsed.partial?.ledger;
     grants.ledger ??= ledger && { ...ledger, rows: [] };
     for (const [index, row] of ledger?.rows.entries() ?? []) {
-      const rivals = [byId.get(row.abiId), byKey.get(row.operationKey)].filter((grant) => grant !== undefined);
-      const rival = rivals.find((grant) => grant.row.abiId !== row.abiId || !sameIdentity(grant.row, row));
-      if (rivals.length === 0) {
+      const rivals = [byId.get(placeKey(row)), byKey.get(row.operationKey)].filter((grant) => grant !== undefined);
+      const rival = rivals.find((grant) => kind.disagrees(row, grant.row, account.published));
+      // A row that the published branch has since removed is no release's own.
+      if (rivals.length === 0 && !account.hasStrayed(row)) {
         added.push(row);
-        grants.releasedIn.set(row.abiId, version);
-        byId.set(row.abiId, { row, giver: release.name });
+        grants.releasedIn.set(placeKey(row), version);
+        byId.set(placeKey(row), { row, giver: release.name });
         byKey.set(row.operationKey, { row, giver: release.name });
       } else if (rival && !isExcused(row)) {
         const place = { path: ledger?.path, line: ledger?.lineOf(index), commit: release.commit };
-        grants.divergences.push({ release, row, problem: { ...place, ...divergedRow(release, row, rival) } });
+        grants.divergences.push({ release, row, problem: { ...place, ...divergedRow(release, row, rival, kind) } });
       }
     }
   }
@@ -91,9 +97,9 @@ export async function readGrants(
 
 /** A release may keep a row that the published branch once had, and has changed with the policy's leave. */
 function excusedTest(context: Context, account: LedgerAccount): (row: Row) => boolean {
-  const problems = groupBy(account.problems, ({ abi_id }) => abi_id);
+  const problems = groupBy(account.problems, placeKeyOf);
   return (row) => {
-    const own = problems.get(row.abiId);
+    const own = problems.get(placeKey(row));
     return (
       own !== undefined &&
       account.hasStrayed(row) &&
@@ -104,20 +110,20 @@ function excusedTest(context: Context, account: LedgerAccount): (row: Row) => bo
 
 const DIVERGED_HELP = "give the newer of the two another ID; if both have shipped, say so in a waiver";
 
-function divergedRow({ name }: Release, row: Row, rival: Grant): Problem {
-  const spelt = (of: Row): string => `${describeRow(of)} ${of.operationKey} ${describeSignature(of.signature)}`;
-  const values = { before: spelt(rival.row), after: spelt(row) };
+function divergedRow({ name }: Release, row: Row, rival: Grant, { spell }: LedgerKind): Problem {
+  const values = { before: spell(rival.row), after: spell(row) };
   const message =
     rival.row.abiId === row.abiId
       ? `${describeRow(row)} in ${name} is not the ${describeRow(rival.row)} of ${rival.giver}`
       : `${row.catalogId} is ${row.abiId} in ${name}, and ${rival.row.abiId} in ${rival.giver}`;
   return {
     rule: "ledger/diverged",
+    ...tableOf(row),
     abi_id: row.abiId,
     catalog_id: row.catalogId,
     message,
     values,
-    facts: [values.before, values.after],
+    facts: [placeKey(row), values.before, values.after],
     excerpt: [`- ${values.before}`, `+ ${values.after}`],
     help: DIVERGED_HELP,
   };

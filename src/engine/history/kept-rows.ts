@@ -1,10 +1,11 @@
-import { once } from "../../core/memo.js";
 import { sameIdentity } from "../ledger/diff.js";
 import type { ParsedLedger } from "../ledger/format.js";
 import type { Ledger, Row } from "../ledger/model.js";
+import { placeKey } from "../ledger/table.js";
 import { type JudgedLedger, judgeStep } from "../policy/rules/ledger/judge.js";
 import type { LedgerAccount } from "./account.js";
 import type { BranchGraph } from "./branch-graph.js";
+import { kindOf } from "./ledger-kind.js";
 
 /** What a branch must keep of one ledger: the published rows that it has met, each as it was published. */
 export class KeptRows {
@@ -18,12 +19,12 @@ export class KeptRows {
     private readonly account: LedgerAccount,
     private readonly given: Ledger | undefined,
   ) {
-    this.byId = new Map(given?.rows.map((row) => [row.abiId, row]));
+    this.byId = new Map(given?.rows.map((row) => [placeKey(row), row]));
   }
 
   /** Whether a row is one that has been given out, as a backport is, or a row that is put back. */
   readonly isGiven = (row: Row): boolean => {
-    const given = this.byId.get(row.abiId);
+    const given = this.byId.get(placeKey(row));
     return given !== undefined && sameIdentity(given, row);
   };
 
@@ -31,7 +32,9 @@ export class KeptRows {
   keptBy(bases: readonly string[]): Promise<Ledger | undefined> {
     return remember(this.kept, [...new Set(bases.map((id) => this.contentOf(id)))].join(), async () => {
       const ledgers = (await Promise.all(bases.map((id) => this.rowsAt(id)))).filter((ledger) => ledger !== undefined);
-      return this.given && ledgers.length === 1 && ledgers[0] === this.given ? this.given : this.metIn(ledgers);
+      return this.given && ledgers.length === 1 && ledgers[0] === this.given
+        ? this.given
+        : this.given && kindOf(this.account.ledger).met(this.given, ledgers, (row) => this.account.hasStrayed(row));
     });
   }
 
@@ -46,8 +49,15 @@ export class KeptRows {
       if (parsed === this.account.last.parsed && this.account.last.standing.size === 0)
         return { ...this.account.last, published };
       return judgeStep(
-        { path: this.graph.version(commit).find(ledger).path, parsed, published, isGiven: this.isGiven },
+        {
+          path: this.graph.version(commit).find(ledger).path,
+          parsed,
+          published,
+          isGiven: this.isGiven,
+          spec: ledger.spec,
+        },
         [],
+        kindOf(ledger).rules,
       );
     });
   }
@@ -64,29 +74,6 @@ export class KeptRows {
 
   private contentOf(commit: string): string {
     return this.graph.version(commit).find(this.account.ledger).file?.id ?? commit;
-  }
-
-  /** A base may hold a draft that was renumbered when it landed, or a row that was broken at the time. */
-  private metIn(ledgers: readonly Ledger[]): Ledger | undefined {
-    if (!this.given) return undefined;
-    const byKey = once(() => new Map(this.given?.rows.map((row) => [row.operationKey, row])));
-    const statuses = new Map<Row | undefined, Row["status"]>();
-    for (const row of ledgers.flatMap(({ rows }) => rows)) {
-      const given = this.byId.get(row.abiId);
-      const isPublished = given?.operationKey === row.operationKey;
-      for (const met of isPublished
-        ? [given]
-        : this.account.hasStrayed(row)
-          ? [given, byKey().get(row.operationKey)]
-          : []) {
-        if (statuses.get(met) !== "tombstone") statuses.set(met, row.status);
-      }
-    }
-    const rows = this.given.rows.flatMap((row) => {
-      const status = statuses.get(row);
-      return status === undefined ? [] : status === row.status ? row : { ...row, status };
-    });
-    return rows.length > 0 ? { ...this.given, rows } : undefined;
   }
 }
 

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { InvalidInput } from "../../core/errors.js";
 import { once } from "../../core/memo.js";
 import { inFolder, type Snapshot } from "../../core/snapshot.js";
@@ -99,8 +100,9 @@ export class Layouts {
     const policyId = fileAt(POLICY_PATH)?.id;
     const ownPolicy = policyId === undefined ? undefined : this.policies.get(policyId);
     const layouts = ownPolicy && !this.context.chosen ? [ownPolicy] : this.usual;
-    const named = (layouts[0] as Policy).ledgers.map(({ path }) => path);
-    const joined = named.findLast(fileAt);
+    const { ledgers } = layouts[0] as Policy;
+    const named = ledgers.map(({ path }) => path);
+    const joined = ledgers.findLast(({ path, spec }) => !spec && fileAt(path))?.path;
     const snapshot = inFolder(listing.snapshot, folder);
     return {
       id,
@@ -119,7 +121,8 @@ export class Layouts {
         const path = existing.find((path) => named.includes(path)) ?? existing[0] ?? today;
         return { path, file: fileAt(path) };
       },
-      isJoinedTo: ({ paths, unlisted = false }) => joined === undefined || unlisted || paths.includes(joined),
+      isJoinedTo: ({ paths, spec, unlisted = false }) =>
+        !spec && (joined === undefined || unlisted || paths.includes(joined)),
     };
   }
 
@@ -200,7 +203,9 @@ function laterVersions(ledger: TrackedLedger): string[] {
 /** Two ABI versions are two ledgers, whatever a policy lists. */
 function mayReplace(ledger: LedgerPolicy, known: TrackedLedger): boolean {
   const [one, other] = [ledger, known].map((file) => formatOf(file).nextVersion(file.path));
-  return ledger.format === known.format && (!one || !other || posix.basename(one) === posix.basename(other));
+  if (ledger.spec || known.spec)
+    return isDeepStrictEqual(ledger.spec, known.spec) || posix.basename(ledger.path) === posix.basename(known.path);
+  return !one || !other || posix.basename(one) === posix.basename(other);
 }
 
 /** It takes any rule's name, since another version may have written it. */

@@ -1,9 +1,10 @@
 import { type Report, runGate } from "../../core/report.js";
 import type { Policy } from "../policy/policy.js";
+import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import { type Base, type BaseOptions, describeBase, findBase } from "./base.js";
 import type { Branch } from "./branch-graph.js";
 import { HISTORY_GATE, reportBranch } from "./branch-report.js";
-import { type HistoryProject, type LedgerRules, trustedContext } from "./context.js";
+import { type HistoryProject, trustedContext } from "./context.js";
 import { policyOf } from "./judging-policy.js";
 import { branchName, currentRevision } from "./published-ref.js";
 import { releasesBeside } from "./releases.js";

@@ -71,14 +71,22 @@ export class Published {
     const versions = idsOf(line).map((id) => layouts.version(id));
     for (const ledger of layouts.ledgers) {
       const reader = new LedgerReader(context.repository, ledger);
-      reader.expect(versions);
+
       const trail = meanings && guardsMeanings(context) ? new MeaningTrail() : undefined;
       this.accounts.set(ledger, new LedgerAccount(context, ledger, reader, trail));
     }
     const origin = line.origin ? versions.shift() : undefined;
-    for (const account of this.accounts.values()) if (origin) await account.begin(origin);
+    const starts = new Map<LedgerAccount, number>();
+    for (const account of this.accounts.values()) {
+      const unpublished = await this.changesBeforeStart(account.ledger);
+      const first = versions[unpublished - 1] ?? origin;
+      account.reader.expect([...(first ? [first] : []), ...versions.slice(unpublished)]);
+      if (first) await account.begin(first);
+      starts.set(account, unpublished);
+    }
     for (const [n, commit] of line.changes.entries()) {
-      for (const account of this.accounts.values()) {
+      for (const [account, start] of starts) {
+        if (n < start) continue;
         await account.advance(versions[n] as Version);
         if (visit) account.show(commit, visit);
       }
@@ -125,6 +133,15 @@ export class Published {
   /** The meaning with which the published branch first gave a row out. */
   firstMeaningOf(ledger: TrackedLedger, row: Row): Promise<Pinned | undefined> {
     return meaningIn(this.accountOf(ledger).arrivals.get(row.abiId), row);
+  }
+
+  /** How many of the line's commits a ledger's own `start` leaves behind. One that leads nowhere leaves none. */
+  private async changesBeforeStart({ spec }: TrackedLedger): Promise<number> {
+    const { repository } = this.context;
+    const { changes } = this.line;
+    const [start, last] = [spec?.start && (await repository.resolve(spec.start)), changes.at(-1)?.id];
+    if (!start || !last) return 0;
+    return changes.length - (await repository.at("").firstParentChanges(last, [start], this.layouts.watched())).length;
   }
 
   private again(): Published {

@@ -1,7 +1,6 @@
 import { CannotCheck } from "../../core/errors.js";
 import { combineReports, type Report, runGate } from "../../core/report.js";
 import type { BaseOptions } from "../history/base.js";
-import type { LedgerRules } from "../history/context.js";
 import { checkPendingLedgers, findJudge } from "../history/pending.js";
 import { pendingRevision } from "../history/version.js";
 import { Whereabouts } from "../history/whereabouts.js";
@@ -12,6 +11,7 @@ import { heldTo, policyNotes } from "../policy/base-policy.js";
 import { loadPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
 import { withoutRepeats } from "../policy/repeats.js";
+import type { LedgerRules } from "../policy/rules/ledger/step.js";
 
 interface IndexOptions extends BaseOptions {
   rules?: LedgerRules;

@@ -6,7 +6,7 @@ export function isAbiId(text: string): boolean {
 }
 
 export function abiNumber(abiId: string): number {
-  return Number(abiId.slice(1));
+  return Number(abiId.startsWith("i") ? abiId.slice(1) : abiId);
 }
 
 export function formatAbiId(number: number): string {

@@ -1,5 +1,6 @@
 import { compareAbiIds } from "./abi-id.js";
 import { describeSignature, type Row, type Signature } from "./model.js";
+import { isTableRow } from "./table.js";
 
 export interface RowPair {
   before: Row;
@@ -82,6 +83,14 @@ function sameSignature(a: Signature, b: Signature): boolean {
 
 /** The fields of an identity that differ, by their names in the file. */
 export function changedFields({ before, after }: RowPair): { field: string; before: string; after: string }[] {
+  if (isTableRow(before)) {
+    const [was, is] = [before, after].map(({ signature }) => signature.arguments.join("; ")) as [string, string];
+    const both = [
+      { field: "name", before: before.catalogId, after: after.catalogId },
+      { field: "fields", before: was, after: is },
+    ];
+    return both.filter((field) => field.before !== field.after);
+  }
   const fields = [
     { field: "catalog_id", before: before.catalogId, after: after.catalogId },
     { field: "operation_key", before: before.operationKey, after: after.operationKey },

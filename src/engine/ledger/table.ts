@@ -1,8 +1,10 @@
+import type { Fault } from "../../core/finding.js";
+import { groupBy } from "../../core/group.js";
 import type { Row } from "./model.js";
 
 /** How another project's file holds its tables of IDs, and what its owners allow. The keys are the policy's. */
 export interface TableSpec {
-  /** How IDs are given out. `next`: above the highest so far. `any`: wherever one is free. Default: `next`. */
+  /** How IDs are given out. With `next`, a new one must lie above all others. With `any`, or by default, it may fill a gap. */
   allocate?: "next" | "any";
   /** Whether a row may be removed. Its ID stays taken. Default: false. */
   removal?: boolean;
@@ -55,4 +57,34 @@ export function isTableRow(row: Row): row is TableRow {
 /** What names a row's ID among all those of its file. */
 export function placeKey(row: Row): string {
   return isTableRow(row) ? `${row.table}/${row.abiId}` : row.abiId;
+}
+
+export function namesOf({ catalogId, aliases }: TableRow): string[] {
+  return [catalogId, ...aliases];
+}
+
+/** For a finding or an event: the row's table, if it is in one. */
+export function tableOf(row: Row): { table?: string } {
+  return isTableRow(row) ? { table: row.table } : {};
+}
+
+/** The `placeKey` of the row that a fault is about. */
+export function placeKeyOf({ table, abi_id }: Pick<Fault, "table" | "abi_id">): string | undefined {
+  return table === undefined ? abi_id : `${table}/${abi_id}`;
+}
+
+/** The rows of two versions, table by table. Our own ledger is one table with no name. */
+export function pairTables(
+  before: readonly Row[],
+  after: readonly Row[],
+): { table?: string; olds: readonly Row[]; news: readonly Row[] }[] {
+  const first = after[0] ?? before[0];
+  if (!first || !isTableRow(first)) return [{ olds: before, news: after }];
+  const byTable = (rows: readonly Row[]) => groupBy(rows as readonly TableRow[], ({ table }) => table);
+  const [olds, news] = [byTable(before), byTable(after)];
+  return [...new Set([...news.keys(), ...olds.keys()])].map((table) => ({
+    table,
+    olds: olds.get(table) ?? [],
+    news: news.get(table) ?? [],
+  }));
 }

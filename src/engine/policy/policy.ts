@@ -115,3 +115,8 @@ export function ledgerAt({ ledgers }: Policy, path: string): LedgerPolicy {
 
 /** The part of a policy that decides what a fault counts for. */
 export type Verdicts = Pick<Policy, "path" | "severities" | "waivers">;
+
+/** Whether every ledger is another project's table, so that there is no catalog of ours. */
+export function hasOnlyTables({ ledgers }: Policy): boolean {
+  return ledgers.every(({ spec }) => spec !== undefined);
+}

@@ -27,6 +27,7 @@ export function ledgerAlone(): IntrinsicSource {
     checkWorkTree: async () => gateReport("check", summary),
     build: async () => ({ summary }),
     mergerOf: () => undefined,
+    probe: async () => gateReport("probe", "there is no catalog to prove"),
     pins: async () => (await import("../toolchain/pins.js")).DEFAULT_PINS,
     requireShards: (command) => refuse(`\`${command}\``),
     readCatalog: async () => refuse("readCatalog"),

@@ -33,7 +33,7 @@ export async function planOutputs(request: CheckRequest): Promise<OutputPlan> {
   const { policy, snapshot } = request;
   const loaded = await loadShards(snapshot, policy);
   const { ledger, catalog } = loaded;
-  const ledgerProblems = ledger ? baseline(policy.ledger, { ledger, faults: [] }).problems : [];
+  const ledgerProblems = ledger ? baseline({ path: policy.ledger }, { ledger, faults: [] }).problems : [];
   // A doubled row also looks like a mismatch, and is one mistake.
   const problems = ledgerProblems.some(({ rule }) => rule === "ledger/duplicate")
     ? [...ledgerProblems, ...loaded.problems.filter(({ rule }) => rule === "catalog/invalid")]

@@ -2,7 +2,6 @@ import { posix } from "node:path";
 import { withLf } from "../../../core/line-ends.js";
 import { isWithin } from "../../../core/snapshot.js";
 import { plural } from "../../../core/text.js";
-import type { LedgerRules } from "../../../engine/history/context.js";
 import { readBanner } from "../../../engine/outputs/banner.js";
 import { compareOutputs } from "../../../engine/outputs/compare.js";
 import { explainMismatches } from "../../../engine/outputs/differences.js";
@@ -10,6 +9,7 @@ import { outputCandidates, readOutputs } from "../../../engine/outputs/files.js"
 import { type CheckRequest, type Review, trustOf } from "../../../engine/outputs/source.js";
 import { isInput } from "../../../engine/policy/resolve.js";
 import type { OutputDifference } from "../../../engine/policy/rules/generated.js";
+import type { LedgerRules } from "../../../engine/policy/rules/ledger/step.js";
 import { type Catalog, type Family, runCatalogRules } from "../../catalog/model.js";
 import { evidenceProblems } from "../../proofs/evidence.js";
 import { planOutputs } from "./plan.js";

@@ -1,8 +1,11 @@
 import { faultKey, type Problem } from "../../../../core/finding.js";
+import { once } from "../../../../core/memo.js";
 import { compareAbiIds } from "../../../ledger/abi-id.js";
 import { diffRows, sharedPrefix } from "../../../ledger/diff.js";
 import type { ParsedLedger } from "../../../ledger/format.js";
+import type { LedgerFile } from "../../../ledger/formats/index.js";
 import type { Ledger, Row } from "../../../ledger/model.js";
+import { isTableRow, type TableRow, type TableSpec, tableOf } from "../../../ledger/table.js";
 import { type Rule, runRules } from "../../rule.js";
 import { ledgerRules } from "./index.js";
 import { withShifts } from "./shifts.js";
@@ -17,6 +20,8 @@ export interface LedgerVersion {
   published: Ledger | undefined;
   /** Whether a row that `published` lacks has been given out elsewhere, and so is no draft. */
   isGiven?(row: Row): boolean;
+  /** Present for another project's tables. */
+  spec?: TableSpec;
 }
 
 /** A version that has been judged. It holds no reference to its parents. */
@@ -41,29 +46,28 @@ export function judgeStep(
   // A fault cannot be seen in a file that is missing or broken, and is not new when the file comes back.
   const unseen = version.parsed?.ledger ? [] : parents.flatMap(({ standing }) => [...standing]);
   const hidden = unseen.filter((key) => !/^\["ledger\/(invalid|deleted)"/.test(key));
-  const { path, parsed, published, isGiven } = version;
   return {
-    path,
-    parsed,
-    published,
-    isGiven,
+    ...version,
     ledger: step.ledger,
-    problems: withShifts(problems, step),
+    // The rules for tables name the causes of their own faults.
+    problems: version.spec ? problems : withShifts(problems, step),
     standing: new Set([...all.map(faultKey), ...hidden]),
   };
 }
 
 /** A version that is taken as published, such as a merge base. Its `problems` are the faults of the file by itself. */
-export function baseline(path: string, parsed: ParsedLedger | undefined): JudgedLedger {
-  return judgeStep({ path, parsed, published: parsed?.ledger ?? parsed?.partial?.ledger }, []);
+export function baseline(
+  { path, spec }: LedgerFile,
+  parsed: ParsedLedger | undefined,
+  rules = ledgerRules,
+): JudgedLedger {
+  return judgeStep({ path, spec, parsed, published: parsed?.ledger ?? parsed?.partial?.ledger }, [], rules);
 }
 
 /** What the drafts at a branch's end would break if they landed on the tip of the published branch. */
-export function judgeDrafts(end: JudgedLedger, tip: Ledger | undefined): Problem[] {
+export function judgeDrafts(end: JudgedLedger, tip: Ledger | undefined, rules: readonly Rule<LedgerStep>[]): Problem[] {
   if (!tip || !end.ledger) return [];
-  return runRules(ledgerRules, { ...stepOf(end, [end]), tip }).filter(
-    (problem) => !end.standing.has(faultKey(problem)),
-  );
+  return runRules(rules, { ...stepOf(end, [end]), tip }).filter((problem) => !end.standing.has(faultKey(problem)));
 }
 
 /** What is published once this version has landed: each row as it first arrived, and every retirement since. A row whose change `isAgreed` is published anew. */
@@ -87,21 +91,32 @@ export function publishedAfter(
   return { ...published, rows: [...kept, ...added.filter((row) => !goneKeys.has(row.operationKey))] };
 }
 
-function stepOf({ path, parsed, published, isGiven }: LedgerVersion, parents: readonly JudgedLedger[]): LedgerStep {
+function stepOf(
+  { path, parsed, published, isGiven, spec }: LedgerVersion,
+  parents: readonly JudgedLedger[],
+): LedgerStep {
   const ledger = parsed?.ledger ?? parsed?.partial?.ledger;
   const rows = ledger?.rows ?? [];
   const sound = parents.find((parent) => parent.standing.size === 0 && parent.ledger)?.ledger;
   // A header that differs from the published one is `header-changed`, and not also invalid.
   const reheaded = published && (published.schema !== ledger?.schema || published.intrinsicAbi !== ledger.intrinsicAbi);
   const excused = (reheaded && parsed?.partial?.headerFaults) || [];
-  const change = changeOf(ledger ? (published?.rows ?? []) : [], rows, parsed?.partial?.unread);
+  const unread = parsed?.partial?.unread;
+  const change = once(() => {
+    const all = changeOf(ledger ? (published?.rows ?? []) : [], rows, unread);
+    return isGiven ? { ...all, added: all.added.filter((row) => !isGiven(row)) } : all;
+  });
   return {
     path,
     exists: parsed !== undefined,
     faults: parsed?.faults.filter((fault) => !excused.includes(fault)) ?? [],
     ledger,
     published,
-    change: isGiven ? { ...change, added: change.added.filter((row) => !isGiven(row)) } : change,
+    get change() {
+      return change();
+    },
+    spec,
+    unread,
     previous: parents.length === 1 ? parents[0]?.ledger : undefined,
     tip: undefined,
     settled: sound ? sharedPrefix(sound.rows, rows) : 0,
@@ -127,9 +142,16 @@ function locator(path: string, ledger: Ledger | undefined): LedgerStep["at"] {
   let indexes: Map<Row, number> | undefined;
   return (row) => {
     indexes ??= new Map(rows.map((known, index) => [known, index]));
-    const index = indexes.get(row) ?? placeFor(row.abiId, rows);
-    return { path, line: ledger?.lineOf(index) ?? 1, abi_id: row.abiId, catalog_id: row.catalogId };
+    const index = indexes.get(row) ?? (isTableRow(row) ? placeInTable(row, rows) : placeFor(row.abiId, rows));
+    return { path, line: ledger?.lineOf(index) ?? 1, ...tableOf(row), abi_id: row.abiId, catalog_id: row.catalogId };
   };
+}
+
+/** A table's IDs need not ascend, so a row that is gone is shown at the one that has the next lower ID. */
+function placeInTable({ table, abiId }: TableRow, rows: readonly Row[]): number {
+  const inTable = (row: Row): boolean => isTableRow(row) && row.table === table;
+  const lower = rows.findLastIndex((row) => inTable(row) && BigInt(row.abiId) <= BigInt(abiId));
+  return Math.max(0, lower === -1 ? rows.findIndex(inTable) : lower);
 }
 
 function placeFor(abiId: string, rows: readonly Row[]): number {

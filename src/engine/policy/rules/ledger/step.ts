@@ -1,6 +1,8 @@
 import type { Fault } from "../../../../core/finding.js";
 import type { RowChanges, RowPair } from "../../../ledger/diff.js";
 import type { Ledger, Row } from "../../../ledger/model.js";
+import type { TableSpec } from "../../../ledger/table.js";
+import type { Rule } from "../../rule.js";
 
 /** One version of a ledger, beside what it must keep. A rule reports all that is wrong with it, old or new. */
 export interface LedgerStep {
@@ -23,6 +25,12 @@ export interface LedgerStep {
   tip: Ledger | undefined;
   /** @internal How many leading rows are known to ascend and to be unique, so that a rule can pass over them. */
   settled: number;
+  /** @internal What the policy allows in another project's tables. */
+  spec?: TableSpec;
+  /** @internal The IDs and names in the rows that could not be read. */
+  unread?: ReadonlySet<unknown>;
   /** The place of one of this version's rows; for another row, where its ID would stand. */
-  at(row: Row): Pick<Fault, "path" | "line" | "abi_id" | "catalog_id">;
+  at(row: Row): Pick<Fault, "path" | "line" | "table" | "abi_id" | "catalog_id">;
 }
+
+export type LedgerRules = readonly Rule<LedgerStep>[];
