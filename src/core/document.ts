@@ -6,7 +6,7 @@ import { decodeText, lineAt } from "./text.js";
 import { type KeyPath, lineFinder } from "./toml-layout.js";
 
 export const MAX_TOML_BYTES = 2 ** 20;
-const MAX_JSON_VALUES = 1_000_000;
+export const MAX_JSON_VALUES = 1_000_000;
 /** For `readJson`. A TableGen dump holds every record of LLVM, not only the intrinsics. */
 export const MAX_DUMP_VALUES = 20_000_000;
 
@@ -80,7 +80,8 @@ function decodeNonEmpty(bytes: Uint8Array, path: string, maxBytes?: number): str
   throw new InvalidInput({ path, line: 1, message: "the file is empty", help: "restore it from Git" });
 }
 
-function syntaxError(path: string, text: string, line: number, message: string, atEnd: boolean): InvalidInput {
+/** Adds the likely cause, such as a conflict marker or a character that cannot be seen, to a parser's message. */
+export function syntaxError(path: string, text: string, line: number, message: string, atEnd: boolean): InvalidInput {
   const marker = text.search(/^(<{7,}|>{7,})( |$)|^={7,}$/m);
   if (marker !== -1) {
     return new InvalidInput({

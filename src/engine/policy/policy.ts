@@ -10,7 +10,7 @@ export interface Policy {
   preset: string;
   /** One per ABI version, oldest first. */
   ledgers: readonly LedgerPolicy[];
-  /** The path of the last ledger, which is the one that the catalog is joined to. */
+  /** The path of the last ledger with no `spec`, to which the catalog is joined; or else of the last. */
   ledger: string;
   history: HistoryPolicy;
   catalog: CatalogPolicy;
@@ -104,8 +104,8 @@ export interface PolicyOptions {
 export const POLICY_PATH = "policy/policy.toml";
 
 /** The ledger that the catalog is joined to. */
-export function currentLedger({ ledgers }: Policy): LedgerPolicy {
-  return ledgers.at(-1) as LedgerPolicy;
+export function currentLedger(policy: Policy): LedgerPolicy {
+  return ledgerAt(policy, policy.ledger);
 }
 
 /** The policy's ledger at a path, or else a released one in the usual format. */

@@ -9,7 +9,8 @@ import type { PolicyFile } from "./schema.js";
 
 /** The keywords that the policy's JSON Schema uses. */
 interface Shape {
-  type: string;
+  type?: string;
+  anyOf?: Shape[];
   const?: unknown;
   enum?: unknown[];
   pattern?: string;
@@ -36,7 +37,9 @@ export async function quickLoadPolicy(snapshot: Snapshot): Promise<Policy | unde
 }
 
 function fits(value: unknown, shape: Shape | false | undefined): boolean {
-  if (!shape || shape.type !== (Array.isArray(value) ? "array" : typeof value) || value instanceof Date) return false;
+  if (!shape) return false;
+  if (shape.anyOf) return shape.anyOf.some((choice) => fits(value, choice));
+  if (shape.type !== (Array.isArray(value) ? "array" : typeof value) || value instanceof Date) return false;
   if (Array.isArray(value))
     return value.length >= (shape.minItems ?? 0) && value.every((item) => fits(item, shape.items));
   if (typeof value === "object" && value !== null) {

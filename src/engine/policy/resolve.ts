@@ -3,8 +3,9 @@ import type { Document } from "../../core/document.js";
 import { InvalidInput } from "../../core/errors.js";
 import { isWithin } from "../../core/snapshot.js";
 import type { KeyPath } from "../../core/toml-layout.js";
-import type { Generator, Policy, Waiver } from "./policy.js";
-import type { PolicyFile } from "./schema.js";
+import type { Generator, LedgerPolicy, Policy, Waiver } from "./policy.js";
+import type { LedgerEntry, PolicyFile } from "./schema.js";
+import { checkPattern, resolveTableSpec } from "./table-spec.js";
 
 const CATALOG_INPUTS = ["upstream.lock", "imported.json", "overlay.toml", "overlay", "evidence"];
 
@@ -17,9 +18,8 @@ export function resolvePolicy(file: PolicyFile, preset: PolicyFile, source?: Sou
   const outputs = { ...preset.outputs, ...file.outputs };
   const directory = tidy(catalog.directory ?? "");
   const generated = tidy(outputs.directory ?? posix.join(directory, "generated"));
-  const ledgers = (file.ledger ?? preset.ledger ?? [{ path: posix.join(directory, "abi-v1.toml") }]).map(
-    ({ path, released = true }) => ({ path: tidy(path), released }),
-  );
+  const entries = file.ledger ?? preset.ledger ?? [{ path: posix.join(directory, "abi-v1.toml") }];
+  const ledgers = entries.map((entry, index) => resolveLedger(entry, index, file.ledger && source));
   const emitters = (file.emitter ?? []).map(({ name, module, directory }) => ({
     name,
     module: tidy(module),
@@ -41,7 +41,7 @@ export function resolvePolicy(file: PolicyFile, preset: PolicyFile, source?: Sou
     path: source?.path,
     preset: file.extends ?? "default",
     ledgers,
-    ledger: ledgers.at(-1)?.path ?? "",
+    ledger: (ledgers.findLast(({ spec }) => !spec) ?? ledgers.at(-1))?.path ?? "",
     history: {
       published: history.published ?? [],
       releases: history.releases ?? [],
@@ -61,6 +61,14 @@ export function resolvePolicy(file: PolicyFile, preset: PolicyFile, source?: Sou
     ruleModules,
     waivers: resolveWaivers(file, source),
   };
+}
+
+function resolveLedger(entry: LedgerEntry, index: number, source?: Source): LedgerPolicy {
+  const refuse = (key: string, message: string, help: string): Error =>
+    invalid(source, ["ledger", index, key], message, help);
+  const spec = resolveTableSpec(entry, refuse);
+  if (spec && source) checkPattern(spec, refuse);
+  return { path: tidy(entry.path), released: entry.released ?? true, ...(spec && { spec }) };
 }
 
 function resolveGenerator(file: PolicyFile, preset: PolicyFile, source?: Source): Generator | undefined {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Document } from "../../core/document.js";
+import { TABLE_FORMATS } from "../ledger/table.js";
 import { PRESETS } from "./preset-names.js";
 
 /** Stays below the root, and out of Git's own folder, on every system. */
@@ -13,10 +14,32 @@ const rule = z.string().regex(/^[a-z][a-z0-9-]*\/[a-z][a-z0-9-]*$/, "expected a 
 const commit = z.string().regex(/^[0-9a-fA-F]{7,64}$/, "expected a commit ID of 7 hexadecimal digits or more");
 const command = z.array(text).min(1);
 
+const texts = z.array(text);
+const oneOrMore = z.union([text, texts.min(1)]);
+
 const ledger = z.strictObject({
   path,
   released: z.boolean().optional().describe("false: its rows may still change. Default: true."),
+  format: z.enum(TABLE_FORMATS).optional().describe("How the tables are written. Default: by the file's extension."),
+  rows: oneOrMore.optional().describe("In JSON, YAML or TOML: the path to the rows, such as kinds[name].values[]."),
+  id: oneOrMore.optional().describe("The field with a row's ID. Default: its value in a map, its position in a list."),
+  name: oneOrMore.optional().describe("The field with a row's name. Default: its key in a map, its value in a list."),
+  aliases: oneOrMore.optional().describe("The field with a row's other names."),
+  pinned: texts.optional().describe("The fields that should not change once a row is published."),
+  row: text.optional().describe("In any other text: the pattern of a row, with the groups name and id."),
+  tables: texts.min(1).optional().describe("Globs of the tables that are guarded. Default: all."),
+  ignore: texts.optional().describe("What stands in a table and is no row: globs of names, or FIELD = GLOB."),
+  placeholder: texts.optional().describe("The rows that keep an ID for a later row."),
+  provisional: texts.optional().describe("The rows that may still change or go."),
+  counters: texts.optional().describe("The numbers, in or beside a table, that follow its highest ID."),
+  allocate: z.enum(["next", "any"]).optional().describe("A new ID is above the highest so far, or any free one."),
+  removal: z.boolean().optional().describe("A row may be removed. Its ID stays taken."),
+  shared_ids: z.boolean().optional().describe("Several rows may have one ID, as names for one thing."),
+  start: commit.optional().describe("The commit from which this file's rows count as published."),
+  regenerate: command.optional().describe("The program and arguments that rebuild what is derived from the file."),
 });
+
+export type LedgerEntry = z.infer<typeof ledger>;
 
 const history = z.strictObject({
   published: z.array(text).optional().describe("The first of these refs that exists is the published branch."),
@@ -71,7 +94,11 @@ export const policySchema = z.strictObject({
   schema: z.literal(1),
   extends: z.enum(PRESETS).optional().describe('The preset that fills in what is left out. Default: "default".'),
   rule_modules: paths.optional().describe("ES modules whose default export is a list of rules."),
-  ledger: z.array(ledger).min(1).optional().describe("One per ABI version. The catalog is joined to the last."),
+  ledger: z
+    .array(ledger)
+    .min(1)
+    .optional()
+    .describe("One per ABI version, of which the catalog is joined to the last; or one per file of tables."),
   history: history.optional(),
   catalog: catalog.optional(),
   outputs: outputs.optional(),

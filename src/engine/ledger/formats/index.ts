@@ -5,6 +5,8 @@ import type { Ledger } from "../model.js";
 import type { TableSpec } from "../table.js";
 import { abiToml } from "./abi-toml/index.js";
 
+import { tablesFormat } from "./tables/index.js";
+
 const FORMATS = { "abi-toml": abiToml } satisfies Record<string, LedgerFormat>;
 
 /** A ledger's file, and how it is written. */
@@ -16,8 +18,8 @@ export interface LedgerFile {
   spec?: TableSpec;
 }
 
-export function formatOf({ format = "abi-toml" }: Pick<LedgerFile, "format">): LedgerFormat {
-  return FORMATS[format];
+export function formatOf({ format = "abi-toml", spec }: Pick<LedgerFile, "format" | "spec">): LedgerFormat {
+  return spec ? tablesFormat(spec) : FORMATS[format];
 }
 
 /** The ledger with its text; `undefined` for a file that is absent or empty. Throws `InvalidInput` for a bad one. */

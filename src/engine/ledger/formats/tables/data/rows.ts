@@ -1,0 +1,112 @@
+import type { TableSpec } from "../../../table.js";
+import type { NumberPlace, RowPlace, Span } from "../layout.js";
+import { parseId } from "../numbers.js";
+import type { Item, TableReader } from "../reading.js";
+import { type DataNode, describeNode } from "./node.js";
+import { nodesAt } from "./path.js";
+import { type DataTable, tablesAt } from "./tables.js";
+
+/** As the policy's `id` or `name`: the row's key in its map. */
+export const OWN_KEY = "*";
+
+type Trees<Result = DataNode[]> = (text: string, path: string) => Result;
+
+/** Reads the rows at the policy's paths, in the trees that a parser gives. */
+export function dataReader(trees: Trees, quickTrees?: Trees<DataNode[] | undefined>): TableReader {
+  return {
+    read: (text, path, spec) => itemsIn(trees(text, path), spec),
+    readQuickly(text, path, spec) {
+      const documents = quickTrees?.(text, path);
+      return documents && itemsIn(documents, spec);
+    },
+  };
+}
+
+export function itemsIn(documents: readonly DataNode[], spec: TableSpec): Item[] {
+  const items: Item[] = [];
+  for (const table of (spec.rows ?? []).flatMap((path) => tablesAt(documents, path))) {
+    const { name, node, flaw } = table;
+    if (flaw) items.push({ table: name, name: node.key ?? describeNode(node), flaw, place: placeOf(node) });
+    else node.children().forEach((row, position) => void items.push(readRow(name, row, position, spec)));
+    if (spec.counters) items.push(...numbersBeside(table));
+  }
+  return items;
+}
+
+function numbersBeside({ name: table, parent }: DataTable): Item[] {
+  return (parent?.children() ?? []).flatMap((member) => {
+    const id = parseId(member.text);
+    if (id === undefined) return [];
+    return { table, name: member.key ?? "", id, beside: true, place: placeOf(member, member.span) };
+  });
+}
+
+/** One of a row's values, or its key. */
+type Value = Pick<DataNode, "kind" | "text" | "span">;
+
+function readRow(table: string, row: DataNode, position: number, spec: TableSpec): Item {
+  const names = spec.name ? valuesOf(row, spec.name) : [defaultName(row, spec)];
+  const ids = spec.id ? valuesOf(row, spec.id) : [defaultId(row, position)];
+  const name = names[0]?.text || (row.key ?? describeNode(row));
+  const flaw = notOneValue(names, spec.name, "name") ?? notOneValue(ids, spec.id, "ID");
+  const id = flaw ? undefined : parseId(ids[0]?.text ?? "");
+  return {
+    table,
+    name,
+    id,
+    flaw: id === undefined ? (flaw ?? `has the ID \`${ids[0]?.text}\`, which is not a whole number`) : undefined,
+    aliases: spec.aliases && aliasesOf(row, spec.aliases),
+    field: (path) => nodesAt(row, path).map(describeNode),
+    place: placeOf(row, ids[0]?.span),
+  };
+}
+
+/** The values of the first of these fields that the row has. */
+function valuesOf(row: DataNode, fields: readonly string[]): readonly Value[] {
+  for (const field of fields) {
+    const values = field === OWN_KEY ? [keyOf(row)] : nodesAt(row, field);
+    if (values.length > 0) return values;
+  }
+  return [];
+}
+
+function keyOf({ key = "", keySpan }: DataNode): Value {
+  return { kind: "scalar", text: key, span: keySpan };
+}
+
+function defaultName(row: DataNode, spec: TableSpec): Value {
+  return row.key === undefined || spec.id?.includes(OWN_KEY) ? row : keyOf(row);
+}
+
+function defaultId(row: DataNode, position: number): Value {
+  return row.key === undefined ? { kind: "scalar", text: String(position) } : row;
+}
+
+function notOneValue(
+  values: readonly Value[],
+  fields: readonly string[] | undefined,
+  what: string,
+): string | undefined {
+  const [value] = values;
+  if (values.length > 1) return `gives its ${what} more than once`;
+  if (value && value.kind !== "scalar") return `has a ${value.kind} for its ${what}`;
+  if (value?.text) return undefined;
+  return `has no ${fields?.map((field) => `\`${field}\``).join(" or ") ?? what}`;
+}
+
+function aliasesOf(row: DataNode, fields: readonly string[]): string[] | undefined {
+  let aliases: string[] | undefined;
+  for (const field of fields) {
+    for (const node of nodesAt(row, field)) {
+      const names = (node.kind === "list" ? node.children() : [node]).map(describeNode);
+      aliases = [...(aliases ?? []), ...names];
+    }
+  }
+  return aliases;
+}
+
+function placeOf({ whole }: DataNode, idSpan?: Span): RowPlace | undefined {
+  if (!whole) return undefined;
+  const id: NumberPlace = idSpan ? { kind: "written", span: idSpan } : { kind: "position" };
+  return { span: whole, id };
+}

@@ -1,0 +1,102 @@
+import type { CST, Pair, ParsedNode, YAMLMap, YAMLSeq } from "yaml";
+import { MAX_JSON_VALUES, syntaxError } from "../../../../../core/document.js";
+import { InvalidInput } from "../../../../../core/errors.js";
+import { loadYaml } from "../../../../../core/libraries.js";
+import { MAX_NESTING, tooDeep } from "../../../../../core/structure-limits.js";
+import { lineAt, plural } from "../../../../../core/text.js";
+import type { Span } from "../layout.js";
+import { type DataNode, describeNode, LocatedNode } from "./node.js";
+
+/** One tree for each document. Every scalar stays text, so that no ID is rounded and no name becomes a boolean. */
+export function yamlTrees(text: string, path: string): DataNode[] {
+  const options = { schema: "failsafe", uniqueKeys: false, keepSourceTokens: true, prettyErrors: false };
+  const locator = new Locator(text, path);
+  return loadYaml()
+    .parseAllDocuments(text, options)
+    .flatMap(({ errors: [error], contents }) => {
+      if (!error) return contents ? locator.locate(contents, 0) : [];
+      const line = lineAt(text, error.pos[0]);
+      if (error.code === "RESOURCE_EXHAUSTION") throw tooDeep(path, line, MAX_NESTING);
+      throw syntaxError(path, text, line, `invalid YAML: ${error.message}`, false);
+    });
+}
+
+class Locator {
+  /** Only nodes that are complete, so that no alias leads in a circle. */
+  private readonly anchors = new Map<string, ParsedNode>();
+  private values = 0;
+
+  constructor(
+    private readonly source: string,
+    private readonly path: string,
+  ) {}
+
+  locate(node: ParsedNode, depth: number): LocatedNode {
+    const { isAlias, isMap, isSeq } = loadYaml();
+    if (depth > MAX_NESTING) throw tooDeep(this.path, lineAt(this.source, node.range[0]), MAX_NESTING);
+    if (++this.values > MAX_JSON_VALUES) {
+      throw this.invalid(node, `the file holds more than the limit of ${plural(MAX_JSON_VALUES, "value")}`);
+    }
+    if (isAlias(node)) {
+      const target = this.anchors.get(node.source);
+      if (!target) throw this.invalid(node, `the alias *${node.source} names no anchor before it`);
+      const { kind, text, nodes } = this.locate(target, depth + 1);
+      return new LocatedNode(kind, spanOf(node), text, nodes);
+    }
+    let located: LocatedNode;
+    if (isMap(node)) located = this.collection("map", node, this.members(node, depth + 1));
+    else if (isSeq(node)) located = this.collection("list", node, this.items(node, depth + 1));
+    else located = LocatedNode.scalar(this.source, this.trimmed(spanOf(node)), String(node.value ?? ""));
+    if (node.anchor) this.anchors.set(node.anchor, node);
+    return located;
+  }
+
+  /** The parser's range of a block runs on over the comments and blank lines after it. */
+  private collection(kind: DataNode["kind"], node: YAMLMap.Parsed | YAMLSeq.Parsed, nodes: LocatedNode[]): LocatedNode {
+    const { start, end } = spanOf(node);
+    const lastEnd = nodes.reduce((last, { whole }) => Math.max(last, whole.end), start);
+    return new LocatedNode(kind, { start, end: node.flow ? end : lastEnd }, "", nodes);
+  }
+
+  private members(map: YAMLMap.Parsed, depth: number): LocatedNode[] {
+    const members = map.items.map((pair) => this.member(pair, depth));
+    const own = members.filter(({ key }) => key !== "<<");
+    if (own.length === members.length) return own;
+    const keys = new Set(own.map(({ key }) => key));
+    const merged = members
+      .filter(({ key }) => key === "<<")
+      .flatMap((member) => (member.kind === "list" ? member.nodes : member))
+      .flatMap(({ nodes }) => nodes);
+    return [...own, ...merged.filter(({ key }) => !keys.has(key) && keys.add(key))];
+  }
+
+  private member({ key, value }: Pair<ParsedNode, ParsedNode | null>, depth: number): LocatedNode {
+    const name = this.locate(key, depth);
+    const end = name.whole.end;
+    const node = value ? this.locate(value, depth) : new LocatedNode("scalar", { start: end, end });
+    return node.keyed(this.source, describeNode(name), name.whole);
+  }
+
+  private items(list: YAMLSeq.Parsed, depth: number): LocatedNode[] {
+    const tokens = list.flow ? [] : (list.srcToken as CST.BlockSequence).items;
+    const dashes = tokens.flatMap(({ start }) => start.filter(({ type }) => type === "seq-item-ind"));
+    return list.items.map((item, index) => {
+      const node = this.locate(item, depth);
+      node.whole = { start: dashes[index]?.offset ?? node.whole.start, end: node.whole.end };
+      return node;
+    });
+  }
+
+  private trimmed({ start, end }: Span): Span {
+    return { start, end: start + this.source.slice(start, end).trimEnd().length };
+  }
+
+  private invalid(node: ParsedNode, message: string): InvalidInput {
+    const line = lineAt(this.source, node.range[0]);
+    return new InvalidInput({ path: this.path, line, message, help: "check the file's anchors and aliases" });
+  }
+}
+
+function spanOf({ range }: ParsedNode): Span {
+  return { start: range[0], end: range[1] };
+}

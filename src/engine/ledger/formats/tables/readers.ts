@@ -1,0 +1,13 @@
+import { jsonTree, quickJsonTree } from "./data/json.js";
+import { dataReader } from "./data/rows.js";
+import { tomlTree } from "./data/toml.js";
+import { yamlTrees } from "./data/yaml.js";
+import { patternReader } from "./pattern/reader.js";
+import type { TableReader } from "./reading.js";
+
+export const READERS: Record<string, TableReader> = {
+  json: dataReader(jsonTree, quickJsonTree),
+  yaml: dataReader(yamlTrees),
+  toml: dataReader(tomlTree),
+  pattern: patternReader,
+};

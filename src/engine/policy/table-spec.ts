@@ -1,0 +1,89 @@
+import { posix } from "node:path";
+import { stepsOf } from "../ledger/formats/tables/data/path.js";
+import { formatOfExtension } from "../ledger/formats/tables/extensions.js";
+import { groupNames } from "../ledger/formats/tables/pattern/matches.js";
+import type { TableSpec } from "../ledger/table.js";
+import type { LedgerEntry } from "./schema.js";
+
+/** Makes the error for one of the entry's keys. */
+type Refusal = (key: string, message: string, help: string) => Error;
+
+const DATA = ["json", "yaml", "toml"];
+/** The keys that only some formats have. */
+const FORMATS_OF_KEY: Partial<Record<keyof TableSpec, readonly string[]>> = {
+  rows: DATA,
+  id: DATA,
+  name: DATA,
+  aliases: [...DATA, "pattern"],
+  pinned: [...DATA, "pattern", "struct"],
+  row: ["pattern"],
+};
+
+/** What a `[[ledger]]` says of another project's tables; `undefined` if it has none of their keys. */
+export function resolveTableSpec(entry: LedgerEntry, refuse: Refusal): TableSpec | undefined {
+  const { path, released: _released, ...keys } = entry;
+  const given = Object.keys(keys).filter((key) => keys[key as keyof typeof keys] !== undefined);
+  if (given[0] === undefined) return undefined;
+  const format = keys.format ?? (keys.row === undefined ? formatOfExtension(path) : "pattern");
+  if (!format) {
+    const message = `the format of ${posix.basename(path)} cannot be told from its name`;
+    throw refuse(given[0], message, "add `format`, or a pattern as `row`");
+  }
+  for (const key of given) {
+    const formats = FORMATS_OF_KEY[key as keyof TableSpec];
+    if (!formats || formats.includes(format)) continue;
+    const help = `remove it, or set \`format\` to ${formats.join(" or ")}`;
+    throw refuse(key, `\`${key}\` means nothing in the format ${format}`, help);
+  }
+  const spec: TableSpec = {
+    ...keys,
+    format,
+    rows: asList(keys.rows),
+    id: asList(keys.id),
+    name: asList(keys.name),
+    aliases: asList(keys.aliases),
+    start: keys.start?.toLowerCase(),
+  };
+  if (DATA.includes(format)) checkPaths(spec, path, refuse);
+  if (format === "pattern" && spec.row === undefined) {
+    throw refuse(
+      "format",
+      "this format needs a pattern",
+      String.raw`add one, as in: row = '(?<name>\w+) = (?<id>\d+)'`,
+    );
+  }
+  return spec;
+}
+
+function asList(value: string | string[] | undefined): string[] | undefined {
+  return typeof value === "string" ? [value] : value;
+}
+
+function checkPaths(spec: TableSpec, path: string, refuse: Refusal): void {
+  if (!spec.rows) {
+    const help = `add \`rows\`; to have it worked out, run: intrinsic-ledger audit --ledger ${path}`;
+    throw refuse("path", "the policy does not say where this file's rows are", help);
+  }
+  for (const key of ["rows", "id", "name", "aliases", "pinned"] as const) {
+    const wrong = spec[key]?.find((text) => stepsOf(text).length === 0);
+    if (wrong === undefined) continue;
+    throw refuse(key, `\`${wrong}\` is not a path`, "join keys with dots, and write [] for the items of a list");
+  }
+  const open = spec.rows.find((text) => !/(\[\]|\*)$/.test(text));
+  if (open === undefined) return;
+  throw refuse("rows", `\`${open}\` does not end at rows`, `write ${open}[] for a list, or ${open}.* for a map`);
+}
+
+/** Apart from the other checks, since it loads RE2. A preset's patterns are held to it by a test. */
+export function checkPattern({ row, aliases = [], pinned = [] }: TableSpec, refuse: Refusal): void {
+  if (row === undefined) return;
+  let groups: string[];
+  try {
+    groups = groupNames(row);
+  } catch (error) {
+    const help = "write it in RE2's syntax, which has no look-around and no back-references";
+    throw refuse("row", `this pattern cannot be used: ${(error as Error).message}`, help);
+  }
+  const missing = ["name", ...aliases, ...pinned].find((name) => !groups.includes(name));
+  if (missing) throw refuse("row", `this pattern has no group named ${missing}`, `mark it as (?<${missing}>...)`);
+}
