@@ -149,3 +149,25 @@ test("a plain clone takes the first published ref, and one with none says that i
   expect((await repo.clone().check()).notes[0]).toMatch(/^base: origin\/HEAD /);
   expect((await repo.check()).notes[0]).toMatch(/^base: HEAD .*none of the policy's published refs exists/);
 });
+
+test("a GitLab merge request from a fork does not take the fork's own main for its target", async () => {
+  const fork = Story.start();
+  const base = fork.git("rev-parse", "HEAD");
+  const dropped = fork.rows(add);
+  const clone = fork.clone();
+  const variables = {
+    GITLAB_CI: "true",
+    CI_PROJECT_ID: "2",
+    CI_MERGE_REQUEST_PROJECT_ID: "1",
+    CI_MERGE_REQUEST_TARGET_BRANCH_NAME: "main",
+    CI_MERGE_REQUEST_DIFF_BASE_SHA: base,
+  };
+  for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
+  expect(await clone.check()).toMatchObject({
+    outcome: "unverified",
+    findings: [{ help: expect.stringContaining("upstream") }],
+  });
+
+  clone.git("update-ref", "refs/remotes/upstream/main", base);
+  expect(faults(await clone.check())).toEqual([`ledger/entry-removed i0002 ${dropped}`]);
+});
