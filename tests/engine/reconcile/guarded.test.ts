@@ -178,10 +178,10 @@ test("a cherry-pick that names no commit is mended from the index", async () => 
 
 test("where no branch is known to be published, the conflict stays until one is named", async () => {
   const repo = diverged();
-  repo.git("branch", "--move", "main", "trunk");
+  repo.git("branch", "--move", "main", "develop");
   repo.git("checkout", "--quiet", "side");
   await installHooks({ repoRoot: repo.root });
-  expect(repo.run("git", ["merge", "trunk"]).output).toContain("no telling whose IDs may move");
+  expect(repo.run("git", ["merge", "develop"]).output).toContain("no telling whose IDs may move");
   const before = repo.git("status", "--porcelain");
   expect(repo.read(PATH)).toContain("<<<<<<<");
   expect(await reconcile({ repoRoot: repo.root })).toMatchObject({
@@ -190,7 +190,7 @@ test("where no branch is known to be published, the conflict stays until one is 
   });
   expect(repo.git("status", "--porcelain")).toBe(before);
 
-  expect(repo.cli("reconcile", "--base-ref", "trunk").status).toBe(0);
+  expect(repo.cli("reconcile", "--base-ref", "develop").status).toBe(0);
   expectMerged(repo);
 });
 
