@@ -44,7 +44,7 @@ test.each([
   ["gives another instruction", [], ["$a, $b", "$b, $a"]],
   ["gives another instruction", [], ["a: u32, b: u32", "b: u32, a: u32"]],
   ["gives another instruction", [], ["effects", 'asm = "add.u32 $d, $a, $b;"\neffects']],
-  ["has other effects", [], ['"pure"', '["volatile"]']],
+  ["has other effects", ['"pure"', '["volatile"]'], []],
   ["lost sm_61..sm_62", [], ["sm_61+", "sm_70+", 'minimum_ptx = "5.0"', ""]],
   ["needs PTX 6.0, not 5.0, on sm_61..sm_62", [], ['"5.0"', '"6.0"']],
   ["has another contract for b", [], ["b: u32", "const b: u32 in 0..8"]],
@@ -132,7 +132,7 @@ const guarded = (change: object = {}, catalog?: string) =>
 
 test.each([
   ["another instruction", { expected_ptx: { mnemonic: "neg", modifiers: ["s32"], operands: [{ kind: "immediate" }] } }],
-  ["other effects", { semantics: { pure: true, memory: "none", convergent: true, execution_scope: "thread" } }],
+  ["more cautious", { semantics: { pure: true, memory: "none", convergent: true, execution_scope: "thread" } }],
   ["needs PTX 7.1", { target: { minimum_ptx: "7.1", hardware: { kind: "all" } } }],
   [
     "lost sm_80",
