@@ -6,10 +6,16 @@ import { plural } from "../core/text.js";
 import { compareAbiIds } from "../engine/ledger/abi-id.js";
 import { type Dumps, dumpLlvm, readDump } from "../intrinsics/catalog/llvm/dump.js";
 import { formatImported, type Imported } from "../intrinsics/catalog/llvm/imported.js";
-import { type RecordChange, recordChanges } from "../intrinsics/catalog/llvm/record-changes.js";
+import {
+  type ChangeGroup,
+  groupChanges,
+  type RecordChange,
+  recordChanges,
+} from "../intrinsics/catalog/llvm/record-changes.js";
 import { recordsOf } from "../intrinsics/catalog/llvm/tablegen.js";
 import { loadShards, unreadable } from "../intrinsics/catalog/shards.js";
-import { requireTool } from "../intrinsics/toolchain/find.js";
+import { findTool, requireTool } from "../intrinsics/toolchain/find.js";
+import { Llc } from "../intrinsics/toolchain/llc.js";
 import { lockPath, type Pins, readPins, satisfiesPin } from "../intrinsics/toolchain/pins.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
 
@@ -25,6 +31,8 @@ export interface ExtractOptions extends ProjectOptions {
 export interface ExtractReport extends Report {
   /** The entries whose LLVM record differs from the one that was imported before. */
   changed?: { abi_id: string; id: string; changes: RecordChange[] }[];
+  /** The same changes, with equal ones together and those that matter first. */
+  groups?: ChangeGroup[];
 }
 
 /** Writes `imported.json`, and says which entries that affects. */
@@ -63,6 +71,7 @@ export function extract(project: OpenProject, options: ExtractOptions = {}): Pro
     const notes: string[] = [];
     if (version && !satisfiesPin(pins.llvm, version))
       notes.push(`this is LLVM ${version}, and ${lockPath(directory)} pins ${pins.llvm}`);
+    notes.push(...(await unlistedTargetNotes(pins, directory)));
     if (before.records.size > 0 && unreadable(loaded).length > 0)
       notes.push("entries in files that could not be read were not compared; run: intrinsic-ledger check");
     const summary = `${plural(records.size, "record")} of LLVM ${after.llvmVersion}, ${options.dryRun ? "not " : ""}written to ${path}; ${plural(changed.length, "entry")} changed`;
@@ -72,8 +81,21 @@ export function extract(project: OpenProject, options: ExtractOptions = {}): Pro
         notes,
       }),
       changed,
+      groups: groupChanges(changed),
     };
   });
+}
+
+/** The lines that the lock needs for whatever the pinned llc can emit and the catalog does not know. */
+async function unlistedTargetNotes(pins: Pins, directory: string): Promise<string[]> {
+  const llc = await findTool("llc", { pins });
+  if (!llc?.pinned) return [];
+  const { ptx = [], targets = {} } = await new Llc(llc).additionsTo(pins.targetTable);
+  const named = Object.entries(targets).map(([name, first]) => `targets.${name} = "${first}"`);
+  const lines = [...(ptx.length > 0 ? [`ptx = ${JSON.stringify(ptx)}`] : []), ...named];
+  return lines.map(
+    (line) => `llc ${llc.version} can emit more; to use it, add under [llvm] in ${lockPath(directory)}: ${line}`,
+  );
 }
 
 async function readSource(

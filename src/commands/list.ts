@@ -37,7 +37,7 @@ export function list(project: OpenProject, options: ListOptions = {}): Promise<L
 
     const { family, gpuTarget } = options;
     requireFamilies(family, loaded.overlay.families);
-    const target = gpuTarget === undefined ? undefined : targetNamed(gpuTarget);
+    const target = gpuTarget === undefined ? undefined : targetNamed(gpuTarget, loaded.catalog.targetTable);
     const entries = loaded.catalog.entries
       .filter((entry) => family === undefined || entry.family === family)
       .filter(({ support }) => target === undefined || support.some((claim) => claim.target === target))

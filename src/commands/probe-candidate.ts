@@ -11,7 +11,7 @@ import { type Provable, select } from "../intrinsics/proofs/selection.js";
 import { describeTools, openProver, type ToolOptions, toolNotes } from "../intrinsics/proofs/tools.js";
 import { emittedTemplates } from "../intrinsics/ptx/match.js";
 import type { Operation } from "../intrinsics/ptx/operation.js";
-import { findPtxVersion, PTX_VERSIONS, type Support } from "../intrinsics/ptx/targets.js";
+import { findPtxVersion, type Support, type TargetTable } from "../intrinsics/ptx/targets.js";
 import { readPins } from "../intrinsics/toolchain/pins.js";
 import { passed } from "../intrinsics/toolchain/prover.js";
 import { openShards } from "../project/catalog.js";
@@ -33,8 +33,9 @@ export interface CandidateReport extends Report {
 /** Tries one intrinsic on one target, whatever a shard claims. It never records. */
 export function probeCandidate(project: OpenProject, options: CandidateOptions): Promise<CandidateReport> {
   return runGate("probe", async (): Promise<CandidateReport> => {
-    const { target, ptx } = readTarget(options);
     const checkout = await openShards(project, "probe --candidate");
+    const pins = await readPins(checkout.tree, checkout.policy.catalog.directory);
+    const { target, ptx } = readTarget(options, pins.targetTable);
     const { intrinsic } = options;
     const isLlvmName = intrinsic.startsWith("llvm.");
     const { overlay, families, problems } = await select(checkout, isLlvmName ? {} : { intrinsic });
@@ -45,7 +46,6 @@ export function probeCandidate(project: OpenProject, options: CandidateOptions):
     const operations: Operation[] = uncatalogued ? [operationNamed(overlay.imported, intrinsic)] : entries;
     if (operations.length === 0) refuseExcused({ problems }, checkout.policy);
 
-    const pins = await readPins(checkout.tree, checkout.policy.catalog.directory);
     const prover = await openProver(options, pins);
     const on = { target, ptx: ptx ?? (await prover.newestPtx()) };
     const results = await Promise.all(
@@ -75,13 +75,16 @@ export function probeCandidate(project: OpenProject, options: CandidateOptions):
   });
 }
 
-function readTarget({ gpuTarget, ptxFeature }: CandidateOptions): Pick<Support, "target"> & Partial<Support> {
-  const target = targetNamed(gpuTarget);
-  const ptx = ptxFeature === undefined ? undefined : findPtxVersion(ptxFeature);
+function readTarget(
+  { gpuTarget, ptxFeature }: CandidateOptions,
+  table: TargetTable,
+): Pick<Support, "target"> & Partial<Support> {
+  const target = targetNamed(gpuTarget, table);
+  const ptx = ptxFeature === undefined ? undefined : findPtxVersion(ptxFeature, table);
   if (ptxFeature !== undefined && !ptx) {
     throw new CannotCheck({
       message: `"${ptxFeature}" is no PTX version that llc can emit`,
-      help: `use one of: ${PTX_VERSIONS.join(" ")}`,
+      help: `use one of: ${table.ptxVersions.join(" ")}`,
     });
   }
   return { target, ptx };

@@ -71,7 +71,7 @@ export const changeCommands: readonly Command[] = [
     flags: [BASE_REF],
     run: async ({ project, flags }) => (await import("../../commands/reconcile.js")).reconcile(project, flags),
   }),
-  defineCommand<ExtractOptions>({
+  defineCommand<ExtractOptions & { verbose?: boolean }>({
     usage: "extract",
     summary: "Import LLVM's facts into imported.json, and list the entries that changed",
     example: "intrinsic-ledger extract --llvm-tblgen llvm-tblgen-19 --dry-run",
@@ -86,7 +86,7 @@ export const changeCommands: readonly Command[] = [
       const { extract } = await import("../../commands/extract.js");
       const { extractText } = await import("../text/catalog.js");
       const report = await extract(project, flags);
-      return { report, text: extractText(report) };
+      return { report, text: extractText(report, flags.verbose) };
     },
   }),
 ];

@@ -2,10 +2,14 @@ import type { CoverageReport } from "../../commands/coverage.js";
 import type { ExtractReport } from "../../commands/extract.js";
 import type { ListReport } from "../../commands/list.js";
 import type { Report } from "../../core/report.js";
+import { plural } from "../../core/text.js";
 import { columns } from "../../engine/report/columns.js";
+import type { ChangeGroup } from "../../intrinsics/catalog/llvm/record-changes.js";
 import { describeTargets } from "../../intrinsics/ptx/targets.js";
 
 const MOST_LEFT = 20;
+const MOST_GROUPS = 25;
+const MOST_NAMED = 3;
 
 export function listText(report: ListReport): string | undefined {
   if (!report.entries) return undefined;
@@ -16,12 +20,27 @@ export function listText(report: ListReport): string | undefined {
   return sections(report, rows.join("\n"));
 }
 
-export function extractText(report: ExtractReport): string | undefined {
-  const lines = report.changed?.flatMap(({ abi_id, id, changes }) => [
-    `${abi_id} (${id})`,
-    ...changes.map(({ what, before, after }) => `  ${what}: ${before} → ${after}`),
-  ]);
-  return lines?.length ? sections(report, lines.join("\n")) : undefined;
+/** With `verbose`, every entry is named. */
+export function extractText(report: ExtractReport, verbose = false): string | undefined {
+  if (!report.groups?.length) return undefined;
+  const abiIds = new Map(report.changed?.map(({ id, abi_id }) => [id, abi_id]));
+  const first = (items: string[], most: number): string[] =>
+    verbose || items.length <= most ? items : [...items.slice(0, most), `and ${items.length - most} more (--verbose)`];
+  const describe = ({ what, change, ids }: ChangeGroup): string => {
+    const entries = first(
+      ids.map((id) => `${abiIds.get(id)} (${id})`),
+      MOST_NAMED,
+    );
+    return `${what}: ${change}\n    ${plural(ids.length, "entry")}: ${entries.join(", ")}`;
+  };
+  const [grave, harmless] = [true, false].map((matters) =>
+    first(report.groups?.filter((group) => group.matters === matters).map(describe) ?? [], MOST_GROUPS),
+  );
+  return sections(
+    report,
+    titled("Changes to review", grave ?? []),
+    titled("Hints to LLVM's optimiser, which change no entry", harmless ?? []),
+  );
 }
 
 export function coverageText(report: CoverageReport): string | undefined {

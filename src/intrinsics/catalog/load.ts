@@ -53,6 +53,7 @@ export async function loadCatalog(snapshot: Snapshot, paths: CatalogPaths): Prom
       .filter((row) => row.status === "tombstone")
       .map((row) => ({ row, entry: entries.get(row.operationKey) })),
     excluded: overlay.excluded,
+    targetTable: overlay.imported.targetTable,
   };
 
   const keyless = overlay.definitions.filter(({ key }) => !rows.has(key));

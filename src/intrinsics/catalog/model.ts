@@ -3,6 +3,7 @@ import type { Row } from "../../engine/ledger/model.js";
 import type { Rule } from "../../engine/policy/rule.js";
 import type { LedgerStep } from "../../engine/policy/rules/ledger/step.js";
 import type { Operation } from "../ptx/operation.js";
+import type { TargetTable } from "../ptx/targets.js";
 
 /** An entry as its shard defines it, before it is joined to the ledger. */
 export interface Definition extends Operation {
@@ -81,6 +82,8 @@ export interface Catalog {
   /** Each tombstone, with its entry while a shard still describes it. */
   retired: readonly { row: Row; entry?: Entry }[];
   excluded: readonly Exclusion[];
+  /** The targets and PTX versions of the pinned llc. */
+  targetTable?: TargetTable;
 }
 
 /** A rule that a program or a repository adds. `check` sees each version of the ledger. */

@@ -1,6 +1,6 @@
 import { CannotCheck } from "../../core/errors.js";
 import { didYouMean } from "../../core/near.js";
-import { findTarget, TARGETS } from "../ptx/targets.js";
+import { BASE_TABLE, findTarget } from "../ptx/targets.js";
 
 /** Checks the names in a `--family` flag, where one was given. */
 export function requireFamilies(
@@ -15,10 +15,10 @@ export function requireFamilies(
 }
 
 /** The target that a `--gpu-target` flag means. */
-export function targetNamed(spelling: string): string {
-  const target = findTarget(spelling);
+export function targetNamed(spelling: string, table = BASE_TABLE): string {
+  const target = findTarget(spelling, table);
   if (target) return target.name;
-  const known = TARGETS.map(({ name }) => name);
+  const known = table.targets.map(({ name }) => name);
   const help = didYouMean(spelling, known, "name one such as sm_80 or sm_90a");
   throw new CannotCheck({ message: `"${spelling}" is no GPU target`, help });
 }

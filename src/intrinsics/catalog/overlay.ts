@@ -4,7 +4,8 @@ import { InvalidInput } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { mustValidate } from "../../core/validate.js";
-import { type Imported, readImported } from "./llvm/imported.js";
+import { readPins } from "../toolchain/pins.js";
+import { type LlvmFacts, readImported } from "./llvm/imported.js";
 import type { Definition, Exclusion, Family } from "./model.js";
 import { prose } from "./shard/prose.js";
 import { readShard } from "./shard/read.js";
@@ -17,7 +18,7 @@ export interface Overlay {
   catalogVersion: string;
   intrinsicAbi: number;
   notice: string;
-  imported: Imported;
+  imported: LlvmFacts;
   families: readonly Family<Definition>[];
   definitions: readonly Definition[];
   excluded: readonly Exclusion[];
@@ -47,7 +48,12 @@ export async function loadOverlay(snapshot: Snapshot, directory: string): Promis
   const header = await parse(path, "restore it from Git, or run: intrinsic-ledger init", (bytes) =>
     mustValidate(readToml(bytes, path), headerSchema),
   );
-  const imported = await parse(posix.join(directory, "imported.json"), "run: intrinsic-ledger extract", readImported);
+  const records = await parse(posix.join(directory, "imported.json"), "run: intrinsic-ledger extract", readImported);
+  const pins = await readPins(snapshot, directory).catch((error) => {
+    if (!(error instanceof InvalidInput)) throw error;
+    faults.push(error.fault);
+  });
+  const imported = records && pins ? { ...records, targetTable: pins.targetTable } : undefined;
   const shardPaths = (await snapshot.list(posix.join(directory, "overlay"))).filter((file) =>
     /\/[^./][^/]*\.toml$/.test(file),
   );
@@ -65,7 +71,7 @@ export async function loadOverlay(snapshot: Snapshot, directory: string): Promis
     catalogVersion: header?.catalog_version ?? "0.0.0",
     intrinsicAbi: header?.intrinsic_abi ?? 1,
     notice: prose(header?.notice ?? ""),
-    imported: imported ?? { llvmVersion: "", records: new Map() },
+    imported: imported ?? records ?? { llvmVersion: "", records: new Map() },
     families,
     definitions,
     excluded,

@@ -2,6 +2,7 @@ import { groupBy } from "../../core/group.js";
 import { memoize } from "../../core/memo.js";
 import type { Emitter } from "../bindings/emitter.js";
 import type { Catalog, Entry, Family } from "../catalog/model.js";
+import { claimedTargets } from "../ptx/claim.js";
 import { publicArgs, rustParameterType, rustResult } from "../ptx/operation.js";
 import {
   codeBlock,
@@ -12,7 +13,6 @@ import {
   markdownText,
 } from "./outputs/markdown-text.js";
 import { proseText } from "./prose.js";
-import { targetsInWords } from "./readers/entry-facts.js";
 
 /** A short Markdown page per family, for reading in the repository. The `manual` command gives the whole manual. */
 export const reference: Emitter = {
@@ -64,7 +64,7 @@ function familyPage({ title, introduction, modifiers, example, entries }: Family
 const COLUMNS: readonly [string, (entry: Entry) => string][] = [
   ["PTX", ({ instruction }) => (instruction ? `\`${instruction}\`` : "none")],
   ["Signature", (entry) => `\`${signature(entry)}\``],
-  ["Targets", ({ support, minimumPtx }) => `${targetsInWords(support)}, PTX ${minimumPtx}`],
+  ["Targets", (entry) => `${claimedTargets(entry)}, PTX ${entry.minimumPtx}`],
 ];
 
 /** What all the variants share is said once, above their table. */

@@ -12,6 +12,7 @@ import { Mistake } from "../catalog/mistake.js";
 import type { Definition, Family } from "../catalog/model.js";
 import { placeOf } from "../catalog/place.js";
 import { readClaim } from "../catalog/shard/support.js";
+import { byClaim } from "../ptx/claim.js";
 import { freeImmediates } from "../ptx/immediates.js";
 import { couldEmit } from "../ptx/match.js";
 import type { Operand, Operation } from "../ptx/operation.js";
@@ -117,10 +118,13 @@ export function immediatesDigest(operation: Pick<Operation, "args">): string | u
 }
 
 /** The claimed targets, with their floors, on which a stage passed. */
-export function provenOn({ support }: Pick<Operation, "support">, stage: { on: string } | undefined): Support[] {
+export function provenOn(
+  { support, targetTable }: Pick<Operation, "support" | "targetTable">,
+  stage: { on: string } | undefined,
+): Support[] {
   if (!stage?.on) return [];
   try {
-    const named = readClaim(stage.on, "", "").support;
+    const named = readClaim(stage.on, "", "", targetTable).support;
     return support.filter(({ target }) => named.some((on) => on.target === target));
   } catch (error) {
     if (error instanceof Mistake) return [];
@@ -128,7 +132,7 @@ export function provenOn({ support }: Pick<Operation, "support">, stage: { on: s
   }
 }
 
-const provesAny = memoize((support: readonly Support[]) => byText((on) => provenOn({ support }, { on }).length > 0));
+const provesAny = byClaim((claim) => byText((on) => provenOn(claim, { on }).length > 0));
 
 /** Why a record does not prove an entry, if it does not. */
 export function evidenceGap(
@@ -136,7 +140,7 @@ export function evidenceGap(
   record: EvidenceRecord | undefined,
   pins: Pins,
 ): { rule: "evidence/missing" | "evidence/stale"; message: string } | undefined {
-  const { id, support } = operation;
+  const { id } = operation;
   if (!record) return { rule: "evidence/missing", message: `${id} has no evidence` };
   if (record.probe !== probeDigest(operation)) {
     return {
@@ -147,7 +151,7 @@ export function evidenceGap(
   if (record.assembles?.immediates && record.assembles.immediates !== immediatesDigest(operation)) {
     return { rule: "evidence/stale", message: `${id} claims other values for an immediate than were proven` };
   }
-  if (!record.lowers || !provesAny(support)(record.lowers.on) || record.emitted.length !== operation.ptx.length) {
+  if (!record.lowers || !provesAny(operation)(record.lowers.on) || record.emitted.length !== operation.ptx.length) {
     return { rule: "evidence/missing", message: `the evidence of ${id} does not show that llc lowered it` };
   }
   if (!couldEmit(operation, record.emitted)) {

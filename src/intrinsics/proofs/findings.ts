@@ -15,7 +15,7 @@ export function trialProblem(operation: Operation, trial: Trial, others: readonl
   const { id } = operation;
   const { on, lowered, failure } = trial;
   const rest = others.filter((other) => other.on.target !== on.target);
-  const where = `${on.target} with PTX ${on.ptx}${rest.length > 0 ? `, and on ${targetsOf(rest)}` : ""}`;
+  const where = `${on.target} with PTX ${on.ptx}${rest.length > 0 ? `, and on ${targetsOf(rest, operation.targetTable)}` : ""}`;
   if (failure) {
     const message = `${id}: ${failure.tool} ${failure.event}${failure.kind === "untested" ? "" : ` on ${where}`}`;
     const excerpt = [...(lowered?.emitted ?? []), ...failure.words];
@@ -99,6 +99,6 @@ function narrowProblem(operation: Operation, accepted: string): Problem {
   };
 }
 
-export function claimText({ support, maximumPtx }: Pick<Operation, "support" | "maximumPtx">): string {
-  return claimLines(writeClaim(support, maximumPtx)).join(", ");
+export function claimText(claim: Pick<Operation, "support" | "maximumPtx" | "targetTable">): string {
+  return claimLines(writeClaim(claim)).join(", ");
 }

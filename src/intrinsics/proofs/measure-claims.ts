@@ -25,7 +25,7 @@ export async function measureClaims(
     if (measured && "support" in measured) {
       const text = claimText(measured);
       const claim = claims.get(text) ?? {
-        ...writeClaim(measured.support, measured.maximumPtx),
+        ...writeClaim(measured),
         entries: [],
         differing: [],
       };

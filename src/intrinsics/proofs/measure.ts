@@ -1,12 +1,13 @@
 import { firstPtx, lastPtx } from "../ptx/claim.js";
 import type { Operation } from "../ptx/operation.js";
-import { comparePtx, PTX_VERSIONS, type Support, TARGETS } from "../ptx/targets.js";
+import { comparePtx, type Support, type TargetTable } from "../ptx/targets.js";
 import { type Lowered, type Prover, passed, type Trial } from "../toolchain/prover.js";
 
 /** Where both tools accept an operation, whatever its shard claims. */
 export interface Measurement {
   support: Support[];
   maximumPtx?: string;
+  targetTable: TargetTable;
 }
 
 /** Between them these have every instruction: the newest architectures, and versions from before PTX removed any. */
@@ -42,6 +43,7 @@ export async function measure(
   prover: Prover,
   operations: readonly Operation[],
 ): Promise<Map<Operation, Measurement | Trial>> {
+  const { targetTable } = prover;
   const results = new Map<Operation, Measurement | Trial>();
   const searches: { operation: Operation; lowered: Lowered; ceiling: string; support: Support[] }[] = [];
   await Promise.all(
@@ -55,23 +57,27 @@ export async function measure(
       const accepts = async (ptx: string): Promise<boolean> =>
         passed(await prover.challenge(operation, { ...on, ptx }, lowered));
       const top = lastPtx(on.target, newest);
-      const last = (await firstAccepted(versions(on.ptx, top).reverse(), accepts, top)) ?? on.ptx;
+      const last = (await firstAccepted(versions(targetTable, on.ptx, top).reverse(), accepts, top)) ?? on.ptx;
       const ceiling = last === top ? newest : last;
       const support: Support[] = [];
       searches.push({ operation, lowered, ceiling, support });
-      results.set(operation, { support, ...(ceiling !== newest && { maximumPtx: ceiling }) });
+      results.set(operation, { support, targetTable, ...(ceiling !== newest && { maximumPtx: ceiling }) });
     }),
   );
   // One target at a time keeps the operations in step, so that they share each run of the tools.
-  for (const { name: target } of TARGETS) {
+  for (const { name: target } of targetTable.targets) {
     await Promise.all(
       searches.map(async ({ operation, lowered, ceiling, support }) => {
         const accepts = async (ptx: string): Promise<boolean> =>
           passed(await prover.challenge(operation, { target, ptx }, lowered));
         const claimed = operation.support.find((on) => on.target === target)?.ptx;
-        const raised = support.findLast((on) => on.ptx !== firstPtx(on.target))?.ptx;
-        const guess = raised ?? (support.length > 0 ? firstPtx(target) : (claimed ?? ceiling));
-        const ptx = await firstAccepted(versions(firstPtx(target), lastPtx(target, ceiling)), accepts, guess);
+        const raised = support.findLast((on) => on.ptx !== firstPtx(on.target, targetTable))?.ptx;
+        const guess = raised ?? (support.length > 0 ? firstPtx(target, targetTable) : (claimed ?? ceiling));
+        const ptx = await firstAccepted(
+          versions(targetTable, firstPtx(target, targetTable), lastPtx(target, ceiling)),
+          accepts,
+          guess,
+        );
         if (ptx) support.push({ target, ptx });
       }),
     );
@@ -88,8 +94,8 @@ export async function measure(
   return results;
 }
 
-function versions(first: string, last: string): string[] {
-  return PTX_VERSIONS.filter((ptx) => comparePtx(ptx, first) >= 0 && comparePtx(ptx, last) <= 0);
+function versions({ ptxVersions }: TargetTable, first: string, last: string): string[] {
+  return ptxVersions.filter((ptx) => comparePtx(ptx, first) >= 0 && comparePtx(ptx, last) <= 0);
 }
 
 /** The start of the accepted tail of a list. A right guess takes two questions, and any other a bisection. */

@@ -22,7 +22,7 @@ export function formLines(operation: Operation): string[] {
   return [
     ...Object.entries(fields).flatMap(([key, value]) => (value ? [`${key} = ${JSON.stringify(value)}`] : [])),
     `ptx = ${tomlStrings(ptx)}`,
-    ...claimLines(writeClaim(operation.support, operation.maximumPtx)),
+    ...claimLines(writeClaim(operation)),
     'summary = "" # one sentence on what it does',
     'safety = "" # "safe", or what a caller must ensure',
     ...(described.length > 0

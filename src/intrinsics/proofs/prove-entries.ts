@@ -70,7 +70,7 @@ export async function proveEntries(
     const own = untested.filter(({ failure }) => failure?.tool === tool);
     return own.length > 0
       ? [
-          `untested: ${plural(own.length, "probe")} on ${targetsOf(own)}, whose target or PTX version this ${tool} does not know`,
+          `untested: ${plural(own.length, "probe")} on ${targetsOf(own, prover.targetTable)}, whose target or PTX version this ${tool} does not know`,
         ]
       : [];
   });

@@ -1,6 +1,6 @@
 import { firstPtx, lastPtx } from "../ptx/claim.js";
 import type { Operation } from "../ptx/operation.js";
-import { comparePtx, findTarget, PTX_VERSIONS, type Support, TARGETS } from "../ptx/targets.js";
+import { comparePtx, findTarget, type Support, type TargetTable } from "../ptx/targets.js";
 import { type Prover, passed, type Trial } from "../toolchain/prover.js";
 import { refusedValues, type ValueTrial } from "./immediates.js";
 
@@ -45,7 +45,7 @@ export async function prove(prover: Prover, operation: Operation, perTarget: boo
   const last = operation.support.findLast(({ ptx }) => comparePtx(ptx, newest) <= 0);
   const top = last && { ...last, ptx: lastPtx(last.target, operation.maximumPtx ?? newest) };
   // llc alone accepts hundreds of intrinsics on targets that lack them, so only ptxas can show a claim to be narrow.
-  const edges = prover.ptxas ? edgesOf(operation, newest) : [];
+  const edges = prover.ptxas ? edgesOf(operation, newest, prover.targetTable) : [];
   const [rest, ceiling, outside] = await Promise.all([
     Promise.all(operation.support.slice(claimed.length).map((on) => prover.trial(operation, on))),
     top && top.ptx !== last.ptx ? prover.trial(operation, top, { checkOnly: true }) : undefined,
@@ -58,24 +58,25 @@ export async function prove(prover: Prover, operation: Operation, perTarget: boo
  * The target before the oldest claimed one, every other unclaimed target that is not older still, the PTX version
  * before each floor, and the one after the last.
  */
-function edgesOf({ support, maximumPtx }: Operation, newest: string): Support[] {
-  const step = (ptx: string, by: number): string | undefined => PTX_VERSIONS[PTX_VERSIONS.indexOf(ptx) + by];
+function edgesOf({ support, maximumPtx }: Operation, newest: string, table: TargetTable): Support[] {
+  const { targets, ptxVersions } = table;
+  const step = (ptx: string, by: number): string | undefined => ptxVersions[ptxVersions.indexOf(ptx) + by];
   const ptx = maximumPtx ?? newest;
-  const oldest = TARGETS.findIndex(({ name }) => name === support[0]?.target);
-  const before = TARGETS.findLastIndex(({ variant }, index) => variant === "" && index < oldest);
-  const unclaimed = TARGETS.filter(
+  const oldest = targets.findIndex(({ name }) => name === support[0]?.target);
+  const before = targets.findLastIndex(({ variant }, index) => variant === "" && index < oldest);
+  const unclaimed = targets.filter(
     ({ name, variant }, index) => (index >= before || variant !== "") && !support.some(({ target }) => target === name),
   );
   const floors = new Map<string, Support>();
   for (const { target, ptx: floor } of support.toReversed()) {
-    if (floor !== firstPtx(target))
-      floors.set(floor + findTarget(target)?.variant, { target, ptx: step(floor, -1) ?? floor });
+    if (floor !== firstPtx(target, table))
+      floors.set(floor + findTarget(target, table)?.variant, { target, ptx: step(floor, -1) ?? floor });
   }
   const after = maximumPtx && step(maximumPtx, 1);
   return [
     ...unclaimed
       .filter((target) => !maximumPtx || comparePtx(target.firstPtx, ptx) <= 0)
-      .map(({ name }) => ({ target: name, ptx: later(lastPtx(name, ptx), firstPtx(name)) })),
+      .map(({ name }) => ({ target: name, ptx: later(lastPtx(name, ptx), firstPtx(name, table)) })),
     ...[...floors.values()].reverse(),
     ...(after ? support.slice(-1).map(({ target }) => ({ target, ptx: after })) : []),
   ];

@@ -2,7 +2,7 @@ import { InvalidInput } from "../../core/errors.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Definition, Family } from "../catalog/model.js";
 import type { Operation } from "../ptx/operation.js";
-import { describeTargets } from "../ptx/targets.js";
+import { describeTargets, type TargetTable } from "../ptx/targets.js";
 import { type Pins, satisfiesPin } from "../toolchain/pins.js";
 import { type Prover, passed, type Trial, wasRefused } from "../toolchain/prover.js";
 import {
@@ -27,22 +27,32 @@ export function recordOf(
   const lowered = proof.claimed.filter((trial) => trial.lowered?.matches);
   const emitted = lowered[0]?.lowered?.emitted;
   if (!emitted || faultsOf(proof).length > 0) return undefined;
-  const record = { probe: probeDigest(operation), emitted, lowers: { llc: pins.llvm, on: targetsOf(lowered) } };
+  const record = {
+    probe: probeDigest(operation),
+    emitted,
+    lowers: { llc: pins.llvm, on: targetsOf(lowered, pins.targetTable) },
+  };
   const assembled = proof.claimed.filter(passed);
   if (!ptxas || assembled.length === 0) return record;
 
   const refusals = proof.outside.filter(wasRefused);
   const versions = refusals.filter(({ on }) => operation.support.some(({ target }) => target === on.target));
-  const targets = targetsOf(refusals.filter((trial) => !versions.includes(trial)));
+  const targets = targetsOf(
+    refusals.filter((trial) => !versions.includes(trial)),
+    pins.targetTable,
+  );
   const refused = [targets, ...versions.map(({ on }) => `${on.target}@${on.ptx}`)].join(" ").trim();
   const version = ptxas.tool.pinned ? pins.ptxas : ptxas.tool.version.split(".", 2).join(".");
   const immediates = assembled[0] === lowered[0] ? immediatesDigest(operation) : undefined;
-  const stage = { ptxas: version, on: targetsOf(assembled) };
+  const stage = { ptxas: version, on: targetsOf(assembled, pins.targetTable) };
   return { ...record, assembles: { ...stage, ...(refused && { refused }), ...(immediates && { immediates }) } };
 }
 
-export function targetsOf(trials: readonly Trial[]): string {
-  return describeTargets(trials.map(({ on }) => on.target));
+export function targetsOf(trials: readonly Trial[], table: TargetTable | undefined): string {
+  return describeTargets(
+    trials.map(({ on }) => on.target),
+    table,
+  );
 }
 
 /**

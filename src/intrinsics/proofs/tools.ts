@@ -21,7 +21,7 @@ export async function openProver(options: ToolOptions, pins: Pins): Promise<Prov
     { path: options.llc, pins },
     "or, for probe and check-intrinsics, pass --recorded to use the recorded evidence",
   );
-  return new Prover(new Llc(llc, timeout), await openPtxas(options, pins));
+  return new Prover(new Llc(llc, timeout), await openPtxas(options, pins), pins.targetTable);
 }
 
 export async function openPtxas(options: ToolOptions, pins: Pins): Promise<Ptxas | undefined> {

@@ -1,4 +1,5 @@
-import { comparePtx, describeTargets, findTarget, type Support, TARGETS } from "./targets.js";
+import type { Operation } from "./operation.js";
+import { BASE_TABLE, comparePtx, describeTargets, findTarget, type TargetTable } from "./targets.js";
 
 /** Where an operation works, as the keys of a shard. */
 export interface WrittenClaim {
@@ -7,8 +8,8 @@ export interface WrittenClaim {
   maximum_ptx?: string;
 }
 
-export function firstPtx(target: string): string {
-  return findTarget(target)?.firstPtx ?? "0";
+export function firstPtx(target: string, table?: TargetTable): string {
+  return findTarget(target, table)?.firstPtx ?? "0";
 }
 
 /** The last PTX version, up to `ceiling`, in which a target can be asked for anything. PTX 9.0 renamed sm_101. */
@@ -17,21 +18,27 @@ export function lastPtx(target: string, ceiling: string): string {
 }
 
 /** The shortest claim that gives exactly these targets and floors. */
-export function writeClaim(support: readonly Support[], maximumPtx?: string): WrittenClaim {
+export function writeClaim(claim: Pick<Operation, "support" | "maximumPtx" | "targetTable">): WrittenClaim {
+  const { support, maximumPtx, targetTable: table = BASE_TABLE } = claim;
   const floors = [...new Set(support.map(({ ptx }) => ptx))].sort(comparePtx);
   const terms: string[] = [];
   let left = support;
   for (const floor of floors) {
-    const members = left.filter(({ target, ptx }) => ptx === floor || ptx === firstPtx(target));
+    const members = left.filter(({ target, ptx }) => ptx === floor || ptx === firstPtx(target, table));
     const covered = members.filter(({ ptx }) => comparePtx(ptx, floor) >= 0);
     left = left.filter((member) => !covered.includes(member));
-    for (const term of covered.length > 0 ? describeTargets(covered.map(({ target }) => target)).split(" ") : []) {
+    for (const term of covered.length > 0
+      ? describeTargets(
+          covered.map(({ target }) => target),
+          table,
+        ).split(" ")
+      : []) {
       terms.push(floor === floors[0] ? term : `${term}@${floor}`);
     }
   }
-  const raised = support.some(({ target, ptx }) => ptx === floors[0] && ptx !== firstPtx(target));
+  const raised = support.some(({ target, ptx }) => ptx === floors[0] && ptx !== firstPtx(target, table));
   return {
-    targets: terms.join(" ").replace(`${TARGETS[0]?.name}+`, "all"),
+    targets: terms.join(" ").replace(`${table.targets[0]?.name}+`, "all"),
     ...(raised && { minimum_ptx: floors[0] }),
     ...(maximumPtx && { maximum_ptx: maximumPtx }),
   };
@@ -41,3 +48,23 @@ export function writeClaim(support: readonly Support[], maximumPtx?: string): Wr
 export function claimLines(claim: WrittenClaim): string[] {
   return Object.entries(claim).map(([key, value]) => `${key} = "${value}"`);
 }
+
+export type TargetClaim = Pick<Operation, "support" | "targetTable">;
+
+/** Runs `derive` once for all the operations that share a claim. */
+export function byClaim<Value>(derive: (claim: TargetClaim) => Value): (claim: TargetClaim) => Value {
+  const known = new WeakMap<Operation["support"], Value>();
+  return (claim) => {
+    const value = known.get(claim.support) ?? derive(claim);
+    known.set(claim.support, value);
+    return value;
+  };
+}
+
+/** The targets of an operation as a shard would claim them, such as `sm_61+`. */
+export const claimedTargets = byClaim(({ support, targetTable }) =>
+  describeTargets(
+    support.map(({ target }) => target),
+    targetTable,
+  ),
+);

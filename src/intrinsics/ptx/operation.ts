@@ -1,4 +1,4 @@
-import type { Support } from "./targets.js";
+import type { Support, TargetTable } from "./targets.js";
 
 /** Half-open, as in LLVM: `[0, 256]` allows 0 to 255. */
 export type Range = readonly [number, number];
@@ -66,6 +66,8 @@ export interface Operation {
   effects: readonly Effect[];
   /** Oldest target first. Operations with the same claim share one array. */
   support: readonly Support[];
+  /** The targets among which `support` was chosen. Absent unless the lock adds to those that every catalog has. */
+  targetTable?: TargetTable;
   /** The oldest PTX version on any target. */
   minimumPtx: string;
   /** For a form that PTX has removed: the last version that has it. */

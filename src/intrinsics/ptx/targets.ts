@@ -1,8 +1,7 @@
-/** The PTX versions that llc can emit, oldest first. */
-export const PTX_VERSIONS: readonly string[] = (
-  "3.2 4.0 4.1 4.2 4.3 5.0 6.0 6.1 6.2 6.3 6.4 6.5 7.0 7.1 7.2 7.3 7.4 7.5 7.6 7.7 7.8 " +
-  "8.0 8.1 8.2 8.3 8.4 8.5 8.6 8.7 8.8 9.0"
-).split(" ");
+import { readFileSync } from "node:fs";
+import { parse } from "smol-toml";
+import { byText, memoize } from "../../core/memo.js";
+import { packagePath } from "../../core/package.js";
 
 export interface Target {
   /** Such as `sm_90a`. */
@@ -20,34 +19,61 @@ export interface Support {
   ptx: string;
 }
 
-const FIRST_PTX =
-  "20:3.2 21:3.2 30:3.2 32:4.0 35:3.2 37:4.1 50:4.0 52:4.1 53:4.2 60:5.0 61:5.0 62:5.0 70:6.0 72:6.1 75:6.3 " +
-  "80:7.0 86:7.1 87:7.4 88:9.0 89:7.8 90:7.8 90a:8.0 100:8.6 100a:8.6 100f:8.8 101:8.6 101a:8.6 101f:8.8 " +
-  "103:8.8 103a:8.8 103f:8.8 110:9.0 110a:9.0 110f:9.0 120:8.7 120a:8.7 120f:8.8 121:8.8 121a:8.8 121f:8.8";
+/** What a catalog's pinned llc can emit. Each list has the oldest first. */
+export interface TargetTable {
+  targets: readonly Target[];
+  ptxVersions: readonly string[];
+}
 
-/** Every target that we know, oldest first. */
-export const TARGETS: readonly Target[] = FIRST_PTX.split(" ").map((item) => {
-  const [name = "", firstPtx = ""] = item.split(":");
+/** What a release of LLVM adds: PTX versions, and targets with the oldest PTX version of each. */
+export interface TargetAdditions {
+  ptx?: readonly string[];
+  targets?: Readonly<Record<string, string>>;
+}
+
+const RELEASES = parse(readFileSync(packagePath("assets/ptx/targets.toml"), "utf8")).release as unknown as Release[];
+type Release = TargetAdditions & { llvm: string };
+
+/** Equal tables are one object, since much is memoized by it. */
+const sharedTable = byText((json): TargetTable => JSON.parse(json));
+
+/** The table of an LLVM release, with what a lock adds to it. */
+export function targetTableOf(llvm: string, own: TargetAdditions = {}): TargetTable {
+  const isReached = (release: Release): boolean => Number.parseInt(release.llvm, 10) <= Number.parseInt(llvm, 10);
+  const layers = [...RELEASES.filter((release, index) => index === 0 || isReached(release)), own];
+  const firstPtx = new Map(layers.flatMap((layer) => Object.entries(layer.targets ?? {})));
+  const targets = [...firstPtx]
+    .map(([name, ptx]) => describeTarget(name, ptx))
+    .sort((a, b) => a.number - b.number || a.variant.localeCompare(b.variant));
+  const versions = new Set([...layers.flatMap((layer) => layer.ptx ?? []), ...firstPtx.values()]);
+  return sharedTable(JSON.stringify({ targets, ptxVersions: [...versions].sort(comparePtx) }));
+}
+
+function describeTarget(name: string, firstPtx: string): Target {
   const variant = name.endsWith("a") ? "a" : name.endsWith("f") ? "f" : "";
-  return { name: `sm_${name}`, number: Number.parseInt(name, 10), variant, firstPtx };
-});
+  return { name, number: Number.parseInt(name.slice("sm_".length), 10), variant, firstPtx };
+}
+
+/** What every catalog has, whatever it pins. */
+export const BASE_TABLE: TargetTable = targetTableOf("0");
+export const { targets: TARGETS, ptxVersions: PTX_VERSIONS } = BASE_TABLE;
 
 /** Understands `sm_90a`, `SM_90a`, `sm90a`, `compute_90a`, `90a` and `9.0`. */
-export function findTarget(spelling: string): Target | undefined {
+export function findTarget(spelling: string, { targets }: TargetTable = BASE_TABLE): Target | undefined {
   const name = spelling
     .trim()
     .toLowerCase()
     .replace(/^(?:(?:sm|compute)[_-]?)?(\d+)\.?(\d[af]?)$/, "sm_$1$2");
-  return TARGETS.find((target) => target.name === name);
+  return targets.find((target) => target.name === name);
 }
 
 /** Understands `8.0`, `80`, `ptx80` and `+ptx80`. */
-export function findPtxVersion(spelling: string): string | undefined {
+export function findPtxVersion(spelling: string, { ptxVersions }: TargetTable = BASE_TABLE): string | undefined {
   const version = spelling
     .trim()
     .toLowerCase()
     .replace(/^\+?(?:ptx[_ -]?)?(\d+)\.?(\d)$/, "$1.$2");
-  return PTX_VERSIONS.includes(version) ? version : undefined;
+  return ptxVersions.includes(version) ? version : undefined;
 }
 
 export function comparePtx(a: string, b: string): number {
@@ -58,9 +84,9 @@ export function comparePtx(a: string, b: string): number {
  * What `sm_X+` means. For a plain target, it and every later one; for an `f` target, the `a` and `f` targets from
  * it to the end of its family. An `a` target has no successors.
  */
-export function targetsFrom(first: Target): Target[] {
+export function targetsFrom(first: Target, { targets }: TargetTable = BASE_TABLE): Target[] {
   if (first.variant === "a") return [first];
-  const later = TARGETS.filter((target) => target.number >= first.number);
+  const later = targets.filter((target) => target.number >= first.number);
   return first.variant === ""
     ? later
     : later.filter((target) => target.variant !== "" && family(target) === family(first));
@@ -72,17 +98,17 @@ function family({ number }: Target): number {
 }
 
 /** An `f` target comes before its `a` target, because `sm_100f+` covers both. */
-const WIDEST_FIRST = TARGETS.toSorted(
-  (a, b) => a.number - b.number || "fa".indexOf(a.variant) - "fa".indexOf(b.variant),
+const widestFirst = memoize(({ targets }: TargetTable) =>
+  targets.toSorted((a, b) => a.number - b.number || "fa".indexOf(a.variant) - "fa".indexOf(b.variant)),
 );
 
 /** A set of targets as a shard would claim it, such as `sm_61+` or `sm_90a sm_100f+`. */
-export function describeTargets(names: readonly string[]): string {
+export function describeTargets(names: readonly string[], table: TargetTable = BASE_TABLE): string {
   const left = new Set(names);
   const terms: string[] = [];
-  for (const first of WIDEST_FIRST) {
+  for (const first of widestFirst(table)) {
     if (!left.has(first.name)) continue;
-    const later = targetsFrom(first);
+    const later = targetsFrom(first, table);
     const gap = later.find((target) => !left.has(target.name));
     // A range takes in the `a` and `f` targets of its last number, so it must end before the number that has the gap.
     const run = gap ? later.filter((target) => first.variant === "" && target.number < gap.number) : later;

@@ -2,7 +2,14 @@ import { describeEnd, type Finished, runProcess } from "../../core/process.js";
 import type { Operation } from "../ptx/operation.js";
 import { type PtxFunction, parsePtx } from "../ptx/parse.js";
 import { probeModule, probeName } from "../ptx/probe-ir.js";
-import { ptxFeature, type Support } from "../ptx/targets.js";
+import {
+  comparePtx,
+  findTarget,
+  ptxFeature,
+  type Support,
+  type TargetAdditions,
+  type TargetTable,
+} from "../ptx/targets.js";
 import { type Attempt, Batches, type Failure, pieceFinder, timeLimitMs, type Verdict } from "./batch.js";
 import type { Tool } from "./find.js";
 
@@ -22,6 +29,23 @@ export class Llc {
   /** Whether this llc can emit that target and PTX version at all. */
   async knows(on: Support): Promise<boolean> {
     return "values" in (await this.#run([], on));
+  }
+
+  /** What this llc can emit and a table lacks. */
+  async additionsTo(table: TargetTable): Promise<TargetAdditions> {
+    const args = ["-march=nvptx64", "-mcpu=help"];
+    const { stderr } = await runProcess(this.tool.path, args, { input: "", timeoutMs: timeLimitMs(0, this.timeout) });
+    const versions = [...stderr.matchAll(/^ +ptx(\d+)(\d) /gm)].map(([, major, minor]) => `${major}.${minor}`);
+    const newestFirst = [...new Set(versions)].sort(comparePtx).reverse();
+    const targets: Record<string, string> = {};
+    for (const target of new Set(stderr.match(/(?<=^ +)sm_\d+[af]?(?= )/gm))) {
+      if (findTarget(target, table)) continue;
+      for (const ptx of newestFirst) {
+        if (!(await this.knows({ target, ptx }))) break;
+        targets[target] = ptx;
+      }
+    }
+    return { ptx: newestFirst.filter((ptx) => !table.ptxVersions.includes(ptx)).reverse(), targets };
   }
 
   async #run(operations: Operation[], { target, ptx }: Support): Promise<Attempt<PtxFunction>> {

@@ -1,7 +1,7 @@
 import { type Match, matchProbe } from "../ptx/match.js";
 import type { Operation } from "../ptx/operation.js";
 import type { PtxFunction } from "../ptx/parse.js";
-import { PTX_VERSIONS, type Support } from "../ptx/targets.js";
+import { BASE_TABLE, type Support } from "../ptx/targets.js";
 import type { Failure } from "./batch.js";
 import type { Llc } from "./llc.js";
 import type { Ptxas } from "./ptxas.js";
@@ -31,6 +31,7 @@ export class Prover {
   constructor(
     readonly llc: Llc,
     readonly ptxas?: Ptxas,
+    readonly targetTable = BASE_TABLE,
   ) {}
 
   /** `anyInstruction` is for an operation that expects nothing yet. A leftover call still does not match. */
@@ -59,11 +60,11 @@ export class Prover {
   /** The newest PTX version that both tools know. */
   newestPtx(): Promise<string> {
     this.#newest ??= (async () => {
-      for (const ptx of PTX_VERSIONS.toReversed()) {
+      for (const ptx of this.targetTable.ptxVersions.toReversed()) {
         const on = { target: "sm_52", ptx };
         if (!(await Promise.all([this.llc.knows(on), this.ptxas?.knows(on)])).includes(false)) return ptx;
       }
-      return PTX_VERSIONS.at(-1) ?? "";
+      return this.targetTable.ptxVersions.at(-1) ?? "";
     })();
     return this.#newest;
   }

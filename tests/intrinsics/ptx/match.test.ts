@@ -146,7 +146,7 @@ test("any set of targets and floors is written as a claim that reads back the sa
         target: name,
         ptx: Math.max(Number(firstPtx(name)), Number(versions[(index >> 2) % versions.length])).toFixed(1),
       }));
-      const claim = writeClaim(support);
+      const claim = writeClaim({ support });
       expect(readClaim(claim.targets, claim.minimum_ptx ?? "", "").support).toEqual(support);
     }),
     seeded,

@@ -1,5 +1,5 @@
-import { memoize } from "../../../core/memo.js";
-import { describeTargets, type Support, TARGETS, type Target } from "../../ptx/targets.js";
+import { byClaim, claimedTargets, type TargetClaim } from "../../ptx/claim.js";
+import { BASE_TABLE, type Target } from "../../ptx/targets.js";
 
 /** A set of targets, in the form in which generated code tests for it. */
 export interface TargetGate {
@@ -17,21 +17,19 @@ export function targetCode({ number, variant }: Target): number {
   return number * 10 + { "": 0, f: 1, a: 2 }[variant];
 }
 
-const ORDERED = TARGETS.toSorted((a, b) => targetCode(a) - targetCode(b));
-
-export const gateOf = memoize((support: readonly Support[]) => buildGate(support.map(({ target }) => target)));
+export const gateOf = byClaim(buildGate);
 
 /** The gates that some entries use, sorted so that the order of the entries does not matter. */
-export function gatesOf(entries: readonly { support: readonly Support[] }[]): TargetGate[] {
-  const byClaim = new Map(
-    [...new Set(entries.map(({ support }) => support))].map(gateOf).map((gate) => [gate.claim, gate]),
-  );
-  return [...byClaim.keys()].sort().flatMap((claim) => byClaim.get(claim) ?? []);
+export function gatesOf(entries: readonly TargetClaim[]): TargetGate[] {
+  const gates = new Map(entries.map(gateOf).map((gate) => [gate.claim, gate]));
+  return [...gates.keys()].sort().flatMap((claim) => gates.get(claim) ?? []);
 }
 
-function buildGate(names: readonly string[]): TargetGate {
+function buildGate(claimed: TargetClaim): TargetGate {
+  const names = claimed.support.map(({ target }) => target);
+  const { targets } = claimed.targetTable ?? BASE_TABLE;
   const spans: Target[][] = [[]];
-  for (const target of ORDERED) {
+  for (const target of targets.toSorted((a, b) => targetCode(a) - targetCode(b))) {
     if (names.includes(target.name)) spans.at(-1)?.push(target);
     else spans.push([]);
   }
@@ -40,7 +38,7 @@ function buildGate(names: readonly string[]): TargetGate {
     const open = n === spans.length - 1 && span.some(({ variant }) => variant === "");
     return codes[0] === undefined ? [] : [{ first: codes[0], last: open ? undefined : codes.at(-1) }];
   });
-  const claim = describeTargets(names);
+  const claim = claimedTargets(claimed);
   const words = claim.replaceAll("+", " up").replaceAll("..", " to ").split(/[ _]/);
   const type = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
   const constant = words.join("_").replaceAll("_sm_", "_").toUpperCase();

@@ -10,7 +10,7 @@ import { cDeclaration, cHead, cName } from "./signature.js";
 
 /** The definition of `ptx_ID`. One with immediates is called through a macro of the same name, which checks them. */
 export function cFunction(entry: Operation): string {
-  const macros = gateMacros(gateOf(entry.support));
+  const macros = gateMacros(gateOf(entry));
   return `${templateOf(entry) || macros.head} ${headOf(entry)} ${macros.body}({\n${bodyOf(entry)}})\n${checkerOf(entry)}`;
 }
 

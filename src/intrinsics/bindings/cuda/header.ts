@@ -1,5 +1,5 @@
 import type { Definition, Family } from "../../catalog/model.js";
-import { TARGETS } from "../../ptx/targets.js";
+import { BASE_TABLE } from "../../ptx/targets.js";
 import { assetText } from "../common/asset.js";
 import { cComment } from "../common/comment.js";
 import { conventionOf, externsOf, offered, symbolOf } from "../common/convention.js";
@@ -14,13 +14,13 @@ import { isStatementMacro, sharedByMacros, statementMacro } from "./statement-ma
 export const cudaHeader: Emitter = {
   name: "cuda",
   directory: "cuda",
-  emit: ({ families, paths }) => [
+  emit: ({ families, paths, targetTable }) => [
     {
       path: "ptx_intrinsics.h",
       source: paths.overlay,
       body: `#pragma once\n\n${families.map((family) => `#include "${headerPath(family)}"\n`).join("")}`,
     },
-    { path: "ptx_prelude.h", source: paths.overlay, body: prelude() },
+    { path: "ptx_prelude.h", source: paths.overlay, body: prelude(targetTable) },
     ...families.map((family) => familyFile(headerPath(family), family, familyHeader)),
   ],
 };
@@ -62,12 +62,12 @@ function externDefinitions(entry: Definition): string {
   const call = `${symbolOf(entry)}(${[...outputs, ...inputs].map(cName).join(", ")})`;
   const define = (name: string): string =>
     `PTX_EXTERN ${cHead(entry, name, cName)} { ${outputs.length < entry.results.length ? "return " : ""}${call}; }\n`;
-  return `#if ${gateCondition(gateOf(entry.support))}\n${entry.externs.map(define).join("")}#endif\n`;
+  return `#if ${gateCondition(gateOf(entry))}\n${entry.externs.map(define).join("")}#endif\n`;
 }
 
 /** What every family's header builds on. It converts addresses with builtins where it can: optimisers see through them. */
-function prelude(): string {
-  const specific = TARGETS.filter(({ variant }) => variant === "a");
+function prelude({ targets } = BASE_TABLE): string {
+  const specific = targets.filter(({ variant }) => variant === "a");
   return assetText("prelude.h", {
     SPECIFIC_TARGETS: specific.map(({ number }) => `defined(__CUDA_ARCH_FEAT_SM${number}_ALL)`).join(" || \\\n    "),
     SPREADS: SPREAD_LENGTHS.map(spreadMacro).join("\n"),

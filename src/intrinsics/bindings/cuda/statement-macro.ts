@@ -24,13 +24,13 @@ export function isStatementMacro({ args, results, ptx, asm, externs }: Definitio
 
 /** What these macros of one family build on: a test for each gate, and a body for all that differ only in the opcode. */
 export function sharedByMacros(entries: readonly Definition[]): string[] {
-  const gates = entries.map(({ family, support }) => gateFunction(family, gateOf(support)).definition);
+  const gates = entries.map((entry) => gateFunction(entry.family, gateOf(entry)).definition);
   const bodies = entries.map((entry) => bodyOf(entry).definition);
   return [...new Set(gates), ...[...new Set(bodies)].sort()];
 }
 
 export function statementMacro(entry: Definition): string {
-  const gate = gateFunction(entry.family, gateOf(entry.support)).name;
+  const gate = gateFunction(entry.family, gateOf(entry)).name;
   const call = `${bodyOf(entry).name}(${gate}, "${entry.instruction}", __VA_ARGS__)`;
   return `${cComment(cudaSignature(entry))}\n#define ${symbolOf(entry)}(...) ${call}\n`;
 }

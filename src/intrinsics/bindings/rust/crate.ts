@@ -1,6 +1,6 @@
 import { digest } from "../../../core/hash.js";
 import type { Catalog, Entry, Family } from "../../catalog/model.js";
-import { TARGETS } from "../../ptx/targets.js";
+import { BASE_TABLE } from "../../ptx/targets.js";
 import { assetText } from "../common/asset.js";
 import { rustdocLines } from "../common/comment.js";
 import { offered } from "../common/convention.js";
@@ -26,10 +26,10 @@ export const rustCrate: Emitter = {
   ],
 };
 
-function crateRoot({ families, intrinsicAbi }: Catalog): string {
+function crateRoot({ families, intrinsicAbi, targetTable = BASE_TABLE }: Catalog): string {
   const exports = families.map((family) => `\n    pub use crate::${moduleName(family)}::abi::*;\n`).join("");
   // rustc turns on the features of every older target too, so the newest that is on is the target.
-  const newestFirst = TARGETS.toSorted((a, b) => targetCode(b) - targetCode(a));
+  const newestFirst = targetTable.targets.toSorted((a, b) => targetCode(b) - targetCode(a));
   const targets = newestFirst.map((target) => `    "${target.name}" = ${targetCode(target)},`).join("\n");
   // The modules come after the macros, which are scoped by position.
   return `${assetText("crate-root.rs", { TARGETS: targets })}${moduleDeclarations(families)}

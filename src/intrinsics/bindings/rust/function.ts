@@ -13,7 +13,7 @@ export function rustFunction(entry: Entry, safety: string | undefined): string {
   const facts = `/// \`${entry.instruction}\`, from PTX ${entry.minimumPtx}.${rangeNotesOf(entry)}\n`;
   return `${rustdocLines(entry.summary, "///")}///\n${facts}${section}#[inline(always)]
 ${formattedSignature(entry)}where
-    for<'t> Target<'t>: ${gateOf(entry.support).type},
+    for<'t> Target<'t>: ${gateOf(entry).type},
 {
 ${bodyOf(entry)}}
 `;

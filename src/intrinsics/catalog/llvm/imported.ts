@@ -4,6 +4,7 @@ import { InvalidInput } from "../../../core/errors.js";
 import { byText } from "../../../core/memo.js";
 import { mustValidate } from "../../../core/validate.js";
 import type { Range } from "../../ptx/operation.js";
+import type { TargetTable } from "../../ptx/targets.js";
 
 /** A parameter or a result of an LLVM intrinsic. */
 export interface ImportedValue {
@@ -32,6 +33,11 @@ export interface ImportedRecord {
 export interface Imported {
   llvmVersion: string;
   records: ReadonlyMap<string, ImportedRecord>;
+}
+
+/** All that a shard is read against: LLVM's records, and the targets of the pinned llc. */
+export interface LlvmFacts extends Imported {
+  targetTable?: TargetTable;
 }
 
 const fileSchema = z.object({ schema: z.literal(1), llvm_version: z.string(), records: z.array(z.unknown()) });

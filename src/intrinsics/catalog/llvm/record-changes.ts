@@ -1,3 +1,4 @@
+import { groupBy } from "../../../core/group.js";
 import { nearMatches } from "../../../core/near.js";
 import type { Imported, ImportedRecord, ImportedValue } from "./imported.js";
 
@@ -51,4 +52,41 @@ function successor(old: ImportedRecord, before: Imported, after: Imported): stri
     1,
   );
   return near ? `gone; the nearest new name is llvm.nvvm.${near}` : "gone";
+}
+
+/** One change, and the entries that have it. */
+export interface ChangeGroup {
+  what: RecordChange["what"];
+  /** Such as `lost IntrNoSync`. */
+  change: string;
+  /** Whether it can alter an entry. A hint to LLVM's optimiser cannot. */
+  matters: boolean;
+  ids: string[];
+}
+
+const HINTS = /^(?:Commutative|IntrNo(?:Sync|Free|Callback|CreateUndefOrPoison)|IntrWillReturn|IntrSpeculatable)$/;
+const GRAVEST_FIRST: readonly RecordChange["what"][] = ["name", "types", "ranges", "attributes"];
+
+/** Equal changes together, and first those that matter. */
+export function groupChanges(changed: readonly { id: string; changes: readonly RecordChange[] }[]): ChangeGroup[] {
+  const each = changed.flatMap(({ id, changes }) => changes.flatMap(partsOf).map((part) => ({ part, id })));
+  return [...groupBy(each, ({ part }) => `${part.what} ${part.change}`).values()]
+    .flatMap((members) => (members[0] ? [{ ...members[0].part, ids: members.map(({ id }) => id) }] : []))
+    .sort(
+      (a, b) =>
+        Number(b.matters) - Number(a.matters) ||
+        GRAVEST_FIRST.indexOf(a.what) - GRAVEST_FIRST.indexOf(b.what) ||
+        b.ids.length - a.ids.length,
+    );
+}
+
+/** Each attribute is a change of its own, so that a grave one is not hidden among harmless ones. */
+function partsOf({ what, before, after }: RecordChange): Omit<ChangeGroup, "ids">[] {
+  if (what !== "attributes") return [{ what, change: `${before} → ${after}`, matters: true }];
+  const only = (verb: string, these: string, those: string): Omit<ChangeGroup, "ids">[] =>
+    these
+      .split(", ")
+      .filter((attribute) => attribute !== "none" && !those.split(", ").includes(attribute))
+      .map((attribute) => ({ what, change: `${verb} ${attribute}`, matters: !HINTS.test(attribute) }));
+  return [...only("lost", before, after), ...only("gained", after, before)];
 }

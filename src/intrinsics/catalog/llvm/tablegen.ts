@@ -1,3 +1,4 @@
+import { CannotCheck } from "../../../core/errors.js";
 import { compareText } from "../../../core/text.js";
 import type { ImportedRecord, ImportedValue } from "./imported.js";
 import { typeOfSuffix } from "./types.js";
@@ -23,7 +24,9 @@ interface TableGenRecord {
   Name?: string;
   VT?: Reference;
   Sig?: number[];
+  /** Which overload an `LLVMMatchType` repeats. LLVM 23 calls it `OverloadIndex`. */
   Number?: number;
+  OverloadIndex?: number;
   AsmString?: string;
   Predicates?: Reference[];
   CondString?: string;
@@ -37,12 +40,13 @@ interface TableGenRecord {
 export type Dump = Readonly<Record<string, TableGenRecord | undefined>>;
 
 const PREFIX = "int_nvvm_";
-const ANY_TYPES: Readonly<Record<string, string>> = {
+const OTHER_TYPES: Readonly<Record<string, string>> = {
   iAny: "anyint",
   fAny: "anyfloat",
   pAny: "anyptr",
   iPTRAny: "anyptr",
   Any: "any",
+  MetadataVT: "metadata",
 };
 
 /** The NVVM intrinsics of a dump of `Intrinsics.td`, sorted, with their selections from a dump of `NVPTX.td`. */
@@ -51,8 +55,11 @@ export function recordsOf(dump: Dump, nvptx?: Dump): ImportedRecord[] {
   const selections = nvptx && selectionsOf(nvptx);
   return Object.entries(dump)
     .flatMap(([name, record]): ImportedRecord[] => {
-      if (!name.startsWith(PREFIX) || !record?.RetTypes || !record.ParamTypes) return [];
-      const properties = (record.IntrProperties ?? []).map(({ def }) => ({ name: def, ...dump[def] }));
+      if (!name.startsWith(PREFIX)) return [];
+      if (!isReferences(record?.RetTypes) || !isReferences(record.ParamTypes))
+        throw notUnderstood(name, "has no lists RetTypes and ParamTypes");
+      if (!isReferences(record.IntrProperties)) throw notUnderstood(name, "has no list IntrProperties");
+      const properties = record.IntrProperties.map(({ def }) => readProperty(def, dump));
       const general = properties.filter(({ ArgNo }) => ArgNo === undefined).map((property) => property.name);
       // `ArgNo` counts parameters from 1; 0 is the result.
       const value = ({ def }: Reference, argNo: number): ImportedValue =>
@@ -75,6 +82,35 @@ export function recordsOf(dump: Dump, nvptx?: Dump): ImportedRecord[] {
     .sort((a, b) => compareText(a.symbol, b.symbol));
 }
 
+function notUnderstood(record: string, fault: string): CannotCheck {
+  return new CannotCheck({
+    message: `the dump has a shape that is not understood: the record ${record} ${fault}`,
+    help: "give a whole dump of LLVM 19 to 23; a later LLVM may need a later intrinsic-ledger",
+  });
+}
+
+function isReferences(list: unknown): list is Reference[] {
+  return Array.isArray(list) && list.every((item) => typeof item?.def === "string");
+}
+
+function referredTo(name: string, dump: Dump): TableGenRecord {
+  const record = dump[name];
+  if (record && Array.isArray(record["!superclasses"])) return record;
+  throw notUnderstood(name, "is referred to, and is missing");
+}
+
+/** The kinds of property that are about one argument, and that lose their meaning without its number. */
+const PER_ARGUMENT = ["ImmArg", "Range", "ArgInfo", "NoCapture", "NoAlias", "NoUndef", "ReadOnly", "WriteOnly"];
+
+function readProperty(name: string, dump: Dump): TableGenRecord & { name: string } {
+  const property = referredTo(name, dump);
+  const kind = property["!superclasses"].at(-1) ?? "";
+  if (PER_ARGUMENT.includes(kind) && !Number.isInteger(property.ArgNo)) throw notUnderstood(name, "has no ArgNo");
+  if (kind === "Range" && ![property.Lower, property.Upper].every(Number.isInteger))
+    throw notUnderstood(name, "has no Lower and Upper");
+  return { name, ...property };
+}
+
 function describeValue(type: string, properties: Partial<TableGenRecord>[], dump: Dump): ImportedValue {
   const kinds = properties.map((property) => property["!superclasses"]?.at(-1) ?? "");
   const { Lower = 0, Upper } = properties[kinds.indexOf("Range")] ?? {};
@@ -90,12 +126,23 @@ function describeValue(type: string, properties: Partial<TableGenRecord>[], dump
 }
 
 function typeOf(name: string, dump: Dump): string {
-  const type = dump[name];
-  const valueType = type?.VT?.def ?? name;
-  if (type?.["!superclasses"].includes("LLVMMatchType")) return `match:${type.Number}`;
-  // A pointer's address space is kept only in its encoding, after the type's own code.
-  if (valueType === "iPTR") return typeOfSuffix(`p${type?.Sig?.[1] ?? 0}`) ?? name;
-  return ANY_TYPES[valueType] ?? typeOfSuffix(valueType) ?? name.replace(/^llvm_|_ty$/g, "");
+  const { "!superclasses": classes, VT, Sig, OverloadIndex, Number: number } = referredTo(name, dump);
+  if (classes.at(-1) === "LLVMMatchType") {
+    const overload = OverloadIndex ?? number;
+    if (!Number.isInteger(overload)) throw notUnderstood(name, "has neither OverloadIndex nor Number");
+    return `match:${overload}`;
+  }
+  const valueType = VT?.def;
+  if (valueType === undefined) throw notUnderstood(name, "has no VT");
+  if (valueType === "iPTR") {
+    // A pointer's address space is kept only in its encoding, after the type's own code.
+    const pointer = Array.isArray(Sig) && typeOfSuffix(`p${Sig[1] ?? 0}`);
+    if (!pointer) throw notUnderstood(name, "has no Sig that gives its address space");
+    return pointer;
+  }
+  const type = OTHER_TYPES[valueType] ?? typeOfSuffix(valueType);
+  if (!type) throw notUnderstood(name, `is a type of an unknown kind, ${classes.at(-1)} of ${valueType}`);
+  return type;
 }
 
 type Selection = NonNullable<ImportedRecord["selections"]>[number];

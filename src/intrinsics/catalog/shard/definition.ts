@@ -1,7 +1,7 @@
 import { byText, memoize } from "../../../core/memo.js";
 import { didYouMean } from "../../../core/near.js";
 import type { Operand } from "../../ptx/operation.js";
-import type { Imported, ImportedRecord, ImportedValue } from "../llvm/imported.js";
+import type { Imported, ImportedRecord, ImportedValue, LlvmFacts } from "../llvm/imported.js";
 import { instantiate } from "../llvm/types.js";
 import { atKey, Mistake } from "../mistake.js";
 import type { Definition } from "../model.js";
@@ -25,7 +25,7 @@ const IDENTIFIER = /^[A-Za-z_]\w*$/;
  */
 export function definer(
   fields: Variant["fields"],
-  imported: Imported,
+  imported: LlvmFacts,
   family: string,
   source: Definition["source"],
 ): (bindings: Bindings) => Definition {
@@ -42,6 +42,7 @@ export function definer(
       read.required("targets", "the targets, such as sm_80+"),
       read.text("minimum_ptx"),
       read.text("maximum_ptx"),
+      imported.targetTable,
     ),
   );
   const safetyOf = shared((read) => prose(read.required("safety", '"safe", or what a caller must ensure')));
@@ -65,7 +66,7 @@ export function definer(
     const instruction = shaped("ptx", ptx[0]?.split(" ", 1)[0] ?? "", /^[a-z][\w.:]*$/, "add.s32 $d, $a, $b");
     const safety = safetyOf(bindings);
     const { operation, isa } = pageOf(bindings);
-    const { support, minimumPtx, maximumPtx } = claimOf(bindings);
+    const { support, targetTable, minimumPtx, maximumPtx } = claimOf(bindings);
     const { aliases, externs } = symbolsOf(bindings);
     const option = read.text("target_option");
     // Every key is written out, even an undefined one: objects of one layout are much quicker to make and to read.
@@ -82,6 +83,7 @@ export function definer(
       asm: read.text("asm") || undefined,
       effects: atKey("effects", () => readEffects(read.text("effects"), record, instruction)),
       support,
+      targetTable,
       minimumPtx,
       maximumPtx,
       targetOption: option ? shaped("target_option", option, IDENTIFIER, "texmode_independent") : undefined,

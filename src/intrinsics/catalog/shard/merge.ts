@@ -3,7 +3,7 @@ import { InvalidInput } from "../../../core/errors.js";
 import { Disagreement, mapSides, type Sides } from "../../../core/merge/sides.js";
 import { scanToml } from "../../../core/toml-layout.js";
 import { validate } from "../../../core/validate.js";
-import type { Imported } from "../llvm/imported.js";
+import type { LlvmFacts } from "../llvm/imported.js";
 import { Mistake } from "../mistake.js";
 import { readShard } from "./read.js";
 import { shardSchema } from "./schema.js";
@@ -13,7 +13,7 @@ import { countCombinations, expandForm, MAX_COMBINATIONS } from "./variants.js";
  * Corrects the counts in a merged shard, and proves that it has just the entries that the two sides leave. Two sides
  * that each raise a count by one merge with no conflict, to a count that is one short. Throws `Disagreement`.
  */
-export function settleShard(merged: string, sides: Sides<string>, path: string, imported: Imported): string {
+export function settleShard(merged: string, sides: Sides<string>, path: string, imported: LlvmFacts): string {
   const read = (text: string): { keys: Set<string>; fault?: string } => {
     if (text === "") return { keys: new Set() };
     try {

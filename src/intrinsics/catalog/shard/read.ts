@@ -5,7 +5,7 @@ import { memoize } from "../../../core/memo.js";
 import { compareText } from "../../../core/text.js";
 import type { KeyPath } from "../../../core/toml-layout.js";
 import { validate } from "../../../core/validate.js";
-import type { Imported } from "../llvm/imported.js";
+import type { Imported, LlvmFacts } from "../llvm/imported.js";
 import { Mistake } from "../mistake.js";
 import type { Definition, Exclusion, Family } from "../model.js";
 import { definer } from "./definition.js";
@@ -22,7 +22,7 @@ export interface LoadedShard {
 }
 
 /** Throws `InvalidInput` if the file is not TOML. Every other fault is returned, one for each form at most. */
-export function readShard(bytes: Uint8Array, path: string, imported: Imported): LoadedShard {
+export function readShard(bytes: Uint8Array, path: string, imported: LlvmFacts): LoadedShard {
   const document = readToml(bytes, path);
   const { value: shard, faults: shapeFaults } = validate(document, shardSchema);
   if (shapeFaults) return { excluded: [], faults: shapeFaults };
@@ -57,7 +57,9 @@ export function readShard(bytes: Uint8Array, path: string, imported: Imported): 
   if (faults.length === 0) attempt(["withdrawn"], () => checkWithdrawn(withdrawn, entries));
 
   const { example } = shard;
-  const [target] = attempt(["example", "target"], () => (example ? [knownTarget(example.target).name] : []));
+  const [target] = attempt(["example", "target"], () =>
+    example ? [knownTarget(example.target, imported.targetTable).name] : [],
+  );
   const modifiers = Object.entries(shard.modifiers ?? {}).sort(([a], [b]) => compareText(a, b));
   const family: Family<Definition> = {
     name,
@@ -82,7 +84,7 @@ export function readShard(bytes: Uint8Array, path: string, imported: Imported): 
 interface Context {
   shard: Shard;
   document: Document;
-  imported: Imported;
+  imported: LlvmFacts;
   name: string;
 }
 

@@ -4,7 +4,8 @@ import { describeSignature, type Row } from "../../../engine/ledger/model.js";
 import { symbolOf } from "../../bindings/common/convention.js";
 import type { Imported } from "../../catalog/llvm/imported.js";
 import type { Catalog, Entry, Family } from "../../catalog/model.js";
-import { PTX_VERSIONS, TARGETS } from "../../ptx/targets.js";
+import { claimedTargets } from "../../ptx/claim.js";
+import { BASE_TABLE } from "../../ptx/targets.js";
 import {
   type Block,
   type Chapter,
@@ -18,7 +19,6 @@ import {
 import { proseBlocks, proseText } from "../prose.js";
 import { slugger } from "../slugs.js";
 import { coverageChart, supportChart } from "./charts.js";
-import { targetsInWords } from "./entry-facts.js";
 import { entrySections, historySection, type Records } from "./entry-sections.js";
 
 const NO_SUPPORT: Variant["support"] = [];
@@ -35,6 +35,8 @@ export function catalogManual(catalog: Catalog, imported: Imported, records: Rec
   const rest = paragraph("No shard describes these any longer. The ledger keeps their IDs and names for ever.");
   const last = { slug: slugOf("retired"), title: "Retired entries", introduction: [rest], topics: bare, notes: [] };
 
+  const { targets, ptxVersions } = catalog.targetTable ?? BASE_TABLE;
+  const targetNames = targets.map(({ name }) => name);
   const size = `${plural(catalog.entries.length, "entry")} in ${plural(catalog.families.length, "family")}`;
   return {
     title: "PTX intrinsics",
@@ -42,11 +44,11 @@ export function catalogManual(catalog: Catalog, imported: Imported, records: Rec
     introduction: introduction(catalog),
     chapters: bare.length > 0 ? [...chapters, last] : chapters,
     appendices: [
-      { slug: "support", title: "Support by target", blocks: supportChart(chapters) },
+      { slug: "support", title: "Support by target", blocks: supportChart(chapters, targetNames) },
       { slug: "coverage", title: "Coverage of LLVM", blocks: coverageChart(catalog, imported) },
     ],
-    targets: { label: "GPU", values: TARGETS.map(({ name }) => name) },
-    ptxVersions: PTX_VERSIONS,
+    targets: { label: "GPU", values: targetNames },
+    ptxVersions,
   };
 }
 
@@ -110,7 +112,7 @@ function variantOf(entry: Entry, retired: boolean): Variant {
     name: entry.id,
     aliases: otherNames(entry),
     summary: proseText(entry.summary),
-    targets: targetsInWords(entry.support),
+    targets: claimedTargets(entry),
     support: retired ? NO_SUPPORT : entry.support,
     maximumPtx: entry.maximumPtx,
     ...(retired && { retired }),

@@ -2,7 +2,6 @@ import { groupBy } from "../../../core/group.js";
 import { compareText, plural } from "../../../core/text.js";
 import type { Imported } from "../../catalog/llvm/imported.js";
 import type { Catalog } from "../../catalog/model.js";
-import { TARGETS } from "../../ptx/targets.js";
 import { type Block, type Chapter, heading, paragraph } from "../model.js";
 import { chapterPath, variantsOf } from "../pages.js";
 import { proseText } from "../prose.js";
@@ -13,8 +12,7 @@ const REASONS = {
   internal: "Internal to the compiler.",
 };
 
-export function supportChart(chapters: readonly Chapter[]): Block[] {
-  const columns = TARGETS.map(({ name }) => name);
+export function supportChart(chapters: readonly Chapter[], columns: readonly string[]): Block[] {
   const rows = chapters.map((chapter) => {
     const variants = variantsOf(chapter).filter(({ retired }) => !retired);
     const claims = [...groupBy(variants, ({ support }) => support)];

@@ -1,14 +1,8 @@
 import { groupBy } from "../../../core/group.js";
-import { memoize } from "../../../core/memo.js";
 import type { Definition } from "../../catalog/model.js";
 import type { Effect, Operand } from "../../ptx/operation.js";
-import { comparePtx, describeTargets, type Support } from "../../ptx/targets.js";
+import { comparePtx, type Support } from "../../ptx/targets.js";
 import { expandTemplate } from "../../ptx/template.js";
-
-/** Such as `sm_61+`. */
-export const targetsInWords = memoize((support: readonly Support[]) =>
-  describeTargets(support.map(({ target }) => target)),
-);
 
 /** Each PTX version, oldest first, with the targets on which it is the first to have the operation. */
 export function targetsByPtx(support: readonly Support[]): [string, string[]][] {

@@ -4,20 +4,14 @@ import { llvmSignature } from "../../bindings/llvm/signature.js";
 import { rustSignature } from "../../bindings/rust/signature.js";
 import type { Entry, Route } from "../../catalog/model.js";
 import { omission } from "../../catalog/routes.js";
+import { claimedTargets } from "../../ptx/claim.js";
 import { llvmDeclaration } from "../../ptx/llvm-call.js";
 import { type Operand, publicArgs, rustType } from "../../ptx/operation.js";
 import { probeConstants } from "../../ptx/probe-ir.js";
 import { cases, routine } from "../cases.js";
 import { type Block, type Listing, paragraph, type Section, type Text, table, type Variant } from "../model.js";
 import { proseBlocks, proseText } from "../prose.js";
-import {
-  convergenceInWords,
-  memoryInWords,
-  operandLimits,
-  ptxSyntax,
-  targetsByPtx,
-  targetsInWords,
-} from "./entry-facts.js";
+import { convergenceInWords, memoryInWords, operandLimits, ptxSyntax, targetsByPtx } from "./entry-facts.js";
 import type { EvidenceStage } from "./stages.js";
 
 /** One thing that happened to a ledger row. */
@@ -157,7 +151,7 @@ function targetCases(members: readonly Member[]): Block[] {
         ` ${targets.join(", ")}`,
       ]);
       const sentence: Text = [
-        `Runs on ${targetsInWords(support)}.`,
+        `Runs on ${claimedTargets({ support, targetTable: members[0]?.entry.targetTable })}.`,
         maximumPtx ? ` PTX ${maximumPtx} is the last version that has it.` : "",
         ...(targetOption ? [" The ", { code: ".target" }, " directive needs ", { code: targetOption }, "."] : []),
       ];

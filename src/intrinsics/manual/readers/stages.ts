@@ -2,8 +2,8 @@ import type { Entry } from "../../catalog/model.js";
 import { ROUTE_STAGES, STAGE_TITLES } from "../../catalog/routes.js";
 import { type EvidenceRecord, provenOn } from "../../proofs/evidence.js";
 import type { RouteEvidence, RouteResult } from "../../proofs/routes/evidence.js";
+import { claimedTargets } from "../../ptx/claim.js";
 import { describeTargets } from "../../ptx/targets.js";
-import { targetsInWords } from "./entry-facts.js";
 
 /** An entry's record, or why it has none that counts. */
 export type RecordedProof = EvidenceRecord | "missing" | "stale";
@@ -46,10 +46,10 @@ export function stagesOf(entry: Entry, proof: RecordedProof, routes: RouteEviden
 }
 
 function untested(entry: Entry, stage: { on: string }): string {
-  if (stage.on === targetsInWords(entry.support)) return "";
+  if (stage.on === claimedTargets(entry)) return "";
   const proven = provenOn(entry, stage);
   const left = entry.support.filter((claim) => !proven.includes(claim)).map(({ target }) => target);
-  return left.length > 0 ? ` Not tested on ${describeTargets(left)}.` : "";
+  return left.length > 0 ? ` Not tested on ${describeTargets(left, entry.targetTable)}.` : "";
 }
 
 function routeInWords(result: RouteResult): string {

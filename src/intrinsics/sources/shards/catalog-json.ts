@@ -4,8 +4,9 @@ import { packageVersion } from "../../../core/package.js";
 import { compareAbiIds } from "../../../engine/ledger/abi-id.js";
 import type { Emitter } from "../../bindings/emitter.js";
 import type { Entry } from "../../catalog/model.js";
+import { claimedTargets } from "../../ptx/claim.js";
 import { type Operand, rustType } from "../../ptx/operation.js";
-import { describeTargets, type Support } from "../../ptx/targets.js";
+import type { Support } from "../../ptx/targets.js";
 
 /** The catalog for programs, one entry a line. */
 export const catalogJson: Emitter = {
@@ -15,10 +16,11 @@ export const catalogJson: Emitter = {
     // Thousands of entries share a few dozen sets of targets, so each set is spelt out once and named by its content.
     const names = new Map<readonly Support[], string>();
     const sets = new Map<string, string>();
-    for (const { support } of entries) {
+    for (const entry of entries) {
+      const { support } = entry;
       if (names.has(support)) continue;
       const floors = JSON.stringify(Object.fromEntries(support.map(({ target, ptx }) => [target, ptx])));
-      const name = `${describeTargets(support.map(({ target }) => target))} #${digest(floors).slice(0, 6)}`;
+      const name = `${claimedTargets(entry)} #${digest(floors).slice(0, 6)}`;
       names.set(support, name);
       sets.set(name, `${JSON.stringify(name)}: ${floors}`);
     }

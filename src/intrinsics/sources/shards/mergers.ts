@@ -8,7 +8,7 @@ import type { InputMerger, MergeMeans } from "../../../engine/outputs/source.js"
 export function shardMerger(directory: string, path: string): InputMerger | undefined {
   const at = (name: string): string => posix.join(directory, name);
   if (isWithin(path, at("overlay")) && path.endsWith(".toml")) {
-    return { handWritten: true, merge: (texts, means) => mergeShard(texts, means, path, at("imported.json")) };
+    return { handWritten: true, merge: (texts, means) => mergeShard(texts, means, path, directory) };
   }
   const isJsonIn = (folder: string): boolean => posix.dirname(path) === at(folder) && path.endsWith(".json");
   if (!isJsonIn("evidence") && !isJsonIn("evidence/routes")) return undefined;
@@ -21,16 +21,13 @@ export function shardMerger(directory: string, path: string): InputMerger | unde
   };
 }
 
-async function mergeShard(
-  texts: Sides<string>,
-  means: MergeMeans,
-  path: string,
-  importedPath: string,
-): Promise<string> {
+async function mergeShard(texts: Sides<string>, means: MergeMeans, path: string, directory: string): Promise<string> {
+  const importedPath = posix.join(directory, "imported.json");
   const text = await means.asText(["count"]);
   const imported = await means.staged.read(importedPath);
   if (!imported) throw new Disagreement(`the merge of this shard cannot be proved until ${importedPath} is resolved`);
   const { settleShard } = await import("../../catalog/shard/merge.js");
   const { readImported } = await import("../../catalog/llvm/imported.js");
-  return settleShard(text, texts, path, readImported(imported, importedPath));
+  const { targetTable } = await (await import("../../toolchain/pins.js")).readPins(means.staged, directory);
+  return settleShard(text, texts, path, { ...readImported(imported, importedPath), targetTable });
 }

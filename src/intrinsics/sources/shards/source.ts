@@ -56,15 +56,15 @@ async function hasCatalog({ policy, snapshot, parents = [] }: CheckRequest): Pro
 
 /** They are read from the shards and never from `catalog.json`, which may be stale or edited. */
 function shardMeanings(directory: string): MeaningReader<EntryMeaning> {
-  const imported = posix.join(directory, "imported.json");
+  const shared = ["imported.json", "upstream.lock"].map((name) => posix.join(directory, name));
   return {
     ...entryMeanings,
     kind: "shards",
-    paths: [posix.join(directory, "overlay"), imported],
+    paths: [posix.join(directory, "overlay"), ...shared],
     required: true,
     versions(blobs) {
-      const shards = [...blobs].filter(([path]) => path !== imported);
-      return new Map(shards.map(([path, id]) => [path, `${id} ${blobs.get(imported)}`]));
+      const shards = [...blobs].filter(([path]) => !shared.includes(path));
+      return new Map(shards.map(([path, id]) => [path, [id, ...shared.map((file) => blobs.get(file))].join(" ")]));
     },
     async read(snapshot, files) {
       if (files.length === 0) return { meanings: [], faults: [] };
