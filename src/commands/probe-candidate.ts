@@ -11,7 +11,7 @@ import { type Provable, select } from "../intrinsics/proofs/selection.js";
 import { describeTools, openProver, type ToolOptions, toolNotes } from "../intrinsics/proofs/tools.js";
 import { emittedTemplates } from "../intrinsics/ptx/match.js";
 import type { Operation } from "../intrinsics/ptx/operation.js";
-import { findPtxVersion, type Support, type TargetTable } from "../intrinsics/ptx/targets.js";
+import { BASE_TABLE, findPtxVersion, type Support } from "../intrinsics/ptx/targets.js";
 import { readPins } from "../intrinsics/toolchain/pins.js";
 import { passed } from "../intrinsics/toolchain/prover.js";
 import { openShards } from "../project/catalog.js";
@@ -77,7 +77,7 @@ export function probeCandidate(project: OpenProject, options: CandidateOptions):
 
 function readTarget(
   { gpuTarget, ptxFeature }: CandidateOptions,
-  table: TargetTable,
+  table = BASE_TABLE,
 ): Pick<Support, "target"> & Partial<Support> {
   const target = targetNamed(gpuTarget, table);
   const ptx = ptxFeature === undefined ? undefined : findPtxVersion(ptxFeature, table);

@@ -82,7 +82,7 @@ export interface Catalog {
   /** Each tombstone, with its entry while a shard still describes it. */
   retired: readonly { row: Row; entry?: Entry }[];
   excluded: readonly Exclusion[];
-  /** The targets and PTX versions of the pinned llc. */
+  /** The targets and PTX versions of the pinned llc, where they are more than every catalog has. */
   targetTable?: TargetTable;
 }
 

@@ -2,14 +2,7 @@ import { describeEnd, type Finished, runProcess } from "../../core/process.js";
 import type { Operation } from "../ptx/operation.js";
 import { type PtxFunction, parsePtx } from "../ptx/parse.js";
 import { probeModule, probeName } from "../ptx/probe-ir.js";
-import {
-  comparePtx,
-  findTarget,
-  ptxFeature,
-  type Support,
-  type TargetAdditions,
-  type TargetTable,
-} from "../ptx/targets.js";
+import { BASE_TABLE, comparePtx, findTarget, ptxFeature, type Support, type TargetAdditions } from "../ptx/targets.js";
 import { type Attempt, Batches, type Failure, pieceFinder, timeLimitMs, type Verdict } from "./batch.js";
 import type { Tool } from "./find.js";
 
@@ -32,7 +25,7 @@ export class Llc {
   }
 
   /** What this llc can emit and a table lacks. */
-  async additionsTo(table: TargetTable): Promise<TargetAdditions> {
+  async additionsTo(table = BASE_TABLE): Promise<TargetAdditions> {
     const args = ["-march=nvptx64", "-mcpu=help"];
     const { stderr } = await runProcess(this.tool.path, args, { input: "", timeoutMs: timeLimitMs(0, this.timeout) });
     const versions = [...stderr.matchAll(/^ +ptx(\d+)(\d) /gm)].map(([, major, minor]) => `${major}.${minor}`);

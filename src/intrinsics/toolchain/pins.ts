@@ -9,12 +9,12 @@ import { BASE_TABLE, type TargetTable, targetTableOf } from "../ptx/targets.js";
 export interface Pins {
   llvm: string;
   ptxas: string;
-  /** What the pinned llc can emit. */
-  targetTable: TargetTable;
+  /** What the pinned llc can emit, where that is more than every catalog has. */
+  targetTable?: TargetTable;
 }
 
 /** What applies where there is no `upstream.lock`. */
-export const DEFAULT_PINS: Pins = { llvm: "22.1", ptxas: "13.2", targetTable: BASE_TABLE };
+export const DEFAULT_PINS: Pins = { llvm: "22.1", ptxas: "13.2" };
 
 const MAX_ADDITIONS = 100;
 
@@ -37,11 +37,8 @@ export async function readPins(snapshot: Pick<Snapshot, "read">, directory: stri
       .optional(),
   });
   const lock = mustValidate(readToml(bytes, path), z.strictObject({ schema: z.literal(1), llvm, ptxas: tool }));
-  return {
-    llvm: lock.llvm.version,
-    ptxas: lock.ptxas.version,
-    targetTable: targetTableOf(lock.llvm.version, lock.llvm),
-  };
+  const targetTable = targetTableOf(lock.llvm.version, lock.llvm);
+  return { llvm: lock.llvm.version, ptxas: lock.ptxas.version, ...(targetTable !== BASE_TABLE && { targetTable }) };
 }
 
 export function satisfiesPin(version: string, pin: string): boolean {

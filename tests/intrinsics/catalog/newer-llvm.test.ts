@@ -42,7 +42,7 @@ test("equal changes are one group, and hints come last however many they are", (
     { id: "c", changes: [{ what: "name", before: "llvm.nvvm.c", after: "gone" }] },
   ]);
   expect(groups.map(({ change, matters, ids }) => [change, matters, ids])).toEqual([
-    ["llvm.nvvm.c → gone", true, ["c"]],
+    ["the record is gone", true, ["c"]],
     ["lost IntrConvergent", true, ["b"]],
     ["lost IntrNoSync", false, ["a", "b"]],
   ]);

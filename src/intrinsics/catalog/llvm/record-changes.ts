@@ -82,6 +82,7 @@ export function groupChanges(changed: readonly { id: string; changes: readonly R
 
 /** Each attribute is a change of its own, so that a grave one is not hidden among harmless ones. */
 function partsOf({ what, before, after }: RecordChange): Omit<ChangeGroup, "ids">[] {
+  if (after === "gone") return [{ what, change: "the record is gone", matters: true }];
   if (what !== "attributes") return [{ what, change: `${before} → ${after}`, matters: true }];
   const only = (verb: string, these: string, those: string): Omit<ChangeGroup, "ids">[] =>
     these

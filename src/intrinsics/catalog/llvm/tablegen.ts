@@ -58,8 +58,11 @@ export function recordsOf(dump: Dump, nvptx?: Dump): ImportedRecord[] {
       if (!name.startsWith(PREFIX)) return [];
       if (!isReferences(record?.RetTypes) || !isReferences(record.ParamTypes))
         throw notUnderstood(name, "has no lists RetTypes and ParamTypes");
-      if (!isReferences(record.IntrProperties)) throw notUnderstood(name, "has no list IntrProperties");
-      const properties = record.IntrProperties.map(({ def }) => readProperty(def, dump));
+      const listed = record["!superclasses"]?.includes("Intrinsic")
+        ? record.IntrProperties
+        : (record.IntrProperties ?? []);
+      if (!isReferences(listed)) throw notUnderstood(name, "has no list IntrProperties");
+      const properties = listed.map(({ def }) => readProperty(def, dump));
       const general = properties.filter(({ ArgNo }) => ArgNo === undefined).map((property) => property.name);
       // `ArgNo` counts parameters from 1; 0 is the result.
       const value = ({ def }: Reference, argNo: number): ImportedValue =>
