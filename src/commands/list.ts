@@ -3,7 +3,6 @@ import { plural } from "../core/text.js";
 import { compareAbiIds } from "../engine/ledger/abi-id.js";
 import type { Entry } from "../intrinsics/catalog/model.js";
 import { requireFamilies, targetNamed } from "../intrinsics/catalog/names.js";
-import { unassignedNotes } from "../intrinsics/catalog/shards.js";
 import { openCatalog } from "../project/catalog.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
 
@@ -36,14 +35,14 @@ export function list(project: OpenProject, options: ListOptions = {}): Promise<L
     if ("findings" in loaded) return loaded;
 
     const { family, gpuTarget } = options;
-    requireFamilies(family, loaded.overlay.families);
+    requireFamilies(family, loaded.families);
     const target = gpuTarget === undefined ? undefined : targetNamed(gpuTarget, loaded.catalog.targetTable);
     const entries = loaded.catalog.entries
       .filter((entry) => family === undefined || entry.family === family)
       .filter(({ support }) => target === undefined || support.some((claim) => claim.target === target))
       .sort((a, b) => compareAbiIds(a.abiId, b.abiId))
       .map(listed);
-    const notes = unassignedNotes(loaded);
+    const { notes } = loaded;
     return {
       ...gateReport("list", plural(entries.length, "entry"), { checked: { entries: entries.length }, notes }),
       entries,

@@ -4,13 +4,10 @@ import { CannotCheck } from "../core/errors.js";
 import { below } from "../core/files.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
-import { outOfStepNotes } from "../intrinsics/catalog/shards.js";
 import type { Manual } from "../intrinsics/manual/model.js";
 import { variantsOf } from "../intrinsics/manual/pages.js";
 import { publish } from "../intrinsics/manual/publish.js";
-import { catalogManual } from "../intrinsics/manual/readers/catalog.js";
 import type { Source, Vendor } from "../intrinsics/manual/readers/vendor-file.js";
-import { readRecords } from "../intrinsics/manual/records.js";
 import { type Output, type RenderOptions, render } from "../intrinsics/manual/render.js";
 import { openCatalog } from "../project/catalog.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
@@ -75,10 +72,7 @@ async function readSource(project: OpenProject, options: ManualOptions): Promise
 
 async function readOwnManual(project: OpenProject): Promise<Source | Report> {
   const opened = await openCatalog(project, "manual");
-  if ("findings" in opened) return opened;
-  const { catalog, overlay } = opened;
-  const records = await readRecords(project, overlay.families);
-  return { manual: catalogManual(catalog, overlay.imported, records), notes: outOfStepNotes(opened) };
+  return "findings" in opened ? opened : { manual: await opened.manual(), notes: opened.notes };
 }
 
 function census({ chapters }: Manual): { entries: number; undocumented: string[] } {

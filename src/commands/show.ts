@@ -1,13 +1,6 @@
-import { CannotCheck } from "../core/errors.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
-import { describeRow } from "../engine/ledger/model.js";
-import { outOfStepNotes } from "../intrinsics/catalog/shards.js";
-import { describedEntries, findRow } from "../intrinsics/manual/find-entry.js";
 import { renderTerminal } from "../intrinsics/manual/outputs/terminal.js";
-import { proseBlocks } from "../intrinsics/manual/prose.js";
-import { operationTopic, rowTopic } from "../intrinsics/manual/readers/catalog.js";
-import { readRecords } from "../intrinsics/manual/records.js";
-import { type ShownEntry, shownEntry } from "../intrinsics/manual/shown-entry.js";
+import type { ShownEntry } from "../intrinsics/manual/shown-entry.js";
 import { openCatalog } from "../project/catalog.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
 
@@ -28,27 +21,12 @@ export function show(project: OpenProject, options: ShowOptions): Promise<ShowRe
   return runGate("show", async () => {
     const opened = await openCatalog(project, "show");
     if ("findings" in opened) return opened;
-    const row = findRow(options.id, opened);
-    const { catalog, overlay } = opened;
-    const entry = describedEntries(opened).find(({ abiId }) => abiId === row.abiId);
-    const retired = catalog.retired.some((gone) => gone.row === row);
-    if (!entry && !retired) {
-      throw new CannotCheck({
-        message: `${describeRow(row)} is active, but no shard has an entry for it`,
-        help: "run: intrinsic-ledger check",
-      });
-    }
-
-    const records = await readRecords(
-      project,
-      overlay.families.filter(({ name }) => name === entry?.family),
-    );
-    const topic = entry ? operationTopic([entry], () => retired, records) : rowTopic(row, records);
-    const remarks = entry && catalog.notice ? [{ title: "About the text", blocks: proseBlocks(catalog.notice) }] : [];
+    const row = opened.find(options.id);
+    const { entry, topic } = await opened.page(row);
     return {
-      ...gateReport("show", row.catalogId, { checked: { entries: 1 }, notes: outOfStepNotes(opened) }),
-      entry: shownEntry(row, entry, records),
-      page: renderTerminal({ ...topic, sections: [...topic.sections, ...remarks] }, options.columns ?? 100),
+      ...gateReport("show", row.catalogId, { checked: { entries: 1 }, notes: opened.notes }),
+      entry,
+      page: renderTerminal(topic, options.columns ?? 100),
     };
   });
 }

@@ -4,6 +4,7 @@ import type { Snapshot } from "../core/snapshot.js";
 import { sourceFiles } from "../engine/outputs/files.js";
 import type { Checkout } from "../engine/outputs/project.js";
 import { hasOnlyTables, type Policy } from "../engine/policy/policy.js";
+import { cudaOxideSource } from "../intrinsics/sources/cuda-oxide/source.js";
 import { generatorSource } from "../intrinsics/sources/generator.js";
 import { ledgerAlone } from "../intrinsics/sources/ledger-alone.js";
 import { shardSource } from "../intrinsics/sources/shards/source.js";
@@ -12,6 +13,7 @@ import { projectsBelow, refuseSubfolder } from "./root.js";
 
 /** The one place that asks what kind of repository this is. */
 export function chooseSource(policy: Policy): IntrinsicSource {
+  if (policy.generator?.stamps === "cuda-oxide") return cudaOxideSource(policy, policy.generator);
   if (policy.generator) return generatorSource(policy, policy.generator);
   return hasOnlyTables(policy) ? ledgerAlone() : shardSource(policy);
 }

@@ -59,17 +59,17 @@ test("a contributor to a repository in cuda-oxide's layout follows the page", ()
   repo.replace("crates/device/lib.rs", "mod", "pub mod");
   expect(commit().status).toBe(0);
   const blocked = [
-    [PROBE, "define", "; define", "generated/hand-edit"],
+    [PROBE, "define", "; define", "generated/hand-edit", "To confirm it, if it can run"],
     [SHARD, "It does", "This does", "generated/stale"],
     [LEDGER, "safe = true", "safe = false", "ledger/entry-changed"],
   ];
-  for (const [path, from, to, rule] of blocked) {
+  for (const [path, from, to, rule, running = "No"] of blocked) {
     repo.replace(path, from, to);
-    expect(page.text).toContain(`| \`${rule}\` | No |`);
+    expect(page.text).toContain(`| \`${rule}\` | ${running} |`);
     expect(commit()).toMatchObject({ status: 1, output: expect.stringContaining(rule) });
     undo();
   }
-  expect(runs()).toEqual([]);
+  expect(runs()).toEqual(["generate"]);
 
   repo.replace(SHARD, "It does", "This does");
   page.runBlock(repo, "INTRINSIC_LEDGER_REGENERATE");
@@ -81,17 +81,7 @@ test("a contributor to a repository in cuda-oxide's layout follows the page", ()
   page.runInline(repo.write({ ".git/runs": "" }), "check-intrinsics");
   expect(runs()).toEqual(["generate", "probe"]);
   expect(page.runInline(repo, "log i0001")).toContain("added");
-  const refused = [
-    "probe --intrinsic add",
-    "extract",
-    "coverage",
-    "add llvm.nvvm.mul24.i",
-    "sync",
-    "assign",
-    "list",
-    "show add",
-  ];
-  for (const args of [...refused, "manual --out site"]) {
+  for (const args of ["probe --intrinsic add", "extract", "add llvm.nvvm.mul24.i", "sync", "assign"]) {
     const { status, output } = page.shell(repo, `intrinsic-ledger ${args}`);
     expect({ status, output }).toEqual({ status: 2, output: expect.stringContaining("built by cuda-intrinsics-gen") });
   }

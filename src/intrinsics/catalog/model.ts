@@ -3,7 +3,7 @@ import type { Row } from "../../engine/ledger/model.js";
 import type { Rule } from "../../engine/policy/rule.js";
 import type { LedgerStep } from "../../engine/policy/rules/ledger/step.js";
 import type { Operation } from "../ptx/operation.js";
-import type { TargetTable } from "../ptx/targets.js";
+import type { Support, TargetTable } from "../ptx/targets.js";
 
 /** An entry as its shard defines it, before it is joined to the ledger. */
 export interface Definition extends Operation {
@@ -44,6 +44,37 @@ export type Route = "llvm" | "cuda" | "rust";
 
 export interface Entry extends Definition {
   abiId: string;
+  /** Only in a catalog that another generator builds. */
+  recorded?: RecordedFacts;
+}
+
+/** What cuda-oxide's catalog records of an entry, and our shards do not. `show` prints it as JSON. */
+export interface RecordedFacts {
+  rust: { path: string; canonical: string; compatibility: readonly string[]; safe_because: string | null };
+  /** The instruction, with the kind of each operand. */
+  pattern: string;
+  /** The threads that take part, such as `warp`. */
+  scope: string;
+  claims: readonly SelectorClaim[];
+  backends: readonly BackendRoute[];
+  isa_url: string;
+}
+
+/** Where an entry works when its selectors, such as `kind`, have these values. Most entries have none. */
+export interface SelectorClaim {
+  selectors: Readonly<Record<string, string>>;
+  support: readonly Support[];
+}
+
+/** How one compiler back end reaches an entry, and the evidence for that. */
+export interface BackendRoute {
+  name: string;
+  mechanism: string;
+  claims: readonly SelectorClaim[];
+  status: string;
+  profile: string;
+  version: string;
+  stages: readonly { stage: string; outcome: string; mechanism: string; targets: readonly string[]; detail: string }[];
 }
 
 export interface Family<Member extends Definition = Entry> {

@@ -27,7 +27,7 @@ export function refuseExcused(inputs: Pick<LoadedCatalog, "problems">, policy: P
   throw new CannotCheck({ ...fault, message: `nothing can be built from this file: ${fault.message}` });
 }
 
-export function unassignedNotes({ unassigned: { length } }: LoadedCatalog): string[] {
+function unassignedNotes({ unassigned: { length } }: LoadedCatalog): string[] {
   return length > 0 ? [`left out: ${plural(length, "entry")} with no ABI ID; run: intrinsic-ledger sync`] : [];
 }
 

@@ -1,28 +1,36 @@
 import { CannotCheck } from "../../core/errors.js";
+import type { Fault } from "../../core/finding.js";
 import { didYouMean } from "../../core/near.js";
 import { plural } from "../../core/text.js";
 import type { Row } from "../../engine/ledger/model.js";
-import type { LoadedCatalog } from "../catalog/load.js";
 import type { Entry } from "../catalog/model.js";
-import { otherNames } from "./readers/catalog.js";
 
 const MOST_SUGGESTED = 12;
 
-export function describedEntries({ catalog }: LoadedCatalog): Entry[] {
-  return [...catalog.entries, ...catalog.retired.flatMap(({ entry }) => entry ?? [])];
+interface Described<Member extends Entry> {
+  entries: readonly Member[];
+  retired: readonly { entry?: Member }[];
 }
 
-export function findRow(id: string, opened: LoadedCatalog): Row {
-  const rows = opened.ledger?.rows ?? [];
+interface NameIndex<Member extends Entry> {
+  catalog: Described<Member>;
+  rows: readonly Row[];
+  otherNames(entry: Member): string[];
+}
+
+export function describedEntries<Member extends Entry>({ entries, retired }: Described<Member>): Member[] {
+  return [...entries, ...retired.flatMap(({ entry }) => entry ?? [])];
+}
+
+/** `ifAbsent` is what to say if no entry has the name, where the catalog's source knows more than that. */
+export function findRow<Member extends Entry>(id: string, index: NameIndex<Member>, ifAbsent?: Fault): Row {
+  const { catalog, rows, otherNames } = index;
   const wanted = id.trim().toLowerCase();
   const own = rows.find(({ abiId, catalogId }) => abiId === wanted || catalogId.toLowerCase() === wanted);
   if (own) return own;
-  if (opened.unassigned.some((definition) => definition.id === wanted)) {
-    throw new CannotCheck({ message: `${id} has no ABI ID yet`, help: "run: intrinsic-ledger sync" });
-  }
 
-  const entries = describedEntries(opened);
-  const namesOf = (entry: Entry): string[] => [
+  const entries = describedEntries(catalog);
+  const namesOf = (entry: Member): string[] => [
     entry.key,
     entry.operation,
     entry.llvm?.symbol ?? entry.key,
@@ -40,9 +48,7 @@ export function findRow(id: string, opened: LoadedCatalog): Row {
       help: `choose one of ${some.join(", ")}${rest}`,
     });
   }
-  if (opened.overlay.imported.records.has(id)) {
-    throw new CannotCheck({ message: `no entry calls ${id}`, help: `to write one, run: intrinsic-ledger add ${id}` });
-  }
+  if (ifAbsent) throw new CannotCheck(ifAbsent);
   const known = /^i\d+$/.test(wanted)
     ? rows.map(({ abiId }) => abiId)
     : wanted.includes(".")

@@ -7,7 +7,7 @@ export interface Link {
 }
 
 /** A string is always text. Only an output turns anything into markup, so no source can inject any. */
-export type Span = string | { code: string } | { strong: string } | Link;
+export type Span = string | { code: string } | { strong: string } | { url: string } | Link;
 export type Text = readonly Span[];
 
 export interface Listing {
@@ -118,6 +118,9 @@ export interface Manual {
 
 export const paragraph = (...text: Span[]): Block => ({ kind: "paragraph", text });
 
+/** An address on the web. One that any output would have to escape stays text. */
+export const webLink = (url: string): Span => (/^https:\/\/[\w./#%-]+$/.test(url) ? { url } : url);
+
 export const heading = (text: string): Block => ({ kind: "heading", text });
 
 export const table = (head: Table["head"], rows: Table["rows"]): Table => ({ kind: "table", head, rows });
@@ -128,5 +131,6 @@ export function plainText(text: Text): string {
 
 function spanText(span: Span): string {
   if (typeof span === "string") return span;
+  if ("url" in span) return span.url;
   return "code" in span ? span.code : "strong" in span ? span.strong : span.label;
 }

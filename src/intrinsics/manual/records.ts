@@ -41,7 +41,7 @@ export async function readRecords(project: Project, families: readonly Family<De
   };
 }
 
-async function readHistory(project: Project, policy: Policy): Promise<Records["historyOf"]> {
+export async function readHistory(project: Project, policy: Policy): Promise<Records["historyOf"]> {
   const timeline = await runAudit(project, {}).then(
     ({ audit }) => audit.timeline,
     () => undefined,

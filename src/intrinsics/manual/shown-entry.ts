@@ -1,7 +1,8 @@
 import type { Row } from "../../engine/ledger/model.js";
 import type { Entry } from "../catalog/model.js";
 import { type Effect, type Operand, publicArgs, rustType } from "../ptx/operation.js";
-import { type LedgerEvent, type Records, syntaxOf } from "./readers/entry-sections.js";
+import type { Listing } from "./model.js";
+import { type History, type LedgerEvent, type Records, syntaxOf } from "./readers/entry-sections.js";
 import type { EvidenceStage } from "./readers/stages.js";
 
 type ShownOperand = Pick<
@@ -42,19 +43,36 @@ interface ShownDescription {
 }
 
 /** A retired entry that no shard describes has only its row's fields. */
-export type ShownEntry = ShownRow & Partial<ShownDescription>;
+export type ShownEntry = ShownRow & Partial<ShownDescription> & Pick<Entry, "recorded">;
 
-export function shownEntry(
-  { catalogId, abiId, operationKey, status }: Row,
-  entry: Entry | undefined,
-  records: Records,
-): ShownEntry {
-  const events = records.historyOf(abiId);
-  const history = typeof events === "string" ? null : events;
-  return { id: catalogId, abi_id: abiId, key: operationKey, status, ...(entry && described(entry, records)), history };
+export function shownEntry(row: Row, entry: Entry | undefined, records: Records): ShownEntry {
+  const { history, ...names } = shownRow(row, records);
+  const parts = entry && {
+    syntax: syntaxOf(entry),
+    emitted: records.emittedBy(entry),
+    evidence: records.stagesOf(entry),
+  };
+  return { ...names, ...(parts && shownFacts(entry, parts)), history };
 }
 
-function described(entry: Entry, records: Records): ShownDescription {
+export function shownRow({ catalogId, abiId, operationKey, status }: Row, { historyOf }: History): ShownRow {
+  const events = historyOf(abiId);
+  return {
+    id: catalogId,
+    abi_id: abiId,
+    key: operationKey,
+    status,
+    history: typeof events === "string" ? null : events,
+  };
+}
+
+/** What an entry does not itself hold. */
+interface PageParts extends Pick<ShownDescription, "evidence"> {
+  syntax: readonly Listing[];
+  emitted?: readonly string[];
+}
+
+export function shownFacts(entry: Entry, { syntax, emitted, evidence }: PageParts): ShownDescription {
   const { family, operation, summary, description, safety, instruction, effects } = entry;
   return {
     family,
@@ -64,14 +82,14 @@ function described(entry: Entry, records: Records): ShownDescription {
     safety,
     llvm_symbol: entry.llvm?.symbol ?? null,
     instruction,
-    syntax: Object.fromEntries(syntaxOf(entry).map(({ label, code }) => [label.toLowerCase(), code])),
+    syntax: Object.fromEntries(syntax.map(({ label, code }) => [label.toLowerCase(), code])),
     args: publicArgs(entry).map(shownOperand),
     results: entry.results.map(shownOperand),
     effects,
     minimum_ptx: entry.minimumPtx,
     targets: entry.support.map(({ target }) => target),
-    emitted: records.emittedBy(entry) ?? null,
-    evidence: records.stagesOf(entry),
+    emitted: emitted ?? null,
+    evidence,
   };
 }
 

@@ -69,6 +69,9 @@ export function isChangingRegister(name: string): boolean {
   return table().changing.includes(name);
 }
 
+/** Whether an opcode stands for several instructions, which its first modifier tells apart. */
+export const isCompound = byText((opcode) => [...table().groups.keys()].some((name) => name.startsWith(`${opcode}.`)));
+
 function groupOf(words: readonly string[]): OpcodeGroup | undefined {
   const { groups, mostWords } = table();
   for (let length = Math.min(words.length, mostWords); length > 0; length--) {

@@ -12,6 +12,11 @@ export function generatorSource(policy: Policy, generator: Generator): Intrinsic
   const refuse = (message: string, help: string): never => {
     throw new CannotCheck({ message, help });
   };
+  const requireShards = (command: string): never =>
+    refuse(
+      `\`${command}\` works on our own shards, and this catalog is built by ${name}`,
+      `edit and read it as ${name} expects; check, generate, audit, log, diff, retire and reconcile work here`,
+    );
   return {
     files: markedFiles(policy, generator),
     meanings: catalogJsonMeanings(posix.join(policy.catalog.directory, "catalog.json")),
@@ -23,11 +28,8 @@ export function generatorSource(policy: Policy, generator: Generator): Intrinsic
     mergerOf: () => undefined,
     // Its lock is in its own format.
     pins: async () => (await import("../toolchain/pins.js")).DEFAULT_PINS,
-    async review(request) {
-      const { reviewGenerated } = await import("../../engine/outputs/generator/review.js");
-      const stamps = generator.stamps && (await import("./cuda-oxide/stamps.js")).cudaOxideStamps(policy);
-      return reviewGenerated(request, generator, stamps);
-    },
+    review: async (request) =>
+      (await import("../../engine/outputs/generator/review.js")).reviewGenerated(request, generator),
     async checkWorkTree(project, request, options) {
       const { checkGeneratedWorkTree } = await import("../../engine/outputs/generator/work-tree.js");
       return checkGeneratedWorkTree(project, request, options);
@@ -40,11 +42,8 @@ export function generatorSource(policy: Policy, generator: Generator): Intrinsic
       const { probeWithGenerator } = await import("../../engine/outputs/generator/run.js");
       return probeWithGenerator(root, generator, recorded);
     },
-    requireShards: (command) =>
-      refuse(
-        `\`${command}\` works on our own shards, and this catalog is built by ${name}`,
-        `edit and read it as ${name} expects; check, generate, audit, log, diff, retire and reconcile work here`,
-      ),
+    requireShards,
+    lookUp: async (_, command) => requireShards(command),
     readCatalog: async () =>
       refuse(
         `this catalog is built by ${name}, in a format of its own`,

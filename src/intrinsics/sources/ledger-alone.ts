@@ -30,6 +30,7 @@ export function ledgerAlone(): IntrinsicSource {
     probe: async () => gateReport("probe", "there is no catalog to prove"),
     pins: async () => (await import("../toolchain/pins.js")).DEFAULT_PINS,
     requireShards: (command) => refuse(`\`${command}\``),
+    lookUp: async (_, command) => refuse(`\`${command}\``),
     readCatalog: async () => refuse("readCatalog"),
   };
 }

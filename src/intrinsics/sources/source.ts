@@ -1,9 +1,11 @@
 import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
+import type { Project } from "../../engine/outputs/project.js";
 import type { CatalogSource } from "../../engine/outputs/source.js";
 import type { LoadedCatalog } from "../catalog/load.js";
 import type { Catalog } from "../catalog/model.js";
 import type { Pins } from "../toolchain/pins.js";
+import type { LookUp } from "./look-up.js";
 
 /** A catalog's source, with what the commands on intrinsics ask of it. */
 export interface IntrinsicSource extends CatalogSource {
@@ -13,6 +15,8 @@ export interface IntrinsicSource extends CatalogSource {
   pins(snapshot: Snapshot): Promise<Pins>;
   /** The entries that have a row. Throws for a catalog that cannot be read. */
   readCatalog(snapshot: Snapshot): Promise<Catalog>;
+  /** The work tree's catalog, to be described; or a report that says why it cannot be read. */
+  lookUp(project: Project, command: string): Promise<LookUp | Report>;
   /** The shards that `retire` edits, if it edits any. */
   editableShards?(snapshot: Snapshot): Promise<LoadedCatalog>;
   /** What a person must still do after `retire`. Without it, the outputs are generated again. */

@@ -3,6 +3,7 @@ import { type Browser, type BrowserContextOptions, chromium } from "playwright-c
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { list } from "../../../src/index.js";
 import { OFFLINE_FLAGS } from "../../../src/intrinsics/toolchain/chromium.js";
+import { cudaOxideRepository } from "../../support/cuda-oxide.js";
 import { lacks, type Sandbox } from "../../support/sandbox.js";
 import { browser, built, catalogFolder, deadLinks, filesOf, fixture, toyShard } from "./support.js";
 
@@ -149,6 +150,23 @@ describe.skipIf(lacks(browser))("the site in Chromium", () => {
     await page.waitForURL(/toy_mul24/);
     expect((await article()).split(text)).toHaveLength(4);
     expect(await page.locator("img, b").count()).toBe(0);
+  });
+
+  test("cuda-oxide's manual has search, filters and permanent links, and fits a phone", async () => {
+    const site = await built({ repoRoot: cudaOxideRepository().root });
+    const { page, results, search, article } = await open(site, "", { viewport: { width: 360, height: 700 } });
+    expect(await search("old::dot_unsigned")).toEqual(["dot_unsigned"]);
+    await search("");
+    await page.selectOption("[name=target]", "sm_50");
+    expect(await results()).toEqual(["lane", "meet"]);
+
+    await search("i0002");
+    await page.selectOption("[name=target]", "sm_61");
+    await page.click("#results a");
+    await page.waitForURL(/dp4a.html#i0002$/);
+    expect(await article()).toContain("toy::dots::dot_unsigned");
+    expect(await article()).not.toContain("toy::dots::dot_signed");
+    expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
   });
 
   test("another vendor's manual has search and a filter of its own", async () => {

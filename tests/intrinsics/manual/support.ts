@@ -59,7 +59,7 @@ export function filesOf(root: string, extension: string) {
 export function deadLinks(root: string, pages: Map<string, string>) {
   const anchors = new Map([...pages].map(([path, html]) => [path, new Set(html.match(/(?<= id=")[^"]+/g))]));
   const links = [...pages].flatMap(([path, html]) =>
-    [...html.matchAll(/ (?:href|src)="(?!data:)([^"#?]*)[^"#]*#?([^"]*)"/g)].map(([, file, anchor]) => ({
+    [...html.matchAll(/ (?:href|src)="(?!data:|https:)([^"#?]*)[^"#]*#?([^"]*)"/g)].map(([, file, anchor]) => ({
       from: path,
       to: file ? resolve(dirname(path), file) : path,
       anchor,

@@ -26,6 +26,7 @@ function htmlSpan(span: Span, medium: Medium): string {
   if (typeof span === "string") return escapeHtml(span);
   if ("code" in span) return `<code>${escapeHtml(span.code)}</code>`;
   if ("strong" in span) return `<strong>${escapeHtml(span.strong)}</strong>`;
+  if ("url" in span) return `<a href="${span.url}"><code>${span.url}</code></a>`;
   const label = escapeHtml(span.label);
   return `<a href="${medium.hrefOf(span)}">${span.monospace ? `<code>${label}</code>` : label}</a>`;
 }

@@ -39,6 +39,7 @@ export function markdownText(text: Text, { inTable = false, hrefOf }: InlineOpti
     if (typeof span === "string") return escapeMarkdown(span);
     if ("code" in span) return codeSpan(span.code, inTable);
     if ("strong" in span) return `**${escapeMarkdown(span.strong)}**`;
+    if ("url" in span) return `<${span.url}>`;
     const label = span.monospace ? codeSpan(span.label, inTable) : linkLabel(span.label);
     return hrefOf ? `[${label}](${hrefOf(span)})` : label;
   };

@@ -112,6 +112,7 @@ function inline(text: Text): string {
 
 function markup(span: Exclude<Span, string>): string {
   if ("strong" in span) return `**${escapeRst(span.strong).trim()}**`;
+  if ("url" in span) return `\`<${span.url}>\`__`;
   if ("code" in span) {
     const text = oneLine(span.code).trim();
     return text.includes("`") ? `:literal:\`${text.replace(/[\\`]/g, "\\$&")}\`` : `\`\`${text}\`\``;

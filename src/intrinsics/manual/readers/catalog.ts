@@ -19,7 +19,7 @@ import {
 import { proseBlocks, proseText } from "../prose.js";
 import { slugger } from "../slugs.js";
 import { coverageChart, supportChart } from "./charts.js";
-import { entrySections, historySection, type Records } from "./entry-sections.js";
+import { entrySections, type History, historySection, type Records } from "./entry-sections.js";
 
 const NO_SUPPORT: Variant["support"] = [];
 
@@ -31,9 +31,7 @@ export function catalogManual(catalog: Catalog, imported: Imported, records: Rec
     const entries = [...family.entries, ...retired.filter((entry) => entry.family === family.name)];
     return familyChapter(family, slugOf(family.name), entries, new Set(retired), records);
   });
-  const bare = catalog.retired.filter(({ entry }) => !entry).map(({ row }) => rowTopic(row, records));
-  const rest = paragraph("No shard describes these any longer. The ledger keeps their IDs and names for ever.");
-  const last = { slug: slugOf("retired"), title: "Retired entries", introduction: [rest], topics: bare, notes: [] };
+  const bare = catalog.retired.filter(({ entry }) => !entry).map(({ row }) => row);
 
   const { targets, ptxVersions } = catalog.targetTable ?? BASE_TABLE;
   const targetNames = targets.map(({ name }) => name);
@@ -42,7 +40,7 @@ export function catalogManual(catalog: Catalog, imported: Imported, records: Rec
     title: "PTX intrinsics",
     edition: `Catalog ${catalog.catalogVersion}, ABI ${catalog.intrinsicAbi}, from LLVM ${imported.llvmVersion}: ${size}.`,
     introduction: introduction(catalog),
-    chapters: bare.length > 0 ? [...chapters, last] : chapters,
+    chapters: [...chapters, ...retiredChapter(bare, slugOf("retired"), records)],
     appendices: [
       { slug: "support", title: "Support by target", blocks: supportChart(chapters, targetNames) },
       { slug: "coverage", title: "Coverage of LLVM", blocks: coverageChart(catalog, imported) },
@@ -50,6 +48,13 @@ export function catalogManual(catalog: Catalog, imported: Imported, records: Rec
     targets: { label: "GPU", values: targetNames },
     ptxVersions,
   };
+}
+
+/** The chapter for tombstones whose entries are gone, if there are any. */
+export function retiredChapter(rows: readonly Row[], slug: string, records: History): Chapter[] {
+  const rest = paragraph("No shard describes these any longer. The ledger keeps their IDs and names for ever.");
+  const topics = rows.map((row) => rowTopic(row, records));
+  return rows.length > 0 ? [{ slug, title: "Retired entries", introduction: [rest], topics, notes: [] }] : [];
 }
 
 function introduction({ notice }: Catalog): Block[] {
@@ -120,7 +125,7 @@ function variantOf(entry: Entry, retired: boolean): Variant {
 }
 
 /** A tombstone whose entry is gone. */
-export function rowTopic({ abiId, catalogId, operationKey, signature }: Row, records: Records): Topic {
+export function rowTopic({ abiId, catalogId, operationKey, signature }: Row, records: History): Topic {
   const summary = ["Retired. Only its row in the ledger remains."];
   const names = { anchor: abiId, abiId, name: catalogId, aliases: [operationKey] };
   const variant: Variant = { ...names, summary, targets: "", support: NO_SUPPORT, retired: true };

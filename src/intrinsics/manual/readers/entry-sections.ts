@@ -31,6 +31,8 @@ export interface Records {
   historyOf(abiId: string): readonly LedgerEvent[] | string;
 }
 
+export type History = Pick<Records, "historyOf">;
+
 export interface Member {
   entry: Entry;
   variant: Variant;
@@ -63,7 +65,7 @@ export function entrySections(members: readonly Member[], records: Records): Sec
   ];
 }
 
-export function historySection(members: readonly { variant: Variant }[], records: Records): Section {
+export function historySection(members: readonly { variant: Variant }[], records: History): Section {
   const describe = (events: readonly LedgerEvent[] | string): Block[] => {
     if (typeof events === "string") return [paragraph(events)];
     const rows = events.map(({ event, date, commit, subject }) => [[event], [date], [{ code: commit }, ` ${subject}`]]);

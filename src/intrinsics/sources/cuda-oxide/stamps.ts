@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import * as z from "zod";
-import { readJson, readToml } from "../../../core/document.js";
+import { type Document, readJson, readToml } from "../../../core/document.js";
 import { InvalidInput } from "../../../core/errors.js";
 import { sha256 } from "../../../core/hash.js";
 import { withLf } from "../../../core/line-ends.js";
@@ -12,6 +12,7 @@ import { leadingComment } from "../../../engine/outputs/files.js";
 import type { Stamps } from "../../../engine/outputs/generator/review.js";
 import type { Policy } from "../../../engine/policy/policy.js";
 import type { OutputDifference } from "../../../engine/policy/rules/generated.js";
+import { catalogJsonPath, readFields } from "./format.js";
 
 const catalogSchema = z.object({
   inputs: z.object({
@@ -33,7 +34,7 @@ async function staleByStamps(
   outputs: ReadonlyMap<string, Uint8Array>,
   changed: readonly string[],
 ): Promise<OutputDifference[]> {
-  const path = stampedCatalogPath(policy);
+  const path = catalogJsonPath(policy);
   const source = `the inputs in ${policy.catalog.directory}/`;
   const catalog = outputs.get(path);
   if (!catalog) return [{ path, kind: "deleted", source }];
@@ -42,15 +43,11 @@ async function staleByStamps(
   const behind = others.filter(([, bytes]) => !hashes.includes(stampOf(bytes) ?? ""));
 
   // Every output follows catalog.json, so its one finding stands for them all.
-  const moved = (await movedInputs(snapshot, policy, catalog)).map(
+  const moved = (await movedInputs(snapshot, policy, readJson(catalog, path))).map(
     (input) => changed.find((name) => isWithin(name, input)) ?? input,
   );
   if (moved.length > 0) return [{ path, kind: "stale", source: moved.join(" with ") }];
   return behind.map(([name]) => ({ path: name, kind: "stale", source: path }));
-}
-
-function stampedCatalogPath(policy: Policy): string {
-  return posix.join(policy.catalog.directory, "catalog.json");
 }
 
 /** The hash of `catalog.json` that an output's header records. */
@@ -64,9 +61,9 @@ function hashesOf(bytes: Uint8Array): string[] {
 }
 
 /** The inputs that are not what `catalog.json` was made from. Throws `InvalidInput` if either cannot be read. */
-async function movedInputs(snapshot: Snapshot, policy: Policy, catalog: Uint8Array): Promise<string[]> {
+export async function movedInputs(snapshot: Snapshot, policy: Policy, catalog: Document): Promise<string[]> {
   const at = (name: string): string => posix.join(policy.catalog.directory, name);
-  const { inputs } = mustValidate(readJson(catalog, stampedCatalogPath(policy)), catalogSchema, Infinity);
+  const { inputs } = readFields(catalog, catalogSchema);
   const manifest = await mustRead(snapshot, at("overlay.toml"));
   const overlay = mustValidate(readToml(manifest, at("overlay.toml")), overlaySchema, Infinity);
 
@@ -109,7 +106,7 @@ function overlayHash(parts: readonly { path: string; bytes: Uint8Array }[]): str
   return hash.digest("hex");
 }
 
-async function mustRead(snapshot: Snapshot, path: string): Promise<Uint8Array> {
+export async function mustRead(snapshot: Snapshot, path: string): Promise<Uint8Array> {
   const bytes = await snapshot.read(path);
   if (bytes) return bytes;
   throw new InvalidInput({ path, message: `${snapshot.label} has no such file`, help: "restore it from Git" });

@@ -30,6 +30,7 @@ export function shardSource(policy: Policy): IntrinsicSource {
     build: async (project, request) => (await import("./plan.js")).buildFromShards(inHistoryOf(project, request)),
     mergerOf: (path) => shardMerger(directory, path),
     pins: async (snapshot) => (await import("../../toolchain/pins.js")).readPins(snapshot, directory),
+    lookUp: async (project, command) => (await import("./look-up.js")).lookUpShards(project, command),
     editableShards: load,
     async readCatalog(snapshot) {
       const { catalog, problems } = await load(snapshot);

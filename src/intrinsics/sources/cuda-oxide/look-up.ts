@@ -1,0 +1,100 @@
+import { posix } from "node:path";
+import * as z from "zod";
+import { readJson } from "../../../core/document.js";
+import { CannotCheck } from "../../../core/errors.js";
+import { groupBy } from "../../../core/group.js";
+import type { Snapshot } from "../../../core/snapshot.js";
+import { compareText } from "../../../core/text.js";
+import { mustValidate } from "../../../core/validate.js";
+import { mustParse } from "../../../engine/ledger/formats/index.js";
+import { describeRow, type Row } from "../../../engine/ledger/model.js";
+import type { Project } from "../../../engine/outputs/project.js";
+import { currentLedger, type Policy } from "../../../engine/policy/policy.js";
+import { findRow } from "../../manual/find-entry.js";
+import { rowTopic } from "../../manual/readers/catalog.js";
+import { readHistory } from "../../manual/records.js";
+import { shownFacts, shownRow } from "../../manual/shown-entry.js";
+import { type Coverage, countRecords, type LookUp, type RouteCoverage } from "../look-up.js";
+import { openCatalogJson } from "./catalog-json.js";
+import { type Entries, type RecordedCatalog, type RecordedEntry, readEntries } from "./entries.js";
+import { recordedManual } from "./manual.js";
+import { entryTopic, evidenceOf, otherNames, syntaxOf } from "./pages.js";
+import { mustRead } from "./stamps.js";
+
+interface Opened extends Pick<Entries, "llvm" | "excluded"> {
+  catalog: RecordedCatalog;
+  rows: readonly Row[];
+  notes: string[];
+}
+
+/** `catalog.json`, joined to the ledger. Throws `InvalidInput` if either cannot be read. */
+export async function openRecordedCatalog(snapshot: Snapshot, policy: Policy): Promise<Opened> {
+  const { document, notes } = await openCatalogJson(snapshot, policy);
+  const { catalogVersion, intrinsicAbi, llvm, excluded, entries: all } = readEntries(document);
+  const { rows } = mustParse(currentLedger(policy), await mustRead(snapshot, policy.ledger));
+  const tombstones = rows.filter(({ status }) => status === "tombstone");
+  const entries = all.filter(({ key }) => !tombstones.some(({ operationKey }) => operationKey === key));
+  const families = [...groupBy(entries, ({ family }) => family)]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([name, own]) => ({ name, path: document.path, title: name, introduction: "", modifiers: {}, entries: own }));
+  const catalog = {
+    catalogVersion,
+    intrinsicAbi,
+    notice: "",
+    paths: { overlay: posix.join(policy.catalog.directory, "overlay.toml"), ledger: policy.ledger },
+    families,
+    entries: families.flatMap((family) => family.entries),
+    retired: tombstones.map((row) => ({ row })),
+    excluded: [],
+  };
+  return { catalog, rows, notes, llvm, excluded };
+}
+
+export async function lookUpRecorded(project: Project): Promise<LookUp> {
+  const { tree, policy } = await project.checkout();
+  const { catalog, rows, notes, llvm, excluded } = await openRecordedCatalog(tree, policy);
+  const coverage = async (isWanted: (family: string) => boolean): Promise<Coverage> => ({
+    ...countRecords({ imported: await importedSymbols(tree, policy), families: catalog.families, excluded }, isWanted),
+    routes: routeCoverage(catalog.entries, isWanted),
+  });
+  return {
+    catalog,
+    families: catalog.families,
+    notes,
+    find: (name) => findRow(name, { catalog: { ...catalog, retired: [] }, rows, otherNames }),
+    coverage,
+    async page(row) {
+      const entry = catalog.entries.find(({ key }) => key === row.operationKey);
+      if (!entry && row.status === "active") {
+        const message = `${describeRow(row)} is active, but catalog.json has no entry for it`;
+        throw new CannotCheck({ message, help: "run: intrinsic-ledger generate" });
+      }
+      const history = { historyOf: await readHistory(project, policy) };
+      const shown = shownRow(row, history);
+      if (!entry) return { entry: shown, topic: rowTopic(row, history) };
+      const facts = shownFacts(entry, { syntax: syntaxOf(entry), evidence: evidenceOf(entry) });
+      return { entry: { ...shown, ...facts, recorded: entry.recorded }, topic: entryTopic([entry], history) };
+    },
+    async manual() {
+      const history = { historyOf: await readHistory(project, policy) };
+      return recordedManual(catalog, llvm, await coverage(() => true), history);
+    },
+  };
+}
+
+const importedSchema = z.object({ intrinsics: z.array(z.object({ llvm_name: z.string() })) });
+
+async function importedSymbols(snapshot: Snapshot, policy: Policy): Promise<string[]> {
+  const path = posix.join(policy.catalog.directory, "imported.json");
+  const { intrinsics } = mustValidate(readJson(await mustRead(snapshot, path), path), importedSchema, Infinity);
+  return intrinsics.map(({ llvm_name: symbol }) => symbol);
+}
+
+function routeCoverage(all: readonly RecordedEntry[], isWanted: (family: string) => boolean): RouteCoverage[] {
+  const backendsOf = ({ recorded }: RecordedEntry): string[] => recorded.backends.map(({ name }) => name);
+  const entries = all.filter(({ family }) => isWanted(family));
+  return [...new Set(all.flatMap(backendsOf))].map((route) => {
+    const passed = entries.filter((entry) => backendsOf(entry).includes(route)).length;
+    return { route, passed, unrecorded: entries.length - passed, listed: [] };
+  });
+}

@@ -1,0 +1,75 @@
+import type { Row } from "../../engine/ledger/model.js";
+import type { Catalog, Definition } from "../catalog/model.js";
+import type { Manual, Topic } from "../manual/model.js";
+import type { ShownEntry } from "../manual/shown-entry.js";
+
+/** A catalog that was read to be described: what `list`, `show`, `coverage` and `manual` ask of it. */
+export interface LookUp {
+  catalog: Catalog;
+  /** Those that `--family` can name. One may have no entry yet. */
+  families: readonly { name: string }[];
+  /** What a reader should know of the catalog as a whole, such as that it is out of date. */
+  notes: string[];
+  /** The row of the one entry that has this name. Throws if there is none, or several. */
+  find(name: string): Row;
+  page(row: Row): Promise<{ entry: ShownEntry; topic: Topic }>;
+  coverage(isWanted: (family: string) => boolean): Promise<Coverage>;
+  manual(): Promise<Manual>;
+}
+
+export interface Coverage {
+  imported: number;
+  catalogued: number;
+  families: FamilyCoverage[];
+  excluded: readonly { symbol: string; family: string; reason: string; note: string }[];
+  /** The records that are neither catalogued nor excluded. They belong to no family, so `family` does not narrow them. */
+  left: string[];
+  routes: RouteCoverage[];
+}
+
+interface FamilyCoverage {
+  family: string;
+  entries: number;
+  /** The LLVM records that its entries call. */
+  records: number;
+  /** Its entries that have no LLVM record. */
+  plain_ptx: number;
+}
+
+export interface RouteCoverage {
+  route: string;
+  passed: number;
+  /** The entries that have no current evidence on this route. */
+  unrecorded: number;
+  /** Those that a tool refused, in its own words, and those that their shard leaves out. */
+  listed: { abi_id: string; id: string; status: "refused" | "omitted"; reason: string }[];
+}
+
+/** What a catalog has made of LLVM's records. */
+interface Decisions {
+  imported: readonly string[];
+  families: readonly { name: string; entries: readonly Definition[] }[];
+  excluded: Coverage["excluded"];
+}
+
+export function countRecords(
+  { imported, families, excluded }: Decisions,
+  isWanted: (family: string) => boolean,
+): Omit<Coverage, "routes"> {
+  const symbolsOf = (some: Decisions["families"]): Set<string> =>
+    new Set(some.flatMap(({ entries }) => entries.flatMap(({ llvm }) => llvm?.symbol ?? [])));
+  const wanted = families.filter(({ name, entries }) => isWanted(name) && entries.length > 0);
+  const decided = new Set([...symbolsOf(families), ...excluded.map(({ symbol }) => symbol)]);
+  return {
+    imported: imported.length,
+    catalogued: symbolsOf(wanted).size,
+    families: wanted.map((family) => ({
+      family: family.name,
+      entries: family.entries.length,
+      records: symbolsOf([family]).size,
+      plain_ptx: family.entries.filter(({ llvm }) => !llvm).length,
+    })),
+    excluded: excluded.filter(({ family }) => isWanted(family)),
+    left: imported.filter((symbol) => !decided.has(symbol)),
+  };
+}
