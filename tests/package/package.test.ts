@@ -60,6 +60,14 @@ describe.each(["a tarball", "a Git URL"])("installed from %s", (source) => {
     firstDay(installed.repo);
   });
 
+  test("it writes the bindings of chosen families under the shipped IDs, outside any repository", () => {
+    const folder = new Sandbox();
+    const program = installed.repo.path(`${HOME}/dist/bin/intrinsic-ledger.js`);
+    succeed(folder.run(process.execPath, [program, "bindings", "--out", "ptx", "--family", "dotprod"]));
+    const path = "rust/src/dotprod.rs";
+    expect(folder.read(`ptx/${path}`)).toBe(new Sandbox(projectRoot).read(`catalog/generated/${path}`));
+  });
+
   test("it has the library, its types and its licence, and no source or test", () => {
     const { repo } = installed;
     const script = 'import { explain } from "intrinsic-ledger"; console.log((await explain()).outcome)';

@@ -1,7 +1,10 @@
 import { describe, expect, test } from "vitest";
+import { entryMeanings } from "../../../src/intrinsics/catalog/meaning.js";
 import { ROUTE_STAGES } from "../../../src/intrinsics/catalog/routes.js";
 import { signatureOf } from "../../../src/intrinsics/catalog/rows.js";
 import { assemblyTemplate, inlineAssembly } from "../../../src/intrinsics/ptx/assembly.js";
+import { matchProbe } from "../../../src/intrinsics/ptx/match.js";
+import { parsePtx } from "../../../src/intrinsics/ptx/parse.js";
 import { smallCatalog } from "../../support/catalog.js";
 import { build, C_HEAD, compile, lacksRoute, sourceFor } from "./build.js";
 
@@ -57,6 +60,21 @@ test.each([
 
 test("the ledger pins that an argument is written too", () => {
   expect(signatureOf(entry("add_pair")).arguments).toEqual(["&mut [f32; 2]", "f32"]);
+});
+
+test("an argument that is no longer written has another meaning", () => {
+  const before = entry("add_to");
+  const after = { ...before, args: before.args.map((arg) => ({ ...arg, inout: undefined })) };
+  expect(entryMeanings.compare(before, after)).toMatchObject([{ kind: "operands", breaking: true }]);
+});
+
+test("a probe passes only if the register that was updated is the one that it gives back", () => {
+  const matches = (returned: string) => {
+    const { functions } = parsePtx(`.func (.param .b32 func_retval0) f(.param .b32 a, .param .b32 b) {
+      ld.param.b32 %r1, [a]; ld.param.b32 %r2, [b]; add.u32 %r1, %r1, %r2; st.param.b32 [func_retval0], ${returned}; ret; }`);
+    return matchProbe(entry("add_to"), functions.get("f") ?? expect.fail()).matches;
+  };
+  expect([matches("%r1"), matches("%r2")]).toEqual([true, false]);
 });
 
 test.each([

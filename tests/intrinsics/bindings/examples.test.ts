@@ -5,8 +5,9 @@ import { workTree } from "../../../src/core/work-tree.js";
 import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
 import { catalogOf } from "../../../src/intrinsics/proofs/routes/prover.js";
 import { findTarget } from "../../../src/intrinsics/ptx/targets.js";
-import { projectRoot } from "../../support/sandbox.js";
-import { assemble, compile, lacksRoute } from "./build.js";
+import { nvrtcLibrary } from "../../../src/intrinsics/toolchain/routes/nvrtc.js";
+import { projectRoot, Sandbox } from "../../support/sandbox.js";
+import { assemble, compile, lacksRoute, toolPath } from "./build.js";
 
 const { families, definitions } = await loadOverlay(workTree(projectRoot), "catalog");
 
@@ -46,4 +47,14 @@ test.skipIf(lacksRoute("nvcc"))("the program that runs on a GPU compiles against
   const { ptx, error } = await compile("nvcc", catalogOf(definitions), source, "sm_90");
   expect(error).toBeUndefined();
   expect(assemble(ptx, "sm_90")).toBeUndefined();
+});
+
+test.skipIf(lacksRoute("nvrtc"))("NVRTC compiles the whole header without 128-bit integers", () => {
+  const sandbox = new Sandbox().write({
+    "k.cu": `#include "ptx_intrinsics.h"\nextern "C" __global__ void k(int *a) { *a = ptx_dp4a_s32(a[1], a[2], 0); }`,
+  });
+  const include = `-I${join(projectRoot, "catalog/generated/cuda")}`;
+  const { stdout, stderr } = sandbox.run(toolPath("nvrtc"), [nvrtcLibrary(), "k.cu", "-arch=compute_100", include]);
+  expect(stderr).toBe("");
+  expect(stdout).toContain("dp4a.s32.s32");
 });

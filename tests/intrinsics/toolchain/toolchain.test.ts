@@ -4,6 +4,7 @@ import { readdirSync } from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
 import { Batches } from "../../../src/intrinsics/toolchain/batch.js";
 import { findTool } from "../../../src/intrinsics/toolchain/find.js";
+import { BINDING_PACKAGES } from "../../../src/intrinsics/toolchain/routes/prefix.js";
 import { installToolchain, toolchainStatus } from "../../support/commands.js";
 import { mul24, project } from "../../support/proofs.js";
 import { bin, lacks, Sandbox } from "../../support/sandbox.js";
@@ -56,6 +57,21 @@ test("with no way to install, install prints the exact commands", async () => {
     `micromamba create --yes --prefix ${box.path(CACHE)} --override-channels --channel conda-forge llvmdev=99.1 cuda-nvcc-tools=99.2`,
   );
   expect(findings[0]?.help).toContain("llvm-99 llvm-99-dev");
+});
+
+test("--routes adds NVRTC to a folder that an earlier release filled, and then leaves it alone", async () => {
+  const box = machine();
+  const records = "cache/intrinsic-ledger/bindings/conda-meta";
+  const older = BINDING_PACKAGES.filter((spec) => !spec.startsWith("cuda-nvrtc"));
+  box.write(Object.fromEntries(older.map((spec) => [`${records}/${spec.replace("=", "-")}.0-build_0.json`, ""])));
+  const added = box.path(`${records}/cuda-nvrtc-13.2.78-build_0.json`);
+  script(
+    box.path("bin/conda"),
+    `case "$*" in *cuda-nvrtc=*) echo "$1" >> '${box.path("calls")}'; : > '${added}';; esac`,
+  );
+
+  for (const _ of [1, 2]) await installToolchain({ repoRoot: box.root, routes: true });
+  expect(box.read("calls")).toBe("install\n");
 });
 
 test("install runs conda once, and status then finds the tools", async () => {

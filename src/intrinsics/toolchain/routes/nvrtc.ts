@@ -14,7 +14,7 @@ const LIBRARY = "libnvrtc.so.13";
 
 /** NVRTC, with no include folder but the header's. Like nvcc, it always writes its own newest PTX version. */
 export async function nvrtcCompiler(): Promise<Compiler> {
-  const library = findLibrary();
+  const library = nvrtcLibrary();
   const driver = await builtDriver();
   const described = await runProcess(driver, [library]);
   if (described.status !== 0) {
@@ -37,7 +37,8 @@ export async function nvrtcCompiler(): Promise<Compiler> {
   };
 }
 
-function findLibrary(): string {
+/** The path of the library: where its variable says, or else ours, or else a CUDA toolkit's. */
+export function nvrtcLibrary(): string {
   const named = process.env[toolVariable("nvrtc")];
   if (named) return resolve(named);
   const { CUDA_HOME, CUDA_PATH } = process.env;
