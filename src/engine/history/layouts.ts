@@ -12,7 +12,7 @@ import { type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js
 import { presetPolicy } from "../policy/presets.js";
 import { type CatalogVersion, catalogVersion } from "./catalog-version.js";
 import { type Context, guardsMeanings } from "./context.js";
-import { findMoved, type Home } from "./moves.js";
+import { findMoved, type Home, type MoveQuery } from "./moves.js";
 import { PENDING, type Revision, revisionOf, type TrackedLedger, type Version } from "./version.js";
 
 interface Listing extends Revision {
@@ -71,7 +71,7 @@ export class Layouts {
   }
 
   /** Looks for later ABI versions and for moves. Each chain is revisions that were listed, oldest first. */
-  async explore(chains: readonly (readonly string[])[]): Promise<void> {
+  async explore(chains: readonly (readonly string[])[], rootChain?: readonly string[]): Promise<void> {
     const before = this.watched().length;
     for (const path of this.ledgers.flatMap(laterVersions)) {
       const exists = (listing: Listing): boolean => this.folders.some((folder) => listing.files.has(folder + path));
@@ -85,6 +85,7 @@ export class Layouts {
           await this.followMoves(
             ledger,
             chain.map((id) => this.listing(id)),
+            chain === rootChain,
           );
       }
     }
@@ -157,12 +158,17 @@ export class Layouts {
     }
   }
 
-  private async followMoves(ledger: TrackedLedger, chain: readonly Listing[]): Promise<void> {
+  /** A chain that runs `fromRoot` has nothing before it, so a ledger in its first revision arrived there. */
+  private async followMoves(ledger: TrackedLedger, chain: readonly Listing[], fromRoot: boolean): Promise<void> {
     const homes = this.folders.flatMap((folder) => ledger.paths.map((path) => ({ folder, path })));
     const homeIn = (listing?: Listing): Home | undefined =>
       homes.find(({ folder, path }) => listing?.files.has(folder + path));
     const lastHolder = chain.findLast(homeIn);
-    const search = async (holder: Listing, other: Revision, last?: Listing): Promise<boolean> => {
+    const search = async (
+      holder: Listing,
+      other: Revision,
+      more: Pick<MoveQuery, "earlier" | "lastHolder"> = {},
+    ): Promise<boolean> => {
       const asked = [ledger.path, holder.id, other.id].join("\n");
       if (this.searched.has(asked)) return false;
       this.searched.add(asked);
@@ -171,7 +177,7 @@ export class Layouts {
         holder,
         home: homeIn(holder) as Home,
         other,
-        lastHolder: last,
+        ...more,
       });
       if (moved && !this.folders.includes(moved.folder)) this.folders.push(moved.folder);
       if (moved && !this.ledgerAt(moved.path)) ledger.paths.push(moved.path);
@@ -179,20 +185,19 @@ export class Layouts {
     };
     for (const [n, listing] of chain.entries()) {
       const previous = chain[n - 1];
-      if (homeIn(listing) && !homeIn(previous)) {
-        for (const earlier of [...(previous ? [previous] : []), ...(await this.ancestorsOf(listing))]) {
-          if (await search(listing, earlier, lastHolder)) return;
-        }
+      if (homeIn(listing) && (previous ? !homeIn(previous) : fromRoot)) {
+        const [nearest, ...earlier] = [...(previous ? [previous.id] : []), ...(await this.ancestorsOf(listing))];
+        if (nearest && (await search(listing, revisionOf(this.top, nearest), { earlier, lastHolder }))) return;
       } else if (previous && previous === lastHolder) {
         for (const later of [listing, chain.at(-1) as Listing]) if (await search(previous, later)) return;
       }
     }
   }
 
-  private async ancestorsOf({ id }: Listing): Promise<Revision[]> {
+  private async ancestorsOf({ id }: Listing): Promise<string[]> {
     if (id === PENDING) return [];
     const commits = await Promise.all(LOOK_BACK.map((distance) => this.top.resolve(`${id}~${distance}`)));
-    return commits.flatMap((commit) => (commit ? revisionOf(this.top, commit) : []));
+    return commits.filter((commit) => commit !== undefined);
   }
 }
 

@@ -6,7 +6,7 @@ import { filesIn } from "../git/snapshot.js";
 import { formatOf, type LedgerFile } from "../ledger/formats/index.js";
 import type { Ledger } from "../ledger/model.js";
 import { POLICY_PATH } from "../policy/policy.js";
-import { PENDING, type Revision } from "./version.js";
+import { PENDING, type Revision, revisionOf } from "./version.js";
 
 /** A ledger's place: the project's folder from Git's root, and the file's path in it. */
 export interface Home {
@@ -22,21 +22,29 @@ export interface MoveQuery {
   home: Home;
   /** A revision that lacks it there. */
   other: Revision;
+  /** More commits to look in, after `other`. */
+  earlier?: readonly string[];
   /** A later holder. A file that it no longer has may be the ledger too, if it was copied first and removed afterwards. */
   lastHolder?: Revision;
 }
 
-const MOST_CANDIDATES = 100;
+/** Each is parsed. */
+const MOST_CANDIDATES = 50;
+
+interface Candidate {
+  revision: Revision;
+  path: string;
+}
 
 /** Where a ledger lies in another revision: in a file that the holder lacks, and that has much the same rows. */
 export async function findMoved(repository: Repository, query: MoveQuery): Promise<Home | undefined> {
-  const { ledger, holder, home, other } = query;
+  const { ledger, holder, home } = query;
   const file = home.folder + home.path;
   const candidates = await candidatesFor(repository.at(""), query, file);
   const bytes = candidates.length > 0 ? await holder.snapshot.read(file) : undefined;
   if (!bytes) return undefined;
   const known = readableRows(ledger, bytes, file);
-  for (const candidate of candidates) {
+  for (const { revision: other, path: candidate } of candidates.slice(0, MOST_CANDIDATES)) {
     const [theirs, original] = [await other.snapshot.read(candidate), await holder.snapshot.read(candidate)];
     // A file that stood beside the ledger is another project's, unless the ledger began as its copy.
     if (!theirs || (original && !sameText(original, bytes))) continue;
@@ -46,26 +54,29 @@ export async function findMoved(repository: Repository, query: MoveQuery): Promi
   return undefined;
 }
 
-async function candidatesFor(
-  top: Repository,
-  { holder, other, lastHolder = holder }: MoveQuery,
-  file: string,
-): Promise<string[]> {
+async function candidatesFor(top: Repository, query: MoveQuery, file: string): Promise<Candidate[]> {
+  const { holder, other, earlier = [], lastHolder = holder } = query;
   const hasSameName = (path: string): boolean => posix.basename(path) === posix.basename(file) && path !== file;
   if (other.id === PENDING || lastHolder.id === PENDING) {
     const listed = await (other.id === PENDING ? top.index() : other.snapshot).list("").catch(unlessCannotCheck);
     const named = listed?.filter(hasSameName).slice(0, MOST_CANDIDATES) ?? [];
     const kept = await filesIn(lastHolder.snapshot, named);
-    return named.filter((path) => !kept.has(path));
+    return named.filter((path) => !kept.has(path)).map((path) => ({ revision: other, path }));
   }
-  const changed = await top.changedPaths(other.id, lastHolder.id);
-  const alike = changed.filter((path) => posix.extname(path) === posix.extname(file) && path !== file);
-  if (alike.length === 0) return [];
-  // In a large change, only a file of the same name is looked for.
-  const named = alike.length > MOST_CANDIDATES ? alike.filter(hasSameName).slice(0, MOST_CANDIDATES) : alike;
-  const [before, after] = named.length > 0 ? await top.filesAt([other.id, lastHolder.id], named) : [];
-  const gone = named.filter((path) => before?.has(path) && !after?.has(path));
-  return [...gone.filter(hasSameName), ...gone.filter((path) => !hasSameName(path))];
+  const commits = [...new Set([other.id, ...earlier])];
+  const [last, own, ...listings] = await top.filesAt([lastHolder.id, holder.id, ...commits], [""]);
+  // A file of another name must have gone just as the ledger came. One of the same name may have lingered as a copy.
+  const mayBeIt = (path: string): boolean =>
+    hasSameName(path)
+      ? !last?.has(path)
+      : !own?.has(path) && path !== file && posix.extname(path) === posix.extname(file);
+  const found = new Map<string, Candidate>();
+  for (const [n, commit] of commits.entries()) {
+    for (const path of listings[n]?.keys() ?? []) {
+      if (!found.has(path) && mayBeIt(path)) found.set(path, { revision: revisionOf(top, commit), path });
+    }
+  }
+  return [...found.values()].sort((a, b) => Number(hasSameName(b.path)) - Number(hasSameName(a.path)));
 }
 
 function readableRows(ledger: LedgerFile, bytes: Uint8Array, path: string): Ledger | undefined {

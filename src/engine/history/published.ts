@@ -61,7 +61,8 @@ export class Published {
       const watched = layouts.watched().length;
       const line = await readLine(context, layouts, tip, origin);
       await layouts.list([...idsOf(line), ...others], pending);
-      if (layouts.watched().length === watched) await layouts.explore([idsOf(line), ...chains]);
+      const ids = idsOf(line);
+      if (layouts.watched().length === watched) await layouts.explore([ids, ...chains], origin ? undefined : ids);
       if (layouts.watched().length === watched) return new Published(context, layouts, line, releases);
     }
   }
