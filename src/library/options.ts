@@ -12,7 +12,8 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
 
 export const text = z.string().optional();
 export const flag = z.boolean().optional();
-export const number = z.number().optional();
+/** NaN is a number too, and the command says what range it wants. */
+export const number = z.custom<number>((value) => typeof value === "number", "expected number").optional();
 export const record = z.custom(isRecord, "expected an object");
 export const callback = z.custom((value) => typeof value === "function", "expected a function").optional();
 
