@@ -80,17 +80,21 @@ function decodeNonEmpty(bytes: Uint8Array, path: string, maxBytes?: number): str
   throw new InvalidInput({ path, line: 1, message: "the file is empty", help: "restore it from Git" });
 }
 
+export function conflictMarkers(text: string, path: string): InvalidInput | undefined {
+  const marker = text.search(/^(<{7,}|>{7,})( |$)|^={7,}$/m);
+  if (marker === -1) return undefined;
+  return new InvalidInput({
+    path,
+    line: lineAt(text, marker),
+    message: "the file has conflict markers from an unfinished merge",
+    help: "run: intrinsic-ledger reconcile, and resolve by hand what it leaves",
+  });
+}
+
 /** Adds the likely cause, such as a conflict marker or a character that cannot be seen, to a parser's message. */
 export function syntaxError(path: string, text: string, line: number, message: string, atEnd: boolean): InvalidInput {
-  const marker = text.search(/^(<{7,}|>{7,})( |$)|^={7,}$/m);
-  if (marker !== -1) {
-    return new InvalidInput({
-      path,
-      line: lineAt(text, marker),
-      message: "the file has conflict markers from an unfinished merge",
-      help: "run: intrinsic-ledger reconcile, and resolve by hand what it leaves",
-    });
-  }
+  const conflict = conflictMarkers(text, path);
+  if (conflict) return conflict;
   const odd = text.split("\n", line).at(-1)?.match(LOOKALIKE)?.[0].codePointAt(0);
   if (odd !== undefined) {
     const name = `U+${odd.toString(16).toUpperCase().padStart(4, "0")}`;

@@ -15,7 +15,7 @@ const FORMATS_OF_KEY: Partial<Record<keyof TableSpec, readonly string[]>> = {
   id: DATA,
   name: DATA,
   aliases: [...DATA, "pattern"],
-  pinned: [...DATA, "pattern", "struct"],
+  pinned: [...DATA, "pattern", "enum", "struct"],
   row: ["pattern"],
 };
 

@@ -1,3 +1,4 @@
+import { conflictMarkers } from "../../../../core/document.js";
 import { InvalidInput } from "../../../../core/errors.js";
 import type { Fault } from "../../../../core/finding.js";
 import { once } from "../../../../core/memo.js";
@@ -24,7 +25,7 @@ export function parseTables(bytes: Uint8Array, path: string, spec: TableSpec): P
 
 function readTables(bytes: Uint8Array, path: string, spec: TableSpec): ParsedLedger {
   const reader = READERS[spec.format];
-  if (!reader) throw new InvalidInput({ path, message: `the format ${spec.format} has no reader`, help: "use `row`" });
+
   const text = decodeText(bytes, path, MAX_TABLE_BYTES);
   const quickItems = reader.readQuickly?.(text, path, spec);
   const quick = quickItems && sortItems(quickItems, spec);
@@ -33,8 +34,11 @@ function readTables(bytes: Uint8Array, path: string, spec: TableSpec): ParsedLed
 
   const ledger: TableLedger = { path, schema: 1, intrinsicAbi: 1, rows, ...places(bytes, path, spec) };
   if (unread.length === 0) return { ledger, faults: [] };
+  const conflict = conflictMarkers(text, path);
+  if (conflict) throw conflict;
   const lineAt = lineIndex(text);
-  const faults = unread.slice(0, MAX_FAULTS).map((item) => unreadFault(item, path, lineAt(placeOf(item).span.start)));
+  const causes = unread.filter(({ repeats }, index) => !repeats || index === 0 || !isSameCause(unread, index));
+  const faults = causes.slice(0, MAX_FAULTS).map((item) => unreadFault(item, path, lineAt(placeOf(item).span.start)));
   return { faults, partial: { ledger, unread: namesIn(unread), headerFaults: [] } };
 }
 
@@ -42,7 +46,7 @@ function readTables(bytes: Uint8Array, path: string, spec: TableSpec): ParsedLed
 function places(bytes: Uint8Array, path: string, spec: TableSpec): Pick<TableLedger, "lineOf" | "layout"> {
   const located = once(() => {
     const text = decodeText(bytes, path);
-    const { rowItems, counters } = sortItems(READERS[spec.format]?.read(text, path, spec) ?? [], spec);
+    const { rowItems, counters } = sortItems(READERS[spec.format].read(text, path, spec), spec);
     const rows = rowItems.map(placeOf);
     const lineAt = lineIndex(text);
     return { rows, counters: counters.map(counterPlace), lines: rows.map(({ span }) => lineAt(span.start)) };
@@ -51,6 +55,11 @@ function places(bytes: Uint8Array, path: string, spec: TableSpec): Pick<TableLed
     lineOf: (index) => located().lines[index] ?? 1,
     layout: once(() => asStored(located(), rawText(bytes))),
   };
+}
+
+function isSameCause(unread: readonly Item[], index: number): boolean {
+  const [before, item] = [unread[index - 1], unread[index]] as [Item, Item];
+  return before.flaw === item.flaw || (item.flaw?.includes(`\`${before.name}\``) ?? false);
 }
 
 function placeOf(item: Item): RowPlace {

@@ -11,7 +11,11 @@ export interface Item {
   id?: Id;
   /** Why it cannot be a row, as the end of a sentence about it. */
   flaw?: string;
+  /** The flaw is that of the item before it, and one finding tells of both. */
+  repeats?: boolean;
   aliases?: readonly string[];
+  /** An earlier item, of which it is only another name. */
+  aliasOf?: Item;
   /** The values of one of its fields. */
   field?(path: string): readonly string[];
   /** It stands beside the table, so it counts only as a counter. */

@@ -22,19 +22,18 @@ export function anyGlob(globs: readonly string[]): (name: string) => boolean {
   return (name) => tests.some((fits) => fits(name));
 }
 
-/** Whether the policy guards a table. `OpCode` names the outermost of the tables that end in `::OpCode`. */
-export function tableTest(tables: readonly string[] = ["*"]): (table: string) => boolean {
-  return anyGlob(tables);
+/** A selector is a glob of names or of `TABLE/NAME`; or `FIELD = GLOB`, for the items whose field has such a value. */
+export function anySelector(selectors: readonly string[] = []): (item: Item) => boolean {
+  const tests = selectors.flatMap(selectorTests);
+  return (item) => tests.some((fits) => fits(item));
 }
 
-/** A selector is a glob of names, or `FIELD = GLOB` for the items whose field has such a value. */
-export function anySelector(selectors: readonly string[] = []): (item: Item) => boolean {
-  const tests = selectors.map((selector) => {
-    const fitsName = globTest(selector);
-    const [, path, glob] = /^([\w.[\]-]+) = (.*)$/.exec(selector) ?? [];
-    if (path === undefined || glob === undefined) return (item: Item) => fitsName(item.name);
-    const fitsValue = globTest(glob);
-    return (item: Item) => fitsName(item.name) || (item.field?.(path).some(fitsValue) ?? false);
-  });
-  return (item) => tests.some((fits) => fits(item));
+function selectorTests(selector: string): ((item: Item) => boolean)[] {
+  const fits = globTest(selector);
+  const tests = [(item: Item) => fits(item.name)];
+  if (selector.includes("/")) tests.push((item) => fits(`${item.table}/${item.name}`));
+  const [, path, glob] = /^([\w.[\]-]+) = (.*)$/.exec(selector) ?? [];
+  if (path === undefined || glob === undefined) return tests;
+  const fitsValue = globTest(glob);
+  return [...tests, (item) => item.field?.(path).some(fitsValue) ?? false];
 }

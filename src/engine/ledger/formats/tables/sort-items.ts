@@ -1,6 +1,7 @@
+import { groupBy } from "../../../../core/group.js";
 import { type TableRow, type TableSpec, tableRow } from "../../table.js";
 import type { Item } from "./reading.js";
-import { anySelector, tableTest } from "./selectors.js";
+import { anyGlob, anySelector } from "./selectors.js";
 
 export interface SortedItems {
   rows: TableRow[];
@@ -13,24 +14,26 @@ export interface SortedItems {
 
 /** Applies a policy to what a reader found. */
 export function sortItems(items: readonly Item[], spec: TableSpec): SortedItems {
-  const isGuarded = tableTest(spec.tables);
+  const isGuarded = anyGlob(spec.tables ?? ["*"]);
   const isCounter = anySelector(spec.counters);
   const isIgnored = anySelector(spec.ignore);
-  const toRow = rowMaker(spec);
-  const sorted: SortedItems = { rows: [], rowItems: [], counters: [], unread: [] };
+  const [candidates, counters, unread]: [Item[], Item[], Item[]] = [[], [], []];
   for (const item of items) {
     if (!isGuarded(item.table)) continue;
     if (isCounter(item)) {
-      if (item.id !== undefined) sorted.counters.push(item);
-    } else if (!item.beside && !isIgnored(item)) {
-      if (item.id === undefined) sorted.unread.push(item);
-      else {
-        sorted.rows.push(toRow(item, item.id));
-        sorted.rowItems.push(item);
-      }
-    }
+      if (item.id !== undefined) counters.push(item);
+    } else if (!item.beside && !isIgnored(item)) (item.id === undefined ? unread : candidates).push(item);
   }
-  return sorted;
+  const rowItems = candidates.some(({ aliasOf }) => aliasOf) ? foldAliases(candidates) : candidates;
+  const toRow = rowMaker(spec);
+  return { rows: rowItems.map((item) => toRow(item, item.id ?? 0)), rowItems, counters, unread };
+}
+
+/** Of the items that name one another, the first is the row. In `First = 1, Add = First`, `First` may be ignored. */
+function foldAliases(items: readonly Item[]): Item[] {
+  return [...groupBy(items, (item) => item.aliasOf ?? item).values()].map(([row, ...others]) =>
+    others.length > 0 ? { ...row, aliases: others.map(({ name }) => name) } : row,
+  );
 }
 
 function rowMaker(spec: TableSpec): (item: Item, id: number | bigint) => TableRow {

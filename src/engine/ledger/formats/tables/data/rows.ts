@@ -45,8 +45,12 @@ function numbersBeside({ name: table, parent }: DataTable): Item[] {
 type Value = Pick<DataNode, "kind" | "text" | "span">;
 
 function readRow(table: string, row: DataNode, position: number, spec: TableSpec): Item {
-  const names = spec.name ? valuesOf(row, spec.name) : [defaultName(row, spec)];
-  const ids = spec.id ? valuesOf(row, spec.id) : [defaultId(row, position)];
+  // One file may hold a map from names to IDs beside tables whose rows have fields.
+  const isPair = row.key !== undefined && row.kind === "scalar";
+  const ownNames = spec.name ? valuesOf(row, spec.name) : [];
+  const names = ownNames.length > 0 || (spec.name && row.key === undefined) ? ownNames : [defaultName(row, spec)];
+  const ownIds = spec.id ? valuesOf(row, spec.id) : [];
+  const ids = ownIds.length > 0 || (spec.id && !isPair) ? ownIds : [defaultId(row, position)];
   const name = names[0]?.text || (row.key ?? describeNode(row));
   const flaw = notOneValue(names, spec.name, "name") ?? notOneValue(ids, spec.id, "ID");
   const id = flaw ? undefined : parseId(ids[0]?.text ?? "");
