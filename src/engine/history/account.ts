@@ -1,6 +1,6 @@
 import { groupBy } from "../../core/group.js";
 import type { CommitSummary } from "../git/model.js";
-import { sharedPrefix } from "../ledger/diff.js";
+import { sameIdentity, sharedPrefix } from "../ledger/diff.js";
 import type { Ledger, Row } from "../ledger/model.js";
 import { isTableRow, placeKey, placeKeyOf } from "../ledger/table.js";
 import { historyOf } from "../ledger/table-history.js";
@@ -10,7 +10,7 @@ import { isWaived } from "../policy/waivers.js";
 import { type Context, rulesFor } from "./context.js";
 import { kindOf } from "./ledger-kind.js";
 import type { LedgerReader } from "./ledger-reader.js";
-import { type MeaningTrail, rowsInUse } from "./meaning-trail.js";
+import { type MeaningTrail, rowsByKey } from "./meaning-trail.js";
 import { isReleasedIn, madeAt, type TrackedLedger, type Version } from "./version.js";
 
 /** Sees each readable version, with the readable one before it. A released ledger's first version is its release. */
@@ -36,8 +36,8 @@ export class LedgerAccount {
   readonly arrivals = new Map<string, Version>();
   /** The latest version whose catalog gives these rows their meaning. */
   joined: Version | undefined;
-  /** `ID key` for each row that has stood in a faulty version. */
-  private readonly strays = new Set<string>();
+  /** By `ID key`: each row that has stood in a faulty version, or was published before one. */
+  private readonly strays = new Map<string, Row[]>();
   private version: Version | undefined;
   /** The latest rows that could be read, and the latest that a visitor has seen. */
   private readable: Ledger | undefined;
@@ -108,6 +108,12 @@ export class LedgerAccount {
     return this.strays.has(`${row.abiId} ${row.operationKey}`);
   }
 
+  /** Whether it has had the row just so, and not only under this ID and key. */
+  hasHad(row: Row): boolean {
+    if (isTableRow(row)) return this.hasStrayed(row);
+    return this.strays.get(`${row.abiId} ${row.operationKey}`)?.some((old) => sameIdentity(old, row)) ?? false;
+  }
+
   private record({ id }: Version, problems: readonly Symptom[]): void {
     for (const problem of problems) this.problems.push(madeAt(id, problem));
   }
@@ -129,13 +135,16 @@ export class LedgerAccount {
       if (!this.arrivals.has(id)) this.arrivals.set(structuredClone(id), version);
     }
     if (problems.length === 0 || this.ledger.spec) return;
-    for (const row of [...before, ...(ledger?.rows ?? [])]) this.strays.add(`${row.abiId} ${row.operationKey}`);
+    for (const row of [...before, ...(ledger?.rows ?? [])]) {
+      const key = `${row.abiId} ${row.operationKey}`;
+      if (!this.hasHad(row)) this.strays.set(key, [...(this.strays.get(key) ?? []), row]);
+    }
   }
 
   private async followMeanings(version: Version, before: Ledger | undefined): Promise<void> {
     if (!version.isJoinedTo(this.ledger)) return;
     this.joined = version;
-    const rows = (): Map<string, Row> => rowsInUse(before, this.last.ledger);
+    const rows = (): Map<string, Row> => rowsByKey(before, this.last.ledger);
     this.record(version, (await this.trail?.step(version.catalog(), rows, this.wasAgreed)) ?? []);
   }
 }

@@ -8,7 +8,8 @@ import type { Symptom } from "../policy/rule.js";
 import type { LedgerAccount, Visitor } from "./account.js";
 import { unreleasedNote } from "./branch.js";
 import type { Context } from "./context.js";
-import { type Divergence, distinctProblems, divergedMeanings } from "./grants.js";
+import { divergedMeanings } from "./diverged-meanings.js";
+import { type Divergence, distinctProblems } from "./grants.js";
 import { Published } from "./published.js";
 import type { Release } from "./published-ref.js";
 import { madeAt } from "./version.js";
@@ -146,7 +147,7 @@ async function divergences(
   inRange: InRange,
 ): Promise<Problem[]> {
   const grants = await published.grantsOf(account.ledger);
-  const all = [...grants.divergences, ...(await divergedMeanings(context, account, grants))];
+  const all = [...grants.divergences, ...(await divergedMeanings(context, published, account))];
   const idsByKey = new Map(
     all.length > 0 ? account.published?.rows.map((row) => [row.operationKey, placeKey(row)]) : [],
   );

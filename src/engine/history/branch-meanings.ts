@@ -115,7 +115,7 @@ export class BranchMeanings {
     return broken ? meaningProblems(row, broken, now) : [];
   }
 
-  /** A backport may carry the meaning that its row has now, or the one that it was first given. */
+  /** A backport may carry the meaning that its row has now, or any that it has had. */
   private async backportProblems(version: Version, rows: readonly Row[]): Promise<Problem[]> {
     const { published } = this.graph;
     const catalog = version.catalog();
@@ -127,7 +127,8 @@ export class BranchMeanings {
       const now = meaning && { meaning, reader: catalog.reader };
       if (!pinned || !now || !breaks(pinned, now)) continue;
       const first = await published.firstMeaningOf(this.ledger, row);
-      if (first && !breaks(first, now)) continue;
+      const earlier = [...(first ? [first] : []), ...(await published.formerMeanings(this.ledger, row))];
+      if (earlier.some((old) => !breaks(old, now))) continue;
       problems.push(...meaningProblems(row, pinned, now).map((problem) => madeAt(version.id, problem)));
     }
     return problems;

@@ -9,7 +9,8 @@ import type { BranchGraph, Step } from "./branch-graph.js";
 import { BranchMeanings } from "./branch-meanings.js";
 import type { Verdict } from "./catalog-version.js";
 import { type Context, rulesFor } from "./context.js";
-import { type Divergence, distinctProblems, divergedMeanings, type Grants } from "./grants.js";
+import { divergedMeanings } from "./diverged-meanings.js";
+import { type Divergence, distinctProblems, type Grants } from "./grants.js";
 import { KeptRows } from "./kept-rows.js";
 import { kindOf } from "./ledger-kind.js";
 import { isRegular, requireOwnFile } from "./ledger-reader.js";
@@ -127,7 +128,8 @@ async function walk(
     if (step.reported === "never") continue;
 
     const fresh = changes.filter((problem) => !parents.some((parent) => parent.meanings.has(faultKey(problem))));
-    for (const problem of [...(isUnchanged ? [] : rows.problems), ...fresh]) made.push({ step, problem });
+    const ofRows = isUnchanged ? [] : await withoutInherited(rows.problems, step, graph, kept);
+    for (const problem of [...ofRows, ...fresh]) made.push({ step, problem });
     const own = rows.ledger?.rows ?? [];
     for (const { abiId, catalogId } of isUnchanged
       ? []
@@ -142,6 +144,20 @@ async function walk(
     step.reported === "always" || stands(problem) ? madeAt(step.id, problem) : [],
   );
   return { end: end.rows, problems, arrivals };
+}
+
+/** A row that goes back to how its merge base has it is no change, whatever the published branch has made of it. */
+async function withoutInherited(
+  problems: readonly Problem[],
+  { bases }: Step,
+  { range }: BranchGraph,
+  kept: KeptRows,
+): Promise<Problem[]> {
+  if (problems.length === 0) return [];
+  const forks = await Promise.all(bases.filter((id) => !range.has(id)).map((id) => kept.stateAt(id)));
+  const isInherited = (problem: Problem): boolean =>
+    problem.abi_id !== undefined && forks.some(({ standing }) => standing.has(faultKey(problem)));
+  return problems.filter((problem) => !isInherited(problem));
 }
 
 /** What the rows that the branch brought would break if they landed. A row that came with its merge base is not its own. */
@@ -164,7 +180,7 @@ async function clashesOf(
 /** The disagreements of a release that the branch is or continues, as far as its end still has them. */
 async function ownDivergences(
   context: Context,
-  { branch, range }: BranchGraph,
+  { branch, range, published }: BranchGraph,
   account: LedgerAccount,
   grants: Grants,
   end: JudgedLedger,
@@ -173,10 +189,11 @@ async function ownDivergences(
   const own = grants.divergences.filter(
     ({ release, row }) =>
       range.has(release.commit) &&
-      !account.hasStrayed(row) &&
+      !account.hasHad(row) &&
       end.ledger?.rows.some((now) => now.abiId === row.abiId && sameIdentity(now, row)),
   );
-  const meanings = pushed && range.has(pushed.commit) ? await divergedMeanings(context, account, grants, pushed) : [];
+  const meanings =
+    pushed && range.has(pushed.commit) ? await divergedMeanings(context, published, account, pushed) : [];
   const isBackport = ({ row }: Divergence): boolean => !end.published?.rows.some(({ abiId }) => abiId === row.abiId);
   return distinctProblems([...own, ...meanings.filter(isBackport)]);
 }

@@ -4,13 +4,10 @@ import { isAncestor } from "../git/range.js";
 import type { ParsedLedger } from "../ledger/format.js";
 import { describeRow, type Ledger, type Row } from "../ledger/model.js";
 import { placeKey, placeKeyOf, tableOf } from "../ledger/table.js";
-import { meaningChanged } from "../policy/rules/catalog/meaning-changed.js";
 import type { LedgerAccount } from "./account.js";
-import { breaks, filesNotIn, meaningProblems, readMeanings } from "./catalog-version.js";
-import { type Context, findingsIn, guardsMeanings } from "./context.js";
+import { type Context, findingsIn } from "./context.js";
 import type { Layouts } from "./layouts.js";
 import { kindOf, type LedgerKind } from "./ledger-kind.js";
-import { rowsInUse } from "./meaning-trail.js";
 import type { Release } from "./published-ref.js";
 import { isReleasedIn, type Version } from "./version.js";
 
@@ -101,14 +98,12 @@ function excusedTest(context: Context, account: LedgerAccount): (row: Row) => bo
   return (row) => {
     const own = problems.get(placeKey(row));
     return (
-      own !== undefined &&
-      account.hasStrayed(row) &&
-      findingsIn(context, own).every(({ severity }) => severity !== "error")
+      own !== undefined && account.hasHad(row) && findingsIn(context, own).every(({ severity }) => severity !== "error")
     );
   };
 }
 
-const DIVERGED_HELP = "give the newer of the two another ID; if both have shipped, say so in a waiver";
+export const DIVERGED_HELP = "give the newer of the two another ID; if both have shipped, say so in a waiver";
 
 function divergedRow({ name }: Release, row: Row, rival: Grant, { spell }: LedgerKind): Problem {
   const values = { before: spell(rival.row), after: spell(row) };
@@ -127,53 +122,6 @@ function divergedRow({ name }: Release, row: Row, rival: Grant, { spell }: Ledge
     excerpt: [`- ${values.before}`, `+ ${values.after}`],
     help: DIVERGED_HELP,
   };
-}
-
-/**
- * The rows to which a release gives another meaning. One side may have widened a claim since they parted, so they
- * disagree only where neither can stand in for the other.
- */
-export async function divergedMeanings(
-  context: Context,
-  account: LedgerAccount,
-  grants: Grants,
-  only?: Release,
-): Promise<Divergence[]> {
-  if (!guardsMeanings(context)) return [];
-  const given = rowsInUse(grants.ledger, undefined);
-  const isExcused = (row: Row): boolean => {
-    const changes = account.problems.filter(({ rule, abi_id }) => rule === meaningChanged.id && abi_id === row.abiId);
-    return changes.length > 0 && findingsIn(context, changes).every(({ severity }) => severity !== "error");
-  };
-  const divergences: Divergence[] = [];
-  for (const { release, version, parsed } of grants.releases) {
-    if ((only && release !== only) || !version.isJoinedTo(account.ledger)) continue;
-    const rows = [...rowsInUse(parsed.ledger, undefined).values()].filter(
-      (row) => given.get(row.operationKey)?.abiId === row.abiId,
-    );
-    for (const [giver, shared] of groupBy(rows, ({ abiId }) => grants.releasedIn.get(abiId) ?? account.joined)) {
-      if (!giver) continue;
-      const [theirs, own] = [giver.catalog(), version.catalog()];
-      const [olds, news] = [
-        await readMeanings(theirs, filesNotIn(theirs, own)),
-        await readMeanings(own, filesNotIn(own, theirs)),
-      ];
-      for (const row of shared) {
-        const [old, meaning] = [olds.byKey.get(row.operationKey), news.byKey.get(row.operationKey)];
-        if (!old || !meaning) continue;
-        const [before, after] = [
-          { meaning: old, reader: theirs.reader },
-          { meaning, reader: own.reader },
-        ];
-        const changed = meaningProblems(row, before, after).find(({ rule }) => rule === meaningChanged.id);
-        if (!changed || !breaks(after, before) || isExcused(row)) continue;
-        const message = `${describeRow(row)} has another meaning in ${release.name}`;
-        const problem = { ...changed, rule: "ledger/diverged", commit: release.commit, message, help: DIVERGED_HELP };
-        divergences.push({ release, row, problem });
-      }
-    }
-  }
-  return divergences;
 }
 
 /** One problem for each disagreement, at the first release that has it. */

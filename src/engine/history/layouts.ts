@@ -70,8 +70,15 @@ export class Layouts {
     }
   }
 
-  /** Looks for later ABI versions and for moves. Each chain is revisions that were listed, oldest first. */
-  async explore(chains: readonly (readonly string[])[], rootChain?: readonly string[]): Promise<void> {
+  /**
+   * Looks for later ABI versions and for moves, in revisions that were listed. Each chain runs from older to newer.
+   * Each pair is the ends of two lines, between which may lie a move that no chain shows.
+   */
+  async explore(
+    chains: readonly (readonly string[])[],
+    pairs: readonly [string, string][],
+    rootChain?: readonly string[],
+  ): Promise<void> {
     const before = this.watched().length;
     for (const path of this.ledgers.flatMap(laterVersions)) {
       const exists = (listing: Listing): boolean => this.folders.some((folder) => listing.files.has(folder + path));
@@ -79,7 +86,8 @@ export class Layouts {
       this.ledgers.push({ path, paths: [path], released: true, unlisted: true });
     }
     for (const ledger of this.ledgers) {
-      for (const chain of chains) {
+      const holds = (id: string): boolean => this.version(id).find(ledger).file !== undefined;
+      for (const chain of [...chains, ...pairs.filter(([one, other]) => holds(one) !== holds(other))]) {
         // What was listed says nothing of a place that has just been found.
         if (this.watched().length === before)
           await this.followMoves(

@@ -15,19 +15,21 @@ import {
 
 /**
  * Follows the meanings of one ledger's rows along a line of published versions. Most are as the latest catalog has
- * them, and are read only when their file changes. The trail keeps the others: those whose entry is now missing,
- * unreadable or broken, so that a change cannot pass by going through such a state.
+ * them, and are read only when their file changes. The trail keeps the others: those whose entry is now retired,
+ * missing, unreadable or broken, so that a change cannot pass by going through such a state.
  */
 export class MeaningTrail {
   /** By operation key: the published meaning, and the key of the fault that stands against it. */
   private readonly departed = new Map<string, { pinned: Pinned; fault?: string }>();
+  /** By operation key: each meaning on either side of a breaking change. */
+  private readonly former = new Map<string, Pinned[]>();
   /** By file: why its latest version could not be read. */
   private readonly unread = new Map<string, Fault>();
   private readonly notes: string[] = [];
   private latest: CatalogVersion | undefined;
 
   /**
-   * The problems that this version made. `rows` are those that were published before it and are still active, by key.
+   * The problems that this version made. `rows` are those that were published before it, by key, each with its status now.
    * A change that `accepts` was agreed beforehand, and becomes the published meaning.
    */
   async step(
@@ -56,13 +58,17 @@ export class MeaningTrail {
     }
     return [...after.byKey].flatMap(([key, meaning]) => {
       const row = pinnedRows.get(key);
-      return row ? this.hold(row, { meaning, reader: catalog.reader }, accepts) : [];
+      return row?.status === "active" ? this.hold(row, { meaning, reader: catalog.reader }, accepts) : [];
     });
   }
 
   /** The published meaning of an entry that the latest catalog does not have so. */
   departedMeaning(key: string): Pinned | undefined {
     return this.departed.get(key)?.pinned;
+  }
+
+  formerMeanings(key: string): readonly Pinned[] {
+    return this.former.get(key) ?? [];
   }
 
   /** What is still unknown after the last step. */
@@ -80,15 +86,21 @@ export class MeaningTrail {
     const problems = meaningProblems(row, pinned, now);
     const broken = problems.find(({ rule }) => rule === meaningChanged.id);
     const fault = broken && faultKey(broken);
+    if (broken) this.former.set(row.operationKey, [...this.formerMeanings(row.operationKey), pinned, now]);
     if (broken && !accepts(broken)) this.departed.set(row.operationKey, { pinned, fault });
     else this.departed.delete(row.operationKey);
     return fault !== undefined && fault === standing ? [] : problems;
   }
 }
 
-/** The rows of `published` that are active there, and that `current` has not retired, by key. */
-export function rowsInUse(published: Ledger | undefined, current: Ledger | undefined): Map<string, Row> {
+/** The rows of `published` by key, as tombstones if `current` has retired them. */
+export function rowsByKey(published: Ledger | undefined, current: Ledger | undefined): Map<string, Row> {
   const retired = new Set(current?.rows.flatMap((row) => (row.status === "tombstone" ? row.operationKey : [])));
-  const rows = published?.rows.filter((row) => row.status === "active" && !retired.has(row.operationKey));
-  return new Map(rows?.map((row) => [row.operationKey, row]));
+  const now = (row: Row): Row => (retired.has(row.operationKey) ? { ...row, status: "tombstone" } : row);
+  return new Map(published?.rows.map((row) => [row.operationKey, now(row)]));
+}
+
+/** Those of them that are active. */
+export function rowsInUse(published: Ledger | undefined, current: Ledger | undefined): Map<string, Row> {
+  return new Map([...rowsByKey(published, current)].filter(([, row]) => row.status === "active"));
 }

@@ -85,7 +85,7 @@ export async function findPublished(
   return { names, found, others: [...others.values()] };
 }
 
-/** Those of the names that exist, in their order. On a server, the branch that `HEAD` is on comes first. */
+/** Those of the names that exist, in their order. Of one repository's branches, its default one comes first. */
 export async function findRefs(
   repository: Repository,
   names: readonly string[],
@@ -101,7 +101,20 @@ export async function findRefs(
       (found[n] as PublishedRef).ref = isKnown ? "" : ((await repository.refName(ref)) ?? ref);
   }
   const moved = found.map((ref) => ({ ...ref, commit: view.landed.get(ref.ref) ?? ref.commit }));
-  return [...moved.filter(({ ref }) => ref === head), ...moved.filter(({ ref }) => ref !== head && ref !== "")];
+  const first = head ?? (await listedDefault(repository, found));
+  return [...moved.filter(({ ref }) => ref === first), ...moved.filter(({ ref }) => ref !== first && ref !== "")];
+}
+
+/**
+ * Where a clone has several of the listed branches, the one that `origin/HEAD` stands for, if that is listed too. So a
+ * new `main` does not displace `trunk`, and a topic that was checked out where the clone came from displaces nothing.
+ */
+async function listedDefault(repository: Repository, found: readonly PublishedRef[]): Promise<string | undefined> {
+  const listed = found.filter(({ name, ref }) => name !== "origin/HEAD" && ref.startsWith("refs/remotes/origin/"));
+  if (listed.length < 2 || listed[0] !== found[0] || !found.some(({ name }) => name === "origin/HEAD"))
+    return undefined;
+  const usual = await repository.refName("refs/remotes/origin/HEAD");
+  return listed.find(({ ref }) => ref === usual)?.ref;
 }
 
 /** Branches come first, so that a tag named `main` cannot stand in for the branch. */

@@ -57,12 +57,15 @@ export class Published {
     const layouts = new Layouts(context);
     const origin = query.origin ?? (await originFor(context, tip));
     const others = [...chains.flat(), ...releases.map(({ commit }) => commit)].filter((id) => id !== PENDING);
+    const ends = [...chains.flatMap((chain) => chain.at(-1) ?? []), ...releases.map(({ commit }) => commit)];
     for (;;) {
       const watched = layouts.watched().length;
       const line = await readLine(context, layouts, tip, origin);
       await layouts.list([...idsOf(line), ...others], pending);
       const ids = idsOf(line);
-      if (layouts.watched().length === watched) await layouts.explore([ids, ...chains], origin ? undefined : ids);
+      const pairs = ids.slice(-1).flatMap((newest) => ends.map((end): [string, string] => [newest, end]));
+      if (layouts.watched().length === watched)
+        await layouts.explore([ids, ...chains], pairs, origin ? undefined : ids);
       if (layouts.watched().length === watched) return new Published(context, layouts, line, releases);
     }
   }
@@ -121,8 +124,16 @@ export class Published {
 
   /** The published meaning of a row whose entry the published branch has since broken or lost. */
   async departedMeaning(ledger: TrackedLedger, { operationKey }: Row): Promise<Pinned | undefined> {
-    const walked = this.accountOf(ledger).trail ? this : await this.withMeanings();
-    return walked.accountOf(ledger).trail?.departedMeaning(operationKey);
+    return (await this.trailOf(ledger))?.departedMeaning(operationKey);
+  }
+
+  /** The meanings that a row has had on the published branch, before changes that broke them. */
+  async formerMeanings(ledger: TrackedLedger, { operationKey }: Row): Promise<readonly Pinned[]> {
+    return (await this.trailOf(ledger))?.formerMeanings(operationKey) ?? [];
+  }
+
+  private async trailOf(ledger: TrackedLedger): Promise<MeaningTrail | undefined> {
+    return this.accountOf(ledger).trail ?? (await this.withMeanings()).accountOf(ledger).trail;
   }
 
   /** The meaning that a row has now, wherever it was published. */

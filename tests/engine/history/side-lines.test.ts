@@ -1,0 +1,90 @@
+// Branches and releases that left the published branch before it retired, changed or moved something.
+import { expect, test } from "vitest";
+import type { Report } from "../../../src/index.js";
+import { add, div, faults, mul, Story, unsafe } from "../../support/history.js";
+import { files, SHARD, shard } from "../../support/meaning.js";
+import { LEDGER, POLICY } from "../../support/paths.js";
+
+const RELEASES = 'schema = 1\n[history]\nreleases = ["release/*"]\n';
+
+const withCatalog = () => Story.start({ ...files, [POLICY]: RELEASES });
+const giving = (opcode: string) => ({ [SHARD]: shard.replace("sub.u32", `${opcode}.u32`) });
+
+/** Lands the waiver that a report offers. */
+function waive(repo: Story, { findings }: Report) {
+  repo.on("main").commit({ [POLICY]: `${repo.read(POLICY)}\n${findings[0]?.waiver}` });
+}
+
+test("a release cannot give another meaning to an ID that main has since retired", async () => {
+  const repo = withCatalog();
+  repo.git("branch", "release/1");
+  repo.replace(LEDGER, '"active"', '"tombstone"').commit({ [SHARD]: null });
+  expect(faults(await repo.audit())).toEqual([]);
+
+  const changed = repo.on("release/1").commit(giving("add"));
+  expect(faults(await repo.on("main").audit())).toEqual([`ledger/diverged i0001 ${changed}`]);
+});
+
+test("a waived change of meaning excuses the releases from before it, and no third meaning", async () => {
+  const repo = withCatalog();
+  repo.git("branch", "release/1");
+  repo.on("fix", "main").commit(giving("add"));
+  waive(repo, await repo.check());
+  repo.commit(giving("add"));
+  expect(faults(await repo.audit())).toEqual([]);
+
+  const third = repo.on("release/1").commit(giving("min"));
+  expect(faults(await repo.on("main").audit())).toEqual([`ledger/diverged i0001 ${third}`]);
+});
+
+test("a waived change of a row excuses the releases from before it, and no third signature", async () => {
+  const repo = Story.start({ [POLICY]: RELEASES });
+  repo.git("branch", "release/1");
+  repo.on("fix", "main").rows(add, unsafe(mul));
+  waive(repo, await repo.check());
+  repo.rows(add, unsafe(mul));
+  expect(faults(await repo.audit())).toEqual([]);
+
+  const third = repo.on("release/1").rows(add, { ...mul, signature: { ...mul.signature, result: "bool" } });
+  expect(faults(await repo.on("main").audit())).toEqual([`ledger/diverged i0002 ${third}`]);
+});
+
+test("a branch may take back its own copy of a change that has landed with a waiver", async () => {
+  const repo = Story.start({ [POLICY]: "schema = 1\n" });
+  repo.on("fix", "main").rows(add, unsafe(mul));
+  waive(repo, await repo.check());
+  repo.rows(add, unsafe(mul));
+  repo.on("fix").rows(add, mul);
+
+  expect(faults(await repo.check())).toEqual([]);
+});
+
+test("a release that has moved the project is still held against main", async () => {
+  const repo = Story.start({ [POLICY]: RELEASES }).on("release/1", "main");
+  repo.rows(add, unsafe(mul));
+  repo.write({ "gpu/README.md": "" }).git("mv", "catalog", "policy", "gpu");
+  const moved = repo.commit();
+
+  expect(faults(await repo.on("main").audit())).toEqual([`ledger/diverged i0002 ${moved}`]);
+});
+
+test("a branch keeps its rows when main has moved the project, and starts its audit after the move", async () => {
+  const repo = Story.start({ [POLICY]: "schema = 1\n" });
+  const broke = repo.on("old", "main").rows(add, unsafe(mul));
+  repo.on("main").write({ "gpu/README.md": "" }).git("mv", "catalog", "policy", "gpu");
+  const moved = repo.commit();
+  repo.commit({ [`gpu/${POLICY}`]: `schema = 1\n[history]\nstart = "${moved}"\n` });
+
+  expect(faults(await repo.on("old").check())).toEqual([`ledger/entry-changed i0002 ${broke}`]);
+});
+
+test("a new branch named main does not displace trunk in a clone", async () => {
+  const origin = Story.start();
+  origin.git("branch", "--move", "trunk");
+  const tip = origin.rows(add, mul, div);
+  const clone = origin.clone();
+  origin.git("branch", "main", "trunk~");
+  clone.git("fetch", "--quiet");
+
+  expect((await clone.check()).notes[0]).toContain(tip.slice(0, 7));
+});
