@@ -123,8 +123,8 @@ async function openRange(
     new Set((await context.repository.at("").firstParentChanges(tip, exclude, layouts.watched())).map(({ id }) => id));
   // A range that touches none of the project's files needs no history.
   const atTip = await open(tip);
-  const hasLedger = atTip.layouts.ledgers.some((ledger) => atTip.layouts.version(tip).find(ledger).file);
-  if (hasLedger && (await changesIn(atTip)).size === 0) return { published: atTip, inRange: () => false };
+  const hasLedgers = atTip.layouts.ledgers.every((ledger) => atTip.layouts.version(tip).find(ledger).file);
+  if (hasLedgers && (await changesIn(atTip)).size === 0) return { published: atTip, inRange: () => false };
   const published = await open();
   const changes = await changesIn(published);
   return { published, inRange: (commit) => changes.has(commit) };

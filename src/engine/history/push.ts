@@ -4,7 +4,7 @@ import { memorySnapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
 import { shortId } from "../git/model.js";
 import type { Symptom } from "../policy/rule.js";
-import { auditRange } from "./audit-range.js";
+import { type Audit, auditRange } from "./audit-range.js";
 import { HISTORY_GATE } from "./branch-report.js";
 import { type Context, findingsIn } from "./context.js";
 import { policyFindings, type RefDemand } from "./policy-check.js";
@@ -28,7 +28,7 @@ export async function reportPush(
   const { repository } = context;
   const range = { include: after ? [after] : [], exclude: before ? [before] : [] };
   const audit = await auditRange(context, { range, releases });
-  let { problems } = audit;
+  let problems = [...audit.problems, ...stillDeleted(audit)];
 
   const commits = new Map(before ? (await repository.commits(range)).map(({ id, parents }) => [id, parents]) : []);
   let foot = after;
@@ -62,6 +62,14 @@ export async function reportPush(
     findings,
     notes: audit.notes,
   });
+}
+
+/** A ledger that an earlier push deleted hides what this one does to its rows. */
+function stillDeleted({ lines, problems: reported }: Audit): Symptom[] {
+  const gone = lines.flatMap((line) => line.all()).filter(({ last }) => !last.parsed);
+  return gone
+    .flatMap(({ problems }) => problems.findLast(({ rule }) => rule === "ledger/deleted") ?? [])
+    .filter(({ path, commit }) => !reported.some((problem) => problem.path === path && problem.commit === commit));
 }
 
 const LAND_OTHERWISE =

@@ -66,6 +66,14 @@ describe.each(BACKENDS)("a push, %s", (backend) => {
     expect(await push(server, "refs/heads/work", undefined, "work")).toMatchObject({ outcome: "pass" });
   });
 
+  test("is refused while the ledger that an earlier push deleted is still gone", async () => {
+    const repo = Story.start();
+    const deleted = repo.commit({ [LEDGER]: null });
+    const later = repo.commit({ "README.md": "hello" });
+    expect(faults(await push(repo, "refs/heads/main", deleted, later))).toEqual([`ledger/deleted ${deleted}`]);
+    expect(faults(await push(repo, "refs/heads/main", later, repo.rows(add, mul)))).toEqual([]);
+  });
+
   test("over a published tip that was never fetched cannot be judged", async () => {
     const repo = Story.start();
     const report = await push(repo, "refs/heads/main", "f".repeat(40), "main", "origin");
