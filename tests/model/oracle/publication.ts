@@ -88,9 +88,13 @@ export class Publication {
     const kept = this.withLanded(account, bases);
     const inherited = [...standing, ...bases.flatMap(({ project }) => faultsIn(project, kept))];
     const releases = this.releases.filter((release) => release.commit !== commit && contains(commit, release.commit));
+    // A ledger that was released only after the next ABI began has never had its meanings published.
+    const isPinned = ({ abi, id }: Fault) =>
+      this.given.facts.some((fact) => fact.abi === abi && fact.id === id && fact.meaning);
+    const unlessUnpinned = (fault: Fault) => (fault.kind === "meaning" && !isPinned(fault) ? asOptional(fault) : fault);
     const isWrong = (fault: Fault) => !isAsIn(this.given, fault, commit);
     return [
-      ...without(faultsIn(commit.project, kept), inherited).filter(isWrong),
+      ...without(faultsIn(commit.project, kept), inherited).filter(isWrong).map(unlessUnpinned),
       ...releases.flatMap((release) => this.lostFrom(release.commit, commit)),
       // In a ledger that was not released where the branch left, it depends on how the branch lands.
       ...tombstonesIn(commit.project, (abi) => !kept.released.includes(abi))
@@ -111,7 +115,10 @@ export class Publication {
   lostFrom(release: Commit, commit: Commit): Fault[] {
     if (contains(this.tip, release) && contains(commit, release)) return [];
     const faults = faultsIn(commit.project, accountOf(release));
-    return faults.filter((fault) => !isOfDraft(fault) && !isAsIn(this.account, fault, commit));
+    const lost = faults.filter((fault) => !isOfDraft(fault) && !isAsIn(this.account, fault, commit));
+    // Two promises meet where a release takes in a fault that stands on the published branch.
+    const own = without(lost, this.lastMet(commit).standing);
+    return lost.map((fault) => (own.includes(fault) ? fault : asOptional(fault)));
   }
 
   /** The rows that a branch brought, and whose IDs have been given to something else, or passed. */

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Commit, commitsAfter, contains, history, mergeBases } from "../commit.js";
 import { filesOf } from "../files.js";
-import { asOptional, damageIn, type Fault, factsOf, faultsIn, publishedLine, without } from "./account.js";
+import { asOptional, damageIn, EMPTY, type Fault, factsOf, faultsIn, publishedLine, without } from "./account.js";
 import { badPublished, badStart, newBadStart, policyAfter } from "./policy.js";
 import type { Publication } from "./publication.js";
 
@@ -13,7 +13,8 @@ export interface Update {
 
 export function ofAudit(known: Publication): Fault[] {
   const made = known.line.flatMap((step) => step.made);
-  const faults = [...made, ...known.damageAt(known.tip), ...known.divergences()];
+  const unread = known.releases.flatMap(({ commit }) => damageIn(commit.project, EMPTY));
+  const faults = [...made, ...unread, ...known.damageAt(known.tip), ...known.divergences()];
   return [...known.unwaived(faults), ...badStart(known.policy, known.tip)];
 }
 
