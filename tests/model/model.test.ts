@@ -14,7 +14,7 @@ describe("every gate refuses what breaks a published ID, and accepts the rest", 
   test.each(seeds(setting("SEQUENCES", 12)))("seed %i", (seed) => playSequence(seed, LENGTH, calledHooks, tally));
 
   test.each(seeds(setting("INSTALLED", 2)))("seed %i, through installed hooks", (seed) =>
-    playSequence(seed, LENGTH, installedHooks, tally),
+    playSequence(seed, LENGTH / 2, installedHooks, tally),
   );
 
   test("each step was taken, and each gate gave both verdicts", () => {

@@ -109,7 +109,11 @@ export function checkBranch(base: Node, head: Node): Verdict[] {
       ? faultsOf(mustKeep(node), node.rows, range.includes(node) ? node.parents.flatMap(standing) : [], isGiven)
       : audit(node).standing;
 
-  const verdicts = range.flatMap((node) => made(standing(node), node.parents.flatMap(standing), node));
+  const inherited = (node: Node) => [
+    ...node.parents.flatMap(standing),
+    ...mergeBases(node, base).flatMap((at) => standing(at).filter(({ id }) => id)),
+  ];
+  const verdicts = range.flatMap((node) => made(standing(node), inherited(node), node));
   const deletion = audit(base).verdicts.findLast(({ rule }) => rule === "deleted");
   const isUnreadable = !base.rows && standing(head).some(({ rule }) => rule === "deleted");
   if (deletion && isUnreadable && !verdicts.some(({ rule }) => rule === "deleted")) verdicts.push(deletion);

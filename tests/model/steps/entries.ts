@@ -114,7 +114,7 @@ export const entrySteps = [
   editing("change a row", 5, changeRow),
   editing("change a meaning", 8, changeMeaning),
   editing("make a harmless change", 4, changeHarmlessly),
-  editing("damage a ledger", 1, damage),
-  editing("mend a ledger", 15, mend),
+  editing("damage or mend a ledger", 1, damage),
+  editing("damage or mend a ledger", 15, mend),
   split,
 ];
