@@ -118,17 +118,12 @@ test("on random histories, both back ends and a naive checker agree", async () =
       expect(said.sort()).toEqual(expected.map(({ rule, id, at }) => `ledger/${rule} ${id} ${at && idOf(at)}`).sort());
       for (const { rule } of expected) seen.add(rule);
     };
-    const options = BACKENDS.map((backend) => ({
-      backend,
-      policy: repo.path("policy.toml"),
-      range: idOf(base),
-      baseRef: idOf(base),
-    }));
+    const options = BACKENDS.map((backend) => ({ backend, policy: repo.path("policy.toml") }));
 
-    compare(await Promise.all(options.map(repo.audit)), audit(base).verdicts);
+    compare(await Promise.all(options.map((each) => repo.audit({ ...each, range: idOf(base) }))), audit(base).verdicts);
     const range = [...ancestors(head)].filter((node) => !ancestors(base).has(node));
     if ([base, ...range].some(({ rows }) => rows)) {
-      const checks = await Promise.all(options.map(repo.check));
+      const checks = await Promise.all(options.map((each) => repo.check({ ...each, baseRef: idOf(base) })));
       compare(checks, checkBranch(base, head));
       expect(checks[0]?.checked.commits).toBe(range.length);
     }
