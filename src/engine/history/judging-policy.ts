@@ -4,7 +4,7 @@ import { inFolder, type Snapshot } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
 import { findPolicy, loadPolicy } from "../policy/load.js";
 import { type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js";
-import { PRESETS } from "../policy/preset-names.js";
+import { presetNames } from "../policy/preset-names.js";
 import { presetFor, presetPolicy } from "../policy/presets.js";
 import { type HistoryProject, isChosen } from "./context.js";
 import { findMoved } from "./moves.js";
@@ -29,8 +29,9 @@ export async function policyOf(
     (head && (await policyAt(repository)(head)));
   if (own) return (published && end && (await movedPolicy(repository, published, end, own))) || own;
   const tip = published ?? head ?? (end?.id === PENDING ? undefined : end?.id);
-  for (const policy of PRESETS.map(presetPolicy)) {
-    if (tip && (await repository.firstParentChanges(tip, [], [policy.ledger])).length > 0) return policy;
+  for (const policy of presetNames().map(presetPolicy)) {
+    const paths = policy.ledgers.map(({ path }) => path);
+    if (tip && (await repository.firstParentChanges(tip, [], paths)).length > 0) return policy;
   }
   return presetPolicy("default");
 }

@@ -3,7 +3,7 @@ import { inFolder } from "../../core/snapshot.js";
 import type { GitSnapshot, Repository } from "../git/model.js";
 import { loadPolicy } from "../policy/load.js";
 import { POLICY_PATH, type PolicyOptions } from "../policy/policy.js";
-import { PRESETS } from "../policy/preset-names.js";
+import { presetNames } from "../policy/preset-names.js";
 import { presetPolicy } from "../policy/presets.js";
 import { findMoved } from "./moves.js";
 import { type Revision, revisionOf } from "./version.js";
@@ -90,6 +90,6 @@ export class Whereabouts {
   /** The files by which a folder is known to hold the project. */
   private async landmarks(): Promise<string[]> {
     if (this.choice.policy !== undefined) return (await loadPolicy([], this.choice)).ledgers.map(({ path }) => path);
-    return [POLICY_PATH, ...PRESETS.map((name) => presetPolicy(name).ledger)];
+    return [POLICY_PATH, ...presetNames().flatMap((name) => presetPolicy(name).ledgers.map(({ path }) => path))];
   }
 }

@@ -5,14 +5,14 @@ import { didYouMean } from "../../core/near.js";
 import { packagePath } from "../../core/package.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Policy } from "./policy.js";
-import { PRESETS } from "./preset-names.js";
+import { CATALOG_PRESETS, presetNames } from "./preset-names.js";
 import { resolvePolicy } from "./resolve.js";
 import type { PolicyFile } from "./schema.js";
 
 export function presetPolicy(name: string): Policy {
-  const preset = PRESETS.find((known) => known === name);
-  if (preset) return resolvePolicy({ schema: 1, extends: preset }, readPreset(preset));
-  const help = didYouMean(name, PRESETS, `the presets are: ${PRESETS.join(", ")}`);
+  const names = presetNames();
+  if (names.includes(name)) return resolvePolicy({ schema: 1, extends: name }, readPreset(name));
+  const help = didYouMean(name, names, `the presets are: ${names.join(", ")}`);
   throw new CannotCheck({ message: `there is no preset named ${name}`, help });
 }
 
@@ -22,11 +22,13 @@ export function readPreset(name: string): PolicyFile {
   return readToml(readFileSync(path), path).data as PolicyFile;
 }
 
-/** For a snapshot with no policy file: the preset whose ledger it holds. */
+/** For a snapshot with no policy file: the first preset that has a ledger in it. */
 export async function presetFor(snapshot: Snapshot): Promise<Policy | undefined> {
-  for (const name of PRESETS.toReversed()) {
+  for (const name of new Set([...CATALOG_PRESETS.toReversed(), ...presetNames()])) {
     const policy = presetPolicy(name);
-    if ((await snapshot.list(policy.ledger)).length > 0) return policy;
+    for (const { path } of policy.ledgers) {
+      if ((await snapshot.list(path)).length > 0) return policy;
+    }
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Document } from "../../core/document.js";
 import { TABLE_FORMATS } from "../ledger/table.js";
-import { PRESETS } from "./preset-names.js";
+import { presetNames } from "./preset-names.js";
 
 /** Stays below the root, and out of Git's own folder, on every system. */
 const REPOSITORY_PATH = /^(?![/\\]|[A-Za-z]:)(?!(?:.*[/\\])?(?:\.\.|\.[Gg][Ii][Tt])(?:[/\\]|$))[^\0\n\r]+$/;
@@ -92,7 +92,7 @@ const waiver = z.strictObject({
 
 export const policySchema = z.strictObject({
   schema: z.literal(1),
-  extends: z.enum(PRESETS).optional().describe('The preset that fills in what is left out. Default: "default".'),
+  extends: z.enum(presetNames()).optional().describe('The preset that fills in what is left out. Default: "default".'),
   rule_modules: paths.optional().describe("ES modules whose default export is a list of rules."),
   ledger: z
     .array(ledger)

@@ -10,7 +10,7 @@ import { memorySnapshot } from "../../../src/core/snapshot.js";
 import { heldTo } from "../../../src/engine/policy/base-policy.js";
 import * as judging from "../../../src/engine/policy/judge.js";
 import { loadPolicy } from "../../../src/engine/policy/load.js";
-import { PRESETS } from "../../../src/engine/policy/preset-names.js";
+import { presetNames } from "../../../src/engine/policy/preset-names.js";
 import { quickLoadPolicy } from "../../../src/engine/policy/quick-load.js";
 import { policySchema } from "../../../src/engine/policy/schema.js";
 import { projectRoot, Sandbox } from "../../support/sandbox.js";
@@ -44,7 +44,7 @@ test("the presets, our policy and the manual's examples pass both schemas", asyn
     text.includes("schema = 1") ? text : `schema = 1\n${text}`,
   );
   expect(examples.length).toBeGreaterThan(2);
-  for (const text of [PATH, ...PRESETS.map((name) => `policy/presets/${name}.toml`)].map(read).concat(examples)) {
+  for (const text of [PATH, ...presetNames().map((name) => `policy/presets/${name}.toml`)].map(read).concat(examples)) {
     expect(passes(parse(text)), text).toBe(true);
     await loadPolicy(withPolicy(text));
   }
