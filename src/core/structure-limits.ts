@@ -18,13 +18,10 @@ export function limitTomlKeys(text: string, path: string): void {
   if (at !== -1) throw tooDeep(path, lineAt(text, at), MAX_NESTING);
 }
 
-/** Also counts the keys, by which a caller can tell that a parser dropped a repeated one. */
-export function limitJson(text: string, path: string, maxValues: number): { keys: number } {
-  let keys = 0;
+export function limitJson(text: string, path: string, maxValues: number): void {
   for (let at = 0, depth = 0, values = 0; at < text.length; at++) {
     const character = text[at];
     if (character === '"') at = endOfString(text, at);
-    else if (character === ":") keys++;
     else if (character === "]" || character === "}") depth--;
     else if (character === "," || character === "[" || character === "{") {
       if (character !== "," && ++depth > MAX_JSON_NESTING) throw tooDeep(path, lineAt(text, at), MAX_JSON_NESTING);
@@ -33,7 +30,6 @@ export function limitJson(text: string, path: string, maxValues: number): { keys
       throw new InvalidInput({ path, message, help: HELP });
     }
   }
-  return { keys };
 }
 
 export function tooDeep(path: string, line: number, levels: number): InvalidInput {

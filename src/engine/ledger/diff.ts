@@ -69,6 +69,7 @@ export function sameRow(a: Row, b: Row): boolean {
 
 /** Whether the name, key and signature are equal: all that an ID pins. */
 export function sameIdentity(a: Omit<Row, "abiId" | "status">, b: Omit<Row, "abiId" | "status">): boolean {
+  if (a === b) return true;
   return a.catalogId === b.catalogId && a.operationKey === b.operationKey && sameSignature(a.signature, b.signature);
 }
 

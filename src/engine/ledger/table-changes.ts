@@ -1,4 +1,5 @@
 import { groupBy } from "../../core/group.js";
+import { memoize } from "../../core/memo.js";
 import { sameRow } from "./diff.js";
 import type { Row } from "./model.js";
 import { namesOf, type TableRow } from "./table.js";
@@ -48,9 +49,9 @@ export class TableIndex {
   }
 }
 
-export function tablesOf(rows: readonly Row[]): Map<string, TableRow[]> {
-  return groupBy(rows as readonly TableRow[], ({ table }) => table);
-}
+export const tablesOf = memoize(
+  (rows: readonly Row[]): ReadonlyMap<string, TableRow[]> => groupBy(rows as readonly TableRow[], ({ table }) => table),
+);
 
 /** `formerIds` tells a repair from a new renumbering. */
 export function compareTables(
@@ -58,7 +59,7 @@ export function compareTables(
   after: readonly Row[],
   formerIds: (table: string, name: string) => readonly string[] = () => [],
 ): TableChanges {
-  const [olds, news] = [tablesOf(before), tablesOf(after)];
+  const [olds, news] = [tablesOf(before), new Map(tablesOf(after))];
   const renamedTables = findRenamedTables(olds, news);
   const changes: TableChanges = {
     renumbered: [],
@@ -76,7 +77,9 @@ export function compareTables(
     const now = news.get(name) ?? [];
     news.delete(name);
     if (isUnchanged(rows, now)) continue;
-    compareTable(new TableIndex(rows), new TableIndex(now), name, (row) => formerIds(table, row), changes);
+    const isInvolved = involvement(rows, now);
+    const [old, current] = [rows, now].map((all) => new TableIndex(all.filter(isInvolved))) as [TableIndex, TableIndex];
+    compareTable(old, current, name, (row) => formerIds(table, row), changes);
   }
   for (const [table, rows] of news) compareTable(new TableIndex([]), new TableIndex(rows), table, () => [], changes);
   return changes;
@@ -86,6 +89,15 @@ function isUnchanged(before: readonly TableRow[], after: readonly TableRow[]): b
   const same = (old: TableRow, now: TableRow): boolean =>
     old === now || (sameRow(old, now) && old.standing === now.standing && old.aliases.join() === now.aliases.join());
   return before.length === after.length && before.every((old, n) => same(old, after[n] as TableRow));
+}
+
+/** Versions share the objects of their unchanged rows. One of those matters only if it has a changed row's ID or name. */
+function involvement(before: readonly TableRow[], after: readonly TableRow[]): (row: TableRow) => boolean {
+  const [olds, news] = [new Set(before), new Set(after)];
+  const changed = [...before.filter((row) => !news.has(row)), ...after.filter((row) => !olds.has(row))];
+  const [ids, names] = [new Set(changed.map(({ abiId }) => abiId)), new Set(changed.flatMap(namesOf))];
+  return ({ abiId, catalogId, aliases }) =>
+    ids.has(abiId) || names.has(catalogId) || aliases.some((alias) => names.has(alias));
 }
 
 /** A table that went while another came with most of its names is that table, or a new name would free all its IDs. */

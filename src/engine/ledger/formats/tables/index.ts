@@ -6,7 +6,7 @@ import { parseTables } from "./parse.js";
 /** Another project's tables, in the file where they already live. */
 export function tablesFormat(spec: TableSpec): LedgerFormat {
   return {
-    parse: (bytes, path) => parseTables(bytes, path, spec),
+    parse: (bytes, path, known) => parseTables(bytes, path, spec, known),
     start: refuseEdit,
     append: refuseEdit,
     retire: refuseEdit,

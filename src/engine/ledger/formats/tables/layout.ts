@@ -56,7 +56,8 @@ export function asStored(layout: TableLayout, stored: string): TableLayout {
 
 /** Finds the lines of many offsets in one text. */
 export function lineIndex(text: string): (offset: number) => number {
-  const lineEnds = [...text.matchAll(/\n/g)].map(({ index }) => index);
+  const lineEnds: number[] = [];
+  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) lineEnds.push(at);
   return (offset) => countBelow(lineEnds, offset) + 1;
 }
 

@@ -1,5 +1,5 @@
 import type { TableSpec } from "../../table.js";
-import { jsonTree, quickJsonTree } from "./data/json.js";
+import { findJsonName, jsonTree, quickJsonTree } from "./data/json.js";
 import { dataReader } from "./data/rows.js";
 import { tomlTree } from "./data/toml.js";
 import { yamlTrees } from "./data/yaml.js";
@@ -10,7 +10,7 @@ import { sourceReader } from "./source/reader.js";
 export const READERS: Record<TableSpec["format"], TableReader> = {
   enum: sourceReader,
   struct: sourceReader,
-  json: dataReader(jsonTree, quickJsonTree),
+  json: { ...dataReader(jsonTree, quickJsonTree), findQuickly: findJsonName },
   yaml: dataReader(yamlTrees),
   toml: dataReader(tomlTree),
   pattern: patternReader,

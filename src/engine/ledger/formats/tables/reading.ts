@@ -1,3 +1,4 @@
+import type { Row } from "../../model.js";
 import type { TableSpec } from "../../table.js";
 import type { RowPlace } from "./layout.js";
 import type { Id } from "./numbers.js";
@@ -22,6 +23,8 @@ export interface Item {
   beside?: boolean;
   /** In the decoded text. A quick reading has none. */
   place?: RowPlace;
+  /** Where its name stands, if that is not at its start. */
+  nameAt?: number;
 }
 
 /** Takes decoded text. Throws `InvalidInput` for a file of which nothing can be read. */
@@ -29,6 +32,8 @@ export interface TableReader {
   read(text: string, path: string, spec: TableSpec): Item[];
   /** Gives the same items with no places, or `undefined` where only `read` can be trusted. */
   readQuickly?(text: string, path: string, spec: TableSpec): Item[] | undefined;
+  /** Where the name of `rows[index]` stands, if a search of the text can tell. */
+  findQuickly?(text: string, rows: readonly Row[], index: number): number | undefined;
 }
 
 /** The name of a table that its file does not name. A file's own name would not last through a rename. */

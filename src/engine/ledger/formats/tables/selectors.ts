@@ -4,6 +4,7 @@ import type { Item } from "./reading.js";
 function globTest(glob: string): (name: string) => boolean {
   const [first = "", ...middle] = glob.split("*");
   const last = middle.pop();
+  if (glob === "*") return () => true;
   if (last === undefined) return (name) => name === glob;
   return (name) => {
     if (!name.startsWith(first)) return false;
@@ -18,14 +19,19 @@ function globTest(glob: string): (name: string) => boolean {
 }
 
 export function anyGlob(globs: readonly string[]): (name: string) => boolean {
-  const tests = globs.map(globTest);
-  return (name) => tests.some((fits) => fits(name));
+  return anyOf(globs.map(globTest));
 }
 
 /** A selector is a glob of names or of `TABLE/NAME`; or `FIELD = GLOB`, for the items whose field has such a value. */
 export function anySelector(selectors: readonly string[] = []): (item: Item) => boolean {
-  const tests = selectors.flatMap(selectorTests);
-  return (item) => tests.some((fits) => fits(item));
+  return anyOf(selectors.flatMap(selectorTests));
+}
+
+function anyOf<T>(tests: readonly ((value: T) => boolean)[]): (value: T) => boolean {
+  return (value) => {
+    for (const fits of tests) if (fits(value)) return true;
+    return false;
+  };
 }
 
 function selectorTests(selector: string): ((item: Item) => boolean)[] {

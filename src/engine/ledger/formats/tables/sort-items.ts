@@ -1,12 +1,10 @@
 import { groupBy } from "../../../../core/group.js";
-import { type TableRow, type TableSpec, tableRow } from "../../table.js";
+import type { FoundRow, TableRow, TableSpec } from "../../table.js";
 import type { Item } from "./reading.js";
 import { anyGlob, anySelector } from "./selectors.js";
 
 export interface SortedItems {
-  rows: TableRow[];
-  /** One for each of `rows`. */
-  rowItems: Item[];
+  rows: Item[];
   counters: Item[];
   /** Neither rows nor ignored. */
   unread: Item[];
@@ -24,9 +22,7 @@ export function sortItems(items: readonly Item[], spec: TableSpec): SortedItems 
       if (item.id !== undefined) counters.push(item);
     } else if (!item.beside && !isIgnored(item)) (item.id === undefined ? unread : candidates).push(item);
   }
-  const rowItems = candidates.some(({ aliasOf }) => aliasOf) ? foldAliases(candidates) : candidates;
-  const toRow = rowMaker(spec);
-  return { rows: rowItems.map((item) => toRow(item, item.id ?? 0)), rowItems, counters, unread };
+  return { rows: candidates.some(({ aliasOf }) => aliasOf) ? foldAliases(candidates) : candidates, counters, unread };
 }
 
 /** Of the items that name one another, the first is the row. In `First = 1, Add = First`, `First` may be ignored. */
@@ -36,17 +32,18 @@ function foldAliases(items: readonly Item[]): Item[] {
   );
 }
 
-function rowMaker(spec: TableSpec): (item: Item, id: number | bigint) => TableRow {
+/** For the items that are rows. */
+export function rowFinder(spec: TableSpec): (item: Item) => FoundRow {
   const isPlaceholder = anySelector(spec.placeholder);
   const isProvisional = anySelector(spec.provisional);
   const standingOf = (item: Item): TableRow["standing"] => {
     if (isPlaceholder(item)) return "placeholder";
     return isProvisional(item) ? "provisional" : undefined;
   };
-  return (item, id) => {
-    const { table, name, aliases } = item;
+  return (item) => {
+    const { table, id = 0, name, aliases } = item;
     const pinned = spec.pinned && pinnedFields(item, spec.pinned);
-    return tableRow({ table, id, name, aliases, pinned, standing: standingOf(item) });
+    return { table, id, name, aliases, pinned, standing: standingOf(item) };
   };
 }
 

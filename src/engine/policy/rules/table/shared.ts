@@ -52,19 +52,17 @@ export function repeatedRows(step: LedgerStep): Fault[] {
       help,
     });
   };
-  for (const rows of tablesOf(step.ledger?.rows ?? []).values()) {
+  const all = (step.ledger?.rows ?? []) as readonly TableRow[];
+  // Once a file has a field for aliases in use, a second row is no longer its way to give one.
+  const mayShare = step.spec?.shared_ids && !(step.spec.aliases && all.some(({ aliases }) => aliases.length > 0));
+  for (const rows of tablesOf(all).values()) {
     const [ids, names] = [new Map<string, TableRow>(), new Map<string, TableRow>()];
     for (const row of rows) {
       if (row.standing === "placeholder") continue;
       const sharer = ids.get(row.abiId);
-      // An alias may also stand as a row of its own, under the same ID.
-      const isClash = (owner: TableRow | undefined): boolean =>
-        owner !== undefined && (owner.abiId !== row.abiId || owner.catalogId === row.catalogId);
-      const namesake = namesOf(row)
-        .map((name) => names.get(name))
-        .find(isClash);
+      const namesake = namesakeOf(row, names);
       if (namesake) report(row, "name", namesake, "delete one of the two, or give it a name of its own");
-      else if (sharer && !step.spec?.shared_ids) {
+      else if (sharer && !mayShare) {
         report(
           row,
           "ID",
@@ -73,10 +71,20 @@ export function repeatedRows(step: LedgerStep): Fault[] {
         );
       }
       if (!sharer) ids.set(row.abiId, row);
-      for (const name of namesOf(row)) if (!names.has(name)) names.set(name, row);
+      if (!names.has(row.catalogId)) names.set(row.catalogId, row);
+      for (const alias of row.aliases) if (!names.has(alias)) names.set(alias, row);
     }
   }
   return [...faults, ...draftsAgainstTip(step, "name")];
+}
+
+/** An alias may also stand as a row of its own, under the same ID. */
+function namesakeOf(row: TableRow, owners: ReadonlyMap<string, TableRow>): TableRow | undefined {
+  for (const name of namesOf(row)) {
+    const owner = owners.get(name);
+    if (owner && (owner.abiId !== row.abiId || owner.catalogId === row.catalogId)) return owner;
+  }
+  return undefined;
 }
 
 export function collidingRows(step: LedgerStep): Fault[] {

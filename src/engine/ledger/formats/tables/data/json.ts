@@ -1,36 +1,66 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { MAX_JSON_VALUES, syntaxError } from "../../../../../core/document.js";
-import { limitJson } from "../../../../../core/structure-limits.js";
+import { limitJson, MAX_NESTING } from "../../../../../core/structure-limits.js";
 import { lineAt } from "../../../../../core/text.js";
+import type { Row } from "../../../model.js";
 import type { Span } from "../layout.js";
 import { type DataNode, LocatedNode, PlainNode } from "./node.js";
 
 /** `undefined` where `JSON.parse` fails or loses something: a repeated key, a number's digits, or the keys' order. */
 export function quickJsonTree(text: string, path: string): DataNode[] | undefined {
-  const { keys } = limitJson(text, path, MAX_JSON_VALUES);
+  // A text has fewer values than characters, and `JSON.parse` needs no stack for a deep one.
+  if (text.length > MAX_JSON_VALUES) limitJson(text, path, MAX_JSON_VALUES);
   try {
     const value: unknown = JSON.parse(text);
-    return countKeys(value) === keys ? [new PlainNode(value)] : undefined;
+    // Each key has a colon, so the text has more colons than the value accounts for exactly if a key was dropped.
+    return colonsFor(value, 0) === colonsIn(text) && !/\\u003a/i.test(text) ? [new PlainNode(value)] : undefined;
   } catch (error) {
     if (error instanceof SyntaxError) return undefined;
     throw error;
   }
 }
 
-/** NaN if a number may have been rounded, or a key is a number, which JavaScript moves to the front. */
-function countKeys(value: unknown): number {
+function colonsIn(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf(":"); at !== -1; at = text.indexOf(":", at + 1)) count++;
+  return count;
+}
+
+/** NaN if it is deep, a number may have been rounded, or a key is a number, which JavaScript moves to the front. */
+function colonsFor(value: unknown, depth: number): number {
+  if (typeof value === "string") return colonsIn(value);
   if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER ? Number.NaN : 0;
   if (typeof value !== "object" || value === null) return 0;
+  if (depth > MAX_NESTING) return Number.NaN;
   let count = 0;
   if (Array.isArray(value)) {
-    for (const item of value) count += countKeys(item);
+    for (const item of value) count += colonsFor(item, depth + 1);
     return count;
   }
   for (const key in value) {
     if (count === 0 && key < ":" && /^\d+$/.test(key)) return Number.NaN;
-    count += 1 + countKeys((value as Record<string, unknown>)[key]);
+    count += 1 + colonsIn(key) + colonsFor((value as Record<string, unknown>)[key], depth + 1);
   }
   return count;
+}
+
+/** A name stands beside a colon. If it does so as often as rows have it, and they are of one table, those are they. */
+export function findJsonName(text: string, rows: readonly Row[], index: number): number | undefined {
+  const row = rows[index];
+  if (!row) return undefined;
+  const namesakes = rows.filter(({ catalogId }) => catalogId === row.catalogId);
+  const quoted = JSON.stringify(row.catalogId);
+  const offsets: number[] = [];
+  for (let at = text.indexOf(quoted); at !== -1; at = text.indexOf(quoted, at + 1)) {
+    const [before, after] = [
+      text.slice(Math.max(0, at - 8), at),
+      text.slice(at + quoted.length, at + quoted.length + 8),
+    ];
+    if (before.trimEnd().endsWith(":") || after.trimStart().startsWith(":")) offsets.push(at);
+  }
+  const isOneTable = namesakes.every(({ operationKey }) => operationKey === row.operationKey);
+  const earlier = rows.slice(0, index).filter(({ catalogId }) => catalogId === row.catalogId);
+  return isOneTable && offsets.length === namesakes.length ? offsets[earlier.length] : undefined;
 }
 
 /** Comments and a comma after the last member are allowed, as many projects' own readers allow them. */

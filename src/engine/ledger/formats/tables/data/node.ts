@@ -66,14 +66,16 @@ function unquoted(source: string, { start, end }: Span): Span {
 
 /** A view of what `JSON.parse` gave, which wraps only what is visited. */
 export class PlainNode implements DataNode {
-  constructor(
-    private readonly value: unknown,
-    readonly key?: string,
-  ) {}
+  // A declared field would be set twice, and a history makes millions of these.
+  declare readonly kind: DataNode["kind"];
+  declare readonly key?: string;
+  declare private readonly value: unknown;
 
-  get kind(): DataNode["kind"] {
-    if (typeof this.value !== "object" || this.value === null) return "scalar";
-    return Array.isArray(this.value) ? "list" : "map";
+  constructor(value: unknown, key?: string) {
+    const isScalar = typeof value !== "object" || value === null;
+    this.kind = isScalar ? "scalar" : Array.isArray(value) ? "list" : "map";
+    this.key = key;
+    this.value = value;
   }
 
   get text(): string {

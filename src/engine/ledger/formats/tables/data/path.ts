@@ -26,8 +26,10 @@ export function keyStep(key: string): string {
 
 /** The values at a path below a node. */
 export function nodesAt(node: DataNode, path: string): readonly DataNode[] {
+  const steps = stepsOf(path);
+  if (steps.length === 1 && steps[0]?.kind === "key") return node.get(steps[0].key);
   const found: DataNode[] = [];
-  collect(node, stepsOf(path), 0, found);
+  collect(node, steps, 0, found);
   return found;
 }
 

@@ -62,6 +62,7 @@ function readRow(table: string, row: DataNode, position: number, spec: TableSpec
     aliases: spec.aliases && aliasesOf(row, spec.aliases),
     field: (path) => nodesAt(row, path).map(describeNode),
     place: placeOf(row, ids[0]?.span),
+    nameAt: names[0]?.span?.start,
   };
 }
 

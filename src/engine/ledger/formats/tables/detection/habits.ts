@@ -31,7 +31,8 @@ export function habitsOf(items: readonly Item[]): Habits {
     ),
     placeholder: selectors(placeholders, rows, stem),
     counters: selectors(counters, rows, (row) => familyOf(row, counters)),
-    shared_ids: sharesIds(plain) || undefined,
+    // A file with a field for aliases may once have given them as rows.
+    shared_ids: sharesIds(plain) || rows.some(({ aliases }) => aliases?.length) || undefined,
     allocate: plain.some(isSparse) ? "any" : undefined,
   };
 }

@@ -1,0 +1,59 @@
+import { once } from "../../../../core/memo.js";
+import { decodeText, rawText } from "../../../../core/text.js";
+import type { Row } from "../../model.js";
+import type { TableSpec } from "../../table.js";
+import { asStored, type CounterPlace, lineIndex, type RowPlace, type TableLedger } from "./layout.js";
+import { READERS } from "./readers.js";
+import type { Item } from "./reading.js";
+import { sortItems } from "./sort-items.js";
+
+export interface TableFile {
+  bytes: Uint8Array;
+  path: string;
+  spec: TableSpec;
+}
+
+/** Past this many rows, one slow reading of a file is quicker than a search for each. */
+const MAX_SEARCHES = 100;
+
+/**
+ * Reads the file again when asked, so that a long history holds no version's text or tree. `offsets` are those of the
+ * rows, if the first reading gave them.
+ */
+export function lazyPlaces(
+  { bytes, path, spec }: TableFile,
+  rows: readonly Row[],
+  offsets: readonly number[] | undefined,
+): Pick<TableLedger, "lineOf" | "layout"> {
+  const reader = READERS[spec.format];
+  const text = once(() => decodeText(bytes, path));
+  const lineAt = once(() => lineIndex(text()));
+  const located = once(() => {
+    const sorted = sortItems(reader.read(text(), path, spec), spec);
+    return {
+      rows: sorted.rows.map(placeOf),
+      counters: sorted.counters.map(counterPlace),
+      offsets: sorted.rows.map(offsetOf),
+    };
+  });
+  let searches = 0;
+  const search = (index: number): number | undefined =>
+    searches++ < MAX_SEARCHES ? reader.findQuickly?.(text(), rows, index) : undefined;
+  return {
+    lineOf: (index) => lineAt()(offsets?.[index] ?? search(index) ?? located().offsets[index] ?? 0),
+    layout: once(() => asStored(located(), rawText(bytes))),
+  };
+}
+
+/** Where a finding about an item points: at its name. */
+export function offsetOf(item: Item): number {
+  return item.nameAt ?? placeOf(item).span.start;
+}
+
+function placeOf(item: Item): RowPlace {
+  return item.place as RowPlace;
+}
+
+function counterPlace(item: Item): CounterPlace {
+  return { ...placeOf(item), table: item.table, name: item.name, value: BigInt(item.id ?? 0) };
+}
