@@ -9,7 +9,8 @@ export function rowsAfter(known: readonly TableRow[]): (found: FoundRow) => Tabl
   const indexes = once(() => new Map(known.map((row, index) => [row.operationKey, index])));
   let expected = 0;
   return (found) => {
-    const index = known[expected]?.catalogId === found.name ? expected : indexes().get(`${found.table}/${found.name}`);
+    const isExpected = known[expected]?.catalogId === found.name;
+    const index = isExpected ? expected : indexes().get(`${found.table}/${found.name}`);
     const row = index === undefined ? undefined : known[index];
     if (index !== undefined) expected = index + 1;
     if (row && isSame(row, found)) return row;

@@ -12,6 +12,7 @@ import { lazyPlaces, offsetOf, type TableFile } from "./places.js";
 import { READERS } from "./readers.js";
 import { type Item, snippet } from "./reading.js";
 import { rowFinder, sortItems } from "./sort-items.js";
+import { keepForNext, readVersion } from "./versions.js";
 
 export const MAX_TABLE_BYTES = 16 * 2 ** 20;
 
@@ -21,27 +22,32 @@ export const MAX_TABLE_BYTES = 16 * 2 ** 20;
  */
 export function parseTables(bytes: Uint8Array, path: string, spec: TableSpec, known?: Ledger): ParsedLedger {
   try {
-    return readTables({ bytes, path, spec }, (known?.rows ?? []) as readonly TableRow[]);
+    return readTables({ bytes, path, spec }, known);
   } catch (error) {
     if (error instanceof InvalidInput) return { faults: [{ facts: ["syntax"], ...error.fault }] };
     throw error;
   }
 }
 
-function readTables(file: TableFile, known: readonly TableRow[]): ParsedLedger {
+function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
   const { bytes, path, spec } = file;
-  const reader = READERS[spec.format];
   const text = decodeText(bytes, path, MAX_TABLE_BYTES);
-  const quickItems = reader.readQuickly?.(text, path, spec);
-  const quick = quickItems && sortItems(quickItems, spec);
-  const sorted = quick?.unread.length === 0 ? quick : sortItems(reader.read(text, path, spec), spec);
+  const version = readVersion(text, file, known);
+  let sorted = sortItems(version.items, spec);
+  // Only the slow reading can say where a fault is.
+  if (sorted.unread.length > 0 && !version.hasPlaces)
+    sorted = sortItems(READERS[spec.format].read(text, path, spec), spec);
   const { unread } = sorted;
   if (sorted.rows.length === 0 && unread.length === 0) return { faults: [noRows(path, spec)] };
 
-  const [find, makeRow] = [rowFinder(spec), rowsAfter(known)];
-  const rows = sorted.rows.map((item) => makeRow(find(item)));
-  const offsets = sorted === quick ? undefined : sorted.rows.map(offsetOf);
-  const ledger: TableLedger = { path, schema: 1, intrinsicAbi: 1, rows, ...lazyPlaces(file, rows, offsets) };
+  const [find, makeRow] = [rowFinder(spec), rowsAfter((known?.rows ?? []) as readonly TableRow[])];
+  const rows = sorted.rows.map((item) => {
+    item.row ??= makeRow(find(item));
+    return item.row;
+  });
+  const offsets = version.hasPlaces ? sorted.rows.map(offsetOf) : undefined;
+  const ledger: TableLedger = { path, schema: 1, intrinsicAbi: 1, rows, ...lazyPlaces(file, offsets) };
+  keepForNext(ledger, version);
   if (unread.length === 0) return { ledger, faults: [] };
   const conflict = conflictMarkers(text, path);
   if (conflict) throw conflict;

@@ -1,6 +1,6 @@
 import { once } from "../../../../core/memo.js";
 import { decodeText, rawText } from "../../../../core/text.js";
-import type { Row } from "../../model.js";
+
 import type { TableSpec } from "../../table.js";
 import { asStored, type CounterPlace, lineIndex, type RowPlace, type TableLedger } from "./layout.js";
 import { READERS } from "./readers.js";
@@ -13,16 +13,13 @@ export interface TableFile {
   spec: TableSpec;
 }
 
-/** Past this many rows, one slow reading of a file is quicker than a search for each. */
-const MAX_SEARCHES = 100;
-
 /**
  * Reads the file again when asked, so that a long history holds no version's text or tree. `offsets` are those of the
  * rows, if the first reading gave them.
  */
 export function lazyPlaces(
   { bytes, path, spec }: TableFile,
-  rows: readonly Row[],
+
   offsets: readonly number[] | undefined,
 ): Pick<TableLedger, "lineOf" | "layout"> {
   const reader = READERS[spec.format];
@@ -36,11 +33,9 @@ export function lazyPlaces(
       offsets: sorted.rows.map(offsetOf),
     };
   });
-  let searches = 0;
-  const search = (index: number): number | undefined =>
-    searches++ < MAX_SEARCHES ? reader.findQuickly?.(text(), rows, index) : undefined;
+
   return {
-    lineOf: (index) => lineAt()(offsets?.[index] ?? search(index) ?? located().offsets[index] ?? 0),
+    lineOf: (index) => lineAt()(offsets?.[index] ?? located().offsets[index] ?? 0),
     layout: once(() => asStored(located(), rawText(bytes))),
   };
 }

@@ -1,5 +1,6 @@
 import type { TableSpec } from "../../table.js";
-import { findJsonName, jsonTree, quickJsonTree } from "./data/json.js";
+import { jsonTree, quickJsonTree } from "./data/json.js";
+import { readJsonChanges } from "./data/json-changes.js";
 import { dataReader } from "./data/rows.js";
 import { tomlTree } from "./data/toml.js";
 import { yamlTrees } from "./data/yaml.js";
@@ -10,7 +11,7 @@ import { sourceReader } from "./source/reader.js";
 export const READERS: Record<TableSpec["format"], TableReader> = {
   enum: sourceReader,
   struct: sourceReader,
-  json: { ...dataReader(jsonTree, quickJsonTree), findQuickly: findJsonName },
+  json: { ...dataReader(jsonTree, quickJsonTree), readChanges: readJsonChanges },
   yaml: dataReader(yamlTrees),
   toml: dataReader(tomlTree),
   pattern: patternReader,

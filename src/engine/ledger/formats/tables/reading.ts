@@ -1,5 +1,4 @@
-import type { Row } from "../../model.js";
-import type { TableSpec } from "../../table.js";
+import type { TableRow, TableSpec } from "../../table.js";
 import type { RowPlace } from "./layout.js";
 import type { Id } from "./numbers.js";
 
@@ -25,6 +24,14 @@ export interface Item {
   place?: RowPlace;
   /** Where its name stands, if that is not at its start. */
   nameAt?: number;
+  /** The row that was made of it, for as long as later versions leave it alone. */
+  row?: TableRow;
+}
+
+/** A version's decoded text, with all that was found in it. */
+export interface Reading {
+  text: string;
+  items: readonly Item[];
 }
 
 /** Takes decoded text. Throws `InvalidInput` for a file of which nothing can be read. */
@@ -32,8 +39,8 @@ export interface TableReader {
   read(text: string, path: string, spec: TableSpec): Item[];
   /** Gives the same items with no places, or `undefined` where only `read` can be trusted. */
   readQuickly?(text: string, path: string, spec: TableSpec): Item[] | undefined;
-  /** Where the name of `rows[index]` stands, if a search of the text can tell. */
-  findQuickly?(text: string, rows: readonly Row[], index: number): number | undefined;
+  /** Gives what `read` would, sparing the rows of an earlier reading, which it uses up; or else `undefined`. */
+  readChanges?(text: string, earlier: Reading, read: (text: string) => Item[]): Item[] | undefined;
 }
 
 /** The name of a table that its file does not name. A file's own name would not last through a rename. */

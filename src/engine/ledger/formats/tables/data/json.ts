@@ -2,7 +2,7 @@ import { type Node, type ParseError, parseTree, printParseErrorCode } from "json
 import { MAX_JSON_VALUES, syntaxError } from "../../../../../core/document.js";
 import { limitJson, MAX_NESTING } from "../../../../../core/structure-limits.js";
 import { lineAt } from "../../../../../core/text.js";
-import type { Row } from "../../../model.js";
+
 import type { Span } from "../layout.js";
 import { type DataNode, LocatedNode, PlainNode } from "./node.js";
 
@@ -42,25 +42,6 @@ function colonsFor(value: unknown, depth: number): number {
     count += 1 + colonsIn(key) + colonsFor((value as Record<string, unknown>)[key], depth + 1);
   }
   return count;
-}
-
-/** A name stands beside a colon. If it does so as often as rows have it, and they are of one table, those are they. */
-export function findJsonName(text: string, rows: readonly Row[], index: number): number | undefined {
-  const row = rows[index];
-  if (!row) return undefined;
-  const namesakes = rows.filter(({ catalogId }) => catalogId === row.catalogId);
-  const quoted = JSON.stringify(row.catalogId);
-  const offsets: number[] = [];
-  for (let at = text.indexOf(quoted); at !== -1; at = text.indexOf(quoted, at + 1)) {
-    const [before, after] = [
-      text.slice(Math.max(0, at - 8), at),
-      text.slice(at + quoted.length, at + quoted.length + 8),
-    ];
-    if (before.trimEnd().endsWith(":") || after.trimStart().startsWith(":")) offsets.push(at);
-  }
-  const isOneTable = namesakes.every(({ operationKey }) => operationKey === row.operationKey);
-  const earlier = rows.slice(0, index).filter(({ catalogId }) => catalogId === row.catalogId);
-  return isOneTable && offsets.length === namesakes.length ? offsets[earlier.length] : undefined;
 }
 
 /** Comments and a comma after the last member are allowed, as many projects' own readers allow them. */

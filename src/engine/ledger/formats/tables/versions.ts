@@ -1,0 +1,36 @@
+import type { Ledger } from "../../model.js";
+import type { TableSpec } from "../../table.js";
+import type { TableFile } from "./places.js";
+import { READERS } from "./readers.js";
+import type { Item, Reading } from "./reading.js";
+
+/** How a version was read, and how many were read before it. */
+export interface Version extends Reading {
+  spec: TableSpec;
+  hasPlaces: boolean;
+  count: number;
+}
+
+/** A hook reads a few versions, each quickly. Past this many it is a history, and one slow reading pays for itself. */
+const FEW_VERSIONS = 4;
+
+const latest = new WeakMap<Ledger, Version>();
+
+/** Keeps a reading until the version after it is read. */
+export function keepForNext(ledger: Ledger, version: Version): void {
+  if (READERS[version.spec.format].readChanges) latest.set(ledger, version);
+}
+
+/** Reads a version in the cheapest way that its reader has. */
+export function readVersion(text: string, { path, spec }: TableFile, known: Ledger | undefined): Version {
+  const reader = READERS[spec.format];
+  const kept = known && latest.get(known);
+  if (known) latest.delete(known);
+  const earlier = kept?.spec === spec ? kept : undefined;
+  const count = earlier ? earlier.count + 1 : 0;
+  const quick = count < FEW_VERSIONS ? reader.readQuickly?.(text, path, spec) : undefined;
+  if (quick) return { text, items: quick, spec, hasPlaces: false, count };
+  const read = (source: string): Item[] => reader.read(source, path, spec);
+  const changed = earlier?.hasPlaces ? reader.readChanges?.(text, earlier, read) : undefined;
+  return { text, items: changed ?? read(text), spec, hasPlaces: true, count };
+}
