@@ -1,7 +1,7 @@
 import { faultKey, type Problem, underRule } from "../../core/finding.js";
 import { type Range, shortId } from "../git/model.js";
 import { parentsOf, requireWhole } from "../git/range.js";
-import { diffRows, type RowPair } from "../ledger/diff.js";
+import { diffRows, type RowPair, sharedPrefix } from "../ledger/diff.js";
 import type { Row } from "../ledger/model.js";
 import { pairTables, placeKey } from "../ledger/table.js";
 import type { Symptom } from "../policy/rule.js";
@@ -168,6 +168,7 @@ function stepsBetween(
   after: readonly Row[],
 ): Omit<TimelineStep, "commit" | "date" | "subject" | "path">[] {
   return pairTables(before, after).flatMap(({ table, olds, news: rows }) => {
+    if (olds.length === rows.length && sharedPrefix(olds, rows) === rows.length) return [];
     const changes = describeChanges(olds, rows);
     if (Object.values(changes).every((ids) => ids.length === 0)) return [];
     return { ...(table !== undefined && { table: structuredClone(table) }), rows: rows.length, ...changes };

@@ -1,8 +1,8 @@
 import { groupBy } from "../../core/group.js";
-import { memoize } from "../../core/memo.js";
+
 import { sameRow } from "./diff.js";
 import type { Row } from "./model.js";
-import { namesOf, type TableRow } from "./table.js";
+import { namesOf, type TableRow, tablesOf } from "./table.js";
 
 /** A name that stands under another ID. It is the row's own, or one of its aliases. */
 export interface Renumbering {
@@ -49,10 +49,6 @@ export class TableIndex {
   }
 }
 
-export const tablesOf = memoize(
-  (rows: readonly Row[]): ReadonlyMap<string, TableRow[]> => groupBy(rows as readonly TableRow[], ({ table }) => table),
-);
-
 /** `formerIds` tells a repair from a new renumbering. */
 export function compareTables(
   before: readonly Row[],
@@ -93,8 +89,10 @@ function isUnchanged(before: readonly TableRow[], after: readonly TableRow[]): b
 
 /** Versions share the objects of their unchanged rows. One of those matters only if it has a changed row's ID or name. */
 function involvement(before: readonly TableRow[], after: readonly TableRow[]): (row: TableRow) => boolean {
-  const [olds, news] = [new Set(before), new Set(after)];
-  const changed = [...before.filter((row) => !news.has(row)), ...after.filter((row) => !olds.has(row))];
+  let start = 0;
+  while (start < before.length && before[start] === after[start]) start++;
+  const [olds, news] = [new Set(before.slice(start)), new Set(after.slice(start))];
+  const changed = [...[...olds].filter((row) => !news.has(row)), ...[...news].filter((row) => !olds.has(row))];
   const [ids, names] = [new Set(changed.map(({ abiId }) => abiId)), new Set(changed.flatMap(namesOf))];
   return ({ abiId, catalogId, aliases }) =>
     ids.has(abiId) || names.has(catalogId) || aliases.some((alias) => names.has(alias));

@@ -1,5 +1,6 @@
 import type { Fault } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
+import { memoize } from "../../core/memo.js";
 import type { Row } from "./model.js";
 
 export const TABLE_FORMATS = ["json", "yaml", "toml", "enum", "struct", "pattern"] as const;
@@ -101,6 +102,10 @@ export function placeKeyOf({ table, abi_id }: Pick<Fault, "table" | "abi_id">): 
   return table === undefined ? abi_id : `${table}/${abi_id}`;
 }
 
+export const tablesOf = memoize(
+  (rows: readonly Row[]): ReadonlyMap<string, TableRow[]> => groupBy(rows as readonly TableRow[], ({ table }) => table),
+);
+
 /** The rows of two versions, table by table. Our own ledger is one table with no name. */
 export function pairTables(
   before: readonly Row[],
@@ -108,8 +113,7 @@ export function pairTables(
 ): { table?: string; olds: readonly Row[]; news: readonly Row[] }[] {
   const first = after[0] ?? before[0];
   if (!first || !isTableRow(first)) return [{ olds: before, news: after }];
-  const byTable = (rows: readonly Row[]) => groupBy(rows as readonly TableRow[], ({ table }) => table);
-  const [olds, news] = [byTable(before), byTable(after)];
+  const [olds, news] = [tablesOf(before), tablesOf(after)];
   return [...new Set([...news.keys(), ...olds.keys()])].map((table) => ({
     table,
     olds: olds.get(table) ?? [],
