@@ -12,7 +12,9 @@ describe.skipIf(lacks(!spawnSync("actionlint", ["-version"]).error))("actionlint
   const lint = (job: object, on: unknown = "pull_request") => {
     const repo = Sandbox.repository();
     cpSync(join(projectRoot, "action.yml"), repo.path("action/action.yml"));
-    repo.write({ ".github/workflows/ids.yml": stringify({ on, jobs: { ids: { "runs-on": "ubuntu-latest", ...job } } }) });
+    repo.write({
+      ".github/workflows/ids.yml": stringify({ on, jobs: { ids: { "runs-on": "ubuntu-latest", ...job } } }),
+    });
     return repo.run("actionlint", []);
   };
 
