@@ -30,6 +30,7 @@ export type { GenerateReport } from "./engine/outputs/write.js";
 export type { LedgerStep } from "./engine/policy/rules/ledger/step.js";
 export type { PolicyFile } from "./engine/policy/schema.js";
 export type { ReconcileReport } from "./engine/reconcile/mend.js";
+export type { DatedRelease } from "./engine/report/timeline.js";
 export type { Catalog, Entry, Family, OwnRule } from "./intrinsics/catalog/model.js";
 export type { Effect, Operand, Scalar, Space, ValueType } from "./intrinsics/ptx/operation.js";
 export type { Support } from "./intrinsics/ptx/targets.js";

@@ -5,8 +5,10 @@ import { runAudit } from "../engine/history/audit.js";
 import type { TimelineStep } from "../engine/history/audit-range.js";
 import { type Context, findingsIn, guardsMeanings } from "../engine/history/context.js";
 import { kindOf } from "../engine/history/ledger-kind.js";
+import { withDates } from "../engine/history/releases.js";
 import { meaningRules } from "../engine/policy/rules/catalog/meaning-changed.js";
 import type { Scope } from "../engine/policy/waivers.js";
+import type { DatedRelease } from "../engine/report/timeline.js";
 import type { OpenProject, RevisionOptions, RuleOptions } from "../project/open.js";
 
 export interface AuditOptions extends RevisionOptions, RuleOptions {
@@ -17,19 +19,22 @@ export interface AuditOptions extends RevisionOptions, RuleOptions {
 export interface AuditReport extends Report {
   /** Oldest first. */
   timeline: TimelineStep[];
+  /** Those that `history.releases` names, in the order of their names. */
+  releases: DatedRelease[];
 }
 
 /** Judges every step of published history: the first-parent line of the range. */
 export async function auditHistory(project: OpenProject, options: AuditOptions = {}): Promise<AuditReport> {
   const report = await runCheck("audit", async () => {
-    const { context, range, audit } = await runAudit(project, options);
+    const { context, range, audit, releases } = await runAudit(project, options);
     const { problems, timeline, notes, commits, rows, ledgers } = audit;
     const findings = findingsIn(context, problems, scopeOf(context, range));
     const summary = `${plural(rows, "row")} in ${plural(timeline.length, "step")} over ${plural(commits, "commit")}`;
     const checked = { commits, entries: rows, ledgers: ledgers.length, steps: timeline.length };
-    return { ...gateReport("audit", summary, { checked, findings, notes }), timeline };
+    const dated = await withDates(context.repository, releases);
+    return { ...gateReport("audit", summary, { checked, findings, notes }), timeline, releases: dated };
   });
-  return { timeline: [], ...report };
+  return { timeline: [], releases: [], ...report };
 }
 
 /** Only an audit of everything can tell that a waiver is needed nowhere. */

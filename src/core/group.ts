@@ -9,3 +9,14 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   }
   return groups;
 }
+
+/** Cuts a list wherever an item does not follow on from the one before it. */
+export function runsOf<T>(items: Iterable<T>, follows: (item: T, previous: T) => boolean): [T, ...T[]][] {
+  const runs: [T, ...T[]][] = [];
+  for (const item of items) {
+    const run = runs.at(-1);
+    if (run && follows(item, run.at(-1) as T)) run.push(item);
+    else runs.push([item]);
+  }
+  return runs;
+}

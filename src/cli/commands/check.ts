@@ -50,10 +50,13 @@ export const checkCommands: readonly Command[] = [
     usage: "audit [range]",
     summary: "Check every step of published history (default: all of HEAD), and show its timeline",
     example: "intrinsic-ledger audit v1.0..main",
-    async run({ project, flags, args: [range] }) {
+    formats: ["html"],
+    async run({ project, flags, args: [range], format }) {
       const { auditHistory } = await import("../../commands/audit.js");
       const { renderTimeline } = await import("../text/timeline.js");
       const report = await auditHistory(project, { ...flags, range });
+      if (format === "html")
+        return { report, text: (await import("../../engine/report/html/page.js")).renderHtml(report) };
       return { report, preface: renderTimeline(report.timeline) };
     },
   }),

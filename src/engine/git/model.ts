@@ -84,6 +84,8 @@ export interface Repository {
   /** Parents come before their children. */
   commits(range: Range): Promise<Commit[]>;
   count(range: Range): Promise<number>;
+  /** In no set order. */
+  summaries(commits: readonly string[]): Promise<CommitSummary[]>;
   /** The commits on the first-parent line of `tip` that change anything at or below `paths`, oldest first. */
   firstParentChanges(tip: string, exclude: readonly string[], paths: readonly string[]): Promise<CommitSummary[]>;
 

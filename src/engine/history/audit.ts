@@ -10,7 +10,7 @@ import { type Context, type HistoryProject, isChosen, trustedContext } from "./c
 import { policyOf } from "./judging-policy.js";
 import { noLedger, requireOwnFile } from "./ledger-reader.js";
 import { startFault } from "./policy-check.js";
-import { viewOf } from "./published-ref.js";
+import { type Release, viewOf } from "./published-ref.js";
 import { findReleases } from "./releases.js";
 import { revisionOf } from "./version.js";
 
@@ -19,7 +19,7 @@ export async function runAudit(
   project: HistoryProject,
   options: { range?: string; rules?: LedgerRules },
   visit?: Visitor,
-): Promise<{ context: Context; range: Range; audit: Audit }> {
+): Promise<{ context: Context; range: Range; audit: Audit; releases: Release[] }> {
   const repository = await project.repository();
   const range = await resolveRange(repository, options.range ?? "HEAD");
   const tip = range.include[0] as string;
@@ -35,7 +35,7 @@ export async function runAudit(
     if (!onDisk.some(Boolean)) throw noLedger(paths, "this history");
     audit.notes.push("no audited commit has a ledger");
   }
-  return { context, range, audit };
+  return { context, range, audit, releases };
 }
 
 async function ownersPolicy(project: HistoryProject, tip: string): Promise<Policy> {

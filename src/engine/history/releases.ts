@@ -1,6 +1,7 @@
 import type { Repository } from "../git/model.js";
 import { isAncestor } from "../git/range.js";
 import type { Policy } from "../policy/policy.js";
+import type { DatedRelease } from "../report/timeline.js";
 import type { Context } from "./context.js";
 import { type RefView, type Release, resolveIn, shortName } from "./published-ref.js";
 
@@ -40,4 +41,10 @@ export async function findReleases(repository: Repository, policy: Policy, view:
 export async function releasesBeside(context: Context, others: readonly Release[], view: RefView): Promise<Release[]> {
   const named = await findReleases(context.repository, context.policy, view);
   return [...others, ...named.filter(({ name }) => !others.some((other) => other.name === name))];
+}
+
+export async function withDates(repository: Repository, releases: readonly Release[]): Promise<DatedRelease[]> {
+  const summaries = await repository.summaries(releases.map(({ commit }) => commit));
+  const dates = new Map(summaries.map(({ id, date }) => [id, date]));
+  return releases.map(({ name, commit }) => ({ name, commit, date: dates.get(commit) ?? "" }));
 }

@@ -111,19 +111,26 @@ class IsomorphicRepository implements Repository {
     const excluded = await this.graph.reachable(exclude);
     const content = async (id: string | undefined): Promise<string> =>
       JSON.stringify(id ? [...(await this.files(id, paths))] : []);
-    const changes: CommitSummary[] = [];
+    const changes: string[] = [];
     for (let id: string | undefined = tip; id && !excluded.has(id); ) {
-      const { parents, time, message } = await this.graph.commit(id);
-      if ((await content(id)) !== (await content(parents[0]))) {
+      const { parents } = await this.graph.commit(id);
+      if ((await content(id)) !== (await content(parents[0]))) changes.push(id);
+      id = parents[0];
+    }
+    return this.summaries(changes.reverse());
+  }
+
+  summaries(commits: readonly string[]): Promise<CommitSummary[]> {
+    return Promise.all(
+      commits.map(async (id) => {
+        const { time, message } = await this.graph.commit(id);
         const subject = message
           .trim()
           .replace(/\n\s*\n.*/s, "")
           .replace(/(?<!\s)\s*\n/g, " ");
-        changes.push({ id, date: isoDate(time), subject });
-      }
-      id = parents[0];
-    }
-    return changes.reverse();
+        return { id, date: isoDate(time), subject };
+      }),
+    );
   }
 
   async filesAt(commits: readonly string[], paths: readonly string[]): Promise<GitFiles[]> {

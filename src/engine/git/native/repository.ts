@@ -128,8 +128,15 @@ export class NativeRepository implements Repository {
     exclude: readonly string[],
     paths: readonly string[],
   ): Promise<CommitSummary[]> {
-    const flags = ["--first-parent", "--reverse", "--encoding=UTF-8", "--format=%H %ct %s", ...this.pathspec(paths)];
-    return lines(await this.revList({ include: [tip], exclude }, flags)).flatMap((line) => {
+    return this.summarize({ include: [tip], exclude }, ["--first-parent", "--reverse", ...this.pathspec(paths)]);
+  }
+
+  summaries(commits: readonly string[]): Promise<CommitSummary[]> {
+    return this.summarize({ include: commits, exclude: [] }, ["--no-walk"]);
+  }
+
+  private async summarize(range: Range, flags: readonly string[]): Promise<CommitSummary[]> {
+    return lines(await this.revList(range, ["--encoding=UTF-8", "--format=%H %ct %s", ...flags])).flatMap((line) => {
       const [, id, time, subject = ""] = /^([0-9a-f]{40,}) (\d*) (.*)$/s.exec(line) ?? [];
       return id ? [{ id, date: isoDate(Number(time)), subject }] : [];
     });

@@ -1,0 +1,56 @@
+import type { TimelineReport } from "../timeline.js";
+
+const SECOND = 1000;
+const DAY = 86_400 * SECOND;
+const MONTH = 30.44 * DAY;
+const MOST_TICKS = 8;
+/** The share of the axis that follows the last event, so that the last version has a width. */
+const TAIL = 0.05;
+
+/** Places commits from 0 to 1. All tables share it, so that their charts can be compared. */
+export class TimeAxis {
+  private readonly times = new Map<string, number>();
+  private readonly start: number;
+  private readonly span: number;
+
+  constructor({ timeline, releases = [] }: TimelineReport) {
+    let last = Number.NEGATIVE_INFINITY;
+    for (const { commit, date } of timeline) {
+      if (this.times.has(commit)) continue;
+      // A commit may be dated before its parent, or in the same second. It is still drawn after it.
+      last = Math.max(last + SECOND, Date.parse(date) || 0);
+      this.times.set(commit, last);
+    }
+    this.start = this.times.values().next().value ?? 0;
+    for (const { commit, date } of releases) {
+      if (!this.times.has(commit)) this.times.set(commit, Date.parse(date) || 0);
+      last = Math.max(last, this.times.get(commit) as number);
+    }
+    this.span = Math.max(last - this.start, SECOND) * (1 + TAIL);
+  }
+
+  /** Negative for a release that is older than the first step; `undefined` for a commit that has no date here. */
+  at(commit: string | undefined): number | undefined {
+    const time = this.times.get(commit ?? "");
+    return time === undefined ? undefined : (time - this.start) / this.span;
+  }
+
+  ticks(): { at: number; label: string }[] {
+    const labelLength = this.span > 3 * MONTH ? 7 : this.span > MOST_TICKS * DAY ? 10 : 16;
+    const times =
+      this.span > 3 * MONTH ? this.monthStarts() : [1, 3, 5, 7].map((n) => this.start + (n * this.span) / 8);
+    return times.map((time) => ({
+      at: (time - this.start) / this.span,
+      label: (new Date(time).toJSON() ?? "").slice(0, labelLength).replace("T", " "),
+    }));
+  }
+
+  private monthStarts(): number[] {
+    const least = this.span / MONTH / MOST_TICKS;
+    const stride = [1, 2, 3, 6].find((months) => months >= least) ?? 12 * Math.ceil(least / 12);
+    const year = new Date(this.start).getUTCFullYear();
+    return Array.from({ length: MOST_TICKS + 13 }, (_, n) => Date.UTC(year, n * stride)).filter(
+      (time) => time >= this.start && time <= this.start + this.span,
+    );
+  }
+}
