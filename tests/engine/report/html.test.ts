@@ -13,7 +13,10 @@ const SUBJECT = 'Drop </title></svg><img src=x> & "more"';
 /** Three rows, a release, a retirement, and then a removal. */
 function history() {
   const repo = Sandbox.repository();
-  repo.commit({ [LEDGER]: ledgerText([row(1), row(2), row(3)]), [POLICY]: 'schema = 1\n[history]\nreleases = ["v*"]\n' });
+  repo.commit({
+    [LEDGER]: ledgerText([row(1), row(2), row(3)]),
+    [POLICY]: 'schema = 1\n[history]\nreleases = ["v*"]\n',
+  });
   repo.git("tag", "--annotate", "--message", "Release", "v1<b>");
   const retired = row(1, "op1", { status: "tombstone" });
   repo.commit({ [LEDGER]: ledgerText([retired, row(2), row(3), row(4)]) });
