@@ -2,13 +2,12 @@ import { gateReport, type Report, runCheck } from "../core/report.js";
 import { plural } from "../core/text.js";
 import type { Range } from "../engine/git/model.js";
 import { runAudit } from "../engine/history/audit.js";
-import type { TimelineStep } from "../engine/history/audit-range.js";
 import { type Context, findingsIn, guardsMeanings } from "../engine/history/context.js";
 import { kindOf } from "../engine/history/ledger-kind.js";
 import { withDates } from "../engine/history/releases.js";
 import { meaningRules } from "../engine/policy/rules/catalog/meaning-changed.js";
 import type { Scope } from "../engine/policy/waivers.js";
-import type { DatedRelease } from "../engine/report/timeline.js";
+import type { DatedRelease, TimelineStep } from "../engine/report/timeline.js";
 import type { OpenProject, RevisionOptions, RuleOptions } from "../project/open.js";
 
 export interface AuditOptions extends RevisionOptions, RuleOptions {

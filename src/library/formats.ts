@@ -2,15 +2,11 @@ import * as z from "zod";
 import type { Report } from "../core/report.js";
 import { allRules } from "../engine/policy/rules/index.js";
 import * as github from "../engine/report/github.js";
-import * as page from "../engine/report/html/page.js";
 import { inertJson } from "../engine/report/inert.js";
 import * as junit from "../engine/report/junit.js";
 import * as sarif from "../engine/report/sarif.js";
 import * as plain from "../engine/report/text.js";
-import type { TimelineReport } from "../engine/report/timeline.js";
-import { checkArgument, flag, optionsOrWarn, record, ruleInfo, text } from "./options.js";
-
-const reportSchema = z.object({ findings: z.array(record), gates: z.array(record), notes: z.array(z.string()) });
+import { checkArgument, flag, optionsOrWarn, reportSchema, ruleInfo, text } from "./options.js";
 
 function checked(report: Report): Report {
   checkArgument("report", report, reportSchema);
@@ -36,16 +32,6 @@ export function renderGithub(report: Report, prefix?: string): string {
 /** What `--format junit` prints. */
 export function renderJunit(report: Report): string {
   return junit.renderJunit(checked(report));
-}
-
-/** What `audit --format html` prints, for a report of `auditHistory`. */
-export function renderHtml(report: TimelineReport): string {
-  checkArgument(
-    "report",
-    report,
-    reportSchema.extend({ timeline: z.array(record), releases: z.array(record).optional() }),
-  );
-  return page.renderHtml(report);
 }
 
 /** SARIF 2.1.0. It describes the built-in rules, and any `rules` of the caller's own. */

@@ -78,3 +78,5 @@ export function withWarnings<Result extends Report>(report: Result, unknown: rea
   const warnings = unknown.map((fault): Finding => toFinding({ rule: UNKNOWN_OPTION, ...fault }, "warning"));
   return { ...report, findings: [...report.findings, ...warnings] };
 }
+
+export const reportSchema = z.object({ findings: z.array(record), gates: z.array(record), notes: z.array(z.string()) });

@@ -1,11 +1,10 @@
 import type { RowEvent } from "../../commands/log.js";
 import { plural } from "../../core/text.js";
 import { shortId } from "../../engine/git/model.js";
-import type { TimelineStep } from "../../engine/history/audit-range.js";
 import { idRuns } from "../../engine/ledger/abi-id.js";
 import { columns } from "../../engine/report/columns.js";
+import { CHANGE_KINDS, type TimelineStep } from "../../engine/report/timeline.js";
 
-const KINDS = ["added", "retired", "changed", "removed", "revived"] as const;
 const MOST_RUNS = 3;
 
 /** One line a step: `6a9a637  2026-07-18  818 rows  37 added (i0782-i0818)  Add dp2a`. */
@@ -18,9 +17,9 @@ export function renderTimeline(timeline: readonly TimelineStep[]): string {
       ...(several ? [step.path] : []),
       ...(step.table === undefined ? [] : [step.table]),
       plural(step.rows, "row"),
-      KINDS.flatMap((kind) => (step[kind].length > 0 ? `${step[kind].length} ${kind} (${runs(step[kind])})` : [])).join(
-        ", ",
-      ),
+      CHANGE_KINDS.flatMap((kind) =>
+        step[kind].length > 0 ? `${step[kind].length} ${kind} (${runs(step[kind])})` : [],
+      ).join(", "),
       step.subject,
     ]),
   );

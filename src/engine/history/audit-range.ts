@@ -5,6 +5,7 @@ import { diffRows, type RowPair, sharedPrefix } from "../ledger/diff.js";
 import type { Row } from "../ledger/model.js";
 import { pairTables, placeKey } from "../ledger/table.js";
 import type { Symptom } from "../policy/rule.js";
+import type { TimelineStep } from "../report/timeline.js";
 import type { LedgerAccount, Visitor } from "./account.js";
 import { unreleasedNote } from "./branch.js";
 import type { Context } from "./context.js";
@@ -13,24 +14,6 @@ import { type Divergence, distinctProblems } from "./grants.js";
 import { Published } from "./published.js";
 import type { Release } from "./published-ref.js";
 import { madeAt } from "./version.js";
-
-/** A published commit that changed a ledger's rows. The lists hold ABI IDs. */
-export interface TimelineStep {
-  commit: string;
-  /** When it was committed, in UTC. */
-  date: string;
-  subject: string;
-  path: string;
-  /** In another project's file, each table that the commit changed has a step of its own. */
-  table?: string;
-  /** How many the ledger, or the table, has after it. */
-  rows: number;
-  added: string[];
-  retired: string[];
-  changed: string[];
-  removed: string[];
-  revived: string[];
-}
 
 export interface Audit {
   problems: Symptom[];
