@@ -75,7 +75,8 @@ export const assign = publish("assign", assignCommand.assign, { ...baseShape, re
 /** Judges every step of published history. */
 export const auditHistory = publish("audit", auditCommand.auditHistory, auditShape, () => ({
   ...noCounts(),
-  timeline: [], releases: [],
+  timeline: [],
+  releases: [],
 }));
 
 /** Publishes the manual of the catalog, or of another vendor's file. */

@@ -1,20 +1,22 @@
+import { posix } from "node:path";
 import * as z from "zod";
 import { gateReport, type Report, runSyncGate } from "../core/report.js";
 import { plural, rawText } from "../core/text.js";
 import { mustValidate } from "../core/validate.js";
+import { kindOf } from "../engine/history/ledger-kind.js";
 import { diffRows, type RowChanges } from "../engine/ledger/diff.js";
 import { formatOf, type LedgerFile, mustParse } from "../engine/ledger/formats/index.js";
 import { conflictFindings, describeMove, type Move, movesOf, type StoredLedger } from "../engine/ledger/merge.js";
 import type { Ledger } from "../engine/ledger/model.js";
+import { pairTables } from "../engine/ledger/table.js";
 import { judge } from "../engine/policy/judge.js";
 import type { Verdicts } from "../engine/policy/policy.js";
-import { resolveWaivers } from "../engine/policy/resolve.js";
+import { resolvePolicy, resolveWaivers } from "../engine/policy/resolve.js";
 import type { Rule } from "../engine/policy/rule.js";
 import { assertRuleNames } from "../engine/policy/rule-names.js";
-import { ledgerRules } from "../engine/policy/rules/ledger/index.js";
-import { judgeStep } from "../engine/policy/rules/ledger/judge.js";
+import { baseline, judgeStep } from "../engine/policy/rules/ledger/judge.js";
 import type { LedgerStep } from "../engine/policy/rules/ledger/step.js";
-import { type PolicyFile, policyDocument, policySchema } from "../engine/policy/schema.js";
+import { type LedgerEntry, type PolicyFile, policyDocument, policySchema } from "../engine/policy/schema.js";
 import * as schemas from "./options.js";
 import { checkArgument, optionsOrWarn, readOptions, type Shape, withWarnings } from "./options.js";
 
@@ -24,6 +26,8 @@ export type LedgerText = string | Uint8Array;
 export interface TextOptions {
   /** The file's name in findings. Default: `ledger.toml`. */
   path?: string;
+  /** For another project's tables: the keys that a policy's `[[ledger]]` has for them. */
+  table?: Omit<LedgerEntry, "path" | "released">;
 }
 
 export interface JudgeLedgerOptions extends TextOptions {
@@ -54,7 +58,7 @@ const ledgerText = z.custom(
   "expected text or bytes",
 );
 const parsedLedger = z.object({ rows: z.array(schemas.record) });
-const textShape: Shape<TextOptions> = { path: schemas.text };
+const textShape: Shape<TextOptions> = { path: schemas.text, table: schemas.record.optional() };
 const judgeShape: Shape<JudgeLedgerOptions> = {
   ...textShape,
   published: ledgerText.optional(),
@@ -69,8 +73,12 @@ const mergeShape: Shape<MergeLedgersOptions> = {
   published: ledgerText.optional(),
 };
 
-function fileOf({ path = "ledger.toml" }: TextOptions): LedgerFile {
-  return { path };
+function fileOf({ table, path = table ? "ledger" : "ledger.toml" }: TextOptions): LedgerFile {
+  if (!table) return { path };
+  // A policy's path must lie in a repository, and this one is only a name.
+  const document = policyDocument({ ledger: [{ ...table, path: posix.basename(path) }] });
+  const [ledger] = resolvePolicy(mustValidate(document, policySchema), {}, document).ledgers;
+  return { path, spec: ledger?.spec };
 }
 
 /** Throws a `LedgerError`, whose `fault` has the line and the help, for a text that is no ledger. */
@@ -83,7 +91,15 @@ export function parseLedger(text: LedgerText, options: TextOptions = {}): Ledger
 export function compareLedgers(before: Ledger, after: Ledger): RowChanges {
   checkArgument("before", before, parsedLedger);
   checkArgument("after", after, parsedLedger);
-  return diffRows(before.rows, after.rows);
+  const tables = pairTables(before.rows, after.rows).map(({ olds, news }) => diffRows(olds, news));
+  return {
+    added: tables.flatMap(({ added }) => added),
+    removed: tables.flatMap(({ removed }) => removed),
+    changed: tables.flatMap(({ changed }) => changed),
+    retired: tables.flatMap(({ retired }) => retired),
+    revived: tables.flatMap(({ revived }) => revived),
+    copies: tables.flatMap(({ copies }) => copies),
+  };
 }
 
 /** Runs the ledger rules on one version. It does not throw: what stops it makes the outcome `unverified`. */
@@ -92,10 +108,12 @@ export function judgeLedger(text: LedgerText, given: JudgeLedgerOptions = {}): R
     checkArgument("text", text, ledgerText);
     const { options, unknown } = readOptions<JudgeLedgerOptions>(given, judgeShape);
     const file = fileOf(options);
-    const rules = [...ledgerRules, ...(options.rules ?? [])];
-    const published = options.published === undefined ? undefined : parseLedger(options.published, file);
+    const rules = [...kindOf(file).rules, ...(options.rules ?? [])];
+    const published = options.published === undefined ? undefined : mustParse(file, Buffer.from(options.published));
     const parsed = formatOf(file).parse(Buffer.from(text), file.path);
-    const { problems, ledger } = judgeStep({ path: file.path, parsed, published }, [], rules);
+    // A table's old faults, such as a name that stands twice, cannot be mended without breaking it.
+    const parents = file.spec && published ? [baseline(file, { ledger: published, faults: [] }, rules)] : [];
+    const { problems, ledger } = judgeStep({ ...file, parsed, published }, parents, rules);
     const entries = ledger?.rows.length ?? 0;
     const findings = judge(problems, verdictsOf(options.policy ?? {}), { rules });
     return withWarnings(gateReport("ledger", plural(entries, "row"), { checked: { entries }, findings }), unknown);
@@ -123,7 +141,7 @@ function merge(options: MergeLedgersOptions): Report | MergeReport {
   const file = fileOf(options);
   const stored = (text: LedgerText): StoredLedger => ({
     text: rawText(Buffer.from(text)),
-    ledger: parseLedger(text, file),
+    ledger: mustParse(file, Buffer.from(text)),
   });
   const [base, published] = [options.base, options.published].map((text) => (text?.length ? stored(text) : undefined));
   const [ours, theirs] = [stored(options.ours), stored(options.theirs)];

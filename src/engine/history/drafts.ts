@@ -1,10 +1,11 @@
-import type { Row } from "../ledger/model.js";
-import type { LedgerPolicy } from "../policy/policy.js";
-import type { BaseOptions } from "./base.js";
+import type { Ledger, Row } from "../ledger/model.js";
+import type { LedgerPolicy, Policy } from "../policy/policy.js";
+import type { Base, BaseOptions } from "./base.js";
 import { readBranch } from "./branch-graph.js";
 import { contextOf, type HistoryProject } from "./context.js";
 import { KeptRows } from "./kept-rows.js";
 import { findJudge } from "./pending.js";
+import { Published } from "./published.js";
 import { releasesBeside } from "./releases.js";
 import { pendingRevision } from "./version.js";
 
@@ -58,4 +59,18 @@ export async function rowsToKeep(
   options: BaseOptions,
 ): Promise<readonly Row[]> {
   return (await givenRows(project, ledger, options)).kept();
+}
+
+/** All that the published branch and the releases have given out of a ledger. No file in the work tree is read. */
+export async function givenLedger(
+  project: HistoryProject,
+  policy: Policy,
+  base: Base,
+  { path }: LedgerPolicy,
+): Promise<Ledger | undefined> {
+  const context = await contextOf(project, policy);
+  const releases = await releasesBeside(context, base.others, base.refs.view);
+  const published = await (await Published.open(context, { tip: base.commit, releases })).walk();
+  const ledger = published.layouts.ledgers.find(({ paths }) => paths.includes(path));
+  return ledger && (await published.grantsOf(ledger)).ledger;
 }

@@ -1,6 +1,7 @@
 import { type Fault, type Finding, toFinding, underRule } from "../../core/finding.js";
 import type { Sides } from "../../core/merge/sides.js";
 import type { Ledger, Row } from "./model.js";
+import { tableOf } from "./table.js";
 
 /** A ledger with its text as it is stored, BOM and line ends included. */
 export interface StoredLedger {
@@ -15,10 +16,16 @@ export interface MergeOptions {
   replay?: boolean;
   /** If false, a side may change or remove a published row. */
   released?: boolean;
+  /** For tables, whose rows may go: all that the published branch and the releases have given out. */
+  given?: Ledger;
+  /** For tables, whose rows may be renamed: the published ledger as each side last met it. */
+  inherited?: { ours?: Ledger; theirs?: Ledger };
 }
 
 /** A draft that was given another ID. */
 export interface Move {
+  /** For another project's table: its name. The IDs are then in decimal. */
+  table?: string;
   catalog_id: string;
   from: string;
   to: string;
@@ -31,9 +38,13 @@ export type LedgerMerge =
 /** The rows of one side that have another ID after the merge. */
 export function movesOf(before: readonly Row[], after: readonly Row[]): Move[] {
   const ids = new Map(after.map((row) => [row.operationKey, row.abiId]));
-  return before.flatMap(({ operationKey, catalogId, abiId }) => {
-    const to = ids.get(operationKey) ?? abiId;
-    return to === abiId ? [] : [{ catalog_id: catalogId, from: abiId, to }];
+  // A table may have one name under two IDs.
+  const standing = new Set(after.map(({ abiId, operationKey }) => `${abiId} ${operationKey}`));
+  return before.flatMap((row) => {
+    const { operationKey, catalogId, abiId } = row;
+    const to = ids.get(operationKey);
+    if (to === undefined || standing.has(`${abiId} ${operationKey}`)) return [];
+    return [{ ...tableOf(row), catalog_id: catalogId, from: abiId, to }];
   });
 }
 

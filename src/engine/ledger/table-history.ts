@@ -11,6 +11,11 @@ export class TableHistory {
     return this.tables.get(table)?.vacated.get(id);
   }
 
+  /** The IDs that a row once had, and none has any more. */
+  vacatedIds(table: string): string[] {
+    return [...(this.tables.get(table)?.vacated.keys() ?? [])];
+  }
+
   /** The IDs from which a name was moved without leave, oldest first. Going back to one of them is a repair. */
   formerIds(table: string, name: string): readonly string[] {
     return this.tables.get(table)?.moved.get(name) ?? [];

@@ -9,13 +9,14 @@ import { filesMentioning, mergeLines } from "../git/conflicts.js";
 import type { Repository } from "../git/model.js";
 import { announcedHeads, rebasedCommits } from "../git/operation.js";
 import { gitOptionsFor, openRepository } from "../git/repository.js";
-import { findBase } from "../history/base.js";
+import { type Base, findBase } from "../history/base.js";
 import { formatOf, storedLedger } from "../ledger/formats/index.js";
 import { conflictFindings, describeMove, type Move } from "../ledger/merge.js";
 import type { Project } from "../outputs/project.js";
 import { ledgerAt } from "../policy/policy.js";
 import { renumbering } from "./ledgers.js";
-import { publishedLedger } from "./stopped-merge.js";
+import { type Files, publishedLedger } from "./stopped-merge.js";
+import { tablePast } from "./tables.js";
 
 export interface DriverOptions {
   /** Git's temporary copies. The result replaces ours. */
@@ -31,7 +32,8 @@ export function driveMerge(project: Project, { files, path: gitPath }: DriverOpt
     const path = below(root, resolve(gitPath)) ?? gitPath;
     const repository = await openRepository({ repoRoot: root, backend: "native" });
     const ledger = ledgerAt(policy, path);
-    const published = await publishedLedger(repository, await findBase(project), ledger);
+    const trunk = await findBase(project);
+    const published = await publishedLedger(repository, trunk, ledger);
     const bytes = mapSides(files, (file) => readFileSync(file));
     const { base, ours, theirs } = mapSides(bytes, (content) => storedLedger(ledger, content));
     const stop = (summary: string, faults: Fault[], notes: string[] = []): Report => {
@@ -39,7 +41,8 @@ export function driveMerge(project: Project, { files, path: gitPath }: DriverOpt
     };
 
     // Git names the other side only in a merge. A cherry-pick, a revert and a rebase each apply one commit.
-    const options = { published, released: ledger.released, replay: announcedHeads().length === 0 };
+    const past = ledger.spec && (await tablePast(project, trunk, ledger, await forksOf(repository, trunk)));
+    const options = { ...past, published, released: ledger.released, replay: announcedHeads().length === 0 };
     const merged = ours && theirs && formatOf(ledger).merge({ base, ours, theirs }, options);
     if (!merged?.rows) {
       writeFileSync(files.ours, (await mergeLines(mapSides(bytes, rawText))).text);
@@ -54,11 +57,25 @@ export function driveMerge(project: Project, { files, path: gitPath }: DriverOpt
     );
     const notes = moves.map(describeMove);
     const summary = `${path}: ${plural(merged.rows.length, "row")}, ${plural(moves.length, "draft")} renumbered`;
-    if (!(await mayBeUsed([...bySide.ours, ...bySide.theirs], repository, path)))
-      return gateReport("merge", summary, { notes });
+    const allMoves = [...bySide.ours, ...bySide.theirs];
+    // A table's IDs are bare numbers, so the policy alone can say that other files hold them.
+    const isUsed = ledger.spec
+      ? allMoves.length > 0 && ledger.spec.regenerate
+      : await mayBeUsed(allMoves, repository, path);
+    if (!isUsed) return gateReport("merge", summary, { notes });
     const message = "the ledger is merged, and other files may still have its drafts' old IDs";
     return stop(summary, [{ path, message, help: "run: intrinsic-ledger reconcile" }], notes);
   });
+}
+
+/** Where each side last met the published branch, as far as Git names the sides. */
+async function forksOf(repository: Repository, { commit }: Base): Promise<{ ours?: Files; theirs?: Files }> {
+  const forkOf = async (revision: string | undefined): Promise<Files | undefined> => {
+    const tip = revision && (await repository.resolve(revision));
+    const [fork] = tip && commit ? await repository.mergeBases(tip, commit) : [];
+    return fork ? repository.snapshot(fork) : undefined;
+  };
+  return { ours: await forkOf("HEAD"), theirs: await forkOf(announcedHeads()[0] ?? rebasedCommits(repository)[0]) };
 }
 
 /** A driver sees one file. It can rule out the others only where it can learn which commits are being merged. */

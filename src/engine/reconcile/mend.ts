@@ -11,11 +11,13 @@ import { conflictFindings, describeMove, type Move } from "../ledger/merge.js";
 import type { Project } from "../outputs/project.js";
 import { writeOutputs } from "../outputs/write.js";
 import { judge } from "../policy/judge.js";
+import { hasOnlyTables } from "../policy/policy.js";
 import { guardLaterSteps } from "./later-steps.js";
 import { planLedger } from "./ledgers.js";
 import { Plan } from "./plan.js";
 import { planFiles } from "./plan-files.js";
 import type { StoppedMerge } from "./stopped-merge.js";
+import { regenerationNote } from "./tables.js";
 
 export interface ReconcileReport extends Report {
   /** The drafts that were given other IDs. */
@@ -29,11 +31,15 @@ export async function mend(project: Project, merge: StoppedMerge): Promise<Recon
   const notes = [published.source === "head" ? `no published branch: ${published.reason}` : describeBase(published)];
   const moves: Move[] = [];
   let bySide: Sides<Move[]> = { base: [], ours: [], theirs: [] };
+  const replayedMoves: Move[] = [];
+  const reminders: string[] = [];
   for (const ledger of policy.ledgers) {
-    const renumbering = await planLedger(merge, ledger, plan);
+    const renumbering = await planLedger(project, merge, ledger, plan);
     moves.push(...renumbering.moves);
-    // Each ABI version numbers from the start, and other files speak of the current one.
-    if (ledger.path === policy.ledger) bySide = renumbering.bySide;
+    replayedMoves.push(...renumbering.bySide.theirs.filter(() => ledger.spec || ledger.path === policy.ledger));
+    if (plan.index.has(ledger.path)) reminders.push(...regenerationNote(ledger));
+    // Each ABI version numbers from the start, and other files speak of the current one. A bare number could be anything.
+    if (ledger.path === policy.ledger && !ledger.spec) bySide = renumbering.bySide;
   }
   const refusal = (): ReconcileReport => ({
     ...gateReport("reconcile", "changed nothing", { findings: findingsOf(plan, merge), notes }),
@@ -45,7 +51,7 @@ export async function mend(project: Project, merge: StoppedMerge): Promise<Recon
   // A file that kept its old IDs must not be staged beside a ledger that has the new ones.
   if (plan.conflicts.some(({ path = "" }) => !merge.unmerged.has(path))) return refusal();
 
-  notes.push(...moves.map(describeMove), ...(await guardLaterSteps(project, merge, bySide.theirs)));
+  notes.push(...moves.map(describeMove), ...(await guardLaterSteps(project, merge, replayedMoves)), ...reminders);
   for (const [path, text] of plan.toSave)
     notes.push(`the ${path} that was here is saved as ${saveCopy(root, path, Buffer.from(text))}`);
   // The index changes last and in one step. Until it does, a second run finds the same merge to mend.
@@ -54,7 +60,7 @@ export async function mend(project: Project, merge: StoppedMerge): Promise<Recon
 
   const summary = `${plural(moves.length, "draft")} renumbered, ${plural(plan.index.size, "file")} resolved`;
   const reports = [gateReport("reconcile", summary, { findings: findingsOf(plan, merge), notes })];
-  if (plan.conflicts.length === 0) reports.push(await writeOutputs(project, "index"));
+  if (plan.conflicts.length === 0 && !hasOnlyTables(policy)) reports.push(await writeOutputs(project, "index"));
   const report = combineReports(reports);
   if (others.length > 0)
     report.notes.push(`not ours to resolve: ${others.slice(0, 10).join(", ")}${others.length > 10 ? ", …" : ""}`);

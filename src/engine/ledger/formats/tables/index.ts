@@ -1,6 +1,7 @@
 import { CannotCheck } from "../../../../core/errors.js";
 import type { LedgerFormat } from "../../format.js";
 import type { TableSpec } from "../../table.js";
+import { mergeTables } from "./merge/index.js";
 import { parseTables } from "./parse.js";
 
 /** Another project's tables, in the file where they already live. */
@@ -11,7 +12,7 @@ export function tablesFormat(spec: TableSpec): LedgerFormat {
     append: refuseEdit,
     retire: refuseEdit,
     remove: refuseEdit,
-    merge: refuseEdit,
+    merge: (versions, options = {}) => mergeTables(versions, options, spec),
     nextVersion: () => undefined,
   };
 }

@@ -1,0 +1,95 @@
+import { expect, test } from "vitest";
+import { reconcile } from "../../../src/index.js";
+import { installHooks } from "../../support/commands.js";
+import { finish, LANDINGS, mend } from "../../support/landings.js";
+import { POLICY } from "../../support/paths.js";
+import { Sandbox } from "../../support/sandbox.js";
+
+const FILE = "registry.yml";
+
+/** The file with these rows, such as `a=0 b=1`. */
+function registry(rows: string, title = "IDs") {
+  const pairs = rows.split(" ").map((row) => row.split("="));
+  const highest = Math.max(...pairs.map(([, id]) => Number(id)));
+  const text = pairs.map(([name, id]) => `- name: ${name}\n  value: '${id}'\n`).join("");
+  return `title: ${title}\nkind: enum\netors:\n${text}max_id: '${highest}'\n`;
+}
+
+/** Each string is one commit's rows. Main is checked out. */
+function diverged(base: string, main: string[], side: string[], keys = "") {
+  const repo = Sandbox.repository();
+  const ledger = `path = "${FILE}"\nrows = "etors[]"\nid = "value"\nname = "name"\ncounters = ["max_id"]\nremoval = true`;
+  repo.commit({ [POLICY]: `schema = 1\n[[ledger]]\n${ledger}\n${keys}\n`, [FILE]: registry(base) });
+  repo.git("checkout", "--quiet", "-b", "side");
+  for (const rows of side) repo.commit({ [FILE]: registry(rows), "notes.txt": "2 or 3\n" });
+  repo.git("checkout", "--quiet", "main");
+  for (const rows of main) repo.commit({ [FILE]: registry(rows) });
+  return repo;
+}
+
+const cases = Object.keys(LANDINGS).flatMap((name) => ["with", "without"].map((driver) => [name, driver] as const));
+
+test.each(cases)("%s, %s the driver, passes over an ID that main gave out and removed", async (name, driver) => {
+  const side = ["a=0 renamed=1 x=2 both=3", "a=0 renamed=1 x=2 both=3 y=4"];
+  const repo = diverged("a=0 b=1", ["a=0 b=1 both=2 c=3 gone=4", "a=0 b=1 both=2 c=3"], side);
+  if (driver === "with") await installHooks({ repoRoot: repo.root });
+  await LANDINGS[name]?.(repo);
+  expect(repo.read(FILE)).toBe(registry("a=0 renamed=1 both=2 c=3 x=5 y=6"));
+  expect(repo.read("notes.txt")).toBe("2 or 3\n");
+  expect(repo.json("audit")).toMatchObject({ status: 0, findings: [{ rule: "ledger/renamed" }] });
+});
+
+test("a clean merge with two rows on one ID is mended, before its commit or after, and only once", async () => {
+  for (const flag of ["--no-commit", "--commit"]) {
+    const repo = diverged("a=0 b=1 c=2", ["a=0 b=1 d=3 c=2"], ["x=3 a=0 b=1 c=2"]);
+    repo.git("checkout", "--quiet", "side");
+    repo.git("merge", flag, "main");
+    expect(await mend(repo)).toMatchObject({
+      moves: [{ table: "etors", catalog_id: "x", from: "3", to: "4" }],
+      findings: [],
+    });
+    await mend(repo);
+    expect(repo.git("show", `:${FILE}`)).toBe(registry("x=4 a=0 b=1 d=3 c=2").trim());
+  }
+});
+
+test("a branch that is only behind main has its drafts moved, and its other rows left", async () => {
+  const repo = diverged("a=0 b=1 c=2", ["a=0 c=2 d=3"], ["z=0 b=1 c=2 x=3"]);
+  repo.git("checkout", "--quiet", "side");
+  await mend(repo);
+  expect(repo.read(FILE)).toBe(registry("z=0 b=1 c=2 x=4"));
+});
+
+test("a conflict elsewhere in the file is left, and the drafts move once it is resolved", async () => {
+  const repo = diverged("a=0", [], []);
+  repo.commit({ [FILE]: registry("a=0 b=1", "Main") });
+  repo.git("checkout", "--quiet", "side");
+  repo.commit({ [FILE]: registry("a=0 x=1", "Side") });
+  repo.run("git", ["merge", "main"]);
+  const conflicted = repo.read(FILE);
+  expect((await reconcile({ repoRoot: repo.root })).findings).toMatchObject([
+    { rule: "merge/conflict", message: expect.stringMatching(/title: Main/) },
+  ]);
+  expect(repo.read(FILE)).toBe(conflicted);
+
+  repo.write({ [FILE]: registry("a=0 b=1 x=1", "Both") }).git("add", FILE);
+  await mend(repo);
+  expect(repo.read(FILE)).toBe(registry("a=0 b=1 x=2", "Both"));
+});
+
+test("a release's IDs are taken too", async () => {
+  const repo = diverged("a=0", ["a=0 b=1"], ["a=0 x=1"], '[history]\nreleases = ["v*"]');
+  repo.git("checkout", "--quiet", "-b", "v1");
+  repo.commit({ [FILE]: registry("a=0 b=1 fix=2") });
+  repo.git("checkout", "--quiet", "side");
+  await finish(repo, "merge", "main");
+  expect(repo.read(FILE)).toBe(registry("a=0 b=1 x=3"));
+});
+
+test("where files are derived from the table, the driver stops Git, and reconcile names the command", async () => {
+  const repo = diverged("a=0", ["a=0 b=1"], ["a=0 x=1"], 'regenerate = ["make", "all headers"]');
+  await installHooks({ repoRoot: repo.root });
+  expect(repo.run("git", ["merge", "side"]).status).toBe(1);
+  expect((await mend(repo)).notes.join("\n")).toContain("derived from registry.yml: make 'all headers'");
+  expect(repo.read(FILE)).toBe(registry("a=0 b=1 x=2"));
+});
