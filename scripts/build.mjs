@@ -1,6 +1,6 @@
 // Bundles the command line, as CommonJS, which Node starts sooner than ES modules. docs/performance.md has the reasons.
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
@@ -51,7 +51,21 @@ const leaveApart = {
     })),
 };
 
+// Every site that `manual` writes holds a copy of this bundle, and so must hold its libraries' licences.
+const licences = ["minisearch/LICENSE.txt", "fastest-levenshtein/LICENSE.md"].map(
+  (path) => `/* ${dirname(path)}\n\n${readFileSync(`${root}node_modules/${path}`, "utf8")}*/`,
+);
+
 await Promise.all([
+  build({
+    ...common,
+    entryPoints: { "site-matcher": "src/intrinsics/manual/search/matcher.ts" },
+    format: "iife",
+    globalName: "manualSearch",
+    platform: "browser",
+    target: "es2022",
+    footer: { js: licences.join("\n") },
+  }),
   build({ ...common, entryPoints: { "intrinsic-ledger": "src/cli/entry.ts" }, banner: { js: prologue } }),
   build({ ...common, entryPoints: apart }),
   build({

@@ -1,89 +1,53 @@
-// Search and filters. Their state is the URL's query; while there is one, the results stand in place of the article.
+// While there is a search, its results stand in place of the article.
 (() => {
   const BATCH = 100;
-  const { root } = document.documentElement.dataset;
-  const form = document.querySelector("form");
-  const fields = [...form.elements];
+  const { index, matcher, form, state, isSearching, write, hrefOf, element } = globalThis.manual;
+  const box = form.elements.q;
   const results = document.getElementById("results");
-  const [status, list, more] = results.children;
-  const { pages, claims, families } = globalThis.manualEntries;
-  const titles = new Map(families);
+  const [status, remarks, list, more] = results.children;
+  const familyOf = ({ operation }) => index.families[index.operations[operation].family];
+  const counted = (count) => (count === 1 ? "1 entry" : `${count.toLocaleString("en")} entries`);
 
-  const entries = globalThis.manualEntries.entries.map(
-    ([page, anchor, abiId, name, aliases, summary, targets, claim, maximumPtx, retired]) => ({
-      href: `${root}${pages[page]}.html#${anchor}`,
-      family: pages[page].split("/")[0],
-      names: [name, abiId, ...aliases],
-      support: claims[claim],
-      ...{ anchor, abiId, name, aliases, summary, targets, maximumPtx, retired },
-    }),
-  );
+  let found = [];
+  let words = [];
+  /** The GPU that the query names. It stands in for the filter, and becomes the filter when the reader goes on. */
+  let gpu;
 
-  /** A permanent link is the first page with an entry's anchor, so it outlives the entry's page and chapter. */
-  function followPermanentLink() {
-    const entry =
-      !document.querySelector(".variants, .index") && entries.find(({ anchor }) => `#${anchor}` === location.hash);
-    if (entry) location.replace(entry.href);
-  }
-
-  function runs({ support, maximumPtx }, target, ptx) {
-    if (!target && !ptx) return true;
-    if (ptx && maximumPtx && Number(ptx) > Number(maximumPtx)) return false;
-    return support.some(([name, floor]) => (!target || name === target) && (!ptx || floor <= Number(ptx)));
-  }
-
-  /** Lower is better: a whole name, the start of one, parts of names, and last the summary. */
-  function rank(entry, words) {
-    entry.text ??= `\n${entry.names.join("\n")}\n`.toLowerCase();
-    const has = (part) => entry.text.includes(part);
-    const query = words.join(" ");
-    if (words.every(has)) return has(`\n${query}\n`) ? 0 : has(`\n${query}`) ? 1 : 2;
-    const summary = entry.summary.toLowerCase();
-    return words.every((word) => has(word) || summary.includes(word)) ? 3 : -1;
-  }
-
-  function find({ q = "", family, target, ptx }) {
-    const words = q.toLowerCase().match(/\S+/g) ?? [];
-    const ranked = entries
-      .filter((entry) => (!family || entry.family === family) && runs(entry, target, ptx))
-      .map((entry) => ({ entry, words, rank: rank(entry, words) }))
-      .filter(({ rank }) => rank >= 0)
-      .sort((a, b) => a.rank - b.rank);
-    return ranked[0]?.rank < 3 ? ranked.filter(({ rank }) => rank < 3) : ranked;
-  }
-
-  function element(tag, ...children) {
-    const node = document.createElement(tag);
-    node.append(...children);
-    return node;
-  }
-
-  function marked(name, words) {
+  function marked(name) {
     const word = words.find((part) => name.toLowerCase().includes(part));
-    if (!word) return element("code", name);
-    const at = name.toLowerCase().indexOf(word);
-    return element(
-      "code",
-      name.slice(0, at),
-      element("mark", name.slice(at, at + word.length)),
-      name.slice(at + word.length),
-    );
+    if (!word) return element("code", {}, name);
+    const start = name.toLowerCase().indexOf(word);
+    const end = start + word.length;
+    return element("code", {}, name.slice(0, start), element("mark", {}, name.slice(start, end)), name.slice(end));
   }
 
-  function item({ entry, words }) {
-    const { name, aliases, abiId, retired, family, targets, summary, href } = entry;
+  function item(entry) {
+    const { name, aliases, abiId, retired, targets, summary } = entry;
     const explains = (alias) =>
       words.some((word) => alias.toLowerCase().includes(word) && !name.toLowerCase().includes(word));
     const alias = aliases.find(explains);
-    const facts = [abiId, retired && "retired", titles.get(family), targets].filter(Boolean).join(" · ");
-    const link = element("a", marked(name, words), " ", element("small", facts), element("p", summary));
-    if (alias) link.append(element("small", marked(alias, words)));
-    link.href = href;
-    return element("li", link);
+    const facts = [abiId, retired && "retired", familyOf(entry).title, targets].filter(Boolean).join(" · ");
+    const href = gpu ? hrefOf(entry).replace("#", `?target=${encodeURIComponent(gpu.target)}#`) : hrefOf(entry);
+    const link = element("a", { href }, marked(name), " ", element("small", {}, facts), element("p", {}, summary));
+    if (alias) link.append(element("small", {}, marked(alias)));
+    return element("li", {}, link);
   }
 
-  let found = [];
-  const state = () => fields.map(({ name, value }) => [name, value]).filter(([, value]) => value.trim() !== "");
+  function suggestions(query) {
+    const links = matcher.suggest(query).map((q) => element("a", { href: `?${new URLSearchParams({ q })}` }, q));
+    return links.length > 0 ? ["Did you mean ", ...links.flatMap((link, n) => [n > 0 ? " or " : "", link]), "?"] : [];
+  }
+
+  function remarksOn({ entries, excluded }, query) {
+    const hidden = entries.length - found.length;
+    const isProduct = gpu && gpu.name !== gpu.target;
+    return [
+      gpu ? [`Only what runs on ${isProduct ? `${gpu.name}, which is ` : ""}${gpu.target}.`] : [],
+      excluded ? [`${excluded.name} is left out of the catalog. ${excluded.reason}`] : [],
+      query && hidden > 0 ? [`The filters hide ${counted(hidden)}.`] : [],
+      entries.length === 0 && !excluded && !gpu ? suggestions(query) : [],
+    ].filter((parts) => parts.length > 0);
+  }
 
   function showMore() {
     list.append(...found.slice(list.children.length, list.children.length + BATCH).map(item));
@@ -91,54 +55,54 @@
   }
 
   function show() {
-    const query = state();
-    results.hidden = query.length === 0;
+    results.hidden = !isSearching();
     document.querySelector("article").hidden = !results.hidden;
-    found = results.hidden ? [] : find(Object.fromEntries(query));
-    const count = found.length.toLocaleString("en");
-    status.textContent = found.length === 0 ? "No entry matches" : found.length === 1 ? "1 entry" : `${count} entries`;
     list.replaceChildren();
+    if (results.hidden) return;
+
+    const { q = "", family, target, ptx } = state();
+    const answer = matcher.search(q);
+    gpu = answer.gpu;
+    // The operands of a pasted line are no part of any name.
+    words = (gpu?.rest ?? q).toLowerCase().match(/,/.test(q) ? /^\S+/ : /\S+/g) ?? [];
+    found = answer.entries.filter(
+      (entry) => (!family || familyOf(entry).slug === family) && matcher.runs(entry, gpu?.target ?? target, ptx),
+    );
+    status.textContent = found.length === 0 ? "No entry matches" : counted(found.length);
+    remarks.replaceChildren(...remarksOn(answer, q).map((parts) => element("div", {}, ...parts)));
     showMore();
   }
 
-  function readUrl() {
-    const query = new URLSearchParams(location.search);
-    for (const field of fields) {
-      field.value = query.get(field.name) ?? "";
-      if (field.selectedIndex === -1) field.value = "";
+  function accept() {
+    if (results.hidden || gpu?.rest !== "") return list.querySelector("a")?.click();
+    form.elements.target.value = gpu.target;
+    box.value = "";
+    write();
+  }
+
+  /** The GPU and the PTX version stay, unless they are all that there is to clear. */
+  function clear() {
+    const { q, family } = state();
+    for (const field of form.elements) {
+      if (!(q || family) || ["q", "family"].includes(field.name)) field.value = "";
     }
-    show();
+    write();
+    box.focus();
   }
 
-  function changed() {
-    const url = new URL(location.href);
-    url.search = new URLSearchParams(state());
-    history.replaceState(null, "", url);
-    show();
-    scrollTo(0, 0);
-  }
-
-  form.addEventListener("input", changed);
-  form.addEventListener("submit", (event) => event.preventDefault());
+  addEventListener("manual:change", show);
+  form.addEventListener("input", () => results.hidden || scrollTo(0, 0));
+  box.addEventListener("focus", () => setTimeout(() => matcher.prepare()), { once: true });
   more.addEventListener("click", showMore);
   addEventListener("keydown", (event) => {
-    const stops = [fields[0], ...list.querySelectorAll("a")];
+    const stops = [box, ...list.querySelectorAll("a")];
     const at = stops.indexOf(event.target);
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (event.key === "/" && !event.target.matches("input")) fields[0].select();
-    else if (event.key === "Enter" && at === 0) stops[1]?.click();
+    if (event.key === "/" && !event.target.matches("input")) box.select();
+    else if (event.key === "Enter" && at === 0) accept();
     else if (step && at !== -1) stops[at + step]?.focus();
-    else if (event.key === "Escape" && !results.hidden) {
-      form.reset();
-      changed();
-      fields[0].focus();
-    } else return;
+    else if (event.key === "Escape" && !results.hidden) clear();
+    else return;
     event.preventDefault();
   });
-  addEventListener("popstate", readUrl);
-  addEventListener("hashchange", followPermanentLink);
-  followPermanentLink();
-  readUrl();
-  const menu = document.querySelector("nav");
-  menu.scrollTop = (menu.querySelector("[aria-current]")?.offsetTop ?? 0) - menu.clientHeight / 2;
 })();

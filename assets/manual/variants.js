@@ -1,37 +1,75 @@
-// An operation's page shows one variant at a time: the one in the URL's fragment, or else the first.
+// An operation's page shows one variant at a time: the one in the URL's fragment, or else the first in its table.
 (() => {
   const MANY = 12;
   const LONG_NAME = 44;
+  const { index, matcher, form, state, complain, element } = globalThis.manual;
   const box = document.querySelector(".variants");
   const rows = [...box.querySelectorAll("tbody tr")];
   const cases = [...document.querySelectorAll(".case")];
-  const shown = Object.assign(document.createElement("div"), { className: "shown" });
-  const textOf = (row, column) => row.querySelector(`td.${column}`)?.textContent ?? "";
-  const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
-  const wanted = () => rows.find((row) => `#${row.id}` === location.hash);
+  const entries = new Map(index.entries.map((entry) => [entry.anchor, entry]));
+  const placeholder = `Narrow these ${rows.length} variants`;
+  const input = element("input", { type: "search", className: "narrow", placeholder, ariaLabel: placeholder });
+  const status = element("p", { className: "narrowed", role: "status" });
+  const shown = element("div", { className: "shown" });
 
+  const textOf = (row, column) => row.querySelector(`td.${column}`)?.textContent ?? "";
+  const wanted = () => rows.find((row) => `#${row.id}` === location.hash);
+  const runs = (row) => matcher.runs(entries.get(row.id), state().target, state().ptx);
+  const filters = () => [state().target, state().ptx && `PTX ${state().ptx}`].filter(Boolean).join(" with ");
+
+  /** With no row, the page shows only what all variants share. */
   function choose(chosen) {
     for (const row of rows) row.classList.toggle("chosen", row === chosen);
-    for (const block of cases) block.classList.toggle("chosen", block.dataset.for.split(" ").includes(chosen.id));
+    for (const block of cases) block.classList.toggle("chosen", block.dataset.for.split(" ").includes(chosen?.id));
+    shown.hidden = !chosen;
+    if (!chosen) return;
 
-    const summary = element("p");
-    summary.append(...(chosen.querySelector("td.summary")?.cloneNode(true).childNodes ?? []));
     const href = `${document.documentElement.dataset.root}index.html#${chosen.id}`;
     shown.classList.toggle("retired", chosen.classList.contains("retired"));
     shown.replaceChildren(
       ...chosen.querySelector(".name a").cloneNode(true).childNodes,
-      element("span", {
-        textContent: [textOf(chosen, "abi-id"), textOf(chosen, "targets")].filter(Boolean).join(" · "),
-      }),
-      element("a", { href, textContent: "Permanent link" }),
-      summary,
+      element("span", {}, [textOf(chosen, "abi-id"), textOf(chosen, "targets")].filter(Boolean).join(" · ")),
+      element("a", { href }, "Permanent link"),
+      element("p", {}, ...(chosen.querySelector("td.summary")?.cloneNode(true).childNodes ?? [])),
     );
+    if (!runs(chosen)) shown.append(element("p", { className: "warning" }, `It does not run on ${filters()}.`));
   }
 
+  function go(row) {
+    if (row) history.replaceState(null, "", `#${row.id}`);
+    complain([]);
+    choose(row);
+  }
+
+  /** Hides the rows that the filters or the box rule out, and gives the others, the best match first. */
+  function narrow() {
+    const text = input.value.trim();
+    const { entries: found, exact } = matcher.search(text);
+    const isLine = exact > 0 && /\s/.test(text);
+    const byAnchor = new Map(rows.map((row) => [row.id, row]));
+    const matching = (isLine ? found.slice(0, exact) : found).flatMap(({ anchor }) => byAnchor.get(anchor) ?? []);
+    const words = text.toLowerCase().split(/\s+/);
+    const spelling = rows.filter((row) => words.every((word) => row.textContent.toLowerCase().includes(word)));
+    const left = new Set([...matching, ...spelling].filter(runs));
+    for (const row of rows) row.hidden = !left.has(row);
+
+    const conditions = [text && `matching “${text}”`, filters() && `for ${filters()}`].filter(Boolean).join(" ");
+    status.textContent = `${left.size || "None"} of ${rows.length} variants ${conditions}.`;
+    status.hidden = !conditions || rows.length === 1;
+    box.hidden = rows.length === 1 || left.size === 0;
+    return [...left];
+  }
+
+  /** A variant that the address names is shown even where the filters hide it, with a warning. */
   function arrive() {
+    const [first = rows[0]] = narrow();
+    const isUnknown = location.hash.length > 1 && !document.getElementById(location.hash.slice(1));
+    choose(wanted() ?? (isUnknown ? undefined : first));
+    if (isUnknown) box.hidden = false;
+  }
+
+  function reveal() {
     const row = wanted();
-    if (!row && shown.hasChildNodes()) return;
-    choose(row ?? rows[0]);
     if (!row) return;
     box.scrollTop = row.offsetTop - box.clientHeight / 3;
     scrollTo(0, 0);
@@ -41,8 +79,7 @@
     const row = event.target.closest("tbody tr");
     if (!row || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    history.replaceState(null, "", `#${row.id}`);
-    choose(row);
+    go(row);
   });
 
   box.addEventListener("keydown", (event) => {
@@ -55,27 +92,24 @@
     link.click();
   });
 
-  if (rows.length > MANY) {
-    const placeholder = `Narrow these ${rows.length} variants`;
-    const input = element("input", { type: "search", className: "narrow", placeholder, ariaLabel: placeholder });
-    input.addEventListener("input", () => {
-      const words = input.value.toLowerCase().split(/\s+/);
-      for (const row of rows) {
-        const text = row.textContent.toLowerCase();
-        row.hidden = !words.every((word) => text.includes(word) || text.includes(word.replaceAll(".", "_")));
-      }
-    });
-    box.before(input);
-  }
+  input.addEventListener("input", () => {
+    const left = narrow();
+    go(left.includes(wanted()) ? wanted() : left[0]);
+  });
+
+  form.addEventListener("input", ({ target: field }) => {
+    const first = rows.find((row) => !row.hidden);
+    if (["target", "ptx"].includes(field.name) && first && wanted()?.hidden) go(first);
+  });
 
   box.classList.toggle(
     "long-names",
     rows.some((row) => textOf(row, "name").length > LONG_NAME),
   );
-  box.hidden = rows.length === 1;
+  box.before(...(rows.length > MANY ? [input] : []), status);
   box.after(shown);
-  arrive();
+  addEventListener("manual:change", arrive);
   // The browser scrolls to the fragment until the page has loaded.
-  addEventListener("load", () => requestAnimationFrame(arrive));
-  addEventListener("hashchange", arrive);
+  addEventListener("load", () => requestAnimationFrame(reveal));
+  addEventListener("hashchange", reveal);
 })();

@@ -23,6 +23,8 @@ export interface Definition extends Operation {
   builtin?: string;
   /** More names that the C header offers, where the compiler lacks them. */
   aliases: readonly string[];
+  /** Uses of CUDA's own names that compile to its instruction, such as `__ballot_sync(unsigned, int)`. */
+  cudaUses?: readonly string[];
   /** External symbols that the C header and the IR library define. */
   externs: readonly string[];
   /** The routes that leave it out, each with the reason. */
@@ -83,6 +85,8 @@ export interface Family<Member extends Definition = Entry> {
   path: string;
   title: string;
   introduction: string;
+  /** More words by which the manual's search finds it. */
+  keywords?: readonly string[];
   /** What each modifier means, sorted by modifier. */
   modifiers: Readonly<Record<string, string>>;
   /** A CUDA C kernel that uses the generated header, and the target to build it for. */

@@ -1,21 +1,48 @@
 import { CannotCheck } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
-import { didYouMean } from "../../core/near.js";
+import { groupBy } from "../../core/group.js";
 import { plural } from "../../core/text.js";
 import type { Row } from "../../engine/ledger/model.js";
-import type { Entry } from "../catalog/model.js";
+import type { Catalog, Entry } from "../catalog/model.js";
+import { BASE_TABLE } from "../ptx/targets.js";
+import type { Variant } from "./model.js";
+import { proseBlocks } from "./prose.js";
+import { exclusionsOf } from "./readers/charts.js";
+import { buildIndex, type Outline } from "./search/build-index.js";
+import { Matcher } from "./search/matcher.js";
+import type { Answer, IndexedEntry } from "./search/model.js";
 
-const MOST_SUGGESTED = 12;
+const MOST_NAMED = 12;
+const MOST_CANDIDATES = 50;
 
 interface Described<Member extends Entry> {
   entries: readonly Member[];
   retired: readonly { entry?: Member }[];
 }
 
-interface NameIndex<Member extends Entry> {
-  catalog: Described<Member>;
+interface Searched<Member extends Entry> {
+  catalog: Described<Member> & Pick<Catalog, "families" | "excluded" | "targetTable">;
   rows: readonly Row[];
-  otherNames(entry: Member): string[];
+  variantOf(entry: Member): Variant;
+}
+
+/** An entry that may be the one that was asked for. */
+export interface Candidate {
+  id: string;
+  abi_id: string;
+  summary: string;
+}
+
+/** No entry is exactly what was asked for, or several are. */
+export class NoSingleEntry extends CannotCheck {
+  readonly candidates: Candidate[];
+
+  constructor(fault: Fault, ranked: readonly IndexedEntry[] = []) {
+    super(fault);
+    this.candidates = ranked
+      .slice(0, MOST_CANDIDATES)
+      .map(({ name, anchor, summary }) => ({ id: name, abi_id: anchor, summary }));
+  }
 }
 
 export function describedEntries<Member extends Entry>({ entries, retired }: Described<Member>): Member[] {
@@ -23,39 +50,61 @@ export function describedEntries<Member extends Entry>({ entries, retired }: Des
 }
 
 /** `ifAbsent` is what to say if no entry has the name, where the catalog's source knows more than that. */
-export function findRow<Member extends Entry>(id: string, index: NameIndex<Member>, ifAbsent?: Fault): Row {
-  const { catalog, rows, otherNames } = index;
-  const wanted = id.trim().toLowerCase();
-  const own = rows.find(({ abiId, catalogId }) => abiId === wanted || catalogId.toLowerCase() === wanted);
+export function findRow<Member extends Entry>(query: string, searched: Searched<Member>, ifAbsent?: Fault): Row {
+  const { rows } = searched;
+  const wanted = query.trim().toLowerCase();
+  const own =
+    rows.find(({ abiId, catalogId }) => abiId === wanted || catalogId.toLowerCase() === wanted) ??
+    rows.find(({ operationKey }) => operationKey.toLowerCase() === wanted);
   if (own) return own;
 
-  const entries = describedEntries(catalog);
-  const namesOf = (entry: Member): string[] => [
-    entry.key,
-    entry.operation,
-    entry.llvm?.symbol ?? entry.key,
-    ...otherNames(entry),
-  ];
-  const named = entries.filter((entry) => namesOf(entry).some((name) => name.toLowerCase() === wanted));
-  const only = named.length === 1 && rows.find(({ abiId }) => abiId === named[0]?.abiId);
+  const matcher = new Matcher(buildIndex(outlineOf(searched)));
+  const answer = matcher.search(query);
+  const only = answer.exact === 1 && rows.find(({ abiId }) => abiId === answer.entries[0]?.anchor);
   if (only) return only;
-  if (named.length > 1) {
-    const some = named.slice(0, MOST_SUGGESTED).map((entry) => entry.id);
-    const rest =
-      named.length > some.length ? `, or another from: intrinsic-ledger list --family ${named[0]?.family}` : "";
-    throw new CannotCheck({
-      message: `${id} names ${plural(named.length, "entry")}`,
-      help: `choose one of ${some.join(", ")}${rest}`,
-    });
+  if (ifAbsent && answer.exact === 0 && !answer.excluded) throw new NoSingleEntry(ifAbsent, answer.entries);
+  throw refusal(query, answer, matcher);
+}
+
+function refusal(query: string, { entries, exact, gpu, excluded }: Answer, matcher: Matcher): NoSingleEntry {
+  if (excluded) {
+    const message = `${excluded.name} is left out of the catalog. ${excluded.reason}`;
+    return new NoSingleEntry({ message, help: "for all that is left out, run: intrinsic-ledger coverage" });
   }
-  if (ifAbsent) throw new CannotCheck(ifAbsent);
-  const known = /^i\d+$/.test(wanted)
-    ? rows.map(({ abiId }) => abiId)
-    : wanted.includes(".")
-      ? entries.flatMap(namesOf)
-      : rows.map(({ catalogId }) => catalogId);
-  throw new CannotCheck({
-    message: `there is no entry ${id}`,
-    help: didYouMean(id, new Set(known), "for the IDs, run: intrinsic-ledger list"),
+  if (gpu?.rest === "") {
+    const message = `${query} is the target ${gpu.target}, and not an entry`;
+    return new NoSingleEntry({ message, help: `run: intrinsic-ledger list --gpu-target ${gpu.target}` });
+  }
+  if (exact > 1) {
+    const message = `${query} names ${plural(exact, "entry")}`;
+    return new NoSingleEntry({ message, help: choice(entries.slice(0, exact)) }, entries);
+  }
+  const message = `there is no entry ${query}`;
+  if (entries.length > 0) return new NoSingleEntry({ message, help: choice(entries) }, entries);
+  const near = matcher.suggest(query);
+  const meant = near.map((name) => matcher.search(name)).flatMap((found) => found.entries.slice(0, found.exact));
+  const help = near.length > 0 ? `did you mean ${near.join(" or ")}?` : "for the IDs, run: intrinsic-ledger list";
+  return new NoSingleEntry({ message, help }, [...new Set(meant)]);
+}
+
+function choice(entries: readonly IndexedEntry[]): string {
+  const some = entries.slice(0, MOST_NAMED).map(({ name }) => name);
+  if (entries.length === 1) return `did you mean ${some[0]}?`;
+  const rest = entries.length - some.length;
+  return `choose one of ${some.join(", ")}${rest > 0 ? `, or of ${rest} more that intrinsic-ledger list gives` : ""}`;
+}
+
+export function outlineOf<Member extends Entry>({ catalog, variantOf }: Omit<Searched<Member>, "rows">): Outline {
+  const members = groupBy(describedEntries(catalog), ({ family }) => family);
+  const chapters = catalog.families.map(({ name: slug, title, keywords, introduction }) => {
+    const operations = [...groupBy(members.get(slug) ?? [], ({ operation }) => operation)];
+    const topics = operations.map(([name, entries]) => ({
+      name,
+      summary: [],
+      variants: entries.map((entry) => variantOf(entry)),
+    }));
+    return { slug, title, keywords, introduction: proseBlocks(introduction), topics };
   });
+  const values = (catalog.targetTable ?? BASE_TABLE).targets.map(({ name }) => name);
+  return { chapters, targets: { label: "GPU", values }, exclusions: exclusionsOf(catalog.excluded) };
 }

@@ -67,6 +67,8 @@ export interface Variant {
   name: string;
   /** Its other names, for search. */
   aliases: readonly string[];
+  /** Its instructions, for search, as `search/operands.ts` describes them. */
+  patterns?: readonly string[];
   summary: Text;
   /** Where it runs, in a few words. */
   targets: string;
@@ -96,6 +98,8 @@ export interface Chapter {
   /** Its folder: unique, and safe as a file name. */
   slug: string;
   title: string;
+  /** More words by which a search finds it. */
+  keywords?: readonly string[];
   introduction: readonly Block[];
   topics: readonly Topic[];
   /** What follows the table of its operations. */
@@ -112,6 +116,8 @@ export interface Manual {
   /** What the target filter is called and what it offers. With no values there is no such filter. */
   targets: { label: string; values: readonly string[] };
   ptxVersions: readonly string[];
+  /** Names that have no entry on purpose, with the reason that a search gives. */
+  exclusions?: readonly { names: readonly string[]; reason: string }[];
   /** The source's licence notice, word for word. */
   licence?: string;
 }

@@ -28,6 +28,12 @@ const NAME_INDEX = "names";
 
 export const chapterPath = (slug: string): string => `${slug}/index`;
 
+/** Gives the path of each of a chapter's operations, when it is called with their names in order. */
+export function topicPaths(slug: string): (name: string) => string {
+  const slugOf = slugger();
+  return (name) => `${slug}/${slugOf(name)}`;
+}
+
 export function variantsOf(chapter: Chapter): Variant[] {
   return chapter.topics.flatMap((topic) => topic.variants);
 }
@@ -81,9 +87,9 @@ function leaf(path: string, title: string, blocks: readonly Block[]): Page {
 }
 
 function chapterPage({ slug, title, introduction, topics, notes }: Chapter): Page {
-  const slugOf = slugger();
+  const pathOf = topicPaths(slug);
   const children = topics.map((topic) => ({
-    ...leaf(`${slug}/${slugOf(topic.name)}`, topic.name, topicBlocks(topic)),
+    ...leaf(pathOf(topic.name), topic.name, topicBlocks(topic)),
     topic,
   }));
   const summarised = topics.some((topic) => gist(topic).length > 0);

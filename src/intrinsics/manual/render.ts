@@ -26,7 +26,7 @@ export async function render(
   switch (output) {
     case "html":
       return {
-        files: renderSite(manual, new Map(SITE_ASSETS.map((name) => [name, asset(name)]))),
+        files: renderSite(manual, siteAssets()),
         start: "index.html",
       };
     case "md":
@@ -49,6 +49,12 @@ export async function render(
       return { files: new Map([["manual.pdf", pdf]]), start: "manual.pdf", notes };
     }
   }
+}
+
+function siteAssets(): Map<string, string> {
+  // The build bundles it from `search/matcher.ts`.
+  const matcher = readFileSync(packagePath("dist", "bin", "site-matcher.js"), "utf8");
+  return new Map(SITE_ASSETS.map((name) => [name, asset(name)])).set("matcher.js", matcher);
 }
 
 function asset(name: string): string {

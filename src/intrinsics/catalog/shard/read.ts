@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { type Document, readToml } from "../../../core/document.js";
 import type { Fault } from "../../../core/finding.js";
+import { groupBy } from "../../../core/group.js";
 import { memoize } from "../../../core/memo.js";
 import { compareText } from "../../../core/text.js";
 import type { KeyPath } from "../../../core/toml-layout.js";
@@ -68,7 +69,8 @@ export function readShard(bytes: Uint8Array, path: string, imported: LlvmFacts):
     introduction: prose(shard.introduction ?? ""),
     modifiers: Object.fromEntries(modifiers.map(([modifier, meaning]) => [modifier, prose(meaning)])),
     ...(example && target && { example: { code: `${example.code.trim()}\n`, target } }),
-    entries: entries.filter(({ id }) => !withdrawn.has(id)),
+    ...(shard.keywords && { keywords: shard.keywords }),
+    entries: withCudaUses(entries, shard).filter(({ id }) => !withdrawn.has(id)),
   };
   const excluded = (shard.excluded ?? []).flatMap(({ llvm, reason, note }, index) =>
     attempt(["excluded", index, "llvm"], () =>
@@ -79,6 +81,15 @@ export function readShard(bytes: Uint8Array, path: string, imported: LlvmFacts):
     ),
   );
   return { family, excluded, faults };
+}
+
+/** They only serve search. So one whose entry was renamed or removed finds nothing, and stops no other work. */
+function withCudaUses(entries: readonly Definition[], { cuda_names: names = {} }: Shard): Definition[] {
+  const usesById = groupBy(Object.keys(names).sort(), (use) => names[use]);
+  return entries.map((entry) => {
+    const cudaUses = usesById.get(entry.id);
+    return cudaUses ? { cudaUses, ...entry } : entry;
+  });
 }
 
 interface Context {

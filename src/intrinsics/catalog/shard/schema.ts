@@ -65,6 +65,14 @@ export const shardSchema = z.strictObject({
   family: z.string().optional().describe("The file's name without `.toml`."),
   title: z.string().optional(),
   introduction: z.string().optional(),
+  keywords: z.array(z.string()).optional().describe("More words by which the manual's search finds the family."),
+  cuda_names: z
+    .record(
+      z.string().regex(/^[\w.:]+(\([\w *,]*\))?$/, "expected a name, or a call such as f(int, float *)"),
+      z.string(),
+    )
+    .optional()
+    .describe("CUDA's own names, each with the types of its arguments, and the ID of the entry that it becomes."),
   withdrawn: z.array(z.string()).optional().describe("The IDs of drafts that `retire` took out of their forms."),
   example: z
     .strictObject({ target: z.string(), code: z.string() })

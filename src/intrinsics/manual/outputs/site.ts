@@ -1,16 +1,17 @@
-import { type Link, type Manual, plainText, type Variant } from "../model.js";
+import type { Link, Manual } from "../model.js";
 import { allPages, BANNER, HOME, type Page, paginate, relativePath } from "../pages.js";
+import { buildIndex } from "../search/build-index.js";
 import { escapeHtml, htmlBlocks } from "./html-blocks.js";
 
 /** The files of `assets/manual/` that a site needs. */
-export const SITE_ASSETS = ["content.css", "site.css", "search.js", "variants.js"];
+export const SITE_ASSETS = ["content.css", "site.css", "address.js", "search.js", "variants.js"];
 
-/** A static site that needs no server and no network. `assets` holds the text of each of `SITE_ASSETS`. */
+/** A static site that needs no server and no network. `assets` holds `SITE_ASSETS`, and `matcher.js`. */
 export function renderSite(manual: Manual, assets: ReadonlyMap<string, string>): Map<string, string> {
   const home = paginate(manual);
   const form = searchForm(manual);
   const files = new Map([...assets].map(([name, text]) => [`assets/${name}`, `/* ${BANNER} */\n${text}`]));
-  files.set("assets/entries.js", searchIndex(manual, home));
+  files.set("assets/entries.js", indexScript(manual));
   files.set(`${HOME}.html`, renderPage(home, home, home, form));
   for (const part of home.children) {
     for (const page of allPages(part)) files.set(`${page.path}.html`, renderPage(page, part, home, form));
@@ -27,10 +28,11 @@ function renderPage(page: Page, part: Page, home: Page, form: string): string {
   const list = (pages: readonly Page[]): string =>
     `<ul>${pages.map((to) => `<li>${link(to)}${to === part ? neighbours() : ""}</li>`).join("")}</ul>`;
   const neighbours = (): string => (part.children.length > 0 ? list(around(part.children, page)) : "");
+  const scripts = ["entries", "matcher", "address", "search", ...(page.topic ? ["variants"] : [])];
 
   return `<!doctype html>
 <!-- ${BANNER} -->
-<html lang="en" data-root="${root}">
+<html lang="en" data-root="${root}" data-page="${page.path}">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -38,14 +40,14 @@ function renderPage(page: Page, part: Page, home: Page, form: string): string {
 <link rel="icon" href="data:,">
 <link rel="stylesheet" href="${root}assets/content.css">
 <link rel="stylesheet" href="${root}assets/site.css">
-${page.topic ? `<script defer src="${root}assets/variants.js"></script>\n` : ""}<script defer src="${root}assets/entries.js"></script>
-<script defer src="${root}assets/search.js"></script>
+${scripts.map((name) => `<script defer src="${root}assets/${name}.js"></script>`).join("\n")}
 </head>
 <body>
 <a class="skip" href="#content">Skip to the content</a>
 <header><a class="brand" href="${root}${HOME}.html">${escapeHtml(home.title)}</a>${form}</header>
 <main id="content" tabindex="-1">
-<section id="results" hidden><h1 role="status"></h1><ol></ol><button type="button">Show more</button></section>
+<p id="notice" role="alert" hidden></p>
+<section id="results" hidden><h1 role="status"></h1><div></div><ol></ol><button type="button">Show more</button></section>
 <article>
 ${page.topic ? `<p class="crumb">${link(part)}</p>` : ""}<h1${page.topic ? ' class="operation"' : ""}>${escapeHtml(page.title)}</h1>
 ${htmlBlocks(page.blocks, { hrefOf, paper: false })}
@@ -83,7 +85,7 @@ function searchForm({ chapters, targets, ptxVersions }: Manual): string {
   const versions = ptxVersions.map((version) => [version, `PTX ${version}`]);
   return [
     '<form role="search" autocomplete="off">',
-    '<input type="search" name="q" aria-label="Search" placeholder="Search every name ( / )" spellcheck="false" autocapitalize="off">',
+    '<input type="search" name="q" aria-label="Search" placeholder="A name, a line of code or a few words ( / )" spellcheck="false" autocapitalize="off">',
     select("family", "family", families),
     select("target", targets.label, targetOptions),
     select("ptx", "PTX", versions),
@@ -91,24 +93,8 @@ function searchForm({ chapters, targets, ptxVersions }: Manual): string {
   ].join("");
 }
 
-/** A script, because a page opened from a file may not fetch JSON. `assets/manual/search.js` reads it. */
-function searchIndex(manual: Manual, home: Page): string {
-  const claims = new Map<Variant["support"], number>();
-  const pages = allPages(home).filter((page) => page.topic);
-  const entries = pages.flatMap(({ topic }, page) =>
-    (topic?.variants ?? []).map((variant) => {
-      if (!claims.has(variant.support)) claims.set(variant.support, claims.size);
-      const { anchor, abiId = "", name, aliases, summary, targets, maximumPtx = "", retired } = variant;
-      const about = plainText(summary.length > 0 ? summary : (topic?.summary ?? []));
-      const claim = claims.get(variant.support);
-      return [page, anchor, abiId, name, aliases, about, targets, claim, maximumPtx, retired ? 1 : 0];
-    }),
-  );
-  const data = {
-    pages: pages.map(({ path }) => path),
-    families: manual.chapters.map(({ slug, title }) => [slug, title]),
-    claims: [...claims.keys()].map((claim) => claim.map(({ target, ptx = "0" }) => [target, Number(ptx)])),
-    entries,
-  };
-  return `/* ${BANNER} */\nglobalThis.manualEntries = ${JSON.stringify(data).replaceAll("<", "\\u003c")};\n`;
+/** A script, because a page opened from a file may not fetch JSON. Browsers read JSON in a string faster than as code. */
+function indexScript(manual: Manual): string {
+  const json = JSON.stringify(buildIndex(manual)).replace(/[\\']/g, "\\$&").replaceAll("<", "\\x3c");
+  return `/* ${BANNER} */\nglobalThis.manualEntries = JSON.parse('${json}');\n`;
 }

@@ -18,8 +18,9 @@ import {
 } from "../model.js";
 import { proseBlocks, proseText } from "../prose.js";
 import { slugger } from "../slugs.js";
-import { coverageChart, supportChart } from "./charts.js";
+import { coverageChart, exclusionsOf, supportChart } from "./charts.js";
 import { entrySections, type History, historySection, type Records } from "./entry-sections.js";
+import { cudaNames, patternsOf, specialRegisters } from "./search-terms.js";
 
 const NO_SUPPORT: Variant["support"] = [];
 
@@ -47,6 +48,7 @@ export function catalogManual(catalog: Catalog, imported: Imported, records: Rec
     ],
     targets: { label: "GPU", values: targetNames },
     ptxVersions,
+    exclusions: exclusionsOf(catalog.excluded),
   };
 }
 
@@ -86,7 +88,7 @@ function familyChapter(
   const topics = [...groupBy(entries, (entry) => entry.operation).values()].map((variants) =>
     operationTopic(variants, (entry) => retired.has(entry), records),
   );
-  return { slug, title, introduction: proseBlocks(introduction), topics, notes };
+  return { slug, title, keywords: family.keywords, introduction: proseBlocks(introduction), topics, notes };
 }
 
 export function operationTopic(
@@ -105,17 +107,19 @@ export function operationTopic(
 }
 
 /** Every name by which someone might look for an entry, besides its two IDs. */
-export function otherNames(entry: Entry): string[] {
+function otherNames(entry: Entry): string[] {
   const { instruction, llvm, builtin, aliases, externs } = entry;
-  return [instruction, llvm?.name ?? "", symbolOf(entry), builtin ?? "", ...aliases, ...externs].filter(Boolean);
+  const names = [instruction, llvm?.name, llvm?.symbol, symbolOf(entry), builtin, ...aliases, ...externs];
+  return [...new Set([...names, ...specialRegisters(entry), ...cudaNames(entry)])].flatMap((name) => name || []);
 }
 
-function variantOf(entry: Entry, retired: boolean): Variant {
+export function variantOf(entry: Entry, retired = false): Variant {
   return {
     anchor: entry.abiId,
     abiId: entry.abiId,
     name: entry.id,
     aliases: otherNames(entry),
+    patterns: patternsOf(entry),
     summary: proseText(entry.summary),
     targets: claimedTargets(entry),
     support: retired ? NO_SUPPORT : entry.support,

@@ -2,7 +2,7 @@ import { groupBy } from "../../../core/group.js";
 import { compareText, plural } from "../../../core/text.js";
 import type { Imported } from "../../catalog/llvm/imported.js";
 import type { Catalog } from "../../catalog/model.js";
-import { type Block, type Chapter, heading, paragraph } from "../model.js";
+import { type Block, type Chapter, heading, type Manual, paragraph, plainText } from "../model.js";
 import { chapterPath, variantsOf } from "../pages.js";
 import { proseText } from "../prose.js";
 
@@ -11,6 +11,13 @@ const REASONS = {
   "ptxas-refuses": "Refused by ptxas.",
   internal: "Internal to the compiler.",
 };
+
+export function exclusionsOf(excluded: Catalog["excluded"]): Manual["exclusions"] {
+  return [...groupBy(excluded, ({ reason, note }) => `${REASONS[reason]} ${note}`)].map(([reason, group]) => ({
+    names: group.map(({ symbol }) => symbol),
+    reason: plainText(proseText(reason)),
+  }));
+}
 
 export function supportChart(chapters: readonly Chapter[], columns: readonly string[]): Block[] {
   const rows = chapters.map((chapter) => {

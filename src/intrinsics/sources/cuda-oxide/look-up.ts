@@ -18,7 +18,7 @@ import { type Coverage, countRecords, type LookUp, type RouteCoverage } from "..
 import { openCatalogJson } from "./catalog-json.js";
 import { type Entries, type RecordedCatalog, type RecordedEntry, readEntries } from "./entries.js";
 import { recordedManual } from "./manual.js";
-import { entryTopic, evidenceOf, otherNames, syntaxOf } from "./pages.js";
+import { entryTopic, evidenceOf, syntaxOf, variantOf } from "./pages.js";
 import { mustRead } from "./stamps.js";
 
 interface Opened extends Pick<Entries, "llvm" | "excluded"> {
@@ -61,7 +61,7 @@ export async function lookUpRecorded(project: Project): Promise<LookUp> {
     catalog,
     families: catalog.families,
     notes,
-    find: (name) => findRow(name, { catalog: { ...catalog, retired: [] }, rows, otherNames }),
+    find: (name) => findRow(name, { catalog: { ...catalog, retired: [] }, rows, variantOf }),
     coverage,
     async page(row) {
       const entry = catalog.entries.find(({ key }) => key === row.operationKey);

@@ -15,6 +15,7 @@ import {
 import { proseText } from "../../manual/prose.js";
 import { convergenceInWords, memoryInWords, operandLimits, targetsByPtx } from "../../manual/readers/entry-facts.js";
 import { type History, historySection } from "../../manual/readers/entry-sections.js";
+import { patternsOf, specialRegisters } from "../../manual/readers/search-terms.js";
 import type { EvidenceStage } from "../../manual/readers/stages.js";
 import { claimedTargets, firstPtx } from "../../ptx/claim.js";
 import { rustResult, rustType } from "../../ptx/operation.js";
@@ -42,8 +43,10 @@ const WORDS = new Map([
 export const inWords = (word: string): string => WORDS.get(word) ?? word;
 
 /** Every name by which someone might look for an entry, besides its two IDs. */
-export function otherNames({ instruction, llvm, recorded: { rust } }: RecordedEntry): string[] {
-  return [instruction, ...(llvm ? [llvm.name] : []), rust.path, ...rust.compatibility, rust.canonical];
+function otherNames(entry: RecordedEntry): string[] {
+  const { instruction, llvm, recorded } = entry;
+  const paths = [recorded.rust.path, ...recorded.rust.compatibility, recorded.rust.canonical];
+  return [...new Set([instruction, ...(llvm ? [llvm.name, llvm.symbol] : []), ...paths, ...specialRegisters(entry)])];
 }
 
 export function entryTopic(entries: readonly [RecordedEntry, ...RecordedEntry[]], records: History): Topic {
@@ -70,9 +73,9 @@ export function entryTopic(entries: readonly [RecordedEntry, ...RecordedEntry[]]
   };
 }
 
-function variantOf(entry: RecordedEntry): Variant {
+export function variantOf(entry: RecordedEntry): Variant {
   const { abiId, id, summary, support } = entry;
-  const names = { anchor: abiId, abiId, name: id, aliases: otherNames(entry) };
+  const names = { anchor: abiId, abiId, name: id, aliases: otherNames(entry), patterns: patternsOf(entry) };
   return { ...names, summary: proseText(summary), targets: claimedTargets(entry), support };
 }
 

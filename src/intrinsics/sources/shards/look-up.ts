@@ -9,7 +9,7 @@ import { ROUTE_STAGES, type RouteStage } from "../../catalog/routes.js";
 import { loadShards, outOfStepNotes, refuseExcused, unreadable } from "../../catalog/shards.js";
 import { describedEntries, findRow } from "../../manual/find-entry.js";
 import { proseBlocks } from "../../manual/prose.js";
-import { catalogManual, operationTopic, otherNames, rowTopic } from "../../manual/readers/catalog.js";
+import { catalogManual, operationTopic, rowTopic, variantOf } from "../../manual/readers/catalog.js";
 import { readRecords } from "../../manual/records.js";
 import { shownEntry } from "../../manual/shown-entry.js";
 import { type RouteEvidence, readRouteEvidence } from "../../proofs/routes/evidence.js";
@@ -51,7 +51,7 @@ function rowNamed(name: string, { catalog, ledger, overlay, unassigned }: Loaded
   const uncatalogued = overlay.imported.records.has(name)
     ? { message: `no entry calls ${name}`, help: `to write one, run: intrinsic-ledger add ${name}` }
     : undefined;
-  return findRow(name, { catalog, rows: ledger?.rows ?? [], otherNames }, uncatalogued);
+  return findRow(name, { catalog, rows: ledger?.rows ?? [], variantOf }, uncatalogued);
 }
 
 async function pageOf(row: Row, { catalog, overlay }: LoadedCatalog, project: Project): ReturnType<LookUp["page"]> {

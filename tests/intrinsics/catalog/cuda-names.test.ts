@@ -1,0 +1,52 @@
+import { parse } from "smol-toml";
+import { expect, test } from "vitest";
+import { workTree } from "../../../src/core/work-tree.js";
+import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
+import { specialRegisters } from "../../../src/intrinsics/manual/readers/search-terms.js";
+import { buildIndex } from "../../../src/intrinsics/manual/search/build-index.js";
+import { opcodeKey } from "../../../src/intrinsics/manual/search/opcode.js";
+import { catalogOf } from "../../../src/intrinsics/proofs/routes/prover.js";
+import { projectRoot, Sandbox } from "../../support/sandbox.js";
+import { build, lacksRoute } from "../bindings/build.js";
+
+const TARGET = "sm_100a";
+const HEADERS = ["cuda_fp16.h", "cuda_bf16.h", "cuda_pipeline.h"];
+
+const { definitions, families } = await loadOverlay(workTree(projectRoot), "catalog");
+const { spellings } = buildIndex({ chapters: [], targets: { label: "", values: [] } });
+const claims = definitions.flatMap((entry) => (entry.cudaUses ?? []).map((use) => ({ use, entry })));
+
+function functionFor(use: string, n: number) {
+  const [name, list] = use.split(/[()]/);
+  const types = list ? list.split(",") : [];
+  const call = list === undefined ? name : `${name}(${types.map((_, at) => `a${at}`)})`;
+  return `extern "C" __device__ auto use${n}(${types.map((type, at) => `${type} a${at}`)}) { return ${call}; }`;
+}
+
+/** Compiles them all at once, and gives the uses whose code lacks their entry's instruction. */
+async function unproven(list: typeof claims) {
+  const source = [...HEADERS.map((name) => `#include <${name}>`), ...list.map(({ use }, n) => functionFor(use, n))];
+  const { statements } = await build("nvcc", catalogOf([]), source.join("\n"), TARGET);
+  const isProven = ({ entry }, n: number) =>
+    statements(`use${n}`).some(
+      ({ opcode, tokens }) =>
+        opcodeKey(opcode, spellings) === opcodeKey(entry.instruction, spellings) &&
+        specialRegisters(entry).every((register) => tokens.includes(register)),
+    );
+  return list.filter((claim, n) => !isProven(claim, n)).map(({ use }) => use);
+}
+
+test("each of CUDA's names is given to an entry of its shard", () => {
+  const repo = new Sandbox(projectRoot);
+  const written = families.flatMap(({ path }) => Object.keys(parse(repo.read(path)).cuda_names ?? {}));
+  expect(claims.map(({ use }) => use).sort()).toEqual(written.sort());
+  expect(new Set(written.map((use) => use.split("(")[0])).size).toBeGreaterThanOrEqual(150);
+});
+
+test.skipIf(lacksRoute("nvcc"))("nvcc makes each name its entry's instruction, and false claims show", async () => {
+  const wrong = [
+    { use: "threadIdx.y", entry: definitions.find(({ id }) => id === "tid_x") },
+    { use: "__fadd_rz(float, float)", entry: definitions.find(({ id }) => id === "add_rn_f32") },
+  ];
+  expect(await unproven([...claims, ...wrong])).toEqual(wrong.map(({ use }) => use));
+});

@@ -1,0 +1,146 @@
+import { describe, expect, test } from "vitest";
+import { workTree } from "../../../src/core/work-tree.js";
+import { loadCatalog } from "../../../src/intrinsics/catalog/load.js";
+import { outlineOf } from "../../../src/intrinsics/manual/find-entry.js";
+import { variantOf } from "../../../src/intrinsics/manual/readers/catalog.js";
+import { ptxSyntax } from "../../../src/intrinsics/manual/readers/entry-facts.js";
+import { cudaNames } from "../../../src/intrinsics/manual/readers/search-terms.js";
+import { buildIndex } from "../../../src/intrinsics/manual/search/build-index.js";
+import { Matcher } from "../../../src/intrinsics/manual/search/matcher.js";
+import { readEvidence } from "../../../src/intrinsics/proofs/evidence.js";
+import { LEDGER } from "../../support/paths.js";
+import { projectRoot } from "../../support/sandbox.js";
+import { catalogFolder } from "./support.js";
+
+const tree = workTree(projectRoot);
+const { catalog } = await loadCatalog(tree, { directory: "catalog", ledger: LEDGER });
+const index = buildIndex(outlineOf({ catalog, variantOf }));
+const matcher = new Matcher(index);
+
+function exactly(query: string) {
+  const { entries, exact } = matcher.search(query);
+  return entries.slice(0, exact).map(({ name }) => name);
+}
+
+const familiesOf = (query: string, most: number) =>
+  matcher
+    .search(query)
+    .entries.slice(0, most)
+    .map(({ operation }) => index.families[index.operations[operation].family].slug);
+
+describe("the whole catalog", () => {
+  test("every example line finds its entry first, or one of its operation that has the same line", async () => {
+    const lines = new Map<string, string>();
+    for (const { name, entries } of catalog.families) {
+      const evidence = await readEvidence(tree, "catalog", name);
+      for (const { id, key } of entries)
+        lines.set(
+          id,
+          evidence
+            .get(key)
+            .emitted.map((line) => `${line};`)
+            .join(" "),
+        );
+    }
+    const operations = new Map(catalog.entries.map(({ id, operation }) => [id, operation]));
+    const unnumbered = (id: string) => lines.get(id)?.replace(/(%(?:p|r|rs|rd))\d+/g, "$1");
+    const missed = [...lines].flatMap(([id, line]) => {
+      if (line === "") return [];
+      const found = exactly(line);
+      const isTwin = unnumbered(found[0]) === unnumbered(id) && operations.get(found[0]) === operations.get(id);
+      return found.includes(id) && isTwin ? [] : [`${id}: ${line} gives ${found}`];
+    });
+    expect(lines.size).toBe(catalog.entries.length);
+    expect(missed).toEqual([]);
+  });
+
+  test("the syntax on a page finds its entry", () => {
+    const sample = catalog.entries.filter((entry, n) => n % 23 === 0 && entry.ptx.length > 0);
+    expect(sample.filter((entry) => !exactly(ptxSyntax(entry)).includes(entry.id)).map(ptxSyntax)).toEqual([]);
+  });
+
+  test("every CUDA name finds its entries", () => {
+    const pairs = catalog.entries.flatMap((entry) => cudaNames(entry).map((name) => [name, entry.id]));
+    expect(pairs.length).toBeGreaterThan(150);
+    expect(pairs.filter(([name, id]) => !exactly(name).includes(id))).toEqual([]);
+  });
+
+  test.each([
+    ["\t@!%p1 dp4a.u32.s32 \t%r4, %r1, 7, %r3; // sum", "dp4a_u32_s32"],
+    ["$L__BB0_2: cvt.f16.bf16.rn %rs1, %rs2", "cvt_rn_f16_bf16"],
+    ["ldmatrix.sync.aligned.x4.m8n8.shared::cta.b16 {%r1,%r2,%r3,%r4}, [%r5+16];", "ldmatrix_m8n8_x4_shared_b16"],
+    ['asm volatile("mov.u32 %0, %%laneid;" : "=r"(id));', "laneid"],
+    ["bar.sync 0;", "bar_sync"],
+    ["bar.sync 1, 128;", "bar_sync_count"],
+    ["cp.async.ca.shared.global [%r1], [%rd2+-8], 0x8, %r3;", "cp_async_ca_8_zfill"],
+    ["shfl.sync.down.b32 %f2|%p1, %f1, 16, 31, -1;", "shfl_sync_down_f32_pred"],
+    ["atom.global.add.u32 %r1, [%rd1], 1;", "atom_relaxed_gpu_global_add_u32"],
+    ["ld.global.nc.f32 %f1, [%rd4];", "ld_global_nc_b32"],
+    ["%tid.x", "tid_x"],
+    ["int lane = threadIdx.y;", "tid_y"],
+    ["%3 = tail call range(i32 0, 1024) i32 @llvm.nvvm.read.ptx.sreg.tid.z()", "tid_z"],
+    ["int32_t d = ptx_dp4a_s32(a, ptx_tid_x(), c);", "dp4a_s32"],
+    ["let d = unsafe { dotprod::dp4a_u32(a, b, c) };", "dp4a_u32"],
+    ["__ballot_sync(0xffffffff, x > 0)", "vote_sync_ballot"],
+    ["`__syncthreads();`", "bar_sync"],
+  ])("%s is %s alone", (query, id) => {
+    expect(exactly(query)).toEqual([id]);
+  });
+
+  test.each(["dp4a.s32.u32 %r1, %r2;", "cp.async.ca.shared.global [%r1], [%rd2], 5;", "dp4a.s32", "signed bytes"])(
+    "%s has candidates, and is exactly none of them",
+    (query) => {
+      expect(matcher.search(query)).toMatchObject({ exact: 0, entries: expect.arrayContaining([expect.anything()]) });
+    },
+  );
+
+  test("words find operations, ranked", () => {
+    expect(familiesOf("warp shuffle", 2)).toEqual(["shuffle", "shuffle"]);
+    for (const words of ["matrix multiply", "Tensor cores", "multiplication of matrices"]) {
+      expect(familiesOf(words, 25), words).toEqual(expect.arrayContaining(["mma", "wgmma_mma", "tcgen05_mma"]));
+      expect(familiesOf(words, 1)[0], words).toMatch(/mma|sparse/);
+    }
+    expect(familiesOf("tensor core", Infinity)).not.toContain("dotprod");
+    expect(familiesOf("matrix", 40)).toEqual(expect.arrayContaining(["ldmatrix", "mma"]));
+  });
+
+  test("a GPU is a filter, alone or among words", () => {
+    for (const name of ["H100", "sm90a", "compute_90a"]) expect(matcher.search(name).gpu?.target).toBe("sm_90a");
+    expect(familiesOf("tensor core H100", Infinity)).toContain("wgmma_mma");
+    expect(new Set(familiesOf("RTX 4090 tensor core", Infinity))).toEqual(new Set(["mma", "sparse_mma", "wmma"]));
+  });
+
+  test.each([
+    ["__syncthread_", "__syncthreads"],
+    ["dp4a.s32.u16 %r1, %r2, %r3, %r4;", "dp4a.s32.u32"],
+    ["warp shufle", "shfl"],
+  ])("%s finds nothing, and suggests %s", (query, near) => {
+    expect(matcher.search(query).entries).toEqual([]);
+    expect(matcher.suggest(query).join()).toContain(near);
+  });
+
+  test("odd and huge queries are answered", () => {
+    for (const query of ["constructor", "__proto__", "ld.constructor {", "asm(", "(".repeat(1e6), "a ".repeat(1e6)]) {
+      expect(matcher.search(query).exact).toBe(0);
+      expect(matcher.suggest(query)).toBeInstanceOf(Array);
+    }
+  });
+});
+
+test("show gives an entry for a single match, and otherwise ranked candidates or a reason", async () => {
+  const repo = await catalogFolder(["barrier", "shuffle", "internal"]);
+  expect(repo.json("show", "bar.sync 1, 128;")).toMatchObject({ status: 0, entry: { id: "bar_sync_count" } });
+
+  const twins = repo.json("show", "shfl.sync.up.b32 %r1, %r2, 1, 0, -1;");
+  expect([twins.status, twins.entry]).toEqual([2, undefined]);
+  expect(twins.candidates.slice(0, 2).map(({ id }) => id)).toEqual(["shfl_sync_up_f32", "shfl_sync_up_u32"]);
+  expect(repo.json("show", "bar_snyc")).toMatchObject({ status: 2, candidates: { 0: { id: "bar_sync" } } });
+
+  expect(repo.json("show", "H100").findings[0].help).toContain("list --gpu-target sm_90a");
+  const { symbol } = catalog.excluded.find(({ family }) => family === "internal");
+  for (const query of [symbol, `@${symbol}(i32 %a)`]) {
+    expect(repo.json("show", query).findings[0].message).toContain(
+      "left out of the catalog. Internal to the compiler.",
+    );
+  }
+});
