@@ -1,37 +1,13 @@
 import { pathToFileURL } from "node:url";
-import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { list } from "../../../src/index.js";
-import { OFFLINE_FLAGS } from "../../../src/intrinsics/toolchain/chromium.js";
 import { cudaOxideRepository } from "../../support/cuda-oxide.js";
-import { lacks, type Sandbox } from "../../support/sandbox.js";
+import { lacks } from "../../support/sandbox.js";
+import { useBrowser } from "./browser.js";
 import { browser, built, catalogFolder, deadLinks, filesOf, fixture, toyShard } from "./support.js";
 
 describe.skipIf(lacks(browser))("the site in Chromium", () => {
-  let running: Browser;
-  beforeAll(async () => {
-    const chromiumSandbox = process.getuid?.() !== 0;
-    running = await chromium.launch({ executablePath: browser, args: [...OFFLINE_FLAGS], chromiumSandbox });
-  });
-  afterAll(() => running.close());
-
-  /** Opens a page. The test fails on any console message, failed load or request that is not for a file. */
-  async function open(site: Sandbox, suffix = "", options: BrowserContextOptions = {}) {
-    const page = await running.newPage(options);
-    const troubles: string[] = [];
-    page.on("console", (message) => troubles.push(message.text()));
-    page.on("pageerror", (error) => troubles.push(error.message));
-    page.on("request", (request) => request.url().startsWith("file:") || troubles.push(request.url()));
-    onTestFinished(async () => {
-      await page.close();
-      expect(troubles).toEqual([]);
-    });
-    await page.goto(pathToFileURL(site.path("index.html")) + suffix);
-    const results = () => page.locator("#results li > a > code").allTextContents();
-    const search = (text: string) => page.fill("[name=q]", text).then(results);
-    const article = () => page.locator("article").innerText();
-    return { page, results, search, article };
-  }
+  const open = useBrowser();
 
   async function ownSite() {
     const repo = await catalogFolder(["dotprod", "mma"], { toy: toyShard() });
@@ -163,7 +139,7 @@ describe.skipIf(lacks(browser))("the site in Chromium", () => {
     await search("i0002");
     await page.selectOption("[name=target]", "sm_61");
     await page.click("#results a");
-    await page.waitForURL(/dp4a.html#i0002$/);
+    await page.waitForURL(/dp4a.html\?target=sm_61#i0002$/);
     expect(await article()).toContain("toy::dots::dot_unsigned");
     expect(await article()).not.toContain("toy::dots::dot_signed");
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);

@@ -4,7 +4,7 @@ import { buildIndex } from "../search/build-index.js";
 import { escapeHtml, htmlBlocks } from "./html-blocks.js";
 
 /** The files of `assets/manual/` that a site needs. */
-export const SITE_ASSETS = ["content.css", "site.css", "address.js", "search.js", "variants.js"];
+export const SITE_ASSETS = ["content.css", "site.css", "state.js", "search.js", "variants.js"];
 
 /** A static site that needs no server and no network. `assets` holds `SITE_ASSETS`, and `matcher.js`. */
 export function renderSite(manual: Manual, assets: ReadonlyMap<string, string>): Map<string, string> {
@@ -28,7 +28,7 @@ function renderPage(page: Page, part: Page, home: Page, form: string): string {
   const list = (pages: readonly Page[]): string =>
     `<ul>${pages.map((to) => `<li>${link(to)}${to === part ? neighbours() : ""}</li>`).join("")}</ul>`;
   const neighbours = (): string => (part.children.length > 0 ? list(around(part.children, page)) : "");
-  const scripts = ["entries", "matcher", "address", "search", ...(page.topic ? ["variants"] : [])];
+  const scripts = ["entries", "matcher", "state", "search", ...(page.topic ? ["variants"] : [])];
 
   return `<!doctype html>
 <!-- ${BANNER} -->

@@ -117,7 +117,8 @@ export class Matcher {
   private alike(text: string): IndexedEntry[] {
     const parts = text.replace(/^@/, "").split(/\s+/);
     const byName = this.names.containing([...new Set(parts)]);
-    if (!PROSE.test(text)) return byName.length > 0 ? byName : this.names.containing(text.split(/[\s.]+/));
+    // Some of an instruction's modifiers, in any order, are enough.
+    if (!PROSE.test(text)) return byName.length > 0 ? byName : this.names.containing(text.split(/\s+|(?=\.)/));
     const byWords = this.words().find(text);
     const isNamed = new Set(byName);
     return operationsInTurn(new Set([...byWords.filter((entry) => isNamed.has(entry)), ...byName, ...byWords]));
