@@ -1,9 +1,11 @@
 import { stringify } from "smol-toml";
 import { CannotCheck, InvalidInput } from "../../../../core/errors.js";
+import { memoize } from "../../../../core/memo.js";
 import { didYouMean } from "../../../../core/near.js";
 import { decodeText, plural } from "../../../../core/text.js";
 import type { TableSpec } from "../../table.js";
 import { jsonTree, quickJsonTree } from "./data/json.js";
+import { itemsIn } from "./data/rows.js";
 import { tomlTree } from "./data/toml.js";
 import { yamlTrees } from "./data/yaml.js";
 import { guessData } from "./detection/data.js";
@@ -33,10 +35,10 @@ type SingleKey = (typeof SINGLE_KEYS)[number];
 export function detectTables(bytes: Uint8Array, path: string, wanted: readonly string[] = []): DetectedLedger {
   try {
     const text = decodeText(bytes, path, MAX_TABLE_BYTES);
-    const read = (guess: Guess): Item[] => readItems(text, path, { ...guess, tables: wanted, counters: [] });
+    const read = readerOf(text, path, wanted);
     const { sure, candidates } = guess(text, path, wanted, read);
     const items = sure ? read(sure) : [];
-    if (!sure || !items.some(({ id }) => id !== undefined)) throw cannotTell(path, candidates, read);
+    if (!sure || !isFair(sure, items)) throw cannotTell(path, candidates, read);
     const tables = wanted.length > 0 ? wanted : undefined;
     return asEntry(path, { ...sure, tables, ...habitsOf(chosen(items, path, wanted)) });
   } catch (error) {
@@ -44,12 +46,23 @@ export function detectTables(bytes: Uint8Array, path: string, wanted: readonly s
   }
 }
 
-function readItems(text: string, path: string, spec: TableSpec): Item[] {
-  const reader = READERS[spec.format];
-  return reader.readQuickly?.(text, path, spec) ?? reader.read(text, path, spec);
+const FEW_FLAWS = 5;
+
+/** A few bad rows are findings. But a pattern is only a guess, and one that leaves much unread is a wrong one. */
+function isFair({ format }: Guess, items: readonly Item[]): boolean {
+  const flaws = items.filter(({ id }) => id === undefined).length;
+  return flaws < items.length && (format !== "pattern" || flaws <= Math.max(FEW_FLAWS, items.length / 10));
 }
 
 type Read = (guess: Guess) => Item[];
+
+/** A data file is parsed once, however many readings of it are tried. Any `counters` bring in what is beside a table. */
+function readerOf(text: string, path: string, tables: readonly string[]): Read {
+  return memoize((guess: Guess) => {
+    const spec = { ...guess, tables, counters: [] };
+    return guess.documents ? itemsIn(guess.documents, spec) : READERS[guess.format].read(text, path, spec);
+  });
+}
 
 function guess(text: string, path: string, wanted: readonly string[], read: Read): Guesses {
   const format = formatOfExtension(path) ?? formatOfContent(text);
@@ -91,10 +104,10 @@ function chosen(items: readonly Item[], path: string, wanted: readonly string[])
   return wanted.length > 0 ? items.filter(({ table }) => isWanted(table)) : items;
 }
 
-function asEntry(path: string, spec: TableSpec): DetectedLedger {
+function asEntry(path: string, { documents: _documents, ...spec }: TableSpec & Guess): DetectedLedger {
   const entry: Record<string, unknown> = { path };
   for (const [key, value] of Object.entries(spec)) {
-    const isSingle = SINGLE_KEYS.some((single) => single === key) && value?.length === 1;
+    const isSingle = SINGLE_KEYS.some((single) => single === key) && Array.isArray(value) && value.length === 1;
     if (value !== undefined) entry[key] = isSingle ? value[0] : value;
   }
   return entry as DetectedLedger;
@@ -104,14 +117,17 @@ const MAX_CANDIDATES = 10;
 const EXAMPLE: Guess = { format: "pattern", row: String.raw`(?<name>\w+) = (?<id>\d+)` };
 
 function cannotTell(path: string, all: readonly Guess[], read: Read): CannotCheck {
-  const candidates = all.slice(0, MAX_CANDIDATES);
+  const sizes = new Map(
+    all.map((guess) => [guess, read(guess).filter(({ id, beside }) => id !== undefined && !beside).length]),
+  );
+  const candidates = all.toSorted((a, b) => (sizes.get(b) ?? 0) - (sizes.get(a) ?? 0)).slice(0, MAX_CANDIDATES);
   const format = formatOfExtension(path);
   const isData = format !== undefined && format !== "enum";
   const example = candidates[0] ?? (isData ? { format, rows: ["ops[]"], id: ["id"], name: ["name"] } : EXAMPLE);
   const described = candidates.map((candidate) => {
     const where = candidate.rows?.[0] ?? candidate.row;
     const ids = candidate.rows && `, with ${candidate.id ? `\`${candidate.id[0]}\`` : "positions"} as IDs`;
-    return `candidate: ${where}${ids ?? ""} (${plural(read(candidate).filter(({ beside }) => !beside).length, "row")})`;
+    return `candidate: ${where}${ids ?? ""} (${plural(sizes.get(candidate) ?? 0, "row")})`;
   });
   const policy = stringify({ schema: 1, ledger: [asEntry(path, example)] });
   return new CannotCheck({

@@ -85,7 +85,7 @@ class TreeBuilder {
       for (const pair of node.body) this.addPair(map, pair, depth);
       return map;
     }
-    if (node.kind === "integer") return LocatedNode.scalar(this.source, span, String(node.bigint));
+    if ("bigint" in node) return LocatedNode.scalar(this.source, span, String(node.bigint));
     const text = node.kind === "string" ? node.value : this.source.slice(span.start, span.end);
     return LocatedNode.scalar(this.source, span, text);
   }

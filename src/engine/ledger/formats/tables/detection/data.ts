@@ -13,21 +13,21 @@ export function guessData(documents: readonly DataNode[], format: Guess["format"
   const isWanted = anyGlob(wanted);
   const named = all.filter(({ rows }) => tablesAt(documents, rows).some(({ name }) => isWanted(name)));
   const shapes = named.length > 0 ? named : all;
-  const candidates = shapes.map((shape) => guessOf([shape], format));
+  const guessOf = (some: readonly Shape[]): Guess => ({ format, ...keysFor(some), documents });
+  const candidates = shapes.map((shape) => guessOf([shape]));
   if (shapes.some(({ kind }) => kind === "unsure")) return { candidates };
   const written = shapes.filter(({ kind }) => kind === "written");
-  if (written.length > 0) return { sure: guessOf(written, format), candidates };
-  return { sure: shapes.length === 1 || named.length > 0 ? guessOf(shapes, format) : undefined, candidates };
+  if (written.length > 0) return { sure: guessOf(written), candidates };
+  return { sure: shapes.length === 1 || named.length > 0 ? guessOf(shapes) : undefined, candidates };
 }
 
-function guessOf(shapes: readonly Shape[], format: Guess["format"]): Guess {
+function keysFor(shapes: readonly Shape[]): Omit<Guess, "format"> {
   const all = (values: (string | undefined)[]): string[] | undefined => {
     const present = [...new Set(values)].filter((value) => value !== undefined);
     return present.length > 0 ? present : undefined;
   };
   const fields = shapes.flatMap((shape) => shape.fields);
   return {
-    format,
     rows: all(shapes.map(({ rows }) => rows)),
     id: all(shapes.map(({ id }) => id)),
     name: all(shapes.map(({ name }) => name)),

@@ -1,7 +1,12 @@
 import type { TableSpec } from "../../../table.js";
+import type { DataNode } from "../data/node.js";
 
 /** How a file's rows might be read. */
-export type Guess = Pick<TableSpec, "format" | "rows" | "id" | "name" | "aliases" | "row" | "pinned" | "provisional">;
+export interface Guess
+  extends Pick<TableSpec, "format" | "rows" | "id" | "name" | "aliases" | "row" | "pinned" | "provisional"> {
+  /** A data file, as it was parsed. */
+  documents?: readonly DataNode[];
+}
 
 /** What was made of a file: a reading to use, or else those between which a person must choose. */
 export interface Guesses {

@@ -24,11 +24,13 @@ export function habitsOf(items: readonly Item[]): Habits {
   const sentinels = tables.flatMap((table) => table.sentinels);
   const plain = tables.map((table) => table.plain.filter(({ aliasOf }) => !aliasOf));
   const placeholders = plain.flat().filter(({ name }) => PLACEHOLDER.test(name));
+  const byEnding = sharedEndings(sentinels, rows);
   const stem = ({ name }: Row): string => `${PLACEHOLDER.exec(name)?.[1]}*`;
   return {
-    ignore: selectors(sentinels, rows, (row) =>
-      row.aliasOf && isNothing(row.aliasOf, tables) ? `value = ${row.aliasOf.name}` : row.name,
-    ),
+    ignore: selectors(sentinels, rows, (row) => {
+      const isNothing = row.aliasOf && tables.some(({ nothings }) => nothings.has(row.aliasOf as Item));
+      return isNothing ? `value = ${row.aliasOf?.name}` : byEnding(row);
+    }),
     placeholder: selectors(placeholders, rows, stem),
     counters: selectors(counters, rows, (row) => familyOf(row, counters)),
     // A file with a field for aliases may once have given them as rows.
@@ -45,10 +47,6 @@ interface SortedTable {
   nothings: Set<Item>;
 }
 
-function isNothing(item: Item, tables: readonly SortedTable[]): boolean {
-  return tables.some(({ nothings }) => nothings.has(item));
-}
-
 function sortTable(rows: readonly Row[]): SortedTable {
   const ownWords = ownWordsOf(rows);
   const says = (row: Row, kind: RegExp): boolean => {
@@ -60,7 +58,9 @@ function sortTable(rows: readonly Row[]): SortedTable {
   const ordinary = inside.filter((row) => !isEnd(row) && !says(row, NOTHING) && !row.aliasOf && row.id < HUGE);
   const highest = ordinary.reduce((top, { id }) => Math.max(top, Number(id)), -1);
   const ends = rows.filter((row) => isEnd(row) && row.id >= highest && row.id < HUGE);
-  const counters = rows.filter((row) => ends.includes(row) || ends.some(({ name }) => row.name.startsWith(`${name}_`)));
+  const counters = rows.filter((row) =>
+    ends.some((end) => end === row || (isEnd(row) && row.name.startsWith(`${end.name}_`))),
+  );
 
   const byId = groupBy(inside, ({ id }) => String(id));
   const nothings = new Set<Item>(
@@ -94,6 +94,16 @@ function ownWordsOf(rows: readonly Row[]): (row: Row) => string[] {
 
 function wordsOf(name: string): string[] {
   return (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase());
+}
+
+/** `*_Force32`, where several of the chosen rows end so, and no other does. */
+function sharedEndings(chosen: readonly Row[], all: readonly Row[]): (row: Row) => string {
+  const endingOf = ({ name }: Row): string =>
+    /(_?MAX_ENUM\w*|_[^_]+|[A-Z][a-z]+\d*)$/.exec(name.slice(-40))?.[0] ?? name;
+  const shared = [...groupBy(chosen, endingOf)].filter(
+    ([ending, rows]) => rows.length > 2 && all.filter(({ name }) => name.endsWith(ending)).length === rows.length,
+  );
+  return (row) => (shared.some(([ending]) => ending === endingOf(row)) ? `*${endingOf(row)}` : row.name);
 }
 
 /** `NumOpCodes*`, for `NumOpCodes` and `NumOpCodes_1_0`. */

@@ -43,7 +43,7 @@ function sections(pieces: readonly Piece[]): Section[] {
 
 /**
  * A table runs from its first row to its last, and on to the brackets around them. Where there are none, it takes in
- * the lines that touch it. So a row that was added at either end, and is misspelt, is still inside.
+ * the lines that touch it, but for a heading. So a row that was added at either end, and is misspelt, is still inside.
  */
 function insideTable(pieces: readonly Piece[], text: string): Piece[] {
   const first = pieces.findIndex(({ found }) => found);
@@ -60,7 +60,8 @@ function insideTable(pieces: readonly Piece[], text: string): Piece[] {
   const [opener, closer] = [pieces[before], pieces[after]];
   if (opener && closer && opens(opener) && closes(closer)) return pieces.slice(before + 1, after);
   let [start, end] = [first, last + 1];
-  while (start > before + 1 && touchesNext(start - 1)) start--;
+  const isHeading = (index: number): boolean => !/\d/.test(text.slice(pieces[index]?.start, pieces[index]?.end));
+  while (start > before + 1 && touchesNext(start - 1) && !isHeading(start - 1)) start--;
   while (end < (closer ? after : pieces.length) && touchesNext(end - 1)) end++;
   return pieces.slice(start, end);
 }

@@ -1,0 +1,102 @@
+import { expect, test } from "vitest";
+import { detectTables } from "../../../../src/engine/ledger/formats/tables/detect.js";
+import { readTables, SAMPLES } from "../../../support/table-files.js";
+
+function detect(path: string, text: string, ...wanted: string[]) {
+  const { path: _path, ...keys } = detectTables(Buffer.from(text), path, wanted);
+  return { keys, ...readTables(path, text, keys) };
+}
+
+function refusal(path: string, text: string, ...wanted: string[]) {
+  try {
+    return detectTables(Buffer.from(text), path, wanted);
+  } catch (error) {
+    return error.fault;
+  }
+}
+
+test.each(SAMPLES)("%s: the rows and the counter are found", (path, text) => {
+  const { rows, faults, keys } = detect(path, text);
+  expect([rows.map((row) => row.split("/")[1]), faults, keys.counters]).toEqual([["add=1", "mul=16"], [], ["max_id"]]);
+});
+
+test.each([
+  ["a.json", '{"add": 1, "mul": 2}', ["ids/add=1", "ids/mul=2"]],
+  ["a.json", '{"version": {"major": 1, "minor": 2}, "ops": {"add": 1}}', ["ops/add=1"]],
+  [
+    "a.json",
+    '{"ops": {"add": 1, "mul": 2}, "types": {"int": 1, "ptr": 2}}',
+    ["ops/add=1", "ops/mul=2", "types/int=1", "types/ptr=2"],
+  ],
+  ["a.json", '{"ops": {"1": "add", "2": "mul"}}', ["ops/add=1", "ops/mul=2"]],
+  ["a.json", '{"ops": ["add", "mul"]}', ["ops/add=0", "ops/mul=1"]],
+  [
+    "a.json",
+    '[{"name": "add", "size": 4, "opcode": 7}, {"name": "mul", "size": 8, "opcode": 9}]',
+    ["ids/add=7", "ids/mul=9"],
+  ],
+  ["a.toml", "[ops.add]\nid = 1\nargs = 2\n[ops.mul]\nid = 2\nargs = 3\n", ["ops/add=1", "ops/mul=2"]],
+  ["a.toml", "[ops]\nadd = 1\nmul = 2\n[meta]\nowner = 'x'\n", ["ops/add=1", "ops/mul=2"]],
+  [
+    "a.yml",
+    "name: a\nrows: [{name: x, value: '1'}]\n---\nname: b\nrows: [{name: y, value: '1'}]\n",
+    ["a/x=1", "b/y=1"],
+  ],
+  ["table", '{"add": 1, "mul": 2}', ["ids/add=1", "ids/mul=2"]],
+  ["a.h", "#pragma once\n\n#define OP_ADD 1\n#define OP_MUL 0x2\n", ["ids/OP_ADD=1", "ids/OP_MUL=2"]],
+  ["a.h", "struct T { size_t size; fn a; };", ["T/size=0", "T/a=1"]],
+  ["a.def", 'OP(Add, 1, "x")\nOP(Mul, 2, "y")\n', ["ids/Add=1", "ids/Mul=2"]],
+  ["a.rs", "pub const ADD: u32 = 1;\npub const MUL: u32 = 2;\n", ["ids/ADD=1", "ids/MUL=2"]],
+  ["a.rs", "#[repr(u8)]\npub enum Op {\n    Add = 1,\n    Mul,\n}\n", ["Op/Add=1", "Op/Mul=2"]],
+  ["a.proto", "enum Op {\n  ADD = 1;\n  MUL = 2;\n}\n", ["ids/ADD=1", "ids/MUL=2"]],
+  ["a.csv", "id,name,note\n1,add,x\n2,mul,y\n", ["ids/add=1", "ids/mul=2"]],
+  ["a.md", "# Ops\n\n| ID | Name |\n|---|---|\n| 1 | `add` |\n| 2 | `mul` |\n", ["ids/add=1", "ids/mul=2"]],
+])("%s: %j", (path, text, rows) => {
+  expect(detect(path, text)).toMatchObject({ rows, faults: [] });
+});
+
+test("sentinels, counters and placeholders are told from rows that only look like them", () => {
+  const { keys, rows } = detect(
+    "a.h",
+    `enum Op { First = 1, Add = 1, Max, Reserved0, ReservedReadPipe, GetCount, NumOps, Force32 = 0x7FFFFFFF };
+     enum Kind { KIND_A, KIND_B, KIND_C, KIND_COUNT };`,
+  );
+  expect(keys).toEqual({
+    format: "enum",
+    ignore: ["First", "Force32"],
+    placeholder: ["Op/Reserved0"],
+    counters: ["NumOps", "KIND_COUNT"],
+  });
+  expect(rows).toEqual(expect.arrayContaining(["Op/Max=2", "Op/ReservedReadPipe=4", "Op/GetCount=5"]));
+});
+
+test("a fault in the file is not taken for a habit", () => {
+  expect(detect("a.json", '{"a": 1, "b": 2, "c": 2, "d": "?"}')).toMatchObject({
+    keys: { format: "json", rows: "*" },
+    faults: [expect.any(String)],
+  });
+  expect(Object.keys(detect("a.h", "enum E { A = 1, B = 1, ROW(C) };").keys)).toEqual(["format"]);
+});
+
+test("a table is chosen by its name, and a wrong name gets the right ones", () => {
+  const text = "enum Op { A }; struct Calls { fn f; };";
+  expect(detect("a.h", text, "Calls")).toMatchObject({
+    keys: { format: "struct", tables: ["Calls"] },
+    rows: ["Calls/f=0"],
+  });
+  expect(refusal("a.h", text, "Opp")).toMatchObject({
+    message: "the file has no table named Opp",
+    help: "did you mean Op?",
+  });
+  expect(detect("a.json", '{"ops": ["a"], "tags": ["b"]}', "ops").rows).toEqual(["ops/a=0"]);
+});
+
+test("where it cannot tell, it names the candidates and shows a policy", () => {
+  const { excerpt } = refusal("a.json", '{"ops": [{"name": "a", "x": 1, "y": 5}, {"name": "b", "x": 2, "y": 6}]}');
+  expect(excerpt.slice(0, 2)).toEqual([
+    "candidate: ops[], with `x` as IDs (2 rows)",
+    "candidate: ops[], with `y` as IDs (2 rows)",
+  ]);
+  expect(excerpt).toEqual(expect.arrayContaining(["[[ledger]]", 'rows = "ops[]"']));
+  expect(refusal("a.txt", "Some words.\n")).toMatchObject({ message: "found no table of IDs in the file" });
+});
