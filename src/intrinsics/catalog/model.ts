@@ -2,6 +2,7 @@ import type { Fault, Problem } from "../../core/finding.js";
 import type { Row } from "../../engine/ledger/model.js";
 import type { Rule } from "../../engine/policy/rule.js";
 import type { LedgerStep } from "../../engine/policy/rules/ledger/step.js";
+import type { Layout, UNSPECIFIED } from "../ptx/layout.js";
 import type { Operation } from "../ptx/operation.js";
 import type { Support, TargetTable } from "../ptx/targets.js";
 
@@ -33,8 +34,18 @@ export interface Definition extends Operation {
   understatements?: readonly Understatement[];
   /** @internal Its instructions of which nothing is known, so that its shard is taken at its word. */
   unknownInstructions?: readonly string[];
+  /** @internal How its fragments are spread over threads, by operand. */
+  layouts?: Readonly<Record<string, Layout | typeof UNSPECIFIED>>;
+  /** @internal Every note of its family. Only the manual works out which of them apply. */
+  familyNotes?: readonly Note[];
   /** Where it is written. The line is looked up on demand. */
   source: { path: string; line(): number };
+}
+
+/** A paragraph for the manual, on the page of each entry that meets every condition. */
+export interface Note {
+  when: readonly { words: readonly string[]; present: boolean }[];
+  text: string;
 }
 
 export interface Understatement {

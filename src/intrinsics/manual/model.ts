@@ -36,6 +36,21 @@ export interface Bars {
   rows: readonly { label: Text; counts: readonly number[] }[];
 }
 
+/** A row or a column of a picture, or one of its matrices, with what it adds to the numbers in its cells. */
+export interface Strip {
+  label: string;
+  thread: number;
+  element: number;
+}
+
+/** Which thread holds which elements of a matrix. A cell stands for `run` consecutive elements of one thread. */
+export interface Picture {
+  rows: readonly Strip[];
+  columns: readonly Strip[];
+  copies: readonly Strip[];
+  run: number;
+}
+
 /** Content that holds for some of an operation's variants. */
 export interface Case {
   kind: "case";
@@ -54,6 +69,7 @@ export type Block =
   | { kind: "note"; label: string; blocks: readonly Block[] }
   | { kind: "index"; variants: readonly { variant: Variant; page: string }[] }
   | { kind: "variants"; variants: readonly Variant[] }
+  | { kind: "layout"; picture: Picture }
   | Table
   | Heatmap
   | Bars

@@ -1,5 +1,7 @@
 import type { Row } from "../../engine/ledger/model.js";
 import type { Entry } from "../catalog/model.js";
+import { fullDescription } from "../catalog/notes.js";
+import { type Position, positionsOf, UNSPECIFIED } from "../ptx/layout.js";
 import { type Effect, type Operand, publicArgs, rustType } from "../ptx/operation.js";
 import type { Listing } from "./model.js";
 import { type History, type LedgerEvent, type Records, syntaxOf } from "./readers/entry-sections.js";
@@ -34,6 +36,8 @@ interface ShownDescription {
   syntax: Record<string, string>;
   args: ShownOperand[];
   results: ShownOperand[];
+  /** By operand: for each thread, where each of its elements lies, in register order. Absent if none is specified. */
+  layouts?: Record<string, Position[][]>;
   effects: readonly Effect[];
   minimum_ptx: string;
   targets: string[];
@@ -73,24 +77,32 @@ interface PageParts extends Pick<ShownDescription, "evidence"> {
 }
 
 export function shownFacts(entry: Entry, { syntax, emitted, evidence }: PageParts): ShownDescription {
-  const { family, operation, summary, description, safety, instruction, effects } = entry;
+  const { family, operation, summary, safety, instruction, effects } = entry;
   return {
     family,
     operation,
     summary,
-    description,
+    description: fullDescription(entry),
     safety,
     llvm_symbol: entry.llvm?.symbol ?? null,
     instruction,
     syntax: Object.fromEntries(syntax.map(({ label, code }) => [label.toLowerCase(), code])),
     args: publicArgs(entry).map(shownOperand),
     results: entry.results.map(shownOperand),
+    ...shownLayouts(entry),
     effects,
     minimum_ptx: entry.minimumPtx,
     targets: entry.support.map(({ target }) => target),
     emitted: emitted ?? null,
     evidence,
   };
+}
+
+function shownLayouts({ layouts = {} }: Entry): Pick<ShownDescription, "layouts"> {
+  const specified = Object.entries(layouts).flatMap(([operand, layout]) =>
+    layout === UNSPECIFIED ? [] : [[operand, positionsOf(layout)] as const],
+  );
+  return specified.length > 0 ? { layouts: Object.fromEntries(specified) } : {};
 }
 
 function shownOperand({

@@ -41,10 +41,11 @@ test.each(["texture", "mbarrier"])("each entry of %s is the same when it is defi
   const imported = readImported(Buffer.from(files["catalog/imported.json"] ?? ""), "imported.json");
   const shard = mustValidate(readToml(Buffer.from(files[`catalog/overlay/${family}.toml`] ?? ""), family), shardSchema);
   const source = { path: family, line: () => 1 };
+  const facts = { imported, family, layoutSpecs: shard.layout };
   const variants = (shard.form ?? []).flatMap((form) => expandForm(form, shard));
-  const definers = new Map(variants.map(({ fields }) => [fields, definer(fields, imported, family, source)]));
+  const definers = new Map(variants.map(({ fields }) => [fields, definer(fields, facts, source)]));
   expect(definers.size).toBeLessThan(variants.length);
   for (const { fields, bindings } of variants) {
-    expect(definers.get(fields)?.(bindings)).toEqual(definer(fields, imported, family, source)(bindings));
+    expect(definers.get(fields)?.(bindings)).toEqual(definer(fields, facts, source)(bindings));
   }
 });

@@ -16,6 +16,19 @@ describe.skipIf(lacks(browser))("the site in Chromium", () => {
     return { site: await built({ repoRoot: repo.root }), entries, abiIdOf };
   }
 
+  test("pointing at a thread lights up its elements in every operand's layout", async () => {
+    const { site, abiIdOf } = await ownSite();
+    const { page } = await open(site, `#${abiIdOf("mma_m16n8k16_f32_f16_f16_f32")}`);
+    const lit = () => page.locator(".layout .lit:visible small").allTextContents();
+
+    await page.locator(".layout:visible tbody tr").nth(9).locator("td").nth(1).hover();
+    expect(await lit()).toEqual(["0–1", "4–5", "2–3", "6–7", "0–1", "2–3", "0–1", "2–3"]);
+    const chooser = page.locator(".layout:visible input").first();
+    expect(await chooser.inputValue()).toBe("5");
+    await chooser.fill("31");
+    expect(await page.locator(".layout:visible tr:last-child td:last-child.lit").count()).toBe(3);
+  });
+
   test("search finds a part of any name, as one types", async () => {
     const { site, entries, abiIdOf } = await ownSite();
     const { page, results, search } = await open(site);

@@ -8,10 +8,12 @@ import type { Definition } from "../model.js";
 import { corrected } from "./correction.js";
 import { readEffects } from "./effects.js";
 import { FieldReader, type TextKey } from "./field-reader.js";
+import { checkLayouts, readLayouts } from "./layouts.js";
 import { parseOperands } from "./operand-spec.js";
 import { checkOperandUse } from "./operand-use.js";
 import { bindPlain, bindToLlvm } from "./operands.js";
 import { prose } from "./prose.js";
+import type { Shard } from "./schema.js";
 import { sharedByAxes } from "./sharing.js";
 import { readClaim } from "./support.js";
 import type { Bindings } from "./template.js";
@@ -19,14 +21,19 @@ import type { Variant } from "./variants.js";
 
 const IDENTIFIER = /^[A-Za-z_]\w*$/;
 
+/** What all the entries of a shard have in common. */
+export interface FamilyFacts extends Pick<Definition, "family" | "familyNotes"> {
+  imported: LlvmFacts;
+  layoutSpecs: Shard["layout"];
+}
+
 /**
  * Gives the entry that each variant with these fields defines, or throws a `Mistake` that names the field at fault.
  * What tells variants apart is read for each; the rest is read once for all that agree on it.
  */
 export function definer(
   fields: Variant["fields"],
-  imported: LlvmFacts,
-  family: string,
+  { imported, family, layoutSpecs, familyNotes }: FamilyFacts,
   source: Definition["source"],
 ): (bindings: Bindings) => Definition {
   const shared = <T>(derive: (read: FieldReader) => T): ((bindings: Bindings) => T) =>
@@ -55,6 +62,8 @@ export function definer(
       .map((route) => [route, read.member("omit", route)]);
     return Object.fromEntries(reasons.filter(([, why]) => why));
   });
+  const laidOut = Object.keys(fields.layouts ?? {}).sort();
+  const layoutsOf = shared((read) => (laidOut.length > 0 ? readLayouts(read, laidOut, layoutSpecs) : undefined));
 
   return (bindings) => {
     const read = new FieldReader(fields, bindings);
@@ -95,10 +104,13 @@ export function definer(
       aliases,
       externs,
       omit: omitOf(bindings),
+      layouts: layoutsOf(bindings),
+      familyNotes,
       source,
     };
     checkOperandUse(definition);
     checkSafety(definition);
+    checkLayouts(definition);
     return corrected(definition, read.text("effects") !== "");
   };
 }

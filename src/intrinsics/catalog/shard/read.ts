@@ -8,8 +8,9 @@ import type { KeyPath } from "../../../core/toml-layout.js";
 import { validate } from "../../../core/validate.js";
 import type { Imported, LlvmFacts } from "../llvm/imported.js";
 import { Mistake } from "../mistake.js";
-import type { Definition, Exclusion, Family } from "../model.js";
-import { definer } from "./definition.js";
+import type { Definition, Exclusion, Family, Note } from "../model.js";
+import { appliesTo, parseCondition } from "../notes.js";
+import { definer, type FamilyFacts } from "./definition.js";
 import { prose } from "./prose.js";
 import { type Form, type Shard, shardSchema } from "./schema.js";
 import { knownTarget } from "./support.js";
@@ -34,7 +35,8 @@ export function readShard(bytes: Uint8Array, path: string, imported: LlvmFacts):
       return read();
     } catch (error) {
       if (!(error instanceof Mistake)) throw error;
-      const place = error.key?.[0] === "defaults" ? error.key : [...key, ...(error.key ?? [])];
+      const place =
+        error.key?.[0] === "defaults" || error.key?.[0] === "layout" ? error.key : [...key, ...(error.key ?? [])];
       faults.push({ path, line: document.lineOf(place), message: error.message, help: error.help });
       return [];
     }
@@ -42,12 +44,17 @@ export function readShard(bytes: Uint8Array, path: string, imported: LlvmFacts):
 
   const name = posix.basename(path, ".toml");
   attempt(["family"], () => checkName(name, shard));
+  const familyNotes = (shard.note ?? []).map(({ when = "", text }) => ({
+    when: parseCondition(when),
+    text: prose(text),
+  }));
+  const facts: FamilyFacts = { imported, family: name, layoutSpecs: shard.layout, familyNotes };
   let combinations = 0;
   const entries = (shard.form ?? []).flatMap((form, index) =>
     attempt(["form", index], () => {
       if (combinations > MAX_COMBINATIONS) return [];
       combinations += countCombinations(form, shard);
-      if (combinations <= MAX_COMBINATIONS) return defineForm(form, index, { shard, document, imported, name });
+      if (combinations <= MAX_COMBINATIONS) return defineForm(form, index, { shard, document, facts });
       throw new Mistake(
         `the shard's axes give more than the limit of ${MAX_COMBINATIONS} combinations`,
         "use `rows` for shapes that are no product, or split the shard",
@@ -56,6 +63,7 @@ export function readShard(bytes: Uint8Array, path: string, imported: LlvmFacts):
   );
   const withdrawn = new Set(shard.withdrawn);
   if (faults.length === 0) attempt(["withdrawn"], () => checkWithdrawn(withdrawn, entries));
+  if (faults.length === 0) attempt(["note"], () => checkNotes(familyNotes, entries));
 
   const { example } = shard;
   const [target] = attempt(["example", "target"], () =>
@@ -95,14 +103,13 @@ function withCudaUses(entries: readonly Definition[], { cuda_names: names = {} }
 interface Context {
   shard: Shard;
   document: Document;
-  imported: LlvmFacts;
-  name: string;
+  facts: FamilyFacts;
 }
 
 /** Sorted by ID, so that the order of keys and of axis values changes nothing. */
-function defineForm(form: Form, index: number, { shard, document, imported, name }: Context): Definition[] {
+function defineForm(form: Form, index: number, { shard, document, facts }: Context): Definition[] {
   const source = { path: document.path, line: (): number => document.lineOf(["form", index]) };
-  const definerOf = memoize((fields: Variant["fields"]) => definer(fields, imported, name, source));
+  const definerOf = memoize((fields: Variant["fields"]) => definer(fields, facts, source));
   return expandForm(form, shard)
     .map((variant) => {
       try {
@@ -158,6 +165,13 @@ function checkWithdrawn(withdrawn: ReadonlySet<string>, entries: Definition[]): 
   const unused = [...withdrawn].find((id) => !entries.some((entry) => entry.id === id));
   if (unused !== undefined)
     throw new Mistake(`no form gives the withdrawn entry ${unused}`, "remove it from `withdrawn`");
+  return [];
+}
+
+function checkNotes(notes: readonly Note[], entries: Definition[]): never[] {
+  const unused = notes.findIndex((note) => !entries.some((entry) => appliesTo(entry, note)));
+  if (unused !== -1)
+    throw new Mistake(`note number ${unused + 1} is true of no entry`, "check its `when`, or remove it", [unused]);
   return [];
 }
 

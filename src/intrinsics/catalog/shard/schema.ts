@@ -39,6 +39,9 @@ const fields = {
   aliases: strings.describe("More names that the C header offers."),
   externs: strings.describe("External symbols that the C header and the IR library define."),
   operands: z.record(z.string(), z.string()).describe("What each argument and result is, by name."),
+  layouts: z
+    .record(z.string(), z.string())
+    .describe("By operand: the name of its `[layout.NAME]` table, or `unspecified`."),
   vars: z.record(z.string(), atom).describe("Named templates, used like an axis."),
   omit: z
     .strictObject({ llvm: z.string(), cuda: z.string(), rust: z.string() })
@@ -58,6 +61,24 @@ const form = entryFields.extend({
   override: list(entryFields.extend({ when: condition }))
     .optional()
     .describe("Other fields for some combinations."),
+});
+
+const layout = z.strictObject({
+  matrix: z.string().min(1).describe("What the matrix is, such as `A`."),
+  rows: atom,
+  columns: atom,
+  copies: atom.optional().describe("How many such matrices the threads hold. Default: 1."),
+  row: z.string().describe("The digits of a row's number, most significant first, such as `half group:8`."),
+  column: z.string().describe("The digits of a column's number."),
+  copy: z.string().optional().describe("The digits of a copy's number."),
+  thread: z.string().describe("Which of those digits make a thread's number."),
+  element: z.string().describe("Which of them number a thread's elements, in register order."),
+  note: z.string().optional(),
+});
+
+const note = z.strictObject({
+  when: z.string().optional().describe("Parts of the instruction, or operands, such as `f16|bf16 !sat $mask`."),
+  text: z.string().min(1),
 });
 
 export const shardSchema = z.strictObject({
@@ -83,6 +104,8 @@ export const shardSchema = z.strictObject({
     .record(z.string(), valueTable)
     .optional()
     .describe("Tables of values with their attributes, for every form to use."),
+  layout: z.record(z.string(), layout).optional().describe("Which thread holds which element of a fragment."),
+  note: list(note).optional().describe("Paragraphs for the manual's page of each entry that they are true of."),
   defaults: entryFields.optional().describe("The fields of every form that does not give its own."),
   form: z.array(form).optional(),
   excluded: z
@@ -107,5 +130,6 @@ export const headerSchema = z.strictObject({
 export type Shard = z.infer<typeof shardSchema>;
 export type Form = z.infer<typeof form>;
 export type Fields = z.infer<typeof entryFields>;
+export type LayoutSpec = z.infer<typeof layout>;
 export type Axes = z.infer<typeof axes>;
 export type Condition = z.infer<typeof condition>;

@@ -51,9 +51,10 @@ export function expandForm(form: Form, shard: Shard): Variant[] {
 }
 
 function merge(layers: Fields[]): Variant["fields"] {
-  const table = (key: "operands" | "vars" | "omit"): Record<string, string> =>
+  const table = (key: "operands" | "vars" | "omit" | "layouts"): Record<string, string> =>
     asStrings(Object.assign({}, ...layers.map((layer) => layer[key])));
-  return Object.assign({}, ...layers, { operands: table("operands"), vars: table("vars"), omit: table("omit") });
+  const tables = { operands: table("operands"), vars: table("vars"), omit: table("omit"), layouts: table("layouts") };
+  return Object.assign({}, ...layers, tables);
 }
 
 function asStrings(table: Record<string, string | number>): Record<string, string> {

@@ -1,5 +1,6 @@
 import { caseLabel } from "../cases.js";
-import type { Bars, Block, Heatmap, Link, Span, Table, Text, Variant } from "../model.js";
+import { gridsOf } from "../layout-picture.js";
+import type { Bars, Block, Heatmap, Link, Picture, Span, Table, Text, Variant } from "../model.js";
 import { printable } from "../prose.js";
 import { longestBar, variantTable } from "./tables.js";
 
@@ -62,6 +63,8 @@ function htmlBlock(block: Block, medium: Medium): string {
       return variants(block.variants, medium);
     case "table":
       return `<div class="scroll">${grid(block, medium)}</div>`;
+    case "layout":
+      return medium.paper ? printedLayout(block.picture) : liveLayout(block.picture);
     case "heatmap":
       return heatmap(block, medium);
     case "bars":
@@ -98,6 +101,26 @@ function variants(list: readonly Variant[], medium: Medium): string {
   });
   const titles = head.map((title, n) => `<th class="${classes[n]}">${title}</th>`).join("");
   return `<div class="scroll variants"><table><thead><tr>${titles}</tr></thead><tbody>${body.join("\n")}</tbody></table></div>`;
+}
+
+/** `assets/manual/layouts.js` draws it. */
+function liveLayout(picture: Picture): string {
+  return `<figure class="layout" data-picture='${JSON.stringify(picture)}'></figure>`;
+}
+
+const PRINTED_COLUMNS = 16;
+
+function printedLayout(picture: Picture): string {
+  const grids = gridsOf(picture, PRINTED_COLUMNS).map(({ caption, columns, rows }) => {
+    const body = rows.map(({ label, cells }) => {
+      const held = cells.map(
+        ({ thread, elements }) => `<td style="--thread:${thread}">T${thread}<small>${elements}</small></td>`,
+      );
+      return `<tr><th>${label}</th>${held.join("")}</tr>`;
+    });
+    return `<table><caption>${caption}</caption>${headRow(["", ...columns])}<tbody>${body.join("\n")}</tbody></table>`;
+  });
+  return `<figure class="layout"><div class="grids">${grids.join("")}</div></figure>`;
 }
 
 function heatmap({ columns, rows }: Heatmap, medium: Medium): string {

@@ -2,7 +2,7 @@ import { abridge, caseLabel } from "../cases.js";
 import type { Block, Link, Manual, Table, Text } from "../model.js";
 import { allPages, BANNER, HOME, type Page, paginate, relativePath } from "../pages.js";
 import { codeBlock, escapeMarkdown, markdownTable, markdownText } from "./markdown-text.js";
-import { alignListings, chartTable, variantTable } from "./tables.js";
+import { alignListings, chartTable, pictureTables, variantTable } from "./tables.js";
 
 /** GitHub shows a folder's README.md, and no index.md. */
 const fileOf = (path: string): string => `${path.replace(/(^|\/)index$/, "$1README")}.md`;
@@ -70,6 +70,8 @@ function renderPage(page: Page, trail: readonly Page[]): string {
         );
       case "table":
         return grid(block);
+      case "layout":
+        return all(pictureTables(block.picture));
       case "heatmap":
       case "bars":
         return grid(chartTable(block));

@@ -2,7 +2,7 @@ import { caseLabel } from "../cases.js";
 import type { Block, Manual, Span, Table, Text } from "../model.js";
 import { allPages, BANNER, type Page, paginate } from "../pages.js";
 import { printable } from "../prose.js";
-import { alignListings, chartTable, variantTable } from "./tables.js";
+import { alignListings, chartTable, pictureTables, variantTable } from "./tables.js";
 
 /** A Sphinx project: the pages, and a `conf.py` that builds them as they stand. */
 export function renderRst(manual: Manual): Map<string, string> {
@@ -58,6 +58,8 @@ function render(block: Block): string {
     }
     case "table":
       return grid(block);
+    case "layout":
+      return all(pictureTables(block.picture));
     case "heatmap":
     case "bars":
       return grid(chartTable(block));

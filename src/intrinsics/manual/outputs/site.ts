@@ -4,7 +4,7 @@ import { buildIndex } from "../search/build-index.js";
 import { escapeHtml, htmlBlocks } from "./html-blocks.js";
 
 /** The files of `assets/manual/` that a site needs. */
-export const SITE_ASSETS = ["content.css", "site.css", "state.js", "search.js", "variants.js"];
+export const SITE_ASSETS = ["content.css", "site.css", "state.js", "search.js", "variants.js", "layouts.js"];
 
 /** A static site that needs no server and no network. `assets` holds `SITE_ASSETS`, and `matcher.js`. */
 export function renderSite(manual: Manual, assets: ReadonlyMap<string, string>): Map<string, string> {

@@ -1,4 +1,16 @@
-import { type Bars, type Heatmap, type Listing, type Table, type Text, table, type Variant } from "../model.js";
+import { gridsOf } from "../layout-picture.js";
+import {
+  type Bars,
+  type Block,
+  type Heatmap,
+  type Listing,
+  type Picture,
+  paragraph,
+  type Table,
+  type Text,
+  table,
+  type Variant,
+} from "../model.js";
 
 /** The variants of an operation, without the columns that say nothing of any of them. */
 export function variantTable(variants: readonly Variant[]): Table {
@@ -34,6 +46,17 @@ export function chartTable(chart: Heatmap | Bars): Table {
     ["Group", ...chart.series.map((name, n) => `${SHADES.charAt(n)} ${name}`), "Chart"],
     chart.rows.map(({ label, counts }) => [label, ...counts.map((count) => [`${count}`]), [bar(counts)]]),
   );
+}
+
+/** A layout, for the outputs that are plain text. */
+export function pictureTables(picture: Picture, mostColumns = 16): Block[] {
+  return gridsOf(picture, mostColumns).flatMap(({ caption, columns, rows }) => {
+    const body = rows.map(({ label, cells }) => [
+      [label],
+      ...cells.map(({ thread, elements }) => [`T${thread}:${elements}`]),
+    ]);
+    return [...(caption ? [paragraph(caption)] : []), table(["Row", ...columns], body)];
+  });
 }
 
 export function longestBar({ rows }: Bars): number {

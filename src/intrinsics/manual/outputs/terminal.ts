@@ -1,7 +1,9 @@
 import { type Block, plainText, type Table, type Topic } from "../model.js";
-import { alignListings } from "./tables.js";
+import { alignListings, pictureTables } from "./tables.js";
 
 const INDENT = "  ";
+/** Room for `T127:10–11` and a gap. */
+const LAYOUT_CELL = 12;
 
 /** The page of a topic with one variant, in the manner of `man`. */
 export function renderTerminal({ variants, sections }: Topic, columns: number): string {
@@ -33,6 +35,8 @@ function blockLines(block: Block, width: number): string[] {
       return block.items.flatMap((item) => linesOf(item, width - 2).map((line, n) => (n === 0 ? "- " : "  ") + line));
     case "table":
       return tableLines(block, width);
+    case "layout":
+      return linesOf(pictureTables(block.picture, Math.max(1, Math.floor(width / LAYOUT_CELL))), width);
     default:
       throw new Error(`a page about one entry has no ${block.kind}`);
   }

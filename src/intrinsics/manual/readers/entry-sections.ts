@@ -3,6 +3,7 @@ import { cDeclaration, cName, cudaSignature } from "../../bindings/cuda/signatur
 import { llvmSignature } from "../../bindings/llvm/signature.js";
 import { rustSignature } from "../../bindings/rust/signature.js";
 import type { Entry, Route } from "../../catalog/model.js";
+import { fullDescription } from "../../catalog/notes.js";
 import { omission } from "../../catalog/routes.js";
 import { claimedTargets } from "../../ptx/claim.js";
 import { llvmDeclaration } from "../../ptx/llvm-call.js";
@@ -12,6 +13,7 @@ import { cases, routine } from "../cases.js";
 import { type Block, type Listing, paragraph, type Section, type Text, table, type Variant } from "../model.js";
 import { proseBlocks, proseText } from "../prose.js";
 import { convergenceInWords, memoryInWords, operandLimits, ptxSyntax, targetsByPtx } from "./entry-facts.js";
+import { layoutSection } from "./layout-section.js";
 import type { EvidenceStage } from "./stages.js";
 
 /** One thing that happened to a ledger row. */
@@ -53,8 +55,12 @@ export function entrySections(members: readonly Member[], records: Records): Sec
   return [
     { title: "Syntax", blocks: routine(each(syntaxOf, listings)) },
     { title: "Operands", blocks: routine(each(operandsOf, operands)) },
-    { title: "Description", blocks: each(({ description, isa }) => ({ description, isa }), description) },
+    {
+      title: "Description",
+      blocks: each((entry) => ({ description: fullDescription(entry), isa: entry.isa }), description),
+    },
     { title: "Safety and effects", blocks: each(({ safety, effects }) => ({ safety, effects }), behaviour) },
+    layoutSection(members),
     { title: "Targets", blocks: targetCases(members) },
     {
       title: "Example",
