@@ -28,7 +28,7 @@ function renderPage(page: Page, part: Page, home: Page, form: string): string {
   const list = (pages: readonly Page[]): string =>
     `<ul>${pages.map((to) => `<li>${link(to)}${to === part ? neighbours() : ""}</li>`).join("")}</ul>`;
   const neighbours = (): string => (part.children.length > 0 ? list(around(part.children, page)) : "");
-  const scripts = ["entries", "matcher", "state", "search", ...(page.topic ? ["variants"] : [])];
+  const scripts = ["entries", "matcher", "state", "search", ...(page.topic ? ["variants", "layouts"] : [])];
 
   return `<!doctype html>
 <!-- ${BANNER} -->
