@@ -59,7 +59,7 @@ test("sentinels, counters and placeholders are told from rows that only look lik
   const { keys, rows } = detect(
     "a.h",
     `enum Op { First = 1, Add = 1, Max, Reserved0, ReservedReadPipe, GetCount, NumOps, Force32 = 0x7FFFFFFF };
-     enum Kind { KIND_A, KIND_B, KIND_C, KIND_COUNT };`,
+     enum Kind { KIND_A, KIND_B, KIND_C, KIND_COUNT }; enum Blend { Sum, Min, MAX }; enum Info { Level, Size };`,
   );
   expect(keys).toEqual({
     format: "enum",

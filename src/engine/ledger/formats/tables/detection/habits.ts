@@ -9,6 +9,14 @@ type Habits = Pick<TableSpec, "counters" | "ignore" | "placeholder" | "shared_id
 type Row = Item & { id: number | bigint };
 
 const ENDS = /^(num|nr|count|max|maximum|last|end|size|total|next|highest|limit|sentinel)$/;
+/** By itself, each of these is more often a row than a counter. */
+const PLAIN_WORDS = /^(size|next|highest|limit|maximum)$/;
+/** Beside a row `Min`, `Max` is a row too. */
+const OPPOSITES = new Map([
+  ["max", "min"],
+  ["end", "begin"],
+  ["last", "first"],
+]);
 const MARKS = /^(first|last|begin|start|end|min|max)$/;
 const NOTHING = /^(invalid|unknown|none|force|dword|uint|int|\d+)$/;
 const FILLERS =
@@ -53,7 +61,16 @@ function sortTable(rows: readonly Row[]): SortedTable {
     const words = ownWords(row).filter((word) => kind.test(word) || !FILLERS.test(word));
     return words.length > 0 && words.every((word) => kind.test(word));
   };
-  const isEnd = (row: Row): boolean => says(row, ENDS) || /^(num|nr)$/.test(ownWords(row)[0] ?? "");
+  const byId = groupBy(
+    rows.filter(({ beside }) => !beside),
+    ({ id }) => String(id),
+  );
+  const loneWords = new Set([...byId.values()].flatMap(([row, sharer]) => (sharer ? [] : ownWords(row).join(" "))));
+  const isEnd = (row: Row): boolean => {
+    const phrase = ownWords(row).join(" ");
+    if (!row.beside && (PLAIN_WORDS.test(phrase) || loneWords.has(OPPOSITES.get(phrase) ?? "?"))) return false;
+    return says(row, ENDS) || /^(num|nr)\b/.test(phrase);
+  };
   const inside = rows.filter(({ beside }) => !beside);
   const ordinary = inside.filter((row) => !isEnd(row) && !says(row, NOTHING) && !row.aliasOf && row.id < HUGE);
   const highest = ordinary.reduce((top, { id }) => Math.max(top, Number(id)), -1);
@@ -62,7 +79,6 @@ function sortTable(rows: readonly Row[]): SortedTable {
     ends.some((end) => end === row || (isEnd(row) && row.name.startsWith(`${end.name}_`))),
   );
 
-  const byId = groupBy(inside, ({ id }) => String(id));
   const nothings = new Set<Item>(
     inside.filter((row) => says(row, NOTHING) && (byId.get(String(row.id))?.length ?? 0) > 2),
   );
