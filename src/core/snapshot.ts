@@ -1,3 +1,5 @@
+import { byText } from "./memo.js";
+
 /**
  * The files of the work tree, the index or a commit. Paths are relative to the repository root, which in a monorepo
  * may lie below Git's own, and use forward slashes.
@@ -13,7 +15,7 @@ export interface Snapshot {
 
 /** Whether `path` is `directory` itself or lies below it. */
 export function isWithin(path: string, directory: string): boolean {
-  return directory === "" || path === directory || path.startsWith(`${directory}/`);
+  return directory === "" || (path.startsWith(directory) && (path[directory.length] ?? "/") === "/");
 }
 
 /** Planned content by path; `null` removes the file. */
@@ -50,5 +52,14 @@ export function inFolder(base: Snapshot, folder: string): Snapshot {
     read: (path) => base.read(folder + path),
     list: async (path) =>
       (await base.list((folder + path).replace(/\/$/, ""))).map((file) => file.slice(folder.length)),
+  };
+}
+
+/** For files that are looked at several times, and do not change meanwhile. It keeps all that it has read. */
+export function readOnce(snapshot: Snapshot): Snapshot {
+  return {
+    label: snapshot.label,
+    read: byText((path) => snapshot.read(path)),
+    list: byText((directory) => snapshot.list(directory)),
   };
 }

@@ -1,8 +1,16 @@
 import type { Report } from "../core/report.js";
 import type { Checkout } from "../engine/outputs/project.js";
 import type { LookUp } from "../intrinsics/sources/look-up.js";
+import type { IntrinsicSource } from "../intrinsics/sources/source.js";
 import type { OpenProject } from "./open.js";
 import { requireCatalog } from "./sources.js";
+
+/** The work tree of a command that needs a catalog, of any kind. */
+export async function openCheckout(project: OpenProject): Promise<Checkout<IntrinsicSource>> {
+  const checkout = await project.checkout();
+  await requireCatalog(checkout);
+  return checkout;
+}
 
 /** The work tree of a command that needs a catalog in our own formats. */
 export async function openShards(project: OpenProject, command: string): Promise<Checkout> {
@@ -14,7 +22,5 @@ export async function openShards(project: OpenProject, command: string): Promise
 
 /** For a command that describes the catalog: a report if that cannot be read. */
 export async function openCatalog(project: OpenProject, command: string): Promise<LookUp | Report> {
-  const checkout = await project.checkout();
-  await requireCatalog(checkout);
-  return checkout.source.lookUp(project, command);
+  return (await openCheckout(project)).source.lookUp(project, command);
 }

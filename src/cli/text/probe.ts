@@ -1,11 +1,11 @@
 import type { ProbeReport } from "../../commands/probe.js";
-import type { CandidateReport } from "../../commands/probe-candidate.js";
 import { claimLines } from "../../intrinsics/ptx/claim.js";
+import type { CandidateReport } from "../../intrinsics/sources/probing.js";
 
 export function candidateText({ gates, lowered = [] }: CandidateReport): string {
   const lines = lowered.flatMap(({ emitted, ptx }) => [
     ...emitted.map((line) => `  ${line};`),
-    `  ptx = ${JSON.stringify(ptx.length === 1 ? ptx[0] : ptx)}`,
+    ...(ptx ? [`  ptx = ${JSON.stringify(ptx.length === 1 ? ptx[0] : ptx)}`] : []),
   ]);
   return [`accepted: ${gates[0]?.summary}`, ...lines].join("\n");
 }

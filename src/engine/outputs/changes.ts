@@ -1,9 +1,12 @@
 import { withLf } from "../../core/line-ends.js";
+import { memoize } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { blobId } from "../git/blob.js";
 import type { GitFiles, GitSnapshot } from "../git/model.js";
 import { isGitSnapshot } from "../git/snapshot.js";
 import { sourceFiles } from "./files.js";
+
+const CARRIAGE_RETURN = 13;
 
 /** The files below `roots` that differ between two snapshots, line ends apart. It reads no blob from Git. */
 export async function changedBetween(before: Snapshot, after: Snapshot, roots: readonly string[]): Promise<string[]> {
@@ -24,7 +27,13 @@ async function filesOf(snapshot: GitSnapshot, roots: readonly string[]): Promise
   return new Map((await Promise.all(roots.map((root) => snapshot.files(root)))).flatMap((files) => [...files]));
 }
 
+/** A check holds the same bytes against several commits. */
+const knownIds = memoize((_bytes: Uint8Array) => new Map<string, string>());
+
 function isBlob(bytes: Uint8Array | undefined, id: string): boolean {
-  const idOf = (content: Uint8Array): string => blobId(content, id.length === 40 ? "sha1" : "sha256");
-  return bytes !== undefined && (idOf(bytes) === id || idOf(Buffer.from(withLf(bytes))) === id);
+  if (!bytes) return false;
+  const format = id.length === 40 ? "sha1" : "sha256";
+  const own = knownIds(bytes).get(format) ?? blobId(bytes, format);
+  knownIds(bytes).set(format, own);
+  return own === id || (bytes.includes(CARRIAGE_RETURN) && blobId(Buffer.from(withLf(bytes)), format) === id);
 }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { withLf } from "../../core/line-ends.js";
+import { memoize } from "../../core/memo.js";
 import { isWithin, type Snapshot } from "../../core/snapshot.js";
 import type { Generator, Policy } from "../policy/policy.js";
 import { isInput } from "../policy/resolve.js";
@@ -90,6 +91,4 @@ function headOf(bytes: Uint8Array): string {
   return withLf(bytes.subarray(0, 4096));
 }
 
-export function leadingComment(bytes: Uint8Array): string {
-  return LEADING_COMMENTS.exec(headOf(bytes))?.[0] ?? "";
-}
+export const leadingComment = memoize((bytes: Uint8Array): string => LEADING_COMMENTS.exec(headOf(bytes))?.[0] ?? "");

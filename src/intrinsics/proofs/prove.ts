@@ -58,7 +58,11 @@ export async function prove(prover: Prover, operation: Operation, perTarget: boo
  * The target before the oldest claimed one, every other unclaimed target that is not older still, the PTX version
  * before each floor, and the one after the last.
  */
-function edgesOf({ support, maximumPtx }: Operation, newest: string, table: TargetTable): Support[] {
+export function edgesOf(
+  { support, maximumPtx }: Pick<Operation, "support" | "maximumPtx">,
+  newest: string,
+  table: TargetTable,
+): Support[] {
   const { targets, ptxVersions } = table;
   const step = (ptx: string, by: number): string | undefined => ptxVersions[ptxVersions.indexOf(ptx) + by];
   const ptx = maximumPtx ?? newest;

@@ -4,6 +4,7 @@ import type { MeaningReader } from "../../engine/ledger/meaning.js";
 import { markedFiles } from "../../engine/outputs/files.js";
 import type { Generator, Policy } from "../../engine/policy/policy.js";
 import { type EntryMeaning, entryMeanings } from "../catalog/meaning.js";
+import { isSelective } from "./probing.js";
 import type { IntrinsicSource } from "./source.js";
 
 /** A catalog that another generator builds, and that we guard. Its meanings are read as cuda-oxide records them. */
@@ -38,10 +39,12 @@ export function generatorSource(policy: Policy, generator: Generator): Intrinsic
       const { buildGenerated } = await import("../../engine/outputs/generator/work-tree.js");
       return buildGenerated(project, request, generator);
     },
-    async probe(root, recorded) {
+    async probe({ root }, request) {
+      if (isSelective(request)) requireShards("probe");
       const { probeWithGenerator } = await import("../../engine/outputs/generator/run.js");
-      return probeWithGenerator(root, generator, recorded);
+      return probeWithGenerator(root, generator, request.recorded);
     },
+    probeCandidate: async () => requireShards("probe --candidate"),
     requireShards,
     lookUp: async (_, command) => requireShards(command),
     readCatalog: async () =>

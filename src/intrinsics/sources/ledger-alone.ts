@@ -31,6 +31,7 @@ export function ledgerAlone(): IntrinsicSource {
     pins: async () => (await import("../toolchain/pins.js")).DEFAULT_PINS,
     requireShards: (command) => refuse(`\`${command}\``),
     lookUp: async (_, command) => refuse(`\`${command}\``),
+    probeCandidate: async () => refuse("`probe --candidate`"),
     readCatalog: async () => refuse("readCatalog"),
   };
 }

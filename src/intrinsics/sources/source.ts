@@ -1,11 +1,12 @@
 import type { Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import type { Project } from "../../engine/outputs/project.js";
+import type { Checkout, Project } from "../../engine/outputs/project.js";
 import type { CatalogSource } from "../../engine/outputs/source.js";
 import type { LoadedCatalog } from "../catalog/load.js";
 import type { Catalog } from "../catalog/model.js";
 import type { Pins } from "../toolchain/pins.js";
 import type { LookUp } from "./look-up.js";
+import type { CandidateReport, CandidateRequest, ProbeReport, ProbeRequest } from "./probing.js";
 
 /** A catalog's source, with what the commands on intrinsics ask of it. */
 export interface IntrinsicSource extends CatalogSource {
@@ -21,6 +22,7 @@ export interface IntrinsicSource extends CatalogSource {
   editableShards?(snapshot: Snapshot): Promise<LoadedCatalog>;
   /** What a person must still do after `retire`. Without it, the outputs are generated again. */
   afterRetiring?: string;
-  /** Proves the whole catalog, in place of our probes. */
-  probe?(root: string, recorded?: boolean): Promise<Report>;
+  /** Proves that entries become the PTX that the catalog states. */
+  probe(checkout: Checkout, request: ProbeRequest): Promise<ProbeReport>;
+  probeCandidate(checkout: Checkout, request: CandidateRequest): Promise<CandidateReport>;
 }

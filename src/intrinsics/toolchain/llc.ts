@@ -1,4 +1,5 @@
 import { describeEnd, type Finished, runProcess } from "../../core/process.js";
+import { type IrFile, joinIrFiles } from "../ptx/ir-file.js";
 import type { Operation } from "../ptx/operation.js";
 import { type PtxFunction, parsePtx } from "../ptx/parse.js";
 import { probeModule, probeName } from "../ptx/probe-ir.js";
@@ -6,9 +7,21 @@ import { BASE_TABLE, comparePtx, findTarget, ptxFeature, type Support, type Targ
 import { type Attempt, Batches, type Failure, pieceFinder, timeLimitMs, type Verdict } from "./batch.js";
 import type { Tool } from "./find.js";
 
+/** A module's functions; or a failure, with the line or the function that llc names. */
+type Compiled = { line?: number; name?: string } & (
+  | { functions: ReadonlyMap<string, PtxFunction>; failure?: undefined }
+  | { functions?: undefined; failure: Failure }
+);
+
+const LEFT_OUT: Attempt<never> = {
+  failure: { tool: "llc", kind: "crashed", event: "left the probe out of its output", words: [] },
+  blamed: new Map(),
+};
+
 /** Lowers probes, one module for all that are asked about one target at a time. */
 export class Llc {
   readonly #batches = new Batches<Operation, PtxFunction>();
+  readonly #fileBatches = new Batches<IrFile, PtxFunction[]>();
 
   constructor(
     readonly tool: Tool,
@@ -17,6 +30,11 @@ export class Llc {
 
   lower(operation: Operation, on: Support): Promise<Verdict<PtxFunction>> {
     return this.#batches.ask(`${on.target} ${on.ptx}`, operation, (operations) => this.#run(operations, on));
+  }
+
+  /** As `lower`, for a probe that someone else wrote. It gives each function of the file. */
+  lowerFile(file: IrFile, on: Support): Promise<Verdict<PtxFunction[]>> {
+    return this.#fileBatches.ask(`${on.target} ${on.ptx}`, file, (files) => this.#runFiles(files, on));
   }
 
   /** Whether this llc can emit that target and PTX version at all. */
@@ -41,40 +59,56 @@ export class Llc {
     return { ptx: newestFirst.filter((ptx) => !table.ptxVersions.includes(ptx)).reverse(), targets };
   }
 
-  async #run(operations: Operation[], { target, ptx }: Support): Promise<Attempt<PtxFunction>> {
+  async #run(operations: Operation[], on: Support): Promise<Attempt<PtxFunction>> {
     const [head, ...pieces] = probeModule([...new Set(operations)]);
+    const { functions, failure, line, name } = await this.#compile(head + pieces.join(""), operations.length, on);
+    if (failure) {
+      const culprit = line
+        ? [...new Set(operations)][pieceFinder(head, pieces)(line)]
+        : operations.find((operation) => probeName(operation) === name);
+      return { failure, blamed: new Map(culprit && [[operations.indexOf(culprit), failure]]) };
+    }
+    const values = operations.flatMap((operation) => functions.get(probeName(operation)) ?? []);
+    return values.length === operations.length ? { values } : LEFT_OUT;
+  }
+
+  /** An error on a line blames no file, since it may only clash with another. Halving the batch tells which. */
+  async #runFiles(files: IrFile[], on: Support): Promise<Attempt<PtxFunction[]>> {
+    const { functions, failure, name = "" } = await this.#compile(joinIrFiles([...new Set(files)]), files.length, on);
+    if (failure) {
+      const culprit = files.findIndex((file) => file.functions.includes(name));
+      return { failure, blamed: new Map(culprit === -1 ? [] : [[culprit, failure]]) };
+    }
+    return { values: files.map((file) => file.functions.flatMap((defined) => functions.get(defined) ?? [])) };
+  }
+
+  async #compile(input: string, probes: number, { target, ptx }: Support): Promise<Compiled> {
     const args = [`-mcpu=${target}`, `-mattr=${ptxFeature(ptx)}`, "-asm-verbose=false", "-o", "-"];
     if (Number.parseInt(this.tool.version, 10) < 15) args.push("-opaque-pointers");
     const ran = await runProcess(this.tool.path, args, {
-      input: head + pieces.join(""),
+      input,
       // Symbolizing the stack of an abort takes longer than the run.
       env: { ...process.env, LLVM_DISABLE_SYMBOLIZATION: "1" },
-      timeoutMs: timeLimitMs(operations.length, this.timeout),
+      timeoutMs: timeLimitMs(probes, this.timeout),
     });
-    const unblamed = (kind: Failure["kind"], event: string): Attempt<PtxFunction> => ({
+    const failed = (kind: Failure["kind"], event: string): Compiled => ({
       failure: { tool: "llc", kind, event, words: [] },
-      blamed: new Map(),
     });
     if (/is not a recognized (processor|feature)/.test(ran.stderr)) {
-      return unblamed("untested", `does not know ${target} with PTX ${ptx}`);
+      return failed("untested", `does not know ${target} with PTX ${ptx}`);
     }
     if (ran.status !== 0) {
-      const failure = failureOf(ran);
       const line = /<stdin>:(\d+):\d+: error/.exec(ran.stderr)?.[1];
       const name = /(?:on function '@|error: .*in function:? )(probe_\w+)/.exec(ran.stderr)?.[1];
-      const culprit = line
-        ? [...new Set(operations)][pieceFinder(head, pieces)(Number(line))]
-        : operations.find((operation) => probeName(operation) === name);
-      return { failure, blamed: new Map(culprit && [[operations.indexOf(culprit), failure]]) };
+      return { failure: failureOf(ran), line: line ? Number(line) : undefined, name };
     }
 
     const module = parsePtx(ran.stdout);
     if (module.target !== target || module.version !== ptx) {
       const written = module.target ? `.target ${module.target} and .version ${module.version}` : "no PTX";
-      return unblamed("refused", `wrote ${written}`);
+      return failed("refused", `wrote ${written}`);
     }
-    const values = operations.flatMap((operation) => module.functions.get(probeName(operation)) ?? []);
-    return values.length === operations.length ? { values } : unblamed("crashed", "left the probe out of its output");
+    return { functions: module.functions };
   }
 }
 

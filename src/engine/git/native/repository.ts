@@ -8,6 +8,7 @@ import { isoDate, shortId } from "../model.js";
 import { type GitOptions, gitFailed, lines, records, runGit, tryGit } from "../run.js";
 import { gitSnapshot, missingObject } from "../snapshot.js";
 import { indexSnapshot } from "./index-snapshot.js";
+import { sharedListings } from "./listings.js";
 import type { GitLocation } from "./locate.js";
 import { ObjectReader } from "./object-reader.js";
 
@@ -203,7 +204,7 @@ export class NativeRepository implements Repository {
   }
 
   snapshot(commit: string): GitSnapshot {
-    const find = (path: string): Promise<GitFiles> => this.listTree(commit, [path]);
+    const find = sharedListings((paths) => this.listTree(commit, paths));
     const listed = gitSnapshot(`commit ${shortId(commit)}`, find, (id) => this.readBlob(id));
     return {
       ...listed,

@@ -21,6 +21,8 @@ export interface Stamps {
     outputs: ReadonlyMap<string, Uint8Array>,
     changed: readonly string[],
   ): Promise<OutputDifference[]>;
+  /** What a reader should know of the stamps, once they were read. */
+  notes(outputs: ReadonlyMap<string, Uint8Array>): string[];
   of(output: Uint8Array): string | undefined;
 }
 
@@ -63,6 +65,7 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
     let stale: OutputDifference[];
     try {
       stale = await stamps.stale(snapshot, outputs, movedInputs);
+      notes.push(...stamps.notes(outputs));
     } catch (error) {
       if (!(error instanceof InvalidInput)) throw error;
       return { ...result("by their stamps", []), problems: [{ rule: "catalog/invalid", ...error.fault }] };

@@ -5,7 +5,7 @@ import { writeWhole } from "../../../core/files.js";
 import { digest } from "../../../core/hash.js";
 import { sameText, withLf } from "../../../core/line-ends.js";
 import type { Report } from "../../../core/report.js";
-import type { Snapshot } from "../../../core/snapshot.js";
+import { readOnce, type Snapshot } from "../../../core/snapshot.js";
 import { stateDirectory } from "../../../core/state.js";
 import type { Repository } from "../../git/model.js";
 import { type BaseOptions, findBase } from "../../history/base.js";
@@ -20,9 +20,10 @@ import { runOtherGenerator } from "./run.js";
 /** `check`, where another generator builds the outputs. With `rebuild`, a pass always comes from running it. */
 export async function checkGeneratedWorkTree(
   project: HistoryProject,
-  { rebuild, ...request }: CheckRequest,
+  { rebuild, ...asked }: CheckRequest,
   options: BaseOptions,
 ): Promise<Report> {
+  const request = { ...asked, snapshot: readOnce(asked.snapshot) };
   const repository = await project.repository().catch(unlessCannotCheck);
   const head = await repository?.resolve("HEAD");
   if (!repository || !head) return checkOutputs(request);

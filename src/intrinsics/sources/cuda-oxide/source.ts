@@ -1,13 +1,24 @@
 import { CannotCheck } from "../../../core/errors.js";
+import { gateReport } from "../../../core/report.js";
 import type { Generator, Policy } from "../../../engine/policy/policy.js";
 import { generatorSource } from "../generator.js";
+import { isSelective } from "../probing.js";
 import type { IntrinsicSource } from "../source.js";
 
 /** A generator whose outputs we can read. Each part loads its code when it is first used, to keep start-up short. */
 export function cudaOxideSource(policy: Policy, generator: Generator): IntrinsicSource {
   const { name } = generator;
+  const guarded = generatorSource(policy, generator);
+  const requireShards = (command: string): never => {
+    throw new CannotCheck({
+      message: `\`${command}\` works on our own shards, and this catalog is built by ${name}`,
+      help: `edit its inputs and its evidence as ${name} expects, then run: intrinsic-ledger generate`,
+    });
+  };
   return {
-    ...generatorSource(policy, generator),
+    ...guarded,
+    requireShards,
+    pins: async (snapshot) => (await import("./pins.js")).readPins(snapshot, policy),
     async review(request) {
       const { reviewGenerated } = await import("../../../engine/outputs/generator/review.js");
       return reviewGenerated(request, generator, (await import("./stamps.js")).cudaOxideStamps(policy));
@@ -17,11 +28,14 @@ export function cudaOxideSource(policy: Policy, generator: Generator): Intrinsic
       const { openRecordedCatalog } = await import("./look-up.js");
       return (await openRecordedCatalog(snapshot, policy)).catalog;
     },
-    requireShards(command) {
-      throw new CannotCheck({
-        message: `\`${command}\` works on our own shards, and this catalog is built by ${name}`,
-        help: `edit the inputs as ${name} expects, then run: intrinsic-ledger generate`,
-      });
+    async probe(checkout, request) {
+      if (request.record || request.measure) requireShards(`probe --${request.record ? "record" : "measure"}`);
+      if (generator.probe && !isSelective(request)) return guarded.probe(checkout, request);
+      if (request.recorded) {
+        return gateReport("probe", "not run", { notes: [`llc did not run: only ${name} can check its evidence`] });
+      }
+      return (await import("./proofs/run.js")).probeFiles(checkout, request);
     },
+    probeCandidate: async (checkout, request) => (await import("./proofs/run.js")).probeFileOn(checkout, request),
   };
 }

@@ -6,13 +6,15 @@ import { type Document, readJson, readToml } from "../../../core/document.js";
 import { InvalidInput } from "../../../core/errors.js";
 import { sha256 } from "../../../core/hash.js";
 import { withLf } from "../../../core/line-ends.js";
+import { memoize } from "../../../core/memo.js";
 import { isWithin, type Snapshot } from "../../../core/snapshot.js";
+import { rawText } from "../../../core/text.js";
 import { mustValidate } from "../../../core/validate.js";
 import { leadingComment } from "../../../engine/outputs/files.js";
 import type { Stamps } from "../../../engine/outputs/generator/review.js";
 import type { Policy } from "../../../engine/policy/policy.js";
 import type { OutputDifference } from "../../../engine/policy/rules/generated.js";
-import { catalogJsonPath, readFields } from "./format.js";
+import { catalogJsonPath, readFields, schemaNotes } from "./format.js";
 
 const catalogSchema = z.object({
   inputs: z.object({
@@ -25,7 +27,16 @@ const catalogSchema = z.object({
 const overlaySchema = z.object({ intrinsic_abi: z.number(), shards: z.array(z.string()) });
 
 export function cudaOxideStamps(policy: Policy): Stamps {
-  return { stale: (snapshot, outputs, changed) => staleByStamps(snapshot, policy, outputs, changed), of: stampOf };
+  return {
+    notes: (outputs) => notesOn(outputs, catalogJsonPath(policy)),
+    stale: (snapshot, outputs, changed) => staleByStamps(snapshot, policy, outputs, changed),
+    of: stampOf,
+  };
+}
+
+function notesOn(outputs: ReadonlyMap<string, Uint8Array>, path: string): string[] {
+  const catalog = outputs.get(path);
+  return catalog ? schemaNotes(headOf(catalog, path)) : [];
 }
 
 async function staleByStamps(
@@ -39,11 +50,17 @@ async function staleByStamps(
   const catalog = outputs.get(path);
   if (!catalog) return [{ path, kind: "deleted", source }];
   const hashes = hashesOf(catalog);
-  const others = [...outputs].filter(([name]) => !policy.generator?.unmarked.includes(name));
-  const behind = others.filter(([, bytes]) => !hashes.includes(stampOf(bytes) ?? ""));
+  // An output that is made from a table of its own, and not from the catalog, has no stamp.
+  const behind = [...outputs].filter(([name, bytes]) => {
+    const stamp = policy.generator?.unmarked.includes(name) ? undefined : stampOf(bytes);
+    return stamp !== undefined && !hashes.includes(stamp);
+  });
+
+  // Outputs that bear its hash vouch for the rest of it. Without that, it may be cut short or hold a conflict.
+  const document = behind.length === 0 ? headOf(catalog, path) : readJson(catalog, path);
 
   // Every output follows catalog.json, so its one finding stands for them all.
-  const moved = (await movedInputs(snapshot, policy, readJson(catalog, path))).map(
+  const moved = (await movedInputs(snapshot, policy, document)).map(
     (input) => changed.find((name) => isWithin(name, input)) ?? input,
   );
   if (moved.length > 0) return [{ path, kind: "stale", source: moved.join(" with ") }];
@@ -56,8 +73,15 @@ function stampOf(output: Uint8Array): string | undefined {
 }
 
 /** The hashes that a file may have been stamped with: a checkout can change its line ends. */
-function hashesOf(bytes: Uint8Array): string[] {
-  return bytes.includes(13) ? [sha256(bytes), sha256(withLf(bytes))] : [sha256(bytes)];
+const hashesOf = memoize((bytes: Uint8Array): string[] =>
+  bytes.includes(13) ? [sha256(bytes), sha256(withLf(bytes))] : [sha256(bytes)],
+);
+
+/** The catalog without its entries, which are 12 MB and come last; or all of it, if it is laid out otherwise. */
+function headOf(catalog: Uint8Array, path: string): Document {
+  const end = Buffer.from(catalog.buffer, catalog.byteOffset, catalog.length).indexOf('\n  "intrinsics": [');
+  const head = end === -1 ? "" : rawText(catalog.subarray(0, end));
+  return readJson(head.includes('\n  "inputs": {') ? Buffer.from(`${head}"intrinsics": []}`) : catalog, path);
 }
 
 /** The inputs that are not what `catalog.json` was made from. Throws `InvalidInput` if either cannot be read. */

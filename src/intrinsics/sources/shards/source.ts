@@ -31,6 +31,9 @@ export function shardSource(policy: Policy): IntrinsicSource {
     mergerOf: (path) => shardMerger(directory, path),
     pins: async (snapshot) => (await import("../../toolchain/pins.js")).readPins(snapshot, directory),
     lookUp: async (project, command) => (await import("./look-up.js")).lookUpShards(project, command),
+    probe: async (checkout, request) => (await import("./probe.js")).probeShards(checkout, request),
+    probeCandidate: async (checkout, request) =>
+      (await import("./probe-candidate.js")).probeShardCandidate(checkout, request),
     editableShards: load,
     async readCatalog(snapshot) {
       const { catalog, problems } = await load(snapshot);

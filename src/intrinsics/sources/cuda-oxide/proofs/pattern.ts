@@ -1,0 +1,54 @@
+import { type Statement, tokenize } from "../../../ptx/parse.js";
+import { opcodeOf, type Pattern } from "../format.js";
+
+export type OperandPattern = Pattern["operands"][number];
+
+/** Only a numbered register counts, so that a special register such as `%laneid` is none. */
+const REGISTER = "%[A-Za-z_]+\\d+";
+const INTEGER = "[-+]?(?:0[xX][\\da-fA-F]+|\\d+)";
+
+const whole = (source: string): RegExp => new RegExp(`^(?:${source})$`);
+
+const SHAPES = new Map([
+  ["register", whole(REGISTER)],
+  ["immediate", whole(INTEGER)],
+  ["register_or_immediate", whole(`${REGISTER}|${INTEGER}`)],
+  ["register_predicate_pair", whole(`${REGISTER}\\|%p\\d+`)],
+  ["register_list", whole(`\\{${REGISTER}(?:,${REGISTER})*\\}`)],
+  ["address", whole("\\[.+\\]")],
+]);
+
+export const OPERAND_KINDS = ["exact", ...SHAPES.keys()];
+
+/** Whether an instruction has the very opcode, and operands of the very kinds. It may have a guard. */
+export function fits(statement: Statement, pattern: Pattern): boolean {
+  if (statement.opcode !== opcodeOf(pattern)) return false;
+  const operands = operandsOf(statement);
+  return (
+    operands.length === pattern.operands.length &&
+    pattern.operands.every((expected, index) => operandFits(operands[index] ?? "", expected))
+  );
+}
+
+function operandFits(operand: string, { kind, value = "", length }: OperandPattern): boolean {
+  if (kind === "exact") return operand === tokenize(value).join("");
+  const hasLength = kind !== "register_list" || operand.split(",").length === length;
+  return hasLength && SHAPES.get(kind)?.test(operand) === true;
+}
+
+/** Each with no spaces. A comma inside brackets separates no operands. */
+export function operandsOf({ opcode, tokens }: Statement): string[] {
+  const operands: string[] = [];
+  let depth = 0;
+  for (const token of tokens.slice(tokens.indexOf(opcode) + 1)) {
+    if ("{[(".includes(token)) depth++;
+    if (")]}".includes(token)) depth--;
+    if (token === "," && depth === 0) operands.push("");
+    else operands.push((operands.pop() ?? "") + token);
+  }
+  return operands;
+}
+
+export function isGuarded({ tokens }: Statement): boolean {
+  return tokens[0] === "@";
+}

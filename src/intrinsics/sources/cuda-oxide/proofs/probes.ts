@@ -1,0 +1,118 @@
+import { posix } from "node:path";
+import * as z from "zod";
+import type { Document } from "../../../../core/document.js";
+import { CannotCheck, InvalidInput } from "../../../../core/errors.js";
+import type { Fault } from "../../../../core/finding.js";
+import { didYouMean } from "../../../../core/near.js";
+import type { Snapshot } from "../../../../core/snapshot.js";
+import { decodeText } from "../../../../core/text.js";
+import { requireFamilies } from "../../../catalog/names.js";
+import type { SelectionOptions } from "../../../proofs/selection.js";
+import { type IrFile, readIrFile } from "../../../ptx/ir-file.js";
+import type { Support } from "../../../ptx/targets.js";
+import { entryFields, lowering, type Pattern, type Requirement, readFields } from "../format.js";
+import { type Demand, demandsOn } from "./demands.js";
+import { OPERAND_KINDS } from "./pattern.js";
+
+const probedEntry = entryFields
+  .extend({
+    rust: z.object({ abi_id: z.string() }),
+    backend: z.object({
+      gpu_target: z.string().regex(/^sm_\d+[a-z]?$/, "expected a target such as sm_80"),
+      ptx_feature: z.string().regex(/^\+ptx\d{2,}$/, "expected a feature such as +ptx70"),
+    }),
+    backend_lowerings: z.array(lowering).default([]),
+    expected_ptx: entryFields.shape.expected_ptx.extend({
+      operands: z.array(entryFields.shape.expected_ptx.shape.operands.element.extend({ kind: z.enum(OPERAND_KINDS) })),
+    }),
+  })
+  .loose();
+
+type ProbedEntry = z.infer<typeof probedEntry>;
+
+/** One of their probe files, and what its entry says of it. */
+export interface Probe {
+  id: string;
+  abiId: string;
+  /** The file. */
+  path: string;
+  ir: IrFile;
+  expected: Pattern;
+  demands: readonly Demand[];
+  /** Where their evidence was taken. */
+  recordedOn: Support;
+  /** What the entry claims of the instruction, and of the route through llc. */
+  claims: { instruction: Requirement; llc: Requirement };
+  /** The entry in `catalog.json`. */
+  place(): Omit<Fault, "message" | "help">;
+}
+
+/** The probes of every entry, or of those that the options name. `intrinsic` may also be an LLVM name. */
+export async function selectProbes(tree: Snapshot, catalog: Document, options: SelectionOptions): Promise<Probe[]> {
+  const { intrinsics } = readFields(catalog, z.object({ intrinsics: z.array(probedEntry) }));
+  const chosen = choose(intrinsics, options);
+  return Promise.all(
+    chosen.map(async (entry): Promise<Probe> => {
+      const { id, rust, backend, target } = entry;
+      const key = (): (string | number)[] => ["intrinsics", intrinsics.indexOf(entry), "id"];
+      return {
+        id,
+        abiId: rust.abi_id,
+        ...(await readProbeFile(tree, posix.join(posix.dirname(catalog.path), "probes"), id)),
+        expected: entry.expected_ptx,
+        demands: demandsOn(entry),
+        recordedOn: { target: backend.gpu_target, ptx: backend.ptx_feature.replace(/^\+ptx(\d+)(\d)$/, "$1.$2") },
+        claims: {
+          instruction: target,
+          llc: entry.backend_lowerings.find((route) => route.backend === "llvm_nvptx")?.target ?? target,
+        },
+        place: () => ({ path: catalog.path, line: catalog.lineOf(key()), abi_id: rust.abi_id, catalog_id: id }),
+      };
+    }),
+  );
+}
+
+function choose(entries: readonly ProbedEntry[], { intrinsic, family }: SelectionOptions): ProbedEntry[] {
+  const families = family?.split(",").map((name) => name.trim());
+  const known = [...new Set(entries.map((entry) => entry.family))].sort().map((name) => ({ name }));
+  requireFamilies(families, known);
+  const namesOf = ({ id, rust, llvm }: ProbedEntry): string[] =>
+    [id, rust.abi_id, llvm?.symbol, llvm?.resolved_symbol].filter((name) => typeof name === "string");
+  const chosen = entries
+    .filter((entry) => families?.includes(entry.family) ?? true)
+    .filter((entry) => intrinsic === undefined || namesOf(entry).includes(intrinsic));
+  if (chosen.length > 0 || intrinsic === undefined) return chosen;
+  const otherwise = "only an entry that was generated has a probe file; for those, run: intrinsic-ledger list";
+  throw new CannotCheck({
+    message: `there is no entry ${intrinsic}`,
+    help: didYouMean(intrinsic, entries.flatMap(namesOf), otherwise),
+  });
+}
+
+/** An entry whose two back ends need different IR has a file for each. */
+async function readProbeFile(tree: Snapshot, folder: string, id: string): Promise<Pick<Probe, "path" | "ir">> {
+  for (const path of [`${folder}/${id}.llvm_nvptx.ll`, `${folder}/${id}.ll`]) {
+    const bytes = await tree.read(path);
+    if (bytes) return { path, ir: readIrFile(decodeText(bytes, path)) };
+  }
+  const help = "restore it from Git, or run: intrinsic-ledger generate";
+  throw new InvalidInput({ path: `${folder}/${id}.ll`, message: `${id} has no probe file`, help });
+}
+
+/** The probe with other values for its selectors; nothing if one of them is not a modifier, such as `kind::f16`. */
+export function withSelectors(probe: Probe, selectors: Readonly<Record<string, string>>): Probe | undefined {
+  let { text } = probe.ir;
+  let { modifiers } = probe.expected;
+  for (const [name, value] of Object.entries(selectors)) {
+    const [old, wanted] = [modifiers.find((modifier) => modifier.startsWith(`${name}::`)), `${name}::${value}`];
+    if (old === wanted) continue;
+    if (old === undefined || !text.includes(`.${old}`)) return undefined;
+    text = text.replaceAll(`.${old}`, () => `.${wanted}`);
+    // The variants of one probe share a module.
+    text = text.replaceAll("@probe_", `@probe_${value.replace(/\W/g, "_")}_`);
+    modifiers = modifiers.with(modifiers.indexOf(old), wanted);
+  }
+  return text === probe.ir.text
+    ? probe
+    : { ...probe, ir: readIrFile(text), expected: { ...probe.expected, modifiers } };
+}

@@ -1,0 +1,91 @@
+import type { SelectorClaim } from "../../../catalog/model.js";
+import { edgesOf } from "../../../proofs/prove.js";
+import type { PtxFunction } from "../../../ptx/parse.js";
+import type { Support } from "../../../ptx/targets.js";
+import type { Prover } from "../../../toolchain/prover.js";
+import { anySupport, spellSelectors, statedClaims, usable } from "../claims.js";
+import { type Probe, withSelectors } from "./probes.js";
+import { passed, type Trial, tryProbe, tryPtx } from "./trial.js";
+
+/** What the tools said of one entry, with one value for each of its selectors. */
+export interface Proof {
+  probe: Probe;
+  /** Such as `kind = i8`, or empty. */
+  selectors: string;
+  claimed: Trial[];
+  /** On targets just outside the claim, where a refusal is due. */
+  outside: Trial[];
+}
+
+/** Probes where their evidence was taken; with `perTarget`, on every claimed target and the edges of each claim. */
+export async function prove(prover: Prover, probe: Probe, perTarget: boolean): Promise<Proof[]> {
+  const recorded = await tryProbe(prover, probe, probe.recordedOn);
+  const isFault = !passed(recorded) && recorded.failure?.kind !== "untested";
+  // Each refusal by llc costs a run of its own, so an entry that has failed once is not tried on every other target.
+  if (!perTarget || isFault) return [{ probe, selectors: "", claimed: [recorded], outside: [] }];
+
+  const [byLlc, ofInstruction] = [statedClaims(probe.claims.llc), statedClaims(probe.claims.instruction)];
+  const choices = new Map([...byLlc, ...ofInstruction].map((claim) => [spellSelectors(claim), claim.selectors]));
+  return Promise.all(
+    [...choices].map(async ([selectors, values]): Promise<Proof> => {
+      const variant = withSelectors(probe, values);
+      if (!variant) return { probe, selectors, claimed: [], outside: [] };
+      const supportIn = (claims: SelectorClaim[]): Support[] =>
+        usable(anySupport(claims.filter((claim) => spellSelectors(claim) === selectors)));
+      return {
+        probe: variant,
+        selectors,
+        ...(await proveClaim(prover, variant, supportIn(byLlc), supportIn(ofInstruction))),
+      };
+    }),
+  );
+}
+
+/** The instruction may reach further than the route through llc does. There, ptxas alone can speak. */
+async function proveClaim(
+  prover: Prover,
+  probe: Probe,
+  byLlc: readonly Support[],
+  ofInstruction: readonly Support[],
+): Promise<Pick<Proof, "claimed" | "outside">> {
+  const lowered = await Promise.all(byLlc.map((on) => tryProbe(prover, probe, on)));
+  const functions = lowered.find(passed)?.functions;
+  // llc alone accepts inline PTX on any target, so only ptxas can show a claim to be narrow.
+  if (!functions || !prover.ptxas) return { claimed: lowered, outside: [] };
+
+  const further = ofInstruction.filter(
+    (on) => !byLlc.some(({ target, ptx }) => target === on.target && ptx === on.ptx),
+  );
+  const support = anySupport([{ selectors: {}, support: [...byLlc, ...ofInstruction] }]);
+  const unclaimed = edgesOf({ support }, await prover.newestPtx(), prover.targetTable).filter(
+    (edge) => !support.some(({ target }) => target === edge.target),
+  );
+  const floor = support[0]?.ptx ?? probe.recordedOn.ptx;
+  const [assembled, outside] = await Promise.all([
+    Promise.all(further.map((on) => tryPtx(prover, functions, on))),
+    Promise.all(unclaimed.map((on) => challenge(prover, probe, functions, on, floor))),
+  ]);
+  return { claimed: [...lowered, ...assembled], outside };
+}
+
+/**
+ * ptxas goes first, since it names every bad probe of a module in one run, where llc aborts at the first. A target that
+ * both accept is reported at the claim's own floor, if it works there too.
+ */
+async function challenge(
+  prover: Prover,
+  probe: Probe,
+  elsewhere: readonly PtxFunction[],
+  newest: Support,
+  floor: string,
+): Promise<Trial> {
+  const attempt = async (on: Support): Promise<Trial> => {
+    const checked = await tryPtx(prover, elsewhere, on, true);
+    return passed(checked) ? tryProbe(prover, probe, on) : checked;
+  };
+  const atNewest = await attempt(newest);
+  const [oldest = newest] = usable([{ target: newest.target, ptx: floor }]);
+  if (!passed(atNewest) || oldest.ptx === newest.ptx) return atNewest;
+  const atOldest = await attempt(oldest);
+  return passed(atOldest) ? atOldest : atNewest;
+}

@@ -1,0 +1,89 @@
+import { gateReport, type Report } from "../../../../core/report.js";
+import { plural } from "../../../../core/text.js";
+import type { Checkout } from "../../../../engine/outputs/project.js";
+import { judge } from "../../../../engine/policy/judge.js";
+import { describeTools, openProver, toolNotes } from "../../../proofs/tools.js";
+import { candidateSummary, candidateTarget } from "../../candidate.js";
+import type { CandidateReport, CandidateRequest, ProbeRequest } from "../../probing.js";
+import { openCatalogJson } from "../catalog-json.js";
+import { readPins } from "../pins.js";
+import { entryProblem, targetsOf, trialProblem } from "./findings.js";
+import { selectProbes } from "./probes.js";
+import { type Proof, prove } from "./prove.js";
+import { emittedIn, isUntested, passed, tryProbe } from "./trial.js";
+
+/** Runs their probe files through our tools. It writes nothing, since their evidence is theirs to write. */
+export async function probeFiles({ tree, policy }: Checkout, request: ProbeRequest): Promise<Report> {
+  const { perTarget = false, onProgress } = request;
+  const pins = await readPins(tree, policy);
+  const [prover, { document, notes }] = await Promise.all([openProver(request, pins), openCatalogJson(tree, policy)]);
+  const probes = await selectProbes(tree, document, request);
+  let done = 0;
+  const byEntry = await Promise.all(
+    probes.map((probe) => prove(prover, probe, perTarget).finally(() => onProgress?.(++done, probes.length))),
+  );
+
+  const proofs = byEntry.flat();
+  const claimed = proofs.flatMap((proof) => proof.claimed);
+  const counts = {
+    lowered: claimed.filter(({ functions, mismatch }) => functions && !mismatch).length,
+    assembled: prover.ptxas ? claimed.filter(passed).length : 0,
+    refused: proofs.flatMap(({ outside }) => outside).filter((trial) => !passed(trial) && !isUntested(trial)).length,
+    untested: claimed.filter(isUntested).length,
+  };
+  const results = [
+    `${plural(counts.lowered, "probe")} lowered`,
+    prover.ptxas ? plural(counts.assembled, "assembled", "assembled") : "ptxas did not run",
+    counts.refused > 0 && `${plural(counts.refused, "refused", "refused")} outside the claims`,
+    counts.untested > 0 && plural(counts.untested, "untested", "untested"),
+  ];
+  const summary = `${plural(probes.length, "entry")} with ${describeTools(prover)}: ${results.filter(Boolean).join(", ")}`;
+  const problems = byEntry.flatMap((own) => entryProblem(own) ?? []);
+  const llcAlone =
+    perTarget && !prover.ptxas ? ["llc accepts inline PTX on any target: only ptxas tests a claim on that"] : [];
+  return gateReport("probe", summary, {
+    checked: { entries: probes.length, ...counts },
+    findings: judge(problems, policy),
+    notes: [...notes, ...toolNotes(prover, pins), ...untestedNotes(proofs), ...llcAlone],
+  });
+}
+
+function untestedNotes(proofs: readonly Proof[]): string[] {
+  const untested = proofs.flatMap(({ claimed }) => claimed.filter(isUntested));
+  const byTool = (["llc", "ptxas"] as const).flatMap((tool) => {
+    const own = untested.filter(({ failure }) => failure?.tool === tool);
+    const why = `whose target or PTX version this ${tool} does not know`;
+    return own.length > 0 ? `untested: ${plural(own.length, "probe")} on ${targetsOf(own)}, ${why}` : [];
+  });
+  const unprobed = proofs
+    .filter(({ claimed }) => claimed.length === 0)
+    .map(({ probe, selectors }) => `untested: ${probe.id} with ${selectors}, since its probe cannot select that`);
+  return [...byTool, ...unprobed];
+}
+
+/** Tries an entry's probe file on one target, whatever the entry claims. */
+export async function probeFileOn({ tree, policy }: Checkout, request: CandidateRequest): Promise<CandidateReport> {
+  const { target, ptx } = candidateTarget(request);
+  const { document, notes } = await openCatalogJson(tree, policy);
+  const probes = await selectProbes(tree, document, { intrinsic: request.intrinsic });
+  const pins = await readPins(tree, policy);
+  const prover = await openProver(request, pins);
+  const on = { target, ptx: ptx ?? (await prover.newestPtx()) };
+  const results = await Promise.all(probes.map(async (probe) => ({ probe, trial: await tryProbe(prover, probe, on) })));
+  const problems = results
+    .filter(({ trial }) => !passed(trial))
+    .map(({ probe, trial }) => ({
+      ...trialProblem(probe, trial),
+      ...(trial.failure?.kind === "refused" && { help: "try a later --gpu-target or --ptx-feature" }),
+    }));
+  return {
+    ...gateReport("probe", candidateSummary(request, on, prover), {
+      checked: { entries: probes.length },
+      findings: judge(problems, policy),
+      notes: [...notes, ...toolNotes(prover, pins)],
+    }),
+    lowered: results.flatMap(({ probe, trial }) =>
+      trial.functions ? { id: probe.id, emitted: emittedIn(trial) } : [],
+    ),
+  };
+}
