@@ -4,6 +4,7 @@ import type { LedgerFile } from "../ledger/formats/index.js";
 import type { MeaningReader } from "../ledger/meaning.js";
 import { judge } from "../policy/judge.js";
 import { loadPolicy } from "../policy/load.js";
+import { firstPolicyFor } from "../policy/first-policy.js";
 import type { Policy, PolicyOptions } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
@@ -73,7 +74,7 @@ export function findingsIn(
   const source = sourceFor(policy);
   return judge(problems, policy, { rules, scope }).map((finding) => ({
     ...finding,
-    help: source.advise(finding.help),
+    help: source.advise(finding.help) + firstPolicyFor(finding, policy),
   }));
 }
 

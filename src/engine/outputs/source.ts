@@ -80,6 +80,8 @@ export interface InputMerger {
 export interface MergeMeans {
   /** Merges by lines, or else by TOML's statements. The keys in `derived` are worked out afterwards, and cannot conflict. */
   asText(derived: readonly string[]): Promise<string>;
+  /** The texts, with the published side as `ours`, so that its additions come first whichever way the merge goes. */
+  publishedFirst(): Promise<Sides<string>>;
   staged: Pick<Snapshot, "read">;
 }
 

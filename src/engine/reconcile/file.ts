@@ -34,17 +34,18 @@ export async function mergeFile(
   if (lines.text === undefined) return { text: undefined, why: "one side changed this file, and the other deleted it" };
 
   const texts = mapSides(versions, (text) => text ?? "");
+  // The side whose rows come first in the ledger comes first here too, whichever way the merge goes.
+  const publishedFirst = async (): Promise<Sides<string>> =>
+    (await theirsIsPublished(merge)) ? { ...texts, ours: texts.theirs, theirs: texts.ours } : texts;
   const asText = async (derived: readonly string[]): Promise<string> => {
     if (lines.clean) return lines.text as string;
     if (!path.endsWith(".toml")) throw new Disagreement("both sides changed the same lines");
     for (const version of Object.values(texts).filter(Boolean)) readToml(Buffer.from(version), path);
-    // The side whose rows come first in the ledger comes first here too, whichever way the merge goes.
-    const swap = await theirsIsPublished(merge);
-    return mergeToml(swap ? { ...texts, ours: texts.theirs, theirs: texts.ours } : texts, derived);
+    return mergeToml(await publishedFirst(), derived);
   };
   const merger = merge.source.mergerOf(path);
   try {
-    return { text: await (merger ? merger.merge(texts, { asText, staged: merge.staged }) : asText([])) };
+    return { text: await (merger ? merger.merge(texts, { asText, publishedFirst, staged: merge.staged }) : asText([])) };
   } catch (error) {
     if (error instanceof Disagreement || error instanceof InvalidInput) return { text: lines.text, why: error.message };
     throw error;

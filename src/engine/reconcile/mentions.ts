@@ -1,3 +1,4 @@
+import { diffArrays } from "diff";
 import type { Fault } from "../../core/finding.js";
 import type { Sides } from "../../core/merge/sides.js";
 import type { Move } from "../ledger/merge.js";
@@ -5,7 +6,7 @@ import { renumbered } from "./inputs.js";
 import { mentionedMoves } from "./references.js";
 import { readText, type StoppedMerge } from "./stopped-merge.js";
 
-/** The lines of `text` that a renumbered side has too, with an old ID that was not rewritten. */
+/** The lines of `text` that a renumbered side brought, with an old ID that was not rewritten. */
 export async function mentionsIn(
   merge: StoppedMerge,
   path: string,
@@ -13,23 +14,41 @@ export async function mentionsIn(
   bySide: Sides<Move[]>,
 ): Promise<Fault[]> {
   const after = await renumbered(merge, path, bySide);
-  const stale = new Map<string, Move[]>();
-  for (const side of ["ours", "theirs"] as const) {
+  const lines = linesOf(text);
+  const faults: Fault[] = [];
+  for (const [side, other] of [["ours", "theirs"], ["theirs", "ours"]] as const) {
     if (bySide[side].length === 0) continue;
-    const rewritten = after[side]?.split(/\r?\n/) ?? [];
-    for (const [n, line] of (await readText(merge.sides[side], path))?.split(/\r?\n/).entries() ?? []) {
-      const moves = line === rewritten[n] ? mentionedMoves(line, bySide[side]) : [];
-      if (moves.length > 0) stale.set(line, moves);
+    const rewritten = linesOf(after[side]);
+    const written = linesOf(await readText(merge.sides[side], path));
+    const stale = new Set(written.filter((line, n) => line === rewritten[n] && mentionedMoves(line, bySide[side]).length > 0));
+    for (const [n, line] of placesOf(stale, lines, linesOf(after[other]))) {
+      faults.push(...mentionedMoves(line, bySide[side]).map((move) => mentionOf(move, path, n + 1, line)));
     }
   }
-  return text.split(/\r?\n/).flatMap((line, n) =>
-    (stale.get(line) ?? []).map(({ catalog_id, from, to }) => ({
-      path,
-      line: n + 1,
-      message: `this line mentions ${from}, and ${catalog_id} is now ${to}`,
-      help: `if it means ${catalog_id}, write ${to}`,
-      abi_id: from,
-      excerpt: [line.trim().slice(0, 200)],
-    })),
-  );
+  return faults.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+}
+
+/** Where the `wanted` lines stand, but for those that the other side has too: it may use its own ID in the same words. */
+function placesOf(wanted: ReadonlySet<string>, lines: string[], others: string[]): [number, string][] {
+  const places = [...lines.entries()].filter(([, line]) => wanted.has(line));
+  if (!others.some((line) => wanted.has(line))) return places;
+  const isBrought = diffArrays(others, lines)
+    .filter(({ removed }) => !removed)
+    .flatMap(({ added, value }) => value.map(() => added));
+  return places.filter(([n]) => isBrought[n]);
+}
+
+function linesOf(text: string | undefined): string[] {
+  return text?.split(/\r?\n/) ?? [];
+}
+
+function mentionOf({ catalog_id, from, to }: Move, path: string, line: number, text: string): Fault {
+  return {
+    path,
+    line,
+    message: `this line mentions ${from}, and ${catalog_id} is now ${to}`,
+    help: `if it means ${catalog_id}, write ${to}`,
+    abi_id: from,
+    excerpt: [text.trim().slice(0, 200)],
+  };
 }

@@ -150,9 +150,13 @@ function covers(wide: OperandFacts, narrow: OperandFacts): boolean {
 }
 
 function targets(before: EntryMeaning, after: EntryMeaning): EntryDifference[] {
-  if (before.support === after.support) return [];
+  return compareSupport(before.support, after.support);
+}
+
+export function compareSupport(before: readonly Support[], after: readonly Support[]): EntryDifference[] {
+  if (before === after) return [];
   const floors = (support: readonly Support[]) => new Map(support.map(({ target, ptx }) => [target, ptx]));
-  const [olds, news] = [floors(before.support), floors(after.support)];
+  const [olds, news] = [floors(before), floors(after)];
   const groups = new Map<string, { kind: EntryDifference["kind"]; breaking: boolean; names: string[] }>();
   const add = (kind: EntryDifference["kind"], breaking: boolean, phrase: string, target: string): void => {
     if (!groups.get(phrase)?.names.push(target)) groups.set(phrase, { kind, breaking, names: [target] });

@@ -3,7 +3,7 @@ import { CannotCheck, LedgerError } from "../../core/errors.js";
 import type { MeaningReader } from "../../engine/ledger/meaning.js";
 import { markedFiles } from "../../engine/outputs/files.js";
 import type { Generator, Policy } from "../../engine/policy/policy.js";
-import { type EntryMeaning, entryMeanings } from "../catalog/meaning.js";
+import { type RecordedMeaning, recordedMeanings } from "./cuda-oxide/adjustments.js";
 import { isSelective } from "./probing.js";
 import type { IntrinsicSource } from "./source.js";
 
@@ -56,9 +56,9 @@ export function generatorSource(policy: Policy, generator: Generator): Intrinsic
 }
 
 /** Another generator's catalog is not ours to demand, so one that cannot be read is a note. */
-function catalogJsonMeanings(path: string): MeaningReader<EntryMeaning> {
+function catalogJsonMeanings(path: string): MeaningReader<RecordedMeaning> {
   return {
-    ...entryMeanings,
+    ...recordedMeanings,
     kind: "catalog.json",
     paths: [path],
     required: false,

@@ -1,10 +1,20 @@
+import { byText } from "../../../core/memo.js";
 import type { SelectorClaim } from "../../catalog/model.js";
 import { firstPtx } from "../../ptx/claim.js";
 import { comparePtx, type Support, TARGETS } from "../../ptx/targets.js";
 import type { Hardware, Requirement } from "./format.js";
 
-/** One claim for each value of the selectors, or else one with no selector. The floors are as the catalog states them. */
-export function statedClaims({ minimum_ptx: floor, hardware: claim }: Requirement): SelectorClaim[] {
+/**
+ * One claim for each value of the selectors, or else one with no selector. The floors are as the catalog states them.
+ * Equal requirements give one array, since hundreds of entries share each.
+ */
+export function claimsOf({ minimum_ptx, hardware }: Requirement): readonly SelectorClaim[] {
+  return sharedClaims(JSON.stringify({ minimum_ptx, hardware }));
+}
+
+const sharedClaims = byText((json) => statedClaims(JSON.parse(json)));
+
+function statedClaims({ minimum_ptx: floor, hardware: claim }: Requirement): SelectorClaim[] {
   if (claim.kind === "all")
     return [{ selectors: {}, support: TARGETS.map(({ name }) => ({ target: name, ptx: floor })) }];
   const contracts =

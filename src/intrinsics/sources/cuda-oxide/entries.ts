@@ -1,17 +1,16 @@
 import * as z from "zod";
 import type { Document } from "../../../core/document.js";
-import { byText } from "../../../core/memo.js";
+import { memoize } from "../../../core/memo.js";
 import type { Row } from "../../../engine/ledger/model.js";
-import type { BackendRoute, Catalog, Entry, Family, RecordedFacts } from "../../catalog/model.js";
+import type { BackendRoute, Catalog, Entry, Family, RecordedFacts, SelectorClaim } from "../../catalog/model.js";
 import { isCompound } from "../../ptx/opcodes.js";
 import type { Effect, Operand, Scalar, ValueType } from "../../ptx/operation.js";
-import { anySupport, statedClaims, usable } from "./claims.js";
+import { anySupport, claimsOf, usable } from "./claims.js";
 import {
   entryFields,
   lowering,
   opcodeOf,
   type Pattern,
-  type Requirement,
   readFields,
   requirement,
   rustPaths,
@@ -109,19 +108,12 @@ export function readEntries(document: Document): Entries {
   return { catalogVersion: catalog_version, intrinsicAbi: intrinsic_abi, llvm, entries, excluded };
 }
 
-/** Entries with equal claims share their arrays, as the manual expects. */
-const sharedClaims = byText((json) => {
-  const claims = statedClaims(JSON.parse(json) as Requirement);
-  return { claims, support: usable(anySupport(claims)) };
-});
-
-function claimsOf({ minimum_ptx, hardware }: Requirement): ReturnType<typeof sharedClaims> {
-  return sharedClaims(JSON.stringify({ minimum_ptx, hardware }));
-}
+/** Entries with equal claims share one array, as the manual expects. */
+const supportOf = memoize((claims: readonly SelectorClaim[]) => usable(anySupport(claims)));
 
 function entryOf(entry: Described, source: Entry["source"]): RecordedEntry {
   const { rust, llvm, target, semantics, expected_ptx: expected } = entry;
-  const { claims, support } = claimsOf(target);
+  const claims = claimsOf(target);
   const operands = expected.operands.map(({ value }) => value ?? "_").join(", ");
   return {
     abiId: rust.abi_id,
@@ -139,7 +131,7 @@ function entryOf(entry: Described, source: Entry["source"]): RecordedEntry {
     ptx: [`${opcodeOf(expected)} ${operands}`.trim()],
     instruction: opcodeOf(expected),
     effects: effectsOf(entry),
-    support,
+    support: supportOf(claims),
     minimumPtx: target.minimum_ptx,
     aliases: [],
     externs: [],
@@ -214,7 +206,7 @@ function backendsOf({ backend_lowerings: lowerings, backend, target }: Described
   return (lowerings.length > 0 ? lowerings : [{ ...only, target, stages: [lowered] }]).map((route) => ({
     name: route.backend,
     mechanism: route.mechanism,
-    claims: claimsOf(route.target).claims,
+    claims: claimsOf(route.target),
     status: route.status,
     profile: route.evidence_profile,
     version: route.version,

@@ -1,67 +1,46 @@
 import * as z from "zod";
 import { readJson } from "../../../core/document.js";
-import { mustValidate } from "../../../core/validate.js";
-import type { EntryMeaning } from "../../catalog/meaning.js";
-import { findTarget, type Support, TARGETS, targetsFrom } from "../../ptx/targets.js";
+import { memoize } from "../../../core/memo.js";
+import type { SelectorClaim } from "../../catalog/model.js";
+import { findTarget, type Support, targetsFrom } from "../../ptx/targets.js";
+import type { RecordedMeaning } from "./adjustments.js";
+import { anySupport, claimsOf } from "./claims.js";
+import { entryFields, lowering, readFields, rustPaths, type Semantics, spellPattern } from "./format.js";
+import { inWords } from "./words.js";
 
-const hardware = z.object({ kind: z.enum(["minimum_sm", "exact_architecture", "family_target"]), sm: z.number() });
-
-const target = z.object({
-  minimum_ptx: z.string(),
-  hardware: z.discriminatedUnion("kind", [
-    z.object({ kind: z.literal("all") }),
-    z.object({ kind: z.literal("any_of"), alternatives: z.array(hardware) }),
-    z.object({
-      kind: z.literal("target_matrix"),
-      contracts: z.array(z.object({ alternatives: z.array(z.object({ minimum_ptx: z.string(), hardware })) })),
-    }),
-  ]),
-});
-
-const operand = z.object({ kind: z.string(), value: z.string().optional(), length: z.number().optional() });
-
-const semantics = z.object({
-  pure: z.boolean(),
-  memory: z.string(),
-  convergent: z.boolean(),
-  execution_scope: z.string(),
-});
-
-// Its `schema` rises with each new family, so we go by the fields that we need and ignore the number.
+// History has catalogs of every age, so the fields that only warn may be absent.
 const catalogSchema = z.object({
   intrinsics: z.array(
-    z.object({
-      id: z.string(),
-      operation_key: z.string(),
-      family: z.string(),
-      llvm: z.object({ symbol: z.string() }).nullish(),
-      semantics,
-      target,
-      expected_ptx: z.object({ mnemonic: z.string(), modifiers: z.array(z.string()), operands: z.array(operand) }),
-    }),
+    entryFields.extend({ rust: rustPaths.partial().optional(), backend_lowerings: z.array(lowering).default([]) }),
   ),
 });
 
 /** The meanings in the `catalog.json` that cuda-intrinsics-gen writes. Throws `InvalidInput` for any other file. */
-export function readCudaOxideCatalog(bytes: Uint8Array, path: string): EntryMeaning[] {
+export function readCudaOxideCatalog(bytes: Uint8Array, path: string): RecordedMeaning[] {
   const document = readJson(bytes, path);
-  return mustValidate(document, catalogSchema, Infinity).intrinsics.map((entry, index) => {
+  return readFields(document, catalogSchema).intrinsics.map((entry, index) => {
     const { pure, memory, convergent, execution_scope: scope } = entry.semantics;
-    const { mnemonic, modifiers, operands } = entry.expected_ptx;
-    const spelt = operands.map(({ kind, value, length }) => value ?? `<${kind}${length ? ` of ${length}` : ""}>`);
+    const { public_path: rustPath, compatibility_paths: compatibility = [] } = entry.rust ?? {};
+    const claims = claimsOf(entry.target);
+    const routes = entry.backend_lowerings.map(({ backend, mechanism, target }) => {
+      return [inWords(backend), { mechanism: inWords(mechanism), claims: claimsOf(target) }] as const;
+    });
     return {
       id: entry.id,
       key: entry.operation_key,
       family: entry.family,
       llvm: entry.llvm ? { name: entry.llvm.symbol } : null,
-      ptx: [`${[mnemonic, ...modifiers].join(".")} ${spelt.join(", ")}`.trim()],
+      ptx: [spellPattern(entry.expected_ptx)],
       args: [],
       results: [],
       effects: [pure ? "pure" : "impure", `memory ${memory}`, `scope ${scope}`, ...(convergent ? ["convergent"] : [])],
       cautions: cautionsOf(entry.semantics),
       externs: [],
       aliases: [],
-      support: supportOf(entry.target),
+      support: familiesOf(claims),
+      claims,
+      routes: new Map(routes),
+      ...(rustPath !== undefined && { rust: { path: rustPath, compatibility } }),
       source: { path, line: () => document.lineOf(["intrinsics", index, "operation_key"]) },
     };
   });
@@ -82,7 +61,7 @@ const ACCESSES = new Map([
 const SCOPES = "thread < warp < warpgroup < cta < cluster < grid < system".split(" < ");
 
 /** A word that we do not know covers only itself and the least of its kind, so that giving it up is breaking. */
-function cautionsOf({ pure, memory, convergent, execution_scope: scope }: z.infer<typeof semantics>): string[] {
+function cautionsOf({ pure, memory, convergent, execution_scope: scope }: Semantics): string[] {
   const scopes = SCOPES.includes(scope) ? SCOPES.slice(0, SCOPES.indexOf(scope) + 1) : ["thread", scope];
   return [
     ...(pure ? [] : ["impure"]),
@@ -92,22 +71,11 @@ function cautionsOf({ pure, memory, convergent, execution_scope: scope }: z.infe
   ];
 }
 
-function supportOf({ minimum_ptx: floor, hardware: claim }: z.infer<typeof target>): Support[] {
-  if (claim.kind === "all") return TARGETS.map(({ name }) => ({ target: name, ptx: floor }));
-  const alternatives =
-    claim.kind === "any_of"
-      ? claim.alternatives.map((hardware) => ({ hardware, minimum_ptx: floor }))
-      : claim.contracts.flatMap((contract) => contract.alternatives);
-  const floors = new Map<string, string>();
-  for (const { hardware, minimum_ptx: ptx } of alternatives) {
-    for (const name of namesOf(hardware)) if (!(Number(floors.get(name)) <= Number(ptx))) floors.set(name, ptx);
-  }
-  return [...floors].map(([name, ptx]) => ({ target: name, ptx }));
-}
-
-function namesOf({ kind, sm }: z.infer<typeof hardware>): string[] {
-  if (kind === "minimum_sm") return TARGETS.filter(({ number }) => number >= sm).map(({ name }) => name);
-  const name = `sm_${sm}${kind === "family_target" ? "f" : "a"}`;
-  const first = findTarget(name);
-  return first ? targetsFrom(first).map((later) => later.name) : [name];
-}
+/** The GPUs that can run the entry at all. Code for an `f` target runs on the rest of its family. */
+const familiesOf = memoize((claims: readonly SelectorClaim[]): Support[] => {
+  const support = anySupport(claims).flatMap((on) => {
+    const first = findTarget(on.target);
+    return first?.variant === "f" ? targetsFrom(first).map(({ name }) => ({ target: name, ptx: on.ptx })) : on;
+  });
+  return anySupport([{ selectors: {}, support }]);
+});

@@ -22,25 +22,11 @@ import { rustResult, rustType } from "../../ptx/operation.js";
 import { comparePtx, describeTargets, findTarget } from "../../ptx/targets.js";
 import { spellSelectors } from "./claims.js";
 import type { RecordedEntry } from "./entries.js";
+import { inWords } from "./words.js";
 
 export const NOT_RECORDED =
   "The catalog records no names or meanings of operands, no description beyond the summary, no conditions for an " +
   "unsafe call and no example. The PTX ISA says what the instruction does.";
-
-/** The catalog's words, as a reader would say them. Any other is shown as it stands. */
-const WORDS = new Map([
-  ["llvm_nvptx", "LLVM NVPTX"],
-  ["lib_nvvm", "libNVVM"],
-  ["typed_nvvm", "a typed NVVM call"],
-  ["inline_ptx", "inline PTX"],
-  ["declaration_canonicalization", "declaring"],
-  ["backend_codegen", "lowering"],
-  ["ptx_assembly", "assembling"],
-  ["device_link", "linking"],
-  ["runtime", "running"],
-]);
-
-export const inWords = (word: string): string => WORDS.get(word) ?? word;
 
 /** Every name by which someone might look for an entry, besides its two IDs. */
 function otherNames(entry: RecordedEntry): string[] {

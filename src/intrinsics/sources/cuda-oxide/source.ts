@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { CannotCheck } from "../../../core/errors.js";
 import { gateReport } from "../../../core/report.js";
 import type { Generator, Policy } from "../../../engine/policy/policy.js";
@@ -18,6 +19,14 @@ export function cudaOxideSource(policy: Policy, generator: Generator): Intrinsic
   return {
     ...guarded,
     requireShards,
+    mergerOf(path) {
+      const isEvidence = posix.dirname(path) === posix.join(policy.catalog.directory, "evidence");
+      if (!isEvidence || !path.endsWith(".json")) return undefined;
+      return {
+        handWritten: true,
+        merge: async (texts, means) => (await import("./merge-evidence.js")).mergeEvidence(texts, means, path),
+      };
+    },
     pins: async (snapshot) => (await import("./pins.js")).readPins(snapshot, policy),
     async review(request) {
       const { reviewGenerated } = await import("../../../engine/outputs/generator/review.js");

@@ -3,7 +3,7 @@ import { edgesOf } from "../../../proofs/prove.js";
 import type { PtxFunction } from "../../../ptx/parse.js";
 import type { Support } from "../../../ptx/targets.js";
 import type { Prover } from "../../../toolchain/prover.js";
-import { anySupport, spellSelectors, statedClaims, usable } from "../claims.js";
+import { anySupport, spellSelectors, claimsOf, usable } from "../claims.js";
 import { type Probe, withSelectors } from "./probes.js";
 import { passed, type Trial, tryProbe, tryPtx } from "./trial.js";
 
@@ -24,13 +24,13 @@ export async function prove(prover: Prover, probe: Probe, perTarget: boolean): P
   // Each refusal by llc costs a run of its own, so an entry that has failed once is not tried on every other target.
   if (!perTarget || isFault) return [{ probe, selectors: "", claimed: [recorded], outside: [] }];
 
-  const [byLlc, ofInstruction] = [statedClaims(probe.claims.llc), statedClaims(probe.claims.instruction)];
+  const [byLlc, ofInstruction] = [claimsOf(probe.claims.llc), claimsOf(probe.claims.instruction)];
   const choices = new Map([...byLlc, ...ofInstruction].map((claim) => [spellSelectors(claim), claim.selectors]));
   return Promise.all(
     [...choices].map(async ([selectors, values]): Promise<Proof> => {
       const variant = withSelectors(probe, values);
       if (!variant) return { probe, selectors, claimed: [], outside: [] };
-      const supportIn = (claims: SelectorClaim[]): Support[] =>
+      const supportIn = (claims: readonly SelectorClaim[]): Support[] =>
         usable(anySupport(claims.filter((claim) => spellSelectors(claim) === selectors)));
       return {
         probe: variant,
