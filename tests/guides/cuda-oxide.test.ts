@@ -1,7 +1,9 @@
 import { chmodSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { appendRows, newLedger } from "../../src/engine/ledger/formats/abi-toml/edit.js";
-import { Sandbox } from "../support/sandbox.js";
+import { cudaOxideRepository } from "../support/cuda-oxide.js";
+import { lacks, Sandbox } from "../support/sandbox.js";
+import { llc, ptxas } from "../support/tools.js";
 import { cloneOf, Page } from "./page.js";
 
 const GENERATOR = "crates/cuda-intrinsics-gen/gen.mjs";
@@ -44,7 +46,7 @@ function upstream() {
   return repo;
 }
 
-test("a contributor to a repository in cuda-oxide's layout follows the page", () => {
+test.skipIf(lacks(llc && ptxas))("a contributor to a repository in cuda-oxide's layout follows the page", () => {
   const page = new Page("cuda-oxide.md");
   chmodSync(page.programs.write({ cargo: CARGO }).path("cargo"), 0o755);
   const origin = upstream();
@@ -79,9 +81,9 @@ test("a contributor to a repository in cuda-oxide's layout follows the page", ()
   for (const args of ["generate", "check", "probe --all --skip-terminal", "check-abi-history"])
     page.runInline(repo, args);
   page.runInline(repo.write({ ".git/runs": "" }), "check-intrinsics");
-  expect(runs()).toEqual(["generate", "probe"]);
+  expect(runs()).toEqual(["generate"]);
   expect(page.runInline(repo, "log i0001")).toContain("added");
-  for (const args of ["probe --intrinsic add", "extract", "add llvm.nvvm.mul24.i", "sync", "assign"]) {
+  for (const args of ["probe --all --record", "extract", "add llvm.nvvm.mul24.i", "sync", "assign"]) {
     const { status, output } = page.shell(repo, `intrinsic-ledger ${args}`);
     expect({ status, output }).toEqual({ status: 2, output: expect.stringContaining("built by cuda-intrinsics-gen") });
   }
@@ -97,6 +99,10 @@ test("a contributor to a repository in cuda-oxide's layout follows the page", ()
   expect(page.runBlock(repo, "reconcile")).toContain("i0002 → i0003");
   expect(repo.read(SHARD)).toContain('id = "sin"\nabi_id = "i0003"');
   page.runInline(repo, "check-intrinsics");
+
+  const described = cudaOxideRepository();
+  expect(page.runBlock(described, "show i0001")).toContain("toy::dots::dot_signed");
+  expect(page.runBlock(described, "--per-target")).toContain("refused outside the claims");
 
   page.runInline(repo, "hooks uninstall");
   expect(repo.exists(".git/hooks/pre-commit")).toBe(false);

@@ -45,7 +45,9 @@ export async function mergeFile(
   };
   const merger = merge.source.mergerOf(path);
   try {
-    return { text: await (merger ? merger.merge(texts, { asText, publishedFirst, staged: merge.staged }) : asText([])) };
+    return {
+      text: await (merger ? merger.merge(texts, { asText, publishedFirst, staged: merge.staged }) : asText([])),
+    };
   } catch (error) {
     if (error instanceof Disagreement || error instanceof InvalidInput) return { text: lines.text, why: error.message };
     throw error;

@@ -16,11 +16,16 @@ export async function mentionsIn(
   const after = await renumbered(merge, path, bySide);
   const lines = linesOf(text);
   const faults: Fault[] = [];
-  for (const [side, other] of [["ours", "theirs"], ["theirs", "ours"]] as const) {
+  for (const [side, other] of [
+    ["ours", "theirs"],
+    ["theirs", "ours"],
+  ] as const) {
     if (bySide[side].length === 0) continue;
     const rewritten = linesOf(after[side]);
     const written = linesOf(await readText(merge.sides[side], path));
-    const stale = new Set(written.filter((line, n) => line === rewritten[n] && mentionedMoves(line, bySide[side]).length > 0));
+    const stale = new Set(
+      written.filter((line, n) => line === rewritten[n] && mentionedMoves(line, bySide[side]).length > 0),
+    );
     for (const [n, line] of placesOf(stale, lines, linesOf(after[other]))) {
       faults.push(...mentionedMoves(line, bySide[side]).map((move) => mentionOf(move, path, n + 1, line)));
     }

@@ -49,7 +49,8 @@ function pathChanges({ rust: was }: RecordedMeaning, { rust: is }: RecordedMeani
 function routeChanges(before: RecordedMeaning, after: RecordedMeaning, said: readonly Change[]): Change[] {
   return [...new Set([...before.routes.keys(), ...after.routes.keys()])].flatMap((backend): Change[] => {
     const [was, is] = [before.routes.get(backend), after.routes.get(backend)];
-    if (!was || !is) return [{ kind: "llvm", breaking: !is, message: `${is ? "gained a" : "lost its"} ${backend} route` }];
+    if (!was || !is)
+      return [{ kind: "llvm", breaking: !is, message: `${is ? "gained a" : "lost its"} ${backend} route` }];
     const rebuilt = { message: `is built another way by ${backend}`, before: was.mechanism, after: is.mechanism };
     const targets = claimChanges(was.claims, is.claims, said);
     return [
@@ -60,7 +61,11 @@ function routeChanges(before: RecordedMeaning, after: RecordedMeaning, said: rea
 }
 
 /** For each value of the selectors, what has not been said of the whole entry already. */
-function claimChanges(olds: readonly SelectorClaim[], news: readonly SelectorClaim[], said: readonly Change[]): Change[] {
+function claimChanges(
+  olds: readonly SelectorClaim[],
+  news: readonly SelectorClaim[],
+  said: readonly Change[],
+): Change[] {
   const isNew = ({ message }: Change): boolean => !said.some((change) => change.message === message);
   // A claim with no selector holds for every value, as when an entry first gets selectors.
   const supportIn = (claims: readonly SelectorClaim[], selectors: string): SelectorClaim["support"] | undefined =>

@@ -12,4 +12,3 @@ const WORDS = new Map([
 ]);
 
 export const inWords = (word: string): string => WORDS.get(word) ?? word;
-

@@ -3,7 +3,7 @@ import { edgesOf } from "../../../proofs/prove.js";
 import type { PtxFunction } from "../../../ptx/parse.js";
 import type { Support } from "../../../ptx/targets.js";
 import type { Prover } from "../../../toolchain/prover.js";
-import { anySupport, spellSelectors, claimsOf, usable } from "../claims.js";
+import { anySupport, claimsOf, spellSelectors, usable } from "../claims.js";
 import { type Probe, withSelectors } from "./probes.js";
 import { passed, type Trial, tryProbe, tryPtx } from "./trial.js";
 
