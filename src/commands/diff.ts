@@ -79,7 +79,9 @@ async function compare(project: OpenProject, options: DiffOptions): Promise<Diff
     notes.push("only the ledger was compared, since one side or both have no catalog");
   }
   const entries = [...after.ledgers.values()].reduce((sum, { rows }) => sum + rows.length, tables.rows);
-  const report = gateReport("diff", plural(changes.length, "change"), { checked: { entries }, findings, notes });
+  const unread = [before, after].filter((side) => side.unread).length;
+  const checked = { entries, ...(unread > 0 && { unread }) };
+  const report = gateReport("diff", plural(changes.length, "change"), { checked, findings, notes });
   return { ...report, from: older.commit ?? null, to: newer.commit ?? null, changes };
 }
 

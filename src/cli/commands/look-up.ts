@@ -52,7 +52,7 @@ export const lookUpCommands: readonly Command[] = [
       const { changesAsMarkdown, changesAsText } = await import("../text/changes.js");
       const report = await diff(project, { ...flags, from, to });
       // "No change" is not said of what could not be read.
-      const unknown = report.outcome !== "pass" && report.changes.length === 0;
+      const unknown = (report.outcome !== "pass" || report.checked.unread) && report.changes.length === 0;
       if (report.from === null || unknown) return { report };
       const caveats = [...report.findings.map(({ message }) => message), ...report.notes];
       return {

@@ -87,13 +87,12 @@ test.each(
   expect((await auditHistory({ repoRoot: repo.root })).findings).toEqual([]);
 });
 
-test("other mentions are listed and left alone, and a second run changes nothing", async () => {
+test("other mentions that the branch wrote are listed and left alone, and a second run changes nothing", async () => {
   const repo = diverged();
   repo.run("git", ["merge", "side"]);
   const report = await mend(repo);
   expect(report.findings.map(({ rule, path, line }) => `${rule} ${path}:${line}`).sort()).toEqual([
     "merge/moved-id NOTES.md:2",
-    `merge/moved-id ${SHARD}:1`,
   ]);
   const tree = repo.git("write-tree");
   expect(await mend(repo)).toMatchObject({ moves: "moves" in report && report.moves });

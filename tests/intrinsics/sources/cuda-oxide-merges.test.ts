@@ -17,7 +17,7 @@ const merged = (base: string, ours: string, theirs: string) =>
 test("records are added, changed and removed one by one, each in its own layout", () => {
   const [checked, tight] = [record("add", "validated"), '    {"id": "cos"}'];
   expect(merged(evidence(add, div), evidence(add, div, sin), evidence(checked, tight))).toBe(
-    evidence(checked, tight, sin),
+    evidence(checked, sin, tight),
   );
   expect(merged("", evidence(add), evidence(div))).toBe(evidence(add, div));
   expect(merged('{"records": []}', '{"records": [], "more": 1}', '{"records": [{"id": "a"}]}')).toBe(
