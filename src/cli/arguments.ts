@@ -89,8 +89,9 @@ function define(program: Program, command: Command, commands: readonly Command[]
   return leaf;
 }
 
-function optionOf({ flags, description, choices }: Flag): Option {
+function optionOf({ flags, description, choices, repeatable }: Flag): Option {
   const option = new Option(flags, description);
+  if (repeatable) option.argParser((value, earlier: string[] = []) => [...earlier, value]);
   return choices ? option.choices(choices) : option;
 }
 

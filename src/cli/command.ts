@@ -14,6 +14,8 @@ export interface Flag {
   flags: string;
   description: string;
   choices?: readonly string[];
+  /** It may be given several times, and its value is a list. */
+  repeatable?: boolean;
 }
 
 export interface Result {

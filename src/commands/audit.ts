@@ -9,8 +9,9 @@ import { meaningRules } from "../engine/policy/rules/catalog/meaning-changed.js"
 import type { Scope } from "../engine/policy/waivers.js";
 import type { DatedRelease, TimelineStep } from "../engine/report/timeline.js";
 import type { OpenProject, RevisionOptions, RuleOptions } from "../project/open.js";
+import { type TableOptions, withTableFile } from "../project/table-file.js";
 
-export interface AuditOptions extends RevisionOptions, RuleOptions {
+export interface AuditOptions extends RevisionOptions, RuleOptions, TableOptions {
   /** A revision, or a range such as `v1.0..main`. Default: all of `HEAD`. */
   range?: string;
 }
@@ -20,18 +21,22 @@ export interface AuditReport extends Report {
   timeline: TimelineStep[];
   /** Those that `history.releases` names, in the order of their names. */
   releases: DatedRelease[];
+  /** With `ledger`: the policy that was worked out, as TOML. */
+  policy?: string;
 }
 
 /** Judges every step of published history: the first-parent line of the range. */
 export async function auditHistory(project: OpenProject, options: AuditOptions = {}): Promise<AuditReport> {
   const report = await runCheck("audit", async () => {
-    const { context, range, audit, releases } = await runAudit(project, options);
+    const { project: judged, policy } = await withTableFile(project, options);
+    const { context, range, audit, releases } = await runAudit(judged, options);
     const { problems, timeline, notes, commits, rows, ledgers } = audit;
     const findings = findingsIn(context, problems, scopeOf(context, range));
     const summary = `${plural(rows, "row")} in ${plural(timeline.length, "step")} over ${plural(commits, "commit")}`;
     const checked = { commits, entries: rows, ledgers: ledgers.length, steps: timeline.length };
     const dated = await withDates(context.repository, releases);
-    return { ...gateReport("audit", summary, { checked, findings, notes }), timeline, releases: dated };
+    const verdict = gateReport("audit", summary, { checked, findings, notes });
+    return { ...verdict, ...(policy && { policy }), timeline, releases: dated };
   });
   return { timeline: [], releases: [], ...report };
 }

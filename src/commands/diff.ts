@@ -16,8 +16,9 @@ import { loadPolicy } from "../engine/policy/load.js";
 import type { Policy } from "../engine/policy/policy.js";
 import type { MeaningKind } from "../intrinsics/catalog/meaning.js";
 import type { OpenProject, RevisionOptions } from "../project/open.js";
+import { type TableOptions, withTableFile } from "../project/table-file.js";
 
-export interface DiffOptions extends RevisionOptions {
+export interface DiffOptions extends RevisionOptions, TableOptions {
   /** A revision. With no `to` it may be `A..B`, or `A...B` for what `B` has done since their merge base. */
   from: string;
   /** The default is the work tree, or `HEAD` in a bare repository. */
@@ -45,7 +46,12 @@ interface Side {
 
 /** What changed between two revisions, by meaning. It describes and does not judge: a breaking change still passes. */
 export async function diff(project: OpenProject, options: DiffOptions): Promise<DiffReport> {
-  return { from: null, to: null, changes: [], ...(await runGate("diff", () => compare(project, options))) };
+  return {
+    from: null,
+    to: null,
+    changes: [],
+    ...(await runGate("diff", async () => compare((await withTableFile(project, options)).project, options))),
+  };
 }
 
 async function compare(project: OpenProject, options: DiffOptions): Promise<DiffReport> {

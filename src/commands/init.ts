@@ -7,16 +7,19 @@ import { withChanges } from "../core/snapshot.js";
 import { plural } from "../core/text.js";
 import type { Repository } from "../engine/git/model.js";
 import { NotARepository } from "../engine/git/native/locate.js";
+import { mustResolve } from "../engine/git/repository.js";
 import { installHooks } from "../engine/hooks/install.js";
 import { judge } from "../engine/policy/judge.js";
 import { POLICY_PATH } from "../engine/policy/policy.js";
+import type { LedgerEntry } from "../engine/policy/schema.js";
 import { planAssignment } from "../intrinsics/catalog/assignment.js";
 import { shippedFiles, withSchemaLine } from "../intrinsics/catalog/shipped.js";
-import type { OpenProject, ProjectOptions } from "../project/open.js";
+import { type OpenProject, type ProjectOptions, underPolicy } from "../project/open.js";
 import { catalogState } from "../project/sources.js";
+import { describeTableFile, policyWithLedger, type TableOptions } from "../project/table-file.js";
 import { generate } from "./generate.js";
 
-export interface InitOptions extends ProjectOptions {
+export interface InitOptions extends ProjectOptions, TableOptions {
   /** The shipped families to start from, or to add to a catalog that exists. */
   families?: readonly string[];
   /** Whether to install the hooks and the merge driver. Default: true. */
@@ -33,9 +36,15 @@ extends = "default"
 export function init(project: OpenProject, options: InitOptions = {}): Promise<Report> {
   return runGate("init", async () => {
     await requireWorkTree(project);
-    const report = await withLock(project.root, () => startCatalog(project, options));
+    const entry = await describeTableFile(project, options);
+    const report = await withLock(project.root, () =>
+      entry ? guardTableFile(project, entry, options) : startCatalog(project, options),
+    );
     if (report.outcome !== "pass" || options.hooks === false) return report;
-    return combineReports([report, await installHooks(project, { repoRoot: project.root })]);
+    return combineReports([
+      report,
+      await installHooks(entry ? underPolicy(project) : project, { repoRoot: project.root }),
+    ]);
   });
 }
 
@@ -85,6 +94,28 @@ async function startCatalog(project: OpenProject, options: InitOptions): Promise
   const summary = `wrote ${plural(changes.size + ledger.size, "file")}, with ${plural(rows.length, "new entry")}`;
   if (rows.length > 0) notes.push("next, commit these files and run: intrinsic-ledger check-intrinsics");
   return combineReports([gateReport("init", summary, { notes }), await generate(project)]);
+}
+
+/** Writes a policy for another project's file, or adds the file to the policy that there is. */
+async function guardTableFile(project: OpenProject, entry: LedgerEntry, options: InitOptions): Promise<Report> {
+  if (options.families)
+    throw new CannotCheck({ message: "--ledger and --family cannot be used together", help: "leave one out" });
+  const repository = await project.repository();
+  const { root, tree, policy } = await project.checkout();
+  const saved = await tree.read(POLICY_PATH);
+  if (saved && policy.ledgers.some(({ path }) => path === entry.path)) {
+    return gateReport("init", `kept ${POLICY_PATH}, which already guards ${entry.path}`);
+  }
+  const start = options.start && (await mustResolve(repository, options.start));
+  const added = { ...entry, ...(start && { start }) };
+  const text = await policyWithLedger(
+    await project.checkout(),
+    added,
+    await unlistedDefaultBranch(repository, policy.history.published),
+  );
+  await applyChanges(root, new Map([[POLICY_PATH, text]]));
+  const notes = [`next, commit ${POLICY_PATH} and run: intrinsic-ledger audit`];
+  return gateReport("init", `${POLICY_PATH} now guards ${entry.path}`, { notes });
 }
 
 /** The repository's default branch, if the preset's names would miss it. */

@@ -8,6 +8,7 @@ import { changedFields, diffRows, type RowPair } from "../engine/ledger/diff.js"
 import { describeSignature, type Row } from "../engine/ledger/model.js";
 import { isTableRow, pairTables, placeKeyOf, tableOf } from "../engine/ledger/table.js";
 import type { OpenProject } from "../project/open.js";
+import { withTableFile } from "../project/table-file.js";
 import type { AuditOptions } from "./audit.js";
 
 export interface LogOptions extends AuditOptions {
@@ -42,7 +43,7 @@ export async function logId(project: OpenProject, options: LogOptions): Promise<
     const all: RowEvent[] = [];
     const gone = new Set<string>();
     const { context, range, audit } = await runAudit(
-      project,
+      (await withTableFile(project, options)).project,
       options,
       ({ id: commit, date, subject }, before, after, path) => {
         for (const { olds, news } of pairTables(before?.rows ?? [], after?.rows ?? [])) {

@@ -33,7 +33,7 @@ import {
   text,
   withWarnings,
 } from "./options.js";
-import { projectShape, revisionShape } from "./project-options.js";
+import { projectShape, revisionShape, tableShape } from "./project-options.js";
 
 /** Its options may be left out if its command's may. */
 type Public<Options, Result> = undefined extends Options
@@ -66,7 +66,7 @@ const noCounts = () => ({ checked: { commits: 0, entries: 0 } });
 
 const baseShape = { ...projectShape, baseRef: text };
 const checkShape = { ...baseShape, rules: ownRules };
-const auditShape = { ...revisionShape, range: text, rules: ownRules };
+const auditShape = { ...revisionShape, ...tableShape, range: text, rules: ownRules };
 const readShape: Shape<readCommand.ReadOptions> = { ...revisionShape, ref: text };
 
 /** Appends a ledger row for each entry that has none. */
@@ -103,7 +103,7 @@ export const check = publish("check", checkCommand.check, checkShape, noCounts);
 export const checkAbiHistory = publish(
   "check-abi-history",
   historyCommand.checkAbiHistory,
-  { ...revisionShape, ...checkShape },
+  { ...revisionShape, ...tableShape, ...checkShape },
   noCounts,
 );
 
@@ -119,11 +119,16 @@ export const checkIntrinsics = publish(
 export const checkStaged = publish("check", stagedCommand.checkStaged, checkShape, noCounts);
 
 /** What changed between two revisions, by meaning. */
-export const diff = publish("diff", diffCommand.diff, { ...revisionShape, from: z.string(), to: text }, () => ({
-  from: null,
-  to: null,
-  changes: [],
-}));
+export const diff = publish(
+  "diff",
+  diffCommand.diff,
+  { ...revisionShape, ...tableShape, from: z.string(), to: text },
+  () => ({
+    from: null,
+    to: null,
+    changes: [],
+  }),
+);
 
 /** Describes the built-in rules. */
 export const explain = publish(

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { ProjectOptions, RevisionOptions } from "../project/open.js";
+import type { TableOptions } from "../project/table-file.js";
 import { callback, record, type Shape, text } from "./options.js";
 
 export const projectShape: Shape<ProjectOptions> = {
@@ -16,3 +17,5 @@ export const revisionShape: Shape<RevisionOptions> = {
   fs: z.object({ promises: z.object({ readFile: method, readdir: method, stat: method }) }).optional(),
   prefix: text,
 };
+
+export const tableShape: Shape<TableOptions> = { ledger: text, table: z.array(z.string()).optional(), start: text };

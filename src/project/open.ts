@@ -2,10 +2,11 @@ import { resolve } from "node:path";
 import { memoize, once } from "../core/memo.js";
 import { workTree } from "../core/work-tree.js";
 import type { FileSystem } from "../engine/git/model.js";
-import type { Project } from "../engine/outputs/project.js";
+import type { Checkout, Project } from "../engine/outputs/project.js";
 import { heldTo } from "../engine/policy/base-policy.js";
 import { loadPolicy } from "../engine/policy/load.js";
 import type { Policy, PolicyOptions } from "../engine/policy/policy.js";
+import type { PolicyFile } from "../engine/policy/schema.js";
 import type { OwnRule } from "../intrinsics/catalog/model.js";
 import { ledgerAlone } from "../intrinsics/sources/ledger-alone.js";
 import type { IntrinsicSource } from "../intrinsics/sources/source.js";
@@ -34,10 +35,12 @@ export interface RuleOptions {
 export type OpenProject = Project<IntrinsicSource>;
 
 /** It reads nothing yet, and so cannot fail: what is wrong with the repository is reported by the gate that needs it. */
-export function projectAt(options: RevisionOptions = {}): OpenProject {
+export function projectAt(options: RevisionOptions & { ledger?: string } = {}): OpenProject {
   const { repoRoot, backend, fs, prefix, policy, preset } = options;
   const choice = { policy, preset };
-  const root = once(() => (fs ? resolve(repoRoot ?? ".") : findRoot(repoRoot, { hasOwnPolicy: policy !== undefined })));
+  const root = once(() =>
+    fs ? resolve(repoRoot ?? ".") : findRoot(repoRoot, { hasOwnPolicy: (policy ?? options.ledger) !== undefined }),
+  );
   const sourceFor = memoize(chooseSource);
   return {
     get root() {
@@ -50,16 +53,28 @@ export function projectAt(options: RevisionOptions = {}): OpenProject {
       const { openRepository } = await import("../engine/git/repository.js");
       return openRepository({ repoRoot: root(), backend, fs, prefix });
     }),
-    checkout: once(async () => {
-      const tree = workTree(root());
-      const own = await loadPolicy(tree, choice);
-      return { root: root(), tree, policy: own, source: sourceFor(own) };
-    }),
+    checkout: once(() => readCheckout(root(), choice, sourceFor)),
     async sourceIn(tree, own) {
       await requireCatalog({ root: root(), tree, policy: own });
       return (await keepsOnlyLedgers(tree, own)) ? ledgerAlone() : sourceFor(own);
     },
   };
+}
+
+async function readCheckout(
+  root: string,
+  choice: PolicyOptions,
+  sourceFor: OpenProject["sourceFor"],
+): Promise<Checkout<IntrinsicSource>> {
+  const tree = workTree(root);
+  const policy = await loadPolicy(tree, choice);
+  return { root, tree, policy, source: sourceFor(policy) };
+}
+
+/** The project as if its caller had given this policy; with none, under the policy file as it is now. */
+export function underPolicy(project: OpenProject, policy?: PolicyFile): OpenProject {
+  const choice = { policy };
+  return { ...project, choice, checkout: once(() => readCheckout(project.root, choice, project.sourceFor)) };
 }
 
 /** The project with its work tree under the base's severities and waivers, so that a change cannot excuse itself. */

@@ -1,5 +1,6 @@
 import { type Command, defineCommand } from "../command.js";
 import { progress } from "../progress.js";
+import { TABLE_FLAGS } from "./flags.js";
 import { probeCommand } from "./probe.js";
 
 export const checkCommands: readonly Command[] = [
@@ -42,6 +43,7 @@ export const checkCommands: readonly Command[] = [
         flags: "--base-ref <ref>",
         description: "the published branch (default: from the CI event, else the policy's refs, else HEAD)",
       },
+      ...TABLE_FLAGS,
     ],
     run: async ({ project, flags }) =>
       (await import("../../commands/check-abi-history.js")).checkAbiHistory(project, flags),
@@ -50,14 +52,15 @@ export const checkCommands: readonly Command[] = [
     usage: "audit [range]",
     summary: "Check every step of published history (default: all of HEAD), and show its timeline",
     example: "intrinsic-ledger audit v1.0..main",
+    flags: TABLE_FLAGS,
     formats: ["html"],
     async run({ project, flags, args: [range], format }) {
       const { auditHistory } = await import("../../commands/audit.js");
-      const { renderTimeline } = await import("../text/timeline.js");
+      const { renderPolicyUsed, renderTimeline } = await import("../text/timeline.js");
       const report = await auditHistory(project, { ...flags, range });
       if (format === "html")
         return { report, text: (await import("../../engine/report/html/page.js")).renderHtml(report) };
-      return { report, preface: renderTimeline(report.timeline) };
+      return { report, preface: renderTimeline(report.timeline) + renderPolicyUsed(report.policy) };
     },
   }),
 ];

@@ -23,3 +23,9 @@ export function withSeconds<Flags extends { timeout?: string }>({
 }: Flags): Omit<Flags, "timeout"> & { timeout?: number } {
   return { ...flags, timeout: timeout === undefined ? undefined : Number(timeout) };
 }
+
+export const TABLE_FLAGS: readonly Flag[] = [
+  { flags: "--ledger <file>", description: "any file of IDs, whose format is worked out, in place of a policy" },
+  { flags: "--table <name>", description: "only this table of that file; it may be repeated", repeatable: true },
+  { flags: "--start <commit>", description: "the commit from which that file's rows count as published" },
+];

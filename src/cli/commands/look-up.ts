@@ -3,6 +3,7 @@ import type { ListOptions } from "../../commands/list.js";
 import type { ManualOptions } from "../../commands/manual.js";
 import { type Command, defineCommand, type Flag } from "../command.js";
 import { progress } from "../progress.js";
+import { TABLE_FLAGS } from "./flags.js";
 
 const FAMILY: Flag = { flags: "--family <name>", description: "only this family" };
 const WIDEST = 120;
@@ -35,6 +36,7 @@ export const lookUpCommands: readonly Command[] = [
     usage: "log <id> [range]",
     summary: "Show when an ID was added, changed or retired",
     example: "intrinsic-ledger log dp4a_s32",
+    flags: TABLE_FLAGS,
     async run({ project, flags, args: [id = "", range] }) {
       const { logId } = await import("../../commands/log.js");
       const { renderEvents } = await import("../text/timeline.js");
@@ -46,6 +48,7 @@ export const lookUpCommands: readonly Command[] = [
     usage: "diff <from> [to]",
     summary: "Show what changed between two revisions, by meaning; with one, up to the work tree",
     example: "intrinsic-ledger diff origin/main...HEAD --format markdown",
+    flags: TABLE_FLAGS,
     formats: ["markdown"],
     async run({ project, flags, args: [from = "", to], format }) {
       const { diff } = await import("../../commands/diff.js");

@@ -2,15 +2,16 @@ import type { BindingsOptions } from "../../commands/bindings.js";
 import type { ToolchainReport } from "../../commands/toolchain.js";
 import { rootForInit } from "../../project/root.js";
 import { type Command, defineCommand, type Result } from "../command.js";
-import { PREFIX } from "./flags.js";
+import { PREFIX, TABLE_FLAGS } from "./flags.js";
 
 export const setUpCommands: readonly Command[] = [
   defineCommand<{ family?: string; hooks?: boolean }>({
     usage: "init",
-    summary: "Start a small catalog, and install the hooks",
+    summary: "Start a small catalog, or guard a file of IDs, and install the hooks",
     example: "intrinsic-ledger init",
     flags: [
       { flags: "--family <names>", description: "the shipped families to start from or to add, separated by commas" },
+      ...TABLE_FLAGS,
       { flags: "--no-hooks", description: "leave the hooks and the merge driver out" },
     ],
     defaultRoot: rootForInit,

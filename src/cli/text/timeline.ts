@@ -43,3 +43,9 @@ function runs(ids: readonly string[]): string {
   const all = idRuns(ids).map(([first, last]) => (first === last ? first : `${first}-${last}`));
   return [...all.slice(0, MOST_RUNS), ...(all.length > MOST_RUNS ? ["…"] : [])].join(", ");
 }
+
+export function renderPolicyUsed(policy: string | undefined): string {
+  return policy
+    ? `\n\n# The policy that was used. \`intrinsic-ledger init\`, with the same flags, saves it.\n${policy}`
+    : "";
+}
