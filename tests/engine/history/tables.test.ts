@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { diff, logId } from "../../../src/index.js";
 import { BACKENDS, Story } from "../../support/history.js";
 import { addServer, expectBlocked, expectPassed, install, tryCommit } from "../../support/hooks.js";
-import { ledgerText } from "../../support/ledger.js";
+import { ledgerText, row } from "../../support/ledger.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
 import { Sandbox } from "../../support/sandbox.js";
 
