@@ -105,3 +105,15 @@ test("a job that has checked nothing out gets a checkout", () => {
   const event = { name: "push", ref: "refs/heads/main", payload: {} };
   expect(runAction(new Sandbox(), { event }).used).toEqual(["actions/checkout@v5"]);
 });
+
+test("a file with no policy is checked, in the tables that are named", () => {
+  const file = (a: number, b: number) => `enum A { x = 0, y = ${a} };\nenum B { p = 0, q = ${b} };\n`;
+  const origin = Sandbox.repository();
+  origin.commit({ "my ids.h": file(1, 1) });
+  const { workspace, event } = pullRequest(origin, { "my ids.h": file(2, 2) });
+  const { status, output, summary } = runAction(workspace, { event, inputs: { ledger: "my ids.h", tables: "B\n" } });
+  expect(status).toBe(1);
+  expect(output.match(/^::error .*/gm)).toEqual([expect.stringMatching(/ledger\/renumbered::q was 1/)]);
+  expect(summary).toContain("`q`");
+  expect(summary).not.toContain("`y`");
+});
