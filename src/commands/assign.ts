@@ -5,10 +5,10 @@ import { withLock } from "../core/lock.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
 import type { BaseOptions } from "../engine/history/base.js";
-import { publishedTest, rowsToKeep } from "../engine/history/drafts.js";
+import { frozenTest, rowsToKeep } from "../engine/history/drafts.js";
 import { describeRow, type Row } from "../engine/ledger/model.js";
 import { judge } from "../engine/policy/judge.js";
-import { currentLedger, type LedgerPolicy, type Policy } from "../engine/policy/policy.js";
+import { currentLedger, type Policy } from "../engine/policy/policy.js";
 import { type Assignment, planAssignment, refuse } from "../intrinsics/catalog/assignment.js";
 import { openShards } from "../project/catalog.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
@@ -48,15 +48,6 @@ export function assign(project: OpenProject, options: AssignOptions = {}): Promi
       };
     });
   });
-}
-
-/** Tells the rows that `--redraft` must keep. An unreleased ledger has none, even on the published branch. */
-async function frozenTest(
-  project: OpenProject,
-  ledger: LedgerPolicy,
-  options: BaseOptions,
-): Promise<(row: Row) => boolean> {
-  return ledger.released ? publishedTest(project, ledger, options) : () => false;
 }
 
 /** An entry whose published row was deleted looks new, and must not get a second ID. */

@@ -55,7 +55,7 @@ export function lintStaged(
 async function isToolWritten({ root, policy, tree, source: { files } }: Checkout, file: string): Promise<boolean> {
   const path = below(root, join(realpathSync(dirname(file)), basename(file)));
   if (path === undefined) return false;
-  const recorded = ["imported.json", "evidence"].map((name) =>
+  const recorded = ["imported.json", "evidence", "origin"].map((name) =>
     `${policy.catalog.directory}/${name}`.replace(/^\//, ""),
   );
   if ([...recorded, ...policy.ledgers.map((ledger) => ledger.path)].some((own) => isWithin(path, own))) return true;

@@ -1,30 +1,18 @@
 import { parse } from "smol-toml";
-import { groupBy } from "../group.js";
-import { scanToml } from "../toml-layout.js";
-import { bothChanged, mapSides, mergeKeyed, type Sides, winner } from "./sides.js";
+import { bothChanged, Disagreement, mapSides, mergeKeyed, type Sides, winner } from "./sides.js";
+import { identify, type Line, lineText, sections, sectionText, tableText } from "./toml-sections.js";
 import { mergeTomlValue } from "./toml-value.js";
 
-/** A statement's text in three parts: the comments above it and its key, its value, and the rest of its line. */
-interface Line {
-  before: string;
-  value: string;
-  after: string;
-}
-
-/** The top of the file, a table, or an element of an array of tables with its own sub-tables. */
-interface Section {
-  name: string;
-  element: boolean;
-  /** By the table that each statement lies in, and then by its key. */
-  tables: Map<string, Map<string, Line>>;
-}
+/** Gives the text that stands where the two sides disagree. A side that removed the part has the empty text. */
+export type Settle = (ours: string, theirs: string) => string;
 
 /**
  * Merges valid TOML texts statement by statement, and keeps their comments and layout. Where a merge of lines fails
  * because both sides added at one place, this keeps both additions, ours first. Throws `Disagreement` where both
  * changed one value. Keys named in `derived` are exempt, as the caller works them out afterwards.
+ * With `settle`, a disagreement over a statement or a table is settled in place.
  */
-export function mergeToml(texts: Sides<string>, derived: readonly string[] = []): string {
+export function mergeToml(texts: Sides<string>, derived: readonly string[] = [], settle?: Settle): string {
   const files = mapSides(texts, sections);
   const base = identify(files.base.sections, new Map());
   const keyed = { base, ours: identify(files.ours.sections, base), theirs: identify(files.theirs.sections, base) };
@@ -35,8 +23,9 @@ export function mergeToml(texts: Sides<string>, derived: readonly string[] = [])
       (sides.ours ?? sides.theirs)?.name ?? "",
       (tables) =>
         mergeKeyed(tables, (table, name) =>
-          mergePart(table, tableText, name, (lines) => mergeLines(lines, derived)),
+          mergePart(table, tableText, name, (lines) => mergeLines(lines, derived, settle), settle),
         ).join(""),
+      settle,
     ),
   );
   const trailers = mapSides(files, (file) => file.trailer);
@@ -56,16 +45,29 @@ function mergePart<V>(
   textOf: (part: Map<string, V>) => string,
   name: string,
   inside: (parts: Sides<Map<string, V>>) => string,
+  settle?: Settle,
 ): string | undefined {
   const texts = mapSides(sides, (part) => part && textOf(part));
   const side = winner(texts);
   if (side) return texts[side];
-  if (!sides.ours || !sides.theirs) throw bothChanged(`\`${name}\``);
-  return inside(mapSides(sides, (part) => part ?? new Map()));
+  if (sides.ours && sides.theirs) return inside(mapSides(sides, (part) => part ?? new Map()));
+  if (settle) return settle(texts.ours ?? "", texts.theirs ?? "");
+  throw bothChanged(`\`${name}\``);
 }
 
-function mergeLines(tables: Sides<Map<string, Line>>, derived: readonly string[]): string {
+function mergeLines(tables: Sides<Map<string, Line>>, derived: readonly string[], settle?: Settle): string {
   return mergeKeyed(tables, (sides, key) => {
+    try {
+      return mergeLine(sides, key, derived);
+    } catch (error) {
+      if (!settle || !(error instanceof Disagreement)) throw error;
+      const { ours, theirs } = mapSides(sides, (line) => (line ? lineText(line) : ""));
+      return settle(ours, theirs);
+    }
+  }).join("");
+}
+
+function mergeLine(sides: Sides<Line | undefined>, key: string, derived: readonly string[]): string | undefined {
     const values = mapSides(sides, (line) => line?.value);
     const value = derived.includes(key) && !winner(values) ? values.ours : mergeTomlValue(values, key);
     if (value === undefined) return undefined;
@@ -76,75 +78,5 @@ function mergeLines(tables: Sides<Map<string, Line>>, derived: readonly string[]
       return sides[side]?.[part];
     });
     return `${before}${value}${after}`;
-  }).join("");
 }
 
-const lineText = ({ before, value, after }: Line): string => before + value + after;
-const tableText = (table: Map<string, Line>): string => [...table.values()].map(lineText).join("");
-const sectionText = (tables: Section["tables"]): string => [...tables.values()].map(tableText).join("");
-
-function sections(saved: string): { sections: Section[]; trailer: string } {
-  const text = saved === "" || saved.endsWith("\n") ? saved : `${saved}\n`;
-  let table = new Map<string, Line>();
-  let depth = 0;
-  const found: Section[] = [{ name: "", element: false, tables: new Map([["", table]]) }];
-  let owner: string | undefined;
-  let at = 0;
-  for (const { kind, path, valueStart, end } of scanToml(text)) {
-    if (kind === "table") {
-      const index = path.findIndex((step) => typeof step === "number");
-      const own = index === -1 ? path : path.slice(0, index + 1);
-      if (own.join(".") !== owner) {
-        found.push({
-          name: (index === -1 ? own : own.slice(0, -1)).join("."),
-          element: index !== -1,
-          tables: new Map(),
-        });
-      }
-      owner = own.join(".");
-      table = new Map();
-      found.at(-1)?.tables.set(path.slice(own.length).join("."), table);
-      depth = path.length;
-    }
-    const lineEnd = text.indexOf("\n", end) + 1;
-    const line = {
-      before: text.slice(at, valueStart),
-      value: text.slice(valueStart, end),
-      after: text.slice(end, lineEnd),
-    };
-    table.set(path.slice(depth).join("."), line);
-    at = lineEnd;
-  }
-  return { sections: found, trailer: text.slice(at) };
-}
-
-/** Names each section. An element of an array takes the name of the base's element that it is, or is an edit of. */
-function identify(list: readonly Section[], base: ReadonlyMap<string, Section>): Map<string, Section> {
-  const content = (section: Section): string => `${section.name}\0${sectionText(section.tables).trim()}`;
-  const idOf = (section: Section): string | undefined => section.tables.get("")?.get("id")?.value;
-  const free = new Map([...base].filter(([, section]) => section.element));
-  const names = new Map<Section, string>();
-  const claim = (label: (section: Section) => string | undefined): void => {
-    const byLabel = groupBy(free, ([, section]) => label(section));
-    byLabel.delete(undefined);
-    for (const section of list.filter((section) => section.element && !names.has(section))) {
-      const name = byLabel.get(label(section))?.shift()?.[0];
-      if (name !== undefined && free.delete(name)) names.set(section, name);
-    }
-  };
-  claim(content);
-  claim((section) => idOf(section) && `${section.name}\0${idOf(section)}`);
-  claim((section) => (idOf(section) ? undefined : section.name));
-
-  const named = new Map<string, Section>();
-  for (const section of list) {
-    // Two sides that add one `id` mean one thing. A template, though, may serve several elements.
-    const id = idOf(section)?.includes("{") ? undefined : idOf(section);
-    let name = section.element
-      ? (names.get(section) ?? (id ? `${section.name}\0${id}` : content(section)))
-      : section.name;
-    while (named.has(name) || (!names.has(section) && section.element && base.has(name))) name += "\0";
-    named.set(name, section);
-  }
-  return named;
-}

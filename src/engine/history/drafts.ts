@@ -74,3 +74,12 @@ export async function givenLedger(
   const ledger = published.layouts.ledgers.find(({ paths }) => paths.includes(path));
   return ledger && (await published.grantsOf(ledger)).ledger;
 }
+
+/** Tells the rows that may not change. An unreleased ledger has none, even on the published branch. */
+export async function frozenTest(
+  project: HistoryProject,
+  ledger: LedgerPolicy,
+  options: BaseOptions,
+): Promise<(row: Row) => boolean> {
+  return ledger.released ? publishedTest(project, ledger, options) : () => false;
+}

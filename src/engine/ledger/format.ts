@@ -15,6 +15,8 @@ export interface LedgerFormat {
   append(text: string, rows: readonly Row[]): string;
   retire(text: string, abiId: string): string;
   remove(text: string, abiId: string): string;
+  /** Gives the row with this ID another name, key and signature. Absent where rows are only ever added. */
+  correct?(text: string, row: Row): string;
   /** A published row keeps its ID and its bytes, and the drafts follow. */
   merge(versions: MergeInput, options?: MergeOptions): LedgerMerge;
   /** Where the ledger of the next ABI version would lie, if the format has versions. */

@@ -60,8 +60,9 @@ function inFull(finding: Finding, colors: Colors, verbose: boolean): string {
   const title = colors.bold(paint(`${finding.severity}[${inertLine(finding.rule)}]`));
   const lines = finding.excerpt?.flatMap((text) => text.split(/\r?\n/)) ?? [];
   // Waiving is the usual way to correct a meaning. Any other fault is better mended.
+  const isWaivable = ["catalog/meaning-changed", "update/skipped"].includes(finding.rule);
   const isInHelp = finding.help.includes(finding.waiver?.trimEnd() ?? "");
-  const waiver = (verbose || finding.rule === "catalog/meaning-changed") && !isInHelp && finding.waiver;
+  const waiver = (verbose || isWaivable) && !isInHelp && finding.waiver;
   const shown = verbose ? lines : lines.slice(0, EXCERPT_LINES).map(shortened);
   if (shown.length < lines.length) shown.push(`… and ${plural(lines.length - shown.length, "more line")}`);
   return [

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import { CannotCheck } from "../../core/errors.js";
 import { packagePath } from "../../core/package.js";
@@ -10,14 +10,13 @@ import { requireFamilies } from "./names.js";
 /** The inputs that the package ships for these families, by their paths in a catalog's folder. */
 export async function shippedFiles(families: readonly string[] | undefined): Promise<Map<string, string>> {
   const shipped = workTree(packagePath("catalog"));
-  const known = (await shipped.list("overlay")).map((path) => ({ name: posix.basename(path, ".toml") }));
   const chosen = families ?? [starterFamily()];
-  requireFamilies(chosen, known);
+  requireFamilies(chosen, shippedFamilies());
   const names = ["upstream.lock", "imported.json", "overlay.toml"];
   for (const family of chosen) {
     const shard = `overlay/${family}.toml`;
     // A shard that only lists exclusions has nothing to prove.
-    const hasForms = readFileSync(packagePath("catalog", shard), "utf8").includes("[[form]]");
+    const hasForms = shippedShard(family).includes("[[form]]");
     names.push(shard, ...(hasForms ? [`evidence/${family}.json`] : []));
   }
   const files = new Map<string, string>();
@@ -28,6 +27,14 @@ export async function shippedFiles(families: readonly string[] | undefined): Pro
     files.set(name, rawText(bytes));
   }
   return files;
+}
+
+export function shippedFamilies(): { name: string }[] {
+  return readdirSync(packagePath("catalog/overlay")).sort().map((file) => ({ name: posix.basename(file, ".toml") }));
+}
+
+export function shippedShard(family: string): string {
+  return readFileSync(packagePath("catalog/overlay", `${family}.toml`), "utf8");
 }
 
 /** The entry that the package ships for an LLVM intrinsic, named with its overload suffixes. */

@@ -24,6 +24,20 @@ export const describedRules: readonly RuleInfo[] = [
     fix: "Undo the edit to the shard. To replace a published entry, give the new one its own ID and key, and run `intrinsic-ledger retire ID` for the old.",
   },
   {
+    id: "update/conflict",
+    severity: "error",
+    summary: "You and the package changed one thing in a shipped family in different ways.",
+    why: "`update` never overwrites your work, so it leaves the choice to you.",
+    fix: "Keep the lines that you want between the conflict markers, and run `intrinsic-ledger update` again.",
+  },
+  {
+    id: "update/skipped",
+    severity: "warning",
+    summary: "A correction to a shipped family would break one of your published IDs, so `update` left it out.",
+    why: "What your IDs mean is your promise, and only you can decide to change it.",
+    fix: "To take the correction, land the finding's waiver on the published branch, and run `intrinsic-ledger update` again.",
+  },
+  {
     id: "catalog/claims-too-little",
     severity: "error",
     summary:

@@ -41,6 +41,13 @@ export function retireRow(text: string, abiId: string): string {
   return `${text.slice(0, status.valueStart)}${quote}tombstone${quote}${text.slice(status.end)}`;
 }
 
+export function correctRow(text: string, row: Row): string {
+  const statements = statementsOf(text, row.abiId);
+  const end = /\r?\n/.exec(text)?.[0] ?? "\n";
+  const corrected = formatRow(row).trimEnd().replaceAll("\n", end);
+  return text.slice(0, statements[0]?.start) + corrected + text.slice(statements.at(-1)?.end);
+}
+
 /** Removes the row's own lines and the blank line before them, which undoes `appendRows`. */
 export function deleteRow(text: string, abiId: string): string {
   const statements = statementsOf(text, abiId);

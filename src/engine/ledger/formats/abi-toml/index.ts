@@ -1,5 +1,5 @@
 import type { LedgerFormat } from "../../format.js";
-import { appendRows, deleteRow, newLedger, retireRow } from "./edit.js";
+import { appendRows, correctRow, deleteRow, newLedger, retireRow } from "./edit.js";
 import { mergeLedgers } from "./merge.js";
 import { abiOfPath, parseLedger } from "./parse.js";
 
@@ -10,6 +10,7 @@ export const abiToml: LedgerFormat = {
   append: appendRows,
   retire: retireRow,
   remove: deleteRow,
+  correct: correctRow,
   merge: mergeLedgers,
   nextVersion(path) {
     const abi = abiOfPath(path);

@@ -1,4 +1,5 @@
-import { changedFields, changeFacts } from "../../../ledger/diff.js";
+import type { Fault } from "../../../../core/finding.js";
+import { changedFields, changeFacts, type RowPair } from "../../../ledger/diff.js";
 import { describeRow } from "../../../ledger/model.js";
 import { defineRule } from "../../rule.js";
 import type { LedgerStep } from "./step.js";
@@ -11,15 +12,16 @@ export const entryChanged = defineRule<LedgerStep>({
   fix:
     "Restore the row. Write the new form as a new entry with its own name and key, run `intrinsic-ledger assign`, " +
     "and retire the old one if it must go.",
-  check: ({ change, at }) =>
-    change.changed.map((pair) => {
+  check: ({ change, at }) => change.changed.map((pair) => ({ ...at(pair.after), ...changedRowFault(pair) })),
+});
+
+export function changedRowFault(pair: RowPair): Fault {
       const fields = changedFields(pair);
       const names = fields
         .map(({ field }) => field)
         .join(", ")
         .replace(/, (?=\w+$)/, " and ");
       return {
-        ...at(pair.after),
         catalog_id: pair.before.catalogId,
         facts: changeFacts(pair),
         values: {
@@ -30,5 +32,4 @@ export const entryChanged = defineRule<LedgerStep>({
         excerpt: fields.flatMap(({ before, after }) => [`- ${before}`, `+ ${after}`]),
         help: "restore the row; add the new form as a new entry, then run: intrinsic-ledger assign",
       };
-    }),
-});
+}

@@ -1,0 +1,45 @@
+import type { Changes, Snapshot } from "../../core/snapshot.js";
+import { rawText } from "../../core/text.js";
+import { type RowPair, sameIdentity } from "../../engine/ledger/diff.js";
+import { formatOf } from "../../engine/ledger/formats/index.js";
+import type { Row } from "../../engine/ledger/model.js";
+import { currentLedger, type Policy } from "../../engine/policy/policy.js";
+import type { Definition } from "./model.js";
+import { signatureOf } from "./rows.js";
+import { loadShards, unreadable } from "./shards.js";
+
+/** Finds a row's entry by its key, or else by its name. */
+export function entryFinder(definitions: readonly Definition[]): (row: Row) => Definition | undefined {
+  const byKey = new Map(definitions.map((definition) => [definition.key, definition]));
+  const byId = new Map(definitions.map((definition) => [definition.id, definition]));
+  return (row) => byKey.get(row.operationKey) ?? byId.get(row.catalogId);
+}
+
+/** The row as its entry would have it, if that differs. */
+export function correctionOf(row: Row, entry: Definition): RowPair | undefined {
+  const after = { ...row, catalogId: entry.id, operationKey: entry.key, signature: signatureOf(entry) };
+  return sameIdentity(row, after) ? undefined : { before: row, after };
+}
+
+/** Rewrites the rows that disagree with their entries and that may change. Each keeps its ID. */
+export async function planCorrections(
+  snapshot: Snapshot,
+  policy: Policy,
+  mayChange: (pair: RowPair) => boolean,
+): Promise<{ changes: Changes; corrected: Row[] }> {
+  const loaded = await loadShards(snapshot, policy);
+  const bytes = await snapshot.read(policy.ledger);
+  const { correct } = formatOf(currentLedger(policy));
+  const rows = unreadable(loaded).length === 0 ? (loaded.ledger?.rows ?? []) : [];
+  const entryOf = entryFinder(loaded.overlay.definitions);
+  const keys = new Set(rows.map(({ operationKey }) => operationKey));
+  const corrected = rows.flatMap((row) => {
+    const entry = entryOf(row);
+    const isOwn = entry && (entry.key === row.operationKey || !keys.has(entry.key));
+    const pair = isOwn && correctionOf(row, entry);
+    return pair && mayChange(pair) ? [pair.after] : [];
+  });
+  if (!bytes || !correct || corrected.length === 0) return { changes: new Map(), corrected: [] };
+  const text = corrected.reduce((edited, row) => correct(edited, row), rawText(bytes));
+  return { changes: new Map([[policy.ledger, text]]), corrected };
+}
