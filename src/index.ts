@@ -6,6 +6,7 @@ export type { CheckOptions } from "./commands/check.js";
 export type { CheckAbiHistoryOptions } from "./commands/check-abi-history.js";
 export type { CheckIntrinsicsOptions } from "./commands/check-intrinsics.js";
 export type { CheckStagedOptions } from "./commands/check-staged.js";
+export type { DeprecateOptions } from "./commands/deprecate.js";
 export type { Change, DiffOptions, DiffReport } from "./commands/diff.js";
 export type { ExplainOptions, ExplainReport } from "./commands/explain.js";
 export type { GenerateOptions } from "./commands/generate.js";
@@ -13,11 +14,13 @@ export type { LintStagedConfig, LintStagedOptions } from "./commands/lint-staged
 export type { ListedEntry, ListOptions, ListReport } from "./commands/list.js";
 export type { LogOptions, LogReport, RowEvent } from "./commands/log.js";
 export type { ManualOptions, ManualReport } from "./commands/manual.js";
+export type { NextAbiOptions } from "./commands/next-abi.js";
 export type { ProbeOptions, ProbeReport } from "./commands/probe.js";
 export type { ReadLedgerOptions, ReadOptions } from "./commands/read.js";
 export type { ReconcileOptions } from "./commands/reconcile.js";
 export type { RetireOptions } from "./commands/retire.js";
 export type { ShowOptions, ShowReport } from "./commands/show.js";
+export type { UpdateOptions, UpdateReport } from "./commands/update.js";
 export { LedgerError } from "./core/errors.js";
 export type { Fault, Finding, RuleInfo, Severity } from "./core/finding.js";
 export type { Gate, Outcome, Report } from "./core/report.js";
@@ -30,6 +33,16 @@ export type { LedgerStep } from "./engine/policy/rules/ledger/step.js";
 export type { PolicyFile } from "./engine/policy/schema.js";
 export type { ReconcileReport } from "./engine/reconcile/mend.js";
 export type { DatedRelease, TimelineStep } from "./engine/report/timeline.js";
+export {
+  type AssemblyOperand,
+  type AssemblySyntax,
+  type EmitterTools,
+  type EntryAssembly,
+  type EntryCall,
+  inlineAssemblyOf,
+  llvmCallOf,
+  targetGateOf,
+} from "./intrinsics/bindings/for-emitters.js";
 export type { Catalog, Entry, Family, OwnRule } from "./intrinsics/catalog/model.js";
 export type { Effect, Operand, Scalar, Space, ValueType } from "./intrinsics/ptx/operation.js";
 export type { Support } from "./intrinsics/ptx/targets.js";

@@ -3,6 +3,7 @@ import { LedgerError } from "../core/errors.js";
 import type { Problem } from "../core/finding.js";
 import { withLock } from "../core/lock.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
+import { type Snapshot, withChanges } from "../core/snapshot.js";
 import { plural } from "../core/text.js";
 import type { BaseOptions } from "../engine/history/base.js";
 import { frozenTest, rowsToKeep } from "../engine/history/drafts.js";
@@ -10,6 +11,7 @@ import { describeRow, type Row } from "../engine/ledger/model.js";
 import { judge } from "../engine/policy/judge.js";
 import { currentLedger, type Policy } from "../engine/policy/policy.js";
 import { type Assignment, planAssignment, refuse } from "../intrinsics/catalog/assignment.js";
+import { type Corrections, planCorrections } from "../intrinsics/catalog/corrections.js";
 import { openShards } from "../project/catalog.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
 
@@ -30,14 +32,20 @@ export function assign(project: OpenProject, options: AssignOptions = {}): Promi
     const { root, policy, tree } = await openShards(project, "assign");
     const isPublished = options.redraft ? await frozenTest(project, currentLedger(policy), options) : undefined;
     return withLock(root, async () => {
-      const planned = await planAssignment(tree, policy, isPublished);
+      const corrections = await correctUnreleased(tree, policy, options);
+      const planned = await planAssignment(withChanges(tree, corrections.changes), policy, isPublished);
       const lost = await lostRows(project, policy, planned, options);
       const { changes, rows, deleted, problems } = lost.length > 0 ? refuse(lost) : planned;
-      await applyChanges(root, changes);
+      const corrected = problems.length > 0 ? [] : corrections.corrected;
+      if (problems.length === 0) await applyChanges(root, new Map([...corrections.changes, ...changes]));
       const done =
         rows.length > 0 ? `${plural(rows.length, "row")} added to ${policy.ledger}` : "every entry has a row";
       const summary = problems.length > 0 ? "nothing was assigned" : done;
-      const notes = [...listed("deleted the draft", deleted), ...listed("assigned", rows)];
+      const notes = [
+        ...listed("corrected", corrected),
+        ...listed("deleted the draft", deleted),
+        ...listed("assigned", rows),
+      ];
       return {
         ...gateReport("assign", summary, {
           checked: { assigned: rows.length },
@@ -48,6 +56,21 @@ export function assign(project: OpenProject, options: AssignOptions = {}): Promi
       };
     });
   });
+}
+
+/** In an unreleased ledger a row follows its entry's signature, and with `redraft` its name or key too. */
+async function correctUnreleased(
+  tree: Snapshot,
+  policy: Policy,
+  { redraft = false }: AssignOptions,
+): Promise<Corrections> {
+  if (currentLedger(policy).released) return { changes: new Map(), corrected: [] };
+  return planCorrections(
+    tree,
+    policy,
+    ({ before, after }) =>
+      redraft || (before.catalogId === after.catalogId && before.operationKey === after.operationKey),
+  );
 }
 
 /** An entry whose published row was deleted looks new, and must not get a second ID. */

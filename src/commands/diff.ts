@@ -6,7 +6,7 @@ import { plural } from "../core/text.js";
 import type { Repository } from "../engine/git/model.js";
 import { fetchCommand, mustResolve } from "../engine/git/repository.js";
 import { catalogIn, readMeanings, unreadNote } from "../engine/history/catalog-version.js";
-import { changesBetween, type LedgerChange } from "../engine/history/changes.js";
+import { type ComparedSide, changesAcrossAbis, changesBetween, type LedgerChange } from "../engine/history/changes.js";
 import { snapshotAt } from "../engine/history/revision.js";
 import { compareTableFiles } from "../engine/history/table-diff.js";
 import { formatOf } from "../engine/ledger/formats/index.js";
@@ -14,7 +14,8 @@ import type { Meaning, MeaningReader } from "../engine/ledger/meaning.js";
 import type { Ledger } from "../engine/ledger/model.js";
 import { loadPolicy } from "../engine/policy/load.js";
 import type { Policy } from "../engine/policy/policy.js";
-import type { MeaningKind } from "../intrinsics/catalog/meaning.js";
+import { type DescribedChange, type DescribedSide, describeChanges } from "../intrinsics/catalog/described-changes.js";
+import type { EntryMeaning } from "../intrinsics/catalog/meaning.js";
 import type { OpenProject, RevisionOptions } from "../project/open.js";
 import { type TableOptions, withTableFile } from "../project/table-file.js";
 
@@ -25,13 +26,15 @@ export interface DiffOptions extends RevisionOptions, TableOptions {
   to?: string;
 }
 
-export type Change = LedgerChange<MeaningKind>;
+export type Change = DescribedChange;
 
 export interface DiffReport extends Report {
   /** The commits that were compared; `null` for the work tree, or if the comparison did not start. */
   from: string | null;
   to: string | null;
   changes: Change[];
+  /** Where the two sides are of different ABI versions. */
+  abi?: { from: number; to: number };
 }
 
 interface Side {
@@ -69,14 +72,9 @@ async function compare(project: OpenProject, options: DiffOptions): Promise<Diff
     });
   }
 
-  const changes = [...ledgers].flatMap(([abi, { path }]) => {
-    const version = ({ ledgers, meanings, policy }: Side) => {
-      const ledger = ledgers.get(abi);
-      return { rows: ledger?.rows ?? [], meanings: (ledger?.path === policy.ledger && meanings) || new Map() };
-    };
-    return changesBetween(path, version(before), version(after), after.reader) as Change[];
-  });
+  const changes = describeChanges(ledgerChanges(before, after), entriesOf(before), entriesOf(after));
   changes.push(...tables.changes);
+  const abi = abiStep(before, after);
   const findings = [before, after].flatMap(({ unread, reader }) =>
     unread && reader.required ? unverified(unread) : [],
   );
@@ -88,7 +86,39 @@ async function compare(project: OpenProject, options: DiffOptions): Promise<Diff
   const unread = [before, after].filter((side) => side.unread).length;
   const checked = { entries, ...(unread > 0 && { unread }) };
   const report = gateReport("diff", plural(changes.length, "change"), { checked, findings, notes });
-  return { ...report, from: older.commit ?? null, to: newer.commit ?? null, changes };
+  return { ...report, from: older.commit ?? null, to: newer.commit ?? null, changes, ...(abi && { abi }) };
+}
+
+function currentOf({ ledgers, policy }: Side): Ledger | undefined {
+  return [...ledgers.values()].find(({ path }) => path === policy.ledger);
+}
+
+function abiStep(before: Side, after: Side): DiffReport["abi"] {
+  const [from, to] = [currentOf(before)?.intrinsicAbi, currentOf(after)?.intrinsicAbi];
+  return from && to && from !== to ? { from, to } : undefined;
+}
+
+function versionOf(side: Side, abi: number): ComparedSide {
+  const ledger = side.ledgers.get(abi);
+  return { rows: ledger?.rows ?? [], meanings: (ledger === currentOf(side) && side.meanings) || new Map() };
+}
+
+function ledgerChanges(before: Side, after: Side): LedgerChange[] {
+  const within = ([abi, { path }]: [number, Ledger]): LedgerChange[] =>
+    changesBetween(path, versionOf(before, abi), versionOf(after, abi), after.reader);
+  const step = abiStep(before, after);
+  if (!step) return [...new Map([...before.ledgers, ...after.ledgers])].flatMap(within);
+  // What an older ledger gained on the way shows in the newer one. What it broke does not.
+  const older = [...before.ledgers].filter(([abi]) => abi < step.to);
+  const broken = older.flatMap(within).filter(({ breaking }) => breaking);
+  return [
+    ...broken,
+    ...changesAcrossAbis(after.policy.ledger, versionOf(before, step.from), versionOf(after, step.to), after.reader),
+  ];
+}
+
+function entriesOf(side: Side): DescribedSide {
+  return { ledger: currentOf(side), entries: (side.meanings ?? new Map()) as ReadonlyMap<string, EntryMeaning> };
 }
 
 async function endsOf(repository: Repository, { from, to }: DiffOptions): Promise<[string, string | undefined]> {

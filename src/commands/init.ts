@@ -14,6 +14,7 @@ import { POLICY_PATH } from "../engine/policy/policy.js";
 import type { LedgerEntry } from "../engine/policy/schema.js";
 import { planAssignment } from "../intrinsics/catalog/assignment.js";
 import { shippedFiles, withSchemaLine } from "../intrinsics/catalog/shipped.js";
+import { planArrivals } from "../intrinsics/sources/shards/update/arrivals.js";
 import { type OpenProject, type ProjectOptions, underPolicy } from "../project/open.js";
 import { catalogState } from "../project/sources.js";
 import { describeTableFile, policyWithLedger, type TableOptions } from "../project/table-file.js";
@@ -69,12 +70,13 @@ async function startCatalog(project: OpenProject, options: InitOptions): Promise
   source.requireShards("init --family");
 
   const hasShards = (await tree.list(posix.join(policy.catalog.directory, "overlay"))).length > 0;
-  const changes = new Map<string, string | Uint8Array | null>();
+  const changes = new Map<string, string>();
   for (const [name, text] of await shippedFiles(options.families ?? (hasShards ? [] : undefined))) {
     const path = posix.join(policy.catalog.directory, name);
     if (!(await tree.read(path))) changes.set(path, withSchemaLine(text, root, path));
   }
-  const notes: string[] = [];
+  const { changes: fitted, notes } = await planArrivals(tree, policy, changes, options.families ?? []);
+  for (const [path, text] of fitted) changes.set(path, text);
   if (!policy.path && !options.preset) {
     const branch = await unlistedDefaultBranch(await project.repository(), policy.history.published);
     changes.set(POLICY_PATH, withSchemaLine(branch ? policyPublishing(branch) : POLICY, root, POLICY_PATH));

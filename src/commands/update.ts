@@ -1,6 +1,6 @@
-import type { Problem } from "../core/finding.js";
 import { applyChanges } from "../core/apply.js";
 import { CannotCheck } from "../core/errors.js";
+import type { Problem } from "../core/finding.js";
 import { withLock } from "../core/lock.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
 import { type Changes, withChanges } from "../core/snapshot.js";
@@ -17,7 +17,7 @@ import { requireFamilies } from "../intrinsics/catalog/names.js";
 import { shippedFamilies } from "../intrinsics/catalog/shipped.js";
 import { mayCorrect, type Promises } from "../intrinsics/sources/shards/update/breaks.js";
 import { type FamilyPlan, type FamilyUpdate, planFamilyUpdate } from "../intrinsics/sources/shards/update/plan.js";
-import { openCatalog, openShards } from "../project/catalog.js";
+import { openShards, readShards } from "../project/catalog.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
 import { generate } from "./generate.js";
 
@@ -41,9 +41,10 @@ export function update(project: OpenProject, options: UpdateOptions = {}): Promi
 }
 
 async function updateFamilies(project: OpenProject, options: UpdateOptions): Promise<UpdateReport> {
-  const loaded = await openCatalog(project, "update");
+  const checkout = await project.checkout();
+  const loaded = await readShards(checkout, "update");
   if ("findings" in loaded) return loaded;
-  const { checkout, overlay, ledger } = loaded;
+  const { overlay, ledger } = loaded;
   const { root, tree, policy, source } = checkout;
   const isFrozen = await frozenTest(project, currentLedger(policy), options);
   const promises = { policy, reader: source.meanings, rows: ledger?.rows ?? [], isFrozen };
@@ -71,7 +72,10 @@ async function updateFamilies(project: OpenProject, options: UpdateOptions): Pro
   return { ...(isDone ? report : combineReports([report, await generate(project)])), families };
 }
 
-function chosenFamilies(own: readonly Family<Definition>[], asked: readonly string[] | undefined): Family<Definition>[] {
+function chosenFamilies(
+  own: readonly Family<Definition>[],
+  asked: readonly string[] | undefined,
+): Family<Definition>[] {
   const shipped = shippedFamilies();
   requireFamilies(asked, shipped);
   const absent = asked?.find((name) => !own.some((family) => family.name === name));
@@ -84,7 +88,11 @@ function chosenFamilies(own: readonly Family<Definition>[], asked: readonly stri
 }
 
 /** The ledger that the merged shards need. */
-async function planRows({ tree, policy }: Checkout, shards: Changes, promises: Promises): Promise<{ changes: Changes; added: number; problems: Problem[] }> {
+async function planRows(
+  { tree, policy }: Checkout,
+  shards: Changes,
+  promises: Promises,
+): Promise<{ changes: Changes; added: number; problems: Problem[] }> {
   const merged = withChanges(tree, shards);
   const corrections = await planCorrections(merged, policy, (pair) => mayCorrect(promises, pair));
   const { changes, rows, problems } = await planAssignment(withChanges(merged, corrections.changes), policy);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { changesAsMarkdown } from "../../src/cli/text/changes.js";
+import { changesAsMarkdown } from "../../src/cli/text/release-notes.js";
 import { diff, readCatalog, readLedger } from "../../src/index.js";
 import { ledgerText, row } from "../support/ledger.js";
 import { edited, files, SHARD } from "../support/meaning.js";

@@ -1,11 +1,11 @@
 import type { AddOptions } from "../../commands/add.js";
 import type { AssignOptions } from "../../commands/assign.js";
 import type { ExtractOptions } from "../../commands/extract.js";
+import type { RetireOptions } from "../../commands/retire.js";
 import type { SyncOptions } from "../../commands/sync.js";
-import type { BaseOptions } from "../../engine/history/base.js";
 import { type Command, defineCommand, type Flag } from "../command.js";
 import { progress } from "../progress.js";
-import { BASE_REF, TOOL_FLAGS, type Typed, withSeconds } from "./flags.js";
+import { BASE_REF, REASON, SUCCESSOR, TOOL_FLAGS, type Typed, withSeconds } from "./flags.js";
 
 const DRAFTS_BASE: Flag = {
   flags: "--base-ref <ref>",
@@ -56,11 +56,11 @@ export const changeCommands: readonly Command[] = [
     flags: [{ flags: "--staged", description: "read the staged inputs, and stage the result" }],
     run: async ({ project, flags }) => (await import("../../commands/generate.js")).generate(project, flags),
   }),
-  defineCommand<BaseOptions>({
+  defineCommand<Omit<RetireOptions, "id">>({
     usage: "retire <id>",
     summary: "Make a published row a tombstone, or delete a draft, and regenerate",
     example: "intrinsic-ledger retire i0030",
-    flags: [DRAFTS_BASE],
+    flags: [REASON, SUCCESSOR, DRAFTS_BASE],
     run: async ({ project, flags, args: [id = ""] }) =>
       (await import("../../commands/retire.js")).retire(project, { ...flags, id }),
   }),

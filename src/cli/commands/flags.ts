@@ -2,6 +2,10 @@ import type { Flag } from "../command.js";
 
 export const BASE_REF: Flag = { flags: "--base-ref <ref>", description: "the published branch" };
 
+export const REASON: Flag = { flags: "--reason <text>", description: "what the entry's users are told" };
+
+export const SUCCESSOR: Flag = { flags: "--use <id>", description: "the entry to use instead" };
+
 export const PREFIX: Flag = {
   flags: "--prefix <dir>",
   description: "in a bare repository, the folder of its commits that holds the catalog",

@@ -3,9 +3,16 @@ import { changeCommands } from "./change.js";
 import { checkCommands } from "./check.js";
 import { hookCommands } from "./hook.js";
 import { lookUpCommands } from "./look-up.js";
+import { releaseCommands } from "./release.js";
 import { setUpCommands } from "./set-up.js";
 
-const GROUPS = { Check: checkCommands, Change: changeCommands, "Look up": lookUpCommands, "Set up": setUpCommands };
+const GROUPS = {
+  Check: checkCommands,
+  Change: changeCommands,
+  Release: releaseCommands,
+  "Look up": lookUpCommands,
+  "Set up": setUpCommands,
+};
 
 /** In the order of the help. */
 export const commands: readonly Command[] = [

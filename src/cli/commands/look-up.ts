@@ -52,7 +52,8 @@ export const lookUpCommands: readonly Command[] = [
     formats: ["markdown"],
     async run({ project, flags, args: [from = "", to], format }) {
       const { diff } = await import("../../commands/diff.js");
-      const { changesAsMarkdown, changesAsText } = await import("../text/changes.js");
+      const { changesAsText } = await import("../text/changes.js");
+      const { changesAsMarkdown } = await import("../text/release-notes.js");
       const report = await diff(project, { ...flags, from, to });
       // "No change" is not said of what could not be read.
       const unknown = (report.outcome !== "pass" || report.checked.unread) && report.changes.length === 0;
@@ -60,7 +61,10 @@ export const lookUpCommands: readonly Command[] = [
       const caveats = [...report.findings.map(({ message }) => message), ...report.notes];
       return {
         report,
-        text: format === "markdown" ? changesAsMarkdown(report.changes, caveats) : changesAsText(report.changes),
+        text:
+          format === "markdown"
+            ? changesAsMarkdown(report.changes, caveats, report.abi)
+            : changesAsText(report.changes),
       };
     },
   }),

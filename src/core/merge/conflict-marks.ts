@@ -6,7 +6,8 @@ const HIDDEN_LINES = new RegExp(`^${HIDDEN}`, "gm");
 
 export function hiddenConflict(labels: { ours: string; theirs: string }): Settle {
   const hide = (text: string): string => text.replace(/.*\n/g, (line) => HIDDEN + line);
-  return (ours, theirs) => `${hide(`<<<<<<< ${labels.ours}\n`)}${ours}${hide(`=======\n${theirs}>>>>>>> ${labels.theirs}\n`)}`;
+  return (ours, theirs) =>
+    `${hide(`<<<<<<< ${labels.ours}\n`)}${ours}${hide(`=======\n${theirs}>>>>>>> ${labels.theirs}\n`)}`;
 }
 
 /** Turns hidden conflicts into Git's markers. */

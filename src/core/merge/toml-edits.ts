@@ -26,7 +26,8 @@ export function tomlEdits(before: string, after: string): TomlEdits {
   const pieces = paired(olds, identify(now.sections, olds), piecesOfSection);
   return {
     all: pieces.filter((piece) => piece.before !== piece.after),
-    apply: (chosen) => pieces.map((piece) => (chosen.includes(piece) ? piece.after : piece.before)).join("") + now.trailer,
+    apply: (chosen) =>
+      pieces.map((piece) => (chosen.includes(piece) ? piece.after : piece.before)).join("") + now.trailer,
   };
 }
 

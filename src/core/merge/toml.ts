@@ -68,15 +68,14 @@ function mergeLines(tables: Sides<Map<string, Line>>, derived: readonly string[]
 }
 
 function mergeLine(sides: Sides<Line | undefined>, key: string, derived: readonly string[]): string | undefined {
-    const values = mapSides(sides, (line) => line?.value);
-    const value = derived.includes(key) && !winner(values) ? values.ours : mergeTomlValue(values, key);
-    if (value === undefined) return undefined;
-    if (!sides.ours || !sides.theirs) return lineText({ ...((sides.ours ?? sides.theirs) as Line), value });
-    const [before, after] = (["before", "after"] as const).map((part) => {
-      const side = winner(mapSides(sides, (line) => line?.[part].trim()));
-      if (!side) throw bothChanged(`the comment on ${key}`);
-      return sides[side]?.[part];
-    });
-    return `${before}${value}${after}`;
+  const values = mapSides(sides, (line) => line?.value);
+  const value = derived.includes(key) && !winner(values) ? values.ours : mergeTomlValue(values, key);
+  if (value === undefined) return undefined;
+  if (!sides.ours || !sides.theirs) return lineText({ ...((sides.ours ?? sides.theirs) as Line), value });
+  const [before, after] = (["before", "after"] as const).map((part) => {
+    const side = winner(mapSides(sides, (line) => line?.[part].trim()));
+    if (!side) throw bothChanged(`the comment on ${key}`);
+    return sides[side]?.[part];
+  });
+  return `${before}${value}${after}`;
 }
-

@@ -1,3 +1,4 @@
+import { loweredVersion } from "./lowered-version.js";
 import { groupBy } from "../../core/group.js";
 import type { CommitSummary } from "../git/model.js";
 import { sameIdentity, sharedPrefix } from "../ledger/diff.js";
@@ -143,6 +144,7 @@ export class LedgerAccount {
 
   private async followMeanings(version: Version, before: Ledger | undefined): Promise<void> {
     if (!version.isJoinedTo(this.ledger)) return;
+    if (this.trail && this.joined) this.record(version, await loweredVersion(this.joined.catalog(), version.catalog()));
     this.joined = version;
     const rows = (): Map<string, Row> => rowsByKey(before, this.last.ledger);
     this.record(version, (await this.trail?.step(version.catalog(), rows, this.wasAgreed)) ?? []);

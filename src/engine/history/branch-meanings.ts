@@ -15,6 +15,7 @@ import {
   type Verdict,
 } from "./catalog-version.js";
 import { type Context, guardsMeanings } from "./context.js";
+import { loweredVersion } from "./lowered-version.js";
 import { rowsInUse } from "./meaning-trail.js";
 import { madeAt, type TrackedLedger, type Version } from "./version.js";
 
@@ -52,6 +53,8 @@ export class BranchMeanings {
     if (!this.guards(version)) return { problems: [], notes: [] };
     const catalog = version.catalog();
     const verdict: Verdict = { problems: [], notes: [] };
+    for (const fork of graph.forks)
+      verdict.problems.push(...(await loweredVersion(graph.version(fork).catalog(), catalog)));
     for (const fork of end.published ? graph.forks : []) {
       const base = graph.version(fork).catalog();
       if (base.files.size === 0) continue;

@@ -14,6 +14,8 @@ export interface CatalogVersion {
   snapshot: Snapshot;
   /** Each with a value that changes when its meanings can. */
   files: ReadonlyMap<string, string>;
+  /** The blob of the reader's `versionFile`. */
+  versionBlob?: string;
 }
 
 export interface Meanings {
@@ -29,7 +31,8 @@ export function catalogVersion(
   files: Iterable<readonly [string, GitFile]>,
 ): CatalogVersion {
   const own = [...files].filter(([name]) => reader.paths.some((path) => isWithin(name, path)));
-  return { reader, snapshot, files: reader.versions(new Map(own.map(([name, { id }]) => [name, id]))) };
+  const blobs = new Map(own.map(([name, { id }]) => [name, id]));
+  return { reader, snapshot, files: reader.versions(blobs), versionBlob: blobs.get(reader.versionFile ?? "") };
 }
 
 export async function catalogIn(snapshot: Snapshot, reader: MeaningReader): Promise<CatalogVersion> {

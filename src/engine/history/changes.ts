@@ -67,3 +67,30 @@ export function changesBetween(
     ...after.rows.flatMap(shifts),
   ].sort((a, b) => compareAbiIds(a.abi_id, b.abi_id));
 }
+
+/** Between two ABI versions an ID promises nothing, so rows are paired by operation. No rule forbids these changes. */
+export function changesAcrossAbis(
+  path: string,
+  before: ComparedSide,
+  after: ComparedSide,
+  reader: MeaningReader,
+): LedgerChange[] {
+  const byKey = new Map(after.rows.map((row) => [row.operationKey, row]));
+  const byName = new Map(after.rows.map((row) => [row.catalogId, row]));
+  const paired: Row[] = [];
+  const own: LedgerChange[] = [];
+  const keys = new Set(before.rows.map(({ operationKey }) => operationKey));
+  for (const old of before.rows) {
+    const namesake = byName.get(old.catalogId);
+    const now = byKey.get(old.operationKey) ?? (namesake && !keys.has(namesake.operationKey) ? namesake : undefined);
+    const place = { path, abi_id: (now ?? old).abiId, catalog_id: old.catalogId, breaking: true };
+    if (now) paired.push({ ...old, abiId: now.abiId });
+    if (old.status !== "active") continue;
+    if (!now) own.push({ ...place, kind: "removed", message: "is not in this ABI" });
+    else if (now.abiId !== old.abiId)
+      own.push({ ...place, kind: "renumbered", message: "has another ID", before: old.abiId, after: now.abiId });
+  }
+  const rows = paired.sort((a, b) => compareAbiIds(a.abiId, b.abiId));
+  const shared = changesBetween(path, { ...before, rows }, after, reader).map(({ rule: _, ...change }) => change);
+  return [...own, ...shared].sort((a, b) => compareAbiIds(a.abi_id, b.abi_id));
+}

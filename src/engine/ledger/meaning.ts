@@ -33,6 +33,8 @@ export interface MeaningReader<Kept extends Meaning = Meaning> {
   versions(blobs: ReadonlyMap<string, string>): ReadonlyMap<string, string>;
   /** The meanings in some of those files, and why any could not be read. */
   read(snapshot: Snapshot, files: readonly string[]): Promise<{ meanings: readonly Kept[]; faults: readonly Fault[] }>;
+  /** Where the catalog states its own version, if it does. The file is among `paths`. */
+  versionFile?: string;
   compare(before: Kept, after: Kept): Difference[];
   /** A few words for each thing that a new entry does. */
   outline(meaning: Kept): string[];

@@ -8,6 +8,9 @@ import { hasBanner, takesBanner } from "./banner.js";
 
 const LEADING_COMMENTS = /^(?:\s+|\/\*[\s\S]*?\*\/|<!--[\s\S]*?-->|(?:\/\/|;|#|--|\.\. ).*)*/;
 
+/** What editors and merge tools leave beside a file. It has the banner, and is no output. */
+const BACKUP = /(?:~|#|\.(?:bak|old|orig|rej|save|sw.|tmp))$/;
+
 /** Tells generated files from the others. */
 export interface OutputFiles {
   /** The files and folders in which outputs may lie. */
@@ -26,7 +29,11 @@ export function bannerFiles({ outputs, emitters }: Policy): OutputFiles {
     ...Object.values(outputs.directories),
     ...emitters.map(({ directory }) => directory),
   ]);
-  const mayBeOutput = (path: string): boolean => roots.some((root) => isWithin(path, root)) && takesBanner(path);
+  // A repository's own emitter may write any language, and its files must be found after it has gone too.
+  const isInAnyLanguage = (path: string): boolean =>
+    !BACKUP.test(path) && [outputs, ...emitters].some(({ directory }) => isWithin(path, directory));
+  const mayBeOutput = (path: string): boolean =>
+    roots.some((root) => isWithin(path, root)) && (takesBanner(path) || isInAnyLanguage(path));
   return {
     roots,
     sharesFolders: false,

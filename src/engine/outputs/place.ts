@@ -41,7 +41,7 @@ export function placeOutputs(emitted: readonly Emitted[]): Outputs {
       writers.set(path.toLowerCase(), name);
       outputs.set(path, {
         source: file.source,
-        bytes: () => withBanner({ path, source: file.source, body: file.body }),
+        bytes: () => withBanner({ path, source: file.source, body: file.body, comment: file.comment }),
       });
     }
   }

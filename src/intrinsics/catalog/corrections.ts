@@ -21,12 +21,17 @@ export function correctionOf(row: Row, entry: Definition): RowPair | undefined {
   return sameIdentity(row, after) ? undefined : { before: row, after };
 }
 
+export interface Corrections {
+  changes: Changes;
+  corrected: Row[];
+}
+
 /** Rewrites the rows that disagree with their entries and that may change. Each keeps its ID. */
 export async function planCorrections(
   snapshot: Snapshot,
   policy: Policy,
   mayChange: (pair: RowPair) => boolean,
-): Promise<{ changes: Changes; corrected: Row[] }> {
+): Promise<Corrections> {
   const loaded = await loadShards(snapshot, policy);
   const bytes = await snapshot.read(policy.ledger);
   const { correct } = formatOf(currentLedger(policy));

@@ -3,6 +3,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { formatOf, type LedgerFile } from "../../engine/ledger/formats/index.js";
 import { describeRow, describeSignature, type Ledger, type Row } from "../../engine/ledger/model.js";
 import type { Catalog, Definition, Entry } from "./model.js";
+import { successorFaults } from "./notice.js";
 import { loadOverlay, type Overlay } from "./overlay.js";
 import { signatureOf } from "./rows.js";
 
@@ -62,6 +63,7 @@ export async function loadCatalog(snapshot: Snapshot, paths: CatalogPaths): Prom
   const problems = [...underRule("catalog/invalid", overlay.faults), ...underRule("ledger/invalid", faults)];
   // A shard or a ledger that could not be read would make every one of its entries look unmatched.
   if (problems.length === 0) {
+    problems.push(...underRule("catalog/invalid", successorFaults(overlay.definitions, ledger?.rows ?? [])));
     problems.push(...underRule("catalog/unassigned", unassigned.map(unassignedFault)));
     if (ledger) problems.push(...underRule("catalog/ledger-mismatch", mismatches(ledger, overlay, entries, keyless)));
   }

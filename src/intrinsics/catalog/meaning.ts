@@ -11,9 +11,10 @@ type SymbolList = "externs" | "aliases";
 /** What a call does and where it works: all that an ID promises beyond its ledger row. A `Definition` is one. */
 export interface EntryMeaning
   extends Pick<
-    Definition,
-    "id" | "key" | "family" | "ptx" | "asm" | "support" | "maximumPtx" | "targetOption" | SymbolList | "source"
-  > {
+      Definition,
+      "id" | "key" | "family" | "ptx" | "asm" | "support" | "maximumPtx" | "targetOption" | SymbolList | "source"
+    >,
+    Partial<Pick<Definition, "operation" | "summary" | "targetTable" | "deprecation" | "retirement" | "betterName">> {
   llvm: { name: string } | null;
   args: readonly OperandFacts[];
   results: readonly OperandFacts[];
@@ -37,6 +38,7 @@ function compareMeanings(before: EntryMeaning, after: EntryMeaning): EntryDiffer
   const endsSooner = comparePtx(after.maximumPtx ?? "Infinity", before.maximumPtx ?? "Infinity") < 0;
   note("ptx-version", endsSooner, "has another last PTX version", ({ maximumPtx }) => maximumPtx ?? "none");
   note("targets", Boolean(after.targetOption), "needs another target option", (of) => of.targetOption ?? "none");
+  if (before.betterName) note("symbols", true, "lost a name", ({ betterName }) => betterName ?? "none");
   note("llvm", false, "is built another way", ({ llvm }) => llvm?.name ?? "plain PTX");
   return differences;
 }

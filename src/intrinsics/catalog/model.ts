@@ -38,6 +38,12 @@ export interface Definition extends Operation {
   layouts?: Readonly<Record<string, Layout | typeof UNSPECIFIED>>;
   /** @internal Every note of its family. Only the manual works out which of them apply. */
   familyNotes?: readonly Note[];
+  /** It still works, and its callers are warned. */
+  deprecation?: Notice;
+  /** Why it was retired. */
+  retirement?: Notice;
+  /** The name that the bindings prefer. `id` is then a deprecated alias. */
+  betterName?: string;
   /** Where it is written. The line is looked up on demand. */
   source: { path: string; line(): number };
 }
@@ -51,6 +57,13 @@ export interface Note {
 export interface Understatement {
   message: string;
   help: string;
+}
+
+/** What an entry's users are told when it is deprecated or retired. */
+export interface Notice {
+  reason?: string;
+  /** The name of the entry to use instead. */
+  use?: string;
 }
 
 export type Route = "llvm" | "cuda" | "rust";

@@ -94,12 +94,12 @@ function clashes(
   // IDs, keys and C symbols cannot be mistaken for each other where that matters, so one table serves them all.
   const owners = new Map<string, Definition>();
   for (const definition of definitions) {
-    const { id, key, aliases, externs, llvm, source } = definition;
+    const { id, key, aliases, externs, betterName, llvm, source } = definition;
     const report = (message: string, help: string): void => {
       if (!faults.has(source))
         faults.set(source, { path: source.path, line: source.line(), catalog_id: id, message, help });
     };
-    for (const name of [id, key, ...aliases, ...externs]) {
+    for (const name of [id, key, ...aliases, ...externs, ...(betterName ? [betterName] : [])]) {
       const owner = owners.get(name);
       if (owner)
         report(

@@ -30,7 +30,9 @@ export async function shippedFiles(families: readonly string[] | undefined): Pro
 }
 
 export function shippedFamilies(): { name: string }[] {
-  return readdirSync(packagePath("catalog/overlay")).sort().map((file) => ({ name: posix.basename(file, ".toml") }));
+  return readdirSync(packagePath("catalog/overlay"))
+    .sort()
+    .map((file) => ({ name: posix.basename(file, ".toml") }));
 }
 
 export function shippedShard(family: string): string {

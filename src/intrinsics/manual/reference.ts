@@ -2,6 +2,7 @@ import { groupBy } from "../../core/group.js";
 import { memoize } from "../../core/memo.js";
 import type { Emitter } from "../bindings/emitter.js";
 import type { Catalog, Entry, Family } from "../catalog/model.js";
+import { markedSummary } from "../catalog/notice.js";
 import { claimedTargets } from "../ptx/claim.js";
 import { publicArgs, rustParameterType, rustResult } from "../ptx/operation.js";
 import {
@@ -74,10 +75,10 @@ function operation(name: string, entries: readonly Entry[]): string[] {
   const shared = columns
     .filter((column) => !varying.includes(column))
     .map(({ title, cells }) => `- ${title}: ${cells[0]}`);
-  const rows = entries.map(({ abiId, id, summary }, n) => [
-    abiId,
-    `\`${id}\``,
-    cell(summary),
+  const rows = entries.map((entry, n) => [
+    entry.abiId,
+    `\`${entry.id}\``,
+    cell(markedSummary(entry)),
     ...varying.map(({ cells }) => cells[n] ?? ""),
   ]);
   return [

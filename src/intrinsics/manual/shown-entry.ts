@@ -1,5 +1,5 @@
 import type { Row } from "../../engine/ledger/model.js";
-import type { Entry } from "../catalog/model.js";
+import type { Entry, Notice } from "../catalog/model.js";
 import { fullDescription } from "../catalog/notes.js";
 import { type Position, positionsOf, UNSPECIFIED } from "../ptx/layout.js";
 import { type Effect, type Operand, publicArgs, rustType } from "../ptx/operation.js";
@@ -30,6 +30,10 @@ interface ShownDescription {
   summary: string;
   description: string;
   safety: string | null;
+  deprecated?: Notice;
+  /** Why it was retired. */
+  retired?: Notice;
+  better_name?: string;
   llvm_symbol: string | null;
   instruction: string;
   /** By `ptx`, `rust`, `cuda`, `llvm` and, unless it is plain PTX, `nvvm`. */
@@ -84,6 +88,9 @@ export function shownFacts(entry: Entry, { syntax, emitted, evidence }: PagePart
     summary,
     description: fullDescription(entry),
     safety,
+    ...(entry.deprecation && { deprecated: entry.deprecation }),
+    ...(entry.retirement && { retired: entry.retirement }),
+    ...(entry.betterName && { better_name: entry.betterName }),
     llvm_symbol: entry.llvm?.symbol ?? null,
     instruction,
     syntax: Object.fromEntries(syntax.map(({ label, code }) => [label.toLowerCase(), code])),

@@ -94,7 +94,7 @@ export function llvmAssemblyCall(operation: Operation, value: ArgumentValue): st
 }
 
 /** The letter of the register class that holds an LLVM type in inline assembly. */
-function constraintOf(type: string): string {
+export function constraintOf(type: string): string {
   const size = llvmSize(type);
   const bySize = size <= 2 ? "h" : size === 4 ? "r" : size === 8 ? "l" : "q";
   return type === "i1" ? "b" : type === "float" ? "f" : type === "double" ? "d" : bySize;

@@ -24,6 +24,13 @@ export const describedRules: readonly RuleInfo[] = [
     fix: "Undo the edit to the shard. To replace a published entry, give the new one its own ID and key, and run `intrinsic-ledger retire ID` for the old.",
   },
   {
+    id: "catalog/version-lowered",
+    severity: "error",
+    summary: "`catalog_version` is lower than it was on the published branch.",
+    why: "The version goes into the crates and the manual, and a package manager takes the highest one for the newest.",
+    fix: "Write the published version again, or a later one.",
+  },
+  {
     id: "update/conflict",
     severity: "error",
     summary: "You and the package changed one thing in a shipped family in different ways.",

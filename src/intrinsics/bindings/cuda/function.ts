@@ -1,3 +1,5 @@
+import type { Definition } from "../../catalog/model.js";
+import { noticeText } from "../../catalog/notice.js";
 import { stepOf } from "../../ptx/immediates.js";
 import { type Operand, type Operation, writtenOperands } from "../../ptx/operation.js";
 import { conventionOf, symbolOf } from "../common/convention.js";
@@ -9,9 +11,15 @@ import { gateMacros } from "./gate.js";
 import { cDeclaration, cHead, cName } from "./signature.js";
 
 /** The definition of `ptx_ID`. One with immediates is called through a macro of the same name, which checks them. */
-export function cFunction(entry: Operation): string {
+export function cFunction(entry: Operation & Pick<Definition, "deprecation">): string {
   const macros = gateMacros(gateOf(entry));
-  return `${templateOf(entry) || macros.head} ${headOf(entry)} ${macros.body}({\n${bodyOf(entry)}})\n${checkerOf(entry)}`;
+  return `${templateOf(entry) || macros.head} ${deprecatedAttribute(entry)}${headOf(entry)} ${macros.body}({\n${bodyOf(entry)}})\n${checkerOf(entry)}`;
+}
+
+/** With a space after it; empty for an entry that is not deprecated. */
+export function deprecatedAttribute({ deprecation }: Pick<Definition, "deprecation">): string {
+  const text = deprecation && noticeText(deprecation, (id) => symbolOf({ id }));
+  return text ? `__attribute__((deprecated(${cString(text)}))) ` : "";
 }
 
 const templateOf = perShape(({ args }) => {

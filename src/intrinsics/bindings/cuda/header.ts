@@ -1,4 +1,5 @@
 import type { Definition, Family } from "../../catalog/model.js";
+import { underEachName } from "../../catalog/notice.js";
 import { BASE_TABLE } from "../../ptx/targets.js";
 import { assetText } from "../common/asset.js";
 import { cComment } from "../common/comment.js";
@@ -31,7 +32,7 @@ function headerPath({ name }: { name: string }): string {
 }
 
 function familyHeader(family: Family<Definition>): string {
-  const entries = offered(family, "cuda");
+  const entries = offered(family, "cuda").flatMap(underEachName);
   return [
     `${cComment(family.title)}\n#pragma once\n\n#include "../ptx_prelude.h"\n`,
     ...gatesOf(entries).map(gateDefinition),
@@ -59,10 +60,12 @@ function aliasDefinitions(entry: Definition): string {
 function externDefinitions(entry: Definition): string {
   if (externsOf(entry).length === 0) return "";
   const { outputs, inputs } = conventionOf(entry);
-  const call = `${symbolOf(entry)}(${[...outputs, ...inputs].map(cName).join(", ")})`;
+  // A call of the deprecated function would warn everyone who includes the header.
+  const callee = entry.deprecation ? { ...entry, id: `${entry.id}_Quiet`, deprecation: undefined } : entry;
+  const call = `${symbolOf(callee)}(${[...outputs, ...inputs].map(cName).join(", ")})`;
   const define = (name: string): string =>
     `PTX_EXTERN ${cHead(entry, name, cName)} { ${outputs.length < entry.results.length ? "return " : ""}${call}; }\n`;
-  return `#if ${gateCondition(gateOf(entry))}\n${entry.externs.map(define).join("")}#endif\n`;
+  return `#if ${gateCondition(gateOf(entry))}\n${callee === entry ? "" : cFunction(callee)}${entry.externs.map(define).join("")}#endif\n`;
 }
 
 /** What every family's header builds on. It converts addresses with builtins where it can: optimisers see through them. */

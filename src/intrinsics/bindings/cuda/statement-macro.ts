@@ -3,10 +3,10 @@ import type { Definition } from "../../catalog/model.js";
 import { type Operand, type Operation, publicArgs } from "../../ptx/operation.js";
 import { cComment } from "../common/comment.js";
 import { symbolOf } from "../common/convention.js";
-import { gateOf, type TargetGate } from "../common/gate.js";
+import { gateOf } from "../common/gate.js";
 import { perShape } from "../common/shape.js";
 import { assemblyStatements } from "./assembly.js";
-import { checkedImmediate } from "./function.js";
+import { checkedImmediate, deprecatedAttribute } from "./function.js";
 import { gateMacros } from "./gate.js";
 import { cDeclaration, cName, cudaSignature } from "./signature.js";
 
@@ -24,22 +24,23 @@ export function isStatementMacro({ args, results, ptx, asm, externs }: Definitio
 
 /** What these macros of one family build on: a test for each gate, and a body for all that differ only in the opcode. */
 export function sharedByMacros(entries: readonly Definition[]): string[] {
-  const gates = entries.map((entry) => gateFunction(entry.family, gateOf(entry)).definition);
+  const gates = entries.map((entry) => gateFunction(entry).definition);
   const bodies = entries.map((entry) => bodyOf(entry).definition);
   return [...new Set(gates), ...[...new Set(bodies)].sort()];
 }
 
 export function statementMacro(entry: Definition): string {
-  const gate = gateFunction(entry.family, gateOf(entry)).name;
+  const gate = gateFunction(entry).name;
   const call = `${bodyOf(entry).name}(${gate}, "${entry.instruction}", __VA_ARGS__)`;
   return `${cComment(cudaSignature(entry))}\n#define ${symbolOf(entry)}(...) ${call}\n`;
 }
 
-/** A function that does nothing, and that no live call compiles outside the gate. */
-function gateFunction(family: string, gate: TargetGate): { name: string; definition: string } {
-  const name = `Ptx_${family}_${gate.constant}`;
+/** A function that does nothing, and that no live call compiles outside the gate. It also carries a deprecation. */
+function gateFunction(entry: Definition): { name: string; definition: string } {
+  const gate = gateOf(entry);
+  const name = entry.deprecation ? `Ptx_${entry.id}_Call` : `Ptx_${entry.family}_${gate.constant}`;
   const { head, body } = gateMacros(gate);
-  return { name, definition: `${head} void ${name}(void) ${body}({})\n` };
+  return { name, definition: `${head} ${deprecatedAttribute(entry)}void ${name}(void) ${body}({})\n` };
 }
 
 const bodyOf = perShape((shape: Operation) => {

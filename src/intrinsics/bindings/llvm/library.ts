@@ -1,4 +1,5 @@
 import type { Definition, Family } from "../../catalog/model.js";
+import { noticeText, underEachName } from "../../catalog/notice.js";
 import { namedStructure } from "../../ptx/llvm-call.js";
 import { publicArgs } from "../../ptx/operation.js";
 import { TRIPLE } from "../../ptx/probe-ir.js";
@@ -27,12 +28,13 @@ const checksOf = perShape((shape) => publicArgs(shape).flatMap((arg) => rangeChe
 
 /** It declares no intrinsic: LLVM does that itself, and so refuses a name that it does not know. */
 function libraryModule(family: Family<Definition>): string {
-  const entries = offered(family, "llvm");
+  const entries = offered(family, "llvm").flatMap(underEachName);
   const checks = new Set<string>();
   let text = `${llvmComment(family.title)}\n\n${MODULE_HEAD}`;
   const structures = new Set(entries.flatMap((entry) => namedStructure(entry)?.definition ?? []));
   if (structures.size > 0) text += `\n${[...structures].sort().join("")}`;
   for (const entry of entries) {
+    if (entry.deprecation) text += `\n${llvmComment(`Deprecated. ${noticeText(entry.deprecation)}`)}`;
     text += `\n${wrapperOf(entry)}`;
     for (const name of externsOf(entry)) text += `\n${externDefinition(name, entry)}`;
     for (const check of checksOf(entry)) checks.add(check);

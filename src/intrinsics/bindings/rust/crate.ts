@@ -1,5 +1,6 @@
 import { digest } from "../../../core/hash.js";
 import type { Catalog, Entry, Family } from "../../catalog/model.js";
+import { underEachName } from "../../catalog/notice.js";
 import { BASE_TABLE } from "../../ptx/targets.js";
 import { assetText } from "../common/asset.js";
 import { rustdocLines } from "../common/comment.js";
@@ -42,14 +43,16 @@ pub mod abi_v${intrinsicAbi} {${exports}}
 function familyModule(family: Family): string {
   const entries = offered(family, "rust");
   const sections = safetySections(entries);
-  const names = entries.map((entry) => `    ${entry.abiId} = ${rustName(entry.id)},\n`).join("");
+  const names = entries.map((entry) => `    ${entry.abiId} = ${rustName(entry.betterName ?? entry.id)},\n`).join("");
   return [
     rustdocLines(`${family.title}\n\n${family.introduction}`, "//!"),
+    // The module of ABI IDs names each function. Only their callers are to be warned.
+    entries.some(({ deprecation }) => deprecation) ? "#![allow(deprecated)]\n" : "",
     entries.length > 0 ? `use crate::Target;\n\n${gatesOf(entries).map(gateDefinition).join("")}` : "",
     ...[...sections.values()].map(({ definition }) => definition),
-    ...entries.map((entry) =>
-      rustFunction(entry, entry.safety === null ? undefined : sections.get(entry.safety)?.lines),
-    ),
+    ...entries
+      .flatMap(underEachName)
+      .map((entry) => rustFunction(entry, entry.safety === null ? undefined : sections.get(entry.safety)?.lines)),
     `abi! {${names && "\n"}${names}}\n`,
   ]
     .filter(Boolean)

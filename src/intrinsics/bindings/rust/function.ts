@@ -1,4 +1,5 @@
 import type { Entry } from "../../catalog/model.js";
+import { noticeText } from "../../catalog/notice.js";
 import { type Operand, rustType } from "../../ptx/operation.js";
 import { rustdocLines } from "../common/comment.js";
 import { conventionOf, symbolOf } from "../common/convention.js";
@@ -10,8 +11,9 @@ import { formattedSignature, operandName, rustString, typedOperand } from "./sig
 /** `safety` is the body of the `# Safety` section, as doc comment lines. */
 export function rustFunction(entry: Entry, safety: string | undefined): string {
   const section = safety === undefined ? "" : `///\n/// # Safety\n///\n${safety}`;
+  const warning = entry.deprecation ? `#[deprecated(note = ${rustString(noticeText(entry.deprecation))})]\n` : "";
   const facts = `/// \`${entry.instruction}\`, from PTX ${entry.minimumPtx}.${rangeNotesOf(entry)}\n`;
-  return `${rustdocLines(entry.summary, "///")}///\n${facts}${section}#[inline(always)]
+  return `${rustdocLines(entry.summary, "///")}///\n${facts}${section}${warning}#[inline(always)]
 ${formattedSignature(entry)}where
     for<'t> Target<'t>: ${gateOf(entry).type},
 {

@@ -11,6 +11,7 @@ import { Mistake } from "../mistake.js";
 import type { Definition, Exclusion, Family, Note } from "../model.js";
 import { appliesTo, parseCondition } from "../notes.js";
 import { definer, type FamilyFacts } from "./definition.js";
+import { checkNotices, withNotices } from "./notices.js";
 import { prose } from "./prose.js";
 import { type Form, type Shard, shardSchema } from "./schema.js";
 import { knownTarget } from "./support.js";
@@ -64,6 +65,7 @@ export function readShard(bytes: Uint8Array, path: string, imported: LlvmFacts):
   const withdrawn = new Set(shard.withdrawn);
   if (faults.length === 0) attempt(["withdrawn"], () => checkWithdrawn(withdrawn, entries));
   if (faults.length === 0) attempt(["note"], () => checkNotes(familyNotes, entries));
+  if (faults.length === 0) attempt([], () => checkNotices(entries, shard));
 
   const { example } = shard;
   const [target] = attempt(["example", "target"], () =>
@@ -78,7 +80,7 @@ export function readShard(bytes: Uint8Array, path: string, imported: LlvmFacts):
     modifiers: Object.fromEntries(modifiers.map(([modifier, meaning]) => [modifier, prose(meaning)])),
     ...(example && target && { example: { code: `${example.code.trim()}\n`, target } }),
     ...(shard.keywords && { keywords: shard.keywords }),
-    entries: withCudaUses(entries, shard).filter(({ id }) => !withdrawn.has(id)),
+    entries: withNotices(withCudaUses(entries, shard), shard).filter(({ id }) => !withdrawn.has(id)),
   };
   const excluded = (shard.excluded ?? []).flatMap(({ llvm, reason, note }, index) =>
     attempt(["excluded", index, "llvm"], () =>

@@ -81,6 +81,12 @@ const note = z.strictObject({
   text: z.string().min(1),
 });
 
+const entryName = z.string().regex(/^[a-z][a-z0-9]*(?:_[a-z0-9]+)*$/, "expected an entry's name, such as add_rn_f32");
+const notice = z.strictObject({
+  reason: z.string().regex(/\S/, "expected some text").describe("What the entry's users are told."),
+  use: entryName.optional().describe("The entry to use instead."),
+});
+
 export const shardSchema = z.strictObject({
   schema: z.literal(1).optional(),
   family: z.string().optional().describe("The file's name without `.toml`."),
@@ -95,6 +101,12 @@ export const shardSchema = z.strictObject({
     .optional()
     .describe("CUDA's own names, each with the types of its arguments, and the ID of the entry that it becomes."),
   withdrawn: z.array(z.string()).optional().describe("The IDs of drafts that `retire` took out of their forms."),
+  deprecated: z.record(z.string(), notice).optional().describe("By ID: entries that still work, with a warning."),
+  retired: z.record(z.string(), notice.partial()).optional().describe("By ID: why an entry was retired."),
+  renamed: z
+    .record(z.string(), entryName)
+    .optional()
+    .describe("By ID: a better name. The ID stays as a deprecated alias."),
   example: z
     .strictObject({ target: z.string(), code: z.string() })
     .optional()

@@ -4,6 +4,7 @@ import { describeSignature, type Row } from "../../../engine/ledger/model.js";
 import { symbolOf } from "../../bindings/common/convention.js";
 import type { Imported } from "../../catalog/llvm/imported.js";
 import type { Catalog, Entry, Family } from "../../catalog/model.js";
+import { markedSummary } from "../../catalog/notice.js";
 import { claimedTargets } from "../../ptx/claim.js";
 import { BASE_TABLE } from "../../ptx/targets.js";
 import {
@@ -108,8 +109,8 @@ export function operationTopic(
 
 /** Every name by which someone might look for an entry, besides its two IDs. */
 function otherNames(entry: Entry): string[] {
-  const { instruction, llvm, builtin, aliases, externs } = entry;
-  const names = [instruction, llvm?.name, llvm?.symbol, symbolOf(entry), builtin, ...aliases, ...externs];
+  const { instruction, llvm, builtin, aliases, externs, betterName } = entry;
+  const names = [instruction, llvm?.name, llvm?.symbol, symbolOf(entry), betterName, builtin, ...aliases, ...externs];
   return [...new Set([...names, ...specialRegisters(entry), ...cudaNames(entry)])].flatMap((name) => name || []);
 }
 
@@ -120,7 +121,7 @@ export function variantOf(entry: Entry, retired = false): Variant {
     name: entry.id,
     aliases: otherNames(entry),
     patterns: patternsOf(entry),
-    summary: proseText(entry.summary),
+    summary: proseText(markedSummary(entry, retired)),
     targets: claimedTargets(entry),
     support: retired ? NO_SUPPORT : entry.support,
     maximumPtx: entry.maximumPtx,

@@ -33,7 +33,7 @@ export const catalogJson: Emitter = {
   "generator_version": ${JSON.stringify(packageVersion())},
   "target_sets": {${lines([...sets.values()].sort())}
   },
-  "retired": [${lines(retired.map(({ row }) => JSON.stringify({ abi_id: row.abiId, id: row.catalogId, key: row.operationKey })))}
+  "retired": [${lines(retired.map(({ row, entry }) => JSON.stringify({ abi_id: row.abiId, id: row.catalogId, key: row.operationKey, ...entry?.retirement })))}
   ],
   "entries": [${lines(byAbiId.map((entry) => entryJson(entry, names.get(entry.support))))}
   ]
@@ -61,6 +61,8 @@ function entryJson(entry: Entry, targetSet: string | undefined): string {
     `"llvm":${llvm ? `"${llvm.name}"` : null},"ptx":${JSON.stringify(ptx)},` +
     `"args":${operandsJson(args)},"results":${operandsJson(results)},"effects":${effectsJson(effects)},` +
     `"safe":${safety === null},"minimum_ptx":"${minimumPtx}",${maximumPtx ? `"maximum_ptx":"${maximumPtx}",` : ""}` +
+    (entry.betterName ? `"better_name":"${entry.betterName}",` : "") +
+    (entry.deprecation ? `"deprecated":${JSON.stringify(entry.deprecation)},` : "") +
     `"target_set":"${targetSet}"}`
   );
 }

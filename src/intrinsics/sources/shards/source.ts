@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { InvalidInput } from "../../../core/errors.js";
-import type { Snapshot } from "../../../core/snapshot.js";
+import { isWithin, type Snapshot } from "../../../core/snapshot.js";
 import type { HistoryProject } from "../../../engine/history/context.js";
 import { headsOf } from "../../../engine/history/heads.js";
 import type { MeaningReader } from "../../../engine/ledger/meaning.js";
@@ -60,14 +60,16 @@ async function hasCatalog({ policy, snapshot, parents = [] }: CheckRequest): Pro
 
 /** They are read from the shards and never from `catalog.json`, which may be stale or edited. */
 function shardMeanings(directory: string): MeaningReader<EntryMeaning> {
+  const versionFile = posix.join(directory, "overlay.toml");
   const shared = ["imported.json", "upstream.lock"].map((name) => posix.join(directory, name));
   return {
     ...entryMeanings,
     kind: "shards",
-    paths: [posix.join(directory, "overlay"), ...shared],
+    paths: [posix.join(directory, "overlay"), ...shared, versionFile],
+    versionFile,
     required: true,
     versions(blobs) {
-      const shards = [...blobs].filter(([path]) => !shared.includes(path));
+      const shards = [...blobs].filter(([path]) => isWithin(path, posix.join(directory, "overlay")));
       return new Map(shards.map(([path, id]) => [path, [id, ...shared.map((file) => blobs.get(file))].join(" ")]));
     },
     async read(snapshot, files) {

@@ -16,20 +16,20 @@ export const entryChanged = defineRule<LedgerStep>({
 });
 
 export function changedRowFault(pair: RowPair): Fault {
-      const fields = changedFields(pair);
-      const names = fields
-        .map(({ field }) => field)
-        .join(", ")
-        .replace(/, (?=\w+$)/, " and ");
-      return {
-        catalog_id: pair.before.catalogId,
-        facts: changeFacts(pair),
-        values: {
-          before: fields.map(({ before }) => before).join("; "),
-          after: fields.map(({ after }) => after).join("; "),
-        },
-        message: `${describeRow(pair.before)} is published, and its ${names} changed`,
-        excerpt: fields.flatMap(({ before, after }) => [`- ${before}`, `+ ${after}`]),
-        help: "restore the row; add the new form as a new entry, then run: intrinsic-ledger assign",
-      };
+  const fields = changedFields(pair);
+  const names = fields
+    .map(({ field }) => field)
+    .join(", ")
+    .replace(/, (?=\w+$)/, " and ");
+  return {
+    catalog_id: pair.before.catalogId,
+    facts: changeFacts(pair),
+    values: {
+      before: fields.map(({ before }) => before).join("; "),
+      after: fields.map(({ after }) => after).join("; "),
+    },
+    message: `${describeRow(pair.before)} is published, and its ${names} changed`,
+    excerpt: fields.flatMap(({ before, after }) => [`- ${before}`, `+ ${after}`]),
+    help: "restore the row; add the new form as a new entry, then run: intrinsic-ledger assign",
+  };
 }

@@ -17,6 +17,7 @@ export async function planArrivals(
   tree: Snapshot,
   policy: Policy,
   copied: ReadonlyMap<string, string>,
+  asked: readonly string[],
 ): Promise<{ changes: Map<string, string>; notes: string[] }> {
   const { directory } = policy.catalog;
   const planned = withChanges(tree, copied);
@@ -26,7 +27,10 @@ export async function planArrivals(
   const notes: string[] = [];
   for (const { name, path, entries } of overlay.families) {
     const text = copied.get(path);
-    if (text === undefined) continue;
+    if (text === undefined) {
+      notes.push(...(asked.includes(name) ? await keptShardNotes(tree, directory, name, path) : []));
+      continue;
+    }
     changes.set(originPath(directory, name), originText(text));
     const clashes = nameClashes(entries, own, ledger?.rows ?? []);
     if (clashes.length === 0) continue;
@@ -40,12 +44,12 @@ export async function planArrivals(
 }
 
 /** What to tell a team that asks `init` for a family of which it has a shard, unless that is as shipped. */
-export async function keptShardNote(tree: Snapshot, directory: string, family: string, path: string): Promise<string | undefined> {
+async function keptShardNotes(tree: Snapshot, directory: string, family: string, path: string): Promise<string[]> {
   const saved = await tree.read(path);
-  if (!saved) return undefined;
+  if (!saved) return [];
   const [ours, shipped] = [bodyOf(rawText(saved)), bodyOf(shippedShard(family))];
   const recorded = await tree.read(originPath(directory, family));
   const origin = recorded ? bodyOf(rawText(recorded)) : guessOrigin(family, ours, shipped);
-  if (origin === undefined) return ownFamilyNote(family, path);
-  return origin === shipped ? undefined : `the package has another version of ${family}; run: intrinsic-ledger update`;
+  if (origin === undefined) return [ownFamilyNote(family, path)];
+  return origin === shipped ? [] : [`the package has another version of ${family}; run: intrinsic-ledger update`];
 }

@@ -36,7 +36,10 @@ export function breaksOf(promises: Promises, before: readonly Definition[], afte
     if (row.status !== "active" || !isFrozen(row)) return changed;
     const ways = reader.compare(old, now).filter(({ breaking }) => breaking).length;
     const problems = meaningProblems(row, { meaning: old, reader }, { meaning: now, reader });
-    return [...changed, ...problems.filter((problem) => isRefused(problem, policy)).map((problem) => ({ ...problem, ways }))];
+    return [
+      ...changed,
+      ...problems.filter((problem) => isRefused(problem, policy)).map((problem) => ({ ...problem, ways })),
+    ];
   });
 }
 
@@ -57,5 +60,11 @@ export const REMOVAL = "catalog/ledger-mismatch";
 
 function removal(row: Row): Break {
   const help = `run: intrinsic-ledger retire ${row.catalogId}`;
-  return { rule: REMOVAL, catalog_id: row.catalogId, message: `${describeRow(row)} is no longer shipped; to follow, ${help}`, help, ways: 1 };
+  return {
+    rule: REMOVAL,
+    catalog_id: row.catalogId,
+    message: `${describeRow(row)} is no longer shipped; to follow, ${help}`,
+    help,
+    ways: 1,
+  };
 }

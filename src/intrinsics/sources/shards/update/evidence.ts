@@ -2,7 +2,13 @@ import { packagePath } from "../../../../core/package.js";
 import type { Snapshot } from "../../../../core/snapshot.js";
 import { workTree } from "../../../../core/work-tree.js";
 import type { Definition } from "../../../catalog/model.js";
-import { type EvidenceRecord, evidenceGap, evidencePath, formatEvidence, readEvidence } from "../../../proofs/evidence.js";
+import {
+  type EvidenceRecord,
+  evidenceGap,
+  evidencePath,
+  formatEvidence,
+  readEvidence,
+} from "../../../proofs/evidence.js";
 import { readPins } from "../../../toolchain/pins.js";
 
 export interface BroughtEvidence {
@@ -28,7 +34,9 @@ export async function bringEvidence(
   for (const entry of entries) {
     const [ours, theirs] = [own.get(entry.key), shipped.get(entry.key)];
     const isOursStronger = ours?.assembles?.ptxas === pins.ptxas && theirs?.assembles?.ptxas !== pins.ptxas;
-    const proof = (isOursStronger ? [ours, theirs] : [theirs, ours]).find((record) => !evidenceGap(entry, record, pins));
+    const proof = (isOursStronger ? [ours, theirs] : [theirs, ours]).find(
+      (record) => !evidenceGap(entry, record, pins),
+    );
     if (!proof) unproven.push(entry.id);
     const record = proof ?? ours;
     if (record) records.set(entry.key, record);

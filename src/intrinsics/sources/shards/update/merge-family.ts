@@ -1,8 +1,8 @@
+import { groupBy } from "../../../../core/group.js";
 import { hiddenConflict } from "../../../../core/merge/conflict-marks.js";
 import { Disagreement, type Sides } from "../../../../core/merge/sides.js";
 import { mergeToml } from "../../../../core/merge/toml.js";
 import { type TomlEdit, type TomlEdits, tomlEdits } from "../../../../core/merge/toml-edits.js";
-import { groupBy } from "../../../../core/group.js";
 import type { LlvmFacts } from "../../../catalog/llvm/imported.js";
 import type { Definition } from "../../../catalog/model.js";
 import { settleShard } from "../../../catalog/shard/merge.js";
@@ -46,7 +46,11 @@ export function mergeFamily(versions: FamilyVersions, facts: LlvmFacts, promises
   const whole = attempt(edits.all);
 
   // An edit is left out alone if that helps; else with the rest of its table, on which it may depend.
-  const groups = [...edits.all.map((edit) => [edit]), ...groupBy(edits.all, ({ section }) => section).values(), edits.all];
+  const groups = [
+    ...edits.all.map((edit) => [edit]),
+    ...groupBy(edits.all, ({ section }) => section).values(),
+    edits.all,
+  ];
   let best = whole;
   let { breaks: skipped } = whole;
   for (const group of groups) {

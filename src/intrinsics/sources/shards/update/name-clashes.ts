@@ -12,13 +12,27 @@ export interface NameClash {
 }
 
 /** The clashes of the entries that are new to a catalog, with its other entries and with its rows. */
-export function nameClashes(arriving: readonly Definition[], others: readonly Definition[], rows: readonly Row[]): NameClash[] {
+export function nameClashes(
+  arriving: readonly Definition[],
+  others: readonly Definition[],
+  rows: readonly Row[],
+): NameClash[] {
   if (arriving.length === 0) return [];
-  const namesOf = ({ id, key, aliases, externs }: Definition): string[] => [id, key, ...aliases, ...externs];
+  const namesOf = ({ id, key, aliases, externs, betterName }: Definition): string[] => [
+    id,
+    key,
+    ...aliases,
+    ...externs,
+    ...(betterName ? [betterName] : []),
+  ];
   const owners = new Map(others.flatMap((other) => namesOf(other).map((name) => [name, other] as const)));
-  const rowsByName = new Map(rows.flatMap((row) => [row.catalogId, row.operationKey].map((name) => [name, row] as const)));
+  const rowsByName = new Map(
+    rows.flatMap((row) => [row.catalogId, row.operationKey].map((name) => [name, row] as const)),
+  );
   const holderOf = (entry: Definition): string | undefined => {
-    const owner = namesOf(entry).map((name) => owners.get(name)).find(Boolean);
+    const owner = namesOf(entry)
+      .map((name) => owners.get(name))
+      .find(Boolean);
     if (owner) return `your ${owner.id}, at ${owner.source.path}:${owner.source.line()}`;
     const row = rowsByName.get(entry.id) ?? rowsByName.get(entry.key);
     return row && correctionOf(row, entry) && `your row ${describeRow(row)}`;

@@ -57,7 +57,11 @@ export async function planFamilyUpdate(
   const merged = mergeFamily({ base, ours, theirs, path, entries: before }, overlay.imported, promises);
   const olds = new Map(before.map((entry) => [entry.key, entry]));
   const arriving = merged.entries.filter(({ key, id }) => !olds.has(key) && !before.some((old) => old.id === id));
-  const clashes = nameClashes(arriving, overlay.definitions.filter(({ family }) => family !== name), promises.rows);
+  const clashes = nameClashes(
+    arriving,
+    overlay.definitions.filter(({ family }) => family !== name),
+    promises.rows,
+  );
   const after = merged.entries.filter((entry) => !clashes.some(({ id }) => id === entry.id));
   const text = preambleOf(saved) + showConflicts(withoutClashes(merged.text, clashes));
   const conflicts = conflictLines(text);
@@ -69,13 +73,22 @@ export async function planFamilyUpdate(
   const status = conflicts.length > 0 || merged.misfit ? "conflict" : changes.size > 0 ? "updated" : "current";
   if (merged.origin !== recorded) changes.set(originPath(directory, name), originText(merged.origin));
 
-  const problems = [...conflicts.map((line) => conflictAt(path, line)), ...(merged.misfit ? [misfitIn(path, merged.misfit)] : [])];
+  const problems = [
+    ...conflicts.map((line) => conflictAt(path, line)),
+    ...(merged.misfit ? [misfitIn(path, merged.misfit)] : []),
+  ];
   const skips = judge(merged.skipped.length > 0 ? [skipIn(path, merged.skipped)] : [], policy);
-  const waiver = merged.skipped.filter(({ rule }) => rule !== REMOVAL).map(waiverFor).join("\n") || undefined;
+  const waiver =
+    merged.skipped
+      .filter(({ rule }) => rule !== REMOVAL)
+      .map(waiverFor)
+      .join("\n") || undefined;
   const findings = [...judge(problems, policy), ...skips.map((finding) => ({ ...finding, waiver }))];
   const notes = clashes.map(({ note }) => note);
   if (evidence.unproven.length > 0 && conflicts.length === 0) {
-    notes.push(`no shipped evidence fits ${plural(evidence.unproven.length, "entry")} of ${name}, such as ${evidence.unproven[0]}; run: intrinsic-ledger sync`);
+    notes.push(
+      `no shipped evidence fits ${plural(evidence.unproven.length, "entry")} of ${name}, such as ${evidence.unproven[0]}; run: intrinsic-ledger sync`,
+    );
   }
   const skipped = [...new Set(merged.skipped.flatMap(({ catalog_id }) => catalog_id ?? []))];
   return { update: { family: name, status, ...differences(before, after), skipped }, changes, findings, notes };
@@ -93,7 +106,10 @@ async function readOrigin(tree: Snapshot, path: string): Promise<string | undefi
   return bytes && bodyOf(readToml(bytes, path).text);
 }
 
-function differences(before: readonly Definition[], after: readonly Definition[]): Pick<FamilyUpdate, "added" | "changed" | "removed"> {
+function differences(
+  before: readonly Definition[],
+  after: readonly Definition[],
+): Pick<FamilyUpdate, "added" | "changed" | "removed"> {
   const byId = (entries: readonly Definition[]) => new Map(entries.map(({ source: _, ...entry }) => [entry.id, entry]));
   const [olds, news] = [byId(before), byId(after)];
   return {

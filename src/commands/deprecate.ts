@@ -1,0 +1,58 @@
+import { applyChanges } from "../core/apply.js";
+import { CannotCheck } from "../core/errors.js";
+import { withLock } from "../core/lock.js";
+import { didYouMean } from "../core/near.js";
+import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
+import { rawText } from "../core/text.js";
+import { findDefinition, noticeFor } from "../intrinsics/catalog/notice.js";
+import { setNotice } from "../intrinsics/catalog/shard/notices.js";
+import { openShards, readShards } from "../project/catalog.js";
+import type { OpenProject, ProjectOptions } from "../project/open.js";
+import { generate } from "./generate.js";
+
+export interface DeprecateOptions extends ProjectOptions {
+  /** A catalog ID or an ABI ID. */
+  id: string;
+  /** What its callers are told. */
+  reason: string;
+  /** The entry to use instead. */
+  use?: string;
+}
+
+/** Marks an entry as deprecated in its shard, and then regenerates. It keeps working, with a warning. */
+export function deprecate(project: OpenProject, options: DeprecateOptions): Promise<Report> {
+  return runGate("deprecate", async () => {
+    const { root } = await openShards(project, "deprecate");
+    return withLock(root, async () => {
+      const report = await markEntry(project, options);
+      return report.outcome === "pass" ? combineReports([report, await generate(project)]) : report;
+    });
+  });
+}
+
+async function markEntry(project: OpenProject, { id, reason = "", use }: DeprecateOptions): Promise<Report> {
+  const checkout = await project.checkout();
+  const loaded = await readShards(checkout, "deprecate");
+  if ("findings" in loaded) return loaded;
+  const { root, tree } = checkout;
+  const { definitions } = loaded.overlay;
+  const rows = loaded.ledger?.rows ?? [];
+  const entry = findDefinition(id, definitions, rows);
+  if (!entry) {
+    const help = didYouMean(
+      id,
+      definitions.map((definition) => definition.id),
+      "run: intrinsic-ledger list",
+    );
+    throw new CannotCheck({ message: `there is no entry ${id}`, help });
+  }
+  if (loaded.catalog.retired.some(({ row }) => row.operationKey === entry.key)) {
+    const help = `to record why, run: intrinsic-ledger retire ${entry.id} --reason TEXT`;
+    throw new CannotCheck({ message: `${entry.id} is already retired`, help });
+  }
+  const notice = noticeFor(entry.id, { reason, use }, definitions, rows);
+  const { path } = entry.source;
+  const text = rawText((await tree.read(path)) ?? new Uint8Array());
+  await applyChanges(root, new Map([[path, setNotice(text, "deprecated", entry.id, notice)]]));
+  return gateReport("deprecate", `${entry.id} is now deprecated, in ${path}`);
+}
