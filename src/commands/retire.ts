@@ -7,6 +7,7 @@ import { digest } from "../core/hash.js";
 import { withLock } from "../core/lock.js";
 import { didYouMean } from "../core/near.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
+import type { Changes } from "../core/snapshot.js";
 import { stateDirectory } from "../core/state.js";
 import { rawText } from "../core/text.js";
 import type { BaseOptions } from "../engine/history/base.js";
@@ -16,6 +17,7 @@ import { describeRow } from "../engine/ledger/model.js";
 import type { Checkout } from "../engine/outputs/project.js";
 import { judge } from "../engine/policy/judge.js";
 import { currentLedger } from "../engine/policy/policy.js";
+import { planRetirementNotice, refuseIfSuccessor } from "../intrinsics/catalog/retirement.js";
 import { withdraw } from "../intrinsics/catalog/shard/withdraw.js";
 import { unreadable } from "../intrinsics/catalog/shards.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
@@ -24,6 +26,10 @@ import { generate } from "./generate.js";
 export interface RetireOptions extends ProjectOptions, BaseOptions {
   /** A catalog ID or an ABI ID. */
   id: string;
+  /** Why it went. Default: the reason for which it was deprecated. */
+  reason?: string;
+  /** The entry to use instead. */
+  use?: string;
 }
 
 /** Makes a published row a tombstone, or deletes a draft, and then regenerates. */
@@ -66,8 +72,9 @@ async function retireEntry(
   const bytes = await tree.read(policy.ledger);
   const rows = bytes ? mustParse(ledger, bytes).rows : [];
   const definitions = loaded?.overlay.definitions ?? [];
-  const row = rows.find(({ abiId, catalogId }) => abiId === id || catalogId === id);
-  const entry = definitions.find((definition) => (row ? definition.key === row.operationKey : definition.id === id));
+  const name = definitions.find(({ betterName }) => betterName === id)?.id ?? id;
+  const row = rows.find(({ abiId, catalogId }) => abiId === name || catalogId === name);
+  const entry = definitions.find((definition) => (row ? definition.key === row.operationKey : definition.id === name));
   if (!row && !entry) {
     if (existsSync(unfinishedMark(root, id)))
       return gateReport("retire", `${id} was deleted by a run that did not finish`);
@@ -80,11 +87,18 @@ async function retireEntry(
       help: didYouMean(id, known, "run: intrinsic-ledger list"),
     });
   }
-  if (row?.status === "tombstone") return gateReport("retire", `${describeRow(row)} is already retired`);
+  const record = (): Promise<Changes> => planRetirementNotice(tree, entry, options, definitions, rows);
+  if (row?.status === "tombstone") {
+    await applyChanges(root, await record());
+    return gateReport("retire", `${describeRow(row)} is already retired`);
+  }
 
   const ledgerText = rawText(bytes ?? new Uint8Array());
   if (row && (await publishedTest(project, ledger, options))(row)) {
-    await applyChanges(root, new Map([[policy.ledger, formatOf(ledger).retire(ledgerText, row.abiId)]]));
+    await applyChanges(
+      root,
+      new Map([...(await record()), [policy.ledger, formatOf(ledger).retire(ledgerText, row.abiId)]]),
+    );
     return gateReport("retire", `${describeRow(row)} is now a tombstone`);
   }
   if (row && rows.length === 1) {
@@ -94,11 +108,13 @@ async function retireEntry(
       help: "add another entry first",
     });
   }
+  if (entry) refuseIfSuccessor(entry, definitions);
   const changes = new Map<string, string>();
   const shard = entry && (await tree.read(entry.source.path));
   if (entry && shard) changes.set(entry.source.path, withdraw(rawText(shard), entry.id));
   if (row) changes.set(policy.ledger, formatOf(ledger).remove(ledgerText, row.abiId));
-  for (const name of row ? [row.abiId, row.catalogId] : [id]) writeWhole(unfinishedMark(root, name), name);
+  for (const alias of new Set([id, ...(row ? [row.abiId, row.catalogId] : [])]))
+    writeWhole(unfinishedMark(root, alias), alias);
   await applyChanges(root, changes);
   const notes = entry ? [`${entry.source.path} now lists ${entry.id} under \`withdrawn\``] : [];
   return gateReport("retire", row ? `${describeRow(row)} was a draft, so its row was deleted` : `${id} had no row`, {

@@ -5,6 +5,7 @@ import * as checkCommand from "../commands/check.js";
 import * as historyCommand from "../commands/check-abi-history.js";
 import * as mainJobCommand from "../commands/check-intrinsics.js";
 import * as stagedCommand from "../commands/check-staged.js";
+import * as deprecateCommand from "../commands/deprecate.js";
 import * as diffCommand from "../commands/diff.js";
 import * as explainCommand from "../commands/explain.js";
 import * as generateCommand from "../commands/generate.js";
@@ -12,11 +13,13 @@ import * as lintStagedCommand from "../commands/lint-staged.js";
 import * as listCommand from "../commands/list.js";
 import * as logCommand from "../commands/log.js";
 import * as manualCommand from "../commands/manual.js";
+import * as nextAbiCommand from "../commands/next-abi.js";
 import * as probeCommand from "../commands/probe.js";
 import * as readCommand from "../commands/read.js";
 import * as reconcileCommand from "../commands/reconcile.js";
 import * as retireCommand from "../commands/retire.js";
 import * as showCommand from "../commands/show.js";
+import * as updateCommand from "../commands/update.js";
 import { type Report, runGate } from "../core/report.js";
 import type { Ledger } from "../engine/ledger/model.js";
 import type { Catalog } from "../intrinsics/catalog/model.js";
@@ -174,7 +177,31 @@ export const probe = publish(
 export const reconcile = publish("reconcile", reconcileCommand.reconcile, baseShape, () => ({ moves: [] }));
 
 /** Makes a published row a tombstone, or deletes a draft, and then regenerates. */
-export const retire = publish("retire", retireCommand.retire, { ...baseShape, id: z.string() }, nothing);
+export const retire = publish(
+  "retire",
+  retireCommand.retire,
+  { ...baseShape, id: z.string(), reason: text, use: text },
+  nothing,
+);
+
+/** Keeps an entry working, with a warning to its callers, and then regenerates. */
+export const deprecate = publish(
+  "deprecate",
+  deprecateCommand.deprecate,
+  { ...projectShape, id: z.string(), reason: z.string(), use: text },
+  nothing,
+);
+
+/** Merges the installed package's version of each shipped family with the repository's own edits. */
+export const update = publish(
+  "update",
+  updateCommand.update,
+  { ...baseShape, families: z.array(z.string()).optional(), dryRun: flag },
+  nothing,
+);
+
+/** Starts the next ABI version, in an unreleased ledger that keeps every ID. */
+export const nextAbi = publish("next-abi", nextAbiCommand.nextAbi, projectShape, nothing);
 
 /** One entry, with its page of the manual. */
 export const show = publish("show", showCommand.show, { ...projectShape, id: z.string(), columns: number }, nothing);

@@ -1,6 +1,6 @@
-import { judge } from "../engine/policy/judge.js";
 import { gateReport, type Report } from "../core/report.js";
 import type { Checkout } from "../engine/outputs/project.js";
+import { judge } from "../engine/policy/judge.js";
 import type { LoadedCatalog } from "../intrinsics/catalog/load.js";
 import type { LookUp } from "../intrinsics/sources/look-up.js";
 import type { IntrinsicSource } from "../intrinsics/sources/source.js";

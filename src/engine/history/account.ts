@@ -1,4 +1,3 @@
-import { loweredVersion } from "./lowered-version.js";
 import { groupBy } from "../../core/group.js";
 import type { CommitSummary } from "../git/model.js";
 import { sameIdentity, sharedPrefix } from "../ledger/diff.js";
@@ -11,6 +10,7 @@ import { isWaived } from "../policy/waivers.js";
 import { type Context, rulesFor } from "./context.js";
 import { kindOf } from "./ledger-kind.js";
 import type { LedgerReader } from "./ledger-reader.js";
+import { loweredVersion } from "./lowered-version.js";
 import { type MeaningTrail, rowsByKey } from "./meaning-trail.js";
 import { isReleasedIn, madeAt, type TrackedLedger, type Version } from "./version.js";
 
