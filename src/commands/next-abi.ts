@@ -17,7 +17,7 @@ import { parsePolicy } from "../engine/policy/load.js";
 import { currentLedger, POLICY_PATH } from "../engine/policy/policy.js";
 import { loadShards } from "../intrinsics/catalog/shards.js";
 import { openShards } from "../project/catalog.js";
-import type { OpenProject, ProjectOptions } from "../project/open.js";
+import { type OpenProject, type ProjectOptions, projectAt } from "../project/open.js";
 import { generate } from "./generate.js";
 
 export type NextAbiOptions = ProjectOptions;
@@ -31,7 +31,9 @@ export function nextAbi(project: OpenProject, _options: NextAbiOptions = {}): Pr
     const checkout = await openShards(project, "next-abi");
     return withLock(checkout.root, async () => {
       const report = await startLedger(checkout);
-      return report.outcome === "pass" ? combineReports([report, await generate(project)]) : report;
+      if (report.outcome !== "pass") return report;
+      // The project was opened under the old policy.
+      return combineReports([report, await generate(projectAt({ repoRoot: checkout.root }))]);
     });
   });
 }

@@ -76,8 +76,9 @@ export fn k(p: *i32, q: *u32) callconv(.kernel) void {
 const PAIR = SHARD.replace('"step"', '"pair"')
   .replace("inout a: [f32; 2], p: *const f32", "p: *const u32")
   .replace('"d: bool"', '"a: [u32; 2], d: bool"')
+  .replace('"reads"', '"reads volatile"')
   .replace("v2.f32", "v2.u32")
-  .replace("testp.finite.f32 $d, $a.0", "setp.eq.u32 $d, $a.0, %laneid");
+  .replace("testp.finite.f32 $d, $a.0", 'mov.u32 $a.1, %laneid", "setp.eq.u32 $d, $a.0, 0');
 
 test.skipIf(lacks(existsSync(ZIG) && ptxas))(
   "the example emitter's Zig compiles to PTX, within its gates",
