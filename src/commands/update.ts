@@ -55,7 +55,7 @@ async function updateFamilies(project: OpenProject, options: UpdateOptions): Pro
 
   const families = plans.map((plan) => plan.update);
   const shards = new Map(plans.flatMap(({ changes }) => [...changes]));
-  const hasConflict = families.some(({ status }) => status === "conflict");
+  const hasConflict = plans.some(({ isMarked }) => isMarked);
   const rows = hasConflict ? undefined : await planRows(checkout, shards, promises);
   if (rows?.problems.length) return gateReport("update", "wrote nothing", { findings: judge(rows.problems, policy) });
   const changes = new Map([...shards, ...(rows?.changes ?? [])]);

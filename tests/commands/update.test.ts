@@ -1,3 +1,6 @@
+import { parse } from "smol-toml";
+import { mergeToml } from "../../src/core/merge/toml.js";
+import { tomlEdits } from "../../src/core/merge/toml-edits.js";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -123,4 +126,13 @@ test("a catalog of release 0.1, which has no origins, is brought up to date with
   expect(repo.read(LEDGER).startsWith(`${ledger}\n[[entry]]`)).toBe(true);
   const shipped = readFileSync(join(projectRoot, "catalog/overlay/bits.toml"), "utf8");
   expect(repo.read("catalog/overlay/bits.toml")).toBe(shipped);
+});
+
+test("each shard of release 0.1 merges into today's, and its edits give that text", () => {
+  for (const [family, base] of Object.entries(firstReleaseShards())) {
+    const theirs = readFileSync(join(projectRoot, `catalog/overlay/${family}.toml`), "utf8");
+    const edits = tomlEdits(base, theirs);
+    expect(mergeToml({ base, ours: base, theirs }), family).toBe(theirs);
+    expect([edits.apply(edits.all), parse(edits.apply([]))], family).toEqual([theirs, parse(base)]);
+  }
 });

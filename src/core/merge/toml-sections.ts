@@ -49,7 +49,8 @@ export function sections(saved: string): { sections: Section[]; trailer: string 
       value: text.slice(valueStart, end),
       after: text.slice(end, lineEnd),
     };
-    table.set(path.slice(depth).join("."), line);
+    // The empty text is a key like any other, so the header cannot go by that.
+    table.set(kind === "table" ? "[header]" : path.slice(depth).join("."), line);
     at = lineEnd;
   }
   return { sections: found, trailer: text.slice(at) };

@@ -90,13 +90,17 @@ function tryEdits(
 /** A new form was written for the shipped defaults. It is given those that were left out, and keeps them, so that its evidence holds. */
 function partlyEdited(edits: TomlEdits, taken: readonly TomlEdit[]): string {
   const defaults = edits.all.filter((edit) => edit.table === "defaults" && edit.key && !taken.includes(edit));
-  const undoesGiven = ({ before, after }: TomlEdit): boolean => after === "" && defaults.some((edit) => edit.after === before);
+  const undoesGiven = ({ before, after }: TomlEdit): boolean =>
+    after === "" && defaults.some((edit) => edit.after === before);
   const newForms = taken.filter(({ table, before, after }) => table === "form" && !before && FORM_HEADER.test(after));
-  return newForms.reduce((text, { after: form }) => {
-    const lacking = defaults.filter(({ key }) => !form.split("\n").some((line) => line.split(/[\s=.]/)[0] === key));
-    const completed = form.replace(FORM_HEADER, (header) => header + lacking.map(({ after }) => after).join(""));
-    return text.replace(form, () => completed);
-  }, edits.apply(taken.filter((edit) => !undoesGiven(edit))));
+  return newForms.reduce(
+    (text, { after: form }) => {
+      const lacking = defaults.filter(({ key }) => !form.split("\n").some((line) => line.split(/[\s=.]/)[0] === key));
+      const completed = form.replace(FORM_HEADER, (header) => header + lacking.map(({ after }) => after).join(""));
+      return text.replace(form, () => completed);
+    },
+    edits.apply(taken.filter((edit) => !undoesGiven(edit))),
+  );
 }
 
 const FORM_HEADER = /^\[\[form\]\].*\n/m;

@@ -32,6 +32,8 @@ export interface FamilyPlan {
   update: FamilyUpdate;
   /** The origin comes last, so that a run which is cut short can be made again. */
   changes: Map<string, string>;
+  /** The shard has conflict markers, so no row and no output can follow from it yet. */
+  isMarked?: boolean;
   findings: Finding[];
   notes: string[];
 }
@@ -91,7 +93,7 @@ export async function planFamilyUpdate(
     );
   }
   const skipped = [...new Set(merged.skipped.flatMap(({ catalog_id }) => catalog_id ?? []))];
-  return { update: { family: name, status, ...differences(before, after), skipped }, changes, findings, notes };
+  return { update: { family: name, status, ...differences(before, after), skipped }, changes, isMarked: conflicts.length > 0, findings, notes };
 }
 
 export function ownFamilyNote(family: string, path: string): string {
