@@ -1,10 +1,10 @@
-import { parse } from "smol-toml";
-import { mergeToml } from "../../src/core/merge/toml.js";
-import { tomlEdits } from "../../src/core/merge/toml-edits.js";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { parse } from "smol-toml";
 import { expect, test } from "vitest";
+import { mergeToml } from "../../src/core/merge/toml.js";
+import { tomlEdits } from "../../src/core/merge/toml-edits.js";
 import { firstReleaseShards } from "../../src/intrinsics/sources/shards/update/origin.js";
 import { found, ownedRepository, SHARD } from "../support/owned.js";
 import { DP2A_FORM, packageCopy } from "../support/package.js";

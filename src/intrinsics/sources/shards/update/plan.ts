@@ -93,7 +93,13 @@ export async function planFamilyUpdate(
     );
   }
   const skipped = [...new Set(merged.skipped.flatMap(({ catalog_id }) => catalog_id ?? []))];
-  return { update: { family: name, status, ...differences(before, after), skipped }, changes, isMarked: conflicts.length > 0, findings, notes };
+  return {
+    update: { family: name, status, ...differences(before, after), skipped },
+    changes,
+    isMarked: conflicts.length > 0,
+    findings,
+    notes,
+  };
 }
 
 export function ownFamilyNote(family: string, path: string): string {
