@@ -123,7 +123,7 @@ describe.skipIf(lacks(browser))("searching and filtering in Chromium", () => {
   });
 
   test("a chapter's table fits a phone, and the support chart's counts stand apart", async () => {
-    const site = await siteOf("cluster", "fence", "mma");
+    const site = await siteOf("cluster", "fence", "convert");
     for (const chapter of ["cluster", "fence"]) {
       const { page } = await open(site, "", { viewport: { width: 360, height: 700 } }, `${chapter}/index.html`);
       const cut = await page.$$eval(".scroll", (boxes) => boxes.filter((b) => b.scrollWidth > b.clientWidth).length);

@@ -5,14 +5,12 @@ import { OFFLINE_FLAGS } from "../../../src/intrinsics/toolchain/chromium.js";
 import type { Sandbox } from "../../support/sandbox.js";
 import { browser } from "./support.js";
 
-export const launchChromium = () =>
-  chromium.launch({ executablePath: browser, args: [...OFFLINE_FLAGS], chromiumSandbox: process.getuid?.() !== 0 });
-
-/** Keeps a browser running for a suite, and gives the function that opens a site in it. */
-export function useBrowser(launch: () => Promise<Browser> = launchChromium) {
+/** Keeps Chromium running for a suite, and gives the function that opens a site in it. */
+export function useBrowser() {
   let running: Browser;
   beforeAll(async () => {
-    running = await launch();
+    const chromiumSandbox = process.getuid?.() !== 0;
+    running = await chromium.launch({ executablePath: browser, args: [...OFFLINE_FLAGS], chromiumSandbox });
   });
   afterAll(() => running.close());
 

@@ -100,6 +100,8 @@ describe("the whole catalog", () => {
       expect(familiesOf(words, 25), words).toEqual(expect.arrayContaining(["mma", "wgmma_mma", "tcgen05_mma"]));
       expect(familiesOf(words, 1)[0], words).toMatch(/mma|sparse/);
     }
+    const ranked = matcher.search("matrix multiply").entries.map(({ operation }) => index.operations[operation].name);
+    expect(ranked.indexOf("mma.sync")).toBeLessThan(ranked.indexOf("mma.sync.block_scale"));
     expect(familiesOf("tensor core", Infinity)).not.toContain("dotprod");
     expect(familiesOf("matrix", 40)).toEqual(expect.arrayContaining(["ldmatrix", "mma"]));
   });

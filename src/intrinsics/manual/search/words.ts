@@ -16,6 +16,9 @@ function stem(word: string): string {
 
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
 
+/** An operation comes before its special forms, whose names are longer. */
+const plainness = (name: string): number => wordsOf(name).length ** -0.35;
+
 const ownText = memoize((entry: IndexedEntry) => nameLines(entry) + entry.summary.toLowerCase());
 
 /** Finds entries by words. It ranks operations: variants say much the same, and are too many to index as a page opens. */
@@ -56,6 +59,7 @@ export class WordFinder {
       combineWith: "AND",
       prefix: true,
       boost: BOOSTS,
+      boostDocument: (id) => plainness(this.index.operations[id]?.name ?? ""),
       fields,
     });
     const stems = words.map(stem);
