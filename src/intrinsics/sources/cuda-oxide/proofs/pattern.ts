@@ -9,16 +9,16 @@ const INTEGER = "[-+]?(?:0[xX][\\da-fA-F]+|\\d+)";
 
 const whole = (source: string): RegExp => new RegExp(`^(?:${source})$`);
 
-const SHAPES = new Map([
-  ["register", whole(REGISTER)],
-  ["immediate", whole(INTEGER)],
-  ["register_or_immediate", whole(`${REGISTER}|${INTEGER}`)],
-  ["register_predicate_pair", whole(`${REGISTER}\\|%p\\d+`)],
-  ["register_list", whole(`\\{${REGISTER}(?:,${REGISTER})*\\}`)],
-  ["address", whole("\\[.+\\]")],
-]);
+const SHAPES: Readonly<Record<string, RegExp>> = {
+  register: whole(REGISTER),
+  immediate: whole(INTEGER),
+  register_or_immediate: whole(`${REGISTER}|${INTEGER}`),
+  register_predicate_pair: whole(`${REGISTER}\\|%p\\d+`),
+  register_list: whole(`\\{${REGISTER}(?:,${REGISTER})*\\}`),
+  address: whole("\\[.+\\]"),
+};
 
-export const OPERAND_KINDS = ["exact", ...SHAPES.keys()];
+export const OPERAND_KINDS = ["exact", ...Object.keys(SHAPES)];
 
 /** Whether an instruction has the very opcode, and operands of the very kinds. It may have a guard. */
 export function fits(statement: Statement, pattern: Pattern): boolean {
@@ -33,7 +33,7 @@ export function fits(statement: Statement, pattern: Pattern): boolean {
 function operandFits(operand: string, { kind, value = "", length }: OperandPattern): boolean {
   if (kind === "exact") return operand === tokenize(value).join("");
   const hasLength = kind !== "register_list" || operand.split(",").length === length;
-  return hasLength && SHAPES.get(kind)?.test(operand) === true;
+  return hasLength && SHAPES[kind]?.test(operand) === true;
 }
 
 /** Each with no spaces. A comma inside brackets separates no operands. */
