@@ -185,7 +185,7 @@ describe("any vendor's file", () => {
   });
 
   test.each([
-    ["amdgpu", DEF, (text: string) => amdgpuManual(readBuiltinsDef(text, "file"), "file")],
+    ["amdgpu", DEF, (text: string) => amdgpuManual(readBuiltinsDef(text, "file"), "file", "no clang")],
     ["genx", GENX, (text: string) => genxManual({ text, path: "file", platforms: ["Old", "New"] }, "file")],
   ])("%s: a damaged one gives a manual or a clear refusal", (_, source, read) => {
     const insert = fc.constantFrom(

@@ -20,7 +20,7 @@ const COMMENT = /(?:\/\/[^\n]*\n?)+/y;
 const MACRO =
   /(?:TARGET_)?BUILTIN\s*\(\s*(\w+)\s*,\s*"([^"\n]*)"\s*,\s*"([^"\n]*)"\s*(?:,\s*"([^"\n]*)"\s*)?\)(?:[ \t]*\/\/[^\n]*)?/y;
 
-/** Reads `BuiltinsAMDGPU.def`. Its ruled comments are the chapters. */
+/** Reads `BuiltinsAMDGPU.def`. Its ruled comments are the categories. */
 export function readBuiltinsDef(text: string, path: string): Builtins {
   const builtins: Builtin[] = [];
   const categories = new Map<string, string>();
@@ -70,7 +70,9 @@ export function readBuiltinsDef(text: string, path: string): Builtins {
         "correct it; Clang's Builtins.def lists the codes",
       );
     }
-    const names = (attributes.match(/[A-Za-z](?::\d+:|<[\d,-]*>)?/g) ?? []).map((code) => ATTRIBUTES[code] ?? code);
+    const names = (attributes.match(/[A-Za-z](?::\d+:|<[\d,-]*>)?/g) ?? []).map((code) => ({
+      name: ATTRIBUTES[code] ?? code,
+    }));
     builtins.push({ name, ...prototype, argNames: [], attributes: names, features, category, remark });
     remark = undefined;
   }

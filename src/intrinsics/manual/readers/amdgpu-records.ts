@@ -1,9 +1,9 @@
 import * as z from "zod";
 import type { Document } from "../../../core/document.js";
 import { InvalidInput } from "../../../core/errors.js";
-import { compareText } from "../../../core/text.js";
 import { mustValidate } from "../../../core/validate.js";
 import type { Builtin, Builtins } from "./amdgpu.js";
+import { NO_CATEGORY } from "./amdgpu-chapters.js";
 import { splitPrototype } from "./clang-types.js";
 
 const reference = z.object({ def: z.string() });
@@ -25,9 +25,9 @@ const documentationSchema = z.object({
   Content: z.string().default(""),
   Heading: z.string().default(""),
 });
+const attributeSchema = z.looseObject({ "!superclasses": z.array(z.string()).default([]) });
 const categorySchema = z.object({ Name: z.string(), Content: z.string().default("") });
 
-const NO_CATEGORY = "Builtins with no category";
 /** Clang's own placeholders, which are no prose. */
 const PLACEHOLDERS = ["Undocumented", "InternalOnly"];
 
@@ -47,6 +47,9 @@ export function readBuiltinRecords(document: Document): Builtins {
     return { category: category.Name, documentation: { heading: Heading, content: Content } };
   };
 
+  const attributeNamed = (name: string): Builtin["attributes"][number] =>
+    /^anonymous_\d+$/.test(name) ? withArguments(record(name, attributeSchema)) : { name };
+
   const builtins = (dump["!instanceof"].Builtin ?? []).flatMap((key) => {
     const builtin = record(key, builtinSchema);
     const about = builtin.Documentation[0]?.def;
@@ -63,15 +66,23 @@ export function readBuiltinRecords(document: Document): Builtins {
         name: prefix + name,
         ...types,
         argNames: builtin.ArgNames,
-        attributes: builtin.Attributes.map(({ def }) => def),
+        attributes: builtin.Attributes.map(({ def }) => attributeNamed(def)),
         features: builtin.Features,
         ...(known.get(about ?? "") ?? { category: NO_CATEGORY }),
       };
     });
   });
   const intro = dump.GlobalDocumentation ? record("GlobalDocumentation", z.object({ Intro: z.string() })).Intro : "";
-  const place = ({ category }: Builtin): string => (category === NO_CATEGORY ? "\uffff" : category);
-  return { builtins: builtins.toSorted((a, b) => compareText(place(a), place(b))), categories, introduction: intro };
+  return { builtins, categories, introduction: intro };
+}
+
+/** An attribute with arguments is a record with no name. Its class says what it is, and its fields hold the arguments. */
+function withArguments(attribute: z.infer<typeof attributeSchema>): Builtin["attributes"][number] {
+  const isPlain = (value: unknown): boolean => typeof value === "number" || typeof value === "string";
+  const values = Object.entries(attribute)
+    .filter(([field, value]) => !field.startsWith("!") && field !== "Mangling" && [value].flat().every(isPlain))
+    .map(([field, value]) => `${field} = ${JSON.stringify(value)}`);
+  return { name: attribute["!superclasses"].at(-1) ?? "Attribute", values: values.join(", ") };
 }
 
 /** A record that is also a `Template` stands for one builtin per substitution of `T`. */

@@ -1,8 +1,12 @@
 import { groupBy } from "../../../core/group.js";
+import { byText } from "../../../core/memo.js";
 import { plural } from "../../../core/text.js";
-import type { Block, Manual, Text } from "../model.js";
+import type { AmdGpus } from "../../toolchain/amd-gpus.js";
+import type { Block, Manual } from "../model.js";
 import { firstSentence } from "../prose.js";
 import { slugger } from "../slugs.js";
+import { byChapter } from "./amdgpu-chapters.js";
+import { featuresOf, targetsOf } from "./amdgpu-targets.js";
 import { rstBlocks } from "./rst-prose.js";
 import { type VendorEntry, vendorTopic } from "./vendor.js";
 
@@ -16,8 +20,8 @@ export interface Prototype {
 export interface Builtin extends Prototype {
   name: string;
   argNames: readonly string[];
-  /** As TableGen names them. */
-  attributes: readonly string[];
+  /** As TableGen names them. `values` spells out those of one that takes arguments. */
+  attributes: readonly { name: string; values?: string }[];
   /** Clang's expression: a comma is "and", a bar is "or". */
   features: string;
   category: string;
@@ -34,6 +38,12 @@ export interface Builtins {
   licence?: string;
 }
 
+const R600: VendorEntry["targets"] = {
+  brief: "r600",
+  sentence: ["It is for the older ", { code: "r600" }, " architecture alone."],
+  values: [],
+};
+
 const MEANINGS: ReadonlyMap<string, string> = new Map([
   ["NoThrow", "It throws no exception."],
   ["Const", "Clang takes its result to depend on its arguments alone."],
@@ -45,9 +55,15 @@ const MEANINGS: ReadonlyMap<string, string> = new Map([
   ["Constexpr", "It can be evaluated at compile time."],
 ]);
 
-export function amdgpuManual({ builtins, introduction, categories, licence }: Builtins, fileName: string): Manual {
+/** A string in place of `known` says why no GPU can be named. */
+export function amdgpuManual(
+  { builtins, introduction, categories, licence }: Builtins,
+  fileName: string,
+  known: AmdGpus | string,
+): Manual {
+  const targetsFor = byText((features) => targetsOf(features, known));
   const [slugOf, anchorOf] = [slugger(), slugger()];
-  const chapters = [...groupBy(builtins, ({ category }) => category)].map(([title, members]) => ({
+  const chapters = byChapter(builtins).map(([title, members]) => ({
     slug: slugOf(title),
     title,
     introduction: rstBlocks(categories.get(title) ?? ""),
@@ -57,7 +73,14 @@ export function amdgpuManual({ builtins, introduction, categories, licence }: Bu
       const description = rstBlocks(documentation?.content ?? "");
       const name = documentation?.heading || commonName(group.map((builtin) => builtin.name));
       return vendorTopic(
-        { name, summary: firstSentence(description), description, entries: group.map(entryOf) },
+        {
+          name,
+          summary: firstSentence(description),
+          description,
+          entries: group.map((builtin) =>
+            entryOf(builtin, builtin.name.startsWith("__builtin_r600_") ? R600 : targetsFor(builtin.features)),
+          ),
+        },
         "C",
         anchorOf,
       );
@@ -70,7 +93,10 @@ export function amdgpuManual({ builtins, introduction, categories, licence }: Bu
     introduction: withoutTitle(rstBlocks(introduction)),
     chapters,
     appendices: [],
-    targets: { label: "feature", values: [...features].sort() },
+    targets:
+      typeof known === "string"
+        ? { label: "feature", values: [...features].sort() }
+        : { label: "GPU", values: known.gpus.map(({ name }) => name) },
     ptxVersions: [],
     licence,
   };
@@ -91,9 +117,10 @@ function commonName([first = "", ...others]: readonly string[]): string {
   return marked.join("_").replace(/\*(_\*)+/g, "*") + (longer ? "*" : "");
 }
 
-const featuresOf = (expression: string): string[] => expression.match(/[^\s,|()]+/g) ?? [];
-
-function entryOf({ name, result, params, argNames, attributes, features, remark }: Builtin): VendorEntry {
+function entryOf(
+  { name, result, params, argNames, attributes, remark }: Builtin,
+  targets: VendorEntry["targets"],
+): VendorEntry {
   const declare = (type: string, declarator = ""): string =>
     `${type}${type.endsWith("*") ? "" : " "}${declarator}`.trim();
   const list = params.map(({ type }, n) => (type === "..." ? type : declare(type, argNames[n]))).join(", ");
@@ -102,21 +129,14 @@ function entryOf({ name, result, params, argNames, attributes, features, remark 
     type,
     note: [constant ? "Must be a constant." : type === "..." ? "Any further arguments." : ""],
   }));
-  const needs: Text = (features.match(/[^\s,|()]+|[,|()]/g) ?? []).map((part) =>
-    part === "," ? " and " : part === "|" ? " or " : /[()]/.test(part) ? part : { code: part },
-  );
   return {
     name,
     aliases: [],
     summary: [],
     prototype: `${declare(result, name)}(${list || "void"});`,
     operands: [...(result === "void" ? [] : [{ name: "result", type: result, note: [] }]), ...args],
-    attributes: attributes.map((attribute) => ({ name: attribute, meaning: MEANINGS.get(attribute) ?? "" })),
-    targets: {
-      brief: features.replaceAll(",", ", "),
-      sentence: needs.length > 0 ? ["It needs ", ...needs, "."] : ["It needs no target feature."],
-      values: featuresOf(features),
-    },
+    attributes: attributes.map(({ name, values = "" }) => ({ name, meaning: MEANINGS.get(name) ?? values })),
+    targets,
     remark,
   };
 }

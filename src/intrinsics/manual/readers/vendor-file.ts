@@ -5,11 +5,13 @@ import { InvalidInput } from "../../../core/errors.js";
 import { readNamedFile } from "../../../core/files.js";
 import { describeEnd, runProcess } from "../../../core/process.js";
 import { decodeText } from "../../../core/text.js";
+import { askAmdGpus } from "../../toolchain/amd-gpus.js";
 import { requireTool } from "../../toolchain/find.js";
 import type { Manual } from "../model.js";
 import { amdgpuManual, type Builtins } from "./amdgpu.js";
 import { readBuiltinsDef } from "./amdgpu-def.js";
 import { readBuiltinRecords } from "./amdgpu-records.js";
+import { witnessesOf } from "./amdgpu-targets.js";
 import { genxManual, readPlatforms } from "./genx.js";
 import { licenceNotice } from "./vendor.js";
 
@@ -53,7 +55,10 @@ async function readAmdgpu(file: string, tablegen?: string): Promise<Source> {
   if (/\.td$/i.test(file)) builtins = { ...(await dumpRecords(file, tablegen)), licence: licenceNotice(text) };
   else if (/^\s*[{[]/.test(text)) builtins = readBuiltinRecords(readJson(Buffer.from(text), file));
   else builtins = readBuiltinsDef(text, file);
-  return { manual: amdgpuManual(builtins, basename(file)), notes: [] };
+  const known = await askAmdGpus(witnessesOf(builtins.builtins));
+  const remedy = "install clang, or name it in INTRINSIC_LEDGER_CLANG";
+  const notes = typeof known === "string" ? [`no page names a GPU, because ${known}: ${remedy}`] : [];
+  return { manual: amdgpuManual(builtins, basename(file), known), notes };
 }
 
 async function dumpRecords(file: string, path?: string): Promise<Builtins> {
