@@ -27,7 +27,7 @@ export const cudaHeader: Emitter = {
 };
 
 /** In a folder, so that a family's name cannot hide a system header of the same name. */
-function headerPath({ name }: { name: string }): string {
+export function headerPath({ name }: { name: string }): string {
   return `ptx/${name}.h`;
 }
 

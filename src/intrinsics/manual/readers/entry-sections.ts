@@ -1,7 +1,9 @@
 import { conventionOf, symbolOf } from "../../bindings/common/convention.js";
+import { headerPath } from "../../bindings/cuda/header.js";
 import { cDeclaration, cName, cudaSignature } from "../../bindings/cuda/signature.js";
 import { llvmSignature } from "../../bindings/llvm/signature.js";
-import { rustSignature } from "../../bindings/rust/signature.js";
+import { CRATE_NAME } from "../../bindings/rust/crate.js";
+import { rustName, rustSignature } from "../../bindings/rust/signature.js";
 import type { Entry, Route } from "../../catalog/model.js";
 import { fullDescription } from "../../catalog/notes.js";
 import { omission } from "../../catalog/routes.js";
@@ -10,9 +12,19 @@ import { llvmDeclaration } from "../../ptx/llvm-call.js";
 import { type Operand, publicArgs, rustType } from "../../ptx/operation.js";
 import { probeConstants } from "../../ptx/probe-ir.js";
 import { cases, routine } from "../cases.js";
-import { type Block, type Listing, paragraph, type Section, type Text, table, type Variant } from "../model.js";
+import {
+  type Block,
+  type Listing,
+  paragraph,
+  type Section,
+  type Text,
+  table,
+  type Variant,
+  webLink,
+} from "../model.js";
 import { proseBlocks, proseText } from "../prose.js";
 import { convergenceInWords, memoryInWords, operandLimits, ptxSyntax, targetsByPtx } from "./entry-facts.js";
+import { isaAddress } from "./isa-links.js";
 import { layoutSection } from "./layout-section.js";
 import type { EvidenceStage } from "./stages.js";
 
@@ -53,7 +65,7 @@ export function entrySections(members: readonly Member[], records: Records): Sec
     ),
   ];
   return [
-    { title: "Syntax", blocks: routine(each(syntaxOf, listings)) },
+    { title: "Syntax", blocks: routine(each(declarationsOf, (lists) => lists.flatMap(listings))) },
     { title: "Operands", blocks: routine(each(operandsOf, operands)) },
     {
       title: "Description",
@@ -98,6 +110,17 @@ export function syntaxOf(entry: Entry): Listing[] {
   ];
 }
 
+const declarationsOf = (entry: Entry): Listing[][] =>
+  [syntaxOf(entry), importsOf(entry)].filter(({ length }) => length > 0);
+
+/** The lines that bring the entry's function into a C or a Rust file. */
+function importsOf(entry: Entry): Listing[] {
+  const header = { label: "CUDA", code: `#include "${headerPath({ name: entry.family })}"` };
+  const use = { label: "Rust", code: `use ${CRATE_NAME}::${rustName(entry.family)}::${rustName(entry.id)};` };
+  const offered = (route: Route): boolean => omission(entry, route) === undefined;
+  return [...(offered("cuda") ? [header] : []), ...(offered("rust") ? [use] : [])];
+}
+
 /** Some intrinsics take or return 128 registers. */
 function shortenTypes(declaration: string): string {
   return declaration.replace(/(?<=[{(,] ?)([^,{}() ][^,{}()]*)(?:, \1(?= ?[,})])){8,}/g, (run, type: string) => {
@@ -127,7 +150,9 @@ function operands(rows: readonly OperandRow[]): Block[] {
 }
 
 function description(facts: { description: string; isa: string }): Block[] {
-  return [...proseBlocks(facts.description), ...(facts.isa ? [paragraph(`See “${facts.isa}” in the PTX ISA.`)] : [])];
+  const address = isaAddress(facts.isa);
+  const see = paragraph(`See “${facts.isa}” in the PTX ISA.`, ...(address ? [" ", webLink(address)] : []));
+  return [...proseBlocks(facts.description), ...(facts.isa ? [see] : [])];
 }
 
 function behaviour({ safety, effects }: Pick<Entry, "safety" | "effects">): Block[] {
