@@ -17,7 +17,7 @@ import { parsePolicy } from "../engine/policy/load.js";
 import { currentLedger, POLICY_PATH } from "../engine/policy/policy.js";
 import { loadShards } from "../intrinsics/catalog/shards.js";
 import { openShards } from "../project/catalog.js";
-import { type OpenProject, type ProjectOptions, projectAt } from "../project/open.js";
+import { type OpenProject, type ProjectOptions, underPolicy } from "../project/open.js";
 import { generate } from "./generate.js";
 
 export type NextAbiOptions = ProjectOptions;
@@ -33,7 +33,7 @@ export function nextAbi(project: OpenProject, _options: NextAbiOptions = {}): Pr
       const report = await startLedger(checkout);
       if (report.outcome !== "pass") return report;
       // The project was opened under the old policy.
-      return combineReports([report, await generate(projectAt({ repoRoot: checkout.root }))]);
+      return combineReports([report, await generate(underPolicy(project))]);
     });
   });
 }

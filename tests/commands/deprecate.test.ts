@@ -88,3 +88,12 @@ test("release notes lead with what left, then give deprecations and folded addit
   expect(notes).toMatch(/- `dp4a_s32` \(`i\d+`\) on `sm_61\+`\. Adds the dot product/);
   expect(notes).toMatch(/- `dp2a`, 8 variants \(`i\d+` to `i\d+`\) on `sm_61\+`/);
 });
+
+test("many variants that are deprecated for one reason are one item of the notes", async () => {
+  const repo = await ownedRepository();
+  const ids = repo.json("list").entries.flatMap(({ id }) => (id.startsWith("dp2a") ? id : []));
+  repo.write({ [SHARD]: `${repo.read(SHARD)}\n[deprecated]\n${ids.map((id) => `${id}.reason = "Slow."\n`).join("")}` });
+  expect(repo.cli("diff", "main", "--format", "markdown").stdout.match(/^- .*/gm)).toEqual([
+    `- \`dp2a\`, in 8 variants (\`${ids.join("`, `")}\`), is deprecated. Slow.`,
+  ]);
+});

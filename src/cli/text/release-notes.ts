@@ -106,16 +106,19 @@ function retirements(changes: readonly Change[], id: Names): Item[] {
     : [];
 }
 
+/** Variants that are deprecated for one reason share an item, which still names each, since users must look for them. */
 function deprecations(changes: readonly Change[], id: Names): Item[] {
-  return changes.map((change) =>
-    entryItem(
-      change,
-      id,
-      change.kind === "renamed"
-        ? `is now ${code(change.use)}. The old name still works, with a warning.`
-        : `is deprecated. ${advice(change)}`,
-    ),
-  );
+  const sentence = (change: Change): string =>
+    change.kind === "renamed"
+      ? `is now ${code(change.use)}. The old name still works, with a warning.`
+      : `is deprecated. ${advice(change)}`;
+  return [...groupBy(changes, (change) => `${change.operation} ${sentence(change)}`).values()].flatMap((variants) => {
+    const [first] = variants;
+    if (variants.length <= MOST_UNFOLDED) return variants.map((change) => entryItem(change, id, sentence(change)));
+    const names = variants.map(({ catalog_id }) => code(catalog_id)).join(", ");
+    const text = `- ${code(first.operation)}, in ${plural(variants.length, "variant")} (${names}), ${sentence(first)}`;
+    return { text, changes: variants.length };
+  });
 }
 
 function advice({ reason = "", use }: Change): string {
