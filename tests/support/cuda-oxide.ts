@@ -89,7 +89,7 @@ const COLLECTIVE = { pure: false, convergent: true, execution_scope: "warp" };
 const TENSOR_MMA = "tcgen05.mma.cta_group::1.kind::f16";
 
 /** By ID. `probe` is the body of the entry's probe file, and `suffix` follows the ID in that file's name. */
-export function toyEntries(): Record<string, Loose> {
+function toyEntries(): Record<string, Loose> {
   const dot = (id: string, letter: string) =>
     entry(id, "dots", {
       symbol: `llvm.nvvm.idp4a.${letter}.${letter}`,
