@@ -59,7 +59,8 @@ function resultOf(finding: Finding, descriptors: readonly ReportingDescriptor[],
     ruleIndex: descriptors.findIndex(({ id }) => id === rule),
     level: severity,
     message: messageOf(detailsOf(finding)),
-    ...locationsOf(finding, prefix),
+    // Code scanning refuses a whole file in which one result has no place.
+    ...locationsOf({ ...finding, path: path || "." }, prefix),
     // A code host matches alerts by the newest version that both runs have, so the first one stays.
     partialFingerprints: { "finding/v1": digest([rule, path, message].join("\n")), "finding/v2": finding.key },
     properties: { abi_id, catalog_id, commit },

@@ -43,6 +43,12 @@ test.each<[string, Ids, string, string[]]>([
   ["a pinned field", { ...ABC, b: { id: 2, type: "u64" } }, "", ["warning field-changed 2"]],
   ["a second row with one ID", { ...ABC, d: 3 }, "", ["error duplicate 3"]],
   ["a second row with one ID, where that is allowed", { ...ABC, d: 3 }, "shared_ids = true", []],
+  [
+    "a second row with one ID, in a file that has aliases for that",
+    { ...ABC, d: 3, e: { id: 4, aliases: ["f"] } },
+    "shared_ids = true",
+    ["error duplicate 3"],
+  ],
   ["an alias that is another row's name", { ...ABC, d: { id: 4, aliases: ["a"] } }, "", ["error duplicate 4"]],
   ["an ID in a gap", { ...ABC, d: 0 }, "", []],
   ["an ID in a gap, where they go in order", { ...ABC, d: 0 }, 'allocate = "next"', ["error out-of-order 0"]],
@@ -122,6 +128,14 @@ test("a draft collides with what main gave out since, and main's old duplicate i
   repo.commit(file({ ...ABC, twin: 3, d: 4, e: 5 }));
   repo.on("work", "main~1").commit(file({ ...ABC, twin: 3, x: 4, e: 6, y: 7 }));
   expect(said(await repo.check()).sort()).toEqual(["error duplicate 6", "error id-collision 4", "warning duplicate 3"]);
+});
+
+test("a draft collides though main once had it, if main has moved it and given its ID away", async () => {
+  const repo = start(ABC);
+  repo.commit(file({ ...ABC, d: 4 }));
+  repo.commit(file({ ...ABC, e: 4, d: 5 }));
+  repo.on("work", "main~2").commit(file({ ...ABC, d: 4 }), "The same row, on an older base");
+  expect(said(await repo.check())).toContain("error id-collision 4");
 });
 
 test("a new name for the table or the file frees none of its IDs", async () => {

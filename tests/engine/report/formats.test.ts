@@ -83,7 +83,8 @@ test("SARIF keeps the constraints of version 2.1.0", () => {
   const ids = tool.driver.rules.map(({ id }) => id);
   expect([version, tool.driver.name, new Set(ids).size]).toEqual(["2.1.0", "intrinsic-ledger", ids.length]);
   expect(results.map(({ level }) => level)).toEqual(["error", "error", "warning", "note", "error"]);
-  for (const { ruleId, ruleIndex, message, locations = [] } of results) {
+  for (const { ruleId, ruleIndex, message, locations } of results) {
+    expect(locations).toHaveLength(1);
     expect(ids[ruleIndex]).toBe(ruleId);
     expect(message.text.replace(/\{\{|\}\}/g, "")).not.toMatch(/[{}]|\]\(/);
     for (const { physicalLocation } of locations) {
@@ -112,4 +113,11 @@ test.skipIf(lacks(!spawnSync("xmllint", ["--version"]).error))("JUnit is well fo
   ]);
   const names = input.match(/<testcase .*>/g) ?? [];
   expect(new Set(names).size).toBe(names.length);
+});
+
+test("past ten annotations, the log names every place", () => {
+  const [first] = sample.findings;
+  const findings = Array.from({ length: 11 }, (_, n) => ({ ...first, path: `file${n}.rs`, line: 3 }));
+  const logged = renderGithub({ ...sample, findings }, "gpu/").replace(/^::.*$/gm, "");
+  for (const { path } of findings) expect(logged).toContain(`gpu/${path}:3`);
 });

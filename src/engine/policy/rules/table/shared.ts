@@ -99,13 +99,11 @@ function draftsAgainstTip(step: LedgerStep, by: "ID" | "name"): Fault[] {
   );
   return changesOf(step).added.flatMap((draft) => {
     const tip = tables.get(draft.table)?.();
-    if (
-      !tip ||
-      historyOf(step.tip)?.hasHeld(draft) ||
-      namesOf(draft).some((name) => tip.namesAt(draft.abiId).includes(name))
-    )
-      return [];
+    if (!tip || namesOf(draft).some((name) => tip.namesAt(draft.abiId).includes(name))) return [];
     const [holder] = tip.byId.get(draft.abiId) ?? [];
+    // A row that the tip once had is a backport, unless the tip has since moved it and given its ID away.
+    const isDisplaced = holder !== undefined && tip.byName.has(draft.catalogId);
+    if (!isDisplaced && historyOf(step.tip)?.hasHeld(draft)) return [];
     const [owner] = by === "ID" ? [holder] : holder ? [] : (tip.byName.get(draft.catalogId) ?? []);
     if (!owner) return [];
     const clash = by === "ID" ? `has given ${draft.abiId} to ${owner.catalogId}` : `already has it as ${owner.abiId}`;
