@@ -24,7 +24,7 @@ export const ruleInfo = z.object({
   why: text,
   fix: text,
 });
-export const ownRule = ruleInfo
+const ownRule = ruleInfo
   .extend({ check: callback, checkCatalog: callback })
   .refine((rule) => rule.check ?? rule.checkCatalog, "expected `check` or `checkCatalog`");
 export const ownRules = z.array(ownRule).optional();

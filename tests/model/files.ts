@@ -8,7 +8,7 @@ const RULES_OFF = ["catalog/unassigned", "catalog/ledger-mismatch", "evidence/mi
 const list = (items: readonly string[]) => JSON.stringify(items);
 const lines = (...items: (string | false | undefined)[]) => `${items.filter(Boolean).join("\n")}\n`;
 
-export const ledgerPath = ({ ledgerFolder }: Project, abi: number) => `${ledgerFolder}/abi-v${abi}.toml`;
+const ledgerPath = ({ ledgerFolder }: Project, abi: number) => `${ledgerFolder}/abi-v${abi}.toml`;
 
 /** Every file of a commit, by its path from Git's root. */
 export function filesOf(project: Project): Map<string, string> {

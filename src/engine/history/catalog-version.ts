@@ -85,7 +85,7 @@ export interface Verdict {
 }
 
 /** Catalogs of two kinds record different things, so neither can be held against the other. */
-export function differencesBetween(before: Pinned, after: Pinned): Difference[] {
+function differencesBetween(before: Pinned, after: Pinned): Difference[] {
   return before.reader.kind === after.reader.kind ? after.reader.compare(before.meaning, after.meaning) : [];
 }
 

@@ -28,7 +28,7 @@ export const meaningChanged = defineRule<MeaningChange>({
     ),
 });
 
-export const meaningAdjusted = defineRule<MeaningChange>({
+const meaningAdjusted = defineRule<MeaningChange>({
   id: "catalog/meaning-adjusted",
   severity: "warning",
   summary:
