@@ -12,10 +12,11 @@ export function parseCondition(when: string): Note["when"] {
 
 /** The words of an entry are the parts of its instruction, and `$name` for each operand that callers see. */
 export function appliesTo({ instruction, args, results }: Subject, { when }: Note): boolean {
+  const parts = `.${instruction}.`;
   const has = (word: string): boolean =>
     word.startsWith("$")
       ? [...args, ...results].some(({ name, fixed }) => `$${name}` === word && fixed === undefined)
-      : `.${instruction}.`.includes(`.${word}.`);
+      : parts.includes(`.${word}.`);
   return when.every(({ words, present }) => words.some(has) === present);
 }
 

@@ -1,6 +1,7 @@
+import { byText } from "../../../core/memo.js";
 import { didYouMean } from "../../../core/near.js";
 import { countOf, type Digit, type Dimension, type Layout, UNSPECIFIED } from "../../ptx/layout.js";
-import { publicArgs } from "../../ptx/operation.js";
+import type { Operand } from "../../ptx/operation.js";
 import { Mistake } from "../mistake.js";
 import type { Definition } from "../model.js";
 import type { FieldReader } from "./field-reader.js";
@@ -22,7 +23,8 @@ export function readLayouts(read: FieldReader, operands: readonly string[], spec
       throw new Mistake(`there is no table [layout.${name}]`, help, ["layouts"]);
     }
     try {
-      return readLayout(spec, read);
+      const filled = Object.entries(spec).map(([key, value]) => [key, read.render("layouts", String(value))]);
+      return layoutFrom(JSON.stringify(filled));
     } catch (error) {
       throw error instanceof Mistake ? new Mistake(error.message, error.help, ["layout", name]) : error;
     }
@@ -30,9 +32,12 @@ export function readLayouts(read: FieldReader, operands: readonly string[], spec
   return Object.fromEntries(named.filter(([, name]) => name).map(([operand, name]) => [operand, layoutNamed(name)]));
 }
 
+/** Thousands of entries have about a hundred layouts between them. */
+const layoutFrom = byText((filled) => readLayout(Object.fromEntries(JSON.parse(filled))));
+
 /** Every digit stands once in a position and once in a number, so a layout covers its matrix exactly. */
-function readLayout(spec: LayoutSpec, read: FieldReader): Layout {
-  const text = (key: keyof LayoutSpec): string => prose(read.render("layouts", String(spec[key] ?? "")));
+function readLayout(spec: Partial<Record<keyof LayoutSpec, string>>): Layout {
+  const text = (key: keyof LayoutSpec): string => prose(spec[key] ?? "");
   const words = (key: keyof LayoutSpec): string[] => text(key).match(/\S+/g) ?? [];
   const unused = new Map<string, Digit>();
   const define = (dimension: Dimension, length: string): number => {
@@ -92,9 +97,9 @@ function positive(text: string): number {
 /** Each layout must belong to an operand, and fill that operand's registers evenly. */
 export function checkLayouts(entry: Definition): void {
   if (!entry.layouts) return;
-  const operands = [...publicArgs(entry), ...entry.results];
   for (const [name, layout] of Object.entries(entry.layouts)) {
-    const type = operands.find((operand) => operand.name === name)?.type;
+    const isIt = (operand: Operand): boolean => operand.name === name && operand.fixed === undefined;
+    const type = (entry.args.find(isIt) ?? entry.results.find(isIt))?.type;
     if (!type) {
       const help = 'correct the name, or make its layout "" where the entry lacks it';
       throw new Mistake(`\`${name}\` has a layout, but is no operand`, help, ["layouts"]);
