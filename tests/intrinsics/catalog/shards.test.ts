@@ -209,7 +209,7 @@ test("targets and PTX versions are understood as people type them", () => {
   expect(["SM_90a", "sm90a", "compute_90a", "9.0a"].map((name) => findTarget(name)?.name)).toEqual(
     Array(4).fill("sm_90a"),
   );
-  expect(["8.0", "ptx80", "+ptx80", "80"].map(findPtxVersion)).toEqual(Array(4).fill("8.0"));
+  expect(["8.0", "ptx80", "+ptx80", "80"].map((text) => findPtxVersion(text))).toEqual(Array(4).fill("8.0"));
   expect([findTarget("sm_91"), findPtxVersion("8.9")]).toEqual([undefined, undefined]);
 });
 
