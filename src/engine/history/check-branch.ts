@@ -8,7 +8,7 @@ import { type BaseOptions, describeBase } from "./base.js";
 import { reportBranch } from "./branch-report.js";
 import { type HistoryProject, trustedContext } from "./context.js";
 import { noLedger } from "./ledger-reader.js";
-import { findJudge } from "./pending.js";
+import { assumedBranch, findJudge } from "./pending.js";
 import type { RefDemand } from "./policy-check.js";
 import { reportPush } from "./push.js";
 import { releasesBeside } from "./releases.js";
@@ -33,7 +33,8 @@ export async function checkBranch(
   const releases = await releasesBeside(context, base.others, base.refs.view);
   const commits = policy.history.endOnly ? "end" : "each";
   // Before a first commit, a repository with no policy file has said nothing of its branches.
-  const refs: RefDemand = head || policy.path ? base.refs : { ...base.refs, missing: "if changed" };
+  const missing = head || policy.path ? base.refs.missing : "if changed";
+  const refs: RefDemand = { ...base.refs, missing, assumed: await assumedBranch(repository, head, base) };
   let report = await reportBranch(
     context,
     { base: base.commit, releases, heads: head ? [head, ...mergeHeads] : [], pending, commits },

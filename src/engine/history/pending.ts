@@ -1,4 +1,5 @@
 import { type Report, runGate } from "../../core/report.js";
+import type { Repository } from "../git/model.js";
 import type { Policy } from "../policy/policy.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import { type Base, type BaseOptions, describeBase, findBase } from "./base.js";
@@ -44,8 +45,7 @@ export function checkPendingLedgers(project: HistoryProject, options: PendingOpt
     const head = await repository.resolve("HEAD");
     const heads = [...(head ? [head] : []), ...(options.mergeHeads ?? (await repository.mergeHeads()))];
     const releases = await releasesBeside(context, base.others, base.refs.view);
-    // A first commit creates the branch that it is made on.
-    const assumed = head ? base.refs.assumed : branchName((await repository.headBranch()) ?? "");
+    const assumed = await assumedBranch(repository, head, base);
     const branch: Branch = {
       base: base.commit,
       releases,
@@ -56,4 +56,13 @@ export function checkPendingLedgers(project: HistoryProject, options: PendingOpt
     const report = await reportBranch(context, branch, { ...base.refs, assumed });
     return report.findings.length > 0 ? { ...report, notes: [describeBase(base), ...report.notes] } : report;
   });
+}
+
+/** The branch that counts as existing though it may not yet. A first commit creates the one that it is made on. */
+export async function assumedBranch(
+  repository: Repository,
+  head: string | undefined,
+  base: Base,
+): Promise<string | undefined> {
+  return head ? base.refs.assumed : branchName((await repository.headBranch()) ?? "");
 }
