@@ -32,7 +32,7 @@ function branch(...versions: Content[]) {
 function audit(...versions: Content[]) {
   let last = base;
   return versions.map((content) => {
-    last = judgeStep({ path, parsed: parse(content), published: publishedAfter(last) }, [last]);
+    last = judgeStep({ path, parsed: parse(content), published: publishedAfter(last, () => false) }, [last]);
     return brief(last.problems);
   });
 }
@@ -98,7 +98,7 @@ test("no rule fires on an unchanged ledger, a reformatted one, a new row or a re
   const grown = [...main, row(9999), row(10000)];
   const steps = audit(main, text.replaceAll('"', "'"), grown, grown.map(retired));
   expect(steps.flat()).toEqual([]);
-  expect(judgeDrafts(base, base.ledger)).toEqual([]);
+  expect(judgeDrafts(base, base.ledger, ledgerRules)).toEqual([]);
 });
 
 test("a finding points at its row, and a changed header at its key", () => {
@@ -155,7 +155,7 @@ test.each([
   ["nothing", [], []],
 ])("against the tip, a branch that adds %s", (_, drafts, findings) => {
   const [end = base] = branch([...main, ...drafts]);
-  expect(brief(judgeDrafts(end, parse([...main, row(7), row(9)])?.ledger))).toEqual(findings);
+  expect(brief(judgeDrafts(end, parse([...main, row(7), row(9)])?.ledger, ledgerRules))).toEqual(findings);
 });
 
 test("a step passes exactly when a naive reading of the rules says so", () => {

@@ -131,7 +131,10 @@ test("a waiver excuses its file, and is reported once it is not needed", async (
     outcome: "pass",
     findings: [{ rule: "policy/unused-waiver", path: POLICY, line: 2 }],
   });
-  expect((await checked(repo.write({ [PROBES]: "" }))).findings).toEqual([]);
+  expect(await checked(repo.write({ [PROBES]: "" }))).toMatchObject({
+    outcome: "pass",
+    findings: [{ rule: "policy/broad-waiver" }],
+  });
 });
 
 test("generate touches only what differs, and saves a hand edit where it says", async () => {
