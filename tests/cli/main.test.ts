@@ -24,7 +24,7 @@ test.each(shown.map((command) => [command.usage, command] as const))(
     const { status, stdout } = new Sandbox().cli(...splitUsage(command).names, "--help");
     expect(status).toBe(0);
     for (const text of ["--repo-root", "--format", `Example:\n  ${command.example}`]) expect(stdout).toContain(text);
-    const words = command.example.replace(/^.*?intrinsic-ledger | [>|#].*$/g, "").split(" ");
+    const words = command.example.replace(/^.*?intrinsic-ledger | [>|#].*$/g, "").match(/"[^"]*"|\S+/g) ?? [];
     expect(parseArguments(words, commands)?.command).toBe(command);
   },
 );

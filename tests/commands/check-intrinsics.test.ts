@@ -44,7 +44,7 @@ test("a branch is judged by the base's policy, and one mistake is one finding", 
   expect(found(repo.json("check-intrinsics", "main", "--recorded"))).toEqual([`ledger/invalid ${LEDGER}`]);
 });
 
-test("a catalog moves as the manual says: the waiver first, then the move", async () => {
+test("a catalog moves as the manual says: with its new paths in the policy, and no waiver", async () => {
   const repo = await ownedRepository();
   const moveOnBranch = (name: string) => {
     repo.git("checkout", "--quiet", "-b", name, "main");
@@ -54,12 +54,6 @@ test("a catalog moves as the manual says: the waiver first, then the move", asyn
     repo.commit();
     return repo.json("check-intrinsics", "main", "--recorded");
   };
-  expect(found(moveOnBranch("early"))).toEqual([`ledger/deleted ${LEDGER}`]);
-
-  repo.git("checkout", "--quiet", "main");
-  repo.commit({
-    [POLICY]: `schema = 1\n[[waiver]]\nrule = "ledger/deleted"\npath = "${LEDGER}"\nreason = "It moves to gpu/."\n`,
-  });
   expect(moveOnBranch("move")).toMatchObject({ status: 0, findings: [] });
 
   repo.git("checkout", "--quiet", "main");

@@ -64,10 +64,10 @@ const DAMAGE: [cause: string, damage: (text: string) => string | Uint8Array][] =
 test.each([...TOML, ...JSONS])("each damage to %s is one finding that names the cause", async (path) => {
   const repo = await withEveryFormat();
   const text = path === SHARD ? `schema = 1\n${repo.read(path)}` : repo.read(path);
-  const options = { repoRoot: repo.root, id: "dp4a_s32" };
+  const options = { repoRoot: repo.root };
   for (const [cause, damage] of DAMAGE) {
     repo.write({ [path]: damage(text) });
-    const { findings } = await (path === ROUTES ? show : check)(options);
+    const { findings } = await (path === ROUTES ? show({ ...options, id: "dp4a_s32" }) : check(options));
     expect
       .soft(
         findings.map((finding) => finding.path),

@@ -172,6 +172,8 @@ export async function evidenceProblems(
   directory: string,
   families: readonly Pick<Family<Definition & { abiId?: string }>, "name" | "entries">[],
 ): Promise<Problem[]> {
+  // A catalog whose lock is bad has no families, and has already said why.
+  if (families.length === 0) return [];
   const attempt = <T>(reading: Promise<T>): Promise<{ value?: T; fault?: Fault }> =>
     reading.then(
       (value) => ({ value }),
