@@ -4,10 +4,11 @@ import { finish, start } from "../../core/spawn.js";
 export interface GitOptions {
   cwd: string;
   /** The whole environment. The default is the process's own. */
-  env?: NodeJS.ProcessEnv;
+  env?: Record<string, string | undefined>;
   input?: string | Uint8Array;
 }
 
+/** @internal */
 export interface GitResult {
   /** -1 if a signal ended it. */
   status: number;
@@ -22,7 +23,7 @@ export class GitMissing extends CannotCheck {
   }
 }
 
-/** Runs Git, with no shell, and resolves whatever its exit status. */
+/** @internal Runs Git, with no shell, and resolves whatever its exit status. */
 export async function tryGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
   try {
     const { status, stdout, stderr } = await finish(start("git", args, inEnglish(options)), options.input);

@@ -58,7 +58,8 @@ async function candidatesFor(top: Repository, query: MoveQuery, file: string): P
   const { holder, other, earlier = [], lastHolder = holder } = query;
   const hasSameName = (path: string): boolean => posix.basename(path) === posix.basename(file) && path !== file;
   if (other.id === PENDING || lastHolder.id === PENDING) {
-    const listed = await (other.id === PENDING ? top.index() : other.snapshot).list("").catch(unlessCannotCheck);
+    const files = other.id === PENDING && top.workTree ? top.index() : other.snapshot;
+    const listed = await files.list("").catch(unlessCannotCheck);
     const named = listed?.filter(hasSameName).slice(0, MOST_CANDIDATES) ?? [];
     const kept = await filesIn(lastHolder.snapshot, named);
     return named.filter((path) => !kept.has(path)).map((path) => ({ revision: other, path }));

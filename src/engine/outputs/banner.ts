@@ -47,7 +47,7 @@ export interface Banner {
 }
 
 /** The file's bytes. The checksum covers all of them but its own digits. */
-export function withBanner({ path, body: raw, source, comment }: EmittedFile): Buffer {
+export function withBanner({ path, body: raw, source, comment }: EmittedFile): Uint8Array {
   const body = withLf(raw);
   const fields = `Source: ${encodeSource(source)}, checksum: `;
   const [before, after, rest] = path.endsWith(".json")
