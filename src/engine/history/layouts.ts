@@ -197,9 +197,17 @@ export class Layouts {
         const [nearest, ...earlier] = [...(previous ? [previous.id] : []), ...(await this.ancestorsOf(listing))];
         if (nearest && (await search(listing, revisionOf(this.top, nearest), { earlier, lastHolder }))) return;
       } else if (previous && previous === lastHolder) {
-        for (const later of [listing, chain.at(-1) as Listing]) if (await search(previous, later)) return;
+        const more = { lastHolder: await this.parentWith(listing, homeIn(previous) as Home) };
+        for (const later of [listing, chain.at(-1) as Listing]) if (await search(previous, later, more)) return;
       }
     }
+  }
+
+  /** A chain passes over commits that leave the watched files alone, and one of those may have added a sibling. */
+  private async parentWith({ id }: Listing, { folder, path }: Home): Promise<Revision | undefined> {
+    const commit = await this.top.resolve(id === PENDING ? "HEAD" : `${id}~1`);
+    const parent = commit === undefined ? undefined : revisionOf(this.top, commit);
+    return parent && (await filesIn(parent.snapshot, [folder + path])).size > 0 ? parent : undefined;
   }
 
   private async ancestorsOf({ id }: Listing): Promise<string[]> {
