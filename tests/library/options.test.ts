@@ -6,9 +6,11 @@ import { append } from "../support/ledger-text.js";
 
 const REPORTING =
   `assign auditHistory buildManual check checkAbiHistory checkIntrinsics checkStaged diff explain generate
-  list logId probe reconcile retire show`.split(/\s+/);
+  list logId probe reconcile retire show deprecate nextAbi update`.split(/\s+/);
 const REJECTING = ["openProject", "readCatalog", "readLedger"];
-const THROWING = ["lintStaged", "renderGithub", "renderJson", "renderJunit", "renderSarif", "renderText"];
+const THROWING = ["lintStaged", "renderGithub", "renderHtml", "renderJson", "renderJunit", "renderSarif", "renderText"];
+/** An emitter calls these with entries that the library gave it. */
+const FOR_EMITTERS = ["inlineAssemblyOf", "llvmCallOf", "targetGateOf"];
 const NO_OBJECTS = ["/some/repository", null, 7, [], new URL("file:///some/repository")];
 const functions = { ...library };
 const ledger = append(undefined, "add");
@@ -20,7 +22,7 @@ const refusal = (words: string) => ({
 });
 
 test("these tests name every public function", () => {
-  const named = [...REPORTING, ...REJECTING, ...THROWING, "defineRule", "LedgerError"];
+  const named = [...REPORTING, ...REJECTING, ...THROWING, ...FOR_EMITTERS, "defineRule", "LedgerError"];
   expect(Object.keys(library).sort()).toEqual(named.sort());
 });
 

@@ -197,17 +197,24 @@ export class Layouts {
         const [nearest, ...earlier] = [...(previous ? [previous.id] : []), ...(await this.ancestorsOf(listing))];
         if (nearest && (await search(listing, revisionOf(this.top, nearest), { earlier, lastHolder }))) return;
       } else if (previous && previous === lastHolder) {
-        const more = { lastHolder: await this.parentWith(listing, homeIn(previous) as Home) };
+        const more = { lastHolder: await this.lastWith(listing, homeIn(previous) as Home) };
         for (const later of [listing, chain.at(-1) as Listing]) if (await search(previous, later, more)) return;
       }
     }
   }
 
-  /** A chain passes over commits that leave the watched files alone, and one of those may have added a sibling. */
-  private async parentWith({ id }: Listing, { folder, path }: Home): Promise<Revision | undefined> {
-    const commit = await this.top.resolve(id === PENDING ? "HEAD" : `${id}~1`);
-    const parent = commit === undefined ? undefined : revisionOf(this.top, commit);
-    return parent && (await filesIn(parent.snapshot, [folder + path])).size > 0 ? parent : undefined;
+  /** The last commit that had a ledger. A chain passes over commits, and one of those may have added a sibling. */
+  private async lastWith({ id }: Listing, { folder, path }: Home): Promise<Revision | undefined> {
+    const file = folder + path;
+    const holding = async (name: string): Promise<Revision | undefined> => {
+      const commit = await this.top.resolve(name);
+      const revision = commit === undefined ? undefined : revisionOf(this.top, commit);
+      return revision && (await filesIn(revision.snapshot, [file])).size > 0 ? revision : undefined;
+    };
+    const end = id === PENDING ? await this.top.resolve("HEAD") : id;
+    if (end === undefined) return undefined;
+    const removal = (await this.top.firstParentChanges(end, [], [file])).at(-1);
+    return (await holding(end)) ?? (removal && holding(`${removal.id}~1`));
   }
 
   private async ancestorsOf({ id }: Listing): Promise<string[]> {
