@@ -10,7 +10,7 @@ import { projectRoot } from "../support/sandbox.js";
 function versionWith(change: (bytecode: string) => void, ...nodeFlags: string[]) {
   const home = mkdtempSync(join(tmpdir(), "intrinsic-ledger-bundle-"));
   onTestFinished(() => rmSync(home, { recursive: true }));
-  for (const path of ["dist/bin", "package.json"])
+  for (const path of ["dist/bin", "package.json", "policy/presets", "assets"])
     cpSync(join(projectRoot, path), join(home, path), { recursive: true });
   change(join(home, "dist/bin/main.bytecode"));
   const args = [...nodeFlags, join(home, "dist/bin/intrinsic-ledger.js"), "--version"];

@@ -20,7 +20,7 @@ async function consumer() {
     outdir: join(home, "dist/lib"),
     target: "node20",
   });
-  for (const path of ["package.json", "policy/presets"])
+  for (const path of ["package.json", "policy/presets", "assets"])
     cpSync(join(projectRoot, path), join(home, path), { recursive: true });
   symlinkSync(join(projectRoot, "node_modules"), join(home, "node_modules"));
   for (const [, code = "", name = ""] of page.matchAll(/```js\n(\/\/ node (\S+).*?)```/gs))

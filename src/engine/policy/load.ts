@@ -2,10 +2,11 @@ import { type Document, MAX_TOML_BYTES, readToml } from "../../core/document.js"
 import { readNamedFile } from "../../core/files.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { mustValidate } from "../../core/validate.js";
+import { policySchema } from "./file-schema.js";
 import { POLICY_PATH, type Policy, type PolicyOptions } from "./policy.js";
 import { presetFor, presetPolicy, readPreset } from "./presets.js";
 import { resolvePolicy } from "./resolve.js";
-import { policyDocument, policySchema } from "./schema.js";
+import { policyDocument } from "./schema.js";
 
 /**
  * The policy that the options name, else that of the first snapshot that has one, else the default preset. To judge a

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import type { Document } from "../../core/document.js";
 import { TABLE_FORMATS } from "../ledger/table.js";
-import { presetNames } from "./preset-names.js";
 
 /** Stays below the root, and out of Git's own folder, on every system. */
 const REPOSITORY_PATH = /^(?![/\\]|[A-Za-z]:)(?!(?:.*[/\\])?(?:\.\.|\.[Gg][Ii][Tt])(?:[/\\]|$))[^\0\n\r]+$/;
@@ -90,9 +89,10 @@ const waiver = z.strictObject({
   reason: text,
 });
 
-export const policySchema = z.strictObject({
+/** Which presets exist is a matter of the disk, so `extends` is narrowed in `file-schema.ts`. */
+export const policyKeys = z.strictObject({
   schema: z.literal(1),
-  extends: z.enum(presetNames()).optional().describe('The preset that fills in what is left out. Default: "default".'),
+  extends: text.optional(),
   rule_modules: paths.optional().describe("ES modules whose default export is a list of rules."),
   ledger: z
     .array(ledger)
@@ -112,7 +112,7 @@ export const policySchema = z.strictObject({
 });
 
 /** A policy or a preset as it is written. */
-export type PolicyFile = Omit<z.infer<typeof policySchema>, "schema"> & { schema?: 1 };
+export type PolicyFile = Omit<z.infer<typeof policyKeys>, "schema"> & { schema?: 1 };
 
 /** A policy that a program gave as an object, which may leave out `schema`. */
 export function policyDocument(policy: PolicyFile): Document {

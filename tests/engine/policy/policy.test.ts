@@ -8,11 +8,11 @@ import * as z from "zod";
 import { UNVERIFIED } from "../../../src/core/report.js";
 import { memorySnapshot } from "../../../src/core/snapshot.js";
 import { heldTo } from "../../../src/engine/policy/base-policy.js";
+import { policySchema } from "../../../src/engine/policy/file-schema.js";
 import * as judging from "../../../src/engine/policy/judge.js";
 import { loadPolicy } from "../../../src/engine/policy/load.js";
 import { presetNames } from "../../../src/engine/policy/preset-names.js";
 import { quickLoadPolicy } from "../../../src/engine/policy/quick-load.js";
-import { policySchema } from "../../../src/engine/policy/schema.js";
 import { projectRoot, Sandbox } from "../../support/sandbox.js";
 
 /** These waivers are broad, and the warning of that has a test of its own. */
