@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Document } from "../../core/document.js";
 import { TABLE_FORMATS } from "../ledger/table.js";
+import type { PresetName } from "./preset-names.js";
 
 /** Stays below the root, and out of Git's own folder, on every system. */
 const REPOSITORY_PATH = /^(?![/\\]|[A-Za-z]:)(?!(?:.*[/\\])?(?:\.\.|\.[Gg][Ii][Tt])(?:[/\\]|$))[^\0\n\r]+$/;
@@ -92,7 +93,7 @@ const waiver = z.strictObject({
 /** Which presets exist is a matter of the disk, so `extends` is narrowed in `file-schema.ts`. */
 export const policyKeys = z.strictObject({
   schema: z.literal(1),
-  extends: text.optional(),
+  extends: (text as z.ZodType<PresetName>).optional(),
   rule_modules: paths.optional().describe("ES modules whose default export is a list of rules."),
   ledger: z
     .array(ledger)
