@@ -1,4 +1,4 @@
-// Bundles the command line, as CommonJS, which Node starts sooner than ES modules. docs/performance.md has the reasons.
+// Bundles the command line, as CommonJS, which Node starts sooner than ES modules. docs/reference/performance.md has the reasons.
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { fileURLToPath } from "node:url";

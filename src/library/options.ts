@@ -38,7 +38,7 @@ export function checkArgument(name: string, value: unknown, schema: z.ZodType): 
     value === undefined ? "is missing" : `is wrong: ${issue.message.replace(/^Invalid (input|option): /, "")}`;
   throw new CannotCheck({
     message: `\`${place}\` ${fault}`,
-    help: "correct the call; docs/library.md lists the options",
+    help: "correct the call; docs/reference/library.md lists the options",
   });
 }
 

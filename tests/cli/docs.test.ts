@@ -31,26 +31,26 @@ function section(command: Command) {
   ];
 }
 
-test("docs/rules.md is current", async () => {
+test("docs/reference/rules.md is current", async () => {
   const introduction =
     "`intrinsic-ledger explain RULE` prints the same text. A [policy](policy.md) can change a rule's severity or waive a finding.";
   await expect(page("Rules", introduction, rulesAsMarkdown((await explain()).rules))).toMatchFileSnapshot(
-    "../../docs/rules.md",
+    "../../docs/reference/rules.md",
   );
 });
 
-test("docs/commands.md is current", async () => {
+test("docs/reference/commands.md is current", async () => {
   const shown = commands.filter(({ hidden }) => !hidden);
   const index = shown.map(
     (command) => `| [\`${nameOf(command)}\`](#${nameOf(command).replace(" ", "-")}) | ${cell(command.summary)} |`,
   );
   const text = page(
     "Commands",
-    "Exit codes: **0** passed, **1** the policy is broken, **2** could not check. With both, 1. An ID is a catalog ID or an ABI ID. The [output formats](ci.md#formats) have their own page.",
+    "Exit codes: **0** passed, **1** the policy is broken, **2** could not check. With both, 1. An ID is a catalog ID or an ABI ID. The [output formats](../guides/ci.md#formats) have their own page.",
     ["| Command | Job |", "|---|---|", ...index].join("\n"),
     "## Common flags",
     flagTable([{ flags: "--format <format>", description: "how to print", choices: FORMATS }, ...COMMON_FLAGS]),
     ...shown.flatMap(section),
   );
-  await expect(text).toMatchFileSnapshot("../../docs/commands.md");
+  await expect(text).toMatchFileSnapshot("../../docs/reference/commands.md");
 });

@@ -7,7 +7,7 @@ import { cloneOf, Page } from "./page.js";
 const SHARD = "catalog/overlay/mul24.toml";
 
 test.skipIf(lacks(llc && ptxas))("a contributor follows the guide from a new clone to a mended collision", () => {
-  const page = new Page("contributing.md");
+  const page = new Page("guides/contributing.md");
   const origin = Sandbox.repository();
   expect(origin.cli("init", "--no-hooks").status).toBe(0);
   origin.commit();

@@ -47,7 +47,7 @@ function upstream() {
 }
 
 test.skipIf(lacks(llc && ptxas))("a contributor to a repository in cuda-oxide's layout follows the page", () => {
-  const page = new Page("cuda-oxide.md");
+  const page = new Page("guides/cuda-oxide.md");
   chmodSync(page.programs.write({ cargo: CARGO }).path("cargo"), 0o755);
   const origin = upstream();
   const repo = cloneOf(origin).write({ ".git/runs": "" });

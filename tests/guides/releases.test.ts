@@ -10,7 +10,7 @@ import { Page } from "./page.js";
 const TEAM = "catalog/overlay/team.toml";
 
 test.skipIf(lacks(llc))("a team follows the guide through a year, with the hooks on", () => {
-  const page = new Page("releases.md");
+  const page = new Page("guides/releases.md");
   const install = (program: string) => {
     page.programs.write({ "intrinsic-ledger": null });
     symlinkSync(program, page.programs.path("intrinsic-ledger"));

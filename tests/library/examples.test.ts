@@ -8,7 +8,7 @@ import * as ledgerLibrary from "../../src/ledger.js";
 import { ledgerText, row } from "../support/ledger.js";
 import { lacks, projectRoot, Sandbox } from "../support/sandbox.js";
 
-const page = readFileSync(join(projectRoot, "docs/library.md"), "utf8");
+const page = readFileSync(join(projectRoot, "docs/reference/library.md"), "utf8");
 
 /** A project that has the package installed: file for file as `tsc` writes it, but with no wait for the types. */
 async function consumer() {

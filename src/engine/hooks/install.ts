@@ -92,7 +92,8 @@ function wrap(location: HookLocation, hook: HookName): string[] {
       renameSync(path, kept);
       if (location.directory !== standIn(location)) notes.push(`your ${hook} hook is now ${kept}, and runs first`);
       const manager = managerOf(script ?? "")?.name;
-      if (manager) notes.push(`${manager} may replace our hooks; to have it call the gate itself, see docs/hooks.md`);
+      if (manager)
+        notes.push(`${manager} may replace our hooks; to have it call the gate itself, see docs/guides/hooks.md`);
     }
     script = wrapper(hook, readScript(kept));
   }

@@ -60,7 +60,7 @@ async function remoteTip(remote: string, ref: string): Promise<string | undefine
     throw new CannotCheck({
       message: `the hook manager does not say where ${ref} is on the remote, and the remote did not answer`,
       excerpt: lines(stderr).slice(0, 5),
-      help: "push again, or have Git call the gate directly: see docs/hooks.md",
+      help: "push again, or have Git call the gate directly: see docs/guides/hooks.md",
     });
   }
   const listed = lines(stdout.toString()).map((line) => line.split("\t"));

@@ -7,7 +7,7 @@ export const TABLE_FORMATS = ["json", "yaml", "toml", "enum", "struct", "pattern
 
 /**
  * How another project's file holds its tables of IDs, and what its owners allow. The keys are the policy's, and
- * docs/tables.md describes them.
+ * docs/reference/tables.md describes them.
  */
 export interface TableSpec {
   format: (typeof TABLE_FORMATS)[number];

@@ -25,7 +25,7 @@ const own = (path: string) => readFileSync(join(projectRoot, path), "utf8");
 
 /** The code blocks under a heading of the manual, so that what is tried is what users copy. */
 function snippets(heading: string) {
-  const section = own("docs/hooks.md").split(`\n## ${heading}\n`)[1]?.split("\n## ")[0] ?? "";
+  const section = own("docs/guides/hooks.md").split(`\n## ${heading}\n`)[1]?.split("\n## ")[0] ?? "";
   return [...section.matchAll(/```\w+\n([\s\S]*?)```/g)].map((match) => match[1] as string);
 }
 

@@ -40,7 +40,7 @@ test("the JSON Schema is current (npx vitest run -u rewrites it)", async () => {
 test("the presets, our policy and the manual's examples pass both schemas", async () => {
   const read = (path: string) => readFileSync(join(projectRoot, path), "utf8");
   const passes = new Ajv().compile(z.toJSONSchema(policySchema, { target: "draft-7" }));
-  const examples = [...read("docs/policy.md").matchAll(/```toml\n(.*?)```/gs)].map(([, text]) =>
+  const examples = [...read("docs/reference/policy.md").matchAll(/```toml\n(.*?)```/gs)].map(([, text]) =>
     text.includes("schema = 1") ? text : `schema = 1\n${text}`,
   );
   expect(examples.length).toBeGreaterThan(2);

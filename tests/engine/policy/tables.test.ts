@@ -50,7 +50,9 @@ test("each preset is recognised by any one of its ledgers, and a catalog comes f
 
 test("the manual's examples are valid", async () => {
   const examples = [
-    ...readFileSync(join(projectRoot, "docs/tables.md"), "utf8").matchAll(/```toml\n\[\[ledger\]\]\n(.*?)```/gs),
+    ...readFileSync(join(projectRoot, "docs/reference/tables.md"), "utf8").matchAll(
+      /```toml\n\[\[ledger\]\]\n(.*?)```/gs,
+    ),
   ];
   expect(examples.length).toBeGreaterThan(2);
   for (const [, keys] of examples) expect((await loadPolicy(withLedger(keys))).ledgers[0].spec).toBeDefined();

@@ -10,7 +10,7 @@ import { assemble, lacksRoute, toolPath } from "./build.js";
 
 /** A section's code blocks. One whose first line is a comment that names a file is that file. */
 function blocksOf(page: string, heading: string) {
-  const section = readFileSync(join(projectRoot, "docs", page), "utf8")
+  const section = readFileSync(join(projectRoot, "docs/reference", page), "utf8")
     .split(/^## /m)
     .find((text) => text.startsWith(heading));
   const blocks = [...(section ?? "").matchAll(/^```(\w+)\n([\s\S]*?)^```/gm)].map(([, language, code = ""]) => ({

@@ -36,7 +36,7 @@ export class RouteProver {
     const { tool, words } = attempt.failure;
     throw new CannotCheck({
       message: `${tool} cannot compile an empty program`,
-      help: "mend its installation; docs/bindings.md lists what each route needs",
+      help: "mend its installation; docs/reference/bindings.md lists what each route needs",
       excerpt: words,
     });
   }
