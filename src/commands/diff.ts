@@ -44,17 +44,19 @@ interface Side {
   reader: MeaningReader;
   /** Absent where there is no catalog. */
   meanings?: ReadonlyMap<string, Meaning>;
+  /** Why its catalog could not be read. */
   unread?: Fault;
+  /** False where the catalog may be in a generator's own format, which we were never meant to read. */
+  mustBeRead: boolean;
 }
 
 /** What changed between two revisions, by meaning. It describes and does not judge: a breaking change still passes. */
 export async function diff(project: OpenProject, options: DiffOptions): Promise<DiffReport> {
-  return {
-    from: null,
-    to: null,
-    changes: [],
-    ...(await runGate("diff", async () => compare((await withTableFile(project, options)).project, options))),
-  };
+  const report = await runGate("diff", async () => {
+    const { project: compared } = await withTableFile(project, options);
+    return compare(compared, options);
+  });
+  return { from: null, to: null, changes: [], ...report };
 }
 
 async function compare(project: OpenProject, options: DiffOptions): Promise<DiffReport> {
@@ -63,9 +65,8 @@ async function compare(project: OpenProject, options: DiffOptions): Promise<Diff
   const [older, newer] = [await snapshotAt(repository, from), await snapshotAt(repository, to)];
   const before = await readSide(project, older.snapshot, newer.snapshot);
   const after = await readSide(project, newer.snapshot, older.snapshot);
-  const ledgers = new Map([...before.ledgers, ...after.ledgers]);
   const tables = await compareTableFiles([older.snapshot, before.policy], [newer.snapshot, after.policy]);
-  if (ledgers.size === 0 && tables.files === 0) {
+  if (before.ledgers.size + after.ledgers.size + tables.files === 0) {
     throw new CannotCheck({
       message: `neither ${older.snapshot.label} nor ${newer.snapshot.label} has a ledger at ${after.policy.ledger}`,
       help: "check the revisions, or name a policy that says where the ledger is",
@@ -75,18 +76,21 @@ async function compare(project: OpenProject, options: DiffOptions): Promise<Diff
   const changes = describeChanges(ledgerChanges(before, after), entriesOf(before), entriesOf(after));
   changes.push(...tables.changes);
   const abi = abiStep(before, after);
-  const findings = [before, after].flatMap(({ unread, reader }) =>
-    unread && reader.required ? unverified(unread) : [],
-  );
-  const notes = [before, after].flatMap(({ unread, reader }) => (unread && !reader.required ? unread.message : []));
-  if ([before, after].some((side) => side.ledgers.size > 0 && !side.meanings)) {
-    notes.push("only the ledger was compared, since one side or both have no catalog");
-  }
+  const { findings, notes, unread } = gapsIn([before, after]);
   const entries = [...after.ledgers.values()].reduce((sum, { rows }) => sum + rows.length, tables.rows);
-  const unread = [before, after].filter((side) => side.unread).length;
   const checked = { entries, ...(unread > 0 && { unread }) };
   const report = gateReport("diff", plural(changes.length, "change"), { checked, findings, notes });
   return { ...report, from: older.commit ?? null, to: newer.commit ?? null, changes, ...(abi && { abi }) };
+}
+
+/** What could not be compared. `unread` counts the sides whose catalog could not be read. */
+function gapsIn(sides: readonly Side[]): Pick<Report, "findings" | "notes"> & { unread: number } {
+  const findings = sides.flatMap(({ unread, mustBeRead }) => (unread && mustBeRead ? unverified(unread) : []));
+  const notes = sides.flatMap(({ unread, mustBeRead }) => (unread && !mustBeRead ? unread.message : []));
+  if (sides.some(({ ledgers, meanings }) => ledgers.size > 0 && !meanings)) {
+    notes.push("only the ledger was compared, since one side or both have no catalog");
+  }
+  return { findings, notes, unread: sides.filter(({ unread }) => unread).length };
 }
 
 function currentOf({ ledgers, policy }: Side): Ledger | undefined {
@@ -121,9 +125,11 @@ function entriesOf(side: Side): DescribedSide {
   return { ledger: currentOf(side), entries: (side.meanings ?? new Map()) as ReadonlyMap<string, EntryMeaning> };
 }
 
+/** `A..B` or `A...B`. Dots in braces, as in `HEAD^{/a..b}`, or in a search such as `:/a..b`, make no range. */
+const RANGE = /^(?!:\/)([^{]*?(?:\{[^}]*\}[^{]*?)*?)(\.\.\.?)(.*)$/;
+
 async function endsOf(repository: Repository, { from, to }: DiffOptions): Promise<[string, string | undefined]> {
-  const [, left, dots, right] =
-    (to === undefined && /^(?!:\/)([^{]*?(?:\{[^}]*\}[^{]*?)*?)(\.\.\.?)(.*)$/.exec(from)) || [];
+  const [, left, dots, right] = (to === undefined && RANGE.exec(from)) || [];
   if (!dots) return [from, to];
   const [start, end] = [await mustResolve(repository, left || "HEAD"), await mustResolve(repository, right || "HEAD")];
   const [base] = dots === ".." ? [start] : await repository.mergeBases(start, end);
@@ -137,7 +143,7 @@ async function endsOf(repository: Repository, { from, to }: DiffOptions): Promis
 
 async function readSide(project: OpenProject, snapshot: Snapshot, other: Snapshot): Promise<Side> {
   const policy = await loadPolicy([snapshot, other], project.choice);
-  const reader = project.sourceFor(policy).meanings;
+  const { meanings: reader, knownFormat = false } = project.sourceFor(policy);
   const ledgers = new Map<number, Ledger>();
   for (const file of policy.ledgers.filter(({ spec }) => !spec)) {
     const { path } = file;
@@ -147,8 +153,9 @@ async function readSide(project: OpenProject, snapshot: Snapshot, other: Snapsho
     if (ledger) ledgers.set(ledger.intrinsicAbi, ledger);
   }
   const catalog = await catalogIn(snapshot, reader);
-  if (catalog.files.size === 0) return { ledgers, policy, reader };
+  const side = { ledgers, policy, reader, mustBeRead: reader.required || knownFormat };
+  if (catalog.files.size === 0) return side;
   const { byKey, faults } = await readMeanings(catalog);
   const unread = faults[0] && { ...faults[0], message: unreadNote(snapshot, faults[0]) };
-  return { ledgers, policy, reader, meanings: byKey, unread };
+  return { ...side, meanings: byKey, unread };
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { workTree } from "../../src/core/work-tree.js";
 import { loadOverlay } from "../../src/intrinsics/catalog/overlay.js";
-import { PTX_VERSIONS } from "../../src/intrinsics/ptx/targets.js";
+import { BASE_TABLE } from "../../src/intrinsics/ptx/targets.js";
 import { Ptxas } from "../../src/intrinsics/toolchain/ptxas.js";
 import { corpus, lacksCorpus } from "../support/corpus.js";
 import { lacks, projectRoot, Sandbox } from "../support/sandbox.js";
@@ -61,7 +61,7 @@ test.skipIf(lacksCorpus)("each instruction in use has an entry on its target, bu
 });
 
 test.skipIf(lacksCorpus || lacks(llc && ptxas))("ptxas refuses those in the last PTX version of llc", async () => {
-  const newest = PTX_VERSIONS.at(-1);
+  const newest = BASE_TABLE.ptxVersions.at(-1);
   const features = new Sandbox().run(llc.path, ["-mtriple=nvptx64", "-mattr=help"]).output;
   expect(features.match(/ptx\d\d\b/g).at(-1)).toBe(`ptx${newest.replace(".", "")}`);
 

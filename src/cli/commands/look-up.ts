@@ -18,7 +18,10 @@ export const lookUpCommands: readonly Command[] = [
       const { list } = await import("../../commands/list.js");
       const { listText } = await import("../text/catalog.js");
       const report = await list(project, flags);
-      return { report, text: listText(report) };
+      if (!report.entries) return report;
+      const { source, tree } = await project.checkout();
+      const { targetTable } = await source.pins(tree);
+      return { report, text: listText(report, targetTable) };
     },
   }),
   defineCommand({

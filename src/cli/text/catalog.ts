@@ -5,17 +5,17 @@ import type { Report } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import { columns } from "../../engine/report/columns.js";
 import type { ChangeGroup } from "../../intrinsics/catalog/llvm/record-changes.js";
-import { describeTargets } from "../../intrinsics/ptx/targets.js";
+import { describeTargets, type TargetTable } from "../../intrinsics/ptx/targets.js";
 
 const MOST_LEFT = 20;
 const MOST_GROUPS = 25;
 const MOST_NAMED = 3;
 
-export function listText(report: ListReport): string | undefined {
+export function listText(report: ListReport, table?: TargetTable): string | undefined {
   if (!report.entries) return undefined;
   const rows = report.entries.map(
     ({ abi_id, id, targets, summary }) =>
-      `${abi_id}  ${id.padEnd(32)}  ${describeTargets(targets).padEnd(8)}  ${summary}`,
+      `${abi_id}  ${id.padEnd(32)}  ${describeTargets(targets, table).padEnd(8)}  ${summary}`,
   );
   return sections(report, rows.join("\n"));
 }

@@ -1,6 +1,6 @@
 import type { Difference } from "../../engine/ledger/meaning.js";
 import type { Operand } from "../ptx/operation.js";
-import { comparePtx, describeTargets, findTarget, type Support } from "../ptx/targets.js";
+import { comparePtx, describeTargets, type Support, type TargetTable } from "../ptx/targets.js";
 import { REFERENCE } from "../ptx/template.js";
 import type { Definition } from "./model.js";
 
@@ -152,10 +152,14 @@ function covers(wide: OperandFacts, narrow: OperandFacts): boolean {
 }
 
 function targets(before: EntryMeaning, after: EntryMeaning): EntryDifference[] {
-  return compareSupport(before.support, after.support);
+  return compareSupport(before.support, after.support, after.targetTable ?? before.targetTable);
 }
 
-export function compareSupport(before: readonly Support[], after: readonly Support[]): EntryDifference[] {
+export function compareSupport(
+  before: readonly Support[],
+  after: readonly Support[],
+  table?: TargetTable,
+): EntryDifference[] {
   if (before === after) return [];
   const floors = (support: readonly Support[]) => new Map(support.map(({ target, ptx }) => [target, ptx]));
   const [olds, news] = [floors(before), floors(after)];
@@ -170,8 +174,7 @@ export function compareSupport(before: readonly Support[], after: readonly Suppo
   }
   for (const target of news.keys()) if (!olds.has(target)) add("targets", false, "gained", target);
   return [...groups].map(([phrase, { kind, breaking, names }]) => {
-    const unknown = names.filter((name) => !findTarget(name));
-    return { kind, breaking, message: [phrase, describeTargets(names), ...unknown].filter(Boolean).join(" ") };
+    return { kind, breaking, message: `${phrase} ${describeTargets(names, table)}` };
   });
 }
 

@@ -1,6 +1,6 @@
 import { firstPtx, lastPtx } from "../ptx/claim.js";
 import type { Operation } from "../ptx/operation.js";
-import { comparePtx, type Support, type TargetTable } from "../ptx/targets.js";
+import { comparePtx, findTarget, type Support, type TargetTable } from "../ptx/targets.js";
 import { type Lowered, type Prover, passed, type Trial } from "../toolchain/prover.js";
 
 /** Where both tools accept an operation, whatever its shard claims. */
@@ -10,11 +10,16 @@ export interface Measurement {
   targetTable: TargetTable;
 }
 
-/** Between them these have every instruction: the newest architectures, and versions from before PTX removed any. */
+/**
+ * Between them these have every instruction: the newest architectures, versions from before PTX removed any, and the
+ * targets that the catalog's lock adds.
+ */
 async function footholds(prover: Prover): Promise<Support[]> {
   const ptx = await prover.newestPtx();
   const modern = ["sm_100a", "sm_90a", "sm_120a", "sm_103a"].map((target) => ({ target, ptx }));
-  return [...modern, { target: "sm_62", ptx: "6.3" }, { target: "sm_75", ptx: "6.3" }];
+  const legacy = ["sm_62", "sm_75"].map((target) => ({ target, ptx: "6.3" }));
+  const added = prover.targetTable.targets.filter(({ name }) => !findTarget(name));
+  return [...modern, ...legacy, ...added.map(({ name }) => ({ target: name, ptx }))];
 }
 
 /** The first trial that passes on one of `hints` or a usual target; else the one that came furthest. */

@@ -1,6 +1,6 @@
 import { firstPtx, lastPtx } from "../ptx/claim.js";
 import type { Operation } from "../ptx/operation.js";
-import { comparePtx, findTarget, type Support, type TargetTable } from "../ptx/targets.js";
+import { comparePtx, findTarget, laterPtx, type Support, type TargetTable } from "../ptx/targets.js";
 import { type Prover, passed, type Trial } from "../toolchain/prover.js";
 import { refusedValues, type ValueTrial } from "./immediates.js";
 
@@ -80,12 +80,8 @@ export function edgesOf(
   return [
     ...unclaimed
       .filter((target) => !maximumPtx || comparePtx(target.firstPtx, ptx) <= 0)
-      .map(({ name }) => ({ target: name, ptx: later(lastPtx(name, ptx), firstPtx(name, table)) })),
+      .map(({ name }) => ({ target: name, ptx: laterPtx(lastPtx(name, ptx), firstPtx(name, table)) })),
     ...[...floors.values()].reverse(),
     ...(after ? support.slice(-1).map(({ target }) => ({ target, ptx: after })) : []),
   ];
-}
-
-function later(a: string, b: string): string {
-  return comparePtx(a, b) >= 0 ? a : b;
 }

@@ -1,5 +1,5 @@
 import type { Operation } from "./operation.js";
-import { BASE_TABLE, comparePtx, describeTargets, findTarget, type TargetTable } from "./targets.js";
+import { BASE_TABLE, comparePtx, describeSupport, findTarget, type TargetTable } from "./targets.js";
 
 /** Where an operation works, as the keys of a shard. */
 export interface WrittenClaim {
@@ -24,17 +24,14 @@ export function writeClaim(claim: Pick<Operation, "support" | "maximumPtx" | "ta
   const terms: string[] = [];
   let left = support;
   for (const floor of floors) {
-    const members = left.filter(({ target, ptx }) => ptx === floor || ptx === firstPtx(target, table));
-    const covered = members.filter(({ ptx }) => comparePtx(ptx, floor) >= 0);
+    // A floor also gives the right version for a target that PTX first names after it.
+    const covered = left.filter(
+      ({ target, ptx }) => ptx === floor || (ptx === firstPtx(target, table) && comparePtx(ptx, floor) > 0),
+    );
+    if (covered.length === 0) continue;
     left = left.filter((member) => !covered.includes(member));
-    for (const term of covered.length > 0
-      ? describeTargets(
-          covered.map(({ target }) => target),
-          table,
-        ).split(" ")
-      : []) {
-      terms.push(floor === floors[0] ? term : `${term}@${floor}`);
-    }
+    const suffix = floor === floors[0] ? "" : `@${floor}`;
+    for (const term of describeSupport(covered, table).split(" ")) terms.push(term + suffix);
   }
   const raised = support.some(({ target, ptx }) => ptx === floors[0] && ptx !== firstPtx(target, table));
   return {
@@ -62,9 +59,4 @@ export function byClaim<Value>(derive: (claim: TargetClaim) => Value): (claim: T
 }
 
 /** The targets of an operation as a shard would claim them, such as `sm_61+`. */
-export const claimedTargets = byClaim(({ support, targetTable }) =>
-  describeTargets(
-    support.map(({ target }) => target),
-    targetTable,
-  ),
-);
+export const claimedTargets = byClaim(({ support, targetTable }) => describeSupport(support, targetTable));

@@ -1,7 +1,5 @@
-import { readFileSync } from "node:fs";
-import { parse } from "smol-toml";
+import { readTomlAsset } from "../../core/asset.js";
 import { byText, once } from "../../core/memo.js";
-import { packagePath } from "../../core/package.js";
 import { ADDRESS_SPACES, type Effect, type Space } from "./operation.js";
 
 /** A group of opcodes in `assets/ptx/opcodes.toml`, which explains each key. */
@@ -32,7 +30,7 @@ export interface InstructionFacts {
 }
 
 const table = once(() => {
-  const data = parse(readFileSync(packagePath("assets/ptx/opcodes.toml"), "utf8")) as unknown as OpcodeTable;
+  const data = readTomlAsset<OpcodeTable>("ptx/opcodes.toml");
   const groups = new Map(data.opcodes.flatMap((group) => group.names.map((name) => [name, group] as const)));
   const mostWords = Math.max(...[...groups.keys()].map((name) => name.split(".").length));
   const collective = new RegExp(`\\.(?:${data.collective.join("|")})(?:\\.|$)`);

@@ -1,7 +1,5 @@
-import { readFileSync } from "node:fs";
-import { parse } from "smol-toml";
-import { byText, memoize } from "../../core/memo.js";
-import { packagePath } from "../../core/package.js";
+import { readTomlAsset } from "../../core/asset.js";
+import { byText, memoize, once } from "../../core/memo.js";
 
 export interface Target {
   /** Such as `sm_90a`. */
@@ -31,32 +29,45 @@ export interface TargetAdditions {
   targets?: Readonly<Record<string, string>>;
 }
 
-const RELEASES = parse(readFileSync(packagePath("assets/ptx/targets.toml"), "utf8")).release as unknown as Release[];
 type Release = TargetAdditions & { llvm: string };
 
-/** Equal tables are one object, since much is memoized by it. */
-const sharedTable = byText((json): TargetTable => JSON.parse(json));
+const releases = once(() => readTomlAsset<{ release: Release[] }>("ptx/targets.toml").release);
+
+const firstRelease = once(() => tableOf(releases().slice(0, 1)));
+
+/** What every catalog has, whatever it pins. It is read when it is first used. */
+export const BASE_TABLE: TargetTable = {
+  get targets() {
+    return firstRelease().targets;
+  },
+  get ptxVersions() {
+    return firstRelease().ptxVersions;
+  },
+};
 
 /** The table of an LLVM release, with what a lock adds to it. */
 export function targetTableOf(llvm: string, own: TargetAdditions = {}): TargetTable {
   const isReached = (release: Release): boolean => Number.parseInt(release.llvm, 10) <= Number.parseInt(llvm, 10);
-  const layers = [...RELEASES.filter((release, index) => index === 0 || isReached(release)), own];
+  const table = tableOf([...releases().filter((release, index) => index === 0 || isReached(release)), own]);
+  return table === firstRelease() ? BASE_TABLE : table;
+}
+
+/** Equal tables are one object, since much is memoized by it. */
+const sharedTable = byText((json): TargetTable => JSON.parse(json));
+
+function tableOf(layers: readonly TargetAdditions[]): TargetTable {
   const firstPtx = new Map(layers.flatMap((layer) => Object.entries(layer.targets ?? {})));
   const targets = [...firstPtx]
-    .map(([name, ptx]) => describeTarget(name, ptx))
+    .map(([name, ptx]) => parseTarget(name, ptx))
     .sort((a, b) => a.number - b.number || a.variant.localeCompare(b.variant));
   const versions = new Set([...layers.flatMap((layer) => layer.ptx ?? []), ...firstPtx.values()]);
   return sharedTable(JSON.stringify({ targets, ptxVersions: [...versions].sort(comparePtx) }));
 }
 
-function describeTarget(name: string, firstPtx: string): Target {
+function parseTarget(name: string, firstPtx: string): Target {
   const variant = name.endsWith("a") ? "a" : name.endsWith("f") ? "f" : "";
   return { name, number: Number.parseInt(name.slice("sm_".length), 10), variant, firstPtx };
 }
-
-/** What every catalog has, whatever it pins. */
-export const BASE_TABLE: TargetTable = targetTableOf("0");
-export const { targets: TARGETS, ptxVersions: PTX_VERSIONS } = BASE_TABLE;
 
 /** Understands `sm_90a`, `SM_90a`, `sm90a`, `compute_90a`, `90a` and `9.0`. */
 export function findTarget(spelling: string, { targets }: TargetTable = BASE_TABLE): Target | undefined {
@@ -78,6 +89,10 @@ export function findPtxVersion(spelling: string, { ptxVersions }: TargetTable = 
 
 export function comparePtx(a: string, b: string): number {
   return Number(a) - Number(b);
+}
+
+export function laterPtx(a: string, b: string): string {
+  return comparePtx(a, b) >= 0 ? a : b;
 }
 
 /**
@@ -102,7 +117,10 @@ const widestFirst = memoize(({ targets }: TargetTable) =>
   targets.toSorted((a, b) => a.number - b.number || "fa".indexOf(a.variant) - "fa".indexOf(b.variant)),
 );
 
-/** A set of targets as a shard would claim it, such as `sm_61+` or `sm_90a sm_100f+`. */
+/**
+ * A set of targets as a shard would claim it, such as `sm_61+` or `sm_90a sm_100f+`. Any that the table lacks come
+ * last, each by its name.
+ */
 export function describeTargets(names: readonly string[], table: TargetTable = BASE_TABLE): string {
   const left = new Set(names);
   const terms: string[] = [];
@@ -112,10 +130,17 @@ export function describeTargets(names: readonly string[], table: TargetTable = B
     const gap = later.find((target) => !left.has(target.name));
     // A range takes in the `a` and `f` targets of its last number, so it must end before the number that has the gap.
     const run = gap ? later.filter((target) => first.variant === "" && target.number < gap.number) : later;
-    for (const target of run) left.delete(target.name);
-    terms.push(run.length <= 1 ? first.name : gap ? `${first.name}..sm_${run.at(-1)?.number}` : `${first.name}+`);
+    for (const target of [first, ...run]) left.delete(target.name);
+    if (run.length <= 1) terms.push(first.name);
+    else terms.push(gap ? `${first.name}..sm_${run.at(-1)?.number}` : `${first.name}+`);
   }
-  return terms.join(" ");
+  return [...terms, ...left].join(" ");
+}
+
+/** `describeTargets`, for targets that come with their floors. */
+export function describeSupport(support: readonly Support[], table?: TargetTable): string {
+  const names = support.map(({ target }) => target);
+  return describeTargets(names, table);
 }
 
 /** As LLVM's tools take a PTX version: `+ptx80`. */

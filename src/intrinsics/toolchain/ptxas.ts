@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describeEnd, runProcess, wasKilled } from "../../core/process.js";
 import { withScratchFolder } from "../../core/scratch.js";
-import { findTarget, type Support, TARGETS } from "../ptx/targets.js";
+import { BASE_TABLE, findTarget, type Support } from "../ptx/targets.js";
 import { type Attempt, Batches, type Failure, pieceFinder, timeLimitMs } from "./batch.js";
 import type { Tool } from "./find.js";
 
@@ -46,7 +46,8 @@ export class Ptxas {
     );
     const known = await this.#architectures;
     const { number = 0, variant } = findTarget(target) ?? {};
-    const later = variant === "" ? TARGETS.filter((other) => other.variant === "" && other.number > number) : [];
+    const later =
+      variant === "" ? BASE_TABLE.targets.filter((other) => other.variant === "" && other.number > number) : [];
     const names = [target, target.replace("sm_101", "sm_110"), ...later.map(({ name }) => name)];
     return known.size === 0 ? target : names.find((name) => known.has(name));
   }

@@ -5,7 +5,7 @@ import { BASE_TABLE } from "../../../src/intrinsics/ptx/targets.js";
 import { Llc } from "../../../src/intrinsics/toolchain/llc.js";
 import { found, ownedRepository } from "../../support/owned.js";
 import { lacks } from "../../support/sandbox.js";
-import { pinnedTool } from "../../support/tools.js";
+import { pinnedTool, script } from "../../support/tools.js";
 
 const llc = await pinnedTool("llc");
 const LOCK = "catalog/upstream.lock";
@@ -81,6 +81,33 @@ test("a target that the lock adds reaches the claims and the gates of the bindin
   expect(ids).not.toContain("stale");
   expect(repo.read("catalog/generated/rust/src/lib.rs")).toContain('"sm_130a" = 1302');
   expect(repo.read("catalog/generated/cuda/ptx/fresh.h")).toContain("sm_80..sm_121");
+});
+
+test("list and diff name the targets that the lock adds", async () => {
+  const repo = await ownedRepository();
+  repo.replace(LOCK, '"22.1"', '"22.1"\ntargets.sm_130 = "9.4"\ntargets.sm_130a = "9.4"');
+  repo.write({ "catalog/overlay/fresh.toml": form("fresh", 'targets = "sm_130a"') });
+  expect(repo.json("assign").status).toBe(0);
+  expect(repo.cli("list").stdout).toMatch(/fresh +sm_130a /);
+
+  repo.commit();
+  repo.replace("catalog/overlay/fresh.toml", '"sm_130a"', '"sm_121a sm_130+"');
+  repo.replace(LOCK, "targets.sm_130 =", 'targets.sm_131 = "9.4"\ntargets.sm_132 = "9.4"\ntargets.sm_130 =');
+  expect(repo.cli("diff", "HEAD").stdout).toContain("(dp4a_s32) gained sm_131+");
+});
+
+test.skipIf(lacks(llc))("add finds an intrinsic that works only on a target which the lock adds", async () => {
+  const repo = await ownedRepository();
+  repo.replace(LOCK, '"22.1"', '"22.1"\ntargets.sm_130a = "9.0"');
+  // The real llc, but that its sm_90a is called sm_130a.
+  const renamed = `case "$1" in
+    -mcpu=sm_90a) shift; set -- -mcpu=unknown "$@";;
+    -mcpu=sm_130a) shift; set -- -mcpu=sm_90a "$@";;
+  esac
+  ptx=$('${llc?.path}' "$@") && printf '%s\\n' "$ptx" | sed s/sm_90a/sm_130a/`;
+  const flags = ["--skip-terminal", "--llc", script(repo.path("llc"), renamed)];
+  expect(repo.json("add", "llvm.nvvm.wgmma.fence.sync.aligned", ...flags).findings).toEqual([]);
+  expect(repo.read("catalog/overlay/wgmma.toml")).toContain('targets = "sm_130a"');
 });
 
 test.skipIf(lacks(llc))("llc is asked for what a table lacks, and ours lacks nothing of the pinned one", async () => {

@@ -10,7 +10,7 @@ import { formatOperand, parseOperands } from "../../../src/intrinsics/catalog/sh
 import { readShard } from "../../../src/intrinsics/catalog/shard/read.js";
 import { readClaim } from "../../../src/intrinsics/catalog/shard/support.js";
 import { Renderer } from "../../../src/intrinsics/catalog/shard/template.js";
-import { describeTargets, findPtxVersion, findTarget, TARGETS } from "../../../src/intrinsics/ptx/targets.js";
+import { BASE_TABLE, describeTargets, findPtxVersion, findTarget } from "../../../src/intrinsics/ptx/targets.js";
 import { overlayFiles } from "../../support/catalog.js";
 
 const files = overlayFiles(["dotprod"]);
@@ -225,7 +225,7 @@ describe("seeded properties", () => {
   };
 
   test("any set of targets is described by a claim that gives it back", () => {
-    const names = TARGETS.map(({ name }) => name);
+    const names = BASE_TABLE.targets.map(({ name }) => name);
     fc.assert(
       fc.property(fc.subarray(names, { minLength: 1 }), (set) => {
         expect(readClaim(describeTargets(set), "", "").support.map(({ target }) => target)).toEqual(set);

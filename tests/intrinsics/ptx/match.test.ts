@@ -13,7 +13,7 @@ import {
   tokenize,
 } from "../../../src/intrinsics/ptx/parse.js";
 import { probeConstants } from "../../../src/intrinsics/ptx/probe-ir.js";
-import { PTX_VERSIONS, TARGETS } from "../../../src/intrinsics/ptx/targets.js";
+import { BASE_TABLE } from "../../../src/intrinsics/ptx/targets.js";
 
 const seeded = { seed: 5, numRuns: 300 };
 const word = (name: string, more = {}): Operand => ({
@@ -135,10 +135,10 @@ test("a statement that is written out reads back the same", () => {
 });
 
 test("any set of targets and floors is written as a claim that reads back the same", () => {
-  const floors = fc.array(fc.constantFrom(...PTX_VERSIONS), { minLength: 1, maxLength: 3 });
+  const floors = fc.array(fc.constantFrom(...BASE_TABLE.ptxVersions), { minLength: 1, maxLength: 3 });
   const targets = fc.oneof(
-    fc.subarray([...TARGETS], { minLength: 1 }),
-    fc.nat(TARGETS.length - 1).map((from) => TARGETS.slice(from)),
+    fc.subarray([...BASE_TABLE.targets], { minLength: 1 }),
+    fc.nat(BASE_TABLE.targets.length - 1).map((from) => BASE_TABLE.targets.slice(from)),
   );
   fc.assert(
     fc.property(targets, floors, (some, versions) => {

@@ -70,9 +70,20 @@ test("a lost target is still an error, and its help gives a whole policy that wa
 test.each([[[]], [["--format", "markdown"]]])("diff %j does not say that unread catalogs have no change", (flags) => {
   const repo = cudaOxideRepository();
   repo.commit({ [CATALOG]: "{}" });
-  const { output } = repo.write({ [CATALOG]: "[]" }).cli("diff", "HEAD", ...flags);
+  const { output, status } = repo.write({ [CATALOG]: "[]" }).cli("diff", "HEAD", ...flags);
+  expect(status).toBe(2);
   expect(output).toContain("not compared");
   expect(output).not.toContain("No change of meaning");
+});
+
+test("diff only notes the catalog of another generator, which may have a format of its own", async () => {
+  const repo = cudaOxideRepository();
+  repo.commit({ [CATALOG]: "{}" });
+  const policy = { extends: "cuda-oxide", generator: { stamps: "none" as const } };
+  expect(await diff({ repoRoot: repo.root, from: "HEAD", policy })).toMatchObject({
+    outcome: "pass",
+    checked: { unread: 2 },
+  });
 });
 
 test("check takes the later layout: a newer schema, outputs with no stamp, and a hand edit of those", async () => {

@@ -1,6 +1,4 @@
-import { readFileSync } from "node:fs";
-import { parse } from "smol-toml";
-import { packagePath } from "../../../core/package.js";
+import { readTomlAsset } from "../../../core/asset.js";
 import { type Block, type Chapter, type Manual, plainText, type Topic, type Variant } from "../model.js";
 import { topicPaths } from "../pages.js";
 import type { IndexedEntry, SearchIndex, Spelling } from "./model.js";
@@ -18,7 +16,7 @@ interface Knowledge {
 }
 
 export function buildIndex({ chapters, targets, exclusions = [] }: Outline): SearchIndex {
-  const knowledge = parse(readFileSync(packagePath("assets/ptx/search.toml"), "utf8")) as unknown as Knowledge;
+  const knowledge = readTomlAsset<Knowledge>("ptx/search.toml");
   const products = targets.values.flatMap((target) =>
     Object.hasOwn(knowledge.products, target) ? (knowledge.products[target] ?? []).map((name) => [name, target]) : [],
   );

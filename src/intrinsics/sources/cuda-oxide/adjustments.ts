@@ -1,7 +1,7 @@
 import type { Difference } from "../../../engine/ledger/meaning.js";
 import { compareSupport, type EntryMeaning, entryMeanings, type MeaningKind } from "../../catalog/meaning.js";
 import type { SelectorClaim } from "../../catalog/model.js";
-import { describeTargets } from "../../ptx/targets.js";
+import { describeSupport } from "../../ptx/targets.js";
 import { spellSelectors } from "./claims.js";
 
 /** What an ID promises in cuda-oxide's catalog. */
@@ -24,7 +24,7 @@ export const recordedMeanings = {
   },
   outline: ({ ptx, claims, effects }: RecordedMeaning): string[] => [
     ...ptx,
-    ...claims.map((claim) => `on ${describeTargets(claim.support.map(({ target }) => target))}${withSelectors(claim)}`),
+    ...claims.map((claim) => `on ${describeSupport(claim.support)}${withSelectors(claim)}`),
     effects.join(", "),
   ],
 };

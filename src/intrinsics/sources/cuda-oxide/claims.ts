@@ -1,7 +1,7 @@
-import { byText } from "../../../core/memo.js";
+import { byText, once } from "../../../core/memo.js";
 import type { SelectorClaim } from "../../catalog/model.js";
 import { firstPtx } from "../../ptx/claim.js";
-import { comparePtx, type Support, TARGETS } from "../../ptx/targets.js";
+import { BASE_TABLE, comparePtx, laterPtx, type Support } from "../../ptx/targets.js";
 import type { Hardware, Requirement } from "./format.js";
 
 /**
@@ -15,8 +15,9 @@ export function claimsOf({ minimum_ptx, hardware }: Requirement): readonly Selec
 const sharedClaims = byText((json) => statedClaims(JSON.parse(json)));
 
 function statedClaims({ minimum_ptx: floor, hardware: claim }: Requirement): SelectorClaim[] {
-  if (claim.kind === "all")
-    return [{ selectors: {}, support: TARGETS.map(({ name }) => ({ target: name, ptx: floor })) }];
+  if (claim.kind === "all") {
+    return [{ selectors: {}, support: BASE_TABLE.targets.map(({ name }) => ({ target: name, ptx: floor })) }];
+  }
   const contracts =
     claim.kind === "target_matrix"
       ? claim.contracts
@@ -31,11 +32,7 @@ function statedClaims({ minimum_ptx: floor, hardware: claim }: Requirement): Sel
 
 /** No floor is then older than the PTX version that first names its target. */
 export function usable(support: readonly Support[]): Support[] {
-  return support.map(({ target, ptx }) => ({ target, ptx: later(ptx, firstPtx(target)) }));
-}
-
-function later(a: string, b: string): string {
-  return comparePtx(a, b) >= 0 ? a : b;
+  return support.map(({ target, ptx }) => ({ target, ptx: laterPtx(ptx, firstPtx(target)) }));
 }
 
 /** Where at least one value of the selectors works. */
@@ -50,17 +47,17 @@ export function spellSelectors({ selectors }: SelectorClaim): string {
     .join(", ");
 }
 
-const ORDER = new Map(TARGETS.map(({ name }, index) => [name, index]));
+const targetOrder = once(() => new Map(BASE_TABLE.targets.map(({ name }, index) => [name, index])));
 
-/** Each target once, oldest first, and last those that we do not know. */
-function lowestFloors(support: readonly Support[]): Support[] {
+/** Each target once, with its lowest floor. The oldest comes first, and last those that we do not know. */
+export function lowestFloors(support: readonly Support[]): Support[] {
   const highestFirst = support.toSorted((a, b) => comparePtx(b.ptx, a.ptx));
-  const placeOf = ({ target }: Support): number => ORDER.get(target) ?? ORDER.size;
+  const placeOf = ({ target }: Support): number => targetOrder().get(target) ?? targetOrder().size;
   return [...new Map(highestFirst.map((on) => [on.target, on])).values()].sort((a, b) => placeOf(a) - placeOf(b));
 }
 
 /** Their compiler takes a family target as that one spelling, and not as the rest of its family. */
 function namesOf({ kind, sm }: Hardware): string[] {
-  if (kind === "minimum_sm") return TARGETS.filter(({ number }) => number >= sm).map(({ name }) => name);
+  if (kind === "minimum_sm") return BASE_TABLE.targets.filter(({ number }) => number >= sm).map(({ name }) => name);
   return [`sm_${sm}${kind === "family_target" ? "f" : "a"}`];
 }

@@ -6,7 +6,7 @@ import { retiredChapter } from "../../manual/readers/catalog.js";
 import { supportChart } from "../../manual/readers/charts.js";
 import type { History } from "../../manual/readers/entry-sections.js";
 import { slugger } from "../../manual/slugs.js";
-import { PTX_VERSIONS, TARGETS } from "../../ptx/targets.js";
+import { BASE_TABLE } from "../../ptx/targets.js";
 import type { Coverage } from "../look-up.js";
 import type { RecordedCatalog } from "./entries.js";
 import { entryTopic, NOT_RECORDED } from "./pages.js";
@@ -29,7 +29,7 @@ export function recordedManual(catalog: RecordedCatalog, llvm: string, coverage:
     notes: [],
   }));
   const tombstones = catalog.retired.map(({ row }) => row);
-  const targets = TARGETS.map(({ name }) => name);
+  const targets = BASE_TABLE.targets.map(({ name }) => name);
   const size = `${plural(catalog.entries.length, "entry")} in ${plural(chapters.length, "family")}`;
   return {
     title: "cuda-oxide intrinsics",
@@ -41,7 +41,7 @@ export function recordedManual(catalog: RecordedCatalog, llvm: string, coverage:
       { slug: "coverage", title: "Coverage of LLVM", blocks: coverageChart(coverage, llvm) },
     ],
     targets: { label: "GPU", values: targets },
-    ptxVersions: PTX_VERSIONS,
+    ptxVersions: BASE_TABLE.ptxVersions,
   };
 }
 

@@ -4,7 +4,7 @@ import { memoize } from "../../../core/memo.js";
 import type { SelectorClaim } from "../../catalog/model.js";
 import { findTarget, type Support, targetsFrom } from "../../ptx/targets.js";
 import type { RecordedMeaning } from "./adjustments.js";
-import { anySupport, claimsOf } from "./claims.js";
+import { anySupport, claimsOf, lowestFloors } from "./claims.js";
 import { entryFields, lowering, readFields, rustPaths, type Semantics, spellPattern } from "./format.js";
 import { inWords } from "./words.js";
 
@@ -77,5 +77,5 @@ const familiesOf = memoize((claims: readonly SelectorClaim[]): Support[] => {
     const first = findTarget(on.target);
     return first?.variant === "f" ? targetsFrom(first).map(({ name }) => ({ target: name, ptx: on.ptx })) : on;
   });
-  return anySupport([{ selectors: {}, support }]);
+  return lowestFloors(support);
 });

@@ -19,7 +19,7 @@ import { patternsOf, specialRegisters } from "../../manual/readers/search-terms.
 import type { EvidenceStage } from "../../manual/readers/stages.js";
 import { claimedTargets, firstPtx } from "../../ptx/claim.js";
 import { rustResult, rustType } from "../../ptx/operation.js";
-import { comparePtx, describeTargets, findTarget } from "../../ptx/targets.js";
+import { comparePtx, describeTargets } from "../../ptx/targets.js";
 import { spellSelectors } from "./claims.js";
 import type { RecordedEntry } from "./entries.js";
 import { inWords } from "./words.js";
@@ -113,9 +113,7 @@ function claimInWords({ support }: SelectorClaim): string {
   const exceptions = targetsByPtx(raised)
     .filter(([ptx]) => ptx !== oldest)
     .map(([ptx, targets]) => `; ${ptx} on ${describeTargets(targets)}`);
-  const unknown = support.flatMap(({ target }) => (findTarget(target) ? [] : target));
-  const targets = [claimedTargets({ support }), ...unknown].filter(Boolean).join(" ");
-  return oldest ? `${targets}, from PTX ${oldest}${exceptions.join("")}.` : "No target.";
+  return oldest ? `${claimedTargets({ support })}, from PTX ${oldest}${exceptions.join("")}.` : "No target.";
 }
 
 export function evidenceOf({ recorded: { backends } }: RecordedEntry): EvidenceStage[] {

@@ -19,6 +19,7 @@ export function cudaOxideSource(policy: Policy, generator: Generator): Intrinsic
   return {
     ...guarded,
     requireShards,
+    knownFormat: true,
     mergerOf(path) {
       const isEvidence = posix.dirname(path) === posix.join(policy.catalog.directory, "evidence");
       if (!isEvidence || !path.endsWith(".json")) return undefined;

@@ -1,7 +1,5 @@
-import { readFileSync } from "node:fs";
-import { parse } from "smol-toml";
+import { readTomlAsset } from "../../../../core/asset.js";
 import { once } from "../../../../core/memo.js";
-import { packagePath } from "../../../../core/package.js";
 import { plural } from "../../../../core/text.js";
 import type { Statement } from "../../../ptx/parse.js";
 import { opcodeOf, type Pattern, spellPattern } from "../format.js";
@@ -19,9 +17,7 @@ export interface Demand {
   between?: [first: string[], last: string[]];
 }
 
-const table = once(
-  () => parse(readFileSync(packagePath("assets/cuda-oxide/demands.toml"), "utf8")).demand as unknown as Demand[],
-);
+const table = once(() => readTomlAsset<{ demand: Demand[] }>("cuda-oxide/demands.toml").demand);
 
 /** Those that hold for an entry of `catalog.json`. */
 export function demandsOn(entry: object): Demand[] {

@@ -1,7 +1,7 @@
 import type { Problem } from "../../../../core/finding.js";
 import { groupBy } from "../../../../core/group.js";
 import { UNVERIFIED } from "../../../../core/report.js";
-import { describeTargets, findTarget } from "../../../ptx/targets.js";
+import { describeTargets } from "../../../ptx/targets.js";
 import { spellPattern } from "../format.js";
 import type { Probe } from "./probes.js";
 import type { Proof } from "./prove.js";
@@ -77,6 +77,5 @@ function narrowProblem(proofs: readonly Proof[]): Problem | undefined {
 }
 
 export function targetsOf(trials: readonly Trial[]): string {
-  const names = [...new Set(trials.map(({ on }) => on.target))];
-  return [describeTargets(names), ...names.filter((name) => !findTarget(name))].filter(Boolean).join(" ");
+  return describeTargets(trials.map(({ on }) => on.target));
 }

@@ -3,7 +3,7 @@ import { edgesOf } from "../../../proofs/prove.js";
 import type { PtxFunction } from "../../../ptx/parse.js";
 import type { Support } from "../../../ptx/targets.js";
 import type { Prover } from "../../../toolchain/prover.js";
-import { anySupport, claimsOf, spellSelectors, usable } from "../claims.js";
+import { anySupport, claimsOf, lowestFloors, spellSelectors, usable } from "../claims.js";
 import { type Probe, withSelectors } from "./probes.js";
 import { passed, type Trial, tryProbe, tryPtx } from "./trial.js";
 
@@ -56,7 +56,7 @@ async function proveClaim(
   const further = ofInstruction.filter(
     (on) => !byLlc.some(({ target, ptx }) => target === on.target && ptx === on.ptx),
   );
-  const support = anySupport([{ selectors: {}, support: [...byLlc, ...ofInstruction] }]);
+  const support = lowestFloors([...byLlc, ...ofInstruction]);
   const unclaimed = edgesOf({ support }, await prover.newestPtx(), prover.targetTable).filter(
     (edge) => !support.some(({ target }) => target === edge.target),
   );
