@@ -1,6 +1,6 @@
 import { type Fault, type Problem, underRule } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import { formatOf, type LedgerFile } from "../../engine/ledger/formats/index.js";
+import { formatOf } from "../../engine/ledger/formats/index.js";
 import { describeRow, describeSignature, type Ledger, type Row } from "../../engine/ledger/model.js";
 import type { Catalog, Definition, Entry } from "./model.js";
 import { successorFaults } from "./notice.js";
@@ -11,7 +11,6 @@ export interface CatalogPaths {
   /** The folder that holds `overlay.toml`. */
   directory: string;
   ledger: string;
-  format?: LedgerFile["format"];
 }
 
 export interface LoadedCatalog {
@@ -28,7 +27,7 @@ export interface LoadedCatalog {
 
 export async function loadCatalog(snapshot: Snapshot, paths: CatalogPaths): Promise<LoadedCatalog> {
   const [overlay, bytes] = await Promise.all([loadOverlay(snapshot, paths.directory), snapshot.read(paths.ledger)]);
-  const { ledger, faults = [] } = bytes ? formatOf(paths).parse(bytes, paths.ledger) : {};
+  const { ledger, faults = [] } = bytes ? formatOf({ path: paths.ledger }).parse(bytes, paths.ledger) : {};
   const rows = new Map(ledger?.rows.map((row) => [row.operationKey, row]));
   const entries = new Map<string, Entry>();
   for (const definition of overlay.definitions) {

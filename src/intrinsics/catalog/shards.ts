@@ -3,14 +3,13 @@ import type { Problem } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
 import { judge } from "../../engine/policy/judge.js";
-import { currentLedger, type Policy } from "../../engine/policy/policy.js";
+import type { Policy } from "../../engine/policy/policy.js";
 import { type LoadedCatalog, loadCatalog } from "./load.js";
 
 export function loadShards(snapshot: Snapshot, policy: Policy): Promise<LoadedCatalog> {
   return loadCatalog(snapshot, {
     directory: policy.catalog.directory,
     ledger: policy.ledger,
-    format: currentLedger(policy).format,
   });
 }
 

@@ -4,22 +4,17 @@ import type { StoredLedger } from "../merge.js";
 import type { Ledger } from "../model.js";
 import type { TableSpec } from "../table.js";
 import { abiToml } from "./abi-toml/index.js";
-
 import { tablesFormat } from "./tables/index.js";
-
-const FORMATS = { "abi-toml": abiToml } satisfies Record<string, LedgerFormat>;
 
 /** A ledger's file, and how it is written. */
 export interface LedgerFile {
   path: string;
-  /** Default: `abi-toml`. */
-  format?: keyof typeof FORMATS;
   /** Present for another project's tables. */
   spec?: TableSpec;
 }
 
-export function formatOf({ format = "abi-toml", spec }: Pick<LedgerFile, "format" | "spec">): LedgerFormat {
-  return spec ? tablesFormat(spec) : FORMATS[format];
+export function formatOf({ spec }: LedgerFile): LedgerFormat {
+  return spec ? tablesFormat(spec) : abiToml;
 }
 
 /** The ledger with its text; `undefined` for a file that is absent or empty. Throws `InvalidInput` for a bad one. */
