@@ -9,6 +9,7 @@ import type { Repository } from "../engine/git/model.js";
 import { NotARepository } from "../engine/git/native/locate.js";
 import { mustResolve } from "../engine/git/repository.js";
 import { installHooks } from "../engine/hooks/install.js";
+import { policyWithLedger } from "../engine/policy/add-ledger.js";
 import { judge } from "../engine/policy/judge.js";
 import { POLICY_PATH } from "../engine/policy/policy.js";
 import type { LedgerEntry } from "../engine/policy/schema.js";
@@ -17,7 +18,7 @@ import { shippedFiles, withSchemaLine } from "../intrinsics/catalog/shipped.js";
 import { planArrivals } from "../intrinsics/sources/shards/update/arrivals.js";
 import { type OpenProject, type ProjectOptions, underPolicy } from "../project/open.js";
 import { catalogState } from "../project/sources.js";
-import { describeTableFile, policyWithLedger, type TableOptions } from "../project/table-file.js";
+import { describeTableFile, type TableOptions } from "../project/table-file.js";
 import { generate } from "./generate.js";
 
 export interface InitOptions extends ProjectOptions, TableOptions {

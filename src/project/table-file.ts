@@ -2,16 +2,10 @@ import { basename, posix, resolve } from "node:path";
 import { stringify } from "smol-toml";
 import { CannotCheck } from "../core/errors.js";
 import { below } from "../core/files.js";
-import { withLf, withLineEndsOf } from "../core/line-ends.js";
-import { rawText } from "../core/text.js";
 import type { Repository } from "../engine/git/model.js";
 import { mustResolve } from "../engine/git/repository.js";
 import { isChosen } from "../engine/history/context.js";
 import { formatOf } from "../engine/ledger/formats/index.js";
-import type { Checkout } from "../engine/outputs/project.js";
-import { parsePolicy } from "../engine/policy/load.js";
-import { POLICY_PATH } from "../engine/policy/policy.js";
-import { readPreset } from "../engine/policy/presets.js";
 import type { LedgerEntry } from "../engine/policy/schema.js";
 import { type OpenProject, type ProjectOptions, underPolicy } from "./open.js";
 
@@ -57,7 +51,8 @@ export async function describeTableFile(
     });
   }
   const { path, bytes } = await findFile(await project.repository(), ledger, options.repoRoot === undefined);
-  if (formatOf({}).parse(bytes, path).ledger) return { path };
+  // A ledger in our own format needs no more than its path.
+  if (formatOf({ path }).parse(bytes, path).ledger) return { path };
   const { detectTables } = await import("../engine/ledger/formats/tables/detect.js");
   return detectTables(bytes, path, table);
 }
@@ -83,26 +78,4 @@ async function findFile(
     message: `there is no file ${named} in ${root}`,
     help: namesakes[0] ? `did you mean ${namesakes[0]}?` : "give --ledger the path of the file that holds the IDs",
   });
-}
-
-/** The text of the work tree's policy with one more ledger. `branch` is the default one, if the preset would miss it. */
-export async function policyWithLedger(
-  { tree, policy }: Checkout,
-  entry: LedgerEntry,
-  branch: string | undefined,
-): Promise<string> {
-  const saved = await tree.read(POLICY_PATH);
-  const history = branch && { history: { published: [`upstream/${branch}`, `origin/${branch}`, branch] } };
-  const recognised = !saved && policy.preset !== "default" && { extends: policy.preset };
-  const head = saved ? withLf(saved) : stringify({ schema: 1, ...recognised, ...history });
-  // A policy's own list takes the place of its preset's, whose ledgers must not go unguarded for that.
-  const implied =
-    saved && /^\s*\[\[\s*ledger\s*\]\]/m.test(head)
-      ? []
-      : (readPreset(policy.preset).ledger ?? [{ path: policy.ledger }]);
-  const existing = await Promise.all(implied.map(({ path }) => tree.read(path)));
-  const kept = implied.filter(({ path }, n) => existing[n] && path !== entry.path);
-  const text = `${head.trimEnd()}\n\n${stringify({ ledger: [...kept, entry] })}`;
-  parsePolicy(Buffer.from(text), POLICY_PATH);
-  return withLineEndsOf(saved && rawText(saved), text);
 }

@@ -1,5 +1,6 @@
 import { parse } from "smol-toml";
 import { CannotCheck } from "../../../../core/errors.js";
+import { appendToList } from "../../../../core/merge/toml-list.js";
 import { type Statement, scanToml } from "../../../../core/toml-layout.js";
 import type { Row } from "../../model.js";
 
@@ -22,17 +23,24 @@ function formatRow(row: Row): string {
 
 export function appendRows(text: string, rows: readonly Row[]): string {
   if (rows.length === 0) return text;
-  const end = /\r?\n/.exec(text)?.[0] ?? "\n";
   const list = inlineList(text);
   if (list) {
     // TOML forbids `[[entry]]` after `entry = [ … ]`, so the new rows join that list.
-    const close = list.end - 1;
-    const comma = parses(`${text.slice(0, close)}{}]`) ? "" : ",";
-    const added = rows.map((row) => `${end}  { ${fields(row).join(", ")} },`).join("");
-    return `${text.slice(0, close)}${comma}${added}${end}${text.slice(close)}`;
+    const tables = rows.map((row) => `{ ${fields(row).join(", ")} }`);
+    return appendToList(text, list, tables);
   }
-  const gap = /\n\r?\n$/.test(text.slice(-4)) ? "" : text.endsWith("\n") ? "\n" : "\n\n";
-  return text + (gap + rows.map(formatRow).join("\n")).replaceAll("\n", end);
+  const added = upToBlankLine(text) + rows.map(formatRow).join("\n");
+  return text + added.replaceAll("\n", lineEndOf(text));
+}
+
+/** What a text lacks for it to end in a blank line. */
+function upToBlankLine(text: string): string {
+  if (text.endsWith("\n\n") || text.endsWith("\n\r\n")) return "";
+  return text.endsWith("\n") ? "\n" : "\n\n";
+}
+
+function lineEndOf(text: string): string {
+  return /\r?\n/.exec(text)?.[0] ?? "\n";
 }
 
 export function retireRow(text: string, abiId: string): string {
@@ -43,8 +51,7 @@ export function retireRow(text: string, abiId: string): string {
 
 export function correctRow(text: string, row: Row): string {
   const statements = statementsOf(text, row.abiId);
-  const end = /\r?\n/.exec(text)?.[0] ?? "\n";
-  const corrected = formatRow(row).trimEnd().replaceAll("\n", end);
+  const corrected = formatRow(row).trimEnd().replaceAll("\n", lineEndOf(text));
   return text.slice(0, statements[0]?.start) + corrected + text.slice(statements.at(-1)?.end);
 }
 
@@ -70,14 +77,6 @@ function fields({ abiId, status, catalogId, operationKey, signature }: Row): str
 // TOML's escapes are JSON's, but it also forbids a bare DEL.
 function quoted(value: string): string {
   return JSON.stringify(value).replaceAll("\x7f", "\\u007f");
-}
-
-function parses(text: string): boolean {
-  try {
-    return Boolean(parse(text));
-  } catch {
-    return false;
-  }
 }
 
 function inlineList(text: string): Statement | undefined {
