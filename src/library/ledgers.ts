@@ -77,7 +77,7 @@ function fileOf({ table, path = table ? "ledger" : "ledger.toml" }: TextOptions)
   if (!table) return { path };
   // A policy's path must lie in a repository, and this one is only a name.
   const document = policyDocument({ ledger: [{ ...table, path: posix.basename(path) }] });
-  const [ledger] = resolvePolicy(mustValidate(document, policyKeys), {}, document).ledgers;
+  const [ledger] = resolvePolicy(mustValidate(document, policyKeys()), {}, document).ledgers;
   return { path, spec: ledger?.spec };
 }
 
@@ -122,7 +122,7 @@ export function judgeLedger(text: LedgerText, given: JudgeLedgerOptions = {}): R
 
 function verdictsOf(policy: PolicyFile): Verdicts {
   const document = policyDocument(policy);
-  const file = mustValidate(document, policyKeys);
+  const file = mustValidate(document, policyKeys());
   const verdicts = { path: document.path, severities: file.rules ?? {}, waivers: resolveWaivers(file, document) };
   assertRuleNames(verdicts, document);
   return verdicts;

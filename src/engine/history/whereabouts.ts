@@ -3,8 +3,7 @@ import { inFolder } from "../../core/snapshot.js";
 import type { GitSnapshot, Repository } from "../git/model.js";
 import { loadPolicy } from "../policy/load.js";
 import { POLICY_PATH, type PolicyOptions } from "../policy/policy.js";
-import { presetNames } from "../policy/preset-names.js";
-import { presetPolicy } from "../policy/presets.js";
+import { presetNames, presetPolicy } from "../policy/presets.js";
 import { findMoved } from "./moves.js";
 import { type Revision, revisionOf } from "./version.js";
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Policy } from "./policy.js";
 import { termsOf } from "./waivers.js";
 
@@ -7,23 +8,18 @@ export function heldTo(base: Policy, own: Policy): Policy {
   return { ...own, severities: base.severities, waivers: own.waivers.filter((waiver) => granted.has(termsOf(waiver))) };
 }
 
+/** The parts of a policy that say how the outputs are built and checked. */
+const BUILD = ["catalog", "outputs", "emitters", "generator", "ruleModules"] as const;
+
 /** What the reader must know when a branch's policy is not its base's. */
 export function policyNotes(base: Policy, own: Policy): string[] {
-  const differ = (part: (policy: Policy) => unknown): boolean =>
-    JSON.stringify(part(base)) !== JSON.stringify(part(own));
+  const differs = (part: keyof Policy): boolean => !isDeepStrictEqual(base[part], own[part]);
+  const hasNewWaivers = heldTo(base, own).waivers.length < own.waivers.length;
   const notes: string[] = [];
-  if (differ(({ severities }) => severities) || heldTo(base, own).waivers.length < own.waivers.length) {
+  if (differs("severities") || hasNewWaivers) {
     notes.push("the policy's new severities and waivers do not count until they are on the published branch");
   }
-  if (
-    differ(({ catalog, outputs, emitters, generator, ruleModules }) => [
-      catalog,
-      outputs,
-      emitters,
-      generator,
-      ruleModules,
-    ])
-  ) {
+  if (BUILD.some(differs)) {
     notes.push(
       "the policy's inputs, outputs or generator differ from the base's; the outputs were checked by the new ones",
     );

@@ -1,4 +1,4 @@
-import { type Finding, type RuleInfo, toFinding } from "../../core/finding.js";
+import { type Finding, type RuleInfo, type Severity, toFinding } from "../../core/finding.js";
 import { UNVERIFIED } from "../../core/report.js";
 import type { Verdicts } from "./policy.js";
 import type { Symptom } from "./rule.js";
@@ -22,26 +22,32 @@ export function judge(
   { scope, rules = [] }: JudgeOptions = {},
 ): Finding[] {
   const defaults = new Map([...rules, ...allRules].map(({ id, severity }) => [id, severity]));
-  const findingOf = ({ cause, inherited, ...problem }: Symptom): Finding | undefined => {
-    const { rule } = problem;
-    if (rule === UNVERIFIED) return toFinding(problem, "error");
-    const severity = policy.severities[rule] ?? defaults.get(rule) ?? "error";
-    if (severity === "off" || isWaived({ ...problem, cause }, policy.waivers)) return undefined;
-    const finding = toFinding(problem, inherited && severity === "error" ? "warning" : severity);
-    const help = inherited
-      ? `this is already on the published branch; to mend it there: ${problem.help}`
-      : problem.help;
-    return rule.startsWith("policy/") ? finding : { ...finding, help, waiver: waiverFor(problem) };
-  };
+  const unused = scope ? unusedWaivers(problems, policy, scope) : [];
+  const all: Symptom[] = [...problems, ...broadWaivers(problems, policy), ...unused];
+
+  // The symptoms of one cause share a key here, so that the cause stands once.
   const findings = new Map<Symptom | string, Finding>();
-  const aboutWaivers = [...broadWaivers(problems, policy), ...(scope ? unusedWaivers(problems, policy, scope) : [])];
-  for (const problem of [...problems, ...aboutWaivers] as Symptom[]) {
+  for (const problem of all) {
+    const own = findingOf(problem, policy, defaults);
+    if (!own) continue;
     const { cause, commit, inherited } = problem;
-    const own = findingOf(problem);
-    const root = own && cause && findingOf({ ...cause, ...(commit && { commit }), inherited });
-    const isGrouped = root && root.severity === own.severity && (inherited || root.severity === "error");
-    if (isGrouped) findings.set(`${root.key} ${root.commit}`, root);
-    else if (own) findings.set(problem, own);
+    const ofCause = cause && findingOf({ ...cause, ...(commit && { commit }), inherited }, policy, defaults);
+    const givesWay = ofCause?.severity === own.severity && (inherited || own.severity === "error");
+    if (givesWay) findings.set(`${ofCause.key} ${ofCause.commit}`, ofCause);
+    else findings.set(problem, own);
   }
   return [...findings.values()];
+}
+
+/** `undefined` for a problem that is waived or turned off. */
+function findingOf(symptom: Symptom, policy: Verdicts, defaults: ReadonlyMap<string, Severity>): Finding | undefined {
+  const { cause: _cause, inherited, ...problem } = symptom;
+  const { rule } = problem;
+  if (rule === UNVERIFIED) return toFinding(problem, "error");
+  const severity = policy.severities[rule] ?? defaults.get(rule) ?? "error";
+  if (severity === "off" || isWaived(symptom, policy.waivers)) return undefined;
+  const finding = toFinding(problem, inherited && severity === "error" ? "warning" : severity);
+  if (rule.startsWith("policy/")) return finding;
+  const help = inherited ? `this is already on the published branch; to mend it there: ${problem.help}` : problem.help;
+  return { ...finding, help, waiver: waiverFor(problem) };
 }

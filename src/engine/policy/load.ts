@@ -1,12 +1,21 @@
+import * as z from "zod";
 import { type Document, MAX_TOML_BYTES, readToml } from "../../core/document.js";
 import { readNamedFile } from "../../core/files.js";
+import { once } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { mustValidate } from "../../core/validate.js";
-import { policySchema } from "./file-schema.js";
 import { POLICY_PATH, type Policy, type PolicyOptions } from "./policy.js";
-import { presetFor, presetPolicy, readPreset } from "./presets.js";
+import { presetFor, presetNames, presetPolicy, readPreset } from "./presets.js";
 import { resolvePolicy } from "./resolve.js";
-import { policyDocument } from "./schema.js";
+import { policyDocument, policyKeys } from "./schema.js";
+
+/** A policy file, which may extend any preset that ships. */
+export const policySchema = once(() => {
+  const preset = z.enum(presetNames()).optional();
+  return policyKeys().extend({
+    extends: preset.describe('The preset that fills in what is left out. Default: "default".'),
+  });
+});
 
 /**
  * The policy that the options name, else that of the first snapshot that has one, else the default preset. To judge a
@@ -53,6 +62,6 @@ export function parsePolicy(bytes: Uint8Array, path: string): Policy {
 }
 
 function resolveDocument(document: Document): Policy {
-  const file = mustValidate(document, policySchema);
+  const file = mustValidate(document, policySchema());
   return resolvePolicy(file, readPreset(file.extends ?? "default"), document);
 }

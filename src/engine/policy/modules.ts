@@ -5,28 +5,30 @@ import { CannotCheck } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
 import { digest } from "../../core/hash.js";
 import { importModule } from "../../core/import-module.js";
+import { once } from "../../core/memo.js";
 import { UNVERIFIED } from "../../core/report.js";
 import { workTree } from "../../core/work-tree.js";
 import type { Policy } from "./policy.js";
-import type { Rule } from "./rule.js";
+import { RULE_ID, type Rule } from "./rule.js";
 import { allRules } from "./rules/index.js";
 import type { LedgerStep } from "./rules/ledger/step.js";
 import { assertOwnCode, type Trust } from "./trust.js";
 
-const TAKEN_GROUPS = new Set([UNVERIFIED, ...allRules.map(({ id }) => id)].map((id) => id.split("/")[0]));
-
-const check = z.custom((value) => typeof value === "function", "expected a function").optional();
-const rulesSchema = z.array(
-  z
+const rulesSchema = once(() => {
+  const groupOf = (id: string): string | undefined => id.split("/")[0];
+  const ourGroups = new Set([UNVERIFIED, ...allRules.map(({ id }) => id)].map(groupOf));
+  const check = z.custom((value) => typeof value === "function", "expected a function").optional();
+  const rule = z
     .looseObject({
-      id: z.string().regex(/^[a-z][a-z0-9-]*\/[a-z][a-z0-9-]*$/, "expected an ID such as team/no-f64"),
+      id: z.string().regex(RULE_ID, "expected an ID such as team/no-f64"),
       severity: z.enum(["error", "warning", "note"]),
       check,
       checkCatalog: check,
     })
     .refine((rule) => rule.check ?? rule.checkCatalog, "expected `check` or `checkCatalog`")
-    .refine(({ id }) => !TAKEN_GROUPS.has(id.split("/")[0]), "its group is one of ours; use one such as team/"),
-);
+    .refine(({ id }) => !ourGroups.has(groupOf(id)), "its group is one of ours; use one such as team/");
+  return z.array(rule);
+});
 
 /** The engine passes `checkCatalog` on to the source that has a catalog to give it. */
 type OwnRule = Rule<LedgerStep> & { checkCatalog?(catalog: unknown): readonly Fault[] };
@@ -36,7 +38,7 @@ export async function loadOwnRules(policy: Policy, trust: Trust): Promise<OwnRul
   const rules: OwnRule[] = [];
   for (const module of policy.ruleModules) {
     const exported = [await importDefault(module, trust)].flat();
-    const { error } = rulesSchema.safeParse(exported);
+    const { error } = rulesSchema().safeParse(exported);
     const help = "export default [{ id, severity, checkCatalog(catalog) { … } }]";
     if (error) throw wrongShape(module, "its default export is not a list of rules", error, help);
     for (const rule of exported as OwnRule[]) {
@@ -46,6 +48,7 @@ export async function loadOwnRules(policy: Policy, trust: Trust): Promise<OwnRul
   return rules;
 }
 
+/** A rule's check, whose failures are laid at its module's door, and whose faults all have some help. */
 function guarded<Input>(module: string, run?: (input: Input) => readonly Fault[]): typeof run {
   if (!run) return undefined;
   return (input) => {
@@ -57,6 +60,7 @@ function guarded<Input>(module: string, run?: (input: Input) => readonly Fault[]
   };
 }
 
+/** The default export of a module that the policy names. It is loaded from the work tree, and only if that is trusted. */
 export async function importDefault(module: string, trust: Trust): Promise<unknown> {
   const { root } = trust;
   const bytes = await workTree(root).read(module);
@@ -70,6 +74,7 @@ export async function importDefault(module: string, trust: Trust): Promise<unkno
   return (await blame(module, () => importModule(url))).default;
 }
 
+/** Runs a module's code. What that throws is reported as the module's fault, and not as a bug of ours. */
 export async function blame<T>(module: string, run: () => T): Promise<Awaited<T>> {
   try {
     return await run();
@@ -85,6 +90,7 @@ function failed(module: string, error: unknown): CannotCheck {
   return new CannotCheck({ path: module, line, message: `this module failed: ${message}`, help: "correct the module" });
 }
 
+/** The error for a value from a module that does not fit its schema. */
 export function wrongShape(
   module: string,
   message: string,

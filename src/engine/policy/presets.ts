@@ -1,13 +1,21 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { readToml } from "../../core/document.js";
 import { CannotCheck } from "../../core/errors.js";
+import { once } from "../../core/memo.js";
 import { didYouMean } from "../../core/near.js";
 import { packagePath } from "../../core/package.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Policy } from "./policy.js";
-import { CATALOG_PRESETS, presetNames } from "./preset-names.js";
 import { resolvePolicy } from "./resolve.js";
-import type { PolicyFile } from "./schema.js";
+import type { PolicyFile, PresetName } from "./schema.js";
+
+/** The presets that hold a catalog, which most runs want, and then the others by name. */
+export const presetNames = once((): PresetName[] => {
+  const files = readdirSync(packagePath("policy", "presets")).filter((file) => file.endsWith(".toml"));
+  const names = files.map((file) => basename(file, ".toml")).sort();
+  return [...new Set(["default", "cuda-oxide", ...names])];
+});
 
 export function presetPolicy(name: string): Policy {
   const names = presetNames();
@@ -24,7 +32,8 @@ export function readPreset(name: string): PolicyFile {
 
 /** For a snapshot with no policy file: the first preset that has a ledger in it. */
 export async function presetFor(snapshot: Snapshot): Promise<Policy | undefined> {
-  for (const name of new Set([...CATALOG_PRESETS.toReversed(), ...presetNames()])) {
+  // A repository that has both catalogs' ledgers is cuda-oxide's.
+  for (const name of new Set(["cuda-oxide", ...presetNames()])) {
     const policy = presetPolicy(name);
     for (const { path } of policy.ledgers) {
       if ((await snapshot.list(path)).length > 0) return policy;

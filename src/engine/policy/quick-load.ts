@@ -30,8 +30,8 @@ export async function quickLoadPolicy(snapshot: Snapshot): Promise<Policy | unde
   const bytes = await snapshot.read(POLICY_PATH);
   if (!bytes) return presetFor(snapshot);
   const document = readToml(bytes, POLICY_PATH);
-  if (!fits(document.data, JSON.parse(readFileSync(packagePath("schemas", "policy.schema.json"), "utf8"))))
-    return undefined;
+  const shape: Shape = JSON.parse(readFileSync(packagePath("schemas", "policy.schema.json"), "utf8"));
+  if (!fits(document.data, shape)) return undefined;
   const file = document.data as PolicyFile;
   return resolvePolicy(file, readPreset(file.extends ?? "default"), document);
 }
@@ -39,20 +39,29 @@ export async function quickLoadPolicy(snapshot: Snapshot): Promise<Policy | unde
 function fits(value: unknown, shape: Shape | false | undefined): boolean {
   if (!shape) return false;
   if (shape.anyOf) return shape.anyOf.some((choice) => fits(value, choice));
-  if (shape.type !== (Array.isArray(value) ? "array" : typeof value) || value instanceof Date) return false;
-  if (Array.isArray(value))
-    return value.length >= (shape.minItems ?? 0) && value.every((item) => fits(item, shape.items));
-  if (typeof value === "object" && value !== null) {
-    const { properties = {}, propertyNames, additionalProperties, required = [] } = shape;
-    const fitsKey = ([key, member]: [string, unknown]): boolean =>
-      Object.hasOwn(properties, key)
-        ? fits(member, properties[key])
-        : fits(key, propertyNames) && fits(member, additionalProperties);
-    return required.every((key) => Object.hasOwn(value, key)) && Object.entries(value).every(fitsKey);
-  }
-  return (
-    (shape.const ?? value) === value &&
-    (shape.enum?.includes(value) ?? true) &&
-    new RegExp(shape.pattern ?? "").test(`${value}`)
-  );
+  const type = Array.isArray(value) ? "array" : typeof value;
+  if (type !== shape.type || value instanceof Date) return false;
+  if (Array.isArray(value)) return listFits(value, shape);
+  return typeof value === "object" && value !== null ? tableFits(value, shape) : scalarFits(value, shape);
+}
+
+function listFits(list: readonly unknown[], { minItems = 0, items }: Shape): boolean {
+  return list.length >= minItems && list.every((item) => fits(item, items));
+}
+
+function tableFits(
+  table: object,
+  { properties = {}, propertyNames, additionalProperties, required = [] }: Shape,
+): boolean {
+  if (!required.every((key) => Object.hasOwn(table, key))) return false;
+  return Object.entries(table).every(([key, member]) => {
+    if (Object.hasOwn(properties, key)) return fits(member, properties[key]);
+    return fits(key, propertyNames) && fits(member, additionalProperties);
+  });
+}
+
+function scalarFits(value: unknown, shape: Shape): boolean {
+  if (shape.const !== undefined && shape.const !== value) return false;
+  if (shape.enum && !shape.enum.includes(value)) return false;
+  return shape.pattern === undefined || new RegExp(shape.pattern).test(String(value));
 }

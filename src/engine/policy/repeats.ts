@@ -6,16 +6,17 @@ import { type Report, UNVERIFIED } from "../../core/report.js";
  * outcome stands, and an error only gives way to an error.
  */
 export function withoutRepeats(reports: readonly Report[]): Report[] {
-  const all = reports.flatMap(({ findings }) => findings);
-
-  const errors = all.filter(({ severity }) => severity === "error");
+  const errors = reports.flatMap(({ findings }) => findings).filter(({ severity }) => severity === "error");
   const committed = new Set(errors.filter(({ commit }) => commit).map(({ key }) => key));
   const broken = new Set(errors.filter(({ rule }) => rule.endsWith("/invalid")).map(({ path }) => path));
   const followsFromLedger = ledgerRepeatTest(errors);
-  const isRepeat = (finding: Finding): boolean =>
-    finding.rule === UNVERIFIED
-      ? finding.path !== undefined && broken.has(finding.path)
-      : (!finding.commit && committed.has(finding.key)) || followsFromLedger(finding);
+  const isRepeat = (finding: Finding): boolean => {
+    // That a file could not be read says less than why it is invalid.
+    if (finding.rule === UNVERIFIED) return finding.path !== undefined && broken.has(finding.path);
+    // A fault in the work tree says less than the same one with the commit that made it.
+    if (!finding.commit && committed.has(finding.key)) return true;
+    return followsFromLedger(finding);
+  };
   return reports.map((report) => ({ ...report, findings: report.findings.filter((finding) => !isRepeat(finding)) }));
 }
 
@@ -25,8 +26,8 @@ function ledgerRepeatTest(errors: readonly Finding[]): (finding: Finding) => boo
   const removed = new Set(under("entry-removed").map(({ catalog_id }) => catalog_id));
   const changed = new Set(under("entry-changed").map(({ abi_id }) => abi_id));
   const deleted = under("deleted").length > 0;
-  return ({ rule, abi_id, catalog_id }) =>
-    rule === "catalog/unassigned"
-      ? deleted || removed.has(catalog_id)
-      : rule === "catalog/ledger-mismatch" && changed.has(abi_id);
+  return ({ rule, abi_id, catalog_id }) => {
+    if (rule === "catalog/unassigned") return deleted || removed.has(catalog_id);
+    return rule === "catalog/ledger-mismatch" && changed.has(abi_id);
+  };
 }

@@ -9,6 +9,7 @@ import { checkPattern, resolveTableSpec } from "./table-spec.js";
 
 const CATALOG_INPUTS = ["upstream.lock", "imported.json", "overlay.toml", "overlay", "evidence"];
 
+/** The file that a policy was read from. A preset that stands alone has none. */
 type Source = Pick<Document, "path" | "lineOf">;
 
 /** Lays a policy over its preset, key by key. A list replaces the preset's, except that inputs add up. */
@@ -19,7 +20,9 @@ export function resolvePolicy(file: PolicyFile, preset: PolicyFile, source?: Sou
   const directory = tidy(catalog.directory ?? "");
   const generated = tidy(outputs.directory ?? posix.join(directory, "generated"));
   const entries = file.ledger ?? preset.ledger ?? [{ path: posix.join(directory, "abi-v1.toml") }];
-  const ledgers = entries.map((entry, index) => resolveLedger(entry, index, file.ledger && source));
+  // A preset's ledgers have no line in this file.
+  const ledgerSource = file.ledger ? source : undefined;
+  const ledgers = entries.map((entry, index) => resolveLedger(entry, index, ledgerSource));
   const emitters = (file.emitter ?? []).map(({ name, module, directory }) => ({
     name,
     module: tidy(module),
@@ -127,9 +130,4 @@ function tidy(path: string): string {
 /** Whether a change to this file can change the outputs or the verdict. */
 export function isInput(path: string, policy: Policy): boolean {
   return path === policy.path || policy.catalog.inputs.some((input) => isWithin(path, input));
-}
-
-/** Equal for two policies that name the same commands and modules. */
-export function namedCode({ generator, emitters, ruleModules }: Policy): string {
-  return JSON.stringify([generator?.generate, emitters.map(({ module }) => module), ruleModules]);
 }

@@ -1,5 +1,8 @@
 import type { Fault, Problem, RuleInfo } from "../../core/finding.js";
 
+/** A group and a name, as in `ledger/entry-removed`. */
+export const RULE_ID = /^[a-z][a-z0-9-]*\/[a-z][a-z0-9-]*$/;
+
 export interface Rule<Input = never> extends RuleInfo {
   /** A pure function. A rule has none if a reader or a compiler finds its faults. */
   check?(input: Input): readonly Fault[];

@@ -18,10 +18,9 @@ export function isWaived(problem: Symptom, waivers: readonly Waiver[]): boolean 
 
 /** A waiver that names one change also excuses all that follows from it. */
 function excuses(waiver: Waiver, problem: Symptom): boolean {
+  if (matches(waiver, problem)) return true;
   const { cause, commit } = problem;
-  return (
-    matches(waiver, problem) || (cause !== undefined && namesOneChange(waiver) && matches(waiver, { ...cause, commit }))
-  );
+  return cause !== undefined && namesOneChange(waiver) && matches(waiver, { ...cause, commit });
 }
 
 /** Every field that the waiver gives must match. */
@@ -56,8 +55,8 @@ export function waiverFor(problem: Problem): string {
 /** The waivers that excused something here, and would excuse any later change too. */
 export function broadWaivers(problems: readonly Symptom[], policy: Verdicts): Problem[] {
   return policy.waivers.flatMap((waiver) => {
-    const excused =
-      namesOneChange(waiver) || waiver.commit ? undefined : problems.find((problem) => excuses(waiver, problem));
+    if (namesOneChange(waiver) || waiver.commit) return [];
+    const excused = problems.find((problem) => excuses(waiver, problem));
     if (!excused) return [];
     return {
       rule: "policy/broad-waiver",

@@ -7,11 +7,10 @@ import { expect, test } from "vitest";
 import * as z from "zod";
 import { UNVERIFIED } from "../../../src/core/report.js";
 import { memorySnapshot } from "../../../src/core/snapshot.js";
-import { heldTo } from "../../../src/engine/policy/base-policy.js";
-import { policySchema } from "../../../src/engine/policy/file-schema.js";
+import { heldTo, policyNotes } from "../../../src/engine/policy/base-policy.js";
 import * as judging from "../../../src/engine/policy/judge.js";
-import { loadPolicy } from "../../../src/engine/policy/load.js";
-import { presetNames } from "../../../src/engine/policy/preset-names.js";
+import { loadPolicy, policySchema } from "../../../src/engine/policy/load.js";
+import { presetNames } from "../../../src/engine/policy/presets.js";
 import { quickLoadPolicy } from "../../../src/engine/policy/quick-load.js";
 import { projectRoot, Sandbox } from "../../support/sandbox.js";
 
@@ -33,13 +32,13 @@ const changed = {
 };
 
 test("the JSON Schema is current (npx vitest run -u rewrites it)", async () => {
-  const schema = { title: "intrinsic-ledger policy", ...z.toJSONSchema(policySchema, { target: "draft-7" }) };
+  const schema = { title: "intrinsic-ledger policy", ...z.toJSONSchema(policySchema(), { target: "draft-7" }) };
   await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot("../../../schemas/policy.schema.json");
 });
 
 test("the presets, our policy and the manual's examples pass both schemas", async () => {
   const read = (path: string) => readFileSync(join(projectRoot, path), "utf8");
-  const passes = new Ajv().compile(z.toJSONSchema(policySchema, { target: "draft-7" }));
+  const passes = new Ajv().compile(z.toJSONSchema(policySchema(), { target: "draft-7" }));
   const examples = [...read("docs/reference/policy.md").matchAll(/```toml\n(.*?)```/gs)].map(([, text]) =>
     text.includes("schema = 1") ? text : `schema = 1\n${text}`,
   );
@@ -219,4 +218,11 @@ test("the quick reading takes exactly the policies that the full one takes, and 
     { seed: 3, numRuns: 600 },
   );
   expect(accepted).toBeGreaterThan(50);
+});
+
+test("severities that only stand in another order are not new", async () => {
+  const [off, error] = ['"ledger/revived" = "off"\n', '"ledger/renamed" = "error"\n'];
+  const base = await policyOf(`[rules]\n${off}${error}`);
+  expect(policyNotes(base, await policyOf(`[rules]\n${error}${off}`))).toEqual([]);
+  expect(policyNotes(base, await policyOf(`[rules]\n${off}`))).toEqual([expect.stringContaining("new severities")]);
 });
