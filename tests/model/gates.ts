@@ -1,12 +1,13 @@
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { auditHistory } from "../../src/commands/audit.js";
 import { checkAbiHistory } from "../../src/commands/check-abi-history.js";
 import { preCommit } from "../../src/commands/hook-commit.js";
+import { packagePath } from "../../src/core/package.js";
 import type { Report } from "../../src/core/report.js";
 import { prePush, preReceive } from "../../src/engine/hooks/push.js";
 import { projectAt } from "../../src/project/open.js";
-import { bin, Sandbox } from "../support/sandbox.js";
 import type { Commit } from "./commit.js";
 import type { Update } from "./oracle/verdicts.js";
 import { type Clone, fullName, type Server } from "./repositories.js";
@@ -64,10 +65,8 @@ export function calledHooks(server: Server, clones: readonly Clone[]): Hooks {
 
 /** Installs the hooks once, as a user would, and lets Git run them. */
 export function installedHooks(server: Server, clones: readonly Clone[]): Hooks {
-  for (const { folder } of [server, ...clones]) {
-    const { status, output } = new Sandbox(folder).run(process.execPath, [bin, "hooks", "install"]);
-    if (status !== 0) throw new Error(output);
-  }
+  const install = [packagePath("dist/bin/intrinsic-ledger.js"), "hooks", "install"];
+  for (const { folder } of [server, ...clones]) execFileSync(process.execPath, install, { cwd: folder });
   return {
     commit: async (clone, commit, message) => clone.commit(commit, message),
     prePush: async (clone, updates) => clone.push(updates, "--dry-run"),

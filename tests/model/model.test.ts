@@ -4,16 +4,16 @@ import { playSequence, STEPS } from "./sequence.js";
 import { Tally } from "./tally.js";
 import { GATES } from "./team.js";
 
-const setting = (name: string, otherwise: number) => Number(process.env[name] ?? otherwise);
-const seeds = (count: number) => Array.from({ length: count }, (_, n) => setting("SEED", 1) + n);
-const LENGTH = setting("STEPS", 20);
+// This is the quick run. search.mjs plays any seeds.
+const seeds = (count: number) => Array.from({ length: count }, (_, n) => n + 1);
+const LENGTH = 20;
 
 describe("every gate refuses what breaks a published ID, and accepts the rest", () => {
   const tally = new Tally();
 
-  test.each(seeds(setting("SEQUENCES", 12)))("seed %i", (seed) => playSequence(seed, LENGTH, calledHooks, tally));
+  test.each(seeds(12))("seed %i", (seed) => playSequence(seed, LENGTH, calledHooks, tally));
 
-  test.each(seeds(setting("INSTALLED", 2)))("seed %i, through installed hooks", (seed) =>
+  test.each(seeds(2))("seed %i, through installed hooks", (seed) =>
     playSequence(seed, LENGTH / 2, installedHooks, tally),
   );
 
