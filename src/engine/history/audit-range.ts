@@ -11,6 +11,7 @@ import { unreleasedNote } from "./branch.js";
 import type { Context } from "./context.js";
 import { divergedMeanings } from "./diverged-meanings.js";
 import { type Divergence, distinctProblems } from "./grants.js";
+import { Layouts } from "./layouts.js";
 import { Published } from "./published.js";
 import type { Release } from "./published-ref.js";
 import { madeAt } from "./version.js";
@@ -102,14 +103,17 @@ async function openRange(
   const open = (origin?: string): Promise<Published> =>
     Published.open(context, { tip, origin, releases, chains: [[...exclude, tip]] });
   if (exclude.length === 0) return { published: await open(), inRange: () => true };
-  const changesIn = async ({ layouts }: Published): Promise<Set<string | undefined>> =>
+  const changesIn = async (layouts: Layouts): Promise<Set<string | undefined>> =>
     new Set((await context.repository.at("").firstParentChanges(tip, exclude, layouts.watched())).map(({ id }) => id));
   // A range that touches none of the project's files needs no history.
-  const atTip = await open(tip);
-  const hasLedgers = atTip.layouts.ledgers.every((ledger) => atTip.layouts.version(tip).find(ledger).file);
-  if (hasLedgers && (await changesIn(atTip)).size === 0) return { published: atTip, inRange: () => false };
+  if ((await changesIn(new Layouts(context))).size === 0) {
+    const atTip = await open(tip);
+    const { layouts } = atTip;
+    const hasLedgers = layouts.ledgers.every((ledger) => layouts.version(tip).find(ledger).file);
+    if (hasLedgers && (await changesIn(layouts)).size === 0) return { published: atTip, inRange: () => false };
+  }
   const published = await open();
-  const changes = await changesIn(published);
+  const changes = await changesIn(published.layouts);
   return { published, inRange: (commit) => changes.has(commit) };
 }
 

@@ -70,14 +70,15 @@ async function withSparseFiles(
   head: string | undefined,
   ledgers: readonly LedgerPolicy[],
 ): Promise<Revision> {
-  const { id, snapshot } = pendingRevision(repository, "work tree");
+  const onDisk = pendingRevision(repository, "work tree");
+  const { snapshot } = onDisk;
   const hidden = new Map<string, Uint8Array>();
   for (const { path } of head ? ledgers : []) {
     if ((await snapshot.list(repository.prefix + path)).length > 0 || !(await repository.isSparse(path))) continue;
     const bytes = await repository.index().read(path);
     if (bytes) hidden.set(repository.prefix + path, bytes);
   }
-  return { id, snapshot: hidden.size > 0 ? withChanges(snapshot, hidden) : snapshot };
+  return hidden.size > 0 ? { ...onDisk, snapshot: withChanges(snapshot, hidden) } : onDisk;
 }
 
 function pathsOf({ ledgers }: Policy): string[] {

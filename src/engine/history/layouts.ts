@@ -12,7 +12,7 @@ import { type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js
 import { presetPolicy } from "../policy/presets.js";
 import { type CatalogVersion, catalogVersion } from "./catalog-version.js";
 import { type Context, guardsMeanings } from "./context.js";
-import { findMoved, type Home, type MoveQuery } from "./moves.js";
+import { findMoved, type Home, lastSeen, type MoveQuery } from "./moves.js";
 import { PENDING, type Revision, revisionOf, type TrackedLedger, type Version } from "./version.js";
 
 interface Listing extends Revision {
@@ -205,16 +205,8 @@ export class Layouts {
 
   /** The last commit that had a ledger. A chain passes over commits, and one of those may have added a sibling. */
   private async lastWith({ id }: Listing, { folder, path }: Home): Promise<Revision | undefined> {
-    const file = folder + path;
-    const holding = async (name: string): Promise<Revision | undefined> => {
-      const commit = await this.top.resolve(name);
-      const revision = commit === undefined ? undefined : revisionOf(this.top, commit);
-      return revision && (await filesIn(revision.snapshot, [file])).size > 0 ? revision : undefined;
-    };
     const end = id === PENDING ? await this.top.resolve("HEAD") : id;
-    if (end === undefined) return undefined;
-    const removal = (await this.top.firstParentChanges(end, [], [file])).at(-1);
-    return (await holding(end)) ?? (removal && holding(`${removal.id}~1`));
+    return end === undefined ? undefined : (await lastSeen(this.top, end, [folder + path]))?.holder;
   }
 
   private async ancestorsOf({ id }: Listing): Promise<string[]> {

@@ -1,6 +1,5 @@
 import type { Problem } from "../../core/finding.js";
 import { gateReport, type Report } from "../../core/report.js";
-import { memorySnapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
 import { shortId } from "../git/model.js";
 import type { Symptom } from "../policy/rule.js";
@@ -10,7 +9,7 @@ import { type Context, findingsIn } from "./context.js";
 import { policyFindings, type RefDemand } from "./policy-check.js";
 import { Published } from "./published.js";
 import type { Release } from "./published-ref.js";
-import { PENDING } from "./version.js";
+import { emptyRevision, PENDING } from "./version.js";
 
 export interface PublishedPush {
   before: string | undefined;
@@ -82,7 +81,7 @@ function withHelp({ cause, ...problem }: Symptom, help: string): Symptom {
 
 /** What `after` breaks of all that `before` had published: it is judged as one more step on the old line. */
 async function losses(context: Context, before: string, after: string | undefined): Promise<Problem[]> {
-  const pending = after ? undefined : { id: PENDING, snapshot: memorySnapshot({}) };
+  const pending = after ? undefined : emptyRevision();
   const chains = [after ? [before, after] : [PENDING]];
   const published = await (await Published.open(context, { tip: before, chains, pending })).walk({ meanings: true });
   const problems: Problem[] = [];

@@ -1,5 +1,6 @@
 import type { Problem } from "../../core/finding.js";
-import type { Snapshot } from "../../core/snapshot.js";
+import { once } from "../../core/memo.js";
+import { memorySnapshot, type Snapshot } from "../../core/snapshot.js";
 import type { GitFile, Repository } from "../git/model.js";
 import type { LedgerPolicy, Policy } from "../policy/policy.js";
 import type { CatalogVersion } from "./catalog-version.js";
@@ -11,6 +12,8 @@ export const PENDING = "pending";
 export interface Revision {
   id: string;
   snapshot: Snapshot;
+  /** Every file that Git knows of in it. A work tree may hold any number of others. */
+  trackedFiles(): Promise<string[]>;
 }
 
 /** One ledger through all of history, wherever it has lain. */
@@ -47,11 +50,19 @@ export function madeAt<Made extends Problem>(id: string | undefined, problem: Ma
 }
 
 export function revisionOf(repository: Repository, commit: string): Revision {
-  return { id: commit, snapshot: repository.at("").snapshot(commit) };
+  const snapshot = repository.at("").snapshot(commit);
+  return { id: commit, snapshot, trackedFiles: () => snapshot.list("") };
 }
 
 /** A work tree's files and the index's are about to be committed. */
 export function pendingRevision(repository: Repository, kind: "work tree" | "index"): Revision {
   const top = repository.at("");
-  return { id: PENDING, snapshot: (kind === "work tree" && top.workTree) || top.index() };
+  const index = once(() => top.index());
+  const snapshot = (kind === "work tree" && top.workTree) || index();
+  return { id: PENDING, snapshot, trackedFiles: () => index().list("") };
+}
+
+/** What is left where a branch is deleted. */
+export function emptyRevision(): Revision {
+  return { id: PENDING, snapshot: memorySnapshot({}), trackedFiles: async () => [] };
 }

@@ -1,11 +1,14 @@
 import { InvalidInput } from "../../core/errors.js";
+import { once } from "../../core/memo.js";
 import { inFolder } from "../../core/snapshot.js";
 import type { GitSnapshot, Repository } from "../git/model.js";
 import { loadPolicy } from "../policy/load.js";
 import { POLICY_PATH, type PolicyOptions } from "../policy/policy.js";
 import { presetNames, presetPolicy } from "../policy/presets.js";
-import { findMoved } from "./moves.js";
+import { findMoved, holdsAny, lastSeen } from "./moves.js";
 import { type Revision, revisionOf } from "./version.js";
+
+const presetLedgers = once(() => presetNames().flatMap((name) => presetPolicy(name).ledgers.map(({ path }) => path)));
 
 /** Finds the folder that the whole project lies in, for the gates that read one revision and walk no history. */
 export class Whereabouts {
@@ -23,7 +26,7 @@ export class Whereabouts {
     const { repository } = this;
     const followed = await this.follow(repository.prefix, end, head);
     if (followed !== undefined) return repository.at(followed);
-    if (head && (await this.lastChange(repository.prefix, head))) return repository;
+    if (head && (await lastSeen(repository, head, await this.landmarks(repository.prefix)))) return repository;
 
     const tip = await published();
     const holder = tip === undefined ? undefined : revisionOf(repository, tip);
@@ -54,19 +57,11 @@ export class Whereabouts {
   }
 
   private async nextFolder(folder: string, end: Revision, head: string): Promise<string | undefined> {
-    const { repository } = this;
-    const last = revisionOf(repository, head);
-    if (await this.holds(last, folder)) return this.movedTo(folder, last, end);
-    const removal = await this.lastChange(folder, head);
-    const parent = removal && (await repository.resolve(`${removal}^`));
-    if (!removal || !parent) return undefined;
-    const holder = revisionOf(repository, parent);
+    const seen = await lastSeen(this.repository, head, await this.landmarks(folder));
+    if (!seen) return undefined;
+    const { holder, removal } = seen;
     // It may have been removed in one commit, and added in a later one.
-    return (await this.movedTo(folder, holder, revisionOf(repository, removal))) ?? this.movedTo(folder, holder, end);
-  }
-
-  private async lastChange(folder: string, head: string): Promise<string | undefined> {
-    return (await this.repository.at(folder).firstParentChanges(head, [], await this.landmarks())).at(-1)?.id;
+    return (removal && (await this.movedTo(folder, holder, removal))) ?? this.movedTo(folder, holder, end);
   }
 
   private async movedTo(folder: string, holder: Revision, other: Revision): Promise<string | undefined> {
@@ -81,14 +76,16 @@ export class Whereabouts {
     return undefined;
   }
 
-  private async holds({ snapshot }: Revision, folder: string): Promise<boolean> {
-    for (const path of await this.landmarks()) if ((await snapshot.list(folder + path)).length > 0) return true;
-    return false;
+  private async holds(revision: Revision, folder: string): Promise<boolean> {
+    // The usual case needs no preset, and in a commit it starts no process.
+    if (this.choice.policy === undefined && (await revision.snapshot.read(folder + POLICY_PATH))) return true;
+    return holdsAny(revision, await this.landmarks(folder));
   }
 
-  /** The files by which a folder is known to hold the project. */
-  private async landmarks(): Promise<string[]> {
-    if (this.choice.policy !== undefined) return (await loadPolicy([], this.choice)).ledgers.map(({ path }) => path);
-    return [POLICY_PATH, ...presetNames().flatMap((name) => presetPolicy(name).ledgers.map(({ path }) => path))];
+  /** The files by which a folder is known to hold the project, from Git's root. */
+  private async landmarks(folder: string): Promise<string[]> {
+    const chosen = this.choice.policy === undefined ? undefined : await loadPolicy([], this.choice);
+    const paths = chosen?.ledgers.map(({ path }) => path) ?? [POLICY_PATH, ...presetLedgers()];
+    return paths.map((path) => folder + path);
   }
 }
