@@ -1,4 +1,5 @@
 // Bundles the command line, as CommonJS, which Node starts sooner than ES modules. docs/reference/performance.md has the reasons.
+import { createHash } from "node:crypto";
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -80,8 +81,12 @@ await Promise.all([
 writeFileSync(`${bin}/package.json`, '{ "type": "commonjs" }\n');
 chmodSync(`${bin}/intrinsic-ledger.js`, 0o755);
 
+// The cache of compiled families is keyed by this, so that no result of other code is ever read.
+const code = readFileSync(`${bin}/main.js`, "utf8");
+writeFileSync(`${bin}/build-id`, `${createHash("sha256").update(code).digest("hex")}\n`);
+
 // V8 compiles a function at its first call, unless told otherwise; and it refuses bytecode that records other flags.
 setFlagsFromString("--no-lazy");
-const script = new Script(readFileSync(`${bin}/main.js`, "utf8"));
+const script = new Script(code);
 setFlagsFromString("--lazy");
 writeFileSync(`${bin}/main.bytecode`, script.createCachedData());

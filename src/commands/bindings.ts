@@ -2,8 +2,8 @@ import { CannotCheck } from "../core/errors.js";
 import { didYouMean } from "../core/near.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
-import { placeOutputs } from "../engine/outputs/place.js";
-import type { Emitter } from "../intrinsics/bindings/emitter.js";
+import { placeOutputs, withBanners } from "../engine/outputs/place.js";
+import { type Emitter, emitAll } from "../intrinsics/bindings/emitter.js";
 import { bindings } from "../intrinsics/bindings/index.js";
 import { ROUTE_STAGES, routeOf } from "../intrinsics/catalog/routes.js";
 import { shippedCatalog } from "../intrinsics/catalog/shipped-catalog.js";
@@ -25,9 +25,10 @@ export function writeBindings({ out, family, route = "all" }: BindingsOptions): 
     const emitters = emittersFor(names(route));
     const catalog = await shippedCatalog(family === undefined ? undefined : names(family));
     const outputs = placeOutputs(
-      emitters.map(({ name, directory, emit }) => ({ name, directory, files: emit(catalog) })),
+      emitters.map((emitter) => withBanners(emitter.name, emitter.directory, emitAll(emitter, catalog))),
     );
-    const files = new Map([...outputs].map(([path, output]) => [path, output.bytes()]));
+    const files = new Map<string, Uint8Array>();
+    for (const [path, output] of outputs) files.set(path, await output.bytes());
     const kept = await publish(out, "bindings", files, "the bindings");
     const entries = catalog.entries.length;
     return gateReport("bindings", `${plural(entries, "entry")} in ${plural(files.size, "file")} under ${out}`, {

@@ -1,16 +1,35 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { sha256 } from "./hash.js";
+import { once } from "./memo.js";
 
-/** A file that ships in the package. The source, the library and the bundle each lie at another depth below it. */
-export function packagePath(...segments: string[]): string {
+/** The source, the bundle and the library each lie at another depth below it. */
+const packageRoot = once((): string => {
   let directory = dirname(fileURLToPath(import.meta.url));
   while (!existsSync(join(directory, "package.json")) && directory !== dirname(directory)) {
     directory = dirname(directory);
   }
-  return join(directory, ...segments);
+  return directory;
+});
+
+/** A file that ships in the package. */
+export function packagePath(...segments: string[]): string {
+  return join(packageRoot(), ...segments);
 }
 
 export function packageVersion(): string {
   return JSON.parse(readFileSync(packagePath("package.json"), "utf8")).version;
+}
+
+/**
+ * Changes with all of the tool that can change a result: its code, whose digest the build wrote, the data that it reads
+ * as it runs, its version, and the engine that runs it.
+ */
+export function buildId(): string {
+  const data = ["assets/bindings", "assets/ptx"].flatMap((folder) =>
+    readdirSync(packagePath(folder)).map((name) => `${folder}/${name}`),
+  );
+  const files = ["dist/bin/build-id", "package.json", ...data.sort()];
+  return sha256([process.versions.v8, ...files.map((path) => sha256(readFileSync(packagePath(path))))].join());
 }

@@ -3,16 +3,24 @@ import { dirname, join, resolve } from "node:path";
 import { writeWhole } from "./files.js";
 import { digest } from "./hash.js";
 
+export const STATE_FOLDER = "intrinsic-ledger";
+
+/** Git's own folder for the work tree that holds `root`, and the top of that work tree. */
+export function findGitFolder(root: string): { folder: string; top: string } | undefined {
+  for (let top = resolve(root); ; top = dirname(top)) {
+    const dotGit = join(top, ".git");
+    const found = statSync(dotGit, { throwIfNoEntry: false });
+    if (found?.isDirectory()) return { folder: dotGit, top };
+    const linked = found && readFileSync(dotGit, "utf8").match(/^gitdir: (.*?)\r?$/m)?.[1];
+    if (linked) return { folder: resolve(top, linked), top };
+    if (top === dirname(top)) return undefined;
+  }
+}
+
 /** Where we keep locks and saved copies: in Git's folder, so that they are never committed, if there is one. */
 export function stateDirectory(root: string): string {
-  for (let directory = resolve(root); ; directory = dirname(directory)) {
-    const dotGit = join(directory, ".git");
-    const found = statSync(dotGit, { throwIfNoEntry: false });
-    if (found?.isDirectory()) return join(dotGit, "intrinsic-ledger");
-    const linked = found && readFileSync(dotGit, "utf8").match(/^gitdir: (.*?)\r?$/m)?.[1];
-    if (linked) return resolve(directory, linked, "intrinsic-ledger");
-    if (directory === dirname(directory)) return join(resolve(root), ".intrinsic-ledger");
-  }
+  const git = findGitFolder(root);
+  return git ? join(git.folder, STATE_FOLDER) : resolve(root, `.${STATE_FOLDER}`);
 }
 
 /** Keeps files that are about to be overwritten, and returns their folder. Different contents never share one. */

@@ -30,7 +30,8 @@ async function filesOf(snapshot: GitSnapshot, roots: readonly string[]): Promise
 /** A check holds the same bytes against several commits. */
 const knownIds = memoize((_bytes: Uint8Array) => new Map<string, string>());
 
-function isBlob(bytes: Uint8Array | undefined, id: string): boolean {
+/** Whether a file is that blob, line ends apart. */
+export function isBlob(bytes: Uint8Array | undefined, id: string): boolean {
   if (!bytes) return false;
   const format = id.length === 40 ? "sha1" : "sha256";
   const own = knownIds(bytes).get(format) ?? blobId(bytes, format);

@@ -5,8 +5,9 @@ import { type EmittedFile, withBanner } from "./banner.js";
 export interface Output {
   /** The input that a person edits to change it. */
   source: string;
-  /** Built when it is asked for, and not kept, so that one file at a time is in memory. */
-  bytes(): Uint8Array;
+  /** The ID of its Git blob, where that is known. A file that has this ID is right, and need not be built. */
+  blobId?: string;
+  bytes(): Promise<Uint8Array>;
 }
 
 /** Every output, by its path from the repository root. `generate` writes this map, and `check` compares with it. */
@@ -17,7 +18,18 @@ export interface Emitted {
   name: string;
   /** From the repository root. */
   directory: string;
-  files: readonly EmittedFile[];
+  /** Each with its path from that directory. */
+  files: readonly (Output & { path: string })[];
+}
+
+/** An emitter's files, each of which gets its banner when it is asked for. */
+export function withBanners(name: string, directory: string, files: readonly EmittedFile[]): Emitted {
+  const outputs = files.map((file) => ({
+    path: file.path,
+    source: file.source,
+    bytes: async () => withBanner({ ...file, path: posix.join(directory, file.path) }),
+  }));
+  return { name, directory, files: outputs };
 }
 
 export function placeOutputs(emitted: readonly Emitted[]): Outputs {
@@ -39,10 +51,7 @@ export function placeOutputs(emitted: readonly Emitted[]): Outputs {
         throw new CannotCheck({ path, message, help: "give each emitter its own folder, and each file its own name" });
       }
       writers.set(path.toLowerCase(), name);
-      outputs.set(path, {
-        source: file.source,
-        bytes: () => withBanner({ path, source: file.source, body: file.body, comment: file.comment }),
-      });
+      outputs.set(path, file);
     }
   }
   return outputs;

@@ -47,8 +47,6 @@ export interface CheckRequest {
   parents?: readonly Snapshot[];
   /** Finds the parents where they are not given, for the rare check that needs them. */
   findParents?: EarlierVersions;
-  /** How it differs from its one parent. If given, what these paths cannot affect is not looked at again. */
-  changed?: readonly string[];
   /** Run a slow generator even where Git and the stamps find nothing wrong. */
   rebuild?: boolean;
   repository?: Repository;

@@ -1,22 +1,38 @@
 import type { EmittedFile } from "../../engine/outputs/banner.js";
-import type { Catalog, Family } from "../catalog/model.js";
+import type { Catalog, CatalogHead, Family } from "../catalog/model.js";
 
-/** A pure function from the catalog to files. */
-export interface Emitter {
+/** A file whose source is plain from the part of the emitter that gave it. */
+export type BareFile = Pick<EmittedFile, "path" | "body">;
+
+/**
+ * Pure functions from the catalog to files. Only those that take one family see entries, so that their results can be
+ * kept until that family changes.
+ */
+export interface Emitter<Summary = unknown> {
   /** What a policy calls it. */
   name: string;
   /** Where it writes unless the policy says otherwise, relative to the catalog's `generated` folder. */
   directory: string;
-  emit(catalog: Catalog): EmittedFile[];
+  familyFiles?(family: Family): BareFile[];
+  /** What `sharedFiles` needs to know of a family's entries, as plain data. */
+  summarise?(family: Family): Summary;
+  /** The files that belong to no one family. `summaries` are in the order of the families. */
+  sharedFiles?(catalog: CatalogHead, summaries: readonly Summary[]): BareFile[];
 }
 
-/** A family's output. It is rendered when it is read, as `check --staged` reads only those whose shard changed. */
-export function familyFile(path: string, family: Family, render: (family: Family) => string): EmittedFile {
-  return {
-    path,
-    source: family.path,
-    get body() {
-      return render(family);
-    },
-  };
+/** All that an emitter makes of a catalog. */
+export function emitAll(emitter: Emitter, catalog: Catalog): EmittedFile[] {
+  const summaries = catalog.families.map((family) => emitter.summarise?.(family));
+  return [
+    ...sharedFilesOf(emitter, catalog, summaries),
+    ...catalog.families.flatMap((family) => familyFilesOf(emitter, family)),
+  ];
+}
+
+export function familyFilesOf(emitter: Emitter, family: Family): EmittedFile[] {
+  return emitter.familyFiles?.(family).map((file) => ({ ...file, source: family.path })) ?? [];
+}
+
+export function sharedFilesOf(emitter: Emitter, catalog: CatalogHead, summaries: readonly unknown[]): EmittedFile[] {
+  return emitter.sharedFiles?.(catalog, summaries).map((file) => ({ ...file, source: catalog.paths.overlay })) ?? [];
 }

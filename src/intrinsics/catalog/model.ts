@@ -103,7 +103,14 @@ export interface BackendRoute {
   stages: readonly { stage: string; outcome: string; mechanism: string; targets: readonly string[]; detail: string }[];
 }
 
-export interface Family<Member extends Definition = Entry> {
+/** @internal What is held against the other families and the ledger. A `Definition` is one. */
+export interface Outline
+  extends Pick<Definition, "id" | "key" | "aliases" | "externs" | "source">,
+    Pick<Definition, "betterName" | "deprecation" | "retirement" | "unknownInstructions" | "understatements"> {
+  llvm: { symbol: string } | null;
+}
+
+export interface Family<Member = Entry> {
   name: string;
   /** Its shard. */
   path: string;
@@ -143,6 +150,13 @@ export interface Catalog {
   excluded: readonly Exclusion[];
   /** The targets and PTX versions of the pinned llc, where they are more than every catalog has. */
   targetTable?: TargetTable;
+}
+
+/** @internal A catalog without its entries. A `Catalog` is one. */
+export interface CatalogHead
+  extends Pick<Catalog, "catalogVersion" | "intrinsicAbi" | "notice" | "paths" | "targetTable"> {
+  families: readonly Pick<Family, "name" | "path" | "title">[];
+  retired: readonly { row: Row; entry?: Pick<Entry, "retirement"> }[];
 }
 
 /** A rule that a program or a repository adds. `check` sees each version of the ledger. */

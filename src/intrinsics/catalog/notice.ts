@@ -2,7 +2,7 @@ import { CannotCheck } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
 import { didYouMean } from "../../core/near.js";
 import type { Row } from "../../engine/ledger/model.js";
-import type { Definition, Notice } from "./model.js";
+import type { Definition, Notice, Outline } from "./model.js";
 
 /** A notice in whole sentences. `spell` gives the successor's name as a language writes it. */
 export function noticeText({ reason = "", use }: Notice, spell = (name: string): string => name): string {
@@ -63,7 +63,7 @@ export function noticeFor(
 }
 
 /** A successor may lie in any shard, so this needs the whole catalog. */
-export function successorFaults(definitions: readonly Definition[], rows: readonly Row[]): Fault[] {
+export function successorFaults(definitions: readonly Outline[], rows: readonly Row[]): Fault[] {
   return definitions.flatMap(({ id, source, deprecation, retirement }) => {
     const use = (retirement ?? deprecation)?.use;
     if (use === undefined) return [];

@@ -1,8 +1,16 @@
 import { memoize } from "../../core/memo.js";
 import { formatAbiId } from "../../engine/ledger/abi-id.js";
+import type { ParsedLedger } from "../../engine/ledger/format.js";
 import type { Row, Signature } from "../../engine/ledger/model.js";
 import { publicArgs, rustParameterType, rustResult } from "../ptx/operation.js";
 import type { Definition } from "./model.js";
+
+/** The catalog's ledger. It has no rows and no faults where there is no such file yet. */
+export interface CatalogLedger extends Pick<ParsedLedger, "ledger" | "faults"> {
+  path: string;
+  /** By operation key. */
+  rows: ReadonlyMap<string, Row>;
+}
 
 const argumentTypes = memoize((args: Definition["args"]) => publicArgs({ args }).map(rustParameterType));
 

@@ -4,13 +4,14 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
 import { judge } from "../../engine/policy/judge.js";
 import type { Policy } from "../../engine/policy/policy.js";
-import { type LoadedCatalog, loadCatalog } from "./load.js";
+import { type CatalogPaths, type LoadedCatalog, loadCatalog } from "./load.js";
 
 export function loadShards(snapshot: Snapshot, policy: Policy): Promise<LoadedCatalog> {
-  return loadCatalog(snapshot, {
-    directory: policy.catalog.directory,
-    ledger: policy.ledger,
-  });
+  return loadCatalog(snapshot, catalogPathsOf(policy));
+}
+
+export function catalogPathsOf(policy: Policy): CatalogPaths {
+  return { directory: policy.catalog.directory, ledger: policy.ledger };
 }
 
 /** The problems that mean a file could not be read, as against a catalog that is only out of step with its ledger. */

@@ -4,7 +4,7 @@ import type { EarlierVersions } from "../../engine/history/heads.js";
 import { findPolicy } from "../../engine/policy/load.js";
 import type { Policy } from "../../engine/policy/policy.js";
 import { entryMeanings } from "./meaning.js";
-import type { Definition } from "./model.js";
+import type { Definition, Outline } from "./model.js";
 import { placeOf } from "./place.js";
 import { loadShards } from "./shards.js";
 
@@ -35,7 +35,7 @@ export async function understatementProblems(
   });
 }
 
-export function unknownOpcodeProblems(entries: readonly Claimant[]): Problem[] {
+export function unknownOpcodeProblems(entries: readonly (Outline & { abiId?: string })[]): Problem[] {
   return entries
     .filter(({ unknownInstructions }) => unknownInstructions?.length)
     .map((entry) => ({

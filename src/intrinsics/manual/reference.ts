@@ -1,7 +1,7 @@
 import { groupBy } from "../../core/group.js";
 import { memoize } from "../../core/memo.js";
 import type { Emitter } from "../bindings/emitter.js";
-import type { Catalog, Entry, Family } from "../catalog/model.js";
+import type { CatalogHead, Entry, Family } from "../catalog/model.js";
 import { markedSummary } from "../catalog/notice.js";
 import { claimedTargets } from "../ptx/claim.js";
 import { publicArgs, rustParameterType, rustResult } from "../ptx/operation.js";
@@ -16,19 +16,12 @@ import {
 import { proseText } from "./prose.js";
 
 /** A short Markdown page per family, for reading in the repository. The `manual` command gives the whole manual. */
-export const reference: Emitter = {
+export const reference: Emitter<number> = {
   name: "reference",
   directory: "reference",
-  emit: (catalog) => [
-    { path: "README.md", source: catalog.paths.overlay, body: contents(catalog) },
-    ...catalog.families.map((family) => ({
-      path: `${family.name}.md`,
-      source: family.path,
-      get body() {
-        return familyPage(family);
-      },
-    })),
-  ],
+  familyFiles: (family) => [{ path: `${family.name}.md`, body: familyPage(family) }],
+  summarise: ({ entries }) => entries.length,
+  sharedFiles: (catalog, counts) => [{ path: "README.md", body: contents(catalog, counts) }],
 };
 
 const line = (prose: string): string => markdownText(proseText(prose));
@@ -38,8 +31,8 @@ const cell = (prose: string): string =>
 const paragraphs = (prose: string): string[] => prose.split("\n\n").filter(Boolean).map(line);
 const page = (parts: readonly string[]): string => `${parts.join("\n\n")}\n`;
 
-function contents({ families, notice, retired }: Catalog): string {
-  const rows = families.map(({ name, title, entries }) => [`[${linkLabel(title)}](${name}.md)`, `${entries.length}`]);
+function contents({ families, notice, retired }: CatalogHead, counts: readonly number[]): string {
+  const rows = families.map(({ name, title }, index) => [`[${linkLabel(title)}](${name}.md)`, `${counts[index]}`]);
   const gone = retired.map(({ row }) => [row.abiId, codeSpan(row.catalogId, true)]);
   return page([
     "# Intrinsic reference",

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import * as z from "zod";
 import { readJson } from "../../core/document.js";
 import { InvalidInput } from "../../core/errors.js";
-import type { Fault, Problem } from "../../core/finding.js";
+import type { Problem } from "../../core/finding.js";
 import { digest } from "../../core/hash.js";
 import { byText, memoize } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
@@ -18,7 +18,7 @@ import { couldEmit } from "../ptx/match.js";
 import type { Operand, Operation } from "../ptx/operation.js";
 import { probeConstants } from "../ptx/probe-ir.js";
 import type { Support } from "../ptx/targets.js";
-import { lockPath, type Pins, readPins } from "../toolchain/pins.js";
+import type { Pins } from "../toolchain/pins.js";
 
 /** What the tools were seen to do with one entry's probe. Targets are written as in a shard, each tried at its floor. */
 export interface EvidenceRecord {
@@ -166,30 +166,22 @@ export function evidenceGap(
   return undefined;
 }
 
-/** Holds each entry of these families against its record. No tool runs. */
+/** Holds each entry of a family against its record. No tool runs. */
 export async function evidenceProblems(
   snapshot: Snapshot,
   directory: string,
-  families: readonly Pick<Family<Definition & { abiId?: string }>, "name" | "entries">[],
+  { name, entries }: Family<Definition & { abiId?: string }>,
+  pins: Pins,
 ): Promise<Problem[]> {
-  // A catalog whose lock is bad has no families, and has already said why.
-  if (families.length === 0) return [];
-  const attempt = <T>(reading: Promise<T>): Promise<{ value?: T; fault?: Fault }> =>
-    reading.then(
-      (value) => ({ value }),
-      (error) => (error instanceof InvalidInput ? { fault: error.fault } : Promise.reject(error)),
-    );
-  const { value: pins, fault } = await attempt(readPins(snapshot, directory));
-  if (!pins) return [{ rule: "catalog/invalid", path: lockPath(directory), ...(fault as Fault) }];
-
-  const problems = families.map(async ({ name, entries }): Promise<Problem[]> => {
-    const { value: evidence, fault } = await attempt(readEvidence(snapshot, directory, name));
-    const again = `delete the file and run: intrinsic-ledger probe --family ${name} --record`;
-    if (fault) return [{ rule: "evidence/missing", ...fault, help: `${fault.help}; or ${again}` }];
+  try {
+    const evidence = await readEvidence(snapshot, directory, name);
     return entries.flatMap((entry) => {
-      const gap = evidenceGap(entry, evidence?.get(entry.key), pins);
+      const gap = evidenceGap(entry, evidence.get(entry.key), pins);
       return gap ? [{ ...gap, ...placeOf(entry), help: "run: intrinsic-ledger sync" }] : [];
     });
-  });
-  return (await Promise.all(problems)).flat();
+  } catch (error) {
+    if (!(error instanceof InvalidInput)) throw error;
+    const again = `delete the file and run: intrinsic-ledger probe --family ${name} --record`;
+    return [{ rule: "evidence/missing", ...error.fault, help: `${error.fault.help}; or ${again}` }];
+  }
 }

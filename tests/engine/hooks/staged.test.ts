@@ -83,12 +83,10 @@ test("a broken policy blocks every commit but the one that mends it", async () =
   expect((await staged(stage(repo.write({ [POLICY]: "schema = 1\n" })))).outcome).toBe("pass");
 });
 
-test("with one shard staged, other families are not rebuilt, unless their own files or rows are staged", async () => {
+test("with one shard staged, every family's outputs are checked", async () => {
   const repo = await ownedRepository({ families: ["dotprod", "sreg"], policy: 'rules."evidence/missing" = "off"' });
   const { checked } = await generate({ repoRoot: reword(repo).root });
-  const partial = await staged(stage(repo));
-  expect(partial.outcome).toBe("pass");
-  expect(partial.checked.outputs).toBeLessThan(checked.outputs);
+  expect(await staged(stage(repo))).toMatchObject({ outcome: "pass", checked: { outputs: checked.outputs } });
 
   const other = "catalog/generated/probes/sreg.ll";
   expect(found(await staged(stage(repo.write({ [other]: "" }))))).toEqual([`generated/hand-edit ${other}`]);

@@ -3,7 +3,7 @@ import { parse } from "smol-toml";
 import { expect, test } from "vitest";
 import { hasBanner, readBanner, withBanner } from "../../../src/engine/outputs/banner.js";
 import { firstChange } from "../../../src/engine/outputs/excerpt.js";
-import { placeOutputs } from "../../../src/engine/outputs/place.js";
+import { placeOutputs, withBanners } from "../../../src/engine/outputs/place.js";
 
 const bannered = (file: Parameters<typeof withBanner>[0]) => withBanner(file).toString();
 
@@ -81,7 +81,7 @@ test("a long line is clipped around the change", () => {
 });
 
 test("an emitter cannot leave its folder, or share a file with another", () => {
-  const emitted = (name: string, path: string) => ({ name, directory: "out", files: [{ path, source, body: "" }] });
+  const emitted = (name: string, path: string) => withBanners(name, "out", [{ path, source, body: "" }]);
   for (const path of ["../a.rs", "a/../../a.rs", "/a.rs", "a\\b.rs", ".git/a.rs", ""]) {
     expect(() => placeOutputs([emitted("one", path)])).toThrow("no file in its folder");
   }

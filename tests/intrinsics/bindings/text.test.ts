@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { cComment, llvmComment, rustdocLines } from "../../../src/intrinsics/bindings/common/comment.js";
+import { emitAll } from "../../../src/intrinsics/bindings/emitter.js";
 import { bindings } from "../../../src/intrinsics/bindings/index.js";
 import type { Catalog } from "../../../src/intrinsics/catalog/model.js";
 import { ROUTE_STAGES } from "../../../src/intrinsics/catalog/routes.js";
@@ -95,7 +96,9 @@ test.skipIf(lacksRoute("rust"))("both crates pass rustfmt, clippy and rustdoc as
 
 const files = (catalog: Catalog) =>
   new Map(
-    bindings.flatMap(({ directory, emit }) => emit(catalog).map(({ path, body }) => [`${directory}/${path}`, body])),
+    bindings.flatMap((emitter) =>
+      emitAll(emitter, catalog).map(({ path, body }) => [`${emitter.directory}/${path}`, body]),
+    ),
   );
 
 test("a new entry only adds lines, to one file of each kind", async () => {

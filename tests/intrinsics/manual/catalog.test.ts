@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
+import { emitAll } from "../../../src/intrinsics/bindings/emitter.js";
 import { abridge, caseLabel } from "../../../src/intrinsics/manual/cases.js";
 import { type Case, plainText, type Variant } from "../../../src/intrinsics/manual/model.js";
 import { reference } from "../../../src/intrinsics/manual/reference.js";
@@ -132,7 +133,7 @@ test("the committed reference has a line for each entry, and no evidence", async
   const catalog = await smallCatalog(["dotprod"], {
     toy: toyShard({ summary: "Is a|b <i>.", safety: "Mind the gap." }),
   });
-  const files = Object.fromEntries(reference.emit(catalog).map(({ path, body }) => [path, body]));
+  const files = Object.fromEntries(emitAll(reference, catalog).map(({ path, body }) => [path, body]));
   expect(Object.keys(files)).toEqual(["README.md", "dotprod.md", "toy.md"]);
   expect(files["README.md"]).toContain(catalog.notice.slice(0, 40));
   expect(files["dotprod.md"].match(/^\|i\d+\|/gm)).toHaveLength(12);

@@ -7,8 +7,8 @@ import type { OutputDifference } from "../../policy/rules/generated.js";
 import { changedBetween } from "../changes.js";
 import { firstChange } from "../excerpt.js";
 import type { OutputFiles } from "../files.js";
-import type { Outputs } from "../place.js";
 import type { CheckRequest } from "../source.js";
+import { type Generated, sourceOfOutputs } from "./run.js";
 
 export interface OutputChange {
   path: string;
@@ -22,7 +22,7 @@ interface LoneChanges {
   changes: readonly OutputChange[];
   generator: Generator;
   /** Throws `CannotCheck` if the generator cannot run. */
-  rebuild(): Promise<Outputs>;
+  rebuild(): Promise<Generated>;
 }
 
 export async function changedOutputs(before: Snapshot, after: Snapshot, files: OutputFiles): Promise<OutputChange[]> {
@@ -48,7 +48,7 @@ export async function judgeLoneChanges(
     try {
       const expected = await rebuild();
       return {
-        edits: asEdits(changes.filter(({ path, now }) => !sameText(expected.get(path)?.bytes(), now))),
+        edits: asEdits(changes.filter(({ path, now }) => !sameText(expected.get(path), now))),
         notes: [],
       };
     } catch (error) {
@@ -99,7 +99,7 @@ async function awaitsOutputs({ before }: InputChange, now: Snapshot, files: Outp
 }
 
 function asHandEdit({ path, old, now }: OutputChange, policy: Policy): OutputDifference {
-  const source = `the inputs in ${policy.catalog.directory}/`;
+  const source = sourceOfOutputs(policy);
   if (!old) return { path, kind: "orphan", source };
   return now
     ? { path, kind: "edited", source, ...firstChange(withLf(old), withLf(now)) }

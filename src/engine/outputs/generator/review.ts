@@ -7,11 +7,10 @@ import type { OutputDifference } from "../../policy/rules/generated.js";
 import { changedBetween } from "../changes.js";
 import { compareOutputs } from "../compare.js";
 import { explainMismatches } from "../differences.js";
-
 import { type OutputFiles, readAllOutputs } from "../files.js";
 import type { CheckRequest, Review } from "../source.js";
 import { changedOutputs, judgeLoneChanges } from "./lone-changes.js";
-import { runOtherGenerator } from "./run.js";
+import { asOutputs, runOtherGenerator } from "./run.js";
 
 /** How a generator records the hashes of its inputs in its outputs. */
 export interface Stamps {
@@ -83,7 +82,7 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
     return result(stamps ? "by their stamps" : "not rebuilt", []);
   }
 
-  const expected = await rebuild();
+  const expected = asOutputs(await rebuild(), policy);
   const differences = await explainMismatches(await compareOutputs(snapshot, files, expected), {
     wasEdited({ path, actual, expected }) {
       const [has, wants] = [actual && stamps?.of(actual), stamps?.of(expected?.bytes ?? new Uint8Array())];

@@ -7,7 +7,7 @@ import { gateReport, type Report } from "../../../core/report.js";
 import { withScratchFolder } from "../../../core/scratch.js";
 import { isWithin } from "../../../core/snapshot.js";
 import { workTree } from "../../../core/work-tree.js";
-import type { Generator } from "../../policy/policy.js";
+import type { Generator, Policy } from "../../policy/policy.js";
 import { assertOwnCode } from "../../policy/trust.js";
 import { outputCandidates, readAllOutputs, sourceFiles } from "../files.js";
 import type { Outputs } from "../place.js";
@@ -16,11 +16,14 @@ import { type CheckRequest, trustOf } from "../source.js";
 /** The first run may have to compile the generator. */
 const TIMEOUT_MS = 30 * 60_000;
 
+/** What a generator wrote, by path. */
+export type Generated = ReadonlyMap<string, Uint8Array>;
+
 /**
  * What another generator makes of a snapshot's inputs. It works on a copy, so a check writes nothing, the index can be
  * judged while the work tree differs, and a run that is killed leaves no output half written.
  */
-export async function runOtherGenerator(request: CheckRequest, generator: Generator): Promise<Outputs> {
+export async function runOtherGenerator(request: CheckRequest, generator: Generator): Promise<Generated> {
   const {
     policy,
     snapshot,
@@ -49,9 +52,18 @@ export async function runOtherGenerator(request: CheckRequest, generator: Genera
         help: "check `generate`, `marker` and `outputs` under [generator] in the policy",
       });
     }
-    const source = `the inputs in ${policy.catalog.directory}/`;
-    return new Map([...files].map(([path, bytes]) => [path, { source, bytes: () => bytes }]));
+    return files;
   });
+}
+
+export function asOutputs(generated: Generated, policy: Policy): Outputs {
+  const source = sourceOfOutputs(policy);
+  return new Map([...generated].map(([path, bytes]) => [path, { source, bytes: async () => bytes }]));
+}
+
+/** Which of its inputs gives an output is known to the generator alone. */
+export function sourceOfOutputs({ catalog }: Policy): string {
+  return `the inputs in ${catalog.directory}/`;
 }
 
 /** Runs one of the policy's commands in the work tree. */

@@ -15,7 +15,7 @@ import { Whereabouts } from "../../history/whereabouts.js";
 import type { Generator } from "../../policy/policy.js";
 import { checkOutputs } from "../review.js";
 import type { Build, CheckRequest } from "../source.js";
-import { runOtherGenerator } from "./run.js";
+import { asOutputs, runOtherGenerator } from "./run.js";
 
 /** `check`, where another generator builds the outputs. With `rebuild`, a pass always comes from running it. */
 export async function checkGeneratedWorkTree(
@@ -67,7 +67,7 @@ export async function buildGenerated(
   request: CheckRequest & { root: string },
   generator: Generator,
 ): Promise<Build> {
-  const outputs = await runOtherGenerator(request, generator);
+  const generated = await runOtherGenerator(request, generator);
   // Without Git, nothing is known to be kept elsewhere, so more is saved.
   const repository = await project.repository().catch(unlessCannotCheck);
   const head = await repository?.resolve("HEAD");
@@ -75,10 +75,9 @@ export async function buildGenerated(
   const record = join(stateDirectory(request.root), "written");
   const written = new Set(existsSync(record) ? readFileSync(record, "utf8").split("\n") : []);
   return {
-    outputs,
+    outputs: asOutputs(generated, request.policy),
     isPristine: async (path, bytes) =>
       written.has(digest(withLf(bytes))) || sameText(await committed?.read(path), bytes),
-    onWritten: () =>
-      writeWhole(record, [...outputs.values()].map((output) => digest(withLf(output.bytes()))).join("\n")),
+    onWritten: () => writeWhole(record, [...generated.values()].map((bytes) => digest(withLf(bytes))).join("\n")),
   };
 }

@@ -5,7 +5,7 @@ import { assetText } from "../common/asset.js";
 import { cComment } from "../common/comment.js";
 import { conventionOf, externsOf, offered, symbolOf } from "../common/convention.js";
 import { gateOf, gatesOf } from "../common/gate.js";
-import { type Emitter, familyFile } from "../emitter.js";
+import type { Emitter } from "../emitter.js";
 import { SPREAD_LENGTHS } from "./assembly.js";
 import { cFunction } from "./function.js";
 import { gateCondition, gateDefinition } from "./gate.js";
@@ -15,14 +15,13 @@ import { isStatementMacro, sharedByMacros, statementMacro } from "./statement-ma
 export const cudaHeader: Emitter = {
   name: "cuda",
   directory: "cuda",
-  emit: ({ families, paths, targetTable }) => [
+  familyFiles: (family) => [{ path: headerPath(family), body: familyHeader(family) }],
+  sharedFiles: ({ families, targetTable }) => [
     {
       path: "ptx_intrinsics.h",
-      source: paths.overlay,
       body: `#pragma once\n\n${families.map((family) => `#include "${headerPath(family)}"\n`).join("")}`,
     },
-    { path: "ptx_prelude.h", source: paths.overlay, body: prelude(targetTable) },
-    ...families.map((family) => familyFile(headerPath(family), family, familyHeader)),
+    { path: "ptx_prelude.h", body: prelude(targetTable) },
   ],
 };
 

@@ -7,7 +7,6 @@ import { llvmComment } from "../common/comment.js";
 import { externsOf, offered } from "../common/convention.js";
 import { perShape, stencil } from "../common/shape.js";
 import type { Emitter } from "../emitter.js";
-import { familyFile } from "../emitter.js";
 import { rangeCheck } from "./immediates.js";
 import { llvmSignature, parameterList, returnType } from "./signature.js";
 import { ATTRIBUTES, attributeGroup, wrapper } from "./wrapper.js";
@@ -20,7 +19,7 @@ target triple = "${TRIPLE}"
 export const llvmLibrary: Emitter = {
   name: "llvm",
   directory: "llvm",
-  emit: ({ families }) => families.map((family) => familyFile(`${family.name}.ll`, family, libraryModule)),
+  familyFiles: (family) => [{ path: `${family.name}.ll`, body: libraryModule(family) }],
 };
 
 const wrapperOf = stencil(wrapper);

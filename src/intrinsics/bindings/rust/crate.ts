@@ -1,5 +1,5 @@
 import { digest } from "../../../core/hash.js";
-import type { Catalog, Entry, Family } from "../../catalog/model.js";
+import type { CatalogHead, Entry, Family } from "../../catalog/model.js";
 import { underEachName } from "../../catalog/notice.js";
 import { BASE_TABLE } from "../../ptx/targets.js";
 import { assetText } from "../common/asset.js";
@@ -7,7 +7,6 @@ import { rustdocLines } from "../common/comment.js";
 import { offered } from "../common/convention.js";
 import { gatesOf, type TargetGate, targetCode } from "../common/gate.js";
 import type { Emitter } from "../emitter.js";
-import { familyFile } from "../emitter.js";
 import { rustFunction } from "./function.js";
 import { manifest, moduleDeclarations, moduleName } from "./package.js";
 import { rustName, rustString } from "./signature.js";
@@ -20,14 +19,14 @@ const MAX_REPEATS = 16;
 export const rustCrate: Emitter = {
   name: "rust",
   directory: "rust",
-  emit: (catalog) => [
+  familyFiles: (family) => [{ path: `src/${family.name}.rs`, body: familyModule(family) }],
+  sharedFiles: (catalog) => [
     manifest(catalog, CRATE_NAME.replace("_", "-"), "GPU intrinsics for nvptx64-nvidia-cuda"),
-    { path: "src/lib.rs", source: catalog.paths.overlay, body: crateRoot(catalog) },
-    ...catalog.families.map((family) => familyFile(`src/${family.name}.rs`, family, familyModule)),
+    { path: "src/lib.rs", body: crateRoot(catalog) },
   ],
 };
 
-function crateRoot({ families, intrinsicAbi, targetTable = BASE_TABLE }: Catalog): string {
+function crateRoot({ families, intrinsicAbi, targetTable = BASE_TABLE }: CatalogHead): string {
   const exports = families.map((family) => `\n    pub use crate::${moduleName(family)}::abi::*;\n`).join("");
   // rustc turns on the features of every older target too, so the newest that is on is the target.
   const newestFirst = targetTable.targets.toSorted((a, b) => targetCode(b) - targetCode(a));

@@ -1,16 +1,16 @@
 import { InvalidInput } from "../../../core/errors.js";
-import type { EmittedFile } from "../../../engine/outputs/banner.js";
-import type { Catalog, Family } from "../../catalog/model.js";
+import type { CatalogHead, Family } from "../../catalog/model.js";
+import type { BareFile } from "../emitter.js";
 import { rustName } from "./signature.js";
 
-export function manifest({ catalogVersion, paths }: Catalog, name: string, description: string): EmittedFile {
+export function manifest({ catalogVersion }: CatalogHead, name: string, description: string): BareFile {
   const body = `[package]
 name = "${name}"
 version = "${catalogVersion}"
 description = "${description}"
 edition = "2024"
 `;
-  return { path: "Cargo.toml", source: paths.overlay, body };
+  return { path: "Cargo.toml", body };
 }
 
 export function moduleName({ name, path }: Pick<Family, "name" | "path">): string {
@@ -24,6 +24,6 @@ export function moduleName({ name, path }: Pick<Family, "name" | "path">): strin
 }
 
 /** Each stands alone between blank lines, so that no edition's rustfmt wants them in another order. */
-export function moduleDeclarations(families: readonly Family[]): string {
+export function moduleDeclarations(families: CatalogHead["families"]): string {
   return families.map((family) => `\npub mod ${moduleName(family)};\n`).join("");
 }

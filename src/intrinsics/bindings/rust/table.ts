@@ -1,6 +1,6 @@
 import { digest } from "../../../core/hash.js";
-import { compareText } from "../../../core/text.js";
-import type { Catalog, Family } from "../../catalog/model.js";
+import { compareAbiIds } from "../../../engine/ledger/abi-id.js";
+import type { CatalogHead, Family } from "../../catalog/model.js";
 import { assemblyTemplate } from "../../ptx/assembly.js";
 import { type Operand, type Operation, rustType } from "../../ptx/operation.js";
 import type { Support } from "../../ptx/targets.js";
@@ -8,21 +8,20 @@ import { assetText } from "../common/asset.js";
 import { rustdocLines } from "../common/comment.js";
 import { perShape } from "../common/shape.js";
 import type { Emitter } from "../emitter.js";
-import { familyFile } from "../emitter.js";
 import { manifest, moduleDeclarations, moduleName } from "./package.js";
 import { rustString } from "./signature.js";
 
 export const rustTable: Emitter = {
   name: "rust-table",
   directory: "rust/table",
-  emit: (catalog) => [
+  familyFiles: (family) => [{ path: `src/${family.name}.rs`, body: familyTable(family) }],
+  sharedFiles: (catalog) => [
     manifest(catalog, "ptx-intrinsics-table", "GPU intrinsics as data, for compilers"),
-    { path: "src/lib.rs", source: catalog.paths.overlay, body: tableRoot(catalog) },
-    ...catalog.families.map((family) => familyFile(`src/${family.name}.rs`, family, familyTable)),
+    { path: "src/lib.rs", body: tableRoot(catalog) },
   ],
 };
 
-function tableRoot({ families, intrinsicAbi }: Catalog): string {
+function tableRoot({ families, intrinsicAbi }: CatalogHead): string {
   return `${assetText("table-root.rs")}${moduleDeclarations(families)}
 /// The ABI that the IDs belong to.
 pub const INTRINSIC_ABI: u32 = ${intrinsicAbi};
@@ -51,7 +50,7 @@ function familyTable(family: Family): string {
   const signatures = new Set<string>();
   const targets = new Map<readonly Support[], Shared>();
   const rows = family.entries
-    .toSorted((a, b) => a.abiId.length - b.abiId.length || compareText(a.abiId, b.abiId))
+    .toSorted((a, b) => compareAbiIds(a.abiId, b.abiId))
     .map((entry) => {
       const { abiId, id, llvm, support } = entry;
       const signature = signatureOf(entry);

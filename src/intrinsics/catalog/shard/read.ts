@@ -17,9 +17,9 @@ import { type Form, type Shard, shardSchema } from "./schema.js";
 import { knownTarget } from "./support.js";
 import { countCombinations, expandForm, MAX_COMBINATIONS, type Variant } from "./variants.js";
 
-export interface LoadedShard {
+export interface LoadedShard<Member = Definition> {
   /** With the entries of every form that has no fault. */
-  family?: Family<Definition>;
+  family?: Family<Member>;
   excluded: Exclusion[];
   faults: Fault[];
 }

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { cudaHeader } from "../../bindings/cuda/header.js";
 import { cudaProbes } from "../../bindings/cuda/probe.js";
-import type { Emitter } from "../../bindings/emitter.js";
+import { type Emitter, emitAll } from "../../bindings/emitter.js";
 import { llvmLibrary } from "../../bindings/llvm/library.js";
 import { llvmProbes } from "../../bindings/llvm/probe.js";
 import { rustCrate } from "../../bindings/rust/crate.js";
@@ -39,7 +39,7 @@ export const STAGES: Readonly<Record<RouteStage, Stage>> = {
 /** Lays out a build: the stage's bindings for a catalog, and a source file that uses them. */
 export async function writeBuild(folder: string, stage: Stage, catalog: Catalog, source: string): Promise<void> {
   const files = stage.emitters.flatMap((emitter) =>
-    emitter.emit(catalog).map(({ path, body }) => ({ path: join(emitter.directory, path), body })),
+    emitAll(emitter, catalog).map(({ path, body }) => ({ path: join(emitter.directory, path), body })),
   );
   for (const { path, body } of [...files, { path: stage.source, body: source }]) {
     await mkdir(dirname(join(folder, path)), { recursive: true });

@@ -3,45 +3,62 @@ import { memoize } from "../../../core/memo.js";
 import { packageVersion } from "../../../core/package.js";
 import { compareAbiIds } from "../../../engine/ledger/abi-id.js";
 import type { Emitter } from "../../bindings/emitter.js";
-import type { Entry } from "../../catalog/model.js";
+import type { CatalogHead, Entry, Family } from "../../catalog/model.js";
 import { claimedTargets } from "../../ptx/claim.js";
 import { type Operand, rustType } from "../../ptx/operation.js";
 import type { Support } from "../../ptx/targets.js";
 
+/** One family's lines of the file. */
+interface Listing {
+  targetSets: string[];
+  entries: { abiId: string; line: string }[];
+}
+
 /** The catalog for programs, one entry a line. */
-export const catalogJson: Emitter = {
+export const catalogJson: Emitter<Listing> = {
   name: "catalog",
   directory: "",
-  emit({ catalogVersion, intrinsicAbi, entries, retired, paths }) {
-    // Thousands of entries share a few dozen sets of targets, so each set is spelt out once and named by its content.
-    const names = new Map<readonly Support[], string>();
-    const sets = new Map<string, string>();
-    for (const entry of entries) {
-      const { support } = entry;
-      if (names.has(support)) continue;
-      const floors = JSON.stringify(Object.fromEntries(support.map(({ target, ptx }) => [target, ptx])));
-      const name = `${claimedTargets(entry)} #${digest(floors).slice(0, 6)}`;
-      names.set(support, name);
-      sets.set(name, `${JSON.stringify(name)}: ${floors}`);
-    }
-    const lines = (items: string[]): string => (items.length > 0 ? `\n    ${items.join(",\n    ")}` : "");
-    const byAbiId = entries.toSorted((a, b) => compareAbiIds(a.abiId, b.abiId));
-    const body = `{
+  summarise: listingOf,
+  sharedFiles: (catalog, listings) => [{ path: "catalog.json", body: wholeFile(catalog, listings) }],
+};
+
+/** Thousands of entries share a few dozen sets of targets, so each set is spelt out once and named by its content. */
+function listingOf({ entries }: Family): Listing {
+  const names = new Map<readonly Support[], string>();
+  const targetSets: string[] = [];
+  for (const entry of entries) {
+    const { support } = entry;
+    if (names.has(support)) continue;
+    const floors = JSON.stringify(Object.fromEntries(support.map(({ target, ptx }) => [target, ptx])));
+    const name = `${claimedTargets(entry)} #${digest(floors).slice(0, 6)}`;
+    names.set(support, name);
+    targetSets.push(`${JSON.stringify(name)}: ${floors}`);
+  }
+  const lines = entries.map((entry) => ({ abiId: entry.abiId, line: entryJson(entry, names.get(entry.support)) }));
+  return { targetSets, entries: lines };
+}
+
+function wholeFile({ catalogVersion, intrinsicAbi, retired }: CatalogHead, listings: readonly Listing[]): string {
+  const targetSets = new Set(listings.flatMap((listing) => listing.targetSets));
+  const entries = listings.flatMap((listing) => listing.entries).sort((a, b) => compareAbiIds(a.abiId, b.abiId));
+  const tombstones = retired.map(({ row, entry }) =>
+    JSON.stringify({ abi_id: row.abiId, id: row.catalogId, key: row.operationKey, ...entry?.retirement }),
+  );
+  const lines = (items: string[]): string => (items.length > 0 ? `\n    ${items.join(",\n    ")}` : "");
+  return `{
   "schema": 1,
   "catalog_version": ${JSON.stringify(catalogVersion)},
   "intrinsic_abi": ${intrinsicAbi},
   "generator_version": ${JSON.stringify(packageVersion())},
-  "target_sets": {${lines([...sets.values()].sort())}
+  "target_sets": {${lines([...targetSets].sort())}
   },
-  "retired": [${lines(retired.map(({ row, entry }) => JSON.stringify({ abi_id: row.abiId, id: row.catalogId, key: row.operationKey, ...entry?.retirement })))}
+  "retired": [${lines(tombstones)}
   ],
-  "entries": [${lines(byAbiId.map((entry) => entryJson(entry, names.get(entry.support))))}
+  "entries": [${lines(entries.map(({ line }) => line))}
   ]
 }
 `;
-    return [{ path: "catalog.json", body, source: paths.overlay }];
-  },
-};
+}
 
 const operandJson = memoize(({ name, type, space, format, immediate, inout, range, values, fixed }: Operand) =>
   JSON.stringify(

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { CannotCheck } from "../../../core/errors.js";
 import { LINE_COMMENT } from "../../../engine/outputs/banner.js";
-import type { Emitted } from "../../../engine/outputs/place.js";
+import { type Emitted, withBanners } from "../../../engine/outputs/place.js";
 import { blame, importDefault, wrongShape } from "../../../engine/policy/modules.js";
 import type { Policy } from "../../../engine/policy/policy.js";
 import type { Trust } from "../../../engine/policy/trust.js";
@@ -41,12 +41,12 @@ export async function runOwnEmitters(policy: Policy, catalog: Catalog, trust: Tr
     const files = filesSchema.safeParse(await blame(module, () => emit(withOwnLists(catalog), { ...emitterTools })));
     if (!files.success)
       throw wrongShape(module, `the emitter ${name} did not return a list of files`, files.error, help);
-    emitted.push({ name, directory, files: files.data });
+    emitted.push(withBanners(name, directory, files.data));
   }
   return emitted;
 }
 
-/** Our own files are built later, so an emitter that sorts a list in place must not reorder them. */
+/** An emitter that sorts a list in place must not reorder it for the next. */
 function withOwnLists(catalog: Catalog): Catalog {
   const { families, entries, retired, excluded } = catalog;
   return {

@@ -1,3 +1,4 @@
+import type { Problem } from "../../../core/finding.js";
 import { gateReport } from "../../../core/report.js";
 import { plural } from "../../../core/text.js";
 import type { Checkout } from "../../../engine/outputs/project.js";
@@ -6,7 +7,7 @@ import { refuseExcused } from "../../catalog/shards.js";
 import { evidenceProblems } from "../../proofs/evidence.js";
 import { measureClaims } from "../../proofs/measure-claims.js";
 import { proveSelection } from "../../proofs/prove-selection.js";
-import { select } from "../../proofs/selection.js";
+import { type Selection, select } from "../../proofs/selection.js";
 import { describeTools, openProver, toolNotes } from "../../proofs/tools.js";
 import { readPins } from "../../toolchain/pins.js";
 import type { ProbeReport, ProbeRequest } from "../probing.js";
@@ -19,10 +20,7 @@ export async function probeShards(checkout: Checkout, options: ProbeRequest): Pr
   const entries = selection.families.flatMap((family) => family.entries);
   const checked = { entries: entries.length };
   if (options.recorded) {
-    const problems = [
-      ...selection.problems,
-      ...(await evidenceProblems(tree, policy.catalog.directory, selection.families)),
-    ];
+    const problems = [...selection.problems, ...(await unprovenByEvidence(checkout, selection))];
     const summary = `${plural(entries.length, "probe")} held against recorded evidence; llc did not run`;
     return gateReport("probe", summary, {
       checked,
@@ -42,4 +40,12 @@ export async function probeShards(checkout: Checkout, options: ProbeRequest): Pr
   const { perTarget, record, onProgress, skipTerminal, intrinsic } = options;
   const exclusions = perTarget && !skipTerminal && intrinsic === undefined;
   return proveSelection(checkout, selection, { prover, pins, perTarget, record, exclusions, onProgress });
+}
+
+async function unprovenByEvidence({ tree, policy }: Checkout, { families, overlay }: Selection): Promise<Problem[]> {
+  const { pins } = overlay;
+  // Without pins no shard was read, and the selection says why.
+  if (!pins) return [];
+  const problems = families.map((family) => evidenceProblems(tree, policy.catalog.directory, family, pins));
+  return (await Promise.all(problems)).flat();
 }

@@ -1,0 +1,60 @@
+import type { Problem } from "../../../../core/finding.js";
+import type { Snapshot } from "../../../../core/snapshot.js";
+import { type Emitter, familyFilesOf } from "../../../bindings/emitter.js";
+import type { LlvmFacts } from "../../../catalog/llvm/imported.js";
+import { hasEntries, withActiveEntries } from "../../../catalog/load.js";
+import { loadShard } from "../../../catalog/overlay.js";
+import type { CatalogLedger } from "../../../catalog/rows.js";
+import type { LoadedShard } from "../../../catalog/shard/read.js";
+import { evidenceProblems } from "../../../proofs/evidence.js";
+import type { Pins } from "../../../toolchain/pins.js";
+import { type StoredOutline, storeOutlines } from "./outline.js";
+import { type Blobs, type KnownFile, render } from "./rendered.js";
+
+/** All that a family is compiled from, besides its own shard and evidence in `snapshot`. */
+export interface FamilyInputs {
+  snapshot: Snapshot;
+  directory: string;
+  facts: LlvmFacts;
+  pins: Pins;
+  rows: CatalogLedger["rows"];
+  emitters: readonly Emitter[];
+}
+
+/** All that a gate needs of one family, as plain data. */
+export interface CompiledFamily {
+  shard: LoadedShard<StoredOutline>;
+  /** The IDs that it was compiled with. Which rows are its own is not known until its shard has been read. */
+  numbering: string;
+  /** The entries that their evidence does not prove. */
+  unproven: Problem[];
+  files: KnownFile[];
+  /** By emitter. */
+  summaries: Record<string, unknown>;
+}
+
+/** The bytes of its outputs are put in `blobs`. */
+export async function compileFamily(path: string, inputs: FamilyInputs, blobs: Blobs): Promise<CompiledFamily> {
+  const { snapshot, directory, facts, pins, rows, emitters } = inputs;
+  const loaded = await loadShard(snapshot, path, facts);
+  const shard = storeOutlines(loaded);
+  const bare = { shard, numbering: numberingOf(shard, rows), unproven: [], files: [], summaries: {} };
+  if (!loaded.family || !hasEntries(loaded.family) || loaded.faults.length > 0) return bare;
+
+  const family = withActiveEntries(loaded.family, rows);
+  return {
+    ...bare,
+    unproven: await evidenceProblems(snapshot, directory, family, pins),
+    files: emitters.flatMap((emitter) => render(emitter.name, familyFilesOf(emitter, family), blobs)),
+    summaries: Object.fromEntries(emitters.map((emitter) => [emitter.name, emitter.summarise?.(family)])),
+  };
+}
+
+/** All that a family takes from the ledger: the ID of each of its entries that is active. */
+export function numberingOf({ family }: CompiledFamily["shard"], rows: FamilyInputs["rows"]): string {
+  const activeId = ({ key }: StoredOutline): string => {
+    const row = rows.get(key);
+    return row?.status === "active" ? row.abiId : "";
+  };
+  return family?.entries.map(activeId).join() ?? "";
+}

@@ -1,0 +1,55 @@
+import type { Problem } from "../../../../core/finding.js";
+import { baseline } from "../../../../engine/policy/rules/ledger/judge.js";
+import { holdAgainstLedger } from "../../../catalog/ledger-faults.js";
+import { joinLedger } from "../../../catalog/load.js";
+import type { CatalogHead } from "../../../catalog/model.js";
+import { linkShards, type SharedInputs } from "../../../catalog/overlay.js";
+import type { CatalogLedger } from "../../../catalog/rows.js";
+import { unknownOpcodeProblems } from "../../../catalog/understated.js";
+import type { CompiledFamily } from "./family.js";
+import { restoreOutlines } from "./outline.js";
+
+/** What follows from the inputs alone, whatever the policy's verdicts and the history are. It is plain data. */
+export interface Diagnosis {
+  /** How many are active. */
+  entries: number;
+  /** The faults of the inputs. */
+  problems: Problem[];
+  /** The entries that their evidence does not prove. */
+  unproven: Problem[];
+  /** Whether an entry claims less than its instructions imply. History says how grave that is. */
+  understates: boolean;
+}
+
+export interface Linked {
+  diagnosis: Diagnosis;
+  head: CatalogHead;
+  /** Those of `head`, in its order. */
+  families: CompiledFamily[];
+}
+
+/** Holds the families against each other and against the ledger. No shard is read. */
+export function link(shared: SharedInputs, ledger: CatalogLedger, compiled: readonly CompiledFamily[]): Linked {
+  const overlay = linkShards(
+    shared,
+    compiled.map(({ shard }) => restoreOutlines(shard)),
+  );
+  const { unassigned, problems } = holdAgainstLedger(overlay, ledger, ({ signature }) => signature);
+  const head = joinLedger(overlay, ledger);
+  const families = head.families.flatMap(({ path }) => compiled.find(({ shard }) => shard.family?.path === path) ?? []);
+  const claimants = [...head.entries, ...unassigned];
+  const diagnosis = {
+    entries: head.entries.length,
+    problems: [...withLedgerProblems(problems, ledger), ...unknownOpcodeProblems(claimants)],
+    unproven: families.flatMap((family) => family.unproven),
+    understates: claimants.some(({ understatements }) => understatements?.length),
+  };
+  return { diagnosis, head, families };
+}
+
+function withLedgerProblems(problems: readonly Problem[], { path, ledger }: CatalogLedger): Problem[] {
+  const own = ledger ? baseline({ path }, { ledger, faults: [] }).problems : [];
+  // A doubled row also looks like a mismatch, and is one mistake.
+  const isDoubled = own.some(({ rule }) => rule === "ledger/duplicate");
+  return [...own, ...problems.filter(({ rule }) => !isDoubled || rule === "catalog/invalid")];
+}
