@@ -33,25 +33,35 @@ export function mergeKeyed<T, R>(
   { base, ours, theirs }: Sides<ReadonlyMap<string, T>>,
   mergeValue: (values: Sides<T | undefined>, key: string) => R | undefined,
 ): R[] {
-  const addedAfter = new Map<string | undefined, string[]>();
-  let anchor: string | undefined;
-  for (const key of theirs.keys()) {
-    if (ours.has(key)) anchor = key;
-    else addedAfter.set(anchor, [...(addedAfter.get(anchor) ?? []), key]);
-  }
-  const order: string[] = [];
-  let waiting = addedAfter.get(undefined) ?? [];
-  for (const key of ours.keys()) {
-    if (theirs.has(key)) {
-      order.push(...waiting);
-      waiting = addedAfter.get(key) ?? [];
-    }
-    order.push(key);
-  }
-  return [...order, ...waiting].flatMap((key) => {
+  return mergedOrder(ours, theirs).flatMap((key) => {
     const merged = mergeValue({ base: base.get(key), ours: ours.get(key), theirs: theirs.get(key) }, key);
     return merged === undefined ? [] : [merged];
   });
+}
+
+/** Our keys in our order. Each run of keys that only they have follows the shared key before it, and our own after that. */
+function mergedOrder(ours: ReadonlyMap<string, unknown>, theirs: ReadonlyMap<string, unknown>): string[] {
+  const theirsAtStart: string[] = [];
+  const theirsAfter = new Map<string, string[]>();
+  let run = theirsAtStart;
+  for (const key of theirs.keys()) {
+    if (ours.has(key)) {
+      run = [];
+      theirsAfter.set(key, run);
+    } else run.push(key);
+  }
+
+  const runs: string[][] = [];
+  let waiting = theirsAtStart;
+  for (const key of ours.keys()) {
+    const following = theirsAfter.get(key);
+    if (following) {
+      runs.push(waiting);
+      waiting = following;
+    }
+    runs.push([key]);
+  }
+  return [...runs, waiting].flat();
 }
 
 /** The two sides changed one thing in different ways. The message says which. */

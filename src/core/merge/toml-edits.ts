@@ -1,5 +1,5 @@
 import { mergeKeyed } from "./sides.js";
-import { identify, lineText, type Section, sections, sectionText, tableText } from "./toml-sections.js";
+import { cutIntoSections, keySections, lineText, type Section, sectionText, tableText } from "./toml-sections.js";
 
 /** One statement that was added, changed or removed; or a whole table that was added or removed. */
 export interface TomlEdit {
@@ -21,9 +21,9 @@ export interface TomlEdits {
 
 /** Takes the difference between two valid TOML texts apart, so that each edit can be made or left out by itself. */
 export function tomlEdits(before: string, after: string): TomlEdits {
-  const [old, now] = [sections(before), sections(after)];
-  const olds = identify(old.sections, new Map());
-  const pieces = paired(olds, identify(now.sections, olds), piecesOfSection);
+  const [old, now] = [cutIntoSections(before), cutIntoSections(after)];
+  const olds = keySections(old.sections);
+  const pieces = paired(olds, keySections(now.sections, olds), piecesOfSection);
   return {
     all: pieces.filter((piece) => piece.before !== piece.after),
     apply: (chosen) =>

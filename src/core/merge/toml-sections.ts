@@ -11,6 +11,7 @@ export interface Line {
 /** The top of the file, a table, or an element of an array of tables with its own sub-tables. */
 export interface Section {
   name: string;
+  /** Whether it is an element of an array of tables. */
   element: boolean;
   /** By the table that each statement lies in, and then by its key. */
   tables: Map<string, Map<string, Line>>;
@@ -20,25 +21,22 @@ export const lineText = ({ before, value, after }: Line): string => before + val
 export const tableText = (table: Map<string, Line>): string => [...table.values()].map(lineText).join("");
 export const sectionText = (tables: Section["tables"]): string => [...tables.values()].map(tableText).join("");
 
-export function sections(saved: string): { sections: Section[]; trailer: string } {
+/** Cuts a valid TOML text into sections. The trailer is what follows its last statement. */
+export function cutIntoSections(saved: string): { sections: Section[]; trailer: string } {
   const text = saved === "" || saved.endsWith("\n") ? saved : `${saved}\n`;
   let table = new Map<string, Line>();
   let depth = 0;
   const found: Section[] = [{ name: "", element: false, tables: new Map([["", table]]) }];
-  let owner: string | undefined;
+  let sectionPath: string | undefined;
   let at = 0;
   for (const { kind, path, valueStart, end } of scanToml(text)) {
     if (kind === "table") {
       const index = path.findIndex((step) => typeof step === "number");
-      const own = index === -1 ? path : path.slice(0, index + 1);
-      if (own.join(".") !== owner) {
-        found.push({
-          name: (index === -1 ? own : own.slice(0, -1)).join("."),
-          element: index !== -1,
-          tables: new Map(),
-        });
-      }
-      owner = own.join(".");
+      const element = index !== -1;
+      const own = element ? path.slice(0, index + 1) : path;
+      const name = (element ? path.slice(0, index) : path).join(".");
+      if (own.join(".") !== sectionPath) found.push({ name, element, tables: new Map() });
+      sectionPath = own.join(".");
       table = new Map();
       found.at(-1)?.tables.set(path.slice(own.length).join("."), table);
       depth = path.length;
@@ -56,33 +54,56 @@ export function sections(saved: string): { sections: Section[]; trailer: string 
   return { sections: found, trailer: text.slice(at) };
 }
 
-/** Names each section. An element of an array takes the name of the base's element that it is, or is an edit of. */
-export function identify(list: readonly Section[], base: ReadonlyMap<string, Section>): Map<string, Section> {
-  const content = (section: Section): string => `${section.name}\0${sectionText(section.tables).trim()}`;
-  const idOf = (section: Section): string | undefined => section.tables.get("")?.get("id")?.value;
-  const free = new Map([...base].filter(([, section]) => section.element));
-  const names = new Map<Section, string>();
-  const claim = (label: (section: Section) => string | undefined): void => {
-    const byLabel = groupBy(free, ([, section]) => label(section));
-    byLabel.delete(undefined);
-    for (const section of list.filter((section) => section.element && !names.has(section))) {
-      const name = byLabel.get(label(section))?.shift()?.[0];
-      if (name !== undefined && free.delete(name)) names.set(section, name);
-    }
-  };
-  claim(content);
-  claim((section) => idOf(section) && `${section.name}\0${idOf(section)}`);
-  claim((section) => (idOf(section) ? undefined : section.name));
-
-  const named = new Map<string, Section>();
+/** Gives each section a key. An element of an array takes the key of the base's element that it is, or is an edit of. */
+export function keySections(
+  list: readonly Section[],
+  base: ReadonlyMap<string, Section> = new Map(),
+): Map<string, Section> {
+  const inherited = matchElements(list, base);
+  const keyed = new Map<string, Section>();
   for (const section of list) {
-    // Two sides that add one `id` mean one thing. A template, though, may serve several elements.
-    const id = idOf(section)?.includes("{") ? undefined : idOf(section);
-    let name = section.element
-      ? (names.get(section) ?? (id ? `${section.name}\0${id}` : content(section)))
-      : section.name;
-    while (named.has(name) || (!names.has(section) && section.element && base.has(name))) name += "\0";
-    named.set(name, section);
+    const isNewElement = section.element && !inherited.has(section);
+    let key = isNewElement ? keyOfNew(section) : (inherited.get(section) ?? section.name);
+    while (keyed.has(key) || (isNewElement && base.has(key))) key += "\0";
+    keyed.set(key, section);
   }
-  return named;
+  return keyed;
+}
+
+/** The base's key for each element that has the same text; failing that the same `id`; or, with no `id`, the next turn. */
+function matchElements(list: readonly Section[], base: ReadonlyMap<string, Section>): Map<Section, string> {
+  const free = new Map([...base].filter(([, section]) => section.element));
+  const keys = new Map<Section, string>();
+  const byTurn = (section: Section): string | undefined => (idOf(section) ? undefined : section.name);
+  for (const label of [byContent, byId, byTurn]) {
+    const candidates = groupBy(free, ([, section]) => label(section));
+    candidates.delete(undefined);
+    for (const section of list) {
+      if (!section.element || keys.has(section)) continue;
+      const key = candidates.get(label(section))?.shift()?.[0];
+      if (key === undefined) continue;
+      free.delete(key);
+      keys.set(section, key);
+    }
+  }
+  return keys;
+}
+
+/** Two sides that add one `id` mean one thing. A template, though, may serve several elements. */
+function keyOfNew(section: Section): string {
+  const isTemplate = idOf(section)?.includes("{");
+  return (isTemplate ? undefined : byId(section)) ?? byContent(section);
+}
+
+function idOf({ tables }: Section): string | undefined {
+  return tables.get("")?.get("id")?.value;
+}
+
+function byId(section: Section): string | undefined {
+  const id = idOf(section);
+  return id && `${section.name}\0${id}`;
+}
+
+function byContent({ name, tables }: Section): string {
+  return `${name}\0${sectionText(tables).trim()}`;
 }

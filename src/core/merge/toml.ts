@@ -1,6 +1,6 @@
 import { parse } from "smol-toml";
 import { bothChanged, Disagreement, mapSides, mergeKeyed, type Sides, winner } from "./sides.js";
-import { identify, type Line, lineText, sections, sectionText, tableText } from "./toml-sections.js";
+import { cutIntoSections, keySections, type Line, lineText, sectionText, tableText } from "./toml-sections.js";
 import { mergeTomlValue } from "./toml-value.js";
 
 /** Gives the text that stands where the two sides disagree. A side that removed the part has the empty text. */
@@ -13,9 +13,13 @@ export type Settle = (ours: string, theirs: string) => string;
  * With `settle`, a disagreement over a statement or a table is settled in place.
  */
 export function mergeToml(texts: Sides<string>, derived: readonly string[] = [], settle?: Settle): string {
-  const files = mapSides(texts, sections);
-  const base = identify(files.base.sections, new Map());
-  const keyed = { base, ours: identify(files.ours.sections, base), theirs: identify(files.theirs.sections, base) };
+  const files = mapSides(texts, cutIntoSections);
+  const base = keySections(files.base.sections);
+  const keyed = {
+    base,
+    ours: keySections(files.ours.sections, base),
+    theirs: keySections(files.theirs.sections, base),
+  };
   const parts = mergeKeyed(keyed, (sides) =>
     mergePart(
       mapSides(sides, (section) => section?.tables),
