@@ -49,6 +49,8 @@ test.each([
   ["a.rs", "pub const ADD: u32 = 1;\npub const MUL: u32 = 2;\n", ["ids/ADD=1", "ids/MUL=2"]],
   ["a.rs", "#[repr(u8)]\npub enum Op {\n    Add = 1,\n    Mul,\n}\n", ["Op/Add=1", "Op/Mul=2"]],
   ["a.proto", "enum Op {\n  ADD = 1;\n  MUL = 2;\n}\n", ["ids/ADD=1", "ids/MUL=2"]],
+  ["a.csv", '"name","id"\n"add","1"\n"mul","2"\n', ["ids/add=1", "ids/mul=2"]],
+  ["a.csv", '"id";"name"\r\n1;"add"\r\n2;"mul"\r\n', ["ids/add=1", "ids/mul=2"]],
   ["a.csv", "id,name,note\n1,add,x\n2,mul,y\n", ["ids/add=1", "ids/mul=2"]],
   ["a.md", "# Ops\n\n| ID | Name |\n|---|---|\n| 1 | `add` |\n| 2 | `mul` |\n", ["ids/add=1", "ids/mul=2"]],
 ])("%s: %j", (path, text, rows) => {

@@ -18,6 +18,9 @@ const PATTERNS = [
   String.raw`^\s*\|\s*\x60?${NAME}\x60?\s*\|\s*${ID}.*`,
   String.raw`^\s*${NAME}[\s,;]+${ID}.*`,
   String.raw`^\s*${ID}[\s,;:=]+${NAME}.*`,
+  // A spreadsheet's export, with the names in quotes, and perhaps the IDs too.
+  String.raw`^\s*"${NAME}"[\s,;]+"?${ID}.*`,
+  String.raw`^\s*"?${ID}"?[\s,;]+"${NAME}.*`,
 ];
 
 /** JavaScript's patterns can be slow on a long line, and no row is one. */
