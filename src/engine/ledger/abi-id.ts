@@ -1,3 +1,5 @@
+import { runsOf } from "../../core/group.js";
+
 /** Four digits, or more with no leading zero, so that a number has one spelling. */
 export const ABI_ID = /^i(?:\d{4}|[1-9]\d{4,8})$/;
 
@@ -25,11 +27,6 @@ export function nextAbiNumber(rows: readonly { abiId: string }[]): number {
 
 /** The first and the last ID of each run of consecutive ones. */
 export function idRuns(ids: readonly string[]): [first: string, last: string][] {
-  const runs: [string, string][] = [];
-  for (const id of ids) {
-    const run = runs.at(-1);
-    if (run && abiNumber(run[1]) + 1 === abiNumber(id)) run[1] = id;
-    else runs.push([id, id]);
-  }
-  return runs;
+  const runs = runsOf(ids, (id, previous) => abiNumber(id) === abiNumber(previous) + 1);
+  return runs.map((run) => [run[0], run.at(-1) as string]);
 }

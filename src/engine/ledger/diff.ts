@@ -20,25 +20,11 @@ export interface RowChanges {
 }
 
 export function diffRows(before: readonly Row[], after: readonly Row[]): RowChanges {
-  const changes: RowChanges = { added: [], removed: [], changed: [], retired: [], revived: [], copies: [] };
+  // Most versions only add to the last, so the rows with which both start are passed over.
   const shared = sharedPrefix(before, after);
   const older = new Map(before.slice(shared).map((row) => [row.abiId, row]));
-  const newer = new Map<string, Row>();
-  for (const row of after.slice(shared)) {
-    const twin = newer.get(row.abiId);
-    // Of two rows with one ID, the one that kept the old key is the original, wherever it stands.
-    const key = older.get(row.abiId)?.operationKey;
-    const isOriginal = !twin || (row.operationKey === key && twin.operationKey !== key);
-    if (twin) changes.copies.push(isOriginal ? twin : row);
-    if (isOriginal) newer.set(row.abiId, row);
-  }
-  for (let at = 0; at < shared && newer.size > 0; at++) {
-    const { abiId } = after[at] as Row;
-    const copy = newer.get(abiId);
-    if (!copy || older.has(abiId)) continue;
-    changes.copies.push(copy);
-    newer.delete(abiId);
-  }
+  const { newer, copies } = originalsAndCopies(after, shared, older);
+  const changes: RowChanges = { added: [], removed: [], changed: [], retired: [], revived: [], copies };
   for (const row of newer.values()) {
     const old = older.get(row.abiId);
     if (!old) {
@@ -53,6 +39,33 @@ export function diffRows(before: readonly Row[], after: readonly Row[]): RowChan
   const kept = new Set(gone.length > 0 ? after.map((row) => row.abiId) : []);
   changes.removed = gone.filter((row) => !kept.has(row.abiId));
   return changes;
+}
+
+/** Parts the rows after the `shared` ones into one original for each ID, and those that repeat an ID. */
+function originalsAndCopies(
+  rows: readonly Row[],
+  shared: number,
+  older: ReadonlyMap<string, Row>,
+): { newer: Map<string, Row>; copies: Row[] } {
+  const newer = new Map<string, Row>();
+  const copies: Row[] = [];
+  for (const row of rows.slice(shared)) {
+    const twin = newer.get(row.abiId);
+    // Of two rows with one ID, the one that kept the old key is the original, wherever it stands.
+    const key = older.get(row.abiId)?.operationKey;
+    const isOriginal = !twin || (row.operationKey === key && twin.operationKey !== key);
+    if (twin) copies.push(isOriginal ? twin : row);
+    if (isOriginal) newer.set(row.abiId, row);
+  }
+  // A new row may also repeat the ID of a shared one.
+  for (let at = 0; at < shared && newer.size > 0; at++) {
+    const { abiId } = rows[at] as Row;
+    const copy = newer.get(abiId);
+    if (!copy || older.has(abiId)) continue;
+    copies.push(copy);
+    newer.delete(abiId);
+  }
+  return { newer, copies };
 }
 
 /** How many leading rows are equal. */
@@ -82,23 +95,30 @@ function sameSignature(a: Signature, b: Signature): boolean {
   );
 }
 
+interface FieldChange {
+  field: string;
+  before: string;
+  after: string;
+}
+
 /** The fields of an identity that differ, by their names in the file. */
-export function changedFields({ before, after }: RowPair): { field: string; before: string; after: string }[] {
+export function changedFields({ before, after }: RowPair): FieldChange[] {
+  const both = (field: string, textOf: (row: Row) => string): FieldChange => ({
+    field,
+    before: textOf(before),
+    after: textOf(after),
+  });
+  const differs = (change: FieldChange): boolean => change.before !== change.after;
   if (isTableRow(before)) {
-    const [was, is] = [before, after].map(({ signature }) => signature.arguments.join("; ")) as [string, string];
-    const both = [
-      { field: "name", before: before.catalogId, after: after.catalogId },
-      { field: "fields", before: was, after: is },
-    ];
-    return both.filter((field) => field.before !== field.after);
+    const pinned = both("fields", (row) => row.signature.arguments.join("; "));
+    return [both("name", (row) => row.catalogId), pinned].filter(differs);
   }
-  const fields = [
-    { field: "catalog_id", before: before.catalogId, after: after.catalogId },
-    { field: "operation_key", before: before.operationKey, after: after.operationKey },
-  ].filter((field) => field.before !== field.after);
-  if (sameSignature(before.signature, after.signature)) return fields;
-  const [from, to] = [describeSignature(before.signature), describeSignature(after.signature)];
-  return [...fields, { field: "signature", before: from, after: to }];
+  const names = [both("catalog_id", (row) => row.catalogId), both("operation_key", (row) => row.operationKey)];
+  const changes = names.filter(differs);
+  if (!sameSignature(before.signature, after.signature)) {
+    changes.push(both("signature", (row) => describeSignature(row.signature)));
+  }
+  return changes;
 }
 
 export function highestId(rows: readonly Row[]): string | undefined {

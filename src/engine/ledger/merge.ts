@@ -1,6 +1,6 @@
 import { type Fault, type Finding, toFinding, underRule } from "../../core/finding.js";
 import type { Sides } from "../../core/merge/sides.js";
-import type { Ledger, Row } from "./model.js";
+import { idAndKey, type Ledger, type Row } from "./model.js";
 import { tableOf } from "./table.js";
 
 /** A ledger with its text as it is stored, BOM and line ends included. */
@@ -8,6 +8,9 @@ export interface StoredLedger {
   text: string;
   ledger: Ledger;
 }
+
+/** Only the base may be absent. */
+export type MergeInput = Sides<StoredLedger | undefined> & Record<"ours" | "theirs", StoredLedger>;
 
 export interface MergeOptions {
   /** The ledger at the tip of the published branch, if that is known. */
@@ -39,20 +42,31 @@ export type LedgerMerge =
 export function movesOf(before: readonly Row[], after: readonly Row[]): Move[] {
   const ids = new Map(after.map((row) => [row.operationKey, row.abiId]));
   // A table may have one name under two IDs.
-  const standing = new Set(after.map(({ abiId, operationKey }) => `${abiId} ${operationKey}`));
+  const standing = new Set(after.map(idAndKey));
   return before.flatMap((row) => {
     const { operationKey, catalogId, abiId } = row;
     const to = ids.get(operationKey);
-    if (to === undefined || standing.has(`${abiId} ${operationKey}`)) return [];
+    if (to === undefined || standing.has(idAndKey(row))) return [];
     return [{ ...tableOf(row), catalog_id: catalogId, from: abiId, to }];
   });
+}
+
+/** Equal for one move that two sides both have. */
+export function moveKey({ table, from, to }: Move): string {
+  return `${table} ${from} ${to}`;
+}
+
+export function distinctMoves(moves: readonly Move[]): Move[] {
+  return [...new Map(moves.map((move) => [moveKey(move), move])).values()];
 }
 
 export function describeMove({ from, to, catalog_id }: Move): string {
   return `${from} → ${to}  ${catalog_id}`;
 }
 
-export type MergeInput = Sides<StoredLedger | undefined> & Record<"ours" | "theirs", StoredLedger>;
+/** The help for two sides that took one ID, where neither is known to be the published one. */
+export const NAME_THE_PUBLISHED_SIDE =
+  "fetch the published branch, or name the side that keeps its IDs: intrinsic-ledger reconcile --base-ref REF";
 
 /** No policy can lower a conflict, since nothing has been merged there. */
 export function conflictFindings(conflicts: readonly Fault[]): Finding[] {

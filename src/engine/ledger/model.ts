@@ -35,3 +35,8 @@ export function describeSignature({ safe, arguments: args, result }: Signature):
 export function describeRow({ abiId, catalogId }: Pick<Row, "abiId" | "catalogId">): string {
   return `${abiId} (${catalogId})`;
 }
+
+/** Equal for two rows that give one ID to one operation. */
+export function idAndKey({ abiId, operationKey }: Row): string {
+  return `${abiId} ${operationKey}`;
+}

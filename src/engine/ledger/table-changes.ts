@@ -1,5 +1,4 @@
 import { groupBy } from "../../core/group.js";
-
 import { sameRow } from "./diff.js";
 import type { Row } from "./model.js";
 import { namesOf, type TableRow, tablesOf } from "./table.js";
@@ -74,7 +73,8 @@ export function compareTables(
     news.delete(name);
     if (isUnchanged(rows, now)) continue;
     const isInvolved = involvement(rows, now);
-    const [old, current] = [rows, now].map((all) => new TableIndex(all.filter(isInvolved))) as [TableIndex, TableIndex];
+    const old = new TableIndex(rows.filter(isInvolved));
+    const current = new TableIndex(now.filter(isInvolved));
     compareTable(old, current, name, (row) => formerIds(table, row), changes);
   }
   for (const [table, rows] of news) compareTable(new TableIndex([]), new TableIndex(rows), table, () => [], changes);
@@ -104,13 +104,16 @@ function findRenamedTables(
   news: ReadonlyMap<string, TableRow[]>,
 ): Map<string, string> {
   const renamed = new Map<string, string>();
-  const fresh = [...news].filter(([table]) => !olds.has(table));
-  for (const [table, rows] of [...olds].filter(([table]) => !news.has(table))) {
+  const fresh = new Map([...news].filter(([table]) => !olds.has(table)));
+  for (const [table, rows] of olds) {
+    if (news.has(table)) continue;
     const names = new Set(rows.map(({ catalogId }) => catalogId));
-    const at = fresh.findIndex(
-      ([, now]) => 2 * now.filter(({ catalogId }) => names.has(catalogId)).length > names.size,
-    );
-    for (const [name] of at === -1 ? [] : fresh.splice(at, 1)) renamed.set(table, name);
+    const hasMostNames = (now: readonly TableRow[]): boolean =>
+      now.filter(({ catalogId }) => names.has(catalogId)).length > names.size / 2;
+    const [successor] = [...fresh].find(([, now]) => hasMostNames(now)) ?? [];
+    if (successor === undefined) continue;
+    renamed.set(table, successor);
+    fresh.delete(successor);
   }
   return renamed;
 }
@@ -122,18 +125,40 @@ function compareTable(
   formerIds: (name: string) => readonly string[],
   changes: TableChanges,
 ): void {
+  const moved = followNames(old, now, formerIds, changes);
+  followIds(old, now, table, moved, changes);
+  findArrivals(old, now, moved, changes);
+}
+
+/** Records each old name that now has another ID, and gives the rows to which those names went. */
+function followNames(
+  old: TableIndex,
+  now: TableIndex,
+  formerIds: (name: string) => readonly string[],
+  changes: TableChanges,
+): Set<TableRow> {
   const moved = new Set<TableRow>();
   for (const [name, rows] of old.byName) {
     const current = now.byName.get(name) ?? [];
     const before = rows.find(({ abiId }) => !current.some((row) => row.abiId === abiId));
     const after = current.find(({ abiId }) => !rows.some((row) => row.abiId === abiId));
-    if (!before || !after) continue;
-    if (before.standing === "provisional") continue;
-    if (!moved.has(after))
-      changes[formerIds(name).includes(after.abiId) ? "repaired" : "renumbered"].push({ name, before, after });
+    // A row that moved with its aliases is recorded once.
+    if (!before || !after || before.standing === "provisional" || moved.has(after)) continue;
+    const isRepair = formerIds(name).includes(after.abiId);
+    changes[isRepair ? "repaired" : "renumbered"].push({ name, before, after });
     moved.add(after);
   }
+  return moved;
+}
 
+/** Records what became of each old ID. */
+function followIds(
+  old: TableIndex,
+  now: TableIndex,
+  table: string,
+  moved: ReadonlySet<TableRow>,
+  changes: TableChanges,
+): void {
   for (const [id, rows] of old.byId) {
     const promised = rows.filter(({ standing }) => standing !== "provisional");
     const [before] = promised;
@@ -151,7 +176,9 @@ function compareTable(
         changes.fieldsChanged.push({ before: row, after });
     }
   }
+}
 
+function findArrivals(old: TableIndex, now: TableIndex, moved: ReadonlySet<TableRow>, changes: TableChanges): void {
   for (const row of now.all) {
     const earlier = old.namesAt(row.abiId);
     if (namesOf(row).every((name) => earlier.includes(name))) continue;

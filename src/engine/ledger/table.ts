@@ -1,7 +1,7 @@
 import type { Fault } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
 import { memoize } from "../../core/memo.js";
-import type { Row } from "./model.js";
+import type { Ledger, Row } from "./model.js";
 
 export const TABLE_FORMATS = ["json", "yaml", "toml", "enum", "struct", "pattern"] as const;
 
@@ -81,6 +81,11 @@ export function tableRow({ table, id, name, aliases = NONE, pinned = NONE, stand
 
 export function isTableRow(row: Row): row is TableRow {
   return "table" in row;
+}
+
+/** The rows of a ledger that a table's format read; none, if it is absent. */
+export function tableRowsOf(ledger: Ledger | undefined): readonly TableRow[] {
+  return (ledger?.rows ?? []) as readonly TableRow[];
 }
 
 /** What names a row's ID among all those of its file. */

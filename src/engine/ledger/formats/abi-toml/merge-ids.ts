@@ -1,8 +1,8 @@
 import type { Fault } from "../../../../core/finding.js";
 import { mapSides, type Sides, winner } from "../../../../core/merge/sides.js";
 import { abiNumber, formatAbiId } from "../../abi-id.js";
-import type { Row } from "../../model.js";
-import { describeRow } from "../../model.js";
+import { NAME_THE_PUBLISHED_SIDE } from "../../merge.js";
+import { describeRow, type Row } from "../../model.js";
 
 /** By `operation_key`, in the ledger's order. */
 type Rows = ReadonlyMap<string, Row>;
@@ -13,17 +13,21 @@ export function numberRows(kept: Rows, sides: Sides<Rows>, published: Rows): Row
     const row = kept.get(operationKey);
     return row ? [{ ...row, abiId }] : [];
   });
-  let last = [...published.values()].reduce((most, row) => Math.max(most, abiNumber(row.abiId)), -1);
+  const highest = [...published.values()].reduce((most, row) => Math.max(most, abiNumber(row.abiId)), -1);
 
   const draftsOf = (side: Rows): Row[] =>
     [...side.values()].filter(({ operationKey }) => kept.has(operationKey) && !published.has(operationKey));
-  // Such a side cannot be a later state of the published branch, however old our copy of that branch is.
+  /** Whether the row has another ID on the published branch; or else on the other side, which alone changed it. */
+  const hasMovedElsewhere = ({ operationKey: key, abiId }: Row, other: Rows): boolean => {
+    const isAsInBase = sides.base.get(key)?.abiId === abiId;
+    const newer = published.get(key) ?? (isAsInBase ? other.get(key) : undefined);
+    return newer !== undefined && newer.abiId !== abiId;
+  };
+  // A displaced side has IDs that must move. It cannot be a later state of the published branch, however old our copy
+  // of that branch is, so its drafts go last.
   const isDisplaced = (side: Rows, other: Rows): boolean =>
-    draftsOf(side).some((row) => abiNumber(row.abiId) <= last) ||
-    [...side].some(([key, { abiId }]) => {
-      const inherited = sides.base.get(key)?.abiId === abiId;
-      return ((published.get(key) ?? (inherited ? other.get(key) : undefined))?.abiId ?? abiId) !== abiId;
-    });
+    draftsOf(side).some((row) => abiNumber(row.abiId) <= highest) ||
+    [...side.values()].some((row) => hasMovedElsewhere(row, other));
   const oursDisplaced = isDisplaced(sides.ours, sides.theirs);
   const theirsDisplaced = isDisplaced(sides.theirs, sides.ours);
 
@@ -35,13 +39,13 @@ export function numberRows(kept: Rows, sides: Sides<Rows>, published: Rows): Row
     drafts.sort((a, b) => abiNumber(a.abiId) - abiNumber(b.abiId));
   }
 
-  return settled.concat(
-    drafts.map(({ operationKey, abiId }) => {
-      const stays = abiNumber(abiId) > last;
-      last = stays ? abiNumber(abiId) : last + 1;
-      return { ...(kept.get(operationKey) as Row), abiId: stays ? abiId : formatAbiId(last) };
-    }),
-  );
+  // A draft keeps its ID if that lies above all before it.
+  let last = highest;
+  const numbered = drafts.map(({ operationKey, abiId }) => {
+    last = Math.max(abiNumber(abiId), last + 1);
+    return { ...(kept.get(operationKey) as Row), abiId: formatAbiId(last) };
+  });
+  return [...settled, ...numbered];
 }
 
 /** A draft that the sides number differently, or whose ID the other side gave to another operation. */
@@ -60,7 +64,7 @@ function undecided({ abiId, catalogId }: Row, hasPublished: boolean): Fault {
   const reason = hasPublished ? "the published branch has neither side's new rows" : "no published ledger was found";
   return {
     message: `the two sides disagree on ${describeRow({ abiId, catalogId })}, and ${reason}, so there is no telling whose IDs may move`,
-    help: "fetch the published branch, or name the side that keeps its IDs: intrinsic-ledger reconcile --base-ref REF",
+    help: NAME_THE_PUBLISHED_SIDE,
     abi_id: abiId,
     catalog_id: catalogId,
   };

@@ -4,14 +4,12 @@ import { type Statement, scanToml } from "../../../../core/toml-layout.js";
 import type { StoredLedger } from "../../merge.js";
 import type { Row } from "../../model.js";
 
-/** A row's text, with the comments and blank lines above it. */
-interface RowText {
-  /** The text with this ID and status. For the row's own, it is the stored bytes. */
-  with(row: Row): string;
-}
+/** A row's text, with the comments and blank lines above it, given the ID and the status that it is to have. */
+type RowText = (row: Row) => string;
 
 interface Layout {
   header: string;
+  /** By `operation_key`. */
   rows: Map<string, RowText>;
   /** What follows the last row. */
   trailer: string;
@@ -27,17 +25,9 @@ export function mergedText(
   const layouts = mapSides(versions, (version) => version && layOut(version));
   if (!layouts.ours || !layouts.theirs) return { message: "only rows written as [[entry]] tables can be merged", help };
   const published = publishedVersion && layOut(publishedVersion);
-
   const choose = (part: (layout: Layout) => string | undefined): string | undefined => {
     const texts = mapSides(layouts, (layout) => layout && part(layout));
-    const { base, ours, theirs } = texts;
-    if (ours === undefined || theirs === undefined) return ours ?? theirs;
-    const stored = published && part(published);
-    const side = winner(texts, sameLines);
-    if (side && !sameLines(ours, theirs)) return texts[side];
-    if (!side && base !== undefined) return undefined;
-    // The same lines, or the same row added on both sides.
-    return stored !== ours && stored === theirs ? theirs : ours;
+    return chooseText(texts, published && part(published));
   };
 
   const header = choose((layout) => layout.header);
@@ -47,7 +37,7 @@ export function mergedText(
   const parts = [header];
   let trailerSeen = false;
   for (const row of rows) {
-    let text = choose((layout) => layout.rows.get(row.operationKey)?.with(row));
+    let text = choose((layout) => layout.rows.get(row.operationKey)?.(row));
     if (text === undefined) {
       return { message: `both sides changed the comments or the layout of ${row.abiId}`, help, abi_id: row.abiId };
     }
@@ -59,10 +49,20 @@ export function mergedText(
     parts.push(published?.rows.has(row.operationKey) ? text : text.replace(/\r?\n/g, newline));
   }
   const trailer = choose((layout) => layout.trailer) ?? layouts.ours.trailer + layouts.theirs.trailer;
-  return parts
-    .concat(trailer || [])
-    .map((part, n, all) => (n === all.length - 1 || part.endsWith("\n") ? part : part + newline))
-    .join("");
+  if (trailer) parts.push(trailer);
+  // A part that ended its own file may have no line end.
+  return parts.map((part, n) => (n === parts.length - 1 || part.endsWith("\n") ? part : part + newline)).join("");
+}
+
+/** The text of one part of the ledger; `undefined` if the sides changed it in different ways. */
+function chooseText(texts: Sides<string | undefined>, published: string | undefined): string | undefined {
+  const { base, ours, theirs } = texts;
+  if (ours === undefined || theirs === undefined) return ours ?? theirs;
+  const side = winner(texts, sameLines);
+  if (side && !sameLines(ours, theirs)) return texts[side];
+  if (!side && base !== undefined) return undefined;
+  // They have the same lines, or both added the same row. The published bytes are then the ones to keep.
+  return published === theirs ? theirs : ours;
 }
 
 function sameLines(a: string | undefined, b: string | undefined): boolean {
@@ -70,6 +70,7 @@ function sameLines(a: string | undefined, b: string | undefined): boolean {
   return a === b || plain(a) === plain(b);
 }
 
+/** `undefined` if the rows stand in an inline list. */
 function layOut({ text, ledger }: StoredLedger): Layout | undefined {
   const statements: Statement[][] = ledger.rows.map(() => []);
   let end = 0;
@@ -91,19 +92,17 @@ function layOut({ text, ledger }: StoredLedger): Layout | undefined {
 }
 
 function rowText(text: string, stored: Row, statements: readonly Statement[], start: number, end: number): RowText {
-  return {
-    with(row) {
-      let result = "";
-      let at = start;
-      for (const { path, valueStart, end: valueEnd } of statements) {
-        const field = path[2] === "abi_id" ? "abiId" : path[2] === "status" ? "status" : undefined;
-        if (!field || row[field] === stored[field]) continue;
-        const quote = text[valueStart];
-        result += `${text.slice(at, valueStart)}${quote}${row[field]}${quote}`;
-        at = valueEnd;
-      }
-      return result + text.slice(at, end);
-    },
+  return (row) => {
+    let result = "";
+    let at = start;
+    for (const { path, valueStart, end: valueEnd } of statements) {
+      const field = path[2] === "abi_id" ? "abiId" : path[2] === "status" ? "status" : undefined;
+      if (!field || row[field] === stored[field]) continue;
+      const quote = text[valueStart];
+      result += `${text.slice(at, valueStart)}${quote}${row[field]}${quote}`;
+      at = valueEnd;
+    }
+    return result + text.slice(at, end);
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Fault } from "../../../../core/finding.js";
+import { groupBy } from "../../../../core/group.js";
 import { mapSides, type Sides, winner } from "../../../../core/merge/sides.js";
 import { sameIdentity } from "../../diff.js";
 import type { LedgerMerge, MergeInput, MergeOptions } from "../../merge.js";
@@ -14,6 +15,7 @@ const BY_HAND = "make the two sides agree, or resolve the ledger by hand and sta
  */
 export function mergeLedgers(versions: MergeInput, options: MergeOptions = {}): LedgerMerge {
   const { ours, theirs } = versions;
+  const { released = true, replay = false } = options;
   const refuse = (...faults: Fault[]): LedgerMerge => ({
     conflicts: faults.map((fault) => ({ path: ours.ledger.path, ...fault })),
   });
@@ -21,7 +23,7 @@ export function mergeLedgers(versions: MergeInput, options: MergeOptions = {}): 
     return refuse({ message: "the two sides have different headers", help: "a new ABI is a new file beside the old" });
   }
   const sides = mapSides(versions, (version) => byKey(version?.ledger));
-  const repeated = [ours, theirs].flatMap(({ ledger }) => repeats(ledger.rows, (row) => row.operationKey, true));
+  const repeated = [ours, theirs].flatMap(({ ledger }) => repeatedKeys(ledger.rows));
   if (repeated.length > 0) {
     return refuse(...repeated.map((row) => about(row, "stands twice on one side, with different content", BY_HAND)));
   }
@@ -31,11 +33,12 @@ export function mergeLedgers(versions: MergeInput, options: MergeOptions = {}): 
   const conflicts: Fault[] = [];
   for (const key of new Set([...sides.ours.keys(), ...sides.theirs.keys()])) {
     const rows = mapSides(sides, (side) => side.get(key));
-    const merged = mergeRow(rows, options.released === false ? undefined : published.get(key), options.replay ?? false);
+    const merged = mergeRow(rows, released ? published.get(key) : undefined, replay);
     if (merged && "help" in merged) conflicts.push(merged);
     else if (merged) kept.set(key, merged);
   }
-  for (const row of repeats([...kept.values()], ({ catalogId }) => catalogId)) {
+  const namesakes = [...groupBy(kept.values(), ({ catalogId }) => catalogId).values()];
+  for (const row of namesakes.flatMap(([, ...later]) => later)) {
     conflicts.push(about(row, "is the name of two different operations", "rename the draft, in its shard and its row"));
   }
   if (conflicts.length > 0) return refuse(...conflicts);
@@ -52,22 +55,20 @@ function mergeRow(rows: Sides<Row | undefined>, published: Row | undefined, repl
   if (!ours || !theirs) {
     const row = (ours ?? theirs) as Row;
     if (!base) return published && !sameIdentity(row, published) ? differs(published) : row;
-    if (!sameIdentity(base, row) || base.status !== row.status) {
-      return about(
-        row,
-        `is ${row.status === base.status ? "changed" : "retired"} on one side and missing on the other`,
-      );
-    }
+    if (base.status !== row.status) return about(row, "is retired on one side and missing on the other");
+    if (!sameIdentity(base, row)) return about(row, "is changed on one side and missing on the other");
     if (!published || (replay && !ours)) return undefined;
     return about(published, "is published, and one side removed it", "restore the row on that side, and retire it");
   }
   const side = winner(rows, (a, b) => (a && b ? sameIdentity(a, b) : a === b));
   if (!side) return about(ours, `was ${base ? "changed" : "added"} on both sides, with different names or signatures`);
   const row = rows[side] as Row;
-  if (published && !sameIdentity(row, published) && !(sameIdentity(ours, theirs) && base)) return differs(published);
-  const retired =
-    ours.status === "tombstone" || (theirs.status === "tombstone" && !(replay && base?.status === "tombstone"));
-  return { ...row, status: retired ? "tombstone" : "active" };
+  // Where both sides agree, they may only be older than a change that was made on the published branch.
+  const sidesAgree = base !== undefined && sameIdentity(ours, theirs);
+  if (published && !sameIdentity(row, published) && !sidesAgree) return differs(published);
+  // A replayed commit brings only the retirements that it made itself.
+  const theirsRetires = theirs.status === "tombstone" && !(replay && base?.status === "tombstone");
+  return { ...row, status: theirsRetires ? "tombstone" : ours.status };
 }
 
 function differs(published: Row): Fault {
@@ -83,12 +84,9 @@ function byKey(ledger: Ledger | undefined): Map<string, Row> {
   return new Map(ledger?.rows.map((row) => [row.operationKey, row]));
 }
 
-/** Each row whose name an earlier one has. A merge of lines can leave true copies, which `allowCopies` lets be. */
-function repeats(rows: readonly Row[], name: (row: Row) => string, allowCopies = false): Row[] {
-  const seen = new Map<string, Row>();
-  return rows.filter((row) => {
-    const first = seen.get(name(row));
-    if (!first) seen.set(name(row), row);
-    return first && !(allowCopies && sameIdentity(first, row) && first.status === row.status);
-  });
+/** Each row that has an earlier one's key. A merge of lines can leave true copies, and those do not count. */
+function repeatedKeys(rows: readonly Row[]): Row[] {
+  return [...groupBy(rows, ({ operationKey }) => operationKey).values()].flatMap(([first, ...later]) =>
+    later.filter((row) => !sameIdentity(first, row) || first.status !== row.status),
+  );
 }

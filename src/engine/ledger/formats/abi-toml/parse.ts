@@ -2,6 +2,7 @@ import * as z from "zod";
 import { type Document, readToml } from "../../../../core/document.js";
 import { InvalidInput } from "../../../../core/errors.js";
 import type { Fault } from "../../../../core/finding.js";
+import { once } from "../../../../core/memo.js";
 import { scanToml } from "../../../../core/toml-layout.js";
 import { MAX_FAULTS, validate } from "../../../../core/validate.js";
 import { ABI_ID, isAbiId } from "../../abi-id.js";
@@ -101,8 +102,8 @@ function judgeHeader({ path, text, data, lineOf }: Document): Fault[] {
   });
 }
 
-// Built on demand: most runs read only the plain layout.
-function shapes() {
+/** Built on demand: most runs read only the plain layout. */
+const shapes = once(() => {
   const word = z.string().min(1, "expected some text");
   return {
     fileShape: z.strictObject({
@@ -120,4 +121,4 @@ function shapes() {
       raw_rust_signature: z.strictObject({ safe: z.boolean(), arguments: z.array(word), result: word }),
     }),
   };
-}
+});

@@ -36,27 +36,34 @@ const sources = new WeakMap<Ledger, Buffer>();
 export function readPlainLayout(bytes: Uint8Array, path: string, known?: Ledger): Ledger | undefined {
   if (bytes.length > MAX_LEDGER_BYTES) return undefined;
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const older = known && sources.get(known);
-  const grew = older && older.length <= buffer.length && older.compare(buffer, 0, older.length) === 0;
-  const unread = grew ? buffer.subarray(older.length) : buffer;
+  const appended = known && bytesAppended(known, buffer);
+  const older = appended && known;
+  const unread = appended ?? buffer;
   if (!isUtf8(unread)) return undefined;
 
   const text = unread.toString("latin1");
-  const rows = grew && known ? known.rows.slice() : [];
+  const rows = older?.rows.slice() ?? [];
   let start: RegExpExecArray | null;
   try {
     LEADING_GAP.lastIndex = 0;
-    start = (grew ? LEADING_GAP : HEADER).exec(text);
+    start = (older ? LEADING_GAP : HEADER).exec(text);
     if (!start || !readRows(text, start[0].length, rows) || rows.length === 0) return undefined;
   } catch (error) {
     // Millions of blank lines overflow the pattern engine's stack.
     if (error instanceof RangeError) return undefined;
     throw error;
   }
-  const intrinsicAbi = grew && known ? known.intrinsicAbi : Number(start[1]);
+  const intrinsicAbi = older?.intrinsicAbi ?? Number(start[1]);
   const ledger = { path, schema: 1, intrinsicAbi, rows, ...positions(buffer) };
   sources.set(ledger, buffer);
   return ledger;
+}
+
+/** What a file has after the bytes from which `known` was read; `undefined` unless it starts with those. */
+function bytesAppended(known: Ledger, buffer: Buffer): Buffer | undefined {
+  const source = sources.get(known);
+  if (!source || source.length > buffer.length || source.compare(buffer, 0, source.length) !== 0) return undefined;
+  return buffer.subarray(source.length);
 }
 
 function readRows(text: string, from: number, rows: Row[]): boolean {

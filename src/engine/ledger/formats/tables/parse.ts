@@ -5,14 +5,14 @@ import { decodeText } from "../../../../core/text.js";
 import { MAX_FAULTS } from "../../../../core/validate.js";
 import type { ParsedLedger } from "../../format.js";
 import type { Ledger } from "../../model.js";
-import type { TableRow, TableSpec } from "../../table.js";
+import { type TableSpec, tableRowsOf } from "../../table.js";
+import { classifyItems, rowFinder } from "./classify.js";
 import { rowsAfter } from "./known-rows.js";
 import { lineIndex, type TableLedger } from "./layout.js";
 import { lazyPlaces, offsetOf, type TableFile } from "./places.js";
+import { keepForNext, readVersion } from "./read-version.js";
 import { READERS } from "./readers.js";
 import { type Item, snippet } from "./reading.js";
-import { rowFinder, sortItems } from "./sort-items.js";
-import { keepForNext, readVersion } from "./versions.js";
 
 export const MAX_TABLE_BYTES = 16 * 2 ** 20;
 
@@ -33,32 +33,34 @@ function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
   const { bytes, path, spec } = file;
   const text = decodeText(bytes, path, MAX_TABLE_BYTES);
   const version = readVersion(text, file, known);
-  let sorted = sortItems(version.items, spec);
+  let classified = classifyItems(version.items, spec);
   // Only the slow reading can say where a fault is.
-  if (sorted.unread.length > 0 && !version.hasPlaces)
-    sorted = sortItems(READERS[spec.format].read(text, path, spec), spec);
-  const { unread } = sorted;
-  if (sorted.rows.length === 0 && unread.length === 0) return { faults: [noRows(path, spec)] };
+  if (classified.unread.length > 0 && !version.hasPlaces)
+    classified = classifyItems(READERS[spec.format].read(text, path, spec), spec);
+  const { unread } = classified;
+  if (classified.rows.length === 0 && unread.length === 0) return { faults: [noRows(path, spec)] };
 
-  const [find, makeRow] = [rowFinder(spec), rowsAfter((known?.rows ?? []) as readonly TableRow[])];
-  const rows = sorted.rows.map((item) => {
+  const find = rowFinder(spec);
+  const makeRow = rowsAfter(tableRowsOf(known));
+  const rows = classified.rows.map((item) => {
     item.row ??= makeRow(find(item));
     return item.row;
   });
-  const offsets = version.hasPlaces ? sorted.rows.map(offsetOf) : undefined;
+  const offsets = version.hasPlaces ? classified.rows.map(offsetOf) : undefined;
   const ledger: TableLedger = { path, schema: 1, intrinsicAbi: 1, rows, ...lazyPlaces(file, offsets) };
   keepForNext(ledger, version);
   if (unread.length === 0) return { ledger, faults: [] };
   const conflict = conflictMarkers(text, path);
   if (conflict) throw conflict;
   const lineAt = lineIndex(text);
-  const causes = unread.filter(({ repeats }, index) => !repeats || index === 0 || !isSameCause(unread, index));
+  const causes = unread.filter((item, index) => !followsFrom(unread[index - 1], item));
   const faults = causes.slice(0, MAX_FAULTS).map((item) => unreadFault(item, path, lineAt(offsetOf(item))));
   return { faults, partial: { ledger, unread: namesIn(unread), headerFaults: [] } };
 }
 
-function isSameCause(unread: readonly Item[], index: number): boolean {
-  const [before, item] = [unread[index - 1], unread[index]] as [Item, Item];
+/** Whether an item is unread only because the one before it is, so that one finding tells of both. */
+function followsFrom(before: Item | undefined, item: Item): boolean {
+  if (!before || !item.repeats) return false;
   return before.flaw === item.flaw || (item.flaw?.includes(`\`${before.name}\``) ?? false);
 }
 

@@ -1,11 +1,10 @@
 import { once } from "../../../../core/memo.js";
 import { decodeText, rawText } from "../../../../core/text.js";
-
 import type { TableSpec } from "../../table.js";
+import { classifyItems } from "./classify.js";
 import { asStored, type CounterPlace, lineIndex, type RowPlace, type TableLedger } from "./layout.js";
 import { READERS } from "./readers.js";
 import type { Item } from "./reading.js";
-import { sortItems } from "./sort-items.js";
 
 export interface TableFile {
   bytes: Uint8Array;
@@ -19,18 +18,17 @@ export interface TableFile {
  */
 export function lazyPlaces(
   { bytes, path, spec }: TableFile,
-
   offsets: readonly number[] | undefined,
 ): Pick<TableLedger, "lineOf" | "layout"> {
   const reader = READERS[spec.format];
   const text = once(() => decodeText(bytes, path));
   const lineAt = once(() => lineIndex(text()));
   const located = once(() => {
-    const sorted = sortItems(reader.read(text(), path, spec), spec);
+    const classified = classifyItems(reader.read(text(), path, spec), spec);
     return {
-      rows: sorted.rows.map(placeOf),
-      counters: sorted.counters.map(counterPlace),
-      offsets: sorted.rows.map(offsetOf),
+      rows: classified.rows.map(placeOf),
+      counters: classified.counters.map(counterPlace),
+      offsets: classified.rows.map(offsetOf),
     };
   });
 

@@ -18,10 +18,8 @@ const COMMA = /\s*,\s*/y;
 export function readJsonChanges(text: string, earlier: Reading, read: (text: string) => Item[]): Item[] | undefined {
   const runs = findRuns(text, earlier);
   if (!runs) return undefined;
-  const gaps = [...runs, undefined].map((run, index) => text.slice(runs[index - 1]?.end ?? 0, run?.start));
-  const marks: number[] = [];
-  for (const gap of gaps.slice(0, -1)) marks.push((marks.at(-1) ?? -1) + 1 + gap.length);
-  const rest = readUnlessBroken(gaps.join("0"), read);
+  const { short, marks } = cutDown(text, runs);
+  const rest = readUnlessBroken(short, read);
 
   const runAt = new Map(runs.map((run, index) => [marks[index], run]));
   const runOf = (item: Item): Run | undefined => {
@@ -45,6 +43,20 @@ export function readJsonChanges(text: string, earlier: Reading, read: (text: str
     for (const each of items) move(each, shift);
     return items;
   });
+}
+
+/** The text with a `0` in the place of each run, and the offset of each of those marks in it. */
+function cutDown(text: string, runs: readonly Run[]): { short: string; marks: number[] } {
+  const marks: number[] = [];
+  let short = "";
+  let at = 0;
+  for (const { start, end } of runs) {
+    short += text.slice(at, start);
+    marks.push(short.length);
+    short += "0";
+    at = end;
+  }
+  return { short: short + text.slice(at), marks };
 }
 
 function findRuns(text: string, earlier: Reading): Run[] | undefined {

@@ -2,7 +2,6 @@ import { type Node, type ParseError, parseTree, printParseErrorCode } from "json
 import { MAX_JSON_VALUES, syntaxError } from "../../../../../core/document.js";
 import { limitJson, MAX_NESTING } from "../../../../../core/structure-limits.js";
 import { lineAt } from "../../../../../core/text.js";
-
 import type { Span } from "../layout.js";
 import { type DataNode, LocatedNode, PlainNode } from "./node.js";
 
@@ -38,6 +37,7 @@ function colonsFor(value: unknown, depth: number): number {
     return count;
   }
   for (const key in value) {
+    // Such a key would be the first, and would start with a character below the colon. Both are quick to rule out.
     if (count === 0 && key < ":" && /^\d+$/.test(key)) return Number.NaN;
     count += 1 + colonsIn(key) + colonsFor((value as Record<string, unknown>)[key], depth + 1);
   }

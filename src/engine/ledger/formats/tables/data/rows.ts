@@ -45,12 +45,8 @@ function numbersBeside({ name: table, parent }: DataTable): Item[] {
 type Value = Pick<DataNode, "kind" | "text" | "span">;
 
 function readRow(table: string, row: DataNode, position: number, spec: TableSpec): Item {
-  // One file may hold a map from names to IDs beside tables whose rows have fields.
-  const isPair = row.key !== undefined && row.kind === "scalar";
-  const ownNames = spec.name ? valuesOf(row, spec.name) : [];
-  const names = ownNames.length > 0 || (spec.name && row.key === undefined) ? ownNames : [defaultName(row, spec)];
-  const ownIds = spec.id ? valuesOf(row, spec.id) : [];
-  const ids = ownIds.length > 0 || (spec.id && !isPair) ? ownIds : [defaultId(row, position)];
+  const names = namesGiven(row, spec);
+  const ids = idsGiven(row, position, spec);
   const name = names[0]?.text || (row.key ?? describeNode(row));
   const flaw = notOneValue(names, spec.name, "name") ?? notOneValue(ids, spec.id, "ID");
   const id = flaw ? undefined : parseId(ids[0]?.text ?? "");
@@ -79,12 +75,21 @@ function keyOf({ key = "", keySpan }: DataNode): Value {
   return { kind: "scalar", text: key, span: keySpan };
 }
 
-function defaultName(row: DataNode, spec: TableSpec): Value {
-  return row.key === undefined || spec.id?.includes(OWN_KEY) ? row : keyOf(row);
+/** A sound row gives one. A map's member that lacks the policy's field goes by its key, unless that is its ID. */
+function namesGiven(row: DataNode, { name, id }: TableSpec): readonly Value[] {
+  const isInList = row.key === undefined;
+  const own = name && valuesOf(row, name);
+  if (own && (own.length > 0 || isInList)) return own;
+  return [isInList || id?.includes(OWN_KEY) ? row : keyOf(row)];
 }
 
-function defaultId(row: DataNode, position: number): Value {
-  return row.key === undefined ? { kind: "scalar", text: String(position) } : row;
+/** A sound row gives one. One file may hold a map from names to IDs beside tables whose rows have the policy's field. */
+function idsGiven(row: DataNode, position: number, { id }: TableSpec): readonly Value[] {
+  const isInList = row.key === undefined;
+  const isPair = !isInList && row.kind === "scalar";
+  const own = id && valuesOf(row, id);
+  if (own && (own.length > 0 || !isPair)) return own;
+  return [isInList ? { kind: "scalar", text: String(position) } : row];
 }
 
 function notOneValue(

@@ -1,33 +1,18 @@
-// What a table's names tell of its owners' habits. A wrong guess leaves a row unguarded, so each test is narrow.
+// The policy's keys for a table's habits: its counters, its sentinels and placeholders, and how it gives out IDs.
 import { groupBy } from "../../../../../core/group.js";
 import type { TableSpec } from "../../../table.js";
 import type { Item } from "../reading.js";
 import { anyGlob } from "../selectors.js";
 import { mostly } from "./guess.js";
+import { type Row, rolesIn, wordsOf } from "./roles.js";
 
 type Habits = Pick<TableSpec, "counters" | "ignore" | "placeholder" | "shared_ids" | "allocate">;
-type Row = Item & { id: number | bigint };
 
-const ENDS = /^(num|nr|count|max|maximum|last|end|size|total|next|highest|limit|sentinel)$/;
-/** By itself, each of these is more often a row than a counter. */
-const PLAIN_WORDS = /^(size|next|highest|limit|maximum)$/;
-/** Beside a row `Min`, `Max` is a row too. */
-const OPPOSITES = new Map([
-  ["max", "min"],
-  ["end", "begin"],
-  ["last", "first"],
-]);
-const MARKS = /^(first|last|begin|start|end|min|max)$/;
-const NOTHING = /^(invalid|unknown|none|force|dword|uint|int|\d+)$/;
-const FILLERS =
-  /^(k|e|id|ids|op|ops|opcode|opcodes|code|codes|enum|value|values|entry|of|number|type|types|kind|plus|one)$/;
 const PLACEHOLDER = /^(.*(?:reserved|unused|placeholder))_?[A-Z]?\d*$/i;
-/** A value that only widens an enum, or stands for no ID. */
-const HUGE = 0x7fff_ffff;
 
 export function habitsOf(items: readonly Item[]): Habits {
   const rows = items.filter((item): item is Row => item.id !== undefined);
-  const tables = [...groupBy(rows, ({ table }) => table).values()].map(sortTable);
+  const tables = [...groupBy(rows, ({ table }) => table).values()].map(rolesIn);
   const counters = tables.flatMap((table) => table.counters);
   const sentinels = tables.flatMap((table) => table.sentinels);
   const plain = tables.map((table) => table.plain.filter(({ aliasOf }) => !aliasOf));
@@ -45,71 +30,6 @@ export function habitsOf(items: readonly Item[]): Habits {
     shared_ids: sharesIds(plain) || rows.some(({ aliases }) => aliases?.length) || undefined,
     allocate: plain.some(isSparse) ? "any" : undefined,
   };
-}
-
-interface SortedTable {
-  counters: Row[];
-  sentinels: Row[];
-  plain: Row[];
-  /** Rows such as `NONE`, which the names that have no ID of their own are given. */
-  nothings: Set<Item>;
-}
-
-function sortTable(rows: readonly Row[]): SortedTable {
-  const ownWords = ownWordsOf(rows);
-  const says = (row: Row, kind: RegExp): boolean => {
-    const words = ownWords(row).filter((word) => kind.test(word) || !FILLERS.test(word));
-    return words.length > 0 && words.every((word) => kind.test(word));
-  };
-  const byId = groupBy(
-    rows.filter(({ beside }) => !beside),
-    ({ id }) => String(id),
-  );
-  const loneWords = new Set([...byId.values()].flatMap(([row, sharer]) => (sharer ? [] : ownWords(row).join(" "))));
-  const isEnd = (row: Row): boolean => {
-    const phrase = ownWords(row).join(" ");
-    if (!row.beside && (PLAIN_WORDS.test(phrase) || loneWords.has(OPPOSITES.get(phrase) ?? "?"))) return false;
-    return says(row, ENDS) || /^(num|nr)\b/.test(phrase);
-  };
-  const inside = rows.filter(({ beside }) => !beside);
-  const ordinary = inside.filter((row) => !isEnd(row) && !says(row, NOTHING) && !row.aliasOf && row.id < HUGE);
-  const highest = ordinary.reduce((top, { id }) => Math.max(top, Number(id)), -1);
-  const ends = rows.filter((row) => isEnd(row) && row.id >= highest && row.id < HUGE);
-  const counters = rows.filter((row) =>
-    ends.some((end) => end === row || (isEnd(row) && row.name.startsWith(`${end.name}_`))),
-  );
-
-  const nothings = new Set<Item>(
-    inside.filter((row) => says(row, NOTHING) && (byId.get(String(row.id))?.length ?? 0) > 2),
-  );
-  const isSentinel = (row: Row): boolean => {
-    const words = ownWords(row);
-    if (row.aliasOf && nothings.has(row.aliasOf)) return true;
-    if (row.id >= HUGE && /^[7f]f+$/.test(row.id.toString(16)))
-      return words.some((word) => ENDS.test(word) || /^(invalid|unknown|force)$/.test(word));
-    if (says(row, NOTHING) && row.id > highest && row.place?.id.kind === "follows") return words.includes("invalid");
-    const isShared = (byId.get(String(row.id))?.length ?? 0) > 1;
-    return isShared && [words[0], words.at(-1)].some((word) => MARKS.test(word ?? ""));
-  };
-  const others = inside.filter((row) => !counters.includes(row));
-  return { counters, sentinels: others.filter(isSentinel), plain: others.filter((row) => !isSentinel(row)), nothings };
-}
-
-/** A name's words, without those of its table's name, or those with which most of its neighbours start. */
-function ownWordsOf(rows: readonly Row[]): (row: Row) => string[] {
-  const words = new Map(rows.map((row) => [row, wordsOf(row.name)]));
-  const all = [...words.values()];
-  const common = new Set(wordsOf(rows[0]?.table ?? ""));
-  const typical = all.length > 2 ? (all[all.length >> 1] as string[]) : [];
-  for (const [at, word] of typical.slice(0, -1).entries()) {
-    if (!mostly(all, (name) => name[at] === word)) break;
-    common.add(word);
-  }
-  return (row) => (words.get(row) ?? []).filter((word) => !common.has(word) && !common.has(word.replace(/s$/, "")));
-}
-
-function wordsOf(name: string): string[] {
-  return (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase());
 }
 
 /** `*_Force32`, where several of the chosen rows end so, and no other does. */

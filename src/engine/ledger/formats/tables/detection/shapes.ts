@@ -60,12 +60,17 @@ function exploreMaps(maps: readonly DataNode[], path: string): Shape[] {
   // The members are rows, or tables of one shape, or unlike one another.
   const areMaps = members.every(({ kind }) => kind === "map");
   const written = areMaps && (members.length > 1 || path !== "") ? withIdField(tables, rows) : [];
-  if (written.length > 0 && (idFields(tables).isUsual || !arePairs(members.map((map) => map.children()))))
-    return written;
+  if (written.length > 0) {
+    // Members that map names to IDs are tables, though a name that they share looks like a field.
+    const areTables = !idFields(tables).isUsual && arePairs(members.map((map) => map.children()));
+    if (!areTables) return written;
+  }
   const apart = exploreMembers(maps, path);
   const together = members.length > 1 ? explore(members, rows) : [];
-  const count = (shapes: Shape[]): number => shapes.filter(({ kind }) => kind === "written").length;
-  return count(together) === 1 && count(apart) === new Set(members.map(({ key }) => key)).size ? together : apart;
+  const countWritten = (shapes: Shape[]): number => shapes.filter(({ kind }) => kind === "written").length;
+  // One path with `*` is taken only if it stands for a table under every key.
+  const keys = new Set(members.map(({ key }) => key));
+  return countWritten(together) === 1 && countWritten(apart) === keys.size ? together : apart;
 }
 
 function exploreMembers(maps: readonly DataNode[], path: string): Shape[] {

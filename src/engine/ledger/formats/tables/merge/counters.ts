@@ -1,13 +1,14 @@
 import { mapSides, winner } from "../../../../../core/merge/sides.js";
 import type { StoredLedger } from "../../../merge.js";
 import type { Ledger } from "../../../model.js";
+import { tableRowsOf } from "../../../table.js";
 import { type CounterPlace, layoutOf } from "../layout.js";
 import { respell } from "../numbers.js";
 import { highestOf, idOf } from "./ids.js";
-import { rowsOf, type Versions } from "./versions.js";
+import type { Versions } from "./versions.js";
 
 /** A counter in one version. */
-interface Reading {
+interface CounterState {
   value: bigint;
   /** How far it lies above its table's highest ID: 0 for a `max_id`, and 1 for a count. */
   lead: bigint;
@@ -29,30 +30,28 @@ export function updateCounters({ text, ledger }: StoredLedger, moved: ReadonlySe
 }
 
 function mergedValue(counter: CounterPlace, merged: Ledger, hasMoves: boolean, { sides, published }: Versions): bigint {
-  const found = mapSides(sides, ({ ledger }) => readingIn(ledger, counter));
-  const side = winner(mapSides(found, (reading) => reading?.value));
+  const found = mapSides(sides, ({ ledger }) => stateIn(ledger, counter));
+  const side = winner(mapSides(found, (state) => state?.value));
   const asGitWould = found[side ?? "ours"]?.value ?? counter.value;
   if (side && !hasMoves) return asGitWould;
 
   const { base, ours, theirs } = found;
   // A side that has just moved the counter shows best what it counts.
   const bumped = theirs?.value === base?.value ? undefined : theirs;
-  const readings = [bumped, ours, theirs, base, readingIn(published.ledger, counter)].filter(
-    (one) => one !== undefined,
-  );
-  const lead = readings.find((reading) => reading.lead === 0n || reading.lead === 1n)?.lead;
+  const states = [bumped, ours, theirs, base, stateIn(published.ledger, counter)].filter((one) => one !== undefined);
+  const lead = states.find((state) => state.lead === 0n || state.lead === 1n)?.lead;
   // A counter that stood still while its table grew records an earlier release.
-  const isFrozen = readings.every(({ value }) => value === asGitWould) && readings.some((one) => one.lead !== lead);
+  const isFrozen = states.every(({ value }) => value === asGitWould) && states.some((one) => one.lead !== lead);
   if (lead === undefined || isFrozen) return asGitWould;
   const least = highestIn(merged, counter.table) + lead;
   return ours && ours.value > least ? ours.value : least;
 }
 
-function readingIn(ledger: Ledger | undefined, { table, name }: CounterPlace): Reading | undefined {
+function stateIn(ledger: Ledger | undefined, { table, name }: CounterPlace): CounterState | undefined {
   const counter = ledger && layoutOf(ledger).counters.find((own) => own.table === table && own.name === name);
   return counter && { value: counter.value, lead: counter.value - highestIn(ledger, table) };
 }
 
 function highestIn(ledger: Ledger, table: string): bigint {
-  return highestOf(rowsOf(ledger).flatMap((row) => (row.table === table ? idOf(row) : [])));
+  return highestOf(tableRowsOf(ledger).flatMap((row) => (row.table === table ? idOf(row) : [])));
 }

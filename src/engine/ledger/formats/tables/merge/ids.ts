@@ -1,9 +1,10 @@
 import { groupBy } from "../../../../../core/group.js";
-import type { TableRow } from "../../../table.js";
+import { NAME_THE_PUBLISHED_SIDE } from "../../../merge.js";
+import { type TableRow, tableRowsOf } from "../../../table.js";
 import { historyOf } from "../../../table-history.js";
 import { rowConflict } from "./conflict.js";
 import type { KeptRow } from "./rows.js";
-import { rowsOf, type Side, type Versions } from "./versions.js";
+import type { Side, Versions } from "./versions.js";
 
 /** The IDs of one table that no draft may have. */
 export class TakenIds {
@@ -19,7 +20,7 @@ export class TakenIds {
     const drafts = new Set(kept.filter(({ isDraft }) => isDraft).map(({ key }) => key));
     // A row of the merge base that is no draft was published, even if it has gone since.
     const common = options.replay ? [] : [...sides.base.rows.values()].filter(({ key }) => !drafts.has(key));
-    const others = [...rowsOf(published.ledger), ...rowsOf(options.given), ...common.map(({ row }) => row)];
+    const others = [...tableRowsOf(published.ledger), ...tableRowsOf(options.given), ...common.map(({ row }) => row)];
     const rows = [...settled, ...others.filter((row) => row.table === table)];
     const isPlaceholder = ({ standing }: TableRow): boolean => standing === "placeholder";
     const vacated = historyOf(options.given)?.vacatedIds(table) ?? [];
@@ -27,7 +28,7 @@ export class TakenIds {
     this.ids = new Set([...used, ...settled.map(idOf)]);
     this.reserved = new Set(rows.filter(isPlaceholder).map(idOf));
     this.highest = highestOf(used);
-    this.holdsFlags = new Set(used.filter(Boolean)).size > 2 && used.every((id) => (id & (id - 1n)) === 0n);
+    this.holdsFlags = areFlags(used);
   }
 
   has(id: bigint): boolean {
@@ -45,6 +46,12 @@ export class TakenIds {
     while (this.ids.has(next) || this.reserved.has(next) || others.has(next));
     return next;
   }
+}
+
+/** Whether there are at least three powers of two, and nothing else but 0. */
+function areFlags(ids: readonly bigint[]): boolean {
+  const nonZero = new Set(ids.filter((id) => id !== 0n));
+  return nonZero.size > 2 && [...nonZero].every((id) => (id & (id - 1n)) === 0n);
 }
 
 export function idOf({ abiId }: TableRow): bigint {
@@ -75,7 +82,9 @@ export function numberDrafts(kept: readonly KeptRow[], taken: TakenIds, versions
   let last = taken.highest;
   for (const claim of claims) {
     const own = wanted(claim);
-    const stays = isFree(claim) && !(ascends && (inUse.has(own) || (own <= last && !taken.isReserved(own))));
+    // A draft that took a placeholder's ID may lie below the others.
+    const isInOrder = !inUse.has(own) && (own > last || taken.isReserved(own));
+    const stays = isFree(claim) && (!ascends || isInOrder);
     const id = stays ? own : taken.nextAfter(ascends ? last : own, inUse);
     inUse.add(id);
     if (id > last) last = id;
@@ -87,7 +96,7 @@ export function numberDrafts(kept: readonly KeptRow[], taken: TakenIds, versions
 /** By ID, but the drafts of a side that is out of date come last. */
 function claimsInOrder(kept: readonly KeptRow[], taken: TakenIds, versions: Versions): Claim[] {
   const drafts = kept.filter(({ isDraft }) => isDraft);
-  // Such a side cannot be a later state of the published branch, however old our copy of that branch is.
+  // A displaced side has IDs that must move, so it cannot be a later state of the published branch.
   const isDisplaced = (side: Side): boolean =>
     kept.some(({ key, row, isDraft }) => {
       const own = versions.sides[side].rows.get(key)?.row;
@@ -96,22 +105,24 @@ function claimsInOrder(kept: readonly KeptRow[], taken: TakenIds, versions: Vers
   const displaced = { ours: isDisplaced("ours"), theirs: isDisplaced("theirs") };
   if (!displaced.ours && !displaced.theirs) requireUndisputed(drafts, versions);
 
-  const lateness = ({ sides }: KeptRow): number =>
-    sides.length === 1 && displaced[sides[0] as Side] ? (sides[0] === "ours" ? 1 : 2) : 0;
+  const lateness = ({ sides: [side, otherSide] }: KeptRow): number => {
+    if (!side || otherSide || !displaced[side]) return 0;
+    return side === "ours" ? 1 : 2;
+  };
   const ordered = drafts.toSorted((a, b) => lateness(a) - lateness(b) || Number(idOf(a.row) - idOf(b.row)));
   const claimOf = ({ key, row, sides }: KeptRow): string => (versions.spec.shared_ids ? `${row.abiId} ${sides}` : key);
   return [...groupBy(ordered, claimOf).values()];
 }
 
 function requireUndisputed(drafts: readonly KeptRow[], { sides, published }: Versions): void {
-  const onlyOn = (other: Side): KeptRow[] => drafts.filter(({ key }) => !sides[other].rows.has(key));
-  const ours = new Set(onlyOn("theirs").map(({ row }) => row.abiId));
-  const disputed = onlyOn("ours").find(({ row }) => ours.has(row.abiId));
+  const lackedBy = (side: Side): KeptRow[] => drafts.filter(({ key }) => !sides[side].rows.has(key));
+  const ourIds = new Set(lackedBy("theirs").map(({ row }) => row.abiId));
+  const disputed = lackedBy("ours").find(({ row }) => ourIds.has(row.abiId));
   if (!disputed) return;
   const reason = published.ledger ? "the published branch has neither row" : "no published ledger was found";
   throw rowConflict(
     disputed.row,
     `has an ID that the other side gave out too, and ${reason}, so there is no telling whose IDs may move`,
-    "fetch the published branch, or name the side that keeps its IDs: intrinsic-ledger reconcile --base-ref REF",
+    NAME_THE_PUBLISHED_SIDE,
   );
 }

@@ -1,7 +1,7 @@
 import { groupBy } from "../../../../../core/group.js";
 import { Disagreement } from "../../../../../core/merge/sides.js";
 import type { LedgerMerge, MergeInput, MergeOptions, StoredLedger } from "../../../merge.js";
-import { placeKey, type TableRow, type TableSpec } from "../../../table.js";
+import { placeKey, type TableRow, type TableSpec, tableRowsOf } from "../../../table.js";
 import { parseTables } from "../parse.js";
 import { BY_HAND, Conflict, rowConflict } from "./conflict.js";
 import { updateCounters } from "./counters.js";
@@ -9,7 +9,7 @@ import { idOf, numberDrafts, TakenIds } from "./ids.js";
 import { mergeOrder } from "./order.js";
 import { type KeptRow, mergeRows } from "./rows.js";
 import { type NumberedRow, writePieces } from "./text.js";
-import { rowsOf, Versions } from "./versions.js";
+import { Versions } from "./versions.js";
 
 /**
  * Merges two versions of a file of tables. Each is cut into rows and other lines, so no syntax is ever written anew. The
@@ -37,14 +37,14 @@ function merge(versions: Versions, path: string): StoredLedger {
   const tables = [...byTable].map(([table, kept]) => planTable(table, kept, versions));
   const rows = new Map(tables.flatMap((table) => table.rows).map((row) => [row.key, row]));
   const merged = readBack(writePieces(mergeOrder(rows, versions), rows, versions), path, versions.spec);
-  requirePlanned(rowsOf(merged.ledger), tables);
+  requirePlanned(tableRowsOf(merged.ledger), tables);
 
   const moved = new Set([...rows.values()].filter(({ id, row }) => id !== idOf(row)).map(({ table }) => table));
   const counted = updateCounters(merged, moved, versions);
   if (counted === merged.text) return merged;
   // An enumerator with no value of its own may follow a counter.
   const result = readBack(counted, path, versions.spec);
-  requirePlanned(rowsOf(result.ledger), tables);
+  requirePlanned(tableRowsOf(result.ledger), tables);
   return result;
 }
 
@@ -67,17 +67,11 @@ function requirePlanned(found: readonly TableRow[], tables: readonly PlannedTabl
   const sharers = groupBy(found, placeKey);
   for (const { rows, taken } of tables) {
     for (const { row, id, isDraft, parts } of rows) {
-      const namesakes: TableRow[] = unclaimed.get(row.operationKey) ?? [];
-      const [actual] = namesakes.splice(
-        Math.max(
-          0,
-          namesakes.findIndex((one) => idOf(one) === id),
-        ),
-        1,
-      );
+      const actual = takeRow(unclaimed.get(row.operationKey) ?? [], id);
       if (!actual) throw rowConflict(row, "has no place in its table after the other side's changes");
       if (idOf(actual) === id) continue;
-      if (isDraft && !parts.id && !taken.has(idOf(actual)) && sharers.get(placeKey(actual))?.length === 1) continue;
+      const isFree = !taken.has(idOf(actual)) && sharers.get(placeKey(actual))?.length === 1;
+      if (isDraft && !parts.id && isFree) continue;
       const outcome = isDraft ? `${actual.abiId}, which was given out` : actual.abiId;
       const help = "put the new rows after all others, or give them values of their own; then stage the file";
       throw rowConflict(row, `takes its ID from its place, and after the merge that would be ${outcome}`, help);
@@ -85,4 +79,10 @@ function requirePlanned(found: readonly TableRow[], tables: readonly PlannedTabl
   }
   const [stray] = [...unclaimed.values()].flat();
   if (stray) throw rowConflict(stray, "would come out of the merge, and neither side has it");
+}
+
+/** Takes out of the list the row that has this ID, or else the first. */
+function takeRow(namesakes: TableRow[], id: bigint): TableRow | undefined {
+  const at = namesakes.findIndex((row) => idOf(row) === id);
+  return namesakes.splice(at === -1 ? 0 : at, 1)[0];
 }

@@ -1,9 +1,10 @@
 import { mergeSequences } from "../../../../../core/merge/sequence.js";
 import { mapSides, type Sides, winner } from "../../../../../core/merge/sides.js";
-import { namesOf, type TableRow } from "../../../table.js";
+import { idAndKey } from "../../../model.js";
+import { namesOf, type TableRow, tableRowsOf } from "../../../table.js";
 import { rowConflict } from "./conflict.js";
 import type { ItemText, RowPiece } from "./pieces.js";
-import { identityOf, rowsOf, type Side, type Versions } from "./versions.js";
+import type { Side, Versions } from "./versions.js";
 
 /** A row of the result. A draft still has the ID that its side gave it. */
 export interface KeptRow extends RowPiece {
@@ -18,7 +19,7 @@ type Found = Sides<RowPiece | undefined>;
 /** Which rows the result has, and with what text. */
 export function mergeRows(versions: Versions): KeptRow[] {
   const { sides, published, options } = versions;
-  const given = new Set(rowsOf(options.given).map(identityOf));
+  const given = new Set(tableRowsOf(options.given).map(idAndKey));
   const keys = new Set([...sides.ours.rows.keys(), ...sides.theirs.rows.keys()]);
   const kept = [...keys].flatMap((key): KeptRow[] => {
     const found = mapSides(sides, ({ rows }) => rows.get(key));
@@ -29,7 +30,7 @@ export function mergeRows(versions: Versions): KeptRow[] {
     const isInherited = merged.sides.some((side) => versions.inherits(side, row));
     if (own && own.row.abiId !== row.abiId && !isInherited)
       return [{ ...merged, ...asPublished(merged, own), isDraft: false }];
-    const isGiven = own !== undefined || given.has(identityOf(row));
+    const isGiven = own !== undefined || given.has(idAndKey(row));
     return [{ ...merged, isDraft: !isGiven && !isInherited }];
   });
   return withoutNamesakes(kept);
@@ -78,13 +79,10 @@ function changed(found: Sides<RowPiece>, published: RowPiece | undefined, { opti
     const help = "give it its ID back on that side; where IDs follow from the order, add new rows at the end";
     throw rowConflict(base.row, `is published, and one side renumbered it to ${row.abiId}`, help);
   }
-  const part = (name: keyof ItemText): string =>
-    mergeText(
-      mapSides(found, ({ parts }) => parts[name]),
-      base.row,
-    );
-  const either = (name: keyof ItemText): string =>
-    found[winner(mapSides(found, ({ parts }) => parts[name])) ?? "ours"].parts[name];
+  const textsOf = (name: keyof ItemText): Sides<string> => mapSides(found, ({ parts }) => parts[name]);
+  const part = (name: keyof ItemText): string => mergeText(textsOf(name), base.row);
+  // Layout is never a conflict.
+  const either = (name: keyof ItemText): string => found[winner(textsOf(name)) ?? "ours"].parts[name];
   const parts = {
     comments: part("comments"),
     indent: either("indent"),
@@ -104,11 +102,8 @@ function mergeText(texts: Sides<string>, row: TableRow): string {
   const refuse = (): never => {
     throw rowConflict(row, "was changed on both sides, in different ways");
   };
-  return mergeSequences(
-    mapSides(texts, (text) => text.split("\n")),
-    String,
-    refuse,
-  ).join("\n");
+  const lines = mapSides(texts, (text) => text.split("\n"));
+  return mergeSequences(lines, (line) => line, refuse).join("\n");
 }
 
 /** A row's own text, but for its ID and its layout. */

@@ -2,8 +2,8 @@ import { groupBy } from "../../../../../core/group.js";
 import { withLineEndsOf } from "../../../../../core/line-ends.js";
 import { mapSides, type Sides, winner } from "../../../../../core/merge/sides.js";
 import type { MergeInput, MergeOptions, StoredLedger } from "../../../merge.js";
-import type { Ledger } from "../../../model.js";
-import { placeKey, type TableRow, type TableSpec } from "../../../table.js";
+import { idAndKey, type Ledger } from "../../../model.js";
+import { placeKey, type TableRow, type TableSpec, tableRowsOf } from "../../../table.js";
 import { historyOf } from "../../../table-history.js";
 import { cutIntoPieces, isRow, type Piece, type RowPiece } from "./pieces.js";
 
@@ -23,7 +23,7 @@ export interface Version {
 export class Versions {
   readonly sides: Sides<Version>;
   readonly published: Version;
-  /** The side whose line ends and BOM the result has. */
+  /** The text of the side whose line ends and BOM the result has. */
   readonly model: string;
   /** In a rebase or a cherry-pick, the commit that is being applied. */
   readonly replayed: Side;
@@ -35,18 +35,11 @@ export class Versions {
     readonly options: MergeOptions,
     readonly spec: TableSpec,
   ) {
-    const isPublished = rowTest(rowsOf(options.published?.ledger));
-    const count = ({ ledger }: StoredLedger): number => rowsOf(ledger).filter(isPublished).length;
-    const [first, second]: [Side, Side] =
-      count(input.theirs) > count(input.ours) ? ["theirs", "ours"] : ["ours", "theirs"];
+    const [first, second] = sidesByPublishedRows(input, options.published);
     const stored = { base: input.base, ours: input[first], theirs: input[second] };
     this.replayed = second;
 
-    const styles = mapSides(
-      stored,
-      (version) => `${version?.text.startsWith("\ufeff")} ${version?.text.includes("\r\n")}`,
-    );
-    this.model = stored[winner(styles) ?? "ours"].text;
+    this.model = stored[winner(mapSides(stored, styleOf)) ?? "ours"].text;
     const keysOf = keyMaker(stored, options.published);
     const cut = (version: StoredLedger | undefined): Version => {
       if (!version) return { pieces: [], rows: new Map() };
@@ -60,7 +53,7 @@ export class Versions {
 
     // With no published branch, what the two sides have in common is all that can count as published.
     const common = options.published ? undefined : input.base?.ledger;
-    const byPlace = (side: Side) => groupBy(rowsOf(options.inherited?.[side] ?? common), placeKey);
+    const byPlace = (side: Side) => groupBy(tableRowsOf(options.inherited?.[side] ?? common), placeKey);
     this.inherited = { ours: byPlace(first), theirs: byPlace(second) };
     this.names = { ours: namesIn(stored.ours), theirs: namesIn(stored.theirs) };
   }
@@ -80,22 +73,20 @@ export class Versions {
   }
 }
 
-export function rowsOf(ledger: Ledger | undefined): readonly TableRow[] {
-  return (ledger?.rows ?? []) as readonly TableRow[];
+/** The side that has more of the published rows, and then the other. */
+function sidesByPublishedRows(input: MergeInput, published: StoredLedger | undefined): [Side, Side] {
+  const given = new Set(published?.ledger.rows.map(idAndKey));
+  const count = (side: Side): number => input[side].ledger.rows.filter((row) => given.has(idAndKey(row))).length;
+  return count("theirs") > count("ours") ? ["theirs", "ours"] : ["ours", "theirs"];
 }
 
-/** A row's name and ID together. */
-export function identityOf({ abiId, operationKey }: TableRow): string {
-  return `${abiId} ${operationKey}`;
-}
-
-function rowTest(rows: readonly TableRow[]): (row: TableRow) => boolean {
-  const identities = new Set(rows.map(identityOf));
-  return (row) => identities.has(identityOf(row));
+/** Equal for two files that agree on their BOM and their line ends. */
+function styleOf(version: StoredLedger | undefined): string | undefined {
+  return version && `${version.text.startsWith("\ufeff")} ${version.text.includes("\r\n")}`;
 }
 
 function namesIn(version: StoredLedger | undefined): Set<string> {
-  return new Set(rowsOf(version?.ledger).map(({ operationKey }) => operationKey));
+  return new Set(tableRowsOf(version?.ledger).map(({ operationKey }) => operationKey));
 }
 
 /**
@@ -108,10 +99,10 @@ function keyMaker(
 ): (version: StoredLedger) => string[] {
   const repeated = new Set<string>();
   for (const version of [...Object.values(sides), published]) {
-    for (const [name, rows] of groupBy(rowsOf(version?.ledger), (row) => row.operationKey))
+    for (const [name, rows] of groupBy(tableRowsOf(version?.ledger), (row) => row.operationKey))
       if (rows.length > 1) repeated.add(name);
   }
-  const inBase = groupBy(rowsOf(sides.base?.ledger), placeKey);
+  const inBase = groupBy(tableRowsOf(sides.base?.ledger), placeKey);
   const known = new Set([...namesIn(sides.base), ...namesIn(published)]);
 
   return (version) => {
@@ -121,9 +112,9 @@ function keyMaker(
         ? undefined
         : inBase.get(placeKey(row))?.find((old) => old.standing !== "placeholder" && !names.has(old.operationKey));
     const copies = new Map<string, number>();
-    return rowsOf(version.ledger).map((own) => {
+    return tableRowsOf(version.ledger).map((own) => {
       const row = formerRow(own) ?? own;
-      const name = repeated.has(row.operationKey) ? `id ${identityOf(row)}` : `name ${row.operationKey}`;
+      const name = repeated.has(row.operationKey) ? `id ${idAndKey(row)}` : `name ${row.operationKey}`;
       copies.set(name, (copies.get(name) ?? 0) + 1);
       return `row ${copies.get(name)} ${name}`;
     });

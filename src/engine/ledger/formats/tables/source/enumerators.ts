@@ -75,8 +75,9 @@ export function forEachRun(
     if (token && token.kind !== "directive") continue;
     read(macros.expand(body.slice(start, at)));
     start = at + 1;
-    if (token) sequence.follow(token);
-    if (token) macros.follow(token);
+    if (!token) return;
+    sequence.follow(token);
+    macros.follow(token);
   }
 }
 

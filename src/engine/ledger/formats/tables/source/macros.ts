@@ -2,7 +2,7 @@ import { InvalidInput } from "../../../../../core/errors.js";
 import { MAX_NESTING } from "../../../../../core/structure-limits.js";
 import { plural } from "../../../../../core/text.js";
 import type { Span } from "../layout.js";
-import { closerOf, spell, splitAt, type Token, tokenize } from "./tokens.js";
+import { closerOf, commandOf, spell, splitAt, type Token, tokenize } from "./tokens.js";
 
 interface Macro {
   /** Absent for a macro that is used with no brackets. */
@@ -22,10 +22,11 @@ export class Macros {
 
   /** Takes note of a `#define` or an `#undef`. */
   follow(directive: Token): void {
-    if (!/^#\s*(define|undef)\b/.test(directive.text)) return;
-    const [command, name, ...rest] = tokenize(directive.text.slice(1), this.path);
+    const command = commandOf(directive);
+    if (command !== "define" && command !== "undef") return;
+    const [, name, ...rest] = tokenize(directive.text.slice(1), this.path);
     if (!name) return;
-    if (command?.text === "undef") {
+    if (command === "undef") {
       this.known.delete(name.text);
       return;
     }
@@ -37,6 +38,7 @@ export class Macros {
     this.known.set(name.text, agrees ? { parameters, body } : undefined);
   }
 
+  /** `active` names the macros that are being expanded, none of which may expand again within itself. */
   expand(tokens: readonly Token[], active: readonly string[] = []): Token[] {
     const result: Token[] = [];
     for (let at = 0; at < tokens.length; at++) {

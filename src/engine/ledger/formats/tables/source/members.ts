@@ -40,7 +40,8 @@ function statementsIn(tokens: readonly Token[]): Token[][] {
     if (token.text === ":" && /^(public|protected|private)$/.test(tokens[at - 1]?.text ?? "")) start = at + 1;
     const isBody = token.text === "{" && /^([)}]|const|override|final|noexcept)$/.test(tokens[at - 1]?.text ?? "");
     if (nesting(token) > 0) at = closerOf(tokens, at);
-    if (token.text !== ";" && !(isBody && !TYPE_KEYWORD.test(tokens[start]?.text ?? ""))) continue;
+    const endsFunction = isBody && !TYPE_KEYWORD.test(tokens[start]?.text ?? "");
+    if (token.text !== ";" && !endsFunction) continue;
     statements.push(tokens.slice(start, at + 1));
     start = at + 1;
   }
@@ -60,9 +61,7 @@ function cMembers(tokens: readonly Token[], ownNames: readonly string[]): Member
   if (texts.some((text) => TAKES_NO_PLACE.test(text))) return [];
   if (TYPE_KEYWORD.test(texts[0] ?? "") && (texts.at(-1) === "{" || texts.length === 2)) {
     const isAnonymousMember = texts.length === 2 && texts[1] === "{" && texts[0] !== "enum";
-    if (!isAnonymousMember) return [];
-    const first = cMembers(statementsIn(tokens.slice(2, -1))[0]?.slice(0, -1).slice(0, 100) ?? [], [])?.[0];
-    return [{ name: `{${first?.name ?? ""}}`, type: texts[0] as string }];
+    return isAnonymousMember ? [anonymousMember(tokens)] : [];
   }
   const call = texts.findIndex((text, at) => text === "(" && !TYPE_OPERATOR.test(texts[at - 1] ?? ""));
   if (call > 0 && !texts.slice(0, call).includes("=") && !pointerName(groups[call] as Token[], texts[call + 1])) {
@@ -70,6 +69,17 @@ function cMembers(tokens: readonly Token[], ownNames: readonly string[]): Member
     return call > 1 || ownNames.includes(texts[0] as string) ? [] : undefined;
   }
   return declarators(groups);
+}
+
+/** Anonymous members may nest, and so each level reads only this many tokens of the next. */
+const MAX_INNER_TOKENS = 100;
+
+/** `union { int a; float b; }` takes one place, and is named for its first member, as `{a}`. */
+function anonymousMember(tokens: readonly Token[]): Member {
+  const [statement = []] = statementsIn(tokens.slice(2, -1));
+  const withoutSemicolon = statement.slice(0, -1);
+  const first = cMembers(withoutSemicolon.slice(0, MAX_INNER_TOKENS), [])?.[0];
+  return { name: `{${first?.name ?? ""}}`, type: tokens[0]?.text ?? "" };
 }
 
 /** The tokens of one level. Brackets with all that is in them are one group, and so are a template's arguments. */
@@ -109,6 +119,7 @@ function declarators(groups: readonly Token[][]): Member[] | undefined {
     else parts.at(-1)?.push(group);
   }
   const members: Member[] = [];
+  /** The words of the type that all of them share. */
   let base: Token[] = [];
   for (const [index, part] of parts.entries()) {
     const equals = part.findIndex(([first]) => first?.text === "=");

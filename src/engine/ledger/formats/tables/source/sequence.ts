@@ -1,5 +1,5 @@
 import type { Item } from "../reading.js";
-import { spanOf, spell, type Token } from "./tokens.js";
+import { commandOf, spanOf, spell, type Token } from "./tokens.js";
 
 /** The number that the next row takes if it gives none; or else the text after which that cannot be known. */
 type Next = bigint | { after: string };
@@ -40,7 +40,7 @@ export class Sequence {
   }
 
   follow(directive: Token): void {
-    const command = /^#\s*(\w*)/.exec(directive.text)?.[1] ?? "";
+    const command = commandOf(directive);
     const conditional = this.open.at(-1);
     if (command === "include") this.addUnread([directive], "brings in rows from another file");
     else if (command.startsWith("if"))
@@ -51,7 +51,9 @@ export class Sequence {
       this.next = conditional.before;
     } else if (conditional && command === "endif") {
       const { text, before, ends, hasElse } = conditional;
-      if ([...ends, ...(hasElse ? [] : [before])].some((end) => end !== this.next)) this.next = { after: text };
+      // The count goes on only if every way through, skipping it included, leaves off at the same number.
+      const otherEnds = hasElse ? ends : [...ends, before];
+      if (otherEnds.some((end) => end !== this.next)) this.next = { after: text };
       this.open.pop();
     }
   }

@@ -85,6 +85,11 @@ function endOfQuoted(text: string, start: number): number {
   return Math.min(text[at] === quote ? at + 1 : at, text.length);
 }
 
+/** The word after a directive's `#`, such as `ifdef`. It is empty for any other token. */
+export function commandOf({ kind, text }: Token): string {
+  return kind === "directive" ? (/^#\s*(\w*)/.exec(text)?.[1] ?? "") : "";
+}
+
 /** +1 for a token that opens a bracket, and -1 for one that closes it. */
 export function nesting({ text }: Token): number {
   if (text === "(" || text === "[" || text === "{") return 1;

@@ -3,7 +3,7 @@ import type { FoundRow, TableRow, TableSpec } from "../../table.js";
 import type { Item } from "./reading.js";
 import { anyGlob, anySelector } from "./selectors.js";
 
-export interface SortedItems {
+export interface ClassifiedItems {
   rows: Item[];
   counters: Item[];
   /** Neither rows nor ignored. */
@@ -11,18 +11,24 @@ export interface SortedItems {
 }
 
 /** Applies a policy to what a reader found. */
-export function sortItems(items: readonly Item[], spec: TableSpec): SortedItems {
+export function classifyItems(items: readonly Item[], spec: TableSpec): ClassifiedItems {
   const isGuarded = anyGlob(spec.tables ?? ["*"]);
   const isCounter = anySelector(spec.counters);
   const isIgnored = anySelector(spec.ignore);
-  const [candidates, counters, unread]: [Item[], Item[], Item[]] = [[], [], []];
+  const rows: Item[] = [];
+  const counters: Item[] = [];
+  const unread: Item[] = [];
   for (const item of items) {
     if (!isGuarded(item.table)) continue;
     if (isCounter(item)) {
       if (item.id !== undefined) counters.push(item);
-    } else if (!item.beside && !isIgnored(item)) (item.id === undefined ? unread : candidates).push(item);
+      continue;
+    }
+    if (item.beside || isIgnored(item)) continue;
+    if (item.id === undefined) unread.push(item);
+    else rows.push(item);
   }
-  return { rows: candidates.some(({ aliasOf }) => aliasOf) ? foldAliases(candidates) : candidates, counters, unread };
+  return { rows: rows.some(({ aliasOf }) => aliasOf) ? foldAliases(rows) : rows, counters, unread };
 }
 
 /** Of the items that name one another, the first is the row. In `First = 1, Add = First`, `First` may be ignored. */
@@ -32,7 +38,7 @@ function foldAliases(items: readonly Item[]): Item[] {
   );
 }
 
-/** For the items that are rows. */
+/** Gives what the policy makes of an item that is a row: its pinned fields and its standing. */
 export function rowFinder(spec: TableSpec): (item: Item) => FoundRow {
   const isPlaceholder = anySelector(spec.placeholder);
   const isProvisional = anySelector(spec.provisional);
@@ -42,12 +48,12 @@ export function rowFinder(spec: TableSpec): (item: Item) => FoundRow {
   };
   return (item) => {
     const { table, id = 0, name, aliases } = item;
-    const pinned = spec.pinned && pinnedFields(item, spec.pinned);
+    const pinned = spec.pinned && pinnedValues(item, spec.pinned);
     return { table, id, name, aliases, pinned, standing: standingOf(item) };
   };
 }
 
-function pinnedFields(item: Item, paths: readonly string[]): string[] {
+function pinnedValues(item: Item, paths: readonly string[]): string[] {
   const fields: string[] = [];
   for (const path of paths) {
     const values = item.field?.(path);

@@ -5,7 +5,7 @@ import { READERS } from "./readers.js";
 import type { Item, Reading } from "./reading.js";
 
 /** How a version was read, and how many were read before it. */
-export interface Version extends Reading {
+export interface VersionReading extends Reading {
   spec: TableSpec;
   hasPlaces: boolean;
   count: number;
@@ -14,15 +14,15 @@ export interface Version extends Reading {
 /** A hook reads a few versions, each quickly. Past this many it is a history, and one slow reading pays for itself. */
 const FEW_VERSIONS = 4;
 
-const latest = new WeakMap<Ledger, Version>();
+const latest = new WeakMap<Ledger, VersionReading>();
 
 /** Keeps a reading until the version after it is read. */
-export function keepForNext(ledger: Ledger, version: Version): void {
+export function keepForNext(ledger: Ledger, version: VersionReading): void {
   if (READERS[version.spec.format].readChanges) latest.set(ledger, version);
 }
 
 /** Reads a version in the cheapest way that its reader has. */
-export function readVersion(text: string, { path, spec }: TableFile, known: Ledger | undefined): Version {
+export function readVersion(text: string, { path, spec }: TableFile, known: Ledger | undefined): VersionReading {
   const reader = READERS[spec.format];
   const kept = known && latest.get(known);
   if (known) latest.delete(known);
