@@ -1,4 +1,4 @@
-// An emitter that gives each family as a Zig module of inline functions. docs/reference/emitters.md explains it.
+// An emitter that gives each family as a Zig module of inline functions. docs/reference/library.md explains it.
 const SPACES = { global: "global", shared: "shared", const: "constant", local: "local" };
 const SYNTAX = { placeholder: ({ number }) => `%[r${number}]`, escape: (text) => text.replaceAll("%", "%%") };
 

@@ -22,7 +22,9 @@ function flagTable(flags: readonly Flag[]) {
 
 function section(command: Command) {
   const { usage, summary, flags = [], formats } = command;
-  const all = formats ? [...flags, { flags: "--format <format>", description: "also", choices: formats }] : flags;
+  const all = formats
+    ? [...flags, { flags: "--format <format>", description: "besides the common formats", choices: formats }]
+    : flags;
   return [
     `## ${nameOf(command)}`,
     `\`${usage}\`: ${summary.replace(/\.?$/, ".")}`,
@@ -33,7 +35,7 @@ function section(command: Command) {
 
 test("docs/reference/rules.md is current", async () => {
   const introduction =
-    "`intrinsic-ledger explain RULE` prints the same text. A [policy](policy.md) can change a rule's severity or waive a finding.";
+    "Every finding names the rule that it breaks, and `intrinsic-ledger explain RULE` prints that rule's part of this page. Only an error fails a command. The [glossary](../glossary.md) explains the terms. A [policy](policy.md) can change a rule's severity or waive a finding.";
   await expect(page("Rules", introduction, rulesAsMarkdown((await explain()).rules))).toMatchFileSnapshot(
     "../../docs/reference/rules.md",
   );
@@ -46,7 +48,8 @@ test("docs/reference/commands.md is current", async () => {
   );
   const text = page(
     "Commands",
-    "Exit codes: **0** passed, **1** the policy is broken, **2** could not check. With both, 1. An ID is a catalog ID or an ABI ID. The [output formats](../guides/ci.md#formats) have their own page.",
+    "Every command exits with **0** if it passed, **1** if a rule is broken, and **2** if it could not check. If a rule is broken and something could not be checked as well, the code is 1.",
+    "Where a command takes an ID, give either a catalog ID, such as `dp4a_s32`, or an ABI ID, such as `i0030`. The [glossary](../glossary.md) explains the other terms, and the page on CI describes the [output formats](../guides/ci.md#formats).",
     ["| Command | Job |", "|---|---|", ...index].join("\n"),
     "## Common flags",
     flagTable([{ flags: "--format <format>", description: "how to print", choices: FORMATS }, ...COMMON_FLAGS]),

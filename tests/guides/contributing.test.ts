@@ -7,7 +7,7 @@ import { cloneOf, Page } from "./page.js";
 const SHARD = "catalog/overlay/mul24.toml";
 
 test.skipIf(lacks(llc && ptxas))("a contributor follows the guide from a new clone to a mended collision", () => {
-  const page = new Page("guides/contributing.md");
+  const page = new Page("guides/contributing.md", "guides/merges.md");
   const origin = Sandbox.repository();
   expect(origin.cli("init", "--no-hooks").status).toBe(0);
   origin.commit();
@@ -44,7 +44,7 @@ test.skipIf(lacks(llc && ptxas))("a contributor follows the guide from a new clo
   }
   page.runInline(repo, "explain generated/stale");
 
-  const fields = page.text.split(/^## /m).find((part) => part.startsWith("The header")) ?? "";
+  const fields = page.text.split(/^## /m).find((part) => part.startsWith("Read the header")) ?? "";
   expect([...fields.matchAll(/^\| `(\w+)`/gm)].map((match) => match[1])).toEqual(
     Object.keys(JSON.parse(repo.read("catalog/generated/catalog.json"))).slice(1, 5),
   );
@@ -63,6 +63,7 @@ test.skipIf(lacks(llc && ptxas))("a contributor follows the guide from a new clo
   repo.git("fetch", "--quiet");
   expect(page.runInline(repo, "check-abi-history", 1)).toContain("ledger/id-collision");
   page.runBlock(repo, "reconcile");
+  expect(repo.cli("check-intrinsics").status).toBe(0);
   expect(repo.git("status", "--porcelain")).toBe("");
 
   expect(page.notRun()).toEqual([]);

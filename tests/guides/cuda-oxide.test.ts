@@ -46,8 +46,15 @@ function upstream() {
   return repo;
 }
 
+test("the README's commands guard a clone, and change no tracked file", () => {
+  const repo = cloneOf(upstream());
+  // The README shows the real repository, which has more rows.
+  new Page("../README.md").runBlock(repo, "kept the catalog in intrinsics/", /\(\w{7}\)|\d+ rows?/g);
+  expect(repo.git("status", "--porcelain")).toBe("");
+});
+
 test.skipIf(lacks(llc && ptxas))("a contributor to a repository in cuda-oxide's layout follows the page", () => {
-  const page = new Page("guides/cuda-oxide.md");
+  const page = new Page("guides/cuda-oxide.md", "reference/cuda-oxide.md");
   chmodSync(page.programs.write({ cargo: CARGO }).path("cargo"), 0o755);
   const origin = upstream();
   const repo = cloneOf(origin).write({ ".git/runs": "" });

@@ -3,6 +3,8 @@ import { delimiter, join } from "node:path";
 import { expect } from "vitest";
 import { bin, projectRoot, Sandbox } from "../support/sandbox.js";
 
+const COMMITS_AND_DATES = /\b[0-9a-f]{7}\b|\d{4}-\d\d-\d\d/g;
+
 /** A page of the docs whose commands a test runs from the page's own text, and that knows which it has not run. */
 export class Page {
   readonly text: string;
@@ -11,8 +13,9 @@ export class Page {
   private readonly blocks: { language: string; body: string }[];
   private readonly waiting: Set<string>;
 
-  constructor(name: string) {
-    this.text = readFileSync(join(projectRoot, "docs", name), "utf8");
+  /** The paths start at `docs/`. Several pages are read as one. */
+  constructor(...paths: string[]) {
+    this.text = paths.map((path) => readFileSync(join(projectRoot, "docs", path), "utf8")).join("\n");
     this.blocks = [...this.text.matchAll(/^```(\w+)\n(.*?)^```/gms)].map(([, language, body]) => ({ language, body }));
     const scripts = this.blocks.filter(({ language }) => language === "sh" || language === "console");
     const inline = [...this.text.matchAll(/`(intrinsic-ledger [^`]+)`/g)].map(([, command]) => command);
@@ -27,16 +30,20 @@ export class Page {
     return found[0];
   }
 
-  /** Runs a block. Each command must print the lines shown under it, and succeed unless they tell of a conflict. */
-  runBlock(repo: Sandbox, words: string) {
+  /**
+   * Runs a block. Each command must print the lines shown under it, apart from what `varies`, and must succeed unless
+   * they tell of an error or a conflict.
+   */
+  runBlock(repo: Sandbox, words: string, varies = COMMITS_AND_DATES) {
+    const masked = (text: string) => text.replace(varies, "…");
     const { language, body } = this.block(words);
     this.waiting.delete(body);
     const steps = body.split(language === "sh" ? "\n" : /^\$ /m).filter(Boolean);
     const outputs = steps.map((step) => {
       const [command, ...shown] = step.trimEnd().split("\n");
       const { status, output } = this.shell(repo, command);
-      expect(status, `${command}\n${output}`).toBe(/conflict/i.test(shown.join()) ? 1 : 0);
-      for (const line of shown) expect(output).toContain(line);
+      expect(status, `${command}\n${output}`).toBe(/conflict|^error\[/im.test(shown.join("\n")) ? 1 : 0);
+      for (const line of shown) expect(masked(output)).toContain(masked(line));
       return output;
     });
     return outputs.join("");

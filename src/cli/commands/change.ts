@@ -26,7 +26,7 @@ export const changeCommands: readonly Command[] = [
   }),
   defineCommand<Typed<SyncOptions>>({
     usage: "sync",
-    summary: "After editing a shard: prove and record what lacks evidence, assign, and generate",
+    summary: "After editing a shard: prove the changed entries, give out IDs, and generate",
     example: "intrinsic-ledger sync",
     flags: [
       { flags: "--redraft", description: "first delete each draft row that no longer agrees with its entry" },
@@ -51,14 +51,14 @@ export const changeCommands: readonly Command[] = [
   }),
   defineCommand<{ staged?: boolean }>({
     usage: "generate",
-    summary: "Write the outputs that differ, and remove the orphans",
+    summary: "Write the generated files, and remove those that nothing produces any more",
     example: "intrinsic-ledger generate --staged",
     flags: [{ flags: "--staged", description: "read the staged inputs, and stage the result" }],
     run: async ({ project, flags }) => (await import("../../commands/generate.js")).generate(project, flags),
   }),
   defineCommand<Omit<RetireOptions, "id">>({
     usage: "retire <id>",
-    summary: "Make a published row a tombstone, or delete a draft, and regenerate",
+    summary: "Withdraw an entry and regenerate; a published ID stays taken, as a tombstone",
     example: "intrinsic-ledger retire i0030",
     flags: [REASON, SUCCESSOR, DRAFTS_BASE],
     run: async ({ project, flags, args: [id = ""] }) =>

@@ -6,10 +6,10 @@ import { probeCommand } from "./probe.js";
 export const checkCommands: readonly Command[] = [
   defineCommand<{ recorded?: boolean; llc?: string; baseRef?: string }>({
     usage: "check-intrinsics [base]",
-    summary: "The main job: check, probe --all --skip-terminal and check-abi-history",
+    summary: "Run all three gates: check, probe --all --skip-terminal and check-abi-history",
     example: "intrinsic-ledger check-intrinsics origin/main",
     flags: [
-      { flags: "--recorded", description: "hold the probes against their evidence, in place of running llc" },
+      { flags: "--recorded", description: "compare the probes with their recorded evidence, and run no llc" },
       { flags: "--llc <file>", description: "the llc to run" },
       { flags: "--base-ref <ref>", description: "the published branch, in place of the argument" },
     ],
@@ -22,7 +22,7 @@ export const checkCommands: readonly Command[] = [
   }),
   defineCommand<{ staged?: boolean; baseRef?: string }>({
     usage: "check",
-    summary: "Check that the outputs and the evidence are what the inputs give",
+    summary: "Check that the generated files and the evidence match the catalog's inputs",
     example: "intrinsic-ledger check --staged",
     flags: [
       { flags: "--staged", description: "judge the index, ledger included, as the pre-commit hook does" },
@@ -36,7 +36,7 @@ export const checkCommands: readonly Command[] = [
   probeCommand,
   defineCommand<{ baseRef?: string }>({
     usage: "check-abi-history",
-    summary: "Check that each commit after the base, and the work tree, keeps the published rows",
+    summary: "Check that no commit of this branch, nor the work tree, breaks a published ID",
     example: "intrinsic-ledger check-abi-history --base-ref origin/main",
     flags: [
       {
@@ -50,7 +50,7 @@ export const checkCommands: readonly Command[] = [
   }),
   defineCommand({
     usage: "audit [range]",
-    summary: "Check every step of published history (default: all of HEAD), and show its timeline",
+    summary: "Find every commit that broke a published ID (default: in all of HEAD's history)",
     example: "intrinsic-ledger audit v1.0..main",
     flags: TABLE_FLAGS,
     formats: ["html"],

@@ -29,7 +29,7 @@ export function withSeconds<Flags extends { timeout?: string }>({
 }
 
 export const TABLE_FLAGS: readonly Flag[] = [
-  { flags: "--ledger <file>", description: "any file of IDs, whose format is worked out, in place of a policy" },
+  { flags: "--ledger <file>", description: "use this file of IDs with no policy, and guess its format" },
   { flags: "--table <name>", description: "only this table of that file; it may be repeated", repeatable: true },
   { flags: "--start <commit>", description: "the commit from which that file's rows count as published" },
 ];

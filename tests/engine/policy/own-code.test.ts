@@ -100,6 +100,10 @@ test("the manual's rule runs, and can be lowered and waived", async () => {
 
   expect([status, findings.length, findings.at(-1).rule]).toEqual([0, 12, "policy/broad-waiver"]);
   expect(findings[0]).toMatchObject({ rule: "team/no-legacy-targets", severity: "warning", path: SHARD });
+  // The library asks more of a rule than a policy does.
+  const { default: rules } = await import(repo.path("policy/rules.mjs"));
+  const given = await check({ repoRoot: repo.root, policy: {}, rules });
+  expect(given.findings.map(({ rule }) => rule)).toEqual(Array(12).fill("team/no-legacy-targets"));
   expect(repo.replace("policy/rules.mjs", "checkCatalog", "chekCatalog").json("check").status).toBe(2);
 });
 

@@ -82,7 +82,7 @@ test.skipIf(lacksRoute("rust"))("the table's program says how to lower an ABI ID
 });
 
 test("the dialect emitter writes ops, which are guarded as built-in outputs are", async () => {
-  const { files, others } = blocksOf("emitters.md", "Example");
+  const { files, others } = blocksOf("library.md", "Your own emitters");
   const { "policy/policy.toml": policy, ...module } = files;
   const repo = await ownedRepository({ policy, files: module });
   const ops = "include/gpu/ops/dotprod.td";

@@ -31,7 +31,7 @@ test("the shards in the manual load", async () => {
   const { entries } = await smallCatalog([], { lone, sums: axes });
 
   expect(entries.map(({ id }) => id)).toEqual([
-    ...["mul24_lo_s32", "add_rn_f32", "add_rn_f64", "add_rn_ftz_f32"],
+    ...["mul_hi_u32", "add_rn_f32", "add_rn_f64", "add_rn_ftz_f32"],
     ...["add_rz_f32", "add_rz_f64", "add_rz_ftz_f32"],
   ]);
   expect(entries[3].summary).toBe("Adds in single precision, rounding by `.rn`, flushing subnormals to zero.");

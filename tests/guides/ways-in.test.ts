@@ -1,0 +1,44 @@
+// The README's way into cuda-oxide is in cuda-oxide.test.ts, which has a repository in that layout.
+import { expect, test } from "vitest";
+import { POLICY } from "../support/paths.js";
+import { lacks, Sandbox } from "../support/sandbox.js";
+import { llc, ptxas } from "../support/tools.js";
+import { Page } from "./page.js";
+
+function opcodes(...names: string[]) {
+  return { "include/opcodes.h": `enum OpCode {\n${names.map((name) => `  OP_${name},\n`).join("")}};\n` };
+}
+
+test("a newcomer audits an enum as the README shows, and follows the guide to a blocked commit", () => {
+  const repo = Sandbox.repository();
+  const commit = (subject: string, ...names: string[]) => {
+    repo.write(opcodes(...names)).git("add", "--all");
+    repo.git("commit", "--message", subject);
+  };
+  commit("Add the opcodes", "ADD", "MUL", "LOAD");
+  commit("Add a store", "ADD", "MUL", "LOAD", "STORE");
+  commit("Add a subtraction", "ADD", "SUB", "MUL", "LOAD", "STORE");
+  const readme = new Page("../README.md");
+  readme.runBlock(repo, "audit --ledger");
+
+  const guide = new Page("guides/existing-table.md");
+  guide.runBlock(repo, "init --ledger");
+  guide.runBlock(repo, "audit --verbose");
+  const waiver = guide.block("[[waiver]]").body.split("waiver: for the policy")[1];
+  guide.runBlock(repo.write({ [POLICY]: repo.read(POLICY) + waiver }), "Guard the opcodes");
+
+  guide.runBlock(repo.write(opcodes("ADD", "SUB", "MUL", "DIV", "LOAD", "STORE")), "Add a division");
+  commit("Add a division", "ADD", "SUB", "MUL", "LOAD", "STORE", "DIV");
+  guide.runInline(repo, "hooks install");
+  guide.runInline(repo, "check-abi-history");
+  guide.runInline(repo, "audit --ledger include/opcodes.h", 1);
+  expect(guide.notRun()).toEqual([]);
+});
+
+test.skipIf(lacks(llc && ptxas))("a newcomer starts a catalog as the README shows, and a hand edit is blocked", () => {
+  const readme = new Page("../README.md");
+  const repo = Sandbox.repository();
+  readme.runBlock(repo, "Start the catalog", /\(\w{7}\)|llc 22\.1\.\d+/g);
+  repo.replace("catalog/generated/rust/src/dotprod.rs", "dp4a_s32(a: i32", "dp4a_s32(a: u32");
+  readme.runBlock(repo, "Make a unsigned");
+});
