@@ -1,7 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { below } from "../../core/files.js";
-import type { Fault } from "../../core/finding.js";
 import { mapSides, type Sides } from "../../core/merge/sides.js";
 import { gateReport, type Report, runGate } from "../../core/report.js";
 import { plural, rawText } from "../../core/text.js";
@@ -10,11 +9,11 @@ import type { Repository } from "../git/model.js";
 import { announcedHeads, rebasedCommits } from "../git/operation.js";
 import { gitOptionsFor, openRepository } from "../git/repository.js";
 import { type Base, findBase } from "../history/base.js";
-import { formatOf, storedLedger } from "../ledger/formats/index.js";
+import { formatOf, type LedgerFile, storedLedger } from "../ledger/formats/index.js";
 import { conflictFindings, describeMove, type Move } from "../ledger/merge.js";
 import type { Project } from "../outputs/project.js";
 import { ledgerAt } from "../policy/policy.js";
-import { renumbering } from "./ledgers.js";
+import { renumberingOf } from "./renumbering.js";
 import { type Files, publishedLedger } from "./stopped-merge.js";
 import { tablePast } from "./tables.js";
 
@@ -36,35 +35,27 @@ export function driveMerge(project: Project, { files, path: gitPath }: DriverOpt
     const published = await publishedLedger(repository, trunk, ledger);
     const bytes = mapSides(files, (file) => readFileSync(file));
     const { base, ours, theirs } = mapSides(bytes, (content) => storedLedger(ledger, content));
-    const stop = (summary: string, faults: Fault[], notes: string[] = []): Report => {
-      return gateReport("merge", summary, { findings: conflictFindings(faults), notes });
-    };
 
-    // Git names the other side only in a merge. A cherry-pick, a revert and a rebase each apply one commit.
     const past = ledger.spec && (await tablePast(project, trunk, ledger, await forksOf(repository, trunk)));
-    const options = { ...past, published, released: ledger.released, replay: announcedHeads().length === 0 };
+    // Git names the other side only in a merge. A cherry-pick, a revert and a rebase each apply one commit.
+    const replay = announcedHeads().length === 0;
+    const options = { ...past, published, released: ledger.released, replay };
     const merged = ours && theirs && formatOf(ledger).merge({ base, ours, theirs }, options);
     if (!merged?.rows) {
       writeFileSync(files.ours, (await mergeLines(mapSides(bytes, rawText))).text);
       const empty = { path, message: "one side's ledger is empty", help: "restore it on that side" };
-      return stop("left a conflict", merged?.conflicts ?? [empty]);
+      return gateReport("merge", "left a conflict", { findings: conflictFindings(merged?.conflicts ?? [empty]) });
     }
     writeFileSync(files.ours, merged.text);
 
-    const { bySide, moves } = renumbering(
-      mapSides({ base, ours, theirs }, (version) => version?.ledger.rows ?? []),
-      merged.rows,
-    );
+    const { bySide, moves } = renumberingOf({ base, ours, theirs }, merged.rows);
     const notes = moves.map(describeMove);
     const summary = `${path}: ${plural(merged.rows.length, "row")}, ${plural(moves.length, "draft")} renumbered`;
     const allMoves = [...bySide.ours, ...bySide.theirs];
-    // A table's IDs are bare numbers, so the policy alone can say that other files hold them.
-    const isUsed = ledger.spec
-      ? allMoves.length > 0 && ledger.spec.regenerate
-      : await mayBeUsed(allMoves, repository, path);
-    if (!isUsed) return gateReport("merge", summary, { notes });
+    if (!(await mayBeUsed(allMoves, repository, ledger))) return gateReport("merge", summary, { notes });
     const message = "the ledger is merged, and other files may still have its drafts' old IDs";
-    return stop(summary, [{ path, message, help: "run: intrinsic-ledger reconcile" }], notes);
+    const findings = conflictFindings([{ path, message, help: "run: intrinsic-ledger reconcile" }]);
+    return gateReport("merge", summary, { findings, notes });
   });
 }
 
@@ -79,11 +70,13 @@ async function forksOf(repository: Repository, { commit }: Base): Promise<{ ours
 }
 
 /** A driver sees one file. It can rule out the others only where it can learn which commits are being merged. */
-async function mayBeUsed(moves: readonly Move[], repository: Repository, ledger: string): Promise<boolean> {
+async function mayBeUsed(moves: readonly Move[], repository: Repository, ledger: LedgerFile): Promise<boolean> {
   if (moves.length === 0) return false;
+  // A table's IDs are bare numbers, so the policy alone can say that other files hold them.
+  if (ledger.spec) return ledger.spec.regenerate !== undefined;
   const others = [...announcedHeads(), ...rebasedCommits(repository)];
   if (others.length === 0) return true;
   const ids = moves.map(({ from }) => from);
   const files = await filesMentioning(await gitOptionsFor(repository.root), ids, ["HEAD", ...others]);
-  return files.some((file) => file.slice(file.indexOf(":") + 1) !== ledger);
+  return files.some((file) => file.slice(file.indexOf(":") + 1) !== ledger.path);
 }

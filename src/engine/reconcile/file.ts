@@ -4,7 +4,7 @@ import { withLineEndsOf } from "../../core/line-ends.js";
 import { Disagreement, mapSides, type Sides, winner } from "../../core/merge/sides.js";
 import { mergeToml } from "../../core/merge/toml.js";
 import { mergeLines } from "../git/conflicts.js";
-import type { StoppedMerge } from "./stopped-merge.js";
+import { publishedCommit, type StoppedMerge } from "./stopped-merge.js";
 
 export interface MergedFile {
   text: string | undefined;
@@ -12,6 +12,7 @@ export interface MergedFile {
   why?: string;
 }
 
+/** What Git would make of a file. There is no text if a side deleted it. */
 export async function mergeAsLines(
   texts: Sides<string | undefined>,
 ): Promise<{ text: string | undefined; clean: boolean }> {
@@ -45,9 +46,8 @@ export async function mergeFile(
   };
   const merger = merge.source.mergerOf(path);
   try {
-    return {
-      text: await (merger ? merger.merge(texts, { asText, publishedFirst, staged: merge.staged }) : asText([])),
-    };
+    if (!merger) return { text: await asText([]) };
+    return { text: await merger.merge(texts, { asText, publishedFirst, staged: merge.staged }) };
   } catch (error) {
     if (error instanceof Disagreement || error instanceof InvalidInput) return { text: lines.text, why: error.message };
     throw error;
@@ -55,6 +55,7 @@ export async function mergeFile(
 }
 
 async function theirsIsPublished({ repository, operation, published }: StoppedMerge): Promise<boolean> {
-  if (!operation || !published.commit || published.source === "head") return false;
-  return (await repository.mergeBases(operation.theirs, published.commit)).includes(operation.theirs);
+  const trunk = publishedCommit(published);
+  if (!operation || !trunk) return false;
+  return (await repository.mergeBases(operation.theirs, trunk)).includes(operation.theirs);
 }

@@ -1,39 +1,16 @@
 import { isUtf8 } from "node:buffer";
-import picomatch from "picomatch";
 import { withLineEndsOf } from "../../core/line-ends.js";
 import { awaitSides, mapSides, SIDES, type Sides } from "../../core/merge/sides.js";
 import { rawText } from "../../core/text.js";
 import { hasMarkers, mergeLines } from "../git/conflicts.js";
 import { SYMLINK } from "../git/model.js";
 import type { Move } from "../ledger/merge.js";
-import type { Policy } from "../policy/policy.js";
 import { type MergedFile, mergeAsLines, mergeFile } from "./file.js";
 import type { Plan } from "./plan.js";
-import { mentionedMoves, rewriteReferences } from "./references.js";
+import { mentionedMoves, renumberedSides } from "./references.js";
 import { readText, type StoppedMerge } from "./stopped-merge.js";
 
 export const BY_HAND = "resolve it by hand and stage it, then run: intrinsic-ledger reconcile";
-
-export function referenceTest({ catalog, ledgers }: Policy): (path: string) => boolean {
-  const matches = picomatch([...catalog.references], { dot: true });
-  return (path) => matches(path) && !ledgers.some((ledger) => ledger.path === path);
-}
-
-/** Each side's version of a file, with the IDs that it would have written had it known the merged ledger. */
-export async function renumbered(
-  merge: StoppedMerge,
-  path: string,
-  moves: Sides<Move[]>,
-): Promise<Sides<string | undefined>> {
-  const isReference = referenceTest(merge.policy)(path);
-  return awaitSides(
-    mapSides(merge.sides, async (files, side) => {
-      const text = await readText(files, path);
-      if (text === undefined || !isReference) return text;
-      return rewriteReferences(text, (await readText(merge.inherited[side], path)) ?? "", moves[side]);
-    }),
-  );
-}
 
 /** One input as each party has it. */
 interface Input {
@@ -57,31 +34,14 @@ export async function planInput(merge: StoppedMerge, path: string, moves: Sides<
     return;
   }
   const written = mapSides(bytes, (content) => content && rawText(content));
-  const texts = await renumbered(merge, path, moves);
-  const input = {
-    path,
-    written,
-    texts,
-    merged: await mergeFile(merge, path, texts),
-    inIndex: await readText(merge.staged, path),
-  };
-  switch (stateOf(merge, input)) {
-    case "in conflict":
-      return resolveConflict(merge, input, plan);
-    case "merged by Git or by hand":
-      return amendMerge(merge, input, moves, plan);
-    case "as we would merge it":
-      return;
-  }
-}
+  const texts = await renumberedSides(merge, path, moves);
+  const merged = await mergeFile(merge, path, texts);
+  const inIndex = await readText(merge.staged, path);
+  const input = { path, written, texts, merged, inIndex };
 
-function stateOf(
-  merge: StoppedMerge,
-  { path, written, merged, inIndex }: Input,
-): "in conflict" | "as we would merge it" | "merged by Git or by hand" {
   const stagedWithMarkers = hasMarkers(inIndex ?? "") && !SIDES.some((side) => hasMarkers(written[side] ?? ""));
-  if (merge.unmerged.has(path) || stagedWithMarkers) return "in conflict";
-  return inIndex === merged.text ? "as we would merge it" : "merged by Git or by hand";
+  if (stages || stagedWithMarkers) await resolveConflict(merge, input, plan);
+  else if (inIndex !== merged.text) await amendMerge(merge, input, moves, plan);
 }
 
 async function resolveConflict(
@@ -103,7 +63,7 @@ async function resolveConflict(
   }
 }
 
-/** What our merge adds to Git's is applied to what is staged. */
+/** For a file that Git or a person has merged: what our merge adds to Git's is applied to what is staged. */
 async function amendMerge(merge: StoppedMerge, input: Input, moves: Sides<Move[]>, plan: Plan): Promise<void> {
   const { path, written, merged, inIndex } = input;
   const plain = await mergeAsLines(written);
@@ -126,7 +86,9 @@ function flagUnrewrittenIds({ path, inIndex, written, texts }: Input, moves: Sid
   for (const side of ["ours", "theirs"] as const) {
     const after = texts[side]?.split("\n") ?? [];
     for (const [n, line] of written[side]?.split("\n").entries() ?? []) {
-      const [move] = line === after[n] || lines.includes(after[n] ?? "") ? [] : mentionedMoves(line, moves[side]);
+      const rewritten = after[n] ?? "";
+      if (line === rewritten || lines.includes(rewritten)) continue;
+      const [move] = mentionedMoves(line, moves[side]);
       if (!move) continue;
       const what = inIndex === undefined ? "was moved or deleted" : "was merged by hand";
       plan.mentions.push({

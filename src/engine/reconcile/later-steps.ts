@@ -4,8 +4,7 @@ import { driverObstacle, installDriver } from "../hooks/driver.js";
 import { locateHooks } from "../hooks/location.js";
 import type { Move } from "../ledger/merge.js";
 import type { Project } from "../outputs/project.js";
-import { referenceTest } from "./inputs.js";
-import { rewriteReferences } from "./references.js";
+import { referenceTest, rewriteReferences } from "./references.js";
 import { readText, type StoppedMerge } from "./stopped-merge.js";
 
 /**
@@ -20,7 +19,6 @@ export async function guardLaterSteps(
   const { repository, policy, operation } = merge;
   if (moves.length === 0 || (operation?.kind !== "rebase" && operation?.kind !== "cherry-pick")) return [];
   const notes: string[] = [];
-  const picks = comingPicks(repository);
   const location = await locateHooks(project);
   if (await driverObstacle(location, policy)) {
     await installDriver(location, merge);
@@ -29,20 +27,9 @@ export async function guardLaterSteps(
     );
   }
 
-  const isReference = referenceTest(policy);
   const stops: string[] = [];
-  for (const pick of picks) {
-    const commit = await repository.resolve(pick);
-    const parent = await repository.resolve(`${pick}^`);
-    if (!commit || !parent) continue;
-    const paths = await repository.changedPaths(parent, commit);
-    if (policy.ledgers.some(({ path }) => paths.includes(path))) continue;
-    for (const path of paths.filter(isReference)) {
-      const [before = "", after = ""] = await Promise.all(
-        [parent, commit].map((at) => readText(repository.snapshot(at), path)),
-      );
-      if (rewriteReferences(after, before, moves) !== after && !stops.includes(pick)) stops.push(pick);
-    }
+  for (const pick of new Set(comingPicks(repository))) {
+    if (await onlyUsesOldIds(merge, pick, moves)) stops.push(pick);
   }
   if (stops.length > 0) {
     stopAfter(repository, stops);
@@ -51,4 +38,23 @@ export async function guardLaterSteps(
     );
   }
   return notes;
+}
+
+/** Whether a commit writes a moved ID in a reference file, and changes no ledger. */
+async function onlyUsesOldIds(
+  { repository, policy }: StoppedMerge,
+  pick: string,
+  moves: readonly Move[],
+): Promise<boolean> {
+  const commit = await repository.resolve(pick);
+  const parent = await repository.resolve(`${pick}^`);
+  if (!commit || !parent) return false;
+  const paths = await repository.changedPaths(parent, commit);
+  if (policy.ledgers.some(({ path }) => paths.includes(path))) return false;
+  for (const path of paths.filter(referenceTest(policy))) {
+    const before = (await readText(repository.snapshot(parent), path)) ?? "";
+    const after = (await readText(repository.snapshot(commit), path)) ?? "";
+    if (rewriteReferences(after, before, moves) !== after) return true;
+  }
+  return false;
 }

@@ -3,26 +3,15 @@ import type { Fault } from "../../core/finding.js";
 import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
 import { hasMarkers } from "../git/conflicts.js";
 import { formatOf, storedLedger } from "../ledger/formats/index.js";
-import { type LedgerMerge, type MergeOptions, type Move, movesOf, type StoredLedger } from "../ledger/merge.js";
-import type { Row } from "../ledger/model.js";
+import type { LedgerMerge, MergeOptions, StoredLedger } from "../ledger/merge.js";
 import type { Project } from "../outputs/project.js";
 import type { LedgerPolicy } from "../policy/policy.js";
 import type { Plan } from "./plan.js";
+import { NO_RENUMBERING, type Renumbering, renumberingOf } from "./renumbering.js";
 import { publishedLedger, readText, type StoppedMerge } from "./stopped-merge.js";
 import { readableIn, tablePast } from "./tables.js";
 
-export interface Renumbering {
-  /** For each side, the IDs that mean something else after the merge. */
-  bySide: Sides<Move[]>;
-  /** Those that no earlier step of a rebase has reported. */
-  moves: Move[];
-}
-
-const NONE: Renumbering = { bySide: { base: [], ours: [], theirs: [] }, moves: [] };
-
-/** What the index holds of a ledger. A sound one is someone's resolution, or ours from an earlier run. */
-type StagedState = "nothing" | "one side whole" | "a resolution" | "an unsound resolution";
-
+/** Merges one ledger, from its sides or from what is staged, and adds the result or the conflicts to the plan. */
 export async function planLedger(
   project: Project,
   merge: StoppedMerge,
@@ -44,44 +33,50 @@ export async function planLedger(
 
   const { sides, faults } = await readSides(merge, ledger);
   const staged = await stagedLedger(merge, ledger);
-  // The index holds both sides' work, so it has only inherited what both have.
+  // Merging the staged ledger with itself renumbers any draft that still has a published ID. The index holds both
+  // sides' work, so it has only inherited what both have.
   const common = past.inherited && (await readableIn(merge.inherited.base, ledger));
   const fromIndex = mergeVersions({ base: staged, ours: staged, theirs: staged }, { ours: common, theirs: common });
   const hasSides = operation !== undefined || unmerged.has(path) || !staged;
   const fromSides = (hasSides ? mergeVersions(sides, past.inherited) : undefined) ?? fromIndex;
-  const isSound = fromIndex?.text === staged?.text;
-  const state = stagedState(staged, sides, isSound);
-  // A table lies among other text, in which someone may have settled a conflict that the sides alone would bring back.
-  const mendsIndex = state === "an unsound resolution" && ledger.spec !== undefined && fromIndex?.rows !== undefined;
-  const keepsIndex = state === "a resolution" || (state === "one side whole" && isSound && !fromSides?.rows);
-  const result = keepsIndex || mendsIndex ? fromIndex : fromSides;
+  const { result, discarded } = chooseResult({ staged, sides, fromIndex, fromSides }, ledger);
 
-  if (!result?.rows) {
-    const deleted = {
-      path,
-      message: "one side deleted the ledger",
-      help: "restore it on that side; a ledger is kept for ever",
-    };
-    const unread = [...faults, ...(unmerged.has(path) ? [deleted] : [])];
-    plan.conflicts.push(...(result?.conflicts ?? unread.slice(0, 1)));
-    return NONE;
+  if (result?.rows) {
+    if (operation && discarded) plan.toSave.set(path, discarded.text);
+    await plan.settle(path, result.text);
+    return renumberingOf(sides, result.rows);
   }
-  if (operation && staged && state === "an unsound resolution" && !mendsIndex) plan.toSave.set(path, staged.text);
-  await plan.settle(path, result.text);
-  return renumbering(
-    mapSides(sides, (version) => version?.ledger.rows ?? []),
-    result.rows,
-  );
+  if (result) plan.conflicts.push(...result.conflicts);
+  else if (faults[0]) plan.conflicts.push(faults[0]);
+  else if (unmerged.has(path)) {
+    const help = "restore it on that side; a ledger is kept for ever";
+    plan.conflicts.push({ path, message: "one side deleted the ledger", help });
+  }
+  return NO_RENUMBERING;
 }
 
-function stagedState(
-  staged: StoredLedger | undefined,
-  { ours, theirs }: Sides<StoredLedger | undefined>,
-  isSound: boolean,
-): StagedState {
-  if (!staged) return "nothing";
-  if (staged.text === ours?.text || staged.text === theirs?.text) return "one side whole";
-  return isSound ? "a resolution" : "an unsound resolution";
+interface Candidates {
+  staged: StoredLedger | undefined;
+  sides: Sides<StoredLedger | undefined>;
+  fromIndex: LedgerMerge | undefined;
+  fromSides: LedgerMerge | undefined;
+}
+
+/** Which merge counts. `discarded` is someone's staged resolution, if that gives way. */
+function chooseResult(
+  { staged, sides, fromIndex, fromSides }: Candidates,
+  { spec }: LedgerPolicy,
+): { result: LedgerMerge | undefined; discarded?: StoredLedger } {
+  if (!staged) return { result: fromSides };
+  const isSound = fromIndex?.text === staged.text;
+  const isOneSideWhole = staged.text === sides.ours?.text || staged.text === sides.theirs?.text;
+  // That would drop the other side's rows, so it stands only where the sides cannot be merged.
+  if (isOneSideWhole) return { result: isSound && !fromSides?.rows ? fromIndex : fromSides };
+  // It is someone's resolution, or ours from an earlier run.
+  if (isSound) return { result: fromIndex };
+  // A table lies among other text, in which someone may have settled a conflict that the sides alone would bring back.
+  if (spec && fromIndex?.rows) return { result: fromIndex };
+  return { result: fromSides, discarded: staged };
 }
 
 /** A side that cannot be read is absent, and gives a fault. A base that cannot be read is only absent. */
@@ -96,8 +91,8 @@ async function readSides(
       return storedLedger(ledger, content);
     } catch (error) {
       if (!(error instanceof InvalidInput)) throw error;
-      if (side !== "base")
-        faults.push({ ...error.fault, message: `on ${side.replace(/s$/, "")} side, ${error.message}` });
+      const whose = side === "ours" ? "our" : "their";
+      if (side !== "base") faults.push({ ...error.fault, message: `on ${whose} side, ${error.message}` });
       return undefined;
     }
   });
@@ -107,23 +102,4 @@ async function readSides(
 async function stagedLedger({ staged }: StoppedMerge, ledger: LedgerPolicy): Promise<StoredLedger | undefined> {
   if (hasMarkers((await readText(staged, ledger.path)) ?? "")) return undefined;
   return storedLedger(ledger, await staged.read(ledger.path));
-}
-
-export function renumbering(sides: Sides<readonly Row[]>, merged: readonly Row[]): Renumbering {
-  const bySide = mapSides(sides, (rows) => movesOf(rows, merged));
-  // A draft that this step drops is renumbered in the base too, or its removal would not match our copy of it.
-  const kept = new Set(merged.map((row) => row.operationKey));
-  bySide.base.push(
-    ...movesOf(
-      sides.base,
-      sides.ours.filter((row) => !kept.has(row.operationKey)),
-    ),
-  );
-
-  const name = (move: Move): string => `${move.table} ${move.from} ${move.to}`;
-  const [inBase, inOurs, inTheirs] = [bySide.base, bySide.ours, bySide.theirs].map((moves) => new Set(moves.map(name)));
-  const isNew = (move: Move): boolean =>
-    !inBase?.has(name(move)) || inOurs?.has(name(move)) === inTheirs?.has(name(move));
-  const moves = new Map([...bySide.ours, ...bySide.theirs].filter(isNew).map((move) => [name(move), move]));
-  return { bySide, moves: [...moves.values()] };
 }

@@ -16,6 +16,7 @@ import { guardLaterSteps } from "./later-steps.js";
 import { planLedger } from "./ledgers.js";
 import { Plan } from "./plan.js";
 import { planFiles } from "./plan-files.js";
+import { NO_RENUMBERING } from "./renumbering.js";
 import type { StoppedMerge } from "./stopped-merge.js";
 import { regenerationNote } from "./tables.js";
 
@@ -29,28 +30,18 @@ export async function mend(project: Project, merge: StoppedMerge): Promise<Recon
   const { root, policy, published } = merge;
   const plan = new Plan(merge);
   const notes = [published.source === "head" ? `no published branch: ${published.reason}` : describeBase(published)];
-  const moves: Move[] = [];
-  let bySide: Sides<Move[]> = { base: [], ours: [], theirs: [] };
-  const replayedMoves: Move[] = [];
-  const reminders: string[] = [];
-  for (const ledger of policy.ledgers) {
-    const renumbering = await planLedger(project, merge, ledger, plan);
-    moves.push(...renumbering.moves);
-    replayedMoves.push(...renumbering.bySide.theirs.filter(() => ledger.spec || ledger.path === policy.ledger));
-    if (plan.index.has(ledger.path)) reminders.push(...regenerationNote(ledger));
-    // Each ABI version numbers from the start, and other files speak of the current one. A bare number could be anything.
-    if (ledger.path === policy.ledger && !ledger.spec) bySide = renumbering.bySide;
-  }
+  const { moves, referenceMoves, replayedMoves } = await planLedgers(project, merge, plan);
   const refusal = (): ReconcileReport => ({
     ...gateReport("reconcile", "changed nothing", { findings: findingsOf(plan, merge), notes }),
     moves: [],
   });
   if (plan.conflicts.length > 0) return refusal();
 
-  const others = await planFiles(merge, bySide, plan);
+  const others = await planFiles(merge, referenceMoves, plan);
   // A file that kept its old IDs must not be staged beside a ledger that has the new ones.
   if (plan.conflicts.some(({ path = "" }) => !merge.unmerged.has(path))) return refusal();
 
+  const reminders = policy.ledgers.filter(({ path }) => plan.index.has(path)).flatMap(regenerationNote);
   notes.push(...moves.map(describeMove), ...(await guardLaterSteps(project, merge, replayedMoves)), ...reminders);
   for (const [path, text] of plan.toSave)
     notes.push(`the ${path} that was here is saved as ${saveCopy(root, path, Buffer.from(text))}`);
@@ -66,6 +57,28 @@ export async function mend(project: Project, merge: StoppedMerge): Promise<Recon
     report.notes.push(`not ours to resolve: ${others.slice(0, 10).join(", ")}${others.length > 10 ? ", …" : ""}`);
   if (report.outcome === "pass") report.notes.push(...nextStep(merge, others.length > 0));
   return { ...report, moves };
+}
+
+interface LedgerMoves {
+  /** Those to report. */
+  moves: Move[];
+  /** Those that other files must follow. */
+  referenceMoves: Sides<Move[]>;
+  /** Those of the commit that is being applied, which the commits after it may rely on. */
+  replayedMoves: Move[];
+}
+
+async function planLedgers(project: Project, merge: StoppedMerge, plan: Plan): Promise<LedgerMoves> {
+  const all: LedgerMoves = { moves: [], referenceMoves: NO_RENUMBERING.bySide, replayedMoves: [] };
+  for (const ledger of merge.policy.ledgers) {
+    const { moves, bySide } = await planLedger(project, merge, ledger, plan);
+    const isCurrent = ledger.path === merge.policy.ledger;
+    all.moves.push(...moves);
+    if (isCurrent || ledger.spec) all.replayedMoves.push(...bySide.theirs);
+    // Each ABI version numbers from the start, and other files speak of the current one. A bare number could be anything.
+    if (isCurrent && !ledger.spec) all.referenceMoves = bySide;
+  }
+  return all;
 }
 
 function findingsOf({ conflicts, mentions }: Plan, { policy }: StoppedMerge): Finding[] {

@@ -1,9 +1,7 @@
-import { diffArrays } from "diff";
 import type { Fault } from "../../core/finding.js";
 import type { Sides } from "../../core/merge/sides.js";
 import type { Move } from "../ledger/merge.js";
-import { renumbered } from "./inputs.js";
-import { mentionedMoves } from "./references.js";
+import { addedLines, mentionedMoves, renumberedSides } from "./references.js";
 import { readText, type StoppedMerge } from "./stopped-merge.js";
 
 /** The lines of `text` that a renumbered side brought, with an old ID that was not rewritten. */
@@ -13,7 +11,7 @@ export async function mentionsIn(
   text: string,
   bySide: Sides<Move[]>,
 ): Promise<Fault[]> {
-  const after = await renumbered(merge, path, bySide);
+  const after = await renumberedSides(merge, path, bySide);
   const lines = linesOf(text);
   const faults: Fault[] = [];
   for (const [side, other] of [
@@ -37,9 +35,7 @@ export async function mentionsIn(
 function placesOf(wanted: ReadonlySet<string>, lines: string[], others: string[]): [number, string][] {
   const places = [...lines.entries()].filter(([, line]) => wanted.has(line));
   if (!others.some((line) => wanted.has(line))) return places;
-  const isBrought = diffArrays(others, lines)
-    .filter(({ removed }) => !removed)
-    .flatMap(({ added, value }) => value.map(() => added));
+  const isBrought = addedLines(others, lines);
   return places.filter(([n]) => isBrought[n]);
 }
 

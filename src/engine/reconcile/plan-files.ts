@@ -1,12 +1,13 @@
-import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
+import type { Sides } from "../../core/merge/sides.js";
 import { isWithin } from "../../core/snapshot.js";
 import { rawText } from "../../core/text.js";
 import { filesMentioning } from "../git/conflicts.js";
 import type { Move } from "../ledger/merge.js";
 import { isInput } from "../policy/resolve.js";
-import { BY_HAND, planInput, referenceTest } from "./inputs.js";
+import { BY_HAND, planInput } from "./inputs.js";
 import { mentionsIn } from "./mentions.js";
 import type { Plan } from "./plan.js";
+import { referenceTest } from "./references.js";
 import { readText, type StoppedMerge } from "./stopped-merge.js";
 
 /** Plans every file but the ledgers, and gives the unmerged ones that have nothing to do with the catalog. */
@@ -52,8 +53,7 @@ async function isGenerated({ source: { files }, sides }: StoppedMerge, path: str
 
 /** Either side's version will do: the generator replaces it, or removes it if nothing produces it any more. */
 async function planOutput(merge: StoppedMerge, path: string, plan: Plan): Promise<void> {
-  const versions = await awaitSides(mapSides(merge.sides, (files) => files.read(path)));
-  const bytes = (versions.ours ?? versions.theirs) as Uint8Array;
+  const bytes = ((await merge.sides.ours.read(path)) ?? (await merge.sides.theirs.read(path))) as Uint8Array;
   const onDisk = await readText(merge.tree, path);
   if (onDisk !== undefined && (await plan.isEdited(path, onDisk))) plan.toSave.set(path, onDisk);
   plan.index.set(path, bytes);

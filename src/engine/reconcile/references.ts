@@ -1,12 +1,38 @@
+// The ABI IDs that other files mention, and how they follow a renumbering.
 import { diffArrays } from "diff";
+import picomatch from "picomatch";
+import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
 import type { Move } from "../ledger/merge.js";
+import type { Policy } from "../policy/policy.js";
+import { readText, type StoppedMerge } from "./stopped-merge.js";
 
 const MENTION = /(?<!\w)i\d{4,9}(?!\w)/g;
+
+/** Whether the policy has the moved IDs rewritten in a file. */
+export function referenceTest({ catalog, ledgers }: Policy): (path: string) => boolean {
+  const matches = picomatch([...catalog.references], { dot: true });
+  return (path) => matches(path) && !ledgers.some((ledger) => ledger.path === path);
+}
 
 /** The IDs that a text mentions, of those that moved. */
 export function mentionedMoves(text: string, moves: readonly Move[]): Move[] {
   const mentioned = new Set(text.match(MENTION));
   return moves.filter(({ from }) => mentioned.has(from));
+}
+
+/** Each side's version of a file, with the IDs that it would have written had it known the merged ledger. */
+export function renumberedSides(
+  merge: StoppedMerge,
+  path: string,
+  moves: Sides<Move[]>,
+): Promise<Sides<string | undefined>> {
+  const isReference = referenceTest(merge.policy)(path);
+  const texts = mapSides(merge.sides, async (files, side) => {
+    const text = await readText(files, path);
+    if (text === undefined || !isReference) return text;
+    return rewriteReferences(text, (await readText(merge.inherited[side], path)) ?? "", moves[side]);
+  });
+  return awaitSides(texts);
 }
 
 /**
@@ -16,18 +42,23 @@ export function mentionedMoves(text: string, moves: readonly Move[]): Move[] {
 export function rewriteReferences(text: string, inherited: string, moves: readonly Move[]): string {
   if (mentionedMoves(text, moves).length === 0) return text;
   const targets = new Map(moves.map(({ from, to }) => [from, to]));
-  const lines = text.split("\n");
-  const old = new Set(inherited.split("\n").map((line) => line.trimEnd()));
   const rewrite = (line: string): string => line.replace(MENTION, (id) => targets.get(id) ?? id);
+  const [before, after] = [trimmedLines(inherited), trimmedLines(text)];
   // Only a line that stands in both versions needs its place looked at, and most files have none that matters.
-  if (!lines.some((line) => old.has(line.trimEnd()) && rewrite(line) !== line)) return rewrite(text);
-  const trimmed = (version: string): string[] => version.split("\n").map((line) => line.trimEnd());
-  let at = 0;
-  return diffArrays(trimmed(inherited), trimmed(text))
-    .filter((change) => !change.removed)
-    .flatMap(({ added, count }) => {
-      at += count;
-      return lines.slice(at - count, at).map((line) => (added ? rewrite(line) : line));
-    })
-    .join("\n");
+  const old = new Set(before);
+  if (!after.some((line) => old.has(line) && rewrite(line) !== line)) return rewrite(text);
+  const isAdded = addedLines(before, after);
+  const lines = text.split("\n");
+  return lines.map((line, n) => (isAdded[n] ? rewrite(line) : line)).join("\n");
+}
+
+function trimmedLines(text: string): string[] {
+  return text.split("\n").map((line) => line.trimEnd());
+}
+
+/** For each line of `after`, whether a diff shows it as added. */
+export function addedLines(before: string[], after: string[]): boolean[] {
+  return diffArrays(before, after)
+    .filter(({ removed }) => !removed)
+    .flatMap(({ added, value }) => value.map(() => added));
 }

@@ -1,5 +1,5 @@
 import { CannotCheck } from "../../core/errors.js";
-import { mapSides, type Sides } from "../../core/merge/sides.js";
+import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
 import { memorySnapshot, type Snapshot } from "../../core/snapshot.js";
 import { rawText } from "../../core/text.js";
 import { type IndexStages, readStages } from "../git/conflicts.js";
@@ -68,15 +68,11 @@ export async function readStoppedMerge(project: Project, options: BaseOptions): 
     }),
   );
 
-  const trunk = (published.source === "head" ? undefined : published.commit) ?? operation?.ours ?? head;
+  const trunk = publishedCommit(published) ?? operation?.ours ?? head;
   const forkOf = async (commit: string | undefined): Promise<string | undefined> =>
     commit && (await repository.mergeBases(commit, trunk))[0];
   const commits = operation ?? { base: head, ours: head, theirs: stages.unmerged.size > 0 ? undefined : head };
-  const forks = {
-    base: await forkOf(commits.base),
-    ours: await forkOf(commits.ours),
-    theirs: await forkOf(commits.theirs),
-  };
+  const forks = await awaitSides(mapSides(commits, forkOf));
   const inherited = mapSides(forks, (fork) => (fork ? at(fork) : sides.base));
 
   const changedBy = async (side: "ours" | "theirs"): Promise<Set<string>> =>
@@ -91,11 +87,15 @@ export async function readText(files: Files, path: string): Promise<string | und
 }
 
 /** `HEAD` is the last resort for a check. In a merge it is just one of the sides, and says nothing. */
+export function publishedCommit({ source, commit }: Base): string | undefined {
+  return source === "head" ? undefined : commit;
+}
+
 export async function publishedLedger(
   repository: Repository,
   base: Base,
   ledger: LedgerFile,
 ): Promise<StoredLedger | undefined> {
-  if (base.source === "head" || !base.commit) return undefined;
-  return storedLedger(ledger, await repository.snapshot(base.commit).read(ledger.path));
+  const commit = publishedCommit(base);
+  return commit ? storedLedger(ledger, await repository.snapshot(commit).read(ledger.path)) : undefined;
 }
