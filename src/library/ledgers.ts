@@ -6,7 +6,14 @@ import { mustValidate } from "../core/validate.js";
 import { kindOf } from "../engine/history/ledger-kind.js";
 import { diffRows, type RowChanges } from "../engine/ledger/diff.js";
 import { formatOf, type LedgerFile, mustParse } from "../engine/ledger/formats/index.js";
-import { conflictFindings, describeMove, type Move, movesOf, type StoredLedger } from "../engine/ledger/merge.js";
+import {
+  conflictFindings,
+  describeMove,
+  distinctMoves,
+  type Move,
+  movesOf,
+  type StoredLedger,
+} from "../engine/ledger/merge.js";
 import type { Ledger } from "../engine/ledger/model.js";
 import { pairTables } from "../engine/ledger/table.js";
 import { judge } from "../engine/policy/judge.js";
@@ -147,7 +154,7 @@ function merge(options: MergeLedgersOptions): Report | MergeReport {
   const [ours, theirs] = [stored(options.ours), stored(options.theirs)];
   const { text, rows, conflicts } = formatOf(file).merge({ base, ours, theirs }, { published });
   if (conflicts) return gateReport("merge", "left a conflict", { findings: conflictFindings(conflicts) });
-  const moves = [ours, theirs].flatMap(({ ledger }) => movesOf(ledger.rows, rows));
+  const moves = distinctMoves([ours, theirs].flatMap(({ ledger }) => movesOf(ledger.rows, rows)));
   const summary = `${plural(rows.length, "row")}, ${plural(moves.length, "draft")} renumbered`;
   return {
     ...gateReport("merge", summary, { checked: { entries: rows.length }, notes: moves.map(describeMove) }),

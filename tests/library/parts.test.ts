@@ -63,3 +63,10 @@ test("an open project reads any revision, and a policy may be an object", async 
   expect(JSON.parse(renderJson(report))).toEqual(report);
   expect(renderText(report)).toContain("warning[ledger/entry-removed]");
 });
+
+test("a draft that both sides have is moved once", () => {
+  const draft = ledgerText([add, { ...div, abiId: "i0002" }]);
+  const { moves, notes } = mergeLedgers({ base: one, ours: draft, theirs: draft, published: two });
+  expect(moves).toEqual([{ catalog_id: "div", from: "i0002", to: "i0003" }]);
+  expect(notes).toHaveLength(1);
+});
