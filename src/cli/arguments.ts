@@ -10,6 +10,8 @@ export interface Invocation {
   args: (string | undefined)[];
 }
 
+const FORMAT_FLAG: Flag = { flags: "--format <format>", description: "how to print" };
+
 const FOOTER = `
 Example:
   intrinsic-ledger check-intrinsics origin/main
@@ -29,11 +31,12 @@ export function parseArguments(argv: readonly string[], commands: readonly Comma
     .addHelpText("after", FOOTER);
   // Git hooks run on every commit, so they do not pay to define the other commands.
   const named = commands.filter((command) => splitUsage(command).names[0] === words[0]);
+  const defined = named.length > 0 ? named : commands;
   if (named.length === 0) program.version(packageVersion(), "-V, --version", "show the version");
 
   let invocation: Invocation | undefined;
   let usage = "intrinsic-ledger";
-  for (const command of named.length > 0 ? named : commands) {
+  for (const command of defined) {
     const leaf = define(program, command, commands);
     leaf.action(() => {
       invocation = { command, flags: leaf.opts(), args: leaf.processedArgs };
@@ -47,23 +50,32 @@ export function parseArguments(argv: readonly string[], commands: readonly Comma
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return undefined;
-    const [message = "", suggestion] = error.message.replace(/^error: /, "").split("\n(Did you mean ");
-    if (suggestion) throw new CannotCheck({ message, help: `did you mean ${suggestion.slice(0, -1)}` });
-    if (error.code !== "commander.help") throw new CannotCheck({ message, help: `run: ${usage} --help` });
-    const choices = (named.length > 0 ? named : commands).filter(({ hidden }) => !hidden);
-    throw new CannotCheck({
-      message: "no command was given; these are the choices",
-      excerpt: [choices.map((command) => splitUsage(command).names.join(" ")).join(", ")],
-      help: "run: intrinsic-ledger --help",
-    });
+    throw error.code === "commander.help" ? noCommand(defined) : badUsage(error, usage);
   }
+}
+
+function noCommand(commands: readonly Command[]): CannotCheck {
+  const choices = commands.filter(({ hidden }) => !hidden).map((command) => splitUsage(command).names.join(" "));
+  return new CannotCheck({
+    message: "no command was given; these are the choices",
+    excerpt: [choices.join(", ")],
+    help: "run: intrinsic-ledger --help",
+  });
+}
+
+/** Commander puts its suggestion in brackets, on a line of its own. */
+function badUsage(error: CommanderError, usage: string): CannotCheck {
+  const [message = "", suggestion] = error.message.replace(/^error: /, "").split("\n(Did you mean ");
+  const help = suggestion ? `did you mean ${suggestion.slice(0, -1)}` : `run: ${usage} --help`;
+  return new CannotCheck({ message, help });
 }
 
 /** The `--format` of a command line that may not parse, so that a program also gets its usage errors as data. */
 export function formatIn(argv: readonly string[]): string {
   const flags = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
-  const words = flags.flatMap((word) => (word.startsWith("--format=") ? ["--format", word.slice(9)] : word));
-  return (words.includes("--format") && words[words.lastIndexOf("--format") + 1]) || "text";
+  const words = flags.flatMap((word) => (word.startsWith("--format=") ? word.split("=") : word));
+  const at = words.lastIndexOf("--format");
+  return at === -1 ? "text" : words[at + 1] || "text";
 }
 
 function define(program: Program, command: Command, commands: readonly Command[]): Program {
@@ -82,8 +94,7 @@ function define(program: Program, command: Command, commands: readonly Command[]
   leaf.description(command.summary);
   for (const arg of args) leaf.argument(arg);
   for (const flag of command.flags ?? []) leaf.addOption(optionOf(flag));
-  const choices = [...FORMATS, ...(command.formats ?? [])];
-  const format = optionOf({ flags: "--format <format>", description: "how to print", choices }).default("text");
+  const format = optionOf({ ...FORMAT_FLAG, choices: [...FORMATS, ...(command.formats ?? [])] }).default("text");
   leaf.addHelpOption(new Option("-h, --help", "show this help").helpGroup("Common options:"));
   for (const option of [format, ...COMMON_FLAGS.map(optionOf)]) leaf.addOption(option.helpGroup("Common options:"));
   return leaf;
@@ -97,9 +108,18 @@ function optionOf({ flags, description, choices, repeatable }: Flag): Option {
 
 /** Common flags may also stand before the command, as Git's do. */
 function commandFirst(argv: readonly string[]): string[] {
-  const leading = /^--(?:(repo-root|format|policy|preset|backend)(=|$)|verbose$)/;
   let at = 0;
-  for (let flag = leading.exec(argv[0] ?? ""); flag; flag = leading.exec(argv[at] ?? "")) at += flag[2] === "" ? 2 : 1;
+  while (wordsOfCommonFlag(argv[at]) > 0) at += wordsOfCommonFlag(argv[at]);
   const end = argv.includes("--", at) ? argv.indexOf("--", at) : argv.length;
   return at >= end ? [] : [...argv.slice(at, end), ...argv.slice(0, at), ...argv.slice(end)];
+}
+
+/** How many words a common flag takes up, with its value; 0 if this word is no such flag. */
+function wordsOfCommonFlag(word = ""): number {
+  for (const { flags } of [FORMAT_FLAG, ...COMMON_FLAGS]) {
+    const [name, value] = flags.split(" ");
+    if (word === name) return value ? 2 : 1;
+    if (value && word.startsWith(`${name}=`)) return 1;
+  }
+  return 0;
 }

@@ -33,6 +33,7 @@ export interface Call<Flags> {
   flags: Flags & CommonFlags;
   args: readonly (string | undefined)[];
   format: string;
+  verbose: boolean;
 }
 
 export interface Command<Flags = never> {
@@ -54,6 +55,7 @@ export interface Command<Flags = never> {
   run(call: Call<Flags>): Promise<Result | Report>;
 }
 
+/** Checks `run` against the type of its flags, and then forgets that type, so that all commands fit in one list. */
 export function defineCommand<Flags = unknown>(command: Command<Flags>): Command {
   return command;
 }

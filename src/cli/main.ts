@@ -1,6 +1,5 @@
 import { errorCode } from "../core/errors.js";
 import { faultOf, gateReport, type Report, unverified, withCounts } from "../core/report.js";
-import { projectAt } from "../project/open.js";
 import { formatIn, parseArguments } from "./arguments.js";
 import { commands } from "./commands/index.js";
 import { type PrintOptions, print } from "./print.js";
@@ -22,11 +21,13 @@ async function main(): Promise<void> {
     process.exitCode = 0;
     return;
   }
-  const { format, verbose, ...flags } = invocation.flags;
+  const { format, verbose = false, ...flags } = invocation.flags;
   options = { format, verbose, repoRoot: flags.repoRoot };
   const { command, args } = invocation;
+  // The help and the version do not pay to load this.
+  const { projectAt } = await import("../project/open.js");
   const project = projectAt({ ...flags, repoRoot: flags.repoRoot ?? command.defaultRoot?.() });
-  const answer = await command.run({ project, flags: flags as never, args, format });
+  const answer = await command.run({ project, flags: flags as never, args, format, verbose });
   const result = "report" in answer ? answer : { report: answer };
   process.exitCode = EXIT_CODES[result.report.outcome];
   await print(result, options);

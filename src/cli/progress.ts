@@ -7,7 +7,7 @@ let shown = false;
 let shownAt = 0;
 
 /**
- * A callback for a workflow's `onProgress`. It keeps one line on stderr up to date, and does nothing unless that is a
+ * A callback for a command's `onProgress`. It keeps one line on stderr up to date, and does nothing unless that is a
  * terminal. The line is erased before the report is printed.
  */
 export function progress(label: string): (done: number, total?: number) => void {

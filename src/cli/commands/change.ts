@@ -5,7 +5,7 @@ import type { RetireOptions } from "../../commands/retire.js";
 import type { SyncOptions } from "../../commands/sync.js";
 import { type Command, defineCommand, type Flag } from "../command.js";
 import { progress } from "../progress.js";
-import { BASE_REF, REASON, SUCCESSOR, TOOL_FLAGS, type Typed, withSeconds } from "./flags.js";
+import { type AsFlags, BASE_REF, REASON, SUCCESSOR, TOOL_FLAGS, withSeconds } from "./flags.js";
 
 const DRAFTS_BASE: Flag = {
   flags: "--base-ref <ref>",
@@ -13,7 +13,7 @@ const DRAFTS_BASE: Flag = {
 };
 
 export const changeCommands: readonly Command[] = [
-  defineCommand<Typed<Omit<AddOptions, "name">>>({
+  defineCommand<AsFlags<Omit<AddOptions, "name">>>({
     usage: "add <llvm-name>",
     summary: "Write a shard entry from LLVM's facts and a probe, for you to fill in",
     example: "intrinsic-ledger add llvm.nvvm.mul24.i --family integer",
@@ -24,7 +24,7 @@ export const changeCommands: readonly Command[] = [
     run: async ({ project, flags, args: [name = ""] }) =>
       (await import("../../commands/add.js")).add(project, { ...withSeconds(flags), name }),
   }),
-  defineCommand<Typed<SyncOptions>>({
+  defineCommand<AsFlags<SyncOptions>>({
     usage: "sync",
     summary: "After editing a shard: prove the changed entries, give out IDs, and generate",
     example: "intrinsic-ledger sync",
@@ -71,7 +71,7 @@ export const changeCommands: readonly Command[] = [
     flags: [BASE_REF],
     run: async ({ project, flags }) => (await import("../../commands/reconcile.js")).reconcile(project, flags),
   }),
-  defineCommand<ExtractOptions & { verbose?: boolean }>({
+  defineCommand<ExtractOptions>({
     usage: "extract",
     summary: "Import LLVM's facts into imported.json, and list the entries that changed",
     example: "intrinsic-ledger extract --llvm-tblgen llvm-tblgen-19 --dry-run",
@@ -82,11 +82,11 @@ export const changeCommands: readonly Command[] = [
       { flags: "--llvm-tblgen <file>", description: "the llvm-tblgen to run" },
       { flags: "--dry-run", description: "list the changes, and write nothing" },
     ],
-    async run({ project, flags }) {
+    async run({ project, flags, verbose }) {
       const { extract } = await import("../../commands/extract.js");
       const { extractText } = await import("../text/catalog.js");
       const report = await extract(project, flags);
-      return { report, text: extractText(report, flags.verbose) };
+      return { report, text: extractText(report, verbose) };
     },
   }),
 ];

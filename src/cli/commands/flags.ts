@@ -18,8 +18,13 @@ export const TOOL_FLAGS: readonly Flag[] = [
   { flags: "--timeout <seconds>", description: "the time that one run of a tool may take" },
 ];
 
-/** As the command line gives them. */
-export type Typed<Options> = Omit<Options, "timeout"> & { timeout?: string };
+/** The names in a flag's value, which commas separate. */
+export function namesIn(list: string | undefined): string[] | undefined {
+  return list?.split(",").map((name) => name.trim());
+}
+
+/** A command's options as the command line gives them, with the time limit still as text. */
+export type AsFlags<Options> = Omit<Options, "timeout"> & { timeout?: string };
 
 export function withSeconds<Flags extends { timeout?: string }>({
   timeout,

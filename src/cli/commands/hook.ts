@@ -4,10 +4,10 @@ import { BASE_REF, PREFIX } from "./flags.js";
 
 /** A hook that passes says nothing, unless it has a warning or changed something. */
 function quietly(report: Report, format: string): Result {
-  const silent = format === "text" && report.outcome === "pass" && report.findings.length === 0;
-  return silent && !report.gates.some(({ name }) => name === "generate")
-    ? { report: { ...report, notes: [] }, text: "" }
-    : { report };
+  const isClean = report.outcome === "pass" && report.findings.length === 0;
+  const hasGenerated = report.gates.some(({ name }) => name === "generate");
+  if (format !== "text" || !isClean || hasGenerated) return { report };
+  return { report: { ...report, notes: [] }, text: "" };
 }
 
 export const hookCommands: readonly Command[] = [

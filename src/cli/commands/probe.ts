@@ -2,14 +2,14 @@ import type { ProbeOptions } from "../../commands/probe.js";
 import { CannotCheck } from "../../core/errors.js";
 import { defineCommand } from "../command.js";
 import { progress } from "../progress.js";
-import { TOOL_FLAGS, type Typed, withSeconds } from "./flags.js";
+import { type AsFlags, TOOL_FLAGS, withSeconds } from "./flags.js";
 
 function usage(message: string, example: string): CannotCheck {
   return new CannotCheck({ message, help: `for example: intrinsic-ledger ${example}` });
 }
 
 export const probeCommand = defineCommand<
-  Typed<ProbeOptions> & { candidate?: boolean; gpuTarget?: string; ptxFeature?: string }
+  AsFlags<ProbeOptions> & { candidate?: boolean; gpuTarget?: string; ptxFeature?: string }
 >({
   usage: "probe",
   summary: "Prove with llc and ptxas that entries become the PTX that their shards state",

@@ -1,7 +1,7 @@
 import type { DeprecateOptions } from "../../commands/deprecate.js";
 import type { UpdateOptions } from "../../commands/update.js";
 import { type Command, defineCommand } from "../command.js";
-import { BASE_REF, REASON, SUCCESSOR } from "./flags.js";
+import { BASE_REF, namesIn, REASON, SUCCESSOR } from "./flags.js";
 
 export const releaseCommands: readonly Command[] = [
   defineCommand<Omit<DeprecateOptions, "id">>({
@@ -24,7 +24,7 @@ export const releaseCommands: readonly Command[] = [
     async run({ project, flags: { family, ...flags } }) {
       const { update } = await import("../../commands/update.js");
       const { updateText } = await import("../text/update.js");
-      const report = await update(project, { ...flags, families: family?.split(",").map((name) => name.trim()) });
+      const report = await update(project, { ...flags, families: namesIn(family) });
       return { report, preface: updateText(report) };
     },
   }),

@@ -2,7 +2,7 @@ import type { BindingsOptions } from "../../commands/bindings.js";
 import type { ToolchainReport } from "../../commands/toolchain.js";
 import { rootForInit } from "../../project/root.js";
 import { type Command, defineCommand, type Result } from "../command.js";
-import { PREFIX, TABLE_FLAGS } from "./flags.js";
+import { namesIn, PREFIX, TABLE_FLAGS } from "./flags.js";
 
 export const setUpCommands: readonly Command[] = [
   defineCommand<{ family?: string; hooks?: boolean }>({
@@ -16,10 +16,7 @@ export const setUpCommands: readonly Command[] = [
     ],
     defaultRoot: rootForInit,
     run: async ({ project, flags: { family, ...flags } }) =>
-      (await import("../../commands/init.js")).init(project, {
-        ...flags,
-        families: family?.split(",").map((name) => name.trim()),
-      }),
+      (await import("../../commands/init.js")).init(project, { ...flags, families: namesIn(family) }),
   }),
   defineCommand<BindingsOptions>({
     usage: "bindings",

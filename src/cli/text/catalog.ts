@@ -21,9 +21,10 @@ export function listText(report: ListReport, table?: TargetTable): string | unde
 }
 
 /** With `verbose`, every entry is named. */
-export function extractText(report: ExtractReport, verbose = false): string | undefined {
-  if (!report.groups?.length) return undefined;
-  const abiIds = new Map(report.changed?.map(({ id, abi_id }) => [id, abi_id]));
+export function extractText(report: ExtractReport, verbose: boolean): string | undefined {
+  const { groups = [], changed } = report;
+  if (groups.length === 0) return undefined;
+  const abiIds = new Map(changed?.map(({ id, abi_id }) => [id, abi_id]));
   const first = (items: string[], most: number): string[] =>
     verbose || items.length <= most ? items : [...items.slice(0, most), `and ${items.length - most} more (--verbose)`];
   const describe = ({ what, change, ids }: ChangeGroup): string => {
@@ -33,13 +34,12 @@ export function extractText(report: ExtractReport, verbose = false): string | un
     );
     return `${what}: ${change}\n    ${plural(ids.length, "entry")}: ${entries.join(", ")}`;
   };
-  const [grave, harmless] = [true, false].map((matters) =>
-    first(report.groups?.filter((group) => group.matters === matters).map(describe) ?? [], MOST_GROUPS),
-  );
+  const listed = (matters: boolean): string[] =>
+    first(groups.filter((group) => group.matters === matters).map(describe), MOST_GROUPS);
   return sections(
     report,
-    titled("Changes to review", grave ?? []),
-    titled("Hints to LLVM's optimiser, which change no entry", harmless ?? []),
+    titled("Changes to review", listed(true)),
+    titled("Hints to LLVM's optimiser, which change no entry", listed(false)),
   );
 }
 

@@ -3,16 +3,12 @@ import { inertLine } from "../../engine/report/inert.js";
 /** Text as a code span that can stand in a cell of a table. */
 export function code(text: string | undefined): string {
   if (!text) return "";
-  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0) + 1);
+  const longestRun = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  const fence = "`".repeat(longestRun + 1);
   const padding = fence.length > 1 ? " " : "";
   // A table is cut into cells before code is recognised, and a backslash before a bar would undo its escape.
-  return (
-    fence +
-    padding +
-    inertLine(text).replace(/(?<!\\)\\*\|/g, (bar) => `${bar.slice(0, -1).repeat(2)}\\|`) +
-    padding +
-    fence
-  );
+  const escaped = inertLine(text).replace(/(?<!\\)\\*\|/g, (bar) => `${bar.slice(0, -1).repeat(2)}\\|`);
+  return fence + padding + escaped + padding + fence;
 }
 
 /** Text that makes no markup, link or mention. */

@@ -12,14 +12,12 @@ export function candidateText({ gates, lowered = [] }: CandidateReport): string 
 
 export function claimsText({ claims = [] }: ProbeReport): string {
   const blocks = claims.map(({ entries, differing, ...claim }) => {
-    const agreeing = entries.length - differing.length;
-    return [
-      ...claimLines(claim),
-      ...(agreeing > 0
-        ? [`# already claimed by ${agreeing}, such as ${entries.find((id) => !differing.includes(id))}`]
-        : []),
-      ...(differing.length > 0 ? [`# not what ${differing.length} claim: ${differing.join(" ")}`] : []),
-    ].join("\n");
+    const lines = [...claimLines(claim)];
+    const others = new Set(differing);
+    const agreeing = entries.filter((id) => !others.has(id));
+    if (agreeing.length > 0) lines.push(`# already claimed by ${agreeing.length}, such as ${agreeing[0]}`);
+    if (differing.length > 0) lines.push(`# not what ${differing.length} claim: ${differing.join(" ")}`);
+    return lines.join("\n");
   });
   return blocks.join("\n\n");
 }

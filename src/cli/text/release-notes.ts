@@ -15,7 +15,7 @@ interface Item {
   changes: number;
 }
 
-type Names = (change: Change) => string;
+type IdWriter = (change: Change) => string;
 
 /** Release notes: first what users must act on, then deprecations and additions by family. `caveats` say what could not be compared. */
 export function changesAsMarkdown(
@@ -23,42 +23,36 @@ export function changesAsMarkdown(
   caveats: readonly string[],
   abi?: DiffReport["abi"],
 ): string {
-  const id: Names = (change) => code(idOf(change, changes));
+  const id: IdWriter = (change) => code(idOf(change, changes));
   const parts = groupBy(changes, partOf);
   const part = (name: ReturnType<typeof partOf>): Change[] => parts.get(name) ?? [];
-  const items = [
+  const shown = withinBudget([
     ...section("Action needed", [...table(part("breaking"), id), ...retirements(part("retired"), id)]),
-    ...section(
-      "Deprecated",
-      byFamily(part("deprecated"), (members) => deprecations(members, id)),
-    ),
-    ...section(
-      "Added",
-      byFamily(part("added"), (members) => additions(members, id)),
-    ),
+    ...section("Deprecated", byFamily(part("deprecated"), id, deprecations)),
+    ...section("Added", byFamily(part("added"), id, additions)),
     ...section("Other changes", table(part("other"), id)),
-  ];
-
-  let room = BUDGET;
-  const shown = items.filter(({ text }) => {
-    room -= text.length + 1;
-    return room >= 0;
-  });
+  ]);
+  const body = shown.map(({ text }) => text).join("\n");
   const left = changes.length - shown.reduce((sum, item) => sum + item.changes, 0);
   return [
     "### Intrinsic ABI",
     `${summaryOf(changes)}.`,
     ...(abi ? [`The ABI version goes from ${abi.from} to ${abi.to}, and entries are paired by operation.`] : []),
     ...caveats.map((caveat) => `> Note: ${prose(caveat)}`),
-    shown
-      .map(({ text }) => text)
-      .join("\n")
-      .replace(/\n{3,}/g, "\n\n")
-      .trim(),
+    body.replace(/\n{3,}/g, "\n\n").trim(),
     left > 0 ? `… and ${plural(left, "more change")}; \`intrinsic-ledger diff\` prints them all.` : "",
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+/** As many of the first items as fit. */
+function withinBudget(items: readonly Item[]): Item[] {
+  let room = BUDGET;
+  return items.filter(({ text }) => {
+    room -= text.length + 1;
+    return room >= 0;
+  });
 }
 
 function partOf({ kind, breaking, family }: Change): "breaking" | "retired" | "deprecated" | "added" | "other" {
@@ -66,7 +60,8 @@ function partOf({ kind, breaking, family }: Change): "breaking" | "retired" | "d
   if (kind === "retired") return kind;
   // With no catalog to describe an entry, the table's columns say all that is known.
   if (family === undefined) return "other";
-  return kind === "added" ? kind : kind === "deprecated" || kind === "renamed" ? "deprecated" : "other";
+  if (kind === "added") return kind;
+  return kind === "deprecated" || kind === "renamed" ? "deprecated" : "other";
 }
 
 const heading = (text: string): Item => ({ text: `\n${text}\n`, changes: 0 });
@@ -75,13 +70,13 @@ function section(title: string, items: Item[]): Item[] {
   return items.length > 0 ? [heading(`#### ${title}`), ...items] : [];
 }
 
-function byFamily(changes: readonly Change[], list: (members: Change[]) => Item[]): Item[] {
+function byFamily(changes: readonly Change[], id: IdWriter, list: (members: Change[], id: IdWriter) => Item[]): Item[] {
   return [...groupBy(changes, ({ family }) => family ?? "")]
     .sort(([a], [b]) => compareText(a, b))
-    .flatMap(([family, members]) => [heading(`**${prose(family)}**`), ...list(members)]);
+    .flatMap(([family, members]) => [heading(`**${prose(family)}**`), ...list(members, id)]);
 }
 
-function table(changes: readonly Change[], id: Names): Item[] {
+function table(changes: readonly Change[], id: IdWriter): Item[] {
   if (changes.length === 0) return [];
   const head = "| Breaking | ID | Entry | Change | Before | After |\n|---|---|---|---|---|---|";
   const rows = changes.map((change) => {
@@ -99,7 +94,7 @@ function table(changes: readonly Change[], id: Names): Item[] {
   return [{ text: head, changes: 0 }, ...rows];
 }
 
-function retirements(changes: readonly Change[], id: Names): Item[] {
+function retirements(changes: readonly Change[], id: IdWriter): Item[] {
   const items = changes.map((change) => entryItem(change, id, `was retired. ${advice(change)}`));
   return items.length > 0
     ? [heading("These entries have left the bindings, so code that calls them no longer compiles."), ...items]
@@ -107,7 +102,7 @@ function retirements(changes: readonly Change[], id: Names): Item[] {
 }
 
 /** Variants that are deprecated for one reason share an item, which still names each, since users must look for them. */
-function deprecations(changes: readonly Change[], id: Names): Item[] {
+function deprecations(changes: readonly Change[], id: IdWriter): Item[] {
   const sentence = (change: Change): string =>
     change.kind === "renamed"
       ? `is now ${code(change.use)}. The old name still works, with a warning.`
@@ -125,11 +120,11 @@ function advice({ reason = "", use }: Change): string {
   return [proseWithCode(reason).replace(/[^.!?]$/, "$&."), use ? `Use ${code(use)} instead.` : ""].join(" ").trim();
 }
 
-function entryItem(change: Change, id: Names, text: string): Item {
+function entryItem(change: Change, id: IdWriter, text: string): Item {
   return { text: `- ${code(change.catalog_id)} (${id(change)}) ${text}`.trimEnd(), changes: 1 };
 }
 
-function additions(changes: readonly Change[], id: Names): Item[] {
+function additions(changes: readonly Change[], id: IdWriter): Item[] {
   return [...groupBy(changes, ({ operation, catalog_id }) => operation ?? catalog_id)].flatMap(
     ([operation, variants]) => {
       const [first, last] = [variants[0], variants.at(-1)];

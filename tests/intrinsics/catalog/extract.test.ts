@@ -48,6 +48,11 @@ test.skipIf(lacks(existsSync(`${LLVM_19}/include/llvm/IR/Intrinsics.td`)))(
       new Set(["name", "types", "attributes", "ranges"]),
     );
     expect(repo.git("status", "--short")).toBe("");
+
+    const flags = ["--llvm-src", LLVM_19, "--llvm-tblgen", `${LLVM_19}/bin/llvm-tblgen`, "--dry-run"];
+    expect(repo.cli("extract", ...flags).stdout).toContain("more (--verbose)");
+    const { stdout } = repo.cli("extract", ...flags, "--verbose");
+    for (const { abi_id, id } of report.changed) expect(stdout).toContain(`${abi_id} (${id})`);
   },
 );
 
