@@ -1,13 +1,13 @@
 import { CannotCheck } from "../core/errors.js";
-import { didYouMean } from "../core/near.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
-import { plural } from "../core/text.js";
+import { plural, splitList } from "../core/text.js";
 import { placeOutputs, withBanners } from "../engine/outputs/place.js";
 import { type Emitter, emitAll } from "../intrinsics/bindings/emitter.js";
 import { bindings } from "../intrinsics/bindings/index.js";
 import { ROUTE_STAGES, routeOf } from "../intrinsics/catalog/routes.js";
 import { shippedCatalog } from "../intrinsics/catalog/shipped-catalog.js";
 import { publish } from "../intrinsics/manual/publish.js";
+import { routesNamed } from "./route-flag.js";
 
 export interface BindingsOptions {
   /** The folder to write in. */
@@ -22,8 +22,8 @@ export interface BindingsOptions {
 export function writeBindings({ out, family, route = "all" }: BindingsOptions): Promise<Report> {
   return runGate("bindings", async () => {
     if (!out) throw new CannotCheck({ message: "the bindings need a folder", help: "add --out DIR" });
-    const emitters = emittersFor(names(route));
-    const catalog = await shippedCatalog(family === undefined ? undefined : names(family));
+    const emitters = emittersFor(route);
+    const catalog = await shippedCatalog(family === undefined ? undefined : splitList(family));
     const outputs = placeOutputs(
       emitters.map((emitter) => withBanners(emitter.name, emitter.directory, emitAll(emitter, catalog))),
     );
@@ -38,21 +38,16 @@ export function writeBindings({ out, family, route = "all" }: BindingsOptions): 
   });
 }
 
-function names(list: string): string[] {
-  return list.split(",").map((name) => name.trim());
+/** A compiler's name, as `probe --route` takes it, stands for the binding that it compiles. */
+function bindingNamed(name: string): string {
+  const stage = ROUTE_STAGES.find((stage) => stage === name);
+  return stage ? routeOf(stage) : name;
 }
 
-/** A compiler's name, as `probe --route` takes it, stands for the binding that it compiles. */
-function emittersFor(routes: readonly string[]): Emitter[] {
-  const known = [...bindings.map(({ name }) => name), "all"];
-  const asked = routes.map((name) => {
-    const stage = ROUTE_STAGES.find((stage) => stage === name);
-    if (stage) return routeOf(stage);
-    if (known.includes(name)) return name;
-    const help = didYouMean(name, known, `name any of: ${known.join(", ")}`);
-    throw new CannotCheck({ message: `there is no route "${name}"`, help });
-  });
+function emittersFor(flag: string): Emitter[] {
+  const known = bindings.map(({ name }) => name);
+  const asked = routesNamed(flag, known, bindingNamed);
   // The crate is a front for the IR library.
   if (asked.includes("rust")) asked.push("llvm");
-  return bindings.filter(({ name }) => asked.includes(name) || asked.includes("all"));
+  return bindings.filter(({ name }) => asked.includes(name));
 }

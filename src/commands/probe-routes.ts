@@ -1,27 +1,20 @@
-import { applyChanges } from "../core/apply.js";
 import { CannotCheck } from "../core/errors.js";
-import { withLock } from "../core/lock.js";
-import { didYouMean } from "../core/near.js";
 import { combineReports, type Report, runGate } from "../core/report.js";
-import { decodeText, plural } from "../core/text.js";
-import type { Checkout } from "../engine/outputs/project.js";
+import { plural } from "../core/text.js";
 import { omission, ROUTE_STAGES, type RouteStage, routeOf } from "../intrinsics/catalog/routes.js";
 import { refuseExcused } from "../intrinsics/catalog/shards.js";
-import {
-  readRouteEvidence,
-  routeEvidencePath,
-  routeEvidenceText,
-  type StageRun,
-} from "../intrinsics/proofs/routes/evidence.js";
+import { readRouteEvidence, type StageRun } from "../intrinsics/proofs/routes/evidence.js";
 import { RouteProver } from "../intrinsics/proofs/routes/prover.js";
+import { writeRouteEvidence } from "../intrinsics/proofs/routes/record.js";
 import { stageReport } from "../intrinsics/proofs/routes/report.js";
 import { STAGES } from "../intrinsics/proofs/routes/stages.js";
-import { type Selection, type SelectionOptions, select } from "../intrinsics/proofs/selection.js";
+import { type SelectionOptions, select, selectedEntries } from "../intrinsics/proofs/selection.js";
 import { openPtxas, type ToolOptions } from "../intrinsics/proofs/tools.js";
 import type { Tool } from "../intrinsics/toolchain/find.js";
 import { readPins } from "../intrinsics/toolchain/pins.js";
 import { openShards } from "../project/catalog.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
+import { routesNamed } from "./route-flag.js";
 
 export interface RouteOptions extends ProjectOptions, SelectionOptions, ToolOptions {
   /** `all`, or any of `llvm`, `clang`, `nvcc`, `nvrtc` and `rust`, separated by commas. */
@@ -39,7 +32,7 @@ export function probeRoutes(project: OpenProject, options: RouteOptions): Promis
     const { tree, policy } = checkout;
     const selection = await select(checkout, options);
     refuseExcused(selection, policy);
-    const entries = selection.families.flatMap((family) => family.entries);
+    const entries = selectedEntries(selection);
     const evidence = await readRouteEvidence(tree, policy.catalog.directory, selection.families);
     const pins = await readPins(tree, policy.catalog.directory);
     const ptxas = await openPtxas(options, pins);
@@ -73,7 +66,7 @@ export function probeRoutes(project: OpenProject, options: RouteOptions): Promis
     );
     // A shard with a fault gives only some of its entries, and the results of the others would be lost.
     if (!options.record || selection.problems.length > 0) return report;
-    const written = await record(checkout, selection, runs);
+    const written = await writeRouteEvidence(checkout, selection, runs);
     return { ...report, written, notes: [...report.notes, `${plural(written.length, "evidence file")} changed`] };
   });
 }
@@ -82,14 +75,7 @@ function stagesOf({ route, record, skipTerminal }: RouteOptions): RouteStage[] {
   if (record && skipTerminal) {
     throw new CannotCheck({ message: "a route's evidence needs ptxas", help: "leave out --skip-terminal or --record" });
   }
-  const names = route.split(",").map((name) => name.trim());
-  const known = [...ROUTE_STAGES, "all"];
-  const unknown = names.find((name) => !known.includes(name));
-  if (unknown === undefined) return ROUTE_STAGES.filter((stage) => names.includes(stage) || names.includes("all"));
-  throw new CannotCheck({
-    message: `there is no route "${unknown}"`,
-    help: didYouMean(unknown, known, `name any of: ${known.join(", ")}`),
-  });
+  return routesNamed(route, ROUTE_STAGES);
 }
 
 function unpinnedNotes(tools: readonly Tool[], { record }: RouteOptions): string[] {
@@ -100,23 +86,5 @@ function unpinnedNotes(tools: readonly Tool[], { record }: RouteOptions): string
   throw new CannotCheck({
     message: `nothing was recorded: ${facts[0]}`,
     help: "run: intrinsic-ledger toolchain status",
-  });
-}
-
-function record({ root, tree, policy }: Checkout, selection: Selection, runs: readonly StageRun[]): Promise<string[]> {
-  const { directory } = policy.catalog;
-  const families = selection.overlay.families.filter(({ name }) =>
-    selection.families.some((asked) => asked.name === name),
-  );
-  return withLock(root, async () => {
-    const { files } = await readRouteEvidence(tree, directory, families);
-    const changes = new Map<string, string>();
-    for (const family of runs.length > 0 ? families : []) {
-      const path = routeEvidencePath(directory, family.name);
-      const [old, text] = [await tree.read(path), routeEvidenceText(family, files.get(family.name), runs)];
-      if (old ? decodeText(old, path) !== text : family.entries.length > 0) changes.set(path, text);
-    }
-    await applyChanges(root, changes);
-    return [...changes.keys()];
   });
 }

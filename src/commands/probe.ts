@@ -7,7 +7,7 @@ import type { OpenProject, ProjectOptions } from "../project/open.js";
 export type { ProbeReport };
 
 export interface ProbeOptions extends ProjectOptions, ProbeRequest {
-  /** Prove the generated bindings instead: `all`, or any of `llvm`, `clang`, `nvcc` and `rust`, separated by commas. */
+  /** Prove the generated bindings instead: `all`, or a list such as `llvm,clang,nvcc,nvrtc,rust`. */
   route?: string;
 }
 
@@ -22,22 +22,22 @@ export function probe(project: OpenProject, options: ProbeOptions = {}): Promise
   });
 }
 
+const CONTRADICTIONS = [
+  ["all", "intrinsic"],
+  ["all", "family"],
+  ["recorded", "record"],
+  ["recorded", "perTarget"],
+  ["recorded", "measure"],
+  ["measure", "record"],
+  ["measure", "skipTerminal"],
+  ["route", "recorded"],
+  ["route", "perTarget"],
+  ["route", "measure"],
+] as const;
+
 function refuseContradictions(options: ProbeOptions): void {
-  const pairs = [
-    ["all", "intrinsic"],
-    ["all", "family"],
-    ["recorded", "record"],
-    ["recorded", "perTarget"],
-    ["recorded", "measure"],
-    ["measure", "record"],
-    ["measure", "skipTerminal"],
-    ["route", "recorded"],
-    ["route", "perTarget"],
-    ["route", "measure"],
-  ] as const;
-  const flags = pairs
-    .find((pair) => pair.every((name) => options[name]))
-    ?.map((name) => `--${name.replace(/[A-Z]/, "-$&").toLowerCase()}`);
-  if (flags)
-    throw new CannotCheck({ message: `${flags.join(" and ")} cannot be used together`, help: "leave one out" });
+  const pair = CONTRADICTIONS.find(([one, other]) => options[one] && options[other]);
+  if (!pair) return;
+  const flags = pair.map((name) => `--${name.replace(/[A-Z]/, "-$&").toLowerCase()}`);
+  throw new CannotCheck({ message: `${flags.join(" and ")} cannot be used together`, help: "leave one out" });
 }

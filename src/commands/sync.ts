@@ -6,8 +6,9 @@ import type { Checkout } from "../engine/outputs/project.js";
 import { judge } from "../engine/policy/judge.js";
 import { understatementProblems } from "../intrinsics/catalog/understated.js";
 import type { ProveOptions } from "../intrinsics/proofs/prove-entries.js";
-import { proveSelection, writeEvidence } from "../intrinsics/proofs/prove-selection.js";
-import { select } from "../intrinsics/proofs/selection.js";
+import { proveSelection } from "../intrinsics/proofs/prove-selection.js";
+import { writeEvidence } from "../intrinsics/proofs/record.js";
+import { select, selectedEntries } from "../intrinsics/proofs/selection.js";
 import { openProverWithAnyPtxas, type ToolOptions } from "../intrinsics/proofs/tools.js";
 import { unprovenIn } from "../intrinsics/proofs/unproven.js";
 import { readPins } from "../intrinsics/toolchain/pins.js";
@@ -46,14 +47,15 @@ async function proveUnproven(project: OpenProject, checkout: Checkout, options: 
   const { tree, policy } = checkout;
   const all = await select(checkout, {});
   const earlier = once(() => headsOf(project));
-  const entries = all.families.flatMap((family) => family.entries);
-  const findings = judge([...all.problems, ...(await understatementProblems(entries, policy, earlier))], policy);
+  const understated = await understatementProblems(selectedEntries(all), policy, earlier);
+  const findings = judge([...all.problems, ...understated], policy);
   if (all.problems.length > 0 || findings.some(({ severity }) => severity === "error")) {
     return gateReport("probe", "the shards have faults, so nothing was written", { findings });
   }
   const pins = await readPins(tree, policy.catalog.directory);
   const families = await unprovenIn(checkout, all.families, pins, earlier);
   if (families.every(({ entries }) => entries.length === 0)) {
+    // This only drops the records of entries that are gone.
     await writeEvidence(checkout, all, new Map(), pins);
     return gateReport("probe", "every entry has evidence, so no tool ran");
   }

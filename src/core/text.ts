@@ -50,6 +50,11 @@ export function plural(count: number, one: string, many = one.replace(/(?<![aeio
   return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? one : many}`;
 }
 
+/** The names in a flag's value, such as `cuda, rust`. */
+export function splitList(list: string): string[] {
+  return list.split(",").map((name) => name.trim());
+}
+
 /** Orders by code unit, so the result is the same in every locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;

@@ -1,41 +1,25 @@
 import { CannotCheck } from "../../core/errors.js";
 import { emittedTemplates } from "../ptx/match.js";
-import type { Operand, Operation, Scalar } from "../ptx/operation.js";
+import { type Operand, type Operation, publicArgs, type Scalar } from "../ptx/operation.js";
 import { probeConstants } from "../ptx/probe-ir.js";
 import { REFERENCE } from "../ptx/template.js";
 import { type Prover, passed, type Trial } from "../toolchain/prover.js";
-import { explore, fixedAt } from "./explore.js";
+import { type Exploration, explore, lowestValue, withFixed } from "./explore.js";
 import { withAcceptedValues } from "./immediates.js";
 import { measure } from "./measure.js";
 
 /** Completes an operation from LLVM's facts with what the tools show: its PTX and its targets. Else, why they cannot. */
 export async function draftEntry(prover: Prover, bare: Operation): Promise<{ operation: Operation; failed?: Trial }> {
-  let { operation, trial } = await explore(prover, bare);
-  if (!trial.lowered || !passed(trial)) return { operation, failed: trial };
+  const explored = await explore(prover, bare);
+  if (!passed(explored.trial)) return { operation: explored.operation, failed: explored.trial };
 
   // An argument that the instruction does not show is a flag which selects a modifier, or an operand that such a flag
   // turns on. The draft is the plainest variant: flags off, and the operands that then go unused fixed too.
-  for (const kind of ["flags", "unused"]) {
-    const shown = namesIn(emittedTemplates(operation, trial.lowered.fn));
-    const hidden = operation.args.filter(
-      (arg) => arg.fixed === undefined && !shown.has(arg.name) && (kind === "unused" || arg.immediate),
-    );
-    const constants = probeConstants(operation);
-    const choices = [(arg: Operand) => arg.range?.[0] ?? 0, (arg: Operand) => constants.get(arg) ?? 0];
-    for (const choose of hidden.length > 0 ? choices : []) {
-      const plainer = {
-        ...operation,
-        args: operation.args.map((arg) => (hidden.includes(arg) ? fixedAt(arg, choose(arg)) : arg)),
-      };
-      const again: Trial = await prover.trial(plainer, trial.on, { anyInstruction: true, checkOnly: true });
-      if (!passed(again)) continue;
-      [operation, trial] = [plainer, again];
-      break;
-    }
-    if (!trial.lowered) return { operation, failed: trial };
-  }
+  const flagsOff = await fixUnshown(prover, explored, (arg) => arg.immediate === true);
+  const plainest = await fixUnshown(prover, flagsOff, () => true);
+  const { operation, trial } = plainest;
 
-  const ptx = emittedTemplates(operation, trial.lowered.fn);
+  const ptx = templatesOf(plainest);
   const instruction = ptx[0]?.split(" ")[0];
   if (instruction === undefined) {
     throw new CannotCheck({
@@ -51,8 +35,29 @@ export async function draftEntry(prover: Prover, bare: Operation): Promise<{ ope
     : { operation, failed: measured };
 }
 
-function namesIn(templates: readonly string[]): Set<string | undefined> {
-  return new Set([...templates.join(" ").matchAll(REFERENCE)].map(([, name]) => name));
+function templatesOf({ operation, trial: { lowered } }: Exploration): string[] {
+  return lowered ? emittedTemplates(operation, lowered.fn) : [];
+}
+
+/** Fixes the chosen arguments that the instruction does not show: at their lowest values, or else at the probe's. */
+async function fixUnshown(
+  prover: Prover,
+  working: Exploration,
+  isChosen: (arg: Operand) => boolean,
+): Promise<Exploration> {
+  const { operation, trial } = working;
+  const references = templatesOf(working).join(" ").matchAll(REFERENCE);
+  const shown = new Set(Array.from(references, ([, name]) => name));
+  const unshown = publicArgs(operation).filter((arg) => isChosen(arg) && !shown.has(arg.name));
+  if (unshown.length === 0) return working;
+
+  const constants = probeConstants(operation);
+  for (const choose of [lowestValue, (arg: Operand) => constants.get(arg) ?? 0]) {
+    const plainer = withFixed(operation, unshown, choose);
+    const again = await prover.trial(plainer, trial.on, { anyInstruction: true, checkOnly: true });
+    if (passed(again)) return { operation: plainer, trial: again };
+  }
+  return working;
 }
 
 /** LLVM's integers have no sign. An instruction that names only the signed type of a width settles it. */

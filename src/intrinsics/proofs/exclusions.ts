@@ -4,9 +4,17 @@ import { UNVERIFIED } from "../../core/report.js";
 import type { Exclusion } from "../catalog/model.js";
 import type { Overlay } from "../catalog/overlay.js";
 import { operationFromRecord } from "../catalog/record-operation.js";
+import { parseFunction } from "../ptx/parse.js";
 import { isPlumbing } from "../ptx/trace.js";
 import { type Prover, passed, type Trial } from "../toolchain/prover.js";
 import { explore } from "./explore.js";
+import { INSTALL_TOOLS } from "./findings.js";
+
+const REASON_IN_WORDS: Readonly<Record<Exclusion["reason"], string>> = {
+  "does-not-lower": "does not lower",
+  "ptxas-refuses": "lowers, and ptxas refuses it",
+  internal: "only moves a value",
+};
 
 /** Nothing if the tools bear out the reason for which a record is left out. It needs ptxas. */
 export async function confirmExclusion(
@@ -29,32 +37,24 @@ export async function confirmExclusion(
   }
   const { on, lowered, failure } = trial;
   if (failure?.kind === "untested") {
-    return {
-      rule: UNVERIFIED,
-      path,
-      message: `${symbol}: ${failure.tool} ${failure.event}`,
-      help: "run: intrinsic-ledger toolchain install",
-    };
+    return { rule: UNVERIFIED, path, message: `${symbol}: ${failure.tool} ${failure.event}`, help: INSTALL_TOOLS };
   }
-  const isMove = lowered?.fn.statements.every((statement) => isPlumbing(statement, lowered.fn));
-  const seen = !lowered?.matches
-    ? "does-not-lower"
-    : !passed(trial)
-      ? "ptxas-refuses"
-      : isMove
-        ? "internal"
-        : undefined;
+  const seen = reasonShownBy(trial);
   if (seen !== undefined && (reason === seen || reason === "internal")) return undefined;
-  const does = {
-    "does-not-lower": "does not lower",
-    "ptxas-refuses": "lowers, and ptxas refuses it",
-    internal: "only moves a value",
-  };
+  const outcome = seen ? REASON_IN_WORDS[seen] : `lowers and assembles on ${on.target} with PTX ${on.ptx}`;
   return {
     rule: "probe/mismatch",
     path,
-    message: `${symbol} is excluded as ${reason}, but it ${seen ? does[seen] : `lowers and assembles on ${on.target} with PTX ${on.ptx}`}`,
+    message: `${symbol} is excluded as ${reason}, but it ${outcome}`,
     excerpt: [...(lowered?.emitted ?? []), ...(failure?.words ?? [])],
     help: seen ? `write: reason = "${seen}"` : `remove the exclusion, and run: intrinsic-ledger add ${symbol}`,
   };
+}
+
+/** Nothing for an intrinsic that works, and so belongs in the catalog. */
+function reasonShownBy(trial: Trial): Exclusion["reason"] | undefined {
+  if (!trial.lowered?.matches) return "does-not-lower";
+  if (!passed(trial)) return "ptxas-refuses";
+  const fn = parseFunction(trial.lowered.fn);
+  return fn.statements.every((statement) => isPlumbing(statement, fn)) ? "internal" : undefined;
 }

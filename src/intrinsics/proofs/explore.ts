@@ -21,17 +21,12 @@ export async function explore(prover: Prover, operation: Operation, on?: Support
     attempts.push({ operation: variant, trial });
     return trial;
   };
-  const fixing = (value: (arg: Operand) => number): Operation => ({
-    ...operation,
-    args: operation.args.map((arg) => (arg.immediate ? fixedAt(arg, value(arg)) : arg)),
-  });
-  const lowest = ({ range }: Operand): number => range?.[0] ?? 0;
-  const others = [fixing(lowest), fixing((arg) => (arg.range || arg.llvmTypes[0] === "i1" ? lowest(arg) : CACHE_LINE))];
+  const immediates = operation.args.filter(({ immediate }) => immediate);
+  const otherConstants = immediates.length > 0 ? [lowestValue, cacheLineOrLowest] : [];
 
   const first = await attempt(operation);
   let done = passed(first);
-  for (const variant of operation.args.some(({ immediate }) => immediate) ? others : [])
-    done ||= passed(await attempt(variant));
+  for (const choose of otherConstants) done ||= passed(await attempt(withFixed(operation, immediates, choose)));
   if (!done && first.lowered?.matches) await attempt({ ...operation, targetOption: "texmode_independent" });
   const best = furthest(attempts.map(({ trial }) => trial));
   return attempts.find(({ trial }) => trial === best) ?? { operation, trial: first };
@@ -40,6 +35,23 @@ export async function explore(prover: Prover, operation: Operation, on?: Support
 /** The only size that the cache-control instructions take. */
 const CACHE_LINE = 128;
 
-export function fixedAt({ immediate: _, ...arg }: Operand, fixed: number): Operand {
-  return { ...arg, fixed };
+export function lowestValue({ range }: Operand): number {
+  return range?.[0] ?? 0;
+}
+
+function cacheLineOrLowest(arg: Operand): number {
+  return arg.range || arg.llvmTypes[0] === "i1" ? lowestValue(arg) : CACHE_LINE;
+}
+
+/** The operation, with each of the chosen arguments fixed at a value. */
+export function withFixed(
+  operation: Operation,
+  chosen: readonly Operand[],
+  choose: (arg: Operand) => number,
+): Operation {
+  const fix = (arg: Operand): Operand => {
+    const { immediate: _, ...rest } = arg;
+    return { ...rest, fixed: choose(arg) };
+  };
+  return { ...operation, args: operation.args.map((arg) => (chosen.includes(arg) ? fix(arg) : arg)) };
 }

@@ -8,24 +8,34 @@ import { leftoverCall, passed, type Trial } from "../toolchain/prover.js";
 import type { ValueTrial } from "./immediates.js";
 import type { Measurement } from "./measure.js";
 import { faultsOf, type Proof } from "./prove.js";
-import { targetsOf } from "./record.js";
+import { describeWhere } from "./tally.js";
+
+/** The help where a tool is missing, or too old to know a target. */
+export const INSTALL_TOOLS = "run: intrinsic-ledger toolchain install";
+
+/** The help where the tools accept more than an entry claims. */
+export const WIDEN_CLAIM = "widen the claim if the PTX ISA agrees; it is never widened for you";
+
+/** The help where a tool crashed or ran out of time. */
+export function tryAlone(id: string): string {
+  return `try it alone: intrinsic-ledger probe --intrinsic ${id}; on a slow machine, raise --timeout`;
+}
 
 /** What is wrong with a trial that did not pass. `others` are the trials that failed with it. */
 export function trialProblem(operation: Operation, trial: Trial, others: readonly Trial[] = []): Problem {
   const { id } = operation;
-  const { on, lowered, failure } = trial;
-  const rest = others.filter((other) => other.on.target !== on.target);
-  const where = `${on.target} with PTX ${on.ptx}${rest.length > 0 ? `, and on ${targetsOf(rest, operation.targetTable)}` : ""}`;
+  const { lowered, failure } = trial;
+  const where = describeWhere(trial, others, operation.targetTable);
   if (failure) {
-    const message = `${id}: ${failure.tool} ${failure.event}${failure.kind === "untested" ? "" : ` on ${where}`}`;
-    const excerpt = [...(lowered?.emitted ?? []), ...failure.words];
-    if (failure.kind === "untested")
-      return { rule: UNVERIFIED, message, help: "run: intrinsic-ledger toolchain install" };
-    const help =
-      failure.kind === "refused"
-        ? `correct its targets or its operands; to see what the tools accept, run: intrinsic-ledger probe --intrinsic ${id} --measure`
-        : `try it alone: intrinsic-ledger probe --intrinsic ${id}; on a slow machine, raise --timeout`;
-    return { rule: "probe/rejected", message, excerpt, help };
+    const event = `${id}: ${failure.tool} ${failure.event}`;
+    if (failure.kind === "untested") return { rule: UNVERIFIED, message: event, help: INSTALL_TOOLS };
+    const measuring = `to see what the tools accept, run: intrinsic-ledger probe --intrinsic ${id} --measure`;
+    return {
+      rule: "probe/rejected",
+      message: `${event} on ${where}`,
+      excerpt: [...(lowered?.emitted ?? []), ...failure.words],
+      help: failure.kind === "refused" ? `correct its targets or its operands; ${measuring}` : tryAlone(id),
+    };
   }
   const callee = lowered && leftoverCall(lowered.fn);
   if (callee) {
@@ -37,14 +47,18 @@ export function trialProblem(operation: Operation, trial: Trial, others: readonl
     };
   }
   const templates = lowered ? emittedTemplates(operation, lowered.fn) : [];
-  const labelled = (label: string, lines: readonly string[]): string[] =>
-    (lines.length > 0 ? lines : ["(no instruction)"]).map((line) => `${label} ${line}`);
   return {
     rule: "probe/mismatch",
     message: `${id}: llc gives other PTX than expected on ${where}`,
-    excerpt: [...labelled("- expected:", operation.ptx), ...labelled("+ actual:  ", lowered?.emitted ?? [])],
+    excerpt: mismatchExcerpt(operation.ptx, lowered?.emitted ?? []),
     help: `if llc is right, write: ptx = ${tomlStrings(templates)}`,
   };
+}
+
+export function mismatchExcerpt(expected: readonly string[], actual: readonly string[]): string[] {
+  const labelled = (label: string, lines: readonly string[]): string[] =>
+    (lines.length > 0 ? lines : ["(no instruction)"]).map((line) => `${label} ${line}`);
+  return [...labelled("- expected:", expected), ...labelled("+ actual:  ", actual)];
 }
 
 /** One string, or a list of any other number. */
@@ -72,8 +86,9 @@ export function proofProblem(operation: Operation, proof: Proof, measured?: Meas
       ? { ...problem, help: "no other target takes it either; check its operands, its immediates and its PTX" }
       : problem;
   }
-  if (proof.claimed[0] && !proof.claimed.some(({ lowered }) => lowered))
-    return trialProblem(operation, proof.claimed[0]);
+  const [oldest] = proof.claimed;
+  const llcKnowsNoTarget = !proof.claimed.some(({ lowered }) => lowered);
+  if (oldest && llcKnowsNoTarget) return trialProblem(operation, oldest);
   const wider = proof.outside.find(passed);
   return wider && narrowProblem(operation, accepted ?? `${wider.on.target} with PTX ${wider.on.ptx}`);
 }
@@ -95,7 +110,7 @@ function narrowProblem(operation: Operation, accepted: string): Problem {
     rule: "probe/narrow-claim",
     message: `${operation.id} claims less than the tools accept`,
     excerpt: [`claimed:  ${claimText(operation)}`, `accepted: ${accepted}`],
-    help: "widen the claim if the PTX ISA agrees; it is never widened for you",
+    help: WIDEN_CLAIM,
   };
 }
 

@@ -1,7 +1,7 @@
 import { firstPtx, lastPtx } from "../ptx/claim.js";
 import type { Operation } from "../ptx/operation.js";
 import { comparePtx, findTarget, type Support, type TargetTable } from "../ptx/targets.js";
-import { type Lowered, type Prover, passed, type Trial } from "../toolchain/prover.js";
+import { type Prover, passed, type Trial } from "../toolchain/prover.js";
 
 /** Where both tools accept an operation, whatever its shard claims. */
 export interface Measurement {
@@ -22,7 +22,10 @@ async function footholds(prover: Prover): Promise<Support[]> {
   return [...modern, ...legacy, ...added.map(({ name }) => ({ target: name, ptx }))];
 }
 
-/** The first trial that passes on one of `hints` or a usual target; else the one that came furthest. */
+/**
+ * A foothold is any target and PTX version on which an operation works. Gives the first trial that passes on one of
+ * `hints` or a usual target; else the one that came furthest.
+ */
 export async function findFoothold(
   prover: Prover,
   operation: Operation,
@@ -39,7 +42,8 @@ export async function findFoothold(
 
 /** The first of some trials, of which there must be one, that got as far as any. */
 export function furthest(trials: readonly Trial[]): Trial {
-  const progress = (trial: Trial): number => (passed(trial) ? 3 : trial.lowered?.matches ? 2 : trial.lowered ? 1 : 0);
+  const progress = (trial: Trial): number =>
+    [trial.lowered, trial.lowered?.matches, passed(trial)].filter(Boolean).length;
   return trials.reduce((best, trial) => (progress(trial) > progress(best) ? trial : best));
 }
 
@@ -50,53 +54,71 @@ export async function measure(
 ): Promise<Map<Operation, Measurement | Trial>> {
   const { targetTable } = prover;
   const results = new Map<Operation, Measurement | Trial>();
-  const searches: { operation: Operation; lowered: Lowered; ceiling: string; support: Support[] }[] = [];
+  const searches: Search[] = [];
   await Promise.all(
     operations.map(async (operation) => {
-      const newest = await prover.newestPtx();
-      // A claim with a last PTX version is about its newest target; an older one may have the form still.
-      const hints = operation.maximumPtx ? operation.support.slice(-1) : operation.support.slice(0, 1);
-      const foothold = await findFoothold(prover, operation, { hints });
-      const { on, lowered } = foothold;
-      if (!lowered || !passed(foothold)) return void results.set(operation, foothold);
-      const accepts = async (ptx: string): Promise<boolean> =>
-        passed(await prover.challenge(operation, { ...on, ptx }, lowered));
-      const top = lastPtx(on.target, newest);
-      const last = (await firstAccepted(versions(targetTable, on.ptx, top).reverse(), accepts, top)) ?? on.ptx;
-      const ceiling = last === top ? newest : last;
-      const support: Support[] = [];
-      searches.push({ operation, lowered, ceiling, support });
-      results.set(operation, { support, targetTable, ...(ceiling !== newest && { maximumPtx: ceiling }) });
+      const started = await startSearch(prover, operation);
+      if ("accepts" in started) searches.push(started);
+      else results.set(operation, started);
     }),
   );
   // One target at a time keeps the operations in step, so that they share each run of the tools.
-  for (const { name: target } of targetTable.targets) {
-    await Promise.all(
-      searches.map(async ({ operation, lowered, ceiling, support }) => {
-        const accepts = async (ptx: string): Promise<boolean> =>
-          passed(await prover.challenge(operation, { target, ptx }, lowered));
-        const claimed = operation.support.find((on) => on.target === target)?.ptx;
-        const raised = support.findLast((on) => on.ptx !== firstPtx(on.target, targetTable))?.ptx;
-        const guess = raised ?? (support.length > 0 ? firstPtx(target, targetTable) : (claimed ?? ceiling));
-        const ptx = await firstAccepted(
-          versions(targetTable, firstPtx(target, targetTable), lastPtx(target, ceiling)),
-          accepts,
-          guess,
-        );
-        if (ptx) support.push({ target, ptx });
-      }),
-    );
+  for (const { name } of targetTable.targets) {
+    await Promise.all(searches.map((search) => addIfAccepted(search, name, targetTable)));
   }
-  // A later PTX version may take a form away from the newest targets alone, and a claim holds up to its last version.
-  await Promise.all(
-    searches.map(async ({ operation, lowered, ceiling, support }) => {
-      for (let last = support.at(-1); last && last.ptx !== ceiling; last = support.at(-1)) {
-        if (passed(await prover.challenge(operation, { ...last, ptx: lastPtx(last.target, ceiling) }, lowered))) break;
-        support.pop();
-      }
-    }),
-  );
+  await Promise.all(searches.map(dropTargetsThatLoseIt));
+  for (const { operation, support, ceiling } of searches) {
+    const wasRemoved = ceiling !== (await prover.newestPtx());
+    results.set(operation, { support, targetTable, ...(wasRemoved && { maximumPtx: ceiling }) });
+  }
   return results;
+}
+
+/** An operation that works somewhere, and what is known of it so far. */
+interface Search {
+  operation: Operation;
+  accepts(target: string, ptx: string): Promise<boolean>;
+  /** The last PTX version that has it. */
+  ceiling: string;
+  /** Oldest first. */
+  support: Support[];
+}
+
+/** Finds a foothold, and there the last PTX version that has the operation. Gives the failed trial if there is none. */
+async function startSearch(prover: Prover, operation: Operation): Promise<Search | Trial> {
+  const newest = await prover.newestPtx();
+  // A claim with a last PTX version is about its newest target; an older one may have the form still.
+  const hints = operation.maximumPtx ? operation.support.slice(-1) : operation.support.slice(0, 1);
+  const foothold = await findFoothold(prover, operation, { hints });
+  const { on, lowered } = foothold;
+  if (!lowered || !passed(foothold)) return foothold;
+
+  const accepts: Search["accepts"] = async (target, ptx) =>
+    passed(await prover.challenge(operation, { target, ptx }, lowered));
+  const top = lastPtx(on.target, newest);
+  const newestFirst = versions(prover.targetTable, on.ptx, top).reverse();
+  const last = (await firstAccepted(newestFirst, (ptx) => accepts(on.target, ptx), top)) ?? on.ptx;
+  return { operation, accepts, ceiling: last === top ? newest : last, support: [] };
+}
+
+async function addIfAccepted(search: Search, target: string, table: TargetTable): Promise<void> {
+  const { operation, accepts, ceiling, support } = search;
+  const first = firstPtx(target, table);
+  // The likeliest floor is that of an older target; for the oldest, it is what the shard claims.
+  const claimed = operation.support.find((on) => on.target === target)?.ptx;
+  const raised = support.findLast((on) => on.ptx !== firstPtx(on.target, table))?.ptx;
+  const guess = raised ?? (support.length > 0 ? first : (claimed ?? ceiling));
+  const candidates = versions(table, first, lastPtx(target, ceiling));
+  const floor = await firstAccepted(candidates, (ptx) => accepts(target, ptx), guess);
+  if (floor) support.push({ target, ptx: floor });
+}
+
+/** A later PTX version may take a form away from the newest targets alone, and a claim holds up to its last version. */
+async function dropTargetsThatLoseIt({ accepts, ceiling, support }: Search): Promise<void> {
+  for (const { target, ptx } of support.toReversed()) {
+    if (ptx === ceiling || (await accepts(target, lastPtx(target, ceiling)))) return;
+    support.pop();
+  }
 }
 
 function versions({ ptxVersions }: TargetTable, first: string, last: string): string[] {

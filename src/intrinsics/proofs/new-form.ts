@@ -1,5 +1,7 @@
 import { readToml } from "../../core/document.js";
 import { CannotCheck } from "../../core/errors.js";
+import { withLf } from "../../core/line-ends.js";
+import { rawText } from "../../core/text.js";
 import { formatOperand } from "../catalog/shard/operand-spec.js";
 import { claimLines, writeClaim } from "../ptx/claim.js";
 import type { Operation } from "../ptx/operation.js";
@@ -37,16 +39,10 @@ export function appendForm(
   path: string,
   lines: readonly string[],
 ): { text: string; start: number } {
-  const old = Buffer.from(bytes ?? []).toString("utf8");
-  const shard = bytes && (readToml(bytes, path).data as { defaults?: object; form?: unknown });
-  const inherited = Object.entries(shard?.defaults ?? {})
-    .filter(
-      ([key, value]) =>
-        (typeof value === "string" || Array.isArray(value)) && !lines.some((line) => line.startsWith(`${key} =`)),
-    )
-    .map(([key]) => `${key} = ""`);
-  const llvm = lines.find((line) => line.startsWith("llvm ="));
-  if (old.includes(lines.slice(0, 2).join("\n")) || old.includes(lines.slice(0, 2).join("\r\n"))) {
+  const old = bytes ? rawText(bytes) : "";
+  const blanks = bytes ? blankedDefaults(readToml(bytes, path).data, lines) : [];
+  const [id, llvm] = lines;
+  if (withLf(old).includes(`${id}\n${llvm}`)) {
     throw new CannotCheck({
       path,
       message: `this shard has a form with ${llvm} already`,
@@ -55,7 +51,17 @@ export function appendForm(
   }
   const end = old.includes("\r\n") ? "\r\n" : "\n";
   const before = old === "" ? "" : old + (old.endsWith("\n") ? end : end + end);
-  const text = before + ["[[form]]", ...lines, ...inherited, ""].join(end);
+  const text = before + ["[[form]]", ...lines, ...blanks, ""].join(end);
+  // This throws if the shard lists its forms in a way that `[[form]]` cannot follow.
   readToml(Buffer.from(text), path);
   return { text, start: before.length };
+}
+
+/** A line that clears each of the shard's defaults which the form does not set. */
+function blankedDefaults(shard: unknown, lines: readonly string[]): string[] {
+  const { defaults = {} } = shard as { defaults?: object };
+  const isSet = (key: string): boolean => lines.some((line) => line.startsWith(`${key} =`));
+  return Object.entries(defaults)
+    .filter(([key, value]) => (typeof value === "string" || Array.isArray(value)) && !isSet(key))
+    .map(([key]) => `${key} = ""`);
 }

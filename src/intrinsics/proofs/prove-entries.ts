@@ -1,15 +1,12 @@
 import type { Problem } from "../../core/finding.js";
-import { plural } from "../../core/text.js";
 import { placeOf } from "../catalog/place.js";
-import type { Pins } from "../toolchain/pins.js";
 import { type Prover, passed, wasRefused } from "../toolchain/prover.js";
-import type { EvidenceRecord } from "./evidence.js";
 import { isOffClaim, proofProblem, valuesProblem } from "./findings.js";
 import { withAcceptedValues } from "./immediates.js";
 import { measure } from "./measure.js";
 import { type Proof, prove } from "./prove.js";
-import { recordOf, targetsOf } from "./record.js";
 import type { Provable } from "./selection.js";
+import { isUntested, type ProbeCounts, untestedNotes } from "./tally.js";
 
 export interface ProveOptions {
   perTarget?: boolean;
@@ -17,63 +14,50 @@ export interface ProveOptions {
 }
 
 export interface Proven {
+  proofs: ReadonlyMap<Provable, Proof>;
   problems: Problem[];
-  /** By operation key, for the entries that passed. */
-  records: Map<string, EvidenceRecord>;
-  /** Counts of probes, one for each entry and target. `refused` are those outside a claim. */
-  counts: { lowered: number; assembled: number; refused: number; untested: number };
+  counts: ProbeCounts;
   notes: string[];
 }
 
 export async function proveEntries(
   prover: Prover,
   entries: readonly Provable[],
-  pins: Pins,
-  options: ProveOptions,
+  { perTarget = false, onProgress }: ProveOptions,
 ): Promise<Proven> {
-  const { perTarget = false, onProgress } = options;
   let done = 0;
-  const proofs = await Promise.all(
-    entries.map(async (entry): Promise<[Provable, Proof]> => {
-      const proof = await prove(prover, entry, perTarget);
-      onProgress?.(++done, entries.length);
-      return [entry, proof];
-    }),
-  );
-  const offClaim = perTarget && prover.ptxas ? proofs.filter(([, proof]) => isOffClaim(proof)) : [];
-  const measured = await measure(
-    prover,
-    offClaim.map(([entry]) => entry),
-  );
+  const proveOne = async (entry: Provable): Promise<[Provable, Proof]> => {
+    const proof = await prove(prover, entry, perTarget);
+    onProgress?.(++done, entries.length);
+    return [entry, proof];
+  };
+  const proofs = new Map(await Promise.all(entries.map(proveOne)));
+  const problems = await problemsOf(prover, proofs, perTarget);
 
+  const claimed = [...proofs.values()].flatMap((proof) => proof.claimed);
+  const outside = [...proofs.values()].flatMap((proof) => proof.outside);
+  const counts = {
+    lowered: claimed.filter(({ lowered }) => lowered?.matches).length,
+    assembled: prover.ptxas ? claimed.filter(passed).length : 0,
+    refused: outside.filter(wasRefused).length,
+    untested: claimed.filter(isUntested).length,
+  };
+  const notes = untestedNotes(claimed, prover.targetTable);
+  if (perTarget && !prover.ptxas) notes.push("no target outside the claims was tried, because that needs ptxas");
+  return { proofs, problems, counts, notes };
+}
+
+/** Where a claim is wrong, the tools run again, so that the help can say what they accept. */
+async function problemsOf(prover: Prover, proofs: Proven["proofs"], perTarget: boolean): Promise<Problem[]> {
+  const offClaim = [...proofs].filter(([, proof]) => isOffClaim(proof)).map(([entry]) => entry);
+  const measured = await measure(prover, perTarget && prover.ptxas ? offClaim : []);
   const problems: Problem[] = [];
-  const records: Proven["records"] = new Map();
   for (const [entry, proof] of proofs) {
     const { badValues } = proof;
     const problem = badValues
       ? valuesProblem(entry, badValues, await withAcceptedValues(prover, entry, badValues.trial.on))
       : proofProblem(entry, proof, measured.get(entry));
     if (problem) problems.push({ ...problem, ...placeOf(entry) });
-    const record = recordOf(entry, proof, prover, pins);
-    if (record) records.set(entry.key, record);
   }
-  const claimed = proofs.flatMap(([, proof]) => proof.claimed);
-  const untested = claimed.filter(({ failure }) => failure?.kind === "untested");
-  const outside = proofs.flatMap(([, proof]) => proof.outside);
-  const counts = {
-    lowered: claimed.filter(({ lowered }) => lowered?.matches).length,
-    assembled: prover.ptxas ? claimed.filter(passed).length : 0,
-    refused: outside.filter(wasRefused).length,
-    untested: untested.length,
-  };
-  const notes = (["llc", "ptxas"] as const).flatMap((tool) => {
-    const own = untested.filter(({ failure }) => failure?.tool === tool);
-    return own.length > 0
-      ? [
-          `untested: ${plural(own.length, "probe")} on ${targetsOf(own, prover.targetTable)}, whose target or PTX version this ${tool} does not know`,
-        ]
-      : [];
-  });
-  if (perTarget && !prover.ptxas) notes.push("no target outside the claims was tried, because that needs ptxas");
-  return { problems, records, counts, notes };
+  return problems;
 }

@@ -1,5 +1,3 @@
-import { applyChanges } from "../../core/apply.js";
-import { withLock } from "../../core/lock.js";
 import { gateReport, type Report, unverified } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import type { Checkout } from "../../engine/outputs/project.js";
@@ -7,10 +5,12 @@ import { judge } from "../../engine/policy/judge.js";
 import type { Pins } from "../toolchain/pins.js";
 import type { Prover } from "../toolchain/prover.js";
 import { confirmExclusion } from "./exclusions.js";
-import { type Proven, type ProveOptions, proveEntries } from "./prove-entries.js";
-import { planEvidence } from "./record.js";
-import type { Selection } from "./selection.js";
-import { describeTools, toolNotes } from "./tools.js";
+import { INSTALL_TOOLS } from "./findings.js";
+import { type ProveOptions, proveEntries } from "./prove-entries.js";
+import { recordsOf, writeEvidence } from "./record.js";
+import { type Selection, selectedEntries } from "./selection.js";
+import { probeSummary } from "./tally.js";
+import { toolNotes } from "./tools.js";
 
 export interface ProofRun extends ProveOptions {
   prover: Prover;
@@ -28,57 +28,34 @@ export async function proveSelection(
 ): Promise<Report & { written?: string[] }> {
   const { prover, pins } = run;
   const { overlay, families } = selection;
-  const entries = families.flatMap((family) => family.entries);
+  const entries = selectedEntries(selection);
   const exclusions = overlay.excluded.filter(
     ({ family }) => run.exclusions && families.some(({ name }) => name === family),
   );
   const [proven, unconfirmed] = await Promise.all([
-    proveEntries(prover, entries, pins, run),
+    proveEntries(prover, entries, run),
     Promise.all(exclusions.map((exclusion) => confirmExclusion(prover, overlay, exclusion))),
   ]);
   const problems = [...selection.problems, ...proven.problems, ...unconfirmed.flatMap((problem) => problem ?? [])];
   const findings = judge(problems, checkout.policy);
+  const summary = [probeSummary(entries.length, prover, proven.counts)];
+  if (exclusions.length > 0) summary.push(`${plural(exclusions.length, "exclusion")} tried`);
 
   const { pinned, version } = prover.llc.tool;
-  const written = run.record && pinned ? await writeEvidence(checkout, selection, proven.records, pins) : undefined;
-  if (run.record && !pinned) {
+  let written: string[] | undefined;
+  if (run.record && pinned) {
+    written = await writeEvidence(checkout, selection, recordsOf(proven.proofs, prover, pins), pins);
+    summary.push(`${plural(written.length, "evidence file")} changed`);
+  } else if (run.record) {
     const message = `nothing was recorded, because llc ${version} is not the pinned ${pins.llvm}`;
-    findings.push(unverified({ message, help: "run: intrinsic-ledger toolchain install" }));
+    findings.push(unverified({ message, help: INSTALL_TOOLS }));
   }
 
-  const { lowered, assembled, refused, untested } = proven.counts;
-  const results = [
-    `${plural(lowered, "probe")} lowered`,
-    prover.ptxas ? plural(assembled, "assembled", "assembled") : "ptxas did not run",
-    refused > 0 && `${plural(refused, "refused", "refused")} outside the claims`,
-    untested > 0 && plural(untested, "untested", "untested"),
-    exclusions.length > 0 && `${plural(exclusions.length, "exclusion")} tried`,
-    written && `${plural(written.length, "evidence file")} changed`,
-  ];
-  const summary = `${plural(entries.length, "entry")} with ${describeTools(prover)}: ${results.filter(Boolean).join(", ")}`;
   const checked = {
     entries: entries.length,
     ...proven.counts,
     ...(run.exclusions && { exclusions: exclusions.length }),
   };
   const notes = [...toolNotes(prover, pins), ...proven.notes];
-  return { ...gateReport("probe", summary, { checked, findings, notes }), ...(written && { written }) };
-}
-
-/** Adds the records to the selected families' files, and resolves to the paths that changed. */
-export function writeEvidence(
-  { root, tree, policy }: Checkout,
-  { overlay, families, problems }: Selection,
-  records: Proven["records"],
-  pins: Pins,
-): Promise<string[]> {
-  // An entry that a faulty shard fails to give has not been removed.
-  const settings = { directory: policy.catalog.directory, pins, prune: problems.length === 0 };
-  const probed = overlay.families.filter(({ name }) => families.some((family) => family.name === name));
-  return withLock(root, async () => {
-    const planned = await Promise.all(probed.map((family) => planEvidence(tree, settings, family, records)));
-    const changes = new Map(planned.filter((change) => change !== undefined));
-    await applyChanges(root, changes);
-    return [...changes.keys()];
-  });
+  return { ...gateReport("probe", summary.join(", "), { checked, findings, notes }), ...(written && { written }) };
 }

@@ -1,8 +1,9 @@
 import { firstPtx, lastPtx } from "../ptx/claim.js";
 import type { Operation } from "../ptx/operation.js";
-import { comparePtx, findTarget, laterPtx, type Support, type TargetTable } from "../ptx/targets.js";
+import { comparePtx, findTarget, laterPtx, type Support, type Target, type TargetTable } from "../ptx/targets.js";
 import { type Prover, passed, type Trial } from "../toolchain/prover.js";
 import { refusedValues, type ValueTrial } from "./immediates.js";
+import { isUntested } from "./tally.js";
 
 /** What the tools said of one operation's claim. */
 export interface Proof {
@@ -16,9 +17,9 @@ export interface Proof {
   badValues?: ValueTrial;
 }
 
-/** Whether a trial speaks against the claim. A tool that does not know the target says nothing either way. */
+/** Whether a trial speaks against the claim. */
 function isFault(trial: Trial): boolean {
-  return !passed(trial) && trial.failure?.kind !== "untested";
+  return !passed(trial) && !isUntested(trial);
 }
 
 export function faultsOf({ claimed, ceiling, badValues }: Proof): Trial[] {
@@ -63,25 +64,34 @@ export function edgesOf(
   newest: string,
   table: TargetTable,
 ): Support[] {
-  const { targets, ptxVersions } = table;
-  const step = (ptx: string, by: number): string | undefined => ptxVersions[ptxVersions.indexOf(ptx) + by];
-  const ptx = maximumPtx ?? newest;
+  const ceiling = maximumPtx ?? newest;
+  const unclaimed = unclaimedTargets(support, table)
+    .filter((target) => !maximumPtx || comparePtx(target.firstPtx, ceiling) <= 0)
+    .map((target) => ({ target: target.name, ptx: laterPtx(lastPtx(target.name, ceiling), target.firstPtx) }));
+  const last = support.at(-1);
+  const removedIn = maximumPtx && neighbourOf(maximumPtx, 1, table);
+  const afterLast = last && removedIn ? [{ target: last.target, ptx: removedIn }] : [];
+  return [...unclaimed, ...beforeFloors(support, table), ...afterLast];
+}
+
+function unclaimedTargets(support: readonly Support[], { targets }: TargetTable): Target[] {
   const oldest = targets.findIndex(({ name }) => name === support[0]?.target);
   const before = targets.findLastIndex(({ variant }, index) => variant === "" && index < oldest);
-  const unclaimed = targets.filter(
+  return targets.filter(
     ({ name, variant }, index) => (index >= before || variant !== "") && !support.some(({ target }) => target === name),
   );
-  const floors = new Map<string, Support>();
+}
+
+/** Each floor is tried once for each kind of target (plain, `a` and `f`), on the oldest that has it. */
+function beforeFloors(support: readonly Support[], table: TargetTable): Support[] {
+  const edges = new Map<string, Support>();
   for (const { target, ptx: floor } of support.toReversed()) {
-    if (floor !== firstPtx(target, table))
-      floors.set(floor + findTarget(target, table)?.variant, { target, ptx: step(floor, -1) ?? floor });
+    if (floor === firstPtx(target, table)) continue;
+    edges.set(floor + findTarget(target, table)?.variant, { target, ptx: neighbourOf(floor, -1, table) ?? floor });
   }
-  const after = maximumPtx && step(maximumPtx, 1);
-  return [
-    ...unclaimed
-      .filter((target) => !maximumPtx || comparePtx(target.firstPtx, ptx) <= 0)
-      .map(({ name }) => ({ target: name, ptx: laterPtx(lastPtx(name, ptx), firstPtx(name, table)) })),
-    ...[...floors.values()].reverse(),
-    ...(after ? support.slice(-1).map(({ target }) => ({ target, ptx: after })) : []),
-  ];
+  return [...edges.values()].reverse();
+}
+
+function neighbourOf(ptx: string, step: 1 | -1, { ptxVersions }: TargetTable): string | undefined {
+  return ptxVersions[ptxVersions.indexOf(ptx) + step];
 }

@@ -1,6 +1,7 @@
 import { CannotCheck } from "../../core/errors.js";
-import type { Problem } from "../../core/finding.js";
+import { type Problem, underRule } from "../../core/finding.js";
 import { didYouMean } from "../../core/near.js";
+import { splitList } from "../../core/text.js";
 import type { Checkout } from "../../engine/outputs/project.js";
 import type { Definition, Family } from "../catalog/model.js";
 import { requireFamilies } from "../catalog/names.js";
@@ -30,7 +31,7 @@ export interface Selection {
 export async function select({ tree, policy }: Checkout, { intrinsic, family }: SelectionOptions): Promise<Selection> {
   const { overlay, ledger } = await loadShards(tree, policy);
   const rows = new Map(ledger?.rows.map((row) => [row.operationKey, row]));
-  const names = family?.split(",").map((name) => name.trim());
+  const names = family === undefined ? undefined : splitList(family);
   const asked = ({ id, key }: Definition): boolean =>
     intrinsic === undefined || intrinsic === id || intrinsic === rows.get(key)?.abiId;
   const families = overlay.families
@@ -42,31 +43,35 @@ export async function select({ tree, policy }: Checkout, { intrinsic, family }: 
         .map((entry) => ({ ...entry, abiId: rows.get(entry.key)?.abiId })),
     }));
 
-  const wanted =
-    names ?? (intrinsic !== undefined && families.length > 0 ? families.map(({ name }) => name) : undefined);
-  const problems = overlay.faults
-    .filter(({ path = "" }) => {
-      const shard = /overlay\/(?:.*\/)?([^/]+)\.toml$/.exec(path)?.[1];
-      return shard === undefined || (wanted?.includes(shard) ?? true);
-    })
-    .map((fault) => ({ rule: "catalog/invalid", ...fault }));
-  if (problems.length > 0) return { overlay, families, problems };
+  // An entry that was not found may lie in any shard that has a fault.
+  const holders = intrinsic !== undefined && families.length > 0 ? families.map(({ name }) => name) : undefined;
+  const selection = { overlay, families, problems: faultsIn(overlay, names ?? holders) };
+  if (selection.problems.length > 0) return selection;
 
   requireFamilies(names, overlay.families);
-  if (intrinsic !== undefined && families.every(({ entries }) => entries.length === 0)) {
-    const otherwise = "run: intrinsic-ledger list; for an LLVM name, add --candidate";
-    throw new CannotCheck(
-      families.length > 0
-        ? { message: `${intrinsic} is retired`, help: "a retired entry is not probed" }
-        : {
-            message: `there is no entry ${intrinsic}`,
-            help: didYouMean(
-              intrinsic,
-              overlay.definitions.map(({ id }) => id),
-              otherwise,
-            ),
-          },
-    );
-  }
-  return { overlay, families, problems };
+  if (intrinsic === undefined || selectedEntries(selection).length > 0) return selection;
+  if (holders) throw new CannotCheck({ message: `${intrinsic} is retired`, help: "a retired entry is not probed" });
+  const ids = overlay.definitions.map(({ id }) => id);
+  throw new CannotCheck({
+    message: `there is no entry ${intrinsic}`,
+    help: didYouMean(intrinsic, ids, "run: intrinsic-ledger list; for an LLVM name, add --candidate"),
+  });
+}
+
+/** The faults of these families' shards, or of all, and those of every input that is no shard. */
+function faultsIn({ faults }: Overlay, families: readonly string[] | undefined): Problem[] {
+  const relevant = faults.filter(({ path = "" }) => {
+    const shard = /overlay\/(?:.*\/)?([^/]+)\.toml$/.exec(path)?.[1];
+    return shard === undefined || families === undefined || families.includes(shard);
+  });
+  return underRule("catalog/invalid", relevant);
+}
+
+export function selectedEntries({ families }: Selection): Provable[] {
+  return families.flatMap(({ entries }) => entries);
+}
+
+/** The selected families with all their entries, as an evidence file needs them. */
+export function wholeFamilies({ overlay, families }: Selection): Family<Definition>[] {
+  return overlay.families.filter(({ name }) => families.some((family) => family.name === name));
 }

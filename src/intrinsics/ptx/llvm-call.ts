@@ -1,4 +1,4 @@
-import { memoize } from "../../core/memo.js";
+import { byText, memoize } from "../../core/memo.js";
 import { inlineAssembly } from "./assembly.js";
 import { type Operand, type Operation, writtenOperands } from "./operation.js";
 import { expandTemplate } from "./template.js";
@@ -71,21 +71,19 @@ export function llvmCall(operation: Operation, value: ArgumentValue): string {
 /** As `llvmCall`, always as inline assembly. Every array must have one LLVM type per element. */
 export function llvmAssemblyCall(operation: Operation, value: ArgumentValue): string {
   const { template, outputs, inputs, earlyClobbers, clobbersMemory } = inlineAssembly(operation);
-  const registers = [...outputs, ...inputs].flatMap((operand) => operand.llvmTypes.map(() => operand));
+  const numberOf = numberParts([...outputs, ...inputs]);
   const text = expandTemplate(
     template,
     operation,
-    ({ operand, index }) => String(operand.fixed ?? `$${registers.indexOf(operand) + index}`),
+    ({ operand, index }) => String(operand.fixed ?? `$${numberOf(operand, index)}`),
     (literal) => literal.replaceAll("$", "$$$$"),
   );
   // An argument that is written too is passed once more, last, and tied to its output by that one's number.
   const tied = outputs.filter((output) => output.inout);
   const constraints = [
-    ...outputs.flatMap((output) =>
-      output.llvmTypes.map((type) => `=${earlyClobbers.includes(output) ? "&" : ""}${constraintOf(type)}`),
-    ),
-    ...inputs.flatMap((arg) => arg.llvmTypes.map((type) => (arg.immediate ? "n" : constraintOf(type)))),
-    ...tied.flatMap((arg) => arg.llvmTypes.map((_, part) => registers.indexOf(arg) + part)),
+    ...outputs.map((output) => constraintList(output, earlyClobbers.includes(output) ? "=&" : "=")),
+    ...inputs.map((arg) => (arg.immediate ? arg.llvmTypes.map(() => "n").join() : constraintList(arg, ""))),
+    ...tied.map((arg) => arg.llvmTypes.map((_, part) => numberOf(arg, part)).join()),
     ...(clobbersMemory ? ["~{memory}"] : []),
   ];
   const hasEffect = operation.effects.some((effect) => effect !== "convergent") || outputs.length === 0;
@@ -93,12 +91,26 @@ export function llvmAssemblyCall(operation: Operation, value: ArgumentValue): st
   return `${llvmResultType(operation)} ${callee}(${typedValues([...inputs, ...tied], value)})`;
 }
 
-/** The letter of the register class that holds an LLVM type in inline assembly. */
-export function constraintOf(type: string): string {
-  const size = llvmSize(type);
-  const bySize = size <= 2 ? "h" : size === 4 ? "r" : size === 8 ? "l" : "q";
-  return type === "i1" ? "b" : type === "float" ? "f" : type === "double" ? "d" : bySize;
+/** Numbers the LLVM values that some operands stand for, in order from 0. */
+export function numberParts(operands: readonly Operand[]): (operand: Operand, part: number) => number {
+  const firsts = new Map<Operand, number>();
+  let count = 0;
+  for (const operand of operands) {
+    firsts.set(operand, count);
+    count += operand.llvmTypes.length;
+  }
+  return (operand, part) => (firsts.get(operand) ?? 0) + part;
 }
+
+function constraintList({ llvmTypes }: Operand, prefix: string): string {
+  return llvmTypes.map((type) => prefix + constraintOf(type)).join();
+}
+
+const CONSTRAINT_BY_TYPE: Readonly<Record<string, string>> = { i1: "b", float: "f", double: "d" };
+const CONSTRAINT_BY_SIZE: Readonly<Record<number, string>> = { 1: "h", 2: "h", 4: "r", 8: "l" };
+
+/** The letter of the register class that holds an LLVM type in inline assembly. */
+export const constraintOf = byText((type) => CONSTRAINT_BY_TYPE[type] ?? CONSTRAINT_BY_SIZE[llvmSize(type)] ?? "q");
 
 /** The arguments of a call, each after its type. */
 export function typedValues(args: readonly Operand[], value: ArgumentValue): string {

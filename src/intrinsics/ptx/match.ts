@@ -1,9 +1,18 @@
 import { byText } from "../../core/memo.js";
 import { llvmSize } from "./llvm-call.js";
 import { type Operand, type Operation, writtenOperands } from "./operation.js";
-import { formatTokens, literalValue, type PtxFunction, type Statement, tokenize } from "./parse.js";
+import {
+  formatTokens,
+  isCallingConvention,
+  literalValue,
+  type ParsedFunction,
+  type PtxFunction,
+  parseFunction,
+  type Statement,
+  tokenize,
+} from "./parse.js";
 import { probeConstants, probeParams } from "./probe-ir.js";
-import { expandTemplate, type Slot, slotName, slotsOf } from "./template.js";
+import { expandTemplate, type Slot, slotsOf } from "./template.js";
 import { isPlumbing, type Trace, traceRegisters } from "./trace.js";
 
 export interface Match {
@@ -12,50 +21,46 @@ export interface Match {
   emitted: string[];
 }
 
-type Constants = ReadonlyMap<Operand, number>;
+/** The tokens of an instruction, with a slot wherever its template names an operand. */
 type Pattern = readonly (string | Slot)[];
 
 const REGISTER = /^%?[A-Za-z_]\w*$/;
 
 /** Holds a compiled probe against its operation: the expected instructions, on the right operands, and no other. */
-export function matchProbe(operation: Operation, fn: PtxFunction): Match {
-  const trace = traceRegisters(fn, probeParams(operation), writtenOperands(operation));
-  const found = findInstructions(operation, fn.statements, probeConstants(operation), trace);
+export function matchProbe(operation: Operation, compiled: PtxFunction): Match {
+  const fn = parseFunction(compiled);
+  const found = findInstructions(operation, fn);
   // Whole inline assembly is the author's own text, and may hold more than the instructions that are claimed.
-  const allowed = (statement: Statement): boolean =>
-    found?.includes(statement) || (!operation.llvm && operation.asm !== undefined) || isPlumbing(statement, fn);
-  const matches = found !== undefined && fn.statements.every(allowed);
+  const mayHoldMore = !operation.llvm && operation.asm !== undefined;
+  const isExpected = (statement: Statement): boolean => found?.includes(statement) || isPlumbing(statement, fn);
+  const matches = found !== undefined && (mayHoldMore || fn.statements.every(isExpected));
   return { matches, emitted: (matches ? found : essentials(fn)).map(({ tokens }) => formatTokens(tokens)) };
 }
 
-/**
- * The statements that are the operation's instructions, in order. With no `trace`, any register will do for an
- * operand that is not among `constants`.
- */
-export function findInstructions(
-  operation: Operation,
-  statements: readonly Statement[],
-  constants: Constants,
-  trace?: Trace,
-): Statement[] | undefined {
+/** What the registers of an operation's probe hold. */
+export function traceProbe(operation: Operation, fn: ParsedFunction): Trace {
+  return traceRegisters(fn, probeParams(operation), writtenOperands(operation));
+}
+
+/** The statements of a probe that are the operation's instructions, in order, each with its operands in their places. */
+export function findInstructions(operation: Operation, fn: ParsedFunction): Statement[] | undefined {
+  const trace = traceProbe(operation, fn);
+  const constants = probeConstants(operation);
+  const holds = (slot: Slot, token: string, at: number): boolean => {
+    const meanings = trace.meanings(token, at);
+    const constant = constants.get(slot.operand);
+    if (constant === undefined) return standsFor(meanings, slot);
+    return [token, ...meanings].some((literal) => isConstant(literal, constant, slot.operand));
+  };
+
   const found: Statement[] = [];
-  let index = -1;
+  let previous = -1;
   for (const template of operation.ptx) {
     const pattern = patternOf(template, operation);
-    const after = index;
-    index = statements.findIndex(
-      ({ tokens }, at) =>
-        at > after &&
-        fits(pattern, tokens, (slot, token) => {
-          const constant = constants.get(slot.operand);
-          const meanings = trace?.meanings(token, at);
-          if (constant !== undefined) {
-            return [token, ...(meanings ?? [])].some((literal) => isConstant(literal, constant, slot.operand));
-          }
-          return meanings ? standsFor(meanings, slot) : REGISTER.test(token);
-        }),
-    );
-    const statement = statements[index];
+    const isNext = ({ tokens }: Statement, at: number): boolean =>
+      at > previous && fits(pattern, tokens, (slot, token) => holds(slot, token, at));
+    previous = fn.statements.findIndex(isNext);
+    const statement = fn.statements[previous];
     if (!statement) return undefined;
     found.push(statement);
   }
@@ -94,13 +99,14 @@ export function couldEmit(operation: Operation, emitted: readonly string[]): boo
 
 /** A register that is read and written must come from the parameter and also reach the result, so it is named twice. */
 function standsFor(meanings: readonly string[], slot: Slot): boolean {
-  const name = slotName(slot);
-  return meanings.filter((meaning) => meaning === name).length >= (slot.operand.inout ? 2 : 1);
+  const first = meanings.indexOf(slot.name);
+  return first !== -1 && (!slot.operand.inout || meanings.includes(slot.name, first + 1));
 }
 
 /** What a compiled probe does, as templates that a shard can hold. */
-export function emittedTemplates(operation: Operation, fn: PtxFunction): string[] {
-  const trace = traceRegisters(fn, probeParams(operation), writtenOperands(operation));
+export function emittedTemplates(operation: Operation, compiled: PtxFunction): string[] {
+  const fn = parseFunction(compiled);
+  const trace = traceProbe(operation, fn);
   const immediates = [...probeConstants(operation)].filter(([arg]) => arg.fixed === undefined);
   const arrays = [...operation.results, ...operation.args].filter(({ type }) => type.kind === "array");
   return essentials(fn).map((statement) => {
@@ -111,21 +117,25 @@ export function emittedTemplates(operation: Operation, fn: PtxFunction): string[
       if (name?.startsWith("$") && others.length === 0) return name;
       return name !== undefined || /^%(?:r|rd|rs|rq|p)\d+$/.test(token) ? "_" : token;
     });
-    return arrays.reduce(
-      (text, array) => text.replaceAll(slotsOf(array).map(slotName).join(", "), () => `$${array.name}`),
-      formatTokens(tokens),
-    );
+    return arrays.reduce(withWholeArray, formatTokens(tokens));
   });
 }
 
+/** Writes `$a` for `$a.0, $a.1, …`, where that lists all of the array in order. */
+function withWholeArray(template: string, array: Operand): string {
+  const elements = slotsOf(array).map(({ name }) => name);
+  return template.replaceAll(elements.join(", "), () => `$${array.name}`);
+}
+
 /** An operation such as `prmt` or `mov.b64` looks like plumbing, and is then all that there is to show. */
-function essentials(fn: PtxFunction): Statement[] {
+function essentials(fn: ParsedFunction): Statement[] {
   const real = fn.statements.filter((statement) => !isPlumbing(statement, fn));
-  return real.length > 0 ? real : fn.statements.filter(({ opcode }) => !/^(?:(?:ld|st)\.param|ret$)/.test(opcode));
+  return real.length > 0 ? real : fn.statements.filter((statement) => !isCallingConvention(statement));
 }
 
 function patternOf(template: string, operation: Operation): Pattern {
   const slots: Slot[] = [];
+  // While the text is cut into tokens, `$0`, `$1` and so on keep the slots' places.
   const marked = expandTemplate(template, operation, (slot) => ` $${slots.push(slot) - 1} `);
   return tokenize(marked).map((token) => (/^\$\d+$/.test(token) && slots[Number(token.slice(1))]) || token);
 }
@@ -138,6 +148,7 @@ function fits(pattern: Pattern, tokens: readonly string[], holds: (slot: Slot, t
     if (typeof wanted !== "string") {
       if (!holds(wanted, token)) return false;
     } else if (wanted === "_") {
+      // Any one operand: a word, or all of a vector or an address.
       if (token === "{" || token === "[") at = tokens.indexOf(token === "{" ? "}" : "]", at) + 1;
       if (at === 0 || !/[\w{[]/.test(token)) return false;
     } else if (wanted !== token && !sameLiteral(wanted, token)) return false;
@@ -147,8 +158,10 @@ function fits(pattern: Pattern, tokens: readonly string[], holds: (slot: Slot, t
 
 // llc prints a 32-bit mask as -1, where a person writes 0xffffffff.
 function sameLiteral(wanted: string, token: string): boolean {
-  const [a, b] = [literalValue(wanted), literalValue(token)];
-  return a !== undefined && b !== undefined && (a === b || a === b + 2n ** 32n);
+  const printed = literalValue(token);
+  if (printed === undefined) return false;
+  const written = literalValue(wanted);
+  return written === printed || written === printed + 2n ** 32n;
 }
 
 function isConstant(token: string, constant: number, { llvmTypes: [type = ""] }: Operand): boolean {

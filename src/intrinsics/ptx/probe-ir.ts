@@ -7,6 +7,7 @@ import {
   llvmResultType,
   llvmTypeList,
   namedStructure,
+  numberParts,
   typedValues,
 } from "./llvm-call.js";
 import type { Operand, Operation } from "./operation.js";
@@ -43,28 +44,23 @@ export function probeParams({ args }: Pick<Operation, "args">): Operand[] {
 /** What a probe passes for each argument: its parameter, or a constant. */
 function probeValues(args: readonly Operand[]): ArgumentValue {
   const constants = probeConstants({ args });
-  const params = probeParams({ args }).flatMap((param) => param.llvmTypes.map(() => param));
+  const numberOf = numberParts(probeParams({ args }));
   return (arg, part) => {
     const constant = constants.get(arg);
-    return constant === undefined
-      ? `%${params.indexOf(arg) + part}`
-      : llvmConstant(arg.llvmTypes[part] ?? "", constant);
+    return constant === undefined ? `%${numberOf(arg, part)}` : llvmConstant(arg.llvmTypes[part] ?? "", constant);
   };
 }
 
-const listsOf = memoize((args: readonly Operand[]) => ({
-  params: llvmTypeList(probeParams({ args })),
-  values: typedValues(args, probeValues(args)),
-}));
+const parameterList = memoize((args: readonly Operand[]) => llvmTypeList(probeParams({ args })));
+const argumentList = memoize((args: readonly Operand[]) => typedValues(args, probeValues(args)));
 
 /** A function that passes its parameters to the operation and returns what that gives. */
 function probeFunction(operation: Operation): string {
   const { llvm, args } = operation;
-  const { params, values } = listsOf(args);
   const result = llvmResultType(operation);
-  const call = llvm ? `${result} @${llvm.name}(${values})` : llvmAssemblyCall(operation, probeValues(args));
+  const call = llvm ? `${result} @${llvm.name}(${argumentList(args)})` : llvmAssemblyCall(operation, probeValues(args));
   const body = result === "void" ? `call ${call}\n  ret void` : `%r = call ${call}\n  ret ${result} %r`;
-  return `define ${result} @${probeName(operation)}(${params}) {\n  ${body}\n}\n`;
+  return `define ${result} @${probeName(operation)}(${parameterList(args)}) {\n  ${body}\n}\n`;
 }
 
 /** A module's text in pieces: its head, then one piece for each operation, with a declaration before its first use. */

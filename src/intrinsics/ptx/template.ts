@@ -5,20 +5,18 @@ import type { Operand, Operation } from "./operation.js";
 export interface Slot {
   operand: Operand;
   index: number;
+  /** How a template refers to it: `$a` or `$a.2`. */
+  name: string;
 }
 
 /** `$name` or `$name.2`. */
 export const REFERENCE = /\$([A-Za-z_]\w*)(?:\.(\d+))?/g;
 
 export const slotsOf = memoize((operand: Operand): readonly Slot[] => {
-  const length = operand.type.kind === "array" ? operand.type.length : 1;
-  return Array.from({ length }, (_, index) => ({ operand, index }));
+  const { name, type } = operand;
+  if (type.kind !== "array") return [{ operand, index: 0, name: `$${name}` }];
+  return Array.from({ length: type.length }, (_, index) => ({ operand, index, name: `$${name}.${index}` }));
 });
-
-/** How a template refers to a slot. */
-export function slotName({ operand, index }: Slot): string {
-  return operand.type.kind === "array" ? `$${operand.name}.${index}` : `$${operand.name}`;
-}
 
 /**
  * Writes a template out: each slot as `spell` gives it, and the text between them through `literal`, which can escape

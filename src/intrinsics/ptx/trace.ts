@@ -1,7 +1,15 @@
+import { memoize } from "../../core/memo.js";
 import { llvmSize } from "./llvm-call.js";
 import type { Operand } from "./operation.js";
-import { literalValue, type PtxFunction, type Statement } from "./parse.js";
-import { slotName, slotsOf } from "./template.js";
+import {
+  guardLength,
+  isCallingConvention,
+  literalValue,
+  type ParsedFunction,
+  type PtxFunction,
+  type Statement,
+} from "./parse.js";
+import { slotsOf } from "./template.js";
 
 /** What the registers of a function hold. */
 export interface Trace {
@@ -9,11 +17,20 @@ export interface Trace {
   meanings(register: string, index: number): readonly string[];
 }
 
-interface Place {
-  name: string;
-  start: number;
-  end: number;
+/** A statement that only carries values: to the words of its first operand, from those of the others. */
+interface Move {
+  /** Its place among the function's statements. */
+  index: number;
+  opcode: string;
+  targets: string[];
+  sources: string[];
 }
+
+/** For each byte of a value in memory, the name of the slot that lies there. Padding has none. */
+type Bytes = readonly (string | undefined)[];
+
+/** By register: what it stands for, and the index of the first move that showed it. */
+type Holdings = Map<string, { names: readonly string[]; index: number }>;
 
 const SPECIAL = /^%(?!(?:r|rd|rs|rq|p|f|fd|h|hh)\d+$)/;
 const REPACKS = /^(?:mov\.|cvt\.[us]\d+\.[us]\d+$|or\.b|prmt\.b32$)/;
@@ -21,102 +38,133 @@ const MASKS = /^(?:and\.b|sh[lr]\.|bfe\.|selp\.|setp\.(?:ne|eq)\.[bsu])/;
 
 /** Whether a statement only carries values between the parameters, the result and the operation. */
 export function isPlumbing(statement: Statement, { text }: PtxFunction): boolean {
-  const { opcode } = statement;
-  if (/^(?:ld\.param|st\.param|ret$)/.test(opcode)) return true;
-  if (!REPACKS.test(opcode) && !MASKS.test(opcode)) return false;
-  const registers = sides(statement).sources.filter((token) => literalValue(token) === undefined);
+  if (isCallingConvention(statement)) return true;
+  const most = mostRegistersRead(statement.opcode);
+  if (most === undefined) return false;
+  const registers = asMove(statement, 0).sources.filter((token) => literalValue(token) === undefined);
   const declared = (token: string): boolean => new RegExp(`\\.reg[^;]*${token.replace(/[$.]/g, "\\$&")}\\b`).test(text);
-  if (registers.some((token) => SPECIAL.test(token) && !declared(token))) return false;
-  return registers.length <= (MASKS.test(opcode) ? 1 : opcode.startsWith("prmt") ? 2 : 4);
+  const readsSpecial = registers.some((token) => SPECIAL.test(token) && !declared(token));
+  return !readsSpecial && registers.length <= most;
+}
+
+/** How many registers an instruction may read and still be plumbing; nothing if it never is. */
+function mostRegistersRead(opcode: string): number | undefined {
+  if (MASKS.test(opcode)) return 1;
+  if (!REPACKS.test(opcode)) return undefined;
+  return opcode.startsWith("prmt") ? 2 : 4;
 }
 
 /**
  * Follows each parameter forwards, and the returned value backwards, through the plumbing. The function must take one
  * parameter for each LLVM type of `params`, and return the LLVM types of `results` as a structure.
  */
-export function traceRegisters(fn: PtxFunction, params: readonly Operand[], results: readonly Operand[]): Trace {
-  const parameterPlaces = params.flatMap(placesByPart);
-  const resultPlaces = structurePlaces(results);
-  const plumbing = [...fn.statements.entries()].filter(([, statement]) => isPlumbing(statement, fn));
-  const forwards = new Map<string, { names: string[]; index: number }>();
-  const backwards: typeof forwards = new Map();
-  const note = (known: typeof forwards, register: string, names: string[], index: number): void => {
-    const before = known.get(register);
-    known.set(register, { names: [...new Set([...(before?.names ?? []), ...names])], index: before?.index ?? index });
-  };
-
-  for (const [index, statement] of plumbing) {
-    const { targets, sources } = sides(statement);
-    if (statement.opcode.startsWith("ld.")) {
-      const places = parameterPlaces[fn.params.indexOf(sources[0] ?? "")] ?? [];
-      for (const [n, target] of targets.entries())
-        note(forwards, target, accessed(places, statement, sources[1], n), index);
-    } else if (!statement.opcode.startsWith("st.")) {
-      const constant = statement.opcode.startsWith("mov.") && literalValue(sources.join()) !== undefined;
-      const names = constant ? sources : sources.flatMap((source) => forwards.get(source)?.names ?? []);
-      for (const target of targets) note(forwards, target, names, index);
-    }
-  }
-  for (const [index, statement] of plumbing.reverse()) {
-    const { targets, sources } = sides(statement);
-    if (statement.opcode.startsWith("st.")) {
-      const places = targets[0] === "func_retval0" ? resultPlaces : [];
-      for (const [n, source] of sources.entries())
-        note(backwards, source, accessed(places, statement, targets[1], n), index);
-    } else {
-      const names = targets.flatMap((target) => backwards.get(target)?.names ?? []);
-      for (const source of sources) if (literalValue(source) === undefined) note(backwards, source, names, index);
-    }
-  }
+export function traceRegisters(fn: ParsedFunction, params: readonly Operand[], results: readonly Operand[]): Trace {
+  const moves: Move[] = [];
+  fn.statements.forEach((statement, index) => {
+    if (isPlumbing(statement, fn)) moves.push(asMove(statement, index));
+  });
+  const fromParameters = followForwards(moves, fn.params, params.flatMap(bytesByPart));
+  const toResult = followBackwards(moves, structureBytes(results));
   return {
     meanings(register, index) {
-      const from = forwards.get(register);
-      const to = backwards.get(register);
-      return [...(from && from.index < index ? from.names : []), ...(to && to.index > index ? to.names : [])];
+      const from = fromParameters.get(register);
+      const to = toResult.get(register);
+      const before = from && from.index < index ? from.names : [];
+      return to && to.index > index ? before.concat(to.names) : before;
     },
   };
 }
 
-/** The words of the first operand, and those of the others. */
-function sides({ opcode, tokens }: Statement): { targets: string[]; sources: string[] } {
+function followForwards(moves: readonly Move[], names: readonly string[], params: readonly Bytes[]): Holdings {
+  const paramsByName = new Map(names.map((name, n) => [name, params[n]]));
+  const holdings: Holdings = new Map();
+  for (const { index, opcode, targets, sources } of moves) {
+    if (opcode.startsWith("ld.")) {
+      const bytes = paramsByName.get(sources[0] ?? "") ?? [];
+      targets.forEach((target, n) => {
+        hold(holdings, target, slotsAccessed(bytes, opcode, sources[1], n), index);
+      });
+    } else if (!opcode.startsWith("st.")) {
+      const isConstant = opcode.startsWith("mov.") && literalValue(sources.join()) !== undefined;
+      const carried = isConstant ? sources : heldBy(holdings, sources);
+      for (const target of targets) hold(holdings, target, carried, index);
+    }
+  }
+  return holdings;
+}
+
+function followBackwards(moves: readonly Move[], result: Bytes): Holdings {
+  const holdings: Holdings = new Map();
+  for (const { index, opcode, targets, sources } of moves.toReversed()) {
+    if (opcode.startsWith("st.")) {
+      const bytes = targets[0] === "func_retval0" ? result : [];
+      sources.forEach((source, n) => {
+        hold(holdings, source, slotsAccessed(bytes, opcode, targets[1], n), index);
+      });
+    } else if (!opcode.startsWith("ld.")) {
+      const carried = heldBy(holdings, targets);
+      for (const source of sources) if (literalValue(source) === undefined) hold(holdings, source, carried, index);
+    }
+  }
+  return holdings;
+}
+
+/** `names` must hold no name twice. */
+function hold(holdings: Holdings, register: string, names: readonly string[], index: number): void {
+  const known = holdings.get(register);
+  if (known) known.names = [...new Set([...known.names, ...names])];
+  else holdings.set(register, { names, index });
+}
+
+function heldBy(holdings: Holdings, registers: readonly string[]): string[] {
+  return [...new Set(registers.flatMap((register) => holdings.get(register)?.names ?? []))];
+}
+
+function asMove({ opcode, tokens }: Statement, index: number): Move {
   const targets: string[] = [];
   const sources: string[] = [];
   let side = targets;
   let depth = 0;
-  for (const token of tokens.slice(tokens.indexOf(opcode) + 1)) {
+  for (let at = guardLength(tokens) + 1; at < tokens.length; at++) {
+    const token = tokens[at] ?? "";
     if (token === "{" || token === "[") depth++;
     else if (token === "}" || token === "]") depth--;
-    else if (token === "," && depth === 0) side = sources;
+    else if (token === ",") side = depth === 0 ? sources : side;
     else if (/\w/.test(token)) side.push(token);
   }
-  return { targets, sources };
+  return { index, opcode, targets, sources };
 }
 
 /** The slots that the `n`th register of a load or a store overlaps. */
-function accessed(places: readonly Place[], { opcode }: Statement, offset: string | undefined, n: number): string[] {
+function slotsAccessed(bytes: Bytes, opcode: string, offset: string | undefined, n: number): string[] {
   const width = Number(/\d+$/.exec(opcode)?.[0]) / 8;
   const start = Number(offset ?? 0) + n * width;
-  return places.filter((place) => place.start < start + width && start < place.end).map((place) => place.name);
+  const end = Math.min(start + width, bytes.length);
+  const names: string[] = [];
+  for (let at = Math.max(start, 0); at < end; at++) {
+    const name = bytes[at];
+    if (name !== undefined && name !== names.at(-1)) names.push(name);
+  }
+  return names;
 }
 
-/** For each LLVM value of an operand, where its slots lie within that value. */
-function placesByPart(operand: Operand): Place[][] {
+/** The bytes of each LLVM value that an operand stands for. */
+const bytesByPart = memoize((operand: Operand): Bytes[] => {
   const slots = slotsOf(operand);
-  const each = Math.ceil(slots.length / operand.llvmTypes.length);
+  const slotsPerPart = Math.ceil(slots.length / operand.llvmTypes.length);
   return operand.llvmTypes.map((type, part) => {
-    const size = llvmSize(type) / each;
-    return slots
-      .slice(part * each, (part + 1) * each)
-      .map((slot, n) => ({ name: slotName(slot), start: n * size, end: (n + 1) * size }));
+    const length = llvmSize(type);
+    const slotAt = (byte: number): number => part * slotsPerPart + Math.floor((byte * slotsPerPart) / length);
+    return Array.from({ length }, (_, byte) => slots[slotAt(byte)]?.name);
   });
-}
+});
 
-function structurePlaces(results: readonly Operand[]): Place[] {
-  let end = 0;
-  return results.flatMap(placesByPart).flatMap((places) => {
-    const size = places.at(-1)?.end ?? 1;
-    const base = Math.ceil(end / size) * size;
-    end = base + size;
-    return places.map((place) => ({ ...place, start: base + place.start, end: base + place.end }));
-  });
+/** The bytes of a structure of these operands, in which each value is aligned to its own size. */
+function structureBytes(operands: readonly Operand[]): Bytes {
+  const bytes: (string | undefined)[] = [];
+  for (const value of operands.flatMap(bytesByPart)) {
+    while (bytes.length % value.length > 0) bytes.push(undefined);
+    bytes.push(...value);
+  }
+  return bytes;
 }

@@ -4,7 +4,7 @@ import { CannotCheck } from "../../../src/core/errors.js";
 import type { Catalog } from "../../../src/intrinsics/catalog/model.js";
 import { ROUTE_STAGES, type RouteStage } from "../../../src/intrinsics/catalog/routes.js";
 import { STAGES, writeBuild } from "../../../src/intrinsics/proofs/routes/stages.js";
-import { parsePtx } from "../../../src/intrinsics/ptx/parse.js";
+import { parseFunction, parsePtx } from "../../../src/intrinsics/ptx/parse.js";
 import { findTarget } from "../../../src/intrinsics/ptx/targets.js";
 import type { Compiler } from "../../../src/intrinsics/toolchain/routes/compiler.js";
 import { lacks, projectRoot, Sandbox } from "../../support/sandbox.js";
@@ -48,7 +48,10 @@ export async function build(stage: RouteStage, catalog: Catalog, source: string,
   const failure = error ?? assemble(ptx, target);
   if (failure !== undefined) throw new Error(`${failure}\n${ptx}`);
   const { functions } = parsePtx(ptx);
-  const statements = (name: string) => functions.get(name)?.statements ?? [];
+  const statements = (name: string) => {
+    const fn = functions.get(name);
+    return fn ? parseFunction(fn).statements : [];
+  };
   return { ptx, statements, opcodes: (name: string) => statements(name).map(({ opcode }) => opcode) };
 }
 

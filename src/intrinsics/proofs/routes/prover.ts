@@ -7,6 +7,7 @@ import type { Support } from "../../ptx/targets.js";
 import { type Attempt, Batches, type Failure } from "../../toolchain/batch.js";
 import type { Ptxas } from "../../toolchain/ptxas.js";
 import type { Compiler, Stopped } from "../../toolchain/routes/compiler.js";
+import { INSTALL_TOOLS } from "../findings.js";
 import type { RouteProof } from "./evidence.js";
 import { mismatchOf } from "./match.js";
 import { type Stage, writeBuild } from "./stages.js";
@@ -54,7 +55,7 @@ export class RouteProver {
     if (words) return { target, refusal: { kind: "mismatch", tool: this.#backEnd, words: words.slice(0, MAX_WORDS) } };
     const failure = await this.ptxas?.assemble(compiled.value.fn.text, compiled.value.on);
     if (failure?.kind === "untested") {
-      throw new CannotCheck({ message: `ptxas ${failure.event}`, help: "run: intrinsic-ledger toolchain install" });
+      throw new CannotCheck({ message: `ptxas ${failure.event}`, help: INSTALL_TOOLS });
     }
     // Recorded as a refusal, it would excuse a real one for good.
     if (failure?.killed) {
@@ -106,7 +107,11 @@ export class RouteProver {
 export function catalogOf(definitions: readonly Definition[]): Catalog {
   const entries = definitions.map((definition, n) => ({ ...definition, abiId: `i${n}` }));
   const families = [...new Set(entries.map(({ family }) => family))].map((name) => ({
-    ...{ name, path: name, title: name, introduction: "", modifiers: {} },
+    name,
+    path: name,
+    title: name,
+    introduction: "",
+    modifiers: {},
     entries: entries.filter(({ family }) => family === name),
   }));
   const paths = { overlay: "", ledger: "" };

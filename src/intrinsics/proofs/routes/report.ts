@@ -3,8 +3,9 @@ import { gateReport, type Report } from "../../../core/report.js";
 import { plural } from "../../../core/text.js";
 import { judge } from "../../../engine/policy/judge.js";
 import type { Policy } from "../../../engine/policy/policy.js";
+import { placeOf } from "../../catalog/place.js";
 import { type RouteStage, routeOf, STAGE_TITLES } from "../../catalog/routes.js";
-import type { Provable, Selection } from "../selection.js";
+import { type Provable, type Selection, selectedEntries } from "../selection.js";
 import type { RouteEvidence, RouteProof, RouteResult, StageRun } from "./evidence.js";
 
 interface Setting {
@@ -19,7 +20,7 @@ interface Setting {
 
 export function stageReport({ stage, tools, proofs }: StageRun, setting: Setting): Report {
   const { selection, evidence, policy, recording } = setting;
-  const entries = selection.families.flatMap((family) => family.entries);
+  const entries = selectedEntries(selection);
   const results = entries.flatMap((entry) => {
     const proof = proofs.get(entry.id);
     return proof ? { entry, proof, recorded: evidence.resultOf(entry, stage) } : [];
@@ -57,15 +58,12 @@ function routeProblem(
   recorded: RouteResult,
 ): Problem | undefined {
   if (!refusal || (recorded.status === "refused" && recorded.refusal?.kind === refusal.kind)) return undefined;
-  const { id, abiId, source, ptx } = entry;
+  const { id, ptx } = entry;
   const mismatch = refusal.kind === "mismatch";
   const outcome = mismatch ? `gives other PTX than \`${ptx.join("; ")}\`` : `is refused by ${refusal.tool}`;
   return {
     rule: mismatch ? "probe/mismatch" : "probe/rejected",
-    path: source.path,
-    line: source.line(),
-    catalog_id: id,
-    ...(abiId && { abi_id: abiId }),
+    ...placeOf(entry),
     message: `${id}, through the ${STAGE_TITLES[stage]} for ${target}, ${outcome}`,
     excerpt: refusal.words,
     help:

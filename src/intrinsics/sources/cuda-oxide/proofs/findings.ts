@@ -1,19 +1,20 @@
 import type { Problem } from "../../../../core/finding.js";
 import { groupBy } from "../../../../core/group.js";
 import { UNVERIFIED } from "../../../../core/report.js";
-import { describeTargets } from "../../../ptx/targets.js";
+import { INSTALL_TOOLS, mismatchExcerpt, tryAlone, WIDEN_CLAIM } from "../../../proofs/findings.js";
+import { describeWhere } from "../../../proofs/tally.js";
 import { spellPattern } from "../format.js";
 import type { Probe } from "./probes.js";
 import type { Proof } from "./prove.js";
-import { emittedIn, isUntested, passed, type Trial } from "./trial.js";
+import { emittedIn, failed, passed, type Trial } from "./trial.js";
 
 /** At most one problem for all of an entry's proofs: an entry that fails on many targets has made one mistake. */
 export function entryProblem(proofs: readonly Proof[]): Problem | undefined {
   for (const { probe, selectors, claimed } of proofs) {
-    const [fault, ...others] = claimed.filter((trial) => !passed(trial) && !isUntested(trial));
+    const [fault, ...others] = claimed.filter(failed);
     if (fault) return trialProblem(probe, fault, { selectors, others });
-    if (claimed[0] && !claimed.some(({ functions }) => functions))
-      return trialProblem(probe, claimed[0], { selectors });
+    const llcKnowsNoTarget = !claimed.some(({ functions }) => functions);
+    if (claimed[0] && llcKnowsNoTarget) return trialProblem(probe, claimed[0], { selectors });
   }
   return narrowProblem(proofs.filter(({ outside }) => outside.some(passed)));
 }
@@ -25,25 +26,23 @@ export function trialProblem(
   { selectors = "", others = [] }: { selectors?: string; others?: readonly Trial[] } = {},
 ): Problem {
   const { id, abiId, path } = probe;
-  const { on, failure, mismatch } = trial;
+  const { failure, mismatch } = trial;
   const name = selectors ? `${id}, with ${selectors}` : id;
-  const where = `${on.target} with PTX ${on.ptx}${others.length > 0 ? `, and on ${targetsOf(others)}` : ""}`;
+  const where = describeWhere(trial, others);
   if (!failure) {
-    const emitted = emittedIn(trial);
-    const actual = (emitted.length > 0 ? emitted : ["(no instruction)"]).map((line) => `+ actual:   ${line}`);
     return {
       rule: "probe/mismatch",
       path,
       abi_id: abiId,
       catalog_id: id,
       message: `${name}: on ${where}, the PTX ${mismatch}`,
-      excerpt: [`- expected: ${spellPattern(probe.expected)}`, ...actual],
+      excerpt: mismatchExcerpt([spellPattern(probe.expected)], emittedIn(trial)),
       help: "if this file was edited, restore it; if not, correct the entry in the generator's inputs",
     };
   }
   const event = `${name}: ${failure.tool} ${failure.event}`;
   if (failure.kind === "untested") {
-    return { ...probe.place(), rule: UNVERIFIED, message: event, help: "run: intrinsic-ledger toolchain install" };
+    return { ...probe.place(), rule: UNVERIFIED, message: event, help: INSTALL_TOOLS };
   }
   return {
     ...probe.place(),
@@ -53,7 +52,7 @@ export function trialProblem(
     help:
       failure.kind === "refused"
         ? `correct the entry's targets in the generator's inputs, or restore ${path} if it was edited`
-        : `try it alone: intrinsic-ledger probe --intrinsic ${id}; on a slow machine, raise --timeout`,
+        : tryAlone(id),
   };
 }
 
@@ -72,10 +71,6 @@ function narrowProblem(proofs: readonly Proof[]): Problem | undefined {
     rule: "probe/narrow-claim",
     message: `${probe.id} omits ${[...omitted].join(" ")}, which the tools accept`,
     excerpt: accepted,
-    help: "widen the claim if the PTX ISA agrees; it is never widened for you",
+    help: WIDEN_CLAIM,
   };
-}
-
-export function targetsOf(trials: readonly Trial[]): string {
-  return describeTargets(trials.map(({ on }) => on.target));
 }

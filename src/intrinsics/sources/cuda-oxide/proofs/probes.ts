@@ -5,7 +5,7 @@ import { CannotCheck, InvalidInput } from "../../../../core/errors.js";
 import type { Fault } from "../../../../core/finding.js";
 import { didYouMean } from "../../../../core/near.js";
 import type { Snapshot } from "../../../../core/snapshot.js";
-import { decodeText } from "../../../../core/text.js";
+import { decodeText, splitList } from "../../../../core/text.js";
 import { requireFamilies } from "../../../catalog/names.js";
 import type { SelectionOptions } from "../../../proofs/selection.js";
 import { type IrFile, readIrFile } from "../../../ptx/ir-file.js";
@@ -73,7 +73,7 @@ export async function selectProbes(tree: Snapshot, catalog: Document, options: S
 }
 
 function choose(entries: readonly ProbedEntry[], { intrinsic, family }: SelectionOptions): ProbedEntry[] {
-  const families = family?.split(",").map((name) => name.trim());
+  const families = family === undefined ? undefined : splitList(family);
   const known = [...new Set(entries.map((entry) => entry.family))].sort().map((name) => ({ name }));
   requireFamilies(families, known);
   const namesOf = ({ id, rust, llvm }: ProbedEntry): string[] =>

@@ -5,7 +5,7 @@ import type { Support } from "../../../ptx/targets.js";
 import type { Prover } from "../../../toolchain/prover.js";
 import { anySupport, claimsOf, lowestFloors, spellSelectors, usable } from "../claims.js";
 import { type Probe, withSelectors } from "./probes.js";
-import { passed, type Trial, tryProbe, tryPtx } from "./trial.js";
+import { failed, passed, type Trial, tryProbe, tryPtx } from "./trial.js";
 
 /** What the tools said of one entry, with one value for each of its selectors. */
 export interface Proof {
@@ -20,9 +20,8 @@ export interface Proof {
 /** Probes where their evidence was taken; with `perTarget`, on every claimed target and the edges of each claim. */
 export async function prove(prover: Prover, probe: Probe, perTarget: boolean): Promise<Proof[]> {
   const recorded = await tryProbe(prover, probe, probe.recordedOn);
-  const isFault = !passed(recorded) && recorded.failure?.kind !== "untested";
   // Each refusal by llc costs a run of its own, so an entry that has failed once is not tried on every other target.
-  if (!perTarget || isFault) return [{ probe, selectors: "", claimed: [recorded], outside: [] }];
+  if (!perTarget || failed(recorded)) return [{ probe, selectors: "", claimed: [recorded], outside: [] }];
 
   const [byLlc, ofInstruction] = [claimsOf(probe.claims.llc), claimsOf(probe.claims.instruction)];
   const choices = new Map([...byLlc, ...ofInstruction].map((claim) => [spellSelectors(claim), claim.selectors]));

@@ -1,16 +1,16 @@
 import { gateReport, type Report } from "../../../../core/report.js";
-import { plural } from "../../../../core/text.js";
 import type { Checkout } from "../../../../engine/outputs/project.js";
 import { judge } from "../../../../engine/policy/judge.js";
-import { describeTools, openProver, toolNotes } from "../../../proofs/tools.js";
+import { isUntested, probeSummary, untestedNotes } from "../../../proofs/tally.js";
+import { openProver, toolNotes } from "../../../proofs/tools.js";
 import { candidateSummary, candidateTarget } from "../../candidate.js";
 import type { CandidateReport, CandidateRequest, ProbeRequest } from "../../probing.js";
 import { openCatalogJson } from "../catalog-json.js";
 import { readPins } from "../pins.js";
-import { entryProblem, targetsOf, trialProblem } from "./findings.js";
+import { entryProblem, trialProblem } from "./findings.js";
 import { selectProbes } from "./probes.js";
 import { type Proof, prove } from "./prove.js";
-import { emittedIn, isUntested, passed, tryProbe } from "./trial.js";
+import { emittedIn, failed, passed, tryProbe } from "./trial.js";
 
 /** Runs their probe files through our tools. It writes nothing, since their evidence is theirs to write. */
 export async function probeFiles({ tree, policy }: Checkout, request: ProbeRequest): Promise<Report> {
@@ -28,37 +28,23 @@ export async function probeFiles({ tree, policy }: Checkout, request: ProbeReque
   const counts = {
     lowered: claimed.filter(({ functions, mismatch }) => functions && !mismatch).length,
     assembled: prover.ptxas ? claimed.filter(passed).length : 0,
-    refused: proofs.flatMap(({ outside }) => outside).filter((trial) => !passed(trial) && !isUntested(trial)).length,
+    refused: proofs.flatMap(({ outside }) => outside).filter(failed).length,
     untested: claimed.filter(isUntested).length,
   };
-  const results = [
-    `${plural(counts.lowered, "probe")} lowered`,
-    prover.ptxas ? plural(counts.assembled, "assembled", "assembled") : "ptxas did not run",
-    counts.refused > 0 && `${plural(counts.refused, "refused", "refused")} outside the claims`,
-    counts.untested > 0 && plural(counts.untested, "untested", "untested"),
-  ];
-  const summary = `${plural(probes.length, "entry")} with ${describeTools(prover)}: ${results.filter(Boolean).join(", ")}`;
   const problems = byEntry.flatMap((own) => entryProblem(own) ?? []);
   const llcAlone =
     perTarget && !prover.ptxas ? ["llc accepts inline PTX on any target: only ptxas tests a claim on that"] : [];
-  return gateReport("probe", summary, {
+  return gateReport("probe", probeSummary(probes.length, prover, counts), {
     checked: { entries: probes.length, ...counts },
     findings: judge(problems, policy),
-    notes: [...notes, ...toolNotes(prover, pins), ...untestedNotes(proofs), ...llcAlone],
+    notes: [...notes, ...toolNotes(prover, pins), ...untestedNotes(claimed), ...unselectableNotes(proofs), ...llcAlone],
   });
 }
 
-function untestedNotes(proofs: readonly Proof[]): string[] {
-  const untested = proofs.flatMap(({ claimed }) => claimed.filter(isUntested));
-  const byTool = (["llc", "ptxas"] as const).flatMap((tool) => {
-    const own = untested.filter(({ failure }) => failure?.tool === tool);
-    const why = `whose target or PTX version this ${tool} does not know`;
-    return own.length > 0 ? `untested: ${plural(own.length, "probe")} on ${targetsOf(own)}, ${why}` : [];
-  });
-  const unprobed = proofs
+function unselectableNotes(proofs: readonly Proof[]): string[] {
+  return proofs
     .filter(({ claimed }) => claimed.length === 0)
     .map(({ probe, selectors }) => `untested: ${probe.id} with ${selectors}, since its probe cannot select that`);
-  return [...byTool, ...unprobed];
 }
 
 /** Tries an entry's probe file on one target, whatever the entry claims. */

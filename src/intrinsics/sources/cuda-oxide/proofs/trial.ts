@@ -1,4 +1,11 @@
-import { formatTokens, type PtxFunction, type Statement } from "../../../ptx/parse.js";
+import { isUntested } from "../../../proofs/tally.js";
+import {
+  formatTokens,
+  isCallingConvention,
+  type PtxFunction,
+  parseFunction,
+  type Statement,
+} from "../../../ptx/parse.js";
 import type { Support } from "../../../ptx/targets.js";
 import type { Failure } from "../../../toolchain/batch.js";
 import type { Prover } from "../../../toolchain/prover.js";
@@ -19,9 +26,9 @@ export function passed({ mismatch, failure }: Trial): boolean {
   return !mismatch && !failure;
 }
 
-/** A tool that does not know the target says nothing either way. */
-export function isUntested({ failure }: Trial): boolean {
-  return failure?.kind === "untested";
+/** Whether the tools judged it, and it did not pass. */
+export function failed(trial: Trial): boolean {
+  return !passed(trial) && !isUntested(trial);
 }
 
 /** Takes a probe through llc, its entry's demands and, where there is one, ptxas. */
@@ -44,12 +51,12 @@ export async function tryPtx(
 }
 
 function statementsOf(functions: readonly PtxFunction[]): Statement[] {
-  return functions.flatMap(({ statements }) => statements);
+  return functions.flatMap((fn) => parseFunction(fn).statements);
 }
 
 /** What llc gave, but for the passing of parameters. */
 export function emittedIn({ functions = [] }: Trial): string[] {
   return statementsOf(functions)
-    .filter(({ opcode }) => !/^(?:(?:ld|st)\.param\b|ret$)/.test(opcode))
+    .filter((statement) => !isCallingConvention(statement))
     .map(({ tokens }) => formatTokens(tokens));
 }
