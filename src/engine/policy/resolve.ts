@@ -131,3 +131,8 @@ function tidy(path: string): string {
 export function isInput(path: string, policy: Policy): boolean {
   return path === policy.path || policy.catalog.inputs.some((input) => isWithin(path, input));
 }
+
+/** Equal for two policies that name the same commands and modules. */
+export function namedCode({ generator, emitters, ruleModules }: Policy): string {
+  return JSON.stringify([generator?.generate, emitters.map(({ module }) => module), ruleModules]);
+}

@@ -4,6 +4,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { workTree } from "../../core/work-tree.js";
 import { loadPolicy } from "./load.js";
 import { POLICY_PATH, type Policy } from "./policy.js";
+import { namedCode } from "./resolve.js";
 
 /** Code runs from the user's own work tree alone. This says where that is, and what the code is wanted for. */
 export interface Trust {
@@ -22,11 +23,6 @@ export async function assertOwnCode({ root, policy, snapshot }: Trust, paths: re
   for (const path of paths) {
     if (!sameText(await tree.read(path), await snapshot.read(path))) throw differs(path, snapshot);
   }
-}
-
-/** Equal for two policies that name the same commands and modules. */
-function namedCode({ generator, emitters, ruleModules }: Policy): string {
-  return JSON.stringify([generator?.generate, emitters.map(({ module }) => module), ruleModules]);
 }
 
 function differs(path: string, snapshot: Snapshot): CannotCheck {
