@@ -35,6 +35,8 @@ export class LedgerAccount {
   readonly problems: Symptom[] = [];
   /** By ID: the version that first published it. */
   readonly arrivals = new Map<string, Version>();
+  /** By commit: the IDs whose rows it removed, and which stay published. Another project's table may lose rows. */
+  readonly removals = new Map<string, string[]>();
   /** The latest version whose catalog gives these rows their meaning. */
   joined: Version | undefined;
   /** By `ID key`: each row that has stood in a faulty version, or was published before one. */
@@ -136,6 +138,8 @@ export class LedgerAccount {
       if (!this.arrivals.has(id)) this.arrivals.set(structuredClone(id), version);
     }
     if (problems.length === 0 || this.ledger.spec) return;
+    const removed = problems.flatMap(({ rule, abi_id = [] }) => (rule === "ledger/entry-removed" ? abi_id : []));
+    if (removed.length > 0) this.removals.set(version.id, removed);
     for (const row of [...before, ...(ledger?.rows ?? [])]) {
       const key = `${row.abiId} ${row.operationKey}`;
       if (!this.hasHad(row)) this.strays.set(key, [...(this.strays.get(key) ?? []), row]);
@@ -143,10 +147,10 @@ export class LedgerAccount {
   }
 
   private async followMeanings(version: Version, before: Ledger | undefined): Promise<void> {
-    if (!version.isJoinedTo(this.ledger)) return;
+    const rows = (): Map<string, Row> => rowsByKey(before, this.last.ledger);
+    if (!version.isJoinedTo(this.ledger)) return this.trail?.leave(rows);
     if (this.trail && this.joined) this.record(version, await loweredVersion(this.joined.catalog(), version.catalog()));
     this.joined = version;
-    const rows = (): Map<string, Row> => rowsByKey(before, this.last.ledger);
     this.record(version, (await this.trail?.step(version.catalog(), rows, this.wasAgreed)) ?? []);
   }
 }

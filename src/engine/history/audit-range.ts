@@ -1,4 +1,5 @@
 import { faultKey, type Problem, underRule } from "../../core/finding.js";
+import { once } from "../../core/memo.js";
 import { type Range, shortId } from "../git/model.js";
 import { parentsOf, requireWhole } from "../git/range.js";
 import { diffRows, type RowPair, sharedPrefix } from "../ledger/diff.js";
@@ -11,7 +12,6 @@ import { unreleasedNote } from "./branch.js";
 import type { Context } from "./context.js";
 import { divergedMeanings } from "./diverged-meanings.js";
 import { type Divergence, distinctProblems } from "./grants.js";
-import { Layouts } from "./layouts.js";
 import { Published } from "./published.js";
 import type { Release } from "./published-ref.js";
 import { madeAt } from "./version.js";
@@ -62,7 +62,10 @@ async function auditLine(
   { range, releases, visit }: AuditQuery,
   audit: Audit,
 ): Promise<void> {
-  const { published, inRange } = await openRange(context, tip, range.exclude, releases);
+  const { published, inRange, isTouched } = await openRange(context, tip, range.exclude, releases);
+  const walkTo = async (commit: string): Promise<Published> =>
+    (await Published.open(context, { tip: commit, releases, chains: [[commit, tip]] })).walk();
+  const earlier = once(() => Promise.all(range.exclude.map(walkTo)));
   await published.walk({
     meanings: true,
     visit(commit, before, after, path) {
@@ -78,12 +81,14 @@ async function auditLine(
   for (const account of published.all().filter(({ exists }) => exists)) {
     const { ledger, last, trail } = account;
     const unread = trail?.end() ?? { problems: [], notes: [] };
-    const diverged = await divergences(context, published, account, inRange);
+    const diverged = isTouched ? await newDivergences(context, published, account, earlier) : [];
+    const releasesUnread = range.exclude.length === 0 ? await unreadReleases(published, account) : [];
     audit.problems = audit.problems.concat(
       account.problems.filter(({ commit }) => inRange(commit)),
       stillUnreadable(account, inRange),
       unread.problems,
       diverged,
+      releasesUnread,
     );
     audit.rows += last.ledger?.rows.length ?? 0;
     if (!audit.ledgers.includes(ledger.path)) audit.ledgers.push(ledger.path);
@@ -99,22 +104,22 @@ async function openRange(
   tip: string,
   exclude: readonly string[],
   releases: readonly Release[],
-): Promise<{ published: Published; inRange: InRange }> {
+): Promise<{ published: Published; inRange: InRange; isTouched: boolean }> {
   const open = (origin?: string): Promise<Published> =>
     Published.open(context, { tip, origin, releases, chains: [[...exclude, tip]] });
-  if (exclude.length === 0) return { published: await open(), inRange: () => true };
-  const changesIn = async (layouts: Layouts): Promise<Set<string | undefined>> =>
-    new Set((await context.repository.at("").firstParentChanges(tip, exclude, layouts.watched())).map(({ id }) => id));
-  // A range that touches none of the project's files needs no history.
-  if ((await changesIn(new Layouts(context))).size === 0) {
-    const atTip = await open(tip);
-    const { layouts } = atTip;
-    const hasLedgers = layouts.ledgers.every((ledger) => layouts.version(tip).find(ledger).file);
-    if (hasLedgers && (await changesIn(layouts)).size === 0) return { published: atTip, inRange: () => false };
-  }
   const published = await open();
-  const changes = await changesIn(published.layouts);
-  return { published, inRange: (commit) => changes.has(commit) };
+  if (exclude.length === 0) return { published, inRange: () => true, isTouched: true };
+  const { layouts } = published;
+  const commits = await context.repository.at("").firstParentChanges(tip, exclude, layouts.watched());
+  const changes = new Set<string | undefined>(commits.map(({ id }) => id));
+  const isTouched = changes.size > 0;
+  // A range that touches none of the project's files needs no replay, unless a ledger that it once had is gone.
+  const isWhole = layouts.ledgers.every((ledger) => layouts.version(tip).find(ledger).file);
+  return {
+    published: isTouched || !isWhole ? published : await open(tip),
+    inRange: (commit) => changes.has(commit),
+    isTouched,
+  };
 }
 
 /** A file that was broken before the range, and still is, has not been read. */
@@ -126,28 +131,34 @@ function stillUnreadable({ last, problems }: LedgerAccount, inRange: InRange): P
   return [...latest.values()].flatMap((problem) => (inRange(problem.commit) ? [] : { ...problem, commit: undefined }));
 }
 
-/** A part of history answers for the disagreements over the IDs that it gave out. */
-async function divergences(
+/** A part of history answers for the disagreements with releases that did not stand before it, at any of `earlier`. */
+async function newDivergences(
   context: Context,
   published: Published,
   account: LedgerAccount,
-  inRange: InRange,
+  earlier: () => Promise<Published[]>,
 ): Promise<Problem[]> {
-  const grants = await published.grantsOf(account.ledger);
-  const all = [...grants.divergences, ...(await divergedMeanings(context, published, account))];
-  const idsByKey = new Map(
-    all.length > 0 ? account.published?.rows.map((row) => [row.operationKey, placeKey(row)]) : [],
+  const all = await divergencesOf(context, published, account);
+  if (all.length === 0 || (await earlier()).length === 0) return distinctProblems(all);
+  const keyOf = ({ release, row }: Divergence): string => `${release.name} ${placeKey(row)}`;
+  const old = new Set<string>();
+  for (const line of await earlier()) {
+    const then = line.all().find(({ ledger }) => ledger.paths.some((path) => account.ledger.paths.includes(path)));
+    for (const divergence of then ? await divergencesOf(context, line, then) : []) old.add(keyOf(divergence));
+  }
+  return distinctProblems(all.filter((divergence) => !divergence.wasShared && !old.has(keyOf(divergence))));
+}
+
+async function divergencesOf(context: Context, published: Published, account: LedgerAccount): Promise<Divergence[]> {
+  const { divergences } = await published.grantsOf(account.ledger);
+  return [...divergences, ...(await divergedMeanings(context, published, account))];
+}
+
+async function unreadReleases(published: Published, { ledger }: LedgerAccount): Promise<Problem[]> {
+  const { releases } = await published.grantsOf(ledger);
+  return releases.flatMap(({ release, parsed }) =>
+    underRule("ledger/invalid", parsed.faults).map((problem) => madeAt(release.commit, problem)),
   );
-  const isOwn = ({ row }: Divergence): boolean =>
-    [placeKey(row), idsByKey.get(row.operationKey) ?? placeKey(row)].some((id) =>
-      inRange(account.arrivals.get(id)?.id),
-    );
-  const unread = grants.releases.flatMap(({ release, parsed }) =>
-    inRange(undefined)
-      ? underRule("ledger/invalid", parsed.faults).map((problem) => madeAt(release.commit, problem))
-      : [],
-  );
-  return [...distinctProblems(all.filter(isOwn)), ...unread];
 }
 
 function stepsBetween(

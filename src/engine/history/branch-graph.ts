@@ -1,5 +1,6 @@
 import { byText } from "../../core/memo.js";
-import { requireWhole } from "../git/range.js";
+import type { Repository } from "../git/model.js";
+import { isAncestor, requireWhole } from "../git/range.js";
 import type { Context } from "./context.js";
 import { Published } from "./published.js";
 import type { Release } from "./published-ref.js";
@@ -24,13 +25,16 @@ export interface Step {
   id: string;
   /** Steps, or commits of the published branch. */
   parents: readonly string[];
-  /** The published commits whose rows it must keep: its merge bases, and the nearest commits that a release holds. */
+  /** The published commits whose rows it must keep: its merge bases, and its anchors. */
   bases: readonly string[];
+  /** The nearest commits that a release holds. */
+  anchors: readonly string[];
   /** What a release already holds cannot be rewritten, so its faults count only while they stand at the branch's end. */
   reported: "always" | "while standing" | "never";
 }
 
 export interface BranchGraph {
+  repository: Repository;
   branch: Branch;
   published: Published;
   /** Parents come before their children. */
@@ -83,26 +87,26 @@ export async function readBranch(context: Context, branch: Branch): Promise<Bran
 
   const ends = heads.filter((id) => inside.has(id)).map((id) => ({ id, parents: forks.get(id) ?? [] }));
   const steps = (branch.commits === "each" ? commits : ends).map(({ id, parents }): Step => {
-    const bases = [...(forks.get(id) ?? []), ...(anchors.get(id) ?? [])];
-    return {
-      id,
-      parents,
-      bases,
-      reported: branch.commits === "none" ? "never" : released.has(id) ? "while standing" : "always",
-    };
+    const reported = branch.commits === "none" ? "never" : released.has(id) ? "while standing" : "always";
+    return { id, parents, ...heldTo(forks.get(id), anchors.get(id)), reported };
   });
   const endForks = await forksOf(heads);
   if (pending) {
     // Where no commit is reported, a merge answers for the faults that it brings in from an unpublished branch.
     const parents = heads.flatMap((id, n) => (n > 0 && branch.commits === "none" ? (forks.get(id) ?? id) : id));
-    steps.push({ id: PENDING, parents, bases: [...endForks, ...anchorsOf(heads)], reported: "always" });
+    steps.push({ id: PENDING, parents, ...heldTo(endForks, anchorsOf(heads)), reported: "always" });
   }
   const end = pending ? PENDING : (heads[0] as string);
   // A forced push leaves the old tip out of the graph, and its rows must be kept all the same.
-  if (pushed?.before && !anchorsOf([end]).includes(pushed.before)) {
-    steps.push({ id: end, parents: [end], bases: [...endForks, pushed.before], reported: "always" });
+  const old = pushed?.before;
+  if (old && !anchorsOf([end]).includes(old) && (inside.has(old) || !(await isAncestor(repository, old, end)))) {
+    steps.push({ id: end, parents: [end], ...heldTo(endForks, [old]), reported: "always" });
   }
-  return { branch, published, steps, end, forks: endForks, range: inside, version };
+  return { repository, branch, published, steps, end, forks: endForks, range: inside, version };
+}
+
+function heldTo(forks: readonly string[] = [], anchors: readonly string[] = []): Pick<Step, "bases" | "anchors"> {
+  return { bases: [...forks, ...anchors], anchors };
 }
 
 /** The commits of the range that a release holds. One that is being pushed holds only what it did before. */

@@ -7,6 +7,8 @@ import type { BranchGraph, Step } from "./branch-graph.js";
 import {
   breaks,
   filesNotIn,
+  type MeaningFault,
+  meaningFaults,
   meaningProblems,
   type Pinned,
   readMeanings,
@@ -22,7 +24,7 @@ import { madeAt, type TrackedLedger, type Version } from "./version.js";
 /** Holds the entries of a branch against what their rows were published with. Only the files that differ are read. */
 export class BranchMeanings {
   /** Two steps with the same catalog, ledger and bases have the same faults. */
-  private readonly known = new Map<string, Promise<Problem[]>>();
+  private readonly known = new Map<string, Promise<MeaningFault[]>>();
 
   constructor(
     private readonly context: Context,
@@ -31,19 +33,19 @@ export class BranchMeanings {
   ) {}
 
   /** The faults of meaning that stand in a step, old or new. */
-  at({ id, bases }: Step, rows: JudgedLedger): Promise<Problem[]> {
+  at({ id, bases }: Step, rows: JudgedLedger): Promise<MeaningFault[]> {
     const version = this.graph.version(id);
     if (!this.guards(version) || !rows.published) return Promise.resolve([]);
     const name = JSON.stringify([[...version.catalog().files], version.find(this.ledger).file?.id, bases]);
-    const problems =
+    const faults =
       this.known.get(name) ??
       this.againstBases(
         version,
         bases,
         once(() => rowsInUse(rows.published, rows.ledger)),
       );
-    this.known.set(name, problems);
-    return problems;
+    this.known.set(name, faults);
+    return faults;
   }
 
   /** The backports at the branch's end that have another meaning, and what could not be read there. */
@@ -78,9 +80,9 @@ export class BranchMeanings {
     version: Version,
     bases: readonly string[],
     rows: () => ReadonlyMap<string, Row>,
-  ): Promise<Problem[]> {
+  ): Promise<MeaningFault[]> {
     const catalog = version.catalog();
-    const problems = new Map<string, Problem>();
+    const faults = new Map<string, MeaningFault>();
     for (const id of bases) {
       const base = this.graph.version(id);
       const differing = filesNotIn(catalog, base.catalog());
@@ -93,11 +95,11 @@ export class BranchMeanings {
         const [row, old] = [met.get(key), olds?.byKey.get(key)];
         if (!row) continue;
         const before = old && { meaning: old, reader: base.catalog().reader };
-        for (const problem of await this.hold(row, before, { meaning, reader: catalog.reader }))
-          problems.set(faultKey(problem), problem);
+        for (const fault of await this.hold(row, before, { meaning, reader: catalog.reader }))
+          faults.set(faultKey(fault.problem), fault);
       }
     }
-    return [...problems.values()];
+    return [...faults.values()];
   }
 
   /** Of several bases, one may still have as a draft what another has published. */
@@ -109,13 +111,13 @@ export class BranchMeanings {
   }
 
   /** History is asked only where the base's own entry is missing, or is not kept: that entry may itself be the fault. */
-  private async hold(row: Row, before: Pinned | undefined, now: Pinned): Promise<Problem[]> {
-    if (before && !breaks(before, now)) return meaningProblems(row, before, now);
+  private async hold(row: Row, before: Pinned | undefined, now: Pinned): Promise<MeaningFault[]> {
+    if (before && !breaks(before, now)) return meaningFaults(row, before, now);
     const { published } = this.graph;
     const pinned = await published.meaningOf(this.ledger, row);
     if (pinned && !breaks(pinned, now)) return [];
     const broken = (await published.departedMeaning(this.ledger, row)) ?? before ?? pinned;
-    return broken ? meaningProblems(row, broken, now) : [];
+    return broken ? meaningFaults(row, broken, now) : [];
   }
 
   /** A backport may carry the meaning that its row has now, or any that it has had. */

@@ -1,16 +1,17 @@
 import { faultKey, type Problem } from "../../core/finding.js";
 import { UNVERIFIED } from "../../core/report.js";
-import { sameIdentity, sharedPrefix } from "../ledger/diff.js";
+import { sameIdentity } from "../ledger/diff.js";
 import type { LedgerPolicy } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
-import { type JudgedLedger, judgeDrafts, judgeStep } from "../policy/rules/ledger/judge.js";
+import { isUnreadable, type JudgedLedger, judgeDrafts, judgeStep } from "../policy/rules/ledger/judge.js";
 import type { LedgerAccount } from "./account.js";
-import type { BranchGraph, Step } from "./branch-graph.js";
+import type { BranchGraph } from "./branch-graph.js";
 import { BranchMeanings } from "./branch-meanings.js";
+import { BranchWalk } from "./branch-walk.js";
 import type { Verdict } from "./catalog-version.js";
 import { type Context, rulesFor } from "./context.js";
 import { divergedMeanings } from "./diverged-meanings.js";
-import { type Divergence, distinctProblems, type Grants } from "./grants.js";
+import { distinctProblems, type Grants } from "./grants.js";
 import { KeptRows } from "./kept-rows.js";
 import { kindOf } from "./ledger-kind.js";
 import { isRegular, requireOwnFile } from "./ledger-reader.js";
@@ -22,16 +23,6 @@ export interface BranchLedger extends Verdict {
   /** Whether the published branch or the branch has this ledger at all. */
   exists: boolean;
 }
-
-/** One step as it was judged. */
-interface Judged {
-  rows: JudgedLedger;
-  /** The keys of the faults of meaning that stand in it. */
-  meanings: ReadonlySet<string>;
-}
-
-/** A ledger that cannot be read hides every later change, so it blocks a branch that did not break it too. */
-const UNREADABLE = ["ledger/invalid", "ledger/deleted"];
 
 /** Judges one ledger along a branch: each step keeps the rows, and their meanings, that were published at its bases. */
 export async function judgeBranchLedger(
@@ -50,14 +41,15 @@ export async function judgeBranchLedger(
   const kept = new KeptRows(graph, account, grants.ledger);
   const meanings = new BranchMeanings(context, graph, ledger);
   const isReleased = account.exists ? account.released : ledger.released;
-  const { end, problems, arrivals } = await walk(context, graph, account, kept, meanings, isReleased);
+  const drafts = graph.branch.commits !== "end" && !context.policy.history.endOnly;
+  const rules = rulesFor(context, ledger, { released: isReleased, drafts });
+  const { end, problems, arrivalOf } = await new BranchWalk(graph, account, kept, meanings, rules).run();
 
   const diverged = await ownDivergences(context, graph, account, grants, end);
   const clashes = (await clashesOf(graph, kept, judgeDrafts(end, grants.ledger, kindOf(ledger).rules), end)).filter(
     ({ abi_id }) => !diverged.some((found) => found.abi_id === abi_id),
   );
   const atEnd = await meanings.atEnd(end, kept.isGiven);
-  const arrivalOf = ({ abi_id, catalog_id }: Problem): string | undefined => arrivals.get(`${abi_id} ${catalog_id}`);
   const backports = atEnd.problems.filter(
     ({ abi_id, rule }) => rule === UNVERIFIED || !diverged.some((found) => found.abi_id === abi_id),
   );
@@ -82,82 +74,6 @@ async function refuseLinks(
   const atHead = head === undefined ? undefined : version(head).find(ledger).file;
   if (head && onDisk?.file && !last.ledger && !(atHead && isRegular(atHead)))
     await requireOwnFile(repository, head, onDisk.path);
-}
-
-async function walk(
-  context: Context,
-  graph: BranchGraph,
-  { ledger, reader }: LedgerAccount,
-  kept: KeptRows,
-  meanings: BranchMeanings,
-  released: boolean,
-): Promise<{ end: JudgedLedger; problems: Symptom[]; arrivals: Map<string, string> }> {
-  const drafts = graph.branch.commits !== "end" && !context.policy.history.endOnly;
-  const rules = rulesFor(context, ledger, { released, drafts });
-  const fileOf = (id: string): string | undefined => graph.version(id).find(ledger).file?.id;
-  const twinOf = ({ id, parents }: Step): number => parents.findIndex((parent) => fileOf(parent) === fileOf(id));
-  const lastUse = new Map(graph.steps.flatMap((step) => step.parents.map((parent) => [parent, step] as const)));
-  const judged = new Map<string, Judged>();
-  const stateOf = async (id: string): Promise<Judged> =>
-    judged.get(id) ?? { rows: await kept.stateAt(id), meanings: new Set() };
-  // The published commits are read first, while the reader still has the newest of them.
-  for (const step of graph.steps) await kept.keptBy(step.bases);
-  reader.expect(graph.steps.filter((step) => twinOf(step) === -1).map(({ id }) => graph.version(id)));
-
-  const made: { step: Step; problem: Symptom }[] = [];
-  const arrivals = new Map<string, string>();
-  for (const step of graph.steps) {
-    const parents: Judged[] = [];
-    for (const parent of step.parents) parents.push(await stateOf(parent));
-    for (const parent of step.parents) if (lastUse.get(parent) === step) judged.delete(parent);
-    const version = graph.version(step.id);
-    const published = await kept.keptBy(step.bases);
-    const twin = parents[twinOf(step)]?.rows;
-    const isUnchanged = twin !== undefined && parents.length === 1 && twin.published === published;
-    const parsed = twin ? twin.parsed : await reader.read(version);
-    const next = { path: version.find(ledger).path, parsed, published, isGiven: kept.isGiven, spec: ledger.spec };
-    const rows = isUnchanged
-      ? twin
-      : judgeStep(
-          next,
-          parents.map((parent) => parent.rows),
-          rules,
-        );
-    const changes = await meanings.at(step, rows);
-    judged.set(step.id, { rows, meanings: new Set(changes.map(faultKey)) });
-    if (step.reported === "never") continue;
-
-    const fresh = changes.filter((problem) => !parents.some((parent) => parent.meanings.has(faultKey(problem))));
-    const ofRows = isUnchanged ? [] : await withoutInherited(rows.problems, step, graph, kept);
-    for (const problem of [...ofRows, ...fresh]) made.push({ step, problem });
-    const own = rows.ledger?.rows ?? [];
-    for (const { abiId, catalogId } of isUnchanged
-      ? []
-      : own.slice(sharedPrefix(parents[0]?.rows.ledger?.rows ?? [], own))) {
-      if (!arrivals.has(`${abiId} ${catalogId}`)) arrivals.set(`${abiId} ${catalogId}`, step.id);
-    }
-  }
-  const end = await stateOf(graph.end);
-  const stands = (problem: Problem): boolean =>
-    end.rows.standing.has(faultKey(problem)) || end.meanings.has(faultKey(problem));
-  const problems = made.flatMap(({ step, problem }) =>
-    step.reported === "always" || stands(problem) ? madeAt(step.id, problem) : [],
-  );
-  return { end: end.rows, problems, arrivals };
-}
-
-/** A row that goes back to how its merge base has it is no change, whatever the published branch has made of it. */
-async function withoutInherited(
-  problems: readonly Problem[],
-  { bases }: Step,
-  { range }: BranchGraph,
-  kept: KeptRows,
-): Promise<Problem[]> {
-  if (problems.length === 0) return [];
-  const forks = await Promise.all(bases.filter((id) => !range.has(id)).map((id) => kept.stateAt(id)));
-  const isInherited = (problem: Problem): boolean =>
-    problem.abi_id !== undefined && forks.some(({ standing }) => standing.has(faultKey(problem)));
-  return problems.filter((problem) => !isInherited(problem));
 }
 
 /** What the rows that the branch brought would break if they landed. A row that came with its merge base is not its own. */
@@ -187,15 +103,14 @@ async function ownDivergences(
 ): Promise<Problem[]> {
   const pushed = branch.pushed?.release;
   const own = grants.divergences.filter(
-    ({ release, row }) =>
+    ({ release, row, wasShared }) =>
       range.has(release.commit) &&
-      !account.hasHad(row) &&
+      !wasShared &&
       end.ledger?.rows.some((now) => now.abiId === row.abiId && sameIdentity(now, row)),
   );
   const meanings =
     pushed && range.has(pushed.commit) ? await divergedMeanings(context, published, account, pushed) : [];
-  const isBackport = ({ row }: Divergence): boolean => !end.published?.rows.some(({ abiId }) => abiId === row.abiId);
-  return distinctProblems([...own, ...meanings.filter(isBackport)]);
+  return distinctProblems([...own, ...meanings]);
 }
 
 /** The faults that stand on the published branch, and that the branch leaves alone. */
@@ -217,6 +132,7 @@ function inherited(
   return standing.flatMap((problem) => {
     const key = faultKey(problem);
     if (!account.last.standing.has(key) || known.has(key)) return [];
-    return madeAt(commits.get(key), { ...problem, inherited: !UNREADABLE.includes(problem.rule) });
+    // A ledger that cannot be read hides every later change, so it blocks a branch that did not break it too.
+    return madeAt(commits.get(key), { ...problem, inherited: !isUnreadable(problem) });
   });
 }

@@ -6,7 +6,7 @@ import { filesIn } from "../git/snapshot.js";
 import type { Difference, Meaning, MeaningReader } from "../ledger/meaning.js";
 import type { Row } from "../ledger/model.js";
 import { runRules } from "../policy/rule.js";
-import { meaningRules } from "../policy/rules/catalog/meaning-changed.js";
+import { meaningChanged, meaningRules } from "../policy/rules/catalog/meaning-changed.js";
 
 /** The files that give entries their meaning in one snapshot. Nothing is parsed until two versions differ. */
 export interface CatalogVersion {
@@ -97,6 +97,26 @@ export interface Pinned {
 
 export function breaks(before: Pinned, after: Pinned): boolean {
   return differencesBetween(before, after).some(({ breaking }) => breaking);
+}
+
+/** A problem, with the two meanings that it lies between. */
+export interface MeaningFault {
+  problem: Problem;
+  before: Pinned;
+  after: Pinned;
+}
+
+export function meaningFaults(row: Row, before: Pinned, after: Pinned): MeaningFault[] {
+  return meaningProblems(row, before, after).map((problem) => ({ problem, before, after }));
+}
+
+export function isBreaking({ problem }: MeaningFault): boolean {
+  return problem.rule === meaningChanged.id;
+}
+
+/** Whether a fault breaks only what an older one of the same entry did: the entry has gained something, or is part mended. */
+export function isNoWorse(fault: MeaningFault, old: MeaningFault): boolean {
+  return isBreaking(fault) && isBreaking(old) && !breaks(old.after, fault.after) && !breaks(fault.before, old.before);
 }
 
 export function meaningProblems(row: Row, before: Pinned, after: Pinned): Problem[] {

@@ -4,6 +4,7 @@ import { isAncestor } from "../git/range.js";
 import type { ParsedLedger } from "../ledger/format.js";
 import { describeRow, type Ledger, type Row } from "../ledger/model.js";
 import { placeKey, placeKeyOf, tableOf } from "../ledger/table.js";
+import { meaningChanged } from "../policy/rules/catalog/meaning-changed.js";
 import type { LedgerAccount } from "./account.js";
 import { type Context, findingsIn } from "./context.js";
 import type { Layouts } from "./layouts.js";
@@ -27,6 +28,8 @@ export interface Divergence {
   release: Release;
   /** The release's own. */
   row: Row;
+  /** The published branch once had the row so. It answers for its own change, and the release is not at fault. */
+  wasShared?: boolean;
   problem: Problem;
 }
 
@@ -79,7 +82,8 @@ export async function readGrants(
         byKey.set(row.operationKey, { row, giver: release.name });
       } else if (rival && !isExcused(row)) {
         const place = { path: ledger?.path, line: ledger?.lineOf(index), commit: release.commit };
-        grants.divergences.push({ release, row, problem: { ...place, ...divergedRow(release, row, rival, kind) } });
+        const problem = { ...place, ...divergedRow(release, row, rival, kind) };
+        grants.divergences.push({ release, row, wasShared: account.hasHad(row), problem });
       }
     }
   }
@@ -94,7 +98,8 @@ export async function readGrants(
 
 /** A release may keep a row that the published branch once had, and has changed with the policy's leave. */
 function excusedTest(context: Context, account: LedgerAccount): (row: Row) => boolean {
-  const problems = groupBy(account.problems, placeKeyOf);
+  const ofRows = account.problems.filter(({ rule }) => rule !== meaningChanged.id);
+  const problems = groupBy(ofRows, placeKeyOf);
   return (row) => {
     const own = problems.get(placeKey(row));
     return (

@@ -1,3 +1,5 @@
+import { byText } from "../../core/memo.js";
+import { isAncestor } from "../git/range.js";
 import { sameIdentity } from "../ledger/diff.js";
 import type { ParsedLedger } from "../ledger/format.js";
 import type { Ledger, Row } from "../ledger/model.js";
@@ -28,19 +30,22 @@ export class KeptRows {
     return given !== undefined && sameIdentity(given, row);
   };
 
-  /** The rows that a commit with these bases must keep. Bases with the same ledgers give the same object. */
-  keptBy(bases: readonly string[]): Promise<Ledger | undefined> {
-    return remember(this.kept, [...new Set(bases.map((id) => this.contentOf(id)))].join(), async () => {
+  /** The rows that a commit with these bases must keep. Bases that have met the same rows give the same object. */
+  async keptBy(bases: readonly string[]): Promise<Ledger | undefined> {
+    const names = await Promise.all(bases.map((id) => this.nameOf(id)));
+    return remember(this.kept, [...new Set(names)].join(), async () => {
+      const { given, account } = this;
       const ledgers = (await Promise.all(bases.map((id) => this.rowsAt(id)))).filter((ledger) => ledger !== undefined);
-      return this.given && ledgers.length === 1 && ledgers[0] === this.given
-        ? this.given
-        : this.given && kindOf(this.account.ledger).met(this.given, ledgers, (row) => this.account.hasStrayed(row));
+      if (!given || (ledgers.length === 1 && ledgers[0] === given)) return given;
+      const removed = (await Promise.all(bases.map(this.removedBefore))).flat();
+      if (removed.length > 0) ledgers.push({ ...given, rows: removed });
+      return kindOf(account.ledger).met(given, ledgers, (row) => account.hasStrayed(row));
     });
   }
 
   /** A published commit, with the faults that stand in it. */
-  stateAt(commit: string): Promise<JudgedLedger> {
-    return remember(this.states, this.contentOf(commit), async () => {
+  async stateAt(commit: string): Promise<JudgedLedger> {
+    return remember(this.states, await this.nameOf(commit), async () => {
       const { ledger } = this.account;
       const parsed = await this.parsedAt(commit);
       if (!parsed?.ledger && this.account.released)
@@ -48,17 +53,8 @@ export class KeptRows {
       const published = await this.keptBy([commit]);
       if (parsed === this.account.last.parsed && this.account.last.standing.size === 0)
         return { ...this.account.last, published };
-      return judgeStep(
-        {
-          path: this.graph.version(commit).find(ledger).path,
-          parsed,
-          published,
-          isGiven: this.isGiven,
-          spec: ledger.spec,
-        },
-        [],
-        kindOf(ledger).rules,
-      );
+      const { path } = this.graph.version(commit).find(ledger);
+      return judgeStep({ path, parsed, published, isGiven: this.isGiven, spec: ledger.spec }, [], kindOf(ledger).rules);
     });
   }
 
@@ -68,12 +64,31 @@ export class KeptRows {
     return whole ?? (this.account.released ? (await this.stateAt(commit)).published : undefined);
   }
 
+  /** The rows that a commit lacks because the published branch had removed them. It has met them all the same. */
+  private readonly removedBefore = byText(async (commit): Promise<Row[]> => {
+    const { removals } = this.account;
+    const own = removals.size > 0 ? (await this.parsedAt(commit))?.ledger : undefined;
+    if (!own) return [];
+    const present = new Set(own.rows.map(placeKey));
+    const removed: Row[] = [];
+    for (const [removal, ids] of removals) {
+      const rows = ids.flatMap((id) => (present.has(id) ? [] : (this.byId.get(id) ?? [])));
+      if (rows.length > 0 && (await isAncestor(this.graph.repository, removal, commit))) removed.push(...rows);
+    }
+    return removed;
+  });
+
   private parsedAt(commit: string): Promise<ParsedLedger | undefined> {
     return remember(this.versions, this.contentOf(commit), () => this.account.reader.read(this.graph.version(commit)));
   }
 
   private contentOf(commit: string): string {
     return this.graph.version(commit).find(this.account.ledger).file?.id ?? commit;
+  }
+
+  /** The same for two commits that have met the same rows. */
+  private async nameOf(commit: string): Promise<string> {
+    return [this.contentOf(commit), ...(await this.removedBefore(commit)).map(placeKey)].join(" ");
   }
 }
 

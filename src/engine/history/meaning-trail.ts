@@ -1,11 +1,13 @@
 import { type Fault, faultKey, type Problem } from "../../core/finding.js";
 import { plural } from "../../core/text.js";
 import type { Ledger, Row } from "../ledger/model.js";
-import { meaningChanged } from "../policy/rules/catalog/meaning-changed.js";
 import {
   type CatalogVersion,
   filesNotIn,
-  meaningProblems,
+  isBreaking,
+  isNoWorse,
+  type MeaningFault,
+  meaningFaults,
   type Pinned,
   readMeanings,
   unreadNote,
@@ -19,8 +21,8 @@ import {
  * missing, unreadable or broken, so that a change cannot pass by going through such a state.
  */
 export class MeaningTrail {
-  /** By operation key: the published meaning, and the key of the fault that stands against it. */
-  private readonly departed = new Map<string, { pinned: Pinned; fault?: string }>();
+  /** By operation key: the published meaning, and the fault that stands against it. */
+  private readonly departed = new Map<string, { pinned: Pinned; fault?: MeaningFault }>();
   /** By operation key: each meaning on either side of a breaking change. */
   private readonly former = new Map<string, Pinned[]>();
   /** By file: why its latest version could not be read. */
@@ -48,11 +50,14 @@ export class MeaningTrail {
 
     const before = await readMeanings(previous, older);
     if (before.faults[0]) this.notes.push(unreadNote(previous.snapshot, before.faults[0]));
-    for (const [key, meaning] of before.byKey) {
-      if (pinnedRows.has(key) && !this.departed.has(key))
-        this.departed.set(key, { pinned: { meaning, reader: previous.reader } });
-    }
     const after = await readMeanings(catalog, newer);
+    for (const [key, meaning] of before.byKey) {
+      if (!pinnedRows.has(key)) continue;
+      const { pinned = { meaning, reader: previous.reader }, fault } = this.departed.get(key) ?? {};
+      // A fault goes with its entry, and whoever brings the entry back answers for it.
+      const isGone = !after.byKey.has(key) && after.faults.length === 0;
+      this.departed.set(key, { pinned, fault: isGone ? undefined : fault });
+    }
     for (const fault of after.faults.toReversed()) {
       this.unread.set(newer.find((path) => path === fault.path) ?? newer[0] ?? "", fault);
     }
@@ -60,6 +65,11 @@ export class MeaningTrail {
       const row = pinnedRows.get(key);
       return row?.status === "active" ? this.hold(row, { meaning, reader: catalog.reader }, accepts) : [];
     });
+  }
+
+  /** Steps to a version whose catalog belongs to another ledger, so that this one's entries are all gone. */
+  async leave(rows: () => ReadonlyMap<string, Row>): Promise<void> {
+    if (this.latest) await this.step({ ...this.latest, files: new Map() }, rows);
   }
 
   /** The published meaning of an entry that the latest catalog does not have so. */
@@ -83,20 +93,24 @@ export class MeaningTrail {
   private hold(row: Row, now: Pinned, accepts: (problem: Problem) => boolean): Problem[] {
     const { pinned, fault: standing } = this.departed.get(row.operationKey) ?? {};
     if (!pinned) return [];
-    const problems = meaningProblems(row, pinned, now);
-    const broken = problems.find(({ rule }) => rule === meaningChanged.id);
-    const fault = broken && faultKey(broken);
-    if (broken) this.former.set(row.operationKey, [...this.formerMeanings(row.operationKey), pinned, now]);
-    if (broken && !accepts(broken)) this.departed.set(row.operationKey, { pinned, fault });
+    const faults = meaningFaults(row, pinned, now);
+    const fault = faults.find(isBreaking);
+    if (fault) this.former.set(row.operationKey, [...this.formerMeanings(row.operationKey), pinned, now]);
+    if (fault && !accepts(fault.problem)) this.departed.set(row.operationKey, { pinned, fault });
     else this.departed.delete(row.operationKey);
-    return fault !== undefined && fault === standing ? [] : problems;
+    const isOld =
+      fault && standing && (faultKey(fault.problem) === faultKey(standing.problem) || isNoWorse(fault, standing));
+    return isOld ? [] : faults.map(({ problem }) => problem);
   }
 }
 
-/** The rows of `published` by key, as tombstones if `current` has retired them. */
+/** The rows of `published` by key, each with the status that `current` gives it. A revived row has a meaning again. */
 export function rowsByKey(published: Ledger | undefined, current: Ledger | undefined): Map<string, Row> {
-  const retired = new Set(current?.rows.flatMap((row) => (row.status === "tombstone" ? row.operationKey : [])));
-  const now = (row: Row): Row => (retired.has(row.operationKey) ? { ...row, status: "tombstone" } : row);
+  const statuses = new Map(current?.rows.map(({ operationKey, status }) => [operationKey, status]));
+  const now = (row: Row): Row => {
+    const status = statuses.get(row.operationKey) ?? row.status;
+    return status === row.status ? row : { ...row, status };
+  };
   return new Map(published?.rows.map((row) => [row.operationKey, now(row)]));
 }
 

@@ -27,6 +27,8 @@ export interface Release {
   /** As a person would say it: `v1.0`, `release/1`. */
   name: string;
   commit: string;
+  /** It is being pushed or deleted, so it is held against all the others. */
+  moving?: boolean;
 }
 
 export interface PublishedRefs {

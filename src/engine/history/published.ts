@@ -9,6 +9,7 @@ import { Layouts } from "./layouts.js";
 import { LedgerReader } from "./ledger-reader.js";
 import { MeaningTrail } from "./meaning-trail.js";
 import type { Release } from "./published-ref.js";
+import { inOrderOfGiving } from "./releases.js";
 import { PENDING, type Revision, type TrackedLedger, type Version } from "./version.js";
 
 export interface PublishedQuery {
@@ -48,12 +49,13 @@ export class Published {
     private readonly context: Context,
     readonly layouts: Layouts,
     private readonly line: Line,
-    readonly releases: readonly Release[],
+    private readonly releases: readonly Release[],
   ) {}
 
   /** Finds the commits and the places that matter. No ledger is judged until `walk`. */
   static async open(context: Context, query: PublishedQuery): Promise<Published> {
-    const { tip, releases = [], chains = [], pending } = query;
+    const { tip, chains = [], pending } = query;
+    const releases = await inOrderOfGiving(context.repository, query.releases ?? [], tip);
     const layouts = new Layouts(context);
     const origin = query.origin ?? (await originFor(context, tip));
     const others = [...chains.flat(), ...releases.map(({ commit }) => commit)].filter((id) => id !== PENDING);
@@ -75,7 +77,6 @@ export class Published {
     const versions = idsOf(line).map((id) => layouts.version(id));
     for (const ledger of layouts.ledgers) {
       const reader = new LedgerReader(context.repository, ledger);
-
       const trail = meanings && guardsMeanings(context) ? new MeaningTrail() : undefined;
       this.accounts.set(ledger, new LedgerAccount(context, ledger, reader, trail));
     }

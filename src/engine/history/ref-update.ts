@@ -88,14 +88,19 @@ export async function checkRefUpdate(project: HistoryProject, options: RefUpdate
       assumed: ref.startsWith("refs/heads/") ? branchName(ref) : undefined,
     };
     if (published) return reportPush(context, { before, after: tip, releases }, refs);
-    if (!tip) return reportWithdrawal(context, base, releases, { name: shortName(ref), commit: before as string });
+    if (!tip)
+      return reportWithdrawal(context, base, releases, {
+        name: shortName(ref),
+        commit: before as string,
+        moving: true,
+      });
     const branch: Branch = { base, releases, heads: [tip], commits: policy.history.endOnly ? "end" : "each" };
     if (!isRelease) return reportBranch(context, branch, refs);
-    const release = { name: shortName(ref), commit: tip };
-    const earlier = before ? [{ ...release, commit: before }] : [];
+    const release = { name: shortName(ref), commit: tip, moving: true };
+    const earlier = before ? [{ name: release.name, commit: before }] : [];
     return reportBranch(
       context,
-      { ...branch, releases: [...releases, ...earlier, release], pushed: { release, before } },
+      { ...branch, releases: [...earlier, ...releases, release], pushed: { release, before } },
       refs,
     );
   });

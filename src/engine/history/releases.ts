@@ -43,6 +43,34 @@ export async function releasesBeside(context: Context, others: readonly Release[
   return [...others, ...named.filter(({ name }) => !others.some((other) => other.name === name))];
 }
 
+/**
+ * The order in which releases gave out their IDs: each after those that it descends from, and otherwise as listed. So of
+ * two that disagree, the one that made the change is at fault. What `tip` has needs no order, and is not read.
+ */
+export async function inOrderOfGiving(
+  repository: Repository,
+  releases: readonly Release[],
+  tip: string | undefined,
+): Promise<readonly Release[]> {
+  const settled = releases.filter(({ moving }) => !moving);
+  const include = [...new Set(settled.map(({ commit }) => commit))];
+  const commits = include.length > 1 ? await repository.commits({ include, exclude: tip ? [tip] : [] }) : [];
+  const places = new Map(commits.map(({ id }, place) => [id, place]));
+  const placeOf = ({ commit }: Release): number => places.get(commit) ?? -1;
+  const unvisited = new Map(commits.map(({ id, parents }) => [id, parents]));
+  const ordered = new Set<Release>();
+  for (const { commit } of settled) {
+    const reached = new Set([commit]);
+    for (const id of reached) {
+      for (const parent of unvisited.get(id) ?? []) reached.add(parent);
+      unvisited.delete(id);
+    }
+    const behind = settled.filter((release) => reached.has(release.commit));
+    for (const release of behind.sort((a, b) => placeOf(a) - placeOf(b))) ordered.add(release);
+  }
+  return [...new Set([...ordered, ...releases])];
+}
+
 export async function withDates(repository: Repository, releases: readonly Release[]): Promise<DatedRelease[]> {
   const summaries = await repository.summaries(releases.map(({ commit }) => commit));
   const dates = new Map(summaries.map(({ id, date }) => [id, date]));

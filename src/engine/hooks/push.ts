@@ -41,7 +41,7 @@ async function judgeUpdates(
   remote: string | undefined,
 ): Promise<Report> {
   const reports: Report[] = [];
-  const landed = new Map<string, string | undefined>();
+  const landed = remote === undefined ? new Map() : await tagsOnRemote(installed, updates);
   for (const update of await inTurn(installed, updates, remote)) {
     const project = await whereItIs(installed, update, remote);
     const { report, judged } = await checkRefUpdate(project, { ...update, remote, landed });
@@ -55,6 +55,15 @@ async function judgeUpdates(
     });
   }
   return combineReports(reports);
+}
+
+/** A clone has the tags that it pushes already. Until its turn comes, each counts as the remote has it. */
+async function tagsOnRemote(project: Project, updates: readonly Update[]): Promise<Map<string, string | undefined>> {
+  const tags = new Map<string, string | undefined>();
+  for (const { ref, before } of updates.filter((update) => update.ref.startsWith("refs/tags/"))) {
+    tags.set(ref, before && (await (await project.repository()).resolve(before)));
+  }
+  return tags;
 }
 
 /** A hook names the folder that it was installed for, and the project may lie in another in the pushed commit. */

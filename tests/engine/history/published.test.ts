@@ -192,7 +192,7 @@ describe("nothing locks a team out", () => {
     const repo = Story.start();
     repo.rows(add);
     repo.on("work", "main").rows(add, row(2, "sub"));
-    expect(severities(await repo.check())).toContain("error ledger/id-collision");
+    expect(severities(await repo.check())).toContain("error ledger/entry-changed");
   });
 
   test("main and a tag on it, pushed together, get the verdict of two pushes", () => {

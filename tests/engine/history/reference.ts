@@ -93,9 +93,18 @@ export function checkBranch(base: Node, head: Node): Verdict[] {
   const line = (node?: Node): Node[] => (node ? [node, ...line(node.parents[0])] : []);
   const stood = (row: Row) => line(base).some(({ rows }) => byId(rows, row)?.catalogId === row.catalogId);
   const metAt = (node: Node) => mergeBases(node, base).flatMap((at) => at.rows ?? audit(at).published ?? []);
+  const removals = audit(base).verdicts.filter(({ rule }) => rule === "entry-removed");
+  // A merge base has also met the published rows that it lacks because they were removed.
+  const lostAt = (fork: Node) =>
+    (given ?? []).filter(
+      (row) =>
+        fork.rows &&
+        !byId(fork.rows, row) &&
+        removals.some(({ id, at }) => id === row.abiId && ancestors(fork).has(at as Node)),
+    );
   const mustKeep = (node: Node): Rows => {
     const kept = given?.flatMap((row): Row[] => {
-      const met = metAt(node).filter(
+      const met = [...metAt(node), ...mergeBases(node, base).flatMap(lostAt)].filter(
         (old) => stood(old) && (old.abiId === row.abiId || old.catalogId === row.catalogId),
       );
       const status = met.some((old) => old.status === "tombstone") ? "tombstone" : "active";
@@ -109,11 +118,11 @@ export function checkBranch(base: Node, head: Node): Verdict[] {
       ? faultsOf(mustKeep(node), node.rows, range.includes(node) ? node.parents.flatMap(standing) : [], isGiven)
       : audit(node).standing;
 
-  const inherited = (node: Node) => [
-    ...node.parents.flatMap(standing),
-    ...mergeBases(node, base).flatMap((at) => standing(at).filter(({ id }) => id)),
-  ];
-  const verdicts = range.flatMap((node) => made(standing(node), inherited(node), node));
+  const inherited = (node: Node) => mergeBases(node, base).flatMap((at) => standing(at).filter(({ id }) => id));
+  const own = (node: Node) => standing(node).filter((fault) => !inherited(node).map(key).includes(key(fault)));
+  // What a parent only inherited is a merge's own, if the merge's bases no longer have it.
+  const old = (node: Node) => [...node.parents.flatMap(node.rows ? own : standing), ...inherited(node)];
+  const verdicts = range.flatMap((node) => made(standing(node), old(node), node));
   const deletion = audit(base).verdicts.findLast(({ rule }) => rule === "deleted");
   const isUnreadable = !base.rows && standing(head).some(({ rule }) => rule === "deleted");
   if (deletion && isUnreadable && !verdicts.some(({ rule }) => rule === "deleted")) verdicts.push(deletion);

@@ -88,3 +88,61 @@ test("a new branch named main does not displace trunk in a clone", async () => {
 
   expect((await clone.check()).notes[0]).toContain(tip.slice(0, 7));
 });
+
+test("a merge answers for an old value of a row that it brings back", async () => {
+  const repo = Story.start({ [POLICY]: "schema = 1\n" });
+  repo.on("old", "main").commit({ "README.md": "Hello." });
+  repo.on("fix", "main").rows(add, unsafe(mul));
+  waive(repo, await repo.check());
+  repo.rows(add, unsafe(mul));
+  expect(faults(await repo.on("old").check())).toEqual([]);
+
+  const merge = repo.merge("main", add, mul);
+  expect(faults(await repo.check())).toEqual([`ledger/entry-changed i0002 ${merge}`]);
+});
+
+test("a release cannot take back a waived change that it has shipped", async () => {
+  const repo = Story.start({ [POLICY]: RELEASES });
+  repo.git("branch", "release/1");
+  repo.on("fix", "main").rows(add, unsafe(mul));
+  waive(repo, await repo.check());
+  repo.rows(add, unsafe(mul));
+  repo.on("release/1").rows(add, unsafe(mul));
+
+  const back = repo.on("undo", "release/1").rows(add, mul);
+  expect(faults(await repo.check())).toEqual([`ledger/entry-changed i0002 ${back}`]);
+});
+
+test("of a tag and a branch that disagree, the one that came first has the say", async () => {
+  const repo = Story.start({ [POLICY]: 'schema = 1\n[history]\nreleases = ["release/*", "v*"]\n' });
+  repo.on("release/1", "main").rows(add, mul, div);
+  repo.git("tag", "v1");
+  const broke = repo.rows(add, mul, unsafe(div));
+  expect(faults(await repo.on("main").audit())).toEqual([`ledger/diverged i0003 ${broke}`]);
+
+  repo.on("repair", "release/1").rows(add, mul, div);
+  expect(faults(await repo.check())).toEqual([]);
+});
+
+test("a waived change of a row excuses a release, though the row's meaning is at fault on main", async () => {
+  const repo = withCatalog();
+  repo.git("branch", "release/1");
+  const broke = repo.commit(giving("add"));
+  repo.on("fix", "main").replace(LEDGER, "safe = true", "safe = false").commit();
+  waive(repo, await repo.check());
+  repo.replace(LEDGER, "safe = true", "safe = false").commit();
+
+  expect(faults(await repo.audit())).toEqual([`catalog/meaning-changed i0001 ${broke}`]);
+});
+
+test("a branch that uses a removed row's ID is offered the waiver that its landing needs", async () => {
+  const repo = Story.start({ [POLICY]: "schema = 1\n" });
+  repo.rows(add);
+  const reused = [add, { ...div, abiId: mul.abiId }];
+  repo.on("work", "main").rows(...reused);
+  waive(repo, await repo.check());
+  expect((await repo.on("work").check()).outcome).toBe("pass");
+
+  repo.on("main").rows(...reused);
+  expect(faults(await repo.audit({ range: "HEAD^!" }))).toEqual([]);
+});

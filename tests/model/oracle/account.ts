@@ -35,10 +35,10 @@ export const asOptional = (fault: Fault): Fault => ({ ...fault, optional: true }
 export const sameId = (a: Fact) => (b: Fact) => a.abi === b.abi && a.id === b.id;
 export const identity = ({ name, result }: Row) => `${name}:${result}`;
 
-/** Two faults are one if they leave the same wrong value. */
+/** A fault is a known one if it leaves the same wrong value, or has lost only some of the symbols that that one has. */
 export function without(faults: readonly Fault[], known: readonly Fault[]) {
-  const key = (fault: Fault) => describe({ ...fault, before: undefined });
-  return faults.filter((fault) => !known.some((other) => key(other) === key(fault)));
+  const parts = (fault: Fault) => describe({ ...fault, before: undefined }).split(" less ");
+  return faults.filter((fault) => !known.some((other) => parts(fault).every((part) => parts(other).includes(part))));
 }
 
 export function isWaived(fault: Fault, waivers: readonly Waiver[]) {

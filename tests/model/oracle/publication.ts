@@ -58,7 +58,7 @@ export class Publication {
     this.releases = [...refs]
       .filter(([ref, commit]) => this.isRelease(ref) && (commit === start || !contains(start, commit)))
       .map(([ref, commit]) => ({ ref, commit }));
-    this.given = this.releases.reduce((given, { commit }) => withRelease(given, accountOf(commit)), this.account);
+    this.given = withReleases(this.account, this.releases);
   }
 
   with(ref: string, commit: Commit, policy?: Project) {
@@ -78,16 +78,19 @@ export class Publication {
   /** The newest published commit that a commit descends from. */
   private lastMet(commit: Commit) {
     const met = history(commit);
-    return this.line.findLast((step) => met.has(step.commit)) ?? { account: EMPTY, standing: [] };
+    return this.line.findLast((step) => met.has(step.commit)) ?? { commit: undefined, account: EMPTY, standing: [] };
   }
 
   /** What a commit breaks of all that it has met, less the faults that it inherits from the published branch. */
   brokenBy(commit: Commit): Fault[] {
-    const { account, standing } = this.lastMet(commit);
+    const met = this.lastMet(commit);
     const bases = mergeBases(commit, this.tip);
-    const kept = this.withLanded(account, bases);
+    const kept = this.withLanded(met.account, bases);
+    // A merge base that has landed by a merge may have mended what stood where it left.
+    const standing = bases.some((base) => base === met.commit) ? met.standing : [];
     const inherited = [...standing, ...bases.flatMap(({ project }) => faultsIn(project, kept))];
-    const releases = this.releases.filter((release) => release.commit !== commit && contains(commit, release.commit));
+    const releases = this.releases.filter((release) => release.commit !== commit);
+    const shared = releases.flatMap((release) => mergeBases(commit, release.commit));
     // A ledger that was released only after the next ABI began has never had its meanings published.
     const isPinned = ({ abi, id }: Fault) =>
       this.given.facts.some((fact) => fact.abi === abi && fact.id === id && fact.meaning);
@@ -95,7 +98,7 @@ export class Publication {
     const isWrong = (fault: Fault) => !isAsIn(this.given, fault, commit);
     return [
       ...without(faultsIn(commit.project, kept), inherited).filter(isWrong).map(unlessUnpinned),
-      ...releases.flatMap((release) => this.lostFrom(release.commit, commit)),
+      ...shared.filter((base) => base !== commit).flatMap((base) => this.lostFrom(base, commit)),
       // In a ledger that was not released where the branch left, it depends on how the branch lands.
       ...tombstonesIn(commit.project, (abi) => !kept.released.includes(abi))
         .filter(isWrong)
@@ -111,14 +114,24 @@ export class Publication {
     return { ...start, facts: facts.filter((fact) => this.given.facts.some(sameName(fact))) };
   }
 
-  /** What a commit breaks of a release. One that the published branch contains adds nothing to that branch's account. */
+  /**
+   * What a commit breaks of the published rows in a release, or in a commit that it shares with one. One that the
+   * published branch contains adds nothing to that branch's account.
+   */
   lostFrom(release: Commit, commit: Commit): Fault[] {
     if (contains(this.tip, release) && contains(commit, release)) return [];
-    const faults = faultsIn(commit.project, accountOf(release));
-    const lost = faults.filter((fault) => !isOfDraft(fault) && !isAsIn(this.account, fault, commit));
+    const isTip = this.releases.some((each) => each.commit === release);
+    const own = isTip ? accountOf(release) : EMPTY;
+    const landed = this.withLanded(EMPTY, [release]);
+    const faults = [...faultsIn(commit.project, own), ...faultsIn(commit.project, landed)];
+    const first = withReleases(
+      this.account,
+      this.releases.filter((older) => contains(release, older.commit)),
+    );
+    const lost = faults.filter((fault) => !isOfDraft(fault) && !isAsIn(first, fault, commit));
     // Two promises meet where a release takes in a fault that stands on the published branch.
-    const own = without(lost, this.lastMet(commit).standing);
-    return lost.map((fault) => (own.includes(fault) ? fault : asOptional(fault)));
+    const made = without(lost, this.lastMet(commit).standing);
+    return lost.map((fault) => (made.includes(fault) ? fault : asOptional(fault)));
   }
 
   /** The rows that a branch brought, and whose IDs have been given to something else, or passed. */
@@ -172,6 +185,12 @@ export class Publication {
   damageAt(commit: Commit): Fault[] {
     return damageIn(commit.project, this.lastMet(commit).account);
   }
+}
+
+/** A release comes after those that it descends from. */
+function withReleases(account: Account, releases: readonly { commit: Commit }[]): Account {
+  const oldestFirst = releases.map(({ commit }) => commit).sort((a, b) => history(a).size - history(b).size);
+  return oldestFirst.map(accountOf).reduce(withRelease, account);
 }
 
 /** A release adds the IDs and names that nothing before it has given out. */

@@ -30,8 +30,8 @@ export interface JudgedLedger extends LedgerVersion {
   ledger: Ledger | undefined;
   /** The problems that this version made: those that none of its parents had. */
   problems: Problem[];
-  /** Every fault that stands in this version, whichever version made it. */
-  standing: ReadonlySet<string>;
+  /** By its key: every fault that stands in this version, whichever version made it. */
+  standing: ReadonlyMap<string, Problem>;
 }
 
 /** Judges one step. Each parent was judged against what was published for it, so a merge answers for what it drops. */
@@ -45,14 +45,19 @@ export function judgeStep(
   const problems = all.filter((problem) => !parents.some(({ standing }) => standing.has(faultKey(problem))));
   // A fault cannot be seen in a file that is missing or broken, and is not new when the file comes back.
   const unseen = version.parsed?.ledger ? [] : parents.flatMap(({ standing }) => [...standing]);
-  const hidden = unseen.filter((key) => !/^\["ledger\/(invalid|deleted)"/.test(key));
+  const hidden = unseen.filter(([, problem]) => !isUnreadable(problem));
   return {
     ...version,
     ledger: step.ledger,
     // The rules for tables name the causes of their own faults.
     problems: version.spec ? problems : withShifts(problems, step),
-    standing: new Set([...all.map(faultKey), ...hidden]),
+    standing: new Map([...all.map((problem) => [faultKey(problem), problem] as const), ...hidden]),
   };
+}
+
+/** Whether a problem says that the file is missing or broken. */
+export function isUnreadable({ rule }: Problem): boolean {
+  return rule === "ledger/invalid" || rule === "ledger/deleted";
 }
 
 /** A version that is taken as published, such as a merge base. Its `problems` are the faults of the file by itself. */
