@@ -71,6 +71,11 @@ await Promise.all([
   build({ ...common, entryPoints: apart }),
   build({
     ...common,
+    entryPoints: { "family-thread": "src/intrinsics/sources/shards/compile/thread-entry.ts" },
+    banner: { js: prologue },
+  }),
+  build({
+    ...common,
     entryPoints: ["src/cli/main.ts"],
     plugins: [jsoncParser, leaveApart],
     // The whole bundle is one function, which `runBundle` calls.

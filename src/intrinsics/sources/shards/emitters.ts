@@ -19,7 +19,11 @@ export function emittersOf({ outputs, emitters: own, path }: Policy): Emitter[] 
     const help = didYouMean(unknown, known, `the built-in emitters are: ${known.join(", ")}`);
     throw new CannotCheck({ path, message: `[outputs] names ${unknown}, which is no emitter`, help });
   }
-  return builtInEmitters.filter(({ name }) => outputs.emitters?.includes(name) ?? true);
+  return emittersNamed(outputs.emitters ?? known);
+}
+
+export function emittersNamed(names: readonly string[]): Emitter[] {
+  return builtInEmitters.filter(({ name }) => names.includes(name));
 }
 
 /** Where a built-in emitter writes, from the repository root. */

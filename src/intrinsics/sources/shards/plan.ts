@@ -1,4 +1,3 @@
-import { cacheOf } from "../../../core/cache.js";
 import { CannotCheck } from "../../../core/errors.js";
 import type { Problem } from "../../../core/finding.js";
 import { withLf } from "../../../core/line-ends.js";
@@ -26,7 +25,8 @@ export interface OutputPlan extends Omit<Diagnosis, "understates"> {
 /** What our generator makes of a snapshot's inputs. */
 export async function planOutputs(request: CheckRequest): Promise<OutputPlan> {
   const { policy, snapshot, root } = request;
-  const compiler = new CatalogCompiler(snapshot, catalogPathsOf(policy), emittersOf(policy), cacheOf(root));
+  const emitters = emittersOf(policy).map(({ name }) => name);
+  const compiler = new CatalogCompiler(snapshot, { paths: catalogPathsOf(policy), emitters, root });
   const load = once(() => loadShards(snapshot, policy));
   const { understates, ...diagnosis } = await compiler.diagnose();
   const problems = [...diagnosis.problems, ...(understates ? await understatements(request, await load()) : [])];

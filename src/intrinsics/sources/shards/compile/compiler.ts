@@ -1,14 +1,15 @@
-import { type Cache, type CacheKey, cached } from "../../../../core/cache.js";
+import { type Cache, cached, cacheOf } from "../../../../core/cache.js";
 import { once } from "../../../../core/memo.js";
 import { readOnce, type Snapshot } from "../../../../core/snapshot.js";
 import { isGitSnapshot } from "../../../../engine/git/snapshot.js";
-import { type Emitter, sharedFilesOf } from "../../../bindings/emitter.js";
-import { type CatalogPaths, readLedger } from "../../../catalog/load.js";
-import { readSharedInputs } from "../../../catalog/overlay.js";
-import { type CompiledFamily, compileFamily, type FamilyInputs, numberingOf } from "./family.js";
-import { keysOf } from "./keys.js";
+import { sharedFilesOf } from "../../../bindings/emitter.js";
+import { emittersNamed } from "../emitters.js";
+import { type CommonInputs, type CompiledFamily, compileFamily, numberingOf, readCommonInputs } from "./family.js";
+import { type FinishedJob, type Job, runJob, takeJobs } from "./jobs.js";
+import { type CatalogKeys, keysOf } from "./keys.js";
 import { type Diagnosis, type Linked, link } from "./link.js";
 import { type Blobs, type KnownFile, render } from "./rendered.js";
+import { type Setting, shareWork } from "./second-thread.js";
 
 /**
  * Compiles the catalog in one snapshot, and does only the work whose result the cache lacks. With no input changed,
@@ -16,21 +17,23 @@ import { type Blobs, type KnownFile, render } from "./rendered.js";
  */
 export class CatalogCompiler {
   private readonly snapshot: Snapshot;
+  private readonly cache: Cache;
+  private readonly keys: () => Promise<CatalogKeys>;
+  private readonly common: () => Promise<CommonInputs>;
   private readonly blobs: Blobs = new Map();
-  private readonly keys = once(() => keysOf(this.snapshot, this.paths, this.emitters));
-  private readonly shared = once(() => readSharedInputs(this.snapshot, this.paths.directory));
-  private readonly ledger = once(() => readLedger(this.snapshot, this.paths));
   private readonly linked = once(() => this.link());
   private readonly sharedFiles = once(() => this.renderSharedFiles());
 
   constructor(
     snapshot: Snapshot,
-    private readonly paths: CatalogPaths,
-    private readonly emitters: readonly Emitter[],
-    private readonly cache: Cache,
+    private readonly setting: Setting,
   ) {
+    const { paths, emitters, root } = setting;
     // A file on disk may be saved meanwhile, and what is compiled must be what was hashed.
-    this.snapshot = isGitSnapshot(snapshot) ? snapshot : readOnce(snapshot);
+    this.snapshot = readOnce(snapshot);
+    this.cache = cacheOf(root);
+    this.keys = once(() => keysOf(isGitSnapshot(snapshot) ? snapshot : this.snapshot, paths, emitters));
+    this.common = once(() => readCommonInputs(this.snapshot, paths, emitters));
   }
 
   async diagnose(): Promise<Diagnosis> {
@@ -48,8 +51,8 @@ export class CatalogCompiler {
   /** No cache holds an output's bytes, so the family or the shared files are built again if need be. */
   async bytesOf({ blobId, source, path }: KnownFile): Promise<Uint8Array> {
     if (!this.blobs.has(blobId)) {
-      const inputs = await this.familyInputs();
-      if (inputs && (await this.keys()).families.has(source)) await compileFamily(source, inputs, this.blobs);
+      const { inputs } = await this.common();
+      if (inputs && (await this.keys()).families.has(source)) this.keep((await compileFamily(source, inputs)).blobs);
       else await this.sharedFiles();
     }
     const bytes = this.blobs.get(blobId);
@@ -58,33 +61,46 @@ export class CatalogCompiler {
   }
 
   private async link(): Promise<Linked> {
-    const inputs = await this.familyInputs();
+    const families = await this.families();
+    const { shared, ledger } = await this.common();
+    return link(shared, ledger, families);
+  }
+
+  /** In the order of their shards' paths. */
+  private async families(): Promise<CompiledFamily[]> {
+    const jobs = [...(await this.keys()).families].map(([path, key]): Job => ({ path, key }));
+    const known = new Map(jobs.map(({ path, key }) => [path, this.cache.read<CompiledFamily>(key)]));
+    const missing = jobs.filter(({ path }) => !known.get(path));
+    const work = await shareWork(missing, this.snapshot, this.setting);
+    const { inputs } = await this.common();
+    if (!inputs) return [];
+
+    const accept = ({ path, family, blobs }: FinishedJob): CompiledFamily => {
+      known.set(path, family);
+      this.keep(blobs);
+      return family;
+    };
+    for (const job of takeJobs(work.queue)) accept(await runJob(job, inputs, this.cache));
+    for (const finished of await work.results()) accept(finished);
+
     const families: CompiledFamily[] = [];
-    if (inputs)
-      for (const [path, key] of (await this.keys()).families) families.push(await this.family(path, key, inputs));
-    return link(await this.shared(), await this.ledger(), families);
-  }
-
-  private async family(path: string, key: CacheKey, inputs: FamilyInputs): Promise<CompiledFamily> {
-    const known = this.cache.read<CompiledFamily>(key);
-    if (known && known.numbering === numberingOf(known.shard, inputs.rows)) return known;
-    const family = await compileFamily(path, inputs, this.blobs);
-    this.cache.write(key, family);
-    return family;
-  }
-
-  /** Absent if the inputs that all families share have a fault. */
-  private async familyInputs(): Promise<FamilyInputs | undefined> {
-    const [{ imported: facts, pins }, { rows }] = await Promise.all([this.shared(), this.ledger()]);
-    const { snapshot, paths, emitters } = this;
-    return pins && { snapshot, directory: paths.directory, facts, pins, rows, emitters };
+    for (const job of jobs) {
+      const family = known.get(job.path);
+      const isCurrent = family && family.numbering === numberingOf(family.shard, inputs.rows);
+      families.push(isCurrent ? family : accept(await runJob(job, inputs, this.cache)));
+    }
+    return families;
   }
 
   private async renderSharedFiles(): Promise<KnownFile[]> {
     const { head, families } = await this.linked();
-    return this.emitters.flatMap((emitter) => {
+    return emittersNamed(this.setting.emitters).flatMap((emitter) => {
       const summaries = families.map((family) => family.summaries[emitter.name]);
       return render(emitter.name, sharedFilesOf(emitter, head, summaries), this.blobs);
     });
+  }
+
+  private keep(blobs: Blobs): void {
+    for (const [id, bytes] of blobs) this.blobs.set(id, bytes);
   }
 }

@@ -1,13 +1,15 @@
+import { posix } from "node:path";
 import type { Problem } from "../../../../core/finding.js";
 import type { Snapshot } from "../../../../core/snapshot.js";
 import { type Emitter, familyFilesOf } from "../../../bindings/emitter.js";
 import type { LlvmFacts } from "../../../catalog/llvm/imported.js";
-import { hasEntries, withActiveEntries } from "../../../catalog/load.js";
-import { loadShard } from "../../../catalog/overlay.js";
+import { type CatalogPaths, hasEntries, readLedger, withActiveEntries } from "../../../catalog/load.js";
+import { loadShard, readSharedInputs, type SharedInputs } from "../../../catalog/overlay.js";
 import type { CatalogLedger } from "../../../catalog/rows.js";
 import type { LoadedShard } from "../../../catalog/shard/read.js";
-import { evidenceProblems } from "../../../proofs/evidence.js";
+import { evidencePath, evidenceProblems } from "../../../proofs/evidence.js";
 import type { Pins } from "../../../toolchain/pins.js";
+import { emittersNamed } from "../emitters.js";
 import { type StoredOutline, storeOutlines } from "./outline.js";
 import { type Blobs, type KnownFile, render } from "./rendered.js";
 
@@ -33,21 +35,50 @@ export interface CompiledFamily {
   summaries: Record<string, unknown>;
 }
 
-/** The bytes of its outputs are put in `blobs`. */
-export async function compileFamily(path: string, inputs: FamilyInputs, blobs: Blobs): Promise<CompiledFamily> {
+/** The inputs that are no one family's. */
+export interface CommonInputs {
+  shared: SharedInputs;
+  ledger: CatalogLedger;
+  /** Absent if the shared inputs have a fault that lets no shard be read. */
+  inputs?: FamilyInputs;
+}
+
+export async function readCommonInputs(
+  snapshot: Snapshot,
+  paths: CatalogPaths,
+  emitters: readonly string[],
+): Promise<CommonInputs> {
+  const { directory } = paths;
+  const [shared, ledger] = await Promise.all([readSharedInputs(snapshot, directory), readLedger(snapshot, paths)]);
+  const { imported: facts, pins } = shared;
+  const inputs = pins && { snapshot, directory, facts, pins, rows: ledger.rows, emitters: emittersNamed(emitters) };
+  return { shared, ledger, inputs };
+}
+
+export function evidenceOfShard(directory: string, path: string): string {
+  return evidencePath(directory, posix.basename(path, ".toml"));
+}
+
+/** A family, and the bytes of its outputs. */
+export async function compileFamily(
+  path: string,
+  inputs: FamilyInputs,
+): Promise<{ family: CompiledFamily; blobs: Blobs }> {
   const { snapshot, directory, facts, pins, rows, emitters } = inputs;
   const loaded = await loadShard(snapshot, path, facts);
   const shard = storeOutlines(loaded);
   const bare = { shard, numbering: numberingOf(shard, rows), unproven: [], files: [], summaries: {} };
-  if (!loaded.family || !hasEntries(loaded.family) || loaded.faults.length > 0) return bare;
+  const blobs: Blobs = new Map();
+  if (!loaded.family || !hasEntries(loaded.family) || loaded.faults.length > 0) return { family: bare, blobs };
 
-  const family = withActiveEntries(loaded.family, rows);
-  return {
+  const active = withActiveEntries(loaded.family, rows);
+  const family = {
     ...bare,
-    unproven: await evidenceProblems(snapshot, directory, family, pins),
-    files: emitters.flatMap((emitter) => render(emitter.name, familyFilesOf(emitter, family), blobs)),
-    summaries: Object.fromEntries(emitters.map((emitter) => [emitter.name, emitter.summarise?.(family)])),
+    unproven: await evidenceProblems(snapshot, directory, active, pins),
+    files: emitters.flatMap((emitter) => render(emitter.name, familyFilesOf(emitter, active), blobs)),
+    summaries: Object.fromEntries(emitters.map((emitter) => [emitter.name, emitter.summarise?.(active)])),
   };
+  return { family, blobs };
 }
 
 /** All that a family takes from the ledger: the ID of each of its entries that is active. */

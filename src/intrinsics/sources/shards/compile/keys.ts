@@ -1,13 +1,11 @@
-import { posix } from "node:path";
 import type { CacheKey } from "../../../../core/cache.js";
 import { InvalidInput } from "../../../../core/errors.js";
 import type { Snapshot } from "../../../../core/snapshot.js";
 import { blobId } from "../../../../engine/git/blob.js";
 import { filesIn, isGitSnapshot } from "../../../../engine/git/snapshot.js";
-import type { Emitter } from "../../../bindings/emitter.js";
 import type { CatalogPaths } from "../../../catalog/load.js";
 import { shardPaths, sharedPaths } from "../../../catalog/overlay.js";
-import { evidencePath } from "../../../proofs/evidence.js";
+import { evidenceOfShard } from "./family.js";
 
 /** What each result is kept under: the content of all that goes into it. Git's blob IDs stand for the content. */
 export interface CatalogKeys {
@@ -20,18 +18,18 @@ export interface CatalogKeys {
 export async function keysOf(
   snapshot: Snapshot,
   paths: CatalogPaths,
-  emitters: readonly Emitter[],
+  emitters: readonly string[],
 ): Promise<CatalogKeys> {
   const { directory } = paths;
   const idOf = await idsIn(snapshot, [directory, paths.ledger]);
   // The fault of a missing file names the snapshot that lacks it.
   const requiredId = async (path: string): Promise<string> => (await idOf(path)) ?? snapshot.label;
   const { header, imported, lock } = sharedPaths(directory);
-  const common = [directory, emitters.map(({ name }) => name), await requiredId(imported), await idOf(lock)];
+  const common = [directory, emitters, await requiredId(imported), await idOf(lock)];
 
   const families = new Map<string, CacheKey>();
   for (const path of await shardPaths(snapshot, directory)) {
-    const evidence = evidencePath(directory, posix.basename(path, ".toml"));
+    const evidence = evidenceOfShard(directory, path);
     families.set(path, { subject: path, inputs: [common, await requiredId(path), await idOf(evidence)] });
   }
   const inputs = [common, paths, await requiredId(header), await idOf(paths.ledger), [...families.values()]];

@@ -1,0 +1,75 @@
+import { availableParallelism } from "node:os";
+import { Worker } from "node:worker_threads";
+import { InvalidInput } from "../../../../core/errors.js";
+import { packagePath } from "../../../../core/package.js";
+import type { Snapshot } from "../../../../core/snapshot.js";
+import type { CatalogPaths } from "../../../catalog/load.js";
+import { sharedPaths } from "../../../catalog/overlay.js";
+import { evidenceOfShard } from "./family.js";
+import { type FinishedJob, type Job, type JobQueue, queueOf } from "./jobs.js";
+
+/** Of shards and evidence. It is about 3,000 entries, and below that a thread takes longer to start than it saves. */
+const BYTES_WORTH_A_THREAD = 2 ** 20;
+
+/** Where a catalog lies, and what is made of it. */
+export interface Setting {
+  paths: CatalogPaths;
+  /** The names of the built-in emitters that are on. */
+  emitters: readonly string[];
+  /** The work tree whose cache is used, if any. */
+  root: string | undefined;
+}
+
+/** All that the second thread is given. */
+export interface Assignment extends Setting {
+  queue: JobQueue;
+  files: Record<string, Uint8Array>;
+  /** Of the snapshot that they are from. */
+  label: string;
+}
+
+export interface SharedWork {
+  /** For the calling thread to take from too. */
+  queue: JobQueue;
+  /** Call it once the queue is empty. A job that the second thread took and failed at is not among them. */
+  results(): Promise<FinishedJob[]>;
+}
+
+/** Queues the jobs, and sets a second thread to work on them if they are large enough. */
+export async function shareWork(jobs: readonly Job[], snapshot: Snapshot, setting: Setting): Promise<SharedWork> {
+  const { directory, ledger } = setting.paths;
+  const ownPaths = ({ path }: Job): string[] => [path, evidenceOfShard(directory, path)];
+  const alone = { queue: queueOf(jobs), results: async () => [] };
+  const own = await readFiles(snapshot, jobs.flatMap(ownPaths));
+  if (!own) return alone;
+  const sizeOf = (job: Job): number => ownPaths(job).reduce((sum, path) => sum + (own[path]?.length ?? 0), 0);
+  const total = jobs.reduce((sum, job) => sum + sizeOf(job), 0);
+  if (total < BYTES_WORTH_A_THREAD || availableParallelism() < 2) return alone;
+  const shared = await readFiles(snapshot, [...Object.values(sharedPaths(directory)), ledger]);
+  if (!shared) return alone;
+
+  // The largest go first, so that both threads end together.
+  const queue = queueOf(jobs.toSorted((a, b) => sizeOf(b) - sizeOf(a)));
+  const results = inThread({ ...setting, queue, files: { ...own, ...shared }, label: snapshot.label });
+  return { queue, results: () => results };
+}
+
+function inThread(assignment: Assignment): Promise<FinishedJob[]> {
+  const worker = new Worker(packagePath("dist/bin/family-thread.js"), { workerData: assignment });
+  const finished: FinishedJob[] = [];
+  worker.on("message", (job) => finished.push(job));
+  // The calling thread does whatever is left undone, and meets any fault itself.
+  worker.on("error", () => {});
+  return new Promise((resolve) => worker.on("exit", () => resolve(finished)));
+}
+
+/** Those that exist; `undefined` if one is too large to read, which the calling thread will report. */
+async function readFiles(snapshot: Snapshot, paths: readonly string[]): Promise<Assignment["files"] | undefined> {
+  try {
+    const contents = await Promise.all(paths.map((path) => snapshot.read(path)));
+    return Object.fromEntries(paths.flatMap((path, index) => (contents[index] ? [[path, contents[index]]] : [])));
+  } catch (error) {
+    if (error instanceof InvalidInput) return undefined;
+    throw error;
+  }
+}
