@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import * as z from "zod";
 import { readToml } from "../../core/document.js";
 import { InvalidInput } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
@@ -9,8 +10,7 @@ import { clashes } from "./clashes.js";
 import { type LlvmFacts, readImported } from "./llvm/imported.js";
 import type { Definition, Exclusion, Family, Outline } from "./model.js";
 import { prose } from "./shard/prose.js";
-import { type LoadedShard, readShard } from "./shard/read.js";
-import { headerSchema } from "./shard/schema.js";
+import type { LoadedShard } from "./shard/read.js";
 
 /** The inputs that all shards share: `overlay.toml`, LLVM's facts and the pins. */
 export interface SharedInputs {
@@ -34,6 +34,12 @@ export interface Overlay<Member = Definition> extends SharedInputs {
   excluded: readonly Exclusion[];
 }
 
+interface Header {
+  catalog_version: string;
+  intrinsic_abi: number;
+  notice?: string;
+}
+
 export async function loadOverlay(snapshot: Snapshot, directory: string): Promise<Overlay> {
   const shared = await readSharedInputs(snapshot, directory);
   const paths = shared.pins ? await shardPaths(snapshot, directory) : [];
@@ -55,10 +61,7 @@ export async function shardPaths(snapshot: Snapshot, directory: string): Promise
 export async function readSharedInputs(snapshot: Snapshot, directory: string): Promise<SharedInputs> {
   const paths = sharedPaths(directory);
   const faults: Fault[] = [];
-  const header = await orFault(faults, async () => {
-    const bytes = await readRequired(snapshot, paths.header, "restore it from Git, or run: intrinsic-ledger init");
-    return mustValidate(readToml(bytes, paths.header), headerSchema);
-  });
+  const header = await orFault(faults, () => readHeader(snapshot, paths.header));
   const records = await orFault(faults, async () =>
     readImported(await readRequired(snapshot, paths.imported, "run: intrinsic-ledger extract"), paths.imported),
   );
@@ -75,6 +78,8 @@ export async function readSharedInputs(snapshot: Snapshot, directory: string): P
 }
 
 export async function loadShard(snapshot: Snapshot, path: string, facts: LlvmFacts): Promise<LoadedShard> {
+  // A run that finds every family in the cache does not load the shards' schema.
+  const { readShard } = await import("./shard/read.js");
   const faults: Fault[] = [];
   const shard = await orFault(faults, async () =>
     readShard(await readRequired(snapshot, path, "restore it from Git"), path, facts),
@@ -96,6 +101,17 @@ export function linkShards<Member extends Outline>(
     excluded,
     faults: [...shared.faults, ...shards.flatMap((shard) => shard.faults), ...clashes(families, excluded)],
   };
+}
+
+async function readHeader(snapshot: Snapshot, path: string): Promise<Header> {
+  const bytes = await readRequired(snapshot, path, "restore it from Git, or run: intrinsic-ledger init");
+  const schema = z.strictObject({
+    schema: z.literal(1),
+    catalog_version: z.string().regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, "expected a version such as 1.0.0"),
+    intrinsic_abi: z.int().positive(),
+    notice: z.string().optional(),
+  });
+  return mustValidate(readToml(bytes, path), schema);
 }
 
 async function readRequired(snapshot: Snapshot, path: string, help: string): Promise<Uint8Array> {

@@ -4,7 +4,7 @@ import { readJson } from "../../core/document.js";
 import { InvalidInput } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
 import { digest } from "../../core/hash.js";
-import { byText, memoize } from "../../core/memo.js";
+import { byText, memoize, once } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { compareText } from "../../core/text.js";
 import { mustValidate } from "../../core/validate.js";
@@ -41,26 +41,28 @@ export interface EvidenceRecord {
 export type Evidence = ReadonlyMap<string, EvidenceRecord>;
 
 // Compiled, because `check` holds thousands of records to it.
-const evidenceSchema = z.compile(
-  z.strictObject({
-    schema: z.literal(1),
-    entries: z.record(
-      z.string(),
-      z.strictObject({
-        probe: z.string(),
-        emitted: z.array(z.string()),
-        lowers: z.strictObject({ llc: z.string(), on: z.string() }).optional(),
-        assembles: z
-          .strictObject({
-            ptxas: z.string(),
-            on: z.string(),
-            refused: z.string().optional(),
-            immediates: z.string().optional(),
-          })
-          .optional(),
-      }),
-    ),
-  }),
+const evidenceSchema = once(() =>
+  z.compile(
+    z.strictObject({
+      schema: z.literal(1),
+      entries: z.record(
+        z.string(),
+        z.strictObject({
+          probe: z.string(),
+          emitted: z.array(z.string()),
+          lowers: z.strictObject({ llc: z.string(), on: z.string() }).optional(),
+          assembles: z
+            .strictObject({
+              ptxas: z.string(),
+              on: z.string(),
+              refused: z.string().optional(),
+              immediates: z.string().optional(),
+            })
+            .optional(),
+        }),
+      ),
+    }),
+  ),
 );
 
 export function evidencePath(directory: string, family: string): string {
@@ -69,7 +71,7 @@ export function evidencePath(directory: string, family: string): string {
 
 /** Throws `InvalidInput` for a bad file. */
 export function parseEvidence(bytes: Uint8Array, path: string): Evidence {
-  return new Map(Object.entries(mustValidate(readJson(bytes, path), evidenceSchema).entries));
+  return new Map(Object.entries(mustValidate(readJson(bytes, path), evidenceSchema()).entries));
 }
 
 /** One line for each entry, sorted by key, so that Git merges two branches' records and a diff names the entry. */

@@ -38,7 +38,7 @@ const table = once(() => {
 });
 
 /** Takes an opcode with its modifiers, and gives `null` for one that the table lacks. */
-export const instructionFacts = byText((instruction): InstructionFacts | null => {
+export function instructionFacts(instruction: string): InstructionFacts | null {
   const words = instruction.split(".");
   const group = groupOf(words);
   if (!group) return null;
@@ -55,7 +55,7 @@ export const instructionFacts = byText((instruction): InstructionFacts | null =>
     takes: group.takes === "named" ? named(0) : group.takes,
     gives: group.gives === "named" ? named(0) : group.gives,
   };
-});
+}
 
 /** Whether a modifier says that threads execute the instruction together, whatever its opcode. */
 export function isCollective(instruction: string): boolean {

@@ -11,6 +11,7 @@ import {
   typedValues,
 } from "./llvm-call.js";
 import type { Operand, Operation } from "./operation.js";
+import { stencil } from "./shape.js";
 
 export const TRIPLE = "nvptx64-nvidia-cuda";
 
@@ -53,12 +54,13 @@ function probeValues(args: readonly Operand[]): ArgumentValue {
 
 const parameterList = memoize((args: readonly Operand[]) => llvmTypeList(probeParams({ args })));
 const argumentList = memoize((args: readonly Operand[]) => typedValues(args, probeValues(args)));
+const assemblyCall = stencil((shape) => llvmAssemblyCall(shape, probeValues(shape.args)));
 
 /** A function that passes its parameters to the operation and returns what that gives. */
 function probeFunction(operation: Operation): string {
   const { llvm, args } = operation;
   const result = llvmResultType(operation);
-  const call = llvm ? `${result} @${llvm.name}(${argumentList(args)})` : llvmAssemblyCall(operation, probeValues(args));
+  const call = llvm ? `${result} @${llvm.name}(${argumentList(args)})` : assemblyCall(operation);
   const body = result === "void" ? `call ${call}\n  ret void` : `%r = call ${call}\n  ret ${result} %r`;
   return `define ${result} @${probeName(operation)}(${parameterList(args)}) {\n  ${body}\n}\n`;
 }

@@ -1,5 +1,6 @@
 import { readTomlAsset } from "../../core/asset.js";
 import { byText, memoize, once } from "../../core/memo.js";
+import { compareText } from "../../core/text.js";
 
 export interface Target {
   /** Such as `sm_90a`. */
@@ -59,7 +60,7 @@ function tableOf(layers: readonly TargetAdditions[]): TargetTable {
   const firstPtx = new Map(layers.flatMap((layer) => Object.entries(layer.targets ?? {})));
   const targets = [...firstPtx]
     .map(([name, ptx]) => parseTarget(name, ptx))
-    .sort((a, b) => a.number - b.number || a.variant.localeCompare(b.variant));
+    .sort((a, b) => a.number - b.number || compareText(a.variant, b.variant));
   const versions = new Set([...layers.flatMap((layer) => layer.ptx ?? []), ...firstPtx.values()]);
   return sharedTable(JSON.stringify({ targets, ptxVersions: [...versions].sort(comparePtx) }));
 }

@@ -1,10 +1,10 @@
 import { digest } from "../../../core/hash.js";
 import type { Definition } from "../../catalog/model.js";
 import { type Operand, type Operation, publicArgs } from "../../ptx/operation.js";
+import { perShape } from "../../ptx/shape.js";
 import { cComment } from "../common/comment.js";
 import { symbolOf } from "../common/convention.js";
 import { gateOf } from "../common/gate.js";
-import { perShape } from "../common/shape.js";
 import { assemblyStatements } from "./assembly.js";
 import { checkedImmediate, deprecatedAttribute } from "./function.js";
 import { gateMacros } from "./gate.js";

@@ -1,11 +1,11 @@
 import type { Entry } from "../../catalog/model.js";
 import { noticeText } from "../../catalog/notice.js";
 import { type Operand, rustType } from "../../ptx/operation.js";
+import { perShape, stencil } from "../../ptx/shape.js";
 import { rustdocLines } from "../common/comment.js";
 import { conventionOf, symbolOf } from "../common/convention.js";
 import { gateOf } from "../common/gate.js";
 import { describeAllowed, narrowBounds } from "../common/limits.js";
-import { perShape, stencil } from "../common/shape.js";
 import { formattedSignature, operandName, rustString, typedOperand } from "./signature.js";
 
 /** `safety` is the body of the `# Safety` section, as doc comment lines. */

@@ -1,5 +1,5 @@
 import { type Operand, type Operation, publicArgs, rustParameterType, rustResult } from "../../ptx/operation.js";
-import { perShape } from "../common/shape.js";
+import { perShape } from "../../ptx/shape.js";
 
 const KEYWORDS = new Set(
   (

@@ -78,7 +78,6 @@ export function definer(
     const { support, targetTable, minimumPtx, maximumPtx } = claimOf(bindings);
     const { aliases, externs } = symbolsOf(bindings);
     const option = read.text("target_option");
-    // Every key is written out, even an undefined one: objects of one layout are much quicker to make and to read.
     const definition: Definition = {
       id,
       key: shaped("key", read.text("key") || `ptx.${id}`, /^[a-z0-9_]+(?:\.[a-z0-9_]+)+$/, "integer.add.s32"),
@@ -131,7 +130,7 @@ const described = memoize((bound: Operand) => byText((description): Operand => (
 function readOperands(read: FieldReader, key: "args" | "result", values?: readonly ImportedValue[]): Operand[] {
   return atKey(key, () => {
     const specs = parseOperands(read.text(key, ","));
-    return (values ? bindToLlvm(specs, values) : bindPlain(specs)).map((operand) => {
+    return (values ? bindToLlvm(specs, values) : specs.map(bindPlain)).map((operand) => {
       const description = read.member("operands", operand.name);
       if (description !== "" || operand.fixed !== undefined) return described(operand)(description);
       const message = `the operand \`${operand.name}\` has no description`;

@@ -77,19 +77,17 @@ export function bindToLlvm(specs: readonly OperandSpec[], values: readonly Impor
   return operands;
 }
 
-/** The operands of a plain PTX entry, which have no LLVM record to take their types from. */
-export function bindPlain(specs: readonly OperandSpec[]): Operand[] {
-  return specs.map((spec) => {
-    if (!spec.element)
-      throw new Mistake(
-        `\`${spec.name}\` needs a type, as the entry has no LLVM intrinsic`,
-        `write it as in \`${spec.name}: u32\``,
-      );
-    const type = spec.pointer || spec.space ? pointerType(spec.space) : (ELEMENTS.get(spec.element)?.llvm[0] ?? "");
-    const length = spec.length ?? 1;
-    return bind(spec, { type }, Array(length).fill(type), length);
-  });
-}
+/** An operand of a plain PTX entry, which has no LLVM record to take its type from. */
+export const bindPlain = memoize((spec: OperandSpec): Operand => {
+  if (!spec.element)
+    throw new Mistake(
+      `\`${spec.name}\` needs a type, as the entry has no LLVM intrinsic`,
+      `write it as in \`${spec.name}: u32\``,
+    );
+  const type = spec.pointer || spec.space ? pointerType(spec.space) : (ELEMENTS.get(spec.element)?.llvm[0] ?? "");
+  const length = spec.length ?? 1;
+  return bind(spec, { type }, Array(length).fill(type), length);
+});
 
 function bind(spec: OperandSpec, value: ImportedValue, llvmTypes: string[], length: number): Operand {
   const { name, fixed, values } = spec;

@@ -132,13 +132,6 @@ export const shardSchema = z.strictObject({
     .describe("LLVM records that are left out on purpose. `*` in a name stands for any text."),
 });
 
-export const headerSchema = z.strictObject({
-  schema: z.literal(1),
-  catalog_version: z.string().regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, "expected a version such as 1.0.0"),
-  intrinsic_abi: z.int().positive(),
-  notice: z.string().optional(),
-});
-
 export type Shard = z.infer<typeof shardSchema>;
 export type Form = z.infer<typeof form>;
 export type Fields = z.infer<typeof entryFields>;

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
+import { byText } from "../../../../core/memo.js";
 import { ABI_ID } from "../../abi-id.js";
-import { type Ledger, OPERATION_KEY, type Row } from "../../model.js";
+import { type Ledger, OPERATION_KEY, type Row, type Signature } from "../../model.js";
 
 export const MAX_LEDGER_BYTES = 32 * 2 ** 20;
 
@@ -20,10 +21,13 @@ const ROW = new RegExp(
     'status = "(active|tombstone)"',
     `catalog_id = "(${STRING})"`,
     `operation_key = "(${OPERATION_KEY.source.slice(1, -1)})"`,
-    String.raw`raw_rust_signature = \{ safe = (true|false), arguments = \[(?:"(${STRING}(?:", "${STRING})*)")?\], result = "(${STRING})" \}`,
+    "raw_rust_signature = (.*)",
     GAP,
   ].join(END),
   "y",
+);
+const SIGNATURE = new RegExp(
+  String.raw`^\{ safe = (true|false), arguments = \[(?:"(${STRING}(?:", "${STRING})*)")?\], result = "(${STRING})" \}$`,
 );
 const LEADING_GAP = new RegExp(GAP, "y");
 
@@ -67,18 +71,26 @@ function bytesAppended(known: Ledger, buffer: Buffer): Buffer | undefined {
 }
 
 function readRows(text: string, from: number, rows: Row[]): boolean {
+  // Thousands of rows have a few hundred signatures between them.
+  const signatureOf = byText(readSignature);
   for (ROW.lastIndex = from; ROW.lastIndex < text.length; ) {
     const match = ROW.exec(text);
-    if (!match) return false;
+    const signature = match && signatureOf(match[5] as string);
+    if (!signature) return false;
     rows.push({
       abiId: match[1] as string,
       status: match[2] === "active" ? "active" : "tombstone",
       catalogId: match[3] as string,
       operationKey: match[4] as string,
-      signature: { safe: match[5] === "true", arguments: match[6]?.split('", "') ?? [], result: match[7] as string },
+      signature,
     });
   }
   return true;
+}
+
+function readSignature(text: string): Signature | null {
+  const match = SIGNATURE.exec(text);
+  return match && { safe: match[1] === "true", arguments: match[2]?.split('", "') ?? [], result: match[3] as string };
 }
 
 function positions(buffer: Buffer): Pick<Ledger, "lineOf" | "headerLine"> {

@@ -21,11 +21,14 @@ export const duplicate = defineRule<LedgerStep>({
 
 function repeats({ ledger, settled, change, at }: LedgerStep): Fault[] {
   const rows = ledger?.rows ?? [];
+  const fresh = rows.slice(settled);
+  const rivals = rivalsOf(fresh, rows, settled);
+  const isUnique = (value: (row: Row) => string): boolean => new Set(fresh.map(value)).size === fresh.length;
+  if (rivals.length === 0 && UNIQUE.every(([, value]) => isUnique(value))) return [];
+
   // Of two rows that agree, the one that is new or was edited is at fault, wherever it stands.
   const suspects = new Set([...change.added, ...change.copies, ...change.changed.map(({ after }) => after)]);
-  const fresh = rows.slice(settled);
-  if (suspects.size > 0) fresh.sort((a, b) => Number(suspects.has(a)) - Number(suspects.has(b)));
-  const rivals = rivalsOf(fresh, rows, settled);
+  fresh.sort((a, b) => Number(suspects.has(a)) - Number(suspects.has(b)));
   const found = new Map<Row, { fields: string[]; owner: Row }>();
   for (const [field, value] of UNIQUE) {
     const owners = new Map(rivals.map((row) => [value(row), row]));

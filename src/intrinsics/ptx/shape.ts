@@ -1,5 +1,5 @@
-import { llvmConstant } from "../../ptx/llvm-call.js";
-import type { Operand, Operation } from "../../ptx/operation.js";
+import { llvmConstant } from "./llvm-call.js";
+import type { Operand, Operation } from "./operation.js";
 
 /**
  * Most entries differ from several others only in their names, their targets and the constants that they pass to LLVM.
@@ -24,12 +24,15 @@ function shapeOf(entry: Shape): Shape {
 
   const operands = first.slice(instruction.length);
   const candidates = shapes.get(operands) ?? [];
+  // Only a constant that is passed to LLVM, and that the template does not show, has a hole.
+  const hasHole = ({ name, fixed }: Operand): boolean =>
+    !!llvm && fixed !== undefined && !operands.includes(`$${name}`);
   let shape = candidates.findLast(
     (other) =>
       !other.llvm === !llvm &&
-      sameOperands(other.args, args, operands) &&
-      sameOperands(other.results, results, operands) &&
-      sameItems(other.effects, effects),
+      sameItems(other.effects, effects) &&
+      sameOperands(other.args, args, hasHole) &&
+      sameOperands(other.results, results, hasHole),
   );
   if (!shape) {
     const names = { id: ID, llvm: llvm && { symbol: "", name: "HoleLlvmHole" }, instruction: "HoleOpcodeHole" };
@@ -41,7 +44,11 @@ function shapeOf(entry: Shape): Shape {
   return shape;
 }
 
-function sameOperands(these: readonly Operand[], those: readonly Operand[], template: string): boolean {
+function sameOperands(
+  these: readonly Operand[],
+  those: readonly Operand[],
+  hasHole: (operand: Operand) => boolean,
+): boolean {
   if (these.length !== those.length) return false;
   for (let n = 0; n < these.length; n++) {
     const a = these[n] as Operand;
@@ -58,7 +65,7 @@ function sameOperands(these: readonly Operand[], those: readonly Operand[], temp
       a.inout === b.inout &&
       sameItems(a.range, b.range) &&
       sameItems(a.values, b.values) &&
-      (a.fixed === b.fixed || (a.fixed !== undefined && b.fixed !== undefined && !template.includes(`$${a.name}`)));
+      (a.fixed === b.fixed || (hasHole(a) && hasHole(b)));
     if (!same) return false;
   }
   return true;
