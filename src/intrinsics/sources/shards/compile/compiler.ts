@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { type Cache, cached, cacheOf } from "../../../../core/cache.js";
 import { once } from "../../../../core/memo.js";
 import { readOnce, type Snapshot } from "../../../../core/snapshot.js";
@@ -71,17 +72,20 @@ export class CatalogCompiler {
     const jobs = [...(await this.keys()).families].map(([path, key]): Job => ({ path, key }));
     const known = new Map(jobs.map(({ path, key }) => [path, this.cache.read<CompiledFamily>(key)]));
     const missing = jobs.filter(({ path }) => !known.get(path));
-    const work = await shareWork(missing, this.snapshot, this.setting);
-    const { inputs } = await this.common();
-    if (!inputs) return [];
-
     const accept = ({ path, family, blobs }: FinishedJob): CompiledFamily => {
       known.set(path, family);
       this.keep(blobs);
       return family;
     };
-    for (const job of takeJobs(work.queue)) accept(await runJob(job, inputs, this.cache));
-    for (const finished of await work.results()) accept(finished);
+    const { queue, helped } = await shareWork(missing, this.snapshot, this.setting, accept);
+    const { inputs } = await this.common();
+    if (!inputs) return [];
+    for (const job of takeJobs(queue)) {
+      accept(await runJob(job, inputs, this.cache));
+      // The other thread's results arrive only between turns of the event loop.
+      await setImmediate();
+    }
+    await helped;
 
     const families: CompiledFamily[] = [];
     for (const job of jobs) {

@@ -31,15 +31,20 @@ export interface Assignment extends Setting {
 export interface SharedWork {
   /** For the calling thread to take from too. */
   queue: JobQueue;
-  /** Call it once the queue is empty. A job that the second thread took and failed at is not among them. */
-  results(): Promise<FinishedJob[]>;
+  /** Settles when the second thread has no more to give. A job that it took and failed at is left undone. */
+  helped: Promise<void>;
 }
 
 /** Queues the jobs, and sets a second thread to work on them if they are large enough. */
-export async function shareWork(jobs: readonly Job[], snapshot: Snapshot, setting: Setting): Promise<SharedWork> {
+export async function shareWork(
+  jobs: readonly Job[],
+  snapshot: Snapshot,
+  setting: Setting,
+  accept: (job: FinishedJob) => void,
+): Promise<SharedWork> {
   const { directory, ledger } = setting.paths;
   const ownPaths = ({ path }: Job): string[] => [path, evidenceOfShard(directory, path)];
-  const alone = { queue: queueOf(jobs), results: async () => [] };
+  const alone = { queue: queueOf(jobs), helped: Promise.resolve() };
   const own = await readFiles(snapshot, jobs.flatMap(ownPaths));
   if (!own) return alone;
   const sizeOf = (job: Job): number => ownPaths(job).reduce((sum, path) => sum + (own[path]?.length ?? 0), 0);
@@ -50,17 +55,18 @@ export async function shareWork(jobs: readonly Job[], snapshot: Snapshot, settin
 
   // The largest go first, so that both threads end together.
   const queue = queueOf(jobs.toSorted((a, b) => sizeOf(b) - sizeOf(a)));
-  const results = inThread({ ...setting, queue, files: { ...own, ...shared }, label: snapshot.label });
-  return { queue, results: () => results };
+  const helped = inThread({ ...setting, queue, files: { ...own, ...shared }, label: snapshot.label }, accept);
+  return { queue, helped };
 }
 
-function inThread(assignment: Assignment): Promise<FinishedJob[]> {
+function inThread(assignment: Assignment, accept: (job: FinishedJob) => void): Promise<void> {
   const worker = new Worker(packagePath("dist/bin/family-thread.js"), { workerData: assignment });
-  const finished: FinishedJob[] = [];
-  worker.on("message", (job) => finished.push(job));
-  // The calling thread does whatever is left undone, and meets any fault itself.
-  worker.on("error", () => {});
-  return new Promise((resolve) => worker.on("exit", () => resolve(finished)));
+  return new Promise((resolve) => {
+    worker.on("message", (job: FinishedJob | null) => (job ? accept(job) : resolve()));
+    // The calling thread does whatever is left undone, and meets any fault itself.
+    worker.on("error", () => resolve());
+    worker.on("exit", () => resolve());
+  });
 }
 
 /** Those that exist; `undefined` if one is too large to read, which the calling thread will report. */

@@ -19,6 +19,8 @@ async function work({ files, label, paths, emitters, root, queue }: Assignment):
       owned.map(({ buffer }) => buffer as ArrayBuffer),
     );
   }
+  // The thread takes a while to end, and nobody need wait for that.
+  parentPort?.postMessage(null);
 }
 
 work(workerData);
