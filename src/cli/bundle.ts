@@ -22,5 +22,5 @@ function tuneForShortRun(): void {
   if (!process.versions.v8.startsWith("11.")) return;
   // Node's own modules come from bytecode too.
   require("node:crypto");
-  require("node:v8").setFlagsFromString("--no-turbo-inlining --interrupt-budget=400000 --semi-space-growth-factor=16");
+  require("node:v8").setFlagsFromString("--no-turbo-inlining --interrupt-budget=1500000 --semi-space-growth-factor=16");
 }

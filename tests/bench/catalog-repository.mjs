@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "smol-toml";
 import { cli, git, projectRoot, run } from "./bench.mjs";
@@ -19,6 +19,20 @@ export function catalogRepository(root, times = 1) {
   git(root, "add", "--all");
   git(root, "commit", "--quiet", "--message", "Start");
   return root;
+}
+
+export const cacheFolder = (root) => join(root, ".git/intrinsic-ledger/cache");
+
+/** The command as it runs in a fresh clone. */
+export const cold = (command) => without(cacheFolder(command.cwd), command);
+export const withoutOutputs = (command) => without(join(command.cwd, "catalog/generated"), command);
+
+function without(folder, command) {
+  const before = () => {
+    command.before?.();
+    rmSync(folder, { recursive: true, force: true });
+  };
+  return { ...command, before };
 }
 
 /** The same entries under other names. A probe's digest does not cover its name, so the evidence holds for them. */

@@ -1,4 +1,3 @@
-import { byText } from "../../core/memo.js";
 import { llvmSize } from "./llvm-call.js";
 import { type Operand, type Operation, writtenOperands } from "./operation.js";
 import {
@@ -12,6 +11,7 @@ import {
   tokenize,
 } from "./parse.js";
 import { probeConstants, probeParams } from "./probe-ir.js";
+import { perShape } from "./shape.js";
 import { expandTemplate, type Slot, slotsOf } from "./template.js";
 import { isPlumbing, type Trace, traceRegisters } from "./trace.js";
 
@@ -67,8 +67,8 @@ export function findInstructions(operation: Operation, fn: ParsedFunction): Stat
   return found;
 }
 
-/** Variants differ mostly in their opcodes, so each list of operands is matched once. */
-const fittingOperands = byText((_wanted) => new Set<string>());
+/** Variants differ mostly in their opcodes, so what follows an opcode is matched once for all of one shape. */
+const fittingOperands = perShape(() => new Set<string>());
 
 const VECTOR = /\{[^}]*\}/g;
 
@@ -77,24 +77,27 @@ const VECTOR = /\{[^}]*\}/g;
  * list hundreds, and is not read.
  */
 export function couldEmit(operation: Operation, emitted: readonly string[]): boolean {
+  const constants = probeConstants(operation);
+  const known = fittingOperands(operation);
   return operation.ptx.every((template, index) => {
     const line = emitted[index] ?? "";
     const opcode = template.slice(0, template.indexOf(" ") + 1);
-    const skipped = line.startsWith(opcode) && !opcode.includes("$") ? opcode.length : 0;
-    const wanted = template.slice(skipped).replace(VECTOR, "{}");
-    const found = line.slice(skipped).replace(VECTOR, "{}");
-    const constants = probeConstants(operation);
-    const known = fittingOperands(`${wanted} ${[...constants.values()].join()}`);
-    if (wanted === found || known.has(found)) return true;
-
-    const holds = ({ operand }: Slot, token: string): boolean => {
-      const constant = constants.get(operand);
-      return REGISTER.test(token) || (constant !== undefined && isConstant(token, constant, operand));
-    };
-    if (!fits(patternOf(wanted, operation), tokenize(found), holds)) return false;
-    known.add(found);
+    if (opcode === "" || opcode.includes("$") || !line.startsWith(opcode)) return couldBe(template, line, operation);
+    const operands = line.slice(opcode.length);
+    const key = `${index} ${[...constants.values()].join()} ${operands}`;
+    if (!known.has(key) && !couldBe(template.slice(opcode.length), operands, operation)) return false;
+    known.add(key);
     return true;
   });
+}
+
+function couldBe(template: string, line: string, operation: Operation): boolean {
+  const [wanted, found] = [template.replace(VECTOR, "{}"), line.replace(VECTOR, "{}")];
+  const holds = ({ operand }: Slot, token: string): boolean => {
+    const constant = probeConstants(operation).get(operand);
+    return REGISTER.test(token) || (constant !== undefined && isConstant(token, constant, operand));
+  };
+  return wanted === found || fits(patternOf(wanted, operation), tokenize(found), holds);
 }
 
 /** A register that is read and written must come from the parameter and also reach the result, so it is named twice. */

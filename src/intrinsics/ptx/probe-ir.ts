@@ -23,7 +23,13 @@ export function probeName({ id }: Pick<Operation, "id">): string {
  * The constant that a probe passes for each fixed or immediate argument. An immediate gets the highest allowed value
  * that no other has, which tests the end of its range and tells two immediates apart.
  */
-export function probeConstants({ args }: Pick<Operation, "args">): Map<Operand, number> {
+export function probeConstants({ args }: Pick<Operation, "args">): ReadonlyMap<Operand, number> {
+  return args.some((arg) => arg.immediate || arg.fixed !== undefined) ? chooseConstants(args) : NO_CONSTANTS;
+}
+
+const NO_CONSTANTS: ReadonlyMap<Operand, number> = new Map();
+
+const chooseConstants = memoize((args: readonly Operand[]) => {
   const constants = new Map<Operand, number>();
   for (const arg of args) if (arg.fixed !== undefined) constants.set(arg, arg.fixed);
   for (const arg of args) {
@@ -35,7 +41,7 @@ export function probeConstants({ args }: Pick<Operation, "args">): Map<Operand, 
     constants.set(arg, allowed.find((value) => !taken.includes(value)) ?? allowed[0] ?? low);
   }
   return constants;
-}
+});
 
 /** The arguments that are parameters of the probe function, in order. */
 export function probeParams({ args }: Pick<Operation, "args">): Operand[] {

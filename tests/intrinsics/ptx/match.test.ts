@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { readClaim } from "../../../src/intrinsics/catalog/shard/support.js";
 import { firstPtx, writeClaim } from "../../../src/intrinsics/ptx/claim.js";
 import { llvmCall, llvmString } from "../../../src/intrinsics/ptx/llvm-call.js";
-import { emittedTemplates, matchProbe } from "../../../src/intrinsics/ptx/match.js";
+import { couldEmit, emittedTemplates, matchProbe } from "../../../src/intrinsics/ptx/match.js";
 import type { Operand, Operation } from "../../../src/intrinsics/ptx/operation.js";
 import {
   formatTokens,
@@ -151,4 +151,10 @@ test("any set of targets and floors is written as a claim that reads back the sa
     }),
     seeded,
   );
+});
+
+test("a line that one entry can give is not taken for another's with the same template", () => {
+  const entry = (args: Operand[]) => operation(["op $a, $b"], { args, results: [] });
+  expect(couldEmit(entry([word("a", { fixed: 1 }), word("b")]), ["op 1, %r1"])).toBe(true);
+  expect(couldEmit(entry([word("a"), word("b", { fixed: 1 })]), ["op 1, %r1"])).toBe(false);
 });
