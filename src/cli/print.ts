@@ -1,7 +1,7 @@
-import { existsSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { below } from "../core/files.js";
 import { packageVersion } from "../core/package.js";
 import type { Report } from "../core/report.js";
+import { findGitFolder } from "../core/state.js";
 import { inertJson, inertText } from "../engine/report/inert.js";
 import { renderText } from "../engine/report/text.js";
 import type { Result } from "./command.js";
@@ -52,9 +52,8 @@ async function pathFromGitRoot(repoRoot: string | undefined): Promise<string> {
   const { findRoot } = await import("../project/root.js");
   try {
     const root = findRoot(repoRoot);
-    for (let top = root; top !== dirname(top); top = dirname(top)) {
-      if (existsSync(join(top, ".git"))) return top === root ? "" : `${relative(top, root).replaceAll(sep, "/")}/`;
-    }
+    const folder = below(findGitFolder(root)?.top ?? root, root);
+    if (folder) return `${folder}/`;
   } catch {
     // The report already says that there is no such root, and has no paths below it.
   }

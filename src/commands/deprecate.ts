@@ -6,7 +6,8 @@ import { combineReports, gateReport, type Report, runGate } from "../core/report
 import { rawText } from "../core/text.js";
 import { findDefinition, noticeFor } from "../intrinsics/catalog/notice.js";
 import { setNotice } from "../intrinsics/catalog/shard/notices.js";
-import { openShards, readShards } from "../project/catalog.js";
+import { readShards } from "../intrinsics/catalog/shards.js";
+import { openShards } from "../project/catalog.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
 import { generate } from "./generate.js";
 

@@ -14,10 +14,11 @@ import { planAssignment } from "../intrinsics/catalog/assignment.js";
 import { planCorrections } from "../intrinsics/catalog/corrections.js";
 import type { Definition, Family } from "../intrinsics/catalog/model.js";
 import { requireFamilies } from "../intrinsics/catalog/names.js";
+import { readShards } from "../intrinsics/catalog/shards.js";
 import { shippedFamilies } from "../intrinsics/catalog/shipped.js";
 import { mayCorrect, type Promises } from "../intrinsics/sources/shards/update/breaks.js";
 import { type FamilyPlan, type FamilyUpdate, planFamilyUpdate } from "../intrinsics/sources/shards/update/plan.js";
-import { openShards, readShards } from "../project/catalog.js";
+import { openShards } from "../project/catalog.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
 import { generate } from "./generate.js";
 

@@ -42,9 +42,9 @@ export async function applyChanges(
         throw cannotWrite(path, error, "no file was changed");
       }
     }
-    for (const { path, content, file, temporary } of steps.toSorted(
-      (a, b) => +(a.content === null) - +(b.content === null),
-    )) {
+    const writes = steps.filter(({ content }) => content !== null);
+    const removals = steps.filter(({ content }) => content === null);
+    for (const { path, content, file, temporary } of [...writes, ...removals]) {
       try {
         if (content !== null) renameSync(temporary, file);
         else remove(realRoot, file);

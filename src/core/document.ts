@@ -65,13 +65,16 @@ function jsonLineFinder(text: string): Document["lineOf"] {
 /** Throws at the first fault. `JSON.parse` is many times quicker, but has no position that a program can read. */
 function refuseJsonSyntax(text: string, path: string): void {
   const onError = (code: number, offset: number, length: number): never => {
-    const cause = printParseErrorCode(code)
-      .replace(/\B[A-Z]/g, " $&")
-      .toLowerCase();
     const cutShort = offset + length >= text.trimEnd().length && !/[\]}]/.test(text.charAt(offset));
-    throw syntaxError(path, text, lineAt(text, offset), `invalid JSON: ${cause}`, cutShort);
+    throw syntaxError(path, text, lineAt(text, offset), describeJsonError(code), cutShort);
   };
   visit(text, { onError }, { disallowComments: true });
+}
+
+/** jsonc-parser's `CommaExpected` as "invalid JSON: comma expected". */
+export function describeJsonError(code: number): string {
+  const words = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
+  return `invalid JSON: ${words.toLowerCase()}`;
 }
 
 function decodeNonEmpty(bytes: Uint8Array, path: string, maxBytes?: number): string {

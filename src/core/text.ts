@@ -50,6 +50,11 @@ export function plural(count: number, one: string, many = one.replace(/(?<![aeio
   return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? one : many}`;
 }
 
+/** "a, b, c", with "…" for all after the first `most`. */
+export function listSome(items: readonly string[], most: number): string {
+  return (items.length > most ? [...items.slice(0, most), "…"] : items).join(", ");
+}
+
 /** The names in a flag's value, such as `cuda, rust`. */
 export function splitList(list: string): string[] {
   return list.split(",").map((name) => name.trim());

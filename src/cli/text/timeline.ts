@@ -1,5 +1,5 @@
 import type { RowEvent } from "../../commands/log.js";
-import { plural } from "../../core/text.js";
+import { listSome, plural } from "../../core/text.js";
 import { shortId } from "../../engine/git/model.js";
 import { idRuns } from "../../engine/ledger/abi-id.js";
 import { columns } from "../../engine/report/columns.js";
@@ -41,7 +41,7 @@ export function renderEvents(events: readonly RowEvent[]): string {
 
 function runs(ids: readonly string[]): string {
   const all = idRuns(ids).map(([first, last]) => (first === last ? first : `${first}-${last}`));
-  return [...all.slice(0, MOST_RUNS), ...(all.length > MOST_RUNS ? ["…"] : [])].join(", ");
+  return listSome(all, MOST_RUNS);
 }
 
 export function renderPolicyUsed(policy: string | undefined): string {

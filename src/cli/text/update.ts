@@ -1,4 +1,5 @@
 import type { UpdateReport } from "../../commands/update.js";
+import { listSome } from "../../core/text.js";
 
 const MOST_NAMED = 4;
 
@@ -7,8 +8,7 @@ export function updateText({ families = [] }: UpdateReport): string | undefined 
   const lines = families.flatMap((update) => {
     const lists = (["added", "changed", "removed", "skipped"] as const).flatMap((what) => {
       const ids = update[what];
-      const named = [...ids.slice(0, MOST_NAMED), ...(ids.length > MOST_NAMED ? ["…"] : [])];
-      return ids.length > 0 ? `  ${ids.length} ${what}: ${named.join(", ")}` : [];
+      return ids.length > 0 ? `  ${ids.length} ${what}: ${listSome(ids, MOST_NAMED)}` : [];
     });
     const isQuiet = lists.length === 0 && (update.status === "current" || update.status === "own");
     return isQuiet ? [] : [`${update.family}: ${update.status}`, ...lists];

@@ -3,7 +3,7 @@ import { type Finding, underRule } from "../../core/finding.js";
 import type { Sides } from "../../core/merge/sides.js";
 import { combineReports, gateReport, type Report } from "../../core/report.js";
 import { saveCopy } from "../../core/state.js";
-import { plural } from "../../core/text.js";
+import { listSome, plural } from "../../core/text.js";
 import { isRebasing } from "../git/operation.js";
 import { stageChanges } from "../git/stage.js";
 import { describeBase } from "../history/base.js";
@@ -53,8 +53,7 @@ export async function mend(project: Project, merge: StoppedMerge): Promise<Recon
   const reports = [gateReport("reconcile", summary, { findings: findingsOf(plan, merge), notes })];
   if (plan.conflicts.length === 0 && !hasOnlyTables(policy)) reports.push(await writeOutputs(project, "index"));
   const report = combineReports(reports);
-  if (others.length > 0)
-    report.notes.push(`not ours to resolve: ${others.slice(0, 10).join(", ")}${others.length > 10 ? ", …" : ""}`);
+  if (others.length > 0) report.notes.push(`not ours to resolve: ${listSome(others, 10)}`);
   if (report.outcome === "pass") report.notes.push(...nextStep(merge, others.length > 0));
   return { ...report, moves };
 }

@@ -1,7 +1,9 @@
 import { CannotCheck } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
+import { gateReport, type Report } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
+import type { Checkout } from "../../engine/outputs/project.js";
 import { judge } from "../../engine/policy/judge.js";
 import type { Policy } from "../../engine/policy/policy.js";
 import { type CatalogPaths, type LoadedCatalog, loadCatalog } from "./load.js";
@@ -12,6 +14,18 @@ export function loadShards(snapshot: Snapshot, policy: Policy): Promise<LoadedCa
 
 export function catalogPathsOf(policy: Policy): CatalogPaths {
   return { directory: policy.catalog.directory, ledger: policy.ledger };
+}
+
+/** The shards for a command, which may be out of step with their ledger; or a report, if they cannot be read. */
+export async function readShards(
+  { tree, policy }: Pick<Checkout, "tree" | "policy">,
+  command: string,
+): Promise<LoadedCatalog | Report> {
+  const loaded = await loadShards(tree, policy);
+  const problems = unreadable(loaded);
+  if (problems.length === 0) return loaded;
+  refuseExcused({ problems }, policy);
+  return gateReport(command, "the catalog could not be read", { findings: judge(problems, policy) });
 }
 
 /** The problems that mean a file could not be read, as against a catalog that is only out of step with its ledger. */

@@ -12,7 +12,9 @@ vi.mock("node:os", async (original) => ({ ...(await original()), availableParall
 test("the second thread compiles a family just as the first does", async () => {
   const tree = workTree(projectRoot);
   const setting = { paths: { directory: "catalog", ledger: LEDGER }, emitters: ["catalog", "cuda"], root: undefined };
-  const paths = ["wgmma_mma", "wmma", "dotprod"].map((family) => `catalog/overlay/${family}.toml`);
+  const paths = ["wgmma_mma", "wmma", "tcgen05_mma", "atomic_ordered", "dotprod"].map(
+    (family) => `catalog/overlay/${family}.toml`,
+  );
   const jobs = paths.map((path) => ({ path, key: { subject: path, inputs: [] } }));
   const finished = new Map();
 

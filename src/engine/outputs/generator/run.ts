@@ -5,6 +5,7 @@ import { CannotCheck } from "../../../core/errors.js";
 import { describeEnd, type Finished, runProcess } from "../../../core/process.js";
 import { gateReport, type Report } from "../../../core/report.js";
 import { withScratchFolder } from "../../../core/scratch.js";
+import { shellWord } from "../../../core/shell.js";
 import { isWithin } from "../../../core/snapshot.js";
 import { workTree } from "../../../core/work-tree.js";
 import type { Generator, Policy } from "../../policy/policy.js";
@@ -94,8 +95,7 @@ function commandFailed(command: readonly string[], finished: Finished, copy?: st
 
 /** The command as a person would type it in the work tree. */
 function spell(command: readonly string[]): string {
-  const words = command.map((word) => word.replaceAll("{root}", "."));
-  return words.map((word) => (/^[\w./=:@+-]+$/.test(word) ? word : JSON.stringify(word))).join(" ");
+  return command.map((word) => shellWord(word.replaceAll("{root}", "."))).join(" ");
 }
 
 /** Runs the command with which the generator proves its own catalog. */

@@ -1,12 +1,11 @@
 import { CannotCheck } from "../../../core/errors.js";
-import { gateReport, type Report } from "../../../core/report.js";
+import type { Report } from "../../../core/report.js";
 import { describeRow, type Row } from "../../../engine/ledger/model.js";
 import type { Project } from "../../../engine/outputs/project.js";
-import { judge } from "../../../engine/policy/judge.js";
 import type { LoadedCatalog } from "../../catalog/load.js";
 import type { Entry } from "../../catalog/model.js";
 import { ROUTE_STAGES, type RouteStage } from "../../catalog/routes.js";
-import { loadShards, outOfStepNotes, refuseExcused, unreadable } from "../../catalog/shards.js";
+import { outOfStepNotes, readShards } from "../../catalog/shards.js";
 import { describedEntries, findRow } from "../../manual/find-entry.js";
 import { proseBlocks } from "../../manual/prose.js";
 import { catalogManual, operationTopic, rowTopic, variantOf } from "../../manual/readers/catalog.js";
@@ -18,12 +17,8 @@ import { countRecords, type LookUp, type RouteCoverage } from "../look-up.js";
 /** A report if the shards cannot be read. They may be out of step with their ledger. */
 export async function lookUpShards(project: Project, command: string): Promise<LookUp | Report> {
   const { tree, policy } = await project.checkout();
-  const loaded = await loadShards(tree, policy);
-  const problems = unreadable(loaded);
-  if (problems.length > 0) {
-    refuseExcused({ problems }, policy);
-    return gateReport(command, "the catalog could not be read", { findings: judge(problems, policy) });
-  }
+  const loaded = await readShards({ tree, policy }, command);
+  if ("outcome" in loaded) return loaded;
   const { catalog, overlay } = loaded;
   return {
     catalog,

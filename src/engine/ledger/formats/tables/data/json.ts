@@ -1,5 +1,5 @@
-import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { MAX_JSON_VALUES, syntaxError } from "../../../../../core/document.js";
+import { type Node, type ParseError, parseTree } from "jsonc-parser";
+import { describeJsonError, MAX_JSON_VALUES, syntaxError } from "../../../../../core/document.js";
 import { limitJson, MAX_NESTING } from "../../../../../core/structure-limits.js";
 import { lineAt } from "../../../../../core/text.js";
 import type { Span } from "../layout.js";
@@ -51,9 +51,8 @@ export function jsonTree(text: string, path: string): DataNode[] {
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;
   if (!first) return tree ? [locate(tree, text)] : [];
-  const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, " $&");
   const isAtEnd = first.offset + first.length >= text.trimEnd().length;
-  throw syntaxError(path, text, lineAt(text, first.offset), `invalid JSON: ${cause.toLowerCase()}`, isAtEnd);
+  throw syntaxError(path, text, lineAt(text, first.offset), describeJsonError(first.error), isAtEnd);
 }
 
 function locate(node: Node, source: string): LocatedNode {
