@@ -36,13 +36,13 @@ export function assign(project: OpenProject, options: AssignOptions = {}): Promi
       const planned = await planAssignment(withChanges(tree, corrections.changes), policy, isPublished);
       const lost = await lostRows(project, policy, planned, options);
       const { changes, rows, deleted, problems } = lost.length > 0 ? refuse(lost) : planned;
-      const corrected = problems.length > 0 ? [] : corrections.corrected;
-      if (problems.length === 0) await applyChanges(root, new Map([...corrections.changes, ...changes]));
+      const isRefused = problems.length > 0;
+      if (!isRefused) await applyChanges(root, new Map([...corrections.changes, ...changes]));
       const done =
         rows.length > 0 ? `${plural(rows.length, "row")} added to ${policy.ledger}` : "every entry has a row";
-      const summary = problems.length > 0 ? "nothing was assigned" : done;
+      const summary = isRefused ? "nothing was assigned" : done;
       const notes = [
-        ...listed("corrected", corrected),
+        ...listed("corrected", isRefused ? [] : corrections.corrected),
         ...listed("deleted the draft", deleted),
         ...listed("assigned", rows),
       ];
@@ -80,7 +80,7 @@ async function lostRows(
   { rows }: Assignment,
   options: BaseOptions,
 ): Promise<Problem[]> {
-  if (rows.length === 0 || !policy.ledgers.at(-1)?.released) return [];
+  if (rows.length === 0 || !currentLedger(policy).released) return [];
   // Assigning needs no history. Where there is none to read, the history gate is the one that says so.
   const kept = await rowsToKeep(project, currentLedger(policy), options).catch((error) => {
     if (error instanceof LedgerError && options.baseRef === undefined) return [];

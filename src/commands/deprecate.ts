@@ -4,6 +4,7 @@ import { withLock } from "../core/lock.js";
 import { didYouMean } from "../core/near.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
 import { rawText } from "../core/text.js";
+import type { Checkout } from "../engine/outputs/project.js";
 import { findDefinition, noticeFor } from "../intrinsics/catalog/notice.js";
 import { setNotice } from "../intrinsics/catalog/shard/notices.js";
 import { readShards } from "../intrinsics/catalog/shards.js";
@@ -23,16 +24,15 @@ export interface DeprecateOptions extends ProjectOptions {
 /** Marks an entry as deprecated in its shard, and then regenerates. It keeps working, with a warning. */
 export function deprecate(project: OpenProject, options: DeprecateOptions): Promise<Report> {
   return runGate("deprecate", async () => {
-    const { root } = await openShards(project, "deprecate");
-    return withLock(root, async () => {
-      const report = await markEntry(project, options);
+    const checkout = await openShards(project, "deprecate");
+    return withLock(checkout.root, async () => {
+      const report = await markEntry(checkout, options);
       return report.outcome === "pass" ? combineReports([report, await generate(project)]) : report;
     });
   });
 }
 
-async function markEntry(project: OpenProject, { id, reason = "", use }: DeprecateOptions): Promise<Report> {
-  const checkout = await project.checkout();
+async function markEntry(checkout: Checkout, { id, reason = "", use }: DeprecateOptions): Promise<Report> {
   const loaded = await readShards(checkout, "deprecate");
   if ("findings" in loaded) return loaded;
   const { root, tree } = checkout;
@@ -40,11 +40,8 @@ async function markEntry(project: OpenProject, { id, reason = "", use }: Depreca
   const rows = loaded.ledger?.rows ?? [];
   const entry = findDefinition(id, definitions, rows);
   if (!entry) {
-    const help = didYouMean(
-      id,
-      definitions.map((definition) => definition.id),
-      "run: intrinsic-ledger list",
-    );
+    const known = definitions.map((definition) => definition.id);
+    const help = didYouMean(id, known, "run: intrinsic-ledger list");
     throw new CannotCheck({ message: `there is no entry ${id}`, help });
   }
   if (loaded.catalog.retired.some(({ row }) => row.operationKey === entry.key)) {

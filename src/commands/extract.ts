@@ -13,6 +13,7 @@ import {
   recordChanges,
 } from "../intrinsics/catalog/llvm/record-changes.js";
 import { recordsOf } from "../intrinsics/catalog/llvm/tablegen.js";
+import type { Entry } from "../intrinsics/catalog/model.js";
 import { loadShards, unreadable } from "../intrinsics/catalog/shards.js";
 import { findTool, requireTool } from "../intrinsics/toolchain/find.js";
 import { Llc } from "../intrinsics/toolchain/llc.js";
@@ -44,46 +45,52 @@ export function extract(project: OpenProject, options: ExtractOptions = {}): Pro
     const pins = await readPins(tree, directory);
     const { dumps, version } = await readSource(options, pins);
     const records = new Map(recordsOf(dumps.intrinsics, dumps.nvptx).map((record) => [record.symbol, record]));
-    if (records.size === 0)
+    if (records.size === 0) {
       throw new CannotCheck({ message: "the dump holds no NVVM intrinsic", help: "dump llvm/IR/Intrinsics.td" });
+    }
 
     const loaded = await loadShards(tree, policy);
     const before = loaded.overlay.imported;
-    const unlabelled: Imported = { llvmVersion: "unknown", records };
-    // A dump does not name its LLVM, but one with the same facts is as good as the same version.
-    const same =
-      records.size === before.records.size &&
-      [...before.records.keys()].every(
-        (symbol) => records.has(symbol) && recordChanges(symbol, before, unlabelled).length === 0,
-      );
-    const after: Imported = { records, llvmVersion: version ?? (same ? before : unlabelled).llvmVersion };
-    const changed = loaded.catalog.entries
-      .map(({ abiId, id, llvm }) => ({
-        abi_id: abiId,
-        id,
-        changes: llvm ? recordChanges(llvm.symbol, before, after) : [],
-      }))
-      .filter(({ changes }) => changes.length > 0)
-      .sort((a, b) => compareAbiIds(a.abi_id, b.abi_id));
+    const after: Imported = { records, llvmVersion: version ?? versionOfDump(records, before) };
+    const changed = changedEntries(loaded.catalog.entries, before, after);
 
     const path = posix.join(directory, "imported.json");
     if (!options.dryRun) await applyChanges(root, new Map([[path, formatImported(after)]]));
     const notes: string[] = [];
-    if (version && !satisfiesPin(pins.llvm, version))
+    if (version && !satisfiesPin(pins.llvm, version)) {
       notes.push(`this is LLVM ${version}, and ${lockPath(directory)} pins ${pins.llvm}`);
+    }
     notes.push(...(await unlistedTargetNotes(pins, directory)));
-    if (before.records.size > 0 && unreadable(loaded).length > 0)
+    if (before.records.size > 0 && unreadable(loaded).length > 0) {
       notes.push("entries in files that could not be read were not compared; run: intrinsic-ledger check");
-    const summary = `${plural(records.size, "record")} of LLVM ${after.llvmVersion}, ${options.dryRun ? "not " : ""}written to ${path}; ${plural(changed.length, "entry")} changed`;
-    return {
-      ...gateReport("extract", summary, {
-        checked: { records: records.size, entries: loaded.catalog.entries.length },
-        notes,
-      }),
-      changed,
-      groups: groupChanges(changed),
-    };
+    }
+    const read = `${plural(records.size, "record")} of LLVM ${after.llvmVersion}`;
+    const written = `${options.dryRun ? "not written" : "written"} to ${path}`;
+    const summary = `${read}, ${written}; ${plural(changed.length, "entry")} changed`;
+    const checked = { records: records.size, entries: loaded.catalog.entries.length };
+    return { ...gateReport("extract", summary, { checked, notes }), changed, groups: groupChanges(changed) };
   });
+}
+
+/** A dump does not name its LLVM, but one with the same facts as before is as good as the same version. */
+function versionOfDump(records: Imported["records"], before: Imported): string {
+  const dumped: Imported = { llvmVersion: "unknown", records };
+  const isKept = (symbol: string): boolean => records.has(symbol) && recordChanges(symbol, before, dumped).length === 0;
+  const isSame = records.size === before.records.size && [...before.records.keys()].every(isKept);
+  return isSame ? before.llvmVersion : dumped.llvmVersion;
+}
+
+function changedEntries(
+  entries: readonly Entry[],
+  before: Imported,
+  after: Imported,
+): NonNullable<ExtractReport["changed"]> {
+  return entries
+    .flatMap(({ abiId, id, llvm }) => {
+      const changes = llvm ? recordChanges(llvm.symbol, before, after) : [];
+      return changes.length > 0 ? { abi_id: abiId, id, changes } : [];
+    })
+    .sort((a, b) => compareAbiIds(a.abi_id, b.abi_id));
 }
 
 /** The lines that the lock needs for whatever the pinned llc can emit and the catalog does not know. */

@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, posix } from "node:path";
 import { CannotCheck } from "../core/errors.js";
 import { below } from "../core/files.js";
 import { packagePath } from "../core/package.js";
@@ -55,9 +55,7 @@ export function lintStaged(
 async function isToolWritten({ root, policy, tree, source: { files } }: Checkout, file: string): Promise<boolean> {
   const path = below(root, join(realpathSync(dirname(file)), basename(file)));
   if (path === undefined) return false;
-  const recorded = ["imported.json", "evidence", "origin"].map((name) =>
-    `${policy.catalog.directory}/${name}`.replace(/^\//, ""),
-  );
+  const recorded = ["imported.json", "evidence", "origin"].map((name) => posix.join(policy.catalog.directory, name));
   if ([...recorded, ...policy.ledgers.map((ledger) => ledger.path)].some((own) => isWithin(path, own))) return true;
   const bytes = files.mayBeOutput(path) && (await tree.read(path));
   return bytes ? files.isOutput(path, bytes) : false;

@@ -35,13 +35,13 @@ export function buildManual(project: OpenProject, options: ManualOptions): Promi
   return runGate("manual", async () => {
     const { out, to = "html" } = options;
     if (!out) throw new CannotCheck({ message: "the manual needs a folder", help: "add --out DIR" });
-    refuseDetour(project.root, out);
+    refuseLinkOutOf(project.root, out);
     const source = await readSource(project, options);
     if ("findings" in source) return source;
 
     const { files, start, notes = [] } = await render(source.manual, to, options);
     const kept = await publish(out, to, files);
-    const { entries, undocumented } = census(source.manual);
+    const { entries, undocumented } = countEntries(source.manual);
     const bare = undocumented.length > 0 ? `, ${undocumented.length} with no description,` : "";
     const report = gateReport("manual", `${plural(entries, "entry")}${bare} in ${join(out, start)}`, {
       checked: { entries, undocumented: undocumented.length, files: files.size },
@@ -56,7 +56,7 @@ export function buildManual(project: OpenProject, options: ManualOptions): Promi
 }
 
 /** The user may name a folder anywhere. But one that is named inside the repository must really lie there. */
-function refuseDetour(root: string, out: string): void {
+function refuseLinkOutOf(root: string, out: string): void {
   const inside = below(root, out);
   if (inside !== undefined) pathInside(root, join(inside, "*"));
 }
@@ -75,7 +75,7 @@ async function readOwnManual(project: OpenProject): Promise<Source | Report> {
   return "findings" in opened ? opened : { manual: await opened.manual(), notes: opened.notes };
 }
 
-function census({ chapters }: Manual): { entries: number; undocumented: string[] } {
+function countEntries({ chapters }: Manual): { entries: number; undocumented: string[] } {
   const variants = chapters.flatMap(variantsOf);
   return {
     entries: variants.length,

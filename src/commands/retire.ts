@@ -13,10 +13,11 @@ import { rawText } from "../core/text.js";
 import type { BaseOptions } from "../engine/history/base.js";
 import { publishedTest } from "../engine/history/drafts.js";
 import { formatOf, mustParse } from "../engine/ledger/formats/index.js";
-import { describeRow } from "../engine/ledger/model.js";
+import { describeRow, type Row } from "../engine/ledger/model.js";
 import type { Checkout } from "../engine/outputs/project.js";
 import { judge } from "../engine/policy/judge.js";
 import { currentLedger } from "../engine/policy/policy.js";
+import type { Definition } from "../intrinsics/catalog/model.js";
 import { planRetirementNotice, refuseIfSuccessor } from "../intrinsics/catalog/retirement.js";
 import { withdraw } from "../intrinsics/catalog/shard/withdraw.js";
 import { unreadable } from "../intrinsics/catalog/shards.js";
@@ -58,11 +59,8 @@ function unfinishedMark(root: string, name: string): string {
   return join(unfinishedFolder(root), digest(name));
 }
 
-async function retireEntry(
-  project: OpenProject,
-  { root, policy, tree }: Checkout,
-  options: RetireOptions,
-): Promise<Report> {
+async function retireEntry(project: OpenProject, checkout: Checkout, options: RetireOptions): Promise<Report> {
+  const { root, policy, tree } = checkout;
   const { id } = options;
   const ledger = currentLedger(policy);
   const loaded = await (await project.sourceIn(tree, policy)).editableShards?.(tree);
@@ -76,8 +74,9 @@ async function retireEntry(
   const row = rows.find(({ abiId, catalogId }) => abiId === name || catalogId === name);
   const entry = definitions.find((definition) => (row ? definition.key === row.operationKey : definition.id === name));
   if (!row && !entry) {
-    if (existsSync(unfinishedMark(root, id)))
+    if (existsSync(unfinishedMark(root, id))) {
       return gateReport("retire", `${id} was deleted by a run that did not finish`);
+    }
     const known = new Set([
       ...rows.map(({ catalogId }) => catalogId),
       ...definitions.map((definition) => definition.id),
@@ -87,18 +86,16 @@ async function retireEntry(
       help: didYouMean(id, known, "run: intrinsic-ledger list"),
     });
   }
-  const record = (): Promise<Changes> => planRetirementNotice(tree, entry, options, definitions, rows);
+  const planNotice = (): Promise<Changes> => planRetirementNotice(tree, entry, options, definitions, rows);
   if (row?.status === "tombstone") {
-    await applyChanges(root, await record());
+    await applyChanges(root, await planNotice());
     return gateReport("retire", `${describeRow(row)} is already retired`);
   }
 
   const ledgerText = rawText(bytes ?? new Uint8Array());
   if (row && (await publishedTest(project, ledger, options))(row)) {
-    await applyChanges(
-      root,
-      new Map([...(await record()), [policy.ledger, formatOf(ledger).retire(ledgerText, row.abiId)]]),
-    );
+    const withTombstone = formatOf(ledger).retire(ledgerText, row.abiId);
+    await applyChanges(root, new Map(await planNotice()).set(policy.ledger, withTombstone));
     return gateReport("retire", `${describeRow(row)} is now a tombstone`);
   }
   if (row && rows.length === 1) {
@@ -109,15 +106,29 @@ async function retireEntry(
     });
   }
   if (entry) refuseIfSuccessor(entry, definitions);
+  return deleteDraft(checkout, { id, row, entry }, ledgerText);
+}
+
+/** What `id` named: an unpublished row, an entry, or both. */
+interface Draft {
+  id: string;
+  row?: Row;
+  entry?: Definition;
+}
+
+async function deleteDraft(
+  { root, policy, tree }: Checkout,
+  { id, row, entry }: Draft,
+  ledgerText: string,
+): Promise<Report> {
   const changes = new Map<string, string>();
   const shard = entry && (await tree.read(entry.source.path));
   if (entry && shard) changes.set(entry.source.path, withdraw(rawText(shard), entry.id));
-  if (row) changes.set(policy.ledger, formatOf(ledger).remove(ledgerText, row.abiId));
-  for (const alias of new Set([id, ...(row ? [row.abiId, row.catalogId] : [])]))
-    writeWhole(unfinishedMark(root, alias), alias);
+  if (row) changes.set(policy.ledger, formatOf(currentLedger(policy)).remove(ledgerText, row.abiId));
+  const names = new Set(row ? [id, row.abiId, row.catalogId] : [id]);
+  for (const name of names) writeWhole(unfinishedMark(root, name), name);
   await applyChanges(root, changes);
   const notes = entry ? [`${entry.source.path} now lists ${entry.id} under \`withdrawn\``] : [];
-  return gateReport("retire", row ? `${describeRow(row)} was a draft, so its row was deleted` : `${id} had no row`, {
-    notes,
-  });
+  const summary = row ? `${describeRow(row)} was a draft, so its row was deleted` : `${id} had no row`;
+  return gateReport("retire", summary, { notes });
 }

@@ -16,7 +16,7 @@ import type { Definition, Family } from "../intrinsics/catalog/model.js";
 import { requireFamilies } from "../intrinsics/catalog/names.js";
 import { readShards } from "../intrinsics/catalog/shards.js";
 import { shippedFamilies } from "../intrinsics/catalog/shipped.js";
-import { mayCorrect, type Promises } from "../intrinsics/sources/shards/update/breaks.js";
+import { type Commitments, mayCorrect } from "../intrinsics/sources/shards/update/breaks.js";
 import { type FamilyPlan, type FamilyUpdate, planFamilyUpdate } from "../intrinsics/sources/shards/update/plan.js";
 import { openShards } from "../project/catalog.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
@@ -36,28 +36,27 @@ export interface UpdateReport extends Report {
 /** Merges the installed package's version of each shipped family with the team's own edits. No compiler runs. */
 export function update(project: OpenProject, options: UpdateOptions = {}): Promise<UpdateReport> {
   return runGate("update", async () => {
-    const { root } = await openShards(project, "update");
-    return withLock(root, () => updateFamilies(project, options));
+    const checkout = await openShards(project, "update");
+    return withLock(checkout.root, () => updateFamilies(project, checkout, options));
   });
 }
 
-async function updateFamilies(project: OpenProject, options: UpdateOptions): Promise<UpdateReport> {
-  const checkout = await project.checkout();
+async function updateFamilies(project: OpenProject, checkout: Checkout, options: UpdateOptions): Promise<UpdateReport> {
   const loaded = await readShards(checkout, "update");
   if ("findings" in loaded) return loaded;
   const { overlay, ledger } = loaded;
   const { root, tree, policy, source } = checkout;
   const isFrozen = await frozenTest(project, currentLedger(policy), options);
-  const promises = { policy, reader: source.meanings, rows: ledger?.rows ?? [], isFrozen };
+  const commitments = { policy, reader: source.meanings, rows: ledger?.rows ?? [], isFrozen };
   const plans: FamilyPlan[] = [];
   for (const family of chosenFamilies(overlay.families, options.families)) {
-    plans.push(await planFamilyUpdate(tree, overlay, family, promises));
+    plans.push(await planFamilyUpdate(tree, overlay, family, commitments));
   }
 
   const families = plans.map((plan) => plan.update);
   const shards = new Map(plans.flatMap(({ changes }) => [...changes]));
-  const hasConflict = plans.some(({ isMarked }) => isMarked);
-  const rows = hasConflict ? undefined : await planRows(checkout, shards, promises);
+  const hasConflict = plans.some((plan) => plan.hasConflictMarkers);
+  const rows = hasConflict ? undefined : await planRows(checkout, shards, commitments);
   if (rows?.problems.length) return gateReport("update", "wrote nothing", { findings: judge(rows.problems, policy) });
   const changes = new Map([...shards, ...(rows?.changes ?? [])]);
   if (!options.dryRun) await applyChanges(root, changes);
@@ -69,8 +68,8 @@ async function updateFamilies(project: OpenProject, options: UpdateOptions): Pro
     findings: plans.flatMap(({ findings }) => findings),
     notes: plans.flatMap(({ notes }) => notes),
   });
-  const isDone = options.dryRun || hasConflict;
-  return { ...(isDone ? report : combineReports([report, await generate(project)])), families };
+  if (options.dryRun || hasConflict) return { ...report, families };
+  return { ...combineReports([report, await generate(project)]), families };
 }
 
 function chosenFamilies(
@@ -92,10 +91,10 @@ function chosenFamilies(
 async function planRows(
   { tree, policy }: Checkout,
   shards: Changes,
-  promises: Promises,
+  commitments: Commitments,
 ): Promise<{ changes: Changes; added: number; problems: Problem[] }> {
   const merged = withChanges(tree, shards);
-  const corrections = await planCorrections(merged, policy, (pair) => mayCorrect(promises, pair));
+  const corrections = await planCorrections(merged, policy, (pair) => mayCorrect(commitments, pair));
   const { changes, rows, problems } = await planAssignment(withChanges(merged, corrections.changes), policy);
   return { changes: new Map([...corrections.changes, ...changes]), added: rows.length, problems };
 }

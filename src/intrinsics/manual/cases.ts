@@ -1,4 +1,4 @@
-import { groupBy } from "../../core/group.js";
+import { groupBy, runsOf } from "../../core/group.js";
 import { compareAbiIds, idRuns } from "../../engine/ledger/abi-id.js";
 import { type Block, type Case, paragraph, type Text, type Variant } from "./model.js";
 
@@ -12,9 +12,8 @@ export function cases<Member extends { variant: Variant }, Facts>(
   describe: (facts: Facts) => Block[],
 ): Block[] {
   const known = members.map((member) => ({ variant: member.variant, facts: factsOf(member) }));
-  const groups = [
-    ...groupBy(known, ({ facts }) => (typeof facts === "string" ? facts : JSON.stringify(facts))).values(),
-  ];
+  const keyOf = (facts: Facts): string => (typeof facts === "string" ? facts : JSON.stringify(facts));
+  const groups = [...groupBy(known, ({ facts }) => keyOf(facts)).values()];
   return groups.flatMap((group): Block[] => {
     const blocks = describe(group[0].facts);
     if (groups.length === 1 || blocks.length === 0) return blocks;
@@ -22,6 +21,7 @@ export function cases<Member extends { variant: Variant }, Facts>(
   });
 }
 
+/** Marks cases as following one pattern, so that `abridge` may leave most of them out. */
 export function routine(blocks: readonly Block[]): Block[] {
   return blocks.map((block) => (block.kind === "case" ? { ...block, routine: true } : block));
 }
@@ -31,14 +31,9 @@ const CASES_KEPT = 3;
 
 /** For an output with no room for hundreds of variants: cuts each long run of routine cases to its first few. */
 export function abridge(blocks: readonly Block[]): Block[] {
-  const isRoutine = (block?: Block): boolean => block?.kind === "case" && block.routine === true;
-  const runs: Block[][] = [];
-  for (const block of blocks) {
-    const run = runs.at(-1);
-    if (run && isRoutine(block) && isRoutine(run[0])) run.push(block);
-    else runs.push([block]);
-  }
-  return runs.flatMap((run) => {
+  const isRoutine = (block: Block): boolean => block.kind === "case" && block.routine === true;
+  const runs = runsOf(blocks, (block, previous) => isRoutine(block) && isRoutine(previous));
+  return runs.flatMap((run): Block[] => {
     if (run.length <= MOST_CASES) return run;
     const rest = `For the other ${run.length - CASES_KEPT} cases, see the HTML manual, or run `;
     return [...run.slice(0, CASES_KEPT), paragraph(rest, { code: "intrinsic-ledger show ID" }, ".")];

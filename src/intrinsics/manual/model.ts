@@ -147,6 +147,11 @@ export const heading = (text: string): Block => ({ kind: "heading", text });
 
 export const table = (head: Table["head"], rows: Table["rows"]): Table => ({ kind: "table", head, rows });
 
+/** A table with no head, in which each row is a label and what is said under it. */
+export const factTable = (rows: Table["rows"]): Table => table([], rows);
+
+export const listings = (list: readonly Listing[]): Block => ({ kind: "listings", listings: list });
+
 export function plainText(text: Text): string {
   return text.map(spanText).join("");
 }
@@ -154,5 +159,6 @@ export function plainText(text: Text): string {
 function spanText(span: Span): string {
   if (typeof span === "string") return span;
   if ("url" in span) return span.url;
-  return "code" in span ? span.code : "strong" in span ? span.strong : span.label;
+  if ("code" in span) return span.code;
+  return "strong" in span ? span.strong : span.label;
 }

@@ -48,7 +48,7 @@ export function paginate(manual: Manual): Page {
   ];
   const rows = manual.chapters.map((chapter) => [
     [{ page: chapterPath(chapter.slug), label: chapter.title }],
-    [sample(chapter.topics.map((topic) => topic.name))],
+    [firstFew(chapter.topics.map((topic) => topic.name))],
     [String(variantsOf(chapter).length)],
   ]);
   const blocks: Block[] = [
@@ -106,6 +106,7 @@ function chapterPage({ slug, title, introduction, topics, notes }: Chapter): Pag
   return { path: chapterPath(slug), title, blocks, children };
 }
 
+/** An operation's own summary, or else that of its first variant. */
 function gist({ summary, variants: [first, second] }: Topic): Text {
   if (summary.length > 0 || !first?.summary.length) return summary;
   return second ? ["For example, ", { code: first.name }, ": ", ...first.summary] : first.summary;
@@ -133,7 +134,8 @@ function indexPages(chapters: readonly Page[]): Page[] {
   return [index, leaf("undocumented", "Entries with no description", blocks)];
 }
 
-function sample(names: readonly string[]): string {
+/** As many names as fit on a line, and a count of the rest. */
+function firstFew(names: readonly string[]): string {
   let length = 0;
   const shown = names.filter((name, n) => {
     length += name.length + 2;

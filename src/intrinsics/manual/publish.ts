@@ -14,17 +14,15 @@ export type Files = ReadonlyMap<string, string | Uint8Array>;
 const manifestSchema = z.object({ schema: z.literal(1), files: z.record(z.string(), z.string()) });
 
 /**
- * Writes a manual, or `what` else the files make up, into a folder that may hold other things. A manifest lists what we wrote, with checksums, so a file
- * is replaced or removed only while it is exactly what an earlier run left. Returns the old pages that were kept.
+ * Writes files into a folder that may hold other things. A manifest for each `output` lists what we wrote, with
+ * checksums, so a file is replaced or removed only while it is exactly what an earlier run left. `what` names the files
+ * in messages. Returns the old files that were kept, because they had been edited.
  */
 export async function publish(folder: string, output: string, files: Files, what = "the manual"): Promise<string[]> {
   const root = makeFolder(folder);
   const manifest = `.intrinsic-ledger-${output}.json`;
   return withLock(root, async () => {
-    const listed = checksumAt(root, manifest) !== undefined;
-    const read = (): z.infer<typeof manifestSchema> =>
-      mustValidate(readJson(readFileSync(join(root, manifest)), join(folder, manifest)), manifestSchema);
-    const before = new Map(listed ? Object.entries(read().files) : []);
+    const before = readManifest(root, manifest, join(folder, manifest));
     const after = new Map([...files].map(([path, content]) => [path, checksum(content)]));
 
     const changes = new Map<string, string | Uint8Array | null>();
@@ -47,6 +45,13 @@ export async function publish(folder: string, output: string, files: Files, what
     await applyChanges(root, changes);
     return kept;
   });
+}
+
+/** The checksums that an earlier run left, by path. */
+function readManifest(root: string, name: string, shownPath: string): Map<string, string> {
+  if (checksumAt(root, name) === undefined) return new Map();
+  const { files } = mustValidate(readJson(readFileSync(join(root, name)), shownPath), manifestSchema);
+  return new Map(Object.entries(files));
 }
 
 function makeFolder(folder: string): string {

@@ -17,38 +17,38 @@ export interface RenderOptions {
   onProgress?: (done: number, total?: number) => void;
 }
 
-/** `start` is the file to open. */
-export async function render(
-  manual: Manual,
-  output: Output,
-  options: RenderOptions,
-): Promise<{ files: Files; start: string; notes?: string[] }> {
+interface Rendered {
+  files: Files;
+  /** The file to open. */
+  start: string;
+  notes?: string[];
+}
+
+export async function render(manual: Manual, output: Output, options: RenderOptions): Promise<Rendered> {
   switch (output) {
     case "html":
-      return {
-        files: renderSite(manual, siteAssets()),
-        start: "index.html",
-      };
+      return { files: renderSite(manual, siteAssets()), start: "index.html" };
     case "md":
       return { files: renderMarkdown(manual), start: "README.md" };
     case "rst":
       return { files: renderRst(manual), start: "index.rst" };
-    case "pdf": {
-      const { onProgress } = options;
-      const chromium = requireChromium(options.chromium);
-      const book = renderBook(manual, BOOK_ASSETS.map(asset).join("\n"));
-      onProgress?.(0, 2);
-      const pageOf = readDestinations(await printToPdf(chromium, book(new Map()), { bookmarks: false }));
-      onProgress?.(1, 2);
-      const pdf = await printToPdf(chromium, book(pageOf), { bookmarks: true });
-      onProgress?.(2, 2);
-      const notes =
-        pageOf.size > 0
-          ? []
-          : [`the contents have no page numbers: they could not be read from what ${chromium} printed`];
-      return { files: new Map([["manual.pdf", pdf]]), start: "manual.pdf", notes };
-    }
+    case "pdf":
+      return printBook(manual, options);
   }
+}
+
+/** The book is printed twice, because only a first printing shows on which page each chapter falls. */
+async function printBook(manual: Manual, options: RenderOptions): Promise<Rendered> {
+  const { onProgress } = options;
+  const chromium = requireChromium(options.chromium);
+  const book = renderBook(manual, BOOK_ASSETS.map(asset).join("\n"));
+  onProgress?.(0, 2);
+  const pageOf = readDestinations(await printToPdf(chromium, book(new Map()), { bookmarks: false }));
+  onProgress?.(1, 2);
+  const pdf = await printToPdf(chromium, book(pageOf), { bookmarks: true });
+  onProgress?.(2, 2);
+  const unnumbered = `the contents have no page numbers: they could not be read from what ${chromium} printed`;
+  return { files: new Map([["manual.pdf", pdf]]), start: "manual.pdf", notes: pageOf.size > 0 ? [] : [unnumbered] };
 }
 
 function siteAssets(): Map<string, string> {

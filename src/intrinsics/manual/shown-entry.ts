@@ -4,7 +4,8 @@ import { fullDescription } from "../catalog/notes.js";
 import { type Position, positionsOf, UNSPECIFIED } from "../ptx/layout.js";
 import { type Effect, type Operand, publicArgs, rustType } from "../ptx/operation.js";
 import type { Listing } from "./model.js";
-import { type History, type LedgerEvent, type Records, syntaxOf } from "./readers/entry-sections.js";
+import { type Records, syntaxOf } from "./readers/entry-sections.js";
+import type { History, LedgerEvent } from "./readers/history.js";
 import type { EvidenceStage } from "./readers/stages.js";
 
 type ShownOperand = Pick<
@@ -55,12 +56,9 @@ export type ShownEntry = ShownRow & Partial<ShownDescription> & Pick<Entry, "rec
 
 export function shownEntry(row: Row, entry: Entry | undefined, records: Records): ShownEntry {
   const { history, ...names } = shownRow(row, records);
-  const parts = entry && {
-    syntax: syntaxOf(entry),
-    emitted: records.emittedBy(entry),
-    evidence: records.stagesOf(entry),
-  };
-  return { ...names, ...(parts && shownFacts(entry, parts)), history };
+  if (!entry) return { ...names, history };
+  const parts = { syntax: syntaxOf(entry), emitted: records.emittedBy(entry), evidence: records.stagesOf(entry) };
+  return { ...names, ...shownFacts(entry, parts), history };
 }
 
 export function shownRow({ catalogId, abiId, operationKey, status }: Row, { historyOf }: History): ShownRow {
@@ -112,16 +110,7 @@ function shownLayouts({ layouts = {} }: Entry): Pick<ShownDescription, "layouts"
   return specified.length > 0 ? { layouts: Object.fromEntries(specified) } : {};
 }
 
-function shownOperand({
-  name,
-  type,
-  space,
-  format,
-  immediate,
-  inout,
-  range,
-  values,
-  description,
-}: Operand): ShownOperand {
+function shownOperand(operand: Operand): ShownOperand {
+  const { name, type, space, format, immediate, inout, range, values, description } = operand;
   return { name, type: rustType(type), space, format, immediate, inout, range, values, description };
 }

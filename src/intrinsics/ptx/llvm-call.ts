@@ -24,7 +24,9 @@ export function llvmResultType(operation: Signature): string {
   if (named) return named.name;
   const written = writtenOperands(operation);
   const types = llvmTypeList(written);
-  return written.length > 1 || written[0]?.llvmTypes[1] ? `{${types}}` : types || "void";
+  const count = written.reduce((sum, { llvmTypes }) => sum + llvmTypes.length, 0);
+  if (count === 0) return "void";
+  return count === 1 ? types : `{${types}}`;
 }
 
 /**

@@ -34,14 +34,20 @@ const chooseConstants = memoize((args: readonly Operand[]) => {
   for (const arg of args) if (arg.fixed !== undefined) constants.set(arg, arg.fixed);
   for (const arg of args) {
     if (!arg.immediate || arg.fixed !== undefined) continue;
-    const [low, high] = arg.range ?? (arg.llvmTypes[0] === "i1" ? [0, 2] : [2, 8]);
-    const top = Math.min(high, 2 ** 31);
-    const allowed = arg.values?.toReversed() ?? args.map((_, n) => top - 1 - n).filter((value) => value >= low);
+    const allowed = highestValues(arg, args.length);
     const taken = [...constants.values()];
-    constants.set(arg, allowed.find((value) => !taken.includes(value)) ?? allowed[0] ?? low);
+    constants.set(arg, allowed.find((value) => !taken.includes(value)) ?? allowed[0] ?? 0);
   }
   return constants;
 });
+
+/** Those that an immediate allows, highest first: all of a list, or up to `count` of a range. With no range, 7 to 2. */
+function highestValues({ values, range, llvmTypes }: Operand, count: number): number[] {
+  if (values) return values.toReversed();
+  const [low, high] = range ?? (llvmTypes[0] === "i1" ? [0, 2] : [2, 8]);
+  const top = Math.max(low, Math.min(high, 2 ** 31) - 1);
+  return Array.from({ length: Math.min(count, top - low + 1) }, (_, n) => top - n);
+}
 
 /** The arguments that are parameters of the probe function, in order. */
 export function probeParams({ args }: Pick<Operation, "args">): Operand[] {

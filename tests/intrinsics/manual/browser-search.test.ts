@@ -122,7 +122,7 @@ describe.skipIf(lacks(browser))("searching and filtering in Chromium", () => {
     await elsewhere.page.waitForURL(/dp2a\.html\?target=sm_90a#i0005$/);
   });
 
-  test("a chapter's table fits a phone, and the support chart's counts stand apart", async () => {
+  test("a chapter's table fits a phone, and the support chart fits a laptop with its counts apart", async () => {
     const site = await siteOf("cluster", "fence", "convert");
     for (const chapter of ["cluster", "fence"]) {
       const { page } = await open(site, "", { viewport: { width: 360, height: 700 } }, `${chapter}/index.html`);
@@ -131,6 +131,7 @@ describe.skipIf(lacks(browser))("searching and filtering in Chromium", () => {
     }
 
     const { page } = await open(site, "", { viewport: { width: 1280, height: 800 } }, "support.html");
+    expect(await page.$eval(".scroll", (box) => box.scrollWidth - box.clientWidth)).toBe(0);
     const margins = await page.$$eval(".heatmap .some a", (links) =>
       links.map((link) => {
         const digits = document.createRange();

@@ -2,7 +2,7 @@ import { InvalidInput } from "../../../core/errors.js";
 import { lineAt } from "../../../core/text.js";
 import type { Builtin, Builtins } from "./amdgpu.js";
 import { decodeTypes } from "./clang-types.js";
-import { licenceNotice } from "./vendor.js";
+import { licenceNotice } from "./licence-notice.js";
 
 const ATTRIBUTES: Readonly<Record<string, string>> = {
   n: "NoThrow",

@@ -4,16 +4,19 @@ import type { VendorEntry } from "./vendor.js";
 
 const FEATURE = /[^\s,|()]+/g;
 
+const SIGNS = new Map(Object.entries({ ",": " and ", "|": " or ", "(": "(", ")": ")" }));
+
 /** The features that one of Clang's expressions names. */
 export const featuresOf = (expression: string): string[] => expression.match(FEATURE) ?? [];
 
 /** A comma is "and", and binds more tightly than a bar, which is "or". */
 export function holds(expression: string, features: ReadonlySet<string>): boolean {
-  const flat = (part: string): string => (part.split("|").some((choice) => !choice.includes("0")) ? "1" : "0");
+  // Each feature becomes 1 or 0, and so does each bracket, from the inside out.
+  const evaluate = (part: string): string => (part.split("|").some((choice) => !choice.includes("0")) ? "1" : "0");
   let rest = expression.replace(FEATURE, (feature) => (features.has(feature) ? "1" : "0"));
   const innermost = /\(([^()]*)\)/g;
-  while (rest.search(innermost) !== -1) rest = rest.replace(innermost, (_, part: string) => flat(part));
-  return flat(rest) === "1";
+  while (rest.search(innermost) !== -1) rest = rest.replace(innermost, (_, part: string) => evaluate(part));
+  return evaluate(rest) === "1";
 }
 
 /** For each feature that some builtin needs alone, the first such builtin. */
@@ -24,9 +27,8 @@ export function witnessesOf(builtins: readonly { name: string; features: string 
 
 /** Where a builtin with these needs runs. A string in place of `known` says why no GPU can be named. */
 export function targetsOf(expression: string, known: AmdGpus | string): VendorEntry["targets"] {
-  const needs: Text = (expression.match(/[^\s,|()]+|[,|()]/g) ?? []).map((part) =>
-    part === "," ? " and " : part === "|" ? " or " : /[()]/.test(part) ? part : { code: part },
-  );
+  const parts = expression.match(/[^\s,|()]+|[,|()]/g) ?? [];
+  const needs: Text = parts.map((part) => SIGNS.get(part) ?? { code: part });
   const opening: Text = needs.length > 0 ? ["It needs ", ...needs, "."] : ["It needs no target feature."];
   const brief = expression.replaceAll(",", ", ");
   if (typeof known === "string") {

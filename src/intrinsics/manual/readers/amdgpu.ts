@@ -2,7 +2,7 @@ import { groupBy } from "../../../core/group.js";
 import { byText } from "../../../core/memo.js";
 import { plural } from "../../../core/text.js";
 import type { AmdGpus } from "../../toolchain/amd-gpus.js";
-import type { Block, Manual } from "../model.js";
+import type { Block, Manual, Topic } from "../model.js";
 import { firstSentence } from "../prose.js";
 import { slugger } from "../slugs.js";
 import { byChapter } from "./amdgpu-chapters.js";
@@ -63,28 +63,21 @@ export function amdgpuManual(
 ): Manual {
   const targetsFor = byText((features) => targetsOf(features, known));
   const [slugOf, anchorOf] = [slugger(), slugger()];
+  const targetsOfBuiltin = ({ name, features }: Builtin): VendorEntry["targets"] =>
+    name.startsWith("__builtin_r600_") ? R600 : targetsFor(features);
+  const topicOf = (group: readonly [Builtin, ...Builtin[]]): Topic => {
+    const { documentation } = group[0];
+    const description = rstBlocks(documentation?.content ?? "");
+    const name = documentation?.heading || commonName(group.map((builtin) => builtin.name));
+    const entries = group.map((builtin) => entryOf(builtin, targetsOfBuiltin(builtin)));
+    return vendorTopic({ name, summary: firstSentence(description), description, entries }, "C", anchorOf);
+  };
   const chapters = byChapter(builtins).map(([title, members]) => ({
     slug: slugOf(title),
     title,
     introduction: rstBlocks(categories.get(title) ?? ""),
     notes: [],
-    topics: [...groupBy(members, (builtin) => builtin.documentation ?? builtin).values()].map((group) => {
-      const { documentation } = group[0];
-      const description = rstBlocks(documentation?.content ?? "");
-      const name = documentation?.heading || commonName(group.map((builtin) => builtin.name));
-      return vendorTopic(
-        {
-          name,
-          summary: firstSentence(description),
-          description,
-          entries: group.map((builtin) =>
-            entryOf(builtin, builtin.name.startsWith("__builtin_r600_") ? R600 : targetsFor(builtin.features)),
-          ),
-        },
-        "C",
-        anchorOf,
-      );
-    }),
+    topics: [...groupBy(members, (builtin) => builtin.documentation ?? builtin).values()].map(topicOf),
   }));
   const features = new Set(builtins.flatMap((builtin) => featuresOf(builtin.features)));
   return {

@@ -6,11 +6,11 @@ import type { Imported } from "../../catalog/llvm/imported.js";
 import type { Catalog, Entry, Family } from "../../catalog/model.js";
 import { markedSummary } from "../../catalog/notice.js";
 import { claimedTargets } from "../../ptx/claim.js";
-import { BASE_TABLE } from "../../ptx/targets.js";
 import {
   type Block,
   type Chapter,
   heading,
+  listings,
   type Manual,
   paragraph,
   type Topic,
@@ -19,8 +19,9 @@ import {
 } from "../model.js";
 import { proseBlocks, proseText } from "../prose.js";
 import { slugger } from "../slugs.js";
-import { coverageChart, exclusionsOf, supportChart } from "./charts.js";
-import { entrySections, type History, historySection, type Records } from "./entry-sections.js";
+import { chartsAndFilters, coverageChart, exclusionsOf, TARGETS_GUIDE } from "./charts.js";
+import { entrySections, type Records } from "./entry-sections.js";
+import { type History, historySection } from "./history.js";
 import { cudaNames, patternsOf, specialRegisters } from "./search-terms.js";
 
 const NO_SUPPORT: Variant["support"] = [];
@@ -35,20 +36,13 @@ export function catalogManual(catalog: Catalog, imported: Imported, records: Rec
   });
   const bare = catalog.retired.filter(({ entry }) => !entry).map(({ row }) => row);
 
-  const { targets, ptxVersions } = catalog.targetTable ?? BASE_TABLE;
-  const targetNames = targets.map(({ name }) => name);
   const size = `${plural(catalog.entries.length, "entry")} in ${plural(catalog.families.length, "family")}`;
   return {
     title: "PTX intrinsics",
     edition: `Catalog ${catalog.catalogVersion}, ABI ${catalog.intrinsicAbi}, from LLVM ${imported.llvmVersion}: ${size}.`,
     introduction: introduction(catalog),
     chapters: [...chapters, ...retiredChapter(bare, slugOf("retired"), records)],
-    appendices: [
-      { slug: "support", title: "Support by target", blocks: supportChart(chapters, targetNames) },
-      { slug: "coverage", title: "Coverage of LLVM", blocks: coverageChart(catalog, imported) },
-    ],
-    targets: { label: "GPU", values: targetNames },
-    ptxVersions,
+    ...chartsAndFilters(chapters, coverageChart(catalog, imported), catalog.targetTable),
     exclusions: exclusionsOf(catalog.excluded),
   };
 }
@@ -64,9 +58,7 @@ function introduction({ notice }: Catalog): Block[] {
   const guide = `
     Each entry is one PTX instruction form, with a name, an ABI ID that never changes, and a function in Rust, CUDA C
     and LLVM IR. Entries that differ only in types or modifiers are variants of one operation, and share its page.
-
-    A target such as \`sm_80+\` means that one and every later one. Code for an \`a\` target, such as \`sm_90a\`, runs on
-    that architecture alone; \`sm_100f+\` means the \`a\` and \`f\` targets of that family.`;
+    ${TARGETS_GUIDE}`;
   const note: Block[] = notice ? [{ kind: "note", label: "About the text", blocks: proseBlocks(notice) }] : [];
   return [...proseBlocks(guide), ...note];
 }
@@ -134,15 +126,14 @@ export function rowTopic({ abiId, catalogId, operationKey, signature }: Row, rec
   const summary = ["Retired. Only its row in the ledger remains."];
   const names = { anchor: abiId, abiId, name: catalogId, aliases: [operationKey] };
   const variant: Variant = { ...names, summary, targets: "", support: NO_SUPPORT, retired: true };
-  const listings = [
+  const row = listings([
     { label: "Key", code: operationKey },
     { label: "Rust", code: describeSignature(signature) },
-  ];
-  const syntax = { title: "Syntax", blocks: [{ kind: "listings" as const, listings }] };
+  ]);
   return {
     name: catalogId,
     summary: [],
     variants: [variant],
-    sections: [syntax, historySection([{ variant }], records)],
+    sections: [{ title: "Syntax", blocks: [row] }, historySection([{ variant }], records)],
   };
 }

@@ -14,7 +14,9 @@ import { probeConstants } from "../../ptx/probe-ir.js";
 import { cases, routine } from "../cases.js";
 import {
   type Block,
+  factTable,
   type Listing,
+  listings,
   paragraph,
   type Section,
   type Text,
@@ -23,29 +25,18 @@ import {
   webLink,
 } from "../model.js";
 import { proseBlocks, proseText } from "../prose.js";
-import { convergenceInWords, memoryInWords, operandLimits, ptxSyntax, targetsByPtx } from "./entry-facts.js";
+import { effectRows, operandLimits, ptxSyntax, targetsByPtx } from "./entry-facts.js";
+import { type History, historySection } from "./history.js";
 import { isaAddress } from "./isa-links.js";
 import { layoutSection } from "./layout-section.js";
-import type { EvidenceStage } from "./stages.js";
-
-/** One thing that happened to a ledger row. */
-export interface LedgerEvent {
-  event: string;
-  date: string;
-  commit: string;
-  subject: string;
-}
+import { type EvidenceStage, stageTable } from "./stages.js";
 
 /** What was measured of the entries, and what Git remembers of them. */
-export interface Records {
+export interface Records extends History {
   stagesOf(entry: Entry): readonly EvidenceStage[];
   /** The PTX that llc gave for its probe. */
   emittedBy(entry: Entry): readonly string[] | undefined;
-  /** A string says why there is no history. */
-  historyOf(abiId: string): readonly LedgerEvent[] | string;
 }
-
-export type History = Pick<Records, "historyOf">;
 
 export interface Member {
   entry: Entry;
@@ -57,15 +48,12 @@ const EXAMPLE = "A call, and the PTX that llc gave for the entry's probe.";
 export function entrySections(members: readonly Member[], records: Records): Section[] {
   const each = <Facts>(factsOf: (entry: Entry) => Facts, describe: (facts: Facts) => Block[]): Block[] =>
     cases(members, ({ entry }) => factsOf(entry), describe);
-  const listings = (list: readonly Listing[]): Block[] => [{ kind: "listings", listings: list }];
-  const stages = (list: readonly EvidenceStage[]): Block[] => [
-    table(
-      [],
-      list.map(({ stage, result }) => [[stage], [result]]),
-    ),
-  ];
+  const examples = each(
+    (entry) => exampleOf(entry, records),
+    (example) => [listings(example)],
+  );
   return [
-    { title: "Syntax", blocks: routine(each(declarationsOf, (lists) => lists.flatMap(listings))) },
+    { title: "Syntax", blocks: routine(each(declarationsOf, (lists) => lists.map(listings))) },
     { title: "Operands", blocks: routine(each(operandsOf, operands)) },
     {
       title: "Description",
@@ -74,25 +62,10 @@ export function entrySections(members: readonly Member[], records: Records): Sec
     { title: "Safety and effects", blocks: each(({ safety, effects }) => ({ safety, effects }), behaviour) },
     layoutSection(members),
     { title: "Targets", blocks: targetCases(members) },
-    {
-      title: "Example",
-      blocks: [paragraph(EXAMPLE), ...routine(each((entry) => exampleOf(entry, records), listings))],
-    },
-    { title: "Evidence", blocks: each(records.stagesOf, stages) },
+    { title: "Example", blocks: [paragraph(EXAMPLE), ...routine(examples)] },
+    { title: "Evidence", blocks: each(records.stagesOf, stageTable) },
     historySection(members, records),
   ];
-}
-
-export function historySection(members: readonly { variant: Variant }[], records: History): Section {
-  const describe = (events: readonly LedgerEvent[] | string): Block[] => {
-    if (typeof events === "string") return [paragraph(events)];
-    const rows = events.map(({ event, date, commit, subject }) => [[event], [date], [{ code: commit }, ` ${subject}`]]);
-    return [table(["Event", "Date", "Commit"], rows)];
-  };
-  return {
-    title: "Ledger history",
-    blocks: cases(members, ({ variant }) => records.historyOf(variant.anchor), describe),
-  };
 }
 
 export function syntaxOf(entry: Entry): Listing[] {
@@ -128,20 +101,30 @@ function shortenTypes(declaration: string): string {
   });
 }
 
-type OperandRow = [name: string, type: string, limits: string, description: string, result: boolean];
+interface OperandRow {
+  name: string;
+  type: string;
+  limits: string;
+  about: string;
+  isResult: boolean;
+}
 
 function operandsOf(entry: Entry): OperandRow[] {
-  const row = (operand: Operand, result: boolean): OperandRow => {
-    return [operand.name, rustType(operand.type), operandLimits(operand), operand.description, result];
-  };
+  const row = (operand: Operand, isResult: boolean): OperandRow => ({
+    name: operand.name,
+    type: rustType(operand.type),
+    limits: operandLimits(operand),
+    about: operand.description,
+    isResult,
+  });
   return [...publicArgs(entry).map((arg) => row(arg, false)), ...entry.results.map((result) => row(result, true))];
 }
 
 function operands(rows: readonly OperandRow[]): Block[] {
   if (rows.length === 0) return [paragraph("None.")];
-  const limited = rows.some(([, , limits]) => limits !== "");
-  const cells = rows.map(([name, type, limits, about, result]): Text[] => [
-    result ? [{ code: name }, " (result)"] : [{ code: name }],
+  const limited = rows.some(({ limits }) => limits !== "");
+  const cells = rows.map(({ name, type, limits, about, isResult }): Text[] => [
+    isResult ? [{ code: name }, " (result)"] : [{ code: name }],
     [{ code: type }],
     ...(limited ? [[limits]] : []),
     proseText(about),
@@ -158,12 +141,7 @@ function description(facts: { description: string; isa: string }): Block[] {
 function behaviour({ safety, effects }: Pick<Entry, "safety" | "effects">): Block[] {
   const conditions: Text =
     safety === null ? ["Every call is safe."] : [{ strong: "Unsafe." }, " ", ...proseText(safety)];
-  const rows = [
-    [["Safety"], conditions],
-    [["Convergence"], [convergenceInWords(effects)]],
-    [["Memory"], [memoryInWords(effects)]],
-  ];
-  return [table([], rows)];
+  return [factTable([[["Safety"], conditions], ...effectRows(effects)])];
 }
 
 function targetCases(members: readonly Member[]): Block[] {
@@ -194,15 +172,9 @@ function targetCases(members: readonly Member[]): Block[] {
 }
 
 function exampleOf(entry: Entry, records: Records): Listing[] {
-  const emitted = records.emittedBy(entry);
-  return [
-    ...(omission(entry, "cuda") === undefined ? [{ label: "CUDA", code: cudaCall(entry) }] : []),
-    {
-      label: "PTX",
-      code:
-        emitted === undefined ? "none is recorded" : emitted.map((line) => `${line};`).join("\n") || "no instruction",
-    },
-  ];
+  const lines = records.emittedBy(entry)?.map((line) => `${line};`) ?? ["none is recorded"];
+  const ptx = { label: "PTX", code: lines.join("\n") || "no instruction" };
+  return omission(entry, "cuda") === undefined ? [{ label: "CUDA", code: cudaCall(entry) }, ptx] : [ptx];
 }
 
 function byAddress(operand: Operand): string {

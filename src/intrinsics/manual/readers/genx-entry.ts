@@ -48,20 +48,14 @@ export function genxEntry(key: Literal, definition: Literal, source: GenxSource)
   };
   const [results, args] = [field("result"), field("arguments")];
   const all = [...results, ...args];
-  const names = all.map((_, n) =>
-    n >= results.length ? `arg${n - results.length}` : results.length > 1 ? `result ${n}` : "result",
-  );
+  const resultNames = results.map((_, n) => (results.length > 1 ? `result ${n}` : "result"));
+  const names = [...resultNames, ...args.map((_, n) => `arg${n}`)];
   // A number stands for the type that the caller gave to that overload.
   const overloads = names.filter((_, n) => `${all[n]?.value}`.startsWith("any"));
   const operands = all.map(({ value, to }, n) => ({
     name: names[n] ?? "",
     type: typeof value === "number" ? `typeof(${overloads[value] ?? `overload ${value}`})` : value,
-    note: [
-      text
-        .slice(to, to + 300)
-        .match(/^[ \t]*(?:,[ \t]*)?#+(.*)/)?.[1]
-        ?.trim() ?? "",
-    ],
+    note: [commentAfter(text, to)],
   }));
 
   const name = `llvm.genx.${`${key.value}`.replaceAll("_", ".")}`;
@@ -70,6 +64,7 @@ export function genxEntry(key: Literal, definition: Literal, source: GenxSource)
     .map(({ type }) => type)
     .join(", ");
   const params = operands.slice(results.length).map((operand) => `${operand.type} ${operand.name}`);
+  const platforms = field("platforms", false).map(({ value }) => `${value}`.trim());
   return {
     name,
     aliases: [`genx_${key.value}`],
@@ -79,11 +74,14 @@ export function genxEntry(key: Literal, definition: Literal, source: GenxSource)
     attributes: field("attributes")
       .flatMap(({ value }) => `${value}`.match(/[^\s,]+/g) ?? [])
       .map((attribute) => ({ name: attribute, meaning: MEANINGS.get(attribute) ?? "" })),
-    targets: platformsOf(
-      field("platforms", false).map(({ value }) => `${value}`.trim()),
-      source.platforms,
-    ),
+    targets: platformsOf(platforms, source.platforms),
   };
+}
+
+/** The comment on the rest of the line, past any comma. */
+function commentAfter(text: string, offset: number): string {
+  const rest = text.slice(offset, offset + 300);
+  return rest.match(/^[ \t]*(?:,[ \t]*)?#+(.*)/)?.[1]?.trim() ?? "";
 }
 
 /** `X+` is X and later, `-X` is all before X, and `~X` takes X away. No term at all is every platform. */

@@ -5,10 +5,12 @@ import { slugger } from "../slugs.js";
 import { type Passage, readPassages, splitTitle } from "./genx-comments.js";
 import { type GenxSource, genxEntry } from "./genx-entry.js";
 import { withOperandNotes } from "./genx-operands.js";
+import { licenceNotice } from "./licence-notice.js";
 import { readPythonData } from "./python-data.js";
 import { rstBlocks, rstText } from "./rst-prose.js";
-import { licenceNotice, type VendorEntry, type VendorTopic, vendorTopic } from "./vendor.js";
+import { type VendorEntry, type VendorTopic, vendorTopic } from "./vendor.js";
 
+/** The intrinsics that one comment describes, or one that no comment does. */
 interface Group {
   passage?: Passage;
   title?: ReturnType<typeof splitTitle>;
@@ -69,7 +71,7 @@ function readSections(source: GenxSource): Section[] {
   }
   let section: Section = { title: "General intrinsics", introduction: [], notes: [], groups: [] };
   const sections = [section];
-  const place = ({ kind, title, body }: Passage): void => {
+  const addLooseText = ({ kind, title, body }: Passage): void => {
     if (kind === "section") {
       section = { title, introduction: rstBlocks(body), notes: [], groups: [] };
       sections.push(section);
@@ -85,12 +87,13 @@ function readSections(source: GenxSource): Section[] {
     const entry = genxEntry(key, definition, source);
     const passages = readPassages(gap);
     const passage = passages.at(-1)?.kind === "section" ? undefined : passages.pop();
-    passages.forEach(place);
+    passages.forEach(addLooseText);
     const previous = passage ? undefined : section.groups.at(-1);
-    if (previous?.passage && (!/\n\s*\n/.test(gap) || describes(previous, entry.name))) previous.entries.push(entry);
+    const followsDirectly = !/\n\s*\n/.test(gap);
+    if (previous?.passage && (followsDirectly || describes(previous, entry.name))) previous.entries.push(entry);
     else section.groups.push({ passage, title: splitTitle(passage?.title ?? ""), entries: [entry] });
   }
-  readPassages(text.slice(end, definitions.to)).forEach(place);
+  readPassages(text.slice(end, definitions.to)).forEach(addLooseText);
   return sections.filter(({ groups, introduction, notes }) => groups.length + introduction.length + notes.length > 0);
 }
 
@@ -106,6 +109,9 @@ function describes({ passage, title }: Group, name: string): boolean {
   return (parts.length > 1 && matches) || (passage?.body.includes(`${name}\``) ?? false);
 }
 
+/** A line on one intrinsic of a block, such as "* ``llvm.genx.smax.<type>`` : signed maximum". */
+const OWN_SUMMARY = /^[* ]*``(llvm\.genx[\w.]*?)(?:\.?<[^`]*)?`` *: *(\S.*)/gm;
+
 function topicOf({ passage, title, entries }: Group, neighbours: readonly Group[]): VendorTopic {
   const body = passage?.body ?? "";
   const first = entries[0]?.name ?? "";
@@ -113,18 +119,13 @@ function topicOf({ passage, title, entries }: Group, neighbours: readonly Group[
   const isUnique = (pattern: string): boolean =>
     neighbours.filter((group) => group.title?.pattern === pattern).length === 1;
   const pattern = title?.pattern.includes("*") && isUnique(title.pattern) ? title.pattern : `${first}, …`;
-  const own = new Map(
-    [...body.matchAll(/^[* ]*``(llvm\.genx[\w.]*?)(?:\.?<[^`]*)?`` *: *(\S.*)/gm)].map(([, name, summary]) => [
-      name,
-      summary,
-    ]),
-  );
+  const summaries = new Map(Array.from(body.matchAll(OWN_SUMMARY), ([, name, summary]) => [name, summary]));
   const overloads =
     title && title.overloaded !== title.pattern ? [paragraph("Full name: ", { code: title.overloaded })] : [];
   return {
     name: entries.length === 1 ? first : pattern,
     summary: rstText(title ? title.summary : (passage?.title ?? "")),
     description: [...overloads, ...rstBlocks(body)],
-    entries: entries.map((entry) => ({ ...entry, summary: rstText(own.get(entry.name) ?? "") })),
+    entries: entries.map((entry) => ({ ...entry, summary: rstText(summaries.get(entry.name) ?? "") })),
   };
 }

@@ -5,7 +5,7 @@ import { countOf, type Layout, UNSPECIFIED } from "../../ptx/layout.js";
 import { publicArgs } from "../../ptx/operation.js";
 import { cases, routine } from "../cases.js";
 import { formulaOf, pictureOf } from "../layout-picture.js";
-import { type Block, paragraph, type Section, type Text, type Variant } from "../model.js";
+import { type Block, listings, paragraph, type Section, type Text, type Variant } from "../model.js";
 import { proseText } from "../prose.js";
 
 /** Operands that are laid out alike, and so share a picture. */
@@ -54,7 +54,8 @@ function fragmentsOf(entry: Entry): Fragment[] {
 }
 
 function describe({ names, layout, registers }: Fragment): Block[] {
-  const operands: Text = names.flatMap((code, n) => [n === 0 ? "" : n < names.length - 1 ? ", " : " and ", { code }]);
+  const separator = (n: number): string => (n < names.length - 1 ? ", " : " and ");
+  const operands: Text = names.flatMap((code, n) => [n === 0 ? "" : separator(n), { code }]);
   if (layout === UNSPECIFIED) {
     const why = " unspecified: which thread holds which element may differ from one GPU to another.";
     return [paragraph("PTX leaves the layout of ", ...operands, why)];
@@ -64,7 +65,7 @@ function describe({ names, layout, registers }: Fragment): Block[] {
   const packing =
     elements > registers ? `${elements / registers} to a register, from its low bits up` : "one to a register";
   const shares = `Each of ${plural(countOf(thread), "thread")} has ${plural(elements, "element")}, ${packing}. `;
-  const listings = [
+  const formulas = [
     ...(size.copy > 1 ? [{ label: "Matrix", code: formulaOf(layout, "copy") }] : []),
     { label: "Row", code: formulaOf(layout, "row") },
     { label: "Column", code: formulaOf(layout, "column") },
@@ -72,7 +73,7 @@ function describe({ names, layout, registers }: Fragment): Block[] {
   const title = { strong: `${matrix}, ${size.row} × ${size.column}` };
   return [
     paragraph(title, ", in ", ...operands, `. ${shares}`, ...proseText(note)),
-    { kind: "listings", listings },
+    listings(formulas),
     { kind: "layout", picture: pictureOf(layout) },
   ];
 }

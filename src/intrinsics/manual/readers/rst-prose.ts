@@ -11,10 +11,8 @@ const indentOf = (line: string): number => line.search(/\S/);
  * blocks. Much of it is not valid, so nothing is refused, and what is not understood stays as text.
  */
 export function rstBlocks(text: string): Block[] {
-  return blocksOf(
-    text.split("\n").map((line) => line.replaceAll("\t", "    ").trimEnd()),
-    0,
-  );
+  const lines = text.split("\n").map((line) => line.replaceAll("\t", "    ").trimEnd());
+  return blocksOf(lines, 0);
 }
 
 export function rstText(text: string): Text {
@@ -97,22 +95,15 @@ function directive(line: string, body: readonly string[], depth: number): Block[
 }
 
 function gridTable(lines: readonly string[]): Block[] {
-  const rows = lines
-    .filter((line) => line.startsWith("|"))
-    .map((line) =>
-      line
-        .split("|")
-        .slice(1, -1)
-        .map((cell) => cell.trim()),
-    );
-  const [head, ...body] = rows;
+  const cellsOf = (line: string): string[] =>
+    line
+      .split("|")
+      .slice(1, -1)
+      .map((cell) => cell.trim());
+  const [head = [], ...body] = lines.filter((line) => line.startsWith("|")).map(cellsOf);
   // A cell that spans rows or columns only reads well as it was drawn.
-  if (!head?.length || body.length === 0 || body.some((row) => row.length !== head.length || !row[0]))
-    return literal(lines);
-  return [
-    table(
-      head,
-      body.map((row) => row.map(rstText)),
-    ),
-  ];
+  const hasSpans = body.some((row) => row.length !== head.length || !row[0]);
+  if (head.length === 0 || body.length === 0 || hasSpans) return literal(lines);
+  const rows = body.map((row) => row.map(rstText));
+  return [table(head, rows)];
 }

@@ -3,7 +3,8 @@ import { ROUTE_STAGES, STAGE_TITLES } from "../../catalog/routes.js";
 import { type EvidenceRecord, provenOn } from "../../proofs/evidence.js";
 import type { RouteEvidence, RouteResult } from "../../proofs/routes/evidence.js";
 import { claimedTargets } from "../../ptx/claim.js";
-import { describeTargets } from "../../ptx/targets.js";
+import { describeSupport } from "../../ptx/targets.js";
+import { type Block, factTable } from "../model.js";
 
 /** An entry's record, or why it has none that counts. */
 export type RecordedProof = EvidenceRecord | "missing" | "stale";
@@ -15,6 +16,10 @@ export interface EvidenceStage {
 }
 
 const NOT_RECORDED = "Not recorded.";
+
+export function stageTable(stages: readonly EvidenceStage[]): Block[] {
+  return [factTable(stages.map(({ stage, result }) => [[stage], [result]]))];
+}
 
 export function stagesOf(entry: Entry, proof: RecordedProof, routes: RouteEvidence): EvidenceStage[] {
   const { lowers, assembles }: Partial<EvidenceRecord> = typeof proof === "string" ? {} : proof;
@@ -48,8 +53,8 @@ export function stagesOf(entry: Entry, proof: RecordedProof, routes: RouteEviden
 function untested(entry: Entry, stage: { on: string }): string {
   if (stage.on === claimedTargets(entry)) return "";
   const proven = provenOn(entry, stage);
-  const left = entry.support.filter((claim) => !proven.includes(claim)).map(({ target }) => target);
-  return left.length > 0 ? ` Not tested on ${describeTargets(left, entry.targetTable)}.` : "";
+  const left = entry.support.filter((claim) => !proven.includes(claim));
+  return left.length > 0 ? ` Not tested on ${describeSupport(left, entry.targetTable)}.` : "";
 }
 
 function routeInWords(result: RouteResult): string {
@@ -61,5 +66,6 @@ function routeInWords(result: RouteResult): string {
     .sort()
     .join(", ");
   if (!refusal) return `Gives the instruction on ${target}, with ${versions}.`;
-  return `${refusal.kind === "mismatch" ? "Gives other PTX" : `Refused by ${refusal.tool}`} on ${target}: ${refusal.words.join(" ")}`;
+  const outcome = refusal.kind === "mismatch" ? "Gives other PTX" : `Refused by ${refusal.tool}`;
+  return `${outcome} on ${target}: ${refusal.words.join(" ")}`;
 }

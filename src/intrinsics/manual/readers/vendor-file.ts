@@ -13,7 +13,7 @@ import { readBuiltinsDef } from "./amdgpu-def.js";
 import { readBuiltinRecords } from "./amdgpu-records.js";
 import { witnessesOf } from "./amdgpu-targets.js";
 import { genxManual, readPlatforms } from "./genx.js";
-import { licenceNotice } from "./vendor.js";
+import { licenceNotice } from "./licence-notice.js";
 
 export type Vendor = "amdgpu" | "genx";
 

@@ -1,5 +1,15 @@
 import { cases } from "../cases.js";
-import { type Block, paragraph, plainText, type Text, type Topic, table, type Variant } from "../model.js";
+import {
+  type Block,
+  factTable,
+  listings,
+  paragraph,
+  plainText,
+  type Text,
+  type Topic,
+  table,
+  type Variant,
+} from "../model.js";
 
 /** What the other vendors' files say of one intrinsic. */
 export interface VendorEntry {
@@ -43,7 +53,7 @@ export function vendorTopic(
     };
     return { ...entry, variant };
   });
-  const syntax = (code: string): Block[] => [{ kind: "listings", listings: [{ label: language, code }] }];
+  const syntax = (code: string): Block[] => [listings([{ label: language, code }])];
   const asParagraph = (text: Text): Block[] => [paragraph(...text)];
   const remarks = cases(
     members,
@@ -75,18 +85,5 @@ function operandTable(operands: VendorEntry["operands"]): Block[] {
 function attributeTable(attributes: VendorEntry["attributes"]): Block[] {
   if (attributes.length === 0) return [paragraph("None.")];
   const rows = attributes.map(({ name, meaning }) => [[{ code: name }], [meaning]]);
-  return [table([], rows)];
-}
-
-/** The comment that opens a file, if it speaks of a licence or a copyright: its lines up to the second rule. */
-export function licenceNotice(text: string): string | undefined {
-  const comment: string[] = [];
-  for (const line of text.trimStart().split("\n", 200)) {
-    const words = line.match(/^(?:\/\/|#(?![a-z]))(.*)/)?.[1];
-    if (words === undefined || (words.includes("===") && comment.some((kept) => /licen[cs]e|copyright \(/i.test(kept))))
-      break;
-    if (!/==[-=]|^!/.test(words)) comment.push(words.replace(/^ /, "").trimEnd());
-  }
-  const notice = comment.join("\n").trim();
-  return /licen[cs]e|copyright/i.test(notice) ? notice : undefined;
+  return [factTable(rows)];
 }

@@ -30,8 +30,8 @@ export class WordFinder {
     this.variants = groupBy(index.entries, ({ operation }) => operation);
     index.operations.forEach(({ name, family }, id) => {
       const summaries = (this.variants.get(id) ?? []).map(({ summary }) => summary).join(" ");
-      const once = [...new Set(wordsOf(summaries))].join(" ");
-      this.operations.add({ ...index.families[family], id, name, summaries: once });
+      const distinctWords = [...new Set(wordsOf(summaries))].join(" ");
+      this.operations.add({ ...index.families[family], id, name, summaries: distinctWords });
     });
   }
 
@@ -64,6 +64,7 @@ export class WordFinder {
     });
     const stems = words.map(stem);
     return results.flatMap(({ id, match }) => {
+      // A word of the operation's name or family holds for every variant. Any other must be in the variant's own text.
       const shared = Object.keys(match).filter((term) => match[term]?.some((field) => field !== "summaries"));
       const left = stems.filter((wanted) => !shared.some((term) => term.startsWith(wanted)));
       return (this.variants.get(id) ?? []).filter((entry) => left.every((wanted) => ownText(entry).includes(wanted)));

@@ -3,7 +3,8 @@ import { InvalidInput } from "../../../core/errors.js";
 import type { Snapshot } from "../../../core/snapshot.js";
 import type { Policy } from "../../../engine/policy/policy.js";
 import { catalogJsonPath, schemaNotes } from "./format.js";
-import { movedInputs } from "./stamps.js";
+import { mustRead, REGENERATE } from "./read.js";
+import { changedInputs } from "./stamps.js";
 
 /** We read an output of their generator, and not its inputs, so the notes say if it has fallen behind them. */
 export async function openCatalogJson(
@@ -11,19 +12,14 @@ export async function openCatalogJson(
   policy: Policy,
 ): Promise<{ document: Document; notes: string[] }> {
   const path = catalogJsonPath(policy);
-  const bytes = await snapshot.read(path);
-  if (!bytes) {
-    const help = "restore it from Git, or run: intrinsic-ledger generate";
-    throw new InvalidInput({ path, message: `${snapshot.label} has no such file`, help });
-  }
-  const document = readJson(bytes, path);
+  const document = readJson(await mustRead(snapshot, path, REGENERATE), path);
   return { document, notes: [...schemaNotes(document), ...(await stalenessNotes(snapshot, policy, document))] };
 }
 
 async function stalenessNotes(snapshot: Snapshot, policy: Policy, catalog: Document): Promise<string[]> {
   try {
-    const [moved] = await movedInputs(snapshot, policy, catalog);
-    return moved ? [`${catalog.path} was read, and is older than ${moved}; run: intrinsic-ledger generate`] : [];
+    const [input] = await changedInputs(snapshot, policy, catalog);
+    return input ? [`${catalog.path} was read, and is older than ${input}; run: intrinsic-ledger generate`] : [];
   } catch (error) {
     if (!(error instanceof InvalidInput)) throw error;
     return [`${catalog.path} was read, and could not be held against its inputs; run: intrinsic-ledger check`];

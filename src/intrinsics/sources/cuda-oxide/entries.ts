@@ -195,15 +195,14 @@ function effectsOf({ semantics: { pure, memory, convergent }, rust }: Described)
 
 /** An entry that lists no route has one piece of evidence, from llc. */
 function backendsOf({ backend_lowerings: lowerings, backend, target }: Described): BackendRoute[] {
-  const lowered = {
-    stage: "backend_codegen",
-    outcome: "succeeded",
-    targets: [backend.gpu_target, backend.ptx_feature.replace("+", "")],
-    mechanism: "typed_nvvm",
-    detail: "",
-  };
-  const only = { ...backend, backend: "llvm_nvptx", mechanism: "typed_nvvm", evidence_profile: backend.profile };
-  return (lowerings.length > 0 ? lowerings : [{ ...only, target, stages: [lowered] }]).map((route) => ({
+  if (lowerings.length === 0) {
+    const { status, profile, version, gpu_target: gpu, ptx_feature: ptx } = backend;
+    const mechanism = "typed_nvvm";
+    const targets = [gpu, ptx.replace("+", "")];
+    const stages = [{ stage: "backend_codegen", outcome: "succeeded", targets, mechanism, detail: "" }];
+    return [{ name: "llvm_nvptx", mechanism, claims: claimsOf(target), status, profile, version, stages }];
+  }
+  return lowerings.map((route) => ({
     name: route.backend,
     mechanism: route.mechanism,
     claims: claimsOf(route.target),

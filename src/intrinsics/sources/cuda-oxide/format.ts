@@ -5,6 +5,7 @@ import type { Document } from "../../../core/document.js";
 import { InvalidInput } from "../../../core/errors.js";
 import { validate } from "../../../core/validate.js";
 import type { Policy } from "../../../engine/policy/policy.js";
+import { REGENERATE } from "./read.js";
 
 const NEWEST_SCHEMA = 46;
 
@@ -18,7 +19,7 @@ export function readFields<Fields>(document: Document, fields: z.ZodType<Fields>
   if (!faults) return value;
   const [fault] = faults;
   const newer = newerSchema(document);
-  if (!newer) throw new InvalidInput({ ...fault, help: "restore it from Git, or run: intrinsic-ledger generate" });
+  if (!newer) throw new InvalidInput({ ...fault, help: REGENERATE });
   throw new InvalidInput({ ...fault, message: `${newer}, and ${fault.message}`, help: "upgrade intrinsic-ledger" });
 }
 

@@ -12,14 +12,14 @@ import type { Project } from "../../../engine/outputs/project.js";
 import { currentLedger, type Policy } from "../../../engine/policy/policy.js";
 import { findRow } from "../../manual/find-entry.js";
 import { rowTopic } from "../../manual/readers/catalog.js";
-import { readHistory } from "../../manual/records.js";
+import { readHistory } from "../../manual/readers/history.js";
 import { shownFacts, shownRow } from "../../manual/shown-entry.js";
 import { type Coverage, countRecords, type LookUp, type RouteCoverage } from "../look-up.js";
 import { openCatalogJson } from "./catalog-json.js";
 import { type Entries, type RecordedCatalog, type RecordedEntry, readEntries } from "./entries.js";
 import { recordedManual } from "./manual.js";
 import { entryTopic, evidenceOf, syntaxOf, variantOf } from "./pages.js";
-import { mustRead } from "./stamps.js";
+import { mustRead } from "./read.js";
 
 interface Opened extends Pick<Entries, "llvm" | "excluded"> {
   catalog: RecordedCatalog;
@@ -69,15 +69,14 @@ export async function lookUpRecorded(project: Project): Promise<LookUp> {
         const message = `${describeRow(row)} is active, but catalog.json has no entry for it`;
         throw new CannotCheck({ message, help: "run: intrinsic-ledger generate" });
       }
-      const history = { historyOf: await readHistory(project, policy) };
+      const history = await readHistory(project, policy);
       const shown = shownRow(row, history);
       if (!entry) return { entry: shown, topic: rowTopic(row, history) };
       const facts = shownFacts(entry, { syntax: syntaxOf(entry), evidence: evidenceOf(entry) });
       return { entry: { ...shown, ...facts, recorded: entry.recorded }, topic: entryTopic([entry], history) };
     },
     async manual() {
-      const history = { historyOf: await readHistory(project, policy) };
-      return recordedManual(catalog, llvm, await coverage(() => true), history);
+      return recordedManual(catalog, llvm, await coverage(() => true), await readHistory(project, policy));
     },
   };
 }

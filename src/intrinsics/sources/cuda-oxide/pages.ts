@@ -4,19 +4,20 @@ import type { BackendRoute, SelectorClaim } from "../../catalog/model.js";
 import { cases, routine } from "../../manual/cases.js";
 import {
   type Block,
+  factTable,
   type Listing,
+  listings,
   paragraph,
   type Text,
   type Topic,
-  table,
   type Variant,
   webLink,
 } from "../../manual/model.js";
 import { proseText } from "../../manual/prose.js";
-import { convergenceInWords, memoryInWords, operandLimits, targetsByPtx } from "../../manual/readers/entry-facts.js";
-import { type History, historySection } from "../../manual/readers/entry-sections.js";
+import { effectRows, operandLimits, targetsByPtx } from "../../manual/readers/entry-facts.js";
+import { type History, historySection } from "../../manual/readers/history.js";
 import { patternsOf, specialRegisters } from "../../manual/readers/search-terms.js";
-import type { EvidenceStage } from "../../manual/readers/stages.js";
+import { type EvidenceStage, stageTable } from "../../manual/readers/stages.js";
 import { claimedTargets, firstPtx } from "../../ptx/claim.js";
 import { rustResult, rustType } from "../../ptx/operation.js";
 import { comparePtx, describeTargets } from "../../ptx/targets.js";
@@ -39,19 +40,18 @@ export function entryTopic(entries: readonly [RecordedEntry, ...RecordedEntry[]]
   const members = entries.map((entry) => ({ entry, variant: variantOf(entry) }));
   const each = <Facts>(factsOf: (entry: RecordedEntry) => Facts, describe: (facts: Facts) => Block[]): Block[] =>
     cases(members, ({ entry }) => factsOf(entry), describe);
-  const listings = (list: Listing[]): Block[] => [{ kind: "listings", listings: list }];
-  const labelled = (rows: Text[][]): Block[] => [table([], rows)];
-  const stages = (list: EvidenceStage[]): Block[] => labelled(list.map(({ stage, result }) => [[stage], [result]]));
+  const asListings = (list: Listing[]): Block[] => [listings(list)];
+  const asFacts = (rows: Text[][]): Block[] => [factTable(rows)];
   return {
     name: entries[0].operation,
     summary: [],
     variants: members.map(({ variant }) => variant),
     sections: [
-      { title: "Syntax", blocks: routine(each(syntaxOf, listings)) },
-      { title: "Rust paths", blocks: routine(each(pathsOf, listings)) },
-      { title: "Safety and effects", blocks: each(behaviourOf, labelled) },
-      { title: "Targets", blocks: each(targetsOf, labelled) },
-      { title: "Evidence", blocks: each(evidenceOf, stages) },
+      { title: "Syntax", blocks: routine(each(syntaxOf, asListings)) },
+      { title: "Rust paths", blocks: routine(each(pathsOf, asListings)) },
+      { title: "Safety and effects", blocks: each(behaviourOf, asFacts) },
+      { title: "Targets", blocks: each(targetsOf, asFacts) },
+      { title: "Evidence", blocks: each(evidenceOf, stageTable) },
       { title: "PTX ISA", blocks: each(isaOf, (texts) => texts.map((text) => paragraph(...text))) },
       historySection(members, records),
       { title: "Not recorded", blocks: [paragraph(NOT_RECORDED)] },
@@ -90,8 +90,7 @@ function behaviourOf({ safety, effects, results: [result], recorded }: RecordedE
   const safe = reason ? proseText(`Safe: ${reason}`) : ["Every call is safe."];
   return [
     [["Safety"], safety === null ? safe : [{ strong: "Unsafe." }, ` ${safety}`]],
-    [["Convergence"], [convergenceInWords(effects)]],
-    [["Memory"], [memoryInWords(effects)]],
+    ...effectRows(effects),
     [["Scope"], [recorded.scope]],
     ...(result?.range ? [[["Result"], [operandLimits(result)]]] : []),
   ];

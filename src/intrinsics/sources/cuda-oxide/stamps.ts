@@ -3,7 +3,6 @@ import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import * as z from "zod";
 import { type Document, readJson, readToml } from "../../../core/document.js";
-import { InvalidInput } from "../../../core/errors.js";
 import { sha256 } from "../../../core/hash.js";
 import { withLf } from "../../../core/line-ends.js";
 import { memoize } from "../../../core/memo.js";
@@ -15,6 +14,7 @@ import type { Stamps } from "../../../engine/outputs/generator/review.js";
 import type { Policy } from "../../../engine/policy/policy.js";
 import type { OutputDifference } from "../../../engine/policy/rules/generated.js";
 import { catalogJsonPath, readFields, schemaNotes } from "./format.js";
+import { mustRead } from "./read.js";
 
 const catalogSchema = z.object({
   inputs: z.object({
@@ -60,10 +60,10 @@ async function staleByStamps(
   const document = behind.length === 0 ? headOf(catalog, path) : readJson(catalog, path);
 
   // Every output follows catalog.json, so its one finding stands for them all.
-  const moved = (await movedInputs(snapshot, policy, document)).map(
+  const culprits = (await changedInputs(snapshot, policy, document)).map(
     (input) => changed.find((name) => isWithin(name, input)) ?? input,
   );
-  if (moved.length > 0) return [{ path, kind: "stale", source: moved.join(" with ") }];
+  if (culprits.length > 0) return [{ path, kind: "stale", source: culprits.join(" with ") }];
   return behind.map(([name]) => ({ path: name, kind: "stale", source: path }));
 }
 
@@ -72,9 +72,11 @@ function stampOf(output: Uint8Array): string | undefined {
   return /catalog SHA-256: ([0-9a-f]{64})/.exec(leadingComment(output))?.[1];
 }
 
+const CARRIAGE_RETURN = 13;
+
 /** The hashes that a file may have been stamped with: a checkout can change its line ends. */
 const hashesOf = memoize((bytes: Uint8Array): string[] =>
-  bytes.includes(13) ? [sha256(bytes), sha256(withLf(bytes))] : [sha256(bytes)],
+  bytes.includes(CARRIAGE_RETURN) ? [sha256(bytes), sha256(withLf(bytes))] : [sha256(bytes)],
 );
 
 /** The catalog without its entries, which are 12 MB and come last; or all of it, if it is laid out otherwise. */
@@ -85,12 +87,13 @@ function headOf(catalog: Uint8Array, path: string): Document {
 }
 
 /** The inputs that are not what `catalog.json` was made from. Throws `InvalidInput` if either cannot be read. */
-export async function movedInputs(snapshot: Snapshot, policy: Policy, catalog: Document): Promise<string[]> {
+export async function changedInputs(snapshot: Snapshot, policy: Policy, catalog: Document): Promise<string[]> {
   const at = (name: string): string => posix.join(policy.catalog.directory, name);
   const { inputs } = readFields(catalog, catalogSchema);
   const manifest = await mustRead(snapshot, at("overlay.toml"));
   const overlay = mustValidate(readToml(manifest, at("overlay.toml")), overlaySchema, Infinity);
 
+  // An evidence file that the catalog does not list has no hash, and so counts as changed.
   const stamped = new Map<string, string | undefined>([
     [at("imported.json"), inputs.imported_sha256],
     [at(`abi-v${overlay.intrinsic_abi}.toml`), inputs.abi_ledger_sha256],
@@ -102,22 +105,33 @@ export async function movedInputs(snapshot: Snapshot, policy: Policy, catalog: D
     const colon = stamp.lastIndexOf(":");
     stamped.set(at(`evidence/${posix.basename(stamp.slice(0, colon))}`), stamp.slice(colon + 1));
   }
-  const moved = await Promise.all(
+  const files = await Promise.all(
     [...stamped].map(async ([path, hash]) => {
       const bytes = await snapshot.read(path);
       return bytes && hashesOf(bytes).includes(hash ?? "") ? [] : [path];
     }),
   );
+  const isOverlayCurrent = await overlayHasHash(snapshot, at(""), overlay.shards, inputs.overlay_sha256);
+  return [...(isOverlayCurrent ? [] : [at("overlay")]), ...files.flat()];
+}
 
+/** One hash covers `overlay.toml` and the shards that it lists. */
+async function overlayHasHash(
+  snapshot: Snapshot,
+  directory: string,
+  shards: readonly string[],
+  hash: string,
+): Promise<boolean> {
   const parts = await Promise.all(
-    ["overlay.toml", ...overlay.shards].map(async (name) => {
+    ["overlay.toml", ...shards].map(async (name) => {
+      // Joined to a root first, so that no `..` leads out of the catalog's folder.
+      const bytes = await mustRead(snapshot, posix.join(directory, posix.join("/", name)));
       // The generator hashes these under its own fixed folder, wherever the catalog lies.
-      return { path: `intrinsics/${name}`, bytes: await mustRead(snapshot, posix.join(at(""), posix.join("/", name))) };
+      return { path: `intrinsics/${name}`, bytes };
     }),
   );
-  const normalised = (): typeof parts => parts.map(({ path, bytes }) => ({ path, bytes: Buffer.from(withLf(bytes)) }));
-  const current = overlayHash(parts) === inputs.overlay_sha256 || overlayHash(normalised()) === inputs.overlay_sha256;
-  return [...(current ? [] : [at("overlay")]), ...moved.flat()];
+  if (overlayHash(parts) === hash) return true;
+  return overlayHash(parts.map(({ path, bytes }) => ({ path, bytes: Buffer.from(withLf(bytes)) }))) === hash;
 }
 
 function overlayHash(parts: readonly { path: string; bytes: Uint8Array }[]): string {
@@ -128,10 +142,4 @@ function overlayHash(parts: readonly { path: string; bytes: Uint8Array }[]): str
     hash.update(length).update(field);
   }
   return hash.digest("hex");
-}
-
-export async function mustRead(snapshot: Snapshot, path: string): Promise<Uint8Array> {
-  const bytes = await snapshot.read(path);
-  if (bytes) return bytes;
-  throw new InvalidInput({ path, message: `${snapshot.label} has no such file`, help: "restore it from Git" });
 }

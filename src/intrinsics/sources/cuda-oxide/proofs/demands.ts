@@ -41,6 +41,7 @@ export function shortfall(
   return demands.map((demand) => countFault(statements, expected, demand)).find(Boolean);
 }
 
+/** Every way to give each of these operands either a register or its constant. */
 function mixesOf(immediates: Form): Form[] {
   let mixes: Form[] = [{}];
   for (const [position, constant] of Object.entries(immediates)) {
@@ -53,6 +54,10 @@ function operandPattern(text: string): OperandPattern {
   return text === "" ? { kind: "register" } : { kind: "exact", value: text };
 }
 
+function instructionPattern([mnemonic = "", ...operands]: readonly string[]): Pattern {
+  return { mnemonic, modifiers: [], operands: operands.map(operandPattern) };
+}
+
 function inForm(expected: Pattern, form: Form): Pattern {
   const operands = expected.operands.map((operand, position) => {
     const text = form[position];
@@ -61,6 +66,7 @@ function inForm(expected: Pattern, form: Form): Pattern {
   return { ...expected, operands };
 }
 
+/** Holds the instructions against a demand's `exactly` and `between`. */
 function countFault(statements: readonly Statement[], expected: Pattern, demand: Demand): string | undefined {
   const { exactly: forms, between } = demand;
   if (!forms) return undefined;
@@ -68,11 +74,7 @@ function countFault(statements: readonly Statement[], expected: Pattern, demand:
   const own = statements.filter((statement) => statement.opcode === opcode);
   if (own.length !== forms.length) return `has ${opcode} ${plural(own.length, "time")}, and not ${forms.length}`;
 
-  const [first, last] = (between ?? []).map(([mnemonic = "", ...operands]) => ({
-    mnemonic,
-    modifiers: [],
-    operands: operands.map(operandPattern),
-  }));
+  const [first, last] = (between ?? []).map(instructionPattern);
   const patterns = [first, ...forms.map((form) => inForm(expected, form)), last].filter((one) => one !== undefined);
   const places: number[] = [];
   for (const pattern of patterns) {

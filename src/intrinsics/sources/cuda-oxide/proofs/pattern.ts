@@ -1,4 +1,4 @@
-import { type Statement, tokenize } from "../../../ptx/parse.js";
+import { guardLength, type Statement, tokenize } from "../../../ptx/parse.js";
 import { opcodeOf, type Pattern } from "../format.js";
 
 export type OperandPattern = Pattern["operands"][number];
@@ -37,10 +37,10 @@ function operandFits(operand: string, { kind, value = "", length }: OperandPatte
 }
 
 /** Each with no spaces. A comma inside brackets separates no operands. */
-export function operandsOf({ opcode, tokens }: Statement): string[] {
+export function operandsOf({ tokens }: Statement): string[] {
   const operands: string[] = [];
   let depth = 0;
-  for (const token of tokens.slice(tokens.indexOf(opcode) + 1)) {
+  for (const token of tokens.slice(guardLength(tokens) + 1)) {
     if ("{[(".includes(token)) depth++;
     if (")]}".includes(token)) depth--;
     if (token === "," && depth === 0) operands.push("");
@@ -50,5 +50,5 @@ export function operandsOf({ opcode, tokens }: Statement): string[] {
 }
 
 export function isGuarded({ tokens }: Statement): boolean {
-  return tokens[0] === "@";
+  return guardLength(tokens) > 0;
 }

@@ -11,6 +11,7 @@ import type { SelectionOptions } from "../../../proofs/selection.js";
 import { type IrFile, readIrFile } from "../../../ptx/ir-file.js";
 import type { Support } from "../../../ptx/targets.js";
 import { entryFields, lowering, type Pattern, type Requirement, readFields } from "../format.js";
+import { REGENERATE } from "../read.js";
 import { type Demand, demandsOn } from "./demands.js";
 import { OPERAND_KINDS } from "./pattern.js";
 
@@ -95,8 +96,7 @@ async function readProbeFile(tree: Snapshot, folder: string, id: string): Promis
     const bytes = await tree.read(path);
     if (bytes) return { path, ir: readIrFile(decodeText(bytes, path)) };
   }
-  const help = "restore it from Git, or run: intrinsic-ledger generate";
-  throw new InvalidInput({ path: `${folder}/${id}.ll`, message: `${id} has no probe file`, help });
+  throw new InvalidInput({ path: `${folder}/${id}.ll`, message: `${id} has no probe file`, help: REGENERATE });
 }
 
 /** The probe with other values for its selectors; nothing if one of them is not a modifier, such as `kind::f16`. */

@@ -1,13 +1,11 @@
-import type { Snapshot } from "../../../../core/snapshot.js";
-import { withChanges } from "../../../../core/snapshot.js";
+import { type Snapshot, withChanges } from "../../../../core/snapshot.js";
 import { rawText } from "../../../../core/text.js";
 import type { Policy } from "../../../../engine/policy/policy.js";
 import { loadShards } from "../../../catalog/shards.js";
 import { shippedShard } from "../../../catalog/shipped.js";
 import { bringEvidence } from "./evidence.js";
 import { nameClashes, withoutClashes } from "./name-clashes.js";
-import { bodyOf, guessOrigin, originPath, originText } from "./origin.js";
-import { ownFamilyNote } from "./plan.js";
+import { bodyOf, guessOrigin, originPath, originText, ownFamilyNote } from "./origin.js";
 
 /**
  * Fits the shipped files that `init` is about to copy into a catalog: each new shard gets its origin, and gives way
@@ -28,7 +26,7 @@ export async function planArrivals(
   for (const { name, path, entries } of overlay.families) {
     const text = copied.get(path);
     if (text === undefined) {
-      notes.push(...(asked.includes(name) ? await keptShardNotes(tree, directory, name, path) : []));
+      if (asked.includes(name)) notes.push(...(await keptShardNotes(tree, directory, name, path)));
       continue;
     }
     changes.set(originPath(directory, name), originText(text));

@@ -10,7 +10,7 @@ import { correctionOf, entryFinder } from "../../../catalog/corrections.js";
 import type { Definition } from "../../../catalog/model.js";
 
 /** What an update must keep. */
-export interface Promises {
+export interface Commitments {
   policy: Policy;
   reader: MeaningReader;
   rows: readonly Row[];
@@ -24,15 +24,19 @@ export interface Break extends Problem {
   ways: number;
 }
 
-export function breaksOf(promises: Promises, before: readonly Definition[], after: readonly Definition[]): Break[] {
-  const { rows, reader, policy, isFrozen } = promises;
+export function breaksOf(
+  commitments: Commitments,
+  before: readonly Definition[],
+  after: readonly Definition[],
+): Break[] {
+  const { rows, reader, policy, isFrozen } = commitments;
   const [oldOf, newOf] = [entryFinder(before), entryFinder(after)];
   return rows.flatMap((row): Break[] => {
     const [old, now] = [oldOf(row), newOf(row)];
     if (!old) return [];
     if (!now) return row.status === "active" ? [removal(row)] : [];
     const pair = correctionOf(row, now);
-    const changed = pair && !mayCorrect(promises, pair) ? [{ ...rowProblem(pair), ways: 1 }] : [];
+    const changed = pair && !mayCorrect(commitments, pair) ? [{ ...rowProblem(pair), ways: 1 }] : [];
     if (row.status !== "active" || !isFrozen(row)) return changed;
     const ways = reader.compare(old, now).filter(({ breaking }) => breaking).length;
     const problems = meaningProblems(row, { meaning: old, reader }, { meaning: now, reader });
@@ -43,7 +47,7 @@ export function breaksOf(promises: Promises, before: readonly Definition[], afte
   });
 }
 
-export function mayCorrect({ policy, isFrozen }: Promises, pair: RowPair): boolean {
+export function mayCorrect({ policy, isFrozen }: Commitments, pair: RowPair): boolean {
   return !isFrozen(pair.before) || !isRefused(rowProblem(pair), policy);
 }
 

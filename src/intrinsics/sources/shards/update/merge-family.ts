@@ -7,7 +7,7 @@ import type { LlvmFacts } from "../../../catalog/llvm/imported.js";
 import type { Definition } from "../../../catalog/model.js";
 import { settleShard } from "../../../catalog/shard/merge.js";
 import { readShard } from "../../../catalog/shard/read.js";
-import { type Break, breaksOf, type Promises } from "./breaks.js";
+import { type Break, breaksOf, type Commitments } from "./breaks.js";
 
 /** `base` is the family's origin, `ours` the team's shard and `theirs` the shipped one. */
 export interface FamilyVersions extends Sides<string> {
@@ -40,9 +40,9 @@ const DERIVED = ["count"];
 const MARKS = hiddenConflict({ ours: "yours", theirs: "shipped" });
 
 /** Takes every shipped edit but those that would break a published ID, or make the shard invalid. */
-export function mergeFamily(versions: FamilyVersions, facts: LlvmFacts, promises: Promises): FamilyMerge {
+export function mergeFamily(versions: FamilyVersions, facts: LlvmFacts, commitments: Commitments): FamilyMerge {
   const edits = tomlEdits(versions.base, versions.theirs);
-  const attempt = (taken: readonly TomlEdit[]): Attempt => tryEdits(versions, edits, taken, facts, promises);
+  const attempt = (taken: readonly TomlEdit[]): Attempt => tryEdits(versions, edits, taken, facts, commitments);
   const whole = attempt(edits.all);
 
   // An edit is left out alone if that helps; else with the rest of its table, on which it may depend.
@@ -72,14 +72,14 @@ function tryEdits(
   edits: TomlEdits,
   taken: readonly TomlEdit[],
   facts: LlvmFacts,
-  promises: Promises,
+  commitments: Commitments,
 ): Attempt {
   const origin = taken.length === edits.all.length ? theirs : partlyEdited(edits, taken);
   try {
     const sides = { base, ours, theirs: origin };
     const text = taken.length === 0 ? ours : settleShard(mergeToml(sides, DERIVED, MARKS), sides, path, facts);
     const entries = readShard(Buffer.from(text), path, facts).family?.entries ?? [];
-    const breaks = breaksOf(promises, before, entries);
+    const breaks = breaksOf(commitments, before, entries);
     return { taken, text, origin, entries, breaks, harm: breaks.reduce((sum, { ways }) => sum + ways, 0) };
   } catch (error) {
     if (!(error instanceof Disagreement)) throw error;
@@ -87,20 +87,24 @@ function tryEdits(
   }
 }
 
-/** A new form was written for the shipped defaults. It is given those that were left out, and keeps them, so that its evidence holds. */
+/**
+ * The origin with only some edits made. A new form was written for the shipped defaults, so it is given those that were
+ * left out as keys of its own, and its evidence still holds. No later edit takes such a key away.
+ */
 function partlyEdited(edits: TomlEdits, taken: readonly TomlEdit[]): string {
   const defaults = edits.all.filter((edit) => edit.table === "defaults" && edit.key && !taken.includes(edit));
   const undoesGiven = ({ before, after }: TomlEdit): boolean =>
     after === "" && defaults.some((edit) => edit.after === before);
   const newForms = taken.filter(({ table, before, after }) => table === "form" && !before && FORM_HEADER.test(after));
-  return newForms.reduce(
-    (text, { after: form }) => {
-      const lacking = defaults.filter(({ key }) => !form.split("\n").some((line) => line.split(/[\s=.]/)[0] === key));
-      const completed = form.replace(FORM_HEADER, (header) => header + lacking.map(({ after }) => after).join(""));
-      return text.replace(form, () => completed);
-    },
-    edits.apply(taken.filter((edit) => !undoesGiven(edit))),
-  );
+  let text = edits.apply(taken.filter((edit) => !undoesGiven(edit)));
+  for (const { after: form } of newForms) text = text.replace(form, () => withDefaults(form, defaults));
+  return text;
+}
+
+function withDefaults(form: string, defaults: readonly TomlEdit[]): string {
+  const ownKeys = form.split("\n").map((line) => line.split(/[\s=.]/)[0]);
+  const lacking = defaults.filter(({ key }) => !ownKeys.includes(key));
+  return form.replace(FORM_HEADER, (header) => header + lacking.map(({ after }) => after).join(""));
 }
 
 const FORM_HEADER = /^\[\[form\]\].*\n/m;

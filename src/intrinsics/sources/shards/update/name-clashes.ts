@@ -1,5 +1,4 @@
-import type { Row } from "../../../../engine/ledger/model.js";
-import { describeRow } from "../../../../engine/ledger/model.js";
+import { describeRow, type Row } from "../../../../engine/ledger/model.js";
 import { correctionOf } from "../../../catalog/corrections.js";
 import type { Definition } from "../../../catalog/model.js";
 import { withdraw } from "../../../catalog/shard/withdraw.js";
@@ -18,13 +17,6 @@ export function nameClashes(
   rows: readonly Row[],
 ): NameClash[] {
   if (arriving.length === 0) return [];
-  const namesOf = ({ id, key, aliases, externs, betterName }: Definition): string[] => [
-    id,
-    key,
-    ...aliases,
-    ...externs,
-    ...(betterName ? [betterName] : []),
-  ];
   const owners = new Map(others.flatMap((other) => namesOf(other).map((name) => [name, other] as const)));
   const rowsByName = new Map(
     rows.flatMap((row) => [row.catalogId, row.operationKey].map((name) => [name, row] as const)),
@@ -40,11 +32,16 @@ export function nameClashes(
   return arriving.flatMap((entry) => {
     const { id, source } = entry;
     const holder = holderOf(entry);
+    if (!holder) return [];
     const note =
       `the shipped ${id} needs a name that is already taken by ${holder}; yours is kept, and ${source.path} lists the ` +
       "shipped one under `withdrawn`. To have both, take it off that list, give it another `id` and run: intrinsic-ledger sync";
-    return holder ? [{ id, note }] : [];
+    return { id, note };
   });
+}
+
+function namesOf({ id, key, aliases, externs, betterName }: Definition): string[] {
+  return [id, key, ...aliases, ...externs, ...(betterName ? [betterName] : [])];
 }
 
 export function withoutClashes(shard: string, clashes: readonly NameClash[]): string {

@@ -49,3 +49,10 @@ export function guessOrigin(family: string, shard: string, shipped: string): str
     .sort((a, b) => b.shared - a.shared);
   return best && best.shared * 2 > Math.min(best.size, own.size) ? best.text : undefined;
 }
+
+export function ownFamilyNote(family: string, path: string): string {
+  return (
+    `${path} is your own, and the package ships another family of that name. To have both, rename your shard and its ` +
+    `evidence, which moves no ID, and run: intrinsic-ledger init --family ${family}`
+  );
+}

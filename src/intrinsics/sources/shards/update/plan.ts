@@ -1,20 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
 import { readToml } from "../../../../core/document.js";
-import type { Finding, Problem } from "../../../../core/finding.js";
+import type { Finding } from "../../../../core/finding.js";
 import { sameText, withLineEndsOf } from "../../../../core/line-ends.js";
 import { conflictLines, showConflicts } from "../../../../core/merge/conflict-marks.js";
 import type { Snapshot } from "../../../../core/snapshot.js";
 import { plural, rawText } from "../../../../core/text.js";
-import { judge } from "../../../../engine/policy/judge.js";
-import { waiverFor } from "../../../../engine/policy/waivers.js";
 import type { Definition, Family } from "../../../catalog/model.js";
 import type { Overlay } from "../../../catalog/overlay.js";
 import { shippedShard } from "../../../catalog/shipped.js";
-import { type Break, type Promises, REMOVAL } from "./breaks.js";
+import type { Commitments } from "./breaks.js";
 import { bringEvidence } from "./evidence.js";
+import { mergeFindings } from "./findings.js";
 import { mergeFamily } from "./merge-family.js";
 import { nameClashes, withoutClashes } from "./name-clashes.js";
-import { bodyOf, guessOrigin, originPath, originText, preambleOf } from "./origin.js";
+import { bodyOf, guessOrigin, originPath, originText, ownFamilyNote, preambleOf } from "./origin.js";
 
 /** What an update does to one family. The lists hold catalog IDs. */
 export interface FamilyUpdate {
@@ -32,8 +31,8 @@ export interface FamilyPlan {
   update: FamilyUpdate;
   /** The origin comes last, so that a run which is cut short can be made again. */
   changes: Map<string, string>;
-  /** The shard has conflict markers, so no row and no output can follow from it yet. */
-  isMarked?: boolean;
+  /** Then no row and no output can follow from the shard yet. */
+  hasConflictMarkers?: boolean;
   findings: Finding[];
   notes: string[];
 }
@@ -43,9 +42,9 @@ export async function planFamilyUpdate(
   tree: Snapshot,
   overlay: Overlay,
   { name, path, entries: before }: Family<Definition>,
-  promises: Promises,
+  commitments: Commitments,
 ): Promise<FamilyPlan> {
-  const { policy } = promises;
+  const { policy } = commitments;
   const { directory } = policy.catalog;
   const saved = rawText((await tree.read(path)) ?? new Uint8Array());
   const [ours, theirs] = [bodyOf(saved), bodyOf(shippedShard(name))];
@@ -56,14 +55,11 @@ export async function planFamilyUpdate(
     return { update, changes: new Map(), findings: [], notes: [ownFamilyNote(name, path)] };
   }
 
-  const merged = mergeFamily({ base, ours, theirs, path, entries: before }, overlay.imported, promises);
-  const olds = new Map(before.map((entry) => [entry.key, entry]));
-  const arriving = merged.entries.filter(({ key, id }) => !olds.has(key) && !before.some((old) => old.id === id));
-  const clashes = nameClashes(
-    arriving,
-    overlay.definitions.filter(({ family }) => family !== name),
-    promises.rows,
-  );
+  const merged = mergeFamily({ base, ours, theirs, path, entries: before }, overlay.imported, commitments);
+  const [oldKeys, oldIds] = [new Set(before.map(({ key }) => key)), new Set(before.map(({ id }) => id))];
+  const arriving = merged.entries.filter(({ key, id }) => !oldKeys.has(key) && !oldIds.has(id));
+  const inOtherFamilies = overlay.definitions.filter(({ family }) => family !== name);
+  const clashes = nameClashes(arriving, inOtherFamilies, commitments.rows);
   const after = merged.entries.filter((entry) => !clashes.some(({ id }) => id === entry.id));
   const text = preambleOf(saved) + showConflicts(withoutClashes(merged.text, clashes));
   const conflicts = conflictLines(text);
@@ -75,38 +71,19 @@ export async function planFamilyUpdate(
   const status = conflicts.length > 0 || merged.misfit ? "conflict" : changes.size > 0 ? "updated" : "current";
   if (merged.origin !== recorded) changes.set(originPath(directory, name), originText(merged.origin));
 
-  const problems = [
-    ...conflicts.map((line) => conflictAt(path, line)),
-    ...(merged.misfit ? [misfitIn(path, merged.misfit)] : []),
-  ];
-  const skips = judge(merged.skipped.length > 0 ? [skipIn(path, merged.skipped)] : [], policy);
-  const waiver =
-    merged.skipped
-      .filter(({ rule }) => rule !== REMOVAL)
-      .map(waiverFor)
-      .join("\n") || undefined;
-  const findings = [...judge(problems, policy), ...skips.map((finding) => ({ ...finding, waiver }))];
   const notes = clashes.map(({ note }) => note);
   if (evidence.unproven.length > 0 && conflicts.length === 0) {
-    notes.push(
-      `no shipped evidence fits ${plural(evidence.unproven.length, "entry")} of ${name}, such as ${evidence.unproven[0]}; run: intrinsic-ledger sync`,
-    );
+    const which = `${plural(evidence.unproven.length, "entry")} of ${name}, such as ${evidence.unproven[0]}`;
+    notes.push(`no shipped evidence fits ${which}; run: intrinsic-ledger sync`);
   }
   const skipped = [...new Set(merged.skipped.flatMap(({ catalog_id }) => catalog_id ?? []))];
   return {
     update: { family: name, status, ...differences(before, after), skipped },
     changes,
-    isMarked: conflicts.length > 0,
-    findings,
+    hasConflictMarkers: conflicts.length > 0,
+    findings: mergeFindings(path, merged, conflicts, policy),
     notes,
   };
-}
-
-export function ownFamilyNote(family: string, path: string): string {
-  return (
-    `${path} is your own, and the package ships another family of that name. To have both, rename your shard and its ` +
-    `evidence, which moves no ID, and run: intrinsic-ledger init --family ${family}`
-  );
 }
 
 async function readOrigin(tree: Snapshot, path: string): Promise<string | undefined> {
@@ -124,25 +101,5 @@ function differences(
     added: [...news.keys()].filter((id) => !olds.has(id)),
     changed: [...news.keys()].filter((id) => olds.has(id) && !isDeepStrictEqual(olds.get(id), news.get(id))),
     removed: [...olds.keys()].filter((id) => !news.has(id)),
-  };
-}
-
-function conflictAt(path: string, line: number): Problem {
-  const help = "keep the lines that you want between the markers, then run: intrinsic-ledger update";
-  return { rule: "update/conflict", path, line, message: "you and the package changed this in different ways", help };
-}
-
-function misfitIn(path: string, why: string): Problem {
-  const help = "compare your shard with the package's catalog/overlay, mend yours, then run: intrinsic-ledger update";
-  return { rule: "update/conflict", path, message: `a shipped edit was left out: ${why}`, help };
-}
-
-function skipIn(path: string, breaks: readonly Break[]): Problem {
-  return {
-    rule: "update/skipped",
-    path,
-    message: "a correction was skipped, because it would break what you have published",
-    excerpt: breaks.map(({ message }) => message),
-    help: "to take it, first land its waiver on the published branch, then run: intrinsic-ledger update",
   };
 }

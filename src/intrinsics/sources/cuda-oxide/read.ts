@@ -1,0 +1,12 @@
+import { InvalidInput } from "../../../core/errors.js";
+import type { Snapshot } from "../../../core/snapshot.js";
+
+/** The help for an output that is missing or damaged. */
+export const REGENERATE = "restore it from Git, or run: intrinsic-ledger generate";
+
+/** A file that every such repository has. Throws `InvalidInput` if it is missing. */
+export async function mustRead(snapshot: Snapshot, path: string, help = "restore it from Git"): Promise<Uint8Array> {
+  const bytes = await snapshot.read(path);
+  if (bytes) return bytes;
+  throw new InvalidInput({ path, message: `${snapshot.label} has no such file`, help });
+}
