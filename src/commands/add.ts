@@ -38,8 +38,8 @@ export function add(project: OpenProject, options: AddOptions): Promise<AddRepor
     const checkout = await openShards(project, "add");
     const { root, tree, policy } = checkout;
     const { overlay, problems } = await select(checkout, {});
-    // Other faults do not stand in the way, so that several entries can be added before any is filled in.
-    if (overlay.imported.records.size === 0) {
+    // Only a fault that hides LLVM's facts stands in the way, so several entries can be added before any is filled in.
+    if (overlay.imported.records.size === 0 && problems.length > 0) {
       refuseExcused({ problems }, policy);
       return gateReport("add", "nothing was added", { findings: judge(problems, policy) });
     }
@@ -64,8 +64,9 @@ export function add(project: OpenProject, options: AddOptions): Promise<AddRepor
         notes,
       });
     }
-    if (!prover.ptxas)
+    if (!prover.ptxas) {
       notes.push("ptxas did not run, and llc alone accepts too many targets: check `targets` against the PTX ISA");
+    }
 
     const path =
       overlay.families.find(({ name }) => name === family)?.path ??

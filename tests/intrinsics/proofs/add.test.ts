@@ -77,3 +77,13 @@ describe.skipIf(lacks(llc && ptxas))("a new intrinsic", { timeout: 240_000 }, ()
     expect(repo.read("catalog/evidence/test.json")).not.toContain("assembles");
   });
 });
+
+test("add does not pass where LLVM's facts hold no record", async () => {
+  const repo = await ownedRepository();
+  const imported = { ...JSON.parse(repo.read("catalog/imported.json")), records: [] };
+  repo.write({ "catalog/imported.json": JSON.stringify(imported), [DOTPROD]: null });
+  expect(await add({ repoRoot: repo.root, name: "llvm.nvvm.mul24.i" })).toMatchObject({
+    outcome: "unverified",
+    findings: [{ message: expect.stringContaining("has no intrinsic") }],
+  });
+});
