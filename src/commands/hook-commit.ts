@@ -4,7 +4,7 @@ import { gateReport, type Report, runGate } from "../core/report.js";
 import { announcedHeads } from "../engine/git/operation.js";
 import { runGit } from "../engine/git/run.js";
 import { findBase } from "../engine/history/base.js";
-import { pendingRevision } from "../engine/history/version.js";
+import { pendingRevision } from "../engine/history/revision.js";
 import { Whereabouts } from "../engine/history/whereabouts.js";
 import { withFolder } from "../engine/hooks/absent-folder.js";
 import { type OpenProject, projectAt } from "../project/open.js";

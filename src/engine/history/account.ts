@@ -154,3 +154,7 @@ export class LedgerAccount {
     this.record(version, (await this.trail?.step(version.catalog(), rows, this.wasAgreed)) ?? []);
   }
 }
+
+export function unreleasedNote({ path }: TrackedLedger): string {
+  return `${path} is unreleased, so it must be well formed, but its rows may still change`;
+}

@@ -12,7 +12,7 @@ import { noLedger, requireOwnFile } from "./ledger-reader.js";
 import { startFault } from "./policy-check.js";
 import { type Release, viewOf } from "./published-ref.js";
 import { findReleases } from "./releases.js";
-import { revisionOf } from "./version.js";
+import { revisionOf } from "./revision.js";
 
 /** An audit is asked for by the repository's owner, so it takes the policy that they have now. */
 export async function runAudit(

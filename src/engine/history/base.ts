@@ -6,14 +6,8 @@ import { presetPolicy } from "../policy/presets.js";
 import { type CiEvent, type Proposal, readCiEvent } from "./ci-event.js";
 import type { HistoryProject } from "./context.js";
 import type { RefDemand } from "./policy-check.js";
-import {
-  branchName,
-  currentRevision,
-  findPublished,
-  type PublishedRefs,
-  type Release,
-  viewOf,
-} from "./published-ref.js";
+import { branchName, findPublished, type PublishedRefs, type Release, viewOf } from "./published-ref.js";
+import { currentRevision } from "./revision.js";
 
 /** The tip of the published branch, and how it was chosen. */
 export interface Base {

@@ -4,7 +4,8 @@ import { isAncestor, requireWhole } from "../git/range.js";
 import type { Context } from "./context.js";
 import { Published } from "./published.js";
 import type { Release } from "./published-ref.js";
-import { PENDING, type Revision, type TrackedLedger, type Version } from "./version.js";
+import { PENDING, type Revision } from "./revision.js";
+import type { TrackedLedger, Version } from "./version.js";
 
 export interface Branch {
   /** The tip of the published branch. */

@@ -1,10 +1,9 @@
 import { faultKey, type Problem } from "../../core/finding.js";
 import { UNVERIFIED } from "../../core/report.js";
 import { sameIdentity } from "../ledger/diff.js";
-import type { LedgerPolicy } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
 import { isUnreadable, type JudgedLedger, judgeDrafts, judgeStep } from "../policy/rules/ledger/judge.js";
-import type { LedgerAccount } from "./account.js";
+import { type LedgerAccount, unreleasedNote } from "./account.js";
 import type { BranchGraph } from "./branch-graph.js";
 import { BranchMeanings } from "./branch-meanings.js";
 import { BranchWalk } from "./branch-walk.js";
@@ -15,7 +14,8 @@ import { distinctProblems, type Grants } from "./grants.js";
 import { KeptRows } from "./kept-rows.js";
 import { kindOf } from "./ledger-kind.js";
 import { isRegular, requireOwnFile } from "./ledger-reader.js";
-import { madeAt, PENDING, type TrackedLedger } from "./version.js";
+import { PENDING } from "./revision.js";
+import { madeAt, type TrackedLedger } from "./version.js";
 
 export interface BranchLedger extends Verdict {
   /** At the branch's end. */
@@ -57,10 +57,6 @@ export async function judgeBranchLedger(
   problems.push(...inherited(context, account, end, problems));
   const notes = [...(isReleased ? [] : [unreleasedNote(ledger)]), ...atEnd.notes];
   return { problems, notes, rows: end.ledger?.rows.length ?? 0, exists: true };
-}
-
-export function unreleasedNote({ path }: LedgerPolicy): string {
-  return `${path} is unreleased, so it must be well formed, but its rows may still change`;
 }
 
 /** On disk, links are followed and submodules are entered; in a commit they are not. */

@@ -12,7 +12,7 @@ import { assumedBranch, findJudge } from "./pending.js";
 import type { RefDemand } from "./policy-check.js";
 import { reportPush } from "./push.js";
 import { releasesBeside } from "./releases.js";
-import { pendingRevision, type Revision } from "./version.js";
+import { pendingRevision, type Revision } from "./revision.js";
 
 /** The ledger rules, on each commit from the base to `HEAD`, and then on the work tree. */
 export async function checkBranch(

@@ -7,7 +7,7 @@ import { KeptRows } from "./kept-rows.js";
 import { findJudge } from "./pending.js";
 import { Published } from "./published.js";
 import { releasesBeside } from "./releases.js";
-import { pendingRevision } from "./version.js";
+import { pendingRevision } from "./revision.js";
 
 /** What the commands that give or take an ID must know of the project's current ledger. */
 interface GivenRows {

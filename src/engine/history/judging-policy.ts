@@ -7,7 +7,7 @@ import { type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js
 import { presetFor, presetNames, presetPolicy } from "../policy/presets.js";
 import { type HistoryProject, isChosen } from "./context.js";
 import { findMoved } from "./moves.js";
-import { PENDING, type Revision, revisionOf } from "./version.js";
+import { PENDING, type Revision, revisionOf } from "./revision.js";
 
 /**
  * The policy by which a change is judged: the caller's, else the published commit's, so that a change cannot excuse

@@ -13,7 +13,8 @@ import { presetPolicy } from "../policy/presets.js";
 import { type CatalogVersion, catalogVersion } from "./catalog-version.js";
 import { type Context, guardsMeanings } from "./context.js";
 import { findMoved, type Home, lastSeen, type MoveQuery } from "./moves.js";
-import { PENDING, type Revision, revisionOf, type TrackedLedger, type Version } from "./version.js";
+import { PENDING, type Revision, revisionOf } from "./revision.js";
+import type { TrackedLedger, Version } from "./version.js";
 
 interface Listing extends Revision {
   /** The watched files, from Git's root. */

@@ -3,7 +3,8 @@ import { type GitFile, type Repository, SUBMODULE, SYMLINK } from "../git/model.
 import type { ParsedLedger } from "../ledger/format.js";
 import { formatOf } from "../ledger/formats/index.js";
 import type { Ledger } from "../ledger/model.js";
-import { PENDING, type TrackedLedger, type Version } from "./version.js";
+import { PENDING } from "./revision.js";
+import type { TrackedLedger, Version } from "./version.js";
 
 /** Enough to keep Git busy while we parse, and few enough that a long history is never in memory. */
 const READ_AHEAD = 8;

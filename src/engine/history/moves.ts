@@ -6,7 +6,7 @@ import { filesIn } from "../git/snapshot.js";
 import { formatOf, type LedgerFile } from "../ledger/formats/index.js";
 import type { Ledger } from "../ledger/model.js";
 import { POLICY_PATH } from "../policy/policy.js";
-import { PENDING, type Revision, revisionOf } from "./version.js";
+import { PENDING, type Revision, revisionOf } from "./revision.js";
 
 /** A ledger's place: the project's folder from Git's root, and the file's path in it. */
 export interface Home {

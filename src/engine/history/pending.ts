@@ -7,9 +7,9 @@ import type { Branch } from "./branch-graph.js";
 import { HISTORY_GATE, reportBranch } from "./branch-report.js";
 import { type HistoryProject, trustedContext } from "./context.js";
 import { policyOf } from "./judging-policy.js";
-import { branchName, currentRevision } from "./published-ref.js";
+import { branchName } from "./published-ref.js";
 import { releasesBeside } from "./releases.js";
-import { pendingRevision } from "./version.js";
+import { currentRevision, pendingRevision } from "./revision.js";
 
 export interface PendingOptions extends BaseOptions {
   rules?: LedgerRules;

@@ -2,7 +2,7 @@ import type { Repository } from "../git/model.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type HistoryProject, isChosen } from "./context.js";
 import { policyOf } from "./judging-policy.js";
-import { pendingRevision, type Revision, revisionOf } from "./version.js";
+import type { Revision } from "./revision.js";
 
 export interface PublishedRef {
   /** As the policy spells it. */
@@ -141,11 +141,4 @@ export function branchName(ref: string): string {
 
 export function shortName(ref: string): string {
   return ref.replace(/^refs\/(tags|heads|remotes\/[^/]+)\//, "");
-}
-
-/** The work tree, or `HEAD` in a bare repository. */
-export async function currentRevision(repository: Repository): Promise<Revision | undefined> {
-  if (repository.workTree) return pendingRevision(repository, "work tree");
-  const head = await repository.resolve("HEAD");
-  return head === undefined ? undefined : revisionOf(repository, head);
 }

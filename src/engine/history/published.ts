@@ -10,7 +10,8 @@ import { LedgerReader } from "./ledger-reader.js";
 import { MeaningTrail } from "./meaning-trail.js";
 import type { Release } from "./published-ref.js";
 import { inOrderOfGiving } from "./releases.js";
-import { PENDING, type Revision, type TrackedLedger, type Version } from "./version.js";
+import { PENDING, type Revision } from "./revision.js";
+import type { TrackedLedger, Version } from "./version.js";
 
 export interface PublishedQuery {
   /** The tip of the published branch; `undefined` if there is none yet. */

@@ -9,7 +9,7 @@ import { type Context, findingsIn } from "./context.js";
 import { policyFindings, type RefDemand } from "./policy-check.js";
 import { Published } from "./published.js";
 import type { Release } from "./published-ref.js";
-import { emptyRevision, PENDING } from "./version.js";
+import { emptyRevision, PENDING } from "./revision.js";
 
 export interface PublishedPush {
   before: string | undefined;

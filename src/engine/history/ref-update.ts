@@ -12,7 +12,6 @@ import type { RefDemand } from "./policy-check.js";
 import { Published } from "./published.js";
 import {
   branchName,
-  currentRevision,
   findPublished,
   type PublishedRefs,
   pushView,
@@ -22,7 +21,7 @@ import {
 } from "./published-ref.js";
 import { reportPush } from "./push.js";
 import { releasesBeside, releaseTest } from "./releases.js";
-import { revisionOf } from "./version.js";
+import { currentRevision, revisionOf } from "./revision.js";
 
 export interface RefUpdateOptions {
   /** The ref on the receiving side, in full: `refs/heads/main`. */

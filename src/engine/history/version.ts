@@ -1,20 +1,9 @@
 import type { Problem } from "../../core/finding.js";
-import { once } from "../../core/memo.js";
-import { memorySnapshot, type Snapshot } from "../../core/snapshot.js";
-import type { GitFile, Repository } from "../git/model.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import type { GitFile } from "../git/model.js";
 import type { LedgerPolicy, Policy } from "../policy/policy.js";
 import type { CatalogVersion } from "./catalog-version.js";
-
-/** Stands for a commit's ID where the index or the work tree is judged. */
-export const PENDING = "pending";
-
-/** A commit, or what is about to be one, as seen from Git's root. */
-export interface Revision {
-  id: string;
-  snapshot: Snapshot;
-  /** Every file that Git knows of in it. A work tree may hold any number of others. */
-  trackedFiles(): Promise<string[]>;
-}
+import { PENDING } from "./revision.js";
 
 /** One ledger through all of history, wherever it has lain. */
 export interface TrackedLedger extends LedgerPolicy {
@@ -47,22 +36,4 @@ export function isReleasedIn({ ownPolicy }: Version, ledger: TrackedLedger): boo
 /** The problem, as made by a commit. */
 export function madeAt<Made extends Problem>(id: string | undefined, problem: Made): Made {
   return id === undefined || id === PENDING ? problem : { ...problem, commit: id };
-}
-
-export function revisionOf(repository: Repository, commit: string): Revision {
-  const snapshot = repository.at("").snapshot(commit);
-  return { id: commit, snapshot, trackedFiles: () => snapshot.list("") };
-}
-
-/** A work tree's files and the index's are about to be committed. */
-export function pendingRevision(repository: Repository, kind: "work tree" | "index"): Revision {
-  const top = repository.at("");
-  const index = once(() => top.index());
-  const snapshot = (kind === "work tree" && top.workTree) || index();
-  return { id: PENDING, snapshot, trackedFiles: () => index().list("") };
-}
-
-/** What is left where a branch is deleted. */
-export function emptyRevision(): Revision {
-  return { id: PENDING, snapshot: memorySnapshot({}), trackedFiles: async () => [] };
 }

@@ -6,7 +6,7 @@ import { loadPolicy } from "../policy/load.js";
 import { POLICY_PATH, type PolicyOptions } from "../policy/policy.js";
 import { presetNames, presetPolicy } from "../policy/presets.js";
 import { findMoved, holdsAny, lastSeen } from "./moves.js";
-import { type Revision, revisionOf } from "./version.js";
+import { type Revision, revisionOf } from "./revision.js";
 
 const presetLedgers = once(() => presetNames().flatMap((name) => presetPolicy(name).ledgers.map(({ path }) => path)));
 

@@ -2,7 +2,7 @@ import { CannotCheck } from "../../core/errors.js";
 import { combineReports, type Report, runGate } from "../../core/report.js";
 import type { BaseOptions } from "../history/base.js";
 import { checkPendingLedgers, findJudge } from "../history/pending.js";
-import { pendingRevision } from "../history/version.js";
+import { pendingRevision } from "../history/revision.js";
 import { Whereabouts } from "../history/whereabouts.js";
 import type { Project } from "../outputs/project.js";
 import { CHECK, checkIfCatalog } from "../outputs/review.js";

@@ -1,9 +1,9 @@
 import { text } from "node:stream/consumers";
 import { combineReports, type Report, runGate } from "../../core/report.js";
 
-import { branchName, currentRevision, findPublished, pushView } from "../history/published-ref.js";
+import { branchName, findPublished, pushView } from "../history/published-ref.js";
 import { checkRefUpdate, type RefUpdate } from "../history/ref-update.js";
-import { revisionOf } from "../history/version.js";
+import { currentRevision, revisionOf } from "../history/revision.js";
 import { Whereabouts } from "../history/whereabouts.js";
 import type { Project } from "../outputs/project.js";
 import { POLICY_PATH } from "../policy/policy.js";

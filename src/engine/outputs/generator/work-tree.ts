@@ -10,7 +10,7 @@ import { stateDirectory } from "../../../core/state.js";
 import type { Repository } from "../../git/model.js";
 import { type BaseOptions, findBase } from "../../history/base.js";
 import type { HistoryProject } from "../../history/context.js";
-import { pendingRevision } from "../../history/version.js";
+import { pendingRevision } from "../../history/revision.js";
 import { Whereabouts } from "../../history/whereabouts.js";
 import type { Generator } from "../../policy/policy.js";
 import { checkOutputs } from "../review.js";
