@@ -1,9 +1,20 @@
 import type { Finding } from "../core/finding.js";
 import { gateReport, type Report, runGate, unverified } from "../core/report.js";
 import { cacheFolder, findTool, pinOf, type ToolName, toolVariable } from "../intrinsics/toolchain/find.js";
-import { condaPackages, condaRecipe, debianRecipe, follow, spellRecipe } from "../intrinsics/toolchain/install.js";
+import {
+  canUseApt,
+  condaPackages,
+  condaRecipe,
+  cudaPlatform,
+  debianRecipe,
+  findConda,
+  follow,
+  type InstallFailure,
+  installWithConda,
+  spellRecipe,
+} from "../intrinsics/toolchain/install.js";
 import type { Pins } from "../intrinsics/toolchain/pins.js";
-import { BINDING_PACKAGES, bindingsFolder, hasBindingPackages } from "../intrinsics/toolchain/routes/prefix.js";
+import { bindingsFolder, missingBindingPackages } from "../intrinsics/toolchain/routes/prefix.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
 
 export interface ToolStatus {
@@ -35,8 +46,8 @@ interface Survey {
 export function toolchainStatus(project: OpenProject): Promise<ToolchainReport> {
   return runGate("toolchain", async () => {
     const { tools, lacking } = await survey(await pinsOf(project));
-    const notes =
-      lacking.llvm || lacking.ptxas ? ["to get the pinned tools, run: intrinsic-ledger toolchain install"] : [];
+    const canInstall = lacking.llvm || (lacking.ptxas && cudaPlatform());
+    const notes = canInstall ? ["to get the pinned tools, run: intrinsic-ledger toolchain install"] : [];
     return { ...gateReport("toolchain", summarize(tools), { notes }), tools };
   });
 }
@@ -46,42 +57,44 @@ export function installToolchain(project: OpenProject, options: InstallOptions =
   return runGate("toolchain", async () => {
     const pins = await pinsOf(project);
     let found = await survey(pins);
-    const conda = condaRecipe(cacheFolder(), condaPackages(pins, found.lacking));
-    const debian = debianRecipe(pins);
-    const failures = [];
-    if ((found.lacking.llvm || found.lacking.ptxas) && conda.available) {
-      failures.push(await follow(conda, options.onCommand));
+    const failures: InstallFailure[] = [];
+    const wanted = condaPackages(pins, found.lacking);
+    if (wanted.length > 0 && findConda()) {
+      failures.push(...(await installWithConda(cacheFolder(), wanted, options.onCommand)));
       found = await survey(pins);
     }
-    if (found.lacking.llvm && debian.available) {
-      failures.push(await follow(debian, options.onCommand));
+    if (found.lacking.llvm && canUseApt()) {
+      const failure = await follow(debianRecipe(pins), options.onCommand);
+      if (failure) failures.push(failure);
       found = await survey(pins);
     }
-
-    const excerpt = failures.flatMap((failure) => (failure ? [`${failure.message}:`, ...(failure.excerpt ?? [])] : []));
-    const findings: Finding[] = [];
-    if (found.lacking.llvm) {
-      const help = `run: ${spellRecipe(conda)}; or, as root on Debian: ${spellRecipe(debian)}`;
-      findings.push(unverified({ message: `LLVM ${pins.llvm} could not be installed`, excerpt, help }));
-    } else if (found.lacking.ptxas) {
-      const help = `run: ${spellRecipe(condaRecipe(cacheFolder(), condaPackages(pins, found.lacking)))}`;
-      findings.push({
-        ...unverified({ message: `ptxas ${pins.ptxas} could not be installed`, excerpt, help }),
-        severity: "warning",
-      });
-    }
-    if (options.routes) findings.push(...(await installRoutes(options)));
+    const findings = [...stillLacking(found, pins, failures), ...(options.routes ? await installRoutes(options) : [])];
     return { ...gateReport("toolchain", summarize(found.tools), { findings }), tools: found.tools };
   });
 }
 
+function stillLacking({ lacking }: Survey, pins: Pins, failures: readonly InstallFailure[]): Finding[] {
+  const excerpt = failures.flatMap((failure) => [`${failure.message}:`, ...(failure.excerpt ?? [])]);
+  const conda = spellRecipe(condaRecipe(cacheFolder(), condaPackages(pins, lacking).flat()));
+  if (lacking.llvm) {
+    const help = `run: ${conda}; or, as root on Debian: ${spellRecipe(debianRecipe(pins))}`;
+    return [unverified({ message: `LLVM ${pins.llvm} could not be installed`, excerpt, help })];
+  }
+  if (!lacking.ptxas) return [];
+  const fault = cudaPlatform()
+    ? { message: `ptxas ${pins.ptxas} could not be installed`, excerpt, help: `run: ${conda}` }
+    : { message: "NVIDIA makes no ptxas for this system", help: "give probe --skip-terminal, which needs only LLVM" };
+  return [{ ...unverified(fault), severity: "warning" }];
+}
+
 async function installRoutes({ onCommand }: InstallOptions): Promise<Finding[]> {
-  if (hasBindingPackages()) return [];
-  const recipe = condaRecipe(bindingsFolder(), BINDING_PACKAGES);
-  const failure = recipe.available
-    ? await follow(recipe, onCommand)
-    : { message: "micromamba, mamba and conda are all missing" };
-  return failure ? [unverified({ ...failure, help: `run: ${spellRecipe(recipe)}` })] : [];
+  const wanted = missingBindingPackages();
+  if (wanted.length === 0) return [];
+  const failures = findConda()
+    ? await installWithConda(bindingsFolder(), wanted, onCommand)
+    : [{ message: "micromamba, mamba and conda are all missing" }];
+  const help = `run: ${spellRecipe(condaRecipe(bindingsFolder(), missingBindingPackages().flat()))}`;
+  return failures.map((failure) => unverified({ ...failure, help }));
 }
 
 async function pinsOf(project: OpenProject): Promise<Pins> {

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { CannotCheck } from "../../core/errors.js";
 import { runProcess } from "../../core/process.js";
-import { DEFAULT_PINS, type Pins, satisfiesPin } from "./pins.js";
+import { DEFAULT_PINS, llvmMajor, type Pins, satisfiesPin } from "./pins.js";
 
 export type ToolName = "llc" | "llvm-tblgen" | "opt" | "llvm-link" | "clang" | "ptxas" | "nvcc" | "nvrtc" | "rustc";
 
@@ -22,6 +22,10 @@ export interface FindOptions {
   /** What a flag named: a file, or a program on `PATH`. */
   path?: string;
   pins?: Pins;
+  /** Folders to search before all others. */
+  folders?: readonly string[];
+  /** Tries a tool that the search found, and resolves to what it said if it failed. Such a tool is passed over. */
+  trial?(tool: Tool): Promise<string | undefined>;
 }
 
 const FROM_LLVM: readonly ToolName[] = ["llc", "llvm-tblgen", "opt", "llvm-link", "clang"];
@@ -30,6 +34,11 @@ const FROM_LLVM: readonly ToolName[] = ["llc", "llvm-tblgen", "opt", "llvm-link"
 export function cacheFolder(): string {
   const base = process.env.XDG_CACHE_HOME;
   return join(base && isAbsolute(base) ? base : join(homedir(), ".cache"), "intrinsic-ledger", "toolchain");
+}
+
+/** Where a conda environment keeps its programs. On Windows, those that are not Python's lie under `Library`. */
+export function programFolders(environment: string): string[] {
+  return [join(environment, "bin"), join(environment, "Library", "bin")];
 }
 
 /** The variable that names a tool, such as `INTRINSIC_LEDGER_LLVM_TBLGEN`. */
@@ -46,34 +55,53 @@ export function pinOf(name: ToolName, pins: Pins): string | undefined {
  * the pinned version wins, and failing that the newest.
  */
 export async function findTool(name: ToolName, options: FindOptions = {}): Promise<Tool | undefined> {
+  return (await search(name, options)).tool;
+}
+
+interface Search {
+  tool: Tool | undefined;
+  /** Each tool that failed its trial, with what it said. */
+  passedOver: string[];
+}
+
+async function search(name: ToolName, options: FindOptions): Promise<Search> {
   const pins = options.pins ?? DEFAULT_PINS;
   const named = options.path ?? (process.env[toolVariable(name)] || undefined);
+  const passedOver: string[] = [];
   if (named !== undefined) {
-    const [path] = [...(/[\\/]/.test(named) ? [] : inFolders(onPath(), [named])), resolve(named)].filter(isProgram);
-    const tool = path === undefined ? undefined : await identify(name, path, pins);
-    if (tool) return tool;
-    throw new CannotCheck({
-      message: path ? `${named} is not ${name}: its --version names none` : `${name} was not found at ${named}`,
-      help: `correct ${options.path === undefined ? toolVariable(name) : `--${name}`}, or leave it out to search`,
-    });
+    const namedBy = options.path === undefined ? toolVariable(name) : `--${name}`;
+    return { tool: await namedTool(name, named, namedBy, pins), passedOver };
   }
   const others: Tool[] = [];
-  for (const path of candidates(name, pins)) {
+  for (const path of candidates(name, pins, options.folders)) {
     const tool = await identify(name, path, pins);
-    if (tool?.pinned) return tool;
-    if (tool) others.push(tool);
+    const failure = tool && (await options.trial?.(tool));
+    if (failure) passedOver.push(`${path}: ${failure}`);
+    else if (tool?.pinned) return { tool, passedOver };
+    else if (tool) others.push(tool);
   }
-  return others.sort((a, b) => b.version.localeCompare(a.version, "en", { numeric: true }))[0];
+  return { tool: others.sort((a, b) => b.version.localeCompare(a.version, "en", { numeric: true }))[0], passedOver };
+}
+
+async function namedTool(name: ToolName, named: string, namedBy: string, pins: Pins): Promise<Tool> {
+  const path = [...(/[\\/]/.test(named) ? [] : inFolders(onPath(), [named])), resolve(named)].find(isProgram);
+  const tool = path === undefined ? undefined : await identify(name, path, pins);
+  if (tool) return tool;
+  throw new CannotCheck({
+    message: path ? `${named} is not ${name}: its --version names none` : `${name} was not found at ${named}`,
+    help: `correct ${namedBy}, or leave it out to search`,
+  });
 }
 
 /** As `findTool`, but a missing tool is a `CannotCheck` that says how to get it. */
 export async function requireTool(name: ToolName, options: FindOptions = {}, otherwise?: string): Promise<Tool> {
-  const tool = await findTool(name, options);
+  const { tool, passedOver } = await search(name, options);
   if (tool) return tool;
   const installable = name !== "clang" && pinOf(name, DEFAULT_PINS) !== undefined;
   const install = installable ? "run: intrinsic-ledger toolchain install" : "install it";
   throw new CannotCheck({
-    message: `${name} was not found`,
+    message: passedOver.length > 0 ? `no ${name} that works was found` : `${name} was not found`,
+    ...(passedOver.length > 0 && { excerpt: passedOver }),
     help: [install, `or name it in ${toolVariable(name)}`, ...(otherwise ? [otherwise] : [])].join("; "),
   });
 }
@@ -83,17 +111,23 @@ export function findProgram(name: string): string | undefined {
   return inFolders(onPath(), [name]).find(isProgram);
 }
 
-function candidates(name: ToolName, pins: Pins): string[] {
-  const major = pins.llvm.split(".")[0];
+function candidates(name: ToolName, pins: Pins, first: readonly string[] = []): string[] {
+  const usual = usualHomes(name, pins).map((home) => join(home, "bin"));
+  const folders = [...first, ...programFolders(cacheFolder()), ...onPath(), ...usual];
+  return inFolders(folders, FROM_LLVM.includes(name) ? [`${name}-${llvmMajor(pins)}`, name] : [name]).filter(isProgram);
+}
+
+/** Where installers other than ours put a tool's `bin` and `lib` folders. */
+export function usualHomes(name: ToolName, pins: Pins = DEFAULT_PINS): string[] {
   const { CUDA_HOME, CUDA_PATH, CARGO_HOME } = process.env;
+  if (name === "rustc") return [CARGO_HOME || join(homedir(), ".cargo")];
+  if (!FROM_LLVM.includes(name)) {
+    const named = [CUDA_HOME, CUDA_PATH].flatMap((home) => home || []);
+    return [...named, `/usr/local/cuda-${pins.ptxas}`, "/usr/local/cuda", "/opt/cuda"];
+  }
+  const major = llvmMajor(pins);
   const homebrew = ["/opt/homebrew", "/usr/local"].flatMap((at) => [`${at}/opt/llvm@${major}`, `${at}/opt/llvm`]);
-  const prefixes = FROM_LLVM.includes(name)
-    ? [`/usr/lib/llvm-${major}`, `/usr/lib64/llvm${major}`, ...homebrew]
-    : name === "rustc"
-      ? [CARGO_HOME ?? join(homedir(), ".cargo")]
-      : [CUDA_HOME, CUDA_PATH, `/usr/local/cuda-${pins.ptxas}`, "/usr/local/cuda", "/opt/cuda"];
-  const folders = [join(cacheFolder(), "bin"), ...onPath(), ...prefixes.flatMap((at) => (at ? [join(at, "bin")] : []))];
-  return inFolders(folders, FROM_LLVM.includes(name) ? [`${name}-${major}`, name] : [name]).filter(isProgram);
+  return [`/usr/lib/llvm-${major}`, `/usr/lib64/llvm${major}`, ...homebrew];
 }
 
 // A relative entry would make the result depend on the current folder, and run what a checkout holds.
@@ -102,8 +136,8 @@ function onPath(): string[] {
 }
 
 function inFolders(folders: readonly string[], names: readonly string[]): string[] {
-  const suffix = process.platform === "win32" ? ".exe" : "";
-  return [...new Set(folders)].flatMap((folder) => names.map((name) => join(folder, name + suffix)));
+  const files = process.platform === "win32" ? names.map((name) => name.replace(/(\.exe)?$/i, ".exe")) : names;
+  return [...new Set(folders)].flatMap((folder) => files.map((file) => join(folder, file)));
 }
 
 function isProgram(path: string): boolean {

@@ -44,3 +44,8 @@ export async function readPins(snapshot: Pick<Snapshot, "read">, directory: stri
 export function satisfiesPin(version: string, pin: string): boolean {
   return `${version}.`.startsWith(`${pin}.`);
 }
+
+/** Distributions name LLVM's packages and programs after it, as in `llc-22`. */
+export function llvmMajor({ llvm }: Pins): number {
+  return Number.parseInt(llvm, 10);
+}

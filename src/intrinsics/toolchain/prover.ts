@@ -6,7 +6,7 @@ import type { Failure } from "./batch.js";
 import type { Llc } from "./llc.js";
 import type { Ptxas } from "./ptxas.js";
 
-/** One probe on one target.  */
+/** One probe on one target. */
 export interface Trial {
   on: Support;
   /** What llc made of it. */

@@ -1,10 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
 import { Batches } from "../../../src/intrinsics/toolchain/batch.js";
-import { findTool } from "../../../src/intrinsics/toolchain/find.js";
-import { BINDING_PACKAGES } from "../../../src/intrinsics/toolchain/routes/prefix.js";
+import { cacheFolder, findTool } from "../../../src/intrinsics/toolchain/find.js";
+import { nvccCompiler } from "../../../src/intrinsics/toolchain/routes/cuda.js";
+import { bindingPackages, bindingsFolder } from "../../../src/intrinsics/toolchain/routes/prefix.js";
 import { installToolchain, toolchainStatus } from "../../support/commands.js";
 import { mul24, project } from "../../support/proofs.js";
 import { bin, lacks, Sandbox } from "../../support/sandbox.js";
@@ -15,7 +17,7 @@ const pins = { llvm: "99.1", ptxas: "99.2" };
 const CACHE = "cache/intrinsic-ledger/toolchain";
 const llvm = (version: string) => `echo "Debian LLVM version ${version}"`;
 
-afterEach(() => void vi.unstubAllEnvs());
+afterEach(() => void vi.unstubAllEnvs().restoreAllMocks());
 
 function machine() {
   const box = new Sandbox().write({
@@ -62,7 +64,9 @@ test("with no way to install, install prints the exact commands", async () => {
 test("--routes adds NVRTC to a folder that an earlier release filled, and then leaves it alone", async () => {
   const box = machine();
   const records = "cache/intrinsic-ledger/bindings/conda-meta";
-  const older = BINDING_PACKAGES.filter((spec) => !spec.startsWith("cuda-nvrtc"));
+  const older = bindingPackages()
+    .flat()
+    .filter((spec) => !spec.startsWith("cuda-nvrtc"));
   box.write(Object.fromEntries(older.map((spec) => [`${records}/${spec.replace("=", "-")}.0-build_0.json`, ""])));
   const added = box.path(`${records}/cuda-nvrtc-13.2.78-build_0.json`);
   script(
@@ -90,6 +94,56 @@ test("install runs conda once, and status then finds the tools", async () => {
     tools: Array(3).fill({ pinned: true }),
   });
 });
+
+/** A conda that has LLVM, under `folder` in its environment, and fails as a whole if it is asked for anything of CUDA's. */
+function condaWithoutCuda(box: Sandbox, folder = ".") {
+  for (const name of ["llc", "llvm-tblgen"]) script(box.path(`packages/${folder}/bin/${name}`), llvm("99.1.2"));
+  box.write({ [`packages/${folder}/include/llvm/IR/Intrinsics.td`]: "", "cache/intrinsic-ledger/keep": "" });
+  const refuse = "case \"$*\" in *cuda-*) echo 'cuda-nvcc-tools does not exist' >&2; exit 1;; esac";
+  script(
+    box.path("bin/conda"),
+    `echo "$*" >> '${box.path("calls")}'\n${refuse}\n/bin/cp -R '${box.path("packages")}' "$4"`,
+  );
+}
+
+test.each([".", "Library"])("LLVM is installed and found under %s, though ptxas cannot be had", async (folder) => {
+  const box = machine();
+  condaWithoutCuda(box, folder);
+  expect(await installToolchain({ repoRoot: box.root })).toMatchObject({
+    outcome: "pass",
+    findings: [{ severity: "warning", excerpt: expect.arrayContaining(["cuda-nvcc-tools does not exist"]) }],
+    tools: [{ pinned: true }, { pinned: true }, { pinned: false }],
+  });
+});
+
+test("on macOS, conda is asked for nothing of CUDA's", async () => {
+  const box = machine();
+  condaWithoutCuda(box);
+  vi.spyOn(process, "platform", "get").mockReturnValue("darwin");
+  expect(await installToolchain({ repoRoot: box.root, routes: true })).toMatchObject({
+    outcome: "pass",
+    findings: [{ severity: "warning", message: "NVIDIA makes no ptxas for this system" }],
+  });
+  expect(box.read("calls").match(/conda-forge .*/g)).toEqual([
+    "conda-forge llvmdev=99.1",
+    "conda-forge rust=1.96 rust-src=1.96",
+  ]);
+});
+
+const [withPtxas, withRoutes] = [cacheFolder(), bindingsFolder()];
+const hasBothNvccs = [withPtxas, withRoutes].every((folder) => existsSync(join(folder, "bin/nvcc")));
+
+test.skipIf(lacks(hasBothNvccs)).each(["toolchain", "bindings"])(
+  "an nvcc that cannot compile, in the cache's %s folder, hides none on PATH",
+  async (name) => {
+    const box = new Sandbox();
+    mkdirSync(box.path("intrinsic-ledger"));
+    symlinkSync(withPtxas, box.path(`intrinsic-ledger/${name}`));
+    vi.stubEnv("XDG_CACHE_HOME", box.root);
+    vi.stubEnv("PATH", join(withRoutes, "bin") + delimiter + process.env.PATH);
+    expect((await nvccCompiler()).tools).toMatchObject([{ path: join(withRoutes, "bin/nvcc") }]);
+  },
+);
 
 test("an installer's failure is shown in its own words", async () => {
   const box = machine();

@@ -1,8 +1,9 @@
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { runProcess } from "../../../core/process.js";
+import { withScratchFolder } from "../../../core/scratch.js";
 import { ptxFeature } from "../../ptx/targets.js";
-import { type FindOptions, requireTool } from "../find.js";
+import { type FindOptions, requireTool, type Tool } from "../find.js";
 import { type Compiler, runSteps } from "./compiler.js";
 import { requireBindingTool } from "./prefix.js";
 
@@ -31,9 +32,18 @@ export async function clangCompiler({ pins }: FindOptions = {}): Promise<Compile
   };
 }
 
+/** The nvcc that comes with ptxas gives its version, and cannot compile; nor can one that has no host compiler. */
+function compileNothing(nvcc: Tool): Promise<string | undefined> {
+  return withScratchFolder(async (folder) => {
+    await writeFile(join(folder, "empty.cu"), "");
+    const { stopped } = await runSteps(folder, [[nvcc, "-ptx", "empty.cu", "-o", "empty.ptx"]]);
+    return stopped?.output.split("\n")[0];
+  });
+}
+
 /** nvcc, which compiles with libNVVM. It always writes its own newest PTX version. */
 export async function nvccCompiler(): Promise<Compiler> {
-  const nvcc = await requireBindingTool("nvcc");
+  const nvcc = await requireBindingTool("nvcc", compileNothing);
   const { stdout } = await runProcess(nvcc.path, ["--list-gpu-code"]);
   const known = new Set(stdout.match(/\bsm_\d+/g));
   return {

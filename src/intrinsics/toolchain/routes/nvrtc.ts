@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
-import { mkdir, rename } from "node:fs/promises";
+import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { CannotCheck } from "../../../core/errors.js";
 import { digest } from "../../../core/hash.js";
 import { packagePath } from "../../../core/package.js";
 import { runProcess } from "../../../core/process.js";
 import { withScratchFolder } from "../../../core/scratch.js";
-import { cacheFolder, findProgram, type Tool, toolVariable } from "../find.js";
+import { cacheFolder, findProgram, type Tool, toolVariable, usualHomes } from "../find.js";
 import { type Compiler, runSteps } from "./compiler.js";
 import { bindingsFolder } from "./prefix.js";
 
@@ -41,10 +41,7 @@ export async function nvrtcCompiler(): Promise<Compiler> {
 export function nvrtcLibrary(): string {
   const named = process.env[toolVariable("nvrtc")];
   if (named) return resolve(named);
-  const { CUDA_HOME, CUDA_PATH } = process.env;
-  const toolkits = [CUDA_HOME, CUDA_PATH, "/usr/local/cuda", "/opt/cuda"].flatMap((at) =>
-    at ? join(at, "lib64") : [],
-  );
+  const toolkits = usualHomes("nvrtc").map((home) => join(home, "lib64"));
   const found = [join(bindingsFolder(), "lib"), ...toolkits].map((folder) => join(folder, LIBRARY)).find(existsSync);
   if (found) return found;
   throw new CannotCheck({
@@ -55,15 +52,17 @@ export function nvrtcLibrary(): string {
 
 /** The small program through which Node calls the library. It is built once, and cached. */
 async function builtDriver(): Promise<string> {
-  const source = packagePath("assets", "bindings", "nvrtc-driver.cpp");
-  const cached = join(dirname(cacheFolder()), `nvrtc-driver-${digest(readFileSync(source, "utf8"))}`);
+  const source = readFileSync(packagePath("assets", "bindings", "nvrtc-driver.cpp"), "utf8");
+  const cached = join(dirname(cacheFolder()), `nvrtc-driver-${digest(source)}`);
   if (existsSync(cached)) return cached;
   const help = "install g++, which builds the program that calls NVRTC";
   const compiler = findProgram("g++");
   if (!compiler) throw new CannotCheck({ message: "g++ was not found", help });
   await mkdir(dirname(cached), { recursive: true });
   const build = async (folder: string): Promise<void> => {
-    const { status, stderr } = await runProcess(compiler, [source, "-o", join(folder, "driver"), "-ldl"]);
+    // g++ gets a copy, since the package may lie in a zip file that only Node can read.
+    await writeFile(join(folder, "driver.cpp"), source);
+    const { status, stderr } = await runProcess(compiler, ["driver.cpp", "-o", "driver", "-ldl"], { cwd: folder });
     if (status !== 0) throw new CannotCheck({ message: "g++ failed", help, excerpt: stderr.split("\n").slice(0, 10) });
     await rename(join(folder, "driver"), cached);
   };
