@@ -5,21 +5,18 @@ import { detailsOf, renderText } from "./text.js";
 
 const COMMANDS = { error: "error", warning: "warning", note: "notice" };
 
-/** A runner keeps this many annotations of a step, and logs none with its file. Past it, the log lists every place. */
-const SHOWN = 10;
-
 /**
  * A workflow command for each finding, which GitHub Actions shows on the line that it names, then the notes and gates
  * for the log. `prefix` leads from Git's root to the repository root, and is empty or ends in a slash.
  */
 export function renderGithub(report: Report, prefix = ""): string {
-  const annotations = report.findings.map((finding) => annotation(finding, prefix));
-  const places = annotations.length > SHOWN ? report.findings.flatMap((finding) => placeOf(finding, prefix)) : [];
-  return [...annotations, ...places].join("") + renderText({ ...report, findings: [] });
+  const findings = report.findings.map((finding) => annotation(finding, prefix) + placeOf(finding, prefix));
+  return findings.join("") + renderText({ ...report, findings: [] });
 }
 
-function placeOf({ path, line, rule, severity }: Finding, prefix: string): string[] {
-  return path ? [`${inertLine(`${severity}[${rule}] ${prefix}${path}${line ? `:${line}` : ""}`)}\n`] : [];
+/** A runner logs an annotation without its file, and shows only ten for a step, of which other commands may take some. */
+function placeOf({ path, line, rule, severity }: Finding, prefix: string): string {
+  return path ? `${inertLine(`  ${severity}[${rule}] ${prefix}${path}${line ? `:${line}` : ""}`)}\n` : "";
 }
 
 function annotation(finding: Finding, prefix: string): string {

@@ -115,9 +115,9 @@ test.skipIf(lacks(!spawnSync("xmllint", ["--version"]).error))("JUnit is well fo
   expect(new Set(names).size).toBe(names.length);
 });
 
-test("past ten annotations, the log names every place", () => {
+test.each([1, 11])("the log names the place of each of %i findings", (length) => {
   const [first] = sample.findings;
-  const findings = Array.from({ length: 11 }, (_, n) => ({ ...first, path: `file${n}.rs`, line: 3 }));
+  const findings = Array.from({ length }, (_, n) => ({ ...first, path: `file${n}.rs`, line: 3 }));
   const logged = renderGithub({ ...sample, findings }, "gpu/").replace(/^::.*$/gm, "");
   for (const { path } of findings) expect(logged).toContain(`gpu/${path}:3`);
 });
