@@ -26,7 +26,7 @@ async function main(): Promise<void> {
   const { command, args } = invocation;
   // The help and the version do not pay to load this.
   const { projectAt } = await import("../project/open.js");
-  const project = projectAt({ ...flags, repoRoot: flags.repoRoot ?? command.defaultRoot?.() });
+  const project = projectAt({ ...flags, defaultRoot: command.defaultRoot?.() });
   const answer = await command.run({ project, flags: flags as never, args, format, verbose });
   const result = "report" in answer ? answer : { report: answer };
   process.exitCode = EXIT_CODES[result.report.outcome];

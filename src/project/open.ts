@@ -35,11 +35,13 @@ export interface RuleOptions {
 export type OpenProject = Project<IntrinsicSource>;
 
 /** It reads nothing yet, and so cannot fail: what is wrong with the repository is reported by the gate that needs it. */
-export function projectAt(options: RevisionOptions & { ledger?: string } = {}): OpenProject {
+export function projectAt(options: RevisionOptions & { ledger?: string; defaultRoot?: string } = {}): OpenProject {
   const { repoRoot, backend, fs, prefix, policy, preset } = options;
   const choice = { policy, preset };
   const root = once(() =>
-    fs ? resolve(repoRoot ?? ".") : findRoot(repoRoot, { hasOwnPolicy: (policy ?? options.ledger) !== undefined }),
+    fs
+      ? resolve(repoRoot ?? ".")
+      : findRoot(repoRoot ?? options.defaultRoot, { hasOwnPolicy: (policy ?? options.ledger) !== undefined }),
   );
   const sourceFor = memoize(chooseSource);
   return {
@@ -51,7 +53,7 @@ export function projectAt(options: RevisionOptions & { ledger?: string } = {}): 
     sourceFor,
     repository: once(async () => {
       const { openRepository } = await import("../engine/git/repository.js");
-      return openRepository({ repoRoot: root(), backend, fs, prefix });
+      return openRepository({ repoRoot: root(), explicit: repoRoot !== undefined, backend, fs, prefix });
     }),
     checkout: once(() => readCheckout(root(), choice, sourceFor)),
     async sourceIn(tree, own) {

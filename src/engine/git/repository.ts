@@ -2,11 +2,11 @@ import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { CannotCheck } from "../../core/errors.js";
 import type { FileSystem, Repository } from "./model.js";
-import { locate } from "./native/locate.js";
+import { type LocateOptions, locate } from "./native/locate.js";
 import { NativeRepository } from "./native/repository.js";
 import { GitMissing, type GitOptions } from "./run.js";
 
-export interface RepositoryOptions {
+export interface RepositoryOptions extends LocateOptions {
   /** A work tree, a folder in one, or a bare repository. The default is the current folder. */
   repoRoot?: string;
   /** `auto` takes native Git, unless an `fs` is given or there is no `git` on `PATH`. */
@@ -24,7 +24,7 @@ export async function openRepository(options: RepositoryOptions = {}): Promise<R
   }
   const root = fs ? resolve(repoRoot) : realFolder(repoRoot);
   const prefix = options.prefix?.replace(/^\.?\/*$|^\.\//, "").replace(/([^/])$/, "$1/") ?? "";
-  const native = fs ? undefined : await openNative(root, prefix);
+  const native = fs ? undefined : await openNative(root, prefix, options);
   if (native && backend !== "isomorphic") return native;
   if (backend === "native") throw new GitMissing();
   const { openIsomorphic } = await import("./isomorphic/repository.js");
@@ -32,9 +32,9 @@ export async function openRepository(options: RepositoryOptions = {}): Promise<R
 }
 
 /** `undefined` if there is no `git` on `PATH`. */
-async function openNative(root: string, prefix: string): Promise<Repository | undefined> {
+async function openNative(root: string, prefix: string, options: LocateOptions): Promise<Repository | undefined> {
   try {
-    const location = await locate(root);
+    const location = await locate(root, options);
     return new NativeRepository(root, location.bare ? { ...location, prefix } : location);
   } catch (error) {
     if (error instanceof GitMissing) return undefined;

@@ -1,5 +1,5 @@
 import { CannotCheck, errorCode } from "../../core/errors.js";
-import { finish, start } from "../../core/spawn.js";
+import { type Child, finish, start } from "../../core/spawn.js";
 
 export interface GitOptions {
   cwd: string;
@@ -26,16 +26,16 @@ export class GitMissing extends CannotCheck {
 /** @internal Runs Git, with no shell, and resolves whatever its exit status. */
 export async function tryGit(args: readonly string[], options: GitOptions): Promise<GitResult> {
   try {
-    const { status, stdout, stderr } = await finish(start("git", args, inEnglish(options)), options.input);
+    const { status, stdout, stderr } = await finish(startGit(args, options), options.input);
     return { status: status ?? -1, stdout, stderr };
   } catch (error) {
     throw errorCode(error) === "ENOENT" ? new GitMissing() : error;
   }
 }
 
-/** Some failures are told apart by Git's words. `LANGUAGE` chooses those, and leaves the rest of the locale alone. */
-function inEnglish(options: GitOptions): GitOptions {
-  return { ...options, env: { ...(options.env ?? process.env), LANGUAGE: "C" } };
+/** @internal Some failures are told apart by Git's words. `LANGUAGE` chooses those, and leaves the rest of the locale alone. */
+export function startGit(args: readonly string[], { cwd, env = process.env }: GitOptions): Child {
+  return start("git", args, { cwd, env: { ...env, LANGUAGE: "C" } });
 }
 
 /** Runs Git, which must succeed, and gives its output untrimmed. */

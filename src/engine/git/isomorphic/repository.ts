@@ -35,6 +35,7 @@ class IsomorphicRepository implements Repository {
   readonly commonDir: string;
   readonly workTree: Snapshot | undefined;
   private readonly graph: Graph;
+  private readonly refs: Refs;
   private readonly revisions: Revisions;
   /** By tree and path. Most commits share the trees on the way to a ledger. */
   private readonly listings = new Map<string, [string, GitFile][]>();
@@ -52,7 +53,8 @@ class IsomorphicRepository implements Repository {
     this.commonDir = layout.commonDir;
     this.workTree = layout.bare ? undefined : disk.workTree(root);
     this.graph = new Graph(objects, new Set(shallow));
-    this.revisions = new Revisions(new Refs(disk, layout), objects, this.graph);
+    this.refs = new Refs(disk, layout);
+    this.revisions = new Revisions(this.refs, objects, this.graph);
   }
 
   at(prefix: string): Repository {
@@ -63,9 +65,7 @@ class IsomorphicRepository implements Repository {
   }
 
   async refNames(): Promise<string[]> {
-    return (await new Refs(this.disk, this.layout).names()).filter((name) =>
-      /^refs\/(heads|remotes|tags)\//.test(name),
-    );
+    return (await this.refs.names()).filter((name) => /^refs\/(heads|remotes|tags)\//.test(name));
   }
 
   async headBranch(): Promise<string | undefined> {

@@ -1,8 +1,8 @@
 import type { Socket } from "node:net";
 import { CannotCheck } from "../../../core/errors.js";
-import { type Child, start } from "../../../core/spawn.js";
+import type { Child } from "../../../core/spawn.js";
 import { MAX_TEXT_BYTES } from "../../../core/text.js";
-import { type GitOptions, gitFailed } from "../run.js";
+import { type GitOptions, gitFailed, startGit } from "../run.js";
 
 export interface GitObject {
   id: string;
@@ -41,7 +41,7 @@ export class ObjectReader {
   }
 
   private start(): Child {
-    const child = start("git", ARGS, this.options);
+    const child = startGit(ARGS, this.options);
     let stderr = "";
     child.stderr.on("data", (chunk) => {
       stderr += chunk;
