@@ -7,14 +7,15 @@ if ! command -v node >/dev/null 2>&1; then
     echo "  help: in a terminal where node works, run: intrinsic-ledger hooks install" >&2
     exit 2
   fi
-  PATH=${recorded%/*}:$PATH
+  # On Windows, `pwd` spells the folder with no backslash, and with no colon after the drive to split PATH at.
+  PATH=$(cd "${recorded%[/\\]*}" && pwd):$PATH
   export PATH
 fi
 
 # Git names its files from the top of the work tree, and the catalog may lie in a folder below it.
 anchor_to_work_tree() {
-  case ${GIT_INDEX_FILE:-/} in /* | ?:*) ;; *) export GIT_INDEX_FILE="$PWD/$GIT_INDEX_FILE" ;; esac
-  case ${GIT_DIR:-/} in /* | ?:*) ;; *) export GIT_DIR="$PWD/$GIT_DIR" ;; esac
+  case ${GIT_INDEX_FILE:-/} in [/\\]* | ?:*) ;; *) export GIT_INDEX_FILE="$PWD/$GIT_INDEX_FILE" ;; esac
+  case ${GIT_DIR:-/} in [/\\]* | ?:*) ;; *) export GIT_DIR="$PWD/$GIT_DIR" ;; esac
   if [ -n "${GIT_DIR-}" ] && [ -e .git -o -n "${GIT_WORK_TREE-}" ]; then export GIT_WORK_TREE="$PWD"; fi
 }
 
@@ -23,6 +24,6 @@ intrinsic_ledger() {
   bin=$hooks/../dist/bin/intrinsic-ledger.js
   [ -f "$bin" ] && exec node "$bin" "$@"
   echo "intrinsic-ledger: blocked, because the check cannot run: $bin is missing" >&2
-  echo "  help: run: npm install" >&2
+  echo "  help: install the project's packages again, as with: npm install" >&2
   exit 2
 }

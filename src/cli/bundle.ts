@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
+import { joinPlugAndPlay } from "./plug-and-play.js";
 
 /**
  * Runs main.ts as scripts/build.mjs bundled it, from the bytecode that the build left beside it. V8 refuses bytecode
@@ -10,6 +11,7 @@ export function runBundle(directory: string): void {
   const [filename, bytecode] = [join(directory, "main.js"), join(directory, "main.bytecode")];
   const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
   const main = new Script(readFileSync(filename, "utf8"), { filename, cachedData }).runInThisContext();
+  joinPlugAndPlay(directory);
   tuneForShortRun();
   main(require, directory);
 }

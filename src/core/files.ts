@@ -9,6 +9,11 @@ export function below(folder: string, path: string): string | undefined {
   return isAbsolute(steps) || steps.split(sep)[0] === ".." ? undefined : steps.replaceAll(sep, "/");
 }
 
+/** A folder, then each one above it: up to the file system's root, or for a relative path, up to `.`. */
+export function foldersUpFrom(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...foldersUpFrom(dirname(folder))];
+}
+
 export function removeIfEmpty(directory: string): boolean {
   try {
     rmdirSync(directory);

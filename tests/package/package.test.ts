@@ -1,10 +1,12 @@
 // One file, so that one `npm pack` serves every test.
-import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { expectBlocked, tryCommit } from "../support/hooks.js";
 import { lacks, projectRoot, Sandbox } from "../support/sandbox.js";
 import { llc } from "../support/tools.js";
-import { release } from "./release.js";
+import { type PackageManager, packageManagers } from "./managers.js";
+import { NEXT, release } from "./release.js";
 
 const HOME = "node_modules/intrinsic-ledger";
 const BIN = "node_modules/.bin/intrinsic-ledger";
@@ -12,8 +14,10 @@ const tool = (name: string) => join(projectRoot, "node_modules/.bin", name);
 
 let made: ReturnType<typeof release>;
 let packed: ReturnType<typeof made.install>;
+let managers: ReturnType<typeof packageManagers>;
 beforeAll(() => {
   made = release();
+  managers = packageManagers(made.root);
   packed = made.install("from-tarball", made.tarball);
 });
 afterAll(() => made?.remove());
@@ -45,6 +49,121 @@ function firstDay(repo: Sandbox, env = {}) {
   repo.git("checkout", "--", ".");
 }
 
+/** Each of two branches adds a family, and so takes the same IDs. Returns what Git printed as it merged them. */
+function mergeTwoFamilies(project: Sandbox, { cli }: Pick<PackageManager, "cli">) {
+  project.git("branch", "side");
+  for (const [branch, family] of Object.entries({ side: "debug", main: "movmatrix" })) {
+    project.git("checkout", "--quiet", branch);
+    succeed(cli(project, "init", "--no-hooks", "--family", family));
+    project.commit();
+  }
+  project.git("checkout", "--quiet", "side");
+  const { output } = project.run("git", ["merge", "--no-edit", "main"]);
+  expect(output).toMatch(/merge: catalog\/abi-v1.toml: \d+ rows, [1-9]\d* drafts? renumbered/);
+  expect(project.read("catalog/abi-v1.toml")).not.toContain("<<<<<<<");
+  succeed(cli(project, "reconcile"));
+  succeed(tryCommit(project));
+  succeed(cli(project, "check-intrinsics", "--recorded"));
+  expect(project.git("rev-list", "--merges", "--count", "HEAD")).toBe("1");
+  return output;
+}
+
+function expectGuarded(project: Sandbox) {
+  const blocked = tryCommit(project.replace("catalog/abi-v1.toml", "safe = true", "safe = false"));
+  expectBlocked(blocked);
+  project.git("checkout", "--", ".");
+  return blocked.output;
+}
+
+/** A repository whose path holds what a shell, and Git in a driver's command, would each take for syntax. */
+function emptyProject(files: Record<string, string> = { "package.json": "{}" }) {
+  const repo = new Sandbox(new Sandbox().path("my repo's 100%A"));
+  mkdirSync(repo.root);
+  repo.git("init", "--quiet", "--initial-branch=main");
+  return repo.write({ ...files, ".gitignore": "node_modules\n.yarn\n.pnp.*\n" });
+}
+
+describe.each(["npm", "pnpm", "yarn"] as const)("under %s", (name) => {
+  test("init, a commit, a blocked commit and a merge work", () => {
+    const [manager, repo] = [managers[name], emptyProject()];
+    manager.add(repo, made.tarball);
+    expect(repo.exists(".pnp.cjs")).toBe(name === "yarn");
+    succeed(manager.cli(repo, "init"));
+    repo.commit();
+    expectGuarded(repo);
+    mergeTwoFamilies(repo, manager);
+  });
+
+  test("a workspace's hooks and drivers follow an upgrade, into a linked worktree, and to a new place", () => {
+    const manager = managers[name];
+    const repo = emptyProject({ ...manager.workspace("libs/gpu"), "libs/gpu/package.json": '{ "name": "gpu" }' });
+    const project = new Sandbox(repo.path("libs/gpu"));
+    manager.add(project, made.tarball);
+    succeed(manager.cli(project, "init"));
+    manager.add(project, made.nextTarball);
+    succeed(manager.cli(project, "hooks", "status"));
+    succeed(manager.cli(project, "generate"));
+    repo.commit();
+    expect(expectGuarded(project)).toContain(`${NEXT} pre-commit`);
+    const merged = mergeTwoFamilies(project, manager);
+    for (const driver of ["merge-ledger", "merge-output"]) expect(merged).toContain(`${NEXT} ${driver}`);
+
+    const moved = new Sandbox(`${repo.root} moved`);
+    renameSync(repo.root, moved.root);
+    const linked = new Sandbox();
+    moved.git("worktree", "add", "--quiet", "-b", "linked", linked.root);
+    for (const top of [moved, linked]) expect(expectGuarded(new Sandbox(top.path("libs/gpu")))).toContain(NEXT);
+  });
+});
+
+describe("under Plug'n'Play", () => {
+  test("a hook finds our parsers, and a policy's module finds its packages", () => {
+    const repo = emptyProject().write({ "ids.yaml": "ops:\n  add: 1\n  mul: 2\n" });
+    managers.yarn.add(repo, made.tarball);
+    repo.commit();
+    succeed(managers.yarn.cli(repo, "init", "--ledger", "ids.yaml"));
+    repo.commit();
+    expectBlocked(tryCommit(repo.replace("ids.yaml", "mul: 2", "mul: 3")), "ledger/renumbered");
+
+    const owned = emptyProject();
+    managers.yarn.add(owned, made.tarball);
+    succeed(managers.yarn.cli(owned, "init"));
+    owned.write({
+      "policy/rule.mjs": `import "intrinsic-ledger/ledger";\nconsole.error("imported");\nexport default [];\n`,
+      "policy/policy.toml": `${owned.read("policy/policy.toml")}rule_modules = ["policy/rule.mjs"]\n`,
+    });
+    owned.git("add", "--all");
+    expect(succeed(tryCommit(owned))).toContain("imported");
+  });
+
+  test("a package that is kept in its zip file reads its own files, and installs no hook that could not run", () => {
+    const dependenciesMeta = { "intrinsic-ledger": { unplugged: false } };
+    const repo = emptyProject({ "package.json": JSON.stringify({ dependenciesMeta }) });
+    managers.yarn.add(repo, made.tarball);
+    expect(repo.exists(".yarn/unplugged")).toBe(false);
+    const cli = (...args: string[]) => managers.yarn.cli(repo, ...args);
+    expectBlocked(cli("init"), "in a zip file");
+    expectBlocked(cli("hooks", "status"), "will not fire");
+    repo.commit();
+    succeed(cli("check-intrinsics", "--recorded"));
+    succeed(cli("manual", "--out", "site"));
+  });
+
+  test("yarn dlx installs no hook, as its copy of the package is about to go", () => {
+    const repo = emptyProject();
+    const ran = managers.runYarn(
+      repo,
+      "dlx",
+      "--package",
+      `intrinsic-ledger@${made.tarball}`,
+      "intrinsic-ledger",
+      "init",
+    );
+    expectBlocked(ran, "yarn add --dev");
+    expect(repo.exists(".git/hooks/pre-commit")).toBe(false);
+  });
+});
+
 describe.each(["a tarball", "a Git URL"])("installed from %s", (source) => {
   let installed: typeof packed;
   beforeAll(() => {
@@ -56,8 +175,9 @@ describe.each(["a tarball", "a Git URL"])("installed from %s", (source) => {
     expect(installed.files).toBe("?? .gitignore\n?? package-lock.json\n?? package.json\n!! node_modules/");
   });
 
-  test.skipIf(lacks(llc))("init, a commit and the main job work, and the hooks block a changed row", () => {
+  test.skipIf(lacks(llc))("init, a commit, the main job and a merge work, and the hooks block a changed row", () => {
     firstDay(installed.repo);
+    mergeTwoFamilies(installed.repo, managers.npm);
   });
 
   test("it writes the bindings of chosen families under the shipped IDs, outside any repository", () => {

@@ -5,20 +5,23 @@ import { pathToFileURL } from "node:url";
 import { expect } from "vitest";
 import { projectRoot, Sandbox } from "../support/sandbox.js";
 
-/** Runs npm as from a terminal. Under `npm test` it would inherit this project's prefix and starting folder. */
-function npm(folder: Sandbox, ...args: string[]) {
+/** Under `npm test`, a package manager would inherit this project's prefix and starting folder. */
+export function asFromTerminal() {
   const inherited = Object.keys(process.env).filter((name) =>
     /^(INIT_CWD|npm_(package_|lifecycle_|command|config_local_prefix))/.test(name),
   );
-  const env = Object.fromEntries(inherited.map((name) => [name, undefined]));
-  const result = folder.run(
-    "npm",
-    ["--prefer-offline", "--no-audit", "--no-fund", "--no-update-notifier", ...args],
-    env,
-  );
+  return Object.fromEntries(inherited.map((name) => [name, undefined]));
+}
+
+export function npm(folder: Sandbox, ...args: string[]) {
+  const quiet = ["--prefer-offline", "--no-audit", "--no-fund", "--no-update-notifier"];
+  const result = folder.run("npm", [...quiet, ...args], asFromTerminal());
   expect(result.status, result.output).toBe(0);
   return result;
 }
+
+/** What each hook script of the next version says on stderr, so that a test can tell which version ran. */
+export const NEXT = "the next version runs";
 
 /** The work tree as a Git URL and as a tarball. Packing rebuilds dist/, which other tests are running, so it is a copy. */
 export function release() {
@@ -39,7 +42,9 @@ export function release() {
   const name = npm(source, "pack", "--pack-destination", root).stdout.trim().split("\n").at(-1) as string;
 
   return {
+    root,
     tarball: join(root, name),
+    nextTarball: nextVersion(new Sandbox(root), name),
     gitUrl: `git+${pathToFileURL(source.root)}`,
     /** A new repository with the package installed, and its hooks and Git settings before and after that. */
     install(name: string, spec: string) {
@@ -51,4 +56,14 @@ export function release() {
     },
     remove: () => rmSync(root, { recursive: true, force: true }),
   };
+}
+
+function nextVersion(folder: Sandbox, tarball: string) {
+  folder.run("tar", ["-xzf", tarball]);
+  folder.replace("package/package.json", /"version": ".*"/, '"version": "99.0.0"');
+  for (const name of ["pre-commit", "merge-ledger", "merge-output"]) {
+    folder.replace(`package/hooks/${name}`, "\n", `\necho "${NEXT} ${name}" >&2\n`);
+  }
+  folder.run("tar", ["-czf", "next.tgz", "package"]);
+  return folder.path("next.tgz");
 }

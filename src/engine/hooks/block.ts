@@ -8,6 +8,10 @@ export function asBytes(text: string): string {
   return Buffer.from(text).toString("latin1");
 }
 
+export function asText(bytes: string): string {
+  return Buffer.from(bytes, "latin1").toString();
+}
+
 export function block(folder: string, lines: readonly string[]): string {
   return `${opening(folder)}${asBytes(lines.join("\n"))}\n${CLOSE}\n`;
 }
@@ -34,6 +38,13 @@ export function withoutBlock(text: string, folder: string): string {
 export function withBlock(text: string, folder: string, added: string, at = text.length): string {
   const [before, , after] = findBlock(text, folder) ?? [text.slice(0, at), "", text.slice(at)];
   return `${before}${before === "" || before.endsWith("\n") ? "" : "\n"}${added}${after}`;
+}
+
+const EVERY_BLOCK = new RegExp(`^${OPEN}[^]*?^${CLOSE}.*\\n?`, "gm");
+
+/** The blocks of all catalogs, and the text without them. */
+export function splitBlocks(text: string): { ours: string; rest: string } {
+  return { ours: text.match(EVERY_BLOCK)?.join("") ?? "", rest: text.replace(EVERY_BLOCK, "") };
 }
 
 export function hasBlocks(text: string): boolean {

@@ -1,7 +1,6 @@
-import { existsSync, rmSync } from "node:fs";
-import { join, posix } from "node:path";
+import { rmSync } from "node:fs";
+import { dirname, join, posix } from "node:path";
 import { digest } from "../../core/hash.js";
-import { packagePath } from "../../core/package.js";
 import { shellWord } from "../../core/shell.js";
 import { workTree } from "../../core/work-tree.js";
 import { records } from "../git/run.js";
@@ -11,6 +10,17 @@ import type { Policy } from "../policy/policy.js";
 import { block, hasBlocks, withBlock, withoutBlock } from "./block.js";
 import { readScript, writeScript } from "./files.js";
 import type { HookLocation } from "./location.js";
+import {
+  firstScripts,
+  isSameFolder,
+  lookupLines,
+  packageFault,
+  placesIn,
+  prepareLookup,
+  scriptsFoundBy,
+  usualPlaces,
+} from "./lookup.js";
+import { unquoted, WORD } from "./words.js";
 
 const OUTPUT_DRIVER = "intrinsic-ledger-output";
 
@@ -22,9 +32,14 @@ const ledgerDriver = ({ folder }: HookLocation): string =>
 const attributesFile = (location: HookLocation): string => join(location.commonDir, "info", "attributes");
 
 export async function installDriver(location: HookLocation, { policy, source }: Checkout): Promise<void> {
-  await define(location, ledgerDriver(location), "merge-ledger", ["%P", ...location.flags.map(commandWord)].join(" "));
-  await define(location, OUTPUT_DRIVER, "merge-output", '"$PPID"');
-  await location.configure("intrinsic-ledger.node", process.execPath);
+  const places = await prepareLookup(location);
+  const flags = location.flags.map((flag) => literal(shellWord(flag)));
+  await define(location, ledgerDriver(location), driverCommand(places, "merge-ledger", ["%P", ...flags]));
+  await define(
+    location,
+    OUTPUT_DRIVER,
+    driverCommand(await withEarlier(places, location), "merge-output", ['"$PPID"']),
+  );
   const lines = [
     ...(await outputPatterns(location, source.files)).map((pattern) => `${pattern} merge=${OUTPUT_DRIVER}`),
     ...policy.ledgers.map(({ path }) => `${attributePattern(location, path)} merge=${ledgerDriver(location)}`),
@@ -53,26 +68,47 @@ export async function driverObstacle(location: HookLocation, policy: Policy): Pr
   for (const name of [ledgerDriver(location), OUTPUT_DRIVER]) {
     const command = await location.config(`merge.${name}.driver`);
     if (!command) return `merge.${name}.driver is not set`;
-    const script = /^if \[ -f '?(.*?)'? \]/.exec(command)?.[1]?.replaceAll("'\\''", "'").replaceAll("%%", "%");
-    if (!script || !existsSync(script)) return `merge.${name}.driver does not lead to our script`;
+    const fault = await commandFault(command.replaceAll("%%", "%"), location);
+    if (fault) return `merge.${name}.driver ${fault}`;
   }
   return undefined;
 }
 
-async function define(location: HookLocation, name: string, script: string, rest: string): Promise<void> {
-  const path = commandWord(packagePath("hooks", script).replaceAll("\\", "/"));
+async function commandFault(command: string, location: HookLocation): Promise<string | undefined> {
+  if (command.includes("ledger_find")) {
+    const fault = packageFault(await scriptsFoundBy(command, location));
+    return fault && `does not lead to our script: ${fault}`;
+  }
+  // Release 0.1 named one folder, which an upgrade may leave behind.
+  const script = new RegExp(`^if \\[ -f (${WORD}) \\]`).exec(command)?.[1];
+  const named = script && firstScripts(location.top, [dirname(unquoted(script))]);
+  if (!named || packageFault(named)) return "does not lead to our script";
+  const current = firstScripts(location.top, usualPlaces(location)) ?? named;
+  return isSameFolder(named, current) ? undefined : "leads to another version of the package";
+}
+
+/** All catalogs share the outputs' driver, so it goes on looking where it looked for the others. */
+async function withEarlier(places: readonly string[], location: HookLocation): Promise<string[]> {
+  const earlier = (await location.config(`merge.${OUTPUT_DRIVER}.driver`)) ?? "";
+  return [...new Set([...places, ...placesIn(earlier.replaceAll("%%", "%"))])];
+}
+
+function driverCommand(places: readonly string[], script: string, words: readonly string[]): string {
+  const call = [`/bin/sh "$ledger_hooks/${script}" %O %A %B`, ...words].join(" ");
   // If the package is removed, merges go on as Git's own would.
   const fallback = "git merge-file -L ours -L base -L theirs %A %O %B";
-  await location.configure(
-    `merge.${name}.driver`,
-    `if [ -f ${path} ]; then /bin/sh ${path} %O %A %B ${rest}; else ${fallback}; fi`,
-  );
+  return [...lookupLines(places, script).map(literal), `if ledger_find; then ${call}; else ${fallback}; fi`].join("; ");
+}
+
+async function define(location: HookLocation, name: string, command: string): Promise<void> {
+  await location.configure(`merge.${name}.driver`, command);
   // Where there are several merge bases, Git merges those first. Neither of them is the published side.
   await location.configure(`merge.${name}.recursive`, "binary");
 }
 
-function commandWord(word: string): string {
-  return shellWord(word).replaceAll("%", "%%");
+/** Text in which Git is to replace nothing. */
+function literal(text: string): string {
+  return text.replaceAll("%", "%%");
 }
 
 /** Another generator's outputs lie among files that people write, whose merges we leave alone: each is named. */

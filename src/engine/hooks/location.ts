@@ -1,7 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { below } from "../../core/files.js";
-import { packagePath } from "../../core/package.js";
 import { locate } from "../git/native/locate.js";
 import { runGit, tryGit } from "../git/run.js";
 import type { Project } from "../outputs/project.js";
@@ -42,9 +41,10 @@ export async function locateHooks(
   options: HooksOptions = { repoRoot: project.root },
 ): Promise<HookLocation> {
   // A bare repository may lie inside another's work tree, whose root the project would find.
-  const here = await locate(options.repoRoot === undefined ? process.cwd() : project.root);
+  const explicit = options.repoRoot !== undefined;
+  const here = await locate(explicit ? project.root : process.cwd(), { explicit });
   const root = here.bare ? here.top : project.root;
-  const { top, prefix, commonDir, bare, env } = await locate(root);
+  const { top, prefix, commonDir, bare, env } = explicit || here.bare ? here : await locate(root);
   const git = async (...args: string[]): Promise<string> => (await runGit(args, { cwd: top, env })).replace(/\n$/, "");
   const config: HookLocation["config"] = async (key, ...flags) => {
     const { status, stdout } = await tryGit(["config", ...flags, "--get", key], { cwd: top, env });
@@ -98,15 +98,4 @@ export function isOwn(location: HookLocation, directory: string): boolean {
 /** Takes the place of a hooks folder that lies outside the repository. */
 export function standIn(location: HookLocation): string {
   return join(location.commonDir, "intrinsic-ledger-hooks");
-}
-
-/** Our hook scripts, from the top of the work tree, if the package lies in it: a path that every clone can share. */
-export function sharedScripts(location: HookLocation): string | undefined {
-  if (location.bare) return undefined;
-  const scripts = realpathSync(packagePath("hooks"));
-  // A package manager's link is stable, while the folder that it leads to is named after a version.
-  const linked = [location.root, location.top]
-    .map((at) => join(at, "node_modules/intrinsic-ledger/hooks"))
-    .find((path) => existsSync(path) && realpathSync(path) === scripts);
-  return below(location.top, linked ?? scripts);
 }

@@ -1,5 +1,4 @@
 import { CannotCheck } from "../../core/errors.js";
-
 import { lines, tryGit } from "../git/run.js";
 
 export interface Update {
@@ -14,9 +13,8 @@ const PUSH_LINE = new RegExp(`^.* (?<after>${OBJECT}) (?<ref>\\S+) (?<before>${O
 const RECEIVE_LINE = new RegExp(`^(?<before>${OBJECT}) (?<after>${OBJECT}) (?<ref>\\S+)$`);
 
 /** The refs that a `pre-push` hook is asked about. */
-export async function pushedRefs(input: string, remote: string): Promise<Update[]> {
-  const listed = parseUpdates(input, PUSH_LINE);
-  return listed.length > 0 ? listed : updatesFromPreCommit(remote);
+export function pushedRefs(input: string): Update[] {
+  return parseUpdates(input, PUSH_LINE);
 }
 
 export function receivedRefs(input: string): Update[] {
@@ -42,14 +40,8 @@ function parseUpdates(input: string, format: RegExp): Update[] {
  * pre-commit and prek read Git's list themselves, and pass on one ref in the environment. Their `FROM_REF` may be the
  * remote's tip or only the parent of the first new commit, and so would hide a forced push. The remote is asked instead.
  */
-async function updatesFromPreCommit(remote: string): Promise<Update[]> {
-  const {
-    PRE_COMMIT_REMOTE_BRANCH: ref,
-    PRE_COMMIT_REMOTE_URL,
-    PRE_COMMIT_LOCAL_BRANCH,
-    PRE_COMMIT_TO_REF,
-  } = process.env;
-  if (!ref) return [];
+export async function updatesFromPreCommit(remote: string, ref: string): Promise<Update[]> {
+  const { PRE_COMMIT_REMOTE_URL, PRE_COMMIT_LOCAL_BRANCH, PRE_COMMIT_TO_REF } = process.env;
   const before = await remoteTip(PRE_COMMIT_REMOTE_URL || remote, ref);
   return [{ ref, before, after: PRE_COMMIT_TO_REF ?? PRE_COMMIT_LOCAL_BRANCH }];
 }
@@ -60,7 +52,7 @@ async function remoteTip(remote: string, ref: string): Promise<string | undefine
     throw new CannotCheck({
       message: `the hook manager does not say where ${ref} is on the remote, and the remote did not answer`,
       excerpt: lines(stderr).slice(0, 5),
-      help: "push again, or have Git call the gate directly: see docs/guides/hooks.md",
+      help: "push again; or, to give the gate Git's own list of refs, run: intrinsic-ledger hooks install",
     });
   }
   const listed = lines(stdout.toString()).map((line) => line.split("\t"));

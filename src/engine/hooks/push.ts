@@ -1,5 +1,5 @@
 import { text } from "node:stream/consumers";
-import { combineReports, type Report, runGate } from "../../core/report.js";
+import { combineReports, gateReport, type Report, runGate } from "../../core/report.js";
 
 import { branchName, findPublished, pushView } from "../history/published-ref.js";
 import { checkRefUpdate, type RefUpdate } from "../history/ref-update.js";
@@ -9,8 +9,8 @@ import type { Project } from "../outputs/project.js";
 import { POLICY_PATH } from "../policy/policy.js";
 import { isInput } from "../policy/resolve.js";
 import { withFolder } from "./absent-folder.js";
-import type { HooksOptions } from "./location.js";
-import { pushedRefs, receivedRefs, type Update } from "./push-updates.js";
+import { type HooksOptions, locateHooks } from "./location.js";
+import { pushedRefs, receivedRefs, type Update, updatesFromPreCommit } from "./push-updates.js";
 
 export interface PushOptions extends HooksOptions {
   /** What Git writes to the hook: a line for each ref. */
@@ -22,8 +22,15 @@ export interface PushOptions extends HooksOptions {
 export function prePush(project: Project, options: PushOptions): Promise<Report> {
   return runGate("push", async () => {
     const remote = options.remote ?? process.env.PRE_COMMIT_REMOTE_NAME ?? "origin";
-    const updates = await pushedRefs(await text(options.input), remote);
-    return withFolder(options.repoRoot ?? ".", () => judgeUpdates(project, updates, remote));
+    const listed = pushedRefs(await text(options.input));
+    return withFolder(options.repoRoot ?? ".", async () => {
+      const ref = process.env.PRE_COMMIT_REMOTE_BRANCH;
+      if (listed.length > 0 || !ref) return judgeUpdates(project, listed, remote);
+      const { managerRanPushGate } = await import("./routes.js");
+      if (managerRanPushGate(await locateHooks(project, options)))
+        return gateReport("push", "judged by Git's own list of refs");
+      return judgeUpdates(project, await updatesFromPreCommit(remote, ref), remote);
+    });
   });
 }
 

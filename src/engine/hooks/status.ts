@@ -1,15 +1,16 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
-import { below } from "../../core/files.js";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { combineReports, gateReport, type Report, runGate, unverified } from "../../core/report.js";
 import type { Project } from "../outputs/project.js";
 import type { Policy } from "../policy/policy.js";
-import { findBlock, hasBlocks } from "./block.js";
+import { hasBlocks } from "./block.js";
 import { driverObstacle } from "./driver.js";
-import { isExecutable, readScript } from "./files.js";
+import { hooksIn, isExecutable, isOnPath, readScript } from "./files.js";
 import { type HookLocation, type HookName, type HooksOptions, locateHooks, standIn } from "./location.js";
-import { callsGate, managerOf } from "./managers.js";
-import { leavesEarly } from "./script.js";
+import { managerOf } from "./managers/index.js";
+import { managerRanPushGate, REINSTALL, routesFrom, shownPath, turnedOff } from "./routes.js";
+import { isWrapper, upgraded } from "./script.js";
+import { slotIn } from "./slot.js";
 
 export interface HookStatus {
   /** A hook's name, or `merge-driver`. */
@@ -21,6 +22,12 @@ export interface HookStatus {
 
 export interface HooksReport extends Report {
   hooks: HookStatus[];
+}
+
+/** A status, and what the user is told beside it. */
+interface Verdict extends HookStatus {
+  help?: string;
+  notes?: string[];
 }
 
 /** Says whether Git will reach each hook and the merge driver. It runs none of them, as they run the user's own too. */
@@ -36,76 +43,80 @@ export async function statusOf(
   policy: Policy | undefined,
   notes: string[] = [],
 ): Promise<HooksReport> {
-  const recorded = await location.config("intrinsic-ledger.hooks");
-  const hooks = location.hooks.map((hook) => hookStatus(location, hook, recorded));
+  const verdicts = await Promise.all(location.hooks.map((hook) => judgeHook(location, hook)));
   if (policy) {
     const obstacle = await driverObstacle(location, policy);
-    hooks.push({ name: "merge-driver", fires: !obstacle, detail: obstacle ?? "for the ledger and the outputs" });
+    verdicts.push({ name: "merge-driver", fires: !obstacle, detail: obstacle ?? "for the ledger and the outputs" });
   }
-  const reports = hooks.map(({ name, fires, detail }) => {
+  const reports = verdicts.map(({ name, fires, detail, help = REINSTALL }) => {
     if (fires) return gateReport(name, `fires, ${detail}`);
-    const help = detail.includes("HUSKY") ? "unset HUSKY" : "run: intrinsic-ledger hooks install";
     return gateReport(name, "will not fire", {
       findings: [unverified({ message: `${name} will not fire: ${detail}`, help })],
     });
   });
-  return { ...combineReports(reports), notes: [...new Set([...notes, ...(await cautions(location))])], hooks };
+  const cautions = [...verdicts.flatMap((verdict) => verdict.notes ?? []), ...(await repositoryCautions(location))];
+  return {
+    ...combineReports(reports),
+    notes: [...new Set([...notes, ...cautions])],
+    hooks: verdicts.map(({ name, fires, detail }) => ({ name, fires, detail })),
+  };
 }
 
-function hookStatus(location: HookLocation, name: HookName, recorded: string | undefined): HookStatus {
-  const shown = (path: string): string => below(location.top, path) ?? path;
-  const dead = (detail: string): HookStatus => ({ name, fires: false, detail });
-  let path = join(location.directory, name);
-  if (!existsSync(path)) {
-    return dead(location.husky ? "husky is not installed in this work tree" : `there is no ${shown(path)}`);
+async function judgeHook(location: HookLocation, name: HookName): Promise<Verdict> {
+  const dead = ({ detail, help }: Pick<Verdict, "detail" | "help">): Verdict => ({ name, fires: false, detail, help });
+  const { husky } = location;
+  const called = join(location.directory, name);
+  if (husky && !existsSync(called)) return dead({ detail: "husky is not installed in this work tree" });
+  if (existsSync(called) && !isExecutable(called)) {
+    return dead({ detail: `${shownPath(location, called)} is not executable` });
   }
-  if (!isExecutable(path)) return dead(`${shown(path)} is not executable`);
-  if (location.husky?.active) {
-    if (process.env.HUSKY === "0") return dead("HUSKY=0 turns husky's hooks off");
-    path = join(location.husky.directory, name);
+  if (husky?.active && process.env.HUSKY === "0") return dead(turnedOff("HUSKY"));
+
+  const slot = slotIn(husky?.active ? husky.directory : location.directory, name);
+  const shown = shownPath(location, slot.path);
+  const script = readScript(slot.path);
+  if (script === undefined) return dead({ detail: `there is no ${shown}` });
+  if (script.includes("\r\n")) {
+    return dead({ detail: `${shown} has CRLF line ends, which a shell cannot run`, help: "save it with LF line ends" });
   }
-  const script = readScript(path);
-  if (script === undefined) return dead(`there is no ${shown(path)}`);
-  if (script.includes("\r\n")) return dead(`${shown(path)} has CRLF line ends, which a shell cannot run`);
-  const ours = findBlock(script, location.folder)?.[1];
-  if (ours) {
-    if (leavesEarly(script, location)) return dead(`${shown(path)} ends before it comes to our lines`);
-    const shared = /^ledger_hooks='?(\.\/.*?)'?$/m.exec(Buffer.from(ours, "latin1").toString())?.[1];
-    const scripts = [shared, recorded].find((folder) => folder && existsSync(resolve(location.top, folder, name)));
-    if (!scripts) return dead("the package that it calls is gone, so it blocks everything");
-    if (!existsSync(resolve(location.top, scripts, "../dist/bin/intrinsic-ledger.js"))) {
-      return dead("the package that it calls is not built, so it blocks everything");
-    }
-  } else if (!callsGate(script, location, name)) {
-    if (hasBlocks(script))
-      return dead(
-        `${shown(path)} was installed for another folder, and guards this one only if the project moved from there`,
-      );
-    return dead(`${shown(path)} does not call intrinsic-ledger`);
+
+  const routes = await routesFrom(slot, location);
+  const open = routes.filter(({ obstacle }) => !obstacle);
+  const obstacles = routes.flatMap(({ obstacle }) => obstacle ?? []);
+  const obstacle = obstacles.find(({ blocks }) => blocks) ?? (open.length === 0 && obstacles[0]);
+  if (obstacle) return dead(obstacle);
+  if (!open[0]) {
+    const elsewhere = "was installed for another folder, and guards this one only if the project moved from there";
+    return dead({ detail: `${shown} ${hasBlocks(script) ? elsewhere : "does not call intrinsic-ledger"}` });
   }
-  const manager = ours ? undefined : managerOf(script)?.name;
-  return { name, fires: true, detail: `through ${manager ?? shown(path)}` };
+  const runsTwice = open.length > (name === "pre-push" && managerRanPushGate(location) ? 2 : 1);
+  const notes = [
+    ...(runsTwice ? [`${name} runs the gate twice; ${REINSTALL}`] : []),
+    ...(losesKeptHook(location, name, script) ? [`${slot.kept} no longer runs; ${REINSTALL}`] : []),
+  ];
+  return { name, fires: true, detail: `through ${open[0].through}`, notes };
 }
 
-async function cautions(location: HookLocation): Promise<string[]> {
+/** Release 0.1's wrapper does not find the user's own hook once a manager has renamed it. */
+function losesKeptHook(location: HookLocation, hook: HookName, script: string): boolean {
+  const manager = managerOf(script);
+  if (!manager?.runsDisplaced) return false;
+  const displaced = readScript(slotIn(location.directory, hook, manager.displaced).path);
+  return isWrapper(displaced) && upgraded(displaced, hook) !== displaced;
+}
+
+async function repositoryCautions(location: HookLocation): Promise<string[]> {
   const notes: string[] = [];
   const node = await location.config("intrinsic-ledger.node");
   if (!node || !isExecutable(node)) {
-    const onPath = process.env.PATH?.split(delimiter).some((at) =>
-      ["node", "node.exe"].some((name) => existsSync(join(at, name))),
-    );
-    const who = onPath ? "a client with no node on its PATH" : "with no node on PATH, every commit";
-    notes.push(
-      `${node ? `${node} is gone` : "no node is recorded"}, so ${who} is blocked; run: intrinsic-ledger hooks install`,
-    );
+    const who = isOnPath("node") ? "a client with no node on its PATH" : "with no node on PATH, every commit";
+    notes.push(`${node ? `${node} is gone` : "no node is recorded"}, so ${who} is blocked; ${REINSTALL}`);
   }
   const outside = location.directory === standIn(location) && (await location.config("intrinsic-ledger.forwardTo"));
-  if (outside && statSync(outside, { throwIfNoEntry: false })?.isDirectory()) {
-    for (const name of readdirSync(outside)) {
-      if (/^[a-z\d-]+$/.test(name) && readScript(join(outside, name)) && !existsSync(join(location.directory, name))) {
-        notes.push(`${join(outside, name)} is new, and does not run here yet; run: intrinsic-ledger hooks install`);
-      }
-    }
-  }
-  return notes;
+  if (!outside) return notes;
+  const unforwarded = hooksIn(outside).filter((name) => !existsSync(join(location.directory, name)));
+  return [
+    ...notes,
+    ...unforwarded.map((name) => `${join(outside, name)} is new, and does not run here yet; ${REINSTALL}`),
+  ];
 }

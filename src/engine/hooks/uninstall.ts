@@ -1,57 +1,51 @@
-import { existsSync, lstatSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { gateReport, type Report, runGate } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import type { Project } from "../outputs/project.js";
-import { hasBlocks, withoutBlock } from "./block.js";
+import { hasBlocks } from "./block.js";
+import { ownCalls } from "./calls.js";
 import { uninstallDriver } from "./driver.js";
-import { readScript, writeScript } from "./files.js";
-import { type HooksOptions, isOwn, locateHooks, standIn } from "./location.js";
-import { callsGate } from "./managers.js";
-import { isWrapper, KEPT } from "./script.js";
+import { readScript } from "./files.js";
+import { type HookLocation, type HooksOptions, isOwn, locateHooks, standIn } from "./location.js";
+import { MANAGERS } from "./managers/index.js";
+import { removeGate, type Slot, slotIn } from "./slot.js";
 
 /** Removes what `installHooks` added for this catalog, and puts the user's own hooks back. */
 export function uninstallHooks(project: Project, options: HooksOptions = {}): Promise<Report> {
   return runGate("hooks", async () => {
     const location = await locateHooks(project, options);
-    const { directory, husky, commonDir } = location;
-    const folders = [directory, husky?.directory ?? [], join(commonDir, "hooks"), standIn(location)].flat();
-    const removed = new Set<string>();
-    const notes: string[] = [];
-    let othersRemain = false;
-    for (const folder of new Set(folders)) {
-      for (const hook of location.hooks) {
-        const path = join(folder, hook);
-        const script = readScript(path);
-        if (script === undefined || !isOwn(location, path)) continue;
-        const rest = withoutBlock(script, location.folder);
-        othersRemain ||= hasBlocks(rest);
-        if (callsGate(rest, location, hook))
-          notes.push(`${path} still calls the gate, through a line that we did not write`);
-        if (rest === script) continue;
-        removed.add(hook);
-        if (isWrapper(rest) && !hasBlocks(rest)) unwrap(path);
-        else if (rest === "") rmSync(path);
-        else writeScript(realpathSync(path), rest, statSync(path).mode);
-      }
-    }
+    const slots = everySlot(location);
+    const removed = new Set(slots.filter((slot) => removeGate(slot, location)).map(({ hook }) => hook));
+    const left = slots.map((slot) => ({ ...slot, script: readScript(slot.path) ?? "" }));
     await uninstallDriver(location);
-    if (!othersRemain) {
-      if (location.directory === standIn(location)) {
-        await location.configure("core.hooksPath", await location.config("intrinsic-ledger.previousHooksPath"));
-      }
-      if (existsSync(standIn(location))) rmSync(standIn(location), { recursive: true });
-      for (const key of ["hooks", "node", "forwardTo", "previousHooksPath"]) {
-        await location.configure(`intrinsic-ledger.${key}`, undefined);
-      }
-    }
-    return gateReport("hooks", removed.size > 0 ? `removed ${plural(removed.size, "hook")}` : "none to remove", {
-      notes,
-    });
+    if (!left.some(({ script }) => hasBlocks(script))) await forgetSettings(location);
+
+    const notes = left
+      .filter(({ script, hook }) => ownCalls(script, location, hook).length > 0)
+      .map(({ path }) => `${path} still calls the gate, through a line that we did not write`);
+    const summary = removed.size > 0 ? `removed ${plural(removed.size, "hook")}` : "none to remove";
+    return gateReport("hooks", summary, { notes });
   });
 }
 
-function unwrap(path: string): void {
-  if (lstatSync(path + KEPT, { throwIfNoEntry: false })) renameSync(path + KEPT, path);
-  else rmSync(path);
+/** Wherever we may have written, and wherever a hook manager may have moved that to. */
+function everySlot(location: HookLocation): Slot[] {
+  const { directory, husky, commonDir, hooks } = location;
+  const folders = new Set([directory, husky?.directory ?? [], join(commonDir, "hooks"), standIn(location)].flat());
+  const suffixes = [...new Set(["", ...MANAGERS.map(({ displaced }) => displaced)])];
+  return [...folders]
+    .flatMap((folder) => hooks.flatMap((hook) => suffixes.map((suffix) => slotIn(folder, hook, suffix))))
+    .filter(({ path }) => isOwn(location, path));
+}
+
+/** Removes what all of a repository's catalogs share. */
+async function forgetSettings(location: HookLocation): Promise<void> {
+  if (location.directory === standIn(location)) {
+    await location.configure("core.hooksPath", await location.config("intrinsic-ledger.previousHooksPath"));
+  }
+  rmSync(standIn(location), { recursive: true, force: true });
+  for (const key of ["hooks", "node", "forwardTo", "previousHooksPath"]) {
+    await location.configure(`intrinsic-ledger.${key}`, undefined);
+  }
 }

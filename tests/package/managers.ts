@@ -1,0 +1,59 @@
+import { join } from "node:path";
+import { expect } from "vitest";
+import { projectRoot, Sandbox } from "../support/sandbox.js";
+import { asFromTerminal, npm } from "./release.js";
+
+type Ran = ReturnType<Sandbox["run"]>;
+
+export interface PackageManager {
+  /** The files that make a folder a workspace whose one member is `member`. */
+  workspace(member: string): Record<string, string>;
+  add(folder: Sandbox, tarball: string): void;
+  /** Runs the installed command line, as a user of this manager does. */
+  cli(folder: Sandbox, ...args: string[]): Ran;
+}
+
+function succeeded(ran: Ran) {
+  expect(ran.status, ran.output).toBe(0);
+}
+
+/** The real programs, with their caches in `home`, and with npm's registry and certificates. */
+export function packageManagers(home: string) {
+  const setting = (key: string) =>
+    npm(new Sandbox(home), "config", "get", key)
+      .stdout.trim()
+      .replace(/^null$/, "");
+  const env = {
+    ...asFromTerminal(),
+    NODE_EXTRA_CA_CERTS: setting("cafile") || undefined,
+    YARN_NPM_REGISTRY_SERVER: setting("registry"),
+    YARN_GLOBAL_FOLDER: join(home, "yarn"),
+    YARN_ENABLE_TELEMETRY: "0",
+    npm_config_store_dir: join(home, "pnpm/store"),
+    npm_config_cache_dir: join(home, "pnpm/cache"),
+  };
+  const program =
+    (name: string) =>
+    (folder: Sandbox, ...args: string[]) =>
+      folder.run(join(projectRoot, "node_modules/.bin", name), args, env);
+  const [pnpm, yarn] = [program("pnpm"), program("yarn")];
+  const listed = (member: string) => ({ "package.json": JSON.stringify({ private: true, workspaces: [member] }) });
+  const managers = {
+    npm: {
+      workspace: listed,
+      add: (folder, tarball) => void npm(folder, "install", "--save-dev", tarball),
+      cli: (folder, ...args) => folder.run("npx", ["--no-install", "intrinsic-ledger", ...args], env),
+    },
+    pnpm: {
+      workspace: (member) => ({ "package.json": "{}", "pnpm-workspace.yaml": JSON.stringify({ packages: [member] }) }),
+      add: (folder, tarball) => succeeded(pnpm(folder, "add", "--save-dev", "--prefer-offline", tarball)),
+      cli: (folder, ...args) => pnpm(folder, "exec", "intrinsic-ledger", ...args),
+    },
+    yarn: {
+      workspace: listed,
+      add: (folder, tarball) => succeeded(yarn(folder, "add", "--dev", `intrinsic-ledger@${tarball}`)),
+      cli: (folder, ...args) => yarn(folder, "intrinsic-ledger", ...args),
+    },
+  } satisfies Record<string, PackageManager>;
+  return { ...managers, runYarn: yarn };
+}
