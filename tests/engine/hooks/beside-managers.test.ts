@@ -240,6 +240,16 @@ describe.skipIf(lacks(has("lefthook")))("lefthook", () => {
   });
 });
 
+test("a line that calls the command line by its name fires only where that is installed", () => {
+  const repo = ledgerRepository();
+  script(repo, ".git/hooks/pre-commit", "#!/bin/sh\nintrinsic-ledger hook pre-commit\n");
+  const tools = new Sandbox();
+  symlinkSync(repo.run("sh", ["-c", "command -v git"]).stdout.trim(), tools.path("git"));
+  expect(commitStatus(repo, { PATH: tools.root })).toMatchObject({ fires: false });
+  symlinkSync(bin, tools.path("intrinsic-ledger"));
+  expect(commitStatus(repo, { PATH: tools.root })).toMatchObject({ fires: true });
+});
+
 test("a call for one catalog of a monorepo is not taken for the other's", () => {
   const repo = linkPackage(ledgerRepository("a/"));
   repo.commit({ [`b/${LEDGER}`]: append(undefined, "add") });

@@ -89,7 +89,8 @@ function commandsIn(
       const wanted = stages?.length ? stages : shipped ? [shipped] : settings?.default_stages;
       // The older names of the stages have no "pre-".
       if (wanted && !wanted.some((stage) => name === stage || name === `pre-${stage}`)) return [];
-      const program = entry ?? (shipped && `intrinsic-ledger hook ${shipped}`);
+      // A shipped hook ends in this call of hooks/environment.sh, wherever it finds the package.
+      const program = entry ?? (shipped && `intrinsic_ledger hook ${shipped}`);
       const turnedOffBy = skipVariables.find((variable) => listsAny(variable, [id]));
       return program ? [{ id, text: [program, ...args.map(shellWord)].join(" "), folder, turnedOffBy }] : [];
     }),
