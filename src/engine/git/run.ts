@@ -33,7 +33,10 @@ export async function tryGit(args: readonly string[], options: GitOptions): Prom
   }
 }
 
-/** @internal Some failures are told apart by Git's words. `LANGUAGE` chooses those, and leaves the rest of the locale alone. */
+/**
+ * @internal Some failures are told apart by Git's words. `LANGUAGE` chooses those, and leaves the rest of the locale
+ * alone.
+ */
 export function startGit(args: readonly string[], { cwd, env = process.env }: GitOptions): Child {
   return start("git", args, { cwd, env: { ...env, LANGUAGE: "C" } });
 }

@@ -39,7 +39,10 @@ interface Lookup {
   recorded: string | undefined;
 }
 
-/** Records this package and this Node for the hooks, and returns where else they are to look. Throws if they could find nothing. */
+/**
+ * Records this package and this Node for the hooks, and returns where else they are to look. Throws if they could find
+ * nothing.
+ */
 export async function prepareLookup(location: HookLocation): Promise<readonly string[]> {
   const { places, recorded } = planLookup(location);
   await location.configure("intrinsic-ledger.hooks", recorded);

@@ -12,7 +12,9 @@ const MISSING = "intrinsic-ledger is missing: install it, then run: intrinsic-le
 
 const readsRefs = (hook: HookName): boolean => hook === "pre-push" || hook === "pre-receive";
 
-/** Runs a command, and ends the hook if it fails. The refs that Git sends are left to be read again by what comes next. */
+/**
+ * Runs a command, and ends the hook if it fails. The refs that Git sends are left to be read again by what comes next.
+ */
 function running(command: string, hook: HookName): string[] {
   if (!readsRefs(hook)) return [`${command} || exit`];
   return [

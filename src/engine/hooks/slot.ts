@@ -42,7 +42,9 @@ export function unwrap(slot: Slot): void {
   else rmSync(slot.path);
 }
 
-/** A manager that displaced our wrapper has written its script anew. The copy that we kept would have it call itself. */
+/**
+ * A manager that displaced our wrapper has written its script anew. The copy that we kept would have it call itself.
+ */
 export function dropKeptManager({ kept, isDisplaced }: Slot): void {
   if (isDisplaced && managerOf(readScript(kept))) rmSync(kept);
 }

@@ -1,8 +1,11 @@
+import { isAbsolute } from "node:path";
+import { pathToFileURL } from "node:url";
 import type { Log, Notification, ReportingDescriptor, Result } from "sarif";
 import type { Finding, RuleInfo } from "../../core/finding.js";
 import { digest } from "../../core/hash.js";
 import { type Report, UNVERIFIED } from "../../core/report.js";
 import { inertJson } from "./inert.js";
+import { fromGitRoot } from "./paths.js";
 import { detailsOf } from "./text.js";
 
 export interface SarifOptions {
@@ -69,12 +72,14 @@ function resultOf(finding: Finding, descriptors: readonly ReportingDescriptor[],
 
 function locationsOf({ path, line }: Finding, prefix: string): Pick<Result, "locations"> {
   if (!path) return {};
-  const uri = Buffer.from(prefix + path)
-    .toString()
-    .split("/")
-    .map(encodeURIComponent)
-    .join("/");
+  const uri = uriOf(fromGitRoot(prefix, path));
   return { locations: [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: line || 1 } } }] };
+}
+
+function uriOf(path: string): string {
+  if (isAbsolute(path)) return pathToFileURL(path).href;
+  // A lone surrogate cannot be encoded, and the way through bytes replaces it.
+  return Buffer.from(path).toString().split("/").map(encodeURIComponent).join("/");
 }
 
 // In a SARIF message `{0}` is a placeholder (3.11.5), and `[text](target)` is a link (3.11.6).

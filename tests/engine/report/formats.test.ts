@@ -88,7 +88,7 @@ test("SARIF keeps the constraints of version 2.1.0", () => {
     expect(ids[ruleIndex]).toBe(ruleId);
     expect(message.text.replace(/\{\{|\}\}/g, "")).not.toMatch(/[{}]|\]\(/);
     for (const { physicalLocation } of locations) {
-      expect(physicalLocation.artifactLocation.uri).toMatch(/^gpu\/([\w./()-]|%[0-9A-F]{2})+$/);
+      expect(physicalLocation.artifactLocation.uri).toMatch(/^gpu(\/([\w./()-]|%[0-9A-F]{2})+)?$/);
       expect(physicalLocation.region.startLine).toBeGreaterThan(0);
     }
   }
@@ -120,4 +120,13 @@ test.each([1, 11])("the log names the place of each of %i findings", (length) =>
   const findings = Array.from({ length }, (_, n) => ({ ...first, path: `file${n}.rs`, line: 3 }));
   const logged = renderGithub({ ...sample, findings }, "gpu/").replace(/^::.*$/gm, "");
   for (const { path } of findings) expect(logged).toContain(`gpu/${path}:3`);
+});
+
+test("a file outside the project, and a finding with no file, each get a place that is right in a monorepo", () => {
+  const findings = [finding({ path: "/etc/our policy.toml" }), finding({ path: undefined })];
+  const report = gateReport("history", "rows", { findings });
+  const [{ results }] = JSON.parse(renderSarif(report, { rules: allRules, prefix: "gpu/" })).runs;
+  const uris = results.map(({ locations }) => locations[0].physicalLocation.artifactLocation.uri);
+  expect(uris).toEqual(["file:///etc/our%20policy.toml", "gpu"]);
+  expect(renderGithub(report, "gpu/")).toContain("file=/etc/our policy.toml,");
 });
