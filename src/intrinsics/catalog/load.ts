@@ -86,6 +86,7 @@ export function withActiveEntries<Member extends Outline>(
   return { ...family, entries };
 }
 
+/** The new key goes first. After a spread, V8 would give each entry a layout of its own, and every read would be slow. */
 function numbered<Member extends Outline>(entry: Member, { abiId }: Row): Numbered<Member> {
   return { abiId, ...entry };
 }

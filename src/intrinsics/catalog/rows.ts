@@ -1,4 +1,3 @@
-import { memoize } from "../../core/memo.js";
 import { formatAbiId } from "../../engine/ledger/abi-id.js";
 import type { ParsedLedger } from "../../engine/ledger/format.js";
 import type { Row, Signature } from "../../engine/ledger/model.js";
@@ -12,13 +11,11 @@ export interface CatalogLedger extends Pick<ParsedLedger, "ledger" | "faults"> {
   rows: ReadonlyMap<string, Row>;
 }
 
-const argumentTypes = memoize((args: Definition["args"]) => publicArgs({ args }).map(rustParameterType));
-
 /** What the ledger pins of an entry. */
 export function signatureOf(definition: Definition): Signature {
   return {
     safe: definition.safety === null,
-    arguments: argumentTypes(definition.args),
+    arguments: publicArgs(definition).map(rustParameterType),
     result: rustResult(definition),
   };
 }

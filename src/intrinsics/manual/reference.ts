@@ -1,5 +1,4 @@
 import { groupBy } from "../../core/group.js";
-import { memoize } from "../../core/memo.js";
 import type { Emitter } from "../bindings/emitter.js";
 import type { CatalogHead, Entry, Family } from "../catalog/model.js";
 import { markedSummary } from "../catalog/notice.js";
@@ -91,13 +90,13 @@ function common(entries: readonly Entry[], proseOf: (entry: Entry) => string): s
   return first.split("\n\n").filter((paragraph) => others.every((other) => other.includes(paragraph)));
 }
 
-const parameters = memoize((args: Entry["args"]) =>
-  publicArgs({ args })
+function parameters(entry: Entry): string {
+  return publicArgs(entry)
     .map((arg) => `${arg.immediate ? "const " : ""}${arg.name}: ${rustParameterType(arg)}`)
-    .join(", "),
-);
+    .join(", ");
+}
 
 function signature(entry: Entry): string {
   const result = rustResult(entry);
-  return `${entry.safety === null ? "" : "unsafe "}(${parameters(entry.args)})${result === "()" ? "" : ` -> ${result}`}`;
+  return `${entry.safety === null ? "" : "unsafe "}(${parameters(entry)})${result === "()" ? "" : ` -> ${result}`}`;
 }

@@ -40,7 +40,7 @@ export async function select({ tree, policy }: Checkout, { intrinsic, family }: 
       ...found,
       entries: found.entries
         .filter((entry) => asked(entry) && rows.get(entry.key)?.status !== "tombstone")
-        .map((entry) => ({ ...entry, abiId: rows.get(entry.key)?.abiId })),
+        .map((entry) => ({ abiId: rows.get(entry.key)?.abiId, ...entry })),
     }));
 
   // An entry that was not found may lie in any shard that has a fault.

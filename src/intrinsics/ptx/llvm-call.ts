@@ -14,7 +14,7 @@ export function llvmSize(type: string): number {
 
 /** The LLVM types that operands stand for, separated by commas. */
 export const llvmTypeList = memoize((operands: readonly Operand[]) => operands.map(typesOf).join(", "));
-const typesOf = memoize(({ llvmTypes }: Operand) => llvmTypes.join(", "));
+const typesOf = ({ llvmTypes }: Operand): string => llvmTypes.join(", ");
 
 type Signature = Pick<Operation, "args" | "results">;
 

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { probe } from "../../../src/index.js";
 import { overlayFiles } from "../../support/catalog.js";
 import { probeCandidate } from "../../support/commands.js";
+import { ownedRepository } from "../../support/owned.js";
 import { EVIDENCE, movmatrix, mul24, project, reduce, rules, SHARD, wgmmaWait } from "../../support/proofs.js";
 import { lacks, Sandbox } from "../../support/sandbox.js";
 import { llc, ptxas, script } from "../../support/tools.js";
@@ -121,4 +122,12 @@ describe.skipIf(lacks(llc && ptxas))("--candidate", () => {
     });
     expect(report.lowered).toMatchObject([{ ptx: ["abs.f16 $d, $a"] }]);
   });
+});
+
+test("a candidate does not pass where LLVM's facts hold no record", async () => {
+  const repo = await ownedRepository();
+  const imported = { ...JSON.parse(repo.read("catalog/imported.json")), records: [] };
+  repo.write({ "catalog/imported.json": JSON.stringify(imported), "catalog/overlay/dotprod.toml": null });
+  const report = await probeCandidate({ repoRoot: repo.root, intrinsic: "llvm.nvvm.mul24.i", gpuTarget: "sm_90" });
+  expect(report.findings).toMatchObject([{ message: expect.stringContaining("has no intrinsic") }]);
 });

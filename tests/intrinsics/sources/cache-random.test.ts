@@ -26,6 +26,7 @@ const rewrite =
   (path: string, change: (text: string) => string): Edit =>
   (repo) =>
     has(repo, path) && repo.write({ [path]: change(repo.read(path)) });
+const remove = (repo: Sandbox, path: string) => rmSync(join(repo.root, path), { force: true });
 const replace = (path: string, from: RegExp, to: string) => rewrite(path, (text) => text.replace(from, to));
 
 const INPUT_EDITS: Record<string, Edit> = {
@@ -38,15 +39,15 @@ const INPUT_EDITS: Record<string, Edit> = {
   "record a retirement": replace(SHARD, /$/, '\n[retired.dp4a_s32]\nreason = "Slow."\n'),
   "copy a shard": (repo) =>
     has(repo, SHARD) && repo.write({ "catalog/overlay/twin.toml": repo.read(SHARD).replace('"dotprod"', '"twin"') }),
-  "delete an input": (repo, dice) => repo.write({ [tracked(repo, dice, "catalog/overlay")]: null }),
+  "delete an input": (repo, dice) => remove(repo, tracked(repo, dice, "catalog/overlay")),
   "delete a shared input": (repo, dice) =>
-    repo.write({ [dice.pick([LOCK, LEDGER, "catalog/imported.json", "catalog/overlay.toml"])]: null }),
+    remove(repo, dice.pick([LOCK, LEDGER, "catalog/imported.json", "catalog/overlay.toml"])),
   "retire a row": replace(LEDGER, /"active"/, '"tombstone"'),
   "renumber the last row": replace(LEDGER, /"i0(\d+)"(?![\s\S]*abi_id)/, '"i1$1"'),
   "drop the last row": rewrite(LEDGER, (text) => text.slice(0, text.lastIndexOf("[[entry]]"))),
   "change a row's signature": replace(LEDGER, /safe = true/, "safe = false"),
   "spoil evidence": replace("catalog/evidence/reduction.json", /"probe":"./, '"probe":"x'),
-  "delete evidence": (repo) => repo.write({ "catalog/evidence/dotprod.json": null }),
+  "delete evidence": (repo) => remove(repo, "catalog/evidence/dotprod.json"),
   "pin another LLVM": replace(LOCK, /"22\.1"/, '"22.2"'),
   "add a target": replace(LOCK, /^\[llvm\]$/m, '$&\ntargets = { sm_130 = "9.0" }'),
   "rename an LLVM record": replace("catalog/imported.json", /idp4a\.s\.s/, "idp4a.s.x"),
@@ -61,7 +62,7 @@ const OUTPUT_EDITS: Record<string, Edit> = {
     const path = tracked(repo, dice, "catalog/generated");
     if (has(repo, path) && repo.read(path).includes("Source")) editInPlace(repo, path, "Source", "Sauces");
   },
-  "delete an output": (repo, dice) => repo.write({ [tracked(repo, dice, "catalog/generated")]: null }),
+  "delete an output": (repo, dice) => remove(repo, tracked(repo, dice, "catalog/generated")),
   "copy an output": (repo, dice) => {
     const path = tracked(repo, dice, "catalog/generated/llvm");
     if (has(repo, path)) repo.write({ "catalog/generated/llvm/copy.ll": repo.read(path) });
@@ -122,7 +123,8 @@ test("whatever happens to inputs, outputs and the cache, the reports with and wi
       const kind = dice.pick([INPUT_EDITS, INPUT_EDITS, OUTPUT_EDITS, CACHE_EDITS, WORK, WORK, WORK]);
       const [name, edit] = dice.pick(Object.entries(kind));
       story.push(name);
-      await edit(repo, dice);
+      // The cache's files are named after the build, so damaging them must not use up the story's throws.
+      await edit(repo, new Dice(seed * STEPS + step));
       for (const gate of [check, checkStaged]) {
         const report = await gate({ repoRoot: repo.root });
         expect(report, story.join("\n")).toEqual(await withoutCache(() => gate({ repoRoot: repo.root })));

@@ -68,7 +68,6 @@ const operandJson = memoize(({ name, type, space, format, immediate, inout, rang
   ),
 );
 const operandsJson = memoize((operands: readonly Operand[]) => `[${operands.map(operandJson).join()}]`);
-const effectsJson = memoize((effects: Entry["effects"]) => JSON.stringify(effects));
 
 // Names and versions were checked when they were read, and hold nothing that JSON escapes.
 function entryJson(entry: Entry, targetSet: string | undefined): string {
@@ -76,7 +75,7 @@ function entryJson(entry: Entry, targetSet: string | undefined): string {
   return (
     `{"abi_id":"${abiId}","id":"${id}","key":"${key}","family":"${family}","summary":${JSON.stringify(summary)},` +
     `"llvm":${llvm ? `"${llvm.name}"` : null},"ptx":${JSON.stringify(ptx)},` +
-    `"args":${operandsJson(args)},"results":${operandsJson(results)},"effects":${effectsJson(effects)},` +
+    `"args":${operandsJson(args)},"results":${operandsJson(results)},"effects":${JSON.stringify(effects)},` +
     `"safe":${safety === null},"minimum_ptx":"${minimumPtx}",${maximumPtx ? `"maximum_ptx":"${maximumPtx}",` : ""}` +
     (entry.betterName ? `"better_name":"${entry.betterName}",` : "") +
     (entry.deprecation ? `"deprecated":${JSON.stringify(entry.deprecation)},` : "") +

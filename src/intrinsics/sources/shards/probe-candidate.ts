@@ -25,7 +25,7 @@ export async function probeShardCandidate(checkout: Checkout, options: Candidate
   const entries = families
     .flatMap((family) => family.entries)
     .filter(({ llvm }) => !isLlvmName || llvm?.symbol === intrinsic || llvm?.name === intrinsic);
-  const uncatalogued = entries.length === 0 && isLlvmName && overlay.imported.records.size > 0;
+  const uncatalogued = entries.length === 0 && isLlvmName && overlay.pins !== undefined;
   const operations: Operation[] = uncatalogued ? [operationNamed(overlay.imported, intrinsic)] : entries;
   if (operations.length === 0) refuseExcused({ problems }, checkout.policy);
 
