@@ -3,9 +3,8 @@ import { createHash } from "node:crypto";
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { fileURLToPath } from "node:url";
-import { setFlagsFromString } from "node:v8";
-import { Script } from "node:vm";
 import { build } from "esbuild";
+import { writeBytecode } from "./bytecode.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const bin = `${root}dist/bin`;
@@ -90,8 +89,4 @@ chmodSync(`${bin}/intrinsic-ledger.js`, 0o755);
 const code = readFileSync(`${bin}/main.js`, "utf8");
 writeFileSync(`${bin}/build-id`, `${createHash("sha256").update(code).digest("hex")}\n`);
 
-// V8 compiles a function at its first call, unless told otherwise; and it refuses bytecode that records other flags.
-setFlagsFromString("--no-lazy");
-const script = new Script(code);
-setFlagsFromString("--lazy");
-writeFileSync(`${bin}/main.bytecode`, script.createCachedData());
+writeBytecode(bin);

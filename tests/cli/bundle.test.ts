@@ -31,3 +31,8 @@ test("it runs from its source when the bytecode is missing, cut short, or for an
   for (const change of [rmSync, cut, foreign]) expect(versionWith(change)).toEqual(answer);
   expect(versionWith(() => {}, "--no-opt")).toEqual(answer);
 });
+
+test("the build's rehearsal has added the gates' functions to the bytecode", () => {
+  const bare = new Script(readFileSync(join(projectRoot, "dist/bin/main.js"), "utf8")).createCachedData();
+  expect(readFileSync(join(projectRoot, "dist/bin/main.bytecode")).length).toBeGreaterThan(1.5 * bare.length);
+});

@@ -133,10 +133,9 @@ export class LedgerAccount {
       (row) => byId.get(placeKey(row))?.every(this.wasAgreed) ?? false,
     );
     const rows = this.published?.rows ?? [];
-    for (const id of rows.slice(sharedPrefix(before, rows)).map(placeKey)) {
-      // An ID is a slice of its file's text, and would keep all of that in memory.
-      if (!this.arrivals.has(id)) this.arrivals.set(structuredClone(id), version);
-    }
+    const ids = rows.slice(sharedPrefix(before, rows)).map(placeKey);
+    // An ID is a slice of its file's text, and would keep all of that in memory.
+    for (const id of structuredClone(ids.filter((id) => !this.arrivals.has(id)))) this.arrivals.set(id, version);
     if (problems.length === 0 || this.ledger.spec) return;
     const removed = problems.flatMap(({ rule, abi_id = [] }) => (rule === "ledger/entry-removed" ? abi_id : []));
     if (removed.length > 0) this.removals.set(version.id, removed);

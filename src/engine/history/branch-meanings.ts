@@ -1,7 +1,6 @@
 import { faultKey, type Problem } from "../../core/finding.js";
-import { once } from "../../core/memo.js";
 import { diffRows } from "../ledger/diff.js";
-import type { Row } from "../ledger/model.js";
+import type { Ledger, Row } from "../ledger/model.js";
 import type { JudgedLedger } from "../policy/rules/ledger/judge.js";
 import type { BranchGraph, Step } from "./branch-graph.js";
 import {
@@ -37,13 +36,7 @@ export class BranchMeanings {
     const version = this.graph.version(id);
     if (!this.guards(version) || !rows.published) return Promise.resolve([]);
     const name = JSON.stringify([[...version.catalog().files], version.find(this.ledger).file?.id, bases]);
-    const faults =
-      this.known.get(name) ??
-      this.againstBases(
-        version,
-        bases,
-        once(() => rowsInUse(rows.published, rows.ledger)),
-      );
+    const faults = this.known.get(name) ?? this.againstBases(version, bases, rows);
     this.known.set(name, faults);
     return faults;
   }
@@ -76,22 +69,22 @@ export class BranchMeanings {
     return guardsMeanings(this.context) && version.isJoinedTo(this.ledger);
   }
 
-  private async againstBases(
-    version: Version,
-    bases: readonly string[],
-    rows: () => ReadonlyMap<string, Row>,
-  ): Promise<MeaningFault[]> {
+  private async againstBases(version: Version, bases: readonly string[], rows: JudgedLedger): Promise<MeaningFault[]> {
     const catalog = version.catalog();
     const faults = new Map<string, MeaningFault>();
     for (const id of bases) {
       const base = this.graph.version(id);
       const differing = filesNotIn(catalog, base.catalog());
       if (differing.length === 0) continue;
-      const met = await this.rowsMet(base, rows());
       const olds = base.isJoinedTo(this.ledger)
         ? await readMeanings(base.catalog(), filesNotIn(base.catalog(), catalog))
         : undefined;
-      for (const [key, meaning] of (await readMeanings(catalog, differing)).byKey) {
+      const news = (await readMeanings(catalog, differing)).byKey;
+      // A large ledger has thousands of rows, and a change to a shard concerns few of them.
+      const concerned = (ledger: Ledger | undefined): Ledger | undefined =>
+        ledger && { ...ledger, rows: ledger.rows.filter(({ operationKey }) => news.has(operationKey)) };
+      const met = await this.rowsMet(base, rowsInUse(concerned(rows.published), concerned(rows.ledger)));
+      for (const [key, meaning] of news) {
         const [row, old] = [met.get(key), olds?.byKey.get(key)];
         if (!row) continue;
         const before = old && { meaning: old, reader: base.catalog().reader };
@@ -106,8 +99,9 @@ export class BranchMeanings {
   private async rowsMet(base: Version, rows: ReadonlyMap<string, Row>): Promise<ReadonlyMap<string, Row>> {
     const own = (await this.graph.published.accountOf(this.ledger).reader.read(base))?.ledger;
     if (!own) return rows;
-    const ids = new Set(own.rows.map(({ abiId }) => abiId));
-    return new Map([...rows].filter(([, row]) => ids.has(row.abiId)));
+    const unmet = new Set([...rows.values()].map(({ abiId }) => abiId));
+    for (const { abiId } of own.rows) unmet.delete(abiId);
+    return new Map([...rows].filter(([, row]) => !unmet.has(row.abiId)));
   }
 
   /** History is asked only where the base's own entry is missing, or is not kept: that entry may itself be the fault. */

@@ -1,4 +1,4 @@
-import { byText } from "../../core/memo.js";
+import { byText, once } from "../../core/memo.js";
 import { isAncestor } from "../git/range.js";
 import { sameIdentity } from "../ledger/diff.js";
 import type { ParsedLedger } from "../ledger/format.js";
@@ -11,7 +11,7 @@ import { kindOf } from "./ledger-kind.js";
 
 /** What a branch must keep of one ledger: the published rows that it has met, each as it was published. */
 export class KeptRows {
-  private readonly byId: ReadonlyMap<string, Row>;
+  private readonly byId = once(() => new Map(this.given?.rows.map((row) => [placeKey(row), row])));
   private readonly kept = new Map<string, Promise<Ledger | undefined>>();
   private readonly states = new Map<string, Promise<JudgedLedger>>();
   private readonly versions = new Map<string, Promise<ParsedLedger | undefined>>();
@@ -20,13 +20,11 @@ export class KeptRows {
     private readonly graph: BranchGraph,
     private readonly account: LedgerAccount,
     private readonly given: Ledger | undefined,
-  ) {
-    this.byId = new Map(given?.rows.map((row) => [placeKey(row), row]));
-  }
+  ) {}
 
   /** Whether a row is one that has been given out, as a backport is, or a row that is put back. */
   readonly isGiven = (row: Row): boolean => {
-    const given = this.byId.get(placeKey(row));
+    const given = this.byId().get(placeKey(row));
     return given !== undefined && sameIdentity(given, row);
   };
 
@@ -72,7 +70,7 @@ export class KeptRows {
     const present = new Set(own.rows.map(placeKey));
     const removed: Row[] = [];
     for (const [removal, ids] of removals) {
-      const rows = ids.flatMap((id) => (present.has(id) ? [] : (this.byId.get(id) ?? [])));
+      const rows = ids.flatMap((id) => (present.has(id) ? [] : (this.byId().get(id) ?? [])));
       if (rows.length > 0 && (await isAncestor(this.graph.repository, removal, commit))) removed.push(...rows);
     }
     return removed;
