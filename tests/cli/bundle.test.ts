@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Script } from "node:vm";
 import { expect, onTestFinished, test } from "vitest";
 import { packageVersion } from "../../src/core/package.js";
 import { projectRoot } from "../support/sandbox.js";
