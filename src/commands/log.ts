@@ -1,36 +1,18 @@
 import { CannotCheck } from "../core/errors.js";
-import type { Fault } from "../core/finding.js";
 import { didYouMean } from "../core/near.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
-import type { Visitor } from "../engine/history/account.js";
 import { runAudit } from "../engine/history/audit.js";
-import { changedFields, diffRows, type RowPair } from "../engine/ledger/diff.js";
-import { describeSignature, type Row } from "../engine/ledger/model.js";
-import { isTableRow, pairTables, placeKeyOf, tableOf } from "../engine/ledger/table.js";
 import type { OpenProject } from "../project/open.js";
 import { withTableFile } from "../project/table-file.js";
 import type { AuditOptions } from "./audit.js";
+import { EventRecorder, type LifeEvent, type RowEvent, rowOf } from "./log-events.js";
+
+export type { RowEvent };
 
 export interface LogOptions extends AuditOptions {
   /** An ABI ID or a catalog ID. */
   id: string;
-}
-
-/** One thing that a published commit did to a row. */
-export interface RowEvent {
-  commit: string;
-  date: string;
-  subject: string;
-  path: string;
-  /** `meaning-changed` is about the row's entry, and the rest are about the row itself. */
-  event: "added" | "changed" | "retired" | "revived" | "removed" | "restored" | "meaning-changed";
-  /** For another project's file. */
-  table?: string;
-  abi_id: string;
-  catalog_id: string;
-  /** The key and signature that it arrived with, or what changed. */
-  details: string[];
 }
 
 export interface LogReport extends Report {
@@ -42,11 +24,9 @@ export interface LogReport extends Report {
 export async function logId(project: OpenProject, options: LogOptions): Promise<LogReport> {
   const report = await runGate("log", async () => {
     const { project: audited } = await withTableFile(project, options);
-    const { all, visit } = eventRecorder();
-    const run = await runAudit(audited, options, visit);
-    const rows = rowsNamed(options.id, all);
-    const ofRows = all.filter((event) => rows.has(rowOf(event)));
-    const events = await withMeaningChanges(ofRows, rows, run);
+    const recorder = new EventRecorder();
+    const run = await runAudit(audited, options, recorder.visit);
+    const events = await withMeaningChanges(eventsOf(options.id, recorder), run);
 
     const { commits, notes } = run.audit;
     const summary = `${plural(events.length, "event")} over ${plural(commits, "commit")}`;
@@ -55,28 +35,16 @@ export async function logId(project: OpenProject, options: LogOptions): Promise<
   return { events: [], ...report };
 }
 
-/** `visit` adds to `all` what each step of an audit did to any row. */
-function eventRecorder(): { all: RowEvent[]; visit: Visitor } {
-  const all: RowEvent[] = [];
-  const gone = new Set<string>();
-  const visit: Visitor = ({ id: commit, date, subject }, before, after, path) => {
-    const tables = pairTables(before?.rows ?? [], after?.rows ?? []);
-    for (const { event, row, details } of tables.flatMap(({ olds, news }) => eventsBetween(olds, news))) {
-      const names = { ...tableOf(row), abi_id: row.abiId, catalog_id: row.catalogId };
-      const key = rowOf({ path, ...names });
-      if (event === "removed") gone.add(key);
-      const isBack = event === "added" && gone.delete(key);
-      all.push({ commit, date, subject, path, event: isBack ? "restored" : event, ...names, details });
-    }
+/** An ID is followed through any renaming. So is a name, and in a table through any renumbering too. */
+function eventsOf(id: string, { byId, byName }: EventRecorder): RowEvent[] {
+  const livesWith = (all: readonly LifeEvent[], field: "abi_id" | "catalog_id"): RowEvent[] => {
+    const lives = new Set(all.filter(({ event }) => event[field] === id).map(({ life }) => life));
+    return all.filter(({ life }) => lives.has(life)).map(({ event }) => event);
   };
-  return { all, visit };
-}
-
-/** A name leads to every ID that has had it, and each is followed through any renaming. */
-function rowsNamed(id: string, all: readonly RowEvent[]): Set<string> {
-  const named = all.filter(({ abi_id, catalog_id }) => id === abi_id || id === catalog_id);
-  if (named.length > 0) return new Set(named.map(rowOf));
-  const known = new Set(all.map(({ catalog_id }) => catalog_id));
+  const ofId = livesWith(byId, "abi_id");
+  const events = ofId.length > 0 ? ofId : livesWith(byName, "catalog_id");
+  if (events.length > 0) return events;
+  const known = new Set(byId.map(({ event }) => event.catalog_id));
   throw new CannotCheck({
     message: `no commit in this history has a row for ${id}`,
     help: didYouMean(id, known, "for the IDs, run: intrinsic-ledger list"),
@@ -86,10 +54,10 @@ function rowsNamed(id: string, all: readonly RowEvent[]): Set<string> {
 /** Adds the changes of meaning that the audit found in these rows' entries, each at its commit's place. */
 async function withMeaningChanges(
   events: RowEvent[],
-  rows: ReadonlySet<string>,
   { context, range, audit }: Awaited<ReturnType<typeof runAudit>>,
 ): Promise<RowEvent[]> {
   const { ledger: path } = context.policy;
+  const rows = new Set(events.map(rowOf));
   const problems = audit.problems.filter(
     ({ rule, abi_id }) => rule === "catalog/meaning-changed" && rows.has(rowOf({ path, abi_id })),
   );
@@ -107,28 +75,4 @@ async function withMeaningChanges(
   );
   const place = ({ commit }: RowEvent): number => line.findIndex(({ id }) => id === commit);
   return [...events, ...changes].sort((a, b) => place(a) - place(b));
-}
-
-function rowOf(place: Pick<Fault, "path" | "table" | "abi_id">): string {
-  return `${place.path} ${placeKeyOf(place)}`;
-}
-
-function eventsBetween(
-  before: readonly Row[],
-  after: readonly Row[],
-): (Pick<RowEvent, "event" | "details"> & { row: Row })[] {
-  const { added, changed, retired, revived, removed } = diffRows(before, after);
-  const arrivedWith = (row: Row): string[] =>
-    isTableRow(row) ? [...row.signature.arguments] : [row.operationKey, describeSignature(row.signature)];
-  return [
-    ...added.map((row) => ({ event: "added" as const, row, details: arrivedWith(row) })),
-    ...changed.map((pair) => ({ event: "changed" as const, row: pair.after, details: differences(pair) })),
-    ...retired.map((pair) => ({ event: "retired" as const, row: pair.after, details: [] })),
-    ...revived.map((pair) => ({ event: "revived" as const, row: pair.after, details: [] })),
-    ...removed.map((row) => ({ event: "removed" as const, row, details: [] })),
-  ];
-}
-
-function differences(pair: RowPair): string[] {
-  return changedFields(pair).map(({ field, before, after }) => `${field}: ${before} => ${after}`);
 }

@@ -1,0 +1,106 @@
+import type { Fault } from "../core/finding.js";
+import type { Visitor } from "../engine/history/account.js";
+import { changedFields, diffRows } from "../engine/ledger/diff.js";
+import { describeSignature, type Row } from "../engine/ledger/model.js";
+import { isTableRow, pairTables, placeKeyOf, type TableRow, tableOf } from "../engine/ledger/table.js";
+import { compareTables } from "../engine/ledger/table-changes.js";
+
+/** One thing that a published commit did to a row. */
+export interface RowEvent {
+  commit: string;
+  date: string;
+  subject: string;
+  path: string;
+  /** `meaning-changed` is about the row's entry, and the rest are about the row itself. */
+  event: "added" | "changed" | "retired" | "revived" | "removed" | "restored" | "meaning-changed";
+  /** For another project's file. */
+  table?: string;
+  abi_id: string;
+  catalog_id: string;
+  /** The key and signature that it arrived with, or what changed. */
+  details: string[];
+}
+
+/** An event, and the row whose life it is part of. */
+export interface LifeEvent {
+  life: string;
+  event: RowEvent;
+}
+
+/** What a step did to a row. `was` is the row as it stood before a change. */
+type RowChange = Pick<RowEvent, "event" | "details"> & { row: Row; was?: Row };
+
+/** Records what each step of an audit does to any row, telling rows apart in two ways. */
+export class EventRecorder {
+  /** Here a row is an ID, whatever names it has had. */
+  readonly byId: LifeEvent[] = [];
+  /** Here a table's row keeps its life when it is renumbered, and another row that takes its ID has a life of its own. */
+  readonly byName: LifeEvent[] = [];
+  private readonly gone = { byId: new Set<string>(), byName: new Set<string>() };
+  /** The life that a name took over when a row was renamed to it. */
+  private readonly inherited = new Map<string, string>();
+
+  readonly visit: Visitor = ({ id: commit, date, subject }, before, after, path) => {
+    const record = (view: "byId" | "byName", life: string, { event, row, details }: RowChange): void => {
+      if (event === "removed") this.gone[view].add(life);
+      const isBack = event === "added" && this.gone[view].delete(life);
+      const names = { ...tableOf(row), abi_id: row.abiId, catalog_id: row.catalogId };
+      const told = { commit, date, subject, path, event: isBack ? "restored" : event, ...names, details } as const;
+      this[view].push({ life, event: told });
+    };
+    for (const { table, olds, news } of pairTables(before?.rows ?? [], after?.rows ?? [])) {
+      for (const change of changesById(olds, news)) {
+        const life = rowOf({ path, table, abi_id: change.row.abiId });
+        record("byId", life, change);
+        if (table === undefined) record("byName", life, change);
+      }
+      if (table === undefined) continue;
+      for (const change of changesByName(olds, news)) record("byName", this.lifeOf(change, path), change);
+    }
+  };
+
+  private lifeOf({ row, was = row }: RowChange, path: string): string {
+    const nameOf = ({ operationKey }: Row): string => JSON.stringify([path, operationKey]);
+    const life = this.inherited.get(nameOf(was)) ?? nameOf(was);
+    if (was.catalogId !== row.catalogId) this.inherited.set(nameOf(row), life);
+    return life;
+  }
+}
+
+export function rowOf(place: Pick<Fault, "path" | "table" | "abi_id">): string {
+  return `${place.path} ${placeKeyOf(place)}`;
+}
+
+function changesById(before: readonly Row[], after: readonly Row[]): RowChange[] {
+  const { added, changed, retired, revived, removed } = diffRows(before, after);
+  const arrivedWith = (row: Row): string[] =>
+    isTableRow(row) ? [...row.signature.arguments] : [row.operationKey, describeSignature(row.signature)];
+  return [
+    ...added.map((row): RowChange => ({ event: "added", row, details: arrivedWith(row) })),
+    ...changed.map((pair) => changeOf(pair.before, pair.after)),
+    ...retired.map((pair): RowChange => ({ event: "retired", row: pair.after, details: [] })),
+    ...revived.map((pair): RowChange => ({ event: "revived", row: pair.after, details: [] })),
+    ...removed.map((row): RowChange => ({ event: "removed", row, details: [] })),
+  ];
+}
+
+/** The rows that moved are told of first, so that they are not taken for new names of the IDs that they moved to. */
+function changesByName(before: readonly Row[], after: readonly Row[]): RowChange[] {
+  const { renumbered } = compareTables(before as readonly TableRow[], after as readonly TableRow[]);
+  const left = new Set<Row>(renumbered.map((pair) => pair.before));
+  const arrived = new Set<Row>(renumbered.map((pair) => pair.after));
+  return [
+    ...renumbered.map((pair) => changeOf(pair.before, pair.after)),
+    ...changesById(
+      before.filter((row) => !left.has(row)),
+      after.filter((row) => !arrived.has(row)),
+    ),
+  ];
+}
+
+function changeOf(was: Row, row: Row): RowChange {
+  const fields = changedFields({ before: was, after: row });
+  const details = fields.map(({ field, before, after }) => `${field}: ${before} => ${after}`);
+  if (was.abiId !== row.abiId) details.unshift(`ID: ${was.abiId} => ${row.abiId}`);
+  return { event: "changed", row, was, details };
+}
