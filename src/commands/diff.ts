@@ -11,7 +11,7 @@ import { snapshotAt } from "../engine/history/revision.js";
 import { compareTableFiles } from "../engine/history/table-diff.js";
 import { formatOf } from "../engine/ledger/formats/index.js";
 import type { Meaning, MeaningReader } from "../engine/ledger/meaning.js";
-import type { Ledger } from "../engine/ledger/model.js";
+import type { Ledger, Row } from "../engine/ledger/model.js";
 import { loadPolicy } from "../engine/policy/load.js";
 import type { Policy } from "../engine/policy/policy.js";
 import { type DescribedChange, type DescribedSide, describeChanges } from "../intrinsics/catalog/described-changes.js";
@@ -73,7 +73,8 @@ async function compare(project: OpenProject, options: DiffOptions): Promise<Diff
     });
   }
 
-  const changes = describeChanges(ledgerChanges(before, after), entriesOf(before), entriesOf(after));
+  const found = [...ledgerChanges(before, after), ...lostEntries(before, after)];
+  const changes = describeChanges(found, entriesOf(before), entriesOf(after));
   changes.push(...tables.changes);
   const abi = abiStep(before, after);
   const { findings, notes, unread } = gapsIn([before, after]);
@@ -119,6 +120,26 @@ function ledgerChanges(before: Side, after: Side): LedgerChange[] {
     ...broken,
     ...changesAcrossAbis(after.policy.ledger, versionOf(before, step.from), versionOf(after, step.to), after.reader),
   ];
+}
+
+/** The active rows whose entries were deleted or given another `id`. The ledger alone shows nothing of that. */
+function lostEntries(before: Side, after: Side): LedgerChange[] {
+  const { ledger, entries } = entriesOf(after);
+  if (!ledger || !after.meanings || after.unread) return [];
+  const hasEntry = (side: DescribedSide["entries"], row: Row): boolean =>
+    side.get(row.operationKey)?.id === row.catalogId;
+  const { entries: earlier } = entriesOf(before);
+  return ledger.rows
+    .filter((row) => row.status === "active" && hasEntry(earlier, row) && !hasEntry(entries, row))
+    .map(({ abiId, catalogId }) => ({
+      path: ledger.path,
+      abi_id: abiId,
+      catalog_id: catalogId,
+      kind: "removed",
+      breaking: true,
+      message: "is still active, and has lost its entry",
+      rule: "catalog/ledger-mismatch",
+    }));
 }
 
 function entriesOf(side: Side): DescribedSide {

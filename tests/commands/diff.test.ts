@@ -92,3 +92,20 @@ test("with no revision the work tree is read, and a broken file is an error with
     await expect(read({ repoRoot: repo.root })).rejects.toMatchObject({ fault: { path: LEDGER, line: 1 } });
   }
 });
+
+test.each([
+  ["another id", 'id = "minus_u32"'],
+  ["another id under its old key", 'id = "minus_u32"\nkey = "ptx.sub_u32"'],
+])("a published entry that is given %s leaves its row with none, which is breaking", async (_, id) => {
+  const repo = Sandbox.repository();
+  repo.commit(files);
+  repo.write(edited('id = "sub_u32"', id));
+  expect(await diff({ repoRoot: repo.root, from: "HEAD" })).toMatchObject({
+    outcome: "pass",
+    changes: [
+      { abi_id: "i0001", catalog_id: "sub_u32", kind: "removed", breaking: true, rule: "catalog/ledger-mismatch" },
+    ],
+  });
+  repo.commit();
+  expect((await diff({ repoRoot: repo.root, from: "HEAD" })).changes).toEqual([]);
+});
