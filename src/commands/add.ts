@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { applyChanges } from "../core/apply.js";
 import { CannotCheck } from "../core/errors.js";
 import { withLock } from "../core/lock.js";
+import { packagePath } from "../core/package.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { lineAt } from "../core/text.js";
 import { judge } from "../engine/policy/judge.js";
@@ -88,9 +89,10 @@ export function add(project: OpenProject, options: AddOptions): Promise<AddRepor
 async function shippedNotes({ llvm }: Operation): Promise<string[]> {
   const entry = await shippedEntry(llvm?.name);
   if (!entry) return [];
-  const shard = `intrinsic-ledger/catalog/overlay/${entry.family}.toml`;
+  const shard = packagePath("catalog/overlay", `${entry.family}.toml`);
   return [
     `the shipped family ${entry.family} already has ${llvm?.name}, described and proven, as ${entry.id}: see ${shard}`,
+    `to take that whole family instead, delete the new entry and run: intrinsic-ledger init --family ${entry.family}`,
   ];
 }
 

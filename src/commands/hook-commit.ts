@@ -7,6 +7,7 @@ import { findBase } from "../engine/history/base.js";
 import { pendingRevision } from "../engine/history/revision.js";
 import { Whereabouts } from "../engine/history/whereabouts.js";
 import { withFolder } from "../engine/hooks/absent-folder.js";
+import { withSubfolderNote } from "../engine/hooks/subfolder-note.js";
 import { type OpenProject, projectAt } from "../project/open.js";
 import { type CheckStagedOptions, checkStaged } from "./check-staged.js";
 
@@ -35,7 +36,10 @@ function whereItIs(installed: OpenProject, options: CheckStagedOptions, check: C
   return runGate("check", async () => {
     const folder = options.repoRoot ?? installed.root;
     const movedTo = await withFolder(folder, () => findMove(installed, options));
-    return inFolder(movedTo ?? folder, () => check(movedTo ? projectAt({ ...options, repoRoot: movedTo }) : installed));
+    return inFolder(movedTo ?? folder, async () => {
+      const project = movedTo ? projectAt({ ...options, repoRoot: movedTo }) : installed;
+      return withSubfolderNote(await check(project), (await project.repository()).prefix);
+    });
   });
 }
 

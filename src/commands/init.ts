@@ -9,9 +9,10 @@ import type { Repository } from "../engine/git/model.js";
 import { NotARepository } from "../engine/git/native/locate.js";
 import { mustResolve } from "../engine/git/repository.js";
 import { installHooks } from "../engine/hooks/install.js";
+import type { Checkout } from "../engine/outputs/project.js";
 import { policyWithLedger } from "../engine/policy/add-ledger.js";
 import { judge } from "../engine/policy/judge.js";
-import { POLICY_PATH } from "../engine/policy/policy.js";
+import { hasOnlyTables, POLICY_PATH } from "../engine/policy/policy.js";
 import type { LedgerEntry } from "../engine/policy/schema.js";
 import { planAssignment } from "../intrinsics/catalog/assignment.js";
 import { shippedFiles, withSchemaLine } from "../intrinsics/catalog/shipped.js";
@@ -65,7 +66,7 @@ async function startCatalog(project: OpenProject, options: InitOptions): Promise
   const state = await catalogState(checkout);
   const isNew = state === "absent";
   if (!isNew && !options.families) {
-    const kept = gateReport("init", `kept the catalog in ${policy.catalog.directory}/`);
+    const kept = gateReport("init", await whatIsKept(checkout));
     return state === "unwritten" ? combineReports([kept, await generate(project)]) : kept;
   }
   source.requireShards("init --family");
@@ -99,6 +100,17 @@ async function startCatalog(project: OpenProject, options: InitOptions): Promise
   return combineReports([gateReport("init", summary, { notes }), await generate(project)]);
 }
 
+async function whatIsKept({ tree, policy }: Checkout): Promise<string> {
+  if (!hasOnlyTables(policy)) return `kept the catalog in ${policy.catalog.directory}/`;
+  // A preset may list files that this repository does not have.
+  const present: string[] = [];
+  for (const { path } of policy.ledgers) if (await tree.read(path)) present.push(path);
+  const guarded = (present.length > 0 ? present : policy.ledgers.map(({ path }) => path)).join(", ");
+  return policy.path
+    ? `kept ${policy.path}, which already guards ${guarded}`
+    : `the preset ${policy.preset} already guards ${guarded}, so there is no policy to save`;
+}
+
 /** Writes a policy for another project's file, or adds the file to the policy that there is. */
 async function guardTableFile(project: OpenProject, entry: LedgerEntry, options: InitOptions): Promise<Report> {
   if (options.families)
@@ -106,7 +118,8 @@ async function guardTableFile(project: OpenProject, entry: LedgerEntry, options:
   const repository = await project.repository();
   const { root, tree, policy } = await project.checkout();
   const saved = await tree.read(POLICY_PATH);
-  if (saved && policy.ledgers.some(({ path }) => path === entry.path)) {
+  const known = policy.ledgers.find(({ path }) => path === entry.path);
+  if (saved && known) {
     return gateReport("init", `kept ${POLICY_PATH}, which already guards ${entry.path}`);
   }
   const start = options.start && (await mustResolve(repository, options.start));
@@ -118,6 +131,11 @@ async function guardTableFile(project: OpenProject, entry: LedgerEntry, options:
   );
   await applyChanges(root, new Map([[POLICY_PATH, text]]));
   const notes = [`next, commit ${POLICY_PATH} and run: intrinsic-ledger audit`];
+  if (known?.spec) {
+    notes.unshift(
+      `this guess replaces what the preset ${policy.preset} knows of the file; to use the preset instead, delete ${POLICY_PATH}`,
+    );
+  }
   return gateReport("init", `${POLICY_PATH} now guards ${entry.path}`, { notes });
 }
 

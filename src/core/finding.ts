@@ -19,6 +19,8 @@ export interface Fault {
   excerpt?: string[];
   /** The values that tell it from the rule's other faults, such as an ID and what became of it. They make its key. */
   facts?: readonly (string | number)[];
+  /** @internal For a fault with no facts: the released words that make its key, where `message` now has others. */
+  keyedAs?: string;
   /** Where something changed: what it was, and what it is. The finding's waiver names them. */
   values?: { before: string; after: string };
 }
@@ -40,12 +42,12 @@ export interface Finding extends Omit<Problem, "facts" | "values"> {
  * What tells a fault from the others in its file. The line is no part of it, since rows above may come and go. A fault
  * that states no facts, as a caller's own rule may not, has only its words to be known by.
  */
-export function faultKey({ rule, facts, abi_id, catalog_id, message, excerpt }: Problem): string {
-  return JSON.stringify([rule, facts ?? [abi_id, catalog_id, message, excerpt]]);
+export function faultKey({ rule, facts, abi_id, catalog_id, keyedAs, message, excerpt }: Problem): string {
+  return JSON.stringify([rule, facts ?? [abi_id, catalog_id, keyedAs ?? message, excerpt]]);
 }
 
 export function toFinding(problem: Problem, severity: Severity): Finding {
-  const { rule, facts: _facts, values: _values, ...fault } = problem;
+  const { rule, facts: _facts, keyedAs: _keyedAs, values: _values, ...fault } = problem;
   return { rule, ...fault, severity, key: findingKey(problem) };
 }
 

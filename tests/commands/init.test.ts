@@ -71,3 +71,13 @@ test("init in a clone publishes the remote's default branch, whichever is checke
   expect(repo.cli("init", "--no-hooks").output).toContain("takes develop as the published branch");
   expect(repo.read("policy/policy.toml")).toContain('"origin/develop"');
 });
+
+test("where a preset describes the table, init says so, and warns when --ledger replaces it with a guess", () => {
+  const path = "utils/hct/hlsl_intrinsic_opcodes.json";
+  const repo = Sandbox.repository();
+  repo.commit({ [path]: '{ "IntrinsicOpCodes": { "IOP_abs": 0, "IOP_all": 1 } }\n' });
+  const init = (...flags: string[]) => repo.cli("init", "--no-hooks", ...flags).stdout;
+  expect(init()).toBe(`ok init: the preset dxc already guards ${path}, so there is no policy to save\n`);
+  expect(init("--ledger", path)).toContain("this guess replaces what the preset dxc knows of the file");
+  expect(init()).toBe(`ok init: kept policy/policy.toml, which already guards ${path}\n`);
+});

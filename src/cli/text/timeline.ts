@@ -2,6 +2,8 @@ import type { RowEvent } from "../../commands/log.js";
 import { listSome, plural } from "../../core/text.js";
 import { shortId } from "../../engine/git/model.js";
 import { idRuns } from "../../engine/ledger/abi-id.js";
+import { UNNAMED_TABLE } from "../../engine/ledger/formats/tables/reading.js";
+import { describeTableId } from "../../engine/ledger/table-words.js";
 import { columns } from "../../engine/report/columns.js";
 import { CHANGE_KINDS, type TimelineStep } from "../../engine/report/timeline.js";
 
@@ -10,12 +12,13 @@ const MOST_RUNS = 3;
 /** One line a step: `6a9a637  2026-07-18  818 rows  37 added (i0782-i0818)  Add dp2a`. */
 export function renderTimeline(timeline: readonly TimelineStep[]): string {
   const several = new Set(timeline.map(({ path }) => path)).size > 1;
+  const hasNames = timeline.some(({ table = UNNAMED_TABLE }) => table !== UNNAMED_TABLE);
   return columns(
     timeline.map((step) => [
       shortId(step.commit),
       step.date.slice(0, 10),
       ...(several ? [step.path] : []),
-      ...(step.table === undefined ? [] : [step.table]),
+      ...(hasNames ? [step.table ?? ""] : []),
       plural(step.rows, "row"),
       CHANGE_KINDS.flatMap((kind) =>
         step[kind].length > 0 ? `${step[kind].length} ${kind} (${runs(step[kind])})` : [],
@@ -32,7 +35,7 @@ export function renderEvents(events: readonly RowEvent[]): string {
       shortId(commit),
       date.slice(0, 10),
       ...(several ? [path] : []),
-      `${table === undefined ? "" : `${table} `}${abi_id} (${catalog_id}) ${event.replace("-", " ")}`,
+      `${table === undefined ? abi_id : describeTableId(table, abi_id)} (${catalog_id}) ${event.replace("-", " ")}`,
       subject,
     ]),
   ).split("\n");

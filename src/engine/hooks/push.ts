@@ -11,6 +11,7 @@ import { isInput } from "../policy/resolve.js";
 import { withFolder } from "./absent-folder.js";
 import { type HooksOptions, locateHooks } from "./location.js";
 import { pushedRefs, receivedRefs, type Update, updatesFromPreCommit } from "./push-updates.js";
+import { withSubfolderNote } from "./subfolder-note.js";
 
 export interface PushOptions extends HooksOptions {
   /** What Git writes to the hook: a line for each ref. */
@@ -55,7 +56,8 @@ async function judgeUpdates(
     const known = remote === undefined ? update.ref : update.ref.replace(/^refs\/heads\//, `refs/remotes/${remote}/`);
     if (judged && report.outcome === "pass") landed.set(known, judged.tip);
     const outputs = judged && (await runGate("check", () => judgeOutputs(project, judged, remote)));
-    const both = combineReports(outputs ? [report, outputs] : [report]);
+    const { prefix } = await project.repository();
+    const both = withSubfolderNote(combineReports(outputs ? [report, outputs] : [report]), prefix);
     reports.push({
       ...both,
       gates: both.gates.map((gate) => ({ ...gate, summary: `${update.ref}: ${gate.summary}` })),

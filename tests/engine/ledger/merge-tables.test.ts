@@ -141,8 +141,8 @@ describe("rows of a pattern", () => {
   });
 
   test.each([
-    ["a=0", "ids 1 (b) is published, and one side removed it"],
-    ["a=0 x=1 b=2", "ids 1 (b) is published, and one side renumbered it to 2"],
+    ["a=0", "ID 1 (b) is published, and one side removed it"],
+    ["a=0 x=1 b=2", "ID 1 (b) is published, and one side renumbered it to 2"],
   ])("a branch that has %s is a conflict", (branch, reason) => {
     expect(merged("a=0 b=1", "a=0 b=1 c=2", branch)).toBe(reason);
   });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { packagePath } from "../../../src/core/package.js";
 import { valuesToTry } from "../../../src/intrinsics/ptx/immediates.js";
 import { add, sync } from "../../support/commands.js";
 import { POLICY } from "../../support/paths.js";
@@ -68,5 +69,7 @@ describe.skipIf(lacks(llc && ptxas))("an immediate", { timeout: 120_000 }, () =>
     const { notes } = await add({ repoRoot: repo.root, name: REGISTERS, family: "test" });
     expect(repo.read(SHARD)).toMatch(/args = "const \w+: u32 in 24\.\.257 step 8"/);
     expect(notes.join()).toMatch(/the shipped family control already has .* as setmaxnreg_inc/);
+    expect(notes.join()).toContain(`see ${packagePath("catalog/overlay/control.toml")}`);
+    expect(notes.join()).toContain("run: intrinsic-ledger init --family control");
   });
 });

@@ -1,3 +1,4 @@
+import type { Fault } from "../../../core/finding.js";
 import { defineRule, type Rule } from "../rule.js";
 
 /** How one file differs from what the inputs give. */
@@ -6,6 +7,8 @@ export interface OutputDifference {
   kind: "edited" | "deleted" | "stale" | "unwritten" | "orphan";
   /** The input that a person edits to change it. */
   source: string;
+  /** Each input that it has fallen behind, where those are known. */
+  behind?: readonly string[];
   line?: number;
   excerpt?: string[];
 }
@@ -23,6 +26,25 @@ function generateCommand(staged: boolean): string {
 /** A file that spans families names the overlay's own file in its banner, but most of it comes from the shards. */
 function withShards(source: string, joiner: string): string {
   return /(^|\/)overlay\.toml$/.test(source) ? `${source} ${joiner} ${source.replace(/\.toml$/, "/")}` : source;
+}
+
+/** `a.toml now gives`, or `a.toml, b.toml and c.toml now give`. */
+function whatInputsGive({ source, behind }: OutputDifference): string {
+  const named = withShards(source, "and the shards in");
+  if (!behind) return `${named} now ${named === source ? "gives" : "give"}`;
+  if (behind.length === 1) return `${behind[0]} now gives`;
+  return `${behind.slice(0, -1).join(", ")} and ${behind.at(-1)} now give`;
+}
+
+function staleWords(difference: OutputDifference, staged: boolean): Pick<Fault, "message" | "keyedAs"> {
+  const { kind, source } = difference;
+  if (kind === "unwritten")
+    return { message: `${source} gives this file, and it is not ${staged ? "staged" : "there"}.` };
+  const subject = staged ? "The staged copy" : "This file";
+  return {
+    message: `${subject} is not what ${whatInputsGive(difference)}.`,
+    keyedAs: `${subject} is not what ${withShards(source, "with")} now gives.`,
+  };
 }
 
 const handEdit = defineRule<OutputReview>({
@@ -50,14 +72,10 @@ const stale = defineRule<OutputReview>({
   check: ({ differences, staged }) =>
     differences
       .filter(({ kind }) => kind === "stale" || kind === "unwritten")
-      .map(({ kind, source, ...place }) => ({
-        ...place,
-        message:
-          kind === "stale"
-            ? `${staged ? "The staged copy" : "This file"} is not what ${withShards(source, "with")} now gives.`
-            : `${source} gives this file, and it is not ${staged ? "staged" : "there"}.`,
-        help: `run: ${generateCommand(staged)}`,
-      })),
+      .map((difference) => {
+        const { kind: _kind, source: _source, behind: _behind, ...place } = difference;
+        return { ...place, ...staleWords(difference, staged), help: `run: ${generateCommand(staged)}` };
+      }),
 });
 
 const orphan = defineRule<OutputReview>({

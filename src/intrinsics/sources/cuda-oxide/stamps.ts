@@ -63,7 +63,7 @@ async function staleByStamps(
   const culprits = (await changedInputs(snapshot, policy, document)).map(
     (input) => changed.find((name) => isWithin(name, input)) ?? input,
   );
-  if (culprits.length > 0) return [{ path, kind: "stale", source: culprits.join(" with ") }];
+  if (culprits.length > 0) return [{ path, kind: "stale", source: culprits.join(" with "), behind: culprits }];
   return behind.map(([name]) => ({ path: name, kind: "stale", source: path }));
 }
 

@@ -1,4 +1,5 @@
 import { plural } from "../../../../core/text.js";
+import { mentionTable } from "../../../ledger/table-words.js";
 import { defineRule } from "../../rule.js";
 import type { LedgerStep } from "../ledger/step.js";
 import { changesOf, withCause } from "./step.js";
@@ -16,11 +17,11 @@ export const renumbered = defineRule<LedgerStep>({
       catalog_id: name,
       facts: [after.table, name, before.abiId, after.abiId],
       values: { before: `${name} = ${before.abiId}`, after: `${name} = ${after.abiId}` },
-      message: `${name} was ${before.abiId} in ${after.table}, and is now ${after.abiId}`,
+      message: `${name} was ${before.abiId}${mentionTable("in", after.table)}, and is now ${after.abiId}`,
       help: `give it back its published ID, ${before.abiId}`,
     }));
     return withCause(faults, "ledger/renumbered", (all) => ({
-      message: `${plural(all.length, "published row")} of ${all[0].table} were renumbered`,
+      message: `${plural(all.length, "published row")}${mentionTable("of", all[0].table)} were renumbered`,
       excerpt: all.map(
         ({ catalog_id, abi_id, values }) => `${catalog_id}: ${abi_id} → ${values?.after.split(" = ").at(-1)}`,
       ),

@@ -5,6 +5,7 @@ import { describeRow } from "../../../ledger/model.js";
 import { namesOf, type TableRow, tablesOf } from "../../../ledger/table.js";
 import { TableIndex } from "../../../ledger/table-changes.js";
 import { historyOf } from "../../../ledger/table-history.js";
+import { mentionTable } from "../../../ledger/table-words.js";
 import type { Symptom } from "../../rule.js";
 import type { LedgerStep } from "../ledger/step.js";
 import { renumbered } from "./renumbered.js";
@@ -34,7 +35,7 @@ export function removedRows(step: LedgerStep): Fault[] {
     faults.filter((fault) => !shiftOf(fault)),
     "ledger/entry-removed",
     (all) => ({
-      message: `${plural(all.length, "published row")} of ${all[0].table} were removed`,
+      message: `${plural(all.length, "published row")}${mentionTable("of", all[0].table)} were removed`,
       excerpt: all.map(({ abi_id, catalog_id }) => `- ${catalog_id} = ${abi_id}`),
     }),
   );

@@ -5,6 +5,7 @@ import { memoize } from "../../../../core/memo.js";
 import type { TableRow } from "../../../ledger/table.js";
 import { compareTables, type TableChanges } from "../../../ledger/table-changes.js";
 import { historyOf } from "../../../ledger/table-history.js";
+import { describeTableId } from "../../../ledger/table-words.js";
 import type { LedgerStep } from "../ledger/step.js";
 
 /** How a version's tables differ from the published ones. A row that could not be read is not taken for removed. */
@@ -17,7 +18,7 @@ export const changesOf = memoize(({ ledger, published, unread }: LedgerStep): Ta
 
 /** `Op 61 (OpLoad)`. */
 export function describeTableRow({ table, abiId, catalogId }: TableRow): string {
-  return `${table} ${abiId} (${catalogId})`;
+  return `${describeTableId(table, abiId)} (${catalogId})`;
 }
 
 /** Gives each of several faults of one table the fault that stands for them all. */

@@ -1,5 +1,6 @@
 import type { Fault } from "../../../../../core/finding.js";
 import type { TableRow } from "../../../table.js";
+import { describeTableId } from "../../../table-words.js";
 
 export const BY_HAND = "resolve the file by hand and stage it, then run: intrinsic-ledger reconcile";
 
@@ -11,6 +12,7 @@ export class Conflict extends Error {
 }
 
 export function rowConflict({ table, abiId, catalogId }: TableRow, what: string, help = BY_HAND): Conflict {
-  const message = `${table} ${abiId} (${catalogId}) ${what}`;
-  return new Conflict({ message, help, table, abi_id: abiId, catalog_id: catalogId });
+  const message = `${describeTableId(table, abiId)} (${catalogId}) ${what}`;
+  const keyedAs = `${table} ${abiId} (${catalogId}) ${what}`;
+  return new Conflict({ message, keyedAs, help, table, abi_id: abiId, catalog_id: catalogId });
 }
