@@ -35,6 +35,21 @@ test("a newcomer audits an enum as the README shows, and follows the guide to a 
   expect(guide.notRun()).toEqual([]);
 });
 
+test("the patterns that the tables page gives read a table of columns and Go's constants", () => {
+  const repo = Sandbox.repository();
+  const go = (names: string) => `package op\n\nconst (\n\tNop Op = iota\n${names})\n`;
+  repo.commit({
+    [POLICY]: `schema = 1\n${new Page("reference/tables.md").block("iota").body}`,
+    "syscall.tbl": "0\tcommon\tread\tsys_read\n1\tcommon\twrite\tsys_write\n",
+    "op.go": go("\tAdd\n"),
+  });
+  repo.commit({ "op.go": go("\tSub\n\tAdd\n") });
+  expect(repo.json("audit")).toMatchObject({
+    checked: { entries: 5 },
+    findings: [{ message: "Add was 1, and is now 2" }],
+  });
+});
+
 test.skipIf(lacks(llc && ptxas))("a newcomer starts a catalog as the README shows, and a hand edit is blocked", () => {
   const readme = new Page("../README.md");
   const repo = Sandbox.repository();
