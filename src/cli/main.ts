@@ -48,6 +48,9 @@ process.stdout.on("error", (error) => {
   process.stderr.write(`intrinsic-ledger: could not write the report: ${error.message}\n`);
 });
 process.stderr.on("error", () => {});
+// A write past the limit on file size fails, and its writer deals with that. With no listener of ours, signal-exit would
+// take the signal that comes with it for fatal, and end the command with no report.
+process.on("SIGXFSZ", () => {});
 if (!process.env.INTRINSIC_LEDGER_DEBUG) {
   process.once("uncaughtException", (error) =>
     abort(error).finally(() => process.stdout.write("", () => process.exit(2))),
