@@ -21,10 +21,10 @@ test.each([
   ["a=1 b=2 c=8 d=9", "2 published rows were renumbered"],
   ["a=1 b=2", "2 published rows were removed"],
   ["a=1 b=2 c=3 d=4 a=5", "ID 5 (a) repeats the name of 1 (a)"],
-])("where there is only a table with no name, %s is blocked with no word of `ids` or a catalog", (text, message) => {
+])("where there is only a table with no name, %s is blocked with no word of `ids`", (text, message) => {
   const { output, status } = tryCommit(guardedTable().write(rows(text)));
   expect([status, output]).toEqual([1, expect.stringContaining(message)]);
-  expect(output).not.toMatch(/\bids\b|catalog/);
+  expect(output).not.toMatch(/\bids\b/);
 });
 
 test("audit, log and diff do not name a table that has no name, and their JSON still does", () => {

@@ -1,6 +1,5 @@
 import { gateReport, type Report } from "../../core/report.js";
 import { judge } from "../policy/judge.js";
-import { hasOnlyTables } from "../policy/policy.js";
 import { runRules } from "../policy/rule.js";
 import { generatedRules } from "../policy/rules/generated.js";
 import type { CheckRequest } from "./source.js";
@@ -19,7 +18,5 @@ export async function checkOutputs(request: CheckRequest): Promise<Report> {
 /** A hook must not block a branch that is older than the catalog, or a repository that keeps only a ledger. */
 export async function checkIfCatalog(request: CheckRequest): Promise<Report> {
   if (await request.source.hasCatalog(request)) return checkOutputs(request);
-  const report = gateReport(CHECK, `${request.snapshot.label} has no catalog`);
-  // Where only tables are guarded nobody expects a catalog, so its absence gets no line.
-  return hasOnlyTables(request.policy) ? { ...report, gates: [] } : report;
+  return gateReport(CHECK, `${request.snapshot.label} has no catalog`);
 }

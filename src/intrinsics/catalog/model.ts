@@ -103,11 +103,13 @@ export interface BackendRoute {
   stages: readonly { stage: string; outcome: string; mechanism: string; targets: readonly string[]; detail: string }[];
 }
 
-/** @internal What is held against the other families and the ledger. A `Definition` is one. */
+/** What is held against the other families and the ledger. A `Definition` is one. */
 export interface Outline
   extends Pick<Definition, "id" | "key" | "aliases" | "externs" | "source">,
-    Pick<Definition, "betterName" | "deprecation" | "retirement" | "unknownInstructions" | "understatements"> {
+    Pick<Definition, "betterName" | "deprecation" | "retirement"> {
   llvm: { symbol: string } | null;
+  understatements?: readonly Understatement[];
+  unknownInstructions?: readonly string[];
 }
 
 export interface Family<Member = Entry> {
@@ -152,7 +154,7 @@ export interface Catalog {
   targetTable?: TargetTable;
 }
 
-/** @internal A catalog without its entries. A `Catalog` is one. */
+/** A catalog without its entries. A `Catalog` is one. */
 export interface CatalogHead
   extends Pick<Catalog, "catalogVersion" | "intrinsicAbi" | "notice" | "paths" | "targetTable"> {
   families: readonly Pick<Family, "name" | "path" | "title">[];
