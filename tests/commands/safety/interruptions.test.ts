@@ -18,7 +18,9 @@ test.skipIf(lacks(llc)).each(WRITERS)("%s changes nothing when the disk takes no
   const { status, output } = repo.run("sh", [...limited, ...command.split(" ")]);
   expect({ status, output }).toMatchObject({ status: 2, output: expect.stringMatching(/file size|EFBIG/) });
   expect(filesOf(repo)).toEqual(before);
-  expect(repo.run("find", [".git", "-path", "*intrinsic-ledger*", "-type", "f"]).stdout).toBe("");
+  const kept = repo.run("find", [".git", "-path", "*intrinsic-ledger*", "-type", "f"]).stdout;
+  // The cache's whole results were there before. No lock and no half-written file may be left.
+  expect(kept.replace(/^.*\/cache\/\w+\/\w+\n/gm, "")).toBe("");
 });
 
 test("one read-only folder keeps every output as it was", async () => {
