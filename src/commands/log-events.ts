@@ -36,14 +36,15 @@ export class EventRecorder {
   readonly byId: LifeEvent[] = [];
   /** Here a table's row keeps its life when it is renumbered, and another row that takes its ID has a life of its own. */
   readonly byName: LifeEvent[] = [];
-  private readonly gone = { byId: new Set<string>(), byName: new Set<string>() };
+  /** The name that each removed row had. Only that name's return restores it. */
+  private readonly gone = { byId: new Map<string, string>(), byName: new Map<string, string>() };
   /** The life that a name took over when a row was renamed to it. */
   private readonly inherited = new Map<string, string>();
 
   readonly visit: Visitor = ({ id: commit, date, subject }, before, after, path) => {
     const record = (view: "byId" | "byName", life: string, { event, row, details }: RowChange): void => {
-      if (event === "removed") this.gone[view].add(life);
-      const isBack = event === "added" && this.gone[view].delete(life);
+      if (event === "removed") this.gone[view].set(life, row.catalogId);
+      const isBack = event === "added" && this.gone[view].get(life) === row.catalogId;
       const names = { ...tableOf(row), abi_id: row.abiId, catalog_id: row.catalogId };
       const told = { commit, date, subject, path, event: isBack ? "restored" : event, ...names, details } as const;
       this[view].push({ life, event: told });

@@ -28,4 +28,5 @@ test("a row that takes a removed row's ID is another row, and one that comes bac
   const log = history("add=0 or=1 mul=2", "add=0 or=1", "add=0 or=1 div=2", "add=0 or=1 div=2 mul=3");
   expect(await log("div")).toEqual(["2 div added"]);
   expect(await log("mul")).toEqual(["2 mul added", "2 mul removed", "3 mul restored"]);
+  expect(await log("2")).toEqual(["2 mul added", "2 mul removed", "2 div added"]);
 });
