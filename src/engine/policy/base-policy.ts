@@ -8,18 +8,21 @@ export function heldTo(base: Policy, own: Policy): Policy {
   return { ...own, severities: base.severities, waivers: own.waivers.filter((waiver) => granted.has(termsOf(waiver))) };
 }
 
-/** The parts of a policy that say how the outputs are built and checked. */
-const BUILD = ["catalog", "outputs", "emitters", "generator", "ruleModules"] as const;
+/** The parts of a policy that say how the outputs are built and checked. Guarding one more table is not among them. */
+function buildOf({ catalog, ledgers, outputs, emitters, generator, ruleModules }: Policy): unknown {
+  const tables = ledgers.filter(({ spec }) => spec).map(({ path }) => path);
+  const inputs = catalog.inputs.filter((input) => !tables.includes(input));
+  return { catalog: { ...catalog, inputs }, outputs, emitters, generator, ruleModules };
+}
 
 /** What the reader must know when a branch's policy is not its base's. */
 export function policyNotes(base: Policy, own: Policy): string[] {
-  const differs = (part: keyof Policy): boolean => !isDeepStrictEqual(base[part], own[part]);
   const hasNewWaivers = heldTo(base, own).waivers.length < own.waivers.length;
   const notes: string[] = [];
-  if (differs("severities") || hasNewWaivers) {
+  if (!isDeepStrictEqual(base.severities, own.severities) || hasNewWaivers) {
     notes.push("the policy's new severities and waivers do not count until they are on the published branch");
   }
-  if (BUILD.some(differs)) {
+  if (!isDeepStrictEqual(buildOf(base), buildOf(own))) {
     notes.push(
       "the policy's inputs, outputs or generator differ from the base's; the outputs were checked by the new ones",
     );

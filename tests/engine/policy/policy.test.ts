@@ -226,3 +226,12 @@ test("severities that only stand in another order are not new", async () => {
   expect(policyNotes(base, await policyOf(`[rules]\n${error}${off}`))).toEqual([]);
   expect(policyNotes(base, await policyOf(`[rules]\n${off}`))).toEqual([expect.stringContaining("new severities")]);
 });
+
+test("guarding one more table changes nothing about the build, and one more input does", async () => {
+  const table = (path: string) => `[[ledger]]\npath = "${path}"\nrows = "*"\n`;
+  const base = await policyOf(table("ops.json"));
+  expect(policyNotes(base, await policyOf(table("ops.json") + table("types.json")))).toEqual([]);
+  expect(policyNotes(base, await policyOf(`${table("ops.json")}[catalog]\ninputs = ["more"]\n`))).toEqual([
+    expect.stringContaining("inputs, outputs or generator differ"),
+  ]);
+});
