@@ -17,7 +17,7 @@ test.each([
 });
 
 test("an ID may be a position, or a key", () => {
-  const list = readTables("a.yaml", "- add\n- ~\n- mul\n", { rows: "[]", ignore: ["~"] });
+  const list = readTables("a.yaml", "- add\n- ~\n- mul\n", { rows: "[]" });
   expect(list.rows).toEqual(["ids/add=0", "ids/mul=2"]);
   expect(list.places()).toEqual([
     ["- add", "position"],
@@ -122,4 +122,24 @@ test.each(["a.json", "a.yaml", "a.toml"])("%s: deep nesting is refused", (path) 
 test("a new ID is spelled as the old one was", () => {
   const spelled = ["7", "0x00fe", "0XAu", "007", "0b01", "1 << 3"].map((written) => respell(written, 27n));
   expect(spelled).toEqual(["27", "0x001b", "0X1Bu", "027", "0b11011", "27"]);
+});
+
+test.each(["a.json", "a.yaml"])("%s: null is no name, ID or alias, and the text `null` is", (path) => {
+  const items = [
+    '{"id": 1, "name": null}',
+    '{"id": null, "name": "sub"}',
+    '{"id": 3, "name": "null", "also": null}',
+    '{"id": 4, "name": "mul", "also": [null, "", "times"]}',
+  ];
+  const { rows, faults } = readTables(path, `{"ops": [\n${items.join(",\n")}]}`, { ...LIST, aliases: "also" });
+  expect(rows).toEqual(["ops/null=3", "ops/mul=4 times"]);
+  expect(faults).toEqual([expect.stringMatching(/^2: .* has no `name`$/), "3: in the table ops, `sub` has no `id`"]);
+  expect(readTables(path, '["add", null, null, "null"]', { rows: "[]" }).rows).toEqual(["ids/add=0", "ids/null=3"]);
+  expect(readTables(path, '{"1": "add", "2": null}', { rows: "*", id: "*" }).faults).toEqual([
+    expect.stringMatching(/`2` has no name$/),
+  ]);
+});
+
+test("in YAML an empty item leaves its position unused, and NULL is a name", () => {
+  expect(readTables("a.yaml", "- NULL\n-\n- null\n- mul\n", { rows: "[]" }).rows).toEqual(["ids/NULL=0", "ids/mul=3"]);
 });

@@ -66,7 +66,8 @@ function locate(node: Node, source: string): LocatedNode {
     return new LocatedNode(node.type === "array" ? "list" : "map", span, "", children);
   }
   const isRounded = node.type === "number" && Math.abs(node.value) > Number.MAX_SAFE_INTEGER;
-  return LocatedNode.scalar(source, span, isRounded ? source.slice(span.start, span.end) : String(node.value));
+  const text = isRounded ? source.slice(span.start, span.end) : String(node.value);
+  return LocatedNode.scalar(source, span, text).nullIf(node.type === "null");
 }
 
 function spanOf({ offset, length }: Node): Span {

@@ -7,6 +7,8 @@ export interface DataNode {
   readonly key?: string;
   /** A scalar as text, with a whole number in decimal. */
   readonly text: string;
+  /** A scalar that says "no value", as opposed to one whose text is `null`. */
+  readonly isNull: boolean;
   /** The members of a map, with every one of a repeated key, or the items of a list. */
   children(): readonly DataNode[];
   /** The members that have this key. */
@@ -26,6 +28,7 @@ export class LocatedNode implements DataNode {
   key?: string;
   keySpan?: Span;
   whole: Span;
+  isNull = false;
 
   constructor(
     readonly kind: DataNode["kind"],
@@ -41,6 +44,11 @@ export class LocatedNode implements DataNode {
     const node = new LocatedNode("scalar", unquoted(source, span), text);
     node.whole = span;
     return node;
+  }
+
+  nullIf(isNull: boolean): this {
+    this.isNull = isNull;
+    return this;
   }
 
   /** Makes it a map's member. */
@@ -80,6 +88,10 @@ export class PlainNode implements DataNode {
 
   get text(): string {
     return this.kind === "scalar" ? String(this.value) : "";
+  }
+
+  get isNull(): boolean {
+    return this.value === null;
   }
 
   children(): readonly DataNode[] {

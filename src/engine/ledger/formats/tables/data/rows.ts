@@ -27,10 +27,19 @@ export function itemsIn(documents: readonly DataNode[], spec: TableSpec): Item[]
   for (const table of (spec.rows ?? []).flatMap((path) => tablesAt(documents, path))) {
     const { name, node, flaw } = table;
     if (flaw) items.push({ table: name, name: node.key ?? describeNode(node), flaw, place: placeOf(node) });
-    else node.children().forEach((row, position) => void items.push(readRow(name, row, position, spec)));
+    else {
+      node.children().forEach((row, position) => {
+        if (!isGap(row, spec)) items.push(readRow(name, row, position, spec));
+      });
+    }
     if (spec.counters) items.push(...numbersBeside(table));
   }
   return items;
+}
+
+/** Where an item's position is its ID, a null leaves that ID unused. */
+function isGap(row: DataNode, { id }: TableSpec): boolean {
+  return row.isNull && row.key === undefined && id === undefined;
 }
 
 function numbersBeside({ name: table, parent }: DataTable): Item[] {
@@ -65,10 +74,15 @@ function readRow(table: string, row: DataNode, position: number, spec: TableSpec
 /** The values of the first of these fields that the row has. */
 function valuesOf(row: DataNode, fields: readonly string[]): readonly Value[] {
   for (const field of fields) {
-    const values = field === OWN_KEY ? [keyOf(row)] : nodesAt(row, field);
-    if (values.length > 0) return values;
+    if (field === OWN_KEY) return [keyOf(row)];
+    const values = nodesAt(row, field);
+    if (values.some(isGiven)) return values;
   }
   return [];
+}
+
+function isGiven({ isNull }: DataNode): boolean {
+  return !isNull;
 }
 
 function keyOf({ key = "", keySpan }: DataNode): Value {
@@ -80,7 +94,8 @@ function namesGiven(row: DataNode, { name, id }: TableSpec): readonly Value[] {
   const isInList = row.key === undefined;
   const own = name && valuesOf(row, name);
   if (own && (own.length > 0 || isInList)) return own;
-  return [isInList || id?.includes(OWN_KEY) ? row : keyOf(row)];
+  const isOwnName = isInList || id?.includes(OWN_KEY);
+  return isOwnName ? [row].filter(isGiven) : [keyOf(row)];
 }
 
 /** A sound row gives one. One file may hold a map from names to IDs beside tables whose rows have the policy's field. */
@@ -108,8 +123,9 @@ function aliasesOf(row: DataNode, fields: readonly string[]): string[] | undefin
   let aliases: string[] | undefined;
   for (const field of fields) {
     for (const node of nodesAt(row, field)) {
-      const names = (node.kind === "list" ? node.children() : [node]).map(describeNode);
-      aliases = [...(aliases ?? []), ...names];
+      const listed = node.kind === "list" ? node.children() : [node];
+      const names = listed.filter(isGiven).map(describeNode);
+      aliases = [...(aliases ?? []), ...names.filter((name) => name !== "")];
     }
   }
   return aliases;

@@ -51,6 +51,6 @@ function named(node: DataNode, field: string | undefined, names: readonly string
 
 function wrongShape(node: DataNode, step: Step): string | undefined {
   const expected = step.kind === "items" ? "list" : "map";
-  const isEmpty = node.kind === "scalar" && (node.text === "" || node.text === "null");
+  const isEmpty = node.isNull || (node.kind === "scalar" && node.text === "");
   return node.kind === expected || isEmpty ? undefined : `is not a ${expected}`;
 }

@@ -1,4 +1,4 @@
-import type { CST, Pair, ParsedNode, YAMLMap, YAMLSeq } from "yaml";
+import type { CST, Pair, ParsedNode, Scalar, YAMLMap, YAMLSeq } from "yaml";
 import { MAX_JSON_VALUES, syntaxError } from "../../../../../core/document.js";
 import { InvalidInput } from "../../../../../core/errors.js";
 import { loadYaml } from "../../../../../core/libraries.js";
@@ -6,6 +6,9 @@ import { MAX_NESTING, tooDeep } from "../../../../../core/structure-limits.js";
 import { lineAt, plural } from "../../../../../core/text.js";
 import type { Span } from "../layout.js";
 import { type DataNode, describeNode, LocatedNode } from "./node.js";
+
+/** YAML also counts `Null` and `NULL`, but in a table of IDs those are likelier to be names. */
+const NULLS = new Set(["", "~", "null"]);
 
 /** One tree for each document. Every scalar stays text, so that no ID is rounded and no name becomes a boolean. */
 export function yamlTrees(text: string, path: string): DataNode[] {
@@ -40,15 +43,21 @@ class Locator {
     if (isAlias(node)) {
       const target = this.anchors.get(node.source);
       if (!target) throw this.invalid(node, `the alias *${node.source} names no anchor before it`);
-      const { kind, text, nodes } = this.locate(target, depth + 1);
-      return new LocatedNode(kind, spanOf(node), text, nodes);
+      const { kind, text, nodes, isNull } = this.locate(target, depth + 1);
+      return new LocatedNode(kind, spanOf(node), text, nodes).nullIf(isNull);
     }
     let located: LocatedNode;
     if (isMap(node)) located = this.collection("map", node, this.members(node, depth + 1));
     else if (isSeq(node)) located = this.collection("list", node, this.items(node, depth + 1));
-    else located = LocatedNode.scalar(this.source, this.trimmed(spanOf(node)), String(node.value ?? ""));
+    else located = this.scalar(node);
     if (node.anchor) this.anchors.set(node.anchor, node);
     return located;
+  }
+
+  private scalar(node: Scalar.Parsed): LocatedNode {
+    const text = String(node.value ?? "");
+    const isNull = node.type === "PLAIN" && NULLS.has(text);
+    return LocatedNode.scalar(this.source, this.trimmed(spanOf(node)), text).nullIf(isNull);
   }
 
   /** The parser's range of a block runs on over the comments and blank lines after it. */
@@ -73,7 +82,7 @@ class Locator {
   private member({ key, value }: Pair<ParsedNode, ParsedNode | null>, depth: number): LocatedNode {
     const name = this.locate(key, depth);
     const end = name.whole.end;
-    const node = value ? this.locate(value, depth) : new LocatedNode("scalar", { start: end, end });
+    const node = value ? this.locate(value, depth) : new LocatedNode("scalar", { start: end, end }).nullIf(true);
     return node.keyed(this.source, describeNode(name), name.whole);
   }
 
