@@ -68,8 +68,10 @@ export interface Repository {
   resolve(revision: string): Promise<string | undefined>;
   /** The full name of the ref that a revision stands for, such as `refs/heads/main` for `HEAD`. */
   refName(revision: string): Promise<string | undefined>;
-  /** The full name of every branch, remote-tracking branch and tag. */
+  /** The full name of every branch, remote-tracking branch and tag, even a damaged one. */
   refNames(): Promise<string[]>;
+  /** Those of these full names that exist, and lead to no object. `resolve` takes such a ref for absent. */
+  damagedRefs(names: readonly string[]): Promise<string[]>;
   /** The full name of the branch that `HEAD` is on, even before its first commit. */
   headBranch(): Promise<string | undefined>;
   /** The same repository, with paths relative to another of its folders: empty, or with a final slash. */

@@ -60,6 +60,18 @@ export async function mustResolve(repository: Repository, revision: string): Pro
   });
 }
 
+/** Throws if one of these refs is damaged, and so would pass for absent. Other names than full ones are passed over. */
+export async function requireSoundRefs(repository: Repository, refs: readonly string[]): Promise<void> {
+  // `origin/HEAD` is left dangling when the default branch gets another name, and that is no damage.
+  const names = refs.filter((ref) => ref.startsWith("refs/") && !ref.endsWith("/HEAD"));
+  const [damaged] = await repository.damagedRefs([...new Set(names)]);
+  if (damaged === undefined) return;
+  throw new CannotCheck({
+    message: `${damaged} is damaged: it leads to no object, so the IDs that it publishes cannot be read`,
+    help: "git fsck finds the damage; delete the ref and fetch it again, or make a new clone",
+  });
+}
+
 /** Fetches the whole history of every branch, which a single-branch clone would not do unasked. */
 export function fetchCommand(shallow: boolean): string {
   return `git fetch${shallow ? " --unshallow" : ""} origin '+refs/heads/*:refs/remotes/origin/*'`;

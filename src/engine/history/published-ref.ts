@@ -1,4 +1,5 @@
 import type { Repository } from "../git/model.js";
+import { requireSoundRefs } from "../git/repository.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type HistoryProject, isChosen } from "./context.js";
 import { policyOf } from "./judging-policy.js";
@@ -68,11 +69,11 @@ export async function findPublished(
 ): Promise<PublishedRefs> {
   const repository = await project.repository();
   const usualNames = presetPolicy("default").history.published;
-  const usual = isChosen(project.choice) ? [] : await findRefs(repository, usualNames, view);
+  const usual = isChosen(project.choice) ? [] : await findSoundRefs(repository, usualNames, view);
   const policy = await policyOf(project, usual[0]?.commit, end);
   const names = policy.history.published;
   const named =
-    names.join() === usualNames.join() && usual.length > 0 ? usual : await findRefs(repository, names, view);
+    names.join() === usualNames.join() && usual.length > 0 ? usual : await findSoundRefs(repository, names, view);
   const [found, ...rest] = named.length > 0 ? named : usual;
   if (!found) return { names, found, others: [] };
 
@@ -85,6 +86,12 @@ export async function findPublished(
   );
   const others = new Map(siblings.map(({ ref, commit }) => [ref, { name: shortName(ref), commit }]));
   return { names, found, others: [...others.values()] };
+}
+
+async function findSoundRefs(repository: Repository, names: readonly string[], view: RefView): Promise<PublishedRef[]> {
+  const refs = names.flatMap((name) => refsNamed(name, view));
+  const [found] = await Promise.all([findRefs(repository, names, view), requireSoundRefs(repository, refs)]);
+  return found;
 }
 
 /** Those of the names that exist, in their order. Of one repository's branches, its default one comes first. */
@@ -119,19 +126,23 @@ async function listedDefault(repository: Repository, found: readonly PublishedRe
   return listed.find(({ ref }) => ref === usual)?.ref;
 }
 
-/** Branches come first, so that a tag named `main` cannot stand in for the branch. */
 async function findRef(
   repository: Repository,
   name: string,
   view: RefView,
   head: string | undefined,
 ): Promise<PublishedRef | undefined> {
-  const own = branchName(name);
-  const refs = [`refs/remotes/${name}`, `refs/heads/${name}`, name];
-  if (view.server) refs.unshift(own === "HEAD" ? (head ?? own) : `refs/heads/${own}`);
+  const refs = refsNamed(name, view, head);
   const commits = await Promise.all(refs.map((ref) => resolveIn(repository, view, ref)));
   const at = commits.findIndex(Boolean);
   return at === -1 ? undefined : { name, ref: refs[at] as string, commit: commits[at] as string };
+}
+
+/** What a name may stand for. Branches come first, so that a tag named `main` cannot stand in for the branch. */
+function refsNamed(name: string, view: RefView, head = "HEAD"): string[] {
+  const own = branchName(name);
+  const onServer = own === "HEAD" ? head : `refs/heads/${own}`;
+  return [...(view.server ? [onServer] : []), `refs/remotes/${name}`, `refs/heads/${name}`, name];
 }
 
 /** `main`, for `origin/main` or `refs/heads/main`. */

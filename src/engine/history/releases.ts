@@ -1,5 +1,6 @@
 import type { Repository } from "../git/model.js";
 import { isAncestor } from "../git/range.js";
+import { requireSoundRefs } from "../git/repository.js";
 import type { Policy } from "../policy/policy.js";
 import type { DatedRelease } from "../report/timeline.js";
 import type { Context } from "./context.js";
@@ -29,7 +30,9 @@ export async function findReleases(repository: Repository, policy: Policy, view:
   for (const place of PLACES) {
     for (const ref of refs.filter((name) => name.startsWith(place) && shortName(name) !== "HEAD")) {
       const identity = place === "refs/tags/" ? ref : shortName(ref);
-      const commit = found.has(identity) ? undefined : await resolveIn(repository, view, ref);
+      if (found.has(identity)) continue;
+      const commit = await resolveIn(repository, view, ref);
+      if (!commit) await requireSoundRefs(repository, [ref]);
       if (!commit || (start && commit !== start && (await isAncestor(repository, commit, start)))) continue;
       found.set(identity, { name: shortName(ref), commit });
     }

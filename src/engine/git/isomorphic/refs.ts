@@ -28,8 +28,15 @@ export class Refs {
     return undefined;
   }
 
+  /** Whether there is a ref of this full name, whatever it holds. */
+  async exists(name: string): Promise<boolean> {
+    if (!isRefName(name)) return false;
+    const loose = await this.disk.text(join(this.folderOf(name), name));
+    return loose !== undefined || (await this.packed()).some((line) => line.slice(41) === name);
+  }
+
   private async read(name: string, depth = 0): Promise<Ref | undefined> {
-    if (depth > MAX_SYMBOLIC_DEPTH || !/^(refs\/|[A-Z_]+$)/.test(name) || /\.\.|[\0\\]/.test(name)) return undefined;
+    if (depth > MAX_SYMBOLIC_DEPTH || !isRefName(name)) return undefined;
     const loose = await this.disk.text(join(this.folderOf(name), name));
     const target = loose?.match(/^ref: (.+)/)?.[1];
     if (target) return this.read(target.trim(), depth + 1);
@@ -77,6 +84,10 @@ export class Refs {
   private folderOf(name: string): string {
     return /^refs\/(?!bisect\/|worktree\/|rewritten\/)/.test(name) ? this.layout.commonDir : this.layout.gitDir;
   }
+}
+
+function isRefName(name: string): boolean {
+  return /^(refs\/|[A-Z_]+$)/.test(name) && !/\.\.|[\0\\]/.test(name);
 }
 
 function candidates(short: string): string[] {

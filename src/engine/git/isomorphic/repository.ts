@@ -68,6 +68,15 @@ class IsomorphicRepository implements Repository {
     return (await this.refs.names()).filter((name) => /^refs\/(heads|remotes|tags)\//.test(name));
   }
 
+  async damagedRefs(names: readonly string[]): Promise<string[]> {
+    const damaged: string[] = [];
+    for (const name of names) {
+      if (!(await this.refs.exists(name))) continue;
+      if (!(await this.revisions.withoutTags((await this.refs.find(name))?.id))) damaged.push(name);
+    }
+    return damaged;
+  }
+
   async headBranch(): Promise<string | undefined> {
     return (await this.disk.text(join(this.gitDir, "HEAD")))?.match(/^ref: (\S+)/)?.[1];
   }

@@ -64,10 +64,16 @@ export class Revisions {
   }
 
   private async peel(id: string | undefined): Promise<string | undefined> {
+    const object = await this.withoutTags(id);
+    return object?.type === "commit" ? object.id : undefined;
+  }
+
+  /** The object that an ID leads to, through any tags. */
+  async withoutTags(id: string | undefined): Promise<{ id: string; type: string } | undefined> {
     const object = id && (await this.objects.find(id));
     if (!object) return undefined;
-    if (object.type === "tag") return this.peel(object.content.toString("latin1", 7, 47));
-    return object.type === "commit" ? id : undefined;
+    if (object.type === "tag") return this.withoutTags(object.content.toString("latin1", 7, 47));
+    return { id, type: object.type };
   }
 
   /** The youngest commit whose message matches. */

@@ -57,8 +57,24 @@ export class NativeRepository implements Repository {
     );
   }
 
-  async refNames(): Promise<string[]> {
-    return lines(await this.git(["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes", "refs/tags"]));
+  refNames(): Promise<string[]> {
+    return this.refsWithin(["refs/heads", "refs/remotes", "refs/tags"]);
+  }
+
+  async damagedRefs(names: readonly string[]): Promise<string[]> {
+    if (names.length === 0) return [];
+    const existing = (await this.refsWithin(names)).filter((name) => names.includes(name));
+    const objects = await Promise.all(existing.map((name) => this.objects.read(`${name}^{}`)));
+    return existing.filter((_, n) => !objects[n]);
+  }
+
+  /** Git names a ref whose file is empty or garbled only in a warning. */
+  private async refsWithin(folders: readonly string[]): Promise<string[]> {
+    const args = ["for-each-ref", "--format=%(refname)", ...folders];
+    const { status, stdout, stderr } = await tryGit(args, this.options);
+    if (status !== 0) throw gitFailed(args, stderr);
+    const garbled = stderr.match(/(?<=ignoring broken ref )\S+/g) ?? [];
+    return [...lines(stdout.toString()), ...garbled];
   }
 
   async headBranch(): Promise<string | undefined> {
