@@ -3,10 +3,10 @@ import { type Repository, shortId } from "../git/model.js";
 import { isAncestor } from "../git/range.js";
 import { fetchCommand, mustResolve } from "../git/repository.js";
 import { presetPolicy } from "../policy/presets.js";
-import { type CiEvent, type Proposal, readCiEvent } from "./ci-event.js";
+import { type Proposal, type Push, readCiEvent } from "./ci-event.js";
 import type { HistoryProject } from "./context.js";
 import type { RefDemand } from "./policy-check.js";
-import { branchName, findPublished, type PublishedRefs, type Release, viewOf } from "./published-ref.js";
+import { branchName, findPublished, type PublishedRefs, type Release, shortName, viewOf } from "./published-ref.js";
 import { currentRevision } from "./revision.js";
 
 /** The tip of the published branch, and how it was chosen. */
@@ -23,6 +23,8 @@ export interface Base {
   refs: RefDemand;
   /** Present when CI builds a push to the published branch. `before` is absent if the push has no known start. */
   push?: { before: string | undefined };
+  /** Present when CI builds a push to any other ref, which may be a release. */
+  otherPush?: Push;
 }
 
 type Choice = Omit<Base, "others" | "refs">;
@@ -71,7 +73,8 @@ export async function findBase(project: HistoryProject, { baseRef }: BaseOptions
   // CI fetches one branch unless told otherwise. Falling back to HEAD there would pass every commit unread.
   if (!found) throw await notFetched(repository, `the published branch (${names.join(", ")})`);
   const base = await localBase(repository, published);
-  return { ...base, reason: `${base.reason}; this ${event.name} names no base`, others, refs };
+  const otherPush = event.kind === "push" ? event : undefined;
+  return { ...base, reason: `${base.reason}; this ${event.name} names no base`, others, refs, otherPush };
 }
 
 async function localBase(repository: Repository, { names, found }: PublishedRefs): Promise<Choice> {
@@ -122,18 +125,29 @@ async function requireCheckedOut(repository: Repository, proposed: string): Prom
   });
 }
 
-async function pushBase(repository: Repository, event: CiEvent & { kind: "push" }): Promise<Choice> {
-  const before = event.before && (await repository.resolve(event.before));
-  if (event.before && !before) {
-    const shallow = (await repository.shallowCuts()).size > 0;
-    throw new CannotCheck({
-      message: `this clone lacks ${shortId(event.before)}, the tip of ${event.branch} before this ${event.name}, and cannot tell what it published`,
-      help: `run: git fetch${shallow ? " --unshallow" : ""} origin ${event.before} (a forced push leaves it on no branch)`,
-    });
-  }
+/** The commit that a pushed ref named before; `undefined` if it is new. Throws if that commit was not fetched. */
+export async function tipBefore(repository: Repository, event: Push): Promise<string | undefined> {
+  if (!event.before) return undefined;
+  const before = await repository.resolve(event.before);
+  if (before) return before;
+  const shallow = (await repository.shallowCuts()).size > 0;
+  throw new CannotCheck({
+    message: `this clone lacks ${shortId(event.before)}, the tip of ${shortName(event.ref)} before this ${event.name}, and cannot tell what it published`,
+    help: `run: git fetch${shallow ? " --unshallow" : ""} origin ${event.before} (a forced push leaves it on no branch)`,
+  });
+}
+
+async function pushBase(repository: Repository, event: Push): Promise<Choice> {
+  const before = await tipBefore(repository, event);
   const extent = before ? `audited from ${shortId(before)}` : "audited whole, as it names no earlier tip";
   const reason = `the published branch; this ${event.name} to it is ${extent}`;
-  return { commit: await mustResolve(repository, "HEAD"), name: event.branch, source: "ci", reason, push: { before } };
+  return {
+    commit: await mustResolve(repository, "HEAD"),
+    name: shortName(event.ref),
+    source: "ci",
+    reason,
+    push: { before },
+  };
 }
 
 async function notFetched(repository: Repository, what: string): Promise<CannotCheck> {

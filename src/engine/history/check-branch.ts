@@ -4,13 +4,15 @@ import type { Repository } from "../git/model.js";
 import { shallowClone } from "../git/range.js";
 import type { LedgerPolicy, Policy } from "../policy/policy.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
-import { type BaseOptions, describeBase } from "./base.js";
+import { type Base, type BaseOptions, describeBase, tipBefore } from "./base.js";
 import { reportBranch } from "./branch-report.js";
-import { type HistoryProject, trustedContext } from "./context.js";
+import { type Context, type HistoryProject, trustedContext } from "./context.js";
 import { noLedger } from "./ledger-reader.js";
 import { assumedBranch, findJudge } from "./pending.js";
 import type { RefDemand } from "./policy-check.js";
+import type { Release } from "./published-ref.js";
 import { reportPush } from "./push.js";
+import { isReleaseRef, reportReleasePush } from "./release-push.js";
 import { releasesBeside } from "./releases.js";
 import { pendingRevision, type Revision } from "./revision.js";
 
@@ -40,12 +42,25 @@ export async function checkBranch(
     { base: base.commit, releases, heads: head ? [head, ...mergeHeads] : [], pending, commits },
     refs,
   );
-  if (base.push)
-    report = withWorkTree(await reportPush(context, { before: base.push.before, after: head, releases }, refs), report);
+  const pushed = head && (await reportCiPush(context, { ...base, refs }, head, releases));
+  if (pushed) report = withWorkTree(pushed, report);
   if (report.checked.ledgers === 0 && report.findings.length === 0) {
     throw noLedger(pathsOf(policy), `${base.name}, the commits after it or the work tree`);
   }
   return { ...report, notes: [describeBase(base), ...report.notes] };
+}
+
+/** The verdict of the push hooks, where CI builds a push that publishes IDs. */
+async function reportCiPush(
+  context: Context,
+  { commit, push, otherPush, others, refs }: Base,
+  after: string,
+  releases: readonly Release[],
+): Promise<Report | undefined> {
+  if (push) return reportPush(context, { before: push.before, after, releases }, refs);
+  if (!otherPush || !(await isReleaseRef(otherPush.ref, context.policy, others))) return undefined;
+  const before = await tipBefore(context.repository, otherPush);
+  return reportReleasePush(context, { ref: otherPush.ref, before, after, base: commit, releases }, refs);
 }
 
 function withWorkTree(pushed: Report, workTree: Report): Report {

@@ -17,12 +17,20 @@ export interface Proposal {
   head?: string;
 }
 
+export interface Push {
+  kind: "push";
+  name: string;
+  /** In full: `refs/heads/main`. */
+  ref: string;
+  /** Absent for a tag. */
+  branch?: string;
+  /** Absent for a new ref. */
+  before?: string;
+  isDefault: boolean;
+}
+
 /** What a CI service says that it is building. */
-export type CiEvent =
-  | Proposal
-  /** `before` is absent for a new branch. */
-  | { kind: "push"; name: string; branch: string; before?: string; isDefault: boolean }
-  | { kind: "other"; name: string };
+export type CiEvent = Proposal | Push | { kind: "other"; name: string };
 
 /** `undefined` outside CI, and for a repository other than the one that CI checked out. */
 export function readCiEvent(root: string, env: NodeJS.ProcessEnv = process.env): CiEvent | undefined {
@@ -45,10 +53,11 @@ function githubEvent(env: NodeJS.ProcessEnv): CiEvent {
     const head = type === "pull_request_target" ? commitOf(field("pull_request.head.sha")) : undefined;
     return { kind: "proposal", name: "GitHub pull request", branch: target, commit, head };
   }
-  const branch = branchOf(field("ref") ?? env.GITHUB_REF);
-  if (type !== "push" || !branch) return { kind: "other", name: `GitHub ${type ?? "Actions"} event` };
-  const isDefault = branch === field("repository.default_branch");
-  return { kind: "push", name: "GitHub push", branch, before: commitOf(field("before")), isDefault };
+  const ref = field("ref") ?? env.GITHUB_REF;
+  if (type !== "push" || !ref) return { kind: "other", name: `GitHub ${type ?? "Actions"} event` };
+  const branch = branchOf(ref);
+  const isDefault = branch !== undefined && branch === field("repository.default_branch");
+  return { kind: "push", name: "GitHub push", ref, branch, before: commitOf(field("before")), isDefault };
 }
 
 function gitlabEvent(env: NodeJS.ProcessEnv): CiEvent {
@@ -68,10 +77,11 @@ function gitlabEvent(env: NodeJS.ProcessEnv): CiEvent {
       inFork,
     };
   }
-  const branch = env.CI_COMMIT_BRANCH;
-  if (!branch) return { kind: "other", name: "GitLab pipeline" };
-  const isDefault = branch === env.CI_DEFAULT_BRANCH;
-  return { kind: "push", name: "GitLab push", branch, before: commitOf(env.CI_COMMIT_BEFORE_SHA), isDefault };
+  const branch = env.CI_COMMIT_BRANCH || undefined;
+  if (!branch && !env.CI_COMMIT_TAG) return { kind: "other", name: "GitLab pipeline" };
+  const ref = branch ? `refs/heads/${branch}` : `refs/tags/${env.CI_COMMIT_TAG}`;
+  const isDefault = branch !== undefined && branch === env.CI_DEFAULT_BRANCH;
+  return { kind: "push", name: "GitLab push", ref, branch, before: commitOf(env.CI_COMMIT_BEFORE_SHA), isDefault };
 }
 
 function payloadReader(path: string | undefined): (key: string) => string | undefined {

@@ -20,7 +20,8 @@ import {
   shortName,
 } from "./published-ref.js";
 import { reportPush } from "./push.js";
-import { releasesBeside, releaseTest } from "./releases.js";
+import { isReleaseRef, reportReleasePush } from "./release-push.js";
+import { releasesBeside } from "./releases.js";
 import { currentRevision, revisionOf } from "./revision.js";
 
 export interface RefUpdateOptions {
@@ -62,8 +63,7 @@ export async function checkRefUpdate(project: HistoryProject, options: RefUpdate
     const published = await isPublished(repository, branches, options);
     const base = published ? before : branches.found?.commit;
     const policy = await policyOf(project, base, end);
-    const isOther = ref.startsWith("refs/heads/") && branches.others.some(({ name }) => name === shortName(ref));
-    const isRelease = !published && (isOther || (await releaseTest(policy))(ref));
+    const isRelease = !published && (await isReleaseRef(ref, policy, branches.others));
     if ((published || isRelease) && old && !before) {
       throw new CannotCheck({
         message: `${ref} is at ${shortId(old)} on the remote, and this clone lacks that commit`,
@@ -93,15 +93,9 @@ export async function checkRefUpdate(project: HistoryProject, options: RefUpdate
         commit: before as string,
         moving: true,
       });
+    if (isRelease) return reportReleasePush(context, { ref, before, after: tip, base, releases }, refs);
     const branch: Branch = { base, releases, heads: [tip], commits: policy.history.endOnly ? "end" : "each" };
-    if (!isRelease) return reportBranch(context, branch, refs);
-    const release = { name: shortName(ref), commit: tip, moving: true };
-    const earlier = before ? [{ name: release.name, commit: before }] : [];
-    return reportBranch(
-      context,
-      { ...branch, releases: [...earlier, ...releases, release], pushed: { release, before } },
-      refs,
-    );
+    return reportBranch(context, branch, refs);
   });
   return { report, judged };
 }

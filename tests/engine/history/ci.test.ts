@@ -124,6 +124,36 @@ describe.each<[string, (branch: string, before: string) => void]>([
     });
   });
 
+  describe("to a release", () => {
+    function released() {
+      const origin = Story.start({ [POLICY]: 'schema = 1\n[history]\nreleases = ["release/*"]\n' });
+      const before = origin.on("release/1", "main").rows(add, mul, div);
+      push("release/1", before);
+      return { origin, before };
+    }
+
+    test("may add rows, and must keep those of its tip before", async () => {
+      const { origin } = released();
+      origin.rows(add, mul, div, row(4, "sub"));
+      expect(await origin.clone().check()).toMatchObject({ outcome: "pass", findings: [] });
+      const dropped = origin.rows(add, mul);
+      expect(faults(await origin.clone().check())).toContain(`ledger/entry-removed i0003 ${dropped}`);
+    });
+
+    test("that was forced is held against that tip, which must be fetched", async () => {
+      const { origin, before } = released();
+      origin.git("reset", "--quiet", "--hard", "main");
+      const forced = origin.rows(add, mul, row(3, "sub"));
+      const clone = origin.clone();
+      expect(await clone.check()).toMatchObject({
+        outcome: "unverified",
+        findings: [{ help: expect.stringContaining(`git fetch origin ${before}`) }],
+      });
+      clone.git("fetch", "--quiet", "origin", before);
+      expect(faults(await clone.check())).toContain(`ledger/entry-changed i0003 ${forced}`);
+    });
+  });
+
   test("cannot excuse itself", async () => {
     const origin = Story.start({ [POLICY]: "schema = 1\n" });
     push("main", origin.git("rev-parse", "HEAD"));
@@ -131,6 +161,17 @@ describe.each<[string, (branch: string, before: string) => void]>([
     const broke = origin.commit({ [POLICY]: policy, [LEDGER]: ledgerText([add]) });
     expect(faults(await origin.clone().check())).toEqual([`ledger/entry-removed i0002 ${broke}`]);
   });
+});
+
+test("a release tag that is moved on GitHub must keep its rows, and any other tag need not", async () => {
+  const repo = Story.start({ [POLICY]: 'schema = 1\n[history]\nreleases = ["v*"]\n' });
+  const before = repo.on("work", "main").rows(add, mul, div);
+  const after = repo.rows(add, mul);
+  repo.git("tag", "v1");
+  github("push", { ref: "refs/tags/v1", before });
+  expect(faults(await repo.check())).toContain(`ledger/entry-removed i0003 ${after}`);
+  github("push", { ref: "refs/tags/nightly", before });
+  expect(await repo.check()).toMatchObject({ outcome: "pass" });
 });
 
 test("the event is ignored for a given base, and for a repository that CI did not check out", async () => {
