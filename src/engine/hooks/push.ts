@@ -119,11 +119,13 @@ async function judgeOutputs(
     return combineReports([]);
   }
   const whereabouts = new Whereabouts(repository, project.choice);
+  // A branch that has landed as a squash has the inputs of the published tip, and not those of its merge base.
+  const published = fork && base ? [...new Set([fork, base])] : [];
   const report = await (await import("../outputs/check-snapshot.js")).checkSnapshot(project, {
     policy,
     repository,
     snapshot: repository.snapshot(tip),
-    before: fork === undefined ? undefined : await whereabouts.snapshotAt(fork, revisionOf(repository, tip)),
+    parents: await Promise.all(published.map((id) => whereabouts.snapshotAt(id, revisionOf(repository, tip)))),
     root: remote === undefined || !repository.workTree ? undefined : repository.root,
   });
   return { ...report, findings: report.findings.map((finding) => ({ commit: tip, ...finding })) };

@@ -11,8 +11,8 @@ export interface CheckSnapshotOptions {
   /** The base's. It gives the severities and waivers; the commit's own says where its files are. */
   policy: Policy;
   snapshot: Snapshot;
-  /** An earlier commit, whose outputs are taken as right. */
-  before?: Snapshot;
+  /** Published commits, whose outputs are taken as right: the merge base, and then the tip. */
+  parents?: readonly Snapshot[];
   /** The user's work tree. Without it, as on a server, nothing that a policy names is run. */
   root?: string;
   repository?: Repository;
@@ -21,7 +21,7 @@ export interface CheckSnapshotOptions {
 /** The `check` gate on a commit. */
 export function checkSnapshot(
   project: Pick<Project, "sourceFor">,
-  { policy, snapshot, before, root, repository }: CheckSnapshotOptions,
+  { policy, snapshot, parents = [], root, repository }: CheckSnapshotOptions,
 ): Promise<Report> {
   return runGate(CHECK, async () => {
     const own = heldTo(policy, (await findPolicy(snapshot)) ?? policy);
@@ -30,7 +30,7 @@ export function checkSnapshot(
       source: project.sourceFor(own),
       snapshot,
       kind: "commit",
-      parents: before ? [before] : [],
+      parents,
       root,
       repository,
     });

@@ -118,6 +118,21 @@ test.each([
   expect(server.git("branch", "--list", "work")).toBe("");
 });
 
+test("a server refuses a hand edit on a branch that has landed as a squash", () => {
+  const repo = guardedRepository();
+  install(addServer(repo));
+  repo.git("checkout", "--quiet", "-b", "work");
+  regenerate(addEntry(repo)).commit();
+  repo.git("checkout", "--quiet", "main");
+  repo.git("merge", "--quiet", "--squash", "work");
+  repo.commit();
+  expectPassed(repo.run("git", ["push", "origin", "main", "work"]));
+
+  repo.git("checkout", "--quiet", "work");
+  append(repo, PROBE, "; mine\n").commit();
+  expectBlocked(repo.run("git", ["push", "origin", "work"]), "generated/hand-edit");
+});
+
 test("outputs may follow a change to the generator in a later commit and push, and may not go back", async () => {
   const repo = guardedRepository();
   install(addServer(repo));
