@@ -59,6 +59,13 @@ test("a refused call's report still has the fields that its type promises", asyn
   expect(await library.diff({})).toMatchObject({ from: null, to: null, changes: [] });
 });
 
+test("a rule that is async is refused by its name", async () => {
+  const rules = [{ ...rule, check: async () => [] }];
+  const refused = refusal("team/x did not return a list");
+  expect(plain.judgeLedger(ledger, { rules })).toMatchObject(refused);
+  expect(await library.auditHistory({ repoRoot: ledgerRepository().root, rules })).toMatchObject(refused);
+});
+
 test("an unknown option is a warning that names it, and an undefined one is absent", async () => {
   const { root } = ledgerRepository();
   expect(await library.checkAbiHistory({ repoRoot: root, baseref: "main", other: undefined })).toMatchObject({

@@ -9,7 +9,7 @@ import { once } from "../../core/memo.js";
 import { UNVERIFIED } from "../../core/report.js";
 import { workTree } from "../../core/work-tree.js";
 import type { Policy } from "./policy.js";
-import { RULE_ID, type Rule } from "./rule.js";
+import { faultsFrom, RULE_ID, type Rule } from "./rule.js";
 import { allRules } from "./rules/index.js";
 import type { LedgerStep } from "./rules/ledger/step.js";
 import { assertOwnCode, type Trust } from "./trust.js";
@@ -42,18 +42,19 @@ export async function loadOwnRules(policy: Policy, trust: Trust): Promise<OwnRul
     const help = "export default [{ id, severity, checkCatalog(catalog) { … } }]";
     if (error) throw wrongShape(module, "its default export is not a list of rules", error, help);
     for (const rule of exported as OwnRule[]) {
-      rules.push({ ...rule, check: guarded(module, rule.check), checkCatalog: guarded(module, rule.checkCatalog) });
+      const { id, check, checkCatalog } = rule;
+      rules.push({ ...rule, check: guarded(module, id, check), checkCatalog: guarded(module, id, checkCatalog) });
     }
   }
   return rules;
 }
 
 /** A rule's check, whose failures are laid at its module's door, and whose faults all have some help. */
-function guarded<Input>(module: string, run?: (input: Input) => readonly Fault[]): typeof run {
+function guarded<Input>(module: string, rule: string, run?: (input: Input) => readonly Fault[]): typeof run {
   if (!run) return undefined;
   return (input) => {
     try {
-      return run(input).map((fault) => ({ ...fault, help: fault.help ?? `see ${module}` }));
+      return faultsFrom(rule, run(input)).map((fault) => ({ ...fault, help: fault.help ?? `see ${module}` }));
     } catch (error) {
       throw failed(module, error);
     }

@@ -1,4 +1,5 @@
-import type { Fault, Problem, RuleInfo } from "../../core/finding.js";
+import { CannotCheck } from "../../core/errors.js";
+import { type Fault, type Problem, type RuleInfo, underRule } from "../../core/finding.js";
 
 /** A group and a name, as in `ledger/entry-removed`. */
 export const RULE_ID = /^[a-z][a-z0-9-]*\/[a-z][a-z0-9-]*$/;
@@ -13,7 +14,16 @@ export function defineRule<Input = never>(rule: Rule<Input>): Rule<Input> {
 }
 
 export function runRules<Input>(rules: readonly Rule<Input>[], input: Input): Problem[] {
-  return rules.flatMap((rule) => rule.check?.(input).map((fault) => ({ rule: rule.id, ...fault })) ?? []);
+  return rules.flatMap((rule) => (rule.check ? underRule(rule.id, faultsFrom(rule.id, rule.check(input))) : []));
+}
+
+/** What a rule's check returned. A user's may be anything, such as the promise of an async function. */
+export function faultsFrom(rule: string, returned: readonly Fault[]): readonly Fault[] {
+  if (Array.isArray(returned)) return returned;
+  throw new CannotCheck({
+    message: `the rule ${rule} did not return a list of faults`,
+    help: "return a list, which is empty if all is well; a rule cannot be async",
+  });
 }
 
 /** A problem that may follow from a mistake which others follow from too. */

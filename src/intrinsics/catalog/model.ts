@@ -1,6 +1,6 @@
 import type { Fault, Problem } from "../../core/finding.js";
 import type { Row } from "../../engine/ledger/model.js";
-import type { Rule } from "../../engine/policy/rule.js";
+import { faultsFrom, type Rule } from "../../engine/policy/rule.js";
 import type { LedgerStep } from "../../engine/policy/rules/ledger/step.js";
 import type { Layout, UNSPECIFIED } from "../ptx/layout.js";
 import type { Operation } from "../ptx/operation.js";
@@ -167,5 +167,8 @@ export interface OwnRule extends Rule<LedgerStep> {
 }
 
 export function runCatalogRules(rules: readonly OwnRule[], catalog: Catalog): Problem[] {
-  return rules.flatMap((rule) => rule.checkCatalog?.(catalog).map((fault) => ({ ...fault, rule: rule.id })) ?? []);
+  return rules.flatMap((rule) => {
+    const faults = rule.checkCatalog ? faultsFrom(rule.id, rule.checkCatalog(catalog)) : [];
+    return faults.map((fault) => ({ ...fault, rule: rule.id }));
+  });
 }
