@@ -81,6 +81,8 @@ export interface Waiver {
   rule: string;
   /** An ABI ID or a catalog ID. */
   id?: string;
+  /** The table, in another project's file. */
+  table?: string;
   /** A commit ID, or its first 7 digits or more. */
   commit?: string;
   path?: string;

@@ -91,6 +91,7 @@ export const policyKeys = once(() => {
   const waiver = z.strictObject({
     rule,
     id: text.optional().describe("An ABI ID or a catalog ID."),
+    table: z.string().optional().describe("The table that has the fault, in another project's file."),
     commit: commit.optional().describe("The commit that made the fault."),
     path: path.optional().describe("The file that has the fault."),
     before: z.string().optional().describe("The value that was published, as the finding's own waiver gives it."),

@@ -24,10 +24,11 @@ function excuses(waiver: Waiver, problem: Symptom): boolean {
 }
 
 /** Every field that the waiver gives must match. */
-function matches({ rule, id, commit, path, before, after, key }: Waiver, problem: Problem): boolean {
+function matches({ rule, id, table, commit, path, before, after, key }: Waiver, problem: Problem): boolean {
   return (
     rule === problem.rule &&
     (id === undefined || id === problem.abi_id || id === problem.catalog_id) &&
+    (table === undefined || table === problem.table) &&
     (commit === undefined || problem.commit?.startsWith(commit) === true) &&
     (path === undefined || (problem.path !== undefined && isWithin(problem.path, path))) &&
     (before === undefined || before === problem.values?.before) &&
@@ -42,9 +43,11 @@ function namesOneChange({ after, key }: Waiver): boolean {
 
 /** The waiver that excuses this problem alone. It names no commit, so it survives a rebase or a squash. */
 export function waiverFor(problem: Problem): string {
-  const { rule, abi_id, catalog_id, values } = problem;
+  const { rule, path, table, abi_id, catalog_id, values } = problem;
   const fields = {
     rule,
+    // Many tables have a row of the same name and ID. A key tells them apart by itself.
+    ...(values && table !== undefined && { path, table }),
     id: abi_id ?? catalog_id,
     ...(values ?? { key: findingKey(problem) }),
     reason: "Say why this is safe.",
@@ -82,8 +85,8 @@ export function unusedWaivers(problems: readonly Symptom[], policy: Verdicts, sc
 }
 
 /** Equal for two waivers that excuse the same things. */
-export function termsOf({ rule, id, commit, path, before, after, key }: Waiver): string {
-  return JSON.stringify([rule, id, commit, path, before, after, key]);
+export function termsOf({ rule, id, table, commit, path, before, after, key }: Waiver): string {
+  return JSON.stringify([rule, id, commit, path, before, after, key, ...(table === undefined ? [] : [table])]);
 }
 
 function placeOf(waiver: Waiver, { path }: Verdicts): Pick<Fault, "path" | "line" | "facts"> {

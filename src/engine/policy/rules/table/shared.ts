@@ -15,6 +15,10 @@ import { changesOf, describeTableRow, withCause } from "./step.js";
 
 const RECONCILE = "merge or rebase onto the published branch, then run: intrinsic-ledger reconcile";
 
+const SHARED_ID =
+  "give it a free ID (during a merge: intrinsic-ledger reconcile); once both rows are published, that is a renumbering, " +
+  "so land its waiver first; if both name one thing, set `shared_ids = true` in the policy";
+
 export function removedRows(step: LedgerStep): Fault[] {
   if (step.spec?.removal) return [];
   const { removed, renumbered: moves } = changesOf(step);
@@ -64,12 +68,7 @@ export function repeatedRows(step: LedgerStep): Fault[] {
       const namesake = namesakeOf(row, names);
       if (namesake) report(row, "name", namesake, "delete one of the two, or give it a name of its own");
       else if (sharer && !mayShare) {
-        report(
-          row,
-          "ID",
-          sharer,
-          "give it a free ID (after a merge: intrinsic-ledger reconcile); if both name one thing, set `shared_ids = true` in the policy",
-        );
+        report(row, "ID", sharer, SHARED_ID);
       }
       if (!sharer) ids.set(row.abiId, row);
       if (!names.has(row.catalogId)) names.set(row.catalogId, row);
