@@ -32,6 +32,8 @@ export class LedgerAccount {
   released = false;
   /** Whether any version has had the file. */
   exists = false;
+  /** Where a shallow clone hides the file's earlier versions: the first commit that it shows. */
+  cutAt: string | undefined;
   readonly problems: Symptom[] = [];
   /** By ID: the version that first published it. */
   readonly arrivals = new Map<string, Version>();

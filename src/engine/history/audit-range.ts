@@ -11,6 +11,7 @@ import { type LedgerAccount, unreleasedNote, type Visitor } from "./account.js";
 import type { Context } from "./context.js";
 import { divergedMeanings } from "./diverged-meanings.js";
 import { type Divergence, distinctProblems } from "./grants.js";
+import { hiddenPast } from "./hidden-past.js";
 import { Published } from "./published.js";
 import type { Release } from "./published-ref.js";
 import { madeAt } from "./version.js";
@@ -82,16 +83,18 @@ async function auditLine(
     const unread = trail?.end() ?? { problems: [], notes: [] };
     const diverged = isTouched ? await newDivergences(context, published, account, earlier) : [];
     const releasesUnread = range.exclude.length === 0 ? await unreadReleases(published, account) : [];
+    const hidden = hiddenPast(account, () => [...account.arrivals.values()].some(({ id }) => inRange(id)));
     audit.problems = audit.problems.concat(
       account.problems.filter(({ commit }) => inRange(commit)),
       stillUnreadable(account, inRange),
       unread.problems,
       diverged,
       releasesUnread,
+      hidden.problems,
     );
     audit.rows += last.ledger?.rows.length ?? 0;
     if (!audit.ledgers.includes(ledger.path)) audit.ledgers.push(ledger.path);
-    audit.notes.push(...(account.released ? [] : [unreleasedNote(ledger)]), ...unread.notes);
+    audit.notes.push(...(account.released ? [] : [unreleasedNote(ledger)]), ...unread.notes, ...hidden.notes);
   }
 }
 

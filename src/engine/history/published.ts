@@ -82,12 +82,14 @@ export class Published {
       this.accounts.set(ledger, new LedgerAccount(context, ledger, reader, trail));
     }
     const origin = line.origin ? versions.shift() : undefined;
+    const cuts = await context.repository.shallowCuts();
     const starts = new Map<LedgerAccount, number>();
     for (const account of this.accounts.values()) {
       const unpublished = await this.changesBeforeStart(account.ledger);
       const first = versions[unpublished - 1] ?? origin;
       account.reader.expect([...(first ? [first] : []), ...versions.slice(unpublished)]);
       if (first) await account.begin(first);
+      else if (versions[0]?.find(account.ledger).file && cuts.has(versions[0].id)) account.cutAt = versions[0].id;
       starts.set(account, unpublished);
     }
     for (const [n, commit] of line.changes.entries()) {
