@@ -24,3 +24,9 @@ export function unlessCannotCheck(error: unknown): undefined {
   if (error instanceof CannotCheck) return undefined;
   throw error;
 }
+
+/** For `catch`, where a file that is wrong counts as absent. */
+export function unlessInvalid(error: unknown): undefined {
+  if (error instanceof InvalidInput) return undefined;
+  throw error;
+}

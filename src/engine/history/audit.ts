@@ -7,6 +7,7 @@ import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import type { Visitor } from "./account.js";
 import { type Audit, auditRange } from "./audit-range.js";
 import { type Context, type HistoryProject, isChosen, trustedContext } from "./context.js";
+import { misdescribed } from "./descriptions.js";
 import { policyOf } from "./judging-policy.js";
 import { noLedger, requireOwnFile } from "./ledger-reader.js";
 import { startFault } from "./policy-check.js";
@@ -28,6 +29,10 @@ export async function runAudit(
   await requireStart(context, range);
   const releases = await findReleases(repository, policy, viewOf(repository));
   const audit = await auditRange(context, { range, releases, visit });
+  // Old versions may have been read by their own descriptions, and that must not hide a mistake in today's.
+  for (const ledger of audit.lines[0]?.layouts.ledgers ?? []) {
+    audit.problems.push(...(await misdescribed(ledger, policy, repository.workTree ?? repository.snapshot(tip))));
+  }
   if (audit.ledgers.length === 0) {
     const paths = policy.ledgers.map(({ path }) => path);
     for (const path of paths) await requireOwnFile(repository, tip, path);

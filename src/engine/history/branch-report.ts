@@ -20,6 +20,7 @@ export async function reportBranch(context: Context, branch: Branch, refs: RefDe
   if (ledgers > 0 && findings.every(({ severity }) => severity !== "error")) {
     const landing = {
       end: graph.version(graph.end),
+      ledgers: graph.published.layouts.ledgers,
       earlier: graph.forks.map(graph.version),
       tips: [...branch.heads, ...(branch.base ? [branch.base] : [])],
     };

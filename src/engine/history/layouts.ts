@@ -12,9 +12,10 @@ import { type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js
 import { presetPolicy } from "../policy/presets.js";
 import { type CatalogVersion, catalogVersion } from "./catalog-version.js";
 import { type Context, guardsMeanings } from "./context.js";
+import { followRenamedTables, learnDescription } from "./descriptions.js";
 import { findMoved, type Home, lastSeen, type MoveQuery } from "./moves.js";
 import { PENDING, type Revision, revisionOf } from "./revision.js";
-import type { TrackedLedger, Version } from "./version.js";
+import { type TrackedLedger, track, type Version } from "./version.js";
 
 interface Listing extends Revision {
   /** The watched files, from Git's root. */
@@ -43,14 +44,13 @@ export class Layouts {
     const { policy, repository, chosen } = context;
     this.top = repository.at("");
     this.folders = [repository.prefix];
-    this.ledgers = policy.ledgers.map((ledger) => ({ ...ledger, paths: [ledger.path] }));
+    this.ledgers = policy.ledgers.map(track);
     this.usual = policy.path && !chosen ? [policy, presetPolicy(policy.preset)] : [policy];
   }
 
   /** Every path, from Git's root, at which the project may have a ledger, a policy or a meaning. */
   watched(): string[] {
-    const own = this.context.chosen ? [] : [...this.policies.values()].filter((policy) => policy !== undefined);
-    const meanings = [...this.usual, ...own].flatMap((policy) => this.readerOf(policy).paths);
+    const meanings = this.known().flatMap((policy) => this.readerOf(policy).paths);
     const ledgers = this.ledgers.flatMap((ledger) => [...ledger.paths, ...laterVersions(ledger)]);
     const paths = [POLICY_PATH, ...ledgers, ...(guardsMeanings(this.context) ? meanings : [])];
     return [...new Set(this.folders.flatMap((folder) => paths.map((path) => folder + path)))];
@@ -84,7 +84,7 @@ export class Layouts {
     for (const path of this.ledgers.flatMap(laterVersions)) {
       const exists = (listing: Listing): boolean => this.folders.some((folder) => listing.files.has(folder + path));
       if (this.ledgerAt(path) || ![...this.listings.values()].some(exists)) continue;
-      this.ledgers.push({ path, paths: [path], released: true, unlisted: true });
+      this.ledgers.push({ ...track({ path, released: true }), unlisted: true });
     }
     for (const ledger of this.ledgers) {
       const holds = (id: string): boolean => this.version(id).find(ledger).file !== undefined;
@@ -97,6 +97,7 @@ export class Layouts {
             chain === rootChain,
           );
       }
+      if (ledger.otherSpecs.length > 0) await followRenamedTables(ledger, this.stepsIn([...chains, ...pairs]));
     }
   }
 
@@ -120,11 +121,10 @@ export class Layouts {
       ownPolicy,
       policyId,
       catalog: once(() => {
-        const files = [...listing.files].flatMap(([path, file]) =>
-          path.startsWith(folder) ? [[path.slice(folder.length), file] as const] : [],
+        const files = [...listing.files].flatMap(([path, file]): [string, GitFile][] =>
+          path.startsWith(folder) ? [[path.slice(folder.length), file]] : [],
         );
-        const catalogs = layouts.map((layout) => catalogVersion(this.readerOf(layout), snapshot, files));
-        return catalogs.find((catalog) => catalog.files.size > 0) ?? (catalogs[0] as CatalogVersion);
+        return this.catalogAmong(files, snapshot, layouts);
       }),
       find({ paths, path: today }) {
         const existing = paths.filter(fileAt);
@@ -134,6 +134,30 @@ export class Layouts {
       isJoinedTo: ({ paths, spec, unlisted = false }) =>
         !spec && (joined === undefined || unlisted || paths.includes(joined)),
     };
+  }
+
+  /** A policy that points at no catalog hides none: the catalog is then where some other policy has had it. */
+  private catalogAmong(files: [string, GitFile][], snapshot: Snapshot, layouts: readonly Policy[]): CatalogVersion {
+    const catalogOf = (layout: Policy): CatalogVersion => catalogVersion(this.readerOf(layout), snapshot, files);
+    for (const layout of new Set([...layouts, ...this.known()])) {
+      const catalog = catalogOf(layout);
+      if (catalog.files.size > 0) return catalog;
+    }
+    return catalogOf(layouts[0] as Policy);
+  }
+
+  /** Every policy that says where files may be. */
+  private known(): Policy[] {
+    const own = this.context.chosen ? [] : [...this.policies.values()].filter((policy) => policy !== undefined);
+    return [...this.usual, ...own];
+  }
+
+  /** Each version of some chains, with the next. */
+  private stepsIn(chains: readonly (readonly string[])[]): [Version, Version][] {
+    return chains.flatMap((chain) => {
+      const versions = chain.map((id) => this.version(id));
+      return versions.slice(1).map((newer, n): [Version, Version] => [versions[n] as Version, newer]);
+    });
   }
 
   private listing(id: string): Listing {
@@ -159,11 +183,14 @@ export class Layouts {
   /** A ledger that a policy names in place of a known one is that one, moved. Any other is one more to guard. */
   private adoptLedgers({ ledgers }: Policy): void {
     for (const ledger of ledgers) {
-      if (this.ledgerAt(ledger.path)) continue;
       const dropped = this.ledgers.filter(({ paths }) => !ledgers.some(({ path }) => paths.includes(path)));
-      const replaced = dropped.find((known) => mayReplace(ledger, known));
-      if (replaced) replaced.paths.push(ledger.path);
-      else this.ledgers.push({ ...ledger, paths: [ledger.path] });
+      const known = this.ledgerAt(ledger.path) ?? dropped.find((other) => mayReplace(ledger, other));
+      if (!known) {
+        this.ledgers.push(track(ledger));
+        continue;
+      }
+      if (!known.paths.includes(ledger.path)) known.paths.push(ledger.path);
+      learnDescription(known, ledger.spec);
     }
   }
 
@@ -221,11 +248,11 @@ function laterVersions(ledger: TrackedLedger): string[] {
   return ledger.paths.flatMap((path) => formatOf(ledger).nextVersion(path) ?? []);
 }
 
-/** Two ABI versions are two ledgers, whatever a policy lists. */
+/** Two ABI versions are two ledgers, whatever a policy lists. A file of tables may change its format. */
 function mayReplace(ledger: LedgerPolicy, known: TrackedLedger): boolean {
   const [one, other] = [ledger, known].map((file) => formatOf(file).nextVersion(file.path));
   if (ledger.spec || known.spec)
-    return isDeepStrictEqual(ledger.spec, known.spec) || posix.basename(ledger.path) === posix.basename(known.path);
+    return isDeepStrictEqual(ledger.spec, known.spec) || posix.parse(ledger.path).name === posix.parse(known.path).name;
   return !one || !other || posix.basename(one) === posix.basename(other);
 }
 

@@ -1,8 +1,8 @@
 import { CannotCheck } from "../../core/errors.js";
 import { type GitFile, type Repository, SUBMODULE, SYMLINK } from "../git/model.js";
 import type { ParsedLedger } from "../ledger/format.js";
-import { formatOf } from "../ledger/formats/index.js";
 import type { Ledger } from "../ledger/model.js";
+import { parseVersion } from "./descriptions.js";
 import { PENDING } from "./revision.js";
 import type { TrackedLedger, Version } from "./version.js";
 
@@ -41,7 +41,7 @@ export class LedgerReader {
       version.id === PENDING
         ? version.snapshot.read(path)
         : (this.ahead.get(file.id) ?? this.repository.readBlob(file.id));
-    const parsed = formatOf(this.ledger).parse((await reading) ?? new Uint8Array(), path, this.known);
+    const parsed = parseVersion(this.ledger, { path, bytes: (await reading) ?? new Uint8Array() }, this.known);
     this.ahead.delete(file.id);
     this.known = parsed.ledger ?? this.known;
     this.latest = { id: file.id, path, parsed };

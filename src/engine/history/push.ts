@@ -50,6 +50,7 @@ export async function reportPush(
   if (after && layouts && audit.ledgers.length > 0 && findings.every(({ severity }) => severity !== "error")) {
     const landing = {
       end: layouts.version(after),
+      ledgers: layouts.ledgers,
       earlier: before ? [layouts.version(before)] : [],
       tips: [after],
       before,

@@ -1,6 +1,7 @@
 import type { Problem } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { GitFile } from "../git/model.js";
+import type { TableSpec } from "../ledger/table.js";
 import type { LedgerPolicy, Policy } from "../policy/policy.js";
 import type { CatalogVersion } from "./catalog-version.js";
 import { PENDING } from "./revision.js";
@@ -9,8 +10,19 @@ import { PENDING } from "./revision.js";
 export interface TrackedLedger extends LedgerPolicy {
   /** Each path that it has had in the project's folder, today's first. */
   paths: string[];
+  /** How other policies have described its tables, where that differs from `spec`. */
+  otherSpecs: TableSpec[];
   /** A later ABI version that no policy lists. */
   unlisted?: boolean;
+}
+
+export function track(ledger: LedgerPolicy): TrackedLedger {
+  return { ...ledger, paths: [ledger.path], otherSpecs: [] };
+}
+
+/** What a policy says of a ledger, if it lists it. */
+export function listedIn(policy: Policy | undefined, { paths }: TrackedLedger): LedgerPolicy | undefined {
+  return policy?.ledgers.find(({ path }) => paths.includes(path));
 }
 
 /** The project in one revision. Its paths are relative to the folder in which the project lay then. */
@@ -30,7 +42,7 @@ export interface Version {
 
 /** What a version's own policy says of a ledger, or else what the judging one does. */
 export function isReleasedIn({ ownPolicy }: Version, ledger: TrackedLedger): boolean {
-  return ownPolicy?.ledgers.find(({ path }) => ledger.paths.includes(path))?.released ?? ledger.released;
+  return listedIn(ownPolicy, ledger)?.released ?? ledger.released;
 }
 
 /** The problem, as made by a commit. */

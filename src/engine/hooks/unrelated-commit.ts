@@ -1,3 +1,4 @@
+import { sameText } from "../../core/line-ends.js";
 import { gateReport, type Report, withCounts } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
@@ -22,10 +23,27 @@ export async function passIfUnrelated(
   const before = repository.snapshot(head);
   // HEAD's policy is the index's too, or else it is among the changes.
   const [changed, policy] = await Promise.all([repository.changedPaths(head), policyOf(before)]);
-  if (!policy || (await touchesCatalog(changed, policy, filesOf(policy), [repository.index(), before])))
-    return undefined;
+  if (!policy) return undefined;
+  // The published policy may guard files that this branch's does not name.
+  const published = await otherPublishedPolicy(repository, policy, before);
+  for (const guard of [policy, published && (await policyOf(published))]) {
+    if (guard && (await touchesCatalog(changed, guard, filesOf(guard), [repository.index(), before]))) return undefined;
+  }
   const summary = `no catalog file among ${plural(changed.length, "staged file")}`;
   return withCounts(gateReport("check", summary, { checked: { staged: changed.length } }));
+}
+
+/** The published branch's files, if it has a policy file other than `HEAD`'s. */
+async function otherPublishedPolicy(
+  repository: Repository,
+  { history }: Policy,
+  head: Snapshot,
+): Promise<Snapshot | undefined> {
+  const tip = (await Promise.all(history.published.map((name) => repository.resolve(name)))).find(Boolean);
+  if (!tip) return undefined;
+  const published = repository.snapshot(tip);
+  const [theirs, own] = await Promise.all([published.read(POLICY_PATH), head.read(POLICY_PATH)]);
+  return theirs && !sameText(theirs, own) ? published : undefined;
 }
 
 async function touchesCatalog(

@@ -1,11 +1,12 @@
 import { posix } from "node:path";
-import { InvalidInput } from "../../../core/errors.js";
+import { InvalidInput, unlessInvalid } from "../../../core/errors.js";
 import { isWithin, type Snapshot } from "../../../core/snapshot.js";
 import type { HistoryProject } from "../../../engine/history/context.js";
 import { headsOf } from "../../../engine/history/heads.js";
 import type { MeaningReader } from "../../../engine/ledger/meaning.js";
 import { bannerFiles } from "../../../engine/outputs/files.js";
 import type { CheckRequest } from "../../../engine/outputs/source.js";
+import { findPolicy } from "../../../engine/policy/load.js";
 import type { Policy } from "../../../engine/policy/policy.js";
 import type { LoadedCatalog } from "../../catalog/load.js";
 import { type EntryMeaning, entryMeanings } from "../../catalog/meaning.js";
@@ -49,11 +50,21 @@ function inHistoryOf(project: HistoryProject, request: CheckRequest): CheckReque
 }
 
 async function hasCatalog({ policy, snapshot, parents = [] }: CheckRequest): Promise<boolean> {
-  const overlay = ["overlay.toml", "overlay"].map((name) => posix.join(policy.catalog.directory, name));
   for (const version of [snapshot, ...parents]) {
-    for (const path of [...overlay, policy.outputs.directory]) {
-      if ((await version.list(path)).length > 0) return true;
-    }
+    if (await holdsCatalog(version, policy)) return true;
+  }
+  // A policy that newly points away from the catalog must not turn the check off.
+  for (const parent of parents) {
+    const earlier = await findPolicy(parent).catch(unlessInvalid);
+    if (earlier && !earlier.generator && (await holdsCatalog(parent, earlier))) return true;
+  }
+  return false;
+}
+
+async function holdsCatalog(snapshot: Snapshot, { catalog, outputs }: Policy): Promise<boolean> {
+  const overlay = ["overlay.toml", "overlay"].map((name) => posix.join(catalog.directory, name));
+  for (const path of [...overlay, outputs.directory]) {
+    if ((await snapshot.list(path)).length > 0) return true;
   }
   return false;
 }
