@@ -4,6 +4,7 @@ import { changedFields, diffRows } from "../engine/ledger/diff.js";
 import { describeSignature, type Row } from "../engine/ledger/model.js";
 import { isTableRow, pairTables, placeKeyOf, type TableRow, tableOf } from "../engine/ledger/table.js";
 import { compareTables } from "../engine/ledger/table-changes.js";
+import { asIn } from "../engine/ledger/table-names.js";
 
 /** One thing that a published commit did to a row. */
 export interface RowEvent {
@@ -49,7 +50,8 @@ export class EventRecorder {
       const told = { commit, date, subject, path, event: isBack ? "restored" : event, ...names, details } as const;
       this[view].push({ life, event: told });
     };
-    for (const { table, olds, news } of pairTables(before?.rows ?? [], after?.rows ?? [])) {
+    const rows = after?.rows ?? [];
+    for (const { table, olds, news } of pairTables(asIn(rows, before?.rows ?? []), rows)) {
       for (const change of changesById(olds, news)) {
         const life = rowOf({ path, table, abi_id: change.row.abiId });
         record("byId", life, change);

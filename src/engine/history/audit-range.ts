@@ -11,7 +11,7 @@ import { type LedgerAccount, unreleasedNote, type Visitor } from "./account.js";
 import type { Context } from "./context.js";
 import { divergedMeanings } from "./diverged-meanings.js";
 import { type Divergence, distinctProblems } from "./grants.js";
-import { hiddenPast } from "./hidden-past.js";
+import { givesOutIds, hiddenPast } from "./hidden-past.js";
 import { Published } from "./published.js";
 import type { Release } from "./published-ref.js";
 import { madeAt } from "./version.js";
@@ -66,11 +66,14 @@ async function auditLine(
   const walkTo = async (commit: string): Promise<Published> =>
     (await Published.open(context, { tip: commit, releases, chains: [[commit, tip]] })).walk();
   const earlier = once(() => Promise.all(range.exclude.map(walkTo)));
+  const grown = new Set<string>();
   await published.walk({
     meanings: true,
     visit(commit, before, after, path) {
       if (!inRange(commit.id)) return;
       visit?.(commit, before, after, path);
+      const isCut = published.all().some(({ ledger, cutAt }) => cutAt && ledger.spec && ledger.path === path);
+      if (isCut && givesOutIds(before, after)) grown.add(path);
       const { id, date, subject } = commit;
       for (const step of stepsBetween(before?.rows ?? [], after?.rows ?? []))
         audit.timeline.push({ commit: id, date, subject, path, ...step });
@@ -83,7 +86,7 @@ async function auditLine(
     const unread = trail?.end() ?? { problems: [], notes: [] };
     const diverged = isTouched ? await newDivergences(context, published, account, earlier) : [];
     const releasesUnread = range.exclude.length === 0 ? await unreadReleases(published, account) : [];
-    const hidden = hiddenPast(account, () => [...account.arrivals.values()].some(({ id }) => inRange(id)));
+    const hidden = hiddenPast(account, () => grown.has(ledger.path));
     audit.problems = audit.problems.concat(
       account.problems.filter(({ commit }) => inRange(commit)),
       stillUnreadable(account, inRange),

@@ -1,7 +1,6 @@
 import { faultKey, type Problem } from "../../core/finding.js";
 import { UNVERIFIED } from "../../core/report.js";
 import { sameIdentity } from "../ledger/diff.js";
-import { placeKey } from "../ledger/table.js";
 import type { Symptom } from "../policy/rule.js";
 import { isUnreadable, type JudgedLedger, judgeDrafts, judgeStep } from "../policy/rules/ledger/judge.js";
 import { type LedgerAccount, unreleasedNote } from "./account.js";
@@ -12,7 +11,7 @@ import type { Verdict } from "./catalog-version.js";
 import { type Context, rulesFor } from "./context.js";
 import { divergedMeanings } from "./diverged-meanings.js";
 import { distinctProblems, type Grants } from "./grants.js";
-import { hiddenPast } from "./hidden-past.js";
+import { givesOutIds, hiddenPast } from "./hidden-past.js";
 import { KeptRows } from "./kept-rows.js";
 import { kindOf } from "./ledger-kind.js";
 import { isRegular, requireOwnFile } from "./ledger-reader.js";
@@ -56,10 +55,7 @@ export async function judgeBranchLedger(
     ({ abi_id, rule }) => rule === UNVERIFIED || !diverged.some((found) => found.abi_id === abi_id),
   );
   problems.push(...diverged, ...clashes.map((clash) => madeAt(arrivalOf(clash), clash)), ...backports);
-  const hidden = hiddenPast(
-    account,
-    () => end.ledger?.rows.some((row) => !account.arrivals.has(placeKey(row))) ?? false,
-  );
+  const hidden = hiddenPast(account, () => givesOutIds(end.published, end.ledger));
   problems.push(...inherited(context, account, end, problems), ...hidden.problems);
   const notes = [...(isReleased ? [] : [unreleasedNote(ledger)]), ...atEnd.notes, ...hidden.notes];
   return { problems, notes, rows: end.ledger?.rows.length ?? 0, exists: true };

@@ -12,7 +12,7 @@ import { listedIn, type TrackedLedger, type Version } from "./version.js";
 // A file of tables may change its shape, and its description in the policy changes with it.
 
 /** One version of a ledger's file. */
-interface LedgerBytes {
+export interface LedgerBytes {
   path: string;
   bytes: Uint8Array;
 }
@@ -49,9 +49,8 @@ export async function misdescribed(
 ): Promise<Problem[]> {
   const own = listedIn(policy, ledger);
   if (!own?.spec || ledger.otherSpecs.length === 0) return [];
-  const bytes = await files.read(own.path);
-  if (!bytes) return [];
-  const file = { path: own.path, bytes };
+  const file = await bytesAt(files, own.path);
+  if (!file) return [];
   const { faults } = parseAs(own.spec, file);
   return faults.length > 0 && parseVersion(ledger, file).ledger ? underRule("ledger/invalid", faults) : [];
 }
@@ -61,25 +60,31 @@ export async function misdescribed(
  * a version and a later one.
  */
 export async function followRenamedTables(ledger: TrackedLedger, steps: readonly [Version, Version][]): Promise<void> {
-  const { spec } = ledger;
-  const candidates = spec ? widerSpecs(spec, ledger.otherSpecs) : [];
-  if (!spec || candidates.length === 0) return;
   for (const [older, newer] of steps) {
     if (older.policyId === newer.policyId || older.find(ledger).file?.id === newer.find(ledger).file?.id) continue;
-    const [before, after] = [await bytesIn(older, ledger), await bytesIn(newer, ledger)];
-    if (!before || !after) continue;
-    const seen = countRenamings(spec, before, after);
-    const wider = candidates.find((candidate) => countRenamings(candidate, before, after) > seen);
-    if (!wider) continue;
-    ledger.spec = wider;
+    if (widerSpecs(ledger).length === 0) return;
+    const [before, after] = await Promise.all(
+      [older, newer].map(({ snapshot, find }) => bytesAt(snapshot, find(ledger).path)),
+    );
     // The name that was gained may have been changed in its turn.
-    return followRenamedTables(ledger, steps);
+    if (before && after && followRenamings(ledger, before, after)) return followRenamedTables(ledger, steps);
   }
 }
 
-async function bytesIn(version: Version, ledger: TrackedLedger): Promise<LedgerBytes | undefined> {
-  const { path } = version.find(ledger);
-  const bytes = await version.snapshot.read(path);
+/** The same for one step. True if the ledger gained a name. */
+export function followRenamings(ledger: TrackedLedger, before: LedgerBytes, after: LedgerBytes): boolean {
+  const candidates = widerSpecs(ledger);
+  if (!ledger.spec || candidates.length === 0) return false;
+  const seen = countRenamings(ledger.spec, before, after);
+  const wider = candidates.find((candidate) => countRenamings(candidate, before, after) > seen);
+  if (!wider) return false;
+  ledger.spec = wider;
+  followRenamings(ledger, before, after);
+  return true;
+}
+
+export async function bytesAt(snapshot: Snapshot, path: string): Promise<LedgerBytes | undefined> {
+  const bytes = await snapshot.read(path);
   return bytes && { path, bytes };
 }
 
@@ -88,16 +93,17 @@ function countRenamings(spec: TableSpec, older: LedgerBytes, newer: LedgerBytes)
   return before && after ? compareTables(before.rows, after.rows).renamedTables.size : 0;
 }
 
-/** The description, with one more of the tables or paths that the others list. */
-function widerSpecs(spec: TableSpec, others: readonly TableSpec[]): TableSpec[] {
+/** The description, with one more of the tables or paths that the other descriptions list. */
+function widerSpecs({ spec, otherSpecs }: TrackedLedger): TableSpec[] {
+  if (!spec) return [];
   return (["tables", "rows"] as const).flatMap((key) => {
     const own = spec[key];
     if (!own) return [];
-    const listed = new Set(others.flatMap((other) => other[key] ?? []));
+    const listed = new Set(otherSpecs.flatMap((other) => other[key] ?? []));
     return [...listed].filter((entry) => !own.includes(entry)).map((entry) => ({ ...spec, [key]: [...own, entry] }));
   });
 }
 
-function parseAs(spec: TableSpec, { path, bytes }: LedgerBytes): ParsedLedger {
+export function parseAs(spec: TableSpec, { path, bytes }: LedgerBytes): ParsedLedger {
   return formatOf({ path, spec }).parse(bytes, path);
 }

@@ -4,6 +4,7 @@ import { isAncestor } from "../git/range.js";
 import type { ParsedLedger } from "../ledger/format.js";
 import { describeRow, type Ledger, type Row } from "../ledger/model.js";
 import { placeKey, placeKeyOf, tableOf } from "../ledger/table.js";
+import { asPublished } from "../ledger/table-names.js";
 import { meaningChanged } from "../policy/rules/catalog/meaning-changed.js";
 import type { LedgerAccount } from "./account.js";
 import { type Context, findingsIn } from "./context.js";
@@ -71,7 +72,9 @@ export async function readGrants(
     grants.releases.push({ release, version, parsed });
     const ledger = parsed.ledger ?? parsed.partial?.ledger;
     grants.ledger ??= ledger && { ...ledger, rows: [] };
-    for (const [index, row] of ledger?.rows.entries() ?? []) {
+    const named = asPublished(account.published, ledger?.rows ?? []);
+    for (const [index, own] of ledger?.rows.entries() ?? []) {
+      const row = named(own);
       const rivals = [byId.get(placeKey(row)), byKey.get(row.operationKey)].filter((grant) => grant !== undefined);
       const rival = rivals.find((grant) => kind.disagrees(row, grant.row, account.published));
       // A row that the published branch has since removed is no release's own.
@@ -80,10 +83,10 @@ export async function readGrants(
         grants.releasedIn.set(placeKey(row), version);
         byId.set(placeKey(row), { row, giver: release.name });
         byKey.set(row.operationKey, { row, giver: release.name });
-      } else if (rival && !isExcused(row)) {
+      } else if (rival && !isExcused(row) && !isExcused(own)) {
         const place = { path: ledger?.path, line: ledger?.lineOf(index), commit: release.commit };
-        const problem = { ...place, ...divergedRow(release, row, rival, kind) };
-        grants.divergences.push({ release, row, wasShared: account.hasHad(row), problem });
+        const problem = { ...place, ...divergedRow(release, own, rival, kind) };
+        grants.divergences.push({ release, row: own, wasShared: account.hasHad(row), problem });
       }
     }
   }

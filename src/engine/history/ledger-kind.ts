@@ -5,6 +5,7 @@ import { describeRow, describeSignature, type Ledger, type Row } from "../ledger
 import { namesOf, placeKey, type TableRow } from "../ledger/table.js";
 import { compareTables } from "../ledger/table-changes.js";
 import { historyOf, type PublishedTables, TableHistory } from "../ledger/table-history.js";
+import { asPublished } from "../ledger/table-names.js";
 import { ledgerRules } from "../policy/rules/ledger/index.js";
 import { type JudgedLedger, publishedAfter } from "../policy/rules/ledger/judge.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
@@ -73,7 +74,7 @@ const tables: LedgerKind = {
     const current = once(() => new Set(given.rows.map(identityOf)));
     const isPublished = (row: Row): boolean =>
       historyOf(given)?.hasHeld(row as TableRow) || current().has(identityOf(row));
-    const [first = [], ...others] = bases.map(({ rows }) => rows.filter(isPublished));
+    const [first = [], ...others] = bases.map(({ rows }) => rows.map(asPublished(given, rows)).filter(isPublished));
     // Where several bases differ, the first has the say.
     const known = new Set(others.length > 0 ? first.flatMap((row) => [placeKey(row), row.operationKey]) : []);
     const rows = [

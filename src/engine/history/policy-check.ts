@@ -5,11 +5,10 @@ import { isAncestor } from "../git/range.js";
 import { judge } from "../policy/judge.js";
 import { findPolicy } from "../policy/load.js";
 import { POLICY_PATH, type Policy } from "../policy/policy.js";
-import { presetPolicy } from "../policy/presets.js";
-import { type Context, findingsIn } from "./context.js";
-import { misdescribed } from "./descriptions.js";
+import type { Context } from "./context.js";
+import type { Landing } from "./landing.js";
+import { layoutFindings } from "./layout-check.js";
 import { branchName, findRefs, type RefView } from "./published-ref.js";
-import { listedIn, madeAt, type TrackedLedger, type Version } from "./version.js";
 
 /** What a gate makes of a policy that names no existing branch as published. */
 export interface RefDemand {
@@ -18,18 +17,6 @@ export interface RefDemand {
   missing: "error" | "warning" | "if changed";
   /** A branch that is being created, or that a CI event names. */
   assumed?: string;
-}
-
-export interface Landing {
-  /** What would land. */
-  end: Version;
-  ledgers: readonly TrackedLedger[];
-  /** What it was made from. */
-  earlier: readonly Version[];
-  /** The commits in whose history `start` must lie. */
-  tips: readonly string[];
-  /** For a push to the published branch: its tip before. */
-  before?: string;
 }
 
 /**
@@ -50,51 +37,8 @@ export async function policyFindings(context: Context, landing: Landing, refs: R
   return [
     ...(await startFindings(context, policy, landing)),
     ...(await branchFindings(context, policy, refs)),
-    ...(await descriptionFindings(context, landing)),
-    ...(isChanged
-      ? [...wrongPaths(policy, landing), ...(await wrongStarts(context, policy, landing))].map(unverified)
-      : []),
+    ...(await layoutFindings(context, landing, isChanged ? policy : undefined)),
   ];
-}
-
-/** History may have read a file by another policy's description, but the one that lands with it must read it too. */
-async function descriptionFindings(context: Context, { end, ledgers }: Landing): Promise<Finding[]> {
-  const problems = await Promise.all(ledgers.map((ledger) => misdescribed(ledger, end.ownPolicy, end.snapshot)));
-  return findingsIn(
-    context,
-    problems.flat().map((problem) => madeAt(end.id, problem)),
-  );
-}
-
-/** The commit hook would no longer look at a file of tables whose path the policy misspells. */
-function wrongPaths(policy: Policy, { end, ledgers }: Landing): Fault[] {
-  return ledgers.flatMap((ledger) => {
-    const [listed, found] = [listedIn(policy, ledger), end.find(ledger)];
-    if (!listed?.spec || !found.file || found.path === listed.path) return [];
-    return {
-      path: policy.path,
-      message: `the policy names ${listed.path}, and there is no such file; those rows are in ${found.path}`,
-      help: "correct `path` under [[ledger]], or move the file in the same commit",
-    };
-  });
-}
-
-/** The new `start` keys of ledgers that name no commit. A preset's may be of a history that this repository lacks. */
-async function wrongStarts({ repository }: Context, policy: Policy, { earlier }: Landing): Promise<Fault[]> {
-  if ((await repository.shallowCuts()).size > 0) return [];
-  const startsIn = (other: Policy | undefined): string[] =>
-    other?.ledgers.flatMap(({ spec }) => spec?.start ?? []) ?? [];
-  const old = [presetPolicy(policy.preset), ...earlier.map(({ ownPolicy }) => ownPolicy)].flatMap(startsIn);
-  const faults: Fault[] = [];
-  for (const start of startsIn(policy)) {
-    if (old.includes(start) || (await repository.resolve(start))) continue;
-    faults.push({
-      path: policy.path,
-      message: `a ledger starts at ${start}, and this repository has no such commit`,
-      help: "correct `start` under [[ledger]]; a rebase or a squash gives a commit a new ID",
-    });
-  }
-  return faults;
 }
 
 async function startFindings(

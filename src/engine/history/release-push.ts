@@ -31,7 +31,7 @@ export function reportReleasePush(
 ): Promise<Report> {
   const name = shortName(ref);
   const release = { name, commit: after, moving: true };
-  const earlier = before ? [{ name, commit: before }] : [];
+  const earlier = before ? [{ name: `${name} before this push`, commit: before }] : [];
   const others = releases.filter((other) => other.name !== name);
   return reportBranch(
     context,

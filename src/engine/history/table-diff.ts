@@ -3,12 +3,14 @@ import { InvalidInput } from "../../core/errors.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { compareText } from "../../core/text.js";
 import { compareAbiIds } from "../ledger/abi-id.js";
-import { formatOf, type LedgerFile } from "../ledger/formats/index.js";
+import type { LedgerFile } from "../ledger/formats/index.js";
 import type { Row } from "../ledger/model.js";
 import type { TableRow, TableSpec } from "../ledger/table.js";
 import { compareTables, pinnedFields } from "../ledger/table-changes.js";
 import type { Policy } from "../policy/policy.js";
 import type { LedgerChange } from "./changes.js";
+import { bytesAt, followRenamings, type LedgerBytes, learnDescription, parseVersion } from "./descriptions.js";
+import { type TrackedLedger, track } from "./version.js";
 
 type Side = [snapshot: Snapshot, policy: Policy];
 
@@ -18,13 +20,18 @@ export async function compareTableFiles(
   [newer, policy]: Side,
 ): Promise<{ changes: LedgerChange<never>[]; files: number; rows: number }> {
   const result = { changes: [] as LedgerChange<never>[], files: 0, rows: 0 };
-  const hasSameName = (a: LedgerFile, b: LedgerFile): boolean => posix.basename(a.path) === posix.basename(b.path);
+  const hasSameName = (a: LedgerFile, b: LedgerFile): boolean => posix.parse(a.path).name === posix.parse(b.path).name;
   const dropped = oldPolicy.ledgers.filter((old) => !policy.ledgers.some(({ path }) => path === old.path));
   const forgotten = dropped.filter((old) => !policy.ledgers.some((file) => hasSameName(file, old)));
   for (const file of [...policy.ledgers, ...forgotten]) {
     if (!file.spec) continue;
-    const oldPath = dropped.find((old) => hasSameName(old, file))?.path ?? file.path;
-    const [before, after] = [await rowsIn(older, { ...file, path: oldPath }), await rowsIn(newer, file)];
+    const old =
+      oldPolicy.ledgers.find(({ path }) => path === file.path) ?? dropped.find((other) => hasSameName(other, file));
+    const ledger = track(file);
+    learnDescription(ledger, old?.spec);
+    const [was, now] = [await bytesAt(older, old?.path ?? file.path), await bytesAt(newer, file.path)];
+    if (was && now) followRenamings(ledger, was, now);
+    const [before, after] = [was && rowsOf(ledger, was, older), now && rowsOf(ledger, now, newer)];
     if (before || after) result.files++;
     result.rows += after?.length ?? 0;
     result.changes.push(...tableChangesBetween(file.path, file.spec, before ?? [], after ?? []));
@@ -32,15 +39,11 @@ export async function compareTableFiles(
   return result;
 }
 
-async function rowsIn(snapshot: Snapshot, file: LedgerFile): Promise<readonly Row[] | undefined> {
-  const bytes = await snapshot.read(file.path);
-  if (!bytes) return undefined;
-  const {
-    ledger,
-    faults: [fault],
-  } = formatOf(file).parse(bytes, file.path);
-  if (fault) throw new InvalidInput({ ...fault, message: `in ${snapshot.label}: ${fault.message}` });
-  return ledger?.rows;
+function rowsOf(ledger: TrackedLedger, file: LedgerBytes, { label }: Snapshot): readonly Row[] | undefined {
+  const parsed = parseVersion(ledger, file);
+  const [fault] = parsed.faults;
+  if (fault) throw new InvalidInput({ ...fault, message: `in ${label}: ${fault.message}` });
+  return parsed.ledger?.rows;
 }
 
 function tableChangesBetween(

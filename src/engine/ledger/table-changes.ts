@@ -99,7 +99,7 @@ function involvement(before: readonly TableRow[], after: readonly TableRow[]): (
 }
 
 /** A table that went while another came with most of its names is that table, or a new name would free all its IDs. */
-function findRenamedTables(
+export function findRenamedTables(
   olds: ReadonlyMap<string, TableRow[]>,
   news: ReadonlyMap<string, TableRow[]>,
 ): Map<string, string> {

@@ -5,6 +5,17 @@ import type { TableChanges } from "./table-changes.js";
 /** What a table file's earlier versions have given out, beyond the rows that it has now. */
 export class TableHistory {
   private readonly tables = new Map<string, TablePast>();
+  /** From a name that a table no longer has, to the one that it has now. */
+  private readonly renamed = new Map<string, string>();
+
+  /** Whether some version had a table of this name. */
+  knows(table: string): boolean {
+    return this.tables.has(table);
+  }
+
+  nameToday(table: string): string {
+    return this.renamed.get(table) ?? table;
+  }
 
   /** The names that an ID last had, if no row has it any more. */
   formerNames(table: string, id: string): readonly string[] | undefined {
@@ -28,7 +39,7 @@ export class TableHistory {
 
   /** Takes in the next published version. A renumbering that `isAgreed` is for good, and cannot be repaired. */
   record(changes: TableChanges, isAgreed: (row: TableRow) => boolean): void {
-    for (const [before, after] of changes.renamedTables) this.tables.set(after, this.pastOf(before));
+    for (const [before, after] of changes.renamedTables) this.rename(before, after);
     for (const { before, after, name } of changes.renumbered) {
       const earlier = isAgreed(before) ? [] : [...this.formerIds(after.table, name), before.abiId];
       this.pastOf(after.table).moved.set(copy(name), earlier.map(copy));
@@ -44,6 +55,13 @@ export class TableHistory {
       for (const name of namesOf(row)) held.add(copy(`${row.abiId} ${name}`));
       if (row.standing !== "placeholder") vacated.delete(row.abiId);
     }
+  }
+
+  private rename(before: string, after: string): void {
+    this.tables.set(after, this.pastOf(before));
+    for (const [old, name] of this.renamed) if (name === before) this.renamed.set(old, after);
+    this.renamed.set(before, after);
+    this.renamed.delete(after);
   }
 
   private pastOf(table: string): TablePast {

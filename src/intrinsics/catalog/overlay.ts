@@ -104,7 +104,9 @@ export function linkShards<Member extends Outline>(
 }
 
 async function readHeader(snapshot: Snapshot, path: string): Promise<Header> {
-  const bytes = await readRequired(snapshot, path, "restore it from Git, or run: intrinsic-ledger init");
+  const help =
+    "restore it from Git, or correct `directory` under [catalog] in the policy; to start a catalog, run: intrinsic-ledger init";
+  const bytes = await readRequired(snapshot, path, help);
   const schema = z.strictObject({
     schema: z.literal(1),
     catalog_version: z.string().regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, "expected a version such as 1.0.0"),

@@ -10,9 +10,11 @@ export const reused = defineRule<LedgerStep>({
   summary: "In another project's table, an ID that was removed is given to another name.",
   why: "What was built while the old row stood still uses that ID, and would silently get the new row.",
   fix: "Give the new row an ID that the table has never had.",
-  check: (step) =>
-    changesOf(step).added.flatMap((row) => {
-      const former = historyOf(step.published)?.formerNames(row.table, row.abiId);
+  check(step) {
+    const { added, renamedTables } = changesOf(step);
+    const oldNames = new Map([...renamedTables].map(([before, after]) => [after, before]));
+    return added.flatMap((row) => {
+      const former = historyOf(step.published)?.formerNames(oldNames.get(row.table) ?? row.table, row.abiId);
       if (!former || namesOf(row).some((name) => former.includes(name))) return [];
       const values = { before: former[0] ?? "", after: row.catalogId };
       return {
@@ -22,5 +24,6 @@ export const reused = defineRule<LedgerStep>({
         message: `${describeTableRow(row)} takes the ID that ${values.before} had`,
         help: "give it an ID that the table has never had",
       };
-    }),
+    });
+  },
 });

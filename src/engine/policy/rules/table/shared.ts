@@ -5,6 +5,7 @@ import { describeRow } from "../../../ledger/model.js";
 import { namesOf, type TableRow, tablesOf } from "../../../ledger/table.js";
 import { TableIndex } from "../../../ledger/table-changes.js";
 import { historyOf } from "../../../ledger/table-history.js";
+import { asPublished } from "../../../ledger/table-names.js";
 import { mentionTable } from "../../../ledger/table-words.js";
 import type { Symptom } from "../../rule.js";
 import type { LedgerStep } from "../ledger/step.js";
@@ -97,13 +98,15 @@ function draftsAgainstTip(step: LedgerStep, by: "ID" | "name"): Fault[] {
   const tables = new Map(
     [...tablesOf(step.tip.rows)].map(([table, rows]) => [table, once(() => new TableIndex(rows))]),
   );
+  const named = asPublished(step.tip, step.ledger?.rows ?? []);
   return changesOf(step).added.flatMap((draft) => {
-    const tip = tables.get(draft.table)?.();
+    const landed = named(draft) as TableRow;
+    const tip = tables.get(landed.table)?.();
     if (!tip || namesOf(draft).some((name) => tip.namesAt(draft.abiId).includes(name))) return [];
     const [holder] = tip.byId.get(draft.abiId) ?? [];
     // A row that the tip once had is a backport, unless the tip has since moved it and given its ID away.
     const isDisplaced = holder !== undefined && tip.byName.has(draft.catalogId);
-    if (!isDisplaced && historyOf(step.tip)?.hasHeld(draft)) return [];
+    if (!isDisplaced && historyOf(step.tip)?.hasHeld(landed)) return [];
     const [owner] = by === "ID" ? [holder] : holder ? [] : (tip.byName.get(draft.catalogId) ?? []);
     if (!owner) return [];
     const clash = by === "ID" ? `has given ${draft.abiId} to ${owner.catalogId}` : `already has it as ${owner.abiId}`;
