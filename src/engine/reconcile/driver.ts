@@ -11,11 +11,12 @@ import { gitOptionsFor, openRepository } from "../git/repository.js";
 import { type Base, findBase } from "../history/base.js";
 import { formatOf, type LedgerFile, storedLedger } from "../ledger/formats/index.js";
 import { conflictFindings, describeMove, type Move } from "../ledger/merge.js";
+import { asIn } from "../ledger/table-names.js";
 import type { Project } from "../outputs/project.js";
 import { ledgerAt } from "../policy/policy.js";
 import { renumberingOf } from "./renumbering.js";
 import { type Files, publishedLedger } from "./stopped-merge.js";
-import { tablePast } from "./tables.js";
+import { RESHAPED_HELP, tablePast } from "./tables.js";
 
 export interface DriverOptions {
   /** Git's temporary copies. The result replaces ours. */
@@ -32,8 +33,12 @@ export function driveMerge(project: Project, { files, path: gitPath }: DriverOpt
     const repository = await openRepository({ repoRoot: root, backend: "native" });
     const ledger = ledgerAt(policy, path);
     const trunk = await findBase(project);
-    const published = await publishedLedger(repository, trunk, ledger);
     const bytes = mapSides(files, (file) => readFileSync(file));
+    const atTip = ledger.spec && trunk.commit && (await repository.snapshot(trunk.commit).read(path));
+    if (ledger.spec && isReshaped(ledger, [...Object.values(bytes), ...(atTip ? [atTip] : [])])) {
+      return mergeAsText(files, bytes, path);
+    }
+    const published = await publishedLedger(repository, trunk, ledger);
     const { base, ours, theirs } = mapSides(bytes, (content) => storedLedger(ledger, content));
 
     const past = ledger.spec && (await tablePast(project, trunk, ledger, await forksOf(repository, trunk)));
@@ -56,6 +61,26 @@ export function driveMerge(project: Project, { files, path: gitPath }: DriverOpt
     const message = "the ledger is merged, and other files may still have its drafts' old IDs";
     const findings = conflictFindings([{ path, message, help: "run: intrinsic-ledger reconcile" }]);
     return gateReport("merge", summary, { findings, notes });
+  });
+}
+
+/** Whether the policy here cannot read some version of a file of tables, or a side renamed one, so that rows cannot be matched. */
+function isReshaped(ledger: LedgerFile, contents: readonly Uint8Array[]): boolean {
+  const present = contents.filter((content) => content.length > 0);
+  const versions = present.map((content) => formatOf(ledger).parse(content, ledger.path).ledger?.rows);
+  const [first = []] = versions;
+  return versions.some((rows) => !rows || asIn(rows, first) !== first);
+}
+
+/** As Git would merge it. The gates judge the result by the merged policy. */
+async function mergeAsText(files: Sides<string>, bytes: Sides<Uint8Array>, path: string): Promise<Report> {
+  const { text, clean } = await mergeLines(mapSides(bytes, rawText));
+  writeFileSync(files.ours, text);
+  const message =
+    "the sides do not have the same tables as the policy here describes them, so the file was merged by lines";
+  if (clean) return gateReport("merge", `${path}: merged by lines`, { notes: [`${path}: ${message}`] });
+  return gateReport("merge", "left a conflict", {
+    findings: conflictFindings([{ path, message, help: RESHAPED_HELP }]),
   });
 }
 

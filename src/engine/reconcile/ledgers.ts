@@ -9,7 +9,7 @@ import type { LedgerPolicy } from "../policy/policy.js";
 import type { Plan } from "./plan.js";
 import { NO_RENUMBERING, type Renumbering, renumberingOf } from "./renumbering.js";
 import { publishedLedger, readText, type StoppedMerge } from "./stopped-merge.js";
-import { readableIn, tablePast } from "./tables.js";
+import { RESHAPED_HELP, readableIn, tablePast } from "./tables.js";
 
 /** Merges one ledger, from its sides or from what is staged, and adds the result or the conflicts to the plan. */
 export async function planLedger(
@@ -44,7 +44,9 @@ export async function planLedger(
   if (result?.rows) {
     if (operation && discarded) plan.toSave.set(path, discarded.text);
     await plan.settle(path, result.text);
-    return renumberingOf(sides, result.rows);
+    // The drafts of a side that cannot be read stand in what was staged.
+    const standIn = ledger.spec && staged;
+    return renumberingOf({ ...sides, ours: sides.ours ?? standIn, theirs: sides.theirs ?? standIn }, result.rows);
   }
   if (result) plan.conflicts.push(...result.conflicts);
   else if (faults[0]) plan.conflicts.push(faults[0]);
@@ -92,7 +94,8 @@ async function readSides(
     } catch (error) {
       if (!(error instanceof InvalidInput)) throw error;
       const whose = side === "ours" ? "our" : "their";
-      if (side !== "base") faults.push({ ...error.fault, message: `on ${whose} side, ${error.message}` });
+      const help = ledger.spec ? `${error.fault.help}; ${RESHAPED_HELP}` : error.fault.help;
+      if (side !== "base") faults.push({ ...error.fault, message: `on ${whose} side, ${error.message}`, help });
       return undefined;
     }
   });

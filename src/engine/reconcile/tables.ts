@@ -8,6 +8,9 @@ import type { Project } from "../outputs/project.js";
 import type { LedgerPolicy } from "../policy/policy.js";
 import type { Files } from "./stopped-merge.js";
 
+export const RESHAPED_HELP =
+  "if one side changed the file's shape, settle the conflict by hand, stage the file, and run: intrinsic-ledger reconcile";
+
 /**
  * What a merge of another project's tables must know of history. Their rows may be removed and renamed, so the published
  * tip alone does not show which IDs are taken. `forks` has each side's files as it last met the published branch.

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { diff, logId } from "../../../src/index.js";
 import { Story } from "../../support/history.js";
 import { addServer, expectBlocked, expectPassed, install, tryCommit } from "../../support/hooks.js";
 import { ownedRepository, PROBES, SHARD } from "../../support/owned.js";
@@ -13,6 +14,9 @@ const enums = (op: string, rows: string, ty = "add = 1, sub = 2") => ({
   "ops.h": `enum ${op} { ${rows} };\nenum Ty { ${ty} };\n`,
 });
 
+const header = (table: string, rows: string) => `enum ${table} {\n  ${rows.replaceAll(", ", ",\n  ")},\n};\n`;
+
+const RELEASES = 'schema = 1\n[history]\nreleases = ["release/*"]\n';
 const OPS = { add: 1, sub: 2 };
 const SWAPPED = { add: 2, sub: 1 };
 const FLAT = { ...json(OPS), ...policy("ops.json", 'rows = "*"') };
@@ -62,6 +66,7 @@ describe.each<[string, Files, (ids: typeof OPS) => Files]>([
     install(addServer(repo));
     expectPassed(tryCommitting(install(repo).on("work", "main"), rewritten(OPS)));
     expect(await repo.check()).toMatchObject({ outcome: "pass", findings: [] });
+    expect(await diff({ repoRoot: repo.root, from: "main" })).toMatchObject({ outcome: "pass", changes: [] });
     expectPassed(push(repo, "work:main"));
     expect(await repo.audit()).toMatchObject({ outcome: "pass", findings: [] });
     const written = Object.entries(rewritten(SWAPPED)).filter(([, text]) => text !== null);
@@ -75,6 +80,118 @@ describe.each<[string, Files, (ids: typeof OPS) => Files]>([
       ["ledger/renumbered"],
       ["ledger/renumbered"],
     ]);
+  });
+});
+
+describe.each<[string, Files, (table: string, rows: string) => Files]>([
+  [
+    "with its entry in the policy",
+    { [POLICY]: `${RELEASES}[[ledger]]\npath = "ops.h"\ntables = ["Op"]\nremoval = true\n` },
+    (table, rows) => ({
+      "ops.h": header(table, rows),
+      [POLICY]: `${RELEASES}[[ledger]]\npath = "ops.h"\ntables = ["${table}"]\nremoval = true\n`,
+    }),
+  ],
+  [
+    "where the policy lists no tables",
+    { [POLICY]: `${RELEASES}[[ledger]]\npath = "ops.h"\nformat = "enum"\nremoval = true\n` },
+    (table, rows) => ({ "ops.h": header(table, rows) }),
+  ],
+])("a table that is renamed %s", (_, first, named) => {
+  const ABC = "A = 1, B = 2, C = 3";
+
+  /** `old` forks before main renames `Op`, and gives it these rows. */
+  function renamed(rows = ABC) {
+    const repo = start({ ...first, ...named("Op", ABC) });
+    repo.git("branch", "old");
+    repo.commit(named("Opcode", rows));
+    return repo;
+  }
+
+  test("still collides with the drafts of an older branch", async () => {
+    const repo = renamed(`${ABC}, E = 4`).on("old");
+    expect(rules(await repo.write(named("Op", `${ABC}, D = 4`)).check())).toEqual(["ledger/id-collision"]);
+    expect(rules(await repo.write(named("Op", `${ABC}, D = 5`)).check())).toEqual([]);
+  });
+
+  test("is still held against an older release, in both directions", async () => {
+    const repo = renamed(`${ABC}, E = 4`);
+    repo.on("release/1", "old").commit(named("Op", `${ABC}, F = 5`));
+    expect(rules(await repo.on("main").audit())).toEqual([]);
+    repo.on("work", "main").commit(named("Opcode", `${ABC}, E = 4, G = 5`));
+    expect(rules(await repo.check())).toEqual(["ledger/id-collision"]);
+
+    repo.on("release/1").commit(named("Op", `${ABC}, D = 4, F = 5`));
+    expect(rules(await repo.on("main").audit())).toEqual(["ledger/diverged"]);
+  });
+
+  test("on a release first, or as a backport, blocks no later push to it", () => {
+    for (const repo of [renamed(), start({ ...first, ...named("Op", ABC) })]) {
+      install(addServer(repo));
+      repo.on("release/1", repo.git("rev-list", "--max-parents=0", "main"));
+      for (const files of [{}, named("Opcode", ABC), { "README.md": "hello\n" }, named("Op", ABC)]) {
+        repo.commit(files);
+        expectPassed(push(repo, "release/1"));
+      }
+      repo.commit(named("Opcode", "A = 2, B = 1, C = 3"));
+      expectBlocked(push(repo, "release/1"), "ledger/renumbered");
+    }
+  });
+
+  test("on a branch frees no removed ID, and is no new ID to a shallow clone", async () => {
+    const repo = start({ ...first, ...named("Op", `${ABC}, D = 4`) });
+    repo.commit(named("Op", ABC));
+    const shallow = repo.clone("--depth=1").on("work", "main");
+    shallow.commit(named("Opcode", ABC));
+    expect([rules(await shallow.check()), rules(await shallow.audit({ range: "main..work" }))]).toEqual([[], []]);
+    expect(rules(await repo.write(named("Opcode", `${ABC}, X = 4`)).check())).toEqual(["ledger/reused"]);
+  });
+
+  test("is one table to diff and log", async () => {
+    const repoRoot = renamed(`${ABC}, E = 4`).root;
+    expect((await diff({ repoRoot, from: "old", to: "main" })).changes).toMatchObject([{ kind: "added", abi_id: "4" }]);
+    expect((await logId({ repoRoot, id: "B" })).events).toMatchObject([{ event: "added" }]);
+  });
+
+  test("merges as Git would merge it, and a collision is mended once it is staged", () => {
+    const repo = install(renamed());
+    repo.on("old").commit(named("Op", `${ABC}, D = 4`));
+    expectPassed(repo.run("git", ["merge", "--no-edit", "main"]));
+    expect(repo.read("ops.h")).toBe(header("Opcode", `${ABC}, D = 4`));
+
+    repo.git("reset", "--quiet", "--hard", "HEAD^");
+    repo.on("main").commit(named("Opcode", `${ABC}, E = 4`));
+    expectBlocked(repo.on("old").run("git", ["merge", "--no-edit", "main"]), "settle the conflict by hand");
+    repo.write(named("Opcode", `${ABC}, E = 4, D = 4`)).git("add", "--all");
+    expectPassed(repo.cli("reconcile"));
+    expect(repo.read("ops.h")).toBe(header("Opcode", `${ABC}, E = 4, D = 5`));
+    expectPassed(tryCommit(repo));
+  });
+});
+
+describe("a new description of the same file", () => {
+  const rows = {
+    ops: [
+      { name: "add", id: 1, code: 2 },
+      { name: "sub", id: 2, code: 1 },
+    ],
+  };
+  const by = (id: string) => policy("ops.json", `rows = "ops[]"\nname = "name"\n${id}`);
+
+  test.each(['id = "code"', ""])("cannot land if it reads other IDs, as with `%s`, but its repair can", async (id) => {
+    const repo = start({ ...json(rows), ...by('id = "id"') });
+    expect(rules(await repo.write(by(id)).check())).toEqual(["ledger/renumbered"]);
+    repo.commit();
+    expect(await repo.write(by('id = "id"')).check()).toMatchObject({ outcome: "pass", findings: [] });
+  });
+
+  test("may leave a table out, but may not misspell it", async () => {
+    const repo = start(ENUMS);
+    expect(await repo.write(policy("ops.h", 'tables = ["Op"]')).check()).toMatchObject({ outcome: "pass" });
+    expect(await repo.write(policy("ops.h", 'tables = ["Op", "Tyy"]')).check()).toMatchObject({
+      outcome: "unverified",
+      findings: [{ message: expect.stringContaining("the table Ty would no longer be guarded") }],
+    });
   });
 });
 
@@ -160,6 +277,7 @@ describe("a policy that points away from its catalog", () => {
     expectBlocked(tryCommitting(repo, astray), "catalgo");
     expectPassed(tryCommit(repo, ["--no-verify"]));
     expectBlocked(push(repo, "--no-verify", "main"), "catalgo");
+    expectBlocked(repo.cli("check-abi-history"), "correct `directory` under [catalog]");
   });
 
   test("hides no change of meaning", async () => {
