@@ -1,5 +1,3 @@
-import { posix } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { InvalidInput } from "../../core/errors.js";
 import { once } from "../../core/memo.js";
 import { inFolder, type Snapshot } from "../../core/snapshot.js";
@@ -8,13 +6,14 @@ import { filesIn } from "../git/snapshot.js";
 import { formatOf } from "../ledger/formats/index.js";
 import type { MeaningReader } from "../ledger/meaning.js";
 import { parsePolicy } from "../policy/load.js";
-import { type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js";
+import { POLICY_PATH, type Policy } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type CatalogVersion, catalogVersion } from "./catalog-version.js";
 import { type Context, guardsMeanings } from "./context.js";
 import { followRenamedTables, learnDescription } from "./descriptions.js";
 import { findMoved, type Home, lastSeen, type MoveQuery } from "./moves.js";
 import { PENDING, type Revision, revisionOf } from "./revision.js";
+import { ledgerReplacedBy, type Sighting } from "./successors.js";
 import { type TrackedLedger, track, type Version } from "./version.js";
 
 interface Listing extends Revision {
@@ -172,19 +171,23 @@ export class Layouts {
     return this.ledgers.find(({ paths }) => paths.includes(path));
   }
 
-  private async readPolicy({ files, snapshot }: Listing, folder: string): Promise<void> {
+  private async readPolicy(listing: Listing, folder: string): Promise<void> {
+    const { files, snapshot } = listing;
     const id = files.get(folder + POLICY_PATH)?.id;
     if (id === undefined || this.policies.has(id)) return;
     const policy = await readablePolicyFile(inFolder(snapshot, folder));
     this.policies.set(id, policy);
-    if (policy && !this.context.chosen) this.adoptLedgers(policy);
+    if (policy && !this.context.chosen) await this.adoptLedgers(policy, listing, folder);
   }
 
   /** A ledger that a policy names in place of a known one is that one, moved. Any other is one more to guard. */
-  private adoptLedgers({ ledgers }: Policy): void {
+  private async adoptLedgers({ ledgers }: Policy, listing: Listing, folder: string): Promise<void> {
+    const files = inFolder(listing.snapshot, folder);
     for (const ledger of ledgers) {
       const dropped = this.ledgers.filter(({ paths }) => !ledgers.some(({ path }) => paths.includes(path)));
-      const known = this.ledgerAt(ledger.path) ?? dropped.find((other) => mayReplace(ledger, other));
+      const sightings = (): Sighting<TrackedLedger>[] => dropped.map((other) => this.nearest(other, listing));
+      const known =
+        this.ledgerAt(ledger.path) ?? (await ledgerReplacedBy({ ledger, path: ledger.path, files }, sightings()));
       if (!known) {
         this.ledgers.push(track(ledger));
         continue;
@@ -192,6 +195,19 @@ export class Layouts {
       if (!known.paths.includes(ledger.path)) known.paths.push(ledger.path);
       learnDescription(known, ledger.spec);
     }
+  }
+
+  /** A ledger in the revision that has it and was listed closest to another. */
+  private nearest(ledger: TrackedLedger, { id }: Listing): Sighting<TrackedLedger> {
+    const ids = [...this.listings.keys()];
+    const at = ids.indexOf(id);
+    const byDistance = [...ids.entries()].sort(([a], [b]) => Math.abs(a - at) - Math.abs(b - at));
+    for (const [, other] of byDistance) {
+      const { snapshot, find } = this.version(other);
+      const { path, file } = find(ledger);
+      if (file) return { ledger, path, files: snapshot };
+    }
+    return { ledger, path: ledger.path, files: undefined };
   }
 
   /** A chain that runs `fromRoot` has nothing before it, so a ledger in its first revision arrived there. */
@@ -246,14 +262,6 @@ export class Layouts {
 
 function laterVersions(ledger: TrackedLedger): string[] {
   return ledger.paths.flatMap((path) => formatOf(ledger).nextVersion(path) ?? []);
-}
-
-/** Two ABI versions are two ledgers, whatever a policy lists. A file of tables may change its format. */
-function mayReplace(ledger: LedgerPolicy, known: TrackedLedger): boolean {
-  const [one, other] = [ledger, known].map((file) => formatOf(file).nextVersion(file.path));
-  if (ledger.spec || known.spec)
-    return isDeepStrictEqual(ledger.spec, known.spec) || posix.parse(ledger.path).name === posix.parse(known.path).name;
-  return !one || !other || posix.basename(one) === posix.basename(other);
 }
 
 /** It takes any rule's name, since another version may have written it. */
