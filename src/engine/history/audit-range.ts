@@ -148,7 +148,7 @@ async function newDivergences(
   const keyOf = ({ release, row }: Divergence): string => `${release.name} ${placeKey(row)}`;
   const old = new Set<string>();
   for (const line of await earlier()) {
-    const then = line.all().find(({ ledger }) => ledger.paths.some((path) => account.ledger.paths.includes(path)));
+    const then = line.accountLike(account.ledger);
     for (const divergence of then ? await divergencesOf(context, line, then) : []) old.add(keyOf(divergence));
   }
   return distinctProblems(all.filter((divergence) => !divergence.wasShared && !old.has(keyOf(divergence))));

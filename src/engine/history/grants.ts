@@ -1,6 +1,8 @@
 import { faultKey, type Problem } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
+import { once } from "../../core/memo.js";
 import { isAncestor } from "../git/range.js";
+import { sameIdentity } from "../ledger/diff.js";
 import type { ParsedLedger } from "../ledger/format.js";
 import { describeRow, type Ledger, type Row } from "../ledger/model.js";
 import { placeKey, placeKeyOf, tableOf } from "../ledger/table.js";
@@ -8,10 +10,11 @@ import { asPublished } from "../ledger/table-names.js";
 import { meaningChanged } from "../policy/rules/catalog/meaning-changed.js";
 import type { LedgerAccount } from "./account.js";
 import { type Context, findingsIn } from "./context.js";
+import { bytesAt, parseVersion } from "./descriptions.js";
 import type { Layouts } from "./layouts.js";
 import { kindOf, type LedgerKind } from "./ledger-kind.js";
 import type { Release } from "./published-ref.js";
-import { isReleasedIn, type Version } from "./version.js";
+import { isReleasedIn, type TrackedLedger, type Version } from "./version.js";
 
 /** Every ID of one ledger that has been given out: by the published branch, and then by each release in turn. */
 export interface Grants {
@@ -72,6 +75,7 @@ export async function readGrants(
     grants.releases.push({ release, version, parsed });
     const ledger = parsed.ledger ?? parsed.partial?.ledger;
     grants.ledger ??= ledger && { ...ledger, rows: [] };
+    const olderRows = once(() => rowsFromBeforeStart(context, account.ledger, release));
     const named = asPublished(account.published, ledger?.rows ?? []);
     for (const [index, own] of ledger?.rows.entries() ?? []) {
       const row = named(own);
@@ -84,6 +88,7 @@ export async function readGrants(
         byId.set(placeKey(row), { row, giver: release.name });
         byKey.set(row.operationKey, { row, giver: release.name });
       } else if (rival && !isExcused(row) && !isExcused(own)) {
+        if ((await olderRows()).some((old) => old.abiId === own.abiId && sameIdentity(old, own))) continue;
         const place = { path: ledger?.path, line: ledger?.lineOf(index), commit: release.commit };
         const problem = { ...place, ...divergedRow(release, own, rival, kind) };
         grants.divergences.push({ release, row: own, wasShared: account.hasHad(row), problem });
@@ -97,6 +102,23 @@ export async function readGrants(
         ? { ...grants.ledger, rows: [...grants.ledger.rows, ...added] }
         : account.published,
   };
+}
+
+/** The rows with which a release left the published branch, if it did so before the policy's `start`. */
+async function rowsFromBeforeStart(
+  { repository, policy }: Context,
+  ledger: TrackedLedger,
+  { commit }: Release,
+): Promise<readonly Row[]> {
+  const named = ledger.spec?.start ?? policy.history.start;
+  const start = named && (await repository.resolve(named));
+  const [fork] = start ? await repository.mergeBases(start, commit) : [];
+  if (!fork || fork === start) return [];
+  for (const path of ledger.paths) {
+    const file = await bytesAt(repository.snapshot(fork), path);
+    if (file) return parseVersion(ledger, file).ledger?.rows ?? [];
+  }
+  return [];
 }
 
 /** A release may keep a row that the published branch once had, and has changed with the policy's leave. */

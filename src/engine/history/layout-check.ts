@@ -1,18 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
 import { unlessInvalid } from "../../core/errors.js";
-import type { Fault, Finding } from "../../core/finding.js";
+import { type Fault, type Finding, type Problem, toFinding } from "../../core/finding.js";
 import { unverified } from "../../core/report.js";
 import type { Ledger } from "../ledger/model.js";
-import { type TableSpec, tablesOf } from "../ledger/table.js";
+import { promisedRows, type TableRow, type TableSpec, tablesOf } from "../ledger/table.js";
 import { asIn } from "../ledger/table-names.js";
 import { findPolicy } from "../policy/load.js";
-import { POLICY_PATH, type Policy } from "../policy/policy.js";
+import { hasOnlyTables, POLICY_PATH, type Policy } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
 import type { Symptom } from "../policy/rule.js";
 import { judgeStep } from "../policy/rules/ledger/judge.js";
 import { renumbered } from "../policy/rules/table/renumbered.js";
 import { type Context, findingsIn } from "./context.js";
 import { bytesAt, type LedgerBytes, misdescribed, parseAs } from "./descriptions.js";
+import { emigratedTables, forgottenRows, rowsIn } from "./forgotten.js";
 import type { Landing } from "./landing.js";
 import { listedIn, madeAt, type TrackedLedger } from "./version.js";
 
@@ -23,17 +24,28 @@ export async function layoutFindings(
   changed: Policy | undefined,
 ): Promise<Finding[]> {
   const { end, ledgers } = landing;
-  const problems: Symptom[] = [];
-  const faults = changed ? [...wrongCatalog(context, landing), ...(await wrongStarts(context, changed, landing))] : [];
+  const problems: Symptom[] = await emigratedTables(landing);
+  const cautions: Problem[] = [];
+  const faults = changed
+    ? [
+        ...wrongCatalog(context, landing),
+        ...unlistedCatalog(changed, landing),
+        ...(await wrongStarts(context, changed, landing)),
+      ]
+    : [];
   for (const ledger of ledgers) {
     problems.push(...(await misdescribed(ledger, end.ownPolicy, end.snapshot)));
     if (!changed) continue;
     const rereading = await reread(context, changed, landing, ledger);
-    faults.push(...wrongPath(changed, landing, ledger), ...(rereading ? idleEntries(rereading) : []));
-    problems.push(...(rereading ? await otherIds(context, landing, ledger, rereading) : []));
+    faults.push(...wrongPath(changed, landing, ledger));
+    if (!rereading) continue;
+    faults.push(...idleEntries(rereading));
+    problems.push(...(await otherIds(context, landing, ledger, rereading)));
+    cautions.push(...(await unguardedRows(landing, ledger, rereading)));
   }
   const made = problems.map((problem) => madeAt(end.id, problem));
-  return [...findingsIn(context, made), ...faults.map(unverified)];
+  const warnings = cautions.map((problem) => toFinding(madeAt(end.id, problem), "warning"));
+  return [...findingsIn(context, made), ...faults.map(unverified), ...warnings];
 }
 
 /** The catalog was found, but only where another policy has it. */
@@ -49,6 +61,19 @@ function wrongCatalog({ sourceFor }: Context, { end }: Landing): Fault[] {
       help: "correct `directory` under [catalog], or move the catalog in the same commit",
     },
   ];
+}
+
+/** A `[[ledger]]` replaces the default one, and a policy that lists only tables has no catalog to check. */
+function unlistedCatalog(policy: Policy, { end, earlier, ledgers }: Landing): Fault[] {
+  if (!hasOnlyTables(policy) || policy.generator || end.catalog().files.size === 0) return [];
+  const wasListed = (ledger: TrackedLedger): boolean => earlier.some(({ ownPolicy }) => listedIn(ownPolicy, ledger));
+  return ledgers
+    .filter((ledger) => !ledger.spec && end.find(ledger).file && wasListed(ledger))
+    .map((ledger) => ({
+      path: policy.path,
+      message: `the policy no longer lists ${end.find(ledger).path}, so its catalog would not be checked`,
+      help: "add a [[ledger]] with that `path`, beside those of the tables",
+    }));
 }
 
 /** The commit hook would no longer look at a file of tables whose path the policy misspells. */
@@ -122,6 +147,24 @@ function idleEntries({ file, before, after }: Rereading): Fault[] {
         help: "correct that entry, or remove it",
       }));
   });
+}
+
+/** A selector may be meant for a sentinel that was taken for a row, and may as well hit a real one. */
+async function unguardedRows(
+  { earlier: [base] }: Landing,
+  ledger: TrackedLedger,
+  { file, before, after }: Rereading,
+): Promise<Problem[]> {
+  const promised = (version: Ledger | undefined): TableRow[] =>
+    promisedRows(asIn(after.ledger.rows, version?.rows ?? []));
+  const keysOf = (version: Ledger | undefined): Set<string> =>
+    new Set(promised(version).map(({ operationKey }) => operationKey));
+  const [published, kept] = [keysOf(base && (await rowsIn(base, ledger))), keysOf(after.ledger)];
+  const lost = promised(before.ledger).filter(
+    ({ operationKey }) => published.has(operationKey) && !kept.has(operationKey),
+  );
+  const why = "the policy's new [[ledger]] no longer guards it";
+  return forgottenRows(file.path, lost, why, "if that is not meant, narrow the policy's selectors");
 }
 
 /** The rows for which the new description reads another ID from the same file. */

@@ -111,6 +111,11 @@ export class Published {
     return this.accounts.get(ledger) as LedgerAccount;
   }
 
+  /** The account of a ledger that another walk has tracked. */
+  accountLike({ paths }: TrackedLedger): LedgerAccount | undefined {
+    return this.all().find(({ ledger }) => ledger.paths.some((path) => paths.includes(path)));
+  }
+
   /** Every ID of a ledger that the published branch or a release has given out. */
   grantsOf(ledger: TrackedLedger): Promise<Grants> {
     const grants =

@@ -6,6 +6,7 @@ import type { Symptom } from "../policy/rule.js";
 import { type Audit, auditRange } from "./audit-range.js";
 import { HISTORY_GATE } from "./branch-report.js";
 import { type Context, findingsIn } from "./context.js";
+import { forgottenRows, removedBetween } from "./forgotten.js";
 import { policyFindings, type RefDemand } from "./policy-check.js";
 import { Published } from "./published.js";
 import type { Release } from "./published-ref.js";
@@ -34,7 +35,7 @@ export async function reportPush(
   while (foot && commits.has(foot)) foot = commits.get(foot)?.[0];
   // The old tip leaves the first-parent line, so no audit will see what it published.
   if (before && foot !== before) {
-    const lost = await losses(context, before, after);
+    const lost = await losses(context, before, after, audit.lines[0]);
     const key = ({ rule, path, abi_id }: Problem): string => [rule, path, abi_id].join(" ");
     const [found, atEnd] = [new Set(problems.map(key)), new Set(lost.map(key))];
     const isMerge = ({ commit }: Problem): boolean => (commits.get(commit ?? "")?.length ?? 0) > 1;
@@ -81,15 +82,25 @@ function withHelp({ cause, ...problem }: Symptom, help: string): Symptom {
 }
 
 /** What `after` breaks of all that `before` had published: it is judged as one more step on the old line. */
-async function losses(context: Context, before: string, after: string | undefined): Promise<Problem[]> {
+async function losses(
+  context: Context,
+  before: string,
+  after: string | undefined,
+  newLine: Published | undefined,
+): Promise<Problem[]> {
   const pending = after ? undefined : emptyRevision();
   const chains = [after ? [before, after] : [PENDING]];
   const published = await (await Published.open(context, { tip: before, chains, pending })).walk({ meanings: true });
   const problems: Problem[] = [];
   for (const account of published.all().filter(({ released }) => released)) {
-    const known = account.problems.length;
+    const [known, old] = [account.problems.length, account.published];
     await account.advance(published.layouts.version(after ?? PENDING), { allowsTombstones: true });
     problems.push(...account.problems.slice(known), ...(account.trail?.end().problems ?? []));
+    if (!account.ledger.spec?.removal || !account.last.ledger) continue;
+    const successor = newLine?.accountLike(account.ledger);
+    const unknown = removedBetween(old, account.last.ledger).filter((row) => !successor?.hasHad(row));
+    const why = `${shortId(before)}, which published it, leaves the first-parent line`;
+    problems.push(...forgottenRows(account.last.path, unknown, why, "remove it in a commit on top of that one"));
   }
   const help = `${shortId(before)} published it, and stays published; push a commit on top of that one`;
   return problems.map((problem) => ({ ...problem, commit: after, ...(problem.rule === "ledger/deleted" && { help }) }));

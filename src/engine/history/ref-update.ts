@@ -1,26 +1,15 @@
 import { CannotCheck } from "../../core/errors.js";
-import type { Problem } from "../../core/finding.js";
 import { gateReport, type Report, runGate } from "../../core/report.js";
-import { plural } from "../../core/text.js";
 import { type Repository, shortId } from "../git/model.js";
 import type { Policy } from "../policy/policy.js";
 import type { Branch } from "./branch-graph.js";
 import { HISTORY_GATE, reportBranch } from "./branch-report.js";
-import { type Context, contextOf, findingsIn, type HistoryProject, trustedContext } from "./context.js";
+import { contextOf, type HistoryProject, trustedContext } from "./context.js";
 import { policyOf } from "./judging-policy.js";
 import type { RefDemand } from "./policy-check.js";
-import { Published } from "./published.js";
-import {
-  branchName,
-  findPublished,
-  type PublishedRefs,
-  pushView,
-  type RefView,
-  type Release,
-  shortName,
-} from "./published-ref.js";
+import { branchName, findPublished, type PublishedRefs, pushView, type RefView, shortName } from "./published-ref.js";
 import { reportPush } from "./push.js";
-import { isReleaseRef, reportReleasePush } from "./release-push.js";
+import { isReleaseRef, reportReleasePush, reportWithdrawal } from "./release-push.js";
 import { releasesBeside } from "./releases.js";
 import { currentRevision, revisionOf } from "./revision.js";
 
@@ -115,29 +104,4 @@ async function isPublished(
   // Where `upstream` publishes, the `main` of the fork at `origin` is a branch like any other.
   const isFork = home === "upstream" && remote === "origin";
   return !isFork && branchName(full) === branchName(ref);
-}
-
-/** A release may be deleted, unless it is the only ref that has one of its IDs. */
-async function reportWithdrawal(
-  context: Context,
-  base: string | undefined,
-  others: readonly Release[],
-  release: Release,
-): Promise<Report> {
-  const published = await (await Published.open(context, { tip: base, releases: [...others, release] })).walk();
-  const problems: Problem[] = [];
-  for (const { ledger } of published.all()) {
-    const { releasedIn, releases } = await published.grantsOf(ledger);
-    const version = releases.find((found) => found.release === release)?.version;
-    const [id, ...more] = [...releasedIn].flatMap(([abiId, holder]) => (holder === version ? abiId : []));
-    if (id === undefined) continue;
-    problems.push({
-      rule: "ledger/deleted",
-      path: ledger.path,
-      facts: [release.name],
-      message: `${release.name} is the only release that has ${id}${more.length > 0 ? ` and ${plural(more.length, "other ID")}` : ""}`,
-      help: "keep it, or first push a tag on it that `history.releases` names",
-    });
-  }
-  return gateReport(HISTORY_GATE, `${release.name} is deleted`, { findings: findingsIn(context, problems) });
 }

@@ -88,6 +88,11 @@ export function tableRowsOf(ledger: Ledger | undefined): readonly TableRow[] {
   return (ledger?.rows ?? []) as readonly TableRow[];
 }
 
+/** The rows of a file of tables that are neither placeholders nor provisional. */
+export function promisedRows(rows: readonly Row[]): TableRow[] {
+  return rows.filter(isTableRow).filter(({ standing }) => standing === undefined);
+}
+
 /** What names a row's ID among all those of its file. */
 export function placeKey(row: Row): string {
   return isTableRow(row) ? `${row.table}/${row.abiId}` : row.abiId;

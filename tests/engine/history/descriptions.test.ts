@@ -187,11 +187,26 @@ describe("a new description of the same file", () => {
 
   test("may leave a table out, but may not misspell it", async () => {
     const repo = start(ENUMS);
-    expect(await repo.write(policy("ops.h", 'tables = ["Op"]')).check()).toMatchObject({ outcome: "pass" });
+    expect(await repo.write(policy("ops.h", 'tables = ["Op"]')).check()).toMatchObject({
+      outcome: "pass",
+      findings: [{ severity: "warning", table: "Ty" }],
+    });
     expect(await repo.write(policy("ops.h", 'tables = ["Op", "Tyy"]')).check()).toMatchObject({
       outcome: "unverified",
-      findings: [{ message: expect.stringContaining("the table Ty would no longer be guarded") }],
+      findings: [{ message: expect.stringContaining("the table Ty would no longer be guarded") }, {}],
     });
+  });
+
+  test("warns of a published row that a new selector hits, and not of a new sentinel", async () => {
+    const repo = start({ ...ENUMS, ...enums("Op", "add = 1, NumCast = 2") });
+    const ignoring = (glob: string) => ({
+      ...enums("Op", "add = 1, NumCast = 2, NumOps"),
+      ...policy("ops.h", `tables = ["Op", "Ty"]\nignore = ["${glob}"]`),
+    });
+    expect((await repo.write(ignoring("NumOps")).check()).findings).toEqual([]);
+    expect((await repo.write(ignoring("Num*")).check()).findings).toMatchObject([
+      { severity: "warning", message: expect.stringContaining("Op 2 (NumCast) would be forgotten") },
+    ]);
   });
 });
 
@@ -278,6 +293,15 @@ describe("a policy that points away from its catalog", () => {
     expectPassed(tryCommit(repo, ["--no-verify"]));
     expectBlocked(push(repo, "--no-verify", "main"), "catalgo");
     expectBlocked(repo.cli("check-abi-history"), "correct `directory` under [catalog]");
+  });
+
+  test("by listing only a table cannot land either", async () => {
+    const repo = new Story((await ownedRepository()).root).write(FLAT);
+    expect(await repo.check()).toMatchObject({
+      outcome: "unverified",
+      findings: [{ message: expect.stringContaining("no longer lists catalog/abi-v1.toml") }],
+    });
+    expect(await repo.write({ [POLICY]: FLAT[POLICY] + ledger }).check()).toMatchObject({ outcome: "pass" });
   });
 
   test("hides no change of meaning", async () => {

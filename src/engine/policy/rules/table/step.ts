@@ -29,14 +29,15 @@ export function withCause(
 ): Fault[] {
   return [...groupBy(faults, ({ table }) => table).values()].flatMap((own) => {
     if (own.length === 1) return own;
-    const values = { before: summary(own, "before"), after: summary(own, "after") };
+    const summary = (side: "before" | "after"): string => summaryOf(own.map(({ values }) => values?.[side] ?? ""));
+    const values = { before: summary("before"), after: summary("after") };
     const root = { ...own[0], rule, values, facts: [own[0].table ?? "", values.before, values.after], ...cause(own) };
     return own.map((fault) => ({ ...fault, cause: root }));
   });
 }
 
 /** The values of many changes, short enough to paste in a waiver and yet another for any other set. */
-function summary(faults: readonly Fault[], side: "before" | "after"): string {
-  const all = faults.map(({ values }) => values?.[side]).sort();
+export function summaryOf(values: readonly string[]): string {
+  const all = values.toSorted();
   return all.length <= 3 ? all.join(", ") : `${all[0]} and ${all.length - 1} more (${digest(all.join("\n"))})`;
 }

@@ -1,0 +1,111 @@
+import { describe, expect, test } from "vitest";
+import { Story } from "../../support/history.js";
+import { addServer, expectBlocked, expectPassed, install } from "../../support/hooks.js";
+import { POLICY } from "../../support/paths.js";
+import { Sandbox } from "../../support/sandbox.js";
+
+const op = (rows = "A = 1, B = 2, C = 3") => `enum Op { ${rows} };\n`;
+const ty = (rows = "X = 1, Y = 2") => `enum Ty { ${rows} };\n`;
+
+/** Lists each file with the same keys. */
+function policy(paths: string[], keys = "", history = "") {
+  const ledgers = paths.map((path) => `[[ledger]]\npath = "${path}"\nformat = "enum"\n${keys}\n`);
+  return { [POLICY]: `schema = 1\n[history]\nreleases = ["v*", "release/*"]\n${history}\n${ledgers.join("")}` };
+}
+
+function start(files: Record<string, string>) {
+  const repo = new Story(Sandbox.repository().root);
+  repo.commit(files, "Start");
+  return repo;
+}
+
+const rules = ({ findings }) => findings.map(({ rule }) => rule);
+const push = (repo: Sandbox, ...args: string[]) => repo.run("git", ["push", "origin", ...args]);
+
+describe("files that a policy lists in place of others are paired by their rows", () => {
+  const TWO = { "ops.h": op(), "ty.h": ty(), ...policy(["ops.h", "ty.h"]) };
+  const moved = (rows?: string) => ({
+    "ops.h": null,
+    "ty.h": null,
+    "inc/a.h": ty(rows),
+    "inc/b.h": op(),
+    ...policy(["inc/a.h", "inc/b.h"]),
+  });
+
+  test.each<[string, Record<string, string | null>, string[]]>([
+    ["in another order", moved(), []],
+    ["in another order, with a renumbering", moved("X = 2, Y = 1"), ["ledger/renumbered"]],
+    ["with a new key", { "ops.h": null, "o.h": op(), ...policy(["o.h", "ty.h"], 'ignore = ["None"]') }, []],
+    ["beside an unrelated one", { "reg.h": "enum Reg { R0, R1 };\n", ...policy(["ops.h", "reg.h"]) }, []],
+  ])("%s", async (_, files, expected) => {
+    const repo = start(TWO).on("work", "main");
+    repo.commit(files);
+    expect([rules(await repo.check()), rules(await repo.audit())]).toEqual([expected, expected]);
+  });
+
+  test("when a rename is merged with an edit of the policy", async () => {
+    const repo = start({ "ops.h": op(), ...policy(["ops.h"]) });
+    repo.on("old", "main").commit(policy(["ops.h"], 'ignore = ["None"]'));
+    repo.on("main").commit({ "ops.h": null, "o.h": op(), ...policy(["o.h"]) });
+    repo.git("merge", "--no-edit", "old");
+    expect([rules(await repo.check()), rules(await repo.audit())]).toEqual([[], []]);
+  });
+});
+
+describe("where rows may be removed, no ID is forgotten", () => {
+  const REMOVAL = { "ops.h": op(), ...policy(["ops.h"], "removal = true") };
+  const withD = { "ops.h": op("A = 1, B = 2, C = 3, D = 4") };
+
+  function served() {
+    const repo = start(REMOVAL);
+    install(addServer(repo));
+    return repo;
+  }
+
+  test("by a forced push, though a removal may be amended", () => {
+    const repo = served();
+    repo.commit(withD);
+    expectPassed(push(repo, "main"));
+    expectBlocked(push(repo, "--force", "main~:main"), "Op 4 (D) would be forgotten");
+
+    repo.commit({ "README.md": "hello\n" });
+    expectPassed(push(repo, "main"));
+    repo.git("reset", "--quiet", "--hard", "main~");
+    repo.commit({ "ops.h": op() });
+    expectPassed(push(repo, "--force", "main"));
+  });
+
+  test("by a release that alone has it, until a tag keeps it", () => {
+    const repo = served();
+    const shipped = repo.on("release/1", "main").commit(withD);
+    expectPassed(push(repo, "release/1"));
+    repo.commit({ "ops.h": op("A = 1, B = 2") });
+    expectBlocked(push(repo, "release/1"), "Op 4 (D) would be forgotten");
+    expectPassed(push(repo, `${shipped}:refs/tags/v1`));
+    expectPassed(push(repo, "release/1"));
+  });
+
+  test("by a table that moves to another file, which takes a waiver", async () => {
+    const repo = start({ ...REMOVAL, "ops.h": op() + ty() });
+    expect(rules(await repo.write({ "ops.h": op() }).check())).toEqual([]);
+
+    const split = { "ops.h": op(), "ty.h": ty(), ...policy(["ops.h", "ty.h"], "removal = true") };
+    const { findings } = await repo.write(split).check();
+    expect(findings).toMatchObject([{ severity: "error", rule: "ledger/entry-removed", table: "Ty" }]);
+    repo.commit({ "ops.h": op() + ty(), "ty.h": null, [POLICY]: REMOVAL[POLICY] + findings[0].waiver });
+    expect(rules(await repo.write(split).check())).toEqual([]);
+  });
+});
+
+test.each<[string, (start: string) => Record<string, string>]>([
+  ["the ledger's", (commit) => policy(["ops.h"], `start = "${commit}"`)],
+  ["the history's", (commit) => policy(["ops.h"], "", `start = "${commit}"`)],
+])("a release that forked before %s start may keep its rows, and make no new disagreement", async (_, startingAt) => {
+  const repo = start({ "ops.h": op(), ...policy(["ops.h"]) });
+  repo.on("release/1", "main").commit({ "README.md": "hello\n" });
+  repo.commit(startingAt(repo.on("main").commit({ "ops.h": op("A = 2, B = 1, C = 3, E = 4") })));
+  expect(rules(await repo.audit())).toEqual([]);
+
+  repo.on("release/1").commit({ "ops.h": op("A = 1, B = 2, C = 3, D = 4") });
+  expect(rules(await repo.on("main").audit())).toEqual(["ledger/diverged"]);
+});
