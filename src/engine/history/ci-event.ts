@@ -32,15 +32,17 @@ export interface Push {
 /** What a CI service says that it is building. */
 export type CiEvent = Proposal | Push | { kind: "other"; name: string };
 
+type Environment = Readonly<Record<string, string | undefined>>;
+
 /** `undefined` outside CI, and for a repository other than the one that CI checked out. */
-export function readCiEvent(root: string, env: NodeJS.ProcessEnv = process.env): CiEvent | undefined {
+export function readCiEvent(root: string, env: Environment = process.env): CiEvent | undefined {
   if (env.GITHUB_ACTIONS === "true" || env.GITHUB_EVENT_NAME) {
     return holds(env.GITHUB_WORKSPACE, root) ? githubEvent(env) : undefined;
   }
   return env.GITLAB_CI && holds(env.CI_PROJECT_DIR, root) ? gitlabEvent(env) : undefined;
 }
 
-function githubEvent(env: NodeJS.ProcessEnv): CiEvent {
+function githubEvent(env: Environment): CiEvent {
   const type = env.GITHUB_EVENT_NAME;
   const field = payloadReader(env.GITHUB_EVENT_PATH);
   if (type === "merge_group") {
@@ -60,7 +62,7 @@ function githubEvent(env: NodeJS.ProcessEnv): CiEvent {
   return { kind: "push", name: "GitHub push", ref, branch, before: commitOf(field("before")), isDefault };
 }
 
-function gitlabEvent(env: NodeJS.ProcessEnv): CiEvent {
+function gitlabEvent(env: Environment): CiEvent {
   const target = env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME || env.CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME;
   // The target's tip is given only in merged-results pipelines. The others give the merge base.
   const tip = commitOf(env.CI_MERGE_REQUEST_TARGET_BRANCH_SHA || env.CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_SHA);

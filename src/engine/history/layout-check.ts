@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Fault, Finding } from "../../core/finding.js";
 import { unverified } from "../../core/report.js";
-import { hasOnlyTables, type Policy } from "../policy/policy.js";
+import type { Policy } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type Context, findingsIn } from "./context.js";
 import { misdescribed } from "./descriptions.js";
@@ -27,7 +27,7 @@ export async function layoutFindings(
 
   const faults = [
     ...wrongCatalog(context, landing),
-    ...unlistedCatalog(changed, landing),
+    ...unlistedCatalog(context, changed, landing),
     ...ledgers.flatMap((ledger) => wrongPath(changed, landing, ledger)),
     ...(await wrongStarts(context, changed, landing)),
   ];
@@ -52,8 +52,8 @@ function wrongCatalog({ sourceFor }: Context, { end }: Landing): Fault[] {
 }
 
 /** A `[[ledger]]` replaces the default one, and a policy that lists only tables has no catalog to check. */
-function unlistedCatalog(policy: Policy, { end, earlier, ledgers }: Landing): Fault[] {
-  if (!hasOnlyTables(policy) || policy.generator || end.catalog().files.size === 0) return [];
+function unlistedCatalog({ sourceFor }: Context, policy: Policy, { end, earlier, ledgers }: Landing): Fault[] {
+  if (sourceFor(policy).meanings.paths.length > 0 || end.catalog().files.size === 0) return [];
   const wasListed = (ledger: TrackedLedger): boolean => earlier.some(({ ownPolicy }) => listedIn(ownPolicy, ledger));
   return ledgers
     .filter((ledger) => !ledger.spec && end.find(ledger).file && wasListed(ledger))
