@@ -3,7 +3,7 @@ import { plural } from "../../core/text.js";
 import type { Ledger } from "../ledger/model.js";
 import { type TableRow, tablesOf } from "../ledger/table.js";
 import { compareTables, findRenamedTables } from "../ledger/table-changes.js";
-import { asIn } from "../ledger/table-names.js";
+import { tablesGone } from "../ledger/table-names.js";
 import { describeTableRow, summaryOf } from "../policy/rules/table/step.js";
 import { bytesAt, parseVersion } from "./descriptions.js";
 import type { Landing } from "./landing.js";
@@ -46,8 +46,7 @@ export async function emigratedTables({ end, earlier: [base], ledgers }: Landing
     if (!ledger.spec?.removal || base.find(ledger).file?.id === end.find(ledger).file?.id) continue;
     const [before, after] = [await rowsIn(base, ledger), await rowsIn(end, ledger)];
     if (!before || !after) continue;
-    const kept = tablesOf(after.rows);
-    const gone = new Map([...tablesOf(asIn(after.rows, before.rows))].filter(([table]) => !kept.has(table)));
+    const gone = tablesGone(before, after);
     for (const other of gone.size > 0 ? files.filter((file) => file !== ledger) : []) {
       const theirs = tablesOf((await rowsIn(end, other))?.rows ?? []);
       const renamed = findRenamedTables(gone, theirs);

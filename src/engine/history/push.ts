@@ -2,7 +2,7 @@ import type { Problem } from "../../core/finding.js";
 import { gateReport, type Report } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import { shortId } from "../git/model.js";
-import type { Symptom } from "../policy/rule.js";
+import { type Symptom, withHelp } from "../policy/rule.js";
 import { type Audit, auditRange } from "./audit-range.js";
 import { HISTORY_GATE } from "./branch-report.js";
 import { type Context, findingsIn } from "./context.js";
@@ -76,10 +76,6 @@ function stillDeleted({ lines, problems: reported }: Audit): Symptom[] {
 const LAND_OTHERWISE =
   "this push puts a branch's own commits on the published first-parent line, drafts and all; " +
   "land the branch with a merge commit (git merge --no-ff), a squash or a rebase";
-
-function withHelp({ cause, ...problem }: Symptom, help: string): Symptom {
-  return { ...problem, help, cause: cause && { ...cause, help } };
-}
 
 /** What `after` breaks of all that `before` had published: it is judged as one more step on the old line. */
 async function losses(

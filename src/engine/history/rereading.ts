@@ -3,11 +3,11 @@ import { unlessInvalid } from "../../core/errors.js";
 import { type Fault, type Finding, type Problem, toFinding } from "../../core/finding.js";
 import { unverified } from "../../core/report.js";
 import type { Ledger } from "../ledger/model.js";
-import { promisedRows, type TableRow, type TableSpec, tablesOf } from "../ledger/table.js";
-import { asIn } from "../ledger/table-names.js";
+import { promisedRows, type TableRow, type TableSpec } from "../ledger/table.js";
+import { asIn, tablesGone } from "../ledger/table-names.js";
 import { findPolicy } from "../policy/load.js";
 import { POLICY_PATH, type Policy } from "../policy/policy.js";
-import type { Symptom } from "../policy/rule.js";
+import { type Symptom, withHelp } from "../policy/rule.js";
 import { judgeStep } from "../policy/rules/ledger/judge.js";
 import { renumbered } from "../policy/rules/table/renumbered.js";
 import { type Context, findingsIn } from "./context.js";
@@ -60,8 +60,7 @@ async function reread(
 
 /** A table may leave the policy. If an entry that matches nothing takes its place, that entry is misspelt. */
 function idleEntries({ file, before, after }: Rereading): Fault[] {
-  const kept = tablesOf(after.ledger.rows);
-  const [lost] = [...tablesOf(asIn(after.ledger.rows, before.ledger.rows)).keys()].filter((table) => !kept.has(table));
+  const [lost] = tablesGone(before.ledger, after.ledger).keys();
   if (lost === undefined) return [];
   return (["tables", "rows"] as const).flatMap((key) => {
     const added = after.spec[key]?.filter((entry) => !before.spec[key]?.includes(entry)) ?? [];
@@ -104,7 +103,7 @@ async function otherIds(
   const problems: Symptom[] = judgeStep({ ...version, published: before.ledger }, [], [renumbered]).problems;
   if (problems.length === 0 || (await wasPublished(context, landing, ledger, after.spec))) return [];
   const help = "the policy's new [[ledger]] reads other IDs than the published one; correct it, or the file";
-  return problems.map(({ cause, ...problem }) => ({ ...problem, help, cause: cause && { ...cause, help } }));
+  return problems.map((problem) => withHelp(problem, help));
 }
 
 /** Going back to a description that the published branch once had is a repair. */

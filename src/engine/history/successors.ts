@@ -52,7 +52,7 @@ function likeness(one: readonly Row[] | undefined, other: readonly Row[] | undef
 }
 
 /** A file of tables may change its format, and so its extension. */
-function hasSameStem(one: LedgerPolicy, other: LedgerPolicy): boolean {
+export function hasSameStem(one: LedgerPolicy, other: LedgerPolicy): boolean {
   return posix.parse(one.path).name === posix.parse(other.path).name;
 }
 

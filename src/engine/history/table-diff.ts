@@ -1,15 +1,14 @@
-import { posix } from "node:path";
 import { InvalidInput } from "../../core/errors.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { compareText } from "../../core/text.js";
 import { compareAbiIds } from "../ledger/abi-id.js";
-import type { LedgerFile } from "../ledger/formats/index.js";
 import type { Row } from "../ledger/model.js";
 import type { TableRow, TableSpec } from "../ledger/table.js";
 import { compareTables, pinnedFields } from "../ledger/table-changes.js";
 import type { Policy } from "../policy/policy.js";
 import type { LedgerChange } from "./changes.js";
 import { bytesAt, followRenamings, type LedgerBytes, learnDescription, parseVersion } from "./descriptions.js";
+import { hasSameStem } from "./successors.js";
 import { type TrackedLedger, track } from "./version.js";
 
 type Side = [snapshot: Snapshot, policy: Policy];
@@ -20,13 +19,12 @@ export async function compareTableFiles(
   [newer, policy]: Side,
 ): Promise<{ changes: LedgerChange<never>[]; files: number; rows: number }> {
   const result = { changes: [] as LedgerChange<never>[], files: 0, rows: 0 };
-  const hasSameName = (a: LedgerFile, b: LedgerFile): boolean => posix.parse(a.path).name === posix.parse(b.path).name;
   const dropped = oldPolicy.ledgers.filter((old) => !policy.ledgers.some(({ path }) => path === old.path));
-  const forgotten = dropped.filter((old) => !policy.ledgers.some((file) => hasSameName(file, old)));
+  const forgotten = dropped.filter((old) => !policy.ledgers.some((file) => hasSameStem(file, old)));
   for (const file of [...policy.ledgers, ...forgotten]) {
     if (!file.spec) continue;
     const old =
-      oldPolicy.ledgers.find(({ path }) => path === file.path) ?? dropped.find((other) => hasSameName(other, file));
+      oldPolicy.ledgers.find(({ path }) => path === file.path) ?? dropped.find((other) => hasSameStem(other, file));
     const ledger = track(file);
     learnDescription(ledger, old?.spec);
     const [was, now] = [await bytesAt(older, old?.path ?? file.path), await bytesAt(newer, file.path)];

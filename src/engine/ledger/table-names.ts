@@ -1,5 +1,5 @@
 import type { Ledger, Row } from "./model.js";
-import { isTableRow, tablesOf } from "./table.js";
+import { isTableRow, type TableRow, tablesOf } from "./table.js";
 import { findRenamedTables } from "./table-changes.js";
 import { historyOf } from "./table-history.js";
 
@@ -32,6 +32,12 @@ export function asIn(later: readonly Row[], rows: readonly Row[]): readonly Row[
   if (!rows[0] || !isTableRow(rows[0])) return rows;
   const names = findRenamedTables(tablesOf(rows), tablesOf(later));
   return names.size > 0 ? rows.map((row) => underName(row, names)) : rows;
+}
+
+/** The tables of one version that a later one has under no name. */
+export function tablesGone(before: Ledger, after: Ledger): Map<string, TableRow[]> {
+  const kept = tablesOf(after.rows);
+  return new Map([...tablesOf(asIn(after.rows, before.rows))].filter(([table]) => !kept.has(table)));
 }
 
 function underName(row: Row, names: ReadonlyMap<string, string>): Row {

@@ -32,3 +32,8 @@ export interface Symptom extends Problem {
   /** It stands on the published branch, and what is being judged leaves it alone. It is then a warning at most. */
   inherited?: boolean;
 }
+
+/** Other advice for a problem, and for the cause that may be reported in its place. */
+export function withHelp({ cause, ...problem }: Symptom, help: string): Symptom {
+  return { ...problem, help, cause: cause && { ...cause, help } };
+}
