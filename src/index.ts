@@ -1,5 +1,6 @@
 import type { OwnRule } from "./intrinsics/catalog/model.js";
 
+export type { AcceptOptions } from "./commands/accept.js";
 export type { AssignOptions, AssignReport } from "./commands/assign.js";
 export type { AuditOptions, AuditReport } from "./commands/audit.js";
 export type { CheckOptions } from "./commands/check.js";

@@ -39,7 +39,7 @@ export function parseArguments(argv: readonly string[], commands: readonly Comma
   for (const command of defined) {
     const leaf = define(program, command, commands);
     leaf.action(() => {
-      invocation = { command, flags: leaf.opts(), args: leaf.processedArgs };
+      invocation = { command, flags: leaf.opts(), args: leaf.processedArgs.flat() };
     });
     const { names } = splitUsage(command);
     if (names.every((name, at) => name === words[at])) usage = `intrinsic-ledger ${names.join(" ")}`;

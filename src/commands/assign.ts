@@ -7,7 +7,7 @@ import { type Snapshot, withChanges } from "../core/snapshot.js";
 import { plural } from "../core/text.js";
 import type { BaseOptions } from "../engine/history/base.js";
 import { frozenTest, rowsToKeep } from "../engine/history/drafts.js";
-import { describeRow, type Row } from "../engine/ledger/model.js";
+import { type AbiRow, describeRow } from "../engine/ledger/model.js";
 import { judge } from "../engine/policy/judge.js";
 import { currentLedger, type Policy } from "../engine/policy/policy.js";
 import { type Assignment, planAssignment, refuse } from "../intrinsics/catalog/assignment.js";
@@ -87,7 +87,7 @@ async function lostRows(
     throw error;
   });
   const newIds = new Map(rows.map((row) => [row.operationKey, row.abiId]));
-  const lost = kept.filter(({ operationKey, abiId }) => (newIds.get(operationKey) ?? abiId) !== abiId);
+  const lost = kept.filter(({ operationKey = "", abiId }) => (newIds.get(operationKey) ?? abiId) !== abiId);
   const problems = lost.map((row) => ({
     rule: "ledger/entry-removed",
     path: policy.ledger,
@@ -99,7 +99,7 @@ async function lostRows(
   return judge(problems, policy).some(({ severity }) => severity === "error") ? problems : [];
 }
 
-function listed(verb: string, rows: readonly Row[]): string[] {
+function listed(verb: string, rows: readonly AbiRow[]): string[] {
   const [first, last] = [rows[0], rows.at(-1)];
   if (first && last && rows.length > MOST_LISTED) return [`${verb} ${describeRow(first)} to ${describeRow(last)}`];
   return rows.map((row) => `${verb} ${describeRow(row)}`);

@@ -3,9 +3,9 @@ import { plural } from "../core/text.js";
 import type { Range } from "../engine/git/model.js";
 import { runAudit } from "../engine/history/audit.js";
 import { type Context, findingsIn, guardsMeanings } from "../engine/history/context.js";
-import { kindOf } from "../engine/history/ledger-kind.js";
 import { withDates } from "../engine/history/releases.js";
 import { meaningRules } from "../engine/policy/rules/catalog/meaning-changed.js";
+import { ledgerRules } from "../engine/policy/rules/index.js";
 import type { Scope } from "../engine/policy/waivers.js";
 import type { DatedRelease, TimelineStep } from "../engine/report/timeline.js";
 import type { OpenProject, RevisionOptions, RuleOptions } from "../project/open.js";
@@ -29,11 +29,13 @@ export interface AuditReport extends Report {
 export async function auditHistory(project: OpenProject, options: AuditOptions = {}): Promise<AuditReport> {
   const report = await runCheck("audit", async () => {
     const { project: judged, policy } = await withTableFile(project, options);
-    const { context, range, audit, releases } = await runAudit(judged, options);
-    const { problems, timeline, notes, commits, rows, ledgers } = audit;
-    const findings = findingsIn(context, problems, scopeOf(context, range));
+    const { context, range, releases, problems, timeline, notes, commits, rows, ledgers } = await runAudit(
+      judged,
+      options,
+    );
+    const findings = findingsIn(context, problems, { scope: scopeOf(context, range) });
     const summary = `${plural(rows, "row")} in ${plural(timeline.length, "step")} over ${plural(commits, "commit")}`;
-    const checked = { commits, entries: rows, ledgers: ledgers.length, steps: timeline.length };
+    const checked = { commits, entries: rows, ledgers: ledgers.size, steps: timeline.length };
     const dated = await withDates(context.repository, releases);
     const verdict = gateReport("audit", summary, { checked, findings, notes });
     return { ...verdict, ...(policy && { policy }), timeline, releases: dated };
@@ -44,11 +46,11 @@ export async function auditHistory(project: OpenProject, options: AuditOptions =
 /** Only an audit of everything can tell that a waiver is needed nowhere. */
 function scopeOf(context: Context, { exclude }: Range): Scope | undefined {
   if (exclude.length > 0) return undefined;
-  const run = [...context.policy.ledgers.flatMap((ledger) => kindOf(ledger).rules), ...context.rules]
+  const run = [...ledgerRules, ...context.rules]
     .map(({ id }) => id)
     .filter((id) => id !== "ledger/draft-changed" && id !== "ledger/id-collision");
   return {
-    rules: [...run, "ledger/diverged", ...(guardsMeanings(context) ? meaningRules.map(({ id }) => id) : [])],
+    rules: [...run, ...(guardsMeanings(context) ? meaningRules.map(({ id }) => id) : [])],
     readCommit: () => true,
   };
 }

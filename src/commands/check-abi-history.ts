@@ -1,7 +1,7 @@
 import { type Report, runCheck } from "../core/report.js";
 import type { BaseOptions } from "../engine/history/base.js";
-import { HISTORY_GATE } from "../engine/history/branch-report.js";
 import { checkBranch } from "../engine/history/check-branch.js";
+import { HISTORY_GATE } from "../engine/history/gates.js";
 import type { OpenProject, RevisionOptions, RuleOptions } from "../project/open.js";
 import { type TableOptions, withTableFile } from "../project/table-file.js";
 

@@ -3,7 +3,7 @@ import { findJudge } from "../engine/history/pending.js";
 import { policyNotes } from "../engine/policy/base-policy.js";
 import { withoutRepeats } from "../engine/policy/repeats.js";
 import { judgedBy, type OpenProject, type ProjectOptions, type RuleOptions } from "../project/open.js";
-import { check } from "./check.js";
+import { checkCatalog } from "./check.js";
 import { checkAbiHistory } from "./check-abi-history.js";
 import { probe } from "./probe.js";
 
@@ -24,7 +24,7 @@ export function checkIntrinsics(project: OpenProject, options: CheckIntrinsicsOp
     const base = await findJudge(project, "work tree", options).catch(() => undefined);
     const judged = base ? judgedBy(project, base.policy) : project;
     const reports = [
-      await check(judged, options, { rebuild: true }),
+      await checkCatalog(judged, options, { rebuild: true }),
       await probe(judged, { ...options, all: true, skipTerminal: true }),
       await checkAbiHistory(project, options),
     ];

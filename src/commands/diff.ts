@@ -5,19 +5,26 @@ import type { Snapshot } from "../core/snapshot.js";
 import { plural } from "../core/text.js";
 import type { Repository } from "../engine/git/model.js";
 import { fetchCommand, mustResolve } from "../engine/git/repository.js";
-import { catalogIn, readMeanings, unreadNote } from "../engine/history/catalog-version.js";
-import { type ComparedSide, changesAcrossAbis, changesBetween, type LedgerChange } from "../engine/history/changes.js";
+import { filesIn } from "../engine/git/snapshot.js";
 import { snapshotAt } from "../engine/history/revision.js";
-import { compareTableFiles } from "../engine/history/table-diff.js";
-import { formatOf } from "../engine/ledger/formats/index.js";
+import { catalogVersion, readPinned, unreadNote } from "../engine/judge/catalog.js";
+import { conductOf } from "../engine/ledger/conduct.js";
+import { parseLedger } from "../engine/ledger/formats/abi-toml/parse.js";
 import type { Meaning, MeaningReader } from "../engine/ledger/meaning.js";
-import type { Ledger, Row } from "../engine/ledger/model.js";
+import type { AbiRow, Ledger } from "../engine/ledger/model.js";
 import { loadPolicy } from "../engine/policy/load.js";
 import type { Policy } from "../engine/policy/policy.js";
+import {
+  type ComparedSide,
+  changesAcrossAbis,
+  changesBetween,
+  type LedgerChange,
+} from "../intrinsics/catalog/changes.js";
 import { type DescribedChange, type DescribedSide, describeChanges } from "../intrinsics/catalog/described-changes.js";
 import type { EntryMeaning } from "../intrinsics/catalog/meaning.js";
 import type { OpenProject, RevisionOptions } from "../project/open.js";
 import { type TableOptions, withTableFile } from "../project/table-file.js";
+import { compareTableFiles } from "./diff-tables.js";
 
 export interface DiffOptions extends RevisionOptions, TableOptions {
   /** A revision. With no `to` it may be `A..B`, or `A...B` for what `B` has done since their merge base. */
@@ -39,7 +46,7 @@ export interface DiffReport extends Report {
 
 interface Side {
   /** By ABI version, so that a ledger that has moved is still compared with itself. */
-  ledgers: Map<number, Ledger>;
+  ledgers: Map<number, Ledger<AbiRow>>;
   policy: Policy;
   reader: MeaningReader;
   /** Absent where there is no catalog. */
@@ -94,7 +101,7 @@ function gapsIn(sides: readonly Side[]): Pick<Report, "findings" | "notes"> & { 
   return { findings, notes, unread: sides.filter(({ unread }) => unread).length };
 }
 
-function currentOf({ ledgers, policy }: Side): Ledger | undefined {
+function currentOf({ ledgers, policy }: Side): Ledger<AbiRow> | undefined {
   return [...ledgers.values()].find(({ path }) => path === policy.ledger);
 }
 
@@ -109,7 +116,7 @@ function versionOf(side: Side, abi: number): ComparedSide {
 }
 
 function ledgerChanges(before: Side, after: Side): LedgerChange[] {
-  const within = ([abi, { path }]: [number, Ledger]): LedgerChange[] =>
+  const within = ([abi, { path }]: [number, Ledger<AbiRow>]): LedgerChange[] =>
     changesBetween(path, versionOf(before, abi), versionOf(after, abi), after.reader);
   const step = abiStep(before, after);
   if (!step) return [...new Map([...before.ledgers, ...after.ledgers])].flatMap(within);
@@ -126,7 +133,7 @@ function ledgerChanges(before: Side, after: Side): LedgerChange[] {
 function lostEntries(before: Side, after: Side): LedgerChange[] {
   const { ledger, entries } = entriesOf(after);
   if (!ledger || !after.meanings || after.unread) return [];
-  const hasEntry = (side: DescribedSide["entries"], row: Row): boolean =>
+  const hasEntry = (side: DescribedSide["entries"], row: AbiRow): boolean =>
     side.get(row.operationKey)?.id === row.catalogId;
   const { entries: earlier } = entriesOf(before);
   return ledger.rows
@@ -165,18 +172,17 @@ async function endsOf(repository: Repository, { from, to }: DiffOptions): Promis
 async function readSide(project: OpenProject, snapshot: Snapshot, other: Snapshot): Promise<Side> {
   const policy = await loadPolicy([snapshot, other], project.choice);
   const { meanings: reader, knownFormat = false } = project.sourceFor(policy);
-  const ledgers = new Map<number, Ledger>();
-  for (const file of policy.ledgers.filter(({ spec }) => !spec)) {
-    const { path } = file;
+  const ledgers = new Map<number, Ledger<AbiRow>>();
+  for (const { path } of policy.ledgers.filter((ledger) => conductOf(ledger).hasEntries)) {
     const bytes = await snapshot.read(path);
-    const { ledger, faults: [fault] = [] } = bytes ? formatOf(file).parse(bytes, path) : {};
+    const { ledger, faults: [fault] = [] } = bytes ? parseLedger(bytes, path) : {};
     if (fault) throw new InvalidInput({ ...fault, message: `in ${snapshot.label}: ${fault.message}` });
     if (ledger) ledgers.set(ledger.intrinsicAbi, ledger);
   }
-  const catalog = await catalogIn(snapshot, reader);
+  const catalog = catalogVersion(reader, snapshot, await filesIn(snapshot, reader.paths));
   const side = { ledgers, policy, reader, mustBeRead: reader.required || knownFormat };
   if (catalog.files.size === 0) return side;
-  const { byKey, faults } = await readMeanings(catalog);
-  const unread = faults[0] && { ...faults[0], message: unreadNote(snapshot, faults[0]) };
-  return { ...side, meanings: byKey, unread };
+  const { byKey, fault } = await readPinned(catalog);
+  const unread = fault && { ...fault, message: unreadNote(snapshot, fault) };
+  return { ...side, meanings: new Map([...byKey].map(([key, { meaning }]) => [key, meaning])), unread };
 }

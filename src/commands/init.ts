@@ -10,7 +10,7 @@ import { NotARepository } from "../engine/git/native/locate.js";
 import { mustResolve } from "../engine/git/repository.js";
 import { installHooks } from "../engine/hooks/install.js";
 import type { Checkout } from "../engine/outputs/project.js";
-import { policyWithLedger } from "../engine/policy/add-ledger.js";
+import { policyWithLedger } from "../engine/policy/edit.js";
 import { judge } from "../engine/policy/judge.js";
 import { hasOnlyTables, POLICY_PATH } from "../engine/policy/policy.js";
 import type { LedgerEntry } from "../engine/policy/schema.js";

@@ -1,10 +1,8 @@
 import type { Fault } from "../core/finding.js";
-import type { Visitor } from "../engine/history/account.js";
-import { changedFields, diffRows } from "../engine/ledger/diff.js";
-import { describeSignature, type Row } from "../engine/ledger/model.js";
-import { isTableRow, pairTables, placeKeyOf, type TableRow, tableOf } from "../engine/ledger/table.js";
-import { compareTables } from "../engine/ledger/table-changes.js";
-import { asIn } from "../engine/ledger/table-names.js";
+import type { Visitor } from "../engine/history/survey.js";
+import { conductOf } from "../engine/ledger/conduct.js";
+import { changedFields, diffRows, type KnownBy, listChanges } from "../engine/ledger/diff.js";
+import { describeFields, isPromised, nameKey, type Row, tableOf } from "../engine/ledger/model.js";
 
 /** One thing that a published commit did to a row. */
 export interface RowEvent {
@@ -42,7 +40,8 @@ export class EventRecorder {
   /** The life that a name took over when a row was renamed to it. */
   private readonly inherited = new Map<string, string>();
 
-  readonly visit: Visitor = ({ id: commit, date, subject }, before, after, path) => {
+  readonly visit: Visitor = ({ id: commit, date, subject }, before, after, ledger) => {
+    const { path } = ledger;
     const record = (view: "byId" | "byName", life: string, { event, row, details }: RowChange): void => {
       if (event === "removed") this.gone[view].set(life, row.catalogId);
       const isBack = event === "added" && this.gone[view].get(life) === row.catalogId;
@@ -50,54 +49,34 @@ export class EventRecorder {
       const told = { commit, date, subject, path, event: isBack ? "restored" : event, ...names, details } as const;
       this[view].push({ life, event: told });
     };
-    const rows = after?.rows ?? [];
-    for (const { table, olds, news } of pairTables(asIn(rows, before?.rows ?? []), rows)) {
-      for (const change of changesById(olds, news)) {
-        const life = rowOf({ path, table, abi_id: change.row.abiId });
-        record("byId", life, change);
-        if (table === undefined) record("byName", life, change);
-      }
-      if (table === undefined) continue;
-      for (const change of changesByName(olds, news)) record("byName", this.lifeOf(change, path), change);
-    }
+    for (const change of changesOf(before, after, "id"))
+      record("byId", rowOf({ path, table: change.row.table, abi_id: change.row.abiId }), change);
+    for (const change of changesOf(before, after, conductOf(ledger).knownBy))
+      record("byName", this.lifeOf(change, path), change);
   };
 
   private lifeOf({ row, was = row }: RowChange, path: string): string {
-    const nameOf = ({ operationKey }: Row): string => JSON.stringify([path, operationKey]);
+    const nameOf = (own: Row): string => JSON.stringify([path, nameKey(own)]);
     const life = this.inherited.get(nameOf(was)) ?? nameOf(was);
-    if (was.catalogId !== row.catalogId) this.inherited.set(nameOf(row), life);
+    if (nameOf(was) !== nameOf(row)) this.inherited.set(nameOf(row), life);
     return life;
   }
 }
 
 export function rowOf(place: Pick<Fault, "path" | "table" | "abi_id">): string {
-  return `${place.path} ${placeKeyOf(place)}`;
+  return `${place.path} ${place.table ?? ""} ${place.abi_id}`;
 }
 
-function changesById(before: readonly Row[], after: readonly Row[]): RowChange[] {
-  const { added, changed, retired, revived, removed } = diffRows(before, after);
+function changesOf(before: readonly Row[], after: readonly Row[], knownBy: KnownBy): RowChange[] {
+  const { added, changed, retired, revived, removed } = listChanges(diffRows(before, after, knownBy), knownBy);
   const arrivedWith = (row: Row): string[] =>
-    isTableRow(row) ? [...row.signature.arguments] : [row.operationKey, describeSignature(row.signature)];
+    row.operationKey ? [row.operationKey, ...Object.values(row.fields)] : describeFields(row);
   return [
+    ...removed.map((row): RowChange => ({ event: "removed", row, details: [] })),
     ...added.map((row): RowChange => ({ event: "added", row, details: arrivedWith(row) })),
     ...changed.map((pair) => changeOf(pair.before, pair.after)),
     ...retired.map((pair): RowChange => ({ event: "retired", row: pair.after, details: [] })),
     ...revived.map((pair): RowChange => ({ event: "revived", row: pair.after, details: [] })),
-    ...removed.map((row): RowChange => ({ event: "removed", row, details: [] })),
-  ];
-}
-
-/** The rows that moved are told of first, so that they are not taken for new names of the IDs that they moved to. */
-function changesByName(before: readonly Row[], after: readonly Row[]): RowChange[] {
-  const { renumbered } = compareTables(before as readonly TableRow[], after as readonly TableRow[]);
-  const left = new Set<Row>(renumbered.map((pair) => pair.before));
-  const arrived = new Set<Row>(renumbered.map((pair) => pair.after));
-  return [
-    ...renumbered.map((pair) => changeOf(pair.before, pair.after)),
-    ...changesById(
-      before.filter((row) => !left.has(row)),
-      after.filter((row) => !arrived.has(row)),
-    ),
   ];
 }
 
@@ -105,5 +84,6 @@ function changeOf(was: Row, row: Row): RowChange {
   const fields = changedFields({ before: was, after: row });
   const details = fields.map(({ field, before, after }) => `${field}: ${before} => ${after}`);
   if (was.abiId !== row.abiId) details.unshift(`ID: ${was.abiId} => ${row.abiId}`);
+  if (was.status !== row.status && !isPromised(row)) details.push(`status: ${was.status} => ${row.status}`);
   return { event: "changed", row, was, details };
 }

@@ -2,7 +2,7 @@ import { CannotCheck } from "../core/errors.js";
 import { didYouMean } from "../core/near.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
-import { runAudit } from "../engine/history/audit.js";
+import { type Audit, runAudit } from "../engine/history/audit.js";
 import type { OpenProject } from "../project/open.js";
 import { withTableFile } from "../project/table-file.js";
 import type { AuditOptions } from "./audit.js";
@@ -26,9 +26,9 @@ export async function logId(project: OpenProject, options: LogOptions): Promise<
     const { project: audited } = await withTableFile(project, options);
     const recorder = new EventRecorder();
     const run = await runAudit(audited, options, recorder.visit);
-    const events = await withMeaningChanges(eventsOf(options.id, recorder), run);
+    const events = withMeaningChanges(eventsOf(options.id, recorder), run);
 
-    const { commits, notes } = run.audit;
+    const { commits, notes } = run;
     const summary = `${plural(events.length, "event")} over ${plural(commits, "commit")}`;
     return { ...gateReport("log", summary, { checked: { commits }, notes }), events };
   });
@@ -52,19 +52,15 @@ function eventsOf(id: string, { byId, byName }: EventRecorder): RowEvent[] {
 }
 
 /** Adds the changes of meaning that the audit found in these rows' entries, each at its commit's place. */
-async function withMeaningChanges(
-  events: RowEvent[],
-  { context, range, audit }: Awaited<ReturnType<typeof runAudit>>,
-): Promise<RowEvent[]> {
-  const { ledger: path } = context.policy;
+function withMeaningChanges(events: RowEvent[], audit: Audit): RowEvent[] {
+  const { ledger: path } = audit.context.policy;
   const rows = new Set(events.map(rowOf));
   const problems = audit.problems.filter(
     ({ rule, abi_id }) => rule === "catalog/meaning-changed" && rows.has(rowOf({ path, abi_id })),
   );
   if (problems.length === 0) return events;
 
-  const paths = audit.lines[0]?.layouts.watched() ?? [];
-  const line = await context.repository.at("").firstParentChanges(range.include[0] as string, range.exclude, paths);
+  const line = audit.changes;
   const changes = line.flatMap(({ id: commit, date, subject }) =>
     problems
       .filter((problem) => problem.commit === commit)

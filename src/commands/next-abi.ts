@@ -9,9 +9,10 @@ import { withChanges } from "../core/snapshot.js";
 import { plural, rawText } from "../core/text.js";
 import { scanToml } from "../core/toml-layout.js";
 import { isChosen } from "../engine/history/context.js";
-import { formatOf, mustParse } from "../engine/ledger/formats/index.js";
+import { appendRows, newLedger } from "../engine/ledger/formats/abi-toml/edit.js";
+import { mustParseAbi, nextVersion } from "../engine/ledger/formats/abi-toml/parse.js";
 import type { Checkout } from "../engine/outputs/project.js";
-import { withUnreleasedLedger } from "../engine/policy/add-ledger.js";
+import { withUnreleasedLedger } from "../engine/policy/edit.js";
 import { judge } from "../engine/policy/judge.js";
 import { parsePolicy } from "../engine/policy/load.js";
 import { currentLedger, POLICY_PATH } from "../engine/policy/policy.js";
@@ -77,14 +78,13 @@ async function nextLedger({
       "this ledger is not released yet",
       `go on with it, or remove \`released = false\` from ${POLICY_PATH}`,
     );
-  const format = formatOf(current);
-  const path = format.nextVersion(current.path);
+  const path = nextVersion(current.path);
   if (!path) throw refuse("this ledger's name holds no ABI version", "name it as in abi-v1.toml");
   const bytes = await tree.read(current.path);
   if (!bytes) throw refuse("there is no ledger to go on from", "run: intrinsic-ledger sync");
 
-  const { intrinsicAbi, rows } = mustParse(current, bytes);
-  const text = format.append(format.start(intrinsicAbi + 1), rows);
+  const { intrinsicAbi, rows } = mustParseAbi(bytes, current.path);
+  const text = appendRows(newLedger(intrinsicAbi + 1), rows);
   const existing = await tree.read(path);
   if (existing && !sameText(existing, text))
     throw refuse(`${path} already exists`, `delete it, or list it in ${POLICY_PATH} under [[ledger]]`);

@@ -12,8 +12,10 @@ import { stateDirectory } from "../core/state.js";
 import { rawText } from "../core/text.js";
 import type { BaseOptions } from "../engine/history/base.js";
 import { publishedTest } from "../engine/history/drafts.js";
-import { formatOf, mustParse } from "../engine/ledger/formats/index.js";
-import { describeRow, type Row } from "../engine/ledger/model.js";
+import { conductOf } from "../engine/ledger/conduct.js";
+import { deleteRow, retireRow } from "../engine/ledger/formats/abi-toml/edit.js";
+import { mustParseAbi } from "../engine/ledger/formats/abi-toml/parse.js";
+import { type AbiRow, describeRow } from "../engine/ledger/model.js";
 import type { Checkout } from "../engine/outputs/project.js";
 import { judge } from "../engine/policy/judge.js";
 import { currentLedger } from "../engine/policy/policy.js";
@@ -67,8 +69,12 @@ async function retireEntry(project: OpenProject, checkout: Checkout, options: Re
   const broken = loaded ? unreadable(loaded) : [];
   if (broken.length > 0) return gateReport("retire", "nothing was retired", { findings: judge(broken, policy) });
 
+  if (!conductOf(ledger).hasEntries) {
+    const message = "this ledger is a table in the project's own format, to which no catalog is joined";
+    throw new CannotCheck({ message, help: "edit the file by hand, or with the project's own tools" });
+  }
   const bytes = await tree.read(policy.ledger);
-  const rows = bytes ? mustParse(ledger, bytes).rows : [];
+  const rows = bytes ? mustParseAbi(bytes, ledger.path).rows : [];
   const definitions = loaded?.overlay.definitions ?? [];
   const name = definitions.find(({ betterName }) => betterName === id)?.id ?? id;
   const row = rows.find(({ abiId, catalogId }) => abiId === name || catalogId === name);
@@ -94,7 +100,7 @@ async function retireEntry(project: OpenProject, checkout: Checkout, options: Re
 
   const ledgerText = rawText(bytes ?? new Uint8Array());
   if (row && (await publishedTest(project, ledger, options))(row)) {
-    const withTombstone = formatOf(ledger).retire(ledgerText, row.abiId);
+    const withTombstone = retireRow(ledgerText, row.abiId);
     await applyChanges(root, new Map(await planNotice()).set(policy.ledger, withTombstone));
     return gateReport("retire", `${describeRow(row)} is now a tombstone`);
   }
@@ -112,7 +118,7 @@ async function retireEntry(project: OpenProject, checkout: Checkout, options: Re
 /** What `id` named: an unpublished row, an entry, or both. */
 interface Draft {
   id: string;
-  row?: Row;
+  row?: AbiRow;
   entry?: Definition;
 }
 
@@ -124,7 +130,7 @@ async function deleteDraft(
   const changes = new Map<string, string>();
   const shard = entry && (await tree.read(entry.source.path));
   if (entry && shard) changes.set(entry.source.path, withdraw(rawText(shard), entry.id));
-  if (row) changes.set(policy.ledger, formatOf(currentLedger(policy)).remove(ledgerText, row.abiId));
+  if (row) changes.set(policy.ledger, deleteRow(ledgerText, row.abiId));
   const names = new Set(row ? [id, row.abiId, row.catalogId] : [id]);
   for (const name of names) writeWhole(unfinishedMark(root, name), name);
   await applyChanges(root, changes);

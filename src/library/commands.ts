@@ -1,4 +1,5 @@
 import * as z from "zod";
+import * as acceptCommand from "../commands/accept.js";
 import * as assignCommand from "../commands/assign.js";
 import * as auditCommand from "../commands/audit.js";
 import * as checkCommand from "../commands/check.js";
@@ -72,6 +73,14 @@ const checkShape = { ...baseShape, rules: ownRules };
 const auditShape = { ...revisionShape, ...tableShape, range: text, rules: ownRules };
 const readShape: Shape<readCommand.ReadOptions> = { ...revisionShape, ref: text };
 
+/** Writes the waiver of each current finding into the policy, and stages that. */
+export const accept = publish(
+  "accept",
+  acceptCommand.accept,
+  { ...checkShape, reason: z.string(), names: z.array(z.string()).optional() },
+  nothing,
+);
+
 /** Appends a ledger row for each entry that has none. */
 export const assign = publish("assign", assignCommand.assign, { ...baseShape, redraft: flag }, nothing);
 
@@ -99,7 +108,7 @@ export const buildManual = publish(
   nothing,
 );
 
-/** Whether the work tree's outputs and evidence are what its inputs give. It writes nothing. */
+/** Whether the work tree's outputs and evidence are what its inputs give, and its tables keep their IDs. */
 export const check = publish("check", checkCommand.check, checkShape, noCounts);
 
 /** The ledger rules, on each commit from the base to `HEAD`, and then on the work tree. */

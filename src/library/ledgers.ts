@@ -3,9 +3,14 @@ import * as z from "zod";
 import { gateReport, type Report, runSyncGate } from "../core/report.js";
 import { plural, rawText } from "../core/text.js";
 import { mustValidate } from "../core/validate.js";
-import { kindOf } from "../engine/history/ledger-kind.js";
-import { diffRows, type RowChanges } from "../engine/ledger/diff.js";
-import { formatOf, type LedgerFile, mustParse } from "../engine/ledger/formats/index.js";
+import { nameChanges } from "../engine/judge/naming.js";
+import { NO_PAST } from "../engine/judge/past.js";
+import { readingOf } from "../engine/judge/reading.js";
+import { obstaclesOf, stepOf, unsoundness } from "../engine/judge/soundness.js";
+import { Account } from "../engine/ledger/account.js";
+import { conductOf } from "../engine/ledger/conduct.js";
+import { listChanges, type RowChanges } from "../engine/ledger/diff.js";
+import { mustParse, syntaxOf } from "../engine/ledger/formats/index.js";
 import {
   conflictFindings,
   describeMove,
@@ -14,14 +19,13 @@ import {
   movesOf,
   type StoredLedger,
 } from "../engine/ledger/merge.js";
-import type { Ledger } from "../engine/ledger/model.js";
-import { pairTables } from "../engine/ledger/table.js";
+import { type Ledger, rowsOf } from "../engine/ledger/model.js";
+import type { LedgerFile } from "../engine/ledger/table.js";
 import { judge } from "../engine/policy/judge.js";
 import type { Verdicts } from "../engine/policy/policy.js";
 import { resolvePolicy, resolveWaivers } from "../engine/policy/resolve.js";
 import type { Rule } from "../engine/policy/rule.js";
 import { assertRuleNames } from "../engine/policy/rule-names.js";
-import { baseline, judgeStep } from "../engine/policy/rules/ledger/judge.js";
 import type { LedgerStep } from "../engine/policy/rules/ledger/step.js";
 import { type LedgerEntry, type PolicyFile, policyDocument, policyKeys } from "../engine/policy/schema.js";
 import * as schemas from "./options.js";
@@ -94,19 +98,13 @@ export function parseLedger(text: LedgerText, options: TextOptions = {}): Ledger
   return mustParse(fileOf(optionsOrWarn<TextOptions>(options, textShape)), Buffer.from(text));
 }
 
-/** How the rows of two ledgers differ, matched by ID. */
+/** How the rows of two ledgers differ, as a gate sees it. */
 export function compareLedgers(before: Ledger, after: Ledger): RowChanges {
   checkArgument("before", before, parsedLedger);
   checkArgument("after", after, parsedLedger);
-  const tables = pairTables(before.rows, after.rows).map(({ olds, news }) => diffRows(olds, news));
-  return {
-    added: tables.flatMap(({ added }) => added),
-    removed: tables.flatMap(({ removed }) => removed),
-    changed: tables.flatMap(({ changed }) => changed),
-    retired: tables.flatMap(({ retired }) => retired),
-    revived: tables.flatMap(({ revived }) => revived),
-    copies: tables.flatMap(({ copies }) => copies),
-  };
+  const conduct = conductOf(after);
+  const { account, judged = [] } = readingOf({ ledger: after, faults: [] }, Account.of(before.rows), conduct);
+  return listChanges(account.changes(judged, conduct), conduct.knownBy);
 }
 
 /** Runs the ledger rules on one version. It does not throw: what stops it makes the outcome `unverified`. */
@@ -115,13 +113,20 @@ export function judgeLedger(text: LedgerText, given: JudgeLedgerOptions = {}): R
     checkArgument("text", text, ledgerText);
     const { options, unknown } = readOptions<JudgeLedgerOptions>(given, judgeShape);
     const file = fileOf(options);
-    const rules = [...kindOf(file).rules, ...(options.rules ?? [])];
+    const { rules = [] } = options;
+    const conduct = conductOf(file);
     const published = options.published === undefined ? undefined : mustParse(file, Buffer.from(options.published));
-    const parsed = formatOf(file).parse(Buffer.from(text), file.path);
-    // A table's old faults, such as a name that stands twice, cannot be mended without breaking it.
-    const parents = file.spec && published ? [baseline(file, { ledger: published, faults: [] }, rules)] : [];
-    const { problems, ledger } = judgeStep({ ...file, parsed, published }, parents, rules);
-    const entries = ledger?.rows.length ?? 0;
+    const past = { ...NO_PAST, account: Account.of(rowsOf(published)), header: published };
+    const step = stepOf(
+      file.path,
+      past,
+      readingOf(syntaxOf(file).parse(Buffer.from(text), file.path), past.account, conduct),
+      conduct,
+    );
+    const named = nameChanges(step.changes, { ...step, before: step.account.rows, after: step.judged ?? [] });
+    const unsound = unsoundness(step, rules, false).map(({ unlessGiven: _row, ...problem }) => problem);
+    const problems = [...unsound, ...(step.parsed?.isEmpty && !published ? obstaclesOf(step) : []), ...named.values()];
+    const entries = step.rows?.length ?? 0;
     const findings = judge(problems, verdictsOf(options.policy ?? {}), { rules });
     return withWarnings(gateReport("ledger", plural(entries, "row"), { checked: { entries }, findings }), unknown);
   });
@@ -152,7 +157,7 @@ function merge(options: MergeLedgersOptions): Report | MergeReport {
   });
   const [base, published] = [options.base, options.published].map((text) => (text?.length ? stored(text) : undefined));
   const [ours, theirs] = [stored(options.ours), stored(options.theirs)];
-  const { text, rows, conflicts } = formatOf(file).merge({ base, ours, theirs }, { published });
+  const { text, rows, conflicts } = syntaxOf(file).merge({ base, ours, theirs }, { published });
   if (conflicts) return gateReport("merge", "left a conflict", { findings: conflictFindings(conflicts) });
   const moves = distinctMoves([ours, theirs].flatMap(({ ledger }) => movesOf(ledger.rows, rows)));
   const summary = `${plural(rows.length, "row")}, ${plural(moves.length, "draft")} renumbered`;

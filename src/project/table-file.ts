@@ -5,7 +5,7 @@ import { below } from "../core/files.js";
 import type { Repository } from "../engine/git/model.js";
 import { mustResolve } from "../engine/git/repository.js";
 import { isChosen } from "../engine/history/context.js";
-import { formatOf } from "../engine/ledger/formats/index.js";
+import { syntaxOf } from "../engine/ledger/formats/index.js";
 import type { LedgerEntry } from "../engine/policy/schema.js";
 import { type OpenProject, type ProjectOptions, underPolicy } from "./open.js";
 
@@ -52,7 +52,7 @@ export async function describeTableFile(
   }
   const { path, bytes } = await findFile(await project.repository(), ledger, options.repoRoot === undefined);
   // A ledger in our own format needs no more than its path.
-  if (formatOf({ path }).parse(bytes, path).ledger) return { path };
+  if (syntaxOf({}).parse(bytes, path).ledger) return { path };
   const { detectTables } = await import("../engine/ledger/formats/tables/detect.js");
   return detectTables(bytes, path, table);
 }

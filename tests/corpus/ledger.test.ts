@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { appendRows } from "../../src/engine/ledger/formats/abi-toml/edit.js";
 import { parseLedger } from "../../src/engine/ledger/formats/abi-toml/parse.js";
 import { readPlainLayout } from "../../src/engine/ledger/formats/abi-toml/plain-layout.js";
-import { baseline } from "../../src/engine/policy/rules/ledger/judge.js";
+import { judgeLedger } from "../../src/ledger.js";
 import { corpusLedger, lacksCorpus } from "../support/corpus.js";
 
 const path = "intrinsics/abi-v1.toml";
@@ -14,7 +14,7 @@ test.skipIf(lacksCorpus).each([781, 818, 821, 829, 853, 857, 922])(
     const full = parseLedger(Buffer.from(`${read(size)}#`), path);
     expect(full.ledger?.rows).toHaveLength(size);
     expect(readPlainLayout(read(size), path)?.rows).toEqual(full.ledger?.rows);
-    expect(baseline(path, full).problems).toEqual([]);
+    expect(judgeLedger(read(size), { path }).findings).toEqual([]);
   },
 );
 

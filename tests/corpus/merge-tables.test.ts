@@ -1,10 +1,8 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { formatOf, mustParse } from "../../src/engine/ledger/formats/index.js";
+import { Account } from "../../src/engine/ledger/account.js";
+import { mustParse, syntaxOf } from "../../src/engine/ledger/formats/index.js";
 import { presetPolicy } from "../../src/engine/policy/presets.js";
-import { judgeDrafts, judgeStep } from "../../src/engine/policy/rules/ledger/judge.js";
-import { tableRules } from "../../src/engine/policy/rules/table/index.js";
-import { checkAbiHistory, reconcile } from "../../src/index.js";
 import { corpus, lacksCorpus } from "../support/corpus.js";
 import { Sandbox } from "../support/sandbox.js";
 
@@ -62,14 +60,11 @@ describe.skipIf(lacksCorpus).each(PROJECTS)("the colliding pull requests of $pre
     for (const pull of pulls) {
       const texts = textsOf(pull);
       const [base, ours] = [stored(texts[0]), stored(texts[1])];
-      const end = judgeStep(
-        { ...file, parsed: { ledger: ours.ledger, faults: [] }, published: base.ledger },
-        [],
-        tableRules,
-      );
-      if (judgeDrafts(end, main.ledger, tableRules).length === 0) unreported.push(Number(pull.split("/")[2]));
+      const [old, own, theirs] = [base, ours, main].map(({ ledger }) => Account.of(ledger.rows));
+      const drafts = ours.ledger.rows.filter((draft) => !old.hasHad(draft));
+      if (!drafts.some((draft) => theirs.rivalOf(draft, own))) unreported.push(Number(pull.split("/")[2]));
 
-      const { text = "", conflicts } = formatOf(file).merge({ base, ours, theirs: main }, { published: main });
+      const { text = "", conflicts } = syntaxOf(file).merge({ base, ours, theirs: main }, { published: main });
       expect(conflicts, pull).toBeUndefined();
       expectMended(text, main.text, texts, taken);
     }

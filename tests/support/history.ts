@@ -1,5 +1,6 @@
+import type { Finding } from "../../src/core/finding.js";
 import type { Report } from "../../src/core/report.js";
-import type { Row } from "../../src/engine/ledger/model.js";
+import { abiRow, type AbiRow as Row } from "../../src/engine/ledger/model.js";
 import { type AuditOptions, auditHistory, type CheckAbiHistoryOptions, checkAbiHistory } from "../../src/index.js";
 import { ledgerText, row } from "./ledger.js";
 import { LEDGER } from "./paths.js";
@@ -8,7 +9,7 @@ import { Sandbox, scratch } from "./sandbox.js";
 export const BACKENDS = ["native", "isomorphic"] as const;
 
 export const [add, mul, div] = [row(1, "add"), row(2, "mul"), row(3, "div")];
-export const unsafe = (of: Row): Row => ({ ...of, signature: { ...of.signature, safe: false } });
+export const unsafe = (of: Row): Row => abiRow({ ...of, signature: { ...of.signature, safe: false } });
 export const retired = (of: Row): Row => ({ ...of, status: "tombstone" });
 
 /** A repository that holds a ledger and little else. */
@@ -53,3 +54,6 @@ export class Story extends Sandbox {
 /** Each finding as its rule, its ID and its commit, where it has them. */
 export const faults = ({ findings }: Report) =>
   findings.map(({ rule, abi_id, commit }) => [rule, abi_id, commit].filter(Boolean).join(" "));
+
+/** The waiver that a finding offers, with its reason written. */
+export const waiverOf = ({ waiver }: Finding) => waiver.replace(/^reason = .*$/gm, 'reason = "It is meant."');

@@ -1,16 +1,17 @@
 import { formatAbiId } from "../../src/engine/ledger/abi-id.js";
 import { appendRows, newLedger } from "../../src/engine/ledger/formats/abi-toml/edit.js";
-import type { Row } from "../../src/engine/ledger/model.js";
+import { abiRow, type AbiRow as Row } from "../../src/engine/ledger/model.js";
 
 /** The row with this number, for an operation of this name. */
-export const row = (number: number, name = `op${number}`, rest: Partial<Row> = {}): Row => ({
-  abiId: formatAbiId(number),
-  status: "active",
-  catalogId: name,
-  operationKey: `test.${name}`,
-  signature: { safe: true, arguments: ["u32", "*const u8"], result: "u32" },
-  ...rest,
-});
+export const row = (number: number, name = `op${number}`, rest: Partial<Row> = {}): Row =>
+  abiRow({
+    abiId: formatAbiId(number),
+    status: "active",
+    catalogId: name,
+    operationKey: `test.${name}`,
+    signature: { safe: true, arguments: ["u32", "*const u8"], result: "u32" },
+    ...rest,
+  });
 
 export const ledgerText = (rows: readonly Row[], abi = 1) => appendRows(newLedger(abi), rows);
 

@@ -16,7 +16,7 @@ export function readTables(path: string, text: string | Uint8Array, keys: object
     parsed,
     ledger,
     /** Each as `TABLE/NAME=ID`, with its aliases after it. */
-    rows: (ledger?.rows ?? []).map((row) => [`${row.operationKey}=${row.abiId}`, ...row.aliases].join(" ")),
+    rows: (ledger?.rows ?? []).map((row) => [`${row.table}/${row.catalogId}=${row.abiId}`, ...row.aliases].join(" ")),
     faults: parsed.faults.map(({ line, message }) => `${line}: ${message}`),
     /** The text of each row, and of its ID. */
     places: () => layoutOf(ledger).rows.map(describe),

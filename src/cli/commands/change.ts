@@ -13,6 +13,14 @@ const DRAFTS_BASE: Flag = {
 };
 
 export const changeCommands: readonly Command[] = [
+  defineCommand<{ reason: string; baseRef?: string }>({
+    usage: "accept [names...]",
+    summary: "Write the waiver of each current finding, or of those named, into the policy, and stage it",
+    example: 'intrinsic-ledger accept --reason "It mends a typo." SUB',
+    flags: [{ flags: "--reason <text>", description: "why the change is safe; it is required" }, BASE_REF],
+    run: async ({ project, flags, args }) =>
+      (await import("../../commands/accept.js")).accept(project, { ...flags, names: args as string[] }),
+  }),
   defineCommand<AsFlags<Omit<AddOptions, "name">>>({
     usage: "add <llvm-name>",
     summary: "Write a shard entry from LLVM's facts and a probe, for you to fill in",

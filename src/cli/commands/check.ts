@@ -22,11 +22,15 @@ export const checkCommands: readonly Command[] = [
   }),
   defineCommand<{ staged?: boolean; baseRef?: string }>({
     usage: "check",
-    summary: "Check that the generated files and the evidence match the catalog's inputs",
+    summary:
+      "Check that the generated files and the evidence match the catalog's inputs, and that no table breaks an ID",
     example: "intrinsic-ledger check --staged",
     flags: [
       { flags: "--staged", description: "judge the index, ledger included, as the pre-commit hook does" },
-      { flags: "--base-ref <ref>", description: "the published branch, for --staged and in a guarded repository" },
+      {
+        flags: "--base-ref <ref>",
+        description: "the published branch, for --staged, for tables and in a guarded repository",
+      },
     ],
     run: async ({ project, flags: { staged, ...flags } }) =>
       staged

@@ -1,6 +1,6 @@
 import type { Change } from "../../commands/diff.js";
 import { plural } from "../../core/text.js";
-import { describeTableId } from "../../engine/ledger/table-words.js";
+import { describeId } from "../../engine/ledger/model.js";
 import { inertLine } from "../../engine/report/inert.js";
 import { noticeText } from "../../intrinsics/catalog/notice.js";
 
@@ -25,7 +25,7 @@ function ordered(changes: readonly Change[]): Change[] {
 
 // Each ABI version numbers its IDs afresh. Changes come ledger by ledger, so the two ends tell if there are several.
 export function idOf({ path, table, abi_id }: Change, all: readonly Change[]): string {
-  if (table !== undefined) return describeTableId(table, abi_id);
+  if (table !== undefined) return describeId(table, abi_id);
   return all[0]?.path === all.at(-1)?.path ? abi_id : `${path.split("/").at(-1)}:${abi_id}`;
 }
 

@@ -2,8 +2,7 @@ import type { RowEvent } from "../../commands/log.js";
 import { listSome, plural } from "../../core/text.js";
 import { shortId } from "../../engine/git/model.js";
 import { idRuns } from "../../engine/ledger/abi-id.js";
-import { UNNAMED_TABLE } from "../../engine/ledger/formats/tables/reading.js";
-import { describeTableId } from "../../engine/ledger/table-words.js";
+import { describeId, UNNAMED_TABLE } from "../../engine/ledger/model.js";
 import { columns } from "../../engine/report/columns.js";
 import { CHANGE_KINDS, type TimelineStep } from "../../engine/report/timeline.js";
 
@@ -35,7 +34,7 @@ export function renderEvents(events: readonly RowEvent[]): string {
       shortId(commit),
       date.slice(0, 10),
       ...(several ? [path] : []),
-      `${table === undefined ? abi_id : describeTableId(table, abi_id)} (${catalog_id}) ${event.replace("-", " ")}`,
+      `${describeId(table, abi_id)} (${catalog_id}) ${event.replace("-", " ")}`,
       subject,
     ]),
   ).split("\n");

@@ -1,67 +1,178 @@
 import { CannotCheck } from "../../core/errors.js";
-import { type Range, shortId } from "../git/model.js";
-import { resolveRange } from "../git/range.js";
+import { faultKey, underRule } from "../../core/finding.js";
+import { groupBy } from "../../core/group.js";
+import { type CommitSummary, type Range, shortId } from "../git/model.js";
+import { parentsOf, requireWhole, resolveRange } from "../git/range.js";
+import type { Release } from "../judge/model.js";
+import { diffRows, listChanges, type RowPair } from "../ledger/diff.js";
+import { syntaxOf } from "../ledger/formats/index.js";
+import { type Row, tableOf } from "../ledger/model.js";
 import { findPolicy } from "../policy/load.js";
-import type { Policy } from "../policy/policy.js";
+import { tableLedgers } from "../policy/policy.js";
+import type { Symptom } from "../policy/rule.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
-import type { Visitor } from "./account.js";
-import { type Audit, auditRange } from "./audit-range.js";
+import { waiverOf } from "../policy/waivers.js";
+import type { TimelineStep } from "../report/timeline.js";
 import { type Context, type HistoryProject, isChosen, trustedContext } from "./context.js";
-import { misdescribed } from "./descriptions.js";
 import { policyOf } from "./judging-policy.js";
+import { startFault } from "./landing.js";
 import { noLedger, requireOwnFile } from "./ledger-reader.js";
-import { startFault } from "./policy-check.js";
-import { type Release, viewOf } from "./published-ref.js";
+import { viewOf } from "./published-ref.js";
 import { findReleases } from "./releases.js";
 import { revisionOf } from "./revision.js";
+import { survey, type Visitor } from "./survey.js";
+import { readTerrain } from "./terrain.js";
 
-/** An audit is asked for by the repository's owner, so it takes the policy that they have now. */
+export interface Audit {
+  context: Context;
+  range: Range;
+  releases: Release[];
+  problems: Symptom[];
+  timeline: TimelineStep[];
+  notes: string[];
+  /** The commits that change a ledger, a policy or a meaning, oldest first. */
+  changes: CommitSummary[];
+  commits: number;
+  /** At the range's end. */
+  rows: number;
+  /** The ledgers that any audited commit has. */
+  ledgers: Set<string>;
+}
+
+/** Judges the first-parent line of each tip of a range. An audit is asked for by the owner, so it takes today's policy. */
 export async function runAudit(
   project: HistoryProject,
   options: { range?: string; rules?: LedgerRules },
   visit?: Visitor,
-): Promise<{ context: Context; range: Range; audit: Audit; releases: Release[] }> {
+): Promise<Audit> {
   const repository = await project.repository();
   const range = await resolveRange(repository, options.range ?? "HEAD");
   const tip = range.include[0] as string;
-  const context = await trustedContext(project, await ownersPolicy(project, tip), options.rules);
-  const { policy } = context;
-  await requireStart(context, range);
+  const onDisk = !isChosen(project.choice) && repository.workTree && (await findPolicy(repository.workTree));
+  const policy = onDisk || (await policyOf(project, undefined, revisionOf(repository, tip)));
+  const context = await trustedContext(project, policy, options.rules);
+  const start = await requireStart(context, range);
+  const bounded = { ...range, exclude: [...range.exclude, ...(start ? await parentsOf(repository, start) : [])] };
+  await requireWhole(repository, bounded);
+
   const releases = await findReleases(repository, policy, viewOf(repository));
-  const audit = await auditRange(context, { range, releases, visit });
-  // Old versions may have been read by their own descriptions, and that must not hide a mistake in today's.
-  for (const ledger of audit.lines[0]?.layouts.ledgers ?? []) {
-    audit.problems.push(...(await misdescribed(ledger, policy, repository.workTree ?? repository.snapshot(tip))));
-  }
-  if (audit.ledgers.length === 0) {
-    const paths = policy.ledgers.map(({ path }) => path);
-    for (const path of paths) await requireOwnFile(repository, tip, path);
-    const onDisk = await Promise.all(paths.map((path) => repository.workTree?.read(path)));
-    if (!onDisk.some(Boolean)) throw noLedger(paths, "this history");
-    audit.notes.push("no audited commit has a ledger");
-  }
-  return { context, range, audit, releases };
+  const notes = start ? [`the policy starts the audit at ${shortId(start)}`] : [];
+  const audit: Audit = {
+    context,
+    range,
+    releases,
+    problems: [],
+    timeline: [],
+    notes,
+    changes: [],
+    commits: 0,
+    rows: 0,
+    ledgers: new Set(),
+  };
+  const walk = async (): Promise<void> => {
+    for (const main of range.include) await auditLine(audit, main, visit);
+  };
+  [audit.commits] = await Promise.all([repository.count(bounded), walk()]);
+  if (onDisk) audit.problems.push(...(await misdescribed(context, audit.problems)));
+  if (audit.ledgers.size === 0) await requireLedger(context, tip, notes);
+
+  // The lines of several tips run together where they meet.
+  const problems = new Map(
+    audit.problems.map((problem) => [[faultKey(problem), problem.path, problem.commit].join(), problem]),
+  );
+  const timeline = new Map(audit.timeline.map((step) => [`${step.commit} ${step.path} ${step.table}`, step]));
+  return { ...audit, problems: [...problems.values()], timeline: [...timeline.values()] };
 }
 
-async function ownersPolicy(project: HistoryProject, tip: string): Promise<Policy> {
-  const repository = await project.repository();
-  const onDisk = !isChosen(project.choice) && repository.workTree && (await findPolicy(repository.workTree));
-  return onDisk || policyOf(project, undefined, revisionOf(repository, tip));
+/** The line runs from the start, since what a commit must keep depends on all before it. Only the range is reported. */
+async function auditLine(audit: Audit, main: string, visit: Visitor | undefined): Promise<void> {
+  const { context, releases, range } = audit;
+  const published = { main, releases };
+  const terrain = await readTerrain(context, { published, earlier: range.exclude });
+  const [hidden, onMain] = [terrain.graph.ancestorsOf(range.exclude), terrain.graph.linesOf([main])];
+  const isReported = (commit: string): boolean =>
+    range.exclude.length === 0 || (onMain.has(commit) && !hidden.has(commit));
+  const earlier = range.exclude.map((commit) => ({ main: commit, releases }));
+  const found = await survey(
+    context,
+    terrain,
+    { published, audited: { line: 0, isReported }, earlier },
+    (commit, before, after, ledger) => {
+      visit?.(commit, before, after, ledger);
+      const { id, date, subject } = commit;
+      for (const step of stepsBetween(before, after))
+        audit.timeline.push({ commit: id, date, subject, path: ledger.path, ...step });
+    },
+  );
+
+  // A release answers its own questions, in its own policy.
+  const answers = [...found.verdicts.values()].flatMap(({ tips }) => tips.slice(1).flatMap(({ past }) => past.waivers));
+  const isAnswered = (problem: Symptom): boolean =>
+    problem.kind === "question" &&
+    !onMain.has(problem.commit ?? "") &&
+    !waiverOf(problem, context.policy.waivers) &&
+    waiverOf(problem, answers) !== undefined;
+  audit.problems = audit.problems.concat(found.problems.filter((problem) => !isAnswered(problem)));
+  audit.changes = audit.changes.concat(terrain.changes);
+  audit.notes.push(...found.notes);
+  audit.rows = found.rows;
+  for (const { path } of found.verdicts.keys()) audit.ledgers.add(path);
+}
+
+/** What happened under each ID, table by table. */
+function stepsBetween(
+  before: readonly Row[],
+  after: readonly Row[],
+): Omit<TimelineStep, "commit" | "date" | "subject" | "path">[] {
+  const byTable = groupBy(diffRows(before, after, "id"), (change) => (change.after ?? change.before).table);
+  // An ID is a slice of its file's text, and would keep all of that in memory.
+  const ids = (rows: (Row | RowPair)[]): string[] => rows.map((row) => ("after" in row ? row.after : row).abiId);
+  return [...byTable].map(([table, changes]) => {
+    const { added, retired, changed, removed, revived } = listChanges(changes, "id");
+    const rows = after.reduce((count, row) => count + Number(row.table === table), 0);
+    return structuredClone({
+      ...tableOf({ table }),
+      rows,
+      added: ids(added),
+      retired: ids(retired),
+      changed: ids(changed),
+      removed: ids(removed),
+      revived: ids(revived),
+    });
+  });
+}
+
+/** Each commit is read as its own policy says, and that must not hide a mistake in the work tree's. */
+async function misdescribed({ repository, policy }: Context, found: readonly Symptom[]): Promise<Symptom[]> {
+  const problems: Symptom[] = [];
+  for (const ledger of policy.path ? tableLedgers(policy) : []) {
+    const bytes = found.some(({ rule, path }) => rule === "ledger/invalid" && path === ledger.path)
+      ? undefined
+      : await repository.workTree?.read(ledger.path);
+    const parsed = bytes && syntaxOf(ledger).parse(bytes, ledger.path);
+    if (parsed && !parsed.partial?.ledger.rows.length) problems.push(...underRule("ledger/invalid", parsed.faults));
+  }
+  return problems;
+}
+
+async function requireLedger({ repository, policy }: Context, tip: string, notes: string[]): Promise<void> {
+  const paths = policy.ledgers.map(({ path }) => path);
+  for (const path of paths) await requireOwnFile(repository, tip, path);
+  const onDisk = await Promise.all(paths.map((path) => repository.workTree?.read(path)));
+  if (!onDisk.some(Boolean)) throw noLedger(paths, "this history");
+  notes.push("no audited commit has a ledger");
 }
 
 /** The other gates read all of history where `start` leads nowhere. An audit has been told where to begin, and says so. */
-async function requireStart({ repository, policy }: Context, { include }: Range): Promise<void> {
+async function requireStart({ repository, policy }: Context, { include }: Range): Promise<string | undefined> {
   const { start } = policy.history;
-  if (!start) return;
+  if (!start) return undefined;
   const commit = await repository.resolve(start);
   if (!commit && (await repository.shallowCuts()).size === 0) throw new CannotCheck(startFault(start, policy.path));
   for (const tip of commit ? include : []) {
     const bases = await repository.mergeBases(tip, commit as string);
-    if (bases.includes(tip) || bases.includes(commit as string)) continue;
-    throw new CannotCheck({
-      path: policy.path,
-      message: `auditing starts at ${shortId(start)}, which is not in the history of ${shortId(tip)}`,
-      help: "audit the published branch, or correct `start` under [history]",
-    });
+    if (!bases.includes(tip) && !bases.includes(commit as string))
+      throw new CannotCheck(startFault(shortId(start), policy.path, `it is not in the history of ${shortId(tip)}`));
   }
+  return commit;
 }

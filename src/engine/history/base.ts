@@ -2,11 +2,12 @@ import { CannotCheck } from "../../core/errors.js";
 import { type Repository, shortId } from "../git/model.js";
 import { isAncestor } from "../git/range.js";
 import { fetchCommand, mustResolve } from "../git/repository.js";
+import type { Release } from "../judge/model.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type Proposal, type Push, readCiEvent } from "./ci-event.js";
 import type { HistoryProject } from "./context.js";
-import type { RefDemand } from "./policy-check.js";
-import { branchName, findPublished, type PublishedRefs, type Release, shortName, viewOf } from "./published-ref.js";
+import type { RefDemand } from "./landing.js";
+import { branchName, findPublished, type PublishedRefs, shortName, viewOf } from "./published-ref.js";
 import { currentRevision } from "./revision.js";
 
 /** The tip of the published branch, and how it was chosen. */

@@ -1,15 +1,11 @@
 import type { Finding } from "../../core/finding.js";
 import type { Repository } from "../git/model.js";
-import type { LedgerFile } from "../ledger/formats/index.js";
 import type { MeaningReader } from "../ledger/meaning.js";
-import { firstPolicyFor } from "../policy/first-policy.js";
-import { judge } from "../policy/judge.js";
+import { type JudgeOptions, judge } from "../policy/judge.js";
 import { loadPolicy } from "../policy/load.js";
 import type { Policy, PolicyOptions } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
-import type { Scope } from "../policy/waivers.js";
-import { kindOf } from "./ledger-kind.js";
 
 /** What a walk through history needs of a catalog's source. */
 export interface HistorySource {
@@ -69,23 +65,10 @@ export function isChosen({ policy, preset }: PolicyOptions): boolean {
 export function findingsIn(
   { policy, rules, sourceFor }: Context,
   problems: readonly Symptom[],
-  scope?: Scope,
+  options: JudgeOptions,
 ): Finding[] {
-  const source = sourceFor(policy);
-  return judge(problems, policy, { rules, scope }).map((finding) => ({
-    ...finding,
-    help: source.advise(finding.help) + firstPolicyFor(finding, policy),
-  }));
-}
-
-/** The rules that hold between a branch's commits. An unreleased ledger publishes nothing, so it has no drafts either. */
-export function rulesFor(
-  { rules }: Context,
-  ledger: LedgerFile,
-  { released, drafts }: { released: boolean; drafts: boolean },
-): LedgerRules {
-  const idle = [...(released ? [] : ["ledger/born-retired"]), ...(released && drafts ? [] : ["ledger/draft-changed"])];
-  return [...kindOf(ledger).rules, ...rules].filter(({ id }) => !idle.includes(id));
+  const { advise } = sourceFor(policy);
+  return judge(problems, policy, { ...options, rules }).map((finding) => ({ ...finding, help: advise(finding.help) }));
 }
 
 export function guardsMeanings({ policy }: Context): boolean {

@@ -1,78 +1,56 @@
-import type { Ledger, Row } from "../ledger/model.js";
+import type { Verdict } from "../judge/judge.js";
+import { Account } from "../ledger/account.js";
+import { type Row, sharesName } from "../ledger/model.js";
+import { RowIndex } from "../ledger/row-index.js";
 import type { LedgerPolicy, Policy } from "../policy/policy.js";
 import type { Base, BaseOptions } from "./base.js";
-import { readBranch } from "./branch-graph.js";
 import { contextOf, type HistoryProject } from "./context.js";
-import { KeptRows } from "./kept-rows.js";
+import { type Branch, surveyBranch } from "./gates.js";
 import { findJudge } from "./pending.js";
-import { Published } from "./published.js";
-import { releasesBeside } from "./releases.js";
+import { publishedRefs } from "./releases.js";
 import { pendingRevision } from "./revision.js";
 
-/** What the commands that give or take an ID must know of the project's current ledger. */
-interface GivenRows {
-  /** Tells a published row from a draft. A draft whose ID was given to another operation is still a draft. */
-  isPublished(row: Row): boolean;
-  /** The published rows that the current branch has met, and so must keep. */
-  kept(): Promise<readonly Row[]>;
-}
+// What the commands that give, take or move an ID must know of a ledger's past.
 
-async function givenRows(project: HistoryProject, { path }: LedgerPolicy, options: BaseOptions): Promise<GivenRows> {
-  const { base, policy } = await findJudge(project, "work tree", options);
-  const context = await contextOf(project, policy);
-  const { repository } = context;
-  const head = await repository.resolve("HEAD");
-  const releases = await releasesBeside(context, base.others, base.refs.view);
-  const pending = pendingRevision(repository, "work tree");
-  const graph = await readBranch(context, {
-    base: base.commit,
-    releases,
-    heads: head ? [head] : [],
-    pending,
-    commits: "none",
+async function verdictOn(
+  project: HistoryProject,
+  { path }: LedgerPolicy,
+  policy: Policy,
+  base: Base,
+  branch: Pick<Branch, "heads" | "pending">,
+): Promise<Verdict | undefined> {
+  const context = await contextOf(project, { ...policy, severities: { "catalog/meaning-changed": "off" } });
+  const [{ verdicts }] = await surveyBranch(context, {
+    ...branch,
+    published: await publishedRefs(context, base),
+    commits: "standing",
   });
-  const ledger = graph.published.layouts.ledgers.find(({ paths }) => paths.includes(path));
-  if (!ledger) return { isPublished: () => false, kept: async () => [] };
-  const account = graph.published.accountOf(ledger);
-  const given = (await graph.published.grantsOf(ledger)).ledger;
-  const byId = new Map((given ?? account.last.ledger)?.rows.map((row) => [row.abiId, row]));
-  return {
-    isPublished({ abiId, catalogId, operationKey }) {
-      const row = byId.get(abiId);
-      return row?.operationKey === operationKey || row?.catalogId === catalogId;
-    },
-    kept: async () => (await new KeptRows(graph, account, given).keptBy(graph.steps.at(-1)?.bases ?? []))?.rows ?? [],
-  };
+  return [...verdicts].find(([{ paths }]) => paths.includes(path))?.[1];
 }
 
+async function workTreeVerdict(
+  project: HistoryProject,
+  ledger: LedgerPolicy,
+  options: BaseOptions,
+): Promise<Verdict | undefined> {
+  const { base, policy } = await findJudge(project, "work tree", options);
+  const repository = await project.repository();
+  const head = await repository.resolve("HEAD");
+  return verdictOn(project, ledger, policy, base, {
+    heads: head ? [head] : [],
+    pending: pendingRevision(repository, "work tree"),
+  });
+}
+
+/** Tells a published row from a draft. A draft whose ID was given to another operation is still a draft. */
 export async function publishedTest(
   project: HistoryProject,
   ledger: LedgerPolicy,
   options: BaseOptions,
 ): Promise<(row: Row) => boolean> {
-  return (await givenRows(project, ledger, options)).isPublished;
-}
-
-export async function rowsToKeep(
-  project: HistoryProject,
-  ledger: LedgerPolicy,
-  options: BaseOptions,
-): Promise<readonly Row[]> {
-  return (await givenRows(project, ledger, options)).kept();
-}
-
-/** All that the published branch and the releases have given out of a ledger. No file in the work tree is read. */
-export async function givenLedger(
-  project: HistoryProject,
-  policy: Policy,
-  base: Base,
-  { path }: LedgerPolicy,
-): Promise<Ledger | undefined> {
-  const context = await contextOf(project, policy);
-  const releases = await releasesBeside(context, base.others, base.refs.view);
-  const published = await (await Published.open(context, { tip: base.commit, releases })).walk();
-  const ledger = published.layouts.ledgers.find(({ paths }) => paths.includes(path));
-  return ledger && (await published.grantsOf(ledger)).ledger;
+  const tips = (await workTreeVerdict(project, ledger, options))?.tips ?? [];
+  const given = new RowIndex(tips.flatMap(({ past }) => (past.isReleased ? past.account.all() : (past.latest ?? []))));
+  return (row) => given.at(row).some((other) => sharesName(other, row));
 }
 
 /** Tells the rows that may not change. An unreleased ledger has none, even on the published branch. */
@@ -82,4 +60,22 @@ export async function frozenTest(
   options: BaseOptions,
 ): Promise<(row: Row) => boolean> {
   return ledger.released ? publishedTest(project, ledger, options) : () => false;
+}
+
+/** The published rows that the current branch has met, and whose names must keep their IDs. */
+export async function rowsToKeep(project: HistoryProject, ledger: LedgerPolicy, options: BaseOptions): Promise<Row[]> {
+  const account = (await workTreeVerdict(project, ledger, options))?.end?.account ?? Account.EMPTY;
+  return [...account.rows, ...account.removed()];
+}
+
+/** What the published branch and each release have given out of a ledger. No file in the work tree is read. */
+export async function givenAccounts(
+  project: HistoryProject,
+  policy: Policy,
+  base: Base,
+  ledger: LedgerPolicy,
+): Promise<Account[]> {
+  const accounts =
+    (await verdictOn(project, ledger, policy, base, { heads: [] }))?.tips.map(({ past }) => past.account) ?? [];
+  return accounts.map((account) => account.namedAs(accounts[0] as Account));
 }

@@ -2,12 +2,13 @@ import { InvalidInput } from "../../core/errors.js";
 import { byText, memoize } from "../../core/memo.js";
 import { inFolder, type Snapshot } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
+import { PENDING } from "../judge/model.js";
 import { findPolicy, loadPolicy } from "../policy/load.js";
 import { type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js";
 import { presetFor, presetNames, presetPolicy } from "../policy/presets.js";
 import { type HistoryProject, isChosen } from "./context.js";
 import { findMoved } from "./moves.js";
-import { PENDING, type Revision, revisionOf } from "./revision.js";
+import { type Revision, revisionOf } from "./revision.js";
 
 /**
  * The policy by which a change is judged: the caller's, else the published commit's, so that a change cannot excuse

@@ -1,20 +1,57 @@
-import { InvalidInput } from "../../core/errors.js";
+import { isDeepStrictEqual } from "node:util";
+import { unlessInvalid } from "../../core/errors.js";
 import { once } from "../../core/memo.js";
 import { inFolder, type Snapshot } from "../../core/snapshot.js";
-import type { GitFile, GitFiles, Repository } from "../git/model.js";
+import type { CommitSummary, GitFile, GitFiles, Repository } from "../git/model.js";
 import { filesIn } from "../git/snapshot.js";
-import { formatOf } from "../ledger/formats/index.js";
-import type { MeaningReader } from "../ledger/meaning.js";
+import { type CatalogVersion, catalogVersion } from "../judge/catalog.js";
+import { PENDING } from "../judge/model.js";
+import { conductOf } from "../ledger/conduct.js";
+import { syntaxOf } from "../ledger/formats/index.js";
+import type { LedgerFile, TableSpec } from "../ledger/table.js";
 import { parsePolicy } from "../policy/load.js";
-import { POLICY_PATH, type Policy } from "../policy/policy.js";
+import { type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
-import { type CatalogVersion, catalogVersion } from "./catalog-version.js";
 import { type Context, guardsMeanings } from "./context.js";
-import { followRenamedTables, learnDescription } from "./descriptions.js";
 import { findMoved, type Home, lastSeen, type MoveQuery } from "./moves.js";
-import { PENDING, type Revision, revisionOf } from "./revision.js";
-import { ledgerReplacedBy, type Sighting } from "./successors.js";
-import { type TrackedLedger, track, type Version } from "./version.js";
+import { type Revision, revisionOf } from "./revision.js";
+import { predecessors } from "./successors.js";
+
+/** One ledger through all of history, wherever it has lain. */
+export interface TrackedLedger extends LedgerPolicy {
+  /** Each path that it has had in the project's folder, today's first. */
+  paths: string[];
+  /** Each way in which a policy has described its tables, today's first. */
+  specs: TableSpec[];
+  /** A later ABI version that no policy lists. */
+  unlisted?: boolean;
+}
+
+/** The project in one revision. Its paths are relative to the folder in which the project lay then. */
+export interface Layout {
+  id: string;
+  snapshot: Snapshot;
+  /** Its own policy file, if it has one that can be read. */
+  policy: Policy | undefined;
+  /** The blob of that file, whether or not it can be read. */
+  policyId: string | undefined;
+  catalog(): CatalogVersion;
+  /** Where a ledger is, or would be. */
+  find(ledger: TrackedLedger): { path: string; file?: GitFile };
+  /** Whether its catalog gives meaning to this ledger's rows. */
+  isJoinedTo(ledger: TrackedLedger): boolean;
+}
+
+/** The revisions that will be asked about, besides those of the published branch. */
+interface Sought {
+  /** Each runs from older to newer. */
+  chains: readonly (readonly string[])[];
+  /** The tips of other lines, between which and the published branch may lie a move that no chain shows. */
+  ends: readonly string[];
+  others: readonly string[];
+  /** What `PENDING` stands for. */
+  pending: Revision | undefined;
+}
 
 interface Listing extends Revision {
   /** The watched files, from Git's root. */
@@ -26,7 +63,7 @@ const LOOK_BACK = [1, 2, 4, 16];
 
 /**
  * Where the project's files lie in each revision. It starts from the judging policy, and learns of other places from
- * each commit's own policy and from files that moved. Whoever asks Git about `watched()` asks again when that has grown.
+ * each commit's own policy and from files that moved.
  */
 export class Layouts {
   readonly ledgers: TrackedLedger[];
@@ -47,16 +84,49 @@ export class Layouts {
     this.usual = policy.path && !chosen ? [policy, presetPolicy(policy.preset)] : [policy];
   }
 
+  /** Gives the commits of the published line that change the project. Each new place that it learns of starts it again. */
+  async discover(main: string | undefined, { chains, ends, others, pending }: Sought): Promise<CommitSummary[]> {
+    for (;;) {
+      const watched = this.watched();
+      const changes = main ? await this.top.firstParentChanges(main, [], watched) : [];
+      const line = changes.map(({ id }) => id);
+      await this.list(
+        [...line, ...others, ...chains.flat(), ...ends].filter((id) => id !== PENDING),
+        pending,
+      );
+      const tips = [...chains.flatMap((chain) => chain.slice(-1)), ...ends];
+      const pairs = line.slice(-1).flatMap((newest) => tips.map((tip) => [newest, tip]));
+      if (this.watched().length === watched.length) await this.explore(line, chains, pairs);
+      if (this.watched().length === watched.length) return changes;
+    }
+  }
+
+  /** Whether the judging policy starts some ledger's history at a commit, or a commit's own does. */
+  hasStart(): boolean {
+    return this.policiesInUse().some((policy) => policy.ledgers.some((ledger) => startsIn(policy, ledger).length > 0));
+  }
+
+  /** The layout of any revision. */
+  async at(id: string): Promise<Layout> {
+    if (!this.listings.has(id)) await this.list([id]);
+    return this.known(id);
+  }
+
+  /** The layout of one that was discovered. */
+  known(id: string): Layout {
+    return this.layoutOf(this.listing(id));
+  }
+
   /** Every path, from Git's root, at which the project may have a ledger, a policy or a meaning. */
-  watched(): string[] {
-    const meanings = this.known().flatMap((policy) => this.readerOf(policy).paths);
+  private watched(): string[] {
+    const meanings = this.policiesInUse().flatMap((policy) => this.context.sourceFor(policy).meanings.paths);
     const ledgers = this.ledgers.flatMap((ledger) => [...ledger.paths, ...laterVersions(ledger)]);
     const paths = [POLICY_PATH, ...ledgers, ...(guardsMeanings(this.context) ? meanings : [])];
     return [...new Set(this.folders.flatMap((folder) => paths.map((path) => folder + path)))];
   }
 
   /** Lists the watched files of these revisions, with one question to Git, and reads their policies. */
-  async list(commits: readonly string[], pending?: Revision): Promise<void> {
+  private async list(commits: readonly string[], pending?: Revision): Promise<void> {
     const paths = this.watched();
     const [listed, files] = await Promise.all([
       this.top.filesAt(commits, paths),
@@ -70,15 +140,8 @@ export class Layouts {
     }
   }
 
-  /**
-   * Looks for later ABI versions and for moves, in revisions that were listed. Each chain runs from older to newer.
-   * Each pair is the ends of two lines, between which may lie a move that no chain shows.
-   */
-  async explore(
-    chains: readonly (readonly string[])[],
-    pairs: readonly [string, string][],
-    rootChain?: readonly string[],
-  ): Promise<void> {
+  /** Looks for later ABI versions and for moves, in revisions that were listed. */
+  private async explore(line: readonly string[], chains: Sought["chains"], pairs: Sought["chains"]): Promise<void> {
     const before = this.watched().length;
     for (const path of this.ledgers.flatMap(laterVersions)) {
       const exists = (listing: Listing): boolean => this.folders.some((folder) => listing.files.has(folder + path));
@@ -86,22 +149,21 @@ export class Layouts {
       this.ledgers.push({ ...track({ path, released: true }), unlisted: true });
     }
     for (const ledger of this.ledgers) {
-      const holds = (id: string): boolean => this.version(id).find(ledger).file !== undefined;
-      for (const chain of [...chains, ...pairs.filter(([one, other]) => holds(one) !== holds(other))]) {
+      const holds = (id: string): boolean => this.known(id).find(ledger).file !== undefined;
+      for (const chain of [line, ...chains, ...pairs.filter(([one = "", other = ""]) => holds(one) !== holds(other))]) {
         // What was listed says nothing of a place that has just been found.
         if (this.watched().length === before)
           await this.followMoves(
             ledger,
             chain.map((id) => this.listing(id)),
-            chain === rootChain,
+            chain === line,
           );
       }
-      if (ledger.otherSpecs.length > 0) await followRenamedTables(ledger, this.stepsIn([...chains, ...pairs]));
     }
   }
 
-  version(id: string): Version {
-    const listing = this.listing(id);
+  private layoutOf(listing: Listing): Layout {
+    const { id } = listing;
     const hasLedger = (folder: string): boolean =>
       this.ledgers.some(({ paths }) => paths.some((path) => listing.files.has(folder + path)));
     const hasPolicy = (folder: string): boolean => listing.files.has(folder + POLICY_PATH);
@@ -112,12 +174,12 @@ export class Layouts {
     const layouts = ownPolicy && !this.context.chosen ? [ownPolicy] : this.usual;
     const { ledgers } = layouts[0] as Policy;
     const named = ledgers.map(({ path }) => path);
-    const joined = ledgers.findLast(({ path, spec }) => !spec && fileAt(path))?.path;
+    const joined = ledgers.findLast((ledger) => conductOf(ledger).hasEntries && fileAt(ledger.path))?.path;
     const snapshot = inFolder(listing.snapshot, folder);
     return {
       id,
       snapshot,
-      ownPolicy,
+      policy: ownPolicy,
       policyId,
       catalog: once(() => {
         const files = [...listing.files].flatMap(([path, file]): [string, GitFile][] =>
@@ -130,15 +192,17 @@ export class Layouts {
         const path = existing.find((path) => named.includes(path)) ?? existing[0] ?? today;
         return { path, file: fileAt(path) };
       },
-      isJoinedTo: ({ paths, spec, unlisted = false }) =>
-        !spec && (joined === undefined || unlisted || paths.includes(joined)),
+      isJoinedTo: (ledger) =>
+        conductOf(ledger).hasEntries &&
+        (joined === undefined || ledger.unlisted === true || ledger.paths.includes(joined)),
     };
   }
 
   /** A policy that points at no catalog hides none: the catalog is then where some other policy has had it. */
   private catalogAmong(files: [string, GitFile][], snapshot: Snapshot, layouts: readonly Policy[]): CatalogVersion {
-    const catalogOf = (layout: Policy): CatalogVersion => catalogVersion(this.readerOf(layout), snapshot, files);
-    for (const layout of new Set([...layouts, ...this.known()])) {
+    const catalogOf = (layout: Policy): CatalogVersion =>
+      catalogVersion(this.context.sourceFor(layout).meanings, snapshot, files);
+    for (const layout of new Set([...layouts, ...this.policiesInUse()])) {
       const catalog = catalogOf(layout);
       if (catalog.files.size > 0) return catalog;
     }
@@ -146,25 +210,13 @@ export class Layouts {
   }
 
   /** Every policy that says where files may be. */
-  private known(): Policy[] {
+  private policiesInUse(): Policy[] {
     const own = this.context.chosen ? [] : [...this.policies.values()].filter((policy) => policy !== undefined);
     return [...this.usual, ...own];
   }
 
-  /** Each version of some chains, with the next. */
-  private stepsIn(chains: readonly (readonly string[])[]): [Version, Version][] {
-    return chains.flatMap((chain) => {
-      const versions = chain.map((id) => this.version(id));
-      return versions.slice(1).map((newer, n): [Version, Version] => [versions[n] as Version, newer]);
-    });
-  }
-
   private listing(id: string): Listing {
     return this.listings.get(id) as Listing;
-  }
-
-  private readerOf(policy: Policy): MeaningReader {
-    return this.context.sourceFor(policy).meanings;
   }
 
   private ledgerAt(path: string): TrackedLedger | undefined {
@@ -175,7 +227,7 @@ export class Layouts {
     const { files, snapshot } = listing;
     const id = files.get(folder + POLICY_PATH)?.id;
     if (id === undefined || this.policies.has(id)) return;
-    const policy = await readablePolicyFile(inFolder(snapshot, folder));
+    const policy = await readPolicyFile(inFolder(snapshot, folder)).catch(unlessInvalid);
     this.policies.set(id, policy);
     if (policy && !this.context.chosen) await this.adoptLedgers(policy, listing, folder);
   }
@@ -183,31 +235,29 @@ export class Layouts {
   /** A ledger that a policy names in place of a known one is that one, moved. Any other is one more to guard. */
   private async adoptLedgers({ ledgers }: Policy, listing: Listing, folder: string): Promise<void> {
     const files = inFolder(listing.snapshot, folder);
+    const listed = new Map(ledgers.filter(({ path }) => !this.ledgerAt(path)).map((file) => [file, { file, files }]));
+    const dropped = listed.size > 0 ? this.ledgers.filter((ledger) => !listedIn({ ledgers }, ledger)) : [];
+    const replaced = await predecessors(
+      new Map(dropped.map((ledger) => [ledger, this.nearest(ledger, listing)])),
+      listed,
+    );
     for (const ledger of ledgers) {
-      const dropped = this.ledgers.filter(({ paths }) => !ledgers.some(({ path }) => paths.includes(path)));
-      const sightings = (): Sighting<TrackedLedger>[] => dropped.map((other) => this.nearest(other, listing));
-      const known =
-        this.ledgerAt(ledger.path) ?? (await ledgerReplacedBy({ ledger, path: ledger.path, files }, sightings()));
-      if (!known) {
-        this.ledgers.push(track(ledger));
-        continue;
-      }
-      if (!known.paths.includes(ledger.path)) known.paths.push(ledger.path);
-      learnDescription(known, ledger.spec);
+      const known = this.ledgerAt(ledger.path) ?? replaced.get(ledger);
+      if (!known) this.ledgers.push(track(ledger));
+      else if (!known.paths.includes(ledger.path)) known.paths.push(ledger.path);
+      if (ledger.spec && !known?.specs.some((spec) => isDeepStrictEqual(spec, ledger.spec)))
+        known?.specs.push(ledger.spec);
     }
   }
 
   /** A ledger in the revision that has it and was listed closest to another. */
-  private nearest(ledger: TrackedLedger, { id }: Listing): Sighting<TrackedLedger> {
-    const ids = [...this.listings.keys()];
-    const at = ids.indexOf(id);
-    const byDistance = [...ids.entries()].sort(([a], [b]) => Math.abs(a - at) - Math.abs(b - at));
-    for (const [, other] of byDistance) {
-      const { snapshot, find } = this.version(other);
-      const { path, file } = find(ledger);
-      if (file) return { ledger, path, files: snapshot };
-    }
-    return { ledger, path: ledger.path, files: undefined };
+  private nearest(ledger: TrackedLedger, from: Listing): { file: LedgerFile; files: Snapshot } {
+    const listings = [...this.listings.values()];
+    const at = listings.indexOf(from);
+    const byDistance = [...listings.entries()].sort(([a], [b]) => Math.abs(a - at) - Math.abs(b - at));
+    const [, holder = from] = byDistance.find(([, listing]) => this.layoutOf(listing).find(ledger).file) ?? [];
+    const { find, policy, snapshot } = this.layoutOf(holder);
+    return { file: { ...(listedIn(policy, ledger) ?? ledger), path: find(ledger).path }, files: snapshot };
   }
 
   /** A chain that runs `fromRoot` has nothing before it, so a ledger in its first revision arrived there. */
@@ -261,15 +311,27 @@ export class Layouts {
 }
 
 function laterVersions(ledger: TrackedLedger): string[] {
-  return ledger.paths.flatMap((path) => formatOf(ledger).nextVersion(path) ?? []);
+  return ledger.paths.flatMap((path) => syntaxOf(ledger).nextVersion(path) ?? []);
+}
+
+function track(ledger: LedgerPolicy): TrackedLedger {
+  return { ...ledger, paths: [ledger.path], specs: ledger.spec ? [ledger.spec] : [] };
+}
+
+/** What a policy says of a ledger, if it lists it. */
+export function listedIn(
+  policy: Pick<Policy, "ledgers"> | undefined,
+  { paths }: TrackedLedger,
+): LedgerPolicy | undefined {
+  return policy?.ledgers.find(({ path }) => paths.includes(path));
+}
+
+/** The commits, as it spells them, at which a policy starts a ledger's history. */
+export function startsIn({ history }: Policy, { spec }: LedgerPolicy): string[] {
+  return [history.start, spec?.start].filter((start) => start !== undefined);
 }
 
 /** It takes any rule's name, since another version may have written it. */
-async function readablePolicyFile(snapshot: Snapshot): Promise<Policy | undefined> {
-  try {
-    return parsePolicy((await snapshot.read(POLICY_PATH)) ?? new Uint8Array(), POLICY_PATH);
-  } catch (error) {
-    if (error instanceof InvalidInput) return undefined;
-    throw error;
-  }
+async function readPolicyFile(snapshot: Snapshot): Promise<Policy> {
+  return parsePolicy((await snapshot.read(POLICY_PATH)) ?? new Uint8Array(), POLICY_PATH);
 }

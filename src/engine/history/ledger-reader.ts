@@ -1,10 +1,12 @@
 import { CannotCheck } from "../../core/errors.js";
+import { once } from "../../core/memo.js";
 import { type GitFile, type Repository, SUBMODULE, SYMLINK } from "../git/model.js";
-import type { ParsedLedger } from "../ledger/format.js";
-import type { Ledger } from "../ledger/model.js";
-import { parseVersion } from "./descriptions.js";
-import { PENDING } from "./revision.js";
-import type { TrackedLedger, Version } from "./version.js";
+import { PENDING } from "../judge/model.js";
+import { type ParsedLedger, readablePart } from "../ledger/format.js";
+import { syntaxOf } from "../ledger/formats/index.js";
+import { type Ledger, rowsOf } from "../ledger/model.js";
+import type { TableSpec } from "../ledger/table.js";
+import type { Layout, TrackedLedger } from "./layouts.js";
 
 /** Enough to keep Git busy while we parse, and few enough that a long history is never in memory. */
 const READ_AHEAD = 8;
@@ -12,41 +14,69 @@ const READ_AHEAD = 8;
 /** Reads the versions of one ledger. Most only add to the one before, so the last is kept, and the rest is parsed. */
 export class LedgerReader {
   private known: Ledger | undefined;
-  private latest: { id: string; path: string; parsed: ParsedLedger } | undefined;
+  private latest: { id: string; path: string; spec: TableSpec | undefined; parsed: ParsedLedger } | undefined;
   private readonly ahead = new Map<string, Promise<Uint8Array>>();
-  private expected: Iterator<string> = [].values();
+  private readonly expected: Iterator<string>;
 
+  /** `line` has the versions that will be read first, in order. */
   constructor(
     private readonly repository: Repository,
     private readonly ledger: TrackedLedger,
-  ) {}
-
-  /** Says which versions will be read next, in order. */
-  expect(versions: readonly Version[]): void {
-    const files = versions.flatMap((version) => (version.id === PENDING ? [] : (version.find(this.ledger).file ?? [])));
+    private readonly line: readonly Layout[],
+  ) {
+    const files = line.flatMap((layout) => layout.find(ledger).file ?? []);
     this.expected = new Set(files.filter(isRegular).map(({ id }) => id)).values();
   }
 
-  async read(version: Version): Promise<ParsedLedger | undefined> {
-    const { path, file } = version.find(this.ledger);
+  async read(layout: Layout, spec: TableSpec | undefined): Promise<ParsedLedger | undefined> {
+    const { path, file } = layout.find(this.ledger);
     if (!file) return undefined;
     if (!isRegular(file)) {
       const message = `the ledger is a ${file.mode === SYMLINK ? "symbolic link" : "submodule"}, and must be a file`;
       const help = "commit the file itself, or name its own path in the policy";
       return { faults: [{ path, line: 1, message, facts: [file.mode], help }] };
     }
-    if (this.latest?.id === file.id && this.latest.path === path) return this.latest.parsed;
+    const { latest } = this;
+    if (latest?.id === file.id && latest.path === path && latest.spec === spec) return latest.parsed;
     this.readAhead();
     const reading =
-      version.id === PENDING
-        ? version.snapshot.read(path)
+      layout.id === PENDING
+        ? layout.snapshot.read(path)
         : (this.ahead.get(file.id) ?? this.repository.readBlob(file.id));
-    const parsed = parseVersion(this.ledger, { path, bytes: (await reading) ?? new Uint8Array() }, this.known);
+    const parsed = syntaxOf({ spec }).parse((await reading) ?? new Uint8Array(), path, this.known);
     this.ahead.delete(file.id);
     this.known = parsed.ledger ?? this.known;
-    this.latest = { id: file.id, path, parsed };
+    this.latest = { id: file.id, path, spec, parsed };
     return parsed;
   }
+
+  /**
+   * A version that no policy had listed yet is read as today's describes it. If that fails, the file has since changed its
+   * shape, and an earlier description reads it.
+   */
+  async readUnlisted(layout: Layout): Promise<ParsedLedger | undefined> {
+    const parsed = await this.read(layout, await this.todays());
+    for (const spec of parsed && !parsed.ledger && !parsed.partial?.ledger.rows.length ? this.ledger.specs : []) {
+      const other = await this.read(layout, spec);
+      if (readablePart(other)?.rows.length) return other;
+    }
+    return parsed;
+  }
+
+  /** Today's description, with the tables that earlier ones list and that are gone, since those may have been renamed. */
+  private readonly todays = once(async (): Promise<TableSpec | undefined> => {
+    const { spec, specs } = this.ledger;
+    const newest = this.line.at(-1);
+    let widest = spec;
+    for (const key of ["tables", "rows"] as const) {
+      for (const entry of new Set(specs.flatMap((other) => other[key] ?? []))) {
+        if (!spec || !newest || widest?.[key]?.includes(entry) !== false) continue;
+        const isGone = rowsOf(readablePart(await this.read(newest, { ...spec, [key]: [entry] }))).length === 0;
+        if (isGone) widest = { ...widest, [key]: [...(widest[key] ?? []), entry] };
+      }
+    }
+    return widest;
+  });
 
   private readAhead(): void {
     while (this.ahead.size < READ_AHEAD) {

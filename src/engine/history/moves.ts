@@ -3,10 +3,14 @@ import { unlessCannotCheck } from "../../core/errors.js";
 import { sameText } from "../../core/line-ends.js";
 import type { Repository } from "../git/model.js";
 import { filesIn } from "../git/snapshot.js";
-import { formatOf, type LedgerFile } from "../ledger/formats/index.js";
-import type { Ledger } from "../ledger/model.js";
+import { PENDING } from "../judge/model.js";
+import { readablePart } from "../ledger/format.js";
+import { syntaxOf } from "../ledger/formats/index.js";
+import { type Ledger, namesOf } from "../ledger/model.js";
+import { pairByRows } from "../ledger/pairing.js";
+import type { LedgerFile } from "../ledger/table.js";
 import { POLICY_PATH } from "../policy/policy.js";
-import { PENDING, type Revision, revisionOf } from "./revision.js";
+import { type Revision, revisionOf } from "./revision.js";
 
 /** A ledger's place: the project's folder from Git's root, and the file's path in it. */
 export interface Home {
@@ -107,17 +111,18 @@ async function candidatesFor(top: Repository, query: MoveQuery, file: string): P
 }
 
 function readableRows(ledger: LedgerFile, bytes: Uint8Array, path: string): Ledger | undefined {
-  const parsed = formatOf(ledger).parse(bytes, path);
-  return parsed.ledger ?? parsed.partial?.ledger;
+  return readablePart(syntaxOf(ledger).parse(bytes, path));
 }
 
 /** Under the same name one shared row is enough, and a file that cannot be read is taken on its name alone. */
 function isSameLedger(known: Ledger | undefined, found: Ledger | undefined, sameName: boolean): boolean {
   if (!known || !found) return sameName;
-  const names = new Set(known.rows.flatMap((row) => [row.catalogId, row.operationKey]));
-  const shared = found.rows.filter((row) => names.has(row.catalogId) || names.has(row.operationKey)).length;
-  if (sameName) return shared > 0;
-  return known.intrinsicAbi === found.intrinsicAbi && 2 * shared >= Math.max(known.rows.length, found.rows.length);
+  const names = new Set(known.rows.flatMap(namesOf));
+  if (sameName) return found.rows.some((row) => namesOf(row).some((name) => names.has(name)));
+  return (
+    known.intrinsicAbi === found.intrinsicAbi &&
+    pairByRows(new Map([[known, known.rows]]), new Map([[found, found.rows]])).size > 0
+  );
 }
 
 /** The whole project moved if the file kept its path in it. Else the project is where the nearest policy is. */

@@ -1,15 +1,15 @@
 import { type Report, runGate } from "../../core/report.js";
+import { withChanges } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
 import type { Policy } from "../policy/policy.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import { type Base, type BaseOptions, describeBase, findBase } from "./base.js";
-import type { Branch } from "./branch-graph.js";
-import { HISTORY_GATE, reportBranch } from "./branch-report.js";
 import { type HistoryProject, trustedContext } from "./context.js";
+import { HISTORY_GATE, reportBranch } from "./gates.js";
 import { policyOf } from "./judging-policy.js";
 import { branchName } from "./published-ref.js";
-import { releasesBeside } from "./releases.js";
-import { currentRevision, pendingRevision } from "./revision.js";
+import { publishedRefs } from "./releases.js";
+import { currentRevision, pendingRevision, type Revision } from "./revision.js";
 
 export interface PendingOptions extends BaseOptions {
   rules?: LedgerRules;
@@ -36,24 +36,30 @@ export async function findJudge(
   return { base, policy: await policyOf(project, base.push?.before ?? base.commit, end) };
 }
 
-/** The ledger rules, on the index. Faults that earlier commits made are not its own. */
-export function checkPendingLedgers(project: HistoryProject, options: PendingOptions = {}): Promise<Report> {
+/** The ledger rules, on the index or the work tree. The index does not answer for the faults that `HEAD` has. */
+export function checkPendingLedgers(
+  project: HistoryProject,
+  options: PendingOptions = {},
+  kind: "work tree" | "index" = "index",
+): Promise<Report> {
   return runGate(HISTORY_GATE, async () => {
-    const { base, policy } = options.judge ?? (await findJudge(project, "index", options));
+    const { base, policy } = options.judge ?? (await findJudge(project, kind, options));
     const context = await trustedContext(project, policy, options.rules);
     const { repository } = context;
     const head = await repository.resolve("HEAD");
     const heads = [...(head ? [head] : []), ...(options.mergeHeads ?? (await repository.mergeHeads()))];
-    const releases = await releasesBeside(context, base.others, base.refs.view);
-    const assumed = await assumedBranch(repository, head, base);
-    const branch: Branch = {
-      base: base.commit,
-      releases,
-      heads,
-      pending: pendingRevision(repository, "index"),
-      commits: "none",
-    };
-    const report = await reportBranch(context, branch, { ...base.refs, assumed });
+    const pending =
+      kind === "index" ? pendingRevision(repository, kind) : await workTreeRevision(repository, head, policy);
+    const report = await reportBranch(
+      context,
+      {
+        published: await publishedRefs(context, base),
+        heads,
+        pending,
+        commits: kind === "index" ? "none" : "standing",
+      },
+      { ...base.refs, assumed: await assumedBranch(repository, head, base) },
+    );
     return report.findings.length > 0 ? { ...report, notes: [describeBase(base), ...report.notes] } : report;
   });
 }
@@ -65,4 +71,21 @@ export async function assumedBranch(
   base: Base,
 ): Promise<string | undefined> {
   return head ? base.refs.assumed : branchName((await repository.headBranch()) ?? "");
+}
+
+/** The work tree. A ledger that a sparse checkout leaves out is not deleted. */
+export async function workTreeRevision(
+  repository: Repository,
+  head: string | undefined,
+  { ledgers }: Policy,
+): Promise<Revision> {
+  const onDisk = pendingRevision(repository, "work tree");
+  const { snapshot } = onDisk;
+  const hidden = new Map<string, Uint8Array>();
+  for (const { path } of head ? ledgers : []) {
+    if ((await snapshot.list(repository.prefix + path)).length > 0 || !(await repository.isSparse(path))) continue;
+    const bytes = await repository.index().read(path);
+    if (bytes) hidden.set(repository.prefix + path, bytes);
+  }
+  return hidden.size > 0 ? { ...onDisk, snapshot: withChanges(snapshot, hidden) } : onDisk;
 }

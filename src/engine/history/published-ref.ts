@@ -1,5 +1,6 @@
 import type { Repository } from "../git/model.js";
 import { requireSoundRefs } from "../git/repository.js";
+import type { Release } from "../judge/model.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type HistoryProject, isChosen } from "./context.js";
 import { policyOf } from "./judging-policy.js";
@@ -21,15 +22,6 @@ export interface RefView {
   receiving: boolean;
   /** By full name: the refs that an earlier part of the same push has moved, or deleted. */
   landed: ReadonlyMap<string, string | undefined>;
-}
-
-/** A tag or a branch, other than the published one, whose IDs count as published too. */
-export interface Release {
-  /** As a person would say it: `v1.0`, `release/1`. */
-  name: string;
-  commit: string;
-  /** It is being pushed or deleted, so it is held against all the others. */
-  moving?: boolean;
 }
 
 export interface PublishedRefs {

@@ -2,15 +2,12 @@ import { CannotCheck } from "../../core/errors.js";
 import { gateReport, type Report, runGate } from "../../core/report.js";
 import { type Repository, shortId } from "../git/model.js";
 import type { Policy } from "../policy/policy.js";
-import type { Branch } from "./branch-graph.js";
-import { HISTORY_GATE, reportBranch } from "./branch-report.js";
 import { contextOf, type HistoryProject, trustedContext } from "./context.js";
+import { HISTORY_GATE, reportBranch, reportPush } from "./gates.js";
 import { policyOf } from "./judging-policy.js";
-import type { RefDemand } from "./policy-check.js";
-import { branchName, findPublished, type PublishedRefs, pushView, type RefView, shortName } from "./published-ref.js";
-import { reportPush } from "./push.js";
-import { isReleaseRef, reportReleasePush, reportWithdrawal } from "./release-push.js";
-import { releasesBeside } from "./releases.js";
+import type { RefDemand } from "./landing.js";
+import { branchName, findPublished, type PublishedRefs, pushView, type RefView } from "./published-ref.js";
+import { isReleaseRef, publishedRefs, releaseAt } from "./releases.js";
 import { currentRevision, revisionOf } from "./revision.js";
 
 export interface RefUpdateOptions {
@@ -67,24 +64,20 @@ export async function checkRefUpdate(project: HistoryProject, options: RefUpdate
 
     const context = await (remote === undefined ? contextOf : trustedContext)(project, policy);
     judged = { policy, tip, base, published };
-    const releases = (await releasesBeside(context, branches.others, view)).filter(
-      ({ name }) => name !== shortName(ref),
-    );
     const refs: RefDemand = {
       view,
       missing: "error",
       assumed: ref.startsWith("refs/heads/") ? branchName(ref) : undefined,
     };
-    if (published) return reportPush(context, { before, after: tip, releases }, refs);
-    if (!tip)
-      return reportWithdrawal(context, base, releases, {
-        name: shortName(ref),
-        commit: before as string,
-        moving: true,
-      });
-    if (isRelease) return reportReleasePush(context, { ref, before, after: tip, base, releases }, refs);
-    const branch: Branch = { base, releases, heads: [tip], commits: policy.history.endOnly ? "end" : "each" };
-    return reportBranch(context, branch, refs);
+    const lines = await publishedRefs(context, { commit: base, others: branches.others, refs });
+    const release = isRelease ? releaseAt(ref) : undefined;
+    if (published || isRelease || !tip)
+      return reportPush(context, { published: lines, release, before, after: tip }, refs);
+    return reportBranch(
+      context,
+      { published: lines, heads: [tip], commits: policy.history.endOnly ? "end" : "each" },
+      refs,
+    );
   });
   return { report, judged };
 }

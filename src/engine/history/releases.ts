@@ -1,16 +1,17 @@
 import type { Repository } from "../git/model.js";
-import { isAncestor } from "../git/range.js";
 import { requireSoundRefs } from "../git/repository.js";
+import type { Refs, Release } from "../judge/model.js";
 import type { Policy } from "../policy/policy.js";
 import type { DatedRelease } from "../report/timeline.js";
+import type { Base } from "./base.js";
 import type { Context } from "./context.js";
-import { type RefView, type Release, resolveIn, shortName } from "./published-ref.js";
+import { type RefView, resolveIn, shortName } from "./published-ref.js";
 
 /** The places in which a release is looked for. Of several refs with one name, the first counts. */
 const PLACES = ["refs/tags/", "refs/remotes/upstream/", "refs/remotes/origin/", "refs/heads/"];
 
 /** Whether `history.releases` names a ref, by its full name or without the part that says where it is. */
-export async function releaseTest({ history }: Policy): Promise<(ref: string) => boolean> {
+async function releaseTest({ history }: Policy): Promise<(ref: string) => boolean> {
   if (history.releases.length === 0) return () => false;
   const { default: picomatch } = await import("picomatch");
   const matches = picomatch(history.releases.map((glob) => glob.replace(/^(origin|upstream)\//, "refs/heads/")));
@@ -20,12 +21,11 @@ export async function releaseTest({ history }: Policy): Promise<(ref: string) =>
   };
 }
 
-/** The refs that `history.releases` names, but for those that are older than the policy's `start`. */
+/** The refs that `history.releases` names. */
 export async function findReleases(repository: Repository, policy: Policy, view: RefView): Promise<Release[]> {
   if (policy.history.releases.length === 0) return [];
   const isRelease = await releaseTest(policy);
   const refs = [...new Set([...(await repository.refNames()), ...view.landed.keys()])].filter(isRelease);
-  const start = policy.history.start && (await repository.resolve(policy.history.start));
   const found = new Map<string, Release>();
   for (const place of PLACES) {
     for (const ref of refs.filter((name) => name.startsWith(place) && shortName(name) !== "HEAD")) {
@@ -33,45 +33,32 @@ export async function findReleases(repository: Repository, policy: Policy, view:
       if (found.has(identity)) continue;
       const commit = await resolveIn(repository, view, ref);
       if (!commit) await requireSoundRefs(repository, [ref]);
-      if (!commit || (start && commit !== start && (await isAncestor(repository, commit, start)))) continue;
-      found.set(identity, { name: shortName(ref), commit });
+      else found.set(identity, { ...releaseAt(ref), commit });
     }
   }
   return [...found.values()].sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
 }
 
-/** Everything besides the base whose IDs are published. */
-export async function releasesBeside(context: Context, others: readonly Release[], view: RefView): Promise<Release[]> {
-  const named = await findReleases(context.repository, context.policy, view);
-  return [...others, ...named.filter(({ name }) => !others.some((other) => other.name === name))];
+/** The published branch, and everything else whose IDs are published. */
+export async function publishedRefs(
+  { repository, policy }: Context,
+  { commit, others, refs }: Pick<Base, "commit" | "others" | "refs">,
+): Promise<Refs> {
+  const named = await findReleases(repository, policy, refs.view);
+  return {
+    main: commit,
+    releases: [...others, ...named.filter(({ name }) => !others.some((other) => other.name === name))],
+  };
 }
 
-/**
- * The order in which releases gave out their IDs: each after those that it descends from, and otherwise as listed. So of
- * two that disagree, the one that made the change is at fault. What `tip` has needs no order, and is not read.
- */
-export async function inOrderOfGiving(
-  repository: Repository,
-  releases: readonly Release[],
-  tip: string | undefined,
-): Promise<readonly Release[]> {
-  const settled = releases.filter(({ moving }) => !moving);
-  const include = [...new Set(settled.map(({ commit }) => commit))];
-  const commits = include.length > 1 ? await repository.commits({ include, exclude: tip ? [tip] : [] }) : [];
-  const places = new Map(commits.map(({ id }, place) => [id, place]));
-  const placeOf = ({ commit }: Release): number => places.get(commit) ?? -1;
-  const unvisited = new Map(commits.map(({ id, parents }) => [id, parents]));
-  const ordered = new Set<Release>();
-  for (const { commit } of settled) {
-    const reached = new Set([commit]);
-    for (const id of reached) {
-      for (const parent of unvisited.get(id) ?? []) reached.add(parent);
-      unvisited.delete(id);
-    }
-    const behind = settled.filter((release) => reached.has(release.commit));
-    for (const release of behind.sort((a, b) => placeOf(a) - placeOf(b))) ordered.add(release);
-  }
-  return [...new Set([...ordered, ...releases])];
+/** Whether a ref publishes IDs: `history.releases` names it, or it is among the `others` of the published branch. */
+export async function isReleaseRef(ref: string, policy: Policy, others: readonly Release[]): Promise<boolean> {
+  const isOther = ref.startsWith("refs/heads/") && others.some(({ name }) => name === shortName(ref));
+  return isOther || (await releaseTest(policy))(ref);
+}
+
+export function releaseAt(ref: string): Omit<Release, "commit"> {
+  return { name: shortName(ref), isTag: ref.startsWith("refs/tags/") || undefined };
 }
 
 export async function withDates(repository: Repository, releases: readonly Release[]): Promise<DatedRelease[]> {

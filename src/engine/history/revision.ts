@@ -1,10 +1,8 @@
 import { once } from "../../core/memo.js";
-import { memorySnapshot, type Snapshot } from "../../core/snapshot.js";
+import type { Snapshot } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
 import { mustResolve } from "../git/repository.js";
-
-/** Stands for a commit's ID where the index or the work tree is judged. */
-export const PENDING = "pending";
+import { PENDING } from "../judge/model.js";
 
 /** A commit, or what is about to be one, as seen from Git's root. */
 export interface Revision {
@@ -25,11 +23,6 @@ export function pendingRevision(repository: Repository, kind: "work tree" | "ind
   const index = once(() => top.index());
   const snapshot = (kind === "work tree" && top.workTree) || index();
   return { id: PENDING, snapshot, trackedFiles: () => index().list("") };
-}
-
-/** What is left where a branch is deleted. */
-export function emptyRevision(): Revision {
-  return { id: PENDING, snapshot: memorySnapshot({}), trackedFiles: async () => [] };
 }
 
 /** The work tree, or `HEAD` in a bare repository. */

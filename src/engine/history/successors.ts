@@ -1,63 +1,55 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Snapshot } from "../../core/snapshot.js";
-import { formatOf } from "../ledger/formats/index.js";
+import { conductOf } from "../ledger/conduct.js";
+import { readablePart } from "../ledger/format.js";
+import { syntaxOf } from "../ledger/formats/index.js";
 import type { Row } from "../ledger/model.js";
-import type { LedgerPolicy } from "../policy/policy.js";
-import { bytesAt, parseVersion } from "./descriptions.js";
-import { type TrackedLedger, track } from "./version.js";
+import { pairByRows } from "../ledger/pairing.js";
+import type { LedgerFile } from "../ledger/table.js";
 
-/** A ledger, and a revision's files that may have it. */
-export interface Sighting<Ledger extends LedgerPolicy> {
-  ledger: Ledger;
-  path: string;
-  files: Snapshot | undefined;
+/** Ledgers, each with the files of a revision that has it. */
+type Sightings<Of> = ReadonlyMap<Of, { file: LedgerFile; files: Snapshot }>;
+
+/**
+ * For each ledger that a policy newly lists, the one that it no longer lists and that this one stands for. They are
+ * paired by their rows, and failing that by their names or their descriptions.
+ */
+export async function predecessors<Old, New>(dropped: Sightings<Old>, listed: Sightings<New>): Promise<Map<New, Old>> {
+  if (dropped.size === 0 || listed.size === 0) return new Map();
+  const [olds, news] = [await rowsIn(dropped), await rowsIn(listed)];
+  const byRows = pairByRows(olds, news);
+  const pairs = new Map<New, Old>();
+  const tests: ((old: Old, now: New, was: LedgerFile, is: LedgerFile) => boolean)[] = [
+    (old, now) => byRows.get(old) === now,
+    // A file may change its format, and so its extension.
+    (_old, _now, was, is) => posix.parse(was.path).name === posix.parse(is.path).name,
+    // A catalog has one ledger for each ABI version, and a path may be misspelt.
+    (old, now, was, is) =>
+      isDeepStrictEqual(was.spec, is.spec) && (conductOf(is).hasEntries || !olds.has(old) || !news.has(now)),
+  ];
+  for (const isSame of tests) {
+    for (const [now, { file: is }] of listed) {
+      const free = [...dropped].filter(([old]) => !pairs.has(now) && ![...pairs.values()].includes(old));
+      const [found] = free.find(([old, { file: was }]) => !areTwoAbis(was, is) && isSame(old, now, was, is)) ?? [];
+      if (found !== undefined) pairs.set(now, found);
+    }
+  }
+  return pairs;
 }
 
-/** Of the ledgers that a policy does not list, the one that a path which it newly lists stands for. */
-export async function ledgerReplacedBy(
-  listed: Sighting<LedgerPolicy>,
-  dropped: readonly Sighting<TrackedLedger>[],
-): Promise<TrackedLedger | undefined> {
-  const { ledger } = listed;
-  const known = dropped.map((sighting) => sighting.ledger);
-  if (!ledger.spec) return known.find((other) => (other.spec ? hasSameStem(ledger, other) : isSameAbi(ledger, other)));
-  if (dropped.length === 0) return undefined;
-
-  const rows = await rowsAt({ ...listed, ledger: track(ledger) });
-  const likenesses = await Promise.all(dropped.map(async (sighting) => likeness(rows, await rowsAt(sighting))));
-  const best = Math.max(...likenesses.map((share) => share ?? 0));
-  const likest = known.filter((_, n) => best > 1 / 2 && likenesses[n] === best);
-  const unread = known.filter((_, n) => likenesses[n] === undefined);
-  return (
-    likest.find((other) => hasSameStem(ledger, other)) ??
-    likest[0] ??
-    known.find((other) => hasSameStem(ledger, other)) ??
-    unread.find(({ spec }) => isDeepStrictEqual(spec, ledger.spec))
-  );
-}
-
-async function rowsAt({ ledger, path, files }: Sighting<TrackedLedger>): Promise<readonly Row[] | undefined> {
-  const file = ledger.spec && files && (await bytesAt(files, path));
-  const parsed = file && parseVersion(ledger, file);
-  return (parsed?.ledger ?? parsed?.partial?.ledger)?.rows;
-}
-
-/** The share of the smaller file's names that the other has too; `undefined` if either could not be read. */
-function likeness(one: readonly Row[] | undefined, other: readonly Row[] | undefined): number | undefined {
-  if (!one?.length || !other?.length) return undefined;
-  const namesOf = (rows: readonly Row[]): Set<string> => new Set(rows.map(({ catalogId }) => catalogId));
-  const [ours, theirs] = [namesOf(one), namesOf(other)];
-  return [...ours].filter((name) => theirs.has(name)).length / Math.min(ours.size, theirs.size);
-}
-
-/** A file of tables may change its format, and so its extension. */
-export function hasSameStem(one: LedgerPolicy, other: LedgerPolicy): boolean {
-  return posix.parse(one.path).name === posix.parse(other.path).name;
+async function rowsIn<Of>(sightings: Sightings<Of>): Promise<Map<Of, readonly Row[]>> {
+  const found = new Map<Of, readonly Row[]>();
+  for (const [ledger, { file, files }] of sightings) {
+    const bytes = await files.read(file.path);
+    const rows = bytes && readablePart(syntaxOf(file).parse(bytes, file.path))?.rows;
+    if (rows) found.set(ledger, rows);
+  }
+  return found;
 }
 
 /** Two ABI versions are two ledgers, whatever a policy lists. */
-function isSameAbi(ledger: LedgerPolicy, known: LedgerPolicy): boolean {
-  const [one, other] = [ledger, known].map((file) => formatOf(file).nextVersion(file.path));
-  return !one || !other || posix.basename(one) === posix.basename(other);
+function areTwoAbis(...files: LedgerFile[]): boolean {
+  const [one, other] = files.map((file) => syntaxOf(file).nextVersion(posix.basename(file.path)));
+  return Boolean(one && other && one !== other);
 }

@@ -4,7 +4,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
 import type { Repository } from "../git/model.js";
 import type { OutputFiles } from "../outputs/files.js";
-import { POLICY_PATH, type Policy } from "../policy/policy.js";
+import { POLICY_PATH, type Policy, tableLedgers } from "../policy/policy.js";
 import { isInput } from "../policy/resolve.js";
 
 /** Another policy, such as the base's, may guard a ledger that this one does not name. */
@@ -24,6 +24,9 @@ export async function passIfUnrelated(
   // HEAD's policy is the index's too, or else it is among the changes.
   const [changed, policy] = await Promise.all([repository.changedPaths(head), policyOf(before)]);
   if (!policy) return undefined;
+  // While a guarded file is gone, its rows could change unseen wherever they went.
+  const tables = await Promise.all((policy.path ? tableLedgers(policy) : []).map(({ path }) => before.read(path)));
+  if (tables.includes(undefined)) return undefined;
   // The published policy may guard files that this branch's does not name.
   const published = await otherPublishedPolicy(repository, policy, before);
   for (const guard of [policy, published && (await policyOf(published))]) {

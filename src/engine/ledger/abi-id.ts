@@ -15,8 +15,9 @@ export function formatAbiId(number: number): string {
   return `i${String(number).padStart(4, "0")}`;
 }
 
-/** Orders as numbers: `i10000` follows `i9999`. */
+/** Orders as numbers: `i10000` follows `i9999`, and `-1` follows `-2`. */
 export function compareAbiIds(a: string, b: string): number {
+  if (a.startsWith("-") || b.startsWith("-")) return Number(BigInt(a) - BigInt(b));
   return a.length - b.length || (a < b ? -1 : a > b ? 1 : 0);
 }
 

@@ -1,72 +1,119 @@
-import { compareAbiIds } from "./abi-id.js";
-import { describeSignature, type Row, type Signature } from "./model.js";
-import { isTableRow } from "./table.js";
+import { memoize } from "../../core/memo.js";
+import { isPromised, namesOf, type Row, sameFields, sameRow, sharesName } from "./model.js";
+import { RowIndex } from "./row-index.js";
 
-export interface RowPair {
-  before: Row;
-  after: Row;
+export interface RowPair<Of extends Row = Row> {
+  before: Of;
+  after: Of;
 }
 
-/** How rows differ, matched by ID. A row can be both changed and retired, or both changed and revived. */
-export interface RowChanges {
-  added: Row[];
-  removed: Row[];
-  /** The name, key or signature differs. */
-  changed: RowPair[];
-  retired: RowPair[];
-  revived: RowPair[];
-  /** @internal Rows that repeat an ID, and so take no part in the rest. */
-  copies: Row[];
+/** One thing that happened to a row. A row can have several, as when it is renamed and retired at once. */
+export type Change = { owed?: Row; isPayback?: boolean } & (
+  | { kind: "added"; before?: undefined; after: Row }
+  | { kind: "removed" | "vanished"; before: Row; after?: undefined }
+  | PairChange
+);
+
+export interface PairChange extends RowPair {
+  /** `Conduct` says what each means. The last four take an `Account` or a history to tell. */
+  kind:
+    | ("renumbered" | "renamed" | "aliased" | "redefined" | "retired" | "revived" | "unguarded")
+    | ("reused" | "returned" | "reverted" | "merged");
+  /** The name that moved or came back, or those that were lost. */
+  names?: readonly string[];
 }
 
-export function diffRows(before: readonly Row[], after: readonly Row[]): RowChanges {
-  // Most versions only add to the last, so the rows with which both start are passed over.
-  const shared = sharedPrefix(before, after);
-  const older = new Map(before.slice(shared).map((row) => [row.abiId, row]));
-  const { newer, copies } = originalsAndCopies(after, shared, older);
-  const changes: RowChanges = { added: [], removed: [], changed: [], retired: [], revived: [], copies };
-  for (const row of newer.values()) {
-    const old = older.get(row.abiId);
-    if (!old) {
-      changes.added.push(row);
-      continue;
-    }
-    const pair = { before: old, after: row };
-    if (!sameIdentity(old, row)) changes.changed.push(pair);
-    if (old.status !== row.status) changes[row.status === "active" ? "revived" : "retired"].push(pair);
+/** What says that two rows are one, where their IDs and their names point different ways. */
+export type KnownBy = "id" | "name";
+
+/**
+ * How two versions differ. From `A = 1, B = 2` to `B = 1`:
+ * - by name, A was removed and B was renumbered;
+ * - by ID, 1 was renamed and 2 was removed.
+ */
+export function diffRows(before: readonly Row[], after: readonly Row[], knownBy: KnownBy): Change[] {
+  const [olds, news] = involvedRows(before, after);
+  if (olds.length === 0) return news.map((row) => ({ kind: "added", after: row }));
+  const [was, now] = [new RowIndex(olds), new RowIndex(news)];
+  const moves = new Map(olds.map((old) => [old, movesOf(old, was, now, knownBy)]));
+  const claimed = new Set([...moves.values()].flat().map((move) => move.after));
+  const isStranger = (row: Row): boolean => !claimed.has(row) && !was.at(row).some((old) => sharesName(old, row));
+
+  const changes: Change[] = [];
+  const heirs = new Set(claimed);
+  for (const [old, moved] of moves) {
+    const here = now.at(old);
+    const namesake = here.find((row) => row.catalogId === old.catalogId) ?? here.find((row) => sharesName(row, old));
+    const heir = namesake ?? moved[0]?.after ?? here.find(isStranger);
+    const isKept = (name: string): boolean =>
+      now.hasAt(old, name) || (moved.length > 0 && now.named(old, name).length > 0);
+    if (heir) heirs.add(heir);
+    changes.push(...moved, ...changesOf(old, heir, isKept));
   }
-  const gone = [...older.values()].filter((row) => !newer.has(row.abiId));
-  const kept = new Set(gone.length > 0 ? after.map((row) => row.abiId) : []);
-  changes.removed = gone.filter((row) => !kept.has(row.abiId));
+  const added = news.filter((row) => !heirs.has(row) && !namesOf(row).every((name) => was.hasAt(row, name)));
+  return [...changes, ...added.map((row): Change => ({ kind: "added", after: row }))];
+}
+
+/** Where a row's names have gone, if not to its ID. A row that moved with its aliases is told of once. */
+function movesOf(before: Row, was: RowIndex, now: RowIndex, knownBy: KnownBy): PairChange[] {
+  const moves: PairChange[] = [];
+  for (const name of namesOf(before).filter((own) => !now.hasAt(before, own))) {
+    const after = now.named(before, name).find((row) => !was.hasAt(row, name));
+    if (!after || moves.some((move) => move.after === after)) continue;
+    const isUnopposed = now.at(before).length + was.at(after).length === 0;
+    if (knownBy === "name" || isUnopposed) moves.push({ kind: "renumbered", before, after, names: [name] });
+  }
+  return moves;
+}
+
+function changesOf(before: Row, after: Row | undefined, isKept: (name: string) => boolean): Change[] {
+  if (!after) return [{ kind: "removed", before }];
+  const changes: Change[] = [];
+  const note = (kind: PairChange["kind"], names?: string[]) => changes.push({ kind, before, after, names });
+  const lost = namesOf(before).filter((name) => !isKept(name));
+  if (lost.length > 0) note("renamed", lost);
+  else if (gainedNames({ before, after }).length > 0 || before.catalogId !== after.catalogId) note("aliased");
+  if (after.status === "placeholder" && lost.length > 0) return changes;
+  if (!sameFields(before, after)) note("redefined");
+  if (isPromised(before) && before.status !== after.status)
+    note(after.status === "tombstone" ? "retired" : after.status === "active" ? "revived" : "unguarded");
   return changes;
 }
 
-/** Parts the rows after the `shared` ones into one original for each ID, and those that repeat an ID. */
-function originalsAndCopies(
-  rows: readonly Row[],
-  shared: number,
-  older: ReadonlyMap<string, Row>,
-): { newer: Map<string, Row>; copies: Row[] } {
-  const newer = new Map<string, Row>();
-  const copies: Row[] = [];
-  for (const row of rows.slice(shared)) {
-    const twin = newer.get(row.abiId);
-    // Of two rows with one ID, the one that kept the old key is the original, wherever it stands.
-    const key = older.get(row.abiId)?.operationKey;
-    const isOriginal = !twin || (row.operationKey === key && twin.operationKey !== key);
-    if (twin) copies.push(isOriginal ? twin : row);
-    if (isOriginal) newer.set(row.abiId, row);
-  }
-  // A new row may also repeat the ID of a shared one.
-  for (let at = 0; at < shared && newer.size > 0; at++) {
-    const { abiId } = rows[at] as Row;
-    const copy = newer.get(abiId);
-    if (!copy || older.has(abiId)) continue;
-    copies.push(copy);
-    newer.delete(abiId);
-  }
-  return { newer, copies };
+export function gainedNames({ before, after }: { before?: Row; after: Row }): string[] {
+  const known = before ? namesOf(before) : [];
+  return namesOf(after).filter((name) => !known.includes(name));
 }
+
+/**
+ * Of two versions, the rows that differ, and those that share an ID or a name with one that does. Most versions only
+ * add a few rows, and the others take no part in any verdict.
+ */
+export function involvedRows(before: readonly Row[], after: readonly Row[]): readonly [readonly Row[], readonly Row[]] {
+  return before.length === 0 ? [before, after] : involvement(after)(before);
+}
+
+const involvement = memoize((after: readonly Row[]) =>
+  memoize((before: readonly Row[]): [Row[], Row[]] => {
+    const shared = sharedPrefix(before, after);
+    const [olds, news] = [before.slice(shared), after.slice(shared)];
+    // A reader gives an earlier version's own object for a row that has not changed.
+    const onlyIn = (these: Row[], those: Set<Row>): Row[] => these.filter((row) => !those.has(row));
+    const changed = [...onlyIn(olds, new Set(news)), ...onlyIn(news, new Set(olds))];
+    if (changed.length === 0) return [[], []];
+    const ids = new Set(changed.map(({ abiId }) => abiId));
+    const names = new Set(
+      changed.flatMap(({ catalogId, aliases, operationKey }) => [catalogId, operationKey ?? catalogId, ...aliases]),
+    );
+    const isInvolved = ({ abiId, catalogId, operationKey, aliases }: Row): boolean =>
+      ids.has(abiId) ||
+      names.has(catalogId) ||
+      names.has(operationKey ?? catalogId) ||
+      (aliases.length > 0 && aliases.some((alias) => names.has(alias)));
+    const common = after.slice(0, shared).filter(isInvolved);
+    return [common.concat(olds.filter(isInvolved)), common.concat(news.filter(isInvolved))];
+  }),
+);
 
 /** How many leading rows are equal. */
 export function sharedPrefix(a: readonly Row[], b: readonly Row[]): number {
@@ -76,58 +123,49 @@ export function sharedPrefix(a: readonly Row[], b: readonly Row[]): number {
   return count;
 }
 
-export function sameRow(a: Row, b: Row): boolean {
-  return a.abiId === b.abiId && a.status === b.status && sameIdentity(a, b);
-}
-
-/** Whether the name, key and signature are equal: all that an ID pins. */
-export function sameIdentity(a: Omit<Row, "abiId" | "status">, b: Omit<Row, "abiId" | "status">): boolean {
-  if (a === b) return true;
-  return a.catalogId === b.catalogId && a.operationKey === b.operationKey && sameSignature(a.signature, b.signature);
-}
-
-function sameSignature(a: Signature, b: Signature): boolean {
-  return (
-    a.safe === b.safe &&
-    a.result === b.result &&
-    a.arguments.length === b.arguments.length &&
-    a.arguments.every((type, at) => type === b.arguments[at])
-  );
-}
-
-interface FieldChange {
-  field: string;
-  before: string;
-  after: string;
-}
-
-/** The fields of an identity that differ, by their names in the file. */
-export function changedFields({ before, after }: RowPair): FieldChange[] {
-  const both = (field: string, textOf: (row: Row) => string): FieldChange => ({
-    field,
-    before: textOf(before),
-    after: textOf(after),
+/** The parts of a row that differ, by their names in its file. */
+export function changedFields({ before, after }: RowPair): { field: string; before: string; after: string }[] {
+  const partsOf = (row: Row): Record<string, string | undefined> => ({
+    [row.table ? "name" : "catalog_id"]: row.catalogId,
+    operation_key: row.operationKey,
+    aliases: row.aliases.join(", "),
+    ...row.fields,
   });
-  const differs = (change: FieldChange): boolean => change.before !== change.after;
-  if (isTableRow(before)) {
-    const pinned = both("fields", (row) => row.signature.arguments.join("; "));
-    return [both("name", (row) => row.catalogId), pinned].filter(differs);
-  }
-  const names = [both("catalog_id", (row) => row.catalogId), both("operation_key", (row) => row.operationKey)];
-  const changes = names.filter(differs);
-  if (!sameSignature(before.signature, after.signature)) {
-    changes.push(both("signature", (row) => describeSignature(row.signature)));
-  }
-  return changes;
+  const [olds, news] = [partsOf(before), partsOf(after)];
+  return Object.keys({ ...olds, ...news })
+    .map((field) => ({ field, before: olds[field] ?? "", after: news[field] ?? "" }))
+    .filter((change) => change.before !== change.after);
 }
 
-export function highestId(rows: readonly Row[]): string | undefined {
-  let highest = rows.at(-1)?.abiId;
-  for (const { abiId } of rows) if (compareAbiIds(abiId, highest as string) > 0) highest = abiId;
-  return highest;
+/** How rows differ. A row can be both changed and retired, or both changed and revived. */
+export interface RowChanges {
+  added: Row[];
+  removed: Row[];
+  /** A name, a field or the ID differs. Our own format knows a row by its ID, so there a new ID is a new row. */
+  changed: RowPair[];
+  /** A name stands under another ID. */
+  renumbered: RowPair[];
+  retired: RowPair[];
+  revived: RowPair[];
 }
 
-/** What tells one change of a row from another. */
-export function changeFacts(pair: RowPair): string[] {
-  return [pair.before.abiId, ...changedFields(pair).flatMap(({ before, after }) => [before, after])];
+/** Sorts changes into the lists that a caller sees. */
+export function listChanges(changes: readonly Change[], knownBy: KnownBy): RowChanges {
+  const pairs = (...kinds: Change["kind"][]): RowPair[] => {
+    const own = changes.filter((change): change is PairChange => kinds.includes(change.kind));
+    return [...new Map(own.map(({ before, after }) => [before, { before, after }])).values()];
+  };
+  const renumbered = pairs("renumbered");
+  const moved = knownBy === "id" ? renumbered : [];
+  const movedRows = new Set(moved.map(({ before }) => before));
+  return {
+    added: [...changes.flatMap(({ before, after }) => (before ? [] : after)), ...moved.map(({ after }) => after)],
+    removed: [...changes.flatMap(({ before, after }) => (after ? [] : before)), ...movedRows],
+    changed: pairs("renumbered", "renamed", "aliased", "redefined", "unguarded").filter(
+      ({ before }) => !movedRows.has(before),
+    ),
+    renumbered,
+    retired: pairs("retired"),
+    revived: pairs("revived"),
+  };
 }

@@ -3,42 +3,45 @@ import type { Fault } from "../../core/finding.js";
 import type { LedgerMerge, MergeInput, MergeOptions } from "./merge.js";
 import type { Ledger, Row } from "./model.js";
 
-/**
- * One way of writing a table of IDs in a file. An edit takes the text as it was saved, BOM and line ends included, and
- * keeps every byte that it need not change.
- */
-export interface LedgerFormat {
+/** One way of writing tables of IDs in a file. */
+export interface Syntax {
   /** Never throws for the content. `known` is an earlier version, which may spare some of the work. */
   parse(bytes: Uint8Array, path: string, known?: Ledger): ParsedLedger;
-  /** The text of a new ledger, which is valid once it has a row. */
-  start(abi: number): string;
-  append(text: string, rows: readonly Row[]): string;
-  retire(text: string, abiId: string): string;
-  remove(text: string, abiId: string): string;
-  /** Gives the row with this ID another name, key and signature. Absent where rows are only ever added. */
-  correct?(text: string, row: Row): string;
   /** A published row keeps its ID and its bytes, and the drafts follow. */
   merge(versions: MergeInput, options?: MergeOptions): LedgerMerge;
-  /** Where the ledger of the next ABI version would lie, if the format has versions. */
+  /** Whether the rows lie among other text, so that people may reshape the file, and settle conflicts in that text. */
+  isFreeForm: boolean;
+  /** Where the ledger of the next ABI version would lie, if there are versions. */
   nextVersion(path: string): string | undefined;
 }
 
-export interface ParsedLedger {
+export interface ParsedLedger<Of extends Row = Row> {
   /** Present exactly when there are no faults. Order and duplicates are for the rules to judge. */
-  ledger?: Ledger;
+  ledger?: Ledger<Of>;
   faults: readonly Fault[];
+  /** The one fault is that the file has no rows. */
+  isEmpty?: boolean;
+  /** What stands in a table as a counter, each as `TABLE/NAME`. */
+  counters?: ReadonlySet<string>;
   /** What could be read of a file with faults, so that one bad row does not hide the findings in the others. */
   partial?: {
-    ledger: Ledger;
+    ledger: Ledger<Of>;
     /** The IDs, names and keys in the rows that could not be read. */
     unread: ReadonlySet<unknown>;
+    /** Their text and their places, if the reader knows them. While that stays the same, so do their IDs. */
+    unreadText?: string;
     /** Those of `faults` that are about the value of `schema` or `intrinsic_abi`. */
     headerFaults: readonly Fault[];
   };
 }
 
+/** The rows that could be read, even from a file with faults. */
+export function readablePart(parsed: ParsedLedger | undefined): Ledger | undefined {
+  return parsed?.ledger ?? parsed?.partial?.ledger;
+}
+
 /** For a ledger that is no use unless it is whole: throws its first fault. */
-export function wholeLedger({ ledger, faults }: ParsedLedger): Ledger {
+export function wholeLedger<Of extends Row>({ ledger, faults }: ParsedLedger<Of>): Ledger<Of> {
   if (!ledger) throw new InvalidInput(faults[0] as Fault);
   return ledger;
 }

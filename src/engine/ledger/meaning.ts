@@ -1,4 +1,4 @@
-import type { Fault } from "../../core/finding.js";
+import type { Fault, Problem } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 
 /** What an ID promises beyond its row. A catalog's source knows what is in it; the engine only holds and compares it. */
@@ -33,8 +33,8 @@ export interface MeaningReader<Kept extends Meaning = Meaning> {
   versions(blobs: ReadonlyMap<string, string>): ReadonlyMap<string, string>;
   /** The meanings in some of those files, and why any could not be read. */
   read(snapshot: Snapshot, files: readonly string[]): Promise<{ meanings: readonly Kept[]; faults: readonly Fault[] }>;
-  /** Where the catalog states its own version, if it does. The file is among `paths`. */
-  versionFile?: string;
+  /** Where the catalog states its own version, which is among `paths`, and what is wrong with a change of that. */
+  version?: { file: string; compare(before: Snapshot, after: Snapshot): Promise<Problem[]> };
   compare(before: Kept, after: Kept): Difference[];
   /** A few words for each thing that a new entry does. */
   outline(meaning: Kept): string[];

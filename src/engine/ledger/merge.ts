@@ -1,26 +1,27 @@
 import { type Fault, type Finding, toFinding, underRule } from "../../core/finding.js";
 import type { Sides } from "../../core/merge/sides.js";
-import { idAndKey, type Ledger, type Row } from "./model.js";
-import { tableOf } from "./table.js";
+import type { Account } from "./account.js";
+import { idAndKey, type Ledger, nameKey, type Row, tableOf } from "./model.js";
 
 /** A ledger with its text as it is stored, BOM and line ends included. */
-export interface StoredLedger {
+export interface StoredLedger<Of extends Row = Row> {
   text: string;
-  ledger: Ledger;
+  ledger: Ledger<Of>;
 }
 
 /** Only the base may be absent. */
-export type MergeInput = Sides<StoredLedger | undefined> & Record<"ours" | "theirs", StoredLedger>;
+export type MergeInput<Of extends Row = Row> = Sides<StoredLedger<Of> | undefined> &
+  Record<"ours" | "theirs", StoredLedger<Of>>;
 
-export interface MergeOptions {
+export interface MergeOptions<Of extends Row = Row> {
   /** The ledger at the tip of the published branch, if that is known. */
-  published?: StoredLedger;
+  published?: StoredLedger<Of>;
   /** One commit is being applied, as in a cherry-pick. What its parent has and ours lacks was never ours to remove. */
   replay?: boolean;
   /** If false, a side may change or remove a published row. */
   released?: boolean;
-  /** For tables, whose rows may go: all that the published branch and the releases have given out. */
-  given?: Ledger;
+  /** For tables, whose rows may go: what the published branch and each release have given out. */
+  given?: readonly Account[];
   /** For tables, whose rows may be renamed: the published ledger as each side last met it. */
   inherited?: { ours?: Ledger; theirs?: Ledger };
 }
@@ -40,12 +41,12 @@ export type LedgerMerge =
 
 /** The rows of one side that have another ID after the merge. */
 export function movesOf(before: readonly Row[], after: readonly Row[]): Move[] {
-  const ids = new Map(after.map((row) => [row.operationKey, row.abiId]));
+  const ids = new Map(after.map((row) => [nameKey(row), row.abiId]));
   // A table may have one name under two IDs.
   const standing = new Set(after.map(idAndKey));
   return before.flatMap((row) => {
-    const { operationKey, catalogId, abiId } = row;
-    const to = ids.get(operationKey);
+    const { catalogId, abiId } = row;
+    const to = ids.get(nameKey(row));
     if (to === undefined || standing.has(idAndKey(row))) return [];
     return [{ ...tableOf(row), catalog_id: catalogId, from: abiId, to }];
   });

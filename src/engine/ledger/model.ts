@@ -1,42 +1,152 @@
+import { memoize } from "../../core/memo.js";
+import type { TableSpec } from "./table.js";
+
 export interface Signature {
   safe: boolean;
   arguments: readonly string[];
   result: string;
 }
 
+/** One ID in a ledger, with the names that it belongs to. */
 export interface Row {
+  /** Empty in our own format, which has one table. */
+  table: string;
+  /** `i0030` in our own format, and in decimal in any other. */
   abiId: string;
-  status: "active" | "tombstone";
   catalogId: string;
+  /** Its other names. */
+  aliases: readonly string[];
+  /** What may not change once it is published: our `signature`, or the fields that a policy lists as `pinned`. */
+  fields: Readonly<Record<string, string>>;
+  /** A placeholder keeps an ID for a later row, and a provisional row may still change or go. */
+  status: "active" | "tombstone" | "placeholder" | "provisional";
+  /** In our own format: the name that joins it to its entry in the catalog. */
+  operationKey?: string;
+  /** In our own format: the parts of `fields.signature`. */
+  signature?: Signature;
+}
+
+/** A row in our own format. */
+export interface AbiRow extends Row {
+  status: "active" | "tombstone";
   operationKey: string;
   signature: Signature;
 }
 
-export interface Ledger {
+export interface Ledger<Of extends Row = Row> {
   path: string;
   schema: number;
   intrinsicAbi: number;
-  rows: readonly Row[];
+  rows: readonly Of[];
   /** The line on which `rows[index]` starts. */
   lineOf(index: number): number;
   /** @internal The line of `schema` or `intrinsic_abi`. */
   headerLine?(key: string): number;
+  /** @internal The description by which it was read. */
+  spec?: TableSpec;
 }
 
 /** Dot-separated words of lowercase letters, digits and underscores. */
 export const OPERATION_KEY = /^[a-z0-9_]+(?:\.[a-z0-9_]+)*$/;
+
+/** The name of a table that its file does not name. A file's own name would not last through a rename. */
+export const UNNAMED_TABLE = "ids";
+
+export const NO_ALIASES: readonly string[] = [];
+
+/** Thousands of rows have a few hundred signatures between them. */
+const fieldsOf = memoize((signature: Signature) => ({ signature: describeSignature(signature) }));
+
+export function abiRow(row: Omit<AbiRow, "table" | "aliases" | "fields">): AbiRow {
+  const { abiId, status, catalogId, operationKey, signature } = row;
+  return {
+    table: "",
+    abiId,
+    status,
+    catalogId,
+    operationKey,
+    signature,
+    aliases: NO_ALIASES,
+    fields: fieldsOf(signature),
+  };
+}
+
+/** Every name that must lead to this row alone. A key is marked, since it may be spelt as another row's name is. */
+export function namesOf({ catalogId, aliases, operationKey }: Row): string[] {
+  return operationKey === undefined ? [catalogId, ...aliases] : [catalogId, `key ${operationKey}`];
+}
+
+export function sharesName(one: Row, other: Row): boolean {
+  return one.catalogId === other.catalogId || namesOf(one).some((name) => namesOf(other).includes(name));
+}
+
+/** Whether a row promises anything: it is neither a placeholder nor provisional. */
+export function isPromised({ status }: Row): boolean {
+  return status === "active" || status === "tombstone";
+}
+
+export function sameFields({ fields: one }: Row, { fields: other }: Row): boolean {
+  if (one === other) return true;
+  const keys = Object.keys(one);
+  return keys.length === Object.keys(other).length && keys.every((key) => one[key] === other[key]);
+}
+
+/** Whether two rows have the same names and fields: all that an ID pins. */
+export function sameIdentity(one: Row, other: Row): boolean {
+  const sameNames = one.catalogId === other.catalogId && one.operationKey === other.operationKey;
+  return (
+    sameNames && sameFields(one, other) && (one.aliases === other.aliases || `${one.aliases}` === `${other.aliases}`)
+  );
+}
+
+export function sameRow(one: Row, other: Row): boolean {
+  if (one === other) return true;
+  return (
+    one.abiId === other.abiId && one.table === other.table && one.status === other.status && sameIdentity(one, other)
+  );
+}
+
+/** What names a row's ID among all those of its file. */
+export function placeKey({ table, abiId }: Row): string {
+  return `${table}/${abiId}`;
+}
+
+/** What names the row itself, whatever its ID. */
+export function nameKey({ table, catalogId, operationKey }: Row): string {
+  return operationKey ?? `${table}/${catalogId}`;
+}
+
+/** Equal for two rows that give one ID to one operation. */
+export function idAndKey(row: Row): string {
+  return `${row.abiId} ${nameKey(row)}`;
+}
+
+/** For a finding or an event: the row's table, if its ledger has tables. */
+export function tableOf({ table }: Pick<Row, "table">): { table?: string } {
+  return table ? { table } : {};
+}
 
 /** As Rust would write it: `unsafe fn(*mut u32, u32) -> u32`. */
 export function describeSignature({ safe, arguments: args, result }: Signature): string {
   return `${safe ? "" : "unsafe "}fn(${args.join(", ")}) -> ${result}`;
 }
 
-/** `i0030 (dp4a_s32)`. */
-export function describeRow({ abiId, catalogId }: Pick<Row, "abiId" | "catalogId">): string {
-  return `${abiId} (${catalogId})`;
+/** `i0030 (dp4a_s32)`, or `Op 61 (OpLoad)`. */
+export function describeRow({ table, abiId, catalogId }: Pick<Row, "abiId" | "catalogId"> & Partial<Row>): string {
+  return `${describeId(table, abiId)} (${catalogId})`;
 }
 
-/** Equal for two rows that give one ID to one operation. */
-export function idAndKey({ abiId, operationKey }: Row): string {
-  return `${abiId} ${operationKey}`;
+/** `i0030`, `Op 61`, or `ID 61` where the file gives its table no name. */
+export function describeId(table: string | undefined, id: string): string {
+  return table ? `${table === UNNAMED_TABLE ? "ID" : table} ${id}` : id;
+}
+
+/** Each field as `NAME = VALUE`. */
+export function describeFields({ fields }: Row): string[] {
+  return Object.entries(fields).map(([name, value]) => `${name} = ${value}`);
+}
+
+/** The rows of a ledger; none, if it is absent. */
+export function rowsOf(ledger: Ledger | undefined): readonly Row[] {
+  return ledger?.rows ?? [];
 }

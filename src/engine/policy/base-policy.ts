@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Policy } from "./policy.js";
+import { type Policy, tableLedgers } from "./policy.js";
 import { termsOf } from "./waivers.js";
 
 /** A branch's own layout under the base's verdicts, so that a change cannot excuse itself. */
@@ -10,7 +10,7 @@ export function heldTo(base: Policy, own: Policy): Policy {
 
 /** The parts of a policy that say how the outputs are built and checked. Guarding one more table is not among them. */
 function buildOf({ catalog, ledgers, outputs, emitters, generator, ruleModules }: Policy): unknown {
-  const tables = ledgers.filter(({ spec }) => spec).map(({ path }) => path);
+  const tables = tableLedgers({ ledgers }).map(({ path }) => path);
   const inputs = catalog.inputs.filter((input) => !tables.includes(input));
   return { catalog: { ...catalog, inputs }, outputs, emitters, generator, ruleModules };
 }

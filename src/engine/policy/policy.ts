@@ -1,5 +1,6 @@
 import type { Severity } from "../../core/finding.js";
-import type { LedgerFile } from "../ledger/formats/index.js";
+import { conductOf } from "../ledger/conduct.js";
+import type { LedgerFile } from "../ledger/table.js";
 import type { PolicyFile } from "./schema.js";
 
 /** A policy with its preset applied. Every path is relative to the repository root, with forward slashes. */
@@ -10,7 +11,7 @@ export interface Policy {
   preset: string;
   /** One per ABI version, oldest first. */
   ledgers: readonly LedgerPolicy[];
-  /** The path of the last ledger with no `spec`, to which the catalog is joined; or else of the last. */
+  /** The path of the last ledger that has entries, to which the catalog is joined; or else of the last. */
   ledger: string;
   history: HistoryPolicy;
   catalog: CatalogPolicy;
@@ -118,7 +119,12 @@ export function ledgerAt({ ledgers }: Policy, path: string): LedgerPolicy {
 /** The part of a policy that decides what a fault counts for. */
 export type Verdicts = Pick<Policy, "path" | "severities" | "waivers">;
 
-/** Whether every ledger is another project's table, so that there is no catalog of ours. */
-export function hasOnlyTables({ ledgers }: Policy): boolean {
-  return ledgers.every(({ spec }) => spec !== undefined);
+/** The ledgers whose rows are joined to no catalog. */
+export function tableLedgers({ ledgers }: Pick<Policy, "ledgers">): LedgerPolicy[] {
+  return ledgers.filter((ledger) => !conductOf(ledger).hasEntries);
+}
+
+/** Whether there is no catalog of ours. */
+export function hasOnlyTables(policy: Policy): boolean {
+  return tableLedgers(policy).length === policy.ledgers.length;
 }

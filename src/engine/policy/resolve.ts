@@ -3,6 +3,7 @@ import type { Document } from "../../core/document.js";
 import { InvalidInput } from "../../core/errors.js";
 import { isWithin } from "../../core/snapshot.js";
 import type { KeyPath } from "../../core/toml-layout.js";
+import { conductOf } from "../ledger/conduct.js";
 import type { Generator, LedgerPolicy, Policy, Waiver } from "./policy.js";
 import type { LedgerEntry, PolicyFile } from "./schema.js";
 import { checkPattern, resolveTableSpec } from "./table-spec.js";
@@ -44,7 +45,7 @@ export function resolvePolicy(file: PolicyFile, preset: PolicyFile, source?: Sou
     path: source?.path,
     preset: file.extends ?? "default",
     ledgers,
-    ledger: (ledgers.findLast(({ spec }) => !spec) ?? ledgers.at(-1))?.path ?? "",
+    ledger: (ledgers.findLast((ledger) => conductOf(ledger).hasEntries) ?? ledgers.at(-1))?.path ?? "",
     history: {
       published: history.published ?? [],
       releases: history.releases ?? [],

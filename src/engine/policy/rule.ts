@@ -26,11 +26,14 @@ export function faultsFrom(rule: string, returned: readonly Fault[]): readonly F
   });
 }
 
-/** A problem that may follow from a mistake which others follow from too. */
+/** A problem, with what decides how it is reported and waived. */
 export interface Symptom extends Problem {
-  cause?: Problem;
-  /** It stands on the published branch, and what is being judged leaves it alone. It is then a warning at most. */
-  inherited?: boolean;
+  /** The mistake from which it follows, as others do. */
+  cause?: Symptom;
+  /** A question's waiver counts at once, and a break's once it has landed. Nothing can be checked past an obstacle. */
+  kind?: "question" | "break" | "obstacle";
+  /** How waivers of the policy's version 1 may spell the same change. */
+  formerly?: readonly Problem[];
 }
 
 /** Other advice for a problem, and for the cause that may be reported in its place. */

@@ -1,5 +1,5 @@
-import { stringify } from "smol-toml";
-import { type Fault, findingKey, type Problem } from "../../core/finding.js";
+import { parse, stringify } from "smol-toml";
+import { type Fault, type Finding, findingKey, type Problem } from "../../core/finding.js";
 import { isWithin } from "../../core/snapshot.js";
 import type { Verdicts, Waiver } from "./policy.js";
 import type { Symptom } from "./rule.js";
@@ -12,15 +12,27 @@ export interface Scope {
   readCommit?(prefix: string): boolean;
 }
 
-export function isWaived(problem: Symptom, waivers: readonly Waiver[]): boolean {
-  return waivers.some((waiver) => excuses(waiver, problem));
+/** The reason in the waiver that a finding offers. */
+const PLACEHOLDER = "Say why this is safe.";
+
+/** The waiver that excuses a problem, if one does. */
+export function waiverOf(problem: Symptom, waivers: readonly Waiver[]): Waiver | undefined {
+  return waivers.find((waiver) => covers(waiver, problem) && !flawOf(waiver));
 }
 
-/** A waiver that names one change also excuses all that follows from it. */
-function excuses(waiver: Waiver, problem: Symptom): boolean {
-  if (matches(waiver, problem)) return true;
-  const { cause, commit } = problem;
-  return cause !== undefined && namesOneChange(waiver) && matches(waiver, { ...cause, commit });
+/** Why a waiver excuses nothing, whatever it matches. */
+function flawOf(waiver: Waiver): string | undefined {
+  const { id, commit, before, after, key } = waiver;
+  const namesOneChange = key ?? commit ?? (after === undefined ? undefined : (before ?? id));
+  if (namesOneChange === undefined) return "it would excuse any later change too";
+  return reasonOf(waiver) ? undefined : "its reason is still the placeholder";
+}
+
+/** A waiver for a cause also covers all that follows from it. */
+function covers(waiver: Waiver, problem: Symptom): boolean {
+  const { cause, formerly = [], commit } = problem;
+  const others = waiver.after === undefined && waiver.key === undefined ? [] : [...formerly, ...(cause ? [cause] : [])];
+  return matches(waiver, problem) || others.some((other) => matches(waiver, { ...other, commit }));
 }
 
 /** Every field that the waiver gives must match. */
@@ -37,10 +49,6 @@ function matches({ rule, id, table, commit, path, before, after, key }: Waiver, 
   );
 }
 
-function namesOneChange({ after, key }: Waiver): boolean {
-  return after !== undefined || key !== undefined;
-}
-
 /** The waiver that excuses this problem alone. It names no commit, so it survives a rebase or a squash. */
 export function waiverFor(problem: Problem): string {
   const { rule, path, table, abi_id, catalog_id, values } = problem;
@@ -50,32 +58,50 @@ export function waiverFor(problem: Problem): string {
     ...(values && table !== undefined && { path, table }),
     id: abi_id ?? catalog_id,
     ...(values ?? { key: findingKey(problem) }),
-    reason: "Say why this is safe.",
+    reason: PLACEHOLDER,
   };
   return stringify({ waiver: [fields] });
 }
 
-/** The waivers that excused something here, and would excuse any later change too. */
-export function broadWaivers(problems: readonly Symptom[], policy: Verdicts): Problem[] {
+/** Those that a finding offers. */
+export function waiversIn(text: string): Waiver[] {
+  return (parse(text).waiver ?? []) as unknown as Waiver[];
+}
+
+/** The waivers that were meant for these problems, and excuse none. Each offers those to write in its place. */
+export function idleWaivers(problems: readonly Symptom[], policy: Verdicts): (Problem & Pick<Finding, "waiver">)[] {
   return policy.waivers.flatMap((waiver) => {
-    if (namesOneChange(waiver) || waiver.commit) return [];
-    const excused = problems.find((problem) => excuses(waiver, problem));
-    if (!excused) return [];
+    const flaw = flawOf(waiver);
+    const covered = flaw ? problems.filter((problem) => covers(waiver, problem)) : [];
+    if (covered.length === 0) return [];
+    const narrow = covered.map(({ cause, ...own }) =>
+      waiverFor(cause && matches(waiver, cause) && waiver.after ? cause : own),
+    );
     return {
       rule: "policy/broad-waiver",
       ...placeOf(waiver, policy),
-      message: `${describe(waiver)} would excuse any later change too`,
-      excerpt: waiverFor(excused).trimEnd().split("\n"),
-      help: "replace it with this one, and keep your reason",
+      message: `${describe(waiver)} excuses nothing, since ${flaw}`,
+      help: "to rewrite it, run: intrinsic-ledger accept --reason WHY",
+      waiver: [...new Set(narrow)].join("\n"),
     };
   });
+}
+
+/** Whether a finding of `idleWaivers` is about this waiver. */
+export function isAbout({ key, path, rule }: Finding, waiver: Waiver): boolean {
+  return key === findingKey({ rule, path, facts: [termsOf(waiver)], message: "", help: "" });
+}
+
+/** The reason that a waiver gives, unless that is the placeholder. */
+export function reasonOf({ reason }: Pick<Waiver, "reason">): string | undefined {
+  return reason.trim() === PLACEHOLDER ? undefined : reason;
 }
 
 export function unusedWaivers(problems: readonly Symptom[], policy: Verdicts, scope: Scope): Problem[] {
   const inScope = ({ rule, commit }: Waiver): boolean =>
     scope.rules.some((ran) => isWithin(rule, ran)) && (commit === undefined || scope.readCommit?.(commit) === true);
   return policy.waivers
-    .filter((waiver) => inScope(waiver) && !problems.some((problem) => excuses(waiver, problem)))
+    .filter((waiver) => inScope(waiver) && !problems.some((problem) => covers(waiver, problem)))
     .map((waiver) => ({
       rule: "policy/unused-waiver",
       ...placeOf(waiver, policy),

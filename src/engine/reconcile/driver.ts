@@ -9,9 +9,11 @@ import type { Repository } from "../git/model.js";
 import { announcedHeads, rebasedCommits } from "../git/operation.js";
 import { gitOptionsFor, openRepository } from "../git/repository.js";
 import { type Base, findBase } from "../history/base.js";
-import { formatOf, type LedgerFile, storedLedger } from "../ledger/formats/index.js";
+import { conductOf } from "../ledger/conduct.js";
+import { storedLedger, syntaxOf } from "../ledger/formats/index.js";
 import { conflictFindings, describeMove, type Move } from "../ledger/merge.js";
-import { asIn } from "../ledger/table-names.js";
+import { asIn } from "../ledger/pairing.js";
+import type { LedgerFile } from "../ledger/table.js";
 import type { Project } from "../outputs/project.js";
 import { ledgerAt } from "../policy/policy.js";
 import { renumberingOf } from "./renumbering.js";
@@ -34,18 +36,19 @@ export function driveMerge(project: Project, { files, path: gitPath }: DriverOpt
     const ledger = ledgerAt(policy, path);
     const trunk = await findBase(project);
     const bytes = mapSides(files, (file) => readFileSync(file));
-    const atTip = ledger.spec && trunk.commit && (await repository.snapshot(trunk.commit).read(path));
-    if (ledger.spec && isReshaped(ledger, [...Object.values(bytes), ...(atTip ? [atTip] : [])])) {
+    const { isFreeForm } = syntaxOf(ledger);
+    const atTip = isFreeForm && trunk.commit && (await repository.snapshot(trunk.commit).read(path));
+    if (isFreeForm && isReshaped(ledger, [...Object.values(bytes), ...(atTip ? [atTip] : [])])) {
       return mergeAsText(files, bytes, path);
     }
     const published = await publishedLedger(repository, trunk, ledger);
     const { base, ours, theirs } = mapSides(bytes, (content) => storedLedger(ledger, content));
 
-    const past = ledger.spec && (await tablePast(project, trunk, ledger, await forksOf(repository, trunk)));
+    const past = await tablePast(project, trunk, ledger, () => forksOf(repository, trunk));
     // Git names the other side only in a merge. A cherry-pick, a revert and a rebase each apply one commit.
     const replay = announcedHeads().length === 0;
     const options = { ...past, published, released: ledger.released, replay };
-    const merged = ours && theirs && formatOf(ledger).merge({ base, ours, theirs }, options);
+    const merged = ours && theirs && syntaxOf(ledger).merge({ base, ours, theirs }, options);
     if (!merged?.rows) {
       writeFileSync(files.ours, (await mergeLines(mapSides(bytes, rawText))).text);
       const empty = { path, message: "one side's ledger is empty", help: "restore it on that side" };
@@ -67,7 +70,7 @@ export function driveMerge(project: Project, { files, path: gitPath }: DriverOpt
 /** Whether the policy here cannot read some version of a file of tables, or a side renamed one, so that rows cannot be matched. */
 function isReshaped(ledger: LedgerFile, contents: readonly Uint8Array[]): boolean {
   const present = contents.filter((content) => content.length > 0);
-  const versions = present.map((content) => formatOf(ledger).parse(content, ledger.path).ledger?.rows);
+  const versions = present.map((content) => syntaxOf(ledger).parse(content, ledger.path).ledger?.rows);
   const [first = []] = versions;
   return versions.some((rows) => !rows || asIn(rows, first) !== first);
 }
@@ -98,7 +101,7 @@ async function forksOf(repository: Repository, { commit }: Base): Promise<{ ours
 async function mayBeUsed(moves: readonly Move[], repository: Repository, ledger: LedgerFile): Promise<boolean> {
   if (moves.length === 0) return false;
   // A table's IDs are bare numbers, so the policy alone can say that other files hold them.
-  if (ledger.spec) return ledger.spec.regenerate !== undefined;
+  if (!conductOf(ledger).hasEntries) return ledger.spec?.regenerate !== undefined;
   const others = [...announcedHeads(), ...rebasedCommits(repository)];
   if (others.length === 0) return true;
   const ids = moves.map(({ from }) => from);

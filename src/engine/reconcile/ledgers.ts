@@ -2,7 +2,7 @@ import { InvalidInput } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
 import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
 import { hasMarkers } from "../git/conflicts.js";
-import { formatOf, storedLedger } from "../ledger/formats/index.js";
+import { storedLedger, syntaxOf } from "../ledger/formats/index.js";
 import type { LedgerMerge, MergeOptions, StoredLedger } from "../ledger/merge.js";
 import type { Project } from "../outputs/project.js";
 import type { LedgerPolicy } from "../policy/policy.js";
@@ -21,7 +21,7 @@ export async function planLedger(
   const { operation, unmerged } = merge;
   const { path, released } = ledger;
   const published = await publishedLedger(merge.repository, merge.published, ledger);
-  const past = await tablePast(project, merge.published, ledger, merge.inherited);
+  const past = await tablePast(project, merge.published, ledger, async () => merge.inherited);
   const replay = operation?.kind !== "merge" && operation?.kind !== "squash";
   const mergeVersions = (
     { base, ours, theirs }: Sides<StoredLedger | undefined>,
@@ -29,7 +29,7 @@ export async function planLedger(
   ): LedgerMerge | undefined =>
     ours &&
     theirs &&
-    formatOf(ledger).merge({ base, ours, theirs }, { ...past, published, released, replay, inherited });
+    syntaxOf(ledger).merge({ base, ours, theirs }, { ...past, published, released, replay, inherited });
 
   const { sides, faults } = await readSides(merge, ledger);
   const staged = await stagedLedger(merge, ledger);
@@ -45,7 +45,7 @@ export async function planLedger(
     if (operation && discarded) plan.toSave.set(path, discarded.text);
     await plan.settle(path, result.text);
     // The drafts of a side that cannot be read stand in what was staged.
-    const standIn = ledger.spec && staged;
+    const standIn = syntaxOf(ledger).isFreeForm ? staged : undefined;
     return renumberingOf({ ...sides, ours: sides.ours ?? standIn, theirs: sides.theirs ?? standIn }, result.rows);
   }
   if (result) plan.conflicts.push(...result.conflicts);
@@ -67,7 +67,7 @@ interface Candidates {
 /** Which merge counts. `discarded` is someone's staged resolution, if that gives way. */
 function chooseResult(
   { staged, sides, fromIndex, fromSides }: Candidates,
-  { spec }: LedgerPolicy,
+  ledger: LedgerPolicy,
 ): { result: LedgerMerge | undefined; discarded?: StoredLedger } {
   if (!staged) return { result: fromSides };
   const isSound = fromIndex?.text === staged.text;
@@ -77,7 +77,7 @@ function chooseResult(
   // It is someone's resolution, or ours from an earlier run.
   if (isSound) return { result: fromIndex };
   // A table lies among other text, in which someone may have settled a conflict that the sides alone would bring back.
-  if (spec && fromIndex?.rows) return { result: fromIndex };
+  if (syntaxOf(ledger).isFreeForm && fromIndex?.rows) return { result: fromIndex };
   return { result: fromSides, discarded: staged };
 }
 
@@ -94,7 +94,7 @@ async function readSides(
     } catch (error) {
       if (!(error instanceof InvalidInput)) throw error;
       const whose = side === "ours" ? "our" : "their";
-      const help = ledger.spec ? `${error.fault.help}; ${RESHAPED_HELP}` : error.fault.help;
+      const help = syntaxOf(ledger).isFreeForm ? `${error.fault.help}; ${RESHAPED_HELP}` : error.fault.help;
       if (side !== "base") faults.push({ ...error.fault, message: `on ${whose} side, ${error.message}`, help });
       return undefined;
     }

@@ -7,6 +7,7 @@ import { listSome, plural } from "../../core/text.js";
 import { isRebasing } from "../git/operation.js";
 import { stageChanges } from "../git/stage.js";
 import { describeBase } from "../history/base.js";
+import { conductOf } from "../ledger/conduct.js";
 import { conflictFindings, describeMove, type Move } from "../ledger/merge.js";
 import type { Project } from "../outputs/project.js";
 import { writeOutputs } from "../outputs/write.js";
@@ -71,11 +72,12 @@ async function planLedgers(project: Project, merge: StoppedMerge, plan: Plan): P
   const all: LedgerMoves = { moves: [], referenceMoves: NO_RENUMBERING.bySide, replayedMoves: [] };
   for (const ledger of merge.policy.ledgers) {
     const { moves, bySide } = await planLedger(project, merge, ledger, plan);
-    const isCurrent = ledger.path === merge.policy.ledger;
+    const { hasEntries } = conductOf(ledger);
+    const isCurrent = hasEntries && ledger.path === merge.policy.ledger;
     all.moves.push(...moves);
-    if (isCurrent || ledger.spec) all.replayedMoves.push(...bySide.theirs);
+    if (isCurrent || !hasEntries) all.replayedMoves.push(...bySide.theirs);
     // Each ABI version numbers from the start, and other files speak of the current one. A bare number could be anything.
-    if (isCurrent && !ledger.spec) all.referenceMoves = bySide;
+    if (isCurrent) all.referenceMoves = bySide;
   }
   return all;
 }

@@ -1,6 +1,6 @@
 import { mapSides, type Sides } from "../../core/merge/sides.js";
 import { distinctMoves, type Move, moveKey, movesOf, type StoredLedger } from "../ledger/merge.js";
-import type { Row } from "../ledger/model.js";
+import { nameKey, type Row } from "../ledger/model.js";
 
 /** What the merge of a ledger did to the drafts' IDs. */
 export interface Renumbering {
@@ -16,8 +16,8 @@ export function renumberingOf(versions: Sides<StoredLedger | undefined>, merged:
   const sides = mapSides(versions, (version) => version?.ledger.rows ?? []);
   const bySide = mapSides(sides, (rows) => movesOf(rows, merged));
   // A draft that this step drops is renumbered in the base too, or its removal would not match our copy of it.
-  const kept = new Set(merged.map((row) => row.operationKey));
-  const dropped = sides.ours.filter((row) => !kept.has(row.operationKey));
+  const kept = new Set(merged.map(nameKey));
+  const dropped = sides.ours.filter((row) => !kept.has(nameKey(row)));
   bySide.base.push(...movesOf(sides.base, dropped));
 
   // Where the base and one side have the old ID, the other side has the new one, from an earlier step.

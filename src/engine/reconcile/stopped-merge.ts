@@ -8,8 +8,9 @@ import { type StoppedOperation, stoppedOperation } from "../git/operation.js";
 import { gitOptionsFor, mustResolve, openRepository } from "../git/repository.js";
 import type { GitOptions } from "../git/run.js";
 import { type Base, type BaseOptions, findBase } from "../history/base.js";
-import { type LedgerFile, storedLedger } from "../ledger/formats/index.js";
+import { storedLedger } from "../ledger/formats/index.js";
 import type { StoredLedger } from "../ledger/merge.js";
+import type { LedgerFile } from "../ledger/table.js";
 import type { Checkout, Project } from "../outputs/project.js";
 
 export type Files = Pick<Snapshot, "read">;

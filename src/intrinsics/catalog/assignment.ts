@@ -2,10 +2,10 @@ import type { Problem } from "../../core/finding.js";
 import type { Changes, Snapshot } from "../../core/snapshot.js";
 import { rawText } from "../../core/text.js";
 import { nextAbiNumber } from "../../engine/ledger/abi-id.js";
-import { formatOf } from "../../engine/ledger/formats/index.js";
-import type { Row } from "../../engine/ledger/model.js";
+import { appendRows, deleteRow, newLedger } from "../../engine/ledger/formats/abi-toml/edit.js";
+import type { AbiRow } from "../../engine/ledger/model.js";
 import { judge } from "../../engine/policy/judge.js";
-import { currentLedger, type Policy } from "../../engine/policy/policy.js";
+import type { Policy } from "../../engine/policy/policy.js";
 import { rowsFor } from "./rows.js";
 import { loadShards, refuseExcused, unreadable } from "./shards.js";
 import { understatementProblems } from "./understated.js";
@@ -13,8 +13,8 @@ import { understatementProblems } from "./understated.js";
 export interface Assignment {
   changes: Changes;
   /** The new rows. */
-  rows: Row[];
-  deleted: Row[];
+  rows: AbiRow[];
+  deleted: AbiRow[];
   /** Where there is any, there are no changes. */
   problems: Problem[];
 }
@@ -23,7 +23,7 @@ export interface Assignment {
 export async function planAssignment(
   snapshot: Snapshot,
   policy: Policy,
-  isPublished?: (row: Row) => boolean,
+  isPublished?: (row: AbiRow) => boolean,
 ): Promise<Assignment> {
   const loaded = await loadShards(snapshot, policy);
   const broken = unreadable(loaded);
@@ -46,12 +46,11 @@ export async function planAssignment(
   if (judge(understated, policy).some(({ severity }) => severity === "error")) return refuse(understated);
   const rows = rowsFor(unnumbered, nextAbiNumber(kept));
   if (rows.length + deleted.length === 0) return refuse([]);
-  const format = formatOf(currentLedger(policy));
   const before = deleted.reduce(
-    (text, { abiId }) => format.remove(text, abiId),
-    bytes ? rawText(bytes) : format.start(loaded.overlay.intrinsicAbi),
+    (text, { abiId }) => deleteRow(text, abiId),
+    bytes ? rawText(bytes) : newLedger(loaded.overlay.intrinsicAbi),
   );
-  return { changes: new Map([[policy.ledger, format.append(before, rows)]]), rows, deleted, problems: [] };
+  return { changes: new Map([[policy.ledger, appendRows(before, rows)]]), rows, deleted, problems: [] };
 }
 
 export function refuse(problems: Problem[]): Assignment {

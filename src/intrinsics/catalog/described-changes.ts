@@ -1,6 +1,6 @@
-import type { LedgerChange } from "../../engine/history/changes.js";
-import type { Ledger } from "../../engine/ledger/model.js";
+import type { AbiRow, Ledger } from "../../engine/ledger/model.js";
 import { claimedTargets } from "../ptx/claim.js";
+import type { LedgerChange } from "./changes.js";
 import type { EntryMeaning, MeaningKind } from "./meaning.js";
 import type { Notice } from "./model.js";
 
@@ -16,7 +16,7 @@ export interface DescribedChange extends LedgerChange<MeaningKind | "deprecated"
 
 export interface DescribedSide {
   /** The one that the catalog is joined to. */
-  ledger: Ledger | undefined;
+  ledger: Ledger<AbiRow> | undefined;
   /** By operation key. */
   entries: ReadonlyMap<string, EntryMeaning>;
 }

@@ -1,5 +1,5 @@
 import { type Fault, type Problem, underRule } from "../../core/finding.js";
-import { describeRow, describeSignature, type Ledger, type Row } from "../../engine/ledger/model.js";
+import { type AbiRow, describeRow, describeSignature, type Ledger } from "../../engine/ledger/model.js";
 import type { Outline } from "./model.js";
 import { successorFaults } from "./notice.js";
 import type { Overlay } from "./overlay.js";
@@ -33,7 +33,7 @@ function unassignedFault(entry: Outline): Fault {
 }
 
 function mismatches<Member extends Outline>(
-  ledger: Ledger,
+  ledger: Ledger<AbiRow>,
   overlay: Overlay<Member>,
   keyless: readonly Member[],
   signatureOf: (entry: Member) => string,
@@ -52,7 +52,7 @@ function mismatches<Member extends Outline>(
   });
 }
 
-function missingEntry(row: Row): Words | undefined {
+function missingEntry(row: AbiRow): Words | undefined {
   if (row.status === "tombstone") return undefined;
   return {
     message: `${describeRow(row)} is active, but no shard has an entry for it`,
@@ -60,7 +60,7 @@ function missingEntry(row: Row): Words | undefined {
   };
 }
 
-function difference(row: Row, entry: Outline, signature: string): Words | undefined {
+function difference(row: AbiRow, entry: Outline, signature: string): Words | undefined {
   const differ = (what: string, pinned: string, actual: string): Words | undefined =>
     pinned === actual
       ? undefined

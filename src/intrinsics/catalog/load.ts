@@ -1,7 +1,7 @@
 import type { Problem } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import { formatOf } from "../../engine/ledger/formats/index.js";
-import { describeSignature, type Ledger, type Row } from "../../engine/ledger/model.js";
+import { parseLedger } from "../../engine/ledger/formats/abi-toml/parse.js";
+import { type AbiRow, describeSignature, type Ledger } from "../../engine/ledger/model.js";
 import { holdAgainstLedger } from "./ledger-faults.js";
 import type { Catalog, Definition, Family, Outline } from "./model.js";
 import { loadOverlay, type Overlay } from "./overlay.js";
@@ -18,7 +18,7 @@ export interface LoadedCatalog {
   catalog: Catalog;
   overlay: Overlay;
   /** Absent when the file is missing or invalid. */
-  ledger?: Ledger;
+  ledger?: Ledger<AbiRow>;
   /** The entries that have no row yet, in the order in which `assign` numbers them. */
   unassigned: readonly Definition[];
   /** Under the `catalog/` rules, and `ledger/invalid`. */
@@ -31,7 +31,7 @@ type Numbered<Member> = Member & { abiId: string };
 interface CatalogOf<Member> extends Omit<Catalog, "families" | "entries" | "retired"> {
   families: readonly Family<Numbered<Member>>[];
   entries: readonly Numbered<Member>[];
-  retired: readonly { row: Row; entry?: Numbered<Member> }[];
+  retired: readonly { row: AbiRow; entry?: Numbered<Member> }[];
 }
 
 export async function loadCatalog(snapshot: Snapshot, paths: CatalogPaths): Promise<LoadedCatalog> {
@@ -42,7 +42,7 @@ export async function loadCatalog(snapshot: Snapshot, paths: CatalogPaths): Prom
 
 export async function readLedger(snapshot: Snapshot, paths: CatalogPaths): Promise<CatalogLedger> {
   const bytes = await snapshot.read(paths.ledger);
-  const { ledger, faults = [] } = bytes ? formatOf({ path: paths.ledger }).parse(bytes, paths.ledger) : {};
+  const { ledger, faults = [] } = bytes ? parseLedger(bytes, paths.ledger) : {};
   return { path: paths.ledger, ledger, faults, rows: new Map(ledger?.rows.map((row) => [row.operationKey, row])) };
 }
 
@@ -87,6 +87,6 @@ export function withActiveEntries<Member extends Outline>(
 }
 
 /** The new key goes first. After a spread, V8 would give each entry a layout of its own, and every read would be slow. */
-function numbered<Member extends Outline>(entry: Member, { abiId }: Row): Numbered<Member> {
+function numbered<Member extends Outline>(entry: Member, { abiId }: AbiRow): Numbered<Member> {
   return { abiId, ...entry };
 }

@@ -1,5 +1,5 @@
 import type { Fault, Problem } from "../../core/finding.js";
-import type { Row } from "../../engine/ledger/model.js";
+import type { AbiRow } from "../../engine/ledger/model.js";
 import { faultsFrom, type Rule } from "../../engine/policy/rule.js";
 import type { LedgerStep } from "../../engine/policy/rules/ledger/step.js";
 import type { Layout, UNSPECIFIED } from "../ptx/layout.js";
@@ -148,7 +148,7 @@ export interface Catalog {
   /** The entries of every family. */
   entries: readonly Entry[];
   /** Each tombstone, with its entry while a shard still describes it. */
-  retired: readonly { row: Row; entry?: Entry }[];
+  retired: readonly { row: AbiRow; entry?: Entry }[];
   excluded: readonly Exclusion[];
   /** The targets and PTX versions of the pinned llc, where they are more than every catalog has. */
   targetTable?: TargetTable;
@@ -158,7 +158,7 @@ export interface Catalog {
 export interface CatalogHead
   extends Pick<Catalog, "catalogVersion" | "intrinsicAbi" | "notice" | "paths" | "targetTable"> {
   families: readonly Pick<Family, "name" | "path" | "title">[];
-  retired: readonly { row: Row; entry?: Pick<Entry, "retirement"> }[];
+  retired: readonly { row: AbiRow; entry?: Pick<Entry, "retirement"> }[];
 }
 
 /** A rule that a program or a repository adds. `check` sees each version of the ledger. */

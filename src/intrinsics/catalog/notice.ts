@@ -1,7 +1,7 @@
 import { CannotCheck } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
 import { didYouMean } from "../../core/near.js";
-import type { Row } from "../../engine/ledger/model.js";
+import type { AbiRow } from "../../engine/ledger/model.js";
 import type { Definition, Notice, Outline } from "./model.js";
 
 /** A notice in whole sentences. `spell` gives the successor's name as a language writes it. */
@@ -26,7 +26,7 @@ export function underEachName<Member extends Definition>(entry: Member): Member[
 export function findDefinition(
   name: string,
   definitions: readonly Definition[],
-  rows: readonly Row[],
+  rows: readonly AbiRow[],
 ): Definition | undefined {
   const key = rows.find(({ abiId }) => abiId === name)?.operationKey;
   return definitions.find((entry) => entry.id === name || entry.betterName === name || entry.key === key);
@@ -37,7 +37,7 @@ export function noticeFor(
   id: string,
   { reason, use }: Notice,
   definitions: readonly Definition[],
-  rows: readonly Row[],
+  rows: readonly AbiRow[],
 ): Notice {
   if (reason?.trim() === "")
     throw new CannotCheck({ message: "no reason was given", help: "say why with --reason TEXT" });
@@ -63,7 +63,7 @@ export function noticeFor(
 }
 
 /** A successor may lie in any shard, so this needs the whole catalog. */
-export function successorFaults(definitions: readonly Outline[], rows: readonly Row[]): Fault[] {
+export function successorFaults(definitions: readonly Outline[], rows: readonly AbiRow[]): Fault[] {
   return definitions.flatMap(({ id, source, deprecation, retirement }) => {
     const use = (retirement ?? deprecation)?.use;
     if (use === undefined) return [];

@@ -1,7 +1,7 @@
 import { CannotCheck } from "../../core/errors.js";
 import type { Changes, Snapshot } from "../../core/snapshot.js";
 import { rawText } from "../../core/text.js";
-import type { Row } from "../../engine/ledger/model.js";
+import type { AbiRow } from "../../engine/ledger/model.js";
 import type { Definition, Notice } from "./model.js";
 import { noticeFor } from "./notice.js";
 import { setNotice } from "./shard/notices.js";
@@ -12,7 +12,7 @@ export async function planRetirementNotice(
   entry: Definition | undefined,
   { reason, use }: Notice,
   definitions: readonly Definition[],
-  rows: readonly Row[],
+  rows: readonly AbiRow[],
 ): Promise<Changes> {
   if (reason === undefined && use === undefined && !entry?.deprecation) return new Map();
   const bytes = entry && (await tree.read(entry.source.path));

@@ -2,7 +2,7 @@ import { CannotCheck } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
 import { plural } from "../../core/text.js";
-import type { Row } from "../../engine/ledger/model.js";
+import type { AbiRow } from "../../engine/ledger/model.js";
 import type { Catalog, Entry } from "../catalog/model.js";
 import { BASE_TABLE } from "../ptx/targets.js";
 import type { Variant } from "./model.js";
@@ -22,7 +22,7 @@ interface Described<Member extends Entry> {
 
 interface Searched<Member extends Entry> {
   catalog: Described<Member> & Pick<Catalog, "families" | "excluded" | "targetTable">;
-  rows: readonly Row[];
+  rows: readonly AbiRow[];
   variantOf(entry: Member): Variant;
 }
 
@@ -50,7 +50,7 @@ export function describedEntries<Member extends Entry>({ entries, retired }: Des
 }
 
 /** `ifAbsent` is what to say if no entry has the name, where the catalog's source knows more than that. */
-export function findRow<Member extends Entry>(query: string, searched: Searched<Member>, ifAbsent?: Fault): Row {
+export function findRow<Member extends Entry>(query: string, searched: Searched<Member>, ifAbsent?: Fault): AbiRow {
   const { rows } = searched;
   const wanted = query.trim().toLowerCase();
   const own =

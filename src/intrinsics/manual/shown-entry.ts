@@ -1,4 +1,4 @@
-import type { Row } from "../../engine/ledger/model.js";
+import type { AbiRow } from "../../engine/ledger/model.js";
 import type { Entry, Notice } from "../catalog/model.js";
 import { fullDescription } from "../catalog/notes.js";
 import { type Position, positionsOf, UNSPECIFIED } from "../ptx/layout.js";
@@ -19,7 +19,7 @@ interface ShownRow {
   id: string;
   abi_id: string;
   key: string;
-  status: Row["status"];
+  status: AbiRow["status"];
   /** `null` where Git's history says nothing of it. */
   history: readonly LedgerEvent[] | null;
 }
@@ -54,14 +54,14 @@ interface ShownDescription {
 /** A retired entry that no shard describes has only its row's fields. */
 export type ShownEntry = ShownRow & Partial<ShownDescription> & Pick<Entry, "recorded">;
 
-export function shownEntry(row: Row, entry: Entry | undefined, records: Records): ShownEntry {
+export function shownEntry(row: AbiRow, entry: Entry | undefined, records: Records): ShownEntry {
   const { history, ...names } = shownRow(row, records);
   if (!entry) return { ...names, history };
   const parts = { syntax: syntaxOf(entry), emitted: records.emittedBy(entry), evidence: records.stagesOf(entry) };
   return { ...names, ...shownFacts(entry, parts), history };
 }
 
-export function shownRow({ catalogId, abiId, operationKey, status }: Row, { historyOf }: History): ShownRow {
+export function shownRow({ catalogId, abiId, operationKey, status }: AbiRow, { historyOf }: History): ShownRow {
   const events = historyOf(abiId);
   return {
     id: catalogId,

@@ -1,4 +1,4 @@
-import type { Row } from "../../engine/ledger/model.js";
+import type { AbiRow } from "../../engine/ledger/model.js";
 import type { Catalog, Definition } from "../catalog/model.js";
 import type { Manual, Topic } from "../manual/model.js";
 import type { ShownEntry } from "../manual/shown-entry.js";
@@ -11,8 +11,8 @@ export interface LookUp {
   /** What a reader should know of the catalog as a whole, such as that it is out of date. */
   notes: string[];
   /** The row of the one entry that has this name. Throws if there is none, or several. */
-  find(name: string): Row;
-  page(row: Row): Promise<{ entry: ShownEntry; topic: Topic }>;
+  find(name: string): AbiRow;
+  page(row: AbiRow): Promise<{ entry: ShownEntry; topic: Topic }>;
   coverage(isWanted: (family: string) => boolean): Promise<Coverage>;
   manual(): Promise<Manual>;
 }

@@ -73,7 +73,7 @@ test("a range over a ledger that was already unreadable does not pass", async ()
   const broke = repo.commit({ [LEDGER]: "schema = " });
   repo.commit();
 
-  expect(faults(await repo.audit({ range: `${broke}..` }))).toEqual(["ledger/invalid"]);
+  expect(faults(await repo.audit({ range: `${broke}..` }))).toEqual([`ledger/invalid ${broke}`]);
 });
 
 test("the policy can name the commit at which auditing starts", async () => {

@@ -258,12 +258,12 @@ describe("numbering the later rows again is one mistake", () => {
   });
 
   test("and a waiver for the removed row excuses none of the others", async () => {
-    const repo = start('[[waiver]]\nrule = "ledger/entry-removed"\nid = "i0002"\nreason = "Never used."').on(
-      "work",
-      "main",
-    );
+    const repo = start(
+      '[[waiver]]\nrule = "ledger/entry-removed"\nid = "i0002"\nbefore = "b"\nafter = "removed"\nreason = "Never used."',
+    ).on("work", "main");
     repo.rows(...numbered("acdef"));
-    const { outcome, findings } = await repo.check();
-    expect([outcome, findings.length]).toEqual(["fail", 5]);
+    expect((await repo.check()).findings).toMatchObject([
+      { message: expect.stringContaining("4 later rows renumbered") },
+    ]);
   });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { diff, logId } from "../../../src/index.js";
-import { Story } from "../../support/history.js";
+import { Story, waiverOf } from "../../support/history.js";
 import { addServer, expectBlocked, expectPassed, install, tryCommit } from "../../support/hooks.js";
 import { ownedRepository, PROBES, SHARD } from "../../support/owned.js";
 import { POLICY } from "../../support/paths.js";
@@ -185,19 +185,14 @@ describe("a new description of the same file", () => {
     expect(await repo.write(by('id = "id"')).check()).toMatchObject({ outcome: "pass", findings: [] });
   });
 
-  test("may leave a table out, but may not misspell it", async () => {
-    const repo = start(ENUMS);
-    expect(await repo.write(policy("ops.h", 'tables = ["Op"]')).check()).toMatchObject({
-      outcome: "pass",
-      findings: [{ severity: "warning", table: "Ty" }],
-    });
-    expect(await repo.write(policy("ops.h", 'tables = ["Op", "Tyy"]')).check()).toMatchObject({
-      outcome: "unverified",
-      findings: [{ message: expect.stringContaining("the table Ty would no longer be guarded") }, {}],
-    });
+  test.each([['["Op"]'], ['["Op", "Tyy"]']])("asks before a table leaves it, as with %s", async (tables) => {
+    const { findings } = await start(ENUMS)
+      .write(policy("ops.h", `tables = ${tables}`))
+      .check();
+    expect(findings).toMatchObject([{ severity: "error", rule: "ledger/unguarded", table: "Ty" }]);
   });
 
-  test("warns of a published row that a new selector hits, and not of a new sentinel", async () => {
+  test("asks about a published row that a new selector hits, and not about a new sentinel", async () => {
     const repo = start({ ...ENUMS, ...enums("Op", "add = 1, NumCast = 2") });
     const ignoring = (glob: string) => ({
       ...enums("Op", "add = 1, NumCast = 2, NumOps"),
@@ -205,19 +200,19 @@ describe("a new description of the same file", () => {
     });
     expect((await repo.write(ignoring("NumOps")).check()).findings).toEqual([]);
     expect((await repo.write(ignoring("Num*")).check()).findings).toMatchObject([
-      { severity: "warning", message: expect.stringContaining("Op 2 (NumCast) would be forgotten") },
+      { rule: "ledger/unguarded", catalog_id: "NumCast" },
     ]);
   });
 });
 
 test("a table that has left the policy is not guarded again when another joins it", async () => {
   const repo = start(ENUMS);
-  repo.commit(policy("ops.h", 'tables = ["Op"]'));
+  const commit = repo.commit(policy("ops.h", 'tables = ["Op"]'));
   repo.commit({
     "ops.h": "enum Op { add = 1, sub = 2 };\nenum Ty { add = 2, sub = 1 };\nenum Mode { fast };\n",
     ...policy("ops.h", 'tables = ["Op", "Mode"]'),
   });
-  expect(await repo.audit()).toMatchObject({ outcome: "pass", findings: [] });
+  expect((await repo.audit()).findings).toMatchObject([{ rule: "ledger/unguarded", table: "Ty", commit }]);
 });
 
 test("an older description that leaves a table out does not hide a fault in it", async () => {
@@ -249,13 +244,13 @@ describe("a policy that cannot read its own file", () => {
 
   test("that has landed takes its repair, but no renumbering with it", async () => {
     const repo = start(FLAT);
-    repo.commit(wrong);
+    const commit = repo.commit(wrong);
     install(addServer(repo));
     install(repo);
     expectBlocked(tryCommitting(repo, { ...FLAT, ...json(SWAPPED) }), "ledger/renumbered");
     expectPassed(tryCommitting(repo, FLAT));
     expectPassed(push(repo, "main"));
-    expect(await repo.audit()).toMatchObject({ outcome: "pass", findings: [] });
+    expect((await repo.audit()).findings).toMatchObject([{ rule: "ledger/invalid", commit }]);
   });
 });
 
@@ -273,7 +268,7 @@ test("the waiver that a finding offers excuses the change in its own table alone
   const repo = start(ENUMS).on("work", "main");
   const swapped = "add = 2, sub = 1";
   const { findings } = await repo.write(enums("Op", swapped)).check();
-  repo.on("main").commit({ ...ENUMS, [POLICY]: ENUMS[POLICY] + findings[0].waiver });
+  repo.on("main").commit({ ...ENUMS, [POLICY]: ENUMS[POLICY] + waiverOf(findings[0]) });
 
   expect(await repo.write(enums("Op", swapped)).check()).toMatchObject({ outcome: "pass", findings: [] });
   expect(await repo.write(enums("Op", swapped, swapped)).check()).toMatchObject({

@@ -1,24 +1,14 @@
 import { expect, test } from "vitest";
 import { memorySnapshot } from "../../../src/core/snapshot.js";
-import { catalogIn } from "../../../src/engine/history/catalog-version.js";
-import { MeaningTrail } from "../../../src/engine/history/meaning-trail.js";
 import { retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
-import { mustParse } from "../../../src/engine/ledger/formats/index.js";
-import { presetPolicy } from "../../../src/engine/policy/presets.js";
-import { chooseSource } from "../../../src/project/sources.js";
-import { Story } from "../../support/history.js";
+import { faults, Story } from "../../support/history.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { at, edited, files, SHARD, shard } from "../../support/meaning.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
 import { Sandbox } from "../../support/sandbox.js";
 
-const policy = presetPolicy("default");
 const toAdd = ["sub.u32 $d", "add.u32 $d"];
 const broken = ["[[form]]", "[[form"];
-const published = new Map(
-  mustParse({ path: LEDGER }, Buffer.from(files[LEDGER])).rows.map((row) => [row.operationKey, row]),
-);
-const catalogOf = (snapshot, under = policy) => catalogIn(snapshot, chooseSource(under).meanings);
 
 /** The verdict on the second of two commits, which `check-abi-history` and `audit` must agree on. */
 async function judgeMeaning(before, after, under = "") {
@@ -95,15 +85,10 @@ test("a shard that cannot be read is no pass, and mending one is not blocked", a
 });
 
 test("along a history, a change is found once, even behind a broken or missing shard, and may be undone", async () => {
-  const { [SHARD]: _, ...without } = files;
-  const trail = new MeaningTrail();
-  const steps = [at(), at(...broken), at(...toAdd), at(...toAdd, "Subtracts", "Adds"), at(), memorySnapshot(without)];
-  const counts: number[] = [];
-  for (const step of [...steps, memorySnapshot({ ...files, [SHARD]: shard.replace("sub.u32", "xor.b32") })]) {
-    counts.push((await trail.step(await catalogOf(step), () => published)).length);
-  }
-  expect(counts).toEqual([0, 0, 1, 0, 0, 0, 1]);
-  expect(trail.end().problems).toEqual([]);
+  const repo = Story.start(files);
+  const steps = [edited(...broken), edited(...toAdd), edited(...toAdd, "Subtracts", "Adds"), files, { [SHARD]: null }];
+  const commits = [...steps, { [SHARD]: shard.replace("sub.u32", "xor.b32") }].map((step) => repo.commit(step));
+  expect(faults(await repo.audit())).toEqual([1, 5].map((n) => `catalog/meaning-changed i0001 ${commits[n]}`));
 });
 
 const guarded = (change: object = {}, catalog?: string) =>

@@ -3,7 +3,7 @@ import { checkRefUpdate } from "../../../src/engine/history/ref-update.js";
 import { retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
 import { checkAbiHistory, logId } from "../../../src/index.js";
 import { projectAt } from "../../../src/project/open.js";
-import { add, BACKENDS, div, faults, mul, retired, Story, unsafe } from "../../support/history.js";
+import { add, BACKENDS, div, faults, mul, retired, Story, unsafe, waiverOf } from "../../support/history.js";
 import { addServer, expectPassed, install } from "../../support/hooks.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { edited, files, SHARD } from "../../support/meaning.js";
@@ -177,14 +177,11 @@ describe("nothing locks a team out", () => {
   test.each([
     ["ledger/entry-changed", [add, unsafe(mul)]],
     ["ledger/duplicate", [add, mul, row(3, "mul")]],
-  ])("a published %s fails the audit, and is a warning on a branch that leaves it alone", async (rule, rows) => {
+  ])("a published %s fails the audit, and no branch that leaves it alone", async (rule, rows) => {
     const repo = Story.start();
     repo.rows(...rows);
     repo.on("work", "main").rows(...rows, row(9));
-    expect([severities(await repo.audit()), severities(await repo.check())]).toEqual([
-      [`error ${rule}`],
-      [`warning ${rule}`],
-    ]);
+    expect([severities(await repo.audit()), severities(await repo.check())]).toEqual([[`error ${rule}`], []]);
     expect((await received(repo, "refs/heads/main", "main", "work")).outcome).toBe("pass");
   });
 
@@ -215,11 +212,11 @@ describe("releases count", () => {
     const both = first + ledger.slice(ledger.indexOf("\n[[entry]]")).replace("i0001", "i0002");
     const repo = Story.start({ ...rest, [LEDGER]: first });
     repo.commit({ [LEDGER]: both, [SHARD]: shard });
-    repo.on("maintenance", "main~1").commit({ [LEDGER]: both, [SHARD]: shard }, "Backport");
+    const backport = repo.on("maintenance", "main~1").commit({ [LEDGER]: both, [SHARD]: shard }, "Backport");
     expect(faults(await repo.check())).toEqual([]);
 
     repo.write(becomes("add.u32"));
-    expect(faults(await repo.check())).toEqual(["catalog/meaning-changed i0002"]);
+    expect(faults(await repo.check())).toEqual([`catalog/meaning-changed i0002 ${backport}`]);
     repo.commit({ [SHARD]: shard, [LEDGER]: retireRow(both, "i0002") });
     expect(faults(await repo.check())).toEqual([]);
   });
@@ -243,7 +240,7 @@ describe("releases count", () => {
   test("a release that gives an ID another meaning fails the audit", async () => {
     const repo = withCatalog(RELEASES);
     const release = repo.on("release/1", "main").commit(becomes("add.u32"));
-    expect(faults(await repo.on("main").audit())).toEqual([`ledger/diverged i0001 ${release}`]);
+    expect(faults(await repo.on("main").audit())).toEqual([`catalog/meaning-changed i0001 ${release}`]);
   });
 
   test("an ID that only a release has is not free, and the release must keep it", async () => {
@@ -279,7 +276,7 @@ describe("a waiver excuses one change", () => {
   ])("of %s, through a rebase, and neither the next change nor the way back", async (_, change, next, back) => {
     const repo = withCatalog();
     repo.on("fix", "main").commit(change);
-    const [{ waiver }] = (await repo.check()).findings;
+    const waiver = waiverOf((await repo.check()).findings[0]);
     repo.on("main").commit(policy(waiver));
     repo.on("fix").git("rebase", "--quiet", "main");
     expect(await verdicts(repo)).toEqual([[], []]);
@@ -296,20 +293,21 @@ describe("a waiver excuses one change", () => {
     const repo = Story.start(policy());
     repo.rows(add, unsafe(mul));
     repo.rows(add, mul);
-    repo.commit(policy((await repo.audit()).findings[0]?.waiver));
+    repo.commit(policy(waiverOf((await repo.audit()).findings[0])));
     expect(faults(await repo.audit())).toEqual([]);
   });
 
-  test("while a broad one keeps working, with a warning that shows the narrow one", async () => {
+  test("while a broad one excuses nothing, and offers the narrow one", async () => {
     const repo = Story.start(policy('[[waiver]]\nrule = "ledger/entry-changed"\nid = "mul"\nreason = "Wrong."'));
     repo.on("work", "main").rows(add, unsafe(mul));
     expect(await checkAbiHistory({ repoRoot: repo.root })).toMatchObject({
-      outcome: "pass",
+      outcome: "fail",
       findings: [
+        { rule: "ledger/entry-changed" },
         {
           rule: "policy/broad-waiver",
           line: 2,
-          excerpt: expect.arrayContaining([expect.stringMatching(/^after = "unsafe/)]),
+          waiver: expect.stringMatching(/^after = "unsafe/m),
         },
       ],
     });

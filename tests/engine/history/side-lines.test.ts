@@ -1,7 +1,8 @@
 // Branches and releases that left the published branch before it retired, changed or moved something.
 import { expect, test } from "vitest";
 import type { Report } from "../../../src/index.js";
-import { add, div, faults, mul, Story, unsafe } from "../../support/history.js";
+import { add, div, faults, mul, Story, unsafe, waiverOf } from "../../support/history.js";
+import { ledgerText } from "../../support/ledger.js";
 import { files, SHARD, shard } from "../../support/meaning.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
 
@@ -12,7 +13,7 @@ const giving = (opcode: string) => ({ [SHARD]: shard.replace("sub.u32", `${opcod
 
 /** Lands the waiver that a report offers. */
 function waive(repo: Story, { findings }: Report) {
-  repo.on("main").commit({ [POLICY]: `${repo.read(POLICY)}\n${findings[0]?.waiver}` });
+  repo.on("main").commit({ [POLICY]: `${repo.read(POLICY)}\n${waiverOf(findings[0])}` });
 }
 
 test("a release cannot give another meaning to an ID that main has since retired", async () => {
@@ -22,7 +23,7 @@ test("a release cannot give another meaning to an ID that main has since retired
   expect(faults(await repo.audit())).toEqual([]);
 
   const changed = repo.on("release/1").commit(giving("add"));
-  expect(faults(await repo.on("main").audit())).toEqual([`ledger/diverged i0001 ${changed}`]);
+  expect(faults(await repo.on("main").audit())).toEqual([`catalog/meaning-changed i0001 ${changed}`]);
 });
 
 test("a waived change of meaning excuses the releases from before it, and no third meaning", async () => {
@@ -34,7 +35,7 @@ test("a waived change of meaning excuses the releases from before it, and no thi
   expect(faults(await repo.audit())).toEqual([]);
 
   const third = repo.on("release/1").commit(giving("min"));
-  expect(faults(await repo.on("main").audit())).toEqual([`ledger/diverged i0001 ${third}`]);
+  expect(faults(await repo.on("main").audit())).toEqual([`catalog/meaning-changed i0001 ${third}`]);
 });
 
 test("a waived change of a row excuses the releases from before it, and no third signature", async () => {
@@ -46,7 +47,7 @@ test("a waived change of a row excuses the releases from before it, and no third
   expect(faults(await repo.audit())).toEqual([]);
 
   const third = repo.on("release/1").rows(add, { ...mul, signature: { ...mul.signature, result: "bool" } });
-  expect(faults(await repo.on("main").audit())).toEqual([`ledger/diverged i0002 ${third}`]);
+  expect(faults(await repo.on("main").audit())).toEqual([`ledger/entry-changed i0002 ${third}`]);
 });
 
 test("a branch may take back its own copy of a change that has landed with a waiver", async () => {
@@ -61,11 +62,11 @@ test("a branch may take back its own copy of a change that has landed with a wai
 
 test("a release that has moved the project is still held against main", async () => {
   const repo = Story.start({ [POLICY]: RELEASES }).on("release/1", "main");
-  repo.rows(add, unsafe(mul));
   repo.write({ "gpu/README.md": "" }).git("mv", "catalog", "policy", "gpu");
-  const moved = repo.commit();
+  repo.commit();
+  const broke = repo.commit({ [`gpu/${LEDGER}`]: ledgerText([add, unsafe(mul)]) });
 
-  expect(faults(await repo.on("main").audit())).toEqual([`ledger/diverged i0002 ${moved}`]);
+  expect(faults(await repo.on("main").audit())).toEqual([`ledger/entry-changed i0002 ${broke}`]);
 });
 
 test("a branch keeps its rows when main has moved the project, and starts its audit after the move", async () => {
@@ -113,12 +114,12 @@ test("a release cannot take back a waived change that it has shipped", async () 
   expect(faults(await repo.check())).toEqual([`ledger/entry-changed i0002 ${back}`]);
 });
 
-test("of a tag and a branch that disagree, the one that came first has the say", async () => {
+test("a release branch may be mended after a tag on it", async () => {
   const repo = Story.start({ [POLICY]: 'schema = 1\n[history]\nreleases = ["release/*", "v*"]\n' });
   repo.on("release/1", "main").rows(add, mul, div);
   repo.git("tag", "v1");
   const broke = repo.rows(add, mul, unsafe(div));
-  expect(faults(await repo.on("main").audit())).toEqual([`ledger/diverged i0003 ${broke}`]);
+  expect(faults(await repo.on("main").audit())).toEqual([`ledger/entry-changed i0003 ${broke}`]);
 
   repo.on("repair", "release/1").rows(add, mul, div);
   expect(faults(await repo.check())).toEqual([]);

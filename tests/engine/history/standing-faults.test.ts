@@ -5,7 +5,7 @@ import { checkPendingLedgers } from "../../../src/engine/history/pending.js";
 import { checkRefUpdate } from "../../../src/engine/history/ref-update.js";
 import { prePush } from "../../../src/engine/hooks/push.js";
 import { projectAt } from "../../../src/project/open.js";
-import { add, div, faults, mul, Story, unsafe } from "../../support/history.js";
+import { add, div, faults, mul, Story, unsafe, waiverOf } from "../../support/history.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { files, SHARD, shard } from "../../support/meaning.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
@@ -42,7 +42,7 @@ test("a release cannot be rewound to a value that its merge base has", async () 
   const fork = repo.git("rev-parse", "HEAD");
   repo.on("fix", "main").rows(add, unsafe(mul));
   const [finding] = (await repo.check()).findings;
-  repo.on("main").commit({ [POLICY]: `${RELEASES}${finding?.waiver}` });
+  repo.on("main").commit({ [POLICY]: `${RELEASES}${waiverOf(finding)}` });
   repo.rows(add, unsafe(mul));
   expect(faults(await repo.audit())).toEqual([]);
   const shipped = repo.on("release/1", fork).commit({ [LEDGER]: ledgerText([add, unsafe(mul)]) }, "Backport");
@@ -50,8 +50,8 @@ test("a release cannot be rewound to a value that its merge base has", async () 
   expect(await push(repo, "release/1", shipped, fork)).toEqual([`ledger/entry-changed i0002 ${fork}`]);
 });
 
-test("a push that brings a release back into the audit answers for its meanings", async () => {
-  const repo = Story.start({ ...files, [POLICY]: RELEASES });
+test("a release that forked before the start answers for the meanings that it goes on with", async () => {
+  const repo = Story.start(files);
   const old = repo.git("rev-parse", "HEAD");
   const start = repo.commit(giving("add"));
   repo.commit({ [POLICY]: `${RELEASES}start = "${start}"\n` });
@@ -72,12 +72,14 @@ test("a push to main answers for a disagreement that it makes, and not for one t
   expect(await push(repo, "main", clash, squash)).toEqual([]);
 });
 
-test("main may put a row back, though a tag has the faulty one", async () => {
+test("main may put a row back, until a tag has shipped the faulty one", async () => {
   const repo = Story.start({ [POLICY]: RELEASES });
   const broke = repo.rows(add, unsafe(mul));
-  repo.git("tag", "v1");
+  const back = repo.rows(add, mul);
+  expect(await push(repo, "main", broke, back)).toEqual([]);
 
-  expect(await push(repo, "main", broke, repo.rows(add, mul))).toEqual([]);
+  repo.git("tag", "v1", broke);
+  expect(await push(repo, "main", broke, back)).toEqual([`ledger/revived i0002 ${back}`]);
 });
 
 test("a push that touches nothing is refused while a ledger that the policy has dropped is gone", async () => {

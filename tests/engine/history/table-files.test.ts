@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Story } from "../../support/history.js";
+import { Story, waiverOf } from "../../support/history.js";
 import { addServer, expectBlocked, expectPassed, install } from "../../support/hooks.js";
 import { POLICY } from "../../support/paths.js";
 import { Sandbox } from "../../support/sandbox.js";
@@ -36,7 +36,11 @@ describe("files that a policy lists in place of others are paired by their rows"
     ["in another order", moved(), []],
     ["in another order, with a renumbering", moved("X = 2, Y = 1"), ["ledger/renumbered"]],
     ["with a new key", { "ops.h": null, "o.h": op(), ...policy(["o.h", "ty.h"], 'ignore = ["None"]') }, []],
-    ["beside an unrelated one", { "reg.h": "enum Reg { R0, R1 };\n", ...policy(["ops.h", "reg.h"]) }, []],
+    [
+      "beside an unrelated one",
+      { "reg.h": "enum Reg { R0, R1 };\n", ...policy(["ops.h", "reg.h"]) },
+      ["ledger/unguarded"],
+    ],
   ])("%s", async (_, files, expected) => {
     const repo = start(TWO).on("work", "main");
     repo.commit(files);
@@ -75,25 +79,32 @@ describe("where rows may be removed, no ID is forgotten", () => {
     expectPassed(push(repo, "--force", "main"));
   });
 
-  test("by a release that alone has it, until a tag keeps it", () => {
+  test("by a release that alone has had it", async () => {
     const repo = served();
-    const shipped = repo.on("release/1", "main").commit(withD);
+    repo.on("release/1", "main").commit(withD);
+    repo.commit({ "ops.h": op() });
     expectPassed(push(repo, "release/1"));
-    repo.commit({ "ops.h": op("A = 1, B = 2") });
-    expectBlocked(push(repo, "release/1"), "Op 4 (D) would be forgotten");
-    expectPassed(push(repo, `${shipped}:refs/tags/v1`));
-    expectPassed(push(repo, "release/1"));
+    expectBlocked(push(repo, ":release/1"), "the only ref that has Op 4 (D)");
+    expect(
+      rules(
+        await repo
+          .on("main")
+          .write({ "ops.h": op("A = 1, B = 2, C = 3, E = 4") })
+          .check(),
+      ),
+    ).toEqual(["ledger/id-collision"]);
   });
 
-  test("by a table that moves to another file, which takes a waiver", async () => {
+  test("by a table that vanishes, or moves to another file", async () => {
     const repo = start({ ...REMOVAL, "ops.h": op() + ty() });
-    expect(rules(await repo.write({ "ops.h": op() }).check())).toEqual([]);
-
     const split = { "ops.h": op(), "ty.h": ty(), ...policy(["ops.h", "ty.h"], "removal = true") };
-    const { findings } = await repo.write(split).check();
-    expect(findings).toMatchObject([{ severity: "error", rule: "ledger/entry-removed", table: "Ty" }]);
-    repo.commit({ "ops.h": op() + ty(), "ty.h": null, [POLICY]: REMOVAL[POLICY] + findings[0].waiver });
-    expect(rules(await repo.write(split).check())).toEqual([]);
+    for (const files of [{ "ops.h": op() }, split]) {
+      expect((await repo.write(files).check()).findings).toMatchObject([{ rule: "ledger/unguarded", table: "Ty" }]);
+    }
+    const [finding] = (await repo.check()).findings;
+    repo.commit({ [POLICY]: split[POLICY] + waiverOf(finding) });
+    expect(rules(await repo.audit())).toEqual([]);
+    expect(rules(await repo.write({ "ops.h": op() + ty("Z = 1") }).check())).toEqual(["ledger/reused"]);
   });
 });
 

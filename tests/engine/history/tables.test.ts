@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { diff, logId } from "../../../src/index.js";
-import { BACKENDS, Story } from "../../support/history.js";
+import { BACKENDS, Story, waiverOf } from "../../support/history.js";
 import { addServer, expectBlocked, expectPassed, install, tryCommit } from "../../support/hooks.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
@@ -37,10 +37,10 @@ test.each<[string, Ids, string, string[]]>([
   ["a row removed, and the gap closed", { b: 1, c: 2 }, "", ["error renumbered 2"]],
   ["a removed row", { a: 1, c: 3 }, "", ["error entry-removed 2"]],
   ["a removed row, where that is allowed", { a: 1, c: 3 }, "removal = true", []],
-  ["a new name", { a: 1, x: 2, c: 3 }, "", ["warning renamed 2"]],
+  ["a new name", { a: 1, x: 2, c: 3 }, "", ["error renamed 2"]],
   ["a new name that keeps the old as an alias", { a: 1, x: { id: 2, aliases: ["b"] }, c: 3 }, "", []],
-  ["a row that becomes a placeholder", { a: 1, Reserved2: 2, c: 3 }, "", ["warning renamed 2"]],
-  ["a pinned field", { ...ABC, b: { id: 2, type: "u64" } }, "", ["warning field-changed 2"]],
+  ["a row that becomes a placeholder", { a: 1, Reserved2: 2, c: 3 }, "", ["error renamed 2"]],
+  ["a pinned field", { ...ABC, b: { id: 2, type: "u64" } }, "", ["error field-changed 2"]],
   ["a second row with one ID", { ...ABC, d: 3 }, "", ["error duplicate 3"]],
   ["a second row with one ID, where that is allowed", { ...ABC, d: 3 }, "shared_ids = true", []],
   [
@@ -74,7 +74,7 @@ test.each<[string, Ids[], string[]]>([
       { a: 1, c: 3 },
       { a: 1, c: 3, b: 4 },
     ],
-    [],
+    ["error revived 4"],
   ],
   ["a renumbered row is put back", [{ ...ABC, b: 7 }, ABC], []],
   [
@@ -117,25 +117,25 @@ test.each(BACKENDS)("a shift of 50 rows is one finding, whose waiver excuses the
   expect(findings).toMatchObject([{ rule: "ledger/renumbered", commit, table: "ops", abi_id: "1", catalog_id: "op0" }]);
   expect(findings[0]?.excerpt).toHaveLength(50);
 
-  repo.commit(policy("", findings[0]?.waiver));
+  repo.commit(policy("", waiverOf(findings[0])));
   expect(said(await repo.audit({ backend }))).toEqual([]);
   repo.commit(file(numbered(3)));
   expect(said(await repo.audit({ backend }))).toEqual(["error renumbered 2"]);
 });
 
-test("a draft collides with what main gave out since, and main's old duplicate is only a warning", async () => {
+test("a draft collides with what main gave out since, and main's old duplicate is not its fault", async () => {
   const repo = start({ ...ABC, twin: 3 });
   repo.commit(file({ ...ABC, twin: 3, d: 4, e: 5 }));
   repo.on("work", "main~1").commit(file({ ...ABC, twin: 3, x: 4, e: 6, y: 7 }));
-  expect(said(await repo.check()).sort()).toEqual(["error duplicate 6", "error id-collision 4", "warning duplicate 3"]);
+  expect(said(await repo.check()).sort()).toEqual(["error duplicate 6", "error id-collision 4"]);
 });
 
-test("a draft collides though main once had it, if main has moved it and given its ID away", async () => {
+test("a draft that main has had is a backport, whatever main has made of it since", async () => {
   const repo = start(ABC);
   repo.commit(file({ ...ABC, d: 4 }));
   repo.commit(file({ ...ABC, e: 4, d: 5 }));
   repo.on("work", "main~2").commit(file({ ...ABC, d: 4 }), "The same row, on an older base");
-  expect(said(await repo.check())).toContain("error id-collision 4");
+  expect(said(await repo.check())).toEqual([]);
 });
 
 test("a new name for the table or the file frees none of its IDs", async () => {
@@ -160,7 +160,7 @@ test("two releases that number a name differently diverge, and a rename since a 
   repo.git("tag", "v0");
   repo.git("tag", "v1", repo.on("one", "main").commit(file({ ...ABC, d: 4 })));
   repo.on("main").commit(file({ a: 1, x: 2, c: 3, d: 5 }));
-  expect(said(await repo.audit())).toEqual(["warning renamed 2", "error diverged 4"]);
+  expect(said(await repo.audit())).toEqual(["error renamed 2", "error diverged 4"]);
 });
 
 test("log and diff speak of a table's rows", async () => {
@@ -168,7 +168,7 @@ test("log and diff speak of a table's rows", async () => {
   repo.commit(file({ a: 1, x: 2, c: 5, d: 4 }));
   const { changes } = await diff({ repoRoot: repo.root, from: "HEAD~" });
   expect(changes.map(({ table, abi_id, kind, breaking }) => [table, abi_id, kind, breaking].join(" "))).toEqual([
-    "ops 2 renamed false",
+    "ops 2 renamed true",
     "ops 3 renumbered true",
     "ops 4 added false",
   ]);

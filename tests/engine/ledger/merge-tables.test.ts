@@ -196,9 +196,10 @@ describe("a table's keys as an option", () => {
 
   test("tables are compared one by one", () => {
     expect(compareLedgers(parseLedger(before, options), parseLedger(after, options))).toMatchObject({
-      added: [{ table: "A", abiId: "1" }],
-      removed: [{ table: "A", abiId: "0" }],
-      changed: [],
+      added: [],
+      removed: [],
+      changed: [{ before: { table: "A", abiId: "0" }, after: { table: "A", abiId: "1" } }],
+      renumbered: [{ after: { catalogId: "x" } }],
     });
   });
 

@@ -1,41 +1,33 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseLedger } from "../../../src/engine/ledger/formats/abi-toml/parse.js";
-import type { Row } from "../../../src/engine/ledger/model.js";
-import { ledgerRules } from "../../../src/engine/policy/rules/ledger/index.js";
-import { baseline, judgeDrafts, judgeStep, publishedAfter } from "../../../src/engine/policy/rules/ledger/judge.js";
+import type { AbiRow as Row } from "../../../src/engine/ledger/model.js";
+import { judgeLedger } from "../../../src/ledger.js";
+import { Story } from "../../support/history.js";
 import { ledgerText, row } from "../../support/ledger.js";
+import { LEDGER as path } from "../../support/paths.js";
 
 type Content = Row[] | string | null;
 
-const path = "catalog/abi-v1.toml";
-const parse = (content: Content) =>
-  content === null ? undefined : parseLedger(Buffer.from(Array.isArray(content) ? ledgerText(content) : content), path);
+const textOf = (content: Content) => (Array.isArray(content) ? ledgerText(content) : content);
 const retired = (of: Row): Row => ({ ...of, status: "tombstone" });
 const [a, b, c, d, e] = [row(1), row(2), retired(row(3)), row(5), row(6)] as [Row, Row, Row, Row, Row];
 const main = [a, b, c, d, e];
 const text = ledgerText(main);
-const base = baseline(path, parse(main));
 const brief = (problems: { rule: string; abi_id?: string }[]) =>
   problems.map(({ rule, abi_id }) => [rule.replace("ledger/", ""), abi_id].filter(Boolean).join(" "));
 
-/** Each commit of a branch that left main, judged. */
-function branch(...versions: Content[]) {
-  let last = base;
-  return versions.map((content) => {
-    last = judgeStep({ path, parsed: parse(content), published: base.ledger }, [last]);
-    return last;
-  });
+/** Commits each version on a branch that left main, and gives what a gate finds at each. */
+async function findingsAt(gate: "check" | "audit", versions: Content[]) {
+  const repo = Story.start({ [path]: text }).on("work", "main");
+  const commits = versions.map((content) =>
+    repo.commit(repo.exists(path) || content !== null ? { [path]: textOf(content) } : {}),
+  );
+  const { findings } = await repo[gate]();
+  return commits.map((id) => findings.filter(({ commit }) => commit === id));
 }
 
-/** The findings of each step, when every one lands on main. */
-function audit(...versions: Content[]) {
-  let last = base;
-  return versions.map((content) => {
-    last = judgeStep({ path, parsed: parse(content), published: publishedAfter(last, () => false) }, [last]);
-    return brief(last.problems);
-  });
-}
+const branch = (...versions: Content[]) => findingsAt("check", versions);
+const audit = async (...versions: Content[]) => (await findingsAt("audit", versions)).map(brief);
 
 const mistakes: [string, Content, string][] = [
   ["a bad status", text.replace("active", "alive"), "invalid i0001"],
@@ -69,80 +61,58 @@ const mistakes: [string, Content, string][] = [
 ];
 
 describe.each(mistakes)("%s", (_, content, finding) => {
-  test(`is ${finding}, once, at the commit that made it`, () => {
-    expect(branch(main, content, content, main).map(({ problems }) => brief(problems))).toEqual([
-      [],
-      [finding],
-      [],
-      expect.any(Array),
-    ]);
-    expect(audit(content, content)).toEqual([[finding], []]);
-    expect(branch(content)[0]?.problems[0]).toMatchObject({ path, line: expect.any(Number), help: expect.any(String) });
+  test(`is ${finding}, once, at the commit that made it`, async () => {
+    const found = await branch(main, content, content, main);
+    expect(found.slice(0, 3).map(brief)).toEqual([[], [finding], []]);
+    expect(found[1]?.[0]).toMatchObject({ path, line: expect.any(Number), help: expect.any(String) });
+    expect(await audit(content, content)).toEqual([[finding], []]);
   });
 
   // A new row that reached main is published, with all its faults.
   if (!/i000[47]/.test(finding)) {
-    test("can be put back with no second finding", () => {
-      expect(audit(content, main)[1]).toEqual([]);
-      expect(branch(content, main)[1]?.problems).toEqual([]);
+    test("can be put back with no second finding", async () => {
+      expect((await audit(content, main))[1]).toEqual([]);
+      expect((await branch(content, main))[1]).toEqual([]);
     });
   }
 });
 
-test("each rule has a case that fires it", () => {
-  const fired = [...mistakes.map(([, , finding]) => finding.split(" ")[0]), "id-collision", "draft-changed"];
-  expect(new Set(fired.map((name) => `ledger/${name}`))).toEqual(new Set(ledgerRules.map(({ id }) => id)));
-});
-
-test("no rule fires on an unchanged ledger, a reformatted one, a new row or a retirement", () => {
+test("no rule fires on an unchanged ledger, a reformatted one, a new row or a retirement", async () => {
   const grown = [...main, row(9999), row(10000)];
-  const steps = audit(main, text.replaceAll('"', "'"), grown, grown.map(retired));
-  expect(steps.flat()).toEqual([]);
-  expect(judgeDrafts(base, base.ledger, ledgerRules)).toEqual([]);
+  expect((await audit(main, text.replaceAll('"', "'"), grown, grown.map(retired))).flat()).toEqual([]);
 });
 
 test("a finding points at its row, and a changed header at its key", () => {
-  const lineOf = (content: string) => content.split("\n")[(branch(content)[0]?.problems[0]?.line ?? 0) - 1];
-  expect(lineOf(ledgerText(main, 2))).toBe("intrinsic_abi = 2");
-  expect(branch([a, b, row(3), d, e])[0]?.problems[0]?.line).toBe(text.split("\n").indexOf('abi_id = "i0003"'));
+  const lineOf = (content: string) => judgeLedger(content, { path, published: text }).findings[0]?.line ?? 0;
+  expect(ledgerText(main, 2).split("\n")[lineOf(ledgerText(main, 2)) - 1]).toBe("intrinsic_abi = 2");
+  expect(lineOf(ledgerText([a, b, row(3), d, e]))).toBe(text.split("\n").indexOf('abi_id = "i0003"'));
 });
 
-test("one bad row does not hide what is wrong with the others", () => {
-  const [findings] = audit(ledgerText([a, row(3), d, row(6, "x")]).replace("active", "alive"));
-  expect(findings).toEqual(["invalid i0001", "entry-removed i0002", "entry-changed i0006", "revived i0003"]);
+test("one bad row does not hide what is wrong with the others", async () => {
+  const [findings] = await audit(ledgerText([a, row(3), d, row(6, "x")]).replace("active", "alive"));
+  expect(findings).toEqual(["invalid i0001", "entry-removed i0002", "revived i0003", "entry-changed i0006"]);
 });
 
-test("a fault is neither hidden nor repeated by a version that cannot be read", () => {
+test("a fault is neither hidden nor repeated by a version that cannot be read", async () => {
   const short = [a, b, c, d];
-  expect(audit("x", short, null, short)).toEqual([["invalid"], ["entry-removed i0006"], ["deleted"], []]);
+  const expected = [["invalid"], ["entry-removed i0006"], ["deleted"], []];
+  expect(await audit("x", short, null, short)).toEqual(expected);
+  expect((await branch("x", short, null, short)).map(brief)).toEqual(expected);
 });
 
-test("a second change to a row is a second finding", () => {
+test("a second change to a row is a second finding", async () => {
   const renamed = (name: string) => [row(1, name), b, c, d, e];
-  expect(audit(renamed("x"), renamed("y"))).toEqual([["entry-changed i0001"], ["entry-changed i0001"]]);
-});
-
-test("a merge that drops main's new row is at fault, though its first parent never had it", () => {
-  const tip = baseline(path, parse([...main, row(7)]));
-  const merge = judgeStep({ path, parsed: parse(main), published: tip.ledger }, [base, tip]);
-  expect(brief(merge.problems)).toEqual(["entry-removed i0007"]);
+  expect(await audit(renamed("x"), renamed("y"))).toEqual([["entry-changed i0001"], ["entry-changed i0001"]]);
 });
 
 test.each([
   ["changed", [...main, row(7, "y")]],
   ["dropped", main],
   ["renumbered to i0008", [...main, row(8, "x")]],
-])("a draft that is %s is a warning", (fate, next) => {
-  expect(branch([...main, row(7, "x")], next)[1]?.problems).toMatchObject([
-    { rule: "ledger/draft-changed", abi_id: "i0007", message: expect.stringContaining(fate) },
+])("a draft that is %s is a warning", async (fate, next) => {
+  expect((await branch([...main, row(7, "x")], next))[1]).toMatchObject([
+    { rule: "ledger/draft-changed", severity: "warning", abi_id: "i0007", message: expect.stringContaining(fate) },
   ]);
-});
-
-test("a merge of main may renumber the drafts", () => {
-  const tip = baseline(path, parse([...main, row(7)]));
-  const parents = [...branch([...main, row(7, "mine")]), tip];
-  const parsed = parse([...main, row(7), row(8, "mine")]);
-  expect(judgeStep({ path, parsed, published: tip.ledger }, parents).problems).toEqual([]);
 });
 
 test.each([
@@ -153,9 +123,11 @@ test.each([
   ["a row that has already landed", [row(7)], []],
   ["a free ID", [row(10)], []],
   ["nothing", [], []],
-])("against the tip, a branch that adds %s", (_, drafts, findings) => {
-  const [end = base] = branch([...main, ...drafts]);
-  expect(brief(judgeDrafts(end, parse([...main, row(7), row(9)])?.ledger, ledgerRules))).toEqual(findings);
+])("against the tip, a branch that adds %s", async (_, drafts, findings) => {
+  const repo = Story.start({ [path]: text });
+  repo.rows(...main, row(7), row(9));
+  repo.on("work", "main~").rows(...main, ...drafts);
+  expect(brief((await repo.check()).findings)).toEqual(findings);
 });
 
 test("a step passes exactly when a naive reading of the rules says so", () => {
@@ -174,7 +146,7 @@ test("a step passes exactly when a naive reading of the rules says so", () => {
         rows.every(({ abiId }, at) => abiId > (rows[at - 1]?.abiId ?? "")) &&
         rows.slice(main.length).every(({ status }) => status === "active") &&
         unique(rows.map(({ catalogId }) => catalogId));
-      expect(audit(rows)[0]?.length === 0).toBe(sound);
+      expect(judgeLedger(ledgerText(rows), { published: text }).findings.length === 0).toBe(sound);
     }),
     { seed: 1, numRuns: 2000 },
   );

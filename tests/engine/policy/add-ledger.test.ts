@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { memorySnapshot } from "../../../src/core/snapshot.js";
-import { policyWithLedger, withUnreleasedLedger } from "../../../src/engine/policy/add-ledger.js";
+import { policyWithLedger, withUnreleasedLedger } from "../../../src/engine/policy/edit.js";
 import { loadPolicy, parsePolicy } from "../../../src/engine/policy/load.js";
 import { POLICY_PATH } from "../../../src/engine/policy/policy.js";
 import { LEDGER } from "../../support/paths.js";

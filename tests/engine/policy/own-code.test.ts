@@ -96,9 +96,12 @@ test("the manual's rule runs, and can be lowered and waived", async () => {
       waiver = [{ rule = "team/no-legacy-targets", id = "dp4a_s32", reason = "Old cards need it." }]`,
     files: { "policy/rules.mjs": rule.replaceAll("sm_50", "sm_61") },
   });
-  const { status, findings } = repo.json("check");
+  const broad = repo.json("check").findings;
+  expect([broad.length, broad.at(-1).rule]).toEqual([13, "policy/broad-waiver"]);
 
-  expect([status, findings.length, findings.at(-1).rule]).toEqual([0, 12, "policy/broad-waiver"]);
+  const key = broad.find(({ catalog_id }) => catalog_id === "dp4a_s32").key;
+  const { status, findings } = repo.replace("policy/policy.toml", 'id = "dp4a_s32"', `key = "${key}"`).json("check");
+  expect([status, findings.length]).toEqual([0, 11]);
   expect(findings[0]).toMatchObject({ rule: "team/no-legacy-targets", severity: "warning", path: SHARD });
   // The library asks more of a rule than a policy does.
   const { default: rules } = await import(repo.path("policy/rules.mjs"));

@@ -23,6 +23,7 @@ const withPolicy = (text: string | Uint8Array) => memorySnapshot({ [PATH]: text 
 const policyOf = (text: string) => loadPolicy(withPolicy(`schema = 1\n${text}`));
 const waiver = (fields: string) => `[[waiver]]\nrule = "ledger/entry-changed"\n${fields}\nreason = "A typo."\n`;
 const changed = {
+  values: { before: "a", after: "b" },
   rule: "ledger/entry-changed",
   message: "m",
   help: "h",
@@ -87,7 +88,7 @@ test("a policy replaces its preset's keys one by one, and adds to its inputs", a
 });
 
 test("a BOM and CRLF change nothing", async () => {
-  const text = `schema = 1\n[outputs]\ndirectory = "out"\n${waiver('id = "mul"')}`;
+  const text = `schema = 1\n[outputs]\ndirectory = "out"\n${narrow("mul")}`;
   expect(await loadPolicy(withPolicy(`\ufeff${text.replaceAll("\n", "\r\n")}`))).toEqual(
     await loadPolicy(withPolicy(text)),
   );
@@ -132,18 +133,24 @@ test("a rule has its own severity unless the policy sets another", async () => {
 });
 
 test.each([
-  ['id = "i0002"', 0],
-  ['id = "mul"', 0],
-  ['commit = "ABCDEF1"', 0],
-  ['id = "i0003"', 1],
-  ['id = "mul"\ncommit = "1234567"', 1],
-  ['path = "elsewhere"', 1],
-])("a waiver with %j leaves %i findings", async (fields, count) => {
-  expect(judge([changed], await policyOf(waiver(fields)))).toHaveLength(count);
+  ['id = "i0002"\nafter = "b"', []],
+  ['id = "mul"\nafter = "b"', []],
+  ['before = "a"\nafter = "b"', []],
+  ['commit = "ABCDEF1"', []],
+  ['id = "i0003"\nafter = "b"', [changed.rule]],
+  ['id = "mul"\ncommit = "1234567"', [changed.rule]],
+  ['path = "elsewhere"', [changed.rule]],
+  ['id = "mul"', [changed.rule, "policy/broad-waiver"]],
+  ['id = "mul"\nbefore = "a"', [changed.rule, "policy/broad-waiver"]],
+  ['after = "b"', [changed.rule, "policy/broad-waiver"]],
+])("a waiver with %j leaves %j", async (fields, rules) => {
+  expect(judge([changed], await policyOf(waiver(fields))).map(({ rule }) => rule)).toEqual(rules);
 });
 
+const narrow = (id: string) => waiver(`id = "${id}"\nafter = "b"`);
+
 test("a waiver is unused only in a run that could have used it", async () => {
-  const policy = await policyOf(waiver('id = "div"') + waiver('commit = "1234567"') + waiver('id = "mul"'));
+  const policy = await policyOf(waiver('id = "div"') + waiver('commit = "1234567"') + narrow("mul"));
   const unused = (scope?: NonNullable<Parameters<typeof judge>[2]>["scope"]) =>
     judge([changed], policy, { scope }).map(({ rule, line }) => `${rule}:${line}`);
 
@@ -158,9 +165,9 @@ test("a waiver is unused only in a run that could have used it", async () => {
 });
 
 test("a branch keeps its layout, and gets no waiver or severity that its base lacks", async () => {
-  const base = await policyOf(waiver('id = "add"'));
+  const base = await policyOf(narrow("add"));
   const own = await policyOf(
-    `outputs.directory = "out"\nrules."ledger/entry-changed" = "off"\n${waiver('id = "add"')}${waiver('id = "mul"')}`,
+    `outputs.directory = "out"\nrules."ledger/entry-changed" = "off"\n${narrow("add")}${narrow("mul")}`,
   );
   const held = heldTo(base, own);
 

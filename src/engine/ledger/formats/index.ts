@@ -1,20 +1,24 @@
 import { rawText } from "../../../core/text.js";
-import { type LedgerFormat, wholeLedger } from "../format.js";
+import { type Syntax, wholeLedger } from "../format.js";
 import type { StoredLedger } from "../merge.js";
 import type { Ledger } from "../model.js";
-import type { TableSpec } from "../table.js";
-import { abiToml } from "./abi-toml/index.js";
-import { tablesFormat } from "./tables/index.js";
+import type { LedgerFile } from "../table.js";
+import { mergeLedgers } from "./abi-toml/merge.js";
+import { nextVersion, parseLedger } from "./abi-toml/parse.js";
+import { mergeTables } from "./tables/merge/index.js";
+import { parseTables } from "./tables/parse.js";
 
-/** A ledger's file, and how it is written. */
-export interface LedgerFile {
-  path: string;
-  /** Present for another project's tables. */
-  spec?: TableSpec;
-}
+/** The format of cuda-oxide's ledger, which is ours too: a TOML file of `[[entry]]` rows for each ABI version. */
+const ABI_TOML = { parse: parseLedger, merge: mergeLedgers, isFreeForm: false, nextVersion } as Syntax;
 
-export function formatOf({ spec }: LedgerFile): LedgerFormat {
-  return spec ? tablesFormat(spec) : abiToml;
+export function syntaxOf({ spec }: Pick<LedgerFile, "spec">): Syntax {
+  if (!spec) return ABI_TOML;
+  return {
+    parse: (bytes, path, known) => parseTables(bytes, path, spec, known),
+    merge: (versions, options = {}) => mergeTables(versions, options, spec),
+    isFreeForm: true,
+    nextVersion: () => undefined,
+  };
 }
 
 /** The ledger with its text; `undefined` for a file that is absent or empty. Throws `InvalidInput` for a bad one. */
@@ -24,5 +28,5 @@ export function storedLedger(file: LedgerFile, bytes: Uint8Array | undefined): S
 
 /** Throws the first fault of a bad file. */
 export function mustParse(file: LedgerFile, bytes: Uint8Array): Ledger {
-  return wholeLedger(formatOf(file).parse(bytes, file.path));
+  return wholeLedger(syntaxOf(file).parse(bytes, file.path));
 }

@@ -116,18 +116,11 @@ export const describedRules: readonly RuleInfo[] = [
     fix: "Edit the line if it means the draft. To have such files rewritten, list them in the policy's `catalog.references`.",
   },
   {
-    id: "ledger/diverged",
-    severity: "error",
-    summary: "A release and the published branch, or two releases, disagree on an ID.",
-    why: "Code that was compiled against one of them would call something else in the other.",
-    fix: "Give the newer of the two another ID before it ships. If both have shipped, add the finding's waiver to the policy.",
-  },
-  {
     id: "policy/broad-waiver",
     severity: "warning",
-    summary: "A waiver that names only an ID or a path excused a fault.",
-    why: "It would excuse every later change of that ID or file too, and nobody would be told.",
-    fix: "Replace it with the waiver that the finding shows, which names the one change.",
+    summary: "A waiver excuses nothing, because it names only an ID or a path, or its reason is still the placeholder.",
+    why: "It would excuse every later change of that ID or file too, or one that nobody has thought about. The faults that it covers are reported.",
+    fix: "Run `intrinsic-ledger accept`, which rewrites it as one waiver for each of those faults.",
   },
   {
     id: "policy/unknown-ref",

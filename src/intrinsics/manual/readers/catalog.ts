@@ -1,6 +1,6 @@
 import { groupBy } from "../../../core/group.js";
 import { compareText, plural } from "../../../core/text.js";
-import { describeSignature, type Row } from "../../../engine/ledger/model.js";
+import { type AbiRow, describeSignature } from "../../../engine/ledger/model.js";
 import { symbolOf } from "../../bindings/common/convention.js";
 import type { Imported } from "../../catalog/llvm/imported.js";
 import type { Catalog, Entry, Family } from "../../catalog/model.js";
@@ -48,7 +48,7 @@ export function catalogManual(catalog: Catalog, imported: Imported, records: Rec
 }
 
 /** The chapter for tombstones whose entries are gone, if there are any. */
-export function retiredChapter(rows: readonly Row[], slug: string, records: History): Chapter[] {
+export function retiredChapter(rows: readonly AbiRow[], slug: string, records: History): Chapter[] {
   const rest = paragraph("No shard describes these any longer. The ledger keeps their IDs and names for ever.");
   const topics = rows.map((row) => rowTopic(row, records));
   return rows.length > 0 ? [{ slug, title: "Retired entries", introduction: [rest], topics, notes: [] }] : [];
@@ -122,7 +122,7 @@ export function variantOf(entry: Entry, retired = false): Variant {
 }
 
 /** A tombstone whose entry is gone. */
-export function rowTopic({ abiId, catalogId, operationKey, signature }: Row, records: History): Topic {
+export function rowTopic({ abiId, catalogId, operationKey, signature }: AbiRow, records: History): Topic {
   const summary = ["Retired. Only its row in the ledger remains."];
   const names = { anchor: abiId, abiId, name: catalogId, aliases: [operationKey] };
   const variant: Variant = { ...names, summary, targets: "", support: NO_SUPPORT, retired: true };

@@ -35,7 +35,7 @@ export async function readHistory(project: Project, policy: Policy): Promise<His
     return { historyOf: () => why };
   }
   const events = new Map<string, LedgerEvent[]>();
-  for (const step of audited.audit.timeline.filter(({ path }) => path === policy.ledger)) {
+  for (const step of audited.timeline.filter(({ path }) => path === policy.ledger)) {
     const when = { date: step.date.slice(0, 10), commit: step.commit.slice(0, 10), subject: step.subject };
     for (const [field, event] of EVENTS) {
       for (const abiId of step[field]) events.set(abiId, [...(events.get(abiId) ?? []), { event, ...when }]);

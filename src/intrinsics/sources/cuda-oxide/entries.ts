@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Document } from "../../../core/document.js";
 import { memoize } from "../../../core/memo.js";
-import type { Row } from "../../../engine/ledger/model.js";
+import type { AbiRow } from "../../../engine/ledger/model.js";
 import type { BackendRoute, Catalog, Entry, Family, RecordedFacts, SelectorClaim } from "../../catalog/model.js";
 import { isCompound } from "../../ptx/opcodes.js";
 import type { Effect, Operand, Scalar, ValueType } from "../../ptx/operation.js";
@@ -81,7 +81,7 @@ export type RecordedEntry = Entry & { recorded: RecordedFacts };
 export interface RecordedCatalog extends Catalog {
   families: readonly Family<RecordedEntry>[];
   entries: readonly RecordedEntry[];
-  retired: readonly { row: Row }[];
+  retired: readonly { row: AbiRow }[];
 }
 
 export interface Entries {

@@ -6,10 +6,10 @@ import { groupBy } from "../../../core/group.js";
 import type { Snapshot } from "../../../core/snapshot.js";
 import { compareText } from "../../../core/text.js";
 import { mustValidate } from "../../../core/validate.js";
-import { mustParse } from "../../../engine/ledger/formats/index.js";
-import { describeRow, type Row } from "../../../engine/ledger/model.js";
+import { mustParseAbi } from "../../../engine/ledger/formats/abi-toml/parse.js";
+import { type AbiRow, describeRow } from "../../../engine/ledger/model.js";
 import type { Project } from "../../../engine/outputs/project.js";
-import { currentLedger, type Policy } from "../../../engine/policy/policy.js";
+import type { Policy } from "../../../engine/policy/policy.js";
 import { findRow } from "../../manual/find-entry.js";
 import { rowTopic } from "../../manual/readers/catalog.js";
 import { readHistory } from "../../manual/readers/history.js";
@@ -23,7 +23,7 @@ import { mustRead } from "./read.js";
 
 interface Opened extends Pick<Entries, "llvm" | "excluded"> {
   catalog: RecordedCatalog;
-  rows: readonly Row[];
+  rows: readonly AbiRow[];
   notes: string[];
 }
 
@@ -31,7 +31,7 @@ interface Opened extends Pick<Entries, "llvm" | "excluded"> {
 export async function openRecordedCatalog(snapshot: Snapshot, policy: Policy): Promise<Opened> {
   const { document, notes } = await openCatalogJson(snapshot, policy);
   const { catalogVersion, intrinsicAbi, llvm, excluded, entries: all } = readEntries(document);
-  const { rows } = mustParse(currentLedger(policy), await mustRead(snapshot, policy.ledger));
+  const { rows } = mustParseAbi(await mustRead(snapshot, policy.ledger), policy.ledger);
   const tombstones = rows.filter(({ status }) => status === "tombstone");
   const entries = all.filter(({ key }) => !tombstones.some(({ operationKey }) => operationKey === key));
   const families = [...groupBy(entries, ({ family }) => family)]

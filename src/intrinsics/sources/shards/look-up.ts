@@ -1,6 +1,6 @@
 import { CannotCheck } from "../../../core/errors.js";
 import type { Report } from "../../../core/report.js";
-import { describeRow, type Row } from "../../../engine/ledger/model.js";
+import { type AbiRow, describeRow } from "../../../engine/ledger/model.js";
 import type { Project } from "../../../engine/outputs/project.js";
 import type { LoadedCatalog } from "../../catalog/load.js";
 import type { Entry } from "../../catalog/model.js";
@@ -39,7 +39,7 @@ export async function lookUpShards(project: Project, command: string): Promise<L
   };
 }
 
-function rowNamed(name: string, { catalog, ledger, overlay, unassigned }: LoadedCatalog): Row {
+function rowNamed(name: string, { catalog, ledger, overlay, unassigned }: LoadedCatalog): AbiRow {
   if (unassigned.some(({ id }) => id === name.trim().toLowerCase())) {
     throw new CannotCheck({ message: `${name} has no ABI ID yet`, help: "run: intrinsic-ledger sync" });
   }
@@ -49,7 +49,7 @@ function rowNamed(name: string, { catalog, ledger, overlay, unassigned }: Loaded
   return findRow(name, { catalog, rows: ledger?.rows ?? [], variantOf }, uncatalogued);
 }
 
-async function pageOf(row: Row, { catalog, overlay }: LoadedCatalog, project: Project): ReturnType<LookUp["page"]> {
+async function pageOf(row: AbiRow, { catalog, overlay }: LoadedCatalog, project: Project): ReturnType<LookUp["page"]> {
   const entry = describedEntries(catalog).find(({ abiId }) => abiId === row.abiId);
   const retired = catalog.retired.some((gone) => gone.row === row);
   if (!entry && !retired) {

@@ -11,6 +11,7 @@ import type { Policy } from "../../../engine/policy/policy.js";
 import type { LoadedCatalog } from "../../catalog/load.js";
 import { type EntryMeaning, entryMeanings } from "../../catalog/meaning.js";
 import type { IntrinsicSource } from "../source.js";
+import { loweredVersion } from "./lowered-version.js";
 import { shardMerger } from "./mergers.js";
 
 /** A catalog that we build from shards. Each part loads its code when it is first used, to keep start-up short. */
@@ -77,7 +78,7 @@ function shardMeanings(directory: string): MeaningReader<EntryMeaning> {
     ...entryMeanings,
     kind: "shards",
     paths: [posix.join(directory, "overlay"), ...shared, versionFile],
-    versionFile,
+    version: { file: versionFile, compare: (before, after) => loweredVersion(versionFile, before, after) },
     required: true,
     versions(blobs) {
       const shards = [...blobs].filter(([path]) => isWithin(path, posix.join(directory, "overlay")));

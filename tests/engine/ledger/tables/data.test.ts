@@ -57,9 +57,9 @@ test("pinned fields do not depend on the order of keys, and a field can mark a r
       keys,
     ).ledger.rows;
   expect(read({ y: 1, x: [2] })).toEqual(read({ x: [2], y: 1 }));
-  expect(read(3).map(({ signature, standing }) => [signature.arguments, standing])).toEqual([
-    [["args[].kind = a, b", "form = 3"], "provisional"],
-    [[], "placeholder"],
+  expect(read(3).map(({ fields, status }) => [fields, status])).toEqual([
+    [{ "args[].kind": "a, b", form: "3" }, "provisional"],
+    [{}, "placeholder"],
   ]);
 });
 

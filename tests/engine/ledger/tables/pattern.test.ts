@@ -35,7 +35,7 @@ test("a pattern may name tables and fields, span lines, and leave IDs to positio
     pinned: ["type"],
   });
   expect(rows).toEqual(["x/a=0", "x/b=1", "y/c=0"]);
-  expect(ledger.rows[2].signature.arguments).toEqual(["type = float"]);
+  expect(ledger.rows[2].fields).toEqual({ type: "float" });
 });
 
 test("a pattern that would never end in JavaScript does end", () => {

@@ -96,7 +96,7 @@ test("a struct's data members have their positions", () => {
     { pinned: ["type"] },
   );
   expect(faults).toEqual([]);
-  expect(ledger.rows.map((row) => `${row.abiId} ${row.catalogId}: ${row.signature.arguments[0].slice(7)}`)).toEqual([
+  expect(ledger.rows.map((row) => `${row.abiId} ${row.catalogId}: ${row.fields.type}`)).toEqual([
     "0 size: size_t",
     "1 a: int",
     "2 b: int*",

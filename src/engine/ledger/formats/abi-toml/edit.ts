@@ -2,7 +2,7 @@ import { parse } from "smol-toml";
 import { CannotCheck } from "../../../../core/errors.js";
 import { appendToList } from "../../../../core/merge/toml-list.js";
 import { type Statement, scanToml } from "../../../../core/toml-layout.js";
-import type { Row } from "../../model.js";
+import type { AbiRow } from "../../model.js";
 
 // Each edit takes the text of a valid ledger as it was saved (`rawText`), and keeps every byte that it need not change.
 
@@ -17,11 +17,11 @@ intrinsic_abi = ${abi}
 }
 
 /** One row as TOML, with LF line ends. */
-function formatRow(row: Row): string {
+function formatRow(row: AbiRow): string {
   return `[[entry]]\n${fields(row).join("\n")}\n`;
 }
 
-export function appendRows(text: string, rows: readonly Row[]): string {
+export function appendRows(text: string, rows: readonly AbiRow[]): string {
   if (rows.length === 0) return text;
   const list = inlineList(text);
   if (list) {
@@ -49,7 +49,7 @@ export function retireRow(text: string, abiId: string): string {
   return `${text.slice(0, status.valueStart)}${quote}tombstone${quote}${text.slice(status.end)}`;
 }
 
-export function correctRow(text: string, row: Row): string {
+export function correctRow(text: string, row: AbiRow): string {
   const statements = statementsOf(text, row.abiId);
   const corrected = formatRow(row).trimEnd().replaceAll("\n", lineEndOf(text));
   return text.slice(0, statements[0]?.start) + corrected + text.slice(statements.at(-1)?.end);
@@ -63,7 +63,7 @@ export function deleteRow(text: string, abiId: string): string {
   return before.replace(/\n\r?\n$/, "\n") + (lineEnd === -1 ? "" : text.slice(lineEnd + 1));
 }
 
-function fields({ abiId, status, catalogId, operationKey, signature }: Row): string[] {
+function fields({ abiId, status, catalogId, operationKey, signature }: AbiRow): string[] {
   const args = signature.arguments.map(quoted).join(", ");
   return [
     `abi_id = ${quoted(abiId)}`,

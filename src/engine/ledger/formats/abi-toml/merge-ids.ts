@@ -2,23 +2,23 @@ import type { Fault } from "../../../../core/finding.js";
 import { mapSides, type Sides, winner } from "../../../../core/merge/sides.js";
 import { abiNumber, formatAbiId } from "../../abi-id.js";
 import { NAME_THE_PUBLISHED_SIDE } from "../../merge.js";
-import { describeRow, type Row } from "../../model.js";
+import { type AbiRow, describeRow } from "../../model.js";
 
 /** By `operation_key`, in the ledger's order. */
-type Rows = ReadonlyMap<string, Row>;
+type Rows = ReadonlyMap<string, AbiRow>;
 
 /** Gives each kept row its ID and its place, or says why nobody can tell whose IDs may move. */
-export function numberRows(kept: Rows, sides: Sides<Rows>, published: Rows): Row[] | Fault {
+export function numberRows(kept: Rows, sides: Sides<Rows>, published: Rows): AbiRow[] | Fault {
   const settled = [...published.values()].flatMap(({ operationKey, abiId }) => {
     const row = kept.get(operationKey);
     return row ? [{ ...row, abiId }] : [];
   });
   const highest = [...published.values()].reduce((most, row) => Math.max(most, abiNumber(row.abiId)), -1);
 
-  const draftsOf = (side: Rows): Row[] =>
+  const draftsOf = (side: Rows): AbiRow[] =>
     [...side.values()].filter(({ operationKey }) => kept.has(operationKey) && !published.has(operationKey));
   /** Whether the row has another ID on the published branch; or else on the other side, which alone changed it. */
-  const hasMovedElsewhere = ({ operationKey: key, abiId }: Row, other: Rows): boolean => {
+  const hasMovedElsewhere = ({ operationKey: key, abiId }: AbiRow, other: Rows): boolean => {
     const isAsInBase = sides.base.get(key)?.abiId === abiId;
     const newer = published.get(key) ?? (isAsInBase ? other.get(key) : undefined);
     return newer !== undefined && newer.abiId !== abiId;
@@ -43,13 +43,13 @@ export function numberRows(kept: Rows, sides: Sides<Rows>, published: Rows): Row
   let last = highest;
   const numbered = drafts.map(({ operationKey, abiId }) => {
     last = Math.max(abiNumber(abiId), last + 1);
-    return { ...(kept.get(operationKey) as Row), abiId: formatAbiId(last) };
+    return { ...(kept.get(operationKey) as AbiRow), abiId: formatAbiId(last) };
   });
   return [...settled, ...numbered];
 }
 
 /** A draft that the sides number differently, or whose ID the other side gave to another operation. */
-function disputedRow(drafts: readonly Row[], sides: Sides<Rows>): Row | undefined {
+function disputedRow(drafts: readonly AbiRow[], sides: Sides<Rows>): AbiRow | undefined {
   const owners = new Map<string, string>();
   return drafts.find(({ operationKey: key, abiId }) => {
     const owner = owners.get(abiId);
@@ -60,7 +60,7 @@ function disputedRow(drafts: readonly Row[], sides: Sides<Rows>): Row | undefine
   });
 }
 
-function undecided({ abiId, catalogId }: Row, hasPublished: boolean): Fault {
+function undecided({ abiId, catalogId }: AbiRow, hasPublished: boolean): Fault {
   const reason = hasPublished ? "the published branch has neither side's new rows" : "no published ledger was found";
   return {
     message: `the two sides disagree on ${describeRow({ abiId, catalogId })}, and ${reason}, so there is no telling whose IDs may move`,

@@ -2,10 +2,10 @@ import type { Fault } from "../../../../core/finding.js";
 import { mapSides, type Sides, winner } from "../../../../core/merge/sides.js";
 import { type Statement, scanToml } from "../../../../core/toml-layout.js";
 import type { StoredLedger } from "../../merge.js";
-import type { Row } from "../../model.js";
+import type { AbiRow } from "../../model.js";
 
 /** A row's text, with the comments and blank lines above it, given the ID and the status that it is to have. */
-type RowText = (row: Row) => string;
+type RowText = (row: AbiRow) => string;
 
 interface Layout {
   header: string;
@@ -17,9 +17,9 @@ interface Layout {
 
 /** Joins the rows' own texts, so that comments and spelling survive, and no byte changes that need not. */
 export function mergedText(
-  rows: readonly Row[],
-  versions: Sides<StoredLedger | undefined>,
-  publishedVersion: StoredLedger | undefined,
+  rows: readonly AbiRow[],
+  versions: Sides<StoredLedger<AbiRow> | undefined>,
+  publishedVersion: StoredLedger<AbiRow> | undefined,
 ): string | Fault {
   const help = "resolve the ledger by hand, and stage it";
   const layouts = mapSides(versions, (version) => version && layOut(version));
@@ -71,7 +71,7 @@ function sameLines(a: string | undefined, b: string | undefined): boolean {
 }
 
 /** `undefined` if the rows stand in an inline list. */
-function layOut({ text, ledger }: StoredLedger): Layout | undefined {
+function layOut({ text, ledger }: StoredLedger<AbiRow>): Layout | undefined {
   const statements: Statement[][] = ledger.rows.map(() => []);
   let end = 0;
   for (const statement of scanToml(text)) {
@@ -91,7 +91,7 @@ function layOut({ text, ledger }: StoredLedger): Layout | undefined {
   return { header, rows, trailer: text.slice(end) };
 }
 
-function rowText(text: string, stored: Row, statements: readonly Statement[], start: number, end: number): RowText {
+function rowText(text: string, stored: AbiRow, statements: readonly Statement[], start: number, end: number): RowText {
   return (row) => {
     let result = "";
     let at = start;

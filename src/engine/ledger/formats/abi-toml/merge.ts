@@ -1,9 +1,8 @@
 import type { Fault } from "../../../../core/finding.js";
 import { groupBy } from "../../../../core/group.js";
 import { mapSides, type Sides, winner } from "../../../../core/merge/sides.js";
-import { sameIdentity } from "../../diff.js";
 import type { LedgerMerge, MergeInput, MergeOptions } from "../../merge.js";
-import { describeRow, type Ledger, type Row } from "../../model.js";
+import { type AbiRow, describeRow, type Ledger, sameIdentity } from "../../model.js";
 import { numberRows } from "./merge-ids.js";
 import { mergedText } from "./merge-text.js";
 
@@ -13,7 +12,7 @@ const BY_HAND = "make the two sides agree, or resolve the ledger by hand and sta
  * Merges two ledgers row by row, joined by `operation_key`. A published row keeps its ID and its bytes, and drafts
  * follow in their order. Which side is "ours" never decides whose IDs move: in a rebase, ours is the upstream.
  */
-export function mergeLedgers(versions: MergeInput, options: MergeOptions = {}): LedgerMerge {
+export function mergeLedgers(versions: MergeInput<AbiRow>, options: MergeOptions<AbiRow> = {}): LedgerMerge {
   const { ours, theirs } = versions;
   const { released = true, replay = false } = options;
   const refuse = (...faults: Fault[]): LedgerMerge => ({
@@ -29,7 +28,7 @@ export function mergeLedgers(versions: MergeInput, options: MergeOptions = {}): 
   }
 
   const published = byKey(options.published?.ledger);
-  const kept = new Map<string, Row>();
+  const kept = new Map<string, AbiRow>();
   const conflicts: Fault[] = [];
   for (const key of new Set([...sides.ours.keys(), ...sides.theirs.keys()])) {
     const rows = mapSides(sides, (side) => side.get(key));
@@ -50,10 +49,14 @@ export function mergeLedgers(versions: MergeInput, options: MergeOptions = {}): 
 }
 
 /** The row, but for its ID; `undefined` if it is gone; or why the sides cannot be merged. */
-function mergeRow(rows: Sides<Row | undefined>, published: Row | undefined, replay: boolean): Row | Fault | undefined {
+function mergeRow(
+  rows: Sides<AbiRow | undefined>,
+  published: AbiRow | undefined,
+  replay: boolean,
+): AbiRow | Fault | undefined {
   const { base, ours, theirs } = rows;
   if (!ours || !theirs) {
-    const row = (ours ?? theirs) as Row;
+    const row = (ours ?? theirs) as AbiRow;
     if (!base) return published && !sameIdentity(row, published) ? differs(published) : row;
     if (base.status !== row.status) return about(row, "is retired on one side and missing on the other");
     if (!sameIdentity(base, row)) return about(row, "is changed on one side and missing on the other");
@@ -62,7 +65,7 @@ function mergeRow(rows: Sides<Row | undefined>, published: Row | undefined, repl
   }
   const side = winner(rows, (a, b) => (a && b ? sameIdentity(a, b) : a === b));
   if (!side) return about(ours, `was ${base ? "changed" : "added"} on both sides, with different names or signatures`);
-  const row = rows[side] as Row;
+  const row = rows[side] as AbiRow;
   // Where both sides agree, they may only be older than a change that was made on the published branch.
   const sidesAgree = base !== undefined && sameIdentity(ours, theirs);
   if (published && !sameIdentity(row, published) && !sidesAgree) return differs(published);
@@ -71,21 +74,21 @@ function mergeRow(rows: Sides<Row | undefined>, published: Row | undefined, repl
   return { ...row, status: theirsRetires ? "tombstone" : ours.status };
 }
 
-function differs(published: Row): Fault {
+function differs(published: AbiRow): Fault {
   const help = "put the row back as it was published, and give the new form another key";
   return about(published, "is published, and one side has it with another name or signature", help);
 }
 
-function about(row: Row, what: string, help = BY_HAND): Fault {
+function about(row: AbiRow, what: string, help = BY_HAND): Fault {
   return { message: `${describeRow(row)} ${what}`, help, abi_id: row.abiId, catalog_id: row.catalogId };
 }
 
-function byKey(ledger: Ledger | undefined): Map<string, Row> {
+function byKey(ledger: Ledger<AbiRow> | undefined): Map<string, AbiRow> {
   return new Map(ledger?.rows.map((row) => [row.operationKey, row]));
 }
 
 /** Each row that has an earlier one's key. A merge of lines can leave true copies, and those do not count. */
-function repeatedKeys(rows: readonly Row[]): Row[] {
+function repeatedKeys(rows: readonly AbiRow[]): AbiRow[] {
   return [...groupBy(rows, ({ operationKey }) => operationKey).values()].flatMap(([first, ...later]) =>
     later.filter((row) => !sameIdentity(first, row) || first.status !== row.status),
   );

@@ -6,15 +6,15 @@ import { once } from "../../../../core/memo.js";
 import { scanToml } from "../../../../core/toml-layout.js";
 import { MAX_FAULTS, validate } from "../../../../core/validate.js";
 import { ABI_ID, isAbiId } from "../../abi-id.js";
-import type { ParsedLedger } from "../../format.js";
-import { type Ledger, OPERATION_KEY, type Row } from "../../model.js";
+import { type ParsedLedger, wholeLedger } from "../../format.js";
+import { type AbiRow, abiRow, type Ledger, OPERATION_KEY } from "../../model.js";
 import { MAX_LEDGER_BYTES, readPlainLayout } from "./plain-layout.js";
 
 /**
  * Reads a ledger, and never throws for its content. Pass an earlier version as `known`, and bytes that were only
  * appended to it are all that is parsed. The result keeps `bytes`, so do not change them afterwards.
  */
-export function parseLedger(bytes: Uint8Array, path: string, known?: Ledger): ParsedLedger {
+export function parseLedger(bytes: Uint8Array, path: string, known?: Ledger<AbiRow>): ParsedLedger<AbiRow> {
   const ledger = readPlainLayout(bytes, path, known);
   if (ledger && ledger.intrinsicAbi === (abiOfPath(path) ?? ledger.intrinsicAbi)) return { ledger, faults: [] };
   try {
@@ -26,12 +26,22 @@ export function parseLedger(bytes: Uint8Array, path: string, known?: Ledger): Pa
 }
 
 /** The version in a name such as `abi-v2.toml`. */
-export function abiOfPath(path: string): number | undefined {
+function abiOfPath(path: string): number | undefined {
   const digits = /(?:^|\/)abi-v(\d+)\.toml$/.exec(path)?.[1];
   return digits === undefined ? undefined : Number(digits);
 }
 
-function readAnyLayout(document: Document): ParsedLedger {
+export function nextVersion(path: string): string | undefined {
+  const abi = abiOfPath(path);
+  return abi === undefined ? undefined : path.replace(/\d+\.toml$/, `${abi + 1}.toml`);
+}
+
+/** Throws the first fault of a bad file. */
+export function mustParseAbi(bytes: Uint8Array, path: string): Ledger<AbiRow> {
+  return wholeLedger(parseLedger(bytes, path));
+}
+
+function readAnyLayout(document: Document): ParsedLedger<AbiRow> {
   const { path, lineOf } = document;
   const { schema, intrinsic_abi: intrinsicAbi, entry } = document.data as Record<string, unknown>;
   const headerFaults = judgeHeader(document);
@@ -40,7 +50,7 @@ function readAnyLayout(document: Document): ParsedLedger {
   const { fileShape, rowShape } = shapes();
   const faults = [...headerFaults, ...(validate(document, fileShape, Infinity).faults ?? [])];
 
-  const rows: Row[] = [];
+  const rows: AbiRow[] = [];
   const positions: number[] = [];
   const unread = new Set<unknown>();
   for (const [index, data] of (Array.isArray(entry) ? entry : []).entries()) {
@@ -48,7 +58,7 @@ function readAnyLayout(document: Document): ParsedLedger {
     const row = validate({ ...document, data, lineOf: (key) => lineOf(["entry", index, ...key]) }, rowShape, Infinity);
     if (row.value) {
       const { abi_id: abiId, status, catalog_id: catalogId, operation_key: operationKey } = row.value;
-      rows.push({ abiId, status, catalogId, operationKey, signature: row.value.raw_rust_signature });
+      rows.push(abiRow({ abiId, status, catalogId, operationKey, signature: row.value.raw_rust_signature }));
       positions.push(index);
       continue;
     }

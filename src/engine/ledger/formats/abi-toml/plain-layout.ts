@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { byText } from "../../../../core/memo.js";
 import { ABI_ID } from "../../abi-id.js";
-import { type Ledger, OPERATION_KEY, type Row, type Signature } from "../../model.js";
+import { type AbiRow, abiRow, type Ledger, OPERATION_KEY, type Signature } from "../../model.js";
 
 export const MAX_LEDGER_BYTES = 32 * 2 ** 20;
 
@@ -31,13 +31,13 @@ const SIGNATURE = new RegExp(
 );
 const LEADING_GAP = new RegExp(GAP, "y");
 
-const sources = new WeakMap<Ledger, Buffer>();
+const sources = new WeakMap<Ledger<AbiRow>, Buffer>();
 
 /**
  * The ledger, if the file is valid and wholly in the plain layout. Where it only adds bytes to `known`, those alone
  * are read, and the two share their older rows.
  */
-export function readPlainLayout(bytes: Uint8Array, path: string, known?: Ledger): Ledger | undefined {
+export function readPlainLayout(bytes: Uint8Array, path: string, known?: Ledger<AbiRow>): Ledger<AbiRow> | undefined {
   if (bytes.length > MAX_LEDGER_BYTES) return undefined;
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const appended = known && bytesAppended(known, buffer);
@@ -64,26 +64,28 @@ export function readPlainLayout(bytes: Uint8Array, path: string, known?: Ledger)
 }
 
 /** What a file has after the bytes from which `known` was read; `undefined` unless it starts with those. */
-function bytesAppended(known: Ledger, buffer: Buffer): Buffer | undefined {
+function bytesAppended(known: Ledger<AbiRow>, buffer: Buffer): Buffer | undefined {
   const source = sources.get(known);
   if (!source || source.length > buffer.length || source.compare(buffer, 0, source.length) !== 0) return undefined;
   return buffer.subarray(source.length);
 }
 
-function readRows(text: string, from: number, rows: Row[]): boolean {
+function readRows(text: string, from: number, rows: AbiRow[]): boolean {
   // Thousands of rows have a few hundred signatures between them.
   const signatureOf = byText(readSignature);
   for (ROW.lastIndex = from; ROW.lastIndex < text.length; ) {
     const match = ROW.exec(text);
     const signature = match && signatureOf(match[5] as string);
     if (!signature) return false;
-    rows.push({
-      abiId: match[1] as string,
-      status: match[2] === "active" ? "active" : "tombstone",
-      catalogId: match[3] as string,
-      operationKey: match[4] as string,
-      signature,
-    });
+    rows.push(
+      abiRow({
+        abiId: match[1] as string,
+        status: match[2] === "active" ? "active" : "tombstone",
+        catalogId: match[3] as string,
+        operationKey: match[4] as string,
+        signature,
+      }),
+    );
   }
   return true;
 }
@@ -93,7 +95,7 @@ function readSignature(text: string): Signature | null {
   return match && { safe: match[1] === "true", arguments: match[2]?.split('", "') ?? [], result: match[3] as string };
 }
 
-function positions(buffer: Buffer): Pick<Ledger, "lineOf" | "headerLine"> {
+function positions(buffer: Buffer): Pick<Ledger<AbiRow>, "lineOf" | "headerLine"> {
   const linesOf = (start: string): number[] =>
     buffer
       .toString("latin1")

@@ -1,5 +1,6 @@
 import { groupBy } from "../../../../core/group.js";
-import type { FoundRow, TableRow, TableSpec } from "../../table.js";
+import { NO_ALIASES, type Row } from "../../model.js";
+import type { TableSpec } from "../../table.js";
 import type { Item } from "./reading.js";
 import { anyGlob, anySelector } from "./selectors.js";
 
@@ -38,26 +39,27 @@ function foldAliases(items: readonly Item[]): Item[] {
   );
 }
 
-/** Gives what the policy makes of an item that is a row: its pinned fields and its standing. */
-export function rowFinder(spec: TableSpec): (item: Item) => FoundRow {
+/** Gives the row that the policy makes of an item. */
+export function rowFinder(spec: TableSpec): (item: Item) => Row {
   const isPlaceholder = anySelector(spec.placeholder);
   const isProvisional = anySelector(spec.provisional);
-  const standingOf = (item: Item): TableRow["standing"] => {
-    if (isPlaceholder(item)) return "placeholder";
-    return isProvisional(item) ? "provisional" : undefined;
-  };
-  return (item) => {
-    const { table, id = 0, name, aliases } = item;
-    const pinned = spec.pinned && pinnedValues(item, spec.pinned);
-    return { table, id, name, aliases, pinned, standing: standingOf(item) };
-  };
+  return (item) => ({
+    table: item.table,
+    abiId: String(item.id),
+    catalogId: item.name,
+    aliases: item.aliases ?? NO_ALIASES,
+    fields: spec.pinned ? pinnedValues(item, spec.pinned) : NO_FIELDS,
+    status: isPlaceholder(item) ? "placeholder" : isProvisional(item) ? "provisional" : "active",
+  });
 }
 
-function pinnedValues(item: Item, paths: readonly string[]): string[] {
-  const fields: string[] = [];
+const NO_FIELDS = {};
+
+function pinnedValues(item: Item, paths: readonly string[]): Row["fields"] {
+  const fields: Record<string, string> = {};
   for (const path of paths) {
     const values = item.field?.(path);
-    if (values?.length) fields.push(`${path} = ${values.join(", ")}`);
+    if (values?.length) fields[path] = values.join(", ");
   }
   return fields;
 }

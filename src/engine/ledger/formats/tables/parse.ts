@@ -1,11 +1,13 @@
 import { conflictMarkers } from "../../../../core/document.js";
 import { InvalidInput } from "../../../../core/errors.js";
 import type { Fault } from "../../../../core/finding.js";
+import { digest } from "../../../../core/hash.js";
 import { decodeText } from "../../../../core/text.js";
 import { MAX_FAULTS } from "../../../../core/validate.js";
 import type { ParsedLedger } from "../../format.js";
 import type { Ledger } from "../../model.js";
-import { type TableSpec, tableRowsOf } from "../../table.js";
+import { rowsOf } from "../../model.js";
+import type { TableSpec } from "../../table.js";
 import { classifyItems, rowFinder } from "./classify.js";
 import { rowsAfter } from "./known-rows.js";
 import { lineIndex, type TableLedger } from "./layout.js";
@@ -38,24 +40,33 @@ function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
   if (classified.unread.length > 0 && !version.hasPlaces)
     classified = classifyItems(READERS[spec.format].read(text, path, spec), spec);
   const { unread } = classified;
-  if (classified.rows.length === 0 && unread.length === 0) return { faults: [noRows(path, spec)] };
+  if (classified.rows.length === 0 && unread.length === 0) return { faults: [noRows(path, spec)], isEmpty: true };
 
   const find = rowFinder(spec);
-  const makeRow = rowsAfter(tableRowsOf(known));
+  const makeRow = rowsAfter(rowsOf(known));
   const rows = classified.rows.map((item) => {
     item.row ??= makeRow(find(item));
     return item.row;
   });
   const offsets = version.hasPlaces ? classified.rows.map(offsetOf) : undefined;
-  const ledger: TableLedger = { path, schema: 1, intrinsicAbi: 1, rows, ...lazyPlaces(file, offsets) };
+  const ledger: TableLedger = { path, schema: 1, intrinsicAbi: 1, rows, spec, ...lazyPlaces(file, offsets) };
   keepForNext(ledger, version);
-  if (unread.length === 0) return { ledger, faults: [] };
+  const counters = new Set(classified.counters.map(({ table, name }) => `${table}/${name}`));
+  if (unread.length === 0) return { ledger, faults: [], counters };
   const conflict = conflictMarkers(text, path);
   if (conflict) throw conflict;
   const lineAt = lineIndex(text);
   const causes = unread.filter((item, index) => !followsFrom(unread[index - 1], item));
   const faults = causes.slice(0, MAX_FAULTS).map((item) => unreadFault(item, path, lineAt(offsetOf(item))));
-  return { faults, partial: { ledger, unread: namesIn(unread), headerFaults: [] } };
+  const unreadText = textOf(new Set(unread), version.items);
+  return { faults, counters, partial: { ledger, unread: namesIn(unread), unreadText, headerFaults: [] } };
+}
+
+/** What each item that could not be read says, and the ID of the item before it, from which its own may follow. */
+function textOf(unread: ReadonlySet<Item>, items: readonly Item[]): string {
+  const describe = (item: Item, previous: Item | undefined): string =>
+    [item.table, item.name, item.flaw, item.field?.("value"), previous?.table === item.table && previous.id].join(" ");
+  return digest(items.flatMap((item, at) => (unread.has(item) ? describe(item, items[at - 1]) : [])).join("\n"));
 }
 
 /** Whether an item is unread only because the one before it is, so that one finding tells of both. */

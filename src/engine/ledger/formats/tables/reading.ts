@@ -1,4 +1,5 @@
-import type { TableRow, TableSpec } from "../../table.js";
+import type { Row } from "../../model.js";
+import type { TableSpec } from "../../table.js";
 import type { RowPlace } from "./layout.js";
 import type { Id } from "./numbers.js";
 
@@ -25,7 +26,7 @@ export interface Item {
   /** Where its name stands, if that is not at its start. */
   nameAt?: number;
   /** The row that was made of it, for as long as later versions leave it alone. */
-  row?: TableRow;
+  row?: Row;
 }
 
 /** A version's decoded text, with all that was found in it. */
@@ -42,9 +43,6 @@ export interface TableReader {
   /** Gives what `read` would, sparing the rows of an earlier reading, which it uses up; or else `undefined`. */
   readChanges?(text: string, earlier: Reading, read: (text: string) => Item[]): Item[] | undefined;
 }
-
-/** The name of a table that its file does not name. A file's own name would not last through a rename. */
-export const UNNAMED_TABLE = "ids";
 
 /** What a message shows of some text that may be long. */
 export function snippet(text: string): string {

@@ -31,8 +31,7 @@ export const meaningChanged = defineRule<MeaningChange>({
 const meaningAdjusted = defineRule<MeaningChange>({
   id: "catalog/meaning-adjusted",
   severity: "warning",
-  summary:
-    "A published ID has more cautious effects; or, in cuda-oxide's catalog, it lost a Rust path, a back end, or targets on one back end or for one selector.",
+  summary: "A published ID has more cautious effects.",
   why: "Such corrections are made on purpose, and leave the ID its instruction, but a reviewer should see them.",
   fix: "Check that the change is meant. Nothing more is needed.",
   check: (change) =>

@@ -1,5 +1,5 @@
 import type { Problem } from "../../../../core/finding.js";
-import { baseline } from "../../../../engine/policy/rules/ledger/judge.js";
+import { faultsInRows } from "../../../../engine/policy/rules/ledger/soundness.js";
 import { holdAgainstLedger } from "../../../catalog/ledger-faults.js";
 import { joinLedger } from "../../../catalog/load.js";
 import type { CatalogHead } from "../../../catalog/model.js";
@@ -47,8 +47,8 @@ export function link(shared: SharedInputs, ledger: CatalogLedger, compiled: read
   return { diagnosis, head, families };
 }
 
-function withLedgerProblems(problems: readonly Problem[], { path, ledger }: CatalogLedger): Problem[] {
-  const own = ledger ? baseline({ path }, { ledger, faults: [] }).problems : [];
+function withLedgerProblems(problems: readonly Problem[], { ledger }: CatalogLedger): Problem[] {
+  const own = ledger ? faultsInRows(ledger) : [];
   // A doubled row also looks like a mismatch, and is one mistake.
   const isDoubled = own.some(({ rule }) => rule === "ledger/duplicate");
   return [...own, ...problems.filter(({ rule }) => !isDoubled || rule === "catalog/invalid")];

@@ -1,11 +1,11 @@
 import type { Problem } from "../../../../core/finding.js";
-import { meaningProblems } from "../../../../engine/history/catalog-version.js";
+import { meaningProblems } from "../../../../engine/judge/catalog.js";
 import type { RowPair } from "../../../../engine/ledger/diff.js";
 import type { MeaningReader } from "../../../../engine/ledger/meaning.js";
-import { describeRow, type Row } from "../../../../engine/ledger/model.js";
+import { type AbiRow, describeRow } from "../../../../engine/ledger/model.js";
 import { judge } from "../../../../engine/policy/judge.js";
 import type { Policy } from "../../../../engine/policy/policy.js";
-import { changedRowFault, entryChanged } from "../../../../engine/policy/rules/ledger/entry-changed.js";
+import { entryChanged } from "../../../../engine/policy/rules/ledger/changes.js";
 import { correctionOf, entryFinder } from "../../../catalog/corrections.js";
 import type { Definition } from "../../../catalog/model.js";
 
@@ -13,9 +13,9 @@ import type { Definition } from "../../../catalog/model.js";
 export interface Commitments {
   policy: Policy;
   reader: MeaningReader;
-  rows: readonly Row[];
+  rows: readonly AbiRow[];
   /** False for a draft, and for every row of an unreleased ledger. */
-  isFrozen(row: Row): boolean;
+  isFrozen(row: AbiRow): boolean;
 }
 
 /** One thing that a new version of a family would break, and that the policy does not excuse. */
@@ -47,7 +47,7 @@ export function breaksOf(
   });
 }
 
-export function mayCorrect({ policy, isFrozen }: Commitments, pair: RowPair): boolean {
+export function mayCorrect({ policy, isFrozen }: Commitments, pair: RowPair<AbiRow>): boolean {
   return !isFrozen(pair.before) || !isRefused(rowProblem(pair), policy);
 }
 
@@ -55,14 +55,14 @@ function isRefused(problem: Problem, policy: Policy): boolean {
   return judge([problem], policy).some(({ severity }) => severity === "error");
 }
 
-function rowProblem(pair: RowPair): Problem {
-  return { rule: entryChanged.id, abi_id: pair.before.abiId, ...changedRowFault(pair) };
+function rowProblem(pair: RowPair<AbiRow>): Problem {
+  return { rule: entryChanged.id, abi_id: pair.before.abiId, ...entryChanged.name(pair) };
 }
 
 /** No waiver lets an active row go without its entry. */
 export const REMOVAL = "catalog/ledger-mismatch";
 
-function removal(row: Row): Break {
+function removal(row: AbiRow): Break {
   const help = `run: intrinsic-ledger retire ${row.catalogId}`;
   return {
     rule: REMOVAL,

@@ -1,4 +1,4 @@
-import { describeRow, type Row } from "../../../../engine/ledger/model.js";
+import { type AbiRow, describeRow } from "../../../../engine/ledger/model.js";
 import { correctionOf } from "../../../catalog/corrections.js";
 import type { Definition } from "../../../catalog/model.js";
 import { withdraw } from "../../../catalog/shard/withdraw.js";
@@ -14,7 +14,7 @@ export interface NameClash {
 export function nameClashes(
   arriving: readonly Definition[],
   others: readonly Definition[],
-  rows: readonly Row[],
+  rows: readonly AbiRow[],
 ): NameClash[] {
   if (arriving.length === 0) return [];
   const owners = new Map(others.flatMap((other) => namesOf(other).map((name) => [name, other] as const)));

@@ -1,4 +1,4 @@
-import { UNNAMED_TABLE } from "../reading.js";
+import { UNNAMED_TABLE } from "../../../model.js";
 import type { DataNode } from "./node.js";
 import { type Step, stepsOf } from "./path.js";
 

@@ -1,6 +1,5 @@
 import type { Fault } from "../../../../../core/finding.js";
-import type { TableRow } from "../../../table.js";
-import { describeTableId } from "../../../table-words.js";
+import { describeRow, type Row } from "../../../model.js";
 
 export const BY_HAND = "resolve the file by hand and stage it, then run: intrinsic-ledger reconcile";
 
@@ -11,8 +10,7 @@ export class Conflict extends Error {
   }
 }
 
-export function rowConflict({ table, abiId, catalogId }: TableRow, what: string, help = BY_HAND): Conflict {
-  const message = `${describeTableId(table, abiId)} (${catalogId}) ${what}`;
-  const keyedAs = `${table} ${abiId} (${catalogId}) ${what}`;
-  return new Conflict({ message, keyedAs, help, table, abi_id: abiId, catalog_id: catalogId });
+export function rowConflict(row: Row, what: string, help = BY_HAND): Conflict {
+  const { table, abiId, catalogId } = row;
+  return new Conflict({ message: `${describeRow(row)} ${what}`, help, table, abi_id: abiId, catalog_id: catalogId });
 }

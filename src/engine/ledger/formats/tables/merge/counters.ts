@@ -1,7 +1,7 @@
 import { mapSides, winner } from "../../../../../core/merge/sides.js";
 import type { StoredLedger } from "../../../merge.js";
 import type { Ledger } from "../../../model.js";
-import { tableRowsOf } from "../../../table.js";
+import { rowsOf } from "../../../model.js";
 import { type CounterPlace, layoutOf } from "../layout.js";
 import { respell } from "../numbers.js";
 import { highestOf, idOf } from "./ids.js";
@@ -53,5 +53,5 @@ function stateIn(ledger: Ledger | undefined, { table, name }: CounterPlace): Cou
 }
 
 function highestIn(ledger: Ledger, table: string): bigint {
-  return highestOf(tableRowsOf(ledger).flatMap((row) => (row.table === table ? idOf(row) : [])));
+  return highestOf(rowsOf(ledger).flatMap((row) => (row.table === table ? idOf(row) : [])));
 }

@@ -1,7 +1,6 @@
 import { groupBy } from "../../../../../core/group.js";
 import { NAME_THE_PUBLISHED_SIDE } from "../../../merge.js";
-import { type TableRow, tableRowsOf } from "../../../table.js";
-import { historyOf } from "../../../table-history.js";
+import { type Row, rowsOf } from "../../../model.js";
 import { rowConflict } from "./conflict.js";
 import type { KeptRow } from "./rows.js";
 import type { Side, Versions } from "./versions.js";
@@ -20,11 +19,11 @@ export class TakenIds {
     const drafts = new Set(kept.filter(({ isDraft }) => isDraft).map(({ key }) => key));
     // A row of the merge base that is no draft was published, even if it has gone since.
     const common = options.replay ? [] : [...sides.base.rows.values()].filter(({ key }) => !drafts.has(key));
-    const others = [...tableRowsOf(published.ledger), ...tableRowsOf(options.given), ...common.map(({ row }) => row)];
+    const given = options.given?.flatMap((account) => [...account.rows, ...account.all()]) ?? [];
+    const others = [...rowsOf(published.ledger), ...given, ...common.map(({ row }) => row)];
     const rows = [...settled, ...others.filter((row) => row.table === table)];
-    const isPlaceholder = ({ standing }: TableRow): boolean => standing === "placeholder";
-    const vacated = historyOf(options.given)?.vacatedIds(table) ?? [];
-    const used = [...rows.filter((row) => !isPlaceholder(row)).map(idOf), ...vacated.map(BigInt)];
+    const isPlaceholder = ({ status }: Row): boolean => status === "placeholder";
+    const used = rows.filter((row) => !isPlaceholder(row)).map(idOf);
     this.ids = new Set([...used, ...settled.map(idOf)]);
     this.reserved = new Set(rows.filter(isPlaceholder).map(idOf));
     this.highest = highestOf(used);
@@ -54,7 +53,7 @@ function areFlags(ids: readonly bigint[]): boolean {
   return nonZero.size > 2 && [...nonZero].every((id) => (id & (id - 1n)) === 0n);
 }
 
-export function idOf({ abiId }: TableRow): bigint {
+export function idOf({ abiId }: Row): bigint {
   return BigInt(abiId);
 }
 

@@ -1,7 +1,8 @@
 import { groupBy } from "../../../../../core/group.js";
 import { Disagreement } from "../../../../../core/merge/sides.js";
 import type { LedgerMerge, MergeInput, MergeOptions, StoredLedger } from "../../../merge.js";
-import { placeKey, type TableRow, type TableSpec, tableRowsOf } from "../../../table.js";
+import { nameKey, placeKey, type Row, rowsOf } from "../../../model.js";
+import type { TableSpec } from "../../../table.js";
 import { parseTables } from "../parse.js";
 import { BY_HAND, Conflict, rowConflict } from "./conflict.js";
 import { updateCounters } from "./counters.js";
@@ -37,14 +38,14 @@ function merge(versions: Versions, path: string): StoredLedger {
   const tables = [...byTable].map(([table, kept]) => planTable(table, kept, versions));
   const rows = new Map(tables.flatMap((table) => table.rows).map((row) => [row.key, row]));
   const merged = readBack(writePieces(mergeOrder(rows, versions), rows, versions), path, versions.spec);
-  requirePlanned(tableRowsOf(merged.ledger), tables);
+  requirePlanned(rowsOf(merged.ledger), tables);
 
   const moved = new Set([...rows.values()].filter(({ id, row }) => id !== idOf(row)).map(({ table }) => table));
   const counted = updateCounters(merged, moved, versions);
   if (counted === merged.text) return merged;
   // An enumerator with no value of its own may follow a counter.
   const result = readBack(counted, path, versions.spec);
-  requirePlanned(tableRowsOf(result.ledger), tables);
+  requirePlanned(rowsOf(result.ledger), tables);
   return result;
 }
 
@@ -62,12 +63,12 @@ function readBack(text: string, path: string, spec: TableSpec): StoredLedger {
 }
 
 /** A draft whose ID follows from its place may have come out with another than was planned, as long as that is free. */
-function requirePlanned(found: readonly TableRow[], tables: readonly PlannedTable[]): void {
-  const unclaimed = groupBy(found, ({ operationKey }) => operationKey);
+function requirePlanned(found: readonly Row[], tables: readonly PlannedTable[]): void {
+  const unclaimed = groupBy(found, nameKey);
   const sharers = groupBy(found, placeKey);
   for (const { rows, taken } of tables) {
     for (const { row, id, isDraft, parts } of rows) {
-      const actual = takeRow(unclaimed.get(row.operationKey) ?? [], id);
+      const actual = takeRow(unclaimed.get(nameKey(row)) ?? [], id);
       if (!actual) throw rowConflict(row, "has no place in its table after the other side's changes");
       if (idOf(actual) === id) continue;
       const isFree = !taken.has(idOf(actual)) && sharers.get(placeKey(actual))?.length === 1;
@@ -82,7 +83,7 @@ function requirePlanned(found: readonly TableRow[], tables: readonly PlannedTabl
 }
 
 /** Takes out of the list the row that has this ID, or else the first. */
-function takeRow(namesakes: TableRow[], id: bigint): TableRow | undefined {
+function takeRow(namesakes: Row[], id: bigint): Row | undefined {
   const at = namesakes.findIndex((row) => idOf(row) === id);
   return namesakes.splice(at === -1 ? 0 : at, 1)[0];
 }

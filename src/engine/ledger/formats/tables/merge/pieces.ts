@@ -1,5 +1,5 @@
 import type { StoredLedger } from "../../../merge.js";
-import type { TableRow } from "../../../table.js";
+import type { Row } from "../../../model.js";
 import { layoutOf, type RowPlace } from "../layout.js";
 import { BY_HAND, Conflict } from "./conflict.js";
 
@@ -22,13 +22,13 @@ export interface ItemPiece {
   key: string;
   table: string;
   /** Absent for a counter. */
-  row?: TableRow;
+  row?: Row;
   parts: ItemText;
   startsLine: boolean;
 }
 
 export interface RowPiece extends ItemPiece {
-  row: TableRow;
+  row: Row;
 }
 
 /** Any other line, or the part of one that lies beside an item. */
@@ -71,7 +71,7 @@ export function cutIntoPieces(
   const { rows, counters } = layoutOf(ledger);
   const items: Located[] = [
     ...rows.map((place, n) => {
-      const row = ledger.rows[n] as TableRow;
+      const row = ledger.rows[n] as Row;
       return { ...place, key: keys[n] as string, table: row.table, row };
     }),
     ...counters.map(({ table, name, span, id }) => ({ key: `counter ${table}/${name}`, table, span, id })),

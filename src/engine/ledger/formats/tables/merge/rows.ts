@@ -1,7 +1,7 @@
 import { mergeSequences } from "../../../../../core/merge/sequence.js";
 import { mapSides, type Sides, winner } from "../../../../../core/merge/sides.js";
-import { idAndKey } from "../../../model.js";
-import { namesOf, type TableRow, tableRowsOf } from "../../../table.js";
+import { Account } from "../../../account.js";
+import { idAndKey, isPromised, nameKey, namesOf, type Row } from "../../../model.js";
 import { rowConflict } from "./conflict.js";
 import type { ItemText, RowPiece } from "./pieces.js";
 import type { Side, Versions } from "./versions.js";
@@ -16,10 +16,15 @@ export interface KeptRow extends RowPiece {
 type Merged = Omit<KeptRow, "isDraft">;
 type Found = Sides<RowPiece | undefined>;
 
+/** The rows of the published branch, and those that only a release has given out. */
+function givenRows([main = Account.EMPTY, ...releases]: readonly Account[]): readonly Row[] {
+  return releases.reduce((all, release) => all.with(release), main).rows;
+}
+
 /** Which rows the result has, and with what text. */
 export function mergeRows(versions: Versions): KeptRow[] {
   const { sides, published, options } = versions;
-  const given = new Set(tableRowsOf(options.given).map(idAndKey));
+  const given = new Set(givenRows(options.given ?? []).map(idAndKey));
   const keys = new Set([...sides.ours.rows.keys(), ...sides.theirs.rows.keys()]);
   const kept = [...keys].flatMap((key): KeptRow[] => {
     const found = mapSides(sides, ({ rows }) => rows.get(key));
@@ -63,7 +68,7 @@ function requireRemovable(base: RowPiece, left: RowPiece, published: RowPiece | 
   const { spec, options, sides } = versions;
   if (contentOf(base) !== contentOf(left))
     throw rowConflict(base.row, "was changed on one side, and removed on the other");
-  if (!published || published.row.standing || spec.removal || options.released === false) return;
+  if (!published || !isPromised(published.row) || spec.removal || options.released === false) return;
   // What a replayed commit has, and the branch that takes it lacks, was never that branch's to remove.
   if (options.replay && sides[versions.replayed].rows.has(base.key)) return;
   const help = "restore it on that side; if this project removes rows, set `removal = true` in the policy";
@@ -73,8 +78,8 @@ function requireRemovable(base: RowPiece, left: RowPiece, published: RowPiece | 
 function changed(found: Sides<RowPiece>, published: RowPiece | undefined, { options }: Versions): Merged {
   const { base, ours } = found;
   const numbering = found[winner(mapSides(found, ({ row }) => row.abiId)) ?? "ours"];
-  const isPromised = published && !published.row.standing && options.released !== false;
-  for (const { row } of isPromised ? [found.ours, found.theirs] : []) {
+  const mustStay = published && isPromised(published.row) && options.released !== false;
+  for (const { row } of mustStay ? [found.ours, found.theirs] : []) {
     if (row.abiId === base.row.abiId || row.abiId === published?.row.abiId) continue;
     const help = "give it its ID back on that side; where IDs follow from the order, add new rows at the end";
     throw rowConflict(base.row, `is published, and one side renumbered it to ${row.abiId}`, help);
@@ -96,7 +101,7 @@ function changed(found: Sides<RowPiece>, published: RowPiece | undefined, { opti
   return { ...ours, row: { ...naming.row, abiId: numbering.row.abiId }, parts, sides: ["ours", "theirs"] };
 }
 
-function mergeText(texts: Sides<string>, row: TableRow): string {
+function mergeText(texts: Sides<string>, row: Row): string {
   const side = winner(texts);
   if (side) return texts[side];
   const refuse = (): never => {
@@ -122,9 +127,9 @@ function withoutNamesakes(kept: readonly KeptRow[]): KeptRow[] {
   const names = ({ row }: KeptRow): string[] => namesOf(row).map((name) => `${row.table}/${name}`);
   const taken = new Set(kept.filter(({ isDraft }) => !isDraft).flatMap(names));
   return kept.filter((candidate) => {
-    if (!candidate.isDraft || candidate.row.standing === "placeholder") return true;
-    if (taken.has(candidate.row.operationKey)) return false;
-    taken.add(candidate.row.operationKey);
+    if (!candidate.isDraft || candidate.row.status === "placeholder") return true;
+    if (taken.has(nameKey(candidate.row))) return false;
+    taken.add(nameKey(candidate.row));
     return true;
   });
 }

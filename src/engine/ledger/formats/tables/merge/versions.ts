@@ -2,9 +2,8 @@ import { groupBy } from "../../../../../core/group.js";
 import { withLineEndsOf } from "../../../../../core/line-ends.js";
 import { mapSides, type Sides, winner } from "../../../../../core/merge/sides.js";
 import type { MergeInput, MergeOptions, StoredLedger } from "../../../merge.js";
-import { idAndKey, type Ledger } from "../../../model.js";
-import { placeKey, type TableRow, type TableSpec, tableRowsOf } from "../../../table.js";
-import { historyOf } from "../../../table-history.js";
+import { idAndKey, type Ledger, nameKey, placeKey, type Row, rowsOf } from "../../../model.js";
+import type { TableSpec } from "../../../table.js";
 import { cutIntoPieces, isRow, type Piece, type RowPiece } from "./pieces.js";
 
 export type Side = "ours" | "theirs";
@@ -27,7 +26,7 @@ export class Versions {
   readonly model: string;
   /** In a rebase or a cherry-pick, the commit that is being applied. */
   readonly replayed: Side;
-  private readonly inherited: Record<Side, ReadonlyMap<string, readonly TableRow[]>>;
+  private readonly inherited: Record<Side, ReadonlyMap<string, readonly Row[]>>;
   private readonly names: Record<Side, ReadonlySet<string>>;
 
   constructor(
@@ -53,22 +52,22 @@ export class Versions {
 
     // With no published branch, what the two sides have in common is all that can count as published.
     const common = options.published ? undefined : input.base?.ledger;
-    const byPlace = (side: Side) => groupBy(tableRowsOf(options.inherited?.[side] ?? common), placeKey);
+    const byPlace = (side: Side) => groupBy(rowsOf(options.inherited?.[side] ?? common), placeKey);
     this.inherited = { ours: byPlace(first), theirs: byPlace(second) };
     this.names = { ours: namesIn(stored.ours), theirs: namesIn(stored.theirs) };
   }
 
   /** Whether the published branch once had this name under this ID. */
-  wasPublished(row: TableRow): boolean {
-    return historyOf(this.options.given)?.hasHeld(row) ?? false;
+  wasPublished(row: Row): boolean {
+    return this.options.given?.[0]?.hasHad(row) ?? false;
   }
 
   /** Whether a side has this ID from the published branch: for the same row, for one that it renamed, or for an alias. */
-  inherits(side: Side, row: TableRow): boolean {
+  inherits(side: Side, row: Row): boolean {
     return (this.inherited[side].get(placeKey(row)) ?? []).some(
-      ({ operationKey, standing }) =>
-        operationKey === row.operationKey ||
-        (standing !== "placeholder" && (this.spec.shared_ids || !this.names[side].has(operationKey))),
+      (old) =>
+        nameKey(old) === nameKey(row) ||
+        (old.status !== "placeholder" && (this.spec.shared_ids || !this.names[side].has(nameKey(old)))),
     );
   }
 }
@@ -86,7 +85,7 @@ function styleOf(version: StoredLedger | undefined): string | undefined {
 }
 
 function namesIn(version: StoredLedger | undefined): Set<string> {
-  return new Set(tableRowsOf(version?.ledger).map(({ operationKey }) => operationKey));
+  return new Set(rowsOf(version?.ledger).map(nameKey));
 }
 
 /**
@@ -99,22 +98,21 @@ function keyMaker(
 ): (version: StoredLedger) => string[] {
   const repeated = new Set<string>();
   for (const version of [...Object.values(sides), published]) {
-    for (const [name, rows] of groupBy(tableRowsOf(version?.ledger), (row) => row.operationKey))
-      if (rows.length > 1) repeated.add(name);
+    for (const [name, rows] of groupBy(rowsOf(version?.ledger), nameKey)) if (rows.length > 1) repeated.add(name);
   }
-  const inBase = groupBy(tableRowsOf(sides.base?.ledger), placeKey);
+  const inBase = groupBy(rowsOf(sides.base?.ledger), placeKey);
   const known = new Set([...namesIn(sides.base), ...namesIn(published)]);
 
   return (version) => {
     const names = namesIn(version);
-    const formerRow = (row: TableRow): TableRow | undefined =>
-      known.has(row.operationKey)
+    const formerRow = (row: Row): Row | undefined =>
+      known.has(nameKey(row))
         ? undefined
-        : inBase.get(placeKey(row))?.find((old) => old.standing !== "placeholder" && !names.has(old.operationKey));
+        : inBase.get(placeKey(row))?.find((old) => old.status !== "placeholder" && !names.has(nameKey(old)));
     const copies = new Map<string, number>();
-    return tableRowsOf(version.ledger).map((own) => {
+    return rowsOf(version.ledger).map((own) => {
       const row = formerRow(own) ?? own;
-      const name = repeated.has(row.operationKey) ? `id ${idAndKey(row)}` : `name ${row.operationKey}`;
+      const name = repeated.has(nameKey(row)) ? `id ${idAndKey(row)}` : `name ${nameKey(row)}`;
       copies.set(name, (copies.get(name) ?? 0) + 1);
       return `row ${copies.get(name)} ${name}`;
     });

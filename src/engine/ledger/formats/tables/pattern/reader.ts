@@ -1,6 +1,7 @@
+import { UNNAMED_TABLE } from "../../../model.js";
 import type { NumberPlace } from "../layout.js";
 import { parseId } from "../numbers.js";
-import { type Item, type TableReader, UNNAMED_TABLE } from "../reading.js";
+import type { Item, TableReader } from "../reading.js";
 import type { PlacedMatch } from "./matches.js";
 import { type Piece, piecesOf } from "./pieces.js";
 

@@ -1,0 +1,172 @@
+import { gateReport, type Report } from "../../core/report.js";
+import { plural } from "../../core/text.js";
+import { requireWhole } from "../git/range.js";
+import { Lines } from "../judge/graph.js";
+import type { Inquiry } from "../judge/judge.js";
+import { PENDING, type Refs, type Release } from "../judge/model.js";
+import type { Proposed } from "../judge/proposal.js";
+import { withHelp } from "../policy/rule.js";
+import { type Context, findingsIn } from "./context.js";
+import { landingFindings, type RefDemand } from "./landing.js";
+import type { Revision } from "./revision.js";
+import { type Survey, survey } from "./survey.js";
+import { readTerrain, type Terrain } from "./terrain.js";
+
+// A gate only chooses commits. There are two ways to choose: a branch that may land, and a published ref that moves.
+
+export const HISTORY_GATE = "check-abi-history";
+
+export interface Branch {
+  published: Refs;
+  /** The branch's last commit, or the parents of `pending`. */
+  heads: readonly string[];
+  /** The index or the work tree, judged as one more commit. */
+  pending?: Revision;
+  /**
+   * Whose faults are reported besides those that `pending` makes: each commit's, or the heads' as one step. With `none`,
+   * those of the first head are left alone. With `standing`, `pending` answers for all that it has.
+   */
+  commits: "each" | "end" | "none" | "standing";
+}
+
+export async function surveyBranch(context: Context, branch: Branch): Promise<[Survey, Terrain]> {
+  const { published, heads, pending, commits } = branch;
+  const range = { include: heads, exclude: published.main ? [published.main] : [] };
+  const [terrain] = await Promise.all([readTerrain(context, branch), requireWhole(context.repository, range)]);
+  const { graph } = terrain;
+  const landed = graph.ancestorsOf(published.releases.map(({ commit }) => commit));
+  const own = terrain.range.filter((commit) => !landed.has(commit));
+  const apart = { each: own, end: heads, none: heads.slice(0, 1), standing: [] }[commits].filter(
+    (id) => commits === "each" || own.includes(id),
+  );
+  const proposed = apart.map(
+    (commit): Proposed => ({
+      commit,
+      since: commits === "each" ? graph.parentsOf(commit) : [],
+      isReported: commits !== "none",
+    }),
+  );
+  if (pending) proposed.push({ commit: PENDING, since: heads, isReported: true });
+  return [await survey(context, terrain, { published, proposed }), terrain];
+}
+
+/** `checked.ledgers` is 0 if there is no ledger. */
+export async function reportBranch(context: Context, branch: Branch, refs: RefDemand): Promise<Report> {
+  const { heads, pending, commits, published } = branch;
+  const [found, terrain] = await surveyBranch(context, branch);
+  const count = commits === "each" || commits === "end" ? terrain.range.length : undefined;
+  const extent = [
+    count === undefined ? [] : plural(count, "commit") + (commits === "end" ? " as one" : ""),
+    pending?.snapshot.label ?? [],
+  ];
+  const end = pending ? PENDING : (heads[0] as string);
+  return reportOf(context, found, terrain, {
+    end,
+    base: published.main,
+    refs,
+    count: count ?? 0,
+    extent: extent.flat().join(" and "),
+  });
+}
+
+export interface Push {
+  /** As they were. The one that moves may be among them. */
+  published: Refs;
+  /** The release that moves; absent for the published branch. */
+  release?: Omit<Release, "commit">;
+  /** `undefined` where the ref is new, or is deleted. */
+  before: string | undefined;
+  after: string | undefined;
+}
+
+/** Reports what `audit` would find after the push and not before it, and what the ref loses. */
+export async function reportPush(
+  context: Context,
+  { published, release, before, after }: Push,
+  refs: RefDemand,
+): Promise<Report> {
+  const { repository } = context;
+  const others = published.releases.filter(({ name, isTag }) => name !== release?.name || isTag !== release.isTag);
+  const at = (commit: string | undefined): Refs =>
+    release
+      ? { main: published.main, releases: [...others, ...(commit ? [{ ...release, commit }] : [])] }
+      : { main: commit, releases: others };
+  const known = [before, release && published.main].filter((id) => id !== undefined);
+  const range = { include: after ? [after] : [], exclude: known };
+  const [terrain, count] = await Promise.all([
+    readTerrain(context, { published: at(after), earlier: before ? [before] : [] }),
+    repository.count(range),
+    requireWhole(repository, range),
+  ]);
+
+  const { graph } = terrain;
+  const [line, old] = [
+    graph.linesOf([after]),
+    release ? new Lines(graph, at(before)).published : graph.linesOf([before]),
+  ];
+  const isShortened = before !== undefined && !line.has(before);
+  const place = release ? others.length + 1 : 0;
+  const inquiry: Inquiry = {
+    published: at(after),
+    audited: {
+      line: after === undefined ? undefined : place,
+      isReported: (commit) => line.has(commit) && !old.has(commit),
+    },
+    earlier: [at(before)],
+    shortened: isShortened ? place : undefined,
+  };
+  const found = await survey(context, terrain, inquiry);
+  if (isShortened && after && graph.isAncestor(before, after)) {
+    found.problems = found.problems.map((problem) =>
+      graph.parentsOf(problem.commit ?? "").length > 1
+        ? withHelp(problem, `${LAND_OTHERWISE}; or else ${problem.help}`)
+        : problem,
+    );
+  }
+  const base = release ? published.main : before;
+  return reportOf(context, found, terrain, {
+    end: after,
+    base,
+    before,
+    refs,
+    count,
+    extent: plural(count, "published commit"),
+  });
+}
+
+const LAND_OTHERWISE =
+  "this push puts a branch's own commits on the published first-parent line, drafts and all; " +
+  "land the branch with a merge commit (git merge --no-ff), a squash or a rebase";
+
+interface Proposal {
+  /** What would land, unless a ref is deleted. */
+  end: string | undefined;
+  /** The tip of the published branch, and of the ref that moves. */
+  base: string | undefined;
+  before?: string;
+  refs: RefDemand;
+  count: number;
+  extent: string;
+}
+
+/** The policy that would land may answer the questions, and is itself checked once the rows pass. */
+async function reportOf(
+  context: Context,
+  { problems, notes, rows, verdicts }: Survey,
+  { graph, layouts }: Terrain,
+  { end, base, before, refs, count, extent }: Proposal,
+): Promise<Report> {
+  const layout = end === undefined ? undefined : await layouts.at(end);
+  const findings = findingsIn(context, problems, { answers: context.chosen ? [] : layout?.policy?.waivers });
+  if (end && layout && verdicts.size > 0 && findings.every(({ severity }) => severity !== "error")) {
+    const lines = new Lines(graph, { main: base, releases: [] });
+    const forks = before ? [before] : lines.landed().has(end) ? [end] : lines.basesOf(end);
+    const earlier = await Promise.all(forks.map((id) => layouts.at(id)));
+    const published = base ?? (end === PENDING ? graph.parentsOf(end)[0] : end);
+    findings.push(
+      ...(await landingFindings(context, { end: layout, earlier, ledgers: layouts.ledgers, published, refs })),
+    );
+  }
+  const checked = { commits: count, entries: rows, ledgers: verdicts.size };
+  return gateReport(HISTORY_GATE, `${plural(rows, "row")} over ${extent}`, { checked, findings, notes });
+}

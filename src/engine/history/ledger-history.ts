@@ -1,0 +1,89 @@
+import { isDeepStrictEqual } from "node:util";
+import { byText } from "../../core/memo.js";
+import { isAncestor, parentsOf } from "../git/range.js";
+import { type History, PENDING, type Version } from "../judge/model.js";
+import { conductOf } from "../ledger/conduct.js";
+import type { Policy } from "../policy/policy.js";
+import { type Context, guardsMeanings } from "./context.js";
+import { type Layout, listedIn, startsIn, type TrackedLedger } from "./layouts.js";
+import { LedgerReader } from "./ledger-reader.js";
+import type { Terrain } from "./terrain.js";
+
+/** One ledger's versions as Git has them, in the form that the judge takes. */
+export async function historyOf(
+  context: Context,
+  { graph, layouts, changes }: Terrain,
+  ledger: TrackedLedger,
+  main: string | undefined,
+): Promise<History> {
+  const { repository, policy, chosen, rules } = context;
+  const onMain = graph.linesOf([main]);
+  const changed = new Set(changes.map(({ id }) => id));
+  const line = changes.map(({ id }) => layouts.known(id));
+
+  // A start that leads nowhere hides nothing. One that is newer than the published tip counts as that tip.
+  const startAt = byText(async (name) => {
+    const commit = main && (await repository.resolve(name));
+    if (!main || !commit) return [];
+    if (graph.isAncestor(commit, main)) return [commit];
+    return (await isAncestor(repository, main, commit)) ? [main] : [];
+  });
+  const startsOf = async (own: Policy | undefined, listing = listedIn(own, ledger)): Promise<string[]> =>
+    own && listing ? (await Promise.all(startsIn(own, listing).map(startAt))).flat() : [];
+  const today = await startsOf(policy, ledger);
+  const listers =
+    chosen || today.length === 0
+      ? []
+      : [...new Set(line.map((layout) => layout.policy))].filter((own) => listedIn(own, ledger));
+  const everyStart = new Map(
+    [today, ...(await Promise.all(listers.map((own) => startsOf(own))))].map((starts) => [`${starts}`, starts]),
+  );
+  const before = [...everyStart.values()].map((starts) =>
+    graph.ancestorsOf(starts.flatMap((start) => graph.parentsOf(start))),
+  );
+  const isEarly = (commit: string): boolean => before.every((commits) => commits.has(commit));
+  const forgiven = graph.ancestorsOf(today);
+
+  const reader = new LedgerReader(
+    repository,
+    ledger,
+    line.filter(({ id }) => !isEarly(id)),
+  );
+  const version = async (commit: string): Promise<Version> => {
+    const layout = await layouts.at(commit);
+    const { path, file } = layout.find(ledger);
+    const catalog = guardsMeanings(context) && layout.isJoinedTo(ledger) ? layout.catalog() : undefined;
+    return {
+      path,
+      exists: file !== undefined,
+      content: JSON.stringify([path, file, layout.policyId, catalog?.versionBlob, ...(catalog?.files ?? [])]),
+      listing: listingIn(layout, ledger, context),
+      starts: chosen ? [] : await startsOf(layout.policy ?? (policy.path ? undefined : policy)),
+      waivers: layout.policy?.waivers ?? [],
+      catalog,
+      read: (as) => (as ? reader.read(layout, as.spec) : reader.readUnlisted(layout)),
+    };
+  };
+  const trueParents = byText(async (commit) => parentsOf(repository, commit));
+  return {
+    graph,
+    ledger,
+    conduct: conductOf(ledger),
+    waivers: policy.waivers,
+    rules,
+    version,
+    parentsOf: async (commit) => (commit === PENDING ? graph.parentsOf(commit) : trueParents(commit)),
+    isUnchanged: (commit) => onMain.has(commit) && !changed.has(commit),
+    isEarly,
+    isForgiven: (commit) => forgiven.has(commit),
+  };
+}
+
+/** A caller's policy, or a preset that stands alone, describes every commit that has no say of its own. */
+function listingIn(layout: Layout, ledger: TrackedLedger, { policy, chosen }: Context): Version["listing"] {
+  const own = listedIn(layout.policy, ledger);
+  if (chosen) return { ...ledger, released: own?.released ?? ledger.released };
+  if (own) return { ...own, spec: ledger.specs.find((spec) => isDeepStrictEqual(spec, own.spec)) };
+  if (layout.policyId === undefined) return (!policy.path && listedIn(policy, ledger) && ledger) || "unlisted";
+  return layout.policy && "unlisted";
+}

@@ -1,0 +1,137 @@
+import type { Fault, Problem } from "../../core/finding.js";
+import { once } from "../../core/memo.js";
+import type { Row } from "../ledger/model.js";
+import type { Symptom } from "../policy/rule.js";
+import {
+  breaks,
+  type CatalogVersion,
+  filesNotIn,
+  meaningProblems,
+  type Pinned,
+  readPinned,
+  unreadNote,
+} from "./catalog.js";
+
+/** Thrown where a verdict turns on an older catalog than the latest, and those were not read. */
+export class PastNeeded extends Error {}
+
+/** What a line's earlier catalogs add to its latest, each by operation key. */
+interface Memory {
+  /** The meaning of an entry that is now retired, missing or unreadable, so that no change passes by way of such a state. */
+  departed: ReadonlyMap<string, Pinned>;
+  /** The meaning before the first unaccepted break. */
+  owed: ReadonlyMap<string, Pinned>;
+  former: ReadonlyMap<string, readonly Pinned[]>;
+}
+
+export interface MeaningStep {
+  meanings: Meanings;
+  /** Each with the meaning that it is about. */
+  problems: Map<Symptom, Pinned | undefined>;
+  /** Why some of the version's own could not be read. */
+  unread?: Fault;
+  notes: string[];
+}
+
+/**
+ * The meanings of one line's rows. Most are as its latest catalog has them, and are read only when their file changes.
+ * Reading every old catalog is slow, so a line has a `memory` only if a verdict has needed one.
+ */
+export class Meanings {
+  static readonly NONE = new Meanings(undefined, { departed: new Map(), owed: new Map(), former: new Map() });
+
+  constructor(
+    readonly catalog: CatalogVersion | undefined,
+    private readonly memory?: Memory,
+    /** By file: why its latest version could not be read. */
+    readonly unread: ReadonlyMap<string, Fault> = new Map(),
+    private readonly others: readonly Meanings[] = [],
+  ) {}
+
+  /** The same, with other lines to ask about the rows that it has from them. */
+  beside(others: readonly Meanings[]): Meanings {
+    return new Meanings(this.catalog, this.memory, this.unread, others);
+  }
+
+  /** Every meaning that an entry has had, given the one in the latest catalog. That comes first. */
+  had(key: string, latest: Pinned | undefined): Pinned[] {
+    const { departed, former } = this.recall();
+    return [departed.get(key) ?? latest ?? [], former.get(key) ?? []].flat();
+  }
+
+  /** The second sentence, for meanings. `published` gives the rows by key, each with the status that it has now. */
+  async after(
+    next: CatalogVersion | undefined,
+    published: () => ReadonlyMap<string, Row>,
+    isAccepted: (problem: Problem) => boolean,
+    mayWait: boolean,
+  ): Promise<MeaningStep> {
+    const step: MeaningStep = { meanings: this, problems: new Map(), notes: [] };
+    const either = next ?? this.catalog;
+    if (!either) return step;
+    const empty = { ...either, files: new Map(), versionBlob: undefined };
+    const [previous, catalog] = [this.catalog ?? empty, next ?? empty];
+    for (const problem of await versionProblems(previous, catalog)) step.problems.set(problem, undefined);
+    const [older, newer] = [filesNotIn(previous, catalog), filesNotIn(catalog, previous)];
+    const unread = new Map([...this.unread].filter(([path]) => !older.includes(path) && !newer.includes(path)));
+    // With nothing to compare, new files can wait until they change.
+    const isIdle = older.length === 0 && (newer.length === 0 || (mayWait && this.memory?.departed.size === 0));
+    const rows = isIdle ? new Map<string, Row>() : published();
+    if (rows.size === 0) return { ...step, meanings: new Meanings(catalog, this.memory, unread) };
+
+    const [before, after] = [await readPinned(previous, older), await readPinned(catalog, newer)];
+    if (before.fault) step.notes.push(unreadNote(previous.snapshot, before.fault));
+    if (after.fault) unread.set(newer.find((path) => path === after.fault?.path) ?? newer[0] ?? "", after.fault);
+    const [departed, owed, former] = [
+      new Map(this.memory?.departed),
+      new Map(this.memory?.owed),
+      new Map(this.memory?.former),
+    ];
+    for (const [key, pinned] of before.byKey) {
+      // A fault goes with its entry, and whoever brings the entry back answers for it.
+      const isGone = !after.byKey.has(key) && !after.fault;
+      if (rows.has(key)) departed.set(key, (isGone && owed.get(key)) || (departed.get(key) ?? pinned));
+    }
+
+    const elsewhere = once(() =>
+      Promise.all(this.others.flatMap((other) => (other.catalog ? readPinned(other.catalog) : []))),
+    );
+    for (const [key, now] of after.byKey) {
+      const row = rows.get(key);
+      if (row?.status !== "active") continue;
+      const held = departed.get(key) ?? (await elsewhere()).find(({ byKey }) => byKey.has(key))?.byKey.get(key);
+      departed.delete(key);
+      if (!held || breaks(held, now)) this.recall();
+      if (!held) continue;
+      if (breaks(now, held) || breaks(held, now)) former.set(key, [...(former.get(key) ?? []), held]);
+      const debt = owed.get(key);
+      if (debt && !breaks(debt, now)) {
+        owed.delete(key);
+        continue;
+      }
+      for (const problem of meaningProblems(row, held, now)) {
+        // Version 1 of the policy named an entry's second change by its first meaning.
+        const symptom: Symptom = { ...problem, kind: "break", formerly: debt && meaningProblems(row, debt, now) };
+        step.problems.set(problem.rule === "catalog/meaning-changed" ? symptom : problem, now);
+        if (problem.rule !== "catalog/meaning-changed") continue;
+        if (isAccepted(symptom)) owed.delete(key);
+        else owed.set(key, debt ?? held);
+      }
+    }
+    return {
+      ...step,
+      unread: after.fault,
+      meanings: new Meanings(catalog, this.memory && { departed, owed, former }, unread),
+    };
+  }
+
+  private recall(): Memory {
+    if (!this.memory) throw new PastNeeded();
+    return this.memory;
+  }
+}
+
+async function versionProblems(before: CatalogVersion, after: CatalogVersion): Promise<Problem[]> {
+  if (!before.versionBlob || !after.versionBlob || before.versionBlob === after.versionBlob) return [];
+  return after.reader.version?.compare(before.snapshot, after.snapshot) ?? [];
+}

@@ -1,0 +1,77 @@
+import type { Conduct } from "../ledger/conduct.js";
+import type { ParsedLedger } from "../ledger/format.js";
+import type { Row } from "../ledger/model.js";
+import type { LedgerPolicy, Waiver } from "../policy/policy.js";
+import type { Symptom } from "../policy/rule.js";
+import type { LedgerRules } from "../policy/rules/ledger/step.js";
+import type { CatalogVersion } from "./catalog.js";
+import type { Graph } from "./graph.js";
+
+/** Stands for a commit's ID where the index or the work tree is judged. */
+export const PENDING = "pending";
+
+/** One ledger in one commit. */
+export interface Version {
+  path: string;
+  exists: boolean;
+  /** Equal for two commits that have the same file, policy and catalog. */
+  content: string;
+  /** What the commit's own policy says of the ledger; `undefined` if that is unknown, or is not asked. */
+  listing: LedgerPolicy | "unlisted" | undefined;
+  /** The commits at which that policy starts the ledger's history. */
+  starts: readonly string[];
+  waivers: readonly Waiver[];
+  /** The catalog that gives its rows their meaning, if one does. */
+  catalog: CatalogVersion | undefined;
+  /** With no description, it is read as versions are that no policy has listed yet. */
+  read(as: LedgerPolicy | undefined): Promise<ParsedLedger | undefined>;
+}
+
+/** All that the judge knows of one ledger. Versions are asked for one at a time, so a long history is never in memory. */
+export interface History {
+  graph: Graph;
+  /** As the judging policy lists it. */
+  ledger: LedgerPolicy;
+  conduct: Conduct;
+  /** The judging policy's. A release is excused by these, as by its own. */
+  waivers: readonly Waiver[];
+  /** A team's own. */
+  rules: LedgerRules;
+  version(commit: string): Promise<Version>;
+  /** A commit's true parents. `graph` may pass over commits that change nothing. */
+  parentsOf(commit: string): Promise<readonly string[]>;
+  /** Whether a commit is known to have the version of its first parent. */
+  isUnchanged(commit: string): boolean;
+  /** Whether a commit lies before every `start` that has been published, so that it gave nothing out. */
+  isEarly(commit: string): boolean;
+  /** Whether today's `start` leaves a commit's faults behind. */
+  isForgiven(commit: string): boolean;
+}
+
+/** A tag or a branch, other than the published one, whose IDs count as published too. */
+export interface Release {
+  /** As a person would say it: `v1.0`, `release/1`. */
+  name: string;
+  commit: string;
+  isTag?: boolean;
+}
+
+/** The tips of the published lines. */
+export interface Refs {
+  main: string | undefined;
+  /** Of two that disagree, the later in this list is at fault. */
+  releases: readonly Release[];
+}
+
+/** A problem that may yet turn on what the other lines have. */
+export interface Claim extends Symptom {
+  /** It is none if another line has given this row out, as it has a backport. */
+  unlessGiven?: Row;
+  /** It is one only if a release has this later value of a row that is put back. */
+  ifShipped?(row: Row): boolean;
+}
+
+/** The problem, as made by a commit. */
+export function madeAt<Made extends Symptom>(commit: string | undefined, problem: Made): Made {
+  return commit === undefined || commit === PENDING ? problem : { ...problem, commit };
+}

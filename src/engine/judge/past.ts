@@ -1,0 +1,59 @@
+import { Account } from "../ledger/account.js";
+import type { Ledger, Row } from "../ledger/model.js";
+import type { LedgerPolicy, Waiver } from "../policy/policy.js";
+import type { Symptom } from "../policy/rule.js";
+import { Meanings } from "./meanings.js";
+
+/** What a published commit hands on to those that descend from it. */
+export interface Past {
+  account: Account;
+  meanings: Meanings;
+  /** A policy can put off a ledger's release. Nothing can take a release back. */
+  isReleased: boolean;
+  /** The header with which the ledger was released. */
+  header?: Pick<Ledger, "schema" | "intrinsicAbi">;
+  /** How the last policy that listed the ledger described it, and where that one started its history. */
+  listing?: LedgerPolicy;
+  starts: readonly string[];
+  /** Those that had landed, and so excuse a break in the next commit. */
+  waivers: readonly Waiver[];
+  /** The `content` of its version; `early` for a commit that was not read, since it lies before the start. */
+  content?: string;
+  /** Where its version lies. */
+  path?: string;
+  /** The latest rows that could be read, published or not. */
+  latest?: readonly Row[];
+  /** The rows that it has from commits that published nothing. No line answers for those. */
+  inherited: readonly Row[];
+  /** The keys of what is wrong with its version, which is not the fault of a commit that leaves it so. */
+  faults: ReadonlySet<string>;
+  unreadText?: string;
+  /** Why its version cannot be read at all, each at the commit that made it so. */
+  obstacles: readonly Symptom[];
+}
+
+export const NO_PAST: Past = {
+  account: Account.EMPTY,
+  meanings: Meanings.NONE,
+  isReleased: false,
+  starts: [],
+  waivers: [],
+  inherited: [],
+  faults: new Set(),
+  obstacles: [],
+};
+
+/** The past of a commit with several bases. The first that has a ledger has the say, and the others add their own rows. */
+export function joinPasts(pasts: readonly Past[]): Past {
+  const first = pasts.find(({ isReleased }) => isReleased) ?? pasts[0] ?? NO_PAST;
+  const others = pasts.filter((past) => past !== first);
+  if (others.length === 0) return first;
+  return {
+    ...first,
+    account: others.reduce((account, other) => account.with(other.account), first.account),
+    meanings: first.meanings.beside(others.map(({ meanings }) => meanings)),
+    content: undefined,
+    inherited: pasts.flatMap(({ inherited }) => inherited),
+    faults: new Set(pasts.flatMap(({ faults }) => [...faults])),
+  };
+}

@@ -1,0 +1,102 @@
+import type { Account } from "../ledger/account.js";
+import type { Conduct } from "../ledger/conduct.js";
+import { involvedRows } from "../ledger/diff.js";
+import { type ParsedLedger, readablePart } from "../ledger/format.js";
+import { isPromised, namesOf, type Row, rowsOf, sharesName } from "../ledger/model.js";
+import { asIn, tablesOf } from "../ledger/pairing.js";
+import { RowIndex } from "../ledger/row-index.js";
+import type { Version } from "./model.js";
+import type { Past } from "./past.js";
+
+/** One version of a ledger, ready to be held against its past. */
+export interface Reading {
+  /** `undefined` if there is no such file. */
+  parsed: ParsedLedger | undefined;
+  /** The past's, with its tables named as here. */
+  account: Account;
+  /** The rows that it would publish; `undefined` if it cannot be read. */
+  rows: readonly Row[] | undefined;
+  /** The same, as the published policy sees them. */
+  judged: readonly Row[] | undefined;
+}
+
+/** A commit's own policy says how its file is read. One that changes that is also read by the policy before it. */
+export async function readVersion(
+  past: Past,
+  version: Pick<Version, "listing" | "read">,
+  conduct: Conduct,
+): Promise<Reading> {
+  if (version.listing === "unlisted" && past.listing && conduct.rules.unguarded) {
+    const ledger = past.account.rows.length > 0 ? readablePart(await version.read(past.listing)) : undefined;
+    const account = past.account.facing(rowsOf(ledger));
+    return { parsed: { ledger, faults: [] }, account, rows: [], judged: leavingRows(account, rowsOf(ledger), []) };
+  }
+  const listing = typeof version.listing === "object" ? version.listing : past.listing;
+  const own = readingOf(await version.read(listing), past.account, conduct);
+  if (!own.rows || own.account.rows.length === 0 || listing?.spec === past.listing?.spec) return own;
+
+  const parsed = await version.read(past.listing);
+  // A file that has changed its shape cannot be read as before.
+  if (!parsed?.ledger && parsed?.partial?.unreadText !== (past.unreadText ?? "")) return own;
+  const olds = asIn(own.rows, readingOf(parsed, past.account, conduct).rows ?? []);
+  const leaving = leavingRows(own.account, olds, own.rows, own.parsed?.counters);
+  // What no policy had listed was never under the guard, and cannot leave it.
+  const left = past.listing ? leaving : olds.filter((row) => leaving.some((other) => sharesName(other, row)));
+  return { ...own, judged: [...withFieldsOf(olds, own.rows, past.listing !== undefined), ...left] };
+}
+
+/** What counts of a file, whichever policy read it. */
+export function readingOf(parsed: ParsedLedger | undefined, past: Account, { knownBy }: Conduct): Reading {
+  let rows = readablePart(parsed)?.rows;
+  const account = rows ? past.facing(rows) : past;
+  const unread = parsed?.partial?.unread;
+  if (rows && unread) {
+    // A row that could not be read is not taken for removed.
+    const read = new RowIndex(rows);
+    const isUnread = (row: Row): boolean =>
+      [row.catalogId, row.operationKey, knownBy === "id" && row.abiId].some((name) => name && unread.has(name));
+    rows = [...rows, ...account.rows.filter((row) => isUnread(row) && read.named(row, row.catalogId).length === 0)];
+  }
+  if (rows && knownBy === "id") rows = withoutCopies(account.rows, rows);
+  return { parsed, account, rows, judged: rows };
+}
+
+/** Where a row is known by its ID, a second one with that ID is no row. The one that has the published name is. */
+function withoutCopies(published: readonly Row[], rows: readonly Row[]): readonly Row[] {
+  const [olds, news] = involvedRows(published, rows);
+  if (new Set(news.map(({ abiId }) => abiId)).size === news.length) return rows;
+  const [was, now] = [new RowIndex(olds), new RowIndex(news)];
+  const isOriginal = (row: Row): boolean =>
+    row === (now.at(row).find((own) => was.hasAt(own, own.catalogId)) ?? now.at(row)[0] ?? row);
+  return rows.filter(isOriginal);
+}
+
+/**
+ * The published rows that the old description still finds and the new one does not, as rows that promise nothing. A
+ * counter that is last in its table only holds a place, so its ID is free again.
+ */
+function leavingRows(
+  account: Account,
+  olds: readonly Row[],
+  rows: readonly Row[],
+  counters?: ReadonlySet<string>,
+): Row[] {
+  const [published, kept, tables] = [new RowIndex(account.rows.filter(isPromised)), new RowIndex(rows), tablesOf(olds)];
+  const isIn = (index: RowIndex, row: Row): boolean => namesOf(row).some((name) => index.named(row, name).length > 0);
+  return olds
+    .filter((row) => !isIn(kept, row) && (isIn(published, row) || published.at(row).length > 0))
+    .map((row) => {
+      const isLastCounter = counters?.has(`${row.table}/${row.catalogId}`) && tables.get(row.table)?.at(-1) === row;
+      return { ...row, status: isLastCounter ? "placeholder" : "provisional" };
+    });
+}
+
+/** A field that is newly pinned has not changed. One that is no longer pinned has, if it was under the guard. */
+function withFieldsOf(olds: readonly Row[], rows: readonly Row[], wasGuarded: boolean): Row[] {
+  const was = new RowIndex(olds);
+  return rows.map((row) => {
+    const old = was.at(row).find((other) => sharesName(other, row));
+    if (!old || !wasGuarded) return old ?? row;
+    return { ...row, fields: Object.fromEntries(Object.entries(old.fields).filter(([name]) => name in row.fields)) };
+  });
+}

@@ -1,0 +1,224 @@
+import { once } from "../../core/memo.js";
+import type { Conduct } from "./conduct.js";
+import { type Change, diffRows, gainedNames, involvedRows, type PairChange, sharedPrefix } from "./diff.js";
+import { isPromised, namesOf, type Row, sameFields, sameRow, sharesName } from "./model.js";
+import { inTables, renamedTables, tablesOf } from "./pairing.js";
+import { RowIndex } from "./row-index.js";
+
+/** What an unaccepted fault took from a row. `now` is what that row has become, unless it is gone. */
+interface Debt {
+  kind: Change["kind"];
+  was: Row;
+  now: Row | undefined;
+}
+
+/** Whether a row has again what a fault of each kind took from it. */
+const IS_PAID: Partial<Record<Change["kind"], (was: Row, row: Row) => boolean>> = {
+  renumbered: (was, row) => was.abiId === row.abiId,
+  renamed: (was, row) => namesOf(was).every((name) => namesOf(row).includes(name)),
+  redefined: sameFields,
+};
+
+/** What one line of published commits has given out of a ledger. It never changes: each step gives a new one. */
+export class Account {
+  static readonly EMPTY = new Account([], new RowIndex([]), [], new Map());
+
+  private readonly given = once(() => new RowIndex(this.all()));
+
+  private constructor(
+    readonly rows: readonly Row[],
+    /** Each promised row that it has had and no longer has just so, oldest first. */
+    private readonly former: RowIndex,
+    private readonly debts: readonly Debt[],
+    /** From a name that a table once had to the one that it has now. */
+    private readonly formerTables: ReadonlyMap<string, string>,
+  ) {}
+
+  /** An account with no past. */
+  static of(rows: readonly Row[]): Account {
+    return Account.EMPTY.after(rows, [], () => true);
+  }
+
+  /** Every row that it has ever had, but for placeholders. Today's come first. */
+  all(): Row[] {
+    return [...this.rows.filter(({ status }) => status !== "placeholder"), ...this.former.rows];
+  }
+
+  /** The promised rows whose IDs and names no row has any more. */
+  removed(): Row[] {
+    const current = new RowIndex(this.rows);
+    return this.former.rows.filter((row) => current.at(row).length + current.named(row, row.catalogId).length === 0);
+  }
+
+  /** Whether it has had this row: the same ID and fields, under one of its names, retired or not. */
+  hasHad(row: Row): boolean {
+    return this.given()
+      .at(row)
+      .some((own) => isCalledAlike(own, row) && own.operationKey === row.operationKey && sameFields(own, row));
+  }
+
+  /** Whether it has had a name under this row's ID. */
+  hasHadName(row: Row, name: string): boolean {
+    return this.given().hasAt(row, name);
+  }
+
+  hasHadId(row: Row): boolean {
+    return this.given().at(row).length > 0;
+  }
+
+  /**
+   * The row to which it gave the ID or a name of a row that another line has. If both lines have had one row with that
+   * ID or name, they only differ in what became of it, which is for each line's own past to judge.
+   */
+  rivalOf(row: Row, other: Account): Row | undefined {
+    const rivals = [this.given().at(row), ...namesOf(row).map((name) => this.given().named(row, name))];
+    return rivals.find((group) => group.length > 0 && !group.some((own) => other.hasHad(own)))?.[0];
+  }
+
+  /** The account, with each table under the name that a version gives it. */
+  facing(rows: readonly Row[]): Account {
+    return sharedPrefix(this.rows, rows) === this.rows.length ? this : this.renaming(renamedTables(this.rows, rows));
+  }
+
+  /** The account, with each table under the name that another line gives it. Either may have renamed it. */
+  namedAs(other: Account): Account {
+    if (this.formerTables.size + other.formerTables.size === 0) return this;
+    const [own, theirs] = [tablesOf(this.all()), tablesOf(other.all())];
+    const names = new Map<string, string>();
+    for (const [old, today] of [...[...own.keys()].map((table) => [table, table] as const), ...this.formerTables]) {
+      const there = theirs.has(old) ? old : other.formerTables.get(old);
+      if (there !== undefined && !theirs.has(today) && !own.has(there)) names.set(today, there);
+    }
+    return this.renaming(names);
+  }
+
+  /** How a version differs from it. Call it on the account that is `facing` that version. */
+  changes(rows: readonly Row[], conduct: Conduct): Change[] {
+    const [olds, news] = involvedRows(this.rows, rows);
+    if (olds.length + this.former.rows.length === 0) return diffRows([], news, conduct.knownBy);
+    const was = new RowIndex(olds);
+    const tables = once(() => tablesOf(rows));
+    const found = diffRows(olds.filter(isPromised), news, conduct.knownBy)
+      .filter(({ before, after }) => before || !was.at(after).some((old) => sameRow(old, after)))
+      .map(
+        (change): Change =>
+          change.after || tables().has(change.before.table) ? change : { ...change, kind: "vanished" },
+      )
+      .map((change) => this.withDebt(change));
+
+    // A row that takes the ID or the name of one that this step breaks is part of that break.
+    const paidBack = found.flatMap(({ kind, before, isPayback }) => (kind === "renumbered" && isPayback ? before : []));
+    const standing = new RowIndex(olds.filter((row) => isPromised(row) && !paidBack.includes(row)));
+    const gone = paidBack.length > 0 ? new RowIndex([...this.former.rows, ...paidBack]) : this.former;
+    const now = new RowIndex(news);
+    return found.flatMap((change): Change[] => {
+      const { kind, after, isPayback } = change;
+      if (!after || isPayback || after.status === "placeholder") return [change];
+      if (kind === "renamed" || kind === "aliased") return [change, ...returnedNames(change, standing, gone)];
+      if (kind !== "added") return [change];
+      const [holder] = standing.at(after).filter((old) => now.hasAt(old, old.catalogId));
+      if (holder) return [change, { kind: "aliased", before: holder, after }, ...returnedNames(change, standing, gone)];
+      const owed = this.debts.find((debt) => !debt.now && isSameRow(debt.was, after))?.was;
+      const earlier = owed ? [owed] : standing.at(after).length > 0 ? [] : gone.at(after);
+      const before =
+        (conduct.sharesIds !== "never" && earlier.findLast((old) => sharesName(old, after))) || earlier.at(-1);
+      if (before && !sharesName(before, after)) return [change, { kind: "reused", before, after }];
+      // A row that comes back is held against what it was.
+      const since = before ? diffRows([before], [after], conduct.knownBy) : [];
+      return [change, ...since, ...(owed ? [] : returnedNames(change, standing, gone))];
+    });
+  }
+
+  /** The account once a version with these `changes` has landed. What an unaccepted one took is owed. */
+  after(rows: readonly Row[], changes: readonly Change[], isAccepted: (change: Change) => boolean): Account {
+    let { debts } = this;
+    for (const change of changes) {
+      const { before, after, isPayback, owed } = change;
+      // Giving an ID away takes its name from it.
+      const kind = change.kind === "reused" ? "renamed" : change.kind;
+      if (!before || !(kind in IS_PAID)) continue;
+      if (isPayback || isAccepted(change)) debts = debts.filter((debt) => debt.was !== owed || debt.kind !== kind);
+      else if (!owed) debts = [...debts, { kind, was: before, now: after }];
+    }
+    const steps = changes.filter(({ kind }) => kind !== "reused" && kind !== "returned" && kind !== "added");
+    const heirOf = (row: Row): Row | undefined => {
+      const step = steps.find(({ before }) => before && isSameRow(before, row));
+      return step && !rows.some((own) => isSameRow(own, row)) ? step.after : row;
+    };
+    if (steps.length > 0) debts = debts.map((debt) => ({ ...debt, now: debt.now && heirOf(debt.now) }));
+    // The ID of a row that turns out to be a placeholder was never given out.
+    const left = steps.flatMap(({ kind, before, after }) =>
+      kind === "unguarded" && after?.status === "placeholder" ? [] : (before ?? []),
+    );
+    return new Account(rows, this.formerWith(new Set(left)), debts, this.formerTables);
+  }
+
+  /** The account, with these rows in place of any that share their IDs or names. */
+  adopting(rows: readonly Row[]): Account {
+    const adopted = new RowIndex(rows);
+    const isReplaced = (row: Row): boolean =>
+      adopted.at(row).length > 0 || adopted.named(row, row.catalogId).length > 0;
+    const kept = this.rows.filter((row) => !isReplaced(row));
+    return new Account(
+      [...kept, ...rows],
+      this.formerWith(this.rows.filter(isReplaced)),
+      this.debts,
+      this.formerTables,
+    );
+  }
+
+  /** The account, with the rows of another line whose IDs and names are new to it. */
+  with(line: Account): Account {
+    const { rows, former } = line.namedAs(this);
+    const isNew = (row: Row): boolean => isPromised(row) && !this.rivalOf(row, Account.EMPTY);
+    return new Account(
+      [...this.rows, ...rows.filter(isNew)],
+      this.formerWith(former.rows.filter(isNew)),
+      this.debts,
+      this.formerTables,
+    );
+  }
+
+  /** Tells a change what the row's first fault of its kind took, and whether it gives that back. */
+  private withDebt(change: Change): Change {
+    const { kind, before, after } = change;
+    const debt = before && this.debts.find((own) => own.kind === kind && own.now && isSameRow(own.now, before));
+    return debt && after ? { ...change, owed: debt.was, isPayback: IS_PAID[kind]?.(debt.was, after) } : change;
+  }
+
+  private formerWith(rows: Iterable<Row>): RowIndex {
+    const left = [...rows];
+    // A name may be a slice of its file's text, and would keep all of that in memory.
+    return left.length > 0 ? new RowIndex([...this.former.rows, ...structuredClone(left)]) : this.former;
+  }
+
+  private renaming(names: ReadonlyMap<string, string>): Account {
+    if (names.size === 0) return this;
+    const renamed = (row: Row): Row => inTables([row], names)[0] as Row;
+    return new Account(
+      inTables(this.rows, names),
+      new RowIndex(inTables(this.former.rows, names)),
+      this.debts.map(({ kind, was, now }) => ({ kind, was: renamed(was), now: now && renamed(now) })),
+      new Map([...[...this.formerTables].map(([old, table]) => [old, names.get(table) ?? table] as const), ...names]),
+    );
+  }
+}
+
+/** The names that a row gains, which no row has now, and which last stood under another ID. */
+function returnedNames({ before, after }: Change, standing: RowIndex, gone: RowIndex): PairChange[] {
+  if (!after || !isPromised(after)) return [];
+  for (const name of gainedNames({ before, after })) {
+    const last = standing.named(after, name).length > 0 ? undefined : gone.named(after, name).at(-1);
+    if (last && last.abiId !== after.abiId) return [{ kind: "returned", before: last, after, names: [name] }];
+  }
+  return [];
+}
+
+function isSameRow(one: Row, other: Row): boolean {
+  return one.abiId === other.abiId && one.table === other.table && sharesName(one, other);
+}
+
+/** Whether two rows share a name that people call them by, which a key is not. */
+function isCalledAlike({ catalogId, aliases }: Row, other: Row): boolean {
+  return [catalogId, ...aliases].some((name) => name === other.catalogId || other.aliases.includes(name));
+}

@@ -1,0 +1,88 @@
+import { stringify } from "smol-toml";
+import { CannotCheck } from "../../core/errors.js";
+import { withLineEndsOf } from "../../core/line-ends.js";
+import { appendToList } from "../../core/merge/toml-list.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { rawText } from "../../core/text.js";
+import { type Statement, scanToml } from "../../core/toml-layout.js";
+import { parsePolicy } from "./load.js";
+import { POLICY_PATH, type Policy, type Waiver } from "./policy.js";
+import { readPreset } from "./presets.js";
+import type { LedgerEntry } from "./schema.js";
+
+/** A policy's text, as it was saved, with an unreleased ledger after its others. */
+export function withUnreleasedLedger(text: string, policy: Policy, path: string): string {
+  return withLedger(text, { path, released: false }, impliedLedgers(policy));
+}
+
+/** The text of the work tree's policy with one more ledger. `branch` is the default one, if the preset would miss it. */
+export async function policyWithLedger(
+  { tree, policy }: { tree: Snapshot; policy: Policy },
+  entry: LedgerEntry,
+  branch: string | undefined,
+): Promise<string> {
+  const inUse: LedgerEntry[] = [];
+  for (const implied of impliedLedgers(policy)) {
+    if (implied.path !== entry.path && (await tree.read(implied.path))) inUse.push(implied);
+  }
+  const saved = await tree.read(POLICY_PATH);
+  const text = withLedger(saved ? rawText(saved) : newPolicy(policy.preset, branch), entry, inUse);
+  // This throws rather than let a policy be saved that could not be read again.
+  parsePolicy(Buffer.from(text), POLICY_PATH);
+  return text;
+}
+
+export function newPolicy(preset: string, branch?: string): string {
+  return stringify({
+    schema: 1,
+    ...(preset !== "default" && { extends: preset }),
+    ...(branch && { history: { published: [`upstream/${branch}`, `origin/${branch}`, branch] } }),
+  });
+}
+
+/** The ledgers that a policy has if it lists none. */
+function impliedLedgers({ preset, ledger }: Policy): readonly LedgerEntry[] {
+  return readPreset(preset).ledger ?? [{ path: ledger }];
+}
+
+/** A list takes the place of the preset's, so a policy that had none must now name the `implied` ledgers too. */
+function withLedger(text: string, entry: LedgerEntry, implied: readonly LedgerEntry[]): string {
+  return withItems(text, "ledger", statementsOf(text, "ledger").length > 0 ? [entry] : [...implied, entry]);
+}
+
+/** A policy's text without the waivers at some places in its list, and with others after the rest. */
+export function withWaivers(text: string, added: readonly Waiver[], removed: readonly number[]): string {
+  const statements = statementsOf(text, "waiver");
+  let edited = text;
+  for (const place of removed.toSorted((a, b) => b - a)) {
+    const own = statements.filter(({ path }) => path[1] === place);
+    if (own.length === 0) {
+      const message = "a waiver that must be rewritten stands in an inline list";
+      throw new CannotCheck({ path: POLICY_PATH, message, help: "write each waiver as a [[waiver]] table" });
+    }
+    const lineEnd = edited.indexOf("\n", own.at(-1)?.end) + 1 || edited.length;
+    edited = edited.slice(0, own[0]?.start) + edited.slice(lineEnd).replace(/^\r?\n/, "");
+  }
+  return withItems(
+    edited,
+    "waiver",
+    added.map(({ line: _line, ...waiver }) => waiver),
+  );
+}
+
+function statementsOf(text: string, list: string): Statement[] {
+  return scanToml(text).filter(({ path }) => path[0] === list);
+}
+
+function withItems(text: string, list: string, items: readonly object[]): string {
+  if (items.length === 0) return text;
+  // TOML forbids `[[ledger]]` after `ledger = [ … ]`, so there the items join that list.
+  const inline = statementsOf(text, list).find(({ path }) => path.length === 1);
+  if (inline) return appendToList(text, inline, items.map(inlineTable));
+  return text.trimEnd() + withLineEndsOf(text, `\n\n${stringify({ [list]: items })}`);
+}
+
+function inlineTable(entry: object): string {
+  const pairs = Object.entries(entry).map(([key, value]) => stringify({ [key]: value }).trim());
+  return `{ ${pairs.filter(Boolean).join(", ")} }`;
+}
