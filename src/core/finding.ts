@@ -19,7 +19,7 @@ export interface Fault {
   excerpt?: string[];
   /** The values that tell it from the rule's other faults, such as an ID and what became of it. They make its key. */
   facts?: readonly (string | number)[];
-  /** @internal For a fault with no facts: the words that make its key, where `message` has others. Users' waivers hold keys. */
+  /** @internal Nothing reads it. */
   keyedAs?: string;
   /** Where something changed: what it was, and what it is. The finding's waiver names them. */
   values?: { before: string; after: string };
@@ -43,8 +43,8 @@ export interface Finding extends Omit<Problem, "facts" | "values"> {
  * that states no facts, as a caller's own rule may not, has only its words to be known by.
  */
 export function faultKey(problem: Problem): string {
-  const { rule, facts, abi_id, catalog_id, keyedAs, message, excerpt } = problem;
-  return JSON.stringify([rule, facts ?? [abi_id, catalog_id, keyedAs ?? message, excerpt]]);
+  const { rule, facts, abi_id, catalog_id, message, excerpt } = problem;
+  return JSON.stringify([rule, facts ?? [abi_id, catalog_id, message, excerpt]]);
 }
 
 export function toFinding(problem: Problem, severity: Severity): Finding {

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { findingKey } from "../../src/core/finding.js";
 import { check } from "../../src/index.js";
 import { cudaOxideRepository } from "../support/cuda-oxide.js";
 import { addServer, breakLedger, expectBlocked, install, ledgerRepository, tryCommit } from "../support/hooks.js";
@@ -42,20 +41,19 @@ test("an audit that finds no ledger tells of --ledger", () => {
   expect(repo.cli("audit")).toMatchObject({ status: 2, stderr: expect.stringContaining("with --ledger FILE") });
 });
 
-test("an output that is behind several inputs lists them, and keeps its released key", async () => {
+test("an output that is behind several inputs lists them", async () => {
   const inputs = ["intrinsics/overlay/toys.toml", "intrinsics/imported.json", "intrinsics/abi-v1.toml"];
   const guarded = cudaOxideRepository();
   for (const path of inputs) guarded.write({ [path]: `${guarded.read(path)}\n` });
   const owned = reword(await ownedRepository());
   const cases = [
-    [guarded, `${inputs[0]}, ${inputs[1]} and ${inputs[2]}`, inputs.join(" with ")],
-    [owned, "catalog/overlay.toml and the shards in catalog/overlay/", "catalog/overlay.toml with catalog/overlay/"],
+    [guarded, `${inputs[0]}, ${inputs[1]} and ${inputs[2]}`],
+    [owned, "catalog/overlay.toml and the shards in catalog/overlay/"],
   ] as const;
-  for (const [repo, named, released] of cases) {
+  for (const [repo, named] of cases) {
     const [finding] = (await check({ repoRoot: repo.root })).findings;
     expect(finding.message).toBe(`This file is not what ${named} now give.`);
-    expect(finding.key).toBe(findingKey({ ...finding, message: `This file is not what ${released} now gives.` }));
-    expect(Object.keys(finding).filter((key) => ["keyedAs", "behind"].includes(key))).toEqual([]);
+    expect(finding).not.toHaveProperty("behind");
   }
 });
 

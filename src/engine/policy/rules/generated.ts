@@ -1,4 +1,3 @@
-import type { Fault } from "../../../core/finding.js";
 import { defineRule, type Rule } from "../rule.js";
 
 /** How one file differs from what the inputs give. */
@@ -36,15 +35,10 @@ function whatInputsGive({ source, behind }: OutputDifference): string {
   return `${behind.slice(0, -1).join(", ")} and ${behind.at(-1)} now give`;
 }
 
-function staleWords(difference: OutputDifference, staged: boolean): Pick<Fault, "message" | "keyedAs"> {
+function staleMessage(difference: OutputDifference, staged: boolean): string {
   const { kind, source } = difference;
-  if (kind === "unwritten")
-    return { message: `${source} gives this file, and it is not ${staged ? "staged" : "there"}.` };
-  const subject = staged ? "The staged copy" : "This file";
-  return {
-    message: `${subject} is not what ${whatInputsGive(difference)}.`,
-    keyedAs: `${subject} is not what ${withShards(source, "with")} now gives.`,
-  };
+  if (kind === "unwritten") return `${source} gives this file, and it is not ${staged ? "staged" : "there"}.`;
+  return `${staged ? "The staged copy" : "This file"} is not what ${whatInputsGive(difference)}.`;
 }
 
 const handEdit = defineRule<OutputReview>({
@@ -74,7 +68,7 @@ const stale = defineRule<OutputReview>({
       .filter(({ kind }) => kind === "stale" || kind === "unwritten")
       .map((difference) => {
         const { kind: _kind, source: _source, behind: _behind, ...place } = difference;
-        return { ...place, ...staleWords(difference, staged), help: `run: ${generateCommand(staged)}` };
+        return { ...place, message: staleMessage(difference, staged), help: `run: ${generateCommand(staged)}` };
       }),
 });
 
