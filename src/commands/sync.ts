@@ -1,5 +1,4 @@
 import { withLock } from "../core/lock.js";
-import { once } from "../core/memo.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
 import { headsOf } from "../engine/history/heads.js";
 import type { Checkout } from "../engine/outputs/project.js";
@@ -46,14 +45,12 @@ export function sync(project: OpenProject, options: SyncOptions = {}): Promise<R
 async function proveUnproven(project: OpenProject, checkout: Checkout, options: SyncOptions): Promise<Report> {
   const { tree, policy } = checkout;
   const all = await select(checkout, {});
-  const earlier = once(() => headsOf(project));
-  const understated = await understatementProblems(selectedEntries(all), policy, earlier);
-  const findings = judge([...all.problems, ...understated], policy);
+  const findings = judge([...all.problems, ...understatementProblems(selectedEntries(all))], policy);
   if (all.problems.length > 0 || findings.some(({ severity }) => severity === "error")) {
     return gateReport("probe", "the shards have faults, so nothing was written", { findings });
   }
   const pins = await readPins(tree, policy.catalog.directory);
-  const families = await unprovenIn(checkout, all.families, pins, earlier);
+  const families = await unprovenIn(checkout, all.families, pins, () => headsOf(project));
   if (families.every(({ entries }) => entries.length === 0)) {
     // This only drops the records of entries that are gone.
     await writeEvidence(checkout, all, new Map(), pins);

@@ -5,7 +5,6 @@ import type { Snapshot } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
 import type { BaseOptions } from "../history/base.js";
 import type { HistoryProject, HistorySource } from "../history/context.js";
-import type { EarlierVersions } from "../history/heads.js";
 import type { JudgeOptions } from "../policy/judge.js";
 import type { Policy } from "../policy/policy.js";
 import type { OutputDifference } from "../policy/rules/generated.js";
@@ -45,8 +44,6 @@ export interface CheckRequest {
   root?: string;
   /** What the snapshot was made from: `HEAD`, then the other parents of a merge. */
   parents?: readonly Snapshot[];
-  /** Finds the parents where they are not given, for the rare check that needs them. */
-  findParents?: EarlierVersions;
   /** Run a slow generator even where Git and the stamps find nothing wrong. */
   rebuild?: boolean;
   repository?: Repository;

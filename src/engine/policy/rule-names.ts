@@ -6,6 +6,9 @@ import type { Verdicts } from "./policy.js";
 import { invalid } from "./resolve.js";
 import { allRules } from "./rules/index.js";
 
+/** Rules that no longer exist. A stored policy may name one, which has no effect. */
+const REMOVED_RULES = ["catalog/claim-corrected"];
+
 /** Refuses a misspelt built-in rule. A rule in any other group may be a program's own, which we cannot know here. */
 export function assertRuleNames(policy: Verdicts, document: Document): void {
   const known = allRules.map(({ id }) => id);
@@ -15,7 +18,7 @@ export function assertRuleNames(policy: Verdicts, document: Document): void {
   ];
   for (const [id, key] of named) {
     if (id === UNVERIFIED) throw invalid(document, key, `${id} cannot be lowered or waived`, "remove this");
-    if (!known.includes(id) && looksBuiltIn(id, known)) {
+    if (!known.includes(id) && !REMOVED_RULES.includes(id) && looksBuiltIn(id, known)) {
       throw invalid(document, key, `there is no rule ${id}`, didYouMean(id, known, "run: intrinsic-ledger explain"));
     }
   }

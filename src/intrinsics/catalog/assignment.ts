@@ -42,7 +42,7 @@ export async function planAssignment(
   const kept = old.filter((row) => !deleted.includes(row));
   const keys = new Set(kept.map((row) => row.operationKey));
   const unnumbered = loaded.overlay.definitions.filter(({ key }) => !keys.has(key));
-  const understated = await understatementProblems(unnumbered, policy);
+  const understated = understatementProblems(unnumbered);
   if (judge(understated, policy).some(({ severity }) => severity === "error")) return refuse(understated);
   const rows = rowsFor(unnumbered, nextAbiNumber(kept));
   if (rows.length + deleted.length === 0) return refuse([]);

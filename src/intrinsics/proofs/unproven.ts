@@ -1,8 +1,11 @@
 import { once } from "../../core/memo.js";
+import type { Snapshot } from "../../core/snapshot.js";
 import type { EarlierVersions } from "../../engine/history/heads.js";
 import type { Checkout } from "../../engine/outputs/project.js";
-import type { Family } from "../catalog/model.js";
-import { storedEntries } from "../catalog/understated.js";
+import { findPolicy } from "../../engine/policy/load.js";
+import type { Policy } from "../../engine/policy/policy.js";
+import type { Definition, Family } from "../catalog/model.js";
+import { loadShards } from "../catalog/shards.js";
 import type { Pins } from "../toolchain/pins.js";
 import { type EvidenceRecord, evidenceGap, immediatesDigest, readEvidence } from "./evidence.js";
 import type { Provable } from "./selection.js";
@@ -33,4 +36,10 @@ export function unprovenIn(
       return { ...family, entries };
     }),
   );
+}
+
+/** The entries that have rows in these commits. Each commit's own policy says where its catalog is. */
+async function storedEntries(versions: readonly Snapshot[], policy: Policy): Promise<Definition[]> {
+  const loading = versions.map(async (version) => loadShards(version, (await findPolicy(version)) ?? policy));
+  return (await Promise.all(loading)).flatMap(({ catalog }) => catalog.entries);
 }

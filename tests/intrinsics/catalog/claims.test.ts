@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
@@ -7,7 +7,7 @@ import { workTree } from "../../../src/core/work-tree.js";
 import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
 import { EFFECTS } from "../../../src/intrinsics/catalog/shard/effects.js";
 import { readShard } from "../../../src/intrinsics/catalog/shard/read.js";
-import { addServer, expectPassed, install, tryCommit } from "../../support/hooks.js";
+import { addServer, expectBlocked, expectPassed, install, tryCommit } from "../../support/hooks.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
 import { EVIDENCE, form, project, rules, SHARD } from "../../support/proofs.js";
 import { lacks, projectRoot } from "../../support/sandbox.js";
@@ -121,9 +121,8 @@ describe.skipIf(lacks(llc && ptxas))("in a repository", { timeout: 120_000 }, ()
   };
   const wrong = { ...bump, args: "p: *mut u32 shared", effects: "pure" };
   const refused = ["catalog/claims-too-little bump"];
-  const header = "catalog/generated/cuda/ptx/test.h";
 
-  /** As a release that did not keep the rule left it. */
+  /** An entry that claims too little, and was published all the same. */
   function stored() {
     const repo = project(wrong).write({ [POLICY]: 'schema = 1\n[rules]\n"catalog/claims-too-little" = "off"\n' });
     expect(repo.json("sync").status).toBe(0);
@@ -148,41 +147,54 @@ describe.skipIf(lacks(llc && ptxas))("in a repository", { timeout: 120_000 }, ()
     for (const command of ["sync", "check", "generate"]) expect(rules(repo.json(command))).toEqual(refused);
   });
 
-  test("a stored entry is warned of and bound safely, and mending its shard changes nothing", () => {
+  test("a published entry gets the error and its fix", () => {
     const repo = stored();
-    const warning = { rule: "catalog/claim-corrected", severity: "warning" };
-    expect(repo.json("check")).toMatchObject({ status: 0, findings: [warning, warning] });
-    const corrected = repo.read(header);
-
-    install(repo);
-    repo.replace(SHARD, "A test entry.", "Counts.");
-    expect(repo.json("sync", "--llc", "/no/such/llc").status).toBe(0);
-    expectPassed(tryCommit(repo));
-
-    repo.write({ [SHARD]: form(bump) });
-    expect(repo.json("sync").status).toBe(0);
-    expect(repo.json("check").findings).toEqual([]);
-    expect(repo.read(header)).toBe(corrected);
-    expectPassed(tryCommit(repo));
+    for (const command of ["check", "generate", "sync"]) {
+      expect(repo.json(command)).toMatchObject({
+        status: 1,
+        findings: [
+          { rule: "catalog/claims-too-little", help: 'write effects = "reads writes"' },
+          { rule: "catalog/claims-too-little", help: "write `global` after the type of `p`" },
+        ],
+      });
+    }
   });
 
-  test("any other change to a stored entry is refused, and outside Git its row is trusted", () => {
+  test("making that fix is no change of meaning, at the commit, on the server or in the audit", () => {
     const repo = stored();
-    repo.replace(SHARD, '"sm_90"', '"sm_90 sm_100"');
-    expect(rules(repo.json("sync"))).toEqual([...refused, ...refused]);
-    repo.replace(SHARD, '"sm_90 sm_100"', '"sm_90"');
-    rmSync(repo.path(".git"), { recursive: true });
-    expect(repo.json("check", "--repo-root", repo.root).status).toBe(0);
+    expectPassed(repo.cli("hooks", "install", "--repo-root", addServer(repo).root));
+    install(repo).git("checkout", "--quiet", "-b", "mend");
+    repo.replace(SHARD, '"pure"', '"reads writes"').replace(SHARD, "u32 shared", "u32 global");
+    expectPassed(repo.cli("sync"));
+    expectPassed(tryCommit(repo));
+    expect(repo.json("check-abi-history")).toMatchObject({ status: 0, findings: [] });
+    expect(repo.json("diff", "main").changes).toEqual([]);
+    expectPassed(repo.run("git", ["push", "origin", "mend:main"]));
+    expect(repo.json("audit")).toMatchObject({ status: 0, findings: [] });
   });
 
-  test("a server takes a stored entry, and refuses one that went round the hooks", () => {
+  test("a fix that also changes the instruction is a change of meaning", () => {
     const repo = stored();
-    expect(repo.cli("hooks", "install", "--repo-root", addServer(repo).root).status).toBe(0);
-    const push = () => repo.run("git", ["push", "--no-verify", "origin", "main"]);
-    repo.commit({ "notes.txt": "Words." });
-    expect(push().status).toBe(0);
+    repo.git("checkout", "--quiet", "-b", "mend");
+    repo.commit({ [SHARD]: form({ ...bump, ptx: "atom.global.dec.u32 $d, [$p], 9" }) });
+    expect(rules(repo.json("check-abi-history"))).toEqual(["catalog/meaning-changed bump"]);
+  });
+
+  test("a server refuses an entry that went round the hooks", () => {
+    const repo = stored();
+    expectPassed(repo.cli("hooks", "install", "--repo-root", addServer(repo).root));
     repo.replace(SHARD, '"pure"', '"reads"').commit();
-    expect(push()).toMatchObject({ status: 1, output: expect.stringContaining("catalog/claims-too-little") });
+    expectBlocked(repo.run("git", ["push", "--no-verify", "origin", "main"]), "catalog/claims-too-little");
+  });
+
+  test.each([
+    '[rules]\n"catalog/claim-corrected" = "off"',
+    '[[waiver]]\nrule = "catalog/claim-corrected"\nid = "bump"\nreason = "It is bound safely."',
+  ])("a policy that names the removed rule opens, and excuses nothing: %j", (setting) => {
+    const repo = stored();
+    repo.commit({ [POLICY]: `schema = 1\n${setting}\n` });
+    expect(rules(repo.json("check"))).toEqual([...refused, ...refused]);
+    expect(repo.json("audit")).toMatchObject({ status: 0, findings: [] });
   });
 
   test("an opcode that is not known gets a note", () => {

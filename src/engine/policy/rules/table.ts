@@ -53,13 +53,6 @@ export const describedRules: readonly RuleInfo[] = [
     fix: "Write the effects or the state space that the finding gives.",
   },
   {
-    id: "catalog/claim-corrected",
-    severity: "warning",
-    summary: "An entry that is already committed claims too little, so its bindings follow its instruction instead.",
-    why: "The bindings are right, but the shard misleads its readers, and any other change to the entry is refused.",
-    fix: "Write the effects or the state space that the finding gives. That changes neither its bindings nor its meaning.",
-  },
-  {
     id: "catalog/unknown-opcode",
     severity: "note",
     summary: "An entry has an instruction of which nothing is known.",

@@ -4,9 +4,9 @@ import type { Definition, Understatement } from "../model.js";
 import { EFFECTS } from "./effects.js";
 
 /**
- * Holds an entry against what its instructions imply. Where the shard claims less, the entry gets the effects and the
- * state spaces that make its bindings right, and says what was wrong. Effects that the shard leaves to LLVM are no
- * claim, and are only completed.
+ * Holds an entry against what its instructions imply, and says where the shard claims less. The entry gets the effects
+ * and the state spaces of its instructions, since those are what its ID means: mending the shard then changes no
+ * meaning. Effects that the shard leaves to LLVM are no claim, and are only completed.
  */
 export function corrected(definition: Definition, statesEffects: boolean): Definition {
   const implied = implicationsOf(definition);
@@ -25,7 +25,7 @@ export function corrected(definition: Definition, statesEffects: boolean): Defin
       help: `write effects = "${effects.join(" ")}"`,
     });
   }
-  // An operand's LLVM type stays as it was stated, so that the entry's probe and its evidence do too.
+  // An operand's LLVM type stays as it was stated, since the entry's probe and its evidence are of that type.
   const placed = (operand: Operand): Operand => ({ ...operand, space: misplaced.get(operand)?.space ?? operand.space });
   return {
     ...definition,

@@ -1,5 +1,4 @@
 import { CannotCheck } from "../../../core/errors.js";
-import type { Problem } from "../../../core/finding.js";
 import { withLf } from "../../../core/line-ends.js";
 import { once } from "../../../core/memo.js";
 import { readBanner } from "../../../engine/outputs/banner.js";
@@ -10,12 +9,11 @@ import type { Policy } from "../../../engine/policy/policy.js";
 import { isInput } from "../../../engine/policy/resolve.js";
 import type { LoadedCatalog } from "../../catalog/load.js";
 import { catalogPathsOf, loadShards, refuseExcused } from "../../catalog/shards.js";
-import { understatementProblems } from "../../catalog/understated.js";
 import { CatalogCompiler } from "./compile/compiler.js";
 import type { Diagnosis } from "./compile/link.js";
 import { directoryOf, emittersOf } from "./emitters.js";
 
-export interface OutputPlan extends Omit<Diagnosis, "understates"> {
+export interface OutputPlan extends Diagnosis {
   /** Absent when the problems leave nothing fit to emit. */
   outputs?: Outputs;
   /** Every entry in full, for the repository's own code. No cache helps with this. */
@@ -28,9 +26,8 @@ export async function planOutputs(request: CheckRequest): Promise<OutputPlan> {
   const emitters = emittersOf(policy).map(({ name }) => name);
   const compiler = new CatalogCompiler(snapshot, { paths: catalogPathsOf(policy), emitters, root });
   const load = once(() => loadShards(snapshot, policy));
-  const { understates, ...diagnosis } = await compiler.diagnose();
-  const problems = [...diagnosis.problems, ...(understates ? await understatements(request, await load()) : [])];
-  const plan = { ...diagnosis, problems, load };
+  const plan = { ...(await compiler.diagnose()), load };
+  const { problems } = plan;
   if (judge(problems, policy).some(({ severity }) => severity === "error")) return plan;
   refuseExcused({ problems }, policy);
 
@@ -50,15 +47,6 @@ export async function buildFromShards(request: CheckRequest): Promise<Build> {
   const judged = { findings: judge(problems, request.policy), checked: { entries } };
   if (!outputs) return { ...judged, summary: "the inputs have faults, so nothing was written" };
   return { ...judged, outputs, isPristine: async (_, bytes) => readBanner(withLf(bytes))?.intact === true };
-}
-
-/** A first commit may bring a catalog that was published elsewhere, so it counts as having no history. */
-function understatements(request: CheckRequest, { catalog, unassigned }: LoadedCatalog): Promise<Problem[]> {
-  const earlier = async (): Promise<CheckRequest["parents"]> => {
-    const parents = request.parents ?? (await request.findParents?.());
-    return parents?.length ? parents : undefined;
-  };
-  return understatementProblems([...catalog.entries, ...unassigned], request.policy, earlier);
 }
 
 async function builtInOutputs(compiler: CatalogCompiler, policy: Policy): Promise<Emitted[]> {

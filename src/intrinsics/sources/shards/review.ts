@@ -16,7 +16,6 @@ const RULES_RUN = [
   "catalog/unassigned",
   "catalog/ledger-mismatch",
   "catalog/claims-too-little",
-  "catalog/claim-corrected",
   "catalog/unknown-opcode",
   "generated",
   "evidence",

@@ -1,8 +1,6 @@
 import { posix } from "node:path";
 import { InvalidInput, unlessInvalid } from "../../../core/errors.js";
 import { isWithin, type Snapshot } from "../../../core/snapshot.js";
-import type { HistoryProject } from "../../../engine/history/context.js";
-import { headsOf } from "../../../engine/history/heads.js";
 import type { MeaningReader } from "../../../engine/ledger/meaning.js";
 import { bannerFiles } from "../../../engine/outputs/files.js";
 import type { CheckRequest } from "../../../engine/outputs/source.js";
@@ -27,9 +25,8 @@ export function shardSource(policy: Policy): IntrinsicSource {
     requireShards() {},
     hasCatalog,
     review: async (request) => (await import("./review.js")).reviewShards(request),
-    checkWorkTree: async (project, request) =>
-      (await import("../../../engine/outputs/review.js")).checkOutputs(inHistoryOf(project, request)),
-    build: async (project, request) => (await import("./plan.js")).buildFromShards(inHistoryOf(project, request)),
+    checkWorkTree: async (_, request) => (await import("../../../engine/outputs/review.js")).checkOutputs(request),
+    build: async (_, request) => (await import("./plan.js")).buildFromShards(request),
     mergerOf: (path) => shardMerger(directory, path),
     pins: async (snapshot) => (await import("../../toolchain/pins.js")).readPins(snapshot, directory),
     lookUp: async (project, command) => (await import("./look-up.js")).lookUpShards(project, command),
@@ -44,10 +41,6 @@ export function shardSource(policy: Policy): IntrinsicSource {
       return catalog;
     },
   };
-}
-
-function inHistoryOf(project: HistoryProject, request: CheckRequest): CheckRequest {
-  return { ...request, findParents: () => headsOf(project) };
 }
 
 async function hasCatalog({ policy, snapshot, parents = [] }: CheckRequest): Promise<boolean> {

@@ -5,7 +5,7 @@ import { joinLedger } from "../../../catalog/load.js";
 import type { CatalogHead } from "../../../catalog/model.js";
 import { linkShards, type SharedInputs } from "../../../catalog/overlay.js";
 import type { CatalogLedger } from "../../../catalog/rows.js";
-import { unknownOpcodeProblems } from "../../../catalog/understated.js";
+import { understatementProblems, unknownOpcodeProblems } from "../../../catalog/understated.js";
 import type { CompiledFamily } from "./family.js";
 import { restoreOutlines } from "./outline.js";
 
@@ -17,8 +17,6 @@ export interface Diagnosis {
   problems: Problem[];
   /** The entries that their evidence does not prove. */
   unproven: Problem[];
-  /** Whether an entry claims less than its instructions imply. History says how grave that is. */
-  understates: boolean;
 }
 
 export interface Linked {
@@ -40,9 +38,12 @@ export function link(shared: SharedInputs, ledger: CatalogLedger, compiled: read
   const claimants = [...head.entries, ...unassigned];
   const diagnosis = {
     entries: head.entries.length,
-    problems: [...withLedgerProblems(problems, ledger), ...unknownOpcodeProblems(claimants)],
+    problems: [
+      ...withLedgerProblems(problems, ledger),
+      ...unknownOpcodeProblems(claimants),
+      ...understatementProblems(claimants),
+    ],
     unproven: families.flatMap((family) => family.unproven),
-    understates: claimants.some(({ understatements }) => understatements?.length),
   };
   return { diagnosis, head, families };
 }
