@@ -41,6 +41,11 @@ export function script(repo: Sandbox, path: string, text: string) {
   chmodSync(repo.write({ [path]: text }).path(path), 0o755);
 }
 
+/** A file that an earlier release's `hooks install` wrote. */
+export function storedHook(path: string) {
+  return new Sandbox(projectRoot).read(`tests/fixtures/hooks/${path}`);
+}
+
 /** Puts this package in `node_modules`, as an installation would. */
 export function linkPackage(repo: Sandbox) {
   mkdirSync(repo.path("node_modules/.bin"), { recursive: true });

@@ -42,9 +42,9 @@ export function withBlock(text: string, folder: string, added: string, at = text
 
 const EVERY_BLOCK = new RegExp(`^${OPEN}[^]*?^${CLOSE}.*\\n?`, "gm");
 
-/** The blocks of all catalogs, and the text without them. */
-export function splitBlocks(text: string): { ours: string; rest: string } {
-  return { ours: text.match(EVERY_BLOCK)?.join("") ?? "", rest: text.replace(EVERY_BLOCK, "") };
+/** The text without the block of any catalog. */
+export function withoutBlocks(text: string): string {
+  return text.replace(EVERY_BLOCK, "");
 }
 
 export function hasBlocks(text: string): boolean {

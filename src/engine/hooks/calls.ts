@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
 import { packagePath } from "../../core/package.js";
 import { POLICY_PATH } from "../policy/policy.js";
-import { asText, splitBlocks } from "./block.js";
+import { asText, withoutBlocks } from "./block.js";
 import { isOnPath } from "./files.js";
 import type { HookLocation, HookName } from "./location.js";
 import { isSameFolder } from "./lookup.js";
@@ -21,7 +21,7 @@ export interface OwnCall {
 
 export function ownCalls(hookScript: string, location: HookLocation, name: HookName): OwnCall[] {
   const { top, folder } = location;
-  const script = asText(splitBlocks(hookScript).rest);
+  const script = asText(withoutBlocks(hookScript));
   const managed = managerOf(script)?.commands({ name, script, top, folder }) ?? [];
   const commands: Command[] = [{ text: script, folder: "." }, ...managed];
   return commands.flatMap((command) =>

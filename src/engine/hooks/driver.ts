@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { dirname, join, posix } from "node:path";
+import { join, posix } from "node:path";
 import { digest } from "../../core/hash.js";
 import { shellWord } from "../../core/shell.js";
 import { workTree } from "../../core/work-tree.js";
@@ -10,17 +10,7 @@ import type { Policy } from "../policy/policy.js";
 import { block, hasBlocks, withBlock, withoutBlock } from "./block.js";
 import { readScript, writeScript } from "./files.js";
 import type { HookLocation } from "./location.js";
-import {
-  firstScripts,
-  isSameFolder,
-  lookupLines,
-  packageFault,
-  placesIn,
-  prepareLookup,
-  scriptsFoundBy,
-  usualPlaces,
-} from "./lookup.js";
-import { unquoted, WORD } from "./words.js";
+import { lookupFault, lookupLines, placesIn, prepareLookup } from "./lookup.js";
 
 const OUTPUT_DRIVER = "intrinsic-ledger-output";
 
@@ -35,11 +25,9 @@ export async function installDriver(location: HookLocation, { policy, source }: 
   const places = await prepareLookup(location);
   const flags = location.flags.map((flag) => literal(shellWord(flag)));
   await define(location, ledgerDriver(location), driverCommand(places, "merge-ledger", ["%P", ...flags]));
-  await define(
-    location,
-    OUTPUT_DRIVER,
-    driverCommand(await withEarlier(places, location), "merge-output", ['"$PPID"']),
-  );
+  // All catalogs share the outputs' driver, so it goes on looking where it looked for the others.
+  const shared = new Set([...places, ...placesIn(await definitionOf(location, OUTPUT_DRIVER))]);
+  await define(location, OUTPUT_DRIVER, driverCommand([...shared], "merge-output", ['"$PPID"']));
   const lines = [
     ...(await outputPatterns(location, source.files)).map((pattern) => `${pattern} merge=${OUTPUT_DRIVER}`),
     ...policy.ledgers.map(({ path }) => `${attributePattern(location, path)} merge=${ledgerDriver(location)}`),
@@ -66,31 +54,17 @@ export async function driverObstacle(location: HookLocation, policy: Policy): Pr
   const unmatched = paths.find((_, n) => answers[3 * n + 2] !== ledgerDriver(location));
   if (unmatched) return `Git's attributes do not name it for ${unmatched}`;
   for (const name of [ledgerDriver(location), OUTPUT_DRIVER]) {
-    const command = await location.config(`merge.${name}.driver`);
+    const command = await definitionOf(location, name);
     if (!command) return `merge.${name}.driver is not set`;
-    const fault = await commandFault(command.replaceAll("%%", "%"), location);
-    if (fault) return `merge.${name}.driver ${fault}`;
+    const fault = command.includes("ledger_find") ? await lookupFault(command, location) : "it is another command";
+    if (fault) return `merge.${name}.driver does not lead to our script: ${fault}`;
   }
   return undefined;
 }
 
-async function commandFault(command: string, location: HookLocation): Promise<string | undefined> {
-  if (command.includes("ledger_find")) {
-    const fault = packageFault(await scriptsFoundBy(command, location));
-    return fault && `does not lead to our script: ${fault}`;
-  }
-  // Release 0.1 named one folder, which an upgrade may leave behind.
-  const script = new RegExp(`^if \\[ -f (${WORD}) \\]`).exec(command)?.[1];
-  const named = script && firstScripts(location.top, [dirname(unquoted(script))]);
-  if (!named || packageFault(named)) return "does not lead to our script";
-  const current = firstScripts(location.top, usualPlaces(location)) ?? named;
-  return isSameFolder(named, current) ? undefined : "leads to another version of the package";
-}
-
-/** All catalogs share the outputs' driver, so it goes on looking where it looked for the others. */
-async function withEarlier(places: readonly string[], location: HookLocation): Promise<string[]> {
-  const earlier = (await location.config(`merge.${OUTPUT_DRIVER}.driver`)) ?? "";
-  return [...new Set([...places, ...placesIn(earlier.replaceAll("%%", "%"))])];
+/** A driver's command as the shell gets it, or "" if it has none. */
+async function definitionOf(location: HookLocation, name: string): Promise<string> {
+  return (await location.config(`merge.${name}.driver`))?.replaceAll("%%", "%") ?? "";
 }
 
 function driverCommand(places: readonly string[], script: string, words: readonly string[]): string {

@@ -64,7 +64,7 @@ function planLookup(location: HookLocation): Lookup {
 }
 
 /** Where a package manager puts the package, for the catalog's folder and each one above it. */
-export function usualPlaces({ bare, folder }: HookLocation): string[] {
+function usualPlaces({ bare, folder }: HookLocation): string[] {
   if (bare) return [];
   return foldersUpFrom(folder).flatMap((at) => [posix.join(at, LINKED), posix.join(at, UNPLUGGED)]);
 }
@@ -99,24 +99,24 @@ export function lookupLines(places: readonly string[], script: string): string[]
   ];
 }
 
-/** The places in installed shell code, be it from `lookupLines` or from release 0.1, which named at most one. */
+/** The places that installed `lookupLines` name. */
 export function placesIn(code: string): string[] {
-  const named = code.matchAll(new RegExp(`(?:"\\$1"/|^ledger_hooks=(?='?\\./))(${WORD})`, "gm"));
-  return [...named].map(([, word = ""]) => unquoted(word));
+  return [...code.matchAll(new RegExp(`"\\$1"/(${WORD})`, "g"))].map(([, word = ""]) => unquoted(word));
 }
 
-/** The folder that installed shell code will find. */
-export async function scriptsFoundBy(code: string, location: HookLocation): Promise<string | undefined> {
+/** What is wrong with the package that installed `lookupLines` will find, if anything is. */
+export async function lookupFault(code: string, location: HookLocation): Promise<string | undefined> {
   const places = placesIn(code);
   const recorded = await location.config("intrinsic-ledger.hooks");
-  return (
-    firstScripts(location.top, places) ??
-    firstScripts(location.top, recorded ? [recorded] : []) ??
-    (code.includes("--git-common-dir") ? firstScripts(dirname(location.commonDir), places) : undefined)
-  );
+  const scripts =
+    firstScripts(location.top, recorded ? [...places, recorded] : places) ??
+    firstScripts(dirname(location.commonDir), places);
+  if (!scripts) return "the package that it calls is gone";
+  const isBuilt = existsSync(join(realpathSync(scripts), "../dist/bin/intrinsic-ledger.js"));
+  return isBuilt ? undefined : "the package that it calls is not built";
 }
 
-export function firstScripts(top: string, places: readonly string[]): string | undefined {
+function firstScripts(top: string, places: readonly string[]): string | undefined {
   return places
     .flatMap((place) => versionsOf(resolve(top, place)))
     .find((folder) => existsSync(join(folder, "pre-commit")) && !IN_ZIP.test(folder));
@@ -127,11 +127,4 @@ function versionsOf(path: string): string[] {
   if (rest === undefined) return [path];
   const names = existsSync(parent) ? readdirSync(parent).sort() : [];
   return names.filter((name) => name.startsWith("intrinsic-ledger-")).map((name) => parent + name + rest);
-}
-
-/** What is wrong with the scripts that were found, if anything is. */
-export function packageFault(scripts: string | undefined): string | undefined {
-  if (!scripts) return "the package that it calls is gone";
-  const isBuilt = existsSync(join(realpathSync(scripts), "../dist/bin/intrinsic-ledger.js"));
-  return isBuilt ? undefined : "the package that it calls is not built";
 }

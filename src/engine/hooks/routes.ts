@@ -3,7 +3,7 @@ import { asText, findBlock } from "./block.js";
 import { type OwnCall, ownCalls } from "./calls.js";
 import { isExecutable, readScript } from "./files.js";
 import type { HookLocation } from "./location.js";
-import { packageFault, scriptsFoundBy } from "./lookup.js";
+import { lookupFault } from "./lookup.js";
 import { managerOf } from "./managers/index.js";
 import { gateCommand, isWrapper, leavesEarly } from "./script.js";
 import { type Slot, slotIn } from "./slot.js";
@@ -73,7 +73,7 @@ export function turnedOff(variable: string): Obstacle {
 
 async function blockObstacle(script: string, shown: string, location: HookLocation): Promise<Obstacle | undefined> {
   if (leavesEarly(script, location)) return { detail: `${shown} ends before it comes to our lines`, help: REINSTALL };
-  const fault = packageFault(await scriptsFoundBy(asText(findBlock(script, location.folder)?.[1] ?? ""), location));
+  const fault = await lookupFault(linesIn(script, location), location);
   return fault ? { detail: `${fault}, so it blocks everything`, help: REINSTALL, blocks: true } : undefined;
 }
 
@@ -83,6 +83,10 @@ export function managerRanPushGate(location: HookLocation): boolean {
   const script = readScript(front.path) ?? "";
   const displaced = managerOf(script) && nextSlot(front, script, location);
   const ours = displaced && isExecutable(displaced.path) ? (readScript(displaced.path) ?? "") : "";
-  const lines = asText(findBlock(ours, location.folder)?.[1] ?? "");
-  return lines.includes(gateCommand(location, "pre-push")) && !leavesEarly(ours, location);
+  return linesIn(ours, location).includes(gateCommand(location, "pre-push")) && !leavesEarly(ours, location);
+}
+
+/** The catalog's own lines in a script. */
+function linesIn(script: string, { folder }: HookLocation): string {
+  return asText(findBlock(script, folder)?.[1] ?? "");
 }

@@ -58,13 +58,6 @@ export function isWrapper(script: string | undefined): script is string {
   return script?.startsWith(WRAPPER) ?? false;
 }
 
-/** Release 0.1's wrapper went by `$0`, and so lost the kept hook when it was renamed. This gives it today's form. */
-export function upgraded(script: string, hook: HookName): string {
-  return script
-    .replace(`'. "$0${KEPT}"' "$0"`, () => `'. "$0${KEPT}"' "${ownPath(hook)}"`)
-    .replace(new RegExp(`(?<!'\\. )"\\$0${KEPT}"`, "g"), () => `"${ownPath(hook)}${KEPT}"`);
-}
-
 /** Passes a hook on to the folder outside the repository where it lives. */
 export function forwarder(target: string): string {
   const word = shellWord(forShell(target));

@@ -7,9 +7,7 @@ import { hasBlocks } from "./block.js";
 import { driverObstacle } from "./driver.js";
 import { hooksIn, isExecutable, isOnPath, readScript } from "./files.js";
 import { type HookLocation, type HookName, type HooksOptions, locateHooks, standIn } from "./location.js";
-import { managerOf } from "./managers/index.js";
 import { managerRanPushGate, REINSTALL, routesFrom, shownPath, turnedOff } from "./routes.js";
-import { isWrapper, upgraded } from "./script.js";
 import { slotIn } from "./slot.js";
 
 export interface HookStatus {
@@ -90,19 +88,8 @@ async function judgeHook(location: HookLocation, name: HookName): Promise<Verdic
     return dead({ detail: `${shown} ${hasBlocks(script) ? elsewhere : "does not call intrinsic-ledger"}` });
   }
   const runsTwice = open.length > (name === "pre-push" && managerRanPushGate(location) ? 2 : 1);
-  const notes = [
-    ...(runsTwice ? [`${name} runs the gate twice; ${REINSTALL}`] : []),
-    ...(losesKeptHook(location, name, script) ? [`${slot.kept} no longer runs; ${REINSTALL}`] : []),
-  ];
+  const notes = runsTwice ? [`${name} runs the gate twice; ${REINSTALL}`] : [];
   return { name, fires: true, detail: `through ${open[0].through}`, notes };
-}
-
-/** Release 0.1's wrapper does not find the user's own hook once a manager has renamed it. */
-function losesKeptHook(location: HookLocation, hook: HookName, script: string): boolean {
-  const manager = managerOf(script);
-  if (!manager?.runsDisplaced) return false;
-  const displaced = readScript(slotIn(location.directory, hook, manager.displaced).path);
-  return isWrapper(displaced) && upgraded(displaced, hook) !== displaced;
 }
 
 async function repositoryCautions(location: HookLocation): Promise<string[]> {

@@ -15,6 +15,7 @@ import {
   ledgerRepository,
   linkPackage,
   script,
+  storedHook,
   tryCommit,
 } from "../../support/hooks.js";
 import { append } from "../../support/ledger-text.js";
@@ -65,12 +66,6 @@ function managedBy(program: string, files: Record<string, object>, folder = "") 
   return { repo, env, manage: (...args: string[]) => expectPassed(repo.run(program, args, env)) };
 }
 
-/** Puts in place what release 0.1 installed, over the hook that was there. */
-function installAsReleased(repo: Sandbox) {
-  repo.run("mv", [".git/hooks/pre-commit", ".git/hooks/pre-commit.before-intrinsic-ledger"]);
-  script(repo, ".git/hooks/pre-commit", new Sandbox(projectRoot).read("tests/fixtures/hooks/0.1/pre-commit"));
-}
-
 describe.skipIf(lacks(has("pre-commit"))).each([
   ["pre-commit", "pre-commit"],
   ["prek", PREK],
@@ -108,23 +103,26 @@ describe.skipIf(lacks(has("pre-commit"))).each([
     expect(commitStatus(repo)).toMatchObject({ fires: false });
   });
 
-  test("release 0.1's hook, which the manager then renamed, is reported and mended", () => {
-    const { repo, manage, expectAllRunOnce } = withOwnHook();
-    installAsReleased(repo);
-    manage("install");
-    expect(status(repo).notes).toContainEqual(expect.stringContaining("before-intrinsic-ledger no longer runs"));
-    install(repo);
-    expectAllRunOnce();
-  });
-
-  test("release 0.1's hook in front of the manager's steps behind it", () => {
-    const { repo, manage, expectAllRunOnce } = withOwnHook();
-    manage("install");
-    installAsReleased(repo);
-    install(repo);
-    manage("install");
-    expectAllRunOnce();
-  });
+  test.each(["old theirs", "theirs old"])(
+    "after installing %s, a hook of 0.1 runs the gate, and installing afresh puts all in order",
+    (order) => {
+      const { repo, env, manage, expectAllRunOnce } = withOwnHook();
+      const installOld = () => {
+        repo.run("mv", [".git/hooks/pre-commit", ".git/hooks/pre-commit.before-intrinsic-ledger"]);
+        script(repo, ".git/hooks/pre-commit", storedHook("0.1/pre-commit"));
+        // It ran a manager's script directly, and had a shell read only one that goes by its own name.
+        if (order === "theirs old")
+          repo.replace(".git/hooks/pre-commit", /^\/bin\/sh -c .* "\$0"/m, '"$0.before-intrinsic-ledger"');
+      };
+      for (const step of order.split(" ")) step === "old" ? installOld() : manage("install");
+      expectJudgedOnce(repo, env);
+      expectJudgedOnce(install(repo), env);
+      expectPassed(repo.cli("hooks", "uninstall"));
+      install(repo);
+      manage("install");
+      expectAllRunOnce();
+    },
+  );
 
   test("once its settings call the gate, status sees the double run, and install ends it", () => {
     const { repo, env, manage } = managedBy(program, { "other.yaml": localHook(GATE) });
@@ -256,19 +254,6 @@ test("a call for one catalog of a monorepo is not taken for the other's", () => 
   script(repo, ".git/hooks/pre-commit", `#!/bin/sh\n${GATE} --repo-root a\n`);
   install(install(repo, "--repo-root", "a"), "--repo-root", "b");
   for (const folder of ["a/", "b/"]) expectJudgedOnce(repo, {}, folder);
-});
-
-test("release 0.1's merge driver is reported once the project has another version of the package", () => {
-  const repo = install(ledgerRepository());
-  const old = new Sandbox().write({ "hooks/pre-commit": "", "dist/bin/intrinsic-ledger.js": "" });
-  const path = old.path("hooks/merge-ledger");
-  repo.git("config", "merge.intrinsic-ledger.driver", `if [ -f ${path} ]; then /bin/sh ${path} %O %A %B %P; fi`);
-  expect(status(repo).outcome).toBe("pass");
-  expect(status(linkPackage(repo)).hooks.at(-1)).toMatchObject({
-    fires: false,
-    detail: expect.stringContaining("another version"),
-  });
-  expect(status(install(repo)).outcome).toBe("pass");
 });
 
 test("a hook splits its own path and Node's at a backslash too, as they are on Windows", () => {
