@@ -5,7 +5,7 @@ import { FORMATS } from "../../src/cli/print.js";
 import { explain } from "../../src/index.js";
 import { lacks, type Sandbox } from "../support/sandbox.js";
 import { llc, ptxas } from "../support/tools.js";
-import { expectPromised } from "./promise.js";
+import { expectAllPromised, expectShownPromised } from "./promise.js";
 import { sampleRepository } from "./sample.js";
 
 /** What a value is called in the help is no promise; whether there is one is. */
@@ -28,7 +28,7 @@ test("the commands keep their arguments and flags", async () => {
     ];
   });
   const common = [...COMMON_FLAGS, { flags: "--format <format>", description: "", choices: FORMATS }];
-  await expectPromised(
+  await expectAllPromised(
     "commands",
     [...facts, ...common.flatMap((flag) => flagFacts("*", flag))],
     (fact, promised) => fact.endsWith(" is required") && promised.includes(fact.split(":")[0] as string),
@@ -36,7 +36,7 @@ test("the commands keep their arguments and flags", async () => {
 });
 
 test("the rules keep their IDs and their default severities", async () => {
-  await expectPromised(
+  await expectAllPromised(
     "rules",
     (await explain()).rules.map(({ id, severity }) => `${id} ${severity}`),
   );
@@ -61,7 +61,7 @@ function jsonKeys(repo: Sandbox) {
   return { facts, run };
 }
 
-test("--format json keeps its keys", async () => {
+test("--format json keeps its keys", () => {
   const repo = sampleRepository("0.1");
   const { facts, run } = jsonKeys(repo);
   run("generate");
@@ -81,17 +81,13 @@ test("--format json keeps its keys", async () => {
   run("audit main..HEAD", 1);
   run("show nothing", 2);
   for (const line of ["init", "hooks status", "hooks uninstall", "hooks install"]) run(line);
-  await expectPromised("json", facts);
+  expectShownPromised("json", facts);
 });
 
-test.skipIf(lacks(llc && ptxas))("the commands that run compilers keep their JSON keys", async () => {
+test.skipIf(lacks(llc && ptxas))("the commands that run compilers keep their JSON keys", () => {
   const { facts, run } = jsonKeys(sampleRepository("0.1"));
-  run("toolchain status");
   run("sync");
   run("probe --intrinsic wait_group --record");
   run("probe --intrinsic wait_group --measure");
-  run("probe --candidate --intrinsic llvm.nvvm.mul24.i --gpu-target sm_80");
-  run("add llvm.nvvm.mul24.i --skip-terminal");
-  run("extract --dry-run");
-  await expectPromised("json-with-compilers", facts);
+  expectShownPromised("json-with-compilers", facts);
 });

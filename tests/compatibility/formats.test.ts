@@ -8,7 +8,7 @@ import { readRouteEvidence } from "../../src/intrinsics/proofs/routes/evidence.j
 import { readPins } from "../../src/intrinsics/toolchain/pins.js";
 import { projectAt } from "../../src/project/open.js";
 import { projectRoot } from "../support/sandbox.js";
-import { expectPromised } from "./promise.js";
+import { expectAllPromised } from "./promise.js";
 import { SAMPLES, sampleRepository } from "./sample.js";
 
 const CATALOG_JSON = "catalog/generated/catalog.json";
@@ -106,7 +106,7 @@ test("a policy and a shard keep every key, and need no new one", async () => {
   const keys = ["policy", "shard"].flatMap((name) =>
     keysOf(name, JSON.parse(readFileSync(join(projectRoot, `schemas/${name}.schema.json`), "utf8"))),
   );
-  await expectPromised("keys", keys, (fact, promised) => {
+  await expectAllPromised("keys", keys, (fact, promised) => {
     const [table, key] = fact.split(" requires ");
     return key !== undefined && promised.some((old) => old.startsWith(`${table}.`));
   });

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { projectRoot, Sandbox } from "../support/sandbox.js";
 import { declaredTypes } from "./declared-types.js";
-import { breaks, expectPromised } from "./promise.js";
+import { breaks, expectShownPromised } from "./promise.js";
 
 /** A required member, new in a type that callers already write. */
 function isDemand(fact: string, promised: string[]) {
@@ -12,12 +12,12 @@ function isDemand(fact: string, promised: string[]) {
   return member !== undefined && has(type as string) && !has(member);
 }
 
-test("the library keeps its exports and their types", async () => {
-  await expectPromised("library", declaredTypes(join(projectRoot, "src/index.ts")), isDemand);
+test("the library keeps its exports and their types", () => {
+  expectShownPromised("library", declaredTypes(join(projectRoot, "src/index.ts")), isDemand);
 });
 
-test("the entry for plain ledgers keeps its exports and their types", async () => {
-  await expectPromised("library-ledger", declaredTypes(join(projectRoot, "src/ledger.ts")), isDemand);
+test("the entry for plain ledgers keeps its exports and their types", () => {
+  expectShownPromised("library-ledger", declaredTypes(join(projectRoot, "src/ledger.ts")), isDemand);
 });
 
 test("a removal, another type and a required option are breaks; an addition and a private rename are not", () => {
