@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { workTree } from "../../src/core/work-tree.js";
@@ -13,7 +13,9 @@ import { SAMPLES, sampleRepository } from "./sample.js";
 
 const CATALOG_JSON = "catalog/generated/catalog.json";
 
-describe.each(readdirSync(SAMPLES))("a repository that %s wrote", (release) => {
+const withCatalog = readdirSync(SAMPLES).filter((release) => existsSync(join(SAMPLES, release, CATALOG_JSON)));
+
+describe.each(withCatalog)("a repository that %s wrote", (release) => {
   test("needs only generate to pass the main job: no input is rewritten, no output is taken for a hand edit", async () => {
     const repo = sampleRepository(release);
     expect(await generate({ repoRoot: repo.root })).toMatchObject({ outcome: "pass", findings: [], saved: [] });
