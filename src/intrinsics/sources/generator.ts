@@ -55,7 +55,7 @@ export function generatorSource(policy: Policy, generator: Generator): Intrinsic
   };
 }
 
-/** Another generator's catalog is not ours to demand, so one that cannot be read is a note. */
+/** A generator that we do not know may write a `catalog.json` in a format of its own, so it is not required. */
 function catalogJsonMeanings(path: string): MeaningReader<RecordedMeaning> {
   return {
     ...recordedMeanings,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { check, checkAbiHistory, diff } from "../../../src/index.js";
+import { auditHistory, check, checkAbiHistory, diff } from "../../../src/index.js";
 import {
   byKind,
   CATALOG,
@@ -65,6 +65,23 @@ test("a lost target is still an error, and its help gives a whole policy that wa
   repo.git("checkout", "--quiet", "change");
   repo.git("rebase", "--quiet", "main");
   expect(await checkAbiHistory({ repoRoot: repo.root })).toMatchObject({ outcome: "pass", findings: [] });
+});
+
+test("one entry that cannot be read does not let another change its instruction", async () => {
+  const repoRoot = branchWith(({ lane, meet }) => {
+    lane.expected_ptx.mnemonic = "neg";
+    meet.semantics = undefined;
+  }).root;
+  const unverified = { outcome: "unverified", findings: [{ rule: "check/unverified", path: CATALOG }] };
+  expect(await checkAbiHistory({ repoRoot })).toMatchObject(unverified);
+});
+
+test("an audit that cannot read the latest catalog does not pass, and mending the file does", async () => {
+  const repo = cudaOxideRepository();
+  repo.commit({ [CATALOG]: "{}" });
+  expect((await auditHistory({ repoRoot: repo.root })).outcome).toBe("unverified");
+  repo.commit(cudaOxideFiles());
+  expect((await auditHistory({ repoRoot: repo.root })).outcome).toBe("pass");
 });
 
 test.each([[[]], [["--format", "markdown"]]])("diff %j does not say that unread catalogs have no change", (flags) => {

@@ -20,6 +20,7 @@ export function cudaOxideSource(policy: Policy, generator: Generator): Intrinsic
     ...guarded,
     requireShards,
     knownFormat: true,
+    meanings: { ...guarded.meanings, required: true },
     mergerOf(path) {
       const isEvidence = posix.dirname(path) === posix.join(policy.catalog.directory, "evidence");
       if (!isEvidence || !path.endsWith(".json")) return undefined;
