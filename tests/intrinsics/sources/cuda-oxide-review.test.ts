@@ -33,14 +33,35 @@ test.each<[string, Edit]>([
         holder.target = byKind({ f16: TENSOR_CORES, i8: ["100a", "101a"] });
     },
   ],
-  ["has more cautious effects", ({ lane }) => Object.assign(lane.semantics, { pure: false, convergent: true })],
-])("an entry that %s is reported once, and only warns", async (message, edit) => {
+  ["lost the public Rust path toy::warps::meet", ({ meet }) => (meet.rust.public_path = undefined)],
+])("an entry that %s is a break, reported once", async (message, edit) => {
   const repoRoot = branchWith(edit).root;
-  expect((await diff({ repoRoot, from: "main" })).changes).toMatchObject([{ message, breaking: false }]);
+  expect((await diff({ repoRoot, from: "main" })).changes).toMatchObject([{ message, breaking: true }]);
+  expect(await checkAbiHistory({ repoRoot })).toMatchObject({
+    outcome: "fail",
+    findings: [{ rule: "catalog/meaning-changed", message: expect.stringContaining(message) }],
+  });
+});
+
+test("more cautious effects only warn", async () => {
+  const repoRoot = branchWith(({ lane }) => Object.assign(lane.semantics, { pure: false, convergent: true })).root;
   expect(await checkAbiHistory({ repoRoot })).toMatchObject({
     outcome: "pass",
-    findings: [{ rule: "catalog/meaning-adjusted", severity: "warning", message: expect.stringContaining(message) }],
+    findings: [{ rule: "catalog/meaning-adjusted", severity: "warning" }],
   });
+});
+
+test.each<[string, Edit]>([
+  [
+    "moves to another path and keeps the old one",
+    ({ meet: { rust } }) => {
+      rust.compatibility_paths.push(rust.public_path);
+      rust.public_path = "toy::gather";
+    },
+  ],
+  ["lowers its floor on one back end", ({ multiply }) => (multiply.backend_lowerings[1].target = on("6.5", "75"))],
+])("an entry that %s breaks no caller", async (_, edit) => {
+  expect(await checkAbiHistory({ repoRoot: branchWith(edit).root })).toMatchObject({ outcome: "pass", findings: [] });
 });
 
 test("an added entry shows its instruction, its targets and its effects", async () => {
@@ -51,7 +72,7 @@ test("an added entry shows its instruction, its targets and its effects", async 
     expect(changes[0].after).toContain(fact);
 });
 
-test("a lost target is still an error, and its help gives a whole policy that waives it", async () => {
+test("a lost target is an error, and its help gives a whole policy that waives it", async () => {
   const repo = branchWith(({ multiply }) => {
     for (const holder of [multiply, ...multiply.backend_lowerings]) holder.target = on("7.0", "86");
   });

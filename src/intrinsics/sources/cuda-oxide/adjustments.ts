@@ -14,13 +14,13 @@ export interface RecordedMeaning extends EntryMeaning {
 
 type Change = Difference<MeaningKind>;
 
-/** Their maintainers correct paths, routes and selectors on purpose, so a loss among those is adjusted, not breaking. */
+/** A caller names one Rust path and builds with one back end, so a loss there breaks it though the instruction stays. */
 export const recordedMeanings = {
   compare(before: RecordedMeaning, after: RecordedMeaning): Change[] {
     const own = entryMeanings.compare(before, after);
     const bySelector = claimChanges(before.claims, after.claims, own);
     const onRoutes = routeChanges(before, after, [...own, ...bySelector]);
-    return [...own, ...[...pathChanges(before, after), ...bySelector, ...onRoutes].map(softened)];
+    return [...own, ...pathChanges(before, after), ...bySelector, ...onRoutes];
   },
   outline: ({ ptx, claims, effects }: RecordedMeaning): string[] => [
     ...ptx,
@@ -29,18 +29,15 @@ export const recordedMeanings = {
   ],
 };
 
-function softened(change: Change): Change {
-  return change.breaking ? { ...change, breaking: false, adjusted: true } : change;
-}
-
 function pathChanges({ rust: was }: RecordedMeaning, { rust: is }: RecordedMeaning): Change[] {
-  if (!was || !is) return [];
+  if (!was) return [];
   const kind = "symbols";
+  if (!is) return [{ kind, breaking: true, message: `lost the public Rust path ${was.path}` }];
   const renamed = { message: "has another public Rust path", before: was.path, after: is.path };
   const lost = was.compatibility.filter((path) => path !== is.path && !is.compatibility.includes(path));
   const gained = is.compatibility.filter((path) => !was.compatibility.includes(path));
   return [
-    ...(was.path === is.path ? [] : [{ kind, breaking: true, ...renamed } as const]),
+    ...(was.path === is.path ? [] : [{ kind, breaking: !is.compatibility.includes(was.path), ...renamed } as const]),
     ...lost.map((path): Change => ({ kind, breaking: true, message: `lost the compatibility path ${path}` })),
     ...gained.map((path): Change => ({ kind, breaking: false, message: `gained the compatibility path ${path}` })),
   ];

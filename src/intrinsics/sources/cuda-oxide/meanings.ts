@@ -8,7 +8,7 @@ import { anySupport, claimsOf, lowestFloors } from "./claims.js";
 import { entryFields, lowering, readFields, rustPaths, type Semantics, spellPattern } from "./format.js";
 import { inWords } from "./words.js";
 
-// History has catalogs of every age, so the fields that only warn may be absent.
+// History has catalogs of every age, and an early one may lack the Rust paths and the back ends.
 const catalogSchema = z.object({
   intrinsics: z.array(
     entryFields.extend({ rust: rustPaths.partial().optional(), backend_lowerings: z.array(lowering).default([]) }),
