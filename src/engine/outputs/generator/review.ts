@@ -1,6 +1,6 @@
 import { InvalidInput } from "../../../core/errors.js";
 import { once } from "../../../core/memo.js";
-import type { Snapshot } from "../../../core/snapshot.js";
+import { isWithin, type Snapshot } from "../../../core/snapshot.js";
 import { plural } from "../../../core/text.js";
 import type { Generator } from "../../policy/policy.js";
 import type { OutputDifference } from "../../policy/rules/generated.js";
@@ -27,7 +27,7 @@ export interface Stamps {
 
 /**
  * Holds another generator's outputs against its inputs. Git and the stamps decide what they can, with no toolchain;
- * the generator runs only when outputs have changed.
+ * the generator decides the rest.
  */
 export async function reviewGenerated(request: CheckRequest, generator: Generator, stamps?: Stamps): Promise<Review> {
   const {
@@ -52,7 +52,9 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
   );
   const [before, movedInputs = []] = [parents[chosen], moves[chosen]];
   const changes = before ? await changedOutputs(before, snapshot, files) : [];
-  if (outputs.size === 0 && changes.length === 0) return { ...result("", []), summary: "there are no outputs" };
+  // A commit may be older than the generator. In a work tree, a misspelt `marker` would look just the same.
+  if (outputs.size === 0 && changes.length === 0 && request.kind !== "work tree")
+    return { ...result("", []), summary: "there are no outputs" };
 
   if (before && movedInputs.length === 0 && changes.length > 0 && !(await wasStale(before, files, stamps))) {
     const lone = await judgeLoneChanges(request, { before, changes, generator, rebuild });
@@ -71,14 +73,14 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
     }
     if (stale.length > 0) return result("by their stamps", stale);
   }
-  // The stamps do not cover the generator's source or its lock, and most changes to those change no output.
-  if (before && !request.rebuild && changes.length === 0 && (stamps || movedInputs.length === 0)) {
-    if (movedInputs.length > 0)
-      notes.push(`${movedInputs[0]} changed and no output did; ${generator.name} was not run`);
+  // A commit may change the generator and leave the outputs to the next. `check` and the push then ask for them.
+  const canWait = (path: string) => stamps && request.kind === "index" && !isWithin(path, policy.catalog.directory);
+  if (before && !request.rebuild && outputs.size > 0 && changes.length === 0 && movedInputs.every(canWait)) {
+    if (movedInputs[0]) notes.push(`${movedInputs[0]} changed and no output did; ${generator.name} was not run`);
     return result(`against ${before.label}${stamps ? " and by their stamps" : ""}`, []);
   }
   if (request.root === undefined) {
-    notes.push(`${generator.name} is never run here, so a hand edit beside a change to the inputs would not be seen`);
+    notes.push(`${generator.name} is never run here, so a stale or edited output beside a changed input may go unseen`);
     return result(stamps ? "by their stamps" : "not rebuilt", []);
   }
 
