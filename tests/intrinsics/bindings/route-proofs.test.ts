@@ -94,13 +94,18 @@ test.skipIf(lacksRoute("clang", "nvcc"))(
   },
 );
 
-test.skipIf(lacksRoute("clang"))("assembly that swaps two operands is a mismatch", async () => {
-  const repo = project(plain("swapped", "sub.u32 $d, $a, $b", 'asm = "sub.u32 $d, $b, $a"'));
-  const { findings } = await probe({ repoRoot: repo.root, route: "clang" });
-  expect(findings).toMatchObject([
-    { rule: "probe/mismatch", path: SHARD, line: 1, excerpt: [expect.stringMatching(/^sub\.u32/)] },
-  ]);
-});
+test.skipIf(lacksRoute("clang"))(
+  "assembly that swaps two operands is a mismatch, which recording does not accept",
+  async () => {
+    const repo = project(plain("swapped", "sub.u32 $d, $a, $b", 'asm = "sub.u32 $d, $b, $a"'));
+    const { findings } = await probe({ repoRoot: repo.root, route: "clang" });
+    expect(findings).toMatchObject([
+      { rule: "probe/mismatch", path: SHARD, line: 1, excerpt: [expect.stringMatching(/^sub\.u32/)] },
+    ]);
+    for (const record of [true, false])
+      expect((await probe({ repoRoot: repo.root, route: "clang", record })).outcome).toBe("fail");
+  },
+);
 
 test.skipIf(lacksRoute("llvm"))(
   "an edit to an entry's code voids its evidence, and one to its prose does not",

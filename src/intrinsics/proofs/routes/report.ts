@@ -13,7 +13,7 @@ interface Setting {
   /** As it was before this run. */
   evidence: RouteEvidence;
   policy: Policy;
-  /** A new refusal is then about to be accepted, and is only a warning. */
+  /** A new refusal is then about to be accepted, and is only a warning. A mismatch is never accepted. */
   recording: boolean;
   notes: readonly string[];
 }
@@ -27,7 +27,8 @@ export function stageReport({ stage, tools, proofs }: StageRun, setting: Setting
   });
   const problems = results.flatMap(({ entry, proof, recorded }) => routeProblem(entry, stage, proof, recorded) ?? []);
   const findings = judge(problems, policy).map(
-    (finding): Finding => (recording ? { ...finding, severity: "warning" } : finding),
+    (finding): Finding =>
+      recording && finding.rule === "probe/rejected" ? { ...finding, severity: "warning" } : finding,
   );
 
   const passed = results.filter(({ proof }) => !proof.refusal);
@@ -50,24 +51,27 @@ export function stageReport({ stage, tools, proofs }: StageRun, setting: Setting
   });
 }
 
-/** A refusal is a problem until the evidence holds it: `coverage` and the manual then tell the entry's users. */
+/**
+ * A refusal is a problem until the evidence holds it: `coverage` and the manual then tell the entry's users. A mismatch
+ * always is one, since that binding compiles, and to the wrong code.
+ */
 function routeProblem(
   entry: Provable,
   stage: RouteStage,
   { target, refusal }: RouteProof,
   recorded: RouteResult,
 ): Problem | undefined {
-  if (!refusal || (recorded.status === "refused" && recorded.refusal?.kind === refusal.kind)) return undefined;
+  const mismatch = refusal?.kind === "mismatch";
+  if (!refusal || (!mismatch && recorded.status === "refused" && recorded.refusal?.kind === refusal.kind))
+    return undefined;
   const { id, ptx } = entry;
-  const mismatch = refusal.kind === "mismatch";
+  const accepting = `; to accept the refusal, run: intrinsic-ledger probe --intrinsic ${id} --route ${stage} --record`;
   const outcome = mismatch ? `gives other PTX than \`${ptx.join("; ")}\`` : `is refused by ${refusal.tool}`;
   return {
     rule: mismatch ? "probe/mismatch" : "probe/rejected",
     ...placeOf(entry),
     message: `${id}, through the ${STAGE_TITLES[stage]} for ${target}, ${outcome}`,
     excerpt: refusal.words,
-    help:
-      `correct its \`ptx\` or \`asm\`, or set \`omit.${routeOf(stage)}\`; to accept the refusal, run: ` +
-      `intrinsic-ledger probe --intrinsic ${id} --route ${stage} --record`,
+    help: `correct its \`ptx\` or \`asm\`, or set \`omit.${routeOf(stage)}\`${mismatch ? "" : accepting}`,
   };
 }
