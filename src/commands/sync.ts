@@ -8,7 +8,7 @@ import type { ProveOptions } from "../intrinsics/proofs/prove-entries.js";
 import { proveSelection } from "../intrinsics/proofs/prove-selection.js";
 import { writeEvidence } from "../intrinsics/proofs/record.js";
 import { select, selectedEntries } from "../intrinsics/proofs/selection.js";
-import { openProverWithAnyPtxas, type ToolOptions } from "../intrinsics/proofs/tools.js";
+import { openProver, type ToolOptions } from "../intrinsics/proofs/tools.js";
 import { unprovenIn } from "../intrinsics/proofs/unproven.js";
 import { readPins } from "../intrinsics/toolchain/pins.js";
 import { openShards } from "../project/catalog.js";
@@ -50,14 +50,15 @@ async function proveUnproven(project: OpenProject, checkout: Checkout, options: 
     return gateReport("probe", "the shards have faults, so nothing was written", { findings });
   }
   const pins = await readPins(tree, policy.catalog.directory);
-  const families = await unprovenIn(checkout, all.families, pins, () => headsOf(project));
+  const earlier = () => headsOf(project);
+  const families = await unprovenIn(checkout, all.families, { pins, earlier, skipTerminal: options.skipTerminal });
   if (families.every(({ entries }) => entries.length === 0)) {
     // This only drops the records of entries that are gone.
     await writeEvidence(checkout, all, new Map(), pins);
     return gateReport("probe", "every entry has evidence, so no tool ran");
   }
 
-  const prover = await openProverWithAnyPtxas(options, pins);
+  const prover = await openProver(options, pins);
   const run = { prover, pins, perTarget: true, record: true, onProgress: options.onProgress };
   return proveSelection(checkout, { ...all, families }, run);
 }

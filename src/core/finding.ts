@@ -19,8 +19,6 @@ export interface Fault {
   excerpt?: string[];
   /** The values that tell it from the rule's other faults, such as an ID and what became of it. They make its key. */
   facts?: readonly (string | number)[];
-  /** @internal Nothing reads it. */
-  keyedAs?: string;
   /** Where something changed: what it was, and what it is. The finding's waiver names them. */
   values?: { before: string; after: string };
 }
@@ -48,7 +46,7 @@ export function faultKey(problem: Problem): string {
 }
 
 export function toFinding(problem: Problem, severity: Severity): Finding {
-  const { rule, facts: _facts, keyedAs: _keyedAs, values: _values, ...fault } = problem;
+  const { rule, facts: _facts, values: _values, ...fault } = problem;
   return { rule, ...fault, severity, key: findingKey(problem) };
 }
 

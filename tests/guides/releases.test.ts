@@ -4,12 +4,12 @@ import { SHARD } from "../support/owned.js";
 import { DP2A_FORM, packageCopy } from "../support/package.js";
 import { POLICY } from "../support/paths.js";
 import { bin, lacks, Sandbox } from "../support/sandbox.js";
-import { llc } from "../support/tools.js";
+import { llc, ptxas } from "../support/tools.js";
 import { Page } from "./page.js";
 
 const TEAM = "catalog/overlay/team.toml";
 
-test.skipIf(lacks(llc))("a team follows the guide through a year, with the hooks on", () => {
+test.skipIf(lacks(llc && ptxas))("a team follows the guide through a year, with the hooks on", () => {
   const page = new Page("guides/releases.md");
   const install = (program: string) => {
     page.programs.write({ "intrinsic-ledger": null });

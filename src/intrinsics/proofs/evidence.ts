@@ -134,7 +134,7 @@ export function provenOn(
   }
 }
 
-const provesAny = byClaim((claim) => byText((on) => provenOn(claim, { on }).length > 0));
+const provesAll = byClaim((claim) => byText((on) => provenOn(claim, { on }).length === claim.support.length));
 
 /** Why a record does not prove an entry, if it does not. */
 export function evidenceGap(
@@ -153,8 +153,9 @@ export function evidenceGap(
   if (record.assembles?.immediates && record.assembles.immediates !== immediatesDigest(operation)) {
     return { rule: "evidence/stale", message: `${id} claims other values for an immediate than were proven` };
   }
-  if (!record.lowers || !provesAny(operation)(record.lowers.on) || record.emitted.length !== operation.ptx.length) {
-    return { rule: "evidence/missing", message: `the evidence of ${id} does not show that llc lowered it` };
+  if (!record.lowers || !provesAll(operation)(record.lowers.on) || record.emitted.length !== operation.ptx.length) {
+    const message = `the evidence of ${id} does not show that llc lowered it on every target that it claims`;
+    return { rule: "evidence/missing", message };
   }
   if (!couldEmit(operation, record.emitted)) {
     return { rule: "evidence/stale", message: `the evidence of ${id} records another instruction than its own` };

@@ -86,9 +86,9 @@ export function proofProblem(operation: Operation, proof: Proof, measured?: Meas
       ? { ...problem, help: "no other target takes it either; check its operands, its immediates and its PTX" }
       : problem;
   }
+  // With no fault and no pass, one of the tools knows none of the targets that were tried.
   const [oldest] = proof.claimed;
-  const llcKnowsNoTarget = !proof.claimed.some(({ lowered }) => lowered);
-  if (oldest && llcKnowsNoTarget) return trialProblem(operation, oldest);
+  if (oldest && !proof.claimed.some(passed)) return trialProblem(operation, oldest);
   const wider = proof.outside.find(passed);
   return wider && narrowProblem(operation, accepted ?? `${wider.on.target} with PTX ${wider.on.ptx}`);
 }

@@ -43,7 +43,7 @@ function timeoutOf({ timeout }: ToolOptions): number | undefined {
   return timeout;
 }
 
-/** As `openProver`, but with llc alone where there is no ptxas. Debian has none, and that need not stop a contributor. */
+/** As `openProver`, but with llc alone where there is no ptxas. It serves to draft an entry, and never to prove one. */
 export async function openProverWithAnyPtxas(options: ToolOptions, pins: Pins): Promise<Prover> {
   const skipTerminal = options.skipTerminal || !(await findTool("ptxas", { path: options.ptxas, pins }));
   return openProver({ ...options, skipTerminal }, pins);

@@ -10,12 +10,18 @@ import type { Pins } from "../toolchain/pins.js";
 import { type EvidenceRecord, evidenceGap, immediatesDigest, readEvidence } from "./evidence.js";
 import type { Provable } from "./selection.js";
 
+interface Standard {
+  pins: Pins;
+  earlier: EarlierVersions;
+  /** Whether a record may lack ptxas's stage. */
+  skipTerminal?: boolean;
+}
+
 /** The families, each with only the entries that its evidence does not prove. */
 export function unprovenIn(
   { tree, policy }: Checkout,
   families: readonly Family<Provable>[],
-  pins: Pins,
-  earlier: EarlierVersions,
+  { pins, earlier, skipTerminal }: Standard,
 ): Promise<Family<Provable>[]> {
   const committed = once(async () => storedEntries((await earlier()) ?? [], policy));
   // A record that does not say which values were tried stays valid, until the entry claims other ones.
@@ -31,7 +37,9 @@ export function unprovenIn(
       const entries: Provable[] = [];
       for (const entry of family.entries) {
         const record = evidence.get(entry.key);
-        if (evidenceGap(entry, record, pins) || (await claimsOtherValues(entry, record))) entries.push(entry);
+        const lacksPtxas = !skipTerminal && !record?.assembles;
+        if (lacksPtxas || evidenceGap(entry, record, pins) || (await claimsOtherValues(entry, record)))
+          entries.push(entry);
       }
       return { ...family, entries };
     }),

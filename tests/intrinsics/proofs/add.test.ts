@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { add, sync } from "../../support/commands.js";
 import { SHARD as DOTPROD, ownedRepository } from "../../support/owned.js";
 import { LEDGER } from "../../support/paths.js";
-import { form, mul24, rules, SHARD, wgmmaWait } from "../../support/proofs.js";
+import { form, mul24, rules, SHARD } from "../../support/proofs.js";
 import { lacks } from "../../support/sandbox.js";
 import { llc, ptxas } from "../../support/tools.js";
 
@@ -70,11 +70,13 @@ describe.skipIf(lacks(llc && ptxas))("a new intrinsic", { timeout: 240_000 }, ()
     expect(repo.read(LEDGER)).not.toContain("mul24");
   });
 
-  test("sync with no ptxas records only what llc did", async () => {
+  test("sync --skip-terminal records only what llc did, and a plain sync then asks ptxas", async () => {
     const repo = await ownedRepository();
-    repo.write({ [SHARD]: form(wgmmaWait) });
+    const madeUp = { id: "made_up", args: "a: u32", result: "d: u32", ptx: "neg.u32 $d, $a", effects: "pure" };
+    repo.write({ [SHARD]: form({ ...madeUp, targets: "sm_80+" }) });
     expect((await sync({ repoRoot: repo.root, skipTerminal: true })).outcome).toBe("pass");
     expect(repo.read("catalog/evidence/test.json")).not.toContain("assembles");
+    expect(rules(await sync({ repoRoot: repo.root }))).toEqual(["probe/rejected made_up"]);
   });
 });
 

@@ -69,19 +69,26 @@ describe.skipIf(lacks(llc && ptxas))("evidence", () => {
     expect(rules(await held(repo))).toEqual(["evidence/stale mul24", "evidence/stale wgmma_wait"]);
   });
 
-  test("evidence that says nothing ran does not pass", async () => {
+  test("evidence that leaves out a claimed target does not pass", async () => {
     const repo = await recorded();
     const clean = repo.read(EVIDENCE);
     const edits: [RegExp, string][] = [
       [/,"lowers":\{.*?\}/, ""],
-      [/"on":"sm_20"/, '"on":""'],
-      [/"on":"sm_20"/, '"on":"not run"'],
+      [/"on":".*?"/, '"on":""'],
+      [/"on":".*?"/, '"on":"not run"'],
+      [/"on":".*?"/, '"on":"sm_20"'],
       [/"emitted":\[.*?\]/, '"emitted":[]'],
     ];
     for (const [from, to] of edits) {
       repo.write({ [EVIDENCE]: clean }).replace(EVIDENCE, from, to);
       expect(rules(await held(repo))).toEqual(["evidence/missing mul24"]);
     }
+  });
+
+  test("an entry that fails on a later target of its claim is not recorded", async () => {
+    const repo = project({ ...wgmmaWait, targets: "sm_90a sm_100a" });
+    expect(rules(await record(repo))).toEqual(["probe/rejected wgmma_wait"]);
+    expect(repo.exists(EVIDENCE)).toBe(false);
   });
 
   test("a weaker run keeps the stronger record of the same probe, but not of another", async () => {

@@ -78,6 +78,15 @@ describe.skipIf(lacks(llc && ptxas))("claims are proven both ways", { timeout: 2
     expect(JSON.parse(repo.read(EVIDENCE)).entries["ptx.mul24"].assembles.on).toBe("sm_120");
   });
 
+  test("an entry does not pass if ptxas knows none of its targets", async () => {
+    const repo = project({ ...mul24, targets: "sm_121a" });
+    const older = script(
+      repo.path("ptxas"),
+      `[ "$1" = --help ] && echo "'sm_120'" && exit\nexec '${ptxas?.path}' "$@"`,
+    );
+    expect((await probe({ repoRoot: repo.root, ptxas: older })).outcome).toBe("unverified");
+  });
+
   test("an exclusion stands only if the tools bear out its reason", async () => {
     const exclude = (name: string, reason: string) =>
       `[[excluded]]\nllvm = "llvm.nvvm.${name}"\nreason = "${reason}"\nnote = "Why."\n`;

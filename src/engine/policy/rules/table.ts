@@ -47,8 +47,7 @@ export const describedRules: readonly RuleInfo[] = [
   {
     id: "catalog/claims-too-little",
     severity: "error",
-    summary:
-      "A new or changed entry states fewer effects than its instruction has, or a pointer in another state space.",
+    summary: "An entry states fewer effects than its instruction has, or a pointer in another state space.",
     why: "A compiler believes the shard. It would merge two atomics that are called pure, or pass an address that means another place.",
     fix: "Write the effects or the state space that the finding gives.",
   },

@@ -37,8 +37,9 @@ export async function probeShards(checkout: Checkout, options: ProbeRequest): Pr
     const summary = `measured ${plural(entries.length, "entry")} with ${describeTools(prover)}`;
     return { ...gateReport("probe", summary, { checked, findings, notes: toolNotes(prover, pins) }), claims };
   }
-  const { perTarget, record, onProgress, skipTerminal, intrinsic } = options;
-  const exclusions = perTarget && !skipTerminal && intrinsic === undefined;
+  const { record, onProgress, skipTerminal, intrinsic } = options;
+  const exclusions = options.perTarget && !skipTerminal && intrinsic === undefined;
+  const perTarget = options.perTarget || record;
   return proveSelection(checkout, selection, { prover, pins, perTarget, record, exclusions, onProgress });
 }
 

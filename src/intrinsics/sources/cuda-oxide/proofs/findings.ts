@@ -13,8 +13,8 @@ export function entryProblem(proofs: readonly Proof[]): Problem | undefined {
   for (const { probe, selectors, claimed } of proofs) {
     const [fault, ...others] = claimed.filter(failed);
     if (fault) return trialProblem(probe, fault, { selectors, others });
-    const llcKnowsNoTarget = !claimed.some(({ functions }) => functions);
-    if (claimed[0] && llcKnowsNoTarget) return trialProblem(probe, claimed[0], { selectors });
+    // With no fault and no pass, one of the tools knows none of the targets that were tried.
+    if (claimed[0] && !claimed.some(passed)) return trialProblem(probe, claimed[0], { selectors });
   }
   return narrowProblem(proofs.filter(({ outside }) => outside.some(passed)));
 }
