@@ -187,6 +187,12 @@ test("a marker that matches no file does not pass as a repository with no output
   }
 });
 
+test("a repository that keeps only the ledger needs no outputs", async () => {
+  const repo = Sandbox.repository();
+  repo.commit({ "intrinsics/abi-v1.toml": guardedRepository().read("intrinsics/abi-v1.toml") });
+  expect((await check({ repoRoot: repo.root })).outcome).toBe("pass");
+});
+
 test("with no toolchain, a committed hand edit is found against the base, and undoing it is none", async () => {
   const repo = withoutToolchain(guardedRepository());
   const good = repo.read(PROBE);

@@ -7,7 +7,7 @@ import type { OutputDifference } from "../../policy/rules/generated.js";
 import { changedBetween } from "../changes.js";
 import { compareOutputs } from "../compare.js";
 import { explainMismatches } from "../differences.js";
-import { type OutputFiles, readAllOutputs } from "../files.js";
+import { type OutputFiles, readAllOutputs, sourceFiles } from "../files.js";
 import type { CheckRequest, Review } from "../source.js";
 import { changedOutputs, judgeLoneChanges } from "./lone-changes.js";
 import { asOutputs, runOtherGenerator } from "./run.js";
@@ -52,8 +52,7 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
   );
   const [before, movedInputs = []] = [parents[chosen], moves[chosen]];
   const changes = before ? await changedOutputs(before, snapshot, files) : [];
-  // A commit may be older than the generator. In a work tree, a misspelt `marker` would look just the same.
-  if (outputs.size === 0 && changes.length === 0 && request.kind !== "work tree")
+  if (outputs.size === 0 && changes.length === 0 && !(await expectsOutputs(request)))
     return { ...result("", []), summary: "there are no outputs" };
 
   if (before && movedInputs.length === 0 && changes.length > 0 && !(await wasStale(before, files, stamps))) {
@@ -98,6 +97,12 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
     total: expected.size,
   });
   return { ...result("by running it", differences), checked: { outputs: outputs.size, rebuilt: expected.size } };
+}
+
+/** A commit may be older than the outputs. A work tree with inputs must have some, or `marker` may be misspelt. */
+async function expectsOutputs({ kind, snapshot, policy }: CheckRequest): Promise<boolean> {
+  const inputs = kind === "work tree" ? await sourceFiles(snapshot, policy.catalog.inputs) : [];
+  return inputs.some((input) => !policy.ledgers.some(({ path }) => path === input));
 }
 
 /** If it was, or had no outputs, then outputs that change alone are catching up. */
