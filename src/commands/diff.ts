@@ -53,8 +53,6 @@ interface Side {
   meanings?: ReadonlyMap<string, Meaning>;
   /** Why its catalog could not be read. */
   unread?: Fault;
-  /** False where the catalog may be in a generator's own format, which we were never meant to read. */
-  mustBeRead: boolean;
 }
 
 /** What changed between two revisions, by meaning. It describes and does not judge: a breaking change still passes. */
@@ -93,8 +91,8 @@ async function compare(project: OpenProject, options: DiffOptions): Promise<Diff
 
 /** What could not be compared. `unread` counts the sides whose catalog could not be read. */
 function gapsIn(sides: readonly Side[]): Pick<Report, "findings" | "notes"> & { unread: number } {
-  const findings = sides.flatMap(({ unread, mustBeRead }) => (unread && mustBeRead ? unverified(unread) : []));
-  const notes = sides.flatMap(({ unread, mustBeRead }) => (unread && !mustBeRead ? unread.message : []));
+  const findings = sides.flatMap(({ unread, reader }) => (unread && reader.required ? unverified(unread) : []));
+  const notes = sides.flatMap(({ unread, reader }) => (unread && !reader.required ? unread.message : []));
   if (sides.some(({ ledgers, meanings }) => ledgers.size > 0 && !meanings)) {
     notes.push("only the ledger was compared, since one side or both have no catalog");
   }
@@ -171,7 +169,7 @@ async function endsOf(repository: Repository, { from, to }: DiffOptions): Promis
 
 async function readSide(project: OpenProject, snapshot: Snapshot, other: Snapshot): Promise<Side> {
   const policy = await loadPolicy([snapshot, other], project.choice);
-  const { meanings: reader, knownFormat = false } = project.sourceFor(policy);
+  const { meanings: reader } = project.sourceFor(policy);
   const ledgers = new Map<number, Ledger<AbiRow>>();
   for (const { path } of policy.ledgers.filter((ledger) => conductOf(ledger).hasEntries)) {
     const bytes = await snapshot.read(path);
@@ -180,7 +178,7 @@ async function readSide(project: OpenProject, snapshot: Snapshot, other: Snapsho
     if (ledger) ledgers.set(ledger.intrinsicAbi, ledger);
   }
   const catalog = catalogVersion(reader, snapshot, await filesIn(snapshot, reader.paths));
-  const side = { ledgers, policy, reader, mustBeRead: reader.required || knownFormat };
+  const side = { ledgers, policy, reader };
   if (catalog.files.size === 0) return side;
   const { byKey, fault } = await readPinned(catalog);
   const unread = fault && { ...fault, message: unreadNote(snapshot, fault) };

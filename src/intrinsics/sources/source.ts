@@ -12,8 +12,6 @@ import type { CandidateReport, CandidateRequest, ProbeReport, ProbeRequest } fro
 export interface IntrinsicSource extends CatalogSource {
   /** Throws unless the catalog is in our own formats, which the command reads or writes. */
   requireShards(command: string): void;
-  /** Another generator writes its catalog, but in a format that we know: one that we cannot read is then damaged. */
-  knownFormat?: true;
   /** The versions of the compilers whose word counts. */
   pins(snapshot: Snapshot): Promise<Pins>;
   /** The entries that have a row. Throws for a catalog that cannot be read. */

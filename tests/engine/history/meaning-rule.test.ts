@@ -134,9 +134,6 @@ test.each([
   ]);
 });
 
-test("another generator's catalog in an unknown form is left out, with a note", async () => {
-  expect(await judgeMeaning(guarded(), guarded({}, "{}"))).toEqual({
-    problems: [],
-    notes: [expect.stringContaining("not compared")],
-  });
+test("a catalog of cuda-oxide's that cannot be read is no pass", async () => {
+  expect(await problemsOf(guarded(), guarded({}, "{}"))).toMatchObject([{ rule: "check/unverified" }]);
 });

@@ -19,7 +19,6 @@ export function cudaOxideSource(policy: Policy, generator: Generator): Intrinsic
   return {
     ...guarded,
     requireShards,
-    knownFormat: true,
     meanings: { ...guarded.meanings, required: true },
     mergerOf(path) {
       const isEvidence = posix.dirname(path) === posix.join(policy.catalog.directory, "evidence");
