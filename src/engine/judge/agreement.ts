@@ -38,8 +38,8 @@ export async function collisions(end: Step, meanings: Meanings, tips: readonly T
   const inGap = gapTest(lines.map((line) => line.account));
   const found: Disagreement[] = [];
   for (const row of drafts) {
-    const line = lines.find((other) => other.account.rivalOf(row, account));
-    const rival = line?.account.rivalOf(row, account);
+    const line = lines.find((other) => other.account.rivalOf(row, account, end.account));
+    const rival = line?.account.rivalOf(row, account, end.account);
     const gap = rival || end.conduct.fillsGaps || end.account.hasHadId(row) ? undefined : inGap(row);
     if (line && rival) found.push([row, { ...end.at(row), ...collision(row, rival, line.name) }]);
     if (gap) found.push([row, { rule: "ledger/out-of-order", ...end.at(row), ...gap, help: RECONCILE }]);

@@ -24,6 +24,7 @@ export class Graph {
 
   /** A commit is its own ancestor. */
   isAncestor(ancestor: string, commit: string): boolean {
+    if (!this.parents.has(ancestor)) return false;
     const placeOf = (id: string): number => this.places().get(id) ?? -1;
     const later = (id: string): string[] => this.parentsOf(id).filter((parent) => placeOf(parent) >= placeOf(ancestor));
     return this.reach([commit], later).has(ancestor);

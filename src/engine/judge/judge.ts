@@ -1,7 +1,7 @@
 import { faultKey } from "../../core/finding.js";
 import { plural } from "../../core/text.js";
 import type { Account } from "../ledger/account.js";
-import { idAndKey, type Row } from "../ledger/model.js";
+import { bindingOf, type Row } from "../ledger/model.js";
 import type { Symptom } from "../policy/rule.js";
 import { collisions, type Disagreement, divergences, type Tip } from "./agreement.js";
 import { unreadVerdict } from "./catalog.js";
@@ -66,7 +66,7 @@ async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): 
   const arrivals = new Map<string, string[]>();
   const record = (commit: string, { changes, account, meanings }: Judged, made: Claim[], isReported: boolean): void => {
     for (const { after } of onMain.has(commit) ? [] : changes)
-      if (after) arrivals.set(idAndKey(after), [...(arrivals.get(idAndKey(after)) ?? []), commit]);
+      if (after) arrivals.set(bindingOf(after), [...(arrivals.get(bindingOf(after)) ?? []), commit]);
     if (!isReported) return;
     for (const claim of made) claims.push({ commit, claim, account });
     unread.push(...meanings.notes);
@@ -75,10 +75,7 @@ async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): 
   const atArrival =
     (tip: string | undefined) =>
     ([row, problem]: Disagreement): Symptom =>
-      madeAt(
-        arrivals.get(idAndKey(row))?.find((commit) => tip && history.graph.isAncestor(commit, tip)) ?? tip,
-        problem,
-      );
+      madeAt(arrivals.get(bindingOf(row))?.find((commit) => history.graph.linesOf([tip]).has(commit)) ?? tip, problem);
 
   const onMain = history.graph.linesOf([published.main]);
   const walk = await Walk.of(history, published, {

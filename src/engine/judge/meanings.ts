@@ -90,7 +90,9 @@ export class Meanings {
     for (const [key, pinned] of before.byKey) {
       // A fault goes with its entry, and whoever brings the entry back answers for it.
       const isGone = !after.byKey.has(key) && !after.fault;
-      if (rows.has(key)) departed.set(key, (isGone && owed.get(key)) || (departed.get(key) ?? pinned));
+      if (!rows.has(key)) continue;
+      departed.set(key, (isGone && owed.get(key)) || (departed.get(key) ?? pinned));
+      if (isGone && owed.has(key)) former.set(key, [...(former.get(key) ?? []), pinned]);
     }
 
     const elsewhere = once(() =>

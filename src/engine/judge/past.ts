@@ -19,6 +19,8 @@ export interface Past {
   waivers: readonly Waiver[];
   /** The `content` of its version; `early` for a commit that was not read, since it lies before the start. */
   content?: string;
+  /** By row: the commit at which it last changed or went. */
+  departures: ReadonlyMap<string, string>;
   /** Where its version lies. */
   path?: string;
   /** The latest rows that could be read, published or not. */
@@ -39,6 +41,7 @@ export const NO_PAST: Past = {
   starts: [],
   waivers: [],
   inherited: [],
+  departures: new Map(),
   faults: new Set(),
   obstacles: [],
 };

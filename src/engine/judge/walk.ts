@@ -1,7 +1,7 @@
 import { faultKey } from "../../core/finding.js";
 import type { Change } from "../ledger/diff.js";
 import { readablePart } from "../ledger/format.js";
-import { nameKey, placeKey, type Row, rowsOf } from "../ledger/model.js";
+import { bindingOf, nameKey, type Row, rowsOf } from "../ledger/model.js";
 import type { Symptom } from "../policy/rule.js";
 import { waiverOf } from "../policy/waivers.js";
 import { divergence, draftsOf, type Tip } from "./agreement.js";
@@ -39,8 +39,6 @@ export class Walk {
   /** The first is the published branch. */
   tips: Tip[] = [];
   private readonly pasts = new Map<string, Past>();
-  /** By ID: the last published commit at which a row lost it. */
-  private readonly departures = new Map<string, string>();
 
   private constructor(
     private readonly history: History,
@@ -123,6 +121,9 @@ export class Walk {
 
     const ledger = readablePart(parsed);
     const accepted = new Set(changes.filter((_, n) => isAccepted(named.get(told[n] as Change))));
+    const left = changes.flatMap(({ kind, before }) =>
+      before && kind !== "reused" && kind !== "returned" ? [[bindingOf(before), commit] as const] : [],
+    );
     const next = (): Past => ({
       account: rows && isReleased ? account.after(rows, changes, (change) => accepted.has(change)) : account,
       meanings: meanings.meanings,
@@ -137,6 +138,7 @@ export class Walk {
       path: version.path,
       latest: rows ?? past.latest,
       inherited: past.inherited,
+      departures: left.length > 0 ? new Map([...past.departures, ...left]) : past.departures,
       faults: new Set([
         ...unsound.map(faultKey),
         ...(rows ? [] : [...past.faults].filter((key) => !/^\["ledger\/(invalid|deleted)"/.test(key))),
@@ -159,7 +161,6 @@ export class Walk {
       ? { ...before, inherited: rowsOf(readablePart(await (await history.version(fork)).read(undefined))) }
       : before;
     const judged = await this.judge(commit, past, this.withMeanings);
-    for (const { before: row } of judged.changes) if (row) this.departures.set(placeKey(row), commit);
     const known = knownFaults(judged, past.faults);
     visit?.(
       commit,
@@ -198,7 +199,7 @@ export class Walk {
   private passedByStart(past: Past, { starts, listing }: Version, { account }: Step): Change[] {
     if (!past.listing || typeof listing !== "object" || `${starts}` === `${past.starts}`) return [];
     const isBefore = (row: Row, commits: readonly string[]): boolean =>
-      commits.some((start) => this.history.graph.isAncestor(this.departures.get(placeKey(row)) ?? start, start));
+      commits.some((start) => this.history.graph.isAncestor(past.departures.get(bindingOf(row)) ?? "", start));
     const passed = account.removed().filter((row) => isBefore(row, starts) && !isBefore(row, past.starts));
     return passed.map((row) => ({ kind: "unguarded", before: row, after: row }));
   }

@@ -68,11 +68,18 @@ export class Account {
 
   /**
    * The row to which it gave the ID or a name of a row that another line has. If both lines have had one row with that
-   * ID or name, they only differ in what became of it, which is for each line's own past to judge.
+   * ID or name, or the other line's `past` has had any, they only differ in what became of it. Each line's own past
+   * judges that.
    */
-  rivalOf(row: Row, other: Account): Row | undefined {
-    const rivals = [this.given().at(row), ...namesOf(row).map((name) => this.given().named(row, name))];
-    return rivals.find((group) => group.length > 0 && !group.some((own) => other.hasHad(own)))?.[0];
+  rivalOf(row: Row, other: Account, past = Account.EMPTY): Row | undefined {
+    const groupsIn = (index: RowIndex): Row[][] => [
+      index.at(row),
+      ...namesOf(row).map((name) => index.named(row, name)),
+    ];
+    const known = groupsIn(past.given());
+    const isRival = (group: Row[], n: number): boolean =>
+      group.length > 0 && !known[n]?.length && !group.some((own) => other.hasHad(own));
+    return groupsIn(this.given()).find(isRival)?.[0];
   }
 
   /** The account, with each table under the name that a version gives it. */

@@ -121,6 +121,11 @@ export function idAndKey(row: Row): string {
   return `${row.abiId} ${nameKey(row)}`;
 }
 
+/** Equal for two rows that give one ID one name, whatever their table is called. It is no slice of their file's text. */
+export function bindingOf({ abiId, catalogId }: Row): string {
+  return JSON.stringify([abiId, catalogId]);
+}
+
 /** For a finding or an event: the row's table, if its ledger has tables. */
 export function tableOf({ table }: Pick<Row, "table">): { table?: string } {
   return table ? { table } : {};

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { readToml } from "../../core/document.js";
 import { CannotCheck } from "../../core/errors.js";
-import { once } from "../../core/memo.js";
+import { byText, once } from "../../core/memo.js";
 import { didYouMean } from "../../core/near.js";
 import { packagePath } from "../../core/package.js";
 import type { Snapshot } from "../../core/snapshot.js";
@@ -17,18 +17,18 @@ export const presetNames = once((): PresetName[] => {
   return [...new Set(["default", "cuda-oxide", ...names])];
 });
 
-export function presetPolicy(name: string): Policy {
+export const presetPolicy = byText((name): Policy => {
   const names = presetNames();
   if (names.includes(name)) return resolvePolicy({ schema: 1, extends: name }, readPreset(name));
   const help = didYouMean(name, names, `the presets are: ${names.join(", ")}`);
   throw new CannotCheck({ message: `there is no preset named ${name}`, help });
-}
+});
 
 /** The presets ship with us, and a test holds them to the schema. */
-export function readPreset(name: string): PolicyFile {
+export const readPreset = byText((name): PolicyFile => {
   const path = packagePath("policy", "presets", `${name}.toml`);
   return readToml(readFileSync(path), path).data as PolicyFile;
-}
+});
 
 /** For a snapshot with no policy file: the first preset that has a ledger in it. */
 export async function presetFor(snapshot: Snapshot): Promise<Policy | undefined> {

@@ -1,0 +1,123 @@
+// Which commits each gate reports.
+import type { Commit, Habits, LedgerKey, Row, Waiver } from "../project.js";
+import { everyRow, type Fault, names, promised, sameId, unsound } from "./account.js";
+import { historyOf, isQuestion, isWaived, lineOf, type Refs, termsOf } from "./lines.js";
+
+export type Found = [commit: Commit | undefined, fault: Fault];
+type History = ReturnType<typeof historyOf>;
+
+/** A shift of two rows or more is one finding, which also tells of a removed row whose ID it takes. */
+function unexcused(found: Found[], all: (commit: Commit) => Fault[], landed: Waiver[], answers: Waiver[]): Found[] {
+  return found
+    .filter(([, fault]) => !isWaived(fault, isQuestion(fault) ? [...landed, ...answers] : landed))
+    .map(([commit, fault]): Found => {
+      const moved =
+        fault.kind === "removed"
+          ? all(commit).filter(({ rule, old }) => rule === "ledger/renumbered" && old.table === fault.old.table)
+          : [];
+      const isPart = moved.length > 1 && moved.some(({ row }) => sameId(row, fault.old));
+      return [commit, isPart ? { ...fault, rule: "ledger/renumbered" } : fault];
+    });
+}
+
+const keyIn = ({ project }: Commit, fault: Fault) =>
+  `${project.tableNames[(fault.old ?? fault.row).table] ?? "gone"} ${(fault.old ?? fault.row).id} ${termsOf(fault)}`;
+
+/** What the commits make that none of those in `since` has. */
+function madeBy(history: History, commits: Commit[], since: (commit: Commit) => Commit[]): Found[] {
+  return commits.flatMap((commit) => {
+    const earlier = [...since(commit), ...history.basesOf(commit)].filter((one) => !history.published.has(one));
+    const known = earlier.flatMap((one) => history.stepOf(one).faults.map((fault) => keyIn(one, fault)));
+    const made = history
+      .stepOf(commit)
+      .faults.filter((fault) => !known.includes(keyIn(commit, fault)) && history.stands(fault, commit));
+    return made.map((fault): Found => [commit, fault]);
+  });
+}
+
+export function audit(refs: Refs, ledger: LedgerKey, habits: Habits): Found[] {
+  const history = historyOf(refs, ledger, habits, refs.main);
+  const made = madeBy(
+    history,
+    [...history.published].filter((commit) => !history.isForgiven(commit)),
+    () => [],
+  );
+  const answers = refs.releases.flatMap(({ commit }) => commit.project.waivers);
+  const open = made.filter(
+    ([commit, fault]) => history.onMain.has(commit) || !isQuestion(fault) || !isWaived(fault, answers),
+  );
+  return unexcused(
+    [...open, ...distinct(history.divergences(), [])],
+    (commit) => history.stepOf(commit).faults,
+    refs.main.project.waivers,
+    [],
+  );
+}
+
+/** `end` is the work tree or the index, as one more commit. Of the index, only what it adds to `HEAD` is reported. */
+export function branch(refs: Refs, end: Commit, isIndex: boolean, ledger: LedgerKey, habits: Habits): Found[] {
+  const history = historyOf(refs, ledger, habits, refs.main);
+  const own = [...end.ancestors].filter((commit) => !history.isLanded(commit));
+  const judged = isIndex ? [end, end.parents[0]] : own;
+  const made = madeBy(history, isIndex ? [end] : own, ({ parents }) =>
+    parents.filter((parent) => judged.includes(parent) && !history.isLanded(parent)),
+  );
+  const isJudged = (commit: Commit) =>
+    history.published.has(commit) || (judged.includes(commit) && own.includes(commit));
+  const clashes = history.collisions(end).map((fault): Found => [history.arrivalOf(end, fault.row, isJudged), fault]);
+  return unexcused(
+    [...made, ...clashes],
+    (commit) => history.stepOf(commit).faults,
+    refs.main.project.waivers,
+    end.project.waivers,
+  );
+}
+
+/** A push gets what the audit would find afterwards and not before, and sentence 4. */
+export function push(refs: Refs, name: string, after: Commit | undefined, ledger: LedgerKey, habits: Habits): Found[] {
+  const before = name === "main" ? refs.main : refs.releases.find((release) => release.name === name)?.commit;
+  const others = refs.releases.filter((release) => release.name !== name);
+  const at = (commit: Commit | undefined): Refs =>
+    name === "main"
+      ? { main: commit, releases: others }
+      : { main: refs.main, releases: [...others, ...(commit ? [{ name, commit }] : [])] };
+  const [then, now] = [before, after].map((commit) => historyOf(at(commit), ledger, habits, refs.main));
+  const fresh = lineOf(after).filter(
+    (commit) => !(name === "main" ? then.onMain : then.published).has(commit) && !now.isForgiven(commit),
+  );
+  const found = [...madeBy(now, fresh, () => []), ...distinct(now.divergences(), then.divergences())];
+  const all = (commit: Commit) => now.stepOf(commit).faults;
+  const reported = unexcused(found, all, refs.main.project.waivers, after?.project.waivers ?? []);
+  if (!before || lineOf(after).includes(before)) return reported;
+
+  const [old, heir] = [then.accountOf(before), after && now.accountOf(after)];
+  const last = after && then.stepOf(after, old);
+  const keepers = [at(after).main, ...at(after).releases.map(({ commit }) => commit)].flatMap((tip) =>
+    everyRow(now.accountOf(tip)),
+  );
+  const isKept = (row: Row) => keepers.some((own) => sameId(own, row) && names(own).includes(row.name));
+  const isLost = (row: Row) =>
+    (last?.heirs.has(row) && !last.heirs.get(row)) ||
+    (!last?.heirs.get(row) && !(heir && everyRow(heir).some((own) => sameId(own, row))));
+  const lost = everyRow(old)
+    .filter((row) => promised(row) && isLost(row) && !isKept(row))
+    .map((row) => unsound(after ? "entry-removed" : "deleted", row));
+  const isToldOf = (fault: Fault) =>
+    found.some(
+      ([, other]) =>
+        termsOf(other) === termsOf(fault) || (!isQuestion(other) && other.rule === fault.rule && other.id === fault.id),
+    );
+  const changed = (last?.faults ?? []).filter(
+    (fault) => fault.row && (fault.old || fault.kind === "meaning") && !fault.kind.startsWith("paid"),
+  );
+  const losses = [...changed, ...lost].filter(
+    (fault) => !isToldOf(fault) && !isWaived(fault, refs.main.project.waivers),
+  );
+  return [...reported, ...losses.map((fault): Found => [after, fault])];
+}
+
+/** One finding for each disagreement that is new. */
+function distinct(found: Found[], old: Found[]): Found[] {
+  const known = new Set(old.map(([, fault]) => termsOf(fault)));
+  return found.filter(([, fault]) => !known.has(termsOf(fault)) && known.add(termsOf(fault)));
+}

@@ -1,0 +1,252 @@
+// Which commits are published, what each must keep, and sentences 3 and 4.
+import type { Commit, Habits, LedgerKey, Row, Waiver } from "../project.js";
+import {
+  type Account,
+  everyRow,
+  type Fault,
+  faultOf,
+  guarded,
+  hasHad,
+  isSame,
+  NOTHING,
+  names,
+  promised,
+  QUESTIONS,
+  sameId,
+  shareName,
+  step,
+  unsound,
+} from "./account.js";
+
+export interface Refs {
+  main: Commit;
+  /** In the order of their names, with one that is being pushed last. */
+  releases: { name: string; commit: Commit }[];
+}
+
+export const lineOf = (tip: Commit | undefined): Commit[] => (tip ? [...lineOf(tip.parents[0]), tip] : []);
+export const termsOf = ({ rule, id, before, after }: Waiver) => [rule, id, before, after].join("|");
+export const isWaived = (fault: Fault, waivers: Waiver[]) => waivers.map(termsOf).includes(termsOf(fault));
+export const isQuestion = ({ rule, old, row }: Fault) => QUESTIONS.includes(rule) && (old ?? row).table !== "abi";
+
+/** One ledger's history, as a policy judges it. */
+export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: Habits, judging: Commit) {
+  const tips = [main, ...releases.map(({ commit }) => commit)];
+  const [onMain, published] = [new Set(lineOf(main)), new Set(tips.flatMap(lineOf))];
+  const isLanded = (commit: Commit) => tips.some((tip) => tip.ancestors.has(commit));
+  const isForgiven = (commit: Commit) => Boolean(judging.project.start?.ancestors.has(commit));
+
+  /** The newest commits that a commit descends from, of those that are published, or have landed if it has not. */
+  function basesOf(commit: Commit) {
+    const isBase = isLanded(commit) ? (one: Commit) => published.has(one) : isLanded;
+    const nearest = (one: Commit): Commit[] => [
+      ...new Set(one.parents.flatMap((parent) => (isBase(parent) ? parent : nearest(parent)))),
+    ];
+    const newest = (all: Commit[]) =>
+      all.filter((one) => !all.some((other) => other !== one && other.ancestors.has(one)));
+    const found = nearest(commit);
+    return [
+      ...new Set([
+        ...(published.has(commit) ? commit.parents.slice(0, 1) : newest(found.filter((one) => onMain.has(one)))),
+        ...newest(found),
+      ]),
+    ];
+  }
+
+  /** Where there are several, the first has the say, and the others add the rows that are new to it. */
+  function pastOf(commit: Commit): Account {
+    const [first = NOTHING, ...others] = basesOf(commit).map(accountOf);
+    return others.reduce((account, other) => {
+      const isNew = (row: Row) =>
+        promised(row) && !everyRow(account).some((own) => sameId(own, row) || shareName(own, row));
+      const [rows, gone] = [
+        other.rows.filter(isNew),
+        other.gone.filter(isNew).map((row) => ({ ...row, at: undefined })),
+      ];
+      const entries = other.rows.filter(
+        (row) =>
+          row.status === "active" &&
+          [...rows, ...gone].some(({ name }) => name === row.name) &&
+          other.meanings[row.name],
+      );
+      const meanings = Object.fromEntries(
+        entries.map(({ name }) => [name, { held: other.meanings[name].held, had: [] }]),
+      );
+      return {
+        ...account,
+        rows: [...account.rows, ...rows],
+        gone: [...account.gone, ...gone],
+        meanings: { ...meanings, ...account.meanings },
+      };
+    }, first);
+  }
+
+  const stepOf = remembered((commit: Commit, account = pastOf(commit)) => {
+    const namesAt = (one: Commit, row: Row) =>
+      guarded(one.project, ledger, one.project.listed.includes(ledger) ? one.project : judging.project)
+        .filter((own) => sameId(own, row))
+        .flatMap(names);
+    const sawOldRow = (row: Row, name: string, one = commit): boolean => {
+      const isGiven = (other: string) =>
+        everyRow(account).some((own) => sameId(own, row) && names(own).includes(other));
+      const holders = one.parents.filter((parent) => namesAt(parent, row).includes(name));
+      if (isGiven(name) || holders.length > 0)
+        return isGiven(name) || holders.some((parent) => sawOldRow(row, name, parent));
+      return (
+        namesAt(one, row).some(isGiven) ||
+        one.parents.some((parent) => namesAt(parent, row).some((earlier) => sawOldRow(row, earlier, parent)))
+      );
+    };
+    const isStraight = commit.parents.length < 2 && (published.has(commit) || published.has(commit.parents[0]));
+    const result = step(account, commit, ledger, habits, (row, name) => isStraight || sawOldRow(row, name));
+    // A new start asks about each removed row that it passes.
+    const [start, earlier] = [commit.project.start, account.policy?.start];
+    const isRemoved = (row: Row) => !account.rows.some((own) => sameId(own, row) || names(own).includes(row.name));
+    const isAsked = ledger !== "abi" && account.policy && commit.project.listed.includes(ledger);
+    const passed = account.gone.filter(
+      (row) => isAsked && isRemoved(row) && start?.ancestors.has(row.at) && !earlier?.ancestors.has(row.at),
+    );
+    return { ...result, account, faults: [...result.faults, ...passed.map((row) => faultOf("unguarded", row, row))] };
+  });
+
+  const accountOf = remembered((commit: Commit): Account => {
+    const { account, after } = stepOf(commit);
+    const landed = [
+      ...(basesOf(commit)[0]?.project.waivers ?? []),
+      ...(onMain.has(commit) ? [] : judging.project.waivers),
+    ];
+    const next = after(
+      (fault) =>
+        isForgiven(commit) || isWaived(fault, [...landed, ...(isQuestion(fault) ? commit.project.waivers : [])]),
+    );
+    if (published.has(commit)) return next;
+    // A commit of a merged side branch hands on those of its rows that were published since.
+    const given = draftsOf(commit).filter((row) => tips.some((tip) => hasHad(accountOf(tip), row)));
+    const isKnown = ([name]: [string, unknown]) => name in account.meanings || given.some((row) => row.name === name);
+    return { ...adopting(account, given), meanings: Object.fromEntries(Object.entries(next.meanings).filter(isKnown)) };
+  });
+
+  const draftsOf = (commit: Commit) =>
+    stepOf(commit).rows.filter(
+      (row) => row.status !== "placeholder" && !stepOf(commit).account.rows.some((old) => isSame(old, row)),
+    );
+
+  /** Whether a fault stands, now that every line is known. A backport is no new row, and what has shipped is not paid back. */
+  function stands({ kind, old, row }: Fault, commit: Commit) {
+    if (kind === "born-retired" || kind === "out-of-order")
+      return !tips.some((tip) => !tip.ancestors.has(commit) && hasHad(accountOf(tip), row));
+    if (!kind.startsWith("paid")) return true;
+    const isLater = (own: Row) =>
+      sameId(own, old) &&
+      own.name === old.name &&
+      {
+        renumbered: true,
+        renamed: names(own).some((name) => !names(row).includes(name)),
+        redefined: own.field !== row.field,
+      }[kind.slice(5)];
+    const shipped = releases.filter(
+      (release) =>
+        release.name.startsWith("v") || onMain.has(release.commit) || !basesOf(commit).includes(release.commit),
+    );
+    return shipped.some((release) => accountOf(release.commit).rows.some(isLater));
+  }
+
+  /** The first commit of a tip's own line that has a row which its past lacks. */
+  const arrivalOf = (tip: Commit, row: Row, isJudged: (commit: Commit) => boolean) =>
+    lineOf(tip).find(
+      (one) =>
+        !onMain.has(one) && isJudged(one) && draftsOf(one).some((own) => sameId(own, row) && own.name === row.name),
+    ) ?? tip;
+
+  /** Sentence 3, for the drafts at the end of a branch. */
+  function collisions(end: Commit): Fault[] {
+    const { account } = stepOf(end);
+    const came = basesOf(end).flatMap((base) => (published.has(base) ? [] : draftsOf(base)));
+    const [mine, lines] = [adopting(account, draftsOf(end)), tips.map(accountOf)];
+    return draftsOf(end).flatMap((row) => {
+      if (came.some((old) => isSame(old, row))) return [];
+      const isNewId = !everyRow(account).some((old) => sameId(old, row));
+      const rival = lines.map((line) => rivalIn(line, row, mine, account)).find(Boolean);
+      const isLow =
+        ledger === "abi" &&
+        isNewId &&
+        !rival &&
+        lines.flatMap(everyRow).some(({ id }) => id > row.id) &&
+        !lines.flatMap(everyRow).some((old) => sameId(old, row));
+      const had =
+        isNewId && row.status === "active" && lines.find((line) => hasHad(line, row))?.meanings[row.name]?.had;
+      return [
+        ...(rival ? [unsound(sameId(rival, row) ? "id-collision" : "duplicate", row)] : []),
+        ...(isLow ? [unsound("out-of-order", row)] : []),
+        ...(had && !had.includes(row.meaning) ? [{ ...unsound("", row), rule: "catalog/meaning-changed" }] : []),
+      ];
+    });
+  }
+
+  /** Sentence 3, for each release against the lines before it. */
+  function divergences(): [Commit, Fault][] {
+    const apart = tips.filter((tip, n) => n === 0 || !onMain.has(tip));
+    return apart.flatMap((tip, n) => {
+      const [mine, lines] = [accountOf(tip), apart.slice(0, n).map(accountOf)];
+      return everyRow(mine)
+        .filter(promised)
+        .flatMap((row): [Commit, Fault][] => {
+          const line = lines.find((other) => hasHad(other, row) || rivalIn(other, row, mine));
+          const rival = line && !hasHad(line, row) && rivalIn(line, row, mine);
+          const had =
+            line && !rival && mine.rows.includes(row) && row.status === "active" && line.meanings[row.name]?.had;
+          const differs = rival
+            ? promised(rival) && `${rival.id} ${rival.name} ${ledger === "abi" ? rival.field : ""}`
+            : had && !had.some((one) => mine.meanings[row.name].had.includes(one)) && `${had.at(-1)} ${row.meaning}`;
+          return differs
+            ? [
+                [
+                  arrivalOf(tip, row, () => true),
+                  unsound("diverged", row, `${differs} ${ledger === "abi" && rival ? row.field : ""}`),
+                ],
+              ]
+            : [];
+        });
+    });
+  }
+
+  return {
+    published,
+    onMain,
+    isLanded,
+    isForgiven,
+    basesOf,
+    stepOf,
+    accountOf,
+    stands,
+    arrivalOf,
+    collisions,
+    divergences,
+  };
+}
+
+/** The row to which a line gave this one's ID or a name of it, unless the two lines have shared a row that had that. */
+function rivalIn(line: Account, row: Row, mine: Account, past = NOTHING) {
+  const tests = [(own: Row) => sameId(own, row), ...names(row).map((name) => (own: Row) => names(own).includes(name))];
+  const groups = tests.filter((test) => !everyRow(past).some(test)).map((test) => everyRow(line).filter(test));
+  return groups.find((group) => group.length > 0 && !group.some((own) => hasHad(mine, own)))?.[0];
+}
+
+function adopting(account: Account, rows: Row[]): Account {
+  const isReplaced = (old: Row) => rows.some((row) => sameId(old, row) || names(row).includes(old.name));
+  return {
+    ...account,
+    rows: [...account.rows.filter((old) => !isReplaced(old)), ...rows],
+    gone: [...account.gone, ...account.rows.filter(isReplaced)],
+  };
+}
+
+/** With a second argument, it works afresh. */
+function remembered<Rest extends unknown[], Value>(work: (commit: Commit, ...rest: Rest) => Value) {
+  const known = new Map<Commit, Value>();
+  return (commit: Commit, ...rest: Rest) => {
+    if (rest.length > 0) return work(commit, ...rest);
+    if (!known.has(commit)) known.set(commit, work(commit, ...rest));
+    return known.get(commit);
+  };
+}
