@@ -23,12 +23,11 @@ test("a newcomer audits an enum as the README shows, and follows the guide to a 
 
   const guide = new Page("guides/existing-table.md");
   guide.runBlock(repo, "init --ledger");
-  guide.runBlock(repo, "audit --verbose");
-  const waiver = guide.block("[[waiver]]").body.split("waiver: for the policy")[1];
-  guide.runBlock(repo.write({ [POLICY]: repo.read(POLICY) + waiver }), "Guard the opcodes");
+  guide.runBlock(repo, "Guard the opcodes");
 
   guide.runBlock(repo.write(opcodes("ADD", "SUB", "MUL", "DIV", "LOAD", "STORE")), "Add a division");
   commit("Add a division", "ADD", "SUB", "MUL", "LOAD", "STORE", "DIV");
+  guide.runBlock(repo.write(opcodes("ADD", "SUB", "MUL", "READ", "STORE", "DIV")), "Call it a read");
   guide.runInline(repo, "hooks install");
   guide.runInline(repo, "check-abi-history");
   guide.runInline(repo, "audit --ledger include/opcodes.h", 1);
