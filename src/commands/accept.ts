@@ -9,9 +9,10 @@ import { gitOptionsFor } from "../engine/git/repository.js";
 import { runGit } from "../engine/git/run.js";
 import type { BaseOptions } from "../engine/history/base.js";
 import { checkPendingLedgers, findJudge } from "../engine/history/pending.js";
+import { describeId } from "../engine/ledger/model.js";
 import { newPolicy, withWaivers } from "../engine/policy/edit.js";
 import { parsePolicy } from "../engine/policy/load.js";
-import { POLICY_PATH, type Policy, type Waiver } from "../engine/policy/policy.js";
+import { POLICY_PATH, type Waiver } from "../engine/policy/policy.js";
 import { isAbout, reasonOf, termsOf, waiversIn } from "../engine/policy/waivers.js";
 import type { OpenProject, ProjectOptions, RuleOptions } from "../project/open.js";
 import { auditHistory } from "./audit.js";
@@ -42,17 +43,19 @@ export function accept(project: OpenProject, options: AcceptOptions): Promise<Re
     const { root, tree, policy } = await project.checkout();
     const found = await currentFindings(project, options);
 
-    const rewritten = policy.waivers.filter((waiver) => found.idle.some((finding) => isAbout(finding, waiver)));
-    const narrowed = rewritten.flatMap((waiver) =>
-      offeredBy(
-        found.idle.filter((finding) => isAbout(finding, waiver)),
-        reasonOf(waiver) ?? reason,
+    const chosen = choose(found, names);
+    const narrowed = policy.waivers.flatMap((waiver) =>
+      offeredBy(found.idle.filter((finding) => isAbout(finding, waiver))).flatMap((own) =>
+        // An old reason says nothing of a change that is still to land.
+        found.coveredDrafts.has(termsOf(own)) ? [] : { ...own, reason: reasonOf(waiver) ?? reason },
       ),
     );
-    const chosen = choose(found, names, narrowed);
-    const kept = policy.waivers.filter((waiver) => !rewritten.includes(waiver));
-    const added = distinct([...narrowed, ...offeredBy(chosen, reason)], kept);
-    if (added.length + rewritten.length === 0 && chosen.length === 0)
+    const added = distinct([...narrowed, ...chosen.map((waiver) => ({ ...waiver, reason }))], policy.waivers);
+    const rewritten = policy.waivers.filter(
+      (waiver) =>
+        found.idle.some((finding) => isAbout(finding, waiver)) || added.some((own) => termsOf(own) === termsOf(waiver)),
+    );
+    if (added.length + rewritten.length + chosen.length === 0)
       return gateReport("accept", "there is nothing to accept");
 
     await withLock(root, async () => {
@@ -67,7 +70,7 @@ export function accept(project: OpenProject, options: AcceptOptions): Promise<Re
       await applyChanges(root, new Map([[POLICY_PATH, text]]));
       await runGit(["add", "--force", "--", POLICY_PATH], await gitOptionsFor(root));
     });
-    const breaks = found.proposed.length > 0 && chosen.length > 0 && (await stillBlocks(project, options, chosen));
+    const breaks = found.proposed.length > 0 && (await stillBlocks(project, options, chosen));
     const notes = [...added.map(describeWaiver), ...(breaks ? [LAND_FIRST] : [])];
     const summary = `staged ${POLICY_PATH}, with ${plural(added.length, "new waiver")}${rewritten.length > 0 ? ` and ${rewritten.length} rewritten` : ""}`;
     return gateReport("accept", summary, { checked: { waivers: added.length }, notes });
@@ -76,64 +79,68 @@ export function accept(project: OpenProject, options: AcceptOptions): Promise<Re
 
 const LAND_FIRST = `the waiver of a break counts only once it is published: land ${POLICY_PATH} by itself, and then the change`;
 
-/** The errors that offer a waiver, by whose they are. */
+/** The findings, by whose they are. */
 interface Current {
-  /** Of the branch, the index and the work tree. */
+  /** Of the branch and the work tree, or else of the index. */
   proposed: Finding[];
   /** Of the published history. */
   published: Finding[];
-  /** Of the catalog and its outputs, which are to be mended and not waived unless they are asked for. */
-  ofCatalog: Finding[];
+  /** Taken only by name: those of the catalog, and of the branch's commits if each were published in turn. */
+  others: Finding[][];
   /** Those about the waivers that excuse nothing. */
   idle: Finding[];
+  /** The terms of the changes that such waivers cover, and that are not published. */
+  coveredDrafts: Set<string>;
 }
 
 async function currentFindings(project: OpenProject, options: AcceptOptions): Promise<Current> {
+  const { rules, names = [] } = options;
   const { base } = await findJudge(project, "work tree", options);
+  const { policy } = await project.checkout();
   const proposed = await proposedFindings(project, options);
   const stop = proposed.find(({ rule, severity, waiver }) => severity === "error" && (rule === UNVERIFIED || !waiver));
   if (stop) throw new CannotCheck(stop);
-  const published = base.commit
-    ? (await auditHistory(project, { rules: options.rules, range: base.commit })).findings
-    : [];
-  const { policy } = await project.checkout();
-  const ofCatalog = needsCatalog(policy, options) ? (await checkCatalog(project, options)).findings : [];
-  const errorsIn = (findings: Finding[]): Finding[] =>
-    findings.filter(({ severity, waiver }) => severity === "error" && waiver);
-  const idle = [...proposed, ...published, ...ofCatalog].filter(({ rule }) => rule === "policy/broad-waiver");
-  return { proposed: errorsIn(proposed), published: errorsIn(published), ofCatalog: errorsIn(ofCatalog), idle };
+  const audit = async (range: string): Promise<Finding[]> =>
+    base.commit ? (await auditHistory(project, { rules, range })).findings : [];
+  const published = await audit(`${base.commit}`);
+  const inTurn = names.length > 0 ? await audit(`${base.commit}..HEAD`) : [];
+  const needsCatalog = names.length > 0 || policy.waivers.some(({ rule }) => !rule.startsWith("ledger/"));
+  const ofCatalog = needsCatalog ? (await checkCatalog(project, options)).findings : [];
+
+  const idleIn = (findings: Finding[]): Finding[] => findings.filter(({ rule }) => rule === "policy/broad-waiver");
+  const old = new Set(offeredBy(idleIn(published)).map(termsOf));
+  const drafts = offeredBy(idleIn(proposed)).map(termsOf);
+  return {
+    proposed: proposed.filter(({ rule }) => !rule.startsWith("policy/")),
+    published,
+    others: [inTurn, ofCatalog],
+    idle: idleIn([...proposed, ...published, ...ofCatalog]),
+    coveredDrafts: new Set(drafts.filter((terms) => !old.has(terms))),
+  };
 }
 
+/** The index differs from the work tree where a change is only partly staged. It may lack the waivers that are written. */
 async function proposedFindings(project: OpenProject, options: AcceptOptions): Promise<Finding[]> {
-  const branch = await checkAbiHistory(project, options);
-  const { policy } = await project.checkout();
-  // The index differs from the work tree where a change is only partly staged. It may lack the waivers that are written.
-  const staged = (await checkPendingLedgers(project, options)).findings.filter(
-    (finding) => finding.waiver && distinct(offeredBy([finding], ""), policy.waivers).length > 0,
-  );
-  return [...branch.findings, ...staged];
+  const { findings } = await checkAbiHistory(project, options);
+  if (findings.some(({ severity }) => severity === "error")) return findings;
+  return [...findings, ...(await checkPendingLedgers(project, options)).findings.filter(({ waiver }) => waiver)];
 }
 
-function needsCatalog({ waivers }: Policy, { names = [] }: AcceptOptions): boolean {
-  return names.length > 0 || waivers.some(({ rule }) => !rule.startsWith("ledger/"));
-}
-
-/** The change's own findings come first, so that answering a question accepts no old fault with it. */
-function choose(
-  { proposed, published, ofCatalog }: Current,
-  names: readonly string[],
-  narrowed: readonly Waiver[],
-): Finding[] {
-  if (names.length === 0) return proposed.length + narrowed.length > 0 ? proposed : published;
+/** A change's own findings come first, even if they are answered, so that it accepts no old fault by the way. */
+function choose({ proposed, published, others }: Current, names: readonly string[]): Waiver[] {
+  if (names.length === 0) return offeredBy(errorsIn(proposed.length > 0 ? proposed : published));
   const namesOf = ({ catalog_id, abi_id, table, rule, key }: Finding): string[] =>
     [catalog_id, abi_id, table, rule, key].filter((name) => name !== undefined);
+  const named = (finding: Finding, name: string): Waiver[] => {
+    // Of several removed rows, a name or an ID picks one.
+    const own = offeredBy([finding]).filter(({ id, before }) => id === name || before === `${name} = ${id}`);
+    return own.length === 0 && namesOf(finding).includes(name) ? offeredBy([finding]) : own;
+  };
   return names.flatMap((name) => {
-    const groups = [proposed, published, ofCatalog].map((findings) =>
-      findings.filter((finding) => namesOf(finding).includes(name)),
-    );
-    const named = groups.find((group) => group.length > 0);
-    if (named) return named;
-    const known = [...proposed, ...published].flatMap(namesOf);
+    const groups = [proposed, published, ...others].map((all) => errorsIn(all).flatMap((one) => named(one, name)));
+    const first = groups.find((group) => group.length > 0);
+    if (first) return first;
+    const known = errorsIn([...proposed, ...published]).flatMap(namesOf);
     throw new CannotCheck({
       message: `no current finding is about ${name}`,
       help: didYouMean(name, known, "to see them, run: intrinsic-ledger check-abi-history"),
@@ -141,8 +148,12 @@ function choose(
   });
 }
 
-function offeredBy(findings: readonly Finding[], reason: string): Waiver[] {
-  return findings.flatMap(({ waiver = "" }) => waiversIn(waiver).map((own) => ({ ...own, reason })));
+function errorsIn(findings: readonly Finding[]): Finding[] {
+  return findings.filter(({ severity, rule }) => severity === "error" && !rule.startsWith("policy/"));
+}
+
+function offeredBy(findings: readonly Finding[]): Waiver[] {
+  return findings.flatMap(({ waiver = "" }) => waiversIn(waiver));
 }
 
 /** The waivers that say something new, each once. */
@@ -151,12 +162,13 @@ function distinct(waivers: readonly Waiver[], present: readonly Waiver[]): Waive
   return waivers.filter((waiver) => !known.has(termsOf(waiver)) && known.add(termsOf(waiver)));
 }
 
-async function stillBlocks(project: OpenProject, options: AcceptOptions, chosen: readonly Finding[]): Promise<boolean> {
-  const { findings } = await checkAbiHistory(project, options);
-  return findings.some(({ key, severity }) => severity === "error" && chosen.some((finding) => finding.key === key));
+async function stillBlocks(project: OpenProject, options: AcceptOptions, chosen: readonly Waiver[]): Promise<boolean> {
+  const open = new Set(offeredBy(errorsIn((await checkAbiHistory(project, options)).findings)).map(termsOf));
+  return chosen.some((waiver) => open.has(termsOf(waiver)));
 }
 
 function describeWaiver({ rule, table, id, before, after, key }: Waiver): string {
-  const subject = [rule, table, id].filter(Boolean).join(" ");
-  return `${subject}: ${key ? `the finding ${key}` : `${before || "nothing"} → ${after || "nothing"}`}`;
+  const subject = id === undefined ? rule : `${rule} ${describeId(table, id)}`;
+  const now = [...new Set(after?.split(", "))].join(", ");
+  return `${subject}: ${key ? `the finding ${key}` : `${before || "nothing"} → ${now || "nothing"}`}`;
 }

@@ -33,7 +33,7 @@ export async function auditHistory(project: OpenProject, options: AuditOptions =
       judged,
       options,
     );
-    const findings = findingsIn(context, problems, { scope: scopeOf(context, range) });
+    const findings = findingsIn(context, problems, { scope: scopeOf(context, range), isPublished: true });
     const summary = `${plural(rows, "row")} in ${plural(timeline.length, "step")} over ${plural(commits, "commit")}`;
     const checked = { commits, entries: rows, ledgers: ledgers.size, steps: timeline.length };
     const dated = await withDates(context.repository, releases);

@@ -131,7 +131,7 @@ async function guardTableFile(project: OpenProject, entry: LedgerEntry, options:
   );
   await applyChanges(root, new Map([[POLICY_PATH, text]]));
   const notes = [`next, commit ${POLICY_PATH} and run: intrinsic-ledger audit`];
-  if (known?.spec) {
+  if (known && !policy.path) {
     notes.unshift(
       `this guess replaces what the preset ${policy.preset} knows of the file; to use the preset instead, delete ${POLICY_PATH}`,
     );

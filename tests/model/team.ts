@@ -1,7 +1,7 @@
-import type { Finding } from "../../src/core/finding.js";
 // A team at work on one repository. After each step a gate is asked, and must agree with the oracle.
 import assert from "node:assert/strict";
 import { auditHistory } from "../../src/commands/audit.js";
+import type { Finding } from "../../src/core/finding.js";
 import type { Report } from "../../src/core/report.js";
 import { checkBranch } from "../../src/engine/history/check-branch.js";
 import { checkPendingLedgers } from "../../src/engine/history/pending.js";
@@ -137,7 +137,9 @@ export class Team {
     );
     const placeOf = ({ commit }: Finding) => this.label(this.commits.find(({ id }) => id === commit));
     // Rows of our own ledger that shift together are one finding, under either of the two rules that each would get.
-    const shifts = errors.filter(({ message }) => /later rows? renumbered|\) were renumbered/.test(message)).map(placeOf);
+    const shifts = errors
+      .filter(({ message }) => /later rows? renumbered|\) were renumbered/.test(message))
+      .map(placeOf);
     const verdict = (ledger: string, rule: string, place: string) =>
       `${ledger} ${ledger === "abi" && shifts.includes(place) ? rule.replace("entry-changed", "entry-removed") : rule} at ${place}`;
     const said = errors.map((error) => verdict(ledgerOf(error.path), error.rule, placeOf(error)));

@@ -3,7 +3,7 @@ import { faultKey, underRule } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
 import { type CommitSummary, type Range, shortId } from "../git/model.js";
 import { parentsOf, requireWhole, resolveRange } from "../git/range.js";
-import type { Release } from "../judge/model.js";
+import type { Release } from "../judge/graph.js";
 import { diffRows, listChanges, type RowPair } from "../ledger/diff.js";
 import { syntaxOf } from "../ledger/formats/index.js";
 import { type Row, tableOf } from "../ledger/model.js";

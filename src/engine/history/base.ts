@@ -2,7 +2,7 @@ import { CannotCheck } from "../../core/errors.js";
 import { type Repository, shortId } from "../git/model.js";
 import { isAncestor } from "../git/range.js";
 import { fetchCommand, mustResolve } from "../git/repository.js";
-import type { Release } from "../judge/model.js";
+import type { Release } from "../judge/graph.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type Proposal, type Push, readCiEvent } from "./ci-event.js";
 import type { HistoryProject } from "./context.js";

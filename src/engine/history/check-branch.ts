@@ -1,6 +1,6 @@
 import { combineReports, type Report } from "../../core/report.js";
 import { shallowClone } from "../git/range.js";
-import type { Refs } from "../judge/model.js";
+import type { Refs } from "../judge/graph.js";
 import type { Policy } from "../policy/policy.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import { type Base, type BaseOptions, describeBase, tipBefore } from "./base.js";

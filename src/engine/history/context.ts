@@ -63,12 +63,15 @@ export function isChosen({ policy, preset }: PolicyOptions): boolean {
 }
 
 export function findingsIn(
-  { policy, rules, sourceFor }: Context,
+  { policy, rules, chosen, sourceFor }: Context,
   problems: readonly Symptom[],
   options: JudgeOptions,
 ): Finding[] {
   const { advise } = sourceFor(policy);
-  return judge(problems, policy, { ...options, rules }).map((finding) => ({ ...finding, help: advise(finding.help) }));
+  return judge(problems, policy, { ...options, rules, isChosen: chosen }).map((finding) => ({
+    ...finding,
+    help: advise(finding.help),
+  }));
 }
 
 export function guardsMeanings({ policy }: Context): boolean {

@@ -1,9 +1,9 @@
 import { gateReport, type Report } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import { requireWhole } from "../git/range.js";
-import { Lines } from "../judge/graph.js";
+import { Lines, type Refs, type Release } from "../judge/graph.js";
 import type { Inquiry } from "../judge/judge.js";
-import { PENDING, type Refs, type Release } from "../judge/model.js";
+import { PENDING } from "../judge/model.js";
 import type { Proposed } from "../judge/proposal.js";
 import { withHelp } from "../policy/rule.js";
 import { type Context, findingsIn } from "./context.js";
@@ -113,7 +113,7 @@ export async function reportPush(
       isReported: (commit) => line.has(commit) && !old.has(commit),
     },
     earlier: [at(before)],
-    shortened: isShortened ? place : undefined,
+    moved: before === undefined ? undefined : { line: place, isShortened },
   };
   const found = await survey(context, terrain, inquiry);
   if (isShortened && after && graph.isAncestor(before, after)) {

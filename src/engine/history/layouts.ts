@@ -21,8 +21,8 @@ import { predecessors } from "./successors.js";
 export interface TrackedLedger extends LedgerPolicy {
   /** Each path that it has had in the project's folder, today's first. */
   paths: string[];
-  /** Each way in which a policy has described its tables, today's first. */
-  specs: TableSpec[];
+  /** Each way in which a policy has described it, today's first. */
+  specs: (TableSpec | undefined)[];
   /** A later ABI version that no policy lists. */
   unlisted?: boolean;
 }
@@ -245,8 +245,7 @@ export class Layouts {
       const known = this.ledgerAt(ledger.path) ?? replaced.get(ledger);
       if (!known) this.ledgers.push(track(ledger));
       else if (!known.paths.includes(ledger.path)) known.paths.push(ledger.path);
-      if (ledger.spec && !known?.specs.some((spec) => isDeepStrictEqual(spec, ledger.spec)))
-        known?.specs.push(ledger.spec);
+      if (!known?.specs.some((spec) => isDeepStrictEqual(spec, ledger.spec))) known?.specs.push(ledger.spec);
     }
   }
 
@@ -315,7 +314,7 @@ function laterVersions(ledger: TrackedLedger): string[] {
 }
 
 function track(ledger: LedgerPolicy): TrackedLedger {
-  return { ...ledger, paths: [ledger.path], specs: ledger.spec ? [ledger.spec] : [] };
+  return { ...ledger, paths: [ledger.path], specs: [ledger.spec] };
 }
 
 /** What a policy says of a ledger, if it lists it. */

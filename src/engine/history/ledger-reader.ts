@@ -69,9 +69,9 @@ export class LedgerReader {
     const newest = this.line.at(-1);
     let widest = spec;
     for (const key of ["tables", "rows"] as const) {
-      for (const entry of new Set(specs.flatMap((other) => other[key] ?? []))) {
-        if (!spec || !newest || widest?.[key]?.includes(entry) !== false) continue;
-        const isGone = rowsOf(readablePart(await this.read(newest, { ...spec, [key]: [entry] }))).length === 0;
+      for (const entry of new Set(specs.flatMap((other) => other?.[key] ?? []))) {
+        if (!newest || widest?.[key]?.includes(entry) !== false) continue;
+        const isGone = rowsOf(readablePart(await this.read(newest, { ...widest, [key]: [entry] }))).length === 0;
         if (isGone) widest = { ...widest, [key]: [...(widest[key] ?? []), entry] };
       }
     }

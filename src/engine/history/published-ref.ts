@@ -1,6 +1,6 @@
 import type { Repository } from "../git/model.js";
 import { requireSoundRefs } from "../git/repository.js";
-import type { Release } from "../judge/model.js";
+import type { Release } from "../judge/graph.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type HistoryProject, isChosen } from "./context.js";
 import { policyOf } from "./judging-policy.js";

@@ -1,6 +1,6 @@
 import type { Repository } from "../git/model.js";
 import { requireSoundRefs } from "../git/repository.js";
-import type { Refs, Release } from "../judge/model.js";
+import type { Refs, Release } from "../judge/graph.js";
 import type { Policy } from "../policy/policy.js";
 import type { DatedRelease } from "../report/timeline.js";
 import type { Base } from "./base.js";

@@ -1,7 +1,7 @@
 import { once } from "../../core/memo.js";
 import type { CommitSummary } from "../git/model.js";
-import { Graph } from "../judge/graph.js";
-import { PENDING, type Refs } from "../judge/model.js";
+import { Graph, type Refs } from "../judge/graph.js";
+import { PENDING } from "../judge/model.js";
 import type { Context } from "./context.js";
 import { Layouts } from "./layouts.js";
 import type { Revision } from "./revision.js";

@@ -35,12 +35,13 @@ export async function collisions(end: Step, meanings: Meanings, tips: readonly T
   const { account, ...own } = draftsOf(end);
   const drafts = own.drafts.filter((row) => !end.past.inherited.some((old) => sameRow(old, row)));
   const lines = others.map((tip) => ({ ...tip, account: tip.past.account.namedAs(account) }));
-  const inGap = gapTest(lines.map((line) => line.account));
+  const [inGap, wasInGap] = [gapTest(lines.map((line) => line.account)), gapTest([end.account])];
   const found: Disagreement[] = [];
   for (const row of drafts) {
     const line = lines.find((other) => other.account.rivalOf(row, account, end.account));
     const rival = line?.account.rivalOf(row, account, end.account);
-    const gap = rival || end.conduct.fillsGaps || end.account.hasHadId(row) ? undefined : inGap(row);
+    // A draft that is low even by its own past is at fault for that.
+    const gap = rival || end.conduct.fillsGaps || end.account.hasHadId(row) || wasInGap(row) ? undefined : inGap(row);
     if (line && rival) found.push([row, { ...end.at(row), ...collision(row, rival, line.name) }]);
     if (gap) found.push([row, { rule: "ledger/out-of-order", ...end.at(row), ...gap, help: RECONCILE }]);
   }

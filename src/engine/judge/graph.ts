@@ -1,5 +1,19 @@
 import { once } from "../../core/memo.js";
-import type { Refs } from "./model.js";
+
+/** A tag or a branch, other than the published one, whose IDs count as published too. */
+export interface Release {
+  /** As a person would say it: `v1.0`, `release/1`. */
+  name: string;
+  commit: string;
+  isTag?: boolean;
+}
+
+/** The tips of the published lines. */
+export interface Refs {
+  main: string | undefined;
+  /** Of two that disagree, the later in this list is at fault. */
+  releases: readonly Release[];
+}
 
 /** Commits and their parents, held in memory. */
 export class Graph {

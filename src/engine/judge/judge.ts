@@ -1,15 +1,18 @@
 import { faultKey } from "../../core/finding.js";
+import { once } from "../../core/memo.js";
 import { plural } from "../../core/text.js";
 import type { Account } from "../ledger/account.js";
-import { bindingOf, type Row } from "../ledger/model.js";
+import { bindingOf, isHeld, type Row } from "../ledger/model.js";
 import type { Symptom } from "../policy/rule.js";
 import { collisions, type Disagreement, divergences, type Tip } from "./agreement.js";
 import { unreadVerdict } from "./catalog.js";
+import type { Judged } from "./commit.js";
+import type { Refs } from "./graph.js";
 import { losses } from "./losses.js";
 import { PastNeeded } from "./meanings.js";
-import { type Claim, type History, madeAt, type Refs } from "./model.js";
-import { judgeProposed, type Proposed } from "./proposal.js";
-import { type Judged, Walk } from "./walk.js";
+import { type Claim, type History, madeAt, ownListing } from "./model.js";
+import { judgeProposed, type Outcome, type Proposed } from "./proposal.js";
+import { Walk } from "./walk.js";
 
 /** A ref's place among the published ones: 0 is the published branch, and the releases follow. */
 type LineNumber = number;
@@ -23,8 +26,8 @@ export interface Inquiry {
   audited?: { line: LineNumber | undefined; isReported(commit: string): boolean };
   /** How the refs stood before. The disagreements that they had then are not reported. */
   earlier?: readonly Refs[];
-  /** A ref that has lost commits since `earlier[0]`. */
-  shortened?: LineNumber;
+  /** The ref that a push moves from where `earlier[0]` has it, and whether it loses commits. */
+  moved?: { line: LineNumber; isShortened: boolean };
   /** Sees what each reported commit of the published branch does to the rows. */
   visit?(commit: string, before: readonly Row[], after: readonly Row[]): void;
 }
@@ -57,90 +60,118 @@ export async function judgeHistory(history: History, inquiry: Inquiry): Promise<
   );
 }
 
+/** Gives a disagreement the commit that brought its row to a tip's line. */
+type AtArrival = (tip: string | undefined, disagreement: Disagreement) => Symptom;
+
 async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): Promise<Verdict> {
   const { published, proposed = [], audited } = inquiry;
-  const verdict: Verdict = { problems: [], notes: [], tips: [], givesOutIds: false };
+  const onMain = history.graph.linesOf([published.main]);
   const claims: { commit: string; claim: Claim; account: Account }[] = [];
-  const unread: string[] = [];
+  const unread = new Set<string>();
+  let givesOutIds = false;
   /** By row: the commits that gave it its ID and its name, oldest first. */
   const arrivals = new Map<string, string[]>();
-  const record = (commit: string, { changes, account, meanings }: Judged, made: Claim[], isReported: boolean): void => {
+  const record = (commit: string, judged: Judged, made: Claim[], isReported = true): void => {
+    const { changes, account, meanings } = judged;
     for (const { after } of onMain.has(commit) ? [] : changes)
       if (after) arrivals.set(bindingOf(after), [...(arrivals.get(bindingOf(after)) ?? []), commit]);
     if (!isReported) return;
     for (const claim of made) claims.push({ commit, claim, account });
-    unread.push(...meanings.notes);
-    verdict.givesOutIds ||= changes.some(({ kind }) => kind === "added");
+    for (const note of meanings.notes) unread.add(note);
+    givesOutIds ||= changes.some(({ kind }) => kind === "added");
+    if (onMain.has(commit)) showRows(commit, judged, history, inquiry);
   };
-  const atArrival =
-    (tip: string | undefined) =>
-    ([row, problem]: Disagreement): Symptom =>
-      madeAt(arrivals.get(bindingOf(row))?.find((commit) => history.graph.linesOf([tip]).has(commit)) ?? tip, problem);
+  const atArrival: AtArrival = (tip, [row, problem]) =>
+    madeAt(arrivals.get(bindingOf(row))?.find((commit) => history.graph.linesOf([tip]).has(commit)) ?? tip, problem);
 
-  const onMain = history.graph.linesOf([published.main]);
   const walk = await Walk.of(history, published, {
     withMeanings,
     wanted: proposed.map(({ commit }) => commit),
-    visit(commit, judged, made) {
-      const isReported = Boolean(audited?.isReported(commit)) && !history.isForgiven(commit);
-      record(commit, judged, made, isReported);
-      if (isReported && onMain.has(commit)) showRows(commit, judged, history, inquiry);
-    },
+    visit: (commit, judged, made) =>
+      record(commit, judged, made, Boolean(audited?.isReported(commit)) && !history.isForgiven(commit)),
   });
-  const { tips } = walk;
-  const [main] = tips as [Tip];
-  const end = await judgeProposed(walk, history, proposed, (commit, judged, made) =>
-    record(commit, judged, made, true),
-  );
-  verdict.problems.push(...claims.flatMap((claim) => settle(claim, walk, history, published)));
+  const end = await judgeProposed(walk, history, proposed, record);
+  const made = claims.flatMap((claim) => settle(claim, walk, history, published));
+  const atEnd = end
+    ? await proposedEnd(end, walk, (found) => atArrival(proposed.at(-1)?.commit, found))
+    : await auditedEnd(made, walk, history, inquiry, atArrival);
 
-  if (end) {
-    const { judged, obstacles } = end;
-    const found = await collisions(judged, judged.meanings.meanings, tips);
-    // A branch may be older than the mending of a file that it has left alone.
-    const isMended = main.past.isReleased && main.past.obstacles.length === 0;
-    const standing = obstacles.filter((problem) => !isMended || !judged.past.obstacles.includes(problem));
-    const catalog = unreadVerdict(judged.version.catalog, judged.meanings.unread);
-    verdict.problems.push(...found.map(atArrival(proposed.at(-1)?.commit)), ...standing, ...catalog.problems);
-    verdict.notes.push(...catalog.notes);
-  }
-  if (audited) {
-    const earlier: Walk[] = [];
-    const found = await disagreements(walk, history);
-    if (found.length > 0 || inquiry.shortened !== undefined)
-      for (const refs of inquiry.earlier ?? []) earlier.push(await Walk.of(history, refs, { withMeanings }));
-    const old = new Set<string>();
-    for (const then of found.length > 0 ? earlier : [])
-      for (const [, [, problem]] of await disagreements(then, history)) old.add(faultKey(problem));
-    for (const [tip, disagreement] of found) {
-      if (!old.has(faultKey(disagreement[1]))) verdict.problems.push(atArrival(tip.commit)(disagreement));
-      old.add(faultKey(disagreement[1]));
-    }
-    const tip = tips[audited.line ?? -1];
-    if (earlier[0])
-      verdict.problems.push(...(await lostRows(earlier[0], tips, tip, inquiry.shortened, verdict.problems, history)));
-    const catalog = unreadVerdict(tip?.past.meanings.catalog, [...(tip?.past.meanings.unread.values() ?? [])][0]);
-    verdict.problems.push(...(tip === main || tip?.past.isReleased ? tip.past.obstacles : []), ...catalog.problems);
-    verdict.notes.push(...catalog.notes);
-  }
-  const [note, ...more] = new Set(unread);
-  if (note) verdict.notes.unshift(more.length > 0 ? `${note}; nor in ${plural(more.length, "later version")}` : note);
+  const [note, ...more] = unread;
+  const notes = note ? [more.length > 0 ? `${note}; nor in ${plural(more.length, "later version")}` : note] : [];
   // Where a problem stands twice, the later says more: an obstacle cannot be waived.
-  const distinct = new Map(verdict.problems.map((problem) => [`${faultKey(problem)} ${problem.commit}`, problem]));
-  return { ...verdict, problems: [...distinct.values()], tips, end: end?.judged };
+  const distinct = new Map([...made, ...atEnd.problems].map((one) => [`${faultKey(one)} ${one.commit}`, one]));
+  return {
+    problems: [...distinct.values()],
+    notes: [...notes, ...atEnd.notes],
+    tips: walk.tips,
+    end: end?.judged,
+    givesOutIds,
+  };
+}
+
+type Remarks = Pick<Verdict, "problems" | "notes">;
+
+/** What keeps the end of a branch from landing. */
+async function proposedEnd(
+  { judged, obstacles }: Outcome,
+  { tips }: Walk,
+  atArrival: (found: Disagreement) => Symptom,
+): Promise<Remarks> {
+  const found = await collisions(judged, judged.meanings.meanings, tips);
+  // A branch may be older than the mending of a file that it has left alone.
+  const isMended = tips[0]?.past.isReleased && tips[0].past.obstacles.length === 0;
+  const standing = obstacles.filter((problem) => !isMended || !judged.past.obstacles.includes(problem));
+  const { problems, notes } = unreadVerdict(judged.version.catalog, judged.meanings.unread);
+  return { problems: [...found.map(atArrival), ...standing, ...problems], notes };
+}
+
+/** What is wrong between the published lines as they now stand, and was not before. */
+async function auditedEnd(
+  made: readonly Symptom[],
+  walk: Walk,
+  history: History,
+  { audited, earlier = [], moved }: Inquiry,
+  atArrival: AtArrival,
+): Promise<Remarks> {
+  if (!audited) return { problems: [], notes: [] };
+  const before = once(() => Promise.all(earlier.map((refs) => walk.at(refs))));
+  const found = await disagreements(walk, history);
+  const known = new Set<string>();
+  for (const then of found.length > 0 ? await before() : [])
+    for (const [, [, problem]] of await disagreements(then, history)) known.add(faultKey(problem));
+  const diverged = found
+    .filter(([, [, problem]]) => !known.has(faultKey(problem)) && known.add(faultKey(problem)))
+    .map(([tip, disagreement]) => atArrival(tip.commit, disagreement));
+
+  const tip = walk.tips[audited.line ?? -1];
+  const [then] = moved && (moved.isShortened || made.some(isRevival)) ? await before() : [];
+  const lost = moved && then ? await lostRows(then, walk.tips, tip, moved, [...made, ...diverged], history) : [];
+  const obstacles = tip && (audited.line === 0 || tip.past.isReleased) ? tip.past.obstacles : [];
+  const { problems, notes } = unreadVerdict(
+    tip?.past.meanings.catalog,
+    tip?.past.meanings.unread.values().next().value,
+  );
+  return { problems: [...diverged, ...lost, ...obstacles, ...problems], notes };
+}
+
+/** A name that goes in one commit of a push and returns in another is renumbered by that push, whatever was answered. */
+function isRevival({ kind, rule }: Symptom): boolean {
+  return kind === "question" && rule === "ledger/revived";
 }
 
 /** A ledger's timeline starts at its release. One that is still unreleased is shown as it has been designed. */
-function showRows(
-  commit: string,
-  { past, account, rows, parsed, version }: Judged,
-  { ledger }: History,
-  { visit }: Inquiry,
-): void {
-  const isReleased = past.isReleased || (typeof version.listing === "object" ? version.listing : ledger).released;
+function showRows(commit: string, judged: Judged, { ledger }: History, { visit }: Inquiry): void {
+  const { past, account, rows, parsed, version } = judged;
+  const isReleased = past.isReleased || (ownListing(version) ?? ledger).released;
   if (!visit || (parsed && !rows) || (ledger.released && !isReleased)) return;
   const shown = past.isReleased || ledger.released ? account.rows : (past.latest ?? []);
-  visit(commit, past.obstacles.some(({ rule }) => rule === "ledger/deleted") ? [] : shown, rows ?? []);
+  const numbered = (all: readonly Row[]): readonly Row[] =>
+    all.some(isHeld) ? all.filter((row) => !isHeld(row)) : all;
+  visit(
+    commit,
+    past.obstacles.some(({ rule }) => rule === "ledger/deleted") ? [] : numbered(shown),
+    numbered(rows ?? []),
+  );
 }
 
 /** The problem that a claim comes to, now that every published line is known. */
@@ -183,20 +214,21 @@ async function lostRows(
   before: Walk,
   tips: readonly Tip[],
   heir: Tip | undefined,
-  shortened: number | undefined,
+  { line, isShortened }: NonNullable<Inquiry["moved"]>,
   found: readonly Symptom[],
   { ledger }: History,
 ): Promise<Symptom[]> {
-  const old = shortened === undefined ? undefined : before.tips[shortened];
+  const old = before.tips[line];
   if (!old?.past.isReleased) return [];
   const successor =
     heir?.commit === undefined
       ? undefined
       : { account: heir.past.account, step: await before.judge(heir.commit, old.past) };
   // With no published branch, nothing would be guarded any more.
-  const others =
-    shortened === 0 && !successor ? [] : tips.filter((tip) => tip !== heir).map(({ past }) => past.account);
-  const lost = losses({ name: old.name, path: old.past.path ?? ledger.path, old: old.past.account, successor, others });
+  const others = line === 0 && !successor ? [] : tips.filter((tip) => tip !== heir).map(({ past }) => past.account);
+  const lost = isShortened
+    ? losses({ name: old.name, path: old.past.path ?? ledger.path, old: old.past.account, successor, others })
+    : (successor?.step.claims ?? []).filter(({ rule }) => rule === "ledger/renumbered");
   const keyOf = ({ rule, table, abi_id }: Symptom): string => [rule, table, abi_id].join(" ");
   const reported = new Set(found.filter(({ kind }) => kind === "break").map(keyOf));
   // What the new line did in its own commits is judged there.

@@ -1,42 +1,45 @@
-import type { Account } from "../ledger/account.js";
 import { type Change, gainedNames } from "../ledger/diff.js";
 import { readablePart } from "../ledger/format.js";
-import { namesOf, type Row } from "../ledger/model.js";
+import { namesOf, placeKey, type Row } from "../ledger/model.js";
 import { asIn } from "../ledger/pairing.js";
-import type { History } from "./model.js";
+import type { Lines } from "./graph.js";
+import { type History, ownListing } from "./model.js";
+import type { Step } from "./soundness.js";
 
 /**
  * A new name for an ID is a rename or a synonym only if whoever wrote it had the old row before them. Say that main
  * gives 4 to REM while a branch gives it to DIV. A merge that keeps DIV reuses the ID, and one that keeps both has a
- * duplicate. This gives the change as that, or else as it is.
+ * duplicate. This gives each of a step's changes as that, or else as it is.
  */
-export async function byLineage(
-  change: Change,
-  commit: string,
-  account: Account,
-  rows: readonly Row[],
-  history: History,
-): Promise<Change> {
-  if (change.kind !== "renamed" && change.kind !== "aliased") return change;
-  const { before, after } = change;
-  if (!history.conduct.rules.merged || change.isPayback || after.status === "placeholder") return change;
-  if (before.abiId !== after.abiId) return change;
-  const isPublished = (name: string): boolean => account.hasHadName(after, name);
-  /** The names that the ID has in a commit; `undefined` if that cannot be read. */
-  const namesIn = async (id: string): Promise<string[] | undefined> => {
-    const { listing, read, exists } = await history.version(id);
-    const own = readablePart(await read(typeof listing === "object" ? listing : undefined))?.rows;
-    if (!own) return exists ? undefined : [];
-    return asIn(rows, own).flatMap((row) =>
-      row.table === after.table && row.abiId === after.abiId ? namesOf(row) : [],
-    );
-  };
+export async function byLineage(step: Step, commit: string, history: History, lines: Lines): Promise<Change[]> {
+  const told = [...step.changes];
+  for (const [n, change] of step.conduct.rules.merged ? step.changes.entries() : []) {
+    if (change.kind !== "renamed" && change.kind !== "aliased") continue;
+    const { before, after, isPayback } = change;
+    if (isPayback || after.status === "placeholder" || before.abiId !== after.abiId) continue;
+    // Only a merge, or a commit after one, can have a row that was written without the published one in sight.
+    const [first = "", ...others] = await history.parentsOf(commit);
+    if (others.length === 0 && (lines.published.has(commit) || lines.published.has(first))) break;
 
-  for (const name of gainedNames(change)) {
-    if (!(await leadsTo(isPublished, [commit, name], namesIn, history)))
-      return { ...change, kind: change.kind === "renamed" ? "reused" : "merged" };
+    const isPublished = (name: string): boolean => step.account.hasHadName(after, name);
+    for (const name of gainedNames(change)) {
+      if (await leadsTo(isPublished, [commit, name], (id) => namesAt(after, id, step, history), history)) continue;
+      told[n] = { ...change, kind: change.kind === "renamed" ? "reused" : "merged" };
+    }
   }
-  return change;
+  return told;
+}
+
+/** The names that a row's ID has in a commit, by its own policy or the published one; `undefined` if neither reads it. */
+async function namesAt(row: Row, commit: string, step: Step, history: History): Promise<string[] | undefined> {
+  const version = await history.version(commit);
+  let names = version.exists ? undefined : ([] as string[]);
+  for (const listing of new Set([ownListing(version) ?? step.past.listing, step.past.listing])) {
+    const own = readablePart(await version.read(listing))?.rows;
+    const atId = own && asIn(step.judged ?? [], own).filter((one) => placeKey(one) === placeKey(row));
+    if (atId) names = [...(names ?? []), ...atId.flatMap(namesOf)];
+  }
+  return names;
 }
 
 /** Follows a name back to the commit that wrote it, and from there the names that it replaced or joined. */

@@ -6,7 +6,7 @@ import { describeRow, isPromised, type Row, tableOf } from "../ledger/model.js";
 import type { Symptom } from "../policy/rule.js";
 import { summaryOf } from "../policy/rules/ledger/causes.js";
 import { spell } from "../policy/rules/ledger/changes.js";
-import type { Judged } from "./walk.js";
+import type { Judged } from "./commit.js";
 
 /** A published ref that loses commits. */
 export interface Loss {
@@ -28,7 +28,7 @@ export function losses({ name, path, old, successor, others }: Loss): Symptom[] 
   const account = successor?.step.account ?? old;
   const heir = (successor?.account ?? Account.EMPTY).namedAs(account);
   const keepers = [heir, ...others.map((other) => other.namedAs(account))];
-  const changes = successor?.step.changes ?? [];
+  const changes = (successor?.step.changes ?? []).filter(({ kind }) => kind !== "reused" && kind !== "returned");
   const stays = (row: Row): boolean => changes.some(({ before, after }) => before === row && after);
   const isDropped = (row: Row): boolean => changes.some(({ before, after }) => before === row && !after);
   const forgotten = account

@@ -27,6 +27,10 @@ export interface Version {
   read(as: LedgerPolicy | undefined): Promise<ParsedLedger | undefined>;
 }
 
+export function ownListing({ listing }: Pick<Version, "listing">): LedgerPolicy | undefined {
+  return listing === "unlisted" ? undefined : listing;
+}
+
 /** All that the judge knows of one ledger. Versions are asked for one at a time, so a long history is never in memory. */
 export interface History {
   graph: Graph;
@@ -46,21 +50,6 @@ export interface History {
   isEarly(commit: string): boolean;
   /** Whether today's `start` leaves a commit's faults behind. */
   isForgiven(commit: string): boolean;
-}
-
-/** A tag or a branch, other than the published one, whose IDs count as published too. */
-export interface Release {
-  /** As a person would say it: `v1.0`, `release/1`. */
-  name: string;
-  commit: string;
-  isTag?: boolean;
-}
-
-/** The tips of the published lines. */
-export interface Refs {
-  main: string | undefined;
-  /** Of two that disagree, the later in this list is at fault. */
-  releases: readonly Release[];
 }
 
 /** A problem that may yet turn on what the other lines have. */

@@ -17,6 +17,8 @@ export interface Scene extends Pick<LedgerStep, "at"> {
   after: readonly Row[];
 }
 
+const MERGED_HELP = "two branches gave this ID to two names, so they are no synonyms; give the newer a free ID";
+
 /** The problem of each change that the conduct does not allow. */
 export function nameChanges(changes: readonly Change[], scene: Scene): Map<Change, Claim> {
   const named = new Map<Change, Claim>();
@@ -38,7 +40,7 @@ export function nameChange(change: Change, { conduct, at }: Pick<Scene, "conduct
     ...at(after ?? before),
     kind: conduct.questions.includes(kind) ? "question" : "break",
   } as const;
-  if (kind === "merged" && after) return { ...place, ...repeats(after, before, "ID") };
+  if (kind === "merged" && after) return { ...place, ...repeats(after, before, "ID"), help: MERGED_HELP };
 
   const { name } = changeRules.find(({ id }) => id === rule) as ChangeRule;
   const fault = name({ ...change, kind } as Change);
@@ -90,6 +92,7 @@ function blameTables(named: ReadonlyMap<Change, Claim>, { after }: Scene): void 
     const cause = isWhole ? causeFor(leaving, "would no longer be guarded") : undefined;
     for (const [, problem] of leaving) problem.cause = cause;
 
+    for (const [, problem] of under("removed")) problem.crowd = "were removed";
     spellAsRemovals(under("removed", "vanished").filter((entry) => !closed.includes(entry)));
   }
 }

@@ -4,8 +4,16 @@ import type { LedgerPolicy, Waiver } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
 import { Meanings } from "./meanings.js";
 
+/** What is wrong with a version, which is not the fault of a commit that leaves it so. */
+export interface Wrongs {
+  /** By their keys. */
+  faults: ReadonlySet<string>;
+  /** Why it cannot be read at all, each at the commit that made it so. */
+  obstacles: readonly Symptom[];
+}
+
 /** What a published commit hands on to those that descend from it. */
-export interface Past {
+export interface Past extends Wrongs {
   account: Account;
   meanings: Meanings;
   /** A policy can put off a ledger's release. Nothing can take a release back. */
@@ -17,7 +25,7 @@ export interface Past {
   starts: readonly string[];
   /** Those that had landed, and so excuse a break in the next commit. */
   waivers: readonly Waiver[];
-  /** The `content` of its version; `early` for a commit that was not read, since it lies before the start. */
+  /** The `content` of its version. */
   content?: string;
   /** By row: the commit at which it last changed or went. */
   departures: ReadonlyMap<string, string>;
@@ -27,11 +35,6 @@ export interface Past {
   latest?: readonly Row[];
   /** The rows that it has from commits that published nothing. No line answers for those. */
   inherited: readonly Row[];
-  /** The keys of what is wrong with its version, which is not the fault of a commit that leaves it so. */
-  faults: ReadonlySet<string>;
-  unreadText?: string;
-  /** Why its version cannot be read at all, each at the commit that made it so. */
-  obstacles: readonly Symptom[];
 }
 
 export const NO_PAST: Past = {
@@ -45,6 +48,9 @@ export const NO_PAST: Past = {
   faults: new Set(),
   obstacles: [],
 };
+
+/** The past of a commit that lies before the start, and so was not read. */
+export const EARLY: Past = { ...NO_PAST, content: "early" };
 
 /** The past of a commit with several bases. The first that has a ledger has the say, and the others add their own rows. */
 export function joinPasts(pasts: readonly Past[]): Past {

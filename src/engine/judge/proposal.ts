@@ -1,9 +1,10 @@
 import { faultKey } from "../../core/finding.js";
-import type { Symptom } from "../policy/rule.js";
 import { breaks } from "./catalog.js";
-import { type Claim, type History, madeAt } from "./model.js";
-import { changedDrafts, knownFaults, obstaclesOf } from "./soundness.js";
-import type { Judged, Walk } from "./walk.js";
+import type { Judged } from "./commit.js";
+import type { Claim, History } from "./model.js";
+import type { Wrongs } from "./past.js";
+import { changedDrafts, wrongsOf } from "./soundness.js";
+import type { Walk } from "./walk.js";
 
 /** A commit that is not published, and those whose faults it need not answer for. */
 export interface Proposed {
@@ -14,11 +15,9 @@ export interface Proposed {
 }
 
 /** A judged commit, with what its children need to know. */
-export interface Outcome {
+export interface Outcome extends Wrongs {
   judged: Judged;
-  /** The keys of all that is wrong with it. */
-  faults: ReadonlySet<string>;
-  obstacles: readonly Symptom[];
+  isReported: boolean;
 }
 
 /**
@@ -42,33 +41,15 @@ export async function judgeProposed(
     const isTwin = twin?.judged.version.content === (await history.version(commit)).content;
     const judged =
       twin && isTwin ? twin.judged : await walk.judge(commit, twin?.judged.past ?? (await walk.pastOf(commit)));
-    const known = [judged.past.faults, ...parents.map(({ faults }) => faults)];
-    const texts = [judged.past.unreadText, ...parents.map((parent) => parent.judged.parsed?.partial?.unreadText)];
-    const isKnown = known.map((keys, n) => knownFaults(judged, keys, texts[n]));
-
+    const earlier = [judged.past, ...parents];
     const [parent] = history.graph.parentsOf(commit).length === 1 && judged.past.isReleased ? parents : [];
     const made = [
-      ...judged.claims.filter((claim) => !isKnown.some((keys) => keys.has(faultKey(claim)))),
+      ...judged.claims.filter((claim) => !earlier.some(({ faults }) => faults.has(faultKey(claim)))),
       ...(parent && !isTwin ? changedDrafts(judged, parent.judged) : []),
     ];
-    visit(
-      commit,
-      judged,
-      isReported ? made.filter((claim) => !isNoWorse(claim, judged, since, proposed, outcomes)) : [],
-    );
-
-    const earlier = [...judged.past.obstacles, ...parents.flatMap(({ obstacles }) => obstacles)];
-    last = {
-      judged,
-      // A fault cannot be seen in a file that is missing or broken, and is not new when the file comes back.
-      faults: new Set([
-        ...judged.claims.map(faultKey),
-        ...(judged.rows ? [] : parents.flatMap(({ faults }) => [...faults])),
-      ]),
-      obstacles: obstaclesOf(judged).map(
-        (problem) => earlier.find((old) => faultKey(old) === faultKey(problem)) ?? madeAt(commit, problem),
-      ),
-    };
+    const unreported = parents.find((outcome) => !outcome.isReported)?.judged;
+    visit(commit, judged, isReported ? made.filter((claim) => !isNoWorse(claim, judged, unreported)) : []);
+    last = { judged, isReported, ...wrongsOf(commit, judged, judged.claims, earlier) };
     outcomes.set(commit, last);
     for (const used of since) if (lastUse.get(used) === commit) outcomes.delete(used);
   }
@@ -76,17 +57,9 @@ export async function judgeProposed(
 }
 
 /** Where only the newest commit is reported, an entry whose meaning is at fault already may still gain something. */
-function isNoWorse(
-  claim: Claim,
-  { meanings }: Judged,
-  since: readonly string[],
-  proposed: readonly Proposed[],
-  outcomes: ReadonlyMap<string, Outcome>,
-): boolean {
+function isNoWorse(claim: Claim, { meanings }: Judged, parent: Judged | undefined): boolean {
   const now = meanings.problems.get(claim);
-  const parent = now && proposed.find(({ commit, isReported }) => !isReported && since.includes(commit));
-  const earlier = (parent && outcomes.get(parent.commit)?.judged.meanings.problems) || [];
-  return [...earlier].some(
+  return [...((now && parent?.meanings.problems) || [])].some(
     ([old, then]) => now && then && old.rule === claim.rule && old.abi_id === claim.abi_id && !breaks(then, now),
   );
 }

@@ -2,10 +2,10 @@ import type { Account } from "../ledger/account.js";
 import type { Conduct } from "../ledger/conduct.js";
 import { involvedRows } from "../ledger/diff.js";
 import { type ParsedLedger, readablePart } from "../ledger/format.js";
-import { isPromised, namesOf, type Row, rowsOf, sharesName } from "../ledger/model.js";
+import { isPromised, namesOf, type Row, sharesName } from "../ledger/model.js";
 import { asIn, tablesOf } from "../ledger/pairing.js";
 import { RowIndex } from "../ledger/row-index.js";
-import type { Version } from "./model.js";
+import { ownListing, type Version } from "./model.js";
 import type { Past } from "./past.js";
 
 /** One version of a ledger, ready to be held against its past. */
@@ -27,17 +27,17 @@ export async function readVersion(
   conduct: Conduct,
 ): Promise<Reading> {
   if (version.listing === "unlisted" && past.listing && conduct.rules.unguarded) {
-    const ledger = past.account.rows.length > 0 ? readablePart(await version.read(past.listing)) : undefined;
-    const account = past.account.facing(rowsOf(ledger));
-    return { parsed: { ledger, faults: [] }, account, rows: [], judged: leavingRows(account, rowsOf(ledger), []) };
+    const parsed = past.account.rows.length > 0 ? await version.read(past.listing) : undefined;
+    const olds = heldRows(parsed) ?? [];
+    const account = past.account.facing(olds);
+    const judged = leavingRows(account, olds, []);
+    return { parsed: { ledger: readablePart(parsed), faults: [] }, account, rows: [], judged };
   }
-  const listing = typeof version.listing === "object" ? version.listing : past.listing;
+  const listing = ownListing(version) ?? past.listing;
   const own = readingOf(await version.read(listing), past.account, conduct);
   if (!own.rows || own.account.rows.length === 0 || listing?.spec === past.listing?.spec) return own;
 
   const parsed = await version.read(past.listing);
-  // A file that has changed its shape cannot be read as before.
-  if (!parsed?.ledger && parsed?.partial?.unreadText !== (past.unreadText ?? "")) return own;
   const olds = asIn(own.rows, readingOf(parsed, past.account, conduct).rows ?? []);
   const leaving = leavingRows(own.account, olds, own.rows, own.parsed?.counters);
   // What no policy had listed was never under the guard, and cannot leave it.
@@ -47,7 +47,7 @@ export async function readVersion(
 
 /** What counts of a file, whichever policy read it. */
 export function readingOf(parsed: ParsedLedger | undefined, past: Account, { knownBy }: Conduct): Reading {
-  let rows = readablePart(parsed)?.rows;
+  let rows = heldRows(parsed);
   const account = rows ? past.facing(rows) : past;
   const unread = parsed?.partial?.unread;
   if (rows && unread) {
@@ -59,6 +59,12 @@ export function readingOf(parsed: ParsedLedger | undefined, past: Account, { kno
   }
   if (rows && knownBy === "id") rows = withoutCopies(account.rows, rows);
   return { parsed, account, rows, judged: rows };
+}
+
+/** The rows that could be read, and those that are held by their text. */
+function heldRows(parsed: ParsedLedger | undefined): readonly Row[] | undefined {
+  const { ledger, held } = parsed?.partial ?? {};
+  return ledger && held ? [...ledger.rows, ...held] : readablePart(parsed)?.rows;
 }
 
 /** Where a row is known by its ID, a second one with that ID is no row. The one that has the published name is. */

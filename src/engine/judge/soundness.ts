@@ -7,8 +7,8 @@ import { describeRow, type Ledger, type Row, rowsOf } from "../ledger/model.js";
 import { runRules, type Symptom } from "../policy/rule.js";
 import { duplicate, gapTest, outOfOrder } from "../policy/rules/ledger/soundness.js";
 import { type LedgerRules, type LedgerStep, locator } from "../policy/rules/ledger/step.js";
-import type { Claim } from "./model.js";
-import type { Past } from "./past.js";
+import { type Claim, madeAt } from "./model.js";
+import type { Past, Wrongs } from "./past.js";
 import type { Reading } from "./reading.js";
 
 /** One version, beside its past. */
@@ -24,13 +24,20 @@ export function stepOf(path: string, past: Past, reading: Reading, conduct: Cond
   return { ...reading, path, past, conduct, changes, at: locator(path, readablePart(parsed)) };
 }
 
+/** What a commit leaves wrong. A fault cannot be seen in a file that is missing or broken, and is not new when that comes back. */
+export function wrongsOf(commit: string, step: Step, found: readonly Symptom[], earlier: readonly Wrongs[]): Wrongs {
+  const standing = new Map(earlier.flatMap(({ obstacles }) => obstacles).map((old) => [faultKey(old), old]));
+  const unseen = step.rows ? [] : earlier.flatMap(({ faults }) => [...faults]).filter((key) => !standing.has(key));
+  return {
+    faults: new Set([...found.map(faultKey), ...unseen]),
+    obstacles: obstaclesOf(step).map((problem) => standing.get(faultKey(problem)) ?? madeAt(commit, problem)),
+  };
+}
+
 /** Why the version cannot be held against its past. A later one would then pass unread. */
 export function obstaclesOf(step: Step): Symptom[] {
   const { path, parsed, account } = step;
-  if (parsed) {
-    const faults = parsed.partial?.unreadText === undefined ? readingFaults(step) : [];
-    return faults.map((fault) => ({ ...fault, kind: "obstacle" }));
-  }
+  if (parsed) return parsed.partial?.held ? [] : readingFaults(step).map((fault) => ({ ...fault, kind: "obstacle" }));
   if (account.rows.length === 0) return [];
   const help = "restore it from the published branch; if it has moved, give the policy its new path";
   return [{ rule: "ledger/deleted", path, line: 1, facts: [], message: "the ledger was deleted", help }];
@@ -61,15 +68,6 @@ export function unsoundness(step: Step, rules: LedgerRules, mayBeRetired: boolea
     ...retired.flatMap((row) => about(row, "ledger/born-retired", bornRetired(row))),
     ...(rules.length > 0 ? runRules(rules, { path, ledger, change: listChanges(changes, conduct.knownBy), at }) : []),
   ];
-}
-
-/** The keys of what was wrong before, which this version only leaves so. */
-export function knownFaults({ past, parsed }: Step, keys: Iterable<string>, unreadText = past.unreadText): Set<string> {
-  const known = new Set(keys);
-  // Rows that cannot be read are held by their text, so a change to that is a new fault.
-  if (parsed?.partial?.unreadText !== unreadText)
-    for (const problem of underRule("ledger/invalid", parsed?.faults ?? [])) known.delete(faultKey(problem));
-  return known;
 }
 
 /** A header that differs from the published one is `header-changed`, and not also invalid. */

@@ -1,28 +1,11 @@
 import { faultKey } from "../../core/finding.js";
-import type { Change } from "../ledger/diff.js";
 import { readablePart } from "../ledger/format.js";
-import { bindingOf, nameKey, type Row, rowsOf } from "../ledger/model.js";
-import type { Symptom } from "../policy/rule.js";
-import { waiverOf } from "../policy/waivers.js";
-import { divergence, draftsOf, type Tip } from "./agreement.js";
-import { Lines } from "./graph.js";
-import { byLineage } from "./lineage.js";
-import { type MeaningStep, Meanings } from "./meanings.js";
-import { type Claim, type History, madeAt, type Refs, type Version } from "./model.js";
-import { nameChanges } from "./naming.js";
-import { joinPasts, NO_PAST, type Past } from "./past.js";
-import { readVersion } from "./reading.js";
-import { knownFaults, obstaclesOf, type Step, stepOf, unsoundness } from "./soundness.js";
-
-/** One commit, judged by the first two sentences. */
-export interface Judged extends Step {
-  version: Version;
-  /** All that is wrong with it, whichever commit made it so. */
-  claims: Claim[];
-  meanings: MeaningStep;
-  /** What it would hand on, if it were published. */
-  next(): Past;
-}
+import { rowsOf } from "../ledger/model.js";
+import { draftsOf, type Tip } from "./agreement.js";
+import { type Judged, judgeCommit } from "./commit.js";
+import { Lines, type Refs } from "./graph.js";
+import type { Claim, History } from "./model.js";
+import { EARLY, joinPasts, NO_PAST, type Past } from "./past.js";
 
 export interface WalkOptions {
   /** Whether to read every old catalog. */
@@ -68,6 +51,11 @@ export class Walk {
     return walk;
   }
 
+  /** The same walk, with the refs elsewhere. */
+  at(refs: Refs): Promise<Walk> {
+    return Walk.of(this.history, refs, { withMeanings: this.withMeanings });
+  }
+
   /** What a commit that is not published must keep. */
   async pastOf(commit: string): Promise<Past> {
     const pasts: Past[] = [];
@@ -75,80 +63,8 @@ export class Walk {
     return joinPasts(pasts);
   }
 
-  /** Judges a commit against a past. */
-  async judge(commit: string, past: Past, compareMeanings = true): Promise<Judged> {
-    const { history } = this;
-    const { conduct } = history;
-    const version = await history.version(commit);
-    const step = stepOf(version.path, past, await readVersion(past, version, conduct), conduct);
-    const { account, rows, judged = [], changes, parsed } = step;
-    const listing = typeof version.listing === "object" ? version.listing : undefined;
-    const isReleased = past.isReleased || (Boolean(rows?.length) && (listing ?? history.ledger).released);
-    // A ledger that was designed unreleased, or before the start, may come to its release with tombstones.
-    const mayBeRetired =
-      !past.isReleased && (!isReleased || past.latest !== undefined || past.content === EARLY.content);
-    const unsound = unsoundness(step, history.rules, mayBeRetired);
-
-    const told: Change[] = [];
-    for (const change of changes)
-      told.push(
-        change.before && (await this.mayHideCollision(commit))
-          ? await byLineage(change, commit, account, judged, history)
-          : change,
-      );
-    const named = nameChanges([...told, ...this.passedByStart(past, version, step)], {
-      ...step,
-      before: account.rows,
-      after: judged,
-    });
-    const isAccepted = (problem: Symptom | undefined): boolean => {
-      const waivers = [
-        ...past.waivers,
-        ...(problem?.kind === "question" ? version.waivers : []),
-        ...(this.lines.main.has(commit) ? [] : history.waivers),
-      ];
-      return !problem || history.isForgiven(commit) || waiverOf(problem, waivers) !== undefined;
-    };
-    const meanings = compareMeanings
-      ? await past.meanings.after(
-          version.catalog,
-          () => withStatuses(account.all(), rows),
-          isAccepted,
-          this.lines.published.has(commit),
-        )
-      : { meanings: new Meanings(version.catalog), problems: new Map(), notes: [] };
-    if (this.lines.published.has(commit) && !this.lines.main.has(commit)) spellAsDivergences(named, meanings);
-
-    const ledger = readablePart(parsed);
-    const accepted = new Set(changes.filter((_, n) => isAccepted(named.get(told[n] as Change))));
-    const left = changes.flatMap(({ kind, before }) =>
-      before && kind !== "reused" && kind !== "returned" ? [[bindingOf(before), commit] as const] : [],
-    );
-    const next = (): Past => ({
-      account: rows && isReleased ? account.after(rows, changes, (change) => accepted.has(change)) : account,
-      meanings: meanings.meanings,
-      isReleased,
-      header:
-        past.header ??
-        (isReleased && ledger ? { schema: ledger.schema, intrinsicAbi: ledger.intrinsicAbi } : undefined),
-      listing: (rows && listing) || past.listing,
-      starts: listing ? version.starts : past.starts,
-      waivers: version.waivers,
-      content: version.content,
-      path: version.path,
-      latest: rows ?? past.latest,
-      inherited: past.inherited,
-      departures: left.length > 0 ? new Map([...past.departures, ...left]) : past.departures,
-      faults: new Set([
-        ...unsound.map(faultKey),
-        ...(rows ? [] : [...past.faults].filter((key) => !/^\["ledger\/(invalid|deleted)"/.test(key))),
-      ]),
-      unreadText: parsed?.partial?.unreadText,
-      obstacles: obstaclesOf(step).map(
-        (problem) => past.obstacles.find((old) => faultKey(old) === faultKey(problem)) ?? madeAt(commit, problem),
-      ),
-    });
-    return { ...step, version, claims: [...unsound, ...named.values(), ...meanings.problems.keys()], meanings, next };
+  judge(commit: string, past: Past, compareMeanings = true): Promise<Judged> {
+    return judgeCommit(this.history, this.lines, commit, past, compareMeanings);
   }
 
   private async publish(commit: string, before: Past, visit: WalkOptions["visit"]): Promise<Past> {
@@ -161,12 +77,8 @@ export class Walk {
       ? { ...before, inherited: rowsOf(readablePart(await (await history.version(fork)).read(undefined))) }
       : before;
     const judged = await this.judge(commit, past, this.withMeanings);
-    const known = knownFaults(judged, past.faults);
-    visit?.(
-      commit,
-      judged,
-      judged.claims.filter((claim) => !known.has(faultKey(claim))),
-    );
+    const made = judged.claims.filter((claim) => !past.faults.has(faultKey(claim)));
+    visit?.(commit, judged, made);
     return judged.next();
   }
 
@@ -188,40 +100,4 @@ export class Walk {
       faults: new Set([...next.faults, ...judged.claims.map(faultKey)]),
     };
   }
-
-  /** Only a merge, or a commit after one, can have a row that was written without the published one in sight. */
-  private async mayHideCollision(commit: string): Promise<boolean> {
-    const [first = "", ...others] = await this.history.parentsOf(commit);
-    return others.length > 0 || !(this.lines.published.has(commit) || this.lines.published.has(first));
-  }
-
-  /** The removed rows that a new `start` leaves behind. Their IDs stay taken all the same. */
-  private passedByStart(past: Past, { starts, listing }: Version, { account }: Step): Change[] {
-    if (!past.listing || typeof listing !== "object" || `${starts}` === `${past.starts}`) return [];
-    const isBefore = (row: Row, commits: readonly string[]): boolean =>
-      commits.some((start) => this.history.graph.isAncestor(past.departures.get(bindingOf(row)) ?? "", start));
-    const passed = account.removed().filter((row) => isBefore(row, starts) && !isBefore(row, past.starts));
-    return passed.map((row) => ({ kind: "unguarded", before: row, after: row }));
-  }
-}
-
-const EARLY: Past = { ...NO_PAST, content: "early" };
-
-/** The published rows by key, each with the status that a version gives it. A revived row has a meaning again. */
-function withStatuses(published: readonly Row[], rows: readonly Row[] = []): Map<string, Row> {
-  const statuses = new Map(rows.map((row) => [nameKey(row), row.status]));
-  const now = (row: Row): Row => {
-    const status = statuses.get(nameKey(row)) ?? row.status;
-    return status === row.status ? row : { ...row, status };
-  };
-  return new Map(published.toReversed().map((row) => [nameKey(row), now(row)]));
-}
-
-/** Version 1 of the policy waived what a release changed as a disagreement with the published branch. */
-function spellAsDivergences(named: ReadonlyMap<Change, Claim>, meanings: MeaningStep): void {
-  const add = (problem: Symptom, spelling: Partial<Symptom>): void => {
-    problem.formerly = [...(problem.formerly ?? []), { ...problem, ...spelling, rule: "ledger/diverged" }];
-  };
-  for (const [{ before, after }, problem] of named) if (before && after) add(problem, divergence(after, before));
-  for (const problem of meanings.problems.keys()) add(problem, {});
 }

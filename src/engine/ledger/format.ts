@@ -28,8 +28,8 @@ export interface ParsedLedger<Of extends Row = Row> {
     ledger: Ledger<Of>;
     /** The IDs, names and keys in the rows that could not be read. */
     unread: ReadonlySet<unknown>;
-    /** Their text and their places, if the reader knows them. While that stays the same, so do their IDs. */
-    unreadText?: string;
+    /** Those rows, each with its text or its place for an ID, if the reader knows that. */
+    held?: readonly Row[];
     /** Those of `faults` that are about the value of `schema` or `intrinsic_abi`. */
     headerFaults: readonly Fault[];
   };

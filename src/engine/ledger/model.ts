@@ -85,6 +85,11 @@ export function isPromised({ status }: Row): boolean {
   return status === "active" || status === "tombstone";
 }
 
+/** Whether its ID is not a number but the text that gives it, as in `(sizeof(long) * 100)`. */
+export function isHeld({ abiId }: Row): boolean {
+  return abiId.startsWith("(");
+}
+
 export function sameFields({ fields: one }: Row, { fields: other }: Row): boolean {
   if (one === other) return true;
   const keys = Object.keys(one);

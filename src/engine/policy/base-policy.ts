@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { conductOf } from "../ledger/conduct.js";
 import { type Policy, tableLedgers } from "./policy.js";
 import { termsOf } from "./waivers.js";
 
@@ -15,9 +16,11 @@ function buildOf({ catalog, ledgers, outputs, emitters, generator, ruleModules }
   return { catalog: { ...catalog, inputs }, outputs, emitters, generator, ruleModules };
 }
 
-/** What the reader must know when a branch's policy is not its base's. */
+/** What the reader must know when a branch's policy is not its base's. The answer to a question counts at once. */
 export function policyNotes(base: Policy, own: Policy): string[] {
-  const hasNewWaivers = heldTo(base, own).waivers.length < own.waivers.length;
+  const granted = heldTo(base, own).waivers;
+  const answerable = own.ledgers.map(conductOf).flatMap(({ questions, rules }) => questions.map((kind) => rules[kind]));
+  const hasNewWaivers = own.waivers.some((waiver) => !granted.includes(waiver) && !answerable.includes(waiver.rule));
   const notes: string[] = [];
   if (!isDeepStrictEqual(base.severities, own.severities) || hasNewWaivers) {
     notes.push("the policy's new severities and waivers do not count until they are on the published branch");

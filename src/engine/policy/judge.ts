@@ -1,10 +1,12 @@
 import { type Finding, type Problem, type RuleInfo, type Severity, toFinding } from "../../core/finding.js";
+import { groupBy } from "../../core/group.js";
 import { UNVERIFIED } from "../../core/report.js";
 import { shellWord } from "../../core/shell.js";
 import type { Verdicts, Waiver } from "./policy.js";
 import type { Symptom } from "./rule.js";
 import { allRules } from "./rules/index.js";
-import { idleWaivers, type Scope, unusedWaivers, waiverFor, waiverOf } from "./waivers.js";
+import { causeOf } from "./rules/ledger/causes.js";
+import { ACCEPT_COMMAND, idleWaivers, type Scope, unusedWaivers, waiverFor, waiverOf } from "./waivers.js";
 
 export interface JudgeOptions {
   /** What the run looked at. Without it, no waiver is reported as unused. */
@@ -13,6 +15,10 @@ export interface JudgeOptions {
   rules?: readonly Pick<RuleInfo, "id" | "severity">[];
   /** The waivers of the change that is being judged. They answer its questions, and excuse no break. */
   answers?: readonly Waiver[];
+  /** Whether the changes are published already, so that no waiver has to land before them. */
+  isPublished?: boolean;
+  /** Whether the policy is a caller's, which `accept` cannot write. */
+  isChosen?: boolean;
 }
 
 /**
@@ -25,14 +31,15 @@ export function judge(problems: readonly Symptom[], policy: Verdicts, options: J
   const severityOf = ({ rule }: Problem): Severity | "off" => policy.severities[rule] ?? defaults.get(rule) ?? "error";
 
   const findingOf = (symptom: Symptom): Finding | undefined => {
-    const { cause: _cause, formerly: _formerly, kind, ...problem } = symptom;
+    const { cause: _cause, formerly: _formerly, crowd: _crowd, kind, ...problem } = symptom;
     const severity = severityOf(problem);
     if (problem.rule === UNVERIFIED || kind === "obstacle") return toFinding(problem, "error");
     if (severity === "off" || waiverOf(symptom, policy.waivers)) return undefined;
     if (problem.rule.startsWith("policy/")) return toFinding(problem, severity);
     const answer = kind === "question" && waiverOf(symptom, answers);
     if (answer) return toFinding({ ...problem, help: `its author accepted this: ${answer.reason}` }, "note");
-    return { ...toFinding(problem, severity), help: problem.help + acceptance(symptom), waiver: waiverFor(problem) };
+    const help = problem.help + acceptance(symptom, symptom.catalog_id, options);
+    return { ...toFinding(problem, severity), help, waiver: waiverFor(problem) };
   };
 
   // The symptoms of one cause share a key here, so that the cause stands once.
@@ -46,12 +53,27 @@ export function judge(problems: readonly Symptom[], policy: Verdicts, options: J
     if (ofCause?.severity === own.severity) findings.set(`${ofCause.key} ${ofCause.commit}`, ofCause);
     else findings.set(problem, own);
   }
-  return [...findings.values()];
+  const crowds = groupBy(findings, ([problem, finding]) =>
+    typeof problem === "object" && problem.crowd && finding.waiver
+      ? [problem.rule, problem.path, problem.table, problem.commit].join("\n")
+      : problem,
+  );
+  return [...crowds.values()].map((crowd) => (crowd.length > 1 ? together(crowd as Crowd, options) : crowd[0][1]));
+}
+
+type Crowd = [[Symptom, Finding], ...[Symptom, Finding][]];
+
+function together(crowd: Crowd, options: JudgeOptions): Finding {
+  const [[first, finding], ...rest] = crowd;
+  const all = causeOf([first, ...rest.map(([problem]) => problem)], first.crowd ?? "");
+  const { message, excerpt, key } = toFinding(all, finding.severity);
+  const waiver = crowd.map(([, own]) => own.waiver).join("\n");
+  return { ...finding, message, excerpt, key, waiver, help: first.help + acceptance(first, key, options) };
 }
 
 /** To follow the help of a change to a published row. */
-function acceptance({ kind, catalog_id: name }: Symptom): string {
-  if (!kind || name === undefined) return "";
-  const command = `intrinsic-ledger accept --reason WHY ${name.startsWith("-") ? "-- " : ""}${shellWord(name)}`;
-  return `\nif the change is meant, ${kind === "break" ? "first land, by itself, the waiver from" : "run"}: ${command}`;
+function acceptance({ kind }: Symptom, name: string | undefined, { isPublished, isChosen }: JudgeOptions): string {
+  if (!kind || name === undefined || isChosen) return "";
+  const how = kind === "break" && !isPublished ? "first land, by itself, the waiver from" : "run";
+  return `\nif the change is meant, ${how}: ${ACCEPT_COMMAND} ${name.startsWith("-") ? "-- " : ""}${shellWord(name)}`;
 }

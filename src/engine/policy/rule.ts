@@ -32,6 +32,8 @@ export interface Symptom extends Problem {
   cause?: Symptom;
   /** A question's waiver counts at once, and a break's once it has landed. Nothing can be checked past an obstacle. */
   kind?: "question" | "break" | "obstacle";
+  /** What happened to it and to those like it in its table, which are told together and each waived apart. */
+  crowd?: string;
   /** How waivers of the policy's version 1 may spell the same change. */
   formerly?: readonly Problem[];
 }

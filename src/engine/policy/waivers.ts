@@ -12,8 +12,9 @@ export interface Scope {
   readCommit?(prefix: string): boolean;
 }
 
-/** The reason in the waiver that a finding offers. */
+/** The reason in the waiver that a finding offers, and in the command. */
 const PLACEHOLDER = "Say why this is safe.";
+export const ACCEPT_COMMAND = "intrinsic-ledger accept --reason WHY";
 
 /** The waiver that excuses a problem, if one does. */
 export function waiverOf(problem: Symptom, waivers: readonly Waiver[]): Waiver | undefined {
@@ -81,7 +82,7 @@ export function idleWaivers(problems: readonly Symptom[], policy: Verdicts): (Pr
       rule: "policy/broad-waiver",
       ...placeOf(waiver, policy),
       message: `${describe(waiver)} excuses nothing, since ${flaw}`,
-      help: "to rewrite it, run: intrinsic-ledger accept --reason WHY",
+      help: `to rewrite it, run: ${ACCEPT_COMMAND}`,
       waiver: [...new Set(narrow)].join("\n"),
     };
   });
@@ -94,7 +95,7 @@ export function isAbout({ key, path, rule }: Finding, waiver: Waiver): boolean {
 
 /** The reason that a waiver gives, unless that is the placeholder. */
 export function reasonOf({ reason }: Pick<Waiver, "reason">): string | undefined {
-  return reason.trim() === PLACEHOLDER ? undefined : reason;
+  return [PLACEHOLDER, "WHY"].includes(reason.trim()) ? undefined : reason;
 }
 
 export function unusedWaivers(problems: readonly Symptom[], policy: Verdicts, scope: Scope): Problem[] {

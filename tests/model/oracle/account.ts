@@ -39,7 +39,11 @@ export const shareName = (a: Row, b: Row) =>
 export const isRow = (a: Row | undefined, b: Row) => a !== undefined && sameId(a, b) && shareName(a, b);
 export const promised = ({ status }: Row) => status === "active" || status === "tombstone";
 export const isSame = (a: Row, b: Row) =>
-  sameId(a, b) && a.name === b.name && a.field === b.field && a.status === b.status && `${a.aliases}` === `${b.aliases}`;
+  sameId(a, b) &&
+  a.name === b.name &&
+  a.field === b.field &&
+  a.status === b.status &&
+  `${a.aliases}` === `${b.aliases}`;
 export const everyRow = ({ rows, gone }: Account) => [...rows, ...gone];
 export const hasHad = (account: Account, row: Row) =>
   everyRow(account).some((own) => isRow(own, row) && own.field === row.field);

@@ -88,8 +88,9 @@ export function push(refs: Refs, name: string, after: Commit | undefined, ledger
   const found = [...madeBy(now, fresh, () => []), ...distinct(now.divergences(), then.divergences())];
   const all = (commit: Commit) => now.stepOf(commit).faults;
   const reported = unexcused(found, all, refs.main.project.waivers, after?.project.waivers ?? []);
-  if (!before || lineOf(after).includes(before)) return reported;
+  if (!before) return reported;
 
+  const isShortened = !lineOf(after).includes(before);
   const [old, heir] = [then.accountOf(before), after && now.accountOf(after)];
   const last = after && then.stepOf(after, old);
   const keepers = [at(after).main, ...at(after).releases.map(({ commit }) => commit)].flatMap((tip) =>
@@ -110,7 +111,10 @@ export function push(refs: Refs, name: string, after: Commit | undefined, ledger
   const changed = (last?.faults ?? []).filter(
     (fault) => fault.row && (fault.old || fault.kind === "meaning") && !fault.kind.startsWith("paid"),
   );
-  const losses = [...changed, ...lost].filter(
+  // A push is one change, so a name cannot go in one of its commits and come back elsewhere in another.
+  const isRevived = found.some(([, fault]) => fault.rule === "ledger/revived" && isQuestion(fault));
+  const moved = changed.filter(({ rule }) => isRevived && rule === "ledger/renumbered");
+  const losses = (isShortened ? [...changed, ...lost] : moved).filter(
     (fault) => !isToldOf(fault) && !isWaived(fault, refs.main.project.waivers),
   );
   return [...reported, ...losses.map((fault): Found => [after, fault])];

@@ -55,8 +55,8 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
 
   /** Where there are several, the first has the say, and the others add the rows that are new to it. */
   function pastOf(commit: Commit): Account {
-    const [first = NOTHING, ...others] = basesOf(commit).map(accountOf);
-    return others.reduce((account, other) => {
+    let [account = NOTHING, ...others] = basesOf(commit).map(accountOf);
+    for (const other of others) {
       const isNew = (row: Row) =>
         promised(row) && !everyRow(account).some((own) => sameId(own, row) || shareName(own, row));
       const [rows, gone] = [
@@ -72,18 +72,20 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
       const meanings = Object.fromEntries(
         entries.map(({ name }) => [name, { held: other.meanings[name].held, had: [] }]),
       );
-      return {
+      account = {
         ...account,
         rows: [...account.rows, ...rows],
         gone: [...account.gone, ...gone],
         meanings: { ...meanings, ...account.meanings },
       };
-    }, first);
+    }
+    return account;
   }
 
   const stepOf = remembered((commit: Commit, account = pastOf(commit)) => {
     const namesAt = (one: Commit, row: Row) =>
-      guarded(one.project, ledger, one.project.listed.includes(ledger) ? one.project : judging.project)
+      [one.project.listed.includes(ledger) ? one.project : undefined, account.policy]
+        .flatMap((policy) => (policy ? guarded(one.project, ledger, policy) : []))
         .filter((own) => sameId(own, row))
         .flatMap(names);
     const sawOldRow = (row: Row, name: string, one = commit): boolean => {
@@ -171,6 +173,7 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
         ledger === "abi" &&
         isNewId &&
         !rival &&
+        !everyRow(account).some(({ id }) => id > row.id) &&
         lines.flatMap(everyRow).some(({ id }) => id > row.id) &&
         !lines.flatMap(everyRow).some((old) => sameId(old, row));
       const had =
@@ -196,7 +199,8 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
           const had =
             line && !rival && mine.rows.includes(row) && row.status === "active" && line.meanings[row.name]?.had;
           const differs = rival
-            ? promised(rival) && `${rival.id} ${rival.name} ${ledger === "abi" ? rival.field : ""}`
+            ? promised(rival) &&
+              `${tip.project.tableNames[row.table]} ${rival.id} ${rival.name} ${ledger === "abi" ? rival.field : ""}`
             : had && !had.some((one) => mine.meanings[row.name].had.includes(one)) && `${had.at(-1)} ${row.meaning}`;
           return differs
             ? [

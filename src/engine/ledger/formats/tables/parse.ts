@@ -1,7 +1,6 @@
 import { conflictMarkers } from "../../../../core/document.js";
 import { InvalidInput } from "../../../../core/errors.js";
 import type { Fault } from "../../../../core/finding.js";
-import { digest } from "../../../../core/hash.js";
 import { decodeText } from "../../../../core/text.js";
 import { MAX_FAULTS } from "../../../../core/validate.js";
 import type { ParsedLedger } from "../../format.js";
@@ -35,10 +34,13 @@ function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
   const { bytes, path, spec } = file;
   const text = decodeText(bytes, path, MAX_TABLE_BYTES);
   const version = readVersion(text, file, known);
-  let classified = classifyItems(version.items, spec);
+  let { items } = version;
+  let classified = classifyItems(items, spec);
   // Only the slow reading can say where a fault is.
-  if (classified.unread.length > 0 && !version.hasPlaces)
-    classified = classifyItems(READERS[spec.format].read(text, path, spec), spec);
+  if (classified.unread.length > 0 && !version.hasPlaces) {
+    items = READERS[spec.format].read(text, path, spec);
+    classified = classifyItems(items, spec);
+  }
   const { unread } = classified;
   if (classified.rows.length === 0 && unread.length === 0) return { faults: [noRows(path, spec)], isEmpty: true };
 
@@ -58,15 +60,24 @@ function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
   const lineAt = lineIndex(text);
   const causes = unread.filter((item, index) => !followsFrom(unread[index - 1], item));
   const faults = causes.slice(0, MAX_FAULTS).map((item) => unreadFault(item, path, lineAt(offsetOf(item))));
-  const unreadText = textOf(new Set(unread), version.items);
-  return { faults, counters, partial: { ledger, unread: namesIn(unread), unreadText, headerFaults: [] } };
+  const ids = heldIds(items, text);
+  const held = unread.map((item) => structuredClone({ ...find(item), abiId: `(${ids.get(item)})` }));
+  return { faults, counters, partial: { ledger, unread: namesIn(unread), held, headerFaults: [] } };
 }
 
-/** What each item that could not be read says, and the ID of the item before it, from which its own may follow. */
-function textOf(unread: ReadonlySet<Item>, items: readonly Item[]): string {
-  const describe = (item: Item, previous: Item | undefined): string =>
-    [item.table, item.name, item.flaw, item.field?.("value"), previous?.table === item.table && previous.id].join(" ");
-  return digest(items.flatMap((item, at) => (unread.has(item) ? describe(item, items[at - 1]) : [])).join("\n"));
+/** Each item's ID as far as its text tells it. In `A = 1, B = WIDE, C, D`, those are `1`, `WIDE`, `WIDE + 1` and `WIDE + 2`. */
+function heldIds(items: readonly Item[], text: string): Map<Item, string> {
+  const ids = new Map<Item, string>();
+  let [table, start, steps] = ["", "", 0];
+  for (const item of items) {
+    const place = item.place?.id;
+    const written = place?.kind === "written" ? text.slice(place.span.start, place.span.end) : undefined;
+    const own = item.id ?? item.field?.("value")[0] ?? written;
+    if (own !== undefined || item.table !== table) [table, start, steps] = [item.table, String(own ?? 0), 0];
+    else steps++;
+    ids.set(item, steps > 0 ? `${start} + ${steps}` : start);
+  }
+  return ids;
 }
 
 /** Whether an item is unread only because the one before it is, so that one finding tells of both. */

@@ -37,7 +37,7 @@ const entryRemoved: ChangeRule<{ before: Row; after?: Row }> = {
 function restoration({ status, operationKey, abiId }: Row): string {
   if (status === "tombstone") return "restore it: a tombstone keeps its ID from being used again";
   if (operationKey) return `restore it, then run: intrinsic-ledger retire ${abiId}`;
-  return "restore it, or set `removal = true` in the policy if this project often removes rows";
+  return "restore it; if this project often removes rows, first land `removal = true` in the policy";
 }
 
 export const entryChanged: ChangeRule<RowPair> = {

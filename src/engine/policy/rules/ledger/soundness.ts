@@ -4,7 +4,7 @@ import { compareAbiIds } from "../../../ledger/abi-id.js";
 import { Account } from "../../../ledger/account.js";
 import { type Conduct, conductOf } from "../../../ledger/conduct.js";
 import { involvedRows, sharedPrefix } from "../../../ledger/diff.js";
-import { describeRow, isPromised, type Ledger, namesOf, type Row } from "../../../ledger/model.js";
+import { describeRow, isHeld, isPromised, type Ledger, namesOf, type Row } from "../../../ledger/model.js";
 import { RowIndex } from "../../../ledger/row-index.js";
 import { defineRule, runRules } from "../../rule.js";
 import { type LedgerStep, locator } from "./step.js";
@@ -65,7 +65,7 @@ export function repeats(row: Row, owner: Row, what: "name" | "ID"): Fault {
     help:
       what === "name"
         ? "delete one of the two, or give it a name of its own"
-        : "give it a free ID (after a merge: intrinsic-ledger reconcile); if both name one thing, make one an alias, or set `shared_ids = true` in the policy",
+        : "give it a free ID (after a merge: intrinsic-ledger reconcile); if both name one thing, make one an alias, or first land `shared_ids = true` in the policy",
   };
 }
 
@@ -128,7 +128,12 @@ export function gapTest(accounts: readonly Account[]): (row: Row) => Fault | und
   const highestIn = byText((table) => {
     let highest: Row | null = null;
     for (const row of accounts.flatMap((account) => account.all())) {
-      if (row.table === table && isPromised(row) && (!highest || compareAbiIds(row.abiId, highest.abiId) > 0))
+      if (
+        row.table === table &&
+        isPromised(row) &&
+        !isHeld(row) &&
+        (!highest || compareAbiIds(row.abiId, highest.abiId) > 0)
+      )
         highest = row;
     }
     return highest;
@@ -136,7 +141,7 @@ export function gapTest(accounts: readonly Account[]): (row: Row) => Fault | und
   const placeholders = once(() => new RowIndex(accounts.flatMap(({ rows }) => rows.filter((row) => !isPromised(row)))));
   return (row) => {
     const highest = highestIn(row.table);
-    if (!highest || compareAbiIds(row.abiId, highest.abiId) >= 0) return undefined;
+    if (!highest || isHeld(row) || compareAbiIds(row.abiId, highest.abiId) >= 0) return undefined;
     if (accounts.some((account) => account.hasHadId(row)) || placeholders().at(row).length > 0) return undefined;
     return {
       facts: row.table ? [row.table, row.abiId, row.catalogId] : [row.abiId, row.catalogId, highest.abiId],

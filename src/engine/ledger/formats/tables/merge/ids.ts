@@ -1,6 +1,6 @@
 import { groupBy } from "../../../../../core/group.js";
 import { NAME_THE_PUBLISHED_SIDE } from "../../../merge.js";
-import { type Row, rowsOf } from "../../../model.js";
+import { isHeld, type Row, rowsOf } from "../../../model.js";
 import { rowConflict } from "./conflict.js";
 import type { KeptRow } from "./rows.js";
 import type { Side, Versions } from "./versions.js";
@@ -21,7 +21,7 @@ export class TakenIds {
     const common = options.replay ? [] : [...sides.base.rows.values()].filter(({ key }) => !drafts.has(key));
     const given = options.given?.flatMap((account) => [...account.rows, ...account.all()]) ?? [];
     const others = [...rowsOf(published.ledger), ...given, ...common.map(({ row }) => row)];
-    const rows = [...settled, ...others.filter((row) => row.table === table)];
+    const rows = [...settled, ...others.filter((row) => row.table === table && !isHeld(row))];
     const isPlaceholder = ({ status }: Row): boolean => status === "placeholder";
     const used = rows.filter((row) => !isPlaceholder(row)).map(idOf);
     this.ids = new Set([...used, ...settled.map(idOf)]);

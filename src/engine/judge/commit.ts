@@ -1,0 +1,116 @@
+import type { Change } from "../ledger/diff.js";
+import { readablePart } from "../ledger/format.js";
+import { bindingOf, describeRow, nameKey, type Row } from "../ledger/model.js";
+import type { Symptom } from "../policy/rule.js";
+import { waiverOf } from "../policy/waivers.js";
+import { divergence } from "./agreement.js";
+import type { Lines } from "./graph.js";
+import { byLineage } from "./lineage.js";
+import { type MeaningStep, Meanings } from "./meanings.js";
+import { type Claim, type History, ownListing, type Version } from "./model.js";
+import { nameChange, nameChanges } from "./naming.js";
+import { EARLY, type Past } from "./past.js";
+import { readVersion } from "./reading.js";
+import { type Step, stepOf, unsoundness, wrongsOf } from "./soundness.js";
+
+/** One commit, judged by the first two sentences. */
+export interface Judged extends Step {
+  version: Version;
+  isReleased: boolean;
+  /** All that is wrong with it, whichever commit made it so. */
+  claims: Claim[];
+  meanings: MeaningStep;
+  /** What it would hand on, if it were published. */
+  next(): Past;
+}
+
+export async function judgeCommit(
+  history: History,
+  lines: Lines,
+  commit: string,
+  past: Past,
+  compareMeanings = true,
+): Promise<Judged> {
+  const version = await history.version(commit);
+  const step = stepOf(version.path, past, await readVersion(past, version, history.conduct), history.conduct);
+  const { account, rows, judged = [], changes } = step;
+  const isReleased = past.isReleased || (Boolean(rows?.length) && (ownListing(version) ?? history.ledger).released);
+  // A ledger that was designed unreleased, or before the start, may come to its release with tombstones.
+  const mayBeRetired = !past.isReleased && (!isReleased || past.latest !== undefined || past.content === EARLY.content);
+  const unsound = unsoundness(step, history.rules, mayBeRetired);
+
+  const told = await byLineage(step, commit, history, lines);
+  const named = nameChanges(told, { ...step, before: account.rows, after: judged });
+  const isPublished = lines.published.has(commit);
+  const landed = [...past.waivers, ...(lines.main.has(commit) ? [] : history.waivers)];
+  const isAccepted = (problem: Symptom | undefined): boolean =>
+    !problem ||
+    history.isForgiven(commit) ||
+    waiverOf(problem, problem.kind === "question" ? [...landed, ...version.waivers] : landed) !== undefined;
+  const meanings = compareMeanings
+    ? await past.meanings.after(version.catalog, () => withStatuses(account.all(), rows), isAccepted, isPublished)
+    : { meanings: new Meanings(version.catalog), problems: new Map(), notes: [] };
+  if (isPublished && !lines.main.has(commit)) spellAsDivergences(named, meanings);
+
+  const claims = [...unsound, ...named.values(), ...passedByStart(step, version, history), ...meanings.problems.keys()];
+  const accepted = new Set(changes.filter((_, n) => isAccepted(named.get(told[n] as Change))));
+  const result = { ...step, version, isReleased, claims, meanings };
+  return { ...result, next: () => handedOn(commit, result, unsound, accepted) };
+}
+
+function handedOn(commit: string, judged: Omit<Judged, "next">, unsound: Claim[], accepted: Set<Change>): Past {
+  const { past, account, rows, changes, version, isReleased } = judged;
+  const [listing, ledger] = [ownListing(version), isReleased ? readablePart(judged.parsed) : undefined];
+  const left = changes.flatMap(({ kind, before }) =>
+    before && kind !== "reused" && kind !== "returned" ? [[bindingOf(before), commit] as const] : [],
+  );
+  return {
+    ...wrongsOf(commit, judged, unsound, [past]),
+    account: rows && isReleased ? account.after(rows, changes, (change) => accepted.has(change)) : account,
+    meanings: judged.meanings.meanings,
+    isReleased,
+    header: past.header ?? (ledger && { schema: ledger.schema, intrinsicAbi: ledger.intrinsicAbi }),
+    listing: (rows && listing) || past.listing,
+    starts: listing ? version.starts : past.starts,
+    waivers: version.waivers,
+    content: version.content,
+    path: version.path,
+    latest: rows ?? past.latest,
+    inherited: past.inherited,
+    departures: left.length > 0 ? new Map([...past.departures, ...left]) : past.departures,
+  };
+}
+
+/** The removed rows that a new `start` leaves behind. Their IDs stay taken all the same. */
+function passedByStart(step: Step, version: Version, { graph }: History): Claim[] {
+  const { past, account } = step;
+  const { starts } = version;
+  if (!past.listing || !ownListing(version) || `${starts}` === `${past.starts}`) return [];
+  const isBefore = (row: Row, commits: readonly string[]): boolean =>
+    commits.some((start) => graph.isAncestor(past.departures.get(bindingOf(row)) ?? "", start));
+  const passed = account.removed().filter((row) => isBefore(row, starts) && !isBefore(row, past.starts));
+  return passed.flatMap((row) => {
+    const claim = nameChange({ kind: "unguarded", before: row, after: row }, step);
+    const message = `${describeRow(row)} was published and removed, and the new \`start\` leaves that behind`;
+    return claim ? { ...claim, message, help: "keep the earlier `start`" } : [];
+  });
+}
+
+/** The published rows by key, each with the status that a version gives it. A revived row has a meaning again. */
+function withStatuses(published: readonly Row[], rows: readonly Row[] = []): Map<string, Row> {
+  const statuses = new Map(rows.map((row) => [nameKey(row), row.status]));
+  const now = (row: Row): Row => {
+    const status = statuses.get(nameKey(row)) ?? row.status;
+    return status === row.status ? row : { ...row, status };
+  };
+  return new Map(published.toReversed().map((row) => [nameKey(row), now(row)]));
+}
+
+/** Version 1 of the policy waived what a release changed as a disagreement with the published branch. */
+function spellAsDivergences(named: ReadonlyMap<Change, Claim>, meanings: MeaningStep): void {
+  const add = (problem: Symptom, spelling: Partial<Symptom>): void => {
+    problem.formerly = [...(problem.formerly ?? []), { ...problem, ...spelling, rule: "ledger/diverged" }];
+  };
+  for (const [{ before, after }, problem] of named) if (before && after) add(problem, divergence(after, before));
+  for (const problem of meanings.problems.keys()) add(problem, {});
+}
