@@ -47,7 +47,7 @@ test("the table of layers places every file, and names nothing that is gone", ()
     [
       "cli/ index.ts ledger.ts library/ commands/ project/",
       ...["sources", "manual", "proofs", "bindings", "catalog", "toolchain", "ptx"].map((job) => `intrinsics/${job}/`),
-      ...["reconcile", "hooks", "outputs", "history", "policy", "ledger", "report", "git"].map(
+      ...["reconcile", "hooks", "outputs", "history", "judge", "policy", "ledger", "report", "git"].map(
         (job) => `engine/${job}/`,
       ),
       "core/",
@@ -87,6 +87,44 @@ test("the engine imports nothing from the toolkit", () => {
   });
   expect(toolkitInEngine(made)).toEqual(["src/engine/git/a.ts imports src/intrinsics/ptx/b.ts"]);
   expect(toolkitInEngine(imports)).toEqual([]);
+});
+
+/** What a file loads when it runs: source files by their paths, and packages by their names. */
+function loadedBy(path: string, text: string) {
+  const compilerOptions = { module: ts.ModuleKind.ESNext, target: ts.ScriptTarget.ESNext, verbatimModuleSyntax: true };
+  return ts
+    .preProcessFile(ts.transpileModule(text, { compilerOptions }).outputText)
+    .importedFiles.map(({ fileName }) =>
+      fileName.startsWith(".") ? posix.join(posix.dirname(path), fileName).replace(/\.js$/, ".ts") : fileName,
+    );
+}
+
+const OUTSIDE_WORLD = /^(src\/engine\/(git|history)\/|isomorphic-git|(node:)?(fs|child_process)\b)/;
+
+function worldInJudge(files: Files) {
+  const reached = new Set(matching(files, /^src\/engine\/judge\//).map(([path]) => path));
+  const found: Import[] = [];
+  for (const from of reached) {
+    for (const to of loadedBy(from, files[from] ?? "")) {
+      if (OUTSIDE_WORLD.test(to)) found.push([from, to]);
+      else if (to in files) reached.add(to);
+    }
+  }
+  return found.map(spelt);
+}
+
+test("the judge loads nothing of Git, the file system or history, even by way of another file", () => {
+  const files = {
+    "src/engine/judge/a.ts":
+      'import type { A } from "../git/a.js"; import "../history/a.js"; import "../../core/a.js";',
+    "src/core/a.ts": 'import "node:path"; await import("node:fs/promises");',
+    "src/core/b.ts": 'import "node:fs";',
+  };
+  expect(worldInJudge(files)).toEqual([
+    "src/engine/judge/a.ts imports src/engine/history/a.ts",
+    "src/core/a.ts imports node:fs/promises",
+  ]);
+  expect(worldInJudge(project)).toEqual([]);
 });
 
 /** At least one circle out of every knot of imports. */
@@ -175,14 +213,15 @@ function isTested(node: ts.Node): boolean {
   return false;
 }
 
-function testsOfGenerator(files: Files) {
+/** Where a variable or a member of this name is tested, outside the files that may do so. */
+function testsOf(name: string, files: Files, allowed: RegExp, counts = isTested) {
   return matching(files, SOURCE)
-    .filter(([path, text]) => !MAY_ASK.test(path) && text.includes("generator"))
+    .filter(([path, text]) => !allowed.test(path) && text.includes(name))
     .flatMap(([path, text]) => {
       const source = ts.createSourceFile(path, text, ts.ScriptTarget.Latest, true);
       const found: string[] = [];
       const visit = (node: ts.Node) => {
-        if (ts.isIdentifier(node) && node.text === "generator" && isTested(node)) {
+        if (ts.isIdentifier(node) && node.text === name && counts(node)) {
           found.push(`${path}:${source.getLineAndCharacterOfPosition(node.getStart()).line + 1}`);
         }
         node.forEachChild(visit);
@@ -191,6 +230,8 @@ function testsOfGenerator(files: Files) {
       return found;
     });
 }
+
+const testsOfGenerator = (files: Files) => testsOf("generator", files, MAY_ASK);
 
 test("only the project and its sources ask whether a repository is owned or guarded", () => {
   const asking = [
@@ -210,6 +251,38 @@ test("only the project and its sources ask whether a repository is owned or guar
     asking.map((_, at) => `src/commands/a.ts:${at + 1}`),
   );
   expect(testsOfGenerator(project)).toEqual([]);
+});
+
+/** The readers and editors; and the shards' compiler, in which a `spec` is something else. */
+const MAY_ASK_KIND =
+  /^src\/(engine\/(ledger\/(formats\/|conduct\.ts$)|policy\/(table-spec|resolve)\.ts$)|intrinsics\/catalog\/shard\/)/;
+
+/** To read a key that may be absent, or to compare two descriptions, is not to ask whether there is one. */
+function asksPresence(node: ts.Node): boolean {
+  const { parent } = node;
+  if (ts.isPropertyAccessExpression(parent)) return parent.name === node && asksPresence(parent);
+  if (ts.isBinaryExpression(parent) && /^[!=]==?$/.test(parent.operatorToken.getText())) {
+    return [parent.left, parent.right].some((side) => /^(undefined|null)$/.test(side.getText()));
+  }
+  return isTested(node);
+}
+
+const testsOfKind = (files: Files) => testsOf("spec", files, MAY_ASK_KIND, asksPresence);
+
+test("only the readers and editors ask which kind of ledger they have", () => {
+  const asking = [
+    "if (known?.spec) run();",
+    "const specs = ledger.spec ? [ledger.spec] : [];",
+    "const isOurs = !spec;",
+    "const isTable = ledger.spec !== undefined;",
+    "ledgers.filter(({ spec }) => spec);",
+  ];
+  const code = [...asking, "read(ledger.spec, spec?.start, one.spec === other.spec);"].join("\n");
+  const paths = ["history/a.ts", "ledger/formats/a.ts", "ledger/conduct.ts", "policy/resolve.ts"];
+  expect(testsOfKind(Object.fromEntries(paths.map((path) => [`src/engine/${path}`, code])))).toEqual(
+    asking.map((_, at) => `src/engine/history/a.ts:${at + 1}`),
+  );
+  expect(testsOfKind(project)).toEqual([]);
 });
 
 /** Two of LLVM's types, and a reason for an exclusion. Each is a family only on a line that speaks of one. */
