@@ -25,7 +25,16 @@ export function declaredTypes(file: string) {
   const isInternal = (symbol: ts.Symbol) => symbol.getJsDocTags().some(({ name }) => name === "internal");
 
   function mention(path: string, type: ts.Type): string[] {
-    return names.has(type) ? [`${path}: ${names.get(type)}`] : spell(path, type);
+    if (type.isTypeParameter() && type.getDefault()) return mention(path, type.getDefault() as ts.Type);
+    const name = names.get(type) ?? names.get(genericOf(type));
+    return name ? [`${path}: ${name}`] : spell(path, type);
+  }
+
+  /** `Ledger<Of = Row>` for `Ledger<Row>`, which a user writes as plain `Ledger`. */
+  function genericOf(type: ts.Type): ts.Type {
+    const { target } = type as ts.TypeReference;
+    const given = target ? checker.getTypeArguments(type as ts.TypeReference) : [];
+    return target?.typeParameters?.every((parameter, at) => parameter.getDefault() === given[at]) ? target : type;
   }
 
   function spell(path: string, type: ts.Type): string[] {

@@ -5,7 +5,7 @@ import { ledgerRepository } from "../support/hooks.js";
 import { append } from "../support/ledger-text.js";
 
 const REPORTING =
-  `assign auditHistory buildManual check checkAbiHistory checkIntrinsics checkStaged diff explain generate
+  `accept assign auditHistory buildManual check checkAbiHistory checkIntrinsics checkStaged diff explain generate
   list logId probe reconcile retire show deprecate nextAbi update`.split(/\s+/);
 const REJECTING = ["openProject", "readCatalog", "readLedger"];
 const THROWING = ["lintStaged", "renderGithub", "renderHtml", "renderJson", "renderJunit", "renderSarif", "renderText"];
