@@ -19,10 +19,16 @@ test.each([
   ["a=1 b=2 c=3 d=9", "d was 4, and is now 9"],
   ["a=1 b=2 c=8 d=9", "2 published rows were renumbered"],
   ["a=1 b=2", "2 published rows were removed"],
-  ["a=1 b=2 c=3 d=4 a=5", "ID 5 (a) repeats the name of 1 (a)"],
+  ["a=1 b=2 c=3 d=4 a=5", "ID 5 (a) repeats the name of ID 1 (a)"],
 ])("where there is only a table with no name, %s is blocked with no word of `ids`", (text, message) => {
   const { output, status } = tryCommit(guardedTable().write(rows(text)));
   expect([status, output]).toEqual([1, expect.stringContaining(message)]);
+  expect(output).not.toMatch(/\bids\b/);
+});
+
+test("accept does not name a table that has no name", () => {
+  const { output } = guardedTable().write(rows("a=1 b=2 c=3 e=4")).cli("accept", "--reason", "Clearer.");
+  expect(output).toContain("4: d → e");
   expect(output).not.toMatch(/\bids\b/);
 });
 

@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { mergeToml } from "../../src/core/merge/toml.js";
 import { tomlEdits } from "../../src/core/merge/toml-edits.js";
 import { firstReleaseShards } from "../../src/intrinsics/sources/shards/update/origin.js";
+import { waiverOf } from "../support/history.js";
 import { found, ownedRepository, SHARD } from "../support/owned.js";
 import { DP2A_FORM, packageCopy } from "../support/package.js";
 import { LEDGER, POLICY } from "../support/paths.js";
@@ -67,7 +68,7 @@ test.each([
   expect(repo.json("check").findings.filter(({ catalog_id }) => catalog_id?.startsWith("dp2a"))).toEqual([]);
   expect(repo.cli("update").output).toContain(`rule = "${rule}"`);
 
-  repo.commit({ [POLICY]: `${repo.read(POLICY)}\n${findings[0].waiver}` });
+  repo.commit({ [POLICY]: `${repo.read(POLICY)}\n${waiverOf(findings[0])}` });
   repo.git("checkout", "--quiet", "-b", "corrected");
   expect(repo.json("update")).toMatchObject({ status: 0, findings: [] });
   expect(repo.read(SHARD)).not.toContain(then);

@@ -28,8 +28,9 @@ test("ledgers are parsed, compared and judged as plain values", () => {
   expect(() => parseLedger("schema =")).toThrow(LedgerError);
   expect(judgeLedger(two, { published: one })).toMatchObject({ outcome: "pass", checked: { entries: 2 } });
   expect(faults(judgeLedger(one, { published: two }))).toEqual(["ledger/entry-removed i0002"]);
-  const waiver = [{ rule: "ledger/entry-removed", id: "i0002", reason: "It was never shipped." }];
-  expect(judgeLedger(one, { published: two, policy: { waiver } }).outcome).toBe("pass");
+  const broad = { rule: "ledger/entry-removed", id: "i0002", reason: "It was never shipped." };
+  const outcomeWith = (waiver) => judgeLedger(one, { published: two, policy: { waiver: [waiver] } }).outcome;
+  expect([broad, { ...broad, before: "mul", after: "removed" }].map(outcomeWith)).toEqual(["fail", "pass"]);
   expect(judgeLedger(one, { published: "nonsense" }).outcome).toBe("unverified");
   expect(judgeLedger(one, { policy: { rules: { "ledger/entry-remove": "off" } } }).outcome).toBe("unverified");
 });
