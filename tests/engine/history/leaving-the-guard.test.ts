@@ -1,0 +1,185 @@
+import { describe, expect, test } from "vitest";
+import { install } from "../../support/hooks.js";
+import { POLICY } from "../../support/paths.js";
+import { enumOf, HEADER, header, policy, ROWS, Team, verdicts } from "../../support/team.js";
+
+describe.each(["ignore", "counters", "placeholder", "provisional"])("a new entry in `%s`", (key) => {
+  const hit = policy(`${key} = ["PONG"]`);
+
+  test("is a question if it hits a published row, and none if it hits a new one", async () => {
+    const team = Team.publish().on("work", "main");
+    expect(await team.verdictsOn(hit)).toEqual(["error ledger/unguarded PONG"]);
+    expect(await team.verdictsOn({ ...policy(`${key} = ["END"]`), ...header(`${ROWS}, END = 4`) })).toEqual([]);
+  });
+
+  test("does not let the row move in the same change, even once accepted", async () => {
+    const team = Team.publish().on("work", "main");
+    await team.write({ ...hit, ...header("PING = 1, PONG = 8, DATA = 3") }).accept();
+    expect(await team.verdictsOn()).toContain("error ledger/renumbered PONG");
+  });
+
+  test("nor in the next commit of the same branch", async () => {
+    const team = Team.publish().on("work", "main");
+    await team.write(hit).accept();
+    team.commit();
+    team.commit(header("PING = 1, PONG = 8, DATA = 3"));
+    expect(await team.verdictsOn()).toContain("error ledger/renumbered PONG");
+  });
+});
+
+test("the server refuses a policy that ignores a published row, until its author answers", async () => {
+  const team = Team.publish().served();
+  team.force(policy('ignore = ["PO*"]'));
+  expect(team.refusalsOfPush()).toEqual(["ledger/unguarded"]);
+  await team.accept();
+  team.land();
+  expect(verdicts(await team.audit())).toEqual([]);
+});
+
+describe("once a row has left the guard", () => {
+  async function without(keys: string) {
+    const team = Team.publish().on("work", "main");
+    await team.write(policy(keys)).accept();
+    team.commit();
+    team.on("main").git("merge", "--ff-only", "work");
+    return team.on("work");
+  }
+
+  test("its ID is free if it is a counter that was last", async () => {
+    const team = await without('counters = ["DATA"]');
+    expect(await team.verdictsOn(header("PING = 1, PONG = 2, QUIT = 3, DATA = 4"))).toEqual([]);
+  });
+
+  test("its ID stays taken if it is a counter in the middle", async () => {
+    const team = await without('counters = ["PONG"]');
+    expect(await team.verdictsOn(header("PING = 1, QUIT = 2, DATA = 3, PONG = 4"))).toEqual([
+      "error ledger/reused QUIT",
+    ]);
+  });
+
+  test("its ID stays taken if it is ignored, though it was last", async () => {
+    const team = await without('ignore = ["DATA"]');
+    expect(await team.verdictsOn(header("PING = 1, PONG = 2, QUIT = 3, DATA = 4"))).toEqual([
+      "error ledger/reused QUIT",
+    ]);
+    expect(await team.verdictsOn(header("PING = 1, PONG = 2, QUIT = 4, DATA = 5"))).toEqual([]);
+  });
+
+  test("its ID is free if it is a placeholder", async () => {
+    const team = await without('placeholder = ["PONG"]');
+    expect(await team.verdictsOn(header("PING = 1, QUIT = 2, DATA = 3"))).toEqual([]);
+  });
+});
+
+describe("where the file itself marks rows as provisional", () => {
+  const codes = (...rows: object[]) => ({ "codes.json": `${JSON.stringify(rows, null, 2)}\n` });
+  const [ok, busy, beta] = [
+    { name: "ok", id: 10 },
+    { name: "busy", id: 11 },
+    { name: "beta", id: 12, draft: true },
+  ];
+  const keys = 'rows = "[]"\nid = "id"\nname = "name"\nprovisional = ["draft = true"]\n';
+  const start = () =>
+    Team.publish({
+      ...codes(ok, busy, beta),
+      [POLICY]: `schema = 1\n[[ledger]]\npath = "codes.json"\n${keys}`,
+    }).served();
+
+  test("a push cannot mark a published row and then move it", () => {
+    const team = start();
+    team.force(codes(ok, { ...busy, draft: true }, beta));
+    expect(team.refusalsOfPush()).toEqual(["ledger/unguarded"]);
+    team.force(codes(ok, { ...busy, id: 20 }, beta));
+    expect(team.refusalsOfPush()).toContain("ledger/renumbered");
+  });
+
+  test("the server judges such a push as the branch's own gate did", async () => {
+    const team = start().write(codes(ok, { ...busy, draft: true }, beta));
+    await team.accept();
+    team.force();
+    team.force(codes(ok, { ...busy, id: 20 }, beta));
+    const errors = (await team.check()).findings.filter(({ severity }) => severity === "error");
+    expect(team.refusalsOfPush()).toEqual(errors.map(({ rule }) => rule));
+  });
+
+  test("a row that was born so may move, and is held once it loses the mark", () => {
+    const team = start();
+    team.land(codes(ok, busy, { ...beta, id: 20 }));
+    team.land(codes(ok, busy, { name: "beta", id: 21 }));
+    team.force(codes(ok, busy, { name: "beta", id: 22 }));
+    expect(team.refusalsOfPush()).toEqual(["ledger/renumbered"]);
+  });
+});
+
+describe("moving `start` forward", () => {
+  const startingAt = (commit: string) => policy(`removal = true\nstart = "${commit}"`);
+
+  test("asks about a removed row that it passes, whose ID stays taken", async () => {
+    const team = Team.publish(policy("removal = true")).served();
+    team.force(startingAt(team.land(header("PING = 1, DATA = 3"))));
+    expect(team.refusalsOfPush()).toEqual(["ledger/unguarded"]);
+    await team.accept();
+    team.land();
+    team.force(header("PING = 1, QUIT = 2, DATA = 3"));
+    expect(team.refusalsOfPush()).toEqual(["ledger/reused"]);
+  });
+
+  test("asks nothing where it passes only new rows", () => {
+    const team = Team.publish(policy("removal = true")).served();
+    team.land(startingAt(team.land(header(`${ROWS}, QUIT = 4`))));
+  });
+
+  test("forgives nothing of the branch that moves it", () => {
+    const team = Team.publish(policy("removal = true")).served();
+    team.force(startingAt(team.force(header("PING = 2, PONG = 1, DATA = 3"))));
+    expect(team.refusalsOfPush()).toContain("ledger/renumbered");
+  });
+});
+
+describe("where rows may be removed", () => {
+  const flags = enumOf("URGENT, SIGNED", "Flag");
+  const start = () => Team.publish({ [HEADER]: enumOf(ROWS) + flags, ...policy("removal = true") }).served();
+
+  test("a table cannot leave for a file that the policy does not list", () => {
+    const team = start();
+    team.force({ [HEADER]: `#include "flags.h"\n${enumOf(ROWS)}`, "flags.h": enumOf("NONE, URGENT, SIGNED", "Flag") });
+    expect(team.refusalsOfPush()).toEqual(["ledger/unguarded"]);
+  });
+
+  test("it may lose a row, and move within its file", () => {
+    start().land({ [HEADER]: enumOf("URGENT", "Flag") + enumOf(ROWS) });
+  });
+});
+
+describe("a guarded file that moves", () => {
+  const moved = (rows: string) => ({ [HEADER]: null, "api/wire.h": enumOf(rows) });
+  const start = () => install(Team.publish().served()) as Team;
+
+  test("without its policy is refused by the commit hook", () => {
+    expect(start().refusalsOfCommit(moved(ROWS))).toEqual(["ledger/unguarded"]);
+  });
+
+  test("with its policy passes, and is guarded in its new place", () => {
+    const team = start();
+    expect(team.refusalsOfCommit({ ...moved(ROWS), ...policy("", "api/wire.h") })).toEqual([]);
+    expect(team.refusalsOfPush()).toEqual([]);
+    expect(team.refusalsOfCommit({ "api/wire.h": enumOf("PING = 2, PONG = 1, DATA = 3") })).toEqual([
+      "ledger/renumbered",
+    ]);
+  });
+});
+
+test("a branch that drops the policy drops no guard", () => {
+  const team = Team.publish().served();
+  team.force({ [POLICY]: null, ...header("PING = 2, PONG = 1, DATA = 3") });
+  expect(team.refusalsOfPush()).toContain("ledger/renumbered");
+});
+
+test.each([
+  ["turns the rule off", '\n[rules]\n"ledger/renamed" = "off"'],
+  ["calls the ledger unreleased", "released = false"],
+])("a change that %s is still judged by the published policy", (_, keys) => {
+  const team = Team.publish().served();
+  team.force({ ...policy(keys), ...header("PING = 1, QUIT = 2, DATA = 3") });
+  expect(team.refusalsOfPush()).toContain("ledger/renamed");
+});
