@@ -1,6 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { checkStaged, generate } from "../../../src/index.js";
+import { waiverOf } from "../../support/history.js";
 import { script, tryCommit } from "../../support/hooks.js";
 import { found, type OwnedOptions, ownedRepository, PROBES, reword, SHARD } from "../../support/owned.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
@@ -121,15 +122,16 @@ test("the ledger is judged too, and a merge answers for the rows that it drops",
 
 test("a change cannot excuse itself; its waiver lands first", async () => {
   const repo = await ownedRepository();
-  const waiver = `schema = 1\n[[waiver]]\nrule = "generated/hand-edit"\npath = "${PROBES}"\nreason = "A trial."\n`;
+  const [finding] = (await staged(stage(edit(repo)))).findings;
+  const waiver = `schema = 1\n${waiverOf(finding)}`;
   for (const policy of [waiver, 'schema = 1\nrules."generated/hand-edit" = "off"']) {
-    const report = await staged(stage(edit(repo).write({ [POLICY]: policy })));
+    const report = await staged(stage(repo.write({ [POLICY]: policy })));
     expect([found(report), report.notes]).toEqual([HAND_EDIT, [expect.stringContaining("do not count until")]]);
   }
 
   repo.git("reset", "--quiet", "--hard");
   repo.commit({ [POLICY]: waiver });
-  expect(found(await staged(stage(edit(repo))))).toEqual([`policy/broad-waiver ${POLICY}`]);
+  expect(found(await staged(stage(edit(repo))))).toEqual([]);
 });
 
 test("the first commit is judged whole, in a subfolder too, and one with no catalog passes", async () => {

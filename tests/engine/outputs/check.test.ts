@@ -122,19 +122,23 @@ test("evidence must exist and be of today's probe, though generate needs none", 
   expect(await rules()).toEqual(["evidence/missing"]);
 });
 
-test("a waiver excuses its file, and is reported once it is not needed", async () => {
+test("a waiver excuses one edit and not its file, and is reported once it is not needed", async () => {
   const repo = await ownedRepository({
     policy: `[[waiver]]\nrule = "generated/hand-edit"\npath = "${PROBES}"\nreason = "A trial."`,
   });
+  const good = repo.read(PROBES);
+  const unused = { outcome: "pass", findings: [{ rule: "policy/unused-waiver", path: POLICY }] };
 
-  expect(await checked(repo)).toMatchObject({
-    outcome: "pass",
-    findings: [{ rule: "policy/unused-waiver", path: POLICY, line: 2 }],
+  expect(await checked(repo)).toMatchObject({ ...unused, findings: [{ ...unused.findings[0], line: 2 }] });
+  expect(await checked(repo.write({ [PROBES]: `${good}; mine\n` }))).toMatchObject({
+    outcome: "fail",
+    findings: [{ rule: "generated/hand-edit" }, { rule: "policy/broad-waiver" }],
   });
-  expect(await checked(repo.write({ [PROBES]: "" }))).toMatchObject({
-    outcome: "pass",
-    findings: [{ rule: "policy/broad-waiver" }],
-  });
+
+  expect(repo.cli("accept", "--reason", "Narrower.").status).toBe(0);
+  expect(await checked(repo)).toMatchObject({ outcome: "pass", findings: [] });
+  expect(await checked(repo.write({ [PROBES]: good }))).toMatchObject(unused);
+  expect((await checked(repo.write({ [PROBES]: `${good}; another\n` }))).outcome).toBe("fail");
 });
 
 test("generate touches only what differs, and saves a hand edit where it says", async () => {

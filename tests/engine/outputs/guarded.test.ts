@@ -284,7 +284,10 @@ test("check-intrinsics always runs the generator, so it finds a hand edit that w
 test("no finding advises assign, which cannot run here", () => {
   const repo = guardedRepository().replace("intrinsics/abi-v1.toml", '"u32"', '"u64"');
   expect(repo.json("check-abi-history").findings).toMatchObject([
-    { rule: "ledger/entry-changed", help: expect.stringMatching(/then append its row under the next free ID$/) },
+    {
+      rule: "ledger/entry-changed",
+      help: expect.stringMatching(/then append its row under the next free ID\n.* accept .*$/),
+    },
   ]);
 });
 
