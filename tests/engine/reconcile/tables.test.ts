@@ -31,12 +31,13 @@ const cases = Object.keys(LANDINGS).flatMap((name) => ["with", "without"].map((d
 
 test.each(cases)("%s, %s the driver, passes over an ID that main gave out and removed", async (name, driver) => {
   const side = ["a=0 renamed=1 x=2 both=3", "a=0 renamed=1 x=2 both=3 y=4"];
-  const repo = diverged("a=0 b=1", ["a=0 b=1 both=2 c=3 gone=4", "a=0 b=1 both=2 c=3"], side);
+  const answer = '[[waiver]]\nrule = "ledger/renamed"\nbefore = "b"\nafter = "renamed"\nreason = "Clearer."';
+  const repo = diverged("a=0 b=1", ["a=0 b=1 both=2 c=3 gone=4", "a=0 b=1 both=2 c=3"], side, answer);
   if (driver === "with") await installHooks({ repoRoot: repo.root });
   await LANDINGS[name]?.(repo);
   expect(repo.read(FILE)).toBe(registry("a=0 renamed=1 both=2 c=3 x=5 y=6"));
   expect(repo.read("notes.txt")).toBe("2 or 3\n");
-  expect(repo.json("audit")).toMatchObject({ status: 0, findings: [{ rule: "ledger/renamed" }] });
+  expect(repo.json("audit")).toMatchObject({ status: 0, findings: [] });
 });
 
 test("a clean merge with two rows on one ID is mended, before its commit or after, and only once", async () => {
