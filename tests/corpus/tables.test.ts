@@ -12,7 +12,9 @@ function clone(name: string) {
   return repo;
 }
 
-/** The errors of an audit with no policy, each as its rule and upstream's commit, which is the subject here. */
+const QUESTIONS = ["renamed", "field-changed", "entry-removed", "unguarded", "revived"].map((rule) => `ledger/${rule}`);
+
+/** The findings of an audit with no policy. `kinds` gives each one's rule and upstream's commit, the subject here. */
 function audit(name: string) {
   const repo = clone(name);
   const subjects = new Map(
@@ -21,50 +23,71 @@ function audit(name: string) {
       .split("\n")
       .map((line) => line.split(" ")),
   );
-  const errors = repo.json("audit").findings.filter(({ severity }) => severity === "error");
+  const { findings } = repo.json("audit");
+  const breaks = findings.filter(({ rule }) => !QUESTIONS.includes(rule));
+  const questions = findings.filter(({ rule }) => QUESTIONS.includes(rule));
+  expect(findings.filter(({ severity }) => severity !== "error")).toEqual([]);
+  expect(questions.filter(({ help }) => !help.includes("run: intrinsic-ledger accept"))).toEqual([]);
   const describe = ({ rule, commit }) => `${rule.replace("ledger/", "")} ${subjects.get(commit)?.slice(0, 10)}`;
-  return { errors, kinds: (found = errors) => [...new Set(found.map(describe))].sort() };
+  const kinds = (found) => [...new Set(found.map(describe))].sort();
+  const under = (rule: string) => findings.filter((finding) => finding.rule === `ledger/${rule}`);
+  return { breaks, questions, kinds, under, asked: [...new Set(questions.map(({ rule }) => rule))].sort() };
 }
 
 describe.skipIf(lacksCorpus)("other projects' tables, under the preset that is recognised", () => {
   test("Slang", () => {
-    const { errors, kinds } = audit("slang");
-    expect(kinds()).toEqual(["duplicate 45ccce9a37", "renumbered 28758e0e42"]);
-    expect(errors).toHaveLength(12 + 1);
+    const { breaks, kinds, asked } = audit("slang");
+    expect(kinds(breaks)).toEqual(["duplicate 45ccce9a37", "renumbered 28758e0e42"]);
+    expect(breaks).toHaveLength(12 + 1);
+    expect(asked).toEqual(["ledger/renamed"]);
   });
 
   test("Unified Runtime", () => {
-    const { errors, kinds } = audit("unified-runtime");
-    const under = (rule: string) => errors.filter((error) => error.rule === `ledger/${rule}`);
+    const { breaks, questions, kinds, under, asked } = audit("unified-runtime");
     expect(kinds(under("renumbered"))).toEqual(
       ["1e138bc4bf", "4d0183a8e3", "5ade7fc44d", "6175ceeb90", "63aaf077ec"].map((id) => `renumbered ${id}`),
     );
     expect(under("reused").map(({ abi_id }) => abi_id)).toEqual(["69", "113", "182", "250", "289"]);
-    expect(under("diverged")).toContainEqual(expect.objectContaining({ catalog_id: "PHYSICAL_MEM_PROPERTIES" }));
-    expect(errors).toHaveLength(["renumbered", "reused", "diverged"].flatMap(under).length);
-    expect(kinds().join()).not.toContain("8826ea8059");
+    // A release has it as 28, and main as 37.
+    expect(under("renumbered")).toContainEqual(
+      expect.objectContaining({ catalog_id: "PHYSICAL_MEM_PROPERTIES", abi_id: "28" }),
+    );
+    expect(breaks).toHaveLength(["renumbered", "reused"].flatMap(under).length);
+    expect(asked).toEqual(["ledger/renamed", "ledger/revived"]);
+    expect(kinds([...breaks, ...questions]).join()).not.toContain("8826ea8059");
   });
 
   test("DXC's HLSL intrinsics, with no DXIL header beside them", () => {
+    const { breaks, kinds, asked } = audit("dxc-hlsl");
     // The two IDs that closing the gaps freed were then given to new rows.
-    expect(audit("dxc-hlsl").kinds()).toEqual([
+    expect(kinds(breaks)).toEqual([
       "renumbered 67a8e24c8d",
       "renumbered 6e0f2de2c0",
       "reused 0f17d5a2dc",
       "reused 654d66f5f7",
     ]);
+    expect(asked).toEqual(["ledger/renamed"]);
   });
 
   test("SPIR-V", () => {
-    expect(audit("spirv-core").kinds()).toEqual([
-      "duplicate 7bfb1b5329",
+    const { breaks, kinds, under } = audit("spirv-core");
+    expect(kinds(breaks)).toEqual(["duplicate 7bfb1b5329", "renumbered 4de110ce1c", "renumbered cca08c63ce"]);
+    expect(kinds(["entry-removed", "unguarded", "revived"].flatMap(under))).toEqual([
       // Each takes out rows that were published, and not marked provisional.
       "entry-removed 07ddb1c0f1",
       "entry-removed 66e5000344",
       "entry-removed 82dfca3714",
-      "renumbered 4de110ce1c",
-      "renumbered cca08c63ce",
+      "entry-removed f027d53ded",
+      // The first that marks rows as provisional.
+      "unguarded 36d5e2ddaa",
     ]);
+  });
+
+  test.each(["slang", "unified-runtime", "dxc-hlsl"])("%s: one run of accept settles the whole audit", (name) => {
+    const repo = clone(name);
+    expect(repo.cli("accept", "--reason", "It is history.").status).toBe(0);
+    repo.commit();
+    expect(repo.json("audit")).toMatchObject({ status: 0, findings: [] });
   });
 
   test.each([
