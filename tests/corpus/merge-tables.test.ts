@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { Account } from "../../src/engine/ledger/account.js";
 import { mustParse, syntaxOf } from "../../src/engine/ledger/formats/index.js";
 import { presetPolicy } from "../../src/engine/policy/presets.js";
+import { checkAbiHistory, reconcile } from "../../src/index.js";
 import { corpus, lacksCorpus } from "../support/corpus.js";
 import { Sandbox } from "../support/sandbox.js";
 
