@@ -72,15 +72,18 @@ test("an added entry shows its instruction, its targets and its effects", async 
     expect(changes[0].after).toContain(fact);
 });
 
-test("a lost target is an error, and its help gives a whole policy that waives it", async () => {
+test("a lost target is an error, and its help gives a command that writes a whole policy to waive it", async () => {
   const repo = branchWith(({ multiply }) => {
     for (const holder of [multiply, ...multiply.backend_lowerings]) holder.target = on("7.0", "86");
   });
   const { findings } = await checkAbiHistory({ repoRoot: repo.root });
   expect(findings).toMatchObject([{ rule: "catalog/meaning-changed", severity: "error" }]);
-  expect(repo.cli("check-abi-history").output.split("[[waiver]]")).toHaveLength(2);
 
-  const [, policy] = findings[0].help.split("policy/policy.toml:\n");
+  const name = findings[0].help.match(/intrinsic-ledger accept --reason \S+ (\S+)$/)?.[1];
+  expect(repo.cli("accept", "--reason", "Nobody has that GPU.", `${name}`).status).toBe(0);
+  const policy = repo.read("policy/policy.toml");
+  expect(policy).toContain('extends = "cuda-oxide"');
+  repo.git("reset", "--quiet", "--hard");
   repo.git("checkout", "--quiet", "main");
   repo.commit({ "policy/policy.toml": policy });
   repo.git("checkout", "--quiet", "change");
