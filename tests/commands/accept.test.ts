@@ -14,7 +14,7 @@ const MOVED = header("PING = 1, PONG = 8, DATA = 3");
 const branchWith = (files: Record<string, string>) => Team.publish().on("work", "main").write(files);
 const waiversOf = (repo: Sandbox) => (parse(repo.read(POLICY)).waiver ?? []) as Record<string, string>[];
 
-describe("the command in a finding's help works as it is printed", () => {
+describe("the command in a finding's help works, once it has a reason", () => {
   test.each<[string, Record<string, string>]>([
     ["ledger/renamed", RENAMED],
     ["ledger/entry-removed", header("PING = 1, DATA = 3")],
@@ -26,7 +26,8 @@ describe("the command in a finding's help works as it is printed", () => {
     expect([status, output]).toEqual([1, expect.stringContaining(`error[${rule}]`)]);
     const command = output.match(/run: (intrinsic-ledger accept .*)/)?.[1];
     const PATH = `${team.path("node_modules/.bin")}:${process.env.PATH}`;
-    expectPassed(team.run("sh", ["-c", `${command}`], { PATH }));
+    expect(team.run("sh", ["-c", `${command}`], { PATH }).output).toContain("needs a reason");
+    expectPassed(team.run("sh", ["-c", `${command}`.replace("WHY", "'It is meant.'")], { PATH }));
     expectPassed(team.cli("check-abi-history"));
   });
 });

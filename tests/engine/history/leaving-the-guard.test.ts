@@ -93,13 +93,15 @@ describe("where the file itself marks rows as provisional", () => {
     expect(team.refusalsOfPush()).toContain("ledger/renumbered");
   });
 
-  test("the server judges such a push as the branch's own gate did", async () => {
+  test("an answer to the first step does not let the second through", async () => {
     const team = start().write(codes(ok, { ...busy, draft: true }, beta));
     await team.accept();
     team.force();
     team.force(codes(ok, { ...busy, id: 20 }, beta));
-    const errors = (await team.check()).findings.filter(({ severity }) => severity === "error");
-    expect(team.refusalsOfPush()).toEqual(errors.map(({ rule }) => rule));
+    expect(await team.verdictsOn()).toContain("error ledger/renumbered busy");
+    await team.accept();
+    team.force();
+    expect(team.refusalsOfPush()).toContain("ledger/renumbered");
   });
 
   test("a row that was born so may move, and is held once it loses the mark", () => {

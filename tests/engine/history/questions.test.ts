@@ -47,6 +47,17 @@ describe("an ID that gets another name", () => {
     expect((await team.audit()).outcome).toBe("pass");
   });
 
+  test("twice on one branch can be answered at its end, whatever the server asks", async () => {
+    const team = Team.publish().served();
+    for (const name of ["REPLY", "ANSWER"]) team.force(header(`PING = 1, ${name} = 2, DATA = 3`));
+    expect(team.refusalsOfPush()).toEqual(["ledger/renamed"]);
+    await team.accept("REPLY", "ANSWER");
+    team.force();
+    await team.accept("ANSWER");
+    team.land();
+    expect((await team.audit()).outcome).toBe("pass");
+  });
+
   test("is not told by the commit hook that its answer does not count yet", async () => {
     const team = install(Team.publish().served()) as Team;
     await team.write(header("PING = 1, REPLY = 2, DATA = 3")).accept();
