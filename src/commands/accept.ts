@@ -43,7 +43,7 @@ export function accept(project: OpenProject, options: AcceptOptions): Promise<Re
     const { root, tree, policy } = await project.checkout();
     const found = await currentFindings(project, options);
 
-    const chosen = choose(found, names);
+    const chosen = await withLastStep(project, options, choose(found, names));
     const narrowed = policy.waivers.flatMap((waiver) =>
       offeredBy(found.idle.filter((finding) => isAbout(finding, waiver))).flatMap((own) =>
         // An old reason says nothing of a change that is still to land.
@@ -146,6 +146,18 @@ function choose({ proposed, published, others }: Current, names: readonly string
       help: didYouMean(name, known, "to see them, run: intrinsic-ledger check-abi-history"),
     });
   });
+}
+
+/**
+ * A row that a branch changes twice, from B to X to Y, goes from B to Y if the branch is merged or squashed, and from X
+ * to Y if its commits land in turn. One answer serves for both.
+ */
+async function withLastStep(project: OpenProject, options: AcceptOptions, chosen: Waiver[]): Promise<Waiver[]> {
+  if (!chosen.some(({ table }) => table)) return chosen;
+  const { findings } = await checkAbiHistory(project, { ...options, baseRef: "HEAD" });
+  const isChosen = ({ path, table, id, after }: Waiver): boolean =>
+    chosen.some((own) => own.path === path && own.table === table && own.id === id && own.after === after);
+  return [...chosen, ...offeredBy(errorsIn(findings)).filter(isChosen)];
 }
 
 function errorsIn(findings: readonly Finding[]): Finding[] {

@@ -87,7 +87,7 @@ export const EDITS: Record<string, [weight: number, edit: (scene: Scene) => unkn
       scene.table !== POSITIONAL &&
       Object.assign(scene.row, { name: someName(scene), aliases: namesOf(scene.row) }),
   ],
-  "drop an alias": [1, ({ row }) => row?.aliases.pop()],
+  "drop an alias": [5, ({ row }) => row?.aliases.pop()],
   renumber: [4, (scene) => scene.row && Object.assign(scene.row, { id: someId(scene) })],
   "change a field": [
     3,
@@ -141,7 +141,7 @@ export const EDITS: Record<string, [weight: number, edit: (scene: Scene) => unkn
       ledger === "header" && Object.assign(project, { counters: toggle(project.counters, COUNTER) }),
   ],
   "drop or list a file": [
-    1,
+    5,
     ({ project, ledger, habits }) =>
       ledger !== "abi" &&
       ledger !== habits.ledgers[0] &&

@@ -106,7 +106,7 @@ function bornRetired(row: Row): Fault {
 /** The drafts of a commit's one parent that it changes. If both landed in turn, the second would break the first. */
 export function changedDrafts(step: Step, parent: Step): Problem[] {
   const { rows, conduct, at } = step;
-  if (!rows || !parent.rows || step.parsed?.faults.length) return [];
+  if (!rows || !parent.rows) return [];
   const drafts = new Set(
     parent.changes.flatMap(({ kind, after }) =>
       kind === "added" && !parent.account.rivalOf(after, Account.EMPTY) ? after.catalogId : [],
