@@ -1,16 +1,17 @@
 import { InvalidInput } from "../core/errors.js";
+import type { Fault } from "../core/finding.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { compareText } from "../core/text.js";
 import { predecessors } from "../engine/history/successors.js";
 import { NO_PAST } from "../engine/judge/past.js";
-import { readVersion } from "../engine/judge/reading.js";
+import { readVersion, rowsIn } from "../engine/judge/reading.js";
 import { compareAbiIds } from "../engine/ledger/abi-id.js";
 import { Account } from "../engine/ledger/account.js";
 import { type Conduct, conductOf } from "../engine/ledger/conduct.js";
 import type { Change } from "../engine/ledger/diff.js";
 import type { ParsedLedger } from "../engine/ledger/format.js";
 import { syntaxOf } from "../engine/ledger/formats/index.js";
-import { describeFields, type Row, rowsOf } from "../engine/ledger/model.js";
+import { describeFields, type Row } from "../engine/ledger/model.js";
 import { type LedgerPolicy, type Policy, tableLedgers } from "../engine/policy/policy.js";
 import type { LedgerChange } from "../intrinsics/catalog/changes.js";
 
@@ -43,8 +44,10 @@ export async function compareTableFiles(
   for (const [old, now] of pairs) {
     const { path } = now ?? old;
     const conduct = conductOf(now ?? old);
-    const before = whole(await parsedIn(older, old.path, old), older);
-    const past = { ...NO_PAST, listing: old, account: Account.of(rowsOf(before?.ledger)) };
+    const before = await parsedIn(older, old.path, old);
+    const held = before?.partial?.held && before.faults;
+    requireRead(before, older, held);
+    const past = { ...NO_PAST, listing: old, account: Account.of(rowsIn(before) ?? []) };
     const read = (as: LedgerPolicy = old): Promise<ParsedLedger | undefined> => parsedIn(newer, path, as);
     const {
       parsed,
@@ -52,7 +55,8 @@ export async function compareTableFiles(
       rows = [],
       judged = [],
     } = await readVersion(past, { listing: now ?? "unlisted", read }, conduct);
-    if (whole(parsed, newer) || before) result.files++;
+    requireRead(parsed, newer, held);
+    if (parsed || before) result.files++;
     result.rows += rows.length;
     const changes = account.changes(judged, conduct).flatMap((change) => describe(change, path, conduct));
     result.changes.push(
@@ -67,11 +71,11 @@ async function parsedIn(snapshot: Snapshot, path: string, as: LedgerPolicy): Pro
   return bytes && syntaxOf(as).parse(bytes, path);
 }
 
-/** A file may be older than its table. */
-function whole(parsed: ParsedLedger | undefined, { label }: Snapshot): ParsedLedger | undefined {
-  const [fault] = parsed?.isEmpty ? [] : (parsed?.faults ?? []);
+/** Throws the first fault that is not one of `known`. A file may be older than its table. */
+function requireRead(parsed: ParsedLedger | undefined, { label }: Snapshot, known: readonly Fault[] = []): void {
+  const isNew = ({ message }: Fault): boolean => !known.some((old) => old.message === message);
+  const fault = parsed?.isEmpty ? undefined : parsed?.faults.find(isNew);
   if (fault) throw new InvalidInput({ ...fault, message: `in ${label}: ${fault.message}` });
-  return parsed;
 }
 
 function describe(change: Change, path: string, { rules }: Conduct): TableChange[] {

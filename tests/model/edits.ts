@@ -45,7 +45,7 @@ function newRow(table: string, id: number, name: string): Row {
 }
 
 const namesOf = ({ name, aliases }: Row) => [name, ...aliases];
-export const nextId = ({ rows }: Project, table: string) =>
+const nextId = ({ rows }: Project, table: string) =>
   Math.max(...rows.filter((row) => row.table === table).map(({ id }) => Math.ceil(id))) + 1;
 const someId = ({ dice, project, table }: Scene) =>
   dice.chance(0.5) ? nextId(project, table) + dice.pick([0, 1]) : dice.pick([5, 6, 7, 8]);

@@ -28,7 +28,7 @@ export async function readVersion(
 ): Promise<Reading> {
   if (version.listing === "unlisted" && past.listing && conduct.rules.unguarded) {
     const parsed = past.account.rows.length > 0 ? await version.read(past.listing) : undefined;
-    const olds = heldRows(parsed) ?? [];
+    const olds = rowsIn(parsed) ?? [];
     const account = past.account.facing(olds);
     const judged = leavingRows(account, olds, []);
     return { parsed: { ledger: readablePart(parsed), faults: [] }, account, rows: [], judged };
@@ -47,7 +47,7 @@ export async function readVersion(
 
 /** What counts of a file, whichever policy read it. */
 export function readingOf(parsed: ParsedLedger | undefined, past: Account, { knownBy }: Conduct): Reading {
-  let rows = heldRows(parsed);
+  let rows = rowsIn(parsed);
   const account = rows ? past.facing(rows) : past;
   const unread = parsed?.partial?.unread;
   if (rows && unread) {
@@ -62,7 +62,7 @@ export function readingOf(parsed: ParsedLedger | undefined, past: Account, { kno
 }
 
 /** The rows that could be read, and those that are held by their text. */
-function heldRows(parsed: ParsedLedger | undefined): readonly Row[] | undefined {
+export function rowsIn(parsed: ParsedLedger | undefined): readonly Row[] | undefined {
   const { ledger, held } = parsed?.partial ?? {};
   return ledger && held ? [...ledger.rows, ...held] : readablePart(parsed)?.rows;
 }

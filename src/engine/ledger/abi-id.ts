@@ -17,7 +17,8 @@ export function formatAbiId(number: number): string {
 
 /** Orders as numbers: `i10000` follows `i9999`, and `-1` follows `-2`. */
 export function compareAbiIds(a: string, b: string): number {
-  if (a.startsWith("-") || b.startsWith("-")) return Number(BigInt(a) - BigInt(b));
+  if (a.startsWith("-")) return b.startsWith("-") ? compareAbiIds(b.slice(1), a.slice(1)) : -1;
+  if (b.startsWith("-")) return 1;
   return a.length - b.length || (a < b ? -1 : a > b ? 1 : 0);
 }
 

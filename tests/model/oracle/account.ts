@@ -36,7 +36,7 @@ export const names = ({ name, aliases }: Row) => [name, ...aliases];
 export const sameId = (a: Row, b: Row) => a.table === b.table && a.id === b.id;
 export const shareName = (a: Row, b: Row) =>
   a.name === b.name || a.aliases.includes(b.name) || b.aliases.some((name) => names(a).includes(name));
-export const isRow = (a: Row | undefined, b: Row) => a !== undefined && sameId(a, b) && shareName(a, b);
+const isRow = (a: Row | undefined, b: Row) => a !== undefined && sameId(a, b) && shareName(a, b);
 export const promised = ({ status }: Row) => status === "active" || status === "tombstone";
 export const isSame = (a: Row, b: Row) =>
   sameId(a, b) &&

@@ -11,7 +11,7 @@ export interface MeaningChange {
   differences: readonly Difference[];
 }
 
-export const meaningChanged = defineRule<MeaningChange>({
+const meaningChanged = defineRule<MeaningChange>({
   id: "catalog/meaning-changed",
   severity: "error",
   summary:
