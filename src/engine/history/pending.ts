@@ -4,9 +4,10 @@ import type { Repository } from "../git/model.js";
 import type { Policy } from "../policy/policy.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import { type Base, type BaseOptions, describeBase, findBase } from "./base.js";
-import { type HistoryProject, trustedContext } from "./context.js";
-import { HISTORY_GATE, reportBranch } from "./gates.js";
+import { type Context, type HistoryProject, trustedContext } from "./context.js";
+import { type Branch, HISTORY_GATE, reportBranch } from "./gates.js";
 import { policyOf } from "./judging-policy.js";
+import type { RefDemand } from "./landing.js";
 import { branchName } from "./published-ref.js";
 import { publishedRefs } from "./releases.js";
 import { currentRevision, pendingRevision, type Revision } from "./revision.js";
@@ -36,6 +37,26 @@ export async function findJudge(
   return { base, policy: await policyOf(project, base.push?.before ?? base.commit, end) };
 }
 
+/** A checkout as a branch: `HEAD`, the other side of a merge, and the index or the work tree on top of them. */
+export async function checkoutBranch(
+  context: Context,
+  base: Base,
+  kind: "work tree" | "index",
+  mergeHeads?: readonly string[],
+): Promise<Omit<Branch, "commits"> & { refs: RefDemand }> {
+  const { repository, policy } = context;
+  const [head, merged] = await Promise.all([repository.resolve("HEAD"), mergeHeads ?? repository.mergeHeads()]);
+  const onDisk = kind === "work tree" && repository.workTree && (await workTreeRevision(repository, head, policy));
+  // A first commit creates the branch that it is made on.
+  const assumed = head ? base.refs.assumed : branchName((await repository.headBranch()) ?? "");
+  return {
+    published: await publishedRefs(context, base),
+    heads: head ? [head, ...merged] : [],
+    pending: kind === "index" ? pendingRevision(repository, kind) : onDisk || undefined,
+    refs: { ...base.refs, assumed },
+  };
+}
+
 /** The ledger rules, on the index or the work tree. The index does not answer for the faults that `HEAD` has. */
 export function checkPendingLedgers(
   project: HistoryProject,
@@ -45,36 +66,14 @@ export function checkPendingLedgers(
   return runGate(HISTORY_GATE, async () => {
     const { base, policy } = options.judge ?? (await findJudge(project, kind, options));
     const context = await trustedContext(project, policy, options.rules);
-    const { repository } = context;
-    const head = await repository.resolve("HEAD");
-    const heads = [...(head ? [head] : []), ...(options.mergeHeads ?? (await repository.mergeHeads()))];
-    const pending =
-      kind === "index" ? pendingRevision(repository, kind) : await workTreeRevision(repository, head, policy);
-    const report = await reportBranch(
-      context,
-      {
-        published: await publishedRefs(context, base),
-        heads,
-        pending,
-        commits: kind === "index" ? "none" : "standing",
-      },
-      { ...base.refs, assumed: await assumedBranch(repository, head, base) },
-    );
+    const { refs, ...branch } = await checkoutBranch(context, base, kind, options.mergeHeads);
+    const report = await reportBranch(context, { ...branch, commits: kind === "index" ? "none" : "standing" }, refs);
     return report.findings.length > 0 ? { ...report, notes: [describeBase(base), ...report.notes] } : report;
   });
 }
 
-/** The branch that counts as existing though it may not yet. A first commit creates the one that it is made on. */
-export async function assumedBranch(
-  repository: Repository,
-  head: string | undefined,
-  base: Base,
-): Promise<string | undefined> {
-  return head ? base.refs.assumed : branchName((await repository.headBranch()) ?? "");
-}
-
 /** The work tree. A ledger that a sparse checkout leaves out is not deleted. */
-export async function workTreeRevision(
+async function workTreeRevision(
   repository: Repository,
   head: string | undefined,
   { ledgers }: Policy,

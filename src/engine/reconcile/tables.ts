@@ -25,7 +25,7 @@ export async function tablePast(
   if (conductOf(ledger).knownBy === "id" || base.source === "head") return {};
   const [{ policy }, forks] = [await project.checkout(), await findForks()];
   return {
-    given: await givenAccounts(project, policy, base, ledger),
+    given: await givenAccounts(project, { policy, base }, ledger),
     inherited: { ours: await readableIn(forks.ours, ledger), theirs: await readableIn(forks.theirs, ledger) },
   };
 }
