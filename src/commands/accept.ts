@@ -71,7 +71,7 @@ export function accept(project: OpenProject, options: AcceptOptions): Promise<Re
       await runGit(["add", "--force", "--", POLICY_PATH], await gitOptionsFor(root));
     });
     const breaks = found.proposed.length > 0 && (await stillBlocks(project, options, chosen));
-    const notes = [...added.map(describeWaiver), ...(breaks ? [LAND_FIRST] : [])];
+    const notes = [...added.flatMap((waiver) => describeWaiver(waiver, found)), ...(breaks ? [LAND_FIRST] : [])];
     const summary = `staged ${POLICY_PATH}, with ${plural(added.length, "new waiver")}${rewritten.length > 0 ? ` and ${rewritten.length} rewritten` : ""}`;
     return gateReport("accept", summary, { checked: { waivers: added.length }, notes });
   });
@@ -85,8 +85,9 @@ interface Current {
   proposed: Finding[];
   /** Of the published history. */
   published: Finding[];
-  /** Taken only by name: those of the catalog, and of the branch's commits if each were published in turn. */
-  others: Finding[][];
+  /** Taken only by name: those of the branch's commits if each were published in turn, and of the catalog. */
+  inTurn: Finding[];
+  ofCatalog: Finding[];
   /** Those about the waivers that excuse nothing. */
   idle: Finding[];
   /** The terms of the changes that such waivers cover, and that are not published. */
@@ -113,7 +114,8 @@ async function currentFindings(project: OpenProject, options: AcceptOptions): Pr
   return {
     proposed: proposed.filter(({ rule }) => !rule.startsWith("policy/")),
     published,
-    others: [inTurn, ofCatalog],
+    inTurn,
+    ofCatalog,
     idle: idleIn([...proposed, ...published, ...ofCatalog]),
     coveredDrafts: new Set(drafts.filter((terms) => !old.has(terms))),
   };
@@ -127,7 +129,7 @@ async function proposedFindings(project: OpenProject, options: AcceptOptions): P
 }
 
 /** A change's own findings come first, even if they are answered, so that it accepts no old fault by the way. */
-function choose({ proposed, published, others }: Current, names: readonly string[]): Waiver[] {
+function choose({ proposed, published, inTurn, ofCatalog }: Current, names: readonly string[]): Waiver[] {
   if (names.length === 0) return offeredBy(errorsIn(proposed.length > 0 ? proposed : published));
   const namesOf = ({ catalog_id, abi_id, table, rule, key }: Finding): string[] =>
     [catalog_id, abi_id, table, rule, key].filter((name) => name !== undefined);
@@ -137,7 +139,9 @@ function choose({ proposed, published, others }: Current, names: readonly string
     return own.length === 0 && namesOf(finding).includes(name) ? offeredBy([finding]) : own;
   };
   return names.flatMap((name) => {
-    const groups = [proposed, published, ...others].map((all) => errorsIn(all).flatMap((one) => named(one, name)));
+    const groups = [[...proposed, ...inTurn], published, ofCatalog].map((all) =>
+      errorsIn(all).flatMap((one) => named(one, name)),
+    );
     const first = groups.find((group) => group.length > 0);
     if (first) return first;
     const known = errorsIn([...proposed, ...published]).flatMap(namesOf);
@@ -179,8 +183,13 @@ async function stillBlocks(project: OpenProject, options: AcceptOptions, chosen:
   return chosen.some((waiver) => open.has(termsOf(waiver)));
 }
 
-function describeWaiver({ rule, table, id, before, after, key }: Waiver): string {
+/** Each pair of old and new. The waiver of a shift has only a digest of its rows, and its finding lists them. */
+function describeWaiver(waiver: Waiver, { proposed, published }: Current): string[] {
+  const { rule, table, id, before, after, key } = waiver;
+  const { excerpt = [] } =
+    [...proposed, ...published].find((one) => `${offeredBy([one]).map(termsOf)}` === termsOf(waiver)) ?? {};
+  if (excerpt.length > 1 && excerpt.every((line) => line.includes(" → ")))
+    return excerpt.map((line) => `${rule} ${line}`);
   const subject = id === undefined ? rule : `${rule} ${describeId(table, id)}`;
-  const now = [...new Set(after?.split(", "))].join(", ");
-  return `${subject}: ${key ? `the finding ${key}` : `${before || "nothing"} → ${now || "nothing"}`}`;
+  return [`${subject}: ${key ? `the finding ${key}` : `${before || "nothing"} → ${after || "nothing"}`}`];
 }

@@ -116,13 +116,14 @@ export async function reportPush(
     moved: before === undefined ? undefined : { line: place, isShortened },
   };
   const found = await survey(context, terrain, inquiry);
-  if (isShortened && after && graph.isAncestor(before, after)) {
-    found.problems = found.problems.map((problem) =>
-      graph.parentsOf(problem.commit ?? "").length > 1
-        ? withHelp(problem, `${LAND_OTHERWISE}; or else ${problem.help}`)
-        : problem,
-    );
-  }
+  const isFastForward = before !== undefined && after !== undefined && graph.isAncestor(before, after);
+  found.problems = found.problems.map((problem) => {
+    const [parent, merged] = isFastForward ? graph.parentsOf(problem.commit ?? "") : [];
+    if (isShortened && merged) return withHelp(problem, `${LAND_OTHERWISE}; or else ${problem.help}`);
+    return problem.kind === "break" && parent && !old.has(parent)
+      ? withHelp(problem, `${problem.help}; ${SQUASH}`)
+      : problem;
+  });
   const base = release ? published.main : before;
   return reportOf(context, found, terrain, {
     end: after,
@@ -134,6 +135,7 @@ export async function reportPush(
   });
 }
 
+const SQUASH = "if an earlier commit of this push added the row, squash the two";
 const LAND_OTHERWISE =
   "this push puts a branch's own commits on the published first-parent line, drafts and all; " +
   "land the branch with a merge commit (git merge --no-ff), a squash or a rebase";

@@ -10,6 +10,7 @@ import { presetPolicy } from "../policy/presets.js";
 import type { Context } from "./context.js";
 import { type Layout, listedIn, startsIn, type TrackedLedger } from "./layouts.js";
 import { branchName, findRefs, type RefView } from "./published-ref.js";
+import { unpublishedRefs } from "./unpublished.js";
 
 /** What a gate makes of a policy that names no existing branch as published. */
 export interface RefDemand {
@@ -48,6 +49,7 @@ export async function landingFindings(context: Context, landing: Landing): Promi
   return [
     ...(await startFindings(context, policy, landing)),
     ...(await branchFindings(context, policy, landing.refs)),
+    ...(await unpublishedRefs(context, end, earlier, landing.refs.view)),
     ...[
       ...(context.chosen ? [] : missingFiles(landing, isChanged)),
       ...(isChanged ? lostCatalog(context, policy, landing) : []),

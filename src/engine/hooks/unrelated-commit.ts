@@ -23,10 +23,7 @@ export async function passIfUnrelated(
   const before = repository.snapshot(head);
   // HEAD's policy is the index's too, or else it is among the changes.
   const [changed, policy] = await Promise.all([repository.changedPaths(head), policyOf(before)]);
-  if (!policy) return undefined;
-  // While a guarded file is gone, its rows could change unseen wherever they went.
-  const tables = await Promise.all((policy.path ? tableLedgers(policy) : []).map(({ path }) => before.read(path)));
-  if (tables.includes(undefined)) return undefined;
+  if (!policy || (await lacksGuardedFile(before, policy))) return undefined;
   // The published policy may guard files that this branch's does not name.
   const published = await otherPublishedPolicy(repository, policy, before);
   for (const guard of [policy, published && (await policyOf(published))]) {
@@ -34,6 +31,13 @@ export async function passIfUnrelated(
   }
   const summary = `no catalog file among ${plural(changed.length, "staged file")}`;
   return withCounts(gateReport("check", summary, { checked: { staged: changed.length } }));
+}
+
+/** While a guarded file is gone, its rows could change unseen wherever they went. A preset may list more than there are. */
+async function lacksGuardedFile(head: Snapshot, policy: Policy): Promise<boolean> {
+  const files = policy.path ? tableLedgers(policy) : policy.ledgers;
+  const gone = (await Promise.all(files.map(({ path }) => head.list(path)))).filter((found) => found.length === 0);
+  return policy.path ? gone.length > 0 : gone.length === files.length;
 }
 
 /** The published branch's files, if it has a policy file other than `HEAD`'s. */

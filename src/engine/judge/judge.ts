@@ -144,7 +144,8 @@ async function auditedEnd(
     .map(([tip, disagreement]) => atArrival(tip.commit, disagreement));
 
   const tip = walk.tips[audited.line ?? -1];
-  const [then] = moved && (moved.isShortened || made.some(isRevival)) ? await before() : [];
+  // A push is one change: a row cannot leave the guard in one of its commits, and move in another.
+  const [then] = moved && (moved.isShortened || made.some(({ kind }) => kind === "question")) ? await before() : [];
   const lost = moved && then ? await lostRows(then, walk.tips, tip, moved, [...made, ...diverged], history) : [];
   const obstacles = tip && (audited.line === 0 || tip.past.isReleased) ? tip.past.obstacles : [];
   const { problems, notes } = unreadVerdict(
@@ -152,11 +153,6 @@ async function auditedEnd(
     tip?.past.meanings.unread.values().next().value,
   );
   return { problems: [...diverged, ...lost, ...obstacles, ...problems], notes };
-}
-
-/** A name that goes in one commit of a push and returns in another is renumbered by that push, whatever was answered. */
-function isRevival({ kind, rule }: Symptom): boolean {
-  return kind === "question" && rule === "ledger/revived";
 }
 
 /** A ledger's timeline starts at its release. One that is still unreleased is shown as it has been designed. */

@@ -3,7 +3,7 @@ import { groupBy } from "../../core/group.js";
 import { once } from "../../core/memo.js";
 import type { Conduct } from "../ledger/conduct.js";
 import { type Change, diffRows, type PairChange } from "../ledger/diff.js";
-import { isPromised, type Row } from "../ledger/model.js";
+import { describeId, isPromised, nameKey, type Row } from "../ledger/model.js";
 import type { Symptom } from "../policy/rule.js";
 import { causeOf, shiftCauses } from "../policy/rules/ledger/causes.js";
 import { type ChangeRule, changeRules, spell } from "../policy/rules/ledger/changes.js";
@@ -67,7 +67,9 @@ function blameShifts(named: ReadonlyMap<Change, Claim>, { before, after, at }: S
 }
 
 /** In each table, the rows that were renumbered are one finding, and so are all its rows if they leave the guard. */
-function blameTables(named: ReadonlyMap<Change, Claim>, { after }: Scene): void {
+function blameTables(named: ReadonlyMap<Change, Claim>, scene: Scene): void {
+  const { after } = scene;
+  showNewHomes(named, scene);
   for (const [table, own] of groupBy(named, ([{ before }]) => before?.table)) {
     const under = (...kinds: Change["kind"][]) =>
       own.filter(([{ kind, isPayback }]) => kinds.includes(kind) && !isPayback);
@@ -94,6 +96,21 @@ function blameTables(named: ReadonlyMap<Change, Claim>, { after }: Scene): void 
 
     for (const [, problem] of under("removed")) problem.crowd = "were removed";
     spellAsRemovals(under("removed", "vanished").filter((entry) => !closed.includes(entry)));
+  }
+}
+
+/** Each table has IDs of its own, so a row that goes to another is only removed. Whoever accepts that must see its new ID. */
+function showNewHomes(named: ReadonlyMap<Change, Claim>, { before, after }: Scene): void {
+  const arrived = once(() => {
+    const old = new Set(before.map(nameKey));
+    return new Map(after.filter((row) => !old.has(nameKey(row))).map((row) => [row.catalogId, row]));
+  });
+  for (const [change, problem] of named) {
+    const now = change.before && !change.after ? arrived().get(change.before.catalogId) : undefined;
+    if (!now || !problem.values) continue;
+    const place = describeId(now.table, now.abiId);
+    problem.message += `; that name is now ${place}`;
+    problem.values = { ...problem.values, after: `moved to ${place}` };
   }
 }
 

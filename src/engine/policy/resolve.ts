@@ -107,7 +107,8 @@ function resolveGenerator(file: PolicyFile, preset: PolicyFile, source?: Source)
 export function resolveWaivers(file: PolicyFile, source?: Source): Waiver[] {
   return (file.waiver ?? []).map((waiver, index) => {
     if (!waiver.id && !waiver.commit && !waiver.path && !waiver.key && waiver.after === undefined) {
-      const help = 'add `id`, `commit` or `path`; to turn a whole rule off, set it to "off" under [rules]';
+      const help =
+        'replace it with the one that its finding offers; to turn a whole rule off, set it to "off" under [rules]';
       throw invalid(source, ["waiver", index], "this waiver does not say what it excuses", help);
     }
     return {

@@ -185,3 +185,59 @@ test.each([
   team.force({ ...policy(keys), ...header("PING = 1, QUIT = 2, DATA = 3") });
   expect(team.refusalsOfPush()).toContain("ledger/renamed");
 });
+
+describe("a policy that stops publishing a ref", () => {
+  const listing = (history: string) => ({ [POLICY]: policy()[POLICY].replace('releases = ["v*"]', history) });
+
+  test("asks first if a release has commits of its own, and one answer lands it", async () => {
+    const team = Team.publish().served();
+    team.on("maintenance", "main").force(header(`${ROWS}, QUIT = 4`));
+    team.git("tag", "v1");
+    team.git("push", "--quiet", "origin", "v1");
+    team.git("checkout", "--quiet", "main");
+    team.force(listing(""));
+    expect(team.refusalsOfPush()).toEqual(["ledger/unguarded"]);
+    await team.accept("ledger/unguarded");
+    team.land();
+  });
+
+  test("asks nothing if the published branch has every commit of the releases", async () => {
+    const team = Team.publish().served();
+    team.git("tag", "v1");
+    expect(await team.verdictsOn(listing(""))).toEqual([]);
+  });
+
+  test("asks before it names an older branch as the published one", async () => {
+    const team = Team.publish();
+    team.git("branch", "stable");
+    team.force(header(`${ROWS}, QUIT = 4`));
+    expect(await team.on("work", "main").verdictsOn(listing('published = ["stable"]'))).toEqual([
+      "error ledger/unguarded",
+    ]);
+  });
+});
+
+test("a push cannot ignore a row in one commit, with an answer, and move it in the next", async () => {
+  const team = Team.publish().served();
+  await team.write(policy('ignore = ["PONG"]')).accept();
+  team.force();
+  team.force(header("PING = 1, PONG = 9, DATA = 3"));
+  expect(team.refusalsOfPush()).toEqual(["ledger/renumbered"]);
+});
+
+test("whoever accepts that a row goes to another table is shown its ID there", async () => {
+  const team = Team.publish().on("work", "main");
+  const { notes } = await team.write({ [HEADER]: enumOf("PING = 1, PONG = 2") + enumOf("DATA", "Bulk") }).accept();
+  expect(notes).toEqual(["ledger/entry-removed Msg 3: DATA = 3 → moved to Bulk 0"]);
+});
+
+test("the commit hook follows a file that only a preset guards, once it has moved", () => {
+  const opcodes = (sin: number) =>
+    JSON.stringify({ IntrinsicOpCodes: { IOP_abs: 0, IOP_cos: 1, IOP_sin: sin } }, null, 2);
+  const path = "utils/hct/hlsl_intrinsic_opcodes.json";
+  const team = Team.publish({ [HEADER]: null, [POLICY]: null, [path]: opcodes(2) });
+  install(team);
+  team.force({ [path]: null, "opcodes.json": opcodes(2) });
+  expect(team.refusalsOfCommit({ "notes.txt": "Unrelated.\n" })).toEqual([]);
+  expect(team.refusalsOfCommit({ "opcodes.json": opcodes(7) })).toEqual(["ledger/renumbered"]);
+});

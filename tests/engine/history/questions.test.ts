@@ -52,8 +52,6 @@ describe("an ID that gets another name", () => {
     for (const name of ["REPLY", "ANSWER"]) team.force(header(`PING = 1, ${name} = 2, DATA = 3`));
     expect(team.refusalsOfPush()).toEqual(["ledger/renamed"]);
     await team.accept("REPLY", "ANSWER");
-    team.force();
-    await team.accept("ANSWER");
     team.land();
     expect((await team.audit()).outcome).toBe("pass");
   });

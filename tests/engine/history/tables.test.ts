@@ -194,7 +194,9 @@ describe("with no policy", () => {
     const report = repo.json("audit", "--ledger", "src/ids.json");
     expect(report).toMatchObject({ status: 1, findings: [{ rule: "ledger/renumbered", table: "ops", commit }] });
     expect(repo.cli("audit", "--ledger", "src/ids.json").stdout).toContain(report.policy);
-    expect(repo.write({ [POLICY]: report.policy }).json("audit").findings).toEqual(report.findings);
+    expect(repo.write({ [POLICY]: report.policy }).json("audit").findings).toEqual(
+      report.findings.map((finding) => ({ ...finding, help: expect.stringContaining("intrinsic-ledger accept") })),
+    );
 
     expect(repo.json("audit", "--ledger", "src/ids.json", "--table", "types").status).toBe(0);
     expect(repo.json("audit", "--ledger", "src/ids.json", "--start", "HEAD").status).toBe(0);

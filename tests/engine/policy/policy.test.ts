@@ -8,15 +8,13 @@ import * as z from "zod";
 import { UNVERIFIED } from "../../../src/core/report.js";
 import { memorySnapshot } from "../../../src/core/snapshot.js";
 import { heldTo, policyNotes } from "../../../src/engine/policy/base-policy.js";
-import * as judging from "../../../src/engine/policy/judge.js";
+import { judge } from "../../../src/engine/policy/judge.js";
 import { loadPolicy, policySchema } from "../../../src/engine/policy/load.js";
 import { presetNames } from "../../../src/engine/policy/presets.js";
 import { quickLoadPolicy } from "../../../src/engine/policy/quick-load.js";
 import { projectRoot, Sandbox } from "../../support/sandbox.js";
 
 /** These waivers are broad, and the warning of that has a test of its own. */
-const judge: typeof judging.judge = (...args) =>
-  judging.judge(...args).filter(({ rule }) => rule !== "policy/broad-waiver");
 
 const PATH = "policy/policy.toml";
 const withPolicy = (text: string | Uint8Array) => memorySnapshot({ [PATH]: text });

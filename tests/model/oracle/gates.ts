@@ -111,9 +111,9 @@ export function push(refs: Refs, name: string, after: Commit | undefined, ledger
   const changed = (last?.faults ?? []).filter(
     (fault) => fault.row && (fault.old || fault.kind === "meaning") && !fault.kind.startsWith("paid"),
   );
-  // A push is one change, so a name cannot go in one of its commits and come back elsewhere in another.
-  const isRevived = found.some(([, fault]) => fault.rule === "ledger/revived" && isQuestion(fault));
-  const moved = changed.filter(({ rule }) => isRevived && rule === "ledger/renumbered");
+  // A push is one change, so no answer lets a row move in it.
+  const isAsked = found.some(([, fault]) => isQuestion(fault));
+  const moved = changed.filter(({ rule }) => isAsked && rule === "ledger/renumbered");
   const losses = (isShortened ? [...changed, ...lost] : moved).filter(
     (fault) => !isToldOf(fault) && !isWaived(fault, refs.main.project.waivers),
   );
