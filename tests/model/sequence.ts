@@ -15,8 +15,13 @@ async function move(team: Team, name: string, commit: Commit | undefined) {
 
 /** Commits on a branch. The author may first answer the questions that the commit hook asks. */
 async function commitOn(team: Team, name: string, project: Project, parents: Commit[]) {
-  if (!isWritable(project)) return;
+  // Nothing says where a file went if it moves while no policy lists it.
+  const isLost = (ledger: LedgerKey) =>
+    !project.listed.includes(ledger) && parents.some((one) => one.project.moves[ledger] !== project.moves[ledger]);
+  if (!isWritable(project) || team.habits.ledgers.some(isLost)) return;
+  team.story.push(`  staged: ${describe(project, team.habits)}`);
   const faults = team.dice.chance(0.5) ? await team.askIndex(project, parents) : [];
+  team.story.pop();
   const answered =
     faults.length > 0 && team.dice.chance(0.5) ? withWaivers(project, faults.filter(isQuestion)) : project;
   const commit = team.commit(answered, parents);

@@ -113,7 +113,7 @@ export async function reportPush(
       isReported: (commit) => line.has(commit) && !old.has(commit),
     },
     earlier: [at(before)],
-    moved: before === undefined ? undefined : { line: place, isShortened },
+    moved: { line: place, isShortened },
   };
   const found = await survey(context, terrain, inquiry);
   const isFastForward = before !== undefined && after !== undefined && graph.isAncestor(before, after);

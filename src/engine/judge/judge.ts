@@ -26,7 +26,7 @@ export interface Inquiry {
   audited?: { line: LineNumber | undefined; isReported(commit: string): boolean };
   /** How the refs stood before. The disagreements that they had then are not reported. */
   earlier?: readonly Refs[];
-  /** The ref that a push moves from where `earlier[0]` has it, and whether it loses commits. */
+  /** The ref that a push moves, where `earlier[0]` is how the refs stood, and whether it loses commits. */
   moved?: { line: LineNumber; isShortened: boolean };
   /** Sees what each reported commit of the published branch does to the rows. */
   visit?(commit: string, before: readonly Row[], after: readonly Row[]): void;
@@ -135,7 +135,12 @@ async function auditedEnd(
 ): Promise<Remarks> {
   if (!audited) return { problems: [], notes: [] };
   const before = once(() => Promise.all(earlier.map((refs) => walk.at(refs))));
-  const found = await disagreements(walk, history);
+  // A line that has merged the pushed commits would seem to have had their rows, so it is asked as it stood.
+  const others = walk.tips.flatMap(({ commit }, n) => (n === audited.line ? [] : commit));
+  const isMerged = moved && [...history.graph.ancestorsOf(others)].some(audited.isReported);
+  const stood = isMerged ? (await before())[0]?.tips : undefined;
+  const tips = walk.tips.map((tip, n) => (n !== audited.line && stood?.[n]) || tip);
+  const found = await disagreements({ tips, lines: walk.lines }, history);
   const known = new Set<string>();
   for (const then of found.length > 0 ? await before() : [])
     for (const [, [, problem]] of await disagreements(then, history)) known.add(faultKey(problem));
@@ -196,7 +201,10 @@ function settle(
 }
 
 /** A release that lies on the published branch's own line has nothing of its own. */
-async function disagreements({ tips, lines }: Walk, { ledger }: History): Promise<[Tip, Disagreement][]> {
+async function disagreements(
+  { tips, lines }: Pick<Walk, "tips" | "lines">,
+  { ledger }: History,
+): Promise<[Tip, Disagreement][]> {
   const apart = tips.filter(({ commit }, n) => n === 0 || !lines.main.has(commit ?? ""));
   const found: [Tip, Disagreement][] = [];
   for (const [n, tip] of apart.entries()) {
@@ -222,14 +230,12 @@ async function lostRows(
       : { account: heir.past.account, step: await before.judge(heir.commit, old.past) };
   // With no published branch, nothing would be guarded any more.
   const others = line === 0 && !successor ? [] : tips.filter((tip) => tip !== heir).map(({ past }) => past.account);
-  const lost = isShortened
-    ? losses({ name: old.name, path: old.past.path ?? ledger.path, old: old.past.account, successor, others })
-    : (successor?.step.claims ?? []).filter(({ rule }) => rule === "ledger/renumbered");
   const keyOf = ({ rule, table, abi_id }: Symptom): string => [rule, table, abi_id].join(" ");
-  const reported = new Set(found.filter(({ kind }) => kind === "break").map(keyOf));
   // What the new line did in its own commits is judged there.
-  const own = new Set(found.map(faultKey));
-  return lost
-    .filter((problem) => !reported.has(keyOf(problem)) && !own.has(faultKey(problem)))
-    .map((problem) => madeAt(heir?.commit, problem));
+  const told = new Set([...found.filter(({ kind }) => kind === "break").map(keyOf), ...found.map(faultKey)]);
+  const isNew = (problem: Symptom): boolean => !told.has(keyOf(problem)) && !told.has(faultKey(problem));
+  const lost = isShortened
+    ? losses({ name: old.name, path: old.past.path ?? ledger.path, old: old.past.account, successor, others, isNew })
+    : (successor?.step.claims ?? []).filter((claim) => claim.rule === "ledger/renumbered" && isNew(claim));
+  return lost.map((problem) => madeAt(heir?.commit, problem));
 }

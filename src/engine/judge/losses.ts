@@ -19,12 +19,14 @@ export interface Loss {
   successor?: { account: Account; step: Judged };
   /** The accounts of the other published refs. */
   others: readonly Account[];
+  /** Whether a change is still to be reported. */
+  isNew(change: Symptom): boolean;
 }
 
 const KEEP_HELP = "keep those commits, or first push a tag on them that `history.releases` names";
 
 /** The fourth sentence: nothing published is lost. Every loss is a break, since no later audit will see it. */
-export function losses({ name, path, old, successor, others }: Loss): Symptom[] {
+export function losses({ name, path, old, successor, others, isNew }: Loss): Symptom[] {
   const account = successor?.step.account ?? old;
   const heir = (successor?.account ?? Account.EMPTY).namedAs(account);
   const keepers = [heir, ...others.map((other) => other.namedAs(account))];
@@ -45,13 +47,18 @@ export function losses({ name, path, old, successor, others }: Loss): Symptom[] 
   const { claims, past } = successor.step;
   const isChange = ({ kind, values, ifShipped }: (typeof claims)[number]): boolean =>
     (kind === "break" || kind === "question") && !ifShipped && values !== undefined;
-  const isGone = ({ table = "", abi_id }: Symptom): boolean =>
-    changes.some(({ before, after }) => !after && before.table === table && before.abiId === abi_id);
+  const isGone = ({ table = "", abi_id, catalog_id }: Symptom): boolean =>
+    changes.some(
+      ({ before, after }) =>
+        !after && before.table === table && before.abiId === abi_id && before.catalogId === catalog_id,
+    );
   const changed = claims.filter((claim) => isChange(claim) && !isGone(claim) && !past.faults.has(faultKey(claim)));
   return [
-    ...changed.map(
-      (claim): Symptom => ({ ...claim, kind: undefined, cause: claim.cause && { ...claim.cause, kind: undefined } }),
-    ),
+    ...changed
+      .filter(isNew)
+      .map(
+        (claim): Symptom => ({ ...claim, kind: undefined, cause: claim.cause && { ...claim.cause, kind: undefined } }),
+      ),
     ...[...groupBy(forgotten, ({ table }) => table).values()].map((rows) => forgetting(rows, name, path)),
   ];
 }

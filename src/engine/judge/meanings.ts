@@ -101,10 +101,11 @@ export class Meanings {
     for (const [key, now] of after.byKey) {
       const row = rows.get(key);
       if (row?.status !== "active") continue;
+      if (!departed.has(key)) this.recall();
       const held = departed.get(key) ?? (await elsewhere()).find(({ byKey }) => byKey.has(key))?.byKey.get(key);
       departed.delete(key);
-      if (!held || breaks(held, now)) this.recall();
       if (!held) continue;
+      if (breaks(held, now)) this.recall();
       if (breaks(now, held) || breaks(held, now)) former.set(key, [...(former.get(key) ?? []), held]);
       const debt = owed.get(key);
       if (debt && !breaks(debt, now)) {

@@ -131,7 +131,7 @@ export class Account {
         (conduct.sharesIds !== "never" && earlier.findLast((old) => sharesName(old, after))) || earlier.at(-1);
       if (before && !sharesName(before, after)) return [change, { kind: "reused", before, after }];
       // A row that comes back is held against what it was.
-      const since = before ? diffRows([before], [after], conduct.knownBy) : [];
+      const since = before ? diffRows([before], [after], conduct.knownBy).map((one) => this.withDebt(one)) : [];
       return [change, ...since, ...(owed ? [] : returnedNames(change, standing, gone))];
     });
   }

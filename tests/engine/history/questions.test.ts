@@ -198,3 +198,15 @@ describe("a branch with two commits", () => {
     expect(faults(await branch("QUIT = 10, ACK = 11").team.check())).toEqual([]);
   });
 });
+
+test("a tag cannot publish a draft whose ID went to another row before its branch landed", () => {
+  const team = Team.publish().served();
+  team.on("work", "main").force(header(`${ROWS}, QUIT = 4`));
+  team.git("tag", "v1");
+  team.force(header(`${ROWS}, RESET = 4`));
+  team.git("checkout", "--quiet", "main");
+  team.git("merge", "--quiet", "--no-ff", "--no-edit", "work");
+  team.git("push", "--quiet", "--no-verify", "origin", "main");
+  const { status, output } = team.run("git", ["push", "--no-verify", "origin", "v1"]);
+  expect([status, output]).toEqual([1, expect.stringContaining("error[ledger/diverged]")]);
+});

@@ -15,6 +15,8 @@ export interface Fault extends Waiver {
   kind: string;
   old?: Row;
   row?: Row;
+  /** A waiver may also name the change by the value that is owed. */
+  fromOwed?: Waiver;
 }
 
 export interface Account {
@@ -74,7 +76,8 @@ export function faultOf(kind: string, old: Row, row: Row | undefined, lost: stri
     if (!row) return both("entry-removed", abiId(old.id), ({ name }) => name, "removed");
     if (kind === "reverted") return both("revived", abiId(row.id), inFull);
     if (kind === "revived") return both("revived", abiId(row.id), ({ status }) => status);
-    if (row.id !== old.id) return both("entry-removed", abiId(old.id), ({ id }) => abiId(id));
+    if (kind === "renumbered" || kind === "returned")
+      return both("entry-removed", abiId(old.id), ({ id }) => abiId(id));
     const parts = ({ name, field }: Row) => [
       old.name !== row.name && `${name}; op.${name}`,
       old.field !== row.field && `fn() -> ${field}`,
@@ -134,7 +137,11 @@ export function step(
   const differs = (kind: string, old: Row, row?: Row, lost?: string[], as = kind) => {
     const debt = account.owed.find((one) => one.kind === kind && isRow(one.now, old));
     const isPaid = debt && IS_PAID[kind](debt.was, row);
-    const fault = { ...faultOf(isPaid ? "reverted" : as, old, row, lost), kind: isPaid ? `paid ${kind}` : as };
+    const fault = {
+      ...faultOf(isPaid ? "reverted" : as, old, row, lost),
+      kind: isPaid ? `paid ${kind}` : as,
+      fromOwed: debt && !isPaid ? faultOf(as, debt.was, row, lost) : undefined,
+    };
     if (kind in IS_PAID) debts.push({ fault: { ...fault, kind }, debt, isPaid });
     faults.push(fault);
     return isPaid;

@@ -20,17 +20,21 @@ function unexcused(found: Found[], all: (commit: Commit) => Fault[], landed: Wai
     });
 }
 
-const keyIn = ({ project }: Commit, fault: Fault) =>
-  `${project.tableNames[(fault.old ?? fault.row).table] ?? "gone"} ${(fault.old ?? fault.row).id} ${termsOf(fault)}`;
+/** A table that is gone goes by its published name. */
+function keyIn(history: History, commit: Commit, fault: Fault) {
+  const { table, id } = fault.old ?? fault.row;
+  const terms = fault.kind === "duplicate" ? [fault.before, fault.after].sort() : termsOf({ ...fault, id: "" });
+  return `${commit.project.tableNames[table] ?? history.stepOf(commit).account.policy?.tableNames[table]} ${id} ${terms}`;
+}
 
 /** What the commits make that none of those in `since` has. */
 function madeBy(history: History, commits: Commit[], since: (commit: Commit) => Commit[]): Found[] {
   return commits.flatMap((commit) => {
     const earlier = [...since(commit), ...history.basesOf(commit)].filter((one) => !history.published.has(one));
-    const known = earlier.flatMap((one) => history.stepOf(one).faults.map((fault) => keyIn(one, fault)));
+    const known = earlier.flatMap((one) => history.stepOf(one).faults.map((fault) => keyIn(history, one, fault)));
     const made = history
       .stepOf(commit)
-      .faults.filter((fault) => !known.includes(keyIn(commit, fault)) && history.stands(fault, commit));
+      .faults.filter((fault) => !known.includes(keyIn(history, commit, fault)) && history.stands(fault, commit));
     return made.map((fault): Found => [commit, fault]);
   });
 }
@@ -82,10 +86,14 @@ export function push(refs: Refs, name: string, after: Commit | undefined, ledger
       ? { main: commit, releases: others }
       : { main: refs.main, releases: [...others, ...(commit ? [{ name, commit }] : [])] };
   const [then, now] = [before, after].map((commit) => historyOf(at(commit), ledger, habits, refs.main));
-  const fresh = lineOf(after).filter(
-    (commit) => !(name === "main" ? then.onMain : then.published).has(commit) && !now.isForgiven(commit),
-  );
-  const found = [...madeBy(now, fresh, () => []), ...distinct(now.divergences(), then.divergences())];
+  const pushed = lineOf(after).filter((commit) => !(name === "main" ? then.onMain : then.published).has(commit));
+  const fresh = pushed.filter((commit) => !now.isForgiven(commit));
+  // A line that has merged the pushed commits is asked as it stood.
+  const place = name === "main" ? 0 : others.length + 1;
+  const rest = [...(place > 0 ? [refs.main] : []), ...others.map(({ commit }) => commit)];
+  const isMerged = rest.some((tip) => pushed.some((commit) => tip.ancestors.has(commit)));
+  const asItStood = (tip: Commit, n: number) => (isMerged && n !== place ? then : now).accountOf(tip);
+  const found = [...madeBy(now, fresh, () => []), ...distinct(now.divergences(asItStood), then.divergences())];
   const all = (commit: Commit) => now.stepOf(commit).faults;
   const reported = unexcused(found, all, refs.main.project.waivers, after?.project.waivers ?? []);
   if (!before) return reported;
@@ -105,8 +113,12 @@ export function push(refs: Refs, name: string, after: Commit | undefined, ledger
     .map((row) => unsound(after ? "entry-removed" : "deleted", row));
   const isToldOf = (fault: Fault) =>
     found.some(
-      ([, other]) =>
-        termsOf(other) === termsOf(fault) || (!isQuestion(other) && other.rule === fault.rule && other.id === fault.id),
+      ([{ project }, other]) =>
+        project.tableNames[fault.row.table] === after?.project.tableNames[fault.row.table] &&
+        other.rule === fault.rule &&
+        other.id === fault.id &&
+        (fault.kind !== "meaning" || other.row.id === fault.row.id) &&
+        (!isQuestion(other) || (termsOf(other) === termsOf(fault) && other.old?.id === fault.old?.id)),
     );
   const changed = (last?.faults ?? []).filter(
     (fault) => fault.row && (fault.old || fault.kind === "meaning") && !fault.kind.startsWith("paid"),
@@ -114,9 +126,10 @@ export function push(refs: Refs, name: string, after: Commit | undefined, ledger
   // A push is one change, so no answer lets a row move in it.
   const isAsked = found.some(([, fault]) => isQuestion(fault));
   const moved = changed.filter(({ rule }) => isAsked && rule === "ledger/renumbered");
-  const losses = (isShortened ? [...changed, ...lost] : moved).filter(
-    (fault) => !isToldOf(fault) && !isWaived(fault, refs.main.project.waivers),
-  );
+  const losses = [
+    ...(isShortened ? changed : moved).filter((fault) => !isToldOf(fault)),
+    ...(isShortened ? lost : []),
+  ].filter((fault) => !isWaived(fault, refs.main.project.waivers));
   return [...reported, ...losses.map((fault): Found => [after, fault])];
 }
 

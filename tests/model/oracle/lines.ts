@@ -26,7 +26,8 @@ export interface Refs {
 
 export const lineOf = (tip: Commit | undefined): Commit[] => (tip ? [...lineOf(tip.parents[0]), tip] : []);
 export const termsOf = ({ rule, id, before, after }: Waiver) => [rule, id, before, after].join("|");
-export const isWaived = (fault: Fault, waivers: Waiver[]) => waivers.map(termsOf).includes(termsOf(fault));
+export const isWaived = (fault: Fault, waivers: Waiver[]) =>
+  [fault, fault.fromOwed ?? fault].some((terms) => waivers.map(termsOf).includes(termsOf(terms)));
 export const isQuestion = ({ rule, old, row }: Fault) => QUESTIONS.includes(rule) && (old ?? row).table !== "abi";
 
 /** One ledger's history, as a policy judges it. */
@@ -105,9 +106,10 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
     const [start, earlier] = [commit.project.start, account.policy?.start];
     const isRemoved = (row: Row) => !account.rows.some((own) => sameId(own, row) || names(own).includes(row.name));
     const isAsked = ledger !== "abi" && account.policy && commit.project.listed.includes(ledger);
-    const passed = account.gone.filter(
-      (row) => isAsked && isRemoved(row) && start?.ancestors.has(row.at) && !earlier?.ancestors.has(row.at),
-    );
+    const isLast = (row: Row) => row === account.gone.findLast((own) => own.id === row.id && own.name === row.name);
+    const passed = account.gone
+      .filter(isLast)
+      .filter((row) => isAsked && isRemoved(row) && start?.ancestors.has(row.at) && !earlier?.ancestors.has(row.at));
     return { ...result, account, faults: [...result.faults, ...passed.map((row) => faultOf("unguarded", row, row))] };
   });
 
@@ -187,10 +189,10 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
   }
 
   /** Sentence 3, for each release against the lines before it. */
-  function divergences(): [Commit, Fault][] {
-    const apart = tips.filter((tip, n) => n === 0 || !onMain.has(tip));
-    return apart.flatMap((tip, n) => {
-      const [mine, lines] = [accountOf(tip), apart.slice(0, n).map(accountOf)];
+  function divergences(accountAt = (tip: Commit, _place: number) => accountOf(tip)): [Commit, Fault][] {
+    const apart = tips.flatMap((tip, n) => (n === 0 || !onMain.has(tip) ? { tip, mine: accountAt(tip, n) } : []));
+    return apart.flatMap(({ tip, mine }, n) => {
+      const lines = apart.slice(0, n).map((line) => line.mine);
       return everyRow(mine)
         .filter(promised)
         .flatMap((row): [Commit, Fault][] => {
@@ -201,7 +203,9 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
           const differs = rival
             ? promised(rival) &&
               `${tip.project.tableNames[row.table]} ${rival.id} ${rival.name} ${ledger === "abi" ? rival.field : ""}`
-            : had && !had.some((one) => mine.meanings[row.name].had.includes(one)) && `${had.at(-1)} ${row.meaning}`;
+            : had?.length &&
+              !had.some((one) => mine.meanings[row.name].had.includes(one)) &&
+              `${had.at(-1)} ${row.meaning}`;
           return differs
             ? [
                 [
