@@ -33,7 +33,7 @@ export async function collisions(end: Step, meanings: Meanings, tips: readonly T
   const others = tips.filter(({ past }) => past.isReleased && past.account !== end.past.account);
   if (others.length === 0) return [];
   const { account, ...own } = draftsOf(end);
-  const drafts = own.drafts.filter((row) => !end.past.inherited.some((old) => sameRow(old, row)));
+  const drafts = own.drafts.filter((row) => !isInherited(row, end.past));
   const lines = others.map((tip) => ({ ...tip, account: tip.past.account.namedAs(account) }));
   const [inGap, wasInGap] = [gapTest(lines.map((line) => line.account)), gapTest([end.account])];
   const found: Disagreement[] = [];
@@ -61,6 +61,11 @@ export async function collisions(end: Step, meanings: Meanings, tips: readonly T
   return found;
 }
 
+/** Its table may have been renamed since. */
+function isInherited(row: Row, { inherited }: Past): boolean {
+  return inherited.some((old) => sameRow({ ...old, table: row.table }, row));
+}
+
 function collision(draft: Row, rival: Row, line: string): Problem {
   const isSameId = rival.abiId === draft.abiId;
   const fields = changedFields({ before: rival, after: draft }).map(({ field }) => field);
@@ -77,7 +82,7 @@ function collision(draft: Row, rival: Row, line: string): Problem {
 
 /** Where a release disagrees with the lines before it, of which the first is the published branch. */
 export async function divergences({ name, past }: Tip, earlier: readonly Tip[], path: string): Promise<Disagreement[]> {
-  const { account, inherited, meanings } = past;
+  const { account, meanings } = past;
   let rows = account.all().filter(isPromised);
   const found: Disagreement[] = [];
   for (const line of earlier.filter((other) => other.past.isReleased)) {
@@ -90,7 +95,7 @@ export async function divergences({ name, past }: Tip, earlier: readonly Tip[], 
     }
     // The first line that has had a row, or a rival of it, answers for it to the later ones.
     rows = rows.filter((row) => {
-      if (shared.has(row) || inherited.some((old) => sameRow(old, row))) return false;
+      if (shared.has(row) || isInherited(row, past)) return false;
       const rival = theirs.rivalOf(row, account);
       if (rival && isPromised(rival)) found.push([row, { path, ...divergence(row, rival, name, line.name) }]);
       return !rival;

@@ -33,6 +33,8 @@ export interface Past extends Wrongs {
   path?: string;
   /** The latest rows that could be read, published or not. */
   latest?: readonly Row[];
+  /** Whether its commit landed without being published, as on a side branch. */
+  isAside?: boolean;
   /** The rows that it has from commits that published nothing. No line answers for those. */
   inherited: readonly Row[];
 }
@@ -63,6 +65,7 @@ export function joinPasts(pasts: readonly Past[]): Past {
     meanings: first.meanings.beside(others.map(({ meanings }) => meanings)),
     content: undefined,
     inherited: pasts.flatMap(({ inherited }) => inherited),
-    faults: new Set(pasts.flatMap(({ faults }) => [...faults])),
+    // What another published line has wrong is new to this one.
+    faults: new Set([first, ...others.filter(({ isAside }) => isAside)].flatMap(({ faults }) => [...faults])),
   };
 }

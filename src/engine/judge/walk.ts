@@ -96,6 +96,7 @@ export class Walk {
       account: judged.account.adopting(given),
       isReleased: judged.past.isReleased || given.length > 0,
       listing: judged.past.listing ?? next.listing,
+      isAside: true,
       inherited: drafts,
       faults: new Set([...next.faults, ...judged.claims.map(faultKey)]),
     };

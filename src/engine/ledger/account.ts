@@ -2,7 +2,7 @@ import { once } from "../../core/memo.js";
 import type { Conduct } from "./conduct.js";
 import { type Change, diffRows, gainedNames, involvedRows, type PairChange, sharedPrefix } from "./diff.js";
 import { isPromised, namesOf, type Row, sameFields, sameRow, sharesName } from "./model.js";
-import { inTables, renamedTables, tablesOf } from "./pairing.js";
+import { inTables, renamedTables, returnedTables, tablesOf } from "./pairing.js";
 import { RowIndex } from "./row-index.js";
 
 /** What an unaccepted fault took from a row. `now` is what that row has become, unless it is gone. */
@@ -84,7 +84,11 @@ export class Account {
 
   /** The account, with each table under the name that a version gives it. */
   facing(rows: readonly Row[]): Account {
-    return sharedPrefix(this.rows, rows) === this.rows.length ? this : this.renaming(renamedTables(this.rows, rows));
+    const isExtended = sharedPrefix(this.rows, rows) === this.rows.length;
+    const renamed = isExtended ? this : this.renaming(renamedTables(this.rows, rows));
+    return this.former.rows.length === 0
+      ? renamed
+      : renamed.renaming(returnedTables(renamed.former.rows, renamed.rows, rows));
   }
 
   /** The account, with each table under the name that another line gives it. Either may have renamed it. */
@@ -131,7 +135,7 @@ export class Account {
         (conduct.sharesIds !== "never" && earlier.findLast((old) => sharesName(old, after))) || earlier.at(-1);
       if (before && !sharesName(before, after)) return [change, { kind: "reused", before, after }];
       // A row that comes back is held against what it was.
-      const since = before ? diffRows([before], [after], conduct.knownBy).map((one) => this.withDebt(one)) : [];
+      const since = before ? diffRows([before], [after], conduct.knownBy) : [];
       return [change, ...since, ...(owed ? [] : returnedNames(change, standing, gone))];
     });
   }
@@ -150,7 +154,7 @@ export class Account {
     const steps = changes.filter(({ kind }) => kind !== "reused" && kind !== "returned" && kind !== "added");
     const heirOf = (row: Row): Row | undefined => {
       const step = steps.find(({ before }) => before && isSameRow(before, row));
-      return step && !rows.some((own) => isSameRow(own, row)) ? step.after : row;
+      return step ? [row, step.after].find((heir) => heir && rows.some((own) => isSameRow(own, heir))) : row;
     };
     if (steps.length > 0) debts = debts.map((debt) => ({ ...debt, now: debt.now && heirOf(debt.now) }));
     // The ID of a row that turns out to be a placeholder was never given out.

@@ -8,13 +8,14 @@ import { namesOf, type Row } from "./model.js";
 export function pairByRows<Old, New>(
   vanished: ReadonlyMap<Old, readonly Row[]>,
   appeared: ReadonlyMap<New, readonly Row[]>,
+  measure = Math.min,
 ): Map<Old, New> {
   const candidates: { old: Old; successor: New; share: number; shared: number }[] = [];
   for (const [old, olds] of vanished) {
     const names = new Set(olds.flatMap(namesOf));
     for (const [successor, news] of appeared) {
       const shared = news.filter((row) => namesOf(row).some((name) => names.has(name))).length;
-      const share = shared / Math.min(olds.length, news.length);
+      const share = shared / measure(olds.length, news.length);
       if (share > 1 / 2) candidates.push({ old, successor, share, shared });
     }
   }
@@ -32,8 +33,26 @@ export function tablesOf(rows: readonly Row[]): Map<string, Row[]> {
 /** From each table's name in one version to its other name in a later one. */
 export function renamedTables(before: readonly Row[], after: readonly Row[]): Map<string, string> {
   const [olds, news] = [tablesOf(before), tablesOf(after)];
-  const onlyIn = (these: typeof olds, those: typeof olds) => new Map([...these].filter(([table]) => !those.has(table)));
   return pairByRows(onlyIn(olds, news), onlyIn(news, olds));
+}
+
+/**
+ * The same for tables that were gone `before` already, of which only `former` rows are left. Any later table might share
+ * a name such as `None` with one of those, so here it takes more than half of the larger one's names.
+ */
+export function returnedTables(
+  former: readonly Row[],
+  before: readonly Row[],
+  after: readonly Row[],
+): Map<string, string> {
+  const gone = onlyIn(tablesOf(former), tablesOf(before));
+  if (gone.size === 0) return new Map();
+  const [news, known] = [tablesOf(after), tablesOf([...former, ...before])];
+  return pairByRows(onlyIn(gone, news), onlyIn(news, known), Math.max);
+}
+
+function onlyIn(these: Map<string, Row[]>, those: Map<string, Row[]>): Map<string, Row[]> {
+  return new Map([...these].filter(([table]) => !those.has(table)));
 }
 
 /** The rows, with some of their tables under other names. */

@@ -241,3 +241,15 @@ test("the commit hook follows a file that only a preset guards, once it has move
   expect(team.refusalsOfCommit({ "notes.txt": "Unrelated.\n" })).toEqual([]);
   expect(team.refusalsOfCommit({ "opcodes.json": opcodes(7) })).toEqual(["ledger/renumbered"]);
 });
+
+test("a table that left the guard keeps its IDs when it returns under another name", async () => {
+  const other = enumOf("URGENT, SIGNED", "Flag");
+  const team = Team.publish({ [HEADER]: enumOf(ROWS) + other });
+  await team.write({ [HEADER]: other }).accept();
+  team.force();
+  team.on("work", "main");
+  expect(await team.verdictsOn({ [HEADER]: other + enumOf(ROWS, "Packet") })).toEqual([]);
+  expect(await team.verdictsOn({ [HEADER]: other + enumOf("PING = 1, PONG = 2, QUIT = 3", "Packet") })).toEqual([
+    "error ledger/reused QUIT",
+  ]);
+});

@@ -15,8 +15,8 @@ export interface Fault extends Waiver {
   kind: string;
   old?: Row;
   row?: Row;
-  /** A waiver may also name the change by the value that is owed. */
-  fromOwed?: Waiver;
+  /** A waiver may also name a change by the value that is owed, and a vanished row as removed. */
+  alsoAs?: Waiver;
 }
 
 export interface Account {
@@ -140,7 +140,12 @@ export function step(
     const fault = {
       ...faultOf(isPaid ? "reverted" : as, old, row, lost),
       kind: isPaid ? `paid ${kind}` : as,
-      fromOwed: debt && !isPaid ? faultOf(as, debt.was, row, lost) : undefined,
+      alsoAs:
+        kind === "vanished"
+          ? faultOf("removed", old, row)
+          : debt && !isPaid
+            ? faultOf(as, debt.was, row, lost)
+            : undefined,
     };
     if (kind in IS_PAID) debts.push({ fault: { ...fault, kind }, debt, isPaid });
     faults.push(fault);
@@ -276,7 +281,7 @@ export function step(
       else if (!debt) owed = [...owed, { kind: fault.kind, was: fault.old, now: fault.row }];
     }
     const follow = (now?: Row) =>
-      !now || own.some((row) => isRow(now, row)) ? now : heirs.get(olds.find((old) => isRow(old, now)));
+      now && [now, heirs.get(olds.find((old) => isRow(old, now)))].find((heir) => own.some((row) => isRow(heir, row)));
     for (const fault of changedMeanings)
       Object.assign(meanings[fault.id], {
         held: fault.after,

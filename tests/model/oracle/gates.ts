@@ -115,6 +115,7 @@ export function push(refs: Refs, name: string, after: Commit | undefined, ledger
     found.some(
       ([{ project }, other]) =>
         project.tableNames[fault.row.table] === after?.project.tableNames[fault.row.table] &&
+        (other.old ?? other.row).table === fault.row.table &&
         other.rule === fault.rule &&
         other.id === fault.id &&
         (fault.kind !== "meaning" || other.row.id === fault.row.id) &&

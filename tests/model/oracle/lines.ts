@@ -27,7 +27,7 @@ export interface Refs {
 export const lineOf = (tip: Commit | undefined): Commit[] => (tip ? [...lineOf(tip.parents[0]), tip] : []);
 export const termsOf = ({ rule, id, before, after }: Waiver) => [rule, id, before, after].join("|");
 export const isWaived = (fault: Fault, waivers: Waiver[]) =>
-  [fault, fault.fromOwed ?? fault].some((terms) => waivers.map(termsOf).includes(termsOf(terms)));
+  [fault, fault.alsoAs ?? fault].some((terms) => waivers.map(termsOf).includes(termsOf(terms)));
 export const isQuestion = ({ rule, old, row }: Fault) => QUESTIONS.includes(rule) && (old ?? row).table !== "abi";
 
 /** One ledger's history, as a policy judges it. */
@@ -127,7 +127,12 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
     // A commit of a merged side branch hands on those of its rows that were published since.
     const given = draftsOf(commit).filter((row) => tips.some((tip) => hasHad(accountOf(tip), row)));
     const isKnown = ([name]: [string, unknown]) => name in account.meanings || given.some((row) => row.name === name);
-    return { ...adopting(account, given), meanings: Object.fromEntries(Object.entries(next.meanings).filter(isKnown)) };
+    const policy = account.policy && { ...account.policy, start: (next.policy ?? account.policy).start };
+    return {
+      ...adopting(account, given),
+      policy,
+      meanings: Object.fromEntries(Object.entries(next.meanings).filter(isKnown)),
+    };
   });
 
   const draftsOf = (commit: Commit) =>
