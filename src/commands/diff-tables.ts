@@ -98,7 +98,10 @@ function describe(change: Change, path: string, { rules }: Conduct): TableChange
     case "vanished":
       return told("removed", "was removed");
     case "renumbered":
-      return told("renumbered", "has another ID", { before: abiId, after: change.after.abiId });
+      return told("renumbered", "has another ID", { before: abiId, after: change.after.abiId }).map((one) => ({
+        ...one,
+        catalog_id: change.names?.[0] ?? catalogId,
+      }));
     case "renamed":
       return told("renamed", "has another name", { before: change.names?.join(", "), after: change.after.catalogId });
     case "redefined":

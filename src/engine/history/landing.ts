@@ -9,8 +9,8 @@ import { POLICY_PATH, type Policy, tableLedgers } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
 import type { Context } from "./context.js";
 import { type Layout, listedIn, startsIn, type TrackedLedger } from "./layouts.js";
+import { policyQuestions } from "./policy-questions.js";
 import { branchName, findRefs, type RefView } from "./published-ref.js";
-import { unpublishedRefs } from "./unpublished.js";
 
 /** What a gate makes of a policy that names no existing branch as published. */
 export interface RefDemand {
@@ -49,7 +49,7 @@ export async function landingFindings(context: Context, landing: Landing): Promi
   return [
     ...(await startFindings(context, policy, landing)),
     ...(await branchFindings(context, policy, landing.refs)),
-    ...(await unpublishedRefs(context, end, earlier, landing.refs.view)),
+    ...(await policyQuestions(context, { ...landing, view: landing.refs.view })),
     ...[
       ...(context.chosen ? [] : missingFiles(landing, isChanged)),
       ...(isChanged ? lostCatalog(context, policy, landing) : []),

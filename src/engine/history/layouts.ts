@@ -108,7 +108,12 @@ export class Layouts {
 
   /** The layout of any revision. */
   async at(id: string): Promise<Layout> {
-    if (!this.listings.has(id)) await this.list([id]);
+    if (!this.listings.has(id)) {
+      // Its own policy may name a new place.
+      const before = this.watched().length;
+      await this.list([id]);
+      if (this.watched().length > before) await this.list([id]);
+    }
     return this.known(id);
   }
 
@@ -254,8 +259,12 @@ export class Layouts {
     const listings = [...this.listings.values()];
     const at = listings.indexOf(from);
     const byDistance = [...listings.entries()].sort(([a], [b]) => Math.abs(a - at) - Math.abs(b - at));
-    const [, holder = from] = byDistance.find(([, listing]) => this.layoutOf(listing).find(ledger).file) ?? [];
-    const { find, policy, snapshot } = this.layoutOf(holder);
+    const layouts = byDistance.map(([, listing]) => this.layoutOf(listing));
+    // A path that has only just been learnt is in no listing yet.
+    const { find, policy, snapshot } =
+      layouts.find((layout) => layout.find(ledger).file) ??
+      layouts.find((layout) => listedIn(layout.policy, ledger)) ??
+      this.layoutOf(from);
     return { file: { ...(listedIn(policy, ledger) ?? ledger), path: find(ledger).path }, files: snapshot };
   }
 

@@ -1,7 +1,7 @@
 import type { Problem } from "../../core/finding.js";
 import type { Account } from "../ledger/account.js";
 import { changedFields } from "../ledger/diff.js";
-import { describeRow, isPromised, type Row, sameRow, sharesName, tableOf } from "../ledger/model.js";
+import { describeRow, isPromised, namesOf, type Row, sameRow, sharesName, tableOf } from "../ledger/model.js";
 import type { Symptom } from "../policy/rule.js";
 import { gapTest, RECONCILE } from "../policy/rules/ledger/soundness.js";
 import { breaks, filesNotIn, meaningProblems, readPinned } from "./catalog.js";
@@ -95,10 +95,10 @@ export async function divergences({ name, past }: Tip, earlier: readonly Tip[], 
     }
     // The first line that has had a row, or a rival of it, answers for it to the later ones.
     rows = rows.filter((row) => {
-      if (shared.has(row) || isInherited(row, past)) return false;
+      if (isInherited(row, past) || (shared.has(row) && row.aliases.length === 0)) return false;
       const rival = theirs.rivalOf(row, account);
       if (rival && isPromised(rival)) found.push([row, { path, ...divergence(row, rival, name, line.name) }]);
-      return !rival;
+      return !rival && !shared.has(row);
     });
   }
   return found;
@@ -119,7 +119,7 @@ export function divergence(row: Row, rival: Row, release = "", line = ""): Sympt
     message:
       rival.abiId === row.abiId
         ? `${describeRow(row)} in ${release} is not the ${describeRow(rival)} of ${line}`
-        : `${row.catalogId} is ${row.abiId} in ${release}, and ${rival.abiId} in ${line}`,
+        : `${row.aliases.find((name) => namesOf(rival).includes(name)) ?? row.catalogId} is ${row.abiId} in ${release}, and ${rival.abiId} in ${line}`,
     values,
     facts: [row.table, values.before, values.after],
     excerpt: [`- ${values.before}`, `+ ${values.after}`],

@@ -47,7 +47,7 @@ export async function judgeProposed(
       ...judged.claims.filter((claim) => !earlier.some(({ faults }) => faults.has(faultKey(claim)))),
       ...(parent && !isTwin ? changedDrafts(judged, parent.judged) : []),
     ];
-    const unreported = parents.find((outcome) => !outcome.isReported)?.judged;
+    const unreported = parents.find((outcome) => !outcome.isReported && outcome.judged.past === judged.past)?.judged;
     visit(commit, judged, isReported ? made.filter((claim) => !isNoWorse(claim, judged, unreported)) : []);
     last = { judged, isReported, ...wrongsOf(commit, judged, judged.claims, earlier) };
     outcomes.set(commit, last);

@@ -42,7 +42,7 @@ export async function readVersion(
   const leaving = leavingRows(own.account, olds, own.rows, own.parsed?.counters);
   // What no policy had listed was never under the guard, and cannot leave it.
   const left = past.listing ? leaving : olds.filter((row) => leaving.some((other) => sharesName(other, row)));
-  return { ...own, judged: [...withFieldsOf(olds, own.rows, past.listing !== undefined), ...left] };
+  return { ...own, judged: [...withFieldsOf(olds, own.rows, past.listing && own.account), ...left] };
 }
 
 /** What counts of a file, whichever policy read it. */
@@ -97,12 +97,18 @@ function leavingRows(
     });
 }
 
-/** A field that is newly pinned has not changed. One that is no longer pinned has, if it was under the guard. */
-function withFieldsOf(olds: readonly Row[], rows: readonly Row[], wasGuarded: boolean): Row[] {
-  const was = new RowIndex(olds);
+/**
+ * A field that is newly pinned has not changed. One that is no longer pinned has, if it was `guarded`: to nothing, or to
+ * the value that it takes in the same step.
+ */
+function withFieldsOf(olds: readonly Row[], rows: readonly Row[], guarded: Account | undefined): Row[] {
+  const [was, published] = [new RowIndex(olds), new RowIndex(guarded?.rows ?? [])];
   return rows.map((row) => {
-    const old = was.at(row).find((other) => sharesName(other, row));
-    if (!old || !wasGuarded) return old ?? row;
-    return { ...row, fields: Object.fromEntries(Object.entries(old.fields).filter(([name]) => name in row.fields)) };
+    const [old, given] = [was, published].map((index) => index.at(row).find((other) => sharesName(other, row)));
+    if (!old || !guarded) return old ?? row;
+    const kept = Object.entries(old.fields).filter(
+      ([name, value]) => name in row.fields || (given && value !== given.fields[name]),
+    );
+    return { ...row, fields: Object.fromEntries(kept) };
   });
 }

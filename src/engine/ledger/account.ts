@@ -72,14 +72,15 @@ export class Account {
    * judges that.
    */
   rivalOf(row: Row, other: Account, past = Account.EMPTY): Row | undefined {
-    const groupsIn = (index: RowIndex): Row[][] => [
-      index.at(row),
-      ...namesOf(row).map((name) => index.named(row, name)),
-    ];
-    const known = groupsIn(past.given());
-    const isRival = (group: Row[], n: number): boolean =>
-      group.length > 0 && !known[n]?.length && !group.some((own) => other.hasHad(own));
-    return groupsIn(this.given()).find(isRival)?.[0];
+    // With no name, it is the ID that is looked for.
+    for (const name of [undefined, ...namesOf(row)]) {
+      const [group = [], known = []] = [this, past].map(({ given }) =>
+        name ? given().named(row, name) : given().at(row),
+      );
+      const isShared = (own: Row): boolean => other.hasHad(own) && (!name || other.hasHadName(own, name));
+      if (group.length > 0 && known.length === 0 && !group.some(isShared)) return group[0];
+    }
+    return undefined;
   }
 
   /** The account, with each table under the name that a version gives it. */
@@ -135,7 +136,7 @@ export class Account {
         (conduct.sharesIds !== "never" && earlier.findLast((old) => sharesName(old, after))) || earlier.at(-1);
       if (before && !sharesName(before, after)) return [change, { kind: "reused", before, after }];
       // A row that comes back is held against what it was.
-      const since = before ? diffRows([before], [after], conduct.knownBy) : [];
+      const since = before ? diffRows([before], [after], conduct.knownBy).map((one) => this.withDebt(one)) : [];
       return [change, ...since, ...(owed ? [] : returnedNames(change, standing, gone))];
     });
   }
@@ -154,7 +155,7 @@ export class Account {
     const steps = changes.filter(({ kind }) => kind !== "reused" && kind !== "returned" && kind !== "added");
     const heirOf = (row: Row): Row | undefined => {
       const step = steps.find(({ before }) => before && isSameRow(before, row));
-      return step ? [row, step.after].find((heir) => heir && rows.some((own) => isSameRow(own, heir))) : row;
+      return [row, step?.after].find((heir) => heir && rows.some((own) => isSameRow(own, heir)));
     };
     if (steps.length > 0) debts = debts.map((debt) => ({ ...debt, now: debt.now && heirOf(debt.now) }));
     // The ID of a row that turns out to be a placeholder was never given out.

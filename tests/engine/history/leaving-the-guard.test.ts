@@ -253,3 +253,22 @@ test("a table that left the guard keeps its IDs when it returns under another na
     "error ledger/reused QUIT",
   ]);
 });
+
+test("a policy that turns to a copy asks about the file that it leaves", async () => {
+  const team = Team.publish().on("work", "main");
+  const copied = { "frozen.h": enumOf(ROWS), ...policy("", "frozen.h") };
+  expect(await team.verdictsOn({ ...copied, ...header("PING = 7, PONG = 2, DATA = 3") })).toEqual([
+    "error ledger/unguarded",
+  ]);
+  expect(await team.verdictsOn({ [HEADER]: '#include "frozen.h"\n' })).toEqual([]);
+});
+
+test("a field that changes as it is unpinned is shown with its new value", async () => {
+  const ops = (type: string) => ({ "ops.json": JSON.stringify({ ops: [{ name: "add", id: 1, type }] }) });
+  const described = (pinned: string) => ({
+    [POLICY]: `schema = 1\n[[ledger]]\npath = "ops.json"\nformat = "json"\nrows = "ops[]"\nname = "name"\nid = "id"\n${pinned}\n`,
+  });
+  const team = Team.publish({ ...ops("u32"), ...described('pinned = ["type"]') }).on("work", "main");
+  const { notes } = await team.write({ ...ops("u64"), ...described("") }).accept();
+  expect(notes).toEqual(["ledger/field-changed ops 1: type = u32 → type = u64"]);
+});

@@ -210,3 +210,23 @@ test("a tag cannot publish a draft whose ID went to another row before its branc
   const { status, output } = team.run("git", ["push", "--no-verify", "origin", "v1"]);
   expect([status, output]).toEqual([1, expect.stringContaining("error[ledger/diverged]")]);
 });
+
+test.each([
+  ["an alias", "a row", "REPLY = PONG", "REPLY = 4"],
+  ["a row", "an alias", "REPLY = 4", "REPLY = PONG"],
+  ["an alias", "an alias", "REPLY = PONG", "REPLY = PING"],
+])("a name that a release has as %s cannot be %s with another ID on main", async (_, __, shipped, drafted) => {
+  const team = Team.publish();
+  team.on("maintenance", "main").force(header(`${ROWS}, ${shipped}`));
+  team.git("tag", "v1");
+  team.on("work", "main");
+  expect(await team.verdictsOn(header(`${ROWS}, ${shipped}`))).toEqual([]);
+  expect((await team.write(header(`${ROWS}, ${drafted}`)).check()).findings).toMatchObject([
+    { rule: "ledger/duplicate" },
+  ]);
+  team.git("checkout", "--quiet", "main");
+  team.force();
+  expect((await team.audit()).findings).toMatchObject([
+    { rule: "ledger/diverged", message: expect.stringMatching(/^REPLY is/) },
+  ]);
+});

@@ -285,6 +285,7 @@ export function step(
     for (const fault of changedMeanings)
       Object.assign(meanings[fault.id], {
         held: fault.after,
+        had: [...meanings[fault.id].had, fault.before],
         owed: isAccepted(fault) ? undefined : (meanings[fault.id].owed ?? fault.before),
       });
     for (const { name, meaning } of isStrict ? own.filter(({ status }) => status === "active") : []) {

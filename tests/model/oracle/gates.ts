@@ -105,9 +105,9 @@ export function push(refs: Refs, name: string, after: Commit | undefined, ledger
     everyRow(now.accountOf(tip)),
   );
   const isKept = (row: Row) => keepers.some((own) => sameId(own, row) && names(own).includes(row.name));
+  const isDropped = (row: Row) => last?.heirs.has(row) && !last.heirs.get(row);
   const isLost = (row: Row) =>
-    (last?.heirs.has(row) && !last.heirs.get(row)) ||
-    (!last?.heirs.get(row) && !(heir && everyRow(heir).some((own) => sameId(own, row))));
+    isDropped(row) || (!last?.heirs.get(row) && !(heir && everyRow(heir).some((own) => sameId(own, row))));
   const lost = everyRow(old)
     .filter((row) => promised(row) && isLost(row) && !isKept(row))
     .map((row) => unsound(after ? "entry-removed" : "deleted", row));
@@ -117,12 +117,15 @@ export function push(refs: Refs, name: string, after: Commit | undefined, ledger
         project.tableNames[fault.row.table] === after?.project.tableNames[fault.row.table] &&
         (other.old ?? other.row).table === fault.row.table &&
         other.rule === fault.rule &&
-        other.id === fault.id &&
-        (fault.kind !== "meaning" || other.row.id === fault.row.id) &&
-        (!isQuestion(other) || (termsOf(other) === termsOf(fault) && other.old?.id === fault.old?.id)),
+        ((!isQuestion(other) && other.id === fault.id && (fault.kind !== "meaning" || other.row.id === fault.row.id)) ||
+          (fault.old &&
+            other.old?.id === fault.old.id &&
+            other.before === fault.before &&
+            other.after === fault.after)),
     );
   const changed = (last?.faults ?? []).filter(
-    (fault) => fault.row && (fault.old || fault.kind === "meaning") && !fault.kind.startsWith("paid"),
+    (fault) =>
+      fault.row && (fault.old || (fault.kind === "meaning" && !isDropped(fault.row))) && !fault.kind.startsWith("paid"),
   );
   // A push is one change, so no answer lets a row move in it.
   const isAsked = found.some(([, fault]) => isQuestion(fault));

@@ -202,12 +202,16 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
         .filter(promised)
         .flatMap((row): [Commit, Fault][] => {
           const line = lines.find((other) => hasHad(other, row) || rivalIn(other, row, mine));
-          const rival = line && !hasHad(line, row) && rivalIn(line, row, mine);
+          const rival = line && (!hasHad(line, row) || row.aliases.length > 0) && rivalIn(line, row, mine);
           const had =
-            line && !rival && mine.rows.includes(row) && row.status === "active" && line.meanings[row.name]?.had;
+            line &&
+            hasHad(line, row) &&
+            mine.rows.includes(row) &&
+            row.status === "active" &&
+            line.meanings[row.name]?.had;
           const differs = rival
             ? promised(rival) &&
-              `${tip.project.tableNames[row.table]} ${rival.id} ${rival.name} ${ledger === "abi" ? rival.field : ""}`
+              `${lastName(tip, row)} ${rival.id} ${rival.name} ${ledger === "abi" ? rival.field : ""}`
             : had?.length &&
               !had.some((one) => mine.meanings[row.name].had.includes(one)) &&
               `${had.at(-1)} ${row.meaning}`;
@@ -238,11 +242,21 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
   };
 }
 
+const lastName = (tip: Commit, { table }: Row) =>
+  lineOf(tip).findLast(({ project }) => project.tableNames[table])?.project.tableNames[table];
+
 /** The row to which a line gave this one's ID or a name of it, unless the two lines have shared a row that had that. */
 function rivalIn(line: Account, row: Row, mine: Account, past = NOTHING) {
   const tests = [(own: Row) => sameId(own, row), ...names(row).map((name) => (own: Row) => names(own).includes(name))];
-  const groups = tests.filter((test) => !everyRow(past).some(test)).map((test) => everyRow(line).filter(test));
-  return groups.find((group) => group.length > 0 && !group.some((own) => hasHad(mine, own)))?.[0];
+  const isShared = (own: Row, test: (one: Row) => boolean) =>
+    hasHad(mine, own) && everyRow(mine).some((one) => sameId(one, own) && test(one));
+  const test = tests.find(
+    (one) =>
+      !everyRow(past).some(one) &&
+      everyRow(line).some(one) &&
+      !everyRow(line).some((own) => one(own) && isShared(own, one)),
+  );
+  return test && everyRow(line).find(test);
 }
 
 function adopting(account: Account, rows: Row[]): Account {
