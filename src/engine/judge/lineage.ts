@@ -36,7 +36,8 @@ async function namesAt(row: Row, commit: string, step: Step, history: History): 
   let names = version.exists ? undefined : ([] as string[]);
   for (const listing of new Set([ownListing(version) ?? step.past.listing, step.past.listing])) {
     const own = readablePart(await version.read(listing))?.rows;
-    const atId = own && asIn(step.judged ?? [], own).filter((one) => placeKey(one) === placeKey(row));
+    const atId =
+      own && asIn([...step.account.rows, ...(step.judged ?? [])], own).filter((one) => placeKey(one) === placeKey(row));
     if (atId) names = [...(names ?? []), ...atId.flatMap(namesOf)];
   }
   return names;

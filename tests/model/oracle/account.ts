@@ -269,6 +269,7 @@ export function step(
         before: meaning.held,
         after: row.meaning,
         kind: "meaning",
+        alsoAs: meaning.owed && { rule: "catalog/meaning-changed", id: name, before: meaning.owed, after: row.meaning },
         row: account.rows.find((old) => old.name === name) ?? account.gone.find((old) => old.name === name) ?? row,
       });
   }
