@@ -1,7 +1,8 @@
 import { once } from "../../core/memo.js";
+import { compareAbiIds } from "./abi-id.js";
 import type { Conduct } from "./conduct.js";
 import { type Change, diffRows, gainedNames, involvedRows, type PairChange, sharedPrefix } from "./diff.js";
-import { isPromised, namesOf, type Row, sameFields, sameRow, sharesName } from "./model.js";
+import { isHeld, isPromised, namesOf, type Row, sameFields, sameRow, sharesName } from "./model.js";
 import { inTables, renamedTables, returnedTables, tablesOf } from "./pairing.js";
 import { RowIndex } from "./row-index.js";
 
@@ -48,6 +49,12 @@ export class Account {
   removed(): Row[] {
     const current = new RowIndex(this.rows);
     return this.former.rows.filter((row) => current.at(row).length + current.named(row, row.catalogId).length === 0);
+  }
+
+  /** The promised row with the highest number that a table has ever had. */
+  highest(table: string): Row | undefined {
+    const counts = (row: Row): boolean => row.table === table && isPromised(row) && !isHeld(row);
+    return highestOf(this.rows.concat(this.former.rows).filter(counts));
   }
 
   /** Whether it has had this row: the same ID and fields, under one of its names, retired or not. */
@@ -214,6 +221,10 @@ export class Account {
       new Map([...[...this.formerTables].map(([old, table]) => [old, names.get(table) ?? table] as const), ...names]),
     );
   }
+}
+
+export function highestOf(rows: readonly Row[]): Row | undefined {
+  return rows.reduce((top, row) => (top && compareAbiIds(row.abiId, top.abiId) <= 0 ? top : row), rows[0]);
 }
 
 /** The names that a row gains, which no row has now, and which last stood under another ID. */

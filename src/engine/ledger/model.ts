@@ -87,7 +87,7 @@ export function isPromised({ status }: Row): boolean {
 
 /** Whether its ID is not a number but the text that gives it, as in `(sizeof(long) * 100)`. */
 export function isHeld({ abiId }: Row): boolean {
-  return abiId.startsWith("(");
+  return abiId[0] === "(";
 }
 
 export function sameFields({ fields: one }: Row, { fields: other }: Row): boolean {

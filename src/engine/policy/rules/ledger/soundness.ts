@@ -1,7 +1,7 @@
 import type { Fault, Problem } from "../../../../core/finding.js";
 import { byText, once } from "../../../../core/memo.js";
 import { compareAbiIds } from "../../../ledger/abi-id.js";
-import { Account } from "../../../ledger/account.js";
+import { Account, highestOf } from "../../../ledger/account.js";
 import { type Conduct, conductOf } from "../../../ledger/conduct.js";
 import { involvedRows, sharedPrefix } from "../../../ledger/diff.js";
 import { describeRow, isHeld, isPromised, type Ledger, namesOf, type Row } from "../../../ledger/model.js";
@@ -125,19 +125,7 @@ export function faultsInRows(ledger: Ledger): Problem[] {
 
 /** Gives the fault of a new row whose ID lies in a gap below the published ones. It may take a placeholder's. */
 export function gapTest(accounts: readonly Account[]): (row: Row) => Fault | undefined {
-  const highestIn = byText((table) => {
-    let highest: Row | null = null;
-    for (const row of accounts.flatMap((account) => account.all())) {
-      if (
-        row.table === table &&
-        isPromised(row) &&
-        !isHeld(row) &&
-        (!highest || compareAbiIds(row.abiId, highest.abiId) > 0)
-      )
-        highest = row;
-    }
-    return highest;
-  });
+  const highestIn = byText((table) => highestOf(accounts.flatMap((account) => account.highest(table) ?? [])) ?? null);
   const placeholders = once(() => new RowIndex(accounts.flatMap(({ rows }) => rows.filter((row) => !isPromised(row)))));
   return (row) => {
     const highest = highestIn(row.table);
