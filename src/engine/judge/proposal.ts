@@ -38,11 +38,12 @@ export async function judgeProposed(
     const parents = since.flatMap((parent) => outcomes.get(parent) ?? []);
     const sibling = since.find((parent) => outcomes.has(parent) && basesOf(parent) === basesOf(commit));
     const twin = sibling === undefined ? undefined : outcomes.get(sibling);
-    const isTwin = twin?.judged.version.content === (await history.version(commit)).content;
+    const isMerge = history.graph.parentsOf(commit).length > 1;
+    const isTwin = !isMerge && twin?.judged.version.content === (await history.version(commit)).content;
     const judged =
       twin && isTwin ? twin.judged : await walk.judge(commit, twin?.judged.past ?? (await walk.pastOf(commit)));
     const earlier = [judged.past, ...parents];
-    const [parent] = history.graph.parentsOf(commit).length === 1 && judged.past.isReleased ? parents : [];
+    const [parent] = !isMerge && judged.past.isReleased ? parents : [];
     const made = [
       ...judged.claims.filter((claim) => !earlier.some(({ faults }) => faults.has(faultKey(claim)))),
       ...(parent && !isTwin ? changedDrafts(judged, parent.judged) : []),

@@ -6,7 +6,7 @@ import { isHeld, isPromised, namesOf, type Row, sameFields, sameRow, sharesName 
 import { inTables, renamedTables, returnedTables, tablesOf } from "./pairing.js";
 import { RowIndex } from "./row-index.js";
 
-/** What an unaccepted fault took from a row. `now` is what that row has become, unless it is gone. */
+/** What an unaccepted fault took from a row. `now` is what that row has become, unless it is gone or promises nothing. */
 interface Debt {
   kind: Change["kind"];
   was: Row;
@@ -143,7 +143,7 @@ export class Account {
         (conduct.sharesIds !== "never" && earlier.findLast((old) => sharesName(old, after))) || earlier.at(-1);
       if (before && !sharesName(before, after)) return [change, { kind: "reused", before, after }];
       // A row that comes back is held against what it was.
-      const since = before ? diffRows([before], [after], conduct.knownBy).map((one) => this.withDebt(one)) : [];
+      const since = before ? diffRows([before], [after], conduct.knownBy) : [];
       return [change, ...since, ...(owed ? [] : returnedNames(change, standing, gone))];
     });
   }
@@ -162,7 +162,7 @@ export class Account {
     const steps = changes.filter(({ kind }) => kind !== "reused" && kind !== "returned" && kind !== "added");
     const heirOf = (row: Row): Row | undefined => {
       const step = steps.find(({ before }) => before && isSameRow(before, row));
-      return [row, step?.after].find((heir) => heir && rows.some((own) => isSameRow(own, heir)));
+      return [row, step?.after].find((heir) => heir && rows.some((own) => isSameRow(own, heir) && isPromised(own)));
     };
     if (steps.length > 0) debts = debts.map((debt) => ({ ...debt, now: debt.now && heirOf(debt.now) }));
     // The ID of a row that turns out to be a placeholder was never given out.

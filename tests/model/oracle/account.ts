@@ -282,7 +282,10 @@ export function step(
       else if (!debt) owed = [...owed, { kind: fault.kind, was: fault.old, now: fault.row }];
     }
     const follow = (now?: Row) =>
-      now && [now, heirs.get(olds.find((old) => isRow(old, now)))].find((heir) => own.some((row) => isRow(heir, row)));
+      now &&
+      [now, heirs.get(olds.find((old) => isRow(old, now)))].find((heir) =>
+        own.some((row) => isRow(heir, row) && promised(row)),
+      );
     for (const fault of changedMeanings)
       Object.assign(meanings[fault.id], {
         held: fault.after,
