@@ -5,6 +5,8 @@ import { playSequence, STEPS } from "./sequence.js";
 import { gitStore } from "./store.js";
 
 const LENGTH = 16;
+/** In 867, an entry comes back with another meaning after it was away, which is rare. */
+const SEEDS = [...Array.from({ length: 400 }, (_, n) => n + 1), 867];
 const GATES = ["the commit hook", "check-abi-history", "a push", "audit"];
 const IN_BOTH = ["entry-removed", "revived", "duplicate", "id-collision", "diverged", "deleted"];
 const IN_TABLES = ["renumbered", "reused", "renamed", "field-changed", "unguarded"];
@@ -12,7 +14,7 @@ const IN_OUR_LEDGER = ["entry-changed", "born-retired", "out-of-order"];
 
 test("every gate agrees with the oracle in memory, and the sequences reach every step, edit and rule", async () => {
   const seen = new Set<string>();
-  for (let seed = 1; seed <= 400; seed++) await playSequence(seed, LENGTH, memoryStore(), (what) => seen.add(what));
+  for (const seed of SEEDS) await playSequence(seed, LENGTH, memoryStore(), (what) => seen.add(what));
 
   const wanted = [
     ...Object.keys(STEPS).map((step) => `step: ${step}`),

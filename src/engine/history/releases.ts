@@ -3,7 +3,6 @@ import { requireSoundRefs } from "../git/repository.js";
 import type { Refs, Release } from "../judge/graph.js";
 import type { Policy } from "../policy/policy.js";
 import type { DatedRelease } from "../report/timeline.js";
-import type { Base } from "./base.js";
 import type { Context } from "./context.js";
 import { type RefView, resolveIn, shortName } from "./published-ref.js";
 
@@ -42,7 +41,7 @@ export async function findReleases(repository: Repository, policy: Policy, view:
 /** The published branch, and everything else whose IDs are published. */
 export async function publishedRefs(
   { repository, policy }: Context,
-  { commit, others, refs }: Pick<Base, "commit" | "others" | "refs">,
+  { commit, others, refs }: { commit: string | undefined; others: readonly Release[]; refs: { view: RefView } },
 ): Promise<Refs> {
   const named = await findReleases(repository, policy, refs.view);
   return {
