@@ -5,7 +5,7 @@ import { announcedHeads } from "../engine/git/operation.js";
 import { runGit } from "../engine/git/run.js";
 import { findBase } from "../engine/history/base.js";
 import { pendingRevision } from "../engine/history/revision.js";
-import { Whereabouts } from "../engine/history/whereabouts.js";
+import { projectIn } from "../engine/history/whereabouts.js";
 import { withFolder } from "../engine/hooks/absent-folder.js";
 import { withSubfolderNote } from "../engine/hooks/subfolder-note.js";
 import { type OpenProject, projectAt } from "../project/open.js";
@@ -47,8 +47,7 @@ async function findMove(installed: OpenProject, options: CheckStagedOptions): Pr
   const known = await installed.repository();
   const published = async (): Promise<string | undefined> =>
     (await findBase(installed, options).catch(unlessCannotCheck))?.commit;
-  const whereabouts = new Whereabouts(known, installed.choice);
-  const found = await whereabouts.in(pendingRevision(known, "index"), await known.resolve("HEAD"), published);
+  const found = await projectIn(installed, pendingRevision(known, "index"), published);
   return found.prefix === known.prefix ? undefined : found.root;
 }
 

@@ -1,6 +1,7 @@
+import { unlessCannotCheck } from "../core/errors.js";
 import { withLock } from "../core/lock.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
-import { headsOf } from "../engine/history/heads.js";
+import type { Snapshot } from "../core/snapshot.js";
 import type { Checkout } from "../engine/outputs/project.js";
 import { judge } from "../engine/policy/judge.js";
 import { understatementProblems } from "../intrinsics/catalog/understated.js";
@@ -61,4 +62,11 @@ async function proveUnproven(project: OpenProject, checkout: Checkout, options: 
   const prover = await openProver(options, pins);
   const run = { prover, pins, perTarget: true, record: true, onProgress: options.onProgress };
   return proveSelection(checkout, { ...all, families }, run);
+}
+
+/** `HEAD`, then the other parents of a merge. Outside Git there are none. */
+async function headsOf(project: OpenProject): Promise<Snapshot[]> {
+  const repository = await project.repository().catch(unlessCannotCheck);
+  const head = await repository?.resolve("HEAD");
+  return repository && head ? [head, ...(await repository.mergeHeads())].map((id) => repository.snapshot(id)) : [];
 }

@@ -4,7 +4,6 @@ import { gateReport, type Report, runSyncGate } from "../core/report.js";
 import { plural, rawText } from "../core/text.js";
 import { mustValidate } from "../core/validate.js";
 import { nameChanges } from "../engine/judge/naming.js";
-import { NO_PAST } from "../engine/judge/past.js";
 import { readingOf } from "../engine/judge/reading.js";
 import { obstaclesOf, stepOf, unsoundness } from "../engine/judge/soundness.js";
 import { Account } from "../engine/ledger/account.js";
@@ -116,13 +115,12 @@ export function judgeLedger(text: LedgerText, given: JudgeLedgerOptions = {}): R
     const { rules = [] } = options;
     const conduct = conductOf(file);
     const published = options.published === undefined ? undefined : mustParse(file, Buffer.from(options.published));
-    const past = { ...NO_PAST, account: Account.of(rowsOf(published)), header: published };
-    const step = stepOf(
-      file.path,
-      past,
-      readingOf(syntaxOf(file).parse(Buffer.from(text), file.path), past.account, conduct),
+    const reading = readingOf(
+      syntaxOf(file).parse(Buffer.from(text), file.path),
+      Account.of(rowsOf(published)),
       conduct,
     );
+    const step = stepOf(file.path, published, reading, conduct);
     const named = nameChanges(step.changes, { ...step, before: step.account.rows, after: step.judged ?? [] });
     const unsound = unsoundness(step, rules, false).map(({ unlessGiven: _row, ...problem }) => problem);
     const problems = [...unsound, ...(step.parsed?.isEmpty && !published ? obstaclesOf(step) : []), ...named.values()];

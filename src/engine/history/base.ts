@@ -6,7 +6,7 @@ import type { Release } from "../judge/graph.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type Proposal, type Push, readCiEvent } from "./ci-event.js";
 import type { HistoryProject } from "./context.js";
-import type { RefDemand } from "./landing.js";
+import type { RefDemand } from "./published-ref.js";
 import { branchName, findPublished, type PublishedRefs, shortName, viewOf } from "./published-ref.js";
 import { currentRevision } from "./revision.js";
 

@@ -1,6 +1,7 @@
 import { combineReports, type Report } from "../../core/report.js";
 import { shallowClone } from "../git/range.js";
 import type { Refs } from "../judge/graph.js";
+import { withoutRepeats } from "../policy/repeats.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import { type Base, type BaseOptions, describeBase, tipBefore } from "./base.js";
 import { type Context, type HistoryProject, trustedContext } from "./context.js";
@@ -27,7 +28,10 @@ export async function checkBranch(
 
   let report = await reportBranch(context, { ...branch, commits: policy.history.endOnly ? "end" : "each" }, refs);
   const pushed = head && (await reportCiPush(context, { ...base, refs }, head, branch.published));
-  if (pushed) report = withWorkTree(pushed, report);
+  if (pushed) {
+    const both = combineReports(withoutRepeats([report, pushed]));
+    report = { ...both, gates: pushed.gates.map((gate) => ({ ...gate, outcome: both.outcome })) };
+  }
   if (report.checked.ledgers === 0 && report.findings.length === 0) {
     throw noLedger(paths, `${base.name}, the commits after it or the work tree`);
   }
@@ -45,20 +49,4 @@ async function reportCiPush(
   if (!otherPush || !(await isReleaseRef(otherPush.ref, context.policy, others))) return undefined;
   const before = await tipBefore(context.repository, otherPush);
   return reportPush(context, { published, release: releaseAt(otherPush.ref), before, after }, refs);
-}
-
-function withWorkTree(pushed: Report, workTree: Report): Report {
-  // What the push itself broke stands on the published branch by now, and is not told a second time.
-  const known = new Set(pushed.findings.map(({ key }) => key));
-  const fresh = workTree.findings.filter(({ key }) => !known.has(key));
-  const { outcome, findings, notes } = combineReports([pushed, { ...workTree, findings: fresh }]);
-  const gates = pushed.gates.map((gate) => ({ ...gate, outcome }));
-  return {
-    ...pushed,
-    outcome,
-    findings,
-    notes,
-    gates,
-    checked: { ...workTree.checked, commits: pushed.checked.commits ?? 0 },
-  };
 }

@@ -7,7 +7,8 @@ import { PENDING } from "../judge/model.js";
 import type { Proposed } from "../judge/proposal.js";
 import { withHelp } from "../policy/rule.js";
 import { type Context, findingsIn } from "./context.js";
-import { landingFindings, type RefDemand } from "./landing.js";
+import { landingFindings } from "./landing.js";
+import type { RefDemand } from "./published-ref.js";
 import type { Revision } from "./revision.js";
 import { type Survey, survey } from "./survey.js";
 import { readTerrain, type Terrain } from "./terrain.js";
@@ -27,6 +28,8 @@ export interface Branch {
    * those of the first head are left alone. With `standing`, `pending` answers for all that it has.
    */
   commits: "each" | "end" | "none" | "standing";
+  /** Whether it also answers for the commits that it would bring from a release. */
+  bringsReleases?: boolean;
 }
 
 export async function surveyBranch(context: Context, branch: Branch): Promise<[Survey, Terrain]> {
@@ -47,7 +50,10 @@ export async function surveyBranch(context: Context, branch: Branch): Promise<[S
     }),
   );
   if (pending) proposed.push({ commit: PENDING, since: heads, isReported: true });
-  return [await survey(context, terrain, { published, proposed }), terrain];
+  const brought = new Set(branch.bringsReleases ? terrain.range : []);
+  const audited =
+    brought.size > own.length ? { line: 0, isReported: (commit: string) => brought.has(commit) } : undefined;
+  return [await survey(context, terrain, { published, proposed, audited }), terrain];
 }
 
 /** `checked.ledgers` is 0 if there is no ledger. */

@@ -8,28 +8,9 @@ import { findPolicy } from "../policy/load.js";
 import { POLICY_PATH, type Policy, tableLedgers } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
 import type { Context } from "./context.js";
-import { type Layout, listedIn, startsIn, type TrackedLedger } from "./layouts.js";
-import { policyQuestions } from "./policy-questions.js";
-import { branchName, findRefs, type RefView } from "./published-ref.js";
-
-/** What a gate makes of a policy that names no existing branch as published. */
-export interface RefDemand {
-  view: RefView;
-  /** `if changed`: the base was given, so only a new list is looked at. */
-  missing: "error" | "warning" | "if changed";
-  /** A branch that is being created, or that a CI event names. */
-  assumed?: string;
-}
-
-export interface Landing {
-  /** What would land, and what it was made from. */
-  end: Layout;
-  earlier: readonly Layout[];
-  ledgers: readonly TrackedLedger[];
-  /** The commit in whose history a `start` must lie. */
-  published: string | undefined;
-  refs: RefDemand;
-}
+import { listedIn, startsIn, type TrackedLedger } from "./layouts.js";
+import { type Landing, policyQuestions } from "./policy-questions.js";
+import { branchName, findRefs, type RefDemand } from "./published-ref.js";
 
 /**
  * Validates the policy that would hold once a change has landed. It is that one which is judged, and not the published
@@ -37,8 +18,8 @@ export interface Landing {
  */
 export async function landingFindings(context: Context, landing: Landing): Promise<Finding[]> {
   const { end, earlier } = landing;
-  const isChanged =
-    !context.chosen && end.policyId !== undefined && !earlier.some(({ policyId }) => policyId === end.policyId);
+  const differs = !context.chosen && !earlier.some(({ policyId }) => policyId === end.policyId);
+  const isChanged = differs && end.policyId !== undefined;
   let { policy } = context;
   try {
     if (isChanged) policy = (await findPolicy(end.snapshot)) ?? policy;
@@ -49,7 +30,7 @@ export async function landingFindings(context: Context, landing: Landing): Promi
   return [
     ...(await startFindings(context, policy, landing)),
     ...(await branchFindings(context, policy, landing.refs)),
-    ...(await policyQuestions(context, { ...landing, view: landing.refs.view })),
+    ...(differs && earlier.length > 0 ? await policyQuestions(context, landing) : []),
     ...[
       ...(context.chosen ? [] : missingFiles(landing, isChanged)),
       ...(isChanged ? lostCatalog(context, policy, landing) : []),

@@ -13,7 +13,7 @@ import { parsePolicy } from "../policy/load.js";
 import { type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type Context, guardsMeanings } from "./context.js";
-import { findMoved, type Home, lastSeen, type MoveQuery } from "./moves.js";
+import { findMoved, type Home, type MoveQuery } from "./moves.js";
 import { type Revision, revisionOf } from "./revision.js";
 import { predecessors } from "./successors.js";
 
@@ -30,6 +30,8 @@ export interface TrackedLedger extends LedgerPolicy {
 /** The project in one revision. Its paths are relative to the folder in which the project lay then. */
 export interface Layout {
   id: string;
+  /** From Git's root: empty, or with a final slash. */
+  folder: string;
   snapshot: Snapshot;
   /** Its own policy file, if it has one that can be read. */
   policy: Policy | undefined;
@@ -183,6 +185,7 @@ export class Layouts {
     const snapshot = inFolder(listing.snapshot, folder);
     return {
       id,
+      folder,
       snapshot,
       policy: ownPolicy,
       policyId,
@@ -308,7 +311,11 @@ export class Layouts {
   /** The last commit that had a ledger. A chain passes over commits, and one of those may have added a sibling. */
   private async lastWith({ id }: Listing, { folder, path }: Home): Promise<Revision | undefined> {
     const end = id === PENDING ? await this.top.resolve("HEAD") : id;
-    return end === undefined ? undefined : (await lastSeen(this.top, end, [folder + path]))?.holder;
+    if (end === undefined) return undefined;
+    const last = (await this.top.firstParentChanges(end, [], [folder + path])).at(-1)?.id;
+    const isThere = (await this.top.snapshot(end).list(folder + path)).length > 0;
+    const holder = isThere ? end : last && (await this.top.resolve(`${last}^`));
+    return holder ? revisionOf(this.top, holder) : undefined;
   }
 
   private async ancestorsOf({ id }: Listing): Promise<string[]> {

@@ -4,6 +4,7 @@ import { isAncestor, parentsOf } from "../git/range.js";
 import { type History, PENDING, type Version } from "../judge/model.js";
 import { conductOf } from "../ledger/conduct.js";
 import type { Policy } from "../policy/policy.js";
+import { presetPolicy } from "../policy/presets.js";
 import { type Context, guardsMeanings } from "./context.js";
 import { type Layout, listedIn, startsIn, type TrackedLedger } from "./layouts.js";
 import { LedgerReader } from "./ledger-reader.js";
@@ -49,15 +50,19 @@ export async function historyOf(
     ledger,
     line.filter(({ id }) => !isEarly(id)),
   );
+  const first = (chosen ? [] : line).map((layout) => listedIn(layout.policy, ledger)).find(Boolean) ?? ledger;
   const version = async (commit: string): Promise<Version> => {
     const layout = await layouts.at(commit);
     const { path, file } = layout.find(ledger);
     const catalog = guardsMeanings(context) && layout.isJoinedTo(ledger) ? layout.catalog() : undefined;
+    // A commit with no policy file has the preset's.
+    const own = listedIn(layout.policyId || chosen ? layout.policy : presetPolicy(policy.preset), ledger);
     return {
       path,
       exists: file !== undefined,
       content: JSON.stringify([path, file, layout.policyId, catalog?.versionBlob, ...(catalog?.files ?? [])]),
       listing: listingIn(layout, ledger, context),
+      isReleased: (own ?? first).released,
       starts: chosen ? [] : await startsOf(layout.policy ?? (policy.path ? undefined : policy)),
       waivers: layout.policy?.waivers ?? [],
       catalog,
@@ -81,8 +86,8 @@ export async function historyOf(
 
 /** A caller's policy, or a preset that stands alone, describes every commit that has no say of its own. */
 function listingIn(layout: Layout, ledger: TrackedLedger, { policy, chosen }: Context): Version["listing"] {
+  if (chosen) return ledger;
   const own = listedIn(layout.policy, ledger);
-  if (chosen) return { ...ledger, released: own?.released ?? ledger.released };
   if (own) return { ...own, spec: ledger.specs.find((spec) => isDeepStrictEqual(spec, own.spec)) };
   if (layout.policyId === undefined) return (!policy.path && listedIn(policy, ledger) && ledger) || "unlisted";
   return layout.policy && "unlisted";

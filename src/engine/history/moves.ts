@@ -32,33 +32,6 @@ export interface MoveQuery {
   lastHolder?: Revision;
 }
 
-/** Where some files were last seen on a first-parent line. */
-export interface LastSeen {
-  /** The last commit that has one of them. */
-  holder: Revision;
-  /** The commit after it, unless the line ends there. */
-  removal?: Revision;
-}
-
-/** `undefined` if the line that ends at `head` has never had any of the files. Their paths are from Git's root. */
-export async function lastSeen(
-  repository: Repository,
-  head: string,
-  files: readonly string[],
-): Promise<LastSeen | undefined> {
-  const last = revisionOf(repository, head);
-  if (await holdsAny(last, files)) return { holder: last };
-  const removal = (await repository.at("").firstParentChanges(head, [], files)).at(-1)?.id;
-  const parent = removal && (await repository.resolve(`${removal}^`));
-  if (!removal || !parent) return undefined;
-  return { holder: revisionOf(repository, parent), removal: revisionOf(repository, removal) };
-}
-
-export async function holdsAny({ snapshot }: Revision, files: readonly string[]): Promise<boolean> {
-  const found = await Promise.all(files.map((file) => snapshot.list(file)));
-  return found.some((listed) => listed.length > 0);
-}
-
 /** Each is parsed. */
 const MOST_CANDIDATES = 50;
 

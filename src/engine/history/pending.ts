@@ -7,7 +7,7 @@ import { type Base, type BaseOptions, describeBase, findBase } from "./base.js";
 import { type Context, type HistoryProject, trustedContext } from "./context.js";
 import { type Branch, HISTORY_GATE, reportBranch } from "./gates.js";
 import { policyOf } from "./judging-policy.js";
-import type { RefDemand } from "./landing.js";
+import type { RefDemand } from "./published-ref.js";
 import { branchName } from "./published-ref.js";
 import { publishedRefs } from "./releases.js";
 import { currentRevision, pendingRevision, type Revision } from "./revision.js";
@@ -49,8 +49,12 @@ export async function checkoutBranch(
   const onDisk = kind === "work tree" && repository.workTree && (await workTreeRevision(repository, head, policy));
   // A first commit creates the branch that it is made on.
   const assumed = head ? base.refs.assumed : branchName((await repository.headBranch()) ?? "");
+  const published = await publishedRefs(context, base);
+  // With no base given, a branch that forks from a release may be meant for that release.
+  const isForBase = base.source !== "policy" || published.releases.some(({ commit }) => commit === head);
   return {
-    published: await publishedRefs(context, base),
+    published,
+    bringsReleases: kind === "work tree" && isForBase,
     heads: head ? [head, ...merged] : [],
     pending: kind === "index" ? pendingRevision(repository, kind) : onDisk || undefined,
     refs: { ...base.refs, assumed },

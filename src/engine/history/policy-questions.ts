@@ -6,34 +6,33 @@ import { syntaxOf } from "../ledger/formats/index.js";
 import { POLICY_PATH, type Policy } from "../policy/policy.js";
 import { presetFor } from "../policy/presets.js";
 import type { Symptom } from "../policy/rule.js";
-import { ACCEPT_COMMAND } from "../policy/waivers.js";
 import { type Context, findingsIn } from "./context.js";
 import { type Layout, listedIn, type TrackedLedger } from "./layouts.js";
-import { findRefs, type RefView } from "./published-ref.js";
+import { findRefs, type RefDemand, type RefView } from "./published-ref.js";
 import { findReleases } from "./releases.js";
 
-interface PolicyChange {
+export interface Landing {
   /** What would land, and what it was made from. */
   end: Layout;
   earlier: readonly Layout[];
   ledgers: readonly TrackedLedger[];
-  view: RefView;
+  /** The commit in whose history a `start` must lie. */
+  published: string | undefined;
+  refs: RefDemand;
 }
 
 /** The ways in which a change of policy ends a guard though no row differs. Its author may answer for each. */
-export async function policyQuestions(context: Context, change: PolicyChange): Promise<Finding[]> {
-  const { end, earlier } = change;
-  if (context.chosen || earlier.length === 0 || earlier.some(({ policyId }) => policyId === end.policyId)) return [];
+export async function policyQuestions(context: Context, change: Landing): Promise<Finding[]> {
+  const { end } = change;
   const landing = end.policy ?? (await presetFor(end.snapshot)) ?? context.policy;
-  const faults = [...(await unpublishedRefs(context, landing, change.view)), ...(await filesLeftBehind(change))];
+  const faults = [...(await unpublishedRefs(context, landing, change.refs.view)), ...(await filesLeftBehind(change))];
   const problems = faults.map(
-    ({ help, ...fault }): Symptom => ({
+    (fault): Symptom => ({
       ...fault,
       rule: "ledger/unguarded",
       kind: "question",
       path: POLICY_PATH,
       facts: Object.values(fault.values ?? {}),
-      help: `${help}\nif the change is meant, run: ${ACCEPT_COMMAND} ledger/unguarded`,
     }),
   );
   return findingsIn(context, problems, { answers: landing.waivers });
@@ -58,7 +57,7 @@ async function unpublishedRefs({ repository, policy }: Context, landing: Policy,
 }
 
 /** The guard follows a ledger's `path`. If the old file still has rows, it was copied and not moved. */
-async function filesLeftBehind({ end, earlier, ledgers }: PolicyChange): Promise<Fault[]> {
+async function filesLeftBehind({ end, earlier, ledgers }: Landing): Promise<Fault[]> {
   const faults: Fault[] = [];
   for (const ledger of ledgers.filter((one) => conductOf(one).rules.unguarded)) {
     const [was, is] = [earlier[0], end].map((layout) => listedIn(layout?.policy, ledger));

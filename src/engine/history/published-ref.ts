@@ -24,6 +24,15 @@ export interface RefView {
   landed: ReadonlyMap<string, string | undefined>;
 }
 
+/** What a gate makes of a policy that names no existing branch as published. */
+export interface RefDemand {
+  view: RefView;
+  /** `if changed`: the base was given, so only a new list is looked at. */
+  missing: "error" | "warning" | "if changed";
+  /** A branch that is being created, or that a CI event names. */
+  assumed?: string;
+}
+
 export interface PublishedRefs {
   /** The policy's list. */
   names: readonly string[];

@@ -5,7 +5,7 @@ import type { Policy } from "../policy/policy.js";
 import { contextOf, type HistoryProject, trustedContext } from "./context.js";
 import { HISTORY_GATE, reportBranch, reportPush } from "./gates.js";
 import { policyOf } from "./judging-policy.js";
-import type { RefDemand } from "./landing.js";
+import type { RefDemand } from "./published-ref.js";
 import { branchName, findPublished, type PublishedRefs, pushView, type RefView } from "./published-ref.js";
 import { isReleaseRef, publishedRefs, releaseAt } from "./releases.js";
 import { currentRevision, revisionOf } from "./revision.js";

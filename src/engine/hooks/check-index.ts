@@ -3,7 +3,7 @@ import { combineReports, type Report, runGate } from "../../core/report.js";
 import type { BaseOptions } from "../history/base.js";
 import { checkPendingLedgers, findJudge } from "../history/pending.js";
 import { pendingRevision } from "../history/revision.js";
-import { Whereabouts } from "../history/whereabouts.js";
+import { projectFilesAt } from "../history/whereabouts.js";
 import type { Project } from "../outputs/project.js";
 import { CHECK, checkIfCatalog } from "../outputs/review.js";
 import type { CheckRequest } from "../outputs/source.js";
@@ -25,10 +25,9 @@ export async function checkIndex(project: Project, options: IndexOptions): Promi
   const repository = await project.repository();
   const { head, mergeHeads, rules } = options;
   const { root } = repository;
-  const whereabouts = new Whereabouts(repository, project.choice);
   const pending = pendingRevision(repository, "index");
   const parents = await Promise.all(
-    [...(head ? [head] : []), ...mergeHeads].map((commit) => whereabouts.snapshotAt(commit, pending)),
+    [...(head ? [head] : []), ...mergeHeads].map((commit) => projectFilesAt(project, commit, pending)),
   );
   let snapshot = repository.index();
   const own = await loadPolicy([snapshot, ...parents], project.choice);

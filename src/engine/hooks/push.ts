@@ -4,7 +4,7 @@ import { combineReports, gateReport, type Report, runGate } from "../../core/rep
 import { branchName, findPublished, pushView } from "../history/published-ref.js";
 import { checkRefUpdate, type RefUpdate } from "../history/ref-update.js";
 import { currentRevision, revisionOf } from "../history/revision.js";
-import { Whereabouts } from "../history/whereabouts.js";
+import { projectFilesAt, projectIn } from "../history/whereabouts.js";
 import type { Project } from "../outputs/project.js";
 import { POLICY_PATH } from "../policy/policy.js";
 import { isInput } from "../policy/resolve.js";
@@ -84,7 +84,7 @@ async function whereItIs(project: Project, { before, after }: Update, remote: st
   const end = revisionOf(known, commit);
   const published = async (): Promise<string | undefined> =>
     (await findPublished(project, pushView(known, remote), end)).found?.commit;
-  const found = await new Whereabouts(known, project.choice).in(end, commit, published);
+  const found = await projectIn(project, end, published);
   return found.prefix === known.prefix ? project : { ...project, root: found.root, repository: async () => found };
 }
 
@@ -118,14 +118,13 @@ async function judgeOutputs(
   if (!tip || !changed.some((path) => path === POLICY_PATH || isInput(path, policy) || mayBeOutput(path))) {
     return combineReports([]);
   }
-  const whereabouts = new Whereabouts(repository, project.choice);
   // A branch that has landed as a squash has the inputs of the published tip, and not those of its merge base.
   const published = fork && base ? [...new Set([fork, base])] : [];
   const report = await (await import("../outputs/check-snapshot.js")).checkSnapshot(project, {
     policy,
     repository,
     snapshot: repository.snapshot(tip),
-    parents: await Promise.all(published.map((id) => whereabouts.snapshotAt(id, revisionOf(repository, tip)))),
+    parents: await Promise.all(published.map((id) => projectFilesAt(project, id, revisionOf(repository, tip)))),
     root: remote === undefined || !repository.workTree ? undefined : repository.root,
   });
   return { ...report, findings: report.findings.map((finding) => ({ commit: tip, ...finding })) };

@@ -5,7 +5,7 @@ import { describeRow, isPromised, namesOf, type Row, sameRow, sharesName, tableO
 import type { Symptom } from "../policy/rule.js";
 import { gapTest, RECONCILE } from "../policy/rules/ledger/soundness.js";
 import { breaks, filesNotIn, meaningProblems, readPinned } from "./catalog.js";
-import type { Meanings } from "./meanings.js";
+import type { MeaningStep, Meanings } from "./meanings.js";
 import type { Past } from "./past.js";
 import type { Step } from "./soundness.js";
 
@@ -29,7 +29,10 @@ export function draftsOf({ changes, account }: Step): { drafts: Row[]; account: 
 }
 
 /** What the drafts at the end of a branch would break if they landed. */
-export async function collisions(end: Step, meanings: Meanings, tips: readonly Tip[]): Promise<Disagreement[]> {
+export async function collisions(
+  end: Step & { past: Past; meanings: MeaningStep },
+  tips: readonly Tip[],
+): Promise<Disagreement[]> {
   const others = tips.filter(({ past }) => past.isReleased && past.account !== end.past.account);
   if (others.length === 0) return [];
   const { account, ...own } = draftsOf(end);
@@ -51,7 +54,7 @@ export async function collisions(end: Step, meanings: Meanings, tips: readonly T
     found.push(
       ...(await otherMeanings(
         backports.filter((row) => line.account.hasHad(row)),
-        meanings,
+        end.meanings.meanings,
         line.past.meanings,
         false,
       )),

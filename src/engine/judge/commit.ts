@@ -1,3 +1,5 @@
+import { once } from "../../core/memo.js";
+import type { Account } from "../ledger/account.js";
 import type { Change } from "../ledger/diff.js";
 import { readablePart } from "../ledger/format.js";
 import { bindingOf, describeRow, nameKey, type Row } from "../ledger/model.js";
@@ -6,7 +8,7 @@ import { waiverOf } from "../policy/waivers.js";
 import { divergence } from "./agreement.js";
 import type { Lines } from "./graph.js";
 import { byLineage } from "./lineage.js";
-import { type MeaningStep, Meanings } from "./meanings.js";
+import { type MeaningStep, Meanings, type PublishedRows } from "./meanings.js";
 import { type Claim, type History, ownListing, type Version } from "./model.js";
 import { nameChange, nameChanges } from "./naming.js";
 import { EARLY, type Past } from "./past.js";
@@ -15,10 +17,11 @@ import { type Step, stepOf, unsoundness, wrongsOf } from "./soundness.js";
 
 /** One commit, judged by the first two sentences. */
 export interface Judged extends Step {
+  past: Past;
   version: Version;
   isReleased: boolean;
   /** All that is wrong with it, whichever commit made it so. */
-  claims: Claim[];
+  claims(): Claim[];
   meanings: MeaningStep;
   /** What it would hand on, if it were published. */
   next(): Past;
@@ -32,14 +35,15 @@ export async function judgeCommit(
   compareMeanings = true,
 ): Promise<Judged> {
   const version = await history.version(commit);
-  const step = stepOf(version.path, past, await readVersion(past, version, history.conduct), history.conduct);
+  const step = stepOf(version.path, past.header, await readVersion(past, version, history.conduct), history.conduct);
   const { account, rows, judged = [], changes } = step;
-  const isReleased = past.isReleased || (Boolean(rows?.length) && (ownListing(version) ?? history.ledger).released);
+  const isReleased = past.isReleased || (Boolean(rows?.length) && version.isReleased);
   // A ledger that was designed unreleased, or before the start, may come to its release with tombstones.
   const mayBeRetired = !past.isReleased && (!isReleased || past.latest !== undefined || past.content === EARLY.content);
-  const unsound = unsoundness(step, history.rules, mayBeRetired);
+  // Most versions are old ones that no gate reports, and need no such look. It must not keep their past in memory.
+  const unsound = once(unsoundness.bind(undefined, step, history.rules, mayBeRetired));
 
-  const told = await byLineage(step, commit, history, lines);
+  const told = await byLineage({ ...step, past }, commit, history, lines);
   const named = nameChanges(told, { ...step, before: account.rows, after: judged });
   const isPublished = lines.published.has(commit);
   const landed = [...past.waivers, ...(lines.main.has(commit) ? [] : history.waivers)];
@@ -48,17 +52,17 @@ export async function judgeCommit(
     history.isForgiven(commit) ||
     waiverOf(problem, problem.kind === "question" ? [...landed, ...version.waivers] : landed) !== undefined;
   const meanings = compareMeanings
-    ? await past.meanings.after(version.catalog, () => withStatuses(account.all(), rows), isAccepted, isPublished)
+    ? await past.meanings.after(version.catalog, publishedRows(account, rows), isAccepted, isPublished)
     : { meanings: new Meanings(version.catalog), problems: new Map(), notes: [] };
   if (isPublished && !lines.main.has(commit)) spellAsDivergences(named, meanings);
 
-  const claims = [...unsound, ...named.values(), ...passedByStart(step, version, history), ...meanings.problems.keys()];
+  const ofChanges = [...named.values(), ...passedByStart(step, past, version, history), ...meanings.problems.keys()];
   const accepted = new Set(changes.filter((_, n) => isAccepted(named.get(told[n] as Change))));
-  const result = { ...step, version, isReleased, claims, meanings };
+  const result = { ...step, past, version, isReleased, meanings, claims: () => [...unsound(), ...ofChanges] };
   return { ...result, next: () => handedOn(commit, result, unsound, accepted) };
 }
 
-function handedOn(commit: string, judged: Omit<Judged, "next">, unsound: Claim[], accepted: Set<Change>): Past {
+function handedOn(commit: string, judged: Omit<Judged, "next">, unsound: () => Claim[], accepted: Set<Change>): Past {
   const { past, account, rows, changes, version, isReleased } = judged;
   const [listing, ledger] = [ownListing(version), isReleased ? readablePart(judged.parsed) : undefined];
   const left = changes.flatMap(({ kind, before }) =>
@@ -82,8 +86,8 @@ function handedOn(commit: string, judged: Omit<Judged, "next">, unsound: Claim[]
 }
 
 /** The removed rows that a new `start` leaves behind. Their IDs stay taken all the same. */
-function passedByStart(step: Step, version: Version, { graph }: History): Claim[] {
-  const { past, account } = step;
+function passedByStart(step: Step, past: Past, version: Version, { graph }: History): Claim[] {
+  const { account } = step;
   const { starts } = version;
   if (!past.listing || !ownListing(version) || `${starts}` === `${past.starts}`) return [];
   const isBefore = (row: Row, commits: readonly string[]): boolean =>
@@ -96,14 +100,19 @@ function passedByStart(step: Step, version: Version, { graph }: History): Claim[
   });
 }
 
-/** The published rows by key, each with the status that a version gives it. A revived row has a meaning again. */
-function withStatuses(published: readonly Row[], rows: readonly Row[] = []): Map<string, Row> {
-  const statuses = new Map(rows.map((row) => [nameKey(row), row.status]));
-  const now = (row: Row): Row => {
-    const status = statuses.get(nameKey(row)) ?? row.status;
-    return status === row.status ? row : { ...row, status };
+/** A revived row has a meaning again, so each row has the status that the version gives it. */
+function publishedRows(account: Account, rows: readonly Row[] = []): PublishedRows | undefined {
+  if (account.isEmpty()) return undefined;
+  return (keys) => {
+    const byKey = (all: readonly Row[]) =>
+      all.filter((row) => keys.has(nameKey(row))).map((row) => [nameKey(row), row] as const);
+    const now = new Map(byKey(rows));
+    return new Map(
+      byKey(account.all())
+        .reverse()
+        .map(([key, row]) => [key, { ...row, status: (now.get(key) ?? row).status }]),
+    );
   };
-  return new Map(published.toReversed().map((row) => [nameKey(row), now(row)]));
 }
 
 /** Version 1 of the policy waived what a release changed as a disagreement with the published branch. */

@@ -10,7 +10,7 @@ import type { Judged } from "./commit.js";
 import type { Refs } from "./graph.js";
 import { losses } from "./losses.js";
 import { PastNeeded } from "./meanings.js";
-import { type Claim, type History, madeAt, ownListing } from "./model.js";
+import { type Claim, type History, madeAt } from "./model.js";
 import { judgeProposed, type Outcome, type Proposed } from "./proposal.js";
 import { Walk } from "./walk.js";
 
@@ -71,12 +71,12 @@ async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): 
   let givesOutIds = false;
   /** By row: the commits that gave it its ID and its name, oldest first. */
   const arrivals = new Map<string, string[]>();
-  const record = (commit: string, judged: Judged, made: Claim[], isReported = true): void => {
+  const record = (commit: string, judged: Judged, made: () => Claim[], isReported = true): void => {
     const { changes, account, meanings } = judged;
     for (const { after } of onMain.has(commit) ? [] : changes)
       if (after) arrivals.set(bindingOf(after), [...(arrivals.get(bindingOf(after)) ?? []), commit]);
     if (!isReported) return;
-    for (const claim of made) claims.push({ commit, claim, account });
+    for (const claim of made()) claims.push({ commit, claim, account });
     for (const note of meanings.notes) unread.add(note);
     givesOutIds ||= changes.some(({ kind }) => kind === "added");
     if (onMain.has(commit)) showRows(commit, judged, history, inquiry);
@@ -117,7 +117,7 @@ async function proposedEnd(
   { tips }: Walk,
   atArrival: (found: Disagreement) => Symptom,
 ): Promise<Remarks> {
-  const found = await collisions(judged, judged.meanings.meanings, tips);
+  const found = await collisions(judged, tips);
   // A branch may be older than the mending of a file that it has left alone.
   const isMended = tips[0]?.past.isReleased && tips[0].past.obstacles.length === 0;
   const standing = obstacles.filter((problem) => !isMended || !judged.past.obstacles.includes(problem));
@@ -163,7 +163,7 @@ async function auditedEnd(
 /** A ledger's timeline starts at its release. One that is still unreleased is shown as it has been designed. */
 function showRows(commit: string, judged: Judged, { ledger }: History, { visit }: Inquiry): void {
   const { past, account, rows, parsed, version } = judged;
-  const isReleased = past.isReleased || (ownListing(version) ?? ledger).released;
+  const isReleased = past.isReleased || version.isReleased;
   if (!visit || (parsed && !rows) || (ledger.released && !isReleased)) return;
   const shown = past.isReleased || ledger.released ? account.rows : (past.latest ?? []);
   const numbered = (all: readonly Row[]): readonly Row[] =>
@@ -236,6 +236,6 @@ async function lostRows(
   const isNew = (problem: Symptom): boolean => !told.has(keyOf(problem)) && !told.has(faultKey(problem));
   const lost = isShortened
     ? losses({ name: old.name, path: old.past.path ?? ledger.path, old: old.past.account, successor, others, isNew })
-    : (successor?.step.claims ?? []).filter((claim) => claim.rule === "ledger/renumbered" && isNew(claim));
+    : (successor?.step.claims() ?? []).filter((claim) => claim.rule === "ledger/renumbered" && isNew(claim));
   return lost.map((problem) => madeAt(heir?.commit, problem));
 }

@@ -4,14 +4,17 @@ import { namesOf, placeKey, type Row } from "../ledger/model.js";
 import { asIn } from "../ledger/pairing.js";
 import type { Lines } from "./graph.js";
 import { type History, ownListing } from "./model.js";
+import type { Past } from "./past.js";
 import type { Step } from "./soundness.js";
+
+type StepFrom = Step & { past: Past };
 
 /**
  * A new name for an ID is a rename or a synonym only if whoever wrote it had the old row before them. Say that main
  * gives 4 to REM while a branch gives it to DIV. A merge that keeps DIV reuses the ID, and one that keeps both has a
  * duplicate. This gives each of a step's changes as that, or else as it is.
  */
-export async function byLineage(step: Step, commit: string, history: History, lines: Lines): Promise<Change[]> {
+export async function byLineage(step: StepFrom, commit: string, history: History, lines: Lines): Promise<Change[]> {
   const told = [...step.changes];
   for (const [n, change] of step.conduct.rules.merged ? step.changes.entries() : []) {
     if (change.kind !== "renamed" && change.kind !== "aliased") continue;
@@ -31,7 +34,7 @@ export async function byLineage(step: Step, commit: string, history: History, li
 }
 
 /** The names that a row's ID has in a commit, by its own policy or the published one; `undefined` if neither reads it. */
-async function namesAt(row: Row, commit: string, step: Step, history: History): Promise<string[] | undefined> {
+async function namesAt(row: Row, commit: string, step: StepFrom, history: History): Promise<string[] | undefined> {
   const version = await history.version(commit);
   let names = version.exists ? undefined : ([] as string[]);
   for (const listing of new Set([ownListing(version) ?? step.past.listing, step.past.listing])) {

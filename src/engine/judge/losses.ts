@@ -7,6 +7,7 @@ import type { Symptom } from "../policy/rule.js";
 import { summaryOf } from "../policy/rules/ledger/causes.js";
 import { spell } from "../policy/rules/ledger/changes.js";
 import type { Judged } from "./commit.js";
+import type { Claim } from "./model.js";
 
 /** A published ref that loses commits. */
 export interface Loss {
@@ -45,14 +46,14 @@ export function losses({ name, path, old, successor, others, isNew }: Loss): Sym
     return message ? [{ rule: "ledger/deleted", path, facts: [name], message, help: KEEP_HELP }] : [];
   }
   const { claims, past } = successor.step;
-  const isChange = ({ kind, values, ifShipped }: (typeof claims)[number]): boolean =>
+  const isChange = ({ kind, values, ifShipped }: Claim): boolean =>
     (kind === "break" || kind === "question") && !ifShipped && values !== undefined;
   const isGone = ({ table = "", abi_id, catalog_id }: Symptom): boolean =>
     changes.some(
       ({ before, after }) =>
         !after && before.table === table && before.abiId === abi_id && before.catalogId === catalog_id,
     );
-  const changed = claims.filter((claim) => isChange(claim) && !isGone(claim) && !past.faults.has(faultKey(claim)));
+  const changed = claims().filter((claim) => isChange(claim) && !isGone(claim) && !past.hasFault(faultKey(claim)));
   return [
     ...changed
       .filter(isNew)

@@ -24,6 +24,9 @@ interface Memory {
   former: ReadonlyMap<string, readonly Pinned[]>;
 }
 
+/** Gives the published rows that have some operation keys. */
+export type PublishedRows = (keys: ReadonlySet<string>) => ReadonlyMap<string, Row>;
+
 export interface MeaningStep {
   meanings: Meanings;
   /** Each with the meaning that it is about. */
@@ -59,10 +62,10 @@ export class Meanings {
     return [departed.get(key) ?? latest ?? [], former.get(key) ?? []].flat();
   }
 
-  /** The second sentence, for meanings. `published` gives the rows by key, each with the status that it has now. */
+  /** The second sentence, for meanings. `published` is absent where no row is. */
   async after(
     next: CatalogVersion | undefined,
-    published: () => ReadonlyMap<string, Row>,
+    published: PublishedRows | undefined,
     isAccepted: (problem: Problem) => boolean,
     mayWait: boolean,
   ): Promise<MeaningStep> {
@@ -76,10 +79,10 @@ export class Meanings {
     const unread = new Map([...this.unread].filter(([path]) => !older.includes(path) && !newer.includes(path)));
     // With nothing to compare, new files can wait until they change.
     const isIdle = older.length === 0 && (newer.length === 0 || (mayWait && this.memory?.departed.size === 0));
-    const rows = isIdle ? new Map<string, Row>() : published();
-    if (rows.size === 0) return { ...step, meanings: new Meanings(catalog, this.memory, unread) };
+    if (isIdle || !published) return { ...step, meanings: new Meanings(catalog, this.memory, unread) };
 
     const [before, after] = [await readPinned(previous, older), await readPinned(catalog, newer)];
+    const rows = published(new Set([...before.byKey.keys(), ...after.byKey.keys()]));
     if (before.fault) step.notes.push(unreadNote(previous.snapshot, before.fault));
     if (after.fault) unread.set(newer.find((path) => path === after.fault?.path) ?? newer[0] ?? "", after.fault);
     const [departed, owed, former] = [

@@ -18,6 +18,8 @@ export interface Version {
   content: string;
   /** What the commit's own policy says of the ledger; `undefined` if that is unknown, or is not asked. */
   listing: LedgerPolicy | "unlisted" | undefined;
+  /** Whether its rows are given out. One that no policy lists yet is as the first to list it says. */
+  isReleased: boolean;
   /** The commits at which that policy starts the ledger's history. */
   starts: readonly string[];
   waivers: readonly Waiver[];

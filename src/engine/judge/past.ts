@@ -6,8 +6,8 @@ import { Meanings } from "./meanings.js";
 
 /** What is wrong with a version, which is not the fault of a commit that leaves it so. */
 export interface Wrongs {
-  /** By their keys. */
-  faults: ReadonlySet<string>;
+  /** Whether it has the fault with this key. */
+  hasFault(key: string): boolean;
   /** Why it cannot be read at all, each at the commit that made it so. */
   obstacles: readonly Symptom[];
 }
@@ -47,7 +47,7 @@ export const NO_PAST: Past = {
   waivers: [],
   inherited: [],
   departures: new Map(),
-  faults: new Set(),
+  hasFault: () => false,
   obstacles: [],
 };
 
@@ -66,6 +66,6 @@ export function joinPasts(pasts: readonly Past[]): Past {
     content: undefined,
     inherited: pasts.flatMap(({ inherited }) => inherited),
     // What another published line has wrong is new to this one.
-    faults: new Set([first, ...others.filter(({ isAside }) => isAside)].flatMap(({ faults }) => [...faults])),
+    hasFault: (key) => first.hasFault(key) || others.some(({ isAside, hasFault }) => isAside && hasFault(key)),
   };
 }

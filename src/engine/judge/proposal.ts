@@ -28,7 +28,7 @@ export async function judgeProposed(
   walk: Walk,
   history: History,
   proposed: readonly Proposed[],
-  visit: (commit: string, judged: Judged, made: Claim[]) => void,
+  visit: (commit: string, judged: Judged, made: () => Claim[]) => void,
 ): Promise<Outcome | undefined> {
   const outcomes = new Map<string, Outcome>();
   const lastUse = new Map(proposed.flatMap(({ commit, since }) => since.map((parent) => [parent, commit] as const)));
@@ -44,12 +44,12 @@ export async function judgeProposed(
       twin && isTwin ? twin.judged : await walk.judge(commit, twin?.judged.past ?? (await walk.pastOf(commit)));
     const earlier = [judged.past, ...parents];
     const [parent] = !isMerge && judged.past.isReleased ? parents : [];
-    const made = [
-      ...judged.claims.filter((claim) => !earlier.some(({ faults }) => faults.has(faultKey(claim)))),
+    const made = (): Claim[] => [
+      ...judged.claims().filter((claim) => !earlier.some(({ hasFault }) => hasFault(faultKey(claim)))),
       ...(parent && !isTwin ? changedDrafts(judged, parent.judged) : []),
     ];
     const unreported = parents.find((outcome) => !outcome.isReported && outcome.judged.past === judged.past)?.judged;
-    visit(commit, judged, isReported ? made.filter((claim) => !isNoWorse(claim, judged, unreported)) : []);
+    visit(commit, judged, () => (isReported ? made().filter((claim) => !isNoWorse(claim, judged, unreported)) : []));
     last = { judged, isReported, ...wrongsOf(commit, judged, judged.claims, earlier) };
     outcomes.set(commit, last);
     for (const used of since) if (lastUse.get(used) === commit) outcomes.delete(used);

@@ -1,4 +1,5 @@
 import { type Fault, faultKey, type Problem, underRule } from "../../core/finding.js";
+import { once } from "../../core/memo.js";
 import { Account } from "../ledger/account.js";
 import type { Conduct } from "../ledger/conduct.js";
 import { type Change, changedFields, listChanges } from "../ledger/diff.js";
@@ -13,25 +14,39 @@ import type { Reading } from "./reading.js";
 
 /** One version, beside its past. */
 export interface Step extends Reading, Pick<LedgerStep, "path" | "at"> {
-  past: Past;
+  /** The header with which the ledger was released. */
+  header: Past["header"];
   conduct: Conduct;
   changes: readonly Change[];
 }
 
-export function stepOf(path: string, past: Past, reading: Reading, conduct: Conduct): Step {
+export function stepOf(path: string, header: Past["header"], reading: Reading, conduct: Conduct): Step {
   const { account, judged, parsed } = reading;
   const changes = judged ? account.changes(judged, conduct) : [];
-  return { ...reading, path, past, conduct, changes, at: locator(path, readablePart(parsed)) };
+  return { ...reading, path, header, conduct, changes, at: locator(path, readablePart(parsed)) };
 }
 
 /** What a commit leaves wrong. A fault cannot be seen in a file that is missing or broken, and is not new when that comes back. */
-export function wrongsOf(commit: string, step: Step, found: readonly Symptom[], earlier: readonly Wrongs[]): Wrongs {
+export function wrongsOf(
+  commit: string,
+  step: Step,
+  found: () => readonly Symptom[],
+  earlier: readonly Wrongs[],
+): Wrongs {
   const standing = new Map(earlier.flatMap(({ obstacles }) => obstacles).map((old) => [faultKey(old), old]));
-  const unseen = step.rows ? [] : earlier.flatMap(({ faults }) => [...faults]).filter((key) => !standing.has(key));
   return {
-    faults: new Set([...found.map(faultKey), ...unseen]),
+    hasFault: faultTest(found, step.rows ? [] : earlier.map(({ hasFault }) => hasFault), standing),
     obstacles: obstaclesOf(step).map((problem) => standing.get(faultKey(problem)) ?? madeAt(commit, problem)),
   };
+}
+
+function faultTest(
+  found: () => readonly Symptom[],
+  unseen: readonly Wrongs["hasFault"][],
+  obstacles: ReadonlyMap<string, Symptom>,
+): Wrongs["hasFault"] {
+  const keys = once(() => new Set(found().map(faultKey)));
+  return (key) => keys().has(key) || (!obstacles.has(key) && unseen.some((hadFault) => hadFault(key)));
 }
 
 /** Why the version cannot be held against its past. A later one would then pass unread. */
@@ -45,7 +60,7 @@ export function obstaclesOf(step: Step): Symptom[] {
 
 /** The first sentence: each version is sound. `mayBeRetired` is true of the version that releases a ledger. */
 export function unsoundness(step: Step, rules: LedgerRules, mayBeRetired: boolean): Claim[] {
-  const { path, parsed, account, conduct, changes, at, past } = step;
+  const { path, parsed, account, conduct, changes, at, header } = step;
   if (!parsed) return obstaclesOf(step);
   const ledger = readablePart(parsed);
   const added = changes.flatMap(({ kind, after }) => (kind === "added" && after.status !== "placeholder" ? after : []));
@@ -60,7 +75,7 @@ export function unsoundness(step: Step, rules: LedgerRules, mayBeRetired: boolea
   return [
     // A file may be older than its table.
     ...(parsed.isEmpty && account.rows.length === 0 ? [] : readingFaults(step)),
-    ...changedHeader(path, past.header, ledger),
+    ...changedHeader(path, header, ledger),
     ...misplaced.filter(
       ({ abi_id }) => !ofRows.some((problem) => problem.rule === outOfOrder.id && problem.abi_id === abi_id),
     ),
@@ -71,9 +86,8 @@ export function unsoundness(step: Step, rules: LedgerRules, mayBeRetired: boolea
 }
 
 /** A header that differs from the published one is `header-changed`, and not also invalid. */
-function readingFaults({ path, parsed, past }: Step): Problem[] {
-  const excused =
-    changedHeader(path, past.header, readablePart(parsed)).length > 0 ? parsed?.partial?.headerFaults : [];
+function readingFaults({ path, parsed, header }: Step): Problem[] {
+  const excused = changedHeader(path, header, readablePart(parsed)).length > 0 ? parsed?.partial?.headerFaults : [];
   return underRule("ledger/invalid", parsed?.faults.filter((fault) => !excused?.includes(fault)) ?? []);
 }
 

@@ -13,7 +13,7 @@ export interface WalkOptions {
   /** Commits whose pasts will be asked for afterwards. The others are dropped as the walk goes on. */
   wanted?: readonly string[];
   /** Sees each published commit that changes something. */
-  visit?(commit: string, judged: Judged, made: Claim[]): void;
+  visit?(commit: string, judged: Judged, made: () => Claim[]): void;
 }
 
 /** The past of every published commit. */
@@ -77,8 +77,7 @@ export class Walk {
       ? { ...before, inherited: rowsOf(readablePart(await (await history.version(fork)).read(undefined))) }
       : before;
     const judged = await this.judge(commit, past, this.withMeanings);
-    const made = judged.claims.filter((claim) => !past.faults.has(faultKey(claim)));
-    visit?.(commit, judged, made);
+    visit?.(commit, judged, () => judged.claims().filter((claim) => !past.hasFault(faultKey(claim))));
     return judged.next();
   }
 
@@ -98,7 +97,7 @@ export class Walk {
       listing: judged.past.listing ?? next.listing,
       isAside: true,
       inherited: drafts,
-      faults: new Set([...next.faults, ...judged.claims.map(faultKey)]),
+      hasFault: (key) => next.hasFault(key) || judged.claims().some((claim) => faultKey(claim) === key),
     };
   }
 }

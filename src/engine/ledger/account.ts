@@ -40,6 +40,10 @@ export class Account {
     return Account.EMPTY.after(rows, [], () => true);
   }
 
+  isEmpty(): boolean {
+    return this.rows.length + this.former.rows.length === 0;
+  }
+
   /** Every row that it has ever had, but for placeholders. Today's come first. */
   all(): Row[] {
     return [...this.rows.filter(({ status }) => status !== "placeholder"), ...this.former.rows];

@@ -24,6 +24,13 @@ export class RowIndex {
     return (this.byName().get(name) ?? []).filter((row) => row.table === table);
   }
 
+  /** The rows whose ID or one of whose names another has too, perhaps in another table. */
+  crowded(): Row[] {
+    const groups = [...this.byId().values(), ...this.byName().values()].filter((rows) => rows.length > 1);
+    const found = new Set(groups.flat());
+    return found.size === 0 ? [] : this.rows.filter((row) => found.has(row));
+  }
+
   /** Whether a name stands at this row's ID. */
   hasAt(row: Row, name: string): boolean {
     return this.at(row).some((other) => namesOf(other).includes(name));

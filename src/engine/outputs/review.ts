@@ -18,5 +18,5 @@ export async function checkOutputs(request: CheckRequest): Promise<Report> {
 /** A hook must not block a branch that is older than the catalog, or a repository that keeps only a ledger. */
 export async function checkIfCatalog(request: CheckRequest): Promise<Report> {
   if (await request.source.hasCatalog(request)) return checkOutputs(request);
-  return gateReport(CHECK, `${request.snapshot.label} has no catalog`);
+  return gateReport(CHECK, `${request.snapshot.label} has no generated files`);
 }

@@ -38,7 +38,7 @@ export function judge(problems: readonly Symptom[], policy: Verdicts, options: J
     if (problem.rule.startsWith("policy/")) return toFinding(problem, severity);
     const answer = kind === "question" && waiverOf(symptom, answers);
     if (answer) return toFinding({ ...problem, help: `its author accepted this: ${answer.reason}` }, "note");
-    const help = problem.help + acceptance(symptom, symptom.catalog_id, options);
+    const help = problem.help + acceptance(symptom, symptom.catalog_id ?? symptom.rule, options);
     return { ...toFinding(problem, severity), help, waiver: waiverFor(problem) };
   };
 
@@ -72,8 +72,8 @@ function together(crowd: Crowd, options: JudgeOptions): Finding {
 }
 
 /** To follow the help of a change to a published row. */
-function acceptance({ kind }: Symptom, name: string | undefined, { isPublished, isChosen }: JudgeOptions): string {
-  if (!kind || name === undefined || isChosen) return "";
+function acceptance({ kind }: Symptom, name: string, { isPublished, isChosen }: JudgeOptions): string {
+  if (!kind || isChosen) return "";
   const how = kind === "break" && !isPublished ? "first land, by itself, the waiver from" : "run";
   return `\nif the change is meant, ${how}: ${ACCEPT_COMMAND} ${name.startsWith("-") ? "-- " : ""}${shellWord(name)}`;
 }

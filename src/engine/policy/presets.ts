@@ -34,10 +34,12 @@ export const readPreset = byText((name): PolicyFile => {
 export async function presetFor(snapshot: Snapshot): Promise<Policy | undefined> {
   // A repository that has both catalogs' ledgers is cuda-oxide's.
   for (const name of new Set(["cuda-oxide", ...presetNames()])) {
-    const policy = presetPolicy(name);
-    for (const { path } of policy.ledgers) {
-      if ((await snapshot.list(path)).length > 0) return policy;
-    }
+    if (await hasLedgerOf(presetPolicy(name), snapshot)) return presetPolicy(name);
   }
   return undefined;
+}
+
+export async function hasLedgerOf({ ledgers }: Policy, snapshot: Snapshot): Promise<boolean> {
+  for (const { path } of ledgers) if ((await snapshot.list(path)).length > 0) return true;
+  return false;
 }

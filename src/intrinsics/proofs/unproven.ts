@@ -1,6 +1,5 @@
 import { once } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import type { EarlierVersions } from "../../engine/history/heads.js";
 import type { Checkout } from "../../engine/outputs/project.js";
 import { findPolicy } from "../../engine/policy/load.js";
 import type { Policy } from "../../engine/policy/policy.js";
@@ -12,7 +11,8 @@ import type { Provable } from "./selection.js";
 
 interface Standard {
   pins: Pins;
-  earlier: EarlierVersions;
+  /** The commits that the work tree was made from. */
+  earlier(): Promise<readonly Snapshot[]>;
   /** Whether a record may lack ptxas's stage. */
   skipTerminal?: boolean;
 }
@@ -23,7 +23,7 @@ export function unprovenIn(
   families: readonly Family<Provable>[],
   { pins, earlier, skipTerminal }: Standard,
 ): Promise<Family<Provable>[]> {
-  const committed = once(async () => storedEntries((await earlier()) ?? [], policy));
+  const committed = once(async () => storedEntries(await earlier(), policy));
   // A record that does not say which values were tried stays valid, until the entry claims other ones.
   const claimsOtherValues = async (entry: Provable, record: EvidenceRecord | undefined): Promise<boolean> => {
     const claimed = immediatesDigest(entry);

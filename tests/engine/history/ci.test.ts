@@ -170,6 +170,7 @@ test("a release tag that is moved on GitHub must keep its rows, and any other ta
   repo.git("tag", "v1");
   github("push", { ref: "refs/tags/v1", before });
   expect(faults(await repo.check())).toContain(`ledger/entry-removed i0003 ${after}`);
+  repo.git("tag", "--delete", "v1");
   github("push", { ref: "refs/tags/nightly", before });
   expect(await repo.check()).toMatchObject({ outcome: "pass" });
 });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { add, faults, Story } from "../../support/history.js";
 import { install } from "../../support/hooks.js";
-import { POLICY } from "../../support/paths.js";
+import { LEDGER, POLICY } from "../../support/paths.js";
 import { enumOf, HEADER, header, policy, ROWS, Team, verdicts } from "../../support/team.js";
 
 describe.each(["ignore", "counters", "placeholder", "provisional"])("a new entry in `%s`", (key) => {
@@ -271,4 +272,23 @@ test("a field that changes as it is unpinned is shown with its new value", async
   const team = Team.publish({ ...ops("u32"), ...described('pinned = ["type"]') }).on("work", "main");
   const { notes } = await team.write({ ...ops("u64"), ...described("") }).accept();
   expect(notes).toEqual(["ledger/field-changed ops 1: type = u32 → type = u64"]);
+});
+
+describe("`released = false` takes nothing back", () => {
+  test("by a forced push that drops the commit which released the rows", () => {
+    const team = Team.publish({ [POLICY]: null });
+    team.force(policy("released = false"));
+    team.served().land(policy());
+    team.git("reset", "--quiet", "--hard", "HEAD~");
+    expect(team.run("git", ["push", "--force", "--no-verify", "origin", "main"]).output).toContain(
+      "would be forgotten",
+    );
+  });
+
+  test("by the first policy file of a ledger that a preset guarded", async () => {
+    const story = Story.start();
+    story.commit({ [POLICY]: `schema = 1\n[[ledger]]\npath = "${LEDGER}"\nreleased = false\n` });
+    const commit = story.rows(add);
+    expect(faults(await story.audit())).toEqual([`ledger/entry-removed i0002 ${commit}`]);
+  });
 });

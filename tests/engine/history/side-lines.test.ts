@@ -1,10 +1,11 @@
 // Branches and releases that left the published branch before it retired, changed or moved something.
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import type { Report } from "../../../src/index.js";
 import { add, div, faults, mul, Story, unsafe, waiverOf } from "../../support/history.js";
 import { ledgerText } from "../../support/ledger.js";
 import { files, SHARD, shard } from "../../support/meaning.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
+import { header, Team } from "../../support/team.js";
 
 const RELEASES = 'schema = 1\n[history]\nreleases = ["release/*"]\n';
 
@@ -146,4 +147,26 @@ test("a branch that uses a removed row's ID is offered the waiver that its landi
 
   repo.on("main").rows(...reused);
   expect(faults(await repo.audit({ range: "HEAD^!" }))).toEqual([]);
+});
+
+describe("a branch that a release ref points into", () => {
+  function renumberedUnderTag() {
+    const team = Team.publish().on("work", "main");
+    const commit = team.force(header("PING = 1, PONG = 2, DATA = 9"));
+    team.git("tag", "v1");
+    return { team, fault: `ledger/renumbered 3 ${commit}` };
+  }
+
+  test("answers for its commits if it ends there", async () => {
+    const { team, fault } = renumberedUnderTag();
+    expect(faults(await team.check())).toEqual([fault]);
+  });
+
+  test("answers for the release's commits only where it would bring them to its base", async () => {
+    const { team, fault } = renumberedUnderTag();
+    team.force({ "README.md": "Hello" });
+    expect(faults(await team.check({ baseRef: "main" }))).toEqual([fault]);
+    expect(faults(await team.check({ baseRef: "v1" }))).toEqual([]);
+    expect(faults(await team.check())).toEqual([]);
+  });
 });

@@ -69,8 +69,12 @@ export function branch(refs: Refs, end: Commit, isIndex: boolean, ledger: Ledger
   const isJudged = (commit: Commit) =>
     history.published.has(commit) || (judged.includes(commit) && own.includes(commit));
   const clashes = history.collisions(end).map((fault): Found => [history.arrivalOf(end, fault.row, isJudged), fault]);
+  const isRelease = !isIndex && refs.releases.some(({ commit }) => commit === end.parents[0]);
+  const brought = [...(isRelease ? history.published : [])].filter(
+    (commit) => end.ancestors.has(commit) && !refs.main.ancestors.has(commit),
+  );
   return unexcused(
-    [...made, ...clashes],
+    [...madeBy(history, brought, () => []), ...made, ...clashes],
     (commit) => history.stepOf(commit).faults,
     refs.main.project.waivers,
     end.project.waivers,

@@ -11,7 +11,7 @@ import type { Repository } from "../../git/model.js";
 import { type BaseOptions, findBase } from "../../history/base.js";
 import type { HistoryProject } from "../../history/context.js";
 import { pendingRevision } from "../../history/revision.js";
-import { Whereabouts } from "../../history/whereabouts.js";
+import { projectFilesAt } from "../../history/whereabouts.js";
 import type { Generator } from "../../policy/policy.js";
 import { checkOutputs } from "../review.js";
 import type { Build, CheckRequest } from "../source.js";
@@ -29,9 +29,8 @@ export async function checkGeneratedWorkTree(
   if (!repository || !head) return checkOutputs(request);
 
   // A hand edit is plain to see against HEAD. One that is already committed is only seen against the base.
-  const whereabouts = new Whereabouts(repository, project.choice);
   const pending = pendingRevision(repository, "work tree");
-  const filesAt = (commit: string): Promise<Snapshot> => whereabouts.snapshotAt(commit, pending);
+  const filesAt = (commit: string): Promise<Snapshot> => projectFilesAt(project, commit, pending);
   const parents = await Promise.all([head, ...(await repository.mergeHeads())].map(filesAt));
   const uncommitted = await checkOutputs({ ...request, parents, repository });
   if (uncommitted.outcome !== "pass" || uncommitted.checked.rebuilt) return uncommitted;

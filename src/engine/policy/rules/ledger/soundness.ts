@@ -26,7 +26,6 @@ export const duplicate = defineRule<RowsStep>({
   fix: "Delete the newer row, or give it its own ID and name. After a merge, run `intrinsic-ledger reconcile`.",
   check({ rows, account, conduct, at }) {
     const [olds, news] = involvedRows(account.rows, rows);
-    if (areDistinct(news)) return [];
     const was = new RowIndex(olds);
     // Of two rows that agree, the one that is new is at fault, wherever it stands.
     const isOld = (row: Row): boolean => olds.length > 0 && namesOf(row).every((name) => was.hasAt(row, name));
@@ -38,7 +37,7 @@ export const duplicate = defineRule<RowsStep>({
     const copiesIn = (within: RowIndex, row: Row): number =>
       within.at(row).filter((own) => own.catalogId === row.catalogId).length;
 
-    return index.rows.flatMap((row) => {
+    return index.crowded().flatMap((row) => {
       // An alias may also stand as a row of its own, under the same ID.
       const isRival = (other?: Row): boolean =>
         other !== row && (other?.abiId !== row.abiId || other.catalogId === row.catalogId);
@@ -52,15 +51,6 @@ export const duplicate = defineRule<RowsStep>({
     });
   },
 });
-
-/** A quick test that no two rows have anything in common, as in a first version of thousands. */
-function areDistinct(rows: readonly Row[]): boolean {
-  const parts = [(row: Row) => row.abiId, (row: Row) => row.catalogId, (row: Row) => row.operationKey ?? row.catalogId];
-  return (
-    rows.every(({ aliases }) => aliases.length === 0) &&
-    parts.every((part) => new Set(rows.map(part)).size === rows.length)
-  );
-}
 
 /** Users have stored the keys of these findings, so the spelling of their facts is fixed. */
 export function repeats(row: Row, owner: Row, what: "name" | "ID"): Fault {
