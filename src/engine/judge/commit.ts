@@ -36,14 +36,16 @@ export async function judgeCommit(
 ): Promise<Judged> {
   const version = await history.version(commit);
   const step = stepOf(version.path, past.header, await readVersion(past, version, history.conduct), history.conduct);
-  const { account, rows, judged = [], changes } = step;
+  const { account, rows, judged = [] } = step;
+  // A first version adds thousands of rows, and an addition breaks nothing by itself.
+  const changes = step.changes.filter(({ before }) => before);
   const isReleased = past.isReleased || (Boolean(rows?.length) && version.isReleased);
   // A ledger that was designed unreleased, or before the start, may come to its release with tombstones.
   const mayBeRetired = !past.isReleased && (!isReleased || past.latest !== undefined || past.content === EARLY.content);
   // Most versions are old ones that no gate reports, and need no such look. It must not keep their past in memory.
   const unsound = once(unsoundness.bind(undefined, step, history.rules, mayBeRetired));
 
-  const told = await byLineage({ ...step, past }, commit, history, lines);
+  const told = await byLineage({ ...step, changes, past }, commit, history, lines);
   const named = nameChanges(told, { ...step, before: account.rows, after: judged });
   const isPublished = lines.published.has(commit);
   const landed = [...past.waivers, ...(lines.main.has(commit) ? [] : history.waivers)];
@@ -59,7 +61,7 @@ export async function judgeCommit(
   const ofChanges = [...named.values(), ...passedByStart(step, past, version, history), ...meanings.problems.keys()];
   const accepted = new Set(changes.filter((_, n) => isAccepted(named.get(told[n] as Change))));
   const result = { ...step, past, version, isReleased, meanings, claims: () => [...unsound(), ...ofChanges] };
-  return { ...result, next: () => handedOn(commit, result, unsound, accepted) };
+  return { ...result, next: () => handedOn(commit, { ...result, changes }, unsound, accepted) };
 }
 
 function handedOn(commit: string, judged: Omit<Judged, "next">, unsound: () => Claim[], accepted: Set<Change>): Past {

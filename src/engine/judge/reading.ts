@@ -1,3 +1,4 @@
+import { compareAbiIds } from "../ledger/abi-id.js";
 import type { Account } from "../ledger/account.js";
 import type { Conduct } from "../ledger/conduct.js";
 import { involvedRows } from "../ledger/diff.js";
@@ -70,7 +71,7 @@ export function rowsIn(parsed: ParsedLedger | undefined): readonly Row[] | undef
 /** Where a row is known by its ID, a second one with that ID is no row. The one that has the published name is. */
 function withoutCopies(published: readonly Row[], rows: readonly Row[]): readonly Row[] {
   const [olds, news] = involvedRows(published, rows);
-  if (new Set(news.map(({ abiId }) => abiId)).size === news.length) return rows;
+  if (news.every((row, n) => n === 0 || compareAbiIds((news[n - 1] as Row).abiId, row.abiId) < 0)) return rows;
   const [was, now] = [new RowIndex(olds), new RowIndex(news)];
   const isOriginal = (row: Row): boolean =>
     row === (now.at(row).find((own) => was.hasAt(own, own.catalogId)) ?? now.at(row)[0] ?? row);
