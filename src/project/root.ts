@@ -2,9 +2,9 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { CannotCheck } from "../core/errors.js";
 import { outputOf } from "../core/spawn.js";
-import { POLICY_PATH } from "../engine/policy/policy.js";
+import { CATALOG_LEDGERS, POLICY_PATH } from "../engine/policy/policy.js";
 
-const PROJECT_FILES = [POLICY_PATH, "catalog/abi-v1.toml", "intrinsics/abi-v1.toml"];
+const PROJECT_FILES = [POLICY_PATH, ...CATALOG_LEDGERS];
 const LANDMARKS = [...PROJECT_FILES, ".git"];
 
 /**

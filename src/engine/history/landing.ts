@@ -109,7 +109,11 @@ function missingFiles({ end, ledgers }: Landing, isChanged: boolean): Fault[] {
 }
 
 /** The catalog was found, but only where another policy has it. */
-function lostCatalog({ sourceFor }: Context, policy: Policy, { end, earlier, ledgers }: Landing): Fault[] {
+function lostCatalog(
+  { sourceFor, policy: judging }: Context,
+  policy: Policy,
+  { end, earlier, ledgers }: Landing,
+): Fault[] {
   const [own, found] = [sourceFor(policy).meanings, end.catalog()];
   if (found.files.size === 0 || isDeepStrictEqual(own.paths, found.reader.paths)) return [];
   if (own.kind === found.reader.kind) {
@@ -123,12 +127,15 @@ function lostCatalog({ sourceFor }: Context, policy: Policy, { end, earlier, led
     ];
   }
   // A `[[ledger]]` replaces the default one, and a policy that lists only tables has no catalog to check.
-  const wasListed = (ledger: TrackedLedger): boolean => earlier.some((layout) => listedIn(layout.policy, ledger));
+  const wasListed = (ledger: TrackedLedger): boolean =>
+    earlier.some((layout) => listedIn(layout.policy ?? judging, ledger));
   return ledgers
-    .filter((ledger) => own.paths.length === 0 && end.isJoinedTo(ledger) && end.find(ledger).file && wasListed(ledger))
+    .filter(
+      (ledger) => !listedIn(policy, ledger) && end.isJoinedTo(ledger) && end.find(ledger).file && wasListed(ledger),
+    )
     .map((ledger) => ({
       path: policy.path,
       message: `the policy no longer lists ${end.find(ledger).path}, so its catalog would not be checked`,
-      help: "add a [[ledger]] with that `path`, beside those of the tables",
+      help: `keep \`extends = "${judging.preset}"\`, and beside any other [[ledger]], add one with that \`path\``,
     }));
 }

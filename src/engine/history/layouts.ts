@@ -10,7 +10,7 @@ import { conductOf } from "../ledger/conduct.js";
 import { syntaxOf } from "../ledger/formats/index.js";
 import type { LedgerFile, TableSpec } from "../ledger/table.js";
 import { parsePolicy } from "../policy/load.js";
-import { type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js";
+import { CATALOG_LEDGERS, type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type Context, guardsMeanings } from "./context.js";
 import { findMoved, type Home, type MoveQuery } from "./moves.js";
@@ -23,7 +23,7 @@ export interface TrackedLedger extends LedgerPolicy {
   paths: string[];
   /** Each way in which a policy has described it, today's first. */
   specs: (TableSpec | undefined)[];
-  /** A later ABI version that no policy lists. */
+  /** No policy file lists it. */
   unlisted?: boolean;
 }
 
@@ -127,7 +127,7 @@ export class Layouts {
   /** Every path, from Git's root, at which the project may have a ledger, a policy or a meaning. */
   private watched(): string[] {
     const meanings = this.policiesInUse().flatMap((policy) => this.context.sourceFor(policy).meanings.paths);
-    const ledgers = this.ledgers.flatMap((ledger) => [...ledger.paths, ...laterVersions(ledger)]);
+    const ledgers = [...this.ledgers.flatMap(({ paths }) => paths), ...this.unlistedPaths()];
     const paths = [POLICY_PATH, ...ledgers, ...(guardsMeanings(this.context) ? meanings : [])];
     return [...new Set(this.folders.flatMap((folder) => paths.map((path) => folder + path)))];
   }
@@ -147,14 +147,9 @@ export class Layouts {
     }
   }
 
-  /** Looks for later ABI versions and for moves, in revisions that were listed. */
+  /** Looks for moves and for unlisted ledgers, in revisions that were listed. */
   private async explore(line: readonly string[], chains: Sought["chains"], pairs: Sought["chains"]): Promise<void> {
     const before = this.watched().length;
-    for (const path of this.ledgers.flatMap(laterVersions)) {
-      const exists = (listing: Listing): boolean => this.folders.some((folder) => listing.files.has(folder + path));
-      if (this.ledgerAt(path) || ![...this.listings.values()].some(exists)) continue;
-      this.ledgers.push({ ...track({ path, released: true }), unlisted: true });
-    }
     for (const ledger of this.ledgers) {
       const holds = (id: string): boolean => this.known(id).find(ledger).file !== undefined;
       for (const chain of [line, ...chains, ...pairs.filter(([one = "", other = ""]) => holds(one) !== holds(other))]) {
@@ -167,6 +162,22 @@ export class Layouts {
           );
       }
     }
+    for (const path of this.watched().length === before ? this.unlistedPaths() : []) {
+      const exists = ({ files }: Listing): boolean =>
+        this.folders.some(
+          (folder) => files.has(folder + path) && !(CATALOG_LEDGERS.includes(path) && files.has(folder + POLICY_PATH)),
+        );
+      if (!this.ledgerAt(path) && [...this.listings.values()].some(exists))
+        this.ledgers.push({ ...track({ path, released: true }), unlisted: true });
+    }
+  }
+
+  /** Where a ledger is guarded though no policy file lists it: as the next ABI version, or by a preset. */
+  private unlistedPaths(): string[] {
+    const later = this.ledgers.flatMap((ledger) =>
+      ledger.paths.flatMap((path) => syntaxOf(ledger).nextVersion(path) ?? []),
+    );
+    return this.context.chosen ? later : [...later, ...CATALOG_LEDGERS];
   }
 
   private layoutOf(listing: Listing): Layout {
@@ -323,10 +334,6 @@ export class Layouts {
     const commits = await Promise.all(LOOK_BACK.map((distance) => this.top.resolve(`${id}~${distance}`)));
     return commits.filter((commit) => commit !== undefined);
   }
-}
-
-function laterVersions(ledger: TrackedLedger): string[] {
-  return ledger.paths.flatMap((path) => syntaxOf(ledger).nextVersion(path) ?? []);
 }
 
 function track(ledger: LedgerPolicy): TrackedLedger {

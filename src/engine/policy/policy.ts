@@ -106,6 +106,9 @@ export interface PolicyOptions {
 
 export const POLICY_PATH = "policy/policy.toml";
 
+/** The ledgers of the presets that hold a catalog. */
+export const CATALOG_LEDGERS = ["catalog/abi-v1.toml", "intrinsics/abi-v1.toml"];
+
 /** The ledger that the catalog is joined to. */
 export function currentLedger(policy: Policy): LedgerPolicy {
   return ledgerAt(policy, policy.ledger);

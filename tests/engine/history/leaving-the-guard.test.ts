@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { add, faults, Story } from "../../support/history.js";
+import { add, faults, mul, Story } from "../../support/history.js";
 import { install } from "../../support/hooks.js";
+import { ledgerText } from "../../support/ledger.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
 import { enumOf, HEADER, header, policy, ROWS, Team, verdicts } from "../../support/team.js";
 
@@ -290,5 +291,20 @@ describe("`released = false` takes nothing back", () => {
     story.commit({ [POLICY]: `schema = 1\n[[ledger]]\npath = "${LEDGER}"\nreleased = false\n` });
     const commit = story.rows(add);
     expect(faults(await story.audit())).toEqual([`ledger/entry-removed i0002 ${commit}`]);
+  });
+});
+
+describe("a ledger that a preset guarded before there was a policy file", () => {
+  const THEIRS = "intrinsics/abi-v1.toml";
+  const listing = (path: string) => `schema = 1\nextends = "cuda-oxide"\n[[ledger]]\npath = "${path}"\n`;
+
+  test.each([
+    ["only a table", { ...header(ROWS), ...policy() }],
+    ["no preset", { [POLICY]: "schema = 1\n" }],
+    ["a copy", { [POLICY]: listing("new/abi-v1.toml"), "new/abi-v1.toml": ledgerText([add, mul]) }],
+  ])("stays guarded after a policy that names %s", async (_what, files) => {
+    const team = Team.publish({ [HEADER]: null, [POLICY]: null, [THEIRS]: ledgerText([add, mul]) });
+    team.force(files);
+    expect(await team.verdictsOn({ [THEIRS]: ledgerText([add]) })).toEqual(["error ledger/entry-removed mul"]);
   });
 });
