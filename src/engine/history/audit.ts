@@ -55,7 +55,7 @@ export async function runAudit(
   const bounded = { ...range, exclude: [...range.exclude, ...(start ? await parentsOf(repository, start) : [])] };
   await requireWhole(repository, bounded);
 
-  const releases = await findReleases(repository, policy, viewOf(repository));
+  const releases = await findReleases(repository, policy.history.releases, viewOf(repository));
   const notes = start ? [`the policy starts the audit at ${shortId(start)}`] : [];
   const audit: Audit = {
     context,

@@ -49,9 +49,14 @@ export async function checkoutBranch(
   const onDisk = kind === "work tree" && repository.workTree && (await workTreeRevision(repository, head, policy));
   // A first commit creates the branch that it is made on.
   const assumed = head ? base.refs.assumed : branchName((await repository.headBranch()) ?? "");
-  const published = await publishedRefs(context, base);
   // With no base given, a branch that forks from a release may be meant for that release.
-  const isForBase = base.source !== "policy" || published.releases.some(({ commit }) => commit === head);
+  const isAimed = base.source !== "policy";
+  const published = await publishedRefs(
+    context,
+    base,
+    isAimed && kind === "work tree" ? repository.workTree : undefined,
+  );
+  const isForBase = isAimed || published.releases.some(({ commit }) => commit === head);
   return {
     published,
     bringsReleases: kind === "work tree" && isForBase,

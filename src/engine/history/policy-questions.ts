@@ -44,7 +44,7 @@ async function unpublishedRefs({ repository, policy }: Context, landing: Policy,
   if (spell(policy) === spell(landing)) return [];
   const refsOf = async (own: Policy): Promise<Release[]> => [
     ...(await findRefs(repository, own.history.published, view)).slice(0, 1),
-    ...(await findReleases(repository, own, view)),
+    ...(await findReleases(repository, own.history.releases, view)),
   ];
   const kept = (await refsOf(landing)).map(({ commit }) => commit);
   for (const { name, commit } of kept.length > 0 ? await refsOf(policy) : []) {

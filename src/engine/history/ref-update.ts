@@ -69,7 +69,11 @@ export async function checkRefUpdate(project: HistoryProject, options: RefUpdate
       missing: "error",
       assumed: ref.startsWith("refs/heads/") ? branchName(ref) : undefined,
     };
-    const lines = await publishedRefs(context, { commit: base, others: branches.others, refs });
+    const lines = await publishedRefs(
+      context,
+      { commit: base, others: branches.others, refs },
+      published && tip ? repository.snapshot(tip) : undefined,
+    );
     const release = isRelease ? releaseAt(ref) : undefined;
     if (published || isRelease || !tip)
       return reportPush(context, { published: lines, release, before, after: tip }, refs);

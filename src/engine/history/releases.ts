@@ -1,6 +1,9 @@
+import { unlessInvalid } from "../../core/errors.js";
+import type { Snapshot } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
 import { requireSoundRefs } from "../git/repository.js";
 import type { Refs, Release } from "../judge/graph.js";
+import { findPolicy } from "../policy/load.js";
 import type { Policy } from "../policy/policy.js";
 import type { DatedRelease } from "../report/timeline.js";
 import type { Context } from "./context.js";
@@ -10,10 +13,10 @@ import { type RefView, resolveIn, shortName } from "./published-ref.js";
 const PLACES = ["refs/tags/", "refs/remotes/upstream/", "refs/remotes/origin/", "refs/heads/"];
 
 /** Whether `history.releases` names a ref, by its full name or without the part that says where it is. */
-async function releaseTest({ history }: Policy): Promise<(ref: string) => boolean> {
-  if (history.releases.length === 0) return () => false;
+async function releaseTest(globs: readonly string[]): Promise<(ref: string) => boolean> {
+  if (globs.length === 0) return () => false;
   const { default: picomatch } = await import("picomatch");
-  const matches = picomatch(history.releases.map((glob) => glob.replace(/^(origin|upstream)\//, "refs/heads/")));
+  const matches = picomatch(globs.map((glob) => glob.replace(/^(origin|upstream)\//, "refs/heads/")));
   return (ref) => {
     const own = ref.replace(/^refs\/remotes\/[^/]+\//, "refs/heads/");
     return matches(own) || matches(shortName(own));
@@ -21,9 +24,13 @@ async function releaseTest({ history }: Policy): Promise<(ref: string) => boolea
 }
 
 /** The refs that `history.releases` names. */
-export async function findReleases(repository: Repository, policy: Policy, view: RefView): Promise<Release[]> {
-  if (policy.history.releases.length === 0) return [];
-  const isRelease = await releaseTest(policy);
+export async function findReleases(
+  repository: Repository,
+  globs: readonly string[],
+  view: RefView,
+): Promise<Release[]> {
+  if (globs.length === 0) return [];
+  const isRelease = await releaseTest(globs);
   const refs = [...new Set([...(await repository.refNames()), ...view.landed.keys()])].filter(isRelease);
   const found = new Map<string, Release>();
   for (const place of PLACES) {
@@ -38,12 +45,18 @@ export async function findReleases(repository: Repository, policy: Policy, view:
   return [...found.values()].sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
 }
 
-/** The published branch, and everything else whose IDs are published. */
+/** The published branch, and everything else whose IDs are published, or would be once `end` has landed. */
 export async function publishedRefs(
-  { repository, policy }: Context,
+  { repository, policy, chosen }: Context,
   { commit, others, refs }: { commit: string | undefined; others: readonly Release[]; refs: { view: RefView } },
+  end?: Snapshot,
 ): Promise<Refs> {
-  const named = await findReleases(repository, policy, refs.view);
+  const landing = end && !chosen ? await findPolicy(end).catch(unlessInvalid) : undefined;
+  const named = await findReleases(
+    repository,
+    [...policy.history.releases, ...(landing?.history.releases ?? [])],
+    refs.view,
+  );
   return {
     main: commit,
     releases: [...others, ...named.filter(({ name }) => !others.some((other) => other.name === name))],
@@ -53,7 +66,7 @@ export async function publishedRefs(
 /** Whether a ref publishes IDs: `history.releases` names it, or it is among the `others` of the published branch. */
 export async function isReleaseRef(ref: string, policy: Policy, others: readonly Release[]): Promise<boolean> {
   const isOther = ref.startsWith("refs/heads/") && others.some(({ name }) => name === shortName(ref));
-  return isOther || (await releaseTest(policy))(ref);
+  return isOther || (await releaseTest(policy.history.releases))(ref);
 }
 
 export function releaseAt(ref: string): Omit<Release, "commit"> {

@@ -84,9 +84,15 @@ function collision(draft: Row, rival: Row, line: string): Problem {
 }
 
 /** Where a release disagrees with the lines before it, of which the first is the published branch. */
-export async function divergences({ name, past }: Tip, earlier: readonly Tip[], path: string): Promise<Disagreement[]> {
+export async function divergences(
+  { name, past }: Tip,
+  earlier: readonly Tip[],
+  path: string,
+  isOwn: (row: Row) => boolean,
+): Promise<Disagreement[]> {
   const { account, meanings } = past;
-  let rows = account.all().filter(isPromised);
+  // A provisional row promises nothing, but one that the release added may not take what is promised elsewhere.
+  let rows = account.all().filter((row) => isPromised(row) || isOwn(row));
   const found: Disagreement[] = [];
   for (const line of earlier.filter((other) => other.past.isReleased)) {
     const theirs = line.past.account.namedAs(account);

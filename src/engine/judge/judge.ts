@@ -60,8 +60,8 @@ export async function judgeHistory(history: History, inquiry: Inquiry): Promise<
   );
 }
 
-/** Gives a disagreement the commit that brought its row to a tip's line. */
-type AtArrival = (tip: string | undefined, disagreement: Disagreement) => Symptom;
+/** The commit that brought a row to a tip's line, unless the published branch did. */
+type ArrivalOf = (tip: string | undefined, row: Row) => string | undefined;
 
 async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): Promise<Verdict> {
   const { published, proposed = [], audited } = inquiry;
@@ -81,8 +81,9 @@ async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): 
     givesOutIds ||= changes.some(({ kind }) => kind === "added");
     if (onMain.has(commit)) showRows(commit, judged, history, inquiry);
   };
-  const atArrival: AtArrival = (tip, [row, problem]) =>
-    madeAt(arrivals.get(bindingOf(row))?.find((commit) => history.graph.linesOf([tip]).has(commit)) ?? tip, problem);
+  const arrivalOf: ArrivalOf = (tip, row) =>
+    arrivals.get(bindingOf(row))?.find((commit) => history.graph.linesOf([tip]).has(commit));
+  const last = proposed.at(-1)?.commit;
 
   const walk = await Walk.of(history, published, {
     withMeanings,
@@ -93,8 +94,8 @@ async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): 
   const end = await judgeProposed(walk, history, proposed, record);
   const made = claims.flatMap((claim) => settle(claim, walk, history, published));
   const atEnd = end
-    ? await proposedEnd(end, walk, (found) => atArrival(proposed.at(-1)?.commit, found))
-    : await auditedEnd(made, walk, history, inquiry, atArrival);
+    ? await proposedEnd(end, walk, ([row, problem]) => madeAt(arrivalOf(last, row) ?? last, problem))
+    : await auditedEnd(made, walk, history, inquiry, arrivalOf);
 
   const [note, ...more] = unread;
   const notes = note ? [more.length > 0 ? `${note}; nor in ${plural(more.length, "later version")}` : note] : [];
@@ -131,7 +132,7 @@ async function auditedEnd(
   walk: Walk,
   history: History,
   { audited, earlier = [], moved }: Inquiry,
-  atArrival: AtArrival,
+  arrivalOf: ArrivalOf,
 ): Promise<Remarks> {
   if (!audited) return { problems: [], notes: [] };
   const before = once(() => Promise.all(earlier.map((refs) => walk.at(refs))));
@@ -140,13 +141,13 @@ async function auditedEnd(
   const isMerged = moved && [...history.graph.ancestorsOf(others)].some(audited.isReported);
   const stood = isMerged ? (await before())[0]?.tips : undefined;
   const tips = walk.tips.map((tip, n) => (n !== audited.line && stood?.[n]) || tip);
-  const found = await disagreements({ tips, lines: walk.lines }, history);
+  const found = await disagreements({ tips, lines: walk.lines }, history, arrivalOf);
   const known = new Set<string>();
   for (const then of found.length > 0 ? await before() : [])
-    for (const [, [, problem]] of await disagreements(then, history)) known.add(faultKey(problem));
+    for (const [, [, problem]] of await disagreements(then, history, arrivalOf)) known.add(faultKey(problem));
   const diverged = found
     .filter(([, [, problem]]) => !known.has(faultKey(problem)) && known.add(faultKey(problem)))
-    .map(([tip, disagreement]) => atArrival(tip.commit, disagreement));
+    .map(([{ commit }, [row, problem]]) => madeAt(arrivalOf(commit, row) ?? commit, problem));
 
   const tip = walk.tips[audited.line ?? -1];
   // A push is one change: a row cannot leave the guard in one of its commits, and move in another.
@@ -204,12 +205,15 @@ function settle(
 async function disagreements(
   { tips, lines }: Pick<Walk, "tips" | "lines">,
   { ledger }: History,
+  arrivalOf: ArrivalOf,
 ): Promise<[Tip, Disagreement][]> {
   const apart = tips.filter(({ commit }, n) => n === 0 || !lines.main.has(commit ?? ""));
   const found: [Tip, Disagreement][] = [];
   for (const [n, tip] of apart.entries()) {
+    const isOwn = (row: Row): boolean => arrivalOf(tip.commit, row) !== undefined;
     if (n > 0)
-      for (const one of await divergences(tip, apart.slice(0, n), tip.past.path ?? ledger.path)) found.push([tip, one]);
+      for (const one of await divergences(tip, apart.slice(0, n), tip.past.path ?? ledger.path, isOwn))
+        found.push([tip, one]);
   }
   return found;
 }

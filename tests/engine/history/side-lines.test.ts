@@ -5,7 +5,7 @@ import { add, div, faults, mul, Story, unsafe, waiverOf } from "../../support/hi
 import { ledgerText } from "../../support/ledger.js";
 import { files, SHARD, shard } from "../../support/meaning.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
-import { header, Team } from "../../support/team.js";
+import { header, policy, ROWS, Team, verdicts } from "../../support/team.js";
 
 const RELEASES = 'schema = 1\n[history]\nreleases = ["release/*"]\n';
 
@@ -169,4 +169,21 @@ describe("a branch that a release ref points into", () => {
     expect(faults(await team.check({ baseRef: "v1" }))).toEqual([]);
     expect(faults(await team.check())).toEqual([]);
   });
+});
+
+test("a release's own provisional row may not take an ID that the published branch gave out", async () => {
+  const team = Team.publish();
+  team.force(header(`${ROWS}, PING2 = 4`));
+  team.on("stable", "main~").force({ ...header(`${ROWS}, TRY = 4`), ...policy('provisional = ["TRY"]') });
+  team.git("tag", "v1");
+  expect(verdicts(await team.on("main").audit())).toEqual(["error ledger/diverged TRY"]);
+});
+
+test("a push is held against the releases that it is the first to list", () => {
+  const team = Team.publish({ [POLICY]: policy()[POLICY].replace('["v*"]', "[]") }).served();
+  team.on("stable", "main").force(header(`${ROWS}, OLD = 4`));
+  team.git("tag", "v1");
+  team.git("push", "--quiet", "--no-verify", "origin", "v1");
+  team.on("main").force({ ...policy(), ...header(`${ROWS}, NEW = 4`) });
+  expect(team.refusalsOfPush()).toEqual(["ledger/diverged"]);
 });

@@ -199,7 +199,13 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
     return apart.flatMap(({ tip, mine }, n) => {
       const lines = apart.slice(0, n).map((line) => line.mine);
       return everyRow(mine)
-        .filter(promised)
+        .filter(
+          (row) =>
+            promised(row) ||
+            lineOf(tip).some(
+              (one) => !onMain.has(one) && draftsOf(one).some((own) => sameId(own, row) && own.name === row.name),
+            ),
+        )
         .flatMap((row): [Commit, Fault][] => {
           const line = lines.find((other) => hasHad(other, row) || rivalIn(other, row, mine));
           const rival = line && (!hasHad(line, row) || row.aliases.length > 0) && rivalIn(line, row, mine);
