@@ -4,12 +4,14 @@ import type { Range } from "../engine/git/model.js";
 import { runAudit } from "../engine/history/audit.js";
 import { type Context, findingsIn, guardsMeanings } from "../engine/history/context.js";
 import { withDates } from "../engine/history/releases.js";
+import type { Unguarded } from "../engine/ledger/model.js";
 import { meaningRules } from "../engine/policy/rules/catalog/meaning-changed.js";
 import { ledgerRules } from "../engine/policy/rules/index.js";
 import type { Scope } from "../engine/policy/waivers.js";
 import type { DatedRelease, TimelineStep } from "../engine/report/timeline.js";
 import type { OpenProject, RevisionOptions, RuleOptions } from "../project/open.js";
 import { type TableOptions, withTableFile } from "../project/table-file.js";
+import { describeUnguarded, unguardedIn } from "./unguarded.js";
 
 export interface AuditOptions extends RevisionOptions, RuleOptions, TableOptions {
   /** A revision, or a range such as `v1.0..main`. Default: all of `HEAD`. */
@@ -21,6 +23,8 @@ export interface AuditReport extends Report {
   timeline: TimelineStep[];
   /** Those that `history.releases` names, in the order of their names. */
   releases: DatedRelease[];
+  /** At the range's end. */
+  unguarded: Unguarded[];
   /** With `ledger`: the policy that was worked out, as TOML. */
   policy?: string;
 }
@@ -37,10 +41,15 @@ export async function auditHistory(project: OpenProject, options: AuditOptions =
     const summary = `${plural(rows, "row")} in ${plural(timeline.length, "step")} over ${plural(commits, "commit")}`;
     const checked = { commits, entries: rows, ledgers: ledgers.size, steps: timeline.length };
     const dated = await withDates(context.repository, releases);
-    const verdict = gateReport("audit", summary, { checked, findings, notes });
-    return { ...verdict, ...(policy && { policy }), timeline, releases: dated };
+    const unguarded = await unguardedIn(context.repository.snapshot(range.include[0] as string), context.policy);
+    const verdict = gateReport("audit", summary, {
+      checked,
+      findings,
+      notes: [...notes, ...describeUnguarded(unguarded)],
+    });
+    return { ...verdict, ...(policy && { policy }), timeline, releases: dated, unguarded };
   });
-  return { timeline: [], releases: [], ...report };
+  return { timeline: [], releases: [], unguarded: [], ...report };
 }
 
 /** Only an audit of everything can tell that a waiver is needed nowhere. */

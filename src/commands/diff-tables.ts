@@ -66,9 +66,8 @@ export async function compareTableFiles(
   return result;
 }
 
-async function parsedIn(snapshot: Snapshot, path: string, as: LedgerPolicy): Promise<ParsedLedger | undefined> {
-  const bytes = await snapshot.read(path);
-  return bytes && syntaxOf(as).parse(bytes, path);
+function parsedIn(snapshot: Snapshot, path: string, as: LedgerPolicy): Promise<ParsedLedger | undefined> {
+  return syntaxOf(as).read(snapshot, path);
 }
 
 /** Throws the first fault that is not one of `known`. A file may be older than its table. */
@@ -104,6 +103,9 @@ function describe(change: Change, path: string, { rules }: Conduct): TableChange
       }));
     case "renamed":
       return told("renamed", "has another name", { before: change.names?.join(", "), after: change.after.catalogId });
+    case "retired":
+      return change.before.reserves ? [] : told("retired", "was retired");
+    case "varied":
     case "redefined":
       return told("redefined", "has another pinned field", {
         before: fields(change.before),

@@ -9,8 +9,10 @@ import type { Repository } from "../engine/git/model.js";
 import { NotARepository } from "../engine/git/native/locate.js";
 import { mustResolve } from "../engine/git/repository.js";
 import { installHooks } from "../engine/hooks/install.js";
+import type { Unguarded } from "../engine/ledger/model.js";
+import { existsIn } from "../engine/ledger/paths.js";
 import type { Checkout } from "../engine/outputs/project.js";
-import { policyWithLedger } from "../engine/policy/edit.js";
+import { policyWithLedgers } from "../engine/policy/edit.js";
 import { judge } from "../engine/policy/judge.js";
 import { hasOnlyTables, POLICY_PATH } from "../engine/policy/policy.js";
 import type { LedgerEntry } from "../engine/policy/schema.js";
@@ -19,14 +21,20 @@ import { shippedFiles, withSchemaLine } from "../intrinsics/catalog/shipped.js";
 import { planArrivals } from "../intrinsics/sources/shards/update/arrivals.js";
 import { type OpenProject, type ProjectOptions, underPolicy } from "../project/open.js";
 import { catalogState } from "../project/sources.js";
-import { describeTableFile, type TableOptions } from "../project/table-file.js";
+import { describeTableFiles, type TableOptions } from "../project/table-file.js";
 import { generate } from "./generate.js";
+import { describeUnguarded, unguardedIn } from "./unguarded.js";
 
 export interface InitOptions extends ProjectOptions, TableOptions {
   /** The shipped families to start from, or to add to a catalog that exists. */
   families?: readonly string[];
   /** Whether to install the hooks and the merge driver. Default: true. */
   hooks?: boolean;
+}
+
+export interface InitReport extends Report {
+  /** With `ledger`: what those files have that could hold an ID, and is not guarded. */
+  unguarded?: Unguarded[];
 }
 
 const POLICY = `#:schema policy.schema.json
@@ -36,18 +44,17 @@ extends = "default"
 `;
 
 /** Starts a catalog that passes the main job, and installs the hooks. It replaces no file, so it can be run again. */
-export function init(project: OpenProject, options: InitOptions = {}): Promise<Report> {
+export function init(project: OpenProject, options: InitOptions = {}): Promise<InitReport> {
   return runGate("init", async () => {
     await requireWorkTree(project);
-    const entry = await describeTableFile(project, options);
+    const entries = await describeTableFiles(project, options);
+    const [entry] = entries;
     const report = await withLock(project.root, () =>
-      entry ? guardTableFile(project, entry, options) : startCatalog(project, options),
+      entry ? guardTableFiles(project, entries, options) : startCatalog(project, options),
     );
     if (report.outcome !== "pass" || options.hooks === false) return report;
-    return combineReports([
-      report,
-      await installHooks(entry ? underPolicy(project) : project, { repoRoot: project.root }),
-    ]);
+    const hooks = await installHooks(entry ? underPolicy(project) : project, { repoRoot: project.root });
+    return { ...report, ...combineReports([report, hooks]) };
   });
 }
 
@@ -104,39 +111,49 @@ async function whatIsKept({ tree, policy }: Checkout): Promise<string> {
   if (!hasOnlyTables(policy)) return `kept the catalog in ${policy.catalog.directory}/`;
   // A preset may list files that this repository does not have.
   const present: string[] = [];
-  for (const { path } of policy.ledgers) if (await tree.read(path)) present.push(path);
+  for (const { path } of policy.ledgers) if (await existsIn(tree, path)) present.push(path);
   const guarded = (present.length > 0 ? present : policy.ledgers.map(({ path }) => path)).join(", ");
   return policy.path
     ? `kept ${policy.path}, which already guards ${guarded}`
     : `the preset ${policy.preset} already guards ${guarded}, so there is no policy to save`;
 }
 
-/** Writes a policy for another project's file, or adds the file to the policy that there is. */
-async function guardTableFile(project: OpenProject, entry: LedgerEntry, options: InitOptions): Promise<Report> {
+/** Writes a policy for another project's files, or adds them to the policy that there is. */
+async function guardTableFiles(
+  project: OpenProject,
+  entries: LedgerEntry[],
+  options: InitOptions,
+): Promise<InitReport> {
   if (options.families)
     throw new CannotCheck({ message: "--ledger and --family cannot be used together", help: "leave one out" });
   const repository = await project.repository();
-  const { root, tree, policy } = await project.checkout();
-  const saved = await tree.read(POLICY_PATH);
-  const known = policy.ledgers.find(({ path }) => path === entry.path);
-  if (saved && known) {
-    return gateReport("init", `kept ${POLICY_PATH}, which already guards ${entry.path}`);
-  }
-  const start = options.start && (await mustResolve(repository, options.start));
-  const added = { ...entry, ...(start && { start }) };
-  const text = await policyWithLedger(
-    await project.checkout(),
-    added,
-    await unlistedDefaultBranch(repository, policy.history.published),
-  );
-  await applyChanges(root, new Map([[POLICY_PATH, text]]));
-  const notes = [`next, commit ${POLICY_PATH} and run: intrinsic-ledger audit`];
-  if (known && !policy.path) {
-    notes.unshift(
-      `this guess replaces what the preset ${policy.preset} knows of the file; to use the preset instead, delete ${POLICY_PATH}`,
+  const checkout = await project.checkout();
+  const { root, tree, policy } = checkout;
+  const isKnown = (entry: LedgerEntry): boolean => policy.ledgers.some(({ path }) => path === entry.path);
+  const added = entries.filter((entry) => !policy.path || !isKnown(entry));
+  const paths = (some: LedgerEntry[]): string => some.map(({ path }) => path).join(", ");
+  const notes: string[] = [];
+  if (added.length > 0) {
+    const start = options.start && (await mustResolve(repository, options.start));
+    const branch = await unlistedDefaultBranch(repository, policy.history.published);
+    const text = await policyWithLedgers(
+      checkout,
+      added.map((entry) => ({ ...entry, ...(start && { start }) })),
+      branch,
     );
+    await applyChanges(root, new Map([[POLICY_PATH, text]]));
+    if (added.some(isKnown))
+      notes.push(
+        `this guess replaces what the preset ${policy.preset} knows of the file; to use the preset instead, delete ${POLICY_PATH}`,
+      );
+    notes.push(`next, commit ${POLICY_PATH} and run: intrinsic-ledger audit`);
   }
-  return gateReport("init", `${POLICY_PATH} now guards ${entry.path}`, { notes });
+  const unguarded = await unguardedIn(tree, (await underPolicy(project).checkout()).policy);
+  const summary =
+    added.length > 0
+      ? `${POLICY_PATH} now guards ${paths(added)}`
+      : `kept ${POLICY_PATH}, which already guards ${paths(entries)}`;
+  return { ...gateReport("init", summary, { notes: [...describeUnguarded(unguarded), ...notes] }), unguarded };
 }
 
 /** The repository's default branch, if the preset's names would miss it. */

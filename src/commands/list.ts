@@ -1,12 +1,18 @@
+import { unlessCannotCheck } from "../core/errors.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
+import { policyOf } from "../engine/history/judging-policy.js";
+import { currentRevision } from "../engine/history/revision.js";
 import { compareAbiIds } from "../engine/ledger/abi-id.js";
+import { hasOnlyTables } from "../engine/policy/policy.js";
 import type { Entry } from "../intrinsics/catalog/model.js";
 import { requireFamilies, targetNamed } from "../intrinsics/catalog/names.js";
 import { openCatalog } from "../project/catalog.js";
-import type { OpenProject, ProjectOptions } from "../project/open.js";
+import type { OpenProject, RevisionOptions } from "../project/open.js";
+import { type TableOptions, withTableFile } from "../project/table-file.js";
+import type { RowsReport } from "./list-rows.js";
 
-export interface ListOptions extends ProjectOptions {
+export interface ListOptions extends RevisionOptions, TableOptions {
   family?: string;
   gpuTarget?: string;
 }
@@ -23,14 +29,19 @@ export interface ListedEntry {
   targets: string[];
 }
 
-export interface ListReport extends Report {
+export interface ListReport extends Report, Partial<Omit<RowsReport, keyof Report>> {
   /** Absent when the catalog could not be read. */
   entries?: ListedEntry[];
 }
 
-/** The active entries, by ABI ID. */
-export function list(project: OpenProject, options: ListOptions = {}): Promise<ListReport> {
+/** The active entries, by ABI ID; where there is no catalog, the rows of the tables. */
+export function list(opened: OpenProject, options: ListOptions = {}): Promise<ListReport> {
   return runGate("list", async () => {
+    const { project } = await withTableFile(opened, options);
+    const repository = await project.repository().catch(unlessCannotCheck);
+    const policy = repository && (await policyOf(project, undefined, await currentRevision(repository)));
+    if (policy && hasOnlyTables(policy)) return (await import("./list-rows.js")).listRows(project, policy);
+
     const loaded = await openCatalog(project, "list");
     if ("findings" in loaded) return loaded;
 

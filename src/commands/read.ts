@@ -1,7 +1,8 @@
 import { CannotCheck } from "../core/errors.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { snapshotAt } from "../engine/history/revision.js";
-import { mustParse } from "../engine/ledger/formats/index.js";
+import { wholeLedger } from "../engine/ledger/format.js";
+import { syntaxOf } from "../engine/ledger/formats/index.js";
 import type { Ledger } from "../engine/ledger/model.js";
 import { loadPolicy } from "../engine/policy/load.js";
 import { ledgerAt, type Policy } from "../engine/policy/policy.js";
@@ -23,8 +24,8 @@ export async function readLedger(project: OpenProject, options: ReadLedgerOption
   const { snapshot, policy } = await open(project, options);
   const paths = options.path === undefined ? policy.ledgers.map(({ path }) => path).reverse() : [options.path];
   for (const path of paths) {
-    const bytes = await snapshot.read(path);
-    if (bytes) return mustParse(ledgerAt(policy, path), bytes);
+    const parsed = await syntaxOf(ledgerAt(policy, path)).read(snapshot, path);
+    if (parsed) return wholeLedger(parsed);
   }
   throw new CannotCheck({
     path: paths[0],

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { InvalidInput } from "./errors.js";
 
 const MIB = 2 ** 20;
@@ -7,27 +8,47 @@ export const MAX_TEXT_BYTES = 128 * MIB;
 
 /** The text of a UTF-8 file, with no BOM and with LF line ends. */
 export function decodeText(bytes: Uint8Array, path: string, maxBytes: number = MAX_TEXT_BYTES): string {
+  if (bytes.length <= maxBytes && !isUtf8(bytes))
+    throw notUtf8(path, lineAt(rawText(bytes), rawText(bytes).indexOf("\ufffd")));
+  return decode(bytes, path, maxBytes);
+}
+
+/** As `decodeText`, for other people's files, whose comments may be in any encoding. Each stray byte is one U+FFFD. */
+export function decodeLoosely(bytes: Uint8Array, path: string, maxBytes: number = MAX_TEXT_BYTES): string {
+  if (bytes.subarray(0, 4).includes(0)) throw notUtf8(path, 1);
+  return decode(bytes, path, maxBytes);
+}
+
+function decode(bytes: Uint8Array, path: string, maxBytes: number): string {
   if (bytes.length > maxBytes) throw tooLarge(path, maxBytes);
-  const text = decodeUtf8(bytes, path);
+  const text = losslessText(bytes)
+    .toWellFormed()
+    .replace(/^\ufeff/, "");
   if (!text.includes("\r")) return text;
   if (text.includes("\n")) return text.replaceAll("\r\n", "\n");
   const message = "the file's lines end in CR alone";
   throw new InvalidInput({ path, line: 1, message, help: "save the file with LF or CRLF line ends" });
 }
 
-function decodeUtf8(bytes: Uint8Array, path: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    const lossy = rawText(bytes);
-    const message = "this line is not valid UTF-8; the file may be UTF-16 or in another encoding";
-    throw new InvalidInput({
-      path,
-      line: lineAt(lossy, lossy.indexOf("\ufffd")),
-      message,
-      help: "save the file as UTF-8",
+export function notUtf8(path: string, line: number): InvalidInput {
+  const message = "this line is not valid UTF-8; the file may be UTF-16 or in another encoding";
+  return new InvalidInput({ path, line, message, help: "save the file as UTF-8" });
+}
+
+/** As `rawText`, with each byte that is not UTF-8 as a lone surrogate, so that `losslessBytes` gives it back. */
+export function losslessText(bytes: Uint8Array): string {
+  if (isUtf8(bytes)) return rawText(bytes);
+  return Buffer.from(bytes)
+    .toString("latin1")
+    .replace(/[\x80-\xff]+/g, (run) => {
+      const own = Buffer.from(run, "latin1");
+      return isUtf8(own) ? own.toString() : Array.from(own, (byte) => String.fromCharCode(0xdc00 + byte)).join("");
     });
-  }
+}
+
+export function losslessBytes(text: string): Buffer {
+  const parts = text.split(/([\udc80-\udcff]+)/u);
+  return Buffer.concat(parts.map((part, n) => Buffer.from(part, n % 2 === 0 ? "utf8" : "latin1")));
 }
 
 export function tooLarge(path: string, maxBytes: number): InvalidInput {

@@ -89,6 +89,7 @@ export const auditHistory = publish("audit", auditCommand.auditHistory, auditSha
   ...noCounts(),
   timeline: [],
   releases: [],
+  unguarded: [],
 }));
 
 /** Publishes the manual of the catalog, or of another vendor's file. */
@@ -153,8 +154,13 @@ export const explain = publish(
 /** Writes the outputs that differ from what the inputs give, and removes the orphans. */
 export const generate = publish("generate", generateCommand.generate, { ...projectShape, staged: flag }, nothing);
 
-/** The active entries, by ABI ID. */
-export const list = publish("list", listCommand.list, { ...projectShape, family: text, gpuTarget: text }, nothing);
+/** The active entries, by ABI ID, or the rows of some tables. */
+export const list = publish(
+  "list",
+  listCommand.list,
+  { ...revisionShape, ...tableShape, family: text, gpuTarget: text },
+  nothing,
+);
 
 /** One ID's life in published history. */
 export const logId = publish("log", logCommand.logId, { ...auditShape, id: z.string() }, () => ({ events: [] }));

@@ -18,4 +18,8 @@ export const revisionShape: Shape<RevisionOptions> = {
   prefix: text,
 };
 
-export const tableShape: Shape<TableOptions> = { ledger: text, table: z.array(z.string()).optional(), start: text };
+export const tableShape: Shape<TableOptions> = {
+  ledger: z.union([z.string(), z.array(z.string())], "expected a path, or a list of paths").optional(),
+  table: z.array(z.string()).optional(),
+  start: text,
+};

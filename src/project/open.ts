@@ -35,7 +35,7 @@ export interface RuleOptions {
 export type OpenProject = Project<IntrinsicSource>;
 
 /** It reads nothing yet, and so cannot fail: what is wrong with the repository is reported by the gate that needs it. */
-export function projectAt(options: RevisionOptions & { ledger?: string; defaultRoot?: string } = {}): OpenProject {
+export function projectAt(options: RevisionOptions & { ledger?: unknown; defaultRoot?: string } = {}): OpenProject {
   const { repoRoot, backend, fs, prefix, policy, preset } = options;
   const choice = { policy, preset };
   const root = once(() =>

@@ -2,20 +2,21 @@ import { basename, posix, resolve } from "node:path";
 import { stringify } from "smol-toml";
 import { CannotCheck } from "../core/errors.js";
 import { below } from "../core/files.js";
+import type { Snapshot } from "../core/snapshot.js";
 import type { Repository } from "../engine/git/model.js";
 import { mustResolve } from "../engine/git/repository.js";
 import { isChosen } from "../engine/history/context.js";
-import { syntaxOf } from "../engine/ledger/formats/index.js";
+import { filesAt } from "../engine/ledger/paths.js";
 import type { LedgerEntry } from "../engine/policy/schema.js";
 import { type OpenProject, type ProjectOptions, underPolicy } from "./open.js";
 
 /** For a command that can work on any file of IDs, with no policy. */
 export interface TableOptions {
-  /** The file, relative to the current folder; with `repoRoot` or in a bare repository, relative to the root. */
-  ledger?: string;
-  /** Its tables to guard. Default: all. */
+  /** Files or globs, relative to the current folder; with `repoRoot` or in a bare repository, relative to the root. */
+  ledger?: string | readonly string[];
+  /** Their tables to guard. Default: all. */
   table?: readonly string[];
-  /** The commit from which its rows count as published. */
+  /** The commit from which their rows count as published. */
   start?: string;
 }
 
@@ -24,21 +25,22 @@ export async function withTableFile(
   project: OpenProject,
   options: TableOptions & ProjectOptions,
 ): Promise<{ project: OpenProject; policy?: string }> {
-  const entry = await describeTableFile(project, options);
-  if (!entry) return { project };
+  const entries = await describeTableFiles(project, options);
+  if (entries.length === 0) return { project };
   const start = options.start && (await mustResolve(await project.repository(), options.start));
-  const policy = { schema: 1 as const, ...(start && { history: { start } }), ledger: [entry] };
+  const policy = { schema: 1 as const, ...(start && { history: { start } }), ledger: entries };
   return { project: underPolicy(project, policy), policy: stringify(policy) };
 }
 
-/** Works out the `[[ledger]]` of a policy from the file's newest version. */
-export async function describeTableFile(
+/** Works out a policy's `[[ledger]]` for each path. */
+export async function describeTableFiles(
   project: OpenProject,
   options: TableOptions & ProjectOptions,
-): Promise<LedgerEntry | undefined> {
-  const { ledger, table, start } = options;
-  if (ledger === undefined) {
-    if (table === undefined && start === undefined) return undefined;
+): Promise<LedgerEntry[]> {
+  const { ledger = [], table, start } = options;
+  const named = [ledger].flat();
+  if (named.length === 0) {
+    if (table === undefined && start === undefined) return [];
     throw new CannotCheck({
       message: "--table and --start go with --ledger",
       help: "name the file with --ledger FILE",
@@ -50,26 +52,22 @@ export async function describeTableFile(
       help: "leave one out",
     });
   }
-  const { path, bytes } = await findFile(await project.repository(), ledger, options.repoRoot === undefined);
-  // A ledger in our own format needs no more than its path.
-  if (syntaxOf({}).parse(bytes, path).ledger) return { path };
-  const { detectTables } = await import("../engine/ledger/formats/tables/detect.js");
-  return detectTables(bytes, path, table);
+  const repository = await project.repository();
+  const { guessLedgers } = await import("./guess-ledgers.js");
+  const found = await Promise.all(named.map((path) => findFiles(repository, path, options.repoRoot === undefined)));
+  return guessLedgers(repository, new Map(found), table);
 }
 
-async function findFile(
-  repository: Repository,
-  named: string,
-  fromHere: boolean,
-): Promise<{ path: string; bytes: Uint8Array }> {
+/** A path from the root, and the first of the work tree and `HEAD` that has a file there. */
+async function findFiles(repository: Repository, named: string, fromHere: boolean): Promise<[string, Snapshot]> {
   const { root, workTree } = repository;
   const places = [...(fromHere && workTree ? [resolve(named)] : []), resolve(root, named)];
   const paths = [...new Set(places.flatMap((place) => below(root, place) ?? []))];
   const head = await repository.resolve("HEAD");
-  for (const snapshot of [workTree, head ? repository.snapshot(head) : undefined]) {
+  for (const snapshot of [workTree ?? [], head ? repository.snapshot(head) : []].flat()) {
     for (const path of paths) {
-      const bytes = await snapshot?.read(path);
-      if (bytes) return { path, bytes };
+      const [first] = await filesAt(snapshot, path);
+      if (first && (await snapshot.read(first))) return [path, snapshot];
     }
   }
   const known = head ? await repository.snapshot(head).list("") : [];

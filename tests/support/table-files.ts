@@ -6,9 +6,15 @@ import { resolveTableSpec } from "../../src/engine/policy/table-spec.js";
 export const specOf = (path: string, keys: object) =>
   resolveTableSpec({ path, ...keys }, (_key, message) => new Error(message));
 
-/** Reads a file's tables, and describes what was found. */
-export function readTables(path: string, text: string | Uint8Array, keys: object) {
-  const parsed = parseTables(Buffer.from(text), path, specOf(path, keys));
+/** Reads a file's tables, and describes what was found. `included` has the files that it may name. */
+export function readTables(
+  path: string,
+  text: string | Uint8Array,
+  keys: object = {},
+  included: Record<string, string> = {},
+) {
+  const include = (name: string) => (name in included ? { path: name, text: included[name] } : undefined);
+  const parsed = parseTables(Buffer.from(text), path, specOf(path, keys), undefined, include);
   const ledger = parsed.ledger ?? parsed.partial?.ledger;
   const slice = ({ start, end }) => text.slice(start, end);
   const describe = ({ span, id }) => [slice(span), id.kind === "written" ? slice(id.span) : id.kind];
@@ -18,6 +24,8 @@ export function readTables(path: string, text: string | Uint8Array, keys: object
     /** Each as `TABLE/NAME=ID`, with its aliases after it. */
     rows: (ledger?.rows ?? []).map((row) => [`${row.table}/${row.catalogId}=${row.abiId}`, ...row.aliases].join(" ")),
     faults: parsed.faults.map(({ line, message }) => `${line}: ${message}`),
+    /** Each as `NAME: WHY`. */
+    unguarded: () => ledger.unguarded().flatMap(({ names, why }) => names.map((name) => `${name}: ${why}`)),
     /** The text of each row, and of its ID. */
     places: () => layoutOf(ledger).rows.map(describe),
     counters: () => layoutOf(ledger).counters.map((counter) => [counter.value, ...describe(counter)]),

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { findTool } from "../../src/intrinsics/toolchain/find.js";
@@ -24,3 +25,6 @@ export function faultyLlc(path: string, text: string, command: string) {
     `input=$(cat)\ncase "$input" in *${text}*) ${command};; esac\nprintf '%s\\n' "$input" | '${llc?.path}' "$@"`,
   );
 }
+
+/** Whether a program is on `PATH`. For `test.skipIf(lacks(…))`. */
+export const hasProgram = (name: string) => spawnSync(name, ["--version"]).error === undefined;

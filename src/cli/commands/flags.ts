@@ -34,7 +34,11 @@ export function withSeconds<Flags extends { timeout?: string }>({
 }
 
 export const TABLE_FLAGS: readonly Flag[] = [
-  { flags: "--ledger <file>", description: "use this file of IDs with no policy, and guess its format" },
-  { flags: "--table <name>", description: "only this table of that file; it may be repeated", repeatable: true },
-  { flags: "--start <commit>", description: "the commit from which that file's rows count as published" },
+  {
+    flags: "--ledger <file>",
+    description: "use this file of IDs, or this glob, with no policy; it may be repeated",
+    repeatable: true,
+  },
+  { flags: "--table <name>", description: "only this table of those files; it may be repeated", repeatable: true },
+  { flags: "--start <commit>", description: "the commit from which those files' rows count as published" },
 ];

@@ -11,13 +11,18 @@ const WIDEST = 120;
 export const lookUpCommands: readonly Command[] = [
   defineCommand<ListOptions>({
     usage: "list",
-    summary: "List the entries",
+    summary: "List the entries, or the rows of some tables",
     example: "intrinsic-ledger list --gpu-target sm_90a",
-    flags: [FAMILY, { flags: "--gpu-target <target>", description: "only the entries that run on this target" }],
+    flags: [
+      FAMILY,
+      { flags: "--gpu-target <target>", description: "only the entries that run on this target" },
+      ...TABLE_FLAGS,
+    ],
     async run({ project, flags }) {
       const { list } = await import("../../commands/list.js");
-      const { listText } = await import("../text/catalog.js");
+      const { listText, rowsText } = await import("../text/catalog.js");
       const report = await list(project, flags);
+      if (report.rows) return { report, text: rowsText(report.rows) };
       if (!report.entries) return report;
       const { source, tree } = await project.checkout();
       const { targetTable } = await source.pins(tree);

@@ -1,6 +1,7 @@
 import type { CoverageReport } from "../../commands/coverage.js";
 import type { ExtractReport } from "../../commands/extract.js";
 import type { ListReport } from "../../commands/list.js";
+import type { ListedRow } from "../../commands/list-rows.js";
 import type { Report } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import { columns } from "../../engine/report/columns.js";
@@ -18,6 +19,18 @@ export function listText(report: ListReport, table?: TargetTable): string | unde
       `${abi_id}  ${id.padEnd(32)}  ${describeTargets(targets, table).padEnd(8)}  ${summary}`,
   );
   return sections(report, rows.join("\n"));
+}
+
+export function rowsText(rows: readonly ListedRow[]): string {
+  const several = rows.some(({ path }) => path !== rows[0]?.path);
+  return columns(
+    rows.map(({ path, table, abi_id, written = abi_id, catalog_id, aliases, status }) => [
+      ...(several ? [path] : []),
+      table,
+      written,
+      [catalog_id, ...aliases].join(", ") + (status === "active" ? "" : ` (${status})`),
+    ]),
+  );
 }
 
 /** With `verbose`, every entry is named. */

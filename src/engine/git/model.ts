@@ -91,8 +91,12 @@ export interface Repository {
   /** The commits on the first-parent line of `tip` that change anything at or below `paths`, oldest first. */
   firstParentChanges(tip: string, exclude: readonly string[], paths: readonly string[]): Promise<CommitSummary[]>;
 
-  /** For each commit, the files at or below `paths`. No blob is read. */
-  filesAt(commits: readonly string[], paths: readonly string[]): Promise<GitFiles[]>;
+  /** For each commit, the files at or below `paths`. No blob is read. Those that are not `wanted` may be left out. */
+  filesAt(
+    commits: readonly string[],
+    paths: readonly string[],
+    wanted?: (path: string) => boolean,
+  ): Promise<GitFiles[]>;
   readBlob(id: string): Promise<Uint8Array>;
   snapshot(commit: string): GitSnapshot;
   /** What would be committed now. A path with an unresolved conflict throws. */

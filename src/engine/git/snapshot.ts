@@ -35,14 +35,18 @@ export function isGitSnapshot(snapshot: Snapshot): snapshot is GitSnapshot {
 }
 
 /** The files at or below some paths, with their blobs' IDs. A file on disk is hashed as Git would hash it. */
-export async function filesIn(snapshot: Snapshot, paths: readonly string[]): Promise<GitFiles> {
+export async function filesIn(
+  snapshot: Snapshot,
+  paths: readonly string[],
+  wanted = (_path: string) => true,
+): Promise<GitFiles> {
   const files = new Map<string, GitFile>();
   for (const path of paths) {
     if (isGitSnapshot(snapshot)) {
       for (const [name, file] of await snapshot.files(path)) files.set(name, file);
       continue;
     }
-    for (const name of await snapshot.list(path)) {
+    for (const name of (await snapshot.list(path)).filter(wanted)) {
       const bytes = await snapshot.read(name);
       if (bytes) files.set(name, { id: blobId(bytes), mode: "100644" });
     }

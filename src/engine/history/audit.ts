@@ -7,6 +7,7 @@ import type { Release } from "../judge/graph.js";
 import { diffRows, listChanges, type RowPair } from "../ledger/diff.js";
 import { syntaxOf } from "../ledger/formats/index.js";
 import { type Row, tableOf } from "../ledger/model.js";
+import { existsIn, isAt } from "../ledger/paths.js";
 import { findPolicy } from "../policy/load.js";
 import { tableLedgers } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
@@ -146,10 +147,8 @@ function stepsBetween(
 async function misdescribed({ repository, policy }: Context, found: readonly Symptom[]): Promise<Symptom[]> {
   const problems: Symptom[] = [];
   for (const ledger of policy.path ? tableLedgers(policy) : []) {
-    const bytes = found.some(({ rule, path }) => rule === "ledger/invalid" && path === ledger.path)
-      ? undefined
-      : await repository.workTree?.read(ledger.path);
-    const parsed = bytes && syntaxOf(ledger).parse(bytes, ledger.path);
+    if (found.some(({ rule, path = "" }) => rule === "ledger/invalid" && isAt(path, ledger.path))) continue;
+    const parsed = repository.workTree && (await syntaxOf(ledger).read(repository.workTree, ledger.path));
     if (parsed && !parsed.partial?.ledger.rows.length) problems.push(...underRule("ledger/invalid", parsed.faults));
   }
   return problems;
@@ -158,7 +157,7 @@ async function misdescribed({ repository, policy }: Context, found: readonly Sym
 async function requireLedger({ repository, policy }: Context, tip: string, notes: string[]): Promise<void> {
   const paths = policy.ledgers.map(({ path }) => path);
   for (const path of paths) await requireOwnFile(repository, tip, path);
-  const onDisk = await Promise.all(paths.map((path) => repository.workTree?.read(path)));
+  const onDisk = await Promise.all(paths.map((path) => repository.workTree && existsIn(repository.workTree, path)));
   if (!onDisk.some(Boolean)) throw noLedger(paths, "this history");
   notes.push("no audited commit has a ledger");
 }

@@ -3,6 +3,7 @@ import { byText, memoize } from "../../core/memo.js";
 import { inFolder, type Snapshot } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
 import { PENDING } from "../judge/model.js";
+import { filesAt } from "../ledger/paths.js";
 import { findPolicy, loadPolicy } from "../policy/load.js";
 import { type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js";
 import { presetFor, presetNames, presetPolicy } from "../policy/presets.js";
@@ -61,7 +62,10 @@ async function movedPolicy(
   own: Policy,
 ): Promise<Policy | undefined> {
   const [ledger] = own.ledgers as [LedgerPolicy];
-  const home = { folder: repository.prefix, path: ledger.path };
+  const home = {
+    folder: repository.prefix,
+    path: (await filesAt(inFolder(end.snapshot, repository.prefix), ledger.path))[0] ?? "",
+  };
   const moved = await findMoved(repository, { ledger, holder: end, home, other: revisionOf(repository, published) });
   return moved && policyAt(repository.at(moved.folder))(published);
 }

@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { unlessInvalid } from "../../core/errors.js";
-import { once } from "../../core/memo.js";
-import { inFolder, type Snapshot } from "../../core/snapshot.js";
+import { byText, once } from "../../core/memo.js";
+import { inFolder, isWithin, type Snapshot } from "../../core/snapshot.js";
 import type { CommitSummary, GitFile, GitFiles, Repository } from "../git/model.js";
 import { filesIn } from "../git/snapshot.js";
 import { type CatalogVersion, catalogVersion } from "../judge/catalog.js";
 import { PENDING } from "../judge/model.js";
 import { conductOf } from "../ledger/conduct.js";
 import { syntaxOf } from "../ledger/formats/index.js";
+import { includedPaths } from "../ledger/formats/tables/includes.js";
+import { isAt, isGlob, rootOf } from "../ledger/paths.js";
 import type { LedgerFile, TableSpec } from "../ledger/table.js";
 import { parsePolicy } from "../policy/load.js";
 import { CATALOG_LEDGERS, type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js";
@@ -23,6 +25,8 @@ export interface TrackedLedger extends LedgerPolicy {
   paths: string[];
   /** Each way in which a policy has described it, today's first. */
   specs: (TableSpec | undefined)[];
+  /** The other files on which its IDs depend, at the tips. */
+  includes: Set<string>;
   /** No policy file lists it. */
   unlisted?: boolean;
 }
@@ -38,7 +42,11 @@ export interface Layout {
   /** The blob of that file, whether or not it can be read. */
   policyId: string | undefined;
   catalog(): CatalogVersion;
-  /** Where a ledger is, or would be. */
+  /** The watched files that it has. */
+  files(): GitFiles;
+  /** Every file that Git knows of in it. */
+  trackedFiles(): Promise<string[]>;
+  /** Where a ledger is, or would be, and its file there, or the first of them. */
   find(ledger: TrackedLedger): { path: string; file?: GitFile };
   /** Whether its catalog gives meaning to this ledger's rows. */
   isJoinedTo(ledger: TrackedLedger): boolean;
@@ -90,7 +98,7 @@ export class Layouts {
   async discover(main: string | undefined, { chains, ends, others, pending }: Sought): Promise<CommitSummary[]> {
     for (;;) {
       const watched = this.watched();
-      const changes = main ? await this.top.firstParentChanges(main, [], watched) : [];
+      const changes = main ? await this.top.firstParentChanges(main, [], watched.map(rootOf)) : [];
       const line = changes.map(({ id }) => id);
       await this.list(
         [...line, ...others, ...chains.flat(), ...ends].filter((id) => id !== PENDING),
@@ -99,6 +107,8 @@ export class Layouts {
       const tips = [...chains.flatMap((chain) => chain.slice(-1)), ...ends];
       const pairs = line.slice(-1).flatMap((newest) => tips.map((tip) => [newest, tip]));
       if (this.watched().length === watched.length) await this.explore(line, chains, pairs);
+      if (this.watched().length === watched.length)
+        await this.findIncludes([...line.slice(-1), ...chains.flatMap(([first]) => first ?? []), ...tips]);
       if (this.watched().length === watched.length) return changes;
     }
   }
@@ -127,7 +137,10 @@ export class Layouts {
   /** Every path, from Git's root, at which the project may have a ledger, a policy or a meaning. */
   private watched(): string[] {
     const meanings = this.policiesInUse().flatMap((policy) => this.context.sourceFor(policy).meanings.paths);
-    const ledgers = [...this.ledgers.flatMap(({ paths }) => paths), ...this.unlistedPaths()];
+    const ledgers = [
+      ...this.ledgers.flatMap(({ paths, includes }) => [...paths, ...includes]),
+      ...this.unlistedPaths(),
+    ];
     const paths = [POLICY_PATH, ...ledgers, ...(guardsMeanings(this.context) ? meanings : [])];
     return [...new Set(this.folders.flatMap((folder) => paths.map((path) => folder + path)))];
   }
@@ -135,9 +148,10 @@ export class Layouts {
   /** Lists the watched files of these revisions, with one question to Git, and reads their policies. */
   private async list(commits: readonly string[], pending?: Revision): Promise<void> {
     const paths = this.watched();
+    const isWatched = byText((file) => paths.some((path) => isWithin(file, path) || isAt(file, path)));
     const [listed, files] = await Promise.all([
-      this.top.filesAt(commits, paths),
-      pending && filesIn(pending.snapshot, paths),
+      this.top.filesAt(commits, paths.map(rootOf), isWatched),
+      pending && filesIn(pending.snapshot, paths.map(rootOf), isWatched),
     ]);
     const listings = commits.map((id, n): Listing => ({ ...revisionOf(this.top, id), files: listed[n] as GitFiles }));
     if (pending && files) listings.push({ ...pending, files });
@@ -172,6 +186,15 @@ export class Layouts {
     }
   }
 
+  private async findIncludes(tips: readonly string[]): Promise<void> {
+    for (const ledger of this.ledgers) {
+      for (const layout of [...new Set(tips)].map((id) => this.known(id))) {
+        const file = { spec: (listedIn(layout.policy, ledger) ?? ledger).spec, path: layout.find(ledger).path };
+        for (const path of await includedPaths(file, layout.snapshot)) ledger.includes.add(path);
+      }
+    }
+  }
+
   /** Where a ledger is guarded though no policy file lists it: as the next ABI version, or by a preset. */
   private unlistedPaths(): string[] {
     const later = this.ledgers.flatMap((ledger) =>
@@ -183,10 +206,10 @@ export class Layouts {
   private layoutOf(listing: Listing): Layout {
     const { id } = listing;
     const hasLedger = (folder: string): boolean =>
-      this.ledgers.some(({ paths }) => paths.some((path) => listing.files.has(folder + path)));
+      this.ledgers.some(({ paths }) => paths.some((path) => firstAt(listing, folder + path)));
     const hasPolicy = (folder: string): boolean => listing.files.has(folder + POLICY_PATH);
     const folder = this.folders.find(hasLedger) ?? this.folders.find(hasPolicy) ?? this.context.repository.prefix;
-    const fileAt = (path: string): GitFile | undefined => listing.files.get(folder + path);
+    const fileAt = (path: string): GitFile | undefined => listing.files.get(firstAt(listing, folder + path) ?? "");
     const policyId = fileAt(POLICY_PATH)?.id;
     const ownPolicy = policyId === undefined ? undefined : this.policies.get(policyId);
     const layouts = ownPolicy && !this.context.chosen ? [ownPolicy] : this.usual;
@@ -194,18 +217,23 @@ export class Layouts {
     const named = ledgers.map(({ path }) => path);
     const joined = ledgers.findLast((ledger) => conductOf(ledger).hasEntries && fileAt(ledger.path))?.path;
     const snapshot = inFolder(listing.snapshot, folder);
+    const files = once(
+      () =>
+        new Map(
+          [...listing.files].flatMap(([path, file]) =>
+            path.startsWith(folder) ? [[path.slice(folder.length), file] as const] : [],
+          ),
+        ),
+    );
     return {
       id,
       folder,
+      files,
+      trackedFiles: async () => (await listing.trackedFiles()).map((path) => path.slice(folder.length)),
       snapshot,
       policy: ownPolicy,
       policyId,
-      catalog: once(() => {
-        const files = [...listing.files].flatMap(([path, file]): [string, GitFile][] =>
-          path.startsWith(folder) ? [[path.slice(folder.length), file]] : [],
-        );
-        return this.catalogAmong(files, snapshot, layouts);
-      }),
+      catalog: once(() => this.catalogAmong(files(), snapshot, layouts)),
       find({ paths, path: today }) {
         const existing = paths.filter(fileAt);
         const path = existing.find((path) => named.includes(path)) ?? existing[0] ?? today;
@@ -218,7 +246,7 @@ export class Layouts {
   }
 
   /** A policy that points at no catalog hides none: the catalog is then where some other policy has had it. */
-  private catalogAmong(files: [string, GitFile][], snapshot: Snapshot, layouts: readonly Policy[]): CatalogVersion {
+  private catalogAmong(files: GitFiles, snapshot: Snapshot, layouts: readonly Policy[]): CatalogVersion {
     const catalogOf = (layout: Policy): CatalogVersion =>
       catalogVersion(this.context.sourceFor(layout).meanings, snapshot, files);
     for (const layout of new Set([...layouts, ...this.policiesInUse()])) {
@@ -286,7 +314,10 @@ export class Layouts {
   private async followMoves(ledger: TrackedLedger, chain: readonly Listing[], fromRoot: boolean): Promise<void> {
     const homes = this.folders.flatMap((folder) => ledger.paths.map((path) => ({ folder, path })));
     const homeIn = (listing?: Listing): Home | undefined =>
-      homes.find(({ folder, path }) => listing?.files.has(folder + path));
+      homes.flatMap(({ folder, path }) => {
+        const file = listing && firstAt(listing, folder + path);
+        return file ? { folder, path: file.slice(folder.length) } : [];
+      })[0];
     const lastHolder = chain.findLast(homeIn);
     const search = async (
       holder: Listing,
@@ -304,7 +335,8 @@ export class Layouts {
         ...more,
       });
       if (moved && !this.folders.includes(moved.folder)) this.folders.push(moved.folder);
-      if (moved && !this.ledgerAt(moved.path)) ledger.paths.push(moved.path);
+      if (moved && !this.ledgers.some(({ paths }) => paths.some((path) => isAt(moved.path, path))))
+        ledger.paths.push(moved.path);
       return moved !== undefined;
     };
     for (const [n, listing] of chain.entries()) {
@@ -336,8 +368,13 @@ export class Layouts {
   }
 }
 
+/** The file at a path, or the first that a glob matches. */
+function firstAt({ files }: Listing, path: string): string | undefined {
+  return isGlob(path) ? [...files.keys()].find((file) => isAt(file, path)) : files.has(path) ? path : undefined;
+}
+
 function track(ledger: LedgerPolicy): TrackedLedger {
-  return { ...ledger, paths: [ledger.path], specs: [ledger.spec] };
+  return { ...ledger, paths: [ledger.path], specs: [ledger.spec], includes: new Set() };
 }
 
 /** What a policy says of a ledger, if it lists it. */

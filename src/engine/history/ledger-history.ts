@@ -60,7 +60,13 @@ export async function historyOf(
     return {
       path,
       exists: file !== undefined,
-      content: JSON.stringify([path, file, layout.policyId, catalog?.versionBlob, ...(catalog?.files ?? [])]),
+      content: JSON.stringify([
+        path,
+        reader.contentOf(layout),
+        layout.policyId,
+        catalog?.versionBlob,
+        ...(catalog?.files ?? []),
+      ]),
       listing: listingIn(layout, ledger, context),
       isReleased: (own ?? first).released,
       starts: chosen ? [] : await startsOf(layout.policy ?? (policy.path ? undefined : policy)),

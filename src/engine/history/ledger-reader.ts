@@ -1,10 +1,12 @@
 import { CannotCheck } from "../../core/errors.js";
 import { once } from "../../core/memo.js";
+import type { Snapshot } from "../../core/snapshot.js";
 import { type GitFile, type Repository, SUBMODULE, SYMLINK } from "../git/model.js";
 import { PENDING } from "../judge/model.js";
 import { type ParsedLedger, readablePart } from "../ledger/format.js";
 import { syntaxOf } from "../ledger/formats/index.js";
 import { type Ledger, rowsOf } from "../ledger/model.js";
+import { isAt, isGlob } from "../ledger/paths.js";
 import type { TableSpec } from "../ledger/table.js";
 import type { Layout, TrackedLedger } from "./layouts.js";
 
@@ -14,7 +16,9 @@ const READ_AHEAD = 8;
 /** Reads the versions of one ledger. Most only add to the one before, so the last is kept, and the rest is parsed. */
 export class LedgerReader {
   private known: Ledger | undefined;
-  private latest: { id: string; path: string; spec: TableSpec | undefined; parsed: ParsedLedger } | undefined;
+  private latest: { content: string; spec: TableSpec | undefined; parsed: ParsedLedger | undefined } | undefined;
+  /** By ID: the blobs of the last version that was read. */
+  private blobs = new Map<string, Promise<Uint8Array>>();
   private readonly ahead = new Map<string, Promise<Uint8Array>>();
   private readonly expected: Iterator<string>;
 
@@ -31,23 +35,45 @@ export class LedgerReader {
   async read(layout: Layout, spec: TableSpec | undefined): Promise<ParsedLedger | undefined> {
     const { path, file } = layout.find(this.ledger);
     if (!file) return undefined;
-    if (!isRegular(file)) {
+    if (!isRegular(file) && !isGlob(path)) {
       const message = `the ledger is a ${file.mode === SYMLINK ? "symbolic link" : "submodule"}, and must be a file`;
       const help = "commit the file itself, or name its own path in the policy";
       return { faults: [{ path, line: 1, message, facts: [file.mode], help }] };
     }
-    const { latest } = this;
-    if (latest?.id === file.id && latest.path === path && latest.spec === spec) return latest.parsed;
+    const content = this.contentOf(layout);
+    if (this.latest?.content === content && this.latest.spec === spec) return this.latest.parsed;
     this.readAhead();
-    const reading =
-      layout.id === PENDING
-        ? layout.snapshot.read(path)
-        : (this.ahead.get(file.id) ?? this.repository.readBlob(file.id));
-    const parsed = syntaxOf({ spec }).parse((await reading) ?? new Uint8Array(), path, this.known);
-    this.ahead.delete(file.id);
-    this.known = parsed.ledger ?? this.known;
-    this.latest = { id: file.id, path, spec, parsed };
+    const parsed = await syntaxOf({ spec }).read(this.filesOf(layout, path), path, this.known);
+    this.known = parsed?.ledger ?? this.known;
+    this.latest = { content, spec, parsed };
     return parsed;
+  }
+
+  /** Equal for two revisions in which the ledger's files, and those that they include, are the same. */
+  contentOf(layout: Layout): string {
+    const { path } = layout.find(this.ledger);
+    return JSON.stringify(
+      [...layout.files()].filter(([name]) => isAt(name, path) || this.ledger.includes.has(name)).sort(),
+    );
+  }
+
+  /** A header that a build has left in the work tree is in no commit, and must give no other IDs than a commit has. */
+  private filesOf({ id, snapshot, files, trackedFiles }: Layout, path: string): Snapshot {
+    const [kept, tracked] = [this.blobs, once(trackedFiles)];
+    this.blobs = new Map();
+    return {
+      label: snapshot.label,
+      list: async () => [...files()].flatMap(([name, file]) => (isRegular(file) ? name : [])).sort(),
+      read: async (name) => {
+        const blob = files().get(name)?.id;
+        if (id === PENDING)
+          return isAt(name, path) || (await tracked()).includes(name) ? snapshot.read(name) : undefined;
+        if (!blob) return snapshot.read(name);
+        this.blobs.set(blob, kept.get(blob) ?? this.ahead.get(blob) ?? this.repository.readBlob(blob));
+        this.ahead.delete(blob);
+        return this.blobs.get(blob);
+      },
+    };
   }
 
   /**

@@ -1,6 +1,7 @@
 import { type Report, runGate } from "../../core/report.js";
 import { withChanges } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
+import { filesAt } from "../ledger/paths.js";
 import type { Policy } from "../policy/policy.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import { type Base, type BaseOptions, describeBase, findBase } from "./base.js";
@@ -90,7 +91,8 @@ async function workTreeRevision(
   const onDisk = pendingRevision(repository, "work tree");
   const { snapshot } = onDisk;
   const hidden = new Map<string, Uint8Array>();
-  for (const { path } of head ? ledgers : []) {
+  const paths = await Promise.all(ledgers.map(({ path }) => (head ? filesAt(repository.index(), path) : [])));
+  for (const path of paths.flat()) {
     if ((await snapshot.list(repository.prefix + path)).length > 0 || !(await repository.isSparse(path))) continue;
     const bytes = await repository.index().read(path);
     if (bytes) hidden.set(repository.prefix + path, bytes);

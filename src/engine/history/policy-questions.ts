@@ -1,8 +1,8 @@
 import type { Fault, Finding } from "../../core/finding.js";
 import type { Release } from "../judge/graph.js";
 import { conductOf } from "../ledger/conduct.js";
-import { readablePart } from "../ledger/format.js";
-import { syntaxOf } from "../ledger/formats/index.js";
+import { readRows } from "../ledger/formats/index.js";
+import { isAt } from "../ledger/paths.js";
 import { POLICY_PATH, type Policy } from "../policy/policy.js";
 import { presetFor } from "../policy/presets.js";
 import type { Symptom } from "../policy/rule.js";
@@ -61,9 +61,9 @@ async function filesLeftBehind({ end, earlier, ledgers }: Landing): Promise<Faul
   const faults: Fault[] = [];
   for (const ledger of ledgers.filter((one) => conductOf(one).rules.unguarded)) {
     const [was, is] = [earlier[0], end].map((layout) => listedIn(layout?.policy, ledger));
-    if (!was || !is || end.policy?.ledgers.some(({ path }) => path === was.path)) continue;
-    const bytes = await end.snapshot.read(was.path);
-    if (!bytes || !readablePart(syntaxOf(was).parse(bytes, was.path))?.rows.length) continue;
+    if (!was || !is || end.policy?.ledgers.some(({ path }) => path === was.path || isAt(was.path, path))) continue;
+    const left = await readRows(was, end.snapshot);
+    if (!left?.rows.some((_, n) => !isAt(left.pathOf?.(n) ?? was.path, is.path))) continue;
     const message = `${was.path} still has rows, and the policy now guards ${is.path} in its place`;
     faults.push({ values: { before: was.path, after: is.path }, message, help: "delete the old file, or list both" });
   }

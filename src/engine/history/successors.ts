@@ -2,8 +2,7 @@ import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Snapshot } from "../../core/snapshot.js";
 import { conductOf } from "../ledger/conduct.js";
-import { readablePart } from "../ledger/format.js";
-import { syntaxOf } from "../ledger/formats/index.js";
+import { readRows, syntaxOf } from "../ledger/formats/index.js";
 import type { Row } from "../ledger/model.js";
 import { pairByRows } from "../ledger/pairing.js";
 import type { LedgerFile } from "../ledger/table.js";
@@ -41,8 +40,7 @@ export async function predecessors<Old, New>(dropped: Sightings<Old>, listed: Si
 async function rowsIn<Of>(sightings: Sightings<Of>): Promise<Map<Of, readonly Row[]>> {
   const found = new Map<Of, readonly Row[]>();
   for (const [ledger, { file, files }] of sightings) {
-    const bytes = await files.read(file.path);
-    const rows = bytes && readablePart(syntaxOf(file).parse(bytes, file.path))?.rows;
+    const rows = (await readRows(file, files))?.rows;
     if (rows) found.set(ledger, rows);
   }
   return found;

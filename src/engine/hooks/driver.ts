@@ -4,6 +4,7 @@ import { digest } from "../../core/hash.js";
 import { shellWord } from "../../core/shell.js";
 import { workTree } from "../../core/work-tree.js";
 import { records } from "../git/run.js";
+import { isGlob } from "../ledger/paths.js";
 import type { OutputFiles } from "../outputs/files.js";
 import type { Checkout } from "../outputs/project.js";
 import type { Policy } from "../policy/policy.js";
@@ -103,6 +104,6 @@ async function outputPatterns(
 }
 
 function attributePattern(location: HookLocation, path: string, wildcard = ""): string {
-  const pattern = `${posix.join("/", location.folder, path).replace(/[*?[\\]/g, "\\$&")}${wildcard}`;
+  const pattern = `${posix.join("/", location.folder, path).replace(isGlob(path) ? /[[\\]/g : /[*?[\\]/g, "\\$&")}${wildcard}`;
   return /[\s"]/.test(pattern) ? JSON.stringify(pattern) : pattern;
 }

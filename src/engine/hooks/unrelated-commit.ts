@@ -3,6 +3,8 @@ import { gateReport, type Report, withCounts } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
 import type { Repository } from "../git/model.js";
+import { includedPaths } from "../ledger/formats/tables/includes.js";
+import { existsIn } from "../ledger/paths.js";
 import type { OutputFiles } from "../outputs/files.js";
 import { POLICY_PATH, type Policy, tableLedgers } from "../policy/policy.js";
 import { isInput } from "../policy/resolve.js";
@@ -36,7 +38,7 @@ export async function passIfUnrelated(
 /** While a guarded file is gone, its rows could change unseen wherever they went. A preset may list more than there are. */
 async function lacksGuardedFile(head: Snapshot, policy: Policy): Promise<boolean> {
   const files = policy.path ? tableLedgers(policy) : policy.ledgers;
-  const gone = (await Promise.all(files.map(({ path }) => head.list(path)))).filter((found) => found.length === 0);
+  const gone = (await Promise.all(files.map(({ path }) => existsIn(head, path)))).filter((found) => !found);
   return policy.path ? gone.length > 0 : gone.length === files.length;
 }
 
@@ -57,12 +59,15 @@ async function touchesCatalog(
   changed: readonly string[],
   policy: Policy,
   files: OutputFiles,
-  versions: readonly Snapshot[],
+  [index, head]: [Snapshot, Snapshot],
 ): Promise<boolean> {
   if (changed.some((path) => path === POLICY_PATH || ANY_LEDGER.test(path) || isInput(path, policy))) return true;
+  for (const ledger of policy.ledgers) {
+    if ((await includedPaths(ledger, head)).some((path) => changed.includes(path))) return true;
+  }
   // Outputs may share their folders with ordinary source, so it takes a look at a file to know.
   const looks = changed.filter(files.mayBeOutput).flatMap((path) =>
-    versions.map(async (version) => {
+    [index, head].map(async (version) => {
       const bytes = await version.read(path);
       return bytes !== undefined && files.isOutput(path, bytes);
     }),

@@ -68,7 +68,7 @@ function blameShifts(named: ReadonlyMap<Change, Claim>, { before, after, at }: S
 
 /** In each table, the rows that were renumbered are one finding, and so are all its rows if they leave the guard. */
 function blameTables(named: ReadonlyMap<Change, Claim>, scene: Scene): void {
-  const { after } = scene;
+  const { before, after } = scene;
   showNewHomes(named, scene);
   for (const [table, own] of groupBy(named, ([{ before }]) => before?.table)) {
     const under = (...kinds: Change["kind"][]) =>
@@ -93,6 +93,15 @@ function blameTables(named: ReadonlyMap<Change, Claim>, scene: Scene): void {
     const isWhole = leaving.length > 1 && !after.some((row) => row.table === table && isPromised(row));
     const cause = isWhole ? causeFor(leaving, "would no longer be guarded") : undefined;
     for (const [, problem] of leaving) problem.cause = cause;
+
+    // An enum's underlying type is a field of each of its rows.
+    const redefined = under("redefined") as typeof own;
+    const isUniform = new Set(redefined.map(([, { values }]) => JSON.stringify(values))).size === 1;
+    const isEvery =
+      isUniform && redefined.length === before.filter((row) => row.table === table && isPromised(row)).length;
+    const retyped = isEvery ? causeFor(redefined, "changed in the same way") : undefined;
+    for (const [, problem] of retyped ? redefined : [])
+      problem.cause = retyped && { ...retyped, values: problem.values, excerpt: problem.excerpt };
 
     for (const [, problem] of under("removed")) problem.crowd = "were removed";
     spellAsRemovals(under("removed", "vanished").filter((entry) => !closed.includes(entry)));

@@ -3,7 +3,7 @@ import type { Account } from "../ledger/account.js";
 import type { Conduct } from "../ledger/conduct.js";
 import { involvedRows } from "../ledger/diff.js";
 import { type ParsedLedger, readablePart } from "../ledger/format.js";
-import { isPromised, namesOf, type Row, sharesName } from "../ledger/model.js";
+import { isGroup, isPromised, namesOf, type Row, sharesName } from "../ledger/model.js";
 import { asIn, tablesOf } from "../ledger/pairing.js";
 import { RowIndex } from "../ledger/row-index.js";
 import { ownListing, type Version } from "./model.js";
@@ -48,8 +48,9 @@ export async function readVersion(
 
 /** What counts of a file, whichever policy read it. */
 export function readingOf(parsed: ParsedLedger | undefined, past: Account, { knownBy }: Conduct): Reading {
-  let rows = rowsIn(parsed);
+  let rows = withPublished(rowsIn(parsed), parsed?.guessed, past);
   const account = rows ? past.facing(rows) : past;
+  if (rows?.some(({ reserves }) => reserves)) rows = [...rows, ...retiredBy(rows, account)];
   const unread = parsed?.partial?.unread;
   if (rows && unread) {
     // A row that could not be read is not taken for removed.
@@ -60,6 +61,39 @@ export function readingOf(parsed: ParsedLedger | undefined, past: Account, { kno
   }
   if (rows && knownBy === "id") rows = withoutCopies(account.rows, rows);
   return { parsed, account, rows, judged: rows };
+}
+
+/** No guess takes a published row out of the guard unseen. */
+function withPublished(
+  rows: readonly Row[] | undefined,
+  guessed: readonly Row[] = [],
+  past: Account,
+): readonly Row[] | undefined {
+  const names = new Set(guessed.map(({ catalogId }) => catalogId));
+  const published = names.size > 0 ? past.rows.filter((row) => names.has(row.catalogId) && isPromised(row)) : [];
+  const kept = guessed.filter(({ catalogId, table }) =>
+    published.some((row) => row.catalogId === catalogId && (row.table === table || isGroup(table))),
+  );
+  return rows && kept.length > 0 ? [...rows, ...kept] : rows;
+}
+
+/** The published rows and ranges that a version has dropped, and whose IDs it reserves. They stay, as tombstones. */
+function retiredBy(rows: readonly Row[], account: Account): Row[] {
+  const [present, ranges] = [new RowIndex(rows), tablesOf(rows.filter(({ reserves }) => reserves))];
+  const isReserved = ({ table, abiId, reserves: [first, last] = [Number(abiId), Number(abiId)] }: Row): boolean => {
+    let next = first;
+    const own = (ranges.get(table) ?? []).map(({ reserves = [0, 0] }) => reserves).sort(([a], [b]) => a - b);
+    for (const [from, to] of own) if (from <= next && next <= to) next = to + 1;
+    return next > last;
+  };
+  return account.rows
+    .filter(
+      (row) =>
+        ranges.has(row.table) &&
+        isReserved(row) &&
+        present.at(row).length + present.named(row, row.catalogId).length === 0,
+    )
+    .map((row) => (row.status === "tombstone" ? row : { ...row, status: "tombstone" }));
 }
 
 /** The rows that could be read, and those that are held by their text. */

@@ -69,7 +69,10 @@ export function unsoundness(step: Step, rules: LedgerRules, mayBeRetired: boolea
   const inGap = gapTest([account]);
   const misplaced =
     conduct.fillsGaps || account.rows.length === 0 ? [] : added.flatMap((row) => about(row, outOfOrder.id, inGap(row)));
-  const retired = mayBeRetired ? [] : added.filter((row) => row.status === "tombstone" && !account.hasHadId(row));
+  const retired =
+    mayBeRetired || conduct.reservesIds
+      ? []
+      : added.filter((row) => row.status === "tombstone" && !account.hasHadId(row));
   const rows = step.rows?.length ? rowsOf(ledger) : [];
   const ofRows = runRules([outOfOrder, duplicate], { rows, account, conduct, at });
   return [

@@ -18,6 +18,7 @@ const IS_PAID: Partial<Record<Change["kind"], (was: Row, row: Row) => boolean>> 
   renumbered: (was, row) => was.abiId === row.abiId,
   renamed: (was, row) => namesOf(was).every((name) => namesOf(row).includes(name)),
   redefined: sameFields,
+  varied: sameFields,
 };
 
 /** What one line of published commits has given out of a ledger. It never changes: each step gives a new one. */
@@ -222,7 +223,10 @@ export class Account {
       inTables(this.rows, names),
       new RowIndex(inTables(this.former.rows, names)),
       this.debts.map(({ kind, was, now }) => ({ kind, was: renamed(was), now: now && renamed(now) })),
-      new Map([...[...this.formerTables].map(([old, table]) => [old, names.get(table) ?? table] as const), ...names]),
+      new Map([
+        ...[...this.formerTables].map(([old, table]) => [old, names.get(table) ?? table] as const),
+        ...[...names].filter(([old]) => !old.includes("\n")),
+      ]),
     );
   }
 }

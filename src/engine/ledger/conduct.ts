@@ -12,8 +12,13 @@ export interface Conduct {
   ascends: boolean;
   /** Whether a new ID may lie below a published one. */
   fillsGaps: boolean;
-  /** Whether several rows may have one ID, as names for one thing. A file that uses aliases has a better way. */
-  sharesIds: "never" | "always" | "until aliases";
+  /**
+   * Whether several rows may have one ID, as names for one thing. A file that uses aliases has a better way. Code may
+   * have synonyms, but a second name for an ID is as often a mistake.
+   */
+  sharesIds: "never" | "always" | "until aliases" | "as synonyms";
+  /** Whether a row may be retired from the start. */
+  reservesIds: boolean;
   /** Whether its rows are joined to the entries of a catalog, whose files may mention their IDs. */
   hasEntries: boolean;
 }
@@ -36,15 +41,21 @@ const STRICT: Conduct = {
   ascends: true,
   fillsGaps: false,
   sharesIds: "never",
+  reservesIds: false,
   hasEntries: true,
 };
 
-function tableConduct({ removal, allocate, shared_ids, aliases }: TableSpec): Conduct {
+/** The formats whose languages allow two names to be written with one value. */
+const WITH_SYNONYMS = ["c", "enum", "python", "go", "typescript", "xml", "tablegen"];
+
+function tableConduct({ format, removal, allocate, shared_ids, aliases }: TableSpec): Conduct {
   return {
     knownBy: "name",
     rules: {
       // A name has another ID.
       renumbered: "ledger/renumbered",
+      // It has another ID under some `#if`.
+      varied: "ledger/renumbered",
       // An ID that another row had goes to a new one.
       reused: "ledger/reused",
       // Two lines gave one ID to two names, and a merge keeps both.
@@ -64,7 +75,14 @@ function tableConduct({ removal, allocate, shared_ids, aliases }: TableSpec): Co
     questions: ["renamed", "redefined", "removed", "unguarded", "vanished", "returned", "reverted"],
     ascends: false,
     fillsGaps: allocate !== "next",
-    sharesIds: shared_ids ? (aliases ? "until aliases" : "always") : "never",
+    sharesIds: shared_ids
+      ? aliases
+        ? "until aliases"
+        : "always"
+      : WITH_SYNONYMS.includes(format)
+        ? "as synonyms"
+        : "never",
+    reservesIds: true,
     hasEntries: false,
   };
 }

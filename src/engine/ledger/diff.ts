@@ -1,5 +1,5 @@
 import { memoize } from "../../core/memo.js";
-import { isPromised, namesOf, type Row, sameFields, sameRow, sharesName } from "./model.js";
+import { isPromised, namesOf, OTHER_IDS, type Row, sameFields, sameRow, sharesName } from "./model.js";
 import { RowIndex } from "./row-index.js";
 
 export interface RowPair<Of extends Row = Row> {
@@ -17,7 +17,7 @@ export type Change = { owed?: Row; isPayback?: boolean } & (
 export interface PairChange extends RowPair {
   /** `Conduct` says what each means. The last four take an `Account` or a history to tell. */
   kind:
-    | ("renumbered" | "renamed" | "aliased" | "redefined" | "retired" | "revived" | "unguarded")
+    | ("renumbered" | "varied" | "renamed" | "aliased" | "redefined" | "retired" | "revived" | "unguarded")
     | ("reused" | "returned" | "reverted" | "merged");
   /** The name that moved or came back, or those that were lost. */
   names?: readonly string[];
@@ -74,10 +74,19 @@ function changesOf(before: Row, after: Row | undefined, isKept: (name: string) =
   if (lost.length > 0) note("renamed", lost);
   else if (gainedNames({ before, after }).length > 0 || before.catalogId !== after.catalogId) note("aliased");
   if (after.status === "placeholder" && lost.length > 0) return changes;
-  if (!sameFields(before, after)) note("redefined");
+  if (!sameFields(before, after)) note(hasNewOtherId(before, after) ? "varied" : "redefined");
   if (isPromised(before) && before.status !== after.status)
     note(after.status === "tombstone" ? "retired" : after.status === "active" ? "revived" : "unguarded");
   return changes;
+}
+
+/** Whether a row that kept its ID has, in another build, one that it had in none. */
+function hasNewOtherId(before: Row, after: Row): boolean {
+  const [had, has] = [before, after].map(({ abiId, fields }) => [abiId, ...(fields[OTHER_IDS]?.split(", ") ?? [])]) as [
+    string[],
+    string[],
+  ];
+  return before.abiId === after.abiId && has.some((id) => !had.includes(id));
 }
 
 export function gainedNames({ before, after }: { before?: Row; after: Row }): string[] {
@@ -161,7 +170,7 @@ export function listChanges(changes: readonly Change[], knownBy: KnownBy): RowCh
   return {
     added: [...changes.flatMap(({ before, after }) => (before ? [] : after)), ...moved.map(({ after }) => after)],
     removed: [...changes.flatMap(({ before, after }) => (after ? [] : before)), ...movedRows],
-    changed: pairs("renumbered", "renamed", "aliased", "redefined", "unguarded").filter(
+    changed: pairs("renumbered", "varied", "renamed", "aliased", "redefined", "unguarded").filter(
       ({ before }) => !movedRows.has(before),
     ),
     renumbered,

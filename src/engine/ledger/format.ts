@@ -1,5 +1,6 @@
 import { InvalidInput } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
+import type { Snapshot } from "../../core/snapshot.js";
 import type { LedgerMerge, MergeInput, MergeOptions } from "./merge.js";
 import type { Ledger, Row } from "./model.js";
 
@@ -7,6 +8,8 @@ import type { Ledger, Row } from "./model.js";
 export interface Syntax {
   /** Never throws for the content. `known` is an earlier version, which may spare some of the work. */
   parse(bytes: Uint8Array, path: string, known?: Ledger): ParsedLedger;
+  /** The same for a ledger's path, which may be a glob, with the files that it needs; `undefined` if there is no such file. */
+  read(files: Snapshot, path: string, known?: Ledger): Promise<ParsedLedger | undefined>;
   /** A published row keeps its ID and its bytes, and the drafts follow. */
   merge(versions: MergeInput, options?: MergeOptions): LedgerMerge;
   /** Whether the rows lie among other text, so that people may reshape the file, and settle conflicts in that text. */
@@ -23,6 +26,8 @@ export interface ParsedLedger<Of extends Row = Row> {
   isEmpty?: boolean;
   /** What stands in a table as a counter, each as `TABLE/NAME`. */
   counters?: ReadonlySet<string>;
+  /** What seems to be no row, as the row that it stays if one of its name was published. */
+  guessed?: readonly Row[];
   /** What could be read of a file with faults, so that one bad row does not hide the findings in the others. */
   partial?: {
     ledger: Ledger<Of>;

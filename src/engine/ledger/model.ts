@@ -20,6 +20,10 @@ export interface Row {
   fields: Readonly<Record<string, string>>;
   /** A placeholder keeps an ID for a later row, and a provisional row may still change or go. */
   status: "active" | "tombstone" | "placeholder" | "provisional";
+  /** Its ID as its file writes it, if that is in hex. */
+  written?: string;
+  /** For a range that is kept from use: its first and its last ID. */
+  reserves?: readonly [number, number];
   /** In our own format: the name that joins it to its entry in the catalog. */
   operationKey?: string;
   /** In our own format: the parts of `fields.signature`. */
@@ -33,6 +37,15 @@ export interface AbiRow extends Row {
   signature: Signature;
 }
 
+/** Some things in a file that could hold IDs, and are not guarded by their numbers. */
+export interface Unguarded {
+  path: string;
+  /** Of the first. */
+  line: number;
+  names: string[];
+  why: string;
+}
+
 export interface Ledger<Of extends Row = Row> {
   path: string;
   schema: number;
@@ -40,6 +53,10 @@ export interface Ledger<Of extends Row = Row> {
   rows: readonly Of[];
   /** The line on which `rows[index]` starts. */
   lineOf(index: number): number;
+  /** The file that holds `rows[index]`, if `path` is a glob. */
+  pathOf?(index: number): string;
+  /** @internal */
+  unguarded?(): Unguarded[];
   /** @internal The line of `schema` or `intrinsic_abi`. */
   headerLine?(key: string): number;
   /** @internal The description by which it was read. */
@@ -51,6 +68,9 @@ export const OPERATION_KEY = /^[a-z0-9_]+(?:\.[a-z0-9_]+)*$/;
 
 /** The name of a table that its file does not name. A file's own name would not last through a rename. */
 export const UNNAMED_TABLE = "ids";
+
+/** The field that lists the IDs which a row has in other builds. */
+export const OTHER_IDS = "ID in other builds";
 
 export const NO_ALIASES: readonly string[] = [];
 
@@ -88,6 +108,16 @@ export function isPromised({ status }: Row): boolean {
 /** Whether its ID is not a number but the text that gives it, as in `(sizeof(long) * 100)`. */
 export function isHeld({ abiId }: Row): boolean {
   return abiId[0] === "(";
+}
+
+/** Whether a table is only a run of constants, to which the next version may give other bounds. */
+export function isGroup(table: string): boolean {
+  return table.includes("*");
+}
+
+/** Whether a row's name would suit a counter. Only its value, its place or its history can make it one. */
+export function mayCount(name: string): boolean {
+  return /count|cnt|num|max|last|end|total|size|limit|next|version|current|latest|sentinel/i.test(name);
 }
 
 export function sameFields({ fields: one }: Row, { fields: other }: Row): boolean {
@@ -142,8 +172,13 @@ export function describeSignature({ safe, arguments: args, result }: Signature):
 }
 
 /** `i0030 (dp4a_s32)`, or `Op 61 (OpLoad)`. */
-export function describeRow({ table, abiId, catalogId }: Pick<Row, "abiId" | "catalogId"> & Partial<Row>): string {
-  return `${describeId(table, abiId)} (${catalogId})`;
+export function describeRow(row: Pick<Row, "abiId" | "catalogId"> & Partial<Row>): string {
+  return `${describeId(row.table, shownId(row))} (${row.catalogId})`;
+}
+
+/** For messages. Waivers and JSON have the ID in decimal. */
+export function shownId({ written, abiId }: Pick<Row, "abiId" | "written">): string {
+  return written ?? abiId;
 }
 
 /** `i0030`, `Op 61`, or `ID 61` where the file gives its table no name. */

@@ -1,5 +1,5 @@
 import { groupBy } from "../../core/group.js";
-import { namesOf, type Row } from "./model.js";
+import { isGroup, namesOf, type Row } from "./model.js";
 
 /**
  * Pairs what vanished with what appeared, be they tables or files. Two are the same if they share more than half of the
@@ -30,10 +30,33 @@ export function tablesOf(rows: readonly Row[]): Map<string, Row[]> {
   return groupBy(rows, ({ table }) => table);
 }
 
-/** From each table's name in one version to its other name in a later one. */
+/** From each table's name in one version to its other name in a later one. A row that changed its group is listed by itself. */
 export function renamedTables(before: readonly Row[], after: readonly Row[]): Map<string, string> {
   const [olds, news] = [tablesOf(before), tablesOf(after)];
-  return pairByRows(onlyIn(olds, news), onlyIn(news, olds));
+  return new Map([...pairByRows(onlyIn(olds, news), onlyIn(news, olds)), ...regrouped(olds, news)]);
+}
+
+/** A new comment or blank line can split a group of constants. Each row goes by its name, and a removed one with the most. */
+function regrouped(olds: Map<string, Row[]>, news: Map<string, Row[]>): [string, string][] {
+  const groups = (tables: Map<string, Row[]>): [string, Row[]][] => [...tables].filter(([table]) => isGroup(table));
+  const homes = groupBy(
+    groups(news).flatMap(([, rows]) => rows),
+    ({ catalogId }) => catalogId,
+  );
+  return groups(olds).flatMap(([table, rows]) => {
+    const homeOf = ({ catalogId }: Row): string | undefined => {
+      const namesakes = homes.get(catalogId);
+      return namesakes?.some((row) => row.table === table) ? table : namesakes?.[0].table;
+    };
+    const parts = [...groupBy(rows, homeOf)].filter((part): part is [string, [Row]] => part[0] !== undefined);
+    const [[most] = [table], ...others] = parts.sort(([, a], [, b]) => b.length - a.length);
+    const strays = others.flatMap(([home, own]) => own.map((row): [string, string] => [strayKey(row), home]));
+    return most === table ? strays : [[table, most], ...strays];
+  });
+}
+
+function strayKey({ table, catalogId }: Row): string {
+  return `${table}\n${catalogId}`;
 }
 
 /**
@@ -57,7 +80,11 @@ function onlyIn(these: Map<string, Row[]>, those: Map<string, Row[]>): Map<strin
 
 /** The rows, with some of their tables under other names. */
 export function inTables(rows: readonly Row[], names: ReadonlyMap<string, string>): readonly Row[] {
-  return names.size === 0 ? rows : rows.map((row) => ({ ...row, table: names.get(row.table) ?? row.table }));
+  if (names.size === 0) return rows;
+  return rows.map((row) => {
+    const table = (isGroup(row.table) && names.get(strayKey(row))) || names.get(row.table);
+    return table === undefined ? row : { ...row, table };
+  });
 }
 
 /** The rows of one version, each in its table as another version names it. */

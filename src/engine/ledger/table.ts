@@ -1,4 +1,15 @@
-export const TABLE_FORMATS = ["json", "yaml", "toml", "enum", "struct", "pattern"] as const;
+/** The formats in which the policy says where the rows are. */
+export const DATA_FORMATS: readonly string[] = ["json", "yaml", "toml"];
+/** Those in which people declare their IDs in code. */
+export const SOURCE_LANGUAGES: readonly string[] = ["c", "flatbuffers", "proto", "rust", "python", "go", "typescript"];
+
+export const TABLE_FORMATS = [
+  ...(["json", "yaml", "toml", "csv", "xml", "tablegen", "pattern"] as const),
+  ...(["c", "flatbuffers", "proto", "rust", "python", "go", "typescript", "enum", "struct"] as const),
+] as const;
+
+/** A format that has a reader of its own. */
+export type Language = Exclude<(typeof TABLE_FORMATS)[number], "enum" | "struct">;
 
 /**
  * How another project's file holds its tables of IDs, and what its owners allow. The keys are the policy's, and
@@ -40,6 +51,7 @@ export interface TableSpec {
 
 /** A ledger's file, and how it is written. */
 export interface LedgerFile {
+  /** For tables, it may be a glob. */
   path: string;
   /** Present for another project's tables. */
   spec?: TableSpec;

@@ -5,6 +5,7 @@ import { appendToList } from "../../core/merge/toml-list.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { rawText } from "../../core/text.js";
 import { type Statement, scanToml } from "../../core/toml-layout.js";
+import { existsIn } from "../ledger/paths.js";
 import { parsePolicy } from "./load.js";
 import { POLICY_PATH, type Policy, type Waiver } from "./policy.js";
 import { readPreset } from "./presets.js";
@@ -12,21 +13,21 @@ import type { LedgerEntry } from "./schema.js";
 
 /** A policy's text, as it was saved, with an unreleased ledger after its others. */
 export function withUnreleasedLedger(text: string, policy: Policy, path: string): string {
-  return withLedger(text, { path, released: false }, impliedLedgers(policy));
+  return withLedgers(text, [{ path, released: false }], impliedLedgers(policy));
 }
 
-/** The text of the work tree's policy with one more ledger. `branch` is the default one, if the preset would miss it. */
-export async function policyWithLedger(
+/** The text of the work tree's policy with more ledgers. `branch` is the default one, if the preset would miss it. */
+export async function policyWithLedgers(
   { tree, policy }: { tree: Snapshot; policy: Policy },
-  entry: LedgerEntry,
+  entries: readonly LedgerEntry[],
   branch: string | undefined,
 ): Promise<string> {
   const inUse: LedgerEntry[] = [];
   for (const implied of impliedLedgers(policy)) {
-    if (implied.path !== entry.path && (await tree.read(implied.path))) inUse.push(implied);
+    if (!entries.some(({ path }) => path === implied.path) && (await existsIn(tree, implied.path))) inUse.push(implied);
   }
   const saved = await tree.read(POLICY_PATH);
-  const text = withLedger(saved ? rawText(saved) : newPolicy(policy.preset, branch), entry, inUse);
+  const text = withLedgers(saved ? rawText(saved) : newPolicy(policy.preset, branch), entries, inUse);
   // This throws rather than let a policy be saved that could not be read again.
   parsePolicy(Buffer.from(text), POLICY_PATH);
   return text;
@@ -46,8 +47,8 @@ function impliedLedgers({ preset, ledger }: Policy): readonly LedgerEntry[] {
 }
 
 /** A list takes the place of the preset's, so a policy that had none must now name the `implied` ledgers too. */
-function withLedger(text: string, entry: LedgerEntry, implied: readonly LedgerEntry[]): string {
-  return withItems(text, "ledger", statementsOf(text, "ledger").length > 0 ? [entry] : [...implied, entry]);
+function withLedgers(text: string, entries: readonly LedgerEntry[], implied: readonly LedgerEntry[]): string {
+  return withItems(text, "ledger", statementsOf(text, "ledger").length > 0 ? entries : [...implied, ...entries]);
 }
 
 /** A policy's text without the waivers at some places in its list, and with others after the rest. */

@@ -1,5 +1,6 @@
 import type { Severity } from "../../core/finding.js";
 import { conductOf } from "../ledger/conduct.js";
+import { isAt } from "../ledger/paths.js";
 import type { LedgerFile } from "../ledger/table.js";
 import type { PolicyFile } from "./schema.js";
 
@@ -114,9 +115,9 @@ export function currentLedger(policy: Policy): LedgerPolicy {
   return ledgerAt(policy, policy.ledger);
 }
 
-/** The policy's ledger at a path, or else a released one in the usual format. */
+/** What the policy says of one file, or else a released one in the usual format. */
 export function ledgerAt({ ledgers }: Policy, path: string): LedgerPolicy {
-  return ledgers.find((ledger) => ledger.path === path) ?? { path, released: true };
+  return { released: true, ...ledgers.find((ledger) => isAt(path, ledger.path)), path };
 }
 
 /** The part of a policy that decides what a fault counts for. */

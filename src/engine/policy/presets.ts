@@ -6,6 +6,7 @@ import { byText, once } from "../../core/memo.js";
 import { didYouMean } from "../../core/near.js";
 import { packagePath } from "../../core/package.js";
 import type { Snapshot } from "../../core/snapshot.js";
+import { existsIn } from "../ledger/paths.js";
 import type { Policy } from "./policy.js";
 import { resolvePolicy } from "./resolve.js";
 import type { PolicyFile, PresetName } from "./schema.js";
@@ -40,6 +41,6 @@ export async function presetFor(snapshot: Snapshot): Promise<Policy | undefined>
 }
 
 export async function hasLedgerOf({ ledgers }: Policy, snapshot: Snapshot): Promise<boolean> {
-  for (const { path } of ledgers) if ((await snapshot.list(path)).length > 0) return true;
+  for (const { path } of ledgers) if (await existsIn(snapshot, path)) return true;
   return false;
 }

@@ -4,6 +4,7 @@ import { InvalidInput } from "../../core/errors.js";
 import { isWithin } from "../../core/snapshot.js";
 import type { KeyPath } from "../../core/toml-layout.js";
 import { conductOf } from "../ledger/conduct.js";
+import { isAt } from "../ledger/paths.js";
 import type { Generator, LedgerPolicy, Policy, Waiver } from "./policy.js";
 import type { LedgerEntry, PolicyFile } from "./schema.js";
 import { checkPattern, resolveTableSpec } from "./table-spec.js";
@@ -131,7 +132,7 @@ function tidy(path: string): string {
 
 /** Whether a change to this file can change the outputs or the verdict. */
 export function isInput(path: string, policy: Policy): boolean {
-  return path === policy.path || policy.catalog.inputs.some((input) => isWithin(path, input));
+  return path === policy.path || policy.catalog.inputs.some((input) => isWithin(path, input) || isAt(path, input));
 }
 
 /** Equal for two policies that name the same commands and modules. */

@@ -27,7 +27,7 @@ export const policyKeys = once(() => {
   const oneOrMore = z.union([text, texts.min(1)]);
 
   const ledger = z.strictObject({
-    path,
+    path: path.describe("The file. For tables it may be a glob, among whose files a table may move."),
     released: z.boolean().optional().describe("false: its rows may still change. Default: true."),
     format: z.enum(TABLE_FORMATS).optional().describe("How the tables are written. Default: by the file's extension."),
     rows: oneOrMore.optional().describe("In JSON, YAML or TOML: the path to the rows, such as kinds[name].values[]."),
@@ -39,7 +39,11 @@ export const policyKeys = once(() => {
     pinned: texts.optional().describe("The fields that should not change once a row is published."),
     row: text.optional().describe("In any other text: the pattern of a row, with the groups name and id."),
     tables: texts.min(1).optional().describe("Globs of the tables that are guarded. Default: all."),
-    ignore: texts.optional().describe("What stands in a table and is no row: globs of names, or FIELD = GLOB."),
+    ignore: texts
+      .optional()
+      .describe(
+        "What stands in a table and is no row: globs of names, or FIELD = GLOB. !NAME is a row, whatever it seems.",
+      ),
     placeholder: texts.optional().describe("The rows that keep an ID for a later row."),
     provisional: texts.optional().describe("The rows that may still change or go."),
     counters: texts.optional().describe("The numbers, in or beside a table, that follow its highest ID."),

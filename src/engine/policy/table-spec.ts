@@ -2,32 +2,31 @@ import { posix } from "node:path";
 import { stepsOf } from "../ledger/formats/tables/data/path.js";
 import { formatOfExtension } from "../ledger/formats/tables/extensions.js";
 import { groupNames } from "../ledger/formats/tables/pattern/matches.js";
-import type { TableSpec } from "../ledger/table.js";
+import { isGlob } from "../ledger/paths.js";
+import { DATA_FORMATS as DATA, type TableSpec } from "../ledger/table.js";
 import type { LedgerEntry } from "./schema.js";
 
 /** Makes the error for one of the entry's keys. */
 type Refusal = (key: string, message: string, help: string) => Error;
 
-const DATA = ["json", "yaml", "toml"];
 /** The keys that only some formats have. */
 const FORMATS_OF_KEY: Partial<Record<keyof TableSpec, readonly string[]>> = {
-  rows: DATA,
-  id: DATA,
-  name: DATA,
-  aliases: [...DATA, "pattern"],
-  pinned: [...DATA, "pattern", "enum", "struct"],
+  rows: [...DATA, "xml"],
+  id: [...DATA, "csv", "xml", "c", "tablegen"],
+  name: [...DATA, "csv", "xml", "c", "tablegen"],
+  aliases: [...DATA, "csv", "xml", "pattern"],
   row: ["pattern"],
 };
 
-/** What a `[[ledger]]` says of another project's tables; `undefined` if it has none of their keys. */
+/** What a `[[ledger]]` says of another project's tables; `undefined` if neither a key nor its path says that it has any. */
 export function resolveTableSpec(entry: LedgerEntry, refuse: Refusal): TableSpec | undefined {
   const { path, released: _released, ...keys } = entry;
   const given = Object.keys(keys).filter((key) => keys[key as keyof typeof keys] !== undefined);
-  if (given[0] === undefined) return undefined;
   const format = keys.format ?? (keys.row === undefined ? formatOfExtension(path) : "pattern");
+  if (given.length === 0 && !isGlob(path) && (!format || DATA.includes(format))) return undefined;
   if (!format) {
     const message = `the format of ${posix.basename(path)} cannot be told from its name`;
-    throw refuse(given[0], message, "add `format`, or a pattern as `row`");
+    throw refuse(given[0] ?? "path", message, "add `format`, or a pattern as `row`");
   }
   for (const key of given) {
     const formats = FORMATS_OF_KEY[key as keyof TableSpec];

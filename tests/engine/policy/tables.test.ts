@@ -15,7 +15,7 @@ test.each([
   ['path = "a.json"\nrows = "ops"', "`ops` does not end at rows"],
   ['path = "a.json"\nrows = "ops[[]"', "is not a path"],
   ['path = "a.json"\nrows = []', "rows"],
-  ['path = "a.h"\nrows = "ops[]"', "`rows` means nothing in the format enum"],
+  ['path = "a.h"\nrows = "ops[]"', "`rows` means nothing in the format c"],
   ['path = "a.txt"\nformat = "pattern"', "this format needs a pattern"],
   ['path = "a.txt"\nrow = "(?<id>1)"', "no group named name"],
   ['path = "a.txt"\nrow = "(?<name>a)(?=b)"', "this pattern cannot be used"],

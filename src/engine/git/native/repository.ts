@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CannotCheck } from "../../../core/errors.js";
+import { byText } from "../../../core/memo.js";
 import type { Snapshot } from "../../../core/snapshot.js";
 import { workTree } from "../../../core/work-tree.js";
 import type { Commit, CommitSummary, GitFile, GitFiles, GitSnapshot, Range, Repository } from "../model.js";
@@ -166,7 +167,11 @@ export class NativeRepository implements Repository {
   }
 
   /** Lists the first commit, then takes each as a change to the one before: two processes for any number. */
-  async filesAt(commits: readonly string[], paths: readonly string[]): Promise<GitFiles[]> {
+  async filesAt(
+    commits: readonly string[],
+    paths: readonly string[],
+    wanted = (_path: string) => true,
+  ): Promise<GitFiles[]> {
     const [first, ...rest] = new Set(commits);
     if (first === undefined) return [];
     const pairs = rest.map((id, n) => `${id} ${rest[n - 1] ?? first}\n`).join("");
@@ -174,15 +179,17 @@ export class NativeRepository implements Repository {
       this.listTree(first, paths),
       pairs && this.git(["diff-tree", "--stdin", "--always", "--raw", ...DIFF, ...this.pathspec(paths)], pairs),
     ]);
-    const found = new Map([[first, start]]);
+    let files = new Map([...start].filter(([path]) => wanted(path)));
+    const found = new Map([[first, files]]);
     const items = records(output);
-    let files = start;
     for (let at = 0; at < items.length; ) {
       const commit = items[at++] as string;
-      if (items[at]?.startsWith(":")) files = new Map(files);
+      const unchanged = files;
       while (items[at]?.startsWith(":")) {
         const [, mode = "", , id = "", status] = (items[at++] as string).split(" ");
         const path = (items[at++] as string).slice(this.prefix.length);
+        if (!wanted(path)) continue;
+        if (files === unchanged) files = new Map(files);
         if (status === "D") files.delete(path);
         else files.set(path, { id, mode });
       }
@@ -221,14 +228,22 @@ export class NativeRepository implements Repository {
 
   snapshot(commit: string): GitSnapshot {
     const find = sharedListings((paths) => this.listTree(commit, paths));
+    const treeAt = byText((folder) => this.objects.read(`${commit}:${folder}`));
+    // `cat-file` says "missing" of an absent path and of an absent blob alike. The tree above it tells them apart.
+    const isAbsent = async (path: string): Promise<boolean> => {
+      const [, folder = "", name] = /^(?:(.*)\/)?(.*)$/.exec(path) ?? [];
+      const tree = await treeAt(folder);
+      return tree ? !tree.content.includes(` ${name}\0`) : folder !== "" && isAbsent(folder);
+    };
     const listed = gitSnapshot(`commit ${shortId(commit)}`, find, (id) => this.readBlob(id));
     return {
       ...listed,
       commit,
       read: async (path) => {
-        // `cat-file` says "missing" of an absent path and of an absent blob alike, so only its "yes" is taken.
-        const object = /[\r\n]/.test(path) ? undefined : await this.objects.read(`${commit}:${this.prefix}${path}`);
-        return object?.type === "blob" ? object.content : listed.read(path);
+        if (/[\r\n]/.test(path)) return listed.read(path);
+        const object = await this.objects.read(`${commit}:${this.prefix}${path}`);
+        if (object?.type === "blob") return object.content;
+        return (await isAbsent(this.prefix + path)) ? undefined : listed.read(path);
       },
     };
   }

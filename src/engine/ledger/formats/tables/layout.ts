@@ -1,3 +1,4 @@
+import type { ParsedLedger } from "../../format.js";
 import type { Ledger } from "../../model.js";
 
 export interface Span {
@@ -7,9 +8,10 @@ export interface Span {
 
 /**
  * How a number is given. A `written` one has a span, which lies inside any quotes, and may hold an expression. One that
- * `follows` is one more than the enumerator before it. A `position` is the row's place in its table.
+ * `follows` is one more than the enumerator before it. A `position` is the row's place in its table. An `implied` one
+ * is of a row that has no text of its own: its span is that of the macro, the `#include` or the other row that gives it.
  */
-export type NumberPlace = { kind: "written"; span: Span } | { kind: "follows" } | { kind: "position" };
+export type NumberPlace = { kind: "written"; span: Span } | { kind: "follows" | "position" | "implied" };
 
 export interface RowPlace {
   /** The row's own text: with YAML's dash or TOML's header, and with no indent, comma or comment around it. */
@@ -33,6 +35,8 @@ export interface TableLayout {
 export interface TableLedger extends Ledger {
   /** Worked out on first use, since it may take a slower parser. */
   layout(): TableLayout;
+  /** Reads another version of the file, beside the same included files. */
+  reread(bytes: Uint8Array): ParsedLedger;
 }
 
 /** For a ledger that a table's format read. */

@@ -1,18 +1,19 @@
 import { conflictMarkers } from "../../../../core/document.js";
 import { InvalidInput } from "../../../../core/errors.js";
 import type { Fault } from "../../../../core/finding.js";
-import { decodeText } from "../../../../core/text.js";
+import { decodeLoosely, lineAt, notUtf8 } from "../../../../core/text.js";
 import { MAX_FAULTS } from "../../../../core/validate.js";
 import type { ParsedLedger } from "../../format.js";
 import type { Ledger } from "../../model.js";
 import { rowsOf } from "../../model.js";
 import type { TableSpec } from "../../table.js";
 import { classifyItems, rowFinder } from "./classify.js";
+import { NO_INCLUDES } from "./includes.js";
 import { rowsAfter } from "./known-rows.js";
 import { lineIndex, type TableLedger } from "./layout.js";
 import { lazyPlaces, offsetOf, type TableFile } from "./places.js";
 import { keepForNext, readVersion } from "./read-version.js";
-import { READERS } from "./readers.js";
+import { readerOf } from "./readers.js";
 import { type Item, snippet } from "./reading.js";
 
 export const MAX_TABLE_BYTES = 16 * 2 ** 20;
@@ -21,9 +22,15 @@ export const MAX_TABLE_BYTES = 16 * 2 ** 20;
  * Never throws for the content. `known` is an earlier version, whose unchanged rows are shared. The result keeps
  * `bytes`, so do not change them afterwards.
  */
-export function parseTables(bytes: Uint8Array, path: string, spec: TableSpec, known?: Ledger): ParsedLedger {
+export function parseTables(
+  bytes: Uint8Array,
+  path: string,
+  spec: TableSpec,
+  known?: Ledger,
+  include = NO_INCLUDES,
+): ParsedLedger {
   try {
-    return readTables({ bytes, path, spec }, known);
+    return readTables({ bytes, path, spec, include }, known);
   } catch (error) {
     if (error instanceof InvalidInput) return { faults: [{ facts: ["syntax"], ...error.fault }] };
     throw error;
@@ -31,38 +38,54 @@ export function parseTables(bytes: Uint8Array, path: string, spec: TableSpec, kn
 }
 
 function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
-  const { bytes, path, spec } = file;
-  const text = decodeText(bytes, path, MAX_TABLE_BYTES);
+  const { bytes, path, spec, include } = file;
+  const text = decodeLoosely(bytes, path, MAX_TABLE_BYTES);
   const version = readVersion(text, file, known);
   let { items } = version;
   let classified = classifyItems(items, spec);
   // Only the slow reading can say where a fault is.
   if (classified.unread.length > 0 && !version.hasPlaces) {
-    items = READERS[spec.format].read(text, path, spec);
+    items = readerOf(spec, path).read(text, path, spec, include);
     classified = classifyItems(items, spec);
   }
   const { unread } = classified;
-  if (classified.rows.length === 0 && unread.length === 0) return { faults: [noRows(path, spec)], isEmpty: true };
+  const conflict = text.includes("<<<<<<<") && conflictMarkers(text, path);
+  if (conflict) throw conflict;
+  const garbled = text.includes("\ufffd") && classified.rows.find(({ name }) => name.includes("\ufffd"));
+  if (garbled) throw notUtf8(path, lineAt(text, text.indexOf(garbled.name)));
+  if (classified.rows.length + classified.guessed.size + unread.length === 0)
+    return { faults: [noRows(path, spec)], isEmpty: true };
 
-  const find = rowFinder(spec);
+  const find = rowFinder(spec, text);
   const makeRow = rowsAfter(rowsOf(known));
   const rows = classified.rows.map((item) => {
     item.row ??= makeRow(find(item));
     return item.row;
   });
   const offsets = version.hasPlaces ? classified.rows.map(offsetOf) : undefined;
-  const ledger: TableLedger = { path, schema: 1, intrinsicAbi: 1, rows, spec, ...lazyPlaces(file, offsets) };
+  const ledger: TableLedger = {
+    path,
+    schema: 1,
+    intrinsicAbi: 1,
+    rows,
+    spec,
+    ...lazyPlaces(file, offsets),
+    reread: rereader(file),
+  };
   keepForNext(ledger, version);
   const counters = new Set(classified.counters.map(({ table, name }) => `${table}/${name}`));
-  if (unread.length === 0) return { ledger, faults: [], counters };
-  const conflict = conflictMarkers(text, path);
-  if (conflict) throw conflict;
-  const lineAt = lineIndex(text);
+  const guessed = [...classified.guessed].map(([item, status]) => ({ ...find(item), status }));
+  if (unread.length === 0) return { ledger, faults: [], counters, guessed };
+  const lineOf = lineIndex(text);
   const causes = unread.filter((item, index) => !followsFrom(unread[index - 1], item));
-  const faults = causes.slice(0, MAX_FAULTS).map((item) => unreadFault(item, path, lineAt(offsetOf(item))));
+  const faults = causes.slice(0, MAX_FAULTS).map((item) => unreadFault(item, path, lineOf(offsetOf(item))));
   const ids = heldIds(items, text);
   const held = unread.map((item) => structuredClone({ ...find(item), abiId: `(${ids.get(item)})` }));
-  return { faults, counters, partial: { ledger, unread: namesIn(unread), held, headerFaults: [] } };
+  return { faults, counters, guessed, partial: { ledger, unread: namesIn(unread), held, headerFaults: [] } };
+}
+
+function rereader({ path, spec, include }: TableFile): TableLedger["reread"] {
+  return (bytes) => parseTables(bytes, path, spec, undefined, include);
 }
 
 /** Each item's ID as far as its text tells it. In `A = 1, B = WIDE, C, D`, those are `1`, `WIDE`, `WIDE + 1` and `WIDE + 2`. */

@@ -1,15 +1,19 @@
+import { groupBy } from "../../../../core/group.js";
 import { once } from "../../../../core/memo.js";
-import { decodeText, rawText } from "../../../../core/text.js";
+import { decodeLoosely, losslessText } from "../../../../core/text.js";
+import type { Unguarded } from "../../model.js";
 import type { TableSpec } from "../../table.js";
-import { classifyItems } from "./classify.js";
+import { type ClassifiedItems, classifyItems } from "./classify.js";
+import type { FindInclude } from "./includes.js";
 import { asStored, type CounterPlace, lineIndex, type RowPlace, type TableLedger } from "./layout.js";
-import { READERS } from "./readers.js";
+import { readerOf } from "./readers.js";
 import type { Item } from "./reading.js";
 
 export interface TableFile {
   bytes: Uint8Array;
   path: string;
   spec: TableSpec;
+  include: FindInclude;
 }
 
 /**
@@ -17,30 +21,37 @@ export interface TableFile {
  * rows, if the first reading gave them.
  */
 export function lazyPlaces(
-  { bytes, path, spec }: TableFile,
+  { bytes, path, spec, include }: TableFile,
   offsets: readonly number[] | undefined,
-): Pick<TableLedger, "lineOf" | "layout"> {
-  const reader = READERS[spec.format];
-  const text = once(() => decodeText(bytes, path));
+): Pick<TableLedger, "lineOf" | "layout" | "unguarded"> {
+  const text = once(() => decodeLoosely(bytes, path));
   const lineAt = once(() => lineIndex(text()));
-  const located = once(() => {
-    const classified = classifyItems(reader.read(text(), path, spec), spec);
-    return {
-      rows: classified.rows.map(placeOf),
-      counters: classified.counters.map(counterPlace),
-      offsets: classified.rows.map(offsetOf),
-    };
-  });
-
+  const items = once(() => classifyItems(readerOf(spec, path).read(text(), path, spec, include), spec));
   return {
-    lineOf: (index) => lineAt()(offsets?.[index] ?? located().offsets[index] ?? 0),
-    layout: once(() => asStored(located(), rawText(bytes))),
+    lineOf: (index) => lineAt()(offsets?.[index] ?? offsetOf(items().rows[index])),
+    layout: once(() =>
+      asStored({ rows: items().rows.map(placeOf), counters: items().counters.map(counterPlace) }, losslessText(bytes)),
+    ),
+    unguarded: () => unguardedIn(items(), path, lineAt()),
   };
 }
 
+/** One entry for each reason in each table. A row with no number is guarded only as far as its text tells. */
+function unguardedIn(
+  { rows, unguarded }: ClassifiedItems,
+  path: string,
+  lineAt: (offset: number) => number,
+): Unguarded[] {
+  const held = rows.filter(({ id, isRetired }) => id === undefined && !isRetired);
+  const all = [...unguarded, ...held.map((item) => [item, "cannot be evaluated, so it is held by its text"] as const)];
+  return [...groupBy(all, ([{ table }, why]) => `${table}\n${why}`).values()]
+    .map((own) => ({ path, line: lineAt(offsetOf(own[0][0])), names: own.map(([{ name }]) => name), why: own[0][1] }))
+    .sort((a, b) => a.line - b.line);
+}
+
 /** Where a finding about an item points: at its name. */
-export function offsetOf(item: Item): number {
-  return item.nameAt ?? placeOf(item).span.start;
+export function offsetOf(item: Item | undefined): number {
+  return item?.nameAt ?? item?.place?.span.start ?? 0;
 }
 
 function placeOf(item: Item): RowPlace {

@@ -1,6 +1,14 @@
 import type { Fault, RuleInfo } from "../../../../core/finding.js";
 import { type Change, changedFields, type PairChange, type RowPair } from "../../../ledger/diff.js";
-import { describeFields, describeRow, type Row, UNNAMED_TABLE } from "../../../ledger/model.js";
+import {
+  describeFields,
+  describeRow,
+  mayCount,
+  OTHER_IDS,
+  type Row,
+  shownId,
+  UNNAMED_TABLE,
+} from "../../../ledger/model.js";
 
 /** A rule that names a change to a published row. The judge finds the change, and a `Conduct` chooses the rule. */
 export interface ChangeRule<Named = Change> extends RuleInfo {
@@ -79,7 +87,7 @@ const revived: ChangeRule<PairChange> = {
     const isReturn = kind === "returned";
     return {
       values: { before: was, after: is },
-      message: `${describeRow(after)} ${isReturn ? `brings back the name ${name}, which had the ID ${before.abiId}` : "is put back as it was, and a release has shipped its later value"}`,
+      message: `${describeRow(after)} ${isReturn ? `brings back the name ${name}, which had the ID ${shownId(before)}` : "is put back as it was, and a release has shipped its later value"}`,
       excerpt: [`- ${was}`, `+ ${is}`],
       help: isReturn ? "give it a name that the table has never had" : "keep the value that has shipped",
     };
@@ -96,14 +104,27 @@ const renumbered: ChangeRule<PairChange> = {
   summary: "In another project's table, a published name now has another ID.",
   why: "Code and data that were built with the old ID now name something else, or nothing.",
   fix: "Give the name its ID back, and put new rows after the others. If the change is meant, land the finding's waiver first.",
-  name: ({ before, after, names: [name = before.catalogId] = [] }) => ({
-    abi_id: before.abiId,
-    catalog_id: name,
-    values: { before: `${name} = ${before.abiId}`, after: `${name} = ${after.abiId}` },
-    message: `${name} was ${before.abiId}${mentionTable("in", after.table)}, and is now ${after.abiId}`,
-    help: `give it back its published ID, ${before.abiId}`,
-  }),
+  name({ kind, before, after, names: [name = before.catalogId] = [] }) {
+    const others = ({ fields }: Row): string =>
+      kind === "varied" && fields[OTHER_IDS] ? ` (in other builds ${fields[OTHER_IDS]})` : "";
+    const [was, is] = [before, after].map((row) => shownId(row) + others(row));
+    return {
+      abi_id: before.abiId,
+      catalog_id: name,
+      values: {
+        before: `${name} = ${before.abiId}${others(before)}`,
+        after: `${name} = ${after.abiId}${others(after)}`,
+      },
+      message: `${name} was ${was}${mentionTable("in", after.table)}, and is now ${is}`,
+      help: `give it back its published ID, ${was}${mayCount(name) ? counterHelp(name) : ""}`,
+    };
+  },
 };
+
+/** When in doubt, an item is a row. Its owner knows better. */
+function counterHelp(name: string): string {
+  return `; if it only follows the other rows, first add this to the policy's [[ledger]], and run accept: counters = [${JSON.stringify(name)}]`;
+}
 
 const reused: ChangeRule<RowPair> = {
   id: "ledger/reused",

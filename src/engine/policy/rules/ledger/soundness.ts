@@ -5,6 +5,7 @@ import { Account, highestOf } from "../../../ledger/account.js";
 import { type Conduct, conductOf } from "../../../ledger/conduct.js";
 import { involvedRows, sharedPrefix } from "../../../ledger/diff.js";
 import { describeRow, isHeld, isPromised, type Ledger, namesOf, type Row } from "../../../ledger/model.js";
+import { tablesOf } from "../../../ledger/pairing.js";
 import { RowIndex } from "../../../ledger/row-index.js";
 import { defineRule, runRules } from "../../rule.js";
 import { type LedgerStep, locator } from "./step.js";
@@ -32,8 +33,14 @@ export const duplicate = defineRule<RowsStep>({
     const named = news.filter(({ status }) => status !== "placeholder");
     const index = new RowIndex([...named.filter(isOld), ...named.filter((row) => !isOld(row))]);
     const usesAliases = once(() => rows.some(({ aliases }) => aliases.length > 0));
-    const mayShare = (): boolean =>
-      conduct.sharesIds === "always" || (conduct.sharesIds === "until aliases" && !usesAliases());
+    const areSynonyms = synonymTest(account);
+    const mayShare = (row: Row, sharer: Row): boolean =>
+      ({
+        always: () => true,
+        never: () => false,
+        "until aliases": () => !usesAliases(),
+        "as synonyms": () => areSynonyms(row, sharer),
+      })[conduct.sharesIds]();
     const copiesIn = (within: RowIndex, row: Row): number =>
       within.at(row).filter((own) => own.catalogId === row.catalogId).length;
 
@@ -44,13 +51,31 @@ export const duplicate = defineRule<RowsStep>({
       const namesake = namesOf(row)
         .map((name) => index.named(row, name)[0])
         .find(isRival);
-      const [sharer] = index.at(row);
-      const owner = namesake ?? (sharer !== row && !mayShare() ? sharer : undefined);
+      const sharers = index.at(row).filter((_, n, all) => n < all.indexOf(row));
+      const owner = namesake ?? (sharers.some((sharer) => mayShare(row, sharer)) ? undefined : sharers[0]);
       if (!owner || (isOld(row) && copiesIn(index, row) <= copiesIn(was, row))) return [];
       return { ...at(row), ...repeats(row, owner, namesake ? "name" : "ID") };
     });
   },
 });
+
+/** What Khronos and its like add to a name until it is promoted. */
+const VENDOR_SUFFIX = /_?(KHR|KHX|EXT|EXP|ARB|OES|NVX?|AMDX?|INTEL|ARM|QCOM|IMG|MESA|APPLE|GOOGLE|VALVE)$/i;
+
+/**
+ * Two names with one value are synonyms in a table's first version. Later they are so if they are spelt alike, or if
+ * they come together to a table that has had synonyms.
+ */
+function synonymTest(account: Account): (row: Row, other: Row) => boolean {
+  const tables = once(() => tablesOf(account.rows));
+  const stemOf = (name: string): string => name.replace(VENDOR_SUFFIX, "").replaceAll("_", "").toLowerCase();
+  return (row, other) => {
+    const published = tables().get(row.table);
+    if (!published || namesOf(other).map(stemOf).includes(stemOf(row.catalogId))) return true;
+    const ids = new Set(published.map(({ abiId }) => abiId));
+    return !ids.has(row.abiId) && ids.size < published.length;
+  };
+}
 
 /** Users have stored the keys of these findings, so the spelling of their facts is fixed. */
 export function repeats(row: Row, owner: Row, what: "name" | "ID"): Fault {

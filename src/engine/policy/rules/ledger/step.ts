@@ -25,8 +25,14 @@ export function locator(path: string, ledger: Ledger | undefined): LedgerStep["a
   return (row) => {
     const { places, index } = known();
     const [namesake = row] = index.at(row).filter(({ catalogId }) => catalogId === row.catalogId);
-    const line = ledger?.lineOf(places.get(row) ?? places.get(namesake) ?? placeFor(row, rows)) ?? 1;
-    return { path, line, ...tableOf(row), abi_id: row.abiId, catalog_id: row.catalogId };
+    const place = places.get(row) ?? places.get(namesake) ?? placeFor(row, rows);
+    return {
+      path: ledger?.pathOf?.(place) ?? path,
+      line: ledger?.lineOf(place) ?? 1,
+      ...tableOf(row),
+      abi_id: row.abiId,
+      catalog_id: row.catalogId,
+    };
   };
 }
 

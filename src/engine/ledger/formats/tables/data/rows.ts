@@ -32,7 +32,7 @@ export function itemsIn(documents: readonly DataNode[], spec: TableSpec): Item[]
         if (!isGap(row, spec)) items.push(readRow(name, row, position, spec));
       });
     }
-    if (spec.counters) items.push(...numbersBeside(table));
+    items.push(...numbersBeside(table));
   }
   return items;
 }
@@ -64,6 +64,7 @@ function readRow(table: string, row: DataNode, position: number, spec: TableSpec
     name,
     id,
     flaw: id === undefined ? (flaw ?? `has the ID \`${ids[0]?.text}\`, which is not a whole number`) : undefined,
+    written: ids[0]?.text,
     aliases: spec.aliases && aliasesOf(row, spec.aliases),
     field: (path) => nodesAt(row, path).map(describeNode),
     place: placeOf(row, ids[0]?.span),

@@ -4,11 +4,10 @@ const ID = String.raw`(?<id>-?(?:0[xX][0-9a-fA-F]+|\d+))\b`;
 const NAME = String.raw`(?<name>[A-Za-z_][\w.]*)`;
 
 /** The usual ways to write a row. Each means the same to RE2 and to JavaScript. */
-export const DEFINE = String.raw`^\s*#\s*define\s+${NAME}\s+\(?${ID}\)?`;
 const PATTERNS = [
   String.raw`\["(?<name>[^"]+)"\]\s*=\s*${ID}`,
   String.raw`^\s*["'](?<name>[^"']+)["']\s*(?::|=>?)\s*${ID}`,
-  DEFINE,
+  String.raw`^\s*#\s*define\s+${NAME}\s+\(?${ID}\)?`,
   String.raw`^\s*${NAME}\s*[:=]\s*${ID}`,
   String.raw`^\s*(?:\w+\s+)*${NAME}\s*:\s*\w+\s*=\s*${ID}`,
   String.raw`^\s*(?:\w+\s+)+${NAME}\s*=\s*${ID}`,
@@ -27,7 +26,7 @@ const PATTERNS = [
 const MAX_LINE = 300;
 
 /** How many lines of a text are rows by a pattern; 0 if their IDs or names repeat too much to be a table's. */
-export function countRows(text: string, pattern: string): number {
+function countRows(text: string, pattern: string): number {
   const expression = new RegExp(pattern);
   const rows = text
     .split("\n")

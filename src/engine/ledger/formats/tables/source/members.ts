@@ -20,7 +20,7 @@ export function readMembers({ names, body }: Declaration, table: string, file: S
     const members = file.isFlatBuffers ? flatBuffersMembers(tokens) : cMembers(withoutAttributes(tokens), names);
     if (!members) sequence.addUnread(statement, "is not a member that can be read");
     for (const { name, type, id } of members ?? []) {
-      const item = { name, field: (path: string) => (path === "type" ? [type] : []) };
+      const item = { name, fields: { type }, field: (path: string) => (path === "type" ? [type] : []) };
       const span = spanOf(statement);
       if (!id) sequence.addImplicit({ ...item, place: { span, id: { kind: "position" } } });
       else

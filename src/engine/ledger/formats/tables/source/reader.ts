@@ -39,10 +39,13 @@ function readDeclaration(
   const isNamed = spec.tables?.includes(table);
   if (keyword === "enum" || (keyword === "union" && file.isFlatBuffers)) {
     // An enum that is not guarded is read all the same, since another may use its values.
-    const items = readEnumerators(declaration, table, file);
-    return isNamed || spec.format === "enum" || keyword === "union" ? items : [];
+    return readEnumerators(declaration, table, file).map((item) =>
+      Object.assign(item, { kind: keyword === "enum" ? "enum" : undefined }),
+    );
   }
-  return isNamed || (spec.format === "struct" && name) ? readMembers(declaration, table, file) : [];
+  return isNamed || name
+    ? readMembers(declaration, table, file).map((item) => Object.assign(item, { kind: "struct" }))
+    : [];
 }
 
 /**

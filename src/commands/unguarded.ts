@@ -1,0 +1,23 @@
+import { groupBy } from "../core/group.js";
+import type { Snapshot } from "../core/snapshot.js";
+import { listSome, plural } from "../core/text.js";
+import { readRows } from "../engine/ledger/formats/index.js";
+import type { Unguarded } from "../engine/ledger/model.js";
+import { type Policy, tableLedgers } from "../engine/policy/policy.js";
+
+/** What could hold an ID in the policy's files of tables, and is not guarded. */
+export async function unguardedIn(files: Snapshot, policy: Policy): Promise<Unguarded[]> {
+  const ledgers = await Promise.all(tableLedgers(policy).map((file) => readRows(file, files)));
+  return ledgers.flatMap((ledger) => ledger?.unguarded?.() ?? []);
+}
+
+const MOST_NAMED = 8;
+
+/** One note for each reason in each file. */
+export function describeUnguarded(unguarded: readonly Unguarded[]): string[] {
+  return [...groupBy(unguarded, ({ path, why }) => `${path}\n${why}`).values()].map((own) => {
+    const [{ path, line, why }, names] = [own[0], own.flatMap((one) => one.names)];
+    const all = names.length > MOST_NAMED ? ` (${plural(names.length, "name")}; --format json lists them)` : "";
+    return `unguarded in ${path}:${line}, ${why}: ${listSome(names, MOST_NAMED)}${all}`;
+  });
+}

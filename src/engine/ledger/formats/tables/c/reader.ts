@@ -1,0 +1,1 @@
+export { sourceReader as cReader } from "../source/reader.js";

@@ -1,0 +1,1 @@
+export { sourceReader as csvReader } from "../source/reader.js";

@@ -1,0 +1,1 @@
+export { sourceReader as goReader } from "../source/reader.js";

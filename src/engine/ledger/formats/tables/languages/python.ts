@@ -1,0 +1,1 @@
+export { sourceReader as pythonReader } from "../source/reader.js";

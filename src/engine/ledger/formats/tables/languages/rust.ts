@@ -1,0 +1,1 @@
+export { sourceReader as rustReader } from "../source/reader.js";

@@ -1,0 +1,1 @@
+export { sourceReader as typeScriptReader } from "../source/reader.js";

@@ -1,0 +1,1 @@
+export { sourceReader as flatBuffersReader } from "../source/reader.js";

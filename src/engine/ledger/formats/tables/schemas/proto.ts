@@ -1,0 +1,1 @@
+export { sourceReader as protoReader } from "../source/reader.js";

@@ -1,0 +1,1 @@
+export { sourceReader as tableGenReader } from "../source/reader.js";

@@ -1,0 +1,1 @@
+export { sourceReader as xmlReader } from "../source/reader.js";
