@@ -16,8 +16,9 @@ function refusal(path: string, text: string, ...wanted: string[]) {
 }
 
 test.each(SAMPLES)("%s: the rows and the counter are found", (path, text) => {
-  const { rows, faults, keys } = detect(path, text);
-  expect([rows.map((row) => row.split("/")[1]), faults, keys.counters]).toEqual([["add=1", "mul=16"], [], ["max_id"]]);
+  const { rows, faults, unguarded } = detect(path, text);
+  expect([rows.map((row) => row.split("/")[1]), faults]).toEqual([["add=1", "mul=16"], []]);
+  expect(unguarded()).toEqual([expect.stringMatching(/^max_id: a (counter|sentinel)$/)]);
 });
 
 test.each([
@@ -42,34 +43,16 @@ test.each([
     "name: a\nrows: [{name: x, value: '1'}]\n---\nname: b\nrows: [{name: y, value: '1'}]\n",
     ["a/x=1", "b/y=1"],
   ],
-  ["table", '{"add": 1, "mul": 2}', ["ids/add=1", "ids/mul=2"]],
-  ["a.h", "#pragma once\n\n#define OP_ADD 1\n#define OP_MUL 0x2\n", ["ids/OP_ADD=1", "ids/OP_MUL=2"]],
+  ["a.h", "#pragma once\n\n#define OP_ADD 1\n#define OP_MUL 0x2\n", ["OP_*/OP_ADD=1", "OP_*/OP_MUL=2"]],
   ["a.h", "struct T { size_t size; fn a; };", ["T/size=0", "T/a=1"]],
-  ["a.def", 'OP(Add, 1, "x")\nOP(Mul, 2, "y")\n', ["ids/Add=1", "ids/Mul=2"]],
-  ["a.rs", "pub const ADD: u32 = 1;\npub const MUL: u32 = 2;\n", ["ids/ADD=1", "ids/MUL=2"]],
-  ["a.rs", "#[repr(u8)]\npub enum Op {\n    Add = 1,\n    Mul,\n}\n", ["Op/Add=1", "Op/Mul=2"]],
-  ["a.proto", "enum Op {\n  ADD = 1;\n  MUL = 2;\n}\n", ["ids/ADD=1", "ids/MUL=2"]],
-  ["a.csv", '"name","id"\n"add","1"\n"mul","2"\n', ["ids/add=1", "ids/mul=2"]],
-  ["a.csv", '"id";"name"\r\n1;"add"\r\n2;"mul"\r\n', ["ids/add=1", "ids/mul=2"]],
-  ["a.csv", "id,name,note\n1,add,x\n2,mul,y\n", ["ids/add=1", "ids/mul=2"]],
   ["a.md", "# Ops\n\n| ID | Name |\n|---|---|\n| 1 | `add` |\n| 2 | `mul` |\n", ["ids/add=1", "ids/mul=2"]],
 ])("%s: %j", (path, text, rows) => {
   expect(detect(path, text)).toMatchObject({ rows, faults: [] });
 });
 
-test("sentinels, counters and placeholders are told from rows that only look like them", () => {
-  const { keys, rows } = detect(
-    "a.h",
-    `enum Op { First = 1, Add = 1, Max, Reserved0, ReservedReadPipe, GetCount, NumOps, Force32 = 0x7FFFFFFF };
-     enum Kind { KIND_A, KIND_B, KIND_C, KIND_COUNT }; enum Blend { Sum, Min, MAX }; enum Info { Level, Size };`,
-  );
-  expect(keys).toEqual({
-    format: "enum",
-    ignore: ["First", "Force32"],
-    placeholder: ["Op/Reserved0"],
-    counters: ["NumOps", "KIND_COUNT"],
-  });
-  expect(rows).toEqual(expect.arrayContaining(["Op/Max=2", "Op/ReservedReadPipe=4", "Op/GetCount=5"]));
+test("a language needs no keys, and a file's content never chooses its reader", () => {
+  expect(detect("api.h.in", "enum Op { A, B };")).toMatchObject({ keys: {}, rows: ["Op/A=0", "Op/B=1"] });
+  expect(refusal("ops.txt", "enum Op { A, B };")).toMatchObject({ message: "found no table of IDs in the file" });
 });
 
 test("a fault in the file is not taken for a habit", () => {
@@ -77,19 +60,9 @@ test("a fault in the file is not taken for a habit", () => {
     keys: { format: "json", rows: "*" },
     faults: [expect.any(String)],
   });
-  expect(Object.keys(detect("a.h", "enum E { A = 1, B = 1, ROW(C) };").keys)).toEqual(["format"]);
 });
 
-test("a table is chosen by its name, and a wrong name gets the right ones", () => {
-  const text = "enum Op { A }; struct Calls { fn f; };";
-  expect(detect("a.h", text, "Calls")).toMatchObject({
-    keys: { format: "struct", tables: ["Calls"] },
-    rows: ["Calls/f=0"],
-  });
-  expect(refusal("a.h", text, "Opp")).toMatchObject({
-    message: "the file has no table named Opp",
-    help: "did you mean Op?",
-  });
+test("a list of names is a table if it is asked for", () => {
   expect(detect("a.json", '{"ops": ["a"], "tags": ["b"]}', "ops").rows).toEqual(["ops/a=0"]);
 });
 

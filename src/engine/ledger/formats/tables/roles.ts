@@ -82,8 +82,8 @@ class Table {
         ? "sentinel"
         : undefined;
     if (item.aliasOf && this.isNothing(item.aliasOf)) return "sentinel";
-    if (this.marksRange(item, words)) return "sentinel";
     if (this.isWorkedOut(item) && words.some((word) => is(word, COUNTS, ENDS, SPANS))) return "counter";
+    if (this.marksRange(item, words)) return "sentinel";
     if (this.endsRows(item, words)) return "counter";
     return item.place?.id.kind === "follows" && saysOnly(words, /^invalid$/) && this.isLast(item)
       ? "sentinel"
