@@ -25,7 +25,7 @@ export function firstProject({ ledgers }: Habits, dice: Dice): Project {
   const tables = ledgers.flatMap((ledger) => TABLES[ledger]);
   const rows = tables.flatMap((table) =>
     Array.from({ length: ANCHORS + 2 }, (_, n) =>
-      newRow(table, n + 1, `${table.toLowerCase()}_${n < ANCHORS ? "anchor" : "first"}${n}`),
+      newRow(table, n + 1, `${table.toLowerCase()}_${n < ANCHORS ? "anchor" : "old"}${n}`),
     ),
   );
   const tableNames = Object.fromEntries(tables.map((table) => [table, table]));

@@ -54,7 +54,7 @@ export interface Habits {
 
 export const TABLES: Record<LedgerKey, string[]> = { abi: ["abi"], header: ["Op", "Slot"], data: ["ops", "kinds"] };
 export const POSITIONAL = "Slot";
-export const COUNTER = "NumSlots";
+export const COUNTER = "SlotsSoFar";
 
 export const abiId = (id: number) => `i${String(id).padStart(4, "0")}`;
 

@@ -8,6 +8,7 @@ import { summaryOf } from "../policy/rules/ledger/causes.js";
 import { spell } from "../policy/rules/ledger/changes.js";
 import type { Judged } from "./commit.js";
 import type { Claim } from "./model.js";
+import { nameChange } from "./naming.js";
 
 /** A published ref that loses commits. */
 export interface Loss {
@@ -53,7 +54,13 @@ export function losses({ name, path, old, successor, others, isNew }: Loss): Sym
       ({ before, after }) =>
         !after && before.table === table && before.abiId === abi_id && before.catalogId === catalog_id,
     );
-  const changed = claims().filter((claim) => isChange(claim) && !isGone(claim) && !past.hasFault(faultKey(claim)));
+  // A revert may pay a row back, since the line then remembers both values. Here the later one would be forgotten.
+  const paidBack = changes.flatMap(
+    ({ isPayback, owed: _owed, ...change }) => (isPayback && nameChange(change, successor.step)) || [],
+  );
+  const changed = [...claims(), ...paidBack].filter(
+    (claim) => isChange(claim) && !isGone(claim) && !past.hasFault(faultKey(claim)),
+  );
   return [
     ...changed
       .filter(isNew)

@@ -3,8 +3,8 @@ import type { Account } from "../ledger/account.js";
 import type { Conduct } from "../ledger/conduct.js";
 import { involvedRows } from "../ledger/diff.js";
 import { type ParsedLedger, readablePart } from "../ledger/format.js";
-import { isGroup, isPromised, namesOf, type Row, sharesName } from "../ledger/model.js";
-import { asIn, tablesOf } from "../ledger/pairing.js";
+import { isPromised, namesOf, type Row, sharesName } from "../ledger/model.js";
+import { asIn, inTables, renamedTables, tablesOf } from "../ledger/pairing.js";
 import { RowIndex } from "../ledger/row-index.js";
 import { ownListing, type Version } from "./model.js";
 import type { Past } from "./past.js";
@@ -69,12 +69,15 @@ function withPublished(
   guessed: readonly Row[] = [],
   past: Account,
 ): readonly Row[] | undefined {
+  if (guessed.length === 0) return rows;
   const names = new Set(guessed.map(({ catalogId }) => catalogId));
-  const published = names.size > 0 ? past.rows.filter((row) => names.has(row.catalogId) && isPromised(row)) : [];
-  const kept = guessed.filter(({ catalogId, table }) =>
-    published.some((row) => row.catalogId === catalogId && (row.table === table || isGroup(table))),
-  );
-  return rows && kept.length > 0 ? [...rows, ...kept] : rows;
+  const isGuessed = (name: string): boolean => names.has(name);
+  const published = past.rows
+    .filter((row) => isGuessed(row.catalogId) || row.aliases.some(isGuessed))
+    .filter(isPromised);
+  if (!rows || published.length === 0) return rows;
+  const asPublished = new RowIndex(inTables(published, renamedTables(past.rows, [...rows, ...guessed])));
+  return [...rows, ...guessed.filter((row) => asPublished.named(row, row.catalogId).length > 0)];
 }
 
 /** The published rows and ranges that a version has dropped, and whose IDs it reserves. They stay, as tombstones. */

@@ -230,3 +230,14 @@ test.each([
     { rule: "ledger/diverged", message: expect.stringMatching(/^REPLY is/) },
   ]);
 });
+
+test("a forced push cannot undo a rename, even one that was answered a commit later", async () => {
+  const team = Team.publish().served();
+  team.force(header("PING = 1, REPLY = 2, DATA = 3"));
+  await team.accept();
+  team.land();
+  team.git("reset", "--quiet", "--hard", "HEAD~2");
+  expect(team.run("git", ["push", "--force", "--no-verify", "origin", "main"]).output).toContain(
+    "no longer called REPLY",
+  );
+});

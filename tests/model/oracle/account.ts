@@ -17,6 +17,8 @@ export interface Fault extends Waiver {
   row?: Row;
   /** A waiver may also name a change by the value that is owed, and a vanished row as removed. */
   alsoAs?: Waiver;
+  /** A payback as the plain change that it is, where its line is cut. */
+  unpaid?: Fault;
 }
 
 export interface Account {
@@ -140,6 +142,7 @@ export function step(
     const fault = {
       ...faultOf(isPaid ? "reverted" : as, old, row, lost),
       kind: isPaid ? `paid ${kind}` : as,
+      unpaid: isPaid ? { ...faultOf(as, old, row, lost), kind: as } : undefined,
       alsoAs:
         kind === "vanished"
           ? faultOf("removed", old, row)

@@ -127,10 +127,14 @@ export function push(refs: Refs, name: string, after: Commit | undefined, ledger
             other.before === fault.before &&
             other.after === fault.after)),
     );
-  const changed = (last?.faults ?? []).filter(
-    (fault) =>
-      fault.row && (fault.old || (fault.kind === "meaning" && !isDropped(fault.row))) && !fault.kind.startsWith("paid"),
-  );
+  const changed = (last?.faults ?? [])
+    .map((fault) => (isShortened && fault.unpaid) || fault)
+    .filter(
+      (fault) =>
+        fault.row &&
+        (fault.old || (fault.kind === "meaning" && !isDropped(fault.row))) &&
+        !fault.kind.startsWith("paid"),
+    );
   // A push is one change, so no answer lets a row move in it.
   const isAsked = found.some(([, fault]) => isQuestion(fault));
   const moved = changed.filter(({ rule }) => isAsked && rule === "ledger/renumbered");

@@ -15,11 +15,14 @@ function refusal(path: string, text: string, ...wanted: string[]) {
   }
 }
 
-test.each(SAMPLES)("%s: the rows and the counter are found", (path, text) => {
-  const { rows, faults, unguarded } = detect(path, text);
-  expect([rows.map((row) => row.split("/")[1]), faults]).toEqual([["add=1", "mul=16"], []]);
-  expect(unguarded()).toEqual([expect.stringMatching(/^max_id: a (counter|sentinel)$/)]);
-});
+test.each(SAMPLES.filter(([, , keys]) => "rows" in keys))(
+  "%s: the rows and the counter beside them are found",
+  (path, text) => {
+    const { rows, faults, unguarded } = detect(path, text);
+    expect([rows.map((row) => row.split("/")[1]), faults]).toEqual([["add=1", "mul=16"], []]);
+    expect(unguarded()).toEqual(["max_id: a counter"]);
+  },
+);
 
 test.each([
   ["a.json", '{"add": 1, "mul": 2}', ["ids/add=1", "ids/mul=2"]],

@@ -34,6 +34,8 @@ test.each([
   "STAT_A = 0, STAT_B = 1, STAT_TOTAL = 2",
   "OP_A = 0, OP_B = 1, OP_MAX = 2",
   "Level, Size",
+  "OP_ADD = 3, OP_REM = 4, OP_MAX = 4",
+  "CMD_DRAW = 3, CMD_COPY = 4, CMD_END_QUERY = 4",
   "ATTR_CLOCK, ATTR_THREAD_COUNT",
   "ATTR_NUM_CORES, ATTR_CLOCK, ATTR_NAME",
   "OP_A = 0, OP_B = 1, OP_COUNT = 40",

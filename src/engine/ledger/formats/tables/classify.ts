@@ -38,7 +38,7 @@ export function classifyItems(items: readonly Item[], spec: TableSpec): Classifi
     else if (isIgnored(item)) leave("ignored by the policy");
     else if (role || item.unguarded) {
       leave(item.unguarded ?? "a sentinel");
-      if ((item.id ?? item.heldAs) !== undefined && !item.aliasOf) found.guessed.set(item, "active");
+      if ((item.id ?? item.heldAs) !== undefined) found.guessed.set(item, "active");
     } else found[item.id === undefined && item.heldAs === undefined ? "unread" : "rows"].push(item);
   }
   return found.rows.some(({ aliasOf }) => aliasOf) ? { ...found, rows: foldAliases(found.rows) } : found;

@@ -95,11 +95,17 @@ class Table {
     return saysOnly(this.ownWords(item), NOTHING) && this.sharersOf(item).length > 2;
   }
 
-  /** `LastBinary = Mul`. In `MAX = 2, MAX_EXT = MAX`, both are names of a row. */
+  /**
+   * `LastBinary = Mul`. In `MAX = 2, MAX_EXT = MAX`, both are names of a row. Two equal numbers may be the very clash that
+   * is looked for, so there the name must say nothing else, as `V_CURRENT = 2` does.
+   */
   private marksRange(item: Item, words: readonly string[]): boolean {
     const marks = [words[0], words.at(-1)].filter((word = "") => RANGE_MARKS.test(word));
-    const isOperation = (other: Item): boolean => !this.ownWords(other).some((word) => marks.includes(word));
-    return marks.length > 0 && this.sharersOf(item).some(isOperation);
+    const isOnlyMark = saysOnly(words, /^(first|last|current|latest)$/) || words[0] === "num";
+    const isMarked = (other: Item): boolean =>
+      (isOnlyMark || (item.aliasOf ?? item) === (other.aliasOf ?? other)) &&
+      !this.ownWords(other).some((word) => marks.includes(word));
+    return marks.length > 0 && this.sharersOf(item).some(isMarked);
   }
 
   /** `RANGE_SIZE = LAST - FIRST + 1` or `MAX = __MAX - 1`. `MAX_LOD = BASE + 4` is a row. */
