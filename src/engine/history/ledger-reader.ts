@@ -1,4 +1,4 @@
-import { CannotCheck } from "../../core/errors.js";
+import { CannotCheck, unlessCannotCheck } from "../../core/errors.js";
 import { once } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { type GitFile, type Repository, SUBMODULE, SYMLINK } from "../git/model.js";
@@ -59,7 +59,7 @@ export class LedgerReader {
 
   /** A header that a build has left in the work tree is in no commit, and must give no other IDs than a commit has. */
   private filesOf({ id, snapshot, files, trackedFiles }: Layout, path: string): Snapshot {
-    const [kept, tracked] = [this.blobs, once(trackedFiles)];
+    const [kept, tracked] = [this.blobs, once(() => trackedFiles().catch(unlessCannotCheck))];
     this.blobs = new Map();
     return {
       label: snapshot.label,
@@ -67,7 +67,7 @@ export class LedgerReader {
       read: async (name) => {
         const blob = files().get(name)?.id;
         if (id === PENDING)
-          return isAt(name, path) || (await tracked()).includes(name) ? snapshot.read(name) : undefined;
+          return isAt(name, path) || (await tracked())?.includes(name) !== false ? snapshot.read(name) : undefined;
         if (!blob) return snapshot.read(name);
         this.blobs.set(blob, kept.get(blob) ?? this.ahead.get(blob) ?? this.repository.readBlob(blob));
         this.ahead.delete(blob);

@@ -91,7 +91,7 @@ async function workTreeRevision(
   const onDisk = pendingRevision(repository, "work tree");
   const { snapshot } = onDisk;
   const hidden = new Map<string, Uint8Array>();
-  const paths = await Promise.all(ledgers.map(({ path }) => (head ? filesAt(repository.index(), path) : [])));
+  const paths = await Promise.all(ledgers.map(({ path }) => (head ? filesAt(repository.snapshot(head), path) : [])));
   for (const path of paths.flat()) {
     if ((await snapshot.list(repository.prefix + path)).length > 0 || !(await repository.isSparse(path))) continue;
     const bytes = await repository.index().read(path);

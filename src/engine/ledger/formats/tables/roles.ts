@@ -24,7 +24,7 @@ const OPPOSITES: Record<string, RegExp> = {
   total: anyOf("free used"),
 };
 /** A name that starts or ends so, and repeats another's ID, marks a range. */
-const RANGE_MARKS = anyOf("first last begin start end min max num current latest");
+const RANGE_MARKS = anyOf("first last begin start end min max current latest");
 const NOTHING = anyOf("invalid unknown none force dword uint int bit \\d+");
 /** Words that tell nothing of a role. */
 const FILLERS = anyOf(
@@ -84,7 +84,7 @@ class Table {
     if (item.aliasOf && this.isNothing(item.aliasOf)) return "sentinel";
     if (this.isWorkedOut(item) && words.some((word) => is(word, COUNTS, ENDS, SPANS))) return "counter";
     if (this.marksRange(item, words)) return "sentinel";
-    if (this.endsRows(item, words)) return "counter";
+    if (this.endsRows(item, words) || this.isEarlierCount(item)) return "counter";
     return item.place?.id.kind === "follows" && saysOnly(words, /^invalid$/) && this.isLast(item)
       ? "sentinel"
       : undefined;
@@ -101,7 +101,7 @@ class Table {
    */
   private marksRange(item: Item, words: readonly string[]): boolean {
     const marks = [words[0], words.at(-1)].filter((word = "") => RANGE_MARKS.test(word));
-    const isOnlyMark = saysOnly(words, /^(first|last|current|latest)$/) || words[0] === "num";
+    const isOnlyMark = saysOnly(words, /^(first|last|current|latest)$/);
     const isMarked = (other: Item): boolean =>
       (isOnlyMark || (item.aliasOf ?? item) === (other.aliasOf ?? other)) &&
       !this.ownWords(other).some((word) => marks.includes(word));
@@ -122,7 +122,9 @@ class Table {
   /** `OP_COUNT` after the last row. A weaker word, as in `OP_MAX`, will do only if the value is left to the compiler. */
   private endsRows(item: Item, words: readonly string[]): boolean {
     const follows = item.place?.id.kind === "follows";
-    const counts = saysCount(words) && (follows || wordsOf(item.name).length > 1);
+    const counts = follows
+      ? saysCount(words) || startsWithNum(item.name)
+      : saysCount(words) && wordsOf(item.name).length > 1;
     // Nothing but a counter is hidden behind underscores, whatever else its name says.
     const isHidden = /^_/.test(item.name) && is(words.at(-1) ?? "", COUNTS, ENDS);
     if (!follows) return (counts || isHidden) && this.isLast(item) && this.topsRows(item);
@@ -131,6 +133,12 @@ class Table {
     const hasOpposite = (other: Item): boolean =>
       !this.marksRange(other, this.ownWords(other)) && saysOnly(this.ownWords(other), opposite as RegExp);
     return opposite !== undefined && saysOnly(words, ENDS) && this.isLast(item) && !this.inside.some(hasOpposite);
+  }
+
+  /** `NumOpCodes_1_0`, beside `NumOpCodes`. */
+  private isEarlierCount({ name }: Item): boolean {
+    const isCount = (other: Item): boolean => name.startsWith(`${other.name}_`) && saysCount(this.ownWords(other));
+    return /\d$/.test(name) && /num|count/i.test(name) && this.inside.some(isCount);
   }
 
   /** Whether no operation comes after it. */
@@ -175,11 +183,14 @@ class Table {
   }
 }
 
-/** `Count`, `OP_CNT` or `NumOpCodes`, but not `ThreadCount`. */
+/** `Count`, `OP_CNT` or `NumOpCodes`, but not `ThreadCount` or `NUM_CORES`. */
 function saysCount(words: readonly string[]): boolean {
-  return (
-    (words.some((word) => COUNTS.test(word)) && saysOnly(words, COUNTS, ENDS)) || /^(num|nr)$/.test(words[0] ?? "")
-  );
+  return words.some((word) => COUNTS.test(word)) && saysOnly(words, COUNTS, ENDS);
+}
+
+/** `NUM_COLORS` or `kNumColors`. */
+function startsWithNum(name: string): boolean {
+  return /^(NUM_|NR_|k?Num[A-Z_]|num[A-Z_])/.test(name);
 }
 
 /** Whether a name has words of these kinds, and no others but fillers. */
