@@ -85,9 +85,7 @@ class Table {
     if (this.isWorkedOut(item) && words.some((word) => is(word, COUNTS, ENDS, SPANS))) return "counter";
     if (this.marksRange(item, words)) return "sentinel";
     if (this.endsRows(item, words) || this.isEarlierCount(item)) return "counter";
-    return item.place?.id.kind === "follows" && saysOnly(words, /^invalid$/) && this.isLast(item)
-      ? "sentinel"
-      : undefined;
+    return follows(item) && saysOnly(words, /^invalid$/) && this.isLast(item) ? "sentinel" : undefined;
   }
 
   /** `NONE`, where the names that have no ID of their own are given that one. */
@@ -121,13 +119,12 @@ class Table {
 
   /** `OP_COUNT` after the last row. A weaker word, as in `OP_MAX`, will do only if the value is left to the compiler. */
   private endsRows(item: Item, words: readonly string[]): boolean {
-    const follows = item.place?.id.kind === "follows";
-    const counts = follows
+    const counts = follows(item)
       ? saysCount(words) || startsWithNum(item.name)
       : saysCount(words) && wordsOf(item.name).length > 1;
     // Nothing but a counter is hidden behind underscores, whatever else its name says.
     const isHidden = /^_/.test(item.name) && is(words.at(-1) ?? "", COUNTS, ENDS);
-    if (!follows) return (counts || isHidden) && this.isLast(item) && this.topsRows(item);
+    if (!follows(item)) return (counts || isHidden) && this.isLast(item) && this.topsRows(item);
     if (isHidden || counts) return this.isLast(item) || this.endsRun(item);
     const opposite = OPPOSITES[words.find((word) => ENDS.test(word)) ?? ""];
     const hasOpposite = (other: Item): boolean =>
@@ -163,13 +160,11 @@ class Table {
   private plain(): readonly Item[] {
     this.operations ??= this.inside.filter((item) => {
       if (item.aliasOf || isAllOnes(item)) return false;
-      const words = mayMatter(item.name) ? this.ownWords(item) : [];
-      return (
-        !saysCount(words) &&
-        !saysOnly(words, ENDS, NOTHING) &&
-        !this.marksRange(item, words) &&
-        !/^_/.test(words.length > 0 ? item.name : "")
-      );
+      if (!mayMatter(item.name)) return true;
+      const words = this.ownWords(item);
+      const isNamedSo = saysOnly(words, COUNTS, ENDS, NOTHING) || /^_/.test(item.name);
+      const isCount = (follows(item) && startsWithNum(item.name)) || this.isEarlierCount(item);
+      return !isNamedSo && !isCount && !this.marksRange(item, words);
     });
     return this.operations;
   }
@@ -200,6 +195,10 @@ function saysOnly(words: readonly string[], ...kinds: RegExp[]): boolean {
 
 function is(word: string, ...kinds: RegExp[]): boolean {
   return kinds.some((kind) => kind.test(word));
+}
+
+function follows({ place }: Item): boolean {
+  return place?.id.kind === "follows";
 }
 
 function isAllOnes({ id }: Item): boolean {
