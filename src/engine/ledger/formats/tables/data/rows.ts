@@ -1,3 +1,4 @@
+import { memoize } from "../../../../../core/memo.js";
 import type { TableSpec } from "../../../table.js";
 import type { NumberPlace, RowPlace, Span } from "../layout.js";
 import { parseId } from "../numbers.js";
@@ -43,12 +44,14 @@ function isGap(row: DataNode, { id }: TableSpec): boolean {
 }
 
 function numbersBeside({ name: table, parent }: DataTable): Item[] {
-  return (parent?.children() ?? []).flatMap((member) => {
-    const id = parseId(member.text);
-    if (id === undefined) return [];
-    return { table, name: member.key ?? "", id, beside: true, place: placeOf(member, member.span) };
+  return (parent ? numbersIn(parent) : []).map((member) => {
+    const place = placeOf(member, member.span);
+    return { table, name: member.key ?? "", id: parseId(member.text), beside: true, place };
   });
 }
+
+/** One map may hold thousands of tables. */
+const numbersIn = memoize((map: DataNode) => map.children().filter(({ text }) => parseId(text) !== undefined));
 
 /** One of a row's values, or its key. */
 type Value = Pick<DataNode, "kind" | "text" | "span">;

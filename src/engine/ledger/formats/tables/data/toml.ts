@@ -1,96 +1,128 @@
-import type { AST } from "toml-eslint-parser";
+import { parse, TomlError } from "smol-toml";
 import { syntaxError } from "../../../../../core/document.js";
-import { loadTomlParser } from "../../../../../core/libraries.js";
 import { limitTomlKeys, MAX_NESTING, tooDeep } from "../../../../../core/structure-limits.js";
+import { lineAt } from "../../../../../core/text.js";
+import { type Statement, scanToml, scanValue } from "../../../../../core/toml-layout.js";
 import type { Span } from "../layout.js";
+import { parseId } from "../numbers.js";
+import { valueCounter } from "./limit.js";
 import { type DataNode, LocatedNode } from "./node.js";
+
+type Token = Span & { text: string };
 
 /** TOML itself forbids a repeated key, so the parser reports one as a fault of syntax. */
 export function tomlTree(text: string, path: string): DataNode[] {
   limitTomlKeys(text, path);
+  // Each value but the first of a list comes after one of these.
+  const count = valueCounter(path);
+  for (const [token] of text.matchAll(/"[^"\n]*"|'[^'\n]*'|#.*|\[\[?|[=,]/g)) if (!/^["'#]/.test(token)) count();
+  requireValid(text, path);
   const root = new LocatedNode("map", { start: 0, end: text.length });
   const builder = new TreeBuilder(text, path);
-  for (const statement of parse(text, path).body[0].body) {
-    if (statement.type === "TOMLTable") builder.addTable(root, statement);
-    else builder.addPair(root, statement, 0);
-  }
+  for (const statement of scanToml(text)) builder.add(root, statement);
   return [root];
 }
 
-function parse(text: string, path: string): AST.TOMLProgram {
-  const { parseTOML, ParseError } = loadTomlParser();
+function requireValid(text: string, path: string): void {
   try {
-    return parseTOML(text);
+    parse(text, { maxDepth: MAX_NESTING, integersAsBigInt: "asNeeded" });
   } catch (error) {
-    if (error instanceof RangeError) throw tooDeep(path, 1, MAX_NESTING);
-    if (!(error instanceof ParseError)) throw error;
-    const isAtEnd = error.index >= text.trimEnd().length;
-    throw syntaxError(path, text, error.lineNumber, `invalid TOML: ${error.message}`, isAtEnd);
+    if (!(error instanceof TomlError)) throw error;
+    if (error.message.includes("excessively nested")) throw tooDeep(path, error.line, MAX_NESTING);
+    const cause = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
+    const isAtEnd = error.line >= lineAt(text, text.length) || /unfinished/.test(error.message);
+    throw syntaxError(path, text, error.line, `invalid TOML: ${cause}`, isAtEnd);
   }
 }
 
+/** Takes valid TOML. */
 class TreeBuilder {
-  private readonly childrenByKey = new Map<LocatedNode, Map<string | number, LocatedNode>>();
+  /** The tables that headers and dotted keys have made, by their keys. */
+  private readonly tablesIn = new Map<LocatedNode, Map<string | number, LocatedNode>>();
+  /** What is left of the value that is being read, last first. */
+  private tokens: Token[] = [];
 
   constructor(
     private readonly source: string,
     private readonly path: string,
   ) {}
 
-  addTable(root: LocatedNode, table: AST.TOMLTable): void {
-    const steps = table.resolvedKey;
-    const span = spanOf(table);
-    let node = root;
-    for (const [index, step] of steps.entries()) {
-      node = this.child(node, step, typeof steps[index + 1] === "number" ? "list" : "map", span);
+  add(root: LocatedNode, { kind, path, start, valueStart, end }: Statement): void {
+    if (kind === "table") {
+      this.table(root, path, { start, end }).keySpan = this.keySpan(path, { start, end });
+      return;
     }
-    node.keySpan = spanOf(table.key.keys.at(-1) as AST.TOMLBare);
-    for (const pair of table.body) this.addPair(node, pair, 0);
+    let at = valueStart;
+    scanValue(this.source, at, (text) => {
+      if (!/^[\s#,]/.test(text)) this.tokens.push({ text, start: at, end: at + text.length });
+      at += text.length;
+    });
+    this.tokens.reverse();
+    this.addPair(root, path, { start, end: valueStart }, 0);
   }
 
-  addPair(map: LocatedNode, pair: AST.TOMLKeyValue, depth: number): void {
-    const names = pair.key.keys.map((key) => (key.type === "TOMLBare" ? key.name : key.value));
-    const last = names.pop() as string;
-    const parent = names.reduce((node, name) => this.child(node, name, "map", spanOf(pair)), map);
-    const member = this.value(pair.value, depth + 1);
-    member.keyed(this.source, last, spanOf(pair.key.keys.at(-1) as AST.TOMLBare));
-    member.whole = spanOf(pair);
-    parent.nodes.push(member);
+  private addPair(map: LocatedNode, path: Statement["path"], keys: Span, depth: number): void {
+    const member = this.value(depth + 1);
+    member.keyed(this.source, String(path.at(-1)), this.keySpan(path, keys));
+    member.whole = { start: keys.start, end: member.whole.end };
+    this.table(map, path.slice(0, -1), member.whole).nodes.push(member);
   }
 
-  /** Finds or makes a table that a header or a dotted key names. It grows to hold `span`. */
-  private child(parent: LocatedNode, step: string | number, kind: DataNode["kind"], span: Span): LocatedNode {
-    const known = this.childrenByKey.get(parent) ?? new Map<string | number, LocatedNode>();
-    this.childrenByKey.set(parent, known);
-    let node = known.get(step);
-    if (!node) {
-      node = new LocatedNode(kind, span);
-      if (typeof step === "string") node.key = step;
-      known.set(step, node);
-      parent.nodes.push(node);
+  private keySpan(path: Statement["path"], { start, end }: Span): Span {
+    const key = path.findLast((step) => typeof step === "string") ?? "";
+    const at = this.source.slice(start, end).lastIndexOf(key);
+    return at === -1 ? { start, end } : { start: start + at, end: start + at + key.length };
+  }
+
+  /** Finds or makes the table at a path. It and those around it grow to hold `span`. */
+  private table(from: LocatedNode, path: Statement["path"], span: Span): LocatedNode {
+    return path.reduce((parent, step, n) => {
+      const known = this.tablesIn.get(parent) ?? new Map<string | number, LocatedNode>();
+      let node = known.get(step);
+      if (!node) {
+        node = new LocatedNode(typeof path[n + 1] === "number" ? "list" : "map", span);
+        if (typeof step === "string") node.key = step;
+        this.tablesIn.set(parent, known.set(step, node));
+        parent.nodes.push(node);
+      }
+      node.whole = { start: node.whole.start, end: span.end };
+      return node;
+    }, from);
+  }
+
+  private value(depth: number): LocatedNode {
+    const { text, start, end } = this.tokens.pop() as Token;
+    if (depth > MAX_NESTING) throw tooDeep(this.path, lineAt(this.source, start), MAX_NESTING);
+    if (text !== "[" && text !== "{") return this.scalar(text, { start, end });
+    const node = new LocatedNode(text === "[" ? "list" : "map", { start, end });
+    while (!/^[\]}]/.test(this.next().text)) {
+      if (text === "[") node.nodes.push(this.value(depth + 1));
+      else this.addInlinePair(node, depth);
     }
-    node.whole = { start: node.whole.start, end: span.end };
+    node.span.end = (this.tokens.pop() as Token).end;
     return node;
   }
 
-  private value(node: AST.TOMLContentNode, depth: number): LocatedNode {
-    if (depth > MAX_NESTING) throw tooDeep(this.path, node.loc.start.line, MAX_NESTING);
-    const span = spanOf(node);
-    if (node.type === "TOMLArray") {
-      const items = node.elements.map((element) => this.value(element, depth + 1));
-      return new LocatedNode("list", span, "", items);
-    }
-    if (node.type === "TOMLInlineTable") {
-      const map = new LocatedNode("map", span);
-      for (const pair of node.body) this.addPair(map, pair, depth);
-      return map;
-    }
-    if ("bigint" in node) return LocatedNode.scalar(this.source, span, String(node.bigint));
-    const text = node.kind === "string" ? node.value : this.source.slice(span.start, span.end);
-    return LocatedNode.scalar(this.source, span, text);
+  private addInlinePair(map: LocatedNode, depth: number): void {
+    const { start, text } = this.next();
+    const [equals, ...parts] = this.tokens.splice(this.tokens.findLastIndex((token) => token.text === "="));
+    const keys = { start, end: (equals as Token).end };
+    const isPlain = parts.length === 1 && /^[\w-]+$/.test(text);
+    const path = isPlain ? [text] : (scanToml(this.source.slice(start, keys.end))[0] as Statement).path;
+    this.addPair(map, path, keys, depth + path.length - 1);
   }
-}
 
-function spanOf({ range: [start, end] }: AST.TOMLNode): Span {
-  return { start, end };
+  private scalar(text: string, span: Span): LocatedNode {
+    if (/^["']/.test(text)) {
+      const isPlain = !/^("""|''')|\\/.test(text);
+      return LocatedNode.scalar(this.source, span, isPlain ? text.slice(1, -1) : String(parse(`a=${text}`).a));
+    }
+    // A space may stand between a date and its time.
+    if (/^ \d/.test(this.source.slice(span.end, span.end + 2))) span.end = (this.tokens.pop() as Token).end;
+    return LocatedNode.scalar(this.source, span, String(parseId(text) ?? this.source.slice(span.start, span.end)));
+  }
+
+  private next(): Token {
+    return this.tokens.at(-1) as Token;
+  }
 }

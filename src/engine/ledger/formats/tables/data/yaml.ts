@@ -1,10 +1,11 @@
-import type { CST, Pair, ParsedNode, Scalar, YAMLMap, YAMLSeq } from "yaml";
+import type { Alias, CST, Pair, ParsedNode, Scalar, YAMLMap, YAMLSeq } from "yaml";
 import { MAX_JSON_VALUES, syntaxError } from "../../../../../core/document.js";
 import { InvalidInput } from "../../../../../core/errors.js";
 import { loadYaml } from "../../../../../core/libraries.js";
 import { MAX_NESTING, tooDeep } from "../../../../../core/structure-limits.js";
-import { lineAt, plural } from "../../../../../core/text.js";
+import { lineAt } from "../../../../../core/text.js";
 import type { Span } from "../layout.js";
+import { valueCounter } from "./limit.js";
 import { type DataNode, describeNode, LocatedNode } from "./node.js";
 
 /** YAML also counts `Null` and `NULL`, but in a table of IDs those are likelier to be names. */
@@ -13,6 +14,7 @@ const NULLS = new Set(["", "~", "null"]);
 /** One tree for each document. Every scalar stays text, so that no ID is rounded and no name becomes a boolean. */
 export function yamlTrees(text: string, path: string): DataNode[] {
   const options = { schema: "failsafe", uniqueKeys: false, keepSourceTokens: true, prettyErrors: false };
+  limitValues(text, path);
   const locator = new Locator(text, path);
   return loadYaml()
     .parseAllDocuments(text, options)
@@ -24,34 +26,59 @@ export function yamlTrees(text: string, path: string): DataNode[] {
     });
 }
 
+/** The parser takes a kilobyte for each value, so those of a large file are counted first. */
+function limitValues(text: string, path: string): void {
+  if (text.length <= MAX_JSON_VALUES) return;
+  const { CST, Lexer } = loadYaml();
+  const count = valueCounter(path);
+  for (const token of new Lexer().lex(text)) if (token === CST.SCALAR || /^["'[{*]|^-$/.test(token)) count();
+}
+
+/** What an anchor stands for, with how many values and levels that has. It is empty until its node ends. */
+type Anchor = { node?: LocatedNode; values: number; levels: number };
+
 class Locator {
-  /** Only nodes that are complete, so that no alias leads in a circle. */
-  private readonly anchors = new Map<string, ParsedNode>();
-  private values = 0;
+  private readonly anchors = new Map<string, Anchor>();
+  private readonly count: ReturnType<typeof valueCounter>;
+  /** The greatest depth within the node that is being read. */
+  private deepest = 0;
 
   constructor(
     private readonly source: string,
     private readonly path: string,
-  ) {}
+  ) {
+    this.count = valueCounter(path);
+  }
 
   locate(node: ParsedNode, depth: number): LocatedNode {
     const { isAlias, isMap, isSeq } = loadYaml();
+    if (isAlias(node)) return this.alias(node, depth);
+    const anchor: Anchor = { values: 0, levels: 0 };
+    if (node.anchor) this.anchors.set(node.anchor, anchor);
+    const [valuesBefore, deepestBefore] = [this.count() - 1, this.deepest];
+    this.deepest = 0;
+    this.reach(node, depth);
+    if (isMap(node)) anchor.node = this.collection("map", node, this.members(node, depth + 1));
+    else if (isSeq(node)) anchor.node = this.collection("list", node, this.items(node, depth + 1));
+    else anchor.node = this.scalar(node);
+    anchor.values = this.count(0) - valuesBefore;
+    anchor.levels = this.deepest - depth;
+    this.reach(node, deepestBefore);
+    return anchor.node;
+  }
+
+  private alias(alias: Alias.Parsed, depth: number): LocatedNode {
+    const anchor = this.anchors.get(alias.source);
+    if (!anchor?.node) throw this.invalid(alias, `the alias *${alias.source} names no anchor before it`);
+    this.count(anchor.values);
+    this.reach(alias, depth + anchor.levels);
+    const { kind, text, nodes, isNull } = anchor.node;
+    return new LocatedNode(kind, spanOf(alias), text, nodes).nullIf(isNull);
+  }
+
+  private reach(node: ParsedNode, depth: number): void {
     if (depth > MAX_NESTING) throw tooDeep(this.path, lineAt(this.source, node.range[0]), MAX_NESTING);
-    if (++this.values > MAX_JSON_VALUES) {
-      throw this.invalid(node, `the file holds more than the limit of ${plural(MAX_JSON_VALUES, "value")}`);
-    }
-    if (isAlias(node)) {
-      const target = this.anchors.get(node.source);
-      if (!target) throw this.invalid(node, `the alias *${node.source} names no anchor before it`);
-      const { kind, text, nodes, isNull } = this.locate(target, depth + 1);
-      return new LocatedNode(kind, spanOf(node), text, nodes).nullIf(isNull);
-    }
-    let located: LocatedNode;
-    if (isMap(node)) located = this.collection("map", node, this.members(node, depth + 1));
-    else if (isSeq(node)) located = this.collection("list", node, this.items(node, depth + 1));
-    else located = this.scalar(node);
-    if (node.anchor) this.anchors.set(node.anchor, node);
-    return located;
+    this.deepest = Math.max(this.deepest, depth);
   }
 
   private scalar(node: Scalar.Parsed): LocatedNode {
@@ -69,11 +96,14 @@ class Locator {
 
   private members(map: YAMLMap.Parsed, depth: number): LocatedNode[] {
     const members = map.items.map((pair) => this.member(pair, depth));
-    const own = members.filter(({ key }) => key !== "<<");
+    // In a table of operators, `"<<": 3` is a row.
+    const isMerge = ({ key, kind }: LocatedNode, n: number): boolean =>
+      key === "<<" && kind !== "scalar" && (map.items[n]?.key as Scalar | undefined)?.type === "PLAIN";
+    const own = members.filter((member, n) => !isMerge(member, n));
     if (own.length === members.length) return own;
     const keys = new Set(own.map(({ key }) => key));
     const merged = members
-      .filter(({ key }) => key === "<<")
+      .filter(isMerge)
       .flatMap((member) => (member.kind === "list" ? member.nodes : member))
       .flatMap(({ nodes }) => nodes);
     return [...own, ...merged.filter(({ key }) => !keys.has(key) && keys.add(key))];

@@ -2,10 +2,13 @@ import type { RE2JS } from "re2js";
 import { loadRe2 } from "../../../../../core/libraries.js";
 import { byText } from "../../../../../core/memo.js";
 import type { Span } from "../layout.js";
+import { expressionAround } from "./expression.js";
+
+type Group = Span & { text: string };
 
 /** A match, with offsets from the start of the text that was searched. */
 export interface Match extends Span {
-  groups: ReadonlyMap<string, Span & { text: string }>;
+  groups: ReadonlyMap<string, Group>;
 }
 
 /** A match in a file, whose own offsets count from `base`. */
@@ -45,15 +48,38 @@ function search(text: string, pattern: string): Match[] {
   const matcher = compiled(pattern).matcher(text);
   const matches: Match[] = [];
   while (matcher.find()) {
-    const groups = new Map<string, Span & { text: string }>();
+    const groups = new Map<string, Group>();
     for (const name of names) {
       const [start, end] = [matcher.start(name), matcher.end(name)];
       if (end > start) groups.set(name, { start, end, text: text.slice(start, end) });
     }
-    const matched = text.slice(matcher.start(), matcher.end());
-    const start = matcher.end() - matched.trimStart().length;
-    const end = matcher.start() + matched.trimEnd().length;
+    const whole = withWholeId(text, { start: matcher.start(), end: matcher.end() }, groups, pattern);
+    const matched = text.slice(whole.start, whole.end);
+    const start = whole.end - matched.trimStart().length;
+    const end = whole.start + matched.trimEnd().length;
     if (end > start) matches.push({ start, end, groups });
   }
   return matches;
+}
+
+/**
+ * Widens the group `id` to the expression of which it is a part, and gives the match's span with that. A pattern that
+ * spells the rest out, as `BASE \+ (?<id>\d+)` does, is taken at its word: it would not match without that.
+ */
+function withWholeId(text: string, match: Span, groups: Map<string, Group>, pattern: string): Span {
+  const [id, name] = [groups.get("id"), groups.get("name")];
+  if (!id || !name) return match;
+  const others = [...groups.values()].filter((group) => group !== id);
+  const room = {
+    start: Math.max(0, ...others.map(({ end }) => end).filter((end) => end <= id.start)),
+    end: Math.min(text.length, ...others.map(({ start }) => start).filter((start) => start >= id.end)),
+  };
+  const between = name.start < id.start ? text.slice(name.end, id.start) : text.slice(id.end, name.start);
+  const { start, end } = expressionAround(text, id, room, between);
+  if (start === id.start && end === id.end) return match;
+  const whole = { start: Math.min(start, match.start), end: Math.max(end, match.end) };
+  const without = compiled(pattern).matcher(text.slice(whole.start, start) + id.text + text.slice(end, whole.end));
+  if (!without.find() || without.group("name") !== name.text || without.group("id") !== id.text) return match;
+  groups.set("id", { start, end, text: text.slice(start, end) });
+  return whole;
 }

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { UNNAMED_TABLE } from "../../../model.js";
 import type { NumberPlace } from "../layout.js";
 import { parseId } from "../numbers.js";
@@ -7,12 +8,13 @@ import { type Piece, piecesOf } from "./pieces.js";
 
 /** Reads any text by the policy's `row`, whose groups are `name`, `id`, `table` and any fields. */
 export const patternReader: TableReader = {
-  read(text, _path, { row = "", aliases }) {
+  read(text, path, { row = "", aliases }) {
     return sections(piecesOf(text, row)).flatMap(({ table, pieces }) => {
       const positions = new Map<string, number>();
       return insideTable(pieces, text).map((piece) => {
         if (!piece.found) return stray(table, piece, text);
         const item = matchedRow(table, piece, piece.found, aliases);
+        if (isOctal(piece, text, path)) return { ...item, id: undefined, heldAs: item.field?.("id")[0] };
         if (row.includes("<id>")) return item;
         const position = positions.get(item.table) ?? 0;
         positions.set(item.table, position + 1);
@@ -21,6 +23,13 @@ export const patternReader: TableReader = {
     });
   },
 };
+
+/** `010` is eight in most languages. In a document or a plain list, and in Lua, it is a padded ten. */
+function isOctal({ found, start, end }: Piece, text: string, path: string): boolean {
+  if (!/^[-+]?0+[1-7][0-7]+[uUlL]*$/.test(found?.match.groups.get("id")?.text ?? "")) return false;
+  const isList = /\.(md|rst|adoc|txt|tbl|lst|list|csv|tsv|ini|lua)$|^[^.]*$/i.test(posix.basename(path));
+  return !isList || /^(#\s*define|\w+\()/.test(text.slice(start, end));
+}
 
 interface Section {
   table: string;
@@ -79,7 +88,7 @@ function matchedRow(table: string, piece: Piece, { base, match }: PlacedMatch, a
     return group ? [group.text] : [];
   };
   const written = groups.get("id");
-  const id = written && parseId(written.text);
+  const id = written && parseId(written.text.replace(/(?<=\d)[uUlL]+$/, ""));
   const idPlace: NumberPlace = written
     ? { kind: "written", span: { start: base + written.start, end: base + written.end } }
     : { kind: "position" };
@@ -87,7 +96,8 @@ function matchedRow(table: string, piece: Piece, { base, match }: PlacedMatch, a
     table: groups.get("table")?.text ?? table,
     name: groups.get("name")?.text ?? "",
     id,
-    flaw: id === undefined ? "has no whole number for its ID" : undefined,
+    heldAs: id === undefined ? written?.text.replace(/\/\*.*?\*\/|\s/g, "") : undefined,
+    flaw: written ? undefined : "has no whole number for its ID",
     aliases: aliases?.flatMap(field),
     field,
     place: { span: { start: piece.start, end: piece.end }, id: idPlace },

@@ -1,0 +1,108 @@
+// The `<enum>`s of Khronos's registries, valued as their own generators value them.
+import { groupBy } from "../../../../../core/group.js";
+import { parseId } from "../numbers.js";
+import type { Item } from "../reading.js";
+import { type Element, valueIn } from "./elements.js";
+import { firstOf, itemOf, withId } from "./item.js";
+
+const FIRST_EXTENSION_VALUE = 1_000_000_000;
+const VALUES_PER_EXTENSION = 1000;
+export const DISABLED = "in a disabled extension";
+
+const textOf = (element: Element | undefined, key: string): string | undefined =>
+  element && valueIn(element, key)?.text;
+
+export function isKhronosEnum({ tag, parent }: Element): boolean {
+  return (
+    tag === "enum" && (parent?.tag === "require" || (parent?.tag === "enums" && parent.parent?.tag === "registry"))
+  );
+}
+
+/** Such an extension is in no header. It only keeps numbers for later. */
+export function isDisabled(extension: Element | undefined): boolean {
+  return textOf(extension, "supported") === "disabled";
+}
+
+export function khronosItems(enums: readonly Element[]): Item[] {
+  const named = enums.filter((element) => textOf(element, "name"));
+  const live = groupBy(
+    named.filter((element) => !isDisabled(element.parent?.parent)),
+    (element) => textOf(element, "name") as string,
+  );
+  const items = new Map([...live].map(([name, elements]) => [name, definitionsOf(name, elements)]));
+
+  /** The row to which a name leads, through any aliases. */
+  const rowOf = (name: string, steps = 0): Item | undefined => {
+    const target = targetOf(live.get(name) ?? []);
+    const own = items.get(name)?.[0];
+    const other = target === undefined || steps > 8 ? undefined : rowOf(target, steps + 1);
+    // OpenGL's aliases have values of their own, which may differ.
+    const isSame = own?.id === undefined || (own.table === other?.table && `${own.id}` === `${other.id}`);
+    return other && isSame && !own?.otherIds ? other : own;
+  };
+  const found: Item[] = [];
+  for (const [name, own] of items) {
+    const row = rowOf(name);
+    const target = targetOf(live.get(name) ?? []);
+    const element = live.get(name)?.[0] as Element;
+    if (row && row.name !== name) row.aliases = [...(row.aliases ?? []), name];
+    else if (!row && target) found.push({ ...itemOf(element, tableOf(element, name), name), heldAs: target });
+    else for (const item of own) found.push(item);
+  }
+  const waiting = named.filter((element) => textOf(element, "extends") && !live.has(textOf(element, "name") ?? ""));
+  const unguarded = DISABLED;
+  return found.concat(waiting.map((one) => ({ ...itemOf(one, "extensions", textOf(one, "name") ?? ""), unguarded })));
+}
+
+/** Early registries give the other name as the `value`. */
+function targetOf(elements: readonly Element[]): string | undefined {
+  const targets = elements.map((element) => firstOf(element, ["alias", "value"])?.text ?? "");
+  return targets.find((text) => /^[A-Za-z_]\w*$/.test(text));
+}
+
+/** Several extensions may define one name. It has two values rightly only where each is for its own `api`. */
+function definitionsOf(name: string, elements: readonly Element[]): Item[] {
+  const all = elements.flatMap((element) => definition(element, name) ?? []);
+  if (all.length < 2) return all;
+  const byValue = groupBy(all, ({ table, id, heldAs }) => `${table} ${id ?? heldAs}`);
+  const [first, ...others] = [...byValue.values()].map(([item]) => item) as [Item, ...Item[]];
+  const isVariant = (other: Item): boolean => `${other.field?.("api")}` !== `${first.field?.("api")}`;
+  if (others.length === 0 || !others.every(isVariant)) return [first, ...others];
+  return [{ ...first, otherIds: others.map(({ id, heldAs }) => String(id ?? heldAs)) }];
+}
+
+/** `undefined` for an element that only mentions a name, or gives it a string. */
+function definition(element: Element, name: string): Item | undefined {
+  const value = firstOf(element, ["value", "bitpos", "offset"]);
+  if (!value || value.text.startsWith('"')) return undefined;
+  const item = itemOf(element, tableOf(element, name), name);
+  if (name.endsWith("_SPEC_VERSION")) return { ...item, table: "extensions", unguarded: "an extension's version" };
+  if (value.key !== "offset") return withId(item, element, value);
+
+  const extension = parseId(textOf(element, "extnumber") ?? textOf(element.parent?.parent, "number") ?? "");
+  const offset = parseId(value.text);
+  if (extension === undefined || offset === undefined)
+    return { ...item, flaw: "needs whole numbers for its `offset` and for its extension" };
+  const id = FIRST_EXTENSION_VALUE + (Number(extension) - 1) * VALUES_PER_EXTENSION + Number(offset);
+  item.id = textOf(element, "dir") === "-" ? -id : id;
+  return item;
+}
+
+/** A constant, such as `VK_UUID_SIZE`, is a table by itself, since any other may have its value. */
+function tableOf(element: Element, name: string): string {
+  const holder = element.parent as Element;
+  const own = holder.tag === "enums" ? (firstOf(holder, ["name", "group", "namespace"])?.text ?? "enums") : name;
+  return textOf(element, "extends") ?? (/^(API )?Constants\b|^SpecialNumbers$/.test(own) ? name : own);
+}
+
+/** SPIR-V's registry names a tool by `vendor` and `tool`, and gives some vendors several IDs: `ARM`, then `ARM (2)`. */
+export function toolNames(elements: readonly Element[]): string[] | undefined {
+  if (!elements.every((element) => element.tag === "id" && textOf(element, "vendor"))) return undefined;
+  const seen = new Map<string, number>();
+  return elements.map((element) => {
+    const name = ["vendor", "tool"].flatMap((key) => textOf(element, key) ?? []).join(" ");
+    const count = (seen.get(name) ?? 0) + 1;
+    seen.set(name, count);
+    return count > 1 ? `${name} (${count})` : name;
+  });
+}
