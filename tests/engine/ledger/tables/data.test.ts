@@ -143,3 +143,36 @@ test.each(["a.json", "a.yaml"])("%s: null is no name, ID or alias, and the text 
 test("in YAML an empty item leaves its position unused, and NULL is a name", () => {
   expect(readTables("a.yaml", "- NULL\n-\n- null\n- mul\n", { rows: "[]" }).rows).toEqual(["ids/NULL=0", "ids/mul=3"]);
 });
+
+test("in YAML only a plain << merges, and an alias means the latest anchor before it", () => {
+  const operators = readTables("a.yaml", '"+": 1\n"<<": 3\n', { rows: "*" });
+  expect(operators.rows).toEqual(["ids/+=1", "ids/<<=3"]);
+  const text = "a: &n 1\nb: &row {id: *n, name: add, x: &m 5}\nc: [&n 2, &m 6]\nops: [*row, {id: *m, name: mul}]\n";
+  expect(readTables("a.yaml", text, LIST).rows).toEqual(["ops/add=1", "ops/mul=6"]);
+  const chain = Array.from({ length: 40 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}]`);
+  expect(readTables("a.yaml", ["a0: &a0 x", ...chain].join("\n"), LIST).faults[0]).toMatch(/nests deeper/);
+});
+
+test("TOML's inline tables, dotted keys and strings are read, each in its place", () => {
+  const first = '{ id = 0x1_0, "name" = "a\\u0064d", at.day = 2020-01-02 03:04:05, x = [[], {}] }';
+  const second = "{name='''\nmul''','id'='7'}";
+  const text = `ops = [\n  ${first}, # ], {\n  ${second},\n]\n`;
+  const { rows, places, ledger } = readTables("a.toml", text, { ...LIST, pinned: ["at.day"] });
+  expect(rows).toEqual(["ops/add=16", "ops/mul=7"]);
+  expect(places()).toEqual([
+    [first, "0x1_0"],
+    [second, "7"],
+  ]);
+  expect(ledger.rows[0].fields).toEqual({ "at.day": "2020-01-02 03:04:05" });
+  expect(readTables("a.toml", 'ops."1" = "add"\nops.2 = "mul"\n', { rows: "ops.*", id: "*" }).places()).toEqual([
+    ['ops."1" = "add"', "1"],
+    ['ops.2 = "mul"', "2"],
+  ]);
+});
+
+test.each(["a.json", "a.yaml", "a.toml"])("%s: too many values are refused before they are parsed", (path) => {
+  const list = `[${"1,".repeat(1_000_001)}`;
+  expect(readTables(path, path === "a.toml" ? `ops = ${list}` : list, LIST).faults).toEqual([
+    expect.stringMatching(/limit of 1,000,000 values/),
+  ]);
+});

@@ -11,7 +11,7 @@ test("a row in a comment is no row, and code around the table is no fault", () =
 });
 
 test("what does not fit is a fault: first, last, or after a match", () => {
-  expect(lua("['z'] = 0,", '["a"] = 1,', '["b"] = 0x2,', "", '["c"] = two').faults).toEqual(
+  expect(lua("['z'] = 0,", '["a"] = 1,', '["b"] = 2 x2,', "", '["c"] = two').faults).toEqual(
     ["3: in the table ids, `['z'] = 0`", "5: in the table ids, `x2`", '7: in the table ids, `["c"] = two`'].map(
       (start) => `${start} does not fit the policy's \`row\``,
     ),
@@ -42,4 +42,36 @@ test("a pattern that would never end in JavaScript does end", () => {
   expect(
     readTables("a.txt", `${"a".repeat(5000)}\n\nb=1`, { row: String.raw`(?<name>(a+)+b|b)=(?<id>\d+)` }).rows,
   ).toEqual(["ids/b=1"]);
+});
+
+const CALL = String.raw`^\w+\((?<name>\w+), (?<id>\d+).*`;
+
+test.each([
+  ["3 + 0x100", "(3+0x100)"],
+  ["1 << 3", "(1<<3)"],
+  ["3 /* base */ | F(1, 2)", "(3|F(1,2))"],
+  ["1.5", "(1.5)"],
+  ["1e3", "(1e3)"],
+  ["010", "(010)"],
+  ["0x10", "16"],
+  ["3u", "3"],
+  ["3 /* a - b */", "3"],
+])("a pattern takes the whole of %s, or none of it", (value, id) => {
+  const { rows, places } = readTables("a.txt", `OP(Mul, ${value}, 1 + 1) // 2 * 2\n`, { row: CALL });
+  expect(rows).toEqual([`ids/Mul=${id}`]);
+  expect(places()[0][1]).toBe(id === "3" ? value.split(" ")[0] : value);
+});
+
+test.each([
+  [String.raw`(?<name>\w+) = (?<id>\d+)`, "a = 1 << 3,", "(1<<3)"],
+  [String.raw`(?<name>\w+) = .*(?<id>\d+).*`, "a = BASE + 3", "(BASE+3)"],
+  [String.raw`(?<name>\w+) = .*(?<id>\d+)`, "a = -13", "-13"],
+  [String.raw`#define (?<name>\w+) \(?(?<id>\d+)\)?`, "#define a (1 << 3)", "((1<<3))"],
+  [String.raw`#define (?<name>\w+) \(?(?<id>\d+)\)?`, "#define a (1) + 2", "((1)+2)"],
+  [String.raw`(?<name>\w+) = BASE \+ (?<id>\d+)`, "a = BASE + 3", "3"],
+  [String.raw`\| (?<name>\w+) \| (?<id>\d+).*`, "| a | 3 | note |", "3"],
+  [String.raw`\| (?<id>\d+) \| (?<name>\w+).*`, "| 3 | a |", "3"],
+  [String.raw`(?<name>\w+) (?<id>\d+).*`, "a 010 - adds two numbers", "10"],
+])("%s on `%s` gives %s", (row, text, id) => {
+  expect(readTables("a.txt", text, { row })).toMatchObject({ rows: [`ids/a=${id}`], faults: [] });
 });

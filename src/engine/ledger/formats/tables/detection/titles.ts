@@ -17,7 +17,8 @@ const NAMES = [
 ];
 /** These name a row only where nothing else does, as in IANA's `Value,Description,Reference`. */
 const DESCRIPTIONS = /^(label|description|meaning|title)$/;
-const MEASURES = /size|len|count|bits|width|align|version|revision|since|default|min|max|year|priority|weight/i;
+const MEASURES =
+  /\b(\w*size|len|length|count|bits|\w*width|align\w*|version|revision|since|default|reset|min|max|year|priority|weight)\b/;
 
 const plain = byText((title) => wordsOf(title.replace(/\([^()]*\)/g, "")).join(" "));
 
@@ -36,7 +37,7 @@ export function nameTitles(titles: readonly string[]): string[][] {
 
 /** Whether its numbers measure something, and so are no IDs. */
 export function isMeasure(title: string): boolean {
-  return MEASURES.test(title);
+  return MEASURES.test(plain(title));
 }
 
 /** IANA's words for numbers that nothing has yet. `Reserved3` is a placeholder, and `Reserved Space` a name. */

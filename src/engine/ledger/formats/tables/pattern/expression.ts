@@ -21,9 +21,10 @@ export function expressionAround(text: string, id: Span, room: Span, between: st
   const [, closers = "", operator] = GOES_ON.exec(after.slice(word.length)) ?? [];
   // In `| add | 1 | note |`, what stands between the name and the ID is a separator.
   const isOperator = (sign: string): boolean => between.trim().replace(/[`"'\s]/g, "") !== sign;
-  const opened = before.length - before.replace(/\(+$/, "").length;
+  // Brackets that stand apart belong to the value, and those of `Add(3)` do not.
+  const opened = /\s(\(+)$/.exec(before)?.[1]?.length ?? 0;
   const goesOn = operator !== undefined && isOperator(operator) && closers.length <= opened;
-  const head = OPERAND_BEFORE.exec(before)?.[0] || (goesOn ? "(".repeat(closers.length) : "");
+  const head = OPERAND_BEFORE.exec(before)?.[0] || (goesOn ? "(".repeat(opened) : "");
   const depth = head.split("(").length - head.split(")").length;
   return {
     start: id.start - head.length,

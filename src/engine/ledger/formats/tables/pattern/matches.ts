@@ -78,8 +78,11 @@ function withWholeId(text: string, match: Span, groups: Map<string, Group>, patt
   const { start, end } = expressionAround(text, id, room, between);
   if (start === id.start && end === id.end) return match;
   const whole = { start: Math.min(start, match.start), end: Math.max(end, match.end) };
-  const without = compiled(pattern).matcher(text.slice(whole.start, start) + id.text + text.slice(end, whole.end));
-  if (!without.find() || without.group("name") !== name.text || without.group("id") !== id.text) return match;
+  const matchesWith = (value: string): boolean => {
+    const other = compiled(pattern).matcher(text.slice(whole.start, start) + value + text.slice(end, whole.end));
+    return other.find() && other.group("name") === name.text && other.group("id") === id.text;
+  };
+  if (!matchesWith(id.text) && !matchesWith(`(${id.text})`)) return match;
   groups.set("id", { start, end, text: text.slice(start, end) });
   return whole;
 }

@@ -26,7 +26,7 @@ export function columnsOf(kin: readonly Element[], spec: TableSpec): Columns {
       if (/^[-+(]?\d/.test(text) && (parseId(text) !== undefined || text.includes("<<"))) numeric.add(key);
     }
   }
-  const numbers = [...numeric].filter((title) => !isMeasure(title) || idTitles([title]).length > 0);
+  const numbers = [...numeric].filter((title) => !isMeasure(title));
   const ids = spec.id ?? guessIds(kin, numbers.slice(0, MAX_TITLES));
   // In `<param index="1" label="Radius">`, neither is much of a sign.
   const words = [...titles].filter((title) => !numeric.has(title) && !(title === "label" && ids[0] === "index"));

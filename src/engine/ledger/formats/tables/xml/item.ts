@@ -27,12 +27,17 @@ export function withId(item: Item, element: Element, value: Value): Item {
   const number = parseId(text) ?? (C_EXPRESSION.test(text) ? valueInC(text).id : undefined);
   const isBit = key === "bitpos" || key === "bit";
   if (element.values.findLast((other) => other.key === key) !== value) item.flaw = "gives its ID more than once";
-  else if (number === undefined) item.heldAs = `${isBit ? "bit " : ""}${text.replaceAll(" ", "")}`;
+  else if (number === undefined) item.heldAs = `${isBit ? "bit " : ""}${spelling(text)}`;
   else if (!isBit) item.id = number;
   else if (number < 0 || number > 511) item.flaw = `has the bit \`${text}\`, which no number has`;
   else Object.assign(item, { id: 1n << BigInt(number), written: `0x${(1n << BigInt(number)).toString(16)}` });
   if (!isBit && item.place) item.place.id = { kind: "written", span: { start, end } };
   return item;
+}
+
+/** `1000.0f` and `1000.00F` are one value. */
+function spelling(text: string): string {
+  return /^-?\d+\.\d+[fF]$/.test(text) ? `${Number.parseFloat(text)}f` : text.replaceAll(" ", "");
 }
 
 /** The first of these that an element has. */
