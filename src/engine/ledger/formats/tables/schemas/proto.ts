@@ -1,4 +1,5 @@
 import { groupBy } from "../../../../../core/group.js";
+import { memoize } from "../../../../../core/memo.js";
 import type { Item, TableReader } from "../reading.js";
 import { type Block, type Member, type ProtoFile, parseInteger, parseProto } from "./proto-syntax.js";
 import { described, qualify, spellFloat, typeFinder } from "./types.js";
@@ -8,7 +9,7 @@ type Resolve = (written: string, scope: string) => { name: string; declared?: Bl
 
 const SCALAR = /^(double|float|([us]?int|s?fixed)(32|64)|bool|string|bytes)$/;
 
-/** An edition sets these by options. They are as in proto3, but for `field_presence`. */
+/** The default of each feature that shapes the stored form. In an edition, an option may set another. */
 const FEATURES = {
   field_presence: { proto2: "EXPLICIT", proto3: "IMPLICIT", edition: "EXPLICIT" },
   enum_type: { proto2: "CLOSED", proto3: "OPEN", edition: "OPEN" },
@@ -112,12 +113,14 @@ function labelOf({ label, block, options }: Member, isMessage: boolean): string 
   return presence === "IMPLICIT" && !isMessage && block.keyword === "message" ? "implicit" : "optional";
 }
 
+const numbersIn = memoize(({ members }: Block) => new Map(members.map(({ name, id }) => [name, id])));
+
 /** None where it is zero or empty. An enum's is a number: that of its first value, unless an option names another. */
 function defaultOf({ type, options }: Member, enumeration: Block | undefined): string | undefined {
   const written = options.get("default");
   if (type === "string" || type === "bytes") return written && JSON.stringify(written);
-  const named = enumeration?.members.find(({ name }) => name === (written ?? name));
-  const number = String(named?.id ?? parseInteger(written ?? "0") ?? written);
+  const named = written ? enumeration && numbersIn(enumeration).get(written) : enumeration?.members[0]?.id;
+  const number = String(named ?? parseInteger(written ?? "0") ?? written);
   const value = type === "float" || type === "double" ? (spellFloat(number, type === "float") ?? number) : number;
   return value === "0" || value === "false" ? undefined : value;
 }

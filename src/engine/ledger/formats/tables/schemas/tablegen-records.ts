@@ -1,38 +1,16 @@
 import { once } from "../../../../../core/memo.js";
 import type { SourceFile } from "../includes.js";
 import type { Span } from "../layout.js";
+import { inside, lookUp, type Scope } from "./tablegen-scope.js";
 import type { Binding, Definition, Expression, Statement } from "./tablegen-syntax.js";
-import {
-  flat,
-  type Instance,
-  ofLiteral,
-  ofNumber,
-  ofString,
-  operate,
-  type Slot,
-  type Value,
-} from "./tablegen-values.js";
+import { asType, flat, type Instance, ofLiteral, ofString, operate, type Slot, type Value } from "./tablegen-values.js";
 import { refusal } from "./tokens.js";
-
-interface Scope {
-  /** Its local variables. At the top of a file there are none, and a `defvar` is global. */
-  variables?: Map<string, Partial<Slot> & Pick<Slot, "value">>;
-  outer?: Scope;
-  /** The `let`s around it, outermost first. */
-  lets: [Binding, Scope][];
-  /** What the `defm`s around it do to each record once it is made: they add classes, and apply their `let`s. */
-  finish?: (record: Instance) => void;
-  /** The record whose fields it can name. */
-  record?: Instance;
-  isClass?: boolean;
-  /** The `foreach` or `defm` that repeats it. */
-  origin?: Span;
-}
 
 /** Finds the statements of an included file. */
 export type Load = (name: string, from: string) => { path: string; statements: Statement[] } | undefined;
 
 const MAX_STEPS = 5_000_000;
+const STEPS_PER_RECORD = 20;
 const MAX_DEPTH = 200;
 
 /** Makes the records of a file, as `llvm-tblgen` does. A field is evaluated only when it is asked for. */
@@ -41,8 +19,8 @@ export class Records {
   readonly own: Instance[] = [];
   /** Its statements that could not be expanded. */
   readonly skipped: { name: string; span: Span }[] = [];
-  /** The classes that it names and no file declares. */
-  readonly missing = new Set<string>();
+  /** Whether it names a class that no file declares. */
+  lacksClass = false;
   private readonly classes = new Map<string, [Definition, Scope]>();
   private readonly globals = new Map<string, Value>();
   private path: string;
@@ -100,10 +78,11 @@ export class Records {
   }
 
   private define(definition: Definition, scope: Scope): void {
+    this.charge(STEPS_PER_RECORD);
     const name = this.nameOf(definition, scope);
     const record = { ...blank(definition.span, scope), name };
     const own = { ...inside(scope), record };
-    for (const parent of definition.parents) this.inherit(record, parent, own);
+    for (const parent of definition.parents) this.inherit(record, parent, scope);
     for (const [binding, outer] of scope.lets) this.set(binding, record, outer);
     for (const binding of definition.fields) this.set(binding, record, own);
     scope.finish?.(record);
@@ -130,7 +109,6 @@ export class Records {
     for (const parent of definition.parents.filter((one, at) => !isMixin(one, at))) {
       const [multiclass, home] = this.classes.get(`multiclass ${parent.text}`) ?? [];
       if (!multiclass || !home) {
-        this.missing.add(parent.text);
         this.skip(`defm ${name || parent.text}`, origin);
         continue;
       }
@@ -143,11 +121,11 @@ export class Records {
 
   /** Gives each of a class's parameters, in the class's scope `own`, its argument or its default. */
   private bind(declared: Definition | undefined, { text: owner, parts }: Expression, outer: Scope, own: Scope): Slot[] {
+    const named = new Map(parts.flatMap(({ form, text, parts: [value] }) => (form === "=" ? [[text, value]] : [])));
     const parameters: Binding[] =
       declared?.parameters ?? parts.map(({ form, text }, at) => ({ name: form === "=" ? text : `argument ${at + 1}` }));
     return parameters.map(({ name, type, value }, at) => {
-      const named = parts.find(({ form, text }) => form === "=" && text === name)?.parts[0];
-      const given = named ?? (parts[at]?.form === "=" ? undefined : parts[at]);
+      const given = parts[at] && parts[at].form !== "=" ? parts[at] : named.get(name);
       const slot = { name, type, owner, value: this.lazily(given ?? value, given ? outer : own, type) };
       own.variables?.set(name, slot);
       return slot;
@@ -156,7 +134,7 @@ export class Records {
 
   private inherit(record: Instance, parent: Expression, outer: Scope): void {
     const [declared = this.standIn(parent.text), home = { lets: [] }] = this.classes.get(`class ${parent.text}`) ?? [];
-    if (!declared) this.missing.add(parent.text);
+    this.lacksClass ||= !declared;
     const own = { ...inside(home, "NAME", ofString(record.name ?? "")), record, isClass: true };
     const parameters = this.bind(declared, parent, outer, own);
     for (const base of declared?.parents ?? []) this.step(() => this.inherit(record, base, own));
@@ -166,7 +144,11 @@ export class Records {
     for (const binding of declared?.fields ?? []) this.set(binding, record, own);
   }
 
-  private set({ keyword, name, type: declared, bits, value: written }: Binding, record: Instance, scope: Scope): void {
+  private set(
+    { keyword, name, type: declared, bits, value: written, span }: Binding,
+    record: Instance,
+    scope: Scope,
+  ): void {
     const earlier = keyword === "defvar" ? undefined : record.fields.get(name);
     const { type = declared, owner = record.classes.at(-1) ?? "def" } = earlier ?? {};
     const whole = this.lazily(written, scope, bits ? undefined : type);
@@ -174,44 +156,32 @@ export class Records {
       const [rest, part] = [this.step(() => earlier?.value()), whole()];
       return { text: `${rest?.text ?? "?"} {${bits}} = ${part.text}`, isOwn: rest?.isOwn || part.isOwn };
     };
-    (keyword === "defvar" ? scope.variables : record.fields)?.set(name, {
-      name,
-      type,
-      owner,
-      value: bits ? once(inPart) : whole,
-    });
+    const slots = keyword === "defvar" ? scope.variables : record.fields;
+    const slot: Slot = { name, type, owner, value: bits ? once(inPart) : whole, span };
+    slots?.set(name, slot);
   }
 
   private lazily(written: Expression | undefined, scope: Scope, type = ""): () => Value {
     this.charge(1);
     return once(() => {
       const found = written ? this.evaluate(written, scope) : { text: "?" };
-      const value = written && !scope.isClass ? { ...found, isOwn: true, span: written.span } : found;
-      const isBits = value.number !== undefined && value.number < 0n && type.startsWith("bits<");
-      return isBits
-        ? {
-            ...value,
-            ...ofNumber(BigInt.asUintN(Math.min(64, Number.parseInt(type.slice(5), 10) || 64), value.number ?? 0n)),
-          }
-        : value;
+      return asType(written && !scope.isClass ? { ...found, isOwn: true, span: written.span } : found, type);
     });
   }
 
   private evaluate(written: Expression, scope: Scope): Value {
-    const { form, text, parts } = written;
-    if (form === "literal") return ofLiteral(text);
-    return this.step(() => {
-      if (form === "bare") return lookUp(text, scope) ?? ofString(text);
-      if (form === "name") return lookUp(text, scope) ?? this.globals.get(text) ?? { text };
-      const operands = parts.map((part) => once(() => this.evaluate(part, scope)));
-      const value = this.compute(written, operands, scope);
-      this.charge(value.text.length >> 3);
-      return value;
-    });
+    const value = this.step(() => this.compute(written, scope));
+    this.charge(value.text.length >> 5);
+    return value;
   }
 
-  private compute(written: Expression, lazy: (() => Value)[], scope: Scope): Value {
+  private compute(written: Expression, scope: Scope): Value {
     const { form, text, parts } = written;
+    if (form === "literal") return ofLiteral(text);
+    if (form === "bare") return lookUp(text, scope) ?? ofString(text);
+    if (form === "name") return lookUp(text, scope) ?? this.globals.get(text) ?? { text };
+    // The branch that an `!if` does not take may never end.
+    const lazy = parts.map((part) => once(() => this.evaluate(part, scope)));
     const condition = form === "!if" ? lazy[0]?.() : undefined;
     const chosen = condition?.number === undefined ? undefined : lazy[condition.number ? 1 : 2]?.();
     if (chosen) return { ...chosen, isOwn: chosen.isOwn || condition?.isOwn, span: undefined };
@@ -249,14 +219,4 @@ export class Records {
 
 function blank(span: Span, { origin }: Scope): Instance {
   return { classes: [], parameters: [], fields: new Map(), span: origin ?? span, isImplied: Boolean(origin) };
-}
-
-function inside(outer: Scope, name?: string, value?: Value): Scope {
-  return { ...outer, outer, variables: new Map(name && value ? [[name, { value: () => value }]] : []) };
-}
-
-function lookUp(name: string, scope: Scope): Value | undefined {
-  let slot = scope.variables?.get(name) ?? scope.record?.fields.get(name);
-  for (let outer = scope.outer; outer; outer = outer.outer) slot ??= outer.variables?.get(name);
-  return slot?.value();
 }

@@ -3,7 +3,7 @@ import type { Span } from "../layout.js";
 import { Cursor, type Lexicon, refusal, type Token } from "./tokens.js";
 
 export const TABLEGEN: Lexicon = {
-  pattern: /\/\/.*|\/\*|\[\{|#(?:(?:ifn?def|define)[ \t]+\w+|else\b|endif\b)|\.\.\.|[-+]\d+|[!$]?\w+|\S/g,
+  pattern: /\/\/[^\n]*|\/\*|\[\{|#(?:(?:ifn?def|define)[ \t]+\w+|else\b|endif\b)|\.\.\.|[-+]\d+|[!$]?\w+|\S/g,
   nestsComments: true,
 };
 
@@ -23,6 +23,8 @@ export interface Binding {
   /** The bits that a `let` sets, if not all. */
   bits?: string;
   value?: Expression;
+  /** In a body, all of its text. */
+  span?: Span;
 }
 
 /** A `class`, `multiclass`, `def` or `defm`. */
@@ -123,11 +125,12 @@ function definition(cursor: Cursor, keyword: Definition["keyword"], start: numbe
 
 function field(cursor: Cursor): Binding[] {
   if (skipAside(cursor)) return [];
+  const { start } = cursor;
   cursor.take("field");
   const keyword = cursor.take("let", "defvar");
   const found = binding(cursor, keyword ? undefined : typeName(cursor));
   cursor.expect(";");
-  return [{ ...found, keyword }];
+  return [{ ...found, keyword, span: cursor.spanFrom(start) }];
 }
 
 function binding(cursor: Cursor, type?: string): Binding {

@@ -23,6 +23,8 @@ export interface Slot {
   /** Absent if that class is not at hand. */
   type?: string;
   value(): Value;
+  /** The text that last set a field. */
+  span?: Span;
 }
 
 export interface Instance {
@@ -40,7 +42,7 @@ export interface Instance {
 
 const MAX_RANGE = 65_536n;
 
-export const ofNumber = (number: bigint): Value => ({ text: String(number), number });
+const ofNumber = (number: bigint): Value => ({ text: String(number), number });
 export const ofString = (string: string): Value => ({ text: `"${string}"`, string });
 const ofList = (list: Value[]): Value => ({ text: `[${list.map(({ text }) => text).join(", ")}]`, list });
 
@@ -48,6 +50,12 @@ export function ofLiteral(text: string): Value {
   const number = text === "true" ? 1 : text === "false" ? 0 : parseId(text);
   if (number !== undefined) return ofNumber(BigInt.asIntN(64, BigInt(number)));
   return text[0] === '"' ? ofString(text.slice(1, -1)) : { text };
+}
+
+/** As `bits<8>`, -1 is 255. */
+export function asType(value: Value, type: string): Value {
+  const width = value.number !== undefined && value.number < 0n && /^bits<(\d\d?)>/.exec(type)?.[1];
+  return width ? { ...value, ...ofNumber(BigInt.asUintN(Number(width), value.number ?? 0n)) } : value;
 }
 
 /** Each folds its operands from the left. */

@@ -1,3 +1,4 @@
+import { conflictMarkers } from "../../../../../core/document.js";
 import { InvalidInput } from "../../../../../core/errors.js";
 import { MAX_NESTING, tooDeep } from "../../../../../core/structure-limits.js";
 import { lineAt } from "../../../../../core/text.js";
@@ -16,7 +17,9 @@ export interface Lexicon {
 }
 
 /** That of Protobuf and of FlatBuffers. A number's sign is a token of its own. */
-export const SCHEMA: Lexicon = { pattern: /\/\/.*|\/\*|0x[\da-f.]+p[-+]?\d+|\.?\d[\d.]*e[-+]\d+|\.?\d[\w.]*|\w+|\S/gi };
+export const SCHEMA: Lexicon = {
+  pattern: /\/\/[^\n]*|\/\*|0x[\da-f.]+p[-+]?\d+|\.?\d[\d.]*e[-+]\d+|\.?\d[\w.]*|\w+|\S/gi,
+};
 
 const CLOSERS: Record<string, string> = { "(": ")", "[": "]", "{": "}" };
 const MAX_TOKENS = 2_000_000;
@@ -57,7 +60,7 @@ export function refusal(
   message: string,
   help = "correct it, or restore the file from Git",
 ): InvalidInput {
-  return new InvalidInput({ path, line: lineAt(text, at), message, help });
+  return conflictMarkers(text, path) ?? new InvalidInput({ path, line: lineAt(text, at), message, help });
 }
 
 export const isString = (text: string): boolean => /^["']/.test(text);
@@ -104,9 +107,8 @@ export class Cursor {
 
   /** `a.b.C` or `.a.C`. */
   dottedName(): string {
-    let name = (this.take(".") ?? "") + this.word();
-    while (this.take(".")) name += `.${this.word()}`;
-    return name;
+    const name = (this.take(".") ?? "") + this.word();
+    return this.peek() === "." ? name + this.nested(() => this.dottedName()) : name;
   }
 
   /** A number with its sign, a name or a string. */
@@ -130,7 +132,7 @@ export class Cursor {
 
   /** Takes one token, or brackets with all that is in them, and spells that in one way. */
   skip(): string {
-    if (/^[)\]}]$/.test(this.peek())) this.fail("no closing bracket");
+    if (/^[)\]}]$/.test(this.peek())) this.fail("brackets that match");
     const text = this.next();
     const closer = text.length === 1 && CLOSERS[text];
     return closer ? text + this.until(closer, () => this.skip()).join(" ") + closer : text;
