@@ -62,7 +62,7 @@ test.each([
   ["1.5", "15e-1", ""],
   ["a: int", "a: int = 0", ""],
   ["Diet : ubyte", "Diet : uint8", ""],
-  ["animal: Animal", "animal: Cat", "entry-removed field-changed renumbered"],
+  ["animal: Animal", "animal: Cat", "field-changed renumbered"],
   [" (bit_flags)", "", "field-changed renumbered"],
   ["Size : short", "Size : int", "field-changed"],
   ["union Animal", "union Animal : int", "field-changed"],

@@ -126,7 +126,7 @@ function randomMessage(dice: Dice, name: string, depth: number): string {
     ])(),
   );
   const values = times(3, (n) => `${name}_V${n} = ${dice.pick(["", "-"])}${number()};`);
-  return `message ${name} {\n${members.join("\n")}\nenum Kind { ${values.join(" ")} }\n}`;
+  return `message ${name} {\n${members.join("\n")}\nenum Kind { ${name}_NONE = 0; ${values.join(" ")} }\n}`;
 }
 
 /** Reads the descriptors' text form, in which each scope's name comes first. */

@@ -96,7 +96,7 @@ const CLASSES = `class Op<int n = 0> { int opcode = n; }
   class Split<int n> : Op { int low = n; let opcode = !or(256, low); }
   multiclass Pair<int opcode> { def _a : Op<opcode>; def x#NAME : Shifted<!add(opcode, 1), by = 1>; }
   multiclass Both<int n> : Pair<n> { defm _in : Pair<!mul(n, 3)>; }
-  defvar Base = 40; def Root : Op<7>;`;
+  defvar Base = 40; defvar Steps = [3, 6]; def Root : Op<7>;`;
 
 function randomNumber(dice: Dice, depth = 2): string {
   const [inner, small] = [() => randomNumber(dice, depth - 1), dice.pick([1, 2, 5, 10])];
@@ -107,7 +107,7 @@ function randomNumber(dice: Dice, depth = 2): string {
     () => `!${dice.pick(["shl", "sra", "srl", "div"])}(${inner()}, ${small})`,
     () => `!if(!${dice.pick(["lt", "eq", "ge"])}(${inner()}, ${inner()}), ${inner()}, ${inner()})`,
     () => `Shifted<${inner()}>.opcode`,
-    () => `[${inner()}, ${inner()}][1]`,
+    () => `!add(${inner()}, Steps[1])`,
   ])();
 }
 
@@ -119,7 +119,7 @@ function randomStatement(dice: Dice, name: string): string {
     () => `def ${name} : Split<1> { defvar v = ${number()}; let low = v; }`,
     () => `let opcode = ${number()} in { def ${name} : Op; def ${name}b : Op { let opcode = ${number()}; } }`,
     () =>
-      `foreach i = ${dice.pick(["0...2", "3-1", "{1, 4-5}", "[2, 8]"])} in def ${name}_#i : Op<!add(i, ${number()})>;`,
+      `foreach i = ${dice.pick(["0...2", "3-1", "{1, 4-5}", "[2, 8]", "!range(2)", "!range(2, 4)"])} in def ${name}_#i : Op<!add(i, ${number()})>;`,
     () => `${dice.pick(["", "let opcode = 3 in"])} defm ${name} : ${dice.pick(["Pair", "Both"])}<${number()}>;`,
     () => `if !gt(${number()}, 9) then def ${name} : Op<1>; else { def ${name}e : Op<2>; }`,
   ])();

@@ -94,7 +94,7 @@ export function operate(form: string, type: string, operands: Value[]): Value | 
     const parts = operands.map(({ string, number, record }) => string ?? number ?? record?.name);
     return parts.includes(undefined) ? undefined : ofString(parts.join(""));
   }
-  const numbers = flat(operands).map(({ number }) => number);
+  const numbers = (form === "slice{" ? flat(operands) : operands).map(({ number }) => number);
   return numbers.every((number) => number !== undefined) ? calculate(form, numbers) : undefined;
 }
 
@@ -102,7 +102,8 @@ function calculate(form: string, [first, ...others]: bigint[]): Value | undefine
   if (first === undefined) return undefined;
   const [second] = others;
   if (form === "..." && second !== undefined) return range(first, second, second < first ? -1n : 1n);
-  if (form === "!range" && others.length === 1 && second !== undefined) return range(first, second - 1n, 1n);
+  if (form === "!range" && others.length < 2)
+    return range(second === undefined ? 0n : first, (second ?? first) - 1n, 1n);
   if (form === "!not") return ofNumber(BigInt(first === 0n));
   // In `x{3...0}`, the first bit that is named is the highest.
   if (form === "slice{" && others.length < 64)
