@@ -17,7 +17,7 @@ export interface Lexicon {
 }
 
 /** That of Protobuf and of FlatBuffers. A number's sign is a token of its own. */
-export const SCHEMA: Lexicon = {
+const SCHEMA: Lexicon = {
   pattern: /\/\/[^\n]*|\/\*|0x[\da-f.]+p[-+]?\d+|\.?\d[\d.]*e[-+]\d+|\.?\d[\w.]*|\w+|\S/gi,
 };
 
