@@ -13,6 +13,7 @@ test.each([
   "sep=;\nOur opcodes, by ID;;\n;;\nID;Name;Note\n10;add;a, b, c\n;;\n\n11;neg;\n",
   '# Columns: id, name\nid, name, note\n# say, "this\n10, add, "two\n12,lines"\nid, name, note\n11.0, neg\n',
   "# nr\tsyscall\n10\tadd\n11\tneg\n",
+  "Version,3\nid,name\n10,add\n11,neg\n",
   "id,code\nadd,10\nneg,11\n",
   "add,10\nneg,11\n",
 ])("the columns are told by their titles, however the file was saved: %j", (text) => {

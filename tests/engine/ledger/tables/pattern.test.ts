@@ -75,3 +75,9 @@ test.each([
 ])("%s on `%s` gives %s", (row, text, id) => {
   expect(readTables("a.txt", text, { row })).toMatchObject({ rows: [`ids/a=${id}`], faults: [] });
 });
+
+test("a file of too many lines is refused", () => {
+  expect(readTables("a.txt", "OP(a, 1)\n".repeat(200_001), { row: CALL }).faults).toEqual([
+    expect.stringMatching(/limit of 200,000 lines/),
+  ]);
+});

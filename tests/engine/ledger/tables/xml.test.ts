@@ -90,6 +90,17 @@ test("a name has two values rightly only for two APIs", () => {
   expect(twice("gl").rows).toEqual(["E/A=1", "E/A=2"]);
 });
 
+test("an alias with a value of its own stays a row if that differs, or if it leads in a circle", () => {
+  const enums = [
+    ["A", 1, "B"],
+    ["B", 1, "A"],
+    ["C", 2, "D"],
+    ["E", 3, "D"],
+  ].map(([name, value, alias]) => `<enum name="${name}" value="${value}" alias="${alias}"/>`);
+  const { rows } = registry(`<enums namespace="GL">${enums.join("")}<enum name="D" value="3"/></enums>`);
+  expect(rows).toEqual(["GL/A=1", "GL/B=1", "GL/C=2", "GL/D=3 E"]);
+});
+
 test("each constant is a table by itself, and one that is no whole number is held", () => {
   const { rows } = registry(
     '<enums name="API Constants"><enum value="8" name="A"/><enum value="0.50F" name="B"/><enum value="&quot;x&quot;" name="C"/></enums>',

@@ -21,6 +21,20 @@ export interface DataNode {
   readonly keySpan?: Span;
 }
 
+export type Trees<Result = DataNode[]> = (text: string, path: string) => Result;
+
+/** One command may guess a file's shape, read its rows and list the rest. A slow parser then runs once. */
+export function keepingLast(parse: Trees): Trees {
+  let last: WeakRef<{ text: string; trees: DataNode[] }> | undefined;
+  return (text, path) => {
+    const known = last?.deref();
+    if (known?.text === text) return known.trees;
+    const trees = parse(text, path);
+    last = new WeakRef({ text, trees });
+    return trees;
+  };
+}
+
 const NONE: readonly DataNode[] = [];
 
 /** A node from a parser that keeps positions. */

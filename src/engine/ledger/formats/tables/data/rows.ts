@@ -3,14 +3,12 @@ import type { TableSpec } from "../../../table.js";
 import type { NumberPlace, RowPlace, Span } from "../layout.js";
 import { parseId } from "../numbers.js";
 import type { Item, TableReader } from "../reading.js";
-import { type DataNode, describeNode } from "./node.js";
+import { type DataNode, describeNode, type Trees } from "./node.js";
 import { nodesAt } from "./path.js";
 import { type DataTable, tablesAt } from "./tables.js";
 
 /** As the policy's `id` or `name`: the row's key in its map. */
 export const OWN_KEY = "*";
-
-type Trees<Result = DataNode[]> = (text: string, path: string) => Result;
 
 /** Reads the rows at the policy's paths, in the trees that a parser gives. */
 export function dataReader(trees: Trees, quickTrees?: Trees<DataNode[] | undefined>): TableReader {

@@ -6,22 +6,24 @@ import { type Statement, scanToml, scanValue } from "../../../../../core/toml-la
 import type { Span } from "../layout.js";
 import { parseId } from "../numbers.js";
 import { valueCounter } from "./limit.js";
-import { type DataNode, LocatedNode } from "./node.js";
+import { keepingLast, LocatedNode } from "./node.js";
 
 type Token = Span & { text: string };
 
 /** TOML itself forbids a repeated key, so the parser reports one as a fault of syntax. */
-export function tomlTree(text: string, path: string): DataNode[] {
+export const tomlTree = keepingLast((text, path) => {
   limitTomlKeys(text, path);
-  // Each value but the first of a list comes after one of these.
+  // Each value comes after one of these. A key counts too, as it does in YAML.
   const count = valueCounter(path);
-  for (const [token] of text.matchAll(/"[^"\n]*"|'[^'\n]*'|#.*|\[\[?|[=,]/g)) if (!/^["'#]/.test(token)) count();
+  for (const [token] of text.matchAll(/"[^"\n]*"|'[^'\n]*'|#.*|\[\[?|[=,]/g)) {
+    if (!/^["'#]/.test(token)) count(token === "=" ? 2 : 1);
+  }
   requireValid(text, path);
   const root = new LocatedNode("map", { start: 0, end: text.length });
   const builder = new TreeBuilder(text, path);
   for (const statement of scanToml(text)) builder.add(root, statement);
   return [root];
-}
+});
 
 function requireValid(text: string, path: string): void {
   try {

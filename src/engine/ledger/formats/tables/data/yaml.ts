@@ -6,13 +6,13 @@ import { MAX_NESTING, tooDeep } from "../../../../../core/structure-limits.js";
 import { lineAt } from "../../../../../core/text.js";
 import type { Span } from "../layout.js";
 import { valueCounter } from "./limit.js";
-import { type DataNode, describeNode, LocatedNode } from "./node.js";
+import { type DataNode, describeNode, keepingLast, LocatedNode } from "./node.js";
 
 /** YAML also counts `Null` and `NULL`, but in a table of IDs those are likelier to be names. */
 const NULLS = new Set(["", "~", "null"]);
 
 /** One tree for each document. Every scalar stays text, so that no ID is rounded and no name becomes a boolean. */
-export function yamlTrees(text: string, path: string): DataNode[] {
+export const yamlTrees = keepingLast((text, path) => {
   const options = { schema: "failsafe", uniqueKeys: false, keepSourceTokens: true, prettyErrors: false };
   limitValues(text, path);
   const locator = new Locator(text, path);
@@ -24,7 +24,7 @@ export function yamlTrees(text: string, path: string): DataNode[] {
       if (error.code === "RESOURCE_EXHAUSTION") throw tooDeep(path, line, MAX_NESTING);
       throw syntaxError(path, text, line, `invalid YAML: ${error.message}`, false);
     });
-}
+});
 
 /** The parser takes a kilobyte for each value, so those of a large file are counted first. */
 function limitValues(text: string, path: string): void {

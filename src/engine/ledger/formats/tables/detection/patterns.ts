@@ -26,10 +26,9 @@ const PATTERNS = [
 const MAX_LINE = 300;
 
 /** How many lines of a text are rows by a pattern; 0 if their IDs or names repeat too much to be a table's. */
-function countRows(text: string, pattern: string): number {
+function countRows(lines: readonly string[], pattern: string): number {
   const expression = new RegExp(pattern);
-  const rows = text
-    .split("\n")
+  const rows = lines
     .map((line) => expression.exec(line.slice(0, MAX_LINE))?.groups)
     .filter((groups) => groups !== undefined);
   const areDistinct = ["id", "name"].every((group) => mostlyDistinct([rows.map((row) => row[group])]));
@@ -37,7 +36,8 @@ function countRows(text: string, pattern: string): number {
 }
 
 export function guessPattern(text: string): Guesses {
-  const ranked = PATTERNS.map((row) => ({ row, count: countRows(text, row) }))
+  const lines = text.split("\n");
+  const ranked = PATTERNS.map((row) => ({ row, count: countRows(lines, row) }))
     .filter(({ count }) => count > 0)
     .sort((a, b) => b.count - a.count);
   const candidates = ranked.map(({ row }): Guess => ({ format: "pattern", row }));

@@ -1,4 +1,6 @@
 import { posix } from "node:path";
+import { InvalidInput } from "../../../../../core/errors.js";
+import { plural } from "../../../../../core/text.js";
 import { UNNAMED_TABLE } from "../../../model.js";
 import type { NumberPlace } from "../layout.js";
 import { parseId } from "../numbers.js";
@@ -6,9 +8,16 @@ import type { Item, TableReader } from "../reading.js";
 import type { PlacedMatch } from "./matches.js";
 import { type Piece, piecesOf } from "./pieces.js";
 
+/** RE2 takes seconds over this many. */
+const MAX_LINES = 200_000;
+
 /** Reads any text by the policy's `row`, whose groups are `name`, `id`, `table` and any fields. */
 export const patternReader: TableReader = {
   read(text, path, { row = "", aliases }) {
+    if (text.split("\n", MAX_LINES + 2).length > MAX_LINES + 1) {
+      const message = `the file has more than the limit of ${plural(MAX_LINES, "line")} for a pattern`;
+      throw new InvalidInput({ path, message, help: "check that this is the right file, or split it into several" });
+    }
     return sections(piecesOf(text, row)).flatMap(({ table, pieces }) => {
       const positions = new Map<string, number>();
       return insideTable(pieces, text).map((piece) => {

@@ -7,6 +7,7 @@ import { firstOf, itemOf, withId } from "./item.js";
 
 const FIRST_EXTENSION_VALUE = 1_000_000_000;
 const VALUES_PER_EXTENSION = 1000;
+const MAX_ALIAS_STEPS = 8;
 export const DISABLED = "in a disabled extension";
 
 const textOf = (element: Element | undefined, key: string): string | undefined =>
@@ -29,35 +30,53 @@ export function khronosItems(enums: readonly Element[]): Item[] {
     named.filter((element) => !isDisabled(element.parent?.parent)),
     (element) => textOf(element, "name") as string,
   );
-  const items = new Map([...live].map(([name, elements]) => [name, definitionsOf(name, elements)]));
-
-  /** The row to which a name leads, through any aliases. */
-  const rowOf = (name: string, steps = 0): Item | undefined => {
-    const target = targetOf(live.get(name) ?? []);
-    const own = items.get(name)?.[0];
-    const other = target === undefined || steps > 8 ? undefined : rowOf(target, steps + 1);
-    // OpenGL's aliases have values of their own, which may differ.
-    const isSame = own?.id === undefined || (own.table === other?.table && `${own.id}` === `${other.id}`);
-    return other && isSame && !own?.otherIds ? other : own;
-  };
+  const names = new Map([...live].map(([name, elements]) => [name, meaningOf(name, elements)]));
   const found: Item[] = [];
-  for (const [name, own] of items) {
-    const row = rowOf(name);
-    const target = targetOf(live.get(name) ?? []);
-    const element = live.get(name)?.[0] as Element;
-    if (row && row.name !== name) row.aliases = [...(row.aliases ?? []), name];
+  const aliases: [row: Item, name: string][] = [];
+  for (const [name, { items, target, element }] of names) {
+    const row = rowOf(name, names);
+    if (row && row.name !== name) aliases.push([row, name]);
     else if (!row && target) found.push({ ...itemOf(element, tableOf(element, name), name), heldAs: target });
-    else for (const item of own) found.push(item);
+    else for (const item of items) found.push(item);
   }
-  const waiting = named.filter((element) => textOf(element, "extends") && !live.has(textOf(element, "name") ?? ""));
-  const unguarded = DISABLED;
-  return found.concat(waiting.map((one) => ({ ...itemOf(one, "extensions", textOf(one, "name") ?? ""), unguarded })));
+  for (const [row, own] of groupBy(aliases, ([row]) => row)) row.aliases = own.map(([, name]) => name);
+  for (const element of named.filter((one) => isDisabled(one.parent?.parent) && textOf(one, "extends"))) {
+    const name = textOf(element, "name") as string;
+    if (!live.has(name)) found.push({ ...itemOf(element, "extensions", name), unguarded: DISABLED });
+  }
+  return found;
 }
 
-/** Early registries give the other name as the `value`. */
-function targetOf(elements: readonly Element[]): string | undefined {
+/** All that the elements with one name say of it. */
+interface Meaning {
+  element: Element;
+  items: Item[];
+  /** The name of which it is an alias. */
+  target?: string;
+}
+
+function meaningOf(name: string, elements: readonly [Element, ...Element[]]): Meaning {
+  // Early registries give the other name as the `value`.
   const targets = elements.map((element) => firstOf(element, ["alias", "value"])?.text ?? "");
-  return targets.find((text) => /^[A-Za-z_]\w*$/.test(text));
+  const target = targets.find((text) => /^[A-Za-z_]\w*$/.test(text));
+  return { element: elements[0], items: definitionsOf(name, elements), target };
+}
+
+/** The row to which a name leads, through any aliases. Names that lead in a circle stay as they are. */
+function rowOf(name: string, names: ReadonlyMap<string, Meaning>): Item | undefined {
+  let meaning = names.get(name);
+  const own = meaning?.items[0];
+  let row = own;
+  for (let steps = 0; meaning?.target !== undefined; steps++) {
+    if (steps > MAX_ALIAS_STEPS) return own;
+    meaning = names.get(meaning.target);
+    const next = meaning?.items[0];
+    // OpenGL's aliases have values of their own, which may differ.
+    const differs = row?.id !== undefined && (row.table !== next?.table || `${row.id}` !== `${next.id}`);
+    if (differs || row?.otherIds) break;
+    row = next ?? row;
+  }
+  return row;
 }
 
 /** Several extensions may define one name. It has two values rightly only where each is for its own `api`. */
