@@ -20,6 +20,9 @@ export function after(base: Held, steps: number): Held {
   return steps === 0 ? base : `${base} + ${steps}`;
 }
 
+/** As `otherIds` has it. */
+export const shown = (id: Held): string => (typeof id === "string" ? `(${id})` : String(id));
+
 /** A row of an enum. `value` is the text after its `=`, if it has any. */
 export function member(table: string, name: string, own: Piece, value: Piece | undefined, id: Held | undefined): Found {
   const spanOf = ({ start, end }: Piece) => ({ start, end });
@@ -45,28 +48,26 @@ export function constant(scope: string, name: string, own: Piece, value: Piece, 
   if (isOther || (n === undefined && !/(?<![\w.])\d\w*(?![\w.])/.test(value.code))) return [];
   if (n !== undefined || /^(?!.*\w\s*\()[\w\s.:()+*<>|&^~-]*$/s.test(value.code))
     return [{ ...member("", name, own, value, n ?? value.spelt), scope }];
-  const isCall = /^[\w.:]+\( *\)$/.test(value.flat);
+  const isCall = /^[\w.:]+\( *\)$/.test(value.flat) && !/[a-z]/.test(name);
   return isCall ? [unread(`${scope}*`, own, { unguarded: "a constant that a call gives" }, name)] : [];
+}
+
+/** For a row that shares its text with others, so that a merge cannot move it or give it another ID. */
+export function implied(item: Found): Found {
+  return Object.assign(item, { place: item.place && { ...item.place, id: { kind: "implied" } } });
 }
 
 /** Joins the definitions of one name in several builds, finds aliases, and puts constants into groups. */
 export function settle(found: readonly Found[], text: string): Item[] {
   const joined = new Set<Found>();
-  for (const own of groupBy(found, ({ scope = "", table }) => `${scope} ${table}`).values()) {
-    const [byName, byId] = [new Map<string, Found>(), new Map<string, Found>()];
-    for (const item of own.filter((one) => idOf(one))) {
-      const namesake = byName.get(item.name);
-      if (namesake && namesake.condition !== item.condition) {
-        join(namesake, item);
-        joined.add(item);
-        continue;
-      }
-      const sharer = byId.get(idOf(item));
-      const original = item.aliasOf ?? namedBy(item, byName) ?? (sharer && areApart(sharer, item) ? sharer : undefined);
-      if (original) Object.assign(item, { aliasOf: original.aliasOf ?? original, heldAs: original.heldAs });
-      byName.set(item.name, item);
-      byId.set(idOf(item), sharer ?? item);
+  const rows = found.filter((item) => idOf(item) !== "");
+  for (const own of groupBy(rows, ({ scope = "", table }) => `${scope} ${table}`).values()) {
+    for (const [first, ...others] of groupBy(own, ({ name }) => name).values()) {
+      const elsewhere = others.filter(({ condition }) => condition !== first.condition);
+      if (elsewhere.length > 0) join(first, elsewhere);
+      for (const other of elsewhere) joined.add(other);
     }
+    findAliases(own.filter((item) => !joined.has(item)));
   }
   const items = found.filter((item) => !joined.has(item));
   for (const [scope, constants] of groupBy(items, (item) => item.scope)) {
@@ -79,13 +80,26 @@ export function settle(found: readonly Found[], text: string): Item[] {
 
 const idOf = ({ id, heldAs }: Item): string => String(id ?? (heldAs === undefined ? "" : `(${heldAs})`));
 
-function join(first: Found, other: Found): void {
-  const ids = new Set([...(first.otherIds ?? []), idOf(other), ...(other.otherIds ?? [])]);
-  ids.delete(idOf(first));
-  first.otherIds = [...ids];
-  for (const [name, value] of Object.entries(other.fields ?? {})) {
-    const known = first.fields?.[name]?.split(" or ") ?? [];
-    first.fields = { ...first.fields, [name]: [...new Set([...known, value])].join(" or ") };
+function join(first: Found, others: readonly Found[]): void {
+  const all = [first, ...others];
+  first.otherIds = [...new Set(all.flatMap((one) => [idOf(one), ...(one.otherIds ?? [])]))].slice(1);
+  const fields = groupBy(
+    all.flatMap((one) => Object.entries(one.fields ?? {})),
+    ([name]) => name,
+  );
+  first.fields = Object.fromEntries(
+    [...fields].map(([name, own]) => [name, [...new Set(own.map(([, value]) => value))].join(" or ")]),
+  );
+}
+
+function findAliases(rows: readonly Found[]): void {
+  const [byName, byId] = [new Map<string, Found>(), new Map<string, Found>()];
+  for (const row of rows) {
+    const sharer = byId.get(idOf(row));
+    const original = row.aliasOf ?? namedBy(row, byName) ?? (sharer && areApart(sharer, row) ? sharer : undefined);
+    if (original) Object.assign(row, { aliasOf: original.aliasOf ?? original, heldAs: original.heldAs });
+    byName.set(row.name, row);
+    if (!byId.has(idOf(row))) byId.set(idOf(row), row);
   }
 }
 

@@ -1,11 +1,12 @@
 import { loadGo } from "../../../../../core/libraries.js";
 import { once } from "../../../../../core/memo.js";
 import type { TableReader } from "../reading.js";
-import { type Found, member, settle } from "./found.js";
+import { type Found, implied, member, settle } from "./found.js";
 import { outline, type Piece, shape, tokensOf } from "./outline.js";
 import {
   calculate,
   character,
+  type Expression,
   evaluate,
   integer,
   lazy,
@@ -17,14 +18,14 @@ import {
 
 const grammar = once(() => loadGo().parser.configure({ strict: true }));
 const tokens = tokensOf({
-  comment: [/\/\/.*/, /\/\*[\s\S]*?\*\//],
+  comment: [/\/\/[^\n]*/, /\/\*[\s\S]*?\*\//],
   string: [/"[^"\\\n]*(?:\\.[^"\\\n]*)*"/, /`[^`]*`/, /'(?:\\.[^'\n]{0,8}|[^'\n]{1,2})'/],
   open: [/\/\*|["'`]/],
 });
 
 /** A line ends a statement, unless it ends in an operator or a comma. */
 const END = /;|(?<=[\w\x80-\uffff")\]}])[ \t]*\n/g;
-const SPEC = shape(/^(?<names>NAME(?:\s*,\s*NAME)*)(?:(?<type>\s+[\w.\x80-\uffff]+)?\s*=(?<values>.+))?$/);
+const SPEC = shape(/^(?<names>NAME(?:\s*,\s*NAME)*)(?:(?<type>\s[^=]*)?=(?<values>.+))?$/);
 const TYPE = shape(/^(?<name>NAME)(?:\s*(?<alias>=)\s*|\s+)(?<type>[\w.]+)$/);
 const INTEGER = /^(u?int(8|16|32|64)?|uintptr|byte|rune)$/;
 const NO_INTEGER = /^(string|bool|float\d+|complex\d+)$/;
@@ -38,6 +39,8 @@ interface Constant {
   iota: number;
   /** Where its `const` starts. */
   block: number;
+  /** It stands beside another, as in `A, B = 1, 2`. */
+  isShared: boolean;
   value(): Value;
 }
 
@@ -71,14 +74,22 @@ class GoFile {
     let repeated: { type?: string; values: Piece[] } = { values: [] };
     for (const [iota, spec] of specs.entries()) {
       const parts = spec.match(SPEC);
-      if (parts?.values) repeated = { type: parts.type?.text, values: parts.values.split() };
+      if (parts?.values) repeated = { type: parts.type?.spelt || undefined, values: parts.values.split() };
       const [names, { type, values }] = [parts?.names?.split(), repeated];
       if (names?.length !== values.length) throw spec.malformed("this constant lacks a name or a value");
       for (const [at, name] of names.entries()) {
         if (name.text === "_") continue;
         const expression = values[at] as Piece;
-        const value = lazy(() => this.convert(evaluate(parseValue(expression, grammar), this.meaning(iota)), type));
-        const constant = { name, own: statement ?? spec, expression, iota, block: specs[0]?.start ?? 0, value };
+        const value = lazy(() => this.convert(evaluate(parseGo(expression), this.meaning(iota)), type));
+        const constant = {
+          name,
+          own: statement ?? spec,
+          expression,
+          iota,
+          block: specs[0]?.start ?? 0,
+          isShared: names.length > 1,
+          value,
+        };
         this.constants.push(constant);
         this.byName.set(name.text, constant);
       }
@@ -103,16 +114,14 @@ class GoFile {
   }
 
   private itemOf(constant: Constant): Found | undefined {
-    const { name, own, expression, iota, value } = constant;
+    const { name, own, expression, iota, isShared, value } = constant;
     const { n, type = "int", isOther } = value();
     const isEnum = !INTEGER.test(type) && !NO_INTEGER.test(type) && type !== "time.Duration";
     if (isOther && !isEnum) return undefined;
     const isWritten = expression.start > own.start && !usesIota(constant);
     const id = n ?? expression.spelt.replace(/\biota\b/g, String(iota));
     const item = member(isEnum ? type : "", name.text, own, isWritten ? expression : undefined, id);
-    // In `A, B = 1, 2`, the line is the first name's.
-    if (item.place && /,\s*$/.test(own.code.slice(0, name.start - own.start).slice(-80)))
-      item.place.id = { kind: "implied" };
+    if (isShared) implied(item);
     if (!isEnum) return { ...item, scope: "" };
     return this.types.has(type) ? { ...item, fields: { type: this.underlying(type) } } : item;
   }
@@ -124,7 +133,10 @@ class GoFile {
   }
 
   private convert(value: Value, type = value.type): Value {
-    return type && NO_INTEGER.test(this.underlying(type)) ? { ...OTHER, type } : { ...value, type };
+    const underlying = this.underlying(type ?? "");
+    if (NO_INTEGER.test(underlying)) return { ...OTHER, type };
+    // `1e3` is a whole number once it has such a type.
+    return INTEGER.test(underlying) ? { n: value.n, type } : { ...value, type };
   }
 
   private meaning(iota: number): Meaning {
@@ -159,3 +171,14 @@ const usesIota = ({ expression }: Constant): boolean => /\biota\b/.test(expressi
 
 /** `010` is eight. */
 const goNumber = (text: string): Value => integer(text.replace(/^0(?=[\d_]+$)/, "0o"));
+
+/** The grammar takes `1 + a.Op(2)` for `((1 + a).Op)(2)`. So it is shown `1 + a_Op{2}`, which binds as Go does. */
+function parseGo(value: Piece): Expression {
+  const closers: string[] = [];
+  const code = value.code.replace(/\b[a-z_][\w.]*\(?|[()]/gi, (token) => {
+    if (token === ")") return closers.pop() as string;
+    if (token.endsWith("(")) closers.push(token === "(" ? ")" : "}");
+    return token === "(" ? token : token.replaceAll(".", "_").replace("(", "{");
+  });
+  return parseValue(value, grammar, code);
+}

@@ -20,6 +20,8 @@ interface File {
   closers: ReadonlyMap<number, number>;
 }
 
+export type Parts = Record<string, Piece | undefined>;
+
 export const NAME = String.raw`[\w$\x80-\uffff]+`;
 
 /** A pattern for `Piece.match`, in which `NAME` stands for an identifier. */
@@ -126,7 +128,7 @@ export class Piece {
   }
 
   /** The named groups of a `shape` in its flat code. */
-  match(pattern: RegExp): Record<string, Piece | undefined> | undefined {
+  match(pattern: RegExp): Parts | undefined {
     const groups = pattern.exec(this.flat)?.indices?.groups;
     return groups && Object.fromEntries(Object.entries(groups).map(([name, at]) => [name, at && this.slice(...at)]));
   }

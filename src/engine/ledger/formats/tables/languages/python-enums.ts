@@ -1,5 +1,6 @@
-import { after, type Held } from "./found.js";
+import { after, type Found, type Held, implied, member, unread } from "./found.js";
 import type { Piece } from "./outline.js";
+import { listed } from "./python-values.js";
 import type { Value } from "./values.js";
 
 /** How a class of enums makes its members' values. Its subclasses inherit that. */
@@ -22,9 +23,9 @@ export const ENUM_KINDS: Record<string, EnumKind> = {
 /** What a class's body changes in the kind that it inherits. */
 export function refined(kind: EnumKind, body: Piece): EnumKind {
   const first = /\bdef\s+__new__\s*\(\s*\w+\s*(?:,\s*(\w+))?/.exec(body.code);
-  const given = [...body.code.matchAll(/\._value_\s*=(.*)/g)].map(([, value]) => value?.trim());
+  const given = [...body.code.matchAll(/\._value_\s*=(?!=)(.*)/g)].map(([, value]) => value?.trim());
   const isKept =
-    given.every((value) => value === first?.[1]) && !new RegExp(`\\n\\s*${first?.[1]}\\s*\\S?=`).test(body.code);
+    given.every((value) => value === first?.[1]) && !new RegExp(`\\n[ \\t]*${first?.[1]} *\\S?=`).test(body.code);
   return {
     auto: /\b_generate_next_value_\b/.test(body.flat) ? "own" : kind.auto,
     made: first || given.length > 0 ? (first && given.length > 0 && isKept ? "first" : "own") : kind.made,
@@ -73,3 +74,31 @@ export class Members {
     return kind.auto === "number" ? highest + 1n : 1n << BigInt(highest.toString(2).replace(/^[-0]/, "").length);
   }
 }
+
+export const unlessAuto = (value: Piece | undefined): Piece | undefined =>
+  /^(\w+\.)?auto\( *\)$/.test(value?.flat ?? "") ? undefined : value;
+
+/** `Enum("Op", "ADD MUL")`, or the same with a list of names, a list of pairs or a dictionary. */
+export function calledEnum(
+  table: string,
+  kind: EnumKind,
+  call: Piece,
+  evaluate: (value: Piece) => Value,
+): Found[] | undefined {
+  const given = call.inside.split();
+  const named = (key: string): Piece | undefined =>
+    given.map((one) => one.split(/=/g)).find(([name]) => name?.text === key)?.[1];
+  const [list, start] = [named("names") ?? given[1], named("start")];
+  if (!list) return undefined;
+  const members = new Members(kind, start && (evaluate(start).n ?? start.spelt));
+  const add = (name: string, own: Piece, value?: Piece): Found =>
+    member(table, name, own, value, members.add(name, value && { ...evaluate(value), text: () => value.spelt }));
+  if (isString(list)) return wordsIn(list).map((name) => implied(add(name, list)));
+  const entries = listed(list).map((own) => ({ own, parts: own.flat.includes(":") ? own.split(/:/g) : listed(own) }));
+  if (!entries.every(({ own, parts }) => isString(parts[0]) && parts.length < 3 && !/\bfor\b/.test(own.flat)))
+    return [unread(table, call, { unguarded: "an enum whose members are worked out when it runs" }, table)];
+  return entries.map(({ own, parts: [name, value] }) => add(wordsIn(name as Piece).join(" "), own, unlessAuto(value)));
+}
+
+const isString = (piece: Piece | undefined): boolean => piece?.text[0] !== "f" && /^"_*"$/.test(piece?.flat ?? "");
+const wordsIn = ({ text }: Piece): string[] => text.replace(/^\w*|\\[nt\n]/g, " ").match(/[^\s,"']+/g) ?? [];

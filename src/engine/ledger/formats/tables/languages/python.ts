@@ -1,12 +1,10 @@
-import { loadPython } from "../../../../../core/libraries.js";
-import { once } from "../../../../../core/memo.js";
 import type { TableReader } from "../reading.js";
-import { constant, type Found, member, settle, unread } from "./found.js";
+import { constant, type Found, implied, member, settle, unread } from "./found.js";
 import { outline, type Piece, shape, tokensOf } from "./outline.js";
-import { ENUM_KINDS, type EnumKind, Members, refined } from "./python-enums.js";
-import { calculate, character, evaluate, integer, OTHER, parseValue, type Value } from "./values.js";
+import { calledEnum, ENUM_KINDS, type EnumKind, Members, refined, unlessAuto } from "./python-enums.js";
+import { CALL, listed, pythonValue } from "./python-values.js";
+import { calculate, type Value } from "./values.js";
 
-const grammar = once(() => loadPython().parser.configure({ strict: true }));
 /** Each is written for `"`, and serves for `'` too. The second is an f-string, whose fields may hold its own quotes. */
 const STRINGS = [
   /(?:\b[a-zA-Z]{1,2})?Q{3}[^Q\\]*(?:(?:\\[\s\S]|Q(?!QQ))[^Q\\]*)*Q{3}/,
@@ -20,11 +18,10 @@ const tokens = tokensOf({
 });
 
 const BLOCK = shape(
-  /^(?<keyword>class|def|async|if|elif|else|try|except|finally|with|for|while|(?:match|case)(?=\s[^=\n]*:))\b/,
+  /^(?<keyword>class|def|async|if|elif|else|try|except|finally|with|for|while|(?:match|case)(?=\s*[^=:.,\s][^\n]*:))\b/,
   /(?<head>(?:[^:\n]|:=)*):(?!=)(?<body>.*)/,
 );
 const TARGET = shape(/^(?<names>NAME(?:\s*,\s*NAME)*,?|[([] *[)\]])\s*(?::(?<type>.*)|(?<update>[-+*/%&|^<>]+))?$/);
-const CALL = shape(/^(?<callee>[\w.]+)\s*\( *\)$/);
 
 interface Scope {
   /** `A.B.` inside `class B` inside `class A`. */
@@ -44,15 +41,23 @@ export const pythonReader: TableReader = {
   read(text, path) {
     const file = new PythonFile();
     file.statements(outline(text, path, { tokens }).slice(0), { prefix: "", condition: "", depth: 0 });
-    return settle([...file.found], text);
+    return settle(file.items(), text);
   },
 };
 
 class PythonFile {
-  readonly found = new Set<Found>();
+  private readonly found = new Set<Found>();
+  /** What a branch gives a constant, if that may be no number, as in `LIMIT = os.LIMIT`. */
+  private readonly unsure: Found[] = [];
   /** By their full names. One that a branch has changed is known `only` within that branch. */
   private readonly names = new Map<string, Value & { only?: string; item?: Found }>();
   private readonly kinds = new Map(Object.entries(ENUM_KINDS));
+
+  items(): Found[] {
+    const keyOf = ({ table, name }: Found): string => `${table}.${name}`;
+    const rows = new Set([...this.found].filter(({ id }) => id !== undefined).map(keyOf));
+    return [...this.found, ...this.unsure.filter((item) => rows.has(keyOf(item)))];
+  }
 
   statements(body: Piece, scope: Scope): void {
     const indent = body.start - body.file.text.lastIndexOf("\n", body.start) - 1;
@@ -111,7 +116,8 @@ class PythonFile {
     if (first) return { ...first, auto: known.find(({ auto }) => auto !== "number")?.auto ?? "number" };
     const isEnum =
       bases.some((base) => /^[\w.]*(Enum|Flags?|Choices)$/.test(base)) || /=\s*(enum\.)?auto\(\)/.test(body.flat);
-    return isEnum ? { auto: "own" } : undefined;
+    // Django's members are written `A = 1, "label"`.
+    return isEnum ? { auto: "own", made: /Choices$/.test(bases[0] ?? "") ? "first" : undefined } : undefined;
   }
 
   private simple(own: Piece, scope: Scope): void {
@@ -173,20 +179,28 @@ class PythonFile {
     const table = prefix.slice(0, -1);
     const callee = whole.match(CALL)?.callee?.text.replace(/^\w*enum\./, "") ?? "";
     const kind = this.kinds.get(callee);
-    if (kind && this.call(prefix + name, kind, whole, scope)) return undefined;
+    const made = kind && calledEnum(prefix + name, kind, whole, (value) => this.valueOf(value, scope));
+    if (made) {
+      const inner = { ...scope, prefix: `${prefix}${name}.`, members: new Members(kind) };
+      for (const item of made) this.bind(item.name, { n: item.id as bigint | undefined }, item, inner);
+      return undefined;
+    }
     const isFirstOfSome = members?.kind.made === "first" && !unpacked;
     const value = callee === "member" ? whole.inside : isFirstOfSome ? (listed(whole)[0] ?? whole) : whole;
     const known = scope.isInLoop ? {} : (unpacked ?? this.valueOf(value, scope));
     const text = (): string => (unpacked ? `${value.spelt}[${unpacked.at}]` : value.spelt);
     if (members && name === "_ignore_") members.ignored = new Set(value.text.match(/\w+/g));
     if (members?.has(name, whole)) {
-      const written = /^(\w+\.)?auto\( *\)$/.test(value.flat) ? undefined : value;
+      const written = unlessAuto(value);
       const id = members.add(name, written && { ...known, text }, scope.isInBranch);
       return this.bind(name, typeof id === "bigint" ? { n: id } : {}, member(table, name, own, written, id), scope);
     }
     const isConstant = !members && !scope.isInLoop && (/^_*[A-Z]/.test(name) || (scope.isPlain && name[0] !== "_"));
     const [item] = isConstant ? constant(prefix, name, own, value, known) : [];
-    if (item?.scope) Object.assign(item, { table, kind: "constants", scope: undefined });
+    const home = prefix ? { table, kind: "constants" as const, scope: undefined } : { scope: "" };
+    if (isConstant && scope.isInBranch && !known.isOther && (item?.id ?? item?.heldAs) === undefined)
+      this.unsure.push({ ...member("", name, own, value, text()), ...home, condition: scope.condition });
+    if (item?.scope) Object.assign(item, home);
     return this.bind(name, known, item, scope);
   }
 
@@ -198,67 +212,16 @@ class PythonFile {
     { prefix, condition, members }: Scope,
   ): Found | undefined {
     const earlier = this.names.get(prefix + name);
-    if (earlier?.item?.condition === condition && !members) this.found.delete(earlier.item);
+    if (earlier?.item?.condition?.startsWith(condition) && !members) this.found.delete(earlier.item);
     this.names.set(prefix + name, { n: value.n, isOther: value.isOther, item, only: earlier && condition });
     if (item) this.found.add(Object.assign(item, { condition }));
     return item;
   }
 
-  /** `Enum("Op", "ADD MUL")`, or the same with a list of names, a list of pairs or a dictionary. */
-  private call(table: string, kind: EnumKind, whole: Piece, scope: Scope): boolean {
-    const given = whole.inside.split();
-    const named = (key: string): Piece | undefined =>
-      given.find(({ flat }) => flat.split(/\s*=/)[0] === key)?.split(/=/g)[1];
-    const [list, start] = [named("names") ?? given[1], named("start")];
-    if (!list) return false;
-    const members = new Members(kind, start && (this.valueOf(start, scope).n ?? start.spelt));
-    const add = (name: string, own: Piece, value?: Piece): Found => {
-      const written = value && !/^(\w+\.)?auto\( *\)$/.test(value.flat) ? value : undefined;
-      const id = members.add(name, written && { ...this.valueOf(written, scope), text: () => written.spelt });
-      return member(table, name, own, written, id);
-    };
-    const entries = listed(list).map((own) => ({ own, parts: own.flat.includes(":") ? own.split(/:/g) : listed(own) }));
-    const isString = (piece?: Piece): boolean => piece?.text[0] !== "f" && /^"_*"$/.test(piece?.flat ?? "");
-    const wordsIn = ({ text }: Piece): string[] => text.replace(/^\w*|\\[nt\n]/g, " ").match(/[^\s,"']+/g) ?? [];
-    const inner = { ...scope, prefix: `${table}.` };
-    const keep = (item: Found): unknown => this.bind(item.name, { n: item.id as bigint }, item, inner);
-    if (isString(list)) for (const name of wordsIn(list)) keep(implied(add(name, list)));
-    else if (entries.every(({ own, parts }) => isString(parts[0]) && parts.length < 3 && !/\bfor\b/.test(own.flat)))
-      for (const { own, parts } of entries) keep(add(wordsIn(parts[0] as Piece).join(" "), own, parts[1]));
-    else
-      this.found.add(unread(table, whole, { unguarded: "an enum whose members are worked out when it runs" }, table));
-    return true;
-  }
-
   private valueOf(value: Piece, { prefix, condition }: Scope): Value {
-    if (/^([[{]|lambda\b)|,/.test(value.flat)) return OTHER;
-    return evaluate(parseValue(value, grammar), {
-      literal: ({ text }) => integer(text),
-      name: ({ text }) => {
-        const path = text.replace(/\.(value|_value_)$/, "");
-        const known =
-          this.names.get(prefix + path) ?? this.names.get(path) ?? (/^(True|False|None)$/.test(path) ? OTHER : {});
-        return condition.startsWith((known as { only?: string }).only ?? "") ? known : {};
-      },
-      call: ({ text, parts }, [operand = {}, extra]) => {
-        if (text === "ord") return { n: character(parts[0]?.text.replace(/"(.*)"/, "'$1'") ?? "").n };
-        return /^(int|const)$/.test(text) && !extra ? { n: operand.n } : {};
-      },
-      operator: ({ text }, operands) =>
-        text === "/" ? OTHER : /^(\/\/|%)$/.test(text) ? divide(text, operands) : calculate(text, operands),
+    return pythonValue(value, (name) => {
+      const known = this.names.get(prefix + name) ?? this.names.get(name);
+      return known && condition.startsWith(known.only ?? "") ? known : {};
     });
   }
-}
-
-/** Python rounds down: `-7 // 2` is -4, and `-7 % 2` is 1. */
-function divide(operator: string, [a = {}, b = {}]: Value[]): Value {
-  const rest = calculate("%", [calculate("+", [calculate("%", [a, b]), b]), b]);
-  return operator === "%" ? rest : calculate("/", [calculate("-", [a, rest]), b]);
-}
-
-/** The things in a tuple, a list or a dictionary, with or without brackets. */
-const listed = (piece: Piece): Piece[] => (/^[([{] *[)\]}]$/.test(piece.flat) ? piece.inside : piece).split();
-
-function implied(item: Found): Found {
-  return Object.assign(item, { place: item.place && { ...item.place, id: { kind: "implied" } } });
 }

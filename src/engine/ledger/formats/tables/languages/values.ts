@@ -17,6 +17,7 @@ export interface Value {
   type?: string;
   /** It is known to be no whole number: a string, say. */
   isOther?: boolean;
+  isMalformed?: boolean;
 }
 
 export const OTHER: Value = { isOther: true };
@@ -52,18 +53,15 @@ export function parseValue(piece: Piece, grammar: () => Parser, code = piece.cod
     if (/^Parenthesized/.test(name) && nodes.length === 3) return make("operator", "()", [second]);
     if (/^Unary/.test(name) && nodes.length === 2) return make("operator", textOf(first), [second]);
     if (/^Binary/.test(name) && nodes.length === 3) return make("operator", textOf(second), [first, third]);
-    if (/^(Call|Conversion)/.test(name)) {
-      const inBrackets = (name === "Conversion" ? nodes.slice(1) : childrenOf(second)).slice(1, -1);
-      return make(
-        "call",
-        textOf(first),
-        inBrackets.filter((part) => part.name !== ","),
-      );
+    const isPath = ({ from, to }: SyntaxNode): boolean => PATH.test(code.slice(from - 1, to - 1));
+    if (name === "Element" && nodes.length === 1) return convert(first, depth + 1);
+    if (/^(Call|TypedLiteral)/.test(name) && isPath(first)) {
+      const inBrackets = childrenOf(second).filter((part) => !/^\W$/.test(part.name));
+      return make("call", textOf(first), inBrackets);
     }
     const type = name === "IndexExpression" && /\bas\s+([\w:]+)$/.exec(textOf(node))?.[1];
     if (type) return make("cast", type, [first]);
-    const isPath = PATH.test(code.slice(node.from - 1, node.to - 1));
-    return isPath ? leaf("name", textOf(node).replace(/\s+(?=[.:])|(?<=[.:])\s+/g, "")) : leaf("unknown");
+    return isPath(node) ? leaf("name", textOf(node).replace(/\s+(?=[.:])|(?<=[.:])\s+/g, "")) : leaf("unknown");
   };
   try {
     const brackets = grammar().parse(`(${code.replaceAll("\n", " ")})${ending}`).topNode.firstChild?.firstChild;
