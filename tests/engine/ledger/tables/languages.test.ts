@@ -269,6 +269,11 @@ test.each([
   expect(readTables(path, text).faults).toEqual([expect.stringContaining(fault)]);
 });
 
+test("a string of millions of escapes is read or refused, and overflows no stack", () => {
+  const { faults, rows } = readTables("a.ts", `enum Op { Add }\nconst a = "${"\\n".repeat(8e6)}"`);
+  expect([...faults, ...rows]).toEqual([expect.stringMatching(/too long to read|Op.Add=0/)]);
+});
+
 test("a value that is too deep, too large or circular is held by its text", () => {
   const chain = Array.from({ length: 3000 }, (_, n) => `const C${n}: u64 = C${n + 1} as u64 + 1;`).join("\n\n");
   const files = [

@@ -1,6 +1,7 @@
+import { InvalidInput } from "../../../../../core/errors.js";
 import { groupBy } from "../../../../../core/group.js";
 import { groupConstants } from "../groups.js";
-import { type Item, snippet } from "../reading.js";
+import { type Item, snippet, type TableReader } from "../reading.js";
 import type { Piece } from "./outline.js";
 import type { Value } from "./values.js";
 
@@ -55,6 +56,21 @@ export function constant(scope: string, name: string, own: Piece, value: Piece, 
 /** For a row that shares its text with others, so that a merge cannot move it or give it another ID. */
 export function implied(item: Found): Found {
   return Object.assign(item, { place: item.place && { ...item.place, id: { kind: "implied" } } });
+}
+
+/** A string with millions of escapes, say, is more than a regular expression can match. */
+export function languageReader(read: (text: string, path: string) => Item[]): TableReader {
+  return {
+    read(text, path) {
+      try {
+        return read(text, path);
+      } catch (error) {
+        if (!(error instanceof RangeError)) throw error;
+        const message = "a string or a statement in this file is too long to read";
+        throw new InvalidInput({ path, line: 1, message, help: "keep the tables in a file of their own" });
+      }
+    },
+  };
 }
 
 /** Joins the definitions of one name in several builds, finds aliases, and puts constants into groups. */

@@ -1,7 +1,6 @@
 import { loadGo } from "../../../../../core/libraries.js";
-import { once } from "../../../../../core/memo.js";
-import type { TableReader } from "../reading.js";
-import { type Found, implied, member, settle } from "./found.js";
+import { memoize, once } from "../../../../../core/memo.js";
+import { type Found, implied, languageReader, member, settle } from "./found.js";
 import { outline, type Piece, shape, tokensOf } from "./outline.js";
 import {
   calculate,
@@ -44,21 +43,19 @@ interface Constant {
   value(): Value;
 }
 
-export const goReader: TableReader = {
-  read(text, path) {
-    const file = new GoFile();
-    for (const statement of outline(text, path, { tokens }).split(END)) {
-      const [keyword] = /^(const|type)\b/.exec(statement.flat) ?? [];
-      if (!keyword) continue;
-      const rest = statement.slice(keyword.length);
-      const isBlock = /^\( *\)$/.test(rest.flat);
-      const specs = isBlock ? rest.inside.split(END) : [rest];
-      if (keyword === "type") file.addTypes(specs);
-      else file.addConstants(specs, isBlock ? undefined : statement);
-    }
-    return file.items(text);
-  },
-};
+export const goReader = languageReader((text, path) => {
+  const file = new GoFile();
+  for (const statement of outline(text, path, { tokens }).split(END)) {
+    const [keyword] = /^(const|type)\b/.exec(statement.flat) ?? [];
+    if (!keyword) continue;
+    const rest = statement.slice(keyword.length);
+    const isBlock = /^\( *\)$/.test(rest.flat);
+    const specs = isBlock ? rest.inside.split(END) : [rest];
+    if (keyword === "type") file.addTypes(specs);
+    else file.addConstants(specs, isBlock ? undefined : statement);
+  }
+  return file.items(text);
+});
 
 class GoFile {
   private readonly constants: Constant[] = [];
@@ -173,7 +170,7 @@ const usesIota = ({ expression }: Constant): boolean => /\biota\b/.test(expressi
 const goNumber = (text: string): Value => integer(text.replace(/^0(?=[\d_]+$)/, "0o"));
 
 /** The grammar takes `1 + a.Op(2)` for `((1 + a).Op)(2)`. So it is shown `1 + a_Op{2}`, which binds as Go does. */
-function parseGo(value: Piece): Expression {
+const parseGo = memoize((value: Piece): Expression => {
   const closers: string[] = [];
   const code = value.code.replace(/\b[a-z_][\w.]*\(?|[()]/gi, (token) => {
     if (token === ")") return closers.pop() as string;
@@ -181,4 +178,4 @@ function parseGo(value: Piece): Expression {
     return token === "(" ? token : token.replaceAll(".", "_").replace("(", "{");
   });
   return parseValue(value, grammar, code);
-}
+});

@@ -1,5 +1,4 @@
-import type { TableReader } from "../reading.js";
-import { constant, type Found, implied, member, settle, unread } from "./found.js";
+import { constant, type Found, implied, languageReader, member, settle, unread } from "./found.js";
 import { outline, type Piece, shape, tokensOf } from "./outline.js";
 import { calledEnum, ENUM_KINDS, type EnumKind, Members, refined, unlessAuto } from "./python-enums.js";
 import { CALL, listed, pythonValue } from "./python-values.js";
@@ -19,7 +18,7 @@ const tokens = tokensOf({
 
 const BLOCK = shape(
   /^(?<keyword>class|def|async|if|elif|else|try|except|finally|with|for|while|(?:match|case)(?=\s*[^=:.,\s][^\n]*:))\b/,
-  /(?<head>(?:[^:\n]|:=)*):(?!=)(?<body>.*)/,
+  /(?<head>[^:\n]*(?::=[^:\n]*)*):(?!=)(?<body>.*)/,
 );
 const TARGET = shape(/^(?<names>NAME(?:\s*,\s*NAME)*,?|[([] *[)\]])\s*(?::(?<type>.*)|(?<update>[-+*/%&|^<>]+))?$/);
 
@@ -37,13 +36,11 @@ interface Scope {
   depth: number;
 }
 
-export const pythonReader: TableReader = {
-  read(text, path) {
-    const file = new PythonFile();
-    file.statements(outline(text, path, { tokens }).slice(0), { prefix: "", condition: "", depth: 0 });
-    return settle(file.items(), text);
-  },
-};
+export const pythonReader = languageReader((text, path) => {
+  const file = new PythonFile();
+  file.statements(outline(text, path, { tokens }).slice(0), { prefix: "", condition: "", depth: 0 });
+  return settle(file.items(), text);
+});
 
 class PythonFile {
   private readonly found = new Set<Found>();

@@ -18,7 +18,7 @@ export function rustValue(expression: Expression, type: string, names: RustNames
   const definitionOf = (path: string) => names.definitionOf(path.replace(/\.(bits|0)$/, ""), scope);
   /** `u8::MAX` and its like. */
   const limitOf = (path: string): Value | undefined => {
-    const [, owner = "", limit] = /(\w+)::(MAX|MIN|BITS)$/.exec(path) ?? [];
+    const [, owner = "", limit] = /\b(\w+)::(MAX|MIN|BITS)$/.exec(path) ?? [];
     const own = names.resolve(owner, scope);
     if (!INTEGER.test(own)) return undefined;
     if (limit === "BITS") return { n: BigInt(bitsOf(own)), type: "u32" };

@@ -1,5 +1,4 @@
-import type { TableReader } from "../reading.js";
-import { constant, type Found, member, settle, unread } from "./found.js";
+import { constant, type Found, languageReader, member, settle, unread } from "./found.js";
 import { outline, type Parts, type Piece, shape, tidy, tokensOf } from "./outline.js";
 import { type Declared, declaredIn, readEnum } from "./rust-enums.js";
 import { INTEGER, RustNames, type RustScope } from "./rust-names.js";
@@ -37,19 +36,17 @@ interface Scope extends RustScope {
   depth: number;
 }
 
-export const rustReader: TableReader = {
-  read(text, path) {
-    const whole = outline(text, path, { tokens, endOf: commentEnd });
-    const last = whole.split(END).at(-1);
-    if (last && !/[;}]$/.test(last.flat)) throw last.malformed("the file ends in the middle of this item");
-    const file = new RustFile(new RustNames(/(^|\/)(lib|main)\.rs$/.test(path)));
-    file.items(whole, { module: "", condition: "", depth: 0 });
-    return settle(
-      file.rows.flatMap((rows) => rows()),
-      text,
-    );
-  },
-};
+export const rustReader = languageReader((text, path) => {
+  const whole = outline(text, path, { tokens, endOf: commentEnd });
+  const last = whole.split(END).at(-1);
+  if (last && !/[;}]$/.test(last.flat)) throw last.malformed("the file ends in the middle of this item");
+  const file = new RustFile(new RustNames(/(^|\/)(lib|main)\.rs$/.test(path)));
+  file.items(whole, { module: "", condition: "", depth: 0 });
+  return settle(
+    file.rows.flatMap((rows) => rows()),
+    text,
+  );
+});
 
 class RustFile {
   /** A value may name a later one, so rows are made when the whole file is known. */

@@ -1,5 +1,4 @@
-import type { TableReader } from "../reading.js";
-import { after, constant, type Found, type Held, implied, member, settle, unread } from "./found.js";
+import { after, constant, type Found, type Held, implied, languageReader, member, settle, unread } from "./found.js";
 import { type Piece, shape } from "./outline.js";
 import { outlineTypeScript } from "./typescript-outline.js";
 import { typeScriptValue } from "./typescript-values.js";
@@ -27,12 +26,10 @@ interface Scope {
   isAmbient: boolean;
 }
 
-export const typeScriptReader: TableReader = {
-  read(text, path) {
-    const scope = { prefix: "", depth: 0, isAmbient: /\.d\.[cm]?ts$/.test(path) };
-    return settle(new TypeScriptFile().statements(outlineTypeScript(text, path), scope), text);
-  },
-};
+export const typeScriptReader = languageReader((text, path) => {
+  const scope = { prefix: "", depth: 0, isAmbient: /\.d\.[cm]?ts$/.test(path) };
+  return settle(new TypeScriptFile().statements(outlineTypeScript(text, path), scope), text);
+});
 
 class TypeScriptFile {
   /** By their full names. */
