@@ -15,7 +15,6 @@ export interface Value extends Span {
 export interface Element extends Span {
   tag: string;
   parent?: Element;
-  children: Element[];
   values: Value[];
 }
 
@@ -34,19 +33,27 @@ export function valueIn({ values }: Element, key: string): Value | undefined {
   return values.find((value) => value.key === key);
 }
 
-/** Every element, in the order in which they start. */
+/** The elements in the order in which they start, without those that are only a value of their parent. */
 export function elementsOf(text: string, path: string): Element[] {
   const elements: Element[] = [];
   const open: { element: Element; contentStart: number }[] = [];
   const entities = new Map(Object.entries({ lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" }));
   const count = valueCounter(path);
   let at = 0;
+  /** The last to start. If it is also the next to end, it holds only text. */
+  let latest: Element | undefined;
 
   const take = (pattern: RegExp): RegExpExecArray | null => {
     pattern.lastIndex = at;
     const match = pattern.exec(text);
     if (match) at = pattern.lastIndex;
     return match;
+  };
+  const skip = (pattern: RegExp): boolean => {
+    pattern.lastIndex = at;
+    const isThere = pattern.test(text);
+    if (isThere) at = pattern.lastIndex;
+    return isThere;
   };
   const refuse = (message: string, where = at, isCut = !text.includes(">", at)): never => {
     throw syntaxError(path, text, lineAt(text, where), `invalid XML: ${message}`, isCut);
@@ -58,27 +65,29 @@ export function elementsOf(text: string, path: string): Element[] {
   };
 
   const startElement = (start: number): void => {
-    const tag = take(TAG)?.[0] ?? refuse("this `<` starts no tag");
-    const element: Element = { tag, parent: open.at(-1)?.element, children: [], values: [], start, end: start };
+    const tag = skip(TAG) ? text.slice(start + 1, at) : refuse("this `<` starts no tag");
+    const element: Element = { tag, parent: open.at(-1)?.element, values: [], start, end: start };
     for (let found = take(ATTRIBUTE); found; found = take(ATTRIBUTE)) {
       count();
       element.values.push(valueAt(found[1] as string, found[2] ?? (found[3] as string), at - 1));
     }
-    if (!take(TAG_END)) refuse(`the tag <${snippet(tag)}> needs a \`>\`, or an attribute with its value in quotes`);
+    if (!skip(TAG_END)) refuse(`the tag <${snippet(tag)}> needs a \`>\`, or an attribute with its value in quotes`);
     if (open.length >= MAX_NESTING) throw tooDeep(path, lineAt(text, start), MAX_NESTING);
     count();
     elements.push(element);
-    element.parent?.children.push(element);
+    latest = element;
     element.end = at;
     if (text[at - 2] !== "/") open.push({ element, contentStart: at });
   };
   const endElement = (start: number): void => {
     const { element, contentStart } = open.pop() ?? refuse("this tag closes nothing");
-    const { tag, children, parent } = element;
-    at++;
-    if (take(TAG)?.[0] !== tag || !take(TAG_END)) refuse(`expected </${snippet(tag)}>`);
+    const { tag, parent, values } = element;
+    at += 1 + tag.length;
+    if (!text.startsWith(tag, start + 2) || !skip(TAG_END)) refuse(`expected </${snippet(tag)}>`);
     element.end = at;
-    if (children.length === 0) parent?.values.push(valueAt(tag, text.slice(contentStart, start), start));
+    if (element !== latest) return;
+    parent?.values.push(valueAt(tag, text.slice(contentStart, start), start));
+    if (values.length === 0) elements.pop();
   };
 
   for (let start = text.indexOf("<"); start !== -1; start = text.indexOf("<", at)) {
