@@ -157,6 +157,7 @@ class Options:
     retries: int = 3
     wait: int = 3
 Late = Enum("Late", names())
+OP_NEW = next(ids)
 `);
     expect(file.rows).toEqual([
       ...["OP_*/OP_ADD=1", "OP_*/OP_MUL=2", "OP_*/OP_DIV=3", "OP_*/OP_REM=4", "OP_*/OP_NEG=(OP_REM + 9)"],
@@ -164,6 +165,7 @@ Late = Enum("Late", names())
     ]);
     expect(fieldsOf(file).OP_REM).toEqual({ [OTHERS]: "(far.REM), 5" });
     expect(file.unguarded()).toContain("Late: an enum whose members are worked out when it runs");
+    expect(file.unguarded()).toContain("OP_NEW: a constant that a call gives");
   });
 });
 

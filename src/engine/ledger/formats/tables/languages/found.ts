@@ -43,10 +43,10 @@ export function unread(table: string, own: Piece, why: Pick<Item, "flaw" | "ungu
 
 /**
  * A constant whose type does not say whether it is a number. `BASE + 1` is one, wherever `BASE` is from, and `make(1)`
- * may be.
+ * or `next(ids)` may be.
  */
 export function constant(scope: string, name: string, own: Piece, value: Piece, { n, isOther }: Value): Found[] {
-  if (isOther || (n === undefined && !/(?<![\w.])\d\w*(?![\w.])/.test(value.code))) return [];
+  if (isOther || (n === undefined && !/(?<![\w.])\d\w*(?![\w.])|^next\(/.test(value.code))) return [];
   if (n !== undefined || /^(?!.*\w\s*\()[\w\s.:()+*<>|&^~-]*$/s.test(value.code))
     return [{ ...member("", name, own, value, n ?? value.spelt), scope }];
   const isCall = /^[\w.:]+\( *\)$/.test(value.flat) && !/[a-z]/.test(name);

@@ -25,7 +25,7 @@ const tokens = tokensOf({
 /** A line ends a statement, unless it ends in an operator or a comma. */
 const END = /;|(?<=[\w\x80-\uffff")\]}])[ \t]*\n/g;
 const SPEC = shape(/^(?<names>NAME(?:\s*,\s*NAME)*)(?:(?<type>\s[^=]*)?=(?<values>.+))?$/);
-const TYPE = shape(/^(?<name>NAME)(?:\s*(?<alias>=)\s*|\s+)(?<type>[\w.]+)$/);
+const TYPE = shape(/^(?<name>NAME)(?:\s*=\s*|\s+)(?<type>[\w.]+)$/);
 const INTEGER = /^(u?int(8|16|32|64)?|uintptr|byte|rune)$/;
 const NO_INTEGER = /^(string|bool|float\d+|complex\d+)$/;
 const SYNONYMS: Record<string, string> = { byte: "uint8", rune: "int32" };
