@@ -30,7 +30,7 @@ test("the ID is told by its title, and other numbers are listed", () => {
   );
   expect(rows).toEqual(["ops/add=7", "ops/mul=(BASE+1)"]);
   expect(unguarded()).toEqual([
-    expect.stringMatching(/^<op cycles>: numbers that are not read as IDs/),
+    expect.stringMatching(/^<ops><op cycles>: numbers that are not read as IDs/),
     "nop: has no ID",
     "mul: cannot be evaluated, so it is held by its text",
   ]);
@@ -44,8 +44,14 @@ test("rows of two tags in one holder are two tables, and Wayland's opcodes are p
   ]);
   const { rows } = read(`<protocol name="p"><interface name="pad" version="2">
     <request name="destroy"/><event name="done"/><request name="get_count" since="2"><arg name="id"/></request>
-    <enum name="error"><entry name="busy" value="0"/></enum></interface></protocol>`);
-  expect(rows).toEqual(["pad.request/destroy=0", "pad.event/done=0", "pad.request/get_count=1", "pad.error/busy=0"]);
+    <enum name="error"><entry name="busy" value="0"/><entry name="90" value="1"/></enum></interface></protocol>`);
+  expect(rows).toEqual([
+    "pad.request/destroy=0",
+    "pad.event/done=0",
+    "pad.request/get_count=1",
+    "pad.error/busy=0",
+    "pad.error/90=1",
+  ]);
 });
 
 test("the policy's keys overrule the guess", () => {
@@ -81,6 +87,12 @@ test("Khronos's values are computed, and a name that several extensions define i
     "spare: in a disabled extension",
     "SOON: in a disabled extension",
   ]);
+});
+
+test("an alias may take up a value that a disabled extension keeps", () => {
+  const kept = extension("spare", 4, '<enum extends="F" bitpos="2" name="F_RESERVED_2_BIT"/>', 'supported="disabled"');
+  const enums = '<enums name="F"><enum name="A" alias="F_RESERVED_2_BIT"/><enum name="B" alias="ELSEWHERE"/></enums>';
+  expect(registry(enums, kept).rows).toEqual(["F/A=4", "F/B=(ELSEWHERE)"]);
 });
 
 test("a name has two values rightly only for two APIs", () => {

@@ -17,23 +17,24 @@ export interface Columns {
 
 /** These hold IDs even where many are alike. */
 const SURE = /^(id|opcode|value)$/i;
+/** Each that is tried costs a pass over the rows. */
+const MAX_TITLES = 20;
 
 export function columnsOf(kin: readonly Element[], spec: TableSpec): Columns {
-  const [titles, numeric] = [new Set<string>(), new Set<string>()];
-  for (const { values } of kin) {
-    for (const { key, text } of values) {
-      titles.add(key);
-      if (/^[-+(]?\d/.test(text) && (parseId(text) !== undefined || text.includes("<<"))) numeric.add(key);
-    }
-  }
+  const [numeric, wordy] = [new Set<string>(), new Set<string>()];
+  for (const { values } of kin) for (const { key, text } of values) (isNumber(text) ? numeric : wordy).add(key);
+  // Some IDs may be expressions, and some names may be numbers, as Wayland's `90` is.
+  for (const title of numeric) if (/name$/i.test(title)) numeric.delete(title);
   const numbers = [...numeric].filter((title) => !isMeasure(title));
   const ids = spec.id ?? guessIds(kin, numbers.slice(0, MAX_TITLES));
   // In `<param index="1" label="Radius">`, neither is much of a sign.
-  const words = [...titles].filter((title) => !numeric.has(title) && !(title === "label" && ids[0] === "index"));
+  const words = [...wordy].filter((title) => !numeric.has(title) && !(title === "label" && ids[0] === "index"));
   return { ids, names: spec.name ?? nameTitles(words).flat().slice(0, MAX_TITLES), numbers };
 }
 
-const MAX_TITLES = 20;
+function isNumber(text: string): boolean {
+  return /^[-+(]?\d/.test(text) && (parseId(text) !== undefined || text.includes("<<"));
+}
 
 function guessIds(kin: readonly Element[], numbers: readonly string[]): string[] {
   const differ = (title: string, tables: Iterable<readonly Element[]>): boolean =>

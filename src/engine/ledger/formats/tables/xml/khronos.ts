@@ -25,24 +25,28 @@ export function isDisabled(extension: Element | undefined): boolean {
 }
 
 export function khronosItems(enums: readonly Element[]): Item[] {
-  const named = enums.filter((element) => textOf(element, "name"));
-  const live = groupBy(
-    named.filter((element) => !isDisabled(element.parent?.parent)),
-    (element) => textOf(element, "name") as string,
-  );
+  const byName = (wanted: boolean): Map<string, [Element, ...Element[]]> => {
+    const some = enums.filter((element) => textOf(element, "name") && isDisabled(element.parent?.parent) === wanted);
+    return groupBy(some, (element) => textOf(element, "name") as string);
+  };
+  const [live, disabled] = [byName(false), byName(true)];
   const names = new Map([...live].map(([name, elements]) => [name, meaningOf(name, elements)]));
   const found: Item[] = [];
   const aliases: [row: Item, name: string][] = [];
   for (const [name, { items, target, element }] of names) {
     const row = rowOf(name, names);
     if (row && row.name !== name) aliases.push([row, name]);
-    else if (!row && target) found.push({ ...itemOf(element, tableOf(element, name), name), heldAs: target });
-    else for (const item of items) found.push(item);
+    else if (!row && target) {
+      // It may take up a value that a disabled extension keeps.
+      const [kept] = definitionsOf(name, disabled.get(target) ?? []);
+      const value = kept?.id === undefined ? { heldAs: target } : { id: kept.id };
+      found.push({ ...itemOf(element, tableOf(element, name), name), ...value });
+    } else for (const item of items) found.push(item);
   }
   for (const [row, own] of groupBy(aliases, ([row]) => row)) row.aliases = own.map(([, name]) => name);
-  for (const element of named.filter((one) => isDisabled(one.parent?.parent) && textOf(one, "extends"))) {
-    const name = textOf(element, "name") as string;
-    if (!live.has(name)) found.push({ ...itemOf(element, "extensions", name), unguarded: DISABLED });
+  for (const [name, [element]] of disabled) {
+    if (live.has(name) || !textOf(element, "extends")) continue;
+    found.push({ ...itemOf(element, "extensions", name), unguarded: DISABLED });
   }
   return found;
 }

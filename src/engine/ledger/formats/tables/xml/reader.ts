@@ -13,7 +13,7 @@ import { DISABLED, isDisabled, isKhronosEnum, khronosItems, toolNames } from "./
 type Kin = readonly [Element, ...Element[]];
 
 /** What may tell an element from others of its tag. */
-const LABELS = ["name", "Name", "id", "group", "namespace", "type", "kind", "category"];
+const LABELS = ["name", "Name", "id", "group", "namespace", "type", "kind", "category", "variants"];
 const OTHER_NUMBERS = "numbers that are not read as IDs, unless the policy's `rows`, `id` and `name` say so";
 
 /** Elements that have a name and a number are the rows of a table, which is named after what holds them. */
@@ -71,7 +71,7 @@ function itemsOf(kin: Kin, spec: TableSpec): Item[] {
   const isTable = hasIds && (tools || kin.some((element) => firstOf(element, names)));
   const passedOver = numbers
     .filter((title) => !isTable || !ids.includes(title))
-    .map((title) => ({ ...itemOf(kin[0], "", `<${tag} ${title}>`), unguarded: OTHER_NUMBERS }));
+    .map((title) => ({ ...itemOf(kin[0], "", `<${parent.tag}><${tag} ${title}>`), unguarded: OTHER_NUMBERS }));
   if (!isTable) return passedOver;
 
   const positions = new Map<string, number>();
