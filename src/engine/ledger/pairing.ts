@@ -46,7 +46,9 @@ function regrouped(olds: Map<string, Row[]>, news: Map<string, Row[]>): [string,
   return groups(olds).flatMap(([table, rows]) => {
     const homeOf = ({ catalogId }: Row): string | undefined => {
       const namesakes = homes.get(catalogId);
-      return namesakes?.some((row) => row.table === table) ? table : namesakes?.[0].table;
+      if (namesakes?.some((row) => row.table === table)) return table;
+      // Two modules may each have a constant of one name.
+      return namesakes?.find((row) => !olds.get(row.table)?.some((old) => old.catalogId === catalogId))?.table;
     };
     const parts = [...groupBy(rows, homeOf)].filter((part): part is [string, [Row]] => part[0] !== undefined);
     const [[most] = [table], ...others] = parts.sort(([, a], [, b]) => b.length - a.length);

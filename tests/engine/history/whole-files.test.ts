@@ -223,3 +223,11 @@ describe("what was read", () => {
     expect(findings).toMatchObject([{ message: "there is no table named Msgs", help: "did you mean Msg?" }]);
   });
 });
+
+test("a removed constant does not live on in its namesake of another module", async () => {
+  const module = (name: string, ...names: string[]) =>
+    `pub mod ${name} {\n${names.map((one, id) => `    pub const ${one}: u32 = ${id};\n`).join("")}}\n`;
+  const team = publish(module("a", "X", "Y", "Z") + module("b", "X", "Y", "Z"), "ops.rs");
+  const without = { "ops.rs": module("a", "X", "Y") + module("b", "X", "Y", "Z") };
+  expect(await team.verdictsOn(without)).toEqual(["error ledger/entry-removed Z"]);
+});
