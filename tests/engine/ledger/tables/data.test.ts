@@ -1,4 +1,9 @@
+import fc from "fast-check";
+import { parse, TomlError } from "smol-toml";
 import { expect, test } from "vitest";
+import { InvalidInput } from "../../../../src/core/errors.js";
+import { describeNode, PlainNode } from "../../../../src/engine/ledger/formats/tables/data/node.js";
+import { tomlTree } from "../../../../src/engine/ledger/formats/tables/data/toml.js";
 import { respell } from "../../../../src/engine/ledger/formats/tables/numbers.js";
 import { readTables } from "../../../support/table-files.js";
 
@@ -175,4 +180,35 @@ test.each(["a.json", "a.yaml", "a.toml"])("%s: too many values are refused befor
   expect(readTables(path, path === "a.toml" ? `ops = ${list}` : list, LIST).faults).toEqual([
     expect.stringMatching(/limit of 1,000,000 values/),
   ]);
+});
+
+test("random TOML, whole or damaged, has the values that smol-toml gives, or is refused", () => {
+  const scalars = ["1", "0xfF", "0b1_0", "true", '"a,]#"', "'}='", '"\\"\\\\"', '"""\n"x" """', "'''a''''", '""'];
+  const keys = fc.uniqueArray(fc.constantFrom("a", '"b.c"', "d . e", "d.'f='", "7"), { maxLength: 3 });
+  const pairs = (value, joint) =>
+    fc
+      .tuple(keys, fc.infiniteStream(value))
+      .map(([own, values]) => own.map((key) => `${key} = ${values.next().value}`).join(joint));
+  const { value } = fc.letrec((tie) => ({
+    value: fc.oneof(
+      { maxDepth: 3 },
+      fc.constantFrom(...scalars),
+      fc.array(tie("value"), { maxLength: 3 }).map((items) => `[ # [\n${items.join(" ,\n")}]`),
+      pairs(tie("value"), ", ").map((members) => `{${members}}`),
+    ),
+  }));
+  const section = fc.tuple(fc.constantFrom("[[x]]", "[x.y]", "[[x.z]]", "[w]"), pairs(value, " # a\n"));
+  const property = fc.property(fc.array(section, { maxLength: 4 }), fc.nat(), fc.nat(2), (sections, offset, cut) => {
+    const whole = sections.flat().join("\n");
+    const text = whole.slice(0, offset % 99) + whole.slice((offset % 99) + cut);
+    const outcome = (read) => {
+      try {
+        return describeNode(read());
+      } catch (error) {
+        return error instanceof TomlError || error instanceof InvalidInput ? "refused" : error;
+      }
+    };
+    expect(outcome(() => tomlTree(text, "a.toml")[0])).toBe(outcome(() => new PlainNode(parse(text))));
+  });
+  fc.assert(property, { seed: 24, numRuns: 1000 });
 });
