@@ -65,7 +65,7 @@ export function lineIndex(text: string): (offset: number) => number {
   return (offset) => countBelow(lineEnds, offset) + 1;
 }
 
-function countBelow(ascending: readonly number[], limit: number): number {
+export function countBelow(ascending: readonly number[], limit: number): number {
   let [low, high] = [0, ascending.length];
   while (low < high) {
     const middle = (low + high) >>> 1;

@@ -37,10 +37,12 @@ test("an enumerator that only names another is its alias, and a sentinel is neit
 });
 
 test("the file's own macros are expanded, lists of rows too", () => {
-  expect(enums("#define OPS(X) X(Add) X(Mul)\n#define ROW(n) Op##n,\nenum E { OPS(ROW) End };").rows).toEqual([
+  expect(enums("#define OPS(X) X(Add) X(Mul)\n#define ROW(n) Op##n,\nenum E { OPS(ROW) Neg };").rows).toEqual([
+    "OPS/Add=0",
+    "OPS/Mul=1",
     "E/OpAdd=0",
     "E/OpMul=1",
-    "E/End=2",
+    "E/Neg=2",
   ]);
   const doubling = Array.from({ length: 28 }, (_, n) => `#define M${n + 1} M${n} M${n}\n`).join("");
   expect(enums(`${doubling}enum E { M28 };`).faults[0]).toMatch(/macros expand past the limit/);
@@ -53,21 +55,20 @@ test("every branch of an #if is read, but for #if 0", () => {
 });
 
 test.each([
-  ["#ifdef X\n B,\n#endif\n C, D", "6: in the table E, `C` comes after `#ifdef X`, so its ID cannot be known"],
-  ['#include "ops.def"\n C, D', '3: in the table E, `#include "ops.def"` brings in rows from another file'],
-  ["ROW(B), C, D", "3: in the table E, `ROW(B)` is not an enumerator"],
-  ["B C, D", "3: in the table E, `B C` is not an enumerator"],
-  ["B = ELSEWHERE + 1, C, D", "3: in the table E, `B` has the value `ELSEWHERE+1`, which this file does not settle"],
-  ["B = 1 / 0, D", "3: in the table E, `B` has the value `1/0`, which this file does not settle"],
-])("what cannot be known is one fault: %s", (middle, fault) => {
-  const { faults, rows, parsed } = enums(`enum E {\n A,\n${middle},\n Z = 50 };`);
-  expect(faults).toEqual([fault]);
-  expect([rows[0], rows.at(-1)]).toEqual(["E/A=0", "E/Z=50"]);
-  expect(parsed.partial.unread).toContain("D");
+  ['#include "ops.def"\n C', ['#include "ops.def"=(1 + #include "ops.def")', 'C=(1 + #include "ops.def" + 1)']],
+  ["ROW(B) C", ["ROW(B)=(1 + ROW(B))", "C=(1 + ROW(B) + 1)"]],
+  ["B = ( ELSEWHERE + 0x1 ), C, D = B * 2", ["B=(ELSEWHERE+1)", "C=(ELSEWHERE+1 + 1)", "D=((ELSEWHERE+1)*2)"]],
+  ["B = 1 / 0", ["B=(1/0)"]],
+  ["B = (narrow)300", ["B=((narrow)300)"]],
+])("what cannot be known is held by its text: %s", (middle, held) => {
+  expect(enums(`enum E {\n A,\n${middle},\n Z = 50 };`)).toMatchObject({
+    rows: ["A=0", ...held, "Z=50"].map((row) => `E/${row}`),
+    faults: [],
+  });
 });
 
-test("ignoring an include does not settle the IDs after it", () => {
-  expect(enums('enum E { A,\n#include "x"\n B };', { ignore: ["#include*"] }).faults[0]).toMatch(/`B` comes after/);
+test("a missing comma is a fault", () => {
+  expect(enums("enum E {\n A,\n B C, D };").faults).toEqual(["3: in the table E, `B C` is not an enumerator"]);
 });
 
 test("a table has its shortest name, and the outermost keeps it", () => {
@@ -105,36 +106,38 @@ test("a struct's data members have their positions", () => {
     "5 map: std::map<int,int>",
     "6 flag: unsigned:1",
     "7 name: char[4]",
-    "8 {whole}: union",
+    "8 whole: int",
+    "0 part: float",
   ]);
-  expect(structs("union U { int a; MORE(b); int c; };").faults).toEqual([
-    "1: in the table U, `MORE(b);` is not a member that can be read",
-  ]);
-});
-
-test("FlatBuffers' enums count from 0, its unions from 1, and its fields by position or id", () => {
-  const text = `namespace a.b; enum Color : ubyte (bit_flags) { Red, Green = 4 (deprecated), Blue }
-    union Any { Monster, Other: a.Weapon, b.Pickup = 7 }
-    table Monster { hp: short = 100; tags: [string] (deprecated); } table Named { x: int (id: 1); y: int (id: 0); }`;
-  const unions = ["Any/Monster=1", "Any/Other=2", "Any/b.Pickup=7"];
-  expect(readTables("a.fbs", text, { format: "enum" }).rows).toEqual([
-    "Color/Red=0",
-    "Color/Green=4",
-    "Color/Blue=5",
-    ...unions,
-  ]);
-  expect(readTables("a.fbs", text, { format: "struct" }).rows).toEqual([
-    ...unions,
-    "Monster/hp=0",
-    "Monster/tags=1",
-    "Named/x=1",
-    "Named/y=0",
+  expect(structs("struct S { int a; MORE(b); int : 3; int : 3; int c; };").rows).toEqual([
+    "S/a=0",
+    "S/MORE(b)=1",
+    "S/int:3=2",
+    "S/int:3#2=3",
+    "S/c=4",
   ]);
 });
 
-test("a file that is cut short is refused", () => {
-  expect(enums("enum E {\n A,\n B").faults).toEqual([
-    "1: the brackets of this enum do not match; the file may be truncated",
-  ]);
-  expect(enums("enum E { A };\n/* B").faults).toEqual(["2: this comment is never closed; the file may be truncated"]);
+test.each([
+  ["enum E {\n A,\n B", "1: this brace"],
+  ["namespace n {\nenum E { A };\n", "1: this brace"],
+  ["enum E { A };\n/* B", "2: this comment"],
+  ["enum E { A };\n#ifndef G\n#define G\n", "2: this #if"],
+])("a file that is cut short is refused: %j", (text, fault) => {
+  expect(enums(text).faults).toEqual([`${fault} is never closed; the file may be truncated`]);
+});
+
+test.each([
+  ["nested structs", `${"struct a {".repeat(5000)}int x;${"} b;".repeat(5000)}`],
+  ["nested namespaces", `${"namespace a {".repeat(5000)}${"}".repeat(5000)}`],
+  ["nested #ifs", `${"#ifdef A\n".repeat(5000)}${"#endif\n".repeat(5000)}`],
+  ["nested arguments", `#define F(x) x\nenum E { A = ${"F(".repeat(999)}1${")".repeat(999)} };`],
+])("%s meet a limit", (_, text) => {
+  expect(enums(text).faults[0]).toMatch(/the limit of/);
+});
+
+test("a value that nests too deep is held, and a long chain of macros is not", () => {
+  expect(enums(`enum E { A = ${"(-".repeat(9999)}1${")".repeat(9999)} };`).rows[0]).toMatch(/^E\/A=\(/);
+  const chain = Array.from({ length: 200 }, (_, n) => `#define M${n + 1} (M${n} + 1)\n`).join("");
+  expect(enums(`#define M0 0\n${chain}enum E { A = M200 };`).rows).toEqual(["E/A=200"]);
 });

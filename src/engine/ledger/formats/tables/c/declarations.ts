@@ -1,0 +1,305 @@
+// Reads the statements of a file, a namespace or a class, and notes the tables and the names that they declare.
+import { MAX_NESTING } from "../../../../../core/structure-limits.js";
+import { readConstant, readFormula } from "./constants.js";
+import { type Declarator, declaratorsOf, signatureOf } from "./declarators.js";
+import { PACKING } from "./directives.js";
+import { readEnum } from "./enums.js";
+import {
+  dataMember,
+  type Method,
+  newSlots,
+  overlaid,
+  type Part,
+  rowsOf,
+  typeOfDeclarator,
+  unknownMember,
+  virtualMethod,
+} from "./members.js";
+import { type Found, type FoundTable, type Meaning, type Scope, typeKey } from "./scope.js";
+import { bits, describe, largest, opaque, sum } from "./sizes.js";
+import { layoutIn, type Statement, statementsIn, type TypeHead } from "./statements.js";
+import { scopeOpenedBy } from "./text.js";
+import {
+  closerOf,
+  groupsOf,
+  looksLikeAttribute,
+  looksLikeMacro,
+  spanOf,
+  spell,
+  type Token,
+  withoutAttributes,
+} from "./tokens.js";
+
+/** The struct, class or union whose body is being read. An anonymous one goes by the names of the one around it. */
+interface Owner {
+  names: string[];
+  path: readonly string[];
+  isUnion: boolean;
+  isAnonymous?: boolean;
+  parts: Part[];
+  methods: Method[];
+}
+
+export function readStatements(tokens: readonly Token[], scope: Scope, owner?: Owner, depth = 0): void {
+  if (depth > MAX_NESTING)
+    throw scope.world.effort.refusal(`the file's declarations nest deeper than the limit of ${MAX_NESTING} levels`);
+  for (const statement of statementsIn(tokens)) {
+    const { tokens: own, open, head, isUnknown } = statement;
+    const namespace = open && !head && !owner ? scopeOpenedBy(spell(own.slice(0, open))) : undefined;
+    if (isUnknown) {
+      scope.declared.isUnsettled = true;
+      if (!looksLikeAttribute(own[0]) || own.at(-1)?.text === ";") owner?.parts.push(unknownMember(own));
+    } else if (head) readType(statement, head, scope, owner, depth + 1);
+    else if (namespace === undefined) readPlain(statement, scope, owner);
+    else {
+      // A macro may open a namespace that another closes. The declarations after this one cannot know of that.
+      const names = closerOf(own, open ?? 0) < own.length ? namespace.split("::").slice(0, -1) : [];
+      const inner = names.slice(0, MAX_NESTING).reduce((outer, name) => outer.enter(name), scope);
+      readStatements(own.slice((open ?? 0) + 1, closerOf(own, open ?? 0)), inner, undefined, depth + 1);
+    }
+  }
+}
+
+/** A statement that defines no type. */
+function readPlain({ tokens: statement, parameters, open }: Statement, scope: Scope, owner?: Owner): void {
+  const tokens = statement.at(-1)?.text === ";" ? statement.slice(0, -1) : statement;
+  const plain = withoutAttributes(tokens);
+  const texts = groupsOf(plain).map(([{ text }]) => text);
+  // In C, `virtual` and its like may be a member's name.
+  const says = (word: RegExp): boolean =>
+    texts.some((text, at) => word.test(text) && /^[\w~(]|^::/.test(texts[at + 1] ?? ""));
+  if (texts[0] === "using" && texts[2] === "=") {
+    const [declarator] = declaratorsOf([...plain.slice(3), plain[1] as Token]);
+    if (declarator && !parameters) declareTypedef(declarator, scope);
+  }
+  if (says(/^(using|friend|static_assert|_Static_assert|namespace)$/) || plain.length === 0) return;
+  const signature = signatureOf(plain);
+  if (signature) {
+    const method = virtualMethod(signature, statement);
+    const isBare = signature.returns.length === 0 && signature.name.length === 1;
+    const isUse = isBare && texts[0] !== scope.path.at(-1)?.split("::").at(-1) && open === undefined;
+    if (method) owner?.methods.push(method);
+    else if (isUse) owner?.parts.push(unknownMember(statement));
+    else readFormula(signature, parameters !== undefined, scope);
+    if (!owner && open && looksLikeMacro(signature.name[0]) && signature.after.length === 1 && tokens !== statement)
+      leaveOut(statement, spell(statement.slice(0, open)), "declared by a macro that is not known", scope);
+    return;
+  }
+  if (
+    parameters ||
+    (texts.length <= 2 && /^(struct|class|union|enum)$/.test(texts[0] ?? "")) ||
+    /^enum( class| struct)? \w+ :|^enum (class|struct) /.test(texts.join(" "))
+  )
+    return;
+  for (const declarator of declaratorsOf(tokens)) {
+    if (says(/^typedef$/)) declareTypedef(declarator, scope);
+    else if (owner && !says(/^static$/))
+      owner.parts.push(
+        declarator.name || declarator.width ? dataMember(declarator, statement, scope) : unknownMember(statement),
+      );
+    else if (says(/^const(expr)?$/)) {
+      const row = readConstant(declarator, statement, scope);
+      const names = [owner ? `${owner.names[0]}::${row?.name}` : (row?.name ?? "")];
+      if (row) scope.declared.tables.push({ kind: "constants", names, path: owner?.path ?? scope.path, rows: [row] });
+    }
+  }
+}
+
+function declareTypedef(declarator: Declarator, scope: Scope, defined?: Meaning): void {
+  const name = declarator.name?.text;
+  const meaning = { ...typeOfDeclarator(declarator, scope, defined), isBuiltIn: false };
+  if (name && meaning.sameAs !== name) scope.declare(typeKey(name), meaning);
+}
+
+/** The definition of an enum, struct, class or union, with what is declared after its closing brace. */
+function readType(
+  { tokens, open = 0, parameters = [] }: Statement,
+  written: TypeHead,
+  scope: Scope,
+  owner: Owner | undefined,
+  depth: number,
+): void {
+  const close = closerOf(tokens, open);
+  if (written.isSpecialization) return;
+  if (close === tokens.length) {
+    leaveOut(tokens, spell(tokens.slice(0, open)), "closed by a macro or in another branch", scope);
+    return;
+  }
+  const body = tokens.slice(open + 1, close);
+  const after = groupsOf(tokens.slice(close + 1).filter(({ text }) => text !== ";"));
+  const isTypedef = written.before.some(({ text }) => text === "typedef");
+  const start = startOfDeclarators(after, isTypedef);
+  const layout = layoutIn([after.slice(0, start).flat()]);
+  const head = {
+    ...written,
+    packing: written.packing ?? layout.packing,
+    alignment: written.alignment ?? layout.alignment,
+  };
+  const type: Token[] = [head.keyword, head.tag ?? "{}"].map((text) => ({
+    kind: text === "{}" ? "number" : "word",
+    text,
+    start: 0,
+    end: 0,
+  }));
+  const declarators = start < after.length ? declaratorsOf(after.slice(start).flat(), type) : [];
+  const first = declarators[0]?.isPointer || declarators[0]?.lengths.length ? undefined : declarators[0]?.name?.text;
+  const names = [isTypedef ? first : undefined, head.tag].filter((name) => name !== undefined);
+  const member = declarators[0]?.name?.text;
+  if (names.length === 0 && head.keyword !== "enum" && member && (owner || isTypedef))
+    names.push(owner ? `${owner.names[0]}::${member}` : member);
+  if ([...tokens.slice(0, open), ...after.flat()].some(looksLikeMacro)) scope.declared.isUnsettled = true;
+
+  let meaning: Meaning = {};
+  if (head.keyword === "enum") {
+    const found = readEnum({ ...head, tag: head.tag ?? names[0] }, body, scope);
+    addTable(scope, "enum", names.length > 0 ? names : [`{${found.rows[0]?.name}}`], scope.path, found.rows);
+    meaning = found.meaning;
+  } else if (names.length > 0) meaning = readRecord(head, names, parameters, body, scope, depth);
+  else if (owner) readAnonymous(head, tokens, body, scope, owner, depth);
+  if (head.tag) scope.declare(typeKey(head.tag), meaning);
+  for (const declarator of declarators) {
+    const own = { ...declarator, type: declarator.type.filter(({ text }) => text !== "{}") };
+    if (isTypedef) declareTypedef(own, scope, meaning);
+    else if (!head.before.some(({ text }) => text === "static"))
+      owner?.parts.push(dataMember(own, tokens, scope, meaning));
+  }
+}
+
+/** Passes the attributes after a closing brace, such as `__attribute__((packed))` or `PACKED`. */
+function startOfDeclarators(after: readonly Token[][], isTypedef: boolean): number {
+  let at = 0;
+  for (; at < after.length; at++) {
+    const [token, next] = [after[at]?.[0], after[at + 1]?.[0]];
+    const isMacro =
+      next?.text === "(" ||
+      (next?.kind === "word" && !looksLikeMacro(next)) ||
+      (looksLikeAttribute(token) && (next ? next.kind === "word" : !isTypedef && /^__|PACKED/.test(token?.text ?? "")));
+    if (token?.text !== "[" && !(isMacro && (looksLikeMacro(token) || token?.text === "alignas"))) break;
+    if (next?.text === "(") at++;
+  }
+  return at;
+}
+
+function readRecord(
+  head: TypeHead,
+  names: string[],
+  parameters: string[],
+  body: Token[],
+  outer: Scope,
+  depth: number,
+): Meaning {
+  const bases = basesOf(head.bases, outer);
+  const scope = outer.enter(
+    head.tag ?? (names[0] as string),
+    bases.map(({ name }) => name),
+  );
+  for (const name of parameters) for (const key of [name, typeKey(name)]) scope.declare(key, {});
+  const owner: Owner = { names, path: outer.path, isUnion: head.keyword === "union", parts: [], methods: [] };
+  readStatements(body, scope, owner, depth);
+  if (body.some(looksLikeMacro)) scope.declared.isUnsettled = true;
+
+  const inherited = new Set(bases.flatMap(({ slots = [] }) => slots));
+  const slots = newSlots(owner.methods, inherited);
+  const pointer = slots.length > 0 && inherited.size === 0 ? opaque("pointer to virtual methods") : bits(0);
+  const held = bases.filter(({ size }) => size && describe(size));
+  const before = [
+    describe(pointer),
+    ...held.map(({ text, size, sameAs }) => (sameAs ? text : `${text} (${describe(size ?? pointer)})`)),
+  ];
+  const packing = head.packing ?? outer.world.macro(PACKING, body[0]?.start ?? 0)?.body[0]?.text;
+  const members = owner.parts.flatMap((part) => part.members);
+  addTable(
+    outer,
+    "struct",
+    names,
+    outer.path,
+    rowsOf(members, { before: before.filter(Boolean).join(", "), packing, isUnion: owner.isUnion }),
+  );
+  const earlier = bases.flatMap(({ text, slots }) =>
+    slots ? (slots.length > 0 ? `${text} (${slots.length} slots)` : []) : text,
+  );
+  addTable(
+    outer,
+    "methods",
+    names.map((name) => `${name} (virtual)`),
+    outer.path,
+    rowsOf(slots, { before: earlier.join(", ") }),
+  );
+
+  const own = (owner.isUnion ? largest : sum)(owner.parts.map(({ size }) => size));
+  const layouts = [packing && `packing: ${packing}`, head.alignment && `aligned to ${head.alignment}`].flatMap(
+    (text) => (text ? opaque(text) : []),
+  );
+  const size = sum([own, pointer, ...layouts, ...held.map(({ size }) => size ?? pointer)]);
+  return { size, isAggregate: true, slots: [...inherited, ...slots.map(({ key }) => key)].slice(0, 9999) };
+}
+
+function basesOf(tokens: readonly Token[], scope: Scope): (Meaning & { name: string; text: string })[] {
+  const bases: Token[][] = [[]];
+  for (const group of groupsOf(tokens)) {
+    if (group[0].text === ",") bases.push([]);
+    else if (!/^(public|protected|private)$/.test(group[0].text)) bases.push([...(bases.pop() ?? []), ...group]);
+  }
+  return bases
+    .filter((base) => base.length > 0)
+    .map((base) => {
+      const type = base.filter(({ text }) => text !== "virtual");
+      const meaning = scope.typeOf(type);
+      const size = type.length < base.length ? sum([meaning.size ?? bits(0), opaque("virtual base")]) : meaning.size;
+      return { ...meaning, size, name: spell(type).replace(/<.*/, ""), text: spell(base) };
+    });
+}
+
+/** Its members belong to the struct around it. Those that only lie over others are a table of their own, as `Args::{b}`. */
+function readAnonymous(
+  head: TypeHead,
+  statement: Token[],
+  body: Token[],
+  scope: Scope,
+  outer: Owner,
+  depth: number,
+): void {
+  const owner: Owner = { ...outer, isUnion: head.keyword === "union", isAnonymous: true, parts: [] };
+  readStatements(body, scope, owner, depth);
+  const part = owner.isUnion
+    ? overlaid(owner.parts)
+    : { members: owner.parts.flatMap(({ members }) => members), size: sum(owner.parts.map(({ size }) => size)) };
+  const label = `{${part.members[0]?.name ?? ""}}`;
+  const names = [`${outer.names[0]}::${label}`];
+  if (owner.isUnion)
+    addTable(
+      scope,
+      "struct",
+      names,
+      outer.path,
+      rowsOf(
+        owner.parts.slice(1).flatMap(({ members }) => members),
+        { isUnion: true },
+      ),
+    );
+  if (head.packing)
+    part.members = part.members.map((member) => ({ ...member, fields: { ...member.fields, packing: "packed" } }));
+  // The first struct in an anonymous union lends its members to the struct around both.
+  if (owner.isUnion || !outer.isUnion || (outer.isAnonymous && outer.parts.length === 0)) outer.parts.push(part);
+  else {
+    addTable(scope, "struct", names, outer.path, rowsOf(part.members, {}));
+    outer.parts.push({ members: [{ name: label, statement, fields: { type: "struct" } }], size: part.size });
+  }
+}
+
+function addTable(
+  scope: Scope,
+  kind: FoundTable["kind"],
+  names: string[],
+  path: readonly string[],
+  rows: Found[],
+): void {
+  if (rows.length > 0) scope.declared.tables.push({ kind, names, path, rows });
+}
+
+function leaveOut(statement: Token[], name: string, unguarded: string, scope: Scope): void {
+  scope.declared.isUnsettled = true;
+  addTable(scope, "struct", [name], scope.path, [
+    { name, unguarded, place: { span: spanOf(statement), id: { kind: "implied" } } },
+  ]);
+}

@@ -1,0 +1,129 @@
+// The tables that only the preprocessor sees: `#define`s of numbers, and lists of macro calls.
+import { groupBy } from "../../../../../core/group.js";
+import type { TableSpec } from "../../../table.js";
+import type { SourceFile } from "../includes.js";
+import type { Span } from "../layout.js";
+import type { View } from "./builds.js";
+import { readDefine } from "./constants.js";
+import { type Definition, PACKING } from "./directives.js";
+import { type Call, type Columns, callsIn, columnsOf, listIn, rowOfCall } from "./lists.js";
+import { expand, macroOf } from "./macros.js";
+import { byCopiedText, remembering } from "./memory.js";
+import type { Chunk } from "./outline.js";
+import { type Program, scopeIn } from "./program.js";
+import type { Declared, Found, Meaning, Scope } from "./scope.js";
+import type { Sighting } from "./tables.js";
+import { type Token, tokenize } from "./tokens.js";
+
+const definedAs = remembering((name, world): Declared => {
+  const scope = scopeIn(world);
+  const row = readDefine(name, scope);
+  if (row) scope.declared.tables.push({ kind: "constants", names: [name], path: [], rows: [row] });
+  return scope.declared;
+});
+
+const from =
+  (offset: number) =>
+  ({ start, end }: Span): Span => ({ start: offset + start, end: offset + end });
+
+/** A macro has the value that a file which includes this one gets, so one that is undefined again has none. */
+export function readDefines(program: Program, main: SourceFile, spec: TableSpec): Sighting[] {
+  const { builds } = program;
+  const sightings: Sighting[] = [];
+  for (const [name, all] of builds.directives.definitions) {
+    const isOwn = (definition?: Definition): definition is Definition =>
+      definition?.file === main && definition.text !== "";
+    if (name === PACKING || !all.some(isOwn)) continue;
+    const read = (view: View): Pick<Sighting, "declared" | "locate"> | undefined => {
+      const definition = view.definitionOf(name, Infinity);
+      if (!isOwn(definition)) return undefined;
+      const [macro, world, locate] = [macroOf(definition.text), program.worldAt(view), from(definition.start)];
+      const calls = macro.body[1]?.text === "(" ? listIn(macro) : [];
+      if (calls.length === 0) return macro.parameters ? undefined : { declared: definedAs(name, world, ""), locate };
+      const scope = scopeIn(world);
+      const columns = columnsByCallee(calls, spec);
+      const rows = calls.map((call, at) => rowOfCall(call, columns.get(call.callee) as Columns, at, settlerIn(scope)));
+      scope.declared.tables.push({ kind: "enum", names: [macro.name], path: [], rows });
+      return { declared: scope.declared, locate };
+    };
+    const { root } = builds.directives;
+    for (const { result, build } of builds.explore(root, read))
+      if (result) sightings.push({ ...result, source: all, branch: root, isDefault: build === builds.default });
+  }
+  return sightings;
+}
+
+const callOf = byCopiedText((text) => callsIn(tokenize(text)));
+
+/**
+ * Takes the file's own uses of macros that declared nothing. Among declarations, few such uses are lists: those with
+ * numbers, and those of a macro that the including file is meant to define.
+ */
+export function readLists(uses: readonly Chunk[], isListFile: boolean, program: Program, spec: TableSpec): Sighting[] {
+  const { builds } = program;
+  const { definitions, root } = builds.directives;
+  const calls = uses.flatMap((chunk) => callOf(chunk.segments[0].text).map((call) => ({ ...call, chunk })));
+  const columns = columnsByCallee(calls, spec);
+  const counts = groupBy(calls, ({ callee }) => callee);
+  const tableOf = new Map<string, string>();
+  const listed = calls.filter(({ callee, chunk }, at) => {
+    const { id, name } = columns.get(callee) as Columns;
+    const [definition] = definitions.get(callee) ?? [];
+    const isNumbered = id.length > 0 && !/[a-z]/.test(callee) && (counts.get(callee)?.length ?? 0) > 1;
+    const isForIncluder = definition?.isDefault && macroOf(definition.text).body.length === 0;
+    if (name === undefined || !(isListFile || isForIncluder || (!definition && isNumbered))) return false;
+    // Macros with no numbers count their places together if one stands for another, or follows it on the next line.
+    const [before, target] = [calls[at - 1], definition?.text ? macroOf(definition.text).body[0]?.text : undefined];
+    const isNext =
+      before?.chunk.index === chunk.index - 1 && chunk.segments[0].start - before.chunk.segments[0].end < 2;
+    const partner = [target, isNext ? before.callee : undefined].find(
+      (other) => other && !columns.get(other)?.id.length,
+    );
+    if (!tableOf.has(callee))
+      tableOf.set(callee, id.length === 0 && partner ? (tableOf.get(partner) ?? partner) : callee);
+    return true;
+  });
+  return [...groupBy(listed, ({ callee }) => tableOf.get(callee) as string)].flatMap(([name, own]) => {
+    const read = (view: View): Declared => {
+      builds.effort.spend(own.length * 4);
+      const scope = scopeIn(program.worldAt(view));
+      const rows = own
+        .filter(({ chunk }) => view.takes(chunk.branch))
+        .map((call, at) => {
+          const order = call.chunk.segments[0].order;
+          const row = rowOfCall(
+            call,
+            columns.get(call.callee) as Columns,
+            at,
+            settlerIn(scope, (macro) => view.macro(macro, order)),
+          );
+          return moved(row, from(call.chunk.segments[0].start));
+        });
+      if (rows.length > 0) scope.declared.tables.push({ kind: "enum", names: [name], path: [], rows });
+      return scope.declared;
+    };
+    return builds.explore(root, read).map(({ result, build }) => ({
+      declared: result,
+      source: own,
+      branch: root,
+      isDefault: build === builds.default,
+      locate: from(0),
+    }));
+  });
+}
+
+function columnsByCallee(calls: readonly Call[], spec: TableSpec): Map<string, Columns> {
+  return new Map([...groupBy(calls, ({ callee }) => callee)].map(([callee, own]) => [callee, columnsOf(own, spec)]));
+}
+
+function settlerIn(scope: Scope, find = (name: string) => scope.world.macro(name, 0)): (tokens: Token[]) => Meaning {
+  return (tokens) => scope.settle(expand(tokens, ({ text }) => find(text), scope.world.effort));
+}
+
+function moved(row: Found, locate: (span: Span) => Span): Found {
+  const { span, id } = row.place;
+  return {
+    ...row,
+    place: { span: locate(span), id: id.kind === "written" ? { kind: "written", span: locate(id.span) } : id },
+  };
+}
