@@ -115,9 +115,9 @@ test("an alias with a value of its own stays a row if that differs, or if it lea
 
 test("each constant is a table by itself, and one that is no whole number is held", () => {
   const { rows } = registry(
-    '<enums name="API Constants"><enum value="8" name="A"/><enum value="0.50F" name="B"/><enum value="&quot;x&quot;" name="C"/></enums>',
+    '<enums name="API Constants"><enum value="8" name="A"/><enum value="0.50F" name="B"/><enum value="&quot;x&quot;" name="C"/><enum name="D" alias="C"/><enum value="(~0U-1)" name="E"/></enums>',
   );
-  expect(rows).toEqual(["A/A=8", "B/B=(0.5f)"]);
+  expect(rows).toEqual(["A/A=8", "B/B=(0.5f)", "E/E=4294967294"]);
 });
 
 test("SPIR-V's tools are named by their vendors", () => {

@@ -36,7 +36,7 @@ export function khronosItems(enums: readonly Element[]): Item[] {
   for (const [name, { items, target, element }] of names) {
     const row = rowOf(name, names);
     if (row && row.name !== name) aliases.push([row, name]);
-    else if (!row && target) {
+    else if (!row && target && !live.has(target)) {
       // It may take up a value that a disabled extension keeps.
       const [kept] = definitionsOf(name, disabled.get(target) ?? []);
       const value = kept?.id === undefined ? { heldAs: target } : { id: kept.id };
