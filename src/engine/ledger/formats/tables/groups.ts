@@ -1,9 +1,10 @@
 import { runsOf } from "../../../../core/group.js";
+import { byText } from "../../../../core/memo.js";
 import type { Item } from "./reading.js";
 import { wordsOf } from "./roles.js";
 
-/** The last words of a version's name. */
-const VERSION = /^(version|ver|major|minor|micro|patch|patchlevel|revision|rev)$/;
+/** The end of a version's name, as its words with spaces between them. */
+const VERSION = /\b(version( \d+| complete| number)*|ver|major|minor|micro|patch|patchlevel|revision|rev)$/;
 /** The last words of a size's name, and the words that make a setting's wherever they stand. */
 const SIZE = /^(size|sz|len|length|width|align|alignment|timeout|limit|capacity|count|cnt|num|nr|max|min)$/;
 const SETTING = /^(max|min|default|num|nr|has|have|use|enable|sizeof)$/;
@@ -31,9 +32,9 @@ function groupsOf(constants: readonly Item[], text: string): Item[][] {
   // Constants with a comment above each are often set apart by blank lines too.
   const goesOn = (next: Item[], before: Item[]): boolean => {
     const [last, first] = [before.at(-1) as Item, next[0] as Item];
-    const shared = sharedWords(last, first);
-    const isSingle = next.length === 1 && before.length === 1;
-    return shared > 0 && (isSingle ? last.id !== first.id || last.id === undefined : countsOn(last, first));
+    if (sharedWords(last, first) === 0) return false;
+    if (next.length === 1 && before.length === 1) return last.id !== first.id || last.id === undefined;
+    return countsOn(last, first) && Math.abs(Number(first.id)) > Math.abs(Number(last.id)) && !isVersion(first);
   };
   return runsOf(paragraphs, goesOn).map((run) => run.flat());
 }
@@ -61,31 +62,44 @@ function leftOut(group: readonly Item[]): Map<Item, string> {
     else if (isNamedAsSetting(item) && !(plain.length > 0 && fitsIn(group, at, plain.length)))
       why.set(item, "a version, a size or a setting");
   }
+  // Such as `#define VK_KHR_surface 1`, which only says that something is there.
+  const isOne = (item?: Item): boolean => item?.id === 1 && !item.aliasOf && formOf(item) === "";
+  const isFeature = (item: Item, next?: Item): boolean =>
+    next !== undefined && isVersion(next) && next.name.startsWith(item.name.toUpperCase());
+  const switches = plain.length > 1 && plain.every(isOne) ? plain : group.filter((item, at) => isOne(item) && isFeature(item, group[at + 1]));
+  for (const item of switches) why.set(item, "a switch");
   const rest = group.filter((item) => !why.has(item));
   // A lone number in hex is more often a magic number or a code than a setting.
   const lone = rest.length === 1 ? rest[0] : undefined;
   if (lone && (lone.name[0] === "_" || !/^0x|IO$/i.test(formOf(lone)))) why.set(lone, "a constant in no group");
-  if (rest.length > 1 && rest.every(({ id, aliasOf }) => id === 1 && !aliasOf))
-    for (const item of rest) why.set(item, "a switch");
   return why;
 }
 
-function isNamedAsSetting({ name }: Item): boolean {
+const isVersion = ({ name }: Item): boolean => saysVersion(name);
+const isNamedAsSetting = ({ name }: Item): boolean => saysSetting(name);
+const saysVersion = byText((name) => VERSION.test(wordsOf(name).join(" ")));
+const saysSetting = byText((name) => {
   const words = wordsOf(name);
-  const last = words.at(-1) ?? "";
-  return VERSION.test(last) || SIZE.test(last) || words.some((word) => SETTING.test(word));
-}
+  return saysVersion(name) || SIZE.test(words.at(-1) ?? "") || words.some((word) => SETTING.test(word));
+});
 
 /** Whether a constant is numbered like those beside it, as `CL_DEVICE_MAX_SAMPLERS` is. */
 function fitsIn(group: readonly Item[], at: number, plain: number): boolean {
   const item = group[at] as Item;
   const [before, after] = [group[at - 1], group[at + 1]];
-  if ([before, after].some((other) => other && formOf(item) !== "" && formOf(other) === formOf(item))) return true;
-  if (plain > 2 && (Number(item.id) - Number(before?.id)) * (Number(after?.id) - Number(item.id)) > 0) return true;
-  // Two numbers in a row may be chance, for a version that counts up from 1.
+  const form = formOf(item);
+  const alike = [before, after].filter((other) => other && form !== "" && formOf(other) === form);
   const steps = [-2, -1, 0, 1].map((from) => countsOn(group[at + from], group[at + from + 1]));
-  const isVersion = VERSION.test(wordsOf(item.name).at(-1) ?? "");
-  return isVersion ? plain > 1 && steps.some((step, n) => step && steps[n + 1]) : Boolean(steps[1] || steps[2]);
+  if (!isVersion(item)) {
+    const isBetween = (Number(item.id) - Number(before?.id)) * (Number(after?.id) - Number(item.id)) > 0;
+    return alike.length > 0 || (plain > 2 && isBetween) || Boolean(steps[1] || steps[2]);
+  }
+  // A version counts up from 1, and meets its neighbours' numbers by chance.
+  if (form === "0x") return alike.some((other) => Math.abs(Number(other?.id) - Number(item.id)) <= 16);
+  if (form !== "") return alike.some((other) => !isVersion(other as Item)) || (plain > 2 && alike.length > 0);
+  const isRun = (from: number): boolean =>
+    [from, from + 1, from + 2].every((n) => n === 0 || !isVersion(group[at + n] as Item));
+  return [-2, -1, 0].some((from) => steps[from + 2] && steps[from + 3] && isRun(from));
 }
 
 /** How a value is written, unless as a plain decimal number: `0x`, `1<<`, `_IO` or `BASE+`. */
