@@ -58,6 +58,20 @@ test("versions, sizes and lone numbers are left out, unless they are numbered li
   ]);
 });
 
+test("a switch and a version are no rows, whatever stands beside them", () => {
+  const { rows } = defines(
+    "X_one 1",
+    "X_ONE_SPEC_VERSION 2",
+    "",
+    "X_two 1",
+    "X_TWO_SPEC_VERSION 3",
+    "",
+    "OP_A 0",
+    "OP_B 1",
+  );
+  expect(rows).toEqual(["OP_*/OP_A=0", "OP_*/OP_B=1"]);
+});
+
 test("ioctl numbers are evaluated, or held where they need a struct's size", () => {
   const { rows } = defines(
     "IO(n, t) _IOWR('G', n, t)",

@@ -31,6 +31,7 @@ test.each([
   ["a union's smaller member", "struct S { union { long x; [[~int y;]] }; int b; };", []],
   ["a union's larger member", "struct S { union { int x; [[~long y;]] }; int b; };", ["b"]],
   ["a named union", "union U { struct { int x; [[~int y;]] }; int b; [[~long c;]] };", []],
+  ["a typedef with brackets", "typedef long [[T~(T)]]; struct S { T a; };", []],
   ["a typedef", "typedef [[int~long]] T; struct S { T a; int b; };", ["a"]],
   ["an array's length", "enum { N = [[2~3]] }; struct S { char a[N]; int b; };", ["N", "b"]],
   ["packing", "struct S { char a; int b; } [[~__attribute__((packed))]];", ["b"]],

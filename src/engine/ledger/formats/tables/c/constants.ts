@@ -20,6 +20,8 @@ export function readConstant(declarator: Declarator, statement: Token[], scope: 
   const isUnknown = isAuto || type.sameAs !== undefined;
   if (!type.int && !isUnknown) return undefined;
   let meaning: Meaning = scope.settle(value);
+  // Even if it is no row, it hides an outer constant of its name.
+  scope.declare(name.text, {});
   if (type.int && meaning.value) meaning = { value: cast(meaning.value, type.int) };
   else if (!type.int && !meaning.value && (!mayBeNumber(value, scope) || /[,(]/.test(spell(value)))) return undefined;
   // A type that is not known may be too narrow for the value, or unsigned.

@@ -2,21 +2,10 @@
 import { MAX_NESTING } from "../../../../../core/structure-limits.js";
 import { readConstant, readFormula } from "./constants.js";
 import { type Declarator, declaratorsOf, signatureOf } from "./declarators.js";
-import { PACKING } from "./directives.js";
 import { readEnum } from "./enums.js";
-import {
-  dataMember,
-  type Method,
-  newSlots,
-  overlaid,
-  type Part,
-  rowsOf,
-  typeOfDeclarator,
-  unknownMember,
-  virtualMethod,
-} from "./members.js";
-import { type Found, type FoundTable, type Meaning, type Scope, typeKey } from "./scope.js";
-import { bits, describe, largest, opaque, sum } from "./sizes.js";
+import { dataMember, typeOfDeclarator, unknownMember, virtualMethod } from "./members.js";
+import { addTable, type Body, type Owner, readAnonymous, readRecord } from "./records.js";
+import { type Meaning, type Scope, typeKey } from "./scope.js";
 import { layoutIn, type Statement, statementsIn, type TypeHead } from "./statements.js";
 import { scopeOpenedBy } from "./text.js";
 import {
@@ -29,16 +18,6 @@ import {
   type Token,
   withoutAttributes,
 } from "./tokens.js";
-
-/** The struct, class or union whose body is being read. An anonymous one goes by the names of the one around it. */
-interface Owner {
-  names: string[];
-  path: readonly string[];
-  isUnion: boolean;
-  isAnonymous?: boolean;
-  parts: Part[];
-  methods: Method[];
-}
 
 export function readStatements(tokens: readonly Token[], scope: Scope, owner?: Owner, depth = 0): void {
   if (depth > MAX_NESTING)
@@ -62,7 +41,10 @@ export function readStatements(tokens: readonly Token[], scope: Scope, owner?: O
 
 /** A statement that defines no type. */
 function readPlain({ tokens: statement, parameters, open }: Statement, scope: Scope, owner?: Owner): void {
-  const tokens = statement.at(-1)?.text === ";" ? statement.slice(0, -1) : statement;
+  let tokens = statement.at(-1)?.text === ";" ? statement.slice(0, -1) : statement;
+  // The brackets in `typedef uint64_t (Handle);` make no function.
+  if (/^typedef (\w+|[\w ]+\*)\(\w+\)$/.test(tokens[0]?.text === "typedef" ? spell(tokens) : ""))
+    tokens = tokens.filter(({ text }) => text !== "(" && text !== ")");
   const plain = withoutAttributes(tokens);
   const texts = groupsOf(plain).map(([{ text }]) => text);
   // In C, `virtual` and its like may be a member's name.
@@ -125,7 +107,10 @@ function readType(
     leaveOut(tokens, spell(tokens.slice(0, open)), "closed by a macro or in another branch", scope);
     return;
   }
-  const body = tokens.slice(open + 1, close);
+  const body: Body = {
+    tokens: tokens.slice(open + 1, close),
+    read: (inner, own) => readStatements(body.tokens, inner, own, depth),
+  };
   const after = groupsOf(tokens.slice(close + 1).filter(({ text }) => text !== ";"));
   const isTypedef = written.before.some(({ text }) => text === "typedef");
   const start = startOfDeclarators(after, isTypedef);
@@ -151,11 +136,11 @@ function readType(
 
   let meaning: Meaning = {};
   if (head.keyword === "enum") {
-    const found = readEnum({ ...head, tag: head.tag ?? names[0] }, body, scope);
+    const found = readEnum({ ...head, tag: head.tag ?? names[0] }, body.tokens, scope);
     addTable(scope, "enum", names.length > 0 ? names : [`{${found.rows[0]?.name}}`], scope.path, found.rows);
     meaning = found.meaning;
-  } else if (names.length > 0) meaning = readRecord(head, names, parameters, body, scope, depth);
-  else if (owner) readAnonymous(head, tokens, body, scope, owner, depth);
+  } else if (names.length > 0) meaning = readRecord(head, names, parameters, scope, body);
+  else if (owner) readAnonymous(head, tokens, scope, owner, body);
   if (head.tag) scope.declare(typeKey(head.tag), meaning);
   for (const declarator of declarators) {
     const own = { ...declarator, type: declarator.type.filter(({ text }) => text !== "{}") };
@@ -178,123 +163,6 @@ function startOfDeclarators(after: readonly Token[][], isTypedef: boolean): numb
     if (next?.text === "(") at++;
   }
   return at;
-}
-
-function readRecord(
-  head: TypeHead,
-  names: string[],
-  parameters: string[],
-  body: Token[],
-  outer: Scope,
-  depth: number,
-): Meaning {
-  const bases = basesOf(head.bases, outer);
-  const scope = outer.enter(
-    head.tag ?? (names[0] as string),
-    bases.map(({ name }) => name),
-  );
-  for (const name of parameters) for (const key of [name, typeKey(name)]) scope.declare(key, {});
-  const owner: Owner = { names, path: outer.path, isUnion: head.keyword === "union", parts: [], methods: [] };
-  readStatements(body, scope, owner, depth);
-  if (body.some(looksLikeMacro)) scope.declared.isUnsettled = true;
-
-  const inherited = new Set(bases.flatMap(({ slots = [] }) => slots));
-  const slots = newSlots(owner.methods, inherited);
-  const pointer = slots.length > 0 && inherited.size === 0 ? opaque("pointer to virtual methods") : bits(0);
-  const held = bases.filter(({ size }) => size && describe(size));
-  const before = [
-    describe(pointer),
-    ...held.map(({ text, size, sameAs }) => (sameAs ? text : `${text} (${describe(size ?? pointer)})`)),
-  ];
-  const packing = head.packing ?? outer.world.macro(PACKING, body[0]?.start ?? 0)?.body[0]?.text;
-  const members = owner.parts.flatMap((part) => part.members);
-  addTable(
-    outer,
-    "struct",
-    names,
-    outer.path,
-    rowsOf(members, { before: before.filter(Boolean).join(", "), packing, isUnion: owner.isUnion }),
-  );
-  const earlier = bases.flatMap(({ text, slots }) =>
-    slots ? (slots.length > 0 ? `${text} (${slots.length} slots)` : []) : text,
-  );
-  addTable(
-    outer,
-    "methods",
-    names.map((name) => `${name} (virtual)`),
-    outer.path,
-    rowsOf(slots, { before: earlier.join(", ") }),
-  );
-
-  const own = (owner.isUnion ? largest : sum)(owner.parts.map(({ size }) => size));
-  const layouts = [packing && `packing: ${packing}`, head.alignment && `aligned to ${head.alignment}`].flatMap(
-    (text) => (text ? opaque(text) : []),
-  );
-  const size = sum([own, pointer, ...layouts, ...held.map(({ size }) => size ?? pointer)]);
-  return { size, isAggregate: true, slots: [...inherited, ...slots.map(({ key }) => key)].slice(0, 9999) };
-}
-
-function basesOf(tokens: readonly Token[], scope: Scope): (Meaning & { name: string; text: string })[] {
-  const bases: Token[][] = [[]];
-  for (const group of groupsOf(tokens)) {
-    if (group[0].text === ",") bases.push([]);
-    else if (!/^(public|protected|private)$/.test(group[0].text)) bases.push([...(bases.pop() ?? []), ...group]);
-  }
-  return bases
-    .filter((base) => base.length > 0)
-    .map((base) => {
-      const type = base.filter(({ text }) => text !== "virtual");
-      const meaning = scope.typeOf(type);
-      const size = type.length < base.length ? sum([meaning.size ?? bits(0), opaque("virtual base")]) : meaning.size;
-      return { ...meaning, size, name: spell(type).replace(/<.*/, ""), text: spell(base) };
-    });
-}
-
-/** Its members belong to the struct around it. Those that only lie over others are a table of their own, as `Args::{b}`. */
-function readAnonymous(
-  head: TypeHead,
-  statement: Token[],
-  body: Token[],
-  scope: Scope,
-  outer: Owner,
-  depth: number,
-): void {
-  const owner: Owner = { ...outer, isUnion: head.keyword === "union", isAnonymous: true, parts: [] };
-  readStatements(body, scope, owner, depth);
-  const part = owner.isUnion
-    ? overlaid(owner.parts)
-    : { members: owner.parts.flatMap(({ members }) => members), size: sum(owner.parts.map(({ size }) => size)) };
-  const label = `{${part.members[0]?.name ?? ""}}`;
-  const names = [`${outer.names[0]}::${label}`];
-  if (owner.isUnion)
-    addTable(
-      scope,
-      "struct",
-      names,
-      outer.path,
-      rowsOf(
-        owner.parts.slice(1).flatMap(({ members }) => members),
-        { isUnion: true },
-      ),
-    );
-  if (head.packing)
-    part.members = part.members.map((member) => ({ ...member, fields: { ...member.fields, packing: "packed" } }));
-  // The first struct in an anonymous union lends its members to the struct around both.
-  if (owner.isUnion || !outer.isUnion || (outer.isAnonymous && outer.parts.length === 0)) outer.parts.push(part);
-  else {
-    addTable(scope, "struct", names, outer.path, rowsOf(part.members, {}));
-    outer.parts.push({ members: [{ name: label, statement, fields: { type: "struct" } }], size: part.size });
-  }
-}
-
-function addTable(
-  scope: Scope,
-  kind: FoundTable["kind"],
-  names: string[],
-  path: readonly string[],
-  rows: Found[],
-): void {
-  if (rows.length > 0) scope.declared.tables.push({ kind, names, path, rows });
 }
 
 function leaveOut(statement: Token[], name: string, unguarded: string, scope: Scope): void {

@@ -3,7 +3,7 @@ import { groupBy } from "../../../../../core/group.js";
 import type { TableSpec } from "../../../table.js";
 import type { SourceFile } from "../includes.js";
 import type { Span } from "../layout.js";
-import type { View } from "./builds.js";
+import type { View } from "./build.js";
 import { readDefine } from "./constants.js";
 import { type Definition, PACKING } from "./directives.js";
 import { type Call, type Columns, callsIn, columnsOf, listIn, rowOfCall } from "./lists.js";

@@ -2,7 +2,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { InvalidInput } from "../../../../../core/errors.js";
 import { countBelow, type Span } from "../layout.js";
-import { type Build, type Builds, View } from "./builds.js";
+import { type Build, View } from "./build.js";
+import type { Builds } from "./builds.js";
 import { readStatements } from "./declarations.js";
 import type { Conditional } from "./directives.js";
 import { expand } from "./macros.js";

@@ -110,7 +110,7 @@ export class Scope implements Names {
     const value = evaluate(tokens, this);
     if (value) return { value };
     this.declared.isUnsettled = true;
-    const parts: Pick<Token, "kind" | "text">[] = [];
+    const parts: Token[] = [];
     for (let at = 0; at < tokens.length; at++) {
       const token = tokens[at] as Token;
       let { text } = token;
@@ -118,16 +118,9 @@ export class Scope implements Names {
       const known = token.kind === "word" ? this.find(text) : undefined;
       const number = known?.value?.number ?? (/^[^uUlL]*$/.test(text) ? numberValue(text)?.number : undefined);
       const held = known?.heldAs && (tokens.length > 1 ? `(${known.heldAs})` : known.heldAs);
-      parts.push({ kind: token.kind, text: held ?? String(number ?? text) });
+      parts.push({ ...token, text: held ?? String(number ?? text) });
     }
-    while (
-      parts[0]?.text === "(" &&
-      parts.at(-1)?.text === ")" &&
-      closerOf(parts as Token[], 0) === parts.length - 1 &&
-      parts.length < 999
-    )
-      parts.splice(0, parts.length, ...parts.slice(1, -1));
-    return { heldAs: shortened(spell(parts)) };
+    return { heldAs: shortened(spell(withoutBrackets(parts))) };
   }
 
   /** Takes a type with no `*` or `[]`. One that is not known has a size of its own name. */
@@ -180,6 +173,11 @@ export class Scope implements Names {
   private exactly(key: string): Meaning | undefined {
     return this.declared.meanings.get(key) ?? this.world.meaning(key);
   }
+}
+
+function withoutBrackets(tokens: Token[], most = 8): Token[] {
+  const isEnclosed = most > 0 && tokens[0]?.text === "(" && closerOf(tokens, 0) === tokens.length - 1;
+  return isEnclosed ? withoutBrackets(tokens.slice(1, -1), most - 1) : tokens;
 }
 
 /** An item's ID, from what its value came to. */

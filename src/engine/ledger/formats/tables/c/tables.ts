@@ -123,7 +123,9 @@ function merged({ first: { kind }, versions }: Table, table: string, links: [Ite
       const item = known && !seen.has(known) ? vary(known, row) : itemOf(row, table, kind, sighting);
       if (item !== known) items.push(item);
       if (item !== known && row.sameAs) links.push([item, row.sameAs]);
-      if (versions.length > 1) byName.set(row.name, item).size && seen.add(item);
+      if (versions.length === 1) continue;
+      byName.set(row.name, item);
+      seen.add(item);
     }
   }
   return items;
@@ -162,7 +164,6 @@ function vary(item: Item, row: Found): Item {
   return item;
 }
 
-/** The judge keeps a row's other IDs in one text, with commas between them. */
 function idText({ id, heldAs }: Pick<Item, "id" | "heldAs">): string {
   return id === undefined ? `(${heldAs})` : String(id);
 }
