@@ -110,15 +110,10 @@ const involvement = memoize((after: readonly Row[]) =>
     const onlyIn = (these: Row[], those: Set<Row>): Row[] => these.filter((row) => !those.has(row));
     const changed = [...onlyIn(olds, new Set(news)), ...onlyIn(news, new Set(olds))];
     if (changed.length === 0) return [[], []];
-    const ids = new Set(changed.map(({ abiId }) => abiId));
-    const names = new Set(
-      changed.flatMap(({ catalogId, aliases, operationKey }) => [catalogId, operationKey ?? catalogId, ...aliases]),
-    );
-    const isInvolved = ({ abiId, catalogId, operationKey, aliases }: Row): boolean =>
-      ids.has(abiId) ||
-      names.has(catalogId) ||
-      names.has(operationKey ?? catalogId) ||
-      (aliases.length > 0 && aliases.some((alias) => names.has(alias)));
+    const touched = new RowIndex(changed);
+    const isInvolved = (row: Row): boolean =>
+      touched.inTable(row.table).length > 0 &&
+      (touched.at(row).length > 0 || namesOf(row).some((name) => touched.named(row, name).length > 0));
     const common = after.slice(0, shared).filter(isInvolved);
     return [common.concat(olds.filter(isInvolved)), common.concat(news.filter(isInvolved))];
   }),

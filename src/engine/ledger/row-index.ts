@@ -1,13 +1,16 @@
 import { groupBy } from "../../core/group.js";
-import { once } from "../../core/memo.js";
+import { byText, once } from "../../core/memo.js";
 import { namesOf, type Row } from "./model.js";
 
-/** Finds rows by ID or by name within a table, in their order. Each half is built on first use. */
+const NONE: readonly Row[] = [];
+
+/** Finds rows by ID or by name within a table, in their order. Each part is built on first use. */
 export class RowIndex {
-  private readonly byId = once(() => groupBy(this.rows, ({ abiId }) => abiId));
-  private readonly byName = once(() => {
+  private readonly tables = once(() => groupBy(this.rows, ({ table }) => table));
+  private readonly byId = byText((table) => groupBy(this.inTable(table), ({ abiId }) => abiId));
+  private readonly byName = byText((table) => {
     const found = new Map<string, Row[]>();
-    for (const row of this.rows) {
+    for (const row of this.inTable(table)) {
       for (const name of namesOf(row)) found.get(name)?.push(row) ?? found.set(name, [row]);
     }
     return found;
@@ -15,24 +18,31 @@ export class RowIndex {
 
   constructor(readonly rows: readonly Row[]) {}
 
+  inTable(table: string): readonly Row[] {
+    return this.tables().get(table) ?? NONE;
+  }
+
   /** The rows that have this row's ID. */
-  at({ table, abiId }: Row): Row[] {
-    return (this.byId().get(abiId) ?? []).filter((row) => row.table === table);
+  at({ table, abiId }: Row): readonly Row[] {
+    return this.byId(table).get(abiId) ?? NONE;
   }
 
-  named({ table }: Row, name: string): Row[] {
-    return (this.byName().get(name) ?? []).filter((row) => row.table === table);
+  named({ table }: Row, name: string): readonly Row[] {
+    return this.byName(table).get(name) ?? NONE;
   }
 
-  /** The rows whose ID or one of whose names another has too, perhaps in another table. */
+  /** The rows whose ID or one of whose names another has too. */
   crowded(): Row[] {
-    const groups = [...this.byId().values(), ...this.byName().values()].filter((rows) => rows.length > 1);
-    const found = new Set(groups.flat());
+    const groups = [...this.tables().keys()].flatMap((table) => [
+      ...this.byId(table).values(),
+      ...this.byName(table).values(),
+    ]);
+    const found = new Set(groups.filter((rows) => rows.length > 1).flat());
     return found.size === 0 ? [] : this.rows.filter((row) => found.has(row));
   }
 
   /** Whether a name stands at this row's ID. */
   hasAt(row: Row, name: string): boolean {
-    return this.at(row).some((other) => namesOf(other).includes(name));
+    return this.named(row, name).some(({ abiId }) => abiId === row.abiId);
   }
 }
