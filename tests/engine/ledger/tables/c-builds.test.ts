@@ -64,6 +64,12 @@ test("included files give values, builds and rows, and no tables of their own", 
   ]);
 });
 
+test("a macro of an included file gives members, however its name is written", () => {
+  expect(ids('#include "m.h"|struct S { common; int c; };', { "m.h": "#define common int a; int b\n" })).toBe(
+    "a=0 b=1 c=2",
+  );
+});
+
 test("a version is read anew where only what it uses has changed", () => {
   const text = (base: number) => `#define B ${base}|constexpr int k = B;|enum E { A = k };`;
   expect([1, 2, 1].map((base) => ids(text(base)).split(" ").at(-1))).toEqual(["A=1", "A=2", "A=1"]);

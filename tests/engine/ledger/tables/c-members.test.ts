@@ -17,6 +17,7 @@ test.each([
   ["a first virtual method", "struct S { int a, b; [[~virtual void f();]] };", ["a"]],
   ["a second one", "struct S { virtual void f(); int a; [[~virtual void g();]] };", []],
   ["a plain method", "struct S { [[~int f() const & { return 1; } auto g() -> int; S(int);]] int a; };", []],
+  ["a constructor that looks like a macro", "struct URL { [[~URL(int);]] int a; };", []],
   ["an embedded struct", "struct I { int x; [[~char y;]] }; struct S { int a; I i; int b, c; };", ["b"]],
   ["one at the end", "struct I { int x; [[~char y;]] }; struct S { int a; I i; };", []],
   ["one by pointer", "struct I { int x; [[~char y;]] }; struct S { I *i; int b; };", []],

@@ -56,8 +56,8 @@ export class Build {
       this.file.effort.spend(0.1);
       if (definition.order > order) continue;
       const isTaken = !found && this.takes(definition.branch);
-      // A build that lacks a name's only definition would not compile.
-      if (!isTaken || all.length > 1) meet?.(definition.branch);
+      // A build that lacks a name's only definition would not compile. A file that is included twice repeats it.
+      if (!isTaken || all.length > 4 || all.some(({ text }) => text !== definition.text)) meet?.(definition.branch);
       if (isTaken) found = definition;
     }
     return found;

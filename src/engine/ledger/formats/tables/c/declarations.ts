@@ -25,9 +25,10 @@ export function readStatements(tokens: readonly Token[], scope: Scope, owner?: O
   for (const statement of statementsIn(tokens)) {
     const { tokens: own, open, head, isUnknown } = statement;
     const namespace = open && !head && !owner ? scopeOpenedBy(spell(own.slice(0, open))) : undefined;
+    if (isUnknown && isConstructor(own, scope)) continue;
     if (isUnknown) {
       scope.declared.isUnsettled = true;
-      if (!looksLikeAttribute(own[0]) || own.at(-1)?.text === ";") owner?.parts.push(unknownMember(own));
+      if (!looksLikeAttribute(own[0]) || own.at(-1)?.text === ";") owner?.parts.push(unknownMember(own, scope));
     } else if (head) readType(statement, head, scope, owner, depth + 1);
     else if (namespace === undefined) readPlain(statement, scope, owner);
     else {
@@ -59,9 +60,10 @@ function readPlain({ tokens: statement, parameters, open }: Statement, scope: Sc
   if (signature) {
     const method = virtualMethod(signature, statement);
     const isBare = signature.returns.length === 0 && signature.name.length === 1;
-    const isUse = isBare && texts[0] !== scope.path.at(-1)?.split("::").at(-1) && open === undefined;
+    const isUse = isBare && !isConstructor(plain, scope) && open === undefined;
+    scope.declared.isUnsettled ||= isUse;
     if (method) owner?.methods.push(method);
-    else if (isUse) owner?.parts.push(unknownMember(statement));
+    else if (isUse) owner?.parts.push(unknownMember(statement, scope));
     else readFormula(signature, parameters !== undefined, scope);
     if (!owner && open && looksLikeMacro(signature.name[0]) && signature.after.length === 1 && tokens !== statement)
       leaveOut(statement, spell(statement.slice(0, open)), "declared by a macro that is not known", scope);
@@ -77,7 +79,9 @@ function readPlain({ tokens: statement, parameters, open }: Statement, scope: Sc
     if (says(/^typedef$/)) declareTypedef(declarator, scope);
     else if (owner && !says(/^static$/))
       owner.parts.push(
-        declarator.name || declarator.width ? dataMember(declarator, statement, scope) : unknownMember(statement),
+        declarator.name || declarator.width
+          ? dataMember(declarator, statement, scope)
+          : unknownMember(statement, scope),
       );
     else if (says(/^const(expr)?$/)) {
       const row = readConstant(declarator, statement, scope);
@@ -85,6 +89,10 @@ function readPlain({ tokens: statement, parameters, open }: Statement, scope: Sc
       if (row) scope.declared.tables.push({ kind: "constants", names, path: owner?.path ?? scope.path, rows: [row] });
     }
   }
+}
+
+function isConstructor([first]: readonly Token[], { path }: Scope): boolean {
+  return first?.text === path.at(-1)?.split("::").at(-1);
 }
 
 function declareTypedef(declarator: Declarator, scope: Scope, defined?: Meaning): void {

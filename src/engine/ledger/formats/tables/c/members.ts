@@ -60,7 +60,8 @@ export function dataMember(declarator: Declarator, statement: Token[], scope: Sc
 }
 
 /** A macro that is not known may declare anything, so it takes a place. */
-export function unknownMember(statement: Token[]): Part {
+export function unknownMember(statement: Token[], scope: Scope): Part {
+  scope.declared.isUnsettled = true;
   const name = spell(statement).replace(/;$/, "");
   return { members: [{ name, isUnnamed: true, statement, fields: {} }], size: opaque(name) };
 }

@@ -28,6 +28,8 @@ interface Declarer {
   /** Absent if it depends on the build. */
   meaning?: Meaning;
   earlier?: Declarer;
+  /** Any earlier one is the same, as when a file is included twice. */
+  isOnly: boolean;
 }
 
 export function scopeIn(world: World, isCpp = false): Scope {
@@ -100,7 +102,7 @@ export class Program {
           const { chunk } = declarer;
           if (before && chunk.index >= before.index) continue;
           // A build that lacks a name's only declaration would not compile.
-          const isSure = !last?.earlier && view.build.takes(chunk.branch);
+          const isSure = last?.isOnly && view.build.takes(chunk.branch);
           if (!isSure && !view.takes(chunk.branch)) continue;
           const meaning =
             declarer.meaning ?? this.builds.effort.nested(() => this.read(chunk, view)).declared.meanings.get(key);
@@ -139,7 +141,8 @@ export class Program {
         const isFixed =
           !mayVary &&
           (builds.length === 1 || builds.every((other) => isDeepStrictEqual(other.meanings.get(key), meaning)));
-        this.declarers.set(key, { chunk, meaning: isFixed ? meaning : undefined, earlier });
+        const isOnly = !earlier || (earlier.isOnly && isFixed && earlier.meaning === meaning);
+        this.declarers.set(key, { chunk, meaning: isFixed ? meaning : undefined, earlier, isOnly });
       }
     }
   }
