@@ -56,7 +56,8 @@ async function describe(path: string, files: Snapshot, wanted: readonly string[]
   for (const file of await filesAt(files, path)) {
     const bytes = (await files.read(file)) ?? new Uint8Array();
     // A ledger in our own format needs no more than its path.
-    if (file === path && syntaxOf({}).parse(bytes, path).ledger) return { path };
+    if (file === path && Buffer.from(bytes).includes("intrinsic_abi") && syntaxOf({}).parse(bytes, path).ledger)
+      return { path };
     try {
       return detectTables(bytes, file, wanted, path);
     } catch (error) {

@@ -1,5 +1,6 @@
 import { groupBy } from "../../core/group.js";
 import { isGroup, namesOf, type Row } from "./model.js";
+import { RowIndex } from "./row-index.js";
 
 /**
  * Pairs what vanished with what appeared, be they tables or files. Two are the same if they share more than half of the
@@ -33,7 +34,24 @@ export function tablesOf(rows: readonly Row[]): Map<string, Row[]> {
 /** From each table's name in one version to its other name in a later one. A row that changed its group is listed by itself. */
 export function renamedTables(before: readonly Row[], after: readonly Row[]): Map<string, string> {
   const [olds, news] = [tablesOf(before), tablesOf(after)];
-  return new Map([...pairByRows(onlyIn(olds, news), onlyIn(news, olds)), ...regrouped(olds, news)]);
+  const vanished = onlyIn(olds, news);
+  return new Map([
+    ...absorbed(vanished, olds, after),
+    ...pairByRows(vanished, onlyIn(news, olds)),
+    ...regrouped(olds, news),
+  ]);
+}
+
+/** The tables whose names another has all gained, with their IDs, as when `ScopeNV` is promoted to `ScopeKHR`. */
+function absorbed(vanished: Map<string, Row[]>, olds: Map<string, Row[]>, after: readonly Row[]): [string, string][] {
+  const now = new RowIndex(after);
+  return [...vanished].flatMap(([table, rows]) => {
+    const hasGained = (heir: string, { abiId, catalogId }: Row): boolean =>
+      now.inTable(heir).some((row) => row.abiId === abiId && namesOf(row).includes(catalogId)) &&
+      !olds.get(heir)?.some((row) => namesOf(row).includes(catalogId));
+    const heir = [...olds.keys()].find((other) => rows.every((row) => hasGained(other, row)));
+    return heir === undefined ? [] : [[table, heir]];
+  });
 }
 
 /** A new comment or blank line can split a group of constants. Each row goes by its name, and a removed one with the most. */

@@ -6,7 +6,7 @@ import { byText, once } from "../../core/memo.js";
 import { didYouMean } from "../../core/near.js";
 import { packagePath } from "../../core/package.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import { existsIn } from "../ledger/paths.js";
+import { existsIn, isGlob } from "../ledger/paths.js";
 import type { Policy } from "./policy.js";
 import { resolvePolicy } from "./resolve.js";
 import type { PolicyFile, PresetName } from "./schema.js";
@@ -35,12 +35,14 @@ export const readPreset = byText((name): PolicyFile => {
 export async function presetFor(snapshot: Snapshot): Promise<Policy | undefined> {
   // A repository that has both catalogs' ledgers is cuda-oxide's.
   for (const name of new Set(["cuda-oxide", ...presetNames()])) {
-    if (await hasLedgerOf(presetPolicy(name), snapshot)) return presetPolicy(name);
+    // A glob would also match the headers that other projects copy.
+    const ledgers = presetPolicy(name).ledgers.filter(({ path }) => !isGlob(path));
+    if (await hasLedgerOf({ ledgers }, snapshot)) return presetPolicy(name);
   }
   return undefined;
 }
 
-export async function hasLedgerOf({ ledgers }: Policy, snapshot: Snapshot): Promise<boolean> {
+export async function hasLedgerOf({ ledgers }: Pick<Policy, "ledgers">, snapshot: Snapshot): Promise<boolean> {
   for (const { path } of ledgers) if (await existsIn(snapshot, path)) return true;
   return false;
 }

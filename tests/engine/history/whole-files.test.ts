@@ -231,3 +231,11 @@ test("a removed constant does not live on in its namesake of another module", as
   const without = { "ops.rs": module("a", "X", "Y") + module("b", "X", "Y", "Z") };
   expect(await team.verdictsOn(without)).toEqual(["error ledger/entry-removed Z"]);
 });
+
+test("a table may be promoted into one that exists, if its names come along with their IDs", async () => {
+  const team = publish(enumOf("A_NV = 1, B_NV = 2", "ScopeNV") + enumOf("A = 1, B = 2", "Scope"));
+  expect(await team.verdictsOn({ [HEADER]: enumOf("A = 1, B = 2, A_NV = A, B_NV = B", "Scope") })).toEqual([]);
+  expect(await team.verdictsOn({ [HEADER]: enumOf("A = 1, B = 2, A_NV = B, B_NV = A", "Scope") })).toContain(
+    "error ledger/unguarded A_NV",
+  );
+});

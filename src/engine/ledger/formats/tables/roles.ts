@@ -57,7 +57,7 @@ const mayMatter = byText((name) => MAY_MATTER.test(name));
 /** `Reserved3` or `unused_2`, and in a struct also a plain `reserved` or `padding`. */
 export function isPlaceholder({ name, kind }: Item): boolean {
   if (kind === "struct") return /^_*(reserved|rsvd|unused|pad|padding|spare)_?\d*_*$/i.test(name);
-  return /(reserved|unused|placeholder)_?[A-Z]?\d+$/i.test(name);
+  return /(reserved|unused|placeholder)_?([A-Z]?\d+$|\d+_BIT|BIT_\d+)/i.test(name);
 }
 
 class Table {

@@ -100,7 +100,6 @@ function definition(element: Element, name: string): Item | undefined {
   if (!value || value.text.startsWith('"')) return undefined;
   const item = itemOf(element, tableOf(element, name), name);
   if (name.endsWith("_SPEC_VERSION")) return { ...item, table: "extensions", unguarded: "an extension's version" };
-  if (/_RESERVED_(\d+_BIT|BIT_\d+)/.test(name)) item.unguarded = "a bit that is kept for later";
   if (value.key !== "offset") return withId(item, element, value);
 
   const extension = parseId(textOf(element, "extnumber") ?? textOf(element.parent?.parent, "number") ?? "");
