@@ -70,6 +70,11 @@ test("a macro of an included file gives members, however its name is written", (
   );
 });
 
+test("a .def file is included each time, and undefines its macro each time", () => {
+  const use = '#define OP(n) int n;|#include "ops.def"|';
+  expect(ids(`${use}${use}enum E { OP(X) };`, INCLUDED)).toBe("OP(X)=(0 + OP(X))");
+});
+
 test("a version is read anew where only what it uses has changed", () => {
   const text = (base: number) => `#define B ${base}|constexpr int k = B;|enum E { A = k };`;
   expect([1, 2, 1].map((base) => ids(text(base)).split(" ").at(-1))).toEqual(["A=1", "A=2", "A=1"]);

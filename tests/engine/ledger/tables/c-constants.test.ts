@@ -112,6 +112,7 @@ test.each([
     "OP/A=1 OP/B=2 OP/C=3 OP/D=64513",
   ],
   ["no number", "TOKEN(eof)\nKEYWORD(if)\nTOKEN(dot)", {}, "TOKEN/eof=0 TOKEN/if=1 TOKEN/dot=2"],
+  ["a name twice", "FN(sin)\nFN(cos)\nFN(sin)", {}, "FN/sin=0 FN/cos=1 FN/sin#2=2"],
   ["numbers that are no IDs", "OP(Add, 2)\nOP(Mul, 2)\nOP(Neg, 1)", {}, "OP/Add=0 OP/Mul=1 OP/Neg=2"],
   ["the policy's arguments", "OP(a, 1, x, 7)\nOP(b, 2, y, 9)", { id: "4", name: "3" }, "OP/x=7 OP/y=9"],
   ["a macro's body", "#define OPS(X) \\\n X(Add, 3) \\\n X(Mul, 5)", {}, "OPS/Add=3 OPS/Mul=5"],

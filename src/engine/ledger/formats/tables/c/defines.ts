@@ -6,7 +6,7 @@ import type { Span } from "../layout.js";
 import type { View } from "./build.js";
 import { readDefine } from "./constants.js";
 import { type Definition, PACKING } from "./directives.js";
-import { type Call, type Columns, callsIn, columnsOf, listIn, rowOfCall } from "./lists.js";
+import { type Call, type Columns, callsIn, columnsOf, listIn, namedApart, rowOfCall } from "./lists.js";
 import { expand, macroOf } from "./macros.js";
 import { byCopiedText, remembering } from "./memory.js";
 import type { Chunk } from "./outline.js";
@@ -43,7 +43,7 @@ export function readDefines(program: Program, main: SourceFile, spec: TableSpec)
       const scope = scopeIn(world);
       const columns = columnsByCallee(calls, spec);
       const rows = calls.map((call, at) => rowOfCall(call, columns.get(call.callee) as Columns, at, settlerIn(scope)));
-      scope.declared.tables.push({ kind: "enum", names: [macro.name], path: [], rows });
+      scope.declared.tables.push({ kind: "enum", names: [macro.name], path: [], rows: namedApart(rows) });
       return { declared: scope.declared, locate };
     };
     const { root } = builds.directives;
@@ -73,7 +73,10 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
     const isForIncluder = definition?.isDefault && macroOf(definition.text).body.length === 0;
     if (name === undefined || !(isListFile || isForIncluder || (!definition && isNumbered))) return false;
     // Macros with no numbers count their places together if one stands for another, or follows it on the next line.
-    const [before, target] = [calls[at - 1], definition?.text ? macroOf(definition.text).body[0]?.text : undefined];
+    const [before, target] = [
+      calls[at - 1],
+      definition?.text ? callsIn(macroOf(definition.text).body)[0]?.callee : undefined,
+    ];
     const isNext =
       before?.chunk.index === chunk.index - 1 && chunk.segments[0].start - before.chunk.segments[0].end < 2;
     const partner = [target, isNext ? before.callee : undefined].find(
@@ -99,7 +102,8 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
           );
           return moved(row, from(call.chunk.segments[0].start));
         });
-      if (rows.length > 0) scope.declared.tables.push({ kind: "enum", names: [name], path: [], rows });
+      if (rows.length > 0)
+        scope.declared.tables.push({ kind: "enum", names: [name], path: [], rows: namedApart(rows) });
       return scope.declared;
     };
     return builds.explore(root, read).map(({ result, build }) => ({

@@ -119,3 +119,13 @@ export function rowOfCall(
     written: `0x${digits.join("")}`,
   };
 }
+
+/** A list with no numbers may give one name several rows, which are then `sin`, `sin#2` and so on. */
+export function namedApart(rows: readonly Found[]): Found[] {
+  const counts = new Map<string, number>();
+  return rows.map((row) => {
+    const count = (counts.get(row.name) ?? 0) + 1;
+    counts.set(row.name, count);
+    return count > 1 && row.place.id.kind === "position" ? { ...row, name: `${row.name}#${count}` } : row;
+  });
+}

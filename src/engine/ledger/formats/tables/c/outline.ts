@@ -74,7 +74,7 @@ export class Outline {
     const cursor = new Cursor(file.text);
     const floor = this.conditionals.length;
     this.files.push(file);
-    this.builds.effort.spend(file.text.length / 20);
+    this.builds.effort.spend(file.text.length / 20 + 100);
     for (cursor.skipBlanks(); !cursor.isDone(); cursor.skipBlanks()) {
       if (cursor.isAtDirective()) this.follow(cursor, file, floor);
       else this.scanCode(cursor);
@@ -172,7 +172,12 @@ export class Outline {
     const outer = this.inclusion;
     this.inclusion ??= span;
     if (!file && isInBody) this.addSegment(`#include ${written}`, 0, Infinity);
-    if (file && this.files.every(({ path }) => path !== file.path) && (isInBody || this.isNew(file))) this.scan(file);
+    if (
+      file &&
+      this.files.every(({ path }) => path !== file.path) &&
+      (isInBody || /\.(def|inc)$/.test(file.path) || this.isNew(file))
+    )
+      this.scan(file);
     this.inclusion = outer;
   }
 
