@@ -285,8 +285,8 @@ test("only the readers and editors ask which kind of ledger they have", () => {
   expect(testsOfKind(project)).toEqual([]);
 });
 
-/** Two of LLVM's types, and a reason for an exclusion. Each is a family only on a line that speaks of one. */
-const HOMONYMS = ["float", "half", "internal"];
+/** Words of LLVM, TableGen and Protobuf, and a reason for an exclusion. Each is a family only on a line that speaks of one. */
+const HOMONYMS = ["float", "half", "bits", "packed", "internal"];
 
 /**
  * Many families are named by ordinary words, which messages, comments and variables may use. So this looks for a name

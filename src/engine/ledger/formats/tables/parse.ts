@@ -40,6 +40,8 @@ export function parseTables(
 function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
   const { bytes, path, spec, include } = file;
   const text = decodeLoosely(bytes, path, MAX_TABLE_BYTES);
+  const conflict = text.includes("<<<<<<<") && conflictMarkers(text, path);
+  if (conflict) throw conflict;
   const version = readVersion(text, file, known);
   let { items } = version;
   let classified = classifyItems(items, spec);
@@ -49,8 +51,6 @@ function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
     classified = classifyItems(items, spec);
   }
   const { unread } = classified;
-  const conflict = text.includes("<<<<<<<") && conflictMarkers(text, path);
-  if (conflict) throw conflict;
   const garbled = text.includes("\ufffd") && classified.rows.find(({ name }) => name.includes("\ufffd"));
   if (garbled) throw notUtf8(path, lineAt(text, text.indexOf(garbled.name)));
   if (classified.rows.length + classified.guessed.size + unread.length === 0)

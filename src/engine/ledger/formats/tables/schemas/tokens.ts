@@ -1,4 +1,3 @@
-import { conflictMarkers } from "../../../../../core/document.js";
 import { InvalidInput } from "../../../../../core/errors.js";
 import { MAX_NESTING, tooDeep } from "../../../../../core/structure-limits.js";
 import { lineAt } from "../../../../../core/text.js";
@@ -60,7 +59,7 @@ export function refusal(
   message: string,
   help = "correct it, or restore the file from Git",
 ): InvalidInput {
-  return conflictMarkers(text, path) ?? new InvalidInput({ path, line: lineAt(text, at), message, help });
+  return new InvalidInput({ path, line: lineAt(text, at), message, help });
 }
 
 export const isString = (text: string): boolean => /^["']/.test(text);
