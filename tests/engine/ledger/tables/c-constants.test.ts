@@ -122,5 +122,6 @@ test.each([
 
 test("a list's rows have their places, and other uses of macros are no list", () => {
   expect(readTables("ops.def", "OP(Add, 1)\nOP(Mul, 0x2);\n").places()[1]).toEqual(["OP(Mul, 0x2);", "0x2"]);
+  expect(defines("LOCAL(x) int x;", "LOCALS LOCAL(a) LOCAL(b)").rows).toEqual([]);
   expect(readTables("a.h", "BEGIN(a)\nBEGIN(b)\nenum E { A };\n").rows).toEqual(["E/A=0"]);
 });

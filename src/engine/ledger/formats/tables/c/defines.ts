@@ -7,7 +7,7 @@ import type { View } from "./build.js";
 import { readDefine } from "./constants.js";
 import { type Definition, PACKING } from "./directives.js";
 import { type Call, type Columns, callsIn, columnsOf, listIn, namedApart, rowOfCall } from "./lists.js";
-import { expand, macroOf } from "./macros.js";
+import { expand, type Macro, macroOf } from "./macros.js";
 import { byCopiedText, remembering } from "./memory.js";
 import type { Chunk } from "./outline.js";
 import { type Program, scopeIn } from "./program.js";
@@ -30,15 +30,22 @@ const from =
 export function readDefines(program: Program, main: SourceFile, spec: TableSpec): Sighting[] {
   const { builds } = program;
   const sightings: Sighting[] = [];
+  const isDefined = (name: string): boolean => Boolean(builds.default.definitionOf(name, Infinity)?.text);
+  const callsOf = (macro: Macro): Call[] => (macro.body[1]?.text === "(" ? listIn(macro, isDefined) : []);
+  // Most `#if`s choose among attributes, and their builds need not be found.
+  const mayHoldIds = (macro: Macro): boolean =>
+    macro.parameters
+      ? callsOf(macro).length > 0
+      : !/^(|extern|__attribute__|__declspec|".*)$/.test(macro.body[0]?.text ?? "");
   for (const [name, all] of builds.directives.definitions) {
     const isOwn = (definition?: Definition): definition is Definition =>
       definition?.file === main && definition.text !== "";
-    if (name === PACKING || !all.some(isOwn)) continue;
+    if (name === PACKING || !all.some((each) => isOwn(each) && mayHoldIds(macroOf(each.text)))) continue;
     const read = (view: View): Pick<Sighting, "declared" | "locate"> | undefined => {
       const definition = view.definitionOf(name, Infinity);
       if (!isOwn(definition)) return undefined;
       const [macro, world, locate] = [macroOf(definition.text), program.worldAt(view), from(definition.start)];
-      const calls = macro.body[1]?.text === "(" ? listIn(macro) : [];
+      const calls = callsOf(macro);
       if (calls.length === 0) return macro.parameters ? undefined : { declared: definedAs(name, world, ""), locate };
       const scope = scopeIn(world);
       const columns = columnsByCallee(calls, spec);

@@ -37,12 +37,13 @@ export function callsIn(tokens: readonly Token[]): Call[] {
   return calls;
 }
 
-/** The calls in a macro that is a list: it calls what it is given, or else one other macro over and over. */
-export function listIn({ parameters, body }: Macro): Call[] {
+/** The calls in a macro that is a list: it calls what it is given, or else one macro that its user defines. */
+export function listIn({ parameters, body }: Macro, isDefined: (name: string) => boolean): Call[] {
   const calls = callsIn(body);
   const isGiven = (text: string): boolean => parameters?.includes(text) ?? false;
   const own = calls.filter(({ values: [first = []] }) => first.length > 0 && !first.some(({ text }) => isGiven(text)));
-  const isRepeated = !/[a-z]/.test(calls[0]?.callee ?? "") && own.every(({ callee }) => callee === own[0]?.callee);
+  const first = own[0]?.callee ?? "";
+  const isRepeated = !/[a-z]/.test(first) && !isDefined(first) && own.every(({ callee }) => callee === first);
   const isList = own.some(({ callee }) => isGiven(callee)) || (isRepeated && !parameters?.some(Boolean));
   const isNamed = own.every(({ values }) => values.some(([first]) => first?.kind === "word" || first?.text[0] === '"'));
   return isList && isNamed && own.length > 1 ? calls : [];
