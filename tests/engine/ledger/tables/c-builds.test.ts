@@ -75,6 +75,11 @@ test("a .def file is included each time, and undefines its macro each time", () 
   expect(ids(`${use}${use}enum E { OP(X) };`, INCLUDED)).toBe("OP(X)=(0 + OP(X))");
 });
 
+test("the parts of an included list that are not asked for are no builds", () => {
+  const parts = { "all.def": "#ifdef TY\nTY(Int)\n#undef TY\n#endif\n#ifdef OP\nOP(Add)\n#undef OP\n#endif\n" };
+  expect(ids('enum E {|#define OP(n) n,|#include "all.def"|Neg };', parts)).toBe("Add=0 Neg=1");
+});
+
 test("a version is read anew where only what it uses has changed", () => {
   const text = (base: number) => `#define B ${base}|constexpr int k = B;|enum E { A = k };`;
   expect([1, 2, 1].map((base) => ids(text(base)).split(" ").at(-1))).toEqual(["A=1", "A=2", "A=1"]);

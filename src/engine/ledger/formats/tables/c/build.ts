@@ -1,5 +1,5 @@
 // A build gives values to the macros that a file tests and does not settle.
-import { type Branch, type Conditional, type Definition, type Directives, isWithin } from "./directives.js";
+import { type Branch, type Conditional, type Definition, type Directives, isListPath, isWithin } from "./directives.js";
 import type { Effort } from "./effort.js";
 import { evaluate, type Names } from "./expression.js";
 import { convert, LONG, numberValue } from "./integers.js";
@@ -109,7 +109,10 @@ export class Build {
   private macroIn(branch: Branch, name: string): Macro | undefined {
     const definition = this.definitionOf(name, branch.order - 1);
     const isOpen = !definition || definition.isDefault || definition.file !== branch.file;
-    if (isOpen && !branch.conditional?.isGuard) {
+    // An included list tests macros to learn which part of it is wanted, and the including file says that.
+    const { root, definitions } = this.file.directives;
+    const isChosen = branch.file !== root.file && isListPath(branch.file.path) && definitions.has(name);
+    if (isOpen && !isChosen && !branch.conditional?.isGuard) {
       this.ask(name);
       if (this.settings.has(name)) return undefined;
     }

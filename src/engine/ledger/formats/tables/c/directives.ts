@@ -35,6 +35,9 @@ export interface Definition {
 /** The name under which `#pragma pack` is kept, as if it were a macro. */
 export const PACKING = "#pack";
 
+/** Whether a file is meant to be included many times, with other macros each time. */
+export const isListPath = (path: string): boolean => /\.(def|inc)(\.in)?$/i.test(path);
+
 export function isWithin(branch: Branch, outer: Branch): boolean {
   let inner: Branch | undefined = branch;
   while (inner && inner.depth > outer.depth) inner = inner.conditional?.parent;

@@ -14,7 +14,7 @@ export const UNSIGNED: IntType = { bits: 32, isSigned: false };
 export const LONG: IntType = { bits: 64, isSigned: true };
 export const UNSIGNED_LONG: IntType = { bits: 64, isSigned: false };
 /** From the narrowest. A literal or an enum takes the first that it fits. */
-export const WIDENING = [INT, UNSIGNED, LONG, UNSIGNED_LONG];
+const WIDENING = [INT, UNSIGNED, LONG, UNSIGNED_LONG];
 
 export function convert(number: bigint, { bits, isSigned }: IntType): Int {
   if (bits === 1) return { number: number === 0n ? 0n : 1n, bits, isSigned };

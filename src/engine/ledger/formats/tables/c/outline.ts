@@ -5,7 +5,7 @@ import { lineAt } from "../../../../../core/text.js";
 import type { FindInclude, SourceFile } from "../includes.js";
 import type { Span } from "../layout.js";
 import type { Builds } from "./builds.js";
-import { type Branch, isWithin } from "./directives.js";
+import { type Branch, isListPath, isWithin } from "./directives.js";
 import { Cursor, isMacroUse, mayDeclare, scopeOpenedBy } from "./text.js";
 
 /** Code between two directives. */
@@ -175,7 +175,7 @@ export class Outline {
     if (
       file &&
       this.files.every(({ path }) => path !== file.path) &&
-      (isInBody || /\.(def|inc)$/.test(file.path) || this.isNew(file))
+      (isInBody || isListPath(file.path) || this.isNew(file))
     )
       this.scan(file);
     this.inclusion = outer;

@@ -3,7 +3,7 @@ import { type FindInclude, NO_INCLUDES, type SourceFile } from "../includes.js";
 import type { TableReader } from "../reading.js";
 import { Builds } from "./builds.js";
 import { readDefines, readLists } from "./defines.js";
-import { Directives } from "./directives.js";
+import { Directives, isListPath } from "./directives.js";
 import { Effort } from "./effort.js";
 import { type Chunk, Outline } from "./outline.js";
 import { Program } from "./program.js";
@@ -50,7 +50,7 @@ function sightingsIn(
     if (needsIncludes(found)) return undefined;
     if (chunk.isUse && found.every(({ declared }) => declared.tables.length === 0)) uses.push(chunk);
   }
-  const isListFile = /\.(def|inc)(\.in)?$/i.test(file.path) || chunks.every((chunk) => chunk.isUse || !isOwn(chunk));
+  const isListFile = isListPath(file.path) || chunks.every((chunk) => chunk.isUse || !isOwn(chunk));
   if (needsIncludes(readDefines(program, file, spec))) return undefined;
   return needsIncludes(readLists(uses, isListFile, program, spec)) ? undefined : sightings;
 }
