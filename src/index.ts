@@ -28,7 +28,7 @@ export type { Fault, Finding, RuleInfo, Severity } from "./core/finding.js";
 export type { Gate, Outcome, Report } from "./core/report.js";
 export type { Snapshot } from "./core/snapshot.js";
 export type { FileSystem } from "./engine/git/model.js";
-export type { Move } from "./engine/ledger/merge.js";
+export type { Move } from "./engine/ledger/merge/model.js";
 export type { Ledger, Row, Signature, Unguarded } from "./engine/ledger/model.js";
 export type { GenerateReport } from "./engine/outputs/write.js";
 export type { LedgerStep } from "./engine/policy/rules/ledger/step.js";

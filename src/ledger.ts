@@ -3,7 +3,7 @@ export { LedgerError } from "./core/errors.js";
 export type { Fault, Finding, RuleInfo, Severity } from "./core/finding.js";
 export type { Gate, Outcome, Report } from "./core/report.js";
 export type { RowChanges, RowPair } from "./engine/ledger/diff.js";
-export type { Move } from "./engine/ledger/merge.js";
+export type { Move } from "./engine/ledger/merge/model.js";
 export type { Ledger, Row, Signature } from "./engine/ledger/model.js";
 export type { LedgerStep } from "./engine/policy/rules/ledger/step.js";
 export * from "./library/formats.js";

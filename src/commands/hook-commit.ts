@@ -43,7 +43,7 @@ function whereItIs(installed: OpenProject, options: CheckStagedOptions, check: C
   });
 }
 
-async function findMove(installed: OpenProject, options: CheckStagedOptions): Promise<string | undefined> {
+export async function findMove(installed: OpenProject, options: CheckStagedOptions): Promise<string | undefined> {
   const known = await installed.repository();
   const published = async (): Promise<string | undefined> =>
     (await findBase(installed, options).catch(unlessCannotCheck))?.commit;

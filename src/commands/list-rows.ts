@@ -2,7 +2,7 @@ import { CannotCheck } from "../core/errors.js";
 import { underRule } from "../core/finding.js";
 import { gateReport, type Report } from "../core/report.js";
 import { plural } from "../core/text.js";
-import { givenAccounts } from "../engine/history/drafts.js";
+import { givenLines } from "../engine/history/drafts.js";
 import { findJudge } from "../engine/history/pending.js";
 import { snapshotAt } from "../engine/history/revision.js";
 import { type Account, highestOf } from "../engine/ledger/account.js";
@@ -55,7 +55,7 @@ export async function listRows(project: OpenProject, policy: Policy): Promise<Ro
       if (!isHeld(row))
         found.rows.push({ path: ledger.pathOf?.(n) ?? file.path, table, abi_id, written, catalog_id, aliases, status });
     }
-    const given = (await givenAccounts(project, judging, file)).map((account) => account.facing(ledger.rows));
+    const given = (await givenLines(project, judging, file)).map(({ account }) => account.facing(ledger.rows));
     found.next = { ...found.next, ...nextIds(ledger.rows, given) };
     found.unguarded.push(...(ledger.unguarded?.() ?? []));
   }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import * as z from "zod";
 import { gateReport, type Report, runSyncGate } from "../core/report.js";
-import { plural, rawText } from "../core/text.js";
+import { plural } from "../core/text.js";
 import { mustValidate } from "../core/validate.js";
 import { nameChanges } from "../engine/judge/naming.js";
 import { readingOf } from "../engine/judge/reading.js";
@@ -9,15 +9,9 @@ import { obstaclesOf, stepOf, unsoundness } from "../engine/judge/soundness.js";
 import { Account } from "../engine/ledger/account.js";
 import { conductOf } from "../engine/ledger/conduct.js";
 import { listChanges, type RowChanges } from "../engine/ledger/diff.js";
-import { mustParse, syntaxOf } from "../engine/ledger/formats/index.js";
-import {
-  conflictFindings,
-  describeMove,
-  distinctMoves,
-  type Move,
-  movesOf,
-  type StoredLedger,
-} from "../engine/ledger/merge.js";
+import { mustParse, type StoredLedger, storedLedger, syntaxOf } from "../engine/ledger/formats/index.js";
+import { mergeLedger } from "../engine/ledger/merge/index.js";
+import { conflictFindings, describeMove, distinctMoves, type Move, movesOf } from "../engine/ledger/merge/model.js";
 import { type Ledger, rowsOf } from "../engine/ledger/model.js";
 import type { LedgerFile } from "../engine/ledger/table.js";
 import { judge } from "../engine/policy/judge.js";
@@ -149,15 +143,13 @@ export function mergeLedgers(given: MergeLedgersOptions): MergeReport {
 
 function merge(options: MergeLedgersOptions): Report | MergeReport {
   const file = fileOf(options);
-  const stored = (text: LedgerText): StoredLedger => ({
-    text: rawText(Buffer.from(text)),
-    ledger: mustParse(file, Buffer.from(text)),
-  });
+  const stored = (text: LedgerText): StoredLedger => storedLedger(file, Buffer.from(text));
   const [base, published] = [options.base, options.published].map((text) => (text?.length ? stored(text) : undefined));
   const [ours, theirs] = [stored(options.ours), stored(options.theirs)];
-  const { text, rows, conflicts } = syntaxOf(file).merge({ base, ours, theirs }, { published });
-  if (conflicts) return gateReport("merge", "left a conflict", { findings: conflictFindings(conflicts) });
-  const moves = distinctMoves([ours, theirs].flatMap(({ ledger }) => movesOf(ledger.rows, rows)));
+  const { merged, conflict } = mergeLedger({ base, ours, theirs }, { published });
+  if (!merged) return gateReport("merge", "left a conflict", { findings: conflictFindings([conflict]) });
+  const { text, rows } = merged;
+  const moves = distinctMoves([ours, theirs].flatMap((side) => movesOf(side.rows, rows)));
   const summary = `${plural(rows.length, "row")}, ${plural(moves.length, "draft")} renumbered`;
   return {
     ...gateReport("merge", summary, { checked: { entries: rows.length }, notes: moves.map(describeMove) }),

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Account } from "../../src/engine/ledger/account.js";
-import { mustParse, syntaxOf } from "../../src/engine/ledger/formats/index.js";
+import { storedLedger } from "../../src/engine/ledger/formats/index.js";
+import { mergeLedger } from "../../src/engine/ledger/merge/index.js";
 import { presetPolicy } from "../../src/engine/policy/presets.js";
 import { checkAbiHistory, reconcile } from "../../src/index.js";
 import { corpus, lacksCorpus } from "../support/corpus.js";
@@ -52,7 +53,7 @@ describe.skipIf(lacksCorpus).each(PROJECTS)("the colliding pull requests of $pre
   // Reading all of history for each would take minutes, so here each meets main's tip alone.
   test("are each reported and mended", () => {
     const { file, repo, textAt, textsOf } = open();
-    const stored = (text: string) => ({ text, ledger: mustParse(file, Buffer.from(text)) });
+    const stored = (text: string) => storedLedger(file, Buffer.from(text));
     const main = stored(textAt("main"));
     const taken = rowsIn(main.text).map(({ id }) => id);
     const pulls = repo.git("for-each-ref", "--format=%(refname)", "refs/pull").split("\n");
@@ -61,13 +62,13 @@ describe.skipIf(lacksCorpus).each(PROJECTS)("the colliding pull requests of $pre
     for (const pull of pulls) {
       const texts = textsOf(pull);
       const [base, ours] = [stored(texts[0]), stored(texts[1])];
-      const [old, own, theirs] = [base, ours, main].map(({ ledger }) => Account.of(ledger.rows));
-      const drafts = ours.ledger.rows.filter((draft) => !old.hasHad(draft));
+      const [old, own, theirs] = [base, ours, main].map(({ rows }) => Account.of(rows));
+      const drafts = ours.rows.filter((draft) => !old.hasHad(draft));
       if (!drafts.some((draft) => theirs.rivalOf(draft, own))) unreported.push(Number(pull.split("/")[2]));
 
-      const { text = "", conflicts } = syntaxOf(file).merge({ base, ours, theirs: main }, { published: main });
-      expect(conflicts, pull).toBeUndefined();
-      expectMended(text, main.text, texts, taken);
+      const { merged, conflict } = mergeLedger({ base, ours, theirs: main }, { published: main });
+      expect.soft(conflict?.message, pull).toBeUndefined();
+      if (merged) expectMended(merged.text, main.text, texts, taken);
     }
     // These took an ID that main has since removed, which only its history shows.
     expect(unreported).toEqual(clearOfTip);

@@ -55,10 +55,7 @@ export const hookCommands: readonly Command[] = [
     usage: "hook merge-ledger <base> <ours> <theirs> <path>",
     summary: "Merge a ledger, as Git's merge driver",
     example: "intrinsic-ledger hook merge-ledger %O %A %B %P",
-    run: async ({ project, args: [base = "", ours = "", theirs = "", path = ""] }) =>
-      (await import("../../engine/reconcile/driver.js")).driveMerge(project, {
-        files: { base, ours, theirs },
-        path,
-      }),
+    run: async ({ project, flags, args: [base = "", ours = "", theirs = "", path = ""] }) =>
+      (await import("../../commands/hook-merge.js")).mergeDriver(project, flags, { base, ours, theirs }, path),
   }),
 ];

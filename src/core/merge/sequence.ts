@@ -37,12 +37,19 @@ export function sameKeys<T>(keyOf: (item: T) => string): (a: readonly T[], b: re
 
 /** From the index of each item that stays, in order, to its new index. */
 function matches(before: string[], after: string[]): Map<number, number> {
-  const changes = diffArrays(before, after, { maxEditLength: MAX_DIFFERENCES });
+  // What only one list has can match nothing, and is most of the differences.
+  const alsoIn = (keys: string[], others: Set<string>): number[] =>
+    [...keys.keys()].filter((n) => others.has(keys[n] as string));
+  const [olds, news] = [alsoIn(before, new Set(after)), alsoIn(after, new Set(before))];
+  const changes = diffArrays(olds, news, {
+    comparator: (a, b) => before[a] === after[b],
+    maxEditLength: MAX_DIFFERENCES,
+  });
   if (!changes) throw new Disagreement("one side changed too much of the file for it to be merged");
   const pairs = new Map<number, number>();
   let [from, to] = [0, 0];
   for (const { added, removed, count } of changes) {
-    if (!added && !removed) for (let n = 0; n < count; n++) pairs.set(from + n, to + n);
+    if (!added && !removed) for (let n = 0; n < count; n++) pairs.set(olds[from + n] as number, news[to + n] as number);
     if (!added) from += count;
     if (!removed) to += count;
   }

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { SIDES, type Sides } from "../../core/merge/sides.js";
 import { withScratchFolder } from "../../core/scratch.js";
+import { losslessBytes, losslessText } from "../../core/text.js";
 import type { GitFile } from "./model.js";
 import { type GitOptions, gitFailed, records, runGit, tryGit } from "./run.js";
 
@@ -28,27 +29,14 @@ export async function readStages(git: GitOptions): Promise<IndexStages> {
 /** Git's own merge of lines. Unless it is clean, the text has conflict markers. */
 export function mergeLines(texts: Sides<string>): Promise<{ text: string; clean: boolean }> {
   return withScratchFolder(async (cwd) => {
-    for (const side of SIDES) writeFileSync(join(cwd, side), texts[side]);
+    for (const side of SIDES) writeFileSync(join(cwd, side), losslessBytes(texts[side]));
     const args = ["merge-file", "--stdout", "ours", "base", "theirs"];
     const { status, stdout, stderr } = await tryGit(args, { cwd, env: { PATH: process.env.PATH } });
     if (status < 0 || status > 127) throw gitFailed(args, stderr);
-    return { text: stdout.toString(), clean: status === 0 };
+    return { text: losslessText(stdout), clean: status === 0 };
   });
 }
 
 export function hasMarkers(text: string): boolean {
   return /^<{7,}( |\r?$)/m.test(text) && /^>{7,}( |\r?$)/m.test(text);
-}
-
-/** The tracked text files that hold any of the words: in the work tree, or else in the commits, as `COMMIT:PATH`. */
-export async function filesMentioning(
-  git: GitOptions,
-  words: readonly string[],
-  commits: readonly string[] = [],
-): Promise<string[]> {
-  if (words.length === 0) return [];
-  const args = ["grep", "-l", "-z", "-I", "-w", "-F", "--no-full-name", "--no-color", "-f", "-", ...commits, "--"];
-  const { status, stdout, stderr } = await tryGit(args, { ...git, input: `${words.join("\n")}\n` });
-  if (status !== 0 && status !== 1) throw gitFailed(args, stderr);
-  return [...new Set(records(stdout.toString()))];
 }

@@ -54,7 +54,11 @@ export async function rowsToKeep(project: HistoryProject, ledger: LedgerPolicy, 
 }
 
 /** What the published branch and each release have given out of a ledger. No file in the work tree is read. */
-export async function givenAccounts(project: HistoryProject, judge: Judge, ledger: LedgerPolicy): Promise<Account[]> {
-  const accounts = (await verdictOn(project, ledger, {}, judge))?.tips.map(({ past }) => past.account) ?? [];
-  return accounts.map((account) => account.namedAs(accounts[0] as Account));
+export async function givenLines(
+  project: HistoryProject,
+  judge: Judge,
+  ledger: LedgerPolicy,
+): Promise<{ name: string; account: Account }[]> {
+  const tips = (await verdictOn(project, ledger, {}, judge))?.tips ?? [];
+  return tips.map(({ name, past }) => ({ name, account: past.account.namedAs(tips[0]?.past.account as Account) }));
 }

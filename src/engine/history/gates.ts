@@ -144,7 +144,7 @@ export async function reportPush(
 const SQUASH = "if an earlier commit of this push added the row, squash the two";
 const LAND_OTHERWISE =
   "this push puts a branch's own commits on the published first-parent line, drafts and all; " +
-  "land the branch with a merge commit (git merge --no-ff), a squash or a rebase";
+  "land the branch with a merge commit (git merge --no-ff), a squash or a rebase (after a pull: git rebase, and next time git pull --rebase)";
 
 interface Proposal {
   /** What would land, unless a ref is deleted. */

@@ -4,7 +4,7 @@ import { digest } from "../../core/hash.js";
 import { shellWord } from "../../core/shell.js";
 import { workTree } from "../../core/work-tree.js";
 import { records } from "../git/run.js";
-import { isGlob } from "../ledger/paths.js";
+import { existsIn, isGlob } from "../ledger/paths.js";
 import type { OutputFiles } from "../outputs/files.js";
 import type { Checkout } from "../outputs/project.js";
 import type { Policy } from "../policy/policy.js";
@@ -12,6 +12,7 @@ import { block, hasBlocks, withBlock, withoutBlock } from "./block.js";
 import { readScript, writeScript } from "./files.js";
 import type { HookLocation } from "./location.js";
 import { lookupFault, lookupLines, placesIn, prepareLookup } from "./lookup.js";
+import { valuesOf, wordsOf } from "./words.js";
 
 const OUTPUT_DRIVER = "intrinsic-ledger-output";
 
@@ -21,6 +22,8 @@ const ledgerDriver = ({ folder }: HookLocation): string =>
 
 /** Unlike `.gitattributes`, it holds on every branch and at every step of a rebase, and no tracked file changes. */
 const attributesFile = (location: HookLocation): string => join(location.commonDir, "info", "attributes");
+
+const movedBlock = ({ folder }: HookLocation): string => `${folder}, if it moves`;
 
 export async function installDriver(location: HookLocation, { policy, source }: Checkout): Promise<void> {
   const places = await prepareLookup(location);
@@ -34,13 +37,18 @@ export async function installDriver(location: HookLocation, { policy, source }: 
     ...policy.ledgers.map(({ path }) => `${attributePattern(location, path)} merge=${ledgerDriver(location)}`),
   ];
   const file = attributesFile(location);
-  writeScript(file, withBlock(readScript(file) ?? "", location.folder, block(location.folder, lines)), 0o644);
+  const text = withBlock(readScript(file) ?? "", location.folder, block(location.folder, lines));
+  // These serve once the project has moved. They stand first, so that any other line about a file prevails.
+  const anywhere = policy.ledgers.map(
+    ({ path }) => `${attributePattern(location, path, "", "/**/")} merge=${ledgerDriver(location)}`,
+  );
+  writeScript(file, withBlock(text, movedBlock(location), block(movedBlock(location), anywhere), 0), 0o644);
 }
 
 export async function uninstallDriver(location: HookLocation): Promise<void> {
   const file = attributesFile(location);
   const before = readScript(file) ?? "";
-  const rest = withoutBlock(before, location.folder);
+  const rest = withoutBlock(withoutBlock(before, location.folder), movedBlock(location));
   if (rest !== before && rest === "") rmSync(file);
   else if (rest !== before) writeScript(file, rest, 0o644);
   for (const name of hasBlocks(rest) ? [ledgerDriver(location)] : [ledgerDriver(location), OUTPUT_DRIVER]) {
@@ -52,15 +60,22 @@ export async function uninstallDriver(location: HookLocation): Promise<void> {
 export async function driverObstacle(location: HookLocation, policy: Policy): Promise<string | undefined> {
   const paths = policy.ledgers.map(({ path }) => posix.join(location.folder, path));
   const answers = records(await location.git("check-attr", "-z", "merge", "--", ...paths));
-  const unmatched = paths.find((_, n) => answers[3 * n + 2] !== ledgerDriver(location));
+  const driver = (await isLeftBehind(location, answers[2] ?? "", policy)) ? answers[2] : ledgerDriver(location);
+  const unmatched = paths.find((_, n) => answers[3 * n + 2] !== driver);
   if (unmatched) return `Git's attributes do not name it for ${unmatched}`;
-  for (const name of [ledgerDriver(location), OUTPUT_DRIVER]) {
+  for (const name of [driver ?? "", OUTPUT_DRIVER]) {
     const command = await definitionOf(location, name);
     if (!command) return `merge.${name}.driver is not set`;
     const fault = command.includes("ledger_find") ? await lookupFault(command, location) : "it is another command";
     if (fault) return `merge.${name}.driver does not lead to our script: ${fault}`;
   }
   return undefined;
+}
+
+/** Whether a driver was installed for a folder that no longer has the ledger, and so follows the project to this one. */
+async function isLeftBehind(location: HookLocation, name: string, { ledger }: Policy): Promise<boolean> {
+  const [folder] = valuesOf(wordsOf(await definitionOf(location, name)), "--repo-root");
+  return folder !== undefined && !(await existsIn(workTree(location.top), posix.join(folder, ledger)));
 }
 
 /** A driver's command as the shell gets it, or "" if it has none. */
@@ -103,7 +118,8 @@ async function outputPatterns(
   return patterns;
 }
 
-function attributePattern(location: HookLocation, path: string, wildcard = ""): string {
-  const pattern = `${posix.join("/", location.folder, path).replace(isGlob(path) ? /[[\\]/g : /[*?[\\]/g, "\\$&")}${wildcard}`;
+function attributePattern(location: HookLocation, path: string, wildcard = "", from?: string): string {
+  const own = from ? path : posix.join("/", location.folder, path);
+  const pattern = `${from ?? ""}${own.replace(isGlob(path) ? /[[\\]/g : /[*?[\\]/g, "\\$&")}${wildcard}`;
   return /[\s"]/.test(pattern) ? JSON.stringify(pattern) : pattern;
 }

@@ -1,7 +1,6 @@
 import { InvalidInput } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import type { LedgerMerge, MergeInput, MergeOptions } from "./merge.js";
 import type { Ledger, Row } from "./model.js";
 
 /** One way of writing tables of IDs in a file. */
@@ -10,10 +9,6 @@ export interface Syntax {
   parse(bytes: Uint8Array, path: string, known?: Ledger): ParsedLedger;
   /** The same for a ledger's path, which may be a glob, with the files that it needs; `undefined` if there is no such file. */
   read(files: Snapshot, path: string, known?: Ledger): Promise<ParsedLedger | undefined>;
-  /** A published row keeps its ID and its bytes, and the drafts follow. */
-  merge(versions: MergeInput, options?: MergeOptions): LedgerMerge;
-  /** Whether the rows lie among other text, so that people may reshape the file, and settle conflicts in that text. */
-  isFreeForm: boolean;
   /** Where the ledger of the next ABI version would lie, if there are versions. */
   nextVersion(path: string): string | undefined;
 }

@@ -100,6 +100,15 @@ export function sharesName(one: Row, other: Row): boolean {
   return one.catalogId === other.catalogId || namesOf(one).some((name) => namesOf(other).includes(name));
 }
 
+/** What Khronos and its like add to a name until it is promoted. */
+const VENDOR_SUFFIX = /_?(KHR|KHX|EXT|EXP|ARB|OES|NVX?|AMDX?|INTEL|ARM|QCOM|IMG|MESA|APPLE|GOOGLE|VALVE)$/i;
+
+/** Whether a row's name is one of another's, but for its case, its underscores or a vendor's suffix. */
+export function isSpeltAlike(row: Row, other: Row): boolean {
+  const stemOf = (name: string): string => name.replace(VENDOR_SUFFIX, "").replaceAll("_", "").toLowerCase();
+  return namesOf(other).map(stemOf).includes(stemOf(row.catalogId));
+}
+
 /** Whether a row promises anything: it is neither a placeholder nor provisional. */
 export function isPromised({ status }: Row): boolean {
   return status === "active" || status === "tombstone";

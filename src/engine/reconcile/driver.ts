@@ -1,110 +1,96 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
-import { below } from "../../core/files.js";
-import { mapSides, type Sides } from "../../core/merge/sides.js";
-import { gateReport, type Report, runGate } from "../../core/report.js";
-import { plural, rawText } from "../../core/text.js";
-import { filesMentioning, mergeLines } from "../git/conflicts.js";
-import type { Repository } from "../git/model.js";
+import { unlessInvalid } from "../../core/errors.js";
+import type { Fault } from "../../core/finding.js";
+import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
+import { gateReport, type Report } from "../../core/report.js";
+import { listSome, losslessBytes, losslessText, plural } from "../../core/text.js";
+import { mergeLines } from "../git/conflicts.js";
 import { announcedHeads, rebasedCommits } from "../git/operation.js";
-import { gitOptionsFor, openRepository } from "../git/repository.js";
-import { type Base, findBase } from "../history/base.js";
-import { conductOf } from "../ledger/conduct.js";
-import { storedLedger, syntaxOf } from "../ledger/formats/index.js";
-import { conflictFindings, describeMove, type Move } from "../ledger/merge.js";
-import { asIn } from "../ledger/pairing.js";
-import type { LedgerFile } from "../ledger/table.js";
+import { findBase } from "../history/base.js";
+import { conflictFindings, describeMove, type Move } from "../ledger/merge/model.js";
+import { isAt } from "../ledger/paths.js";
 import type { Project } from "../outputs/project.js";
-import { ledgerAt } from "../policy/policy.js";
+import { findPolicy } from "../policy/load.js";
+import { ledgerAt, type Policy } from "../policy/policy.js";
+import { mergeSides } from "./ledger-file.js";
+import { mentioningIn } from "./mentions.js";
+import { type Files, filesIn, pastOf, publishedCommit, unpushable } from "./past.js";
 import { renumberingOf } from "./renumbering.js";
-import { type Files, publishedLedger } from "./stopped-merge.js";
-import { RESHAPED_HELP, tablePast } from "./tables.js";
 
-export interface DriverOptions {
-  /** Git's temporary copies. The result replaces ours. */
-  files: Sides<string>;
-  /** The ledger, from the current folder. */
-  path: string;
-}
-
-/** Git's merge driver for a ledger. It passes only if the merge needs nothing more; otherwise Git stops for `reconcile`. */
-export function driveMerge(project: Project, { files, path: gitPath }: DriverOptions): Promise<Report> {
-  return runGate("merge", async () => {
-    const { root, policy } = await project.checkout();
-    const path = below(root, resolve(gitPath)) ?? gitPath;
-    const repository = await openRepository({ repoRoot: root, backend: "native" });
-    const ledger = ledgerAt(policy, path);
-    const trunk = await findBase(project);
-    const bytes = mapSides(files, (file) => readFileSync(file));
-    const { isFreeForm } = syntaxOf(ledger);
-    const atTip = isFreeForm && trunk.commit && (await repository.snapshot(trunk.commit).read(path));
-    if (isFreeForm && isReshaped(ledger, [...Object.values(bytes), ...(atTip ? [atTip] : [])])) {
-      return mergeAsText(files, bytes, path);
-    }
-    const published = await publishedLedger(repository, trunk, ledger);
-    const { base, ours, theirs } = mapSides(bytes, (content) => storedLedger(ledger, content));
-
-    const past = await tablePast(project, trunk, ledger, () => forksOf(repository, trunk));
-    // Git names the other side only in a merge. A cherry-pick, a revert and a rebase each apply one commit.
-    const replay = announcedHeads().length === 0;
-    const options = { ...past, published, released: ledger.released, replay };
-    const merged = ours && theirs && syntaxOf(ledger).merge({ base, ours, theirs }, options);
-    if (!merged?.rows) {
-      writeFileSync(files.ours, (await mergeLines(mapSides(bytes, rawText))).text);
-      const empty = { path, message: "one side's ledger is empty", help: "restore it on that side" };
-      return gateReport("merge", "left a conflict", { findings: conflictFindings(merged?.conflicts ?? [empty]) });
-    }
-    writeFileSync(files.ours, merged.text);
-
-    const { bySide, moves } = renumberingOf({ base, ours, theirs }, merged.rows);
-    const notes = moves.map(describeMove);
-    const summary = `${path}: ${plural(merged.rows.length, "row")}, ${plural(moves.length, "draft")} renumbered`;
-    const allMoves = [...bySide.ours, ...bySide.theirs];
-    if (!(await mayBeUsed(allMoves, repository, ledger))) return gateReport("merge", summary, { notes });
-    const message = "the ledger is merged, and other files may still have its drafts' old IDs";
-    const findings = conflictFindings([{ path, message, help: "run: intrinsic-ledger reconcile" }]);
-    return gateReport("merge", summary, { findings, notes });
-  });
-}
-
-/** Whether the policy here cannot read some version of a file of tables, or a side renamed one, so that rows cannot be matched. */
-function isReshaped(ledger: LedgerFile, contents: readonly Uint8Array[]): boolean {
-  const present = contents.filter((content) => content.length > 0);
-  const versions = present.map((content) => syntaxOf(ledger).parse(content, ledger.path).ledger?.rows);
-  const [first = []] = versions;
-  return versions.some((rows) => !rows || asIn(rows, first) !== first);
-}
-
-/** As Git would merge it. The gates judge the result by the merged policy. */
-async function mergeAsText(files: Sides<string>, bytes: Sides<Uint8Array>, path: string): Promise<Report> {
-  const { text, clean } = await mergeLines(mapSides(bytes, rawText));
-  writeFileSync(files.ours, text);
-  const message =
-    "the sides do not have the same tables as the policy here describes them, so the file was merged by lines";
-  if (clean) return gateReport("merge", `${path}: merged by lines`, { notes: [`${path}: ${message}`] });
-  return gateReport("merge", "left a conflict", {
-    findings: conflictFindings([{ path, message, help: RESHAPED_HELP }]),
-  });
-}
-
-/** Where each side last met the published branch, as far as Git names the sides. */
-async function forksOf(repository: Repository, { commit }: Base): Promise<{ ours?: Files; theirs?: Files }> {
-  const forkOf = async (revision: string | undefined): Promise<Files | undefined> => {
-    const tip = revision && (await repository.resolve(revision));
-    const [fork] = tip && commit ? await repository.mergeBases(tip, commit) : [];
-    return fork ? repository.snapshot(fork) : undefined;
+/**
+ * Git's merge driver for a ledger. It passes only if the merge needs nothing more; otherwise Git stops for `reconcile`.
+ * `copies` are Git's temporary files, of which the result replaces ours. `path` is the file's in the project, if it is in it.
+ */
+export async function driveMerge(project: Project, copies: Sides<string>, path: string | undefined): Promise<Report> {
+  const bytes = mapSides(copies, (file) => readFileSync(file));
+  const byLines = () => mergeLines(mapSides(bytes, losslessText));
+  const leave = async (conflict: Fault | undefined): Promise<Report> => {
+    const { text, clean } = await byLines();
+    writeFileSync(copies.ours, losslessBytes(text));
+    const plain = clean
+      ? []
+      : [{ message: "both sides changed the same lines", help: "resolve the file, and stage it" }];
+    return gateReport("merge", "merged by lines", { findings: conflictFindings(conflict ? [conflict] : plain) });
   };
-  return { ours: await forkOf("HEAD"), theirs: await forkOf(announcedHeads()[0] ?? rebasedCommits(repository)[0]) };
+  if (path === undefined) return leave(undefined);
+
+  const [repository, base] = [await project.repository(), await findBase(project)];
+  const head = await repository.resolve("HEAD");
+  // Git names the other side in a merge, and a rebase keeps a list. Nothing names the commit of a cherry-pick.
+  const [announced] = announcedHeads();
+  const other = announced ?? (await repository.resolve(rebasedCommits(repository)[0] ?? ""));
+  const policy = await policyFor(project, path, other);
+  const ledger = policy.ledgers.find((own) => isAt(path, own.path));
+  if (!ledger) return leave(undefined);
+
+  const trunk = publishedCommit(base);
+  const commits = { base: head, ours: head, theirs: other };
+  const forks = await awaitSides(
+    mapSides(commits, async (tip) => tip && (await repository.mergeBases(tip, trunk ?? head ?? tip))[0]),
+  );
+  const inherited = mapSides(forks, (fork) => filesIn(project, fork));
+  const sides = mapSides(commits, (commit, side): Files => {
+    const others = filesIn(project, commit ?? head);
+    return { read: async (own) => (own === path ? bytes[side] : others.read(own)) };
+  });
+  const file = ledgerAt(policy, path);
+  const options = await pastOf(project, { base, policy }, ledger)(file, trunk ? inherited : {});
+  const { versions, merged, conflict } = await mergeSides(file, sides, { ...options, replay: !announced });
+  if (!merged) return leave(conflict);
+  const { bySide, moves } = renumberingOf(versions, merged.rows);
+  const obstacle = announced && (await unpushable(repository, base, path, bySide.ours));
+  if (obstacle) return leave(obstacle);
+  writeFileSync(copies.ours, losslessBytes(merged.text));
+
+  /** The files in which a side's commits mention its old IDs. `undefined` if that cannot be ruled out for any. */
+  const usersOf = async (
+    moved: Move[],
+    tip: string | undefined,
+    fork: string | undefined,
+  ): Promise<string[] | undefined> => {
+    if (moved.length === 0) return [];
+    if (!tip || ledger.spec?.regenerate !== undefined) return undefined;
+    const [own, met, users] = [filesIn(project, tip), filesIn(project, fork), [] as string[]];
+    for (const changed of new Set([path, ...(await repository.changedPaths(fork, tip))]))
+      if ((await mentioningIn(policy, changed, own, met, moved)).mentions.length > 0) users.push(changed);
+    return users;
+  };
+  const tip = announced ?? rebasedCommits(repository)[1];
+  const users = [await usersOf(bySide.ours, head, forks.ours), await usersOf(bySide.theirs, tip, forks.theirs)].flat();
+  const where = users.includes(undefined) ? "other files" : listSome(users as string[], 5);
+  const message = `the ledger is merged, and its drafts' old IDs may still be used in ${where}`;
+  const findings = conflictFindings(
+    users.length > 0 ? [{ path, message, help: "run: intrinsic-ledger reconcile" }] : [],
+  );
+  const summary = `${path}: ${plural(merged.rows.length, "row")}, ${plural(moves.length, "draft")} renumbered`;
+  return gateReport("merge", summary, { findings, notes: moves.map(describeMove) });
 }
 
-/** A driver sees one file. It can rule out the others only where it can learn which commits are being merged. */
-async function mayBeUsed(moves: readonly Move[], repository: Repository, ledger: LedgerFile): Promise<boolean> {
-  if (moves.length === 0) return false;
-  // A table's IDs are bare numbers, so the policy alone can say that other files hold them.
-  if (!conductOf(ledger).hasEntries) return ledger.spec?.regenerate !== undefined;
-  const others = [...announcedHeads(), ...rebasedCommits(repository)];
-  if (others.length === 0) return true;
-  const ids = moves.map(({ from }) => from);
-  const files = await filesMentioning(await gitOptionsFor(repository.root), ids, ["HEAD", ...others]);
-  return files.some((file) => file.slice(file.indexOf(":") + 1) !== ledger.path);
+/** The work tree's, unless only the other side guards the file; with the waivers of both. */
+async function policyFor(project: Project, path: string, other: string | undefined): Promise<Policy> {
+  const { policy } = await project.checkout();
+  const files = { ...filesIn(project, other), label: "the other side", list: async () => [] };
+  const theirs = (await findPolicy(files).catch(unlessInvalid)) ?? policy;
+  const guard = policy.ledgers.some((ledger) => isAt(path, ledger.path)) ? policy : theirs;
+  return { ...guard, waivers: [...policy.waivers, ...theirs.waivers] };
 }

@@ -4,7 +4,8 @@ import { withLineEndsOf } from "../../core/line-ends.js";
 import { Disagreement, mapSides, type Sides, winner } from "../../core/merge/sides.js";
 import { mergeToml } from "../../core/merge/toml.js";
 import { mergeLines } from "../git/conflicts.js";
-import { publishedCommit, type StoppedMerge } from "./stopped-merge.js";
+import { publishedCommit } from "./past.js";
+import type { StoppedMerge } from "./stopped-merge.js";
 
 export interface MergedFile {
   text: string | undefined;

@@ -1,16 +1,12 @@
-import { isUtf8 } from "node:buffer";
 import { withLineEndsOf } from "../../core/line-ends.js";
-import { awaitSides, mapSides, SIDES, type Sides } from "../../core/merge/sides.js";
-import { rawText } from "../../core/text.js";
+import { SIDES, type Sides } from "../../core/merge/sides.js";
 import { hasMarkers, mergeLines } from "../git/conflicts.js";
 import { SYMLINK } from "../git/model.js";
-import type { Move } from "../ledger/merge.js";
+import { BY_HAND } from "../ledger/merge/model.js";
 import { type MergedFile, mergeAsLines, mergeFile } from "./file.js";
+import { readText } from "./mentions.js";
 import type { Plan } from "./plan.js";
-import { mentionedMoves, renumberedSides } from "./references.js";
-import { readText, type StoppedMerge } from "./stopped-merge.js";
-
-export const BY_HAND = "resolve it by hand and stage it, then run: intrinsic-ledger reconcile";
+import type { StoppedMerge } from "./stopped-merge.js";
 
 /** One input as each party has it. */
 interface Input {
@@ -25,23 +21,25 @@ interface Input {
 }
 
 /** Merges a shard, an evidence file or a reference file again, from its renumbered sides. */
-export async function planInput(merge: StoppedMerge, path: string, moves: Sides<Move[]>, plan: Plan): Promise<void> {
+export async function planInput(
+  merge: StoppedMerge,
+  path: string,
+  { written, texts }: Pick<Input, "written" | "texts">,
+  plan: Plan,
+): Promise<void> {
   const stages = merge.unmerged.get(path);
-  const bytes = await awaitSides(mapSides(merge.sides, (files) => files.read(path)));
   const files = stages ? Object.values(stages) : [merge.settled.get(path)];
-  if (files.some((file) => file?.mode === SYMLINK) || SIDES.some((side) => !isUtf8(bytes[side] ?? Buffer.of()))) {
-    if (stages) plan.conflicts.push({ path, message: "only UTF-8 text can be merged", help: BY_HAND });
+  if (files.some((file) => file?.mode === SYMLINK) || SIDES.some((side) => written[side]?.includes("\0"))) {
+    if (stages) plan.conflicts.push({ path, message: "only text can be merged", help: BY_HAND });
     return;
   }
-  const written = mapSides(bytes, (content) => content && rawText(content));
-  const texts = await renumberedSides(merge, path, moves);
   const merged = await mergeFile(merge, path, texts);
   const inIndex = await readText(merge.staged, path);
   const input = { path, written, texts, merged, inIndex };
 
   const stagedWithMarkers = hasMarkers(inIndex ?? "") && !SIDES.some((side) => hasMarkers(written[side] ?? ""));
   if (stages || stagedWithMarkers) await resolveConflict(merge, input, plan);
-  else if (inIndex !== merged.text) await amendMerge(merge, input, moves, plan);
+  else if (inIndex !== merged.text) await amendMerge(merge, input, plan);
 }
 
 async function resolveConflict(
@@ -64,7 +62,7 @@ async function resolveConflict(
 }
 
 /** For a file that Git or a person has merged: what our merge adds to Git's is applied to what is staged. */
-async function amendMerge(merge: StoppedMerge, input: Input, moves: Sides<Move[]>, plan: Plan): Promise<void> {
+async function amendMerge(merge: StoppedMerge, input: Input, plan: Plan): Promise<void> {
   const { path, written, merged, inIndex } = input;
   const plain = await mergeAsLines(written);
   if (inIndex !== undefined && plain.clean && plain.text !== undefined) {
@@ -75,29 +73,6 @@ async function amendMerge(merge: StoppedMerge, input: Input, moves: Sides<Move[]
     if (merged.why === undefined && merged.text !== undefined) {
       const carried = await mergeLines({ base: plain.text, ours: inIndex, theirs: merged.text });
       if (carried.clean) return plan.settle(path, carried.text);
-    }
-  }
-  flagUnrewrittenIds(input, moves, plan);
-}
-
-/** In a file that a person merged, an old ID may be the draft's or its new owner's. We can only point at it. */
-function flagUnrewrittenIds({ path, inIndex, written, texts }: Input, moves: Sides<Move[]>, plan: Plan): void {
-  const lines = inIndex?.split("\n") ?? [];
-  for (const side of ["ours", "theirs"] as const) {
-    const after = texts[side]?.split("\n") ?? [];
-    for (const [n, line] of written[side]?.split("\n").entries() ?? []) {
-      const rewritten = after[n] ?? "";
-      if (line === rewritten || lines.includes(rewritten)) continue;
-      const [move] = mentionedMoves(line, moves[side]);
-      if (!move) continue;
-      const what = inIndex === undefined ? "was moved or deleted" : "was merged by hand";
-      plan.mentions.push({
-        path,
-        line: lines.indexOf(line) + 1 || undefined,
-        message: `this file ${what}, so ${move.from} was not rewritten in it; ${move.catalog_id} is now ${move.to}`,
-        help: `write ${move.to} where it means ${move.catalog_id}`,
-        abi_id: move.from,
-      });
     }
   }
 }

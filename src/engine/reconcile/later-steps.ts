@@ -1,20 +1,27 @@
+import type { Fault } from "../../core/finding.js";
 import { plural } from "../../core/text.js";
+import { shortId } from "../git/model.js";
 import { comingPicks, stopAfter } from "../git/operation.js";
 import { driverObstacle, installDriver } from "../hooks/driver.js";
 import { locateHooks } from "../hooks/location.js";
-import type { Move } from "../ledger/merge.js";
+import type { Move } from "../ledger/merge/model.js";
+import { isAt } from "../ledger/paths.js";
 import type { Project } from "../outputs/project.js";
-import { referenceTest, rewriteReferences } from "./references.js";
-import { readText, type StoppedMerge } from "./stopped-merge.js";
+import { mentionFault, mentioningIn } from "./mentions.js";
+import type { Plan } from "./plan.js";
+import { referenceTest } from "./references.js";
+import type { StoppedMerge } from "./stopped-merge.js";
 
 /**
  * The later commits of a rebase were written with the old IDs, and Git may apply them with no conflict and no hook.
- * The driver stops those that change the ledger or an output; an `edit` step stops those that only use an old ID.
+ * The driver stops those that change the ledger or an output; an `edit` step stops those that use an old ID in a
+ * reference file. Other uses are reported now.
  */
 export async function guardLaterSteps(
   project: Project,
   merge: StoppedMerge,
   moves: readonly Move[],
+  plan: Plan,
 ): Promise<string[]> {
   const { repository, policy, operation } = merge;
   if (moves.length === 0 || (operation?.kind !== "rebase" && operation?.kind !== "cherry-pick")) return [];
@@ -29,7 +36,12 @@ export async function guardLaterSteps(
 
   const stops: string[] = [];
   for (const pick of new Set(comingPicks(repository))) {
-    if (await onlyUsesOldIds(merge, pick, moves)) stops.push(pick);
+    const faults = await oldIdsIn(merge, pick, moves);
+    if (faults.some(({ path = "" }) => referenceTest(policy)(path))) stops.push(pick);
+    else
+      plan.mentions.push(
+        ...faults.map((fault) => ({ ...fault, message: `in the later commit ${shortId(pick)}, ${fault.message}` })),
+      );
   }
   if (stops.length > 0) {
     stopAfter(repository, stops);
@@ -40,21 +52,29 @@ export async function guardLaterSteps(
   return notes;
 }
 
-/** Whether a commit writes a moved ID in a reference file, and changes no ledger. */
-async function onlyUsesOldIds(
-  { repository, policy }: StoppedMerge,
+/** Where a commit that changes no ledger writes a moved ID. */
+async function oldIdsIn(
+  { repository, policy, source }: StoppedMerge,
   pick: string,
   moves: readonly Move[],
-): Promise<boolean> {
+): Promise<Fault[]> {
   const commit = await repository.resolve(pick);
   const parent = await repository.resolve(`${pick}^`);
-  if (!commit || !parent) return false;
+  if (!commit || !parent) return [];
   const paths = await repository.changedPaths(parent, commit);
-  if (policy.ledgers.some(({ path }) => paths.includes(path))) return false;
-  for (const path of paths.filter(referenceTest(policy))) {
-    const before = (await readText(repository.snapshot(parent), path)) ?? "";
-    const after = (await readText(repository.snapshot(commit), path)) ?? "";
-    if (rewriteReferences(after, before, moves) !== after) return true;
+  if (policy.ledgers.some((ledger) => paths.some((path) => isAt(path, ledger.path)))) return [];
+  const faults: Fault[] = [];
+  for (const path of paths) {
+    const { text = "", mentions } = await mentioningIn(
+      policy,
+      path,
+      repository.snapshot(commit),
+      repository.snapshot(parent),
+      moves,
+    );
+    if (mentions.length > 0 && source.files.mayBeOutput(path) && source.files.isOutput(path, Buffer.from(text)))
+      continue;
+    faults.push(...mentions.map((mention) => mentionFault(mention.moves[0], path, text, mention.start)));
   }
-  return false;
+  return faults;
 }

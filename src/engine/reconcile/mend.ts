@@ -1,14 +1,14 @@
 import { applyChanges } from "../../core/apply.js";
 import { type Finding, underRule } from "../../core/finding.js";
-import type { Sides } from "../../core/merge/sides.js";
+import { mapSides, type Sides } from "../../core/merge/sides.js";
 import { combineReports, gateReport, type Report } from "../../core/report.js";
 import { saveCopy } from "../../core/state.js";
-import { listSome, plural } from "../../core/text.js";
+import { listSome, losslessBytes, plural } from "../../core/text.js";
 import { isRebasing } from "../git/operation.js";
 import { stageChanges } from "../git/stage.js";
 import { describeBase } from "../history/base.js";
 import { conductOf } from "../ledger/conduct.js";
-import { conflictFindings, describeMove, type Move } from "../ledger/merge.js";
+import { conflictFindings, describeMove, type Move } from "../ledger/merge/model.js";
 import type { Project } from "../outputs/project.js";
 import { writeOutputs } from "../outputs/write.js";
 import { judge } from "../policy/judge.js";
@@ -17,9 +17,8 @@ import { guardLaterSteps } from "./later-steps.js";
 import { planLedger } from "./ledgers.js";
 import { Plan } from "./plan.js";
 import { planFiles } from "./plan-files.js";
-import { NO_RENUMBERING } from "./renumbering.js";
+import type { Renumbering } from "./renumbering.js";
 import type { StoppedMerge } from "./stopped-merge.js";
-import { regenerationNote } from "./tables.js";
 
 export interface ReconcileReport extends Report {
   /** The drafts that were given other IDs. */
@@ -31,24 +30,27 @@ export async function mend(project: Project, merge: StoppedMerge): Promise<Recon
   const { root, policy, published } = merge;
   const plan = new Plan(merge);
   const notes = [published.source === "head" ? `no published branch: ${published.reason}` : describeBase(published)];
-  const { moves, referenceMoves, replayedMoves } = await planLedgers(project, merge, plan);
+  const { moves, bySide } = await planLedgers(project, merge, plan);
   const refusal = (): ReconcileReport => ({
     ...gateReport("reconcile", "changed nothing", { findings: findingsOf(plan, merge), notes }),
     moves: [],
   });
   if (plan.conflicts.length > 0) return refusal();
 
-  const others = await planFiles(merge, referenceMoves, plan);
+  const others = await planFiles(merge, bySide, plan);
   // A file that kept its old IDs must not be staged beside a ledger that has the new ones.
   if (plan.conflicts.some(({ path = "" }) => !merge.unmerged.has(path))) return refusal();
 
-  const reminders = policy.ledgers.filter(({ path }) => plan.index.has(path)).flatMap(regenerationNote);
-  notes.push(...moves.map(describeMove), ...(await guardLaterSteps(project, merge, replayedMoves)), ...reminders);
+  notes.push(
+    ...moves.map(describeMove),
+    ...(await guardLaterSteps(project, merge, bySide.theirs, plan)),
+    ...plan.reminders,
+  );
   for (const [path, text] of plan.toSave)
-    notes.push(`the ${path} that was here is saved as ${saveCopy(root, path, Buffer.from(text))}`);
+    notes.push(`the ${path} that was here is saved as ${saveCopy(root, path, losslessBytes(text))}`);
   // The index changes last and in one step. Until it does, a second run finds the same merge to mend.
-  await applyChanges(root, plan.workTree);
-  await stageChanges(root, plan.index);
+  await applyChanges(root, asBytes(plan.workTree));
+  await stageChanges(root, asBytes(plan.index));
 
   const summary = `${plural(moves.length, "draft")} renumbered, ${plural(plan.index.size, "file")} resolved`;
   const reports = [gateReport("reconcile", summary, { findings: findingsOf(plan, merge), notes })];
@@ -59,27 +61,22 @@ export async function mend(project: Project, merge: StoppedMerge): Promise<Recon
   return { ...report, moves };
 }
 
-interface LedgerMoves {
-  /** Those to report. */
-  moves: Move[];
-  /** Those that other files must follow. */
-  referenceMoves: Sides<Move[]>;
-  /** Those of the commit that is being applied, which the commits after it may rely on. */
-  replayedMoves: Move[];
+async function planLedgers(project: Project, merge: StoppedMerge, plan: Plan): Promise<Renumbering> {
+  const [moves, followed]: [Move[], Sides<Move[]>[]] = [[], []];
+  for (const ledger of merge.policy.ledgers) {
+    for (const own of await planLedger(project, merge, ledger, plan)) {
+      moves.push(...own.moves);
+      // Each ABI version numbers from the start, and other files speak of the current one.
+      if (!conductOf(ledger).hasEntries || ledger.path === merge.policy.ledger) followed.push(own.bySide);
+    }
+  }
+  return { moves, bySide: mapSides(merge.sides, (_, side) => followed.flatMap((bySide) => bySide[side])) };
 }
 
-async function planLedgers(project: Project, merge: StoppedMerge, plan: Plan): Promise<LedgerMoves> {
-  const all: LedgerMoves = { moves: [], referenceMoves: NO_RENUMBERING.bySide, replayedMoves: [] };
-  for (const ledger of merge.policy.ledgers) {
-    const { moves, bySide } = await planLedger(project, merge, ledger, plan);
-    const { hasEntries } = conductOf(ledger);
-    const isCurrent = hasEntries && ledger.path === merge.policy.ledger;
-    all.moves.push(...moves);
-    if (isCurrent || !hasEntries) all.replayedMoves.push(...bySide.theirs);
-    // Each ABI version numbers from the start, and other files speak of the current one. A bare number could be anything.
-    if (isCurrent) all.referenceMoves = bySide;
-  }
-  return all;
+function asBytes(files: Plan["index"]): Map<string, Uint8Array> {
+  return new Map(
+    [...files].map(([path, content]) => [path, typeof content === "string" ? losslessBytes(content) : content]),
+  );
 }
 
 function findingsOf({ conflicts, mentions }: Plan, { policy }: StoppedMerge): Finding[] {

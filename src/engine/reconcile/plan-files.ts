@@ -1,44 +1,54 @@
-import type { Sides } from "../../core/merge/sides.js";
+import { mapSides, type Sides } from "../../core/merge/sides.js";
 import { isWithin } from "../../core/snapshot.js";
-import { rawText } from "../../core/text.js";
-import { filesMentioning } from "../git/conflicts.js";
-import type { Move } from "../ledger/merge.js";
+import { losslessText } from "../../core/text.js";
+import { BY_HAND, type Move } from "../ledger/merge/model.js";
+import { isAt } from "../ledger/paths.js";
 import { isInput } from "../policy/resolve.js";
-import { BY_HAND, planInput } from "./inputs.js";
-import { mentionsIn } from "./mentions.js";
+import { planInput } from "./inputs.js";
+import { mentionFault, mentioningSides, readText, staleMentions } from "./mentions.js";
 import type { Plan } from "./plan.js";
 import { referenceTest } from "./references.js";
-import { readText, type StoppedMerge } from "./stopped-merge.js";
+import type { StoppedMerge } from "./stopped-merge.js";
 
 /** Plans every file but the ledgers, and gives the unmerged ones that have nothing to do with the catalog. */
 export async function planFiles(merge: StoppedMerge, bySide: Sides<Move[]>, plan: Plan): Promise<string[]> {
-  const { policy, unmerged, changed, git, operation } = merge;
+  const { policy, unmerged, changed } = merge;
   const isReference = referenceTest(policy);
-  const ids = [...new Set([...bySide.ours, ...bySide.theirs].map(({ from }) => from))];
-  const inCommits = operation ? await filesMentioning(git, ids, [operation.ours, operation.theirs]) : [];
-  const mentioning = new Set([
-    ...(await filesMentioning(git, ids)),
-    ...inCommits.map((file) => file.slice(file.indexOf(":") + 1)),
-  ]);
+  const mayMention = bySide.ours.length + bySide.theirs.length > 0 ? merge.written : [];
   const onBothSides = [...changed.ours].filter((path) => changed.theirs.has(path) && merge.source.mergerOf(path));
 
   const outputs: string[] = [];
   const others: string[] = [];
-  for (const path of new Set([...unmerged.keys(), ...onBothSides, ...mentioning])) {
-    if (policy.ledgers.some((ledger) => ledger.path === path)) continue;
-    if (await isGenerated(merge, path)) {
+  for (const path of new Set([...unmerged.keys(), ...onBothSides, ...mayMention])) {
+    const isLedger = policy.ledgers.some((ledger) => isAt(path, ledger.path));
+    if (!isLedger && (await isGenerated(merge, path))) {
       if (unmerged.has(path)) outputs.push(path);
       continue;
     }
-    if (isReference(path) || (isWithin(path, policy.catalog.directory) && isInput(path, policy))) {
-      await planInput(merge, path, bySide, plan);
-    } else if (unmerged.has(path) && isInput(path, policy)) {
+    const sides = await mentioningSides(merge, path, bySide);
+    const [mention] = [...sides.ours.mentions, ...sides.theirs.mentions];
+    const needsMerge = !isLedger && (unmerged.has(path) || onBothSides.includes(path) || mention !== undefined);
+    if (needsMerge && (isReference(path) || (isWithin(path, policy.catalog.directory) && isInput(path, policy)))) {
+      const written = mapSides(sides, ({ text }) => text);
+      const texts = isReference(path) ? mapSides(sides, ({ rewritten }) => rewritten) : written;
+      await planInput(merge, path, { written, texts }, plan);
+    } else if (needsMerge && unmerged.has(path) && isInput(path, policy)) {
       plan.conflicts.push({ path, message: "the outputs depend on this file, and it has a conflict", help: BY_HAND });
-    } else if (unmerged.has(path)) others.push(path);
+    } else if (needsMerge && unmerged.has(path)) others.push(path);
+    if (!mention) continue;
 
     const planned = plan.workTree.get(path);
-    const text = mentioning.has(path) && (typeof planned === "string" ? planned : await readText(merge.tree, path));
-    if (text) plan.mentions.push(...(await mentionsIn(merge, path, text, bySide)));
+    const text = typeof planned === "string" ? planned : await readText(merge.tree, path);
+    if (text !== undefined) plan.mentions.push(...staleMentions(path, text, sides));
+    else {
+      const fault = mentionFault(mention.moves[0], path, "", 0);
+      plan.mentions.push({
+        ...fault,
+        line: undefined,
+        excerpt: undefined,
+        message: fault.message.replace("this line", "this file, which was moved or deleted,"),
+      });
+    }
   }
   // While an input has a conflict, so do the outputs: Git then cannot go on without a second run.
   if (plan.conflicts.length === 0) for (const path of outputs) await planOutput(merge, path, plan);
@@ -57,5 +67,5 @@ async function planOutput(merge: StoppedMerge, path: string, plan: Plan): Promis
   const onDisk = await readText(merge.tree, path);
   if (onDisk !== undefined && (await plan.isEdited(path, onDisk))) plan.toSave.set(path, onDisk);
   plan.index.set(path, bytes);
-  if (onDisk !== rawText(bytes)) plan.workTree.set(path, bytes);
+  if (onDisk !== losslessText(bytes)) plan.workTree.set(path, bytes);
 }

@@ -2,27 +2,29 @@ import type { Fault } from "../../core/finding.js";
 import { sameText, withLineEndsOf } from "../../core/line-ends.js";
 import { SIDES } from "../../core/merge/sides.js";
 import { hasMarkers, mergeLines } from "../git/conflicts.js";
-import { readText, type StoppedMerge } from "./stopped-merge.js";
+import { readText } from "./mentions.js";
+import type { StoppedMerge } from "./stopped-merge.js";
 
 /** What `reconcile` will do. Nothing is written until the whole of it is known. */
 export class Plan {
-  readonly index = new Map<string, string | Uint8Array | null>();
-  readonly workTree = new Map<string, string | Uint8Array | null>();
+  readonly index = new Map<string, string | Uint8Array>();
+  readonly workTree = new Map<string, string | Uint8Array>();
   /** Someone's work that is about to be overwritten. */
   readonly toSave = new Map<string, string>();
   readonly conflicts: Fault[] = [];
   readonly mentions: Fault[] = [];
+  readonly reminders: string[] = [];
 
   constructor(private readonly merge: StoppedMerge) {}
 
   /** Stages a text, and brings the file on disk along with no loss of what was written there. */
-  async settle(path: string, text: string): Promise<void> {
+  async settle(path: string, text: string, ...ownTexts: string[]): Promise<void> {
     const { tree, staged, unmerged } = this.merge;
     const [onDisk, inIndex] = [await readText(tree, path), await readText(staged, path)];
     if (text === inIndex) return;
     let wanted = text;
     if (unmerged.has(path) || (inIndex !== undefined && hasMarkers(inIndex))) {
-      if (onDisk !== undefined && (await this.isEdited(path, onDisk, text))) this.toSave.set(path, onDisk);
+      if (onDisk !== undefined && (await this.isEdited(path, onDisk, text, ...ownTexts))) this.toSave.set(path, onDisk);
     } else if (onDisk !== undefined && !sameText(onDisk, inIndex)) {
       const carried = await mergeLines({ base: inIndex ?? "", ours: withLineEndsOf(text, onDisk), theirs: text });
       if (!carried.clean) {
@@ -40,9 +42,13 @@ export class Plan {
   /** Whether the file on disk of an unmerged path holds more than Git, a driver or an earlier run of ours put there. */
   async isEdited(path: string, onDisk: string, ...ownTexts: string[]): Promise<boolean> {
     const versions = await Promise.all(SIDES.map((side) => readText(this.merge.sides[side], path)));
-    const known = [...versions, ...ownTexts];
-    if (!hasMarkers(onDisk)) return !known.some((text) => sameText(text, onDisk));
-    const lines = new Set(known.flatMap((text) => text?.split(/\r?\n/) ?? []));
-    return onDisk.split(/\r?\n/).some((line) => !lines.has(line) && !/^([<|=>])\1{6}/.test(line));
+    return isEdited(onDisk, [...versions, ...ownTexts]);
   }
+}
+
+/** Whether a text is none of the known ones, nor their lines between conflict markers. */
+export function isEdited(onDisk: string, known: readonly (string | undefined)[]): boolean {
+  if (!hasMarkers(onDisk)) return !known.some((text) => sameText(text, onDisk));
+  const lines = new Set(known.flatMap((text) => text?.split(/\r?\n/) ?? []));
+  return onDisk.split(/\r?\n/).some((line) => !lines.has(line) && !/^([<|=>])\1{6}/.test(line));
 }

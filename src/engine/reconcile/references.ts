@@ -1,64 +1,70 @@
-// The ABI IDs that other files mention, and how they follow a renumbering.
+// The IDs that files mention, and how they follow a renumbering.
 import { diffArrays } from "diff";
 import picomatch from "picomatch";
-import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
-import type { Move } from "../ledger/merge.js";
+import { groupBy } from "../../core/group.js";
+import { parseId, respell } from "../ledger/formats/tables/numbers.js";
+import type { Move } from "../ledger/merge/model.js";
 import type { Policy } from "../policy/policy.js";
-import { readText, type StoppedMerge } from "./stopped-merge.js";
 
-const MENTION = /(?<!\w)i\d{4,9}(?!\w)/g;
+/** `i0042`, or a whole number that is no part of a word or of a version such as `1.4`. */
+export const MENTION =
+  /(?<!\w)i\d{4,9}(?!\w)|(?:(?<![\w)\]-])-)?(?<!\w|\d\.)(?:0[xX][\da-fA-F]+|0[bB][01]+|\d+(?:_\d+)*)(?=(?:[uUlLn]*|_?[ui]\d+)(?!\w|\.\d))/g;
+
+/** A place where one side wrote an ID that has moved. */
+export interface Mention {
+  start: number;
+  text: string;
+  /** Several, if rows of several tables had that number. */
+  moves: [Move, ...Move[]];
+}
 
 /** Whether the policy has the moved IDs rewritten in a file. */
-export function referenceTest({ catalog, ledgers }: Policy): (path: string) => boolean {
-  const matches = picomatch([...catalog.references], { dot: true });
-  return (path) => matches(path) && !ledgers.some((ledger) => ledger.path === path);
-}
-
-/** The IDs that a text mentions, of those that moved. */
-export function mentionedMoves(text: string, moves: readonly Move[]): Move[] {
-  const mentioned = new Set(text.match(MENTION));
-  return moves.filter(({ from }) => mentioned.has(from));
-}
-
-/** Each side's version of a file, with the IDs that it would have written had it known the merged ledger. */
-export function renumberedSides(
-  merge: StoppedMerge,
-  path: string,
-  moves: Sides<Move[]>,
-): Promise<Sides<string | undefined>> {
-  const isReference = referenceTest(merge.policy)(path);
-  const texts = mapSides(merge.sides, async (files, side) => {
-    const text = await readText(files, path);
-    if (text === undefined || !isReference) return text;
-    return rewriteReferences(text, (await readText(merge.inherited[side], path)) ?? "", moves[side]);
-  });
-  return awaitSides(texts);
+export function referenceTest({ catalog }: Policy): (path: string) => boolean {
+  return picomatch([...catalog.references], { dot: true });
 }
 
 /**
- * Rewrites the moved IDs, all at once, on the lines that a branch wrote. A line that was already in `inherited`, the
- * file as the branch found it, cannot mean a row that the branch added.
+ * The moved IDs on the lines that a branch wrote. A line that was already in `inherited`, the file as the branch found
+ * it, cannot mean a row that the branch added. In a ledger, `searched` is the text without its rows' own IDs.
  */
-export function rewriteReferences(text: string, inherited: string, moves: readonly Move[]): string {
-  if (mentionedMoves(text, moves).length === 0) return text;
-  const targets = new Map(moves.map(({ from, to }) => [from, to]));
-  const rewrite = (line: string): string => line.replace(MENTION, (id) => targets.get(id) ?? id);
-  const [before, after] = [trimmedLines(inherited), trimmedLines(text)];
-  // Only a line that stands in both versions needs its place looked at, and most files have none that matters.
-  const old = new Set(before);
-  if (!after.some((line) => old.has(line) && rewrite(line) !== line)) return rewrite(text);
-  const isAdded = addedLines(before, after);
-  const lines = text.split("\n");
-  return lines.map((line, n) => (isAdded[n] ? rewrite(line) : line)).join("\n");
-}
+export function mentionsOf(text: string, inherited: string, moves: readonly Move[], searched = text): Mention[] {
+  if (moves.length === 0 || text.includes("\0")) return [];
+  const byId = groupBy(moves, ({ from }) => from);
+  const found = [...searched.matchAll(MENTION)].flatMap(({ 0: own, index }): Mention[] => {
+    const moved = byId.get(String(parseId(own) ?? own));
+    return moved ? [{ start: index, text: own, moves: moved }] : [];
+  });
+  if (found.length === 0) return [];
 
-function trimmedLines(text: string): string[] {
-  return text.split("\n").map((line) => line.trimEnd());
-}
-
-/** For each line of `after`, whether a diff shows it as added. */
-export function addedLines(before: string[], after: string[]): boolean[] {
-  return diffArrays(before, after)
+  const [before, after] = [inherited, text].map(phrasesOf) as [Phrase[], Phrase[]];
+  const old = new Set(before.map(({ words }) => words));
+  const places = found.map(({ start }) => after.findLastIndex((phrase) => phrase.start <= start));
+  // Only a phrase that stands in both versions needs its place looked at, and most files have none that matters.
+  if (!places.some((place) => old.has(after[place]?.words ?? ""))) return found;
+  const isAdded = diffArrays(before, after, { comparator: (a, b) => a.words === b.words })
     .filter(({ removed }) => !removed)
     .flatMap(({ added, value }) => value.map(() => added));
+  return found.filter((_, n) => isAdded[places[n] as number]);
+}
+
+/** Rewrites them all at once, but for a number that could mean rows of two tables. */
+export function rewriteMentions(text: string, mentions: readonly Mention[]): string {
+  let [result, at] = ["", 0];
+  for (const { start, text: own, moves } of mentions) {
+    const [{ to, table }] = moves;
+    if (moves.some((move) => move.to !== to)) continue;
+    result += text.slice(at, start) + (table ? respell(own, BigInt(to)) : to);
+    at = start + own.length;
+  }
+  return result + text.slice(at);
+}
+
+/** A line, or the part of one between two commas, so that a list on one line is not taken for a single thing. */
+export interface Phrase {
+  start: number;
+  words: string;
+}
+
+export function phrasesOf(text: string): Phrase[] {
+  return [...text.matchAll(/[^\s,](?:[^\n,]*[^\s,])?/g)].map(({ 0: words, index }) => ({ start: index, words }));
 }

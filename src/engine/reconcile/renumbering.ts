@@ -1,5 +1,6 @@
 import { mapSides, type Sides } from "../../core/merge/sides.js";
-import { distinctMoves, type Move, moveKey, movesOf, type StoredLedger } from "../ledger/merge.js";
+import type { StoredLedger } from "../ledger/formats/index.js";
+import { distinctMoves, type Move, moveKey, movesOf } from "../ledger/merge/model.js";
 import { nameKey, type Row } from "../ledger/model.js";
 
 /** What the merge of a ledger did to the drafts' IDs. */
@@ -10,10 +11,8 @@ export interface Renumbering {
   moves: Move[];
 }
 
-export const NO_RENUMBERING: Renumbering = { bySide: { base: [], ours: [], theirs: [] }, moves: [] };
-
 export function renumberingOf(versions: Sides<StoredLedger | undefined>, merged: readonly Row[]): Renumbering {
-  const sides = mapSides(versions, (version) => version?.ledger.rows ?? []);
+  const sides = mapSides(versions, (version) => version?.rows ?? []);
   const bySide = mapSides(sides, (rows) => movesOf(rows, merged));
   // A draft that this step drops is renumbered in the base too, or its removal would not match our copy of it.
   const kept = new Set(merged.map(nameKey));

@@ -1,19 +1,12 @@
 import { CannotCheck } from "../../core/errors.js";
 import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
-import { memorySnapshot, type Snapshot } from "../../core/snapshot.js";
-import { rawText } from "../../core/text.js";
 import { type IndexStages, readStages } from "../git/conflicts.js";
 import type { Repository } from "../git/model.js";
 import { type StoppedOperation, stoppedOperation } from "../git/operation.js";
 import { gitOptionsFor, mustResolve, openRepository } from "../git/repository.js";
-import type { GitOptions } from "../git/run.js";
 import { type Base, type BaseOptions, findBase } from "../history/base.js";
-import { storedLedger } from "../ledger/formats/index.js";
-import type { StoredLedger } from "../ledger/merge.js";
-import type { LedgerFile } from "../ledger/table.js";
 import type { Checkout, Project } from "../outputs/project.js";
-
-export type Files = Pick<Snapshot, "read">;
+import { type Files, filesIn, publishedCommit } from "./past.js";
 
 /**
  * What `reconcile` plans from. The sides come from commits wherever Git names them, and not from files that we may
@@ -21,7 +14,6 @@ export type Files = Pick<Snapshot, "read">;
  */
 export interface StoppedMerge extends Checkout, IndexStages {
   repository: Repository;
-  git: GitOptions;
   operation: StoppedOperation | undefined;
   published: Base;
   sides: Sides<Files>;
@@ -31,6 +23,8 @@ export interface StoppedMerge extends Checkout, IndexStages {
   staged: Files;
   /** The paths that each side changed. */
   changed: Record<"ours" | "theirs", ReadonlySet<string>>;
+  /** Those that either side changed since it left the published branch. */
+  written: ReadonlySet<string>;
 }
 
 export async function readStoppedMerge(project: Project, options: BaseOptions): Promise<StoppedMerge> {
@@ -49,7 +43,7 @@ export async function readStoppedMerge(project: Project, options: BaseOptions): 
     stoppedOperation(repository, head),
     findBase(project, options),
   ]);
-  const at = (commit: string | undefined): Files => (commit ? repository.snapshot(commit) : memorySnapshot({}));
+  const at = (commit: string | undefined): Files => filesIn(project, commit);
   const staged: Files = {
     async read(path) {
       const file = stages.settled.get(path);
@@ -79,24 +73,9 @@ export async function readStoppedMerge(project: Project, options: BaseOptions): 
   const changedBy = async (side: "ours" | "theirs"): Promise<Set<string>> =>
     new Set(operation ? await repository.changedPaths(operation.base, operation[side]) : []);
   const changed = { ours: await changedBy("ours"), theirs: await changedBy("theirs") };
-  return { ...checkout, ...stages, repository, git, operation, published, sides, inherited, staged, changed };
-}
-
-export async function readText(files: Files, path: string): Promise<string | undefined> {
-  const bytes = await files.read(path);
-  return bytes && rawText(bytes);
-}
-
-/** `HEAD` is the last resort for a check. In a merge it is just one of the sides, and says nothing. */
-export function publishedCommit({ source, commit }: Base): string | undefined {
-  return source === "head" ? undefined : commit;
-}
-
-export async function publishedLedger(
-  repository: Repository,
-  base: Base,
-  ledger: LedgerFile,
-): Promise<StoredLedger | undefined> {
-  const commit = publishedCommit(base);
-  return commit ? storedLedger(ledger, await repository.snapshot(commit).read(ledger.path)) : undefined;
+  const written = new Set([
+    ...(await repository.changedPaths(forks.ours, commits.ours)),
+    ...(await repository.changedPaths(forks.theirs ?? head, operation?.theirs)),
+  ]);
+  return { ...checkout, ...stages, repository, operation, published, sides, inherited, staged, changed, written };
 }

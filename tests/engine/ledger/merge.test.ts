@@ -1,12 +1,15 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { deleteRow, retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
-import { mergeLedgers } from "../../../src/engine/ledger/formats/abi-toml/merge.js";
-import { append, outline, version } from "../../support/ledger-text.js";
+import { storedLedger } from "../../../src/engine/ledger/formats/index.js";
+import { mergeLedger } from "../../../src/engine/ledger/merge/index.js";
+import { append, outline, PATH, version } from "../../support/ledger-text.js";
 
 function merge(base: string | undefined, ours: string, theirs: string, published?: string, replay = false) {
-  const versions = { base: base ? version(base) : undefined, ours: version(ours), theirs: version(theirs) };
-  return mergeLedgers(versions, { published: published ? version(published) : undefined, replay });
+  const stored = (text?: string) => text && storedLedger({ path: PATH }, Buffer.from(text));
+  const versions = { base: stored(base), ours: stored(ours), theirs: stored(theirs) };
+  const { merged, conflict } = mergeLedger(versions, { published: stored(published), replay });
+  return { text: merged?.text, conflicts: conflict && [conflict] };
 }
 
 const base = append(undefined, "add", "mul");
@@ -58,9 +61,13 @@ describe.each([
     [
       "another signature for one operation",
       append(base, "div").replace(/"u32" }\n$/, '"f32" }\n'),
-      "different names or signatures",
+      "added on both sides, with different content",
     ],
-    ["one name for two operations", append(base, "div").replace("test.div", "test.other"), "two different operations"],
+    [
+      "one name for two operations",
+      append(base, "div").replace("test.div", "test.other"),
+      "would share its name with i0003 (div)",
+    ],
     ["a published row removed", deleteRow(append(base, "sin"), "i0002"), "one side removed it"],
     ["a published row changed", append(base, "sin").replace('"u32"', '"u64"'), "another name or signature"],
   ])("leaves a conflict for %s", (_, branch, why) => {

@@ -1,13 +1,14 @@
+import type { Fault } from "../../../core/finding.js";
+import { once } from "../../../core/memo.js";
 import type { Snapshot } from "../../../core/snapshot.js";
-import { rawText } from "../../../core/text.js";
-import { readablePart, type Syntax, wholeLedger } from "../format.js";
-import type { StoredLedger } from "../merge.js";
-import type { Ledger } from "../model.js";
+import { losslessBytes, losslessText } from "../../../core/text.js";
+import { type ParsedLedger, readablePart, type Syntax, wholeLedger } from "../format.js";
+import type { Ledger, Row } from "../model.js";
 import type { LedgerFile } from "../table.js";
-import { mergeLedgers } from "./abi-toml/merge.js";
 import { nextVersion, parseLedger } from "./abi-toml/parse.js";
+import { rowPlaces } from "./abi-toml/places.js";
 import { readTableFiles } from "./tables/files.js";
-import { mergeTables } from "./tables/merge/index.js";
+import type { TableLayout, TableLedger } from "./tables/layout.js";
 import { parseTables } from "./tables/parse.js";
 
 /** The format of cuda-oxide's ledger, which is ours too: a TOML file of `[[entry]]` rows for each ABI version. */
@@ -17,8 +18,6 @@ const ABI_TOML: Syntax = {
     const bytes = await files.read(path);
     return bytes && ABI_TOML.parse(bytes, path, known);
   },
-  merge: mergeLedgers,
-  isFreeForm: false,
   nextVersion,
 } as Syntax;
 
@@ -27,8 +26,6 @@ export function syntaxOf({ spec }: Pick<LedgerFile, "spec">): Syntax {
   return {
     parse: (bytes, path, known) => parseTables(bytes, path, spec, known),
     read: (files, path, known) => readTableFiles(files, path, spec, known),
-    merge: (versions, options = {}) => mergeTables(versions, options, spec),
-    isFreeForm: true,
     nextVersion: () => undefined,
   };
 }
@@ -38,9 +35,54 @@ export async function readRows(file: LedgerFile, files: Snapshot): Promise<Ledge
   return readablePart(await syntaxOf(file).read(files, file.path));
 }
 
-/** The ledger with its text; `undefined` for a file that is absent or empty. Throws `InvalidInput` for a bad one. */
-export function storedLedger(file: LedgerFile, bytes: Uint8Array | undefined): StoredLedger | undefined {
-  return bytes?.length ? { text: rawText(bytes), ledger: mustParse(file, bytes) } : undefined;
+/** One version of one file, as a merge needs it. */
+export interface StoredLedger extends LedgerFile {
+  /** As `losslessText` gives it. */
+  text: string;
+  rows: readonly Row[];
+  /** Those of single items, which leave the other rows readable. */
+  faults: readonly Fault[];
+  layout(): TableLayout;
+  /** Another version of the file, beside the same included files. */
+  reread(text: string): StoredLedger;
+}
+
+/** Throws `InvalidInput` for a file whose rows cannot be told. A file of tables may have none. */
+export function storedLedger(
+  file: LedgerFile,
+  bytes: Uint8Array,
+  parsed: ParsedLedger = syntaxOf(file).parse(bytes, file.path),
+): StoredLedger {
+  const text = losslessText(bytes);
+  const ledger = parsed.isEmpty ? undefined : parsed.partial?.held ? parsed.partial.ledger : wholeLedger(parsed);
+  const tables = file.spec && (ledger as TableLedger | undefined);
+  const rows = ledger?.rows ?? [];
+  return {
+    ...file,
+    text,
+    rows,
+    faults: ledger ? parsed.faults : [],
+    layout: once(
+      () => tables?.layout() ?? { rows: ledger ? rowPlaces(text, rows.length) : [], counters: [], marks: [] },
+    ),
+    reread: (other) => storedLedger(file, losslessBytes(other), tables?.reread(losslessBytes(other))),
+  };
+}
+
+/** The same for the file among others, which it may include; `undefined` if it is absent or has no bytes. */
+export async function readStored(file: LedgerFile, files: Pick<Snapshot, "read">): Promise<StoredLedger | undefined> {
+  const bytes = await files.read(file.path);
+  const snapshot = { label: "a side", list: async () => [], read: (path: string) => files.read(path) };
+  return bytes?.length ? storedLedger(file, bytes, await syntaxOf(file).read(snapshot, file.path)) : undefined;
+}
+
+/** Its text, with spaces in the place of each ID that it gives. */
+export function withoutIds({ text, layout }: StoredLedger): string {
+  const cells = text.split("");
+  for (const { id } of Object.values(layout()).flat()) {
+    if (id.kind === "written") cells.fill(" ", id.span.start, id.span.end);
+  }
+  return cells.join("");
 }
 
 /** Throws the first fault of a bad file. */

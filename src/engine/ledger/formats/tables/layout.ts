@@ -30,6 +30,8 @@ export interface TableLayout {
   /** One for each of the ledger's rows. */
   rows: readonly RowPlace[];
   counters: readonly CounterPlace[];
+  /** What else has a number in a table that has rows: aliases, sentinels and what the policy ignores. */
+  marks: readonly CounterPlace[];
 }
 
 export interface TableLedger extends Ledger {
@@ -55,7 +57,7 @@ export function asStored(layout: TableLayout, stored: string): TableLayout {
     span: span(place.span),
     id: place.id.kind === "written" ? { kind: "written", span: span(place.id.span) } : place.id,
   });
-  return { rows: layout.rows.map(move), counters: layout.counters.map(move) };
+  return { rows: layout.rows.map(move), counters: layout.counters.map(move), marks: layout.marks.map(move) };
 }
 
 /** Finds the lines of many offsets in one text. */

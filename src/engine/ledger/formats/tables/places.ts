@@ -5,7 +5,7 @@ import type { Unguarded } from "../../model.js";
 import type { TableSpec } from "../../table.js";
 import { type ClassifiedItems, classifyItems } from "./classify.js";
 import type { FindInclude } from "./includes.js";
-import { asStored, type CounterPlace, lineIndex, type RowPlace, type TableLedger } from "./layout.js";
+import { asStored, type CounterPlace, lineIndex, type RowPlace, type TableLayout, type TableLedger } from "./layout.js";
 import { readerOf } from "./readers.js";
 import type { Item } from "./reading.js";
 
@@ -26,14 +26,21 @@ export function lazyPlaces(
 ): Pick<TableLedger, "lineOf" | "layout" | "unguarded"> {
   const text = once(() => decodeLoosely(bytes, path));
   const lineAt = once(() => lineIndex(text()));
-  const items = once(() => classifyItems(readerOf(spec, path).read(text(), path, spec, include), spec));
+  const all = once(() => readerOf(spec, path).read(text(), path, spec, include));
+  const items = once(() => classifyItems(all(), spec));
   return {
     lineOf: (index) => lineAt()(offsets?.[index] ?? offsetOf(items().rows[index])),
-    layout: once(() =>
-      asStored({ rows: items().rows.map(placeOf), counters: items().counters.map(counterPlace) }, losslessText(bytes)),
-    ),
+    layout: once(() => asStored(layoutIn(all(), items()), losslessText(bytes))),
     unguarded: () => unguardedIn(items(), path, lineAt()),
   };
+}
+
+function layoutIn(all: readonly Item[], { rows, counters }: ClassifiedItems): TableLayout {
+  const [tables, placed] = [new Set(rows.map(({ table }) => table)), new Set([...rows, ...counters].map(placeOf))];
+  const marks = all.filter(
+    (item) => item.id !== undefined && !item.beside && tables.has(item.table) && !placed.has(placeOf(item)),
+  );
+  return { rows: rows.map(placeOf), counters: counters.map(counterPlace), marks: marks.map(counterPlace) };
 }
 
 /** One entry for each reason in each table. A row with no number is guarded only as far as its text tells. */

@@ -4,7 +4,15 @@ import { compareAbiIds } from "../../../ledger/abi-id.js";
 import { Account, highestOf } from "../../../ledger/account.js";
 import { type Conduct, conductOf } from "../../../ledger/conduct.js";
 import { involvedRows, sharedPrefix } from "../../../ledger/diff.js";
-import { describeRow, isHeld, isPromised, type Ledger, namesOf, type Row } from "../../../ledger/model.js";
+import {
+  describeRow,
+  isHeld,
+  isPromised,
+  isSpeltAlike,
+  type Ledger,
+  namesOf,
+  type Row,
+} from "../../../ledger/model.js";
 import { tablesOf } from "../../../ledger/pairing.js";
 import { RowIndex } from "../../../ledger/row-index.js";
 import { defineRule, runRules } from "../../rule.js";
@@ -59,19 +67,15 @@ export const duplicate = defineRule<RowsStep>({
   },
 });
 
-/** What Khronos and its like add to a name until it is promoted. */
-const VENDOR_SUFFIX = /_?(KHR|KHX|EXT|EXP|ARB|OES|NVX?|AMDX?|INTEL|ARM|QCOM|IMG|MESA|APPLE|GOOGLE|VALVE)$/i;
-
 /**
  * Two names with one value are synonyms in a table's first version. Later they are so if they are spelt alike, or if
  * they come together to a table that has had synonyms.
  */
 function synonymTest(account: Account): (row: Row, other: Row) => boolean {
   const tables = once(() => tablesOf(account.rows));
-  const stemOf = (name: string): string => name.replace(VENDOR_SUFFIX, "").replaceAll("_", "").toLowerCase();
   return (row, other) => {
     const published = tables().get(row.table);
-    if (!published || namesOf(other).map(stemOf).includes(stemOf(row.catalogId))) return true;
+    if (!published || isSpeltAlike(row, other)) return true;
     const ids = new Set(published.map(({ abiId }) => abiId));
     return !ids.has(row.abiId) && ids.size < published.length;
   };

@@ -1,0 +1,90 @@
+import type { Entry, Version } from "./versions.js";
+
+/** An entry of a table, in the parts that are merged one by one; or any other line, which has only a `body`. */
+export interface Piece {
+  key: string;
+  entry?: Entry;
+  startsLine: boolean;
+  /** The comments and blank lines directly above it. */
+  above: string;
+  indent: string;
+  body: string;
+  comma: string;
+  /** The rest of its line, if that holds no more than a comment. */
+  tail: string;
+}
+
+const LINE_COMMENT = String.raw`(?://|--|#(?![ \t]*(?:if|el|endif|define|undef|pragma|include|error)))(?!-+\s*$)[^\n]*`;
+const BLOCK_COMMENT = String.raw`(?:/\*(?:(?!\*/)[^])*\*/|<!--(?:(?!-->)[^])*-->)`;
+const COMMENT_LINE = new RegExp(String.raw`^\s*(?:${LINE_COMMENT}|${BLOCK_COMMENT})?\s*$`);
+const TAIL = new RegExp(String.raw`^[ \t;]*(?:${BLOCK_COMMENT}[ \t]*)?(?:${LINE_COMMENT}|\r)?(?:\n|$)`);
+/** A comment of several lines stays in one piece. */
+const LINES = /[ \t]*(?:\/\*|<!--)[\s\S]*?(?:(?:\*\/|-->)[^\n]*\n?|$)|[^\n]*\n|[^\n]+/g;
+
+export function isComment({ entry, body }: Piece): boolean {
+  return !entry && COMMENT_LINE.test(body);
+}
+
+/**
+ * Cuts a file into pieces that, joined, give it back but for its BOM. `slice` gives a part of its text as that is to be
+ * merged. `isApart` tells a comment that does not belong to the entry below it.
+ */
+export function cutIntoPieces(
+  version: Version,
+  slice: (start: number, end?: number) => string,
+  isApart: (comment: string, below: Entry) => boolean,
+): Piece[] {
+  const { text } = version;
+  const entries = innermost(version);
+  const pieces: Piece[] = [];
+  let at = text.startsWith("\ufeff") ? 1 : 0;
+  const startsLine = (offset: number): boolean => /^$|[\n\ufeff]/.test(text.charAt(offset - 1));
+  const linesUpTo = (end?: number): Piece[] =>
+    (slice(at, end).match(LINES) ?? []).map((body, n) => {
+      return {
+        key: `text ${body}`,
+        startsLine: n > 0 || startsLine(at),
+        above: "",
+        indent: "",
+        body,
+        comma: "",
+        tail: "",
+      };
+    });
+
+  for (const [n, entry] of entries.entries()) {
+    const { start, end } = entry.span;
+    let from = start;
+    while (from > at && /[ \t]/.test(text.charAt(from - 1))) from--;
+    const lines = linesUpTo(from);
+    const isOwn = (line: Piece): boolean =>
+      startsLine(from) && line.startsLine && isComment(line) && !isApart(line.body, entry);
+    const above = lines.splice(lines.findLastIndex((line) => !isOwn(line)) + 1).map(({ body }) => body);
+
+    const next = entries[n + 1]?.span.start;
+    const [comma = ""] = /^[ \t]*,/.exec(text.slice(end, next)) ?? [];
+    const [rest = ""] = TAIL.exec(text.slice(end + comma.length, next)) ?? [];
+    at = end + comma.length + (next === undefined || rest.endsWith("\n") ? rest.length : 0);
+    const parts = {
+      above: above.join(""),
+      indent: text.slice(from, start),
+      body: slice(start, end),
+      comma,
+      tail: slice(end + comma.length, at),
+    };
+    for (const line of lines) pieces.push(line);
+    pieces.push({ key: entry.key, entry, startsLine: startsLine(from), ...parts });
+  }
+  return pieces.concat(linesUpTo());
+}
+
+/** In the file's order. One entry stands for all that share its text, and one that holds others is merged by lines. */
+function innermost({ rows, marks }: Version): Entry[] {
+  const rank = ({ kind, id }: Entry): number => Number(kind !== "row") * 2 + Number(id.kind === "implied");
+  const all = [...rows.values(), ...marks.values()].sort(
+    (a, b) => a.span.start - b.span.start || b.span.end - a.span.end || rank(a) - rank(b),
+  );
+  return all
+    .filter(({ span }, n) => span.start !== all[n - 1]?.span.start || span.end !== all[n - 1]?.span.end)
+    .filter(({ span }, n, distinct) => span.end <= (distinct[n + 1]?.span.start ?? span.end));
+}

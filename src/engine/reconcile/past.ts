@@ -1,0 +1,93 @@
+// What a merge must know of the published refs. The tip of one branch does not show every ID that is taken.
+import { unlessInvalid } from "../../core/errors.js";
+import type { Fault } from "../../core/finding.js";
+import { once } from "../../core/memo.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import type { Repository } from "../git/model.js";
+import type { Base } from "../history/base.js";
+import { givenLines } from "../history/drafts.js";
+import { branchName, findRefs } from "../history/published-ref.js";
+import { pendingRevision } from "../history/revision.js";
+import { projectFilesAt } from "../history/whereabouts.js";
+import { readStored, type StoredLedger } from "../ledger/formats/index.js";
+import { describeMove, type MergeOptions, type Move, type Side } from "../ledger/merge/model.js";
+import type { LedgerFile } from "../ledger/table.js";
+import type { Project } from "../outputs/project.js";
+import type { LedgerPolicy, Policy } from "../policy/policy.js";
+
+export type Files = Pick<Snapshot, "read">;
+
+/** `HEAD` is the last resort for a check. In a merge it is just one of the sides, and says nothing. */
+export function publishedCommit({ source, commit }: Base): string | undefined {
+  return source === "head" ? undefined : commit;
+}
+
+/** The project's files in a commit, which may have them in another folder. */
+export function filesIn(project: Project, commit: string | undefined): Files {
+  const found = once(async () => {
+    const here = pendingRevision(await project.repository(), "work tree");
+    return commit === undefined ? undefined : projectFilesAt(project, commit, here);
+  });
+  return { read: async (path) => (await found())?.read(path) };
+}
+
+/** `undefined` also where the policy of today cannot read that version. */
+export async function readableIn(files: Files | undefined, file: LedgerFile): Promise<StoredLedger | undefined> {
+  return files && readStored(file, files).catch(unlessInvalid);
+}
+
+/** Gives the options for each file of a ledger. `inherited` has each side's files as it last met the published branch. */
+export function pastOf(
+  project: Project,
+  { base, policy }: { base: Base; policy: Policy },
+  ledger: LedgerPolicy,
+): (file: LedgerFile, inherited: Partial<Record<Side, Files>>) => Promise<MergeOptions> {
+  const trunk = publishedCommit(base);
+  const given = once(async () => {
+    const others = [...base.others, ...(await forkBranches(await project.repository(), base, policy))];
+    return trunk ? givenLines(project, { policy, base: { ...base, others } }, ledger) : [];
+  });
+  const isAllowed: MergeOptions["isAllowed"] = (rule, { table, abiId, catalogId }) =>
+    (!ledger.released && rule !== "ledger/duplicate") ||
+    policy.waivers.some(
+      (waiver) =>
+        waiver.rule === rule && (waiver.table ?? table) === table && [abiId, catalogId].includes(waiver.id ?? ""),
+    );
+  return async (file, { ours, theirs }) => ({
+    published: await readableIn(filesIn(project, trunk), file),
+    given: await given(),
+    inherited: { ours: await readableIn(ours, file), theirs: await readableIn(theirs, file) },
+    isAllowed,
+  });
+}
+
+/** In a fork, `upstream/main` is the published branch, and yet what `origin/main` has may have shipped too. */
+async function forkBranches(repository: Repository, base: Base, policy: Policy): Promise<Base["others"]> {
+  if (base.source !== "policy") return [];
+  const refs = await findRefs(repository, policy.history.published, base.refs.view);
+  const remoteOf = (ref = ""): string | undefined => /^refs\/remotes\/([^/]+)/.exec(ref)?.[1];
+  const elsewhere = refs.filter(({ ref }) => remoteOf(ref) && remoteOf(ref) !== remoteOf(refs[0]?.ref));
+  return elsewhere.map(({ name, commit }) => ({ name, commit }));
+}
+
+/**
+ * A merge into the published branch itself, as by `git pull`, must not renumber that branch's own commits. They would
+ * stay on its first-parent line with their old IDs, and so could never be pushed.
+ */
+export async function unpushable(
+  repository: Repository,
+  base: Base,
+  path: string,
+  [move]: readonly Move[],
+): Promise<Fault | undefined> {
+  if (!move) return undefined;
+  const [head, ref] = await Promise.all([repository.headBranch(), repository.refName(base.name)]);
+  if (!head || !ref?.startsWith("refs/remotes/") || branchName(ref) !== branchName(head)) return undefined;
+  const pushedTo = await repository.resolve(`refs/remotes/origin/${branchName(head)}`);
+  if ((pushedTo ?? base.commit) !== base.commit) return undefined;
+  return {
+    path,
+    message: `this merge would renumber a row that is committed on ${branchName(head)} itself (${describeMove(move)}), and could then not be pushed`,
+    help: "run: git merge --abort, and then: git pull --rebase",
+  };
+}
