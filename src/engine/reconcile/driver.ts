@@ -54,7 +54,7 @@ export async function driveMerge(project: Project, copies: Sides<string>, path: 
     return { read: async (own) => (own === path ? bytes[side] : others.read(own)) };
   });
   const file = ledgerAt(policy, path);
-  const options = await pastOf(project, { base, policy }, ledger)(file, trunk ? inherited : {});
+  const options = await pastOf(project, { base, policy }, ledger)(file, inherited);
   const { versions, merged, conflict } = await mergeSides(file, sides, { ...options, replay: !announced });
   if (!merged) return leave(conflict);
   const { bySide, moves } = renumberingOf(versions, merged.rows);

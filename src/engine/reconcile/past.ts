@@ -56,7 +56,7 @@ export function pastOf(
   return async (file, { ours, theirs }) => ({
     published: await readableIn(filesIn(project, trunk), file),
     given: await given(),
-    inherited: { ours: await readableIn(ours, file), theirs: await readableIn(theirs, file) },
+    inherited: trunk ? { ours: await readableIn(ours, file), theirs: await readableIn(theirs, file) } : {},
     isAllowed,
   });
 }

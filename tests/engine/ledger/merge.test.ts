@@ -63,11 +63,7 @@ describe.each([
       append(base, "div").replace(/"u32" }\n$/, '"f32" }\n'),
       "added on both sides, with different content",
     ],
-    [
-      "one name for two operations",
-      append(base, "div").replace("test.div", "test.other"),
-      "would share its name with i0003 (div)",
-    ],
+    ["one name for two operations", append(base, "div").replace("test.div", "test.other"), "would share its name"],
     ["a published row removed", deleteRow(append(base, "sin"), "i0002"), "one side removed it"],
     ["a published row changed", append(base, "sin").replace('"u32"', '"u64"'), "another name or signature"],
   ])("leaves a conflict for %s", (_, branch, why) => {

@@ -47,7 +47,7 @@ test("a clean merge with two rows on one ID is mended, before its commit or afte
     repo.git("merge", flag, "main");
     expect(await mend(repo)).toMatchObject({
       moves: [{ table: "etors", catalog_id: "x", from: "3", to: "4" }],
-      findings: [],
+      findings: [{ rule: "merge/moved-id", path: "notes.txt" }],
     });
     await mend(repo);
     expect(repo.git("show", `:${FILE}`)).toBe(registry("x=4 a=0 b=1 d=3 c=2").trim());

@@ -45,7 +45,7 @@ export function habitOf(id: bigint, around: Surroundings): Habit | undefined {
 
 /** Whether an ID with this many free ones before it, such as a vendor's 0x8000, starts a range. */
 export function startsRange(id: bigint, free: bigint): boolean {
-  return free >= WIDE_GAP || (free > 0n && (id % 10n === 0n || id % 16n === 0n));
+  return free >= WIDE_GAP || (free > 1n && id % 10n === 0n) || (free > 0n && (id % 100n === 0n || id % 16n === 0n));
 }
 
 export function ascending(ids: Iterable<bigint>): bigint[] {

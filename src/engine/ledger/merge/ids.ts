@@ -118,7 +118,7 @@ export class Numbering {
     const { sides, inherited, spec, conduct } = this.versions;
     if (conduct.ascends) return { direction: 1n, after: (id) => id + 1n, end: 999_999_999n };
     const drafts = this.kept.filter(({ isDraft }) => isDraft).map(({ key }) => key);
-    const met = [inherited[side], sides[side]].map((own) =>
+    const met = [inherited[side], sides.base, sides[side]].map((own) =>
       this.entriesIn(own).filter(({ key }) => !drafts.includes(key)),
     );
     const masks = numbersOf(rowsOf(this.kept.filter((own) => MASK.test(own.owner.written))));
@@ -133,7 +133,9 @@ export class Numbering {
       type: typeIn(this.kept[0]?.row ?? row) ?? typeIn(row),
       written: owner.written,
       seen: numbersOf(rowsOf(met.find((entries) => entries.length > 0) ?? [])),
-      plain: [...this.used, ...numbersOf(rowsOf(this.kept))].filter((id) => !masks.includes(id)),
+      plain: [...this.used, ...numbersOf(rowsOf(BOTH.flatMap((own) => this.entriesIn(sides[own]))))].filter(
+        (id) => !masks.includes(id),
+      ),
       walls: [...this.sentinels, ...(spec?.format === "proto" ? PROTO_WALLS : [])],
       mustAscend: !conduct.fillsGaps,
     });

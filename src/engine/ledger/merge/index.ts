@@ -3,7 +3,7 @@ import type { Fault } from "../../../core/finding.js";
 import { groupBy } from "../../../core/group.js";
 import { Disagreement } from "../../../core/merge/sides.js";
 import type { StoredLedger } from "../formats/index.js";
-import { describeRow, isHeld, nameKey, namesOf, placeKey, type Row } from "../model.js";
+import { describeRow, isHeld, nameKey, namesOf, placeKey, type Row, sharesName } from "../model.js";
 import { Numbering } from "./ids.js";
 import { BY_HAND, Conflict, type MergeInput, type MergeOptions } from "./model.js";
 import { type NewNumber, newNumbers } from "./numbers.js";
@@ -146,7 +146,7 @@ function requireApart(rows: ReadonlyMap<KeptRow, Row>, { sides }: Versions): voi
     for (const [{ key, owner }, row] of others.filter((other) => other !== first)) {
       const [rival, rivalRow] = first as [KeptRow, Row];
       if (BOTH.some((side) => clash(sides[side].rows.get(rival.key)?.row, sides[side].rows.get(key)?.row))) continue;
-      const what = row.abiId === rivalRow.abiId || rivalRow.reserves ? "ID" : "name";
+      const what = sharesName(row, rivalRow) ? "name" : "ID";
       throw new Conflict(owner.row, `would share its ${what} with ${describeRow(rivalRow)}`);
     }
   }

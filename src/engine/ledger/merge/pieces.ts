@@ -25,6 +25,10 @@ export function isComment({ entry, body }: Piece): boolean {
   return !entry && COMMENT_LINE.test(body);
 }
 
+export function endsTable(piece: Piece | undefined): boolean {
+  return !piece || (!piece.entry && /^\s*(?:[}\])]|<\/|---)/.test(piece.body));
+}
+
 /**
  * Cuts a file into pieces that, joined, give it back but for its BOM. `slice` gives a part of its text as that is to be
  * merged. `isApart` tells a comment that does not belong to the entry below it.

@@ -5,7 +5,7 @@ import { mapSides, type Sides, winner } from "../../../core/merge/sides.js";
 import { Conflict } from "./model.js";
 import type { NewNumber } from "./numbers.js";
 import { mergeOrder } from "./order.js";
-import { cutIntoPieces, isComment, type Piece } from "./pieces.js";
+import { cutIntoPieces, endsTable, isComment, type Piece } from "./pieces.js";
 import { BOTH, type KeptRow } from "./rows.js";
 import { type Entry, numberOf, type Version, type Versions, withoutLayout } from "./versions.js";
 
@@ -153,7 +153,6 @@ function codeAfter(pieces: readonly Piece[]): (Piece | undefined)[] {
 
 /** An entry gains or loses a comma as its new neighbour requires. */
 function commaChooser(cut: Sides<Piece[]>): (piece: Piece, next: Piece | undefined) => string {
-  const endsTable = (next: Piece | undefined): boolean => !next || (!next.entry && /^\s*[}\])]/.test(next.body));
   /** Each table that has commas, each that has one at its end, and the neighbours that need none between them. */
   const [withCommas, withLastComma, bare] = [new Set<unknown>(), new Set<unknown>(), new Set<string>()];
   for (const pieces of Object.values(cut)) {
