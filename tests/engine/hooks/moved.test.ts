@@ -70,7 +70,7 @@ describe("hooks that were installed before a move", () => {
     expectGuarded(repo, "b/");
   });
 
-  test("check the outputs at the new place, and status says that the driver is left behind", async () => {
+  test("check the outputs at the new place, and status says that the driver follows", async () => {
     const repo = await ownedRepository();
     install(addServer(repo));
     expectPassed(tryCommit(move(install(repo), "", "gpu/", ["catalog", "policy"])));
@@ -85,7 +85,7 @@ describe("hooks that were installed before a move", () => {
     expectBlocked(push(repo, "--no-verify", "main"), "generated/hand-edit");
 
     expect(repo.json("hooks", "status").hooks).toContainEqual(
-      expect.objectContaining({ name: "merge-driver", fires: false }),
+      expect.objectContaining({ name: "merge-driver", fires: true }),
     );
     expectPassed(install(repo).cli("hooks", "status"));
   });

@@ -48,7 +48,8 @@ export interface Versions extends Pick<MergeOptions, "isAllowed"> {
 export function matchVersions(input: MergeInput, options: MergeOptions): Versions {
   const { published, inherited, given = [], replay, isAllowed } = options;
   const atTip = new Set(published?.rows.map(idAndKey));
-  const count = (side: Side): number => input[side].rows.filter((row) => atTip.has(idAndKey(row))).length;
+  const count = (side: Side): number =>
+    input[side].rows.filter((row) => atTip.has(idAndKey(row))).length + Number(input[side].text === published?.text);
   const [first, second]: [Side, Side] = count("theirs") > count("ours") ? ["theirs", "ours"] : ["ours", "theirs"];
   const stored = { base: input.base, ours: input[first], theirs: input[second] };
 

@@ -6,7 +6,7 @@ import {
   type MergeLedgersOptions,
   mergeLedgers,
   parseLedger,
-} from "../../../src/ledger.js";
+} from "../../../../src/ledger.js";
 
 type Table = NonNullable<MergeLedgersOptions["table"]>;
 type Rows = [name: string, id: number][];

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { deleteRow, retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
-import { storedLedger } from "../../../src/engine/ledger/formats/index.js";
-import { mergeLedger } from "../../../src/engine/ledger/merge/index.js";
-import { append, outline, PATH, version } from "../../support/ledger-text.js";
+import { deleteRow, retireRow } from "../../../../src/engine/ledger/formats/abi-toml/edit.js";
+import { storedLedger } from "../../../../src/engine/ledger/formats/index.js";
+import { mergeLedger } from "../../../../src/engine/ledger/merge/index.js";
+import { append, outline, PATH, version } from "../../../support/ledger-text.js";
 
 function merge(base: string | undefined, ours: string, theirs: string, published?: string, replay = false) {
   const stored = (text?: string) => text && storedLedger({ path: PATH }, Buffer.from(text));
