@@ -7,7 +7,7 @@ export function isAbiId(text: string): boolean {
   return ABI_ID.test(text);
 }
 
-export function abiNumber(abiId: string): number {
+function abiNumber(abiId: string): number {
   return Number(abiId.startsWith("i") ? abiId.slice(1) : abiId);
 }
 

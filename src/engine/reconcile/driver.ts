@@ -30,7 +30,9 @@ export async function driveMerge(project: Project, copies: Sides<string>, path: 
     const plain = clean
       ? []
       : [{ message: "both sides changed the same lines", help: "resolve the file, and stage it" }];
-    return gateReport("merge", "merged by lines", { findings: conflictFindings(conflict ? [conflict] : plain) });
+    return gateReport("merge", conflict || !clean ? "left a conflict" : "merged by lines", {
+      findings: conflictFindings(conflict ? [conflict] : plain),
+    });
   };
   if (path === undefined) return leave(undefined);
 
@@ -39,7 +41,7 @@ export async function driveMerge(project: Project, copies: Sides<string>, path: 
   // Git names the other side in a merge, and a rebase keeps a list. Nothing names the commit of a cherry-pick.
   const [announced] = announcedHeads();
   const other = announced ?? (await repository.resolve(rebasedCommits(repository)[0] ?? ""));
-  const policy = await policyFor(project, path, other);
+  const [policy, theirs] = await policiesFor(project, path, other);
   const ledger = policy.ledgers.find((own) => isAt(path, own.path));
   if (!ledger) return leave(undefined);
 
@@ -55,7 +57,12 @@ export async function driveMerge(project: Project, copies: Sides<string>, path: 
   });
   const file = ledgerAt(policy, path);
   const options = await pastOf(project, { base, policy }, ledger)(file, inherited);
-  const { versions, merged, conflict } = await mergeSides(file, sides, { ...options, replay: !announced });
+  const { versions, merged, conflict } = await mergeSides(
+    file,
+    sides,
+    { ...options, replay: !announced },
+    ledgerAt(theirs, path),
+  );
   if (!merged) return leave(conflict);
   const { bySide, moves } = renumberingOf(versions, merged.rows);
   const obstacle = announced && (await unpushable(repository, base, path, bySide.ours));
@@ -86,11 +93,11 @@ export async function driveMerge(project: Project, copies: Sides<string>, path: 
   return gateReport("merge", summary, { findings, notes: moves.map(describeMove) });
 }
 
-/** The work tree's, unless only the other side guards the file; with the waivers of both. */
-async function policyFor(project: Project, path: string, other: string | undefined): Promise<Policy> {
+/** The work tree's, unless only the other side guards the file, with the waivers of both; and then the other side's. */
+async function policiesFor(project: Project, path: string, other: string | undefined): Promise<[Policy, Policy]> {
   const { policy } = await project.checkout();
   const files = { ...filesIn(project, other), label: "the other side", list: async () => [] };
   const theirs = (await findPolicy(files).catch(unlessInvalid)) ?? policy;
   const guard = policy.ledgers.some((ledger) => isAt(path, ledger.path)) ? policy : theirs;
-  return { ...guard, waivers: [...policy.waivers, ...theirs.waivers] };
+  return [{ ...guard, waivers: [...policy.waivers, ...theirs.waivers] }, theirs];
 }

@@ -4,7 +4,7 @@ import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
 import { losslessBytes } from "../../core/text.js";
 import { readStored, type StoredLedger } from "../ledger/formats/index.js";
 import { type LedgerMerge, mergeLedger } from "../ledger/merge/index.js";
-import { BY_HAND, type MergeOptions } from "../ledger/merge/model.js";
+import type { MergeOptions } from "../ledger/merge/model.js";
 import type { LedgerFile } from "../ledger/table.js";
 import { mergeAsLines } from "./file.js";
 import { readText } from "./mentions.js";
@@ -15,29 +15,43 @@ export type FileMerge = LedgerMerge & {
   versions: Sides<StoredLedger | undefined>;
 };
 
-/** Merges one file of a ledger. Where that fails, Git's own merge of lines will do, if it passes the same check. */
-export async function mergeSides(file: LedgerFile, sides: Sides<Files>, options: MergeOptions): Promise<FileMerge> {
+const RESHAPED_HELP =
+  "if one side changed the file's shape, settle the conflict by hand, stage the file, and run: intrinsic-ledger reconcile";
+
+/**
+ * Merges one file of a ledger. Where that fails, Git's own merge of lines will do, if it passes the same check. `later`
+ * is the file as the other side's policy describes it.
+ */
+export async function mergeSides(
+  file: LedgerFile,
+  sides: Sides<Files>,
+  options: MergeOptions,
+  later = file,
+): Promise<FileMerge> {
+  const { path } = file;
   const faults: Fault[] = [];
   const read = (files: Files, side: string): Promise<StoredLedger | undefined> =>
     readStored(file, files).catch((error) => {
       if (!(error instanceof InvalidInput)) throw error;
-      const message = `in ${side === "base" ? "the merge base" : `${side.slice(0, -1)} version`}, ${error.message}`;
-      faults.push({ ...error.fault, message, help: `if one side changed the file's shape, ${BY_HAND}` });
+      faults.push({ ...error.fault, message: `in the version "${side}", ${error.message}`, help: RESHAPED_HELP });
       return undefined;
     });
   const versions = await awaitSides(mapSides(sides, read));
   const { base, ours, theirs } = versions;
+  if (base?.rows.length && (ours?.rows.length === 0 || theirs?.rows.length === 0))
+    faults.push({ path, message: "one side has none of the tables that the policy describes", help: RESHAPED_HELP });
   const input = ours && theirs && faults.length === 0 && { base, ours, theirs };
-  const deleted = { path: file.path, message: "one side deleted the ledger", help: "restore it on that side" };
+  const deleted = { path, message: "one side deleted the ledger", help: "restore it on that side" };
   const own: LedgerMerge = input ? mergeLedger(input, options) : { conflict: faults[0] ?? deleted };
   if (own.merged) return { ...own, versions };
 
-  const { text, clean } = await mergeAsLines(await awaitSides(mapSides(sides, (files) => readText(files, file.path))));
+  const { text, clean } = await mergeAsLines(await awaitSides(mapSides(sides, (files) => readText(files, path))));
   if (!clean || text === undefined) return { ...own, versions };
-  const checked = input
-    ? mergeLedger(input, options, text)
-    : await mergeWithItself(file, withText(sides.ours, file.path, text), options).catch(unlessInvalid);
-  return { ...(checked?.merged?.text === text ? checked : own), versions };
+  const alone = (described: LedgerFile): Promise<LedgerMerge | undefined> =>
+    mergeWithItself(described, withText(sides.ours, path, text), options).catch(unlessInvalid);
+  const checks = input ? [mergeLedger(input, options, text)] : [await alone(file), await alone(later)];
+  const [checked = own, ...others] = checks.filter((check) => check !== undefined);
+  return { ...([checked, ...others].every(({ merged }) => merged?.text === text) ? checked : own), versions };
 }
 
 /** That renumbers any draft which has a published ID. */

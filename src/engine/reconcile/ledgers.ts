@@ -65,10 +65,7 @@ async function planFile(
   const isSound = fromIndex?.merged?.text === staged;
   // One side whole would drop the other's rows, and Git's merge of lines is nobody's decision. Anything else that is staged is.
   const isUndecided = staged === texts.ours || staged === texts.theirs || staged === (await mergeAsLines(texts)).text;
-  const usesSides =
-    !fromIndex ||
-    (operation !== undefined &&
-      (fromSides.merged ? isUndecided || !fromIndex.merged : isUndecided && !isSound && !fromIndex.merged));
+  const usesSides = !fromIndex || Boolean(operation && fromSides.merged && (isUndecided || !fromIndex.merged));
   const { merged, conflict } = usesSides ? fromSides : (fromIndex as LedgerMerge);
   if (!merged) {
     plan.conflicts.push(conflict);

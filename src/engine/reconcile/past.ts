@@ -31,9 +31,10 @@ export function filesIn(project: Project, commit: string | undefined): Files {
   return { read: async (path) => (await found())?.read(path) };
 }
 
-/** `undefined` also where the policy of today cannot read that version. */
+/** `undefined` also where the policy of today finds no rows in that version. */
 export async function readableIn(files: Files | undefined, file: LedgerFile): Promise<StoredLedger | undefined> {
-  return files && readStored(file, files).catch(unlessInvalid);
+  const stored = await (files && readStored(file, files).catch(unlessInvalid));
+  return stored?.rows.length ? stored : undefined;
 }
 
 /** Gives the options for each file of a ledger. `inherited` has each side's files as it last met the published branch. */

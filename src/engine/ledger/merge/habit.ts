@@ -1,16 +1,15 @@
 // How a table gives out its IDs, as far as the rows around a draft show it.
+import type { Row } from "../model.js";
 
 export interface Habit {
-  /** 1 if the IDs go up, and -1 if they go down. */
-  direction: bigint;
-  after(id: bigint): bigint;
+  /** From one ID to the next, so less than 0 where they go down. It is 0 for flags, which go to the next bit. */
+  step: bigint;
   /** The last ID of the draft's range, or of its type. */
   end: bigint;
 }
 
 export interface Surroundings {
   table: string;
-  /** The type that holds its ID, if the file names one. */
   type: string | undefined;
   /** The text of its ID. */
   written: string;
@@ -31,16 +30,21 @@ export const WIDE_GAP = 5n;
 export function habitOf(id: bigint, around: Surroundings): Habit | undefined {
   const isFlag = areFlags(id, around);
   const direction = around.mustAscend || isFlag ? 1n : directionOf(id, around.seen);
-  const onward = (ids: readonly bigint[]): bigint[] => ascending(ids.map((own) => own * direction));
-  const [own, limits] = [id * direction, onward([...around.walls, ...typeWalls(around.type), id < 0n ? 0n : -1n])];
-  const wall = limits.find((limit) => limit > own) ?? own;
-  if (isFlag) return isBit(id) ? { direction, after: (bit) => bit * 2n, end: wall - 1n } : undefined;
+  // From here on, IDs that go down are mirrored. None passes zero.
+  const mirror = (ids: readonly bigint[]): bigint[] => ascending(ids.map((own) => own * direction));
+  const own = id * direction;
+  const wall = mirror([...around.walls, ...typeWalls(around.type), id < 0n ? 0n : -1n]).find((at) => at > own) ?? own;
+  if (isFlag) return isBit(id) ? { step: 0n, end: wall - 1n } : undefined;
 
-  const step = stepOf(own, onward(around.plain));
-  const seen = onward(around.seen);
+  const [step, seen] = [stepOf(own, mirror(around.plain)), mirror(around.seen)];
   const nextRange = seen.find((next, n) => next > own && startsRange(next, (next - (seen[n - 1] ?? own)) / step - 1n));
   const end = (nextRange !== undefined && nextRange < wall ? nextRange : wall) - 1n;
-  return { direction, after: (last) => last + step * direction, end: end * direction };
+  return { step: step * direction, end: end * direction };
+}
+
+/** The next ID that a habit gives, past `floor`. */
+export function nextId({ step }: Habit, id: bigint, floor = id): bigint {
+  return step === 0n ? 1n << BigInt(floor.toString(2).length) : id + ((floor - id) / step + 1n) * step;
 }
 
 /** Whether an ID with this many free ones before it, such as a vendor's 0x8000, starts a range. */
@@ -52,17 +56,14 @@ export function ascending(ids: Iterable<bigint>): bigint[] {
   return [...new Set(ids)].sort((a, b) => (a < b ? -1 : 1));
 }
 
-/** Away from the rows that it continues, as 253 does `1, 2, 254, 255`. Among them, away from zero. */
+/** Away from zero, unless it continues a run that comes toward zero, as 253 does in `1, 2, 255, 254`. */
 function directionOf(id: bigint, seen: readonly bigint[]): bigint {
-  const ids = ascending(seen);
-  const [below, above] = [ids.findLast((own) => own <= id), ids.find((own) => own >= id)];
-  const [down, up] = [below, above].map((own) => (own === undefined ? Infinity : Math.abs(Number(own - id)))) as [
-    number,
-    number,
-  ];
-  if (up === 1 && down > WIDE_GAP && id !== 0n) return -1n;
-  if (down === Infinity || up === Infinity) return up === down ? sign(id) : up < down ? -1n : 1n;
-  return down === 1 && up > WIDE_GAP ? 1n : sign(id);
+  const outward = id < 0n ? -1n : 1n;
+  const distances = ascending(seen.map((own) => (own - id) * outward));
+  const [next, beyond] = distances.filter((distance) => distance > 0n);
+  const behind = distances.findLast((distance) => distance <= 0n);
+  const continues = next !== undefined && (next === 1n || beyond === next * 2n);
+  return continues && id !== 0n && (behind === undefined || -behind > next * WIDE_GAP) ? -outward : outward;
 }
 
 /** 10 for `10, 20, 30`, and 2 for `1, 3, 5`. */
@@ -80,13 +81,11 @@ function areFlags(id: bigint, { table, written, plain }: Surroundings): boolean 
   if (isBit(id) && /^\W*1\w*\W*<<|bit/i.test(written)) return true;
   if (bits.length * 2 <= ids.length) return false;
   if (/flag|bits|mask/i.test(table) && (isBit(id) || bits.length > 2)) return true;
-  const areEven = ids.every(
-    (own, n) => n < 2 || own - (ids[n - 1] as bigint) === (ids[1] as bigint) - (ids[0] as bigint),
-  );
-  return (
-    !areEven &&
-    (isBit(id) ? bits.length === ids.length || ids.includes(id / 2n) : bits.length > 3 && ids.length < bits.length + 3)
-  );
+  const gaps = new Set(ids.slice(1).map((own, n) => own - (ids[n] as bigint)));
+  if (gaps.size < 2) return false;
+  return isBit(id)
+    ? bits.length === ids.length || ids.includes(id / 2n)
+    : bits.length > 3 && ids.length < bits.length + 3;
 }
 
 const WIDTHS: [RegExp, bigint][] = [
@@ -96,6 +95,16 @@ const WIDTHS: [RegExp, bigint][] = [
   [/\b(u?(int|i)?(64|128)(_t)?|long long|ulong)\b/i, 64n],
   [/\b(u?(int|i)?32(_t)?|u?int|unsigned|long|[ui]size|size_t|C)\b/, 32n],
 ];
+
+/** The type that holds a row's ID. In languages other than these two, `type` is what a member holds. */
+export function typeOf({ fields }: Row, format = ""): string | undefined {
+  return (
+    fields["underlying type"] ??
+    fields.underlying_type ??
+    fields.repr ??
+    (/^(go|rust)$/.test(format) ? fields.type : undefined)
+  );
+}
 
 /** The first values that do not fit. With no type, those of `int` and wider; with an unknown one, those of any. */
 function typeWalls(type: string | undefined): bigint[] {
@@ -107,6 +116,5 @@ function typeWalls(type: string | undefined): bigint[] {
   );
 }
 
-const sign = (id: bigint): bigint => (id < 0n ? -1n : 1n);
 const isBit = (id: bigint): boolean => id > 0n && (id & (id - 1n)) === 0n;
 const greatestDivisor = (a: bigint, b: bigint): bigint => (b === 0n ? a : greatestDivisor(b, a % b));

@@ -1,6 +1,7 @@
 import { groupBy, runsOf } from "../../../core/group.js";
+import { memoize } from "../../../core/memo.js";
 import { OTHER_IDS, type Row } from "../model.js";
-import { ascending, type Habit, habitOf, startsRange, WIDE_GAP } from "./habit.js";
+import { ascending, type Habit, habitOf, nextId, startsRange, typeOf, WIDE_GAP } from "./habit.js";
 import { Conflict, type Side } from "./model.js";
 import { BOTH, type KeptRow, undecided } from "./rows.js";
 import { type Entry, numberOf, type Version, type Versions } from "./versions.js";
@@ -15,7 +16,8 @@ const PROTO_WALLS = [19_000n, 2n ** 29n];
 
 const idOf = ({ row }: { row: Row }): bigint => numberOf(row) as bigint;
 const numbersOf = (rows: readonly Row[]): bigint[] => rows.flatMap((row) => numberOf(row) ?? []);
-const rowsOf = (entries: Iterable<{ row: Row }>): Row[] => Array.from(entries, ({ row }) => row);
+const rowsOf = (entries: readonly { row: Row }[]): Row[] => entries.map(({ row }) => row);
+const isMask = ({ owner }: KeptRow): boolean => MASK.test(owner.written);
 
 /** Gives out the IDs of one table. */
 export class Numbering {
@@ -26,31 +28,45 @@ export class Numbering {
   private readonly ranges: (readonly [number, number])[];
   private readonly used: bigint[];
   private readonly sentinels: bigint[];
+  private readonly plain: bigint[];
+  private readonly seen: Record<Side, bigint[]>;
 
   constructor(
     private readonly table: string,
     private readonly kept: readonly KeptRow[],
     private readonly versions: Versions,
   ) {
-    const { sides, lines, replayed } = versions;
+    const { sides, inherited, lines, replayed } = versions;
     const settled = rowsOf(kept.filter(({ isDraft }) => !isDraft));
     const drafts = new Set(kept.filter(({ isDraft }) => isDraft).map(({ key }) => key));
+    const olderIn = (version: Version): Row[] => rowsOf(this.entriesIn(version).filter(({ key }) => !drafts.has(key)));
     // A row of the merge base that is no draft was published, even if it has gone since.
-    const common = replayed ? [] : this.entriesIn(sides.base).filter(({ key }) => !drafts.has(key));
+    const common = replayed ? [] : olderIn(sides.base);
     const given = lines.flatMap(({ now, past }) => [...now.rows, ...(past?.all() ?? [])]);
-    const rows = [...settled, ...rowsOf(common), ...given.filter((row) => row.table === table)];
+    const rows = [...settled, ...common, ...given.filter((row) => row.table === table)];
     const inOtherBuilds = rows.flatMap(({ fields }) => fields[OTHER_IDS]?.split(", ") ?? []);
 
     this.used = numbersOf(rows.filter(({ status }) => status !== "placeholder"));
     this.spare = new Set(numbersOf(rows.filter(({ status }) => status === "placeholder")));
     this.ranges = [...rows, ...rowsOf(kept)].flatMap(({ reserves }) => (reserves ? [reserves] : []));
-    this.sentinels = BOTH.flatMap((side) => this.sentinelsIn(sides[side]));
+    this.sentinels = this.findSentinels();
     const others = inOtherBuilds.filter((id) => /^-?\d+$/.test(id)).map(BigInt);
     this.taken = new Set([...this.used, ...numbersOf(settled), ...this.sentinels, ...others]);
+
+    const masks = numbersOf(rowsOf(kept.filter(isMask)));
+    const written = numbersOf(rowsOf(BOTH.flatMap((side) => this.entriesIn(sides[side]))));
+    this.plain = ascending([...this.used, ...written]).filter((id) => !masks.includes(id));
+    const seenBy = (side: Side): Row[] =>
+      [inherited[side], sides.base, sides[side]].map(olderIn).find(({ length }) => length) ?? [];
+    this.seen = { ours: numbersOf(seenBy("ours")), theirs: numbersOf(seenBy("theirs")) };
   }
 
   isTaken(id: bigint): boolean {
-    return this.taken.has(id) || this.ranges.some(([first, last]) => first <= id && id <= last);
+    return this.taken.has(id) || this.rangeAt(id) !== undefined;
+  }
+
+  private rangeAt(id: bigint): Row["reserves"] {
+    return this.ranges.find(([first, last]) => first <= id && id <= last);
   }
 
   /** By key, the ID of each draft that has a number. */
@@ -60,10 +76,11 @@ export class Numbering {
     const ids = new Map<string, bigint>();
     const inUse = new Set<bigint>();
     const assign = (claim: Claim, shift: bigint): void => {
-      for (const own of claim) inUse.add(ids.set(own.key, idOf(own) + shift).get(own.key) as bigint);
+      for (const own of claim) ids.set(own.key, idOf(own) + shift);
+      for (const own of claim) inUse.add(idOf(own) + shift);
     };
     const isFree = (id: bigint): boolean => !this.isTaken(id) && !inUse.has(id);
-    const mayStay = (claim: Claim): boolean => MASK.test(claim[0].owner.written) || claim.map(idOf).every(isFree);
+    const mayStay = (claim: Claim): boolean => isMask(claim[0]) || claim.map(idOf).every(isFree);
     if (spec?.allocate === "any") for (const claim of claims) if (mayStay(claim)) assign(claim, 0n);
 
     let highest = conduct.fillsGaps ? undefined : ascending(this.used).at(-1);
@@ -71,12 +88,10 @@ export class Numbering {
     for (const claim of claims.filter(([{ key }]) => !ids.has(key))) {
       const from = idOf(claim[0]);
       // A draft that an earlier one has overtaken moves too, so that they keep their order.
-      const isOvertaken = last && (from - last.from) * (last.to - from) > 0n && !MASK.test(claim[0].owner.written);
+      const isOvertaken = last && (from - last.from) * (last.to - from) > 0n && !isMask(claim[0]);
       const isLow = highest !== undefined && from <= highest && !this.spare.has(from);
-      const to =
-        mayStay(claim) && !isOvertaken && !isLow
-          ? from
-          : this.freeId(claim, isFree, highest, isOvertaken ? last?.to : undefined);
+      const floor = isLow ? highest : isOvertaken ? last?.to : undefined;
+      const to = floor === undefined && mayStay(claim) ? from : this.freeId(claim, isFree, floor);
       assign(claim, to - from);
       if (to !== from) last = { from, to };
       if (highest !== undefined && to > highest) highest = to;
@@ -85,57 +100,37 @@ export class Numbering {
   }
 
   /** The first ID past the rows of its range at which a whole claim fits. It leaves the small holes among them alone. */
-  private freeId(claim: Claim, isFree: (id: bigint) => boolean, highest?: bigint, overtaker?: bigint): bigint {
-    const [{ row }] = claim;
-    const habit = claim.some((own) => own.row.fields[OTHER_IDS]) ? undefined : this.habitOf(claim[0]);
-    if (!habit) throw new Conflict(row, "must give way, and has no one ID that could move");
-    const isWithin = (id: bigint): boolean => (habit.end - id) * habit.direction >= 0n;
+  private freeId(claim: Claim, isFree: (id: bigint) => boolean, floor: bigint | undefined): bigint {
+    const [first] = claim;
+    const habit = claim.some(({ row }) => row.fields[OTHER_IDS]) ? undefined : this.habitOf(first);
+    if (!habit) throw new Conflict(first.row, "must give way, and has no one ID that could move");
+    const { step, end } = habit;
+    const isWithin = (id: bigint): boolean => (step < 0n ? id >= end : id <= end);
     const isInHole = (id: bigint): boolean => {
-      for (
-        let [next, free] = [habit.after(id), 1n];
-        free < WIDE_GAP && isWithin(next);
-        [next, free] = [habit.after(next), free + 1n]
-      )
-        if (this.taken.has(next)) return !startsRange(next, free);
-      return false;
+      let free = 1n;
+      while (free < WIDE_GAP && !this.taken.has(id + free * step)) free++;
+      return step !== 0n && isWithin(id + free * step) && !startsRange(id + free * step, free);
     };
-    const offsets = claim.map((own) => idOf(own) - idOf(claim[0]));
-    const fillsHoles = this.versions.spec?.allocate === "any" || habit.after(2n) - 2n !== habit.after(1n) - 1n;
-    for (
-      let id = habit.after(overtaker ?? idOf(claim[0]));
-      isWithin(id + (offsets.at(-1) as bigint));
-      id = habit.after(id)
-    ) {
+    const offsets = claim.map((own) => idOf(own) - idOf(first));
+    for (let id = nextId(habit, idOf(first), floor); offsets.every((offset) => isWithin(id + offset)); ) {
       const fits = offsets.every((offset) => isFree(id + offset) && !this.spare.has(id + offset));
-      if (fits && (highest === undefined ? fillsHoles || !isInHole(id) : id > highest)) return id;
-      if (this.ranges.some(([first, last]) => first <= id && id + 100_000n < last)) break;
+      if (fits && (this.versions.spec?.allocate === "any" || !isInHole(id))) return id;
+      const range = this.rangeAt(id);
+      id = nextId(habit, id, range && BigInt(range[step < 0n ? 0 : 1]));
     }
     const help = "give it another ID by hand and stage the file, then run: intrinsic-ledger reconcile";
-    throw new Conflict(row, `must give way, and no ID is free in its range, which ends at ${habit.end}`, help);
+    throw new Conflict(first.row, `must give way, and no ID is free in its range, which ends at ${end}`, help);
   }
 
   private habitOf({ row, owner, side }: KeptRow): Habit | undefined {
-    const { sides, inherited, spec, conduct } = this.versions;
-    if (conduct.ascends) return { direction: 1n, after: (id) => id + 1n, end: 999_999_999n };
-    const drafts = this.kept.filter(({ isDraft }) => isDraft).map(({ key }) => key);
-    const met = [inherited[side], sides.base, sides[side]].map((own) =>
-      this.entriesIn(own).filter(({ key }) => !drafts.includes(key)),
-    );
-    const masks = numbersOf(rowsOf(this.kept.filter((own) => MASK.test(own.owner.written))));
-    // In other languages `type` is what a member holds.
-    const typeIn = ({ fields }: Row): string | undefined =>
-      fields["underlying type"] ??
-      fields.underlying_type ??
-      fields.repr ??
-      (/^(go|rust)$/.test(spec?.format ?? "") ? fields.type : undefined);
+    const { spec, conduct } = this.versions;
+    if (conduct.ascends) return { step: 1n, end: 999_999_999n };
     return habitOf(idOf(owner), {
       table: this.table,
-      type: typeIn(this.kept[0]?.row ?? row) ?? typeIn(row),
+      type: typeOf(this.kept[0]?.row ?? row, spec?.format) ?? typeOf(row, spec?.format),
       written: owner.written,
-      seen: numbersOf(rowsOf(met.find((entries) => entries.length > 0) ?? [])),
-      plain: [...this.used, ...numbersOf(rowsOf(BOTH.flatMap((own) => this.entriesIn(sides[own]))))].filter(
-        (id) => !masks.includes(id),
-      ),
+      seen: this.seen[side],
+      plain: this.plain,
       walls: [...this.sentinels, ...(spec?.format === "proto" ? PROTO_WALLS : [])],
       mustAscend: !conduct.fillsGaps,
     });
@@ -147,13 +142,10 @@ export class Numbering {
     const drafts = this.kept.filter(({ isDraft, row }) => isDraft && numberOf(row) !== undefined);
     const isOnBoth = ({ key }: KeptRow): boolean => BOTH.every((side) => sides[side].rows.has(key));
     // A side whose IDs must move cannot be a later state of the published branch, however old our copy of that is.
+    const clashing = drafts.filter((own) => this.isTaken(idOf(own)));
     const isDisplaced = (side: Side): boolean =>
-      this.kept.some(({ key, row, isDraft }) => {
-        const own = sides[side].rows.get(key)?.row;
-        return (
-          own && (own.abiId !== row.abiId || (isDraft && numberOf(own) !== undefined && this.isTaken(idOf({ row }))))
-        );
-      });
+      clashing.some(({ key }) => sides[side].rows.has(key)) ||
+      this.kept.some(({ key, row }) => (sides[side].rows.get(key)?.row ?? row).abiId !== row.abiId);
     const displaced = BOTH.filter(isDisplaced);
     for (const [first, ...others] of displaced.length > 0 ? [] : groupBy(drafts, idOf).values()) {
       const isRival = (other: KeptRow): boolean =>
@@ -162,32 +154,31 @@ export class Numbering {
     }
 
     const lateness = (own: KeptRow): number => (isOnBoth(own) ? 0 : displaced.indexOf(own.side) + 1);
-    const isTied = (own: KeptRow, previous: KeptRow): boolean =>
-      own.side === previous.side &&
-      (idOf(own) === idOf(previous)
-        ? conduct.sharesIds !== "never"
-        : idOf(own) === idOf(previous) + 1n &&
-          (own.owner.id.kind === "follows" || own.owner.span.start === previous.owner.span.start));
-    const claims = runsOf(
-      drafts.toSorted((a, b) => lateness(a) - lateness(b) || Number(idOf(a) - idOf(b))),
-      isTied,
-    );
-    const descends = claims.length > 1 && this.habitOf((claims[0] as Claim)[0])?.direction === -1n;
-    return descends ? claims.sort(([a], [b]) => lateness(a) - lateness(b) || Number(idOf(b) - idOf(a))) : claims;
+    const inOrder = (direction: number) => (a: KeptRow, b: KeptRow) =>
+      lateness(a) - lateness(b) || Number(idOf(a) - idOf(b)) * direction;
+    const claims = runsOf(drafts.toSorted(inOrder(1)), (own, previous) => {
+      const gap = own.side === previous.side && idOf(own) - idOf(previous);
+      if (gap === 0n) return conduct.sharesIds !== "never";
+      return gap === 1n && (own.owner.id.kind === "follows" || own.owner.span.start === previous.owner.span.start);
+    });
+    const descends = claims[0] && (this.habitOf(claims[0][0])?.step ?? 0n) < 0n;
+    return descends ? claims.sort(([a], [b]) => inOrder(-1)(a, b)) : claims;
   }
 
   private entriesIn({ rows }: Version): Entry[] {
     return [...rows.values()].filter(({ row }) => row.table === this.table);
   }
 
-  /** The numbers that a version writes in the table for what is no row, and that no version changes. */
-  private sentinelsIn(version: Version): bigint[] {
-    const ids = new Set(this.entriesIn(version).map(({ row }) => row.abiId));
-    const isFixed = ({ key, row }: Entry): boolean =>
-      Object.values(this.versions.sides).every(({ marks }) => (marks.get(key)?.row ?? row).abiId === row.abiId);
-    const marks = [...version.marks.values()].filter(
-      ({ kind, row, written }) => kind === "mark" && written && row.table === this.table,
-    );
-    return marks.filter((mark) => !ids.has(mark.row.abiId) && isFixed(mark)).map(idOf);
+  /** The numbers that stand in the table for no row, and that no version changes or gives to a row. */
+  private findSentinels(): bigint[] {
+    const { sides } = this.versions;
+    const idsIn = memoize((version: Version) => new Set(this.entriesIn(version).map(({ row }) => row.abiId)));
+    const isSentinel = ({ key, kind, row, written }: Entry): boolean => {
+      const holders = Object.values(sides).filter(({ marks }) => marks.has(key));
+      const isFixed = holders.every((own) => own.marks.get(key)?.row.abiId === row.abiId && !idsIn(own).has(row.abiId));
+      return kind === "mark" && written !== "" && isFixed;
+    };
+    const marks = BOTH.flatMap((side) => [...sides[side].marks.values()]);
+    return marks.filter((mark) => mark.row.table === this.table && isSentinel(mark)).map(idOf);
   }
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { InvalidInput } from "../../../core/errors.js";
 import type { Fault } from "../../../core/finding.js";
 import { groupBy } from "../../../core/group.js";
@@ -32,16 +33,10 @@ function merge(input: MergeInput, versions: Versions, byLines: string | undefine
   const kept = keptRows(versions);
   const drafted = [...groupBy(kept, ({ row }) => row.table)].filter(([, rows]) => rows.some(({ isDraft }) => isDraft));
   const tables = new Map(drafted.map(([table, rows]) => [table, new Numbering(table, rows, versions)]));
-  const attempt = (ids: ReadonlyMap<string, bigint>): [StoredLedger, Map<KeptRow, Row>] => {
-    const numbers = newNumbers(kept, ids, versions);
-    const merged = readBack(
-      byLines ?? mergedText(new Map(kept.map((row) => [row.key, row])), numbers, versions),
-      input,
-    );
-    return [merged, plannedRows(merged, kept, numbers)];
-  };
   const planned = new Map([...tables.values()].flatMap((table) => [...table.plan()]));
-  const [merged, rows] = attempt(planned);
+  const numbers = newNumbers(kept, planned, versions);
+  const merged = readBack(byLines ?? mergedText(kept, numbers, versions), input);
+  const rows = plannedRows(merged, kept, numbers);
 
   // A draft whose ID is not written out may have got another than was planned. That will do, as long as it is free.
   const actual = new Map(planned);
@@ -55,9 +50,7 @@ function merge(input: MergeInput, versions: Versions, byLines: string | undefine
     throw new Conflict(row, `takes its ID from ${cause}, and after the merge that would be ${outcome}`, help);
   }
   requireApart(rows, versions);
-  const counted = (ids: Map<string, bigint>): string =>
-    [...newNumbers(kept, ids, versions).values()].map(({ text }) => text).join();
-  if (counted(actual) !== counted(planned))
+  if (!isDeepStrictEqual(newNumbers(kept, actual, versions), numbers))
     throw new Disagreement("a counter cannot follow the IDs that the new rows get");
   return merged;
 }
@@ -85,10 +78,8 @@ function plannedRows(
   kept: readonly KeptRow[],
   numbers: ReadonlyMap<string, NewNumber>,
 ): Map<KeptRow, Row> {
-  const { rows, marks } = versionOf(
-    merged,
-    kept.map(({ row }) => row),
-  );
+  const model = kept.map(({ row }) => row);
+  const { rows, marks } = versionOf(merged, model);
   const unclaimed = groupBy(rows.values(), ({ row }) => nameKey(row));
   const requireNumber = (key: string, { row, written }: Entry): void => {
     const id = numbers.get(key)?.id ?? numberOf(row);
@@ -98,13 +89,8 @@ function plannedRows(
   const found = new Map<KeptRow, Row>();
   for (const own of kept) {
     const namesakes = unclaimed.get(nameKey(own.row)) ?? [];
-    const [entry] = namesakes.splice(
-      Math.max(
-        0,
-        namesakes.findIndex(({ row }) => row.abiId === own.row.abiId),
-      ),
-      1,
-    );
+    const at = namesakes.findIndex(({ row }) => row.abiId === own.row.abiId);
+    const [entry] = namesakes.splice(Math.max(at, 0), 1);
     if (!entry) throw new Conflict(own.row, "has no place in its table after the other side's changes");
     if (own.source && entry.content() !== own.source.content()) throw new Conflict(own.row, "would not keep its text");
     requireNumber(own.key, entry);
@@ -118,36 +104,29 @@ function plannedRows(
 
 /** No two rows may share an ID or a name, nor one lie in a range that another reserves, unless one side had them so. */
 function requireApart(rows: ReadonlyMap<KeptRow, Row>, { sides }: Versions): void {
-  const claimsOf = (row: Row): string[] => {
-    // Protocol Buffers reserves a name by a row whose ID is that name in quotes.
-    const names = [
-      ...(row.status === "placeholder" ? [] : namesOf(row)),
-      ...(/^\("(.+)"\)$/.exec(row.abiId)?.slice(1) ?? []),
-    ];
-    return [`ID ${placeKey(row)}`, ...names.map((name) => `name ${row.table}/${name}`)];
-  };
-  const covers = ({ table, reserves }: Row, row: Row): boolean =>
-    table === row.table &&
-    reserves !== undefined &&
-    reserves[0] <= Number(row.reserves?.[1] ?? row.abiId) &&
-    Number(row.reserves?.[0] ?? row.abiId) <= reserves[1];
+  const all = [...rows].map(([{ key, owner }, row]) => ({ key, owner, row }));
+  const claims = all.flatMap((own) => claimsOf(own.row).map((claim) => ({ ...own, claim })));
+  const ranges = all
+    .filter(({ row }) => row.reserves)
+    .map((own) => [own, ...all.filter(({ row }) => covers(own.row, row))] as const);
   const clash = (a?: Row, b?: Row): boolean =>
     Boolean(a && b && (covers(a, b) || claimsOf(a).some((claim) => claimsOf(b).includes(claim))));
-  const all = [...rows];
-  const sharers = groupBy(
-    all.flatMap((own) => claimsOf(own[1]).map((claim) => ({ own, claim }))),
-    ({ claim }) => claim,
-  );
-  const groups = [
-    ...[...sharers.values()].map((group) => group.map(({ own }) => own)),
-    ...all.filter(([, row]) => row.reserves).map((range) => [range, ...all.filter(([, row]) => covers(range[1], row))]),
-  ];
-  for (const [first, ...others] of groups) {
-    for (const [{ key, owner }, row] of others.filter((other) => other !== first)) {
-      const [rival, rivalRow] = first as [KeptRow, Row];
+  for (const [rival, ...others] of [...groupBy(claims, ({ claim }) => claim).values(), ...ranges]) {
+    for (const { key, owner, row } of others) {
       if (BOTH.some((side) => clash(sides[side].rows.get(rival.key)?.row, sides[side].rows.get(key)?.row))) continue;
-      const what = sharesName(row, rivalRow) ? "name" : "ID";
-      throw new Conflict(owner.row, `would share its ${what} with ${describeRow(rivalRow)}`);
+      const what = sharesName(row, rival.row) ? "name" : "ID";
+      throw new Conflict(owner.row, `would share its ${what} with ${describeRow(rival.row)}`);
     }
   }
+}
+
+/** Protocol Buffers reserves a name by a row whose ID is that name in quotes. */
+function claimsOf(row: Row): string[] {
+  const names = row.status === "placeholder" ? [] : namesOf(row).concat(/(?<=^\(").+(?="\)$)/.exec(row.abiId) ?? []);
+  return [`ID ${placeKey(row)}`, ...names.map((name) => `name ${row.table}/${name}`)];
+}
+
+function covers({ table, reserves }: Row, row: Row): boolean {
+  const [first, last] = row.reserves ?? [Number(row.abiId), Number(row.abiId)];
+  return table === row.table && reserves !== undefined && reserves[0] <= last && first <= reserves[1];
 }

@@ -75,9 +75,8 @@ function countOf(
     const mark = marks[side];
     if (!mark || lead === undefined) return [];
     const covered = rowsBeside(mark, sides[side]).filter((own) => sizeOf(own) <= sizeOf(mark) - lead);
-    const size = ascending([sizeOf(mark), ...covered.map((own) => (finals.get(own.key) ?? 0n) * sign + lead)]).at(
-      -1,
-    ) as bigint;
+    const sizes = covered.map((own) => (finals.get(own.key) ?? 0n) * sign + lead);
+    const size = ascending([sizeOf(mark), ...sizes]).at(-1) as bigint;
     return size === sizeOf(mark) && mark.row.abiId === marks.base?.row.abiId ? [] : [{ mark, id: size * sign }];
   });
   return wishes.sort((a, b) => Number((b.id - a.id) * sign))[0];

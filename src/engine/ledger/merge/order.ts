@@ -28,8 +28,9 @@ export function mergeOrder(lists: Sides<Piece[]>): Piece[] {
     const after = later.pop() ?? [];
     const hasCopy = stretch.theirs.some(isCopy);
     if (side === "ours" && later.flat().length === 0) {
-      const at = rest.base.length > 0 ? ourGaps[0].length : endOfTable(stretch.ours, before[0]);
-      return [...stretch.ours.toSpliced(at, 0, ...before), ...after];
+      const at = rest.base.length > 0 ? ourGaps[0].length : (endOfTable(stretch.ours, before[0]) ?? 0);
+      const end = endOfTable(stretch.ours, after[0]) ?? stretch.ours.length;
+      return stretch.ours.toSpliced(end, 0, ...after).toSpliced(at, 0, ...before);
     }
     if (side === "theirs" && later.flat().length === 0 && !hasCopy)
       return [
@@ -58,10 +59,10 @@ function gapsIn(pieces: readonly Piece[], isNew: (piece: Piece) => boolean): [Pi
 }
 
 /** The place for one more row among added lines: after its table's rows and their `#endif`, and before its counter or its end. */
-function endOfTable(pieces: readonly Piece[], row: Piece | undefined): number {
+function endOfTable(pieces: readonly Piece[], row: Piece | undefined): number | undefined {
   const last = pieces.findLastIndex((piece) => piece.entry?.kind === "row" && tableOf(piece) === row?.entry?.row.table);
   const end = pieces.findIndex(
     (piece, n) => n > last && (endsTable(piece) || (piece.entry && piece.entry.kind !== "mark")),
   );
-  return last === -1 ? 0 : end === -1 ? pieces.length : end;
+  return last === -1 ? undefined : end === -1 ? pieces.length : end;
 }

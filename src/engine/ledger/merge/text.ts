@@ -11,10 +11,11 @@ import { type Entry, numberOf, type Version, type Versions, withoutLayout } from
 
 /** Gives each version the new numbers, and merges their pieces, so that no syntax is ever written anew. */
 export function mergedText(
-  kept: ReadonlyMap<string, KeptRow>,
+  rows: readonly KeptRow[],
   numbers: ReadonlyMap<string, NewNumber>,
   { sides, conduct }: Versions,
 ): string {
+  const kept = new Map(rows.map((row) => [row.key, row]));
   const styles = mapSides(sides, ({ text }) => `${text.startsWith("\ufeff")} ${text.includes("\r\n")}`);
   const model = sides[(!conduct.hasEntries && winner(styles)) || "ours"].text;
   const cut = mapSides(sides, (version) =>

@@ -24,6 +24,8 @@ describe("a new ID keeps to its table's habit", () => {
     ["it goes down", "OK = 0, A = -1, B = -2, @", "-3", "-4"],
     ["it goes down from the top", "A = 1, B = 255, C = 254, @", "253", "252"],
     ["it goes up to zero", "A = -10, B = -9, @", "-8", "-7"],
+    ["it goes down by steps", "A = 0, B = 100, C = 90, @", "80", "70"],
+    ["it starts below a range", "@ V = 100,", "1", "2"],
     ["it keeps a step", "A = 10, B = 20, @", "30", "40"],
     ["it starts a range", "A = 1, B = 2, @", "100", "101"],
     ["it stays below a vendor's range", "A = 1, B = 2, C = 3, @ V = 0x8000,", "4", "5"],
@@ -58,6 +60,11 @@ describe("a new ID keeps to its table's habit", () => {
     expect(added(path, frame, row, row.replace("P", "X"))).toMatch(
       new RegExp(`\\(X\\) must give way.* ends at ${end}$`),
     );
+  });
+
+  test("it may be the first of a range that a sentinel marks", () => {
+    const frame = "enum E {\nA = 1,\nFirstVendor = 64,\n@};\n";
+    expect(added("e.h", frame, "P = 2,\n", "X = 64,\n", { ignore: ["First*"] })).toContain("X = 64");
   });
 
   test("it stops short of a sentinel", () => {
