@@ -153,7 +153,7 @@ describe.each<[string, Files, (table: string, rows: string) => Files]>([
     expect((await logId({ repoRoot, id: "B" })).events).toMatchObject([{ event: "added" }]);
   });
 
-  test("merges as Git would merge it, and a collision is mended once it is staged", () => {
+  test("merges, and a collision is mended, at the latest once it is staged", () => {
     const repo = install(renamed());
     repo.on("old").commit(named("Op", `${ABC}, D = 4`));
     expectPassed(repo.run("git", ["merge", "--no-edit", "main"]));
@@ -161,9 +161,12 @@ describe.each<[string, Files, (table: string, rows: string) => Files]>([
 
     repo.git("reset", "--quiet", "--hard", "HEAD^");
     repo.on("main").commit(named("Opcode", `${ABC}, E = 4`));
-    expectBlocked(repo.on("old").run("git", ["merge", "--no-edit", "main"]), "settle the conflict by hand");
-    repo.write(named("Opcode", `${ABC}, E = 4, D = 4`)).git("add", "--all");
-    expectPassed(repo.cli("reconcile"));
+    const merged = repo.on("old").run("git", ["merge", "--no-commit", "main"]);
+    if (repo.read(POLICY).includes("tables")) {
+      expectBlocked(merged, "settle the conflict by hand");
+      repo.write(named("Opcode", `${ABC}, E = 4, D = 4`)).git("add", "--all");
+      expectPassed(repo.cli("reconcile"));
+    } else expectPassed(merged);
     expect(repo.read("ops.h")).toBe(header("Opcode", `${ABC}, E = 4, D = 5`));
     expectPassed(tryCommit(repo));
   });
