@@ -44,7 +44,7 @@ function merge(input: MergeInput, versions: Versions, byLines: string | undefine
     const id = numberOf(found);
     if (isDraft && id !== undefined) actual.set(key, id);
     if (isDraft ? id === undefined || !tables.get(row.table)?.isTaken(id) : found.abiId === row.abiId) continue;
-    const cause = owner.written ? `\`${owner.written}\`` : "its place";
+    const cause = owner.written ? `\`${owner.written}\`` : owner.id.kind === "implied" ? "other text" : "its place";
     const help = "put the new rows after all others, or give them values of their own; then stage the file";
     const outcome = isDraft ? `${found.abiId}, which is taken` : found.abiId;
     throw new Conflict(row, `takes its ID from ${cause}, and after the merge that would be ${outcome}`, help);

@@ -76,13 +76,18 @@ function slicer(
   };
 }
 
-/** A comment that was there before a row came to stand below it, such as a heading, is not that row's. */
+/** A heading or a blank line that was there before a row came to stand below it is not that row's. */
 function apartTest(version: Version, base: Version): (comment: string, below: Entry) => boolean {
   const [own, old] = [version, base].map(({ text }) => groupBy(text.split("\n"), (line) => line.trim()));
-  return (comment, { key }) => {
+  const followsBlank = ({ text }: Version, entry?: Entry): boolean =>
+    entry !== undefined && /\n\s*\n\s*$/.test(text.slice(Math.max(0, entry.span.start - 80), entry.span.start));
+  const oldRows = [...version.rows.values()].filter(({ key }) => base.rows.has(key));
+  return (comment, { key, span }) => {
+    if (base.rows.has(key) || base.marks.has(key)) return false;
     const line = comment.trim().split("\n").at(-1)?.trim() ?? "";
-    const isNew = !base.rows.has(key) && !base.marks.has(key);
-    return isNew && /\w/.test(line) && (old?.get(line)?.length ?? 0) >= (own?.get(line)?.length ?? 1);
+    if (line !== "") return /\w/.test(line) && (old?.get(line)?.length ?? 0) >= (own?.get(line)?.length ?? 1);
+    const next = oldRows.find((row) => row.span.start > span.start);
+    return next !== undefined && followsBlank(base, base.rows.get(next.key)) && !followsBlank(version, next);
   };
 }
 

@@ -216,8 +216,8 @@ describe("nothing is dropped without a conflict", () => {
     expect(added("e.proto", message, "optional int32 p = 3;\n", "reserved 2 to 4;\n")).toMatch(/would share its ID/);
   });
 
-  test("a heading is not doubled", () => {
-    const headed = "enum E {\n// Loads\n@A = 1,\n};\n";
+  test.each(["// Loads\n", "\n"])("the heading %j is not doubled", (heading) => {
+    const headed = `enum E {\n${heading}@A = 1,\n};\n`;
     expect(added("e.h", headed, "P = 2,\n", "X = 2,\n")).toBe(headed.replace("@", "P = 2,\nX = 3,\n"));
   });
 
