@@ -24,6 +24,8 @@ export interface Row {
   written?: string;
   /** For a range that is kept from use: its first and its last ID. */
   reserves?: readonly [number, number];
+  /** For a row that only some builds have: what holds in all of those, as `defined X` or `!defined X`. */
+  conditions?: readonly string[];
   /** In our own format: the name that joins it to its entry in the catalog. */
   operationKey?: string;
   /** In our own format: the parts of `fields.signature`. */
@@ -145,9 +147,17 @@ export function sameIdentity(one: Row, other: Row): boolean {
 
 export function sameRow(one: Row, other: Row): boolean {
   if (one === other) return true;
-  return (
-    one.abiId === other.abiId && one.table === other.table && one.status === other.status && sameIdentity(one, other)
-  );
+  const isInPlace = one.abiId === other.abiId && one.table === other.table && one.status === other.status;
+  return isInPlace && sameIdentity(one, other) && one.conditions?.join() === other.conditions?.join();
+}
+
+export function negated(condition: string): string {
+  return condition.startsWith("!") ? condition.slice(1) : `!${condition}`;
+}
+
+/** Whether no build has both rows. */
+export function areAlternatives(one: Row, other: Row): boolean {
+  return one.conditions?.some((condition) => other.conditions?.includes(negated(condition))) ?? false;
 }
 
 /** What names a row's ID among all those of its file. */

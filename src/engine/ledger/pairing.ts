@@ -91,7 +91,18 @@ export function returnedTables(
   const gone = onlyIn(tablesOf(former), tablesOf(before));
   if (gone.size === 0) return new Map();
   const [news, known] = [tablesOf(after), tablesOf([...former, ...before])];
-  return pairByRows(onlyIn(gone, news), onlyIn(news, known), Math.max);
+  const appeared = onlyIn(news, known);
+  if (appeared.size === 0) return new Map();
+  const telling = withoutCommonNames(before);
+  return pairByRows(telling(onlyIn(gone, news)), telling(appeared), Math.max);
+}
+
+/** A name that many tables have, such as `sType` or `pNext`, does not tell one from another. */
+function withoutCommonNames(rows: readonly Row[]): (tables: Map<string, Row[]>) => Map<string, Row[]> {
+  const namesakes = groupBy(rows, ({ catalogId }) => catalogId);
+  const isTelling = ({ catalogId }: Row): boolean => (namesakes.get(catalogId)?.length ?? 0) < 3;
+  return (tables) =>
+    new Map([...tables].map(([table, own]) => [table, own.some(isTelling) ? own.filter(isTelling) : own]));
 }
 
 function onlyIn(these: Map<string, Row[]>, those: Map<string, Row[]>): Map<string, Row[]> {

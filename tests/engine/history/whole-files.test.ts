@@ -97,6 +97,31 @@ test("a row that has another ID in another build is renumbered", async () => {
   ]);
 });
 
+test.each([
+  ["enumerators", (rest: string) => `enum Msg {\n  PING = 1,\n${rest}};\n`, "A = 2,", "B = 2,"],
+  ["members", (rest: string) => `struct Msg {\n  int ping;\n${rest}};\n`, "int A;", "long B;"],
+  ["constants", (rest: string) => `#define X 0\n#define Y 1\n${rest}`, "#define A 2", "#define B 2"],
+])("%s that no build has together may share an ID", async (_, file, a, b) => {
+  const team = publish(file(""));
+  const verdictsOn = (rest: string) => team.verdictsOn({ [HEADER]: file(rest) });
+  expect(await verdictsOn(`#ifdef WIDE\n${a}\n#else\n${b}\n#endif\n`)).toEqual([]);
+  expect(await verdictsOn(`#if defined(WIDE)\n${a}\n#endif\n#ifndef WIDE\n${b}\n#endif\n`)).toEqual([]);
+  expect(await verdictsOn(`#ifdef WIDE\n${a}\n#endif\n#ifdef DEEP\n${b}\n#endif\n`)).toEqual([
+    "error ledger/duplicate B",
+  ]);
+  team.force({ [HEADER]: file(`${a}\n`) });
+  expect(await verdictsOn(`#ifdef WIDE\n${b}\n#else\n${a}\n#endif\n`)).toEqual(["error ledger/duplicate B"]);
+});
+
+test("a new struct is not a removed one because both start with the members that all have", async () => {
+  const structs = (...names: string[]) =>
+    names.map((name) => `struct ${name} { int type; void* next; int ${name}Value; };\n`).join("");
+  const team = publish(structs("A", "B", "C", "Old"));
+  await team.write({ [HEADER]: structs("A", "B", "C") }).accept();
+  team.force();
+  expect(await team.verdictsOn({ [HEADER]: structs("A", "B", "C", "New") })).toEqual([]);
+});
+
 test("a new underlying type is one question, which one waiver answers", async () => {
   const team = publish(enumOf(ROWS, "Msg : char"));
   expect(await team.verdictsOn({ [HEADER]: enumOf(ROWS, "Msg : long") })).toEqual(["error ledger/field-changed PING"]);

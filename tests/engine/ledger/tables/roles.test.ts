@@ -12,6 +12,7 @@ test.each([
   ["A = 0, B = 1, NumOps_1_0 = 1, NumOps_1_1 = 2, NumOps = 2", "NumOps_1_0 NumOps_1_1 NumOps"],
   ["OP_A = 0, OP_B = 7, OP_COUNT = 8", "OP_COUNT"],
   ["OP_A, OP_B, OP_COUNT, OP_VENDOR_DOT = 0x8000", "OP_COUNT"],
+  [`${[..."ABCDEFGHIJ"].map((name, n) => `OP_${name} = ${n}`).join()}, OP_VulkanLast, OP_DX = 0x100`, "OP_VulkanLast"],
   ["OP_A, OP_B, __OP_AFTER_LAST", "__OP_AFTER_LAST"],
   ["OP_A, OP_B, __OP_CNT, OP_MAX = __OP_CNT - 1", "__OP_CNT OP_MAX"],
   ["OP_A, OP_B, OP_RANGE_SIZE = (OP_B - OP_A + 1)", "OP_RANGE_SIZE"],

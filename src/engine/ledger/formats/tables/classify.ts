@@ -79,6 +79,7 @@ export function rowFinder(spec: TableSpec, text: string): (item: Item) => Row {
     const written = hexOf(item, text);
     if (written) row.written = written;
     if (item.reserves) row.reserves = item.reserves;
+    if (item.conditions?.length) row.conditions = item.conditions;
     return row;
   };
 }

@@ -18,6 +18,7 @@ export interface Item {
   heldAs?: string;
   /** The IDs, or what they are held as, that it has in other builds and that differ from its own. */
   otherIds?: readonly string[];
+  conditions?: Row["conditions"];
   /** Why it cannot be a row, as the end of a sentence about it. That is a finding. */
   flaw?: string;
   /** The flaw is that of the item before it, and one finding tells of both. */

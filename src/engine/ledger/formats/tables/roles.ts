@@ -57,7 +57,7 @@ const mayMatter = byText((name) => MAY_MATTER.test(name));
 /** `Reserved3` or `unused_2`, and in a struct also a plain `reserved` or `padding`. */
 export function isPlaceholder({ name, kind }: Item): boolean {
   if (kind === "struct") return /^_*(reserved|rsvd|unused|pad|padding|spare)_?\d*_*$/i.test(name);
-  return /(reserved|unused|placeholder)_?([A-Z]?\d+$|\d+_BIT|BIT_\d+)/i.test(name);
+  return /(reserved|unused|placeholder)_?([A-Z]?\d+$|([a-z]+_)?\d+_BIT|BIT_\d+)/i.test(name);
 }
 
 class Table {
@@ -125,11 +125,19 @@ class Table {
     // Nothing but a counter is hidden behind underscores, whatever else its name says.
     const isHidden = /^_/.test(item.name) && is(words.at(-1) ?? "", COUNTS, ENDS);
     if (!follows(item)) return (counts || isHidden) && this.isLast(item) && this.topsRows(item);
-    if (isHidden || counts) return this.isLast(item) || this.endsRun(item);
+    if (isHidden || counts || this.isOnlyUnnumbered(item)) return this.isLast(item) || this.endsRun(item);
     const opposite = OPPOSITES[words.find((word) => ENDS.test(word)) ?? ""];
     const hasOpposite = (other: Item): boolean =>
       !this.marksRange(other, this.ownWords(other)) && saysOnly(this.ownWords(other), opposite as RegExp);
     return opposite !== undefined && saysOnly(words, ENDS) && this.isLast(item) && !this.inside.some(hasOpposite);
+  }
+
+  /** `VulkanLast`, where all the operations have their values written out. */
+  private isOnlyUnnumbered(item: Item): boolean {
+    const isMark = (one: Item): boolean => /^(last|max|count)$/.test(wordsOf(one.name).at(-1) ?? "");
+    if (!isMark(item)) return false;
+    const unnumbered = this.inside.filter(follows);
+    return this.inside.length > unnumbered.length * 8 && unnumbered.every(isMark);
   }
 
   /** `NumOpCodes_1_0`, beside `NumOpCodes`. */

@@ -5,6 +5,7 @@ import { Account, highestOf } from "../../../ledger/account.js";
 import { type Conduct, conductOf } from "../../../ledger/conduct.js";
 import { involvedRows, sharedPrefix } from "../../../ledger/diff.js";
 import {
+  areAlternatives,
   describeRow,
   isHeld,
   isPromised,
@@ -59,7 +60,9 @@ export const duplicate = defineRule<RowsStep>({
       const namesake = namesOf(row)
         .map((name) => index.named(row, name)[0])
         .find(isRival);
-      const sharers = index.at(row).filter((_, n, all) => n < all.indexOf(row));
+      const isApart = (other: Row): boolean =>
+        [other, ...was.named(other, other.catalogId)].every((one) => areAlternatives(row, one));
+      const sharers = index.at(row).filter((other, n, all) => n < all.indexOf(row) && !isApart(other));
       const owner = namesake ?? (sharers.some((sharer) => mayShare(row, sharer)) ? undefined : sharers[0]);
       if (!owner || (isOld(row) && copiesIn(index, row) <= copiesIn(was, row))) return [];
       return { ...at(row), ...repeats(row, owner, namesake ? "name" : "ID") };

@@ -1,4 +1,5 @@
 // The preprocessor's lines, as they stand in the text. What they come to in a build is for builds.ts.
+import { negated } from "../../../model.js";
 import type { SourceFile } from "../includes.js";
 
 export interface Conditional {
@@ -42,6 +43,18 @@ export function isWithin(branch: Branch, outer: Branch): boolean {
   let inner: Branch | undefined = branch;
   while (inner && inner.depth > outer.depth) inner = inner.conditional?.parent;
   return inner === outer;
+}
+
+/** What holds wherever a branch is taken: its own condition, and none of those before it. */
+export function conditionsOf(branch: Branch): string[] {
+  const { conditional } = branch;
+  if (!conditional) return [];
+  const tests = conditional.branches.slice(0, conditional.branches.indexOf(branch) + 1).map(({ condition }) => {
+    const [, not, name] = /^\s*(!?)\s*defined[\s(]+([\w$]+)[\s)]*$/.exec(condition) ?? [];
+    return name ? `${not}defined ${name}` : `(${condition.trim()})`;
+  });
+  const own = [...tests.slice(0, -1).map(negated), ...(branch.condition === "1" ? [] : tests.slice(-1))];
+  return [...conditionsOf(conditional.parent), ...(conditional.isGuard ? [] : own)];
 }
 
 export class Directives {

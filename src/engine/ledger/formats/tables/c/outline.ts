@@ -17,6 +17,12 @@ export interface Segment extends Span {
   isIncluded: boolean;
 }
 
+/** Where the file's text enters a branch, or returns to it. */
+export interface Stretch {
+  start: number;
+  branch: Branch;
+}
+
 /** One top-level declaration, or a few that an `#if` ties together. */
 export interface Chunk {
   segments: [Segment, ...Segment[]];
@@ -45,6 +51,7 @@ const MAX_CONDITIONALS = 200;
 
 export class Outline {
   readonly chunks: Chunk[] = [];
+  readonly stretches: Stretch[] = [];
   /** What the file itself includes, the standard headers aside. */
   readonly includes: string[] = [];
   private brackets: Brackets = { depth: 0, scopes: [] };
@@ -76,6 +83,9 @@ export class Outline {
     this.files.push(file);
     this.builds.effort.spend(file.text.length / 20 + 100);
     for (cursor.skipBlanks(); !cursor.isDone(); cursor.skipBlanks()) {
+      const { branch } = this.builds.directives;
+      if (file === this.main && branch !== this.stretches.at(-1)?.branch)
+        this.stretches.push({ start: cursor.at, branch });
       if (cursor.isAtDirective()) this.follow(cursor, file, floor);
       else this.scanCode(cursor);
     }

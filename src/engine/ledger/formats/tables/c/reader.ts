@@ -1,6 +1,6 @@
 import type { TableSpec } from "../../../table.js";
 import { type FindInclude, NO_INCLUDES, type SourceFile } from "../includes.js";
-import type { TableReader } from "../reading.js";
+import type { Item, TableReader } from "../reading.js";
 import { Builds } from "./builds.js";
 import { readDefines, readLists } from "./defines.js";
 import { Directives, isListPath } from "./directives.js";
@@ -14,20 +14,19 @@ export const cReader: TableReader = {
   read(text, path, spec, include) {
     const file = { path, text };
     const hasFile = (names: readonly string[]): boolean => names.some((name) => include(name, path));
-    const sightings = sightingsIn(file, spec, NO_INCLUDES, hasFile) ?? sightingsIn(file, spec, include);
-    return itemsOf(sightings ?? [], text, spec.tables ?? []);
+    return itemsIn(file, spec, NO_INCLUDES, hasFile) ?? itemsIn(file, spec, include) ?? [];
   },
 };
 
 /** Gives up at the first thing that is unsettled, if `hasFile` then finds any of the files that this one includes. */
-function sightingsIn(
+function itemsIn(
   file: SourceFile,
   spec: TableSpec,
   include: FindInclude,
   hasFile?: (names: readonly string[]) => boolean,
-): Sighting[] | undefined {
+): Item[] | undefined {
   const builds = new Builds(new Directives(file), new Effort(file.path), /\.c(\.in)?$/.test(file.path));
-  const { chunks, includes } = new Outline(file, builds, include);
+  const { chunks, includes, stretches } = new Outline(file, builds, include);
   const program = new Program(builds, /\.(hh|hpp|hxx|h\+\+|cc|cpp|cxx|cu|cuh)(\.in)?$/i.test(file.path));
   const sightings: Sighting[] = [];
   let mayAsk = hasFile !== undefined;
@@ -52,5 +51,6 @@ function sightingsIn(
   }
   const isListFile = isListPath(file.path) || chunks.every((chunk) => chunk.isUse || !isOwn(chunk));
   if (needsIncludes(readDefines(program, file, spec))) return undefined;
-  return needsIncludes(readLists(uses, isListFile, program, spec)) ? undefined : sightings;
+  if (needsIncludes(readLists(uses, isListFile, program, spec))) return undefined;
+  return itemsOf(sightings, stretches, file.text, spec.tables ?? []);
 }

@@ -1,8 +1,10 @@
 // Makes one list of items of what all the builds have.
+import { memoize } from "../../../../../core/memo.js";
 import { groupConstants } from "../groups.js";
 import type { RowPlace, Span } from "../layout.js";
 import type { Item } from "../reading.js";
-import type { Branch } from "./directives.js";
+import { type Branch, conditionsOf } from "./directives.js";
+import type { Stretch } from "./outline.js";
 import type { Declared, Found, FoundTable } from "./scope.js";
 
 /** What one build has of one declaration, definition or list. */
@@ -23,7 +25,12 @@ interface Table {
 }
 
 /** `wanted` are the names that the policy uses for tables. */
-export function itemsOf(sightings: readonly Sighting[], text: string, wanted: readonly string[]): Item[] {
+export function itemsOf(
+  sightings: readonly Sighting[],
+  stretches: readonly Stretch[],
+  text: string,
+  wanted: readonly string[],
+): Item[] {
   const tables = gather(sightings);
   const items: Item[] = [];
   const constants: Item[] = [];
@@ -45,7 +52,20 @@ export function itemsOf(sightings: readonly Sighting[], text: string, wanted: re
     for (const item of merged(table, "", links)) constants.push(Object.assign(item, { name }));
   link(links, constants.sort(byPlace));
   groupConstants(constants, text);
-  return items.concat(constants).sort(byPlace);
+  const all = items.concat(constants).sort(byPlace);
+  noteConditions(all, stretches);
+  return all;
+}
+
+/** Both lists are in the file's order. */
+function noteConditions(items: readonly Item[], stretches: readonly Stretch[]): void {
+  const conditionsIn = memoize(conditionsOf);
+  let at = 0;
+  for (const item of items) {
+    while ((stretches[at + 1]?.start ?? Infinity) <= (item.place as RowPlace).span.start) at++;
+    const conditions = conditionsIn((stretches[at] as Stretch).branch);
+    if (conditions.length > 0) item.conditions ??= conditions;
+  }
 }
 
 const byPlace = (a: Item, b: Item): number => (a.place as RowPlace).span.start - (b.place as RowPlace).span.start;
@@ -120,7 +140,7 @@ function merged({ first: { kind }, versions }: Table, table: string, links: [Ite
     const seen = new Set<Item>();
     for (const row of rows) {
       const known = versions.length > 1 ? byName.get(row.name) : undefined;
-      const item = known && !seen.has(known) ? vary(known, row) : itemOf(row, table, kind, sighting);
+      const item = known && !seen.has(known) ? vary(known, row, sighting) : itemOf(row, table, kind, sighting);
       if (item !== known) items.push(item);
       if (item !== known && row.sameAs) links.push([item, row.sameAs]);
       if (versions.length === 1) continue;
@@ -152,7 +172,9 @@ function itemOf(row: Found, table: string, kind: Item["kind"], { locate }: Sight
 }
 
 /** Notes how another build has a row. */
-function vary(item: Item, row: Found): Item {
+function vary(item: Item, row: Found, { locate }: Sighting): Item {
+  // What is written in two branches is confined to neither.
+  if (locate(row.place.span).start !== item.place?.span.start) item.conditions = [];
   const id = idText(row);
   if (id !== idText(item) && !item.otherIds?.includes(id)) item.otherIds = [...(item.otherIds ?? []), id];
   for (const [name, value] of row.fields === item.fields ? [] : Object.entries(row.fields ?? {})) {
