@@ -10,6 +10,7 @@ test.each([
   ["A, B, kNumThings", "kNumThings"],
   ["RED, BLUE, NUM_COLORS", "NUM_COLORS"],
   ["A = 0, B = 1, NumOps_1_0 = 1, NumOps_1_1 = 2, NumOps = 2", "NumOps_1_0 NumOps_1_1 NumOps"],
+  ["NumThings = 2, A = 0, B = 1", "NumThings"],
   ["OP_A = 0, OP_B = 7, OP_COUNT = 8", "OP_COUNT"],
   ["OP_A, OP_B, OP_COUNT, OP_VENDOR_DOT = 0x8000", "OP_COUNT"],
   [`${[..."ABCDEFGHIJ"].map((name, n) => `OP_${name} = ${n}`).join()}, OP_VulkanLast, OP_DX = 0x100`, "OP_VulkanLast"],
@@ -33,6 +34,7 @@ test.each([
 test.each([
   "Sum, Min, Max",
   "Add, Max, Mul",
+  "OP_ADD, OP_MUL, OP_MAX",
   "SEEK_SET, SEEK_CUR, SEEK_END",
   "STAT_A = 0, STAT_B = 1, STAT_TOTAL = 2",
   "OP_A = 0, OP_B = 1, OP_MAX = 2",
@@ -52,6 +54,7 @@ test.each([
 
 test("the policy overrules a guess, either way", () => {
   expect(leftOut("OP_A, OP_COUNT", { counters: ["!OP_COUNT"] })).toEqual([]);
+  expect(leftOut("OP_A, OP_END", { format: "enum" })).toEqual([]);
   expect(leftOut("OP_A = 0, OP_TOP = 1", { counters: ["OP_TOP"] })).toEqual(["OP_TOP: a counter"]);
   expect(leftOut("OP_A, OP_B", { ignore: ["OP_B"] })).toEqual(["OP_B: ignored by the policy"]);
 });

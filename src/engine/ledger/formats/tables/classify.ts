@@ -23,7 +23,8 @@ export function classifyItems(items: readonly Item[], spec: TableSpec): Classifi
   const isRow = anySelector(
     [spec.counters ?? [], spec.ignore ?? []].flat().flatMap((one) => (one[0] === "!" ? one.slice(1) : [])),
   );
-  const roles = rolesIn(items.filter(isGuarded));
+  // A policy that asks for enums lists their doubtful counters itself, and relies on every other row being guarded.
+  const roles = rolesIn(items.filter(isGuarded), spec.format !== "enum");
   const found: ClassifiedItems = { rows: [], counters: [], unread: [], unguarded: new Map(), guessed: new Map() };
   for (const item of items) {
     const leave = (why: string): unknown => found.unguarded.set(item, why);

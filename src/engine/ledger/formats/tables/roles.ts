@@ -15,9 +15,9 @@ const COUNTS = anyOf("num nr count cnt sentinel");
 const ENDS = anyOf("max maximum last end total");
 /** These are more often rows, unless the value is worked out from other rows, or stands beside the table. */
 const SPANS = anyOf("size next highest limit range all mask");
-/** Beside a row `Min`, `Max` is a row too. */
+/** Beside a row `Min` or `Sum`, `Max` is a row too. */
 const OPPOSITES: Record<string, RegExp> = {
-  max: anyOf("min"),
+  max: anyOf("min sum add sub mul div prod avg mean abs"),
   maximum: anyOf("minimum"),
   end: anyOf("begin start set cur"),
   last: anyOf("first"),
@@ -36,14 +36,15 @@ const MAY_MATTER =
 /** From here up, a value of all ones only widens an enum, or stands for no ID. */
 const HUGE = 0x7fff_ffff;
 
-export function rolesIn(items: readonly Item[]): Map<Item, Role> {
+/** With `takesWeakWords`, a last `OP_MAX` or `OP_END` with no value is a counter. */
+export function rolesIn(items: readonly Item[], takesWeakWords: boolean): Map<Item, Role> {
   const roles = new Map<Item, Role>();
   const values = items.filter(
     ({ kind, isRetired, flaw }) => kind !== "struct" && kind !== "methods" && !isRetired && !flaw,
   );
   for (const own of groupBy(values, ({ table }) => table).values()) {
     const suspects = own.filter(({ name, aliasOf }) => aliasOf || mayMatter(name));
-    const table = suspects.length > 0 ? new Table(own) : undefined;
+    const table = suspects.length > 0 ? new Table(own, takesWeakWords) : undefined;
     for (const item of suspects) {
       const role = table?.roleOf(item);
       if (role) roles.set(item, role);
@@ -68,7 +69,10 @@ class Table {
   private readonly common: ReadonlySet<string>;
   private operations: readonly Item[] | undefined;
 
-  constructor(items: readonly Item[]) {
+  constructor(
+    items: readonly Item[],
+    private readonly takesWeakWords: boolean,
+  ) {
     this.inside = items.filter(({ beside }) => !beside);
     this.byId = groupBy(this.inside, ({ id, heldAs }) => String(id ?? heldAs));
     this.common = commonWords(items);
@@ -124,8 +128,10 @@ class Table {
       : saysCount(words) && wordsOf(item.name).length > 1;
     // Nothing but a counter is hidden behind underscores, whatever else its name says.
     const isHidden = /^_/.test(item.name) && is(words.at(-1) ?? "", COUNTS, ENDS);
-    if (!follows(item)) return (counts || isHidden) && this.isLast(item) && this.topsRows(item);
+    if (!follows(item))
+      return (counts || isHidden) && (this.isLast(item) || item === this.inside[0]) && this.topsRows(item);
     if (isHidden || counts || this.isOnlyUnnumbered(item)) return this.isLast(item) || this.endsRun(item);
+    if (!this.takesWeakWords) return false;
     const opposite = OPPOSITES[words.find((word) => ENDS.test(word)) ?? ""];
     const hasOpposite = (other: Item): boolean =>
       !this.marksRange(other, this.ownWords(other)) && saysOnly(this.ownWords(other), opposite as RegExp);
