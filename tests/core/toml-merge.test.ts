@@ -3,7 +3,7 @@ import { parse, stringify } from "smol-toml";
 import { expect, test } from "vitest";
 import { Disagreement } from "../../src/core/merge/sides.js";
 import { mergeToml } from "../../src/core/merge/toml.js";
-import { rewriteReferences } from "../../src/engine/reconcile/references.js";
+import { mentionsOf, rewriteMentions } from "../../src/engine/reconcile/references.js";
 
 const form = (id: string, rest = "") => `\n# About ${id}.\n[[form]]\nid = "${id}"\n${rest}`;
 
@@ -76,6 +76,9 @@ test("two additions to any list give valid TOML with both, whatever the strings 
     { seed: 4, numRuns: 300 },
   );
 });
+
+const rewriteReferences = (text: string, inherited: string, moves) =>
+  rewriteMentions(text, mentionsOf(text, inherited, moves));
 
 test("IDs are rewritten all at once, as whole words, and only on the branch's own lines", () => {
   const moves = [

@@ -79,15 +79,18 @@ function slicer(
 /** A heading or a blank line that was there before a row came to stand below it is not that row's. */
 function apartTest(version: Version, base: Version): (comment: string, below: Entry) => boolean {
   const [own, old] = [version, base].map(({ text }) => groupBy(text.split("\n"), (line) => line.trim()));
-  const followsBlank = ({ text }: Version, entry?: Entry): boolean =>
-    entry !== undefined && /\n\s*\n\s*$/.test(text.slice(Math.max(0, entry.span.start - 80), entry.span.start));
+  const followsBlank = ({ text, rows }: Version, key: string): boolean => {
+    const start = rows.get(key)?.span.start ?? 0;
+    const previous = [...rows.values()].findLast(({ span }) => span.end <= start);
+    return /\n\s*\n/.test(text.slice(previous?.span.end, start));
+  };
   const oldRows = [...version.rows.values()].filter(({ key }) => base.rows.has(key));
   return (comment, { key, span }) => {
     if (base.rows.has(key) || base.marks.has(key)) return false;
     const line = comment.trim().split("\n").at(-1)?.trim() ?? "";
     if (line !== "") return /\w/.test(line) && (old?.get(line)?.length ?? 0) >= (own?.get(line)?.length ?? 1);
     const next = oldRows.find((row) => row.span.start > span.start);
-    return next !== undefined && followsBlank(base, base.rows.get(next.key)) && !followsBlank(version, next);
+    return next !== undefined && followsBlank(base, next.key) && !followsBlank(version, next.key);
   };
 }
 

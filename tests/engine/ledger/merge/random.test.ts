@@ -111,8 +111,10 @@ for (const [name, syntax] of Object.entries(SYNTAXES)) {
     const reasons = results.flatMap(({ why }) => why ?? []);
     if (process.env.MERGES) console.log(`${name}: ${texts.length} of ${EACH} mended`);
     expect(texts.length).toBeGreaterThan(EACH / 2);
-    // Every conflict is one that the two sides really have.
-    expect(reasons.filter((why) => !/on both sides|in different ways|no ID is free|would go/.test(why))).toEqual([]);
+    // Every conflict is one that the two sides really have, or else a macro would be cut off from its group.
+    expect(
+      reasons.filter((why) => !/on both sides|in different ways|no ID is free|would go|\*.* has no place/.test(why)),
+    ).toEqual([]);
 
     for (const text of texts) expect(() => syntax.parse?.(text), text).not.toThrow();
     if (syntax.parse) return;
