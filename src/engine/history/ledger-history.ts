@@ -3,6 +3,8 @@ import { byText } from "../../core/memo.js";
 import { isAncestor, parentsOf } from "../git/range.js";
 import { type History, PENDING, type Version } from "../judge/model.js";
 import { conductOf } from "../ledger/conduct.js";
+import { readRows } from "../ledger/formats/index.js";
+import { rowsOf } from "../ledger/model.js";
 import type { Policy } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type Context, guardsMeanings } from "./context.js";
@@ -73,6 +75,10 @@ export async function historyOf(
       waivers: layout.policy?.waivers ?? [],
       catalog,
       read: (as) => (as ? reader.read(layout, as.spec) : reader.readUnlisted(layout)),
+      async rowsOfOthers() {
+        const others = ((!chosen && layout.policy) || policy).ledgers.filter((other) => other.path !== path);
+        return (await Promise.all(others.map((other) => readRows(other, layout.snapshot)))).flatMap(rowsOf);
+      },
     };
   };
   const trueParents = byText(async (commit) => parentsOf(repository, commit));

@@ -9,9 +9,9 @@ import { divergence } from "./agreement.js";
 import type { Lines } from "./graph.js";
 import { byLineage } from "./lineage.js";
 import { type MeaningStep, Meanings, type PublishedRows } from "./meanings.js";
-import { type Claim, type History, ownListing, type Version } from "./model.js";
+import { type Claim, type History, madeAt, ownListing, type Version } from "./model.js";
 import { nameChange, nameChanges } from "./naming.js";
-import { EARLY, type Past } from "./past.js";
+import { EARLY, type Past, settled } from "./past.js";
 import { readVersion } from "./reading.js";
 import { type Step, stepOf, unsoundness, wrongsOf } from "./soundness.js";
 
@@ -31,9 +31,12 @@ export async function judgeCommit(
   history: History,
   lines: Lines,
   commit: string,
-  past: Past,
+  handed: Past,
   compareMeanings = true,
 ): Promise<Judged> {
+  const isPublished = lines.published.has(commit);
+  const landed = [...handed.waivers, ...(lines.main.has(commit) ? [] : history.waivers)];
+  const past = settled(handed, isPublished ? handed.waivers : landed);
   const version = await history.version(commit);
   const step = stepOf(version.path, past.header, await readVersion(past, version, history.conduct), history.conduct);
   const { account, rows, judged = [] } = step;
@@ -47,24 +50,36 @@ export async function judgeCommit(
 
   const told = await byLineage({ ...step, changes, past }, commit, history, lines);
   const named = nameChanges(told, { ...step, before: account.rows, after: judged });
-  const isPublished = lines.published.has(commit);
-  const landed = [...past.waivers, ...(lines.main.has(commit) ? [] : history.waivers)];
-  const isAccepted = (problem: Symptom | undefined): boolean =>
-    !problem ||
-    history.isForgiven(commit) ||
-    waiverOf(problem, problem.kind === "question" ? [...landed, ...version.waivers] : landed) !== undefined;
+  const unaccepted = (problem: Symptom | undefined): Symptom | undefined => {
+    const waivers = problem?.kind === "question" ? [...landed, ...version.waivers] : landed;
+    return problem && !history.isForgiven(commit) && !waiverOf(problem, waivers) ? madeAt(commit, problem) : undefined;
+  };
   const meanings = compareMeanings
-    ? await past.meanings.after(version.catalog, publishedRows(account, rows), isAccepted, isPublished)
+    ? await past.meanings.after(version.catalog, publishedRows(account, rows), unaccepted, isPublished)
     : { meanings: new Meanings(version.catalog), problems: new Map(), notes: [] };
   if (isPublished && !lines.main.has(commit)) spellAsDivergences(named, meanings);
 
-  const ofChanges = [...named.values(), ...passedByStart(step, past, version, history), ...meanings.problems.keys()];
-  const accepted = new Set(changes.filter((_, n) => isAccepted(named.get(told[n] as Change))));
+  const ofChanges = [
+    ...named.values(),
+    ...passedByStart(step, past, version, history),
+    ...meanings.problems.keys(),
+    ...(await changedOnTheWay(step, version)),
+  ];
+  const faults = new Map<Change, Symptom>();
+  for (const [n, change] of changes.entries()) {
+    const fault = unaccepted(named.get(told[n] as Change));
+    if (fault) faults.set(change, fault);
+  }
   const result = { ...step, past, version, isReleased, meanings, claims: () => [...unsound(), ...ofChanges] };
-  return { ...result, next: () => handedOn(commit, { ...result, changes }, unsound, accepted) };
+  return { ...result, next: () => handedOn(commit, { ...result, changes }, unsound, faults) };
 }
 
-function handedOn(commit: string, judged: Omit<Judged, "next">, unsound: () => Claim[], accepted: Set<Change>): Past {
+function handedOn(
+  commit: string,
+  judged: Omit<Judged, "next">,
+  unsound: () => Claim[],
+  faults: Map<Change, Symptom>,
+): Past {
   const { past, account, rows, changes, version, isReleased } = judged;
   const [listing, ledger] = [ownListing(version), isReleased ? readablePart(judged.parsed) : undefined];
   const left = changes.flatMap(({ kind, before }) =>
@@ -72,7 +87,7 @@ function handedOn(commit: string, judged: Omit<Judged, "next">, unsound: () => C
   );
   return {
     ...wrongsOf(commit, judged, unsound, [past]),
-    account: rows && isReleased ? account.after(rows, changes, (change) => accepted.has(change)) : account,
+    account: rows && isReleased ? account.after(rows, changes, faults) : account,
     meanings: judged.meanings.meanings,
     isReleased,
     header: past.header ?? (ledger && { schema: ledger.schema, intrinsicAbi: ledger.intrinsicAbi }),
@@ -85,6 +100,16 @@ function handedOn(commit: string, judged: Omit<Judged, "next">, unsound: () => C
     inherited: past.inherited,
     departures: left.length > 0 ? new Map([...past.departures, ...left]) : past.departures,
   };
+}
+
+/** A table that goes to another of the policy's ledgers leaves this one's guard, and may break nothing as it goes. */
+async function changedOnTheWay(step: Step, version: Version): Promise<Claim[]> {
+  const { account, conduct } = step;
+  const gone = new Set(step.changes.flatMap(({ kind, before }) => (kind === "vanished" ? before.table : [])));
+  const after = gone.size > 0 ? (await version.rowsOfOthers()).filter(({ table }) => gone.has(table)) : [];
+  if (after.length === 0) return [];
+  const breaks = account.changes(after, conduct).filter(({ kind }) => kind === "renumbered" || kind === "reused");
+  return [...nameChanges(breaks, { ...step, before: account.rows, after }).values()];
 }
 
 /** The removed rows that a new `start` leaves behind. Their IDs stay taken all the same. */

@@ -19,8 +19,8 @@ export class PastNeeded extends Error {}
 interface Memory {
   /** The meaning of an entry that is now retired, missing or unreadable, so that no change passes by way of such a state. */
   departed: ReadonlyMap<string, Pinned>;
-  /** The meaning before the first unaccepted break. */
-  owed: ReadonlyMap<string, Pinned>;
+  /** The meaning before the first unaccepted break, and the breaks since. */
+  owed: ReadonlyMap<string, { was: Pinned; faults: readonly Problem[] }>;
   former: ReadonlyMap<string, readonly Pinned[]>;
 }
 
@@ -56,6 +56,13 @@ export class Meanings {
     return new Meanings(this.catalog, this.memory, this.unread, others);
   }
 
+  /** The same, owing nothing for the faults that have been accepted since they landed. */
+  settling(isAccepted: (fault: Problem) => boolean): Meanings {
+    if (!this.memory?.owed.size) return this;
+    const owed = new Map([...this.memory.owed].filter(([, { faults }]) => !faults.some(isAccepted)));
+    return new Meanings(this.catalog, { ...this.memory, owed }, this.unread, this.others);
+  }
+
   /** Every meaning that an entry has had, given the one in the latest catalog. That comes first. */
   had(key: string, latest: Pinned | undefined): Pinned[] {
     const { departed, former } = this.recall();
@@ -66,7 +73,7 @@ export class Meanings {
   async after(
     next: CatalogVersion | undefined,
     published: PublishedRows | undefined,
-    isAccepted: (problem: Problem) => boolean,
+    unaccepted: (problem: Problem) => Problem | undefined,
     mayWait: boolean,
   ): Promise<MeaningStep> {
     const step: MeaningStep = { meanings: this, problems: new Map(), notes: [] };
@@ -94,7 +101,7 @@ export class Meanings {
       // A fault goes with its entry, and whoever brings the entry back answers for it.
       const isGone = !after.byKey.has(key) && !after.fault;
       if (!rows.has(key)) continue;
-      departed.set(key, (isGone && owed.get(key)) || (departed.get(key) ?? pinned));
+      departed.set(key, (isGone && owed.get(key)?.was) || (departed.get(key) ?? pinned));
       if (isGone && owed.has(key)) former.set(key, [...(former.get(key) ?? []), pinned]);
     }
 
@@ -110,7 +117,7 @@ export class Meanings {
       if (!held) continue;
       if (breaks(held, now)) this.recall();
       if (breaks(now, held) || breaks(held, now)) former.set(key, [...(former.get(key) ?? []), held]);
-      const debt = owed.get(key);
+      const { was: debt, faults = [] } = owed.get(key) ?? {};
       if (debt && !breaks(debt, now)) {
         owed.delete(key);
         continue;
@@ -120,8 +127,9 @@ export class Meanings {
         const symptom: Symptom = { ...problem, kind: "break", formerly: debt && meaningProblems(row, debt, now) };
         step.problems.set(problem.rule === "catalog/meaning-changed" ? symptom : problem, now);
         if (problem.rule !== "catalog/meaning-changed") continue;
-        if (isAccepted(symptom)) owed.delete(key);
-        else owed.set(key, debt ?? held);
+        const fault = unaccepted(symptom);
+        if (fault) owed.set(key, { was: debt ?? held, faults: [...faults, fault] });
+        else owed.delete(key);
       }
     }
     return {

@@ -27,6 +27,8 @@ export interface Version {
   catalog: CatalogVersion | undefined;
   /** With no description, it is read as versions are that no policy has listed yet. */
   read(as: LedgerPolicy | undefined): Promise<ParsedLedger | undefined>;
+  /** The rows of the other ledgers that its policy lists. */
+  rowsOfOthers(): Promise<Row[]>;
 }
 
 export function ownListing({ listing }: Pick<Version, "listing">): LedgerPolicy | undefined {

@@ -2,6 +2,7 @@ import { Account } from "../ledger/account.js";
 import type { Ledger, Row } from "../ledger/model.js";
 import type { LedgerPolicy, Waiver } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
+import { waiverOf } from "../policy/waivers.js";
 import { Meanings } from "./meanings.js";
 
 /** What is wrong with a version, which is not the fault of a commit that leaves it so. */
@@ -53,6 +54,12 @@ export const NO_PAST: Past = {
 
 /** The past of a commit that lies before the start, and so was not read. */
 export const EARLY: Past = { ...NO_PAST, content: "early" };
+
+/** An old fault is owed no longer once its waiver has landed. */
+export function settled(past: Past, waivers: readonly Waiver[]): Past {
+  const isAccepted = (fault: Symptom): boolean => waiverOf(fault, waivers) !== undefined;
+  return { ...past, account: past.account.settling(isAccepted), meanings: past.meanings.settling(isAccepted) };
+}
 
 /** The past of a commit with several bases. The first that has a ledger has the say, and the others add their own rows. */
 export function joinPasts(pasts: readonly Past[]): Past {

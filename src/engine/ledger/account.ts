@@ -1,3 +1,4 @@
+import type { Problem } from "../../core/finding.js";
 import { once } from "../../core/memo.js";
 import { compareAbiIds } from "./abi-id.js";
 import type { Conduct } from "./conduct.js";
@@ -11,6 +12,7 @@ interface Debt {
   kind: Change["kind"];
   was: Row;
   now: Row | undefined;
+  faults: readonly Problem[];
 }
 
 /** Whether a row has again what a fault of each kind took from it. */
@@ -38,7 +40,7 @@ export class Account {
 
   /** An account with no past. */
   static of(rows: readonly Row[]): Account {
-    return Account.EMPTY.after(rows, [], () => true);
+    return Account.EMPTY.after(rows, [], new Map());
   }
 
   isEmpty(): boolean {
@@ -153,16 +155,19 @@ export class Account {
     });
   }
 
-  /** The account once a version with these `changes` has landed. What an unaccepted one took is owed. */
-  after(rows: readonly Row[], changes: readonly Change[], isAccepted: (change: Change) => boolean): Account {
+  /** The account once a version with these `changes` has landed. What an `unaccepted` one took is owed. */
+  after(rows: readonly Row[], changes: readonly Change[], unaccepted: ReadonlyMap<Change, Problem>): Account {
     let { debts } = this;
     for (const change of changes) {
       const { before, after, isPayback, owed } = change;
       // Giving an ID away takes its name from it.
       const kind = change.kind === "reused" ? "renamed" : change.kind;
       if (!before || !(kind in IS_PAID)) continue;
-      if (isPayback || isAccepted(change)) debts = debts.filter((debt) => debt.was !== owed || debt.kind !== kind);
-      else if (!owed) debts = [...debts, { kind, was: before, now: after }];
+      const fault = isPayback ? undefined : unaccepted.get(change);
+      const debt = debts.find((own) => own.was === owed && own.kind === kind);
+      if (debt)
+        debts = debts.flatMap((own) => (own !== debt ? own : fault ? { ...own, faults: [...own.faults, fault] } : []));
+      else if (fault) debts = [...debts, { kind, was: before, now: after, faults: [fault] }];
     }
     const steps = changes.filter(({ kind }) => kind !== "reused" && kind !== "returned" && kind !== "added");
     const heirOf = (row: Row): Row | undefined => {
@@ -175,6 +180,12 @@ export class Account {
       kind === "unguarded" && after?.status === "placeholder" ? [] : (before ?? []),
     );
     return new Account(rows, this.formerWith(new Set(left)), debts, this.formerTables);
+  }
+
+  /** The account, owing nothing for the faults that have been accepted since they landed. */
+  settling(isAccepted: (fault: Problem) => boolean): Account {
+    const debts = this.debts.filter(({ faults }) => !faults.some(isAccepted));
+    return debts.length === this.debts.length ? this : new Account(this.rows, this.former, debts, this.formerTables);
   }
 
   /** The account, with these rows in place of any that share their IDs or names. */
@@ -222,7 +233,7 @@ export class Account {
     return new Account(
       inTables(this.rows, names),
       new RowIndex(inTables(this.former.rows, names)),
-      this.debts.map(({ kind, was, now }) => ({ kind, was: renamed(was), now: now && renamed(now) })),
+      this.debts.map((debt) => ({ ...debt, was: renamed(debt.was), now: debt.now && renamed(debt.now) })),
       new Map([
         ...[...this.formerTables].map(([old, table]) => [old, names.get(table) ?? table] as const),
         ...[...names].filter(([old]) => !old.includes("\n")),

@@ -156,6 +156,19 @@ describe("a fault that main has published", () => {
     ]);
   });
 
+  test("is owed no longer once it has been accepted, also on a branch that is older than that", async () => {
+    const team = renumbered();
+    team.git("branch", "older");
+    await team.accept();
+    team.force();
+    expect(await team.verdictsOn(header(ROWS))).toEqual(["error ledger/renumbered PONG"]);
+    team.force();
+    expect(verdicts(await team.audit())).toEqual(["error ledger/renumbered PONG"]);
+    team.git("reset", "--quiet", "--hard", "HEAD~");
+    team.git("checkout", "--quiet", "older");
+    expect(await team.verdictsOn(header(ROWS))).toEqual(["error ledger/renumbered PONG"]);
+  });
+
   test("is a question to pay back once a release has shipped it", async () => {
     const team = renumbered();
     team.git("tag", "v1");

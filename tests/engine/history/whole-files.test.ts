@@ -53,6 +53,23 @@ describe("a glob", () => {
   });
 });
 
+test("a table that goes to another ledger may break nothing on the way", async () => {
+  const team = publish(enumOf(ROWS) + enumOf("INT = 1, REAL = 2, OLD = 3", "Kind"));
+  await team.write({ [HEADER]: enumOf(ROWS) + enumOf("INT = 1, REAL = 2", "Kind") }).accept();
+  team.force();
+  const breaksOn = async (rows: string) => {
+    const files = {
+      ...header(ROWS),
+      "kind.h": enumOf(rows, "Kind"),
+      ...guarding(HEADER, '[[ledger]]\npath = "kind.h"\n'),
+    };
+    return (await team.verdictsOn(files)).filter((verdict) => !verdict.includes("unguarded"));
+  };
+  expect(await breaksOn("INT = 1, REAL = 2")).toEqual([]);
+  expect(await breaksOn("INT = 1, REAL = 30")).toEqual(["error ledger/renumbered REAL"]);
+  expect(await breaksOn("INT = 1, REAL = 2, BOOL = 3")).toEqual(["error ledger/reused BOOL"]);
+});
+
 test("--ledger may be repeated", async () => {
   const team = Team.publish({ [POLICY]: null, "other.h": enumOf("A = 1", "Other") });
   team.force({ ...header("PING = 9"), "other.h": enumOf("A = 2", "Other") });

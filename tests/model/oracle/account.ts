@@ -24,9 +24,9 @@ export interface Fault extends Waiver {
 export interface Account {
   rows: Row[];
   gone: (Row & { at?: Commit })[];
-  owed: { kind: string; was: Row; now?: Row }[];
+  owed: { kind: string; was: Row; now?: Row; faults: Fault[] }[];
   /** By name: the meaning that holds, the one that is owed, and all that there have been. */
-  meanings: Record<string, { held: string; owed?: string; had: string[] }>;
+  meanings: Record<string, { held: string; owed?: string; faults?: Fault[]; had: string[] }>;
   /** The project whose policy read the rows. */
   policy?: Project;
 }
@@ -282,7 +282,8 @@ export function step(
     let { owed } = account;
     for (const { fault, debt, isPaid } of debts) {
       if (isPaid || isAccepted(fault)) owed = owed.filter((one) => one !== debt);
-      else if (!debt) owed = [...owed, { kind: fault.kind, was: fault.old, now: fault.row }];
+      else if (debt) owed = owed.map((one) => (one === debt ? { ...one, faults: [...one.faults, fault] } : one));
+      else owed = [...owed, { kind: fault.kind, was: fault.old, now: fault.row, faults: [fault] }];
     }
     const follow = (now?: Row) =>
       now &&
@@ -293,10 +294,11 @@ export function step(
       Object.assign(meanings[fault.id], {
         held: fault.after,
         had: [...meanings[fault.id].had, fault.before],
+        faults: [...((meanings[fault.id].owed && meanings[fault.id].faults) || []), { ...fault, row: undefined }],
         owed: isAccepted(fault) ? undefined : (meanings[fault.id].owed ?? fault.before),
       });
     for (const { name, meaning } of isStrict ? own.filter(({ status }) => status === "active") : []) {
-      meanings[name] = { held: meaning, owed: meanings[name]?.owed, had: [...(meanings[name]?.had ?? []), meaning] };
+      meanings[name] = { ...meanings[name], held: meaning, had: [...(meanings[name]?.had ?? []), meaning] };
     }
     const left = olds.filter(
       (old) =>

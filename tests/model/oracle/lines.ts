@@ -83,7 +83,22 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
     return account;
   }
 
-  const stepOf = remembered((commit: Commit, account = pastOf(commit)) => {
+  /** A fault whose waiver has landed since is owed no longer. */
+  function settled(account: Account, commit: Commit): Account {
+    const landed = [
+      ...(basesOf(commit)[0]?.project.waivers ?? []),
+      ...(published.has(commit) ? [] : judging.project.waivers),
+    ];
+    const isOpen = ({ faults = [] }: { faults?: Fault[] }) => !faults.some((fault) => isWaived(fault, landed));
+    const meanings = Object.entries(account.meanings).map(([name, one]) => [
+      name,
+      isOpen(one) ? one : { ...one, owed: undefined },
+    ]);
+    return { ...account, owed: account.owed.filter(isOpen), meanings: Object.fromEntries(meanings) };
+  }
+
+  const stepOf = remembered((commit: Commit, handed = pastOf(commit)) => {
+    const account = settled(handed, commit);
     const namesAt = (one: Commit, row: Row) =>
       [one.project.listed.includes(ledger) ? one.project : undefined, account.policy]
         .flatMap((policy) => (policy ? guarded(one.project, ledger, policy) : []))
