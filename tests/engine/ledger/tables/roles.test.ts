@@ -39,6 +39,7 @@ test.each([
   "STAT_A = 0, STAT_B = 1, STAT_TOTAL = 2",
   "OP_A = 0, OP_B = 1, OP_MAX = 2",
   "Level, Size",
+  "V_1_0, V_2_0, V_NEW = V_2_0, V_STABLE = V_2_0",
   "ATTR_CLOCK = 0, ATTR_NAME = 1, ATTR_NUM_CORES = 2",
   "ATTR_CLOCK, ATTR_NAME, ATTR_NUM_CORES",
   "OP_ADD = 3, OP_REM = 4, OP_MAX = 4",

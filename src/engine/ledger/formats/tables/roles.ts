@@ -94,7 +94,7 @@ class Table {
 
   /** `NONE`, where the names that have no ID of their own are given that one. */
   private isNothing(item: Item): boolean {
-    return saysOnly(this.ownWords(item), NOTHING) && this.sharersOf(item).length > 2;
+    return saysOnly(this.ownWords(item), /^(invalid|unknown|none)$/) && this.sharersOf(item).length > 2;
   }
 
   /**
