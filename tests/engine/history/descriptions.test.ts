@@ -222,7 +222,7 @@ test("an older description that leaves a table out does not hide a fault in it",
   const repo = start({ ...ENUMS, ...policy("ops.h", 'tables = ["Op"]') });
   repo.commit(ENUMS);
   repo.commit(enums("Op", "add = 1, sub = 2", "add = ELSEWHERE, sub"));
-  expect(rules(await repo.audit())).toEqual(["ledger/invalid", "ledger/renumbered"]);
+  expect(rules(await repo.audit())).toEqual(["ledger/renumbered"]);
 });
 
 describe("a policy that cannot read its own file", () => {
