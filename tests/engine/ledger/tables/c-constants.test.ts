@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { mergeLedgers } from "../../../../src/ledger.js";
 import { readTables } from "../../../support/table-files.js";
 
 const defines = (...lines: string[]) =>
@@ -111,6 +112,8 @@ test.each([
     {},
     "OP/A=1 OP/B=2 OP/C=3 OP/D=64513",
   ],
+  ["a constant prefix", "OP(A, 0xFC, 0)\nOP(B, 0xFC, 10)", {}, "OP/A=64512 OP/B=64522"],
+  ["a macro defined anew", "#define P L\nP(a)\n#undef P\n#define P L\nP(b, 4)\nP(c, 6)", {}, "P/a=0 P#2/b=4 P#2/c=6"],
   ["no number", "TOKEN(eof)\nKEYWORD(if)\nTOKEN(dot)", {}, "TOKEN/eof=0 TOKEN/if=1 TOKEN/dot=2"],
   ["a name twice", "FN(sin)\nFN(cos)\nFN(sin)", {}, "FN/sin=0 FN/cos=1 FN/sin#2=2"],
   ["numbers that are no IDs", "OP(Add, 2)\nOP(Mul, 2)\nOP(Neg, 1)", {}, "OP/Add=0 OP/Mul=1 OP/Neg=2"],
@@ -124,4 +127,28 @@ test("a list's rows have their places, and other uses of macros are no list", ()
   expect(readTables("ops.def", "OP(Add, 1)\nOP(Mul, 0x2);\n").places()[1]).toEqual(["OP(Mul, 0x2);", "0x2"]);
   expect(defines("LOCAL(x) int x;", "LOCALS LOCAL(a) LOCAL(b)").rows).toEqual([]);
   expect(readTables("a.h", "BEGIN(a)\nBEGIN(b)\nenum E { A };\n").rows).toEqual(["E/A=0"]);
+});
+
+test("each section that defines a macro is a table, whose name does not depend on the others", () => {
+  const section = (name: string, calls: string) => `#ifdef ${name}\n#define P Line\n${calls}\n#undef P\n#endif\n`;
+  const [kinds, codes] = [section("KINDS", "P(a)\nP(b)"), section("CODES", "P(a, 0x10)\nP(c, 0x20)")];
+  const rows = ["P (KINDS)/a=0", "P (KINDS)/b=1", "P (CODES)/a=16", "P (CODES)/c=32"];
+  expect(readTables("a.inc", kinds + codes).rows).toEqual(rows);
+  expect(readTables("a.inc", codes).rows).toEqual(rows.slice(2));
+});
+
+test.each([
+  ["#ifndef op\n#define op(x) OP(x)\n#endif\nOP(a)\nop(b)\nOP(c)", [{}, { macro: "op" }, {}]],
+  ["#define OPS(X, Y) X(a) Y(b)", [{}, { macro: "parameter 2" }]],
+  ["OP(a, 0x1, 0x10, x)\nOP(b, 0x2, 16, 1.5)", [{ "argument 3": "16" }, { "argument 3": "16" }]],
+  ["OP(a)\nOP(b)\nOP(c, -7)", [{}, {}, { "argument 2": "-7" }]],
+])("a row's other macro and other numbers are pinned: %j", (text, fields) => {
+  expect(readTables("a.def", text).ledger.rows.map((row) => row.fields)).toEqual(fields);
+});
+
+test("a merge gives a colliding row the next code under its prefix", () => {
+  const list = (more: string) => `OP(A, 0xFC, 0)\nOP(B, 0xFC, 1)\n${more}`;
+  const [base, theirs, ours] = ["", "OP(P, 0xFC, 2)\n", "OP(X, 0xFC, 2)\n"].map(list);
+  const { text } = mergeLedgers({ path: "a.inc", table: {}, base, ours, theirs, published: theirs });
+  expect(text).toBe(list("OP(P, 0xFC, 2)\nOP(X, 0xFC, 3)\n"));
 });

@@ -298,3 +298,18 @@ test.each(Object.entries(SOUND))("a damaged %s is read or refused, and every pla
   });
   fc.assert(property, { seed: 1, numRuns: 600 });
 });
+
+test.each([
+  [
+    "a.py",
+    'BY_ID = {0x1: ("a", int), 2: B}\nids = frozendict({"a": 1, "b": -2})\nTEXT = {"a": "1", "b": "2"}',
+    "BY_ID ids",
+  ],
+  ["a.rs", "impl E { fn code(self) -> i8 { match self { E::A => -1, E::B(_) => 2 } } }", "E::code"],
+  ["a.rs", "fn of(n: u8) -> Option<E> { match n { 1 => Some(E::A), 2 => Some(E::B), _ => None } }", "of"],
+  ["a.rs", "fn count(n: Option<u8>) -> u8 { match n { Some(_) => 1, None => 0 } }", ""],
+])("a mapping between names and numbers is listed: %s %j", (path, text, names) => {
+  const table = path === "a.py" ? "class E(Enum):\n  A = 1" : "enum E { A }";
+  const listed = readTables(path, `${table}\n${text}\n`).unguarded();
+  expect(listed.map((line) => line.split(": ")[0]).join(" ")).toBe(names);
+});

@@ -179,3 +179,8 @@ test("a file that is cut short is refused, and a damaged one gives rows or a fau
   });
   fc.assert(property, { seed: 24, numRuns: 1000 });
 });
+
+test("named elements with no numbers are listed once for their kind", () => {
+  const { unguarded } = read('<all><packet id="1" name="P"><part name="a"/><part name="b"/></packet></all>');
+  expect(unguarded()).toEqual([expect.stringMatching(/^<packet><part>: names with no numbers/)]);
+});

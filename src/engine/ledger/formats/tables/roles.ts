@@ -132,6 +132,7 @@ class Table {
       return (counts || isHidden) && (this.isLast(item) || item === this.inside[0]) && this.topsRows(item);
     if (isHidden || counts || this.isOnlyUnnumbered(item)) return this.isLast(item) || this.endsRun(item);
     if (!this.takesWeakWords) return false;
+    if (saysOnly(words, /^size$/)) return this.isLast(item) && this.inside.filter(follows).length === 1;
     const opposite = OPPOSITES[words.find((word) => ENDS.test(word)) ?? ""];
     const hasOpposite = (other: Item): boolean =>
       !this.marksRange(other, this.ownWords(other)) && saysOnly(this.ownWords(other), opposite as RegExp);

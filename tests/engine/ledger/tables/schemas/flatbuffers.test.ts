@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { mergeLedgers } from "../../../../../src/ledger.js";
 import { Dice } from "../../../../model/dice.js";
 import { lacks, scratch } from "../../../../support/sandbox.js";
 import { readTables } from "../../../../support/table-files.js";
@@ -125,4 +126,11 @@ test.skipIf(lacks(hasProgram("flatc")))("random schemas have the numbers that fl
   );
   expect(expected.length).toBeGreaterThan(1000);
   expect(readTables("a.fbs", text).rows.sort()).toEqual(expected.sort());
+});
+
+test("a merge gives a colliding flag the next bit", () => {
+  const flags = (more: string) => `enum E : ubyte (bit_flags) { A = 0, B = 1,${more} }`;
+  const [base, theirs, ours] = ["", " P = 2,", " X = 2,"].map(flags);
+  const { text } = mergeLedgers({ path: "a.fbs", table: {}, base, ours, theirs, published: theirs });
+  expect(text).toBe(flags(" P = 2, X = 3,"));
 });

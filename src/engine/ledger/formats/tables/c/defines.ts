@@ -12,6 +12,7 @@ import { byCopiedText, remembering } from "./memory.js";
 import type { Chunk } from "./outline.js";
 import { type Program, scopeIn } from "./program.js";
 import type { Declared, Found, Meaning, Scope } from "./scope.js";
+import { type List, listFinder } from "./sections.js";
 import type { Sighting } from "./tables.js";
 import { type Token, tokenize } from "./tokens.js";
 
@@ -49,7 +50,12 @@ export function readDefines(program: Program, main: SourceFile, spec: TableSpec)
       if (calls.length === 0) return macro.parameters ? undefined : { declared: definedAs(name, world, ""), locate };
       const scope = scopeIn(world);
       const columns = columnsByCallee(calls, spec);
-      const rows = calls.map((call, at) => rowOfCall(call, columns.get(call.callee) as Columns, at, settlerIn(scope)));
+      const rows = calls.map((call, at) => {
+        const row = rowOfCall(call, columns.get(call.callee) as Columns, at, settlerIn(scope));
+        const parameter = macro.parameters?.indexOf(call.callee) ?? -1;
+        if (call.callee === calls[0]?.callee) return row;
+        return withMacro(row, parameter < 0 ? call.callee : `parameter ${parameter + 1}`);
+      });
       scope.declared.tables.push({ kind: "enum", names: [macro.name], path: [], rows: namedApart(rows) });
       return { declared: scope.declared, locate };
     };
@@ -69,31 +75,32 @@ const callOf = byCopiedText((text) => callsIn(tokenize(text)));
 export function readLists(uses: readonly Chunk[], isListFile: boolean, program: Program, spec: TableSpec): Sighting[] {
   const { builds } = program;
   const { definitions, root } = builds.directives;
-  const calls = uses.flatMap((chunk) => callOf(chunk.segments[0].text).map((call) => ({ ...call, chunk })));
-  const columns = columnsByCallee(calls, spec);
-  const counts = groupBy(calls, ({ callee }) => callee);
-  const tableOf = new Map<string, string>();
-  const listed = calls.filter(({ callee, chunk }, at) => {
-    const { id, name } = columns.get(callee) as Columns;
-    const [definition] = definitions.get(callee) ?? [];
-    const isNumbered = id.length > 0 && !/[a-z]/.test(callee) && (counts.get(callee)?.length ?? 0) > 1;
+  const listAt = listFinder(builds);
+  const calls = uses.flatMap((chunk) =>
+    callOf(chunk.segments[0].text).map((call) => ({ ...call, chunk, list: listAt(call.callee, chunk) })),
+  );
+  const byList = groupBy(calls, ({ list }) => list);
+  const columns = new Map([...byList].map(([list, own]) => [list, columnsOf(own, spec)]));
+  const tableOf = new Map<List, List>();
+  const listed = calls.filter(({ callee, chunk, list }, at) => {
+    const { id, name } = columns.get(list) as Columns;
+    const definition = list.definition ?? definitions.get(callee)?.[0];
+    const isNumbered = id.length > 0 && !/[a-z]/.test(callee) && (byList.get(list)?.length ?? 0) > 1;
     const isForIncluder = definition?.isDefault && macroOf(definition.text).body.length === 0;
     if (name === undefined || !(isListFile || isForIncluder || (!definition && isNumbered))) return false;
+    if (tableOf.has(list)) return true;
     // Macros with no numbers count their places together if one stands for another, or follows it on the next line.
-    const [before, target] = [
-      calls[at - 1],
-      definition?.text ? callsIn(macroOf(definition.text).body)[0]?.callee : undefined,
-    ];
+    const before = calls[at - 1];
+    const target = definition?.text ? callsIn(macroOf(definition.text).body)[0]?.callee : undefined;
     const isNext =
       before?.chunk.index === chunk.index - 1 && chunk.segments[0].start - before.chunk.segments[0].end < 2;
-    const partner = [target, isNext ? before.callee : undefined].find(
+    const partner = [target ? listAt(target, chunk) : undefined, isNext ? before.list : undefined].find(
       (other) => other && !columns.get(other)?.id.length,
     );
-    if (!tableOf.has(callee))
-      tableOf.set(callee, id.length === 0 && partner ? (tableOf.get(partner) ?? partner) : callee);
+    tableOf.set(list, id.length === 0 && partner ? (tableOf.get(partner) ?? partner) : list);
     return true;
   });
-  return [...groupBy(listed, ({ callee }) => tableOf.get(callee) as string)].flatMap(([name, own]) => {
+  return [...groupBy(listed, ({ list }) => tableOf.get(list) as List)].flatMap(([{ name, callee }, own]) => {
     const read = (view: View): Declared => {
       builds.effort.spend(own.length * 4);
       const scope = scopeIn(program.worldAt(view));
@@ -103,11 +110,11 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
           const order = call.chunk.segments[0].order;
           const row = rowOfCall(
             call,
-            columns.get(call.callee) as Columns,
+            columns.get(call.list) as Columns,
             at,
             settlerIn(scope, (macro) => view.macro(macro, order)),
           );
-          return moved(row, from(call.chunk.segments[0].start));
+          return moved(call.callee === callee ? row : withMacro(row, call.callee), from(call.chunk.segments[0].start));
         });
       if (rows.length > 0)
         scope.declared.tables.push({ kind: "enum", names: [name], path: [], rows: namedApart(rows) });
@@ -121,6 +128,14 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
       locate: from(0),
     }));
   });
+}
+
+/**
+ * Whoever uses a list may count each macro's rows apart. The rows of the table's own macro have no such field, so they
+ * stay as they are when another macro joins them.
+ */
+function withMacro(row: Found, macro: string): Found {
+  return row.place.id.kind === "position" ? { ...row, fields: { ...row.fields, macro } } : row;
 }
 
 function columnsByCallee(calls: readonly Call[], spec: TableSpec): Map<string, Columns> {

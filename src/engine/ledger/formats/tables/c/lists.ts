@@ -69,8 +69,10 @@ export function columnsOf(calls: readonly Call[], spec: TableSpec): Columns {
 
   const isPrefixed = (first: number): boolean => {
     const prefixes = calls.map(({ values }) => spell(values[first] ?? []));
+    // In `OP(A, 0xFC, 0) OP(B, 0xFC, 1)`, the code need not be in hex.
+    const isConstant = first + 1 === code && prefixes[0] === prefixes[1] && Number(prefixes[0]) > 0;
     const isHex =
-      hex.includes(first + 1) &&
+      (hex.includes(first + 1) || isConstant) &&
       prefixes.every((text) => /^0(x\w{1,2})?$/i.test(text)) &&
       variety([first]) * 2 <= sample.length;
     const isNeeded = variety([first, first + 1]) === sample.length && variety([first + 1]) < sample.length - 1;
@@ -99,14 +101,15 @@ export function rowOfCall(
   const name = spell(values[columns.name ?? -1] ?? []).replace(/^"(.+)"$/, "$1") || spell(tokens).replace(/;$/, "");
   const span = spanOf(tokens);
   const written = columns.id.map((column) => values[column] ?? []);
-  if (written.length === 0) return { name, id: position, place: { span, id: { kind: "position" } } };
+  const fields = otherNumbers(values, columns, settle);
+  if (written.length === 0) return { name, id: position, fields, place: { span, id: { kind: "position" } } };
   const code = written.at(-1) ?? [];
   if (code.length === 0) return { name, flaw: "has no number", place: { span, id: { kind: "position" } } };
   const parts = written.map(settle);
   const numbers = parts.flatMap(({ value }) => value?.number ?? []);
   const hasPrefix = parts.slice(0, -1).some(({ value }) => value?.number !== 0n);
-  const id = hasPrefix ? ({ kind: "implied" } as const) : ({ kind: "written", span: spanOf(code) } as const);
-  const row = { name, field: onlyField("value", spell(code)), place: { span, id } };
+  const id = { kind: "written", span: spanOf(code) } as const;
+  const row = { name, fields, field: onlyField("value", spell(code)), place: { span, id } };
   if (!hasPrefix) return { ...row, ...idOf(parts.at(-1) ?? {}) };
   if (numbers.length < parts.length || numbers.some((number) => number < 0n))
     return { ...row, heldAs: parts.map(({ value, heldAs }) => value?.number ?? heldAs).join(" ") };
@@ -119,6 +122,16 @@ export function rowOfCall(
     ...idOf({ value: { number: BigInt(`0x${digits.join("")}`), bits: 64, isSigned: false } }),
     written: `0x${digits.join("")}`,
   };
+}
+
+/** The columns are a guess, so a number in any other is pinned. */
+function otherNumbers(values: Token[][], { id }: Columns, settle: (tokens: Token[]) => Meaning): Found["fields"] {
+  const fields = values.flatMap((tokens, column) => {
+    const isLiteral = tokens.every(({ kind }) => kind !== "word") && tokens.some(({ kind }) => kind === "number");
+    const number = isLiteral && !id.includes(column) ? settle(tokens).value?.number : undefined;
+    return number === undefined ? [] : [[`argument ${column + 1}`, String(number)]];
+  });
+  return fields.length > 0 ? Object.fromEntries(fields) : undefined;
 }
 
 /** A list with no numbers may give one name several rows, which are then `sin`, `sin#2` and so on. */

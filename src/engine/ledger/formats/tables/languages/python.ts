@@ -1,7 +1,7 @@
 import { constant, type Found, implied, languageReader, member, settle, unread } from "./found.js";
 import { outline, type Piece, shape, tokensOf } from "./outline.js";
 import { calledEnum, ENUM_KINDS, type EnumKind, Members, refined, unlessAuto } from "./python-enums.js";
-import { CALL, listed, pythonValue } from "./python-values.js";
+import { CALL, isNumberedDict, listed, pythonValue } from "./python-values.js";
 import { calculate, type Value } from "./values.js";
 
 /** Each is written for `"`, and serves for `'` too. The second is an f-string, whose fields may hold its own quotes. */
@@ -192,6 +192,8 @@ class PythonFile {
       const id = members.add(name, written && { ...known, text }, scope.isInBranch);
       return this.bind(name, typeof id === "bigint" ? { n: id } : {}, member(table, name, own, written, id), scope);
     }
+    if (!members && isNumberedDict(value))
+      this.found.add(unread(prefix + name, own, { unguarded: "a dict of numbers, which is not read" }, prefix + name));
     const isConstant = !members && !scope.isInLoop && (/^_*[A-Z]/.test(name) || (scope.isPlain && name[0] !== "_"));
     const [item] = isConstant ? constant(prefix, name, own, value, known) : [];
     const home = prefix ? { table, kind: "constants" as const, scope: undefined } : { scope: "" };

@@ -26,6 +26,12 @@ const IMPL = shape(/^(?:unsafe\s+)?(?:impl|trait)\b(?<head>[^{]*)\{ *\}$/);
 const MACRO = shape(/^(?<name>[\w:]+\s*!)\s*(?<rules>NAME\s*)?[([{] *[)\]}];?$/);
 /** In `cfg_if!` and `cfg_select!`. */
 const BRANCHES = /^if\s*#|=>\s*\{ *\}$/;
+const FUNCTION = shape(/\bfn\s+(?:r#)?(?<name>NAME)/);
+/** `Op::Add => 1,` and `1 => Some(Op::Add)`. */
+const NUMBERED_ARMS = [
+  /\b(?!Some\b|None\b|Ok\b|Err\b)[A-Z]\w*\s*(?:\([^()]*\)\s*|\{[^{}]*\}\s*)?=>\s*-?\d\w*\s*[,}]/g,
+  /\b\d\w*\s*=>\s*(?:(?:Some|Ok)\(\s*)?(?:\w+::)*(?!Some\b|None\b|Ok\b|Err\b)[A-Z]/g,
+];
 
 interface Scope extends RustScope {
   /** Inside `bitflags!`, the type of the bits. */
@@ -76,6 +82,7 @@ class RustFile {
       [MACRO, (parts) => this.macro(item, parts, scope)],
       [/^use\s+super::/, () => this.names.importFromSuper(rest.code.match(/\*|\w+/g) ?? [], scope)],
       [BRANCHES, () => rest.insides(/\{/g).map((body) => enter({ condition: `@${body.start}` }, body))],
+      [FUNCTION, ({ name }) => this.matches(own, name as Piece, scope)],
     ];
     const [pattern, read] = readers.find(([one]) => one.test(rest.flat)) ?? [];
     if (pattern) read?.(rest.match(pattern) ?? {});
@@ -90,6 +97,12 @@ class RustFile {
     const shown = `${rules?.text ?? name?.text.slice(0, -1).trim()}!`;
     if (this.rows.length === before && mayHoldIds)
       this.rows.push(() => unread(shown, own, { unguarded: "a macro, which is not expanded" }, shown));
+  }
+
+  private matches(own: Piece, name: Piece, { self, module }: Scope): void {
+    if (!NUMBERED_ARMS.some((arm) => (own.code.match(arm)?.length ?? 0) > 1)) return;
+    const shown = (self ? `${self}::` : module) + name.text;
+    this.rows.push(() => unread(shown, own, { unguarded: "a `match` between names and numbers" }, shown));
   }
 
   private type({ alias, target, wrapper, field }: Parts, { module, self }: Scope): void {

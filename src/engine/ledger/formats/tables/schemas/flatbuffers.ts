@@ -58,14 +58,13 @@ function values(declared: Declaration): Found[] {
   const isUnion = declared.keyword === "union";
   const { numbers } = numbersOf(declared);
   return declared.members.map(({ name, type, value, span }, at) => {
-    // A bit's number is not the ID, so a merge must not write an ID over it.
-    const isBit = declared.attributes.has("bit_flags");
-    const id: NumberPlace =
-      value && !isBit ? { kind: "written", span: value.span } : { kind: value ? "implied" : "follows" };
+    const id: NumberPlace = value ? { kind: "written", span: value.span } : { kind: "follows" };
     return {
       kind: isUnion ? undefined : "enum",
       name,
       id: numbers[at],
+      // A bit's number is not how its ID is written.
+      written: declared.attributes.has("bit_flags") ? String(numbers[at]) : undefined,
       flaw: numbers[at] === undefined ? "has no value that FlatBuffers allows" : undefined,
       place: { span, id },
       ...described({ underlying_type: underlyingOf(declared), type: type !== name && type }, value?.text),

@@ -15,6 +15,7 @@ type Kin = readonly [Element, ...Element[]];
 /** What may tell an element from others of its tag. */
 const LABELS = ["name", "Name", "id", "group", "namespace", "type", "kind", "category", "variants"];
 const OTHER_NUMBERS = "numbers that are not read as IDs, unless the policy's `rows`, `id` and `name` say so";
+const NO_NUMBERS = "names with no numbers, whose order is not guarded unless the policy's `rows` says so";
 
 /** Elements that have a name and a number are the rows of a table, which is named after what holds them. */
 export const xmlReader: TableReader = {
@@ -72,7 +73,11 @@ function itemsOf(kin: Kin, spec: TableSpec): Item[] {
   const passedOver = numbers
     .filter((title) => !isTable || !ids.includes(title))
     .map((title) => ({ ...itemOf(kin[0], "", `<${parent.tag}><${tag} ${title}>`), unguarded: OTHER_NUMBERS }));
-  if (!isTable) return passedOver;
+  if (!isTable) {
+    const [named, another] = kin.filter((element) => firstOf(element, names));
+    const unnumbered = named && another && ids.length === 0 ? [itemOf(named, "", `<${parent.tag}><${tag}>`)] : [];
+    return [...passedOver, ...unnumbered.map((item) => ({ ...item, unguarded: NO_NUMBERS }))];
+  }
 
   const positions = new Map<string, number>();
   const rows = kin.map((element, n): Item => {
