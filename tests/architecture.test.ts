@@ -47,9 +47,20 @@ test("the table of layers places every file, and names nothing that is gone", ()
     [
       "cli/ index.ts ledger.ts library/ commands/ project/",
       ...["sources", "manual", "proofs", "bindings", "catalog", "toolchain", "ptx"].map((job) => `intrinsics/${job}/`),
-      ...["reconcile", "hooks", "outputs", "history", "judge", "policy", "ledger", "report", "git"].map(
-        (job) => `engine/${job}/`,
-      ),
+      ...[
+        "reconcile",
+        "hooks",
+        "outputs",
+        "history",
+        "judge",
+        "policy",
+        "merge",
+        "formats",
+        "readers",
+        "ledger",
+        "report",
+        "git",
+      ].map((job) => `engine/${job}/`),
       "core/",
     ].join(" "),
   );
@@ -255,7 +266,7 @@ test("only the project and its sources ask whether a repository is owned or guar
 
 /** The readers and editors; and the shards' compiler, in which a `spec` is something else. */
 const MAY_ASK_KIND =
-  /^src\/(engine\/(ledger\/(formats\/|conduct\.ts$)|policy\/(table-spec|resolve)\.ts$)|intrinsics\/catalog\/shard\/)/;
+  /^src\/(engine\/(formats\/|readers\/|merge\/|ledger\/conduct\.ts$|policy\/(table-spec|resolve)\.ts$)|intrinsics\/catalog\/shard\/)/;
 
 /** To read a key that may be absent, or to compare two descriptions, is not to ask whether there is one. */
 function asksPresence(node: ts.Node): boolean {
@@ -278,7 +289,7 @@ test("only the readers and editors ask which kind of ledger they have", () => {
     "ledgers.filter(({ spec }) => spec);",
   ];
   const code = [...asking, "read(ledger.spec, spec?.start, one.spec === other.spec);"].join("\n");
-  const paths = ["history/a.ts", "ledger/formats/a.ts", "ledger/conduct.ts", "policy/resolve.ts"];
+  const paths = ["history/a.ts", "formats/a.ts", "ledger/conduct.ts", "policy/resolve.ts"];
   expect(testsOfKind(Object.fromEntries(paths.map((path) => [`src/engine/${path}`, code])))).toEqual(
     asking.map((_, at) => `src/engine/history/a.ts:${at + 1}`),
   );

@@ -8,9 +8,9 @@ import { combineReports, gateReport, type Report, runGate } from "../core/report
 import { withChanges } from "../core/snapshot.js";
 import { plural, rawText } from "../core/text.js";
 import { scanToml } from "../core/toml-layout.js";
+import { appendRows, newLedger } from "../engine/formats/abi-toml/edit.js";
+import { mustParseAbi, nextVersion } from "../engine/formats/abi-toml/parse.js";
 import { isChosen } from "../engine/history/context.js";
-import { appendRows, newLedger } from "../engine/ledger/formats/abi-toml/edit.js";
-import { mustParseAbi, nextVersion } from "../engine/ledger/formats/abi-toml/parse.js";
 import type { Checkout } from "../engine/outputs/project.js";
 import { withUnreleasedLedger } from "../engine/policy/edit.js";
 import { judge } from "../engine/policy/judge.js";

@@ -1,8 +1,8 @@
 import { CannotCheck } from "../core/errors.js";
 import type { Snapshot } from "../core/snapshot.js";
+import { syntaxOf } from "../engine/formats/index.js";
 import { snapshotAt } from "../engine/history/revision.js";
 import { wholeLedger } from "../engine/ledger/format.js";
-import { syntaxOf } from "../engine/ledger/formats/index.js";
 import type { Ledger } from "../engine/ledger/model.js";
 import { loadPolicy } from "../engine/policy/load.js";
 import { ledgerAt, type Policy } from "../engine/policy/policy.js";

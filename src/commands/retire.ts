@@ -10,11 +10,11 @@ import { combineReports, gateReport, type Report, runGate } from "../core/report
 import type { Changes } from "../core/snapshot.js";
 import { stateDirectory } from "../core/state.js";
 import { rawText } from "../core/text.js";
+import { deleteRow, retireRow } from "../engine/formats/abi-toml/edit.js";
+import { mustParseAbi } from "../engine/formats/abi-toml/parse.js";
 import type { BaseOptions } from "../engine/history/base.js";
 import { publishedTest } from "../engine/history/drafts.js";
 import { conductOf } from "../engine/ledger/conduct.js";
-import { deleteRow, retireRow } from "../engine/ledger/formats/abi-toml/edit.js";
-import { mustParseAbi } from "../engine/ledger/formats/abi-toml/parse.js";
 import { type AbiRow, describeRow } from "../engine/ledger/model.js";
 import type { Checkout } from "../engine/outputs/project.js";
 import { judge } from "../engine/policy/judge.js";

@@ -1,7 +1,7 @@
 import { groupBy } from "../core/group.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { listSome, plural } from "../core/text.js";
-import { readRows } from "../engine/ledger/formats/index.js";
+import { readRows } from "../engine/formats/index.js";
 import type { Unguarded } from "../engine/ledger/model.js";
 import { type Policy, tableLedgers } from "../engine/policy/policy.js";
 

@@ -35,3 +35,27 @@ export function once<Value>(work: () => Value): () => Value {
     return known.value;
   };
 }
+
+/** A slice of a string keeps the whole string alive, and a copy does not. */
+export const detached = (text: string): string => structuredClone(text);
+
+const MAX_CHARACTERS = 8_000_000;
+
+/** As `byText`, for long texts that are slices of still longer ones. */
+export function byCopiedText<Value>(derive: (text: string) => Value): (text: string) => Value {
+  const known = new Map<string, Value>();
+  let characters = 0;
+  return (text) => {
+    const found = known.get(text);
+    if (found !== undefined) return found;
+    characters += text.length + 20;
+    if (characters > MAX_CHARACTERS) {
+      known.clear();
+      characters = 0;
+    }
+    const copy = detached(text);
+    const value = derive(copy);
+    known.set(copy, value);
+    return value;
+  };
+}

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { appendRows } from "../../src/engine/ledger/formats/abi-toml/edit.js";
-import { parseLedger } from "../../src/engine/ledger/formats/abi-toml/parse.js";
-import { readPlainLayout } from "../../src/engine/ledger/formats/abi-toml/plain-layout.js";
+import { appendRows } from "../../src/engine/formats/abi-toml/edit.js";
+import { parseLedger } from "../../src/engine/formats/abi-toml/parse.js";
+import { readPlainLayout } from "../../src/engine/formats/abi-toml/plain-layout.js";
 import { judgeLedger } from "../../src/ledger.js";
 import { corpusLedger, lacksCorpus } from "../support/corpus.js";
 

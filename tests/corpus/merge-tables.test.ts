@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { storedLedger } from "../../src/engine/formats/index.js";
 import { Account } from "../../src/engine/ledger/account.js";
-import { storedLedger } from "../../src/engine/ledger/formats/index.js";
-import { mergeLedger } from "../../src/engine/ledger/merge/index.js";
+import { mergeLedger } from "../../src/engine/merge/index.js";
 import { presetPolicy } from "../../src/engine/policy/presets.js";
 import { checkAbiHistory, reconcile } from "../../src/index.js";
 import { corpus, lacksCorpus } from "../support/corpus.js";

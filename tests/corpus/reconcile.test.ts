@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { appendRows } from "../../src/engine/formats/abi-toml/edit.js";
 import { formatAbiId } from "../../src/engine/ledger/abi-id.js";
-import { appendRows } from "../../src/engine/ledger/formats/abi-toml/edit.js";
 import { installHooks } from "../support/commands.js";
 import { corpusLedger, lacksCorpus } from "../support/corpus.js";
 import { LANDINGS } from "../support/landings.js";

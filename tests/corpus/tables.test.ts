@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { detectTables } from "../../src/engine/ledger/formats/tables/detect.js";
+import { detectTables } from "../../src/engine/formats/tables/detect.js";
 import { presetPolicy } from "../../src/engine/policy/presets.js";
 import { corpus, lacksCorpus } from "../support/corpus.js";
 import { Sandbox } from "../support/sandbox.js";

@@ -1,6 +1,6 @@
 import { chmodSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { appendRows, newLedger } from "../../src/engine/ledger/formats/abi-toml/edit.js";
+import { appendRows, newLedger } from "../../src/engine/formats/abi-toml/edit.js";
 import { cudaOxideRepository } from "../support/cuda-oxide.js";
 import { lacks, Sandbox } from "../support/sandbox.js";
 import { llc, ptxas } from "../support/tools.js";

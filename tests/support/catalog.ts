@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { memorySnapshot } from "../../src/core/snapshot.js";
-import { appendRows, newLedger } from "../../src/engine/ledger/formats/abi-toml/edit.js";
+import { appendRows, newLedger } from "../../src/engine/formats/abi-toml/edit.js";
 import { loadCatalog } from "../../src/intrinsics/catalog/load.js";
 import { loadOverlay } from "../../src/intrinsics/catalog/overlay.js";
 import { rowsFor } from "../../src/intrinsics/catalog/rows.js";

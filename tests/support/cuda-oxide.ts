@@ -1,6 +1,6 @@
 // A small catalog of our own making, in the format that cuda-oxide's generator writes.
 import { createHash } from "node:crypto";
-import { appendRows, newLedger } from "../../src/engine/ledger/formats/abi-toml/edit.js";
+import { appendRows, newLedger } from "../../src/engine/formats/abi-toml/edit.js";
 import { Sandbox } from "./sandbox.js";
 
 export const CATALOG = "intrinsics/catalog.json";

@@ -1,6 +1,6 @@
+import { appendRows, newLedger } from "../../src/engine/formats/abi-toml/edit.js";
+import { mustParse } from "../../src/engine/formats/index.js";
 import { nextAbiNumber } from "../../src/engine/ledger/abi-id.js";
-import { appendRows, newLedger } from "../../src/engine/ledger/formats/abi-toml/edit.js";
-import { mustParse } from "../../src/engine/ledger/formats/index.js";
 import { row } from "./ledger.js";
 
 export const PATH = "intrinsics/abi-v1.toml";

@@ -1,5 +1,5 @@
+import { appendRows, newLedger } from "../../src/engine/formats/abi-toml/edit.js";
 import { formatAbiId } from "../../src/engine/ledger/abi-id.js";
-import { appendRows, newLedger } from "../../src/engine/ledger/formats/abi-toml/edit.js";
 import { abiRow, type AbiRow as Row } from "../../src/engine/ledger/model.js";
 
 /** The row with this number, for an operation of this name. */

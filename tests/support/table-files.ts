@@ -1,6 +1,6 @@
-import { layoutOf } from "../../src/engine/ledger/formats/tables/layout.js";
-import { parseTables } from "../../src/engine/ledger/formats/tables/parse.js";
+import { parseTables } from "../../src/engine/formats/tables/parse.js";
 import { resolveTableSpec } from "../../src/engine/policy/table-spec.js";
+import { layoutOf } from "../../src/engine/readers/layout.js";
 
 /** A policy's keys, as the readers take them. */
 export const specOf = (path: string, keys: object) =>

@@ -1,11 +1,11 @@
 import { CannotCheck } from "../../core/errors.js";
 import { faultKey, underRule } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
+import { syntaxOf } from "../formats/index.js";
 import { type CommitSummary, type Range, shortId } from "../git/model.js";
 import { parentsOf, requireWhole, resolveRange } from "../git/range.js";
 import type { Release } from "../judge/graph.js";
 import { diffRows, listChanges, type RowPair } from "../ledger/diff.js";
-import { syntaxOf } from "../ledger/formats/index.js";
 import { type Row, tableOf } from "../ledger/model.js";
 import { existsIn, isAt } from "../ledger/paths.js";
 import { findPolicy } from "../policy/load.js";

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { byText } from "../../core/memo.js";
+import { readRows } from "../formats/index.js";
 import { isAncestor, parentsOf } from "../git/range.js";
 import { type History, PENDING, type Version } from "../judge/model.js";
 import { conductOf } from "../ledger/conduct.js";
-import { readRows } from "../ledger/formats/index.js";
 import { rowsOf } from "../ledger/model.js";
 import type { Policy } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";

@@ -1,10 +1,10 @@
 import { CannotCheck, unlessCannotCheck } from "../../core/errors.js";
 import { once } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
+import { syntaxOf } from "../formats/index.js";
 import { type GitFile, type Repository, SUBMODULE, SYMLINK } from "../git/model.js";
 import { PENDING } from "../judge/model.js";
 import { type ParsedLedger, readablePart } from "../ledger/format.js";
-import { syntaxOf } from "../ledger/formats/index.js";
 import { type Ledger, rowsOf } from "../ledger/model.js";
 import { isAt, isGlob } from "../ledger/paths.js";
 import type { TableSpec } from "../ledger/table.js";

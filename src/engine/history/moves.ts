@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import { unlessCannotCheck } from "../../core/errors.js";
 import { sameText } from "../../core/line-ends.js";
+import { syntaxOf } from "../formats/index.js";
 import type { Repository } from "../git/model.js";
 import { filesIn } from "../git/snapshot.js";
 import { PENDING } from "../judge/model.js";
 import { readablePart } from "../ledger/format.js";
-import { syntaxOf } from "../ledger/formats/index.js";
 import { type Ledger, namesOf } from "../ledger/model.js";
 import { pairByRows } from "../ledger/pairing.js";
 import type { LedgerFile } from "../ledger/table.js";

@@ -1,7 +1,7 @@
 import type { Fault, Finding } from "../../core/finding.js";
+import { readRows } from "../formats/index.js";
 import type { Release } from "../judge/graph.js";
 import { conductOf } from "../ledger/conduct.js";
-import { readRows } from "../ledger/formats/index.js";
 import { isAt } from "../ledger/paths.js";
 import { POLICY_PATH, type Policy } from "../policy/policy.js";
 import { presetFor } from "../policy/presets.js";

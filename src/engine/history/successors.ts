@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Snapshot } from "../../core/snapshot.js";
+import { readRows, syntaxOf } from "../formats/index.js";
 import { conductOf } from "../ledger/conduct.js";
-import { readRows, syntaxOf } from "../ledger/formats/index.js";
 import type { Row } from "../ledger/model.js";
 import { pairByRows } from "../ledger/pairing.js";
 import type { LedgerFile } from "../ledger/table.js";

@@ -3,11 +3,11 @@ import { gateReport, type Report, withCounts } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
 import type { Repository } from "../git/model.js";
-import { includedPaths } from "../ledger/formats/tables/includes.js";
 import { existsIn } from "../ledger/paths.js";
 import type { OutputFiles } from "../outputs/files.js";
 import { POLICY_PATH, type Policy, tableLedgers } from "../policy/policy.js";
 import { isInput } from "../policy/resolve.js";
+import { includedPaths } from "../readers/includes.js";
 
 /** Another policy, such as the base's, may guard a ledger that this one does not name. */
 const ANY_LEDGER = /(^|\/)abi-v\d+\.toml$/;

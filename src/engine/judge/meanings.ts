@@ -58,8 +58,8 @@ export class Meanings {
 
   /** The same, owing nothing for the faults that have been accepted since they landed. */
   settling(isAccepted: (fault: Problem) => boolean): Meanings {
-    if (!this.memory?.owed.size) return this;
-    const owed = new Map([...this.memory.owed].filter(([, { faults }]) => !faults.some(isAccepted)));
+    const owed = new Map([...(this.memory?.owed ?? [])].filter(([, { faults }]) => !faults.some(isAccepted)));
+    if (!this.memory || owed.size === this.memory.owed.size) return this;
     return new Meanings(this.catalog, { ...this.memory, owed }, this.unread, this.others);
   }
 

@@ -58,7 +58,8 @@ export const EARLY: Past = { ...NO_PAST, content: "early" };
 /** An old fault is owed no longer once its waiver has landed. */
 export function settled(past: Past, waivers: readonly Waiver[]): Past {
   const isAccepted = (fault: Symptom): boolean => waiverOf(fault, waivers) !== undefined;
-  return { ...past, account: past.account.settling(isAccepted), meanings: past.meanings.settling(isAccepted) };
+  const [account, meanings] = [past.account.settling(isAccepted), past.meanings.settling(isAccepted)];
+  return account === past.account && meanings === past.meanings ? past : { ...past, account, meanings };
 }
 
 /** The past of a commit with several bases. The first that has a ledger has the say, and the others add their own rows. */

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { stepsOf } from "../ledger/formats/tables/data/path.js";
-import { formatOfExtension } from "../ledger/formats/tables/extensions.js";
-import { groupNames } from "../ledger/formats/tables/pattern/matches.js";
 import { isGlob } from "../ledger/paths.js";
 import { DATA_FORMATS as DATA, type TableSpec } from "../ledger/table.js";
+import { stepsOf } from "../readers/data/path.js";
+import { formatOfExtension } from "../readers/extensions.js";
+import { groupNames } from "../readers/pattern/matches.js";
 import type { LedgerEntry } from "./schema.js";
 
 /** Makes the error for one of the entry's keys. */

@@ -7,8 +7,8 @@ import { listSome, losslessBytes, losslessText, plural } from "../../core/text.j
 import { mergeLines } from "../git/conflicts.js";
 import { announcedHeads, rebasedCommits } from "../git/operation.js";
 import { findBase } from "../history/base.js";
-import { conflictFindings, describeMove, type Move } from "../ledger/merge/model.js";
 import { isAt } from "../ledger/paths.js";
+import { conflictFindings, describeMove, type Move } from "../merge/model.js";
 import type { Project } from "../outputs/project.js";
 import { findPolicy } from "../policy/load.js";
 import { ledgerAt, type Policy } from "../policy/policy.js";

@@ -2,7 +2,7 @@ import { withLineEndsOf } from "../../core/line-ends.js";
 import { SIDES, type Sides } from "../../core/merge/sides.js";
 import { hasMarkers, mergeLines } from "../git/conflicts.js";
 import { SYMLINK } from "../git/model.js";
-import { BY_HAND } from "../ledger/merge/model.js";
+import { BY_HAND } from "../merge/model.js";
 import { type MergedFile, mergeAsLines, mergeFile } from "./file.js";
 import { readText } from "./mentions.js";
 import type { Plan } from "./plan.js";

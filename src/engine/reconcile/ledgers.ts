@@ -1,11 +1,11 @@
 import { awaitSides, mapSides, SIDES } from "../../core/merge/sides.js";
 import { shellWord } from "../../core/shell.js";
+import type { StoredLedger } from "../formats/index.js";
 import { hasMarkers } from "../git/conflicts.js";
-import type { StoredLedger } from "../ledger/formats/index.js";
-import type { LedgerMerge } from "../ledger/merge/index.js";
-import type { MergeOptions } from "../ledger/merge/model.js";
 import { isAt, isGlob } from "../ledger/paths.js";
 import type { LedgerFile } from "../ledger/table.js";
+import type { LedgerMerge } from "../merge/index.js";
+import type { MergeOptions } from "../merge/model.js";
 import type { Project } from "../outputs/project.js";
 import type { LedgerPolicy } from "../policy/policy.js";
 import { mergeAsLines } from "./file.js";

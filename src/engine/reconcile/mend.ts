@@ -8,7 +8,7 @@ import { isRebasing } from "../git/operation.js";
 import { stageChanges } from "../git/stage.js";
 import { describeBase } from "../history/base.js";
 import { conductOf } from "../ledger/conduct.js";
-import { conflictFindings, describeMove, type Move } from "../ledger/merge/model.js";
+import { conflictFindings, describeMove, type Move } from "../merge/model.js";
 import type { Project } from "../outputs/project.js";
 import { writeOutputs } from "../outputs/write.js";
 import { judge } from "../policy/judge.js";

@@ -3,15 +3,15 @@ import { unlessInvalid } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
 import { once } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
+import { readStored, type StoredLedger } from "../formats/index.js";
 import type { Repository } from "../git/model.js";
 import type { Base } from "../history/base.js";
 import { givenLines } from "../history/drafts.js";
 import { branchName, findRefs } from "../history/published-ref.js";
 import { pendingRevision } from "../history/revision.js";
 import { projectFilesAt } from "../history/whereabouts.js";
-import { readStored, type StoredLedger } from "../ledger/formats/index.js";
-import { describeMove, type MergeOptions, type Move, type Side } from "../ledger/merge/model.js";
 import type { LedgerFile } from "../ledger/table.js";
+import { describeMove, type MergeOptions, type Move, type Side } from "../merge/model.js";
 import type { Project } from "../outputs/project.js";
 import type { LedgerPolicy, Policy } from "../policy/policy.js";
 

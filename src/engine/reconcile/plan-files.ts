@@ -1,8 +1,8 @@
 import { mapSides, type Sides } from "../../core/merge/sides.js";
 import { isWithin } from "../../core/snapshot.js";
 import { losslessText } from "../../core/text.js";
-import { BY_HAND, type Move } from "../ledger/merge/model.js";
 import { isAt } from "../ledger/paths.js";
+import { BY_HAND, type Move } from "../merge/model.js";
 import { isInput } from "../policy/resolve.js";
 import { planInput } from "./inputs.js";
 import { mentionFault, mentioningSides, readText, staleMentions } from "./mentions.js";

@@ -2,9 +2,9 @@
 import { diffArrays } from "diff";
 import picomatch from "picomatch";
 import { groupBy } from "../../core/group.js";
-import { parseId, respell } from "../ledger/formats/tables/numbers.js";
-import type { Move } from "../ledger/merge/model.js";
+import type { Move } from "../merge/model.js";
 import type { Policy } from "../policy/policy.js";
+import { parseId, respell } from "../readers/numbers.js";
 
 /** `i0042`, or a whole number that is no part of a word or of a version such as `1.4`. */
 export const MENTION =

@@ -1,7 +1,7 @@
 import { mapSides, type Sides } from "../../core/merge/sides.js";
-import type { StoredLedger } from "../ledger/formats/index.js";
-import { distinctMoves, type Move, moveKey, movesOf } from "../ledger/merge/model.js";
+import type { StoredLedger } from "../formats/index.js";
 import { nameKey, type Row } from "../ledger/model.js";
+import { distinctMoves, type Move, moveKey, movesOf } from "../merge/model.js";
 
 /** What the merge of a ledger did to the drafts' IDs. */
 export interface Renumbering {

@@ -1,8 +1,8 @@
 import type { Problem } from "../../core/finding.js";
 import type { Changes, Snapshot } from "../../core/snapshot.js";
 import { rawText } from "../../core/text.js";
+import { appendRows, deleteRow, newLedger } from "../../engine/formats/abi-toml/edit.js";
 import { nextAbiNumber } from "../../engine/ledger/abi-id.js";
-import { appendRows, deleteRow, newLedger } from "../../engine/ledger/formats/abi-toml/edit.js";
 import type { AbiRow } from "../../engine/ledger/model.js";
 import { judge } from "../../engine/policy/judge.js";
 import type { Policy } from "../../engine/policy/policy.js";

@@ -1,7 +1,7 @@
 import type { Changes, Snapshot } from "../../core/snapshot.js";
 import { rawText } from "../../core/text.js";
+import { correctRow } from "../../engine/formats/abi-toml/edit.js";
 import type { RowPair } from "../../engine/ledger/diff.js";
-import { correctRow } from "../../engine/ledger/formats/abi-toml/edit.js";
 import { type AbiRow, abiRow, sameIdentity } from "../../engine/ledger/model.js";
 import type { Policy } from "../../engine/policy/policy.js";
 import type { Definition } from "./model.js";

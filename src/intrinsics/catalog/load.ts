@@ -1,6 +1,6 @@
 import type { Problem } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import { parseLedger } from "../../engine/ledger/formats/abi-toml/parse.js";
+import { parseLedger } from "../../engine/formats/abi-toml/parse.js";
 import { type AbiRow, describeSignature, type Ledger } from "../../engine/ledger/model.js";
 import { holdAgainstLedger } from "./ledger-faults.js";
 import type { Catalog, Definition, Family, Outline } from "./model.js";

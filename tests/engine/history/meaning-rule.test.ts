@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { memorySnapshot } from "../../../src/core/snapshot.js";
-import { retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
+import { retireRow } from "../../../src/engine/formats/abi-toml/edit.js";
 import { faults, Story } from "../../support/history.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { at, edited, files, SHARD, shard } from "../../support/meaning.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { retireRow } from "../../../src/engine/formats/abi-toml/edit.js";
 import { checkRefUpdate } from "../../../src/engine/history/ref-update.js";
-import { retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
 import { checkAbiHistory, logId } from "../../../src/index.js";
 import { projectAt } from "../../../src/project/open.js";
 import { add, BACKENDS, div, faults, mul, retired, Story, unsafe, waiverOf } from "../../support/history.js";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { appendRows, newLedger } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
+import { appendRows, newLedger } from "../../../src/engine/formats/abi-toml/edit.js";
 import { check, checkIntrinsics, checkStaged, generate } from "../../../src/index.js";
 import { addServer, expectBlocked, expectPassed, install, tryCommit } from "../../support/hooks.js";
 import { found } from "../../support/owned.js";

@@ -37,9 +37,9 @@ test("the catalog is joined to the last ledger that is no table", async () => {
   expect(await quickLoadPolicy(files)).toEqual(policy);
 });
 
-test("each preset is recognised by any one of its ledgers, and a catalog comes first", async () => {
+test("each preset is recognised by any one of its ledgers that is no glob, and a catalog comes first", async () => {
   for (const name of readdirSync(join(projectRoot, "policy/presets")).map((file) => file.replace(".toml", ""))) {
-    for (const { path } of presetPolicy(name).ledgers) {
+    for (const { path } of presetPolicy(name).ledgers.filter(({ path }) => !path.includes("*"))) {
       expect((await loadPolicy(memorySnapshot({ [path]: "" }))).preset).toBe(name);
       expect((await loadPolicy(memorySnapshot({ [path]: "", "intrinsics/abi-v1.toml": "" }))).preset).toBe(
         "cuda-oxide",

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
+import { retireRow } from "../../../src/engine/formats/abi-toml/edit.js";
 import { auditHistory, reconcile } from "../../../src/index.js";
 import { installHooks } from "../../support/commands.js";
 import { finish, LANDINGS, mend } from "../../support/landings.js";

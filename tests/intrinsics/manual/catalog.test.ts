@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { retireRow } from "../../../src/engine/ledger/formats/abi-toml/edit.js";
+import { retireRow } from "../../../src/engine/formats/abi-toml/edit.js";
 import { emitAll } from "../../../src/intrinsics/bindings/emitter.js";
 import { abridge, caseLabel } from "../../../src/intrinsics/manual/cases.js";
 import { type Case, plainText, type Variant } from "../../../src/intrinsics/manual/model.js";

@@ -6,7 +6,7 @@ import { groupBy } from "../../../core/group.js";
 import type { Snapshot } from "../../../core/snapshot.js";
 import { compareText } from "../../../core/text.js";
 import { mustValidate } from "../../../core/validate.js";
-import { mustParseAbi } from "../../../engine/ledger/formats/abi-toml/parse.js";
+import { mustParseAbi } from "../../../engine/formats/abi-toml/parse.js";
 import { type AbiRow, describeRow } from "../../../engine/ledger/model.js";
 import type { Project } from "../../../engine/outputs/project.js";
 import type { Policy } from "../../../engine/policy/policy.js";

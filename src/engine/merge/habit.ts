@@ -1,0 +1,120 @@
+// How a table gives out its IDs, as far as the rows around a draft show it.
+import type { Row } from "../ledger/model.js";
+
+export interface Habit {
+  /** From one ID to the next, so less than 0 where they go down. It is 0 for flags, which go to the next bit. */
+  step: bigint;
+  /** The last ID of the draft's range, or of its type. */
+  end: bigint;
+}
+
+export interface Surroundings {
+  table: string;
+  type: string | undefined;
+  /** The text of its ID. */
+  written: string;
+  /** The IDs that were published when the draft was written. */
+  seen: readonly bigint[];
+  /** Those, the later ones and the drafts', but for masks such as `READ | WRITE`. */
+  plain: readonly bigint[];
+  /** What no row may pass: a sentinel such as `Invalid = 255`, or a number that the language keeps for itself. */
+  walls: readonly bigint[];
+  /** Whether the policy has each new ID lie above all others. */
+  mustAscend: boolean;
+}
+
+/** A hole of this many IDs parts two ranges. */
+export const WIDE_GAP = 5n;
+
+/** `undefined` for a mask among flags, which has no next value. */
+export function habitOf(id: bigint, around: Surroundings): Habit | undefined {
+  const isFlag = areFlags(id, around);
+  const direction = around.mustAscend || isFlag ? 1n : directionOf(id, around.seen);
+  // From here on, IDs that go down are mirrored. None passes zero.
+  const mirror = (ids: readonly bigint[]): bigint[] => ascending(ids.map((own) => own * direction));
+  const own = id * direction;
+  const wall = mirror([...around.walls, ...typeWalls(around.type), id < 0n ? 0n : -1n]).find((at) => at > own) ?? own;
+  if (isFlag) return isBit(id) ? { step: 0n, end: wall - 1n } : undefined;
+
+  const [step, seen] = [stepOf(own, mirror(around.plain)), mirror(around.seen)];
+  const nextRange = seen.find((next, n) => next > own && startsRange(next, (next - (seen[n - 1] ?? own)) / step - 1n));
+  const end = (nextRange !== undefined && nextRange < wall ? nextRange : wall) - 1n;
+  return { step: step * direction, end: end * direction };
+}
+
+/** The next ID that a habit gives, past `floor`. */
+export function nextId({ step }: Habit, id: bigint, floor = id): bigint {
+  return step === 0n ? 1n << BigInt(floor.toString(2).length) : id + ((floor - id) / step + 1n) * step;
+}
+
+/** Whether an ID with this many free ones before it, such as a vendor's 0x8000, starts a range. */
+export function startsRange(id: bigint, free: bigint): boolean {
+  return free >= WIDE_GAP || (free > 1n && id % 10n === 0n) || (free > 0n && (id % 100n === 0n || id % 16n === 0n));
+}
+
+export function ascending(ids: Iterable<bigint>): bigint[] {
+  return [...new Set(ids)].sort((a, b) => (a < b ? -1 : 1));
+}
+
+/** Away from zero, unless it continues a run that comes toward zero, as 253 does in `1, 2, 255, 254`. */
+function directionOf(id: bigint, seen: readonly bigint[]): bigint {
+  const outward = id < 0n ? -1n : 1n;
+  const distances = ascending(seen.map((own) => (own - id) * outward));
+  const [next, beyond] = distances.filter((distance) => distance > 0n);
+  const behind = distances.findLast((distance) => distance <= 0n);
+  const continues = next !== undefined && (next === 1n || beyond === next * 2n);
+  return continues && id !== 0n && (behind === undefined || -behind > next * WIDE_GAP) ? -outward : outward;
+}
+
+/** 10 for `10, 20, 30`, and 2 for `1, 3, 5`. */
+function stepOf(id: bigint, ids: readonly bigint[]): bigint {
+  const before = ids.filter((own) => own < id).slice(-2);
+  const step = before.reduce((divisor, own) => greatestDivisor(divisor, id - own), 0n);
+  const isRegular = before[1] === id - step || (step > 0n && id % step === 0n);
+  return isRegular && !ids.some((own) => own > id && own < id + step) ? step : 1n;
+}
+
+/** `1, 2, 4` are flags, and so are `1, 2, 3, 4, 8`. `1, 2, 3, 4` only count, unless their text says otherwise. */
+function areFlags(id: bigint, { table, written, plain }: Surroundings): boolean {
+  const ids = ascending(plain).filter((own) => own > 0n && own <= id * 2n);
+  const bits = ids.filter(isBit);
+  if (isBit(id) && /^\W*1\w*\W*<<|bit/i.test(written)) return true;
+  if (bits.length * 2 <= ids.length) return false;
+  if (/flag|bits|mask/i.test(table) && (isBit(id) || bits.length > 2)) return true;
+  const gaps = new Set(ids.slice(1).map((own, n) => own - (ids[n] as bigint)));
+  if (gaps.size < 2) return false;
+  return isBit(id)
+    ? bits.length === ids.length || ids.includes(id / 2n)
+    : bits.length > 3 && ids.length < bits.length + 3;
+}
+
+const WIDTHS: [RegExp, bigint][] = [
+  [/\bbool\b/, 1n],
+  [/\b(u?(int|i)?8(_t)?|char|u?byte)\b/i, 8n],
+  [/\b(u?(int|i)?16(_t)?|u?short)\b/i, 16n],
+  [/\b(u?(int|i)?(64|128)(_t)?|long long|ulong)\b/i, 64n],
+  [/\b(u?(int|i)?32(_t)?|u?int|unsigned|long|[ui]size|size_t|C)\b/, 32n],
+];
+
+/** The type that holds a row's ID. In languages other than these two, `type` is what a member holds. */
+export function typeOf({ fields }: Row, format = ""): string | undefined {
+  return (
+    fields["underlying type"] ??
+    fields.underlying_type ??
+    fields.repr ??
+    (/^(go|rust)$/.test(format) ? fields.type : undefined)
+  );
+}
+
+/** The first values that do not fit. With no type, those of `int` and wider; with an unknown one, those of any. */
+function typeWalls(type: string | undefined): bigint[] {
+  const width = type && WIDTHS.find(([pattern]) => pattern.test(type))?.[1];
+  const widths = width ? [width] : type ? [8n, 16n, 32n, 64n] : [32n, 64n, 128n];
+  const isUnsigned = width && /\bu|bool/i.test(type);
+  return widths.flatMap((bits) =>
+    isUnsigned ? [2n ** bits] : [-(2n ** (bits - 1n)) - 1n, 2n ** (bits - 1n), 2n ** bits],
+  );
+}
+
+const isBit = (id: bigint): boolean => id > 0n && (id & (id - 1n)) === 0n;
+const greatestDivisor = (a: bigint, b: bigint): bigint => (b === 0n ? a : greatestDivisor(b, a % b));

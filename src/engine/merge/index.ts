@@ -1,0 +1,132 @@
+import { isDeepStrictEqual } from "node:util";
+import { InvalidInput } from "../../core/errors.js";
+import type { Fault } from "../../core/finding.js";
+import { groupBy } from "../../core/group.js";
+import { Disagreement } from "../../core/merge/sides.js";
+import type { StoredLedger } from "../formats/index.js";
+import { describeRow, isHeld, nameKey, namesOf, placeKey, type Row, sharesName } from "../ledger/model.js";
+import { Numbering } from "./ids.js";
+import { BY_HAND, Conflict, type MergeInput, type MergeOptions } from "./model.js";
+import { type NewNumber, newNumbers } from "./numbers.js";
+import { BOTH, type KeptRow, keptRows } from "./rows.js";
+import { mergedText } from "./text.js";
+import { type Entry, matchVersions, numberOf, type Versions, versionOf } from "./versions.js";
+
+export type LedgerMerge = { merged: StoredLedger; conflict?: undefined } | { merged?: undefined; conflict: Fault };
+
+/**
+ * Merges two versions of a ledger in any syntax. It plans the rows and their IDs, merges the texts, and reads the result
+ * back, which counts only if it is as planned. Given `byLines`, it holds that text to the plan in place of its own.
+ */
+export function mergeLedger(input: MergeInput, options: MergeOptions, byLines?: string): LedgerMerge {
+  const { path } = input.ours;
+  try {
+    return { merged: merge(input, matchVersions(input, options), byLines) };
+  } catch (error) {
+    if (error instanceof Conflict) return { conflict: { path, ...error.fault } };
+    if (error instanceof Disagreement) return { conflict: { path, message: error.message, help: BY_HAND } };
+    throw error;
+  }
+}
+
+function merge(input: MergeInput, versions: Versions, byLines: string | undefined): StoredLedger {
+  const kept = keptRows(versions);
+  const drafted = [...groupBy(kept, ({ row }) => row.table)].filter(([, rows]) => rows.some(({ isDraft }) => isDraft));
+  const tables = new Map(drafted.map(([table, rows]) => [table, new Numbering(table, rows, versions)]));
+  const planned = new Map([...tables.values()].flatMap((table) => [...table.plan()]));
+  const numbers = newNumbers(kept, planned, versions);
+  const merged = readBack(byLines ?? mergedText(kept, numbers, versions), input);
+  const rows = plannedRows(merged, kept, numbers);
+
+  // A draft whose ID is not written out may have got another than was planned. That will do, as long as it is free.
+  const actual = new Map(planned);
+  for (const [{ key, row, isDraft, owner }, found] of rows) {
+    const id = numberOf(found);
+    if (isDraft && id !== undefined) actual.set(key, id);
+    if (isDraft ? id === undefined || !tables.get(row.table)?.isTaken(id) : found.abiId === row.abiId) continue;
+    const cause = owner.written ? `\`${owner.written}\`` : owner.id.kind === "implied" ? "other text" : "its place";
+    const help = "put the new rows after all others, or give them values of their own; then stage the file";
+    const outcome = isDraft ? `${found.abiId}, which is taken` : found.abiId;
+    throw new Conflict(row, `takes its ID from ${cause}, and after the merge that would be ${outcome}`, help);
+  }
+  requireApart(rows, versions);
+  if (!isDeepStrictEqual(newNumbers(kept, actual, versions), numbers))
+    throw new Disagreement("a counter cannot follow the IDs that the new rows get");
+  return merged;
+}
+
+/** A value may need a file that only one side includes, or has changed. */
+function readBack(text: string, { ours, theirs }: MergeInput): StoredLedger {
+  const known = new Set([ours, theirs].flatMap(({ faults }) => faults.map(({ message }) => message)));
+  const heldIn = ({ rows }: StoredLedger): number => rows.filter(isHeld).length;
+  try {
+    const first = text === ours.text ? ours : ours.reread(text);
+    const second = heldIn(first) > 0 ? theirs.reread(text) : first;
+    const merged = heldIn(second) < heldIn(first) ? second : first;
+    const fault = merged.faults.find(({ message }) => !known.has(message));
+    if (fault) throw new InvalidInput(fault);
+    return merged;
+  } catch (error) {
+    if (!(error instanceof InvalidInput)) throw error;
+    throw new Disagreement(`the two sides' changes together would not be a sound file: ${error.message}`);
+  }
+}
+
+/** What each kept row has become. The result must have no other, and each with its text and the number that it was given. */
+function plannedRows(
+  merged: StoredLedger,
+  kept: readonly KeptRow[],
+  numbers: ReadonlyMap<string, NewNumber>,
+): Map<KeptRow, Row> {
+  const model = kept.map(({ row }) => row);
+  const { rows, marks } = versionOf(merged, model);
+  const unclaimed = groupBy(rows.values(), ({ row }) => nameKey(row));
+  const requireNumber = (key: string, { row, written }: Entry): void => {
+    const id = numbers.get(key)?.id ?? numberOf(row);
+    if (id !== numberOf(row))
+      throw new Conflict(row, `must become ${id}, and \`${written}\` cannot be rewritten to give that`);
+  };
+  const found = new Map<KeptRow, Row>();
+  for (const own of kept) {
+    const namesakes = unclaimed.get(nameKey(own.row)) ?? [];
+    const at = namesakes.findIndex(({ row }) => row.abiId === own.row.abiId);
+    const [entry] = namesakes.splice(Math.max(at, 0), 1);
+    if (!entry) throw new Conflict(own.row, "has no place in its table after the other side's changes");
+    if (own.source && entry.content() !== own.source.content()) throw new Conflict(own.row, "would not keep its text");
+    requireNumber(own.key, entry);
+    found.set(own, entry.row);
+  }
+  for (const mark of marks.values()) requireNumber(mark.key, mark);
+  const [stray] = [...unclaimed.values()].flat();
+  if (stray) throw new Conflict(stray.row, "would come out of the merge as a row, and is none on either side");
+  return found;
+}
+
+/** No two rows may share an ID or a name, nor one lie in a range that another reserves, unless one side had them so. */
+function requireApart(rows: ReadonlyMap<KeptRow, Row>, { sides }: Versions): void {
+  const all = [...rows].map(([{ key, owner }, row]) => ({ key, owner, row }));
+  const claims = all.flatMap((own) => claimsOf(own.row).map((claim) => ({ ...own, claim })));
+  const ranges = all
+    .filter(({ row }) => row.reserves)
+    .map((own) => [own, ...all.filter(({ row }) => covers(own.row, row))] as const);
+  const clash = (a?: Row, b?: Row): boolean =>
+    Boolean(a && b && (covers(a, b) || claimsOf(a).some((claim) => claimsOf(b).includes(claim))));
+  for (const [rival, ...others] of [...groupBy(claims, ({ claim }) => claim).values(), ...ranges]) {
+    for (const { key, owner, row } of others) {
+      if (BOTH.some((side) => clash(sides[side].rows.get(rival.key)?.row, sides[side].rows.get(key)?.row))) continue;
+      const what = sharesName(row, rival.row) ? "name" : "ID";
+      throw new Conflict(owner.row, `would share its ${what} with ${describeRow(rival.row)}`);
+    }
+  }
+}
+
+/** Protocol Buffers reserves a name by a row whose ID is that name in quotes. */
+function claimsOf(row: Row): string[] {
+  const names = row.status === "placeholder" ? [] : namesOf(row).concat(/(?<=^\(").+(?="\)$)/.exec(row.abiId) ?? []);
+  return [`ID ${placeKey(row)}`, ...names.map((name) => `name ${row.table}/${name}`)];
+}
+
+function covers({ table, reserves }: Row, row: Row): boolean {
+  const [first, last] = row.reserves ?? [Number(row.abiId), Number(row.abiId)];
+  return table === row.table && reserves !== undefined && reserves[0] <= last && first <= reserves[1];
+}

@@ -1,0 +1,167 @@
+// A build gives values to the macros that a file tests and does not settle.
+
+import { byCopiedText } from "../../../core/memo.js";
+import { type Branch, type Conditional, type Definition, type Directives, isListPath, isWithin } from "./directives.js";
+import type { Effort } from "./effort.js";
+import { evaluate, type Names } from "./expression.js";
+import { convert, LONG, numberValue } from "./integers.js";
+import { expand, type Macro, macroOf, standardMacros } from "./macros.js";
+import { closerOf, spell, type Token, tokenize } from "./tokens.js";
+
+/** By a macro's name. `undefined` says that it is not defined. */
+export type Settings = ReadonlyMap<string, bigint | undefined>;
+
+/** What all the builds of a file share. */
+export interface Preprocessed {
+  directives: Directives;
+  effort: Effort;
+  isC: boolean;
+  /** A condition has named a macro that an included file may define. */
+  isUnsettled: boolean;
+}
+
+const CPLUSPLUS = 201703n;
+const tokensOf = byCopiedText(tokenize);
+const NO_NAMES: Names = { value: () => undefined, type: () => undefined, call: () => undefined };
+/** The setting that takes a branch for whose condition no values were found. */
+export const forcing = ({ order, condition }: Branch): string => `#${order} ${condition}`;
+
+export class Build {
+  /** The macros that its conditions have left to it, each with the values that may change the outcome. */
+  readonly asked = new Map<string, (bigint | undefined)[]>();
+  private readonly taken = new Map<Branch, boolean>();
+  private readonly truths = new Map<Branch, boolean>();
+
+  constructor(
+    readonly settings: Settings,
+    private readonly file: Preprocessed,
+  ) {}
+
+  takes(branch: Branch): boolean {
+    const { conditional } = branch;
+    const known = conditional ? this.taken.get(branch) : true;
+    if (known !== undefined) return known;
+    const { parent, branches } = conditional as Conditional;
+    const isFirst = (): boolean => this.isTrue(branch) && branches.find((other) => this.isTrue(other)) === branch;
+    const isTaken = this.takes(parent) && (this.settings.has(forcing(branch)) || isFirst());
+    this.taken.set(branch, isTaken);
+    return isTaken;
+  }
+
+  /** The last `#define` or `#undef` up to a place. `meet` is told of each branch that has a say. */
+  definitionOf(name: string, order: number, meet?: (branch: Branch) => void): Definition | undefined {
+    const all = this.file.directives.definitions.get(name);
+    let found: Definition | undefined;
+    for (let at = (all?.length ?? 0) - 1; all && at >= 0 && (!found || (meet && found.isDefault)); at--) {
+      const definition = all[at] as Definition;
+      this.file.effort.spend(0.1);
+      if (definition.order > order) continue;
+      const isTaken = !found && this.takes(definition.branch);
+      // A build that lacks a name's only definition would not compile. A file that is included twice repeats it.
+      if (!isTaken || all.length > 4 || all.some(({ text }) => text !== definition.text)) meet?.(definition.branch);
+      if (isTaken) found = definition;
+    }
+    return found;
+  }
+
+  private isTrue(branch: Branch): boolean {
+    this.file.effort.spend(0.1);
+    if (branch.condition === "1" || this.settings.has(forcing(branch))) return true;
+    const truth = this.truths.get(branch) ?? this.file.effort.nested(() => this.test(branch));
+    this.truths.set(branch, truth);
+    return truth;
+  }
+
+  private test(branch: Branch): boolean {
+    const written = tokensOf(branch.condition);
+    this.file.effort.spend(written.length + 10);
+    const literal = (token: Token, number: bigint | boolean | string): Token => ({
+      ...token,
+      kind: "number",
+      text: `${typeof number === "boolean" ? Number(number) : number}L`,
+    });
+    const tested: Token[] = [];
+    for (let at = 0; at < written.length; at++) {
+      const token = written[at] as Token;
+      const hasBrackets = written[at + 1]?.text === "(";
+      if (token.text === "defined") {
+        const name = written[at + (hasBrackets ? 2 : 1)]?.text ?? "";
+        const isDefined = this.macroIn(branch, name) !== undefined;
+        tested.push(literal(token, isDefined || (!branch.conditional?.isGuard && this.setting(name) !== undefined)));
+        at += hasBrackets ? 3 : 1;
+      } else tested.push(token);
+    }
+    const tokens = expand(tested, ({ text }) => this.macroIn(branch, text), this.file.effort);
+    const numbers = tokens.flatMap(({ text }) => numberValue(text)?.number ?? []).slice(0, 8);
+    for (const { text } of [...tested, ...tokens])
+      if (this.asked.has(text)) this.ask(text, [0n, ...numbers.flatMap((n) => [n, n + 1n]), 2n ** 31n - 1n]);
+    const plain: Token[] = [];
+    for (let at = 0; at < tokens.length; at++) {
+      const [start, token] = [at, tokens[at] as Token];
+      // A call such as `__has_feature(x)` is a setting too, and all of a condition's arithmetic is in 64 bits.
+      if (token.kind === "word" && tokens[at + 1]?.text === "(") at = closerOf(tokens, at + 1);
+      if (token.kind === "word") plain.push(literal(token, this.setting(spell(tokens.slice(start, at + 1))) ?? 0n));
+      else plain.push(token.kind === "number" && !/l/i.test(token.text) ? literal(token, token.text) : token);
+    }
+    return (evaluate(plain, NO_NAMES) ?? convert(this.setting(spell(tokens)) ?? 0n, LONG)).number !== 0n;
+  }
+
+  /** A build may overrule a default, and what another file defines, such as a configuration's header. */
+  private macroIn(branch: Branch, name: string): Macro | undefined {
+    const definition = this.definitionOf(name, branch.order - 1);
+    const isOpen = !definition || definition.isDefault || definition.file !== branch.file;
+    // An included list tests macros to learn which part of it is wanted, and the including file says that.
+    const { root, definitions } = this.file.directives;
+    const isChosen = branch.file !== root.file && isListPath(branch.file.path) && definitions.has(name);
+    if (isOpen && !isChosen && !branch.conditional?.isGuard) {
+      this.ask(name);
+      if (this.settings.has(name)) return undefined;
+    }
+    return definition?.text ? macroOf(definition.text) : undefined;
+  }
+
+  private setting(name: string): bigint | undefined {
+    if (name === "true" || name === "false") return BigInt(name === "true");
+    if (this.file.directives.definitions.has(name) && !this.asked.has(name)) return undefined;
+    this.ask(name);
+    if (this.settings.has(name)) return this.settings.get(name);
+    return name === "__cplusplus" && !this.file.isC ? CPLUSPLUS : undefined;
+  }
+
+  private ask(name: string, more: bigint[] = []): void {
+    this.asked.set(name, [...new Set([...(this.asked.get(name) ?? [1n, undefined]), ...more])]);
+    if (name !== "__cplusplus") this.file.isUnsettled = true;
+  }
+}
+
+/** One declaration's look at one build. It notes the `#if`s that the reading depends on. */
+export class View {
+  readonly met = new Set<Conditional>();
+
+  /** `base` is the branch in which the declaration stands. */
+  constructor(
+    readonly build: Build,
+    private readonly base: Branch,
+  ) {}
+
+  takes(branch: Branch): boolean {
+    if (branch === this.base) return true;
+    this.meet(branch);
+    return this.build.takes(branch);
+  }
+
+  definitionOf(name: string, order: number): Definition | undefined {
+    return this.build.definitionOf(name, order, this.meet);
+  }
+
+  macro(name: string, order: number): Macro | undefined {
+    const definition = this.definitionOf(name, order);
+    if (!definition) return standardMacros().get(name);
+    return definition.text ? macroOf(definition.text) : undefined;
+  }
+
+  private readonly meet = (branch: Branch): void => {
+    for (let at = branch; at.conditional && !isWithin(this.base, at); at = at.conditional.parent)
+      if (!at.conditional.isGuard) this.met.add(at.conditional);
+  };
+}

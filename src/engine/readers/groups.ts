@@ -1,0 +1,131 @@
+import { runsOf } from "../../core/group.js";
+import { byText } from "../../core/memo.js";
+import type { Item } from "./reading.js";
+import { wordsOf } from "./roles.js";
+
+/** The end of a version's name, as its words with spaces between them. */
+const VERSION = /\b(version( \d+| complete| number)*|ver|major|minor|micro|patch|patchlevel|revision|rev)$/;
+/** The last words of a size's name, and the words that make a setting's wherever they stand. */
+const SIZE = /^(size|sz|len|length|width|align|alignment|timeout|limit|capacity|count|cnt|num|nr|max|min)$/;
+const SETTING = /^(max|min|default|num|nr|has|have|use|enable|sizeof)$/;
+const COUNT = /(max|cnt|count|last|end|num|nr)(?![a-z])/i;
+
+/**
+ * Puts a file's constants, in its order, into the tables that they seem to form, such as `CL_DEVICE_*`. History follows
+ * each by its name, so a group's bounds only decide which constants may not share a value, and which are left out.
+ */
+export function groupConstants(constants: readonly Item[], text: string): void {
+  const taken = new Set<string>();
+  for (const group of groupsOf(constants, text)) {
+    const name = `${sharedStart(group.map((item) => item.name))}*`;
+    const table = taken.has(name) ? `${name} (from ${group[0]?.name})` : name;
+    taken.add(name);
+    for (const item of group) Object.assign(item, { table, kind: "constants" });
+    for (const [item, why] of leftOut(group)) item.unguarded ??= why;
+  }
+}
+
+function groupsOf(constants: readonly Item[], text: string): Item[][] {
+  const isNear = (item: Item, previous: Item): boolean =>
+    !/\n[ \t]*\n/.test(text.slice(previous.place?.span.end, item.place?.span.start));
+  const paragraphs = runsOf(constants, isNear).flatMap(cutAtRestarts);
+  // Constants with a comment above each are often set apart by blank lines too.
+  const goesOn = (next: Item[], before: Item[]): boolean => {
+    const [last, first] = [before.at(-1) as Item, next[0] as Item];
+    if (sharedWords(last, first) === 0) return false;
+    if (next.length === 1 && before.length === 1) return last.id !== first.id || last.id === undefined;
+    return countsOn(last, first) && Math.abs(Number(first.id)) > Math.abs(Number(last.id)) && !isVersion(first);
+  };
+  return runsOf(paragraphs, goesOn).map((run) => run.flat());
+}
+
+/** In `IOC_OPEN 1, IOC_CLOSE 2, KIND_A 0, KIND_B 1`, both the names and the numbers start afresh at `KIND_A`. */
+function cutAtRestarts(items: readonly Item[]): Item[][] {
+  const shared = items.map((item, at) => (at > 0 ? sharedWords(items[at - 1] as Item, item) : 0));
+  const restarts = new Set(
+    items.filter((item, at) => {
+      const isNewName = (shared[at] as number) < Math.min(shared[at - 1] ?? 0, shared[at + 1] ?? 0);
+      const previous = items[at - 1] as Item;
+      return isNewName && !item.aliasOf && !(Number(item.id) > Number(previous.id) || countsOn(previous, item));
+    }),
+  );
+  return runsOf(items, (item) => !restarts.has(item));
+}
+
+function leftOut(group: readonly Item[]): Map<Item, string> {
+  const why = new Map<Item, string>();
+  const plain = group.filter((item) => !isNamedAsSetting(item));
+  for (const [at, item] of group.entries()) {
+    const value = item.field?.("value")[0] ?? "";
+    if (COUNT.test(item.name.slice(-6)) && /^\(*[a-z_][\w:]*\)*([-+]1\)*)?$/i.test(value) && COUNT.test(value))
+      why.set(item, "a counter");
+    else if (isNamedAsSetting(item) && !(plain.length > 0 && fitsIn(group, at, plain.length)))
+      why.set(item, "a version, a size or a setting");
+  }
+  // Such as `#define VK_KHR_surface 1`, which only says that something is there.
+  const isOne = (item?: Item): boolean => item?.id === 1 && !item.aliasOf && formOf(item) === "";
+  const isFeature = (item: Item, next?: Item): boolean =>
+    next !== undefined && isVersion(next) && next.name.startsWith(item.name.toUpperCase());
+  const switches =
+    plain.length > 1 && plain.every(isOne)
+      ? plain
+      : group.filter((item, at) => isOne(item) && isFeature(item, group[at + 1]));
+  for (const item of switches) why.set(item, "a switch");
+  const rest = group.filter((item) => !why.has(item));
+  // A lone number in hex is more often a magic number or a code than a setting.
+  const lone = rest.length === 1 ? rest[0] : undefined;
+  if (lone && (lone.name[0] === "_" || !/^0x|IO$/i.test(formOf(lone)))) why.set(lone, "a constant in no group");
+  return why;
+}
+
+const isVersion = ({ name }: Item): boolean => saysVersion(name);
+const isNamedAsSetting = ({ name }: Item): boolean => saysSetting(name);
+const saysVersion = byText((name) => VERSION.test(wordsOf(name).join(" ")));
+const saysSetting = byText((name) => {
+  const words = wordsOf(name);
+  return saysVersion(name) || SIZE.test(words.at(-1) ?? "") || words.some((word) => SETTING.test(word));
+});
+
+/** Whether a constant is numbered like those beside it, as `CL_DEVICE_MAX_SAMPLERS` is. */
+function fitsIn(group: readonly Item[], at: number, plain: number): boolean {
+  const item = group[at] as Item;
+  const [before, after] = [group[at - 1], group[at + 1]];
+  const form = formOf(item);
+  const alike = [before, after].filter((other) => other && form !== "" && formOf(other) === form);
+  const steps = [-2, -1, 0, 1].map((from) => countsOn(group[at + from], group[at + from + 1]));
+  if (!isVersion(item)) {
+    const isBetween = (Number(item.id) - Number(before?.id)) * (Number(after?.id) - Number(item.id)) > 0;
+    return alike.length > 0 || (plain > 2 && isBetween) || Boolean(steps[1] || steps[2]);
+  }
+  // A version counts up from 1, and meets its neighbours' numbers by chance.
+  if (form === "0x") return alike.some((other) => Math.abs(Number(other?.id) - Number(item.id)) <= 16);
+  if (form !== "") return alike.some((other) => !isVersion(other as Item)) || (plain > 2 && alike.length > 0);
+  const isRun = (from: number): boolean =>
+    [from, from + 1, from + 2].every((n) => n === 0 || !isVersion(group[at + n] as Item));
+  return [-2, -1, 0].some((from) => steps[from + 2] && steps[from + 3] && isRun(from));
+}
+
+/** How a value is written, unless as a plain decimal number: `0x`, `1<<`, `_IO` or `BASE+`. */
+function formOf(item: Item): string {
+  const value = (item.field?.("value")[0] ?? "").replaceAll(" ", "");
+  return /^\(*(0x|1\w*<<|\w*IO(?=[RW]*\()|\w+[(+|])/i.exec(value)?.[1] ?? "";
+}
+
+/** Whether a number is one away from another, or the next bit. */
+function countsOn(previous: Item | undefined, item: Item | undefined): boolean {
+  const [a, b] = [Number(previous?.id), Number(item?.id)];
+  return Math.abs(a - b) === 1 || (b === a * 2 && a > 0 && a < 16);
+}
+
+function sharedWords(a: Item, b: Item): number {
+  const [first, second] = [wordsOf(a.name), wordsOf(b.name)];
+  const differs = first.findIndex((word, at) => word !== second[at]);
+  return differs === -1 ? first.length : differs;
+}
+
+/** Up to an underscore or a `::`, or in camel case up to a capital. */
+function sharedStart([first = "", ...others]: readonly string[]): string {
+  const ends = [...first.slice(0, 200).matchAll(/(?<=_|::)|(?<=[a-z])(?=[A-Z])/g)].map(({ index }) => index);
+  const starts = ends.map((end) => first.slice(0, end));
+  return starts.findLast((start) => others.every((name) => name.startsWith(start))) ?? "";
+}

@@ -1,0 +1,69 @@
+import { posix } from "node:path";
+import { withLf } from "../../core/line-ends.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { filesAt } from "../ledger/paths.js";
+import type { LedgerFile } from "../ledger/table.js";
+import { languageOf } from "./extensions.js";
+
+export interface SourceFile {
+  path: string;
+  text: string;
+}
+
+/** The file of the repository that one names in an `#include`, an `include` or an `import`, if there is one. */
+export type FindInclude = (name: string, from: string) => SourceFile | undefined;
+
+export const NO_INCLUDES: FindInclude = () => undefined;
+
+/** Past this many, a value that needs one more is held by its text. */
+const MOST_FILES = 200;
+const INCLUDE = /^[ \t]*(?:#[ \t]*include|include|import(?:[ \t]+(?:public|weak))?)[ \t]*["<]([^">\n]+)[">]/gm;
+
+export interface Includes {
+  files: readonly SourceFile[];
+  find: FindInclude;
+}
+
+/** Every file that one may include, through any others and under any `#if`. */
+export async function includesOf(snapshot: Pick<Snapshot, "read">, path: string, bytes: Uint8Array): Promise<Includes> {
+  const sourceOf = (at: string, content: Uint8Array): SourceFile => ({
+    path: at,
+    text: withLf(content).replace(/^\ufeff/, ""),
+  });
+  const keyOf = (name: string, from: string): string => `${posix.dirname(from)}\n${name}`;
+  const files = new Map([[path, sourceOf(path, bytes)]]);
+  const found = new Map<string, SourceFile | undefined>();
+  for (const from of files.values()) {
+    for (const [, name = ""] of from.text.matchAll(INCLUDE)) {
+      if (found.has(keyOf(name, from.path)) || files.size > MOST_FILES) continue;
+      const places = placesOf(name, from.path);
+      const contents = await Promise.all(places.map((place) => snapshot.read(place)));
+      const at = contents.findIndex(Boolean);
+      const [place = "", content] = [places[at], contents[at]];
+      if (content && !files.has(place)) files.set(place, sourceOf(place, content));
+      found.set(keyOf(name, from.path), files.get(place));
+    }
+  }
+  return { files: [...files.values()].slice(1), find: (name, from) => found.get(keyOf(name, from)) };
+}
+
+/** No build says where to look, so `b.h` from `src/a.h` may be `src/b.h`, `b.h`, `src/include/b.h` or `include/b.h`. */
+function placesOf(name: string, from: string): string[] {
+  const steps = from.split("/").slice(0, -1);
+  const folders = [...steps, ""].map((_, up) => steps.slice(0, steps.length - up).join("/"));
+  const places = [...folders, ...folders.map((folder) => posix.join(folder, "include"))].map((folder) =>
+    posix.join(folder, name),
+  );
+  return [...new Set(places)].filter((place) => !/^\/|(^|\/)\.(\.|git)(\/|$)|[\\\0]/i.test(place));
+}
+
+/** The other files on which a ledger's IDs may depend. */
+export async function includedPaths({ path, spec }: LedgerFile, snapshot: Snapshot): Promise<string[]> {
+  if (!spec || !["c", "flatbuffers", "proto", "tablegen"].includes(languageOf(spec, path))) return [];
+  const paths = new Set<string>();
+  for (const file of await filesAt(snapshot, path)) {
+    const bytes = await snapshot.read(file);
+    for (const included of bytes ? (await includesOf(snapshot, file, bytes)).files : []) paths.add(included.path);
+  }
+  return [...paths];
+}

@@ -1,0 +1,73 @@
+import type { Row } from "../ledger/model.js";
+import type { TableSpec } from "../ledger/table.js";
+import type { FindInclude } from "./includes.js";
+import type { RowPlace } from "./layout.js";
+import type { Id } from "./numbers.js";
+
+/** Something in a table, as a reader finds it. The policy and its own role then say whether it is a row. */
+export interface Item {
+  /** A group of constants, which its file does not name, has a `*` in its name, as in `CL_DEVICE_*`. */
+  table: string;
+  /** What its table is, in a language that has several sorts. In a `struct` and in `methods`, nothing is a counter. */
+  kind?: "enum" | "struct" | "methods" | "constants";
+  /** Where it has no name, its text. */
+  name: string;
+  /** Absent if it is `heldAs` something else, or has a `flaw`. */
+  id?: Id;
+  /** What settles a value that cannot be evaluated, whatever its layout: `WIDE`, or `WIDE + 1` for the one after it. */
+  heldAs?: string;
+  /** The IDs, or what they are held as, that it has in other builds and that differ from its own. */
+  otherIds?: readonly string[];
+  conditions?: Row["conditions"];
+  /** Why it cannot be a row, as the end of a sentence about it. That is a finding. */
+  flaw?: string;
+  /** The flaw is that of the item before it, and one finding tells of both. */
+  repeats?: boolean;
+  /** Why it is no row though it could hold an ID, such as "a constant in no group". That is only listed. */
+  unguarded?: string;
+  /** The language marks it as no longer in use. */
+  isRetired?: boolean;
+  /** The first and the last of the IDs that it keeps from use. A published row among them is retired, and not removed. */
+  reserves?: readonly [number, number];
+  aliases?: readonly string[];
+  /** An earlier item, of which it is only another name. */
+  aliasOf?: Item;
+  /** What the language makes part of the format, such as a member's `type`. It is pinned, whatever the policy lists. */
+  fields?: Readonly<Record<string, string>>;
+  /** The values of one of its fields, for selectors and `pinned`. In a language, `value` is the text after its `=`. */
+  field?(path: string): readonly string[];
+  /** Its ID's own text, if `place` does not lead to that. */
+  written?: string;
+  /** It stands beside the table, so it counts only as a counter. */
+  beside?: boolean;
+  /** In the decoded text. A quick reading has none. */
+  place?: RowPlace;
+  /** Where its name stands, if that is not at its start. */
+  nameAt?: number;
+  /** The row that was made of it, for as long as later versions leave it alone. */
+  row?: Row;
+}
+
+/** A version's decoded text, with all that was found in it. */
+export interface Reading {
+  text: string;
+  items: readonly Item[];
+}
+
+/**
+ * Takes decoded text. Throws `InvalidInput` for a file of which nothing can be read. It calls `include` only if the file
+ * by itself leaves something unsettled, since the files that it names must then be read for every version.
+ */
+export interface TableReader {
+  read(text: string, path: string, spec: TableSpec, include: FindInclude): Item[];
+  /** Gives the same items with no places, or `undefined` where only `read` can be trusted. */
+  readQuickly?(text: string, path: string, spec: TableSpec): Item[] | undefined;
+  /** Gives what `read` would, sparing the rows of an earlier reading, which it uses up; or else `undefined`. */
+  readChanges?(text: string, earlier: Reading, read: (text: string) => Item[]): Item[] | undefined;
+}
+
+/** What a message shows of some text that may be long. */
+export function snippet(text: string): string {
+  const line = text.trim().replace(/\s+/g, " ");
+  return line.length > 60 ? `${line.slice(0, 57)}...` : line;
+}

@@ -1,0 +1,238 @@
+// What an item is for, where no policy says. A wrong guess leaves a row unguarded, so a name alone decides nothing: its
+// value or its place must agree.
+import { groupBy } from "../../core/group.js";
+import { byText } from "../../core/memo.js";
+import type { Item } from "./reading.js";
+
+/** A counter moves as its table grows, as `NumOps` does. A sentinel names no operation, as `FirstBinary` and `Force32`. */
+export type Role = "counter" | "sentinel";
+
+const anyOf = (words: string): RegExp => new RegExp(`^(${words.replaceAll(" ", "|")})$`);
+
+/** These say that something is counted. */
+const COUNTS = anyOf("num nr count cnt sentinel");
+/** These end counters and real rows alike. */
+const ENDS = anyOf("max maximum last end total");
+/** These are more often rows, unless the value is worked out from other rows, or stands beside the table. */
+const SPANS = anyOf("size next highest limit range all mask");
+/** Beside a row `Min` or `Sum`, `Max` is a row too. */
+const OPPOSITES: Record<string, RegExp> = {
+  max: anyOf("min sum add sub mul div prod avg mean abs"),
+  maximum: anyOf("minimum"),
+  end: anyOf("begin start set cur"),
+  last: anyOf("first"),
+  total: anyOf("free used"),
+};
+/** A name that starts or ends so, and repeats another's ID, marks a range. */
+const RANGE_MARKS = anyOf("first last begin start end min max current latest");
+const NOTHING = anyOf("invalid unknown none force dword uint int bit \\d+");
+/** Words that tell nothing of a role. */
+const FILLERS = anyOf(
+  "k e id ids op ops opcode opcodes code codes enum value values entry of number type types kind plus one after",
+);
+/** A quick test of whether a name has any word that matters. */
+const MAY_MATTER =
+  /num|nr|co?u?nt|sentinel|max|last|end|total|size|next|highest|limit|range|all|mask|first|begin|start|min|current|latest|invalid|unknown|none|force/i;
+/** From here up, a value of all ones only widens an enum, or stands for no ID. */
+const HUGE = 0x7fff_ffff;
+
+/** With `takesWeakWords`, a last `OP_MAX` or `OP_END` with no value is a counter. */
+export function rolesIn(items: readonly Item[], takesWeakWords: boolean): Map<Item, Role> {
+  const roles = new Map<Item, Role>();
+  const values = items.filter(
+    ({ kind, isRetired, flaw }) => kind !== "struct" && kind !== "methods" && !isRetired && !flaw,
+  );
+  for (const own of groupBy(values, ({ table }) => table).values()) {
+    const suspects = own.filter(({ name, aliasOf }) => aliasOf || mayMatter(name));
+    const table = suspects.length > 0 ? new Table(own, takesWeakWords) : undefined;
+    for (const item of suspects) {
+      const role = table?.roleOf(item);
+      if (role) roles.set(item, role);
+    }
+  }
+  return roles;
+}
+
+const mayMatter = byText((name) => MAY_MATTER.test(name));
+
+/** `Reserved3` or `unused_2`, and in a struct also a plain `reserved` or `padding`. */
+export function isPlaceholder({ name, kind }: Item): boolean {
+  if (kind === "struct") return /^_*(reserved|rsvd|unused|pad|padding|spare)_?\d*_*$/i.test(name);
+  return /(reserved|unused|placeholder)_?([A-Z]?\d+$|([a-z]+_)?\d+_BIT|BIT_\d+)/i.test(name);
+}
+
+class Table {
+  /** Without the numbers that stand beside it. */
+  private readonly inside: readonly Item[];
+  private readonly byId: ReadonlyMap<string, readonly Item[]>;
+  /** The words of its own name, and those with which most of its items start. */
+  private readonly common: ReadonlySet<string>;
+  private operations: readonly Item[] | undefined;
+
+  constructor(
+    items: readonly Item[],
+    private readonly takesWeakWords: boolean,
+  ) {
+    this.inside = items.filter(({ beside }) => !beside);
+    this.byId = groupBy(this.inside, ({ id, heldAs }) => String(id ?? heldAs));
+    this.common = commonWords(items);
+  }
+
+  roleOf(item: Item): Role | undefined {
+    const words = this.ownWords(item);
+    if (item.beside) return saysOnly(words, COUNTS, ENDS, SPANS) ? "counter" : undefined;
+    if (isAllOnes(item))
+      return words.some((word) => is(word, COUNTS, ENDS) || /^(invalid|unknown|force)$/.test(word))
+        ? "sentinel"
+        : undefined;
+    if (item.aliasOf && this.isNothing(item.aliasOf)) return "sentinel";
+    if (this.isWorkedOut(item) && words.some((word) => is(word, COUNTS, ENDS, SPANS))) return "counter";
+    if (this.marksRange(item, words)) return "sentinel";
+    if (this.endsRows(item, words) || this.isEarlierCount(item)) return "counter";
+    return follows(item) && saysOnly(words, /^invalid$/) && this.isLast(item) ? "sentinel" : undefined;
+  }
+
+  /** `NONE`, where the names that have no ID of their own are given that one. */
+  private isNothing(item: Item): boolean {
+    return saysOnly(this.ownWords(item), /^(invalid|unknown|none)$/) && this.sharersOf(item).length > 2;
+  }
+
+  /**
+   * `LastBinary = Mul`. In `MAX = 2, MAX_EXT = MAX`, both are names of a row. Two equal numbers may be the very clash that
+   * is looked for, so there the name must say nothing else, as `V_CURRENT = 2` does.
+   */
+  private marksRange(item: Item, words: readonly string[]): boolean {
+    const marks = [words[0], words.at(-1)].filter((word = "") => RANGE_MARKS.test(word));
+    const isOnlyMark = saysOnly(words, /^(first|last|current|latest)$/);
+    const isMarked = (other: Item): boolean =>
+      (isOnlyMark || (item.aliasOf ?? item) === (other.aliasOf ?? other)) &&
+      !this.ownWords(other).some((word) => marks.includes(word));
+    return marks.length > 0 && this.sharersOf(item).some(isMarked);
+  }
+
+  /** `RANGE_SIZE = LAST - FIRST + 1` or `MAX = __MAX - 1`. `MAX_LOD = BASE + 4` is a row. */
+  private isWorkedOut(item: Item): boolean {
+    const [value = ""] = item.aliasOf ? [] : (item.field?.("value") ?? []);
+    const named = new Set(value.match(/[A-Za-z_]\w*/g));
+    const others = named.size > 0 ? this.inside.filter((other) => other !== item && named.has(other.name)) : [];
+    const endsTable = (other: Item): boolean =>
+      this.isLast(other) &&
+      (/^\W*\w+\W*[-+]\s*1\W*$/.test(value) || this.ownWords(other).some((word) => is(word, COUNTS, ENDS)));
+    return others.length > 1 || (others.some(endsTable) && saysOnly(this.ownWords(item), COUNTS, ENDS, SPANS));
+  }
+
+  /** `OP_COUNT` after the last row. A weaker word, as in `OP_MAX`, will do only if the value is left to the compiler. */
+  private endsRows(item: Item, words: readonly string[]): boolean {
+    const counts = follows(item)
+      ? saysCount(words) || startsWithNum(item.name)
+      : saysCount(words) && wordsOf(item.name).length > 1;
+    // Nothing but a counter is hidden behind underscores, whatever else its name says.
+    const isHidden = /^_/.test(item.name) && is(words.at(-1) ?? "", COUNTS, ENDS);
+    if (!follows(item))
+      return (counts || isHidden) && (this.isLast(item) || item === this.inside[0]) && this.topsRows(item);
+    if (isHidden || counts || this.isOnlyUnnumbered(item)) return this.isLast(item) || this.endsRun(item);
+    if (!this.takesWeakWords) return false;
+    if (saysOnly(words, /^size$/)) return this.isLast(item) && this.inside.filter(follows).length === 1;
+    const opposite = OPPOSITES[words.find((word) => ENDS.test(word)) ?? ""];
+    const hasOpposite = (other: Item): boolean =>
+      !this.marksRange(other, this.ownWords(other)) && saysOnly(this.ownWords(other), opposite as RegExp);
+    return opposite !== undefined && saysOnly(words, ENDS) && this.isLast(item) && !this.inside.some(hasOpposite);
+  }
+
+  /** `VulkanLast`, where all the operations have their values written out. */
+  private isOnlyUnnumbered(item: Item): boolean {
+    const isMark = (one: Item): boolean => /^(last|max|count)$/.test(wordsOf(one.name).at(-1) ?? "");
+    if (!isMark(item)) return false;
+    const unnumbered = this.inside.filter(follows);
+    return this.inside.length > unnumbered.length * 8 && unnumbered.every(isMark);
+  }
+
+  /** `NumOpCodes_1_0`, beside `NumOpCodes`. */
+  private isEarlierCount({ name }: Item): boolean {
+    const isCount = (other: Item): boolean => name.startsWith(`${other.name}_`) && saysCount(this.ownWords(other));
+    return /\d$/.test(name) && /num|count/i.test(name) && this.inside.some(isCount);
+  }
+
+  /** Whether no operation comes after it. */
+  private isLast(item: Item): boolean {
+    const last = this.plain().at(-1);
+    return last !== undefined && this.inside.lastIndexOf(item) >= this.inside.lastIndexOf(last);
+  }
+
+  /** Whether the next item starts a range of its own, such as a vendor's. */
+  private endsRun(item: Item): boolean {
+    const next = this.inside[this.inside.indexOf(item) + 1];
+    return next?.place?.id.kind === "written" && Number(next.id) > Number(item.id) + 1;
+  }
+
+  /** Whether its value is the highest ID, or one more. */
+  private topsRows({ id }: Item): boolean {
+    const highest = this.plain().reduce((top, other) => Math.max(top, Number(other.id ?? -1)), -1);
+    return id !== undefined && [0, 1].includes(Number(id) - highest);
+  }
+
+  /** The items that are plainly operations. */
+  private plain(): readonly Item[] {
+    this.operations ??= this.inside.filter((item) => {
+      if (item.aliasOf || isAllOnes(item)) return false;
+      if (!mayMatter(item.name)) return true;
+      const words = this.ownWords(item);
+      const isNamedSo = saysOnly(words, COUNTS, ENDS, NOTHING) || /^_/.test(item.name);
+      const isCount = (follows(item) && startsWithNum(item.name)) || this.isEarlierCount(item);
+      return !isNamedSo && !isCount && !this.marksRange(item, words);
+    });
+    return this.operations;
+  }
+
+  private sharersOf({ id, heldAs }: Item): readonly Item[] {
+    return this.byId.get(String(id ?? heldAs)) ?? [];
+  }
+
+  private ownWords({ name }: Item): string[] {
+    return wordsOf(name).filter((word) => !this.common.has(word) && !this.common.has(word.replace(/s$/, "")));
+  }
+}
+
+/** `Count`, `OP_CNT` or `NumOpCodes`, but not `ThreadCount` or `NUM_CORES`. */
+function saysCount(words: readonly string[]): boolean {
+  return words.some((word) => COUNTS.test(word)) && saysOnly(words, COUNTS, ENDS);
+}
+
+/** `NUM_COLORS` or `kNumColors`. */
+function startsWithNum(name: string): boolean {
+  return /^(NUM_|NR_|k?Num[A-Z_]|num[A-Z_])/.test(name);
+}
+
+/** Whether a name has words of these kinds, and no others but fillers. */
+function saysOnly(words: readonly string[], ...kinds: RegExp[]): boolean {
+  return words.some((word) => is(word, ...kinds)) && words.every((word) => is(word, FILLERS, ...kinds));
+}
+
+function is(word: string, ...kinds: RegExp[]): boolean {
+  return kinds.some((kind) => kind.test(word));
+}
+
+function follows({ place }: Item): boolean {
+  return place?.id.kind === "follows";
+}
+
+function isAllOnes({ id }: Item): boolean {
+  return id !== undefined && id >= HUGE && /^[7f]f+$/.test(id.toString(16));
+}
+
+/** A few items spread over the table show how most of them start. */
+function commonWords(items: readonly Item[]): Set<string> {
+  const step = Math.ceil(items.length / 9);
+  const names = items.filter((_, n) => n % step === 0).map(({ name }) => wordsOf(name));
+  const common = new Set(wordsOf(items[0]?.table ?? ""));
+  const typical = names.length > 1 ? (names[(names.length - 1) >> 1] as string[]) : [];
+  for (const [at, word] of typical.slice(0, -1).entries()) {
+    if (names.filter((name) => name[at] === word).length * 3 < names.length * 2) break;
+    common.add(word);
+  }
+  return common;
+}
+
+export const wordsOf = byText((name): readonly string[] =>
+  (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase()),
+);

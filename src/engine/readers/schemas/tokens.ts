@@ -1,0 +1,151 @@
+import { InvalidInput } from "../../../core/errors.js";
+import { MAX_NESTING, tooDeep } from "../../../core/structure-limits.js";
+import { lineAt } from "../../../core/text.js";
+import type { SourceFile } from "../includes.js";
+import type { Span } from "../layout.js";
+import { snippet } from "../reading.js";
+
+export interface Token extends Span {
+  text: string;
+}
+
+/** `pattern` is global. Of a string, a block comment or a block of code, it matches only the opening mark. */
+export interface Lexicon {
+  pattern: RegExp;
+  nestsComments?: boolean;
+}
+
+/** That of Protobuf and of FlatBuffers. A number's sign is a token of its own. */
+const SCHEMA: Lexicon = {
+  pattern: /\/\/[^\n]*|\/\*|0x[\da-f.]+p[-+]?\d+|\.?\d[\d.]*e[-+]\d+|\.?\d[\w.]*|\w+|\S/gi,
+};
+
+const CLOSERS: Record<string, string> = { "(": ")", "[": "]", "{": "}" };
+const MAX_TOKENS = 2_000_000;
+
+export function tokenize(file: SourceFile, { pattern, nestsComments }: Lexicon): Token[] {
+  const marks = new Map([
+    ["/*", nestsComments ? /\/\*|\*\//g : /\*\//g],
+    ["[{", /\}\]/g],
+    ['"', /\\.|"/g],
+    ["'", /\\.|'/g],
+  ]);
+  const tokens: Token[] = [];
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(file.text); match; match = pattern.exec(file.text)) {
+    const [start, mark] = [match.index, marks.get(match[0])];
+    if (mark) pattern.lastIndex = endOf(file, start, pattern.lastIndex, mark);
+    if (match[0] === "/*" || match[0].startsWith("//")) continue;
+    const end = pattern.lastIndex;
+    if (tokens.push({ text: mark ? file.text.slice(start, end) : match[0], start, end }) > MAX_TOKENS)
+      throw refusal(file, start, "the file holds more than the limit of 2,000,000 tokens", "split it");
+  }
+  return tokens;
+}
+
+function endOf(file: SourceFile, start: number, inside: number, mark: RegExp): number {
+  mark.lastIndex = inside;
+  for (let depth = 1; depth > 0; ) {
+    const [found] = mark.exec(file.text) ?? [];
+    if (!found) throw refusal(file, start, "this comment or string is never closed; the file may be truncated");
+    if (found[0] !== "\\") depth += found === "/*" ? 1 : -1;
+  }
+  return mark.lastIndex;
+}
+
+export function refusal(
+  { path, text }: SourceFile,
+  at: number,
+  message: string,
+  help = "correct it, or restore the file from Git",
+): InvalidInput {
+  return new InvalidInput({ path, line: lineAt(text, at), message, help });
+}
+
+export const isString = (text: string): boolean => /^["']/.test(text);
+
+/** Walks a file's tokens. What does not fit the grammar is refused, as the language's compiler would refuse it. */
+export class Cursor {
+  private at = 0;
+  private depth = 0;
+
+  constructor(
+    private readonly file: SourceFile,
+    private readonly tokens: readonly Token[] = tokenize(file, SCHEMA),
+  ) {}
+
+  /** Empty at the end of the file. */
+  peek(ahead = 0): string {
+    return this.tokens[this.at + ahead]?.text ?? "";
+  }
+
+  get start(): number {
+    return (this.tokens[this.at] ?? this.tokens.at(-1))?.start ?? 0;
+  }
+
+  /** Up to the end of the last token that was taken. */
+  spanFrom(start: number): Span {
+    return { start, end: this.tokens[this.at - 1]?.end ?? start };
+  }
+
+  next(): string {
+    return (this.tokens[this.at++] ?? this.fail("more")).text;
+  }
+
+  take(...texts: string[]): string | undefined {
+    return texts.includes(this.peek()) ? this.next() : undefined;
+  }
+
+  expect(text: string): void {
+    if (!this.take(text)) this.fail(`\`${text}\``);
+  }
+
+  word(): string {
+    return /^\d*[a-z_]/i.test(this.peek()) ? this.next() : this.fail("a name");
+  }
+
+  /** `a.b.C` or `.a.C`. */
+  dottedName(): string {
+    const name = (this.take(".") ?? "") + this.word();
+    return this.peek() === "." ? name + this.nested(() => this.dottedName()) : name;
+  }
+
+  /** A number with its sign, a name or a string. */
+  literal(): string {
+    const sign = this.take("-", "+") === "-" ? "-" : "";
+    return sign + (/^([\d"']|\.\d)/.test(this.peek()) ? this.next() : this.dottedName());
+  }
+
+  /** Reads up to a closing mark, and takes that. A last separator is allowed. */
+  until<T>(closer: string, read: () => T, separator?: string): T[] {
+    return this.nested(() => {
+      const found: T[] = [];
+      while (!this.take(closer)) {
+        if (!this.peek()) this.fail(`\`${closer}\``);
+        found.push(read());
+        if (separator && this.peek() !== closer) this.expect(separator);
+      }
+      return found;
+    });
+  }
+
+  /** Takes one token, or brackets with all that is in them, and spells that in one way. */
+  skip(): string {
+    if (/^[)\]}]$/.test(this.peek())) this.fail("brackets that match");
+    const text = this.next();
+    const closer = text.length === 1 && CLOSERS[text];
+    return closer ? text + this.until(closer, () => this.skip()).join(" ") + closer : text;
+  }
+
+  nested<T>(read: () => T): T {
+    if (++this.depth > MAX_NESTING) throw tooDeep(this.file.path, lineAt(this.file.text, this.start), MAX_NESTING);
+    const found = read();
+    this.depth--;
+    return found;
+  }
+
+  fail(wanted: string): never {
+    const found = this.peek() ? `\`${snippet(this.peek())}\`` : "the end; the file may be truncated";
+    throw refusal(this.file, this.start, `expected ${wanted}, and found ${found}`);
+  }
+}

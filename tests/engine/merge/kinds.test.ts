@@ -1,0 +1,229 @@
+import { describe, expect, test } from "vitest";
+import { mergeLedgers } from "../../../src/ledger.js";
+
+/** Merges a branch and main both ways round, and gives the text or the reason for the conflict. */
+function merge(path: string, [base, main, branch]: string[], table = {}) {
+  const [one, other] = [
+    { ours: branch, theirs: main },
+    { ours: main, theirs: branch },
+  ].map((sides) => mergeLedgers({ path, table, base, published: main, ...sides }));
+  expect(other.text).toBe(one.text);
+  return one.text ?? one.findings[0]?.message;
+}
+
+/** In `frame`, `@` stands where both sides add their text. */
+const added = (path: string, frame: string, main: string, branch: string, table = {}) =>
+  merge(
+    path,
+    ["", main, branch].map((text) => frame.replace("@", text)),
+    table,
+  );
+
+describe("a new ID keeps to its table's habit", () => {
+  test.each([
+    ["it goes down", "OK = 0, A = -1, B = -2, @", "-3", "-4"],
+    ["it goes down from the top", "A = 1, B = 255, C = 254, @", "253", "252"],
+    ["it goes up to zero", "A = -10, B = -9, @", "-8", "-7"],
+    ["it goes down by steps", "A = 0, B = 100, C = 90, @", "80", "70"],
+    ["it starts below a range", "@ V = 100,", "1", "2"],
+    ["it keeps a step", "A = 10, B = 20, @", "30", "40"],
+    ["it starts a range", "A = 1, B = 2, @", "100", "101"],
+    ["it stays below a vendor's range", "A = 1, B = 2, C = 3, @ V = 0x8000,", "4", "5"],
+    ["it stays in a vendor's range", "A = 1, V = 0x80fe, @", "0x80ff", "0x8100"],
+    ["it takes the case of the other digits", "A = 0x0f, B = 0x18, @", "0x19u", "0x1au"],
+    ["it is a bit, beside a mask", "R = 1, W = 2, RW = R | W, @", "4", "8"],
+    ["it is a bit, beside a mask in digits", "R = 1, W = 2, E = 4, RWE = 7, @", "8", "16"],
+    ["it is a shift", "R = 1 << 0, @", "(1u << 1)", "(1u << 2)"],
+    ["it is binary", "R = 0b0000'0001, W = 0b0000'0010, E = 0b0000'0100, @", "0b0000'1000", "0b0001'0000"],
+    ["it is octal", "A = 015, B = 016, @", "017", "020"],
+    ["it is an offset", "A = 5, B = A + 1, C = A + 2, @", "A + 3", "A + 4"],
+    ["it is an offset below", "A = -5, B = A - 1, @", "A - 2", "A - 3"],
+  ])("%s", (_, rows, taken, next) => {
+    const frame = `enum E { ${rows} };\n`;
+    expect(added("e.hpp", frame, `P = ${taken},`, `X = ${taken},`)).toBe(
+      frame.replace("@", `P = ${taken}, X = ${next},`),
+    );
+  });
+
+  test.each([
+    ["e.hpp", "enum E : unsigned char { A = 253, B = 254, @ };", "P = 255,", 255],
+    ["e.hpp", "enum E : int8_t { A = -126, B = -127, @ };", "P = -128,", -128],
+    ["e.hpp", "enum E : uint8_t { A = 32, B = 64, @ };", "P = 1 << 7,", 255],
+    ["e.hpp", "enum E { A = 1 << 29, @ };", "P = 1 << 30,", 2 ** 31 - 1],
+    ["e.hpp", "enum E { A = 97, B = 98, @ V = 100, W = 101 };", "P = 99,", 99],
+    ["e.hpp", "enum E { A = -3, B = -2, @ };", "P = -1,", -1],
+    ["e.rs", "#[repr(u8)]\nenum E { A = 254, @ }", "P,", 255],
+    ["e.go", "package p\ntype E byte\nconst (\nA E = 253\nB E = 254\n@)\n", "P E = 255\n", 255],
+    ["e.fbs", "enum E : byte { A = 126, @ }", "P = 127,", 127],
+    ["e.proto", 'syntax = "proto3";\nmessage M { int32 a = 18998; @ }', "int32 P = 18999;", 18999],
+  ])("%s: %s has no room", (path, frame, row, end) => {
+    expect(added(path, frame, row, row.replace("P", "X"))).toMatch(
+      new RegExp(`\\(X\\) must give way.* ends at ${end}$`),
+    );
+  });
+
+  test("it may be the first of a range that a sentinel marks", () => {
+    const frame = "enum E {\nA = 1,\nFirstVendor = 64,\n@};\n";
+    expect(added("e.h", frame, "P = 2,\n", "X = 64,\n", { ignore: ["First*"] })).toContain("X = 64");
+  });
+
+  test("it stops short of a sentinel", () => {
+    expect(added("e.h", "enum E { A = 6, @ Bad = 8 };", "P = 7,", "X = 7,", { ignore: ["Bad"] })).toMatch(/ends at 7/);
+  });
+
+  test.each([
+    ["a mask", "enum E { A = 1, B = 2, C = 4, D = 8, @ };", "P = 12,", "X = 12,", /no one ID/],
+    ["a mask of a bit that moves", "enum E { A = 1, B = 2, C = 4, @ };", "P = 8,", "X = 8, CX = 12,", /no one ID/],
+    ["a name", "#define N 2\nenum E { A = 1, @ };", "P = 2,", "X = N,", /takes its ID from `N`/],
+    ["an unknown value", "enum E { A = 1, @ };", "P = FAR,", "X = FAR,", /would share its ID/],
+  ])("%s cannot move", (_, frame, main, branch, reason) => {
+    expect(added("e.h", frame, main, branch)).toMatch(reason);
+  });
+});
+
+describe("what depends on a draft moves with it", () => {
+  test.each([
+    ["an alias", "e.h", "enum E {\nA = 1,\n@};", "P = 2,\n", "X = 2,\nY = X,\n", "X = 3,\nY = X,\n"],
+    ["a synonym", "e.h", "enum E {\nA = 1,\n@};", "P = 2,\n", "X = 2,\nX_KHR = 2,\n", "X = 3,\nX_KHR = 3,\n"],
+    [
+      "a row after it",
+      "e.h",
+      "enum E {\nA = 1,\n@};",
+      "P = 2,\n",
+      "X = 2,\nY,\nZ = Y + 1,\n",
+      "X = 3,\nY,\nZ = Y + 1,\n",
+    ],
+    ["a mask", "e.h", "enum E {\nA = 1,\nB = 2,\n@};", "P = 4,\n", "X = 4,\nAX = A | X,\n", "X = 8,\nAX = A | X,\n"],
+    ["a macro's row", "e.h", "#define OP(n) OP_##n,\nenum E {\nOP(A)\n@};", "OP(P)\n", "OP(X)\n", "OP(X)\n"],
+    [
+      "a union's type",
+      "e.fbs",
+      "table A {}\nunion U { A }\ntable T {\na: int (id: 0);\n@}",
+      "p: int (id: 1);\n",
+      "x: U (id: 2);\n",
+      "x: U (id: 3);\n",
+    ],
+    [
+      "nothing, past a union's type",
+      "e.fbs",
+      "table A {}\nunion U { A }\ntable T {\na: int (id: 0);\n@}",
+      "p: U (id: 2);\n",
+      "x: int (id: 1);\n",
+      "x: int (id: 3);\n",
+    ],
+    [
+      "nothing, past a reserved range",
+      "e.proto",
+      "message M {\noptional int32 a = 1;\n@}",
+      "reserved 2, 3 to 5;\n",
+      "optional int32 x = 2;\n",
+      "optional int32 x = 6;\n",
+    ],
+    [
+      "nothing, past another build's ID",
+      "e.h",
+      "enum E {\nA = 1,\n@};",
+      "#if W\nP = 2,\n#else\nP = 3,\n#endif\n",
+      "X = 2,\n",
+      "X = 4,\n",
+    ],
+    [
+      "nothing, and not into main's #if",
+      "e.h",
+      "enum E {\nA = 1,\n@};",
+      "#if W\nP = 2,\n#endif\n",
+      "X = 2,\n",
+      "X = 3,\n",
+    ],
+    [
+      "its docstring",
+      "e.py",
+      "import enum\nclass E(enum.IntEnum):\n    A = 1\n@",
+      '    P = 2\n    """p"""\n',
+      '    X = 2\n    """x"""\n',
+      '    X = 3\n    """x"""\n',
+    ],
+    [
+      "its group, whose name changes",
+      "e.h",
+      "#define OP_IO_A 1\n#define OP_IO_B 2\n@",
+      "#define OP_P 3\n",
+      "#define OP_IO_X 3\n",
+      "#define OP_IO_X 4\n",
+    ],
+    [
+      "its nested table",
+      "e.proto",
+      "message M {\noptional int32 a = 1;\n@}",
+      "optional int32 p = 2;\n",
+      "enum K { K0 = 0; }\noptional K x = 2;\n",
+      "enum K { K0 = 0; }\noptional K x = 3;\n",
+    ],
+    [
+      "its slot",
+      "e.hpp",
+      "struct I {\nvirtual void a() = 0;\n@};",
+      "virtual void p() = 0;\n",
+      "virtual void x() = 0;\n",
+      "virtual void x() = 0;\n",
+    ],
+  ])("%s", (_, path, frame, main, branch, moved) => {
+    expect(added(path, frame, main, branch)).toBe(frame.replace("@", main + moved));
+  });
+
+  test.each([
+    ["NumOps = 3", "NumOps = 4", "NumOps = 4", "NumOps = 5"],
+    ["Last = B", "Last = P", "Last = X", "Last = X"],
+    ["Count = B + 1", "Count = P + 1", "Count = X + 1", "Count = X + 1"],
+  ])("a counter that was %s", (...counters) => {
+    const [base, main, branch, merged] = ["", "P = 3,\n", "X = 3,\n", "P = 3,\nX = 4,\n"].map(
+      (rows, n) => `enum E {\nA = 1,\nB = 2,\n${rows}${counters[n]}\n};\n`,
+    );
+    expect(merge("e.h", [base, main, branch])).toBe(merged);
+  });
+});
+
+describe("nothing is dropped without a conflict", () => {
+  const frame = "enum E {\nA = 1,\n@};\n";
+  const json = (main: string, branch: string) =>
+    added("e.json", '[\n{"name": "a", "id": 1}@\n]', main, branch, { rows: "[]", id: "id", name: "name" });
+
+  test.each([2, 3])("a draft with the name of a published row, under the ID %i", (id) => {
+    const main = `${id === 3 ? ',\n{"name": "p", "id": 2}' : ""},\n{"name": "x", "id": ${id}, "arg": "f64"}`;
+    expect(json(main, ',\n{"name": "x", "id": 2, "arg": "i32"}')).toMatch(
+      /added on both sides, with different content/,
+    );
+    expect(json(main, ',\n{"name": "x", "id": 2,"arg": "f64"}')).toBe(`[\n{"name": "a", "id": 1}${main}\n]`);
+  });
+
+  test("the comments and the conditions of such a draft", () => {
+    expect(added("e.h", frame, "X = 2,\n", "// Why.\nX = 2, // How.\n")).toBe(
+      frame.replace("@", "// Why.\nX = 2, // How.\n"),
+    );
+    expect(added("e.h", frame, "X = 2, // One.\n", "X = 2, // Other.\n")).toMatch(/added on both sides/);
+    expect(added("e.h", frame, "X = 2,\n", "#if W\nX = 2,\n#endif\n")).toMatch(/the text at `#if W`/);
+  });
+
+  test("a comment on a row that the other side removed", () => {
+    const versions = ["B = 2,\n", "", "B = 2, // Keep.\n"].map((row) => frame.replace("@", row));
+    expect(merge("e.h", versions)).toMatch(/\(B\) would go, and one side has written on its lines/);
+  });
+
+  test("a draft that the other side has as an alias, or reserves", () => {
+    expect(added("e.h", frame, "P = 2,\nX = P,\n", "X = 2,\n")).toMatch(/\(X\)/);
+    const message = "message M {\noptional int32 a = 1;\n@}";
+    expect(added("e.proto", message, 'reserved "x";\n', "optional int32 x = 2;\n")).toMatch(/would share/);
+    expect(added("e.proto", message, "optional int32 p = 3;\n", "reserved 2 to 4;\n")).toMatch(/would share its ID/);
+  });
+
+  test.each(["// Loads\n", "\n"])("the heading %j is not doubled", (heading) => {
+    const headed = `enum E {\n${heading}@A = 1,\n};\n`;
+    expect(added("e.h", headed, "P = 2,\n", "X = 2,\n")).toBe(headed.replace("@", "P = 2,\nX = 3,\n"));
+  });
+
+  test("a field may go where its number is reserved", () => {
+    const text = (rows: string) => `message M {\noptional int32 a = 1;\n${rows}}`;
+    const [b, p] = ["optional int32 b = 2;\n", "optional int32 p = 3;\n"];
+    expect(merge("e.proto", [text(b), text(b + p), text("reserved 2;\n")])).toBe(text(`${p}reserved 2;\n`));
+  });
+});

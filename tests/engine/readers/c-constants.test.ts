@@ -1,0 +1,154 @@
+import { expect, test } from "vitest";
+import { mergeLedgers } from "../../../src/ledger.js";
+import { readTables } from "../../support/table-files.js";
+
+const defines = (...lines: string[]) =>
+  readTables("a.h", lines.map((line) => (line ? `#define ${line}\n` : "\n")).join(""));
+
+test("#defines of numbers form groups", () => {
+  const { rows, places } = defines(
+    "OP_A 010",
+    "OP_B (OP_C + 1) // later",
+    "OP_C 1",
+    "OP_OLD OP_A",
+    "",
+    "ERR_X -1",
+    "ERR_Y FAR",
+  );
+  expect(rows).toEqual(["OP_*/OP_A=8 OP_OLD", "OP_*/OP_B=2", "OP_*/OP_C=1", "ERR_*/ERR_X=-1", "ERR_*/ERR_Y=(FAR)"]);
+  expect(places()[1]).toEqual(["#define OP_B (OP_C + 1)", "(OP_C + 1)"]);
+});
+
+test("a group goes on past blank lines, and ends where names and numbers start afresh", () => {
+  expect(defines("OP_A 1", "", "OP_B 5").rows).toEqual(["OP_*/OP_A=1", "OP_*/OP_B=5"]);
+  expect(defines("X_OP_A 1", "X_OP_B 3", "X_TY_A 1", "X_TY_B 3").rows.at(-1)).toBe("X_TY_*/X_TY_B=3");
+});
+
+test("other macros hold no ID", () => {
+  const others = [
+    'S "a"',
+    "F 1.5f",
+    "E",
+    "G(x) 1",
+    "T unsigned long",
+    "API __attribute__((cold))",
+    "open open_v2",
+    "P ((void *)0)",
+    "D do { f(1); } while (0)",
+  ];
+  const { rows, unguarded } = defines("A_X 1", "A_Y 2", ...others);
+  expect([rows, unguarded()]).toEqual([["A_*/A_X=1", "A_*/A_Y=2"], []]);
+});
+
+test("versions, sizes and lone numbers are left out, unless they are numbered like rows", () => {
+  const { rows, unguarded } = defines(
+    ...["LIB_MAJOR 1", "LIB_MINOR 2", "", "ANSWER 42", "", "MAGIC 0xCAFE", "", "ATTR_MAX (__ATTR_MAX - 1)", ""],
+    ...["GET_NAME 0x10", "GET_VERSION 0x20", "GET_MAX_SIZE 0x30"],
+  );
+  expect(rows.map((row) => row.split("/")[1])).toEqual([
+    "MAGIC=51966",
+    "GET_NAME=16",
+    "GET_VERSION=32",
+    "GET_MAX_SIZE=48",
+  ]);
+  expect(unguarded()).toEqual([
+    "LIB_MAJOR: a version, a size or a setting",
+    "LIB_MINOR: a version, a size or a setting",
+    "ANSWER: a constant in no group",
+    "ATTR_MAX: a counter",
+  ]);
+});
+
+test("a switch and a version are no rows, whatever stands beside them", () => {
+  const { rows } = defines(
+    "X_one 1",
+    "X_ONE_SPEC_VERSION 2",
+    "",
+    "X_two 1",
+    "X_TWO_SPEC_VERSION 3",
+    "",
+    "OP_A 0",
+    "OP_B 1",
+  );
+  expect(rows).toEqual(["OP_*/OP_A=0", "OP_*/OP_B=1"]);
+});
+
+test("ioctl numbers are evaluated, or held where they need a struct's size", () => {
+  const { rows } = defines(
+    "IO(n, t) _IOWR('G', n, t)",
+    "G_A _IO('G', 1)",
+    "G_B IO(2, __u32)",
+    "G_C IO(0x03, struct args)",
+  );
+  expect(rows).toEqual(["G_*/G_A=18177", "G_*/G_B=3221505794", "G_*/G_C=(_IOWR('G',3,struct args))"]);
+});
+
+test("typed constants have their types and scopes", () => {
+  const { rows } = readTables(
+    "a.hpp",
+    `typedef unsigned char Byte; constexpr int base = 1;
+    constexpr unsigned pack(Byte high, int low) { assert(low < 9); return high << 8 | low; }
+    namespace n { static const Byte kA = 257, kB{2}; constexpr auto kC = pack(259, base); const char *kText = "a"; }
+    struct S { static constexpr int base = 7; static const int kD = base; };
+    template <int base> struct T { enum E { V = base }; };`,
+  );
+  expect(rows.map((row) => row.split("/")[1])).toEqual([
+    "base=1",
+    "kA=1",
+    "kB=2",
+    "kC=769",
+    "S::base=7",
+    "S::kD=7",
+    "V=(base)",
+  ]);
+});
+
+test.each([
+  ["a name and a number", "OP(Add, 1)\nOP(Mul, 1 << 2)", {}, "OP/Add=1 OP/Mul=4"],
+  ["later arguments", 'OP(i, i, 0x0, Nop, "nop")\nOP(i, i, 0x1, Neg, "neg")', {}, "OP/Nop=0 OP/Neg=1"],
+  [
+    "a prefix and a code",
+    "OP(0, 0x01, A)\nOP(0, 0x02, B)\nOP(0, 0x03, C)\nOP(0xfc, 0x01, D)",
+    {},
+    "OP/A=1 OP/B=2 OP/C=3 OP/D=64513",
+  ],
+  ["a constant prefix", "OP(A, 0xFC, 0)\nOP(B, 0xFC, 10)", {}, "OP/A=64512 OP/B=64522"],
+  ["a macro defined anew", "#define P L\nP(a)\n#undef P\n#define P L\nP(b, 4)\nP(c, 6)", {}, "P/a=0 P#2/b=4 P#2/c=6"],
+  ["no number", "TOKEN(eof)\nKEYWORD(if)\nTOKEN(dot)", {}, "TOKEN/eof=0 TOKEN/if=1 TOKEN/dot=2"],
+  ["a name twice", "FN(sin)\nFN(cos)\nFN(sin)", {}, "FN/sin=0 FN/cos=1 FN/sin#2=2"],
+  ["numbers that are no IDs", "OP(Add, 2)\nOP(Mul, 2)\nOP(Neg, 1)", {}, "OP/Add=0 OP/Mul=1 OP/Neg=2"],
+  ["the policy's arguments", "OP(a, 1, x, 7)\nOP(b, 2, y, 9)", { id: "4", name: "3" }, "OP/x=7 OP/y=9"],
+  ["a macro's body", "#define OPS(X) \\\n X(Add, 3) \\\n X(Mul, 5)", {}, "OPS/Add=3 OPS/Mul=5"],
+])("a list of calls is a table: %s", (_, text, keys, rows) => {
+  expect(readTables("ops.def", text, keys).rows.join(" ")).toBe(rows);
+});
+
+test("a list's rows have their places, and other uses of macros are no list", () => {
+  expect(readTables("ops.def", "OP(Add, 1)\nOP(Mul, 0x2);\n").places()[1]).toEqual(["OP(Mul, 0x2);", "0x2"]);
+  expect(defines("LOCAL(x) int x;", "LOCALS LOCAL(a) LOCAL(b)").rows).toEqual([]);
+  expect(readTables("a.h", "BEGIN(a)\nBEGIN(b)\nenum E { A };\n").rows).toEqual(["E/A=0"]);
+});
+
+test("each section that defines a macro is a table, whose name does not depend on the others", () => {
+  const section = (name: string, calls: string) => `#ifdef ${name}\n#define P Line\n${calls}\n#undef P\n#endif\n`;
+  const [kinds, codes] = [section("KINDS", "P(a)\nP(b)"), section("CODES", "P(a, 0x10)\nP(c, 0x20)")];
+  const rows = ["P (KINDS)/a=0", "P (KINDS)/b=1", "P (CODES)/a=16", "P (CODES)/c=32"];
+  expect(readTables("a.inc", kinds + codes).rows).toEqual(rows);
+  expect(readTables("a.inc", codes).rows).toEqual(rows.slice(2));
+});
+
+test.each([
+  ["#ifndef op\n#define op(x) OP(x)\n#endif\nOP(a)\nop(b)\nOP(c)", [{}, { macro: "op" }, {}]],
+  ["#define OPS(X, Y) X(a) Y(b)", [{}, { macro: "parameter 2" }]],
+  ["OP(a, 0x1, 0x10, x)\nOP(b, 0x2, 16, 1.5)", [{ "argument 3": "16" }, { "argument 3": "16" }]],
+  ["OP(a)\nOP(b)\nOP(c, -7)", [{}, {}, { "argument 2": "-7" }]],
+])("a row's other macro and other numbers are pinned: %j", (text, fields) => {
+  expect(readTables("a.def", text).ledger.rows.map((row) => row.fields)).toEqual(fields);
+});
+
+test("a merge gives a colliding row the next code under its prefix", () => {
+  const list = (more: string) => `OP(A, 0xFC, 0)\nOP(B, 0xFC, 1)\n${more}`;
+  const [base, theirs, ours] = ["", "OP(P, 0xFC, 2)\n", "OP(X, 0xFC, 2)\n"].map(list);
+  const { text } = mergeLedgers({ path: "a.inc", table: {}, base, ours, theirs, published: theirs });
+  expect(text).toBe(list("OP(P, 0xFC, 2)\nOP(X, 0xFC, 3)\n"));
+});

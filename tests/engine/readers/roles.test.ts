@@ -1,0 +1,74 @@
+import { expect, test } from "vitest";
+import { readTables } from "../../support/table-files.js";
+
+const leftOut = (body: string, keys = {}) => readTables("a.h", `enum Thing { ${body} };`, keys).unguarded();
+
+test.each([
+  ["OP_A, OP_B, OP_COUNT", "OP_COUNT"],
+  ["OP_A, OP_B, OP_MAX", "OP_MAX"],
+  ["A, B, Count", "Count"],
+  ["A, B, kNumThings", "kNumThings"],
+  ["RED, BLUE, NUM_COLORS", "NUM_COLORS"],
+  ["A = 0, B = 1, NumOps_1_0 = 1, NumOps_1_1 = 2, NumOps = 2", "NumOps_1_0 NumOps_1_1 NumOps"],
+  ["NumThings = 2, A = 0, B = 1", "NumThings"],
+  ["OP_A = 0, OP_B = 7, OP_COUNT = 8", "OP_COUNT"],
+  ["OP_A, OP_B, OP_COUNT, OP_VENDOR_DOT = 0x8000", "OP_COUNT"],
+  [`${[..."ABCDEFGHIJ"].map((name, n) => `OP_${name} = ${n}`).join()}, OP_VulkanLast, OP_DX = 0x100`, "OP_VulkanLast"],
+  ["CB_A = 0, CB_B = 1, CB_SIZE", "CB_SIZE"],
+  ["OP_A, OP_B, __OP_AFTER_LAST", "__OP_AFTER_LAST"],
+  ["OP_A, OP_B, __OP_CNT, OP_MAX = __OP_CNT - 1", "__OP_CNT OP_MAX"],
+  ["OP_A, OP_B, OP_RANGE_SIZE = (OP_B - OP_A + 1)", "OP_RANGE_SIZE"],
+  ["OP_A = 1, OP_B = 2, OP_ALL = OP_A | OP_B", "OP_ALL"],
+])("in %s, the counters are %s", (body, names) => {
+  expect(leftOut(body)).toEqual(names.split(" ").map((name) => `${name}: a counter`));
+});
+
+test.each([
+  ["First = 1, Add = 1, Mul", "First"],
+  ["Add, Mul, LastBinary = Mul, Neg", "LastBinary"],
+  ["OP_A, OP_B, OP_FORCE_UINT32 = 0x7fffffff", "OP_FORCE_UINT32"],
+  ["V_1_0 = 1, V_1_1 = 2, V_CURRENT = 2", "V_CURRENT"],
+])("in %s, the sentinel is %s", (body, name) => {
+  expect(leftOut(body)).toEqual([`${name}: a sentinel`]);
+});
+
+test.each([
+  "Sum, Min, Max",
+  "Add, Max, Mul",
+  "OP_ADD, OP_MUL, OP_MAX",
+  "SEEK_SET, SEEK_CUR, SEEK_END",
+  "STAT_A = 0, STAT_B = 1, STAT_TOTAL = 2",
+  "OP_A = 0, OP_B = 1, OP_MAX = 2",
+  "Level, Size",
+  "V_1_0, V_2_0, V_NEW = V_2_0, V_STABLE = V_2_0",
+  "CB_A = 0, CB_B = 1, CB_SIZE = 2",
+  "CB_A = 0, CB_B = 1, CB_BLOCK_SIZE",
+  "ATTR_CLOCK = 0, ATTR_NAME = 1, ATTR_NUM_CORES = 2",
+  "ATTR_CLOCK, ATTR_NAME, ATTR_NUM_CORES",
+  "OP_ADD = 3, OP_REM = 4, OP_MAX = 4",
+  "CMD_DRAW = 3, CMD_COPY = 4, CMD_END_QUERY = 4",
+  "ATTR_CLOCK, ATTR_THREAD_COUNT",
+  "ATTR_NUM_CORES, ATTR_CLOCK, ATTR_NAME",
+  "OP_A = 0, OP_B = 1, OP_COUNT = 40",
+  "F_MEAN = 0, F_MIN = 1, F_MAX = 2, F_MIN_EXT = F_MIN, F_MAX_EXT = F_MAX",
+  "Q_BASE = 16, Q_NAME = Q_BASE + 1, Q_MAX_LOD = Q_BASE + 2",
+])("%s are all rows", (body) => {
+  expect(leftOut(body)).toEqual([]);
+});
+
+test("the policy overrules a guess, either way", () => {
+  expect(leftOut("OP_A, OP_COUNT", { counters: ["!OP_COUNT"] })).toEqual([]);
+  expect(leftOut("OP_A, OP_END", { format: "enum" })).toEqual([]);
+  expect(leftOut("OP_A = 0, OP_TOP = 1", { counters: ["OP_TOP"] })).toEqual(["OP_TOP: a counter"]);
+  expect(leftOut("OP_A, OP_B", { ignore: ["OP_B"] })).toEqual(["OP_B: ignored by the policy"]);
+});
+
+test("a struct has no counter, and only its spare members are placeholders", () => {
+  const { ledger } = readTables("a.h", "struct S { int reserved_memory; int count; int reserved[4]; };");
+  expect(ledger.rows.map(({ status }) => status)).toEqual(["active", "active", "placeholder"]);
+});
+
+test("a numbered reserved row is a placeholder, and one that only has the word is a row", () => {
+  const { ledger } = readTables("a.h", "enum E { Reserved0, ReservedReadPipe, MEM_RESERVED };");
+  expect(ledger.rows.map(({ status }) => status)).toEqual(["placeholder", "active", "active"]);
+});
