@@ -32,7 +32,8 @@ function groupsOf(constants: readonly Item[], text: string): Item[][] {
   // Constants with a comment above each are often set apart by blank lines too.
   const goesOn = (next: Item[], before: Item[]): boolean => {
     const [last, first] = [before.at(-1) as Item, next[0] as Item];
-    if (sharedWords(last, first) === 0) return false;
+    const isOtherSort = [last, first].some(isVersion) && formOf(last) !== formOf(first);
+    if (sharedWords(last, first) === 0 || isOtherSort) return false;
     if (next.length === 1 && before.length === 1) return last.id !== first.id || last.id === undefined;
     return countsOn(last, first) && Math.abs(Number(first.id)) > Math.abs(Number(last.id)) && !isVersion(first);
   };

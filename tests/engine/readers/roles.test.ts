@@ -72,3 +72,8 @@ test("a numbered reserved row is a placeholder, and one that only has the word i
   const { ledger } = readTables("a.h", "enum E { Reserved0, ReservedReadPipe, MEM_RESERVED };");
   expect(ledger.rows.map(({ status }) => status)).toEqual(["placeholder", "active", "active"]);
 });
+
+test("a version is no row for standing before flags that happen to count on from it", () => {
+  const text = "#define X_MINOR_VERSION 0\n\n#define X_READ (1 << 0)\n\n#define X_COPY (1 << 1)\n";
+  expect(readTables("a.h", text).unguarded()).toEqual(["X_MINOR_VERSION: a version, a size or a setting"]);
+});
