@@ -15,7 +15,9 @@ export interface Surroundings {
   written: string;
   /** The IDs that were published when the draft was written. */
   seen: readonly bigint[];
-  /** Those, the later ones and the drafts', but for masks such as `READ | WRITE`. */
+  /** The IDs that are written above it, in the file's order. */
+  above: readonly bigint[];
+  /** The published IDs and the drafts', but for masks such as `READ | WRITE`. */
   plain: readonly bigint[];
   /** What no row may pass: a sentinel such as `Invalid = 255`, or a number that the language keeps for itself. */
   walls: readonly bigint[];
@@ -29,7 +31,7 @@ export const WIDE_GAP = 5n;
 /** `undefined` for a mask among flags, which has no next value. */
 export function habitOf(id: bigint, around: Surroundings): Habit | undefined {
   const isFlag = areFlags(id, around);
-  const direction = around.mustAscend || isFlag ? 1n : directionOf(id, around.seen);
+  const direction = around.mustAscend || isFlag ? 1n : directionOf(id, around);
   // From here on, IDs that go down are mirrored. None passes zero.
   const mirror = (ids: readonly bigint[]): bigint[] => ascending(ids.map((own) => own * direction));
   const own = id * direction;
@@ -56,13 +58,19 @@ export function ascending(ids: Iterable<bigint>): bigint[] {
   return [...new Set(ids)].sort((a, b) => (a < b ? -1 : 1));
 }
 
-/** Away from zero, unless it continues a run that comes toward zero, as 253 does in `1, 2, 255, 254`. */
-function directionOf(id: bigint, seen: readonly bigint[]): bigint {
+/** Away from zero, unless it continues a run that is written toward zero, as 253 does after `1, 2, 255, 254`. */
+function directionOf(id: bigint, { seen, above }: Surroundings): bigint {
   const outward = id < 0n ? -1n : 1n;
   const distances = ascending(seen.map((own) => (own - id) * outward));
   const [next, beyond] = distances.filter((distance) => distance > 0n);
   const behind = distances.findLast((distance) => distance <= 0n);
-  const continues = next !== undefined && (next === 1n || beyond === next * 2n);
+  if (next === undefined) return outward;
+  const [nearId, farId] = [id + next * outward, id + next * 2n * outward];
+  const leadsHere =
+    beyond === next * 2n
+      ? above.slice(0, above.indexOf(nearId)).includes(farId)
+      : next === 1n && !startsRange(nearId, 1n);
+  const continues = above.includes(nearId) && leadsHere;
   return continues && id !== 0n && (behind === undefined || -behind > next * WIDE_GAP) ? -outward : outward;
 }
 

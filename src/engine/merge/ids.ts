@@ -4,6 +4,7 @@ import { OTHER_IDS, type Row } from "../ledger/model.js";
 import { ascending, type Habit, habitOf, nextId, startsRange, typeOf, WIDE_GAP } from "./habit.js";
 import { Conflict, type Side } from "./model.js";
 import { BOTH, type KeptRow, undecided } from "./rows.js";
+import { type Range, spokenFor } from "./surroundings.js";
 import { type Entry, numberOf, type Version, type Versions } from "./versions.js";
 
 /** Drafts that move as one: a row, with its synonyms, the slots that it implies and the rows that count on from it. */
@@ -26,6 +27,8 @@ export class Numbering {
   /** What placeholders have held. A draft may have taken such a place, but none is moved there. */
   private readonly spare: Set<bigint>;
   private readonly ranges: (readonly [number, number])[];
+  /** What comments and neighbouring constants speak for. No draft is moved there either. */
+  private readonly avoided: Range[];
   private readonly used: bigint[];
   private readonly sentinels: bigint[];
   private readonly plain: bigint[];
@@ -36,7 +39,7 @@ export class Numbering {
     private readonly kept: readonly KeptRow[],
     private readonly versions: Versions,
   ) {
-    const { sides, inherited, lines, replayed } = versions;
+    const { sides, inherited, lines, replayed, conduct } = versions;
     const settled = rowsOf(kept.filter(({ isDraft }) => !isDraft));
     const drafts = new Set(kept.filter(({ isDraft }) => isDraft).map(({ key }) => key));
     const olderIn = (version: Version): Row[] => rowsOf(this.entriesIn(version).filter(({ key }) => !drafts.has(key)));
@@ -49,6 +52,7 @@ export class Numbering {
     this.used = numbersOf(rows.filter(({ status }) => status !== "placeholder"));
     this.spare = new Set(numbersOf(rows.filter(({ status }) => status === "placeholder")));
     this.ranges = [...rows, ...rowsOf(kept)].flatMap(({ reserves }) => (reserves ? [reserves] : []));
+    this.avoided = conduct.ascends ? [] : BOTH.flatMap((side) => spokenFor(table, sides[side]));
     this.sentinels = this.findSentinels();
     const others = inOtherBuilds.filter((id) => /^-?\d+$/.test(id)).map(BigInt);
     this.taken = new Set([...this.used, ...numbersOf(settled), ...this.sentinels, ...others]);
@@ -63,6 +67,10 @@ export class Numbering {
 
   isTaken(id: bigint): boolean {
     return this.taken.has(id) || this.rangeAt(id) !== undefined;
+  }
+
+  avoidedAt(id: bigint): Range | undefined {
+    return this.avoided.find(([first, last]) => first <= id && id <= last);
   }
 
   private rangeAt(id: bigint): Row["reserves"] {
@@ -113,9 +121,11 @@ export class Numbering {
     };
     const offsets = claim.map((own) => idOf(own) - idOf(first));
     for (let id = nextId(habit, idOf(first), floor); offsets.every((offset) => isWithin(id + offset)); ) {
-      const fits = offsets.every((offset) => isFree(id + offset) && !this.spare.has(id + offset));
+      const fits = offsets.every(
+        (offset) => isFree(id + offset) && !this.spare.has(id + offset) && !this.avoidedAt(id + offset),
+      );
       if (fits && (this.versions.spec?.allocate === "any" || !isInHole(id))) return id;
-      const range = this.rangeAt(id);
+      const range = this.rangeAt(id) ?? this.avoidedAt(id);
       id = nextId(habit, id, range && BigInt(range[step < 0n ? 0 : 1]));
     }
     const help = "give it another ID by hand and stage the file, then run: intrinsic-ledger reconcile";
@@ -123,13 +133,14 @@ export class Numbering {
   }
 
   private habitOf({ row, owner, side }: KeptRow): Habit | undefined {
-    const { spec, conduct } = this.versions;
+    const { spec, conduct, sides } = this.versions;
     if (conduct.ascends) return { step: 1n, end: 999_999_999n };
     return habitOf(idOf(owner), {
       table: this.table,
       type: typeOf(this.kept[0]?.row ?? row, spec?.format) ?? typeOf(row, spec?.format),
       written: owner.written,
       seen: this.seen[side],
+      above: numbersOf(rowsOf(this.entriesIn(sides[side]).filter(({ span }) => span.start < owner.span.start))),
       plain: this.plain,
       walls: [...this.sentinels, ...(spec?.format === "proto" ? PROTO_WALLS : [])],
       mustAscend: !conduct.fillsGaps,

@@ -9,8 +9,9 @@ import { Numbering } from "./ids.js";
 import { BY_HAND, Conflict, type MergeInput, type MergeOptions } from "./model.js";
 import { type NewNumber, newNumbers } from "./numbers.js";
 import { BOTH, type KeptRow, keptRows } from "./rows.js";
+import { requireOwnValues } from "./surroundings.js";
 import { mergedText } from "./text.js";
-import { type Entry, matchVersions, numberOf, type Versions, versionOf } from "./versions.js";
+import { type Entry, matchVersions, numberOf, type Version, type Versions, versionOf } from "./versions.js";
 
 export type LedgerMerge = { merged: StoredLedger; conflict?: undefined } | { merged?: undefined; conflict: Fault };
 
@@ -36,20 +37,27 @@ function merge(input: MergeInput, versions: Versions, byLines: string | undefine
   const planned = new Map([...tables.values()].flatMap((table) => [...table.plan()]));
   const numbers = newNumbers(kept, planned, versions);
   const merged = readBack(byLines ?? mergedText(kept, numbers, versions), input);
-  const rows = plannedRows(merged, kept, numbers);
+  const layout = versionOf(
+    merged,
+    kept.map(({ row }) => row),
+  );
+  const rows = plannedRows(layout, kept, numbers);
 
   // A draft whose ID is not written out may have got another than was planned. That will do, as long as it is free.
   const actual = new Map(planned);
   for (const [{ key, row, isDraft, owner }, found] of rows) {
     const id = numberOf(found);
     if (isDraft && id !== undefined) actual.set(key, id);
-    if (isDraft ? id === undefined || !tables.get(row.table)?.isTaken(id) : found.abiId === row.abiId) continue;
+    const table = tables.get(row.table);
+    const isFree = id === undefined || !(table?.isTaken(id) || (id !== numberOf(row) && table?.avoidedAt(id)));
+    if (isDraft ? isFree : found.abiId === row.abiId) continue;
     const cause = owner.written ? `\`${owner.written}\`` : owner.id.kind === "implied" ? "other text" : "its place";
     const help = "put the new rows after all others, or give them values of their own; then stage the file";
     const outcome = isDraft ? `${found.abiId}, which is taken` : found.abiId;
     throw new Conflict(row, `takes its ID from ${cause}, and after the merge that would be ${outcome}`, help);
   }
   requireApart(rows, versions);
+  requireOwnValues(layout, versions);
   if (!isDeepStrictEqual(newNumbers(kept, actual, versions), numbers))
     throw new Disagreement("a counter cannot follow the IDs that the new rows get");
   return merged;
@@ -74,12 +82,10 @@ function readBack(text: string, { ours, theirs }: MergeInput): StoredLedger {
 
 /** What each kept row has become. The result must have no other, and each with its text and the number that it was given. */
 function plannedRows(
-  merged: StoredLedger,
+  { rows, marks }: Version,
   kept: readonly KeptRow[],
   numbers: ReadonlyMap<string, NewNumber>,
 ): Map<KeptRow, Row> {
-  const model = kept.map(({ row }) => row);
-  const { rows, marks } = versionOf(merged, model);
   const unclaimed = groupBy(rows.values(), ({ row }) => nameKey(row));
   const requireNumber = (key: string, { row, written }: Entry): void => {
     const id = numbers.get(key)?.id ?? numberOf(row);
@@ -107,8 +113,12 @@ function requireApart(rows: ReadonlyMap<KeptRow, Row>, { sides }: Versions): voi
   const all = [...rows].map(([{ key, owner }, row]) => ({ key, owner, row }));
   const claims = all.flatMap((own) => claimsOf(own.row).map((claim) => ({ ...own, claim })));
   const ranges = all
-    .filter(({ row }) => row.reserves)
+    .filter(({ row }) => rangeOf(row))
     .map((own) => [own, ...all.filter(({ row }) => covers(own.row, row))] as const);
+  for (const { owner, row } of all.filter(({ owner, row }) => owner.row.abiId !== row.abiId)) {
+    const home = ranges.find(([range]) => !range.row.reserves && covers(range.row, owner.row))?.[0].row;
+    if (home && !covers(home, row)) throw new Conflict(owner.row, `must give way, and would leave ${home.catalogId}`);
+  }
   const clash = (a?: Row, b?: Row): boolean =>
     Boolean(a && b && (covers(a, b) || claimsOf(a).some((claim) => claimsOf(b).includes(claim))));
   for (const [rival, ...others] of [...groupBy(claims, ({ claim }) => claim).values(), ...ranges]) {
@@ -126,7 +136,14 @@ function claimsOf(row: Row): string[] {
   return [`ID ${placeKey(row)}`, ...names.map((name) => `name ${row.table}/${name}`)];
 }
 
-function covers({ table, reserves }: Row, row: Row): boolean {
-  const [first, last] = row.reserves ?? [Number(row.abiId), Number(row.abiId)];
+/** What a row reserves, or sets aside for the extensions of a Protocol Buffers message. */
+function rangeOf({ reserves, abiId }: Row): Row["reserves"] {
+  const [, first, last = first] = /^\(extensions (\d+)(?: to (\w+))?\)$/.exec(abiId) ?? [];
+  return first ? [Number(first), last === "max" ? Infinity : Number(last)] : reserves;
+}
+
+function covers(range: Row, row: Row): boolean {
+  const [{ table }, reserves] = [range, rangeOf(range)];
+  const [first, last] = rangeOf(row) ?? [Number(row.abiId), Number(row.abiId)];
   return table === row.table && reserves !== undefined && reserves[0] <= last && first <= reserves[1];
 }

@@ -1,3 +1,4 @@
+import { runsOf } from "../../core/group.js";
 import { mergeSequences, sameKeys } from "../../core/merge/sequence.js";
 import { bothChanged, mapSides, type Sides, winner } from "../../core/merge/sides.js";
 import { snippet } from "../readers/reading.js";
@@ -48,7 +49,29 @@ export function mergeOrder(lists: Sides<Piece[]>): Piece[] {
   });
   // An entry that both sides moved, to different places, stands where it comes first.
   const seen = new Set<string>();
-  return merged.filter((piece) => !piece.entry || (!isCopy(piece) && !seen.has(piece.key) && seen.add(piece.key)));
+  const order = merged.filter(
+    (piece) => !piece.entry || (!isCopy(piece) && !seen.has(piece.key) && seen.add(piece.key)),
+  );
+  const hasNewSlots = lists.ours.filter(holdsSlot).length > lists.base.filter(holdsSlot).length;
+  return hasNewSlots ? pastSlots(order, (piece) => isNew(piece) && !keys.ours.has(piece.key)) : order;
+}
+
+const isCounted = ({ entry }: Piece): boolean => entry !== undefined && entry.id.kind !== "written";
+
+/** It uses up a position and is no row, as Go's `_` or a name that the policy ignores. */
+function holdsSlot(piece: Piece): boolean {
+  return piece.entry ? piece.entry.kind === "mark" && isCounted(piece) : /^\s*_\s*(?:$|[=;/]|\s\w)/.test(piece.body);
+}
+
+/** Where IDs are positions, drafts go after the slots that follow them, whose numbers they would otherwise take. */
+function pastSlots(pieces: readonly Piece[], isDraft: (piece: Piece) => boolean): Piece[] {
+  const isBound = (piece: Piece): boolean =>
+    endsTable(piece) || Boolean(piece.entry && piece.entry.kind !== "mark" && !isDraft(piece));
+  const moves = (piece: Piece): boolean => isDraft(piece) && isCounted(piece);
+  return runsOf(pieces, (piece) => !isBound(piece)).flatMap((run) => {
+    const head = run.slice(0, run.findLastIndex(holdsSlot) + 1);
+    return [...head.filter((piece) => !moves(piece)), ...head.filter(moves), ...run.slice(head.length)];
+  });
 }
 
 /** The new rows before each other piece, and those after the last. */

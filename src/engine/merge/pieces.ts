@@ -16,6 +16,7 @@ export interface Piece {
 
 const LINE_COMMENT = String.raw`(?://|--|#(?![ \t]*(?:if|el|endif|define|undef|pragma|include|error)))(?!-+\s*$)[^\n]*`;
 const BLOCK_COMMENT = String.raw`(?:/\*(?:(?!\*/)[^])*\*/|<!--(?:(?!-->)[^])*-->)`;
+export const COMMENT = `${LINE_COMMENT}|${BLOCK_COMMENT}`;
 const COMMENT_LINE = new RegExp(String.raw`^\s*(?:${LINE_COMMENT}|${BLOCK_COMMENT})?\s*$`);
 const TAIL = new RegExp(String.raw`^[ \t;]*(?:${BLOCK_COMMENT}[ \t]*)?(?:${LINE_COMMENT}|\r)?(?:\n|$)`);
 /** A comment of several lines stays in one piece. */

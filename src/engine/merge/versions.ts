@@ -7,7 +7,7 @@ import { type Conduct, conductOf } from "../ledger/conduct.js";
 import { idAndKey, isHeld, nameKey, placeKey, type Row } from "../ledger/model.js";
 import { asIn, inTables, renamedTables, tablesOf } from "../ledger/pairing.js";
 import { RowIndex } from "../ledger/row-index.js";
-import type { RowPlace } from "../readers/layout.js";
+import type { Constant, RowPlace } from "../readers/layout.js";
 import type { MergeInput, MergeOptions, Side } from "./model.js";
 
 /** What stands in a table in one version: a row, or a mark such as a counter, a sentinel or an alias. */
@@ -27,6 +27,7 @@ export interface Version {
   /** Each by key. */
   rows: ReadonlyMap<string, Entry>;
   marks: ReadonlyMap<string, Entry>;
+  constants: readonly Constant[];
 }
 
 /**
@@ -87,7 +88,7 @@ export function versionOf(
   model: readonly Row[],
   keysOf = numbered(nameKey),
 ): Version {
-  if (!stored) return { text: "", rows: new Map(), marks: new Map() };
+  if (!stored) return { text: "", rows: new Map(), marks: new Map(), constants: [] };
   const [{ text }, layout, blanked] = [stored, stored.layout(), once(() => withoutIds(stored))];
   const names = renamedTables(stored.rows, model);
   const entries = (own: readonly Row[], places: readonly RowPlace[], kindOf: (n: number) => Entry["kind"]) => {
@@ -109,6 +110,7 @@ export function versionOf(
     text,
     rows: entries(stored.rows, layout.rows, () => "row"),
     marks: entries(asRows, marks, (n) => (n < layout.counters.length ? "counter" : "mark")),
+    constants: layout.constants ?? [],
   };
 }
 

@@ -25,6 +25,8 @@ export interface CounterPlace extends RowPlace {
   value: bigint;
 }
 
+export type Constant = Pick<CounterPlace, "table" | "name" | "value">;
+
 /** Where things stand in a file's text as it is stored, BOM and line ends included. */
 export interface TableLayout {
   /** One for each of the ledger's rows. */
@@ -32,6 +34,8 @@ export interface TableLayout {
   counters: readonly CounterPlace[];
   /** What else has a number in a table that has rows: aliases, sentinels and what the policy ignores. */
   marks: readonly CounterPlace[];
+  /** Every constant that has a number of its own, row or not, since the groups that they form are only guesses. */
+  constants?: readonly Constant[];
 }
 
 export interface TableLedger extends Ledger {
@@ -57,7 +61,7 @@ export function asStored(layout: TableLayout, stored: string): TableLayout {
     span: span(place.span),
     id: place.id.kind === "written" ? { kind: "written", span: span(place.id.span) } : place.id,
   });
-  return { rows: layout.rows.map(move), counters: layout.counters.map(move), marks: layout.marks.map(move) };
+  return { ...layout, rows: layout.rows.map(move), counters: layout.counters.map(move), marks: layout.marks.map(move) };
 }
 
 /** Finds the lines of many offsets in one text. */

@@ -16,6 +16,7 @@ import { mergeSides } from "./ledger-file.js";
 import { mentioningIn } from "./mentions.js";
 import { type Files, filesIn, pastOf, publishedCommit, unpushable } from "./past.js";
 import { renumberingOf } from "./renumbering.js";
+import { taggedMove } from "./tags.js";
 
 /**
  * Git's merge driver for a ledger. It passes only if the merge needs nothing more; otherwise Git stops for `reconcile`.
@@ -67,6 +68,8 @@ export async function driveMerge(project: Project, copies: Sides<string>, path: 
   const { bySide, moves } = renumberingOf(versions, merged.rows);
   const obstacle = announced && (await unpushable(repository, base, path, bySide.ours));
   if (obstacle) return leave(obstacle);
+  const tagged = ledger.released && (await taggedMove(project, { base, policy }, file, moves));
+  if (tagged) return leave(tagged);
   writeFileSync(copies.ours, losslessBytes(merged.text));
 
   /** The files in which a side's commits mention its old IDs. `undefined` if that cannot be ruled out for any. */

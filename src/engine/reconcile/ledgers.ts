@@ -16,6 +16,7 @@ import type { Plan } from "./plan.js";
 import { referenceTest } from "./references.js";
 import { type Renumbering, renumberingOf } from "./renumbering.js";
 import type { StoppedMerge } from "./stopped-merge.js";
+import { taggedMove } from "./tags.js";
 
 /** Merges each file of a ledger, and adds the results or the conflicts to the plan. */
 export async function planLedger(
@@ -32,7 +33,7 @@ export async function planLedger(
   const renumberings: Renumbering[] = [];
   for (const path of paths) {
     const file = { path, spec: ledger.spec };
-    const renumbering = await planFile(merge, file, { ...(await optionsFor(file, inherited)), replay }, plan);
+    const renumbering = await planFile(project, merge, file, { ...(await optionsFor(file, inherited)), replay }, plan);
     if (renumbering) renumberings.push(renumbering);
   }
   // The command is named and not run: it may need the project's whole build, and only its owner knows what it writes.
@@ -43,6 +44,7 @@ export async function planLedger(
 }
 
 async function planFile(
+  project: Project,
   merge: StoppedMerge,
   file: LedgerFile,
   options: MergeOptions,
@@ -78,6 +80,14 @@ async function planFile(
   const renumbering = renumberingOf({ base, ours, theirs }, merged.rows);
   const obstacle =
     operation?.kind === "merge" && (await unpushable(merge.repository, merge.published, path, renumbering.bySide.ours));
+  // IDs that were chosen by hand are a decision.
+  const isGuarded = merged.text !== staged && merge.policy.ledgers.some((own) => own.released && isAt(path, own.path));
+  const tagged =
+    isGuarded && (await taggedMove(project, { base: merge.published, policy: merge.policy }, file, renumbering.moves));
+  if (tagged) {
+    plan.conflicts.push(tagged);
+    return undefined;
+  }
   if (obstacle) plan.conflicts.push(obstacle);
   if (usesSides && staged !== undefined && !isUndecided) plan.toSave.set(path, staged);
 

@@ -227,3 +227,60 @@ describe("nothing is dropped without a conflict", () => {
     expect(merge("e.proto", [text(b), text(b + p), text("reserved 2;\n")])).toBe(text(`${p}reserved 2;\n`));
   });
 });
+
+describe("a draft keeps clear of what is spoken for", () => {
+  test.each([
+    ["extensions 3 to 9;\n", "optional int32 p = 2;\n", "optional int32 x = 2;\n"],
+    ["", "extensions 2 to max;\n", "optional int32 x = 2;\n"],
+    ["", "optional int32 p = 2;\n", "extensions 2;\n"],
+    ["", "extensions 2 to 5;\n", "extensions 4 to 9;\n"],
+  ])("an extensions range: %j %j %j", (old, main, branch) => {
+    expect(added("e.proto", `message M {\noptional int32 a = 1;\n@${old}}`, main, branch)).toMatch(
+      /would share its ID/,
+    );
+  });
+
+  test("an extension moves within its range only", () => {
+    const extend = (last: number) =>
+      added(
+        "e.proto",
+        `message M {\nextensions 1 to ${last};\n}\nextend M {\noptional int32 a = 1;\n@}`,
+        "optional int32 p = 2;\n",
+        "optional int32 x = 2;\n",
+      );
+    expect(extend(3)).toContain("x = 3;");
+    expect(extend(2)).toMatch(/would leave extensions 1 to 2/);
+  });
+
+  test.each(["\t_ // Retired.\n", "\t_\n\t_\n", "\tP\n\t_\n"])("the slots %j", (slots) => {
+    const frame = "package p\ntype E int\nconst (\n\tA E = iota\n\tB\n@)\n";
+    expect(added("e.go", frame, slots, "\tX\n")).toBe(frame.replace("@", `${slots}\tX\n`));
+  });
+
+  test("a constant that a blank line parts from its group", () => {
+    const frame = "#define M_A (1 << 0)\n#define M_B (1 << 1)\n#define M_C (1 << 12)\n@";
+    expect(added("e.h", frame, "#define M_P (1 << 13)\n", "\n#define M_X (1 << 13)\n")).toMatch(/both would be 8192/);
+  });
+
+  test("a neighbouring group", () => {
+    const frame = "#define E_A 1\n#define E_B 2\n@\n#define E_BAD_C 4\n#define E_BAD_D 5\n";
+    expect(added("e.h", frame, "#define E_P 3\n", "#define E_X 3\n")).toContain("E_X 6\n");
+  });
+
+  test.each([
+    ["A = 511, @ V = 520, W = 521", 519],
+    ["A = 511, V = 520, W = 521, @", 519],
+    ["A = 17, V = 256, @", 255],
+  ])("it does not turn round in %s", (rows, id) => {
+    expect(added("e.h", `enum E { ${rows} };`, `P = ${id},`, `X = ${id},`)).toMatch(/no ID is free/);
+  });
+
+  test.each([
+    ["// 4 is reserved", 5],
+    ["/* OLD = 0x4, removed */", 5],
+    ["// 4-9 are Acme's", 10],
+    ["// Q4_0, since 4.1", 4],
+  ])("the comment %s", (comment, id) => {
+    expect(added("e.h", `enum E {\nA = 1,\nB = 2,\n@${comment}\n};\n`, "P = 3,\n", "X = 3,\n")).toContain(`X = ${id},`);
+  });
+});

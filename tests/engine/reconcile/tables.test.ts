@@ -94,3 +94,15 @@ test("where files are derived from the table, the driver stops Git, and reconcil
   expect((await mend(repo)).notes.join("\n")).toContain("derived from registry.yml: make 'all headers'");
   expect(repo.read(FILE)).toBe(registry("a=0 b=1 x=2"));
 });
+
+test("a row that a version's tag has moves only by hand", async () => {
+  const repo = diverged("a=0 b=1", ["a=0 b=1 c=2"], ["a=0 b=1 x=2"]);
+  await installHooks({ repoRoot: repo.root });
+  repo.git("checkout", "--quiet", "side");
+  repo.git("tag", "v1.0.0");
+  expect(repo.run("git", ["merge", "main"]).status).toBe(1);
+  expect(JSON.stringify(repo.json("reconcile").findings)).toContain("the tag v1.0.0 has");
+  repo.write({ [FILE]: registry("a=0 b=1 c=2 x=7") });
+  repo.git("add", FILE);
+  expect(repo.json("reconcile").status).toBe(0);
+});

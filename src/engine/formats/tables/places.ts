@@ -47,7 +47,16 @@ function layoutIn(all: readonly Item[], { rows, counters }: ClassifiedItems): Ta
   const marks = all.filter(
     (item) => item.id !== undefined && !item.beside && tables.has(item.table) && !placed.has(placeOf(item)),
   );
-  return { rows: rows.map(placeOf), counters: counters.map(counterPlace), marks: marks.map(counterPlace) };
+  const counting = new Set(counters);
+  const constants = all.filter(
+    (item) => item.table.includes("*") && item.id !== undefined && !item.aliasOf && !counting.has(item),
+  );
+  return {
+    rows: rows.map(placeOf),
+    counters: counters.map(counterPlace),
+    marks: marks.map(counterPlace),
+    constants: constants.map(counterPlace),
+  };
 }
 
 /** One entry for each reason in each table. A row with no number is guarded only as far as its text tells. */
