@@ -5,6 +5,8 @@ export interface Piece {
   key: string;
   entry?: Entry;
   startsLine: boolean;
+  /** The line before this entry ends in a backslash, as within a macro. */
+  isContinued?: boolean;
   /** The comments and blank lines directly above it. */
   above: string;
   indent: string;
@@ -18,7 +20,7 @@ const LINE_COMMENT = String.raw`(?://|--|#(?![ \t]*(?:if|el|endif|define|undef|p
 const BLOCK_COMMENT = String.raw`(?:/\*(?:(?!\*/)[^])*\*/|<!--(?:(?!-->)[^])*-->)`;
 export const COMMENT = `${LINE_COMMENT}|${BLOCK_COMMENT}`;
 const COMMENT_LINE = new RegExp(String.raw`^\s*(?:${LINE_COMMENT}|${BLOCK_COMMENT})?\s*$`);
-const TAIL = new RegExp(String.raw`^[ \t;]*(?:${BLOCK_COMMENT}[ \t]*)?(?:${LINE_COMMENT}|\r)?(?:\n|$)`);
+const TAIL = new RegExp(String.raw`^[ \t;]*(?:${BLOCK_COMMENT}[ \t]*)?(?:${LINE_COMMENT}|\\?\r?)(?:\n|$)`);
 /** A comment of several lines stays in one piece. */
 const LINES = /[ \t]*(?:\/\*|<!--)[\s\S]*?(?:(?:\*\/|-->)[^\n]*\n?|$)|[^\n]*\n|[^\n]+/g;
 
@@ -61,6 +63,9 @@ export function cutIntoPieces(
     const { start, end } = entry.span;
     let from = start;
     while (from > at && /[ \t]/.test(text.charAt(from - 1))) from--;
+    // A comma that starts its line belongs to the row after it.
+    const lineStart = text.lastIndexOf("\n", from - 1) + 1;
+    if (text[from - 1] === "," && lineStart >= at && text.slice(lineStart, from).trim() === ",") from = lineStart;
     const lines = linesUpTo(from);
     const isOwn = (line: Piece): boolean =>
       startsLine(from) && line.startsLine && isComment(line) && !isApart(line.body, entry);
@@ -78,7 +83,8 @@ export function cutIntoPieces(
       tail: slice(end + comma.length, at),
     };
     for (const line of lines) pieces.push(line);
-    pieces.push({ key: entry.key, entry, startsLine: startsLine(from), ...parts });
+    const isContinued = /\\\r?\n$/.test(text.slice(Math.max(0, from - 3), from));
+    pieces.push({ key: entry.key, entry, isContinued, startsLine: startsLine(from), ...parts });
   }
   return pieces.concat(linesUpTo());
 }

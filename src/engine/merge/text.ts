@@ -43,6 +43,7 @@ export function mergedText(
   const following = codeAfter(order);
   const texts = order.map((piece, n) => {
     const text = piece.above + piece.indent + piece.body + commaFor(piece, following[n]) + piece.tail;
+    if (piece.entry && order[n + 1]?.isContinued) return text.replace(/(?<!\\\r?|\r)\r?\n$/, " \\$&");
     return order[n + 1]?.startsLine && !text.endsWith("\n") ? text + newline : text;
   });
   const text = (model.startsWith("\ufeff") ? "\ufeff" : "") + texts.join("");

@@ -284,3 +284,12 @@ describe("a draft keeps clear of what is spoken for", () => {
     expect(added("e.h", `enum E {\nA = 1,\nB = 2,\n@${comment}\n};\n`, "P = 3,\n", "X = 3,\n")).toContain(`X = ${id},`);
   });
 });
+
+test.each([
+  ["#define OPS(V) \\\n  V(0, A) \\\n  V(1, B) \\\n@\n", "  V(2, P) \\\n", "  V(3, X) \\\n"],
+  ["#define OPS(V) \\\n  V(0, A) \\\n  V(1, B)@\nint i;\n", " \\\n  V(2, P)", " \\\n  V(3, X)"],
+  ["#define OPS(V) \\\r\n  V(0, A) \\\r\n  V(1, B)@\r\n", " \\\r\n  V(2, P)", " \\\r\n  V(3, X)"],
+  ["enum E\n  { A = 0\n  , B = 1\n@  };\n", "  , P = 2\n", "  , X = 3\n"],
+])("rows are joined as their neighbours are in %j", (frame, main, moved) => {
+  expect(added("e.h", frame, main, main.replace("P", "X"))).toBe(frame.replace("@", main + moved));
+});
