@@ -79,7 +79,8 @@ export async function readStored(file: LedgerFile, files: Pick<Snapshot, "read">
 /** Its text, with spaces in the place of each ID that it gives. */
 export function withoutIds({ text, layout }: StoredLedger): string {
   const cells = text.split("");
-  for (const { id } of Object.values(layout()).flat()) {
+  const { rows, counters, marks } = layout();
+  for (const { id } of [...rows, ...counters, ...marks]) {
     if (id.kind === "written") cells.fill(" ", id.span.start, id.span.end);
   }
   return cells.join("");
