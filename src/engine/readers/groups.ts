@@ -1,4 +1,4 @@
-import { runsOf } from "../../core/group.js";
+import { groupBy, runsOf } from "../../core/group.js";
 import { byText } from "../../core/memo.js";
 import type { Item } from "./reading.js";
 import { wordsOf } from "./roles.js";
@@ -8,15 +8,24 @@ const VERSION = /\b(version( \d+| complete| number)*|ver|major|minor|micro|patch
 /** The last words of a size's name, and the words that make a setting's wherever they stand. */
 const SIZE = /^(size|sz|len|length|width|align|alignment|timeout|limit|capacity|count|cnt|num|nr|max|min)$/;
 const SETTING = /^(max|min|default|num|nr|has|have|use|enable|sizeof)$/;
+/** The words of a setting that say nothing of a size. */
+const SWITCH = /^(default|has|have|use|enable)$/;
+/** What may stand between two statements that follow each other. */
+const COMMENTS = /\/\*[\s\S]*?(?:\*\/|$)|(?:\/\/|#).*|"""[\s\S]*?(?:"""|$)|[\s;]+/g;
 const COUNT = /(max|cnt|count|last|end|num|nr)(?![a-z])/i;
 
 /**
  * Puts a file's constants, in its order, into the tables that they seem to form, such as `CL_DEVICE_*`. History follows
  * each by its name, so a group's bounds only decide which constants may not share a value, and which are left out.
+ * `scope` is the namespace, class or module that a constant stands in.
  */
-export function groupConstants(constants: readonly Item[], text: string): void {
+export function groupConstants(constants: readonly (Item & { scope?: string })[], text: string): void {
+  const scopes = [...groupBy(constants, ({ scope = "" }) => scope)].filter(([scope, own]) =>
+    isLikeEnum(own, text, scope === ""),
+  );
+  const enumOf = new Map(scopes.flatMap(([scope, own]) => own.map((item): [Item, string] => [item, scope])));
   const taken = new Set<string>();
-  for (const group of groupsOf(constants, text)) {
+  for (const group of groupsOf(constants, text, enumOf)) {
     const name = `${sharedStart(group.map((item) => item.name))}*`;
     const table = taken.has(name) ? `${name} (from ${group[0]?.name})` : name;
     taken.add(name);
@@ -25,13 +34,27 @@ export function groupConstants(constants: readonly Item[], text: string): void {
   }
 }
 
-function groupsOf(constants: readonly Item[], text: string): Item[][] {
+/** Whether a scope's constants stand together, with small values that differ. A file must have nothing else. */
+function isLikeEnum(constants: readonly Item[], text: string, isFile: boolean): boolean {
+  const isBlank = (before?: Item, after?: Item): boolean =>
+    text.slice(before?.place?.span.end, after?.place?.span.start).replace(COMMENTS, "") === "";
+  const own = constants.filter(({ aliasOf }) => !aliasOf);
+  const small = new Set(own.map(({ id }) => Number(id)).filter((id) => Math.abs(id) < 256));
+  // A new row that repeats an ID must not break the group up.
+  if (small.size < 2 || small.size < own.length - (small.size > 2 ? 1 : 0)) return false;
+  if (isFile && !(isBlank(undefined, constants[0]) && isBlank(constants.at(-1)))) return false;
+  return constants.slice(1).every((item, at) => isBlank(constants[at], item));
+}
+
+function groupsOf(constants: readonly Item[], text: string, enumOf: ReadonlyMap<Item, string>): Item[][] {
   const isNear = (item: Item, previous: Item): boolean =>
     !/\n[ \t]*\n/.test(text.slice(previous.place?.span.end, item.place?.span.start));
   const paragraphs = runsOf(constants, isNear).flatMap(cutAtRestarts);
   // Constants with a comment above each are often set apart by blank lines too.
   const goesOn = (next: Item[], before: Item[]): boolean => {
     const [last, first] = [before.at(-1) as Item, next[0] as Item];
+    const isInEnum = enumOf.has(last) && enumOf.get(last) === enumOf.get(first);
+    if (isInEnum && Math.min(next.length, before.length) === 1 && ![last, first].some(isNamedAsSetting)) return true;
     const isOtherSort = [last, first].some(isVersion) && formOf(last) !== formOf(first);
     if (sharedWords(last, first) === 0 || isOtherSort) return false;
     if (next.length === 1 && before.length === 1) return last.id !== first.id || last.id === undefined;
@@ -55,12 +78,13 @@ function cutAtRestarts(items: readonly Item[]): Item[][] {
 
 function leftOut(group: readonly Item[]): Map<Item, string> {
   const why = new Map<Item, string>();
-  const plain = group.filter((item) => !isNamedAsSetting(item));
+  const plain = plainIn(group);
+  const isPlain = new Set(plain);
   for (const [at, item] of group.entries()) {
     const value = item.field?.("value")[0] ?? "";
     if (COUNT.test(item.name.slice(-6)) && /^\(*[a-z_][\w:]*\)*([-+]1\)*)?$/i.test(value) && COUNT.test(value))
       why.set(item, "a counter");
-    else if (isNamedAsSetting(item) && !(plain.length > 0 && fitsIn(group, at, plain.length)))
+    else if (!isPlain.has(item) && !(plain.length > 0 && fitsIn(group, at, plain.length)))
       why.set(item, "a version, a size or a setting");
   }
   // Such as `#define VK_KHR_surface 1`, which only says that something is there.
@@ -77,6 +101,23 @@ function leftOut(group: readonly Item[]): Map<Item, string> {
   const lone = rest.length === 1 ? rest[0] : undefined;
   if (lone && (lone.name[0] === "_" || !/^0x|IO$/i.test(formOf(lone)))) why.set(lone, "a constant in no group");
   return why;
+}
+
+/** Those that are not named as settings. In `ENABLE_A 1, ENABLE_B 2, ENABLE_C 4`, the word only names the group. */
+function plainIn(group: readonly Item[]): Item[] {
+  const own = group.filter(({ aliasOf }) => !aliasOf);
+  const ids = own.map(({ id }) => Number(id));
+  const rises = (at: number): boolean => countsOn(own[at], own[at + 1]) && Number(ids[at]) < Number(ids[at + 1]);
+  const isRun = own.some((_, at) => rises(at) && rises(at + 1)) && new Set(ids).size >= own.length - 1;
+  const words = isRun ? wordsOf(group[0]?.name ?? "").filter((word) => SWITCH.test(word)) : [];
+  const shared = words.filter((word) => group.every(({ name }) => wordsOf(name).includes(word)));
+  const ownName = ({ name }: Item): string =>
+    shared.length === 0
+      ? name
+      : wordsOf(name)
+          .filter((word) => !shared.includes(word))
+          .join("_");
+  return group.filter((item) => !saysSetting(ownName(item)));
 }
 
 const isVersion = ({ name }: Item): boolean => saysVersion(name);

@@ -30,6 +30,8 @@ const NOTHING = anyOf("invalid unknown none force dword uint int bit \\d+");
 const FILLERS = anyOf(
   "k e id ids op ops opcode opcodes code codes enum value values entry of number type types kind plus one after",
 );
+/** What the rows of any table may be called. */
+const ROWS = anyOf("instructions? instrs? insns? items? elements? entries");
 /** A quick test of whether a name has any word that matters. */
 const MAY_MATTER =
   /num|nr|co?u?nt|sentinel|max|last|end|total|size|next|highest|limit|range|all|mask|first|begin|start|min|current|latest|invalid|unknown|none|force/i;
@@ -124,7 +126,7 @@ class Table {
   /** `OP_COUNT` after the last row. A weaker word, as in `OP_MAX`, will do only if the value is left to the compiler. */
   private endsRows(item: Item, words: readonly string[]): boolean {
     const counts = follows(item)
-      ? saysCount(words) || startsWithNum(item.name)
+      ? saysCount(words.filter((word) => !ROWS.test(word))) || startsWithNum(item.name)
       : saysCount(words) && wordsOf(item.name).length > 1;
     // Nothing but a counter is hidden behind underscores, whatever else its name says.
     const isHidden = /^_/.test(item.name) && is(words.at(-1) ?? "", COUNTS, ENDS);

@@ -152,3 +152,28 @@ test("a merge gives a colliding row the next code under its prefix", () => {
   const { text } = mergeLedgers({ path: "a.inc", table: {}, base, ours, theirs, published: theirs });
   expect(text).toBe(list("OP(P, 0xFC, 2)\nOP(X, 0xFC, 3)\n"));
 });
+
+test.each(["", "#ifndef NOTE\n#define NOTE(x)\n#endif\n"])("a note on an earlier row takes no place: %j", (head) => {
+  const { rows, unguarded } = readTables("a.def", `${head}OP(a)\nOP(b)\nNOTE(b)\nKEY(c)\nOP(d)`);
+  expect(rows).toEqual(["OP/a=0", "OP/b=1", "OP/c=2", "OP/d=3"]);
+  expect(unguarded()).toEqual(["b: a note on another macro's row"]);
+});
+
+test("a macro that stands for other rows is expanded", () => {
+  const read = (body: string) =>
+    readTables("a.def", `#define TWO(x) ${body}\n#define VIA(x) TWO(x)\nOP(a)\nVIA(j)\nOP(z)`);
+  const { rows, places } = read("OP(x) OP(x##Long)");
+  expect(rows).toEqual(["OP/a=0", "OP/j=1", "OP/jLong=2", "OP/z=3"]);
+  expect(places()[2]).toEqual(["VIA(j)", "implied"]);
+  expect(read("OP(x##Long)").rows).toEqual(["OP/a=0", "OP/jLong=1", "OP/z=2"]);
+  expect(read("OP(x) VIA(x##2)").rows).toContain("OP/j=1");
+  expect(readTables("a.def", "#define OP(x, n) NAME(x)\nOP(a, 4)\nOP(b, 9)").rows).toEqual(["OP/a=4", "OP/b=9"]);
+});
+
+test("a constant whose typedef rests on a missing file is a row, or is listed", () => {
+  const text =
+    "typedef u32_t Id; typedef Id Pop;\nconst Pop kA = 7;\nconst Id kB = (Id)'a' << 8;\nconst Id kC = make(1);";
+  const { rows, unguarded } = readTables("a.h", text);
+  expect(rows).toEqual(["k*/kA=7", expect.stringMatching(/kB=\(/)]);
+  expect(unguarded()).toContain("kC: a constant that a call gives");
+});

@@ -6,6 +6,7 @@ const leftOut = (body: string, keys = {}) => readTables("a.h", `enum Thing { ${b
 test.each([
   ["OP_A, OP_B, OP_COUNT", "OP_COUNT"],
   ["OP_A, OP_B, OP_MAX", "OP_MAX"],
+  ["J_A, J_B, J_INSTRUCTION_COUNT", "J_INSTRUCTION_COUNT"],
   ["A, B, Count", "Count"],
   ["A, B, kNumThings", "kNumThings"],
   ["RED, BLUE, NUM_COLORS", "NUM_COLORS"],
@@ -40,6 +41,7 @@ test.each([
   "STAT_A = 0, STAT_B = 1, STAT_TOTAL = 2",
   "OP_A = 0, OP_B = 1, OP_MAX = 2",
   "Level, Size",
+  "Q_A = 0, Q_B = 1, Q_ITEM_COUNT = 2",
   "V_1_0, V_2_0, V_NEW = V_2_0, V_STABLE = V_2_0",
   "CB_A = 0, CB_B = 1, CB_SIZE = 2",
   "CB_A = 0, CB_B = 1, CB_BLOCK_SIZE",
@@ -76,4 +78,24 @@ test("a numbered reserved row is a placeholder, and one that only has the word i
 test("a version is no row for standing before flags that happen to count on from it", () => {
   const text = "#define X_MINOR_VERSION 0\n\n#define X_READ (1 << 0)\n\n#define X_COPY (1 << 1)\n";
   expect(readTables("a.h", text).unguarded()).toEqual(["X_MINOR_VERSION: a version, a size or a setting"]);
+});
+
+test.each([
+  ["a.ts", "export namespace K {\n/** a */\nexport const Text: 1 = 1;\n\n/** b */\nexport const Read = 2;\n}"],
+  ["a.hpp", "namespace k {\nconst int Text = 1;\n\n// b\nconst int Read = 2;\n}"],
+  ["a.py", "TEXT = 1\n\n# b\nREAD = 2\n"],
+  ["a.rs", "mod k {\npub const TEXT: u8 = 1;\n\n/// b\npub const READ: u8 = 2;\n}"],
+])("small constants that fill a scope are a group in %s", (path, text) => {
+  expect(readTables(path, text).rows).toHaveLength(2);
+  expect(readTables(path, text.replace("= 2", "= 5000")).rows).toEqual([]);
+});
+
+test.each([
+  ["ICE_ENABLE_A 1,ICE_ENABLE_B 2,ICE_ENABLE_C 4", 3],
+  ["ENABLE_A 1,ENABLE_B 0,ENABLE_C 1", 0],
+  ["MAX_A 1,MAX_B 2,MAX_C 4", 0],
+  ["USE_MAJOR 1,USE_MINOR 2,USE_PATCH 3", 0],
+])("a word that a run shares makes no setting, unless of a size or a version: %s", (list, count) => {
+  const text = list.split(",").map((line) => `#define ${line}\n`);
+  expect(readTables("a.h", text.join("")).rows).toHaveLength(count);
 });

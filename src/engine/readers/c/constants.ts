@@ -17,21 +17,24 @@ export function readConstant(declarator: Declarator, statement: Token[], scope: 
   );
   const isAuto = spell(words) === "auto";
   const type = isAuto ? {} : scope.typeOf(words);
-  const isUnknown = isAuto || type.sameAs !== undefined;
+  const isUnknown = isAuto || type.isUnknown || type.sameAs !== undefined;
   if (!type.int && !isUnknown) return undefined;
   let meaning: Meaning = scope.settle(value);
   // Even if it is no row, it hides an outer constant of its name.
   scope.declare(name.text, {});
   if (type.int && meaning.value) meaning = { value: cast(meaning.value, type.int) };
-  else if (!type.int && !meaning.value && (!mayBeNumber(value, scope) || /[,(]/.test(spell(value)))) return undefined;
+  else if (!type.int && !meaning.value && !mayBeNumber(value, scope)) return undefined;
   // A type that is not known may be too narrow for the value, or unsigned.
   else if (!isAuto && meaning.value && (meaning.value.number < 0n || !fits(meaning.value.number, INT)))
     meaning = { heldAs: `(${spell(words)})${meaning.value.number}` };
-  scope.declare(name.text, meaning);
+  // `Color(1, 2)` may make an object, whereas `(u32)'a' << 8` is a number.
+  const isCall = !type.int && !meaning.value && /,|\w>?\(/.test(spell(value));
+  if (!isCall) scope.declare(name.text, meaning);
   if (type.int?.bits === 1) return undefined;
   const id = name.expanded ? ({ kind: "implied" } as const) : ({ kind: "written", span: spanOf(value) } as const);
   const [field, sameAs] = [onlyField("value", spell(value)), onlyName(value, scope.path)];
-  return { name: name.text, ...idOf(meaning), sameAs, field, place: { span: spanOf(statement), id } };
+  const unguarded = isCall ? "a constant that a call gives" : undefined;
+  return { name: name.text, ...idOf(meaning), unguarded, sameAs, field, place: { span: spanOf(statement), id } };
 }
 
 /** The row of a `#define`, by the macro's name, if it may be a whole number. */

@@ -1,6 +1,5 @@
 // The tables that only the preprocessor sees: `#define`s of numbers, and lists of macro calls.
 import { groupBy } from "../../../core/group.js";
-import { byCopiedText } from "../../../core/memo.js";
 import type { TableSpec } from "../../ledger/table.js";
 import type { SourceFile } from "../includes.js";
 import type { Span } from "../layout.js";
@@ -15,7 +14,8 @@ import { type Program, scopeIn } from "./program.js";
 import type { Declared, Found, Meaning, Scope } from "./scope.js";
 import { type List, listFinder } from "./sections.js";
 import type { Sighting } from "./tables.js";
-import { type Token, tokenize } from "./tokens.js";
+import type { Token } from "./tokens.js";
+import { annotationsIn, isNext, type Use, usesIn } from "./uses.js";
 
 const definedAs = remembering((name, world): Declared => {
   const scope = scopeIn(world);
@@ -67,8 +67,6 @@ export function readDefines(program: Program, main: SourceFile, spec: TableSpec)
   return sightings;
 }
 
-const callOf = byCopiedText((text) => callsIn(tokenize(text)));
-
 /**
  * Takes the file's own uses of macros that declared nothing. Among declarations, few such uses are lists: those with
  * numbers, and those of a macro that the including file is meant to define.
@@ -77,13 +75,12 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
   const { builds } = program;
   const { definitions, root } = builds.directives;
   const listAt = listFinder(builds);
-  const calls = uses.flatMap((chunk) =>
-    callOf(chunk.segments[0].text).map((call) => ({ ...call, chunk, list: listAt(call.callee, chunk) })),
-  );
+  const calls = uses.flatMap((chunk) => usesIn(chunk, listAt, builds));
   const byList = groupBy(calls, ({ list }) => list);
   const columns = new Map([...byList].map(([list, own]) => [list, columnsOf(own, spec)]));
   const tableOf = new Map<List, List>();
-  const listed = calls.filter(({ callee, chunk, list }, at) => {
+  const listed = calls.filter((call, at) => {
+    const { callee, chunk, list } = call;
     const { id, name } = columns.get(list) as Columns;
     const definition = list.definition ?? definitions.get(callee)?.[0];
     const isNumbered = id.length > 0 && !/[a-z]/.test(callee) && (byList.get(list)?.length ?? 0) > 1;
@@ -93,32 +90,36 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
     // Macros with no numbers count their places together if one stands for another, or follows it on the next line.
     const before = calls[at - 1];
     const target = definition?.text ? callsIn(macroOf(definition.text).body)[0]?.callee : undefined;
-    const isNext =
-      before?.chunk.index === chunk.index - 1 && chunk.segments[0].start - before.chunk.segments[0].end < 2;
-    const partner = [target ? listAt(target, chunk) : undefined, isNext ? before.list : undefined].find(
+    const partner = [target ? listAt(target, chunk) : undefined, isNext(call, before) ? before?.list : undefined].find(
       (other) => other && !columns.get(other)?.id.length,
     );
     tableOf.set(list, id.length === 0 && partner ? (tableOf.get(partner) ?? partner) : list);
     return true;
   });
-  return [...groupBy(listed, ({ list }) => tableOf.get(list) as List)].flatMap(([{ name, callee }, own]) => {
+  const annotations = annotationsIn(listed, columns);
+  const tables = groupBy(listed, ({ list }) => (annotations.has(list) ? list : (tableOf.get(list) as List)));
+  return [...tables].flatMap(([{ name, callee }, own]) => {
     const read = (view: View): Declared => {
       builds.effort.spend(own.length * 4);
       const scope = scopeIn(program.worldAt(view));
-      const rows = own
-        .filter(({ chunk }) => view.takes(chunk.branch))
-        .map((call, at) => {
-          const order = call.chunk.segments[0].order;
-          const row = rowOfCall(
-            call,
-            columns.get(call.list) as Columns,
-            at,
-            settlerIn(scope, (macro) => view.macro(macro, order)),
-          );
-          return moved(call.callee === callee ? row : withMacro(row, call.callee), from(call.chunk.segments[0].start));
-        });
-      if (rows.length > 0)
-        scope.declared.tables.push({ kind: "enum", names: [name], path: [], rows: namedApart(rows) });
+      const taken = own.filter(({ chunk }) => view.takes(chunk.branch));
+      const found = taken.map((call, at) => {
+        const order = call.chunk.segments[0].order;
+        const row = rowOfCall(
+          call,
+          columns.get(call.list) as Columns,
+          at,
+          settlerIn(scope, (macro) => view.macro(macro, order)),
+        );
+        return moved(call.callee === callee ? row : withMacro(row, call.callee), from(call.chunk.segments[0].start));
+      });
+      const rows = namedApart(found);
+      for (const [at, row] of rows.entries()) {
+        const { list, tokens } = taken[at] as Use;
+        if (tokens[0]?.expanded) row.place.id = { kind: "implied" };
+        if (annotations.has(list)) row.unguarded = "a note on another macro's row";
+      }
+      if (rows.length > 0) scope.declared.tables.push({ kind: "enum", names: [name], path: [], rows });
       return scope.declared;
     };
     return builds.explore(root, read).map(({ result, build }) => ({

@@ -31,6 +31,8 @@ export interface Meaning {
   slots?: string[];
   /** The name of a type that was not yet defined when this one was made to stand for it. */
   sameAs?: string;
+  /** It stands for a type that is defined nowhere, and so may be a whole number. */
+  isUnknown?: boolean;
 }
 
 /** An item as one build has it, with its place in the text that was read. */
@@ -132,7 +134,7 @@ export class Scope implements Names {
       return { int, isBuiltIn: true, size: bits(Math.max(int?.bits ?? OTHER_TYPES.get(name) ?? 0, 8)) };
     let meaning = this.find(typeKey(name));
     for (let hops = 0; meaning?.sameAs && hops < 8; hops++)
-      meaning = this.find(typeKey(meaning.sameAs)) ?? { size: meaning.size };
+      meaning = this.find(typeKey(meaning.sameAs)) ?? { size: meaning.size, isUnknown: true };
     if (meaning?.size && open === -1) return meaning;
     this.declared.isUnsettled = true;
     if (open === -1) return { size: opaque(name), sameAs: name };

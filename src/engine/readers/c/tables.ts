@@ -49,7 +49,8 @@ export function itemsOf(
     tables.filter(({ first }) => first.kind === "constants"),
     [],
   ))
-    for (const item of merged(table, "", links)) constants.push(Object.assign(item, { name }));
+    for (const item of merged(table, "", links))
+      constants.push(Object.assign(item, { name, scope: table.first.path.join("::") }));
   link(links, constants.sort(byPlace));
   groupConstants(constants, text);
   const all = items.concat(constants).sort(byPlace);
