@@ -146,8 +146,11 @@ export class Account {
       if (holder) return [change, { kind: "aliased", before: holder, after }, ...returnedNames(change, standing, gone)];
       const owed = this.debts.find((debt) => !debt.now && isSameRow(debt.was, after))?.was;
       const earlier = owed ? [owed] : standing.at(after).length > 0 ? [] : gone.at(after);
-      const before =
-        (conduct.sharesIds !== "never" && earlier.findLast((old) => sharesName(old, after))) || earlier.at(-1);
+      const last = earlier.at(-1);
+      // An earlier holder of an ID was a synonym of the last one only if both come back.
+      const mayShare =
+        conduct.sharesIds === "as synonyms" ? last && now.hasAt(last, last.catalogId) : conduct.sharesIds !== "never";
+      const before = (mayShare && earlier.findLast((old) => sharesName(old, after))) || last;
       if (before && !sharesName(before, after)) return [change, { kind: "reused", before, after }];
       // A row that comes back is held against what it was.
       const since = before ? diffRows([before], [after], conduct.knownBy) : [];

@@ -167,6 +167,20 @@ describe("two names with one value", () => {
     expect(await team.verdictsOn(header(`${ROWS}, DATA_KHR = 3`))).toEqual([]);
   });
 
+  test("may come back together, but an ID's first holder may not come back after its second", async () => {
+    const synonyms = publish(enumOf("PING = 1, I8 = 2, BYTE = 2"));
+    synonyms.force(header("PING = 1"));
+    expect(await synonyms.verdictsOn(header("PING = 1, I8 = 2, BYTE = 2"))).not.toContain("error ledger/reused I8");
+
+    const team = publish(enumOf("PING = 1, OLD = 2"));
+    for (const rows of ["PING = 1", "PING = 1, NEW = 2", "PING = 1"]) {
+      team.force(header(rows));
+      await team.accept();
+      team.force();
+    }
+    expect(await team.verdictsOn(header("PING = 1, OLD = 2"))).toEqual(["error ledger/reused OLD"]);
+  });
+
   test("are otherwise a duplicate", async () => {
     expect(await publish(enumOf(ROWS)).verdictsOn(header(`${ROWS}, DIV = 4, REM = 4`))).toEqual([
       "error ledger/duplicate REM",
@@ -224,6 +238,12 @@ test("a byte that is not UTF-8 blocks nothing in a comment, and is refused in a 
   expect(await team.verdictsOn(latin1(`/* Ren\xe9 */\n${enumOf(ROWS)}`))).toEqual([]);
   expect(await team.verdictsOn(latin1(enumOf(`${ROWS}, REN\xc9 = 4`)))).toEqual([
     expect.stringMatching(/^error ledger\/invalid/),
+  ]);
+});
+
+test("a row that is taken for a placeholder is named as unguarded", async () => {
+  expect((await publish(enumOf("PING = 1, markUnused2 = 2")).audit()).unguarded).toMatchObject([
+    { names: ["markUnused2"], why: "a placeholder, whose ID a later row may take" },
   ]);
 });
 

@@ -14,6 +14,7 @@ import {
   type TableLedger,
 } from "../../readers/layout.js";
 import type { Item } from "../../readers/reading.js";
+import { isPlaceholder } from "../../readers/roles.js";
 import { type ClassifiedItems, classifyItems } from "./classify.js";
 
 export interface TableFile {
@@ -38,7 +39,7 @@ export function lazyPlaces(
   return {
     lineOf: (index) => lineAt()(offsets?.[index] ?? offsetOf(items().rows[index])),
     layout: once(() => asStored(layoutIn(all(), items()), losslessText(bytes))),
-    unguarded: () => unguardedIn(items(), path, lineAt()),
+    unguarded: () => unguardedIn(items(), spec, path, lineAt()),
   };
 }
 
@@ -62,11 +63,17 @@ function layoutIn(all: readonly Item[], { rows, counters }: ClassifiedItems): Ta
 /** One entry for each reason in each table. A row with no number is guarded only as far as its text tells. */
 function unguardedIn(
   { rows, unguarded }: ClassifiedItems,
+  spec: TableSpec,
   path: string,
   lineAt: (offset: number) => number,
 ): Unguarded[] {
   const held = rows.filter(({ id, isRetired }) => id === undefined && !isRetired);
-  const all = [...unguarded, ...held.map((item) => [item, "cannot be evaluated, so it is held by its text"] as const)];
+  const spare = spec.placeholder ? [] : rows.filter((item) => !item.isRetired && isPlaceholder(item));
+  const all = [
+    ...unguarded,
+    ...held.map((item) => [item, "cannot be evaluated, so it is held by its text"] as const),
+    ...spare.map((item) => [item, "a placeholder, whose ID a later row may take"] as const),
+  ];
   return [...groupBy(all, ([{ table }, why]) => `${table}\n${why}`).values()]
     .map((own) => ({ path, line: lineAt(offsetOf(own[0][0])), names: own.map(([{ name }]) => name), why: own[0][1] }))
     .sort((a, b) => a.line - b.line);
