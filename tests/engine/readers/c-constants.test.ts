@@ -177,3 +177,8 @@ test("a constant whose typedef rests on a missing file is a row, or is listed", 
   expect(rows).toEqual(["k*/kA=7", expect.stringMatching(/kB=\(/)]);
   expect(unguarded()).toContain("kC: a constant that a call gives");
 });
+
+test("a macro that hands its numbers on to another shares that one's table", () => {
+  const text = "#ifndef TYPE\n#define TYPE(n, v) KIND(n, v)\n#endif\nTYPE(A, 0)\nTYPE(B, 1)\nKIND(C, 2)\nKIND(D, 3)\n";
+  expect(readTables("a.def", text).ledger.rows.map(({ table }) => table)).toEqual(["KIND", "KIND", "KIND", "KIND"]);
+});

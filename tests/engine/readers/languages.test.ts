@@ -305,6 +305,7 @@ test.each([
     'BY_ID = {0x1: ("a", int), 2: B}\nids = frozendict({"a": 1, "b": -2})\nTEXT = {"a": "1", "b": "2"}',
     "BY_ID ids",
   ],
+  ["a.py", "wire_a = as_byte(E.A)\nop_b = 2\nlog = getLogger(__name__)", "wire_a op_b"],
   ["a.rs", "impl E { fn code(self) -> i8 { match self { E::A => -1, E::B(_) => 2 } } }", "E::code"],
   ["a.rs", "fn of(n: u8) -> Option<E> { match n { 1 => Some(E::A), 2 => Some(E::B), _ => None } }", "of"],
   ["a.rs", "fn count(n: Option<u8>) -> u8 { match n { Some(_) => 1, None => 0 } }", ""],

@@ -89,11 +89,16 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
     if (tableOf.has(list)) return true;
     // Macros with no numbers count their places together if one stands for another, or follows it on the next line.
     const before = calls[at - 1];
-    const target = definition?.text ? callsIn(macroOf(definition.text).body)[0]?.callee : undefined;
-    const partner = [target ? listAt(target, chunk) : undefined, isNext(call, before) ? before?.list : undefined].find(
-      (other) => other && !columns.get(other)?.id.length,
-    );
-    tableOf.set(list, id.length === 0 && partner ? (tableOf.get(partner) ?? partner) : list);
+    const [inner] = definition?.text ? callsIn(macroOf(definition.text).body) : [];
+    const target = inner && listAt(inner.callee, chunk);
+    const partners = [target, isNext(call, before) ? before?.list : undefined];
+    // One with numbers joins the macro to which it hands them on as they are.
+    const handsOn =
+      inner?.values.length === call.values.length &&
+      inner.values.every(([first, more]) => first?.kind === "word" && !more);
+    const partner =
+      id.length > 0 ? handsOn && target : partners.find((other) => other && !columns.get(other)?.id.length);
+    tableOf.set(list, partner ? (tableOf.get(partner) ?? partner) : list);
     return true;
   });
   const annotations = annotationsIn(listed, columns);

@@ -196,6 +196,9 @@ class PythonFile {
       this.found.add(unread(prefix + name, own, { unguarded: "a dict of numbers, which is not read" }, prefix + name));
     const isConstant = !members && !scope.isInLoop && (/^_*[A-Z]/.test(name) || (scope.isPlain && name[0] !== "_"));
     const [item] = isConstant ? constant(prefix, name, own, value, known) : [];
+    const isNumber = (): boolean => (value.match(CALL) ? this.valueOf(value.inside, scope) : known).n !== undefined;
+    if (!item && !members && !prefix && isNumber())
+      this.found.add(unread("*", own, { unguarded: "a variable, or a number that a call wraps" }, name));
     const home = prefix ? { table, kind: "constants" as const, scope: undefined } : { scope: "" };
     if (isConstant && scope.isInBranch && !known.isOther && (item?.id ?? item?.heldAs) === undefined)
       this.unsure.push({ ...member("", name, own, value, text()), ...home, condition: scope.condition });
