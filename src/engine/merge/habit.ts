@@ -36,7 +36,9 @@ export function habitOf(id: bigint, around: Surroundings): Habit | undefined {
   const mirror = (ids: readonly bigint[]): bigint[] => ascending(ids.map((own) => own * direction));
   const own = id * direction;
   const wall = mirror([...around.walls, ...typeWalls(around.type), id < 0n ? 0n : -1n]).find((at) => at > own) ?? own;
-  if (isFlag) return isBit(id) ? { step: 0n, end: wall - 1n } : undefined;
+  // A flag below a published one fills a hole or counts down, and the bits beyond that one may be another field's.
+  const nextBit = ascending(around.seen).find((bit) => isBit(bit) && bit > id && bit < wall);
+  if (isFlag) return isBit(id) ? { step: 0n, end: (nextBit ?? wall) - 1n } : undefined;
 
   const [step, seen] = [stepOf(own, mirror(around.plain)), mirror(around.seen)];
   const nextRange = seen.find((next, n) => next > own && startsRange(next, (next - (seen[n - 1] ?? own)) / step - 1n));
@@ -90,7 +92,8 @@ function areFlags(id: bigint, { table, written, plain }: Surroundings): boolean 
   if (bits.length * 2 <= ids.length) return false;
   if (/flag|bits|mask/i.test(table) && (isBit(id) || bits.length > 2)) return true;
   const gaps = new Set(ids.slice(1).map((own, n) => own - (ids[n] as bigint)));
-  if (gaps.size < 2) return false;
+  // After `32, 64`, only 128 is right both for flags and for steps.
+  if (gaps.size < 2) return ids.length === 2 && bits.length === 2 && id > 2n;
   return isBit(id)
     ? bits.length === ids.length || ids.includes(id / 2n)
     : bits.length > 3 && ids.length < bits.length + 3;

@@ -9,9 +9,9 @@ export type Range = readonly [bigint, bigint];
 const COMMENTS = new RegExp(COMMENT, "g");
 const LEADING_COMMENTS = new RegExp(String.raw`^(?:[\s,;]+|${COMMENT})*`);
 const NUMBER = String.raw`-?(?:0x[\da-f]+|\d+)(?:[ul]*\s*<<\s*\d\d?)?`;
-/** `20`, `1 << 4`, `20-29` or `0x20 to 0x2f`, but no part of `Q4_0` or `3.1`. */
+/** `20`, `1 << 4`, `20-29` or `0x20 to 0x2f`, but no part of `Q4_0`, `3.1` or `version 5`. */
 const MENTION = new RegExp(
-  String.raw`(?<![\w.])(${NUMBER})(?:\s*(?:-|–|\.{2,3}=?|to|through)\s*(${NUMBER}))?[ul]*(?!\w|\.\d)`,
+  String.raw`(?<![\w.]|\b(?:version|since|rfc) )(${NUMBER})(?:\s*(?:-|–|\.{2,3}=?|to|through)\s*(${NUMBER}))?[ul]*(?!\w|\.\d)`,
   "gi",
 );
 

@@ -33,6 +33,7 @@ describe("a new ID keeps to its table's habit", () => {
     ["it takes the case of the other digits", "A = 0x0f, B = 0x18, @", "0x19u", "0x1au"],
     ["it is a bit, beside a mask", "R = 1, W = 2, RW = R | W, @", "4", "8"],
     ["it is a bit, beside a mask in digits", "R = 1, W = 2, E = 4, RWE = 7, @", "8", "16"],
+    ["it may be a bit or a step", "A = 32, @", "64", "128"],
     ["it is a shift", "R = 1 << 0, @", "(1u << 1)", "(1u << 2)"],
     ["it is binary", "R = 0b0000'0001, W = 0b0000'0010, E = 0b0000'0100, @", "0b0000'1000", "0b0001'0000"],
     ["it is octal", "A = 015, B = 016, @", "017", "020"],
@@ -50,6 +51,8 @@ describe("a new ID keeps to its table's habit", () => {
     ["e.hpp", "enum E : int8_t { A = -126, B = -127, @ };", "P = -128,", -128],
     ["e.hpp", "enum E : uint8_t { A = 32, B = 64, @ };", "P = 1 << 7,", 255],
     ["e.hpp", "enum E { A = 1 << 29, @ };", "P = 1 << 30,", 2 ** 31 - 1],
+    ["e.hpp", "enum Flags { A = 0x8000, B = 0x4000, @ };", "P = 0x2000,", 0x3fff],
+    ["e.hpp", "enum Flags { A = 0x100, B = 0x80, C = 0x20, @ };", "P = 0x40,", 0x7f],
     ["e.hpp", "enum E { A = 97, B = 98, @ V = 100, W = 101 };", "P = 99,", 99],
     ["e.hpp", "enum E { A = -3, B = -2, @ };", "P = -1,", -1],
     ["e.rs", "#[repr(u8)]\nenum E { A = 254, @ }", "P,", 255],
@@ -65,6 +68,13 @@ describe("a new ID keeps to its table's habit", () => {
   test("it may be the first of a range that a sentinel marks", () => {
     const frame = "enum E {\nA = 1,\nFirstVendor = 64,\n@};\n";
     expect(added("e.h", frame, "P = 2,\n", "X = 64,\n", { ignore: ["First*"] })).toContain("X = 64");
+  });
+
+  test("it is never written against its own literal type", () => {
+    const frame = "export namespace K {\n  export const A: 1 = 1;\n  export const B: 2 = 2;\n@}\n";
+    expect(added("e.ts", frame, "  export const P: 3 = 3;\n", "  export const X: 3 = 3;\n")).toMatch(
+      /\(X\) takes its ID/,
+    );
   });
 
   test("it stops short of a sentinel", () => {

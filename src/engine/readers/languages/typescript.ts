@@ -83,7 +83,9 @@ class TypeScriptFile {
     const known = typeScriptValue(value, prefix, this.values);
     this.values.set(path, known);
     const isMeant = /export|static/.test(head) || /^_*[A-Z]/.test(name.text) || scope.isAmbient;
-    return isMeant ? constant(scope.prefix, name.text, own, value, known) : [];
+    const found = isMeant ? constant(scope.prefix, name.text, own, value, known) : [];
+    // In `A: 5 = 5`, a merge cannot rewrite the value alone.
+    return type && type !== value && /^-?\d/.test(type.text) ? found.map(implied) : found;
   }
 
   /** An object of numbers is an enum if it cannot change. */
