@@ -117,6 +117,16 @@ export function typeOf({ fields }: Row, format = ""): string | undefined {
   );
 }
 
+/** A constant's own type, from the words of its declaration, as in `const A : u8 =`. */
+export function typeInDeclaration(words: string, name: string): string | undefined {
+  const head = words
+    .replace(/=.*/, "")
+    .split(" ")
+    .filter((word) => word !== name)
+    .join(" ");
+  return WIDTHS.some(([pattern]) => pattern.test(head)) ? head : undefined;
+}
+
 /** The first values that do not fit. With no type, those of `int` and wider; with an unknown one, those of any. */
 function typeWalls(type: string | undefined): bigint[] {
   const width = type && WIDTHS.find(([pattern]) => pattern.test(type))?.[1];

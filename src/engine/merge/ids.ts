@@ -1,7 +1,7 @@
 import { groupBy, runsOf } from "../../core/group.js";
 import { memoize } from "../../core/memo.js";
-import { OTHER_IDS, type Row } from "../ledger/model.js";
-import { ascending, type Habit, habitOf, nextId, startsRange, typeOf, WIDE_GAP } from "./habit.js";
+import { isGroup, OTHER_IDS, type Row } from "../ledger/model.js";
+import { ascending, type Habit, habitOf, nextId, startsRange, typeInDeclaration, typeOf, WIDE_GAP } from "./habit.js";
 import { Conflict, type Side } from "./model.js";
 import { BOTH, type KeptRow, undecided } from "./rows.js";
 import { type Range, spokenFor } from "./surroundings.js";
@@ -30,6 +30,7 @@ export class Numbering {
   /** What comments and neighbouring constants speak for. No draft is moved there either. */
   private readonly avoided: Range[];
   private readonly used: bigint[];
+  private readonly mentionsIn = memoize((version: Version) => spokenFor(this.table, version));
   private readonly sentinels: bigint[];
   private readonly plain: bigint[];
   private readonly seen: Record<Side, bigint[]>;
@@ -52,7 +53,7 @@ export class Numbering {
     this.used = numbersOf(rows.filter(({ status }) => status !== "placeholder"));
     this.spare = new Set(numbersOf(rows.filter(({ status }) => status === "placeholder")));
     this.ranges = [...rows, ...rowsOf(kept)].flatMap(({ reserves }) => (reserves ? [reserves] : []));
-    this.avoided = conduct.ascends ? [] : BOTH.flatMap((side) => spokenFor(table, sides[side]));
+    this.avoided = conduct.ascends ? [] : BOTH.flatMap((side) => this.mentionsIn(sides[side]));
     this.sentinels = this.findSentinels();
     const others = inOtherBuilds.filter((id) => /^-?\d+$/.test(id)).map(BigInt);
     this.taken = new Set([...this.used, ...numbersOf(settled), ...this.sentinels, ...others]);
@@ -77,6 +78,14 @@ export class Numbering {
     return this.ranges.find(([first, last]) => first <= id && id <= last);
   }
 
+  /** Whether the published side has since spoken for a draft's number, as in `// 21 is reserved`. */
+  private isNewlyReserved(draft: KeptRow): boolean {
+    const isIn = (version: Version): boolean =>
+      this.mentionsIn(version).some(([first, last]) => first <= idOf(draft) && idOf(draft) <= last);
+    const { sides, conduct } = this.versions;
+    return !conduct.ascends && !sides.ours.rows.has(draft.key) && isIn(sides.ours) && !isIn(sides.base);
+  }
+
   /** By key, the ID of each draft that has a number. */
   plan(): Map<string, bigint> {
     const { spec, conduct } = this.versions;
@@ -88,7 +97,8 @@ export class Numbering {
       for (const own of claim) inUse.add(idOf(own) + shift);
     };
     const isFree = (id: bigint): boolean => !this.isTaken(id) && !inUse.has(id);
-    const mayStay = (claim: Claim): boolean => isMask(claim[0]) || claim.map(idOf).every(isFree);
+    const mayKeep = (own: KeptRow): boolean => isFree(idOf(own)) && !this.isNewlyReserved(own);
+    const mayStay = (claim: Claim): boolean => isMask(claim[0]) || claim.every(mayKeep);
     if (spec?.allocate === "any") for (const claim of claims) if (mayStay(claim)) assign(claim, 0n);
 
     let highest = conduct.fillsGaps ? undefined : ascending(this.used).at(-1);
@@ -137,7 +147,10 @@ export class Numbering {
     if (conduct.ascends) return { step: 1n, end: 999_999_999n };
     return habitOf(idOf(owner), {
       table: this.table,
-      type: typeOf(this.kept[0]?.row ?? row, spec?.format) ?? typeOf(row, spec?.format),
+      type:
+        typeOf(this.kept[0]?.row ?? row, spec?.format) ??
+        typeOf(row, spec?.format) ??
+        (isGroup(this.table) ? typeInDeclaration(owner.content(), row.catalogId) : undefined),
       written: owner.written,
       seen: this.seen[side],
       above: numbersOf(rowsOf(this.entriesIn(sides[side]).filter(({ span }) => span.start < owner.span.start))),

@@ -99,6 +99,8 @@ function plannedRows(
     const [entry] = namesakes.splice(Math.max(at, 0), 1);
     if (!entry) throw new Conflict(own.row, "has no place in its table after the other side's changes");
     if (own.source && entry.content() !== own.source.content()) throw new Conflict(own.row, "would not keep its text");
+    const parted = own.isDraft && own.row.aliases.find((alias) => !namesOf(entry.row).includes(alias));
+    if (parted) throw new Conflict(own.row, `would lose its alias ${parted}`);
     requireNumber(own.key, entry);
     found.set(own, entry.row);
   }

@@ -36,6 +36,12 @@ export function newNumbers(
     const differs = Object.values(sides).some(({ rows }) => (rows.get(key)?.row ?? row).abiId !== row.abiId);
     if (text !== undefined) numbers.set(key, { id, text });
     else if (differs) numbers.set(key, { id: undefined, text: owner.written });
+    // An alias that repeats the number, as in Protocol Buffers, moves with its row.
+    for (const mark of text === undefined ? [] : BOTH.flatMap((side) => [...sides[side].marks.values()])) {
+      const isAlias = mark.row.table === row.table && row.aliases.includes(mark.row.catalogId);
+      const own = isAlias ? spell(mark, id as bigint) : undefined;
+      if (own !== undefined) numbers.set(mark.key, { id, text: own });
+    }
   }
   for (const key of new Set([...sides.ours.marks.keys(), ...sides.theirs.marks.keys()])) {
     const counted = countOf(key, finals, versions);

@@ -57,12 +57,12 @@ describe("a new ID keeps to its table's habit", () => {
     ["e.hpp", "enum E { A = -3, B = -2, @ };", "P = -1,", -1],
     ["e.rs", "#[repr(u8)]\nenum E { A = 254, @ }", "P,", 255],
     ["e.go", "package p\ntype E byte\nconst (\nA E = 253\nB E = 254\n@)\n", "P E = 255\n", 255],
+    ["e.rs", "const K_A: u8 = 253;\nconst K_B: u8 = 254;\n@", "const K_P: u8 = 255;\n", 255],
+    ["e.h", "const uint8_t K_A = 253;\nconst uint8_t K_B = 254;\n@", "const uint8_t K_P = 255;\n", 255],
     ["e.fbs", "enum E : byte { A = 126, @ }", "P = 127,", 127],
     ["e.proto", 'syntax = "proto3";\nmessage M { int32 a = 18998; @ }', "int32 P = 18999;", 18999],
   ])("%s: %s has no room", (path, frame, row, end) => {
-    expect(added(path, frame, row, row.replace("P", "X"))).toMatch(
-      new RegExp(`\\(X\\) must give way.* ends at ${end}$`),
-    );
+    expect(added(path, frame, row, row.replace("P", "X"))).toMatch(new RegExp(`X\\) must give way.* ends at ${end}$`));
   });
 
   test("it may be the first of a range that a sentinel marks", () => {
@@ -75,6 +75,16 @@ describe("a new ID keeps to its table's habit", () => {
     expect(added("e.ts", frame, "  export const P: 3 = 3;\n", "  export const X: 3 = 3;\n")).toMatch(
       /\(X\) takes its ID/,
     );
+  });
+
+  test("it takes along an alias that repeats its number", () => {
+    const frame = 'syntax = "proto3";\nenum E {\n  option allow_alias = true;\n  A = 0;\n  Z = 0;\n@}\n';
+    expect(added("e.proto", frame, "  P = 1;\n", "  X = 1;\n  Y = 1;\n")).toContain("P = 1;\n  X = 2;\n  Y = 2;");
+  });
+
+  test("it leaves a number that main has since reserved in a comment", () => {
+    const frame = "enum E {\n  A = 1,\n  B = 2,\n@};\n";
+    expect(added("e.h", frame, "  // 3 and 4 are reserved\n", "  X = 3,\n")).toContain("X = 5");
   });
 
   test("it stops short of a sentinel", () => {
