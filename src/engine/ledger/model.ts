@@ -155,9 +155,13 @@ export function negated(condition: string): string {
   return condition.startsWith("!") ? condition.slice(1) : `!${condition}`;
 }
 
-/** Whether no build has both rows. */
-export function areAlternatives(one: Row, other: Row): boolean {
-  return one.conditions?.some((condition) => other.conditions?.includes(negated(condition))) ?? false;
+/** Whether no build has both rows at one ID: they exclude each other, or the one, where it is there, pushes the other on. */
+export function areApart(one: Row, other: Row): boolean {
+  const excludes = one.conditions?.some((condition) => other.conditions?.includes(negated(condition)));
+  const pushes = ({ conditions = [], abiId }: Row, later: Row): boolean =>
+    conditions.some((condition) => !later.conditions?.includes(condition)) &&
+    `, ${later.fields[OTHER_IDS]}, `.includes(`, ${Number(abiId) + 1}, `);
+  return excludes || pushes(one, other) || pushes(other, one);
 }
 
 /** What names a row's ID among all those of its file. */

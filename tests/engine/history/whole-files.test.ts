@@ -118,16 +118,23 @@ test.each([
   ["enumerators", (rest: string) => `enum Msg {\n  PING = 1,\n${rest}};\n`, "A = 2,", "B = 2,"],
   ["members", (rest: string) => `struct Msg {\n  int ping;\n${rest}};\n`, "int A;", "long B;"],
   ["constants", (rest: string) => `#define X 0\n#define Y 1\n${rest}`, "#define A 2", "#define B 2"],
-])("%s that no build has together may share an ID", async (_, file, a, b) => {
+])("%s that no build has together may share an ID", async (kind, file, a, b) => {
   const team = publish(file(""));
   const verdictsOn = (rest: string) => team.verdictsOn({ [HEADER]: file(rest) });
   expect(await verdictsOn(`#ifdef WIDE\n${a}\n#else\n${b}\n#endif\n`)).toEqual([]);
   expect(await verdictsOn(`#if defined(WIDE)\n${a}\n#endif\n#ifndef WIDE\n${b}\n#endif\n`)).toEqual([]);
-  expect(await verdictsOn(`#ifdef WIDE\n${a}\n#endif\n#ifdef DEEP\n${b}\n#endif\n`)).toEqual([
-    "error ledger/duplicate B",
-  ]);
+  expect(await verdictsOn(`#ifdef WIDE\n${a}\n#endif\n#ifdef DEEP\n${b}\n#endif\n`)).toEqual(
+    // Where both members are there, they have two places.
+    kind === "members" ? [] : ["error ledger/duplicate B"],
+  );
   team.force({ [HEADER]: file(`${a}\n`) });
   expect(await verdictsOn(`#ifdef WIDE\n${b}\n#else\n${a}\n#endif\n`)).toEqual(["error ledger/duplicate B"]);
+});
+
+test("a row may be appended after one that only some builds have", async () => {
+  const file = (rest: string) => `enum Msg {\n  A,\n#if FEATURE\n  B,\n#endif\n${rest}};\n`;
+  expect(await publish(file("")).verdictsOn({ [HEADER]: file("  C,\n") })).toEqual([]);
+  expect(await publish(file("")).verdictsOn({ [HEADER]: file("  C = 1,\n") })).toEqual(["error ledger/duplicate C"]);
 });
 
 test("a new struct is not a removed one because both start with the members that all have", async () => {

@@ -306,11 +306,13 @@ test.each([
     "BY_ID ids",
   ],
   ["a.py", "wire_a = as_byte(E.A)\nop_b = 2\nlog = getLogger(__name__)", "wire_a op_b"],
+  ["a.go", "func (m *start) id() (uint16, uint16) { return 10, 11 }\nfunc size(n int) int { return n + 1 }", "id"],
   ["a.rs", "impl E { fn code(self) -> i8 { match self { E::A => -1, E::B(_) => 2 } } }", "E::code"],
   ["a.rs", "fn of(n: u8) -> Option<E> { match n { 1 => Some(E::A), 2 => Some(E::B), _ => None } }", "of"],
   ["a.rs", "fn count(n: Option<u8>) -> u8 { match n { Some(_) => 1, None => 0 } }", ""],
 ])("a mapping between names and numbers is listed: %s %j", (path, text, names) => {
-  const table = path === "a.py" ? "class E(Enum):\n  A = 1" : "enum E { A }";
+  const tables = { "a.py": "class E(Enum):\n  A = 1", "a.go": "package p\ntype E int\nconst A E = 1" };
+  const table = tables[path] ?? "enum E { A }";
   const listed = readTables(path, `${table}\n${text}\n`).unguarded();
   expect(listed.map((line) => line.split(": ")[0]).join(" ")).toBe(names);
 });

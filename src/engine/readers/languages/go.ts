@@ -1,6 +1,6 @@
 import { loadGo } from "../../../core/libraries.js";
 import { memoize, once } from "../../../core/memo.js";
-import { type Found, implied, languageReader, member, settle } from "./found.js";
+import { type Found, implied, languageReader, member, settle, unread } from "./found.js";
 import { outline, type Piece, shape, tokensOf } from "./outline.js";
 import {
   calculate,
@@ -26,6 +26,9 @@ const tokens = tokensOf({
 const END = /;|(?<=[\w\x80-\uffff")\]}])[ \t]*\n/g;
 const SPEC = shape(/^(?<names>NAME(?:\s*,\s*NAME)*)(?:(?<type>\s[^=]*)?=(?<values>.+))?$/);
 const TYPE = shape(/^(?<name>NAME)(?:\s*=\s*|\s+)(?<type>[\w.]+)$/);
+const FUNCTION = shape(/^func\s*(?:\( *\)\s*)?(?<name>NAME)/);
+/** `{ return 10, 11 }`, or `case Add: return 1`. */
+const RETURNS_NUMBER = /^[^{]*\{\s*return\s+-?\d[\w\s,]*\}$|:\s*return\s+-?\d\w*\s*(?:case|default|\})/;
 const INTEGER = /^(u?int(8|16|32|64)?|uintptr|byte|rune)$/;
 const NO_INTEGER = /^(string|bool|float\d+|complex\d+)$/;
 const SYNONYMS: Record<string, string> = { byte: "uint8", rune: "int32" };
@@ -45,7 +48,13 @@ interface Constant {
 
 export const goReader = languageReader((text, path) => {
   const file = new GoFile();
+  const listed: Found[] = [];
   for (const statement of outline(text, path, { tokens }).split(END)) {
+    const { name } = statement.match(FUNCTION) ?? {};
+    if (name && RETURNS_NUMBER.test(statement.code))
+      listed.push(
+        unread("*", statement, { unguarded: "a function that returns a number as it is written" }, name.text),
+      );
     const [keyword] = /^(const|type)\b/.exec(statement.flat) ?? [];
     if (!keyword) continue;
     const rest = statement.slice(keyword.length);
@@ -54,7 +63,7 @@ export const goReader = languageReader((text, path) => {
     if (keyword === "type") file.addTypes(specs);
     else file.addConstants(specs, isBlock ? undefined : statement);
   }
-  return file.items(text);
+  return [...file.items(text), ...listed];
 });
 
 class GoFile {

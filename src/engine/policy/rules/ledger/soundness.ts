@@ -5,7 +5,7 @@ import { Account, highestOf } from "../../../ledger/account.js";
 import { type Conduct, conductOf } from "../../../ledger/conduct.js";
 import { involvedRows, sharedPrefix } from "../../../ledger/diff.js";
 import {
-  areAlternatives,
+  areApart,
   describeRow,
   isHeld,
   isPromised,
@@ -61,7 +61,7 @@ export const duplicate = defineRule<RowsStep>({
         .map((name) => index.named(row, name)[0])
         .find(isRival);
       const isApart = (other: Row): boolean =>
-        [other, ...was.named(other, other.catalogId)].every((one) => areAlternatives(row, one));
+        [other, ...was.named(other, other.catalogId)].every((one) => areApart(row, one));
       const sharers = index.at(row).filter((other, n, all) => n < all.indexOf(row) && !isApart(other));
       const owner = namesake ?? (sharers.some((sharer) => mayShare(row, sharer)) ? undefined : sharers[0]);
       if (!owner || (isOld(row) && copiesIn(index, row) <= copiesIn(was, row))) return [];
