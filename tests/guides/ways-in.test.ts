@@ -31,14 +31,16 @@ test("a newcomer audits an enum as the README shows, and follows the guide to a 
   guide.runInline(repo, "hooks install");
   guide.runInline(repo, "check-abi-history");
   guide.runInline(repo, "audit --ledger include/opcodes.h", 1);
+  guide.runInline(repo, "list --ledger include/opcodes.h");
   expect(guide.notRun()).toEqual([]);
 });
 
-test("the patterns that the tables page gives read a table of columns and Go's constants", () => {
+test("the pattern that the tables page gives reads a table of columns, and a pattern comes before a language", () => {
   const repo = Sandbox.repository();
+  const GO_ROW = String.raw`^\t(?<name>\w+)(?: \w+ = iota)?$`;
   const go = (names: string) => `package op\n\nconst (\n\tNop Op = iota\n${names})\n`;
   repo.commit({
-    [POLICY]: `schema = 1\n${new Page("reference/tables.md").block("iota").body}`,
+    [POLICY]: `schema = 1\n${new Page("reference/tables.md").block("syscall.tbl").body}\n[[ledger]]\npath = "op.go"\nrow = '${GO_ROW}'\n`,
     "syscall.tbl": "0\tcommon\tread\tsys_read\n1\tcommon\twrite\tsys_write\n",
     "op.go": go("\tAdd\n"),
   });
