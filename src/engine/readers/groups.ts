@@ -12,6 +12,8 @@ const SETTING = /^(max|min|default|num|nr|has|have|use|enable|sizeof)$/;
 const SWITCH = /^(default|has|have|use|enable)$/;
 /** What may stand between two statements that follow each other. */
 const COMMENTS = /\/\*[\s\S]*?(?:\*\/|$)|(?:\/\/|#).*|"""[\s\S]*?(?:"""|$)|[\s;]+/g;
+/** How many of a family's last constants decide whether it goes on. */
+const LOOK_BACK = 64;
 const COUNT = /(max|cnt|count|last|end|num|nr)(?![a-z])/i;
 
 /**
@@ -25,7 +27,7 @@ export function groupConstants(constants: readonly (Item & { scope?: string })[]
   );
   const enumOf = new Map(scopes.flatMap(([scope, own]) => own.map((item): [Item, string] => [item, scope])));
   const taken = new Set<string>();
-  for (const group of groupsOf(constants, text, enumOf)) {
+  for (const group of families(groupsOf(constants, text, enumOf))) {
     const name = `${sharedStart(group.map((item) => item.name))}*`;
     const table = taken.has(name) ? `${name} (from ${group[0]?.name})` : name;
     taken.add(name);
@@ -61,6 +63,34 @@ function groupsOf(constants: readonly Item[], text: string, enumOf: ReadonlyMap<
     return countsOn(last, first) && Math.abs(Number(first.id)) > Math.abs(Number(last.id)) && !isVersion(first);
   };
   return runsOf(paragraphs, goesOn).map((run) => run.flat());
+}
+
+/**
+ * Joins groups whose names start alike and whose numbers go on upwards, as `OP_A 1, OP_B 2, OP_C 3` and a later
+ * `OP_X 0x80, OP_Y 0x81` do. A few numbers may be out of line, since one may be the very clash that is looked for.
+ */
+function families(groups: readonly Item[][]): Item[][] {
+  const latest = new Map<string, Item[]>();
+  const sizes = (items: readonly Item[]): number[] =>
+    items.flatMap((item) =>
+      item.aliasOf || item.id === undefined || isNamedAsSetting(item) ? [] : Math.abs(Number(item.id)),
+    );
+  const goesOn = (before: number[], [first = 0, ...others]: number[]): boolean =>
+    before.length > 2 &&
+    before.some((id, at) => before[at + 1] === id + 1) &&
+    new Set(before).size >= before.length - 1 &&
+    before.filter((id) => id >= first).length <= Math.max(1, before.length / 8) &&
+    (others.length > 0 || before.includes(first));
+  return groups.filter((group) => {
+    const start = sharedStart(group.map(({ name }) => name));
+    const [family, own] = [latest.get(start), sizes(group)];
+    // Names that share nothing say little, so there the numbers must be codes in hex.
+    const isAlike = start !== "" || [family?.[0], group[0]].every((item) => item && formOf(item) === "0x");
+    const joins = family && isAlike && goesOn(sizes(family.slice(-LOOK_BACK)), own);
+    if (joins) for (const item of group) family.push(item);
+    else if (own.length > 1) latest.set(start, group);
+    return !joins;
+  });
 }
 
 /** In `IOC_OPEN 1, IOC_CLOSE 2, KIND_A 0, KIND_B 1`, both the names and the numbers start afresh at `KIND_A`. */

@@ -12,7 +12,7 @@ const anyOf = (words: string): RegExp => new RegExp(`^(${words.replaceAll(" ", "
 /** These say that something is counted. */
 const COUNTS = anyOf("num nr count cnt sentinel");
 /** These end counters and real rows alike. */
-const ENDS = anyOf("max maximum last end total");
+const ENDS = anyOf("max maximum last end total bound");
 /** These are more often rows, unless the value is worked out from other rows, or stands beside the table. */
 const SPANS = anyOf("size next highest limit range all mask");
 /** Beside a row `Min` or `Sum`, `Max` is a row too. */
@@ -22,6 +22,7 @@ const OPPOSITES: Record<string, RegExp> = {
   end: anyOf("begin start set cur"),
   last: anyOf("first"),
   total: anyOf("free used"),
+  bound: anyOf("unbound free open connected"),
 };
 /** A name that starts or ends so, and repeats another's ID, marks a range. */
 const RANGE_MARKS = anyOf("first last begin start end min max current latest");
@@ -34,7 +35,7 @@ const FILLERS = anyOf(
 const ROWS = anyOf("instructions? instrs? insns? items? elements? entries");
 /** A quick test of whether a name has any word that matters. */
 const MAY_MATTER =
-  /num|nr|co?u?nt|sentinel|max|last|end|total|size|next|highest|limit|range|all|mask|first|begin|start|min|current|latest|invalid|unknown|none|force/i;
+  /num|nr|co?u?nt|sentinel|max|last|end|total|bound|size|next|highest|limit|range|all|mask|first|begin|start|min|current|latest|invalid|unknown|none|force/i;
 /** From here up, a value of all ones only widens an enum, or stands for no ID. */
 const HUGE = 0x7fff_ffff;
 
@@ -129,7 +130,7 @@ class Table {
       ? saysCount(words.filter((word) => !ROWS.test(word))) || startsWithNum(item.name)
       : saysCount(words) && wordsOf(item.name).length > 1;
     // Nothing but a counter is hidden behind underscores, whatever else its name says.
-    const isHidden = /^_/.test(item.name) && is(words.at(-1) ?? "", COUNTS, ENDS);
+    const isHidden = /^_|__[a-z]+$/i.test(item.name) && is(words.at(-1) ?? "", COUNTS, ENDS);
     if (!follows(item))
       return (counts || isHidden) && (this.isLast(item) || item === this.inside[0]) && this.topsRows(item);
     if (isHidden || counts || this.isOnlyUnnumbered(item)) return this.isLast(item) || this.endsRun(item);
@@ -214,8 +215,10 @@ function is(word: string, ...kinds: RegExp[]): boolean {
   return kinds.some((kind) => kind.test(word));
 }
 
-function follows({ place }: Item): boolean {
-  return place?.id.kind === "follows";
+/** Whether its place gives its value, be it written out, made by a macro or a call in a list. */
+function follows({ place, kind, field }: Item): boolean {
+  if (place?.id.kind === "follows") return true;
+  return kind === "enum" && place?.id.kind !== "written" && !field?.("value").length;
 }
 
 function isAllOnes({ id }: Item): boolean {

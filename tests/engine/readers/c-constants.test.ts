@@ -182,3 +182,69 @@ test("a macro that hands its numbers on to another shares that one's table", () 
   const text = "#ifndef TYPE\n#define TYPE(n, v) KIND(n, v)\n#endif\nTYPE(A, 0)\nTYPE(B, 1)\nKIND(C, 2)\nKIND(D, 3)\n";
   expect(readTables("a.def", text).ledger.rows.map(({ table }) => table)).toEqual(["KIND", "KIND", "KIND", "KIND"]);
 });
+
+const inTable = (table: string, rows: string[]) =>
+  rows.flatMap((row) => (row.startsWith(`${table}/`) ? row.slice(table.length + 1) : [])).join(" ");
+
+test("where an enum counts a list's rows, a number among the arguments is no ID", () => {
+  const read = (row: string) =>
+    readTables(
+      "a.h",
+      `#define OPS(X) X(Add, 2) X(Neg, 1) X(Sel, 3)\n#define ALL(X) OPS(X)\n#define ROW(a, n) ${row},\nenum E { ALL(ROW) };`,
+    );
+  expect(inTable("OPS", read("a").rows)).toBe("Add=0 Neg=1 Sel=2");
+  expect(read("a").ledger.rows[0].fields).toEqual({ "argument 2": "2" });
+  expect(inTable("OPS", read("a = n").rows)).toBe("Add=2 Neg=1 Sel=3");
+});
+
+test("a list's other macros have no IDs if its first has none", () => {
+  expect(readTables("a.h", "#define OPS(X, Y) X(a) Y(b, 5) X(c)").rows.join(" ")).toBe("OPS/a=0 OPS/b=1 OPS/c=2");
+});
+
+test("a list within a list takes its places, and the list is no constant", () => {
+  const { rows, unguarded } = readTables(
+    "a.h",
+    `#define JUMP(a, n) OP(a, n) OP(a##_FAR, n)\n#define OPS OP(NOP, 0) JUMP(JMP, -1) OP(POP, -1) OP(END, 0)
+    #define OP(a, n) BC_##a,\nenum Code { OPS };\n#undef OP`,
+  );
+  expect(inTable("Code", rows)).toBe("BC_NOP=0 BC_JMP=1 BC_JMP_FAR=2 BC_POP=3");
+  expect(inTable("OPS", rows)).toBe("NOP=0 JMP=1 JMP_FAR=2 POP=3");
+  expect(unguarded()).toEqual(["END: a counter", "BC_END: a counter"]);
+});
+
+test("a list of lists is a table only for the positions that it gives", () => {
+  const read = (a: string, b: string) =>
+    readTables("a.h", `#define A(X) ${a}\n#define B(X) ${b}\n#define ALL(X) A(X) B(X)`).rows;
+  expect(inTable("ALL", read("X(a) X(b)", "X(c) X(d)"))).toBe("a=0 b=1 c=2 d=3");
+  expect(inTable("ALL", read("X(a, 1) X(b, 2)", "X(c, 3) X(d, 4)"))).toBe("");
+});
+
+test.each([
+  ["a.def", "OP(a)\nJUMP(j)\nOP(z)"],
+  ["a.h", "#define OPS OP(a) JUMP(j) OP(z)"],
+])("a macro that each branch defines gives that build's rows in %s", (path, list) => {
+  const read = (narrow: string) =>
+    readTables(
+      path,
+      `#ifdef WIDE\n#define JUMP(x) OP(x) OP(x##16) OP(x##32)\n#else\n#define JUMP(x) ${narrow}\n#endif\n${list}`,
+    ).ledger.rows.map(({ catalogId, abiId, fields }) => [catalogId, abiId, ...Object.values(fields)].join(" "));
+  expect(read("OP(x) OP(x##8)").sort()).toEqual(["a 0", "j 1", "j16 2", "j32 3", "j8 2", "z 3 4"]);
+  expect(read("OP(x)")).toContain("z 2 4");
+  expect(read("")).toContain("z 1 4");
+});
+
+test.each([
+  ["a repeat of the last number", ["OP_X 3"], true],
+  ["a range that goes on", ["OP_X 0x80", "OP_Y 0x81", "OP_Z 2"], true],
+  ["numbers that start afresh", ["OP_X 1", "OP_Y 2"], false],
+  ["names of their own", ["OP_FLAG_X 8", "OP_FLAG_Y 2"], false],
+  ["a lone number", ["OP_RETRIES 500"], false],
+])("constants that stand apart are one table if they are one family: %s", (_, later, isOne) => {
+  const { rows } = defines("OP_A 1", "OP_B 2", "OP_C 3", "", "TY_A 0", "TY_B 1", "", ...later);
+  expect(inTable("OP_*", rows).split(" ")).toHaveLength(isOne ? 3 + later.length : 3);
+});
+
+test("codes in hex that go on upwards are one table, though their names share nothing", () => {
+  const { rows } = defines("STOP 0x00", "ADD 0x01", "MUL 0x02", "", "LT 0x10", "GT 0x11", "NEW 0x02");
+  expect(inTable("*", rows)).toBe("STOP=0 ADD=1 MUL=2 LT=16 GT=17 NEW=2");
+});

@@ -16,6 +16,7 @@ test.each([
   ["OP_A, OP_B, OP_COUNT, OP_VENDOR_DOT = 0x8000", "OP_COUNT"],
   [`${[..."ABCDEFGHIJ"].map((name, n) => `OP_${name} = ${n}`).join()}, OP_VulkanLast, OP_DX = 0x100`, "OP_VulkanLast"],
   ["CB_A = 0, CB_B = 1, CB_SIZE", "CB_SIZE"],
+  ["V_OLD = 9, TAG_A = 0, TAG_B, TAG__COUNT", "TAG__COUNT"],
   ["OP_A, OP_B, __OP_AFTER_LAST", "__OP_AFTER_LAST"],
   ["OP_A, OP_B, __OP_CNT, OP_MAX = __OP_CNT - 1", "__OP_CNT OP_MAX"],
   ["OP_A, OP_B, OP_RANGE_SIZE = (OP_B - OP_A + 1)", "OP_RANGE_SIZE"],
@@ -98,4 +99,11 @@ test.each([
 ])("a word that a run shares makes no setting, unless of a size or a version: %s", (list, count) => {
   const text = list.split(",").map((line) => `#define ${line}\n`);
   expect(readTables("a.h", text.join("")).rows).toHaveLength(count);
+});
+
+test("a last enumerator is a counter also when a macro makes it, unless that gives it a value", () => {
+  const read = (last: string) => readTables("a.h", `#define EL(x) VM_##x\nenum vm_insn { EL(ADD), EL(SUB), ${last} };`);
+  expect(read("EL(INSN_BOUND)").unguarded()).toEqual(["VM_INSN_BOUND: a counter"]);
+  expect(read("EL(INSN_BOUND) = 7").unguarded()).toEqual([]);
+  expect(leftOut("SOCK_UNBOUND, SOCK_BOUND")).toEqual([]);
 });

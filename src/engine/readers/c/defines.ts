@@ -1,12 +1,13 @@
 // The tables that only the preprocessor sees: `#define`s of numbers, and lists of macro calls.
 import { groupBy } from "../../../core/group.js";
+import { once } from "../../../core/memo.js";
 import type { TableSpec } from "../../ledger/table.js";
 import type { SourceFile } from "../includes.js";
 import type { Span } from "../layout.js";
 import type { View } from "./build.js";
 import { readDefine } from "./constants.js";
-import { type Definition, PACKING } from "./directives.js";
-import { type Call, type Columns, callsIn, columnsOf, listIn, namedApart, rowOfCall } from "./lists.js";
+import { type Definition, type Directives, PACKING } from "./directives.js";
+import { asList, type Call, type Columns, callsIn, columnsOf, listIn, mayBeList, rowOfCall } from "./lists.js";
 import { expand, type Macro, macroOf } from "./macros.js";
 import { remembering } from "./memory.js";
 import type { Chunk } from "./outline.js";
@@ -14,7 +15,7 @@ import { type Program, scopeIn } from "./program.js";
 import type { Declared, Found, Meaning, Scope } from "./scope.js";
 import { type List, listFinder } from "./sections.js";
 import type { Sighting } from "./tables.js";
-import type { Token } from "./tokens.js";
+import { groupsOf, type Token } from "./tokens.js";
 import { annotationsIn, isNext, type Use, usesIn } from "./uses.js";
 
 const definedAs = remembering((name, world): Declared => {
@@ -29,16 +30,18 @@ const from =
   ({ start, end }: Span): Span => ({ start: offset + start, end: offset + end });
 
 /** A macro has the value that a file which includes this one gets, so one that is undefined again has none. */
-export function readDefines(program: Program, main: SourceFile, spec: TableSpec): Sighting[] {
+export function readDefines(
+  program: Program,
+  main: SourceFile,
+  spec: TableSpec,
+  declared: readonly Sighting[],
+): Sighting[] {
   const { builds } = program;
   const sightings: Sighting[] = [];
-  const isDefined = (name: string): boolean => Boolean(builds.default.definitionOf(name, Infinity)?.text);
-  const callsOf = (macro: Macro): Call[] => (macro.body[1]?.text === "(" ? listIn(macro, isDefined) : []);
+  const counted = once(() => countedBy(declared, main, builds.directives));
   // Most `#if`s choose among attributes, and their builds need not be found.
   const mayHoldIds = (macro: Macro): boolean =>
-    macro.parameters
-      ? callsOf(macro).length > 0
-      : !/^(|extern|__attribute__|__declspec|".*)$/.test(macro.body[0]?.text ?? "");
+    macro.parameters ? mayBeList(macro) : !/^(|extern|__attribute__|__declspec|".*)$/.test(macro.body[0]?.text ?? "");
   for (const [name, all] of builds.directives.definitions) {
     const isOwn = (definition?: Definition): definition is Definition =>
       definition?.file === main && definition.text !== "";
@@ -47,17 +50,22 @@ export function readDefines(program: Program, main: SourceFile, spec: TableSpec)
       const definition = view.definitionOf(name, Infinity);
       if (!isOwn(definition)) return undefined;
       const [macro, world, locate] = [macroOf(definition.text), program.worldAt(view), from(definition.start)];
-      const calls = callsOf(macro);
-      if (calls.length === 0) return macro.parameters ? undefined : { declared: definedAs(name, world, ""), locate };
+      const calls = mayBeList(macro) ? listIn(macro, world) : [];
+      const isCounted = mayBeList(macro) && counted().has(name);
+      if (calls.length === 0)
+        return macro.parameters || isCounted ? undefined : { declared: definedAs(name, world, ""), locate };
       const scope = scopeIn(world);
-      const columns = columnsByCallee(calls, spec);
+      const columns = columnsByCallee(calls, spec, isCounted);
+      // A list of lists adds only the positions that it gives their rows.
+      const isNumbered = [...columns.values()].some(({ id }) => id.length > 0);
+      if ((isCounted || isNumbered) && calls.every(({ tokens }) => tokens[0]?.expanded)) return undefined;
       const rows = calls.map((call, at) => {
         const row = rowOfCall(call, columns.get(call.callee) as Columns, at, settlerIn(scope));
         const parameter = macro.parameters?.indexOf(call.callee) ?? -1;
         if (call.callee === calls[0]?.callee) return row;
         return withMacro(row, parameter < 0 ? call.callee : `parameter ${parameter + 1}`);
       });
-      scope.declared.tables.push({ kind: "enum", names: [macro.name], path: [], rows: namedApart(rows) });
+      scope.declared.tables.push({ kind: "enum", names: [macro.name], path: [], rows: asList(rows, calls) });
       return { declared: scope.declared, locate };
     };
     const { root } = builds.directives;
@@ -107,7 +115,7 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
     const read = (view: View): Declared => {
       builds.effort.spend(own.length * 4);
       const scope = scopeIn(program.worldAt(view));
-      const taken = own.filter(({ chunk }) => view.takes(chunk.branch));
+      const taken = own.filter((use) => use.isIn(view));
       const found = taken.map((call, at) => {
         const order = call.chunk.segments[0].order;
         const row = rowOfCall(
@@ -118,12 +126,9 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
         );
         return moved(call.callee === callee ? row : withMacro(row, call.callee), from(call.chunk.segments[0].start));
       });
-      const rows = namedApart(found);
-      for (const [at, row] of rows.entries()) {
-        const { list, tokens } = taken[at] as Use;
-        if (tokens[0]?.expanded) row.place.id = { kind: "implied" };
-        if (annotations.has(list)) row.unguarded = "a note on another macro's row";
-      }
+      const rows = asList(found, taken);
+      for (const [at, row] of rows.entries())
+        if (annotations.has((taken[at] as Use).list)) row.unguarded = "a note on another macro's row";
       if (rows.length > 0) scope.declared.tables.push({ kind: "enum", names: [name], path: [], rows });
       return scope.declared;
     };
@@ -145,8 +150,32 @@ function withMacro(row: Found, macro: string): Found {
   return row.place.id.kind === "position" ? { ...row, fields: { ...row.fields, macro } } : row;
 }
 
-function columnsByCallee(calls: readonly Call[], spec: TableSpec): Map<string, Columns> {
-  return new Map([...groupBy(calls, ({ callee }) => callee)].map(([callee, own]) => [callee, columnsOf(own, spec)]));
+/** No number is guessed to be an ID where an enum counts the rows, or where the list's first macro has no IDs. */
+function columnsByCallee(calls: readonly Call[], spec: TableSpec, isCounted: boolean): Map<string, Columns> {
+  const all = [...groupBy(calls, ({ callee }) => callee)].map(
+    ([callee, own]) => [callee, columnsOf(own, spec)] as const,
+  );
+  const byPosition = !spec.id && (isCounted || all[0]?.[1].id.length === 0);
+  return new Map(all.map(([callee, columns]) => [callee, byPosition ? { ...columns, id: [] } : columns]));
+}
+
+/** The macros from which an enum takes enumerators and no values, with those that they use in turn. */
+function countedBy(declared: readonly Sighting[], main: SourceFile, { definitions }: Directives): Set<string> {
+  const uses = declared.flatMap(({ declared: { tables }, locate }) =>
+    tables
+      .flatMap(({ kind, rows }) => (kind === "enum" ? rows : []))
+      .map((row) => ({ ...locate(row.place.span), row }))
+      .filter(({ row }) => row.place.id.kind === "implied"),
+  );
+  const names = new Set<string>();
+  for (const [{ start, end }, ...others] of groupBy(uses, (use) => use.start).values()) {
+    const unnumbered = others.filter(({ row }) => !row.field?.("value").length);
+    if (unnumbered.length * 2 > others.length) names.add(/\w*/.exec(main.text.slice(start, end))?.[0] ?? "");
+  }
+  for (const name of names)
+    for (const { text } of definitions.get(name) ?? [])
+      for (const [head] of groupsOf(text ? macroOf(text).body : [])) names.add(head.text);
+  return names;
 }
 
 function settlerIn(scope: Scope, find = (name: string) => scope.world.macro(name, 0)): (tokens: Token[]) => Meaning {

@@ -1,8 +1,8 @@
 // Lists of macro calls, as in a `.def` file or in the body of a macro such as `#define OPS(X) X(Add, 1) X(Mul, 2)`.
 import type { TableSpec } from "../../ledger/table.js";
-import type { Macro } from "./macros.js";
-import { type Found, idOf, type Meaning, onlyField } from "./scope.js";
-import { closerOf, looksLikeAttribute, spanOf, spell, splitAtCommas, type Token } from "./tokens.js";
+import { expand, type Macro } from "./macros.js";
+import { type Found, idOf, type Meaning, onlyField, type World } from "./scope.js";
+import { closerOf, groupsOf, looksLikeAttribute, spanOf, spell, splitAtCommas, type Token } from "./tokens.js";
 
 export interface Call {
   callee: string;
@@ -37,13 +37,30 @@ export function callsIn(tokens: readonly Token[]): Call[] {
   return calls;
 }
 
-/** The calls in a macro that is a list: it calls what it is given, or else one macro that its user defines. */
-export function listIn({ parameters, body }: Macro, isDefined: (name: string) => boolean): Call[] {
-  const calls = callsIn(body);
+/** Whether a macro's body is nothing but the uses of several others. */
+export function mayBeList({ body }: Macro): boolean {
+  const heads = body.length > 1 && body[0]?.kind === "word" ? groupsOf(body).map(([head]) => head) : [];
+  const words = heads.filter(({ kind }) => kind === "word");
+  return words.length > 1 && heads.every(({ kind, text }) => kind === "word" || "(;,".includes(text));
+}
+
+/**
+ * The calls in a macro that is a list: it calls what it is given, or else one macro that its user defines. In
+ * `X(a) MORE(X) X(z)`, the calls for which `MORE` stands take its place.
+ */
+export function listIn({ parameters, body }: Macro, world: World): Call[] {
   const isGiven = (text: string): boolean => parameters?.includes(text) ?? false;
+  const heads = new Set(groupsOf(body).map(([head]) => head));
+  const partOf = (token: Token): Macro | undefined => {
+    const macro = (token.expanded || heads.has(token)) && !isGiven(token.text) ? world.macro(token.text, 0) : undefined;
+    const [first, second] = macro?.body ?? [];
+    const isPassedOn = !second && macro?.parameters?.includes(first?.text ?? "");
+    return macro && (!first || isPassedOn || second?.text === "(" || mayBeList(macro)) ? macro : undefined;
+  };
+  const calls = callsIn(expand(body, partOf, world.effort));
   const own = calls.filter(({ values: [first = []] }) => first.length > 0 && !first.some(({ text }) => isGiven(text)));
   const first = own[0]?.callee ?? "";
-  const isRepeated = !/[a-z]/.test(first) && !isDefined(first) && own.every(({ callee }) => callee === first);
+  const isRepeated = !/[a-z]/.test(first) && !world.macro(first, 0) && own.every(({ callee }) => callee === first);
   const isList = own.some(({ callee }) => isGiven(callee)) || (isRepeated && !parameters?.some(Boolean));
   const isNamed = own.every(({ values }) => values.some(([first]) => first?.kind === "word" || first?.text[0] === '"'));
   return isList && isNamed && own.length > 1 ? calls : [];
@@ -51,7 +68,8 @@ export function listIn({ parameters, body }: Macro, isDefined: (name: string) =>
 
 /** Takes the calls of one macro. */
 export function columnsOf(calls: readonly Call[], spec: TableSpec): Columns {
-  const sample = calls.slice(0, SAMPLE);
+  // Two builds may each have the same call.
+  const sample = [...new Map(calls.slice(0, SAMPLE).map((call) => [spell(call.tokens), call])).values()];
   const texts = (column: number): string[] => sample.map(({ values }) => spell(values[column] ?? []));
   const variety = (columns: number[]): number =>
     new Set(sample.map((_, row) => columns.map((column) => texts(column)[row]).join())).size;
@@ -134,12 +152,20 @@ function otherNumbers(values: Token[][], { id }: Columns, settle: (tokens: Token
   return fields.length > 0 ? Object.fromEntries(fields) : undefined;
 }
 
-/** A list with no numbers may give one name several rows, which are then `sin`, `sin#2` and so on. */
-export function namedApart(rows: readonly Found[]): Found[] {
+/**
+ * Takes a row for each call. A list with no numbers may give one name several rows, which are then `sin`, `sin#2` and so
+ * on. A row that a macro gives has no text of its own.
+ */
+export function asList(rows: readonly Found[], calls: readonly Call[]): Found[] {
   const counts = new Map<string, number>();
-  return rows.map((row) => {
+  return rows.map((row, at) => {
     const count = (counts.get(row.name) ?? 0) + 1;
     counts.set(row.name, count);
-    return count > 1 && row.place.id.kind === "position" ? { ...row, name: `${row.name}#${count}` } : row;
+    const name = count > 1 && row.place.id.kind === "position" ? `${row.name}#${count}` : row.name;
+    return {
+      ...row,
+      name,
+      place: calls[at]?.tokens[0]?.expanded ? { ...row.place, id: { kind: "implied" } } : row.place,
+    };
   });
 }

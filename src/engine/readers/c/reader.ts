@@ -50,7 +50,7 @@ function itemsIn(
     if (chunk.isUse && found.every(({ declared }) => declared.tables.length === 0)) uses.push(chunk);
   }
   const isListFile = isListPath(file.path) || chunks.every((chunk) => chunk.isUse || !isOwn(chunk));
-  if (needsIncludes(readDefines(program, file, spec))) return undefined;
+  if (needsIncludes(readDefines(program, file, spec, sightings))) return undefined;
   if (needsIncludes(readLists(uses, isListFile, program, spec))) return undefined;
   return itemsOf(sightings, stretches, file.text, spec.tables ?? []);
 }

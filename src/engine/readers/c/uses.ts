@@ -1,7 +1,9 @@
 // Not every call in a list is one row: some macros stand for several, and some only say more about another's.
 import { groupBy } from "../../../core/group.js";
 import { byCopiedText } from "../../../core/memo.js";
+import type { View } from "./build.js";
 import type { Builds } from "./builds.js";
+import type { Definition } from "./directives.js";
 import { type Call, type Columns, callsIn } from "./lists.js";
 import { expand, macroOf } from "./macros.js";
 import type { Chunk } from "./outline.js";
@@ -11,27 +13,50 @@ import { spell, tokenize } from "./tokens.js";
 export interface Use extends Call {
   chunk: Chunk;
   list: List;
+  isIn(view: View): boolean;
 }
 
 const callsOf = byCopiedText((text) => callsIn(tokenize(text)));
 
-/** With `#define JUMP(x) OP(x) OP(x##Long)`, the call `JUMP(Jmp)` gives `OP(Jmp)` and `OP(JmpLong)`. */
-export function usesIn(chunk: Chunk, listAt: (callee: string, chunk: Chunk) => List, { effort }: Builds): Use[] {
-  const yielded = (call: Call, active: readonly string[]): Use[] => {
-    const use = { ...call, chunk, list: listAt(call.callee, chunk) };
-    const { definition } = use.list;
-    const macro = definition && macroOf(definition.text);
-    if (!macro?.parameters || macro.body[1]?.text !== "(" || active.includes(macro.name)) return [use];
-    const tokens = expand(call.tokens, ({ text }) => (text === macro.name ? macro : undefined), effort);
-    const inner = callsIn(tokens).flatMap((each) => effort.nested(() => yielded(each, [...active, macro.name])));
-    if (inner.length !== 1) return inner.length > 1 ? inner : [use];
-    // A number that the macro drops may be the ID.
-    if (call.tokens.some(({ kind, text }) => kind === "number" && !spell(tokens).includes(text))) return [use];
-    // A default that gives one row is there to be replaced, so its own arguments are the ones that count.
-    const isPassedOn = spell(inner[0]?.values.flat() ?? []) === spell(call.values.flat());
-    return definition?.isDefault || isPassedOn ? [use] : inner;
+/**
+ * With `#define JUMP(x) OP(x) OP(x##Long)`, the call `JUMP(Jmp)` gives `OP(Jmp)` and `OP(JmpLong)`. If the branches of an
+ * `#if` define `JUMP`, it gives the calls of each, for the builds that take that one.
+ */
+export function usesIn(chunk: Chunk, listAt: (callee: string, chunk: Chunk) => List, builds: Builds): Use[] {
+  const { effort, directives } = builds;
+  const { order, text } = chunk.segments[0];
+  const yielded = (call: Call, isIn: Use["isIn"], active: readonly string[]): Use[] => {
+    const use = { ...call, chunk, list: listAt(call.callee, chunk), isIn };
+    if (active.includes(call.callee)) return [use];
+    const under = (definition: Definition | undefined, test: Use["isIn"]): Use[] => {
+      const plain = [{ ...use, isIn: test }];
+      const macro = definition && macroOf(definition.text);
+      if (macro?.body.length === 0 && definition !== use.list.definition) return [];
+      if (!macro?.parameters || macro.body[1]?.text !== "(") return plain;
+      const tokens = expand(call.tokens, (token) => (token.text === macro.name ? macro : undefined), effort);
+      const inner = callsIn(tokens).flatMap((each) =>
+        effort.nested(() => yielded(each, test, [...active, macro.name])),
+      );
+      if (inner.length !== 1 || definition !== use.list.definition) return inner.length > 0 ? inner : plain;
+      // A number that the macro drops may be the ID.
+      if (call.tokens.some((token) => token.kind === "number" && !spell(tokens).includes(token.text))) return plain;
+      // A default that gives one row is there to be replaced, so its own arguments are the ones that count.
+      const isPassedOn = spell(inner[0]?.values.flat() ?? []) === spell(call.values.flat());
+      return definition?.isDefault || isPassedOn ? plain : inner;
+    };
+    const since = use.list.definition?.order ?? 0;
+    const earlier = (directives.definitions.get(call.callee) ?? []).filter(
+      (one) => one.order > since && one.order <= order,
+    );
+    const rivals = earlier.slice(earlier.findLastIndex((one) => !one.text) + 1).filter((one) => !one.isDefault);
+    if (!rivals.some((rival) => callsIn(macroOf(rival.text).body).length > 1)) return under(use.list.definition, isIn);
+    const rivalIn = (view: View): Definition | undefined =>
+      rivals.find((one) => one === view.definitionOf(call.callee, order));
+    return [undefined, ...rivals].flatMap((rival) =>
+      under(rival ?? use.list.definition, (view) => isIn(view) && rivalIn(view) === rival),
+    );
   };
-  return callsOf(chunk.segments[0].text).flatMap((call) => yielded(call, []));
+  return callsOf(text).flatMap((call) => yielded(call, (view) => view.takes(chunk.branch), []));
 }
 
 /** Whether a use stands on the line after another, or comes of the same text. */
