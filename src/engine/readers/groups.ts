@@ -27,7 +27,7 @@ export function groupConstants(constants: readonly (Item & { scope?: string })[]
   );
   const enumOf = new Map(scopes.flatMap(([scope, own]) => own.map((item): [Item, string] => [item, scope])));
   const taken = new Set<string>();
-  for (const group of families(groupsOf(constants, text, enumOf))) {
+  for (const group of byBase(families(groupsOf(constants, text, enumOf)))) {
     const name = `${sharedStart(group.map((item) => item.name))}*`;
     const table = taken.has(name) ? `${name} (from ${group[0]?.name})` : name;
     taken.add(name);
@@ -67,30 +67,61 @@ function groupsOf(constants: readonly Item[], text: string, enumOf: ReadonlyMap<
 
 /**
  * Joins groups whose names start alike and whose numbers go on upwards, as `OP_A 1, OP_B 2, OP_C 3` and a later
- * `OP_X 0x80, OP_Y 0x81` do. A few numbers may be out of line, since one may be the very clash that is looked for.
+ * `OP_X 0x80, OP_Y 0x81` do.
  */
 function families(groups: readonly Item[][]): Item[][] {
   const latest = new Map<string, Item[]>();
-  const sizes = (items: readonly Item[]): number[] =>
-    items.flatMap((item) =>
-      item.aliasOf || item.id === undefined || isNamedAsSetting(item) ? [] : Math.abs(Number(item.id)),
-    );
-  const goesOn = (before: number[], [first = 0, ...others]: number[]): boolean =>
-    before.length > 2 &&
-    before.some((id, at) => before[at + 1] === id + 1) &&
-    new Set(before).size >= before.length - 1 &&
-    before.filter((id) => id >= first).length <= Math.max(1, before.length / 8) &&
-    (others.length > 0 || before.includes(first));
-  return groups.filter((group) => {
+  return groups.filter((group, at) => {
     const start = sharedStart(group.map(({ name }) => name));
-    const [family, own] = [latest.get(start), sizes(group)];
+    const family = latest.get(start) ?? [];
+    const [before, own] = [sizesOf(family.slice(-LOOK_BACK)), sizesOf(group)];
     // Names that share nothing say little, so there the numbers must be codes in hex.
-    const isAlike = start !== "" || [family?.[0], group[0]].every((item) => item && formOf(item) === "0x");
-    const joins = family && isAlike && goesOn(sizes(family.slice(-LOOK_BACK)), own);
+    const isAlike = start !== "" || [family[0], group[0]].every((item) => item && formOf(item) === "0x");
+    const isClash = own[0] === before.at(-1) && family.at(-1) === groups[at - 1]?.at(-1);
+    const joins = isAlike && (own.length > 1 || isClash) && goUpwards(before, own);
     if (joins) for (const item of group) family.push(item);
     else if (own.length > 1) latest.set(start, group);
     return !joins;
   });
+}
+
+/**
+ * Joins groups whose values are mostly counted from one base, as `(OP_BASE + 1)` and `IOCTL_BASE(2)` are, unless they
+ * share several numbers, as a socket's options to set and to get do.
+ */
+function byBase(groups: readonly Item[][]): Item[][] {
+  const homes = new Map<string, { items: Item[]; ids: Set<unknown> }>();
+  const idOf = ({ id, heldAs }: Item): unknown => id ?? heldAs;
+  return groups.filter((group) => {
+    const based = group.filter((item) => /base\w*[+(]/i.test(formOf(item)));
+    if (based.length * 2 <= group.length) return true;
+    const known = based.map((item) => homes.get(formOf(item))).find(Boolean);
+    const joins = known && based.filter((item) => known.ids.has(idOf(item))).length <= 1;
+    const home = joins ? known : { items: group, ids: new Set() };
+    for (const item of based) {
+      homes.set(formOf(item), home);
+      home.ids.add(idOf(item));
+    }
+    if (joins) for (const item of group) home.items.push(item);
+    return !joins;
+  });
+}
+
+function sizesOf(items: readonly Item[]): number[] {
+  const rows = items.filter((item) => !item.aliasOf && item.id !== undefined && !isNamedAsSetting(item));
+  return rows.map(({ id }) => Math.abs(Number(id)));
+}
+
+/** Codes count, whereas flags double. One may stand twice, since that may be the very clash that is looked for. */
+function goUpwards(before: readonly number[], own: readonly number[]): boolean {
+  const from = (ids: readonly number[], limit: number): number => ids.filter((id) => id >= limit).length;
+  const [first = 0] = own;
+  return (
+    before.some((id, at) => before[at + 1] === id + 1 && before[at + 2] === id + 2) &&
+    new Set([...before, ...own]).size >= before.length + own.length - 1 &&
+    from(before, first) <= Math.max(1, before.length / 8) &&
+    from(own, first) >= own.length - Math.max(1, own.length / 8)
+  );
 }
 
 /** In `IOC_OPEN 1, IOC_CLOSE 2, KIND_A 0, KIND_B 1`, both the names and the numbers start afresh at `KIND_A`. */

@@ -235,16 +235,31 @@ test.each([
 
 test.each([
   ["a repeat of the last number", ["OP_X 3"], true],
-  ["a range that goes on", ["OP_X 0x80", "OP_Y 0x81", "OP_Z 2"], true],
+  ["a range that goes on", ["TY_A 0", "TY_B 1", "", "OP_X 0x80", "OP_Y 0x81", "OP_Z 2"], true],
   ["numbers that start afresh", ["OP_X 1", "OP_Y 2"], false],
   ["names of their own", ["OP_FLAG_X 8", "OP_FLAG_Y 2"], false],
   ["a lone number", ["OP_RETRIES 500"], false],
 ])("constants that stand apart are one table if they are one family: %s", (_, later, isOne) => {
-  const { rows } = defines("OP_A 1", "OP_B 2", "OP_C 3", "", "TY_A 0", "TY_B 1", "", ...later);
-  expect(inTable("OP_*", rows).split(" ")).toHaveLength(isOne ? 3 + later.length : 3);
+  const { rows } = defines("T_A 1", "T_B 2", "", "OP_A 1", "OP_B 2", "OP_C 3", "", ...later);
+  expect(inTable("OP_*", rows).split(" ")).toHaveLength(
+    isOne ? 3 + later.filter((line) => line.startsWith("OP")).length : 3,
+  );
 });
 
 test("codes in hex that go on upwards are one table, though their names share nothing", () => {
   const { rows } = defines("STOP 0x00", "ADD 0x01", "MUL 0x02", "", "LT 0x10", "GT 0x11", "NEW 0x02");
   expect(inTable("*", rows)).toBe("STOP=0 ADD=1 MUL=2 LT=16 GT=17 NEW=2");
+});
+
+test("constants that are counted from one base are one table, whatever stands between them", () => {
+  const { rows } = defines(
+    ...["BC_LOAD_A (BC_BASE + 0)", "BC_LOAD_B (BC_BASE + 4)", "", "TY_A 0", "TY_B 1", ""],
+    ...["BC_STORE_A (BC_BASE + 1)", "BC_STORE_B (BC_BASE + 4)", "", "", "BC_BASE 0x10"],
+  );
+  expect(inTable("BC_*", rows)).toBe("BC_LOAD_A=16 BC_LOAD_B=20 BC_STORE_A=17 BC_STORE_B=20");
+});
+
+test("two groups that share a base and several numbers stay apart", () => {
+  const { ledger } = defines("SET_A (BASE + 1)", "SET_B (BASE + 2)", "", "GET_A (BASE + 1)", "GET_B (BASE + 2)");
+  expect(ledger.rows.map(({ table }) => table)).toEqual(["SET_*", "SET_*", "GET_*", "GET_*"]);
 });
