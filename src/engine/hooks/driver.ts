@@ -4,7 +4,7 @@ import { digest } from "../../core/hash.js";
 import { shellWord } from "../../core/shell.js";
 import { workTree } from "../../core/work-tree.js";
 import { records } from "../git/run.js";
-import { existsIn, isGlob } from "../ledger/paths.js";
+import { existsIn } from "../ledger/paths.js";
 import type { OutputFiles } from "../outputs/files.js";
 import type { Checkout } from "../outputs/project.js";
 import type { Policy } from "../policy/policy.js";
@@ -32,16 +32,17 @@ export async function installDriver(location: HookLocation, { policy, source }: 
   // All catalogs share the outputs' driver, so it goes on looking where it looked for the others.
   const shared = new Set([...places, ...placesIn(await definitionOf(location, OUTPUT_DRIVER))]);
   await define(location, OUTPUT_DRIVER, driverCommand([...shared], "merge-output", ['"$PPID"']));
-  const lines = [
-    ...(await outputPatterns(location, source.files)).map((pattern) => `${pattern} merge=${OUTPUT_DRIVER}`),
-    ...policy.ledgers.map(({ path }) => `${attributePattern(location, path)} merge=${ledgerDriver(location)}`),
+  const [outputs, ledgers] = [
+    await outputGlobs(location, source.files),
+    policy.ledgers.map(({ path }) => globOf(path)),
   ];
+  const home = escaped(posix.join("/", location.folder, "/"));
+  const lines = [...attributes(home, outputs, OUTPUT_DRIVER), ...attributes(home, ledgers, ledgerDriver(location))];
   const file = attributesFile(location);
   const text = withBlock(readScript(file) ?? "", location.folder, block(location.folder, lines));
-  // These serve once the project has moved. They stand first, so that any other line about a file prevails.
-  const anywhere = policy.ledgers.map(
-    ({ path }) => `${attributePattern(location, path, "", "/**/")} merge=${ledgerDriver(location)}`,
-  );
+  // These serve once the project has moved. They stand first, so that any other line about a file prevails. Only the
+  // ledger's driver can tell the project's files from others of their names, so it takes the outputs too.
+  const anywhere = attributes("/**/", [...outputs, ...ledgers], ledgerDriver(location));
   writeScript(file, withBlock(text, movedBlock(location), block(movedBlock(location), anywhere), 0), 0o644);
 }
 
@@ -102,24 +103,25 @@ function literal(text: string): string {
 }
 
 /** Another generator's outputs lie among files that people write, whose merges we leave alone: each is named. */
-async function outputPatterns(
-  location: HookLocation,
-  { roots, sharesFolders, isOutput }: OutputFiles,
-): Promise<string[]> {
-  if (!sharesFolders) return roots.map((root) => attributePattern(location, root, "/**"));
+async function outputGlobs(location: HookLocation, { roots, sharesFolders, isOutput }: OutputFiles): Promise<string[]> {
+  if (!sharesFolders) return roots.map((root) => posix.join(escaped(root), "**"));
   const pathspecs = roots.map((root) => `:(literal)${posix.join(location.folder, root)}`);
   const tree = workTree(location.root);
-  const patterns: string[] = [];
+  const globs: string[] = [];
   for (const tracked of new Set(records(await location.git("ls-files", "-z", "--", ...pathspecs)))) {
     const path = posix.relative(location.folder, tracked);
     const bytes = await tree.read(path);
-    if (bytes && isOutput(path, bytes)) patterns.push(attributePattern(location, path));
+    if (bytes && isOutput(path, bytes)) globs.push(escaped(path));
   }
-  return patterns;
+  return globs;
 }
 
-function attributePattern(location: HookLocation, path: string, wildcard = "", from?: string): string {
-  const own = from ? path : posix.join("/", location.folder, path);
-  const pattern = `${from ?? ""}${own.replace(isGlob(path) ? /[[\\]/g : /[*?[\\]/g, "\\$&")}${wildcard}`;
-  return /[\s"]/.test(pattern) ? JSON.stringify(pattern) : pattern;
+const escaped = (path: string): string => path.replace(/[*?[\\]/g, "\\$&");
+
+/** A ledger's path may be a glob itself, in which only `*` and `?` are special. */
+const globOf = (path: string): string => path.replace(/[[\\]/g, "\\$&");
+
+function attributes(folder: string, globs: readonly string[], driver: string): string[] {
+  const patterns = globs.map((glob) => folder + glob);
+  return patterns.map((pattern) => `${/[\s"]/.test(pattern) ? JSON.stringify(pattern) : pattern} merge=${driver}`);
 }

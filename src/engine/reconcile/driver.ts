@@ -44,7 +44,13 @@ export async function driveMerge(project: Project, copies: Sides<string>, path: 
   const other = announced ?? (await repository.resolve(rebasedCommits(repository)[0] ?? ""));
   const [policy, theirs] = await policiesFor(project, path, other);
   const ledger = policy.ledgers.find((own) => isAt(path, own.path));
-  if (!ledger) return leave(undefined);
+  if (!ledger) {
+    // An output comes here only once the project has moved. Ours stays, until it is generated again.
+    const { files } = (await project.checkout()).source;
+    if (!files.isOutput(path, bytes.ours) || !files.isOutput(path, bytes.theirs)) return leave(undefined);
+    const stale = { path, message: "both sides changed this generated file", help: "run: intrinsic-ledger reconcile" };
+    return gateReport("merge", "kept one side", { findings: conflictFindings([stale]) });
+  }
 
   const trunk = publishedCommit(base);
   const commits = { base: head, ours: head, theirs: other };

@@ -115,6 +115,42 @@ describe.skipIf(lacks(llc))("two branches that add entries to one family", () =>
     expect(repo.run("git", ["grep", "^<<<<<<<", "--", "catalog/generated", LEDGER]).stdout).toBe("");
   });
 
+  test.each([[["main"]], [["side"]], [["main", "side"]]])(
+    "have no markers in their outputs after a move of the project on %j",
+    async (branches) => {
+      const repo = await diverged();
+      await installHooks({ repoRoot: repo.root });
+      for (const branch of branches) {
+        repo.git("checkout", "--quiet", branch);
+        repo.write({ "gpu/.keep": "" }).git("mv", "catalog", "policy", "gpu");
+        repo.git("commit", "--no-verify", "--all", "--message", "Move");
+      }
+      repo.git("checkout", "--quiet", "main");
+      // These files are so small that Git would otherwise not know them again.
+      expect(repo.run("git", ["merge", "-Xfind-renames=20%", "side"]).output).toContain(
+        "both sides changed this generated file",
+      );
+      expect(repo.run("git", ["grep", "^<<<<<<<", "--", "gpu/catalog/generated"]).stdout).toBe("");
+      const moved = new Sandbox(repo.path("gpu"));
+      await mend(moved);
+      repo.git("commit", "--no-edit");
+      expect(outline(moved.read(LEDGER))).toBe(MERGED);
+    },
+  );
+
+  test("leave to Git a generated file elsewhere that only has an output's name", async () => {
+    const repo = await ownedRepository();
+    const copy = (first: string, last: string) => ({ [`vendor/${PROBES}`]: `; @generated\n${first}\n\n\n${last}\n` });
+    await installHooks({ repoRoot: repo.root });
+    repo.commit(copy("a", "z"));
+    repo.git("branch", "side");
+    repo.commit(copy("b", "z"));
+    repo.git("checkout", "--quiet", "side");
+    repo.commit(copy("a", "y"));
+    repo.git("merge", "--no-edit", "main");
+    expect(repo.read(`vendor/${PROBES}`)).toBe(copy("b", "y")[`vendor/${PROBES}`]);
+  });
+
   test("keep a conflict where they really disagree, until it is resolved", async () => {
     const repo = await diverged();
     await develop(repo, (repo) => repo.replace(SHARD, "Multiplies.", "Takes a product."));
