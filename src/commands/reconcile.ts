@@ -13,7 +13,7 @@ export async function reconcile(project: OpenProject, options: ReconcileOptions 
   const report = await runGate("reconcile", () =>
     withLock(project.root, async () => {
       const notes = await mendPolicy(project);
-      const mended = await mend(project, await readStoppedMerge(project, options));
+      const mended = await mend(project, await readStoppedMerge(project, options), options);
       return { ...mended, notes: [...notes, ...mended.notes] };
     }),
   );

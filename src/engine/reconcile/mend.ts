@@ -6,7 +6,7 @@ import { saveCopy } from "../../core/state.js";
 import { listSome, losslessBytes, plural } from "../../core/text.js";
 import { isRebasing } from "../git/operation.js";
 import { stageChanges } from "../git/stage.js";
-import { describeBase } from "../history/base.js";
+import { type BaseOptions, describeBase } from "../history/base.js";
 import { conductOf } from "../ledger/conduct.js";
 import { conflictFindings, describeMove, type Move } from "../merge/model.js";
 import type { Project } from "../outputs/project.js";
@@ -19,14 +19,15 @@ import { Plan } from "./plan.js";
 import { planFiles } from "./plan-files.js";
 import type { Renumbering } from "./renumbering.js";
 import type { StoppedMerge } from "./stopped-merge.js";
+import { checkResult } from "./verdict.js";
 
 export interface ReconcileReport extends Report {
   /** The drafts that were given other IDs. */
   moves: Move[];
 }
 
-/** Renumbers the drafts, merges the inputs again, regenerates and stages. Call it while the lock is held. */
-export async function mend(project: Project, merge: StoppedMerge): Promise<ReconcileReport> {
+/** Renumbers the drafts, merges the inputs again, regenerates, stages and checks. Call it while the lock is held. */
+export async function mend(project: Project, merge: StoppedMerge, options: BaseOptions): Promise<ReconcileReport> {
   const { root, policy, published } = merge;
   const plan = new Plan(merge);
   const notes = [published.source === "head" ? `no published branch: ${published.reason}` : describeBase(published)];
@@ -55,9 +56,11 @@ export async function mend(project: Project, merge: StoppedMerge): Promise<Recon
   const summary = `${plural(moves.length, "draft")} renumbered, ${plural(plan.index.size, "file")} resolved`;
   const reports = [gateReport("reconcile", summary, { findings: findingsOf(plan, merge), notes })];
   if (plan.conflicts.length === 0 && !hasOnlyTables(policy)) reports.push(await writeOutputs(project, "index"));
+  const isStaged = combineReports(reports).outcome === "pass";
+  if (isStaged) reports.push(await checkResult(project, options));
   const report = combineReports(reports);
   if (others.length > 0) report.notes.push(`not ours to resolve: ${listSome(others, 10)}`);
-  if (report.outcome === "pass") report.notes.push(...nextStep(merge, others.length > 0));
+  if (isStaged) report.notes.push(...nextStep(merge, others.length > 0 || report.outcome !== "pass"));
   return { ...report, moves };
 }
 
@@ -83,9 +86,9 @@ function findingsOf({ conflicts, mentions }: Plan, { policy }: StoppedMerge): Fi
   return [...conflictFindings(conflicts), ...judge(underRule("merge/moved-id", mentions), policy)];
 }
 
-function nextStep({ operation, repository }: StoppedMerge, hasConflicts: boolean): string[] {
+function nextStep({ operation, repository }: StoppedMerge, isUnfinished: boolean): string[] {
   const kind = isRebasing(repository) ? "rebase" : operation?.kind;
   if (!kind) return [];
   const command = kind === "merge" || kind === "squash" ? "git commit" : `git ${kind} --continue`;
-  return [`next, ${hasConflicts ? "resolve those and " : ""}run: ${command}`];
+  return [`next, ${isUnfinished ? "resolve those and " : ""}run: ${command}`];
 }

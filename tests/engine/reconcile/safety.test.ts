@@ -141,6 +141,19 @@ describe.each(["with", "without"])("%s the driver", (driver) => {
   });
 });
 
+test("a fault that the branch brought along is reported with the staged result, until it is mended", async () => {
+  const repo = diverged({}, MAIN, header(`${ROWS}, X = 4, Y = 4`));
+  merge(repo);
+  expect(await reconcile({ repoRoot: repo.root })).toMatchObject({
+    outcome: "fail",
+    findings: [{ rule: "ledger/duplicate", catalog_id: "Y" }],
+    notes: expect.arrayContaining(["next, resolve those and run: git commit"]),
+  });
+  repo.replace(HEADER, "Y = 5", "Y = 6").git("add", HEADER);
+  expect(await warnings(repo)).toEqual([]);
+  expect(repo.read(HEADER)).toBe(enumOf(`${ROWS}, P = 4, X = 5, Y = 6`));
+});
+
 test("two waivers about one ID stay two", async () => {
   const waiver = (after: string) =>
     policy(`\n[[waiver]]\nrule = "ledger/renamed"\nid = "1"\nafter = "${after}"\nreason = "So."`);

@@ -57,7 +57,10 @@ test("a clean merge with two rows on one ID is mended, before its commit or afte
 test("a branch that is only behind main has its drafts moved, and its other rows left", async () => {
   const repo = diverged("a=0 b=1 c=2", ["a=0 c=2 d=3"], ["z=0 b=1 c=2 x=3"]);
   repo.git("checkout", "--quiet", "side");
-  await mend(repo);
+  expect((await reconcile({ repoRoot: repo.root })).findings).toMatchObject([
+    { rule: "merge/moved-id" },
+    { rule: "ledger/renamed" },
+  ]);
   expect(repo.read(FILE)).toBe(registry("z=0 b=1 c=2 x=4"));
 });
 
