@@ -18,6 +18,7 @@ const PROTO_WALLS = [19_000n, 2n ** 29n];
 const idOf = ({ row }: { row: Row }): bigint => numberOf(row) as bigint;
 const numbersOf = (rows: readonly Row[]): bigint[] => rows.flatMap((row) => numberOf(row) ?? []);
 const rowsOf = (entries: readonly { row: Row }[]): Row[] => entries.map(({ row }) => row);
+const holds = ([first, last]: Range, id: bigint): boolean => first <= id && id <= last;
 const isMask = ({ owner }: KeptRow): boolean => MASK.test(owner.written);
 
 /** Gives out the IDs of one table. */
@@ -70,8 +71,15 @@ export class Numbering {
     return this.taken.has(id) || this.rangeAt(id) !== undefined;
   }
 
-  avoidedAt(id: bigint): Range | undefined {
-    return this.avoided.find(([first, last]) => first <= id && id <= last);
+  avoidedAt(id: bigint, draft: KeptRow): Range | undefined {
+    return this.avoided.find((range) => holds(range, id) && !this.homesOf(draft).map(String).includes(`${range}`));
+  }
+
+  /** A range in which a draft was written, as under `// Public opcodes: 0 to 0xFFF`, is where it belongs. */
+  private homesOf(draft: KeptRow): Range[] {
+    return this.mentionsIn(this.versions.sides[draft.side]).filter(
+      (range) => range[0] < range[1] && holds(range, idOf(draft)),
+    );
   }
 
   private rangeAt(id: bigint): Row["reserves"] {
@@ -80,8 +88,7 @@ export class Numbering {
 
   /** Whether the published side has since spoken for a draft's number, as in `// 21 is reserved`. */
   private isNewlyReserved(draft: KeptRow): boolean {
-    const isIn = (version: Version): boolean =>
-      this.mentionsIn(version).some(([first, last]) => first <= idOf(draft) && idOf(draft) <= last);
+    const isIn = (version: Version): boolean => this.mentionsIn(version).some((range) => holds(range, idOf(draft)));
     const { sides, conduct } = this.versions;
     return !conduct.ascends && !sides.ours.rows.has(draft.key) && isIn(sides.ours) && !isIn(sides.base);
   }
@@ -132,17 +139,18 @@ export class Numbering {
     const offsets = claim.map((own) => idOf(own) - idOf(first));
     for (let id = nextId(habit, idOf(first), floor); offsets.every((offset) => isWithin(id + offset)); ) {
       const fits = offsets.every(
-        (offset) => isFree(id + offset) && !this.spare.has(id + offset) && !this.avoidedAt(id + offset),
+        (offset) => isFree(id + offset) && !this.spare.has(id + offset) && !this.avoidedAt(id + offset, first),
       );
       if (fits && (this.versions.spec?.allocate === "any" || !isInHole(id))) return id;
-      const range = this.rangeAt(id) ?? this.avoidedAt(id);
+      const range = this.rangeAt(id) ?? this.avoidedAt(id, first);
       id = nextId(habit, id, range && BigInt(range[step < 0n ? 0 : 1]));
     }
     const help = "give it another ID by hand and stage the file, then run: intrinsic-ledger reconcile";
     throw new Conflict(first.row, `must give way, and no ID is free in its range, which ends at ${end}`, help);
   }
 
-  private habitOf({ row, owner, side }: KeptRow): Habit | undefined {
+  private habitOf(draft: KeptRow): Habit | undefined {
+    const { row, owner, side } = draft;
     const { spec, conduct, sides } = this.versions;
     if (conduct.ascends) return { step: 1n, end: 999_999_999n };
     return habitOf(idOf(owner), {
@@ -155,7 +163,11 @@ export class Numbering {
       seen: this.seen[side],
       above: numbersOf(rowsOf(this.entriesIn(sides[side]).filter(({ span }) => span.start < owner.span.start))),
       plain: this.plain,
-      walls: [...this.sentinels, ...(spec?.format === "proto" ? PROTO_WALLS : [])],
+      walls: [
+        ...this.sentinels,
+        ...this.homesOf(draft).flatMap(([first, last]) => [first - 1n, last + 1n]),
+        ...(spec?.format === "proto" ? PROTO_WALLS : []),
+      ],
       mustAscend: !conduct.fillsGaps,
     });
   }

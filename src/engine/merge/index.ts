@@ -2,13 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import { InvalidInput } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
-import { Disagreement } from "../../core/merge/sides.js";
+import { Disagreement, mapSides } from "../../core/merge/sides.js";
 import type { StoredLedger } from "../formats/index.js";
 import { describeRow, isHeld, nameKey, namesOf, placeKey, type Row, sharesName } from "../ledger/model.js";
 import { Numbering } from "./ids.js";
 import { BY_HAND, Conflict, type MergeInput, type MergeOptions } from "./model.js";
 import { type NewNumber, newNumbers } from "./numbers.js";
 import { BOTH, type KeptRow, keptRows } from "./rows.js";
+import { requireSaidOnce } from "./statements.js";
 import { requireOwnValues } from "./surroundings.js";
 import { mergedText } from "./text.js";
 import { type Entry, matchVersions, numberOf, type Version, type Versions, versionOf } from "./versions.js";
@@ -45,11 +46,12 @@ function merge(input: MergeInput, versions: Versions, byLines: string | undefine
 
   // A draft whose ID is not written out may have got another than was planned. That will do, as long as it is free.
   const actual = new Map(planned);
-  for (const [{ key, row, isDraft, owner }, found] of rows) {
+  for (const [own, found] of rows) {
+    const { key, row, isDraft, owner } = own;
     const id = numberOf(found);
     if (isDraft && id !== undefined) actual.set(key, id);
     const table = tables.get(row.table);
-    const isFree = id === undefined || !(table?.isTaken(id) || (id !== numberOf(row) && table?.avoidedAt(id)));
+    const isFree = id === undefined || !(table?.isTaken(id) || (id !== numberOf(row) && table?.avoidedAt(id, own)));
     if (isDraft ? isFree : found.abiId === row.abiId) continue;
     const cause = owner.written ? `\`${owner.written}\`` : owner.id.kind === "implied" ? "other text" : "its place";
     const help = "put the new rows after all others, or give them values of their own; then stage the file";
@@ -58,6 +60,10 @@ function merge(input: MergeInput, versions: Versions, byLines: string | undefine
   }
   requireApart(rows, versions);
   requireOwnValues(layout, versions);
+  requireSaidOnce(
+    merged.text,
+    mapSides(versions.sides, ({ text }) => text),
+  );
   if (!isDeepStrictEqual(newNumbers(kept, actual, versions), numbers))
     throw new Disagreement("a counter cannot follow the IDs that the new rows get");
   return merged;

@@ -44,10 +44,12 @@ function valueIn(mention: string): bigint {
   return (BigInt(digits) << BigInt(shift)) * (mention.startsWith("-") ? -1n : 1n);
 }
 
-/** Whether two groups of constants, such as `CL_*` and `CL_INVALID_*`, may well be one table. */
+/** Whether two groups of constants, such as `CL_*` and `CL_INVALID_*`, may well be one table. `op*` and `open*` are not. */
 function startAlike(one: string, other: string): boolean {
   const [a, b] = [one, other].map((table) => table.slice(0, Math.max(0, table.indexOf("*"))));
-  return Boolean(a && b && (a.startsWith(b) || b.startsWith(a)));
+  const leads = (start = "", name = ""): boolean =>
+    start !== "" && name.startsWith(start) && !/^[a-z]{2}/.test(name.slice(start.length - 1));
+  return leads(a, b) || leads(b, a);
 }
 
 /** The two sides' new constants may not share a value if they were added at one place, or are named alike. */

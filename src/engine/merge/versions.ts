@@ -4,7 +4,7 @@ import { mapSides, type Sides } from "../../core/merge/sides.js";
 import { type StoredLedger, withoutIds } from "../formats/index.js";
 import type { Account } from "../ledger/account.js";
 import { type Conduct, conductOf } from "../ledger/conduct.js";
-import { idAndKey, isHeld, nameKey, placeKey, type Row } from "../ledger/model.js";
+import { idAndKey, isGroup, isHeld, nameKey, placeKey, type Row } from "../ledger/model.js";
 import { asIn, inTables, renamedTables, tablesOf } from "../ledger/pairing.js";
 import { RowIndex } from "../ledger/row-index.js";
 import type { Constant, RowPlace } from "../readers/layout.js";
@@ -55,7 +55,11 @@ export function matchVersions(input: MergeInput, options: MergeOptions): Version
   const stored = { base: input.base, ours: input[first], theirs: input[second] };
 
   const ourTables = tablesOf(stored.ours.rows);
-  const theirs = asIn(stored.ours.rows, stored.theirs.rows);
+  // A table that their side added is none of ours under another name, however alike their rows are.
+  const older = tablesOf(asIn(stored.theirs.rows, stored.base?.rows ?? []));
+  const isAdded = ({ table }: Row): boolean => !older.has(table) && !isGroup(table);
+  const paired = asIn(stored.ours.rows, stored.theirs.rows);
+  const theirs = stored.theirs.rows.map((row, n) => (isAdded(row) ? row : (paired[n] as Row)));
   const model = [...stored.ours.rows, ...theirs.filter(({ table }) => !ourTables.has(table))];
   const keysOf = keyMaker(
     [stored.base, published, stored.ours, stored.theirs].map((own) => asIn(model, own?.rows ?? [])),

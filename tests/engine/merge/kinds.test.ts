@@ -282,6 +282,17 @@ describe("a draft keeps clear of what is spoken for", () => {
     expect(added("e.h", frame, "#define M_P (1 << 13)\n", "\n#define M_X (1 << 13)\n")).toMatch(/both would be 8192/);
   });
 
+  test("a range that a comment gives to the draft's own rows is no obstacle, and is not left", () => {
+    const frame = (last: number) => `enum E {\n// Public: 0 - ${last}\nA = 1,\nB = 2,\n@};\n`;
+    expect(added("e.h", frame(99), "P = 3,\n", "X = 3,\n")).toContain("X = 4,");
+    expect(added("e.h", frame(3), "P = 3,\n", "X = 3,\n")).toMatch(/no ID is free in its range, which ends at 3/);
+  });
+
+  test("a group whose names start with another word is no neighbour", () => {
+    const frame = "package p\nconst (\n\tfxpA = 1\n\tfxpB = 2\n@)\n\nconst (\n\tfxB = 0\n\tfxC = 4\n\tfxD = 5\n)\n";
+    expect(added("e.go", frame, "\tfxpP = 3\n", "\tfxpX = 3\n")).toContain("fxpX = 4");
+  });
+
   test("a neighbouring group", () => {
     const frame = "#define E_A 1\n#define E_B 2\n@\n#define E_BAD_C 4\n#define E_BAD_D 5\n";
     expect(added("e.h", frame, "#define E_P 3\n", "#define E_X 3\n")).toContain("E_X 6\n");
@@ -312,4 +323,34 @@ test.each([
   ["enum E\n  { A = 0\n  , B = 1\n@  };\n", "  , P = 2\n", "  , X = 3\n"],
 ])("rows are joined as their neighbours are in %j", (frame, main, moved) => {
   expect(added("e.h", frame, main, main.replace("P", "X"))).toBe(frame.replace("@", main + moved));
+});
+
+describe("a statement that both sides added", () => {
+  const OPTION = "  option allow_alias = true;\n";
+  const file = (top: string, end: string, other = "") =>
+    `syntax = "proto3";\nenum E {\n${top}  A = 0;\n${end}}\nenum F {\n${other}  Z = 0;\n}\n`;
+  const [base, main, branch] = [file("", ""), "  P = 1;\n  Q = 1;\n", "  X = 1;\n  Y = 1;\n"];
+
+  test("stands once if they put it at one place", () => {
+    expect(merge("e.proto", [base, file(OPTION, main), file(OPTION, branch)])).toBe(
+      file(OPTION, main + branch.replaceAll("1", "2")),
+    );
+  });
+
+  test.each([file(OPTION, main), file("", OPTION + main)])("is a conflict if it would stand twice", (published) => {
+    expect(merge("e.proto", [base, published, file("", branch + OPTION)])).toMatch(/allow_alias.* would stand twice/);
+  });
+
+  test("stands in each block that it was added to", () => {
+    const option = "  option deprecated = true;\n";
+    expect(merge("e.proto", [base, file(option, ""), file("", "", option)])).toBe(file(option, "", option));
+  });
+});
+
+test("two new tables stay two, though their rows are alike", () => {
+  const message = (name: string) => `\nmessage ${name} {\n  string name = 1;\n}\n`;
+  const frame = `syntax = "proto3";\n${message("Get")}@`;
+  expect(added("e.proto", frame, message("Put"), message("Drop"))).toBe(
+    frame.replace("@", message("Put") + message("Drop")),
+  );
 });
