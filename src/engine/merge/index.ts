@@ -5,6 +5,7 @@ import { groupBy } from "../../core/group.js";
 import { Disagreement, mapSides } from "../../core/merge/sides.js";
 import type { StoredLedger } from "../formats/index.js";
 import { describeRow, isHeld, nameKey, namesOf, placeKey, type Row, sharesName } from "../ledger/model.js";
+import { requireOwnBlocks } from "./blocks.js";
 import { Numbering } from "./ids.js";
 import { BY_HAND, Conflict, type MergeInput, type MergeOptions } from "./model.js";
 import { type NewNumber, newNumbers } from "./numbers.js";
@@ -46,7 +47,7 @@ function merge(input: MergeInput, versions: Versions, byLines: string | undefine
 
   // A draft whose ID is not written out may have got another than was planned. That will do, as long as it is free.
   const actual = new Map(planned);
-  for (const [own, found] of rows) {
+  for (const [own, { row: found }] of rows) {
     const { key, row, isDraft, owner } = own;
     const id = numberOf(found);
     if (isDraft && id !== undefined) actual.set(key, id);
@@ -60,6 +61,7 @@ function merge(input: MergeInput, versions: Versions, byLines: string | undefine
   }
   requireApart(rows, versions);
   requireOwnValues(layout, versions);
+  requireOwnBlocks(rows, layout, versions);
   requireSaidOnce(
     merged.text,
     mapSides(versions.sides, ({ text }) => text),
@@ -91,14 +93,14 @@ function plannedRows(
   { rows, marks }: Version,
   kept: readonly KeptRow[],
   numbers: ReadonlyMap<string, NewNumber>,
-): Map<KeptRow, Row> {
+): Map<KeptRow, Entry> {
   const unclaimed = groupBy(rows.values(), ({ row }) => nameKey(row));
   const requireNumber = (key: string, { row, written }: Entry): void => {
     const id = numbers.get(key)?.id ?? numberOf(row);
     if (id !== numberOf(row))
       throw new Conflict(row, `must become ${id}, and \`${written}\` cannot be rewritten to give that`);
   };
-  const found = new Map<KeptRow, Row>();
+  const found = new Map<KeptRow, Entry>();
   for (const own of kept) {
     const namesakes = unclaimed.get(nameKey(own.row)) ?? [];
     const at = namesakes.findIndex(({ row }) => row.abiId === own.row.abiId);
@@ -108,7 +110,7 @@ function plannedRows(
     const parted = own.isDraft && own.row.aliases.find((alias) => !namesOf(entry.row).includes(alias));
     if (parted) throw new Conflict(own.row, `would lose its alias ${parted}`);
     requireNumber(own.key, entry);
-    found.set(own, entry.row);
+    found.set(own, entry);
   }
   for (const mark of marks.values()) requireNumber(mark.key, mark);
   const [stray] = [...unclaimed.values()].flat();
@@ -117,8 +119,9 @@ function plannedRows(
 }
 
 /** No two rows may share an ID or a name, nor one lie in a range that another reserves, unless one side had them so. */
-function requireApart(rows: ReadonlyMap<KeptRow, Row>, { sides }: Versions): void {
-  const all = [...rows].map(([{ key, owner }, row]) => ({ key, owner, row }));
+function requireApart(rows: ReadonlyMap<KeptRow, Entry>, { sides, spec }: Versions): void {
+  const claimsOf = spec?.format === "proto" ? protoClaims : plainClaims;
+  const all = [...rows].map(([{ key, owner }, { row }]) => ({ key, owner, row }));
   const claims = all.flatMap((own) => claimsOf(own.row).map((claim) => ({ ...own, claim })));
   const ranges = all
     .filter(({ row }) => rangeOf(row))
@@ -132,16 +135,29 @@ function requireApart(rows: ReadonlyMap<KeptRow, Row>, { sides }: Versions): voi
   for (const [rival, ...others] of [...groupBy(claims, ({ claim }) => claim).values(), ...ranges]) {
     for (const { key, owner, row } of others) {
       if (BOTH.some((side) => clash(sides[side].rows.get(rival.key)?.row, sides[side].rows.get(key)?.row))) continue;
-      const what = sharesName(row, rival.row) ? "name" : "ID";
+      const isAtId = placeKey(row) === placeKey(rival.row) || covers(rival.row, row);
+      const what = isAtId && !sharesName(row, rival.row) ? "ID" : "name";
       throw new Conflict(owner.row, `would share its ${what} with ${describeRow(rival.row)}`);
     }
   }
 }
 
-/** Protocol Buffers reserves a name by a row whose ID is that name in quotes. */
-function claimsOf(row: Row): string[] {
-  const names = row.status === "placeholder" ? [] : namesOf(row).concat(/(?<=^\(").+(?="\)$)/.exec(row.abiId) ?? []);
+function plainClaims(row: Row): string[] {
+  const names = row.status === "placeholder" ? [] : namesOf(row);
   return [`ID ${placeKey(row)}`, ...names.map((name) => `name ${row.table}/${name}`)];
+}
+
+/**
+ * Protocol Buffers reserves a name by a row whose ID is that name in quotes. It takes `user_id` and `userId` for one
+ * field, and puts an enum's values in the scope around the enum.
+ */
+function protoClaims(row: Row): string[] {
+  const { table, abiId, catalogId, fields } = row;
+  const reserved = /(?<=^\(").+(?="\)$)/.exec(abiId)?.[0];
+  if (reserved) return [...plainClaims(row), `name ${table}/${reserved}`];
+  if (row.status !== "active" || rangeOf(row)) return plainClaims(row);
+  const inJson = `${table}/${catalogId.replace(/_+(.?)/g, (_, next) => next.toUpperCase())}`;
+  return [...plainClaims(row), fields.type ? `field ${inJson}` : `value ${table.replace(/[^.]*$/, catalogId)}`];
 }
 
 /** What a row reserves, or sets aside for the extensions of a Protocol Buffers message. */

@@ -2,7 +2,9 @@ import { runsOf } from "../../core/group.js";
 import { mergeSequences, sameKeys } from "../../core/merge/sequence.js";
 import { bothChanged, mapSides, type Sides, winner } from "../../core/merge/sides.js";
 import { snippet } from "../readers/reading.js";
-import { endsTable, type Piece } from "./pieces.js";
+import { Conflict } from "./model.js";
+import { endsTable, isComment, type Piece } from "./pieces.js";
+import type { Entry } from "./versions.js";
 
 const keyOf = ({ key }: Piece): string => key;
 const tableOf = ({ entry }: Piece): string | undefined => entry?.row.table;
@@ -29,8 +31,8 @@ export function mergeOrder(lists: Sides<Piece[]>): Piece[] {
     const after = later.pop() ?? [];
     const hasCopy = stretch.theirs.some(isCopy);
     if (side === "ours" && later.flat().length === 0) {
-      const at = rest.base.length > 0 ? ourGaps[0].length : (endOfTable(stretch.ours, before[0]) ?? 0);
-      const end = endOfTable(stretch.ours, after[0]) ?? stretch.ours.length;
+      const at = rest.base.length > 0 ? ourGaps[0].length : (endOfTable(stretch, before[0]) ?? 0);
+      const end = endOfTable(stretch, after[0]) ?? stretch.ours.length;
       return stretch.ours.toSpliced(end, 0, ...after).toSpliced(at, 0, ...before);
     }
     if (side === "theirs" && later.flat().length === 0 && !hasCopy)
@@ -47,6 +49,11 @@ export function mergeOrder(lists: Sides<Piece[]>): Piece[] {
     const line = [...rest.ours, ...rest.theirs, ...rest.base].map(({ body }) => snippet(body)).find(Boolean);
     throw bothChanged(line ? `the text at \`${line}\`` : "some blank lines");
   });
+  for (const [n, copy] of merged.entries()) {
+    const at = isCopy(copy) ? merged.findIndex(({ key }, other) => key === copy.key && other !== n) : -1;
+    if (at !== -1 && merged.slice(Math.min(at, n), Math.max(at, n)).some(endsTable))
+      throw new Conflict((copy.entry as Entry).row, "was added on both sides, in different blocks");
+  }
   // An entry that both sides moved, to different places, stands where it comes first.
   const seen = new Set<string>();
   const order = merged.filter(
@@ -81,11 +88,23 @@ function gapsIn(pieces: readonly Piece[], isNew: (piece: Piece) => boolean): [Pi
   return gaps;
 }
 
-/** The place for one more row among added lines: after its table's rows and their `#endif`, and before its counter or its end. */
-function endOfTable(pieces: readonly Piece[], row: Piece | undefined): number | undefined {
+/**
+ * The place for one more row among our added lines: after its table's rows, their `#endif` and the end of their `oneof`,
+ * and before its counter or its end.
+ */
+function endOfTable({ base, ours: pieces }: Sides<Piece[]>, row: Piece | undefined): number | undefined {
   const last = pieces.findLastIndex((piece) => piece.entry?.kind === "row" && tableOf(piece) === row?.entry?.row.table);
   const end = pieces.findIndex(
-    (piece, n) => n > last && (endsTable(piece) || (piece.entry && piece.entry.kind !== "mark")),
+    (piece, n) =>
+      n > last &&
+      (endsTable(piece) || (piece.entry && piece.entry.kind !== "mark")) &&
+      depthAfter(pieces.slice(0, n)) <= depthAfter(base),
   );
   return last === -1 ? undefined : end === -1 ? pieces.length : end;
+}
+
+/** How many more braces the lines open than they close. */
+function depthAfter(pieces: readonly Piece[]): number {
+  const code = pieces.map((piece) => (piece.entry || isComment(piece) ? "" : piece.body)).join("");
+  return code.split("{").length - code.split("}").length;
 }

@@ -354,3 +354,53 @@ test("two new tables stay two, though their rows are alike", () => {
     frame.replace("@", message("Put") + message("Drop")),
   );
 });
+
+describe("a row stays in its own block", () => {
+  const frame = 'syntax = "proto3";\nmessage M {\n  int32 a = 1;\n@}\n';
+  const oneof = (id: number) => `  oneof kind {\n    int32 p = ${id};\n  }\n`;
+
+  test("beside a new oneof", () => {
+    expect(added("e.proto", frame, oneof(2), "  int32 x = 2;\n")).toBe(
+      frame.replace("@", `${oneof(2)}  int32 x = 3;\n`),
+    );
+    expect(added("e.proto", frame, "  int32 x = 2;\n", oneof(2))).toBe(
+      frame.replace("@", `  int32 x = 2;\n${oneof(3)}`),
+    );
+  });
+
+  test.each([
+    [
+      "e.proto",
+      "message M {\nint32 a = 1;\n<int32 b = 2;\n@int32 c = 3;\n>}\n",
+      "oneof k {\n",
+      "}\n",
+      "int32 x = 4;\n",
+    ],
+    ["e.h", "enum E {\nA = 1,\n<B = 2,\n@C = 3,\n>};\n", "#ifdef BETA\n", "#endif\n", "X = 4,\n"],
+  ])("or is a conflict, where main has wrapped its neighbours in %s", (path, text, open, close, row) => {
+    const version = (parts: Record<string, string>) => text.replace(/[<@>]/g, (mark) => parts[mark] ?? "");
+    const versions = [version({}), version({ "<": open, ">": close }), version({ "@": row })];
+    expect(merge(path, versions)).toMatch(/would come to stand within/);
+  });
+
+  test("unless the whole table has gone into another", () => {
+    const [base, branch] = ["", "X = 3,\n"].map((row) => `enum E {\nA = 1,\n${row}B = 2,\n};\n`);
+    const wrapped = (text: string) => `#ifndef E_H\n${text}#endif\n`;
+    expect(merge("e.h", [base, wrapped(base), branch])).toBe(wrapped(branch));
+  });
+
+  test("so one table that both sides added at different places is a conflict", () => {
+    const [base, extra] = [frame.replace("@", ""), "message N {\n  int32 b = 1;\n}\n"];
+    expect(merge("e.proto", [base, base + extra, base.replace("message", `${extra}message`)])).toMatch(
+      /different blocks/,
+    );
+  });
+});
+
+test.each([
+  ["  int32 user_id = 2;\n", "  int32 userId = 2;\n"],
+  ["  enum P {\n    UNKNOWN = 0;\n  }\n", "  enum X {\n    UNKNOWN = 0;\n  }\n"],
+])("two names that Protocol Buffers takes for one are a conflict: %j %j", (main, branch) => {
+  const frame = 'syntax = "proto3";\nmessage M {\n  int32 a = 1;\n@}\n';
+  expect(added("e.proto", frame, main, branch)).toMatch(/would share its name/);
+});
