@@ -12,7 +12,7 @@ export interface Piece {
   indent: string;
   body: string;
   comma: string;
-  /** The rest of its line, if that holds no more than a comment. */
+  /** The rest of its line, if that holds no more than a comment, with any Python docstring below. */
   tail: string;
 }
 
@@ -20,7 +20,10 @@ const LINE_COMMENT = String.raw`(?://|--|#(?![ \t]*(?:if|el|endif|define|undef|p
 const BLOCK_COMMENT = String.raw`(?:/\*(?:(?!\*/)[^])*\*/|<!--(?:(?!-->)[^])*-->)`;
 export const COMMENT = `${LINE_COMMENT}|${BLOCK_COMMENT}`;
 const COMMENT_LINE = new RegExp(String.raw`^\s*(?:${LINE_COMMENT}|${BLOCK_COMMENT})?\s*$`);
-const TAIL = new RegExp(String.raw`^[ \t;]*(?:${BLOCK_COMMENT}[ \t]*)?(?:${LINE_COMMENT}|\\?\r?)(?:\n|$)`);
+const DOCSTRING = String.raw`[ \t]*"""(?:(?!""")[^])*"""[ \t]*\r?\n`;
+const TAIL = new RegExp(
+  String.raw`^[ \t;]*(?:${BLOCK_COMMENT}[ \t]*)?(?:${LINE_COMMENT}|\\?\r?)(?:\n(?:${DOCSTRING})?|$)`,
+);
 /** A comment of several lines stays in one piece. */
 const LINES = /[ \t]*(?:\/\*|<!--)[\s\S]*?(?:(?:\*\/|-->)[^\n]*\n?|$)|[^\n]*\n|[^\n]+/g;
 

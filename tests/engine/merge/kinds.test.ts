@@ -404,3 +404,10 @@ test.each([
   const frame = 'syntax = "proto3";\nmessage M {\n  int32 a = 1;\n@}\n';
   expect(added("e.proto", frame, main, branch)).toMatch(/would share its name/);
 });
+
+test("a new docstring stays below its own row", () => {
+  const frame = "import enum\nclass E(enum.IntEnum):\n    A = 1\n    B = 2\n@";
+  const [docstring, row] = ['    """About B."""\n', "    X = 3\n"];
+  expect(added("e.py", frame, docstring, row)).toBe(frame.replace("@", docstring + row));
+  expect(added("e.py", frame, row, docstring)).toBe(frame.replace("@", docstring + row));
+});
