@@ -75,11 +75,15 @@ export class Numbering {
     return this.avoided.find((range) => holds(range, id) && !this.homesOf(draft).map(String).includes(`${range}`));
   }
 
-  /** A range in which a draft was written, as under `// Public opcodes: 0 to 0xFFF`, is where it belongs. */
+  /**
+   * A comment's range around a draft is where that belongs, if it was written under it or older rows lie there too. So
+   * `// Public opcodes: 0 to 0xFFF` reserves nothing.
+   */
   private homesOf(draft: KeptRow): Range[] {
-    return this.mentionsIn(this.versions.sides[draft.side]).filter(
-      (range) => range[0] < range[1] && holds(range, idOf(draft)),
-    );
+    const own = this.mentionsIn(this.versions.sides[draft.side]);
+    return this.avoided
+      .filter((range) => range[0] < range[1] && holds(range, idOf(draft)))
+      .filter((range) => own.includes(range) || this.seen[draft.side].some((id) => holds(range, id)));
   }
 
   private rangeAt(id: bigint): Row["reserves"] {
@@ -89,8 +93,9 @@ export class Numbering {
   /** Whether the published side has since spoken for a draft's number, as in `// 21 is reserved`. */
   private isNewlyReserved(draft: KeptRow): boolean {
     const isIn = (version: Version): boolean => this.mentionsIn(version).some((range) => holds(range, idOf(draft)));
-    const { sides, conduct } = this.versions;
-    return !conduct.ascends && !sides.ours.rows.has(draft.key) && isIn(sides.ours) && !isIn(sides.base);
+    const { sides } = this.versions;
+    const isAvoided = this.avoidedAt(idOf(draft), draft) !== undefined;
+    return isAvoided && !sides.ours.rows.has(draft.key) && isIn(sides.ours) && !isIn(sides.base);
   }
 
   /** By key, the ID of each draft that has a number. */

@@ -288,6 +288,13 @@ describe("a draft keeps clear of what is spoken for", () => {
     expect(added("e.h", frame(3), "P = 3,\n", "X = 3,\n")).toMatch(/no ID is free in its range, which ends at 3/);
   });
 
+  test.each([
+    ["P = 3, // Blocks of 2-256.\n", 4],
+    ["P = 3, // 3-9 are Acme's.\n", 10],
+  ])("a new range reserves nothing if older rows lie in it: %j", (main, id) => {
+    expect(added("e.h", "enum E {\nA = 1,\nB = 2,\n@};\n", main, "X = 3,\n")).toContain(`X = ${id},`);
+  });
+
   test("a group whose names start with another word is no neighbour", () => {
     const frame = "package p\nconst (\n\tfxpA = 1\n\tfxpB = 2\n@)\n\nconst (\n\tfxB = 0\n\tfxC = 4\n\tfxD = 5\n)\n";
     expect(added("e.go", frame, "\tfxpP = 3\n", "\tfxpX = 3\n")).toContain("fxpX = 4");
