@@ -89,6 +89,9 @@ function areFlags(id: bigint, { table, written, plain }: Surroundings): boolean 
   const ids = ascending(plain).filter((own) => own > 0n && own <= id * 2n);
   const bits = ids.filter(isBit);
   if (isBit(id) && /^\W*1\w*\W*<<|bit/i.test(written)) return true;
+  // After `8, 24, 40`, which combine bits, 64 leaps over the steps to the first bit that none of them has.
+  const [last = 0n, step] = [ids.findLast((own) => own < id), stepOf(id, ids)];
+  if (isBit(id) && step > 1n && last > id / 2n && last < id - step) return true;
   if (bits.length * 2 <= ids.length) return false;
   if (/flag|bits|mask/i.test(table) && (isBit(id) || bits.length > 2)) return true;
   const gaps = new Set(ids.slice(1).map((own, n) => own - (ids[n] as bigint)));

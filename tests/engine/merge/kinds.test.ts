@@ -33,6 +33,7 @@ describe("a new ID keeps to its table's habit", () => {
     ["it takes the case of the other digits", "A = 0x0f, B = 0x18, @", "0x19u", "0x1au"],
     ["it is a bit, beside a mask", "R = 1, W = 2, RW = R | W, @", "4", "8"],
     ["it is a bit, beside a mask in digits", "R = 1, W = 2, E = 4, RWE = 7, @", "8", "16"],
+    ["it is the first bit that no mask has", "A = 2, B = 8, C = 24, D = 40, @", "64", "128"],
     ["it may be a bit or a step", "A = 32, @", "64", "128"],
     ["it is a shift", "R = 1 << 0, @", "(1u << 1)", "(1u << 2)"],
     ["it is binary", "R = 0b0000'0001, W = 0b0000'0010, E = 0b0000'0100, @", "0b0000'1000", "0b0001'0000"],
