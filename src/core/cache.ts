@@ -4,6 +4,7 @@ import { deserialize, serialize } from "node:v8";
 import { errorCode } from "./errors.js";
 import { writeWhole } from "./files.js";
 import { digest, sha256 } from "./hash.js";
+import { once } from "./memo.js";
 import { buildId } from "./package.js";
 import { findGitFolder, STATE_FOLDER } from "./state.js";
 
@@ -26,16 +27,21 @@ export interface Cache {
   write<Result>(key: CacheKey, result: Result): void;
 }
 
-const NO_CACHE: Cache = { read: () => undefined, write() {} };
+export const NO_CACHE: Cache = { read: () => undefined, write() {} };
 
 /** The cache of the project in a work tree. It lies in Git's own folder, where no commit can put a file. */
 export function cacheOf(root: string | undefined): Cache {
-  if (root === undefined || process.env.INTRINSIC_LEDGER_NO_CACHE) return NO_CACHE;
-  const [git, build] = [findGitFolder(root), ifPossible(buildId)];
-  if (!git || !build) return NO_CACHE;
+  const git = root === undefined ? undefined : findGitFolder(root);
+  return git ? cacheIn(git.folder, relative(git.top, root as string)) : NO_CACHE;
+}
+
+/** The cache in a Git folder, for the project in one folder of its commits. */
+export function cacheIn(gitFolder: string, project: string): Cache {
+  if (process.env.INTRINSIC_LEDGER_NO_CACHE) return NO_CACHE;
+  const build = once(() => ifPossible(buildId));
   const locate = ({ subject, inputs }: CacheKey): { folder: string; name: string } => ({
-    folder: join(git.folder, CACHE_FOLDER, digest(`${relative(git.top, root)}\n${subject}`)),
-    name: sha256(JSON.stringify([build, subject, inputs])),
+    folder: join(gitFolder, CACHE_FOLDER, digest(`${project}\n${subject}`)),
+    name: sha256(JSON.stringify([build(), subject, inputs])),
   });
   return {
     read(key) {
@@ -46,6 +52,7 @@ export function cacheOf(root: string | undefined): Cache {
       return file.toString("latin1", 0, CHECKSUM_LENGTH) === checksum(name, body) ? deserialize(body) : undefined;
     },
     write(key, result) {
+      if (!build()) return;
       const { folder, name } = locate(key);
       const body = serialize(result);
       ifPossible(() => {

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { cacheIn, NO_CACHE } from "../core/cache.js";
 import { memoize, once } from "../core/memo.js";
 import { workTree } from "../core/work-tree.js";
 import type { FileSystem } from "../engine/git/model.js";
@@ -44,6 +45,10 @@ export function projectAt(options: RevisionOptions & { ledger?: unknown; default
       : findRoot(repoRoot ?? options.defaultRoot, { hasOwnPolicy: (policy ?? options.ledger) !== undefined }),
   );
   const sourceFor = memoize(chooseSource);
+  const repository = once(async () => {
+    const { openRepository } = await import("../engine/git/repository.js");
+    return openRepository({ repoRoot: root(), explicit: repoRoot !== undefined, backend, fs, prefix });
+  });
   return {
     get root() {
       return root();
@@ -51,9 +56,10 @@ export function projectAt(options: RevisionOptions & { ledger?: unknown; default
     choice,
     onDisk: !fs,
     sourceFor,
-    repository: once(async () => {
-      const { openRepository } = await import("../engine/git/repository.js");
-      return openRepository({ repoRoot: root(), explicit: repoRoot !== undefined, backend, fs, prefix });
+    repository,
+    cache: once(async () => {
+      const { commonDir, prefix: folder } = await repository();
+      return fs ? NO_CACHE : cacheIn(commonDir, folder);
     }),
     checkout: once(() => readCheckout(root(), choice, sourceFor)),
     async sourceIn(tree, own) {

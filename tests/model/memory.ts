@@ -1,4 +1,6 @@
 // A repository held in memory, through which the real gates read.
+
+import type { Cache } from "../../src/core/cache.js";
 import { isWithin } from "../../src/core/snapshot.js";
 import { blobId } from "../../src/engine/git/blob.js";
 import type { GitFile, Range, Repository } from "../../src/engine/git/model.js";
@@ -45,6 +47,12 @@ export function memoryStore(): Store {
     return id;
   };
 
+  // The gates share one cache through a whole sequence, so the oracle also holds it to giving no other verdict.
+  const results = new Map<string, unknown>();
+  const cache: Cache = {
+    read: (key) => structuredClone(results.get(JSON.stringify(key))) as never,
+    write: (key, result) => void results.set(JSON.stringify(key), structuredClone(result)),
+  };
   const repository: Repository = {
     ...{ backend: "native", root: "/memory", prefix: "", gitDir: "", commonDir: "" },
     workTree: snapshotOf("the work tree", () => state.files),
@@ -87,7 +95,11 @@ export function memoryStore(): Store {
     },
     setRef: (ref, id) => void (id ? refs.set(ref, id) : refs.delete(ref)),
     checkOut: ([head, ...mergeHeads], files) => void Object.assign(state, { head, mergeHeads, files: stored(files) }),
-    open: () => ({ ...projectAt({ repoRoot: "/memory", fs: {} as never }), repository: async () => repository }),
+    open: () => ({
+      ...projectAt({ repoRoot: "/memory", fs: {} as never }),
+      repository: async () => repository,
+      cache: async () => cache,
+    }),
     close() {},
   };
 }

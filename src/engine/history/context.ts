@@ -1,3 +1,4 @@
+import type { Cache } from "../../core/cache.js";
 import type { Finding } from "../../core/finding.js";
 import type { Repository } from "../git/model.js";
 import type { MeaningReader } from "../ledger/meaning.js";
@@ -23,12 +24,14 @@ export interface HistoryProject {
   /** False where it is read through a caller's file system, from which no module can be run. */
   readonly onDisk: boolean;
   repository(): Promise<Repository>;
+  cache(): Promise<Cache>;
   sourceFor(policy: Policy): HistorySource;
 }
 
 /** What a walk through history is judged by. */
 export interface Context {
   repository: Repository;
+  cache: Cache;
   policy: Policy;
   /** Whether the caller chose the policy. If so, no commit's own says where its files are. */
   chosen: boolean;
@@ -40,7 +43,7 @@ export interface Context {
 export async function contextOf(project: HistoryProject, policy: Policy, rules: LedgerRules = []): Promise<Context> {
   const repository = await project.repository();
   const { sourceFor, choice } = project;
-  return { repository, policy, chosen: isChosen(choice), sourceFor, rules };
+  return { repository, cache: await project.cache(), policy, chosen: isChosen(choice), sourceFor, rules };
 }
 
 /** As `contextOf`, with the rules in the modules that the work tree's own policy names. No commit's are ever run. */

@@ -327,13 +327,17 @@ export class Layouts {
       const asked = [ledger.path, holder.id, other.id].join("\n");
       if (this.searched.has(asked)) return false;
       this.searched.add(asked);
-      const moved = await findMoved(this.top, {
-        ledger,
-        holder,
-        home: homeIn(holder) as Home,
-        other,
-        ...more,
-      });
+      const moved = await findMoved(
+        this.top,
+        {
+          ledger,
+          holder,
+          home: homeIn(holder) as Home,
+          other,
+          ...more,
+        },
+        this.context.cache,
+      );
       if (moved && !this.folders.includes(moved.folder)) this.folders.push(moved.folder);
       if (moved && !this.ledgers.some(({ paths }) => paths.some((path) => isAt(moved.path, path))))
         ledger.paths.push(moved.path);

@@ -8,6 +8,7 @@ import { rowsOf } from "../ledger/model.js";
 import type { Policy } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type Context, guardsMeanings } from "./context.js";
+import { keptPasts } from "./kept-pasts.js";
 import { type Layout, listedIn, startsIn, type TrackedLedger } from "./layouts.js";
 import { LedgerReader } from "./ledger-reader.js";
 import type { Terrain } from "./terrain.js";
@@ -89,6 +90,7 @@ export async function historyOf(
     waivers: policy.waivers,
     rules,
     version,
+    pasts: keptPasts(context, ledger, await reader.todays()),
     parentsOf: async (commit) => (commit === PENDING ? graph.parentsOf(commit) : trueParents(commit)),
     isUnchanged: (commit) => onMain.has(commit) && !changed.has(commit),
     isEarly,

@@ -90,7 +90,7 @@ export class LedgerReader {
   }
 
   /** Today's description, with the tables that earlier ones list and that are gone, since those may have been renamed. */
-  private readonly todays = once(async (): Promise<TableSpec | undefined> => {
+  readonly todays = once(async (): Promise<TableSpec | undefined> => {
     const { spec, specs } = this.ledger;
     const newest = this.line.at(-1);
     let widest = spec;

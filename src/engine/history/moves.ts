@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { cached, NO_CACHE } from "../../core/cache.js";
 import { unlessCannotCheck } from "../../core/errors.js";
 import { sameText } from "../../core/line-ends.js";
 import { syntaxOf } from "../formats/index.js";
@@ -41,14 +42,27 @@ interface Candidate {
 }
 
 /** Where a ledger lies in another revision: in a file that the holder lacks, and that has much the same rows. */
-export async function findMoved(repository: Repository, query: MoveQuery): Promise<Home | undefined> {
+export async function findMoved(repository: Repository, query: MoveQuery, cache = NO_CACHE): Promise<Home | undefined> {
   const { ledger, holder, home } = query;
   const file = home.folder + home.path;
   const candidates = await candidatesFor(repository.at(""), query, file);
-  const bytes = candidates.length > 0 ? await holder.snapshot.read(file) : undefined;
+  if (candidates.length === 0) return undefined;
+  const search = async (): Promise<Home | null> =>
+    (await firstAlike(query, candidates.slice(0, MOST_CANDIDATES))) ?? null;
+  const inputs = [holder.id, ledger.spec, home, candidates.map(({ revision, path }) => [revision.id, path])];
+  const isCommitted = holder.id !== PENDING && query.other.id !== PENDING;
+  return (await cached(isCommitted ? cache : NO_CACHE, { subject: `move of ${file}`, inputs }, search)) ?? undefined;
+}
+
+async function firstAlike(
+  { ledger, holder, home }: MoveQuery,
+  candidates: readonly Candidate[],
+): Promise<Home | undefined> {
+  const file = home.folder + home.path;
+  const bytes = await holder.snapshot.read(file);
   if (!bytes) return undefined;
   const known = readableRows(ledger, bytes, file);
-  for (const { revision: other, path: candidate } of candidates.slice(0, MOST_CANDIDATES)) {
+  for (const { revision: other, path: candidate } of candidates) {
     const [theirs, original] = [await other.snapshot.read(candidate), await holder.snapshot.read(candidate)];
     // A file that stood beside the ledger is another project's, unless the ledger began as its copy.
     if (!theirs || (original && !sameText(original, bytes))) continue;

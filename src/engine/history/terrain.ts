@@ -58,7 +58,8 @@ export async function readTerrain(
   const chains = [[...forks, ...range, ...(pending ? [PENDING] : [])], ...earlier.map((id) => [id, main ?? id])];
 
   const layouts = new Layouts(context);
-  const changes = await layouts.discover(main, { chains, ends: releases, others: apart, pending });
+  const ends = releases.filter((id) => !onMain.has(id));
+  const changes = await layouts.discover(main, { chains, ends, others: apart, pending });
   if (!isAbove || layouts.hasStart()) return { graph: await whole(), layouts, changes, range };
   const line = [...new Set([...changes.map(({ id }) => id).filter((id) => !above.parents.has(id)), floor])];
   const below = line.map((id, n): [string, string[]] => [id, line.slice(Math.max(0, n - 1), n)]);

@@ -85,11 +85,12 @@ async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): 
     arrivals.get(bindingOf(row))?.find((commit) => history.graph.linesOf([tip]).has(commit));
   const last = proposed.at(-1)?.commit;
 
+  const isReported = (commit: string): boolean => Boolean(audited?.isReported(commit)) && !history.isForgiven(commit);
   const walk = await Walk.of(history, published, {
     withMeanings,
+    isReported,
     wanted: proposed.map(({ commit }) => commit),
-    visit: (commit, judged, made) =>
-      record(commit, judged, made, Boolean(audited?.isReported(commit)) && !history.isForgiven(commit)),
+    visit: (commit, judged, made) => record(commit, judged, made, isReported(commit)),
   });
   const end = await judgeProposed(walk, history, proposed, record);
   const made = claims.flatMap((claim) => settle(claim, walk, history, published));
@@ -115,9 +116,10 @@ type Remarks = Pick<Verdict, "problems" | "notes">;
 /** What keeps the end of a branch from landing. */
 async function proposedEnd(
   { judged, obstacles }: Outcome,
-  { tips }: Walk,
+  walk: Walk,
   atArrival: (found: Disagreement) => Symptom,
 ): Promise<Remarks> {
+  const tips = distinctLines(walk);
   const found = await collisions(judged, tips);
   // A branch may be older than the mending of a file that it has left alone.
   const isMended = tips[0]?.past.isReleased && tips[0].past.obstacles.length === 0;
@@ -202,12 +204,16 @@ function settle(
 }
 
 /** A release that lies on the published branch's own line has nothing of its own. */
+function distinctLines({ tips, lines }: Pick<Walk, "tips" | "lines">): Tip[] {
+  return tips.filter(({ commit }, n) => n === 0 || !lines.main.has(commit ?? ""));
+}
+
 async function disagreements(
-  { tips, lines }: Pick<Walk, "tips" | "lines">,
+  walk: Pick<Walk, "tips" | "lines">,
   { ledger }: History,
   arrivalOf: ArrivalOf,
 ): Promise<[Tip, Disagreement][]> {
-  const apart = tips.filter(({ commit }, n) => n === 0 || !lines.main.has(commit ?? ""));
+  const apart = distinctLines(walk);
   const found: [Tip, Disagreement][] = [];
   for (const [n, tip] of apart.entries()) {
     const isOwn = (row: Row): boolean => arrivalOf(tip.commit, row) !== undefined;

@@ -59,7 +59,7 @@ export function losses({ name, path, old, successor, others, isNew }: Loss): Sym
     ({ isPayback, owed: _owed, ...change }) => (isPayback && nameChange(change, successor.step)) || [],
   );
   const changed = [...claims(), ...paidBack].filter(
-    (claim) => isChange(claim) && !isGone(claim) && !past.hasFault(faultKey(claim)),
+    (claim) => isChange(claim) && !isGone(claim) && !past.faults().has(faultKey(claim)),
   );
   return [
     ...changed

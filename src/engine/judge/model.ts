@@ -6,6 +6,7 @@ import type { Symptom } from "../policy/rule.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import type { CatalogVersion } from "./catalog.js";
 import type { Graph } from "./graph.js";
+import type { PlainPast } from "./past.js";
 
 /** Stands for a commit's ID where the index or the work tree is judged. */
 export const PENDING = "pending";
@@ -46,6 +47,11 @@ export interface History {
   /** A team's own. */
   rules: LedgerRules;
   version(commit: string): Promise<Version>;
+  /** What earlier walks worked out, by the keys of `Checkpoints`; absent if nothing can be kept. */
+  pasts?: {
+    read(): ReadonlyMap<string, PlainPast> | undefined;
+    write(pasts: ReadonlyMap<string, PlainPast>): void;
+  };
   /** A commit's true parents. `graph` may pass over commits that change nothing. */
   parentsOf(commit: string): Promise<readonly string[]>;
   /** Whether a commit is known to have the version of its first parent. */

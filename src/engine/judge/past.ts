@@ -1,4 +1,5 @@
-import { Account } from "../ledger/account.js";
+import { once } from "../../core/memo.js";
+import { Account, type PlainAccount } from "../ledger/account.js";
 import type { Ledger, Row } from "../ledger/model.js";
 import type { LedgerPolicy, Waiver } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
@@ -7,8 +8,8 @@ import { Meanings } from "./meanings.js";
 
 /** What is wrong with a version, which is not the fault of a commit that leaves it so. */
 export interface Wrongs {
-  /** Whether it has the fault with this key. */
-  hasFault(key: string): boolean;
+  /** The keys of its faults. */
+  faults(): ReadonlySet<string>;
   /** Why it cannot be read at all, each at the commit that made it so. */
   obstacles: readonly Symptom[];
 }
@@ -48,7 +49,7 @@ export const NO_PAST: Past = {
   waivers: [],
   inherited: [],
   departures: new Map(),
-  hasFault: () => false,
+  faults: () => new Set(),
   obstacles: [],
 };
 
@@ -74,6 +75,22 @@ export function joinPasts(pasts: readonly Past[]): Past {
     content: undefined,
     inherited: pasts.flatMap(({ inherited }) => inherited),
     // What another published line has wrong is new to this one.
-    hasFault: (key) => first.hasFault(key) || others.some(({ isAside, hasFault }) => isAside && hasFault(key)),
+    faults: once(
+      () => new Set([first, ...others.filter(({ isAside }) => isAside)].flatMap(({ faults }) => [...faults()])),
+    ),
   };
+}
+
+/** The past of a ledger that has no catalog, as plain data. */
+export type PlainPast = Omit<Past, "account" | "meanings" | "faults"> & {
+  account: PlainAccount;
+  faults: ReadonlySet<string>;
+};
+
+export function toPlain({ account, meanings: _meanings, faults, ...past }: Past): PlainPast {
+  return { ...past, account: account.toPlain(), faults: faults() };
+}
+
+export function fromPlain({ account, faults, ...past }: PlainPast): Past {
+  return { ...past, account: Account.fromPlain(account), meanings: Meanings.NONE, faults: () => faults };
 }

@@ -45,7 +45,7 @@ export async function judgeProposed(
     const earlier = [judged.past, ...parents];
     const [parent] = !isMerge && judged.past.isReleased ? parents : [];
     const made = (): Claim[] => [
-      ...judged.claims().filter((claim) => !earlier.some(({ hasFault }) => hasFault(faultKey(claim)))),
+      ...judged.claims().filter((claim) => !earlier.some(({ faults }) => faults().has(faultKey(claim)))),
       ...(parent && !isTwin ? changedDrafts(judged, parent.judged) : []),
     ];
     const unreported = parents.find((outcome) => !outcome.isReported && outcome.judged.past === judged.past)?.judged;

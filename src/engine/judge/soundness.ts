@@ -35,18 +35,18 @@ export function wrongsOf(
 ): Wrongs {
   const standing = new Map(earlier.flatMap(({ obstacles }) => obstacles).map((old) => [faultKey(old), old]));
   return {
-    hasFault: faultTest(found, step.rows ? [] : earlier.map(({ hasFault }) => hasFault), standing),
+    faults: faultKeys(found, step.rows ? [] : earlier.map(({ faults }) => faults), standing),
     obstacles: obstaclesOf(step).map((problem) => standing.get(faultKey(problem)) ?? madeAt(commit, problem)),
   };
 }
 
-function faultTest(
+function faultKeys(
   found: () => readonly Symptom[],
-  unseen: readonly Wrongs["hasFault"][],
+  unseen: readonly Wrongs["faults"][],
   obstacles: ReadonlyMap<string, Symptom>,
-): Wrongs["hasFault"] {
-  const keys = once(() => new Set(found().map(faultKey)));
-  return (key) => keys().has(key) || (!obstacles.has(key) && unseen.some((hadFault) => hadFault(key)));
+): Wrongs["faults"] {
+  const hidden = (): string[] => unseen.flatMap((faults) => [...faults()]).filter((key) => !obstacles.has(key));
+  return once(() => new Set([...found().map(faultKey), ...hidden()]));
 }
 
 /** Why the version cannot be held against its past. A later one would then pass unread. */

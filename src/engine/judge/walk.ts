@@ -1,7 +1,9 @@
 import { faultKey } from "../../core/finding.js";
+import { once } from "../../core/memo.js";
 import { readablePart } from "../ledger/format.js";
 import { rowsOf } from "../ledger/model.js";
 import { draftsOf, type Tip } from "./agreement.js";
+import { Checkpoints } from "./checkpoints.js";
 import { type Judged, judgeCommit } from "./commit.js";
 import { Lines, type Refs } from "./graph.js";
 import type { Claim, History } from "./model.js";
@@ -12,6 +14,8 @@ export interface WalkOptions {
   withMeanings: boolean;
   /** Commits whose pasts will be asked for afterwards. The others are dropped as the walk goes on. */
   wanted?: readonly string[];
+  /** The commits of the published branch that `visit` must see. It may be spared the others. */
+  isReported?(commit: string): boolean;
   /** Sees each published commit that changes something. */
   visit?(commit: string, judged: Judged, made: () => Claim[]): void;
 }
@@ -31,7 +35,8 @@ export class Walk {
     this.lines = new Lines(history.graph, refs);
   }
 
-  static async of(history: History, refs: Refs, { withMeanings, wanted = [], visit }: WalkOptions): Promise<Walk> {
+  static async of(history: History, refs: Refs, options: WalkOptions): Promise<Walk> {
+    const { withMeanings, wanted = [], isReported = () => false, visit } = options;
     const walk = new Walk(history, refs, withMeanings);
     const { lines, pasts } = walk;
     const commits = [...history.graph.parents.keys()].filter((commit) => lines.published.has(commit));
@@ -39,14 +44,20 @@ export class Walk {
     const publishedBases = (commit: string): readonly string[] =>
       lines.published.has(commit) ? [commit] : lines.basesOf(commit).flatMap(publishedBases);
     const kept = new Set([...tips.map(({ commit }) => commit), ...wanted.flatMap(publishedBases)]);
-    const lastUse = new Map(commits.flatMap((commit) => lines.basesOf(commit).map((base) => [base, commit] as const)));
-    for (const commit of commits) {
+    const checkpoints = await Checkpoints.of(history, lines, commits, kept);
+    const { recalled, unknown } = checkpoints.plan((commit) => isReported(commit) && !history.isUnchanged(commit));
+    for (const [commit, past] of recalled) pasts.set(commit, past);
+
+    const lastUse = new Map(unknown.flatMap((commit) => lines.basesOf(commit).map((base) => [base, commit] as const)));
+    for (const commit of unknown) {
       const bases = lines.basesOf(commit);
       const past = joinPasts(bases.map((base) => pasts.get(base) ?? NO_PAST));
-      const isAsBefore = history.isUnchanged(commit) && bases.length < 2 && past.content !== EARLY.content;
-      pasts.set(commit, history.isEarly(commit) ? EARLY : isAsBefore ? past : await walk.publish(commit, past, visit));
+      const isAsBefore = history.isUnchanged(commit) && bases.length < 2 && past !== EARLY;
+      const own = history.isEarly(commit) ? EARLY : isAsBefore ? past : await walk.publish(commit, past, visit);
+      pasts.set(commit, checkpoints.noting(commit, own));
       for (const base of bases) if (lastUse.get(base) === commit && !kept.has(base)) pasts.delete(base);
     }
+    checkpoints.save();
     walk.tips = tips.map(({ name, commit }) => ({ name, commit, past: pasts.get(commit ?? "") ?? NO_PAST }));
     return walk;
   }
@@ -77,7 +88,7 @@ export class Walk {
       ? { ...before, inherited: rowsOf(readablePart(await (await history.version(fork)).read(undefined))) }
       : before;
     const judged = await this.judge(commit, past, this.withMeanings);
-    visit?.(commit, judged, () => judged.claims().filter((claim) => !past.hasFault(faultKey(claim))));
+    visit?.(commit, judged, () => judged.claims().filter((claim) => !past.faults().has(faultKey(claim))));
     return judged.next();
   }
 
@@ -97,7 +108,7 @@ export class Walk {
       listing: judged.past.listing ?? next.listing,
       isAside: true,
       inherited: drafts,
-      hasFault: (key) => next.hasFault(key) || judged.claims().some((claim) => faultKey(claim) === key),
+      faults: once(() => new Set([...next.faults(), ...judged.claims().map(faultKey)])),
     };
   }
 }

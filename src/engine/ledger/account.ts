@@ -23,6 +23,13 @@ const IS_PAID: Partial<Record<Change["kind"], (was: Row, row: Row) => boolean>> 
   varied: sameFields,
 };
 
+export type PlainAccount = readonly [
+  rows: readonly Row[],
+  former: readonly Row[],
+  debts: readonly Debt[],
+  formerTables: ReadonlyMap<string, string>,
+];
+
 /** What one line of published commits has given out of a ledger. It never changes: each step gives a new one. */
 export class Account {
   static readonly EMPTY = new Account([], new RowIndex([]), [], new Map());
@@ -41,6 +48,14 @@ export class Account {
   /** An account with no past. */
   static of(rows: readonly Row[]): Account {
     return Account.EMPTY.after(rows, [], new Map());
+  }
+
+  static fromPlain([rows, former, debts, formerTables]: PlainAccount): Account {
+    return new Account(rows, new RowIndex(former), debts, formerTables);
+  }
+
+  toPlain(): PlainAccount {
+    return [this.rows, this.former.rows, this.debts, this.formerTables];
   }
 
   isEmpty(): boolean {
@@ -173,9 +188,12 @@ export class Account {
       else if (fault) debts = [...debts, { kind, was: before, now: after, faults: [fault] }];
     }
     const steps = changes.filter(({ kind }) => kind !== "reused" && kind !== "returned" && kind !== "added");
+    const now = new RowIndex(rows);
     const heirOf = (row: Row): Row | undefined => {
       const step = steps.find(({ before }) => before && isSameRow(before, row));
-      return [row, step?.after].find((heir) => heir && rows.some((own) => isSameRow(own, heir) && isPromised(own)));
+      return [row, step?.after].find(
+        (heir) => heir && now.at(heir).some((own) => isSameRow(own, heir) && isPromised(own)),
+      );
     };
     if (steps.length > 0) debts = debts.map((debt) => ({ ...debt, now: debt.now && heirOf(debt.now) }));
     // The ID of a row that turns out to be a placeholder was never given out.

@@ -46,6 +46,8 @@ export interface Item {
   nameAt?: number;
   /** The row that was made of it, for as long as later versions leave it alone. */
   row?: Row;
+  /** Kept for as long: whether its name has a word that could give it a role. */
+  mayHaveRole?: boolean;
 }
 
 /** A version's decoded text, with all that was found in it. */

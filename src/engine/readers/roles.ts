@@ -1,7 +1,7 @@
 // What an item is for, where no policy says. A wrong guess leaves a row unguarded, so a name alone decides nothing: its
 // value or its place must agree.
 import { groupBy } from "../../core/group.js";
-import { byText } from "../../core/memo.js";
+import { byCopiedText, once } from "../../core/memo.js";
 import type { Item } from "./reading.js";
 
 /** A counter moves as its table grows, as `NumOps` does. A sentinel names no operation, as `FirstBinary` and `Force32`. */
@@ -36,6 +36,7 @@ const ROWS = anyOf("instructions? instrs? insns? items? elements? entries");
 /** A quick test of whether a name has any word that matters. */
 const MAY_MATTER =
   /num|nr|co?u?nt|sentinel|max|last|end|total|bound|size|next|highest|limit|range|all|mask|first|begin|start|min|current|latest|invalid|unknown|none|force/i;
+const MAY_MATTER_WORD = new RegExp(`^(${MAY_MATTER.source}|maximum)$`);
 /** From here up, a value of all ones only widens an enum, or stands for no ID. */
 const HUGE = 0x7fff_ffff;
 
@@ -46,7 +47,7 @@ export function rolesIn(items: readonly Item[], takesWeakWords: boolean): Map<It
     ({ kind, isRetired, flaw }) => kind !== "struct" && kind !== "methods" && !isRetired && !flaw,
   );
   for (const own of groupBy(values, ({ table }) => table).values()) {
-    const suspects = own.filter(({ name, aliasOf }) => aliasOf || mayMatter(name));
+    const suspects = own.filter((item) => item.aliasOf || mayMatter(item));
     const table = suspects.length > 0 ? new Table(own, takesWeakWords) : undefined;
     for (const item of suspects) {
       const role = table?.roleOf(item);
@@ -56,7 +57,10 @@ export function rolesIn(items: readonly Item[], takesWeakWords: boolean): Map<It
   return roles;
 }
 
-const mayMatter = byText((name) => MAY_MATTER.test(name));
+function mayMatter(item: Item): boolean {
+  item.mayHaveRole ??= MAY_MATTER.test(item.name) && wordsOf(item.name).some((word) => MAY_MATTER_WORD.test(word));
+  return item.mayHaveRole;
+}
 
 /** `Reserved3` or `unused_2`, and in a struct also a plain `reserved` or `padding`. */
 export function isPlaceholder({ name, kind }: Item): boolean {
@@ -67,7 +71,7 @@ export function isPlaceholder({ name, kind }: Item): boolean {
 class Table {
   /** Without the numbers that stand beside it. */
   private readonly inside: readonly Item[];
-  private readonly byId: ReadonlyMap<string, readonly Item[]>;
+  private readonly byId = once(() => groupBy(this.inside, ({ id, heldAs }) => String(id ?? heldAs)));
   /** The words of its own name, and those with which most of its items start. */
   private readonly common: ReadonlySet<string>;
   private operations: readonly Item[] | undefined;
@@ -77,7 +81,6 @@ class Table {
     private readonly takesWeakWords: boolean,
   ) {
     this.inside = items.filter(({ beside }) => !beside);
-    this.byId = groupBy(this.inside, ({ id, heldAs }) => String(id ?? heldAs));
     this.common = commonWords(items);
   }
 
@@ -89,7 +92,7 @@ class Table {
         ? "sentinel"
         : undefined;
     if (item.aliasOf && this.isNothing(item.aliasOf)) return "sentinel";
-    if (this.isWorkedOut(item) && words.some((word) => is(word, COUNTS, ENDS, SPANS))) return "counter";
+    if (words.some((word) => is(word, COUNTS, ENDS, SPANS)) && this.isWorkedOut(item)) return "counter";
     if (this.marksRange(item, words)) return "sentinel";
     if (this.endsRows(item, words) || this.isEarlierCount(item)) return "counter";
     return follows(item) && saysOnly(words, /^invalid$/) && this.isLast(item) ? "sentinel" : undefined;
@@ -178,7 +181,7 @@ class Table {
   private plain(): readonly Item[] {
     this.operations ??= this.inside.filter((item) => {
       if (item.aliasOf || isAllOnes(item)) return false;
-      if (!mayMatter(item.name)) return true;
+      if (!mayMatter(item)) return true;
       const words = this.ownWords(item);
       const isNamedSo = saysOnly(words, COUNTS, ENDS, NOTHING) || /^_/.test(item.name);
       const isCount = (follows(item) && startsWithNum(item.name)) || this.isEarlierCount(item);
@@ -188,7 +191,7 @@ class Table {
   }
 
   private sharersOf({ id, heldAs }: Item): readonly Item[] {
-    return this.byId.get(String(id ?? heldAs)) ?? [];
+    return this.byId().get(String(id ?? heldAs)) ?? [];
   }
 
   private ownWords({ name }: Item): string[] {
@@ -238,6 +241,6 @@ function commonWords(items: readonly Item[]): Set<string> {
   return common;
 }
 
-export const wordsOf = byText((name): readonly string[] =>
+export const wordsOf = byCopiedText((name): readonly string[] =>
   (name.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase()),
 );
