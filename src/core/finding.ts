@@ -26,6 +26,10 @@ export interface Fault {
 /** A fault under a rule, before the policy has given it a severity or waived it. */
 export interface Problem extends Fault {
   rule: string;
+  /** In an audit: the names that are still wrong today. None, if all was put right since. */
+  standing?: string[];
+  /** In an audit: the releases that shipped the old value. */
+  releases?: string[];
 }
 
 export interface Finding extends Omit<Problem, "facts" | "values"> {

@@ -1,6 +1,7 @@
 import { CannotCheck } from "../../core/errors.js";
 import { faultKey, underRule } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
+import { listSome } from "../../core/text.js";
 import { syntaxOf } from "../formats/index.js";
 import { type CommitSummary, type Range, shortId } from "../git/model.js";
 import { parentsOf, requireWhole, resolveRange } from "../git/range.js";
@@ -58,6 +59,14 @@ export async function runAudit(
 
   const releases = await findReleases(repository, policy.history.releases, viewOf(repository));
   const notes = start ? [`the policy starts the audit at ${shortId(start)}`] : [];
+  for (const [until, own] of groupBy(policy.ledgers, ({ acceptedUntil }) => acceptedUntil))
+    if (until)
+      notes.push(
+        `the policy accepts the faults up to ${shortId(until)} in ${listSome(
+          own.map(({ path }) => path),
+          3,
+        )}`,
+      );
   const audit: Audit = {
     context,
     range,
@@ -97,7 +106,7 @@ async function auditLine(audit: Audit, main: string, visit: Visitor | undefined)
   const found = await survey(
     context,
     terrain,
-    { published, audited: { line: 0, isReported }, earlier },
+    { published, audited: { line: 0, isReported, tellsAftermath: true }, earlier },
     (commit, before, after, ledger) => {
       visit?.(commit, before, after, ledger);
       const { id, date, subject } = commit;

@@ -8,7 +8,7 @@ import { findPolicy } from "../policy/load.js";
 import { POLICY_PATH, type Policy, tableLedgers } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
 import type { Context } from "./context.js";
-import { listedIn, startsIn, type TrackedLedger } from "./layouts.js";
+import { commitsIn, listedIn, type TrackedLedger } from "./layouts.js";
 import { type Landing, policyQuestions } from "./policy-questions.js";
 import { branchName, findRefs, type RefDemand } from "./published-ref.js";
 
@@ -38,34 +38,39 @@ export async function landingFindings(context: Context, landing: Landing): Promi
   ];
 }
 
-/** A new `start` must name a published commit. A preset's may be of a history that this repository lacks. */
+/** A new `start` or `accepted_until` must name a published commit. A preset's may be of a history that this repository lacks. */
 async function startFindings(
   { repository, policy: judging }: Context,
   policy: Policy,
   { published, earlier }: Landing,
 ): Promise<Finding[]> {
   if ((await repository.shallowCuts()).size > 0) return [];
-  const startsOf = (own: Policy): string[] => own.ledgers.flatMap((ledger) => startsIn(own, ledger));
   const findings: Finding[] = [];
-  for (const start of new Set(startsOf(policy))) {
+  for (const start of new Set(commitsIn(policy))) {
     const commit = await repository.resolve(start);
     if (
-      startsOf(presetPolicy(policy.preset)).includes(start) ||
+      commitsIn(presetPolicy(policy.preset)).includes(start) ||
       (commit && published && (await isAncestor(repository, commit, published)))
     )
       continue;
-    const fault = startFault(start, policy.path, commit ? "it is not published" : undefined);
-    const isOld = earlier.length > 0 && startsOf(judging).includes(start);
+    const key = policy.ledgers.some(({ acceptedUntil }) => acceptedUntil === start) ? "accepted_until" : "start";
+    const fault = startFault(start, policy.path, commit ? "it is not published" : undefined, key);
+    const isOld = earlier.length > 0 && commitsIn(judging).includes(start);
     findings.push(...(isOld ? judge([{ rule: "policy/unknown-ref", ...fault }], judging) : [unverified(fault)]));
   }
   return findings;
 }
 
-export function startFault(start: string, path: string | undefined, why = "this repository has no such commit"): Fault {
+export function startFault(
+  start: string,
+  path: string | undefined,
+  why = "this repository has no such commit",
+  key = "start",
+): Fault {
   return {
     path,
-    message: `auditing starts at ${start}, and ${why}`,
-    help: "give `start` a commit of the published branch; a rebase or a squash gives a commit a new ID",
+    message: `${key === "start" ? "auditing starts at" : "faults are accepted until"} ${start}, and ${why}`,
+    help: `give \`${key}\` a commit of the published branch; a rebase or a squash gives a commit a new ID`,
   };
 }
 

@@ -113,9 +113,9 @@ export class Layouts {
     }
   }
 
-  /** Whether the judging policy starts some ledger's history at a commit, or a commit's own does. */
-  hasStart(): boolean {
-    return this.policiesInUse().some((policy) => policy.ledgers.some((ledger) => startsIn(policy, ledger).length > 0));
+  /** Whether the judging policy, or a commit's own, names a commit for some ledger. */
+  namesCommits(): boolean {
+    return this.policiesInUse().some((policy) => commitsIn(policy).length > 0);
   }
 
   /** The layout of any revision. */
@@ -392,6 +392,11 @@ export function listedIn(
 /** The commits, as it spells them, at which a policy starts a ledger's history. */
 export function startsIn({ history }: Policy, { spec }: LedgerPolicy): string[] {
   return [history.start, spec?.start].filter((start) => start !== undefined);
+}
+
+/** Each `start` and `accepted_until` of a policy. */
+export function commitsIn(policy: Policy): string[] {
+  return policy.ledgers.flatMap((ledger) => startsIn(policy, ledger).concat(ledger.acceptedUntil ?? []));
 }
 
 /** It takes any rule's name, since another version may have written it. */

@@ -1,7 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { byText } from "../../core/memo.js";
 import { readRows } from "../formats/index.js";
+import type { Repository } from "../git/model.js";
 import { isAncestor, parentsOf } from "../git/range.js";
+import type { Refs, Release } from "../judge/graph.js";
+import type { Inquiry } from "../judge/judge.js";
 import { type History, PENDING, type Version } from "../judge/model.js";
 import { conductOf } from "../ledger/conduct.js";
 import { rowsOf } from "../ledger/model.js";
@@ -11,6 +14,7 @@ import { type Context, guardsMeanings } from "./context.js";
 import { keptPasts } from "./kept-pasts.js";
 import { type Layout, listedIn, startsIn, type TrackedLedger } from "./layouts.js";
 import { LedgerReader } from "./ledger-reader.js";
+import { withDates } from "./releases.js";
 import type { Terrain } from "./terrain.js";
 
 /** One ledger's versions as Git has them, in the form that the judge takes. */
@@ -18,7 +22,7 @@ export async function historyOf(
   context: Context,
   { graph, layouts, changes }: Terrain,
   ledger: TrackedLedger,
-  main: string | undefined,
+  { published: { main, releases }, earlier = [], moved }: Inquiry,
 ): Promise<History> {
   const { repository, policy, chosen, rules } = context;
   const onMain = graph.linesOf([main]);
@@ -47,6 +51,14 @@ export async function historyOf(
   );
   const isEarly = (commit: string): boolean => before.every((commits) => commits.has(commit));
   const forgiven = graph.ancestorsOf(today);
+  const [until] = ledger.acceptedUntil ? await startAt(ledger.acceptedUntil) : [];
+  // A commit's date is its author's to choose, so nothing that a push brings is taken for old.
+  const accepted = until ? await refsUntil(repository, until, (moved && earlier[0]?.releases) || releases) : undefined;
+  const acceptedOnMain = graph.ancestorsOf([until]);
+  const acceptedCommits = graph.ancestorsOf([
+    accepted?.main,
+    ...(accepted?.releases ?? []).map(({ commit }) => commit),
+  ]);
 
   const reader = new LedgerReader(
     repository,
@@ -95,7 +107,16 @@ export async function historyOf(
     isUnchanged: (commit) => onMain.has(commit) && !changed.has(commit),
     isEarly,
     isForgiven: (commit) => forgiven.has(commit),
+    accepted,
+    // A release that has merged later commits of the published branch accepts none of those.
+    isAccepted: (commit) => (onMain.has(commit) ? acceptedOnMain : acceptedCommits).has(commit),
   };
+}
+
+/** A commit of the published branch, and the releases that are no newer. */
+async function refsUntil(repository: Repository, main: string, releases: readonly Release[]): Promise<Refs> {
+  const dated = await withDates(repository, [{ name: "", commit: main }, ...releases]);
+  return { main, releases: releases.filter((_, n) => `${dated[n + 1]?.date}` <= `${dated[0]?.date}`) };
 }
 
 /** A caller's policy, or a preset that stands alone, describes every commit that has no say of its own. */

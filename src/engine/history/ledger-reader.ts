@@ -20,7 +20,9 @@ export class LedgerReader {
   /** By ID: the blobs of the last version that was read. */
   private blobs = new Map<string, Promise<Uint8Array>>();
   private readonly ahead = new Map<string, Promise<Uint8Array>>();
-  private readonly expected: Iterator<string>;
+  /** The blobs of `line`, in order. */
+  private readonly expected: readonly string[];
+  private readonly places: ReadonlyMap<string, number>;
 
   /** `line` has the versions that will be read first, in order. */
   constructor(
@@ -29,7 +31,8 @@ export class LedgerReader {
     private readonly line: readonly Layout[],
   ) {
     const files = line.flatMap((layout) => layout.find(ledger).file ?? []);
-    this.expected = new Set(files.filter(isRegular).map(({ id }) => id)).values();
+    this.expected = [...new Set(files.filter(isRegular).map(({ id }) => id))];
+    this.places = new Map(this.expected.map((id, place) => [id, place]));
   }
 
   async read(layout: Layout, spec: TableSpec | undefined): Promise<ParsedLedger | undefined> {
@@ -42,7 +45,7 @@ export class LedgerReader {
     }
     const content = this.contentOf(layout);
     if (this.latest?.content === content && this.latest.spec === spec) return this.latest.parsed;
-    this.readAhead();
+    if (layout.id !== PENDING) this.readAhead(file.id);
     const parsed = await syntaxOf({ spec }).read(this.filesOf(layout, path), path, this.known);
     this.known = parsed?.ledger ?? this.known;
     this.latest = { content, spec, parsed };
@@ -104,10 +107,12 @@ export class LedgerReader {
     return widest;
   });
 
-  private readAhead(): void {
-    while (this.ahead.size < READ_AHEAD) {
-      const { done, value: id } = this.expected.next();
-      if (done) return;
+  /** Fetches the versions that follow one. A walk may start at any. */
+  private readAhead(from: string): void {
+    const next = (this.places.get(from) ?? this.expected.length) + 1;
+    const wanted = this.expected.slice(next, next + READ_AHEAD);
+    for (const id of this.ahead.keys()) if (id !== from && !wanted.includes(id)) this.ahead.delete(id);
+    for (const id of wanted.filter((own) => !this.ahead.has(own))) {
       const reading = this.repository.readBlob(id);
       // A failure is thrown when its turn comes.
       reading.catch(() => {});

@@ -38,7 +38,7 @@ export async function survey(
   const summaries = new Map(changes.map((commit) => [commit.id, commit]));
   const found: Survey = { problems: [], notes: [], rows: 0, verdicts: new Map() };
   for (const ledger of [...layouts.ledgers]) {
-    const history = await historyOf(context, terrain, ledger, inquiry.published.main);
+    const history = await historyOf(context, terrain, ledger, inquiry);
     const show: Inquiry["visit"] = (id, before, after) => {
       const commit = summaries.get(id);
       if (commit) visit?.(commit, before, after, ledger);

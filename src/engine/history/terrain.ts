@@ -60,7 +60,7 @@ export async function readTerrain(
   const layouts = new Layouts(context);
   const ends = releases.filter((id) => !onMain.has(id));
   const changes = await layouts.discover(main, { chains, ends, others: apart, pending });
-  if (!isAbove || layouts.hasStart()) return { graph: await whole(), layouts, changes, range };
+  if (!isAbove || layouts.namesCommits()) return { graph: await whole(), layouts, changes, range };
   const line = [...new Set([...changes.map(({ id }) => id).filter((id) => !above.parents.has(id)), floor])];
   const below = line.map((id, n): [string, string[]] => [id, line.slice(Math.max(0, n - 1), n)]);
   return { graph: new Graph(new Map([...below, ...above.parents])), layouts, changes, range };

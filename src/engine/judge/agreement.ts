@@ -41,8 +41,10 @@ export async function collisions(
   const [inGap, wasInGap] = [gapTest(lines.map((line) => line.account)), gapTest([end.account])];
   const found: Disagreement[] = [];
   for (const row of drafts) {
-    const line = lines.find((other) => other.account.rivalOf(row, account, end.account));
-    const rival = line?.account.rivalOf(row, account, end.account);
+    const rivalIn = (other: Account): Row | undefined =>
+      other.rivalOf(row, account, end.account) ?? (end.account.reserving(row) ? undefined : other.reserving(row));
+    const line = lines.find((other) => rivalIn(other.account));
+    const rival = line && rivalIn(line.account);
     // A draft that is low even by its own past is at fault for that.
     const gap = rival || end.conduct.fillsGaps || end.account.hasHadId(row) || wasInGap(row) ? undefined : inGap(row);
     if (line && rival) found.push([row, { ...end.at(row), ...collision(row, rival, line.name) }]);
@@ -70,7 +72,7 @@ function isInherited(row: Row, { inherited }: Past): boolean {
 }
 
 function collision(draft: Row, rival: Row, line: string): Problem {
-  const isSameId = rival.abiId === draft.abiId;
+  const isSameId = rival.abiId === draft.abiId || rival.reserves !== undefined;
   const fields = changedFields({ before: rival, after: draft }).map(({ field }) => field);
   const atId = sharesName(rival, draft)
     ? `has it with another ${fields.join(" and ")}`

@@ -87,7 +87,11 @@ async function keysOf(history: History, lines: Lines, commits: readonly string[]
     else if (history.isUnchanged(commit) && bases.length < 2 && base !== EARLY) keys.set(commit, base);
     else {
       const { content, listing, isReleased, starts } = await history.version(commit);
-      const excuses = [history.isForgiven(commit), lines.main.has(commit) || history.waivers];
+      const excuses = [
+        history.isForgiven(commit),
+        history.isAccepted(commit),
+        lines.main.has(commit) || history.waivers,
+      ];
       keys.set(commit, sha256(JSON.stringify([bases, commit, content, listing, isReleased, starts, excuses])));
     }
   }

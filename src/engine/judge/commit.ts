@@ -52,7 +52,8 @@ export async function judgeCommit(
   const named = nameChanges(told, { ...step, before: account.rows, after: judged });
   const unaccepted = (problem: Symptom | undefined): Symptom | undefined => {
     const waivers = problem?.kind === "question" ? [...landed, ...version.waivers] : landed;
-    return problem && !history.isForgiven(commit) && !waiverOf(problem, waivers) ? madeAt(commit, problem) : undefined;
+    const isExcused = history.isForgiven(commit) || history.isAccepted(commit);
+    return problem && !isExcused && !waiverOf(problem, waivers) ? madeAt(commit, problem) : undefined;
   };
   const meanings = compareMeanings
     ? await past.meanings.after(version.catalog, publishedRows(account, rows), unaccepted, isPublished)
@@ -60,7 +61,7 @@ export async function judgeCommit(
   if (isPublished && !lines.main.has(commit)) spellAsDivergences(named, meanings);
 
   const ofChanges = [
-    ...named.values(),
+    ...[...named].map(([change, claim]) => ({ ...claim, change })),
     ...passedByStart(step, past, version, history),
     ...meanings.problems.keys(),
     ...(await changedOnTheWay(step, version)),

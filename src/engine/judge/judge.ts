@@ -1,9 +1,9 @@
 import { faultKey } from "../../core/finding.js";
 import { once } from "../../core/memo.js";
 import { plural } from "../../core/text.js";
-import type { Account } from "../ledger/account.js";
 import { bindingOf, isHeld, type Row } from "../ledger/model.js";
 import type { Symptom } from "../policy/rule.js";
+import { Aftermath, type MadeClaim, shippers } from "./aftermath.js";
 import { collisions, type Disagreement, divergences, type Tip } from "./agreement.js";
 import { unreadVerdict } from "./catalog.js";
 import type { Judged } from "./commit.js";
@@ -23,7 +23,12 @@ export interface Inquiry {
   /** Commits that are not published, parents first. The drafts of the last are held against the published lines. */
   proposed?: readonly Proposed[];
   /** Where published commits are judged: the commits to report, and the line that is asked about, unless it is gone. */
-  audited?: { line: LineNumber | undefined; isReported(commit: string): boolean };
+  audited?: {
+    line: LineNumber | undefined;
+    isReported(commit: string): boolean;
+    /** Whether each problem is to say what of it still stands, and which releases shipped the old value. */
+    tellsAftermath?: boolean;
+  };
   /** How the refs stood before. The disagreements that they had then are not reported. */
   earlier?: readonly Refs[];
   /** The ref that a push moves, where `earlier[0]` is how the refs stood, and whether it loses commits. */
@@ -66,7 +71,7 @@ type ArrivalOf = (tip: string | undefined, row: Row) => string | undefined;
 async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): Promise<Verdict> {
   const { published, proposed = [], audited } = inquiry;
   const onMain = history.graph.linesOf([published.main]);
-  const claims: { commit: string; claim: Claim; account: Account }[] = [];
+  const claims: MadeClaim[] = [];
   const unread = new Set<string>();
   let givesOutIds = false;
   /** By row: the commits that gave it its ID and its name, oldest first. */
@@ -76,7 +81,8 @@ async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): 
     for (const { after } of onMain.has(commit) ? [] : changes)
       if (after) arrivals.set(bindingOf(after), [...(arrivals.get(bindingOf(after)) ?? []), commit]);
     if (!isReported) return;
-    for (const claim of made()) claims.push({ commit, claim, account });
+    const isAccepted = history.isAccepted(commit) && !proposed.some((own) => own.commit === commit);
+    for (const claim of isAccepted ? [] : made()) claims.push({ commit, claim, account });
     for (const note of meanings.notes) unread.add(note);
     givesOutIds ||= changes.some(({ kind }) => kind === "added");
     if (onMain.has(commit)) showRows(commit, judged, history, inquiry);
@@ -93,7 +99,10 @@ async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): 
     visit: (commit, judged, made) => record(commit, judged, made, isReported(commit)),
   });
   const end = await judgeProposed(walk, history, proposed, record);
-  const made = claims.flatMap((claim) => settle(claim, walk, history, published));
+  const aftermath = audited?.tellsAftermath ? new Aftermath(walk.tips, history.graph) : undefined;
+  const made = claims.flatMap((one) =>
+    settle(one, walk, history, published).map((problem) => ({ ...problem, ...aftermath?.of(one) })),
+  );
   const atEnd = end
     ? await proposedEnd(end, walk, ([row, problem]) => madeAt(arrivalOf(last, row) ?? last, problem))
     : await auditedEnd(made, walk, history, inquiry, arrivalOf);
@@ -145,11 +154,16 @@ async function auditedEnd(
   const tips = walk.tips.map((tip, n) => (n !== audited.line && stood?.[n]) || tip);
   const found = await disagreements({ tips, lines: walk.lines }, history, arrivalOf);
   const known = new Set<string>();
-  for (const then of found.length > 0 ? await before() : [])
+  const accepted = found.length > 0 && history.accepted ? [await walk.at(history.accepted)] : [];
+  for (const then of found.length > 0 ? [...(await before()), ...accepted] : [])
     for (const [, [, problem]] of await disagreements(then, history, arrivalOf)) known.add(faultKey(problem));
   const diverged = found
     .filter(([, [, problem]]) => !known.has(faultKey(problem)) && known.add(faultKey(problem)))
-    .map(([{ commit }, [row, problem]]) => madeAt(arrivalOf(commit, row) ?? commit, problem));
+    .map(([{ commit }, [row, problem]]) => {
+      // A release cannot be put right, so a disagreement with one stands for as long as it is found.
+      const aftermath = audited.tellsAftermath && { standing: [row.catalogId], releases: shippers(row, tips) };
+      return madeAt(arrivalOf(commit, row) ?? commit, { ...problem, ...aftermath });
+    });
 
   const tip = walk.tips[audited.line ?? -1];
   // A push is one change: a row cannot leave the guard in one of its commits, and move in another.
@@ -180,12 +194,12 @@ function showRows(commit: string, judged: Judged, { ledger }: History, { visit }
 
 /** The problem that a claim comes to, now that every published line is known. */
 function settle(
-  { commit, claim, account }: { commit: string; claim: Claim; account: Account },
+  { commit, claim, account }: MadeClaim,
   { tips, lines }: Walk,
   { graph }: History,
   { releases }: Refs,
 ): Symptom[] {
-  const { unlessGiven, ifShipped, ...problem } = claim;
+  const { unlessGiven, ifShipped, change: _change, ...problem } = claim;
   if (unlessGiven) {
     const others = tips.filter((tip) => tip.commit && !graph.isAncestor(commit, tip.commit));
     if (others.some(({ past }) => past.account.namedAs(account).hasHad(unlessGiven))) return [];

@@ -1,4 +1,4 @@
-import type { Fault, Problem } from "../../core/finding.js";
+import { type Fault, faultKey, type Problem } from "../../core/finding.js";
 import { once } from "../../core/memo.js";
 import type { Row } from "../ledger/model.js";
 import type { Symptom } from "../policy/rule.js";
@@ -61,6 +61,11 @@ export class Meanings {
     const owed = new Map([...(this.memory?.owed ?? [])].filter(([, { faults }]) => !faults.some(isAccepted)));
     if (!this.memory || owed.size === this.memory.owed.size) return this;
     return new Meanings(this.catalog, { ...this.memory, owed }, this.unread, this.others);
+  }
+
+  /** Whether an entry still lacks the meaning that the fault with this key took. */
+  owes(key: string): boolean {
+    return [...(this.memory?.owed.values() ?? [])].some(({ faults }) => faults.some((own) => faultKey(own) === key));
   }
 
   /** Every meaning that an entry has had, given the one in the latest catalog. That comes first. */

@@ -1,11 +1,12 @@
 import type { Conduct } from "../ledger/conduct.js";
+import type { Change } from "../ledger/diff.js";
 import type { ParsedLedger } from "../ledger/format.js";
 import type { Row } from "../ledger/model.js";
 import type { LedgerPolicy, Waiver } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import type { CatalogVersion } from "./catalog.js";
-import type { Graph } from "./graph.js";
+import type { Graph, Refs } from "./graph.js";
 import type { PlainPast } from "./past.js";
 
 /** Stands for a commit's ID where the index or the work tree is judged. */
@@ -60,6 +61,9 @@ export interface History {
   isEarly(commit: string): boolean;
   /** Whether today's `start` leaves a commit's faults behind. */
   isForgiven(commit: string): boolean;
+  /** The refs as they stood at today's `accepted_until`, and whether a commit is one of theirs. */
+  accepted?: Refs;
+  isAccepted(commit: string): boolean;
 }
 
 /** A problem that may yet turn on what the other lines have. */
@@ -68,6 +72,8 @@ export interface Claim extends Symptom {
   unlessGiven?: Row;
   /** It is one only if a release has this later value of a row that is put back. */
   ifShipped?(row: Row): boolean;
+  /** The change that it names, if it is about one. */
+  change?: Change;
 }
 
 /** The problem, as made by a commit. */

@@ -1,4 +1,4 @@
-import type { Problem } from "../../core/finding.js";
+import { faultKey, type Problem } from "../../core/finding.js";
 import { once } from "../../core/memo.js";
 import { compareAbiIds } from "./abi-id.js";
 import type { Conduct } from "./conduct.js";
@@ -36,6 +36,11 @@ export class Account {
 
   private readonly given = once(() => new RowIndex(this.all()));
 
+  private readonly current = once(() => new RowIndex(this.rows));
+  private readonly owedKeys = once(
+    () => new Set(this.debts.flatMap(({ now, faults }) => (now ? faults.map(faultKey) : []))),
+  );
+
   private constructor(
     readonly rows: readonly Row[],
     /** Each promised row that it has had and no longer has just so, oldest first. */
@@ -69,7 +74,7 @@ export class Account {
 
   /** The promised rows whose IDs and names no row has any more. */
   removed(): Row[] {
-    const current = new RowIndex(this.rows);
+    const current = this.current();
     return this.former.rows.filter((row) => current.at(row).length + current.named(row, row.catalogId).length === 0);
   }
 
@@ -93,6 +98,24 @@ export class Account {
 
   hasHadId(row: Row): boolean {
     return this.given().at(row).length > 0;
+  }
+
+  /** Its promised row that has this one's ID and name today, though their table may have been renamed since. */
+  rowLike(row: Row): Row | undefined {
+    const table = this.formerTables.get(row.table) ?? row.table;
+    return this.current()
+      .at({ ...row, table })
+      .find((own) => isPromised(own) && namesOf(own).includes(row.catalogId));
+  }
+
+  /** Whether a row that it still has lacks what the fault with this key took. */
+  owes(key: string): boolean {
+    return this.owedKeys().has(key);
+  }
+
+  /** The range by which it keeps from use an ID that it never gave out. */
+  reserving(row: Row): Row | undefined {
+    return this.hasHadId(row) ? undefined : this.current().reserving(row);
   }
 
   /**

@@ -15,6 +15,7 @@ export class RowIndex {
     }
     return found;
   });
+  private readonly ranges = byText((table) => this.inTable(table).filter(({ reserves }) => reserves));
 
   constructor(readonly rows: readonly Row[]) {}
 
@@ -29,6 +30,12 @@ export class RowIndex {
 
   named({ table }: Row, name: string): readonly Row[] {
     return this.byName(table).get(name) ?? NONE;
+  }
+
+  /** The range that keeps this row's ID from use. */
+  reserving({ table, abiId }: Row): Row | undefined {
+    const id = Number(abiId);
+    return this.ranges(table).find(({ reserves: [first, last] = [0, -1] }) => first <= id && id <= last);
   }
 
   /** The rows whose ID or one of whose names another has too. */

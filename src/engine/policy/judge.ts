@@ -1,7 +1,7 @@
 import { type Finding, type Problem, type RuleInfo, type Severity, toFinding } from "../../core/finding.js";
-import { groupBy } from "../../core/group.js";
 import { UNVERIFIED } from "../../core/report.js";
 import { shellWord } from "../../core/shell.js";
+import { withAftermath } from "./aftermath.js";
 import type { Verdicts, Waiver } from "./policy.js";
 import type { Symptom } from "./rule.js";
 import { allRules } from "./rules/index.js";
@@ -43,31 +43,36 @@ export function judge(problems: readonly Symptom[], policy: Verdicts, options: J
   };
 
   // The symptoms of one cause share a key here, so that the cause stands once.
-  const findings = new Map<Symptom | string, Finding>();
+  const findings = new Map<Symptom | string, Told>();
   const ofWaivers = [...idleWaivers(problems, policy), ...(scope ? unusedWaivers(problems, policy, scope) : [])];
   for (const problem of [...problems, ...(ofWaivers as Symptom[])]) {
     const own = findingOf(problem);
     if (!own) continue;
-    const { cause, commit } = problem;
+    const { cause, commit, rule, path, table, crowd } = problem;
     const ofCause = cause && findingOf({ ...cause, ...(commit && { commit }) });
-    if (ofCause?.severity === own.severity) findings.set(`${ofCause.key} ${ofCause.commit}`, ofCause);
-    else findings.set(problem, own);
+    const isCaused = ofCause?.severity === own.severity;
+    const crowdKey = crowd && own.waiver && [rule, path, table, commit].join("\n");
+    const key = isCaused ? `${ofCause.key} ${commit}` : crowdKey || problem;
+    const told = findings.get(key) ?? { cause: isCaused ? ofCause : undefined, symptoms: [], findings: [] };
+    told.symptoms.push(problem);
+    told.findings.push(own);
+    findings.set(key, told);
   }
-  const crowds = groupBy(findings, ([problem, finding]) =>
-    typeof problem === "object" && problem.crowd && finding.waiver
-      ? [problem.rule, problem.path, problem.table, problem.commit].join("\n")
-      : problem,
-  );
-  return [...crowds.values()].map((crowd) => (crowd.length > 1 ? together(crowd as Crowd, options) : crowd[0][1]));
+  return [...findings.values()].map((told) => withAftermath(told.cause ?? together(told, options), told.symptoms));
 }
 
-type Crowd = [[Symptom, Finding], ...[Symptom, Finding][]];
+/** The problems that one finding tells of, each with the finding that it would have alone. */
+interface Told {
+  cause: Finding | undefined;
+  symptoms: Symptom[];
+  findings: Finding[];
+}
 
-function together(crowd: Crowd, options: JudgeOptions): Finding {
-  const [[first, finding], ...rest] = crowd;
-  const all = causeOf([first, ...rest.map(([problem]) => problem)], first.crowd ?? "");
-  const { message, excerpt, key } = toFinding(all, finding.severity);
-  const waiver = crowd.map(([, own]) => own.waiver).join("\n");
+function together({ symptoms, findings }: Told, options: JudgeOptions): Finding {
+  const [[first, ...rest], [finding]] = [symptoms as [Symptom], findings as [Finding]];
+  if (rest.length === 0) return finding;
+  const { message, excerpt, key } = toFinding(causeOf([first, ...rest], first.crowd ?? ""), finding.severity);
+  const waiver = findings.map((own) => own.waiver).join("\n");
   return { ...finding, message, excerpt, key, waiver, help: first.help + acceptance(first, key, options) };
 }
 

@@ -31,6 +31,8 @@ export interface Policy {
 export interface LedgerPolicy extends LedgerFile {
   /** An unreleased ledger must be well formed, but its rows may still change. */
   released: boolean;
+  /** The commit up to which its faults are accepted. The IDs that were given out before it stay taken. */
+  acceptedUntil?: string;
 }
 
 export interface HistoryPolicy {

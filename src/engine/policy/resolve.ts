@@ -73,7 +73,13 @@ function resolveLedger(entry: LedgerEntry, index: number, source?: Source): Ledg
     invalid(source, ["ledger", index, key], message, help);
   const spec = resolveTableSpec(entry, refuse);
   if (spec && source) checkPattern(spec, refuse);
-  return { path: tidy(entry.path), released: entry.released ?? true, ...(spec && { spec }) };
+  const acceptedUntil = entry.accepted_until?.toLowerCase();
+  return {
+    path: tidy(entry.path),
+    released: entry.released ?? true,
+    ...(spec && { spec }),
+    ...(acceptedUntil && { acceptedUntil }),
+  };
 }
 
 function resolveGenerator(file: PolicyFile, preset: PolicyFile, source?: Source): Generator | undefined {

@@ -29,6 +29,7 @@ export const policyKeys = once(() => {
   const ledger = z.strictObject({
     path: path.describe("The file. For tables it may be a glob, among whose files a table may move."),
     released: z.boolean().optional().describe("false: its rows may still change. Default: true."),
+    accepted_until: commit.optional().describe("The published commit up to which this file's faults are accepted."),
     format: z.enum(TABLE_FORMATS).optional().describe("How the tables are written. Default: by the file's extension."),
     rows: oneOrMore.optional().describe("In JSON, YAML or TOML: the path to the rows, such as kinds[name].values[]."),
     id: oneOrMore

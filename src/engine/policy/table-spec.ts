@@ -20,7 +20,7 @@ const FORMATS_OF_KEY: Partial<Record<keyof TableSpec, readonly string[]>> = {
 
 /** What a `[[ledger]]` says of another project's tables; `undefined` if neither a key nor its path says that it has any. */
 export function resolveTableSpec(entry: LedgerEntry, refuse: Refusal): TableSpec | undefined {
-  const { path, released: _released, ...keys } = entry;
+  const { path, released: _released, accepted_until: _until, ...keys } = entry;
   const given = Object.keys(keys).filter((key) => keys[key as keyof typeof keys] !== undefined);
   const format = keys.format ?? (keys.row === undefined ? formatOfExtension(path) : "pattern");
   if (given.length === 0 && !isGlob(path) && (!format || DATA.includes(format))) return undefined;

@@ -5,6 +5,7 @@ import { type Report, UNVERIFIED } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import { shortId } from "../git/model.js";
 import { inertLine, inertText } from "./inert.js";
+import { describeReleases } from "./timeline.js";
 
 type Colors = ReturnType<typeof pc.createColors>;
 
@@ -52,7 +53,9 @@ export function detailsOf({ message, excerpt = [], commit, help }: Finding): str
 function groupsOf(findings: readonly Finding[]): Finding[][] {
   // Each reason why something was not checked has its own remedy.
   const kindOf = ({ severity, rule, help }: Finding): string => [severity, rule, rule === UNVERIFIED && help].join();
-  return [...groupBy(findings, kindOf).values()];
+  // What an audit finds still standing comes first.
+  const parts = [false, true].map((isOver) => findings.filter(({ standing }) => (standing?.length === 0) === isOver));
+  return parts.flatMap((part) => [...groupBy(part, kindOf).values()]);
 }
 
 function inFull(finding: Finding, colors: Colors, verbose: boolean): string {
@@ -69,6 +72,9 @@ function inFull(finding: Finding, colors: Colors, verbose: boolean): string {
     `${title} ${inertLine(describePlace(finding))}`.trimEnd(),
     indented(finding.message),
     ...shown.map((line) => (line[0] === "-" ? colors.red : line[0] === "+" ? colors.green : String)(inertText(line))),
+    ...(finding.releases?.length
+      ? [`${colors.bold("shipped:")} the old value is in ${inertLine(describeReleases(finding.releases))}`]
+      : []),
     `${colors.bold("help:")} ${indented(finding.help)}`,
     ...(waiver
       ? [
@@ -101,7 +107,10 @@ function tally(findings: readonly Finding[]): string[] {
     const count = findings.filter((finding) => finding.severity === severity).length;
     return count > 0 ? [plural(count, severity)] : [];
   });
-  return counts.length > 0 && findings.length > 1 ? [counts.join(", ")] : [];
+  const over = findings.filter(({ standing }) => standing?.length === 0).length;
+  return counts.length > 0 && findings.length > 1
+    ? [counts.join(", ") + (over > 0 ? `; ${over} put right since` : "")]
+    : [];
 }
 
 function indented(text: string): string {

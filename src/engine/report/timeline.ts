@@ -1,4 +1,5 @@
 import type { Report } from "../../core/report.js";
+import { plural } from "../../core/text.js";
 
 /** A published commit that changed a ledger's rows. The lists hold ABI IDs. */
 export interface TimelineStep {
@@ -32,4 +33,11 @@ export interface TimelineReport extends Report {
   /** Oldest first. */
   timeline: readonly TimelineStep[];
   releases?: readonly DatedRelease[];
+}
+
+/** `v1.0, v1.1`, or `25 releases, from v1.0 to v3.2`. */
+export function describeReleases(names: readonly string[]): string {
+  return names.length <= 3
+    ? names.join(", ")
+    : `${plural(names.length, "release")}, from ${names[0]} to ${names.at(-1)}`;
 }

@@ -17,9 +17,14 @@ export function causeOf(all: readonly [Problem, ...Problem[]], happened: string,
     values,
     facts: [all[0].table ?? "", values.before, values.after],
     message: `${plural(all.length, "published row")}${mentionTable("of", all[0].table)} ${happened}`,
-    excerpt: all.map(({ values }) => `${values?.before.replace(" = ", ": ")} → ${values?.after.split(" = ").at(-1)}`),
+    excerpt: all.map(describeMove),
     help,
   };
+}
+
+/** `OP_MUL: 1 → 2`. */
+export function describeMove({ values }: Problem): string {
+  return `${values?.before.replace(" = ", ": ")} → ${values?.after.split(" = ").at(-1)}`;
 }
 
 /** The values of many changes, short enough for a waiver and yet another for any other set. */

@@ -53,7 +53,18 @@ export const duplicate = defineRule<RowsStep>({
     const copiesIn = (within: RowIndex, row: Row): number =>
       within.at(row).filter((own) => own.catalogId === row.catalogId).length;
 
-    return index.crowded().flatMap((row) => {
+    const ranges = new RowIndex(rows.filter(({ reserves }) => reserves));
+    const reserved = (ranges.rows.length > 0 ? rows : []).flatMap((row) => {
+      const range = row.status === "active" && ranges.reserving(row);
+      return range
+        ? {
+            ...at(row),
+            ...repeats(row, range, "ID"),
+            help: "give it an ID that is not reserved (after a merge: intrinsic-ledger reconcile)",
+          }
+        : [];
+    });
+    const crowded = index.crowded().flatMap((row) => {
       // An alias may also stand as a row of its own, under the same ID.
       const isRival = (other?: Row): boolean =>
         other !== row && (other?.abiId !== row.abiId || other.catalogId === row.catalogId);
@@ -67,6 +78,7 @@ export const duplicate = defineRule<RowsStep>({
       if (!owner || (isOld(row) && copiesIn(index, row) <= copiesIn(was, row))) return [];
       return { ...at(row), ...repeats(row, owner, namesake ? "name" : "ID") };
     });
+    return [...crowded, ...reserved];
   },
 });
 

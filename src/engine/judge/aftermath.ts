@@ -1,0 +1,59 @@
+import { faultKey } from "../../core/finding.js";
+import { memoize } from "../../core/memo.js";
+import type { Account } from "../ledger/account.js";
+import type { Change } from "../ledger/diff.js";
+import { isPromised, type Row, sameFields } from "../ledger/model.js";
+import type { Symptom } from "../policy/rule.js";
+import type { Tip } from "./agreement.js";
+import type { Graph } from "./graph.js";
+import type { Claim } from "./model.js";
+import type { Past } from "./past.js";
+
+/** A claim, with its commit and the account that this commit was held against. */
+export interface MadeClaim {
+  commit: string;
+  claim: Claim;
+  account: Account;
+}
+
+/** What has come of the faults of the past. The first tip is the published branch. */
+export class Aftermath {
+  private readonly lineOf = memoize(({ commit }: Tip) => this.graph.linesOf([commit]));
+
+  constructor(
+    private readonly tips: readonly Tip[],
+    private readonly graph: Graph,
+  ) {}
+
+  /** A fault of a release's own is judged by the last release that continues its line. */
+  of({ commit, claim }: MadeClaim): Pick<Symptom, "standing" | "releases"> {
+    const [main, ...releases] = this.tips as [Tip, ...Tip[]];
+    const { past } = [main, ...releases.reverse()].find((tip) => this.lineOf(tip).has(commit)) ?? main;
+    const { change, catalog_id, abi_id } = claim;
+    if (!change?.before) {
+      const stands = past.faults().has(faultKey(claim)) || past.meanings.owes(faultKey(claim));
+      return { standing: stands ? [catalog_id ?? abi_id ?? claim.path ?? ""] : [], releases: [] };
+    }
+    const old = change.isPayback ? change.before : (change.owed ?? change.before);
+    const name = change.kind === "renumbered" ? (change.names?.[0] ?? old.catalogId) : old.catalogId;
+    return {
+      standing: stands(change, faultKey(claim), past) ? [name] : [],
+      releases: shippers(change.before, this.tips, change.kind === "redefined" || change.kind === "varied"),
+    };
+  }
+}
+
+/** Say that `SUB = 2` became `SUB = 9`. That stands until SUB is 2 again, or is gone, which is a change of its own. */
+function stands({ kind, before, after, isPayback }: Change, key: string, { account }: Past): boolean {
+  const has = (row: Row | undefined): boolean => row !== undefined && account.rowLike(row) !== undefined;
+  if (!isPayback && ["renumbered", "renamed", "redefined", "varied"].includes(kind)) return account.owes(key);
+  return after && isPromised(after) ? has(after) : !has(before);
+}
+
+/** The releases that have a row under this ID and name. */
+export function shippers(row: Row, tips: readonly Tip[], withFields = false): string[] {
+  return tips.slice(1).flatMap(({ name, past }) => {
+    const own = past.account.rowLike(row);
+    return own && (!withFields || sameFields(own, row)) ? name : [];
+  });
+}

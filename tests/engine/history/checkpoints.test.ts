@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { checkAbiHistory } from "../../../src/commands/check-abi-history.js";
+import { projectAt } from "../../../src/project/open.js";
+import { header, policy, Team, verdicts } from "../../support/team.js";
+
+const rowsUpTo = (last: number) => Array.from({ length: last + 1 }, (_, n) => `R${n} = ${n}`).join(", ");
+
+/** Its verdicts on the work tree, and how many versions it had to fetch from Git. */
+async function check(team: Team) {
+  const project = projectAt({ repoRoot: team.root });
+  const repository = await project.repository();
+  const [fetched, readBlob] = [new Set<string>(), repository.readBlob.bind(repository)];
+  repository.readBlob = (id) => fetched.add(id) && readBlob(id);
+  return { verdicts: verdicts(await checkAbiHistory(project, {})), fetched: fetched.size };
+}
+
+function longHistory() {
+  const team = Team.publish({ ...header(`${rowsUpTo(0)}, GONE = 99`), ...policy("removal = true") });
+  for (let last = 1; last <= 20; last++) team.force(header(rowsUpTo(last)));
+  return team;
+}
+
+test("a gate reads only the versions since its last run, and still knows the first one's IDs", async () => {
+  const team = longHistory().write(header(`${rowsUpTo(20)}, NEW = 99`));
+  expect(await check(team)).toEqual({ verdicts: ["error ledger/reused NEW"], fetched: 21 });
+  expect(await check(team)).toEqual({ verdicts: ["error ledger/reused NEW"], fetched: 0 });
+  team.force(header(rowsUpTo(21)));
+  expect(await check(team.write(header(`${rowsUpTo(21)}, NEW = 99`)))).toEqual({
+    verdicts: ["error ledger/reused NEW"],
+    fetched: 1,
+  });
+});
+
+test("what was kept of a history that is rewritten counts for nothing", async () => {
+  const team = longHistory();
+  await check(team);
+  team.git("reset", "--hard", "HEAD~1");
+  team.force(header(`${rowsUpTo(19)}, OTHER = 20`));
+  expect((await check(team.write(header(rowsUpTo(20))))).verdicts).toEqual(["error ledger/renamed R20"]);
+});
