@@ -15,6 +15,8 @@ inputs:
     description: A shipped policy, such as slang.
   base-ref:
     description: The published branch, such as origin/main. The default comes from the event.
+  checkout:
+    description: Whether to check out the event's commit, true or false. By default it is, unless the job has done so.
   working-directory:
     description: The project's folder in the workspace.
     default: .
@@ -29,8 +31,26 @@ runs:
     - name: See what the job already has
       id: has
       shell: bash
+      env:
+        CHECKOUT: ${{ inputs.checkout }}
+        FOLDER: ${{ inputs.working-directory }}
+        PROPOSED: ${{ github.event.pull_request.head.sha }}
       run: |
-        if [ -n "$(ls -A)" ]; then echo "checkout=true" >> "$GITHUB_OUTPUT"; fi
+        # A self-hosted runner keeps the last job's checkout, so a workspace that is not empty may hold any commit.
+        head=$(git -C "$FOLDER" rev-parse --verify --quiet HEAD 2> /dev/null) || head=none
+        merges() { [[ $(git -C "$FOLDER" cat-file commit "$head" 2> /dev/null | sed -n 3p) = "parent $1" ]]; }
+        if [ -n "$CHECKOUT" ]; then
+          if [ "$CHECKOUT" = false ]; then echo "checkout=true" >> "$GITHUB_OUTPUT"; fi
+        elif [ "$head" = "$GITHUB_SHA" ] || [ "$head" = "$PROPOSED" ] ||
+          { [ "$GITHUB_EVENT_NAME" = pull_request_target ] && merges "$PROPOSED"; }; then
+          echo "checkout=true" >> "$GITHUB_OUTPUT"
+        elif [ "$head" != none ] && [[ ! $GITHUB_EVENT_NAME =~ ^(push|pull_request.*|merge_group)$ ]]; then
+          # Such an event is about no change, so the job may have chosen this commit on purpose.
+          echo "::error::The workspace holds $head, and the event's commit is $GITHUB_SHA." \
+            "Set the input checkout to true to judge the event's, or to false to judge the workspace's."
+          exit 2
+        fi
+
         new_enough='const [major, minor] = process.versions.node.split(".").map(Number); process.exit(major * 100 + minor >= 2017 ? 0 : 1)'
         if node -e "$new_enough" 2> /dev/null; then echo "node=true" >> "$GITHUB_OUTPUT"; fi
 
@@ -68,7 +88,7 @@ runs:
         fetch() { git -c "credential.${GITHUB_SERVER_URL:-https://github.com}.helper=$helper" fetch --quiet --no-recurse-submodules "$@"; }
 
         # Any branch or tag may be a release.
-        wanted=(--force --tags origin '+refs/heads/*:refs/remotes/origin/*')
+        wanted=(--force --prune --tags origin '+refs/heads/*:refs/remotes/origin/*')
         if [ "$(git rev-parse --is-shallow-repository)" = true ]; then wanted=(--unshallow "${wanted[@]}"); fi
         fetch "${wanted[@]}"
 
@@ -94,11 +114,12 @@ runs:
         options=(${LEDGER:+"--ledger=$LEDGER"} ${POLICY:+"--policy=$POLICY"} ${PRESET:+"--preset=$PRESET"})
         while read -r table; do options+=(${table:+"--table=$table"}); done <<< "$TABLES"
 
-        if [ -n "$BASE_REF" ]; then range="$BASE_REF...HEAD"
+        published=${BASE_REF:-origin/${DEFAULT_BRANCH:-$GITHUB_REF_NAME}}
+        if [ -n "$BASE_REF" ] && ! git merge-base --is-ancestor HEAD "$BASE_REF" 2> /dev/null; then range="$BASE_REF...HEAD"
         elif [ -n "$GITHUB_BASE_REF" ]; then range="origin/$GITHUB_BASE_REF...HEAD"
         elif [ -n "$QUEUE_BASE" ]; then range="$QUEUE_BASE..HEAD"
-        elif [ "$GITHUB_REF" = "refs/heads/$DEFAULT_BRANCH" ] && [[ $BEFORE =~ [^0] ]]; then range="$BEFORE..HEAD"
-        else range="origin/${DEFAULT_BRANCH:-$GITHUB_REF_NAME}...HEAD"
+        elif [ "origin/${GITHUB_REF#refs/heads/}" = "$published" ] && [[ $BEFORE =~ [^0] ]]; then range="$BEFORE..HEAD"
+        else range="$published...HEAD"
         fi
 
         # The summary comes first, so that a failed check has one too. Only the check decides how the step ends.

@@ -4,7 +4,7 @@
 import { writeSync } from "node:fs";
 import { locate } from "../engine/git/native/locate.js";
 import { NativeRepository } from "../engine/git/native/repository.js";
-import { passIfUnrelated } from "../engine/hooks/unrelated-commit.js";
+import { isRunByHand, passIfUnrelated } from "../engine/hooks/unrelated-commit.js";
 import { quickLoadPolicy } from "../engine/policy/quick-load.js";
 import { inertJson } from "../engine/report/inert.js";
 import { renderText } from "../engine/report/text.js";
@@ -16,7 +16,7 @@ const STAGED_CHECK = /^(check\0--staged|hook\0pre-commit)(?:\0--repo-root[\0=]([
 
 async function answerAtOnce(argv: readonly string[]): Promise<boolean> {
   const [, command, repoRoot, json] = STAGED_CHECK.exec(argv.join("\0")) ?? [];
-  if (!command) return false;
+  if (!command || isRunByHand()) return false;
   const root = findRoot(repoRoot);
   if (command.startsWith("check")) refuseSubfolder(root);
   const repository = new NativeRepository(root, await locate(root));

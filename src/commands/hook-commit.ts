@@ -8,6 +8,7 @@ import { pendingRevision } from "../engine/history/revision.js";
 import { projectIn } from "../engine/history/whereabouts.js";
 import { withFolder } from "../engine/hooks/absent-folder.js";
 import { withSubfolderNote } from "../engine/hooks/subfolder-note.js";
+import { isRunByHand } from "../engine/hooks/unrelated-commit.js";
 import { type OpenProject, projectAt } from "../project/open.js";
 import { type CheckStagedOptions, checkStaged } from "./check-staged.js";
 
@@ -15,7 +16,10 @@ type Check = (project: OpenProject) => Promise<Report>;
 
 /** The `pre-commit` hook. It is the one check that may regenerate, and only if it is asked to. */
 export function preCommit(installed: OpenProject, options: CheckStagedOptions): Promise<Report> {
-  return whereItIs(installed, options, (project) => checkStaged(project, { ...options, regenerate: "if-asked" }));
+  return whereItIs(installed, options, async (project) => {
+    const staged = await checkStaged(project, { ...options, regenerate: "if-asked" });
+    return isRunByHand() ? (await import("./hook-run.js")).withCommitted(staged, project, options) : staged;
+  });
 }
 
 /** The `pre-merge-commit` hook. What it staged would miss the commit, so it never regenerates. */

@@ -117,3 +117,56 @@ test("a file with no policy is checked, in the tables that are named", () => {
   expect(summary).toContain("`q`");
   expect(summary).not.toContain("`y`");
 });
+
+describe("a removal that has reached main", () => {
+  function landed() {
+    const origin = project();
+    const before = origin.git("rev-parse", "HEAD");
+    const stale = shallowCheckout(origin, "main");
+    const sha = origin.commit({ [LEDGER]: ledgerText([row(1)]) });
+    const event = (name: string, payload = {}) => ({ name, ref: "refs/heads/main", sha, payload });
+    return { origin, before, stale, event };
+  }
+  const removal = { status: 1, output: expect.stringContaining("title=ledger/entry-removed") };
+
+  test("fails its push on a runner that kept the last job's checkout", () => {
+    const { before, stale, event } = landed();
+    expect(runAction(stale, { event: event("push", { before }) })).toMatchObject(removal);
+  });
+
+  test("fails its push where base-ref names main, and the summary shows it", () => {
+    const { origin, before, event } = landed();
+    const job = { event: event("push", { before }), inputs: { "base-ref": "origin/main" } };
+    const summary = expect.stringContaining("`i0002`");
+    expect(runAction(shallowCheckout(origin, "main"), job)).toMatchObject({ ...removal, summary, used: [] });
+  });
+
+  test("fails a scheduled job, a manual one, and that of the merged pull request", () => {
+    const { origin, before, event } = landed();
+    const merged = event("pull_request", { pull_request: { base: { ref: "main", sha: before } } });
+    const manual = { event: event("workflow_dispatch"), inputs: { "base-ref": "origin/main" } };
+    for (const job of [{ event: event("schedule") }, manual, { event: merged }])
+      expect(runAction(shallowCheckout(origin, "main"), job)).toMatchObject(removal);
+  });
+
+  test("is not passed over by a scheduled job whose workspace holds another commit, unless the job says so", () => {
+    const { stale, event } = landed();
+    const run = (checkout?: string) => runAction(stale, { event: event("schedule"), inputs: { checkout } });
+    expect(run()).toMatchObject({ status: 2, output: expect.stringContaining("Set the input checkout") });
+    expect(run("false")).toMatchObject({ status: 0, used: [] });
+    expect(run("true")).toMatchObject(removal);
+  });
+});
+
+test("under pull_request_target, the pull request is judged if the job checked it out, and nothing else passes", () => {
+  const origin = project();
+  const { workspace, event } = pullRequest(origin, { [LEDGER]: ledgerText([row(1)]) });
+  const { base } = event.payload.pull_request;
+  const payload = { pull_request: { base, head: { sha: origin.git("rev-parse", "HEAD^2") } } };
+  const job = {
+    event: { ...event, name: "pull_request_target", sha: base.sha, payload },
+    inputs: { "base-ref": "origin/main" },
+  };
+  expect(runAction(workspace, job)).toMatchObject({ status: 1, used: [] });
+  expect(runAction(shallowCheckout(origin, "main"), job).status).toBe(2);
+});

@@ -6,15 +6,16 @@ import { projectRoot, Sandbox } from "../support/sandbox.js";
 export const action = parse(readFileSync(join(projectRoot, "action.yml"), "utf8"));
 
 export interface Job {
-  event: { name: string; ref: string; baseRef?: string; payload: object };
+  event: { name: string; ref: string; baseRef?: string; sha?: string; payload: object };
   inputs?: Record<string, string>;
   /** The action's own folder. */
   home?: string;
 }
 
-/** Runs the action's scripts as GitHub's runner does. A step that `uses` another action is listed, and not run. */
+/** Runs the action's scripts as GitHub's runner does. A step that `uses` another action is listed, and only a checkout is imitated. */
 export function runAction(workspace: Sandbox, { event, inputs, home = projectRoot }: Job) {
   const payload = { repository: { default_branch: "main" }, ref: event.ref, ...event.payload };
+  const sha = event.sha ?? workspace.run("git", ["rev-parse", "HEAD"]).stdout.trim();
   const files = new Sandbox().write({ "event.json": JSON.stringify(payload), summary: "" });
   const context = {
     github: { event: payload, token: "unused" },
@@ -29,7 +30,11 @@ export function runAction(workspace: Sandbox, { event, inputs, home = projectRoo
   for (const step of action.runs.steps) {
     if (step.uses) {
       const [, path = "", unless] = /^\$\{\{ (\S+) != '(\w+)' \}\}$/.exec(step.if) ?? [];
-      if (String(lookUp(path)) !== unless) result.used.push(step.uses);
+      if (String(lookUp(path)) === unless) continue;
+      result.used.push(step.uses);
+      if (!step.uses.startsWith("actions/checkout") || !event.sha) continue;
+      workspace.git("fetch", "--quiet", "origin", sha);
+      workspace.git("checkout", "--quiet", "--force", "--detach", sha);
       continue;
     }
     files.write({ "step.sh": step.run, output: "" });
@@ -41,6 +46,7 @@ export function runAction(workspace: Sandbox, { event, inputs, home = projectRoo
       GITHUB_EVENT_NAME: event.name,
       GITHUB_EVENT_PATH: files.path("event.json"),
       GITHUB_REF: event.ref,
+      GITHUB_SHA: sha,
       GITHUB_BASE_REF: event.baseRef ?? "",
       GITHUB_OUTPUT: files.path("output"),
       GITHUB_STEP_SUMMARY: files.path("summary"),

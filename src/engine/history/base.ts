@@ -1,10 +1,10 @@
-import { CannotCheck } from "../../core/errors.js";
+import { CannotCheck, unlessCannotCheck } from "../../core/errors.js";
 import { type Repository, shortId } from "../git/model.js";
 import { isAncestor } from "../git/range.js";
 import { fetchCommand, mustResolve } from "../git/repository.js";
 import type { Release } from "../judge/graph.js";
 import { presetPolicy } from "../policy/presets.js";
-import { type Proposal, type Push, readCiEvent } from "./ci-event.js";
+import { type CiEvent, type Proposal, type Push, readCiEvent } from "./ci-event.js";
 import type { HistoryProject } from "./context.js";
 import type { RefDemand } from "./published-ref.js";
 import { branchName, findPublished, type PublishedRefs, shortName, viewOf } from "./published-ref.js";
@@ -35,21 +35,47 @@ export interface BaseOptions {
   baseRef?: string;
 }
 
-export async function findBase(project: HistoryProject, { baseRef }: BaseOptions = {}): Promise<Base> {
+/** For a job that no CI service describes. */
+export interface JobOptions extends BaseOptions {
+  job?: CiEvent;
+}
+
+export async function findBase(project: HistoryProject, { baseRef, job }: JobOptions = {}): Promise<Base> {
+  const repository = await project.repository();
+  const told = async (): Promise<CiEvent | undefined> => readCiEvent(repository.root);
+  // Naming the base is the way round an event that cannot be read.
+  const event = (await (baseRef === undefined ? told() : told().catch(unlessCannotCheck))) ?? job;
+  if (event?.kind === "proposal" && event.head) await requireCheckedOut(repository, event.head, TARGET_BUILT);
+  const base = await (baseRef === undefined ? impliedBase(project, event) : givenBase(repository, baseRef, event));
+  return event && !base.push ? unlessLanded(repository, base, event) : base;
+}
+
+/**
+ * A job on a commit that the base already has would compare it with itself. So it is judged as the push that brought
+ * it: on main, with `origin/main` as the base, that is from the event's earlier tip, or else all of history.
+ */
+async function unlessLanded(repository: Repository, base: Base, event: CiEvent): Promise<Base> {
+  const head = await repository.resolve("HEAD");
+  if (!head || !base.commit || !(await isAncestor(repository, head, base.commit))) return base;
+  // A new branch or tag at a published commit brings nothing.
+  if (event.kind === "push" && event.branch !== branchName((await repository.refName(base.name)) ?? "")) return base;
+  const before = event.kind === "push" ? event.before : event.kind === "proposal" ? event.commit : undefined;
+  // An event whose base is not here is about another repository in the same workspace.
+  if (event.kind === "proposal" && base.source === "option" && !(await repository.resolve(before ?? ""))) return base;
+  const ref = event.kind === "push" ? event.ref : base.name;
+  return { ...(await pushBase(repository, { name: event.name, ref, before })), others: base.others, refs: base.refs };
+}
+
+async function givenBase(repository: Repository, name: string, event: CiEvent | undefined): Promise<Base> {
+  const commit = await mustResolve(repository, name);
+  const refs: RefDemand = { view: viewOf(repository), missing: "if changed" };
+  const otherPush = event?.kind === "push" ? event : undefined;
+  return { commit, name, source: "option", reason: "as given", others: [], refs, otherPush };
+}
+
+async function impliedBase(project: HistoryProject, event: CiEvent | undefined): Promise<Base> {
   const repository = await project.repository();
   const view = viewOf(repository);
-  if (baseRef !== undefined) {
-    const commit = await mustResolve(repository, baseRef);
-    return {
-      commit,
-      name: baseRef,
-      source: "option",
-      reason: "as given",
-      others: [],
-      refs: { view, missing: "if changed" },
-    };
-  }
-  const event = readCiEvent(repository.root);
   const published = await findPublished(project, view, await currentRevision(repository));
   const { names, found, others } = published;
   if (!event) return { ...(await localBase(repository, published)), others, refs: { view, missing: "warning" } };
@@ -97,7 +123,6 @@ export function describeBase({ name, commit, reason }: Base): string {
 
 /** The newer of the commit in the event and the fetched branch, since either can be stale. */
 async function proposalBase(repository: Repository, event: Proposal): Promise<Choice> {
-  if (event.head) await requireCheckedOut(repository, event.head);
   const reason = `the target of this ${event.name}`;
   const named = event.commit && (await repository.resolve(event.commit));
   // In a fork, a branch of the target's name is the fork's own, and may be the very one that is proposed.
@@ -117,17 +142,18 @@ async function proposalBase(repository: Repository, event: Proposal): Promise<Ch
   throw await notFetched(repository, `${reason} (${event.branch ?? event.commit ?? "not named"})`);
 }
 
-async function requireCheckedOut(repository: Repository, proposed: string): Promise<void> {
+const TARGET_BUILT = "pull_request_target builds the target, so run this job on the pull_request event";
+
+export async function requireCheckedOut(repository: Repository, proposed: string, help: string): Promise<void> {
   const [commit, head] = await Promise.all([repository.resolve(proposed), repository.resolve("HEAD")]);
   if (commit && head && (await isAncestor(repository, commit, head))) return;
-  throw new CannotCheck({
-    message: `the pull request's commit ${shortId(proposed)} is not checked out: pull_request_target builds the target`,
-    help: "run this job on the pull_request event",
-  });
+  throw new CannotCheck({ message: `${proposed} is to be judged, and is not checked out`, help });
 }
 
+type RefMove = Pick<Push, "name" | "ref" | "before">;
+
 /** The commit that a pushed ref named before; `undefined` if it is new. Throws if that commit was not fetched. */
-export async function tipBefore(repository: Repository, event: Push): Promise<string | undefined> {
+export async function tipBefore(repository: Repository, event: RefMove): Promise<string | undefined> {
   if (!event.before) return undefined;
   const before = await repository.resolve(event.before);
   if (before) return before;
@@ -138,10 +164,10 @@ export async function tipBefore(repository: Repository, event: Push): Promise<st
   });
 }
 
-async function pushBase(repository: Repository, event: Push): Promise<Choice> {
+async function pushBase(repository: Repository, event: RefMove): Promise<Choice> {
   const before = await tipBefore(repository, event);
   const extent = before ? `audited from ${shortId(before)}` : "audited whole, as it names no earlier tip";
-  const reason = `the published branch; this ${event.name} to it is ${extent}`;
+  const reason = `the published branch; this ${event.name} is ${extent}`;
   return {
     commit: await mustResolve(repository, "HEAD"),
     name: shortName(event.ref),

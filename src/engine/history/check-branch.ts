@@ -3,7 +3,7 @@ import { shallowClone } from "../git/range.js";
 import type { Refs } from "../judge/graph.js";
 import { withoutRepeats } from "../policy/repeats.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
-import { type Base, type BaseOptions, describeBase, tipBefore } from "./base.js";
+import { type Base, describeBase, type JobOptions, tipBefore } from "./base.js";
 import { type Context, type HistoryProject, trustedContext } from "./context.js";
 import { reportBranch, reportPush } from "./gates.js";
 import { noLedger } from "./ledger-reader.js";
@@ -13,7 +13,7 @@ import { isReleaseRef, releaseAt } from "./releases.js";
 /** The ledger rules, on each commit from the base to `HEAD`, and then on the work tree. */
 export async function checkBranch(
   project: HistoryProject,
-  options: BaseOptions & { rules?: LedgerRules },
+  options: JobOptions & { rules?: LedgerRules },
 ): Promise<Report> {
   const { base, policy } = await findJudge(project, "work tree", options);
   const context = await trustedContext(project, policy, options.rules);

@@ -4,7 +4,7 @@ import type { Repository } from "../git/model.js";
 import { filesAt } from "../ledger/paths.js";
 import type { Policy } from "../policy/policy.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
-import { type Base, type BaseOptions, describeBase, findBase } from "./base.js";
+import { type Base, type BaseOptions, describeBase, findBase, type JobOptions } from "./base.js";
 import { type Context, type HistoryProject, trustedContext } from "./context.js";
 import { type Branch, HISTORY_GATE, reportBranch } from "./gates.js";
 import { policyOf } from "./judging-policy.js";
@@ -30,7 +30,7 @@ export interface Judge {
 export async function findJudge(
   project: HistoryProject,
   kind: "work tree" | "index",
-  options: BaseOptions,
+  options: JobOptions,
 ): Promise<Judge> {
   const repository = await project.repository();
   const base = await findBase(project, options);

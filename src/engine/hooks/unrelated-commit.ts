@@ -12,6 +12,11 @@ import { includedPaths } from "../readers/includes.js";
 /** Another policy, such as the base's, may guard a ledger that this one does not name. */
 const ANY_LEDGER = /(^|\/)abi-v\d+\.toml$/;
 
+/** Whether the commit hook was started by `pre-commit run`. In a commit, Git would have named the index. */
+export function isRunByHand(): boolean {
+  return Boolean(process.env.PRE_COMMIT) && !process.env.GIT_INDEX_FILE;
+}
+
 /** The verdict on an index that differs from `HEAD` in no catalog file; `undefined` for any other. */
 export async function passIfUnrelated(
   repository: Repository,

@@ -126,6 +126,32 @@ test.skipIf(lacks(has("pre-commit"))).each([
   expectBlocked(push(), "this clone lacks that commit");
 });
 
+test.skipIf(lacks(has("pre-commit"))).each([
+  ["pre-commit", "pre-commit"],
+  ["prek", prek],
+])("%s run judges what is committed, and a commit still answers only for itself", (_, manager) => {
+  const repo = linkPackage(ledgerRepository());
+  const entry = "sh node_modules/intrinsic-ledger/hooks/pre-commit";
+  const hook = { id: "gate", name: "gate", entry, language: "system", always_run: true, pass_filenames: false };
+  const good = repo.commit({
+    ".pre-commit-config.yaml": JSON.stringify({ repos: [{ repo: "local", hooks: [hook] }] }),
+  });
+  const env = { PRE_COMMIT_HOME: new Sandbox().root, PREK_HOME: new Sandbox().root };
+  const run = (...flags: string[]) => repo.run(manager, ["run", ...flags], env);
+  expectPassed(run("--all-files"));
+
+  const bad = breakLedger(repo).commit();
+  expectBlocked(run("--all-files"), "ledger/entry-changed");
+  expectBlocked(run("--from-ref", good, "--to-ref", "HEAD"), "ledger/entry-changed");
+
+  expectPassed(repo.run(manager, ["install"], env));
+  repo.write({ "README.md": "more\n" }).git("add", "README.md");
+  expectPassed(repo.run("git", ["commit", "--message", "More"], env));
+  expectPassed(run("--from-ref", bad, "--to-ref", "HEAD"));
+  repo.git("checkout", "--quiet", good);
+  expectBlocked(run("--from-ref", good, "--to-ref", bad), "is not checked out");
+});
+
 test("after hooks install, a forced push that only drops commits is blocked under prek too", () => {
   const { repo, push } = pushingThrough(prek);
   install(repo).git("reset", "--quiet", "--hard", "HEAD~");
