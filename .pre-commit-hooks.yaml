@@ -1,6 +1,6 @@
 - id: intrinsic-ledger
   name: intrinsic-ledger
-  description: Judges the staged ledger, catalog and generated files.
+  description: Judges the staged IDs and generated files. Under `pre-commit run`, also the committed ones.
   entry: hooks/from-checkout pre-commit
   language: script
   stages: [pre-commit]

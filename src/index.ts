@@ -23,6 +23,7 @@ export type { ReconcileOptions } from "./commands/reconcile.js";
 export type { RetireOptions } from "./commands/retire.js";
 export type { ShowOptions, ShowReport } from "./commands/show.js";
 export type { UpdateOptions, UpdateReport } from "./commands/update.js";
+export type { Version, VersionsOptions } from "./commands/versions.js";
 export { LedgerError } from "./core/errors.js";
 export type { Fault, Finding, RuleInfo, Severity } from "./core/finding.js";
 export type { Gate, Outcome, Report } from "./core/report.js";

@@ -14,7 +14,7 @@ const FORMAT_FLAG: Flag = { flags: "--format <format>", description: "how to pri
 
 const FOOTER = `
 Example:
-  intrinsic-ledger check-intrinsics origin/main
+  intrinsic-ledger audit --ledger include/opcodes.h
 
 Exit codes: 0 passed, 1 the policy is broken, 2 could not check.`;
 
@@ -22,7 +22,7 @@ Exit codes: 0 passed, 1 the policy is broken, 2 could not check.`;
 export function parseArguments(argv: readonly string[], commands: readonly Command[]): Invocation | undefined {
   const words = commandFirst(argv);
   const program = new Program("intrinsic-ledger")
-    .description("Keeps a GPU intrinsic catalog honest: its ABI ledger, its generated files and its PTX.")
+    .description("Keeps tables of stable IDs append-only, and generated files true to their inputs.")
     .exitOverride()
     .helpOption("-h, --help", "show this help")
     .commandsGroup("Help:")

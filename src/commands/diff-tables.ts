@@ -83,13 +83,14 @@ function describe(change: Change, path: string, { rules }: Conduct): TableChange
   const told = (
     kind: TableChange["kind"],
     message: string,
-    values?: { before?: string; after?: string },
+    values?: Pick<TableChange, "before" | "after" | "withdrawn">,
   ): TableChange[] => [
     { path, table, abi_id: abiId, catalog_id: catalogId, kind, message, breaking: rule !== undefined, rule, ...values },
   ];
   const fields = (row: Row): string => describeFields(row).join("; ");
   switch (change.kind) {
     case "added":
+      if (change.after.status === "tombstone") return told("added", "was added and retired", { withdrawn: true });
       return change.after.status === "placeholder"
         ? []
         : told("added", "was added", { after: fields(change.after) || undefined });

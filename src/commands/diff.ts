@@ -20,7 +20,12 @@ import {
   changesBetween,
   type LedgerChange,
 } from "../intrinsics/catalog/changes.js";
-import { type DescribedChange, type DescribedSide, describeChanges } from "../intrinsics/catalog/described-changes.js";
+import {
+  type DescribedChange,
+  type DescribedSide,
+  describeChanges,
+  lostEntries,
+} from "../intrinsics/catalog/described-changes.js";
 import type { EntryMeaning } from "../intrinsics/catalog/meaning.js";
 import type { OpenProject, RevisionOptions } from "../project/open.js";
 import { type TableOptions, withTableFile } from "../project/table-file.js";
@@ -74,17 +79,19 @@ async function compare(project: OpenProject, options: DiffOptions): Promise<Diff
   if (before.ledgers.size + after.ledgers.size + tables.files === 0) {
     throw new CannotCheck({
       message: `neither ${older.snapshot.label} nor ${newer.snapshot.label} has a ledger at ${after.policy.ledger}`,
-      help: "check the revisions, or name a policy that says where the ledger is",
+      help: "check the revisions, or name the file that holds your IDs with --ledger FILE",
     });
   }
 
-  const found = [...ledgerChanges(before, after), ...lostEntries(before, after)];
+  const lost = after.meanings && !after.unread ? lostEntries(entriesOf(before), entriesOf(after)) : [];
+  const found = [...ledgerChanges(before, after), ...lost];
   const changes = describeChanges(found, entriesOf(before), entriesOf(after));
   changes.push(...tables.changes);
   const abi = abiStep(before, after);
   const { findings, notes, unread } = gapsIn([before, after]);
   const entries = [...after.ledgers.values()].reduce((sum, { rows }) => sum + rows.length, tables.rows);
-  const checked = { entries, ...(unread > 0 && { unread }) };
+  const abis = new Set([...before.ledgers.keys(), ...after.ledgers.keys()]).size;
+  const checked = { entries, abis, ...(unread > 0 && { unread }) };
   const report = gateReport("diff", plural(changes.length, "change"), { checked, findings, notes });
   return { ...report, from: older.commit ?? null, to: newer.commit ?? null, changes, ...(abi && { abi }) };
 }
@@ -125,26 +132,6 @@ function ledgerChanges(before: Side, after: Side): LedgerChange[] {
     ...broken,
     ...changesAcrossAbis(after.policy.ledger, versionOf(before, step.from), versionOf(after, step.to), after.reader),
   ];
-}
-
-/** The active rows whose entries were deleted or given another `id`. The ledger alone shows nothing of that. */
-function lostEntries(before: Side, after: Side): LedgerChange[] {
-  const { ledger, entries } = entriesOf(after);
-  if (!ledger || !after.meanings || after.unread) return [];
-  const hasEntry = (side: DescribedSide["entries"], row: AbiRow): boolean =>
-    side.get(row.operationKey)?.id === row.catalogId;
-  const { entries: earlier } = entriesOf(before);
-  return ledger.rows
-    .filter((row) => row.status === "active" && hasEntry(earlier, row) && !hasEntry(entries, row))
-    .map(({ abiId, catalogId }) => ({
-      path: ledger.path,
-      abi_id: abiId,
-      catalog_id: catalogId,
-      kind: "removed",
-      breaking: true,
-      message: "is still active, and has lost its entry",
-      rule: "catalog/ledger-mismatch",
-    }));
 }
 
 function entriesOf(side: Side): DescribedSide {

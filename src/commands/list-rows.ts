@@ -17,6 +17,7 @@ import { describeUnguarded } from "./unguarded.js";
 
 export interface ListedRow {
   path: string;
+  line: number;
   table: string;
   /** In decimal. */
   abi_id: string;
@@ -25,6 +26,7 @@ export interface ListedRow {
   catalog_id: string;
   aliases: readonly string[];
   status: Row["status"];
+  fields: Row["fields"];
 }
 
 export interface RowsReport extends Report {
@@ -51,9 +53,9 @@ export async function listRows(project: OpenProject, policy: Policy): Promise<Ro
     const ledger = readablePart(parsed);
     if (!ledger) continue;
     for (const [n, row] of ledger.rows.entries()) {
-      const { table, abiId: abi_id, written, catalogId: catalog_id, aliases, status } = row;
-      if (!isHeld(row))
-        found.rows.push({ path: ledger.pathOf?.(n) ?? file.path, table, abi_id, written, catalog_id, aliases, status });
+      const { table, abiId: abi_id, written, catalogId: catalog_id, aliases, status, fields } = row;
+      const place = { path: ledger.pathOf?.(n) ?? file.path, line: ledger.lineOf(n) };
+      if (!isHeld(row)) found.rows.push({ ...place, table, abi_id, written, catalog_id, aliases, status, fields });
     }
     const given = (await givenLines(project, judging, file)).map(({ account }) => account.facing(ledger.rows));
     found.next = { ...found.next, ...nextIds(ledger.rows, given) };

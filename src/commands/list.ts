@@ -1,8 +1,5 @@
-import { unlessCannotCheck } from "../core/errors.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
-import { policyOf } from "../engine/history/judging-policy.js";
-import { currentRevision } from "../engine/history/revision.js";
 import { compareAbiIds } from "../engine/ledger/abi-id.js";
 import { hasOnlyTables } from "../engine/policy/policy.js";
 import type { Entry } from "../intrinsics/catalog/model.js";
@@ -10,6 +7,7 @@ import { requireFamilies, targetNamed } from "../intrinsics/catalog/names.js";
 import { openCatalog } from "../project/catalog.js";
 import type { OpenProject, RevisionOptions } from "../project/open.js";
 import { type TableOptions, withTableFile } from "../project/table-file.js";
+import { policyWithTables } from "../project/tables.js";
 import type { RowsReport } from "./list-rows.js";
 
 export interface ListOptions extends RevisionOptions, TableOptions {
@@ -38,8 +36,7 @@ export interface ListReport extends Report, Partial<Omit<RowsReport, keyof Repor
 export function list(opened: OpenProject, options: ListOptions = {}): Promise<ListReport> {
   return runGate("list", async () => {
     const { project } = await withTableFile(opened, options);
-    const repository = await project.repository().catch(unlessCannotCheck);
-    const policy = repository && (await policyOf(project, undefined, await currentRevision(repository)));
+    const policy = await policyWithTables(project);
     if (policy && hasOnlyTables(policy)) return (await import("./list-rows.js")).listRows(project, policy);
 
     const loaded = await openCatalog(project, "list");

@@ -70,7 +70,7 @@ async function retireEntry(project: OpenProject, checkout: Checkout, options: Re
   if (broken.length > 0) return gateReport("retire", "nothing was retired", { findings: judge(broken, policy) });
 
   if (!conductOf(ledger).hasEntries) {
-    const message = "this ledger is a table in the project's own format, to which no catalog is joined";
+    const message = "this ledger is a table in the project's own format, which `retire` does not edit";
     throw new CannotCheck({ message, help: "edit the file by hand, or with the project's own tools" });
   }
   const bytes = await tree.read(policy.ledger);

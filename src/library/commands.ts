@@ -21,6 +21,7 @@ import * as reconcileCommand from "../commands/reconcile.js";
 import * as retireCommand from "../commands/retire.js";
 import * as showCommand from "../commands/show.js";
 import * as updateCommand from "../commands/update.js";
+import * as versionsCommand from "../commands/versions.js";
 import { type Report, runGate } from "../core/report.js";
 import type { Ledger } from "../engine/ledger/model.js";
 import type { Catalog } from "../intrinsics/catalog/model.js";
@@ -218,8 +219,13 @@ export const update = publish(
 /** Starts the next ABI version, in an unreleased ledger that keeps every ID. */
 export const nextAbi = publish("next-abi", nextAbiCommand.nextAbi, projectShape, nothing);
 
-/** One entry, with its page of the manual. */
-export const show = publish("show", showCommand.show, { ...projectShape, id: z.string(), columns: number }, nothing);
+/** One entry, with its page of the manual, or the rows of a table that have a name or an ID. */
+export const show = publish(
+  "show",
+  showCommand.show,
+  { ...revisionShape, ...tableShape, id: z.string(), columns: number },
+  nothing,
+);
 
 /** The catalog at a revision. It rejects with a `LedgerError` for one that cannot be read. */
 export async function readCatalog(options?: readCommand.ReadOptions): Promise<Catalog> {
@@ -231,6 +237,18 @@ export async function readCatalog(options?: readCommand.ReadOptions): Promise<Ca
 export async function readLedger(options?: readCommand.ReadLedgerOptions): Promise<Ledger> {
   const checked = optionsOrWarn<readCommand.ReadLedgerOptions>(options, { ...readShape, path: text });
   return readCommand.readLedger(projectAt(checked), checked);
+}
+
+/** Each published version, oldest first. The iteration rejects with a `LedgerError` if the history cannot be read. */
+export async function* versions(
+  options?: versionsCommand.VersionsOptions,
+): AsyncGenerator<versionsCommand.Version, void> {
+  const checked = optionsOrWarn<versionsCommand.VersionsOptions>(options, {
+    ...revisionShape,
+    ...tableShape,
+    range: text,
+  });
+  yield* versionsCommand.versions(projectAt(checked), checked);
 }
 
 const task = z.union([z.string(), callback.unwrap()]);

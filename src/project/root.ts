@@ -54,7 +54,7 @@ function stoodBesideOneAt(top: string, folder: string): boolean {
 export function refuseSubfolder(root: string): void {
   const nearest = nearestRoot(root);
   if (!nearest || nearest === root || !holdsAny(nearest, PROJECT_FILES)) return;
-  throw new CannotCheck({ message: `there is no catalog in ${root}`, help: `give --repo-root ${nearest}` });
+  throw new CannotCheck({ message: `there is no project in ${root}`, help: `give --repo-root ${nearest}` });
 }
 
 function nearestRoot(start: string): string | undefined {

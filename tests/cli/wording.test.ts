@@ -74,3 +74,15 @@ test("in a monorepo, a blocked commit or push says which project it is about", (
   }
   expect(tryCommit(breakLedger(install(ledgerRepository()))).output).not.toContain("this is about");
 });
+
+test("the owner of a table finds their commands first in the help, and is never told of a catalog", () => {
+  const repo = guardedTable();
+  const [, ownHelp] = repo.cli("--help").stdout.split(/^(?=Guard tables|Keep generated)/m);
+  expect(ownHelp).toMatch(/^Guard tables.*\n {2}init .*\n {2}audit .*\n {2}accept .*\n {2}log /s);
+  const own = "check|check --staged|check-intrinsics|audit|list|show a|show z|log a|diff HEAD~ --format markdown";
+  const others = "probe --all|generate|sync|retire a|coverage|reconcile|hooks status|hooks install --help";
+  const said = `${own}|${others}`.split("|").map((command) => repo.cli(...command.split(" ")).output);
+  repo.commit(rows("a=1 b=2 c=3 d=4 e=6"));
+  said.push(tryCommit(repo.write(rows("a=9 b=2 c=3 d=4 e=6 f=5"))).output);
+  for (const text of said) expect(text).not.toMatch(/catalog|Intrinsic ABI/);
+});

@@ -64,7 +64,10 @@ test("an unknown revision or an unreadable shard is exit 2, never an empty diff"
 
 test("a user's text stays in its Markdown cell, and a long diff fits in a comment", () => {
   const change = { path: "a", abi_id: "i0001", kind: "added", breaking: false, message: "<b>|@all" } as const;
-  const text = changesAsMarkdown(Array(5000).fill({ ...change, catalog_id: "a`|\\|\n# b" }), []);
+  const text = changesAsMarkdown(
+    { changes: Array(5000).fill({ ...change, catalog_id: "a`|\\|\n# b" }), checked: {} },
+    [],
+  );
   expect(text).toContain("| `` a`\\|\\\\\\|\\n# b `` | \\<b\\>\\|@&#8203;all |");
   expect(text.length).toBeLessThan(65_536);
   expect(text).toMatch(/5000 added.*more changes/s);
@@ -108,4 +111,16 @@ test.each([
   });
   repo.commit();
   expect((await diff({ repoRoot: repo.root, from: "HEAD" })).changes).toEqual([]);
+});
+
+test("release notes do not offer a row that came and went between two releases", () => {
+  const repo = Sandbox.repository();
+  repo.commit({ [LEDGER]: ledgerText([row(1)]) });
+  repo.commit({ [LEDGER]: ledgerText([row(1), row(2, "brief", { status: "tombstone" }), row(3, "kept")]) });
+  const { stdout } = repo.cli("diff", "HEAD~", "HEAD", "--format", "markdown");
+  const [head, added, other] = stdout.split(/^#### /m);
+  expect(head).toContain("1 added, 0 retired, 1 other change");
+  expect(added).toMatch(/^Added.*`kept`/s);
+  expect(added).not.toContain("brief");
+  expect(other).toContain("`brief` | was added and retired");
 });

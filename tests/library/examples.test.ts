@@ -32,6 +32,7 @@ test("the examples in the docs run with PATH empty, on a work tree and on a bare
   const repo = Sandbox.repository();
   const path = "catalog/abi-v1.toml";
   const first = repo.commit({ [path]: ledgerText([row(1), row(2)]) });
+  repo.git("tag", "v1");
   const second = repo.commit({
     [path]: ledgerText([row(1, "op1", { status: "tombstone" }), row(2), row(3, "x".repeat(41))]),
   });
@@ -44,8 +45,12 @@ test("the examples in the docs run with PATH empty, on a work tree and on a bare
       `${first.slice(0, 7)} 2 rows: 2 added, 0 retired\n${second.slice(0, 7)} 3 rows: 1 added, 1 retired\npass\n`,
     );
     expect(run("short-names.mjs")).toBe("team/short-names i0003 has a long name\n");
+    expect(run("who-added.mjs")).toBe(
+      `v1: i0001 op1 (Test), i0002 op2 (Test)\nunreleased: i0003 ${"x".repeat(41)} (Test)\n`,
+    );
   }
-  expect(project.read("abi-history.mjs").trimEnd().split("\n").length).toBeLessThanOrEqual(10);
+  for (const name of ["abi-history.mjs", "who-added.mjs"])
+    expect(project.read(name).trimEnd().split("\n").length).toBeLessThanOrEqual(10);
 });
 
 test("the program in the docs merges two ledgers held in strings, and prints the findings as SARIF", async () => {

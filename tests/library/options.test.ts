@@ -22,7 +22,7 @@ const refusal = (words: string) => ({
 });
 
 test("these tests name every public function", () => {
-  const named = [...REPORTING, ...REJECTING, ...THROWING, ...FOR_EMITTERS, "defineRule", "LedgerError"];
+  const named = [...REPORTING, ...REJECTING, ...THROWING, ...FOR_EMITTERS, "versions", "defineRule", "LedgerError"];
   expect(Object.keys(library).sort()).toEqual(named.sort());
 });
 
@@ -34,6 +34,10 @@ test.each(REJECTING)("%s rejects with a LedgerError", async (name) => {
   for (const options of [...NO_OBJECTS, { repoRoot: 7 }]) {
     await expect(functions[name](options)).rejects.toThrow(library.LedgerError);
   }
+});
+
+test("versions rejects with a LedgerError", async () => {
+  for (const options of NO_OBJECTS) await expect(library.versions(options).next()).rejects.toThrow(library.LedgerError);
 });
 
 test.each(THROWING)("%s throws a LedgerError", (name) => {

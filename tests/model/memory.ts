@@ -37,7 +37,7 @@ export function memoryStore(): Store {
   const readBlob = async (id: string) => blobs.get(id);
   const snapshotOf = (label: string, files: () => Map<string, GitFile>) =>
     gitSnapshot(label, async (path) => below(files(), [path]), readBlob);
-  const summary = (id: string) => ({ id, date: "", subject: "" });
+  const summary = (id: string) => ({ id, date: "", author: "", subject: "" });
   const resolve = (revision: string) => {
     const [, name, step, count] = /^(.*?)(?:([~^])(\d*))?$/.exec(revision);
     let id =

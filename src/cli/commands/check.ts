@@ -22,8 +22,7 @@ export const checkCommands: readonly Command[] = [
   }),
   defineCommand<{ staged?: boolean; baseRef?: string }>({
     usage: "check",
-    summary:
-      "Check that the generated files and the evidence match the catalog's inputs, and that no table breaks an ID",
+    summary: "Check that no table breaks an ID, and that generated files and evidence match their inputs",
     example: "intrinsic-ledger check --staged",
     flags: [
       { flags: "--staged", description: "judge the index, ledger included, as the pre-commit hook does" },

@@ -8,7 +8,7 @@ export const SUCCESSOR: Flag = { flags: "--use <id>", description: "the entry to
 
 export const PREFIX: Flag = {
   flags: "--prefix <dir>",
-  description: "in a bare repository, the folder of its commits that holds the catalog",
+  description: "in a bare repository, the folder of its commits that holds the project",
 };
 
 export const TOOL_FLAGS: readonly Flag[] = [

@@ -1,4 +1,4 @@
-import type { Command } from "../command.js";
+import { type Command, splitUsage } from "../command.js";
 import { changeCommands } from "./change.js";
 import { checkCommands } from "./check.js";
 import { hookCommands } from "./hook.js";
@@ -6,12 +6,17 @@ import { lookUpCommands } from "./look-up.js";
 import { releaseCommands } from "./release.js";
 import { setUpCommands } from "./set-up.js";
 
+/** All that the owner of a table needs, in the order in which they meet it. */
+const FOR_TABLES = "scan init audit check-abi-history check accept reconcile hooks list show log diff explain".split(
+  " ",
+);
+
+const shown = [checkCommands, changeCommands, releaseCommands, lookUpCommands, setUpCommands].flat();
+const forTables = FOR_TABLES.flatMap((name) => shown.filter((command) => splitUsage(command).names[0] === name));
+
 const GROUPS = {
-  Check: checkCommands,
-  Change: changeCommands,
-  Release: releaseCommands,
-  "Look up": lookUpCommands,
-  "Set up": setUpCommands,
+  "Guard tables of IDs": forTables,
+  "Keep generated files and GPU intrinsics": shown.filter((command) => !forTables.includes(command)),
 };
 
 /** In the order of the help. */

@@ -11,7 +11,7 @@ const WIDEST = 120;
 export const lookUpCommands: readonly Command[] = [
   defineCommand<ListOptions>({
     usage: "list",
-    summary: "List the entries, or the rows of some tables",
+    summary: "List the rows of the tables, or the entries",
     example: "intrinsic-ledger list --gpu-target sm_90a",
     flags: [
       FAMILY,
@@ -31,18 +31,20 @@ export const lookUpCommands: readonly Command[] = [
   }),
   defineCommand({
     usage: "show <id>",
-    summary: "Print an entry's page of the manual",
+    summary: "Look up an ID or a name: a table's row and its history, or an entry's page of the manual",
     example: "intrinsic-ledger show dp4a_s32",
+    flags: TABLE_FLAGS,
     async run({ project, flags, args: [id = ""] }) {
       const { show } = await import("../../commands/show.js");
       const columns = Math.min(process.stdout.columns || 100, WIDEST);
       const { page, ...report } = await show(project, { ...flags, id, columns });
-      return { report, text: page };
+      const { shownRowsText } = await import("../text/shown-rows.js");
+      return { report, text: report.rows ? shownRowsText(report.rows, report.events ?? []) : page };
     },
   }),
   defineCommand({
     usage: "log <id> [range]",
-    summary: "Show when an ID was added, changed or retired",
+    summary: "Show each change to an ID or a name, who made it, and its first release",
     example: "intrinsic-ledger log dp4a_s32",
     flags: TABLE_FLAGS,
     async run({ project, flags, args: [id = "", range] }) {
@@ -69,10 +71,7 @@ export const lookUpCommands: readonly Command[] = [
       const caveats = [...report.findings.map(({ message }) => message), ...report.notes];
       return {
         report,
-        text:
-          format === "markdown"
-            ? changesAsMarkdown(report.changes, caveats, report.abi)
-            : changesAsText(report.changes),
+        text: format === "markdown" ? changesAsMarkdown(report, caveats) : changesAsText(report.changes),
       };
     },
   }),

@@ -31,7 +31,8 @@ export function idOf({ path, table, abi_id }: Change, all: readonly Change[]): s
 
 export function summaryOf(changes: readonly Change[]): string {
   if (changes.length === 0) return "No change of meaning";
-  const count = (kind: Change["kind"]): number => changes.filter((change) => change.kind === kind).length;
+  const count = (kind: Change["kind"]): number =>
+    changes.filter((change) => change.kind === kind && !change.withdrawn).length;
   const [added, retired] = [count("added"), count("retired")];
   const breaking = changes.filter((change) => change.breaking).length;
   return `${added} added, ${retired} retired, ${plural(changes.length - added - retired, "other change")}, ${breaking} breaking`;

@@ -19,23 +19,22 @@ type IdWriter = (change: Change) => string;
 
 /** Release notes: first what users must act on, then deprecations and additions by family. `caveats` say what could not be compared. */
 export function changesAsMarkdown(
-  changes: readonly Change[],
+  { changes, abi, checked }: Pick<DiffReport, "changes" | "abi" | "checked">,
   caveats: readonly string[],
-  abi?: DiffReport["abi"],
 ): string {
   const id: IdWriter = (change) => code(idOf(change, changes));
   const parts = groupBy(changes, partOf);
-  const part = (name: ReturnType<typeof partOf>): Change[] => parts.get(name) ?? [];
+  const part = (name: Part): Change[] => parts.get(name) ?? [];
   const shown = withinBudget([
     ...section("Action needed", [...table(part("breaking"), id), ...retirements(part("retired"), id)]),
     ...section("Deprecated", byFamily(part("deprecated"), id, deprecations)),
-    ...section("Added", byFamily(part("added"), id, additions)),
+    ...section("Added", [...table(part("new row"), id), ...byFamily(part("added"), id, additions)]),
     ...section("Other changes", table(part("other"), id)),
   ]);
   const body = shown.map(({ text }) => text).join("\n");
   const left = changes.length - shown.reduce((sum, item) => sum + item.changes, 0);
   return [
-    "### Intrinsic ABI",
+    checked.abis ? "### Intrinsic ABI" : "### IDs",
     `${summaryOf(changes)}.`,
     ...(abi ? [`The ABI version goes from ${abi.from} to ${abi.to}, and entries are paired by operation.`] : []),
     ...caveats.map((caveat) => `> Note: ${prose(caveat)}`),
@@ -55,11 +54,14 @@ function withinBudget(items: readonly Item[]): Item[] {
   });
 }
 
-function partOf({ kind, breaking, family }: Change): "breaking" | "retired" | "deprecated" | "added" | "other" {
+type Part = "breaking" | "retired" | "deprecated" | "added" | "new row" | "other";
+
+function partOf({ kind, breaking, family, table, withdrawn }: Change): Part {
   if (breaking) return "breaking";
-  if (kind === "retired") return kind;
+  if (withdrawn) return "other";
+  if (kind === "retired" && table === undefined) return kind;
   // With no catalog to describe an entry, the table's columns say all that is known.
-  if (family === undefined) return "other";
+  if (family === undefined) return kind === "added" ? "new row" : "other";
   if (kind === "added") return kind;
   return kind === "deprecated" || kind === "renamed" ? "deprecated" : "other";
 }

@@ -4,6 +4,7 @@ import { shortId } from "../../engine/git/model.js";
 import { idRuns } from "../../engine/ledger/abi-id.js";
 import { describeId, UNNAMED_TABLE } from "../../engine/ledger/model.js";
 import { columns } from "../../engine/report/columns.js";
+import { inertLine } from "../../engine/report/inert.js";
 import { CHANGE_KINDS, type TimelineStep } from "../../engine/report/timeline.js";
 
 const MOST_RUNS = 3;
@@ -30,15 +31,23 @@ export function renderTimeline(timeline: readonly TimelineStep[]): string {
 export function renderEvents(events: readonly RowEvent[]): string {
   const several = new Set(events.map(({ path }) => path)).size > 1;
   const heads = columns(
-    events.map(({ commit, date, path, event, table, abi_id, catalog_id, subject }) => [
+    events.map(({ commit, date, path, event, table, abi_id, written = abi_id, catalog_id, subject }) => [
       shortId(commit),
       date.slice(0, 10),
       ...(several ? [path] : []),
-      `${describeId(table, abi_id)} (${catalog_id}) ${event.replace("-", " ")}`,
+      `${describeId(table, written)} (${catalog_id}) ${event.replace("-", " ")}`,
       subject,
     ]),
   ).split("\n");
-  return events.flatMap(({ details }, n) => [heads[n], ...details.map((detail) => `    ${detail}`)]).join("\n");
+  const below = (event: RowEvent): string[] =>
+    [...event.details, creditOf(event)].map((line) => `    ${inertLine(line)}`);
+  return events.flatMap((event, n) => [heads[n], ...below(event)]).join("\n");
+}
+
+/** `by Ada in 6a9a637; first released in v1.2` */
+function creditOf({ commit, author, origin, release }: RowEvent): string {
+  const shipped = release ? `first released in ${release}` : "in no release";
+  return `by ${author}${origin === commit ? "" : ` in ${shortId(origin)}`}; ${shipped}`;
 }
 
 function runs(ids: readonly string[]): string {

@@ -40,6 +40,8 @@ export interface CommitSummary {
   id: string;
   /** When it was committed, in UTC: `2026-03-01T09:30:00Z`. */
   date: string;
+  /** The name that the commit records. */
+  author: string;
   subject: string;
 }
 

@@ -3,7 +3,7 @@ import { faultKey, underRule } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
 import { listSome } from "../../core/text.js";
 import { syntaxOf } from "../formats/index.js";
-import { type CommitSummary, type Range, shortId } from "../git/model.js";
+import { type Range, shortId } from "../git/model.js";
 import { parentsOf, requireWhole, resolveRange } from "../git/range.js";
 import type { Release } from "../judge/graph.js";
 import { diffRows, listChanges, type RowPair } from "../ledger/diff.js";
@@ -22,8 +22,8 @@ import { noLedger, requireOwnFile } from "./ledger-reader.js";
 import { viewOf } from "./published-ref.js";
 import { findReleases } from "./releases.js";
 import { revisionOf } from "./revision.js";
-import { survey, type Visitor } from "./survey.js";
-import { readTerrain } from "./terrain.js";
+import { type Survey, survey, type Visitor } from "./survey.js";
+import { readTerrain, type Terrain } from "./terrain.js";
 
 export interface Audit {
   context: Context;
@@ -32,8 +32,8 @@ export interface Audit {
   problems: Symptom[];
   timeline: TimelineStep[];
   notes: string[];
-  /** The commits that change a ledger, a policy or a meaning, oldest first. */
-  changes: CommitSummary[];
+  /** One for each tip of the range. */
+  lines: (Terrain & Pick<Survey, "verdicts">)[];
   commits: number;
   /** At the range's end. */
   rows: number;
@@ -74,7 +74,7 @@ export async function runAudit(
     problems: [],
     timeline: [],
     notes,
-    changes: [],
+    lines: [],
     commits: 0,
     rows: 0,
     ledgers: new Set(),
@@ -123,7 +123,7 @@ async function auditLine(audit: Audit, main: string, visit: Visitor | undefined)
     !waiverOf(problem, context.policy.waivers) &&
     waiverOf(problem, answers) !== undefined;
   audit.problems = audit.problems.concat(found.problems.filter((problem) => !isAnswered(problem)));
-  audit.changes = audit.changes.concat(terrain.changes);
+  audit.lines.push({ ...terrain, verdicts: found.verdicts });
   audit.notes.push(...found.notes);
   audit.rows = found.rows;
   for (const { path } of found.verdicts.keys()) audit.ledgers.add(path);

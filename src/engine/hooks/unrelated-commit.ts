@@ -36,7 +36,7 @@ export async function passIfUnrelated(
   for (const guard of [policy, published && (await policyOf(published))]) {
     if (guard && (await touchesCatalog(changed, guard, filesOf(guard), [repository.index(), before]))) return undefined;
   }
-  const summary = `no catalog file among ${plural(changed.length, "staged file")}`;
+  const summary = `no guarded file among ${plural(changed.length, "staged file")}`;
   return withCounts(gateReport("check", summary, { checked: { staged: changed.length } }));
 }
 

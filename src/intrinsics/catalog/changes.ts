@@ -23,6 +23,8 @@ export interface LedgerChange<MeaningKind extends string = string> extends Omit<
   catalog_id: string;
   /** For a breaking change: the rule that forbids it once the ID is published. */
   rule?: string;
+  /** For a row that was `added`: it has been retired since, so the newer version does not offer it. */
+  withdrawn?: true;
 }
 
 export interface ComparedSide {
@@ -48,9 +50,9 @@ export function changesBetween(
     return { path, abi_id: row.abiId, catalog_id: row.catalogId, kind, breaking: Boolean(rest.rule), message, ...rest };
   };
   const arrival = (row: Row): LedgerChange => {
+    if (row.status !== "active") return change(row, "added", "was added and retired", { withdrawn: true });
     const meaning = after.meanings.get(nameKey(row));
-    const message = row.status === "active" ? "was added" : "was added and retired";
-    return change(row, "added", message, {
+    return change(row, "added", "was added", {
       after: [row.fields.signature, ...(meaning ? reader.outline(meaning) : [])].join("; "),
     });
   };

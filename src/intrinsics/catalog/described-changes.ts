@@ -16,7 +16,7 @@ export interface DescribedChange extends LedgerChange<MeaningKind | "deprecated"
 
 export interface DescribedSide {
   /** The one that the catalog is joined to. */
-  ledger: Ledger<AbiRow> | undefined;
+  ledger: Pick<Ledger<AbiRow>, "path" | "rows"> | undefined;
   /** By operation key. */
   entries: ReadonlyMap<string, EntryMeaning>;
 }
@@ -54,4 +54,22 @@ function announcements(before: DescribedSide, { ledger, entries }: DescribedSide
       found.push({ ...place, kind: "undeprecated", message: "is no longer deprecated" });
     return found;
   });
+}
+
+/** The active rows whose entries were deleted or given another `id`. The ledger alone shows nothing of that. */
+export function lostEntries({ entries: earlier }: DescribedSide, { ledger, entries }: DescribedSide): LedgerChange[] {
+  if (!ledger) return [];
+  const hasEntry = (side: DescribedSide["entries"], row: AbiRow): boolean =>
+    side.get(row.operationKey)?.id === row.catalogId;
+  return ledger.rows
+    .filter((row) => row.status === "active" && hasEntry(earlier, row) && !hasEntry(entries, row))
+    .map(({ abiId, catalogId }) => ({
+      path: ledger.path,
+      abi_id: abiId,
+      catalog_id: catalogId,
+      kind: "removed",
+      breaking: true,
+      message: "is still active, and has lost its entry",
+      rule: "catalog/ledger-mismatch",
+    }));
 }

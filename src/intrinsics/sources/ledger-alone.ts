@@ -6,8 +6,8 @@ import type { IntrinsicSource } from "./source.js";
 export function ledgerAlone(): IntrinsicSource {
   const summary = "there are no outputs";
   const refuse = (what: string): never => {
-    const help = "audit, check-abi-history, log, diff and reconcile work here";
-    throw new CannotCheck({ message: `${what} needs a catalog, and this repository keeps a ledger alone`, help });
+    const help = "edit the tables by hand; for the commands that guard them, run: intrinsic-ledger --help";
+    throw new CannotCheck({ message: `${what} is for GPU intrinsics, and this repository only guards tables`, help });
   };
   return {
     files: { roots: [], sharesFolders: false, mayBeOutput: () => false, isOutput: () => false },
@@ -27,7 +27,7 @@ export function ledgerAlone(): IntrinsicSource {
     checkWorkTree: async () => gateReport("check", summary),
     build: async () => ({ summary }),
     mergerOf: () => undefined,
-    probe: async () => gateReport("probe", "there is no catalog to prove"),
+    probe: async () => gateReport("probe", "there is nothing to prove"),
     pins: async () => (await import("../toolchain/pins.js")).DEFAULT_PINS,
     requireShards: (command) => refuse(`\`${command}\``),
     lookUp: async (_, command) => refuse(`\`${command}\``),

@@ -35,7 +35,11 @@ test("a published ID that loses a target is found once: on disk, in the index, o
     [`${FAULT} ${broke}`],
   ]);
   const { events } = await logId({ repoRoot: repo.root, id: "i0001" });
-  expect(events.map(({ event }) => event)).toEqual(["added", "meaning-changed"]);
+  expect(events).toMatchObject([
+    { event: "added" },
+    { event: "meaning-changed", commit: broke },
+    { event: "meaning-changed", commit: repo.git("rev-parse", "HEAD") },
+  ]);
 });
 
 test("a branch may put back a meaning that main itself broke", async () => {

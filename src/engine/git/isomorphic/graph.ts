@@ -4,6 +4,7 @@ import type { Objects } from "./objects.js";
 export interface StoredCommit extends Commit {
   tree: string;
   time: number;
+  author: string;
   message: string;
   /** A shallow clone lacks its parents. */
   cut: boolean;
@@ -35,6 +36,7 @@ export class Graph {
       parents: cut ? [] : parents,
       tree: header.slice(5, 45),
       time,
+      author: /^author ([^<\n]*)</m.exec(header)?.[1]?.trim() ?? "",
       message: text.slice(end + 2),
       cut,
     };

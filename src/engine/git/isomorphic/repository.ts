@@ -132,12 +132,12 @@ class IsomorphicRepository implements Repository {
   summaries(commits: readonly string[]): Promise<CommitSummary[]> {
     return Promise.all(
       commits.map(async (id) => {
-        const { time, message } = await this.graph.commit(id);
+        const { time, author, message } = await this.graph.commit(id);
         const subject = message
           .trim()
           .replace(/\n\s*\n.*/s, "")
           .replace(/(?<!\s)\s*\n/g, " ");
-        return { id, date: isoDate(time), subject };
+        return { id, date: isoDate(time), author, subject };
       }),
     );
   }

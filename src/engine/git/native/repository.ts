@@ -154,10 +154,13 @@ export class NativeRepository implements Repository {
   }
 
   private async summarize(range: Range, flags: readonly string[]): Promise<CommitSummary[]> {
-    return lines(await this.revList(range, ["--encoding=UTF-8", "--format=%H %ct %s", ...flags])).flatMap((line) => {
-      const [, id, time, subject = ""] = /^([0-9a-f]{40,}) (\d*) (.*)$/s.exec(line) ?? [];
-      return id ? [{ id, date: isoDate(Number(time)), subject }] : [];
-    });
+    return lines(await this.revList(range, ["--encoding=UTF-8", "--format=%H %ct %an>%s", ...flags])).flatMap(
+      (line) => {
+        // Git allows no `>` in a name.
+        const [, id, time, author = "", subject = ""] = /^([0-9a-f]{40,}) (\d*) ([^>]*)>(.*)$/s.exec(line) ?? [];
+        return id ? [{ id, date: isoDate(Number(time)), author, subject }] : [];
+      },
+    );
   }
 
   private async revList({ include, exclude }: Range, flags: readonly string[]): Promise<string> {

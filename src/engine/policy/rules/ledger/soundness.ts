@@ -178,7 +178,7 @@ export function gapTest(accounts: readonly Account[]): (row: Row) => Fault | und
     return {
       facts: row.table ? [row.table, row.abiId, row.catalogId] : [row.abiId, row.catalogId, highest.abiId],
       message: `${describeRow(row)} is new, and not above the published ${highest.abiId}`,
-      help: "give it the next ID after the highest (in a catalog, delete the row and run: intrinsic-ledger assign)",
+      help: `give it the next ID after the highest${row.table ? "" : " (in a catalog, delete the row and run: intrinsic-ledger assign)"}`,
     };
   };
 }
