@@ -1,13 +1,18 @@
 //! GPU intrinsics for `nvptx64-nvidia-cuda`, by name in a module per family and by ABI ID.
 //!
-//! Each function calls the LLVM IR library that is generated beside this crate. Link the families that
-//! you use with `-C link-arg=FAMILY.ll`, and name the GPU with `-C target-cpu`. For a GPU that rustc
-//! has no feature for, add `--cfg 'ptx_target="sm_110a"'`.
+//! Each function calls the LLVM IR library that is generated beside this crate. Under cargo, the build
+//! script links it. Name the GPU with `-C target-cpu`. For a GPU that rustc has no feature for, add
+//! `--cfg 'ptx_target="sm_110a"'`.
 #![no_std]
 #![cfg_attr(target_arch = "nvptx64", feature(asm_experimental_arch))]
+#![cfg_attr(ptx_links, feature(link_arg_attribute))]
 #![allow(unexpected_cfgs, unused_features, unused_macros)]
 #![allow(clippy::too_many_arguments, clippy::type_complexity)]
 #![allow(clippy::module_name_repetitions, clippy::manual_range_patterns)]
+
+// The build script's list of the IR library's files.
+#[cfg(ptx_links)]
+include!(concat!(env!("OUT_DIR"), "/links.rs"));
 
 macro_rules! target {
     ($($name:literal = $code:literal,)*) => {
@@ -112,3 +117,6 @@ macro_rules! abi {
         }
     };
 }
+
+mod ptx_prelude;
+pub use ptx_prelude::*;

@@ -97,6 +97,15 @@ template <class> struct PtxOnThisTarget { static constexpr bool available = fals
 #define PTX_NEEDS(targets) __attribute__((unavailable("needs " targets)));
 #endif
 
+/* What to add to that message in the pass for a plain target, where the target with a suffix has the function. */
+#ifdef __NVCC__
+#define PTX_PLAIN_PASS(sm) \
+  ", but this pass is for compute_" #sm ". nvcc adds it to an -arch that ends in a or f, so use -gencode in place of " \
+  "-arch, as in: -gencode arch=compute_" #sm "a,code=sm_" #sm "a"
+#else
+#define PTX_PLAIN_PASS(sm)
+#endif
+
 /* Such a function uses none of its parameters. */
 #ifdef __clang__
 #define PTX_BEGIN _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wunused-parameter\"")
@@ -120,6 +129,37 @@ template <long long> struct PtxConstant {};
 #define PTX_CONSTANT(n) long long n
 #define PTX_IMMEDIATE(n, allowed, message) ((void)sizeof(struct { _Static_assert(allowed, message); int unused; }), (n))
 #endif
+
+/* A parameter `float d[4]` is only a pointer, and takes an array of any length. So a call's arguments also go, in code
+   that never runs, to parameters that know: PTX_FIT((PTX_ARRAY(float, 4), int), d, 1) does not compile if d is shorter. */
+#ifdef __cplusplus
+template <class> struct PtxLength { static constexpr int known = -1; };
+template <class T, decltype(sizeof 0) n> struct PtxLength<T[n]> { static constexpr long long known = n; };
+template <int needed> struct PtxArray {
+  template <class Given> PTX_FUNCTION PtxArray(const Given &) {
+    static_assert(PtxLength<Given>::known < 0 || PtxLength<Given>::known >= needed,
+                  "this array is too short for the intrinsic");
+  }
+};
+template <class> struct PtxParameters;
+template <class... Types> struct PtxParameters<void(Types...)> { static PTX_FUNCTION void take(Types...) {} };
+template <class T> using PtxResult = T;
+#define PTX_ARRAY(type, n) PtxArray<n>
+#define PTX_FIT(types, ...) (false ? PtxParameters<void types>::take(__VA_ARGS__) : void())
+/* It starts with a name, so that the call may be written with `::` in front. */
+#define PTX_AFTER(check, result, call) PtxResult<result>((check, call))
+#else
+#define PTX_ARRAY(type, n) const type[static n]
+#define PTX_FIT(types, ...) PTX_FIT_NUMBERED(__COUNTER__, types, __VA_ARGS__)
+#define PTX_FIT_NUMBERED(n, ...) PTX_FIT_DECLARED(n, __VA_ARGS__)
+#define PTX_FIT_DECLARED(n, types, ...) __extension__({ \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic error \"-Warray-bounds\"") \
+  void PtxTake##n types; \
+  if (0) PtxTake##n(__VA_ARGS__); \
+  _Pragma("clang diagnostic pop") })
+#define PTX_AFTER(check, result, call) (check, call)
+#endif
+#define PTX_CHECKED(result, name, types, ...) PTX_AFTER(PTX_FIT(types, __VA_ARGS__), result, name(__VA_ARGS__))
 
 /* The elements of an array, each as an operand with the constraint c. */
 @SPREADS@
@@ -176,3 +216,5 @@ PTX_FUNCTION void *PTX_FROM_PARAM(uint64_t a) {
   __asm__("cvta.param.u64 %0, %1;" : "=l"(p) : "l"(a));
   return p;
 }
+
+@DESCRIPTORS@

@@ -1,13 +1,14 @@
 // C = A × Bᵀ on sm_90a. A is M × K and B is N × K, both row-major in half precision; C is M × N in single.
 // M, N and K are multiples of 64. Each tensor map has boxes of 64 × 64 and the 128-byte swizzle.
 // Launch it with N / 64 × M / 64 blocks of 160 threads: a warpgroup that multiplies, and a warp that starts the copies.
+//   nvcc -c -gencode arch=compute_90a,code=sm_90a -I catalog/generated/cuda examples/kernels/hopper_pipeline.cu
 #include "ptx_intrinsics.h"
 
 constexpr int BOX = 64, STAGES = 2, WARPGROUP = 128;
 
-// A K-major tile with the 128-byte swizzle, in which each group of eight rows takes 1,024 bytes.
+// A K-major tile with the 128-byte swizzle. Each group of eight rows takes 1,024 bytes, and the leading offset is unused.
 __device__ inline uint64_t descriptor(const void *tile) {
-  return (uint32_t)PTX_TO_SHARED(tile) >> 4 & 0x3fff | 1ull << 16 | 1024ull >> 4 << 32 | 1ull << 62;
+  return ptx_wgmma_descriptor(tile, 16, 1024, PTX_SWIZZLE_128B);
 }
 
 __device__ inline void wait(uint64_t *barrier, int round) {

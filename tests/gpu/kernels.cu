@@ -1,5 +1,6 @@
 // Runs the example kernels on a GPU, and holds them against arithmetic on the CPU. The pipeline needs sm_90a:
-//   nvcc -arch=sm_90a -I catalog/generated/cuda -I examples/kernels tests/gpu/kernels.cu -o kernels && ./kernels
+//   nvcc -gencode arch=compute_90a,code=sm_90a -I catalog/generated/cuda -I examples/kernels tests/gpu/kernels.cu -o kernels
+//   ./kernels
 // The test suite only compiles this file.
 #include <cuda.h>
 #include <cuda_fp16.h>

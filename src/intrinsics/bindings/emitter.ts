@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { EmittedFile } from "../../engine/outputs/banner.js";
 import type { Catalog, CatalogHead, Family } from "../catalog/model.js";
 
@@ -16,8 +17,11 @@ export interface Emitter<Summary = unknown> {
   familyFiles?(family: Family): BareFile[];
   /** What `sharedFiles` needs to know of a family's entries, as plain data. */
   summarise?(family: Family): Summary;
-  /** The files that belong to no one family. `summaries` are in the order of the families. */
-  sharedFiles?(catalog: CatalogHead, summaries: readonly Summary[]): BareFile[];
+  /**
+   * The files that belong to no one family. `summaries` are in the order of the families, and `pathTo` gives the way
+   * from this emitter's folder to another's.
+   */
+  sharedFiles?(catalog: CatalogHead, summaries: readonly Summary[], pathTo: (other: Emitter) => string): BareFile[];
 }
 
 /** All that an emitter makes of a catalog. */
@@ -33,6 +37,18 @@ export function familyFilesOf(emitter: Emitter, family: Family): EmittedFile[] {
   return emitter.familyFiles?.(family).map((file) => ({ ...file, source: family.path })) ?? [];
 }
 
-export function sharedFilesOf(emitter: Emitter, catalog: CatalogHead, summaries: readonly unknown[]): EmittedFile[] {
-  return emitter.sharedFiles?.(catalog, summaries).map((file) => ({ ...file, source: catalog.paths.overlay })) ?? [];
+/** `directories` has each emitter's folder by its name. Without it, they lie side by side as they do by default. */
+export function sharedFilesOf(
+  emitter: Emitter,
+  catalog: CatalogHead,
+  summaries: readonly unknown[],
+  directories: Readonly<Record<string, string>> = {},
+): EmittedFile[] {
+  const folder = ({ name, directory }: Emitter): string => `/${directories[name] ?? directory}`;
+  const files = emitter.sharedFiles?.(
+    catalog,
+    summaries,
+    (other) => posix.relative(folder(emitter), folder(other)) || ".",
+  );
+  return files?.map((file) => ({ ...file, source: catalog.paths.overlay })) ?? [];
 }

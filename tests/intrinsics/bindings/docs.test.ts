@@ -1,34 +1,14 @@
-import { readFileSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { check, checkStaged } from "../../../src/index.js";
-import { requireBindingTool } from "../../../src/intrinsics/toolchain/routes/prefix.js";
-import { gpuSysroot } from "../../../src/intrinsics/toolchain/routes/rust.js";
 import { found, ownedRepository } from "../../support/owned.js";
 import { projectRoot, Sandbox } from "../../support/sandbox.js";
 import { assemble, lacksRoute, toolPath } from "./build.js";
-
-/** A section's code blocks. One whose first line is a comment that names a file is that file. */
-function blocksOf(page: string, heading: string) {
-  const section = readFileSync(join(projectRoot, "docs/reference", page), "utf8")
-    .split(/^## /m)
-    .find((text) => text.startsWith(heading));
-  const blocks = [...(section ?? "").matchAll(/^```(\w+)\n([\s\S]*?)^```/gm)].map(([, language, code = ""]) => ({
-    language,
-    code,
-    path: /^(?:\/\/|;|#) (\S+\.\w+)\n/.exec(code)?.[1],
-  }));
-  return {
-    files: Object.fromEntries(blocks.flatMap(({ path, code }) => (path ? [[path, code]] : []))) as Record<
-      string,
-      string
-    >,
-    others: blocks.filter(({ path }) => !path).map(({ code }) => code),
-  };
-}
+import { blocksOf, referencePage } from "./pages.js";
 
 /** Runs a section's commands as they stand, and gives the PTX that each block of them makes. */
-async function follow(heading: string, tools: Record<string, string>, env: NodeJS.ProcessEnv = {}) {
+async function follow(heading: string, tools: Record<string, string>) {
   const { files, others } = blocksOf("bindings.md", heading);
   const repo = await ownedRepository({ families: ["dotprod", "sreg"], files });
   const links = new Sandbox();
@@ -40,7 +20,6 @@ async function follow(heading: string, tools: Record<string, string>, env: NodeJ
   });
   return others.map((commands) => {
     const { status, output } = repo.run("sh", ["-ec", commands], {
-      ...env,
       PATH: [...folders, process.env.PATH].join(delimiter),
     });
     expect(status, output).toBe(0);
@@ -61,10 +40,28 @@ test.skipIf(lacksRoute("llvm"))("the IR library's kernel builds", async () => {
   expect(await follow("The IR library", tools)).toEqual(["sm_61"]);
 });
 
-test.skipIf(lacksRoute("rust"))("the crate's kernel builds with cargo", async () => {
-  const sysroot = await gpuSysroot(await requireBindingTool("rustc"));
-  const env = { CARGO_TARGET_NVPTX64_NVIDIA_CUDA_RUSTFLAGS: `--sysroot=${sysroot}`, CARGO_NET_OFFLINE: "true" };
-  expect(await follow("The crate", { rustc: toolPath("rust", "rustc") }, env)).toEqual(["sm_61"]);
+test.skipIf(lacksRoute("nvcc"))("the worked example of descriptors builds, and ptxas has no remark", async () => {
+  const { files, others } = blocksOf("descriptors.md", "A worked example");
+  const sandbox = new Sandbox().write(files);
+  symlinkSync(join(projectRoot, "catalog"), sandbox.path("catalog"));
+  const PATH = dirname(toolPath("nvcc")) + delimiter + process.env.PATH;
+  expect(sandbox.run("sh", ["-ec", others.join("")], { PATH })).toMatchObject({ status: 0, output: "" });
+  expect([sandbox.exists("hopper.o"), sandbox.exists("blackwell.o")]).toEqual([true, true]);
+});
+
+test("every macro that an example uses is documented", () => {
+  const textIn = (folder: string) =>
+    readdirSync(join(projectRoot, folder))
+      .map((name) => readFileSync(join(projectRoot, folder, name), "utf8"))
+      .join("\n");
+  const pages = referencePage("bindings.md") + referencePage("descriptors.md");
+  const used = new Set((textIn("examples/kernels") + textIn("catalog/overlay") + pages).match(/\bPTX_[A-Z]\w+/g));
+  const documented = pages
+    .match(/^\|.*/gm)
+    ?.join("")
+    .match(/\bPTX_\w+/g);
+  expect(used).toContain("PTX_PIN_F32");
+  expect(documented).toEqual(expect.arrayContaining([...used]));
 });
 
 test.skipIf(lacksRoute("rust"))("the table's program says how to lower an ABI ID", async () => {

@@ -16,12 +16,18 @@ export function gateCondition({ runs }: TargetGate): string {
 
 export function gateDefinition(gate: TargetGate): string {
   const { head, body } = gateMacros(gate);
+  const refusal = (note: string): string =>
+    `#define ${head} PTX_UNAVAILABLE\n#define ${body}(...) PTX_NEEDS("${gate.claim}"${note})\n`;
+  const plainPass = (sm: number): string => `#elif PTX_TARGET == ${sm * 10}\n${refusal(` PTX_PLAIN_PASS(${sm})`)}`;
   return `#if ${gateCondition(gate)}
 #define ${head} PTX_FUNCTION
 #define ${body}(...) __VA_ARGS__
-#else
-#define ${head} PTX_UNAVAILABLE
-#define ${body}(...) PTX_NEEDS("${gate.claim}")
-#endif
+${onlyWithSuffix(gate).map(plainPass).join("")}#else
+${refusal("")}#endif
 `;
+}
+
+/** 90 for a gate that has sm_90a and not sm_90. nvcc compiles for both under `-arch=sm_90a`, and no macro says so. */
+function onlyWithSuffix({ runs }: TargetGate): number[] {
+  return runs.filter(({ first }) => first % 10 !== 0).map(({ first }) => Math.floor(first / 10));
 }

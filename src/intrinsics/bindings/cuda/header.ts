@@ -73,6 +73,7 @@ function prelude({ targets } = BASE_TABLE): string {
   return assetText("prelude.h", {
     SPECIFIC_TARGETS: specific.map(({ number }) => `defined(__CUDA_ARCH_FEAT_SM${number}_ALL)`).join(" || \\\n    "),
     SPREADS: SPREAD_LENGTHS.map(spreadMacro).join("\n"),
+    DESCRIPTORS: assetText("descriptors.h"),
   });
 }
 

@@ -6,7 +6,8 @@ import { cComment } from "../common/comment.js";
 import { symbolOf } from "../common/convention.js";
 import { gateOf } from "../common/gate.js";
 import { assemblyStatements } from "./assembly.js";
-import { checkedImmediate, deprecatedAttribute } from "./function.js";
+import { checkedArrays, checkedImmediate } from "./checks.js";
+import { deprecatedAttribute } from "./function.js";
 import { gateMacros } from "./gate.js";
 import { cDeclaration, cName, cudaSignature } from "./signature.js";
 
@@ -61,7 +62,14 @@ const bodyOf = perShape((shape: Operation) => {
   };
   const ptx = shape.ptx.map((template) => OPCODE + template.slice(shape.instruction.length));
   const assembly = assemblyStatements({ ...shape, ptx }, place).map((line) => line.replace(OPCODE, `" ${OPCODE} "`));
-  const statements = ["do {", "ptxGate();", ...args.map(receive), ...assembly, "} while (0)"];
+  const statements = [
+    "do {",
+    "ptxGate();",
+    `${checkedArrays(shape, args)};`,
+    ...args.map(receive),
+    ...assembly,
+    "} while (0)",
+  ];
   const text = `(ptxGate, ${OPCODE}, ${args.map(cName).join(", ")}) ${statements.join(" \\\n  ")}\n`;
   const name = `PTX_BODY_${digest(text).slice(0, 8).toUpperCase()}`;
   return { name, definition: `#define ${name}${text}` };

@@ -1,9 +1,10 @@
-import type { Definition, Family } from "../../catalog/model.js";
+import type { CatalogHead, Definition, Family } from "../../catalog/model.js";
 import { noticeText, underEachName } from "../../catalog/notice.js";
 import { namedStructure } from "../../ptx/llvm-call.js";
 import { publicArgs } from "../../ptx/operation.js";
 import { TRIPLE } from "../../ptx/probe-ir.js";
 import { perShape, stencil } from "../../ptx/shape.js";
+import { assetText } from "../common/asset.js";
 import { llvmComment } from "../common/comment.js";
 import { externsOf, offered } from "../common/convention.js";
 import type { Emitter } from "../emitter.js";
@@ -16,11 +17,24 @@ export const MODULE_HEAD = `target datalayout = "e-p6:32:32-i64:64-i128:128-i256
 target triple = "${TRIPLE}"
 `;
 
+/** The module that belongs to no family. */
+const PRELUDE = "ptx_prelude.ll";
+
 export const llvmLibrary: Emitter = {
   name: "llvm",
   directory: "llvm",
-  familyFiles: (family) => [{ path: `${family.name}.ll`, body: libraryModule(family) }],
+  familyFiles: (family) => [{ path: modulePath(family), body: libraryModule(family) }],
+  sharedFiles: () => [{ path: PRELUDE, body: assetText("prelude.ll", { HEAD: MODULE_HEAD }) }],
 };
+
+/** Every file of the library. */
+export function modulePaths({ families }: CatalogHead): string[] {
+  return [...families.map(modulePath), PRELUDE];
+}
+
+function modulePath({ name }: Pick<Family, "name">): string {
+  return `${name}.ll`;
+}
 
 const wrapperOf = stencil(wrapper);
 const checksOf = perShape((shape) => publicArgs(shape).flatMap((arg) => rangeCheck(arg)?.definition ?? []));

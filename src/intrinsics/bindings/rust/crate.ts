@@ -7,6 +7,7 @@ import { rustdocLines } from "../common/comment.js";
 import { offered } from "../common/convention.js";
 import { gatesOf, type TargetGate, targetCode } from "../common/gate.js";
 import type { Emitter } from "../emitter.js";
+import { llvmLibrary, modulePaths } from "../llvm/library.js";
 import { rustFunction } from "./function.js";
 import { manifest, moduleDeclarations, moduleName } from "./package.js";
 import { rustName, rustString } from "./signature.js";
@@ -20,11 +21,18 @@ export const rustCrate: Emitter = {
   name: "rust",
   directory: "rust",
   familyFiles: (family) => [{ path: `src/${family.name}.rs`, body: familyModule(family) }],
-  sharedFiles: (catalog) => [
+  sharedFiles: (catalog, _, pathTo) => [
     manifest(catalog, CRATE_NAME.replace("_", "-"), "GPU intrinsics for nvptx64-nvidia-cuda"),
     { path: "src/lib.rs", body: crateRoot(catalog) },
+    { path: "src/ptx_prelude.rs", body: assetText("prelude.rs") },
+    { path: "build.rs", body: buildScript(catalog, pathTo(llvmLibrary)) },
   ],
 };
+
+function buildScript(catalog: CatalogHead, libraryFolder: string): string {
+  const modules = modulePaths(catalog).map((path) => `    ${rustString(path)},\n`);
+  return assetText("build-script.rs", { FOLDER: rustString(libraryFolder), MODULES: modules.join("") });
+}
 
 function crateRoot({ families, intrinsicAbi, targetTable = BASE_TABLE }: CatalogHead): string {
   const exports = families.map((family) => `\n    pub use crate::${moduleName(family)}::abi::*;\n`).join("");

@@ -30,3 +30,7 @@ export function emittersNamed(names: readonly string[]): Emitter[] {
 export function directoryOf({ name, directory }: Emitter, { outputs }: Policy): string {
   return outputs.directories[name] ?? posix.join(outputs.directory, directory);
 }
+
+export function directoriesOf(policy: Policy): Record<string, string> {
+  return Object.fromEntries(builtInEmitters.map((emitter) => [emitter.name, directoryOf(emitter, policy)]));
+}

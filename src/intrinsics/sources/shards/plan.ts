@@ -11,7 +11,7 @@ import type { LoadedCatalog } from "../../catalog/load.js";
 import { catalogPathsOf, loadShards, refuseExcused } from "../../catalog/shards.js";
 import { CatalogCompiler } from "./compile/compiler.js";
 import type { Diagnosis } from "./compile/link.js";
-import { directoryOf, emittersOf } from "./emitters.js";
+import { directoriesOf, directoryOf, emittersOf } from "./emitters.js";
 
 export interface OutputPlan extends Diagnosis {
   /** Absent when the problems leave nothing fit to emit. */
@@ -24,7 +24,8 @@ export interface OutputPlan extends Diagnosis {
 export async function planOutputs(request: CheckRequest): Promise<OutputPlan> {
   const { policy, snapshot, root } = request;
   const emitters = emittersOf(policy).map(({ name }) => name);
-  const compiler = new CatalogCompiler(snapshot, { paths: catalogPathsOf(policy), emitters, root });
+  const directories = directoriesOf(policy);
+  const compiler = new CatalogCompiler(snapshot, { paths: catalogPathsOf(policy), emitters, directories, root });
   const load = once(() => loadShards(snapshot, policy));
   const plan = { ...(await compiler.diagnose()), load };
   const { problems } = plan;

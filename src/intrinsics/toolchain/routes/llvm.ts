@@ -14,8 +14,9 @@ export async function llvmCompiler({ pins, path }: FindOptions = {}): Promise<Co
     knows: () => true,
     compile(build) {
       const machine = [`-mcpu=${build.target}`, `-mattr=${ptxFeature(build.ptx)}`];
+      const libraries = [...build.families, "ptx_prelude"].map((name) => `llvm/${name}.ll`);
       return runSteps(build.folder, [
-        [link, build.source, ...build.families.map((family) => `llvm/${family}.ll`), "-o", "linked.bc"],
+        [link, build.source, ...libraries, "-o", "linked.bc"],
         [opt, "-O2", ...machine, "linked.bc", "-o", "optimised.bc"],
         [llc, ...machine, "optimised.bc", "-o", "-"],
       ]);

@@ -43,7 +43,8 @@ export class CatalogCompiler {
 
   /** Every output. Ask only once the diagnosis has shown that the inputs can be read. */
   async files(): Promise<KnownFile[]> {
-    return cached(this.cache, (await this.keys()).whole("files"), async () => [
+    const key = (await this.keys()).whole("files", this.setting.directories);
+    return cached(this.cache, key, async () => [
       ...(await this.sharedFiles()),
       ...(await this.linked()).families.flatMap((family) => family.files),
     ]);
@@ -100,7 +101,7 @@ export class CatalogCompiler {
     const { head, families } = await this.linked();
     return emittersNamed(this.setting.emitters).flatMap((emitter) => {
       const summaries = families.map((family) => family.summaries[emitter.name]);
-      return render(emitter.name, sharedFilesOf(emitter, head, summaries), this.blobs);
+      return render(emitter.name, sharedFilesOf(emitter, head, summaries, this.setting.directories), this.blobs);
     });
   }
 

@@ -11,8 +11,8 @@ import { evidenceOfShard } from "./family.js";
 export interface CatalogKeys {
   /** By the path of the shard. */
   families: ReadonlyMap<string, CacheKey>;
-  /** For whatever depends on every input. */
-  whole(subject: string): CacheKey;
+  /** For whatever depends on every input, and on `more`. */
+  whole(subject: string, more?: unknown): CacheKey;
 }
 
 export async function keysOf(
@@ -33,7 +33,7 @@ export async function keysOf(
     families.set(path, { subject: path, inputs: [common, await requiredId(path), await idOf(evidence)] });
   }
   const inputs = [common, paths, await requiredId(header), await idOf(paths.ledger), [...families.values()]];
-  return { families, whole: (subject) => ({ subject, inputs }) };
+  return { families, whole: (subject, more) => ({ subject, inputs: [inputs, more] }) };
 }
 
 async function idsIn(

@@ -16,6 +16,8 @@ export interface Setting {
   paths: CatalogPaths;
   /** The names of the built-in emitters that are on. */
   emitters: readonly string[];
+  /** The folder of each built-in emitter, by its name. */
+  directories: Readonly<Record<string, string>>;
   /** The work tree whose cache is used, if any. */
   root: string | undefined;
 }
