@@ -21,6 +21,7 @@ export type { ProbeOptions, ProbeReport } from "./commands/probe.js";
 export type { ReadLedgerOptions, ReadOptions } from "./commands/read.js";
 export type { ReconcileOptions } from "./commands/reconcile.js";
 export type { RetireOptions } from "./commands/retire.js";
+export type { ScannedFile, ScanOptions, ScanReport } from "./commands/scan.js";
 export type { ShowOptions, ShowReport } from "./commands/show.js";
 export type { UpdateOptions, UpdateReport } from "./commands/update.js";
 export type { Version, VersionsOptions } from "./commands/versions.js";

@@ -20,6 +20,11 @@ export function progress(label: string): (done: number, total?: number) => void 
   };
 }
 
+/** The same, for work that names each of its steps. */
+export function stepProgress(done: number, total: number, step: string): void {
+  progress(step)(done, total);
+}
+
 export function clearProgress(): void {
   if (shown) process.stderr.write(CLEAR_LINE);
   shown = false;

@@ -5,36 +5,27 @@ import { withLock } from "../core/lock.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
 import { withChanges } from "../core/snapshot.js";
 import { plural } from "../core/text.js";
-import type { Repository } from "../engine/git/model.js";
 import { NotARepository } from "../engine/git/native/locate.js";
-import { mustResolve } from "../engine/git/repository.js";
 import { installHooks } from "../engine/hooks/install.js";
-import type { Unguarded } from "../engine/ledger/model.js";
 import { existsIn } from "../engine/ledger/paths.js";
 import type { Checkout } from "../engine/outputs/project.js";
-import { policyWithLedgers } from "../engine/policy/edit.js";
 import { judge } from "../engine/policy/judge.js";
 import { hasOnlyTables, POLICY_PATH } from "../engine/policy/policy.js";
-import type { LedgerEntry } from "../engine/policy/schema.js";
+import { unlistedDefaultBranch } from "../engine/scan/refs.js";
 import { planAssignment } from "../intrinsics/catalog/assignment.js";
 import { shippedFiles, withSchemaLine } from "../intrinsics/catalog/shipped.js";
 import { planArrivals } from "../intrinsics/sources/shards/update/arrivals.js";
-import { type OpenProject, type ProjectOptions, underPolicy } from "../project/open.js";
+import { type OpenProject, underPolicy } from "../project/open.js";
 import { catalogState } from "../project/sources.js";
-import { describeTableFiles, type TableOptions } from "../project/table-file.js";
+import { describeTableFiles } from "../project/table-file.js";
 import { generate } from "./generate.js";
-import { describeUnguarded, unguardedIn } from "./unguarded.js";
+import { type AdoptOptions, guardTableFiles, type InitReport, scannedEntries } from "./init-tables.js";
 
-export interface InitOptions extends ProjectOptions, TableOptions {
+export interface InitOptions extends AdoptOptions {
   /** The shipped families to start from, or to add to a catalog that exists. */
   families?: readonly string[];
   /** Whether to install the hooks and the merge driver. Default: true. */
   hooks?: boolean;
-}
-
-export interface InitReport extends Report {
-  /** With `ledger`: what those files have that could hold an ID, and is not guarded. */
-  unguarded?: Unguarded[];
 }
 
 const POLICY = `#:schema policy.schema.json
@@ -47,8 +38,10 @@ extends = "default"
 export function init(project: OpenProject, options: InitOptions = {}): Promise<InitReport> {
   return runGate("init", async () => {
     await requireWorkTree(project);
-    const entries = await describeTableFiles(project, options);
+    const entries = await (options.scan ? scannedEntries : describeTableFiles)(project, options);
     const [entry] = entries;
+    if (entry && options.families)
+      throw new CannotCheck({ message: "--ledger and --scan cannot be used with --family", help: "leave one out" });
     const report = await withLock(project.root, () =>
       entry ? guardTableFiles(project, entries, options) : startCatalog(project, options),
     );
@@ -116,60 +109,6 @@ async function whatIsKept({ tree, policy }: Checkout): Promise<string> {
   return policy.path
     ? `kept ${policy.path}, which already guards ${guarded}`
     : `the preset ${policy.preset} already guards ${guarded}, so there is no policy to save`;
-}
-
-/** Writes a policy for another project's files, or adds them to the policy that there is. */
-async function guardTableFiles(
-  project: OpenProject,
-  entries: LedgerEntry[],
-  options: InitOptions,
-): Promise<InitReport> {
-  if (options.families)
-    throw new CannotCheck({ message: "--ledger and --family cannot be used together", help: "leave one out" });
-  const repository = await project.repository();
-  const checkout = await project.checkout();
-  const { root, tree, policy } = checkout;
-  const isKnown = (entry: LedgerEntry): boolean => policy.ledgers.some(({ path }) => path === entry.path);
-  const added = entries.filter((entry) => !policy.path || !isKnown(entry));
-  const paths = (some: LedgerEntry[]): string => some.map(({ path }) => path).join(", ");
-  const notes: string[] = [];
-  if (added.length > 0) {
-    const start = options.start && (await mustResolve(repository, options.start));
-    const branch = await unlistedDefaultBranch(repository, policy.history.published);
-    const text = await policyWithLedgers(
-      checkout,
-      added.map((entry) => ({ ...entry, ...(start && { start }) })),
-      branch,
-    );
-    await applyChanges(root, new Map([[POLICY_PATH, text]]));
-    if (added.some(isKnown))
-      notes.push(
-        `this guess replaces what the preset ${policy.preset} knows of the file; to use the preset instead, delete ${POLICY_PATH}`,
-      );
-    notes.push(`next, commit ${POLICY_PATH} and run: intrinsic-ledger audit`);
-  }
-  const unguarded = await unguardedIn(tree, (await underPolicy(project).checkout()).policy);
-  const summary =
-    added.length > 0
-      ? `${POLICY_PATH} now guards ${paths(added)}`
-      : `kept ${POLICY_PATH}, which already guards ${paths(entries)}`;
-  return { ...gateReport("init", summary, { notes: [...describeUnguarded(unguarded), ...notes] }), unguarded };
-}
-
-/** The repository's default branch, if the preset's names would miss it. */
-async function unlistedDefaultBranch(repository: Repository, listed: readonly string[]): Promise<string | undefined> {
-  const isListed = (branch: string): boolean => listed.includes(branch);
-  const remoteDefault = (await repository.refName("refs/remotes/origin/HEAD"))?.replace("refs/remotes/origin/", "");
-  if (remoteDefault && remoteDefault !== "HEAD") return isListed(remoteDefault) ? undefined : remoteDefault;
-
-  const refs = await repository.refNames();
-  const branchesBelow = (folder: string): string[] =>
-    refs.filter((ref) => ref.startsWith(folder)).map((ref) => ref.slice(folder.length));
-  const [local, pushed] = [branchesBelow("refs/heads/"), branchesBelow("refs/remotes/origin/")];
-  if ([...local, ...pushed, ...branchesBelow("refs/remotes/upstream/")].some(isListed)) return undefined;
-  const current = (await repository.headBranch())?.replace("refs/heads/", "");
-  const branch = pushed.length === 1 ? pushed[0] : current;
-  return branch && !isListed(branch) ? branch : undefined;
 }
 
 function policyPublishing(branch: string): string {

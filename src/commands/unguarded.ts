@@ -11,13 +11,16 @@ export async function unguardedIn(files: Snapshot, policy: Policy): Promise<Ungu
   return ledgers.flatMap((ledger) => ledger?.unguarded?.() ?? []);
 }
 
-const MOST_NAMED = 8;
+const [MOST_NAMED, MOST_APART] = [8, 3];
 
-/** One note for each reason in each file. */
+/** One note for each reason in each file; with many files, one for each reason. */
 export function describeUnguarded(unguarded: readonly Unguarded[]): string[] {
-  return [...groupBy(unguarded, ({ path, why }) => `${path}\n${why}`).values()].map((own) => {
+  const filesOf = (some: readonly Unguarded[]): number => new Set(some.map(({ path }) => path)).size;
+  const areMany = filesOf(unguarded) > MOST_APART;
+  return [...groupBy(unguarded, ({ path, why }) => (areMany ? why : `${path}\n${why}`)).values()].map((own) => {
     const [{ path, line, why }, names] = [own[0], own.flatMap((one) => one.names)];
+    const others = filesOf(own) > 1 ? ` and ${plural(filesOf(own) - 1, "other file")}` : "";
     const all = names.length > MOST_NAMED ? ` (${plural(names.length, "name")}; --format json lists them)` : "";
-    return `unguarded in ${path}:${line}, ${why}: ${listSome(names, MOST_NAMED)}${all}`;
+    return `unguarded in ${path}:${line}${others}, ${why}: ${listSome(names, MOST_NAMED)}${all}`;
   });
 }

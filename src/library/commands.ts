@@ -19,6 +19,7 @@ import * as probeCommand from "../commands/probe.js";
 import * as readCommand from "../commands/read.js";
 import * as reconcileCommand from "../commands/reconcile.js";
 import * as retireCommand from "../commands/retire.js";
+import * as scanCommand from "../commands/scan.js";
 import * as showCommand from "../commands/show.js";
 import * as updateCommand from "../commands/update.js";
 import * as versionsCommand from "../commands/versions.js";
@@ -225,6 +226,14 @@ export const show = publish(
   showCommand.show,
   { ...revisionShape, ...tableShape, id: z.string(), columns: number },
   nothing,
+);
+
+/** The files that hold stable IDs, best first, and the generated files. */
+export const scan = publish(
+  "scan",
+  scanCommand.scan,
+  { ...revisionShape, paths: z.array(z.string()).optional(), onProgress: callback },
+  () => ({ candidates: [], generated: [] }),
 );
 
 /** The catalog at a revision. It rejects with a `LedgerError` for one that cannot be read. */

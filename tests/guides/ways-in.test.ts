@@ -19,10 +19,11 @@ test("a newcomer audits an enum as the README shows, and follows the guide to a 
   commit("Add a store", "ADD", "MUL", "LOAD", "STORE");
   commit("Add a subtraction", "ADD", "SUB", "MUL", "LOAD", "STORE");
   const readme = new Page("../README.md");
+  readme.runBlock(repo, "intrinsic-ledger scan");
   readme.runBlock(repo, "audit --ledger");
 
   const guide = new Page("guides/existing-table.md");
-  guide.runBlock(repo, "init --ledger");
+  guide.runInline(repo, "scan");
   guide.runBlock(repo, "Guard the opcodes");
 
   guide.runBlock(repo.write(opcodes("ADD", "SUB", "MUL", "DIV", "LOAD", "STORE")), "Add a division");

@@ -2,21 +2,38 @@ import type { BindingsOptions } from "../../commands/bindings.js";
 import type { ToolchainReport } from "../../commands/toolchain.js";
 import { rootForInit } from "../../project/root.js";
 import { type Command, defineCommand, type Result } from "../command.js";
+import { stepProgress } from "../progress.js";
 import { namesIn, PREFIX, TABLE_FLAGS } from "./flags.js";
 
 export const setUpCommands: readonly Command[] = [
+  defineCommand({
+    usage: "scan [paths...]",
+    summary: "List the files that hold stable IDs, best first, and the generated files",
+    example: "intrinsic-ledger scan",
+    async run({ project, flags, args, verbose }) {
+      const { scan } = await import("../../commands/scan.js");
+      const { scanText } = await import("../text/scan.js");
+      const report = await scan(project, { ...flags, paths: args as string[], onProgress: stepProgress });
+      return { report, text: report.outcome === "pass" ? scanText(report, verbose) : undefined };
+    },
+  }),
   defineCommand<{ family?: string; hooks?: boolean }>({
     usage: "init",
-    summary: "Start a small catalog, or guard a file of IDs, and install the hooks",
+    summary: "Guard files of IDs, or else start a small catalog, and install the hooks",
     example: "intrinsic-ledger init",
     flags: [
       { flags: "--family <names>", description: "the shipped families to start from or to add, separated by commas" },
       ...TABLE_FLAGS,
+      { flags: "--scan", description: "guard every file that scan recommends" },
       { flags: "--no-hooks", description: "leave the hooks and the merge driver out" },
     ],
     defaultRoot: rootForInit,
     run: async ({ project, flags: { family, ...flags } }) =>
-      (await import("../../commands/init.js")).init(project, { ...flags, families: namesIn(family) }),
+      (await import("../../commands/init.js")).init(project, {
+        ...flags,
+        families: namesIn(family),
+        onProgress: stepProgress,
+      }),
   }),
   defineCommand<BindingsOptions>({
     usage: "bindings",

@@ -141,6 +141,6 @@ export async function requireOwnFile(repository: Repository, commit: string, pat
 export function noLedger(paths: readonly string[], where: string): CannotCheck {
   return new CannotCheck({
     message: `there is no ledger at ${paths.join(" or ")} in ${where}`,
-    help: "name the file that holds your IDs with --ledger FILE, or check --repo-root and the policy; to start a catalog, run: intrinsic-ledger init",
+    help: "name the file that holds your IDs with --ledger FILE, or check --repo-root and the policy; to find such files, run: intrinsic-ledger scan",
   });
 }

@@ -3,6 +3,7 @@ import { memoize } from "../../core/memo.js";
 import type { Account } from "../ledger/account.js";
 import type { Change } from "../ledger/diff.js";
 import { isPromised, type Row, sameFields } from "../ledger/model.js";
+import { RowIndex } from "../ledger/row-index.js";
 import type { Symptom } from "../policy/rule.js";
 import type { Tip } from "./agreement.js";
 import type { Graph } from "./graph.js";
@@ -29,10 +30,10 @@ export class Aftermath {
   of({ commit, claim }: MadeClaim): Pick<Symptom, "standing" | "releases"> {
     const [main, ...releases] = this.tips as [Tip, ...Tip[]];
     const { past } = [main, ...releases.reverse()].find((tip) => this.lineOf(tip).has(commit)) ?? main;
-    const { change, catalog_id, abi_id } = claim;
+    const { change } = claim;
     if (!change?.before) {
-      const stands = past.faults().has(faultKey(claim)) || past.meanings.owes(faultKey(claim));
-      return { standing: stands ? [catalog_id ?? abi_id ?? claim.path ?? ""] : [], releases: [] };
+      const name = claim.catalog_id ?? claim.abi_id ?? claim.path ?? "";
+      return { standing: isStillUnsound(claim, past) ? [name] : [], releases: [] };
     }
     const old = change.isPayback ? change.before : (change.owed ?? change.before);
     const name = change.kind === "renumbered" ? (change.names?.[0] ?? old.catalogId) : old.catalogId;
@@ -48,6 +49,19 @@ function stands({ kind, before, after, isPayback }: Change, key: string, { accou
   const has = (row: Row | undefined): boolean => row !== undefined && account.rowLike(row) !== undefined;
   if (!isPayback && ["renumbered", "renamed", "redefined", "varied"].includes(kind)) return account.owes(key);
   return after && isPromised(after) ? has(after) : !has(before);
+}
+
+const crowdedIn = memoize(({ rows }: Account) => new Set(new RowIndex(rows).crowded()));
+
+/** A version answers only for the duplicates that it brings, so the tip's own faults do not list the older ones. */
+function isStillUnsound(claim: Claim, { account, faults, meanings }: Past): boolean {
+  const { rule, table = "", abi_id: abiId = "", catalog_id: catalogId = "" } = claim;
+  if (faults().has(faultKey(claim)) || meanings.owes(faultKey(claim))) return true;
+  const row = account.rowLike({ table, abiId, catalogId } as Row);
+  if (!row) return false;
+  return rule === "ledger/duplicate"
+    ? crowdedIn(account).has(row)
+    : rule === "ledger/out-of-order" || rule === "ledger/born-retired";
 }
 
 /** The releases that have a row under this ID and name. */

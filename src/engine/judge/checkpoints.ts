@@ -8,7 +8,7 @@ import { fromPlain, type Past, type PlainPast, toPlain } from "./past.js";
 const NEWEST = 8;
 const SPACING = 32;
 
-/** The pasts that earlier walks worked out for the published branch, so that a gate costs what is new since then. */
+/** The pasts that earlier walks worked out for the published commits, so that a gate costs what is new since then. */
 export class Checkpoints {
   private readonly known: Map<string, PlainPast>;
   private hasGrown = false;
@@ -48,7 +48,7 @@ export class Checkpoints {
     if (this.known.size === 0) return { recalled, unknown: this.commits };
     const [needed, unknown, pastOf] = [new Set(this.wanted), [] as string[], memoize(fromPlain)];
     for (const commit of this.commits.toReversed()) {
-      const isSeen = !this.lines.main.has(commit) || mustBeSeen(commit);
+      const isSeen = mustBeSeen(commit);
       if (!isSeen && !needed.has(commit)) continue;
       const plain = isSeen ? undefined : this.known.get(this.keys.get(commit) ?? "");
       if (plain) recalled.set(commit, pastOf(plain));
@@ -61,8 +61,7 @@ export class Checkpoints {
   /** Gives the same past. One that is kept no longer holds on to its file's text. */
   noting(commit: string, past: Past): Past {
     const key = this.keys.get(commit);
-    if (!key || key === EARLY || this.known.has(key) || !this.lines.main.has(commit) || !this.worthKeeping.has(key))
-      return past;
+    if (!key || key === EARLY || this.known.has(key) || !this.worthKeeping.has(key)) return past;
     const plain = toPlain(past);
     this.known.set(key, plain);
     this.hasGrown = true;

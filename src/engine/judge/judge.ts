@@ -94,9 +94,10 @@ async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): 
   const isReported = (commit: string): boolean => Boolean(audited?.isReported(commit)) && !history.isForgiven(commit);
   const walk = await Walk.of(history, published, {
     withMeanings,
-    isReported,
+    // A disagreement between two lines is told at the commit that brought its row to a release.
+    mustBeSeen: (commit) => audited !== undefined && (isReported(commit) || !onMain.has(commit)),
     wanted: proposed.map(({ commit }) => commit),
-    visit: (commit, judged, made) => record(commit, judged, made, isReported(commit)),
+    visit: audited && ((commit, judged, made) => record(commit, judged, made, isReported(commit))),
   });
   const end = await judgeProposed(walk, history, proposed, record);
   const aftermath = audited?.tellsAftermath ? new Aftermath(walk.tips, history.graph) : undefined;

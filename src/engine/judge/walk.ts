@@ -14,8 +14,8 @@ export interface WalkOptions {
   withMeanings: boolean;
   /** Commits whose pasts will be asked for afterwards. The others are dropped as the walk goes on. */
   wanted?: readonly string[];
-  /** The commits of the published branch that `visit` must see. It may be spared the others. */
-  isReported?(commit: string): boolean;
+  /** The commits that `visit` must see. It may be spared the others. */
+  mustBeSeen?(commit: string): boolean;
   /** Sees each published commit that changes something. */
   visit?(commit: string, judged: Judged, made: () => Claim[]): void;
 }
@@ -36,7 +36,7 @@ export class Walk {
   }
 
   static async of(history: History, refs: Refs, options: WalkOptions): Promise<Walk> {
-    const { withMeanings, wanted = [], isReported = () => false, visit } = options;
+    const { withMeanings, wanted = [], mustBeSeen = () => false, visit } = options;
     const walk = new Walk(history, refs, withMeanings);
     const { lines, pasts } = walk;
     const commits = [...history.graph.parents.keys()].filter((commit) => lines.published.has(commit));
@@ -45,7 +45,7 @@ export class Walk {
       lines.published.has(commit) ? [commit] : lines.basesOf(commit).flatMap(publishedBases);
     const kept = new Set([...tips.map(({ commit }) => commit), ...wanted.flatMap(publishedBases)]);
     const checkpoints = await Checkpoints.of(history, lines, commits, kept);
-    const { recalled, unknown } = checkpoints.plan((commit) => isReported(commit) && !history.isUnchanged(commit));
+    const { recalled, unknown } = checkpoints.plan((commit) => mustBeSeen(commit) && !history.isUnchanged(commit));
     for (const [commit, past] of recalled) pasts.set(commit, past);
 
     const lastUse = new Map(unknown.flatMap((commit) => lines.basesOf(commit).map((base) => [base, commit] as const)));

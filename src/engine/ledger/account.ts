@@ -100,9 +100,18 @@ export class Account {
     return this.given().at(row).length > 0;
   }
 
+  hasTable(table: string): boolean {
+    return this.current().inTable(table).length > 0;
+  }
+
+  /** What it calls a table that it may once have known by another name. */
+  nameOf(table: string): string {
+    return this.formerTables.get(table) ?? table;
+  }
+
   /** Its promised row that has this one's ID and name today, though their table may have been renamed since. */
   rowLike(row: Row): Row | undefined {
-    const table = this.formerTables.get(row.table) ?? row.table;
+    const table = this.nameOf(row.table);
     return this.current()
       .at({ ...row, table })
       .find((own) => isPromised(own) && namesOf(own).includes(row.catalogId));

@@ -59,6 +59,8 @@ export interface Ledger<Of extends Row = Row> {
   pathOf?(index: number): string;
   /** @internal */
   unguarded?(): Unguarded[];
+  /** @internal How many rows have their IDs written out. Default: all. */
+  writtenIds?: number;
   /** @internal The line of `schema` or `intrinsic_abi`. */
   headerLine?(key: string): number;
   /** @internal The description by which it was read. */

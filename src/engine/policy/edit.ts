@@ -9,46 +9,48 @@ import { existsIn } from "../ledger/paths.js";
 import { parsePolicy } from "./load.js";
 import { POLICY_PATH, type Policy, type Waiver } from "./policy.js";
 import { readPreset } from "./presets.js";
-import type { LedgerEntry } from "./schema.js";
+import type { LedgerEntry, PolicyFile } from "./schema.js";
 
 /** A policy's text, as it was saved, with an unreleased ledger after its others. */
 export function withUnreleasedLedger(text: string, policy: Policy, path: string): string {
-  return withLedgers(text, [{ path, released: false }], impliedLedgers(policy));
+  // A list takes the place of the preset's, so a policy that had none must now name the implied ledgers too.
+  const implied = statementsOf(text, "ledger").length > 0 ? [] : impliedLedgers(policy);
+  return withItems(text, "ledger", [...implied, { path, released: false }]);
 }
 
-/** The text of the work tree's policy with more ledgers. `branch` is the default one, if the preset would miss it. */
+/** The ledgers that the work tree's policy has without listing them, and whose files exist. */
+export async function unwrittenLedgers({ tree, policy }: { tree: Snapshot; policy: Policy }): Promise<LedgerEntry[]> {
+  const saved = await tree.read(POLICY_PATH);
+  const inUse: LedgerEntry[] = [];
+  for (const implied of saved && statementsOf(rawText(saved), "ledger").length > 0 ? [] : impliedLedgers(policy))
+    if (await existsIn(tree, implied.path)) inUse.push(implied);
+  return inUse;
+}
+
+/** The text of the work tree's policy with more ledgers. If there is none yet, it starts with `history`. */
 export async function policyWithLedgers(
   { tree, policy }: { tree: Snapshot; policy: Policy },
   entries: readonly LedgerEntry[],
-  branch: string | undefined,
+  history: PolicyFile["history"],
 ): Promise<string> {
-  const inUse: LedgerEntry[] = [];
-  for (const implied of impliedLedgers(policy)) {
-    if (!entries.some(({ path }) => path === implied.path) && (await existsIn(tree, implied.path))) inUse.push(implied);
-  }
   const saved = await tree.read(POLICY_PATH);
-  const text = withLedgers(saved ? rawText(saved) : newPolicy(policy.preset, branch), entries, inUse);
+  const text = withItems(saved ? rawText(saved) : newPolicy(policy.preset, history), "ledger", entries);
   // This throws rather than let a policy be saved that could not be read again.
   parsePolicy(Buffer.from(text), POLICY_PATH);
   return text;
 }
 
-export function newPolicy(preset: string, branch?: string): string {
+export function newPolicy(preset: string, history: PolicyFile["history"] = {}): string {
   return stringify({
     schema: 1,
     ...(preset !== "default" && { extends: preset }),
-    ...(branch && { history: { published: [`upstream/${branch}`, `origin/${branch}`, branch] } }),
+    ...(Object.keys(history).length > 0 && { history }),
   });
 }
 
 /** The ledgers that a policy has if it lists none. */
 function impliedLedgers({ preset, ledger }: Policy): readonly LedgerEntry[] {
   return readPreset(preset).ledger ?? [{ path: ledger }];
-}
-
-/** A list takes the place of the preset's, so a policy that had none must now name the `implied` ledgers too. */
-function withLedgers(text: string, entries: readonly LedgerEntry[], implied: readonly LedgerEntry[]): string {
-  return withItems(text, "ledger", statementsOf(text, "ledger").length > 0 ? entries : [...implied, ...entries]);
 }
 
 /** A policy's text without the waivers at some places in its list, and with others after the rest. */

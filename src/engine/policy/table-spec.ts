@@ -1,5 +1,7 @@
 import { posix } from "node:path";
+import { CannotCheck } from "../../core/errors.js";
 import { isGlob } from "../ledger/paths.js";
+import type { LedgerFile } from "../ledger/table.js";
 import { DATA_FORMATS as DATA, type TableSpec } from "../ledger/table.js";
 import { stepsOf } from "../readers/data/path.js";
 import { formatOfExtension } from "../readers/extensions.js";
@@ -52,6 +54,12 @@ export function resolveTableSpec(entry: LedgerEntry, refuse: Refusal): TableSpec
     );
   }
   return spec;
+}
+
+/** The file that an entry describes, where that entry was worked out and stands in no policy. */
+export function ledgerFileOf(entry: LedgerEntry): LedgerFile {
+  const { path } = entry;
+  return { path, spec: resolveTableSpec(entry, (_key, message, help) => new CannotCheck({ path, message, help })) };
 }
 
 function asList(value: string | string[] | undefined): string[] | undefined {

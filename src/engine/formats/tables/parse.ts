@@ -69,6 +69,7 @@ function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
     intrinsicAbi: 1,
     rows,
     spec,
+    writtenIds: classified.rows.reduce((count, { place }) => count + Number(!place || place.id.kind === "written"), 0),
     ...lazyPlaces(file, offsets),
     reread: rereader(file),
   };
