@@ -48,6 +48,7 @@ test("the table of layers places every file, and names nothing that is gone", ()
       "cli/ index.ts ledger.ts library/ commands/ project/",
       ...["sources", "manual", "proofs", "bindings", "catalog", "toolchain", "ptx"].map((job) => `intrinsics/${job}/`),
       ...[
+        "scan",
         "reconcile",
         "hooks",
         "outputs",
