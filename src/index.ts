@@ -36,7 +36,7 @@ export type { GenerateReport } from "./engine/outputs/write.js";
 export type { LedgerStep } from "./engine/policy/rules/ledger/step.js";
 export type { PolicyFile } from "./engine/policy/schema.js";
 export type { ReconcileReport } from "./engine/reconcile/mend.js";
-export type { DatedRelease, TimelineStep } from "./engine/report/timeline.js";
+export type { DatedCommit, DatedRelease, IdUse, TimelineStep } from "./engine/report/timeline.js";
 export {
   type AssemblyOperand,
   type AssemblySyntax,

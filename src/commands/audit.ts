@@ -8,9 +8,11 @@ import type { Unguarded } from "../engine/ledger/model.js";
 import { meaningRules } from "../engine/policy/rules/catalog/meaning-changed.js";
 import { ledgerRules } from "../engine/policy/rules/index.js";
 import type { Scope } from "../engine/policy/waivers.js";
-import type { DatedRelease, TimelineStep } from "../engine/report/timeline.js";
+import type { DatedCommit, DatedRelease, IdUse, TimelineStep } from "../engine/report/timeline.js";
 import type { OpenProject, RevisionOptions, RuleOptions } from "../project/open.js";
 import { type TableOptions, withTableFile } from "../project/table-file.js";
+import { aboutAudit } from "./past/about-audit.js";
+import { IdUses } from "./past/id-uses.js";
 import { describeUnguarded, unguardedIn } from "./unguarded.js";
 
 export interface AuditOptions extends RevisionOptions, RuleOptions, TableOptions {
@@ -23,6 +25,12 @@ export interface AuditReport extends Report {
   timeline: TimelineStep[];
   /** Those that `history.releases` names, in the order of their names. */
   releases: DatedRelease[];
+  /** The name of the project's folder. This and the next two are absent if the audit could not be made. */
+  project?: string;
+  /** The range's end, and then the commits of the findings. */
+  commits?: DatedCommit[];
+  /** Each name that each ID has had. */
+  ids?: IdUse[];
   /** At the range's end. */
   unguarded: Unguarded[];
   /** With `ledger`: the policy that was worked out, as TOML. */
@@ -33,10 +41,9 @@ export interface AuditReport extends Report {
 export async function auditHistory(project: OpenProject, options: AuditOptions = {}): Promise<AuditReport> {
   const report = await runCheck("audit", async () => {
     const { project: judged, policy } = await withTableFile(project, options);
-    const { context, range, releases, problems, timeline, notes, commits, rows, ledgers } = await runAudit(
-      judged,
-      options,
-    );
+    const uses = new IdUses();
+    const audit = await runAudit(judged, options, uses.visit);
+    const { context, range, releases, problems, timeline, notes, commits, rows, ledgers } = audit;
     const findings = findingsIn(context, problems, { scope: scopeOf(context, range), isPublished: true });
     const summary = `${plural(rows, "row")} in ${plural(timeline.length, "step")} over ${plural(commits, "commit")}`;
     const checked = { commits, entries: rows, ledgers: ledgers.size, steps: timeline.length };
@@ -47,7 +54,8 @@ export async function auditHistory(project: OpenProject, options: AuditOptions =
       findings,
       notes: [...notes, ...describeUnguarded(unguarded)],
     });
-    return { ...verdict, ...(policy && { policy }), timeline, releases: dated, unguarded };
+    const about = { ...(await aboutAudit(audit, findings)), ids: uses.of(audit) };
+    return { ...verdict, ...about, ...(policy && { policy }), timeline, releases: dated, unguarded };
   });
   return { timeline: [], releases: [], unguarded: [], ...report };
 }

@@ -3,7 +3,8 @@ import * as page from "../engine/report/html/page.js";
 import type { TimelineReport } from "../engine/report/timeline.js";
 import { checkArgument, record, reportSchema } from "./options.js";
 
-const auditSchema = reportSchema.extend({ timeline: z.array(record), releases: z.array(record).optional() });
+const list = z.array(record).optional();
+const auditSchema = reportSchema.extend({ timeline: z.array(record), releases: list, commits: list, ids: list });
 
 /** What `audit --format html` prints, for a report of `auditHistory`. */
 export function renderHtml(report: TimelineReport): string {

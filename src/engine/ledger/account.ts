@@ -47,7 +47,7 @@ export class Account {
     private readonly former: RowIndex,
     private readonly debts: readonly Debt[],
     /** From a name that a table once had to the one that it has now. */
-    private readonly formerTables: ReadonlyMap<string, string>,
+    readonly formerTables: ReadonlyMap<string, string>,
   ) {}
 
   /** An account with no past. */

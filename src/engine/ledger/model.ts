@@ -119,7 +119,7 @@ export function isPromised({ status }: Row): boolean {
 }
 
 /** Whether its ID is not a number but the text that gives it, as in `(sizeof(long) * 100)`. */
-export function isHeld({ abiId }: Row): boolean {
+export function isHeld({ abiId }: Pick<Row, "abiId">): boolean {
   return abiId[0] === "(";
 }
 

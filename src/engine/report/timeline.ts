@@ -29,10 +29,39 @@ export interface DatedRelease {
   date: string;
 }
 
+/** One name that an ID has had, on the audited line or in a release. */
+export interface IdUse {
+  path: string;
+  table?: string;
+  abi_id: string;
+  /** The ID as its file writes it, if that is in hex. */
+  written?: string;
+  catalog_id: string;
+  aliases: string[];
+  /** The row's status at the range's end, or `gone`. */
+  today: string;
+  /** The audited commits that first gave the ID this name, and that last took it away. */
+  since?: string;
+  until?: string;
+  /** The releases that have it: the first and the last name of each run of the report's `releases`. */
+  releases: [first: string, last: string][];
+}
+
+export interface DatedCommit {
+  commit: string;
+  date: string;
+  subject: string;
+}
+
 export interface TimelineReport extends Report {
   /** Oldest first. */
   timeline: readonly TimelineStep[];
   releases?: readonly DatedRelease[];
+  /** The name of the project's folder. */
+  project?: string;
+  /** The range's end, and then the commits of the findings. */
+  commits?: readonly DatedCommit[];
+  ids?: readonly IdUse[];
 }
 
 /** `v1.0, v1.1`, or `25 releases, from v1.0 to v3.2`. */

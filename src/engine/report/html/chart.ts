@@ -1,7 +1,8 @@
 import type { DatedRelease, TimelineStep } from "../timeline.js";
 import { bandsOf, neighbours, rankIds } from "./bands.js";
+import { MARK, type Mark, placeMarks } from "./marks.js";
 import { html, type Markup } from "./markup.js";
-import type { TableStory } from "./tables.js";
+import { stands, type TableStory } from "./tables.js";
 import type { TimeAxis } from "./time-axis.js";
 
 const WIDTH = 1000;
@@ -9,6 +10,8 @@ const MARGIN = { left: 84, right: 16, top: 34, bottom: 26 };
 const LABEL = { characterWidth: 6.5, spacing: 28, longest: 24 };
 /** A band of one ID among thousands must still show. */
 const THINNEST = 1.5;
+/** Of the faults that share a mark, in its tooltip. */
+const MOST_TOLD = 10;
 
 /** Where things lie in one table's chart. */
 class Plot {
@@ -46,8 +49,15 @@ class Plot {
 /** Time runs to the right and IDs run upward. Each ID is a band from the commit that gave it out. */
 export function chart(table: TableStory, releases: readonly DatedRelease[], axis: TimeAxis): Markup {
   const plot = new Plot(table.steps, axis);
-  return html`<svg viewBox="0 0 ${WIDTH} ${plot.bottom + MARGIN.bottom}" aria-label="The IDs of ${table.name} over time">
-${scales(plot)}${bands(table, plot)}${changes(table, plot)}${releaseLines(releases, plot)}${faultMarks(table, plot)}</svg>`;
+  // A fault with no ID lies at the top, and one with no commit at the end.
+  const marks = placeMarks(
+    table.faults,
+    ({ commit, abi_id }) => ({ x: plot.x(Math.max(0, plot.axis.at(commit) ?? 1)), y: plot.y(abi_id) ?? MARGIN.top }),
+    plot.bottom,
+  );
+  const top = rounded(marks.reduce((least, { y }) => Math.min(least, y + MARK / 2 - MARGIN.top), 0));
+  return html`<svg viewBox="0 ${top} ${WIDTH} ${rounded(plot.bottom + MARGIN.bottom - top)}" aria-label="The IDs of ${table.name} over time">
+${scales(plot)}${bands(table, plot)}${changes(table, plot)}${releaseLines(releases, plot, top)}${marks.map(faultMark)}</svg>`;
 }
 
 function scales(plot: Plot): Markup {
@@ -72,7 +82,7 @@ function bands({ steps }: TableStory, plot: Plot): Markup[] {
     const [left, right] = [plot.x(plot.axis.at(from?.commit) ?? 0), plot.x(plot.axis.at(to?.commit) ?? 1)];
     const since = from ? `since ${from.date.slice(0, 10)}: ${from.subject}` : "before the audit";
     const title = html`<title>${spanOf(ids)} ${state} ${since}</title>`;
-    return html`<rect class="${state}" x="${left}" width="${rounded(right - left)}" ${plot.extent(ids)}>${title}</rect>\n`;
+    return html`<rect class="${state}" x="${left}" width="${rounded(Math.max(0, right - left))}" ${plot.extent(ids)}>${title}</rect>\n`;
   });
 }
 
@@ -86,7 +96,7 @@ function changes({ steps }: TableStory, plot: Plot): Markup[] {
 }
 
 /** Every release has a line. From the newest back, each has a label if there is room for one. */
-function releaseLines(releases: readonly DatedRelease[], plot: Plot): Markup[] {
+function releaseLines(releases: readonly DatedRelease[], plot: Plot, top: number): Markup[] {
   const placed = releases.map((release) => ({ ...release, at: plot.axis.at(release.commit) ?? -1 }));
   let free = WIDTH;
   return placed
@@ -99,24 +109,22 @@ function releaseLines(releases: readonly DatedRelease[], plot: Plot): Markup[] {
       const start = x - label.length * LABEL.characterWidth;
       const fits = x < free && start >= 0;
       if (fits) free = start - 8;
-      const text = fits && html`<text x="${x - 3}" y="16">${label}</text>`;
-      const line = html`<path d="M${x} ${fits ? 6 : MARGIN.top - 8}V${plot.bottom}"/>`;
+      const text = fits && html`<text x="${x - 3}" y="${top + 16}">${label}</text>`;
+      const line = html`<path d="M${x} ${fits ? top + 6 : MARGIN.top - 8}V${plot.bottom}"/>`;
       return html`<g class="release"><title>${name}, ${date.slice(0, 10)}</title>${line}${text}</g>\n`;
     });
 }
 
-/** A fault with no ID lies above the bands, and one with no commit at their end. Errors are drawn over the rest. */
-function faultMarks({ faults }: TableStory, plot: Plot): Markup[] {
-  const ordered = faults.toSorted((a, b) => Number(a.severity === "error") - Number(b.severity === "error"));
-  return ordered.map(({ anchor, severity, rule, message, commit, abi_id }) => {
-    const x = plot.x(Math.max(0, plot.axis.at(commit) ?? 1));
-    const y = plot.y(abi_id) ?? MARGIN.top - 6;
-    const shape =
-      severity === "error"
-        ? html`<circle cx="${x}" cy="${y}" r="6"/>`
-        : html`<path d="M${x} ${y}m0 -5l5 5l-5 5l-5 -5z"/>`;
-    return html`<a class="mark ${severity}" href="#${anchor}"><title>${rule}: ${message}</title>${shape}</a>\n`;
-  });
+function faultMark({ x, y, faults }: Mark): Markup {
+  const [{ anchor, severity }, ...others] = faults;
+  const told = faults.slice(0, MOST_TOLD).map(({ rule, message }) => `${rule}: ${message}`);
+  const shape =
+    severity === "error"
+      ? html`<circle cx="${x}" cy="${rounded(y)}" r="7"/>`
+      : html`<path d="M${x} ${rounded(y)}m0 -7l7 7l-7 7l-7 -7z"/>`;
+  const count =
+    others.length > 0 && html`<text x="${x}" y="${rounded(y)}">${others.length < 9 ? faults.length : "+"}</text>`;
+  return html`<a class="mark ${severity}${!stands(faults[0]) && " past"}" href="#${anchor}"><title>${told.join("\n")}</title>${shape}${count}</a>\n`;
 }
 
 export function spanOf(ids: readonly string[]): string {

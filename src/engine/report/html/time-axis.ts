@@ -1,7 +1,8 @@
 import type { TimelineReport } from "../timeline.js";
 
 const SECOND = 1000;
-const DAY = 86_400 * SECOND;
+const HOUR = 3600 * SECOND;
+const DAY = 24 * HOUR;
 const MONTH = 30.44 * DAY;
 const MOST_TICKS = 8;
 /** The share of the axis that follows the last event, so that the last version has a width. */
@@ -13,19 +14,20 @@ export class TimeAxis {
   private readonly start: number;
   private readonly span: number;
 
-  constructor({ timeline, releases = [] }: TimelineReport) {
-    let last = Number.NEGATIVE_INFINITY;
+  constructor({ timeline, releases = [], commits = [] }: TimelineReport) {
+    let previous = Number.NEGATIVE_INFINITY;
     for (const { commit, date } of timeline) {
       if (this.times.has(commit)) continue;
-      // A commit may be dated before its parent, or in the same second. It is still drawn after it.
-      last = Math.max(last + SECOND, Date.parse(date) || 0);
-      this.times.set(commit, last);
+      // Commits of one moment, as after a rebase, are drawn in their order. Any other is at its own date, even if skewed.
+      const time = Date.parse(date) || 0;
+      previous = time <= previous && previous - time < HOUR ? previous + SECOND : time;
+      this.times.set(commit, previous);
     }
-    this.start = this.times.values().next().value ?? 0;
-    for (const { commit, date } of releases) {
+    const stepped = [...this.times.values()];
+    this.start = stepped.reduce((a, b) => Math.min(a, b), stepped[0] ?? 0);
+    for (const { commit, date } of [...releases, ...commits])
       if (!this.times.has(commit)) this.times.set(commit, Date.parse(date) || 0);
-      last = Math.max(last, this.times.get(commit) as number);
-    }
+    const last = [...this.times.values()].reduce((a, b) => Math.max(a, b), this.start);
     this.span = Math.max(last - this.start, SECOND) * (1 + TAIL);
   }
 
