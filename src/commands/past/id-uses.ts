@@ -1,9 +1,9 @@
 import type { Audit } from "../../engine/history/audit.js";
-import type { TrackedLedger } from "../../engine/history/layouts.js";
 import type { Visitor } from "../../engine/history/survey.js";
 import { compareAbiIds } from "../../engine/ledger/abi-id.js";
 import { involvedRows } from "../../engine/ledger/diff.js";
 import { isHeld, type Row, tableOf } from "../../engine/ledger/model.js";
+import { tablesOf } from "../../engine/ledger/pairing.js";
 import type { IdUse } from "../../engine/report/timeline.js";
 
 /** A commit gave an ID a name, or took it away. The row is a copy, since its own strings would keep its file in memory. */
@@ -28,14 +28,17 @@ export class IdUses {
     return [...(line?.verdicts ?? [])].flatMap(([ledger, { tips }]) => {
       const [main, ...shipped] = tips.map(({ past }) => past);
       if (!main) return [];
-      const { uses, useOf } = register(ledger);
+      const tables = tablesOf(main.latest ?? []);
+      const { uses, useOf } = register(ledger.path, (table) =>
+        tables.has(table) ? table : (main.account.formerTables.get(table) ?? table),
+      );
       for (const row of main.latest ?? []) useOf(row).today = row.status;
       for (const { row, since, until } of this.turns.filter(({ path }) => path === ledger.path)) {
-        const use = useOf({ ...row, table: main.account.formerTables.get(row.table) ?? row.table });
+        const use = useOf(row);
         Object.assign(use, { since: use.since ?? since, until });
       }
       for (const [n, { name }] of releases.entries()) {
-        for (const row of shipped[n]?.account.namedAs(main.account).rows ?? []) {
+        for (const row of shipped[n]?.account.rows ?? []) {
           const runs = useOf(row).releases;
           const run = runs.at(-1);
           if (run && (run[1] === releases[n - 1]?.name || run[1] === name)) run[1] = name;
@@ -48,17 +51,21 @@ export class IdUses {
   }
 }
 
-function register({ path }: TrackedLedger): { uses: Map<string, IdUse>; useOf(row: Row): IdUse } {
+function register(
+  path: string,
+  nameToday: (table: string) => string,
+): { uses: Map<string, IdUse>; useOf(row: Row): IdUse } {
   const uses = new Map<string, IdUse>();
   // Most releases share most of their rows' objects.
   const known = new Map<Row, IdUse>();
-  const enter = (row: Row): IdUse => {
+  const enter = (met: Row): IdUse => {
+    const row = { ...met, table: nameToday(met.table) };
     const { abiId: abi_id, written, catalogId: catalog_id } = row;
     const names = { ...tableOf(row), abi_id, ...(written && { written }), catalog_id };
     const use = uses.get(keyOf(row)) ?? { path, ...names, aliases: [], today: "gone", releases: [] };
     use.aliases = [...new Set([...use.aliases, ...row.aliases])];
     uses.set(keyOf(row), use);
-    known.set(row, use);
+    known.set(met, use);
     return use;
   };
   return { uses, useOf: (row) => known.get(row) ?? enter(row) };

@@ -57,7 +57,7 @@ export function chart(table: TableStory, releases: readonly DatedRelease[], axis
   );
   const top = rounded(marks.reduce((least, { y }) => Math.min(least, y + MARK / 2 - MARGIN.top), 0));
   return html`<svg viewBox="0 ${top} ${WIDTH} ${rounded(plot.bottom + MARGIN.bottom - top)}" aria-label="The IDs of ${table.name} over time">
-${scales(plot)}${bands(table, plot)}${changes(table, plot)}${releaseLines(releases, plot, top)}${marks.map(faultMark)}</svg>`;
+${scales(plot)}${bands(table, plot)}${changes(table, plot)}${releaseLines(releases, plot, top, marks.length > 0)}${marks.map(faultMark)}</svg>`;
 }
 
 function scales(plot: Plot): Markup {
@@ -95,8 +95,11 @@ function changes({ steps }: TableStory, plot: Plot): Markup[] {
   );
 }
 
-/** Every release has a line. From the newest back, each has a label if there is room for one. */
-function releaseLines(releases: readonly DatedRelease[], plot: Plot, top: number): Markup[] {
+/**
+ * From the newest back, each release has a label if there is room for one. The others have lines only where `all` are
+ * wanted, since a header can have a thousand quiet tables and hundreds of releases.
+ */
+function releaseLines(releases: readonly DatedRelease[], plot: Plot, top: number, all: boolean): (Markup | false)[] {
   const placed = releases.map((release) => ({ ...release, at: plot.axis.at(release.commit) ?? -1 }));
   let free = WIDTH;
   return placed
@@ -109,6 +112,7 @@ function releaseLines(releases: readonly DatedRelease[], plot: Plot, top: number
       const start = x - label.length * LABEL.characterWidth;
       const fits = x < free && start >= 0;
       if (fits) free = start - 8;
+      else if (!all) return false;
       const text = fits && html`<text x="${x - 3}" y="${top + 16}">${label}</text>`;
       const line = html`<path d="M${x} ${fits ? top + 6 : MARGIN.top - 8}V${plot.bottom}"/>`;
       return html`<g class="release"><title>${name}, ${date.slice(0, 10)}</title>${line}${text}</g>\n`;

@@ -99,7 +99,7 @@ function tableList(report: TimelineReport, tables: readonly TableStory[], names:
 <span class="aside">${plural(rowCount(table), "row")}${faults.length > 0 && `, ${plural(faults.length, "finding")}`}</span>
 ${open > 0 && html`<span class="severity error">${plural(open, "stands", "stand")}</span>`}</summary>
 <p class="aside">${name !== path && html`In <code>${path}</code>.`} ${isPartial && "Rows that are older than the audit are drawn only if it saw them change."}</p>
-${first && html`<figure>${chart(table, releases, axis)}</figure>${stepList(steps)}`}
+${first && (isOpen || steps.length + faults.length > 1) && html`<figure>${chart(table, releases, axis)}</figure>`}${first && stepList(steps)}
 ${useList(table, names.within(table), releases.length > 0)}</details>\n`;
   };
   const folded = quiet.map((table) => story(table, tables.length === 1));
