@@ -53,6 +53,6 @@ export async function requireCatalog({ root, tree, policy }: Omit<Checkout, "sou
     help:
       below.length > 0
         ? `name a folder that has one with --repo-root: ${below.join(", ")}`
-        : "run the command in a work tree that has one, or name it with --repo-root; to start one, run: intrinsic-ledger init",
+        : "to find your tables of IDs, run: intrinsic-ledger scan; to start a catalog, run: intrinsic-ledger init; for another folder, give --repo-root",
   });
 }
