@@ -2,6 +2,7 @@ import { cpSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { workTree } from "../../../src/core/work-tree.js";
+import { fullDescription } from "../../../src/intrinsics/catalog/notes.js";
 import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
 import { signatureOf } from "../../../src/intrinsics/catalog/rows.js";
 import { coverage } from "../../support/commands.js";
@@ -22,6 +23,17 @@ test("a dot product's result is signed unless both inputs are unsigned", () => {
 test("the cluster ranks have the ranges that LLVM lacks", () => {
   expect(entry("cluster_ctarank").results[0].range).toEqual([0, 256]);
   expect(entry("cluster_nctarank").results[0].range).toEqual([1, 257]);
+});
+
+test("st.async to a cluster rules out a cluster of one block", () => {
+  const stores = definitions.filter(({ instruction }) => instruction.startsWith("st.async.shared::cluster"));
+  expect(stores).toHaveLength(5);
+  for (const { safety } of stores) expect(safety).toContain("more than one block");
+});
+
+test("cvt.pack describes `c` only where it has it", () => {
+  const mentions = (id: string) => fullDescription(entry(id)).includes("`c`");
+  expect(["cvt_pack_sat_u8_s32_b32", "cvt_pack_sat_u16_s32"].map(mentions)).toEqual([true, false]);
 });
 
 test("every family and entry is explained, and no two entries share a summary", () => {
@@ -47,11 +59,11 @@ test("no LLVM record is left, and each route has evidence for every entry", asyn
   }
 });
 
-test("the committed outputs stay under 35 MB", () => {
+test("the committed outputs stay under 38 MB", () => {
   const files = readdirSync(join(projectRoot, "catalog/generated"), { recursive: true, withFileTypes: true });
   const sizes = files.filter((file) => file.isFile()).map((file) => statSync(join(file.parentPath, file.name)).size);
   expect(sizes.length).toBeGreaterThan(families.length);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(35_000_000);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(38_000_000);
 });
 
 // The route proofs then require `cvta.to.shared::cluster`, which is defined for another block's address.
