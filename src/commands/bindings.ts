@@ -12,18 +12,22 @@ import { routesNamed } from "./route-flag.js";
 export interface BindingsOptions {
   /** The folder to write in. */
   out?: string;
-  /** Shipped families, separated by commas. Default: all. */
+  /** Shipped families, separated by commas. Default: all, unless `intrinsic` is given. */
   family?: string;
+  /** Single entries, by name or ABI ID, separated by commas. */
+  intrinsic?: string;
   /** `all`, which is the default, or any of `cuda`, `llvm`, `rust` and `rust-table`, separated by commas. */
   route?: string;
 }
 
 /** Writes the bindings of the catalog that the package ships. It reads no repository. */
-export function writeBindings({ out, family, route = "all" }: BindingsOptions): Promise<Report> {
+export function writeBindings({ out, family, intrinsic, route = "all" }: BindingsOptions): Promise<Report> {
   return runGate("bindings", async () => {
     if (!out) throw new CannotCheck({ message: "the bindings need a folder", help: "add --out DIR" });
     const emitters = emittersFor(route);
-    const catalog = await shippedCatalog(family === undefined ? undefined : splitList(family));
+    const catalog = await shippedCatalog(
+      (family ?? intrinsic) === undefined ? undefined : { families: namesIn(family), entries: namesIn(intrinsic) },
+    );
     const outputs = placeOutputs(
       emitters.map((emitter) => withBanners(emitter.name, emitter.directory, emitAll(emitter, catalog))),
     );
@@ -36,6 +40,10 @@ export function writeBindings({ out, family, route = "all" }: BindingsOptions): 
       notes: kept.map((path) => `${path} is no longer part of the bindings, but was edited, so it stays`),
     });
   });
+}
+
+function namesIn(flag: string | undefined): string[] {
+  return flag === undefined ? [] : splitList(flag);
 }
 
 /** A compiler's name, as `probe --route` takes it, stands for the binding that it compiles. */

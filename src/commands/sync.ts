@@ -4,7 +4,7 @@ import { combineReports, gateReport, type Report, runGate } from "../core/report
 import type { Snapshot } from "../core/snapshot.js";
 import type { Checkout } from "../engine/outputs/project.js";
 import { judge } from "../engine/policy/judge.js";
-import { understatementProblems } from "../intrinsics/catalog/understated.js";
+import { slipProblems } from "../intrinsics/catalog/slips.js";
 import type { ProveOptions } from "../intrinsics/proofs/prove-entries.js";
 import { proveSelection } from "../intrinsics/proofs/prove-selection.js";
 import { writeEvidence } from "../intrinsics/proofs/record.js";
@@ -46,7 +46,7 @@ export function sync(project: OpenProject, options: SyncOptions = {}): Promise<R
 async function proveUnproven(project: OpenProject, checkout: Checkout, options: SyncOptions): Promise<Report> {
   const { tree, policy } = checkout;
   const all = await select(checkout, {});
-  const findings = judge([...all.problems, ...understatementProblems(selectedEntries(all))], policy);
+  const findings = judge([...all.problems, ...slipProblems(selectedEntries(all))], policy);
   if (all.problems.length > 0 || findings.some(({ severity }) => severity === "error")) {
     return gateReport("probe", "the shards have faults, so nothing was written", { findings });
   }

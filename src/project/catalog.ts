@@ -3,7 +3,8 @@ import type { Checkout } from "../engine/outputs/project.js";
 import type { LookUp } from "../intrinsics/sources/look-up.js";
 import type { IntrinsicSource } from "../intrinsics/sources/source.js";
 import type { OpenProject } from "./open.js";
-import { requireCatalog } from "./sources.js";
+import { projectsBelow } from "./root.js";
+import { isVacant, requireCatalog } from "./sources.js";
 
 /** The work tree of a command that needs a catalog, of any kind. */
 export async function openCheckout(project: OpenProject): Promise<Checkout<IntrinsicSource>> {
@@ -20,7 +21,11 @@ export async function openShards(project: OpenProject, command: string): Promise
   return checkout;
 }
 
-/** For a command that describes the catalog: a report if that cannot be read. */
+/** For a command that describes the catalog: a report if that cannot be read. Far from any, it is the package's. */
 export async function openCatalog(project: OpenProject, command: string): Promise<LookUp | Report> {
+  const checkout = await project.checkout();
+  if (!project.wasNamed && (await isVacant(checkout)) && projectsBelow(checkout.root).length === 0) {
+    return (await import("./shipped.js")).lookUpShipped(command);
+  }
   return (await openCheckout(project)).source.lookUp(project, command);
 }

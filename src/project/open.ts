@@ -33,7 +33,10 @@ export interface RuleOptions {
   rules?: readonly OwnRule[];
 }
 
-export type OpenProject = Project<IntrinsicSource>;
+export interface OpenProject extends Project<IntrinsicSource> {
+  /** Its caller said where it is, so it was not found from the current folder. */
+  wasNamed: boolean;
+}
 
 /** It reads nothing yet, and so cannot fail: what is wrong with the repository is reported by the gate that needs it. */
 export function projectAt(options: RevisionOptions & { ledger?: unknown; defaultRoot?: string } = {}): OpenProject {
@@ -55,6 +58,7 @@ export function projectAt(options: RevisionOptions & { ledger?: unknown; default
     },
     choice,
     onDisk: !fs,
+    wasNamed: (repoRoot ?? fs ?? policy ?? preset) !== undefined,
     sourceFor,
     repository,
     cache: once(async () => {

@@ -37,15 +37,16 @@ export async function catalogState({ tree, policy }: Checkout): Promise<"absent"
     : "present";
 }
 
+/** Whether a folder has no trace of a catalog, of tables or of a policy. */
+export async function isVacant({ tree, policy }: Omit<Checkout, "source">): Promise<boolean> {
+  if (policy.generator || hasOnlyTables(policy) || policy.path) return false;
+  return (await tree.list(policy.catalog.directory)).length === 0;
+}
+
 /** A folder with no trace of a catalog is a wrong folder, and not a broken catalog. */
-export async function requireCatalog({ root, tree, policy }: Omit<Checkout, "source">): Promise<void> {
-  if (
-    policy.generator ||
-    hasOnlyTables(policy) ||
-    policy.path ||
-    (await tree.list(policy.catalog.directory)).length > 0
-  )
-    return;
+export async function requireCatalog(checkout: Omit<Checkout, "source">): Promise<void> {
+  if (!(await isVacant(checkout))) return;
+  const { root } = checkout;
   refuseSubfolder(root);
   const below = projectsBelow(root);
   throw new CannotCheck({

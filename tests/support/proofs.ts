@@ -5,7 +5,7 @@ type Fields = Record<string, string | string[]>;
 
 /** A form whose prose is filled in. */
 export function form(fields: Fields) {
-  const names = `${fields.args ?? ""},${fields.result ?? ""}`.matchAll(/(?:^|,) *(?:const )?(\w+)/g);
+  const names = `${fields.args ?? ""},${fields.result ?? ""}`.matchAll(/(?:^|,) *(?:const |inout )?(\w+)/g);
   const all = { summary: "A test entry.", safety: "Anything.", ...fields };
   const lines = Object.entries(all).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
   return ["[[form]]", ...lines, ...[...names].map(([, name]) => `operands.${name} = "An operand."`), ""].join("\n");

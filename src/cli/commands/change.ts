@@ -22,8 +22,8 @@ export const changeCommands: readonly Command[] = [
       (await import("../../commands/accept.js")).accept(project, { ...flags, names: args as string[] }),
   }),
   defineCommand<AsFlags<Omit<AddOptions, "name">>>({
-    usage: "add <llvm-name>",
-    summary: "Write a shard entry from LLVM's facts and a probe, for you to fill in",
+    usage: "add <llvm-name-or-ptx>",
+    summary: "Start an entry from an LLVM name or a line of PTX, for you to fill in",
     example: "intrinsic-ledger add llvm.nvvm.mul24.i --family integer",
     flags: [
       { flags: "--family <name>", description: "the shard to append to or to start (default: the name's first word)" },

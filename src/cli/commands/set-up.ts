@@ -42,6 +42,7 @@ export const setUpCommands: readonly Command[] = [
     flags: [
       { flags: "--out <dir>", description: "the folder to write in (required); other files in it are left alone" },
       { flags: "--family <names>", description: "only these families, separated by commas" },
+      { flags: "--intrinsic <names>", description: "only these entries, by name or ABI ID, besides any --family" },
       { flags: "--route <names>", description: "only these of cuda, llvm, rust and rust-table, separated by commas" },
     ],
     run: async ({ flags }) => (await import("../../commands/bindings.js")).writeBindings(flags),

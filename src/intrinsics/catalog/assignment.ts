@@ -8,7 +8,7 @@ import { judge } from "../../engine/policy/judge.js";
 import type { Policy } from "../../engine/policy/policy.js";
 import { rowsFor } from "./rows.js";
 import { loadShards, refuseExcused, unreadable } from "./shards.js";
-import { understatementProblems } from "./understated.js";
+import { slipProblems } from "./slips.js";
 
 export interface Assignment {
   changes: Changes;
@@ -42,8 +42,8 @@ export async function planAssignment(
   const kept = old.filter((row) => !deleted.includes(row));
   const keys = new Set(kept.map((row) => row.operationKey));
   const unnumbered = loaded.overlay.definitions.filter(({ key }) => !keys.has(key));
-  const understated = understatementProblems(unnumbered);
-  if (judge(understated, policy).some(({ severity }) => severity === "error")) return refuse(understated);
+  const slips = slipProblems(unnumbered);
+  if (judge(slips, policy).some(({ severity }) => severity === "error")) return refuse(slips);
   const rows = rowsFor(unnumbered, nextAbiNumber(kept));
   if (rows.length + deleted.length === 0) return refuse([]);
   const before = deleted.reduce(

@@ -30,10 +30,10 @@ export interface Definition extends Operation {
   externs: readonly string[];
   /** The routes that leave it out, each with the reason. */
   omit: Readonly<Partial<Record<Route, string>>>;
-  /** @internal Where its shard claims less than its instructions imply. `effects` and the operands are already corrected. */
-  understatements?: readonly Understatement[];
-  /** @internal Its instructions of which nothing is known, so that its shard is taken at its word. */
-  unknownInstructions?: readonly string[];
+  /** @internal Where its shard disagrees with its instructions. `effects` and the state spaces are already corrected. */
+  slips?: readonly Slip[];
+  /** @internal The value that its example passes for an immediate, by name, where the shard chooses one. */
+  typical?: Readonly<Record<string, number>>;
   /** @internal How its fragments are spread over threads, by operand. */
   layouts?: Readonly<Record<string, Layout | typeof UNSPECIFIED>>;
   /** @internal Every note of its family. Only the manual works out which of them apply. */
@@ -54,7 +54,9 @@ export interface Note {
   text: string;
 }
 
-export interface Understatement {
+/** Something that a shard says, and that the entry's own instructions contradict or cannot confirm. */
+export interface Slip {
+  rule: `catalog/${"claims-too-little" | "operand-misused" | "carry-unpaired" | "unknown-opcode"}`;
   message: string;
   help: string;
 }
@@ -108,8 +110,7 @@ export interface Outline
   extends Pick<Definition, "id" | "key" | "aliases" | "externs" | "source">,
     Pick<Definition, "betterName" | "deprecation" | "retirement"> {
   llvm: { symbol: string } | null;
-  understatements?: readonly Understatement[];
-  unknownInstructions?: readonly string[];
+  slips?: readonly Slip[];
 }
 
 export interface Family<Member = Entry> {

@@ -39,11 +39,9 @@ export function shippedShard(family: string): string {
   return readFileSync(packagePath("catalog/overlay", `${family}.toml`), "utf8");
 }
 
-/** The entry that the package ships for an LLVM intrinsic, named with its overload suffixes. */
-export async function shippedEntry(llvmName: string | undefined): Promise<Definition | undefined> {
+export async function shippedEntries(): Promise<readonly Definition[]> {
   const { loadOverlay } = await import("./overlay.js");
-  const { definitions } = await loadOverlay(workTree(packagePath()), "catalog");
-  return definitions.find(({ llvm }) => llvm !== null && llvm.name === llvmName);
+  return (await loadOverlay(workTree(packagePath()), "catalog")).definitions;
 }
 
 /** The package names it, since no code names a family. */

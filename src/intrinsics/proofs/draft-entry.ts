@@ -6,10 +6,19 @@ import { REFERENCE } from "../ptx/template.js";
 import { type Prover, passed, type Trial } from "../toolchain/prover.js";
 import { type Exploration, explore, lowestValue, withFixed } from "./explore.js";
 import { withAcceptedValues } from "./immediates.js";
-import { measure } from "./measure.js";
+import { findFoothold, measure } from "./measure.js";
+import { operationOf, type PtxLine } from "./ptx-line.js";
+
+interface Draft {
+  operation: Operation;
+  failed?: Trial;
+}
+
+/** How many operands of a line may have another type than the likeliest. The trials grow with this power. */
+const MOST_CHANGES = 2;
 
 /** Completes an operation from LLVM's facts with what the tools show: its PTX and its targets. Else, why they cannot. */
-export async function draftEntry(prover: Prover, bare: Operation): Promise<{ operation: Operation; failed?: Trial }> {
+export async function draftEntry(prover: Prover, bare: Operation): Promise<Draft> {
   const explored = await explore(prover, bare);
   if (!passed(explored.trial)) return { operation: explored.operation, failed: explored.trial };
 
@@ -27,8 +36,42 @@ export async function draftEntry(prover: Prover, bare: Operation): Promise<{ ope
       help: 'list it under [[excluded]] with reason = "internal"',
     });
   }
-  const shown = { ...withSigns(operation, instruction), ptx, instruction, support: [trial.on] };
-  const drafted = prover.ptxas ? await withAcceptedValues(prover, shown, trial.on) : shown;
+  return withClaims(prover, { ...withSigns(operation, instruction), ptx, instruction }, trial);
+}
+
+/** As `draftEntry`, for a line of PTX. It takes the likeliest types for its operands that the tools accept. */
+export async function draftLine(prover: Prover, line: PtxLine): Promise<Draft> {
+  let failed: Trial | undefined;
+  for (let changes = 0; changes <= MOST_CHANGES; changes++) {
+    const guesses = choices(
+      line.operands.map(({ types }) => types),
+      changes,
+    ).map((types) => operationOf(line, types));
+    // Probes share a module, in which each needs a name of its own.
+    const trials = await Promise.all(
+      guesses.map((guess, n) => findFoothold(prover, { ...guess, id: `${guess.id}__${changes}_${n}` })),
+    );
+    const at = trials.findIndex(passed);
+    const [guess, trial] = [guesses[at], trials[at]];
+    if (guess && trial) return withClaims(prover, guess, trial);
+    failed ??= trials[0];
+  }
+  return { operation: operationOf(line), failed };
+}
+
+/** The ways to take one item from each list, of which exactly `changes` are not their list's first. */
+function choices([list, ...rest]: readonly (readonly string[])[], changes: number): string[][] {
+  if (!list) return changes === 0 ? [[]] : [];
+  const allowed = changes > 0 ? list : list.slice(0, 1);
+  return allowed.flatMap((item, n) =>
+    choices(rest, n === 0 ? changes : changes - 1).map((others) => [item, ...others]),
+  );
+}
+
+/** An operation that passed a trial, with the values of its immediates and the targets that the tools accept. */
+async function withClaims(prover: Prover, operation: Operation, { on }: Trial): Promise<Draft> {
+  const shown = { ...operation, support: [on] };
+  const drafted = prover.ptxas ? await withAcceptedValues(prover, shown, on) : shown;
   const measured = (await measure(prover, [drafted])).get(drafted);
   return measured && "support" in measured
     ? { operation: { ...drafted, ...measured } }

@@ -1,6 +1,4 @@
 import { readToml } from "../../core/document.js";
-import { CannotCheck } from "../../core/errors.js";
-import { withLf } from "../../core/line-ends.js";
 import { rawText } from "../../core/text.js";
 import { formatOperand } from "../catalog/shard/operand-spec.js";
 import { claimLines, writeClaim } from "../ptx/claim.js";
@@ -41,14 +39,6 @@ export function appendForm(
 ): { text: string; start: number } {
   const old = bytes ? rawText(bytes) : "";
   const blanks = bytes ? blankedDefaults(readToml(bytes, path).data, lines) : [];
-  const [id, llvm] = lines;
-  if (withLf(old).includes(`${id}\n${llvm}`)) {
-    throw new CannotCheck({
-      path,
-      message: `this shard has a form with ${llvm} already`,
-      help: "fill that one in, then run: intrinsic-ledger sync",
-    });
-  }
   const end = old.includes("\r\n") ? "\r\n" : "\n";
   const before = old === "" ? "" : old + (old.endsWith("\n") ? end : end + end);
   const text = before + ["[[form]]", ...lines, ...blanks, ""].join(end);

@@ -54,6 +54,11 @@ export function assemblyTemplate({ asm, ptx }: Pick<Operation, "asm" | "ptx">): 
   return isOneBlock(code) ? renamed : `{ ${renamed} }`;
 }
 
+/** Whether its instructions may run in another order than they are written in. */
+export function mayBranch({ asm, ptx }: Pick<Operation, "asm" | "ptx">): boolean {
+  return (asm !== undefined || ptx.length > 1) && LABEL.test(withoutComments(asm ?? ptx.join(";")));
+}
+
 /** Whatever follows the text must start a new statement, outside any comment. */
 function terminated(text: string): string {
   const closed = /\/\/.*$/.test(text) ? `${text}\n` : text;

@@ -27,6 +27,13 @@ export function valuesToTry(immediate: Operand): number[] {
   return indices.map((index) => immediate.values?.[index] ?? low + index);
 }
 
+/** The allowed value that is nearest to zero, and positive if there is a choice: it turns nothing on, and negates nothing. */
+export function plainestValue(immediate: Operand): number {
+  const [low, high] = claimedRange(immediate);
+  const allowed = immediate.values ?? [Math.min(Math.max(low, 0), high - 1)];
+  return allowed.reduce((best, value) => (Math.abs(value) <= Math.abs(best) ? value : best));
+}
+
 /** The operation, with each of these immediates allowed only the one value, which its probe then passes. */
 export function withValues(operation: Operation, chosen: ReadonlyMap<Operand, number>): Operation {
   const args = operation.args.map((arg): Operand => {

@@ -100,6 +100,23 @@ function couldBe(template: string, line: string, operation: Operation): boolean 
   return wanted === found || fits(patternOf(wanted, operation), tokenize(found), holds);
 }
 
+/** Lines that `matchProbe` gave, with these values for the immediates in place of the probe's. */
+export function withImmediates(
+  operation: Operation,
+  emitted: readonly string[],
+  values: ReadonlyMap<Operand, number>,
+): readonly string[] {
+  if (values.size === 0) return emitted;
+  return emitted.map((line, index) => {
+    const tokens = tokenize(line);
+    const replace = ({ operand }: Slot, _token: string, at: number): boolean => {
+      if (values.has(operand)) tokens[at] = String(values.get(operand));
+      return true;
+    };
+    return fits(patternOf(operation.ptx[index] ?? "", operation), tokens, replace) ? formatTokens(tokens) : line;
+  });
+}
+
 /** A register that is read and written must come from the parameter and also reach the result, so it is named twice. */
 function standsFor(meanings: readonly string[], slot: Slot): boolean {
   const first = meanings.indexOf(slot.name);
@@ -143,13 +160,22 @@ function patternOf(template: string, operation: Operation): Pattern {
   return tokenize(marked).map((token) => (/^\$\d+$/.test(token) && slots[Number(token.slice(1))]) || token);
 }
 
-function fits(pattern: Pattern, tokens: readonly string[], holds: (slot: Slot, token: string) => boolean): boolean {
+function fits(
+  pattern: Pattern,
+  tokens: readonly string[],
+  holds: (slot: Slot, token: string, at: number) => boolean,
+): boolean {
   let at = 0;
-  for (const wanted of pattern) {
+  for (let n = 0; n < pattern.length; n++) {
+    const wanted = pattern[n] as Pattern[number];
     const token = tokens[at++];
     if (token === undefined) return false;
     if (typeof wanted !== "string") {
-      if (!holds(wanted, token)) return false;
+      // In `%r1.b0`, one token holds both the register and the selector that follows the slot.
+      const selector = pattern[n + 1];
+      const isSelected = typeof selector === "string" && selector.startsWith(".") && token.endsWith(selector);
+      if (!holds(wanted, isSelected ? token.slice(0, -selector.length) : token, at - 1)) return false;
+      if (isSelected) n++;
     } else if (wanted === "_") {
       // Any one operand: a word, or all of a vector or an address.
       if (token === "{" || token === "[") at = tokens.indexOf(token === "{" ? "}" : "]", at) + 1;

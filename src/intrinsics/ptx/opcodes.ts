@@ -11,10 +11,16 @@ interface OpcodeGroup {
   generic?: Space;
   takes?: "named" | "generic";
   gives?: "named" | "generic";
+  first?: "writes" | "reads" | "updates";
+  destinations?: number;
+  stores?: boolean;
+  handle?: string;
+  carry?: boolean;
 }
 
 interface OpcodeTable {
   collective: string[];
+  sets_carry: string;
   changing: string[];
   opcodes: OpcodeGroup[];
 }
@@ -27,6 +33,16 @@ export interface InstructionFacts {
   /** The state spaces of an argument and of a result that are addresses, but stand in no brackets. */
   takes?: Space;
   gives?: Space;
+  /** How many of its first operands it writes, apart from any that is an address. It only reads the rest. */
+  destinations: number;
+  /** It also reads those. */
+  updates: boolean;
+  /** It writes to the memory at its first address. */
+  stores: boolean;
+  /** The type of what stands in brackets, where that is no pointer. */
+  handle?: string;
+  readsCarry: boolean;
+  setsCarry: boolean;
 }
 
 const table = once(() => {
@@ -34,7 +50,7 @@ const table = once(() => {
   const groups = new Map(data.opcodes.flatMap((group) => group.names.map((name) => [name, group] as const)));
   const mostWords = Math.max(...[...groups.keys()].map((name) => name.split(".").length));
   const collective = new RegExp(`\\.(?:${data.collective.join("|")})(?:\\.|$)`);
-  return { changing: data.changing, collective, groups, mostWords };
+  return { changing: data.changing, setsCarry: data.sets_carry, collective, groups, mostWords };
 });
 
 /** Takes an opcode with its modifiers, and gives `null` for one that the table lacks. */
@@ -54,6 +70,12 @@ export function instructionFacts(instruction: string): InstructionFacts | null {
     bracketed: (position) => group.addresses?.[position + 1] ?? named(position),
     takes: group.takes === "named" ? named(0) : group.takes,
     gives: group.gives === "named" ? named(0) : group.gives,
+    destinations: group.first === "reads" ? 0 : (group.destinations ?? 1),
+    updates: group.first === "updates",
+    stores: group.stores === true && !(group.generic && named(0) === "generic"),
+    handle: group.handle,
+    readsCarry: group.carry ?? false,
+    setsCarry: words.includes(table().setsCarry),
   };
 }
 

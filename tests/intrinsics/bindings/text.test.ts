@@ -37,8 +37,9 @@ const keyword = entry("left_out", 'ptx = "brkpt"\nsummary = "S."\nsafety = "safe
 const lengths = ["", "a: u32", "a: u32, const n: u32 in 0..4", "const n: u32 in 0..4"].flatMap((args, i) =>
   ["", "d: u32", "d: [u32; 4], e: bool"].flatMap((result, j) =>
     Array.from({ length: 50 }, (_, k) => {
-      const operands = [...`${args}, ${result}`.matchAll(/(\w):/g)].map(([, name]) => `$${name}`);
-      const fields = `args = "${args}"\nresult = "${result}"\nptx = "op ${operands.join(", ")}"\nsummary = "S."\nsafety = "safe"`;
+      const named = (list: string) => [...list.matchAll(/(\w):/g)].map(([, name]) => `$${name}`);
+      const ptx = `${result ? `mov ${named(result).join("|")}` : "pmevent 0"}, ${[...named(args), 0].join(", ")}`;
+      const fields = `args = "${args}"\nresult = "${result}"\nptx = "${ptx}"\nsummary = "S."\nsafety = "safe"`;
       return entry(`f${i}${j}${"x".repeat(k + 45)}`, fields);
     }),
   ),

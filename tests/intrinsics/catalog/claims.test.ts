@@ -39,8 +39,8 @@ describe("effects", () => {
   ])("%s is not just %s", (ptx, effects, due) => {
     const entry = define({ ...word, ptx, effects });
     expect(entry.effects.join(" ")).toBe(due);
-    expect(entry.understatements).toMatchObject([{ help: `write effects = "${due}"` }]);
-    expect(define({ ...word, ptx, effects: due }).understatements).toBeUndefined();
+    expect(entry.slips).toMatchObject([{ help: `write effects = "${due}"` }]);
+    expect(define({ ...word, ptx, effects: due }).slips).toBeUndefined();
   });
 
   test("every instruction of an entry's own assembly counts, under a guard or a label too, and no comment does", () => {
@@ -51,9 +51,9 @@ describe("effects", () => {
 
   test("what a shard leaves to LLVM is completed, and what it narrows is held", () => {
     const warp = { llvm: "llvm.nvvm.read.ptx.sreg.warpid", result: "d", ptx: "mov.u32 $d, %warpid" };
-    expect(define(warp)).toMatchObject({ effects: ["volatile"], understatements: [] });
+    expect(define(warp)).toMatchObject({ effects: ["volatile"], slips: [] });
     const fence = { llvm: "llvm.nvvm.membar.gl", ptx: "membar.gl", effects: "volatile" };
-    expect(define(fence).understatements).toHaveLength(1);
+    expect(define(fence).slips).toHaveLength(1);
   });
 });
 
@@ -61,7 +61,7 @@ describe("state spaces", () => {
   const spaces = (args: string, ptx: string, more = {}) => {
     const entry = define({ args, ptx, effects: "reads writes", ...more });
     const pointers = [...entry.args, ...entry.results].flatMap(({ space }) => space ?? []);
-    return [pointers.join(" "), entry.understatements?.length ?? 0];
+    return [pointers.join(" "), entry.slips?.length ?? 0];
   };
 
   test("a pointer must be in the space that its instruction names, or generic", () => {
@@ -99,6 +99,11 @@ test("the table of opcodes is well formed, and agrees with every entry of ours",
     generic: space.optional(),
     takes: place,
     gives: place,
+    first: z.enum(["reads", "updates"]).optional(),
+    destinations: z.int().optional(),
+    stores: z.literal(true).optional(),
+    handle: z.enum(["u64", "u32 tmem"]).optional(),
+    carry: z.literal(true).optional(),
   });
   const { opcodes } = parse(readFileSync(join(projectRoot, "assets/ptx/opcodes.toml"), "utf8"));
   const names = z
@@ -106,7 +111,7 @@ test("the table of opcodes is well formed, and agrees with every entry of ours",
     .parse(opcodes)
     .flatMap((opcode) => opcode.names);
   expect(new Set(names).size).toBe(names.length);
-  const doubtful = definitions.filter((entry) => entry.understatements?.length || entry.unknownInstructions?.length);
+  const doubtful = definitions.filter((entry) => entry.slips?.length);
   expect(doubtful.map(({ id }) => id)).toEqual([]);
 });
 
@@ -197,10 +202,28 @@ describe.skipIf(lacks(llc && ptxas))("in a repository", { timeout: 120_000 }, ()
     expect(repo.json("audit")).toMatchObject({ status: 0, findings: [] });
   });
 
-  test("an opcode that is not known gets a note", () => {
+  test.each([
+    ["catalog/operand-misused", { args: "p: *mut u32 global, v: u32", result: "", ptx: "ld.global.u32 $v, [$p]" }],
+    ["catalog/carry-unpaired", { args: "a: u32", ptx: "add.cc.u32 $d, $a, 1", effects: "volatile" }],
+    ["catalog/unknown-opcode", { ptx: "frobnicate.u32 $d, [$p]" }],
+  ])("%s stops an entry before it has a row", (rule, fields) => {
+    const repo = project({ ...bump, ...fields });
+    for (const command of ["sync", "assign"]) expect(rules(repo.json(command))).toEqual([`${rule} bump`]);
+    expect(repo.git("status", "--porcelain", "--", LEDGER, EVIDENCE)).toBe("");
+  });
+
+  test("a waiver lets through an opcode that is newer than the package", () => {
     const repo = project({ ...bump, ptx: "frobnicate.u32 $d, [$p]" });
-    expect(repo.json("assign").status).toBe(0);
-    const note = { rule: "catalog/unknown-opcode", severity: "note" };
-    expect(repo.json("generate")).toMatchObject({ status: 0, findings: [note] });
+    const [{ waiver }] = repo.json("assign").findings;
+    repo.write({ [POLICY]: `schema = 1\n${waiver.replace(/reason = .*/, 'reason = "Checked against the ISA."')}` });
+    for (const command of ["assign", "generate"]) expect(repo.json(command)).toMatchObject({ status: 0, findings: [] });
+  });
+
+  test("a published entry with half a carry chain can be retired", () => {
+    const repo = project({ ...bump, args: "a: u32", ptx: "add.cc.u32 $d, $a, 1", effects: "volatile" });
+    expectPassed(repo.write({ [POLICY]: 'schema = 1\n[rules]\n"catalog/carry-unpaired" = "off"\n' }).cli("sync"));
+    repo.commit({ [POLICY]: "schema = 1\n" });
+    expect(rules(repo.json("check"))).toEqual(["catalog/carry-unpaired bump"]);
+    for (const command of [["retire", "bump"], ["sync"], ["check"]]) expectPassed(repo.cli(...command));
   });
 });

@@ -55,12 +55,56 @@ describe.skipIf(lacks(llc && ptxas))("a new intrinsic", { timeout: 240_000 }, ()
     ["llvm.nvvm.mul42.i", undefined, "has no intrinsic"],
     ["llvm.nvvm.mul24.i", "../outside", "cannot name a family"],
     ["llvm.nvvm.bf2h.rn", undefined, "llc refuses it"],
+    ["mul24.i", undefined, "has no intrinsic"],
+    ["dp4a.s32.s32 %r1, %r2, %r3, %r4;", undefined, "has an entry already: dp4a_s32"],
+    ["add.cc.u32 d, a, b", undefined, "sets the carry flag"],
+    ["popc.b33 d, a", undefined, "ptxas refuses it"],
+    ["frobnicate.b32 d, a", undefined, "nothing is known"],
+    ["@p st.u32 [a], b", undefined, "is not one instruction"],
+    ["not.b32 d, a; not.b32 d, d", undefined, "is not one instruction"],
+    ["mad{.hi,.lo}.u32 d, a, b, c", undefined, "is not one instruction"],
+    ["ld.u32 d, [a", undefined, "is not one instruction"],
   ])("add %s (family %s) writes nothing", async (name, family, message) => {
     const repo = await ownedRepository();
     expect((await add({ repoRoot: repo.root, name, family })).findings).toMatchObject([
       { message: expect.stringContaining(message) },
     ]);
     expect(repo.git("status", "--porcelain")).toBe("");
+  });
+
+  test("two intrinsics with one instruction get two IDs, in any shard, before either is filled in", async () => {
+    const { root: repoRoot } = await ownedRepository();
+    const name = "llvm.nvvm.cp.async.ca.shared.global";
+    const ids = [];
+    for (const [size, family] of [
+      [16, "one"],
+      [8, "one"],
+      [4, "two"],
+    ] as const) {
+      ids.push((await add({ repoRoot, name: `${name}.${size}`, family, skipTerminal: true })).added.id);
+    }
+    expect(ids).toEqual(["cp_async_ca_shared_global", "cp_async_ca_shared_global_8", "cp_async_ca_shared_global_4"]);
+    expect((await add({ repoRoot, name: `${name}.8`, family: "two" })).findings).toMatchObject([
+      { path: "catalog/overlay/one.toml", message: expect.stringContaining("already") },
+    ]);
+  });
+
+  test("a line of PTX becomes an entry that sync proves, with the types that ptxas accepts", async () => {
+    const repo = await ownedRepository();
+    const lines = [
+      "popc.b64 d, a;",
+      "ld.global.v2.f32 {%0, %1}, [%2];",
+      "ld.global.v2.f32 {%f1, %f2}, [%rd1+8]",
+      "vadd.s32.u32.s32 r1, r2.b0, r3.h1",
+    ];
+    const ids = [];
+    for (const name of lines) ids.push((await add({ repoRoot: repo.root, name, family: "test" })).added.id);
+    expect(ids).toEqual(["popc_b64", "ld_global_v2_f32", "ld_global_v2_f32_2", "vadd_s32_u32_s32"]);
+    expect(repo.read(SHARD)).toContain('args = "a: u64"\nresult = "d: u32"\neffects = "pure"');
+    expect(repo.read(SHARD)).toContain('args = "a: *const f32 global"\nresult = "d: [f32; 2]"\neffects = "reads"');
+
+    repo.write({ [SHARD]: repo.read(SHARD).replaceAll('= ""', '= "Words."') });
+    expect(await sync({ repoRoot: repo.root })).toMatchObject({ outcome: "pass", findings: [] });
   });
 
   test("an entry that fails its proof takes no row", async () => {

@@ -52,11 +52,25 @@ export const describedRules: readonly RuleInfo[] = [
     fix: "Write the effects or the state space that the finding gives.",
   },
   {
+    id: "catalog/operand-misused",
+    severity: "error",
+    summary: "Plain PTX drops or doubles an operand, writes an input, or reads a result before it has a value.",
+    why: "ptxas sees only registers, so it accepts such an instruction. The call then gives wrong values, or overwrites one that its caller still needs.",
+    fix: "Correct the instruction, or the entry's `args` and `result`. If the entry is published, retire it and add a new one.",
+  },
+  {
+    id: "catalog/carry-unpaired",
+    severity: "error",
+    summary: "An entry sets the carry flag and does not read it, or reads one that it did not set.",
+    why: "No compiler knows of the flag. It may drop the call that sets it, or put other arithmetic between two calls, even if both are volatile.",
+    fix: "Put the whole chain in one entry, and pass its carry in or out as an operand.",
+  },
+  {
     id: "catalog/unknown-opcode",
-    severity: "note",
+    severity: "error",
     summary: "An entry has an instruction of which nothing is known.",
-    why: "Its effects and state spaces cannot be checked, and a mistake in them gives wrong code.",
-    fix: "Check them against the PTX ISA.",
+    why: "Its effects, state spaces and operands cannot be checked, and a mistake in them gives wrong code.",
+    fix: "Correct its spelling. If it is newer than this package, check the entry against the PTX ISA and waive the finding.",
   },
   {
     id: "evidence/missing",

@@ -17,6 +17,7 @@ import type { Shard } from "./schema.js";
 import { sharedByAxes } from "./sharing.js";
 import { readClaim } from "./support.js";
 import type { Bindings } from "./template.js";
+import { readTypical } from "./typical.js";
 import type { Variant } from "./variants.js";
 
 const IDENTIFIER = /^[A-Za-z_]\w*$/;
@@ -64,6 +65,7 @@ export function definer(
   });
   const laidOut = Object.keys(fields.layouts ?? {}).sort();
   const layoutsOf = shared((read) => (laidOut.length > 0 ? readLayouts(read, laidOut, layoutSpecs) : undefined));
+  const typified = Object.keys(fields.typical);
 
   return (bindings) => {
     const read = new FieldReader(fields, bindings);
@@ -77,6 +79,7 @@ export function definer(
     const { operation, isa } = pageOf(bindings);
     const { support, targetTable, minimumPtx, maximumPtx } = claimOf(bindings);
     const { aliases, externs } = symbolsOf(bindings);
+    const args = argsOf(bindings, instance?.params);
     const option = read.text("target_option");
     const definition: Definition = {
       id,
@@ -84,7 +87,7 @@ export function definer(
       family,
       operation: operation || id,
       llvm: instance?.llvm ?? null,
-      args: argsOf(bindings, instance?.params),
+      args,
       results: resultsOf(bindings, instance?.results),
       ptx,
       instruction,
@@ -104,13 +107,14 @@ export function definer(
       externs,
       omit: omitOf(bindings),
       layouts: layoutsOf(bindings),
+      typical: typified.length > 0 ? readTypical(read, typified, args) : undefined,
       familyNotes,
       source,
     };
     checkOperandUse(definition);
     checkSafety(definition);
     checkLayouts(definition);
-    return corrected(definition, read.text("effects") !== "");
+    return corrected(definition, read.text("effects") !== "", record);
   };
 }
 

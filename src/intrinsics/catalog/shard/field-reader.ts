@@ -4,7 +4,7 @@ import type { Fields } from "./schema.js";
 import { type Bindings, Renderer } from "./template.js";
 import type { Variant } from "./variants.js";
 
-export type TextKey = Exclude<keyof Fields, "operands" | "vars" | "omit" | "layouts">;
+export type TextKey = Exclude<keyof Fields, "operands" | "vars" | "omit" | "layouts" | "typical">;
 
 /** One variant's fields, with their templates filled in. A `Mistake` names the field at fault. */
 export class FieldReader {
@@ -32,7 +32,7 @@ export class FieldReader {
   }
 
   /** The prose under a name in one of the tables. */
-  member(key: "operands" | "omit" | "layouts", name: string): string {
+  member(key: "operands" | "omit" | "layouts" | "typical", name: string): string {
     const table: Record<string, string> = this.fields[key] ?? {};
     return Object.hasOwn(table, name) ? prose(this.render(key, table[name] ?? "")) : "";
   }

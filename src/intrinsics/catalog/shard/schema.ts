@@ -42,6 +42,7 @@ const fields = {
   layouts: z
     .record(z.string(), z.string())
     .describe("By operand: the name of its `[layout.NAME]` table, or `unspecified`."),
+  typical: z.record(z.string(), atom).describe("By immediate: the value that the manual's example passes."),
   vars: z.record(z.string(), atom).describe("Named templates, used like an axis."),
   omit: z
     .strictObject({ llvm: z.string(), cuda: z.string(), rust: z.string() })

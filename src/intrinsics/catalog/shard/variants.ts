@@ -10,10 +10,13 @@ export const MAX_COMBINATIONS = 20_000;
 /** One combination of a form's axes, and the fields that apply to it. */
 export interface Variant {
   bindings: ReadonlyMap<string, Binding>;
-  fields: Fields & { vars: Record<string, string> };
+  fields: Fields & Record<(typeof TABLES)[number], Record<string, string>>;
   /** The indexes of the overrides that apply. */
   overrides: readonly number[];
 }
+
+/** The fields that are merged name by name. Any other is replaced whole. */
+const TABLES = ["operands", "vars", "omit", "layouts", "typical"] as const;
 
 type Axis = readonly [name: string, values: Binding[]];
 
@@ -51,10 +54,8 @@ export function expandForm(form: Form, shard: Shard): Variant[] {
 }
 
 function merge(layers: Fields[]): Variant["fields"] {
-  const table = (key: "operands" | "vars" | "omit" | "layouts"): Record<string, string> =>
-    asStrings(Object.assign({}, ...layers.map((layer) => layer[key])));
-  const tables = { operands: table("operands"), vars: table("vars"), omit: table("omit"), layouts: table("layouts") };
-  return Object.assign({}, ...layers, tables);
+  const tables = TABLES.map((key) => [key, asStrings(Object.assign({}, ...layers.map((layer) => layer[key])))]);
+  return Object.assign({}, ...layers, Object.fromEntries(tables));
 }
 
 function asStrings(table: Record<string, string | number>): Record<string, string> {

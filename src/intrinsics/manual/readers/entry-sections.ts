@@ -8,9 +8,10 @@ import type { Entry, Route } from "../../catalog/model.js";
 import { fullDescription } from "../../catalog/notes.js";
 import { omission } from "../../catalog/routes.js";
 import { claimedTargets } from "../../ptx/claim.js";
+import { freeImmediates, plainestValue } from "../../ptx/immediates.js";
 import { llvmDeclaration } from "../../ptx/llvm-call.js";
+import { withImmediates } from "../../ptx/match.js";
 import { type Operand, publicArgs, rustType } from "../../ptx/operation.js";
-import { probeConstants } from "../../ptx/probe-ir.js";
 import { cases, routine } from "../cases.js";
 import {
   type Block,
@@ -43,7 +44,7 @@ export interface Member {
   variant: Variant;
 }
 
-const EXAMPLE = "A call, and the PTX that llc gave for the entry's probe.";
+const EXAMPLE = "A call, and the PTX that llc gave for the entry's probe, with the constants of that call.";
 
 export function entrySections(members: readonly Member[], records: Records): Section[] {
   const each = <Facts>(factsOf: (entry: Entry) => Facts, describe: (facts: Facts) => Block[]): Block[] =>
@@ -172,21 +173,23 @@ function targetCases(members: readonly Member[]): Block[] {
 }
 
 function exampleOf(entry: Entry, records: Records): Listing[] {
-  const lines = records.emittedBy(entry)?.map((line) => `${line};`) ?? ["none is recorded"];
+  const values = new Map(freeImmediates(entry).map((arg) => [arg, entry.typical?.[arg.name] ?? plainestValue(arg)]));
+  const emitted = records.emittedBy(entry);
+  const lines = emitted ? withImmediates(entry, emitted, values).map((line) => `${line};`) : ["none is recorded"];
   const ptx = { label: "PTX", code: lines.join("\n") || "no instruction" };
-  return omission(entry, "cuda") === undefined ? [{ label: "CUDA", code: cudaCall(entry) }, ptx] : [ptx];
+  return omission(entry, "cuda") === undefined ? [{ label: "CUDA", code: cudaCall(entry, values) }, ptx] : [ptx];
 }
 
 function byAddress(operand: Operand): string {
   return `${operand.type.kind === "array" ? "" : "&"}${cName(operand)}`;
 }
 
-function cudaCall(entry: Entry): string {
+function cudaCall(entry: Entry, values: ReadonlyMap<Operand, number>): string {
   const { returned, outputs, inputs } = conventionOf(entry);
   const args = [
     ...outputs.map(byAddress),
     ...inputs.map((input) => {
-      if (input.immediate) return `${probeConstants(entry).get(input)}`;
+      if (input.immediate) return `${values.get(input)}`;
       return input.inout ? byAddress(input) : cName(input);
     }),
   ];

@@ -16,6 +16,8 @@ const RULES_RUN = [
   "catalog/unassigned",
   "catalog/ledger-mismatch",
   "catalog/claims-too-little",
+  "catalog/operand-misused",
+  "catalog/carry-unpaired",
   "catalog/unknown-opcode",
   "generated",
   "evidence",

@@ -5,7 +5,7 @@ import { joinLedger } from "../../../catalog/load.js";
 import type { CatalogHead } from "../../../catalog/model.js";
 import { linkShards, type SharedInputs } from "../../../catalog/overlay.js";
 import type { CatalogLedger } from "../../../catalog/rows.js";
-import { understatementProblems, unknownOpcodeProblems } from "../../../catalog/understated.js";
+import { slipProblems } from "../../../catalog/slips.js";
 import type { CompiledFamily } from "./family.js";
 import { restoreOutlines } from "./outline.js";
 
@@ -35,14 +35,9 @@ export function link(shared: SharedInputs, ledger: CatalogLedger, compiled: read
   const { unassigned, problems } = holdAgainstLedger(overlay, ledger, ({ signature }) => signature);
   const head = joinLedger(overlay, ledger);
   const families = head.families.flatMap(({ path }) => compiled.find(({ shard }) => shard.family?.path === path) ?? []);
-  const claimants = [...head.entries, ...unassigned];
   const diagnosis = {
     entries: head.entries.length,
-    problems: [
-      ...withLedgerProblems(problems, ledger),
-      ...unknownOpcodeProblems(claimants),
-      ...understatementProblems(claimants),
-    ],
+    problems: [...withLedgerProblems(problems, ledger), ...slipProblems([...head.entries, ...unassigned])],
     unproven: families.flatMap((family) => family.unproven),
   };
   return { diagnosis, head, families };

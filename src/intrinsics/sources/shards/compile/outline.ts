@@ -13,8 +13,7 @@ export interface StoredOutline extends Omit<Outline, "source"> {
 export function storeOutlines(shard: LoadedShard): LoadedShard<StoredOutline> {
   const formOf = memoize((source: Definition["source"]) => ({ line: source.line() }));
   return mapEntries(shard, (entry) => {
-    const { id, key, aliases, externs, llvm, betterName, deprecation, retirement } = entry;
-    const { understatements, unknownInstructions } = entry;
+    const { id, key, aliases, externs, llvm, betterName, deprecation, retirement, slips } = entry;
     return {
       id,
       key,
@@ -24,8 +23,7 @@ export function storeOutlines(shard: LoadedShard): LoadedShard<StoredOutline> {
       form: formOf(entry.source),
       signature: describeSignature(signatureOf(entry)),
       ...((betterName || deprecation || retirement) && { betterName, deprecation, retirement }),
-      ...(understatements?.length && { understatements }),
-      ...(unknownInstructions?.length && { unknownInstructions }),
+      ...(slips?.length && { slips }),
     };
   });
 }
