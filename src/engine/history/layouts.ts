@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { cached, NO_CACHE } from "../../core/cache.js";
 import { unlessInvalid } from "../../core/errors.js";
 import { byText, once } from "../../core/memo.js";
 import { inFolder, isWithin, type Snapshot } from "../../core/snapshot.js";
@@ -56,8 +57,8 @@ export interface Layout {
 interface Sought {
   /** Each runs from older to newer. */
   chains: readonly (readonly string[])[];
-  /** The tips of other lines, between which and the published branch may lie a move that no chain shows. */
-  ends: readonly string[];
+  /** The other published lines, each as where it left the published branch, and its tip. */
+  releases: readonly (readonly [fork: string, tip: string])[];
   others: readonly string[];
   /** What `PENDING` stands for. */
   pending: Revision | undefined;
@@ -95,20 +96,23 @@ export class Layouts {
   }
 
   /** Gives the commits of the published line that change the project. Each new place that it learns of starts it again. */
-  async discover(main: string | undefined, { chains, ends, others, pending }: Sought): Promise<CommitSummary[]> {
+  async discover(main: string | undefined, { chains, releases, others, pending }: Sought): Promise<CommitSummary[]> {
     for (;;) {
       const watched = this.watched();
       const changes = main ? await this.top.firstParentChanges(main, [], watched.map(rootOf)) : [];
       const line = changes.map(({ id }) => id);
       await this.list(
-        [...line, ...others, ...chains.flat(), ...ends].filter((id) => id !== PENDING),
+        [...line, ...others, ...chains.flat(), ...releases.flat()].filter((id) => id !== PENDING),
         pending,
       );
-      const tips = [...chains.flatMap((chain) => chain.slice(-1)), ...ends];
-      const pairs = line.slice(-1).flatMap((newest) => tips.map((tip) => [newest, tip]));
+      const tips = chains.flatMap((chain) => chain.slice(-1));
+      const pairs = [...line.slice(-1).flatMap((newest) => tips.map((tip) => [newest, tip])), ...releases];
       if (this.watched().length === watched.length) await this.explore(line, chains, pairs);
       if (this.watched().length === watched.length)
-        await this.findIncludes([...line.slice(-1), ...chains.flatMap(([first]) => first ?? []), ...tips]);
+        await this.findIncludes(
+          [...line.slice(-1), ...chains.flatMap(([first]) => first ?? []), ...tips],
+          releases.map(([, tip]) => tip),
+        );
       if (this.watched().length === watched.length) return changes;
     }
   }
@@ -186,11 +190,15 @@ export class Layouts {
     }
   }
 
-  private async findIncludes(tips: readonly string[]): Promise<void> {
+  private async findIncludes(tips: readonly string[], releases: readonly string[]): Promise<void> {
     for (const ledger of this.ledgers) {
-      for (const layout of [...new Set(tips)].map((id) => this.known(id))) {
+      for (const layout of [...new Set([...tips, ...releases])].map((id) => this.known(id))) {
         const file = { spec: (listedIn(layout.policy, ledger) ?? ledger).spec, path: layout.find(ledger).path };
-        for (const path of await includedPaths(file, layout.snapshot)) ledger.includes.add(path);
+        // There may be hundreds of releases, and they stay as they are.
+        const cache = tips.includes(layout.id) ? NO_CACHE : this.context.cache;
+        const key = { subject: `includes of ${file.path} in ${layout.id}`, inputs: [layout.folder, file.spec?.format] };
+        for (const path of await cached(cache, key, () => includedPaths(file, layout.snapshot)))
+          ledger.includes.add(path);
       }
     }
   }

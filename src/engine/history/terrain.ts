@@ -58,8 +58,9 @@ export async function readTerrain(
   const chains = [[...forks, ...range, ...(pending ? [PENDING] : [])], ...earlier.map((id) => [id, main ?? id])];
 
   const layouts = new Layouts(context);
-  const ends = releases.filter((id) => !onMain.has(id));
-  const changes = await layouts.discover(main, { chains, ends, others: apart, pending });
+  const forkOf = (tip: string): string | undefined => [...near.linesOf([tip])].find((id) => onMain.has(id)) ?? main;
+  const lines = releases.filter((id) => !onMain.has(id)).map((tip) => [forkOf(tip) ?? tip, tip] as const);
+  const changes = await layouts.discover(main, { chains, releases: lines, others: apart, pending });
   if (!isAbove || layouts.namesCommits()) return { graph: await whole(), layouts, changes, range };
   const line = [...new Set([...changes.map(({ id }) => id).filter((id) => !above.parents.has(id)), floor])];
   const below = line.map((id, n): [string, string[]] => [id, line.slice(Math.max(0, n - 1), n)]);
