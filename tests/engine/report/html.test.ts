@@ -244,6 +244,10 @@ describe.skipIf(lacks(findChromium()))("the page in Chromium", () => {
     await page.click("summary >> text=Table49");
     expect((await page.locator(".table[open] rect.changed").boundingBox())?.height).toBeGreaterThanOrEqual(1);
     expect(await page.locator(".table[open] text.id").last().textContent()).toBe("9223372036854775808");
+    const [label, svg] = await Promise.all(
+      ["text.id", "svg"].map((part) => page.locator(`.table[open] ${part}`).last().boundingBox()),
+    );
+    expect(label?.x).toBeGreaterThan((svg?.x ?? 0) - 1);
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(400);
   });
 });

@@ -7,7 +7,7 @@ import type { TimeAxis } from "./time-axis.js";
 
 const WIDTH = 1000;
 const MARGIN = { left: 84, right: 16, top: 34, bottom: 26 };
-const LABEL = { characterWidth: 6.5, spacing: 28, longest: 24 };
+const LABEL = { characterWidth: 6.5, digitWidth: 7, spacing: 28, longest: 24 };
 /** A band of one ID among thousands must still show. */
 const THINNEST = 1.5;
 /** Of the faults that share a mark, in its tooltip. */
@@ -56,7 +56,10 @@ export function chart(table: TableStory, releases: readonly DatedRelease[], axis
     plot.bottom,
   );
   const top = rounded(marks.reduce((least, { y }) => Math.min(least, y + MARK / 2 - MARGIN.top), 0));
-  return html`<svg viewBox="0 ${top} ${WIDTH} ${rounded(plot.bottom + MARGIN.bottom - top)}" aria-label="The IDs of ${table.name} over time">
+  // The label of a 64-bit flag is wider than the margin.
+  const longest = [...plot.ranks.keys()].reduce((most, id) => Math.max(most, id.length), 0);
+  const left = Math.min(0, MARGIN.left - 10 - longest * LABEL.digitWidth);
+  return html`<svg viewBox="${left} ${top} ${WIDTH - left} ${rounded(plot.bottom + MARGIN.bottom - top)}" aria-label="The IDs of ${table.name} over time">
 ${scales(plot)}${bands(table, plot)}${changes(table, plot)}${releaseLines(releases, plot, top, marks.length > 0)}${marks.map(faultMark)}</svg>`;
 }
 
