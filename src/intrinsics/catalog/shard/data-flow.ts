@@ -1,5 +1,6 @@
 import { mayBranch } from "../../ptx/assembly.js";
 import { type Operand, type Operation, writtenOperands } from "../../ptx/operation.js";
+import { perShape } from "../../ptx/shape.js";
 import { accessesOf, type Step } from "../../ptx/steps.js";
 import { slotsOf } from "../../ptx/template.js";
 import type { Slip } from "../model.js";
@@ -14,6 +15,17 @@ const slip = (message: string, help: string): Slip => ({ rule: "catalog/operand-
  * registers, so it accepts all of these. Every instruction must be known.
  */
 export function operandSlip(operation: Operation, steps: readonly Step[]): Slip | undefined {
+  const sound = soundDirections(operation);
+  const directions = steps.map(({ facts }) => `${facts?.destinations} ${facts?.updates}`).join();
+  const found = sound.has(directions) ? undefined : firstSlip(operation, steps);
+  if (!found) sound.add(directions);
+  return found;
+}
+
+/** Variants differ mostly in their opcodes, so those that read and write alike are checked once. */
+const soundDirections = perShape(() => new Set<string>());
+
+function firstSlip(operation: Operation, steps: readonly Step[]): Slip | undefined {
   const { args, results } = operation;
   const operands = new Map([...args, ...results].map((operand) => [`$${operand.name}`, operand]));
   const operandOf = (name: string): Operand | undefined => operands.get(name.split(".", 1)[0] ?? "");
