@@ -9,7 +9,7 @@ const WIDTH = 1000;
 const MARGIN = { left: 84, right: 16, top: 34, bottom: 26 };
 const LABEL = { characterWidth: 6.5, digitWidth: 7, spacing: 28, longest: 24 };
 /** A band of one ID among thousands must still show. */
-const THINNEST = 1.5;
+const THINNEST = 1.75;
 /** Of the faults that share a mark, in its tooltip. */
 const MOST_TOLD = 10;
 
