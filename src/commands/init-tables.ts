@@ -84,9 +84,10 @@ export async function guardTableFiles(
   const guarded: string[] = [];
   for (const file of tableLedgers(saved)) {
     const rows = rowsOf(await readRows(file, tree)).filter(isPromised);
-    guarded.push(
-      `guarded in ${file.path}: ${plural(rows.length, "row")} of ${listSome([...tablesOf(rows).keys()], 5)}`,
-    );
+    if (rows.length > 0)
+      guarded.push(
+        `guarded in ${file.path}: ${plural(rows.length, "row")} of ${listSome([...tablesOf(rows).keys()], 5)}`,
+      );
   }
   const unguarded = await unguardedIn(tree, saved);
   const paths = (added.length > 0 ? added : entries)
@@ -112,7 +113,7 @@ async function savePolicy(
   const [repository, checkout] = [await project.repository(), await project.checkout()];
   const { history, note } = await historyKeys(project, checkout.policy);
   const start = options.start && (await mustResolve(repository, options.start));
-  const { commit: tip } = await findBase(
+  const { commit: tip, name } = await findBase(
     underPolicy(project, {
       extends: checkout.policy.preset,
       history: { published: history.published ?? [...checkout.policy.history.published] },
@@ -137,7 +138,15 @@ async function savePolicy(
   const entries = adopted.map((own) => ({ ...own.entry, ...(troubled.includes(own) && { accepted_until: tip }) }));
   await applyChanges(project.root, new Map([[POLICY_PATH, await policyWithLedgers(checkout, entries, history)]]));
   const past = `the faults up to ${shortId(tip ?? "")} are accepted, and their IDs stay taken; to see them, run: intrinsic-ledger audit --ledger FILE`;
-  return [...all.flatMap(({ notes }) => notes), ...(troubled.length > 0 ? [past] : []), ...note];
+  const head = await repository.resolve("HEAD");
+  const ahead = head && tip ? await repository.count({ include: [head], exclude: [tip] }) : 0;
+  const unpublished = `${name} lacks ${plural(ahead, "commit")} of this branch, whose faults are not accepted`;
+  return [
+    ...all.flatMap(({ notes }) => notes),
+    ...(troubled.length > 0 ? [past] : []),
+    ...(ahead > 0 ? [unpublished] : []),
+    ...note,
+  ];
 }
 
 /** The keys under `[history]` that a new policy needs, and what to say of its releases. */
@@ -149,14 +158,13 @@ async function historyKeys(
   const branch = policy.path ? undefined : await unlistedDefaultBranch(repository, policy.history.published);
   const history = branch ? { published: [`upstream/${branch}`, `origin/${branch}`, branch] } : {};
   const refs = await repository.refNames();
-  if (policy.history.releases.length > 0 || !refs.some((ref) => ref.startsWith("refs/tags/")))
-    return { history, note: [] };
+  if (policy.history.releases.length > 0) return { history, note: [] };
   const found = policy.path ? [] : releaseGlobs(refs);
   if (found.length === 0)
     return {
       history,
       note: [
-        "no tag counts as a release, so an ID that only a tag has is not guarded; name them with `releases` under [history]",
+        "no tag counts as a release, so an ID that only a tag has is not guarded; to change that, set `releases` under [history]",
       ],
     };
   const releases = found.map(({ glob }) => glob);

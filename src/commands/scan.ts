@@ -30,6 +30,10 @@ export async function scan(project: OpenProject, options: ScanOptions = {}): Pro
     });
     const recommended = candidates.filter((file) => file.recommended).length;
     const notes = unread.map(({ path, why }) => `could not read ${path}: ${why}`);
+    if ((await repository.shallowCuts()).size > 0)
+      notes.push(
+        "this clone is shallow, so older growth and breaks are unseen; to get them, run: git fetch --unshallow",
+      );
     const summary = `${plural(candidates.length, "candidate")} in ${plural(filesSeen, "file")}, of which ${recommended} recommended`;
     return { ...gateReport("scan", summary, { checked: { files: filesSeen }, notes }), candidates, generated };
   });

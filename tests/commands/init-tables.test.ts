@@ -30,7 +30,7 @@ describe("init, for a file of tables", () => {
     const { policy, notes } = await adopt(withVersions(enumOf(upTo(3)), enumOf(`${upTo(4)}, OP_COUNT`)), "--scan");
     expect(policy).toEqual({ schema: 1, ledger: [{ path: FILE }] });
     expect(notes).toMatch(
-      /^guarded in include\/ops.h: 4 rows of Msg\nunguarded .*OP_COUNT\n.*in CI.*check-abi-history$/,
+      /^no tag counts as a release.*\nguarded in include\/ops.h: 4 rows of Msg\nunguarded .*OP_COUNT\n.*in CI.*check-abi-history$/,
     );
   });
 
@@ -44,7 +44,7 @@ describe("init, for a file of tables", () => {
   test("accepts no fault of a branch that is not published", () => {
     const team = withVersions(enumOf("A = 1, B = 2")).on("work", "main");
     team.force({ [FILE]: enumOf("A = 1, B = 5") });
-    team.json("init", "--ledger", FILE);
+    expect(team.json("init", "--ledger", FILE).notes).toContainEqual(expect.stringContaining("main lacks 1 commit"));
     expect(team.json("check-abi-history").findings).toMatchObject([{ rule: "ledger/renumbered" }]);
   });
 
@@ -52,13 +52,31 @@ describe("init, for a file of tables", () => {
     const version = (n: number) =>
       enumOf(upTo(3 + n), "Kind") +
       enumOf(Array.from({ length: n + 2 }, (_, at) => `S${n + 2 - at}`).join(", "), "State") +
-      `#define TUNE_A 1\n#define TUNE_B 2\n#define TUNE_C ${10 + Math.min(n, 2)}\n`;
+      `#define TUNE_A 16\n#define TUNE_B 32\n#define TUNE_C ${100 + Math.min(n, 2)}\n`;
     const team = withVersions(...[0, 1, 2, 3, 4, 5].map(version));
     const { policy, notes } = await adopt(team, "--ledger", FILE);
     expect(policy.ledger[0].ignore).toEqual(["State/*", "TUNE_C"]);
     expect(notes).toContain("left out State of include/ops.h, since it has moved in 5 of its last 5 changes");
     expect(team.refusalsOfCommit({ [FILE]: version(6) })).toEqual([]);
     expect(team.refusalsOfCommit({ [FILE]: version(6).replace("R1 = 1", "R1 = 77") })).toEqual(["ledger/renumbered"]);
+  });
+
+  test("keeps a table whose appends take old IDs, and an opcode that has moved twice", async () => {
+    const defines = (id: number) => `#define MSG_A 1\n#define MSG_B 2\n#define MSG_C ${id}\n`;
+    const later = [1, 2, 3, 4, 5, 6].map(
+      (n) => enumOf(upTo(1 + n).replaceAll(/R(?=[1-9])/g, "N")) + defines(3 + Math.min(n, 2)),
+    );
+    const team = withVersions(enumOf(upTo(8)) + defines(3), enumOf(upTo(1)) + defines(3), ...later);
+    expect((await adopt(team, "--ledger", FILE)).policy.ledger[0].ignore).toBeUndefined();
+  });
+
+  test("accepts the past in a clone that is behind the published branch", async () => {
+    const team = withVersions(enumOf("A = 1, B = 2"), enumOf("A = 1, B = 5"), enumOf("A = 1, B = 5, C = 6"));
+    team.git("update-ref", "refs/remotes/origin/main", "HEAD");
+    team.git("reset", "--hard", "HEAD~1");
+    expect((await adopt(team, "--ledger", FILE)).policy.ledger[0].accepted_until).toBe(
+      team.git("rev-parse", "origin/main"),
+    );
   });
 
   test("refuses a file in which nothing would be left, unless its table is named", async () => {

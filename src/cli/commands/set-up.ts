@@ -10,6 +10,8 @@ export const setUpCommands: readonly Command[] = [
     usage: "scan [paths...]",
     summary: "List the files that hold stable IDs, best first, and the generated files",
     example: "intrinsic-ledger scan",
+    // It looks where `init --scan` would.
+    defaultRoot: rootForInit,
     async run({ project, flags, args, verbose }) {
       const { scan } = await import("../../commands/scan.js");
       const { scanText } = await import("../text/scan.js");

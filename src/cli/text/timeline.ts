@@ -57,6 +57,6 @@ function runs(ids: readonly string[]): string {
 
 export function renderPolicyUsed(policy: string | undefined): string {
   return policy
-    ? `\n\n# The policy that was used. \`intrinsic-ledger init\`, with the same flags, saves it.\n${policy}`
+    ? `\n\n# The policy that was used. \`intrinsic-ledger init\`, with the same flags, starts from it.\n${policy}`
     : "";
 }

@@ -51,7 +51,9 @@ export async function historyOf(
   );
   const isEarly = (commit: string): boolean => before.every((commits) => commits.has(commit));
   const forgiven = graph.ancestorsOf(today);
-  const [until] = ledger.acceptedUntil ? await startAt(ledger.acceptedUntil) : [];
+  // An audit of a branch that is behind takes that branch for the published one.
+  const named = ledger.acceptedUntil && (await repository.resolve(ledger.acceptedUntil));
+  const [until] = !named || !main ? [] : onMain.has(named) ? [named] : await repository.mergeBases(main, named);
   // A commit's date is its author's to choose, so nothing that a push brings is taken for old.
   const accepted = until ? await refsUntil(repository, until, (moved && earlier[0]?.releases) || releases) : undefined;
   const acceptedOnMain = graph.ancestorsOf([until]);

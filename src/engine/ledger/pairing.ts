@@ -35,9 +35,10 @@ export function tablesOf(rows: readonly Row[]): Map<string, Row[]> {
 export function renamedTables(before: readonly Row[], after: readonly Row[]): Map<string, string> {
   const [olds, news] = [tablesOf(before), tablesOf(after)];
   const vanished = onlyIn(olds, news);
+  const telling = withoutCommonNames(vanished.size > 0 ? before : []);
   return new Map([
     ...absorbed(vanished, olds, after),
-    ...pairByRows(vanished, onlyIn(news, olds)),
+    ...pairByRows(telling(vanished), telling(onlyIn(news, olds))),
     ...regrouped(olds, news),
   ]);
 }

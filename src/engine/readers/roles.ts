@@ -94,7 +94,7 @@ class Table {
     if (item.aliasOf && this.isNothing(item.aliasOf)) return "sentinel";
     if (words.some((word) => is(word, COUNTS, ENDS, SPANS)) && this.isWorkedOut(item)) return "counter";
     if (this.marksRange(item, words)) return "sentinel";
-    if (this.endsRows(item, words) || this.isEarlierCount(item)) return "counter";
+    if (this.endsRows(item, words) || this.isEarlierCount(item) || this.coversFlags(item, words)) return "counter";
     return follows(item) && saysOnly(words, /^invalid$/) && this.isLast(item) ? "sentinel" : undefined;
   }
 
@@ -131,7 +131,7 @@ class Table {
   private endsRows(item: Item, words: readonly string[]): boolean {
     const counts = follows(item)
       ? saysCount(words.filter((word) => !ROWS.test(word))) || startsWithNum(item.name)
-      : saysCount(words) && wordsOf(item.name).length > 1;
+      : (saysCount(words) && wordsOf(item.name).length > 1) || this.limitsOwnKind(item, words);
     // Nothing but a counter is hidden behind underscores, whatever else its name says.
     const isHidden = /^_|__[a-z]+$/i.test(item.name) && is(words.at(-1) ?? "", COUNTS, ENDS);
     if (!follows(item))
@@ -143,6 +143,22 @@ class Table {
     const hasOpposite = (other: Item): boolean =>
       !this.marksRange(other, this.ownWords(other)) && saysOnly(this.ownWords(other), opposite as RegExp);
     return opposite !== undefined && saysOnly(words, ENDS) && this.isLast(item) && !this.inside.some(hasOpposite);
+  }
+
+  /** `FLAG_MAX = 0x1ff`, where 0x100 is the highest flag. */
+  private coversFlags(item: Item, words: readonly string[]): boolean {
+    const top = (Number(item.id) + 1) / 2;
+    if (!/^(max|mask|all)$/.test(words.at(-1) ?? "") || top < 8 || !Number.isInteger(Math.log2(top))) return false;
+    const others = this.inside.filter((other) => other !== item).map(({ id }) => Number(id));
+    return (
+      others.includes(top) && others.includes(top / 2) && others.every((id) => id <= top) && !others.includes(top - 1)
+    );
+  }
+
+  /** `kMaxContexts`, in `ContextType`. */
+  private limitsOwnKind({ name, table }: Item, words: readonly string[]): boolean {
+    const plurals = wordsOf(table).map((word) => `${word}s`);
+    return saysOnly(words, /^max$/) && plurals.includes(wordsOf(name).at(-1) ?? "");
   }
 
   /** `VulkanLast`, where all the operations have their values written out. */

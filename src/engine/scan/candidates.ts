@@ -37,7 +37,7 @@ export function describeSuspects(ranked: readonly Suspect[]): ScannedFile[] {
       path: file.path,
       tables: tablesOf(rows).size,
       rows: rows.length,
-      breaks: commitsOf(growth?.steps.filter(({ moved }) => moved.length > 0) ?? []),
+      breaks: commitsOf(growth?.steps.filter(({ moved, reuses }) => reuses || moved.length > 0) ?? []),
       versions: growth?.versionsRead ?? 1,
       recommended: isListed || recommended.includes(suspect),
       why: reasonsFor(suspect, originals.get(suspect)).join("; "),

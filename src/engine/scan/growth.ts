@@ -26,8 +26,10 @@ export interface FileVersion {
 export interface TableStep {
   commit: string;
   table: string;
-  /** The names that were given another ID, or whose ID was given to another. */
+  /** The names that were given another ID. */
   moved: string[];
+  /** Whether it gave an old ID to a new name. That is a break too, but says nothing against the rows that stay. */
+  reuses: boolean;
   /** Whether it gained a row. A table that is new gains none. */
   adds: boolean;
   removes: boolean;
@@ -108,11 +110,10 @@ export async function growthOf(
 const OWED: Problem = { rule: "", message: "", help: "" };
 
 function summary(changes: readonly Change[], isOld: boolean): Omit<TableStep, "commit" | "table"> {
-  const moves = changes.filter(
-    ({ kind, isPayback }) => ["renumbered", "varied", "reused"].includes(kind) && !isPayback,
-  );
+  const moves = changes.filter(({ kind, isPayback }) => ["renumbered", "varied"].includes(kind) && !isPayback);
   return {
     moved: moves.flatMap(({ before }) => before?.catalogId ?? []),
+    reuses: changes.some(({ kind }) => kind === "reused"),
     adds: isOld && changes.some(({ kind }) => kind === "added"),
     removes: changes.some(({ kind }) => kind === "removed"),
   };

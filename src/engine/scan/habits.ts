@@ -22,7 +22,7 @@ export function habitsOf(today: readonly Row[], all: readonly TableStep[]): Habi
   const stepsIn = groupBy(all, ({ table }) => table);
   for (const [table, own] of tablesOf(today)) {
     const settings = settingsIn(
-      isGroup(table) ? own : own.filter(({ catalogId }) => mayCount(catalogId)),
+      isGroup(table) && !areInRun(own) ? own : own.filter(({ catalogId }) => mayCount(catalogId)),
       stepsIn.get(table) ?? [],
     );
     const rest = (stepsIn.get(table) ?? []).map((step) => ({
@@ -49,6 +49,13 @@ export function habitsOf(today: readonly Row[], all: readonly TableStep[]): Habi
 export function removesRows(steps: readonly TableStep[]): boolean {
   const removals = commitsOf(steps.filter(({ removes, moved }) => removes && moved.length === 0));
   return removals >= 3 && removals * 10 >= commitsOf(steps);
+}
+
+/** Whether most of some constants lie close to another, as the IDs of one list do and settings do not. */
+function areInRun(rows: readonly Row[]): boolean {
+  const ids = new Set(rows.map(({ abiId }) => Number(abiId)));
+  const isNear = (id: number): boolean => [-2, -1, 1, 2].some((step) => ids.has(id + step));
+  return ids.size === rows.length && [...ids].filter(isNear).length * 2 > rows.length;
 }
 
 /** Those of some rows that were twice or more given another value, each time with few others. */

@@ -7,7 +7,7 @@ export interface Signs {
   /** Its format exists to give out IDs. */
   isSchema: boolean;
   isPublic: boolean;
-  /** It is compiled, and nobody includes it. */
+  /** It is compiled and not included, or is named as a file of settings or of internals is. */
   isPrivate: boolean;
   hasTellingName: boolean;
   /** The words by which a comment promises that IDs stay. */
@@ -15,7 +15,7 @@ export interface Signs {
 }
 
 const PUBLIC = /(^|\/)(include|inc|public|u?api|abi|protos?|schemas?|specs?|registry|idl)\//i;
-const INTERNAL = /(^|[/_.-])(internal|private|priv|impl|detail)s?([/_.-]|$)/i;
+const INTERNAL = /(^|[/_.-])(internal|private|priv|impl|detail)s?([/_.-]|$)|(conf|config|settings)\.\w+$/i;
 const TELLING =
   /(^|[^a-z])(ids?|op_?codes?|ops?|abi|api|stable|registry|grammar|schema|syscalls?|bytecode|byte-code|protocol|wire|format|codes|icd|ddi)([^a-z]|$)|(Ids?|Op[cC]odes?|Constants)\./;
 const PROMISE =

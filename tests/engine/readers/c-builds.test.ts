@@ -30,7 +30,7 @@ test.each([
   [
     "a union in one build",
     "struct S {|#if U|union {|#endif|int a;|#if U|int t; };|#endif|int b; };|enum F { B };",
-    "a=0 t=0 b=1 B=0",
+    "a=0 t=(t) b=1 B=0",
   ],
 ])("each branch is a build: %s", (_, text, expected) => {
   expect(ids(text)).toBe(expected);

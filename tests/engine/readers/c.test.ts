@@ -107,7 +107,7 @@ test("a struct's data members have their positions", () => {
     "6 flag: unsigned:1",
     "7 name: char[4]",
     "8 whole: int",
-    "0 part: float",
+    "(part) part: float",
   ]);
   expect(structs("struct S { int a; MORE(b); int : 3; int : 3; int c; };").rows).toEqual([
     "S/a=0",

@@ -101,7 +101,7 @@ export function virtualMethod({ returns, name, parameters, after }: Signature, s
   };
 }
 
-/** `before` is what stands before the first. The members of a union do not move one another. */
+/** `before` is what stands before the first. The members of a union do not move one another, so each is held by its name. */
 export function rowsOf(
   members: readonly Member[],
   around: { before?: string; packing?: string; isUnion?: boolean },
@@ -117,9 +117,10 @@ export function rowsOf(
     if (around.packing && id > 0 && !around.isUnion) fields.packing = around.packing;
     const kind = statement[0]?.expanded && statement.at(-1)?.expanded ? "implied" : "position";
     const place = { span: spanOf(statement), id: { kind } } as const;
+    const ownName = isUnnamed && count > 1 ? `${name}#${count}` : name;
     return {
-      name: isUnnamed && count > 1 ? `${name}#${count}` : name,
-      id,
+      name: ownName,
+      ...(around.isUnion ? { heldAs: ownName } : { id }),
       fields,
       field: onlyField("type", own.type),
       place,

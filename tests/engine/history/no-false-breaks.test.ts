@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { POLICY } from "../../support/paths.js";
+import { HEADER, Team } from "../../support/team.js";
+
+const publish = (text: string) =>
+  Team.publish({ [HEADER]: text, [POLICY]: `schema = 1\n[[ledger]]\npath = "${HEADER}"\n` });
+
+test("a union may gain a member anywhere, and its members' types stay pinned", async () => {
+  const team = publish("union Data { int *i32; double *f64; };\n");
+  expect(await team.verdictsOn({ [HEADER]: "union Data { int *i32; float *f32; double *f64; };\n" })).toEqual([]);
+  expect(await team.verdictsOn({ [HEADER]: "union Data { long *i32; double *f64; };\n" })).toEqual([
+    "error ledger/field-changed i32",
+  ]);
+});
+
+test("a written maximum that is named after its table's rows is a counter", async () => {
+  const contexts = (rows: string) => `enum ContextType { kCpuContext = 0, kGpuContext = 1, ${rows} };\n`;
+  const team = publish(contexts("kMaxContexts = 2"));
+  expect(await team.verdictsOn({ [HEADER]: contexts("kTpuContext = 2, kMaxContexts = 3") })).toEqual([]);
+});
+
+test("a mask of all the flags grows with them", async () => {
+  const flags = (rest: string) => `enum Flag { F_A = 1, F_B = 2, F_C = 4, F_D = 8, ${rest} };\n`;
+  const team = publish(flags("F_MASK = 0xf"));
+  expect(await team.verdictsOn({ [HEADER]: flags("F_E = 16, F_MASK = 0x1f") })).toEqual([]);
+});
+
+test("a new struct is not taken for one that went because both start as all structs do", async () => {
+  const structs = (...names: string[]) =>
+    names.map((name) => `struct ${name} { int type; void *next; int ${name.toLowerCase()}; };\n`).join("");
+  const team = publish(structs("A", "B", "Old"));
+  expect(await team.verdictsOn({ [HEADER]: structs("A", "B", "Fresh") })).toEqual(["error ledger/unguarded type"]);
+});
