@@ -21,6 +21,7 @@ interface OpcodeGroup {
 interface OpcodeTable {
   collective: string[];
   sets_carry: string;
+  borrows: string[];
   changing: string[];
   opcodes: OpcodeGroup[];
 }
@@ -43,6 +44,8 @@ export interface InstructionFacts {
   handle?: string;
   readsCarry: boolean;
   setsCarry: boolean;
+  /** To it, the carry flag is a borrow. */
+  borrows: boolean;
 }
 
 const table = once(() => {
@@ -50,7 +53,7 @@ const table = once(() => {
   const groups = new Map(data.opcodes.flatMap((group) => group.names.map((name) => [name, group] as const)));
   const mostWords = Math.max(...[...groups.keys()].map((name) => name.split(".").length));
   const collective = new RegExp(`\\.(?:${data.collective.join("|")})(?:\\.|$)`);
-  return { changing: data.changing, setsCarry: data.sets_carry, collective, groups, mostWords };
+  return { changing: data.changing, setsCarry: data.sets_carry, borrows: data.borrows, collective, groups, mostWords };
 });
 
 /** Takes an opcode with its modifiers, and gives `null` for one that the table lacks. */
@@ -76,6 +79,7 @@ export function instructionFacts(instruction: string): InstructionFacts | null {
     handle: group.handle,
     readsCarry: group.carry ?? false,
     setsCarry: words.includes(table().setsCarry),
+    borrows: table().borrows.includes(words[0] ?? ""),
   };
 }
 

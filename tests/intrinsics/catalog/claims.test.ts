@@ -33,8 +33,8 @@ describe("effects", () => {
     ["ld.gpu.acquire.u32 $d, [$p]", "reads", "reads writes"],
     ["ld.relaxed.gpu.u32 $d, [$p]", "reads", "reads volatile"],
     ["ld.u32 $d, [$p]; fence.acq_rel.gpu", "reads", "reads writes"],
-    ["ld.u32 $d, [$p]; activemask.b32 $d", "reads", "reads convergent"],
-    ["ld.u32 $d, [$p]; mov.u32 $d, %clock", "reads", "reads volatile"],
+    ["ld.u32 $d, [$p]; redux.add.u32 $d, $d, -1", "reads", "reads convergent"],
+    ["ld.u32 $d, [$p]; add.u32 $d, $d, %clock", "reads", "reads volatile"],
     ["ld.u32 $d, [$p]; bar.sync 0", "reads", "reads writes convergent"],
   ])("%s is not just %s", (ptx, effects, due) => {
     const entry = define({ ...word, ptx, effects });
@@ -47,6 +47,20 @@ describe("effects", () => {
     const fields = { ...word, ptx: "mov.u32 $d, 0", effects: "pure" };
     const asm = "{ .reg .pred q; again: @!q st.u32 [$p], 1; mov.u32 $d, 0; /* bar.sync 0; */ }";
     expect(define({ ...fields, asm }).effects).toEqual(["writes"]);
+  });
+
+  test("the fix for a missing `convergent` keeps the effects that were stated", () => {
+    const ptx = "stmatrix.sync.aligned.m8n8.x1.shared.b16 [$p], {$v}";
+    const text = form({
+      id: "sample",
+      targets: "sm_90",
+      args: "p: *mut u16 shared, v: u32",
+      result: "",
+      ptx,
+      effects: "writes",
+    });
+    const { faults } = readShard(Buffer.from(text), "overlay/sample.toml", imported);
+    expect(faults).toMatchObject([{ help: 'write effects = "writes convergent"' }]);
   });
 
   test("what a shard leaves to LLVM is completed, and what it narrows is held", () => {
@@ -84,6 +98,40 @@ describe("state spaces", () => {
     expect(spaces("p: *mut u8", "mapa.shared::cluster.u64 $d, $p, 1", result)[1]).toBe(2);
     expect(spaces("p: *mut u8 shared", "cvta.to.shared.u64 $d, $p", result)).toEqual(["generic shared", 2]);
     expect(spaces("p: *mut u64 global, q: *mut u8", "st.global.u64 [$p], $q")).toEqual(["global generic", 0]);
+  });
+});
+
+describe("several instructions", () => {
+  const slipsOf = (code: string) => {
+    const asm = `.reg .b32 t, u; .reg .pred q; ${code}`;
+    const fields = { args: "p: *mut u32, a: u32", result: "d: u32", effects: "reads writes" };
+    const entry = define({ ...fields, ptx: "st.u32 [$p], $a; mov.u32 $d, _", asm: `${asm}; st.u32 [$p], $a` });
+    return (entry.slips ?? []).map(({ message }) => message).join();
+  };
+
+  test.each([
+    ["mul.lo.u32 $d, $a, $a; add.u32 $d, $a, 1", "mul.lo.u32 writes $d, and nothing uses that value"],
+    ["not.b32 t, $a; and.b32 $d, $a, 7", "not.b32 writes t, and nothing uses"],
+    ["setp.ne.u32 q, $a, 0; ld.u32 $d, [$p]", "setp.ne.u32 writes q, and nothing uses"],
+    ["ld.u32 t, [$p]; ld.u32 t, [$p+4]; add.u32 $d, t, t", "ld.u32 writes t, and nothing uses"],
+    ["again: not.b32 t, $a; mov.u32 $d, 0", "not.b32 writes t, and nothing uses"],
+    ["add.cc.u32 t, $a, 1; subc.u32 $d, t, 0", "subc.u32 takes a borrow, but add.cc.u32 gives a carry"],
+    ["sub.cc.u32 t, $a, 1; addc.u32 $d, t, 0", "addc.u32 takes a carry, but sub.cc.u32 gives a borrow"],
+    ["setp.ne.u32 q, $a, 0; @q add.cc.u32 t, $a, 1; addc.u32 $d, 0, 0", "sets only under a predicate"],
+  ])("%s is refused", (code, message) => {
+    expect(slipsOf(code)).toContain(message);
+  });
+
+  test.each([
+    "setp.ne.u32 q, $a, 0; mov.u32 $d, 0; @q ld.u32 $d, [$p]",
+    "ld.v2.u32 {t, u}, [$p]; mov.u32 $d, u",
+    "atom.add.u32 t, [$p], 1; mov.u32 $d, 0",
+    "add.cc.u32 t, $a, -1; addc.u32 $d, 0, 0",
+    "setp.ne.u32 q, $a, 0; mov.u32 $d, 0; @q sub.cc.u32 t, $a, 1; @q subc.u32 $d, 0, 0",
+    "mov.u32 t, 0; again: mov.u32 $d, t; ld.u32 t, [$p]; setp.ne.u32 q, $d, $a; @q bra again",
+    ".reg .v2 .b32 v; mov.b32 v.x, $a; mov.b32 v.y, 0; st.v2.b32 [$p], v; mov.u32 $d, 0",
+  ])("%s is accepted", (code) => {
+    expect(slipsOf(code)).toBe("");
   });
 });
 

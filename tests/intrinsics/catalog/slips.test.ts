@@ -51,7 +51,14 @@ describe("a form of plain PTX", () => {
     ],
     ["is passed as a global address", { ...load, ...asm("mov.u64 t, $p; add.u64 u0, t, 4; ld.shared.u32 $d, [u0]") }],
     ["t holds a generic address", { ...load, ...asm("cvta.global.u64 t, $p; ld.global.u32 $d, [t]") }],
-    ["and a global one to ld.global.u32", { ...load, ptx: "ld.shared.u32 $d, [$p]; ld.global.u32 $d, [$p]" }],
+    [
+      "and a global one to ld.global.u32",
+      { ...load, result: "d: [u32; 2]", ptx: "ld.shared.u32 $d.0, [$p]; ld.global.u32 $d.1, [$p]" },
+    ],
+    [
+      "$a.1 is `inout`, but is overwritten",
+      { args: "inout a: [u32; 2]", ptx: "add.cc.u32 $a.0, $a.0, 1; addc.u32 $a.1, $a.0, 0" },
+    ],
     ["`d` is passed as a shared address", { ...load, result: "d: *const u32 shared", ptx: "add.u64 $d, $p, 4" }],
     ["nothing in this entry reads it", { ...word, effects: "volatile", ptx: "add.cc.u32 $d, $a, 1" }],
     ["nothing in this entry sets it", { ...word, effects: "volatile", ptx: "addc.u32 $d, $a, 1" }],

@@ -8,7 +8,14 @@ import type { Slip } from "../model.js";
 /** A slot's name, such as `$a` or `$a.1`, or a scratch register's. */
 type Register = string;
 
-const slip = (message: string, help: string): Slip => ({ rule: "catalog/operand-misused", message, help });
+interface Flow extends Step {
+  written: Register[];
+  read: Register[];
+}
+
+const VECTOR_REGISTER = /\.reg\s*\.v\d/;
+
+export const misuse = (message: string, help: string): Slip => ({ rule: "catalog/operand-misused", message, help });
 
 /**
  * The first place where plain PTX reads or writes its operands otherwise than its signature says. ptxas sees only
@@ -16,7 +23,9 @@ const slip = (message: string, help: string): Slip => ({ rule: "catalog/operand-
  */
 export function operandSlip(operation: Operation, steps: readonly Step[]): Slip | undefined {
   const sound = soundDirections(operation);
-  const directions = steps.map(({ facts }) => `${facts?.destinations} ${facts?.updates}`).join();
+  const directions = steps
+    .map((step) => `${step.facts?.destinations} ${step.facts?.updates} ${onlyComputes(step)}`)
+    .join();
   const found = sound.has(directions) ? undefined : firstSlip(operation, steps);
   if (!found) sound.add(directions);
   return found;
@@ -40,7 +49,7 @@ function firstSlip(operation: Operation, steps: readonly Step[]): Slip | undefin
     return operand ? results.includes(operand) : isScratch(register);
   };
 
-  const flows = steps.map((step) => {
+  const flows = steps.map((step): Flow => {
     const { written, read } = accessesOf(step);
     return { ...step, written: registersOf(written), read: registersOf(read) };
   });
@@ -50,14 +59,14 @@ function firstSlip(operation: Operation, steps: readonly Step[]): Slip | undefin
   for (const { instruction, guard, terms, written, read } of flows) {
     const input = written.map(operandOf).find((operand) => operand && !operand.inout && !results.includes(operand));
     if (input) {
-      return slip(
+      return misuse(
         `${instruction} writes to \`${input.name}\`, which is an argument and not \`inout\``,
         `check the opcode and the order of its operands, or make \`${input.name}\` a result or \`inout\``,
       );
     }
     const empty = read.find((register) => startsEmpty(register) && !writes.has(register, guard));
     if (empty) {
-      return slip(
+      return misuse(
         `${instruction} reads ${empty}, which nothing has written yet`,
         "check the order of its operands; one that is both read and written is an `inout` argument",
       );
@@ -66,7 +75,7 @@ function firstSlip(operation: Operation, steps: readonly Step[]): Slip | undefin
     const vectors = terms.filter(({ kind, names }) => kind !== "value" && names.length > 1);
     const elements = vectors.map(({ names }) => registersOf(names).filter((register) => register.includes(".")));
     const twice = [written, ...elements].map(repeated).find(Boolean);
-    if (twice) return slip(`${instruction} has ${twice} twice in one operand`, "name each element once");
+    if (twice) return misuse(`${instruction} has ${twice} twice in one operand`, "name each element once");
     for (const register of read) used.add(register);
     for (const register of written) writes.add(register, guard);
   }
@@ -75,18 +84,57 @@ function firstSlip(operation: Operation, steps: readonly Step[]): Slip | undefin
     const isSet = (name: Register): boolean => (operand.inout ? writes.mayHave(name) : writes.has(name, ""));
     const unset = slotsOf(operand).find(({ name }) => !isSet(name))?.name;
     if (unset && writes.mayHave(unset)) {
-      return slip(
+      return misuse(
         `${unset} is written only under a predicate, so it may be undefined`,
         `give it a value first, or make \`${operand.name}\` an \`inout\` argument`,
       );
     }
-    if (unset) return slip(`no instruction writes ${unset}`, "put it where an instruction has its destination");
+    if (unset) return misuse(`no instruction writes ${unset}`, "put it where an instruction has its destination");
   }
   const inputs = args.filter(({ inout, fixed }) => !inout && fixed === undefined);
   const unread = inputs.flatMap(slotsOf).find(({ name }) => !used.has(name))?.name;
-  return unread
-    ? slip(`no instruction reads ${unread}`, "write it where it belongs, or take it out of `args`")
-    : undefined;
+  if (unread) return misuse(`no instruction reads ${unread}`, "write it where it belongs, or take it out of `args`");
+
+  return lostValueSlip(operation, flows, isScratch);
+}
+
+/** The first value that is overwritten, or left in a scratch register, before anything has read it. */
+function lostValueSlip(
+  operation: Operation,
+  flows: readonly Flow[],
+  isScratch: (name: string) => boolean,
+): Slip | undefined {
+  // After a branch any read may come next, and a write to `v.x` leaves the rest of the vector register `v`.
+  const isOrdered = !mayBranch(operation) && !VECTOR_REGISTER.test(operation.asm ?? operation.ptx.join(";"));
+  const isUsed = (register: Register, from: number): boolean => {
+    for (const { guard, read, written } of isOrdered ? flows.slice(from) : flows) {
+      if (read.includes(register)) return true;
+      if (isOrdered && !guard && written.includes(register)) return false;
+    }
+    return !isScratch(register);
+  };
+
+  const updated = operation.args.filter(({ inout }) => inout).flatMap(slotsOf);
+  const lost = updated.find(({ name }) => !isUsed(name, 0))?.name;
+  if (lost) {
+    return misuse(
+      `${lost} is \`inout\`, but is overwritten before anything reads it`,
+      "read it where it belongs, or make it a result",
+    );
+  }
+  const idle = flows.find(
+    (flow, at) => onlyComputes(flow) && flow.written.length > 0 && !flow.written.some((name) => isUsed(name, at + 1)),
+  );
+  if (!idle) return undefined;
+  return misuse(
+    `${idle.instruction} writes ${idle.written[0]}, and nothing uses that value`,
+    "check the operands and the predicates of the instructions after it, or take it out",
+  );
+}
+
+/** Whether an instruction does nothing but write its registers. */
+function onlyComputes({ facts }: Step): boolean {
+  return facts !== null && !facts.setsCarry && facts.effects.every((effect) => effect === "reads");
 }
 
 /** The registers that have been written, each with the predicates under which it was. */

@@ -56,7 +56,9 @@ function settleEffects(stated: string, record: ImportedRecord | undefined, instr
   const effects = EFFECTS.filter((effect) => words.includes(effect));
   const reason = contradiction(effects, implied, record, instruction);
   if (!reason) return effects;
-  throw new Mistake(`effects = "${stated}" is wrong: ${reason}`, `write effects = "${implied.join(" ") || "pure"}"`);
+  // Without a record, `implied` is only a part of what is due.
+  const due = record ? implied : EFFECTS.filter((effect) => effects.includes(effect) || implied.includes(effect));
+  throw new Mistake(`effects = "${stated}" is wrong: ${reason}`, `write effects = "${due.join(" ") || "pure"}"`);
 }
 
 // A record with no memory attribute gets LLVM's worst case, which a shard may narrow. What LLVM declares, it may not.

@@ -2,8 +2,7 @@ import { type AddressUse, servesAs } from "../../ptx/addresses.js";
 import type { Operation } from "../../ptx/operation.js";
 import type { Step } from "../../ptx/steps.js";
 import type { Slip } from "../model.js";
-
-const slip = (message: string, help: string): Slip => ({ rule: "catalog/operand-misused", message, help });
+import { misuse } from "./data-flow.js";
 
 /** The first use of an address that no choice of a state space for its pointer would mend. */
 export function pointerSlip(
@@ -14,14 +13,14 @@ export function pointerSlip(
   for (const { instruction, space, name, origin, stores } of uses) {
     if (typeof origin === "string") {
       if (servesAs(origin, space)) continue;
-      return slip(
+      return misuse(
         `${name} holds a ${origin} address, but ${instruction} takes a ${space} one`,
         "name the same state space in both instructions",
       );
     }
     if (!args.includes(origin)) continue;
     if (stores && origin.type.kind === "pointer" && !origin.type.mutable) {
-      return slip(
+      return misuse(
         `${instruction} writes through \`${origin.name}\`, which is \`*const\``,
         `check the opcode and the order of its addresses, or make \`${origin.name}\` \`*mut\``,
       );
@@ -30,7 +29,7 @@ export function pointerSlip(
       (use) => use.origin === origin && !servesAs(use.space, space) && !servesAs(space, use.space),
     );
     if (other) {
-      return slip(
+      return misuse(
         `\`${origin.name}\` is a ${space} address to ${instruction}, and a ${other.space} one to ${other.instruction}`,
         "name the same state space in both, or convert the address with `cvta`",
       );
@@ -53,7 +52,7 @@ function swappedWithValue(
     const addresses = terms.filter(({ kind }) => kind === "brackets" && !facts?.handle).map(({ names }) => names[0]);
     const number = args.find(({ name, type }) => type.kind !== "pointer" && addresses.includes(`$${name}`));
     if (!number) continue;
-    return slip(
+    return misuse(
       `${instruction} takes the number \`${number.name}\` as an address, and the pointer \`${idle.name}\` as none`,
       "swap them",
     );
