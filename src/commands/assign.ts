@@ -3,16 +3,15 @@ import { LedgerError } from "../core/errors.js";
 import type { Problem } from "../core/finding.js";
 import { withLock } from "../core/lock.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
-import { type Snapshot, withChanges } from "../core/snapshot.js";
 import { plural } from "../core/text.js";
 import type { BaseOptions } from "../engine/history/base.js";
 import { frozenTest, rowsToKeep } from "../engine/history/drafts.js";
 import { type AbiRow, describeRow } from "../engine/ledger/model.js";
 import { judge } from "../engine/policy/judge.js";
 import { currentLedger, type Policy } from "../engine/policy/policy.js";
-import { type Assignment, planAssignment, refuse } from "../intrinsics/catalog/assignment.js";
-import { type Corrections, planCorrections } from "../intrinsics/catalog/corrections.js";
-import { openShards } from "../project/catalog.js";
+import { type Assignment, refuse } from "../intrinsics/catalog/assignment.js";
+import type { IsPublished } from "../intrinsics/sources/authoring.js";
+import { openAuthoring } from "../project/catalog.js";
 import type { OpenProject, ProjectOptions } from "../project/open.js";
 
 export interface AssignOptions extends ProjectOptions, BaseOptions {
@@ -29,22 +28,23 @@ const MOST_LISTED = 20;
 /** Appends a ledger row for each entry that has none. */
 export function assign(project: OpenProject, options: AssignOptions = {}): Promise<AssignReport> {
   return runGate("assign", async () => {
-    const { root, policy, tree } = await openShards(project, "assign");
-    const isPublished = options.redraft ? await frozenTest(project, currentLedger(policy), options) : undefined;
+    const [checkout, authoring] = await openAuthoring(project, "assign");
+    const { root, policy } = checkout;
+    const isPublished = await redraftTest(project, policy, options);
     return withLock(root, async () => {
-      const corrections = await correctUnreleased(tree, policy, options);
-      const planned = await planAssignment(withChanges(tree, corrections.changes), policy, isPublished);
+      const planned = await authoring.planRows(checkout, isPublished);
       const lost = await lostRows(project, policy, planned, options);
       const { changes, rows, deleted, problems } = lost.length > 0 ? refuse(lost) : planned;
       const isRefused = problems.length > 0;
-      if (!isRefused) await applyChanges(root, new Map([...corrections.changes, ...changes]));
+      if (!isRefused) await applyChanges(root, changes);
       const done =
         rows.length > 0 ? `${plural(rows.length, "row")} added to ${policy.ledger}` : "every entry has a row";
       const summary = isRefused ? "nothing was assigned" : done;
       const notes = [
-        ...listed("corrected", isRefused ? [] : corrections.corrected),
+        ...listed("corrected", isRefused ? [] : planned.corrected),
         ...listed("deleted the draft", deleted),
         ...listed("assigned", rows),
+        ...planned.notes,
       ];
       return {
         ...gateReport("assign", summary, {
@@ -58,19 +58,13 @@ export function assign(project: OpenProject, options: AssignOptions = {}): Promi
   });
 }
 
-/** In an unreleased ledger a row follows its entry's signature, and with `redraft` its name or key too. */
-async function correctUnreleased(
-  tree: Snapshot,
+/** With `redraft`, the test that tells a published row from a draft. */
+export async function redraftTest(
+  project: OpenProject,
   policy: Policy,
-  { redraft = false }: AssignOptions,
-): Promise<Corrections> {
-  if (currentLedger(policy).released) return { changes: new Map(), corrected: [] };
-  return planCorrections(
-    tree,
-    policy,
-    ({ before, after }) =>
-      redraft || (before.catalogId === after.catalogId && before.operationKey === after.operationKey),
-  );
+  options: AssignOptions,
+): Promise<IsPublished | undefined> {
+  return options.redraft ? frozenTest(project, currentLedger(policy), options) : undefined;
 }
 
 /** An entry whose published row was deleted looks new, and must not get a second ID. */

@@ -1,5 +1,6 @@
 import type { Report } from "../core/report.js";
 import type { Checkout } from "../engine/outputs/project.js";
+import type { Authoring } from "../intrinsics/sources/authoring.js";
 import type { LookUp } from "../intrinsics/sources/look-up.js";
 import type { IntrinsicSource } from "../intrinsics/sources/source.js";
 import type { OpenProject } from "./open.js";
@@ -19,6 +20,15 @@ export async function openShards(project: OpenProject, command: string): Promise
   checkout.source.requireShards(command);
   await requireCatalog(checkout);
   return checkout;
+}
+
+/** The work tree of a command that writes rows and evidence, with the way in which that is done there. */
+export async function openAuthoring(project: OpenProject, command: string): Promise<[Checkout, Authoring]> {
+  const checkout = await project.checkout();
+  const authoring = await checkout.source.authoring?.();
+  if (!authoring) checkout.source.requireShards(command);
+  await requireCatalog(checkout);
+  return [checkout, authoring as Authoring];
 }
 
 /** For a command that describes the catalog: a report if that cannot be read. Far from any, it is the package's. */

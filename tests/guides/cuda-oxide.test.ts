@@ -2,6 +2,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { appendRows, newLedger } from "../../src/engine/formats/abi-toml/edit.js";
 import { cudaOxideRepository } from "../support/cuda-oxide.js";
+import { overlayRepository, toy, withToys } from "../support/overlay.js";
 import { lacks, Sandbox } from "../support/sandbox.js";
 import { llc, ptxas } from "../support/tools.js";
 import { cloneOf, Page } from "./page.js";
@@ -90,7 +91,7 @@ test.skipIf(lacks(llc && ptxas))("a contributor to a repository in cuda-oxide's 
   page.runInline(repo.write({ ".git/runs": "" }), "check-intrinsics");
   expect(runs()).toEqual(["generate"]);
   expect(page.runInline(repo, "log i0001")).toContain("added");
-  for (const args of ["probe --all --record", "extract", "add llvm.nvvm.mul24.i", "sync", "assign"]) {
+  for (const args of ["probe --all --record", "extract", "add llvm.nvvm.mul24.i"]) {
     const { status, output } = page.shell(repo, `intrinsic-ledger ${args}`);
     expect({ status, output }).toEqual({ status: 2, output: expect.stringContaining("built by cuda-intrinsics-gen") });
   }
@@ -110,6 +111,10 @@ test.skipIf(lacks(llc && ptxas))("a contributor to a repository in cuda-oxide's 
   const described = cudaOxideRepository();
   expect(page.runBlock(described, "show i0001")).toContain("toy::dots::dot_signed");
   expect(page.runBlock(described, "--per-target")).toContain("refused outside the claims");
+
+  const drafted = withToys(overlayRepository(), toy("dot", "i0002", { id: "dot_u32" }));
+  expect(page.runBlock(drafted, "--intrinsic dot_u32")).toContain("assigned i0002 (dot_u32)");
+  page.runInline(drafted, "assign");
 
   page.runInline(repo, "hooks uninstall");
   expect(repo.exists(".git/hooks/pre-commit")).toBe(false);

@@ -74,7 +74,9 @@ export const setUpCommands: readonly Command[] = [
     usage: "toolchain install",
     summary: "Install the pinned LLVM and ptxas, if they are missing",
     example: "intrinsic-ledger toolchain install",
-    flags: [{ flags: "--routes", description: "also install the rustc, nvcc and NVRTC that prove the bindings" }],
+    flags: [
+      { flags: "--routes", description: "also install rustc, nvcc, NVRTC, libNVVM and nvJitLink, for further proofs" },
+    ],
     async run({ project, flags }) {
       const onCommand = (command: string): void => void process.stderr.write(`running: ${command}\n`);
       return toolsResult(

@@ -5,6 +5,7 @@ import type { CatalogSource } from "../../engine/outputs/source.js";
 import type { LoadedCatalog } from "../catalog/load.js";
 import type { Catalog } from "../catalog/model.js";
 import type { Pins } from "../toolchain/pins.js";
+import type { Authoring } from "./authoring.js";
 import type { LookUp } from "./look-up.js";
 import type { CandidateReport, CandidateRequest, ProbeReport, ProbeRequest } from "./probing.js";
 
@@ -18,6 +19,8 @@ export interface IntrinsicSource extends CatalogSource {
   readCatalog(snapshot: Snapshot): Promise<Catalog>;
   /** The work tree's catalog, to be described; or a report that says why it cannot be read. */
   lookUp(project: Project, command: string): Promise<LookUp | Report>;
+  /** What `assign` and `sync` do here, if they work here. */
+  authoring?(): Promise<Authoring>;
   /** The shards that `retire` edits, if it edits any. */
   editableShards?(snapshot: Snapshot): Promise<LoadedCatalog>;
   /** What a person must still do after `retire`. Without it, the outputs are generated again. */

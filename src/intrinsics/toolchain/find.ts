@@ -42,7 +42,7 @@ export function programFolders(environment: string): string[] {
 }
 
 /** The variable that names a tool, such as `INTRINSIC_LEDGER_LLVM_TBLGEN`. */
-export function toolVariable(name: ToolName): string {
+export function toolVariable(name: string): string {
   return `INTRINSIC_LEDGER_${name.toUpperCase().replace("-", "_")}`;
 }
 

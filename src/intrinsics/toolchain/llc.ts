@@ -42,6 +42,12 @@ export class Llc {
     return "values" in (await this.#run([], on));
   }
 
+  /** Such as `LLVM version 22.1.2-rust-1.96.0-nightly`, which tells one build from another. */
+  async versionLine(): Promise<string> {
+    const { stdout } = await runProcess(this.tool.path, ["--version"]);
+    return /.*LLVM version.*/.exec(stdout)?.[0].trim() ?? this.tool.version;
+  }
+
   /** What this llc can emit and a table lacks. */
   async additionsTo(table = BASE_TABLE): Promise<TargetAdditions> {
     const args = ["-march=nvptx64", "-mcpu=help"];

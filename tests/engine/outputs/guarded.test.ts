@@ -281,12 +281,12 @@ test("check-intrinsics always runs the generator, so it finds a hand edit that w
   expect(found(await checkIntrinsics({ repoRoot: repo.root }))).toEqual([`generated/hand-edit ${PROBE}`]);
 });
 
-test("no finding advises assign, which cannot run here", () => {
+test("a finding advises assign, which runs here too", () => {
   const repo = guardedRepository().replace("intrinsics/abi-v1.toml", '"u32"', '"u64"');
   expect(repo.json("check-abi-history").findings).toMatchObject([
     {
       rule: "ledger/entry-changed",
-      help: expect.stringMatching(/then append its row under the next free ID\n.* accept .*$/),
+      help: expect.stringMatching(/then run: intrinsic-ledger assign\n.* accept .*$/),
     },
   ]);
 });

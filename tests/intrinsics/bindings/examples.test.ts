@@ -5,7 +5,7 @@ import { workTree } from "../../../src/core/work-tree.js";
 import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
 import { catalogOf } from "../../../src/intrinsics/proofs/routes/prover.js";
 import { findTarget } from "../../../src/intrinsics/ptx/targets.js";
-import { nvrtcLibrary } from "../../../src/intrinsics/toolchain/routes/nvrtc.js";
+import { findLibrary } from "../../../src/intrinsics/toolchain/routes/library.js";
 import { projectRoot, Sandbox } from "../../support/sandbox.js";
 import { assemble, compile, lacksRoute, toolPath } from "./build.js";
 
@@ -54,7 +54,12 @@ test.skipIf(lacksRoute("nvrtc"))("NVRTC compiles the whole header without 128-bi
     "k.cu": `#include "ptx_intrinsics.h"\nextern "C" __global__ void k(int *a) { *a = ptx_dp4a_s32(a[1], a[2], 0); }`,
   });
   const include = `-I${join(projectRoot, "catalog/generated/cuda")}`;
-  const { stdout, stderr } = sandbox.run(toolPath("nvrtc"), [nvrtcLibrary(), "k.cu", "-arch=compute_100", include]);
+  const { stdout, stderr } = sandbox.run(toolPath("nvrtc"), [
+    findLibrary("nvrtc"),
+    "k.cu",
+    "-arch=compute_100",
+    include,
+  ]);
   expect(stderr).toBe("");
   expect(stdout).toContain("dp4a.s32.s32");
 });

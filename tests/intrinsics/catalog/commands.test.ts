@@ -158,8 +158,8 @@ describe("list and coverage", () => {
 test("a guarded repository's inputs are not ours to write", async () => {
   const repo = await ownedRepository();
   repo.write({ "intrinsics/abi-v1.toml": repo.read(LEDGER), [POLICY]: null, [SHARD]: null });
-  for (const command of ["assign", "extract"]) {
-    expect(repo.json(command)).toMatchObject({
+  for (const command of [["add", "llvm.nvvm.mul24.i"], ["extract"]]) {
+    expect(repo.json(...command)).toMatchObject({
       status: 2,
       findings: [{ message: expect.stringContaining("cuda-intrinsics-gen") }],
     });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { probe } from "../../../src/index.js";
 import { parseStatements } from "../../../src/intrinsics/ptx/parse.js";
+import { lackingAttributes } from "../../../src/intrinsics/sources/cuda-oxide/proofs/attributes.js";
 import { demandsOn, shortfall } from "../../../src/intrinsics/sources/cuda-oxide/proofs/demands.js";
 import { probeCandidate } from "../../support/commands.js";
 import { byKind, cudaOxideRepository, on, pattern, probePath, TENSOR_CORES } from "../../support/cuda-oxide.js";
@@ -73,6 +74,22 @@ test("a wide shuffle must split, move both halves alike, and join, in a row", ()
   expect(wide(split, low, high)).toContain("exactly once");
 });
 
+test("each imported property must show on the part of the declaration that it names", () => {
+  const line =
+    "declare noundef range(i32 1, -2147483648) i32 @f(ptr readonly captures(none), i8 immarg range(i8 0, 4)) convergent memory(argmem: read)";
+  const lacks = (...properties: string[]) => lackingAttributes(line, { symbol: "f", properties });
+  expect(lacks("NoUndef<ret>", "Range<ret,1,2147483648>", "ReadOnly<arg0>", "NoCapture<arg0>", "ImmArg<arg1>")).toEqual(
+    [],
+  );
+  expect(lacks("Range<arg1,0,4>", "IntrConvergent", "IntrArgMemOnly", "IntrReadMem", "Commutative")).toEqual([]);
+  expect(lacks("ImmArg<arg0>", "Range<arg1,0,3>", "IntrNoFree", "IntrArgMemOnly")).toEqual([
+    "immarg on arg0",
+    "range(i8 0, 3) on arg1",
+    "nofree",
+    "memory(argmem: readwrite)",
+  ]);
+});
+
 describe.skipIf(lacks(llc && ptxas))("their probe files", () => {
   const found = ({ findings }: { findings: { rule: string; catalog_id?: string }[] }) =>
     findings.map(({ rule, catalog_id }) => `${rule} ${catalog_id}`);
@@ -98,6 +115,19 @@ describe.skipIf(lacks(llc && ptxas))("their probe files", () => {
     expect(report.findings.find(({ catalog_id }) => catalog_id === "multiply")).toMatchObject({
       path: probePath("multiply"),
       excerpt: [expect.stringContaining(".row.col"), expect.stringContaining(".col.row")],
+    });
+  });
+
+  test("a declaration that LLVM reads back without an imported attribute is named", async () => {
+    const repo = cudaOxideRepository(({ dot_signed, meet }) => {
+      dot_signed.llvm.properties = ["IntrNoMem", "IntrConvergent"];
+      meet.llvm.properties = ["IntrConvergent", "IntrNoCallback"];
+    });
+    expect(await probe({ repoRoot: repo.root, all: true, skipTerminal: true })).toMatchObject({
+      checked: { declarations: 4 },
+      findings: [
+        { rule: "probe/mismatch", catalog_id: "dot_signed", message: expect.stringMatching(/lacks convergent$/) },
+      ],
     });
   });
 

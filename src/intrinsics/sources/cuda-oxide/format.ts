@@ -34,7 +34,7 @@ function newerSchema({ path, data }: Document): string | undefined {
   return `${path} has schema ${schema}, which is newer than this version knows (${NEWEST_SCHEMA})`;
 }
 
-const ptxVersion = z.string().regex(/^\d+\.\d$/, 'expected a version such as "7.0"');
+export const ptxVersion = z.string().regex(/^\d+\.\d$/, 'expected a version such as "7.0"');
 
 const hardware = z.object({ kind: z.enum(["minimum_sm", "exact_architecture", "family_target"]), sm: z.number() });
 
@@ -52,7 +52,7 @@ export const requirement = z.object({
   ]),
 });
 
-const pattern = z.object({
+export const patternSchema = z.object({
   mnemonic: z.string(),
   modifiers: z.array(z.string()),
   operands: z.array(z.object({ kind: z.string(), value: z.string().optional(), length: z.number().optional() })),
@@ -73,7 +73,7 @@ export const entryFields = z.object({
   llvm: z.object({ symbol: z.string(), resolved_symbol: z.string().nullish() }).nullish(),
   semantics,
   target: requirement,
-  expected_ptx: pattern,
+  expected_ptx: patternSchema,
 });
 
 export const rustPaths = z.object({ public_path: z.string(), compatibility_paths: z.array(z.string()).default([]) });
@@ -82,7 +82,7 @@ export const lowering = z.object({ backend: z.string(), mechanism: z.string(), t
 
 export type Hardware = z.infer<typeof hardware>;
 export type Requirement = z.infer<typeof requirement>;
-export type Pattern = z.infer<typeof pattern>;
+export type Pattern = z.infer<typeof patternSchema>;
 export type Semantics = z.infer<typeof semantics>;
 
 /** The mnemonic with its modifiers. */

@@ -13,12 +13,13 @@ export function cudaOxideSource(policy: Policy, generator: Generator): Intrinsic
   const requireShards = (command: string): never => {
     throw new CannotCheck({
       message: `\`${command}\` works on our own shards, and this catalog is built by ${name}`,
-      help: `edit its inputs and its evidence as ${name} expects, then run: intrinsic-ledger generate`,
+      help: `edit its inputs as ${name} expects, then run: intrinsic-ledger sync`,
     });
   };
   return {
     ...guarded,
     requireShards,
+    advise: (help) => help,
     meanings: { ...guarded.meanings, required: true },
     mergerOf(path) {
       const isEvidence = posix.dirname(path) === posix.join(policy.catalog.directory, "evidence");
@@ -33,6 +34,7 @@ export function cudaOxideSource(policy: Policy, generator: Generator): Intrinsic
       const { reviewGenerated } = await import("../../../engine/outputs/generator/review.js");
       return reviewGenerated(request, generator, (await import("./stamps.js")).cudaOxideStamps(policy));
     },
+    authoring: async () => (await import("./evidence/authoring.js")).overlayAuthoring(generator),
     lookUp: async (project) => (await import("./look-up.js")).lookUpRecorded(project),
     async readCatalog(snapshot) {
       const { openRecordedCatalog } = await import("./look-up.js");
@@ -46,6 +48,7 @@ export function cudaOxideSource(policy: Policy, generator: Generator): Intrinsic
       }
       return (await import("./proofs/run.js")).probeFiles(checkout, request);
     },
-    probeCandidate: async (checkout, request) => (await import("./proofs/run.js")).probeFileOn(checkout, request),
+    probeCandidate: async (checkout, request) =>
+      (await import("./proofs/run.js")).probeFileOn(checkout, generator, request),
   };
 }

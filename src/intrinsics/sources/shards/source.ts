@@ -33,6 +33,7 @@ export function shardSource(policy: Policy): IntrinsicSource {
     probe: async (checkout, request) => (await import("./probe.js")).probeShards(checkout, request),
     probeCandidate: async (checkout, request) =>
       (await import("./probe-candidate.js")).probeShardCandidate(checkout, request),
+    authoring: async () => (await import("./authoring.js")).shardAuthoring,
     editableShards: load,
     async readCatalog(snapshot) {
       const { catalog, problems } = await load(snapshot);

@@ -3,12 +3,12 @@ import { dirname, join } from "node:path";
 import { cacheFolder, type FindOptions, programFolders, requireTool, type Tool } from "../find.js";
 import { cudaPlatform } from "../install.js";
 
-/** The conda-forge packages of each compiler: rustc with its library's source; an nvcc that can compile, and NVRTC. */
+/** The conda-forge packages of each compiler: rustc with its library's source; a whole nvcc, and its libraries. */
 export function bindingPackages(): string[][] {
   const rust = ["rust=1.96", "rust-src=1.96"];
   const platform = cudaPlatform();
   if (!platform) return [rust];
-  const programs = ["cuda-nvcc-tools", "cuda-nvvm-tools", "cuda-nvvm-impl", "cuda-nvrtc"];
+  const programs = ["cuda-nvcc-tools", "cuda-nvvm-tools", "cuda-nvvm-impl", "cuda-nvrtc", "libnvjitlink"];
   const headers = ["cuda-nvcc-dev", "cuda-crt-dev", "cuda-cudart-dev"].map((name) => `${name}_${platform}`);
   return [rust, [...programs, ...headers].map((name) => `${name}=13.2`)];
 }

@@ -32,12 +32,10 @@ export function trialProblem(
   if (!failure) {
     return {
       rule: "probe/mismatch",
-      path,
-      abi_id: abiId,
-      catalog_id: id,
+      ...(path ? { path, abi_id: abiId, catalog_id: id } : probe.place()),
       message: `${name}: on ${where}, the PTX ${mismatch}`,
       excerpt: mismatchExcerpt([spellPattern(probe.expected)], emittedIn(trial)),
-      help: "if this file was edited, restore it; if not, correct the entry in the generator's inputs",
+      help: `${path ? "if this file was edited, restore it; if not, " : ""}correct the entry in the generator's inputs`,
     };
   }
   const event = `${name}: ${failure.tool} ${failure.event}`;
@@ -51,7 +49,7 @@ export function trialProblem(
     excerpt: failure.words,
     help:
       failure.kind === "refused"
-        ? `correct the entry's targets in the generator's inputs, or restore ${path} if it was edited`
+        ? `correct the entry's targets in the generator's inputs${path ? `, or restore ${path} if it was edited` : ""}`
         : tryAlone(id),
   };
 }

@@ -1,5 +1,6 @@
+import * as z from "zod";
 import { guardLength, type Statement, tokenize } from "../../../ptx/parse.js";
-import { opcodeOf, type Pattern } from "../format.js";
+import { opcodeOf, type Pattern, patternSchema } from "../format.js";
 
 export type OperandPattern = Pattern["operands"][number];
 
@@ -18,7 +19,10 @@ const SHAPES: Readonly<Record<string, RegExp>> = {
   address: whole("\\[.+\\]"),
 };
 
-export const OPERAND_KINDS = ["exact", ...Object.keys(SHAPES)];
+/** An `expected_ptx` whose kinds of operand we know. */
+export const checkablePattern = patternSchema.extend({
+  operands: z.array(patternSchema.shape.operands.element.extend({ kind: z.enum(["exact", ...Object.keys(SHAPES)]) })),
+});
 
 /** Whether an instruction has the very opcode, and operands of the very kinds. It may have a guard. */
 export function fits(statement: Statement, pattern: Pattern): boolean {

@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { Document } from "../../../../core/document.js";
 import { CannotCheck, InvalidInput } from "../../../../core/errors.js";
 import type { Fault } from "../../../../core/finding.js";
+import { memoize } from "../../../../core/memo.js";
 import { didYouMean } from "../../../../core/near.js";
 import type { Snapshot } from "../../../../core/snapshot.js";
 import { decodeText, splitList } from "../../../../core/text.js";
@@ -13,7 +14,7 @@ import type { Support } from "../../../ptx/targets.js";
 import { entryFields, lowering, type Pattern, type Requirement, readFields } from "../format.js";
 import { REGENERATE } from "../read.js";
 import { type Demand, demandsOn } from "./demands.js";
-import { OPERAND_KINDS } from "./pattern.js";
+import { checkablePattern } from "./pattern.js";
 
 const probedEntry = entryFields
   .extend({
@@ -23,38 +24,59 @@ const probedEntry = entryFields
       ptx_feature: z.string().regex(/^\+ptx\d{2,}$/, "expected a feature such as +ptx70"),
     }),
     backend_lowerings: z.array(lowering).default([]),
-    expected_ptx: entryFields.shape.expected_ptx.extend({
-      operands: z.array(entryFields.shape.expected_ptx.shape.operands.element.extend({ kind: z.enum(OPERAND_KINDS) })),
-    }),
+    llvm: entryFields.shape.llvm
+      .unwrap()
+      .unwrap()
+      .extend({ properties: z.array(z.string()).default([]) })
+      .nullish(),
+    expected_ptx: checkablePattern,
   })
   .loose();
 
 type ProbedEntry = z.infer<typeof probedEntry>;
 
-/** One of their probe files, and what its entry says of it. */
+export interface Declaration {
+  symbol: string;
+  /** As they were imported from TableGen, such as `IntrNoMem` and `ImmArg<arg1>`. */
+  properties: readonly string[];
+}
+
+/** A probe that their generator wrote, and what its entry says of it. */
 export interface Probe {
   id: string;
   abiId: string;
-  /** The file. */
-  path: string;
+  /** Its file; none before the entry is generated. */
+  path?: string;
   ir: IrFile;
   expected: Pattern;
   demands: readonly Demand[];
+  /** The LLVM intrinsic that it calls, unless it is inline PTX. */
+  declaration?: Declaration;
+  /** Where the entry stands. */
+  place(): Omit<Fault, "message" | "help">;
+}
+
+/** The probe file of an entry of `catalog.json`. */
+export interface CatalogProbe extends Probe {
   /** Where their evidence was taken. */
   recordedOn: Support;
   /** What the entry claims of the instruction, and of the route through llc. */
   claims: { instruction: Requirement; llc: Requirement };
-  /** The entry in `catalog.json`. */
-  place(): Omit<Fault, "message" | "help">;
 }
 
 /** The probes of every entry, or of those that the options name. `intrinsic` may also be an LLVM name. */
-export async function selectProbes(tree: Snapshot, catalog: Document, options: SelectionOptions): Promise<Probe[]> {
-  const { intrinsics } = readFields(catalog, z.object({ intrinsics: z.array(probedEntry) }));
+export async function selectProbes(
+  tree: Snapshot,
+  catalog: Document,
+  options: SelectionOptions,
+): Promise<CatalogProbe[]> {
+  const intrinsics = entriesOf(catalog);
   const chosen = choose(intrinsics, options);
   return Promise.all(
-    chosen.map(async (entry): Promise<Probe> => {
-      const { id, rust, backend, target } = entry;
+    chosen.map(async (entry): Promise<CatalogProbe> => {
+      const { id, rust, backend, target, llvm } = entry;
+      const route = entry.backend_lowerings.find((lowering) => lowering.backend === "llvm_nvptx");
+      const isTyped = llvm && route?.mechanism !== "inline_ptx";
       const key = (): (string | number)[] => ["intrinsics", intrinsics.indexOf(entry), "id"];
       return {
         id,
@@ -63,27 +85,36 @@ export async function selectProbes(tree: Snapshot, catalog: Document, options: S
         expected: entry.expected_ptx,
         demands: demandsOn(entry),
         recordedOn: { target: backend.gpu_target, ptx: backend.ptx_feature.replace(/^\+ptx(\d+)(\d)$/, "$1.$2") },
-        claims: {
-          instruction: target,
-          llc: entry.backend_lowerings.find((route) => route.backend === "llvm_nvptx")?.target ?? target,
-        },
+        ...(isTyped && { declaration: { symbol: llvm.resolved_symbol ?? llvm.symbol, properties: llvm.properties } }),
+        claims: { instruction: target, llc: route?.target ?? target },
         place: () => ({ path: catalog.path, line: catalog.lineOf(key()), abi_id: rust.abi_id, catalog_id: id }),
       };
     }),
   );
 }
 
+/** Whether the catalog has an entry of that name. */
+export function isGenerated(catalog: Document, name: string): boolean {
+  return entriesOf(catalog).some((entry) => namesOf(entry).includes(name));
+}
+
+const entriesOf = memoize(
+  (catalog: Document): ProbedEntry[] => readFields(catalog, z.object({ intrinsics: z.array(probedEntry) })).intrinsics,
+);
+
+function namesOf({ id, rust, llvm }: ProbedEntry): string[] {
+  return [id, rust.abi_id, llvm?.symbol, llvm?.resolved_symbol].filter((name) => typeof name === "string");
+}
+
 function choose(entries: readonly ProbedEntry[], { intrinsic, family }: SelectionOptions): ProbedEntry[] {
   const families = family === undefined ? undefined : splitList(family);
   const known = [...new Set(entries.map((entry) => entry.family))].sort().map((name) => ({ name }));
   requireFamilies(families, known);
-  const namesOf = ({ id, rust, llvm }: ProbedEntry): string[] =>
-    [id, rust.abi_id, llvm?.symbol, llvm?.resolved_symbol].filter((name) => typeof name === "string");
   const chosen = entries
     .filter((entry) => families?.includes(entry.family) ?? true)
     .filter((entry) => intrinsic === undefined || namesOf(entry).includes(intrinsic));
   if (chosen.length > 0 || intrinsic === undefined) return chosen;
-  const otherwise = "only an entry that was generated has a probe file; for those, run: intrinsic-ledger list";
+  const otherwise = "run: intrinsic-ledger list; for an entry that is not generated yet, give --candidate";
   throw new CannotCheck({
     message: `there is no entry ${intrinsic}`,
     help: didYouMean(intrinsic, entries.flatMap(namesOf), otherwise),

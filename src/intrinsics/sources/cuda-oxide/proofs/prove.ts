@@ -4,7 +4,7 @@ import type { PtxFunction } from "../../../ptx/parse.js";
 import type { Support } from "../../../ptx/targets.js";
 import type { Prover } from "../../../toolchain/prover.js";
 import { anySupport, claimsOf, lowestFloors, spellSelectors, usable } from "../claims.js";
-import { type Probe, withSelectors } from "./probes.js";
+import { type CatalogProbe, type Probe, withSelectors } from "./probes.js";
 import { failed, passed, type Trial, tryProbe, tryPtx } from "./trial.js";
 
 /** What the tools said of one entry, with one value for each of its selectors. */
@@ -18,7 +18,7 @@ export interface Proof {
 }
 
 /** Probes where their evidence was taken; with `perTarget`, on every claimed target and the edges of each claim. */
-export async function prove(prover: Prover, probe: Probe, perTarget: boolean): Promise<Proof[]> {
+export async function prove(prover: Prover, probe: CatalogProbe, perTarget: boolean): Promise<Proof[]> {
   const recorded = await tryProbe(prover, probe, probe.recordedOn);
   // Each refusal by llc costs a run of its own, so an entry that has failed once is not tried on every other target.
   if (!perTarget || failed(recorded)) return [{ probe, selectors: "", claimed: [recorded], outside: [] }];
@@ -59,7 +59,7 @@ async function proveClaim(
   const unclaimed = edgesOf({ support }, await prover.newestPtx(), prover.targetTable).filter(
     (edge) => !support.some(({ target }) => target === edge.target),
   );
-  const floor = support[0]?.ptx ?? probe.recordedOn.ptx;
+  const floor = (support[0] as Support).ptx;
   const [assembled, outside] = await Promise.all([
     Promise.all(further.map((on) => tryPtx(prover, functions, on))),
     Promise.all(unclaimed.map((on) => challenge(prover, probe, functions, on, floor))),

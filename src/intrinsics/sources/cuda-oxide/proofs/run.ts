@@ -1,18 +1,22 @@
 import { gateReport, type Report } from "../../../../core/report.js";
 import type { Checkout } from "../../../../engine/outputs/project.js";
 import { judge } from "../../../../engine/policy/judge.js";
+import type { Generator } from "../../../../engine/policy/policy.js";
 import { isUntested, probeSummary, untestedNotes } from "../../../proofs/tally.js";
 import { openProver, toolNotes } from "../../../proofs/tools.js";
 import { candidateSummary, candidateTarget } from "../../candidate.js";
 import type { CandidateReport, CandidateRequest, ProbeRequest } from "../../probing.js";
 import { openCatalogJson } from "../catalog-json.js";
 import { readPins } from "../pins.js";
+import { changedInputs } from "../stamps.js";
+import { compareAttributes } from "./attributes.js";
+import { draftProbeNamed } from "./draft.js";
 import { entryProblem, trialProblem } from "./findings.js";
-import { selectProbes } from "./probes.js";
+import { isGenerated, type Probe, selectProbes } from "./probes.js";
 import { type Proof, prove } from "./prove.js";
 import { emittedIn, failed, passed, tryProbe } from "./trial.js";
 
-/** Runs their probe files through our tools. It writes nothing, since their evidence is theirs to write. */
+/** Runs their probe files through our tools. It writes nothing. */
 export async function probeFiles({ tree, policy }: Checkout, request: ProbeRequest): Promise<Report> {
   const { perTarget = false, onProgress } = request;
   const pins = await readPins(tree, policy);
@@ -31,13 +35,22 @@ export async function probeFiles({ tree, policy }: Checkout, request: ProbeReque
     refused: proofs.flatMap(({ outside }) => outside).filter(failed).length,
     untested: claimed.filter(isUntested).length,
   };
-  const problems = byEntry.flatMap((own) => entryProblem(own) ?? []);
+  const sound = probes.filter((_, n) => byEntry[n]?.some((proof) => proof.claimed.some(passed)));
+  const attributes = await compareAttributes(prover, sound, pins);
+  const problems = [...byEntry.flatMap((own) => entryProblem(own) ?? []), ...attributes.problems];
   const llcAlone =
     perTarget && !prover.ptxas ? ["llc accepts inline PTX on any target: only ptxas tests a claim on that"] : [];
   return gateReport("probe", probeSummary(probes.length, prover, counts), {
-    checked: { entries: probes.length, ...counts },
+    checked: { entries: probes.length, ...counts, declarations: attributes.compared.size },
     findings: judge(problems, policy),
-    notes: [...notes, ...toolNotes(prover, pins), ...untestedNotes(claimed), ...unselectableNotes(proofs), ...llcAlone],
+    notes: [
+      ...notes,
+      ...toolNotes(prover, pins),
+      ...attributes.notes,
+      ...untestedNotes(claimed),
+      ...unselectableNotes(proofs),
+      ...llcAlone,
+    ],
   });
 }
 
@@ -47,14 +60,23 @@ function unselectableNotes(proofs: readonly Proof[]): string[] {
     .map(({ probe, selectors }) => `untested: ${probe.id} with ${selectors}, since its probe cannot select that`);
 }
 
-/** Tries an entry's probe file on one target, whatever the entry claims. */
-export async function probeFileOn({ tree, policy }: Checkout, request: CandidateRequest): Promise<CandidateReport> {
+/** Tries an entry's probe on one target, whatever the entry claims. It need not have been generated. */
+export async function probeFileOn(
+  checkout: Checkout,
+  generator: Generator,
+  request: CandidateRequest,
+): Promise<CandidateReport> {
+  const { tree, policy } = checkout;
+  const { intrinsic } = request;
   const { target, ptx } = candidateTarget(request);
   const { document, notes } = await openCatalogJson(tree, policy);
-  const probes = await selectProbes(tree, document, { intrinsic: request.intrinsic });
   const pins = await readPins(tree, policy);
   const prover = await openProver(request, pins);
   const on = { target, ptx: ptx ?? (await prover.newestPtx()) };
+  const mayBeDraft = !isGenerated(document, intrinsic) && (await changedInputs(tree, policy, document)).length > 0;
+  const probes: Probe[] = mayBeDraft
+    ? [await draftProbeNamed({ ...checkout, generator, prover }, intrinsic, on)]
+    : await selectProbes(tree, document, { intrinsic });
   const results = await Promise.all(probes.map(async (probe) => ({ probe, trial: await tryProbe(prover, probe, on) })));
   const problems = results
     .filter(({ trial }) => !passed(trial))
@@ -62,11 +84,16 @@ export async function probeFileOn({ tree, policy }: Checkout, request: Candidate
       ...trialProblem(probe, trial),
       ...(trial.failure?.kind === "refused" && { help: "try a later --gpu-target or --ptx-feature" }),
     }));
+  const attributes = await compareAttributes(
+    prover,
+    results.filter(({ trial }) => passed(trial)).map(({ probe }) => probe),
+    pins,
+  );
   return {
     ...gateReport("probe", candidateSummary(request, on, prover), {
       checked: { entries: probes.length },
-      findings: judge(problems, policy),
-      notes: [...notes, ...toolNotes(prover, pins)],
+      findings: judge([...problems, ...attributes.problems], policy),
+      notes: [...(mayBeDraft ? [] : notes), ...toolNotes(prover, pins), ...attributes.notes],
     }),
     lowered: results.flatMap(({ probe, trial }) =>
       trial.functions ? { id: probe.id, emitted: emittedIn(trial) } : [],

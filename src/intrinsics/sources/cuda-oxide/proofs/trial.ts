@@ -50,7 +50,7 @@ export async function tryPtx(
   return { on, functions, failure: failures.find(Boolean) };
 }
 
-function statementsOf(functions: readonly PtxFunction[]): Statement[] {
+export function statementsOf(functions: readonly PtxFunction[]): Statement[] {
   return functions.flatMap((fn) => parseFunction(fn).statements);
 }
 
