@@ -205,7 +205,7 @@ test("no one job's folder holds a fifth of the source", () => {
 });
 
 /** These two folders choose and implement the sources, and the policy's resolver only parses the key. */
-const MAY_ASK = /^src\/(project\/|intrinsics\/sources\/|engine\/policy\/resolve\.ts$)/;
+const MAY_ASK = /^src\/(project\/|intrinsics\/sources\/|engine\/policy\/generators\.ts$)/;
 const TESTING_OPERATORS = ["&&", "||", "??", "===", "!==", "==", "!="];
 
 /** Whether the code around an expression branches on it, or on its presence. */
@@ -258,7 +258,7 @@ test("only the project and its sources ask whether a repository is owned or guar
     "const { generator } = policy; if (generator) run();",
   ];
   const code = [...asking, "run(generator.command, policy.generator); // if (policy.generator)"].join("\n");
-  const paths = ["commands/a.ts", "project/a.ts", "intrinsics/sources/a.ts", "engine/policy/resolve.ts"];
+  const paths = ["commands/a.ts", "project/a.ts", "intrinsics/sources/a.ts", "engine/policy/generators.ts"];
   expect(testsOfGenerator(Object.fromEntries(paths.map((path) => [`src/${path}`, code])))).toEqual(
     asking.map((_, at) => `src/commands/a.ts:${at + 1}`),
   );

@@ -1,5 +1,6 @@
 import { applyChanges } from "../core/apply.js";
 import { CannotCheck } from "../core/errors.js";
+import { groupBy } from "../core/group.js";
 import { gateReport, type Report } from "../core/report.js";
 import { listSome, plural } from "../core/text.js";
 import { readRows } from "../engine/formats/index.js";
@@ -10,7 +11,7 @@ import { findBase } from "../engine/history/base.js";
 import { isPromised, rowsOf, type Unguarded } from "../engine/ledger/model.js";
 import { tablesOf } from "../engine/ledger/pairing.js";
 import { isAt } from "../engine/ledger/paths.js";
-import { policyWithLedgers, unwrittenLedgers } from "../engine/policy/edit.js";
+import { policyWithLedgers, takesGenerators, unwrittenLedgers } from "../engine/policy/edit.js";
 import { POLICY_PATH, type Policy, tableLedgers } from "../engine/policy/policy.js";
 import type { LedgerEntry, PolicyFile } from "../engine/policy/schema.js";
 import { type Adopted, withHabits } from "../engine/scan/adopt.js";
@@ -30,19 +31,33 @@ export interface InitReport extends Report {
   unguarded?: Unguarded[];
 }
 
-/** The `[[ledger]]` of each file that `scan` recommends. Where the policy or a preset describes one, that stands. */
-export async function scannedEntries(project: OpenProject, options: AdoptOptions): Promise<LedgerEntry[]> {
+/** What to add to a policy. */
+export interface Adoption {
+  ledgers: LedgerEntry[];
+  generators: { inputs: string[]; outputs: string[] }[];
+}
+
+/** What `scan` recommends, and the generated files that it is sure of. Where the policy or a preset describes one, that stands. */
+export async function scannedEntries(project: OpenProject, options: AdoptOptions): Promise<Adoption> {
   const { ledger, table, onProgress } = options;
   if (ledger !== undefined || table !== undefined)
     throw new CannotCheck({
       message: "--scan chooses the files, so it cannot be used with --ledger or --table",
       help: "leave one out",
     });
-  const { candidates, findings } = await scan(project, { onProgress });
+  const { candidates, generated, findings } = await scan(project, { onProgress });
   if (findings[0]) throw new CannotCheck(findings[0]);
   const checkout = await project.checkout();
   const recommended = candidates.flatMap(({ path, recommended }) => (recommended ? path : []));
-  if (recommended.length === 0) {
+  const { files } = checkout.source;
+  const unlisted = generated.filter(({ path, sure }) => sure && !files.mayBeOutput(path));
+  const generators = [
+    ...groupBy((await takesGenerators(checkout.tree)) ? unlisted : [], ({ inputs }) => `${inputs}`).values(),
+  ].map((own) => ({
+    inputs: own[0].inputs,
+    outputs: own.map(({ path }) => path),
+  }));
+  if (recommended.length + generators.length + checkout.policy.generators.length === 0) {
     const likeliest =
       candidates.length > 0
         ? `; the likeliest are ${listSome(
@@ -59,22 +74,24 @@ export async function scannedEntries(project: OpenProject, options: AdoptOptions
   const listed = ledgers.filter(({ path }) => recommended.some((file) => isAt(file, path)));
   const others = recommended.filter((file) => !listed.some(({ path }) => isAt(file, path)));
   const unwritten = await unwrittenLedgers(checkout);
-  return [
+  const entries = [
     ...listed.map(({ path }) => unwritten.find((entry) => entry.path === path) ?? { path }),
     ...(others.length > 0 ? await describeTableFiles(project, { repoRoot: project.root, ledger: others }) : []),
   ];
+  return { ledgers: entries, generators };
 }
 
 /** Writes a policy for another project's files, or adds them to the policy that there is. */
 export async function guardTableFiles(
   project: OpenProject,
-  entries: LedgerEntry[],
+  { ledgers: entries, generators }: Adoption,
   options: AdoptOptions,
 ): Promise<InitReport> {
   const { tree, policy } = await project.checkout();
   const isKnown = (entry: LedgerEntry): boolean => policy.ledgers.some(({ path }) => path === entry.path);
   const added = entries.filter((entry) => !policy.path || !isKnown(entry));
-  const notes = added.length > 0 ? await savePolicy(project, added, options) : [];
+  const isChanged = added.length + generators.length > 0;
+  const notes = isChanged ? await savePolicy(project, { ledgers: added, generators }, options) : [];
   if (added.some(isKnown) && !options.scan)
     notes.push(
       `this guess replaces what the preset ${policy.preset} knows of the file; to use the preset instead, delete ${POLICY_PATH}`,
@@ -93,21 +110,26 @@ export async function guardTableFiles(
   const paths = (added.length > 0 ? added : entries)
     .map(({ path }) => path)
     .filter((path) => saved.ledgers.some((own) => own.path === path));
-  const summary = `${added.length > 0 ? `${POLICY_PATH} now guards` : `kept ${POLICY_PATH}, which already guards`} ${paths.join(", ")}`;
-  const next =
-    added.length > 0
-      ? [`next, commit ${POLICY_PATH}; in CI, fetch the full history and run: intrinsic-ledger check-abi-history`]
-      : [];
+  const outputs = generators.length > 0 ? generators : isChanged ? [] : saved.generators;
+  const all = [...paths, ...outputs.flatMap((own) => own.outputs)].join(", ");
+  const summary = `${isChanged ? `${POLICY_PATH} now guards` : `kept ${POLICY_PATH}, which already guards`} ${all}`;
+  const job = saved.generators.length > 0 ? "check-intrinsics" : "check-abi-history";
+  const next = isChanged
+    ? [`next, commit ${POLICY_PATH}; in CI, fetch the full history and run: intrinsic-ledger ${job}`]
+    : [];
   return {
     ...gateReport("init", summary, { notes: [...notes, ...guarded, ...describeUnguarded(unguarded), ...next] }),
     unguarded,
   };
 }
 
+const NO_COMMAND =
+  "a hand edit to a generated file is now blocked; to block a stale one too, give its [[generator]] the command, as `generate`";
+
 /** Gives what it chose, as notes. */
 async function savePolicy(
   project: OpenProject,
-  added: readonly LedgerEntry[],
+  { ledgers: added, generators }: Adoption,
   options: AdoptOptions,
 ): Promise<string[]> {
   const [repository, checkout] = [await project.repository(), await project.checkout()];
@@ -136,7 +158,10 @@ async function savePolicy(
   const releases = history.releases ?? [...checkout.policy.history.releases];
   const troubled = tip ? await withOldFaults(project, adopted, tip, releases) : [];
   const entries = adopted.map((own) => ({ ...own.entry, ...(troubled.includes(own) && { accepted_until: tip }) }));
-  await applyChanges(project.root, new Map([[POLICY_PATH, await policyWithLedgers(checkout, entries, history)]]));
+  await applyChanges(
+    project.root,
+    new Map([[POLICY_PATH, await policyWithLedgers(checkout, entries, history, generators)]]),
+  );
   const past = `the faults up to ${shortId(tip ?? "")} are accepted, and their IDs stay taken; to see them, run: intrinsic-ledger audit --ledger FILE`;
   const head = await repository.resolve("HEAD");
   const ahead = head && tip ? await repository.count({ include: [head], exclude: [tip] }) : 0;
@@ -145,7 +170,8 @@ async function savePolicy(
     ...all.flatMap(({ notes }) => notes),
     ...(troubled.length > 0 ? [past] : []),
     ...(ahead > 0 ? [unpublished] : []),
-    ...note,
+    ...(entries.length > 0 ? note : []),
+    ...(generators.length > 0 ? [NO_COMMAND] : []),
   ];
 }
 

@@ -38,15 +38,17 @@ extends = "default"
 export function init(project: OpenProject, options: InitOptions = {}): Promise<InitReport> {
   return runGate("init", async () => {
     await requireWorkTree(project);
-    const entries = await (options.scan ? scannedEntries : describeTableFiles)(project, options);
-    const [entry] = entries;
-    if (entry && options.families)
+    const adoption = options.scan
+      ? await scannedEntries(project, options)
+      : { ledgers: await describeTableFiles(project, options), generators: [] };
+    const isAdopting = options.scan || adoption.ledgers.length > 0;
+    if (isAdopting && options.families)
       throw new CannotCheck({ message: "--ledger and --scan cannot be used with --family", help: "leave one out" });
     const report = await withLock(project.root, () =>
-      entry ? guardTableFiles(project, entries, options) : startCatalog(project, options),
+      isAdopting ? guardTableFiles(project, adoption, options) : startCatalog(project, options),
     );
     if (report.outcome !== "pass" || options.hooks === false) return report;
-    const hooks = await installHooks(entry ? underPolicy(project) : project, { repoRoot: project.root });
+    const hooks = await installHooks(isAdopting ? underPolicy(project) : project, { repoRoot: project.root });
     return { ...report, ...combineReports([report, hooks]) };
   });
 }
@@ -77,6 +79,11 @@ async function startCatalog(project: OpenProject, options: InitOptions): Promise
     const path = posix.join(policy.catalog.directory, name);
     if (!(await tree.read(path))) changes.set(path, withSchemaLine(text, root, path));
   }
+  // Code hosts then fold the outputs in a diff.
+  const attributes = posix.join(policy.catalog.directory, ".gitattributes");
+  const outputs = posix.relative(policy.catalog.directory, policy.outputs.directory);
+  if (isNew && !outputs.startsWith("..") && !(await tree.read(attributes)))
+    changes.set(attributes, `/${outputs.replace(/[\s*?[\\]/g, "?")}/** linguist-generated\n`);
   const { changes: fitted, notes } = await planArrivals(tree, policy, changes, options.families ?? []);
   for (const [path, text] of fitted) changes.set(path, text);
   if (!policy.path && !options.preset) {
@@ -101,6 +108,7 @@ async function startCatalog(project: OpenProject, options: InitOptions): Promise
 }
 
 async function whatIsKept({ tree, policy }: Checkout): Promise<string> {
+  if (policy.generators.length > 0) return `kept ${policy.path}`;
   if (!hasOnlyTables(policy)) return `kept the catalog in ${policy.catalog.directory}/`;
   // A preset may list files that this repository does not have.
   const present: string[] = [];

@@ -5,7 +5,8 @@ import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
 import { policyOf } from "../engine/history/judging-policy.js";
 import { currentRevision, snapshotAt } from "../engine/history/revision.js";
-import { type Scan, type ScanRequest, scanRepository } from "../engine/scan/scan.js";
+import type { ScanRequest } from "../engine/scan/opening.js";
+import { type Scan, scanRepository } from "../engine/scan/scan.js";
 import type { OpenProject, RevisionOptions } from "../project/open.js";
 
 export type { ScannedFile } from "../engine/scan/candidates.js";

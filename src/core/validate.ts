@@ -21,7 +21,7 @@ export function validate<T>(document: Document, schema: z.ZodType<T>, newest = 1
   const result = schema.safeParse(data, { jitless: true });
   if (result.success) return { value: result.data };
 
-  const issues = result.error.issues.slice(0, MAX_FAULTS);
+  const issues = result.error.issues.flatMap(ofMeantShape).slice(0, MAX_FAULTS);
   const strays = issues.flatMap((issue) => (issue.code === "unrecognized_keys" ? [issue.path.join(".")] : []));
   const faults = issues.flatMap((issue): Fault[] => {
     if (issue.code === "unrecognized_keys") {
@@ -52,6 +52,21 @@ export function validate<T>(document: Document, schema: z.ZodType<T>, newest = 1
   return { faults: faults as [Fault, ...Fault[]] };
 }
 
+/** Where a value may be a table or a list of tables, what is wrong with it as the one that it is. */
+function ofMeantShape(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  if (issue.code !== "invalid_union") return [issue];
+  const meant = issue.errors.filter((issues) =>
+    issues.every(({ code, path }) => code !== "invalid_type" || path.length > 0),
+  );
+  const [only] = meant;
+  const isAboutKeys = only?.some(
+    ({ code, path }) => code === "unrecognized_keys" || path.some((key) => typeof key === "string"),
+  );
+  return only && meant.length === 1 && isAboutKeys
+    ? only.map((own) => ({ ...own, path: [...issue.path, ...own.path] }))
+    : [issue];
+}
+
 /** As `validate`, for a file that is no use unless it is whole: throws its first fault. */
 export function mustValidate<T>(document: Document, schema: z.ZodType<T>, newest = 1): T {
   const { value, faults } = validate(document, schema, newest);
@@ -72,13 +87,15 @@ interface Definition {
   innerType?: z.ZodType;
   in?: z.ZodType;
   element?: z.ZodType;
+  options?: z.ZodType[];
   valueType?: z.ZodType;
 }
 
 function keysAt(schema: z.ZodType | undefined, path: KeyPath): string[] {
   if (!schema) return [];
-  const { shape, innerType, in: input, element, valueType } = schema._zod.def as Definition;
+  const { shape, innerType, in: input, element, valueType, options } = schema._zod.def as Definition;
   if (innerType ?? input) return keysAt(innerType ?? input, path);
+  if (options) return options.flatMap((option) => keysAt(option, path));
   const [key, ...rest] = path;
   return key === undefined ? Object.keys(shape ?? {}) : keysAt(shape?.[key] ?? element ?? valueType, rest);
 }

@@ -11,6 +11,7 @@ import type { PolicyFile } from "../engine/policy/schema.js";
 import type { OwnRule } from "../intrinsics/catalog/model.js";
 import { ledgerAlone } from "../intrinsics/sources/ledger-alone.js";
 import type { IntrinsicSource } from "../intrinsics/sources/source.js";
+import { withGenerators } from "../intrinsics/sources/with-generators.js";
 import { findRoot } from "./root.js";
 import { chooseSource, keepsOnlyLedgers, requireCatalog } from "./sources.js";
 
@@ -68,7 +69,7 @@ export function projectAt(options: RevisionOptions & { ledger?: unknown; default
     checkout: once(() => readCheckout(root(), choice, sourceFor)),
     async sourceIn(tree, own) {
       await requireCatalog({ root: root(), tree, policy: own });
-      return (await keepsOnlyLedgers(tree, own)) ? ledgerAlone() : sourceFor(own);
+      return (await keepsOnlyLedgers(tree, own)) ? withGenerators(ledgerAlone(), own) : sourceFor(own);
     },
   };
 }

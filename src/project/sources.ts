@@ -9,10 +9,15 @@ import { generatorSource } from "../intrinsics/sources/generator.js";
 import { ledgerAlone } from "../intrinsics/sources/ledger-alone.js";
 import { shardSource } from "../intrinsics/sources/shards/source.js";
 import type { IntrinsicSource } from "../intrinsics/sources/source.js";
+import { withGenerators } from "../intrinsics/sources/with-generators.js";
 import { projectsBelow, refuseSubfolder } from "./root.js";
 
 /** The one place that asks what kind of repository this is. */
 export function chooseSource(policy: Policy): IntrinsicSource {
+  return withGenerators(catalogSource(policy), policy);
+}
+
+function catalogSource(policy: Policy): IntrinsicSource {
   if (policy.generator?.stamps === "cuda-oxide") return cudaOxideSource(policy, policy.generator);
   if (policy.generator) return generatorSource(policy, policy.generator);
   return hasOnlyTables(policy) ? ledgerAlone() : shardSource(policy);
@@ -30,7 +35,7 @@ export async function keepsOnlyLedgers(snapshot: Snapshot, policy: Policy): Prom
 /** Whether `init` has a catalog to start, or one whose outputs it has still to write. */
 export async function catalogState({ tree, policy }: Checkout): Promise<"absent" | "unwritten" | "present"> {
   if (policy.generator || hasOnlyTables(policy)) return "present";
-  if (!(await tree.read(policy.ledger))) return "absent";
+  if (!(await tree.read(policy.ledger))) return policy.generators.length > 0 ? "present" : "absent";
   const hasOutputs = (await tree.list(policy.outputs.directory)).length > 0;
   return !hasOutputs && (await tree.read(posix.join(policy.catalog.directory, "overlay.toml")))
     ? "unwritten"

@@ -11,12 +11,19 @@ export function scanText({ candidates, generated }: ScanReport, verbose: boolean
     `    ${why}`,
   ]);
   const hidden = candidates.length - shown.length;
-  const outputs = generated.map(({ path }) => path);
+  const outputs = generated.map(({ path, inputs }) =>
+    inputs.length > 0 ? `${path} (from ${inputs.join(" and ")})` : path,
+  );
+  const sure = generated.filter((file) => file.sure).length;
+  const what = [
+    ...(candidates.some(({ recommended }) => recommended) ? ["those with a *"] : []),
+    ...(sure > 0 ? [plural(sure, "generated file")] : []),
+  ];
   const closing = [
     hidden > 0 && `${plural(hidden, "less likely file")}; --verbose shows them`,
     outputs.length > 0 && `${plural(outputs.length, "generated file")}: ${listSome(outputs, verbose ? Infinity : 3)}`,
-    candidates.some(({ recommended }) => recommended)
-      ? "To guard those with a *, run: intrinsic-ledger init --scan"
+    what.length > 0
+      ? `To guard ${what.join(" and ")}, run: intrinsic-ledger init --scan`
       : "No file is plainly a table of stable IDs. To guard one all the same, run: intrinsic-ledger init --ledger FILE",
   ];
   return [files.join("\n"), closing.filter(Boolean).join("\n")].filter(Boolean).join("\n\n");

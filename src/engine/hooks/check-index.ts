@@ -43,12 +43,11 @@ export async function checkIndex(project: Project, options: IndexOptions): Promi
   // If there is no base to be had, the ledger's gate says so, and the outputs are still checked.
   const judge = await findJudge(project, "index", options).catch(() => undefined);
   const policy = judge ? heldTo(judge.policy, own) : own;
-  const settled = source.slow && reports[0]?.outcome === "pass";
   const [outputs, ledgers] = await Promise.all([
-    settled ? undefined : runGate(CHECK, () => checkIfCatalog({ ...request, policy, snapshot })),
+    runGate(CHECK, () => checkIfCatalog({ ...request, policy, snapshot })),
     checkPendingLedgers(project, { ...options, judge }),
   ]);
-  const report = combineReports(withoutRepeats([...reports, ...(outputs ? [outputs] : []), ledgers]));
+  const report = combineReports(withoutRepeats([...reports, outputs, ledgers]));
   return judge ? { ...report, notes: [...report.notes, ...policyNotes(judge.policy, own)] } : report;
 }
 

@@ -91,13 +91,15 @@ async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): 
     arrivals.get(bindingOf(row))?.find((commit) => history.graph.linesOf([tip]).has(commit));
   const last = proposed.at(-1)?.commit;
 
+  const ownLine = history.graph.linesOf([last]);
   const isReported = (commit: string): boolean => Boolean(audited?.isReported(commit)) && !history.isForgiven(commit);
   const walk = await Walk.of(history, published, {
     withMeanings,
-    // A disagreement between two lines is told at the commit that brought its row to a release.
-    mustBeSeen: (commit) => audited !== undefined && (isReported(commit) || !onMain.has(commit)),
+    // A row that lines disagree on is told at the commit that brought it, which may be a release's.
+    mustBeSeen: (commit) =>
+      isReported(commit) || (!onMain.has(commit) && (audited !== undefined || ownLine.has(commit))),
     wanted: proposed.map(({ commit }) => commit),
-    visit: audited && ((commit, judged, made) => record(commit, judged, made, isReported(commit))),
+    visit: (commit, judged, made) => record(commit, judged, made, isReported(commit)),
   });
   const end = await judgeProposed(walk, history, proposed, record);
   const aftermath = audited?.tellsAftermath ? new Aftermath(walk.tips, history.graph) : undefined;
@@ -249,10 +251,12 @@ async function lostRows(
 ): Promise<Symptom[]> {
   const old = before.tips[line];
   if (!old?.past.isReleased) return [];
+  // A line that loses commits would forget the later meaning, so it pays nothing back.
+  const past = isShortened ? { ...old.past, meanings: old.past.meanings.settling(() => true) } : old.past;
   const successor =
     heir?.commit === undefined
       ? undefined
-      : { account: heir.past.account, step: await before.judge(heir.commit, old.past) };
+      : { account: heir.past.account, step: await before.judge(heir.commit, past) };
   // With no published branch, nothing would be guarded any more.
   const others = line === 0 && !successor ? [] : tips.filter((tip) => tip !== heir).map(({ past }) => past.account);
   const keyOf = ({ rule, table, abi_id }: Symptom): string => [rule, table, abi_id].join(" ");

@@ -1,7 +1,7 @@
 // A ledger's path names one file, or is a glob as in Git: `*` and `?` stay within a name, and `**` crosses folders.
 import { loadPicomatch } from "../../core/libraries.js";
 import { byText } from "../../core/memo.js";
-import type { Snapshot } from "../../core/snapshot.js";
+import { isWithin, type Snapshot } from "../../core/snapshot.js";
 
 export function isGlob(path: string): boolean {
   return /[*?]/.test(path);
@@ -25,4 +25,9 @@ export async function filesAt(snapshot: Pick<Snapshot, "list">, path: string): P
 
 export async function existsIn(snapshot: Pick<Snapshot, "list">, path: string): Promise<boolean> {
   return (isGlob(path) ? await filesAt(snapshot, path) : await snapshot.list(path)).length > 0;
+}
+
+/** Whether a file is at a path, or in a folder that it names or matches. */
+export function isUnder(file: string, path: string): boolean {
+  return isGlob(path) ? isAt(file, path) || isAt(file, `${path}/**`) : isWithin(file, path);
 }

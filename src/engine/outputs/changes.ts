@@ -9,12 +9,18 @@ import { sourceFiles } from "./files.js";
 const CARRIAGE_RETURN = 13;
 
 /** The files below `roots` that differ between two snapshots, line ends apart. It reads no blob from Git. */
-export async function changedBetween(before: Snapshot, after: Snapshot, roots: readonly string[]): Promise<string[]> {
+export async function changedBetween(
+  before: Snapshot,
+  after: Snapshot,
+  roots: readonly string[],
+  isWanted = (_path: string) => true,
+): Promise<string[]> {
   if (!isGitSnapshot(before)) throw new Error(`${before.label} is not in Git`);
   const old = await filesOf(before, roots);
   const now = isGitSnapshot(after) ? await filesOf(after, roots) : undefined;
   const changed: string[] = [];
   for (const path of new Set([...old.keys(), ...(now?.keys() ?? (await sourceFiles(after, roots)))])) {
+    if (!isWanted(path)) continue;
     const id = old.get(path)?.id;
     // An editor's swap file or backup is no change to the catalog.
     if (!now && !id && /(^|\/)[.#][^/]*$|~$/.test(path)) continue;

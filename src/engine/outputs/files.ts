@@ -2,8 +2,9 @@ import { posix } from "node:path";
 import { withLf } from "../../core/line-ends.js";
 import { memoize } from "../../core/memo.js";
 import { isWithin, type Snapshot } from "../../core/snapshot.js";
-import type { Generator, Policy } from "../policy/policy.js";
-import { isInput } from "../policy/resolve.js";
+import { rootOf } from "../ledger/paths.js";
+import { roleOf } from "../policy/generators.js";
+import { type Generator, POLICY_PATH, type Policy } from "../policy/policy.js";
 import { hasBanner, takesBanner } from "./banner.js";
 
 const LEADING_COMMENTS = /^(?:\s+|\/\*[\s\S]*?\*\/|<!--[\s\S]*?-->|(?:\/\/|;|#|--|\.\. ).*)*/;
@@ -42,13 +43,29 @@ export function bannerFiles({ outputs, emitters }: Policy): OutputFiles {
   };
 }
 
-/** The files whose leading comment has a generator's marker, and those that it lists as unmarked. */
-export function markedFiles(policy: Policy, { outputs, unmarked, marker }: Generator): OutputFiles {
-  const roots = outermost([...outputs, ...unmarked]);
-  const mayBeOutput = (path: string): boolean => roots.some((root) => isWithin(path, root)) && !isInput(path, policy);
+/** A generator's outputs. If it has a marker, those are the files that have it, and those that it lists as unmarked. */
+export function generatorFiles(generator: Generator): OutputFiles {
+  const { outputs, unmarked, marker } = generator;
+  const mayBeOutput = (path: string): boolean => path !== POLICY_PATH && roleOf(path, generator) === "output";
   const isOutput = (path: string, bytes: Uint8Array): boolean =>
-    mayBeOutput(path) && (unmarked.includes(path) || leadingComment(bytes).includes(marker));
-  return { roots, sharesFolders: true, mayBeOutput, isOutput };
+    mayBeOutput(path) && (!marker || unmarked.includes(path) || leadingComment(bytes).includes(marker));
+  return { roots: rootsOf([...outputs, ...unmarked]), sharesFolders: true, mayBeOutput, isOutput };
+}
+
+/** A catalog's outputs, together with those of the policy's other generators. */
+export function withGeneratedFiles(ofCatalog: OutputFiles, { generators }: Policy): OutputFiles {
+  const all = [ofCatalog, ...generators.map(generatorFiles)];
+  return {
+    roots: outermost(all.flatMap(({ roots }) => roots)),
+    sharesFolders: all.some(({ sharesFolders }) => sharesFolders),
+    mayBeOutput: (path) => all.some((files) => files.mayBeOutput(path)),
+    isOutput: (path, bytes) => all.some((files) => files.isOutput(path, bytes)),
+  };
+}
+
+/** The files and folders below which all that some paths and globs name lies. */
+export function rootsOf(paths: readonly string[]): string[] {
+  return outermost(paths.map(rootOf));
 }
 
 function outermost(roots: readonly string[]): string[] {

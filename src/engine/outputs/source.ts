@@ -20,8 +20,6 @@ import type { Outputs } from "./place.js";
  */
 export interface CatalogSource extends HistorySource {
   files: OutputFiles;
-  /** Whether building takes so long that a gate should trust what was staged a moment ago. */
-  slow: boolean;
   /** False on a branch that is older than the catalog, and where only a ledger is kept. */
   hasCatalog(request: CheckRequest): Promise<boolean>;
   /** Holds a snapshot's outputs against its inputs. */

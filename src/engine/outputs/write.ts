@@ -6,8 +6,10 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
 import { workTree } from "../../core/work-tree.js";
 import { loadPolicy } from "../policy/load.js";
+import { allInputs, isInput } from "../policy/resolve.js";
 import { changedBetween } from "./changes.js";
 import { compareOutputs, type Mismatch } from "./compare.js";
+import { rootsOf } from "./files.js";
 import { describeSaved, type IsPristine, type Saved, saveHandEdits } from "./hand-edits.js";
 import type { Outputs } from "./place.js";
 import type { Project } from "./project.js";
@@ -78,6 +80,7 @@ async function followInWorkTree(
   isPristine: IsPristine,
 ): Promise<Mismatch[]> {
   const { policy, snapshot, source } = request;
+  const isSource = (path: string): boolean => isInput(path, policy) && !mismatches.some((own) => own.path === path);
   let unstagedInputs: boolean | undefined;
   const following: Mismatch[] = [];
   for (const { path, expected, actual: staged } of mismatches) {
@@ -85,7 +88,7 @@ async function followInWorkTree(
     if (sameText(actual, expected?.bytes)) continue;
     if (actual && !expected && !source.files.isOutput(path, actual)) continue;
     if (actual && !sameText(actual, staged) && (await isPristine(path, actual))) {
-      unstagedInputs ??= (await changedBetween(snapshot, tree, policy.catalog.inputs)).length > 0;
+      unstagedInputs ??= (await changedBetween(snapshot, tree, rootsOf(allInputs(policy)), isSource)).length > 0;
       if (unstagedInputs) continue;
     }
     following.push({ path, expected, actual });

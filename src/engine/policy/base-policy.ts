@@ -10,10 +10,10 @@ export function heldTo(base: Policy, own: Policy): Policy {
 }
 
 /** The parts of a policy that say how the outputs are built and checked. Guarding one more table is not among them. */
-function buildOf({ catalog, ledgers, outputs, emitters, generator, ruleModules }: Policy): unknown {
+function buildOf({ catalog, ledgers, outputs, emitters, generator, generators, ruleModules }: Policy): unknown {
   const tables = tableLedgers({ ledgers }).map(({ path }) => path);
   const inputs = catalog.inputs.filter((input) => !tables.includes(input));
-  return { catalog: { ...catalog, inputs }, outputs, emitters, generator, ruleModules };
+  return { catalog: { ...catalog, inputs }, outputs, emitters, generator, generators, ruleModules };
 }
 
 /** What the reader must know when a branch's policy is not its base's. The answer to a question counts at once. */

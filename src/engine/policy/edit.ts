@@ -27,17 +27,25 @@ export async function unwrittenLedgers({ tree, policy }: { tree: Snapshot; polic
   return inUse;
 }
 
-/** The text of the work tree's policy with more ledgers. If there is none yet, it starts with `history`. */
+/** The text of the work tree's policy with more ledgers and generators. If there is none yet, it starts with `history`. */
 export async function policyWithLedgers(
   { tree, policy }: { tree: Snapshot; policy: Policy },
   entries: readonly LedgerEntry[],
   history: PolicyFile["history"],
+  generators: readonly object[] = [],
 ): Promise<string> {
   const saved = await tree.read(POLICY_PATH);
-  const text = withItems(saved ? rawText(saved) : newPolicy(policy.preset, history), "ledger", entries);
+  const start = saved ? rawText(saved) : newPolicy(policy.preset, history);
+  const text = withItems(withItems(start, "generator", generators), "ledger", entries);
   // This throws rather than let a policy be saved that could not be read again.
   parsePolicy(Buffer.from(text), POLICY_PATH);
   return text;
+}
+
+/** Whether a `[[generator]]` may be added. TOML allows none beside a `[generator]`. */
+export async function takesGenerators(tree: Snapshot): Promise<boolean> {
+  const saved = await tree.read(POLICY_PATH);
+  return !saved || statementsOf(rawText(saved), "generator").every(({ path }) => typeof path[1] === "number");
 }
 
 export function newPolicy(preset: string, history: PolicyFile["history"] = {}): string {

@@ -21,6 +21,8 @@ export interface Policy {
   emitters: readonly { name: string; module: string; directory: string }[];
   /** Present in a guarded repository, where it takes the place of our generator. */
   generator?: Generator;
+  /** Those that build no catalog, each after the ones whose outputs it reads. */
+  generators: readonly Generator[];
   /** Severities that differ from the rules' own. */
   severities: Readonly<Record<string, Severity | "off">>;
   /** Modules that export the repository's own rules. */
@@ -65,16 +67,22 @@ export interface OutputPolicy {
   regenerateOnCommit: boolean;
 }
 
-/** Another generator. Each command is a program and its arguments, run in the work tree's root with no shell. */
+/** A program that writes committed files. Each command is a program and its arguments, run with no shell. */
 export interface Generator {
   name: string;
-  /** Reads the inputs below `{root}`, a copy, and writes every output there. */
-  generate: readonly string[];
+  /** With `{root}`, it starts in the work tree and works in that copy of the inputs. Without, it starts in the copy. */
+  generate?: readonly string[];
   probe?: readonly string[];
-  /** A file is an output if it lies in `outputs` and its leading comment holds this text. */
-  marker: string;
-  /** The files and folders in which outputs may lie. */
+  /** The files, folders and globs that the outputs depend on. */
+  inputs: readonly string[];
+  /** Those in which outputs may lie. */
   outputs: readonly string[];
+  /** If there is one, a file there is an output only if its leading comment holds this text. */
+  marker?: string;
+  /** How many seconds one run may take. */
+  timeout: number;
+  /** For the one that builds a catalog: that catalog's folder. */
+  catalog?: string;
   /** Outputs that cannot carry the marker. */
   unmarked: readonly string[];
   /** How the outputs record the hashes of their inputs, if they do. */

@@ -1,18 +1,13 @@
 import { posix } from "node:path";
-import type { Document } from "../../core/document.js";
-import { InvalidInput } from "../../core/errors.js";
-import { isWithin } from "../../core/snapshot.js";
-import type { KeyPath } from "../../core/toml-layout.js";
 import { conductOf } from "../ledger/conduct.js";
-import { isAt } from "../ledger/paths.js";
-import type { Generator, LedgerPolicy, Policy, Waiver } from "./policy.js";
+import { isUnder } from "../ledger/paths.js";
+import { resolveGenerators } from "./generators.js";
+import type { LedgerPolicy, Policy, Waiver } from "./policy.js";
 import type { LedgerEntry, PolicyFile } from "./schema.js";
+import { invalid, type Source, tidy } from "./source.js";
 import { checkPattern, resolveTableSpec } from "./table-spec.js";
 
 const CATALOG_INPUTS = ["upstream.lock", "imported.json", "overlay.toml", "overlay", "evidence"];
-
-/** The file that a policy was read from. A preset that stands alone has none. */
-type Source = Pick<Document, "path" | "lineOf">;
 
 /** Lays a policy over its preset, key by key. A list replaces the preset's, except that inputs add up. */
 export function resolvePolicy(file: PolicyFile, preset: PolicyFile, source?: Source): Policy {
@@ -61,7 +56,7 @@ export function resolvePolicy(file: PolicyFile, preset: PolicyFile, source?: Sou
       regenerateOnCommit: outputs.regenerate_on_commit ?? false,
     },
     emitters,
-    generator: resolveGenerator(file, preset, source),
+    ...resolveGenerators(file, preset, { directory, inputs: [...new Set(inputs)] }, source),
     severities: { ...preset.rules, ...file.rules },
     ruleModules,
     waivers: resolveWaivers(file, source),
@@ -82,35 +77,6 @@ function resolveLedger(entry: LedgerEntry, index: number, source?: Source): Ledg
   };
 }
 
-function resolveGenerator(file: PolicyFile, preset: PolicyFile, source?: Source): Generator | undefined {
-  if (!file.generator && !preset.generator) return undefined;
-  const { name, generate, probe, marker, outputs, unmarked, stamps } = {
-    ...preset.generator,
-    ...file.generator,
-  };
-  if (!generate || !marker || !outputs) {
-    const help = "give it `generate`, `marker` and `outputs`, or extend a preset that has them";
-    throw invalid(source, ["generator"], "the generator is not fully described", help);
-  }
-  if (!generate.some((word) => word.includes("{root}"))) {
-    const help = 'it is run on a copy of the inputs, so pass it that folder, as in ["make", "-C", "{root}"]';
-    throw invalid(source, ["generator", "generate"], "this command does not use {root}", help);
-  }
-  if (file.emitter) {
-    const help = "remove the emitter, or the generator";
-    throw invalid(source, ["emitter"], "emitters do not run where another generator builds the catalog", help);
-  }
-  return {
-    name: name ?? "the generator",
-    generate,
-    probe,
-    marker,
-    outputs: outputs.map(tidy),
-    unmarked: (unmarked ?? []).map(tidy),
-    stamps: stamps === "none" ? undefined : stamps,
-  };
-}
-
 export function resolveWaivers(file: PolicyFile, source?: Source): Waiver[] {
   return (file.waiver ?? []).map((waiver, index) => {
     if (!waiver.id && !waiver.commit && !waiver.path && !waiver.key && waiver.after === undefined) {
@@ -127,21 +93,17 @@ export function resolveWaivers(file: PolicyFile, source?: Source): Waiver[] {
   });
 }
 
-export function invalid(source: Source | undefined, key: KeyPath, message: string, help: string): InvalidInput {
-  return new InvalidInput({ path: source?.path, line: source?.lineOf(key), message, help });
-}
-
-/** One spelling for each path. The root is the empty path. */
-function tidy(path: string): string {
-  return posix.normalize(path.replaceAll("\\", "/")).replace(/^\.\/?$|\/$/, "");
-}
-
 /** Whether a change to this file can change the outputs or the verdict. */
 export function isInput(path: string, policy: Policy): boolean {
-  return path === policy.path || policy.catalog.inputs.some((input) => isWithin(path, input) || isAt(path, input));
+  return path === policy.path || allInputs(policy).some((input) => isUnder(path, input));
+}
+
+export function allInputs({ catalog, generators }: Policy): string[] {
+  return [...catalog.inputs, ...generators.flatMap(({ inputs }) => inputs)];
 }
 
 /** Equal for two policies that name the same commands and modules. */
-export function namedCode({ generator, emitters, ruleModules }: Policy): string {
-  return JSON.stringify([generator?.generate, emitters.map(({ module }) => module), ruleModules]);
+export function namedCode({ generator, generators, emitters, ruleModules }: Policy): string {
+  const commands = [generator, ...generators].map((own) => own?.generate);
+  return JSON.stringify([commands, emitters.map(({ module }) => module), ruleModules]);
 }

@@ -3,8 +3,8 @@ import { didYouMean, nearMatches } from "../../core/near.js";
 import { UNVERIFIED } from "../../core/report.js";
 import type { KeyPath } from "../../core/toml-layout.js";
 import type { Verdicts } from "./policy.js";
-import { invalid } from "./resolve.js";
 import { allRules } from "./rules/index.js";
+import { invalid } from "./source.js";
 
 /** Rules that no longer exist. A stored policy may name one, which has no effect. */
 const REMOVED_RULES = ["catalog/claim-corrected"];

@@ -85,10 +85,12 @@ export const policyKeys = once(() => {
     name: text.optional().describe("What messages call it."),
     generate: command
       .optional()
-      .describe("The program and arguments that write the outputs below {root}, from the inputs there."),
+      .describe("The program and arguments that write the outputs, in a copy of the inputs that {root} stands for."),
+    inputs: paths.optional().describe("The files, folders and globs that the outputs depend on."),
+    timeout: z.number().positive().optional().describe("How many seconds one run may take. Default: 1800."),
     probe: command.optional().describe("The program and arguments that prove the PTX."),
     marker: text.optional().describe("The text that an output's leading comment holds."),
-    outputs: paths.optional().describe("The files and folders in which outputs may lie."),
+    outputs: paths.optional().describe("The files, folders and globs in which outputs may lie."),
     unmarked: paths.optional().describe("Outputs that cannot carry the marker."),
     stamps: z.enum(["cuda-oxide", "none"]).optional().describe("How the outputs record the hashes of their inputs."),
   });
@@ -118,7 +120,10 @@ export const policyKeys = once(() => {
     catalog: catalog.optional(),
     outputs: outputs.optional(),
     emitter: z.array(emitter).optional().describe("The repository's own emitters."),
-    generator: generator.optional().describe("Another generator, which takes the place of ours."),
+    generator: z
+      .union([generator, z.array(generator)])
+      .optional()
+      .describe("A list of programs that write committed files; or one with no inputs, which builds the catalog."),
     rules: z
       .record(rule, z.enum(["error", "warning", "note", "off"]))
       .optional()

@@ -15,8 +15,9 @@ export interface Trust {
 }
 
 /** Throws unless the work tree names the same code as the snapshot, and has the same text in these files. */
-export async function assertOwnCode({ root, policy, snapshot }: Trust, paths: readonly string[]): Promise<void> {
-  if (!snapshot) return;
+export async function assertOwnCode(trust: Trust | undefined, paths: readonly string[]): Promise<void> {
+  if (!trust?.snapshot) return;
+  const { root, policy, snapshot } = trust;
   const tree = workTree(root);
   if (policy.path === POLICY_PATH && namedCode(await loadPolicy(tree)) !== namedCode(policy))
     throw differs(POLICY_PATH, snapshot);

@@ -152,10 +152,13 @@ function leftOut(group: readonly Item[]): Map<Item, string> {
   const isOne = (item?: Item): boolean => item?.id === 1 && !item.aliasOf && formOf(item) === "";
   const isFeature = (item: Item, next?: Item): boolean =>
     next !== undefined && isVersion(next) && next.name.startsWith(item.name.toUpperCase());
+  // So does `cl_khr_icd 1`, in front of constants that are named in capitals.
+  const hasCapitals = group.some(({ name }) => !/[a-z]/.test(name));
+  const isMarker = (item: Item): boolean => hasCapitals && /^[a-z]+_\w*[a-z]/.test(item.name);
   const switches =
     plain.length > 1 && plain.every(isOne)
       ? plain
-      : group.filter((item, at) => isOne(item) && isFeature(item, group[at + 1]));
+      : group.filter((item, at) => isOne(item) && (isMarker(item) || isFeature(item, group[at + 1])));
   for (const item of switches) why.set(item, "a switch");
   const rest = group.filter((item) => !why.has(item));
   // A lone number in hex is more often a magic number or a code than a setting.

@@ -10,6 +10,7 @@ import { findBase } from "../history/base.js";
 import { isAt } from "../ledger/paths.js";
 import { conflictFindings, describeMove, type Move } from "../merge/model.js";
 import type { Project } from "../outputs/project.js";
+import { roleOf } from "../policy/generators.js";
 import { findPolicy } from "../policy/load.js";
 import { ledgerAt, type Policy } from "../policy/policy.js";
 import { mergeSides } from "./ledger-file.js";
@@ -85,7 +86,8 @@ export async function driveMerge(project: Project, copies: Sides<string>, path: 
     fork: string | undefined,
   ): Promise<string[] | undefined> => {
     if (moved.length === 0) return [];
-    if (!tip || ledger.spec?.regenerate !== undefined) return undefined;
+    const isDerivedFrom = ledger.spec?.regenerate || policy.generators.some((own) => roleOf(path, own) === "input");
+    if (!tip || isDerivedFrom) return undefined;
     const [own, met, users] = [filesIn(project, tip), filesIn(project, fork), [] as string[]];
     for (const changed of new Set([path, ...(await repository.changedPaths(fork, tip))]))
       if ((await mentioningIn(policy, changed, own, met, moved)).mentions.length > 0) users.push(changed);

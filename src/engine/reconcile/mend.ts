@@ -55,7 +55,8 @@ export async function mend(project: Project, merge: StoppedMerge, options: BaseO
 
   const summary = `${plural(moves.length, "draft")} renumbered, ${plural(plan.index.size, "file")} resolved`;
   const reports = [gateReport("reconcile", summary, { findings: findingsOf(plan, merge), notes })];
-  if (plan.conflicts.length === 0 && !hasOnlyTables(policy)) reports.push(await writeOutputs(project, "index"));
+  if (plan.conflicts.length === 0 && (!hasOnlyTables(policy) || policy.generators.length > 0))
+    reports.push(await writeOutputs(project, "index"));
   const isStaged = combineReports(reports).outcome === "pass";
   if (isStaged) reports.push(await checkResult(project, options));
   const report = combineReports(reports);

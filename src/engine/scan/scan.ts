@@ -1,39 +1,24 @@
-import pLimit from "p-limit";
 import { LedgerError } from "../../core/errors.js";
-import type { Fault } from "../../core/finding.js";
-import { isWithin } from "../../core/snapshot.js";
-import { compareText } from "../../core/text.js";
 import { syntaxOf } from "../formats/index.js";
 import { detectTables } from "../formats/tables/detect.js";
-import type { GitFile, GitSnapshot, Repository } from "../git/model.js";
-import { isRegular } from "../history/ledger-reader.js";
+import type { Repository } from "../git/model.js";
 import { readablePart } from "../ledger/format.js";
 import { isHeld, isPromised } from "../ledger/model.js";
-import { isAt } from "../ledger/paths.js";
 import type { LedgerFile } from "../ledger/table.js";
 import { ledgerFileOf } from "../policy/table-spec.js";
-import { formatOfExtension } from "../readers/extensions.js";
 import { describeSuspects, type ScannedFile } from "./candidates.js";
 import { type Suspect, signPoints, weigh } from "./evidence.js";
+import { describeGenerated, type GeneratedFile } from "./generated.js";
 import { acrossMoves, growthOf, versionsOf, versionsWithin } from "./growth.js";
-import { bannerOf, isNamedGenerated, isOwnCode, marksIn } from "./origins.js";
-import { mayHoldIds, signsOf } from "./signs.js";
+import { type Opened, type Opening, openFiles, type ScanRequest } from "./opening.js";
 
 export interface Scan {
   /** The likeliest first. */
   candidates: ScannedFile[];
-  generated: { path: string }[];
+  generated: GeneratedFile[];
   /** The files that could not be read, each with the reason. */
   unread: { path: string; why: string }[];
   filesSeen: number;
-}
-
-export interface ScanRequest {
-  /** The files and folders to look in. Default: all. A file that is named is read through its whole history. */
-  paths: readonly string[];
-  /** The ledgers that a policy or a preset already describes. */
-  listed: readonly LedgerFile[];
-  onProgress?(done: number, total: number, step: string): void;
 }
 
 const MIB = 2 ** 20;
@@ -46,67 +31,23 @@ const MOST_PRIVATE_BYTES = MIB / 8;
 /** Ranks the files of `HEAD`, or of the index before the first commit, by the evidence that they hold stable IDs. */
 export async function scanRepository(repository: Repository, request: ScanRequest): Promise<Scan> {
   const head = await repository.resolve("HEAD");
-  const scan: Scan = { candidates: [], generated: [], unread: [], filesSeen: 0 };
-  const opened = await openFiles(repository, head ? repository.snapshot(head) : repository.index(), request, scan);
-  const suspects = await readTables(repository, opened, request, scan);
-  const ranked = head ? await withHistory(repository, head, suspects, request) : best(suspects, GLANCED.files);
-  return { ...scan, candidates: describeSuspects(ranked) };
-}
-
-type Opened = Pick<Suspect, "size" | "signs" | "isGenerated"> & { path: string; blob: string; listed?: LedgerFile };
-
-async function openFiles(
-  repository: Repository,
-  snapshot: GitSnapshot,
-  request: ScanRequest,
-  scan: Scan,
-): Promise<Opened[]> {
-  const { paths, onProgress } = request;
-  const all = [...(await snapshot.files(""))].filter(([, file]) => isRegular(file));
-  const marks = await marksIn(
-    snapshot,
-    all.map(([path]) => path),
-  );
-  const listedAs = (path: string): LedgerFile | undefined => request.listed.find((ledger) => isAt(path, ledger.path));
-  // Whoever names a folder means it, be it called `vendor`.
-  const isAsked = (path: string): boolean =>
-    paths.length === 0
-      ? isOwnCode(path, marks)
-      : paths.some((asked) => path === asked || (isWithin(path, asked) && isOwnCode(path.slice(asked.length), marks)));
-  const files = all.filter(([path]) => isAsked(path));
-  scan.filesSeen = files.length;
-
-  let done = 0;
-  const open = async ([path, { id: blob }]: [string, GitFile]): Promise<Opened | undefined> => {
-    onProgress?.(done++, files.length, "opening files");
-    const listed = listedAs(path);
-    const isRead = listed || mayHoldIds(path) || paths.includes(path);
-    const bytes = isRead ? await orUnread(path, scan, () => repository.readBlob(blob)) : undefined;
-    // Only ASCII matters here, and this is the quickest way to text.
-    const text =
-      bytes && !bytes.subarray(0, 8000).includes(0)
-        ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1")
-        : "";
-    if (bytes?.length && !text && formatOfExtension(path))
-      scan.unread.push({ path, why: "it is binary, or in UTF-16" });
-    const isGenerated = marks.isGenerated(path) || bannerOf(path, text) !== undefined;
-    if (isGenerated) scan.generated.push({ path });
-    const signs = signsOf(path, text);
-    return text && (signs.lines > 1 || listed || paths.includes(path))
-      ? { path, blob, size: text.length, signs, isGenerated: isGenerated || isNamedGenerated(path), listed }
-      : undefined;
-  };
-  const limit = pLimit(16);
-  const opened = await Promise.all(files.map((file) => limit(open, file)));
-  scan.generated.sort((a, b) => compareText(a.path, b.path));
-  return opened.filter((file) => file !== undefined);
+  const opening = await openFiles(repository, head ? repository.snapshot(head) : repository.index(), request);
+  const suspects = await readTables(repository, opening, request);
+  const [ranked, generated] = await Promise.all([
+    head ? withHistory(repository, head, suspects, request) : best(suspects, GLANCED.files),
+    describeGenerated(repository, head, opening.banners, opening.all),
+  ]);
+  const unread = [...opening.unread].map(([path, { line, message }]) => ({
+    path,
+    why: line ? `line ${line}: ${message}` : message,
+  }));
+  return { candidates: describeSuspects(ranked), generated, unread, filesSeen: opening.seen };
 }
 
 async function readTables(
   repository: Repository,
-  opened: readonly Opened[],
+  { opened, unread }: Opening,
   request: ScanRequest,
-  scan: Scan,
 ): Promise<Suspect[]> {
   const isDue = ({ path, listed }: Opened): boolean => listed !== undefined || request.paths.includes(path);
   const pointsOf = (one: Opened): number =>
@@ -124,12 +65,12 @@ async function readTables(
     if (!isDue(one) && size > most) continue;
     left -= size;
     const bytes = await repository.readBlob(blob);
-    const file = listed ? { ...listed, path } : await orUnread(path, scan, async () => guessedFile(bytes, path));
+    const file = listed ? { ...listed, path } : guessedFile(bytes, path, unread);
     const parsed = file && syntaxOf(file).parse(bytes, path);
     const ledger = readablePart(parsed);
     const [fault] = parsed?.isEmpty || ledger ? [] : (parsed?.faults ?? []);
     // Most files of CSV are measurements, whose headings name no ID.
-    if (fault && file?.spec?.format !== "csv") scan.unread.push({ path, why: describeFault(fault) });
+    if (fault && file?.spec?.format !== "csv") unread.set(path, fault);
     const rows = ledger?.rows.filter(isPromised) ?? [];
     if (!file || !ledger || rows.filter((row) => !isHeld(row)).length < 2) continue;
     const written = ledger.writtenIds ?? rows.length;
@@ -147,27 +88,15 @@ async function readTables(
 }
 
 /** `undefined` for a data file in which no table can be told. */
-function guessedFile(bytes: Uint8Array, path: string): LedgerFile | undefined {
+function guessedFile(bytes: Uint8Array, path: string, unread: Opening["unread"]): LedgerFile | undefined {
   try {
     return ledgerFileOf(detectTables(bytes, path));
   } catch (error) {
-    if (error instanceof LedgerError && error.fault.excerpt && !error.fault.line) return undefined;
-    throw error;
-  }
-}
-
-async function orUnread<Result>(path: string, scan: Scan, work: () => Promise<Result>): Promise<Result | undefined> {
-  try {
-    return await work();
-  } catch (error) {
     if (!(error instanceof LedgerError)) throw error;
-    scan.unread.push({ path, why: describeFault(error.fault) });
+    // A refusal that offers a policy says only that the rows are unclear.
+    if (error.fault.line || !error.fault.excerpt) unread.set(path, error.fault);
     return undefined;
   }
-}
-
-function describeFault({ line, message }: Fault): string {
-  return line ? `line ${line}: ${message}` : message;
 }
 
 function best(suspects: readonly Suspect[], most: number): Suspect[] {

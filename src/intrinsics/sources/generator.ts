@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { CannotCheck, LedgerError } from "../../core/errors.js";
 import type { MeaningReader } from "../../engine/ledger/meaning.js";
-import { markedFiles } from "../../engine/outputs/files.js";
+import { generatorFiles } from "../../engine/outputs/files.js";
 import type { Generator, Policy } from "../../engine/policy/policy.js";
 import { type RecordedMeaning, recordedMeanings } from "./cuda-oxide/adjustments.js";
 import { isSelective } from "./probing.js";
@@ -19,9 +19,8 @@ export function generatorSource(policy: Policy, generator: Generator): Intrinsic
       `edit and read it as ${name} expects; check, generate, audit, log, diff, retire and reconcile work here`,
     );
   return {
-    files: markedFiles(policy, generator),
+    files: generatorFiles(generator),
     meanings: catalogJsonMeanings(posix.join(policy.catalog.directory, "catalog.json")),
-    slow: true,
     // `assign` reads our shards.
     advise: (help) => help.replace("run: intrinsic-ledger assign", "append its row under the next free ID"),
     afterRetiring: `now remove the entry from the inputs of ${name}, and run: intrinsic-ledger generate`,
@@ -33,15 +32,15 @@ export function generatorSource(policy: Policy, generator: Generator): Intrinsic
       (await import("../../engine/outputs/generator/review.js")).reviewGenerated(request, generator),
     async checkWorkTree(project, request, options) {
       const { checkGeneratedWorkTree } = await import("../../engine/outputs/generator/work-tree.js");
-      return checkGeneratedWorkTree(project, request, options);
+      return checkGeneratedWorkTree(project, request, options, generator);
     },
     async build(project, request) {
-      const { buildGenerated } = await import("../../engine/outputs/generator/work-tree.js");
-      return buildGenerated(project, request, generator);
+      const { buildGenerated } = await import("../../engine/outputs/generator/build.js");
+      return buildGenerated(project, request, [generator]);
     },
     async probe({ root }, request) {
       if (isSelective(request)) requireShards("probe");
-      const { probeWithGenerator } = await import("../../engine/outputs/generator/run.js");
+      const { probeWithGenerator } = await import("../../engine/outputs/generator/command.js");
       return probeWithGenerator(root, generator, request.recorded);
     },
     probeCandidate: async () => requireShards("probe --candidate"),

@@ -20,7 +20,6 @@ export function ledgerAlone(): IntrinsicSource {
       compare: () => [],
       outline: () => [],
     },
-    slow: false,
     advise: (help) => help,
     hasCatalog: async () => false,
     review: async () => ({ summary, checked: {}, problems: [], differences: [], notes: [] }),

@@ -25,6 +25,13 @@ test("a mask of all the flags grows with them", async () => {
   expect(await team.verdictsOn({ [HEADER]: flags("F_E = 16, F_MASK = 0x1f") })).toEqual([]);
 });
 
+test("the macros that say which extensions there are do not share an ID", async () => {
+  const extension = (name: string, code: number) =>
+    `#define xl_${name} 1\n#define XL_${name.toUpperCase()}_A 0x${code}0\n#define XL_${name.toUpperCase()}_B 0x${code}1\n`;
+  const team = publish(extension("one", 1));
+  expect(await team.verdictsOn({ [HEADER]: extension("one", 1) + extension("two", 2) })).toEqual([]);
+});
+
 test("a new struct is not taken for one that went because both start as all structs do", async () => {
   const structs = (...names: string[]) =>
     names.map((name) => `struct ${name} { int type; void *next; int ${name.toLowerCase()}; };\n`).join("");

@@ -218,7 +218,7 @@ test("a hand edit on the published branch is found too, though the generator can
 test("when inputs and outputs change together the generator decides, with no GIT_ variable", async () => {
   const repo = regenerate(addEntry(guardedRepository()));
   expect(await both(repo)).toEqual([]);
-  expect(repo.read(".git/runs")).toBe("generate \ngenerate \n");
+  expect(repo.read(".git/runs")).toBe("generate \n");
 
   expect(await both(append(repo, PROBE, "; mine\n"))).toEqual([`generated/hand-edit ${PROBE}`]);
   expect(repo.read(PROBE)).toContain("; mine");
@@ -267,7 +267,8 @@ test("generate --staged reads the staged inputs alone, and never runs a generato
   expect(repo.git("show", `:${BINDINGS}`)).toMatch(/fn div\(\) \{\}$/);
   expect(repo.git("diff", "--name-only")).toBe(SHARD);
   expect((await checkStaged({ repoRoot: repo.root })).findings).toEqual([]);
-  expect(found(await checkStaged({ repoRoot: append(repo, GENERATOR, "\n").root }))).toEqual([
+  repo.git("add", SHARD);
+  expect(found(await generate({ repoRoot: append(repo, GENERATOR, "\n").root, staged: true }))).toEqual([
     `check/unverified ${GENERATOR}`,
   ]);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { memorySnapshot } from "../../../src/core/snapshot.js";
-import { policyWithLedgers, withUnreleasedLedger } from "../../../src/engine/policy/edit.js";
+import { policyWithLedgers, unwrittenLedgers, withUnreleasedLedger } from "../../../src/engine/policy/edit.js";
 import { loadPolicy, parsePolicy } from "../../../src/engine/policy/load.js";
 import { POLICY_PATH } from "../../../src/engine/policy/policy.js";
 import { LEDGER } from "../../support/paths.js";
@@ -23,7 +23,8 @@ describe.each([
   test("takes a table, and keeps its ledger and its line ends", async () => {
     const tree = memorySnapshot({ [POLICY_PATH]: saved, [LEDGER]: "" });
     const entry = { path: "ids.lua", row: String.raw`"(?<name>\w+)" = (?<id>\d+)`, ignore: ["a", "b"], removal: true };
-    const text = await policyWithLedgers({ tree, policy: await loadPolicy(tree) }, [entry], undefined);
+    const checkout = { tree, policy: await loadPolicy(tree) };
+    const text = await policyWithLedgers(checkout, [...(await unwrittenLedgers(checkout)), entry], undefined);
 
     const { path, ...spec } = entry;
     expect(read(text).ledgers).toMatchObject([{ path: LEDGER }, { path, spec }]);

@@ -104,7 +104,11 @@ export function push(refs: Refs, name: string, after: Commit | undefined, ledger
 
   const isShortened = !lineOf(after).includes(before);
   const [old, heir] = [then.accountOf(before), after && now.accountOf(after)];
-  const last = after && then.stepOf(after, old);
+  // Nothing is paid back by losing the commit that changed it.
+  const meanings = Object.fromEntries(
+    Object.entries(old.meanings).map(([key, own]) => [key, { ...own, owed: undefined }]),
+  );
+  const last = after && then.stepOf(after, isShortened ? { ...old, meanings } : old);
   const keepers = [at(after).main, ...at(after).releases.map(({ commit }) => commit)].flatMap((tip) =>
     everyRow(now.accountOf(tip)),
   );

@@ -186,7 +186,8 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
   function collisions(end: Commit): Fault[] {
     const { account } = stepOf(end);
     const came = basesOf(end).flatMap((base) => (published.has(base) ? [] : draftsOf(base)));
-    const [mine, lines] = [adopting(account, draftsOf(end)), tips.map(accountOf)];
+    const apart = tips.filter((tip, n) => n === 0 || !onMain.has(tip));
+    const [mine, lines] = [adopting(account, draftsOf(end)), apart.map(accountOf)];
     return draftsOf(end).flatMap((row) => {
       if (came.some((old) => isSame(old, row))) return [];
       const isNewId = !everyRow(account).some((old) => sameId(old, row));

@@ -2,13 +2,15 @@ import { CannotCheck } from "../../../core/errors.js";
 import { sameText, withLf } from "../../../core/line-ends.js";
 import type { Snapshot } from "../../../core/snapshot.js";
 import { isGitSnapshot } from "../../git/snapshot.js";
-import type { Generator, Policy } from "../../policy/policy.js";
+import type { Generator } from "../../policy/policy.js";
 import type { OutputDifference } from "../../policy/rules/generated.js";
 import { changedBetween } from "../changes.js";
 import { firstChange } from "../excerpt.js";
-import type { OutputFiles } from "../files.js";
+import { generatorFiles, type OutputFiles } from "../files.js";
 import type { CheckRequest } from "../source.js";
-import { type Generated, sourceOfOutputs } from "./run.js";
+import { describeInputs, type InputChange, lastInputChange } from "./inputs.js";
+import { NotRepeatable } from "./run.js";
+import type { Files } from "./scratch-run.js";
 
 export interface OutputChange {
   path: string;
@@ -22,11 +24,11 @@ interface LoneChanges {
   changes: readonly OutputChange[];
   generator: Generator;
   /** Throws `CannotCheck` if the generator cannot run. */
-  rebuild(): Promise<Generated>;
+  rebuild(): Promise<Files>;
 }
 
 export async function changedOutputs(before: Snapshot, after: Snapshot, files: OutputFiles): Promise<OutputChange[]> {
-  const paths = (await changedBetween(before, after, files.roots)).filter(files.mayBeOutput);
+  const paths = await changedBetween(before, after, files.roots, files.mayBeOutput);
   const changes = await Promise.all(
     paths.map(async (path) => ({ path, old: await before.read(path), now: await after.read(path) })),
   );
@@ -41,10 +43,10 @@ export async function judgeLoneChanges(
   { before, changes, generator, rebuild }: LoneChanges,
 ): Promise<{ edits: OutputDifference[]; notes: string[] }> {
   const asEdits = (edited: readonly OutputChange[]): OutputDifference[] =>
-    edited.map((change) => asHandEdit(change, request.policy));
-  const onServer = request.root === undefined;
-  let obstacle = `${generator.name} is never run here`;
-  if (!onServer) {
+    edited.map((change) => asHandEdit(change, describeInputs(generator)));
+  const isNeverRun = request.root === undefined || !generator.generate;
+  let obstacle = whyNeverRun(generator);
+  if (!isNeverRun) {
     try {
       const expected = await rebuild();
       return {
@@ -52,14 +54,16 @@ export async function judgeLoneChanges(
         notes: [],
       };
     } catch (error) {
-      if (!(error instanceof CannotCheck)) throw error;
-      obstacle = `${generator.name} could not be asked (${error.message})`;
+      if (!(error instanceof CannotCheck) || error instanceof NotRepeatable) throw error;
+      obstacle = `${generator.name} could not be asked (${[error.message, ...(error.fault.excerpt?.slice(-3) ?? [])].join("; ")})`;
     }
   }
 
-  const last = await lastInputChange(request, before);
+  // Only the history of what is taken as right is searched: the commits under judgement cannot vouch for themselves.
+  const [{ repository }, trusted] = [request, isGitSnapshot(before) ? before.commit : undefined];
+  const last = repository && trusted ? await lastInputChange(repository, trusted, generator) : undefined;
   // A client can install the generator. A server cannot, and would refuse these outputs for ever.
-  if (onServer && last && (await awaitsOutputs(last, before, request.source.files))) {
+  if (isNeverRun && last && (await awaitsOutputs(last, before, generatorFiles(generator)))) {
     return {
       edits: [],
       notes: [`${obstacle}, so outputs that follow an earlier change to its inputs are taken on trust`],
@@ -75,31 +79,16 @@ export async function judgeLoneChanges(
   };
 }
 
-interface InputChange {
-  /** Absent for a root commit. */
-  before: Snapshot | undefined;
-  after: Snapshot;
-}
-
-/** Only the history of what is taken as right is searched: the commits under judgement cannot vouch for themselves. */
-async function lastInputChange(
-  { repository, policy }: CheckRequest,
-  trusted: Snapshot,
-): Promise<InputChange | undefined> {
-  const commit = isGitSnapshot(trusted) ? trusted.commit : undefined;
-  const last = commit && (await repository?.firstParentChanges(commit, [], policy.catalog.inputs))?.at(-1);
-  if (!repository || !last) return undefined;
-  const parent = await repository.resolve(`${last.id}^`);
-  return { before: parent ? repository.snapshot(parent) : undefined, after: repository.snapshot(last.id) };
+export function whyNeverRun({ name, generate }: Generator): string {
+  return generate ? `${name} is never run here` : `the policy gives ${name} no command`;
 }
 
 /** Whether no output has changed with that change to the inputs, or since. */
-async function awaitsOutputs({ before }: InputChange, now: Snapshot, files: OutputFiles): Promise<boolean> {
+export async function awaitsOutputs({ before }: InputChange, now: Snapshot, files: OutputFiles): Promise<boolean> {
   return before !== undefined && (await changedOutputs(before, now, files)).length === 0;
 }
 
-function asHandEdit({ path, old, now }: OutputChange, policy: Policy): OutputDifference {
-  const source = sourceOfOutputs(policy);
+function asHandEdit({ path, old, now }: OutputChange, source: string): OutputDifference {
   if (!old) return { path, kind: "orphan", source };
   return now
     ? { path, kind: "edited", source, ...firstChange(withLf(old), withLf(now)) }

@@ -1,16 +1,16 @@
-import { InvalidInput } from "../../../core/errors.js";
+import { CannotCheck, InvalidInput } from "../../../core/errors.js";
 import { once } from "../../../core/memo.js";
 import { isWithin, type Snapshot } from "../../../core/snapshot.js";
 import { plural } from "../../../core/text.js";
 import type { Generator } from "../../policy/policy.js";
 import type { OutputDifference } from "../../policy/rules/generated.js";
-import { changedBetween } from "../changes.js";
 import { compareOutputs } from "../compare.js";
 import { explainMismatches } from "../differences.js";
-import { type OutputFiles, readAllOutputs, sourceFiles } from "../files.js";
+import { generatorFiles, type OutputFiles, readAllOutputs } from "../files.js";
 import type { CheckRequest, Review } from "../source.js";
-import { changedOutputs, judgeLoneChanges } from "./lone-changes.js";
-import { asOutputs, runOtherGenerator } from "./run.js";
+import { changedInputs, inputsIn } from "./inputs.js";
+import { changedOutputs, judgeLoneChanges, whyNeverRun } from "./lone-changes.js";
+import { asOutputs, Runs } from "./run.js";
 
 /** How a generator records the hashes of its inputs in its outputs. */
 export interface Stamps {
@@ -30,21 +30,17 @@ export interface Stamps {
  * the generator decides the rest.
  */
 export async function reviewGenerated(request: CheckRequest, generator: Generator, stamps?: Stamps): Promise<Review> {
-  const {
-    policy,
-    snapshot,
-    parents = [],
-    source: { files },
-  } = request;
+  const { policy, snapshot, parents = [] } = request;
+  const files = generatorFiles(generator);
   const outputs = await readAllOutputs(snapshot, files);
   const notes: string[] = [];
-  const rebuild = once(() => runOtherGenerator(request, generator));
+  const rebuild = once(async () => (await Runs.of(request, generator)).verdict());
   const result = (how: string, differences: OutputDifference[]): Review => {
     const summary = `${plural(outputs.size, "output")} of ${generator.name}, ${how}`;
     return { summary, checked: { outputs: outputs.size }, problems: [], differences, notes };
   };
 
-  const moves = await Promise.all(parents.map((parent) => changedBetween(parent, snapshot, policy.catalog.inputs)));
+  const moves = await Promise.all(parents.map((parent) => changedInputs(parent, snapshot, generator)));
   // A merge that took all its inputs from one side must have that side's outputs.
   const chosen = Math.max(
     0,
@@ -52,8 +48,12 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
   );
   const [before, movedInputs = []] = [parents[chosen], moves[chosen]];
   const changes = before ? await changedOutputs(before, snapshot, files) : [];
-  if (outputs.size === 0 && changes.length === 0 && !(await expectsOutputs(request)))
+  if (outputs.size === 0 && changes.length === 0 && !(await expectsOutputs(request, generator)))
     return { ...result("", []), summary: "there are no outputs" };
+  if (outputs.size + changes.length === 0 && !generator.generate) {
+    const message = `${snapshot.label} has no output of ${generator.name}`;
+    throw new CannotCheck({ path: policy.path, message, help: "correct its `outputs` or its `marker`" });
+  }
 
   if (before && movedInputs.length === 0 && changes.length > 0 && !(await wasStale(before, files, stamps))) {
     const lone = await judgeLoneChanges(request, { before, changes, generator, rebuild });
@@ -78,12 +78,13 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
     if (movedInputs[0]) notes.push(`${movedInputs[0]} changed and no output did; ${generator.name} was not run`);
     return result(`against ${before.label}${stamps ? " and by their stamps" : ""}`, []);
   }
-  if (request.root === undefined) {
-    notes.push(`${generator.name} is never run here, so a stale or edited output beside a changed input may go unseen`);
+  if (request.root === undefined || !generator.generate) {
+    if (generator.generate || movedInputs.length > 0)
+      notes.push(`${whyNeverRun(generator)}, so a stale or edited output beside a changed input may go unseen`);
     return result(stamps ? "by their stamps" : "not rebuilt", []);
   }
 
-  const expected = asOutputs(await rebuild(), policy);
+  const expected = asOutputs(await rebuild(), generator);
   const differences = await explainMismatches(await compareOutputs(snapshot, files, expected), {
     wasEdited({ path, actual, expected }) {
       const [has, wants] = [actual && stamps?.of(actual), stamps?.of(expected?.bytes ?? new Uint8Array())];
@@ -99,9 +100,10 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
   return { ...result("by running it", differences), checked: { outputs: outputs.size, rebuilt: expected.size } };
 }
 
-/** A commit may be older than the outputs. A work tree with inputs must have some, or `marker` may be misspelt. */
-async function expectsOutputs({ kind, snapshot, policy }: CheckRequest): Promise<boolean> {
-  const inputs = kind === "work tree" ? await sourceFiles(snapshot, policy.catalog.inputs) : [];
+/** A commit may be older than its catalog's outputs. Any other with inputs must have some, or `marker` may be misspelt. */
+async function expectsOutputs({ kind, snapshot, policy }: CheckRequest, generator: Generator): Promise<boolean> {
+  if (generator.catalog === undefined) return true;
+  const inputs = kind === "work tree" ? await inputsIn(snapshot, generator) : [];
   return inputs.some((input) => !policy.ledgers.some(({ path }) => path === input));
 }
 

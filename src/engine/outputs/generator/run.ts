@@ -1,114 +1,133 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
-import { pathInside } from "../../../core/apply.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type CacheKey, cacheOf } from "../../../core/cache.js";
 import { CannotCheck } from "../../../core/errors.js";
-import { describeEnd, type Finished, runProcess } from "../../../core/process.js";
-import { gateReport, type Report } from "../../../core/report.js";
-import { withScratchFolder } from "../../../core/scratch.js";
-import { shellWord } from "../../../core/shell.js";
-import { isWithin } from "../../../core/snapshot.js";
-import { workTree } from "../../../core/work-tree.js";
-import type { Generator, Policy } from "../../policy/policy.js";
+import { sha256 } from "../../../core/hash.js";
+import { sameText, withLf } from "../../../core/line-ends.js";
+import type { Snapshot } from "../../../core/snapshot.js";
+import type { Generator } from "../../policy/policy.js";
 import { assertOwnCode } from "../../policy/trust.js";
-import { outputCandidates, readAllOutputs, sourceFiles } from "../files.js";
+import { firstChange } from "../excerpt.js";
+import { generatorFiles, outputCandidates } from "../files.js";
 import type { Outputs } from "../place.js";
 import { type CheckRequest, trustOf } from "../source.js";
+import { spell } from "./command.js";
+import { describeInputs, inputsIn, mayBeCode } from "./inputs.js";
+import { type Files, type Job, runInScratch, writesInPlace } from "./scratch-run.js";
 
-/** The first run may have to compile the generator. */
-const TIMEOUT_MS = 30 * 60_000;
+/** Two runs on the same inputs gave different outputs, so nobody is to blame for a difference. */
+export class NotRepeatable extends CannotCheck {}
 
-/** What a generator wrote, by path. */
-export type Generated = ReadonlyMap<string, Uint8Array>;
+interface Remembered {
+  outputs: Files;
+  /** Whether a second run gave the same. */
+  isConfirmed: boolean;
+}
 
-/**
- * What another generator makes of a snapshot's inputs. It works on a copy, so a check writes nothing, the index can be
- * judged while the work tree differs, and a run that is killed leaves no output half written.
- */
-export async function runOtherGenerator(request: CheckRequest, generator: Generator): Promise<Generated> {
-  const {
-    policy,
-    snapshot,
-    source: { files: marked },
-  } = request;
-  const trust = trustOf(request);
-  if (!trust)
-    throw new CannotCheck({ message: `${generator.name} only runs in a work tree`, help: "run this in a clone" });
-  const inputs = await sourceFiles(snapshot, policy.catalog.inputs);
-  await assertOwnCode(
-    trust,
-    inputs.filter((path) => !isWithin(path, policy.catalog.directory) && path !== policy.ledger),
-  );
+/** The runs of one generator on one snapshot. Each is remembered by the content of all that went in. */
+export class Runs {
+  private constructor(
+    private readonly request: CheckRequest,
+    private readonly job: Job,
+    /** The inputs that the user's own generators have just written. */
+    private readonly own: ReadonlySet<string>,
+  ) {}
 
-  return withScratchFolder(async (copy) => {
-    const folders = new Set([...inputs, ...(await outputCandidates(snapshot, marked))].map((path) => dirname(path)));
-    for (const folder of folders) mkdirSync(dirname(pathInside(copy, `${folder}/file`)), { recursive: true });
-    for (const path of inputs) writeFileSync(pathInside(copy, path), (await snapshot.read(path)) ?? "");
+  static async of(request: CheckRequest, generator: Generator, own: ReadonlySet<string> = new Set()): Promise<Runs> {
+    const { root, snapshot } = request;
+    const { name, generate: command } = generator;
+    if (!command) throw new CannotCheck({ message: `the policy gives ${name} no command`, help: "add `generate`" });
+    if (root === undefined)
+      throw new CannotCheck({ message: `${name} only runs in a work tree`, help: "run this in a clone" });
+    const inputs = await readAll(snapshot, await inputsIn(snapshot, generator));
+    const present = await readAll(snapshot, await outputCandidates(snapshot, generatorFiles(generator)));
+    return new Runs(request, { generator, command, root, inputs, present }, own);
+  }
 
-    const finished = await runCommand(generator.generate, trust.root, copy);
-    if (finished.status !== 0) throw commandFailed(generator.generate, finished, copy);
-    const files = await readAllOutputs(workTree(copy), marked);
-    if (files.size === 0) {
-      throw new CannotCheck({
-        message: `${spell(generator.generate)} wrote no output below {root}`,
-        help: "check `generate`, `marker` and `outputs` under [generator] in the policy",
-      });
+  /** What the generator gives. */
+  async result(): Promise<Files> {
+    return this.recall()?.outputs ?? this.remember({ outputs: await this.run(), isConfirmed: false });
+  }
+
+  /** The same, for a check. A result that differs from the snapshot's files must come twice before anyone is blamed. */
+  async verdict(): Promise<Files> {
+    const known = this.recall();
+    if (known && (known.isConfirmed || this.isPresent(known.outputs))) return known.outputs;
+    const started = Date.now();
+    const outputs = await this.run();
+    if (this.isPresent(outputs)) return this.remember({ outputs, isConfirmed: false });
+    if (!known || firstDifference(known.outputs, outputs)) {
+      // A time in an output may count in seconds.
+      await sleep(Math.max(0, started + 1000 - Date.now()));
+      this.requireSame(outputs, await this.run());
     }
-    return files;
-  });
-}
+    return this.remember({ outputs, isConfirmed: true });
+  }
 
-export function asOutputs(generated: Generated, policy: Policy): Outputs {
-  const source = sourceOfOutputs(policy);
-  return new Map([...generated].map(([path, bytes]) => [path, { source, bytes: async () => bytes }]));
-}
+  private async run(): Promise<Files> {
+    const { generator, inputs } = this.job;
+    const code = [...inputs.keys()].filter(
+      (path) => !this.own.has(path) && mayBeCode(path, generator, this.request.policy),
+    );
+    await assertOwnCode(trustOf(this.request), code);
+    return runInScratch(this.job);
+  }
 
-/** Which of its inputs gives an output is known to the generator alone. */
-export function sourceOfOutputs({ catalog }: Policy): string {
-  return `the inputs in ${catalog.directory}/`;
-}
+  private isPresent(outputs: Files): boolean {
+    const files = generatorFiles(this.job.generator);
+    return !firstDifference(
+      outputs,
+      new Map([...this.job.present].filter(([path, bytes]) => files.isOutput(path, bytes))),
+    );
+  }
 
-/** Runs one of the policy's commands in the work tree. */
-async function runCommand(command: readonly string[], root: string, target = root): Promise<Finished> {
-  const [program = "", ...args] = command.map((word) => word.replaceAll("{root}", () => target));
-  // In a hook these point at the index that is being committed, which any Git command of the generator's would spoil.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_")));
-  try {
-    return await runProcess(program, args, { cwd: root, env, timeoutMs: TIMEOUT_MS });
-  } catch (error) {
-    if (!(error instanceof CannotCheck)) throw error;
-    throw new CannotCheck({
-      message: `cannot start the repository's generator: ${spell(command)}`,
-      help: `install ${program}, then run the command again`,
-      excerpt: [error.message],
+  private requireSame(first: Files, second: Files): void {
+    const path = firstDifference(first, second);
+    if (path === undefined) return;
+    throw new NotRepeatable({
+      path,
+      ...firstChange(withLf(first.get(path) ?? ""), withLf(second.get(path) ?? "")),
+      message: `this output differs between two runs of ${spell(this.job.command)} on the same inputs`,
+      help: "make the generator write no time, random order or folder's name; or take this file out of its `outputs`",
     });
   }
-}
 
-function commandFailed(command: readonly string[], finished: Finished, copy?: string): CannotCheck {
-  const output = (finished.stderr.trim() || finished.stdout.trim()).split("\nStack backtrace:")[0] ?? "";
-  return new CannotCheck({
-    message: `the repository's generator ${describeEnd(finished)}: ${spell(command)}`,
-    help: "mend what it reports, then run the command again",
-    excerpt: (copy ? output.replaceAll(`${copy}/`, "") : output).split("\n").filter(Boolean).slice(-12),
-  });
-}
-
-/** The command as a person would type it in the work tree. */
-function spell(command: readonly string[]): string {
-  return command.map((word) => shellWord(word.replaceAll("{root}", "."))).join(" ");
-}
-
-/** Runs the command with which the generator proves its own catalog. */
-export async function probeWithGenerator(
-  root: string,
-  { probe: command }: Generator,
-  recorded = false,
-): Promise<Report> {
-  if (!command || recorded) {
-    const why = command ? `${spell(command)} was not run` : "the policy gives its generator no `probe` command";
-    return gateReport("probe", "not run", { notes: [`llc did not run: ${why}`] });
+  /** `rebuild` asks for a real run. */
+  private recall(): Remembered | undefined {
+    return this.request.rebuild ? undefined : cacheOf(this.job.root).read<Remembered>(this.keyFor(this.job.present));
   }
-  const finished = await runCommand(command, root);
-  if (finished.status !== 0) throw commandFailed(command, finished);
-  return gateReport("probe", spell(command));
+
+  private remember(result: Remembered): Files {
+    const { root, present, command, generator } = this.job;
+    const cache = cacheOf(root);
+    cache.write(this.keyFor(present), result);
+    // Once these outputs are written, they go in too.
+    if (writesInPlace(command) && !this.isPresent(result.outputs)) {
+      const others = [...present].filter(([path, bytes]) => !generatorFiles(generator).isOutput(path, bytes));
+      cache.write(this.keyFor(new Map([...others, ...result.outputs])), result);
+    }
+    return result.outputs;
+  }
+
+  private keyFor(present: Files): CacheKey {
+    const { generator, command, inputs } = this.job;
+    const hashes = (files: Files): string[] => [...files].map(([path, bytes]) => `${path} ${sha256(bytes)}`).sort();
+    return {
+      subject: `run of ${generator.outputs}`,
+      inputs: [generator, hashes(inputs), writesInPlace(command) && hashes(present)],
+    };
+  }
+}
+
+function firstDifference(one: Files, other: Files): string | undefined {
+  return [...one.keys(), ...other.keys()].find((path) => !sameText(one.get(path), other.get(path)));
+}
+
+async function readAll(snapshot: Snapshot, paths: readonly string[]): Promise<Files> {
+  const contents = await Promise.all(paths.map((path) => snapshot.read(path)));
+  return new Map(paths.map((path, n) => [path, contents[n] ?? new Uint8Array()]));
+}
+
+export function asOutputs(generated: Files, generator: Generator): Outputs {
+  const source = describeInputs(generator);
+  return new Map([...generated].map(([path, bytes]) => [path, { source, bytes: async () => bytes }]));
 }

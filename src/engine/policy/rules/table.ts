@@ -54,14 +54,16 @@ export const describedRules: readonly RuleInfo[] = [
   {
     id: "catalog/operand-misused",
     severity: "error",
-    summary: "Plain PTX drops or doubles an operand, writes an input, or reads a result before it has a value.",
+    summary:
+      "Plain PTX drops or doubles an operand, writes an input, computes a value that nothing uses, or reads a result before it has a value.",
     why: "ptxas sees only registers, so it accepts such an instruction. The call then gives wrong values, or overwrites one that its caller still needs.",
     fix: "Correct the instruction, or the entry's `args` and `result`. If the entry is published, retire it and add a new one.",
   },
   {
     id: "catalog/carry-unpaired",
     severity: "error",
-    summary: "An entry sets the carry flag and does not read it, or reads one that it did not set.",
+    summary:
+      "An entry sets the carry flag and does not read it, reads one that it may not have set, or takes a borrow for a carry.",
     why: "No compiler knows of the flag. It may drop the call that sets it, or put other arithmetic between two calls, even if both are volatile.",
     fix: "Put the whole chain in one entry, and pass its carry in or out as an operand.",
   },

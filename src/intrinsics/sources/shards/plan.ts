@@ -62,7 +62,9 @@ async function builtInOutputs(compiler: CatalogCompiler, policy: Policy): Promis
 }
 
 function refuseInputs(outputs: Outputs, policy: Policy): void {
-  const path = [...outputs.keys()].find((output) => isInput(output, policy));
+  // Another generator may well read one.
+  const own = { ...policy, generators: [] };
+  const path = [...outputs.keys()].find((output) => isInput(output, own));
   if (!path) return;
   throw new CannotCheck({ path, message: "this output is also an input", help: "give its emitter another folder" });
 }

@@ -20,7 +20,6 @@ export function shardSource(policy: Policy): IntrinsicSource {
   return {
     files: bannerFiles(policy),
     meanings: shardMeanings(directory),
-    slow: false,
     advise: (help) => help,
     requireShards() {},
     hasCatalog,

@@ -1,0 +1,71 @@
+import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { unlessInvalid } from "../../../core/errors.js";
+import { isWithin, type Snapshot } from "../../../core/snapshot.js";
+import { listSome } from "../../../core/text.js";
+import type { Repository } from "../../git/model.js";
+import { isAt } from "../../ledger/paths.js";
+import { roleOf } from "../../policy/generators.js";
+import { findPolicy } from "../../policy/load.js";
+import { type Generator, POLICY_PATH, type Policy } from "../../policy/policy.js";
+import { changedBetween } from "../changes.js";
+import { rootsOf, sourceFiles } from "../files.js";
+
+export async function inputsIn(snapshot: Snapshot, generator: Generator): Promise<string[]> {
+  return (await sourceFiles(snapshot, rootsOf(generator.inputs))).filter((path) => roleOf(path, generator) === "input");
+}
+
+/** The inputs that differ from an earlier snapshot's. The policy is among them if it now gives another command. */
+export async function changedInputs(before: Snapshot, after: Snapshot, generator: Generator): Promise<string[]> {
+  const isWanted = (path: string): boolean => path === POLICY_PATH || roleOf(path, generator) === "input";
+  const changed = await changedBetween(before, after, rootsOf([...generator.inputs, POLICY_PATH]), isWanted);
+  if (!changed.includes(POLICY_PATH) || roleOf(POLICY_PATH, generator)) return changed;
+  const earlier = await findPolicy(before).catch(unlessInvalid);
+  const isSame =
+    generator.catalog !== undefined ||
+    !generator.generate ||
+    earlier?.generators.some((own) => isDeepStrictEqual(own.generate, generator.generate));
+  return isSame ? changed.filter((path) => path !== POLICY_PATH) : changed;
+}
+
+export interface InputChange {
+  /** Absent for a root commit. */
+  before: Snapshot | undefined;
+  after: Snapshot;
+  commit: string;
+}
+
+/** The last commit on a first-parent line that changed an input. */
+export async function lastInputChange(
+  repository: Repository,
+  tip: string,
+  generator: Generator,
+): Promise<InputChange | undefined> {
+  const roots = rootsOf(generator.inputs);
+  for (const { id } of (await repository.firstParentChanges(tip, [], roots)).reverse()) {
+    const parent = await repository.resolve(`${id}^`);
+    const [before, after] = [parent ? repository.snapshot(parent) : undefined, repository.snapshot(id)];
+    // A folder or a glob's root may hold outputs too.
+    const changed =
+      before && (await changedBetween(before, after, roots, (path) => roleOf(path, generator) === "input"));
+    if (changed?.length !== 0) return { before, after, commit: id };
+  }
+  return undefined;
+}
+
+const DATA = /\.(txt|json|jsonc|ya?ml|toml|xml|csv|tsv|proto|fbs|td|md|rst|def|inc|idl|tbl)$/i;
+/** Data by their extensions, and yet they say what a build runs. */
+const MANIFEST =
+  /^(package(-lock)?\.json|Cargo\.toml|pyproject\.toml|CMakeLists\.txt|requirements.*\.txt|pom\.xml|buf\.gen.*)$/;
+
+/** Whether an input may be a program, or a part of one. What is in doubt is. */
+export function mayBeCode(path: string, { catalog, generate = [] }: Generator, { ledgers }: Policy): boolean {
+  if (ledgers.some((ledger) => isAt(path, ledger.path))) return false;
+  if (catalog !== undefined) return !isWithin(path, catalog);
+  return !DATA.test(path) || MANIFEST.test(posix.basename(path)) || posix.normalize(generate[0] ?? "") === path;
+}
+
+/** For messages. Which of its inputs gives an output is known to the generator alone. */
+export function describeInputs({ catalog, inputs, name }: Generator): string {
+  return catalog === undefined ? `an input of ${name} (${listSome(inputs, 3)})` : `the inputs in ${catalog}/`;
+}

@@ -1,0 +1,217 @@
+import { chmodSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { check, checkIntrinsics, checkStaged, generate, scan } from "../../../src/index.js";
+import { install } from "../../support/hooks.js";
+import { POLICY } from "../../support/paths.js";
+import { Sandbox } from "../../support/sandbox.js";
+import { enumOf, Team } from "../../support/team.js";
+
+const [SPEC, NAMES, COUNT] = ["spec/ops.txt", "gen/names.inc", "docs/count.md"];
+const found = ({ findings }) => findings.map(({ rule, path }) => [rule, path].filter(Boolean).join(" "));
+
+const NAMES_SCRIPT = `{ echo '// Generated from ${SPEC}. DO NOT EDIT.'; sed 's/.*/"&",/' ${SPEC}; } > ${NAMES}\n`;
+const entry = (name: string, inputs: string, outputs: string, rest = `generate = ["sh", "tools/${name}.sh"]`) =>
+  `[[generator]]\nname = "${name}"\ninputs = ["${inputs}", "tools/${name}.sh"]\noutputs = ["${outputs}"]\n${rest}\n`;
+
+/** Two generators, of which the first that is listed reads the other's output. Each notes its runs. */
+function chained(script = NAMES_SCRIPT, rest?: string) {
+  const team = new Team(Sandbox.repository().root);
+  const log = (name: string) => `echo ${name} >> '${team.path(".git/runs")}'\n`;
+  team.write({
+    [SPEC]: "add\nsub\n",
+    "tools/names.sh": log("names") + script,
+    "tools/count.sh": `${log("count")}grep -c '"' ${NAMES} > ${COUNT}\n`,
+    [NAMES]: `// Generated from ${SPEC}. DO NOT EDIT.\n"add",\n"sub",\n`,
+    [COUNT]: "2\n",
+    [POLICY]: `schema = 1\n${entry("count", NAMES, COUNT)}${entry("names", "spec/*.txt", "gen", rest)}`,
+    ".git/runs": "",
+  });
+  team.force();
+  const runs = () => team.read(".git/runs").split("\n").filter(Boolean);
+  const staged = async (files) => {
+    team.write(files).git("add", "--all");
+    return checkStaged({ repoRoot: team.root });
+  };
+  return { team, runs, staged, at: { repoRoot: team.root } };
+}
+
+describe("a list of generators, with no catalog and no ledger", () => {
+  test("blocks a hand edit and a forgotten regeneration, and runs only the generator that is touched", async () => {
+    const { staged, runs } = chained();
+    expect(found(await staged({ "notes.txt": "a" }))).toEqual([]);
+    expect(found(await staged({ [COUNT]: "9\n" }))).toEqual([`generated/hand-edit ${COUNT}`]);
+    expect(new Set(runs())).toEqual(new Set(["count"]));
+    expect(found(await staged({ [COUNT]: "2\n", [SPEC]: "add\n" }))).toEqual([`generated/stale ${NAMES}`]);
+  });
+
+  test("is regenerated in order, and a commit and its push repeat no run, while the main job always runs them", async () => {
+    const { team, runs, at } = chained();
+    install(team.served()).write({ [SPEC]: "add\nsub\nmul\n", ".git/runs": "" });
+    expect(await generate(at)).toMatchObject({ outcome: "pass", written: [COUNT, NAMES] });
+    expect(team.refusalsOfCommit()).toEqual([]);
+    team.git("push", "origin", "main");
+    expect([team.read(COUNT), runs()]).toEqual(["3\n", ["names", "count"]]);
+    expect([(await checkIntrinsics(at)).outcome, runs().length]).toEqual(["pass", 4]);
+  });
+
+  test("is regenerated at a commit from the staged inputs alone", () => {
+    const { team } = chained();
+    install(team)
+      .write({ [SPEC]: "add\n" })
+      .git("add", SPEC);
+    team.write({ [SPEC]: "add\nunstaged\n" });
+    expect(team.run("git", ["commit", "--message", "One"], { INTRINSIC_LEDGER_REGENERATE: "1" }).status).toBe(0);
+    expect([team.git("show", `HEAD:${COUNT}`), team.read(SPEC)]).toEqual(["1", "add\nunstaged\n"]);
+  });
+
+  test("finds on the published branch what got past the hooks", async () => {
+    const { team, at } = chained();
+    team.force({ [SPEC]: "add\n" });
+    team.force({ "notes.txt": "a" });
+    expect(found(await check(at))).toEqual([`generated/stale ${NAMES}`]);
+  });
+
+  test("refuses a hand edit on a server, which runs nothing", () => {
+    const { team, runs } = chained();
+    team
+      .served()
+      .write({ ".git/runs": "" })
+      .force({ [COUNT]: "9\n" });
+    expect([team.refusalsOfPush(), runs()]).toEqual([["generated/hand-edit"], []]);
+  });
+
+  test("runs again when its command changes", async () => {
+    const { team, staged } = chained();
+    const other = team.read(POLICY).replace('"sh", "tools/count.sh"]', `"sh", "-c", "echo 7 > ${COUNT}"]`);
+    expect(found(await staged({ [POLICY]: other }))).toEqual([`generated/stale ${COUNT}`]);
+  });
+
+  test("with no command, blocks a hand edit, and lets the outputs follow their inputs", async () => {
+    const { team, staged } = chained(NAMES_SCRIPT, "");
+    expect(found(await staged({ [NAMES]: '"add",\n"SUB",\n' }))).toEqual([`generated/hand-edit ${NAMES}`]);
+    team.git("reset", "--hard");
+    expect(await staged({ [SPEC]: "add\nSUB\n" })).toMatchObject({
+      outcome: "pass",
+      notes: [expect.stringContaining("no command")],
+    });
+    team.force();
+    expect(found(await staged({ [NAMES]: '"add",\n"SUB",\n' }))).toEqual([]);
+  });
+});
+
+describe("a run", () => {
+  test.each([
+    ["fails", `echo half > ${NAMES}; echo the last line >&2; exit 3`, "exited with status 3"],
+    ["is killed", `echo half > ${NAMES}; echo the last line >&2; kill -9 $$`, "died of SIGKILL"],
+    ["hangs", `echo half > ${NAMES}; echo the last line >&2; sleep 600`, "did not finish in time"],
+  ])("that %s changes nothing, and its last lines are shown", async (_, script, how) => {
+    const { team, at } = chained(script, 'generate = ["sh", "tools/names.sh"]\ntimeout = 3');
+    expect(await generate(at)).toMatchObject({
+      outcome: "unverified",
+      findings: [{ message: expect.stringContaining(how), excerpt: ["the last line"] }],
+    });
+    expect(team.git("status", "--porcelain")).toBe("");
+  });
+
+  test("that gives another output each time is blamed on nobody", async () => {
+    const { staged } = chained(`${NAMES_SCRIPT}date +%s >> ${NAMES}\n`);
+    for (const change of [{ [NAMES]: '"add",\n"sub",\n1\n' }, { [SPEC]: "add\nsub\n\n" }])
+      expect((await staged(change)).findings).toMatchObject([
+        { rule: "check/unverified", path: NAMES, message: expect.stringContaining("differs between two runs") },
+      ]);
+  });
+
+  test("never takes code from the index that the work tree does not have", async () => {
+    const { team, runs, at } = chained();
+    const script = team.read("tools/names.sh");
+    team.write({ "tools/names.sh": `${script}# theirs\n` }).git("add", "--all");
+    team.write({ "tools/names.sh": script });
+    expect([found(await checkStaged(at)), runs()]).toEqual([["check/unverified tools/names.sh"], []]);
+  });
+
+  test("rebuilds what make would take for up to date, and keeps a script executable", async () => {
+    const { team, at } = chained(
+      `#!/bin/sh\n[ ${SPEC} -nt ${NAMES} ] || exit 0\n${NAMES_SCRIPT}`,
+      'generate = ["sh", "-c", "./tools/names.sh"]',
+    );
+    chmodSync(team.path("tools/names.sh"), 0o755);
+    team.write({ [NAMES]: '"a",\n"b",\n' });
+    expect(found(await check(at))).toEqual([`generated/hand-edit ${NAMES}`]);
+  });
+
+  test("removes an output that it writes no more, and keeps a file that people write beside it", async () => {
+    const { team, at } = chained();
+    team.force({ "gen/old.inc": "// Generated from a spec. DO NOT EDIT.\n", "gen/README": "Mine.\n" });
+    expect(await generate(at)).toMatchObject({ removed: ["gen/old.inc"] });
+    expect(team.exists("gen/README")).toBe(true);
+  });
+});
+
+test.each([
+  [`${entry("a", "x", "y")}${entry("b", "y", "x")}`, "reads what another writes: a, b"],
+  ['[[generator]]\noutputs = ["y"]', "has no `inputs`"],
+  [entry("a", "x", "y", "generat = []"), "unknown key `generator[0].generat`"],
+])("a policy's wrong list is refused: %s", async (text, message) => {
+  const repo = Sandbox.repository().write({ [POLICY]: `schema = 1\n${text}` });
+  expect((await check({ repoRoot: repo.root })).findings).toMatchObject([
+    { message: expect.stringContaining(message), path: POLICY },
+  ]);
+});
+
+test("after a merge renumbers a draft, what is derived from its table follows", async () => {
+  const team = new Team(Sandbox.repository().root);
+  const commit = async (rows: string) => {
+    await generate({ repoRoot: team.write({ "ops.h": enumOf(rows) }).root });
+    team.force();
+  };
+  team.write({
+    "tools/list.sh": "grep = ops.h > list.txt\n",
+    [POLICY]: `schema = 1\n${entry("list", "ops.h", "list.txt")}[[ledger]]\npath = "ops.h"\n`,
+  });
+  await commit("A = 1");
+  install(team).git("branch", "work");
+  await commit("A = 1, THEIRS = 2");
+  team.on("work");
+  await commit("A = 1, MINE = 2");
+  expect(team.run("git", ["merge", "main"]).status).toBe(1);
+  expect(team.json("reconcile").outcome).toBe("pass");
+  expect(team.git("show", ":list.txt")).toMatch(/THEIRS = 2,\s+MINE = 3,/);
+  expect(team.refusalsOfCommit()).toEqual([]);
+});
+
+test("a generator may read a catalog's outputs, which init marks as generated", async () => {
+  const repo = Sandbox.repository();
+  repo.json("init", "--no-hooks");
+  const header = "catalog/generated/rust/src/dotprod.rs";
+  expect(repo.git("check-attr", "linguist-generated", header)).toContain("set");
+  repo.write({
+    "tools/head.sh": `sed -n 2p ${header} > head.txt\n`,
+    [POLICY]: repo.read(POLICY) + entry("head", header, "head.txt"),
+  });
+  await generate({ repoRoot: repo.root });
+  repo.replace("catalog/overlay/dotprod.toml", 'summary = "', 'summary = "Truly. ');
+  expect((await generate({ repoRoot: repo.root })).written).toEqual(expect.arrayContaining([header, "head.txt"]));
+  expect(repo.read(header)).toContain(repo.read("head.txt"));
+  expect(found(await check({ repoRoot: repo.write({ [header]: "" }).root }))).toContain(
+    `generated/hand-edit ${header}`,
+  );
+});
+
+test("scan suggests a generated file's inputs, and init --scan guards it where it is sure, with no command", async () => {
+  const team = new Team(Sandbox.repository().root);
+  for (const n of [1, 2, 3, 4])
+    team.force({
+      [SPEC]: `op${n}\n`,
+      [NAMES]: `// Generated from ops.txt; see LICENSE.txt.\n"op${n}",\n`,
+      "other.js": `// @generated\n${n}\n`,
+      "LICENSE.txt": "",
+    });
+  expect((await scan({ repoRoot: team.root })).generated).toEqual([
+    { path: NAMES, inputs: [SPEC], sure: true },
+    { path: "other.js", inputs: [SPEC], sure: false },
+  ]);
+  expect(team.json("init", "--scan").outcome).toBe("pass");
+  expect(team.read(POLICY)).toBe(`schema = 1\n\n[[generator]]\ninputs = [ "${SPEC}" ]\noutputs = [ "${NAMES}" ]\n`);
+  expect(team.refusalsOfCommit()).toEqual([]);
+  expect(team.refusalsOfCommit({ [NAMES]: "mine\n" })).toEqual(["generated/hand-edit"]);
+});
