@@ -25,8 +25,11 @@ const MOST_RECOMMENDED = 10;
 export function describeSuspects(ranked: readonly Suspect[]): ScannedFile[] {
   const originals = new Map(ranked.map((suspect) => [suspect, originalOf(suspect, ranked)]));
   const ordered = [...new Set(ranked.flatMap((suspect) => [originals.get(suspect) ?? suspect, suspect]))];
+  const likely = ranked.filter((suspect) => weigh(suspect).recommended);
+  // Where many headers each have a few written values, that is the project's style, and no sign.
+  const small = likely.filter(({ rows, signs }) => rows.length < 12 && !signs.isSchema && !signs.promise);
   const wanted = new Set(
-    ranked.filter((suspect) => weigh(suspect).recommended).map((own) => originals.get(own) ?? own),
+    likely.filter((suspect) => small.length <= 3 || !small.includes(suspect)).map((own) => originals.get(own) ?? own),
   );
   const recommended = ordered
     .filter((suspect) => wanted.has(suspect) && !originals.get(suspect))

@@ -232,11 +232,12 @@ export class NativeRepository implements Repository {
   snapshot(commit: string): GitSnapshot {
     const find = sharedListings((paths) => this.listTree(commit, paths));
     const treeAt = byText((folder) => this.objects.read(`${commit}:${folder}`));
-    // `cat-file` says "missing" of an absent path and of an absent blob alike. The tree above it tells them apart.
+    // `cat-file` says "missing" of an absent path and of an absent blob alike. The trees above it tell them apart, and
+    // answer for the many places where an include might lie with no further question to Git.
     const isAbsent = async (path: string): Promise<boolean> => {
       const [, folder = "", name] = /^(?:(.*)\/)?(.*)$/.exec(path) ?? [];
-      const tree = await treeAt(folder);
-      return tree ? !tree.content.includes(` ${name}\0`) : folder !== "" && isAbsent(folder);
+      if (folder !== "" && (await isAbsent(folder))) return true;
+      return (await treeAt(folder))?.content.includes(` ${name}\0`) === false;
     };
     const listed = gitSnapshot(`commit ${shortId(commit)}`, find, (id) => this.readBlob(id));
     return {
@@ -244,9 +245,9 @@ export class NativeRepository implements Repository {
       commit,
       read: async (path) => {
         if (/[\r\n]/.test(path)) return listed.read(path);
+        if (await isAbsent(this.prefix + path)) return undefined;
         const object = await this.objects.read(`${commit}:${this.prefix}${path}`);
-        if (object?.type === "blob") return object.content;
-        return (await isAbsent(this.prefix + path)) ? undefined : listed.read(path);
+        return object?.type === "blob" ? object.content : listed.read(path);
       },
     };
   }
