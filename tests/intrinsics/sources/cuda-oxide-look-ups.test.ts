@@ -102,7 +102,7 @@ test("the manual links to the PTX ISA in every output, and to no address that co
   expect(site.report.checked.entries).toBe(6);
   expect(deadLinks(site.root, filesOf(site.root, ".html"))).toEqual([]);
   expect(site.read("dots/dp4a.html")).toContain(`<a href="${ISA}#dots">`);
-  expect(site.read("warps/bar.html")).toContain("<p>javascript:alert(&quot;x&quot;)</p>");
+  expect(site.read("warps/bar-warp.html")).toContain("<p>javascript:alert(&quot;x&quot;)</p>");
   expect((await built({ repoRoot: root, to: "md" })).read("dots/dp4a.md")).toContain(`<${ISA}#dots>`);
   expect((await built({ repoRoot: root, to: "rst" })).read("dots/dp4a.rst")).toContain(`\`<${ISA}#dots>\`__`);
 });
