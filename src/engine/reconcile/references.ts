@@ -2,6 +2,7 @@
 import { diffArrays } from "diff";
 import picomatch from "picomatch";
 import { groupBy } from "../../core/group.js";
+import { formatAbiId, isAbiId } from "../ledger/abi-id.js";
 import type { Move } from "../merge/model.js";
 import type { Policy } from "../policy/policy.js";
 import { parseId, respell } from "../readers/numbers.js";
@@ -9,6 +10,9 @@ import { parseId, respell } from "../readers/numbers.js";
 /** `i0042`, or a whole number that is no part of a word or of a version such as `1.4`. */
 export const MENTION =
   /(?<!\w)i\d{4,9}(?!\w)|(?:(?<![\w)\]-])-)?(?<!\w|\d\.)(?:0[xX][\da-fA-F]+|0[bB][01]+|\d+(?:_\d+)*)(?=(?:[uUlLn]*|_?[ui]\d+)(?!\w|\.\d))/g;
+
+/** A bare number stands for an ABI ID where its name says so: in `FIRST_ABI_NUMBER: usize = 42`, it is i0042. */
+const BEFORE_ABI_NUMBER = /abi_?(?:id|number)(?:: *\w+)? *[=:] *$/i;
 
 /** A place where one side wrote an ID that has moved. */
 export interface Mention {
@@ -31,7 +35,8 @@ export function mentionsOf(text: string, inherited: string, moves: readonly Move
   if (moves.length === 0 || text.includes("\0")) return [];
   const byId = groupBy(moves, ({ from }) => from);
   const found = [...searched.matchAll(MENTION)].flatMap(({ 0: own, index }): Mention[] => {
-    const moved = byId.get(String(parseId(own) ?? own));
+    const isAbiNumber = /^\d+$/.test(own) && BEFORE_ABI_NUMBER.test(searched.slice(Math.max(0, index - 80), index));
+    const moved = byId.get(String(parseId(own) ?? own)) ?? (isAbiNumber && byId.get(formatAbiId(Number(own))));
     return moved ? [{ start: index, text: own, moves: moved }] : [];
   });
   if (found.length === 0) return [];
@@ -51,9 +56,9 @@ export function mentionsOf(text: string, inherited: string, moves: readonly Move
 export function rewriteMentions(text: string, mentions: readonly Mention[]): string {
   let [result, at] = ["", 0];
   for (const { start, text: own, moves } of mentions) {
-    const [{ to, table }] = moves;
+    const [{ to }] = moves;
     if (moves.some((move) => move.to !== to)) continue;
-    result += text.slice(at, start) + (table ? respell(own, BigInt(to)) : to);
+    result += text.slice(at, start) + (isAbiId(own) ? to : respell(own, BigInt(to.replace("i", ""))));
     at = start + own.length;
   }
   return result + text.slice(at);

@@ -44,6 +44,7 @@ test.each([
   ["side", "main"],
 ])("on %s, a merge of %s joins the evidence, and moves or lists only the branch's mentions", async (current, other) => {
   const recipe = (name: string, id: string) => `${name} => Recipe {\n    abi_id: "${id}",\n    name: "${name}",\n},\n`;
+  const constants = (first: number) => `const FIRST_ABI_NUMBER: usize = ${first};\nconst LANES: usize = 2;\n`;
   const repo = Sandbox.repository();
   repo.commit({
     "policy/policy.toml": `schema = 1\nextends = "cuda-oxide"\n[generator]\ngenerate = ["node", "write.cjs", "{root}"]\nunmarked = []\noutputs = ["out"]\n`,
@@ -59,7 +60,7 @@ test.each([
   repo.commit({
     [PATH]: append(ledger, "sin"),
     [EVIDENCE]: evidence(add, sin),
-    [SOURCE]: recipe("sin", "i0002") + recipe("add", "i0001"),
+    [SOURCE]: constants(2) + recipe("sin", "i0002") + recipe("add", "i0001"),
     [RECIPES]: recipe("sin", "i0002") + recipe("add", "i0001"),
   });
   repo.git("checkout", "--quiet", "main");
@@ -76,7 +77,7 @@ test.each([
     (await reconcile({ repoRoot: repo.root })).findings.filter(({ rule }) => rule === "merge/moved-id");
   expect(await mentions()).toMatchObject([{ path: RECIPES, line: 2 }]);
   expect(repo.run("git", ["show", `:${EVIDENCE}`]).stdout).toBe(evidence(add, div, sin));
-  const moved = recipe("sin", "i0003") + recipe("add", "i0001") + recipe("div", "i0002");
+  const moved = constants(3) + recipe("sin", "i0003") + recipe("add", "i0001") + recipe("div", "i0002");
   expect([repo.read(SOURCE), repo.run("git", ["show", `:${SOURCE}`]).stdout]).toEqual([moved, moved]);
   repo.replace(RECIPES, "i0002", "i0003").git("add", RECIPES);
   expect(await mentions()).toEqual([]);
