@@ -4,12 +4,12 @@ import * as z from "zod";
 import { applyChanges } from "../../../../core/apply.js";
 import { readJson } from "../../../../core/document.js";
 import { CannotCheck, InvalidInput } from "../../../../core/errors.js";
-import { describeEnd, runProcess } from "../../../../core/process.js";
 import { withScratchFolder } from "../../../../core/scratch.js";
 import { type Snapshot, withChanges } from "../../../../core/snapshot.js";
 import { decodeText } from "../../../../core/text.js";
 import { mustValidate } from "../../../../core/validate.js";
 import { workTree } from "../../../../core/work-tree.js";
+import { runCommand } from "../../../../engine/outputs/generator/command.js";
 import type { Checkout } from "../../../../engine/outputs/project.js";
 import type { Generator } from "../../../../engine/policy/policy.js";
 import { readIrFile } from "../../../ptx/ir-file.js";
@@ -110,22 +110,6 @@ async function draftIn(copy: string, drafting: Drafting, wanted: Wanted, importe
     ...(manifest.mechanism === "typed_nvvm" && { declaration }),
     place: () => (entry ? placeOf(entry) : { catalog_id: manifest.intrinsic_id }),
   };
-}
-
-async function runCommand(command: readonly string[], { name }: Generator, cwd: string, copy: string): Promise<void> {
-  const [program = "", ...args] = command.map((word) => word.replaceAll("{root}", () => copy));
-  // The first run may have to compile the generator.
-  const ran = await runProcess(program, args, {
-    cwd,
-    env: { ...process.env, RUST_BACKTRACE: "0" },
-    timeoutMs: 30 * 60_000,
-  });
-  if (ran.status === 0) return;
-  throw new CannotCheck({
-    message: `${name} ${describeEnd(ran)} when it was asked for the probe of ${command[command.indexOf("--intrinsic") + 1]}`,
-    help: "mend what it reports, then run the command again",
-    excerpt: ran.stderr.replaceAll(`${copy}/`, "").split("\n").filter(Boolean).slice(-12),
-  });
 }
 
 function readWritten(written: Snapshot, path: string): Promise<Uint8Array> {
