@@ -79,7 +79,8 @@ test.skipIf(lacks(llc && ptxas))("a contributor to a repository in cuda-oxide's 
     expect(commit()).toMatchObject({ status: 1, output: expect.stringContaining(rule) });
     undo();
   }
-  expect(runs()).toEqual(["generate"]);
+  // The second run shows that the generator is repeatable, before a person is blamed.
+  expect(runs()).toEqual(["generate", "generate"]);
 
   repo.replace(SHARD, "It does", "This does");
   page.runBlock(repo, "INTRINSIC_LEDGER_REGENERATE");
