@@ -51,7 +51,8 @@ describe("assign", () => {
   });
 
   test("says that it cannot write the row of an entry that the Rust source makes", async () => {
-    const repo = overlayRepository().replace("intrinsics/overlay/sizes.toml", "[]", '["i0002"] # not "i0003"');
+    const repo = withToys(overlayRepository(), toy("dot", "i0003"));
+    repo.replace("intrinsics/overlay/sizes.toml", "[]", '["i0002"] # not "i0004"');
     expect((await assign({ repoRoot: repo.root })).findings).toMatchObject([
       {
         rule: "catalog/unassigned",

@@ -35,17 +35,19 @@ export async function planOverlayRows(
     else problems.push(changedEntry(entry, row));
   }
 
+  // While such rows are missing, nobody knows which ID is free.
+  const byHand = derived.flatMap((family) => unassignedIn(family, old));
+  problems.push(...byHand);
   // An entry with no ID goes last.
   const idOf = ({ fields }: SpelledEntry): string => fields.abi_id ?? "i999999999";
   for (const entry of unnumbered.sort((a, b) => compareAbiIds(idOf(a), idOf(b)))) {
     const abiId = formatAbiId(nextAbiNumber(old) + rows.length);
     const twin = rows.find((row) => isEntryOf(row)(entry));
     if (twin) problems.push(wrongRow(entry, twin));
-    else if (entry.fields.abi_id !== abiId) problems.push(wrongId(entry, abiId));
+    else if (entry.fields.abi_id !== abiId && byHand.length === 0) problems.push(wrongId(entry, abiId));
     rows.push({ ...rowOf(entry), abiId });
   }
 
-  problems.unshift(...derived.flatMap((family) => unassignedIn(family, old)));
   if (problems.length > 0) return { ...refuse(problems), corrected: [], notes: [] };
   const text = appendRows(corrected.reduce(correctRow, rawText(bytes)), rows);
   const changes = new Map(rows.length + corrected.length > 0 ? [[policy.ledger, text]] : []);
@@ -112,7 +114,7 @@ function unassignedIn({ family, shard }: Overlay["derived"][number], rows: reado
       line: lineAt(shard.text, missing[0].index),
       abi_id: missing[0][1],
       message: `the entries of ${family} come from the generator's Rust source, so no row can be written for ${ids}`,
-      help: "append those rows and record their evidence by hand, then run the command again",
+      help: "append those rows by hand, with any new row that comes before them, and record their evidence",
     },
   ];
 }
