@@ -63,3 +63,17 @@ export function readOnce(snapshot: Snapshot): Snapshot {
     list: byText((directory) => snapshot.list(directory)),
   };
 }
+
+/** A snapshot with some files replaced. One that is `undefined` is gone. */
+export function withFiles(base: Snapshot, changed: ReadonlyMap<string, Uint8Array | undefined>): Snapshot {
+  if (changed.size === 0) return base;
+  const own = new Map(changed);
+  return {
+    label: base.label,
+    read: async (path) => (own.has(path) ? own.get(path) : base.read(path)),
+    list: async (folder) =>
+      [...new Set([...(await base.list(folder)), ...own.keys()])]
+        .filter((path) => isWithin(path, folder) && (!own.has(path) || own.get(path)))
+        .sort(),
+  };
+}

@@ -26,11 +26,14 @@ export async function readStages(git: GitOptions): Promise<IndexStages> {
   return { settled, unmerged };
 }
 
-/** Git's own merge of lines. Unless it is clean, the text has conflict markers. */
-export function mergeLines(texts: Sides<string>): Promise<{ text: string; clean: boolean }> {
+/** Git's own merge of lines. Unless it is clean, or conflicts go to a `winner`, the text has conflict markers. */
+export function mergeLines(
+  texts: Sides<string>,
+  winner?: "ours" | "theirs",
+): Promise<{ text: string; clean: boolean }> {
   return withScratchFolder(async (cwd) => {
     for (const side of SIDES) writeFileSync(join(cwd, side), losslessBytes(texts[side]));
-    const args = ["merge-file", "--stdout", "ours", "base", "theirs"];
+    const args = ["merge-file", "--stdout", ...(winner ? [`--${winner}`] : []), "ours", "base", "theirs"];
     const { status, stdout, stderr } = await tryGit(args, { cwd, env: { PATH: process.env.PATH } });
     if (status < 0 || status > 127) throw gitFailed(args, stderr);
     return { text: losslessText(stdout), clean: status === 0 };

@@ -7,6 +7,7 @@ import { records } from "../git/run.js";
 import { existsIn } from "../ledger/paths.js";
 import type { OutputFiles } from "../outputs/files.js";
 import type { Checkout } from "../outputs/project.js";
+import { dependsOnItself } from "../policy/generators.js";
 import type { Policy } from "../policy/policy.js";
 import { block, hasBlocks, withBlock, withoutBlock } from "./block.js";
 import { readScript, writeScript } from "./files.js";
@@ -33,7 +34,7 @@ export async function installDriver(location: HookLocation, { policy, source }: 
   const shared = new Set([...places, ...placesIn(await definitionOf(location, OUTPUT_DRIVER))]);
   await define(location, OUTPUT_DRIVER, driverCommand([...shared], "merge-output", ['"$PPID"']));
   const [outputs, ledgers] = [
-    await outputGlobs(location, source.files),
+    await outputGlobs(location, source.files, policy),
     policy.ledgers.map(({ path }) => globOf(path)),
   ];
   const home = escaped(posix.join("/", location.folder, "/"));
@@ -103,7 +104,11 @@ function literal(text: string): string {
 }
 
 /** Another generator's outputs lie among files that people write, whose merges we leave alone: each is named. */
-async function outputGlobs(location: HookLocation, { roots, sharesFolders, isOutput }: OutputFiles): Promise<string[]> {
+async function outputGlobs(
+  location: HookLocation,
+  { roots, sharesFolders, isOutput }: OutputFiles,
+  policy: Policy,
+): Promise<string[]> {
   if (!sharesFolders) return roots.map((root) => posix.join(escaped(root), "**"));
   const pathspecs = roots.map((root) => `:(literal)${posix.join(location.folder, root)}`);
   const tree = workTree(location.root);
@@ -111,7 +116,7 @@ async function outputGlobs(location: HookLocation, { roots, sharesFolders, isOut
   for (const tracked of new Set(records(await location.git("ls-files", "-z", "--", ...pathspecs)))) {
     const path = posix.relative(location.folder, tracked);
     const bytes = await tree.read(path);
-    if (bytes && isOutput(path, bytes)) globs.push(escaped(path));
+    if (bytes && isOutput(path, bytes) && !dependsOnItself(path, policy)) globs.push(escaped(path));
   }
   return globs;
 }

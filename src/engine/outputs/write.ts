@@ -5,6 +5,7 @@ import { gateReport, type Report, runGate } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
 import { workTree } from "../../core/work-tree.js";
+import { writerOf } from "../policy/generators.js";
 import { loadPolicy } from "../policy/load.js";
 import { allInputs, isInput } from "../policy/resolve.js";
 import { changedBetween } from "./changes.js";
@@ -87,6 +88,8 @@ async function followInWorkTree(
     const actual = await tree.read(path);
     if (sameText(actual, expected?.bytes)) continue;
     if (actual && !expected && !source.files.isOutput(path, actual)) continue;
+    // People write a part of it, so an unstaged change is their work.
+    if (!sameText(actual, staged) && writerOf(path, policy)?.inputs.includes(path)) continue;
     if (actual && !sameText(actual, staged) && (await isPristine(path, actual))) {
       unstagedInputs ??= (await changedBetween(snapshot, tree, rootsOf(allInputs(policy)), isSource)).length > 0;
       if (unstagedInputs) continue;

@@ -30,7 +30,7 @@ export function resolveGenerators(
       "give it `inputs` and `outputs`; if it builds the catalog, `generate`, `marker` and `outputs`, or a preset that has them";
     throw invalid(source, ["generator"], "the generator is not fully described", help);
   }
-  if (!entry.generate.some((word) => word.includes("{root}"))) {
+  if (writesInPlace(entry.generate)) {
     const help = 'it is run on a copy of the inputs, so pass it that folder, as in ["make", "-C", "{root}"]';
     throw invalid(source, ["generator", "generate"], "this command does not use {root}", help);
   }
@@ -99,12 +99,13 @@ function inOrder(listed: readonly Generator[], source?: Source): Generator[] {
 /** Tries a name that each of their paths could stand for: `gen/*.inc` is `gen/x.inc`, and the folder `gen` may hold `gen/x`. */
 function feeds(writer: Generator, reader: Generator): boolean {
   const samples = [...writer.outputs, ...writer.unmarked, ...reader.inputs].map((path) => path.replace(/[*?]+/g, "x"));
-  return samples.some((path) => roleOf(path, writer) === "output" && roleOf(path, reader) === "input");
+  return samples.some((path) => roleOf(path, writer) === "output" && isRead(path, reader));
 }
 
 /**
  * What a file's path makes it to a generator. Where both lists have it, the longer entry decides, so `spec/*.in.proto` may be
- * inputs beside the outputs `spec/*.proto`, and `tools/table.h` an output among the inputs `tools`.
+ * inputs beside the outputs `spec/*.proto`, and `tools/table.h` an output among the inputs `tools`. A file that both
+ * name is an output.
  */
 export function roleOf(path: string, { inputs, outputs, unmarked }: Generator): "input" | "output" | undefined {
   const closeness = (entries: readonly string[]): number =>
@@ -113,5 +114,24 @@ export function roleOf(path: string, { inputs, outputs, unmarked }: Generator): 
       ...entries.filter((entry) => isUnder(path, entry)).map((entry) => (entry === path ? Infinity : entry.length)),
     );
   const [asInput, asOutput] = [closeness(inputs), closeness([...outputs, ...unmarked])];
-  return asOutput > asInput ? "output" : asInput >= 0 ? "input" : undefined;
+  return asOutput > asInput || asOutput === Infinity ? "output" : asInput >= 0 ? "input" : undefined;
+}
+
+/** Whether a change to the file is a reason to run it. That is so for its inputs, and for the outputs that people write too. */
+export function isRead(path: string, generator: Generator): boolean {
+  return roleOf(path, generator) === "input" || generator.inputs.includes(path);
+}
+
+export function writerOf(path: string, { generators }: Policy): Generator | undefined {
+  return generators.find((own) => roleOf(path, own) === "output");
+}
+
+export function writesInPlace(command: readonly string[]): boolean {
+  return !command.some((word) => word.includes("{root}"));
+}
+
+/** Whether an output may hold text that no run of ours would bring back, so that neither side of a merge may be dropped. */
+export function dependsOnItself(path: string, policy: Policy): boolean {
+  const writer = writerOf(path, policy);
+  return writer !== undefined && (writesInPlace(writer.generate ?? []) || isRead(path, writer));
 }

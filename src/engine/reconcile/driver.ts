@@ -10,7 +10,7 @@ import { findBase } from "../history/base.js";
 import { isAt } from "../ledger/paths.js";
 import { conflictFindings, describeMove, type Move } from "../merge/model.js";
 import type { Project } from "../outputs/project.js";
-import { roleOf } from "../policy/generators.js";
+import { dependsOnItself, isRead } from "../policy/generators.js";
 import { findPolicy } from "../policy/load.js";
 import { ledgerAt, type Policy } from "../policy/policy.js";
 import { mergeSides } from "./ledger-file.js";
@@ -48,7 +48,8 @@ export async function driveMerge(project: Project, copies: Sides<string>, path: 
   if (!ledger) {
     // An output comes here only once the project has moved. Ours stays, until it is generated again.
     const { files } = (await project.checkout()).source;
-    if (!files.isOutput(path, bytes.ours) || !files.isOutput(path, bytes.theirs)) return leave(undefined);
+    const isOutput = files.isOutput(path, bytes.ours) && files.isOutput(path, bytes.theirs);
+    if (!isOutput || dependsOnItself(path, policy)) return leave(undefined);
     const stale = { path, message: "both sides changed this generated file", help: "run: intrinsic-ledger reconcile" };
     return gateReport("merge", "kept one side", { findings: conflictFindings([stale]) });
   }
@@ -86,7 +87,7 @@ export async function driveMerge(project: Project, copies: Sides<string>, path: 
     fork: string | undefined,
   ): Promise<string[] | undefined> => {
     if (moved.length === 0) return [];
-    const isDerivedFrom = ledger.spec?.regenerate || policy.generators.some((own) => roleOf(path, own) === "input");
+    const isDerivedFrom = ledger.spec?.regenerate || policy.generators.some((own) => isRead(path, own));
     if (!tip || isDerivedFrom) return undefined;
     const [own, met, users] = [filesIn(project, tip), filesIn(project, fork), [] as string[]];
     for (const changed of new Set([path, ...(await repository.changedPaths(fork, tip))]))

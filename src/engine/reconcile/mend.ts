@@ -15,7 +15,7 @@ import { judge } from "../policy/judge.js";
 import { hasOnlyTables } from "../policy/policy.js";
 import { guardLaterSteps } from "./later-steps.js";
 import { planLedger } from "./ledgers.js";
-import { Plan } from "./plan.js";
+import { asBytes, Plan } from "./plan.js";
 import { planFiles } from "./plan-files.js";
 import type { Renumbering } from "./renumbering.js";
 import type { StoppedMerge } from "./stopped-merge.js";
@@ -38,7 +38,7 @@ export async function mend(project: Project, merge: StoppedMerge, options: BaseO
   });
   if (plan.conflicts.length > 0) return refusal();
 
-  const others = await planFiles(merge, bySide, plan);
+  const others = await planFiles(project, merge, bySide, plan);
   // A file that kept its old IDs must not be staged beside a ledger that has the new ones.
   if (plan.conflicts.some(({ path = "" }) => !merge.unmerged.has(path))) return refusal();
 
@@ -75,12 +75,6 @@ async function planLedgers(project: Project, merge: StoppedMerge, plan: Plan): P
     }
   }
   return { moves, bySide: mapSides(merge.sides, (_, side) => followed.flatMap((bySide) => bySide[side])) };
-}
-
-function asBytes(files: Plan["index"]): Map<string, Uint8Array> {
-  return new Map(
-    [...files].map(([path, content]) => [path, typeof content === "string" ? losslessBytes(content) : content]),
-  );
 }
 
 function findingsOf({ conflicts, mentions }: Plan, { policy }: StoppedMerge): Finding[] {

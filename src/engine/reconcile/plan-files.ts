@@ -1,17 +1,24 @@
 import { mapSides, type Sides } from "../../core/merge/sides.js";
 import { isWithin } from "../../core/snapshot.js";
-import { losslessText } from "../../core/text.js";
 import { isAt } from "../ledger/paths.js";
 import { BY_HAND, type Move } from "../merge/model.js";
+import type { Project } from "../outputs/project.js";
+import { writerOf } from "../policy/generators.js";
 import { isInput } from "../policy/resolve.js";
 import { planInput } from "./inputs.js";
 import { mentionFault, mentioningSides, readText, staleMentions } from "./mentions.js";
+import { planOutputs } from "./outputs.js";
 import type { Plan } from "./plan.js";
 import { referenceTest } from "./references.js";
 import type { StoppedMerge } from "./stopped-merge.js";
 
 /** Plans every file but the ledgers, and gives the unmerged ones that have nothing to do with the catalog. */
-export async function planFiles(merge: StoppedMerge, bySide: Sides<Move[]>, plan: Plan): Promise<string[]> {
+export async function planFiles(
+  project: Project,
+  merge: StoppedMerge,
+  bySide: Sides<Move[]>,
+  plan: Plan,
+): Promise<string[]> {
   const { policy, unmerged, changed } = merge;
   const isReference = referenceTest(policy);
   const mayMention = bySide.ours.length + bySide.theirs.length > 0 ? merge.written : [];
@@ -51,21 +58,14 @@ export async function planFiles(merge: StoppedMerge, bySide: Sides<Move[]>, plan
     }
   }
   // While an input has a conflict, so do the outputs: Git then cannot go on without a second run.
-  if (plan.conflicts.length === 0) for (const path of outputs) await planOutput(merge, path, plan);
+  if (plan.conflicts.length === 0) await planOutputs(project, merge, outputs, plan);
   return others;
 }
 
-async function isGenerated({ source: { files }, sides }: StoppedMerge, path: string): Promise<boolean> {
-  if (!files.mayBeOutput(path)) return false;
+/** Whether we can generate the file again. */
+async function isGenerated({ source: { files }, sides, policy }: StoppedMerge, path: string): Promise<boolean> {
+  const writer = writerOf(path, policy);
+  if (!files.mayBeOutput(path) || (writer && !writer.generate)) return false;
   const versions = [await sides.ours.read(path), await sides.theirs.read(path)].filter((bytes) => bytes !== undefined);
   return versions.length > 0 && versions.every((bytes) => files.isOutput(path, bytes));
-}
-
-/** Either side's version will do: the generator replaces it, or removes it if nothing produces it any more. */
-async function planOutput(merge: StoppedMerge, path: string, plan: Plan): Promise<void> {
-  const bytes = ((await merge.sides.ours.read(path)) ?? (await merge.sides.theirs.read(path))) as Uint8Array;
-  const onDisk = await readText(merge.tree, path);
-  if (onDisk !== undefined && (await plan.isEdited(path, onDisk))) plan.toSave.set(path, onDisk);
-  plan.index.set(path, bytes);
-  if (onDisk !== losslessText(bytes)) plan.workTree.set(path, bytes);
 }

@@ -1,6 +1,7 @@
 import type { Fault } from "../../core/finding.js";
 import { sameText, withLineEndsOf } from "../../core/line-ends.js";
 import { SIDES } from "../../core/merge/sides.js";
+import { losslessBytes } from "../../core/text.js";
 import { hasMarkers, mergeLines } from "../git/conflicts.js";
 import { readText } from "./mentions.js";
 import type { StoppedMerge } from "./stopped-merge.js";
@@ -44,6 +45,12 @@ export class Plan {
     const versions = await Promise.all(SIDES.map((side) => readText(this.merge.sides[side], path)));
     return isEdited(onDisk, [...versions, ...ownTexts]);
   }
+}
+
+export function asBytes(files: Plan["index"]): Map<string, Uint8Array> {
+  return new Map(
+    [...files].map(([path, content]) => [path, typeof content === "string" ? losslessBytes(content) : content]),
+  );
 }
 
 /** Whether a text is none of the known ones, nor their lines between conflict markers. */

@@ -145,6 +145,104 @@ describe("a run", () => {
     expect(await generate(at)).toMatchObject({ removed: ["gen/old.inc"] });
     expect(team.exists("gen/README")).toBe(true);
   });
+
+  test("that writes only what differs still loses an output that it writes no more", async () => {
+    const { team, at } = chained(`[ -f ${NAMES} ] && exit 0\n${NAMES_SCRIPT}`);
+    team.force({ "gen/old.inc": "// Generated from a spec. DO NOT EDIT.\n" });
+    expect(await generate(at)).toMatchObject({ removed: ["gen/old.inc"] });
+  });
+
+  test("does not vouch for an edit by skipping the file, and lets that edit be undone", async () => {
+    const { team, staged } = chained(`[ -f ${NAMES} ] && exit 0\n${NAMES_SCRIPT}`);
+    const right = team.read(NAMES);
+    expect(found(await staged({ [NAMES]: right.replace("sub", "SUB") }))).toEqual([`generated/hand-edit ${NAMES}`]);
+    team.force();
+    expect(found(await staged({ [NAMES]: right }))).toEqual([]);
+  });
+
+  test("below {root} keeps a file that people write beside its outputs", async () => {
+    const { team, at } = chained(`cd "$1"\n${NAMES_SCRIPT}`, 'generate = ["sh", "tools/names.sh", "{root}"]');
+    team.force({ "gen/old.inc": "// Generated from a spec. DO NOT EDIT.\n", "gen/README": "Mine.\n" });
+    expect(await generate(at)).toMatchObject({ removed: ["gen/old.inc"] });
+  });
+
+  test("that read the work tree in place of {root} is not remembered for the index's inputs", async () => {
+    const script = NAMES_SCRIPT.replace(`> ${NAMES}`, `> "$1/${NAMES}"`);
+    const { team, at } = chained(script, 'generate = ["sh", "tools/names.sh", "{root}"]');
+    team.write({ [SPEC]: "add\nmul\n" }).git("add", SPEC);
+    await checkStaged({ repoRoot: team.write({ [SPEC]: "add\nsub\n" }).root });
+    team.git("checkout", SPEC);
+    expect(found(await checkStaged(at))).toEqual([`generated/stale ${NAMES}`]);
+  });
+
+  test("takes not even data from a commit that is pushed and not checked out", () => {
+    const { team, runs } = chained();
+    install(team.served()).git("branch", "work");
+    team.on("work").force({ [SPEC]: "add\nmul\n" });
+    team.on("main").write({ ".git/runs": "" });
+    expect([team.run("git", ["push", "origin", "work"]).stdout, runs()]).toEqual([
+      expect.stringContaining("code is only run from the work tree"),
+      [],
+    ]);
+  });
+});
+
+describe("a file that people write around a generated part", () => {
+  const page = (top: string, ops: string, end = "End") => `${top}\n\n\n\nOps: ${ops}\n\n\n\n${end}\n`;
+  function readme(rest?: string, inputs = 'spec", "README.md') {
+    const team = new Team(Sandbox.repository().root);
+    team.force({
+      "spec/a": "a\n",
+      "tools/ops.sh": 'sed -i "s/^Ops:.*/Ops: $(cat spec/* | xargs)/" README.md\n',
+      "README.md": page("@generated in part", "a"),
+      [POLICY]: `schema = 1\n${entry("ops", inputs, "README.md", rest)}`,
+    });
+    return install(team);
+  }
+  function merged(team: Team, theirs: string, ours: string) {
+    team.git("branch", "work");
+    team.force({ "spec/b": "b\n", "README.md": theirs });
+    team.on("work").force({ "spec/c": "c\n", "README.md": ours });
+    expect(team.run("git", ["merge", "main"]).status).toBe(1);
+    return team.json("reconcile");
+  }
+
+  test("may be edited if both lists name it, but not in that part", () => {
+    const team = readme();
+    expect(team.refusalsOfCommit({ "README.md": page("Mine", "a") })).toEqual([]);
+    expect(team.refusalsOfCommit({ "README.md": page("Mine", "z") })).toEqual(["generated/stale"]);
+    expect(readme(undefined, "spec").refusalsOfCommit({ "README.md": page("Mine", "a") })).toEqual([
+      "generated/hand-edit",
+    ]);
+  });
+
+  test("keeps its unstaged edits when the staged copy is regenerated", () => {
+    const team = readme();
+    team.write({ "spec/b": "b\n" }).git("add", "spec");
+    team.write({ "README.md": page("Unstaged", "a") }).json("generate", "--staged");
+    expect([team.git("show", ":README.md"), team.read("README.md")]).toEqual([
+      expect.stringContaining("Ops: a b"),
+      page("Unstaged", "a"),
+    ]);
+  });
+
+  test("keeps what both sides of a merge wrote", () => {
+    const team = readme(undefined, "spec");
+    expect(merged(team, page("@generated in part", "a b", "Theirs"), page("@generated, ours", "a c")).outcome).toBe(
+      "pass",
+    );
+    expect(team.read("README.md")).toBe(page("@generated, ours", "a b c", "Theirs"));
+  });
+
+  test.each([
+    ["both sides wrote the same lines", undefined],
+    ["the generator has no command", ""],
+  ])("keeps its conflict where %s", (_, rest) => {
+    const team = readme(rest, "spec");
+    merged(team, page("@generated in part", "a b", "Theirs"), page("@generated in part", "a c", "Ours"));
+    expect(team.git("status", "--porcelain")).toContain("UU README.md");
+    expect(team.read("README.md")).toMatch(/Ours.*Theirs/s);
+  });
 });
 
 test.each([

@@ -4,14 +4,14 @@ import { unlessCannotCheck } from "../../../core/errors.js";
 import { writeWhole } from "../../../core/files.js";
 import { digest } from "../../../core/hash.js";
 import { sameText, withLf } from "../../../core/line-ends.js";
-import { isWithin, type Snapshot } from "../../../core/snapshot.js";
+import { type Snapshot, withFiles } from "../../../core/snapshot.js";
 import { stateDirectory } from "../../../core/state.js";
 import type { HistoryProject } from "../../history/context.js";
-import { roleOf } from "../../policy/generators.js";
+import { isRead } from "../../policy/generators.js";
 import type { Generator } from "../../policy/policy.js";
 import { compareOutputs } from "../compare.js";
 import { generatorFiles, readAllOutputs } from "../files.js";
-import type { Output, Outputs } from "../place.js";
+import type { Outputs } from "../place.js";
 import type { Build, CheckRequest } from "../source.js";
 import { changedInputs } from "./inputs.js";
 import { changedOutputs } from "./lone-changes.js";
@@ -31,23 +31,25 @@ export async function buildGenerated(
   const repository = await project.repository().catch(unlessCannotCheck);
   const head = await repository?.resolve("HEAD");
   const committed = head ? repository?.snapshot(head) : undefined;
-  const changed = new Map<string, Output | undefined>();
+  const changed = new Map<string, Uint8Array | undefined>();
   for (const [path, output] of earlier) {
-    const isRead = generators.some((own) => roleOf(path, own) === "input");
-    if (isRead && !sameText(await output.bytes(), await request.snapshot.read(path))) changed.set(path, output);
+    if (!generators.some((own) => isRead(path, own))) continue;
+    const bytes = await output.bytes();
+    if (!sameText(bytes, await request.snapshot.read(path))) changed.set(path, bytes);
   }
 
   const outputs = new Map(earlier);
   const digests: string[] = [];
   for (const generator of generators) {
-    const [files, snapshot] = [generatorFiles(generator), withOutputs(request.snapshot, changed)];
-    const isFed = [...changed.keys()].some((path) => roleOf(path, generator) === "input");
+    const [files, snapshot] = [generatorFiles(generator), withFiles(request.snapshot, changed)];
+    const isFed = [...changed.keys()].some((path) => isRead(path, generator));
     const isRun = generator.generate && (isFed || !(await isLeftAlone(request, generator, committed)));
     const generated = isRun
       ? await (await Runs.of({ ...request, snapshot }, generator, new Set(changed.keys()))).result()
       : await readAllOutputs(snapshot, files);
     const own = asOutputs(generated, generator);
-    for (const { path } of isRun ? await compareOutputs(snapshot, files, own) : []) changed.set(path, own.get(path));
+    for (const { path } of isRun ? await compareOutputs(snapshot, files, own) : [])
+      changed.set(path, generated.get(path));
     for (const [path, output] of own) outputs.set(path, output);
     if (isRun) digests.push(...[...generated.values()].map((bytes) => digest(withLf(bytes))));
   }
@@ -74,18 +76,4 @@ async function isLeftAlone(
     await changedOutputs(head, snapshot, generatorFiles(generator)),
   ];
   return changes.flat().length === 0;
-}
-
-/** A snapshot with some outputs replaced. One that is `undefined` is gone. */
-function withOutputs(base: Snapshot, changed: ReadonlyMap<string, Output | undefined>): Snapshot {
-  if (changed.size === 0) return base;
-  const own = new Map(changed);
-  return {
-    label: base.label,
-    read: async (path) => (own.has(path) ? own.get(path)?.bytes() : base.read(path)),
-    list: async (folder) =>
-      [...new Set([...(await base.list(folder)), ...own.keys()])]
-        .filter((path) => isWithin(path, folder) && (!own.has(path) || own.get(path)))
-        .sort(),
-  };
 }

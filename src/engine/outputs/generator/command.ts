@@ -28,7 +28,7 @@ export async function runCommand(
     },
   );
   if (finished.status === 0) return;
-  const output = (finished.stderr.trim() || finished.stdout.trim()).split("\nStack backtrace:")[0] ?? "";
+  const output = (finished.stderr.trim() || finished.stdout.trim()).split(/\nstack backtrace:/i)[0] ?? "";
   const more = finished.timedOut
     ? `; if it needs more than ${timeout} seconds, set its \`timeout\``
     : command === generator.generate && cwd === target

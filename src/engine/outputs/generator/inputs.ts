@@ -5,19 +5,19 @@ import { isWithin, type Snapshot } from "../../../core/snapshot.js";
 import { listSome } from "../../../core/text.js";
 import type { Repository } from "../../git/model.js";
 import { isAt } from "../../ledger/paths.js";
-import { roleOf } from "../../policy/generators.js";
+import { isRead, roleOf } from "../../policy/generators.js";
 import { findPolicy } from "../../policy/load.js";
 import { type Generator, POLICY_PATH, type Policy } from "../../policy/policy.js";
 import { changedBetween } from "../changes.js";
 import { rootsOf, sourceFiles } from "../files.js";
 
 export async function inputsIn(snapshot: Snapshot, generator: Generator): Promise<string[]> {
-  return (await sourceFiles(snapshot, rootsOf(generator.inputs))).filter((path) => roleOf(path, generator) === "input");
+  return (await sourceFiles(snapshot, rootsOf(generator.inputs))).filter((path) => isRead(path, generator));
 }
 
 /** The inputs that differ from an earlier snapshot's. The policy is among them if it now gives another command. */
 export async function changedInputs(before: Snapshot, after: Snapshot, generator: Generator): Promise<string[]> {
-  const isWanted = (path: string): boolean => path === POLICY_PATH || roleOf(path, generator) === "input";
+  const isWanted = (path: string): boolean => path === POLICY_PATH || isRead(path, generator);
   const changed = await changedBetween(before, after, rootsOf([...generator.inputs, POLICY_PATH]), isWanted);
   if (!changed.includes(POLICY_PATH) || roleOf(POLICY_PATH, generator)) return changed;
   const earlier = await findPolicy(before).catch(unlessInvalid);
@@ -46,8 +46,7 @@ export async function lastInputChange(
     const parent = await repository.resolve(`${id}^`);
     const [before, after] = [parent ? repository.snapshot(parent) : undefined, repository.snapshot(id)];
     // A folder or a glob's root may hold outputs too.
-    const changed =
-      before && (await changedBetween(before, after, roots, (path) => roleOf(path, generator) === "input"));
+    const changed = before && (await changedBetween(before, after, roots, (path) => isRead(path, generator)));
     if (changed?.length !== 0) return { before, after, commit: id };
   }
   return undefined;
@@ -62,7 +61,8 @@ const MANIFEST =
 export function mayBeCode(path: string, { catalog, generate = [] }: Generator, { ledgers }: Policy): boolean {
   if (ledgers.some((ledger) => isAt(path, ledger.path))) return false;
   if (catalog !== undefined) return !isWithin(path, catalog);
-  return !DATA.test(path) || MANIFEST.test(posix.basename(path)) || posix.normalize(generate[0] ?? "") === path;
+  const isProgram = generate.slice(0, 2).some((word) => posix.normalize(word) === path);
+  return isProgram || !DATA.test(path) || MANIFEST.test(posix.basename(path));
 }
 
 /** For messages. Which of its inputs gives an output is known to the generator alone. */

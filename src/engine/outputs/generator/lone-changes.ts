@@ -1,6 +1,6 @@
-import { CannotCheck } from "../../../core/errors.js";
+import { CannotCheck, unlessCannotCheck } from "../../../core/errors.js";
 import { sameText, withLf } from "../../../core/line-ends.js";
-import type { Snapshot } from "../../../core/snapshot.js";
+import { type Snapshot, withFiles } from "../../../core/snapshot.js";
 import { isGitSnapshot } from "../../git/snapshot.js";
 import type { Generator } from "../../policy/policy.js";
 import type { OutputDifference } from "../../policy/rules/generated.js";
@@ -9,7 +9,7 @@ import { firstChange } from "../excerpt.js";
 import { generatorFiles, type OutputFiles } from "../files.js";
 import type { CheckRequest } from "../source.js";
 import { describeInputs, type InputChange, lastInputChange } from "./inputs.js";
-import { NotRepeatable } from "./run.js";
+import { NotRepeatable, Runs } from "./run.js";
 import type { Files } from "./scratch-run.js";
 
 export interface OutputChange {
@@ -49,10 +49,12 @@ export async function judgeLoneChanges(
   if (!isNeverRun) {
     try {
       const expected = await rebuild();
-      return {
-        edits: asEdits(changes.filter(({ path, now }) => !sameText(expected.get(path), now))),
-        notes: [],
-      };
+      const wrong = changes.filter(({ path, now }) => !sameText(expected.get(path), now));
+      if (wrong.length > 0) return { edits: asEdits(wrong), notes: [] };
+      const kept = await onlyKept(request, generator, changes);
+      const advice = ({ path }: OutputChange): string =>
+        `${generator.name} does not write this change; if people write ${path} or a part of it, name it under both \`inputs\` and \`outputs\``;
+      return { edits: asEdits(kept), notes: kept.slice(0, 1).map(advice) };
     } catch (error) {
       if (!(error instanceof CannotCheck) || error instanceof NotRepeatable) throw error;
       obstacle = `${generator.name} could not be asked (${[error.message, ...(error.fault.excerpt?.slice(-3) ?? [])].join("; ")})`;
@@ -77,6 +79,28 @@ export async function judgeLoneChanges(
     edits: asEdits(changes.filter((_, index) => !restored[index])),
     notes: [`${obstacle}, so outputs that changed with no input were judged by their history`],
   };
+}
+
+/** The changes that a run leaves in place, and does not make: neither from the earlier files, nor from none. */
+async function onlyKept(
+  request: CheckRequest,
+  generator: Generator,
+  changes: readonly OutputChange[],
+): Promise<readonly OutputChange[]> {
+  if (generator.catalog !== undefined) return [];
+  let kept = changes;
+  for (const hasEarlier of [true, false]) {
+    if (kept.length === 0) break;
+    const start = new Map(kept.map(({ path, old }) => [path, hasEarlier ? old : undefined]));
+    const runs = await Runs.of(
+      { ...request, snapshot: withFiles(request.snapshot, start) },
+      generator,
+      new Set(start.keys()),
+    );
+    const made = await runs.result().catch(unlessCannotCheck);
+    kept = kept.filter(({ path, now }) => !made || !sameText(made.get(path), now));
+  }
+  return kept;
 }
 
 export function whyNeverRun({ name, generate }: Generator): string {

@@ -91,6 +91,7 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
       // With the right stamp and the same generator, it was built from these very inputs.
       return (
         has === wants &&
+        !movedInputs.includes(path) &&
         (changes.some((change) => change.path === path) || (has !== undefined && movedInputs.length === 0))
       );
     },

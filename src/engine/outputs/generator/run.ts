@@ -4,6 +4,8 @@ import { CannotCheck } from "../../../core/errors.js";
 import { sha256 } from "../../../core/hash.js";
 import { sameText, withLf } from "../../../core/line-ends.js";
 import type { Snapshot } from "../../../core/snapshot.js";
+import { workTree } from "../../../core/work-tree.js";
+import { writesInPlace } from "../../policy/generators.js";
 import type { Generator } from "../../policy/policy.js";
 import { assertOwnCode } from "../../policy/trust.js";
 import { firstChange } from "../excerpt.js";
@@ -12,7 +14,7 @@ import type { Outputs } from "../place.js";
 import { type CheckRequest, trustOf } from "../source.js";
 import { spell } from "./command.js";
 import { describeInputs, inputsIn, mayBeCode } from "./inputs.js";
-import { type Files, type Job, runInScratch, writesInPlace } from "./scratch-run.js";
+import { type Files, type Job, runInScratch } from "./scratch-run.js";
 
 /** Two runs on the same inputs gave different outputs, so nobody is to blame for a difference. */
 export class NotRepeatable extends CannotCheck {}
@@ -30,6 +32,8 @@ export class Runs {
     private readonly job: Job,
     /** The inputs that the user's own generators have just written. */
     private readonly own: ReadonlySet<string>,
+    /** The inputs that the work tree has otherwise, for a command that starts there and so may read them. */
+    private readonly nearby: Files,
   ) {}
 
   static async of(request: CheckRequest, generator: Generator, own: ReadonlySet<string> = new Set()): Promise<Runs> {
@@ -40,7 +44,10 @@ export class Runs {
       throw new CannotCheck({ message: `${name} only runs in a work tree`, help: "run this in a clone" });
     const inputs = await readAll(snapshot, await inputsIn(snapshot, generator));
     const present = await readAll(snapshot, await outputCandidates(snapshot, generatorFiles(generator)));
-    return new Runs(request, { generator, command, root, inputs, present }, own);
+    const mayStray = !writesInPlace(command) && generator.catalog === undefined;
+    const onDisk = mayStray ? await readAll(workTree(root), await inputsIn(workTree(root), generator)) : inputs;
+    const nearby = new Map([...onDisk].filter(([path, bytes]) => !sameText(bytes, inputs.get(path))));
+    return new Runs(request, { generator, command, root, inputs, present }, own, nearby);
   }
 
   /** What the generator gives. */
@@ -64,10 +71,13 @@ export class Runs {
   }
 
   private async run(): Promise<Files> {
-    const { generator, inputs } = this.job;
-    const code = [...inputs.keys()].filter(
-      (path) => !this.own.has(path) && mayBeCode(path, generator, this.request.policy),
-    );
+    const { generator, inputs, present } = this.job;
+    // Data may hold commands too. In the index it is the user's own, and in a commit it may be anyone's.
+    const code = (
+      this.request.kind === "commit" && generator.catalog === undefined
+        ? [...inputs.keys(), ...present.keys()]
+        : [...inputs.keys()].filter((path) => mayBeCode(path, generator, this.request.policy))
+    ).filter((path) => !this.own.has(path));
     await assertOwnCode(trustOf(this.request), code);
     return runInScratch(this.job);
   }
@@ -97,11 +107,11 @@ export class Runs {
   }
 
   private remember(result: Remembered): Files {
-    const { root, present, command, generator } = this.job;
+    const { root, present, generator } = this.job;
     const cache = cacheOf(root);
     cache.write(this.keyFor(present), result);
     // Once these outputs are written, they go in too.
-    if (writesInPlace(command) && !this.isPresent(result.outputs)) {
+    if (this.keepsOutputs() && !this.isPresent(result.outputs)) {
       const others = [...present].filter(([path, bytes]) => !generatorFiles(generator).isOutput(path, bytes));
       cache.write(this.keyFor(new Map([...others, ...result.outputs])), result);
     }
@@ -109,12 +119,17 @@ export class Runs {
   }
 
   private keyFor(present: Files): CacheKey {
-    const { generator, command, inputs } = this.job;
+    const { generator, inputs } = this.job;
     const hashes = (files: Files): string[] => [...files].map(([path, bytes]) => `${path} ${sha256(bytes)}`).sort();
     return {
       subject: `run of ${generator.outputs}`,
-      inputs: [generator, hashes(inputs), writesInPlace(command) && hashes(present)],
+      inputs: [generator, hashes(inputs), hashes(this.nearby), this.keepsOutputs() && hashes(present)],
     };
+  }
+
+  /** Whether what lies where the outputs go can be among them afterwards. */
+  private keepsOutputs(): boolean {
+    return writesInPlace(this.job.command) || this.job.generator.marker === undefined;
   }
 }
 

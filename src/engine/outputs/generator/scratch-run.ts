@@ -1,11 +1,12 @@
 import { mkdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathInside } from "../../../core/apply.js";
-import { CannotCheck } from "../../../core/errors.js";
+import { CannotCheck, unlessCannotCheck } from "../../../core/errors.js";
 import { withScratchFolder } from "../../../core/scratch.js";
 import { rawText } from "../../../core/text.js";
 import { workTree } from "../../../core/work-tree.js";
 import { isGlob, rootOf } from "../../ledger/paths.js";
+import { writesInPlace } from "../../policy/generators.js";
 import type { Generator } from "../../policy/policy.js";
 import { generatorFiles, readAllOutputs } from "../files.js";
 import { bannerOf } from "../foreign-banner.js";
@@ -25,10 +26,6 @@ export interface Job {
   present: Files;
 }
 
-export function writesInPlace(command: readonly string[]): boolean {
-  return !command.some((word) => word.includes("{root}"));
-}
-
 /** Older than any input, so that `make` builds an output again, and so that it shows which files were written. */
 const LONG_AGO = new Date("2001-01-01");
 
@@ -38,25 +35,31 @@ const LONG_AGO = new Date("2001-01-01");
  */
 export async function runInScratch(job: Job): Promise<Files> {
   const { outputs, untouched } = await runOnce(job);
-  // A file that was left alone is either right already, or is produced no more. Without it, a second run tells which.
   const isMarked = (path: string): boolean =>
-    job.generator.marker !== undefined || bannerOf(path, rawText(outputs.get(path) as Uint8Array)) !== undefined;
-  const doubtful = untouched.length < outputs.size ? untouched.filter(isMarked) : [];
+    job.generator.marker !== undefined || bannerOf(path, rawText(job.present.get(path) as Uint8Array)) !== undefined;
+  if (!writesInPlace(job.command))
+    return new Map([...[...job.present].filter(([path]) => !isMarked(path)), ...outputs]);
+
+  // A file that was left alone is either right already, or is produced no more. Without it, a second run tells which.
+  const doubtful = untouched.filter(isMarked);
   if (doubtful.length === 0) return outputs;
-  const present = new Map([...job.present].filter(([path]) => !doubtful.includes(path)));
-  const again = await runOnce({ ...job, present }).catch((error) =>
-    error instanceof CannotCheck ? undefined : Promise.reject(error),
-  );
+  const again = await runOnce(job, doubtful).catch(unlessCannotCheck);
   return new Map([...outputs].filter(([path]) => !doubtful.includes(path) || again?.outputs.has(path) !== false));
 }
 
-function runOnce({ generator, command, root, inputs, present }: Job): Promise<{ outputs: Files; untouched: string[] }> {
+function runOnce(
+  { generator, command, root, inputs, present }: Job,
+  leftOut: readonly string[] = [],
+): Promise<{ outputs: Files; untouched: string[] }> {
   return withScratchFolder(async (copy) => {
     const isInPlace = writesInPlace(command);
-    const homes = generator.outputs.map((path) => (isGlob(path) ? `${rootOf(path)}/file` : path));
+    const isFolder = (path: string) =>
+      isGlob(path) || statSync(join(root, path), { throwIfNoEntry: false })?.isDirectory();
+    const homes = generator.outputs.map((path) => (isFolder(path) ? `${rootOf(path)}/file` : path));
     for (const path of [...inputs.keys(), ...present.keys(), ...homes])
       mkdirSync(dirname(pathInside(copy, path.replace(/^\//, "") || "file")), { recursive: true });
     for (const [path, bytes] of [...inputs, ...(isInPlace ? present : [])]) {
+      if (leftOut.includes(path)) continue;
       const mode = statSync(join(root, path), { throwIfNoEntry: false })?.mode ?? 0o644;
       writeFileSync(pathInside(copy, path), bytes, { mode: mode | 0o600 });
       if (present.has(path)) utimesSync(join(copy, path), LONG_AGO, LONG_AGO);
@@ -70,7 +73,8 @@ function runOnce({ generator, command, root, inputs, present }: Job): Promise<{ 
         help: "check `generate`, `marker` and `outputs` under [generator] in the policy",
       });
     }
-    const untouched = [...outputs.keys()].filter((path) => statSync(join(copy, path)).mtimeMs === LONG_AGO.getTime());
+    const isOld = (path: string): boolean => statSync(join(copy, path)).mtimeMs === LONG_AGO.getTime();
+    const untouched = [...outputs.keys()].filter((path) => present.has(path) && isOld(path));
     return { outputs, untouched };
   });
 }

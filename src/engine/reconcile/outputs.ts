@@ -1,0 +1,67 @@
+// Outputs that both sides of a merge changed.
+import { sameText } from "../../core/line-ends.js";
+import { awaitSides, mapSides } from "../../core/merge/sides.js";
+import { withFiles } from "../../core/snapshot.js";
+import { losslessBytes, losslessText } from "../../core/text.js";
+import { mergeLines } from "../git/conflicts.js";
+import { BY_HAND } from "../merge/model.js";
+import { buildGenerated } from "../outputs/generator/build.js";
+import type { Outputs } from "../outputs/place.js";
+import type { Project } from "../outputs/project.js";
+import { dependsOnItself } from "../policy/generators.js";
+import { readText } from "./mentions.js";
+import { asBytes, type Plan } from "./plan.js";
+import type { StoppedMerge } from "./stopped-merge.js";
+
+type Resolutions = Map<string, Uint8Array | undefined>;
+
+/**
+ * Stages a version of each that the generator then replaces. One that works in place may keep some of the file, as it does
+ * the prose around a table. So it runs on both ways to settle the conflict, which is mended only if they come out the same.
+ */
+export async function planOutputs(project: Project, merge: StoppedMerge, paths: string[], plan: Plan): Promise<void> {
+  const [ours, theirs] = [await resolved(merge, paths, "ours"), await resolved(merge, paths, "theirs")];
+  const doubtful = paths.filter((path) => !sameText(ours.get(path), theirs.get(path)));
+  if (doubtful.length > 0) {
+    const [one, other] = [
+      await regenerated(project, merge, plan, ours),
+      await regenerated(project, merge, plan, theirs),
+    ];
+    for (const path of doubtful) {
+      if (sameText(await one.get(path)?.bytes(), await other.get(path)?.bytes())) continue;
+      plan.conflicts.push({
+        path,
+        message: "both sides changed lines that its generator does not write",
+        help: BY_HAND,
+      });
+    }
+    if (plan.conflicts.length > 0) return;
+  }
+  for (const path of paths) {
+    const bytes = (ours.get(path) ?? theirs.get(path)) as Uint8Array;
+    const onDisk = await readText(merge.tree, path);
+    if (onDisk !== undefined && (await plan.isEdited(path, onDisk))) plan.toSave.set(path, onDisk);
+    plan.index.set(path, bytes);
+    if (onDisk !== losslessText(bytes)) plan.workTree.set(path, bytes);
+  }
+}
+
+/** Each file with its conflicts settled for one side. Of a file that is written anew, any version will do. */
+async function resolved(merge: StoppedMerge, paths: string[], side: "ours" | "theirs"): Promise<Resolutions> {
+  const files: Resolutions = new Map();
+  for (const path of paths) {
+    const versions = await awaitSides(mapSides(merge.sides, (own) => own.read(path)));
+    const isText = [versions.ours, versions.theirs].every((bytes) => bytes?.includes(0) === false);
+    const texts = () => mapSides(versions, (bytes) => (bytes ? losslessText(bytes) : ""));
+    if (!dependsOnItself(path, merge.policy)) files.set(path, versions.ours ?? versions.theirs);
+    else files.set(path, isText ? losslessBytes((await mergeLines(texts(), side)).text) : versions[side]);
+  }
+  return files;
+}
+
+async function regenerated(project: Project, merge: StoppedMerge, plan: Plan, own: Resolutions): Promise<Outputs> {
+  const { root, policy, source, tree } = merge;
+  const snapshot = withFiles(tree, new Map([...asBytes(plan.workTree), ...own]));
+  return (await buildGenerated(project, { root, policy, source, snapshot, kind: "work tree" }, policy.generators))
+    .outputs;
+}
