@@ -12,7 +12,7 @@ export type { Change, DiffOptions, DiffReport } from "./commands/diff.js";
 export type { ExplainOptions, ExplainReport } from "./commands/explain.js";
 export type { GenerateOptions } from "./commands/generate.js";
 export type { LintStagedConfig, LintStagedOptions } from "./commands/lint-staged.js";
-export type { ListedEntry, ListOptions, ListReport } from "./commands/list.js";
+export type { ListOptions, ListReport } from "./commands/list.js";
 export type { ListedRow } from "./commands/list-rows.js";
 export type { LogOptions, LogReport, RowEvent } from "./commands/log.js";
 export type { ManualOptions, ManualReport } from "./commands/manual.js";
@@ -50,6 +50,7 @@ export {
 export type { Catalog, Entry, Family, OwnRule } from "./intrinsics/catalog/model.js";
 export type { Effect, Operand, Scalar, Space, ValueType } from "./intrinsics/ptx/operation.js";
 export type { Support } from "./intrinsics/ptx/targets.js";
+export type { ListedEntry } from "./intrinsics/sources/look-up.js";
 export type { Emitter, OutputFile } from "./intrinsics/sources/shards/own-emitter.js";
 export * from "./library/commands.js";
 export * from "./library/formats.js";

@@ -18,7 +18,7 @@ export function coverage(project: OpenProject, options: CoverageOptions = {}): P
     const loaded = await openCatalog(project, "coverage");
     if ("findings" in loaded) return loaded;
     requireFamilies(options.family, loaded.families);
-    const found = await loaded.coverage((family) => options.family === undefined || family === options.family);
+    const found = await loaded.coverage(options.family);
     const checked = {
       imported: found.imported,
       catalogued: found.catalogued,

@@ -35,7 +35,7 @@ export function show(given: OpenProject, options: ShowOptions): Promise<ShowRepo
     const opened = await openCatalog(project, "show");
     if ("findings" in opened) return opened;
     try {
-      const row = opened.find(options.id);
+      const row = await opened.find(options.id);
       const { entry, topic } = await opened.page(row);
       return {
         ...gateReport("show", row.catalogId, { checked: { entries: 1 }, notes: opened.notes }),

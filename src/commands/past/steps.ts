@@ -29,7 +29,7 @@ export interface Step {
 export async function readSteps(project: OpenProject, options: PastOptions): Promise<{ audit: Audit; steps: Step[] }> {
   const { project: audited } = await withTableFile(project, options);
   const seen = new Map<string, Omit<Step, "ofEntries" | "line">[]>();
-  const audit = await runAudit(audited, options, (commit, before, after, ledger) => {
+  const audit = await runAudit(audited, { ...options, rowsOnly: true }, (commit, before, after, ledger) => {
     const others = seen.get(commit.id)?.filter((step) => step.ledger.path !== ledger.path) ?? [];
     seen.set(commit.id, [...others, { commit, ledger, before, after }]);
   });

@@ -44,7 +44,11 @@ export interface Audit {
 /** Judges the first-parent line of each tip of a range. An audit is asked for by the owner, so it takes today's policy. */
 export async function runAudit(
   project: HistoryProject,
-  options: { range?: string; rules?: LedgerRules },
+  options: {
+    range?: string;
+    rules?: LedgerRules /** For a look-up, which shows no verdict and so need not compare meanings. */;
+    rowsOnly?: boolean;
+  },
   visit?: Visitor,
 ): Promise<Audit> {
   const repository = await project.repository();
@@ -52,7 +56,7 @@ export async function runAudit(
   const tip = range.include[0] as string;
   const onDisk = !isChosen(project.choice) && repository.workTree && (await findPolicy(repository.workTree));
   const policy = onDisk || (await policyOf(project, undefined, revisionOf(repository, tip)));
-  const context = await trustedContext(project, policy, options.rules);
+  const context = { ...(await trustedContext(project, policy, options.rules)), rowsOnly: options.rowsOnly };
   const start = await requireStart(context, range);
   const bounded = { ...range, exclude: [...range.exclude, ...(start ? await parentsOf(repository, start) : [])] };
   await requireWhole(repository, bounded);

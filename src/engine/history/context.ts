@@ -38,6 +38,7 @@ export interface Context {
   sourceFor(policy: Policy): HistorySource;
   /** The caller's own, and the repository's. */
   rules: LedgerRules;
+  rowsOnly?: boolean;
 }
 
 export async function contextOf(project: HistoryProject, policy: Policy, rules: LedgerRules = []): Promise<Context> {
@@ -77,6 +78,6 @@ export function findingsIn(
   }));
 }
 
-export function guardsMeanings({ policy }: Context): boolean {
-  return policy.severities["catalog/meaning-changed"] !== "off";
+export function guardsMeanings({ policy, rowsOnly }: Context): boolean {
+  return !rowsOnly && policy.severities["catalog/meaning-changed"] !== "off";
 }

@@ -40,9 +40,10 @@ interface Header {
   notice?: string;
 }
 
-export async function loadOverlay(snapshot: Snapshot, directory: string): Promise<Overlay> {
+/** With `only`, of those shards alone. */
+export async function loadOverlay(snapshot: Snapshot, directory: string, only?: readonly string[]): Promise<Overlay> {
   const shared = await readSharedInputs(snapshot, directory);
-  const paths = shared.pins ? await shardPaths(snapshot, directory) : [];
+  const paths = shared.pins ? (only ?? (await shardPaths(snapshot, directory))) : [];
   return linkShards(shared, await Promise.all(paths.map((path) => loadShard(snapshot, path, shared.imported))));
 }
 

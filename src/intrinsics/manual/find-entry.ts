@@ -10,7 +10,7 @@ import { proseBlocks } from "./prose.js";
 import { exclusionsOf } from "./readers/charts.js";
 import { buildIndex, type Outline } from "./search/build-index.js";
 import { Matcher } from "./search/matcher.js";
-import type { Answer, IndexedEntry } from "./search/model.js";
+import type { Answer, IndexedEntry, SearchIndex } from "./search/model.js";
 
 const MOST_NAMED = 12;
 const MOST_CANDIDATES = 50;
@@ -22,7 +22,6 @@ interface Described<Member extends Entry> {
 
 interface Searched<Member extends Entry> {
   catalog: Described<Member> & Pick<Catalog, "families" | "excluded" | "targetTable">;
-  rows: readonly AbiRow[];
   variantOf(entry: Member): Variant;
 }
 
@@ -50,15 +49,19 @@ export function describedEntries<Member extends Entry>({ entries, retired }: Des
 }
 
 /** `ifAbsent` is what to say if no entry has the name, where the catalog's source knows more than that. */
-export function findRow<Member extends Entry>(query: string, searched: Searched<Member>, ifAbsent?: Fault): AbiRow {
-  const { rows } = searched;
+export async function findRow(
+  query: string,
+  rows: readonly AbiRow[],
+  index: () => Promise<SearchIndex>,
+  ifAbsent?: Fault,
+): Promise<AbiRow> {
   const wanted = query.trim().toLowerCase();
   const own =
     rows.find(({ abiId, catalogId }) => abiId === wanted || catalogId.toLowerCase() === wanted) ??
     rows.find(({ operationKey }) => operationKey.toLowerCase() === wanted);
   if (own) return own;
 
-  const matcher = new Matcher(buildIndex(outlineOf(searched)));
+  const matcher = new Matcher(await index());
   const answer = matcher.search(query);
   const only = answer.exact === 1 && rows.find(({ abiId }) => abiId === answer.entries[0]?.anchor);
   if (only) return only;
@@ -94,7 +97,11 @@ function choice(entries: readonly IndexedEntry[]): string {
   return `choose one of ${some.join(", ")}${rest > 0 ? `, or of ${rest} more that intrinsic-ledger list gives` : ""}`;
 }
 
-export function outlineOf<Member extends Entry>({ catalog, variantOf }: Omit<Searched<Member>, "rows">): Outline {
+export function indexOf<Member extends Entry>(searched: Searched<Member>): SearchIndex {
+  return buildIndex(outlineOf(searched));
+}
+
+export function outlineOf<Member extends Entry>({ catalog, variantOf }: Searched<Member>): Outline {
   const members = groupBy(describedEntries(catalog), ({ family }) => family);
   const chapters = catalog.families.map(({ name: slug, title, keywords, introduction }) => {
     const operations = [...groupBy(members.get(slug) ?? [], ({ operation }) => operation)];

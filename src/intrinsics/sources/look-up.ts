@@ -1,20 +1,38 @@
+import { memoize } from "../../core/memo.js";
+import { compareAbiIds } from "../../engine/ledger/abi-id.js";
 import type { AbiRow } from "../../engine/ledger/model.js";
-import type { Catalog, Definition } from "../catalog/model.js";
+import type { Definition, Entry } from "../catalog/model.js";
 import type { Manual, Topic } from "../manual/model.js";
 import type { ShownEntry } from "../manual/shown-entry.js";
+import type { TargetTable } from "../ptx/targets.js";
 
 /** A catalog that was read to be described: what `list`, `show`, `coverage` and `manual` ask of it. */
 export interface LookUp {
-  catalog: Catalog;
+  targetTable?: TargetTable;
   /** Those that `--family` can name. One may have no entry yet. */
   families: readonly { name: string }[];
   /** What a reader should know of the catalog as a whole, such as that it is out of date. */
   notes: string[];
+  /** The active ones, by ABI ID. */
+  entries(): Promise<ListedEntry[]>;
   /** The row of the one entry that has this name. Throws if there is none, or several. */
-  find(name: string): AbiRow;
+  find(name: string): Promise<AbiRow>;
   page(row: AbiRow): Promise<{ entry: ShownEntry; topic: Topic }>;
-  coverage(isWanted: (family: string) => boolean): Promise<Coverage>;
+  /** Of one family, or of all. */
+  coverage(family?: string): Promise<Coverage>;
   manual(): Promise<Manual>;
+}
+
+export interface ListedEntry {
+  id: string;
+  abi_id: string;
+  family: string;
+  summary: string;
+  /** Without overload suffixes; `null` for plain PTX. */
+  llvm_symbol: string | null;
+  instruction: string;
+  minimum_ptx: string;
+  targets: string[];
 }
 
 export interface Coverage {
@@ -54,8 +72,9 @@ interface Decisions {
 
 export function countRecords(
   { imported, families, excluded }: Decisions,
-  isWanted: (family: string) => boolean,
+  only: string | undefined,
 ): Omit<Coverage, "routes"> {
+  const isWanted = (family: string): boolean => family === (only ?? family);
   const symbolsOf = (some: Decisions["families"]): Set<string> =>
     new Set(some.flatMap(({ entries }) => entries.flatMap(({ llvm }) => llvm?.symbol ?? [])));
   const wanted = families.filter(({ name, entries }) => isWanted(name) && entries.length > 0);
@@ -72,4 +91,21 @@ export function countRecords(
     excluded: excluded.filter(({ family }) => isWanted(family)),
     left: imported.filter((symbol) => !decided.has(symbol)),
   };
+}
+
+export function listEntries(entries: readonly Entry[]): ListedEntry[] {
+  // Thousands of entries share a few lists of targets.
+  const targetsOf = memoize((support: Entry["support"]) => support.map(({ target }) => target));
+  return entries
+    .toSorted((a, b) => compareAbiIds(a.abiId, b.abiId))
+    .map(({ id, abiId, family, summary, llvm, instruction, minimumPtx, support }) => ({
+      id,
+      abi_id: abiId,
+      family,
+      summary,
+      llvm_symbol: llvm?.symbol ?? null,
+      instruction,
+      minimum_ptx: minimumPtx,
+      targets: targetsOf(support),
+    }));
 }

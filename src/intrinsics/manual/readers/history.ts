@@ -27,7 +27,7 @@ const EVENTS = [
 ] as const;
 
 export async function readHistory(project: Project, policy: Policy): Promise<History> {
-  const audited = await runAudit(project, {}).catch(() => undefined);
+  const audited = await runAudit(project, { rowsOnly: true }).catch(() => undefined);
   if (!audited) {
     const repository = await project.repository().catch(() => undefined);
     const shallow = Boolean((await repository?.shallowCuts())?.size);

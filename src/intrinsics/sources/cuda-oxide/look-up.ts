@@ -10,11 +10,11 @@ import { mustParseAbi } from "../../../engine/formats/abi-toml/parse.js";
 import { type AbiRow, describeRow } from "../../../engine/ledger/model.js";
 import type { Project } from "../../../engine/outputs/project.js";
 import type { Policy } from "../../../engine/policy/policy.js";
-import { findRow } from "../../manual/find-entry.js";
+import { findRow, indexOf } from "../../manual/find-entry.js";
 import { rowTopic } from "../../manual/readers/catalog.js";
 import { readHistory } from "../../manual/readers/history.js";
 import { shownFacts, shownRow } from "../../manual/shown-entry.js";
-import { type Coverage, countRecords, type LookUp, type RouteCoverage } from "../look-up.js";
+import { type Coverage, countRecords, type LookUp, listEntries, type RouteCoverage } from "../look-up.js";
 import { openCatalogJson } from "./catalog-json.js";
 import { type Entries, type RecordedCatalog, type RecordedEntry, readEntries } from "./entries.js";
 import { recordedManual } from "./manual.js";
@@ -53,15 +53,15 @@ export async function openRecordedCatalog(snapshot: Snapshot, policy: Policy): P
 export async function lookUpRecorded(project: Project): Promise<LookUp> {
   const { tree, policy } = await project.checkout();
   const { catalog, rows, notes, llvm, excluded } = await openRecordedCatalog(tree, policy);
-  const coverage = async (isWanted: (family: string) => boolean): Promise<Coverage> => ({
-    ...countRecords({ imported: await importedSymbols(tree, policy), families: catalog.families, excluded }, isWanted),
-    routes: routeCoverage(catalog.entries, isWanted),
+  const coverage = async (only?: string): Promise<Coverage> => ({
+    ...countRecords({ imported: await importedSymbols(tree, policy), families: catalog.families, excluded }, only),
+    routes: routeCoverage(catalog.entries, only),
   });
   return {
-    catalog,
     families: catalog.families,
     notes,
-    find: (name) => findRow(name, { catalog: { ...catalog, retired: [] }, rows, variantOf }),
+    entries: async () => listEntries(catalog.entries),
+    find: (name) => findRow(name, rows, async () => indexOf({ catalog: { ...catalog, retired: [] }, variantOf })),
     coverage,
     async page(row) {
       const entry = catalog.entries.find(({ key }) => key === row.operationKey);
@@ -76,7 +76,7 @@ export async function lookUpRecorded(project: Project): Promise<LookUp> {
       return { entry: { ...shown, ...facts, recorded: entry.recorded }, topic: entryTopic([entry], history) };
     },
     async manual() {
-      return recordedManual(catalog, llvm, await coverage(() => true), await readHistory(project, policy));
+      return recordedManual(catalog, llvm, await coverage(), await readHistory(project, policy));
     },
   };
 }
@@ -89,9 +89,9 @@ async function importedSymbols(snapshot: Snapshot, policy: Policy): Promise<stri
   return intrinsics.map(({ llvm_name: symbol }) => symbol);
 }
 
-function routeCoverage(all: readonly RecordedEntry[], isWanted: (family: string) => boolean): RouteCoverage[] {
+function routeCoverage(all: readonly RecordedEntry[], only: string | undefined): RouteCoverage[] {
   const backendsOf = ({ recorded }: RecordedEntry): string[] => recorded.backends.map(({ name }) => name);
-  const entries = all.filter(({ family }) => isWanted(family));
+  const entries = all.filter(({ family }) => family === (only ?? family));
   return [...new Set(all.flatMap(backendsOf))].map((route) => {
     const passed = entries.filter((entry) => backendsOf(entry).includes(route)).length;
     return { route, passed, unrecorded: entries.length - passed, listed: [] };

@@ -1,55 +1,106 @@
+import { cached, cacheOf } from "../../../core/cache.js";
 import { CannotCheck } from "../../../core/errors.js";
+import { sha256 } from "../../../core/hash.js";
+import { once } from "../../../core/memo.js";
 import type { Report } from "../../../core/report.js";
+import { readOnce } from "../../../core/snapshot.js";
 import { type AbiRow, describeRow } from "../../../engine/ledger/model.js";
 import type { Project } from "../../../engine/outputs/project.js";
-import type { LoadedCatalog } from "../../catalog/load.js";
+import { joinLedger, type LoadedCatalog, readLedger } from "../../catalog/load.js";
 import type { Entry } from "../../catalog/model.js";
+import { loadOverlay } from "../../catalog/overlay.js";
 import { ROUTE_STAGES, type RouteStage } from "../../catalog/routes.js";
-import { outOfStepNotes, readShards } from "../../catalog/shards.js";
-import { describedEntries, findRow } from "../../manual/find-entry.js";
+import { catalogPathsOf, loadShards, outOfStepNotes, readShards } from "../../catalog/shards.js";
+import { describedEntries, findRow, indexOf } from "../../manual/find-entry.js";
 import { proseBlocks } from "../../manual/prose.js";
 import { catalogManual, operationTopic, rowTopic, variantOf } from "../../manual/readers/catalog.js";
 import { readRecords } from "../../manual/records.js";
 import { shownEntry } from "../../manual/shown-entry.js";
-import { type RouteEvidence, readRouteEvidence } from "../../proofs/routes/evidence.js";
-import { countRecords, type LookUp, type RouteCoverage } from "../look-up.js";
+import { type RouteEvidence, readRouteEvidence, routeEvidencePath } from "../../proofs/routes/evidence.js";
+import { type Coverage, countRecords, type LookUp, listEntries, type RouteCoverage } from "../look-up.js";
+import { keysOf } from "./compile/keys.js";
 
-/** A report if the shards cannot be read. They may be out of step with their ledger. */
+/** What every look-up needs of the whole catalog, as plain data. */
+interface Contents extends Pick<LookUp, "notes" | "targetTable"> {
+  families: { name: string; path: string; keys: string[] }[];
+  unassigned: string[];
+  imported: string[];
+}
+
+/**
+ * A report if the shards cannot be read. They may be out of step with their ledger. What takes all of them is cached by their
+ * content, so that a page reads only its own shard.
+ */
 export async function lookUpShards(project: Project, command: string): Promise<LookUp | Report> {
-  const { tree, policy } = await project.checkout();
-  const loaded = await readShards({ tree, policy }, command);
-  if ("outcome" in loaded) return loaded;
-  const { catalog, overlay } = loaded;
+  const { root, tree: onDisk, policy } = await project.checkout();
+  const [tree, paths, cache] = [readOnce(onDisk), catalogPathsOf(policy), cacheOf(root)];
+  const keys = await keysOf(tree, paths, []);
+  let load = once(() => loadShards(tree, policy));
+  let contents = cache.read<Contents>(keys.whole("contents"));
+  if (!contents) {
+    const loaded = await readShards({ tree, policy }, command);
+    if ("outcome" in loaded) return loaded;
+    [load, contents] = [async () => loaded, contentsOf(loaded)];
+    cache.write(keys.whole("contents"), contents);
+  }
+  const { families, notes, targetTable, unassigned, imported } = contents;
+  const kept = <Result>(subject: string, work: (loaded: LoadedCatalog) => Result | Promise<Result>, more?: unknown) =>
+    cached(cache, keys.whole(subject, more), async () => work(await load()));
+  const ledger = once(() => readLedger(tree, paths));
+
   return {
-    catalog,
-    families: overlay.families,
-    notes: outOfStepNotes(loaded),
-    find: (name) => rowNamed(name, loaded),
-    page: (row) => pageOf(row, loaded, project),
-    async coverage(isWanted) {
-      const families = overlay.families.filter(({ name }) => isWanted(name));
-      const evidence = await readRouteEvidence(tree, policy.catalog.directory, families);
-      const active = catalog.entries.filter(({ family }) => isWanted(family));
-      return {
-        ...countRecords({ ...overlay, imported: [...overlay.imported.records.keys()] }, isWanted),
-        routes: ROUTE_STAGES.map((route) => routeCoverage(route, active, evidence)),
-      };
+    families,
+    notes,
+    targetTable,
+    entries: () => kept("list", ({ catalog }) => listEntries(catalog.entries)),
+    async find(name) {
+      if (unassigned.includes(name.trim().toLowerCase()))
+        throw new CannotCheck({ message: `${name} has no ABI ID yet`, help: "run: intrinsic-ledger sync" });
+      const uncatalogued = imported.includes(name)
+        ? { message: `no entry calls ${name}`, help: `to write one, run: intrinsic-ledger add ${name}` }
+        : undefined;
+      const index = () => kept("search index", ({ catalog }) => indexOf({ catalog, variantOf }));
+      return findRow(name, (await ledger()).ledger?.rows ?? [], index, uncatalogued);
     },
-    manual: async () => catalogManual(catalog, overlay.imported, await readRecords(project, overlay.families)),
+    async page(row) {
+      const own = families.filter(({ keys }) => keys.includes(row.operationKey)).map(({ path }) => path);
+      const overlay = await loadOverlay(tree, paths.directory, own);
+      return pageOf(row, { catalog: joinLedger(overlay, await ledger()), overlay }, project);
+    },
+    async coverage(only) {
+      const wanted = families.filter(({ name }) => name === (only ?? name));
+      const files = await Promise.all(wanted.map(({ name }) => tree.read(routeEvidencePath(paths.directory, name))));
+      const work = async ({ catalog, overlay }: LoadedCatalog): Promise<Coverage> => {
+        const evidence = await readRouteEvidence(tree, paths.directory, wanted);
+        const active = catalog.entries.filter(({ family }) => family === (only ?? family));
+        const routes = ROUTE_STAGES.map((route) => routeCoverage(route, active, evidence));
+        return { ...countRecords({ ...overlay, imported }, only), routes };
+      };
+      return kept("coverage", work, [only, files.map((bytes) => bytes && sha256(bytes))]);
+    },
+    async manual() {
+      const { catalog, overlay } = await load();
+      return catalogManual(catalog, overlay.imported, await readRecords(project, overlay.families));
+    },
   };
 }
 
-function rowNamed(name: string, { catalog, ledger, overlay, unassigned }: LoadedCatalog): AbiRow {
-  if (unassigned.some(({ id }) => id === name.trim().toLowerCase())) {
-    throw new CannotCheck({ message: `${name} has no ABI ID yet`, help: "run: intrinsic-ledger sync" });
-  }
-  const uncatalogued = overlay.imported.records.has(name)
-    ? { message: `no entry calls ${name}`, help: `to write one, run: intrinsic-ledger add ${name}` }
-    : undefined;
-  return findRow(name, { catalog, rows: ledger?.rows ?? [], variantOf }, uncatalogued);
+function contentsOf(loaded: LoadedCatalog): Contents {
+  const { families, imported } = loaded.overlay;
+  return {
+    families: families.map(({ name, path, entries }) => ({ name, path, keys: entries.map(({ key }) => key) })),
+    notes: outOfStepNotes(loaded),
+    targetTable: imported.targetTable,
+    unassigned: loaded.unassigned.map(({ id }) => id),
+    imported: [...imported.records.keys()],
+  };
 }
 
-async function pageOf(row: AbiRow, { catalog, overlay }: LoadedCatalog, project: Project): ReturnType<LookUp["page"]> {
+async function pageOf(
+  row: AbiRow,
+  { catalog, overlay }: Pick<LoadedCatalog, "catalog" | "overlay">,
+  project: Project,
+): ReturnType<LookUp["page"]> {
   const entry = describedEntries(catalog).find(({ abiId }) => abiId === row.abiId);
   const retired = catalog.retired.some((gone) => gone.row === row);
   if (!entry && !retired) {
@@ -58,8 +109,7 @@ async function pageOf(row: AbiRow, { catalog, overlay }: LoadedCatalog, project:
       help: "run: intrinsic-ledger check",
     });
   }
-  const families = overlay.families.filter(({ name }) => name === entry?.family);
-  const records = await readRecords(project, families);
+  const records = await readRecords(project, overlay.families);
   const topic = entry ? operationTopic([entry], () => retired, records) : rowTopic(row, records);
   const remarks = entry && catalog.notice ? [{ title: "About the text", blocks: proseBlocks(catalog.notice) }] : [];
   return { entry: shownEntry(row, entry, records), topic: { ...topic, sections: [...topic.sections, ...remarks] } };
