@@ -2,6 +2,7 @@ import type { CoverageReport } from "../../commands/coverage.js";
 import type { ExtractReport } from "../../commands/extract.js";
 import type { ListReport } from "../../commands/list.js";
 import type { ListedRow } from "../../commands/list-rows.js";
+import { memoize } from "../../core/memo.js";
 import type { Report } from "../../core/report.js";
 import { plural } from "../../core/text.js";
 import { columns } from "../../engine/report/columns.js";
@@ -14,9 +15,9 @@ const MOST_NAMED = 3;
 
 export function listText(report: ListReport, table?: TargetTable): string | undefined {
   if (!report.entries) return undefined;
+  const described = memoize((targets: readonly string[]) => describeTargets(targets, table).padEnd(8));
   const rows = report.entries.map(
-    ({ abi_id, id, targets, summary }) =>
-      `${abi_id}  ${id.padEnd(32)}  ${describeTargets(targets, table).padEnd(8)}  ${summary}`,
+    ({ abi_id, id, targets, summary }) => `${abi_id}  ${id.padEnd(32)}  ${described(targets)}  ${summary}`,
   );
   return sections(report, rows.join("\n"));
 }

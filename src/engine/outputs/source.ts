@@ -60,7 +60,13 @@ export interface Review extends JudgeOptions {
 export type Build = Partial<Pick<Report, "findings" | "checked">> &
   (
     | { outputs?: undefined /** Why there is nothing to write. */; summary: string }
-    | { outputs: Outputs; isPristine: IsPristine; onWritten?(): void }
+    | {
+        outputs: Outputs;
+        /** Why some generators did not run. Their outputs are given as they are. */
+        skipped?: string[];
+        isPristine: IsPristine;
+        onWritten?(): void;
+      }
   );
 
 export interface InputMerger {

@@ -3,7 +3,7 @@ import { sameText } from "../../core/line-ends.js";
 import { withLock } from "../../core/lock.js";
 import { gateReport, type Report, runGate } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import { plural } from "../../core/text.js";
+import { listSome, plural } from "../../core/text.js";
 import { workTree } from "../../core/work-tree.js";
 import { writerOf } from "../policy/generators.js";
 import { loadPolicy } from "../policy/load.js";
@@ -14,7 +14,7 @@ import { rootsOf } from "./files.js";
 import { describeSaved, type IsPristine, type Saved, saveHandEdits } from "./hand-edits.js";
 import type { Outputs } from "./place.js";
 import type { Project } from "./project.js";
-import type { CheckRequest } from "./source.js";
+import type { Build, CheckRequest } from "./source.js";
 
 export interface GenerateReport extends Report {
   /** Absent, like the next two, if nothing could be generated. */
@@ -35,7 +35,7 @@ export function writeOutputs(project: Project, kind: "work tree" | "index"): Pro
       const request = { policy, source: await project.sourceIn(snapshot, policy), root: project.root, snapshot, kind };
       const build = await request.source.build(project, request);
       if (!build.outputs) return gateReport(GENERATE, build.summary, build);
-      const report = await write(request, build.outputs, build.isPristine);
+      const report = await write(request, build);
       build.onWritten?.();
       return { ...report, findings: build.findings ?? [], checked: { ...build.checked, ...report.checked } };
     }),
@@ -44,8 +44,7 @@ export function writeOutputs(project: Project, kind: "work tree" | "index"): Pro
 
 async function write(
   request: CheckRequest & { root: string },
-  outputs: Outputs,
-  isPristine: IsPristine,
+  { outputs, isPristine, skipped = [] }: Build & { outputs: Outputs },
 ): Promise<GenerateReport> {
   const { root } = request;
   const staged = request.kind === "index";
@@ -67,9 +66,14 @@ async function write(
   const removed = mismatches.filter(({ expected }) => !expected).map(({ path }) => path);
   const summary =
     mismatches.length === 0
-      ? `${plural(outputs.size, "output")}, all up to date`
+      ? `${plural(outputs.size, "output")}, ${skipped.length > 0 ? "none written" : "all up to date"}`
       : `${staged ? "staged" : "wrote"} ${written.length} of ${plural(outputs.size, "output")}${removed.length > 0 ? `, removed ${plural(removed.length, "orphan")}` : ""}`;
-  const report = gateReport(GENERATE, summary, { checked: { outputs: outputs.size }, notes: describeSaved(saved) });
+  const notes = [
+    ...skipped,
+    ...(removed.length > 0 ? [`removed ${listSome(removed, 10)}`] : []),
+    ...describeSaved(saved),
+  ];
+  const report = gateReport(GENERATE, summary, { checked: { outputs: outputs.size }, notes });
   return { ...report, written, removed, saved };
 }
 

@@ -97,6 +97,28 @@ describe("a list of generators, with no catalog and no ledger", () => {
     team.force();
     expect(found(await staged({ [NAMES]: '"add",\n"SUB",\n' }))).toEqual([]);
   });
+
+  test("with no command, refuses a hand edit that is pushed behind a real change, and says that nothing ran", async () => {
+    const { team, at } = chained(NAMES_SCRIPT, "");
+    team.served().force({ [SPEC]: "add\nmul\n", [NAMES]: '"add",\n"mul",\n' });
+    team.force({ [NAMES]: '"add",\n"MUL",\n' });
+    expect([found(await check(at)), team.refusalsOfPush()]).toEqual([
+      [`generated/hand-edit ${NAMES}`],
+      ["generated/hand-edit"],
+    ]);
+    expect(await generate(at)).toMatchObject({
+      gates: [{ summary: "2 outputs, none written" }],
+      notes: ["the policy gives names no command"],
+    });
+  });
+
+  test("calls an output stale that the branch regenerated before its inputs changed again", async () => {
+    const { team, at } = chained();
+    await generate({ repoRoot: team.served().write({ [SPEC]: "add\nmul\n" }).root });
+    team.force();
+    team.force({ [SPEC]: "add\ndiv\n" });
+    expect(found(await check(at))).toEqual([`generated/stale ${NAMES}`]);
+  });
 });
 
 describe("a run", () => {
@@ -142,7 +164,7 @@ describe("a run", () => {
   test("removes an output that it writes no more, and keeps a file that people write beside it", async () => {
     const { team, at } = chained();
     team.force({ "gen/old.inc": "// Generated from a spec. DO NOT EDIT.\n", "gen/README": "Mine.\n" });
-    expect(await generate(at)).toMatchObject({ removed: ["gen/old.inc"] });
+    expect(await generate(at)).toMatchObject({ removed: ["gen/old.inc"], notes: ["removed gen/old.inc"] });
     expect(team.exists("gen/README")).toBe(true);
   });
 

@@ -14,7 +14,7 @@ import { generatorFiles, readAllOutputs } from "../files.js";
 import type { Outputs } from "../place.js";
 import type { Build, CheckRequest } from "../source.js";
 import { changedInputs } from "./inputs.js";
-import { changedOutputs } from "./lone-changes.js";
+import { changedOutputs, whyNeverRun } from "./lone-changes.js";
 import { asOutputs, Runs } from "./run.js";
 
 /**
@@ -40,6 +40,7 @@ export async function buildGenerated(
 
   const outputs = new Map(earlier);
   const digests: string[] = [];
+  const skipped: string[] = [];
   for (const generator of generators) {
     const [files, snapshot] = [generatorFiles(generator), withFiles(request.snapshot, changed)];
     const isFed = [...changed.keys()].some((path) => isRead(path, generator));
@@ -52,12 +53,19 @@ export async function buildGenerated(
       changed.set(path, generated.get(path));
     for (const [path, output] of own) outputs.set(path, output);
     if (isRun) digests.push(...[...generated.values()].map((bytes) => digest(withLf(bytes))));
+    else
+      skipped.push(
+        generator.generate
+          ? `${generator.name} was not run, since no change to its files is staged`
+          : whyNeverRun(generator),
+      );
   }
 
   const record = join(stateDirectory(request.root), `written-${digest(`${generators.map(({ outputs }) => outputs)}`)}`);
   const written = new Set(existsSync(record) ? readFileSync(record, "utf8").split("\n") : []);
   return {
     outputs,
+    skipped,
     isPristine: async (path, bytes) =>
       written.has(digest(withLf(bytes))) || sameText(await committed?.read(path), bytes),
     onWritten: () => writeWhole(record, digests.join("\n")),

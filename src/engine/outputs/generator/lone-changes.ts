@@ -42,8 +42,8 @@ export async function judgeLoneChanges(
   request: CheckRequest,
   { before, changes, generator, rebuild }: LoneChanges,
 ): Promise<{ edits: OutputDifference[]; notes: string[] }> {
-  const asEdits = (edited: readonly OutputChange[]): OutputDifference[] =>
-    edited.map((change) => asHandEdit(change, describeInputs(generator)));
+  const asEdits = (edited: readonly OutputChange[], help?: string): OutputDifference[] =>
+    edited.map((change) => ({ ...asHandEdit(change, describeInputs(generator)), help }));
   const isNeverRun = request.root === undefined || !generator.generate;
   let obstacle = whyNeverRun(generator);
   if (!isNeverRun) {
@@ -51,10 +51,8 @@ export async function judgeLoneChanges(
       const expected = await rebuild();
       const wrong = changes.filter(({ path, now }) => !sameText(expected.get(path), now));
       if (wrong.length > 0) return { edits: asEdits(wrong), notes: [] };
-      const kept = await onlyKept(request, generator, changes);
-      const advice = ({ path }: OutputChange): string =>
-        `${generator.name} does not write this change; if people write ${path} or a part of it, name it under both \`inputs\` and \`outputs\``;
-      return { edits: asEdits(kept), notes: kept.slice(0, 1).map(advice) };
+      const help = `${generator.name} does not write this change: undo it, or if people write the file or a part of it, name it under both \`inputs\` and \`outputs\``;
+      return { edits: asEdits(await onlyKept(request, generator, changes), help), notes: [] };
     } catch (error) {
       if (!(error instanceof CannotCheck) || error instanceof NotRepeatable) throw error;
       obstacle = `${generator.name} could not be asked (${[error.message, ...(error.fault.excerpt?.slice(-3) ?? [])].join("; ")})`;
@@ -76,7 +74,10 @@ export async function judgeLoneChanges(
     changes.map(async ({ path, now }) => last !== undefined && sameText(await last.after.read(path), now)),
   );
   return {
-    edits: asEdits(changes.filter((_, index) => !restored[index])),
+    edits: asEdits(
+      changes.filter((_, index) => !restored[index]),
+      generator.generate ? undefined : `undo this, or change ${describeInputs(generator)} and run that generator`,
+    ),
     notes: [`${obstacle}, so outputs that changed with no input were judged by their history`],
   };
 }

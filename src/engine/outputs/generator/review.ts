@@ -1,14 +1,16 @@
 import { CannotCheck, InvalidInput } from "../../../core/errors.js";
+import { sameText } from "../../../core/line-ends.js";
 import { once } from "../../../core/memo.js";
 import { isWithin, type Snapshot } from "../../../core/snapshot.js";
 import { plural } from "../../../core/text.js";
+import { isGitSnapshot } from "../../git/snapshot.js";
 import type { Generator } from "../../policy/policy.js";
 import type { OutputDifference } from "../../policy/rules/generated.js";
 import { compareOutputs } from "../compare.js";
 import { explainMismatches } from "../differences.js";
 import { generatorFiles, type OutputFiles, readAllOutputs } from "../files.js";
 import type { CheckRequest, Review } from "../source.js";
-import { changedInputs, inputsIn } from "./inputs.js";
+import { changedInputs, type InputChange, inputsIn, lastInputChange } from "./inputs.js";
 import { changedOutputs, judgeLoneChanges, whyNeverRun } from "./lone-changes.js";
 import { asOutputs, Runs } from "./run.js";
 
@@ -78,6 +80,10 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
     if (movedInputs[0]) notes.push(`${movedInputs[0]} changed and no output did; ${generator.name} was not run`);
     return result(`against ${before.label}${stamps ? " and by their stamps" : ""}`, []);
   }
+  // Of several commits, a later one may have changed outputs alone, or an earlier one may have regenerated them.
+  const last = once(async () => (movedInputs.length > 0 ? commitOfInputs(request, generator) : undefined));
+  const settled = generator.generate ? undefined : (await last())?.after;
+  if (settled) return reviewGenerated({ ...request, parents: [settled] }, generator);
   if (request.root === undefined || !generator.generate) {
     if (generator.generate || movedInputs.length > 0)
       notes.push(`${whyNeverRun(generator)}, so a stale or edited output beside a changed input may go unseen`);
@@ -86,7 +92,8 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
 
   const expected = asOutputs(await rebuild(), generator);
   const differences = await explainMismatches(await compareOutputs(snapshot, files, expected), {
-    wasEdited({ path, actual, expected }) {
+    async wasEdited({ path, actual, expected }) {
+      if (sameText(await (await last())?.before?.read(path), actual)) return false;
       const [has, wants] = [actual && stamps?.of(actual), stamps?.of(expected?.bytes ?? new Uint8Array())];
       // With the right stamp and the same generator, it was built from these very inputs.
       return (
@@ -99,6 +106,17 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
     total: expected.size,
   });
   return { ...result("by running it", differences), checked: { outputs: outputs.size, rebuilt: expected.size } };
+}
+
+/** The commit that brought the inputs to what the snapshot has, unless that is still to be made. */
+async function commitOfInputs(
+  { repository, snapshot }: CheckRequest,
+  generator: Generator,
+): Promise<InputChange | undefined> {
+  if (!repository || generator.catalog !== undefined) return undefined;
+  const tip = (isGitSnapshot(snapshot) && snapshot.commit) || (await repository.resolve("HEAD"));
+  const last = tip ? await lastInputChange(repository, tip, generator) : undefined;
+  return last && (await changedInputs(last.after, snapshot, generator)).length === 0 ? last : undefined;
 }
 
 /** A commit may be older than its catalog's outputs. Any other with inputs must have some, or `marker` may be misspelt. */

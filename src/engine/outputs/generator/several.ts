@@ -72,6 +72,7 @@ export async function buildAll(
   return {
     ...first,
     outputs: rest.outputs,
+    skipped: rest.skipped,
     isPristine: (path, bytes) => (first && catalog.files.mayBeOutput(path) ? first : rest).isPristine(path, bytes),
     onWritten() {
       for (const build of [first, rest]) build?.onWritten?.();

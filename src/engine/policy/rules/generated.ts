@@ -8,6 +8,8 @@ export interface OutputDifference {
   source: string;
   /** Each input that it has fallen behind, where those are known. */
   behind?: readonly string[];
+  /** What to do, where `generate` would not mend it. */
+  help?: string;
   line?: number;
   excerpt?: string[];
 }
@@ -50,10 +52,10 @@ const handEdit = defineRule<OutputReview>({
   check: ({ differences, staged }) =>
     differences
       .filter(({ kind }) => kind === "edited" || kind === "deleted")
-      .map(({ kind, source, ...place }) => ({
+      .map(({ kind, source, help, ...place }) => ({
         ...place,
         message: `This file is generated, and ${staged ? "the staged copy" : "it"} was ${kind}.`,
-        help: `edit ${withShards(source, "or a shard in")}, then run: ${generateCommand(staged)}`,
+        help: help ?? `edit ${withShards(source, "or a shard in")}, then run: ${generateCommand(staged)}`,
       })),
 });
 
@@ -81,10 +83,10 @@ const orphan = defineRule<OutputReview>({
   check: ({ differences, staged }) =>
     differences
       .filter(({ kind }) => kind === "orphan")
-      .map(({ path }) => ({
+      .map(({ path, help }) => ({
         path,
-        message: "This file is marked as generated, and nothing produces it.",
-        help: `to keep it, remove its banner; to remove it, run: ${generateCommand(staged)}`,
+        message: `This file ${help ? "lies among the outputs" : "is marked as generated"}, and nothing produces it.`,
+        help: help ?? `to keep it, remove its banner; to remove it, run: ${generateCommand(staged)}`,
       })),
 });
 

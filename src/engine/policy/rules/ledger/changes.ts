@@ -182,7 +182,9 @@ const unguarded: ChangeRule<{ before: Row; after?: Row }> = {
     abi_id: before.abiId,
     values: { before: spell(before), after: "unguarded" },
     message: `${describeRow(before)} is published, and ${after ? "would no longer be guarded" : "its table is gone"}`,
-    help: after ? "keep it guarded" : "restore the table",
+    help: after
+      ? "keep it guarded, as by the `[[ledger]]` or the `preset` that the policy had or implied"
+      : "restore the table",
   }),
 };
 
