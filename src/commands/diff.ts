@@ -164,7 +164,7 @@ async function readSide(project: OpenProject, snapshot: Snapshot, other: Snapsho
     if (fault) throw new InvalidInput({ ...fault, message: `in ${snapshot.label}: ${fault.message}` });
     if (ledger) ledgers.set(ledger.intrinsicAbi, ledger);
   }
-  const catalog = catalogVersion(reader, snapshot, await filesIn(snapshot, reader.paths));
+  const catalog = catalogVersion(reader, snapshot, await filesIn(snapshot, reader.paths), await project.cache());
   const side = { ledgers, policy, reader };
   if (catalog.files.size === 0) return side;
   const { byKey, fault } = await readPinned(catalog);

@@ -25,7 +25,8 @@ export interface LogReport extends Report {
 /** One ID's life on the first-parent line. It tells what happened, and leaves judging to `auditHistory`. */
 export async function logId(project: OpenProject, options: LogOptions): Promise<LogReport> {
   const report = await runGate("log", async () => {
-    const { audit, steps } = await readSteps(project, options);
+    const { hasId, hasName } = queryOf(options.id);
+    const { audit, steps } = await readSteps(project, options, (row) => hasId(row) || hasName(row));
     const changes = changesOf(options.id, steps);
     const events = await (await historianOf(audit)).eventsOf(changes);
 

@@ -19,6 +19,8 @@ export interface CacheKey {
   subject: string;
   /** Everything that the result depends on, as JSON values. The tool's own build is added. */
   inputs: readonly unknown[];
+  /** How many results to keep, for a subject whose history is read too. */
+  kept?: number;
 }
 
 /** Results as plain data. A cache that is missing, damaged or read-only changes the time and nothing else. */
@@ -57,7 +59,7 @@ export function cacheIn(gitFolder: string, project: string): Cache {
       const body = serialize(result);
       ifPossible(() => {
         writeWhole(join(folder, name), Buffer.concat([Buffer.from(checksum(name, body)), body]));
-        removeOldest(folder);
+        removeOldest(folder, key.kept ?? VERSIONS_KEPT);
       });
     },
   };
@@ -77,11 +79,11 @@ function checksum(name: string, body: Uint8Array): string {
   return sha256(name + sha256(body));
 }
 
-function removeOldest(folder: string): void {
+function removeOldest(folder: string, kept: number): void {
   const paths = readdirSync(folder).map((name) => join(folder, name));
-  if (paths.length <= VERSIONS_KEPT) return;
+  if (paths.length <= kept) return;
   const newestFirst = paths.map((path) => ({ path, time: statSync(path).mtimeMs })).sort((a, b) => b.time - a.time);
-  for (const { path } of newestFirst.slice(VERSIONS_KEPT)) rmSync(path, { recursive: true, force: true });
+  for (const { path } of newestFirst.slice(kept)) rmSync(path, { recursive: true, force: true });
 }
 
 /** Whatever the file system refuses is done without. */

@@ -20,7 +20,7 @@ export function livesBy(view: "id" | "name"): (step: Step) => LifeChange[] {
   const inherited = new Map<string, string>();
   return (step) => {
     const { before, after, ledger, ofEntries } = step;
-    const keyOf = (row: Row): string => JSON.stringify([ledger.path, view === "id" ? placeKey(row) : nameKey(row)]);
+    const keyOf = (row: Row): string => `${ledger.path}\n${view === "id" ? placeKey(row) : nameKey(row)}`;
     const changes = [...rowChanges(before, after, view === "id" ? view : conductOf(ledger).knownBy), ...ofEntries];
     return changes.map((change) => {
       const { event, row, was = row } = change;

@@ -1,3 +1,4 @@
+import { memoize } from "../../core/memo.js";
 import type { CommitSummary } from "../../engine/git/model.js";
 import { type Audit, runAudit } from "../../engine/history/audit.js";
 import type { Layout, TrackedLedger } from "../../engine/history/layouts.js";
@@ -25,8 +26,12 @@ export interface Step {
   line: Audit["lines"][number];
 }
 
-/** The steps of a range's first-parent line, oldest first. */
-export async function readSteps(project: OpenProject, options: PastOptions): Promise<{ audit: Audit; steps: Step[] }> {
+/** The steps of a range's first-parent line, oldest first. Entries are compared only for the IDs of `isWanted` rows. */
+export async function readSteps(
+  project: OpenProject,
+  options: PastOptions,
+  isWanted: (row: Row) => boolean = () => true,
+): Promise<{ audit: Audit; steps: Step[] }> {
   const { project: audited } = await withTableFile(project, options);
   const seen = new Map<string, Omit<Step, "ofEntries" | "line">[]>();
   const audit = await runAudit(audited, { ...options, rowsOnly: true }, (commit, before, after, ledger) => {
@@ -34,6 +39,11 @@ export async function readSteps(project: OpenProject, options: PastOptions): Pro
     seen.set(commit.id, [...others, { commit, ledger, before, after }]);
   });
 
+  const joined = [...seen.values()].flat().filter(({ ledger }) => conductOf(ledger).hasEntries);
+  const ids = new Set(
+    [...new Set(joined.map(({ after }) => after))].flatMap((rows) => rows.filter(isWanted).map(({ abiId }) => abiId)),
+  );
+  const wantedIn = memoize((rows: readonly Row[]) => rows.filter(({ abiId }) => ids.has(abiId)));
   const steps: Step[] = [];
   for (const line of audit.lines) {
     // A catalog that cannot be read is passed over, so what its commit did shows at the next.
@@ -43,7 +53,7 @@ export async function readSteps(project: OpenProject, options: PastOptions): Pro
       let isRead = true;
       for (const step of seen.get(id) ?? []) {
         const catalog = catalogOf(layout, step.ledger);
-        const ofEntries = older && catalog ? await entryChanges(step.after, older, catalog) : [];
+        const ofEntries = older && catalog ? await entryChanges(wantedIn(step.after), older, catalog) : [];
         isRead &&= ofEntries !== undefined;
         steps.push({ ...step, line, ofEntries: ofEntries ?? [] });
       }

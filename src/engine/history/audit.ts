@@ -12,7 +12,6 @@ import { existsIn, isAt } from "../ledger/paths.js";
 import { findPolicy } from "../policy/load.js";
 import { tableLedgers } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
-import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import { waiverOf } from "../policy/waivers.js";
 import type { TimelineStep } from "../report/timeline.js";
 import { type Context, type HistoryProject, isChosen, trustedContext } from "./context.js";
@@ -44,11 +43,7 @@ export interface Audit {
 /** Judges the first-parent line of each tip of a range. An audit is asked for by the owner, so it takes today's policy. */
 export async function runAudit(
   project: HistoryProject,
-  options: {
-    range?: string;
-    rules?: LedgerRules /** For a look-up, which shows no verdict and so need not compare meanings. */;
-    rowsOnly?: boolean;
-  },
+  options: { range?: string } & Partial<Pick<Context, "rules" | "rowsOnly">>,
   visit?: Visitor,
 ): Promise<Audit> {
   const repository = await project.repository();

@@ -38,6 +38,7 @@ export interface Context {
   sourceFor(policy: Policy): HistorySource;
   /** The caller's own, and the repository's. */
   rules: LedgerRules;
+  /** The judge is to compare no meanings, though it still sees the commits that change them. */
   rowsOnly?: boolean;
 }
 
@@ -78,6 +79,6 @@ export function findingsIn(
   }));
 }
 
-export function guardsMeanings({ policy, rowsOnly }: Context): boolean {
-  return !rowsOnly && policy.severities["catalog/meaning-changed"] !== "off";
+export function guardsMeanings({ policy }: Context): boolean {
+  return policy.severities["catalog/meaning-changed"] !== "off";
 }

@@ -256,7 +256,7 @@ export class Layouts {
   /** A policy that points at no catalog hides none: the catalog is then where some other policy has had it. */
   private catalogAmong(files: GitFiles, snapshot: Snapshot, layouts: readonly Policy[]): CatalogVersion {
     const catalogOf = (layout: Policy): CatalogVersion =>
-      catalogVersion(this.context.sourceFor(layout).meanings, snapshot, files);
+      catalogVersion(this.context.sourceFor(layout).meanings, snapshot, files, this.context.cache);
     for (const layout of new Set([...layouts, ...this.policiesInUse()])) {
       const catalog = catalogOf(layout);
       if (catalog.files.size > 0) return catalog;

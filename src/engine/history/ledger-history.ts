@@ -88,7 +88,7 @@ export async function historyOf(
       isReleased: (own ?? first).released,
       starts: chosen ? [] : await startsOf(layout.policy ?? (policy.path ? undefined : policy)),
       waivers: layout.policy?.waivers ?? [],
-      catalog,
+      catalog: context.rowsOnly ? undefined : catalog,
       read: (as) => (as ? reader.read(layout, as.spec) : reader.readUnlisted(layout)),
       async rowsOfOthers() {
         const others = ((!chosen && layout.policy) || policy).ledgers.filter((other) => other.path !== path);

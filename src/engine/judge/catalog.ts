@@ -1,3 +1,4 @@
+import type { Cache } from "../../core/cache.js";
 import type { Fault, Problem } from "../../core/finding.js";
 import { UNVERIFIED } from "../../core/report.js";
 import { isWithin, type Snapshot } from "../../core/snapshot.js";
@@ -10,6 +11,7 @@ import { meaningRules } from "../policy/rules/catalog/meaning-changed.js";
 export interface CatalogVersion {
   reader: MeaningReader;
   snapshot: Snapshot;
+  cache: Cache;
   /** Each with a value that changes when its meanings can. */
   files: ReadonlyMap<string, string>;
   /** The blob of the file in which it states its version. */
@@ -27,10 +29,11 @@ export function catalogVersion(
   reader: MeaningReader,
   snapshot: Snapshot,
   files: Iterable<readonly [string, { id: string }]>,
+  cache: Cache,
 ): CatalogVersion {
   const own = [...files].filter(([name]) => reader.paths.some((path) => isWithin(name, path)));
   const blobs = new Map(own.map(([name, { id }]) => [name, id]));
-  return { reader, snapshot, files: reader.versions(blobs), versionBlob: blobs.get(reader.version?.file ?? "") };
+  return { reader, snapshot, cache, files: reader.versions(blobs), versionBlob: blobs.get(reader.version?.file ?? "") };
 }
 
 /** The files of one version that the other lacks, or has with other content. */
@@ -43,15 +46,16 @@ const MOST_KEPT = 4;
 const recent = new WeakMap<MeaningReader, Map<string, Promise<CatalogReading>>>();
 
 export function readPinned(
-  { reader, snapshot, files }: CatalogVersion,
+  { reader, snapshot, cache, files }: CatalogVersion,
   paths: readonly string[] = [...files.keys()],
 ): Promise<CatalogReading> {
   const kept = recent.get(reader) ?? new Map<string, Promise<CatalogReading>>();
   recent.set(reader, kept);
-  const name = paths.map((path) => `${path} ${files.get(path)}`).join("\n");
+  const wanted = new Map(paths.map((path) => [path, files.get(path) ?? ""]));
+  const name = [...wanted].join("\n");
   const reading =
     kept.get(name) ??
-    reader.read(snapshot, paths).then(({ meanings, faults: [fault] }) => ({
+    reader.read(snapshot, wanted, cache).then(({ meanings, faults: [fault] }) => ({
       byKey: new Map(meanings.map((meaning) => [meaning.key, { meaning, reader }])),
       fault,
     }));
@@ -78,7 +82,7 @@ export function unreadVerdict(
 }
 
 /** Catalogs of two kinds record different things, so neither can be held against the other. */
-function differencesBetween(before: Pinned, after: Pinned): Difference[] {
+export function differencesBetween(before: Pinned, after: Pinned): Difference[] {
   return before.reader.kind === after.reader.kind ? after.reader.compare(before.meaning, after.meaning) : [];
 }
 

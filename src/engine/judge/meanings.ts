@@ -5,6 +5,7 @@ import type { Symptom } from "../policy/rule.js";
 import {
   breaks,
   type CatalogVersion,
+  differencesBetween,
   filesNotIn,
   meaningProblems,
   type Pinned,
@@ -120,14 +121,16 @@ export class Meanings {
       const held = departed.get(key) ?? (await elsewhere()).find(({ byKey }) => byKey.has(key))?.byKey.get(key);
       departed.delete(key);
       if (!held) continue;
-      if (breaks(held, now)) this.recall();
-      if (breaks(now, held) || breaks(held, now)) former.set(key, [...(former.get(key) ?? []), held]);
+      const differences = differencesBetween(held, now);
+      const isBroken = differences.some(({ breaking }) => breaking);
+      if (isBroken) this.recall();
+      if (isBroken || breaks(now, held)) former.set(key, [...(former.get(key) ?? []), held]);
       const { was: debt, faults = [] } = owed.get(key) ?? {};
       if (debt && !breaks(debt, now)) {
         owed.delete(key);
         continue;
       }
-      for (const problem of meaningProblems(row, held, now)) {
+      for (const problem of differences.length > 0 ? meaningProblems(row, held, now) : []) {
         // Version 1 of the policy named an entry's second change by its first meaning.
         const symptom: Symptom = { ...problem, kind: "break", formerly: debt && meaningProblems(row, debt, now) };
         step.problems.set(problem.rule === "catalog/meaning-changed" ? symptom : problem, now);

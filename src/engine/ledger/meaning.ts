@@ -1,3 +1,4 @@
+import type { Cache } from "../../core/cache.js";
 import type { Fault, Problem } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
 
@@ -31,8 +32,12 @@ export interface MeaningReader<Kept extends Meaning = Meaning> {
   required: boolean;
   /** From the blob IDs of the files at `paths`: those that hold meanings, each with a value that changes when they can. */
   versions(blobs: ReadonlyMap<string, string>): ReadonlyMap<string, string>;
-  /** The meanings in some of those files, and why any could not be read. */
-  read(snapshot: Snapshot, files: readonly string[]): Promise<{ meanings: readonly Kept[]; faults: readonly Fault[] }>;
+  /** The meanings in some of those files, and why any could not be read. `files` has their `versions`. */
+  read(
+    snapshot: Snapshot,
+    files: ReadonlyMap<string, string>,
+    cache: Cache,
+  ): Promise<{ meanings: readonly Kept[]; faults: readonly Fault[] }>;
   /** Where the catalog states its own version, which is among `paths`, and what is wrong with a change of that. */
   version?: { file: string; compare(before: Snapshot, after: Snapshot): Promise<Problem[]> };
   compare(before: Kept, after: Kept): Difference[];

@@ -1,3 +1,4 @@
+import { memoize } from "../../core/memo.js";
 import type { Difference } from "../../engine/ledger/meaning.js";
 import type { Operand } from "../ptx/operation.js";
 import { comparePtx, describeTargets, type Support, type TargetTable } from "../ptx/targets.js";
@@ -90,9 +91,12 @@ function instructions(before: EntryMeaning, after: EntryMeaning): EntryDifferenc
   return [];
 }
 
-/** Equal operands are mostly one object, as are equal claims, and an edit to a shard leaves most of them alone. */
+/** Whether an instruction's text means the same by each operand's name. */
 function sameItems(these: readonly OperandFacts[], those: readonly OperandFacts[]): boolean {
-  return these.length === those.length && these.every((operand, index) => operand === those[index]);
+  return (
+    these.length === those.length &&
+    these.every(({ name, fixed }, index) => name === those[index]?.name && fixed === those[index].fixed)
+  );
 }
 
 function byPosition(template: string, meaning: EntryMeaning): string {
@@ -132,14 +136,14 @@ function operands(before: EntryMeaning, after: EntryMeaning): EntryDifference[] 
   return differences;
 }
 
-function factsOf({ space, format, immediate, inout, range, values }: OperandFacts): string {
+const factsOf = memoize(({ space, format, immediate, inout, range, values }: OperandFacts): string => {
   const allowed = values ? `one of ${values.join(" ")}` : range && `in [${range.join(", ")})`;
   return (
     [space && `${space} address`, format, immediate && "constant", inout && "read and written", allowed]
       .filter(Boolean)
       .join(", ") || "any value"
   );
-}
+});
 
 /** Whether `wide` allows every value that `narrow` does. */
 function covers(wide: OperandFacts, narrow: OperandFacts): boolean {
@@ -152,8 +156,12 @@ function covers(wide: OperandFacts, narrow: OperandFacts): boolean {
 }
 
 function targets(before: EntryMeaning, after: EntryMeaning): EntryDifference[] {
+  if (claimText(before.support) === claimText(after.support)) return [];
   return compareSupport(before.support, after.support, after.targetTable ?? before.targetTable);
 }
+
+/** Equal claims in one version are mostly one object, as are equal operands. */
+const claimText = memoize((support: readonly Support[]) => JSON.stringify(support));
 
 export function compareSupport(
   before: readonly Support[],

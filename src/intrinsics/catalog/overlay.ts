@@ -56,7 +56,12 @@ export function sharedPaths(directory: string): { header: string; imported: stri
 }
 
 export async function shardPaths(snapshot: Snapshot, directory: string): Promise<string[]> {
-  return (await snapshot.list(posix.join(directory, "overlay"))).filter((path) => /\/[^./][^/]*\.toml$/.test(path));
+  return (await snapshot.list(posix.join(directory, "overlay"))).filter(isShard);
+}
+
+/** Of a file in the folder of shards. */
+export function isShard(path: string): boolean {
+  return /\/[^./][^/]*\.toml$/.test(path);
 }
 
 export async function readSharedInputs(snapshot: Snapshot, directory: string): Promise<SharedInputs> {

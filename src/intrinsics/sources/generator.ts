@@ -65,7 +65,7 @@ function catalogJsonMeanings(path: string): MeaningReader<RecordedMeaning> {
     async read(snapshot, files) {
       const { readCudaOxideCatalog } = await import("./cuda-oxide/meanings.js");
       try {
-        const bytes = files.length > 0 ? await snapshot.read(path) : undefined;
+        const bytes = files.size > 0 ? await snapshot.read(path) : undefined;
         return { meanings: bytes ? readCudaOxideCatalog(bytes, path) : [], faults: [] };
       } catch (error) {
         if (error instanceof LedgerError) return { meanings: [], faults: [{ path, ...error.fault }] };

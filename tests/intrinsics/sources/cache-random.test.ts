@@ -1,7 +1,19 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { check, checkStaged, generate } from "../../../src/index.js";
+import { coverage } from "../../../src/commands/coverage.js";
+import {
+  auditHistory,
+  check,
+  checkAbiHistory,
+  checkStaged,
+  diff,
+  generate,
+  list,
+  logId,
+  show,
+} from "../../../src/index.js";
+import { projectAt } from "../../../src/project/open.js";
 import { Dice } from "../../model/dice.js";
 import { CACHE, cacheFiles, editInPlace } from "../../support/cache.js";
 import { found, ownedRepository, SHARD } from "../../support/owned.js";
@@ -47,6 +59,7 @@ const INPUT_EDITS: Record<string, Edit> = {
   "drop the last row": rewrite(LEDGER, (text) => text.slice(0, text.lastIndexOf("[[entry]]"))),
   "change a row's signature": replace(LEDGER, /safe = true/, "safe = false"),
   "spoil evidence": replace("catalog/evidence/reduction.json", /"probe":"./, '"probe":"x'),
+  "delete a route's evidence": (repo) => remove(repo, "catalog/evidence/routes/dotprod.json"),
   "delete evidence": (repo) => remove(repo, "catalog/evidence/dotprod.json"),
   "pin another LLVM": replace(LOCK, /"22\.1"/, '"22.2"'),
   "add a target": replace(LOCK, /^\[llvm\]$/m, '$&\ntargets = { sm_130 = "9.0" }'),
@@ -96,6 +109,9 @@ const CACHE_EDITS: Record<string, Edit> = {
 const WORK: Record<string, Edit> = {
   stage: (repo) => repo.git("add", "--all"),
   commit: (repo) => repo.git("commit", "--quiet", "--all", "--allow-empty", "--message", "Change"),
+  "rewrite the last commit": (repo) =>
+    repo.git("commit", "--quiet", "--all", "--allow-empty", "--amend", "--message", "Again"),
+  "force the published branch here": (repo) => repo.git("update-ref", "refs/remotes/origin/main", "HEAD"),
   "start again": (repo) => {
     repo.git("reset", "--quiet", "--hard", "main");
     repo.git("clean", "--quiet", "--force", "-d");
@@ -106,6 +122,18 @@ const WORK: Record<string, Edit> = {
     expect([again.outcome, again.written ?? [], again.removed ?? []]).toEqual([outcome, [], []]);
   },
 };
+
+/** Each reads the catalog or its history through the cache. */
+const READERS = [
+  list,
+  (at) => coverage(projectAt(at)),
+  auditHistory,
+  checkAbiHistory,
+  (at) => show({ ...at, id: "dp4a_s32" }),
+  (at) => show({ ...at, id: "dp4a.u32.u32" }),
+  (at) => logId({ ...at, id: "dp4a_s32" }),
+  (at) => diff({ ...at, from: "main" }),
+];
 
 async function withoutCache<Result>(run: () => Promise<Result>) {
   vi.stubEnv("INTRINSIC_LEDGER_NO_CACHE", "1");
@@ -125,7 +153,7 @@ test("whatever happens to inputs, outputs and the cache, the reports with and wi
       story.push(name);
       // The cache's files are named after the build, so damaging them must not use up the story's throws.
       await edit(repo, new Dice(seed * STEPS + step));
-      for (const gate of [check, checkStaged]) {
+      for (const gate of [check, checkStaged, READERS[(seed + step) % READERS.length]]) {
         const report = await gate({ repoRoot: repo.root });
         expect(report, story.join("\n")).toEqual(await withoutCache(() => gate({ repoRoot: repo.root })));
         for (const word of [report.outcome, ...found(report)]) seen.add(word.split(" ")[0]);

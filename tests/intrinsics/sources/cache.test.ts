@@ -1,14 +1,18 @@
 import { cpSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { check, checkStaged, generate } from "../../../src/index.js";
+import { coverage } from "../../../src/commands/coverage.js";
+import { check, checkStaged, diff, generate, list, show } from "../../../src/index.js";
+import { readShard } from "../../../src/intrinsics/catalog/shard/read.js";
 import { compileFamily } from "../../../src/intrinsics/sources/shards/compile/family.js";
+import { projectAt } from "../../../src/project/open.js";
 import { CACHE, cacheFiles, editInPlace } from "../../support/cache.js";
 import { found, ownedRepository, PROBES, reword, SHARD } from "../../support/owned.js";
 import { LEDGER } from "../../support/paths.js";
 import { projectRoot, Sandbox, scratch } from "../../support/sandbox.js";
 
 vi.mock("../../../src/intrinsics/sources/shards/compile/family.js", { spy: true });
+vi.mock("../../../src/intrinsics/catalog/shard/read.js", { spy: true });
 afterEach(() => vi.unstubAllEnvs());
 
 const OTHER = "catalog/overlay/reduction.toml";
@@ -35,6 +39,16 @@ test("only a family whose shard, evidence or rows changed is compiled again", as
   repo.replace("catalog/evidence/reduction.json", /"probe":"./, '"probe":"x');
   expect(await work(check, repo)).toEqual({ compiled: [OTHER], found: [`evidence/stale ${OTHER}`] });
   expect(await work(check, repo)).toEqual({ compiled: [], found: [`evidence/stale ${OTHER}`] });
+});
+
+test("once the cache is warm, a page reads its own shard alone, and the other look-ups read none", async () => {
+  const at = { repoRoot: (await twoFamilies()).root };
+  const others = () => Promise.all([list(at), coverage(projectAt(at)), diff({ ...at, from: "HEAD" })]);
+  await others();
+  vi.mocked(readShard).mockClear();
+  await others();
+  expect((await show({ ...at, id: "dp4a_s32" })).entry?.family).toBe("dotprod");
+  expect(vi.mocked(readShard).mock.calls.map(([, path]) => path)).toEqual([SHARD]);
 });
 
 test("a hand edit that keeps the file's size and time is caught with a warm cache", async () => {

@@ -1,6 +1,8 @@
+import { cached } from "../../../core/cache.js";
 import { runAudit } from "../../../engine/history/audit.js";
 import type { Project } from "../../../engine/outputs/project.js";
 import type { Policy } from "../../../engine/policy/policy.js";
+import type { TimelineStep } from "../../../engine/report/timeline.js";
 import { cases } from "../cases.js";
 import { type Block, paragraph, type Section, table, type Variant } from "../model.js";
 
@@ -27,15 +29,15 @@ const EVENTS = [
 ] as const;
 
 export async function readHistory(project: Project, policy: Policy): Promise<History> {
-  const audited = await runAudit(project, { rowsOnly: true }).catch(() => undefined);
-  if (!audited) {
+  const steps = await timelineOf(project, policy).catch(() => undefined);
+  if (!steps) {
     const repository = await project.repository().catch(() => undefined);
     const shallow = Boolean((await repository?.shallowCuts())?.size);
     const why = shallow ? "Unknown: this is a shallow clone." : "Unknown: no Git history could be read.";
     return { historyOf: () => why };
   }
   const events = new Map<string, LedgerEvent[]>();
-  for (const step of audited.timeline.filter(({ path }) => path === policy.ledger)) {
+  for (const step of steps.filter(({ path }) => path === policy.ledger)) {
     const when = { date: step.date.slice(0, 10), commit: step.commit.slice(0, 10), subject: step.subject };
     for (const [field, event] of EVENTS) {
       for (const abiId of step[field]) events.set(abiId, [...(events.get(abiId) ?? []), { event, ...when }]);
@@ -44,6 +46,14 @@ export async function readHistory(project: Project, policy: Policy): Promise<His
   return {
     historyOf: (abiId) => events.get(abiId) ?? "No commit in the audited history has added or changed its row.",
   };
+}
+
+async function timelineOf(project: Project, policy: Policy): Promise<TimelineStep[]> {
+  const repository = await project.repository();
+  const commits = ["HEAD", policy.history.start].map((name) => name && repository.resolve(name));
+  const inputs = [policy, await Promise.all(commits), [...(await repository.shallowCuts())]];
+  const audit = async () => (await runAudit(project, { rowsOnly: true })).timeline;
+  return cached(await project.cache(), { subject: "timeline", inputs }, audit);
 }
 
 export function historySection(members: readonly { variant: Variant }[], history: History): Section {

@@ -77,16 +77,9 @@ function shardMeanings(directory: string): MeaningReader<EntryMeaning> {
       const shards = [...blobs].filter(([path]) => isWithin(path, posix.join(directory, "overlay")));
       return new Map(shards.map(([path, id]) => [path, [id, ...shared.map((file) => blobs.get(file))].join(" ")]));
     },
-    async read(snapshot, files) {
-      if (files.length === 0) return { meanings: [], faults: [] };
-      const { loadOverlay } = await import("../../catalog/overlay.js");
-      const narrowed: Snapshot = {
-        label: snapshot.label,
-        read: (path) => snapshot.read(path),
-        list: async () => [...files],
-      };
-      const { definitions, faults } = await loadOverlay(narrowed, directory);
-      return { meanings: definitions, faults };
-    },
+    read: async (snapshot, files, cache) =>
+      files.size === 0
+        ? { meanings: [], faults: [] }
+        : (await import("./meanings.js")).readMeanings(snapshot, directory, files, cache),
   };
 }

@@ -1,11 +1,12 @@
 import { posix } from "node:path";
 import type { Problem } from "../../../../core/finding.js";
 import type { Snapshot } from "../../../../core/snapshot.js";
+import { describeSignature } from "../../../../engine/ledger/model.js";
 import { type Emitter, familyFilesOf } from "../../../bindings/emitter.js";
 import type { LlvmFacts } from "../../../catalog/llvm/imported.js";
 import { type CatalogPaths, hasEntries, readLedger, withActiveEntries } from "../../../catalog/load.js";
 import { loadShard, readSharedInputs, type SharedInputs } from "../../../catalog/overlay.js";
-import type { CatalogLedger } from "../../../catalog/rows.js";
+import { type CatalogLedger, signatureOf } from "../../../catalog/rows.js";
 import type { LoadedShard } from "../../../catalog/shard/read.js";
 import { evidencePath, evidenceProblems } from "../../../proofs/evidence.js";
 import type { Pins } from "../../../toolchain/pins.js";
@@ -25,7 +26,7 @@ export interface FamilyInputs {
 
 /** All that a gate needs of one family, as plain data. */
 export interface CompiledFamily {
-  shard: LoadedShard<StoredOutline>;
+  shard: LoadedShard<StoredOutline & { signature: string }>;
   /** The IDs that it was compiled with. Which rows are its own is not known until its shard has been read. */
   numbering: string;
   /** The entries that their evidence does not prove. */
@@ -66,7 +67,7 @@ export async function compileFamily(
 ): Promise<{ family: CompiledFamily; blobs: Blobs }> {
   const { snapshot, directory, facts, pins, rows, emitters } = inputs;
   const loaded = await loadShard(snapshot, path, facts);
-  const shard = storeOutlines(loaded);
+  const shard = storeOutlines(loaded, (entry) => ({ signature: describeSignature(signatureOf(entry)) }));
   const bare = { shard, numbering: numberingOf(shard, rows), unproven: [], files: [], summaries: {} };
   const blobs: Blobs = new Map();
   if (!loaded.family || !hasEntries(loaded.family) || loaded.faults.length > 0) return { family: bare, blobs };

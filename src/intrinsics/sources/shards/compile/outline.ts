@@ -1,16 +1,17 @@
 import { memoize } from "../../../../core/memo.js";
-import { describeSignature } from "../../../../engine/ledger/model.js";
 import type { Definition, Outline } from "../../../catalog/model.js";
-import { signatureOf } from "../../../catalog/rows.js";
 import type { LoadedShard } from "../../../catalog/shard/read.js";
 
 /** An entry's outline as plain data. The entries of one form share their `form`. */
 export interface StoredOutline extends Omit<Outline, "source"> {
   form: { line: number };
-  signature: string;
 }
 
-export function storeOutlines(shard: LoadedShard): LoadedShard<StoredOutline> {
+/** `more` gives what else to keep of an entry. */
+export function storeOutlines<More extends object>(
+  shard: LoadedShard,
+  more: (entry: Definition) => More,
+): LoadedShard<StoredOutline & More> {
   const formOf = memoize((source: Definition["source"]) => ({ line: source.line() }));
   return mapEntries(shard, (entry) => {
     const { id, key, aliases, externs, llvm, betterName, deprecation, retirement, slips } = entry;
@@ -21,14 +22,16 @@ export function storeOutlines(shard: LoadedShard): LoadedShard<StoredOutline> {
       externs,
       llvm: llvm && { symbol: llvm.symbol },
       form: formOf(entry.source),
-      signature: describeSignature(signatureOf(entry)),
       ...((betterName || deprecation || retirement) && { betterName, deprecation, retirement }),
       ...(slips?.length && { slips }),
+      ...more(entry),
     };
   });
 }
 
-export function restoreOutlines(shard: LoadedShard<StoredOutline>): LoadedShard<Outline & StoredOutline> {
+export function restoreOutlines<Stored extends StoredOutline>(
+  shard: LoadedShard<Stored>,
+): LoadedShard<Outline & Stored> {
   const path = shard.family?.path ?? "";
   const sourceOf = memoize(({ line }: StoredOutline["form"]) => ({ path, line: () => line }));
   return mapEntries(shard, (entry) => ({ source: sourceOf(entry.form), ...entry }));
