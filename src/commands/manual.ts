@@ -62,9 +62,9 @@ function refuseLinkOutOf(root: string, out: string): void {
 }
 
 async function readSource(project: OpenProject, options: ManualOptions): Promise<Source | Report> {
-  const { from, file, llvmTblgen } = options;
+  const { from, file } = options;
   if (from !== undefined && file !== undefined)
-    return (await import("../intrinsics/manual/readers/vendor-file.js")).readVendor(from, file, llvmTblgen);
+    return (await import("../intrinsics/manual/readers/vendor-file.js")).readVendor(from, file, options);
   if (from === undefined && file === undefined) return readOwnManual(project);
   const message = from ? `--from ${from} needs a file` : `${file} was given, but not whose file it is`;
   throw new CannotCheck({ message, help: "write --from amdgpu FILE or --from genx FILE" });

@@ -14,7 +14,8 @@ export type Output = "html" | "md" | "rst" | "pdf";
 export interface RenderOptions {
   /** The browser that prints a PDF. Default: found on `PATH`. */
   chromium?: string;
-  onProgress?: (done: number, total?: number) => void;
+  /** `step` names any work other than printing. */
+  onProgress?: (done: number, total?: number, step?: string) => void;
 }
 
 interface Rendered {

@@ -11,13 +11,13 @@ export interface AmdGpu {
 }
 
 export interface AmdGpus {
-  /** The version of the clang that was asked. */
-  clang: string;
+  /** The clang that was asked. */
+  clang: Tool;
   /** Oldest first. */
   gpus: readonly AmdGpu[];
 }
 
-const TARGET = ["--target=amdgcn-amd-amdhsa", "-nogpulib"];
+export const AMD_TARGET = ["--target=amdgcn-amd-amdhsa", "-nogpulib"];
 
 /**
  * Asks the installed clang for each GPU's features. A string says why it could not be asked.
@@ -26,7 +26,7 @@ const TARGET = ["--target=amdgcn-amd-amdhsa", "-nogpulib"];
 export async function askAmdGpus(witnesses: ReadonlyMap<string, string>): Promise<AmdGpus | string> {
   const clang = await findTool("clang");
   if (!clang) return "clang was not found";
-  const listed = await runProcess(clang.path, [...TARGET, "--print-supported-cpus"]);
+  const listed = await runProcess(clang.path, [...AMD_TARGET, "--print-supported-cpus"]);
   const names: string[] = (listed.stdout + listed.stderr).match(/\bgfx[\da-f]{3,4}\b(?!-)/g) ?? [];
   if (names.length === 0) return `${clang.path} knows no AMD GPU`;
 
@@ -34,13 +34,13 @@ export async function askAmdGpus(witnesses: ReadonlyMap<string, string>): Promis
   const oldestFirst = names.toSorted((a, b) => generation(a) - generation(b));
   const pool = pLimit(availableParallelism());
   const gpus = await Promise.all(oldestFirst.map((name) => pool(() => askGpu(clang, name, [...witnesses]))));
-  return { clang: clang.version, gpus };
+  return { clang, gpus };
 }
 
 async function askGpu(clang: Tool, name: string, witnesses: readonly [string, string][]): Promise<AmdGpu> {
   const tests = witnesses.map(([, builtin], n) => `#if __has_builtin(${builtin})\nint has_${n};\n#endif\n`);
   const compile = (...flags: string[]): Promise<Finished> =>
-    runProcess(clang.path, [...TARGET, `-mcpu=${name}`, ...flags, "-S", "-emit-llvm", "-o", "-", "-x", "c", "-"], {
+    runProcess(clang.path, [...AMD_TARGET, `-mcpu=${name}`, ...flags, "-S", "-emit-llvm", "-o", "-", "-x", "c", "-"], {
       input: `${tests.join("")}void probe(void) {}\n`,
     });
   const featuresIn = (ran: Finished): Set<string> => {

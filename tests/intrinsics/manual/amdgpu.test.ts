@@ -1,13 +1,18 @@
-import { existsSync, readdirSync } from "node:fs";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { existsSync, readFileSync } from "node:fs";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { byChapter } from "../../../src/intrinsics/manual/readers/amdgpu-chapters.js";
+import { readBuiltinsDef } from "../../../src/intrinsics/manual/readers/amdgpu-def.js";
+import { explain } from "../../../src/intrinsics/manual/readers/amdgpu-families.js";
 import { holds } from "../../../src/intrinsics/manual/readers/amdgpu-targets.js";
-import * as find from "../../../src/intrinsics/toolchain/find.js";
+import { readVendor } from "../../../src/intrinsics/manual/readers/vendor-file.js";
+import { buildIndex } from "../../../src/intrinsics/manual/search/build-index.js";
+import { Matcher } from "../../../src/intrinsics/manual/search/matcher.js";
+import { findTool } from "../../../src/intrinsics/toolchain/find.js";
 import { lacks, Sandbox } from "../../support/sandbox.js";
-import { built, filesOf, fixture } from "./support.js";
+import { built, filesOf, fixture, withoutClang } from "./support.js";
 
 const DEBIAN_DEF = "/usr/lib/llvm-22/include/clang/Basic/BuiltinsAMDGPU.def";
-const clang = await find.findTool("clang");
+const clang = await findTool("clang");
 
 test.each([
   ["", true],
@@ -20,26 +25,80 @@ test.each([
   expect(holds(expression, new Set(["a", "b"]))).toBe(result);
 });
 
-test.skipIf(lacks(clang && existsSync(DEBIAN_DEF)))(
-  "Clang's own builtins name their GPUs, in chapters by subject",
-  async () => {
-    const manual = await built({ from: "amdgpu", file: DEBIAN_DEF, to: "md" });
+describe.skipIf(lacks(clang && existsSync(DEBIAN_DEF)))("Clang's own builtins", () => {
+  const chosen =
+    /_amdgcn_(mfma_(i32_32x32x8i8|f32_32x32x8f16)|interp_p1|mbcnt_lo|ds_gws_init|wmma_f32_16x16x16_f16_w64),/;
+
+  test("a page lists the GPUs for which a call compiles, and what came out", async () => {
+    const lines = readFileSync(DEBIAN_DEF, "utf8").split("\n");
+    const def = [...lines.filter((line) => chosen.test(line)), 'BUILTIN(__builtin_amdgcn_novel, "v", "n")'];
+    const box = new Sandbox().write({ "some.def": def.join("\n") });
+    vi.stubEnv("XDG_CACHE_HOME", box.path("cache"));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const onProgress = vi.fn();
+    const manual = await built({ from: "amdgpu", file: box.path("some.def"), to: "md", onProgress });
     const pages = [...filesOf(manual.root, ".md")];
     const page = (name: string) => pages.find(([path]) => path.endsWith(`_amdgcn_${name}.md`))?.[1];
-    expect(page("mfma_f32_32x32x1f32")).toContain("offers that on gfx908, gfx90a, gfx942, gfx950.");
-    expect(page("ds_gws_init")).toContain("gfx942");
-    expect(page("wmma_f32_16x16x16_f16_w64")).toMatch(/on gfx1100, .* Compile with `-mwavefrontsize64`/);
-    expect(page("wmma_f32_16x16x16_f16_w64_gfx12")).toContain("on gfx1200, gfx1201. ");
 
-    const wmma = readdirSync(manual.path("wmma-builtins")).filter((name) => name !== "README.md");
-    expect(wmma.filter((name) => !name.includes("wmma"))).toEqual([]);
-    expect(wmma).toHaveLength(pages.filter(([path]) => /amdgcn_s?wmma/.test(path)).length);
-  },
-);
+    expect(page("mfma_i32_32x32x8i8")).toMatch(/assembly for gfx908, gfx90a\. .* gfx942, gfx950, but .*Cannot select/);
+    expect(page("interp_p1")).toMatch(/gfx1036\. The call passes .* gfx1100.* crashed/);
+    expect(page("ds_gws_init")).toMatch(/assembly for [^.]*gfx942/);
+    expect(page("wmma_f32_16x16x16_f16_w64")).toMatch(/for gfx1100, .*gfx1153\. Compile with `-mwavefrontsize64`/);
+    expect(page("novel")).toContain("It could not be tried.");
+    expect(manual.report.notes).toContainEqual(expect.stringContaining("1 builtin could not be tried"));
+
+    const mfma = page("mfma_f32_32x32x8f16");
+    expect(mfma).toContain("became `llvm.amdgcn.mfma.f32.32x32x8f16`");
+    expect(mfma).toContain("|gfx942, gfx950|CDNA3, CDNA4|`v_mfma_f32_32x32x8_f16`|");
+    expect(mfma).toContain("typedef float float_x16 __attribute__((vector_size(16 * sizeof(float))));");
+    expect(mfma).toMatch(/int cbsz, int abid, int blgp\);.*A is 32×8 and B is 8×32.*model-written/s);
+
+    // The second reading compiles nothing.
+    expect(onProgress).toHaveBeenCalled();
+    onProgress.mockClear();
+    const again = await readVendor("amdgpu", box.path("some.def"), { onProgress });
+    expect(onProgress).not.toHaveBeenCalled();
+
+    const matcher = new Matcher(buildIndex(again.manual));
+    const found = (query: string) => matcher.search(query).entries.map(({ name }) => name.replace(/.*amdgcn_/, ""));
+    expect(found("gfx942 matrix")).toEqual(["mfma_f32_32x32x8f16"]);
+    expect(found("v_mfma_f32_32x32x8f16")[0]).toBe("mfma_f32_32x32x8f16");
+    expect(found("llvm.amdgcn.mbcnt.lo")[0]).toBe("mbcnt_lo");
+    expect(found("RDNA3").sort()).toEqual(["ds_gws_init", "mbcnt_lo", "wmma_f32_16x16x16_f16_w64"]);
+  });
+
+  test("each has a description, arguments with names and meanings, and a chapter by subject", () => {
+    const { builtins } = readBuiltinsDef(readFileSync(DEBIAN_DEF, "utf8"), DEBIAN_DEF);
+    const unexplained = builtins.filter((builtin) => !explain(builtin)?.args.every(({ meaning }) => meaning));
+    expect(unexplained.map(({ name }) => name)).toEqual([]);
+    expect(new Map(byChapter(builtins)).get("WMMA builtins")).toEqual(
+      builtins.filter(({ name }) => /_s?wmma/.test(name)),
+    );
+  });
+});
+
+test("a builtin whose arguments have changed in number is not explained", () => {
+  const params = [{ type: "int", constant: false }];
+  expect(explain({ name: "__builtin_amdgcn_readfirstlane", params })?.args).toMatchObject([{ name: "src" }]);
+  expect(explain({ name: "__builtin_amdgcn_readfirstlane", params: [...params, ...params] })).toBeUndefined();
+});
+
+test("Clang's own prose and names win over ours", async () => {
+  withoutClang();
+  const name = "__builtin_amdgcn_readfirstlane";
+  const dump = {
+    "!instanceof": { Builtin: ["first"] },
+    first: { Spellings: [name], Prototype: "int(int)", ArgNames: ["theirs"], Documentation: [{ def: "doc" }] },
+    doc: { Content: "What Clang says." },
+  };
+  const file = new Sandbox().write({ "dump.json": JSON.stringify(dump) }).path("dump.json");
+  const page = (await built({ from: "amdgpu", file, to: "md" })).read(`builtins-with-no-category/${name}.md`);
+  expect(page).toMatch(/\(int theirs\).*What Clang says\./s);
+  expect(page).not.toMatch(/model-written|Broadcasts/);
+});
 
 test("with no clang, the report and the pages say why no GPU is named", async () => {
-  const finder = vi.spyOn(find, "findTool").mockResolvedValue(undefined);
-  onTestFinished(() => finder.mockRestore());
+  withoutClang();
   const manual = await built({ from: "amdgpu", file: fixture("builtins.def"), to: "md" });
   expect(manual.report.notes).toEqual([expect.stringContaining("no page names a GPU, because clang was not found")]);
   expect(manual.read("lanes/__builtin_toy_swap.md")).toContain("No GPU is named, because clang was not found");

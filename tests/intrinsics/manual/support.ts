@@ -2,8 +2,10 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { onTestFinished, vi } from "vitest";
 import { buildManual, type ManualOptions } from "../../../src/index.js";
 import { findChromium } from "../../../src/intrinsics/toolchain/chromium.js";
+import * as find from "../../../src/intrinsics/toolchain/find.js";
 import { catalogFiles } from "../../support/catalog.js";
 import { Sandbox, scratch } from "../../support/sandbox.js";
 
@@ -12,6 +14,12 @@ export const fixture = (path: string) => fileURLToPath(new URL(`../../fixtures/m
 export const browser = findChromium();
 
 export const installed = (program: string) => Boolean(spawnSync(program, ["--version"]).pid);
+
+/** For the rest of the test, no clang is found, so that no builtin is compiled. */
+export function withoutClang() {
+  const finder = vi.spyOn(find, "findTool").mockResolvedValue(undefined);
+  onTestFinished(() => finder.mockRestore());
+}
 
 /** A shard with one entry, `toy_mul24`, unless `form` says otherwise. JSON's strings are also TOML's. */
 export function toyShard(form: Record<string, string> = {}, head: Record<string, string> = {}) {

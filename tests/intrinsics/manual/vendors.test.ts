@@ -10,7 +10,7 @@ import { decodeTypes } from "../../../src/intrinsics/manual/readers/clang-types.
 import { genxManual } from "../../../src/intrinsics/manual/readers/genx.js";
 import { findTool } from "../../../src/intrinsics/toolchain/find.js";
 import { lacks, Sandbox } from "../../support/sandbox.js";
-import { built, deadLinks, filesOf, fixture } from "./support.js";
+import { built, deadLinks, filesOf, fixture, withoutClang } from "./support.js";
 
 const DEF = readFileSync(fixture("builtins.def"), "utf8");
 const GENX = readFileSync(fixture("genx/definitions.py"), "utf8");
@@ -48,6 +48,7 @@ describe("BuiltinsAMDGPU.def", () => {
   });
 
   test.skipIf(lacks(existsSync(DEBIAN_DEF)))("Clang's own file gives a whole site", async () => {
+    withoutClang();
     const names = readFileSync(DEBIAN_DEF, "utf8").match(/(?<=^(?:TARGET_)?BUILTIN\()\w+/gm) ?? [];
     const site = await built({ from: "amdgpu", file: DEBIAN_DEF });
     expect(names.length).toBeGreaterThan(700);

@@ -1,5 +1,8 @@
+import { groupBy } from "../../../core/group.js";
+import type { AmdTrial } from "../../toolchain/amd-calls.js";
 import type { AmdGpus } from "../../toolchain/amd-gpus.js";
 import type { Text } from "../model.js";
+import { isEndless } from "./amdgpu-machines.js";
 import type { VendorEntry } from "./vendor.js";
 
 const FEATURE = /[^\s,|()]+/g;
@@ -25,8 +28,22 @@ export function witnessesOf(builtins: readonly { name: string; features: string 
   return new Map(usable.toReversed().map(({ name, features }) => [features, name]));
 }
 
-/** Where a builtin with these needs runs. A string in place of `known` says why no GPU can be named. */
-export function targetsOf(expression: string, known: AmdGpus | string): VendorEntry["targets"] {
+export const isR600 = ({ name }: { name: string }): boolean => name.startsWith("__builtin_r600_");
+
+const R600: VendorEntry["targets"] = {
+  brief: "r600",
+  sentence: ["It is for the older ", { code: "r600" }, " architecture alone, and was not tried."],
+  values: [],
+};
+
+/** Where a call of the builtin compiled. A string in place of `known` says why no GPU can be named. */
+export function targetsOf(
+  builtin: { name: string; features: string },
+  known: AmdGpus | string,
+  trial: AmdTrial | undefined,
+): VendorEntry["targets"] {
+  if (isR600(builtin)) return R600;
+  const expression = builtin.features;
   const parts = expression.match(/[^\s,|()]+|[,|()]/g) ?? [];
   const needs: Text = parts.map((part) => SIGNS.get(part) ?? { code: part });
   const opening: Text = needs.length > 0 ? ["It needs ", ...needs, "."] : ["It needs no target feature."];
@@ -36,23 +53,37 @@ export function targetsOf(expression: string, known: AmdGpus | string): VendorEn
     return { brief, sentence, values: featuresOf(expression) };
   }
 
-  const gpus = known.gpus.filter(({ modes }) => modes.some((features) => holds(expression, features)));
-  const values = gpus.map(({ name }) => name);
-  if (values.length === 0) {
-    return { brief, sentence: [...opening, ` Clang ${known.clang} knows no GPU that has what it needs.`], values };
+  const clang = `Clang ${known.clang.version}`;
+  if (!trial || trial.untried) {
+    const why: Text = trial?.untried
+      ? [`${clang} was given no call that it accepts: `, { code: trial.untried }]
+      : [`${clang} knows no GPU that has what it needs`];
+    return { brief: "not tried", sentence: [...opening, " It could not be tried. ", ...why, "."], values: [] };
   }
-  const wide = gpus.filter(({ modes: [usual] }) => usual && !holds(expression, usual)).map(({ name }) => name);
+  const values = known.gpus.map(({ name }) => name).filter((name) => trial.compiled.some(({ gpu }) => gpu === name));
+  const wide = trial.compiled.filter((target) => target.wide).map(({ gpu }) => gpu);
   const flag: Text = [
     wide.length === values.length ? " Compile with " : ` For ${inRuns(wide, known)}, compile with `,
     { code: "-mwavefrontsize64" },
     ".",
   ];
-  const sentence = [...opening, ` Clang ${known.clang} offers that on ${values.join(", ")}.`];
-  return { brief: inRuns(values, known), sentence: wide.length > 0 ? [...sentence, ...flag] : sentence, values };
+  const failures = [...groupBy(trial.failed, ({ reason }) => reason)].flatMap(([reason, failed]): Text => {
+    const gpus = failed.map(({ gpu }) => gpu);
+    return [
+      ` The call passes the check of features on ${inRuns(gpus, known)}, but then fails: `,
+      { code: reason },
+      ".",
+    ];
+  });
+  const compiled = ` ${clang} compiled a call to assembly for ${values.join(", ") || "no GPU"}.`;
+  const endless = known.gpus.map(({ name }) => name).filter((name) => isEndless(builtin.name, name));
+  const skipped = endless.length > 0 ? [` It was not tried on ${inRuns(endless, known)}, where clang 22 hangs.`] : [];
+  const sentence = [...opening, compiled, ...(wide.length > 0 ? flag : []), ...failures, ...skipped];
+  return { brief: inRuns(values, known) || "none", sentence, values };
 }
 
 /** Such as `gfx908, gfx1100–gfx1201`. */
-function inRuns(names: readonly string[], { gpus }: AmdGpus): string {
+export function inRuns(names: readonly string[], { gpus }: AmdGpus): string {
   const runs: string[][] = [[]];
   for (const { name } of gpus) {
     if (names.includes(name)) runs.at(-1)?.push(name);

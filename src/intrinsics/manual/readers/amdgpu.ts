@@ -1,12 +1,14 @@
 import { groupBy } from "../../../core/group.js";
-import { byText } from "../../../core/memo.js";
 import { plural } from "../../../core/text.js";
-import type { AmdGpus } from "../../toolchain/amd-gpus.js";
-import type { Block, Manual, Topic } from "../model.js";
-import { firstSentence } from "../prose.js";
+import { type Block, type Manual, paragraph, type Topic } from "../model.js";
+import { firstSentence, proseBlocks, proseText } from "../prose.js";
 import { slugger } from "../slugs.js";
+import { vectorTypedefs } from "./amdgpu-c.js";
 import { byChapter } from "./amdgpu-chapters.js";
+import { type Explanation, explain } from "./amdgpu-families.js";
+import { loweringOf, searchTerms } from "./amdgpu-lowering.js";
 import { featuresOf, targetsOf } from "./amdgpu-targets.js";
+import type { Trials } from "./amdgpu-trials.js";
 import { rstBlocks } from "./rst-prose.js";
 import { type VendorEntry, vendorTopic } from "./vendor.js";
 
@@ -38,11 +40,9 @@ export interface Builtins {
   licence?: string;
 }
 
-const R600: VendorEntry["targets"] = {
-  brief: "r600",
-  sentence: ["It is for the older ", { code: "r600" }, " architecture alone."],
-  values: [],
-};
+const SOURCES = "from AMD's ISA manuals and LLVM's AMDGPU guide and sources. No GPU has run it.";
+const OUR_PROSE = paragraph(`This description is model-written, ${SOURCES}`);
+const OUR_OPERANDS = paragraph(`What the table of operands adds to Clang's prototype is model-written, ${SOURCES}`);
 
 const MEANINGS: ReadonlyMap<string, string> = new Map([
   ["NoThrow", "It throws no exception."],
@@ -59,17 +59,14 @@ const MEANINGS: ReadonlyMap<string, string> = new Map([
 export function amdgpuManual(
   { builtins, introduction, categories, licence }: Builtins,
   fileName: string,
-  known: AmdGpus | string,
+  known: Trials | string,
 ): Manual {
-  const targetsFor = byText((features) => targetsOf(features, known));
   const [slugOf, anchorOf] = [slugger(), slugger()];
-  const targetsOfBuiltin = ({ name, features }: Builtin): VendorEntry["targets"] =>
-    name.startsWith("__builtin_r600_") ? R600 : targetsFor(features);
   const topicOf = (group: readonly [Builtin, ...Builtin[]]): Topic => {
     const { documentation } = group[0];
-    const description = rstBlocks(documentation?.content ?? "");
+    const description = descriptionOf(group);
     const name = documentation?.heading || commonName(group.map((builtin) => builtin.name));
-    const entries = group.map((builtin) => entryOf(builtin, targetsOfBuiltin(builtin)));
+    const entries = group.map((builtin) => entryOf(builtin, known));
     return vendorTopic({ name, summary: firstSentence(description), description, entries }, "C", anchorOf);
   };
   const chapters = byChapter(builtins).map(([title, members]) => ({
@@ -110,26 +107,42 @@ function commonName([first = "", ...others]: readonly string[]): string {
   return marked.join("_").replace(/\*(_\*)+/g, "*") + (longer ? "*" : "");
 }
 
-function entryOf(
-  { name, result, params, argNames, attributes, remark }: Builtin,
-  targets: VendorEntry["targets"],
-): VendorEntry {
+/** Clang's own prose wins. Whatever is ours is labelled. */
+function descriptionOf(group: readonly [Builtin, ...Builtin[]]): Block[] {
+  const clangs = rstBlocks(group[0].documentation?.content ?? "");
+  if (clangs.length > 0) return group.some((one) => ourArguments(one).length > 0) ? [...clangs, OUR_OPERANDS] : clangs;
+  const ours = new Set(group.flatMap((builtin) => explain(builtin)?.about ?? []));
+  return ours.size > 0 ? [...[...ours].flatMap(proseBlocks), OUR_PROSE] : [];
+}
+
+/** Where Clang both names and describes the arguments, ours would be a second set of names. */
+function ourArguments(builtin: Builtin): Explanation["args"] {
+  return builtin.argNames.length > 0 && builtin.documentation?.content ? [] : (explain(builtin)?.args ?? []);
+}
+
+function entryOf(builtin: Builtin, known: Trials | string): VendorEntry {
+  const { name, result, params, argNames, attributes, remark } = builtin;
+  const ours = ourArguments(builtin);
+  const names = params.map((_, n) => argNames[n] ?? ours[n]?.name);
   const declare = (type: string, declarator = ""): string =>
     `${type}${type.endsWith("*") ? "" : " "}${declarator}`.trim();
-  const list = params.map(({ type }, n) => (type === "..." ? type : declare(type, argNames[n]))).join(", ");
-  const args = params.map(({ type, constant }, n) => ({
-    name: argNames[n] ?? `argument ${n + 1}`,
-    type,
-    note: [constant ? "Must be a constant." : type === "..." ? "Any further arguments." : ""],
-  }));
+  const list = params.map(({ type }, n) => (type === "..." ? type : declare(type, names[n]))).join(", ");
+  const args = params.map(({ type, constant }, n) => {
+    const meaning = ours[n]?.meaning ?? (type === "..." ? "Any further arguments." : "");
+    const note = proseText(`${meaning} ${constant || ours[n]?.constant ? "Must be a constant." : ""}`);
+    return { name: names[n] ?? `argument ${n + 1}`, type, note };
+  });
+  const trial = typeof known === "string" ? undefined : known.byBuiltin.get(builtin);
   return {
     name,
-    aliases: [],
+    aliases: trial ? searchTerms(name, trial) : [],
     summary: [],
     prototype: `${declare(result, name)}(${list || "void"});`,
+    declarations: [...vectorTypedefs(builtin)].map(([notation, typedef]) => `// ${notation}\n${typedef}`).join("\n"),
     operands: [...(result === "void" ? [] : [{ name: "result", type: result, note: [] }]), ...args],
     attributes: attributes.map(({ name, values = "" }) => ({ name, meaning: MEANINGS.get(name) ?? values })),
-    targets,
+    targets: targetsOf(builtin, known, trial),
+    lowering: trial && typeof known !== "string" ? loweringOf(name, trial, known) : [],
     remark,
   };
 }

@@ -5,6 +5,7 @@ import { InvalidInput } from "../../../core/errors.js";
 import { readNamedFile } from "../../../core/files.js";
 import { describeEnd, runProcess } from "../../../core/process.js";
 import { decodeText } from "../../../core/text.js";
+import type { CallProgress } from "../../toolchain/amd-calls.js";
 import { askAmdGpus } from "../../toolchain/amd-gpus.js";
 import { requireTool } from "../../toolchain/find.js";
 import type { Manual } from "../model.js";
@@ -12,6 +13,7 @@ import { amdgpuManual, type Builtins } from "./amdgpu.js";
 import { readBuiltinsDef } from "./amdgpu-def.js";
 import { readBuiltinRecords } from "./amdgpu-records.js";
 import { witnessesOf } from "./amdgpu-targets.js";
+import { tryBuiltins, untriedNotes } from "./amdgpu-trials.js";
 import { genxManual, readPlatforms } from "./genx.js";
 import { licenceNotice } from "./licence-notice.js";
 
@@ -26,8 +28,13 @@ export interface Source {
   notes: string[];
 }
 
-export async function readVendor(vendor: Vendor, file: string, tablegen?: string): Promise<Source> {
-  const source = vendor === "genx" ? readGenx(file) : await readAmdgpu(file, tablegen);
+interface ReadOptions {
+  llvmTblgen?: string;
+  onProgress?: CallProgress;
+}
+
+export async function readVendor(vendor: Vendor, file: string, options: ReadOptions): Promise<Source> {
+  const source = vendor === "genx" ? readGenx(file) : await readAmdgpu(file, options);
   if (!source.manual.chapters.some(({ topics }) => topics.length > 0)) {
     throw new InvalidInput({ path: file, message: "the file defines no intrinsic", help: WRONG_FILE });
   }
@@ -49,15 +56,19 @@ function readGenx(file: string): Source {
   return { manual: genxManual({ text, path: file, platforms }, basename(file)), notes };
 }
 
-async function readAmdgpu(file: string, tablegen?: string): Promise<Source> {
+async function readAmdgpu(file: string, { llvmTblgen, onProgress }: ReadOptions): Promise<Source> {
   const text = readText(file, /\.(def|td)$/i.test(file) ? MAX_SOURCE_BYTES : MAX_DUMP_BYTES);
   let builtins: Builtins;
-  if (/\.td$/i.test(file)) builtins = { ...(await dumpRecords(file, tablegen)), licence: licenceNotice(text) };
+  if (/\.td$/i.test(file)) builtins = { ...(await dumpRecords(file, llvmTblgen)), licence: licenceNotice(text) };
   else if (/^\s*[{[]/.test(text)) builtins = readBuiltinRecords(readJson(Buffer.from(text), file));
   else builtins = readBuiltinsDef(text, file);
-  const known = await askAmdGpus(witnessesOf(builtins.builtins));
+  const gpus = await askAmdGpus(witnessesOf(builtins.builtins));
+  const known = typeof gpus === "string" ? gpus : await tryBuiltins(builtins.builtins, gpus, onProgress);
   const remedy = "install clang, or name it in INTRINSIC_LEDGER_CLANG";
-  const notes = typeof known === "string" ? [`no page names a GPU, because ${known}: ${remedy}`] : [];
+  const notes =
+    typeof known === "string"
+      ? [`no page names a GPU, because ${known}: ${remedy}`]
+      : untriedNotes(builtins.builtins, known);
   return { manual: amdgpuManual(builtins, basename(file), known), notes };
 }
 

@@ -17,10 +17,14 @@ export interface VendorEntry {
   aliases: readonly string[];
   summary: Text;
   prototype: string;
+  /** Code that declares the types in the prototype. */
+  declarations?: string;
   operands: readonly { name: string; type: string; note: Text }[];
   attributes: readonly { name: string; meaning: string }[];
   /** Where it runs: as the source writes it, in a sentence, and as the values of the filter. */
   targets: { brief: string; sentence: Text; values: readonly string[] };
+  /** What a compiler made of a call. */
+  lowering?: readonly Block[];
   /** A comment beside it that is not its description. */
   remark?: string;
 }
@@ -53,7 +57,14 @@ export function vendorTopic(
     };
     return { ...entry, variant };
   });
-  const syntax = (code: string): Block[] => [listings([{ label: language, code }])];
+  const syntax = ([code, declarations]: readonly [string, string | undefined]): Block[] => [
+    listings([{ label: language, code }, ...(declarations ? [{ label: "Types", code: declarations }] : [])]),
+  ];
+  const lowering = cases(
+    members,
+    (member) => member.lowering ?? [],
+    (blocks) => [...blocks],
+  );
   const asParagraph = (text: Text): Block[] => [paragraph(...text)];
   const remarks = cases(
     members,
@@ -66,11 +77,15 @@ export function vendorTopic(
     summary,
     variants: members.map(({ variant }) => variant),
     sections: [
-      { title: "Syntax", blocks: cases(members, ({ prototype }) => prototype, syntax) },
+      {
+        title: "Syntax",
+        blocks: cases(members, ({ prototype, declarations }) => [prototype, declarations] as const, syntax),
+      },
       { title: "Operands", blocks: cases(members, ({ operands }) => operands, operandTable) },
       { title: "Description", blocks: [...prose, ...remarks] },
       { title: "Attributes", blocks: cases(members, ({ attributes }) => attributes, attributeTable) },
       { title: "Targets", blocks: cases(members, ({ targets }) => targets.sentence, asParagraph) },
+      ...(lowering.length > 0 ? [{ title: "Compiles to", blocks: lowering }] : []),
     ],
   };
 }
