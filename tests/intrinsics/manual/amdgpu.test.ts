@@ -29,23 +29,28 @@ describe.skipIf(lacks(clang && existsSync(DEBIAN_DEF)))("Clang's own builtins", 
   const chosen =
     /_amdgcn_(mfma_(i32_32x32x8i8|f32_32x32x8f16)|interp_p1|mbcnt_lo|ds_gws_init|wmma_f32_16x16x16_f16_w64),/;
 
-  test("a page lists the GPUs for which a call compiles, and what came out", async () => {
+  async function pagesOf(wanted: RegExp, more: string[] = [], onProgress?: () => void) {
     const lines = readFileSync(DEBIAN_DEF, "utf8").split("\n");
-    const def = [...lines.filter((line) => chosen.test(line)), 'BUILTIN(__builtin_amdgcn_novel, "v", "n")'];
-    const box = new Sandbox().write({ "some.def": def.join("\n") });
+    const box = new Sandbox().write({ "some.def": [...lines.filter((line) => wanted.test(line)), ...more].join("\n") });
     vi.stubEnv("XDG_CACHE_HOME", box.path("cache"));
     onTestFinished(() => void vi.unstubAllEnvs());
-    const onProgress = vi.fn();
-    const manual = await built({ from: "amdgpu", file: box.path("some.def"), to: "md", onProgress });
+    const file = box.path("some.def");
+    const manual = await built({ from: "amdgpu", file, to: "md", onProgress });
     const pages = [...filesOf(manual.root, ".md")];
     const page = (name: string) => pages.find(([path]) => path.endsWith(`_amdgcn_${name}.md`))?.[1];
+    return { file, notes: manual.report.notes, page };
+  }
+
+  test("a page lists the GPUs for which a call compiles, and what came out", async () => {
+    const onProgress = vi.fn();
+    const { file, notes, page } = await pagesOf(chosen, ['BUILTIN(__builtin_amdgcn_novel, "v", "n")'], onProgress);
 
     expect(page("mfma_i32_32x32x8i8")).toMatch(/assembly for gfx908, gfx90a\. .* gfx942, gfx950, but .*Cannot select/);
     expect(page("interp_p1")).toMatch(/gfx1036\. The call passes .* gfx1100.* crashed/);
     expect(page("ds_gws_init")).toMatch(/assembly for [^.]*gfx942/);
     expect(page("wmma_f32_16x16x16_f16_w64")).toMatch(/for gfx1100, .*gfx1153\. Compile with `-mwavefrontsize64`/);
     expect(page("novel")).toContain("It could not be tried.");
-    expect(manual.report.notes).toContainEqual(expect.stringContaining("1 builtin could not be tried"));
+    expect(notes).toContainEqual(expect.stringContaining("1 builtin could not be tried"));
 
     const mfma = page("mfma_f32_32x32x8f16");
     expect(mfma).toContain("became `llvm.amdgcn.mfma.f32.32x32x8f16`");
@@ -56,7 +61,7 @@ describe.skipIf(lacks(clang && existsSync(DEBIAN_DEF)))("Clang's own builtins", 
     // The second reading compiles nothing.
     expect(onProgress).toHaveBeenCalled();
     onProgress.mockClear();
-    const again = await readVendor("amdgpu", box.path("some.def"), { onProgress });
+    const again = await readVendor("amdgpu", file, { onProgress });
     expect(onProgress).not.toHaveBeenCalled();
 
     const matcher = new Matcher(buildIndex(again.manual));
@@ -65,6 +70,15 @@ describe.skipIf(lacks(clang && existsSync(DEBIAN_DEF)))("Clang's own builtins", 
     expect(found("v_mfma_f32_32x32x8f16")[0]).toBe("mfma_f32_32x32x8f16");
     expect(found("llvm.amdgcn.mbcnt.lo")[0]).toBe("mbcnt_lo");
     expect(found("RDNA3").sort()).toEqual(["ds_gws_init", "mbcnt_lo", "wmma_f32_16x16x16_f16_w64"]);
+  });
+
+  test("a page shows the instructions that do the work, and not those around them", async () => {
+    const { page } = await pagesOf(/_amdgcn_(image_load_2d_v4f16_i32|wave_reduce_and_b32|s_sendmsg|readfirstlane),/);
+    expect(page("readfirstlane")).toMatch(/CDNA5.*\|`v_readfirstlane_b32`\|/);
+    expect(page("s_sendmsg")).not.toContain("v_readfirstlane_b32");
+    expect(page("image_load_2d_v4f16_i32")).toMatch(/not tried on gfx600–gfx705.*\|`image_load`\|/s);
+    expect(page("wave_reduce_and_b32")).toContain("`s_and_b32`");
+    expect(page("wave_reduce_and_b32")).not.toContain("s_cbranch");
   });
 
   test("each has a description, arguments with names and meanings, and a chapter by subject", () => {

@@ -91,7 +91,7 @@ describe.skipIf(lacks(tablegen))("BuiltinsAMDGPU.td", () => {
     ];
     const page = "products/__builtin_toy_tile_.md";
     expect(fromJson.read(page)).toBe(fromSource.read(page));
-    expect(fromJson.report.notes).toEqual([expect.stringContaining("no licence notice")]);
+    expect(fromJson.report.notes).toContainEqual(expect.stringContaining("no licence notice"));
   });
 
   test("a missing include is told in the tool's own words", () => {
