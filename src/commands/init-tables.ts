@@ -111,7 +111,7 @@ export async function guardTableFiles(
     .map(({ path }) => path)
     .filter((path) => saved.ledgers.some((own) => own.path === path));
   const outputs = generators.length > 0 ? generators : isChanged ? [] : saved.generators;
-  const all = [...paths, ...outputs.flatMap((own) => own.outputs)].join(", ");
+  const all = [...new Set([...paths, ...outputs.flatMap((own) => own.outputs)])].join(", ");
   const summary = `${isChanged ? `${POLICY_PATH} now guards` : `kept ${POLICY_PATH}, which already guards`} ${all}`;
   const job = saved.generators.length > 0 ? "check-intrinsics" : "check-abi-history";
   const next = isChanged

@@ -1,9 +1,11 @@
 // What a generated file is made from, as far as its banner and its history tell.
 import { posix } from "node:path";
+import { unlessCannotCheck } from "../../core/errors.js";
 import { groupBy } from "../../core/group.js";
 import { byText } from "../../core/memo.js";
-import { compareText } from "../../core/text.js";
+import { compareText, rawText } from "../../core/text.js";
 import type { Repository } from "../git/model.js";
+import { bannerOf } from "../outputs/foreign-banner.js";
 import { versionsOf } from "./growth.js";
 
 export interface GeneratedFile {
@@ -16,6 +18,7 @@ export interface GeneratedFile {
 
 /** Each change that is looked at costs a question to Git. */
 const [MOST_FILES, LAST_CHANGES, MOST_COMMITS] = [60, 6, 120];
+const MOST_COMPANIONS = 5;
 
 /** `banners` has each generated file's opening comments, which may be empty. `all` are the repository's files. */
 export async function describeGenerated(
@@ -32,6 +35,14 @@ export async function describeGenerated(
     .slice(0, MOST_FILES);
   const versions = head ? await versionsOf(repository, head, studied) : new Map<string, never>();
   const changedIn = byText(async (commit) => repository.changedPaths(await repository.resolve(`${commit}^`), commit));
+  // Another output changes whenever this one does too, and may be of a kind that was not scanned.
+  const hasBanner = byText(async (path) => {
+    const bytes = await repository
+      .snapshot(head as string)
+      .read(path)
+      .catch(unlessCannotCheck);
+    return bytes !== undefined && bannerOf(path, rawText(bytes)) !== undefined;
+  });
   const [asked, present] = [new Set<string>(), new Set(all)];
 
   const found = new Map<string, GeneratedFile>();
@@ -49,8 +60,10 @@ export async function describeGenerated(
     const companions = (changes.length >= 3 ? (changes[0] ?? []) : []).filter(
       (other) => present.has(other) && !banners.has(other) && changes.every((changed) => changed.includes(other)),
     );
+    const marks = await Promise.all(companions.slice(0, MOST_COMPANIONS * 4).map(hasBanner));
+    const sources = companions.filter((_, n) => marks[n] === false).slice(0, MOST_COMPANIONS);
     const sure = isKnown && own.length > 0 && changes.every((changed) => own.some((input) => changed.includes(input)));
-    found.set(path, { path, inputs: [...new Set([...own, ...companions.slice(0, 5)])], sure });
+    found.set(path, { path, inputs: [...new Set([...own, ...sources])], sure });
   }
   return paths.map((path) => found.get(path) as GeneratedFile);
 }

@@ -324,6 +324,7 @@ test("scan suggests a generated file's inputs, and init --scan guards it where i
       [SPEC]: `op${n}\n`,
       [NAMES]: `// Generated from ops.txt; see LICENSE.txt.\n"op${n}",\n`,
       "other.js": `// @generated\n${n}\n`,
+      "gen/names.unknown": `// DO NOT EDIT.\n${n}\n`,
       "LICENSE.txt": "",
     });
   expect((await scan({ repoRoot: team.root })).generated).toEqual([
