@@ -1,4 +1,9 @@
 // An emitter that gives each family as a Zig module of inline functions. docs/reference/library.md explains it.
+// Name it under [[emitter]]. A kernel then imports dotprod.zig and calls ptx_dp4a_s32(a, b, c), which is a compile error
+// on a GPU that lacks the instruction. It is tested with Zig 0.15:
+//   zig build-obj kernel.zig -target nvptx64-cuda -mcpu sm_75 -O ReleaseFast -fstrip -fno-emit-bin -femit-asm=kernel.ptx
+// It leaves out entries with more operands than Zig's assembly takes, with an argument that is also written, with
+// a pointer as a result, or with a pointer into a cluster's shared memory or the parameter space.
 const SPACES = { global: "global", shared: "shared", const: "constant", local: "local" };
 const SYNTAX = { placeholder: ({ number }) => `%[r${number}]`, escape: (text) => text.replaceAll("%", "%%") };
 

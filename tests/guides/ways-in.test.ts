@@ -9,7 +9,7 @@ function opcodes(...names: string[]) {
   return { "include/opcodes.h": `enum OpCode {\n${names.map((name) => `  OP_${name},\n`).join("")}};\n` };
 }
 
-test("a newcomer audits an enum as the README shows, and follows the guide to a blocked commit", () => {
+test("a newcomer audits an enum, and follows the guide to a blocked commit", () => {
   const repo = Sandbox.repository();
   const commit = (subject: string, ...names: string[]) => {
     repo.write(opcodes(...names)).git("add", "--all");
@@ -18,12 +18,9 @@ test("a newcomer audits an enum as the README shows, and follows the guide to a 
   commit("Add the opcodes", "ADD", "MUL", "LOAD");
   commit("Add a store", "ADD", "MUL", "LOAD", "STORE");
   commit("Add a subtraction", "ADD", "SUB", "MUL", "LOAD", "STORE");
-  const readme = new Page("../README.md");
-  readme.runBlock(repo, "intrinsic-ledger scan");
-  readme.runBlock(repo, "audit --ledger");
-
   const guide = new Page("guides/existing-table.md");
-  guide.runInline(repo, "scan");
+  guide.runBlock(repo, "intrinsic-ledger scan");
+  guide.runBlock(repo, "audit --ledger");
   guide.runBlock(repo, "Guard the opcodes");
 
   guide.runBlock(repo.write(opcodes("ADD", "SUB", "MUL", "DIV", "LOAD", "STORE")), "Add a division");
@@ -31,9 +28,57 @@ test("a newcomer audits an enum as the README shows, and follows the guide to a 
   guide.runBlock(repo.write(opcodes("ADD", "SUB", "MUL", "READ", "STORE", "DIV")), "Call it a read");
   guide.runInline(repo, "hooks install");
   guide.runInline(repo, "check-abi-history");
-  guide.runInline(repo, "audit --ledger include/opcodes.h", 1);
+  expect(guide.runInline(repo, "show OP_READ")).toContain("OpCode 3");
+  expect(guide.runInline(repo, "log 3")).toContain("Call it a read");
   guide.runInline(repo, "list --ledger include/opcodes.h");
   expect(guide.notRun()).toEqual([]);
+});
+
+test("the README's scan and init print what it shows, on a small schema with a past like ONNX's", () => {
+  const repo = Sandbox.repository();
+  const commit = (...fields: string[]) => {
+    const body = fields.map((field) => `  optional int32 ${field};\n`).join("");
+    const types = "enum Type {\n  NONE = 0;\n  INT = 1;\n}\n";
+    repo.commit({
+      "onnx/onnx.proto": `// Generated. DO NOT EDIT.\nsyntax = "proto2";\n${types}message Graph {\n${body}}\n`,
+    });
+  };
+  commit("node = 1", "name = 2", "input = 3");
+  commit("node = 1", "name = 2", "input = 4");
+  const fields = ["node = 1", "name = 2", "input = 5"];
+  commit(...fields);
+  for (const id of [6, 7, 8, 9, 10, 11]) {
+    fields.push(`field${id} = ${id}`);
+    commit(...fields);
+    repo.git("tag", `v1.${id}`);
+  }
+  new Page("../README.md").runBlock(repo, "init --scan", /\b[0-9a-f]{7}\b|\d+/g);
+});
+
+test("a newcomer guards a generator's files as the guide shows", () => {
+  const guide = new Page("guides/generated-files.md");
+  const repo = Sandbox.repository();
+  repo.commit({
+    [POLICY]: guide.block("[[generator]]").body,
+    "tools/gen.py": 'import shutil\nshutil.copy("spec/api.yml", "include/api.h")\n',
+    "spec/api.yml": "one\n",
+    "include/api.h": "one\n",
+  });
+  guide.runInline(repo, "hooks install");
+  const commit = "git commit --all --message Two";
+  expect(guide.shell(repo.write({ "spec/api.yml": "two\n" }), commit).output).toContain("generated/stale");
+  guide.runInline(repo, "generate");
+  expect(guide.shell(repo, commit).status).toBe(0);
+  guide.runInline(repo, "check-intrinsics");
+  expect(guide.notRun()).toEqual([]);
+});
+
+test("the guides for tables and generated files are short, and need none of a catalog's terms", () => {
+  const guides = ["install", "existing-table", "generated-files", "hooks", "ci", "merges"].map(
+    (name) => `guides/${name}.md`,
+  );
+  expect(new Page("../README.md", ...guides).text.split(/\s+/).length).toBeLessThanOrEqual(6000);
+  expect(new Page(...guides).text.replace(/`[^`\n]+`/g, "")).not.toMatch(/GPU|PTX|shard|catalog/i);
 });
 
 test("the pattern that the tables page gives reads a table of columns, and a pattern comes before a language", () => {

@@ -25,7 +25,7 @@ async function consumer() {
   symlinkSync(join(projectRoot, "node_modules"), join(home, "node_modules"));
   for (const [, code = "", name = ""] of page.matchAll(/```js\n(\/\/ node (\S+).*?)```/gs))
     project.write({ [name]: code });
-  return project;
+  return project.write({ "merge-ledgers.mjs": readFileSync(join(projectRoot, "examples/merge-ledgers.mjs"), "utf8") });
 }
 
 test("the examples in the docs run with PATH empty, on a work tree and on a bare repository", async () => {
@@ -53,7 +53,7 @@ test("the examples in the docs run with PATH empty, on a work tree and on a bare
     expect(project.read(name).trimEnd().split("\n").length).toBeLessThanOrEqual(10);
 });
 
-test("the program in the docs merges two ledgers held in strings, and prints the findings as SARIF", async () => {
+test("the example merges two ledgers held in strings, and prints the findings as SARIF", async () => {
   const project = await consumer();
   const { stdout } = project.run(process.execPath, ["merge-ledgers.mjs"], { PATH: "" });
   expect(JSON.parse(stdout).runs[0].results).toMatchObject([

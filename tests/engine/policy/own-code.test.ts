@@ -89,7 +89,7 @@ test("code that is only staged, or only in a commit, is never run", async () => 
 });
 
 test("the manual's rule runs, and can be lowered and waived", async () => {
-  const rule = readFileSync(join(projectRoot, "docs/reference/policy.md"), "utf8").match(/```js\n(.*?)```/s)?.[1] ?? "";
+  const rule = readFileSync(join(projectRoot, "examples/rules.mjs"), "utf8");
   const repo = await ownedRepository({
     policy: `rule_modules = ["policy/rules.mjs"]
       rules."team/no-legacy-targets" = "warning"
