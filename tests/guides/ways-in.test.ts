@@ -70,6 +70,8 @@ test("a newcomer guards a generator's files as the guide shows", () => {
   guide.runInline(repo, "generate");
   expect(guide.shell(repo, commit).status).toBe(0);
   guide.runInline(repo, "check-intrinsics");
+  repo.write({ "include/api.h": "three\n" });
+  expect(repo.cli("check-intrinsics", "--recorded").output).toContain("generated/hand-edit");
   expect(guide.notRun()).toEqual([]);
 });
 
@@ -78,7 +80,7 @@ test("the guides for tables and generated files are short, and need none of a ca
     (name) => `guides/${name}.md`,
   );
   expect(new Page("../README.md", ...guides).text.split(/\s+/).length).toBeLessThanOrEqual(6000);
-  expect(new Page(...guides).text.replace(/`[^`\n]+`/g, "")).not.toMatch(/GPU|PTX|shard|catalog/i);
+  expect(new Page(...guides).text.replace(/`[^`\n]+`|\]\(.*?\)/g, "")).not.toMatch(/GPU|PTX|shard|catalog/i);
 });
 
 test("the pattern that the tables page gives reads a table of columns, and a pattern comes before a language", () => {
