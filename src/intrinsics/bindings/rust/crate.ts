@@ -17,6 +17,11 @@ export const CRATE_NAME = "ptx_intrinsics";
 /** Safety conditions that more functions than this share are written once, and rustdoc shows them on each. */
 const MAX_REPEATS = 16;
 
+/**
+ * The crate calls the IR library, because the shorter ways give wrong code. `link_llvm_intrinsics` refuses half-precision
+ * vectors, and passes a generic pointer where another address space is due. A barrier in `asm!` is not `convergent`, so
+ * LLVM copies it onto divergent paths.
+ */
 export const rustCrate: Emitter = {
   name: "rust",
   directory: "rust",
