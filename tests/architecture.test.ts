@@ -18,7 +18,7 @@ const matching = (files: Files, pattern: RegExp) => Object.entries(files).filter
 const SOURCE = /^src\/.*\.ts$/;
 
 const layerTable =
-  project["docs/reference/architecture.md"]?.split(/^## /m).find((part) => part.startsWith("Layers")) ?? "";
+  project["docs/development/architecture.md"]?.split(/^## /m).find((part) => part.startsWith("Layers")) ?? "";
 /** From the top down. A folder ends in a slash. */
 const LAYERS = [...layerTable.matchAll(/^\| `([\w/-]+(?:\/|\.ts))` \|/gm)].map(([, name]) => `src/${name}`);
 const layerOf = (path: string) => LAYERS.find((layer) => path.startsWith(layer));

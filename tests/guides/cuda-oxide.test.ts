@@ -55,7 +55,7 @@ test("the README's commands guard a clone, and change no tracked file", () => {
 });
 
 test.skipIf(lacks(llc && ptxas))("a contributor to a repository in cuda-oxide's layout follows the page", () => {
-  const page = new Page("guides/cuda-oxide.md", "reference/cuda-oxide.md");
+  const page = new Page("guides/cuda-oxide.md");
   chmodSync(page.programs.write({ cargo: CARGO }).path("cargo"), 0o755);
   const origin = upstream();
   const repo = cloneOf(origin).write({ ".git/runs": "" });

@@ -1,9 +1,10 @@
-import { symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { SHARD } from "../support/owned.js";
 import { DP2A_FORM, packageCopy } from "../support/package.js";
 import { POLICY } from "../support/paths.js";
-import { bin, lacks, Sandbox } from "../support/sandbox.js";
+import { bin, lacks, projectRoot, Sandbox } from "../support/sandbox.js";
 import { llc, ptxas } from "../support/tools.js";
 import { Page } from "./page.js";
 
@@ -23,8 +24,7 @@ test.skipIf(lacks(llc && ptxas))("a team follows the guide through a year, with 
   repo.git("remote", "add", "origin", server.root);
 
   page.runBlock(repo, "intrinsic-ledger init");
-  page.runBlock(repo.write({ [TEAM]: page.block("[[form]]").body }), "Add negate");
-  page.runBlock(repo, "intrinsic-ledger deprecate");
+  page.runBlock(repo.write({ [TEAM]: readFileSync(join(projectRoot, "examples/team.toml")) }), "Add negate");
 
   repo.replace(SHARD, "Each byte of `a`", "Every byte of `a`");
   expect(page.shell(repo, "git commit --all -m Stale").output).toContain("generated/stale");

@@ -55,7 +55,11 @@ test("every macro that an example uses is documented", () => {
       .map((name) => readFileSync(join(projectRoot, folder, name), "utf8"))
       .join("\n");
   const pages = referencePage("bindings.md") + referencePage("descriptors.md");
-  const used = new Set((textIn("examples/kernels") + textIn("catalog/overlay") + pages).match(/\bPTX_[A-Z]\w+/g));
+  const used = new Set(
+    (["examples/kernels", "examples/descriptors", "catalog/overlay"].map(textIn).join("") + pages).match(
+      /\bPTX_[A-Z]\w+/g,
+    ),
+  );
   const documented = pages
     .match(/^\|.*/gm)
     ?.join("")

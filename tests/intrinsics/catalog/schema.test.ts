@@ -27,9 +27,7 @@ test("an editor accepts each of our shards, and refuses a misspelt key", () => {
 });
 
 test("the shards in the manual load", async () => {
-  const [lone, , , axes] = [...read("docs/reference/shards.md").matchAll(/```toml\n(.*?)```/gs)].map(
-    ([, text]) => text,
-  );
+  const [lone, axes] = [...read("docs/reference/shards.md").matchAll(/```toml\n(.*?)```/gs)].map(([, text]) => text);
   const { entries } = await smallCatalog([], { lone, sums: axes });
 
   expect(entries.map(({ id }) => id)).toEqual([
