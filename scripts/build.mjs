@@ -52,7 +52,7 @@ const leaveApart = {
 };
 
 // Every site that `manual` writes holds a copy of this bundle, and so must hold its libraries' licences.
-const licences = ["minisearch/LICENSE.txt", "fastest-levenshtein/LICENSE.md"].map(
+const licences = ["fastest-levenshtein/LICENSE.md"].map(
   (path) => `/* ${dirname(path)}\n\n${readFileSync(`${root}node_modules/${path}`, "utf8")}*/`,
 );
 

@@ -1,11 +1,12 @@
 // While there is a search, its results stand in place of the article.
 (() => {
   const BATCH = 100;
-  const { index, matcher, form, state, isSearching, write, hrefOf, element } = globalThis.manual;
+  const { manual } = globalThis;
+  const { form, state, isSearching, write, remember, hrefOf, element } = manual;
   const box = form.elements.q;
   const results = document.getElementById("results");
   const [status, remarks, list, more] = results.children;
-  const familyOf = ({ operation }) => index.families[index.operations[operation].family];
+  const familyOf = ({ operation }) => manual.index.families[manual.index.operations[operation].family];
   const counted = (count) => (count === 1 ? "1 entry" : `${count.toLocaleString("en")} entries`);
 
   let found = [];
@@ -34,7 +35,7 @@
   }
 
   function suggestions(query) {
-    const links = matcher.suggest(query).map((q) => element("a", { href: `?${new URLSearchParams({ q })}` }, q));
+    const links = manual.matcher.suggest(query).map((q) => element("a", { href: `?${new URLSearchParams({ q })}` }, q));
     return links.length > 0 ? ["Did you mean ", ...links.flatMap((link, n) => [n > 0 ? " or " : "", link]), "?"] : [];
   }
 
@@ -49,8 +50,8 @@
     ].filter((parts) => parts.length > 0);
   }
 
-  function showMore() {
-    list.append(...found.slice(list.children.length, list.children.length + BATCH).map(item));
+  function showUpTo(count) {
+    list.append(...found.slice(list.children.length, count).map(item));
     more.hidden = list.children.length >= found.length;
   }
 
@@ -58,7 +59,12 @@
     results.hidden = !isSearching();
     document.querySelector("article").hidden = !results.hidden;
     list.replaceChildren();
-    if (results.hidden) return;
+    const { matcher } = manual;
+    if (!matcher) {
+      status.textContent = "Loading the index…";
+      more.hidden = true;
+    }
+    if (results.hidden || !matcher) return;
 
     const { q = "", family, target, ptx } = state();
     const answer = matcher.search(q);
@@ -70,7 +76,7 @@
     );
     status.textContent = found.length === 0 ? "No entry matches" : counted(found.length);
     remarks.replaceChildren(...remarksOn(answer, q).map((parts) => element("div", {}, ...parts)));
-    showMore();
+    showUpTo(history.state?.listed ?? BATCH);
   }
 
   function accept() {
@@ -92,8 +98,11 @@
 
   addEventListener("manual:change", show);
   form.addEventListener("input", () => results.hidden || scrollTo(0, 0));
-  box.addEventListener("focus", () => setTimeout(() => matcher.prepare()), { once: true });
-  more.addEventListener("click", showMore);
+  box.addEventListener("focus", () => setTimeout(() => manual.matcher?.prepare()), { once: true });
+  more.addEventListener("click", () => {
+    showUpTo(list.children.length + BATCH);
+    remember({ listed: list.children.length });
+  });
   addEventListener("keydown", (event) => {
     const stops = [box, ...list.querySelectorAll("a")];
     const at = stops.indexOf(event.target);

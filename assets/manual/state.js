@@ -1,19 +1,21 @@
 // A page's address holds all of its state: the search and the filters in its query, and an entry in its fragment.
-// This keeps the address and the form in step, and gives the other scripts `manual`.
+// This keeps the address and the form in step, and gives the other scripts `manual`. Its `index` and `matcher` are absent
+// until the index has loaded. What Back and reload must also restore is in `history.state`.
 (() => {
   /** These follow the reader from page to page. The rest of the form belongs to one search. */
   const LASTING = ["target", "ptx"];
   const LABELS = { family: "family", target: "target", ptx: "PTX version" };
   const { root, page } = document.documentElement.dataset;
-  const index = globalThis.manualEntries;
-  const matcher = new globalThis.manualSearch.Matcher(index);
   const form = document.querySelector("form");
   const fields = [...form.elements];
   const notice = document.getElementById("notice");
 
   const state = () => Object.fromEntries(fields.map(({ name, value }) => [name, value]).filter(([, v]) => v.trim()));
-  const hrefOf = ({ operation, anchor }) => `${root}${index.operations[operation].path}.html#${anchor}`;
+  const hrefOf = ({ operation, anchor }) => `${root}${manual.index.operations[operation].path}.html#${anchor}`;
   const announce = () => dispatchEvent(new Event("manual:change"));
+  const remember = (values) => history.replaceState({ ...history.state, ...values }, "");
+  const filters = () => [state().target, state().ptx && `PTX ${state().ptx}`].filter(Boolean).join(" with ");
+  const runs = (entry) => manual.matcher.runs(entry, form.elements.target?.value, form.elements.ptx?.value);
 
   function element(tag, properties, ...children) {
     const node = Object.assign(document.createElement(tag), properties);
@@ -29,10 +31,10 @@
 
   function withFilters(href) {
     const url = new URL(href, location.href);
-    const filters = Object.entries(state()).filter(([name]) => LASTING.includes(name));
+    const lasting = Object.entries(state()).filter(([name]) => LASTING.includes(name));
     const isHome = url.href === new URL(`${root}index.html`, location.href).href;
-    if (isHome && filters.length > 0) url.hash = "content";
-    for (const [name, value] of filters) if (!url.searchParams.has(name)) url.searchParams.set(name, value);
+    if (isHome && lasting.length > 0) url.hash = "content";
+    for (const [name, value] of lasting) if (!url.searchParams.has(name)) url.searchParams.set(name, value);
     return url.href;
   }
 
@@ -41,17 +43,18 @@
     const query = new URLSearchParams(location.search);
     return fields.flatMap((field) => {
       const value = query.get(field.name) ?? "";
-      field.value = (field.name === "target" && matcher.targetOf(value)) || value;
+      field.value = (field.name === "target" && manual.matcher?.targetOf(value)) || value;
       if (field.selectedIndex !== -1) return [];
       field.value = "";
-      return [`This manual has no ${LABELS[field.name]} “${value}”, so that filter is off.`];
+      return manual.index ? [`This manual has no ${LABELS[field.name]} “${value}”, so that filter is off.`] : [];
     });
   }
 
   /** A permanent link is the first page with an entry's anchor, so it outlives the entry's page and chapter. */
   function readFragment() {
     const wanted = new URLSearchParams(`id=${location.hash.slice(1)}`).get("id");
-    if (!wanted || document.getElementById(wanted)) return [];
+    const { index, matcher } = manual;
+    if (!index || !wanted || document.getElementById(wanted)) return [];
     const { entries, exact } = matcher.search(wanted);
     const entry = index.entries.find(({ anchor }) => anchor === wanted) ?? (exact === 1 && entries[0]);
     if (!entry) return [`This manual has no entry “${wanted}”.`];
@@ -79,10 +82,28 @@
     if (page === "index") url.hash = "";
     const { q, family } = state();
     const startsSearch = !wasSearching && (q || family || page === "index");
-    history[startsSearch ? "pushState" : "replaceState"](null, "", url);
+    history[startsSearch ? "pushState" : "replaceState"]({ narrow: history.state?.narrow }, "", url);
     wasSearching = isSearching();
     complain([]);
     announce();
+  }
+
+  /** What was typed or chosen before this script ran wins over the address. */
+  function start() {
+    const early = state();
+    takeIndex();
+    read();
+    for (const [name, value] of Object.entries(early)) form.elements[name].value = value;
+    if (Object.keys(early).length > 0) write();
+    document.addEventListener("load", () => takeIndex() && read(), true);
+  }
+
+  /** Tells whether the index has only now arrived. */
+  function takeIndex() {
+    const { manualEntries: index, manualSearch } = globalThis;
+    if (manual.index || !index || !manualSearch) return false;
+    Object.assign(manual, { index, matcher: new manualSearch.Matcher(index) });
+    return true;
   }
 
   function carryFilters(event) {
@@ -103,9 +124,10 @@
     document.querySelector("main").focus();
   });
   // The scripts after this one must be listening by then.
-  addEventListener("DOMContentLoaded", read);
+  addEventListener("DOMContentLoaded", start);
 
   const menu = document.querySelector("nav");
   menu.scrollTop = (menu.querySelector("[aria-current]")?.offsetTop ?? 0) - menu.clientHeight / 2;
-  globalThis.manual = { index, matcher, form, state, isSearching, write, complain, hrefOf, element };
+  const manual = { form, state, filters, runs, isSearching, write, remember, complain, hrefOf, element };
+  globalThis.manual = manual;
 })();

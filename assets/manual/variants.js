@@ -2,11 +2,13 @@
 (() => {
   const MANY = 12;
   const LONG_NAME = 44;
-  const { index, matcher, form, state, complain, element } = globalThis.manual;
+  const { manual } = globalThis;
+  const { form, filters, remember, complain, element } = manual;
   const box = document.querySelector(".variants");
   const rows = [...box.querySelectorAll("tbody tr")];
   const cases = [...document.querySelectorAll(".case")];
-  const entries = new Map(index.entries.map((entry) => [entry.anchor, entry]));
+  /** By anchor. Until the index has loaded, the filters hide nothing. */
+  let entries;
   const placeholder = `Narrow these ${rows.length} variants`;
   const input = element("input", { type: "search", className: "narrow", placeholder, ariaLabel: placeholder });
   const status = element("p", { className: "narrowed", role: "status" });
@@ -14,13 +16,15 @@
 
   const textOf = (row, column) => row.querySelector(`td.${column}`)?.textContent ?? "";
   const wanted = () => rows.find((row) => `#${row.id}` === location.hash);
-  const runs = (row) => matcher.runs(entries.get(row.id), state().target, state().ptx);
-  const filters = () => [state().target, state().ptx && `PTX ${state().ptx}`].filter(Boolean).join(" with ");
+  const runs = (row) => !entries || manual.runs(entries.get(row.id));
 
   /** With no row, the page shows only what all variants share. */
   function choose(chosen) {
     for (const row of rows) row.classList.toggle("chosen", row === chosen);
     for (const block of cases) block.classList.toggle("chosen", block.dataset.for.split(" ").includes(chosen?.id));
+    // The table is one tab stop, and the arrow keys move within it.
+    const stop = chosen?.hidden === false ? chosen : rows.find((row) => !row.hidden);
+    for (const link of box.querySelectorAll("a")) link.tabIndex = stop?.contains(link) ? 0 : -1;
     shown.hidden = !chosen;
     if (!chosen) return;
 
@@ -36,7 +40,7 @@
   }
 
   function go(row) {
-    if (row) history.replaceState(null, "", `#${row.id}`);
+    if (row) history.replaceState(history.state, "", `#${row.id}`);
     complain([]);
     choose(row);
   }
@@ -44,7 +48,7 @@
   /** Hides the rows that the filters or the box rule out, and gives the others, the best match first. */
   function narrow() {
     const text = input.value.trim();
-    const { entries: found, exact } = matcher.search(text);
+    const { entries: found, exact } = manual.matcher?.search(text, true) ?? { entries: [], exact: 0 };
     const isLine = exact > 0 && /\s/.test(text);
     const byAnchor = new Map(rows.map((row) => [row.id, row]));
     const matching = (isLine ? found.slice(0, exact) : found).flatMap(({ anchor }) => byAnchor.get(anchor) ?? []);
@@ -53,7 +57,9 @@
     const left = new Set([...matching, ...spelling].filter(runs));
     for (const row of rows) row.hidden = !left.has(row);
 
-    const conditions = [text && `matching “${text}”`, filters() && `for ${filters()}`].filter(Boolean).join(" ");
+    const conditions = [text && `matching “${text}”`, entries && filters() && `for ${filters()}`]
+      .filter(Boolean)
+      .join(" ");
     status.textContent = `${left.size || "None"} of ${rows.length} variants ${conditions}.`;
     status.hidden = !conditions || rows.length === 1;
     box.hidden = rows.length === 1 || left.size === 0;
@@ -62,6 +68,8 @@
 
   /** A variant that the address names is shown even where the filters hide it, with a warning. */
   function arrive() {
+    entries ??= manual.index && new Map(manual.index.entries.map((entry) => [entry.anchor, entry]));
+    input.value = history.state?.narrow ?? "";
     const [first = rows[0]] = narrow();
     const isUnknown = location.hash.length > 1 && !document.getElementById(location.hash.slice(1));
     choose(wanted() ?? (isUnknown ? undefined : first));
@@ -70,9 +78,7 @@
 
   function reveal() {
     const row = wanted();
-    if (!row) return;
-    box.scrollTop = row.offsetTop - box.clientHeight / 3;
-    scrollTo(0, 0);
+    if (row) box.scrollTop = row.offsetTop - box.clientHeight / 3;
   }
 
   box.addEventListener("click", (event) => {
@@ -93,6 +99,7 @@
   });
 
   input.addEventListener("input", () => {
+    remember({ narrow: input.value });
     const left = narrow();
     go(left.includes(wanted()) ? wanted() : left[0]);
   });
@@ -109,6 +116,7 @@
   box.before(...(rows.length > MANY ? [input] : []), status);
   box.after(shown);
   addEventListener("manual:change", arrive);
+  addEventListener("DOMContentLoaded", reveal);
   // The browser scrolls to the fragment until the page has loaded.
   addEventListener("load", () => requestAnimationFrame(reveal));
   addEventListener("hashchange", reveal);

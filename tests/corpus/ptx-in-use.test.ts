@@ -5,6 +5,7 @@ import { workTree } from "../../src/core/work-tree.js";
 import { loadOverlay } from "../../src/intrinsics/catalog/overlay.js";
 import { BASE_TABLE } from "../../src/intrinsics/ptx/targets.js";
 import { Ptxas } from "../../src/intrinsics/toolchain/ptxas.js";
+import { findsItsEntry } from "../intrinsics/manual/whole-catalog.js";
 import { corpus, lacksCorpus } from "../support/corpus.js";
 import { lacks, projectRoot, Sandbox } from "../support/sandbox.js";
 import { llc, ptxas } from "../support/tools.js";
@@ -58,6 +59,11 @@ test.skipIf(lacksCorpus)("each instruction in use has an entry on its target, bu
   expect(rows).toHaveLength(1512);
   const lacking = rows.filter(({ instruction, target }) => !offered.has(`${spelling(instruction)} ${target}`));
   expect(lacking.map(({ instruction }) => instruction)).toEqual(TOO_NEW.map(([instruction]) => instruction));
+});
+
+test.skipIf(lacksCorpus)("each instruction in use finds its entry first, but for those too new", () => {
+  const missed = table().filter(({ instruction }) => !findsItsEntry(instruction));
+  expect(missed.map(({ instruction }) => instruction)).toEqual(TOO_NEW.map(([instruction]) => instruction));
 });
 
 test.skipIf(lacksCorpus || lacks(llc && ptxas))("ptxas refuses those in the last PTX version of llc", async () => {

@@ -1,5 +1,6 @@
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
+import { groupBy } from "../../../src/core/group.js";
 import { workTree } from "../../../src/core/work-tree.js";
 import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
 import { specialRegisters } from "../../../src/intrinsics/manual/readers/search-terms.js";
@@ -23,7 +24,7 @@ function functionFor(use: string, n: number) {
   return `extern "C" __device__ auto use${n}(${types.map((type, at) => `${type} a${at}`)}) { return ${call}; }`;
 }
 
-/** Compiles them all at once, and gives the uses whose code lacks their entry's instruction. */
+/** Compiles them all at once, and gives the uses whose code has the instruction of none of their entries. */
 async function unproven(list: typeof claims) {
   const source = [...HEADERS.map((name) => `#include <${name}>`), ...list.map(({ use }, n) => functionFor(use, n))];
   const { statements } = await build("nvcc", catalogOf([]), source.join("\n"), TARGET);
@@ -33,12 +34,16 @@ async function unproven(list: typeof claims) {
         opcodeKey(opcode, spellings) === opcodeKey(entry.instruction, spellings) &&
         specialRegisters(entry).every((register) => tokens.includes(register)),
     );
-  return list.filter((claim, n) => !isProven(claim, n)).map(({ use }) => use);
+  return [...groupBy(list.keys(), (n) => list[n].use)].flatMap(([use, all]) =>
+    all.some((n) => isProven(list[n], n)) ? [] : use,
+  );
 }
 
 test("each of CUDA's names is given to an entry of its shard", () => {
   const repo = new Sandbox(projectRoot);
-  const written = families.flatMap(({ path }) => Object.keys(parse(repo.read(path)).cuda_names ?? {}));
+  const written = families.flatMap(({ path }) =>
+    Object.entries(parse(repo.read(path)).cuda_names ?? {}).flatMap(([use, ids]) => [ids].flat().map(() => use)),
+  );
   expect(claims.map(({ use }) => use).sort()).toEqual(written.sort());
   expect(new Set(written.map((use) => use.split("(")[0])).size).toBeGreaterThanOrEqual(150);
 });
@@ -48,5 +53,6 @@ test.skipIf(lacksRoute("nvcc"))("nvcc makes each name its entry's instruction, a
     { use: "threadIdx.y", entry: definitions.find(({ id }) => id === "tid_x") },
     { use: "__fadd_rz(float, float)", entry: definitions.find(({ id }) => id === "add_rn_f32") },
   ];
-  expect(await unproven([...claims, ...wrong])).toEqual(wrong.map(({ use }) => use));
+  expect(await unproven(claims)).toEqual([]);
+  expect(await unproven(wrong)).toEqual(wrong.map(({ use }) => use));
 });

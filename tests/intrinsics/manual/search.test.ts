@@ -1,21 +1,10 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { workTree } from "../../../src/core/work-tree.js";
-import { loadCatalog } from "../../../src/intrinsics/catalog/load.js";
-import { outlineOf } from "../../../src/intrinsics/manual/find-entry.js";
-import { variantOf } from "../../../src/intrinsics/manual/readers/catalog.js";
 import { ptxSyntax } from "../../../src/intrinsics/manual/readers/entry-facts.js";
 import { cudaNames } from "../../../src/intrinsics/manual/readers/search-terms.js";
-import { buildIndex } from "../../../src/intrinsics/manual/search/build-index.js";
-import { Matcher } from "../../../src/intrinsics/manual/search/matcher.js";
 import { readEvidence } from "../../../src/intrinsics/proofs/evidence.js";
-import { LEDGER } from "../../support/paths.js";
-import { projectRoot } from "../../support/sandbox.js";
-import { catalogFolder } from "./support.js";
-
-const tree = workTree(projectRoot);
-const { catalog } = await loadCatalog(tree, { directory: "catalog", ledger: LEDGER });
-const index = buildIndex(outlineOf({ catalog, variantOf }));
-const matcher = new Matcher(index);
+import { catalogFolder, fixture } from "./support.js";
+import { catalog, firstNames, index, matcher, tree } from "./whole-catalog.js";
 
 function exactly(query: string) {
   const { entries, exact } = matcher.search(query);
@@ -76,6 +65,13 @@ describe("the whole catalog", () => {
     ["shfl.sync.down.b32 %f2|%p1, %f1, 16, 31, -1;", "shfl_sync_down_f32_pred"],
     ["atom.global.add.u32 %r1, [%rd1], 1;", "atom_relaxed_gpu_global_add_u32"],
     ["ld.global.nc.f32 %f1, [%rd4];", "ld_global_nc_b32"],
+    ["ld.global.s8 %rs1, [%rd4];", "ld_global_b8"],
+    ["barrier.cluster.arrive.release;", "barrier_cluster_arrive"],
+    ["tcgen05.mma.cta_group::1.kind::f16 [%r1], %rd1, %rd2, %r2, %p1;", "tcgen05_mma_cta_group_1_kind_f16"],
+    [
+      "cp.async.bulk.tensor.1d.shared::cta.global.mbarrier::complete_tx::bytes [%r1], [%rd1, {%r2}], [%r3];",
+      "cp_async_bulk_tensor_1d_shared_cta_global_tile",
+    ],
     ["%tid.x", "tid_x"],
     ["int lane = threadIdx.y;", "tid_y"],
     ["%3 = tail call range(i32 0, 1024) i32 @llvm.nvvm.read.ptx.sreg.tid.z()", "tid_z"],
@@ -106,6 +102,51 @@ describe("the whole catalog", () => {
     expect(familiesOf("matrix", 40)).toEqual(expect.arrayContaining(["ldmatrix", "mma"]));
   });
 
+  test.each([
+    ["convert f32 to f16", /^cvt_\w*_f16(x2)?_f32$/],
+    ["convert f16 to f32", /^cvt_f32_f16$/],
+    ["convert f32 to e4m3", /^cvt_\w*_e4m3x\d_f32$/],
+    ["fp8", /e4m3|e5m2|f8f6f4/],
+    ["wgmma fp8", /^wgmma_.*(e4m3|e5m2)/],
+    ["TMA load", /^cp_async_bulk_tensor_\dd_shared/],
+    ["dp4a mixed sign", /^dp4a_(s32_u32|u32_s32)$/],
+    ["warp shufle", /^shfl/],
+    ["how do I wait for cp.async?", /^cp_async/],
+  ])("%s starts with entries like %s, and with no sparse one", (query, pattern) => {
+    const names = firstNames(query, 3);
+    expect(names.filter((name) => !pattern.test(name))).toEqual([]);
+    expect(names[0]).not.toContain("_sp_");
+  });
+
+  test("an idle word changes nothing, and nor does one that no entry has", () => {
+    expect(firstNames("matrix instructions", 200)).toEqual(firstNames("matrix", 200));
+    expect(firstNames("quickest funnel shift", 2)).toEqual(firstNames("funnel shift", 2));
+    expect(matcher.search("which instructions run on H100?").gpu).toMatchObject({ target: "sm_90a", rest: "" });
+  });
+
+  test.each(["tuning", "held-out"])("90%% of the %s questions have a right answer among their first three", (half) => {
+    const rows = readFileSync(fixture("questions.tsv"), "utf8")
+      .split("\n")
+      .map((line) => line.split("\t"));
+    const questions = rows.filter(([own]) => own === half);
+    const missed = questions.filter(([, text, right]) => !firstNames(text, 3).some((name) => name.match(right)));
+    expect(questions).toHaveLength(30);
+    expect(missed.length, missed.join("\n")).toBeLessThanOrEqual(3);
+  });
+
+  test.each([
+    ["mad.lo.s32 %r1, %r2, %r3, %r4;", "a * b + c"],
+    ["__popc", "__popc(a)"],
+  ])("%s is said to need no entry", (query, code) => {
+    expect(matcher.search(query)).toMatchObject({ entries: [], excluded: { reason: expect.stringContaining(code) } });
+  });
+
+  test("atomicCAS gives the scope of each nvcc", () => {
+    expect(exactly("atomicCAS")).toEqual(
+      expect.arrayContaining(["atom_relaxed_gpu_cas_b32", "atom_relaxed_sys_cas_b32"]),
+    );
+  });
+
   test("a GPU is a filter, alone or among words", () => {
     for (const name of ["H100", "sm90a", "compute_90a"]) expect(matcher.search(name).gpu?.target).toBe("sm_90a");
     expect(familiesOf("tensor core H100", Infinity)).toContain("wgmma_mma");
@@ -115,7 +156,6 @@ describe("the whole catalog", () => {
   test.each([
     ["__syncthread_", "__syncthreads"],
     ["dp4a.s32.u16 %r1, %r2, %r3, %r4;", "dp4a.s32.u32"],
-    ["warp shufle", "shfl"],
   ])("%s finds nothing, and suggests %s", (query, near) => {
     expect(matcher.search(query).entries).toEqual([]);
     expect(matcher.suggest(query).join()).toContain(near);

@@ -95,9 +95,13 @@ export function readShard(bytes: Uint8Array, path: string, imported: LlvmFacts):
 
 /** They only serve search. So one whose entry was renamed or removed finds nothing, and stops no other work. */
 function withCudaUses(entries: readonly Definition[], { cuda_names: names = {} }: Shard): Definition[] {
-  const usesById = groupBy(Object.keys(names).sort(), (use) => names[use]);
+  const uses = Object.keys(names).sort();
+  const usesById = groupBy(
+    uses.flatMap((use) => [names[use]].flat().map((id) => ({ use, id }))),
+    ({ id }) => id,
+  );
   return entries.map((entry) => {
-    const cudaUses = usesById.get(entry.id);
+    const cudaUses = usesById.get(entry.id)?.map(({ use }) => use);
     return cudaUses ? { cudaUses, ...entry } : entry;
   });
 }

@@ -97,10 +97,10 @@ export const shardSchema = z.strictObject({
   cuda_names: z
     .record(
       z.string().regex(/^[\w.:]+(\([\w *,]*\))?$/, "expected a name, or a call such as f(int, float *)"),
-      z.string(),
+      z.union([z.string(), z.array(z.string())]),
     )
     .optional()
-    .describe("CUDA's own names, each with the types of its arguments, and the ID of the entry that it becomes."),
+    .describe("CUDA's own names, each with the types of its arguments, and the ID of each entry that it may become."),
   withdrawn: z.array(z.string()).optional().describe("The IDs of drafts that `retire` took out of their forms."),
   deprecated: z.record(z.string(), notice).optional().describe("By ID: entries that still work, with a warning."),
   retired: z.record(z.string(), notice.partial()).optional().describe("By ID: why an entry was retired."),

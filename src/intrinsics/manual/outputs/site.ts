@@ -4,7 +4,15 @@ import { buildIndex } from "../search/build-index.js";
 import { escapeHtml, htmlBlocks } from "./html-blocks.js";
 
 /** The files of `assets/manual/` that a site needs. */
-export const SITE_ASSETS = ["content.css", "site.css", "state.js", "search.js", "variants.js", "layouts.js"];
+export const SITE_ASSETS = [
+  "content.css",
+  "site.css",
+  "state.js",
+  "search.js",
+  "variants.js",
+  "layouts.js",
+  "chapter.js",
+];
 
 /** A static site that needs no server and no network. `assets` holds `SITE_ASSETS`, and `matcher.js`. */
 export function renderSite(manual: Manual, assets: ReadonlyMap<string, string>): Map<string, string> {
@@ -28,7 +36,10 @@ function renderPage(page: Page, part: Page, home: Page, form: string): string {
   const list = (pages: readonly Page[]): string =>
     `<ul>${pages.map((to) => `<li>${link(to)}${to === part ? neighbours() : ""}</li>`).join("")}</ul>`;
   const neighbours = (): string => (part.children.length > 0 ? list(around(part.children, page)) : "");
-  const scripts = ["entries", "matcher", "state", "search", ...(page.topic ? ["variants", "layouts"] : [])];
+  const own = page.topic ? ["variants", "layouts"] : isChapter(page) ? ["chapter"] : [];
+  const script = (when: string) => (name: string) => `<script ${when} src="${root}assets/${name}.js"></script>`;
+  // The index is large, so nothing waits for it.
+  const scripts = [...["state", "search", ...own].map(script("defer")), ...["matcher", "entries"].map(script("async"))];
 
   return `<!doctype html>
 <!-- ${BANNER} -->
@@ -40,7 +51,7 @@ function renderPage(page: Page, part: Page, home: Page, form: string): string {
 <link rel="icon" href="data:,">
 <link rel="stylesheet" href="${root}assets/content.css">
 <link rel="stylesheet" href="${root}assets/site.css">
-${scripts.map((name) => `<script defer src="${root}assets/${name}.js"></script>`).join("\n")}
+${scripts.join("\n")}
 </head>
 <body>
 <a class="skip" href="#content">Skip to the content</a>

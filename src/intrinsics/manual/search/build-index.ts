@@ -1,7 +1,7 @@
 import { readTomlAsset } from "../../../core/asset.js";
 import { type Block, type Chapter, type Manual, plainText, type Topic, type Variant } from "../model.js";
 import { topicPaths } from "../pages.js";
-import type { IndexedEntry, SearchIndex, Spelling } from "./model.js";
+import type { Exclusion, IndexedEntry, SearchIndex, Spelling, Vocabulary } from "./model.js";
 
 /** The part of a manual that is searched. It needs no page to be written, so `show` can afford to make one. */
 export interface Outline extends Pick<Manual, "targets" | "exclusions"> {
@@ -13,6 +13,7 @@ export interface Outline extends Pick<Manual, "targets" | "exclusions"> {
 interface Knowledge {
   spelling: Spelling[];
   products: Record<string, string[]>;
+  plain: { types: string[]; written: Record<string, string> }[];
 }
 
 export function buildIndex({ chapters, targets, exclusions = [] }: Outline): SearchIndex {
@@ -24,6 +25,7 @@ export function buildIndex({ chapters, targets, exclusions = [] }: Outline): Sea
     const pathOf = topicPaths(slug);
     return topics.map((topic) => ({ topic, family, path: pathOf(topic.name) }));
   });
+  const isPtx = targets.values.some((target) => target.startsWith("sm_"));
   const claims = new Map<Variant["support"], number>();
   const entries = operations.flatMap(({ topic }, operation) =>
     topic.variants.map((variant): IndexedEntry => {
@@ -48,8 +50,20 @@ export function buildIndex({ chapters, targets, exclusions = [] }: Outline): Sea
     targets: targets.values,
     products: Object.fromEntries(products),
     spellings: knowledge.spelling,
-    exclusions,
+    vocabulary: readTomlAsset<Vocabulary>("manual/words.toml"),
+    exclusions: [...exclusions, ...(isPtx ? plainExclusions(knowledge) : [])],
   };
+}
+
+function plainExclusions({ plain }: Knowledge): Exclusion[] {
+  return plain.flatMap(({ types, written }) =>
+    Object.entries(written).map(([names, code]) => ({
+      names: names
+        .split(", ")
+        .flatMap((name) => (name.startsWith("__") ? name : types.map((type) => `${name}.${type}`))),
+      reason: `Plain CUDA C++ gives it, so it needs no entry: write ${code}.`,
+    })),
+  );
 }
 
 const textOf = (block: Block): string => (block.kind === "paragraph" ? plainText(block.text) : "");

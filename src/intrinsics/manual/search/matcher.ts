@@ -4,6 +4,7 @@ import { once } from "../../../core/memo.js";
 import { InstructionFinder, readStatements } from "./instructions.js";
 import type { Answer, IndexedEntry, SearchIndex } from "./model.js";
 import { NameFinder, namesIn, withoutSuffixes } from "./names.js";
+import { TermReader, TOWARDS } from "./terms.js";
 import { WordFinder } from "./words.js";
 
 /** The longest instruction has 128 registers, and is a third of this. */
@@ -11,6 +12,11 @@ const LONGEST_QUERY = 4000;
 const MOST_NAMES = 12;
 const MOST_SUGGESTIONS = 3;
 const PROSE = /^[\p{L}\d\s'?-]+$/u;
+
+/** A sentence may hold a name, as "wait for cp.async" does, but none of the signs of code. */
+const isProse = (text: string): boolean =>
+  PROSE.test(text) ||
+  (!/[;(%@=[{]/.test(text) && text.split(/\s+/).filter((word) => /^\p{L}{2,}$/u.test(word)).length > 1);
 
 const tidy = (query: string): string =>
   query
@@ -24,17 +30,19 @@ const gpuKey = (name: string): string =>
   name
     .toLowerCase()
     .replace(/^compute/, "sm")
-    .replace(/[\s_-]/g, "");
+    .replace(/[\s_?-]/g, "");
 
 /** Answers whatever people have in hand: a name, a line of PTX or of other code, a GPU, or a few words. */
 export class Matcher {
   private readonly names: NameFinder;
+  private readonly terms: TermReader;
   private readonly gpus: ReadonlyMap<string, { name: string; target: string }>;
   private readonly instructions = once(() => new InstructionFinder(this.index));
   private readonly words = once(() => new WordFinder(this.index));
 
   constructor(private readonly index: SearchIndex) {
     this.names = new NameFinder(index);
+    this.terms = new TermReader(index.vocabulary);
     const gpus = [...Object.entries(index.products), ...index.targets.map((target) => [target, target] as const)];
     this.gpus = new Map(gpus.map(([name, target]) => [gpuKey(name), { name, target }]));
   }
@@ -46,23 +54,24 @@ export class Matcher {
     this.words();
   }
 
-  search(query: string): Answer {
+  /** With `needsAll`, an entry that words find must have every one of them. */
+  search(query: string, needsAll = false): Answer {
     const text = tidy(query);
     if (text === "") return { entries: this.index.entries, exact: 0 };
     const named = this.names.named(text);
-    if (named.length > 0) return { entries: [...new Set([...named, ...this.alike(text)])], exact: named.length };
-    return this.byGpu(text) ?? this.byInstruction(text) ?? this.byCode(text) ?? { entries: this.alike(text), exact: 0 };
+    const found =
+      named.length > 0 ? undefined : (this.byGpu(text, needsAll) ?? this.byInstruction(text) ?? this.byCode(text));
+    return found ?? { entries: [...new Set([...named, ...this.alike(text, needsAll)])], exact: named.length };
   }
 
   /** Names that are near to a query which found nothing. */
   suggest(query: string): string[] {
     const text = tidy(query);
-    if (PROSE.test(text) && text.includes(" ")) return this.words().nearest(text);
+    if (isProse(text) && text.includes(" ")) return [];
     const opcode = readStatements(text)[0]?.opcode ?? "";
     const opcodes = opcode.includes(".") ? this.instructions().nearest(opcode, MOST_SUGGESTIONS) : [];
     if (opcodes.length > 0) return opcodes;
-    const names = this.names.nearest(namesIn(text)[0] ?? text, MOST_SUGGESTIONS);
-    return names.length > 0 ? names : this.words().nearest(text);
+    return this.names.nearest(namesIn(text)[0] ?? text, MOST_SUGGESTIONS);
   }
 
   /** The target that a product or a target's spelling stands for. */
@@ -77,14 +86,15 @@ export class Matcher {
     return support.some(([name, floor]) => (!target || name === target) && (!ptx || floor <= Number(ptx)));
   }
 
-  private byGpu(text: string): Answer | undefined {
+  private byGpu(text: string, needsAll: boolean): Answer | undefined {
     // In a line of code, `a10` is a register.
     if (/[,;(]/.test(text)) return undefined;
     const words: string[] = text.match(/(?:[rg]tx )?\S+/g) ?? [];
     const [gpu] = words.flatMap((word) => this.gpus.get(gpuKey(word)) ?? []);
     if (!gpu) return undefined;
-    const rest = words.filter((word) => !this.gpus.has(gpuKey(word))).join(" ");
-    const entries = this.search(rest).entries.filter((entry) => this.runs(entry, gpu.target));
+    const others = words.filter((word) => !this.gpus.has(gpuKey(word)));
+    const rest = others.every((word) => this.terms.isIdle(word)) ? "" : others.join(" ");
+    const entries = this.search(rest, needsAll).entries.filter((entry) => this.runs(entry, gpu.target));
     return { entries, exact: 0, gpu: { ...gpu, rest } };
   }
 
@@ -98,6 +108,7 @@ export class Matcher {
   }
 
   private byCode(text: string): Answer | undefined {
+    if (isProse(text)) return undefined;
     for (const name of namesIn(text).slice(0, MOST_NAMES)) {
       for (const spelling of [name, ...withoutSuffixes(name)]) {
         const entries = this.names.named(spelling);
@@ -107,21 +118,26 @@ export class Matcher {
         const exclusion = this.index.exclusions.find(({ names }) =>
           names.some((one) => one.toLowerCase() === spelling),
         );
-        if (exclusion) return { entries: [], exact: 0, excluded: { name: spelling, reason: exclusion.reason } };
+        if (!exclusion) continue;
+        // It may also be the start of a name that is being typed, as `add.f32` is of `add.f32x2`.
+        const longer = this.names.containing([`\n${text}`]);
+        return { entries: longer, exact: 0, excluded: { name: spelling, reason: exclusion.reason } };
       }
     }
     return undefined;
   }
 
   /** The entries that hold the text's parts in their names, and those that its words describe. */
-  private alike(text: string): IndexedEntry[] {
+  private alike(text: string, needsAll: boolean): IndexedEntry[] {
     const parts = text.replace(/^@/, "").split(/\s+/);
-    const byName = this.names.containing([...new Set(parts)]);
+    const telling = parts.filter((part) => !this.terms.isIdle(part));
+    const byName = this.names.containing([...new Set(telling.length > 0 ? telling : parts)]);
     // Some of an instruction's modifiers, in any order, are enough.
-    if (!PROSE.test(text)) return byName.length > 0 ? byName : this.names.containing(text.split(/\s+|(?=\.)/));
-    const byWords = this.words().find(text);
-    const isNamed = new Set(byName);
-    return operationsInTurn(new Set([...byWords.filter((entry) => isNamed.has(entry)), ...byName, ...byWords]));
+    if (!isProse(text)) return byName.length > 0 ? byName : this.names.containing(text.split(/\s+|(?=\.)/));
+    const byWords = this.words().find(this.terms.read(text), needsAll);
+    // Names do not say which way "f32 to f16" goes.
+    const isNamed = new Set(TOWARDS.test(text) ? [] : byName);
+    return operationsInTurn(new Set([...byWords.filter((entry) => isNamed.has(entry)), ...isNamed, ...byWords]));
   }
 }
 

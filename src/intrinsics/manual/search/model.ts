@@ -10,6 +10,7 @@ export interface SearchIndex {
   /** The target of each product. */
   products: Readonly<Record<string, string>>;
   spellings: readonly Spelling[];
+  vocabulary: Vocabulary;
   exclusions: readonly Exclusion[];
 }
 
@@ -34,6 +35,12 @@ export interface Spelling {
   on?: readonly string[];
   implied?: readonly string[];
   same?: Readonly<Record<string, string>>;
+}
+
+/** `assets/manual/words.toml` explains these. */
+export interface Vocabulary {
+  idle: readonly string[];
+  synonyms: Readonly<Record<string, readonly string[]>>;
 }
 
 /** Names that have no entry on purpose, and why. */

@@ -1,73 +1,129 @@
-import MiniSearch from "minisearch";
-import { groupBy } from "../../../core/group.js";
-import { memoize } from "../../../core/memo.js";
+import { closest, distance } from "fastest-levenshtein";
+import { memoize, once } from "../../../core/memo.js";
 import type { IndexedEntry, SearchIndex } from "./model.js";
-import { nameLines } from "./names.js";
+import { stemmed, type Term, TOWARDS, wordsOf } from "./terms.js";
 
-const BOOSTS = { name: 4, keywords: 3, title: 3, summaries: 1, introduction: 0.2 };
-const FIELDS = Object.keys(BOOSTS);
-const FILLERS = new Set("a an the of to in on for from with by do does how i is what".split(" "));
+/** What a term is worth in each of an entry's texts. A family's introduction speaks of much else. */
+const WORTH = { operation: 1, name: 0.9, family: 0.8, summary: 0.8, aliases: 0.5, introduction: 0.2 };
+type Field = keyof typeof WORTH;
+const FIELDS = Object.keys(WORTH) as Field[];
 
-/** A stem is always the start of its word, so that it can be looked for in plain text too. */
-function stem(word: string): string {
-  const shorter = word.replace(/(?<=matri)(?:x|ces)$|(?:ications?|ations?|i?e[sd]|ing|[esy])$/, "");
-  return shorter.length < 3 ? word : shorter;
+/** Beside the word itself: a synonym, and a longer word that starts with either, as `f16x2` does with `f16`. */
+const SYNONYM = 0.95;
+const START = 0.8;
+/** A shorter word starts too many others. */
+const SHORTEST_START = 3;
+
+/** An entry is listed if it has this much of what the best one has of the query, and this much of the whole query. */
+const SHARE_OF_BEST = 0.8;
+const SHARE_OF_QUERY = 0.15;
+/** The weight of a term that no entry has. */
+const UNKNOWN = 1;
+/** What is left of the score of an entry that is retired, or that newer PTX lacks. */
+const OUTDATED = 0.9;
+
+interface Document {
+  entry: IndexedEntry;
+  texts: Record<Field, string>;
+  /** An entry comes before its special forms, whose names are longer. */
+  plainness: number;
 }
 
-const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\d]+/gu) ?? [];
-
-/** An operation comes before its special forms, whose names are longer. */
-const plainness = (name: string): number => wordsOf(name).length ** -0.35;
-
-const ownText = memoize((entry: IndexedEntry) => nameLines(entry) + entry.summary.toLowerCase());
-
-/** Finds entries by words. It ranks operations: variants say much the same, and are too many to index as a page opens. */
+/** Finds entries by words. An entry need not have them all, and a rare word counts for more than a common one. */
 export class WordFinder {
-  private readonly operations = new MiniSearch({ fields: FIELDS, tokenize: wordsOf, processTerm: stem });
-  private readonly variants: ReadonlyMap<number, readonly IndexedEntry[]>;
+  private readonly documents: readonly Document[];
 
   constructor(private readonly index: SearchIndex) {
-    this.variants = groupBy(index.entries, ({ operation }) => operation);
-    index.operations.forEach(({ name, family }, id) => {
-      const summaries = (this.variants.get(id) ?? []).map(({ summary }) => summary).join(" ");
-      const distinctWords = [...new Set(wordsOf(summaries))].join(" ");
-      this.operations.add({ ...index.families[family], id, name, summaries: distinctWords });
+    const shared = index.operations.map(({ name, family }) => {
+      const { title = "", keywords = "", introduction = "" } = index.families[family] ?? {};
+      // The types in "cvt (to f16 and bf16)" or "Conversions of f32 and f64" are not those of every variant.
+      const untyped = (text: string): string => text.replace(/(?<=[ (])[a-z]+\d\w*/g, "");
+      return {
+        operation: stemmed(untyped(name)),
+        family: stemmed(`${untyped(title)} ${keywords}`),
+        introduction: stemmed(introduction),
+      };
+    });
+    this.documents = index.entries.flatMap((entry) => {
+      const { name, summary, aliases } = entry;
+      const common = shared[entry.operation];
+      if (!common) return [];
+      const texts = { ...common, name: stemmed(name), summary: stemmed(summary), aliases: stemmed(aliases.join(" ")) };
+      const length = wordsOf(name).length * wordsOf(common.operation).length;
+      return { entry, texts, plainness: length ** -0.04 * (entry.retired || entry.maximumPtx ? OUTDATED : 1) };
     });
   }
 
-  /** A family's introduction speaks of much else, so it is read only where nothing else has the words. */
-  find(text: string): IndexedEntry[] {
-    const words = [...new Set(wordsOf(text))].filter((word) => !FILLERS.has(word));
-    const found = this.findIn(words, false);
-    return found.length > 0 ? found : this.findIn(words, true);
+  /** Best first. With `needsAll`, only those that have every term. */
+  find(terms: readonly Term[], needsAll: boolean): IndexedEntry[] {
+    const columns = terms.map((term) => this.column(term));
+    const whole = columns.reduce((sum, { weight }) => sum + weight, 0);
+    const found = this.documents.flatMap(({ entry, texts, plainness }, n) => {
+      let score = 0;
+      let share = 0;
+      for (const { worths, weight } of columns) {
+        const worth = worths[n] ?? 0;
+        if (needsAll && worth <= WORTH.introduction) return [];
+        score += weight * worth;
+        share += weight * (worth > WORTH.introduction ? 1 : worth);
+      }
+      if (share === 0 || share < SHARE_OF_QUERY * whole || isReversed(terms, texts.summary)) return [];
+      return { entry, share, score: score * share * plainness };
+    });
+    const best = found.reduce((most, { share }) => Math.max(most, share), 0);
+    return found
+      .filter(({ share }) => share >= SHARE_OF_BEST * best)
+      .sort((a, b) => b.score - a.score)
+      .map(({ entry }) => entry);
   }
 
-  /** The name of the operation that misspelt words most likely mean, if there is one. */
-  nearest(text: string): string[] {
-    const [best] = this.operations.search([...new Set(wordsOf(text))].join(" "), {
-      combineWith: "AND",
-      fuzzy: 0.3,
-      boost: BOOSTS,
-    });
-    const operation = best && this.index.operations[best.id];
-    return operation ? [operation.name] : [];
+  /** The word of the titles and summaries that a misspelt one most likely means: "shufle" is "shuffle". */
+  private respelt(term: Term): Term | undefined {
+    const word = term.typed.trim();
+    if (!/^\p{L}{5,}$/u.test(word)) return undefined;
+    const meant = closest(word, this.knownWords());
+    return distance(word, meant) <= word.length / 4 ? { ...term, typed: ` ${meant} ` } : undefined;
   }
 
-  private findIn(words: readonly string[], inIntroduction: boolean): IndexedEntry[] {
-    const fields = FIELDS.filter((field) => inIntroduction || field !== "introduction");
-    const results = this.operations.search(words.join(" "), {
-      combineWith: "AND",
-      prefix: true,
-      boost: BOOSTS,
-      boostDocument: (id) => plainness(this.index.operations[id]?.name ?? ""),
-      fields,
+  private readonly knownWords = once(() => [
+    ...new Set(["", ...this.documents.flatMap(({ texts }) => wordsOf(texts.family + texts.summary))]),
+  ]);
+
+  /** What the term is worth in each entry, and its weight. That counts operations, since some have many variants. */
+  private column(term: Term): { worths: number[]; weight: number } {
+    const fitIn = fitOf(term);
+    const operations = new Set<number>();
+    const worths = this.documents.map(({ entry, texts }) => {
+      let worth = 0;
+      for (const field of FIELDS) if (worth < WORTH[field]) worth = Math.max(worth, WORTH[field] * fitIn(texts[field]));
+      if (worth > WORTH.introduction) operations.add(entry.operation);
+      return worth;
     });
-    const stems = words.map(stem);
-    return results.flatMap(({ id, match }) => {
-      // A word of the operation's name or family holds for every variant. Any other must be in the variant's own text.
-      const shared = Object.keys(match).filter((term) => match[term]?.some((field) => field !== "summaries"));
-      const left = stems.filter((wanted) => !shared.some((term) => term.startsWith(wanted)));
-      return (this.variants.get(id) ?? []).filter((entry) => left.every((wanted) => ownText(entry).includes(wanted)));
-    });
+    const meant = worths.some(Boolean) ? undefined : this.respelt(term);
+    if (meant && meant.typed !== term.typed) return this.column(meant);
+    const rarity = Math.log(1 + this.index.operations.length / operations.size);
+    return { worths, weight: operations.size === 0 ? UNKNOWN : Math.sqrt(rarity) };
   }
+}
+
+/** How well a text has the term, from 0 to 1. Stems are letters and digits, so they need no escaping. */
+const fitOf = memoize(({ typed, synonyms }: Term) => {
+  const loose = [typed, ...synonyms].map((one) => (one.trim().length < SHORTEST_START ? one : one.trimEnd()));
+  const anyStart = new RegExp(loose.join("|"));
+  return (text: string): number => {
+    if (!anyStart.test(text)) return 0;
+    return text.includes(typed) ? 1 : synonyms.some((one) => text.includes(one)) ? SYNONYM : START;
+  };
+});
+
+/** For "f32 to f16", a summary that says "Widens one f16 to an f32" is. */
+function isReversed(terms: readonly Term[], summary: string): boolean {
+  const cut = summary.search(TOWARDS);
+  if (cut === -1) return false;
+  const [before, after] = [summary.slice(0, cut + 1), summary.slice(cut)];
+  const onlyIn = (term: Term | undefined, text: string, other: string): boolean =>
+    term !== undefined && fitOf(term)(text) > 0 && fitOf(term)(other) === 0;
+  return terms.some(
+    (term, n) => term.isDestination && (onlyIn(term, before, after) || onlyIn(terms[n - 1], after, before)),
+  );
 }
