@@ -113,11 +113,22 @@
     "long-names",
     rows.some((row) => textOf(row, "name").length > LONG_NAME),
   );
+  // On a phone, a name then breaks between its words.
+  for (const code of box.querySelectorAll(".name code")) {
+    code.replaceChildren(...code.textContent.split(/(?<=[_.])/).flatMap((word) => [word, element("wbr", {})]));
+  }
   box.before(...(rows.length > MANY ? [input] : []), status);
   box.after(shown);
   addEventListener("manual:change", arrive);
   addEventListener("DOMContentLoaded", reveal);
-  // The browser scrolls to the fragment until the page has loaded.
-  addEventListener("load", () => requestAnimationFrame(reveal));
+  // The browser scrolls to the fragment until the page has loaded. The padding keeps the title in view meanwhile.
+  const { style } = document.documentElement;
+  if (wanted()) style.scrollPaddingTop = "90vh";
+  addEventListener("load", () =>
+    requestAnimationFrame(() => {
+      reveal();
+      style.scrollPaddingTop = "";
+    }),
+  );
   addEventListener("hashchange", reveal);
 })();

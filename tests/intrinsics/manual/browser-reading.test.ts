@@ -34,7 +34,7 @@ describe.skipIf(lacks(browser))("reading the site in Chromium", () => {
     await intel.page.click(".crumb a");
     await intel.page.waitForURL(/\/index\.html$/);
     await intel.page.selectOption("[name=target]", "Odd");
-    expect(await intel.article()).toMatch(/1 of \d+ operations for Odd/);
+    expect(await intel.article()).toMatch(/operations for Odd.*twice.*1 of 2/s);
   });
 
   test("a page reads without the index, and keeps what is typed meanwhile", async () => {

@@ -104,6 +104,7 @@ describe("the whole catalog", () => {
 
   test.each([
     ["convert f32 to f16", /^cvt_\w*_f16(x2)?_f32$/],
+    ["cast f32 -> f16", /^cvt_\w*_f16(x2)?_f32$/],
     ["convert f16 to f32", /^cvt_f32_f16$/],
     ["convert f32 to e4m3", /^cvt_\w*_e4m3x\d_f32$/],
     ["fp8", /e4m3|e5m2|f8f6f4/],
@@ -116,6 +117,16 @@ describe("the whole catalog", () => {
     const names = firstNames(query, 3);
     expect(names.filter((name) => !pattern.test(name))).toEqual([]);
     expect(names[0]).not.toContain("_sp_");
+  });
+
+  test("sparse entries follow all dense ones, unless they are asked for", () => {
+    const sparse = firstNames("wgmma fp8", Infinity).map((name) => name.includes("_sp_"));
+    expect(sparse.indexOf(true)).toBe(sparse.lastIndexOf(false) + 1);
+    expect(firstNames("sparse fp8", 1)[0]).toContain("_sp_");
+  });
+
+  test("one rare word does not hide an entry that has as many others", () => {
+    expect(firstNames("zero a range of shared memory", 3).join()).toContain("st_bulk");
   });
 
   test("an idle word changes nothing, and nor does one that no entry has", () => {
@@ -137,6 +148,8 @@ describe("the whole catalog", () => {
   test.each([
     ["mad.lo.s32 %r1, %r2, %r3, %r4;", "a * b + c"],
     ["__popc", "__popc(a)"],
+    ["population count", "__popc(a)"],
+    ["cvta.to.global.u64 %rd2, %rd1;", "__cvta_generic_to"],
   ])("%s is said to need no entry", (query, code) => {
     expect(matcher.search(query)).toMatchObject({ entries: [], excluded: { reason: expect.stringContaining(code) } });
   });

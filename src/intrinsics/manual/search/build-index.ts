@@ -13,7 +13,7 @@ export interface Outline extends Pick<Manual, "targets" | "exclusions"> {
 interface Knowledge {
   spelling: Spelling[];
   products: Record<string, string[]>;
-  plain: { types: string[]; written: Record<string, string> }[];
+  plain: { types?: string[]; written: Record<string, string> }[];
 }
 
 export function buildIndex({ chapters, targets, exclusions = [] }: Outline): SearchIndex {
@@ -58,9 +58,7 @@ export function buildIndex({ chapters, targets, exclusions = [] }: Outline): Sea
 function plainExclusions({ plain }: Knowledge): Exclusion[] {
   return plain.flatMap(({ types, written }) =>
     Object.entries(written).map(([names, code]) => ({
-      names: names
-        .split(", ")
-        .flatMap((name) => (name.startsWith("__") ? name : types.map((type) => `${name}.${type}`))),
+      names: names.split(", ").flatMap((name) => types?.map((type) => `${name}.${type}`) ?? name),
       reason: `Plain CUDA C++ gives it, so it needs no entry: write ${code}.`,
     })),
   );

@@ -22,6 +22,7 @@ const tidy = (query: string): string =>
   query
     .slice(0, LONGEST_QUERY)
     .toLowerCase()
+    .replace(/\s*→\s*|\s->\s/g, " to ")
     .trim()
     .replace(/^(["'`])(.*)\1$/s, "$2");
 
@@ -89,7 +90,7 @@ export class Matcher {
   private byGpu(text: string, needsAll: boolean): Answer | undefined {
     // In a line of code, `a10` is a register.
     if (/[,;(]/.test(text)) return undefined;
-    const words: string[] = text.match(/(?:[rg]tx )?\S+/g) ?? [];
+    const words: string[] = text.match(/(?:[rg]tx |[cr]dna )?\S+/g) ?? [];
     const [gpu] = words.flatMap((word) => this.gpus.get(gpuKey(word)) ?? []);
     if (!gpu) return undefined;
     const others = words.filter((word) => !this.gpus.has(gpuKey(word)));
@@ -108,8 +109,8 @@ export class Matcher {
   }
 
   private byCode(text: string): Answer | undefined {
-    if (isProse(text)) return undefined;
-    for (const name of namesIn(text).slice(0, MOST_NAMES)) {
+    // Words are a name only as a whole, as "population count" is.
+    for (const name of isProse(text) ? [text] : namesIn(text).slice(0, MOST_NAMES)) {
       for (const spelling of [name, ...withoutSuffixes(name)]) {
         const entries = this.names.named(spelling);
         // Where the entries are for certain overloads, another is only like them.
@@ -119,8 +120,8 @@ export class Matcher {
           names.some((one) => one.toLowerCase() === spelling),
         );
         if (!exclusion) continue;
-        // It may also be the start of a name that is being typed, as `add.f32` is of `add.f32x2`.
-        const longer = this.names.containing([`\n${text}`]);
+        // It may also be the start of a name, as `add.f32` is of `add.f32x2`, or a word of one, as `popc` is.
+        const longer = this.names.containing([isProse(text) ? `_${text}` : `\n${text}`]);
         return { entries: longer, exact: 0, excluded: { name: spelling, reason: exclusion.reason } };
       }
     }
@@ -134,10 +135,14 @@ export class Matcher {
     const byName = this.names.containing([...new Set(telling.length > 0 ? telling : parts)]);
     // Some of an instruction's modifiers, in any order, are enough.
     if (!isProse(text)) return byName.length > 0 ? byName : this.names.containing(text.split(/\s+|(?=\.)/));
-    const byWords = this.words().find(this.terms.read(text), needsAll);
+    const terms = this.terms.read(text);
+    const byWords = this.words().find(terms, needsAll);
     // Names do not say which way "f32 to f16" goes.
     const isNamed = new Set(TOWARDS.test(text) ? [] : byName);
-    return operationsInTurn(new Set([...byWords.filter((entry) => isNamed.has(entry)), ...isNamed, ...byWords]));
+    const all = new Set([...byWords.filter((entry) => isNamed.has(entry)), ...isNamed, ...byWords]);
+    const isSpecial = this.terms.specialFor(terms);
+    const bySpecial = groupBy(all, ({ name }) => isSpecial(name));
+    return [false, true].flatMap((special) => operationsInTurn(bySpecial.get(special) ?? []));
   }
 }
 

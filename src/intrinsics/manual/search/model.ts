@@ -40,6 +40,7 @@ export interface Spelling {
 /** `assets/manual/words.toml` explains these. */
 export interface Vocabulary {
   idle: readonly string[];
+  special: readonly string[];
   synonyms: Readonly<Record<string, readonly string[]>>;
 }
 

@@ -31,8 +31,10 @@ const MOST_TERMS = 12;
 export class TermReader {
   private readonly idle: ReadonlySet<string>;
   private readonly synonyms: ReadonlyMap<string, readonly string[]>;
+  private readonly special: readonly string[];
 
-  constructor({ idle, synonyms }: Vocabulary) {
+  constructor({ idle, special, synonyms }: Vocabulary) {
+    this.special = special;
     this.idle = new Set(idle);
     this.synonyms = new Map(
       Object.entries(synonyms).flatMap(([typed, meant]) =>
@@ -43,6 +45,13 @@ export class TermReader {
 
   isIdle(word: string): boolean {
     return this.idle.has(word.replace(/\?$/, ""));
+  }
+
+  /** Tells which names are of a special form, such as a sparse one, that these terms do not ask for. */
+  specialFor(terms: readonly Term[]): (name: string) => boolean {
+    const asked = new Set(terms.flatMap(({ typed, synonyms }) => [typed, ...synonyms]));
+    const unasked = this.special.filter((word) => !asked.has(stemmed(word)));
+    return (name) => wordsOf(name).some((word) => unasked.includes(word));
   }
 
   /** "how to turn half precision into fp8" has the terms "turn", "half precision" and "fp8". */

@@ -61,18 +61,21 @@ export class WordFinder {
     const found = this.documents.flatMap(({ entry, texts, plainness }, n) => {
       let score = 0;
       let share = 0;
+      let count = 0;
       for (const { worths, weight } of columns) {
         const worth = worths[n] ?? 0;
         if (needsAll && worth <= WORTH.introduction) return [];
         score += weight * worth;
         share += weight * (worth > WORTH.introduction ? 1 : worth);
+        if (worth > WORTH.introduction) count++;
       }
       if (share === 0 || share < SHARE_OF_QUERY * whole || isReversed(terms, texts.summary)) return [];
-      return { entry, share, score: score * share * plainness };
+      return { entry, share, count, score: score * share * plainness };
     });
-    const best = found.reduce((most, { share }) => Math.max(most, share), 0);
+    const best = found.reduce((most, one) => (one.share > most.share ? one : most), { share: 0, count: 0 });
+    // The rarest word may be an idle one, so an entry with as many words as the best stays too.
     return found
-      .filter(({ share }) => share >= SHARE_OF_BEST * best)
+      .filter(({ share, count }) => share >= SHARE_OF_BEST * best.share || count >= Math.max(best.count, 2))
       .sort((a, b) => b.score - a.score)
       .map(({ entry }) => entry);
   }
