@@ -121,12 +121,13 @@ const fitOf = memoize(({ typed, synonyms }: Term) => {
 
 /** For "f32 to f16", a summary that says "Widens one f16 to an f32" is. */
 function isReversed(terms: readonly Term[], summary: string): boolean {
-  const cut = summary.search(TOWARDS);
+  // The "to" of "Starts to copy" leads nowhere.
+  const cut = summary.replace(/^ start to /, " start    ").search(TOWARDS);
   if (cut === -1) return false;
   const [before, after] = [summary.slice(0, cut + 1), summary.slice(cut)];
-  const onlyIn = (term: Term | undefined, text: string, other: string): boolean =>
-    term !== undefined && fitOf(term)(text) > 0 && fitOf(term)(other) === 0;
-  return terms.some(
-    (term, n) => term.isDestination && (onlyIn(term, before, after) || onlyIn(terms[n - 1], after, before)),
-  );
+  const has = (text: string, term: Term | undefined): boolean => term !== undefined && fitOf(term)(text) > 0;
+  return terms.some((term, n) => {
+    if (!term.isDestination || has(after, term)) return false;
+    return has(before, term) || (has(after, terms[n - 1]) && !has(before, terms[n - 1]));
+  });
 }
