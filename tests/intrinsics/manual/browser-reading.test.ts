@@ -86,20 +86,28 @@ describe.skipIf(lacks(browser))("reading the site in Chromium", () => {
     expect(await page.textContent(":focus")).toBe("Permanent link");
   });
 
-  test("on a phone, the first page's table is whole and breaks no word", async () => {
+  test("on a phone, tables are whole and break no word", async () => {
     const site = await siteOf("cluster", "mma", "tensor_copy", "convert_narrow");
     const { page } = await open(site, "", { viewport: { width: 390, height: 800 } });
-    expect(await page.$eval(".scroll", (box) => box.scrollWidth - box.clientWidth)).toBe(0);
-    const broken = await page.$$eval("td a", (links) =>
-      links.flatMap(({ firstChild: text }) =>
-        [...text.textContent.matchAll(/\w+/g)].flatMap(({ 0: word, index }) => {
-          const range = document.createRange();
-          range.setStart(text, index);
-          range.setEnd(text, index + word.length);
-          return range.getClientRects().length > 1 ? word : [];
-        }),
-      ),
-    );
-    expect(broken).toEqual([]);
+    for (const path of ["index.html", "mma/index.html", "tensor_copy/cp-async-bulk-tensor.html"]) {
+      await page.goto(`${pathToFileURL(site.path(path))}`);
+      const cut = await page.$$eval(
+        ".scroll",
+        (boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).length,
+      );
+      const broken = await page.$$eval("td a, td a code, td:first-child > code", (nodes) =>
+        nodes
+          .flatMap((node) => [...node.childNodes].filter((child) => child.nodeType === child.TEXT_NODE))
+          .flatMap((text) =>
+            [...text.textContent.matchAll(/[a-z\d]+/gi)].flatMap(({ 0: word, index }) => {
+              const range = document.createRange();
+              range.setStart(text, index);
+              range.setEnd(text, index + word.length);
+              return range.getClientRects().length > 1 ? word : [];
+            }),
+          ),
+      );
+      expect({ path, cut, broken }).toEqual({ path, cut: 0, broken: [] });
+    }
   });
 });

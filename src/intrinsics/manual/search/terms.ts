@@ -71,6 +71,10 @@ export class TermReader {
         isDestination = false;
       }
     }
-    return terms;
+    // "double to float" has no verb, and means a conversion.
+    const [source, destination] = terms;
+    return source && isType(source) && destination?.isDestination ? [...this.read("convert"), ...terms] : terms;
   }
 }
+
+const isType = ({ typed, synonyms }: Term): boolean => [typed, ...synonyms].some((one) => /^ [a-z]+\d/.test(one));
