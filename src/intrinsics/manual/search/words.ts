@@ -6,7 +6,9 @@ import { stemmed, type Term, TOWARDS, wordsOf } from "./terms.js";
 /** What a term is worth in each of an entry's texts. A family's introduction speaks of much else. */
 const WORTH = { operation: 1, name: 0.9, family: 0.8, summary: 0.8, aliases: 0.5, introduction: 0.2 };
 type Field = keyof typeof WORTH;
-const FIELDS = Object.keys(WORTH) as Field[];
+/** All of an operation's variants have the same of these. */
+const SHARED_FIELDS: readonly Field[] = ["operation", "family", "introduction"];
+const OWN_FIELDS: readonly Field[] = ["name", "summary", "aliases"];
 
 /** Beside the word itself: a synonym, and a longer word that starts with either, as `f16x2` does with `f16`. */
 const SYNONYM = 0.95;
@@ -96,9 +98,15 @@ export class WordFinder {
   private column(term: Term): { worths: number[]; weight: number } {
     const fitIn = fitOf(term);
     const operations = new Set<number>();
+    const bestOf = (fields: readonly Field[], texts: Document["texts"], least: number): number =>
+      fields.reduce(
+        (most, field) => (most < WORTH[field] ? Math.max(most, WORTH[field] * fitIn(texts[field])) : most),
+        least,
+      );
+    const shared: number[] = [];
     const worths = this.documents.map(({ entry, texts }) => {
-      let worth = 0;
-      for (const field of FIELDS) if (worth < WORTH[field]) worth = Math.max(worth, WORTH[field] * fitIn(texts[field]));
+      shared[entry.operation] ??= bestOf(SHARED_FIELDS, texts, 0);
+      const worth = bestOf(OWN_FIELDS, texts, shared[entry.operation] ?? 0);
       if (worth > WORTH.introduction) operations.add(entry.operation);
       return worth;
     });
