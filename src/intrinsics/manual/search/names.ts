@@ -24,7 +24,7 @@ export function withoutSuffixes(name: string): string[] {
 }
 
 /** Every name of an entry in lower case, each between line breaks. */
-export const nameLines = memoize(({ name, abiId = "", aliases }: IndexedEntry) =>
+const nameLines = memoize(({ name, abiId = "", aliases }: IndexedEntry) =>
   `\n${name}\n${abiId}\n${aliases.join("\n")}\n`.toLowerCase(),
 );
 
