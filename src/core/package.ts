@@ -27,7 +27,7 @@ export function packageVersion(): string {
  * as it runs, its version, and the engine that runs it.
  */
 export function buildId(): string {
-  const data = ["assets/bindings", "assets/ptx"].flatMap((folder) =>
+  const data = ["assets/bindings", "assets/manual", "assets/ptx"].flatMap((folder) =>
     readdirSync(packagePath(folder)).map((name) => `${folder}/${name}`),
   );
   const files = ["dist/bin/build-id", "package.json", ...data.sort()];
