@@ -81,6 +81,11 @@ describe.skipIf(lacks(clang && existsSync(DEBIAN_DEF)))("Clang's own builtins", 
     expect(page("wave_reduce_and_b32")).not.toContain("s_cbranch");
   });
 
+  test("a builtin with a result by pointer is proven on GPUs that have no generic pointers", async () => {
+    const { page } = await pagesOf(/_amdgcn_div_scalef,/);
+    expect(page("div_scalef")).toMatch(/\|gfx600.*\|`v_div_scale_f32`\|/);
+  });
+
   test("each has a description, arguments with names and meanings, and a chapter by subject", () => {
     const { builtins } = readBuiltinsDef(readFileSync(DEBIAN_DEF, "utf8"), DEBIAN_DEF);
     const unexplained = builtins.filter((builtin) => !explain(builtin)?.args.every(({ meaning }) => meaning));

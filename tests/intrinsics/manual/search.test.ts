@@ -74,6 +74,10 @@ describe("the whole catalog", () => {
       "cp.async.bulk.tensor.1d.shared::cta.global.mbarrier::complete_tx::bytes [%r1], [%rd1, {%r2}], [%r3];",
       "cp_async_bulk_tensor_1d_shared_cta_global_tile",
     ],
+    ["st.global.f32 [%rd2], %f1;", "st_global_b32"],
+    ["mov.u32 %r1, 0;", "mov_b32"],
+    ["mov.b32 %r35, %cluster_ctarank;", "cluster_ctarank"],
+    ["mov.u16 %rs1, %tid.x;", "tid_x"],
     ["%tid.x", "tid_x"],
     ["int lane = threadIdx.y;", "tid_y"],
     ["%3 = tail call range(i32 0, 1024) i32 @llvm.nvvm.read.ptx.sreg.tid.z()", "tid_z"],
@@ -151,6 +155,7 @@ describe("the whole catalog", () => {
   test.each([
     ["mad.lo.s32 %r1, %r2, %r3, %r4;", "a * b + c"],
     ["__popc", "__popc(a)"],
+    ["shf.l.wrap.b32 %r1, %r2, %r3, %r4;", "__funnelshift_l("],
     ["population count", "__popc(a)"],
     ["cvta.to.global.u64 %rd2, %rd1;", "__cvta_generic_to"],
   ])("%s is said to need no entry", (query, code) => {

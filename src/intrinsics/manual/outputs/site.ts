@@ -14,6 +14,9 @@ export const SITE_ASSETS = [
   "chapter.js",
 ];
 
+/** Where a title that is too long for a phone may break. */
+const NAME_BREAK = /(?<=\w{12})_/g;
+
 /** A static site that needs no server and no network. `assets` holds `SITE_ASSETS`, and `matcher.js`. */
 export function renderSite(manual: Manual, assets: ReadonlyMap<string, string>): Map<string, string> {
   const home = paginate(manual);
@@ -60,7 +63,7 @@ ${scripts.join("\n")}
 <p id="notice" role="alert" hidden></p>
 <section id="results" hidden><h1 role="status"></h1><div></div><ol></ol><button type="button">Show more</button></section>
 <article>
-${page.topic ? `<p class="crumb">${link(part)}</p>` : ""}<h1${page.topic ? ' class="operation"' : ""}>${escapeHtml(page.title)}</h1>
+${page.topic ? `<p class="crumb">${link(part)}</p>` : ""}<h1${page.topic ? ' class="operation"' : ""}>${escapeHtml(page.title).replace(NAME_BREAK, "$&<wbr>")}</h1>
 ${htmlBlocks(page.blocks, { hrefOf, paper: false })}
 </article>
 </main>
@@ -96,7 +99,7 @@ function searchForm({ chapters, targets, ptxVersions }: Manual): string {
   const versions = ptxVersions.map((version) => [version, `PTX ${version}`]);
   return [
     '<form role="search" autocomplete="off">',
-    '<input type="search" name="q" aria-label="Search" placeholder="A name, a line of code or a few words ( / )" spellcheck="false" autocapitalize="off">',
+    '<input type="search" name="q" aria-label="Search" placeholder="A name, code or words ( / )" spellcheck="false" autocapitalize="off">',
     select("family", "family", families),
     select("target", targets.label, targetOptions),
     select("ptx", "PTX", versions),

@@ -1,4 +1,4 @@
-import type { Builtin, Prototype } from "./amdgpu.js";
+import type { Builtin, Prototype } from "./amdgpu-model.js";
 
 const VECTOR = /_(Ext)?Vector<(\d+), *([\w ]+)>/g;
 const PLAIN_TYPE = /^[\w <>,*]+$/;

@@ -1,6 +1,6 @@
 import { InvalidInput } from "../../../core/errors.js";
 import { lineAt } from "../../../core/text.js";
-import type { Builtin, Builtins } from "./amdgpu.js";
+import type { Builtin, Builtins } from "./amdgpu-model.js";
 import { decodeTypes } from "./clang-types.js";
 import { licenceNotice } from "./licence-notice.js";
 

@@ -1,6 +1,6 @@
 import { readTomlAsset } from "../../../core/asset.js";
 import { once } from "../../../core/memo.js";
-import type { Builtin } from "./amdgpu.js";
+import type { Builtin } from "./amdgpu-model.js";
 
 /** `assets/amdgpu/builtins.toml` explains these. */
 interface Data {
@@ -12,7 +12,7 @@ interface Data {
     about: string;
     means?: Record<string, string>;
     constants?: Record<string, string>;
-    uniform?: Record<string, string>;
+    variables?: Record<string, string>;
   }[];
 }
 
@@ -32,7 +32,7 @@ const data = once(() => {
 /** The first family that fits the builtin's name and has as many arguments explains it. */
 export function explain({ name, params }: Pick<Builtin, "name" | "params">): Explanation | undefined {
   const { families, words, arguments: usual } = data();
-  for (const { pattern, args = "", about, means = {}, constants = {}, uniform = {} } of families) {
+  for (const { pattern, args = "", about, means = {}, constants = {}, variables = {} } of families) {
     const match = pattern.exec(name);
     if (!match) continue;
     // Where the group `to` matched `f16`, `{to}` is that, and `{to:type}` is what `words.type` has for it.
@@ -46,7 +46,7 @@ export function explain({ name, params }: Pick<Builtin, "name" | "params">): Exp
       name: arg,
       meaning: fill(means[arg] ?? usual[arg] ?? ""),
       constant: arg in constants,
-      tryWith: constants[arg] ?? uniform[arg],
+      tryWith: constants[arg] ?? variables[arg],
     }));
     const isWhole = ![fill(about), ...names, ...explained.map(({ meaning }) => meaning)].join().includes("{");
     if (isWhole && names.length === params.length) return { about: fill(about), args: explained };

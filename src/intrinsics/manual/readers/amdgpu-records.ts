@@ -2,8 +2,8 @@ import * as z from "zod";
 import type { Document } from "../../../core/document.js";
 import { InvalidInput } from "../../../core/errors.js";
 import { mustValidate } from "../../../core/validate.js";
-import type { Builtin, Builtins } from "./amdgpu.js";
 import { NO_CATEGORY } from "./amdgpu-chapters.js";
+import type { Builtin, Builtins } from "./amdgpu-model.js";
 import { splitPrototype } from "./clang-types.js";
 
 const reference = z.object({ def: z.string() });

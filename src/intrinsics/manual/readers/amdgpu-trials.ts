@@ -1,10 +1,10 @@
 import { plural } from "../../../core/text.js";
 import { type AmdCall, type AmdTrial, type CallProgress, tryAmdCalls } from "../../toolchain/amd-calls.js";
 import type { AmdGpus } from "../../toolchain/amd-gpus.js";
-import type { Builtin } from "./amdgpu.js";
 import { callSource } from "./amdgpu-c.js";
 import { explain } from "./amdgpu-families.js";
 import { isEndless } from "./amdgpu-machines.js";
+import type { Builtin } from "./amdgpu-model.js";
 import { holds, isR600 } from "./amdgpu-targets.js";
 
 /** What the installed clang made of the builtins. */

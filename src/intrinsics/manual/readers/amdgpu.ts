@@ -7,38 +7,11 @@ import { vectorTypedefs } from "./amdgpu-c.js";
 import { byChapter } from "./amdgpu-chapters.js";
 import { type Explanation, explain } from "./amdgpu-families.js";
 import { loweringOf, searchTerms } from "./amdgpu-lowering.js";
+import type { Builtin, Builtins } from "./amdgpu-model.js";
 import { featuresOf, targetsOf } from "./amdgpu-targets.js";
 import type { Trials } from "./amdgpu-trials.js";
 import { rstBlocks } from "./rst-prose.js";
 import { type VendorEntry, vendorTopic } from "./vendor.js";
-
-export interface Prototype {
-  result: string;
-  /** `constant`: the argument must be an integer constant expression. */
-  params: readonly { type: string; constant: boolean }[];
-}
-
-/** One of Clang's builtins, from either form of its list. */
-export interface Builtin extends Prototype {
-  name: string;
-  argNames: readonly string[];
-  /** As TableGen names them. `values` spells out those of one that takes arguments. */
-  attributes: readonly { name: string; values?: string }[];
-  /** Clang's expression: a comma is "and", a bar is "or". */
-  features: string;
-  category: string;
-  /** Builtins with the same object share a page. */
-  documentation?: { heading: string; content: string };
-  remark?: string;
-}
-
-export interface Builtins {
-  builtins: readonly Builtin[];
-  /** In reStructuredText, as is each category's. */
-  introduction: string;
-  categories: ReadonlyMap<string, string>;
-  licence?: string;
-}
 
 const SOURCES = "from AMD's ISA manuals and LLVM's AMDGPU guide and sources. No GPU has run it.";
 const OUR_PROSE = paragraph(`This description is model-written, ${SOURCES}`);

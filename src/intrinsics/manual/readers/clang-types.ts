@@ -1,4 +1,4 @@
-import type { Prototype } from "./amdgpu.js";
+import type { Prototype } from "./amdgpu-model.js";
 
 const BASE_TYPES: Readonly<Record<string, string>> = {
   v: "void",

@@ -62,14 +62,9 @@ export class InstructionFinder {
 
   /** The opcodes with this one's mnemonic that differ from it in the fewest modifiers. */
   nearest(opcode: string, most: number): string[] {
-    const wanted = new Set(this.keyOf(opcode).split("."));
     const known = (this.byMnemonic.get(mnemonicOf(opcode)) ?? []).map((one) => one.opcode);
-    const distanceTo = (other: string): number => {
-      const parts = new Set(this.keyOf(other).split("."));
-      return parts.size + wanted.size - 2 * [...parts].filter((part) => wanted.has(part)).length;
-    };
     return [...new Set(known)]
-      .map((other) => ({ other, distance: distanceTo(other) }))
+      .map((other) => ({ other, distance: partsApart(this.keyOf(opcode), this.keyOf(other)) }))
       .sort((a, b) => a.distance - b.distance)
       .slice(0, most)
       .map(({ other }) => other);
@@ -90,8 +85,13 @@ export class InstructionFinder {
 /** Among the spellings of one instruction, the entry that is written most like the query comes first. */
 function spellingCost(written: string, own: string): number {
   if (written === own) return 0;
-  const parts = own.split(".");
-  return SMALL_COST * (2 + written.split(".").filter((part) => !parts.includes(part)).length);
+  return SMALL_COST * (2 + partsApart(written, own));
+}
+
+/** How many parts only one of two opcodes has: 3 for `st.f32` and `st.wb.b32`. */
+function partsApart(one: string, other: string): number {
+  const [a, b] = [new Set(one.split(".")), new Set(other.split("."))];
+  return a.size + b.size - 2 * [...a].filter((part) => b.has(part)).length;
 }
 
 const mnemonicOf = (opcode: string): string => opcode.split(".", 1)[0] ?? "";

@@ -101,8 +101,13 @@ export class Matcher {
 
   private byInstruction(text: string): Answer | undefined {
     if (PROSE.test(text) && !/^\w+ \d+$/.test(text)) return undefined;
-    const { entries, exact } = this.instructions().find(readStatements(text));
-    if (entries.length === 0) return undefined;
+    const statements = readStatements(text);
+    const { entries, exact } = this.instructions().find(statements);
+    const [best] = entries;
+    // A line that reads a special register is about that, whatever type it gives: `mov.u16 %rs1, %tid.x`.
+    const registers = statements.flatMap(({ terms }) => terms).filter((term) => term.startsWith("%"));
+    const readers = registers.flatMap((register) => this.names.named(register));
+    if (!best || (readers.length > 0 && !readers.includes(best))) return undefined;
     if (/[\s;]/.test(text)) return { entries, exact };
     // An opcode alone may also be the start of a longer one that is being typed.
     return { entries: [...new Set([...entries, ...this.names.containing([text])])], exact };

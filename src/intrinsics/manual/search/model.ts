@@ -41,6 +41,7 @@ export interface Spelling {
 export interface Vocabulary {
   idle: readonly string[];
   special: readonly string[];
+  unsaid: string;
   synonyms: Readonly<Record<string, readonly string[]>>;
 }
 

@@ -32,9 +32,11 @@ export class TermReader {
   private readonly idle: ReadonlySet<string>;
   private readonly synonyms: ReadonlyMap<string, readonly string[]>;
   private readonly special: readonly string[];
+  private readonly unsaid: string;
 
-  constructor({ idle, special, synonyms }: Vocabulary) {
+  constructor({ idle, special, unsaid, synonyms }: Vocabulary) {
     this.special = special;
+    this.unsaid = unsaid;
     this.idle = new Set(idle);
     this.synonyms = new Map(
       Object.entries(synonyms).flatMap(([typed, meant]) =>
@@ -71,9 +73,9 @@ export class TermReader {
         isDestination = false;
       }
     }
-    // "double to float" has no verb, and means a conversion.
+    // "double to float" leaves its verb unsaid.
     const [source, destination] = terms;
-    return source && isType(source) && destination?.isDestination ? [...this.read("convert"), ...terms] : terms;
+    return source && isType(source) && destination?.isDestination ? [...this.read(this.unsaid), ...terms] : terms;
   }
 }
 
