@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { writeWhole } from "./files.js";
 import { digest } from "./hash.js";
@@ -23,10 +23,17 @@ export function stateDirectory(root: string): string {
   return git ? join(git.folder, STATE_FOLDER) : resolve(root, `.${STATE_FOLDER}`);
 }
 
+/** Git deletes a linked work tree's folder with the work tree, so what must outlast it goes in the main one's. */
+function lastingDirectory(root: string): string {
+  const git = findGitFolder(root)?.folder;
+  if (!git || !existsSync(join(git, "commondir"))) return stateDirectory(root);
+  return resolve(git, readFileSync(join(git, "commondir"), "utf8").trimEnd(), STATE_FOLDER);
+}
+
 /** Keeps files that are about to be overwritten, and returns their folder. Different contents never share one. */
 export function saveCopies(root: string, files: ReadonlyMap<string, Uint8Array>): string {
   const name = digest([...files].map(([path, content]) => `${digest(content)} ${path}`).join("\n"));
-  const folder = join(stateDirectory(root), "saved", name);
+  const folder = join(lastingDirectory(root), "saved", name);
   for (const [path, content] of files) writeWhole(join(folder, path), content);
   return folder;
 }

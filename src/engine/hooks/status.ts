@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { combineReports, gateReport, type Report, runGate, unverified } from "../../core/report.js";
 import type { Project } from "../outputs/project.js";
+import { writesInPlace } from "../policy/generators.js";
 import type { Policy } from "../policy/policy.js";
 import { hasBlocks } from "./block.js";
 import { driverObstacle } from "./driver.js";
@@ -44,7 +45,9 @@ export async function statusOf(
   const verdicts = await Promise.all(location.hooks.map((hook) => judgeHook(location, hook)));
   if (policy) {
     const obstacle = await driverObstacle(location, policy);
-    verdicts.push({ name: "merge-driver", fires: !obstacle, detail: obstacle ?? "for the ledger and the outputs" });
+    const isAnyInPlace = policy.generators.some(({ generate = [] }) => writesInPlace(generate));
+    const served = `for the ledger and the outputs${isAnyInPlace ? ", except those that are written in place" : ""}`;
+    verdicts.push({ name: "merge-driver", fires: !obstacle, detail: obstacle ?? served });
   }
   const reports = verdicts.map(({ name, fires, detail, help = REINSTALL }) => {
     if (fires) return gateReport(name, `fires, ${detail}`);

@@ -1,4 +1,4 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { check, checkIntrinsics, checkStaged, generate, scan } from "../../../src/index.js";
 import { install } from "../../support/hooks.js";
@@ -69,6 +69,29 @@ describe("a list of generators, with no catalog and no ledger", () => {
     team.force({ [SPEC]: "add\n" });
     team.force({ "notes.txt": "a" });
     expect(found(await check(at))).toEqual([`generated/stale ${NAMES}`]);
+  });
+
+  test.each([0, 1])("finds there an edit that came with a change to an input, %i commits ago", async (later) => {
+    const { team, at } = chained();
+    team.force({ [SPEC]: "add\nmul\n", [NAMES]: team.read(NAMES).replace("sub", "mine") });
+    if (later) team.force({ "notes.txt": "a" });
+    expect(found(await check(at))).toEqual([`generated/hand-edit ${NAMES}`]);
+  });
+
+  test("saves a hand edit where it outlasts a linked work tree", async () => {
+    const { team } = chained();
+    team.git("worktree", "add", "linked");
+    team.write({ [`linked/${COUNT}`]: "mine\n" });
+    await generate({ repoRoot: team.path("linked") });
+    team.git("worktree", "remove", "linked");
+    const [saved] = readdirSync(team.path(".git/intrinsic-ledger/saved"));
+    expect(team.read(`.git/intrinsic-ledger/saved/${saved}/${COUNT}`)).toBe("mine\n");
+  });
+
+  test("in place is left to Git's own merge, as the hooks' status says", () => {
+    const team = install(chained().team);
+    expect(team.git("check-attr", "merge", NAMES)).toContain("unspecified");
+    expect(team.json("hooks", "status").hooks.at(-1).detail).toContain("except those that are written in place");
   });
 
   test("refuses a hand edit on a server, which runs nothing", () => {

@@ -109,7 +109,7 @@ export function whyNeverRun({ name, generate }: Generator): string {
 }
 
 /** Whether no output has changed with that change to the inputs, or since. */
-export async function awaitsOutputs({ before }: InputChange, now: Snapshot, files: OutputFiles): Promise<boolean> {
+async function awaitsOutputs({ before }: InputChange, now: Snapshot, files: OutputFiles): Promise<boolean> {
   return before !== undefined && (await changedOutputs(before, now, files)).length === 0;
 }
 

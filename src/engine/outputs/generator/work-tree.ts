@@ -7,11 +7,9 @@ import type { HistoryProject } from "../../history/context.js";
 import { pendingRevision } from "../../history/revision.js";
 import { projectFilesAt } from "../../history/whereabouts.js";
 import type { Generator } from "../../policy/policy.js";
-import { generatorFiles } from "../files.js";
 import { checkOutputs } from "../review.js";
 import type { CheckRequest } from "../source.js";
 import { lastInputChange } from "./inputs.js";
-import { awaitsOutputs } from "./lone-changes.js";
 
 /** `check`, where another generator builds the outputs. With `rebuild`, a pass always comes from running it. */
 export async function checkGeneratedWorkTree(
@@ -33,26 +31,27 @@ export async function checkGeneratedWorkTree(
   if (uncommitted.outcome !== "pass" || uncommitted.checked.rebuilt) return uncommitted;
   const fork = await forkPoint(project, head, options);
   if (fork === head && !rebuild)
-    return (await publishedFaults({ ...request, repository }, head, generator)) ?? uncommitted;
+    return (await publishedVerdict({ ...request, repository }, head, generator)) ?? uncommitted;
   return checkOutputs({ ...request, parents: fork ? [await filesAt(fork)] : [], repository, rebuild });
 }
 
 /**
- * On the published branch itself, the outputs are held against the commit that last changed an input; or against the one
- * before that, if no output has followed it and no stamp could show that.
+ * On the published branch itself, the outputs are held against the commit that last changed an input. That commit may be
+ * wrong too, so the generator is then run, unless its stamps answer for it.
  */
-async function publishedFaults(
+async function publishedVerdict(
   request: CheckRequest & { repository: Repository },
   head: string,
   generator: Generator,
 ): Promise<Report | undefined> {
   const last = await lastInputChange(request.repository, head, generator);
   if (!last) return undefined;
-  const isForgotten = !generator.stamps && (await awaitsOutputs(last, request.snapshot, generatorFiles(generator)));
-  if (!isForgotten && last.commit === head) return undefined;
-  const parents = [(isForgotten && last.before) || last.after];
-  const since = await checkOutputs({ ...request, parents }).catch(isForgotten ? undefined : unlessCannotCheck);
-  return since?.outcome === "pass" ? undefined : since;
+  if (last.commit !== head) {
+    const since = await checkOutputs({ ...request, parents: [last.after] }).catch(unlessCannotCheck);
+    if (since && since.outcome !== "pass") return since;
+  }
+  if (!generator.generate || generator.stamps) return undefined;
+  return checkOutputs({ ...request, parents: last.before ? [last.before] : [] });
 }
 
 /** Where the branch left the published one. If that is not known, the generator must decide. */
