@@ -6,7 +6,7 @@ import { append } from "../support/ledger-text.js";
 
 const REPORTING =
   `accept assign auditHistory buildManual check checkAbiHistory checkIntrinsics checkStaged diff explain generate
-  list logId probe reconcile retire show deprecate nextAbi update`.split(/\s+/);
+  list logId probe reconcile retire scan show deprecate nextAbi update`.split(/\s+/);
 const REJECTING = ["openProject", "readCatalog", "readLedger"];
 const THROWING = ["lintStaged", "renderGithub", "renderHtml", "renderJson", "renderJunit", "renderSarif", "renderText"];
 /** An emitter calls these with entries that the library gave it. */

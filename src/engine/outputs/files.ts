@@ -43,13 +43,14 @@ export function bannerFiles({ outputs, emitters }: Policy): OutputFiles {
   };
 }
 
-/** A generator's outputs. If it has a marker, those are the files that have it, and those that it lists as unmarked. */
+/** A generator's outputs. If it has a marker, those are the files that have it, and those that it names one by one. */
 export function generatorFiles(generator: Generator): OutputFiles {
   const { outputs, unmarked, marker } = generator;
   const mayBeOutput = (path: string): boolean => path !== POLICY_PATH && roleOf(path, generator) === "output";
+  const named = [...outputs, ...unmarked];
   const isOutput = (path: string, bytes: Uint8Array): boolean =>
-    mayBeOutput(path) && (!marker || unmarked.includes(path) || leadingComment(bytes).includes(marker));
-  return { roots: rootsOf([...outputs, ...unmarked]), sharesFolders: true, mayBeOutput, isOutput };
+    mayBeOutput(path) && (!marker || named.includes(path) || leadingComment(bytes).includes(marker));
+  return { roots: rootsOf(named), sharesFolders: true, mayBeOutput, isOutput };
 }
 
 /** A catalog's outputs, together with those of the policy's other generators. */

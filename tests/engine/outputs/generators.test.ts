@@ -191,6 +191,24 @@ describe("a run", () => {
     expect(team.exists("gen/README")).toBe(true);
   });
 
+  test.each(["", ', "{root}"'])("with a marker guards the files that it names, and deletes none%s", async (root) => {
+    const team = new Team(Sandbox.repository().root);
+    const rest = `marker = "@generated"\ngenerate = ["sh", "tools/copy.sh"${root}]`;
+    team.force({
+      [SPEC]: "1\n",
+      "out.json": "1\n",
+      "mine.md": "Mine.\n",
+      "tools/copy.sh": `[ -z "$1" ] || cd "$1"; cp ${SPEC} out.json\n`,
+      [POLICY]: `schema = 1\n${entry("copy", SPEC, 'out.json", "mine.md', rest)}`,
+    });
+    const at = { repoRoot: team.root };
+    team.write({ "out.json": "9\n" });
+    expect(found(await check(at))).toEqual(["generated/hand-edit out.json"]);
+    team.write({ [SPEC]: "2\n" });
+    expect(await generate(at)).toMatchObject({ written: ["out.json"], removed: [] });
+    expect([team.read("out.json"), team.read("mine.md")]).toEqual(["2\n", "Mine.\n"]);
+  });
+
   test("that writes only what differs still loses an output that it writes no more", async () => {
     const { team, at } = chained(`[ -f ${NAMES} ] && exit 0\n${NAMES_SCRIPT}`);
     team.force({ "gen/old.inc": "// Generated from a spec. DO NOT EDIT.\n" });

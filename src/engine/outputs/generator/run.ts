@@ -14,7 +14,7 @@ import type { Outputs } from "../place.js";
 import { type CheckRequest, trustOf } from "../source.js";
 import { spell } from "./command.js";
 import { describeInputs, inputsIn, mayBeCode } from "./inputs.js";
-import { type Files, type Job, runInScratch } from "./scratch-run.js";
+import { type Files, type Job, mayBeHandwritten, runInScratch } from "./scratch-run.js";
 
 /** Two runs on the same inputs gave different outputs, so nobody is to blame for a difference. */
 export class NotRepeatable extends CannotCheck {}
@@ -129,7 +129,9 @@ export class Runs {
 
   /** Whether what lies where the outputs go can be among them afterwards. */
   private keepsOutputs(): boolean {
-    return writesInPlace(this.job.command) || this.job.generator.marker === undefined;
+    const { command, generator, present } = this.job;
+    if (writesInPlace(command) || generator.marker === undefined) return true;
+    return [...present.keys()].some((path) => mayBeHandwritten(this.job, path));
   }
 }
 

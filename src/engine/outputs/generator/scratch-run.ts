@@ -8,7 +8,7 @@ import { workTree } from "../../../core/work-tree.js";
 import { isGlob, rootOf } from "../../ledger/paths.js";
 import { writesInPlace } from "../../policy/generators.js";
 import type { Generator } from "../../policy/policy.js";
-import { generatorFiles, readAllOutputs } from "../files.js";
+import { generatorFiles, leadingComment, readAllOutputs } from "../files.js";
 import { bannerOf } from "../foreign-banner.js";
 import { runCommand, spell } from "./command.js";
 
@@ -35,16 +35,21 @@ const LONG_AGO = new Date("2001-01-01");
  */
 export async function runInScratch(job: Job): Promise<Files> {
   const { outputs, untouched } = await runOnce(job);
-  const isMarked = (path: string): boolean =>
-    job.generator.marker !== undefined || bannerOf(path, rawText(job.present.get(path) as Uint8Array)) !== undefined;
   if (!writesInPlace(job.command))
-    return new Map([...[...job.present].filter(([path]) => !isMarked(path)), ...outputs]);
+    return new Map([...[...job.present].filter(([path]) => mayBeHandwritten(job, path)), ...outputs]);
 
   // A file that was left alone is either right already, or is produced no more. Without it, a second run tells which.
-  const doubtful = untouched.filter(isMarked);
+  const doubtful = untouched.filter((path) => !mayBeHandwritten(job, path));
   if (doubtful.length === 0) return outputs;
   const again = await runOnce(job, doubtful).catch(unlessCannotCheck);
   return new Map([...outputs].filter(([path]) => !doubtful.includes(path) || again?.outputs.has(path) !== false));
+}
+
+/** Whether a file that counts as an output may be a person's after all, so that it stays if no run writes it. */
+export function mayBeHandwritten({ generator: { marker, outputs }, present }: Job, path: string): boolean {
+  const bytes = present.get(path) as Uint8Array;
+  if (marker === undefined) return bannerOf(path, rawText(bytes)) === undefined;
+  return outputs.includes(path) && !leadingComment(bytes).includes(marker);
 }
 
 function runOnce(
