@@ -18,7 +18,7 @@ import type { Store } from "./store.js";
 const meanings: MeaningReader<{ key: string; word: string; source: { path: string; line(): number } }> = {
   ...{ kind: "words", paths: [MEANINGS], required: true, versions: (blobs) => blobs, outline: () => [] },
   async read(snapshot, files) {
-    const entries: [string, string][] = files.length > 0 ? JSON.parse(String(await snapshot.read(MEANINGS))) : [];
+    const entries: [string, string][] = files.size > 0 ? JSON.parse(String(await snapshot.read(MEANINGS))) : [];
     return {
       meanings: entries.map(([key, word]) => ({ key, word, source: { path: "abi", line: () => 1 } })),
       faults: [],

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { NO_CACHE } from "../../../src/core/cache.js";
 import { presetPolicy } from "../../../src/engine/policy/presets.js";
 import { entryMeanings } from "../../../src/intrinsics/catalog/meaning.js";
 import { readCudaOxideCatalog } from "../../../src/intrinsics/sources/cuda-oxide/meanings.js";
@@ -10,7 +11,7 @@ const ADJUSTED = { breaking: false, adjusted: true };
 
 async function ours(keys: string) {
   const reader = chooseSource(presetPolicy("default")).meanings;
-  const { meanings, faults } = await reader.read(at('effects = "pure"', keys), [SHARD]);
+  const { meanings, faults } = await reader.read(at('effects = "pure"', keys), new Map([[SHARD, keys]]), NO_CACHE);
   expect(faults).toEqual([]);
   return meanings[0];
 }
