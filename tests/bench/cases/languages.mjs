@@ -27,7 +27,7 @@ const schema = (size) =>
 const PEERS = {
   abidiff:
     "gcc -g -fno-eliminate-unused-debug-types -shared -o new.so -include new.h symbol.c && { [ ! -f old.so ] || abidiff --non-reachable-types old.so new.so || [ $? = 4 ]; } && mv new.so old.so",
-  buf: "buf breaking new.proto --against old.proto",
+  buf: "mkdir -p a b && cp old.proto a/m.proto && cp new.proto b/m.proto && buf breaking b --against a",
   flatc: "flatc --conform old.fbs new.fbs",
 };
 
