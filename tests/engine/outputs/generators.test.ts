@@ -209,6 +209,14 @@ describe("a run", () => {
     expect([team.read("out.json"), team.read("mine.md")]).toEqual(["2\n", "Mine.\n"]);
   });
 
+  test("that writes nothing at all vouches for no output, and deletes none", async () => {
+    const { team, staged, at } = chained();
+    const edited = `${team.read(NAMES)}// Mine.\n`;
+    const refusal = { rule: "check/unverified", message: expect.stringContaining("wrote no output") };
+    expect((await staged({ "tools/names.sh": "true\n", [NAMES]: edited })).findings).toMatchObject([refusal]);
+    expect([(await generate(at)).outcome, team.read(NAMES)]).toEqual(["unverified", edited]);
+  });
+
   test("that writes only what differs still loses an output that it writes no more", async () => {
     const { team, at } = chained(`[ -f ${NAMES} ] && exit 0\n${NAMES_SCRIPT}`);
     team.force({ "gen/old.inc": "// Generated from a spec. DO NOT EDIT.\n" });

@@ -35,6 +35,7 @@ const LONG_AGO = new Date("2001-01-01");
  */
 export async function runInScratch(job: Job): Promise<Files> {
   const { outputs, untouched } = await runOnce(job);
+  requireSome(job, outputs);
   if (!writesInPlace(job.command))
     return new Map([...[...job.present].filter(([path]) => mayBeHandwritten(job, path)), ...outputs]);
 
@@ -42,7 +43,18 @@ export async function runInScratch(job: Job): Promise<Files> {
   const doubtful = untouched.filter((path) => !mayBeHandwritten(job, path));
   if (doubtful.length === 0) return outputs;
   const again = await runOnce(job, doubtful).catch(unlessCannotCheck);
-  return new Map([...outputs].filter(([path]) => !doubtful.includes(path) || again?.outputs.has(path) !== false));
+  const kept = new Map([...outputs].filter(([path]) => !doubtful.includes(path) || again?.outputs.has(path) !== false));
+  requireSome(job, kept);
+  return kept;
+}
+
+/** A run that gives nothing at all is more likely a mistake than a wish to delete every output. */
+function requireSome({ command }: Job, outputs: Files): void {
+  if (outputs.size > 0) return;
+  throw new CannotCheck({
+    message: `${spell(command)} wrote no output${writesInPlace(command) ? "" : " below {root}"}`,
+    help: "check `generate`, `marker` and `outputs` under [generator] in the policy",
+  });
 }
 
 /** Whether a file that counts as an output may be a person's after all, so that it stays if no run writes it. */
@@ -72,12 +84,6 @@ function runOnce(
 
     await runCommand(command, generator, isInPlace ? copy : root, copy);
     const outputs = await readAllOutputs(workTree(copy), generatorFiles(generator));
-    if (outputs.size === 0) {
-      throw new CannotCheck({
-        message: `${spell(command)} wrote no output${isInPlace ? "" : " below {root}"}`,
-        help: "check `generate`, `marker` and `outputs` under [generator] in the policy",
-      });
-    }
     const isOld = (path: string): boolean => statSync(join(copy, path)).mtimeMs === LONG_AGO.getTime();
     const untouched = [...outputs.keys()].filter((path) => present.has(path) && isOld(path));
     return { outputs, untouched };
