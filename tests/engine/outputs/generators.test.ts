@@ -209,6 +209,22 @@ describe("a run", () => {
     expect([team.read("out.json"), team.read("mine.md")]).toEqual(["2\n", "Mine.\n"]);
   });
 
+  test.each(["", "exit 1"])(
+    "that misses {root} and overwrites an edit is refused, and loses nothing %s",
+    async (end) => {
+      const { team, at } = chained(NAMES_SCRIPT + end, 'generate = ["sh", "tools/names.sh", "{root}"]');
+      team.force({ [NAMES]: '"mine",\n"too",\n' });
+      expect((await checkIntrinsics(at)).findings).toContainEqual(
+        expect.objectContaining({
+          rule: "check/unverified",
+          message: expect.stringContaining("the work tree changed"),
+        }),
+      );
+      const [saved] = readdirSync(team.path(".git/intrinsic-ledger/saved"));
+      expect(team.read(`.git/intrinsic-ledger/saved/${saved}/${NAMES}`)).toBe('"mine",\n"too",\n');
+    },
+  );
+
   test("that writes nothing at all vouches for no output, and deletes none", async () => {
     const { team, staged, at } = chained();
     const edited = `${team.read(NAMES)}// Mine.\n`;

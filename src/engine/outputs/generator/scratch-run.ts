@@ -2,13 +2,15 @@ import { mkdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathInside } from "../../../core/apply.js";
 import { CannotCheck, unlessCannotCheck } from "../../../core/errors.js";
+import { sameText } from "../../../core/line-ends.js";
 import { withScratchFolder } from "../../../core/scratch.js";
+import { saveCopies } from "../../../core/state.js";
 import { rawText } from "../../../core/text.js";
 import { workTree } from "../../../core/work-tree.js";
 import { isGlob, rootOf } from "../../ledger/paths.js";
 import { writesInPlace } from "../../policy/generators.js";
 import type { Generator } from "../../policy/policy.js";
-import { generatorFiles, leadingComment, readAllOutputs } from "../files.js";
+import { generatorFiles, leadingComment, readAllOutputs, readOutputs } from "../files.js";
 import { bannerOf } from "../foreign-banner.js";
 import { runCommand, spell } from "./command.js";
 
@@ -53,7 +55,7 @@ function requireSome({ command }: Job, outputs: Files): void {
   if (outputs.size > 0) return;
   throw new CannotCheck({
     message: `${spell(command)} wrote no output${writesInPlace(command) ? "" : " below {root}"}`,
-    help: "check `generate`, `marker` and `outputs` under [generator] in the policy",
+    help: "check this generator's `generate`, `marker` and `outputs` in the policy",
   });
 }
 
@@ -64,10 +66,24 @@ export function mayBeHandwritten({ generator: { marker, outputs }, present }: Jo
   return outputs.includes(path) && !leadingComment(bytes).includes(marker);
 }
 
-function runOnce(
-  { generator, command, root, inputs, present }: Job,
-  leftOut: readonly string[] = [],
-): Promise<{ outputs: Files; untouched: string[] }> {
+/** A command that starts in the work tree may overwrite its outputs by mistake, and with them the edit under judgement. */
+async function runFromWorkTree({ generator, command, root }: Job, copy: string): Promise<void> {
+  const before = await readAllOutputs(workTree(root), generatorFiles(generator));
+  const requireUnchanged = async (): Promise<void> => {
+    const after = await readOutputs(workTree(root), [...before.keys()], generatorFiles(generator));
+    const lost = new Map([...before].filter(([path, bytes]) => !sameText(bytes, after.get(path))));
+    if (lost.size === 0) return;
+    throw new CannotCheck({
+      path: [...lost.keys()][0],
+      message: `the work tree changed while ${spell(command)} ran; what it had is saved in ${saveCopies(root, lost)}`,
+      help: "make the command write below {root} alone, or take {root} out of it so that it runs in a copy",
+    });
+  };
+  await runCommand(command, generator, root, copy).finally(requireUnchanged);
+}
+
+function runOnce(job: Job, leftOut: readonly string[] = []): Promise<{ outputs: Files; untouched: string[] }> {
+  const { generator, command, root, inputs, present } = job;
   return withScratchFolder(async (copy) => {
     const isInPlace = writesInPlace(command);
     const isFolder = (path: string) =>
@@ -82,7 +98,7 @@ function runOnce(
       if (present.has(path)) utimesSync(join(copy, path), LONG_AGO, LONG_AGO);
     }
 
-    await runCommand(command, generator, isInPlace ? copy : root, copy);
+    await (isInPlace ? runCommand(command, generator, copy, copy) : runFromWorkTree(job, copy));
     const outputs = await readAllOutputs(workTree(copy), generatorFiles(generator));
     const isOld = (path: string): boolean => statSync(join(copy, path)).mtimeMs === LONG_AGO.getTime();
     const untouched = [...outputs.keys()].filter((path) => present.has(path) && isOld(path));
