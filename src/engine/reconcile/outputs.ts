@@ -20,7 +20,12 @@ type Resolutions = Map<string, Uint8Array | undefined>;
  * the prose around a table. So it runs on both ways to settle the conflict, which is mended only if they come out the same.
  */
 export async function planOutputs(project: Project, merge: StoppedMerge, paths: string[], plan: Plan): Promise<void> {
-  const [ours, theirs] = [await resolved(merge, paths, "ours"), await resolved(merge, paths, "theirs")];
+  const [ours, theirs]: [Resolutions, Resolutions] = [new Map(), new Map()];
+  for (const path of paths) {
+    const [forUs, forThem] = await resolved(merge, path);
+    ours.set(path, forUs);
+    theirs.set(path, forThem);
+  }
   const doubtful = paths.filter((path) => !sameText(ours.get(path), theirs.get(path)));
   if (doubtful.length > 0) {
     const [one, other] = [
@@ -46,17 +51,17 @@ export async function planOutputs(project: Project, merge: StoppedMerge, paths: 
   }
 }
 
-/** Each file with its conflicts settled for one side. Of a file that is written anew, any version will do. */
-async function resolved(merge: StoppedMerge, paths: string[], side: "ours" | "theirs"): Promise<Resolutions> {
-  const files: Resolutions = new Map();
-  for (const path of paths) {
-    const versions = await awaitSides(mapSides(merge.sides, (own) => own.read(path)));
-    const isText = [versions.ours, versions.theirs].every((bytes) => bytes?.includes(0) === false);
-    const texts = () => mapSides(versions, (bytes) => (bytes ? losslessText(bytes) : ""));
-    if (!dependsOnItself(path, merge.policy)) files.set(path, versions.ours ?? versions.theirs);
-    else files.set(path, isText ? losslessBytes((await mergeLines(texts(), side)).text) : versions[side]);
+/** A file with its conflicts settled for our side, and for theirs. Of a file that is written anew, any version will do. */
+async function resolved(merge: StoppedMerge, path: string): Promise<(Uint8Array | undefined)[]> {
+  if (!dependsOnItself(path, merge.policy)) {
+    const any = (await merge.sides.ours.read(path)) ?? (await merge.sides.theirs.read(path));
+    return [any, any];
   }
-  return files;
+  const versions = await awaitSides(mapSides(merge.sides, (own) => own.read(path)));
+  const whole = [versions.ours, versions.theirs];
+  if (!whole.every((bytes) => bytes?.includes(0) === false)) return whole;
+  const texts = mapSides(versions, (bytes) => (bytes ? losslessText(bytes) : ""));
+  return [await mergeLines(texts, "ours"), await mergeLines(texts, "theirs")].map(({ text }) => losslessBytes(text));
 }
 
 async function regenerated(project: Project, merge: StoppedMerge, plan: Plan, own: Resolutions): Promise<Outputs> {

@@ -101,7 +101,7 @@ export function indexOf<Member extends Entry>(searched: Searched<Member>): Searc
   return buildIndex(outlineOf(searched));
 }
 
-export function outlineOf<Member extends Entry>({ catalog, variantOf }: Searched<Member>): Outline {
+function outlineOf<Member extends Entry>({ catalog, variantOf }: Searched<Member>): Outline {
   const members = groupBy(describedEntries(catalog), ({ family }) => family);
   const chapters = catalog.families.map(({ name: slug, title, keywords, introduction }) => {
     const operations = [...groupBy(members.get(slug) ?? [], ({ operation }) => operation)];

@@ -70,14 +70,18 @@ interface Decisions {
   excluded: Coverage["excluded"];
 }
 
+/** Whether `coverage` counts a family, when it was asked for `only` one or for all. */
+export function isCovered(family: string, only: string | undefined): boolean {
+  return only === undefined || family === only;
+}
+
 export function countRecords(
   { imported, families, excluded }: Decisions,
   only: string | undefined,
 ): Omit<Coverage, "routes"> {
-  const isWanted = (family: string): boolean => family === (only ?? family);
   const symbolsOf = (some: Decisions["families"]): Set<string> =>
     new Set(some.flatMap(({ entries }) => entries.flatMap(({ llvm }) => llvm?.symbol ?? [])));
-  const wanted = families.filter(({ name, entries }) => isWanted(name) && entries.length > 0);
+  const wanted = families.filter(({ name, entries }) => isCovered(name, only) && entries.length > 0);
   const decided = new Set([...symbolsOf(families), ...excluded.map(({ symbol }) => symbol)]);
   return {
     imported: imported.length,
@@ -88,7 +92,7 @@ export function countRecords(
       records: symbolsOf([family]).size,
       plain_ptx: family.entries.filter(({ llvm }) => !llvm).length,
     })),
-    excluded: excluded.filter(({ family }) => isWanted(family)),
+    excluded: excluded.filter(({ family }) => isCovered(family, only)),
     left: imported.filter((symbol) => !decided.has(symbol)),
   };
 }

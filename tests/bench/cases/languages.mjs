@@ -43,23 +43,23 @@ export default function (bench) {
     const root = history(bench.scratch(), path, text, versions);
     const audit = cold(cli(root, "audit"));
     bench.ratio(`audit of ${path}, ${versions} versions, cold, over node -e 0`, audit, emptyNode, { atMost, runs });
-    if (peer && spawnSync(peer, ["--version"]).error) console.log(`  ${peer}: not run, since it is not installed`);
-    else if (peer)
-      bench.ratio(`${peer} on each pair, over that`, pairs(bench.scratch(), root, path, peer), audit, {
-        atLeast,
-        runs: 1,
-      });
-    else bench.row("its peak memory", bench.peak(audit), "MB", { atMost: 400 });
-    if (peer) continue;
-
-    writeFileSync(join(root, path), text(1.01));
-    git(root, "add", "--all");
-    run(cli(root, "hook", "pre-commit"));
-    bench.ratio("a commit to it, warm, over node -e 0", cli(root, "hook", "pre-commit"), emptyNode, {
-      atMost: 12,
-      runs: 5,
-    });
+    if (peer) againstPeer(bench, { root, path, audit, peer, atLeast });
+    else memoryAndCommit(bench, { root, path, audit, text });
   }
+}
+
+function againstPeer(bench, { root, path, audit, peer, atLeast }) {
+  if (spawnSync(peer, ["--version"]).error) return console.log(`  ${peer}: not run, since it is not installed`);
+  bench.ratio(`${peer} on each pair, over that`, pairs(bench.scratch(), root, path, peer), audit, { atLeast, runs: 1 });
+}
+
+function memoryAndCommit(bench, { root, path, audit, text }) {
+  bench.row("its peak memory", bench.peak(audit), "MB", { atMost: 400 });
+  writeFileSync(join(root, path), text(1.01));
+  git(root, "add", "--all");
+  const hook = cli(root, "hook", "pre-commit");
+  run(hook);
+  bench.ratio("a commit to it, warm, over node -e 0", hook, emptyNode, { atMost: 12, runs: 5 });
 }
 
 function history(root, path, text, versions) {

@@ -1,8 +1,7 @@
 import { workTree } from "../../../src/core/work-tree.js";
 import { loadCatalog } from "../../../src/intrinsics/catalog/load.js";
-import { outlineOf } from "../../../src/intrinsics/manual/find-entry.js";
+import { indexOf } from "../../../src/intrinsics/manual/find-entry.js";
 import { variantOf } from "../../../src/intrinsics/manual/readers/catalog.js";
-import { buildIndex } from "../../../src/intrinsics/manual/search/build-index.js";
 import { Matcher } from "../../../src/intrinsics/manual/search/matcher.js";
 import { canonical } from "../../corpus/spelling.js";
 import { LEDGER } from "../../support/paths.js";
@@ -10,7 +9,7 @@ import { projectRoot } from "../../support/sandbox.js";
 
 export const tree = workTree(projectRoot);
 export const { catalog } = await loadCatalog(tree, { directory: "catalog", ledger: LEDGER });
-export const index = buildIndex(outlineOf({ catalog, variantOf }));
+export const index = indexOf({ catalog, variantOf });
 export const matcher = new Matcher(index);
 
 export const firstNames = (query: string, most: number) =>

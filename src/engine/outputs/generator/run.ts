@@ -45,7 +45,7 @@ export class Runs {
     const inputs = await readAll(snapshot, await inputsIn(snapshot, generator));
     const present = await readAll(snapshot, await outputCandidates(snapshot, generatorFiles(generator)));
     const mayStray = !writesInPlace(command) && generator.catalog === undefined;
-    const onDisk = mayStray ? await readAll(workTree(root), await inputsIn(workTree(root), generator)) : inputs;
+    const onDisk = mayStray ? await readAll(workTree(root), await inputsIn(workTree(root), generator)) : [];
     const nearby = new Map([...onDisk].filter(([path, bytes]) => !sameText(bytes, inputs.get(path))));
     return new Runs(request, { generator, command, root, inputs, present }, own, nearby);
   }

@@ -1,5 +1,5 @@
 import { readTomlAsset } from "../../../core/asset.js";
-import { once } from "../../../core/memo.js";
+import { memoize, once } from "../../../core/memo.js";
 import type { Builtin } from "./amdgpu-model.js";
 
 /** `assets/amdgpu/builtins.toml` explains these. */
@@ -30,7 +30,7 @@ const data = once(() => {
 });
 
 /** The first family that fits the builtin's name and has as many arguments explains it. */
-export function explain({ name, params }: Pick<Builtin, "name" | "params">): Explanation | undefined {
+export const explain = memoize(({ name, params }: Pick<Builtin, "name" | "params">): Explanation | undefined => {
   const { families, words, arguments: usual } = data();
   for (const { pattern, args = "", about, means = {}, constants = {}, variables = {} } of families) {
     const match = pattern.exec(name);
@@ -52,4 +52,4 @@ export function explain({ name, params }: Pick<Builtin, "name" | "params">): Exp
     if (isWhole && names.length === params.length) return { about: fill(about), args: explained };
   }
   return undefined;
-}
+});

@@ -14,7 +14,7 @@ import { findRow, indexOf } from "../../manual/find-entry.js";
 import { rowTopic } from "../../manual/readers/catalog.js";
 import { readHistory } from "../../manual/readers/history.js";
 import { shownFacts, shownRow } from "../../manual/shown-entry.js";
-import { type Coverage, countRecords, type LookUp, listEntries, type RouteCoverage } from "../look-up.js";
+import { type Coverage, countRecords, isCovered, type LookUp, listEntries, type RouteCoverage } from "../look-up.js";
 import { openCatalogJson } from "./catalog-json.js";
 import { type Entries, type RecordedCatalog, type RecordedEntry, readEntries } from "./entries.js";
 import { recordedManual } from "./manual.js";
@@ -91,7 +91,7 @@ async function importedSymbols(snapshot: Snapshot, policy: Policy): Promise<stri
 
 function routeCoverage(all: readonly RecordedEntry[], only: string | undefined): RouteCoverage[] {
   const backendsOf = ({ recorded }: RecordedEntry): string[] => recorded.backends.map(({ name }) => name);
-  const entries = all.filter(({ family }) => family === (only ?? family));
+  const entries = all.filter(({ family }) => isCovered(family, only));
   return [...new Set(all.flatMap(backendsOf))].map((route) => {
     const passed = entries.filter((entry) => backendsOf(entry).includes(route)).length;
     return { route, passed, unrecorded: entries.length - passed, listed: [] };

@@ -17,7 +17,7 @@ import { catalogManual, operationTopic, rowTopic, variantOf } from "../../manual
 import { readRecords } from "../../manual/records.js";
 import { shownEntry } from "../../manual/shown-entry.js";
 import { type RouteEvidence, readRouteEvidence, routeEvidencePath } from "../../proofs/routes/evidence.js";
-import { type Coverage, countRecords, type LookUp, listEntries, type RouteCoverage } from "../look-up.js";
+import { type Coverage, countRecords, isCovered, type LookUp, listEntries, type RouteCoverage } from "../look-up.js";
 import { keysOf } from "./compile/keys.js";
 
 /** What every look-up needs of the whole catalog, as plain data. */
@@ -68,11 +68,11 @@ export async function lookUpShards(project: Project, command: string): Promise<L
       return pageOf(row, { catalog: joinLedger(overlay, await ledger()), overlay }, project);
     },
     async coverage(only) {
-      const wanted = families.filter(({ name }) => name === (only ?? name));
+      const wanted = families.filter(({ name }) => isCovered(name, only));
       const files = await Promise.all(wanted.map(({ name }) => tree.read(routeEvidencePath(paths.directory, name))));
       const work = async ({ catalog, overlay }: LoadedCatalog): Promise<Coverage> => {
         const evidence = await readRouteEvidence(tree, paths.directory, wanted);
-        const active = catalog.entries.filter(({ family }) => family === (only ?? family));
+        const active = catalog.entries.filter(({ family }) => isCovered(family, only));
         const routes = ROUTE_STAGES.map((route) => routeCoverage(route, active, evidence));
         return { ...countRecords({ ...overlay, imported }, only), routes };
       };
