@@ -7,8 +7,8 @@ import { BASE_TABLE, comparePtx, findTarget, ptxFeature, type Support, type Targ
 import { type Attempt, Batches, type Failure, pieceFinder, timeLimitMs, type Verdict } from "./batch.js";
 import type { Tool } from "./find.js";
 
-/** A module's functions; or a failure, with the line or the function that llc names. */
-type Compiled = { line?: number; name?: string } & (
+/** A module's functions; or a failure, with the line or the function that llc names, or `invalid` by LLVM's verifier. */
+type Compiled = { line?: number; name?: string; invalid?: boolean } & (
   | { functions: ReadonlyMap<string, PtxFunction>; failure?: undefined }
   | { functions?: undefined; failure: Failure }
 );
@@ -66,16 +66,37 @@ export class Llc {
   }
 
   async #run(operations: Operation[], on: Support): Promise<Attempt<PtxFunction>> {
-    const [head, ...pieces] = probeModule([...new Set(operations)]);
-    const { functions, failure, line, name } = await this.#compile(head + pieces.join(""), operations.length, on);
-    if (failure) {
-      const culprit = line
-        ? [...new Set(operations)][pieceFinder(head, pieces)(line)]
-        : operations.find((operation) => probeName(operation) === name);
-      return { failure, blamed: new Map(culprit && [[operations.indexOf(culprit), failure]]) };
+    const distinct = [...new Set(operations)];
+    const [head, ...pieces] = probeModule(distinct);
+    const { functions, failure, line, name, invalid } = await this.#compile(head + pieces.join(""), pieces.length, on);
+    if (functions) {
+      const values = operations.flatMap((operation) => functions.get(probeName(operation)) ?? []);
+      return values.length === operations.length ? { values } : LEFT_OUT;
     }
-    const values = operations.flatMap((operation) => functions.get(probeName(operation)) ?? []);
-    return values.length === operations.length ? { values } : LEFT_OUT;
+    const culprit = line ? pieceFinder(head, pieces)(line) : distinct.findIndex((one) => probeName(one) === name);
+    const failures =
+      invalid && pieces.length > 1
+        ? await this.#invalidPieces(head, pieces, on)
+        : pieces.map((_, index) => (index === culprit ? failure : undefined));
+    const blamed = new Map<number, Failure>();
+    for (const [index, operation] of operations.entries()) {
+      const own = failures[distinct.indexOf(operation)];
+      if (own) blamed.set(index, own);
+    }
+    return { failure, blamed };
+  }
+
+  /**
+   * LLVM's verifier goes through a module in order, but may say only `reg_count … must be in multiples of 8`, and not
+   * where. So each piece is followed by a function that it refuses by name, and what it says before that is the piece's.
+   */
+  async #invalidPieces(head: string, pieces: readonly string[], on: Support): Promise<(Failure | undefined)[]> {
+    const marker = (n: number): string => `define void @end_${n}() {\n  %end = add i32 %end, ${n}\n  ret void\n}\n`;
+    const ran = await this.#start(head + pieces.map((piece, n) => piece + marker(n)).join(""), pieces.length, on);
+    const said = ran.stderr.split(/^.*\n +%end = add i32 %end, \d+\n/m);
+    const verdict = said.pop();
+    if (said.length !== pieces.length) return [];
+    return said.map((words) => (words ? failureOf({ ...ran, stderr: words + verdict }) : undefined));
   }
 
   /** An error on a line blames no file, since it may only clash with another. Halving the batch tells which. */
@@ -88,15 +109,20 @@ export class Llc {
     return { values: files.map((file) => file.functions.flatMap((defined) => functions.get(defined) ?? [])) };
   }
 
-  async #compile(input: string, probes: number, { target, ptx }: Support): Promise<Compiled> {
+  #start(input: string, probes: number, { target, ptx }: Support): Promise<Finished> {
     const args = [`-mcpu=${target}`, `-mattr=${ptxFeature(ptx)}`, "-asm-verbose=false", "-o", "-"];
     if (Number.parseInt(this.tool.version, 10) < 15) args.push("-opaque-pointers");
-    const ran = await runProcess(this.tool.path, args, {
+    return runProcess(this.tool.path, args, {
       input,
       // Symbolizing the stack of an abort takes longer than the run.
       env: { ...process.env, LLVM_DISABLE_SYMBOLIZATION: "1" },
       timeoutMs: timeLimitMs(probes, this.timeout),
     });
+  }
+
+  async #compile(input: string, probes: number, on: Support): Promise<Compiled> {
+    const { target, ptx } = on;
+    const ran = await this.#start(input, probes, on);
     const failed = (kind: Failure["kind"], event: string): Compiled => ({
       failure: { tool: "llc", kind, event, words: [] },
     });
@@ -106,7 +132,8 @@ export class Llc {
     if (ran.status !== 0) {
       const line = /<stdin>:(\d+):\d+: error/.exec(ran.stderr)?.[1];
       const name = /(?:on function '@|error: .*in function:? )(probe_\w+)/.exec(ran.stderr)?.[1];
-      return { failure: failureOf(ran), line: line ? Number(line) : undefined, name };
+      const invalid = ran.stderr.includes("input module cannot be verified");
+      return { failure: failureOf(ran), line: line ? Number(line) : undefined, name, invalid };
     }
 
     const module = parsePtx(ran.stdout);
