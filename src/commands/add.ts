@@ -14,7 +14,7 @@ import { carrySlip } from "../intrinsics/catalog/shard/carry.js";
 import { completeEffects } from "../intrinsics/catalog/shard/correction.js";
 import { impliedEffects } from "../intrinsics/catalog/shard/effects.js";
 import { loadShards, refuseExcused } from "../intrinsics/catalog/shards.js";
-import { shippedEntries } from "../intrinsics/catalog/shipped.js";
+import { shippedEntriesLike } from "../intrinsics/catalog/shipped.js";
 import { draftEntry, draftLine } from "../intrinsics/proofs/draft-entry.js";
 import { trialProblem } from "../intrinsics/proofs/findings.js";
 import { operationNamed } from "../intrinsics/proofs/llvm-name.js";
@@ -116,7 +116,7 @@ function entryLike(bare: Operation, entries: readonly Definition[]): Definition 
 }
 
 async function shippedNotes(bare: Operation): Promise<string[]> {
-  const entry = entryLike(bare, await shippedEntries());
+  const entry = entryLike(bare, await shippedEntriesLike(bare));
   if (!entry) return [];
   const shard = packagePath("catalog/overlay", `${entry.family}.toml`);
   return [

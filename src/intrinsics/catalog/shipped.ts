@@ -39,9 +39,21 @@ export function shippedShard(family: string): string {
   return readFileSync(packagePath("catalog/overlay", `${family}.toml`), "utf8");
 }
 
-export async function shippedEntries(): Promise<readonly Definition[]> {
+/** The shipped entries, among which is any that has this operation's intrinsic or instruction. */
+export async function shippedEntriesLike(operation: Named): Promise<readonly Definition[]> {
   const { loadOverlay } = await import("./overlay.js");
-  return (await loadOverlay(workTree(packagePath()), "catalog")).definitions;
+  // To expand every shard would take a second.
+  const families = shippedFamilies().filter(({ name }) => mayGive(shippedShard(name), operation));
+  const paths = families.map(({ name }) => `catalog/overlay/${name}.toml`);
+  return (await loadOverlay(workTree(packagePath()), "catalog", paths)).definitions;
+}
+
+type Named = Pick<Definition, "llvm" | "instruction">;
+
+/** Whatever its axes are, `llvm = "llvm.nvvm.shfl.{mode}"` can only give names that start with `llvm.nvvm.shfl.`. */
+export function mayGive(shard: string, { llvm, instruction }: Named): boolean {
+  const starts = shard.matchAll(llvm ? /\bllvm = "(?!")([\w.]*)/g : /\bptx = [[\s"']+([\w.:]*)/g);
+  return [...starts].some(([, start = ""]) => (llvm?.name ?? instruction).startsWith(start));
 }
 
 /** The package names it, since no code names a family. */

@@ -5,6 +5,7 @@ import { workTree } from "../../../src/core/work-tree.js";
 import { fullDescription } from "../../../src/intrinsics/catalog/notes.js";
 import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
 import { signatureOf } from "../../../src/intrinsics/catalog/rows.js";
+import { mayGive, shippedShard } from "../../../src/intrinsics/catalog/shipped.js";
 import { coverage } from "../../support/commands.js";
 import { projectRoot, Sandbox } from "../../support/sandbox.js";
 
@@ -18,6 +19,15 @@ test("a dot product's result is signed unless both inputs are unsigned", () => {
     expect(signatureOf(product).result, product.id).toBe(product.instruction.endsWith(".u32.u32") ? "u32" : "i32");
   }
   expect(["dp2a_lo_s32", "dp2a_hi_s32"].map((id) => entry(id).args[2].fixed)).toEqual([0, 1]);
+});
+
+test("`add` passes over no shipped shard that has the entry which it looks for", () => {
+  for (const { name, entries } of families) {
+    const shard = shippedShard(name);
+    const missed = entries.filter((entry) => !mayGive(shard, entry) || !mayGive(shard, { ...entry, llvm: null }));
+    expect(missed.map(({ id }) => id)).toEqual([]);
+  }
+  expect(mayGive(shippedShard("dotprod"), entry("setmaxnreg_inc"))).toBe(false);
 });
 
 test("the cluster ranks have the ranges that LLVM lacks", () => {
