@@ -62,7 +62,9 @@ export async function findRow(
   if (own) return own;
 
   const matcher = new Matcher(await index());
-  const answer = matcher.search(query);
+  // Where one entry has the name, those that are only like it need not be looked for.
+  const named = matcher.named(query);
+  const answer: Answer = named.length === 1 ? { entries: named, exact: 1 } : matcher.search(query);
   const only = answer.exact === 1 && rows.find(({ abiId }) => abiId === answer.entries[0]?.anchor);
   if (only) return only;
   if (ifAbsent && answer.exact === 0 && !answer.excluded) throw new NoSingleEntry(ifAbsent, answer.entries);

@@ -50,7 +50,6 @@ export class Matcher {
 
   /** Does now what the first search would have to. */
   prepare(): void {
-    this.names.named("");
     this.instructions();
     this.words();
   }
@@ -63,6 +62,12 @@ export class Matcher {
     const found =
       named.length > 0 ? undefined : (this.byGpu(text, needsAll) ?? this.byInstruction(text) ?? this.byCode(text));
     return found ?? { entries: [...new Set([...named, ...this.alike(text, needsAll)])], exact: named.length };
+  }
+
+  /** The entries that have a query as a name. `search` gives these first, as exact. */
+  named(query: string): readonly IndexedEntry[] {
+    const text = tidy(query);
+    return text === "" ? [] : this.names.named(text);
   }
 
   /** Names that are near to a query which found nothing. */

@@ -1,5 +1,5 @@
 import { groupBy } from "../../../core/group.js";
-import { memoize, once } from "../../../core/memo.js";
+import { byText, memoize, once } from "../../../core/memo.js";
 import { nearMatches } from "../../../core/near.js";
 import type { IndexedEntry, SearchIndex } from "./model.js";
 
@@ -34,7 +34,7 @@ export class NameFinder {
 
   /** An entry's own name or ID means it alone, even where its operation has that name too. */
   named(wanted: string): readonly IndexedEntry[] {
-    const all = this.byName().get(wanted) ?? [];
+    const all = this.ofLength(`${wanted.length}`).get(wanted) ?? [];
     const own = all.filter(({ name, abiId }) => name.toLowerCase() === wanted || abiId === wanted);
     return own.length > 0 ? own : all;
   }
@@ -51,15 +51,18 @@ export class NameFinder {
     return nearMatches(wanted, this.byKind().get(kindOf(wanted)) ?? [], most);
   }
 
-  private readonly byName = once(() => {
-    const byName = new Map<string, IndexedEntry[]>();
+  /** The entries by each of their names that has some length. A table of all names would cost `show` a tenth of its time. */
+  private readonly ofLength = byText((digits) => {
+    const [length, byName] = [Number(digits), new Map<string, IndexedEntry[]>()];
     for (const entry of this.index.entries) {
-      const operation = this.index.operations[entry.operation]?.name ?? "";
-      for (const name of [operation.toLowerCase(), ...nameLines(entry).split("\n")]) {
-        const known = byName.get(name);
-        if (!known) byName.set(name, [entry]);
+      const add = (name = ""): void => {
+        if (name.length !== length) return;
+        const known = byName.get(name.toLowerCase());
+        if (!known) byName.set(name.toLowerCase(), [entry]);
         else if (known.at(-1) !== entry) known.push(entry);
-      }
+      };
+      [this.index.operations[entry.operation]?.name, entry.name, entry.abiId].forEach(add);
+      entry.aliases.forEach(add);
     }
     return byName;
   });
