@@ -9,7 +9,7 @@ import { snapshotAt } from "../engine/history/revision.js";
 import { type Account, highestOf } from "../engine/ledger/account.js";
 import { readablePart } from "../engine/ledger/format.js";
 import { isHeld, isPromised, type Row, type Unguarded } from "../engine/ledger/model.js";
-import { tablesOf } from "../engine/ledger/pairing.js";
+import { tablesOf } from "../engine/ledger/row-index.js";
 import { judge } from "../engine/policy/judge.js";
 import { type Policy, tableLedgers } from "../engine/policy/policy.js";
 import type { OpenProject } from "../project/open.js";

@@ -3,7 +3,7 @@ import type { Visitor } from "../../engine/history/survey.js";
 import { compareAbiIds } from "../../engine/ledger/abi-id.js";
 import { involvedRows } from "../../engine/ledger/diff.js";
 import { isHeld, type Row, tableOf } from "../../engine/ledger/model.js";
-import { tablesOf } from "../../engine/ledger/pairing.js";
+import { tablesOf } from "../../engine/ledger/row-index.js";
 import type { IdUse } from "../../engine/report/timeline.js";
 
 /** A commit gave an ID a name, or took it away. The row is a copy, since its own strings would keep its file in memory. */

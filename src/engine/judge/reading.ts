@@ -4,8 +4,8 @@ import type { Conduct } from "../ledger/conduct.js";
 import { involvedRows } from "../ledger/diff.js";
 import { type ParsedLedger, readablePart } from "../ledger/format.js";
 import { isPromised, namesOf, type Row, sharesName } from "../ledger/model.js";
-import { asIn, inTables, renamedTables, tablesOf } from "../ledger/pairing.js";
-import { RowIndex } from "../ledger/row-index.js";
+import { asIn, inTables, renamedTables } from "../ledger/pairing.js";
+import { RowIndex, tablesOf } from "../ledger/row-index.js";
 import { ownListing, type Version } from "./model.js";
 import type { Past } from "./past.js";
 

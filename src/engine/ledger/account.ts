@@ -4,8 +4,8 @@ import { compareAbiIds } from "./abi-id.js";
 import type { Conduct } from "./conduct.js";
 import { type Change, diffRows, gainedNames, involvedRows, type PairChange, sharedPrefix } from "./diff.js";
 import { isHeld, isPromised, namesOf, type Row, sameFields, sameRow, sharesName } from "./model.js";
-import { inTables, renamedTables, returnedTables, tablesOf } from "./pairing.js";
-import { RowIndex } from "./row-index.js";
+import { inTables, renamedTables, returnedTables } from "./pairing.js";
+import { RowIndex, tablesOf } from "./row-index.js";
 
 /** What an unaccepted fault took from a row. `now` is what that row has become, unless it is gone or promises nothing. */
 interface Debt {

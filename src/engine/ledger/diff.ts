@@ -1,6 +1,6 @@
 import { memoize } from "../../core/memo.js";
 import { isPromised, namesOf, OTHER_IDS, type Row, sameFields, sameRow, sharesName } from "./model.js";
-import { RowIndex } from "./row-index.js";
+import { RowIndex, tablesOf } from "./row-index.js";
 
 export interface RowPair<Of extends Row = Row> {
   before: Of;
@@ -104,20 +104,30 @@ export function involvedRows(before: readonly Row[], after: readonly Row[]): rea
 
 const involvement = memoize((after: readonly Row[]) =>
   memoize((before: readonly Row[]): [Row[], Row[]] => {
-    const shared = sharedPrefix(before, after);
-    const [olds, news] = [before.slice(shared), after.slice(shared)];
-    // A reader gives an earlier version's own object for a row that has not changed.
-    const onlyIn = (these: Row[], those: Set<Row>): Row[] => these.filter((row) => !those.has(row));
-    const changed = [...onlyIn(olds, new Set(news)), ...onlyIn(news, new Set(olds))];
-    if (changed.length === 0) return [[], []];
-    const touched = new RowIndex(changed);
-    const isInvolved = (row: Row): boolean =>
-      touched.inTable(row.table).length > 0 &&
-      (touched.at(row).length > 0 || namesOf(row).some((name) => touched.named(row, name).length > 0));
-    const common = after.slice(0, shared).filter(isInvolved);
-    return [common.concat(olds.filter(isInvolved)), common.concat(news.filter(isInvolved))];
+    const [olds, news] = [tablesOf(before), tablesOf(after)];
+    const changed = [...news].flatMap(([table, rows]) => differing(olds.get(table) ?? [], rows));
+    const gone = [...olds].flatMap(([table, rows]) => (news.has(table) ? [] : rows));
+    const [touched, tables] = [new RowIndex(changed), tablesOf(changed)];
+    const involved = new Set(gone);
+    for (const table of tables.keys()) {
+      for (const row of (olds.get(table) ?? []).concat(news.get(table) ?? []))
+        if (touched.at(row).length > 0 || namesOf(row).some((name) => touched.named(row, name).length > 0))
+          involved.add(row);
+    }
+    const among = (rows: readonly Row[]): Row[] => (involved.size > 0 ? rows.filter((row) => involved.has(row)) : []);
+    return [among(before), among(after)];
   }),
 );
+
+/** The rows that only one of two versions of a table has. */
+function differing(olds: readonly Row[], news: readonly Row[]): readonly Row[] {
+  const shared = sharedPrefix(olds, news);
+  if (shared === olds.length) return news.slice(shared);
+  // A reader gives an earlier version's own object for a row that has not changed.
+  const onlyIn = (these: Row[], those: Set<Row>): Row[] => these.filter((row) => !those.has(row));
+  const [lost, gained] = [olds.slice(shared), news.slice(shared)];
+  return onlyIn(lost, new Set(gained)).concat(onlyIn(gained, new Set(lost)));
+}
 
 /** How many leading rows are equal. */
 export function sharedPrefix(a: readonly Row[], b: readonly Row[]): number {

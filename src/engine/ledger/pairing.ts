@@ -1,6 +1,7 @@
 import { groupBy } from "../../core/group.js";
+import { involvedRows } from "./diff.js";
 import { isGroup, namesOf, type Row } from "./model.js";
-import { RowIndex } from "./row-index.js";
+import { RowIndex, type Tables, tablesOf } from "./row-index.js";
 
 /**
  * Pairs what vanished with what appeared, be they tables or files. Two are the same if they share more than half of the
@@ -12,57 +13,64 @@ export function pairByRows<Old, New>(
   measure = Math.min,
 ): Map<Old, New> {
   const candidates: { old: Old; successor: New; share: number; shared: number }[] = [];
+  const holders = groupBy(
+    [...appeared].flatMap(([successor, news], order) =>
+      news.flatMap((row) => namesOf(row).map((name) => ({ name, row, successor, order, size: news.length }))),
+    ),
+    ({ name }) => name,
+  );
   for (const [old, olds] of vanished) {
-    const names = new Set(olds.flatMap(namesOf));
-    for (const [successor, news] of appeared) {
-      const shared = news.filter((row) => namesOf(row).some((name) => names.has(name))).length;
-      const share = shared / measure(olds.length, news.length);
+    const met = [...new Set(olds.flatMap(namesOf))].flatMap((name) => holders.get(name) ?? []);
+    for (const [successor, own] of groupBy(
+      met.sort((a, b) => a.order - b.order),
+      (one) => one.successor,
+    )) {
+      const shared = new Set(own.map(({ row }) => row)).size;
+      const share = shared / measure(olds.length, own[0].size);
       if (share > 1 / 2) candidates.push({ old, successor, share, shared });
     }
   }
-  const pairs = new Map<Old, New>();
+  const [pairs, taken] = [new Map<Old, New>(), new Set<New>()];
   for (const { old, successor } of candidates.sort((a, b) => b.share - a.share || b.shared - a.shared)) {
-    if (!pairs.has(old) && ![...pairs.values()].includes(successor)) pairs.set(old, successor);
+    if (pairs.has(old) || taken.has(successor)) continue;
+    pairs.set(old, successor);
+    taken.add(successor);
   }
   return pairs;
-}
-
-export function tablesOf(rows: readonly Row[]): Map<string, Row[]> {
-  return groupBy(rows, ({ table }) => table);
 }
 
 /** From each table's name in one version to its other name in a later one. A row that changed its group is listed by itself. */
 export function renamedTables(before: readonly Row[], after: readonly Row[]): Map<string, string> {
   const [olds, news] = [tablesOf(before), tablesOf(after)];
   const vanished = onlyIn(olds, news);
-  const telling = withoutCommonNames(vanished.size > 0 ? before : []);
+  const [lost, gained] = involvedRows(before, after);
   return new Map([
-    ...absorbed(vanished, olds, after),
-    ...pairByRows(telling(vanished), telling(onlyIn(news, olds))),
-    ...regrouped(olds, news),
+    ...absorbed(vanished, olds, new RowIndex(lost), new RowIndex(gained)),
+    ...pairTables(vanished, onlyIn(news, olds), before),
+    ...regrouped([...tablesOf(lost).keys()].filter(isGroup), olds, news),
   ]);
 }
 
 /** The tables whose names another has all gained, with their IDs, as when `ScopeNV` is promoted to `ScopeKHR`. */
-function absorbed(vanished: Map<string, Row[]>, olds: Map<string, Row[]>, after: readonly Row[]): [string, string][] {
-  const now = new RowIndex(after);
+function absorbed(vanished: Tables, olds: Tables, was: RowIndex, now: RowIndex): [string, string][] {
+  const hasGained = (table: string, row: Row): boolean =>
+    now.hasAt({ ...row, table }, row.catalogId) && was.named({ ...row, table }, row.catalogId).length === 0;
+  const heirs = vanished.size > 0 ? [...olds.keys()].filter((table) => now.inTable(table).length > 0) : [];
   return [...vanished].flatMap(([table, rows]) => {
-    const hasGained = (heir: string, { abiId, catalogId }: Row): boolean =>
-      now.inTable(heir).some((row) => row.abiId === abiId && namesOf(row).includes(catalogId)) &&
-      !olds.get(heir)?.some((row) => namesOf(row).includes(catalogId));
-    const heir = [...olds.keys()].find((other) => rows.every((row) => hasGained(other, row)));
+    const heir = heirs.find((other) => rows.every((row) => hasGained(other, row)));
     return heir === undefined ? [] : [[table, heir]];
   });
 }
 
 /** A new comment or blank line can split a group of constants. Each row goes by its name, and a removed one with the most. */
-function regrouped(olds: Map<string, Row[]>, news: Map<string, Row[]>): [string, string][] {
-  const groups = (tables: Map<string, Row[]>): [string, Row[]][] => [...tables].filter(([table]) => isGroup(table));
+function regrouped(groups: readonly string[], olds: Tables, news: Tables): [string, string][] {
+  if (groups.length === 0) return [];
   const homes = groupBy(
-    groups(news).flatMap(([, rows]) => rows),
+    [...news].flatMap(([table, rows]) => (isGroup(table) ? rows : [])),
     ({ catalogId }) => catalogId,
   );
-  return groups(olds).flatMap(([table, rows]) => {
+  return groups.flatMap((table) => {
+    const rows = olds.get(table) ?? [];
     const homeOf = ({ catalogId }: Row): string | undefined => {
       const namesakes = homes.get(catalogId);
       if (namesakes?.some((row) => row.table === table)) return table;
@@ -89,25 +97,25 @@ export function returnedTables(
   before: readonly Row[],
   after: readonly Row[],
 ): Map<string, string> {
-  const gone = onlyIn(tablesOf(former), tablesOf(before));
-  if (gone.size === 0) return new Map();
-  const [news, known] = [tablesOf(after), tablesOf([...former, ...before])];
-  const appeared = onlyIn(news, known);
-  if (appeared.size === 0) return new Map();
-  const telling = withoutCommonNames(before);
-  return pairByRows(telling(onlyIn(gone, news)), telling(appeared), Math.max);
+  const [earlier, olds, news] = [tablesOf(former), tablesOf(before), tablesOf(after)];
+  return pairTables(onlyIn(earlier, olds, news), onlyIn(news, olds, earlier), before, Math.max);
 }
 
-/** A name that many tables have, such as `sType` or `pNext`, does not tell one from another. */
-function withoutCommonNames(rows: readonly Row[]): (tables: Map<string, Row[]>) => Map<string, Row[]> {
-  const namesakes = groupBy(rows, ({ catalogId }) => catalogId);
-  const isTelling = ({ catalogId }: Row): boolean => (namesakes.get(catalogId)?.length ?? 0) < 3;
-  return (tables) =>
+/** A name that many of the `known` tables have, such as `sType` or `pNext`, does not tell one from another. */
+function pairTables(gone: Tables, appeared: Tables, known: readonly Row[], measure = Math.min): Map<string, string> {
+  if (gone.size === 0 || appeared.size === 0) return new Map();
+  const uses = new Map([...gone.values(), ...appeared.values()].flat().map(({ catalogId }) => [catalogId, 0]));
+  for (const { catalogId } of known) if (uses.has(catalogId)) uses.set(catalogId, (uses.get(catalogId) ?? 0) + 1);
+  const isTelling = ({ catalogId }: Row): boolean => (uses.get(catalogId) ?? 0) < 3;
+  const telling = (tables: Tables): Tables =>
     new Map([...tables].map(([table, own]) => [table, own.some(isTelling) ? own.filter(isTelling) : own]));
+  return pairByRows(telling(gone), telling(appeared), measure);
 }
 
-function onlyIn(these: Map<string, Row[]>, those: Map<string, Row[]>): Map<string, Row[]> {
-  return new Map([...these].filter(([table]) => !those.has(table)));
+function onlyIn(these: Tables, ...others: Tables[]): Tables {
+  const found = new Map<string, readonly Row[]>();
+  for (const [table, rows] of these) if (!others.some((those) => those.has(table))) found.set(table, rows);
+  return found;
 }
 
 /** The rows, with some of their tables under other names. */

@@ -1,12 +1,16 @@
 import { groupBy } from "../../core/group.js";
-import { byText, once } from "../../core/memo.js";
+import { byText, memoize } from "../../core/memo.js";
 import { namesOf, type Row } from "./model.js";
 
 const NONE: readonly Row[] = [];
 
+export type Tables = ReadonlyMap<string, readonly Row[]>;
+
+/** A version's rows by table. Each step asks several times, so it is worked out once for each list. */
+export const tablesOf = memoize((rows: readonly Row[]): Tables => groupBy(rows, ({ table }) => table));
+
 /** Finds rows by ID or by name within a table, in their order. Each part is built on first use. */
 export class RowIndex {
-  private readonly tables = once(() => groupBy(this.rows, ({ table }) => table));
   private readonly byId = byText((table) => groupBy(this.inTable(table), ({ abiId }) => abiId));
   private readonly byName = byText((table) => {
     const found = new Map<string, Row[]>();
@@ -20,7 +24,7 @@ export class RowIndex {
   constructor(readonly rows: readonly Row[]) {}
 
   inTable(table: string): readonly Row[] {
-    return this.tables().get(table) ?? NONE;
+    return tablesOf(this.rows).get(table) ?? NONE;
   }
 
   /** The rows that have this row's ID. */
@@ -40,7 +44,7 @@ export class RowIndex {
 
   /** The rows whose ID or one of whose names another has too. */
   crowded(): Row[] {
-    const groups = [...this.tables().keys()].flatMap((table) => [
+    const groups = [...tablesOf(this.rows).keys()].flatMap((table) => [
       ...this.byId(table).values(),
       ...this.byName(table).values(),
     ]);

@@ -5,8 +5,8 @@ import { type StoredLedger, withoutIds } from "../formats/index.js";
 import type { Account } from "../ledger/account.js";
 import { type Conduct, conductOf } from "../ledger/conduct.js";
 import { idAndKey, isGroup, isHeld, nameKey, placeKey, type Row } from "../ledger/model.js";
-import { asIn, inTables, renamedTables, tablesOf } from "../ledger/pairing.js";
-import { RowIndex } from "../ledger/row-index.js";
+import { asIn, inTables, renamedTables } from "../ledger/pairing.js";
+import { RowIndex, tablesOf } from "../ledger/row-index.js";
 import type { Constant, RowPlace } from "../readers/layout.js";
 import type { MergeInput, MergeOptions, Side } from "./model.js";
 

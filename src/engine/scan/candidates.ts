@@ -1,7 +1,7 @@
 import { memoize } from "../../core/memo.js";
 import { plural } from "../../core/text.js";
 import { namesOf } from "../ledger/model.js";
-import { tablesOf } from "../ledger/pairing.js";
+import { tablesOf } from "../ledger/row-index.js";
 import { type Suspect, weigh } from "./evidence.js";
 import { commitsOf } from "./habits.js";
 

@@ -1,5 +1,6 @@
 // How a file's tables have changed, from a quick look at its newest versions. An audit is the judge of them; this only
 // informs a guess.
+
 import { CannotCheck } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
@@ -13,7 +14,7 @@ import { conductOf } from "../ledger/conduct.js";
 import type { Change } from "../ledger/diff.js";
 import type { ParsedLedger } from "../ledger/format.js";
 import { isHeld, isPromised, type Ledger, mayCount, nameKey, type Row } from "../ledger/model.js";
-import { tablesOf } from "../ledger/pairing.js";
+import { tablesOf } from "../ledger/row-index.js";
 import type { LedgerFile } from "../ledger/table.js";
 
 export interface FileVersion {

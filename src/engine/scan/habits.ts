@@ -1,7 +1,7 @@
 import { groupBy } from "../../core/group.js";
 import { plural } from "../../core/text.js";
 import { isGroup, mayCount, type Row } from "../ledger/model.js";
-import { tablesOf } from "../ledger/pairing.js";
+import { tablesOf } from "../ledger/row-index.js";
 import type { TableStep } from "./growth.js";
 
 /** What a file's history says of how its owners treat it. */

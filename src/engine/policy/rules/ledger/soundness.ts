@@ -14,8 +14,7 @@ import {
   namesOf,
   type Row,
 } from "../../../ledger/model.js";
-import { tablesOf } from "../../../ledger/pairing.js";
-import { RowIndex } from "../../../ledger/row-index.js";
+import { RowIndex, tablesOf } from "../../../ledger/row-index.js";
 import { defineRule, runRules } from "../../rule.js";
 import { type LedgerStep, locator } from "./step.js";
 
