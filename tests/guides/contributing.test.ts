@@ -7,7 +7,7 @@ import { cloneOf, Page } from "./page.js";
 const SHARD = "catalog/overlay/mul24.toml";
 
 test.skipIf(lacks(llc && ptxas))("a contributor follows the guide from a new clone to a mended collision", () => {
-  const page = new Page("guides/contributing.md", "guides/merges.md");
+  const page = new Page("guides/contributing.md");
   const origin = Sandbox.repository();
   expect(origin.cli("init", "--no-hooks").status).toBe(0);
   origin.commit();
@@ -62,7 +62,9 @@ test.skipIf(lacks(llc && ptxas))("a contributor follows the guide from a new clo
   origin.commit();
   repo.git("fetch", "--quiet");
   expect(page.runInline(repo, "check-abi-history", 1)).toContain("ledger/id-collision");
-  page.runBlock(repo, "reconcile");
+  expect(page.shell(repo, "git merge origin/main").output).toContain("CONFLICT");
+  expect(page.shell(repo, "intrinsic-ledger reconcile").output).toContain("i0013 → i0014  mul24_lo_s32");
+  expect(page.shell(repo, "git commit --no-edit").status).toBe(0);
   expect(repo.cli("check-intrinsics").status).toBe(0);
   expect(repo.git("status", "--porcelain")).toBe("");
 

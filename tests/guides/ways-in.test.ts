@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { POLICY } from "../support/paths.js";
 import { lacks, Sandbox } from "../support/sandbox.js";
 import { llc, ptxas } from "../support/tools.js";
-import { Page } from "./page.js";
+import { cloneOf, Page } from "./page.js";
 
 function opcodes(...names: string[]) {
   return { "include/opcodes.h": `enum OpCode {\n${names.map((name) => `  OP_${name},\n`).join("")}};\n` };
@@ -31,6 +31,23 @@ test("a newcomer audits an enum, and follows the guide to a blocked commit", () 
   expect(guide.runInline(repo, "show OP_READ")).toContain("OpCode 3");
   expect(guide.runInline(repo, "log 3")).toContain("Call it a read");
   guide.runInline(repo, "list --ledger include/opcodes.h");
+  expect(guide.notRun()).toEqual([]);
+});
+
+test("a branch that took the same ID as main is mended as the guide shows", () => {
+  const origin = Sandbox.repository();
+  origin.commit({ ...opcodes("ADD", "MUL"), [POLICY]: 'schema = 1\n[[ledger]]\npath = "include/opcodes.h"\n' });
+  const repo = cloneOf(origin);
+  origin.commit(opcodes("ADD", "MUL", "REM"));
+  repo.git("switch", "--quiet", "--create", "division");
+  repo.commit(opcodes("ADD", "MUL", "DIV"));
+  repo.git("fetch", "--quiet");
+  expect(repo.cli("hooks", "install").status).toBe(0);
+
+  const guide = new Page("guides/merges.md");
+  guide.runBlock(repo, "git merge");
+  guide.runInline(repo, "reconcile");
+  expect(repo.read("include/opcodes.h")).toBe(opcodes("ADD", "MUL", "REM", "DIV")["include/opcodes.h"]);
   expect(guide.notRun()).toEqual([]);
 });
 

@@ -25,7 +25,9 @@ async function consumer() {
   symlinkSync(join(projectRoot, "node_modules"), join(home, "node_modules"));
   for (const [, code = "", name = ""] of page.matchAll(/```js\n(\/\/ node (\S+).*?)```/gs))
     project.write({ [name]: code });
-  return project.write({ "merge-ledgers.mjs": readFileSync(join(projectRoot, "examples/merge-ledgers.mjs"), "utf8") });
+  for (const name of ["merge-ledgers.mjs", "who-added.mjs"])
+    project.write({ [name]: readFileSync(join(projectRoot, "examples", name), "utf8") });
+  return project;
 }
 
 test("the examples in the docs run with PATH empty, on a work tree and on a bare repository", async () => {
