@@ -1,11 +1,13 @@
 import { groupBy, runsOf } from "../../core/group.js";
-import { memoize } from "../../core/memo.js";
+import { byText, memoize } from "../../core/memo.js";
 import { isGroup, OTHER_IDS, type Row } from "../ledger/model.js";
-import { ascending, type Habit, habitOf, nextId, startsRange, typeInDeclaration, typeOf, WIDE_GAP } from "./habit.js";
+import { tablesOf } from "../ledger/pairing.js";
+import { type Habit, habitOf, nextId, startsRange, typeInDeclaration, typeOf, WIDE_GAP } from "./habit.js";
 import { Conflict, type Side } from "./model.js";
 import { BOTH, type KeptRow, undecided } from "./rows.js";
+import { ascending, firstAbove, lastBelow, overlapFinder } from "./sorted.js";
 import { type Range, spokenFor } from "./surroundings.js";
-import { type Entry, numberOf, type Version, type Versions } from "./versions.js";
+import { type Entry, inTable, numberOf, type Version, type Versions } from "./versions.js";
 
 /** Drafts that move as one: a row, with its synonyms, the slots that it implies and the rows that count on from it. */
 type Claim = [KeptRow, ...KeptRow[]];
@@ -18,8 +20,12 @@ const PROTO_WALLS = [19_000n, 2n ** 29n];
 const idOf = ({ row }: { row: Row }): bigint => numberOf(row) as bigint;
 const numbersOf = (rows: readonly Row[]): bigint[] => rows.flatMap((row) => numberOf(row) ?? []);
 const rowsOf = (entries: readonly { row: Row }[]): Row[] => entries.map(({ row }) => row);
-const holds = ([first, last]: Range, id: bigint): boolean => first <= id && id <= last;
 const isMask = ({ owner }: KeptRow): boolean => MASK.test(owner.written);
+
+/** What the published refs have, or have ever had, by table. */
+const givenIn = memoize(({ lines }: Versions) =>
+  tablesOf(lines.flatMap(({ now, past }) => [...now.rows, ...(past?.all() ?? [])])),
+);
 
 /** Gives out the IDs of one table. */
 export class Numbering {
@@ -27,11 +33,23 @@ export class Numbering {
   private readonly taken: Set<bigint>;
   /** What placeholders have held. A draft may have taken such a place, but none is moved there. */
   private readonly spare: Set<bigint>;
-  private readonly ranges: (readonly [number, number])[];
-  /** What comments and neighbouring constants speak for. No draft is moved there either. */
-  private readonly avoided: Range[];
+  private readonly reservedAt: (id: bigint) => NonNullable<Row["reserves"]>[];
   private readonly used: bigint[];
-  private readonly mentionsIn = memoize((version: Version) => spokenFor(this.table, version));
+  /** What a version's comments and neighbouring constants speak for. No draft is moved there either. */
+  private readonly mentionsIn = memoize((version: Version) =>
+    overlapFinder(this.versions.conduct.ascends ? [] : spokenFor(this.table, version), (range) => range),
+  );
+  /** By ID, where a version first writes it. */
+  private readonly placesIn = memoize(
+    (version: Version) =>
+      new Map(
+        this.entriesIn(version)
+          .map((own) => [numberOf(own.row), own.span.start] as const)
+          .reverse(),
+      ),
+  );
+  /** For each kind of search: from the IDs that one has passed to the ID that it found. So a long run is walked once. */
+  private readonly shortcuts = byText(() => new Map<bigint, bigint>());
   private readonly sentinels: bigint[];
   private readonly plain: bigint[];
   private readonly seen: Record<Side, bigint[]>;
@@ -41,38 +59,38 @@ export class Numbering {
     private readonly kept: readonly KeptRow[],
     private readonly versions: Versions,
   ) {
-    const { sides, inherited, lines, replayed, conduct } = versions;
+    const { sides, inherited, replayed } = versions;
     const settled = rowsOf(kept.filter(({ isDraft }) => !isDraft));
     const drafts = new Set(kept.filter(({ isDraft }) => isDraft).map(({ key }) => key));
     const olderIn = (version: Version): Row[] => rowsOf(this.entriesIn(version).filter(({ key }) => !drafts.has(key)));
     // A row of the merge base that is no draft was published, even if it has gone since.
     const common = replayed ? [] : olderIn(sides.base);
-    const given = lines.flatMap(({ now, past }) => [...now.rows, ...(past?.all() ?? [])]);
-    const rows = [...settled, ...common, ...given.filter((row) => row.table === table)];
+    const rows = [...settled, ...common, ...(givenIn(versions).get(table) ?? [])];
     const inOtherBuilds = rows.flatMap(({ fields }) => fields[OTHER_IDS]?.split(", ") ?? []);
 
     this.used = numbersOf(rows.filter(({ status }) => status !== "placeholder"));
     this.spare = new Set(numbersOf(rows.filter(({ status }) => status === "placeholder")));
-    this.ranges = [...rows, ...rowsOf(kept)].flatMap(({ reserves }) => (reserves ? [reserves] : []));
-    this.avoided = conduct.ascends ? [] : BOTH.flatMap((side) => this.mentionsIn(sides[side]));
-    this.sentinels = this.findSentinels();
+    const reserved = [...rows, ...rowsOf(kept)].flatMap(({ reserves }) => (reserves ? [reserves] : []));
+    this.reservedAt = overlapFinder(reserved, (range) => range);
+    this.sentinels = ascending(this.findSentinels());
     const others = inOtherBuilds.filter((id) => /^-?\d+$/.test(id)).map(BigInt);
     this.taken = new Set([...this.used, ...numbersOf(settled), ...this.sentinels, ...others]);
 
-    const masks = numbersOf(rowsOf(kept.filter(isMask)));
+    const masks = new Set(numbersOf(rowsOf(kept.filter(isMask))));
     const written = numbersOf(rowsOf(BOTH.flatMap((side) => this.entriesIn(sides[side]))));
-    this.plain = ascending([...this.used, ...written]).filter((id) => !masks.includes(id));
+    this.plain = ascending([...this.used, ...written]).filter((id) => !masks.has(id));
     const seenBy = (side: Side): Row[] =>
       [inherited[side], sides.base, sides[side]].map(olderIn).find(({ length }) => length) ?? [];
-    this.seen = { ours: numbersOf(seenBy("ours")), theirs: numbersOf(seenBy("theirs")) };
+    this.seen = { ours: ascending(numbersOf(seenBy("ours"))), theirs: ascending(numbersOf(seenBy("theirs"))) };
   }
 
   isTaken(id: bigint): boolean {
-    return this.taken.has(id) || this.rangeAt(id) !== undefined;
+    return this.taken.has(id) || this.reservedAt(id).length > 0;
   }
 
   avoidedAt(id: bigint, draft: KeptRow): Range | undefined {
-    return this.avoided.find((range) => holds(range, id) && !this.homesOf(draft).map(String).includes(`${range}`));
+    const spoken = BOTH.flatMap((side) => this.mentionsIn(this.versions.sides[side])(id));
+    return spoken.find((range) => !this.homesOf(draft).map(String).includes(`${range}`));
   }
 
   /**
@@ -80,19 +98,18 @@ export class Numbering {
    * `// Public opcodes: 0 to 0xFFF` reserves nothing.
    */
   private homesOf(draft: KeptRow): Range[] {
-    const own = this.mentionsIn(this.versions.sides[draft.side]);
-    return this.avoided
-      .filter((range) => range[0] < range[1] && holds(range, idOf(draft)))
-      .filter((range) => own.includes(range) || this.seen[draft.side].some((id) => holds(range, id)));
-  }
-
-  private rangeAt(id: bigint): Row["reserves"] {
-    return this.ranges.find(([first, last]) => first <= id && id <= last);
+    const hasOlder = ([first, last]: Range): boolean =>
+      firstAbove(this.seen[draft.side], first - 1n).some((id) => id <= last);
+    return BOTH.flatMap((side) =>
+      this.mentionsIn(this.versions.sides[side])(idOf(draft)).filter(
+        (range) => range[0] < range[1] && (side === draft.side || hasOlder(range)),
+      ),
+    );
   }
 
   /** Whether the published side has since spoken for a draft's number, as in `// 21 is reserved`. */
   private isNewlyReserved(draft: KeptRow): boolean {
-    const isIn = (version: Version): boolean => this.mentionsIn(version).some((range) => holds(range, idOf(draft)));
+    const isIn = (version: Version): boolean => this.mentionsIn(version)(idOf(draft)).length > 0;
     const { sides } = this.versions;
     const isAvoided = this.avoidedAt(idOf(draft), draft) !== undefined;
     return isAvoided && !sides.ours.rows.has(draft.key) && isIn(sides.ours) && !isIn(sides.base);
@@ -142,13 +159,18 @@ export class Numbering {
       return step !== 0n && isWithin(id + free * step) && !startsRange(id + free * step, free);
     };
     const offsets = claim.map((own) => idOf(own) - idOf(first));
+    const [shortcuts, passed] = [this.shortcuts([step, end, offsets, this.homesOf(first)].join(" ")), [] as bigint[]];
     for (let id = nextId(habit, idOf(first), floor); offsets.every((offset) => isWithin(id + offset)); ) {
       const fits = offsets.every(
         (offset) => isFree(id + offset) && !this.spare.has(id + offset) && !this.avoidedAt(id + offset, first),
       );
-      if (fits && (this.versions.spec?.allocate === "any" || !isInHole(id))) return id;
-      const range = this.rangeAt(id) ?? this.avoidedAt(id, first);
-      id = nextId(habit, id, range && BigInt(range[step < 0n ? 0 : 1]));
+      if (fits && (this.versions.spec?.allocate === "any" || !isInHole(id))) {
+        for (const from of passed) shortcuts.set(from, id);
+        return id;
+      }
+      passed.push(id);
+      const range = this.reservedAt(id)[0] ?? this.avoidedAt(id, first);
+      id = shortcuts.get(id) ?? nextId(habit, id, range && BigInt(range[step < 0n ? 0 : 1]));
     }
     const help = "give it another ID by hand and stage the file, then run: intrinsic-ledger reconcile";
     throw new Conflict(first.row, `must give way, and no ID is free in its range, which ends at ${end}`, help);
@@ -166,10 +188,14 @@ export class Numbering {
         (isGroup(this.table) ? typeInDeclaration(owner.content(), row.catalogId) : undefined),
       written: owner.written,
       seen: this.seen[side],
-      above: numbersOf(rowsOf(this.entriesIn(sides[side]).filter(({ span }) => span.start < owner.span.start))),
+      placeAbove: (id) => {
+        const place = this.placesIn(sides[side]).get(id);
+        return place !== undefined && place < owner.span.start ? place : undefined;
+      },
       plain: this.plain,
       walls: [
-        ...this.sentinels,
+        ...lastBelow(this.sentinels, idOf(owner)),
+        ...firstAbove(this.sentinels, idOf(owner)),
         ...this.homesOf(draft).flatMap(([first, last]) => [first - 1n, last + 1n]),
         ...(spec?.format === "proto" ? PROTO_WALLS : []),
       ],
@@ -206,8 +232,8 @@ export class Numbering {
     return descends ? claims.sort(([a], [b]) => inOrder(-1)(a, b)) : claims;
   }
 
-  private entriesIn({ rows }: Version): Entry[] {
-    return [...rows.values()].filter(({ row }) => row.table === this.table);
+  private entriesIn({ rows }: Version): readonly Entry[] {
+    return inTable(rows, this.table);
   }
 
   /** The numbers that stand in the table for no row, and that no version changes or gives to a row. */
@@ -219,7 +245,6 @@ export class Numbering {
       const isFixed = holders.every((own) => own.marks.get(key)?.row.abiId === row.abiId && !idsIn(own).has(row.abiId));
       return kind === "mark" && written !== "" && isFixed;
     };
-    const marks = BOTH.flatMap((side) => [...sides[side].marks.values()]);
-    return marks.filter((mark) => mark.row.table === this.table && isSentinel(mark)).map(idOf);
+    return BOTH.flatMap((side) => inTable(sides[side].marks, this.table).filter(isSentinel).map(idOf));
   }
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { InvalidInput } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
+import { byText } from "../../core/memo.js";
 import { Disagreement, mapSides } from "../../core/merge/sides.js";
 import type { StoredLedger } from "../formats/index.js";
 import { describeRow, isHeld, nameKey, namesOf, placeKey, type Row, sharesName } from "../ledger/model.js";
@@ -10,6 +11,7 @@ import { Numbering } from "./ids.js";
 import { BY_HAND, Conflict, type MergeInput, type MergeOptions } from "./model.js";
 import { type NewNumber, newNumbers } from "./numbers.js";
 import { BOTH, type KeptRow, keptRows } from "./rows.js";
+import { overlapFinder } from "./sorted.js";
 import { requireSaidOnce } from "./statements.js";
 import { requireOwnValues } from "./surroundings.js";
 import { mergedText } from "./text.js";
@@ -123,16 +125,20 @@ function requireApart(rows: ReadonlyMap<KeptRow, Entry>, { sides, spec }: Versio
   const claimsOf = spec?.format === "proto" ? protoClaims : plainClaims;
   const all = [...rows].map(([{ key, owner }, { row }]) => ({ key, owner, row }));
   const claims = all.flatMap((own) => claimsOf(own.row).map((claim) => ({ ...own, claim })));
-  const ranges = all
-    .filter(({ row }) => rangeOf(row))
-    .map((own) => [own, ...all.filter(({ row }) => covers(own.row, row))] as const);
-  for (const { owner, row } of all.filter(({ owner, row }) => owner.row.abiId !== row.abiId)) {
-    const home = ranges.find(([range]) => !range.row.reserves && covers(range.row, owner.row))?.[0].row;
-    if (home && !covers(home, row)) throw new Conflict(owner.row, `must give way, and would leave ${home.catalogId}`);
+  const ranges = new Map(all.filter(({ row }) => rangeOf(row)).map((own) => [own, [] as typeof all]));
+  const byTable = groupBy(ranges.keys(), ({ row }) => row.table);
+  const finderIn = byText((table) => overlapFinder(byTable.get(table) ?? [], ({ row }) => boundsOf(row)));
+  for (const own of all) {
+    const { owner, row } = own;
+    for (const range of finderIn(row.table)(...boundsOf(row))) ranges.get(range)?.push(own);
+    const home = finderIn(row.table)(...boundsOf(owner.row)).find((range) => !range.row.reserves)?.row;
+    if (home && owner.row.abiId !== row.abiId && !covers(home, row))
+      throw new Conflict(owner.row, `must give way, and would leave ${home.catalogId}`);
   }
+  const covered = [...ranges].map(([range, within]) => [range, ...within] as const);
   const clash = (a?: Row, b?: Row): boolean =>
     Boolean(a && b && (covers(a, b) || claimsOf(a).some((claim) => claimsOf(b).includes(claim))));
-  for (const [rival, ...others] of [...groupBy(claims, ({ claim }) => claim).values(), ...ranges]) {
+  for (const [rival, ...others] of [...groupBy(claims, ({ claim }) => claim).values(), ...covered]) {
     for (const { key, owner, row } of others) {
       if (BOTH.some((side) => clash(sides[side].rows.get(rival.key)?.row, sides[side].rows.get(key)?.row))) continue;
       const isAtId = placeKey(row) === placeKey(rival.row) || covers(rival.row, row);
@@ -166,8 +172,11 @@ function rangeOf({ reserves, abiId }: Row): Row["reserves"] {
   return first ? [Number(first), last === "max" ? Infinity : Number(last)] : reserves;
 }
 
+function boundsOf(row: Row): readonly [number, number] {
+  return rangeOf(row) ?? [Number(row.abiId), Number(row.abiId)];
+}
+
 function covers(range: Row, row: Row): boolean {
-  const [{ table }, reserves] = [range, rangeOf(range)];
-  const [first, last] = rangeOf(row) ?? [Number(row.abiId), Number(row.abiId)];
-  return table === row.table && reserves !== undefined && reserves[0] <= last && first <= reserves[1];
+  const [reserves, [first, last]] = [rangeOf(range), boundsOf(row)];
+  return range.table === row.table && reserves !== undefined && reserves[0] <= last && first <= reserves[1];
 }

@@ -1,9 +1,10 @@
 // The text of each ID and counter that the merge changes.
+import { groupBy } from "../../core/group.js";
 import { mapSides } from "../../core/merge/sides.js";
 import { rewriteId } from "../readers/numbers.js";
-import { ascending } from "./habit.js";
 import { BOTH, type KeptRow } from "./rows.js";
-import { type Entry, numberOf, type Version, type Versions } from "./versions.js";
+import { ascending } from "./sorted.js";
+import { type Entry, inTable, numberOf, type Version, type Versions } from "./versions.js";
 
 /** What an entry's ID is to be, and the text that is meant to give that. */
 export interface NewNumber {
@@ -22,11 +23,16 @@ export function newNumbers(
   const moved = new Set(
     kept.flatMap(({ key, row }) => (finals.get(key) === numberOf(row) ? [] : [row.catalogId, ...row.aliases])),
   );
-  const allWritten = kept.map(({ owner }) => owner.written).join(" ");
+  // The first number that has a letter among its digits gives their case.
+  const inHex = kept.find(({ owner }) => /0x\d*[a-f]/i.test(owner.written))?.owner.written;
+  const marks = groupBy(
+    BOTH.flatMap((side) => [...sides[side].marks.values()]),
+    ({ row }) => `${row.table}/${row.catalogId}`,
+  );
   /** `undefined` where the ID is not written, or is written in terms of a row that moves, as in `B = A + 1`. */
   const spell = ({ row, written }: Entry, id: bigint): string | undefined => {
     if (written.match(/[A-Za-z_]\w*/g)?.some((name) => moved.has(name))) return undefined;
-    return rewriteId(written, numberOf(row) as bigint, id, allWritten);
+    return rewriteId(written, numberOf(row) as bigint, id, inHex);
   };
 
   const numbers = new Map<string, NewNumber>();
@@ -37,9 +43,10 @@ export function newNumbers(
     if (text !== undefined) numbers.set(key, { id, text });
     else if (differs) numbers.set(key, { id: undefined, text: owner.written });
     // An alias that repeats the number, as in Protocol Buffers, moves with its row.
-    for (const mark of text === undefined ? [] : BOTH.flatMap((side) => [...sides[side].marks.values()])) {
-      const isAlias = mark.row.table === row.table && row.aliases.includes(mark.row.catalogId);
-      const own = isAlias ? spell(mark, id as bigint) : undefined;
+    for (const mark of text === undefined
+      ? []
+      : row.aliases.flatMap((name) => marks.get(`${row.table}/${name}`) ?? [])) {
+      const own = spell(mark, id as bigint);
       if (own !== undefined) numbers.set(mark.key, { id, text: own });
     }
   }
@@ -68,8 +75,7 @@ function countOf(
 
   const sign = (marks.ours ?? marks.theirs)?.row.abiId.startsWith("-") ? -1n : 1n;
   const sizeOf = ({ row }: Entry): bigint => (numberOf(row) ?? 0n) * sign;
-  const rowsBeside = (mark: Entry, { rows }: Version): Entry[] =>
-    [...rows.values()].filter(({ row }) => row.table === mark.row.table);
+  const rowsBeside = (mark: Entry, { rows }: Version): readonly Entry[] => inTable(rows, mark.row.table);
   // It lies 0 above its last row if it is a `max_id`, and 1 if it is a count.
   const [lead] = [inherited.theirs, sides.base, sides.ours, sides.theirs].flatMap((version) => {
     const mark = version.marks.get(key);

@@ -42,17 +42,21 @@ export function mergeOrder(lists: Sides<Piece[]>): Piece[] {
       ];
 
     // Each side's rows came with lines of their own, such as `#ifdef` and `#endif`. Two tables of one name will not do.
-    const [ourTables, theirTables] = [ourGaps.flat().map(tableOf), theirGaps.flat().map(tableOf)];
-    const areApart = ourTables.every((table) => tables.has(table) || !theirTables.includes(table));
-    if (rest.base.length === 0 && ourTables.length > 0 && theirTables.length > 0 && areApart && !hasCopy)
+    const [ourTables, theirTables] = [ourGaps.flat().map(tableOf), new Set(theirGaps.flat().map(tableOf))];
+    const areApart = ourTables.every((table) => tables.has(table) || !theirTables.has(table));
+    if (rest.base.length === 0 && ourTables.length > 0 && theirTables.size > 0 && areApart && !hasCopy)
       return [...stretch.ours, ...stretch.theirs];
     const line = [...rest.ours, ...rest.theirs, ...rest.base].map(({ body }) => snippet(body)).find(Boolean);
     throw bothChanged(line ? `the text at \`${line}\`` : "some blank lines");
   });
-  for (const [n, copy] of merged.entries()) {
-    const at = isCopy(copy) ? merged.findIndex(({ key }, other) => key === copy.key && other !== n) : -1;
-    if (at !== -1 && merged.slice(Math.min(at, n), Math.max(at, n)).some(endsTable))
-      throw new Conflict((copy.entry as Entry).row, "was added on both sides, in different blocks");
+  const blocks = new Map<string, number>();
+  let block = 0;
+  for (const piece of merged) {
+    if (endsTable(piece)) block++;
+    if (!isNew(piece)) continue;
+    if ((blocks.get(piece.key) ?? block) !== block)
+      throw new Conflict((piece.entry as Entry).row, "was added on both sides, in different blocks");
+    blocks.set(piece.key, block);
   }
   // An entry that both sides moved, to different places, stands where it comes first.
   const seen = new Set<string>();
@@ -94,12 +98,13 @@ function gapsIn(pieces: readonly Piece[], isNew: (piece: Piece) => boolean): [Pi
  */
 function endOfTable({ base, ours: pieces }: Sides<Piece[]>, row: Piece | undefined): number | undefined {
   const last = pieces.findLastIndex((piece) => piece.entry?.kind === "row" && tableOf(piece) === row?.entry?.row.table);
-  const end = pieces.findIndex(
-    (piece, n) =>
-      n > last &&
-      (endsTable(piece) || (piece.entry && piece.entry.kind !== "mark")) &&
-      depthAfter(pieces.slice(0, n)) <= depthAfter(base),
-  );
+  const outermost = depthAfter(base);
+  let depth = 0;
+  const end = pieces.findIndex((piece, n) => {
+    const isOutside = depth <= outermost;
+    depth += depthAfter([piece]);
+    return n > last && isOutside && (endsTable(piece) || (piece.entry && piece.entry.kind !== "mark"));
+  });
   return last === -1 ? undefined : end === -1 ? pieces.length : end;
 }
 

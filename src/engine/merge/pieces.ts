@@ -67,8 +67,8 @@ export function cutIntoPieces(
     let from = start;
     while (from > at && /[ \t]/.test(text.charAt(from - 1))) from--;
     // A comma that starts its line belongs to the row after it.
-    const lineStart = text.lastIndexOf("\n", from - 1) + 1;
-    if (text[from - 1] === "," && lineStart >= at && text.slice(lineStart, from).trim() === ",") from = lineStart;
+    const lineStart = at + text.slice(at, from).lastIndexOf("\n") + 1;
+    if (startsLine(lineStart) && /^\s*,$/.test(text.slice(lineStart, from))) from = lineStart;
     const lines = linesUpTo(from);
     const isOwn = (line: Piece): boolean =>
       startsLine(from) && line.startsLine && isComment(line) && !isApart(line.body, entry);

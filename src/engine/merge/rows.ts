@@ -4,6 +4,7 @@ import { mapSides, type Sides, winner } from "../../core/merge/sides.js";
 import { describeRow, isPromised, isSpeltAlike, nameKey, placeKey, type Row, sameIdentity } from "../ledger/model.js";
 import { RowIndex } from "../ledger/row-index.js";
 import { Conflict, type Side } from "./model.js";
+import { overlapFinder } from "./sorted.js";
 import type { Entry, Version, Versions } from "./versions.js";
 
 /** A row of the result. A draft still has the ID that its side gave it. */
@@ -23,6 +24,12 @@ type Copies = Sides<Entry | undefined>;
 export const BOTH = ["ours", "theirs"] as const;
 
 const indexOf = memoize(({ rows }: Version) => new RowIndex([...rows.values()].map(({ row }) => row)));
+const reservedIn = memoize((rows: readonly Row[]) =>
+  overlapFinder(
+    rows.flatMap(({ reserves }) => (reserves ? [reserves] : [])),
+    (range) => range,
+  ),
+);
 
 /** Which rows the result has, and which of them are drafts. */
 export function keptRows(versions: Versions): KeptRow[] {
@@ -60,9 +67,9 @@ function isRemoved({ base, ours, theirs }: Copies, versions: Versions): boolean 
   if (!given || !isPromised(given) || !rule || isAllowed?.(rule, given) || (replayed && remover !== replayed))
     return true;
   // The gates judge a row that is now a counter or in a reserved range, and a table that has left the file.
-  const rest = indexOf(sides[remover]).rows.filter(({ table }) => table === given.table);
+  const rest = indexOf(sides[remover]).inTable(given.table);
   const [first, last] = given.reserves ?? [Number(given.abiId), Number(given.abiId)];
-  const isReserved = rest.some(({ reserves }) => reserves && reserves[0] <= first && last <= reserves[1]);
+  const isReserved = reservedIn(rest)(first).some(([, end]) => last <= end);
   if (isReserved || rest.length === 0 || sides[remover].marks.has(base.key)) return true;
   const help = conduct.hasEntries
     ? "restore the row on that side, and retire it"

@@ -1,13 +1,17 @@
 // The numbers that a file has spoken for outside a table's rows.
+import { groupBy } from "../../core/group.js";
+import { byText, memoize } from "../../core/memo.js";
 import { Disagreement } from "../../core/merge/sides.js";
 import type { Constant } from "../readers/layout.js";
 import { COMMENT } from "./pieces.js";
-import { numberOf, type Version, type Versions } from "./versions.js";
+import { inTable, numberOf, type Version, type Versions } from "./versions.js";
 
 export type Range = readonly [bigint, bigint];
 
 const COMMENTS = new RegExp(COMMENT, "g");
 const LEADING_COMMENTS = new RegExp(String.raw`^(?:[\s,;]+|${COMMENT})*`);
+/** A table's comments start after the nearest of these. */
+const OPENERS = ["{", "\n\n", "\n\r\n"];
 const NUMBER = String.raw`-?(?:0x[\da-f]+|\d+)(?:[ul]*\s*<<\s*\d\d?)?`;
 /** `20`, `1 << 4`, `20-29` or `0x20 to 0x2f`, but no part of `Q4_0`, `3.1` or `version 5`. */
 const MENTION = new RegExp(
@@ -17,17 +21,18 @@ const MENTION = new RegExp(
 
 /** What a table's comments mention, as in `// 20 is reserved`, and what constants with names like its own hold. */
 export function spokenFor(table: string, version: Version): Range[] {
-  const own = [...version.rows.values(), ...version.marks.values()].filter(({ row }) => row.table === table);
+  const own = [...inTable(version.rows, table), ...inTable(version.marks, table)];
   const ids = new Set(own.filter(({ kind }) => kind === "row").map(({ row }) => numberOf(row)));
   const names = new Set(own.map(({ row }) => row.catalogId));
-  const alike = version.constants.filter((other) => !names.has(other.name) && startAlike(table, other.table));
+  const alike = startingAlike(version.constants, table).filter(({ name }) => !names.has(name));
   const neighbours = alike.map(({ value }): Range => [value, value]);
   if (own.length === 0) return neighbours;
 
   const { text } = version;
   const first = own.reduce((at, { span }) => Math.min(at, span.start), text.length);
   const last = own.reduce((at, { span }) => Math.max(at, span.end), 0);
-  const start = Math.max(0, ...["{", "\n\n", "\n\r\n"].map((opener) => text.lastIndexOf(opener, first)));
+  let start = first;
+  while (start > 0 && !OPENERS.some((opener) => text.startsWith(opener, start))) start--;
   const lines = text.slice(start, last) + LEADING_COMMENTS.exec(text.slice(last))?.[0];
   const mentions = [...(lines.match(COMMENTS) ?? []).join(";").matchAll(MENTION)].map(
     ([, from = "", to = from]): Range => {
@@ -44,13 +49,30 @@ function valueIn(mention: string): bigint {
   return (BigInt(digits) << BigInt(shift)) * (mention.startsWith("-") ? -1n : 1n);
 }
 
-/** Whether two groups of constants, such as `CL_*` and `CL_INVALID_*`, may well be one table. `op*` and `open*` are not. */
-function startAlike(one: string, other: string): boolean {
-  const [a, b] = [one, other].map((table) => table.slice(0, Math.max(0, table.indexOf("*"))));
-  const leads = (start = "", name = ""): boolean =>
-    start !== "" && name.startsWith(start) && !/^[a-z]{2}/.test(name.slice(start.length - 1));
-  return leads(a, b) || leads(b, a);
+/** The constants whose groups may well be one table with this group, as `CL_*` and `CL_INVALID_*` may. */
+function startingAlike(constants: readonly Constant[], table: string): Constant[] {
+  const { byStem, byLead } = groupsOf(constants);
+  const shorter = leadsOf(table)
+    .slice(0, -1)
+    .flatMap((lead) => byStem.get(lead) ?? []);
+  return [...shorter, ...(byLead.get(stemOf(table)) ?? []).map(({ constant }) => constant)];
 }
+
+const groupsOf = memoize((constants: readonly Constant[]) => ({
+  byStem: groupBy(constants, ({ table }) => stemOf(table)),
+  byLead: groupBy(
+    constants.flatMap((constant) => leadsOf(constant.table).map((lead) => ({ lead, constant }))),
+    ({ lead }) => lead,
+  ),
+}));
+
+const stemOf = (table: string): string => table.slice(0, Math.max(0, table.indexOf("*")));
+
+/** The starts of a group's stem that cut no word, with the whole stem last. So `op*` does not lead `open*`. */
+const leadsOf = byText((table): string[] => {
+  const stem = stemOf(table);
+  return stem.split("").flatMap((_, n) => (/^[a-z]{2}/.test(stem.slice(n)) ? [] : stem.slice(0, n + 1)));
+});
 
 /** The two sides' new constants may not share a value if they were added at one place, or are named alike. */
 export function requireOwnValues({ constants }: Version, { sides }: Versions): void {
@@ -65,8 +87,9 @@ export function requireOwnValues({ constants }: Version, { sides }: Versions): v
     });
   };
   const ours = addedBy(sides.ours, sides.theirs);
+  const [byValue, byPlace] = [groupBy(ours, ({ value }) => value), groupBy(ours, (own) => `${own.value} ${own.after}`)];
   for (const { name, table, value, after } of addedBy(sides.theirs, sides.ours)) {
-    const rival = ours.find((own) => own.value === value && (own.after === after || startAlike(own.table, table)));
+    const [rival] = byPlace.get(`${value} ${after}`) ?? startingAlike(byValue.get(value) ?? [], table);
     if (rival) throw new Disagreement(`one side added ${rival.name} and the other ${name}, and both would be ${value}`);
   }
 }

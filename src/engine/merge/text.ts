@@ -1,7 +1,9 @@
 import { groupBy } from "../../core/group.js";
 import { withLineEndsOf } from "../../core/line-ends.js";
+import { memoize } from "../../core/memo.js";
 import { mergeSequences } from "../../core/merge/sequence.js";
 import { mapSides, type Sides, winner } from "../../core/merge/sides.js";
+import { countBelow } from "../readers/layout.js";
 import { Conflict } from "./model.js";
 import type { NewNumber } from "./numbers.js";
 import { mergeOrder } from "./order.js";
@@ -80,19 +82,24 @@ function slicer(
 /** A heading or a blank line that was there before a row came to stand below it is not that row's. */
 function apartTest(version: Version, base: Version): (comment: string, below: Entry) => boolean {
   const [own, old] = [version, base].map(({ text }) => groupBy(text.split("\n"), (line) => line.trim()));
-  const followsBlank = ({ text, rows }: Version, key: string): boolean => {
-    const start = rows.get(key)?.span.start ?? 0;
-    const previous = [...rows.values()].findLast(({ span }) => span.end <= start);
-    return /\n\s*\n/.test(text.slice(previous?.span.end, start));
-  };
-  const oldRows = [...version.rows.values()].filter(({ key }) => base.rows.has(key));
+  const oldRows = [...version.rows.values()]
+    .filter(({ key }) => base.rows.has(key))
+    .sort((a, b) => a.span.start - b.span.start);
+  const oldStarts = oldRows.map(({ span }) => span.start);
   return (comment, { key, span }) => {
     if (base.rows.has(key) || base.marks.has(key)) return false;
     const line = comment.trim().split("\n").at(-1)?.trim() ?? "";
     if (line !== "") return /\w/.test(line) && (old?.get(line)?.length ?? 0) >= (own?.get(line)?.length ?? 1);
-    const next = oldRows.find((row) => row.span.start > span.start);
+    const next = oldRows[countBelow(oldStarts, span.start + 1)];
     return next !== undefined && followsBlank(base, next.key) && !followsBlank(version, next.key);
   };
+}
+
+const rowEnds = memoize(({ rows }: Version) => [...rows.values()].map(({ span }) => span.end).sort((a, b) => a - b));
+
+function followsBlank(version: Version, key: string): boolean {
+  const [start, ends] = [version.rows.get(key)?.span.start ?? 0, rowEnds(version)];
+  return /\n\s*\n/.test(version.text.slice(ends[countBelow(ends, start + 1) - 1], start));
 }
 
 /** Where both sides added an entry, the body of a row is that of its `source`, and its comments are either's. */

@@ -1,5 +1,5 @@
 import { groupBy } from "../../core/group.js";
-import { once } from "../../core/memo.js";
+import { memoize, once } from "../../core/memo.js";
 import { mapSides, type Sides } from "../../core/merge/sides.js";
 import { type StoredLedger, withoutIds } from "../formats/index.js";
 import type { Account } from "../ledger/account.js";
@@ -117,6 +117,13 @@ export function versionOf(
     constants: layout.constants ?? [],
   };
 }
+
+/** Those of a version's rows, or of its marks, that stand in one table. */
+export function inTable(entries: ReadonlyMap<string, Entry>, table: string): readonly Entry[] {
+  return byTable(entries).get(table) ?? [];
+}
+
+const byTable = memoize((entries: ReadonlyMap<string, Entry>) => groupBy(entries.values(), ({ row }) => row.table));
 
 export function withoutLayout(text: string): string {
   return text.match(/\w+|\S/g)?.join(" ") ?? "";

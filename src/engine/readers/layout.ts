@@ -71,11 +71,11 @@ export function lineIndex(text: string): (offset: number) => number {
   return (offset) => countBelow(lineEnds, offset) + 1;
 }
 
-export function countBelow(ascending: readonly number[], limit: number): number {
+export function countBelow(ascending: readonly (number | bigint)[], limit: number | bigint): number {
   let [low, high] = [0, ascending.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if ((ascending[middle] as number) < limit) low = middle + 1;
+    if ((ascending[middle] as number | bigint) < limit) low = middle + 1;
     else high = middle;
   }
   return low;

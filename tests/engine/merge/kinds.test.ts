@@ -419,3 +419,16 @@ test("a new docstring stays below its own row", () => {
   expect(added("e.py", frame, docstring, row)).toBe(frame.replace("@", docstring + row));
   expect(added("e.py", frame, row, docstring)).toBe(frame.replace("@", docstring + row));
 });
+
+test.each(["next", "any"])(
+  "with allocate = %s, a run of drafts passes the other side's run and a reserved range",
+  (allocate) => {
+    const fields = (name: string, first: number) =>
+      Array.from({ length: 300 }, (_, n) => `  int32 ${name}${n} = ${first + n};\n`).join("");
+    const frame = 'syntax = "proto3";\nmessage M {\n  int32 a = 1;\n@}\n';
+    const main = `${fields("p", 2)}  reserved 302 to 310;\n`;
+    expect(added("m.proto", frame, main, fields("x", 2), { allocate })).toBe(
+      frame.replace("@", main + fields("x", 311)),
+    );
+  },
+);
