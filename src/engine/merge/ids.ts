@@ -1,7 +1,7 @@
 import { groupBy, runsOf } from "../../core/group.js";
 import { byText, memoize } from "../../core/memo.js";
 import { isGroup, OTHER_IDS, type Row } from "../ledger/model.js";
-import { tablesOf } from "../ledger/pairing.js";
+import { tablesOf } from "../ledger/row-index.js";
 import { type Habit, habitOf, nextId, startsRange, typeInDeclaration, typeOf, WIDE_GAP } from "./habit.js";
 import { Conflict, type Side } from "./model.js";
 import { BOTH, type KeptRow, undecided } from "./rows.js";
