@@ -1,6 +1,7 @@
 import { generate } from "../../src/index.js";
 import { catalogFiles } from "./catalog.js";
 import { POLICY } from "./paths.js";
+import { prepared } from "./prepared.js";
 import { Sandbox } from "./sandbox.js";
 
 export const SHARD = "catalog/overlay/dotprod.toml";
@@ -17,14 +18,14 @@ export interface OwnedOptions {
 }
 
 /** A repository with a small catalog, a released ledger and all outputs, in one commit on main. It has no hooks. */
-export async function ownedRepository({ families, shards, policy = "", files }: OwnedOptions = {}) {
+export const ownedRepository = prepared(async ({ families, shards, policy = "", files }: OwnedOptions = {}) => {
   const repo = Sandbox.repository();
   repo.write({ ...(await catalogFiles(families, shards)), [POLICY]: `schema = 1\n${policy}`, ...files });
   const report = await generate({ repoRoot: repo.root });
   if (report.outcome !== "pass") throw new Error(JSON.stringify(report.findings, null, 2));
   repo.commit({}, "Start the catalog");
   return repo;
-}
+});
 
 /** Each finding as "rule path", for short assertions. */
 export function found(report: { findings: readonly { rule: string; path?: string }[] }) {

@@ -75,6 +75,16 @@ export class Sandbox {
     return this.git("rev-parse", "HEAD");
   }
 
+  /** A copy of this repository, with its work tree, its index and whatever Git was in the middle of. */
+  copy() {
+    const copy = new Sandbox();
+    const { status, output } = this.run("cp", ["-Rp", ".", copy.root]);
+    if (status !== 0) throw new Error(output);
+    // The index knows a file by its inode too.
+    copy.git("update-index", "-q", "--unmerged", "--refresh");
+    return copy;
+  }
+
   cli = (...args: string[]) => this.run(process.execPath, [bin, ...args]);
 
   /** Runs the command line, and kills it just before its `nth` change to a file or the index. False if it ended first. */

@@ -5,6 +5,7 @@ import { auditHistory, reconcile } from "../../../src/index.js";
 import { installHooks } from "../../support/commands.js";
 import { finish, LANDINGS, mend } from "../../support/landings.js";
 import { append, outline, PATH, version } from "../../support/ledger-text.js";
+import { prepared } from "../../support/prepared.js";
 import { Sandbox } from "../../support/sandbox.js";
 
 const SHARD = "intrinsics/overlay/math.toml";
@@ -49,7 +50,7 @@ function addEntry(repo: Sandbox, name: string, shard = SHARD) {
 }
 
 /** Main takes i0002 for div. The branch takes it for sin, and i0003 for cos in a shard of its own. */
-function diverged(files: Record<string, string> = {}) {
+const diverged = prepared((files: Record<string, string> = {}) => {
   const repo = Sandbox.repository().write({ "table.cjs": GENERATOR, "policy/policy.toml": policy(), ...files });
   addEntry(repo, "add");
   repo.git("checkout", "--quiet", "-b", "side");
@@ -62,7 +63,7 @@ function diverged(files: Record<string, string> = {}) {
   repo.git("checkout", "--quiet", "main");
   addEntry(repo, "div");
   return repo;
-}
+});
 
 const MERGED_SHARD = `# i0002 is the next free ID.\n${block("add", "i0001")}${block("div", "i0002")}${block("sin", "i0003")}`;
 
@@ -79,7 +80,7 @@ test.each(
     [name, "without"],
   ]),
 )("%s, %s the driver, rewrites the IDs that the branch wrote and runs the other generator", async (name, driver) => {
-  const repo = diverged();
+  const repo = await diverged();
   if (driver === "with") await installHooks({ repoRoot: repo.root });
   await LANDINGS[name]?.(repo);
   expectMerged(repo);
@@ -88,7 +89,7 @@ test.each(
 });
 
 test("other mentions that the branch wrote are listed and left alone, and a second run changes nothing", async () => {
-  const repo = diverged();
+  const repo = await diverged();
   repo.run("git", ["merge", "side"]);
   const report = await mend(repo);
   expect(report.findings.map(({ rule, path, line }) => `${rule} ${path}:${line}`).sort()).toEqual([
@@ -101,7 +102,7 @@ test("other mentions that the branch wrote are listed and left alone, and a seco
 
 test("wherever it is killed, no ID is moved twice", async () => {
   for (let at = 1, killed = true; killed; at++) {
-    const repo = diverged();
+    const repo = await diverged();
     repo.run("git", ["merge", "side"]);
     killed = repo.killedAt(at, "reconcile");
     expect(killed || at > 5).toBe(true);
@@ -112,7 +113,7 @@ test("wherever it is killed, no ID is moved twice", async () => {
 });
 
 test("unstaged work in a rewritten file is kept, and stays unstaged", async () => {
-  const repo = diverged();
+  const repo = await diverged();
   repo.run("git", ["merge", "side"]);
   const trig = "intrinsics/overlay/trig.toml";
   await mend(repo.write({ [trig]: `# Unfinished.\n${repo.read(trig)}` }));
@@ -121,7 +122,7 @@ test("unstaged work in a rewritten file is kept, and stays unstaged", async () =
 });
 
 test("a checkout with CRLF gives the same result", async () => {
-  const repo = diverged();
+  const repo = await diverged();
   repo.git("config", "core.autocrlf", "true");
   repo.git("rm", "-rq", ".");
   repo.git("reset", "--quiet", "--hard");
@@ -131,7 +132,7 @@ test("a checkout with CRLF gives the same result", async () => {
 });
 
 test("conflict markers that were staged by mistake are mended too", async () => {
-  const repo = diverged();
+  const repo = await diverged();
   repo.run("git", ["merge", "side"]);
   repo.git("add", "--all");
   await mend(repo);
@@ -139,8 +140,8 @@ test("conflict markers that were staged by mistake are mended too", async () => 
   expect(repo.read(OUTPUT)).not.toContain("<<<<<<<");
 });
 
-test("if the generator cannot run, the ledger is still mended, and the command is named", () => {
-  const repo = diverged({ "policy/policy.toml": policy("no-such-generator") });
+test("if the generator cannot run, the ledger is still mended, and the command is named", async () => {
+  const repo = await diverged({ "policy/policy.toml": policy("no-such-generator") });
   repo.run("git", ["merge", "side"]);
   const { status, output } = repo.cli("reconcile");
   expect([status, output]).toEqual([2, expect.stringContaining("no-such-generator table.cjs")]);
@@ -148,7 +149,7 @@ test("if the generator cannot run, the ledger is still mended, and the command i
 });
 
 test("a rebase stops at a later commit that only uses an old ID", async () => {
-  const repo = diverged();
+  const repo = await diverged();
   repo.git("checkout", "--quiet", "side");
   repo.commit({ "intrinsics/overlay/uses.toml": 'fast = ["i0001", "i0003"]\n' });
   await finish(repo, "rebase", "main");
@@ -157,7 +158,7 @@ test("a rebase stops at a later commit that only uses an old ID", async () => {
 });
 
 test("with nothing to merge, drafts that collide with main move past its rows", async () => {
-  const repo = diverged();
+  const repo = await diverged();
   repo.git("checkout", "--quiet", "side");
   await mend(repo);
   expect(outline(repo.read(PATH))).toBe("1:add 3:sin 4:cos");
@@ -165,7 +166,7 @@ test("with nothing to merge, drafts that collide with main move past its rows", 
 });
 
 test("a cherry-pick that names no commit is mended from the index", async () => {
-  const repo = diverged();
+  const repo = await diverged();
   repo.git("checkout", "--quiet", "-b", "squashed", "main~1");
   repo.git("merge", "--squash", "side");
   repo.commit();
@@ -176,7 +177,7 @@ test("a cherry-pick that names no commit is mended from the index", async () => 
 });
 
 test("where no branch is known to be published, the conflict stays until one is named", async () => {
-  const repo = diverged();
+  const repo = await diverged();
   repo.git("branch", "--move", "main", "develop");
   repo.git("checkout", "--quiet", "side");
   await installHooks({ repoRoot: repo.root });

@@ -6,6 +6,7 @@ import { ledgerText, row } from "../../support/ledger.js";
 import { outline } from "../../support/ledger-text.js";
 import { ownedRepository, PROBES } from "../../support/owned.js";
 import { LEDGER } from "../../support/paths.js";
+import { prepared } from "../../support/prepared.js";
 import { lacks, Sandbox } from "../../support/sandbox.js";
 import { llc } from "../../support/tools.js";
 
@@ -51,27 +52,18 @@ async function develop(repo: Sandbox, ...edits: ((repo: Sandbox) => unknown)[]) 
   repo.commit();
 }
 
-let template: Promise<string> | undefined;
-
-/** Both branches add a variant to one form, and a form at the end of the same shard. Built once, and then copied. */
-async function diverged() {
-  template ??= (async () => {
-    const repo = await ownedRepository({ families: [], shards: { integer: INTEGER } });
-    await develop(repo);
-    repo.git("checkout", "--quiet", "-b", "side");
-    await develop(repo, addVariant("u32"));
-    await develop(repo, (repo) => repo.replace(SHARD, "Multiplies.", "Multiplies two integers."));
-    await develop(repo, addForm("u32", "ui"));
-    repo.git("checkout", "--quiet", "main");
-    await develop(repo, addVariant("s16"), addForm("s32", "i"));
-    return `${repo.git("fast-export", "--all")}\n`;
-  })();
-  const repo = Sandbox.repository();
-  repo.write({ ".git/history": await template });
-  repo.run("sh", ["-c", "git fast-import --quiet <.git/history"]);
-  repo.git("reset", "--quiet", "--hard", "main");
+/** Both branches add a variant to one form, and a form at the end of the same shard. */
+const diverged = prepared(async () => {
+  const repo = await ownedRepository({ families: [], shards: { integer: INTEGER } });
+  await develop(repo);
+  repo.git("checkout", "--quiet", "-b", "side");
+  await develop(repo, addVariant("u32"));
+  await develop(repo, (repo) => repo.replace(SHARD, "Multiplies.", "Multiplies two integers."));
+  await develop(repo, addForm("u32", "ui"));
+  repo.git("checkout", "--quiet", "main");
+  await develop(repo, addVariant("s16"), addForm("s32", "i"));
   return repo;
-}
+});
 
 const MERGED = "1:mulhi_s32 2:mulhi_s16 3:mul24_s32 4:mulhi_u32 5:mul24_u32";
 
@@ -180,8 +172,7 @@ describe.skipIf(lacks(llc))("two branches that add entries to one family", () =>
     const stopped = await diverged();
     stopped.run("git", ["merge", "side"]);
     const attempt = (killAt: number) => {
-      const repo = new Sandbox();
-      stopped.run("cp", ["-R", ".", repo.root]);
+      const repo = stopped.copy();
       return { repo, killed: repo.killedAt(killAt, "reconcile") };
     };
     const expected = attempt(0).repo.git("write-tree");

@@ -1,15 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { workTree } from "../../../src/core/work-tree.js";
-import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
 import type { RouteStage } from "../../../src/intrinsics/catalog/routes.js";
 import { catalogOf } from "../../../src/intrinsics/proofs/routes/prover.js";
 import { projectRoot } from "../../support/sandbox.js";
+import { definitions } from "../../support/whole-catalog.js";
 import { C_HEAD, compile, IR_HEAD, lacksRoute } from "./build.js";
 import { lacksDisassembler, machineCode } from "./machine-code.js";
 
-const { definitions } = await loadOverlay(workTree(projectRoot), "catalog");
 const read = (path: string) => readFileSync(join(projectRoot, path), "utf8");
 
 /** `named` is the text whose entries the bindings must have. */

@@ -1,15 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { workTree } from "../../../src/core/work-tree.js";
-import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
 import { catalogOf } from "../../../src/intrinsics/proofs/routes/prover.js";
 import { findTarget } from "../../../src/intrinsics/ptx/targets.js";
 import { findLibrary } from "../../../src/intrinsics/toolchain/routes/library.js";
 import { projectRoot, Sandbox } from "../../support/sandbox.js";
+import { definitions, families } from "../../support/whole-catalog.js";
 import { assemble, compile, lacksRoute, toolPath } from "./build.js";
-
-const { families, definitions } = await loadOverlay(workTree(projectRoot), "catalog");
 
 describe.each(families.filter(({ entries }) => entries.length > 0))("the example of $name", ({ example, entries }) => {
   const { code = "", target = "" } = example ?? {};

@@ -3,17 +3,15 @@ import { join } from "node:path";
 import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
-import { workTree } from "../../../src/core/work-tree.js";
-import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
 import { EFFECTS } from "../../../src/intrinsics/catalog/shard/effects.js";
 import { readShard } from "../../../src/intrinsics/catalog/shard/read.js";
 import { addServer, expectBlocked, expectPassed, install, tryCommit } from "../../support/hooks.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
+import { prepared } from "../../support/prepared.js";
 import { EVIDENCE, form, project, rules, SHARD } from "../../support/proofs.js";
 import { lacks, projectRoot } from "../../support/sandbox.js";
 import { llc, ptxas } from "../../support/tools.js";
-
-const { imported, definitions } = await loadOverlay(workTree(projectRoot), "catalog");
+import { definitions, imported } from "../../support/whole-catalog.js";
 
 function define(fields: Record<string, string | string[]>) {
   const text = form({ id: "sample", targets: "sm_90", ...fields });
@@ -176,12 +174,12 @@ describe.skipIf(lacks(llc && ptxas))("in a repository", { timeout: 120_000 }, ()
   const refused = ["catalog/claims-too-little bump"];
 
   /** An entry that claims too little, and was published all the same. */
-  function stored() {
+  const stored = prepared(() => {
     const repo = project(wrong).write({ [POLICY]: 'schema = 1\n[rules]\n"catalog/claims-too-little" = "off"\n' });
     expect(repo.json("sync").status).toBe(0);
     repo.commit({ [POLICY]: "schema = 1\n" });
     return repo;
-  }
+  });
 
   test("a new entry gets no evidence and no row", () => {
     const repo = project({ ...bump, effects: "pure" });
@@ -200,8 +198,8 @@ describe.skipIf(lacks(llc && ptxas))("in a repository", { timeout: 120_000 }, ()
     for (const command of ["sync", "check", "generate"]) expect(rules(repo.json(command))).toEqual(refused);
   });
 
-  test("a published entry gets the error and its fix", () => {
-    const repo = stored();
+  test("a published entry gets the error and its fix", async () => {
+    const repo = await stored();
     for (const command of ["check", "generate", "sync"]) {
       expect(repo.json(command)).toMatchObject({
         status: 1,
@@ -213,8 +211,8 @@ describe.skipIf(lacks(llc && ptxas))("in a repository", { timeout: 120_000 }, ()
     }
   });
 
-  test("making that fix is no change of meaning, at the commit, on the server or in the audit", () => {
-    const repo = stored();
+  test("making that fix is no change of meaning, at the commit, on the server or in the audit", async () => {
+    const repo = await stored();
     expectPassed(repo.cli("hooks", "install", "--repo-root", addServer(repo).root));
     install(repo).git("checkout", "--quiet", "-b", "mend");
     repo.replace(SHARD, '"pure"', '"reads writes"').replace(SHARD, "u32 shared", "u32 global");
@@ -226,15 +224,15 @@ describe.skipIf(lacks(llc && ptxas))("in a repository", { timeout: 120_000 }, ()
     expect(repo.json("audit")).toMatchObject({ status: 0, findings: [] });
   });
 
-  test("a fix that also changes the instruction is a change of meaning", () => {
-    const repo = stored();
+  test("a fix that also changes the instruction is a change of meaning", async () => {
+    const repo = await stored();
     repo.git("checkout", "--quiet", "-b", "mend");
     repo.commit({ [SHARD]: form({ ...bump, ptx: "atom.global.dec.u32 $d, [$p], 9" }) });
     expect(rules(repo.json("check-abi-history"))).toEqual(["catalog/meaning-changed bump"]);
   });
 
-  test("a server refuses an entry that went round the hooks", () => {
-    const repo = stored();
+  test("a server refuses an entry that went round the hooks", async () => {
+    const repo = await stored();
     expectPassed(repo.cli("hooks", "install", "--repo-root", addServer(repo).root));
     repo.replace(SHARD, '"pure"', '"reads"').commit();
     expectBlocked(repo.run("git", ["push", "--no-verify", "origin", "main"]), "catalog/claims-too-little");
@@ -243,8 +241,8 @@ describe.skipIf(lacks(llc && ptxas))("in a repository", { timeout: 120_000 }, ()
   test.each([
     '[rules]\n"catalog/claim-corrected" = "off"',
     '[[waiver]]\nrule = "catalog/claim-corrected"\nid = "bump"\nreason = "It is bound safely."',
-  ])("a policy that names the removed rule opens, and excuses nothing: %j", (setting) => {
-    const repo = stored();
+  ])("a policy that names the removed rule opens, and excuses nothing: %j", async (setting) => {
+    const repo = await stored();
     repo.commit({ [POLICY]: `schema = 1\n${setting}\n` });
     expect(rules(repo.json("check"))).toEqual([...refused, ...refused]);
     expect(repo.json("audit")).toMatchObject({ status: 0, findings: [] });

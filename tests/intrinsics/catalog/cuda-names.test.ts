@@ -1,19 +1,17 @@
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
 import { groupBy } from "../../../src/core/group.js";
-import { workTree } from "../../../src/core/work-tree.js";
-import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
 import { specialRegisters } from "../../../src/intrinsics/manual/readers/search-terms.js";
 import { buildIndex } from "../../../src/intrinsics/manual/search/build-index.js";
 import { opcodeKey } from "../../../src/intrinsics/manual/search/opcode.js";
 import { catalogOf } from "../../../src/intrinsics/proofs/routes/prover.js";
 import { projectRoot, Sandbox } from "../../support/sandbox.js";
+import { definitions, families } from "../../support/whole-catalog.js";
 import { build, lacksRoute } from "../bindings/build.js";
 
 const TARGET = "sm_100a";
 const HEADERS = ["cuda_fp16.h", "cuda_bf16.h", "cuda_pipeline.h"];
 
-const { definitions, families } = await loadOverlay(workTree(projectRoot), "catalog");
 const { spellings } = buildIndex({ chapters: [], targets: { label: "", values: [] } });
 const claims = definitions.flatMap((entry) => (entry.cudaUses ?? []).map((use) => ({ use, entry })));
 

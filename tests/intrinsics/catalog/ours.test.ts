@@ -1,15 +1,13 @@
 import { cpSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { workTree } from "../../../src/core/work-tree.js";
 import { fullDescription } from "../../../src/intrinsics/catalog/notes.js";
-import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
 import { signatureOf } from "../../../src/intrinsics/catalog/rows.js";
 import { mayGive, shippedShard } from "../../../src/intrinsics/catalog/shipped.js";
 import { coverage } from "../../support/commands.js";
 import { projectRoot, Sandbox } from "../../support/sandbox.js";
+import { definitions, families } from "../../support/whole-catalog.js";
 
-const { families, definitions } = await loadOverlay(workTree(projectRoot), "catalog");
 const entry = (name: string) => definitions.find(({ id }) => id === name);
 
 test("a dot product's result is signed unless both inputs are unsigned", () => {

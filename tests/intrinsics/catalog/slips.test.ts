@@ -1,17 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { groupBy } from "../../../src/core/group.js";
-import { workTree } from "../../../src/core/work-tree.js";
 import type { Definition } from "../../../src/intrinsics/catalog/model.js";
-import { loadOverlay } from "../../../src/intrinsics/catalog/overlay.js";
 import { formatOperand } from "../../../src/intrinsics/catalog/shard/operand-spec.js";
 import { readShard } from "../../../src/intrinsics/catalog/shard/read.js";
 import { expandTemplate, slotsOf } from "../../../src/intrinsics/ptx/template.js";
 import { form } from "../../support/proofs.js";
-import { projectRoot } from "../../support/sandbox.js";
+import { definitions, imported } from "../../support/whole-catalog.js";
 
 type Fields = Record<string, string>;
-
-const { imported, definitions } = await loadOverlay(workTree(projectRoot), "catalog");
 
 /** Why a form is refused. No compiler runs, so this is all found from the table of opcodes. */
 function refusals(fields: Fields): string[] {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { probe } from "../../../src/index.js";
+import { prepared } from "../../support/prepared.js";
 import { EVIDENCE, form, mul24, project, rules, SHARD, wgmmaWait } from "../../support/proofs.js";
 import { lacks, type Sandbox } from "../../support/sandbox.js";
 import { llc, ptxas } from "../../support/tools.js";
@@ -8,11 +9,12 @@ const record = (repo: Sandbox, options = {}) =>
   probe({ repoRoot: repo.root, record: true, skipTerminal: true, ...options });
 const held = (repo: Sandbox) => probe({ repoRoot: repo.root, recorded: true, llc: "/no/such/llc" });
 
-async function recorded() {
+async function recordedAfresh() {
   const repo = project(mul24, wgmmaWait);
   expect((await record(repo)).written).toEqual([EVIDENCE]);
   return repo;
 }
+const recorded = prepared(recordedAfresh);
 
 test("with no evidence, --recorded fails", async () => {
   expect(rules(await held(project(mul24)))).toEqual(["evidence/missing mul24"]);
@@ -20,7 +22,7 @@ test("with no evidence, --recorded fails", async () => {
 
 describe.skipIf(lacks(llc && ptxas))("evidence", () => {
   test("recording twice, or in another folder, gives the same bytes", async () => {
-    const [repo, elsewhere] = [await recorded(), await recorded()];
+    const [repo, elsewhere] = [await recorded(), await recordedAfresh()];
     expect((await record(repo)).written).toEqual([]);
     expect(repo.read(EVIDENCE)).toBe(elsewhere.read(EVIDENCE));
     expect(repo.read(EVIDENCE).split("\n")).toHaveLength(5);
