@@ -46,4 +46,18 @@ function rehearse(bin, folder) {
   git("commit", "--quiet", "--message", "Change");
   recorded("check");
   recorded("check-abi-history");
+
+  // A table in a header takes other ways than a catalog does.
+  const table = (rows) => writeFileSync(join(folder, "wire.h"), `enum Message {\n${rows}};\n`);
+  table("  PING = 1,\n");
+  for (const path of ["catalog/abi-v1.toml", "wire.h"]) {
+    appendFileSync(join(folder, "policy/policy.toml"), `\n[[ledger]]\npath = "${path}"\n`);
+  }
+  git("add", "--all");
+  git("commit", "--quiet", "--message", "Guard a table");
+  table("  PING = 1,\n  PONG = 2,\n");
+  git("add", "--all");
+  recorded("hook", "pre-commit");
+  git("commit", "--quiet", "--message", "Add a row");
+  recorded("audit");
 }

@@ -5,7 +5,8 @@ import { mustSetUp, root } from "./steps.mjs";
 
 mustSetUp(["scripts/build.mjs"]);
 rmSync(`${root}dist/lib`, { recursive: true, force: true });
-mustSetUp(["node_modules/typescript/bin/tsc"]);
+// Whoever installs from a Git URL waits for this twice, and `npm run typecheck` has checked the types.
+mustSetUp(["node_modules/typescript/bin/tsc", "--noCheck"]);
 
 // Hooks are for people who work on this checkout. Installing the package elsewhere must change none.
 const startedHere = `${realpathSync(process.env.INIT_CWD ?? ".")}${sep}`.startsWith(root);

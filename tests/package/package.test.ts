@@ -206,7 +206,14 @@ test("the types resolve wherever an ES module can be imported", () => {
 });
 
 test("a strict TypeScript program type-checks against the shipped declarations alone", () => {
-  const compilerOptions = { strict: true, noEmit: true, module: "nodenext", target: "es2022", types: [] };
+  const compilerOptions = {
+    strict: true,
+    noEmit: true,
+    module: "nodenext",
+    target: "es2022",
+    types: [],
+    skipDefaultLibCheck: true,
+  };
   const repo = consumer().write({
     "tsconfig.json": JSON.stringify({ compilerOptions, files: ["consumer.ts"] }),
     "consumer.ts": readFileSync(join(projectRoot, "tests/fixtures/package/consumer.ts")),
