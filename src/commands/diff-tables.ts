@@ -15,7 +15,7 @@ import { describeFields, type Row } from "../engine/ledger/model.js";
 import { type LedgerPolicy, type Policy, tableLedgers } from "../engine/policy/policy.js";
 import type { LedgerChange } from "../intrinsics/catalog/changes.js";
 
-type Side = [snapshot: Snapshot, policy: Policy];
+export type Side = [snapshot: Snapshot, policy: Policy];
 type TableChange = LedgerChange<never>;
 
 /** The changes in every file of tables that either side's policy names, as a gate finds them. `rows` are the newer side's. */

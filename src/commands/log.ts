@@ -25,8 +25,7 @@ export interface LogReport extends Report {
 /** One ID's life on the first-parent line. It tells what happened, and leaves judging to `auditHistory`. */
 export async function logId(project: OpenProject, options: LogOptions): Promise<LogReport> {
   const report = await runGate("log", async () => {
-    const { hasId, hasName } = queryOf(options.id);
-    const { audit, steps } = await readSteps(project, options, (row) => hasId(row) || hasName(row));
+    const { audit, steps } = await readSteps(project, options);
     const changes = changesOf(options.id, steps);
     const events = await (await historianOf(audit)).eventsOf(changes);
 
@@ -38,17 +37,32 @@ export async function logId(project: OpenProject, options: LogOptions): Promise<
 }
 
 /** An ID is followed through any renaming. So is a name, and in a table through any renumbering too. */
-function changesOf(id: string, steps: readonly Step[]): LifeChange[] {
+function changesOf(id: string, everyStep: readonly Step[]): LifeChange[] {
+  const { hasId, hasName } = queryOf(id);
+  const steps = withoutBystanders(everyStep, (row) => hasId(row) || hasName(row));
   const livesWith = (all: readonly LifeChange[], matches: (row: Row) => boolean): LifeChange[] => {
     const lives = new Set(all.filter(({ row, was = row }) => matches(row) || matches(was)).map(({ life }) => life));
     return all.filter(({ life }) => lives.has(life));
   };
-  const [{ hasId, hasName }, byId] = [queryOf(id), steps.flatMap(livesBy("id"))];
-  const ofId = livesWith(byId, hasId);
+  const ofId = livesWith(steps.flatMap(livesBy("id")), hasId);
   const changes = ofId.length > 0 ? ofId : livesWith(steps.flatMap(livesBy("name")), hasName);
   if (changes.length > 0) return changes;
+  const names = new Set(everyStep.flatMap(({ after }) => after.map(({ catalogId }) => catalogId)));
   throw new CannotCheck({
     message: `no commit in this history has a row for ${id}`,
-    help: didYouMean(id, new Set(byId.map(({ row }) => row.catalogId)), "for the IDs, run: intrinsic-ledger list"),
+    help: didYouMean(id, names, "for the IDs, run: intrinsic-ledger list"),
   });
+}
+
+/** Most rows are added and left alone. Such a one has a part only in the life of its own ID or name. */
+function withoutBystanders(steps: readonly Step[], isSought: (row: Row) => boolean): Step[] {
+  const rows = steps.flatMap(({ before, after }) =>
+    before.length > 0 ? before.concat(after) : after.filter(isSought),
+  );
+  const [ids, keys] = [
+    new Set(rows.map(({ abiId }) => abiId)),
+    new Set(rows.map((row) => row.operationKey ?? row.catalogId)),
+  ];
+  const mayMatter = (row: Row): boolean => ids.has(row.abiId) || keys.has(row.operationKey ?? row.catalogId);
+  return steps.map((step) => ({ ...step, after: step.after.filter(mayMatter) }));
 }

@@ -21,12 +21,20 @@ export interface Version {
 
 /** Oldest first, with one for each ledger in which a commit changed a row or an entry. */
 export async function* versions(project: OpenProject, options: VersionsOptions = {}): AsyncGenerator<Version, void> {
-  const { audit, steps } = await readSteps(project, options);
+  const { audit, steps } = await readSteps(project, { ...options, showsAllRows: true });
   const [{ eventsOf, releaseOf }, changesIn] = [await historianOf(audit), livesBy("name")];
   for (const step of steps) {
     const changes = await eventsOf(changesIn(step));
     if (changes.length === 0) continue;
     const [{ id: commit, date, subject }, release] = [step.commit, releaseOf(step)];
-    yield { commit, date, subject, ...(release && { release }), path: step.ledger.path, rows: step.after, changes };
+    yield {
+      commit,
+      date,
+      subject,
+      ...(release && { release }),
+      path: step.ledger.path,
+      rows: step.rows ?? [],
+      changes,
+    };
   }
 }

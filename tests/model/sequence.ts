@@ -170,8 +170,9 @@ export async function playSequence(
       const [name, take] = dice.weighted(STEPS);
       count(`step: ${name}`);
       await take(team);
+      // The second audit builds on what the first has kept.
+      if ((n + 1) % Math.ceil(length / 2) === 0 || n + 1 === length) await team.askAudit();
     }
-    await team.askAudit();
   } catch (error) {
     throw new Error(`seed ${seed}: ${team.story.join("\n")}\n${error.message}`, { cause: error });
   } finally {

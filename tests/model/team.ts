@@ -1,6 +1,7 @@
 // A team at work on one repository. After each step a gate is asked, and must agree with the oracle.
 import assert from "node:assert/strict";
 import { auditHistory } from "../../src/commands/audit.js";
+import { NO_CACHE } from "../../src/core/cache.js";
 import type { Finding } from "../../src/core/finding.js";
 import type { Report } from "../../src/core/report.js";
 import { checkBranch } from "../../src/engine/history/check-branch.js";
@@ -95,8 +96,17 @@ export class Team {
     );
   }
 
+  /** The oracle knows only verdicts. The rest of the report must be as it is with no cache. */
   askAudit() {
-    return this.ask("audit", [this.main], this.main.project, auditHistory, (refs, ledger) =>
+    const run = async (project) => {
+      const report = await auditHistory(project);
+      assert.equal(
+        JSON.stringify(report),
+        JSON.stringify(await auditHistory({ ...project, cache: async () => NO_CACHE })),
+      );
+      return report;
+    };
+    return this.ask("audit", [this.main], this.main.project, run, (refs, ledger) =>
       oracle.audit(refs, ledger, this.habits),
     );
   }

@@ -1,5 +1,8 @@
+import { cached } from "../../core/cache.js";
+import { readRows } from "../../engine/formats/index.js";
+import type { Layout, TrackedLedger } from "../../engine/history/layouts.js";
 import { type CatalogVersion, filesNotIn, readPinned } from "../../engine/judge/catalog.js";
-import type { AbiRow, Row } from "../../engine/ledger/model.js";
+import { type AbiRow, type Row, rowsOf } from "../../engine/ledger/model.js";
 import { changesBetween } from "../../intrinsics/catalog/changes.js";
 import { describeChanges, lostEntries } from "../../intrinsics/catalog/described-changes.js";
 import type { EntryMeaning } from "../../intrinsics/catalog/meaning.js";
@@ -13,23 +16,52 @@ const EVENTS: Record<string, RowChange["event"]> = {
   removed: "entry-lost",
 };
 
-/** What `diff` says of the entries of some rows. Only the files that differ are read; `undefined` if the newer cannot be. */
+/** An entry of the cache for each commit that changed a catalog. Most hold a few changes, or none. */
+const STEPS_KEPT = 5000;
+
+/** What `diff` says of a ledger's entries, from an older catalog to a commit's; `undefined` if that cannot be read. */
 export async function entryChanges(
+  older: CatalogVersion | undefined,
+  layout: Layout,
+  ledger: TrackedLedger,
+): Promise<RowChange[] | undefined> {
+  const newer = layout.isJoinedTo(ledger) ? layout.catalog() : undefined;
+  if (!older || older.reader.kind !== newer?.reader.kind) return [];
+  const [gone, come] = [filesNotIn(older, newer), filesNotIn(newer, older)];
+  if (gone.length + come.length === 0) return [];
+  const versions = [
+    gone.map((path) => [path, older.files.get(path)]),
+    come.map((path) => [path, newer.files.get(path)]),
+  ];
+  const key = {
+    subject: "changes of entries",
+    inputs: [newer.reader.kind, versions, layout.find(ledger)],
+    kept: STEPS_KEPT,
+  };
+  return cached(newer.cache, key, async () => changesOf(await rowsAt(layout, ledger), older, newer));
+}
+
+export async function rowsAt(layout: Layout, ledger: TrackedLedger): Promise<readonly Row[]> {
+  return rowsOf(await readRows({ ...ledger, path: layout.find(ledger).path }, layout.snapshot));
+}
+
+async function changesOf(
   rows: readonly Row[],
   older: CatalogVersion,
   newer: CatalogVersion,
 ): Promise<RowChange[] | undefined> {
-  if (older.reader.kind !== newer.reader.kind) return [];
   const [before, after] = [await entriesOnlyIn(older, newer), await entriesOnlyIn(newer, older)];
   if (after.fault) return undefined;
-  const ledger = { path: "", rows: rows as readonly AbiRow[] };
+  const isChanged = ({ operationKey = "" }: Row): boolean =>
+    before.entries.has(operationKey) || after.entries.has(operationKey);
+  const ledger = { path: "", rows: rows.filter(isChanged) as AbiRow[] };
   const [was, is] = [
     { ledger, ...before },
     { ledger, ...after },
   ];
   const sideOf = ({ entries }: typeof before) => ({ rows: ledger.rows, meanings: entries });
   const found = [...changesBetween("", sideOf(before), sideOf(after), newer.reader), ...lostEntries(was, is)];
-  const byId = new Map(rows.map((row) => [row.abiId, row]));
+  const byId = new Map(ledger.rows.map((row) => [row.abiId, row]));
   return describeChanges(found, was, is).map(({ abi_id, kind, message, reason, use, ...values }) => {
     const shift = values.before === undefined ? [] : [`- ${values.before}`, `+ ${values.after}`];
     const details = kind === "deprecated" ? [noticeText({ reason, use })] : [message, ...shift];

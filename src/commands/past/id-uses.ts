@@ -1,47 +1,45 @@
+import { byText } from "../../core/memo.js";
 import type { Audit } from "../../engine/history/audit.js";
 import type { Visitor } from "../../engine/history/survey.js";
 import { compareAbiIds } from "../../engine/ledger/abi-id.js";
-import { involvedRows } from "../../engine/ledger/diff.js";
-import { isHeld, type Row, tableOf } from "../../engine/ledger/model.js";
+import { isHeld, type Row } from "../../engine/ledger/model.js";
 import { tablesOf } from "../../engine/ledger/row-index.js";
 import type { IdUse } from "../../engine/report/timeline.js";
 
-/** A commit gave an ID a name, or took it away. The row is a copy, since its own strings would keep its file in memory. */
-type Turn = { path: string; row: Row } & Pick<IdUse, "since" | "until">;
+/** A commit gave an ID a name, or took it away. */
+type Turn = { row: Row } & Pick<IdUse, "since" | "until">;
 
 /** Watches an audit, and then says what each ID has meant in each release. */
 export class IdUses {
-  private readonly turns: Turn[] = [];
+  private readonly turnsIn = byText((_path): Turn[] => []);
 
-  readonly visit: Visitor = ({ id }, before, after, { path }) => {
-    const [olds, news] = involvedRows(before, after);
-    const onlyIn = (these: readonly Row[], those: readonly Row[]): Row[] => {
-      const others = new Set(those.map((row) => keyOf(row)));
-      return structuredClone(these.filter((row) => !others.has(keyOf(row))));
-    };
-    for (const row of onlyIn(olds, news)) this.turns.push({ path, row, until: id });
-    for (const row of onlyIn(news, olds)) this.turns.push({ path, row, since: id });
+  readonly visit: Visitor = ({ id }, { before, after }, { path }) => {
+    const turns = this.turnsIn(path);
+    for (const row of onlyIn(before, after)) turns.push({ row, until: id });
+    for (const row of onlyIn(after, before)) turns.push({ row, since: id });
   };
 
   /** By ledger, and in each by ID. Tables have today's names. */
   of({ lines: [line], releases }: Audit): IdUse[] {
     return [...(line?.verdicts ?? [])].flatMap(([ledger, { tips }]) => {
-      const [main, ...shipped] = tips.map(({ past }) => past);
+      const [main, shipped] = [tips[0]?.past, tips.slice(1)];
       if (!main) return [];
       const tables = tablesOf(main.latest ?? []);
       const { uses, useOf } = register(ledger.path, (table) =>
         tables.has(table) ? table : (main.account.formerTables.get(table) ?? table),
       );
       for (const row of main.latest ?? []) useOf(row).today = row.status;
-      for (const { row, since, until } of this.turns.filter(({ path }) => path === ledger.path)) {
+      for (const { row, since, until } of this.turnsIn(ledger.path)) {
         const use = useOf(row);
-        Object.assign(use, { since: use.since ?? since, until });
+        use.since ??= since;
+        use.until = until;
       }
       for (const [n, { name }] of releases.entries()) {
-        for (const row of shipped[n]?.account.rows ?? []) {
+        const previous = releases[n - 1]?.name;
+        for (const row of shipped[n]?.past.account.rows ?? []) {
           const runs = useOf(row).releases;
           const run = runs.at(-1);
-          if (run && (run[1] === releases[n - 1]?.name || run[1] === name)) run[1] = name;
+          if (run && (run[1] === previous || run[1] === name)) run[1] = name;
           else runs.push([name, name]);
         }
       }
@@ -58,19 +56,26 @@ function register(
   const uses = new Map<string, IdUse>();
   // Most releases share most of their rows' objects.
   const known = new Map<Row, IdUse>();
-  const enter = (met: Row): IdUse => {
-    const row = { ...met, table: nameToday(met.table) };
-    const { abiId: abi_id, written, catalogId: catalog_id } = row;
-    const names = { ...tableOf(row), abi_id, ...(written && { written }), catalog_id };
-    const use = uses.get(keyOf(row)) ?? { path, ...names, aliases: [], today: "gone", releases: [] };
-    use.aliases = [...new Set([...use.aliases, ...row.aliases])];
-    uses.set(keyOf(row), use);
-    known.set(met, use);
+  const enter = (row: Row): IdUse => {
+    const { abiId: abi_id, written, catalogId: catalog_id, aliases } = row;
+    const table = nameToday(row.table);
+    const key = keyOf(row, table);
+    const use: IdUse = uses.get(key) ?? { path, abi_id, catalog_id, aliases: [], today: "gone", releases: [] };
+    if (table) use.table = table;
+    if (written) use.written ??= written;
+    if (aliases.length > 0) use.aliases = [...new Set([...use.aliases, ...aliases])];
+    uses.set(key, use);
+    known.set(row, use);
     return use;
   };
   return { uses, useOf: (row) => known.get(row) ?? enter(row) };
 }
 
-function keyOf({ table, abiId, catalogId }: Row): string {
-  return `${table} ${abiId} ${catalogId}`;
+function onlyIn(these: readonly Row[], those: readonly Row[]): readonly Row[] {
+  const others = new Set(these.length > 0 ? those.map((row) => keyOf(row)) : []);
+  return others.size > 0 ? these.filter((row) => !others.has(keyOf(row))) : these;
+}
+
+function keyOf(row: Row, table = row.table): string {
+  return `${table} ${row.abiId} ${row.catalogId}`;
 }

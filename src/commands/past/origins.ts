@@ -1,13 +1,11 @@
 import { byText } from "../../core/memo.js";
-import { readRows } from "../../engine/formats/index.js";
 import type { CommitSummary, Repository } from "../../engine/git/model.js";
 import { parentsOf } from "../../engine/git/range.js";
 import { conductOf } from "../../engine/ledger/conduct.js";
-import { rowsOf } from "../../engine/ledger/model.js";
 import { asIn } from "../../engine/ledger/pairing.js";
-import { entryChanges } from "./entry-changes.js";
+import { entryChanges, rowsAt } from "./entry-changes.js";
 import { type RowChange, rowChanges } from "./row-changes.js";
-import { catalogOf, type Step } from "./steps.js";
+import type { Step } from "./steps.js";
 
 /**
  * Which commit made each change of a step. For a merge, that is the last commit of the merged branch to do the same to a
@@ -17,15 +15,13 @@ import { catalogOf, type Step } from "./steps.js";
 export async function originsIn(repository: Repository, step: Step): Promise<(change: RowChange) => CommitSummary> {
   const made = new Map<string, string>();
   const { ledger, line } = step;
-  const versionAt = byText(async (commit) => {
-    const layout = await line.layouts.at(commit);
-    const rows = rowsOf(await readRows({ ...ledger, path: layout.find(ledger).path }, layout.snapshot));
-    return { rows, catalog: catalogOf(layout, ledger) };
-  });
+  const rowsIn = byText(async (commit) => rowsAt(await line.layouts.at(commit), ledger));
   for (const [commit, parent] of await mergedEdits(repository, step)) {
-    const [was, is] = [parent ? await versionAt(parent) : undefined, await versionAt(commit)];
-    const ofRows = rowChanges(asIn(is.rows, was?.rows ?? []), is.rows, conductOf(ledger).knownBy);
-    const ofEntries = was?.catalog && is.catalog && (await entryChanges(is.rows, was.catalog, is.catalog));
+    const [was, is] = [parent ? await rowsIn(parent) : [], await rowsIn(commit)];
+    const ofRows = rowChanges(asIn(is, was), is, conductOf(ledger).knownBy);
+    const older = parent ? await line.layouts.at(parent) : undefined;
+    const catalog = older?.isJoinedTo(ledger) ? older.catalog() : undefined;
+    const ofEntries = await entryChanges(catalog, await line.layouts.at(commit), ledger);
     for (const key of [...ofRows, ...(ofEntries ?? [])].flatMap(keysOf)) made.set(key, commit);
   }
   const summaries = await repository.summaries([...new Set(made.values())]);

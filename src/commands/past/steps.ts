@@ -1,9 +1,8 @@
-import { memoize } from "../../core/memo.js";
 import type { CommitSummary } from "../../engine/git/model.js";
 import { type Audit, runAudit } from "../../engine/history/audit.js";
-import type { Layout, TrackedLedger } from "../../engine/history/layouts.js";
+import type { TrackedLedger } from "../../engine/history/layouts.js";
 import type { CatalogVersion } from "../../engine/judge/catalog.js";
-import { conductOf } from "../../engine/ledger/conduct.js";
+import type { RowStep } from "../../engine/judge/record.js";
 import type { Row } from "../../engine/ledger/model.js";
 import type { OpenProject, RevisionOptions } from "../../project/open.js";
 import { type TableOptions, withTableFile } from "../../project/table-file.js";
@@ -16,34 +15,28 @@ export interface PastOptions extends RevisionOptions, TableOptions {
 }
 
 /** One published commit, as one ledger saw it. */
-export interface Step {
+export interface Step extends RowStep {
   commit: CommitSummary;
   ledger: TrackedLedger;
-  before: readonly Row[];
-  after: readonly Row[];
+  /** All that it left, if those were asked for. */
+  rows?: readonly Row[];
   /** What it did to the rows' entries. */
   ofEntries: RowChange[];
   line: Audit["lines"][number];
 }
 
-/** The steps of a range's first-parent line, oldest first. Entries are compared only for the IDs of `isWanted` rows. */
+/** The steps of a range's first-parent line, oldest first. */
 export async function readSteps(
   project: OpenProject,
-  options: PastOptions,
-  isWanted: (row: Row) => boolean = () => true,
+  options: PastOptions & { showsAllRows?: boolean },
 ): Promise<{ audit: Audit; steps: Step[] }> {
   const { project: audited } = await withTableFile(project, options);
   const seen = new Map<string, Omit<Step, "ofEntries" | "line">[]>();
-  const audit = await runAudit(audited, { ...options, rowsOnly: true }, (commit, before, after, ledger) => {
-    const others = seen.get(commit.id)?.filter((step) => step.ledger.path !== ledger.path) ?? [];
-    seen.set(commit.id, [...others, { commit, ledger, before, after }]);
+  const audit = await runAudit(audited, { ...options, rowsOnly: true }, (commit, step, ledger, rows) => {
+    const others = seen.get(commit.id)?.filter((other) => other.ledger.path !== ledger.path) ?? [];
+    seen.set(commit.id, [...others, { ...step, commit, ledger, rows }]);
   });
 
-  const joined = [...seen.values()].flat().filter(({ ledger }) => conductOf(ledger).hasEntries);
-  const ids = new Set(
-    [...new Set(joined.map(({ after }) => after))].flatMap((rows) => rows.filter(isWanted).map(({ abiId }) => abiId)),
-  );
-  const wantedIn = memoize((rows: readonly Row[]) => rows.filter(({ abiId }) => ids.has(abiId)));
   const steps: Step[] = [];
   for (const line of audit.lines) {
     // A catalog that cannot be read is passed over, so what its commit did shows at the next.
@@ -52,8 +45,7 @@ export async function readSteps(
       const layout = line.layouts.known(id);
       let isRead = true;
       for (const step of seen.get(id) ?? []) {
-        const catalog = catalogOf(layout, step.ledger);
-        const ofEntries = older && catalog ? await entryChanges(wantedIn(step.after), older, catalog) : [];
+        const ofEntries = await entryChanges(older, layout, step.ledger);
         isRead &&= ofEntries !== undefined;
         steps.push({ ...step, line, ofEntries: ofEntries ?? [] });
       }
@@ -63,8 +55,4 @@ export async function readSteps(
     }
   }
   return { audit, steps };
-}
-
-export function catalogOf(layout: Layout, ledger: TrackedLedger): CatalogVersion | undefined {
-  return conductOf(ledger).hasEntries && layout.isJoinedTo(ledger) ? layout.catalog() : undefined;
 }

@@ -6,6 +6,7 @@ import { syntaxOf } from "../formats/index.js";
 import { type Range, shortId } from "../git/model.js";
 import { parentsOf, requireWhole, resolveRange } from "../git/range.js";
 import type { Release } from "../judge/graph.js";
+import type { RowStep } from "../judge/record.js";
 import { diffRows, listChanges, type RowPair } from "../ledger/diff.js";
 import { type Row, tableOf } from "../ledger/model.js";
 import { existsIn, isAt } from "../ledger/paths.js";
@@ -43,7 +44,7 @@ export interface Audit {
 /** Judges the first-parent line of each tip of a range. An audit is asked for by the owner, so it takes today's policy. */
 export async function runAudit(
   project: HistoryProject,
-  options: { range?: string } & Partial<Pick<Context, "rules" | "rowsOnly">>,
+  options: { range?: string; showsAllRows?: boolean } & Partial<Pick<Context, "rules" | "rowsOnly">>,
   visit?: Visitor,
 ): Promise<Audit> {
   const repository = await project.repository();
@@ -79,7 +80,7 @@ export async function runAudit(
     ledgers: new Set(),
   };
   const walk = async (): Promise<void> => {
-    for (const main of range.include) await auditLine(audit, main, visit);
+    for (const main of range.include) await auditLine(audit, main, visit, options.showsAllRows);
   };
   [audit.commits] = await Promise.all([repository.count(bounded), walk()]);
   if (onDisk) audit.problems.push(...(await misdescribed(context, audit.problems)));
@@ -94,7 +95,7 @@ export async function runAudit(
 }
 
 /** The line runs from the start, since what a commit must keep depends on all before it. Only the range is reported. */
-async function auditLine(audit: Audit, main: string, visit: Visitor | undefined): Promise<void> {
+async function auditLine(audit: Audit, main: string, visit?: Visitor, showsAllRows?: boolean): Promise<void> {
   const { context, releases, range } = audit;
   const published = { main, releases };
   const terrain = await readTerrain(context, { published, earlier: range.exclude });
@@ -105,12 +106,12 @@ async function auditLine(audit: Audit, main: string, visit: Visitor | undefined)
   const found = await survey(
     context,
     terrain,
-    { published, audited: { line: 0, isReported, tellsAftermath: true }, earlier },
-    (commit, before, after, ledger) => {
-      visit?.(commit, before, after, ledger);
+    { published, audited: { line: 0, isReported, tellsAftermath: true }, earlier, showsAllRows },
+    (commit, step, ledger, rows) => {
+      visit?.(commit, step, ledger, rows);
       const { id, date, subject } = commit;
-      for (const step of stepsBetween(before, after))
-        audit.timeline.push({ commit: id, date, subject, path: ledger.path, ...step });
+      for (const table of tableSteps(step))
+        audit.timeline.push({ commit: id, date, subject, path: ledger.path, ...table });
     },
   );
 
@@ -129,25 +130,20 @@ async function auditLine(audit: Audit, main: string, visit: Visitor | undefined)
 }
 
 /** What happened under each ID, table by table. */
-function stepsBetween(
-  before: readonly Row[],
-  after: readonly Row[],
-): Omit<TimelineStep, "commit" | "date" | "subject" | "path">[] {
+function tableSteps({ before, after, sizes }: RowStep): Omit<TimelineStep, "commit" | "date" | "subject" | "path">[] {
   const byTable = groupBy(diffRows(before, after, "id"), (change) => (change.after ?? change.before).table);
-  // An ID is a slice of its file's text, and would keep all of that in memory.
   const ids = (rows: (Row | RowPair)[]): string[] => rows.map((row) => ("after" in row ? row.after : row).abiId);
   return [...byTable].map(([table, changes]) => {
     const { added, retired, changed, removed, revived } = listChanges(changes, "id");
-    const rows = after.reduce((count, row) => count + Number(row.table === table), 0);
-    return structuredClone({
+    return {
       ...tableOf({ table }),
-      rows,
+      rows: sizes.get(table) ?? 0,
       added: ids(added),
       retired: ids(retired),
       changed: ids(changed),
       removed: ids(removed),
       revived: ids(revived),
-    });
+    };
   });
 }
 

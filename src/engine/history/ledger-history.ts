@@ -11,10 +11,10 @@ import { rowsOf } from "../ledger/model.js";
 import type { Policy } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type Context, guardsMeanings } from "./context.js";
-import { keptPasts } from "./kept-pasts.js";
 import { type Layout, listedIn, startsIn, type TrackedLedger } from "./layouts.js";
 import { LedgerReader } from "./ledger-reader.js";
 import { withDates } from "./releases.js";
+import { storesOf } from "./stores.js";
 import type { Terrain } from "./terrain.js";
 
 /** One ledger's versions as Git has them, in the form that the judge takes. */
@@ -104,7 +104,7 @@ export async function historyOf(
     waivers: policy.waivers,
     rules,
     version,
-    pasts: keptPasts(context, ledger, await reader.todays()),
+    stores: storesOf(context, ledger, await reader.todays()),
     parentsOf: async (commit) => (commit === PENDING ? graph.parentsOf(commit) : trueParents(commit)),
     isUnchanged: (commit) => onMain.has(commit) && !changed.has(commit),
     isEarly,

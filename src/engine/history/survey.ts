@@ -3,6 +3,7 @@ import { type CommitSummary, shortId } from "../git/model.js";
 import { shallowClone } from "../git/range.js";
 import { type Inquiry, judgeHistory, type Verdict } from "../judge/judge.js";
 import { PENDING } from "../judge/model.js";
+import type { RowStep } from "../judge/record.js";
 import type { Row } from "../ledger/model.js";
 import type { Symptom } from "../policy/rule.js";
 import type { Context } from "./context.js";
@@ -11,13 +12,8 @@ import { historyOf } from "./ledger-history.js";
 import { isRegular, requireOwnFile } from "./ledger-reader.js";
 import type { Terrain } from "./terrain.js";
 
-/** Sees what a commit of the published branch does to a ledger's rows. Tables are named as they are after it. */
-export type Visitor = (
-  commit: CommitSummary,
-  before: readonly Row[],
-  after: readonly Row[],
-  ledger: TrackedLedger,
-) => void;
+/** Sees what a commit of the published branch does to a ledger's rows, and with `showsAllRows`, all that it leaves. */
+export type Visitor = (commit: CommitSummary, step: RowStep, ledger: TrackedLedger, rows?: readonly Row[]) => void;
 
 /** What the judge says of every ledger that some commit has. */
 export interface Survey {
@@ -39,9 +35,9 @@ export async function survey(
   const found: Survey = { problems: [], notes: [], rows: 0, verdicts: new Map() };
   for (const ledger of [...layouts.ledgers]) {
     const history = await historyOf(context, terrain, ledger, inquiry);
-    const show: Inquiry["visit"] = (id, before, after) => {
+    const show: Inquiry["visit"] = (id, step, rows) => {
       const commit = summaries.get(id);
-      if (commit) visit?.(commit, before, after, ledger);
+      if (commit) visit?.(commit, step, ledger, rows);
     };
     const verdict = await judgeHistory(history, { ...inquiry, visit: visit && show });
     const { tips, end, problems, notes, givesOutIds } = verdict;

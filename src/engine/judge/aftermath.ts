@@ -9,12 +9,12 @@ import type { Tip } from "./agreement.js";
 import type { Graph } from "./graph.js";
 import type { Claim } from "./model.js";
 import type { Past } from "./past.js";
+import type { CommitRecord } from "./record.js";
 
-/** A claim, with its commit and the account that this commit was held against. */
-export interface MadeClaim {
+/** A claim, with its commit. */
+export interface MadeClaim extends Pick<CommitRecord, "names"> {
   commit: string;
   claim: Claim;
-  account: Account;
 }
 
 /** What has come of the faults of the past. The first tip is the published branch. */

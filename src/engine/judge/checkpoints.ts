@@ -1,98 +1,149 @@
 import { sha256 } from "../../core/hash.js";
-import { memoize } from "../../core/memo.js";
+import { byText, once } from "../../core/memo.js";
+import type { Row } from "../ledger/model.js";
+import type { CatalogVersion } from "./catalog.js";
 import type { Lines } from "./graph.js";
-import type { History } from "./model.js";
+import type { History, Store } from "./model.js";
 import { fromPlain, type Past, type PlainPast, toPlain } from "./past.js";
+import type { CommitRecord } from "./record.js";
+import { RowPool } from "./row-pool.js";
 
 /** The next branch is likely to fork from one of the newest few versions. Any other has a checkpoint not far before it. */
-const NEWEST = 8;
+const NEWEST = 4;
 const SPACING = 32;
+/** How many results are kept that this walk has no use for. They may serve another branch, or the refs as they stood. */
+const SPARE = 32;
 
-/** The pasts that earlier walks worked out for the published commits, so that a gate costs what is new since then. */
+/** What is kept of one ledger, by the keys of its versions. */
+export interface Stores {
+  pasts: Store<{ rows: Row[]; pasts: Map<string, PlainPast> }>;
+  records: Store<Map<string, CommitRecord>>;
+}
+
+/** A published commit that changes the ledger. The later ones that leave it alone have the same past. */
+interface Landmark {
+  /** A hash of all that the judge is told of the commit, and of its bases' keys. */
+  key: string;
+  commit: string;
+  content: string;
+  catalog: CatalogVersion | undefined;
+}
+
+/** What earlier walks worked out for the published commits, so that a command costs what is new since then. */
 export class Checkpoints {
-  private readonly known: Map<string, PlainPast>;
-  private hasGrown = false;
+  private readonly pool: RowPool;
+  private readonly pasts: Map<string, PlainPast>;
+  private readonly records = once(() => this.stores?.records.read() ?? new Map<string, CommitRecord>());
+  private readonly grown = new Set<keyof Stores>();
+  private readonly byKey: ReadonlyMap<string, Landmark>;
+  private readonly worthKeeping: ReadonlySet<string | undefined>;
 
+  /** `commits` are the published ones, parents first. The pasts of those that are `wanted` will be asked for. */
   private constructor(
-    private readonly history: History,
+    private readonly stores: Stores | undefined,
     private readonly lines: Lines,
     private readonly commits: readonly string[],
     private readonly wanted: ReadonlySet<string | undefined>,
-    /** By commit. Two that have one key have one past. */
-    private readonly keys: ReadonlyMap<string, string>,
-    private readonly worthKeeping: ReadonlySet<string | undefined>,
+    private readonly landmarks: ReadonlyMap<string | undefined, Landmark>,
   ) {
-    this.known = new Map(history.pasts?.read());
+    const kept = stores?.pasts.read();
+    [this.pool, this.pasts] = [new RowPool(kept?.rows), kept?.pasts ?? new Map()];
+    this.byKey = new Map([...new Set(landmarks.values())].map((landmark) => [landmark.key, landmark]));
+    const forks = commits.flatMap((commit) => (lines.main.has(commit) ? [] : lines.basesOf(commit)));
+    const keys = [...this.byKey.keys()];
+    this.worthKeeping = new Set([
+      ...[...wanted, ...forks.filter((commit) => lines.main.has(commit))].map((commit) => landmarks.get(commit)?.key),
+      ...keys.filter((_, n) => n % SPACING === SPACING - 1 || n >= keys.length - NEWEST),
+    ]);
   }
 
-  /** `commits` are the published ones, parents first. The pasts of those that are `wanted` will be asked for. */
   static async of(
     history: History,
     lines: Lines,
     commits: readonly string[],
     wanted: ReadonlySet<string | undefined>,
+    withMeanings: boolean,
   ): Promise<Checkpoints> {
-    const keys = history.pasts ? await keysOf(history, lines, commits) : new Map<string, string>();
-    const forks = commits.flatMap((commit) => (lines.main.has(commit) ? [] : lines.basesOf(commit)));
-    const versions = [...new Set(keys.values())];
-    const worthKeeping = new Set([
-      ...[...wanted, ...forks].map((commit) => keys.get(commit ?? "")),
-      ...versions.filter((_, n) => n % SPACING === SPACING - 1 || n >= versions.length - NEWEST),
-    ]);
-    return new Checkpoints(history, lines, commits, wanted, keys, worthKeeping);
+    const stores = history.stores?.(withMeanings);
+    return new Checkpoints(stores, lines, commits, wanted, await landmarksOf(history, lines, stores ? commits : []));
   }
 
-  /** Goes back from each commit that is wanted or must be seen, as far as a checkpoint. What it passes is `unknown`. */
-  plan(mustBeSeen: (commit: string) => boolean): { recalled: Map<string, Past>; unknown: readonly string[] } {
-    const recalled = new Map<string, Past>();
-    if (this.known.size === 0) return { recalled, unknown: this.commits };
-    const [needed, unknown, pastOf] = [new Set(this.wanted), [] as string[], memoize(fromPlain)];
+  /** The commits to judge. It goes back from each that is wanted or `isDue`, as far as a checkpoint. */
+  plan(isDue: (commit: string) => boolean): Set<string> {
+    const [needed, unknown] = [new Set(this.wanted), [] as string[]];
     for (const commit of this.commits.toReversed()) {
-      const isSeen = mustBeSeen(commit);
-      if (!isSeen && !needed.has(commit)) continue;
-      const plain = isSeen ? undefined : this.known.get(this.keys.get(commit) ?? "");
-      if (plain) recalled.set(commit, pastOf(plain));
-      else unknown.push(commit);
-      for (const base of plain ? [] : this.lines.basesOf(commit)) needed.add(base);
+      const landmark = this.landmarks.get(commit);
+      const mayChange = !landmark || landmark.commit === commit;
+      const isLacking = needed.has(commit) && !this.pasts.has(landmark?.key ?? "");
+      if (!isLacking && !(mayChange && isDue(commit))) continue;
+      unknown.push(commit);
+      for (const base of this.lines.basesOf(commit)) needed.add(base);
     }
-    return { recalled, unknown: unknown.reverse() };
+    return new Set(unknown.reverse());
   }
 
-  /** Gives the same past. One that is kept no longer holds on to its file's text. */
-  noting(commit: string, past: Past): Past {
-    const key = this.keys.get(commit);
-    if (!key || key === EARLY || this.known.has(key) || !this.worthKeeping.has(key)) return past;
-    const plain = toPlain(past);
-    this.known.set(key, plain);
-    this.hasGrown = true;
-    return { ...past, faults: fromPlain(plain).faults };
+  /** A past takes room only once it is asked for, and most releases' never are. */
+  pastOf(commit: string): Past | undefined {
+    const { key = "" } = this.landmarks.get(commit) ?? {};
+    return this.pasts.has(key) ? this.unpacked(key) : undefined;
+  }
+
+  private readonly unpacked = byText((key) =>
+    fromPlain(this.pasts.get(key) as PlainPast, this.pool, this.byKey.get(key)?.catalog),
+  );
+
+  recordOf(commit: string): CommitRecord | undefined {
+    const landmark = this.landmarks.get(commit);
+    return landmark?.commit === commit ? this.records().get(landmark.key) : undefined;
+  }
+
+  has(commit: string): boolean {
+    return this.pasts.has(this.landmarks.get(commit)?.key ?? "");
+  }
+
+  notePast(commit: string, past: Past): void {
+    const { key = "", catalog } = this.landmarks.get(commit) ?? {};
+    const plain = !this.pasts.has(key) && this.worthKeeping.has(key) && toPlain(past, this.pool, catalog);
+    if (!plain) return;
+    this.pasts.set(key, plain);
+    this.grown.add("pasts");
+  }
+
+  noteRecord(commit: string, record: CommitRecord): void {
+    const landmark = this.landmarks.get(commit);
+    if (landmark?.commit !== commit || this.records().has(landmark.key)) return;
+    this.records().set(landmark.key, record);
+    this.grown.add("records");
   }
 
   save(): void {
-    if (this.hasGrown)
-      this.history.pasts?.write(new Map([...this.known].filter(([key]) => this.worthKeeping.has(key))));
+    if (this.grown.has("pasts"))
+      this.stores?.pasts.write({ rows: this.pool.rows, pasts: pruned(this.pasts, this.worthKeeping) });
+    if (this.grown.has("records")) this.stores?.records.write(pruned(this.records(), this.byKey));
   }
 }
 
-const EARLY = "early";
+function pruned<Value>(all: Map<string, Value>, useful: { has(key: string): boolean }): Map<string, Value> {
+  const spare = new Set([...all.keys()].filter((key) => !useful.has(key)).slice(-SPARE));
+  return new Map([...all].filter(([key]) => useful.has(key) || spare.has(key)));
+}
 
-/** A key is a hash of all that the judge is told of a commit, and of its bases' keys. */
-async function keysOf(history: History, lines: Lines, commits: readonly string[]): Promise<Map<string, string>> {
-  const keys = new Map<string, string>();
-  for (const commit of commits) {
-    const bases = lines.basesOf(commit).map((base) => keys.get(base) ?? "");
-    const [base = ""] = bases;
-    if (history.isEarly(commit)) keys.set(commit, EARLY);
-    else if (history.isUnchanged(commit) && bases.length < 2 && base !== EARLY) keys.set(commit, base);
-    else {
-      const { content, listing, isReleased, starts } = await history.version(commit);
-      const excuses = [
-        history.isForgiven(commit),
-        history.isAccepted(commit),
-        lines.main.has(commit) || history.waivers,
-      ];
-      keys.set(commit, sha256(JSON.stringify([bases, commit, content, listing, isReleased, starts, excuses])));
+/** By commit: the last that changed the ledger on the way to it. One that lies before the start has none. */
+async function landmarksOf(history: History, lines: Lines, commits: readonly string[]): Promise<Map<string, Landmark>> {
+  const landmarks = new Map<string, Landmark>();
+  for (const commit of commits.filter((id) => !history.isEarly(id))) {
+    const bases = lines.basesOf(commit).map((base) => landmarks.get(base) ?? "early");
+    const [base] = bases.length === 1 && bases[0] !== "early" ? (bases as Landmark[]) : [];
+    const version = base && history.isUnchanged(commit) ? undefined : await history.version(commit);
+    if (!version || version.content === base?.content) {
+      landmarks.set(commit, base as Landmark);
+      continue;
     }
+    const { content, listing, isReleased, starts, catalog } = version;
+    const excuses = [history.isForgiven(commit), history.isAccepted(commit), lines.main.has(commit) || history.waivers];
+    const told = [commit, content, listing, isReleased, starts, catalog?.reader.kind, excuses];
+    const key = sha256(JSON.stringify([bases.map((own) => (own === "early" ? own : own.key)), told]));
+    landmarks.set(commit, { key, commit, content, catalog });
   }
-  return keys;
+  return landmarks;
 }

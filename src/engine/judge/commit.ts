@@ -84,7 +84,7 @@ function handedOn(
   const { past, account, rows, changes, version, isReleased } = judged;
   const [listing, ledger] = [ownListing(version), isReleased ? readablePart(judged.parsed) : undefined];
   const left = changes.flatMap(({ kind, before }) =>
-    before && kind !== "reused" && kind !== "returned" ? [[bindingOf(before), commit] as const] : [],
+    before && kind !== "reused" && kind !== "returned" ? bindingOf(before) : [],
   );
   return {
     ...wrongsOf(commit, judged, unsound, [past]),
@@ -99,7 +99,7 @@ function handedOn(
     path: version.path,
     latest: rows ?? past.latest,
     inherited: past.inherited,
-    departures: left.length > 0 ? new Map([...past.departures, ...left]) : past.departures,
+    departures: left.length > 0 ? [...past.departures, [commit, left]] : past.departures,
   };
 }
 
@@ -118,8 +118,9 @@ function passedByStart(step: Step, past: Past, version: Version, { graph }: Hist
   const { account } = step;
   const { starts } = version;
   if (!past.listing || !ownListing(version) || `${starts}` === `${past.starts}`) return [];
+  const departures = new Map(past.departures.flatMap(([commit, rows]) => rows.map((row) => [row, commit])));
   const isBefore = (row: Row, commits: readonly string[]): boolean =>
-    commits.some((start) => graph.isAncestor(past.departures.get(bindingOf(row)) ?? "", start));
+    commits.some((start) => graph.isAncestor(departures.get(bindingOf(row)) ?? "", start));
   const passed = account.removed().filter((row) => isBefore(row, starts) && !isBefore(row, past.starts));
   return passed.flatMap((row) => {
     const claim = nameChange({ kind: "unguarded", before: row, after: row }, step);

@@ -1,7 +1,8 @@
 import { faultKey } from "../../core/finding.js";
-import { once } from "../../core/memo.js";
+import { byText, once } from "../../core/memo.js";
 import { plural } from "../../core/text.js";
-import { bindingOf, isHeld, type Row } from "../ledger/model.js";
+import type { Account, TableNames } from "../ledger/account.js";
+import { bindingOf, type Row } from "../ledger/model.js";
 import type { Symptom } from "../policy/rule.js";
 import { Aftermath, type MadeClaim, shippers } from "./aftermath.js";
 import { collisions, type Disagreement, divergences, type Tip } from "./agreement.js";
@@ -10,8 +11,10 @@ import type { Judged } from "./commit.js";
 import type { Refs } from "./graph.js";
 import { losses } from "./losses.js";
 import { PastNeeded } from "./meanings.js";
-import { type Claim, type History, madeAt } from "./model.js";
+import { type History, madeAt } from "./model.js";
+import { isLaterValue } from "./naming.js";
 import { judgeProposed, type Outcome, type Proposed } from "./proposal.js";
+import { type CommitRecord, numbered, type RowStep, recordOf } from "./record.js";
 import { Walk } from "./walk.js";
 
 /** A ref's place among the published ones: 0 is the published branch, and the releases follow. */
@@ -34,7 +37,9 @@ export interface Inquiry {
   /** The ref that a push moves, where `earlier[0]` is how the refs stood, and whether it loses commits. */
   moved?: { line: LineNumber; isShortened: boolean };
   /** Sees what each reported commit of the published branch does to the rows. */
-  visit?(commit: string, before: readonly Row[], after: readonly Row[]): void;
+  visit?(commit: string, step: RowStep, rows?: readonly Row[]): void;
+  /** Whether `visit` is to be given all the `rows` of each version, which must then be read again. */
+  showsAllRows?: boolean;
 }
 
 export interface Verdict {
@@ -69,39 +74,42 @@ export async function judgeHistory(history: History, inquiry: Inquiry): Promise<
 type ArrivalOf = (tip: string | undefined, row: Row) => string | undefined;
 
 async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): Promise<Verdict> {
-  const { published, proposed = [], audited } = inquiry;
+  const { published, proposed = [], audited, visit, showsAllRows = false } = inquiry;
   const onMain = history.graph.linesOf([published.main]);
   const claims: MadeClaim[] = [];
   const unread = new Set<string>();
   let givesOutIds = false;
   /** By row: the commits that gave it its ID and its name, oldest first. */
   const arrivals = new Map<string, string[]>();
-  const record = (commit: string, judged: Judged, made: () => Claim[], isReported = true): void => {
-    const { changes, account, meanings } = judged;
-    for (const { after } of onMain.has(commit) ? [] : changes)
-      if (after) arrivals.set(bindingOf(after), [...(arrivals.get(bindingOf(after)) ?? []), commit]);
+  const see = (commit: string, record: CommitRecord, isReported: boolean, judged?: Judged): void => {
+    for (const row of record.arrivals) arrivals.set(row, [...(arrivals.get(row) ?? []), commit]);
     if (!isReported) return;
-    const isAccepted = history.isAccepted(commit) && !proposed.some((own) => own.commit === commit);
-    for (const claim of isAccepted ? [] : made()) claims.push({ commit, claim, account });
-    for (const note of meanings.notes) unread.add(note);
-    givesOutIds ||= changes.some(({ kind }) => kind === "added");
-    if (onMain.has(commit)) showRows(commit, judged, history, inquiry);
+    for (const claim of record.claims) claims.push({ commit, claim, names: record.names });
+    for (const note of record.notes) unread.add(note);
+    givesOutIds ||= record.givesOutIds;
+    if (record.rows) visit?.(commit, record.rows, showsAllRows ? numbered(judged?.rows) : undefined);
   };
+  const lineOf = byText((tip) => history.graph.linesOf([tip]));
   const arrivalOf: ArrivalOf = (tip, row) =>
-    arrivals.get(bindingOf(row))?.find((commit) => history.graph.linesOf([tip]).has(commit));
+    arrivals.get(bindingOf(row))?.find((commit) => tip && lineOf(tip).has(commit));
   const last = proposed.at(-1)?.commit;
 
   const ownLine = history.graph.linesOf([last]);
   const isReported = (commit: string): boolean => Boolean(audited?.isReported(commit)) && !history.isForgiven(commit);
   const walk = await Walk.of(history, published, {
     withMeanings,
-    // A row that lines disagree on is told at the commit that brought it, which may be a release's.
-    mustBeSeen: (commit) =>
-      isReported(commit) || (!onMain.has(commit) && (audited !== undefined || ownLine.has(commit))),
     wanted: proposed.map(({ commit }) => commit),
-    visit: (commit, judged, made) => record(commit, judged, made, isReported(commit)),
+    watcher: {
+      // A row that lines disagree on is told at the commit that brought it, which may be a release's.
+      mustSee: (commit) =>
+        isReported(commit) || (!onMain.has(commit) && (audited !== undefined || ownLine.has(commit))),
+      rereads: showsAllRows,
+      see: (commit, record, judged) => see(commit, record, isReported(commit), judged),
+    },
   });
-  const end = await judgeProposed(walk, history, proposed, record);
+  const end = await judgeProposed(walk, history, proposed, (commit, judged, made) =>
+    see(commit, recordOf(judged, made, history, onMain.has(commit)), true),
+  );
   const aftermath = audited?.tellsAftermath ? new Aftermath(walk.tips, history.graph) : undefined;
   const made = claims.flatMap((one) =>
     settle(one, walk, history, published).map((problem) => ({ ...problem, ...aftermath?.of(one) })),
@@ -180,32 +188,18 @@ async function auditedEnd(
   return { problems: [...diverged, ...lost, ...obstacles, ...problems], notes };
 }
 
-/** A ledger's timeline starts at its release. One that is still unreleased is shown as it has been designed. */
-function showRows(commit: string, judged: Judged, { ledger }: History, { visit }: Inquiry): void {
-  const { past, account, rows, parsed, version } = judged;
-  const isReleased = past.isReleased || version.isReleased;
-  if (!visit || (parsed && !rows) || (ledger.released && !isReleased)) return;
-  const shown = past.isReleased || ledger.released ? account.rows : (past.latest ?? []);
-  const numbered = (all: readonly Row[]): readonly Row[] =>
-    all.some(isHeld) ? all.filter((row) => !isHeld(row)) : all;
-  visit(
-    commit,
-    past.obstacles.some(({ rule }) => rule === "ledger/deleted") ? [] : numbered(shown),
-    numbered(rows ?? []),
-  );
-}
-
 /** The problem that a claim comes to, now that every published line is known. */
 function settle(
-  { commit, claim, account }: MadeClaim,
+  { commit, claim, names }: MadeClaim,
   { tips, lines }: Walk,
-  { graph }: History,
+  { graph, conduct }: History,
   { releases }: Refs,
 ): Symptom[] {
   const { unlessGiven, ifShipped, change: _change, ...problem } = claim;
+  const accountOf = ({ past }: Tip): Account => past.account.withNames(names as TableNames);
   if (unlessGiven) {
     const others = tips.filter((tip) => tip.commit && !graph.isAncestor(commit, tip.commit));
-    if (others.some(({ past }) => past.account.namedAs(account).hasHad(unlessGiven))) return [];
+    if (others.some((tip) => accountOf(tip).hasHad(unlessGiven))) return [];
   }
   if (ifShipped) {
     // A release branch that the commit would continue is mended by it.
@@ -215,7 +209,7 @@ function settle(
         (tip, n) =>
           releases[n]?.isTag || lines.main.has(tip.commit ?? "") || !lines.basesOf(commit).includes(tip.commit ?? ""),
       );
-    if (!shipped.some(({ past }) => past.account.namedAs(account).rows.some(ifShipped))) return [];
+    if (!shipped.some((tip) => accountOf(tip).rows.some((row) => isLaterValue(row, ifShipped, conduct)))) return [];
   }
   return [madeAt(commit, problem)];
 }

@@ -1,5 +1,6 @@
 import { type Fault, faultKey, type Problem } from "../../core/finding.js";
-import { once } from "../../core/memo.js";
+import { memoize, once } from "../../core/memo.js";
+import type { Meaning } from "../ledger/meaning.js";
 import type { Row } from "../ledger/model.js";
 import type { Symptom } from "../policy/rule.js";
 import {
@@ -17,12 +18,20 @@ import {
 export class PastNeeded extends Error {}
 
 /** What a line's earlier catalogs add to its latest, each by operation key. */
-interface Memory {
+interface Memory<Kept = Pinned> {
   /** The meaning of an entry that is now retired, missing or unreadable, so that no change passes by way of such a state. */
-  departed: ReadonlyMap<string, Pinned>;
+  departed: ReadonlyMap<string, Kept>;
   /** The meaning before the first unaccepted break, and the breaks since. */
-  owed: ReadonlyMap<string, { was: Pinned; faults: readonly Problem[] }>;
-  former: ReadonlyMap<string, readonly Pinned[]>;
+  owed: ReadonlyMap<string, { was: Kept; faults: readonly Problem[] }>;
+  former: ReadonlyMap<string, readonly Kept[]>;
+}
+
+/** An earlier meaning is only compared, so where it was written is left out. */
+type PlainMeaning = Omit<Meaning, "source">;
+
+export interface PlainMeanings {
+  memory: Memory<PlainMeaning> | undefined;
+  unread: ReadonlyMap<string, Fault>;
 }
 
 /** Gives the published rows that have some operation keys. */
@@ -51,6 +60,18 @@ export class Meanings {
     readonly unread: ReadonlyMap<string, Fault> = new Map(),
     private readonly others: readonly Meanings[] = [],
   ) {}
+
+  static fromPlain({ memory, unread }: PlainMeanings, catalog: CatalogVersion | undefined): Meanings {
+    const pinned = (meaning: PlainMeaning): Pinned => ({ meaning, reader: catalog?.reader }) as Pinned;
+    return new Meanings(catalog, memory && mapMemory(memory, pinned), unread);
+  }
+
+  /** `undefined` unless `catalog` is its latest, and of the kind of all that it remembers. */
+  toPlain(catalog: CatalogVersion | undefined): PlainMeanings | undefined {
+    const kinds = new Set([catalog?.reader.kind, this.catalog?.reader.kind]);
+    const memory = this.memory && mapMemory(this.memory, (pinned) => kinds.add(pinned.reader.kind) && plainOf(pinned));
+    return kinds.size === 1 && this.others.length === 0 ? { memory, unread: this.unread } : undefined;
+  }
 
   /** The same, with other lines to ask about the rows that it has from them. */
   beside(others: readonly Meanings[]): Meanings {
@@ -151,6 +172,16 @@ export class Meanings {
     if (!this.memory) throw new PastNeeded();
     return this.memory;
   }
+}
+
+const plainOf = memoize(({ meaning: { source: _source, ...meaning } }: Pinned): PlainMeaning => meaning);
+
+function mapMemory<From, To>({ departed, owed, former }: Memory<From>, convert: (kept: From) => To): Memory<To> {
+  return {
+    departed: new Map([...departed].map(([key, kept]) => [key, convert(kept)])),
+    owed: new Map([...owed].map(([key, { was, faults }]) => [key, { was: convert(was), faults }])),
+    former: new Map([...former].map(([key, all]) => [key, all.map(convert)])),
+  };
 }
 
 async function versionProblems(before: CatalogVersion, after: CatalogVersion): Promise<Problem[]> {

@@ -6,8 +6,8 @@ import type { LedgerPolicy, Waiver } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import type { CatalogVersion } from "./catalog.js";
+import type { Stores } from "./checkpoints.js";
 import type { Graph, Refs } from "./graph.js";
-import type { PlainPast } from "./past.js";
 
 /** Stands for a commit's ID where the index or the work tree is judged. */
 export const PENDING = "pending";
@@ -37,6 +37,12 @@ export function ownListing({ listing }: Pick<Version, "listing">): LedgerPolicy 
   return listing === "unlisted" ? undefined : listing;
 }
 
+/** A place for one value, which may be lost at any time. */
+export interface Store<Value> {
+  read(): Value | undefined;
+  write(value: Value): void;
+}
+
 /** All that the judge knows of one ledger. Versions are asked for one at a time, so a long history is never in memory. */
 export interface History {
   graph: Graph;
@@ -48,11 +54,8 @@ export interface History {
   /** A team's own. */
   rules: LedgerRules;
   version(commit: string): Promise<Version>;
-  /** What earlier walks worked out, by the keys of `Checkpoints`; absent if nothing can be kept. */
-  pasts?: {
-    read(): ReadonlyMap<string, PlainPast> | undefined;
-    write(pasts: ReadonlyMap<string, PlainPast>): void;
-  };
+  /** What earlier walks worked out; absent if nothing can be kept. */
+  stores?(withMeanings: boolean): Stores;
   /** A commit's true parents. `graph` may pass over commits that change nothing. */
   parentsOf(commit: string): Promise<readonly string[]>;
   /** Whether a commit is known to have the version of its first parent. */
@@ -70,8 +73,8 @@ export interface History {
 export interface Claim extends Symptom {
   /** It is none if another line has given this row out, as it has a backport. */
   unlessGiven?: Row;
-  /** It is one only if a release has this later value of a row that is put back. */
-  ifShipped?(row: Row): boolean;
+  /** It is one only if a release has the later value of the row that this change puts back. */
+  ifShipped?: Change;
   /** The change that it names, if it is about one. */
   change?: Change;
 }

@@ -51,11 +51,13 @@ export function nameChange(change: Change, { conduct, at }: Pick<Scene, "conduct
       ? { ...problem, formerly: [{ ...problem, ...name({ ...change, before: owed } as PairChange) }] }
       : problem;
   }
-  const isLaterValue = (row: Row): boolean =>
-    row.abiId === before.abiId &&
-    row.catalogId === before.catalogId &&
-    diffRows([row], [after as Row], conduct.knownBy).some((undone) => undone.kind === change.kind);
-  return { ...problem, ifShipped: (row) => row.table === before.table && isLaterValue(row) };
+  return { ...problem, ifShipped: change };
+}
+
+/** Whether a row has the value that a payback takes away. */
+export function isLaterValue(row: Row, { kind, before, after }: Change, { knownBy }: Conduct): boolean {
+  const isSame = row.table === before?.table && row.abiId === before.abiId && row.catalogId === before.catalogId;
+  return isSame && diffRows([row], [after as Row], knownBy).some((undone) => undone.kind === kind);
 }
 
 function blameShifts(named: ReadonlyMap<Change, Claim>, { before, after, at }: Scene): void {

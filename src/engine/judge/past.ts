@@ -4,7 +4,9 @@ import type { Ledger, Row } from "../ledger/model.js";
 import type { LedgerPolicy, Waiver } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
 import { waiverOf } from "../policy/waivers.js";
-import { Meanings } from "./meanings.js";
+import type { CatalogVersion } from "./catalog.js";
+import { Meanings, type PlainMeanings } from "./meanings.js";
+import type { RowPool, Runs } from "./row-pool.js";
 
 /** What is wrong with a version, which is not the fault of a commit that leaves it so. */
 export interface Wrongs {
@@ -29,8 +31,8 @@ export interface Past extends Wrongs {
   waivers: readonly Waiver[];
   /** The `content` of its version. */
   content?: string;
-  /** By row: the commit at which it last changed or went. */
-  departures: ReadonlyMap<string, string>;
+  /** Oldest first: each commit at which rows changed or went, and those rows, by `bindingOf`. */
+  departures: readonly (readonly [commit: string, rows: readonly string[]])[];
   /** Where its version lies. */
   path?: string;
   /** The latest rows that could be read, published or not. */
@@ -48,7 +50,7 @@ export const NO_PAST: Past = {
   starts: [],
   waivers: [],
   inherited: [],
-  departures: new Map(),
+  departures: [],
   faults: () => new Set(),
   obstacles: [],
 };
@@ -81,16 +83,30 @@ export function joinPasts(pasts: readonly Past[]): Past {
   };
 }
 
-/** The past of a ledger that has no catalog, as plain data. */
-export type PlainPast = Omit<Past, "account" | "meanings" | "faults"> & {
-  account: PlainAccount;
+/** A past as plain data, whose rows lie in a pool. */
+export interface PlainPast extends Omit<Past, "account" | "meanings" | "faults" | "latest" | "inherited"> {
+  account: PlainAccount<Runs>;
+  meanings: PlainMeanings;
   faults: ReadonlySet<string>;
-};
-
-export function toPlain({ account, meanings: _meanings, faults, ...past }: Past): PlainPast {
-  return { ...past, account: account.toPlain(), faults: faults() };
+  latest: Runs | undefined;
+  inherited: Runs;
 }
 
-export function fromPlain({ account, faults, ...past }: PlainPast): Past {
-  return { ...past, account: Account.fromPlain(account), meanings: Meanings.NONE, faults: () => faults };
+/** `catalog` is that of the past's own commit, and must be given again. `undefined` if that would not restore it. */
+export function toPlain(past: Past, { pack }: RowPool, catalog: CatalogVersion | undefined): PlainPast | undefined {
+  const meanings = past.meanings.toPlain(catalog);
+  if (!meanings) return undefined;
+  const rows = { account: past.account.toPlain(pack), latest: past.latest && pack(past.latest) };
+  return { ...past, ...rows, inherited: pack(past.inherited), meanings, faults: past.faults() };
+}
+
+export function fromPlain(plain: PlainPast, { unpack }: RowPool, catalog: CatalogVersion | undefined): Past {
+  return {
+    ...plain,
+    account: Account.fromPlain(plain.account, unpack),
+    latest: plain.latest && unpack(plain.latest),
+    inherited: unpack(plain.inherited),
+    meanings: Meanings.fromPlain(plain.meanings, catalog),
+    faults: () => plain.faults,
+  };
 }

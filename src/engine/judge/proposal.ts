@@ -28,7 +28,7 @@ export async function judgeProposed(
   walk: Walk,
   history: History,
   proposed: readonly Proposed[],
-  visit: (commit: string, judged: Judged, made: () => Claim[]) => void,
+  visit: (commit: string, judged: Judged, made: Claim[]) => void,
 ): Promise<Outcome | undefined> {
   const outcomes = new Map<string, Outcome>();
   const lastUse = new Map(proposed.flatMap(({ commit, since }) => since.map((parent) => [parent, commit] as const)));
@@ -49,7 +49,7 @@ export async function judgeProposed(
       ...(parent && !isTwin ? changedDrafts(judged, parent.judged) : []),
     ];
     const unreported = parents.find((outcome) => !outcome.isReported && outcome.judged.past === judged.past)?.judged;
-    visit(commit, judged, () => (isReported ? made().filter((claim) => !isNoWorse(claim, judged, unreported)) : []));
+    visit(commit, judged, isReported ? made().filter((claim) => !isNoWorse(claim, judged, unreported)) : []);
     last = { judged, isReported, ...wrongsOf(commit, judged, judged.claims, earlier) };
     outcomes.set(commit, last);
     for (const used of since) if (lastUse.get(used) === commit) outcomes.delete(used);

@@ -6,60 +6,90 @@ import { draftsOf, type Tip } from "./agreement.js";
 import { Checkpoints } from "./checkpoints.js";
 import { type Judged, judgeCommit } from "./commit.js";
 import { Lines, type Refs } from "./graph.js";
-import type { Claim, History } from "./model.js";
+import type { History } from "./model.js";
 import { EARLY, joinPasts, NO_PAST, type Past } from "./past.js";
+import { type CommitRecord, recordOf } from "./record.js";
 
 export interface WalkOptions {
   /** Whether to read every old catalog. */
   withMeanings: boolean;
   /** Commits whose pasts will be asked for afterwards. The others are dropped as the walk goes on. */
   wanted?: readonly string[];
-  /** The commits that `visit` must see. It may be spared the others. */
-  mustBeSeen?(commit: string): boolean;
-  /** Sees each published commit that changes something. */
-  visit?(commit: string, judged: Judged, made: () => Claim[]): void;
+  /** Sees the record of each of these published commits that changes something, in order. */
+  watcher?: Watcher;
+}
+
+export interface Watcher {
+  mustSee(commit: string): boolean;
+  /** Whether a commit is to be read even if its record is known. */
+  rereads: boolean;
+  see(commit: string, record: CommitRecord, judged?: Judged): void;
 }
 
 /** The past of every published commit. */
 export class Walk {
-  readonly lines: Lines;
   /** The first is the published branch. */
   tips: Tip[] = [];
+  /** Those that are no checkpoints, or that the walk is still using. */
   private readonly pasts = new Map<string, Past>();
 
   private constructor(
     private readonly history: History,
-    refs: Refs,
+    readonly lines: Lines,
+    private readonly checkpoints: Checkpoints,
     private readonly withMeanings: boolean,
-  ) {
-    this.lines = new Lines(history.graph, refs);
-  }
+  ) {}
 
-  static async of(history: History, refs: Refs, options: WalkOptions): Promise<Walk> {
-    const { withMeanings, wanted = [], mustBeSeen = () => false, visit } = options;
-    const walk = new Walk(history, refs, withMeanings);
-    const { lines, pasts } = walk;
+  static async of(history: History, refs: Refs, { withMeanings, wanted = [], watcher }: WalkOptions): Promise<Walk> {
+    const lines = new Lines(history.graph, refs);
     const commits = [...history.graph.parents.keys()].filter((commit) => lines.published.has(commit));
     const tips = [{ name: "the published branch", commit: refs.main }, ...refs.releases];
     const publishedBases = (commit: string): readonly string[] =>
       lines.published.has(commit) ? [commit] : lines.basesOf(commit).flatMap(publishedBases);
     const kept = new Set([...tips.map(({ commit }) => commit), ...wanted.flatMap(publishedBases)]);
-    const checkpoints = await Checkpoints.of(history, lines, commits, kept);
-    const { recalled, unknown } = checkpoints.plan((commit) => mustBeSeen(commit) && !history.isUnchanged(commit));
-    for (const [commit, past] of recalled) pasts.set(commit, past);
-
-    const lastUse = new Map(unknown.flatMap((commit) => lines.basesOf(commit).map((base) => [base, commit] as const)));
-    for (const commit of unknown) {
-      const bases = lines.basesOf(commit);
-      const past = joinPasts(bases.map((base) => pasts.get(base) ?? NO_PAST));
-      const isAsBefore = history.isUnchanged(commit) && bases.length < 2 && past !== EARLY;
-      const own = history.isEarly(commit) ? EARLY : isAsBefore ? past : await walk.publish(commit, past, visit);
-      pasts.set(commit, checkpoints.noting(commit, own));
-      for (const base of bases) if (lastUse.get(base) === commit && !kept.has(base)) pasts.delete(base);
-    }
+    const checkpoints = await Checkpoints.of(history, lines, commits, kept, withMeanings);
+    const walk = new Walk(history, lines, checkpoints, withMeanings);
+    await walk.go(commits, kept, watcher);
     checkpoints.save();
-    walk.tips = tips.map(({ name, commit }) => ({ name, commit, past: pasts.get(commit ?? "") ?? NO_PAST }));
+    walk.tips = tips.map(({ name, commit }) => ({
+      name,
+      commit,
+      get past() {
+        return walk.publishedPast(commit ?? "") ?? NO_PAST;
+      },
+    }));
     return walk;
+  }
+
+  private async go(commits: readonly string[], kept: ReadonlySet<unknown>, watcher?: Watcher): Promise<void> {
+    const { history, lines, checkpoints, pasts } = this;
+    const mustSee = (commit: string): boolean => Boolean(watcher?.mustSee(commit)) && !history.isUnchanged(commit);
+    const unknown = checkpoints.plan(
+      (commit) => mustSee(commit) && (watcher?.rereads || !checkpoints.recordOf(commit)),
+    );
+    const lastUse = new Map<string, string>();
+    for (const commit of unknown) for (const base of lines.basesOf(commit)) lastUse.set(base, commit);
+    for (const commit of commits) {
+      if (!unknown.has(commit)) {
+        const record = mustSee(commit) && checkpoints.recordOf(commit);
+        if (record) watcher?.see(commit, record);
+        continue;
+      }
+      const bases = lines.basesOf(commit);
+      const past = joinPasts(bases.map((base) => this.publishedPast(base) ?? NO_PAST));
+      const isAsBefore = history.isUnchanged(commit) && bases.length < 2 && past !== EARLY;
+      const seer = mustSee(commit) ? watcher : undefined;
+      const own = history.isEarly(commit) ? EARLY : isAsBefore ? past : await this.publish(commit, past, seer);
+      pasts.set(commit, own);
+      checkpoints.notePast(commit, own);
+      // A past holds on to its file's text, and a checkpoint does not.
+      for (const base of bases)
+        if (lastUse.get(base) === commit && (!kept.has(base) || checkpoints.has(base))) pasts.delete(base);
+    }
+  }
+
+  private publishedPast(commit: string): Past | undefined {
+    return this.pasts.get(commit) ?? this.checkpoints.pastOf(commit);
   }
 
   /** The same walk, with the refs elsewhere. */
@@ -78,7 +108,7 @@ export class Walk {
     return judgeCommit(this.history, this.lines, commit, past, compareMeanings);
   }
 
-  private async publish(commit: string, before: Past, visit: WalkOptions["visit"]): Promise<Past> {
+  private async publish(commit: string, before: Past, watcher: Watcher | undefined): Promise<Past> {
     const { history, lines } = this;
     const { content } = await history.version(commit);
     if (content === before.content) return before;
@@ -88,13 +118,19 @@ export class Walk {
       ? { ...before, inherited: rowsOf(readablePart(await (await history.version(fork)).read(undefined))) }
       : before;
     const judged = await this.judge(commit, past, this.withMeanings);
-    visit?.(commit, judged, () => judged.claims().filter((claim) => !past.faults().has(faultKey(claim))));
+    if (watcher) {
+      const isExcused = history.isAccepted(commit) || history.isForgiven(commit);
+      const made = isExcused ? [] : judged.claims().filter((claim) => !past.faults().has(faultKey(claim)));
+      const record = recordOf(judged, made, history, lines.main.has(commit));
+      this.checkpoints.noteRecord(commit, record);
+      watcher.see(commit, record, judged);
+    }
     return judged.next();
   }
 
   /** A commit that has landed and published nothing, as on a side branch, hands on those of its rows that were published since. */
   private async handedOnBy(commit: string): Promise<Past> {
-    const own = this.pasts.get(commit);
+    const own = this.publishedPast(commit);
     if (own?.isReleased || !this.tips.some(({ past }) => past.isReleased)) return own ?? this.pastOf(commit);
     const judged = await this.judge(commit, own ?? (await this.pastOf(commit)), this.withMeanings);
     const { drafts, account } = draftsOf(judged);

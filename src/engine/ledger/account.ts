@@ -1,9 +1,10 @@
 import { faultKey, type Problem } from "../../core/finding.js";
+import { groupBy } from "../../core/group.js";
 import { once } from "../../core/memo.js";
 import { compareAbiIds } from "./abi-id.js";
 import type { Conduct } from "./conduct.js";
 import { type Change, diffRows, gainedNames, involvedRows, type PairChange, sharedPrefix } from "./diff.js";
-import { isHeld, isPromised, namesOf, type Row, sameFields, sameRow, sharesName } from "./model.js";
+import { isHeld, isPromised, namesOf, placeKey, type Row, sameFields, sameRow, sharesName } from "./model.js";
 import { inTables, renamedTables, returnedTables } from "./pairing.js";
 import { RowIndex, tablesOf } from "./row-index.js";
 
@@ -23,20 +24,31 @@ const IS_PAID: Partial<Record<Change["kind"], (was: Row, row: Row) => boolean>> 
   varied: sameFields,
 };
 
-export type PlainAccount = readonly [
-  rows: readonly Row[],
-  former: readonly Row[],
+/** An account as plain data, with its lists of rows in some other form. */
+export type PlainAccount<List> = readonly [
+  rows: List,
+  former: List,
   debts: readonly Debt[],
   formerTables: ReadonlyMap<string, string>,
 ];
+
+/** What one line calls its tables. */
+export interface TableNames {
+  all: ReadonlySet<string>;
+  /** From a name that a table once had to the one that it has now. */
+  former: ReadonlyMap<string, string>;
+}
 
 /** What one line of published commits has given out of a ledger. It never changes: each step gives a new one. */
 export class Account {
   static readonly EMPTY = new Account([], new RowIndex([]), [], new Map());
 
+  readonly tableNames = once(
+    (): TableNames => ({ all: new Set(tablesOf(this.given().rows).keys()), former: this.formerTables }),
+  );
   private readonly given = once(() => new RowIndex(this.all()));
-
   private readonly current = once(() => new RowIndex(this.rows));
+  private readonly debtsByPlace = once(() => groupBy(this.debts, ({ was, now }) => placeKey(now ?? was)));
   private readonly owedKeys = once(
     () => new Set(this.debts.flatMap(({ now, faults }) => (now ? faults.map(faultKey) : []))),
   );
@@ -55,12 +67,12 @@ export class Account {
     return Account.EMPTY.after(rows, [], new Map());
   }
 
-  static fromPlain([rows, former, debts, formerTables]: PlainAccount): Account {
-    return new Account(rows, new RowIndex(former), debts, formerTables);
+  static fromPlain<List>([rows, former, ...rest]: PlainAccount<List>, unpack: (list: List) => readonly Row[]): Account {
+    return new Account(unpack(rows), new RowIndex(unpack(former)), ...rest);
   }
 
-  toPlain(): PlainAccount {
-    return [this.rows, this.former.rows, this.debts, this.formerTables];
+  toPlain<List>(pack: (rows: readonly Row[]) => List): PlainAccount<List> {
+    return [pack(this.rows), pack(this.former.rows), this.debts, this.formerTables];
   }
 
   isEmpty(): boolean {
@@ -80,8 +92,8 @@ export class Account {
 
   /** The promised row with the highest number that a table has ever had. */
   highest(table: string): Row | undefined {
-    const counts = (row: Row): boolean => row.table === table && isPromised(row) && !isHeld(row);
-    return highestOf(this.rows.concat(this.former.rows).filter(counts));
+    const counts = (row: Row): boolean => isPromised(row) && !isHeld(row);
+    return highestOf(this.current().inTable(table).concat(this.former.inTable(table)).filter(counts));
   }
 
   /** Whether it has had this row: the same ID and fields, under one of its names, retired or not. */
@@ -155,11 +167,14 @@ export class Account {
 
   /** The account, with each table under the name that another line gives it. Either may have renamed it. */
   namedAs(other: Account): Account {
-    if (this.formerTables.size + other.formerTables.size === 0) return this;
-    const [own, theirs] = [tablesOf(this.all()), tablesOf(other.all())];
+    return this.formerTables.size + other.formerTables.size === 0 ? this : this.withNames(other.tableNames());
+  }
+
+  withNames({ all: theirs, former }: TableNames): Account {
+    const own = this.tableNames().all;
     const names = new Map<string, string>();
-    for (const [old, today] of [...[...own.keys()].map((table) => [table, table] as const), ...this.formerTables]) {
-      const there = theirs.has(old) ? old : other.formerTables.get(old);
+    for (const [old, today] of [...[...own].map((table) => [table, table] as const), ...this.formerTables]) {
+      const there = theirs.has(old) ? old : former.get(old);
       if (there !== undefined && !theirs.has(today) && !own.has(there)) names.set(today, there);
     }
     return this.renaming(names);
@@ -191,7 +206,9 @@ export class Account {
       if (kind !== "added") return [change];
       const [holder] = standing.at(after).filter((old) => now.hasAt(old, old.catalogId));
       if (holder) return [change, { kind: "aliased", before: holder, after }, ...returnedNames(change, standing, gone)];
-      const owed = this.debts.find((debt) => !debt.now && isSameRow(debt.was, after))?.was;
+      const owed = this.debtsByPlace()
+        .get(placeKey(after))
+        ?.find((debt) => !debt.now && isSameRow(debt.was, after))?.was;
       const earlier = owed ? [owed] : standing.at(after).length > 0 ? [] : gone.at(after);
       const last = earlier.at(-1);
       // An earlier holder of an ID was a synonym of the last one only if both come back.
@@ -207,27 +224,18 @@ export class Account {
 
   /** The account once a version with these `changes` has landed. What an `unaccepted` one took is owed. */
   after(rows: readonly Row[], changes: readonly Change[], unaccepted: ReadonlyMap<Change, Problem>): Account {
-    let { debts } = this;
-    for (const change of changes) {
-      const { before, after, isPayback, owed } = change;
-      // Giving an ID away takes its name from it.
-      const kind = change.kind === "reused" ? "renamed" : change.kind;
-      if (!before || !(kind in IS_PAID)) continue;
-      const fault = isPayback ? undefined : unaccepted.get(change);
-      const debt = debts.find((own) => own.was === owed && own.kind === kind);
-      if (debt)
-        debts = debts.flatMap((own) => (own !== debt ? own : fault ? { ...own, faults: [...own.faults, fault] } : []));
-      else if (fault) debts = [...debts, { kind, was: before, now: after, faults: [fault] }];
-    }
     const steps = changes.filter(({ kind }) => kind !== "reused" && kind !== "returned" && kind !== "added");
-    const now = new RowIndex(rows);
+    const [now, stepsAt] = [new RowIndex(rows), groupBy(steps, ({ before }) => before && placeKey(before))];
     const heirOf = (row: Row): Row | undefined => {
-      const step = steps.find(({ before }) => before && isSameRow(before, row));
+      const step = stepsAt.get(placeKey(row))?.find(({ before }) => before && isSameRow(before, row));
       return [row, step?.after].find(
         (heir) => heir && now.at(heir).some((own) => isSameRow(own, heir) && isPromised(own)),
       );
     };
-    if (steps.length > 0) debts = debts.map((debt) => ({ ...debt, now: debt.now && heirOf(debt.now) }));
+    const debts = this.debtsAfter(changes, unaccepted).map((debt) => {
+      const heir = steps.length > 0 && debt.now ? heirOf(debt.now) : debt.now;
+      return heir === debt.now ? debt : { ...debt, now: heir };
+    });
     // The ID of a row that turns out to be a placeholder was never given out.
     const left = steps.flatMap(({ kind, before, after }) =>
       kind === "unguarded" && after?.status === "placeholder" ? [] : (before ?? []),
@@ -267,10 +275,34 @@ export class Account {
     );
   }
 
+  /** A fault starts a debt or adds to one. A payback, or an accepted change, ends it. */
+  private debtsAfter(changes: readonly Change[], unaccepted: ReadonlyMap<Change, Problem>): Debt[] {
+    const fates = new Map<Debt, Debt | undefined>();
+    const arisen: Debt[] = [];
+    for (const change of changes) {
+      const { before, after, isPayback, owed } = change;
+      // Giving an ID away takes its name from it.
+      const kind = change.kind === "reused" ? "renamed" : change.kind;
+      if (!before || !(kind in IS_PAID)) continue;
+      const fault = isPayback ? undefined : unaccepted.get(change);
+      const debt = this.debtsOf(before).find((own) => own.was === owed && own.kind === kind);
+      const standing = debt && (fates.has(debt) ? fates.get(debt) : debt);
+      if (standing) fates.set(debt, fault && { ...standing, faults: [...standing.faults, fault] });
+      else if (fault) arisen.push({ kind, was: before, now: after, faults: [fault] });
+    }
+    return [...this.debts.flatMap((debt) => (fates.has(debt) ? (fates.get(debt) ?? []) : debt)), ...arisen];
+  }
+
+  /** Those of a row that it has today. */
+  private debtsOf(row: Row): Debt[] {
+    const atId = this.debts.length > 0 ? this.debtsByPlace().get(placeKey(row)) : undefined;
+    return atId?.filter(({ now }) => now && isSameRow(now, row)) ?? [];
+  }
+
   /** Tells a change what the row's first fault of its kind took, and whether it gives that back. */
   private withDebt(change: Change): Change {
     const { kind, before, after } = change;
-    const debt = before && this.debts.find((own) => own.kind === kind && own.now && isSameRow(own.now, before));
+    const debt = before && this.debtsOf(before).find((own) => own.kind === kind);
     return debt && after ? { ...change, owed: debt.was, isPayback: IS_PAID[kind]?.(debt.was, after) } : change;
   }
 

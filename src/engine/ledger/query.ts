@@ -1,16 +1,17 @@
+import { byText } from "../../core/memo.js";
 import type { Row } from "./model.js";
 
 type Sought = Pick<Row, "table" | "abiId" | "catalogId" | "aliases" | "written">;
 
 /** What a person typed to find a row: a name or an ID, perhaps after its table, as in `Op.ADD`, `Op::ADD` or `Op 0x54`. */
 export function queryOf(text: string): Record<"hasId" | "hasName", (row: Sought) => boolean> {
-  const wordsIn = (table: string): string[] => {
+  const wordsIn = byText((table): string[] => {
     const rest = table && text.startsWith(table) ? /^(?:\.|::|\s+)(.+)/.exec(text.slice(table.length)) : undefined;
     return rest?.[1] ? [text, rest[1]] : [text];
-  };
+  });
+  const idsIn = byText((table) => wordsIn(table).flatMap((word) => [word, inDecimal(word) ?? word]));
   return {
-    hasId: ({ table, abiId, written }) =>
-      wordsIn(table).some((word) => word === abiId || word === written || inDecimal(word) === abiId),
+    hasId: ({ table, abiId, written }) => idsIn(table).some((id) => id === abiId || id === written),
     hasName: ({ table, catalogId, aliases }) =>
       wordsIn(table).some((word) => word === catalogId || aliases.includes(word)),
   };

@@ -1,17 +1,18 @@
 import { expect, test } from "vitest";
+import { auditHistory } from "../../../src/commands/audit.js";
 import { checkAbiHistory } from "../../../src/commands/check-abi-history.js";
 import { projectAt } from "../../../src/project/open.js";
 import { header, policy, Team, verdicts } from "../../support/team.js";
 
 const rowsUpTo = (last: number) => Array.from({ length: last + 1 }, (_, n) => `R${n} = ${n}`).join(", ");
 
-/** Its verdicts on the work tree, and how many versions it had to fetch from Git. */
-async function check(team: Team) {
+/** A command's verdicts, and how many versions it had to fetch from Git. */
+async function check(team: Team, command = checkAbiHistory) {
   const project = projectAt({ repoRoot: team.root });
   const repository = await project.repository();
   const [fetched, readBlob] = [new Set<string>(), repository.readBlob.bind(repository)];
   repository.readBlob = (id) => fetched.add(id) && readBlob(id);
-  return { verdicts: verdicts(await checkAbiHistory(project, {})), fetched: fetched.size };
+  return { verdicts: verdicts(await command(project, {})), fetched: fetched.size };
 }
 
 function longHistory() {
@@ -29,6 +30,16 @@ test("a gate reads only the versions since its last run, and still knows the fir
     verdicts: ["error ledger/reused NEW"],
     fetched: 1,
   });
+});
+
+test("an audit reads only the versions since the last one, and still tells the old faults", async () => {
+  const team = longHistory();
+  team.force(header(`${rowsUpTo(20)}, NEW = 99`));
+  const fault = "error ledger/reused NEW";
+  expect(await check(team, auditHistory)).toEqual({ verdicts: [fault], fetched: 22 });
+  expect(await check(team, auditHistory)).toEqual({ verdicts: [fault], fetched: 0 });
+  team.force(header(`${rowsUpTo(20)}, NEW = 98`));
+  expect(await check(team, auditHistory)).toEqual({ verdicts: [fault, "error ledger/renumbered NEW"], fetched: 1 });
 });
 
 test("what was kept of a history that is rewritten counts for nothing", async () => {
