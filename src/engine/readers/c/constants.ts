@@ -5,7 +5,7 @@ import { cast } from "./expression.js";
 import { fits, INT, type IntType } from "./integers.js";
 import { expand } from "./macros.js";
 import { type Found, idOf, isBuiltIn, isQualifier, type Meaning, onlyField, type Scope } from "./scope.js";
-import { looksLikeMacro, spanOf, spell, type Token, withoutAttributes } from "./tokens.js";
+import { headOf, looksLikeMacro, spanOf, spell, type Token, withoutAttributes } from "./tokens.js";
 
 /** Declares it, and gives its row if it may be a whole number. */
 export function readConstant(declarator: Declarator, statement: Token[], scope: Scope): Found | undefined {
@@ -32,7 +32,8 @@ export function readConstant(declarator: Declarator, statement: Token[], scope: 
   if (!isCall) scope.declare(name.text, meaning);
   if (type.int?.bits === 1) return undefined;
   const id = name.expanded ? ({ kind: "implied" } as const) : ({ kind: "written", span: spanOf(value) } as const);
-  const [field, sameAs] = [onlyField("value", spell(value)), onlyName(value, scope.path)];
+  const field = onlyField("value", spell(value));
+  const sameAs = onlyName(value, scope.path);
   const unguarded = isCall ? "a constant that a call gives" : undefined;
   return { name: name.text, ...idOf(meaning), unguarded, sameAs, field, place: { span: spanOf(statement), id } };
 }
@@ -76,14 +77,14 @@ function mayBeNumber(tokens: readonly Token[], scope: Scope): boolean {
 
 /** Declares a `constexpr` function. It can be called if it returns an expression, after nothing but assertions. */
 export function readFormula({ returns, name, parameters, after }: Signature, isTemplate: boolean, scope: Scope): void {
-  const body = after.find(([{ text }]) => text === "{")?.slice(1, -1);
+  const body = after.find((group) => headOf(group) === "{")?.slice(1, -1);
   if (!body || !returns.some(({ text }) => /^const(expr|eval)$/.test(text))) return;
   const start = body.findIndex(({ text }) => text === "return");
   const isPlain = start !== -1 && !body.some(({ text }) => /^(=|\+\+|--)$/.test(text)) && !isTemplate;
   const result = returns.filter(
     (token, at) => !isQualifier(token) && (at === returns.length - 1 || !looksLikeMacro(token)),
   );
-  const arrow = after.findIndex(([{ text }]) => text === "->");
+  const arrow = after.findIndex((group) => headOf(group) === "->");
   const written = arrow === -1 ? result : after.slice(arrow + 1, -1).flat();
   const type = spell(written) === "auto" ? undefined : scope.type(written);
   const typed = parameters.map((own): [string, IntType | undefined] => [

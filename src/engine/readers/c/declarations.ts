@@ -11,13 +11,17 @@ import { scopeOpenedBy } from "./text.js";
 import {
   closerOf,
   groupsOf,
+  headOf,
   looksLikeAttribute,
   looksLikeMacro,
   spanOf,
   spell,
   type Token,
+  ungrouped,
   withoutAttributes,
 } from "./tokens.js";
+
+const SPECIFIER = /^(typedef|static|const|constexpr|using|friend|static_assert|_Static_assert|namespace)$/;
 
 export function readStatements(tokens: readonly Token[], scope: Scope, owner?: Owner, depth = 0): void {
   if (depth > MAX_NESTING)
@@ -44,18 +48,17 @@ export function readStatements(tokens: readonly Token[], scope: Scope, owner?: O
 function readPlain({ tokens: statement, parameters, open }: Statement, scope: Scope, owner?: Owner): void {
   let tokens = statement.at(-1)?.text === ";" ? statement.slice(0, -1) : statement;
   // The brackets in `typedef uint64_t (Handle);` make no function.
-  if (/^typedef (\w+|[\w ]+\*)\(\w+\)$/.test(tokens[0]?.text === "typedef" ? spell(tokens) : ""))
+  if (tokens[0]?.text === "typedef" && tokens.at(-3)?.text === "(" && /^typedef (\w+|[\w ]+\*)\(\w+\)$/.test(spell(tokens)))
     tokens = tokens.filter(({ text }) => text !== "(" && text !== ")");
   const plain = withoutAttributes(tokens);
-  const texts = groupsOf(plain).map(([{ text }]) => text);
-  // In C, `virtual` and its like may be a member's name.
-  const says = (word: RegExp): boolean =>
-    texts.some((text, at) => word.test(text) && /^[\w~(]|^::/.test(texts[at + 1] ?? ""));
+  const texts = groupsOf(plain).map(headOf);
+  // In C, `friend` and its like may be a member's name.
+  const said = texts.filter((text, at) => SPECIFIER.test(text) && /^[\w~(]|^::/.test(texts[at + 1] ?? ""));
   if (texts[0] === "using" && texts[2] === "=") {
     const [declarator] = declaratorsOf([...plain.slice(3), plain[1] as Token]);
     if (declarator && !parameters) declareTypedef(declarator, scope);
   }
-  if (says(/^(using|friend|static_assert|_Static_assert|namespace)$/) || plain.length === 0) return;
+  if (said.some((word) => !/^(typedef|static|const|constexpr)$/.test(word)) || plain.length === 0) return;
   const signature = signatureOf(plain);
   if (signature) {
     const method = virtualMethod(signature, statement);
@@ -72,18 +75,18 @@ function readPlain({ tokens: statement, parameters, open }: Statement, scope: Sc
   if (
     parameters ||
     (texts.length <= 2 && /^(struct|class|union|enum)$/.test(texts[0] ?? "")) ||
-    /^enum( class| struct)? \w+ :|^enum (class|struct) /.test(texts.join(" "))
+    (texts[0] === "enum" && /^enum( class| struct)? \w+ :|^enum (class|struct) /.test(texts.join(" ")))
   )
     return;
   for (const declarator of declaratorsOf(tokens)) {
-    if (says(/^typedef$/)) declareTypedef(declarator, scope);
-    else if (owner && !says(/^static$/))
+    if (said.includes("typedef")) declareTypedef(declarator, scope);
+    else if (owner && !said.includes("static"))
       owner.parts.push(
         declarator.name || declarator.width
           ? dataMember(declarator, statement, scope)
           : unknownMember(statement, scope),
       );
-    else if (says(/^const(expr)?$/)) {
+    else if (said.includes("const") || said.includes("constexpr")) {
       const row = readConstant(declarator, statement, scope);
       const names = [owner ? `${owner.names[0]}::${row?.name}` : (row?.name ?? "")];
       if (row) scope.declared.tables.push({ kind: "constants", names, path: owner?.path ?? scope.path, rows: [row] });
@@ -122,7 +125,7 @@ function readType(
   const after = groupsOf(tokens.slice(close + 1).filter(({ text }) => text !== ";"));
   const isTypedef = written.before.some(({ text }) => text === "typedef");
   const start = startOfDeclarators(after, isTypedef);
-  const layout = layoutIn([after.slice(0, start).flat()]);
+  const layout = layoutIn(start > 0 ? [ungrouped(after.slice(0, start))] : []);
   const head = {
     ...written,
     packing: written.packing ?? layout.packing,
@@ -134,13 +137,13 @@ function readType(
     start: 0,
     end: 0,
   }));
-  const declarators = start < after.length ? declaratorsOf(after.slice(start).flat(), type) : [];
+  const declarators = start < after.length ? declaratorsOf(ungrouped(after.slice(start)), type) : [];
   const first = declarators[0]?.isPointer || declarators[0]?.lengths.length ? undefined : declarators[0]?.name?.text;
   const names = [isTypedef ? first : undefined, head.tag].filter((name) => name !== undefined);
   const member = declarators[0]?.name?.text;
   if (names.length === 0 && head.keyword !== "enum" && member && (owner || isTypedef))
     names.push(owner ? `${owner.names[0]}::${member}` : member);
-  if ([...tokens.slice(0, open), ...after.flat()].some(looksLikeMacro)) scope.declared.isUnsettled = true;
+  if (tokens.slice(0, open).concat(ungrouped(after)).some(looksLikeMacro)) scope.declared.isUnsettled = true;
 
   let meaning: Meaning = {};
   if (head.keyword === "enum") {

@@ -1,5 +1,5 @@
 import type { NumberPlace } from "../layout.js";
-import { convert, fits, INT, type IntType, LONG, UNSIGNED, UNSIGNED_LONG } from "./integers.js";
+import { convert, fits, INT, type Int, type IntType, LONG, UNSIGNED, UNSIGNED_LONG } from "./integers.js";
 import { type Found, idOf, type Meaning, onlyField, type Scope } from "./scope.js";
 import { bits, opaque } from "./sizes.js";
 import type { TypeHead } from "./statements.js";
@@ -29,24 +29,27 @@ export function readEnum(head: TypeHead, body: Token[], outer: Scope): { rows: F
   const written = head.bases.length > 0 ? outer.typeOf(head.bases) : undefined;
   const fixed = written ? written.int : head.isScoped ? INT : undefined;
   const fields = fieldsOf(head, written);
-  const rows = new Map<Found, Meaning>();
+  const rows: Found[] = [];
+  const values: { name: string; value: Int }[] = [];
   const names = new Set<string>();
   const declare = (name: string, meaning: Meaning): void => {
     scope.declare(name, meaning);
     if (!head.isScoped) outer.declare(name, meaning);
   };
   /** The last value that was written, and how many rows have come since. */
-  let [last, steps]: [Meaning, number] = [{ value: convert(0n, fixed ?? INT) }, -1];
+  let last: Meaning = { value: convert(0n, fixed ?? INT) };
+  let steps = -1;
 
-  const entries = splitAtCommas(body).flatMap(entriesIn);
+  const entries: Entry[] = [];
+  for (const part of splitAtCommas(body)) addEntries(part, entries);
   for (const { tokens, name, value, isUnknown, flaw } of entries) {
     const sameAs = value && onlyName(value, scope.path);
     // Only another file's macro can make an enumerator seem to name itself. It then names some other one.
     if (sameAs === name && value?.[0]?.expanded && !outer.find(name)) continue;
-    if (value) [last, steps] = [scope.settle(value), 0];
-    else if ((isUnknown || flaw) && last.value)
-      [last, steps] = [{ heldAs: `${last.value.number + BigInt(steps + 1)} + ${name}` }, 0];
-    else steps++;
+    const before = last;
+    if (value) last = scope.settle(value);
+    else if ((isUnknown || flaw) && last.value) last = { heldAs: `${last.value.number + BigInt(steps + 1)} + ${name}` };
+    steps = last === before ? steps + 1 : 0;
     // A short enum may be nothing but the use of a list that another file defines.
     if (
       !value &&
@@ -56,22 +59,22 @@ export function readEnum(head: TypeHead, body: Token[], outer: Scope): { rows: F
     const meaning = stepped(last, steps, fixed, written !== undefined, outer.isCpp);
     const place = { span: spanOf(tokens), id: numberPlace(tokens, value) };
     const field = onlyField("value", value && spell(value));
-    const row: Found = { name, ...(flaw ? { flaw } : idOf(meaning)), fields, field, place };
-    if (sameAs && names.has(sameAs)) row.sameAs = sameAs;
+    const { id, heldAs } = idOf(flaw ? {} : meaning);
+    rows.push({ name, id, heldAs, flaw, fields, field, place, sameAs: sameAs && names.has(sameAs) ? sameAs : undefined });
     names.add(name);
-    rows.set(row, meaning);
+    if (meaning.value) values.push({ name, value: meaning.value });
     declare(name, meaning);
   }
 
   // After the closing brace, every enumerator has the type that holds them all.
-  const numbers = [...rows.values()].flatMap(({ value }) => value?.number ?? []);
-  const holds = (type: IntType): boolean => numbers.every((number) => fits(number, type));
+  const holds = (type: IntType): boolean => values.every(({ value }) => fits(value.number, type));
   const type = fixed ?? [INT, UNSIGNED, UNSIGNED_LONG].find(holds) ?? LONG;
-  for (const [{ name }, { value }] of rows) if (value && !fixed) declare(name, { value: convert(value.number, type) });
+  for (const { name, value } of values)
+    if (value.bits !== type.bits || value.isSigned !== type.isSigned) declare(name, { value: convert(value.number, type) });
   const size = head.packing ? opaque("packed enum") : (written?.size ?? bits(type.bits));
   // C casts to an enum with no negative value as to an unsigned number.
   const int = written || fixed ? fixed : !outer.isCpp && holds(UNSIGNED) ? UNSIGNED : type;
-  return { rows: [...rows.keys()], meaning: { int: head.packing ? undefined : int, size } };
+  return { rows, meaning: { int: head.packing ? undefined : int, size } };
 }
 
 /** The value that is some steps after another, with the type that it has within the braces. */
@@ -106,8 +109,7 @@ function numberPlace(tokens: Token[], value: Token[] | undefined): NumberPlace {
 }
 
 /** Takes what stands between two commas. A macro that is not known may bring a comma of its own. */
-function entriesIn(part: Token[]): Entry[] {
-  const entries: Entry[] = [];
+function addEntries(part: Token[], entries: Entry[]): void {
   const plain = withoutAttributes(part);
   let at = 0;
   while (plain[at]?.kind === "word" && (plain[at + 1]?.text === "(" || plain[at]?.text[0] === "#")) {
@@ -117,7 +119,7 @@ function entriesIn(part: Token[]): Entry[] {
     entries.push({ tokens, name: spell(tokens), isUnknown: true });
     at = end;
   }
-  if (at >= plain.length) return entries;
+  if (at >= plain.length) return;
   const tokens = at === 0 ? part : plain.slice(at);
   // In `PREFIX(Add) = 1`, the call makes the name.
   const endOfName = plain[at + 1]?.text === "(" ? closerOf(plain, at + 1) + 1 : at + 1;
@@ -133,7 +135,6 @@ function entriesIn(part: Token[]): Entry[] {
   entries.push(
     isSound ? { tokens, name: spell(name), value } : { tokens, name: spell(tokens), flaw: "is not an enumerator" },
   );
-  return entries;
 }
 
 /** The name that a value consists of, without brackets or its own scope's name before it. */

@@ -21,7 +21,9 @@ export function convert(number: bigint, { bits, isSigned }: IntType): Int {
   return { number: isSigned ? BigInt.asIntN(bits, number) : BigInt.asUintN(bits, number), bits, isSigned };
 }
 
-export const fits = (number: bigint, type: IntType): boolean => convert(number, type).number === number;
+export function fits(number: bigint, { bits, isSigned }: IntType): boolean {
+  return (isSigned ? BigInt.asIntN(bits, number) : BigInt.asUintN(bits, number)) === number;
+}
 
 const KEYWORDS = /^((un)?signed|__signed__|char|short|int|long|__int128)$/;
 const KEYWORD_BITS: Record<string, number> = { char: 8, short: 16, long: 64, __int128: 128 };
@@ -33,12 +35,13 @@ const NAMED: [names: RegExp, type: IntType][] = [
 ];
 
 /** The type that some words of the language or of its standard headers name, as in `unsigned long` or `uint8_t`. */
-export function builtInType(words: readonly string[]): IntType | undefined {
-  if (words.length > 0 && words.every((word) => KEYWORDS.test(word))) {
+export function builtInType(spelt: string): IntType | undefined {
+  const words = spelt.split(" ");
+  if (words.every((word) => KEYWORDS.test(word))) {
     const bits = words.map((word) => KEYWORD_BITS[word]).find(Boolean) ?? 32;
     return { bits, isSigned: !words.includes("unsigned") };
   }
-  const name = words.join(" ").replace(/^(std )?:: /, "");
+  const name = spelt.replace(/^(std)?::/, "");
   const sized = SIZED.exec(name);
   if (sized) return { bits: Number(sized[2] ?? sized[4]), isSigned: !(sized[1] || sized[3]) };
   return NAMED.find(([names]) => names.test(name))?.[1];
@@ -46,6 +49,7 @@ export function builtInType(words: readonly string[]): IntType | undefined {
 
 /** `undefined` for a floating number. A decimal one never becomes unsigned to fit, unless nothing else holds it. */
 export function numberValue(text: string): Int | undefined {
+  if (/^(0|[1-9]\d{0,8})$|^1\d{9}$|^0x[0-7]?[\da-f]{1,7}$/i.test(text)) return convert(BigInt(text), INT);
   const [, digits, suffix = ""] =
     /^(0x[\da-f]+|0b[01]+|0[0-7]*|[1-9]\d*)([ulz]{0,3})$/i.exec(text.replaceAll("'", "")) ?? [];
   if (digits === undefined) return undefined;
@@ -98,8 +102,10 @@ const LEVELS: readonly Record<string, Operation>[] = [
   { "*": (a, b) => a * b, "/": (a, b) => (b ? a / b : undefined), "%": (a, b) => (b ? a % b : undefined) },
 ];
 
+const LEVEL_OF = new Map(LEVELS.flatMap((level, at) => Object.keys(level).map((operator) => [operator, at])));
+
 /** -1 for what is no binary operator. */
-export const levelOf = (operator: string): number => LEVELS.findIndex((level) => Object.hasOwn(level, operator));
+export const levelOf = (operator: string): number => LEVEL_OF.get(operator) ?? -1;
 
 export function operate(left: Int, operator: string, right: Int): Int | undefined {
   const isShift = operator === "<<" || operator === ">>";

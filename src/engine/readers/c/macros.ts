@@ -49,7 +49,8 @@ export const standardMacros = once((): ReadonlyMap<string, Macro> => {
 });
 
 export function expand(tokens: readonly Token[], find: (token: Token) => Macro | undefined, effort: Effort): Token[] {
-  return new Expansion(find, effort).of(tokens);
+  const first = tokens.findIndex((token) => token.kind === "word" && !token.isInert && find(token));
+  return first === -1 ? tokens.slice() : tokens.slice(0, first).concat(new Expansion(find, effort).of(tokens.slice(first)));
 }
 
 class Expansion {
@@ -90,7 +91,10 @@ class Expansion {
 
   private substitute({ parameters = [], body }: Macro, values: Token[][], use: Span): Token[] {
     const result: Token[] = [];
-    const argumentAt = (at: number): Token[] | undefined => values[parameters.indexOf(body[at]?.text ?? "\n")];
+    const argumentAt = (at: number): Token[] | undefined => {
+      const index = parameters.indexOf(body[at]?.text ?? "\n");
+      return index === -1 ? undefined : values[index];
+    };
     /** Whether what stands before a `##` gave no token to join. */
     let isEmpty = true;
     let endOfOption = -1;
@@ -101,7 +105,7 @@ class Expansion {
         if (!values.at(-1)?.length) at = endOfOption;
       }
       if (token.text === "##" || token.text === "__VA_OPT__" || at === endOfOption) continue;
-      const joins = body[at - 1]?.text === "##";
+      const joins = at > 0 && body[at - 1]?.text === "##";
       let tokens = argumentAt(at) ?? [token];
       if (token.text === "#" && argumentAt(at + 1))
         tokens = [{ ...token, kind: "quoted", text: JSON.stringify(spell(argumentAt(++at) ?? [])) }];
@@ -110,11 +114,12 @@ class Expansion {
       // In `, ## __VA_ARGS__`, the comma goes if nothing follows it.
       const followsComma = joins && body[at - 2]?.text === ",";
       if (followsComma && tokens.length === 0) result.pop();
-      for (const [index, { kind, text, isInert }] of tokens.entries()) {
+      for (let index = 0; index < tokens.length; index++) {
+        const { kind, text, isInert } = tokens[index] as Token;
         const left = joins && index === 0 && !isEmpty && !followsComma ? result.pop() : undefined;
         const { start, end } = use;
-        if (left) result.push({ kind: left.kind, text: left.text + text, start, end, expanded: true, isInert: false });
-        else result.push({ kind, text, start, end, expanded: true, isInert });
+        const own = { kind, text, start, end, startsLine: false, expanded: true, isInert };
+        result.push(left ? { ...own, kind: left.kind, text: left.text + text, isInert: false } : own);
       }
       isEmpty = tokens.length === 0 && (isEmpty || !joins);
       this.count(tokens.length + 1 + ((result.at(-1)?.text.length ?? 0) >> 6));

@@ -1,9 +1,10 @@
 // The rows of a struct. A member's ID is its position, and whatever else moves it is one of its fields.
 import type { Declarator, Signature } from "./declarators.js";
+import { UNSIGNED_LONG } from "./integers.js";
 import { type Found, type Meaning, onlyField, type Scope } from "./scope.js";
-import { bits, describe, largest, opaque, POINTER, type Size, sum, times } from "./sizes.js";
+import { bits, describe, largest, opaque, type Size, sum, times } from "./sizes.js";
 import { layoutIn } from "./statements.js";
-import { spanOf, spell, type Token } from "./tokens.js";
+import { headOf, spanOf, spell, type Token } from "./tokens.js";
 
 export interface Member {
   name: string;
@@ -27,9 +28,11 @@ export interface Method extends Member {
   overrides: boolean;
 }
 
+const POINTER: Meaning = { size: bits(64), int: UNSIGNED_LONG };
+
 /** The type that a declarator gives its name. `defined` is the type that its statement defines, if it does. */
 export function typeOfDeclarator({ base, isPointer, lengths }: Declarator, scope: Scope, defined?: Meaning): Meaning {
-  const element = isPointer ? { size: POINTER, int: { bits: 64, isSigned: false } } : (defined ?? scope.typeOf(base));
+  const element = isPointer ? POINTER : (defined ?? scope.typeOf(base));
   if (lengths.length === 0) return element;
   let size = element.size ?? bits(0);
   for (const length of lengths) {
@@ -46,18 +49,20 @@ export function dataMember(declarator: Declarator, statement: Token[], scope: Sc
   const settled = width && scope.settle(width);
   const own = settled?.value ? bits(Number(settled.value.number)) : settled && opaque(`${settled.heldAs} bits`);
   const { packing, alignment } = layoutIn(attributes);
-  const aligned = alignment ? opaque(`aligned to ${alignment}`) : bits(0);
-  const size = sum([own ?? typeOfDeclarator(declarator, scope, element).size ?? bits(0), aligned]);
+  const plain = own ?? typeOfDeclarator(declarator, scope, element).size ?? bits(0);
+  const size = alignment ? sum([plain, opaque(`aligned to ${alignment}`)]) : plain;
 
   const fields: Member["fields"] = { type };
   const isNamedType = element?.size && !element.isAggregate && !element.sameAs && !element.isBuiltIn;
   if (isNamedType) fields["size of its type"] = describe(element.size as Size);
   if (packing) fields.packing = packing;
   if (alignment) fields.alignment = alignment;
-  const mayGrow = element?.isAggregate || [...lengths, width ?? []].flat().some(({ kind }) => kind === "word");
+  const mayGrow = element?.isAggregate || lengths.some(hasWord) || (width && hasWord(width));
   const member = { name: name?.text ?? type, isUnnamed: !name, statement, fields, pushes: mayGrow ? size : undefined };
   return { members: [member], size };
 }
+
+const hasWord = (tokens: readonly Token[]): boolean => tokens.some(({ kind }) => kind === "word");
 
 /** A macro that is not known may declare anything, so it takes a place. */
 export function unknownMember(statement: Token[], scope: Scope): Part {
@@ -78,7 +83,7 @@ export function overlaid(parts: readonly Part[]): Part {
 
 /** `undefined` unless it is virtual. The names and defaults of its parameters are no part of it. */
 export function virtualMethod({ returns, name, parameters, after }: Signature, statement: Token[]): Method | undefined {
-  const words = after.map(([{ text }]) => text);
+  const words = after.map(headOf);
   const isMarked = returns.some(({ text }) => text === "virtual");
   if (!isMarked) return undefined;
   const arrow = words.indexOf("->");
@@ -112,15 +117,15 @@ export function rowsOf(
     counts.set(name, count);
     const pushes = around.isUnion ? undefined : members[id - 1]?.pushes;
     const follows = id === 0 ? around.before : pushes && describe(pushes);
-    const fields = { ...own };
-    if (follows) fields.follows = follows;
-    if (around.packing && id > 0 && !around.isUnion) fields.packing = around.packing;
+    let fields = follows ? { ...own, follows } : own;
+    if (around.packing && id > 0 && !around.isUnion) fields = { ...fields, packing: around.packing };
     const kind = statement[0]?.expanded && statement.at(-1)?.expanded ? "implied" : "position";
     const place = { span: spanOf(statement), id: { kind } } as const;
     const ownName = isUnnamed && count > 1 ? `${name}#${count}` : name;
     return {
       name: ownName,
-      ...(around.isUnion ? { heldAs: ownName } : { id }),
+      id: around.isUnion ? undefined : id,
+      heldAs: around.isUnion ? ownName : undefined,
       fields,
       field: onlyField("type", own.type),
       place,

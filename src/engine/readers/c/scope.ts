@@ -1,3 +1,4 @@
+import { byCopiedText } from "../../../core/memo.js";
 import type { RowPlace } from "../layout.js";
 import type { Item } from "../reading.js";
 import type { Effort } from "./effort.js";
@@ -68,7 +69,13 @@ const OTHER_TYPES = new Map(Object.entries({ float: 32, double: 64, "long double
 const HOLDERS = /^(std::)?(array|optional|pair|tuple|variant|atomic)$/;
 
 export const isQualifier = ({ text }: Token): boolean => QUALIFIER.test(text);
-export const isBuiltIn = ({ text }: Token): boolean => OTHER_TYPES.has(text) || builtInType([text]) !== undefined;
+export const isBuiltIn = ({ text }: Token): boolean => builtInNamed(text) !== null;
+
+const builtInNamed = byCopiedText((name): Meaning | null => {
+  const int = builtInType(name);
+  const width = int?.bits ?? OTHER_TYPES.get(name);
+  return width === undefined ? null : { int, isBuiltIn: true, size: bits(Math.max(width, 8)) };
+});
 
 /** Looks names up as C++ does: in the innermost scope and its bases, and then outwards. */
 export class Scope implements Names {
@@ -129,9 +136,9 @@ export class Scope implements Names {
   typeOf(tokens: readonly Token[]): Meaning {
     const open = tokens.findIndex(({ text }) => text === "<");
     const named = tokens.filter((token, at) => !isQualifier(token) && (open === -1 || at < open));
-    const [int, name] = [builtInType(named.map(({ text }) => text)), spell(named)];
-    if (int || OTHER_TYPES.has(name))
-      return { int, isBuiltIn: true, size: bits(Math.max(int?.bits ?? OTHER_TYPES.get(name) ?? 0, 8)) };
+    const name = spell(named);
+    const builtIn = builtInNamed(name);
+    if (builtIn) return builtIn;
     let meaning = this.find(typeKey(name));
     for (let hops = 0; meaning?.sameAs && hops < 8; hops++)
       meaning = this.find(typeKey(meaning.sameAs)) ?? { size: meaning.size, isUnknown: true };
@@ -184,8 +191,9 @@ function withoutBrackets(tokens: Token[], most = 8): Token[] {
 
 /** An item's ID, from what its value came to. */
 export function idOf({ value, heldAs }: Meaning): Pick<Found, "id" | "heldAs"> {
-  if (!value) return { heldAs };
-  return { id: Number.isSafeInteger(Number(value.number)) ? Number(value.number) : value.number };
+  if (!value) return { id: undefined, heldAs };
+  const number = Number(value.number);
+  return { id: Number.isSafeInteger(number) ? number : value.number, heldAs: undefined };
 }
 
 /** The `field` of an item that has one. */

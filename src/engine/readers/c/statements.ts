@@ -2,11 +2,13 @@
 import {
   closerOf,
   groupsOf,
+  headOf,
   looksLikeAttribute,
   looksLikeMacro,
   nesting,
   spell,
   type Token,
+  ungrouped,
   withoutAttributes,
 } from "./tokens.js";
 
@@ -52,9 +54,11 @@ export function statementsIn(tokens: readonly Token[]): Statement[] {
     }
     const labelEnd = endOfLabel(tokens, start);
     const useEnd = labelEnd ?? endOfUse(tokens, start);
-    const statement = useEnd ? { tokens: tokens.slice(start, useEnd), isUnknown: true } : statementAt(tokens, start);
-    if (!labelEnd && statement.tokens[0] && statement.tokens[0].text !== ";")
-      statements.push({ ...statement, parameters });
+    const statement: Statement = useEnd
+      ? { tokens: tokens.slice(start, useEnd), isUnknown: true }
+      : statementAt(tokens, start);
+    statement.parameters = parameters;
+    if (!labelEnd && statement.tokens[0] && statement.tokens[0].text !== ";") statements.push(statement);
     start += Math.max(statement.tokens.length, 1);
   }
   return statements;
@@ -82,36 +86,38 @@ function endOfUse(tokens: readonly Token[], start: number): number | undefined {
 
 /** Ends after a `;`, or after the body of a function or a namespace. */
 function statementAt(tokens: readonly Token[], start: number): Statement {
-  const found: Omit<Statement, "tokens"> = {};
-  let [isAssigned, isOperator] = [false, false];
+  let open: number | undefined;
+  let head: TypeHead | undefined;
+  let isAssigned = false;
+  let isOperator = false;
   let at = start;
   for (; at < tokens.length && tokens[at]?.text !== ";"; at++) {
     const token = tokens[at] as Token;
     isOperator ||= token.text === "operator";
     isAssigned ||= token.text === "=" && !isOperator;
-    if (token.text === "{" && found.open === undefined) {
-      found.open = at - start;
-      found.head = isAssigned ? undefined : headOf(tokens.slice(start, at));
+    if (token.text === "{" && open === undefined) {
+      open = at - start;
+      head = isAssigned ? undefined : typeHeadOf(tokens.slice(start, at));
     }
     if (nesting(token) > 0) at = closerOf(tokens, at);
-    if (token.text === "{" && !found.head && !isAssigned && !/^[;,{]$/.test(tokens[at + 1]?.text ?? "")) break;
+    if (token.text === "{" && !head && !isAssigned && !/^[;,{]$/.test(tokens[at + 1]?.text ?? "")) break;
   }
-  return { ...found, tokens: tokens.slice(start, at + 1) };
+  return { tokens: tokens.slice(start, at + 1), open, head };
 }
 
-function headOf(tokens: readonly Token[]): TypeHead | undefined {
+function typeHeadOf(tokens: readonly Token[]): TypeHead | undefined {
   const attributes: Token[][] = [];
   const groups = groupsOf(withoutAttributes(tokens, attributes));
-  const colon = groups.findIndex(([{ text }]) => text === ":");
+  const colon = groups.findIndex((group) => headOf(group) === ":");
   const own = colon === -1 ? groups : groups.slice(0, colon);
-  const last = own.findLastIndex(([{ text }]) => TYPE_KEYWORD.test(text));
+  const last = own.findLastIndex((group) => TYPE_KEYWORD.test(headOf(group)));
   if (last === -1) return undefined;
   const isScoped = own[last - 1]?.[0].text === "enum";
   const at = isScoped ? last - 1 : last;
   const words: string[] = [];
   let isSpecialization = false;
   for (let next = last + 1; next < own.length; next++) {
-    const [token] = own[next] ?? [];
+    const token = own[next]?.[0];
     const isCall = own[next + 1]?.[0].text === "(";
     // Before the name, brackets belong to a macro. After it, they make a function.
     const isMacro = isCall && looksLikeMacro(token) && (words.length === 0 || own[next + 2]?.[0].kind === "word");
@@ -122,8 +128,8 @@ function headOf(tokens: readonly Token[]): TypeHead | undefined {
     else if (token?.kind !== "word") return undefined;
     else if (token.text !== "final") words.push(token.text);
   }
-  const before = own.slice(0, at).flat();
-  const bases = colon === -1 ? [] : groups.slice(colon + 1).flat();
+  const before = ungrouped(own.slice(0, at));
+  const bases = colon === -1 ? [] : ungrouped(groups.slice(colon + 1));
   const keyword = own[at]?.[0].text ?? "";
   const layout = layoutIn([...attributes, ...before.filter(looksLikeAttribute).map((token) => [token])]);
   return { keyword, tag: words.at(-1), before, bases, isScoped, isSpecialization, ...layout };
@@ -131,6 +137,7 @@ function headOf(tokens: readonly Token[]): TypeHead | undefined {
 
 /** What some attributes say of packing and of alignment, in one spelling. */
 export function layoutIn(attributes: readonly Token[][]): Pick<TypeHead, "packing" | "alignment"> {
+  if (attributes.length === 0) return {};
   const text = attributes.map((tokens) => spell(tokens.filter(({ kind }) => kind !== "quoted"))).join(" ");
   const aligned = /align[a-z_]*(?:\(([^()]*(?:\([^()]*\))?[^()]*)\))?/i.exec(text.slice(0, 999));
   return {

@@ -23,21 +23,33 @@ const LEXEME = new RegExp(
   String.raw`(\s+|\\\n|${COMMENT})|(${NUMBER})|((?:u8|[uUL])?R?(?:${QUOTED}))|(${WORD})|${SYMBOL}`,
   "y",
 );
+/** Most of a header is these, and a pattern with no groups is several times quicker. */
+const PLAIN = /[ \t\n]+|(?:[A-Za-z_]\w*|\d\w{0,99})(?=[ \n,;()])|[;,*(){}[\]]|=(?!=)/y;
 
 export function tokenize(text: string): Token[] {
   const tokens: Token[] = [];
   let startsLine = true;
-  LEXEME.lastIndex = 0;
-  for (let match = LEXEME.exec(text); match; match = LEXEME.exec(text)) {
-    if (match[1]) {
-      startsLine ||= match[1].includes("\n");
-      continue;
-    }
-    const kind = match[5] ? "word" : match[2] ? "number" : match[3] ? "quoted" : "symbol";
-    tokens.push({ kind, text: match[0], start: match.index, end: LEXEME.lastIndex, startsLine });
-    startsLine = false;
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    PLAIN.lastIndex = LEXEME.lastIndex = start;
+    const isPlain = PLAIN.test(text);
+    const kind = isPlain ? kindOfPlain(text[start] as string) : kindOfMatch(LEXEME.exec(text) as RegExpExecArray);
+    end = isPlain ? PLAIN.lastIndex : LEXEME.lastIndex;
+    const own = text.slice(start, end);
+    if (kind) tokens.push({ kind, text: own, start, end, startsLine, expanded: false, isInert: false });
+    startsLine = !kind && (startsLine || own.includes("\n"));
   }
   return tokens;
+}
+
+/** Blanks and comments are of no kind. */
+function kindOfMatch(match: RegExpExecArray): Token["kind"] | undefined {
+  if (match[1]) return undefined;
+  return match[5] ? "word" : match[2] ? "number" : match[3] ? "quoted" : "symbol";
+}
+
+function kindOfPlain(first: string): Token["kind"] | undefined {
+  if (first <= " ") return undefined;
+  return ";,*(){}[]=".includes(first) ? "symbol" : first <= "9" ? "number" : "word";
 }
 
 /** +1 for a token that opens a bracket, and -1 for one that closes it. */
@@ -79,13 +91,24 @@ export function groupsOf(tokens: readonly Token[]): Group[] {
   const groups: Group[] = [];
   let isValue = false;
   for (let at = 0; at < tokens.length; at++) {
-    const [start, token] = [at, tokens[at] as Token];
+    const start = at;
+    const token = tokens[at] as Token;
     isValue ||= token.text === "=" || token.text === "operator";
     if (nesting(token) > 0 || (token.text === "<" && !isValue)) at = closerOf(tokens, at);
-    groups.push(tokens.slice(start, at + 1) as Group);
+    groups.push(at === start ? [token] : (tokens.slice(start, at + 1) as Group));
   }
   return groups;
 }
+
+/** The text that a group starts with. */
+export const headOf = (group: Group | undefined): string => (group ? group[0].text : "");
+
+/** The tokens of some groups. `flat` takes ten times as long. */
+export const ungrouped = (groups: readonly (readonly Token[])[]): Token[] => {
+  const tokens: Token[] = [];
+  for (let at = 0; at < groups.length; at++) for (const token of groups[at] as Group) tokens.push(token);
+  return tokens;
+};
 
 /** The words that are macros by custom: those in capitals, and the compiler's own. */
 export function looksLikeMacro(token: Token | undefined): boolean {
@@ -104,7 +127,9 @@ const ATTRIBUTE = /^(__attribute__|__attribute|__declspec|alignas|_Alignas|_Prag
 export function withoutAttributes(tokens: readonly Token[], dropped: Token[][] = []): Token[] {
   const kept: Token[] = [];
   for (let at = 0; at < tokens.length; at++) {
-    const [start, token, next] = [at, tokens[at] as Token, tokens[at + 1]?.text];
+    const start = at;
+    const token = tokens[at] as Token;
+    const next = tokens[at + 1]?.text;
     if (token.text === "[" && next === "[") at = closerOf(tokens, at);
     else if (next === "(" && ATTRIBUTE.test(token.text)) at = closerOf(tokens, at + 1);
     if (at === start) kept.push(token);
@@ -119,6 +144,7 @@ export function spanOf(tokens: readonly Token[]): Span {
 
 /** One spelling, whatever the spaces and comments between the tokens. */
 export function spell(tokens: readonly Pick<Token, "kind" | "text">[]): string {
+  if (tokens.length === 1) return (tokens[0] as Token).text;
   const isWordLike = (at: number): boolean => at >= 0 && tokens[at]?.kind !== "symbol";
   return tokens.map(({ text }, at) => (isWordLike(at) && isWordLike(at - 1) ? ` ${text}` : text)).join("");
 }
