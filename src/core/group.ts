@@ -1,11 +1,13 @@
 /** `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
   const groups = new Map<K, [T, ...T[]]>();
-  let [lastKey, group]: [K | undefined, [T, ...T[]] | undefined] = [undefined, undefined];
+  let lastKey: K | undefined;
+  let group: [T, ...T[]] | undefined;
   for (const item of items) {
     const key = keyOf(item);
     // The rows of one table stand together, and need one look-up between them.
-    if (key !== lastKey) [lastKey, group] = [key, groups.get(key)];
+    if (key !== lastKey) group = groups.get(key);
+    lastKey = key;
     if (group) group.push(item);
     else {
       group = [item];

@@ -36,26 +36,36 @@ export function once<Value>(work: () => Value): () => Value {
   };
 }
 
-/** A slice of a string keeps the whole string alive, and a copy does not. */
-export const detached = (text: string): string => structuredClone(text);
+/** A slice of a string keeps the whole string alive, and a copy does not. Slicing a joined string makes one. */
+export const detached = (text: string): string => ` ${text}`.slice(1);
 
-const MAX_CHARACTERS = 8_000_000;
+const MAX_CHARACTERS = 2_000_000;
 
-/** As `byText`, for long texts that are slices of still longer ones. */
+/**
+ * As `byText`, for long texts that are slices of still longer ones. Each time that it has taken in its fill of new
+ * texts, it forgets those that were not asked for since the time before.
+ */
 export function byCopiedText<Value>(derive: (text: string) => Value): (text: string) => Value {
-  const known = new Map<string, Value>();
+  const known = new Map<string, { value: Value; isUsed: boolean }>();
   let characters = 0;
+  const forgetUnused = (): void => {
+    for (const [text, entry] of known) {
+      if (entry.isUsed) entry.isUsed = false;
+      else known.delete(text);
+    }
+    characters = 0;
+  };
   return (text) => {
     const found = known.get(text);
-    if (found !== undefined) return found;
-    characters += text.length + 20;
-    if (characters > MAX_CHARACTERS) {
-      known.clear();
-      characters = 0;
+    if (found) {
+      found.isUsed = true;
+      return found.value;
     }
+    characters += text.length + 20;
+    if (characters > MAX_CHARACTERS) forgetUnused();
     const copy = detached(text);
     const value = derive(copy);
-    known.set(copy, value);
+    known.set(copy, { value, isUsed: true });
     return value;
   };
 }

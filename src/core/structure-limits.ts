@@ -4,7 +4,7 @@ import { lineAt, plural } from "./text.js";
 
 export const MAX_NESTING = 32;
 /** TableGen's patterns take three levels for each of their own. */
-const MAX_JSON_NESTING = 256;
+export const MAX_JSON_NESTING = 256;
 
 const HELP = "check that this is the right file";
 const DEEP_KEY = new RegExp(

@@ -1,5 +1,6 @@
 import { groupBy, runsOf } from "../../core/group.js";
-import { byText } from "../../core/memo.js";
+import { byCopiedText, memoize } from "../../core/memo.js";
+import { Derived } from "./memory.js";
 import type { Item } from "./reading.js";
 import { wordsOf } from "./roles.js";
 
@@ -28,18 +29,28 @@ export function groupConstants(constants: readonly (Item & { scope?: string })[]
   const enumOf = new Map(scopes.flatMap(([scope, own]) => own.map((item): [Item, string] => [item, scope])));
   const taken = new Set<string>();
   for (const group of byBase(families(groupsOf(constants, text, enumOf)))) {
-    const name = `${sharedStart(group.map((item) => item.name))}*`;
+    const name = `${startOf(group)}*`;
     const table = taken.has(name) ? `${name} (from ${group[0]?.name})` : name;
     taken.add(name);
-    for (const item of group) Object.assign(item, { table, kind: "constants" });
-    for (const [item, why] of leftOut(group)) item.unguarded ??= why;
+    const reasons = leftOutOf.of(group[0] as Item, group, () => leftOut(group));
+    for (const item of group) {
+      item.table = table;
+      item.kind = "constants";
+      item.unguarded ??= reasons.get(item);
+    }
   }
+}
+
+const [starts, cuts, leftOutOf] = [new Derived<string>(), new Derived<Item[][]>(), new Derived<Map<Item, string>>()];
+
+function startOf(group: readonly Item[]): string {
+  return starts.of(group.at(-1) as Item, group.slice(), () => sharedStart(group.map(({ name }) => name)));
 }
 
 /** Whether a scope's constants stand together, with small values that differ. A file must have nothing else. */
 function isLikeEnum(constants: readonly Item[], text: string, isFile: boolean): boolean {
   const isBlank = (before?: Item, after?: Item): boolean =>
-    text.slice(before?.place?.span.end, after?.place?.span.start).replace(COMMENTS, "") === "";
+    text.slice(before?.place.span.end, after?.place.span.start).replace(COMMENTS, "") === "";
   const own = constants.filter(({ aliasOf }) => !aliasOf);
   const small = new Set(own.map(({ id }) => Number(id)).filter((id) => Math.abs(id) < 256));
   // A new row that repeats an ID must not break the group up.
@@ -50,11 +61,12 @@ function isLikeEnum(constants: readonly Item[], text: string, isFile: boolean): 
 
 function groupsOf(constants: readonly Item[], text: string, enumOf: ReadonlyMap<Item, string>): Item[][] {
   const isNear = (item: Item, previous: Item): boolean =>
-    !/\n[ \t]*\n/.test(text.slice(previous.place?.span.end, item.place?.span.start));
-  const paragraphs = runsOf(constants, isNear).flatMap(cutAtRestarts);
+    !/\n[ \t]*\n/.test(text.slice(previous.place.span.end, item.place.span.start));
+  const paragraphs = runsOf(constants, isNear).flatMap((run) => cuts.of(run[0], run, () => cutAtRestarts(run)));
   // Constants with a comment above each are often set apart by blank lines too.
   const goesOn = (next: Item[], before: Item[]): boolean => {
-    const [last, first] = [before.at(-1) as Item, next[0] as Item];
+    const last = before.at(-1) as Item;
+    const first = next[0] as Item;
     const isInEnum = enumOf.has(last) && enumOf.get(last) === enumOf.get(first);
     if (isInEnum && Math.min(next.length, before.length) === 1 && ![last, first].some(isNamedAsSetting)) return true;
     const isOtherSort = [last, first].some(isVersion) && formOf(last) !== formOf(first);
@@ -62,7 +74,7 @@ function groupsOf(constants: readonly Item[], text: string, enumOf: ReadonlyMap<
     if (next.length === 1 && before.length === 1) return last.id !== first.id || last.id === undefined;
     return countsOn(last, first) && Math.abs(Number(first.id)) > Math.abs(Number(last.id)) && !isVersion(first);
   };
-  return runsOf(paragraphs, goesOn).map((run) => run.flat());
+  return runsOf(paragraphs, goesOn).map((run) => (run.length === 1 ? run[0].slice() : run.flat()));
 }
 
 /**
@@ -72,9 +84,10 @@ function groupsOf(constants: readonly Item[], text: string, enumOf: ReadonlyMap<
 function families(groups: readonly Item[][]): Item[][] {
   const latest = new Map<string, Item[]>();
   return groups.filter((group, at) => {
-    const start = sharedStart(group.map(({ name }) => name));
+    const start = startOf(group);
     const family = latest.get(start) ?? [];
-    const [before, own] = [sizesOf(family.slice(-LOOK_BACK)), sizesOf(group)];
+    const before = sizesOf(family.slice(-LOOK_BACK));
+    const own = sizesOf(group);
     // Names that share nothing say little, so there the numbers must be codes in hex.
     const isAlike = start !== "" || [family[0], group[0]].every((item) => item && formOf(item) === "0x");
     const isClash = own[0] === before.at(-1) && family.at(-1) === groups[at - 1]?.at(-1);
@@ -186,8 +199,8 @@ function plainIn(group: readonly Item[]): Item[] {
 
 const isVersion = ({ name }: Item): boolean => saysVersion(name);
 const isNamedAsSetting = ({ name }: Item): boolean => saysSetting(name);
-const saysVersion = byText((name) => VERSION.test(wordsOf(name).join(" ")));
-const saysSetting = byText((name) => {
+const saysVersion = byCopiedText((name) => VERSION.test(wordsOf(name).join(" ")));
+const saysSetting = byCopiedText((name) => {
   const words = wordsOf(name);
   return saysVersion(name) || SIZE.test(words.at(-1) ?? "") || words.some((word) => SETTING.test(word));
 });
@@ -212,19 +225,21 @@ function fitsIn(group: readonly Item[], at: number, plain: number): boolean {
 }
 
 /** How a value is written, unless as a plain decimal number: `0x`, `1<<`, `_IO` or `BASE+`. */
-function formOf(item: Item): string {
+const formOf = memoize((item: Item): string => {
   const value = (item.field?.("value")[0] ?? "").replaceAll(" ", "");
   return /^\(*(0x|1\w*<<|\w*IO(?=[RW]*\()|\w+[(+|])/i.exec(value)?.[1] ?? "";
-}
+});
 
 /** Whether a number is one away from another, or the next bit. */
 function countsOn(previous: Item | undefined, item: Item | undefined): boolean {
-  const [a, b] = [Number(previous?.id), Number(item?.id)];
+  const a = Number(previous?.id);
+  const b = Number(item?.id);
   return Math.abs(a - b) === 1 || (b === a * 2 && a > 0 && a < 16);
 }
 
 function sharedWords(a: Item, b: Item): number {
-  const [first, second] = [wordsOf(a.name), wordsOf(b.name)];
+  const first = wordsOf(a.name);
+  const second = wordsOf(b.name);
   const differs = first.findIndex((word, at) => word !== second[at]);
   return differs === -1 ? first.length : differs;
 }

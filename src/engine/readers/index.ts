@@ -1,8 +1,7 @@
 import type { Language, TableSpec } from "../ledger/table.js";
 import { cReader } from "./c/reader.js";
 import { csvReader } from "./csv/reader.js";
-import { jsonTree, quickJsonTree } from "./data/json.js";
-import { readJsonChanges } from "./data/json-changes.js";
+import { jsonTree } from "./data/json.js";
 import { dataReader } from "./data/rows.js";
 import { tomlTree } from "./data/toml.js";
 import { yamlTrees } from "./data/yaml.js";
@@ -20,7 +19,7 @@ import { xmlReader } from "./xml/reader.js";
 
 /** A reader loads its parser when it first reads a file. */
 const READERS: Record<Language, TableReader> = {
-  json: { ...dataReader(jsonTree, quickJsonTree), readChanges: readJsonChanges },
+  json: dataReader(jsonTree),
   yaml: dataReader(yamlTrees),
   toml: dataReader(tomlTree),
   pattern: patternReader,

@@ -1,7 +1,8 @@
 import type { Row } from "../ledger/model.js";
 import type { TableSpec } from "../ledger/table.js";
 import type { FindInclude } from "./includes.js";
-import type { RowPlace } from "./layout.js";
+import type { RowPlace, Span } from "./layout.js";
+import { Derived, type Memory } from "./memory.js";
 import type { Id } from "./numbers.js";
 
 /** Something in a table, as a reader finds it. The policy and its own role then say whether it is a row. */
@@ -40,32 +41,35 @@ export interface Item {
   written?: string;
   /** It stands beside the table, so it counts only as a counter. */
   beside?: boolean;
-  /** In the decoded text. A quick reading has none. */
-  place?: RowPlace;
+  /** In the decoded text. */
+  place: RowPlace;
   /** Where its name stands, if that is not at its start. */
-  nameAt?: number;
+  nameSpan?: Span;
   /** The row that was made of it, for as long as later versions leave it alone. */
   row?: Row;
   /** Kept for as long: whether its name has a word that could give it a role. */
   mayHaveRole?: boolean;
-}
-
-/** A version's decoded text, with all that was found in it. */
-export interface Reading {
-  text: string;
-  items: readonly Item[];
+  /** As `giveRoles` last found it. A counter moves as its table grows, as `NumOps` does. A sentinel names no operation. */
+  role?: "counter" | "sentinel";
 }
 
 /**
  * Takes decoded text. Throws `InvalidInput` for a file of which nothing can be read. It calls `include` only if the file
- * by itself leaves something unsettled, since the files that it names must then be read for every version.
+ * by itself leaves something unsettled, since the files that it names must then be read for every version. `memory`
+ * serves the versions of one file under one `spec`.
  */
 export interface TableReader {
-  read(text: string, path: string, spec: TableSpec, include: FindInclude): Item[];
-  /** Gives the same items with no places, or `undefined` where only `read` can be trusted. */
-  readQuickly?(text: string, path: string, spec: TableSpec): Item[] | undefined;
-  /** Gives what `read` would, sparing the rows of an earlier reading, which it uses up; or else `undefined`. */
-  readChanges?(text: string, earlier: Reading, read: (text: string) => Item[]): Item[] | undefined;
+  read(text: string, path: string, spec: TableSpec, include: FindInclude, memory?: Memory): Item[];
+}
+
+export const byPlace = (a: Item, b: Item): number => a.place.span.start - b.place.span.start;
+
+const aliased = new Derived<Item>();
+
+/** The same item with more names. The item itself stays as it is, since a later version may lack them. */
+export function withAliases(item: Item, names: readonly string[]): Item {
+  const make = (): Item => ({ ...item, row: undefined, aliases: [...(item.aliases ?? []), ...names] });
+  return aliased.of(item, [item.table, ...names], make);
 }
 
 /** What a message shows of some text that may be long. */

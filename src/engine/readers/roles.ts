@@ -2,10 +2,8 @@
 // value or its place must agree.
 import { groupBy } from "../../core/group.js";
 import { byCopiedText, once } from "../../core/memo.js";
+import { Derived } from "./memory.js";
 import type { Item } from "./reading.js";
-
-/** A counter moves as its table grows, as `NumOps` does. A sentinel names no operation, as `FirstBinary` and `Force32`. */
-export type Role = "counter" | "sentinel";
 
 const anyOf = (words: string): RegExp => new RegExp(`^(${words.replaceAll(" ", "|")})$`);
 
@@ -41,20 +39,25 @@ const MAY_MATTER_WORD = new RegExp(`^(${MAY_MATTER.source}|maximum)$`);
 const HUGE = 0x7fff_ffff;
 
 /** With `takesWeakWords`, a last `OP_MAX` or `OP_END` with no value is a counter. */
-export function rolesIn(items: readonly Item[], takesWeakWords: boolean): Map<Item, Role> {
-  const roles = new Map<Item, Role>();
+export function giveRoles(tables: Iterable<readonly [Item, ...Item[]]>, takesWeakWords: boolean): void {
+  for (const items of tables) {
+    const needs = ([takesWeakWords, items[0].table] as unknown[]).concat(items);
+    // A constant may have had another role meanwhile, in another group.
+    for (const { item, role } of suspectsOf.of(items[0], needs, () => suspectsIn(items, takesWeakWords)))
+      item.role = role;
+  }
+}
+
+const suspectsOf = new Derived<ReturnType<typeof suspectsIn>>();
+
+/** The items that could have a role, each with the one that it has. */
+function suspectsIn(items: readonly Item[], takesWeakWords: boolean): { item: Item; role: Item["role"] }[] {
   const values = items.filter(
     ({ kind, isRetired, flaw }) => kind !== "struct" && kind !== "methods" && !isRetired && !flaw,
   );
-  for (const own of groupBy(values, ({ table }) => table).values()) {
-    const suspects = own.filter((item) => item.aliasOf || mayMatter(item));
-    const table = suspects.length > 0 ? new Table(own, takesWeakWords) : undefined;
-    for (const item of suspects) {
-      const role = table?.roleOf(item);
-      if (role) roles.set(item, role);
-    }
-  }
-  return roles;
+  const suspects = values.filter((item) => item.aliasOf || mayMatter(item));
+  const table = suspects.length > 0 ? new Table(values, takesWeakWords) : undefined;
+  return suspects.map((item) => ({ item, role: table?.roleOf(item) }));
 }
 
 function mayMatter(item: Item): boolean {
@@ -71,7 +74,7 @@ export function isPlaceholder({ name, kind }: Item): boolean {
 class Table {
   /** Without the numbers that stand beside it. */
   private readonly inside: readonly Item[];
-  private readonly byId = once(() => groupBy(this.inside, ({ id, heldAs }) => String(id ?? heldAs)));
+  private readonly byId = once(() => groupBy(this.inside, ({ id, heldAs }) => keyOf(id ?? heldAs)));
   /** The words of its own name, and those with which most of its items start. */
   private readonly common: ReadonlySet<string>;
   private operations: readonly Item[] | undefined;
@@ -84,7 +87,7 @@ class Table {
     this.common = commonWords(items);
   }
 
-  roleOf(item: Item): Role | undefined {
+  roleOf(item: Item): Item["role"] {
     const words = this.ownWords(item);
     if (item.beside) return saysOnly(words, COUNTS, ENDS, SPANS) ? "counter" : undefined;
     if (isAllOnes(item))
@@ -109,11 +112,12 @@ class Table {
    */
   private marksRange(item: Item, words: readonly string[]): boolean {
     const marks = [words[0], words.at(-1)].filter((word = "") => RANGE_MARKS.test(word));
+    if (marks.length === 0) return false;
     const isOnlyMark = saysOnly(words, /^(first|last|current|latest)$/);
     const isMarked = (other: Item): boolean =>
       (isOnlyMark || (item.aliasOf ?? item) === (other.aliasOf ?? other)) &&
       !this.ownWords(other).some((word) => marks.includes(word));
-    return marks.length > 0 && this.sharersOf(item).some(isMarked);
+    return this.sharersOf(item).some(isMarked);
   }
 
   /** `RANGE_SIZE = LAST - FIRST + 1` or `MAX = __MAX - 1`. `MAX_LOD = BASE + 4` is a row. */
@@ -184,7 +188,7 @@ class Table {
   /** Whether the next item starts a range of its own, such as a vendor's. */
   private endsRun(item: Item): boolean {
     const next = this.inside[this.inside.indexOf(item) + 1];
-    return next?.place?.id.kind === "written" && Number(next.id) > Number(item.id) + 1;
+    return next?.place.id.kind === "written" && Number(next.id) > Number(item.id) + 1;
   }
 
   /** Whether its value is the highest ID, or one more. */
@@ -207,13 +211,18 @@ class Table {
   }
 
   private sharersOf({ id, heldAs }: Item): readonly Item[] {
-    return this.byId().get(String(id ?? heldAs)) ?? [];
+    return this.byId().get(keyOf(id ?? heldAs)) ?? [];
   }
 
   private ownWords({ name }: Item): string[] {
-    return wordsOf(name).filter((word) => !this.common.has(word) && !this.common.has(word.replace(/s$/, "")));
+    const { common } = this;
+    return wordsOf(name).filter((word) => !common.has(word) && !(word.endsWith("s") && common.has(word.slice(0, -1))));
   }
 }
+
+/** One key for a number, whether or not it is a `bigint`. */
+const keyOf = (id: Item["id"] | string): unknown =>
+  typeof id === "bigint" && Number.isSafeInteger(Number(id)) ? Number(id) : id;
 
 /** `Count`, `OP_CNT` or `NumOpCodes`, but not `ThreadCount` or `NUM_CORES`. */
 function saysCount(words: readonly string[]): boolean {
@@ -236,8 +245,8 @@ function is(word: string, ...kinds: RegExp[]): boolean {
 
 /** Whether its place gives its value, be it written out, made by a macro or a call in a list. */
 function follows({ place, kind, field }: Item): boolean {
-  if (place?.id.kind === "follows") return true;
-  return kind === "enum" && place?.id.kind !== "written" && !field?.("value").length;
+  if (place.id.kind === "follows") return true;
+  return kind === "enum" && place.id.kind !== "written" && !field?.("value").length;
 }
 
 function isAllOnes({ id }: Item): boolean {

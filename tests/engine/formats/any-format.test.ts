@@ -2,8 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { CannotCheck } from "../../../src/core/errors.js";
 import { detectTables } from "../../../src/engine/formats/tables/detect.js";
-import { MAX_TABLE_BYTES, parseTables } from "../../../src/engine/formats/tables/parse.js";
-import type { Ledger } from "../../../src/engine/ledger/model.js";
+import { MAX_TABLE_BYTES } from "../../../src/engine/formats/tables/parse.js";
 import { readTables, SAMPLES, specOf } from "../../support/table-files.js";
 
 const SCRAPS = [
@@ -65,45 +64,4 @@ describe.each(SAMPLES)("%s", (path, text, keys) => {
     };
     fc.assert(fc.property(edits, check), { seed: 14, numRuns: Number(process.env.FUZZ_RUNS ?? 200) });
   });
-});
-
-test("a JSON history that is read by its changes gives what each version gives alone", () => {
-  const spec = specOf("a.json", {
-    rows: "sets[set].ops[]",
-    id: "id",
-    name: "name",
-    pinned: ["more"],
-    counters: ["max"],
-  });
-  const row = fc.record({ id: fc.nat(3), name: fc.constantFrom("a", "b", "c") });
-  const change = fc.tuple(
-    fc.nat(2),
-    fc.nat(6),
-    fc.nat(2),
-    fc.array(row, { maxLength: 3 }),
-    fc.constantFrom("ops", "ops", "ops", "wrap", "hide"),
-  );
-  const check = (steps) => {
-    const sets = ["x", "y", "z"].map((set) => ({ set, max: 9, ops: [0, 1, 2].map((id) => ({ id, name: `n${id}` })) }));
-    let known: Ledger | undefined;
-    for (const [[set, at, cut, rows, how], harm] of steps) {
-      const gone = sets[set].ops.splice(at, cut, ...rows);
-      if (how === "wrap") sets[set].ops.splice(at, 0, { id: 8, name: "outer", more: gone });
-      if (how === "hide") sets[set].old = gone;
-      const bytes = Buffer.from(damage(JSON.stringify({ sets }, null, 1), harm ?? []));
-      const [chained, alone] = [known, undefined].map((earlier) => parseTables(bytes, "a.json", spec, earlier));
-      const outcome = ({ ledger, partial, faults }) => [
-        faults,
-        (ledger ?? partial?.ledger)?.rows,
-        lines(ledger ?? partial?.ledger),
-      ];
-      expect(outcome(chained)).toEqual(outcome(alone));
-      known = chained.ledger ?? known;
-    }
-  };
-  const steps = fc.array(fc.tuple(change, fc.oneof({ arbitrary: fc.constant(undefined), weight: 6 }, edits)), {
-    minLength: 12,
-    maxLength: 20,
-  });
-  fc.assert(fc.property(steps, check), { seed: 14, numRuns: Number(process.env.FUZZ_RUNS ?? 200) / 4 });
 });

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { parse, TomlError } from "smol-toml";
 import { expect, test } from "vitest";
 import { InvalidInput } from "../../../src/core/errors.js";
-import { describeNode, PlainNode } from "../../../src/engine/readers/data/node.js";
+import { DataNode, describeNode } from "../../../src/engine/readers/data/node.js";
 import { tomlTree } from "../../../src/engine/readers/data/toml.js";
 import { respell } from "../../../src/engine/readers/numbers.js";
 import { readTables } from "../../support/table-files.js";
@@ -208,7 +208,15 @@ test("random TOML, whole or damaged, has the values that smol-toml gives, or is 
         return error instanceof TomlError || error instanceof InvalidInput ? "refused" : error;
       }
     };
-    expect(outcome(() => tomlTree(text, "a.toml")[0])).toBe(outcome(() => new PlainNode(parse(text))));
+    expect(outcome(() => tomlTree(text, "a.toml")[0])).toBe(outcome(() => nodeOf(parse(text))));
   });
   fc.assert(property, { seed: 24, numRuns: 1000 });
 });
+
+function nodeOf(value: unknown, key?: string): DataNode {
+  const kind = typeof value !== "object" || value === null ? "scalar" : Array.isArray(value) ? "list" : "map";
+  const nodes = kind === "scalar" ? [] : Object.entries(value as object).map(([own, inner]) => nodeOf(inner, own));
+  return Object.assign(new DataNode(kind, { start: 0, end: 0 }, kind === "scalar" ? String(value) : "", nodes), {
+    key,
+  });
+}

@@ -1,8 +1,8 @@
 import { groupBy } from "../../../core/group.js";
 import { NO_ALIASES, OTHER_IDS, type Row } from "../../ledger/model.js";
 import type { TableSpec } from "../../ledger/table.js";
-import type { Item } from "../../readers/reading.js";
-import { isPlaceholder, rolesIn } from "../../readers/roles.js";
+import { type Item, withAliases } from "../../readers/reading.js";
+import { giveRoles, isPlaceholder } from "../../readers/roles.js";
 import { anyGlob, anySelector } from "./selectors.js";
 
 export interface ClassifiedItems {
@@ -24,25 +24,26 @@ export function classifyItems(items: readonly Item[], spec: TableSpec): Classifi
     [spec.counters ?? [], spec.ignore ?? []].flat().flatMap((one) => (one[0] === "!" ? one.slice(1) : [])),
   );
   // A policy that asks for enums lists their doubtful counters itself, and relies on every other row being guarded.
-  const roles = rolesIn(items.filter(isGuarded), spec.format !== "enum");
+  giveRoles(groupBy(items.filter(isGuarded), ({ table }) => table).values(), spec.format !== "enum");
   const found: ClassifiedItems = { rows: [], counters: [], unread: [], unguarded: new Map(), guessed: new Map() };
+  const leave = (item: Item, why: string): unknown => found.unguarded.set(item, why);
   for (const item of items) {
-    const leave = (why: string): unknown => found.unguarded.set(item, why);
-    const role = roles.get(item);
-    if (!isGuarded(item)) leave("not among the tables that the policy guards");
-    else if (isRow(item) && !item.beside && !item.flaw && (item.id ?? item.heldAs) !== undefined) found.rows.push(item);
+    const { role } = item;
+    const hasId = (item.id ?? item.heldAs) !== undefined;
+    if (!isGuarded(item)) leave(item, "not among the tables that the policy guards");
+    else if (isRow(item) && !item.beside && !item.flaw && hasId) found.rows.push(item);
     else if (isCounter(item) || role === "counter") {
-      leave("a counter");
+      leave(item, "a counter");
       if (item.id !== undefined) found.counters.push(item);
       if (!isCounter(item) && !isIgnored(item) && !item.beside) found.guessed.set(item, "placeholder");
     } else if (item.beside) continue;
-    else if (isIgnored(item)) leave("ignored by the policy");
+    else if (isIgnored(item)) leave(item, "ignored by the policy");
     else if (role || item.unguarded) {
-      leave(item.unguarded ?? "a sentinel");
-      if ((item.id ?? item.heldAs) !== undefined) found.guessed.set(item, "active");
-    } else found[item.id === undefined && item.heldAs === undefined ? "unread" : "rows"].push(item);
+      leave(item, item.unguarded ?? "a sentinel");
+      if (hasId) found.guessed.set(item, "active");
+    } else (hasId ? found.rows : found.unread).push(item);
   }
-  return found.rows.some(({ aliasOf }) => aliasOf) ? { ...found, rows: foldAliases(found.rows) } : found;
+  return { ...found, rows: foldAliases(found.rows) };
 }
 
 /** The formats `enum` and `struct` take the tables of that kind, and any that `tables` names in full. */
@@ -53,10 +54,25 @@ function guardTest({ format, tables }: TableSpec): (item: Item) => boolean {
 }
 
 /** Of the items that name one another, the first is the row. In `First = 1, Add = First`, `First` may be ignored. */
-function foldAliases(items: readonly Item[]): Item[] {
-  return [...groupBy(items, (item) => item.aliasOf ?? item).values()].map(([row, ...others]) =>
-    others.length > 0 ? { ...row, aliases: [...(row.aliases ?? []), ...others.map(({ name }) => name)] } : row,
+function foldAliases(items: Item[]): Item[] {
+  const aliases = groupBy(
+    items.filter(({ aliasOf }) => aliasOf),
+    ({ aliasOf }) => aliasOf,
   );
+  if (aliases.size === 0) return items;
+  const folded = new Set<Item>();
+  const rows: Item[] = [];
+  for (const item of items) {
+    const original = item.aliasOf ?? item;
+    const others = aliases.get(original);
+    if (!others) rows.push(item);
+    else if (!folded.has(original)) {
+      const names = others.filter((other) => other !== item).map(({ name }) => name);
+      rows.push(names.length > 0 ? withAliases(item, names) : item);
+      folded.add(original);
+    }
+  }
+  return rows;
 }
 
 /** Gives the row that the policy makes of an item in a text. */
@@ -100,7 +116,7 @@ function fieldsOf(item: Item, pinned: readonly string[] = []): Row["fields"] {
 
 /** Its ID as the file writes it, if that is one number in hex. */
 function hexOf({ written, place, id }: Item, text: string): string | undefined {
-  const own = written ?? (place?.id.kind === "written" ? text.slice(place.id.span.start, place.id.span.end) : "");
+  const own = written ?? (place.id.kind === "written" ? text.slice(place.id.span.start, place.id.span.end) : "");
   return id === undefined || !/0x/i.test(own)
     ? undefined
     : /^\(?(-?0x[\da-f_]+?)_?(?:[ul]*|[ui]\d+)\)?$/i.exec(own)?.[1];

@@ -4,7 +4,7 @@ import { groupBy } from "../../../core/group.js";
 import { memoize } from "../../../core/memo.js";
 import { decodeLoosely, plural } from "../../../core/text.js";
 import { DATA_FORMATS, type TableSpec } from "../../ledger/table.js";
-import { jsonTree, quickJsonTree } from "../../readers/data/json.js";
+import { jsonTree } from "../../readers/data/json.js";
 import { itemsIn } from "../../readers/data/rows.js";
 import { tomlTree } from "../../readers/data/toml.js";
 import { yamlTrees } from "../../readers/data/yaml.js";
@@ -70,7 +70,7 @@ type Read = (guess: Guess) => Item[];
 
 function guess(text: string, path: string, wanted: readonly string[]): Guesses {
   const format = formatOfExtension(path);
-  if (format === "json") return guessData(quickJsonTree(text, path) ?? jsonTree(text, path), format, wanted);
+  if (format === "json") return guessData(jsonTree(text, path), format, wanted);
   if (format === "yaml") return guessData(yamlTrees(text, path), format, wanted);
   if (format === "toml") return guessData(tomlTree(text, path), format, wanted);
   return format ? { sure: { format }, candidates: [] } : guessPattern(text);

@@ -1,22 +1,26 @@
+import { isDeepStrictEqual } from "node:util";
 import { conflictMarkers } from "../../../core/document.js";
 import { InvalidInput } from "../../../core/errors.js";
 import type { Fault } from "../../../core/finding.js";
 import { decodeLoosely, lineAt, notUtf8 } from "../../../core/text.js";
 import { MAX_FAULTS } from "../../../core/validate.js";
 import type { ParsedLedger } from "../../ledger/format.js";
-import type { Ledger } from "../../ledger/model.js";
-import { rowsOf } from "../../ledger/model.js";
+import { type Ledger, type Row, rowsOf } from "../../ledger/model.js";
 import type { TableSpec } from "../../ledger/table.js";
 import { NO_INCLUDES } from "../../readers/includes.js";
 import { readerOf } from "../../readers/index.js";
 import { lineIndex, type TableLedger } from "../../readers/layout.js";
+import { Derived, Memory } from "../../readers/memory.js";
 import { type Item, snippet } from "../../readers/reading.js";
 import { classifyItems, rowFinder } from "./classify.js";
 import { rowsAfter } from "./known-rows.js";
 import { lazyPlaces, offsetOf, type TableFile } from "./places.js";
-import { keepForNext, readVersion } from "./read-version.js";
 
 export const MAX_TABLE_BYTES = 16 * 2 ** 20;
+
+/** The versions that were read one after another share one. */
+const memories = new WeakMap<Ledger, Memory>();
+const guessedRow = new Derived<Row>();
 
 /**
  * Never throws for the content. `known` is an earlier version, whose unchanged rows are shared. The result keeps
@@ -29,8 +33,9 @@ export function parseTables(
   known?: Ledger,
   include = NO_INCLUDES,
 ): ParsedLedger {
+  const memory = (isDeepStrictEqual(known?.spec, spec) && memories.get(known as Ledger)) || new Memory();
   try {
-    return readTables({ bytes, path, spec, include }, known);
+    return readTables({ bytes, path, spec, include, memory }, known);
   } catch (error) {
     if (error instanceof InvalidInput) return { faults: [{ facts: ["syntax"], ...error.fault }] };
     throw error;
@@ -38,18 +43,12 @@ export function parseTables(
 }
 
 function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
-  const { bytes, path, spec, include } = file;
+  const { bytes, path, spec, include, memory } = file;
   const text = decodeLoosely(bytes, path, MAX_TABLE_BYTES);
   const conflict = text.includes("<<<<<<<") && conflictMarkers(text, path);
   if (conflict) throw conflict;
-  const version = readVersion(text, file, known);
-  let { items } = version;
-  let classified = classifyItems(items, spec);
-  // Only the slow reading can say where a fault is.
-  if (classified.unread.length > 0 && !version.hasPlaces) {
-    items = readerOf(spec, path).read(text, path, spec, include);
-    classified = classifyItems(items, spec);
-  }
+  const items = readerOf(spec, path).read(text, path, spec, include, memory);
+  const classified = classifyItems(items, spec);
   const { unread } = classified;
   const garbled = text.includes("\ufffd") && classified.rows.find(({ name }) => name.includes("\ufffd"));
   if (garbled) throw notUtf8(path, lineAt(text, text.indexOf(garbled.name)));
@@ -57,25 +56,22 @@ function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
     return { faults: [noRows(path, spec)], isEmpty: true };
 
   const find = rowFinder(spec, text);
-  const makeRow = rowsAfter(rowsOf(known));
-  const rows = classified.rows.map((item) => {
-    item.row ??= makeRow(find(item));
-    return item.row;
-  });
-  const offsets = version.hasPlaces ? classified.rows.map(offsetOf) : undefined;
+  const rows = classified.rows.map(rowsAfter(rowsOf(known), find));
   const ledger: TableLedger = {
     path,
     schema: 1,
     intrinsicAbi: 1,
     rows,
     spec,
-    writtenIds: classified.rows.reduce((count, { place }) => count + Number(!place || place.id.kind === "written"), 0),
-    ...lazyPlaces(file, offsets),
+    writtenIds: classified.rows.filter(({ place }) => place.id.kind === "written").length,
+    ...lazyPlaces(file, classified.rows.map(offsetOf)),
     reread: rereader(file),
   };
-  keepForNext(ledger, version);
+  memories.set(ledger, memory);
   const counters = new Set(classified.counters.map(({ table, name }) => `${table}/${name}`));
-  const guessed = [...classified.guessed].map(([item, status]) => ({ ...find(item), status }));
+  const guessed = [...classified.guessed].map(([item, status]) =>
+    guessedRow.of(item, [item.table, status], () => ({ ...find(item), status })),
+  );
   if (unread.length === 0) return { ledger, faults: [], counters, guessed };
   const lineOf = lineIndex(text);
   const causes = unread.filter((item, index) => !followsFrom(unread[index - 1], item));
@@ -94,7 +90,7 @@ function heldIds(items: readonly Item[], text: string): Map<Item, string> {
   const ids = new Map<Item, string>();
   let [table, start, steps] = ["", "", 0];
   for (const item of items) {
-    const place = item.place?.id;
+    const place = item.place.id;
     const written = place?.kind === "written" ? text.slice(place.span.start, place.span.end) : undefined;
     const own = item.id ?? item.field?.("value")[0] ?? written;
     if (own !== undefined || item.table !== table) [table, start, steps] = [item.table, String(own ?? 0), 0];

@@ -13,6 +13,7 @@ import {
   type TableLayout,
   type TableLedger,
 } from "../../readers/layout.js";
+import type { Memory } from "../../readers/memory.js";
 import type { Item } from "../../readers/reading.js";
 import { isPlaceholder } from "../../readers/roles.js";
 import { type ClassifiedItems, classifyItems } from "./classify.js";
@@ -22,28 +23,25 @@ export interface TableFile {
   path: string;
   spec: TableSpec;
   include: FindInclude;
+  memory: Memory;
 }
 
-/**
- * Reads the file again when asked, so that a long history holds no version's text or tree. `offsets` are those of the
- * rows, if the first reading gave them.
- */
+/** Reads the file again when asked, so that a long history holds no version's text or tree. `offsets` are the rows'. */
 export function lazyPlaces(
-  { bytes, path, spec, include }: TableFile,
-  offsets: readonly number[] | undefined,
+  { bytes, path, spec, include, memory }: TableFile,
+  offsets: readonly number[],
 ): Pick<TableLedger, "lineOf" | "layout" | "unguarded"> {
-  const text = once(() => decodeLoosely(bytes, path));
-  const lineAt = once(() => lineIndex(text()));
-  const all = once(() => readerOf(spec, path).read(text(), path, spec, include));
-  const items = once(() => classifyItems(all(), spec));
+  const lineAt = once(() => lineIndex(decodeLoosely(bytes, path)));
+  const read = (): Item[] => readerOf(spec, path).read(decodeLoosely(bytes, path), path, spec, include, memory);
   return {
-    lineOf: (index) => lineAt()(offsets?.[index] ?? offsetOf(items().rows[index])),
-    layout: once(() => asStored(layoutIn(all(), items()), losslessText(bytes))),
-    unguarded: () => unguardedIn(items(), spec, path, lineAt()),
+    lineOf: (index) => lineAt()(offsets[index] ?? 0),
+    layout: once(() => asStored(layoutIn(read(), spec), losslessText(bytes))),
+    unguarded: once(() => unguardedIn(classifyItems(read(), spec), spec, path, lineAt())),
   };
 }
 
-function layoutIn(all: readonly Item[], { rows, counters }: ClassifiedItems): TableLayout {
+function layoutIn(all: readonly Item[], spec: TableSpec): TableLayout {
+  const { rows, counters } = classifyItems(all, spec);
   const [tables, placed] = [new Set(rows.map(({ table }) => table)), new Set([...rows, ...counters].map(placeOf))];
   const marks = all.filter(
     (item) => item.id !== undefined && !item.beside && tables.has(item.table) && !placed.has(placeOf(item)),
@@ -56,7 +54,7 @@ function layoutIn(all: readonly Item[], { rows, counters }: ClassifiedItems): Ta
     rows: rows.map(placeOf),
     counters: counters.map(counterPlace),
     marks: marks.map(counterPlace),
-    constants: constants.map(counterPlace),
+    constants: constants.map(({ table, name, id = 0 }) => ({ table, name, value: BigInt(id) })),
   };
 }
 
@@ -80,12 +78,12 @@ function unguardedIn(
 }
 
 /** Where a finding about an item points: at its name. */
-export function offsetOf(item: Item | undefined): number {
-  return item?.nameAt ?? item?.place?.span.start ?? 0;
+export function offsetOf({ nameSpan, place }: Item): number {
+  return (nameSpan ?? place.span).start;
 }
 
 function placeOf(item: Item): RowPlace {
-  return item.place as RowPlace;
+  return item.place;
 }
 
 function counterPlace(item: Item): CounterPlace {

@@ -29,7 +29,7 @@ export function anySelector(selectors: readonly string[] = []): (item: Item) => 
 
 function anyOf<T>(tests: readonly ((value: T) => boolean)[]): (value: T) => boolean {
   return (value) => {
-    for (const fits of tests) if (fits(value)) return true;
+    for (let at = 0; at < tests.length; at++) if (tests[at]?.(value)) return true;
     return false;
   };
 }

@@ -26,6 +26,16 @@ const NO_NAMES: Names = { value: () => undefined, type: () => undefined, call: (
 /** The setting that takes a branch for whose condition no values were found. */
 export const forcing = ({ order, condition }: Branch): string => `#${order} ${condition}`;
 
+function literal(number: bigint | number | string): Token {
+  return { kind: "number", text: `${number}L`, start: 0, end: 0, startsLine: false, expanded: false, isInert: false };
+}
+
+/** The values of a macro that may change the outcome of a condition with these tokens. */
+function valuesNear(tokens: readonly Token[]): bigint[] {
+  const numbers = tokens.flatMap(({ text }) => numberValue(text)?.number ?? []).slice(0, 8);
+  return [0n, ...numbers.flatMap((n) => [n, n + 1n]), 2n ** 31n - 1n];
+}
+
 export class Build {
   /** The macros that its conditions have left to it, each with the values that may change the outcome. */
   readonly asked = new Map<string, (bigint | undefined)[]>();
@@ -48,17 +58,19 @@ export class Build {
     return isTaken;
   }
 
-  /** The last `#define` or `#undef` up to a place. `meet` is told of each branch that has a say. */
-  definitionOf(name: string, order: number, meet?: (branch: Branch) => void): Definition | undefined {
+  /** The last `#define` or `#undef` up to a place. `view` is told of each branch that has a say. */
+  definitionOf(name: string, order: number, view?: View): Definition | undefined {
     const all = this.file.directives.definitions.get(name);
+    if (!all) return undefined;
     let found: Definition | undefined;
-    for (let at = (all?.length ?? 0) - 1; all && at >= 0 && (!found || (meet && found.isDefault)); at--) {
+    for (let at = all.length - 1; at >= 0 && (!found || (view && found.isDefault)); at--) {
       const definition = all[at] as Definition;
       this.file.effort.spend(0.1);
       if (definition.order > order) continue;
       const isTaken = !found && this.takes(definition.branch);
       // A build that lacks a name's only definition would not compile. A file that is included twice repeats it.
-      if (!isTaken || all.length > 4 || all.some(({ text }) => text !== definition.text)) meet?.(definition.branch);
+      if (view && (!isTaken || all.length > 4 || all.some(({ text }) => text !== definition.text)))
+        view.meet(definition.branch);
       if (isTaken) found = definition;
     }
     return found;
@@ -75,11 +87,6 @@ export class Build {
   private test(branch: Branch): boolean {
     const written = tokensOf(branch.condition);
     this.file.effort.spend(written.length + 10);
-    const literal = (token: Token, number: bigint | boolean | string): Token => ({
-      ...token,
-      kind: "number",
-      text: `${typeof number === "boolean" ? Number(number) : number}L`,
-    });
     const tested: Token[] = [];
     for (let at = 0; at < written.length; at++) {
       const token = written[at] as Token;
@@ -87,21 +94,20 @@ export class Build {
       if (token.text === "defined") {
         const name = written[at + (hasBrackets ? 2 : 1)]?.text ?? "";
         const isDefined = this.macroIn(branch, name) !== undefined;
-        tested.push(literal(token, isDefined || (!branch.conditional?.isGuard && this.setting(name) !== undefined)));
+        tested.push(literal(Number(isDefined || (!branch.conditional?.isGuard && this.setting(name) !== undefined))));
         at += hasBrackets ? 3 : 1;
       } else tested.push(token);
     }
     const tokens = expand(tested, ({ text }) => this.macroIn(branch, text), this.file.effort);
-    const numbers = tokens.flatMap(({ text }) => numberValue(text)?.number ?? []).slice(0, 8);
-    for (const { text } of [...tested, ...tokens])
-      if (this.asked.has(text)) this.ask(text, [0n, ...numbers.flatMap((n) => [n, n + 1n]), 2n ** 31n - 1n]);
+    for (const { text } of tested.concat(tokens)) if (this.asked.has(text)) this.ask(text, valuesNear(tokens));
     const plain: Token[] = [];
     for (let at = 0; at < tokens.length; at++) {
-      const [start, token] = [at, tokens[at] as Token];
+      const start = at;
+      const token = tokens[at] as Token;
       // A call such as `__has_feature(x)` is a setting too, and all of a condition's arithmetic is in 64 bits.
       if (token.kind === "word" && tokens[at + 1]?.text === "(") at = closerOf(tokens, at + 1);
-      if (token.kind === "word") plain.push(literal(token, this.setting(spell(tokens.slice(start, at + 1))) ?? 0n));
-      else plain.push(token.kind === "number" && !/l/i.test(token.text) ? literal(token, token.text) : token);
+      if (token.kind === "word") plain.push(literal(this.setting(spell(tokens.slice(start, at + 1))) ?? 0n));
+      else plain.push(token.kind === "number" && !/l/i.test(token.text) ? literal(token.text) : token);
     }
     return (evaluate(plain, NO_NAMES) ?? convert(this.setting(spell(tokens)) ?? 0n, LONG)).number !== 0n;
   }
@@ -129,14 +135,16 @@ export class Build {
   }
 
   private ask(name: string, more: bigint[] = []): void {
-    this.asked.set(name, [...new Set([...(this.asked.get(name) ?? [1n, undefined]), ...more])]);
+    const values = this.asked.get(name) ?? [1n, undefined];
+    this.asked.set(name, more.length > 0 ? [...new Set(values.concat(more))] : values);
     if (name !== "__cplusplus") this.file.isUnsettled = true;
   }
 }
 
 /** One declaration's look at one build. It notes the `#if`s that the reading depends on. */
 export class View {
-  readonly met = new Set<Conditional>();
+  readonly met: Conditional[] = [];
+  private noted: Set<Conditional> | undefined;
 
   /** `base` is the branch in which the declaration stands. */
   constructor(
@@ -151,7 +159,7 @@ export class View {
   }
 
   definitionOf(name: string, order: number): Definition | undefined {
-    return this.build.definitionOf(name, order, this.meet);
+    return this.build.definitionOf(name, order, this);
   }
 
   macro(name: string, order: number): Macro | undefined {
@@ -160,8 +168,14 @@ export class View {
     return definition.text ? macroOf(definition.text) : undefined;
   }
 
-  private readonly meet = (branch: Branch): void => {
+  meet(branch: Branch): void {
     for (let at = branch; at.conditional && !isWithin(this.base, at); at = at.conditional.parent)
-      if (!at.conditional.isGuard) this.met.add(at.conditional);
-  };
+      if (!at.conditional.isGuard) this.note(at.conditional);
+  }
+
+  note(conditional: Conditional): void {
+    this.noted ??= new Set();
+    if (!this.noted.has(conditional)) this.met.push(conditional);
+    this.noted.add(conditional);
+  }
 }

@@ -12,6 +12,7 @@ export class Builds implements Preprocessed {
 
   isUnsettled = false;
   private readonly byKey = new Map<string, Build>();
+  private readonly joins = new Map<Build, Map<Build, Build>>();
   private readonly reached = new Map<Branch, Map<Branch, Build | undefined>>();
 
   constructor(
@@ -39,7 +40,7 @@ export class Builds implements Preprocessed {
       }
     }
     if (builds.size < 3) return readings;
-    const whole = this.buildOf(new Map([...builds].reverse().flatMap(({ settings }) => [...settings])));
+    const whole = [...builds].reduce((all, build) => this.joined(all, build));
     if (!builds.has(whole) && whole.takes(base)) readings.push({ result: read(new View(whole, base)), build: whole });
     return readings;
   }
@@ -50,16 +51,18 @@ export class Builds implements Preprocessed {
     const known = this.reached.get(branch) ?? new Map<Branch, Build | undefined>();
     if (known.has(base)) return known.get(base);
     const isAlone = base === this.directives.root;
-    const starts = isAlone ? [this.reach(branch.conditional.parent)] : [this.reach(branch), this.reach(base)];
-    const settings = new Map(starts.flatMap((start) => [...(start?.settings ?? [])]));
-    const build = starts.every(Boolean) ? this.search(settings, branch, base) : undefined;
+    const own = this.reach(isAlone ? branch.conditional.parent : branch);
+    const other = isAlone ? own : this.reach(base);
+    const start = own && other && this.joined(other, own);
+    const build =
+      start && (start.takes(branch) && start.takes(base) ? start : this.search(start.settings, branch, base));
     this.reached.set(branch, known.set(base, build));
     return build;
   }
 
   /** Tries other values for the macros that the conditions ask about, with the fewest changes first. */
   private search(start: Settings, branch: Branch, base: Branch): Build | undefined {
-    const tries = new Map([[keyOf(start), start]]);
+    const tries = new Map<string, Settings>().set(keyOf(start), start);
     let isOpen = false;
     for (const settings of tries.values()) {
       const build = new Build(settings, this);
@@ -78,13 +81,24 @@ export class Builds implements Preprocessed {
     return isHard && !base.conditional ? this.buildOf(new Map(start).set(forcing(branch), 1n)) : undefined;
   }
 
+  /** The build with the settings of both. Where they differ, the first has its way. */
+  private joined(first: Build, second: Build): Build {
+    if (first === second) return first;
+    const known = this.joins.get(first) ?? new Map<Build, Build>();
+    const build = known.get(second) ?? this.buildOf(new Map([...second.settings, ...first.settings]));
+    this.joins.set(first, known.set(second, build));
+    return build;
+  }
+
   private buildOf(settings: Settings): Build {
-    const build = this.byKey.get(keyOf(settings)) ?? new Build(settings, this);
-    this.byKey.set(keyOf(settings), build);
+    const key = keyOf(settings);
+    const build = this.byKey.get(key) ?? new Build(settings, this);
+    this.byKey.set(key, build);
     return build;
   }
 }
 
 function keyOf(settings: Settings): string {
-  return [...settings].map(String).sort().join("\n");
+  const lines = [...settings.keys()].map((name) => `${name},${settings.get(name)}`);
+  return lines.sort().join("\n");
 }

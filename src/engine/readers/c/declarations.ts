@@ -48,7 +48,11 @@ export function readStatements(tokens: readonly Token[], scope: Scope, owner?: O
 function readPlain({ tokens: statement, parameters, open }: Statement, scope: Scope, owner?: Owner): void {
   let tokens = statement.at(-1)?.text === ";" ? statement.slice(0, -1) : statement;
   // The brackets in `typedef uint64_t (Handle);` make no function.
-  if (tokens[0]?.text === "typedef" && tokens.at(-3)?.text === "(" && /^typedef (\w+|[\w ]+\*)\(\w+\)$/.test(spell(tokens)))
+  if (
+    tokens[0]?.text === "typedef" &&
+    tokens.at(-3)?.text === "(" &&
+    /^typedef (\w+|[\w ]+\*)\(\w+\)$/.test(spell(tokens))
+  )
     tokens = tokens.filter(({ text }) => text !== "(" && text !== ")");
   const plain = withoutAttributes(tokens);
   const texts = groupsOf(plain).map(headOf);

@@ -1,6 +1,15 @@
 // Takes a declaration apart, as `int a, *b[2]`, without knowing which words are types.
 import { isBuiltIn, isQualifier } from "./scope.js";
-import { type Group, groupsOf, headOf, looksLikeAttribute, looksLikeMacro, type Token, ungrouped, withoutAttributes } from "./tokens.js";
+import {
+  type Group,
+  groupsOf,
+  headOf,
+  looksLikeAttribute,
+  looksLikeMacro,
+  type Token,
+  ungrouped,
+  withoutAttributes,
+} from "./tokens.js";
 
 export interface Declarator {
   /** A bit-field or a parameter may have none. */

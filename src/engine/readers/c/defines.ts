@@ -1,6 +1,6 @@
 // The tables that only the preprocessor sees: `#define`s of numbers, and lists of macro calls.
 import { groupBy } from "../../../core/group.js";
-import { once } from "../../../core/memo.js";
+import { memoize, once } from "../../../core/memo.js";
 import type { TableSpec } from "../../ledger/table.js";
 import type { SourceFile } from "../includes.js";
 import type { Span } from "../layout.js";
@@ -42,18 +42,21 @@ export function readDefines(
   // Most `#if`s choose among attributes, and their builds need not be found.
   const mayHoldIds = (macro: Macro): boolean =>
     macro.parameters ? mayBeList(macro) : !/^(|extern|__attribute__|__declspec|".*)$/.test(macro.body[0]?.text ?? "");
-  for (const [name, all] of builds.directives.definitions) {
+  builds.directives.definitions.forEach((all, name) => {
     const isOwn = (definition?: Definition): definition is Definition =>
       definition?.file === main && definition.text !== "";
-    if (name === PACKING || !all.some((each) => isOwn(each) && mayHoldIds(macroOf(each.text)))) continue;
-    const read = (view: View): Pick<Sighting, "declared" | "locate"> | undefined => {
+    if (name === PACKING || !all.some((each) => isOwn(each) && mayHoldIds(macroOf(each.text)))) return;
+    const read = (view: View): Pick<Sighting, "declared" | "start" | "locate"> | undefined => {
       const definition = view.definitionOf(name, Infinity);
       if (!isOwn(definition)) return undefined;
-      const [macro, world, locate] = [macroOf(definition.text), program.worldAt(view), from(definition.start)];
+      const macro = macroOf(definition.text);
+      const world = program.worldAt(view);
+      const locate = from(definition.start);
       const calls = mayBeList(macro) ? listIn(macro, world) : [];
+      if (calls.length === 0 && macro.parameters) return undefined;
       const isCounted = mayBeList(macro) && counted().has(name);
       if (calls.length === 0)
-        return macro.parameters || isCounted ? undefined : { declared: definedAs(name, world, ""), locate };
+        return isCounted ? undefined : { declared: definedAs(name, world, ""), start: definition.start, locate };
       const scope = scopeIn(world);
       const columns = columnsByCallee(calls, spec, isCounted);
       // A list of lists adds only the positions that it gives their rows.
@@ -70,8 +73,11 @@ export function readDefines(
     };
     const { root } = builds.directives;
     for (const { result, build } of builds.explore(root, read))
-      if (result) sightings.push({ ...result, source: all, branch: root, isDefault: build === builds.default });
-  }
+      if (result) {
+        const { declared, start, locate } = result;
+        sightings.push({ declared, source: all, branch: root, isDefault: build === builds.default, start, locate });
+      }
+  });
   return sightings;
 }
 
@@ -159,14 +165,15 @@ function columnsByCallee(calls: readonly Call[], spec: TableSpec, isCounted: boo
   return new Map(all.map(([callee, columns]) => [callee, byPosition ? { ...columns, id: [] } : columns]));
 }
 
+const impliedRowsOf = memoize(({ tables }: Sighting["declared"]) =>
+  tables.flatMap(({ kind, rows }) => (kind === "enum" ? rows.filter(({ place }) => place.id.kind === "implied") : [])),
+);
+
 /** The macros from which an enum takes enumerators and no values, with those that they use in turn. */
 function countedBy(declared: readonly Sighting[], main: SourceFile, { definitions }: Directives): Set<string> {
-  const uses = declared.flatMap(({ declared: { tables }, locate }) =>
-    tables
-      .flatMap(({ kind, rows }) => (kind === "enum" ? rows : []))
-      .map((row) => ({ ...locate(row.place.span), row }))
-      .filter(({ row }) => row.place.id.kind === "implied"),
-  );
+  const uses = declared
+    .filter((sighting) => impliedRowsOf(sighting.declared).length > 0)
+    .flatMap(({ declared, locate }) => impliedRowsOf(declared).map((row) => ({ ...locate(row.place.span), row })));
   const names = new Set<string>();
   for (const [{ start, end }, ...others] of groupBy(uses, (use) => use.start).values()) {
     const unnumbered = others.filter(({ row }) => !row.field?.("value").length);

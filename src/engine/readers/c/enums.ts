@@ -60,7 +60,16 @@ export function readEnum(head: TypeHead, body: Token[], outer: Scope): { rows: F
     const place = { span: spanOf(tokens), id: numberPlace(tokens, value) };
     const field = onlyField("value", value && spell(value));
     const { id, heldAs } = idOf(flaw ? {} : meaning);
-    rows.push({ name, id, heldAs, flaw, fields, field, place, sameAs: sameAs && names.has(sameAs) ? sameAs : undefined });
+    rows.push({
+      name,
+      id,
+      heldAs,
+      flaw,
+      fields,
+      field,
+      place,
+      sameAs: sameAs && names.has(sameAs) ? sameAs : undefined,
+    });
     names.add(name);
     if (meaning.value) values.push({ name, value: meaning.value });
     declare(name, meaning);
@@ -70,7 +79,8 @@ export function readEnum(head: TypeHead, body: Token[], outer: Scope): { rows: F
   const holds = (type: IntType): boolean => values.every(({ value }) => fits(value.number, type));
   const type = fixed ?? [INT, UNSIGNED, UNSIGNED_LONG].find(holds) ?? LONG;
   for (const { name, value } of values)
-    if (value.bits !== type.bits || value.isSigned !== type.isSigned) declare(name, { value: convert(value.number, type) });
+    if (value.bits !== type.bits || value.isSigned !== type.isSigned)
+      declare(name, { value: convert(value.number, type) });
   const size = head.packing ? opaque("packed enum") : (written?.size ?? bits(type.bits));
   // C casts to an enum with no negative value as to an unsigned number.
   const int = written || fixed ? fixed : !outer.isCpp && holds(UNSIGNED) ? UNSIGNED : type;

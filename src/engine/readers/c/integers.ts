@@ -47,9 +47,14 @@ export function builtInType(spelt: string): IntType | undefined {
   return NAMED.find(([names]) => names.test(name))?.[1];
 }
 
+/** Most numbers are plainly an `int`. */
+const SMALL = /^(0|[1-9]\d{0,8}|1\d{9}|0x[0-7]?[\da-f]{1,7})$/i;
+
 /** `undefined` for a floating number. A decimal one never becomes unsigned to fit, unless nothing else holds it. */
 export function numberValue(text: string): Int | undefined {
-  if (/^(0|[1-9]\d{0,8})$|^1\d{9}$|^0x[0-7]?[\da-f]{1,7}$/i.test(text)) return convert(BigInt(text), INT);
+  if (SMALL.test(text)) return { number: BigInt(text), bits: 32, isSigned: true };
+  if (text === "0L" || text === "1L") return { number: BigInt(text === "1L"), bits: 64, isSigned: true };
+  if (text.charAt(0) > "9") return undefined;
   const [, digits, suffix = ""] =
     /^(0x[\da-f]+|0b[01]+|0[0-7]*|[1-9]\d*)([ulz]{0,3})$/i.exec(text.replaceAll("'", "")) ?? [];
   if (digits === undefined) return undefined;

@@ -1,4 +1,5 @@
 // Lists of macro calls, as in a `.def` file or in the body of a macro such as `#define OPS(X) X(Add, 1) X(Mul, 2)`.
+import { memoize } from "../../../core/memo.js";
 import type { TableSpec } from "../../ledger/table.js";
 import { expand, type Macro } from "./macros.js";
 import { type Found, idOf, type Meaning, onlyField, type World } from "./scope.js";
@@ -38,11 +39,11 @@ export function callsIn(tokens: readonly Token[]): Call[] {
 }
 
 /** Whether a macro's body is nothing but the uses of several others. */
-export function mayBeList({ body }: Macro): boolean {
+export const mayBeList = memoize(({ body }: Macro): boolean => {
   const heads = body.length > 1 && body[0]?.kind === "word" ? groupsOf(body).map(([head]) => head) : [];
   const words = heads.filter(({ kind }) => kind === "word");
   return words.length > 1 && heads.every(({ kind, text }) => kind === "word" || "(;,".includes(text));
-}
+});
 
 /**
  * The calls in a macro that is a list: it calls what it is given, or else one macro that its user defines. In

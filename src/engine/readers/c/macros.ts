@@ -50,7 +50,9 @@ export const standardMacros = once((): ReadonlyMap<string, Macro> => {
 
 export function expand(tokens: readonly Token[], find: (token: Token) => Macro | undefined, effort: Effort): Token[] {
   const first = tokens.findIndex((token) => token.kind === "word" && !token.isInert && find(token));
-  return first === -1 ? tokens.slice() : tokens.slice(0, first).concat(new Expansion(find, effort).of(tokens.slice(first)));
+  return first === -1
+    ? tokens.slice()
+    : tokens.slice(0, first).concat(new Expansion(find, effort).of(tokens.slice(first)));
 }
 
 class Expansion {

@@ -1,7 +1,7 @@
 // Most of a file is the same in its next version, so what was made of each piece of text is kept.
 import { isDeepStrictEqual } from "node:util";
 import { byCopiedText } from "../../../core/memo.js";
-import type { World } from "./scope.js";
+import type { Meaning, World } from "./scope.js";
 
 /** What a reading asked: for the macro at an offset, or with none for the meaning of a name. */
 interface Question {
@@ -10,44 +10,78 @@ interface Question {
   answer: unknown;
 }
 
+interface Reading<Result> {
+  context: string;
+  /** The words that no directive named. Most questions are of these, and each is quick to ask again. */
+  plainWords: readonly string[];
+  questions: readonly Question[];
+  result: Result;
+}
+
 /** A text may be read in a few ways, as in several builds. */
-const MAX_READINGS = 6;
-const MAX_QUESTIONS_A_CHARACTER = 8;
+const MAX_READINGS = 16;
+const MAX_QUESTIONS = 10_000;
 
 /** Runs `read` only if no earlier reading of the text, in the same context, would get the same answers from the world. */
-export function remembering<Context, Result>(
-  read: (text: string, world: World, context: Context) => Result,
-): (text: string, world: World, context: Context) => Result {
-  type Reading = { context: Context; questions: Question[]; result: Result };
-  const memoryOf = byCopiedText((text) => ({ text, readings: [] as Reading[] }));
+export function remembering<Result>(
+  read: (text: string, world: World, context: string) => Result,
+): (text: string, world: World, context: string) => Result {
+  const memoryOf = byCopiedText((text) => ({ text, readings: [] as Reading<Result>[] }));
   return (slice, world, context) => {
     const { text, readings } = memoryOf(slice);
-    for (const known of readings) {
-      if (known.context === context && known.questions.every((question) => stillHolds(question, world)))
-        return known.result;
-    }
+    const known = readings.find((reading) => reading.context === context && stillHolds(reading, world));
+    if (known) return known.result;
+
+    const plainWords = new Set<string>();
     const questions: Question[] = [];
-    const note = <Answer>(name: string, offset: number | undefined, answer: Answer): Answer => {
-      questions.push({ name, offset, answer });
-      return answer;
-    };
+    const askedMeanings = new Set<string>();
     const watched: World = {
       effort: world.effort,
-      macro: (name, offset) => note(name, offset, world.macro(name, offset)),
-      meaning: (name) => note(name, undefined, world.meaning(name)),
+      definitions: world.definitions,
+      macro(name, offset) {
+        const answer = world.macro(name, offset);
+        const last = questions.at(-1);
+        if (!world.definitions.has(name)) plainWords.add(name);
+        else if (last?.name !== name || last.offset !== offset) questions.push({ name, offset, answer });
+        return answer;
+      },
+      meaning(name) {
+        const answer = world.meaning(name);
+        if (!askedMeanings.has(name)) questions.push({ name, offset: undefined, answer });
+        askedMeanings.add(name);
+        return answer;
+      },
     };
     const result = read(text, watched, context);
-    if (questions.length <= MAX_QUESTIONS_A_CHARACTER * text.length) readings.unshift({ context, questions, result });
+    if (questions.length <= MAX_QUESTIONS + text.length)
+      readings.unshift({ context, plainWords: [...plainWords], questions, result });
     readings.splice(MAX_READINGS);
     return result;
   };
 }
 
-function stillHolds(question: Question, world: World): boolean {
-  const { name, offset } = question;
-  const answer = offset === undefined ? world.meaning(name) : world.macro(name, offset);
-  if (answer === question.answer) return true;
-  if (!isDeepStrictEqual(answer, question.answer)) return false;
-  question.answer = answer;
-  return true;
+function stillHolds({ plainWords, questions }: Reading<unknown>, world: World): boolean {
+  return (
+    plainWords.every((word) => !world.definitions.has(word)) &&
+    questions.every((question) => {
+      const { name, offset } = question;
+      // Two macros are the same exactly if their texts are, and `macroOf` then gives one object.
+      if (offset !== undefined) return world.macro(name, offset) === question.answer;
+      const answer = world.meaning(name);
+      if (!isSameMeaning(answer, question.answer as Meaning | undefined)) return false;
+      question.answer = answer;
+      return true;
+    })
+  );
+}
+
+/** The last that was found to be the same as each. A thousand structs may ask for one enum that was read anew. */
+const twins = new WeakMap<Meaning, Meaning>();
+
+export function isSameMeaning(one: Meaning | undefined, other: Meaning | undefined): boolean {
+  if (one === other || !one || !other) return one === other;
+  if (twins.get(other) === one) return true;
+  const isSame = isDeepStrictEqual(one, other);
+  if (isSame) twins.set(other, one);
+  return isSame;
 }

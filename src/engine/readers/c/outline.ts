@@ -46,6 +46,7 @@ interface Brackets {
 }
 
 const STANDARD_HEADER = /^(\w+|(std\w+|inttypes|limits|string|assert|errno|math|float|time)\.h)$/;
+const DIRECTIVE = /^#\s*(\w*)(?=(?:\s|\\\n){0,99}([\w$]*))/;
 const MAX_INCLUSIONS = 4;
 const MAX_CONDITIONALS = 200;
 
@@ -136,7 +137,7 @@ export class Outline {
     const { directives } = this.builds;
     const start = cursor.at;
     const text = cursor.takeDirective();
-    const [head = "", command = "", name = ""] = /^#\s*(\w*)(?=(?:\s|\\\n){0,99}([\w$]*))/.exec(text) ?? [];
+    const { 0: head, 1: command = "", 2: name = "" } = DIRECTIVE.exec(text) as RegExpExecArray;
     const rest = text.slice(head.length);
     const open = this.conditionals.length > floor ? this.conditionals.at(-1) : undefined;
     directives.order++;
@@ -210,8 +211,9 @@ export class Outline {
 
   private endChunk(isUse = false): void {
     const segments = this.segments as Chunk["segments"];
-    [this.segments, this.awaited] = [[], 0];
+    this.awaited = 0;
     if (segments.length === 0) return;
+    this.segments = [];
     let { branch } = segments[0];
     for (const segment of segments)
       while (!isWithin(segment.branch, branch)) branch = branch.conditional?.parent as Branch;

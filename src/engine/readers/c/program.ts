@@ -1,5 +1,4 @@
 // A file's declarations in their order, each read in the builds that matter to it.
-import { isDeepStrictEqual } from "node:util";
 import { InvalidInput } from "../../../core/errors.js";
 import { countBelow, type Span } from "../layout.js";
 import { type Build, View } from "./build.js";
@@ -7,7 +6,7 @@ import type { Builds } from "./builds.js";
 import { readStatements } from "./declarations.js";
 import type { Conditional } from "./directives.js";
 import { expand } from "./macros.js";
-import { remembering } from "./memory.js";
+import { isSameMeaning, remembering } from "./memory.js";
 import type { Chunk, Segment } from "./outline.js";
 import { type Declared, type Meaning, Scope, type World } from "./scope.js";
 import type { Sighting } from "./tables.js";
@@ -19,17 +18,31 @@ interface Reading {
   segments: readonly Segment[];
   /** Where each segment starts in the text that was read. */
   starts: readonly number[];
-  met: ReadonlySet<Conditional>;
+  met: readonly Conditional[];
 }
 
 /** A chunk that declares a name, after the others that do. */
 interface Declarer {
   chunk: Chunk;
-  /** Absent if it depends on the build. */
-  meaning?: Meaning;
+  /** What each of its builds declares; none, if it may have builds that were not read. */
+  builds: readonly Declared[];
   earlier?: Declarer;
-  /** Any earlier one is the same, as when a file is included twice. */
-  isOnly: boolean;
+}
+
+/** `undefined` if it depends on the build. */
+function fixedMeaning({ builds }: Declarer, key: string): Meaning | undefined {
+  const meaning = builds[0]?.meanings.get(key);
+  for (let at = 1; at < builds.length; at++)
+    if (!isSameMeaning(builds[at]?.meanings.get(key), meaning)) return undefined;
+  return meaning;
+}
+
+/** Whether any earlier one is the same, as when a file is included twice. */
+function isOnly(last: Declarer, key: string): boolean {
+  const meaning = last.earlier && fixedMeaning(last, key);
+  for (let earlier = last.earlier; earlier; earlier = earlier.earlier)
+    if (!meaning || fixedMeaning(earlier, key) !== meaning) return false;
+  return true;
 }
 
 export function scopeIn(world: World, isCpp = false): Scope {
@@ -74,6 +87,7 @@ export class Program {
       source: chunk,
       branch: chunk.branch,
       isDefault: build === this.builds.default,
+      start: chunk.segments.length === 1 ? chunk.segments[0].start : undefined,
       locate: (span) => locate(span, result),
     }));
   }
@@ -94,18 +108,21 @@ export class Program {
   worldAt(view: View, orderAt: (offset: number) => number = () => Infinity, before?: Chunk): World {
     return {
       effort: this.builds.effort,
+      definitions: this.builds.directives.definitions,
       macro: (name, offset) => view.macro(name, orderAt(offset)),
       meaning: (key) => {
         if (this.unread.size > 0) this.readClassesIn(key);
         const last = this.declarers.get(key);
+        const hasOne = last && isOnly(last, key);
         for (let declarer = last; declarer; declarer = declarer.earlier) {
           const { chunk } = declarer;
           if (before && chunk.index >= before.index) continue;
           // A build that lacks a name's only declaration would not compile.
-          const isSure = last?.isOnly && view.build.takes(chunk.branch);
+          const isSure = hasOne && view.build.takes(chunk.branch);
           if (!isSure && !view.takes(chunk.branch)) continue;
           const meaning =
-            declarer.meaning ?? this.builds.effort.nested(() => this.read(chunk, view)).declared.meanings.get(key);
+            fixedMeaning(declarer, key) ??
+            this.builds.effort.nested(() => this.read(chunk, view)).declared.meanings.get(key);
           if (meaning) return meaning;
         }
         return undefined;
@@ -118,7 +135,7 @@ export class Program {
     const build = this.builds.reach(chunk.branch);
     try {
       const reading = build && this.builds.effort.nested(() => this.readAnew(chunk, build));
-      if (reading) this.declare(chunk, [reading.declared], reading.met.size > 0);
+      if (reading) this.declare(chunk, [reading.declared], reading.met.length > 0);
     } catch (error) {
       if (!(error instanceof InvalidInput)) throw error;
       this.builds.effort.spend(0);
@@ -134,22 +151,17 @@ export class Program {
   }
 
   private declare(chunk: Chunk, builds: readonly Declared[], mayVary = false): void {
-    for (const { meanings } of builds) {
-      for (const [key, meaning] of meanings) {
-        const earlier = this.declarers.get(key);
-        if (earlier?.chunk === chunk) continue;
-        const isFixed =
-          !mayVary &&
-          (builds.length === 1 || builds.every((other) => isDeepStrictEqual(other.meanings.get(key), meaning)));
-        const isOnly = !earlier || (earlier.isOnly && isFixed && earlier.meaning === meaning);
-        this.declarers.set(key, { chunk, meaning: isFixed ? meaning : undefined, earlier, isOnly });
-      }
-    }
+    const first: Declarer = { chunk, builds: mayVary ? [] : builds, earlier: undefined };
+    const add = (_: Meaning, key: string): void => {
+      const earlier = this.declarers.get(key);
+      if (earlier?.chunk !== chunk) this.declarers.set(key, earlier ? { ...first, earlier } : first);
+    };
+    for (const { meanings } of builds) meanings.forEach(add);
   }
 
   private read(chunk: Chunk, view: View): Reading {
     const reading = this.readings.get(chunk)?.get(view.build) ?? this.readAnew(chunk, view.build);
-    for (const conditional of reading.met) view.met.add(conditional);
+    for (const conditional of reading.met) view.note(conditional);
     return reading;
   }
 
@@ -167,7 +179,7 @@ export class Program {
       segments.length === 1 ? (segments[0] as Segment).text : segments.map((segment) => segment.text).join("\n");
     const declared = declaredIn(text, world, this.isCpp ? `+${chunk.namespace}` : chunk.namespace);
     const reading = { declared, segments, starts, met: view.met };
-    if (view.met.size > 0) this.readings.set(chunk, (this.readings.get(chunk) ?? new Map()).set(build, reading));
+    if (view.met.length > 0) this.readings.set(chunk, (this.readings.get(chunk) ?? new Map()).set(build, reading));
     return reading;
   }
 }
@@ -178,8 +190,10 @@ function indexAt(starts: readonly number[], offset: number): number {
 
 /** Moves a span from the text that was read to the file. */
 function locate({ start, end }: Span, { segments, starts }: Reading): Span & { isIncluded?: boolean } {
-  const [from, to] = [indexAt(starts, start), indexAt(starts, end - 1)];
-  const [first, last] = [segments[from] as Segment, segments[to] as Segment];
+  const from = indexAt(starts, start);
+  const to = indexAt(starts, end - 1);
+  const first = segments[from] as Segment;
+  const last = segments[to] as Segment;
   if (first.isIncluded) return { start: first.start, end: first.end, isIncluded: true };
   return {
     start: first.start + start - (starts[from] as number),

@@ -1,5 +1,6 @@
 import type { TableSpec } from "../../ledger/table.js";
 import { type FindInclude, NO_INCLUDES, type SourceFile } from "../includes.js";
+import { Memory } from "../memory.js";
 import type { Item, TableReader } from "../reading.js";
 import { Builds } from "./builds.js";
 import { readDefines, readLists } from "./defines.js";
@@ -11,10 +12,10 @@ import { itemsOf, type Sighting } from "./tables.js";
 
 /** Reads the enums, structs, virtual methods, constants and lists of macro calls in a file of C or C++. */
 export const cReader: TableReader = {
-  read(text, path, spec, include) {
+  read(text, path, spec, include, memory = new Memory()) {
     const file = { path, text };
     const hasFile = (names: readonly string[]): boolean => names.some((name) => include(name, path));
-    return itemsIn(file, spec, NO_INCLUDES, hasFile) ?? itemsIn(file, spec, include) ?? [];
+    return itemsIn(file, spec, NO_INCLUDES, memory, hasFile) ?? itemsIn(file, spec, include, memory) ?? [];
   },
 };
 
@@ -23,6 +24,7 @@ function itemsIn(
   file: SourceFile,
   spec: TableSpec,
   include: FindInclude,
+  memory: Memory,
   hasFile?: (names: readonly string[]) => boolean,
 ): Item[] | undefined {
   const builds = new Builds(new Directives(file), new Effort(file.path), /\.c(\.in)?$/.test(file.path));
@@ -52,5 +54,5 @@ function itemsIn(
   const isListFile = isListPath(file.path) || chunks.every((chunk) => chunk.isUse || !isOwn(chunk));
   if (needsIncludes(readDefines(program, file, spec, sightings))) return undefined;
   if (needsIncludes(readLists(uses, isListFile, program, spec))) return undefined;
-  return itemsOf(sightings, stretches, file.text, spec.tables ?? []);
+  return itemsOf(sightings, stretches, file.text, spec.tables ?? [], memory);
 }

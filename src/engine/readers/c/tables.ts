@@ -1,8 +1,9 @@
 // Makes one list of items of what all the builds have.
 import { memoize } from "../../../core/memo.js";
 import { groupConstants } from "../groups.js";
-import type { RowPlace, Span } from "../layout.js";
-import type { Item } from "../reading.js";
+import { countBelow, type Span } from "../layout.js";
+import { Derived, type Memory, move } from "../memory.js";
+import { byPlace, type Item } from "../reading.js";
 import { type Branch, conditionsOf } from "./directives.js";
 import type { Stretch } from "./outline.js";
 import type { Declared, Found, FoundTable } from "./scope.js";
@@ -14,6 +15,8 @@ export interface Sighting {
   source: object;
   branch: Branch;
   isDefault: boolean;
+  /** Where its text starts, if that is one stretch of the file itself. */
+  start?: number;
   /** Moves a span to the file. */
   locate(span: Span): Span & { isIncluded?: boolean };
 }
@@ -24,52 +27,81 @@ interface Table {
   versions: { rows: Found[]; sighting: Sighting }[];
 }
 
+/** An item whose value is only another's name. */
+interface Link {
+  item: Item;
+  sameAs: string;
+}
+
+/** The conditions under which an offset of the file stands. */
+type ConditionsAt = (offset: number) => readonly string[];
+
 /** `wanted` are the names that the policy uses for tables. */
 export function itemsOf(
   sightings: readonly Sighting[],
   stretches: readonly Stretch[],
   text: string,
   wanted: readonly string[],
+  memory: Memory,
 ): Item[] {
   const tables = gather(sightings);
+  const starts = stretches.map(({ start }) => start);
+  const conditionsAt: ConditionsAt = (offset) =>
+    conditionsIn((stretches[Math.max(0, countBelow(starts, offset + 1) - 1)] as Stretch).branch);
+  const isConstant = ({ first }: Table): boolean => first.kind === "constants";
+
   const items: Item[] = [];
+  const others = tables.filter((table) => !isConstant(table));
+  tableNames(others, wanted).forEach((name, table) => {
+    const own = remembered(table, name, memory, conditionsAt, () => {
+      const links: Link[] = [];
+      return linked(links, merged(table, name, links, conditionsAt));
+    });
+    for (let at = 0; at < own.length; at++) items.push(own[at] as Item);
+  });
+
   const constants: Item[] = [];
-  const links: [Item, string][] = [];
-  const ownNames = tableNames(
-    tables.filter(({ first }) => first.kind !== "constants"),
-    wanted,
-  );
-  for (const [table, name] of ownNames) {
-    const own: typeof links = [];
-    const rows = merged(table, name, own);
-    link(own, rows);
-    for (const item of rows) items.push(item);
-  }
-  for (const [table, name] of tableNames(
-    tables.filter(({ first }) => first.kind === "constants"),
-    [],
-  ))
-    for (const item of merged(table, "", links))
-      constants.push(Object.assign(item, { name, scope: table.first.path.join("::") }));
-  link(links, constants.sort(byPlace));
-  groupConstants(constants, text);
-  const all = items.concat(constants).sort(byPlace);
-  noteConditions(all, stretches);
-  return all;
+  const links: Link[] = [];
+  tableNames(tables.filter(isConstant), []).forEach((name, table) => {
+    const scope = table.first.path.join("::");
+    const make = (): Item[] =>
+      merged(table, "", links, conditionsAt).map((item) => Object.assign(item, { name, scope }));
+    // What its neighbours make of a constant is worked out anew.
+    const isPlain = table.versions.every(({ rows }) => !rows[0]?.sameAs && !rows[0]?.unguarded);
+    for (const item of isPlain ? remembered(table, name, memory, conditionsAt, make) : make()) {
+      if (isPlain) item.unguarded = undefined;
+      constants.push(item);
+    }
+  });
+  groupConstants(linked(links, constants.sort(byPlace)), text);
+  return items.concat(constants).sort(byPlace);
 }
 
-/** Both lists are in the file's order. */
-function noteConditions(items: readonly Item[], stretches: readonly Stretch[]): void {
-  const conditionsIn = memoize(conditionsOf);
-  let at = 0;
-  for (const item of items) {
-    while ((stretches[at + 1]?.start ?? Infinity) <= (item.place as RowPlace).span.start) at++;
-    const conditions = conditionsIn((stretches[at] as Stretch).branch);
-    if (conditions.length > 0) item.conditions ??= conditions;
-  }
-}
+const conditionsIn = memoize(conditionsOf);
+const itemsOfRows = new Derived<{ start: number; items: Item[]; spans: Span[] }>();
 
-const byPlace = (a: Item, b: Item): number => (a.place as RowPlace).span.start - (b.place as RowPlace).span.start;
+/** The items that the version before had for a table, moved to where it now stands; or else those of `make`. */
+function remembered(
+  { first, versions }: Table,
+  name: string,
+  memory: Memory,
+  conditionsAt: ConditionsAt,
+  make: () => Item[],
+): Item[] {
+  const start = versions[0]?.sighting.start;
+  if (start === undefined || versions.some(({ sighting }) => sighting.start !== start)) return make();
+  const needs: unknown[] = [memory, name, conditionsAt(start).join()];
+  for (const { rows, sighting } of versions) needs.push(rows, sighting.isDefault);
+  const known = itemsOfRows.of(first, needs, () => {
+    const items = make();
+    const spans = items.map(({ place }) => place.span);
+    for (const { place } of items) if (place.id.kind === "written") spans.push(place.id.span);
+    return { start, items, spans };
+  });
+  move(known.spans, start - known.start);
+  known.start = start;
+  return known.items;
+}
 
 /** A second definition is another table only if it stands in the very branch of the first. */
 function gather(sightings: readonly Sighting[]): Table[] {
@@ -132,7 +164,12 @@ function tableNames(tables: readonly Table[], wanted: readonly string[]): Map<Ta
 }
 
 /** A row is as the default build has it, or else the first that has it. `links` gets the names that rows repeat. */
-function merged({ first: { kind }, versions }: Table, table: string, links: [Item, string][]): Item[] {
+function merged(
+  { first: { kind }, versions }: Table,
+  table: string,
+  links: Link[],
+  conditionsAt: ConditionsAt,
+): Item[] {
   const items: Item[] = [];
   const byName = new Map<string, Item>();
   const ordered = versions.toSorted((a, b) => Number(b.sighting.isDefault) - Number(a.sighting.isDefault));
@@ -141,9 +178,10 @@ function merged({ first: { kind }, versions }: Table, table: string, links: [Ite
     const seen = new Set<Item>();
     for (const row of rows) {
       const known = versions.length > 1 ? byName.get(row.name) : undefined;
-      const item = known && !seen.has(known) ? vary(known, row, sighting) : itemOf(row, table, kind, sighting);
+      const item =
+        known && !seen.has(known) ? vary(known, row, sighting) : itemOf(row, table, kind, sighting, conditionsAt);
       if (item !== known) items.push(item);
-      if (item !== known && row.sameAs) links.push([item, row.sameAs]);
+      if (item !== known && row.sameAs) links.push({ item, sameAs: row.sameAs });
       if (versions.length === 1) continue;
       byName.set(row.name, item);
       seen.add(item);
@@ -152,7 +190,7 @@ function merged({ first: { kind }, versions }: Table, table: string, links: [Ite
   return items;
 }
 
-function itemOf(row: Found, table: string, kind: Item["kind"], { locate }: Sighting): Item {
+function itemOf(row: Found, table: string, kind: Item["kind"], { locate }: Sighting, conditionsAt: ConditionsAt): Item {
   const { name, id, heldAs, flaw, unguarded, fields, field, written } = row;
   const { start, end, isIncluded } = locate(row.place.span);
   let number = isIncluded ? ({ kind: "implied" } as const) : row.place.id;
@@ -168,14 +206,19 @@ function itemOf(row: Found, table: string, kind: Item["kind"], { locate }: Sight
     fields,
     field,
     written,
+    conditions: conditionsAt(start),
     place: { span: { start, end }, id: number },
+    aliasOf: undefined,
+    row: undefined,
+    mayHaveRole: undefined,
+    role: undefined,
   };
 }
 
 /** Notes how another build has a row. */
 function vary(item: Item, row: Found, { locate }: Sighting): Item {
   // What is written in two branches is confined to neither.
-  if (locate(row.place.span).start !== item.place?.span.start) item.conditions = [];
+  if (locate(row.place.span).start !== item.place.span.start) item.conditions = [];
   const id = idText(row);
   if (id !== idText(item) && !item.otherIds?.includes(id)) item.otherIds = [...(item.otherIds ?? []), id];
   for (const [name, value] of row.fields === item.fields ? [] : Object.entries(row.fields ?? {})) {
@@ -192,11 +235,13 @@ function idText({ id, heldAs }: Pick<Item, "id" | "heldAs">): string {
 }
 
 /** An item is another's alias only if they agree in every build. */
-function link(links: readonly [Item, string][], items: readonly Item[]): void {
-  const byName = new Map(links.length > 0 ? items.map((item) => [item.name, item]) : []);
-  for (const [item, name] of links) {
-    const named = byName.get(name);
+function linked(links: readonly Link[], items: Item[]): Item[] {
+  const byName = new Map<string, Item>();
+  if (links.length > 0) for (const item of items) byName.set(item.name, item);
+  for (const { item, sameAs } of links) {
+    const named = byName.get(sameAs);
     const agrees = named && idText(named) === idText(item) && String(named.otherIds) === String(item.otherIds);
     if (agrees && byPlace(named, item) <= 0 && named !== item) item.aliasOf = named.aliasOf ?? named;
   }
+  return items;
 }

@@ -1,75 +1,127 @@
-import { type Node, type ParseError, parseTree } from "jsonc-parser";
+import { createScanner, type JSONScanner, type ParseError, parse } from "jsonc-parser";
 import { describeJsonError, MAX_JSON_VALUES, syntaxError } from "../../../core/document.js";
-import { limitJson, MAX_NESTING } from "../../../core/structure-limits.js";
+import { detached } from "../../../core/memo.js";
+import { limitJson, MAX_JSON_NESTING, tooDeep } from "../../../core/structure-limits.js";
 import { lineAt } from "../../../core/text.js";
-import type { Span } from "../layout.js";
-import { type DataNode, LocatedNode, PlainNode } from "./node.js";
+import { Memory } from "../memory.js";
+import { valueCounter } from "./limit.js";
+import { DataNode } from "./node.js";
+import { type Step, stepsOf } from "./path.js";
 
-/** `undefined` where `JSON.parse` fails or loses something: a repeated key, a number's digits, or the keys' order. */
-export function quickJsonTree(text: string, path: string): DataNode[] | undefined {
-  // A text has fewer values than characters, and `JSON.parse` needs no stack for a deep one.
-  if (text.length > MAX_JSON_VALUES) limitJson(text, path, MAX_JSON_VALUES);
-  try {
-    const value: unknown = JSON.parse(text);
-    // Each key has a colon, so the text has more colons than the value accounts for exactly if a key was dropped.
-    return colonsFor(value, 0) === colonsIn(text) && !/\\u003a/i.test(text) ? [new PlainNode(value)] : undefined;
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
+const BLANKS = /(?:[ \t\r\n]+|\/\/[^\r\n]*|\/\*[\s\S]*?\*\/){0,999}/y;
+const SCALAR_START = /["\d-]/;
+
+/** What is left of each path to rows that leads through a value. A row is where one has run out. */
+type Paths = readonly (readonly Step[])[];
+
+/**
+ * Comments and a comma after the last member are allowed, as many projects' own readers allow them. Each row at the
+ * paths `rows` is a piece for `memory`.
+ */
+export function jsonTree(text: string, path: string, rows: readonly string[] = [], memory = new Memory()): DataNode[] {
+  memory.startVersion(text);
+  return new JsonWalk(text, path, memory).documents(rows.map(stepsOf));
 }
 
-function colonsIn(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf(":"); at !== -1; at = text.indexOf(":", at + 1)) count++;
-  return count;
-}
+/** The library's own tree cannot pass over a row. Its scanner reads the scalars, and its parser tells of any fault. */
+class JsonWalk {
+  private readonly scanner: JSONScanner;
+  private readonly count: ReturnType<typeof valueCounter>;
+  private at = 0;
 
-/** NaN if it is deep, a number may have been rounded, or a key is a number, which JavaScript moves to the front. */
-function colonsFor(value: unknown, depth: number): number {
-  if (typeof value === "string") return colonsIn(value);
-  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER ? Number.NaN : 0;
-  if (typeof value !== "object" || value === null) return 0;
-  if (depth > MAX_NESTING) return Number.NaN;
-  let count = 0;
-  if (Array.isArray(value)) {
-    for (const item of value) count += colonsFor(item, depth + 1);
-    return count;
+  constructor(
+    private readonly text: string,
+    private readonly path: string,
+    private readonly memory: Memory,
+  ) {
+    this.scanner = createScanner(text);
+    this.count = valueCounter(path);
   }
-  for (const key in value) {
-    // Such a key would be the first, and would start with a character below the colon. Both are quick to rule out.
-    if (count === 0 && key < ":" && /^\d+$/.test(key)) return Number.NaN;
-    count += 1 + colonsIn(key) + colonsFor((value as Record<string, unknown>)[key], depth + 1);
-  }
-  return count;
-}
 
-/** Comments and a comma after the last member are allowed, as many projects' own readers allow them. */
-export function jsonTree(text: string, path: string): DataNode[] {
-  limitJson(text, path, MAX_JSON_VALUES);
-  const errors: ParseError[] = [];
-  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const [first] = errors;
-  if (!first) return tree ? [locate(tree, text)] : [];
-  const isAtEnd = first.offset + first.length >= text.trimEnd().length;
-  throw syntaxError(path, text, lineAt(text, first.offset), describeJsonError(first.error), isAtEnd);
-}
-
-function locate(node: Node, source: string): LocatedNode {
-  const span = spanOf(node);
-  if (node.type === "property") {
-    const [key, value] = node.children as [Node, Node];
-    return locate(value, source).keyed(source, key.value, spanOf(key));
+  documents(paths: Paths): DataNode[] {
+    const documents = this.peek() ? [this.value(paths, 0)] : [];
+    return this.peek() ? this.refuse() : documents;
   }
-  if (node.children) {
-    const children = node.children.map((child) => locate(child, source));
-    return new LocatedNode(node.type === "array" ? "list" : "map", span, "", children);
-  }
-  const isRounded = node.type === "number" && Math.abs(node.value) > Number.MAX_SAFE_INTEGER;
-  const text = isRounded ? source.slice(span.start, span.end) : String(node.value);
-  return LocatedNode.scalar(source, span, text).nullIf(node.type === "null");
-}
 
-function spanOf({ offset, length }: Node): Span {
-  return { start: offset, end: offset + length };
+  private value(paths: Paths, depth: number): DataNode {
+    this.count();
+    const opener = this.peek();
+    if (opener !== "{" && opener !== "[") return this.scalar();
+    if (depth >= MAX_JSON_NESTING) throw tooDeep(this.path, lineAt(this.text, this.at), MAX_JSON_NESTING);
+    const kind = opener === "{" ? "map" : "list";
+    const closer = opener === "{" ? "}" : "]";
+    const node = new DataNode(kind, { start: this.at++, end: 0 });
+    const holdsRows = paths.some((steps) => steps.length === 1);
+    while (!this.take(closer)) {
+      node.nodes.push(holdsRows ? this.row(kind, depth + 1) : this.child(kind, paths, depth + 1));
+      if (!this.take(",") && this.peek() !== closer) this.refuse();
+    }
+    node.span.end = this.at;
+    return node;
+  }
+
+  private row(within: DataNode["kind"], depth: number): DataNode {
+    const start = this.at;
+    const context = within + depth;
+    const known = this.memory.take<{ node: DataNode; values: number }>(start, context);
+    if (known) {
+      this.at = known.end;
+      this.count(known.value.values);
+      return known.value.node;
+    }
+    const before = this.count(0);
+    const node = this.child(within, [], depth);
+    const value = { node, values: this.count(0) - before };
+    return this.memory.keep({ start, end: this.at, context, value, spans: node.spans() }).value.node;
+  }
+
+  private child(within: DataNode["kind"], paths: Paths, depth: number): DataNode {
+    const name = within === "map" ? (this.peek() === '"' ? this.scalar() : this.refuse()) : undefined;
+    if (name && !this.take(":")) this.refuse();
+    const leadHere = paths.filter(([step]) => step && (step.kind !== "key" || step.key === name?.text));
+    const node = this.value(
+      leadHere.map((steps) => steps.slice(1)),
+      depth,
+    );
+    return name ? node.keyed(this.text, name.text, name.whole) : node;
+  }
+
+  private scalar(): DataNode {
+    const { scanner, text, at: start } = this;
+    scanner.setPosition(start);
+    scanner.scan();
+    this.at = scanner.getPosition();
+    const written = scanner.getTokenValue();
+    const isString = text[start] === '"';
+    const isNumber = !isString && SCALAR_START.test(text.charAt(start)) && written !== "-";
+    if (scanner.getTokenError() || !(isString || isNumber || /^(true|false|null)$/.test(written))) this.refuse();
+    const isExact = isNumber && Math.abs(Number(written)) <= Number.MAX_SAFE_INTEGER;
+    const node = DataNode.scalar(text, { start, end: this.at }, isExact ? String(Number(written)) : detached(written));
+    return node.nullIf(!isString && written === "null");
+  }
+
+  /** The next character that is no blank and in no comment; empty at the end. */
+  private peek(): string {
+    for (let start = -1; start !== this.at && this.text.charAt(this.at) <= "/"; this.at = BLANKS.lastIndex) {
+      start = BLANKS.lastIndex = this.at;
+      BLANKS.test(this.text);
+    }
+    return this.text.charAt(this.at);
+  }
+
+  private take(mark: string): boolean {
+    if (this.peek() !== mark) return false;
+    this.at++;
+    return true;
+  }
+
+  private refuse(): never {
+    const { text, path } = this;
+    limitJson(text, path, MAX_JSON_VALUES);
+    const errors: ParseError[] = [];
+    parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+    const { offset, length, error } = errors[0] as ParseError;
+    const isAtEnd = offset + length >= text.trimEnd().length;
+    throw syntaxError(path, text, lineAt(text, offset), describeJsonError(error), isAtEnd);
+  }
 }

@@ -1,27 +1,8 @@
 import type { Span } from "../layout.js";
+import type { Memory } from "../memory.js";
 
-/** A value in a JSON, YAML or TOML file. */
-export interface DataNode {
-  readonly kind: "map" | "list" | "scalar";
-  /** Its key, in a map. */
-  readonly key?: string;
-  /** A scalar as text, with a whole number in decimal. */
-  readonly text: string;
-  /** A scalar that says "no value", as opposed to one whose text is `null`. */
-  readonly isNull: boolean;
-  /** The members of a map, with every one of a repeated key, or the items of a list. */
-  children(): readonly DataNode[];
-  /** The members that have this key. */
-  get(key: string): readonly DataNode[];
-  /** The value, inside any quotes. */
-  readonly span?: Span;
-  /** The value with its key, dash or header. */
-  readonly whole?: Span;
-  /** Its key, inside any quotes. */
-  readonly keySpan?: Span;
-}
-
-export type Trees<Result = DataNode[]> = (text: string, path: string) => Result;
+/** `rows` are the policy's paths, and `memory` has those rows as they were in the version before. */
+export type Trees = (text: string, path: string, rows?: readonly string[], memory?: Memory) => DataNode[];
 
 /** One command may guess a file's shape, read its rows and list the rest. A slow parser then runs once. */
 export function keepingLast(parse: Trees): Trees {
@@ -35,27 +16,32 @@ export function keepingLast(parse: Trees): Trees {
   };
 }
 
-const NONE: readonly DataNode[] = [];
-
-/** A node from a parser that keeps positions. */
-export class LocatedNode implements DataNode {
+/** A value in a JSON, YAML or TOML file. */
+export class DataNode {
+  /** Its key, in a map. */
   key?: string;
+  /** Inside any quotes. */
   keySpan?: Span;
+  /** The value with its key, dash or header. */
   whole: Span;
+  /** A scalar that says "no value", as opposed to one whose text is `null`. */
   isNull = false;
 
   constructor(
-    readonly kind: DataNode["kind"],
+    readonly kind: "map" | "list" | "scalar",
+    /** The value, inside any quotes. */
     readonly span: Span,
+    /** A scalar as text, with a whole number in decimal. */
     readonly text = "",
-    readonly nodes: LocatedNode[] = [],
+    /** The members of a map, with every one of a repeated key, or the items of a list. */
+    readonly nodes: DataNode[] = [],
   ) {
     this.whole = span;
   }
 
   /** `span` includes the quotes, if it has them. */
-  static scalar(source: string, span: Span, text: string): LocatedNode {
-    const node = new LocatedNode("scalar", unquoted(source, span), text);
+  static scalar(source: string, span: Span, text: string): DataNode {
+    const node = new DataNode("scalar", unquoted(source, span), text);
     node.whole = span;
     return node;
   }
@@ -73,57 +59,31 @@ export class LocatedNode implements DataNode {
     return this;
   }
 
-  children(): readonly DataNode[] {
-    return this.nodes;
-  }
-
+  /** The members that have this key. */
   get(key: string): readonly DataNode[] {
     return this.nodes.filter((node) => node.key === key);
+  }
+
+  /** Its own spans and those within it, each once. */
+  spans(all: Span[] = []): Span[] {
+    all.push(this.span);
+    if (this.whole !== this.span) all.push(this.whole);
+    if (this.keySpan) all.push(this.keySpan);
+    for (const node of this.nodes) node.spans(all);
+    return all;
   }
 }
 
 function unquoted(source: string, { start, end }: Span): Span {
-  return /["']/.test(source.charAt(start)) && end > start + 1 ? { start: start + 1, end: end - 1 } : { start, end };
-}
-
-/** A view of what `JSON.parse` gave, which wraps only what is visited. */
-export class PlainNode implements DataNode {
-  // A declared field would be set twice, and a history makes millions of these.
-  declare readonly kind: DataNode["kind"];
-  declare readonly key?: string;
-  declare private readonly value: unknown;
-
-  constructor(value: unknown, key?: string) {
-    const isScalar = typeof value !== "object" || value === null;
-    this.kind = isScalar ? "scalar" : Array.isArray(value) ? "list" : "map";
-    this.key = key;
-    this.value = value;
-  }
-
-  get text(): string {
-    return this.kind === "scalar" ? String(this.value) : "";
-  }
-
-  get isNull(): boolean {
-    return this.value === null;
-  }
-
-  children(): readonly DataNode[] {
-    if (Array.isArray(this.value)) return this.value.map((item) => new PlainNode(item));
-    if (this.kind === "scalar") return NONE;
-    return Object.entries(this.value as object).map(([key, member]) => new PlainNode(member, key));
-  }
-
-  get(key: string): readonly DataNode[] {
-    const map = this.value as Record<string, unknown>;
-    return this.kind === "map" && Object.hasOwn(map, key) ? [new PlainNode(map[key], key)] : NONE;
-  }
+  return (source[start] === '"' || source[start] === "'") && end > start + 1
+    ? { start: start + 1, end: end - 1 }
+    : { start, end };
 }
 
 /** One spelling for a value, whatever its layout and the order of its keys. */
 export function describeNode(node: DataNode): string {
   if (node.kind === "scalar") return node.text;
-  if (node.kind === "list") return `[${node.children().map(describeNode).join(", ")}]`;
-  const members = node.children().map((member) => `${member.key}: ${describeNode(member)}`);
+  if (node.kind === "list") return `[${node.nodes.map(describeNode).join(", ")}]`;
+  const members = node.nodes.map((member) => `${member.key}: ${describeNode(member)}`);
   return `{${members.sort().join(", ")}}`;
 }

@@ -36,6 +36,5 @@ export function nodesAt(node: DataNode, path: string): readonly DataNode[] {
 function collect(node: DataNode, steps: readonly Step[], at: number, found: DataNode[]): void {
   const step = steps[at];
   if (!step) found.push(node);
-  else
-    for (const next of step.kind === "key" ? node.get(step.key) : node.children()) collect(next, steps, at + 1, found);
+  else for (const next of step.kind === "key" ? node.get(step.key) : node.nodes) collect(next, steps, at + 1, found);
 }

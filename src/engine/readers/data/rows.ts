@@ -1,6 +1,7 @@
 import { memoize } from "../../../core/memo.js";
 import type { TableSpec } from "../../ledger/table.js";
 import type { NumberPlace, RowPlace, Span } from "../layout.js";
+import { Derived } from "../memory.js";
 import { parseId } from "../numbers.js";
 import type { Item, TableReader } from "../reading.js";
 import { type DataNode, describeNode, type Trees } from "./node.js";
@@ -11,15 +12,11 @@ import { type DataTable, tablesAt } from "./tables.js";
 export const OWN_KEY = "*";
 
 /** Reads the rows at the policy's paths, in the trees that a parser gives. */
-export function dataReader(trees: Trees, quickTrees?: Trees<DataNode[] | undefined>): TableReader {
-  return {
-    read: (text, path, spec) => itemsIn(trees(text, path), spec),
-    readQuickly(text, path, spec) {
-      const documents = quickTrees?.(text, path);
-      return documents && itemsIn(documents, spec);
-    },
-  };
+export function dataReader(trees: Trees): TableReader {
+  return { read: (text, path, spec, _include, memory) => itemsIn(trees(text, path, spec.rows, memory), spec) };
 }
+
+const itemOfRow = new Derived<Item>();
 
 export function itemsIn(documents: readonly DataNode[], spec: TableSpec): Item[] {
   const items: Item[] = [];
@@ -27,8 +24,9 @@ export function itemsIn(documents: readonly DataNode[], spec: TableSpec): Item[]
     const { name, node, flaw } = table;
     if (flaw) items.push({ table: name, name: node.key ?? describeNode(node), flaw, place: placeOf(node) });
     else {
-      node.children().forEach((row, position) => {
-        if (!isGap(row, spec)) items.push(readRow(name, row, position, spec));
+      node.nodes.forEach((row, position) => {
+        if (isGap(row, spec)) return;
+        items.push(itemOfRow.of(row, [spec, name, spec.id ?? position], () => readRow(name, row, position, spec)));
       });
     }
     items.push(...numbersBeside(table));
@@ -49,10 +47,10 @@ function numbersBeside({ name: table, parent }: DataTable): Item[] {
 }
 
 /** One map may hold thousands of tables. */
-const numbersIn = memoize((map: DataNode) => map.children().filter(({ text }) => parseId(text) !== undefined));
+const numbersIn = memoize((map: DataNode) => map.nodes.filter(({ text }) => parseId(text) !== undefined));
 
 /** One of a row's values, or its key. */
-type Value = Pick<DataNode, "kind" | "text" | "span">;
+type Value = Pick<DataNode, "kind" | "text"> & { span?: Span };
 
 function readRow(table: string, row: DataNode, position: number, spec: TableSpec): Item {
   const names = namesGiven(row, spec);
@@ -69,7 +67,7 @@ function readRow(table: string, row: DataNode, position: number, spec: TableSpec
     aliases: spec.aliases && aliasesOf(row, spec.aliases),
     field: (path) => nodesAt(row, path).map(describeNode),
     place: placeOf(row, ids[0]?.span),
-    nameAt: names[0]?.span?.start,
+    nameSpan: names[0]?.span,
   };
 }
 
@@ -125,7 +123,7 @@ function aliasesOf(row: DataNode, fields: readonly string[]): string[] | undefin
   let aliases: string[] | undefined;
   for (const field of fields) {
     for (const node of nodesAt(row, field)) {
-      const listed = node.kind === "list" ? node.children() : [node];
+      const listed = node.kind === "list" ? node.nodes : [node];
       const names = listed.filter(isGiven).map(describeNode);
       aliases = [...(aliases ?? []), ...names.filter((name) => name !== "")];
     }
@@ -133,8 +131,7 @@ function aliasesOf(row: DataNode, fields: readonly string[]): string[] | undefin
   return aliases;
 }
 
-function placeOf({ whole }: DataNode, idSpan?: Span): RowPlace | undefined {
-  if (!whole) return undefined;
+function placeOf({ whole }: DataNode, idSpan?: Span): RowPlace {
   const id: NumberPlace = idSpan ? { kind: "written", span: idSpan } : { kind: "position" };
   return { span: whole, id };
 }

@@ -40,8 +40,8 @@ function follow(branch: Branch, step: Step): Branch[] {
   if (step.kind === "items" && isDocument) return [named(node, step.namedBy, names)];
   const flaw = wrongShape(node, step);
   if (flaw) return [{ ...branch, flaw }];
-  if (step.kind === "items") return node.children().map((item) => named(item, step.namedBy, names));
-  return node.children().map((member) => ({ node: member, parent: node, names: [...names, member.key ?? ""] }));
+  if (step.kind === "items") return node.nodes.map((item) => named(item, step.namedBy, names));
+  return node.nodes.map((member) => ({ node: member, parent: node, names: [...names, member.key ?? ""] }));
 }
 
 function named(node: DataNode, field: string | undefined, names: readonly string[]): Branch {

@@ -6,7 +6,7 @@ import { type Statement, scanToml, scanValue } from "../../../core/toml-layout.j
 import type { Span } from "../layout.js";
 import { parseId } from "../numbers.js";
 import { valueCounter } from "./limit.js";
-import { keepingLast, LocatedNode } from "./node.js";
+import { DataNode, keepingLast } from "./node.js";
 
 type Token = Span & { text: string };
 
@@ -19,7 +19,7 @@ export const tomlTree = keepingLast((text, path) => {
     if (!/^["'#]/.test(token)) count(token === "=" ? 2 : 1);
   }
   requireValid(text, path);
-  const root = new LocatedNode("map", { start: 0, end: text.length });
+  const root = new DataNode("map", { start: 0, end: text.length });
   const builder = new TreeBuilder(text, path);
   for (const statement of scanToml(text)) builder.add(root, statement);
   return [root];
@@ -40,7 +40,7 @@ function requireValid(text: string, path: string): void {
 /** Takes valid TOML. */
 class TreeBuilder {
   /** The tables that headers and dotted keys have made, by their keys. */
-  private readonly tablesIn = new Map<LocatedNode, Map<string | number, LocatedNode>>();
+  private readonly tablesIn = new Map<DataNode, Map<string | number, DataNode>>();
   /** What is left of the value that is being read, last first. */
   private tokens: Token[] = [];
 
@@ -49,7 +49,7 @@ class TreeBuilder {
     private readonly path: string,
   ) {}
 
-  add(root: LocatedNode, { kind, path, start, valueStart, end }: Statement): void {
+  add(root: DataNode, { kind, path, start, valueStart, end }: Statement): void {
     if (kind === "table") {
       this.table(root, path, { start, end }).keySpan = this.keySpan(path, { start, end });
       return;
@@ -63,7 +63,7 @@ class TreeBuilder {
     this.addPair(root, path, { start, end: valueStart }, 0);
   }
 
-  private addPair(map: LocatedNode, path: Statement["path"], keys: Span, depth: number): void {
+  private addPair(map: DataNode, path: Statement["path"], keys: Span, depth: number): void {
     const member = this.value(depth + 1);
     member.keyed(this.source, String(path.at(-1)), this.keySpan(path, keys));
     member.whole = { start: keys.start, end: member.whole.end };
@@ -77,12 +77,12 @@ class TreeBuilder {
   }
 
   /** Finds or makes the table at a path. It and those around it grow to hold `span`. */
-  private table(from: LocatedNode, path: Statement["path"], span: Span): LocatedNode {
+  private table(from: DataNode, path: Statement["path"], span: Span): DataNode {
     return path.reduce((parent, step, n) => {
-      const known = this.tablesIn.get(parent) ?? new Map<string | number, LocatedNode>();
+      const known = this.tablesIn.get(parent) ?? new Map<string | number, DataNode>();
       let node = known.get(step);
       if (!node) {
-        node = new LocatedNode(typeof path[n + 1] === "number" ? "list" : "map", span);
+        node = new DataNode(typeof path[n + 1] === "number" ? "list" : "map", span);
         if (typeof step === "string") node.key = step;
         this.tablesIn.set(parent, known.set(step, node));
         parent.nodes.push(node);
@@ -92,11 +92,11 @@ class TreeBuilder {
     }, from);
   }
 
-  private value(depth: number): LocatedNode {
+  private value(depth: number): DataNode {
     const { text, start, end } = this.tokens.pop() as Token;
     if (depth > MAX_NESTING) throw tooDeep(this.path, lineAt(this.source, start), MAX_NESTING);
     if (text !== "[" && text !== "{") return this.scalar(text, { start, end });
-    const node = new LocatedNode(text === "[" ? "list" : "map", { start, end });
+    const node = new DataNode(text === "[" ? "list" : "map", { start, end });
     while (!/^[\]}]/.test(this.next().text)) {
       if (text === "[") node.nodes.push(this.value(depth + 1));
       else this.addInlinePair(node, depth);
@@ -105,7 +105,7 @@ class TreeBuilder {
     return node;
   }
 
-  private addInlinePair(map: LocatedNode, depth: number): void {
+  private addInlinePair(map: DataNode, depth: number): void {
     const { start, text } = this.next();
     const [equals, ...parts] = this.tokens.splice(this.tokens.findLastIndex((token) => token.text === "="));
     const keys = { start, end: (equals as Token).end };
@@ -114,14 +114,14 @@ class TreeBuilder {
     this.addPair(map, path, keys, depth + path.length - 1);
   }
 
-  private scalar(text: string, span: Span): LocatedNode {
+  private scalar(text: string, span: Span): DataNode {
     if (/^["']/.test(text)) {
       const isPlain = !/^("""|''')|\\/.test(text);
-      return LocatedNode.scalar(this.source, span, isPlain ? text.slice(1, -1) : String(parse(`a=${text}`).a));
+      return DataNode.scalar(this.source, span, isPlain ? text.slice(1, -1) : String(parse(`a=${text}`).a));
     }
     // A space may stand between a date and its time.
     if (/^ \d/.test(this.source.slice(span.end, span.end + 2))) span.end = (this.tokens.pop() as Token).end;
-    return LocatedNode.scalar(this.source, span, String(parseId(text) ?? this.source.slice(span.start, span.end)));
+    return DataNode.scalar(this.source, span, String(parseId(text) ?? this.source.slice(span.start, span.end)));
   }
 
   private next(): Token {

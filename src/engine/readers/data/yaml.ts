@@ -6,7 +6,7 @@ import { MAX_NESTING, tooDeep } from "../../../core/structure-limits.js";
 import { lineAt } from "../../../core/text.js";
 import type { Span } from "../layout.js";
 import { valueCounter } from "./limit.js";
-import { type DataNode, describeNode, keepingLast, LocatedNode } from "./node.js";
+import { DataNode, describeNode, keepingLast } from "./node.js";
 
 /** YAML also counts `Null` and `NULL`, but in a table of IDs those are likelier to be names. */
 const NULLS = new Set(["", "~", "null"]);
@@ -35,7 +35,7 @@ function limitValues(text: string, path: string): void {
 }
 
 /** What an anchor stands for, with how many values and levels that has. It is empty until its node ends. */
-type Anchor = { node?: LocatedNode; values: number; levels: number };
+type Anchor = { node?: DataNode; values: number; levels: number };
 
 class Locator {
   private readonly anchors = new Map<string, Anchor>();
@@ -50,7 +50,7 @@ class Locator {
     this.count = valueCounter(path);
   }
 
-  locate(node: ParsedNode, depth: number): LocatedNode {
+  locate(node: ParsedNode, depth: number): DataNode {
     const { isAlias, isMap, isSeq } = loadYaml();
     if (isAlias(node)) return this.alias(node, depth);
     const anchor: Anchor = { values: 0, levels: 0 };
@@ -67,13 +67,13 @@ class Locator {
     return anchor.node;
   }
 
-  private alias(alias: Alias.Parsed, depth: number): LocatedNode {
+  private alias(alias: Alias.Parsed, depth: number): DataNode {
     const anchor = this.anchors.get(alias.source);
     if (!anchor?.node) throw this.invalid(alias, `the alias *${alias.source} names no anchor before it`);
     this.count(anchor.values);
     this.reach(alias, depth + anchor.levels);
     const { kind, text, nodes, isNull } = anchor.node;
-    return new LocatedNode(kind, spanOf(alias), text, nodes).nullIf(isNull);
+    return new DataNode(kind, spanOf(alias), text, nodes).nullIf(isNull);
   }
 
   private reach(node: ParsedNode, depth: number): void {
@@ -81,23 +81,23 @@ class Locator {
     this.deepest = Math.max(this.deepest, depth);
   }
 
-  private scalar(node: Scalar.Parsed): LocatedNode {
+  private scalar(node: Scalar.Parsed): DataNode {
     const text = String(node.value ?? "");
     const isNull = node.type === "PLAIN" && NULLS.has(text);
-    return LocatedNode.scalar(this.source, this.trimmed(spanOf(node)), text).nullIf(isNull);
+    return DataNode.scalar(this.source, this.trimmed(spanOf(node)), text).nullIf(isNull);
   }
 
   /** The parser's range of a block runs on over the comments and blank lines after it. */
-  private collection(kind: DataNode["kind"], node: YAMLMap.Parsed | YAMLSeq.Parsed, nodes: LocatedNode[]): LocatedNode {
+  private collection(kind: DataNode["kind"], node: YAMLMap.Parsed | YAMLSeq.Parsed, nodes: DataNode[]): DataNode {
     const { start, end } = spanOf(node);
     const lastEnd = nodes.reduce((last, { whole }) => Math.max(last, whole.end), start);
-    return new LocatedNode(kind, { start, end: node.flow ? end : lastEnd }, "", nodes);
+    return new DataNode(kind, { start, end: node.flow ? end : lastEnd }, "", nodes);
   }
 
-  private members(map: YAMLMap.Parsed, depth: number): LocatedNode[] {
+  private members(map: YAMLMap.Parsed, depth: number): DataNode[] {
     const members = map.items.map((pair) => this.member(pair, depth));
     // In a table of operators, `"<<": 3` is a row.
-    const isMerge = ({ key, kind }: LocatedNode, n: number): boolean =>
+    const isMerge = ({ key, kind }: DataNode, n: number): boolean =>
       key === "<<" && kind !== "scalar" && (map.items[n]?.key as Scalar | undefined)?.type === "PLAIN";
     const own = members.filter((member, n) => !isMerge(member, n));
     if (own.length === members.length) return own;
@@ -109,14 +109,14 @@ class Locator {
     return [...own, ...merged.filter(({ key }) => !keys.has(key) && keys.add(key))];
   }
 
-  private member({ key, value }: Pair<ParsedNode, ParsedNode | null>, depth: number): LocatedNode {
+  private member({ key, value }: Pair<ParsedNode, ParsedNode | null>, depth: number): DataNode {
     const name = this.locate(key, depth);
     const end = name.whole.end;
-    const node = value ? this.locate(value, depth) : new LocatedNode("scalar", { start: end, end }).nullIf(true);
+    const node = value ? this.locate(value, depth) : new DataNode("scalar", { start: end, end }).nullIf(true);
     return node.keyed(this.source, describeNode(name), name.whole);
   }
 
-  private items(list: YAMLSeq.Parsed, depth: number): LocatedNode[] {
+  private items(list: YAMLSeq.Parsed, depth: number): DataNode[] {
     const tokens = list.flow ? [] : (list.srcToken as CST.BlockSequence).items;
     const dashes = tokens.flatMap(({ start }) => start.filter(({ type }) => type === "seq-item-ind"));
     return list.items.map((item, index) => {

@@ -55,7 +55,7 @@ export function constant(scope: string, name: string, own: Piece, value: Piece, 
 
 /** For a row that shares its text with others, so that a merge cannot move it or give it another ID. */
 export function implied(item: Found): Found {
-  return Object.assign(item, { place: item.place && { ...item.place, id: { kind: "implied" } } });
+  return Object.assign(item, { place: { ...item.place, id: { kind: "implied" } } });
 }
 
 /** A string with millions of escapes, say, is more than a regular expression can match. */
@@ -130,6 +130,6 @@ function namedBy(item: Found, earlier: ReadonlyMap<string, Found>): Found | unde
 
 /** Whether two rows have one ID only because no build has both at that ID. */
 function areApart(...pair: [Found, Found]): boolean {
-  const isCounted = pair.some(({ place }) => place?.id.kind === "follows");
+  const isCounted = pair.some(({ place }) => place.id.kind === "follows");
   return pair[0].condition !== pair[1].condition && (isCounted || pair.every(({ condition }) => condition));
 }

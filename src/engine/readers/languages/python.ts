@@ -160,7 +160,7 @@ class PythonFile {
       const counted = isRange ? calculate("+", [start ?? {}, calculate("*", [step, { n: BigInt(at) }])]) : {};
       const value = !isRange && values.length === names.length ? values[at] : undefined;
       const item = this.assign(name.text, own, value ?? whole, scope, value ? undefined : { ...counted, at });
-      if (item) Object.assign(implied(item), { nameAt: name.start }, value ? {} : { field: undefined });
+      if (item) Object.assign(implied(item), { nameSpan: name }, value ? {} : { field: undefined });
     }
   }
 

@@ -71,7 +71,7 @@ export function readEnum(
       // Where the position is the ID too, the ID tells of any move.
       if (isPositional && id !== BigInt(position)) fields.position = String(position);
       const [row, condition] = [member(table, name.text, text, value, id), outer.condition + conditions.join()];
-      return { ...row, fields, otherIds: others.map(shown), condition, nameAt: name.start };
+      return { ...row, fields, otherIds: others.map(shown), condition, nameSpan: name };
     };
   });
   return () => rows.map((row) => row());

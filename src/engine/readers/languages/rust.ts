@@ -133,7 +133,7 @@ class RustFile {
         isNumber ? [{ ...row(""), scope: prefix }] : constant(prefix, name, own, value, known());
       const fields = INTEGER.test(type()) ? { type: type() } : undefined;
       const found = isEnum ? [{ ...row(owner), fields }] : plain();
-      return found.map((item) => ({ ...item, condition: scope.condition, nameAt: parts.name?.start }));
+      return found.map((item) => ({ ...item, condition: scope.condition, nameSpan: parts.name }));
     });
   }
 }

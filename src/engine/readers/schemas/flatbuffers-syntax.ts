@@ -1,6 +1,7 @@
 import type { SourceFile } from "../includes.js";
 import type { Span } from "../layout.js";
-import { Cursor, isString } from "./tokens.js";
+import { Memory } from "../memory.js";
+import { type Cursor, isString, statementsOf } from "./tokens.js";
 import { qualify, type Schema } from "./types.js";
 
 /** Its text and its span lie inside any quotes. */
@@ -36,20 +37,35 @@ export interface FlatBuffersFile extends Schema<Declaration> {
 
 const SETTINGS = ["attribute", "native_include", "root_type", "file_identifier", "file_extension"];
 
-export function parseFlatBuffers(source: SourceFile): FlatBuffersFile {
+/** What a top-level statement says, as far as it matters. */
+interface Statement {
+  namespace?: string;
+  include?: string;
+  setting?: Literal;
+  declared?: Declaration;
+}
+
+export function parseFlatBuffers(source: SourceFile, memory = new Memory()): FlatBuffersFile {
   const file: FlatBuffersFile = { types: new Map(), imports: [], declarations: [] };
-  const cursor = new Cursor(source);
   let namespace = "";
-  while (cursor.peek()) {
-    if (cursor.take("namespace")) namespace = cursor.peek() === ";" ? "" : cursor.dottedName();
-    else if (cursor.take("include")) file.imports.push(literal(cursor).text);
-    else if (cursor.take(...SETTINGS)) literal(cursor);
-    // A schema may end with data, as JSON.
-    else if (cursor.take("rpc_service") || cursor.peek() === "{") while (cursor.skip()[0] !== "{");
-    else if (!cursor.take(";")) file.declarations.push(declaration(cursor, namespace));
+  const parse = (cursor: Cursor): Statement => statement(cursor, namespace);
+  for (const { include, declared, namespace: next } of statementsOf(source, parse, memory, () => namespace)) {
+    namespace = next ?? namespace;
+    if (include !== undefined) file.imports.push(include);
+    if (declared) file.declarations.push(declared);
   }
   for (const declared of file.declarations) file.types.set(qualify(declared.namespace, declared.name), declared);
   return file;
+}
+
+function statement(cursor: Cursor, namespace: string): Statement {
+  if (cursor.take("namespace")) return cursor.ended({ namespace: cursor.peek() === ";" ? "" : cursor.dottedName() });
+  if (cursor.take("include")) return cursor.ended({ include: literal(cursor).text });
+  if (cursor.take(...SETTINGS)) return cursor.ended({ setting: literal(cursor) });
+  // A schema may end with data, as JSON.
+  if (cursor.take("rpc_service") || cursor.peek() === "{") while (cursor.skip()[0] !== "{");
+  else if (!cursor.take(";")) return { declared: declaration(cursor, namespace) };
+  return {};
 }
 
 function declaration(cursor: Cursor, namespace: string): Declaration {
@@ -91,5 +107,6 @@ function literal(cursor: Cursor): Literal {
   const isCall = /^(deg|rad|a?(sin|cos|tan))$/.test(cursor.peek()) && cursor.peek(1) === "(";
   const text = isCall ? cursor.next() + cursor.skip() : cursor.peek() === "[" ? cursor.skip() : cursor.literal();
   const span = cursor.spanFrom(start);
-  return isString(text) ? { text: text.slice(1, -1), span: { start: start + 1, end: span.end - 1 } } : { text, span };
+  if (!isString(text)) return { text, span };
+  return { text: text.slice(1, -1), span: Object.assign(span, { start: start + 1, end: span.end - 1 }) };
 }

@@ -1,29 +1,47 @@
 import { memoize } from "../../../core/memo.js";
 import type { NumberPlace } from "../layout.js";
+import { Derived } from "../memory.js";
 import { parseId } from "../numbers.js";
 import type { Item, TableReader } from "../reading.js";
 import { type Declaration, type Member, parseFlatBuffers } from "./flatbuffers-syntax.js";
 import { described, qualify, spellFloat, typeFinder } from "./types.js";
 
 type Found = Omit<Item, "table">;
-type FindType = (name: string, scope: string) => Declaration | undefined;
 
 const BUILT_IN = /^(bool|u?(byte|short|int|long)|u?int(8|16|32|64)|float(32|64)?|double|string)$/;
 const SIZED: Record<string, string> = { 8: "byte", 16: "short", 32: "int", 64: "long" };
 
 /** Each enum, union, table and struct is a table. */
 export const flatBuffersReader: TableReader = {
-  read(text, path, spec, include) {
-    const file = parseFlatBuffers({ path, text });
+  read(text, path, spec, include, memory) {
+    const file = parseFlatBuffers({ path, text }, memory);
     const find = typeFinder(file, path, include, parseFlatBuffers);
     const names = tableNames(file.declarations, spec.tables ?? []);
     return file.declarations.flatMap((declared) => {
       const table = names.get(declared) ?? declared.name;
-      const hasFields = declared.keyword === "table" || declared.keyword === "struct";
-      return (hasFields ? fields(declared, find) : values(declared)).map((item) => Object.assign(item, { table }));
+      const targets = typesIn(declared).map((type) =>
+        type === undefined ? undefined : find(type, declared.namespace),
+      );
+      return itemsOf.of(declared, [table, ...targets], () =>
+        (hasFields(declared) ? fields(declared, targets) : values(declared)).map((item) =>
+          Object.assign(item, { table }),
+        ),
+      );
     });
   },
 };
+
+const itemsOf = new Derived<Item[]>();
+
+const hasFields = ({ keyword }: Declaration): boolean => keyword === "table" || keyword === "struct";
+
+/** For each field: the type that it names, unless that is built in. */
+const typesIn = memoize((declared: Declaration) =>
+  (hasFields(declared) ? declared.members : []).map(({ type = "" }) => {
+    const element = /[\w.]+/.exec(type)?.[0] ?? "";
+    return BUILT_IN.test(element) ? undefined : element;
+  }),
+);
 
 /** Namesakes in later namespaces are `Name#2`, `Name#3` and so on, unless the policy gives their full names. */
 function tableNames(declarations: readonly Declaration[], wanted: readonly string[]): Map<Declaration, string> {
@@ -72,8 +90,9 @@ function values(declared: Declaration): Found[] {
   });
 }
 
-function fields(declared: Declaration, find: FindType): Found[] {
-  const { keyword, namespace, members } = declared;
+/** `targets` are the declarations of the fields' types. */
+function fields(declared: Declaration, targets: readonly (Declaration | undefined)[]): Found[] {
+  const { keyword, members } = declared;
   const isStruct = keyword === "struct";
   // One more member changes a struct's size, and one more required field makes every stored table invalid.
   const shared = {
@@ -82,13 +101,12 @@ function fields(declared: Declaration, find: FindType): Found[] {
     required_fields: String(members.filter(isRequired).length || ""),
   };
   let [slot, isUnsettled] = [0, false];
-  return members.flatMap((member): Found[] => {
+  return members.flatMap((member, at): Found[] => {
     const { name, type = "", value, attributes, span } = member;
-    const element = /[\w.]+/.exec(type)?.[0] ?? "";
-    const target = BUILT_IN.test(element) ? undefined : find(element, namespace);
+    const target = targets[at];
     const isUnion = target?.keyword === "union";
     // A type from a file that is not at hand may be a union, which takes two IDs.
-    isUnsettled ||= !target && !BUILT_IN.test(element) && !isStruct && (!value || value.text === "[]");
+    isUnsettled ||= !target && typesIn(declared)[at] !== undefined && !isStruct && (!value || value.text === "[]");
     slot += isUnion ? 2 : 1;
     const written = isStruct ? undefined : attributes.get("id");
     const id = written ? parseId(written.text) : isUnsettled ? undefined : slot - 1;

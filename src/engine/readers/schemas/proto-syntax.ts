@@ -1,8 +1,9 @@
 import type { SourceFile } from "../includes.js";
-import type { RowPlace } from "../layout.js";
+import type { RowPlace, Span } from "../layout.js";
+import { Memory } from "../memory.js";
 import { parseId } from "../numbers.js";
 import type { Item } from "../reading.js";
-import { Cursor, isString } from "./tokens.js";
+import { type Cursor, isString, statementsOf } from "./tokens.js";
 import { qualify, type Schema } from "./types.js";
 
 type Options = Map<string, string>;
@@ -14,7 +15,8 @@ export interface Block {
   name: string;
   /** The message in which its members' types are looked up. */
   scope: string;
-  file: ProtoFile;
+  /** Shared by the blocks of one top-level statement, which outlasts a version of its file. */
+  home: { blocks: Block[]; file?: ProtoFile };
   parent?: Block;
   options: Options;
   members: Member[];
@@ -34,35 +36,59 @@ export interface Member {
   options: Options;
   block: Block;
   place: RowPlace;
-  nameAt: number;
+  nameSpan: Span;
 }
 
 export interface ProtoFile extends Schema<Block> {
   /** `proto2`, `proto3` or an edition. */
   syntax: string;
   package: string;
+  options: Options;
   blocks: Block[];
 }
 
-export function parseProto(source: SourceFile): ProtoFile {
-  const file: ProtoFile = { syntax: "proto2", package: "", imports: [], types: new Map(), blocks: [] };
-  const root: Block = { keyword: "file", name: "", scope: "", file, options: new Map(), members: [], ranges: [] };
-  const cursor = new Cursor(source);
-  while (cursor.peek()) {
-    if (cursor.take("syntax", "edition")) {
-      cursor.expect("=");
-      file.syntax = constant(cursor);
-    } else if (cursor.take("import")) {
-      cursor.take("public", "weak", "option");
-      file.imports.push(constant(cursor));
-    } else if (cursor.take("package")) file.package = cursor.dottedName();
-    else if (cursor.take("service")) while (cursor.skip()[0] !== "{");
-    else statement(cursor, root);
+/** A top-level statement is parsed as if it were a file by itself. */
+type Statement = Pick<ProtoFile, "imports" | "blocks"> &
+  Partial<Pick<ProtoFile, "syntax" | "package">> & { root: Block };
+
+export function parseProto(source: SourceFile, memory = new Memory()): ProtoFile {
+  const file: ProtoFile = {
+    syntax: "proto2",
+    package: "",
+    options: new Map(),
+    imports: [],
+    types: new Map(),
+    blocks: [],
+  };
+  for (const { root, imports, blocks, ...header } of statementsOf(source, topStatement, memory)) {
+    Object.assign(file, header);
+    file.imports.push(...imports);
+    for (const [name, value] of root.options) file.options.set(name, value);
+    for (const block of blocks) file.blocks.push(block);
+    root.home.file = file;
   }
   for (const block of file.blocks.filter(({ keyword }) => keyword === "message" || keyword === "enum"))
     file.types.set(qualify(file.package, block.name), block);
   return file;
 }
+
+function topStatement(cursor: Cursor): Statement {
+  const home = { blocks: [] };
+  const root: Block = { keyword: "file", name: "", scope: "", home, options: new Map(), members: [], ranges: [] };
+  const found: Statement = { root, imports: [], blocks: home.blocks };
+  if (cursor.take("syntax", "edition")) {
+    cursor.expect("=");
+    found.syntax = constant(cursor);
+  } else if (cursor.take("import")) {
+    cursor.take("public", "weak", "option");
+    found.imports.push(constant(cursor));
+  } else if (cursor.take("package")) found.package = cursor.dottedName();
+  else if (cursor.take("service")) while (cursor.skip()[0] !== "{");
+  else statement(cursor, root);
+  return cursor.peek() ? cursor.ended(found) : found;
+}
+
+export const fileOf = ({ home }: Block): ProtoFile => home.file as ProtoFile;
 
 function statement(cursor: Cursor, block: Block): void {
   const holdsTypes = block.keyword === "file" || block.keyword === "message";
@@ -80,8 +106,8 @@ function body(cursor: Cursor, keyword: string, written: string, parent: Block): 
   const isType = keyword === "message" || keyword === "enum";
   const name = isType ? qualify(parent.scope, written) : written;
   const [scope, members] = [isType ? name : parent.scope, keyword === "oneof" ? parent.members : []];
-  const block: Block = { keyword, name, scope, file: parent.file, parent, options: new Map(), members, ranges: [] };
-  if (keyword !== "oneof") parent.file.blocks.push(block);
+  const block: Block = { keyword, name, scope, home: parent.home, parent, options: new Map(), members, ranges: [] };
+  if (keyword !== "oneof") parent.home.blocks.push(block);
   cursor.expect("{");
   cursor.until("}", () => statement(cursor, block));
 }
@@ -90,6 +116,7 @@ function member(cursor: Cursor, block: Block): void {
   const { start } = cursor;
   const typed = block.keyword === "enum" ? { type: "" } : fieldType(cursor);
   const [nameAt, name] = [cursor.start, cursor.word()];
+  const nameSpan = cursor.spanFrom(nameAt);
   cursor.expect("=");
   const [idAt, id] = [cursor.start, integer(cursor)];
   const written = { kind: "written", span: cursor.spanFrom(idAt) } as const;
@@ -99,7 +126,7 @@ function member(cursor: Cursor, block: Block): void {
   else cursor.expect(";");
   const place = { span: cursor.spanFrom(start), id: written };
   const group = isGroup && { isGroup, name: name.toLowerCase(), type: name };
-  block.members.push({ name, id, options, block, place, nameAt, ...typed, ...group });
+  block.members.push({ name, id, options, block, place, nameSpan, ...typed, ...group });
 }
 
 function fieldType(cursor: Cursor): Pick<Member, "label" | "type" | "key"> {

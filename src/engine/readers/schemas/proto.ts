@@ -1,7 +1,8 @@
 import { groupBy } from "../../../core/group.js";
 import { memoize } from "../../../core/memo.js";
-import type { Item, TableReader } from "../reading.js";
-import { type Block, type Member, type ProtoFile, parseInteger, parseProto } from "./proto-syntax.js";
+import { Derived } from "../memory.js";
+import { byPlace, type Item, type TableReader } from "../reading.js";
+import { type Block, fileOf, type Member, type ProtoFile, parseInteger, parseProto } from "./proto-syntax.js";
 import { described, qualify, spellFloat, typeFinder } from "./types.js";
 
 /** A type as one file calls it, and its declaration, if that was found. */
@@ -20,25 +21,44 @@ const FEATURES = {
 
 /** Each message and enum is a table. An extension is a row of the message that it extends. */
 export const protoReader: TableReader = {
-  read(text, path, _spec, include) {
-    const file = parseProto({ path, text });
+  read(text, path, _spec, include, memory) {
+    const file = parseProto({ path, text }, memory);
     const find = typeFinder(file, path, include, parseProto);
     const resolve: Resolve = (written, scope) => {
       const declared = SCALAR.test(written) ? undefined : find(written, qualify(file.package, scope));
-      const full = declared ? qualify(declared.file.package, declared.name) : written.replace(/^\./, "");
+      const full = declared ? qualify(fileOf(declared).package, declared.name) : written.replace(/^\./, "");
       return { name: withoutPackage(full, file), declared };
     };
     const tableOf = ({ keyword, name, scope }: Block): string =>
       keyword === "extend" ? resolve(name, scope).name : name;
     return [...groupBy(file.blocks, tableOf)].flatMap(([table, blocks]) => {
-      const kind = blocks[0].keyword === "enum" ? "enum" : "struct";
-      const members = blocks.flatMap((block) => block.members);
-      const rows = kind === "enum" ? values(table, blocks[0], members) : fields(table, members, resolve);
-      const ranges = blocks.flatMap((block) => block.ranges.map((range): Item => ({ ...range, table, kind })));
-      return [...rows, ...ranges].sort((a, b) => (a.place?.span.start ?? 0) - (b.place?.span.start ?? 0));
+      const types = blocks.flatMap((block) =>
+        typedMembers(block).map(({ type }) => find(type, qualify(file.package, block.scope))),
+      );
+      const needs = [
+        table,
+        headerOf(file),
+        ...blocks,
+        ...types,
+        ...types.map((type) => type && headerOf(fileOf(type))),
+      ];
+      return itemsOf.of(blocks[0], needs, () => itemsIn(table, blocks, resolve));
     });
   },
 };
+
+const itemsOf = new Derived<Item[]>();
+const typedMembers = memoize(({ members }: Block) => members.filter(({ type }) => type && !SCALAR.test(type)));
+/** All that a file says for every one of its blocks. */
+const headerOf = memoize((file: ProtoFile) => JSON.stringify([file.syntax, file.package, ...file.options]));
+
+function itemsIn(table: string, blocks: readonly [Block, ...Block[]], resolve: Resolve): Item[] {
+  const kind = blocks[0].keyword === "enum" ? "enum" : "struct";
+  const members = blocks.flatMap((block) => block.members);
+  const rows = kind === "enum" ? values(table, blocks[0], members) : fields(table, members, resolve);
+  const ranges = blocks.flatMap((block) => block.ranges.map((range): Item => ({ ...range, table, kind })));
+  return [...rows, ...ranges].sort(byPlace);
+}
 
 function withoutPackage(name: string, file: ProtoFile): string {
   return name.startsWith(`${file.package}.`) ? name.slice(file.package.length + 1) : name;
@@ -46,15 +66,15 @@ function withoutPackage(name: string, file: ProtoFile): string {
 
 /** The nearest option that sets it, or else the default of the file's syntax. */
 function feature(name: keyof typeof FEATURES, block: Block, options = block.options): string {
-  let value = options.get(`features.${name}`);
-  for (let outer: Block | undefined = block; outer; outer = outer.parent)
-    value ??= outer.options.get(`features.${name}`);
-  const { syntax } = block.file;
-  return value ?? FEATURES[name][syntax === "proto2" || syntax === "proto3" ? syntax : "edition"];
+  const key = `features.${name}`;
+  let value = options.get(key);
+  for (let outer: Block | undefined = block; outer; outer = outer.parent) value ??= outer.options.get(key);
+  const { syntax, options: shared } = fileOf(block);
+  return value ?? shared.get(key) ?? FEATURES[name][syntax === "proto2" || syntax === "proto3" ? syntax : "edition"];
 }
 
 function values(table: string, block: Block, members: readonly Member[]): Item[] {
-  const shared = { package: block.file.package, enum_type: feature("enum_type", block).toLowerCase() };
+  const shared = { package: fileOf(block).package, enum_type: feature("enum_type", block).toLowerCase() };
   const firsts = new Map<bigint, Item>();
   return members.map(({ name, id, place }) => {
     const item: Item = { table, kind: "enum", name, id, place, ...described(shared, String(id)) };
@@ -71,12 +91,12 @@ function fields(table: string, members: readonly Member[], resolve: Resolve): It
   const required = own.flatMap((member) => (labelOf(member, false) === "required" ? Number(member.id) : []));
   const requires = required.sort((a, b) => a - b).join(", ");
   return members.map((member) => {
-    const { id, block, place, nameAt } = member;
+    const { id, block, place, nameSpan } = member;
     const isExtension = block.keyword === "extend";
     const scoped = isExtension ? qualify(block.scope, member.name) : member.name;
     const name = isExtension && names.has(scoped) ? `[${scoped}]` : scoped;
     const format = { ...formatOf(member, resolve), required_fields: !isExtension && requires };
-    return { table, kind: "struct", name, id, place, nameAt, ...described(format, String(id)) };
+    return { table, kind: "struct", name, id, place, nameSpan, ...described(format, String(id)) };
   });
 }
 
@@ -102,7 +122,7 @@ function formatOf(member: Member, resolve: Resolve): Record<string, string | fal
     oneof: block.keyword === "oneof" && block.name,
     json_name: jsonName !== camelCase && JSON.stringify(jsonName),
     utf8_validation: hasText && feature("utf8_validation", block, options).toLowerCase(),
-    package: block.file.package,
+    package: fileOf(block).package,
   };
 }
 

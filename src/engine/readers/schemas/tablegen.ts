@@ -2,7 +2,7 @@ import { groupBy } from "../../../core/group.js";
 import { byText } from "../../../core/memo.js";
 import type { TableSpec } from "../../ledger/table.js";
 import { type FindInclude, NO_INCLUDES, type SourceFile } from "../includes.js";
-import type { Item, TableReader } from "../reading.js";
+import { byPlace, type Item, type TableReader } from "../reading.js";
 import { type Load, Records } from "./tablegen-records.js";
 import { itemsOf } from "./tablegen-rows.js";
 import { type Definition, parseTableGen, preprocess, TABLEGEN } from "./tablegen-syntax.js";
@@ -28,7 +28,7 @@ export const tableGenReader: TableReader = {
       return (needsMore ? readBuild(file, tokens, new Set(macros), spec, include) : alone).items;
     });
     const rows = [...groupBy(items, ({ table, name }) => `${table}\n${name}`).values()].map(joinBuilds);
-    return rows.sort((a, b) => (a.place?.span.start ?? 0) - (b.place?.span.start ?? 0));
+    return rows.sort(byPlace);
   },
 };
 

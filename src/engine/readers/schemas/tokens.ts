@@ -1,8 +1,10 @@
 import { InvalidInput } from "../../../core/errors.js";
+import { detached } from "../../../core/memo.js";
 import { MAX_NESTING, tooDeep } from "../../../core/structure-limits.js";
 import { lineAt } from "../../../core/text.js";
 import type { SourceFile } from "../includes.js";
 import type { Span } from "../layout.js";
+import type { Memory, Piece } from "../memory.js";
 import { snippet } from "../reading.js";
 
 export interface Token extends Span {
@@ -23,24 +25,68 @@ const SCHEMA: Lexicon = {
 const CLOSERS: Record<string, string> = { "(": ")", "[": "]", "{": "}" };
 const MAX_TOKENS = 2_000_000;
 
-export function tokenize(file: SourceFile, { pattern, nestsComments }: Lexicon): Token[] {
-  const marks = new Map([
-    ["/*", nestsComments ? /\/\*|\*\//g : /\*\//g],
-    ["[{", /\}\]/g],
-    ['"', /\\.|"/g],
-    ["'", /\\.|'/g],
-  ]);
-  const tokens: Token[] = [];
-  pattern.lastIndex = 0;
+const CLOSING_MARKS = new Map([
+  ["/*", /\*\//g],
+  ["[{", /\}\]/g],
+  ['"', /\\.|"/g],
+  ["'", /\\.|'/g],
+]);
+
+/** The first token from an offset on, past any comments. */
+function tokenAt(file: SourceFile, { pattern, nestsComments }: Lexicon, from: number): Token | undefined {
+  pattern.lastIndex = from;
   for (let match = pattern.exec(file.text); match; match = pattern.exec(file.text)) {
-    const [start, mark] = [match.index, marks.get(match[0])];
+    const { 0: text, index: start } = match;
+    const mark = text === "/*" && nestsComments ? /\/\*|\*\//g : CLOSING_MARKS.get(text);
     if (mark) pattern.lastIndex = endOf(file, start, pattern.lastIndex, mark);
-    if (match[0] === "/*" || match[0].startsWith("//")) continue;
     const end = pattern.lastIndex;
-    if (tokens.push({ text: mark ? file.text.slice(start, end) : match[0], start, end }) > MAX_TOKENS)
-      throw refusal(file, start, "the file holds more than the limit of 2,000,000 tokens", "split it");
+    if (text !== "/*" && !text.startsWith("//")) return { text: detached(file.text.slice(start, end)), start, end };
+  }
+  return undefined;
+}
+
+/** The tokens from an offset on, to the end of the file or to one that `isLast`. */
+export function tokenize(file: SourceFile, lexicon: Lexicon, from = 0, isLast?: (text: string) => boolean): Token[] {
+  const tokens: Token[] = [];
+  for (let token = tokenAt(file, lexicon, from); token; token = tokenAt(file, lexicon, token.end)) {
+    if (tokens.push(token) > MAX_TOKENS) throw tooManyTokens(file, token.start);
+    if (isLast?.(token.text)) break;
   }
   return tokens;
+}
+
+const tooManyTokens = (file: SourceFile, at: number): InvalidInput =>
+  refusal(file, at, "the file holds more than the limit of 2,000,000 tokens", "split it");
+
+/**
+ * Parses each top-level statement of a schema by itself, unless `memory` has it. One ends at a `;` or a `}` in no
+ * bracket. The next is not looked at until the caller has had this one, so `context` may depend on that.
+ */
+export function* statementsOf<Statement>(
+  file: SourceFile,
+  parse: (cursor: Cursor) => Statement,
+  memory: Memory,
+  context: () => string = () => "",
+): Generator<Statement> {
+  const parseAt = (start: number): Piece<{ statement: Statement; tokens: number }> => {
+    let depth = 0;
+    const tokens = tokenize(file, SCHEMA, start, (text) => {
+      if (text.length === 1) depth += "([{".includes(text) ? 1 : ")]}".includes(text) ? -1 : 0;
+      return depth === 0 && (text === ";" || text === "}");
+    });
+    const cursor = new Cursor(file, tokens);
+    const value = { statement: parse(cursor), tokens: tokens.length };
+    return memory.keep({ start, end: cursor.spanFrom(start).end, context: context(), value, spans: cursor.spans });
+  };
+  memory.startVersion(file.text);
+  let total = 0;
+  for (let first = tokenAt(file, SCHEMA, 0); first; ) {
+    const { value, end }: ReturnType<typeof parseAt> = memory.take(first.start, context()) ?? parseAt(first.start);
+    total += value.tokens;
+    if (total > MAX_TOKENS) throw tooManyTokens(file, first.start);
+    yield value.statement;
+    first = tokenAt(file, SCHEMA, end);
+  }
 }
 
 function endOf(file: SourceFile, start: number, inside: number, mark: RegExp): number {
@@ -66,12 +112,14 @@ export const isString = (text: string): boolean => /^["']/.test(text);
 
 /** Walks a file's tokens. What does not fit the grammar is refused, as the language's compiler would refuse it. */
 export class Cursor {
+  /** All that `spanFrom` has given. */
+  readonly spans: Span[] = [];
   private at = 0;
   private depth = 0;
 
   constructor(
     private readonly file: SourceFile,
-    private readonly tokens: readonly Token[] = tokenize(file, SCHEMA),
+    private readonly tokens: readonly Token[],
   ) {}
 
   /** Empty at the end of the file. */
@@ -85,7 +133,9 @@ export class Cursor {
 
   /** Up to the end of the last token that was taken. */
   spanFrom(start: number): Span {
-    return { start, end: this.tokens[this.at - 1]?.end ?? start };
+    const span = { start, end: this.tokens[this.at - 1]?.end ?? start };
+    this.spans.push(span);
+    return span;
   }
 
   next(): string {
@@ -98,6 +148,12 @@ export class Cursor {
 
   expect(text: string): void {
     if (!this.take(text)) this.fail(`\`${text}\``);
+  }
+
+  /** Takes the `;` after a statement. */
+  ended<T>(statement: T): T {
+    this.expect(";");
+    return statement;
   }
 
   word(): string {

@@ -2,7 +2,6 @@
 import { groupBy } from "../../../core/group.js";
 import type { TableSpec } from "../../ledger/table.js";
 import { mostlyDistinct } from "../guess.js";
-import { parseId } from "../numbers.js";
 import { idTitles, isMeasure, nameTitles } from "../titles.js";
 import { type Element, valueIn } from "./elements.js";
 import { firstOf } from "./item.js";
@@ -22,7 +21,7 @@ const MAX_TITLES = 20;
 
 export function columnsOf(kin: readonly Element[], spec: TableSpec): Columns {
   const [numeric, wordy] = [new Set<string>(), new Set<string>()];
-  for (const { values } of kin) for (const { key, text } of values) (isNumber(text) ? numeric : wordy).add(key);
+  for (const { values } of kin) for (const { key, isNumber } of values) (isNumber ? numeric : wordy).add(key);
   // Some IDs may be expressions, and some names may be numbers, as Wayland's `90` is.
   for (const title of numeric) if (/name$/i.test(title)) numeric.delete(title);
   const numbers = [...numeric].filter((title) => !isMeasure(title));
@@ -30,10 +29,6 @@ export function columnsOf(kin: readonly Element[], spec: TableSpec): Columns {
   // In `<param index="1" label="Radius">`, neither is much of a sign.
   const words = [...wordy].filter((title) => !numeric.has(title) && !(title === "label" && ids[0] === "index"));
   return { ids, names: spec.name ?? nameTitles(words).flat().slice(0, MAX_TITLES), numbers };
-}
-
-function isNumber(text: string): boolean {
-  return /^[-+(]?\d/.test(text) && (parseId(text) !== undefined || text.includes("<<"));
 }
 
 function guessIds(kin: readonly Element[], numbers: readonly string[]): string[] {

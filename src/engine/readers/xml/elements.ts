@@ -1,21 +1,38 @@
 // Lezer's grammar takes ten times as long over vk.xml, of which a gate may read hundreds of versions.
 import { syntaxError } from "../../../core/document.js";
+import { sha256 } from "../../../core/hash.js";
+import { byCopiedText, detached } from "../../../core/memo.js";
 import { MAX_NESTING, tooDeep } from "../../../core/structure-limits.js";
 import { lineAt } from "../../../core/text.js";
 import { valueCounter } from "../data/limit.js";
 import type { Span } from "../layout.js";
+import type { Memory } from "../memory.js";
+import { parseId } from "../numbers.js";
 import { snippet } from "../reading.js";
 
 /** An attribute, or a child that holds only text. The span lies inside any quotes and spaces. */
 export interface Value extends Span {
   key: string;
   text: string;
+  isNumber: boolean;
 }
 
 export interface Element extends Span {
   tag: string;
   parent?: Element;
+  /** The root's is 0. */
+  depth: number;
   values: Value[];
+}
+
+/** The elements of this depth, such as a registry's types and extensions, are pieces for the memory. */
+export const PIECE_DEPTH = 2;
+
+/** What a piece adds to the file's elements, and to its parent's values. */
+interface Added {
+  root: Element;
+  elements: Element[];
+  value?: Value;
 }
 
 const NAME = String.raw`[^\s<>/="'!?&]+`;
@@ -30,80 +47,142 @@ const ENTITY = /^<!ENTITY\s+(\S+)\s+(["'])([^<&]{0,100})\2\s*>$/;
 const ESCAPE = /<!--[\s\S]*?-->|<\?[\s\S]*?\?>|<!\[CDATA\[([\s\S]*?)\]\]>|&(#x?)?([\w.:-]+);/g;
 
 export function valueIn({ values }: Element, key: string): Value | undefined {
-  return values.find((value) => value.key === key);
+  for (let at = 0; at < values.length; at++) if (values[at]?.key === key) return values[at];
+  return undefined;
 }
 
 /** The elements in the order in which they start, without those that are only a value of their parent. */
-export function elementsOf(text: string, path: string): Element[] {
-  const elements: Element[] = [];
-  const open: { element: Element; contentStart: number }[] = [];
-  const entities = new Map(Object.entries({ lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" }));
-  const count = valueCounter(path);
-  let at = 0;
-  /** The last to start. If it is also the next to end, it holds only text. */
-  let latest: Element | undefined;
+export function elementsOf(text: string, path: string, memory: Memory): Element[] {
+  memory.startVersion(text);
+  return new XmlWalk(text, path, memory).all();
+}
 
-  const take = (pattern: RegExp): RegExpExecArray | null => {
-    pattern.lastIndex = at;
-    const match = pattern.exec(text);
-    if (match) at = pattern.lastIndex;
-    return match;
-  };
-  const skip = (pattern: RegExp): boolean => {
-    pattern.lastIndex = at;
-    const isThere = pattern.test(text);
-    if (isThere) at = pattern.lastIndex;
-    return isThere;
-  };
-  const refuse = (message: string, where = at, isCut = !text.includes(">", at)): never => {
-    throw syntaxError(path, text, lineAt(text, where), `invalid XML: ${message}`, isCut);
-  };
-  const valueAt = (key: string, raw: string, end: number): Value => {
+class XmlWalk {
+  private readonly elements: Element[] = [];
+  /** `index` is its place among the elements. */
+  private readonly open: { element: Element; index: number; contentStart: number; entities: string }[] = [];
+  private readonly entities = new Map(Object.entries({ lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" }));
+  /** The declarations of the file's own entities so far. */
+  private declared = "";
+  private readonly count: ReturnType<typeof valueCounter>;
+  private at = 0;
+  /** The last to start. If it is also the next to end, it holds only text. */
+  private latest: Element | undefined;
+
+  constructor(
+    private readonly text: string,
+    private readonly path: string,
+    private readonly memory: Memory,
+  ) {
+    this.count = valueCounter(path);
+  }
+
+  all(): Element[] {
+    const { text } = this;
+    for (let start = text.indexOf("<"); start !== -1; start = text.indexOf("<", this.at)) {
+      this.at = start + 1;
+      if (text[this.at] === "/") this.endTag(start);
+      else if (text[this.at] === "!" || text[this.at] === "?") this.passOther(start);
+      else if (!this.takeKnown(start)) this.startTag(start);
+    }
+    const unclosed = this.open.at(-1)?.element;
+    if (unclosed) this.refuse(`<${snippet(unclosed.tag)}> is never closed`, unclosed.start, true);
+    return this.elements;
+  }
+
+  private takeKnown(start: number): boolean {
+    const known = this.open.length === PIECE_DEPTH && this.memory.take<Added>(start, this.declared);
+    if (!known) return false;
+    const { root, elements, value } = known.value;
+    root.parent = this.open.at(-1)?.element;
+    if (value) root.parent?.values.push(value);
+    for (let n = 0; n < elements.length; n++) this.elements.push(elements[n] as Element);
+    this.count(known.spans.length);
+    this.at = known.end;
+    this.latest = root;
+    return true;
+  }
+
+  private startTag(start: number): void {
+    const { text, open } = this;
+    if (!this.skip(TAG)) this.refuse("this `<` starts no tag");
+    const tag = shared(text.slice(start + 1, this.at));
+    const element: Element = { tag, parent: open.at(-1)?.element, depth: open.length, values: [], start, end: start };
+    for (let found = this.take(ATTRIBUTE); found; found = this.take(ATTRIBUTE))
+      element.values.push(this.valueAt(shared(found[1] as string), found[2] ?? (found[3] as string), this.at - 1));
+    if (!this.skip(TAG_END))
+      this.refuse(`the tag <${snippet(tag)}> needs a \`>\`, or an attribute with its value in quotes`);
+    if (open.length >= MAX_NESTING) throw tooDeep(this.path, lineAt(text, start), MAX_NESTING);
+    this.count(1 + element.values.length);
+    this.latest = element;
+    open.push({ element, index: this.elements.push(element) - 1, contentStart: this.at, entities: this.declared });
+    if (text[this.at - 2] === "/") this.close();
+  }
+
+  private endTag(start: number): void {
+    const { element, contentStart } = this.open.at(-1) ?? this.refuse("this tag closes nothing");
+    const { tag } = element;
+    this.at += 1 + tag.length;
+    if (!this.text.startsWith(tag, start + 2) || !this.skip(TAG_END)) this.refuse(`expected </${snippet(tag)}>`);
+    this.close(element === this.latest ? this.valueAt(tag, this.text.slice(contentStart, start), start) : undefined);
+  }
+
+  /** `value` is given for an element that holds only text. */
+  private close(value?: Value): void {
+    const { element: root, index, entities } = this.open.pop() as XmlWalk["open"][number];
+    root.end = this.at;
+    if (value) root.parent?.values.push(value);
+    if (value && root.values.length === 0) this.elements.pop();
+    if (root.depth !== PIECE_DEPTH || entities !== this.declared) return;
+    const elements = this.elements.slice(index);
+    const spans: Span[] = value ? [value] : [];
+    for (const element of elements) {
+      spans.push(element);
+      for (const own of element.values) spans.push(own);
+    }
+    this.memory.keep({ start: root.start, end: root.end, context: entities, value: { root, elements, value }, spans });
+  }
+
+  private passOther(start: number): void {
+    this.at = start;
+    const other = this.take(OTHER)?.[0] ?? this.refuse("this comment or declaration does not end", start, true);
+    const [, name, , value = ""] = ENTITY.exec(other) ?? [];
+    if (!name || this.entities.has(name)) return;
+    this.entities.set(name, value);
+    this.declared = sha256(this.declared + other);
+  }
+
+  private valueAt(key: string, raw: string, end: number): Value {
     const own = raw.trim();
     const start = end - raw.trimStart().length;
-    return { key, text: /[&<\n\t]/.test(own) ? decoded(own, entities) : own, start, end: start + own.length };
-  };
-
-  const startElement = (start: number): void => {
-    const tag = skip(TAG) ? text.slice(start + 1, at) : refuse("this `<` starts no tag");
-    const element: Element = { tag, parent: open.at(-1)?.element, values: [], start, end: start };
-    for (let found = take(ATTRIBUTE); found; found = take(ATTRIBUTE)) {
-      count();
-      element.values.push(valueAt(found[1] as string, found[2] ?? (found[3] as string), at - 1));
-    }
-    if (!skip(TAG_END)) refuse(`the tag <${snippet(tag)}> needs a \`>\`, or an attribute with its value in quotes`);
-    if (open.length >= MAX_NESTING) throw tooDeep(path, lineAt(text, start), MAX_NESTING);
-    count();
-    elements.push(element);
-    latest = element;
-    element.end = at;
-    if (text[at - 2] !== "/") open.push({ element, contentStart: at });
-  };
-  const endElement = (start: number): void => {
-    const { element, contentStart } = open.pop() ?? refuse("this tag closes nothing");
-    const { tag, parent, values } = element;
-    at += 1 + tag.length;
-    if (!text.startsWith(tag, start + 2) || !skip(TAG_END)) refuse(`expected </${snippet(tag)}>`);
-    element.end = at;
-    if (element !== latest) return;
-    parent?.values.push(valueAt(tag, text.slice(contentStart, start), start));
-    if (values.length === 0) elements.pop();
-  };
-
-  for (let start = text.indexOf("<"); start !== -1; start = text.indexOf("<", at)) {
-    at = start + 1;
-    if (text[at] === "/") endElement(start);
-    else if (text[at] !== "!" && text[at] !== "?") startElement(start);
-    else {
-      at = start;
-      const other = take(OTHER)?.[0] ?? refuse("this comment or declaration does not end", at, true);
-      const [, name, , value = ""] = ENTITY.exec(other) ?? [];
-      if (name && !entities.has(name)) entities.set(name, value);
-    }
+    const text = detached(/[&<\n\t]/.test(own) ? decoded(own, this.entities) : own);
+    return { key, text, isNumber: isNumber(text), start, end: start + own.length };
   }
-  const unclosed = open.at(-1)?.element;
-  if (unclosed) refuse(`<${snippet(unclosed.tag)}> is never closed`, unclosed.start, true);
-  return elements;
+
+  private take(pattern: RegExp): RegExpExecArray | null {
+    pattern.lastIndex = this.at;
+    const match = pattern.exec(this.text);
+    if (match) this.at = pattern.lastIndex;
+    return match;
+  }
+
+  private skip(pattern: RegExp): boolean {
+    pattern.lastIndex = this.at;
+    const isThere = pattern.test(this.text);
+    if (isThere) this.at = pattern.lastIndex;
+    return isThere;
+  }
+
+  private refuse(message: string, where = this.at, isCut = !this.text.includes(">", this.at)): never {
+    throw syntaxError(this.path, this.text, lineAt(this.text, where), `invalid XML: ${message}`, isCut);
+  }
+}
+
+/** One string for each tag and each key, since a file has few of them and compares them often. */
+const shared = byCopiedText((name) => name);
+
+function isNumber(text: string): boolean {
+  return text.charAt(0) <= "9" && /^[-+(]?\d/.test(text) && (parseId(text) !== undefined || text.includes("<<"));
 }
 
 /** An entity that the file does not define stays as it is written. */

@@ -18,12 +18,12 @@ export function itemOf(element: Element, table: string, name: string, kind: "imp
     const values = from.values.filter((value) => value.key === key).map(({ text }) => text);
     return values.length > 0 || !from.parent ? values : field(key, from.parent);
   };
-  return { table, name, field, place: { span: { start: element.start, end: element.end }, id: { kind } } };
+  return { table, name, field, place: { span: element, id: { kind } } };
 }
 
 /** Gives an item the ID that one of its element's values says. A bit's number is not the ID, so no merge may write it. */
 export function withId(item: Item, element: Element, value: Value): Item {
-  const { key, text, start, end } = value;
+  const { key, text } = value;
   const number = parseId(text) ?? (C_EXPRESSION.test(text) ? valueInC(text).id : undefined);
   const isBit = key === "bitpos" || key === "bit";
   if (element.values.findLast((other) => other.key === key) !== value) item.flaw = "gives its ID more than once";
@@ -31,7 +31,7 @@ export function withId(item: Item, element: Element, value: Value): Item {
   else if (!isBit) item.id = number;
   else if (number < 0 || number > 511) item.flaw = `has the bit \`${text}\`, which no number has`;
   else Object.assign(item, { id: 1n << BigInt(number), written: `0x${(1n << BigInt(number)).toString(16)}` });
-  if (!isBit && item.place) item.place.id = { kind: "written", span: { start, end } };
+  if (!isBit) item.place.id = { kind: "written", span: value };
   return item;
 }
 

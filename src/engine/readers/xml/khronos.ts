@@ -1,8 +1,11 @@
 // The `<enum>`s of Khronos's registries, valued as their own generators value them.
 import { groupBy } from "../../../core/group.js";
+import { sha256 } from "../../../core/hash.js";
+import { memoize } from "../../../core/memo.js";
+import { Derived } from "../memory.js";
 import { parseId } from "../numbers.js";
-import type { Item } from "../reading.js";
-import { type Element, valueIn } from "./elements.js";
+import { type Item, withAliases } from "../reading.js";
+import { type Element, PIECE_DEPTH, valueIn } from "./elements.js";
 import { firstOf, itemOf, withId } from "./item.js";
 
 const FIRST_EXTENSION_VALUE = 1_000_000_000;
@@ -25,30 +28,61 @@ export function isDisabled(extension: Element | undefined): boolean {
 }
 
 export function khronosItems(enums: readonly Element[]): Item[] {
-  const byName = (wanted: boolean): Map<string, [Element, ...Element[]]> => {
-    const some = enums.filter((element) => textOf(element, "name") && isDisabled(element.parent?.parent) === wanted);
-    return groupBy(some, (element) => textOf(element, "name") as string);
-  };
-  const [live, disabled] = [byName(false), byName(true)];
-  const names = new Map([...live].map(([name, elements]) => [name, meaningOf(name, elements)]));
+  const isOff = memoize((holder: Element) => isDisabled(holder.parent));
+  const [live, disabled] = [false, true].map((wanted) =>
+    groupBy(
+      enums.filter((element) => isOff(element.parent as Element) === wanted),
+      nameOf,
+    ),
+  ) as [ByName, ByName];
+  for (const some of [live, disabled]) some.delete("");
+  const names = new Map<string, Meaning>();
+  const surroundingsOf = surroundingsFinder();
+  live.forEach((elements, name) => {
+    const needs = (elements as unknown[]).concat(elements.map(surroundingsOf));
+    names.set(
+      name,
+      meanings.of(elements[0], needs, () => meaningOf(name, elements)),
+    );
+  });
   const found: Item[] = [];
-  const aliases: [row: Item, name: string][] = [];
-  for (const [name, { items, target, element }] of names) {
-    const row = rowOf(name, names);
-    if (row && row.name !== name) aliases.push([row, name]);
+  const aliases: { row: Item; name: string }[] = [];
+  names.forEach(({ items, target, element }, name) => {
+    const row = target === undefined ? items[0] : rowOf(name, names);
+    if (row && row.name !== name) aliases.push({ row, name });
     else if (!row && target && !live.has(target)) {
       // It may take up a value that a disabled extension keeps.
       const [kept] = definitionsOf(name, disabled.get(target) ?? []);
       const value = kept?.id === undefined ? { heldAs: target } : { id: kept.id };
       found.push({ ...itemOf(element, tableOf(element, name), name), ...value });
     } else for (const item of items) found.push(item);
-  }
-  for (const [row, own] of groupBy(aliases, ([row]) => row)) row.aliases = own.map(([, name]) => name);
-  for (const [name, [element]] of disabled) {
-    if (live.has(name) || !textOf(element, "extends")) continue;
-    found.push({ ...itemOf(element, "extensions", name), unguarded: DISABLED });
-  }
-  return found;
+  });
+  disabled.forEach(({ 0: element }, name) => {
+    if (!live.has(name) && textOf(element, "extends"))
+      found.push(Object.assign(itemOf(element, "extensions", name), { unguarded: DISABLED }));
+  });
+  const aliasesOf = groupBy(aliases, ({ row }) => row);
+  return found.map((item) => {
+    const own = aliasesOf.get(item)?.map(({ name }) => name);
+    return own ? withAliases(item, own) : item;
+  });
+}
+
+type ByName = Map<string, [Element, ...Element[]]>;
+
+const nameOf = (element: Element): string => textOf(element, "name") ?? "";
+const meanings = new Derived<Meaning>();
+
+/** Gives all that an element inherits from outside its piece, as one text. */
+function surroundingsFinder(): (element: Element) => string {
+  const textsOf = memoize(({ tag, values, parent }: Element): string =>
+    sha256(JSON.stringify([parent && textsOf(parent), tag, values.map(({ key, text }) => [key, text])])),
+  );
+  return (element) => {
+    let outer = element;
+    while (outer.depth >= PIECE_DEPTH) outer = outer.parent as Element;
+    return textsOf(outer);
+  };
 }
 
 /** All that the elements with one name say of it. */

@@ -2,7 +2,8 @@ import { groupBy } from "../../../core/group.js";
 import { memoize } from "../../../core/memo.js";
 import type { TableSpec } from "../../ledger/table.js";
 import { stepsOf } from "../data/path.js";
-import type { Item, TableReader } from "../reading.js";
+import { Memory } from "../memory.js";
+import { byPlace, type Item, type TableReader } from "../reading.js";
 import { isSpare } from "../titles.js";
 import { columnsOf } from "./columns.js";
 import { type Element, elementsOf } from "./elements.js";
@@ -19,9 +20,10 @@ const NO_NUMBERS = "names with no numbers, whose order is not guarded unless the
 
 /** Elements that have a name and a number are the rows of a table, which is named after what holds them. */
 export const xmlReader: TableReader = {
-  read(text, path, spec) {
+  read(text, path, spec, _include, memory = new Memory()) {
     const paths = spec.rows?.map(tagsOf);
-    const all = elementsOf(text, path).filter((element) => paths?.some((tags) => isAt(element, tags)) ?? true);
+    const elements = elementsOf(text, path, memory);
+    const all = paths ? elements.filter((element) => paths.some((tags) => isAt(element, tags))) : elements;
     const isKhronos = (element: Element): boolean => !spec.id && !spec.name && isKhronosEnum(element);
     const others = all.filter((element) => element.values.length > 0 && !isKhronos(element));
     const sorts = [...groupBy(others, ({ parent }) => parent?.tag).values()].flatMap((held) =>
@@ -33,9 +35,8 @@ export const xmlReader: TableReader = {
     for (const { tag, item } of rows) tagsIn.set(item.table, (tagsIn.get(item.table) ?? new Set<string>()).add(tag));
     for (const { tag, item } of rows) if (tagsIn.get(item.table)?.size !== 1) item.table += `.${tag}`;
 
-    const startOf = ({ place }: Item): number => place?.span.start ?? 0;
     const items = [...khronosItems(all.filter(isKhronos)), ...sorts.flatMap((sort) => sort.items)];
-    return items.sort((a, b) => startOf(a) - startOf(b));
+    return items.sort(byPlace);
   },
 };
 
@@ -53,13 +54,11 @@ function isAt(element: Element | undefined, tags: readonly string[]): boolean {
 }
 
 /** `wl_shm.format` for `<interface name="wl_shm"><enum name="format">`, and `ops` for a plain `<ops>`. */
-const holderName = memoize((holder: Element): string => {
+function holderName(holder: Element, labelOf: (element: Element) => string): string {
   const names = [labelOf(holder) || holder.tag];
   for (let outer = holder.parent; outer?.parent; outer = outer.parent) names.unshift(labelOf(outer));
   return names.filter(Boolean).join(".");
-});
-
-const labelOf = memoize((holder: Element) => firstOf(holder, LABELS)?.text.slice(0, 200) ?? "");
+}
 
 function itemsOf(kin: Kin, spec: TableSpec): Item[] {
   const [{ tag, parent }] = kin;
@@ -74,14 +73,17 @@ function itemsOf(kin: Kin, spec: TableSpec): Item[] {
     .filter((title) => !isTable || !ids.includes(title))
     .map((title) => ({ ...itemOf(kin[0], "", `<${parent.tag}><${tag} ${title}>`), unguarded: OTHER_NUMBERS }));
   if (!isTable) {
-    const [named, another] = kin.filter((element) => firstOf(element, names));
-    const unnumbered = named && another && ids.length === 0 ? [itemOf(named, "", `<${parent.tag}><${tag}>`)] : [];
+    const isNamed = (element: Element): boolean => firstOf(element, names) !== undefined;
+    const named = ids.length === 0 ? kin.find(isNamed) : undefined;
+    const unnumbered = named && named !== kin.findLast(isNamed) ? [itemOf(named, "", `<${parent.tag}><${tag}>`)] : [];
     return [...passedOver, ...unnumbered.map((item) => ({ ...item, unguarded: NO_NUMBERS }))];
   }
 
+  const labelOf = memoize((holder: Element) => firstOf(holder, LABELS)?.text.slice(0, 200) ?? "");
+  const tableOf = memoize((holder: Element) => holderName(holder, labelOf) + (isWayland ? `.${tag}` : ""));
   const positions = new Map<string, number>();
   const rows = kin.map((element, n): Item => {
-    const table = holderName(element.parent as Element) + (isWayland ? `.${tag}` : "");
+    const table = tableOf(element.parent as Element);
     const [name, id] = [tools?.[n] ?? firstOf(element, names)?.text, firstOf(element, ids)];
     const item = itemOf(
       element,

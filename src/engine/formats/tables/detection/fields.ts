@@ -36,7 +36,7 @@ export function nameField(tables: Tables): string | undefined {
 }
 
 export function fieldsOf(tables: Tables): string[] {
-  return [...new Set(tables.flat().flatMap((row) => row.children().flatMap(({ key }) => key ?? [])))];
+  return [...new Set(tables.flat().flatMap((row) => row.nodes.flatMap(({ key }) => key ?? [])))];
 }
 
 /** No row has more fields than this, so what has more is not a table of rows. */

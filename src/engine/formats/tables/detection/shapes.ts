@@ -29,7 +29,7 @@ function explore(nodes: readonly DataNode[], path: string): Shape[] {
 }
 
 function exploreLists(lists: readonly DataNode[], path: string): Shape[] {
-  const tables = lists.map((list) => list.children());
+  const tables = lists.map((list) => list.nodes);
   const rows = `${path}[]`;
   const items = tables.flat();
   if (mostly(items, isName)) {
@@ -46,7 +46,7 @@ function exploreLists(lists: readonly DataNode[], path: string): Shape[] {
 }
 
 function exploreMaps(maps: readonly DataNode[], path: string): Shape[] {
-  const tables = maps.map((map) => map.children());
+  const tables = maps.map((map) => map.nodes);
   const members = tables.flat();
   const rows = join(path, "*");
   if (mostly(members, ({ key = "" }) => isId({ kind: "scalar", text: key }))) {
@@ -62,7 +62,7 @@ function exploreMaps(maps: readonly DataNode[], path: string): Shape[] {
   const written = areMaps && (members.length > 1 || path !== "") ? withIdField(tables, rows) : [];
   if (written.length > 0) {
     // Members that map names to IDs are tables, though a name that they share looks like a field.
-    const areTables = !idFields(tables).isUsual && arePairs(members.map((map) => map.children()));
+    const areTables = !idFields(tables).isUsual && arePairs(members.map((map) => map.nodes));
     if (!areTables) return written;
   }
   const apart = exploreMembers(maps, path);
@@ -74,9 +74,7 @@ function exploreMaps(maps: readonly DataNode[], path: string): Shape[] {
 }
 
 function exploreMembers(maps: readonly DataNode[], path: string): Shape[] {
-  const members = maps
-    .flatMap((map) => map.children())
-    .filter(({ key, kind }) => key !== undefined && kind !== "scalar");
+  const members = maps.flatMap((map) => map.nodes).filter(({ key, kind }) => key !== undefined && kind !== "scalar");
   return [...groupBy(members, ({ key }) => key as string)].flatMap(([key, nodes]) =>
     explore(nodes, join(path, keyStep(key))),
   );
@@ -106,7 +104,7 @@ function hasIdField({ kind, id }: Shape): boolean {
 
 /** Only the maps that hold something need a name: a file's header may have none. */
 function tableNameField(maps: readonly DataNode[]): string | undefined {
-  return nameField([maps.filter((map) => map.children().some(({ kind }) => kind !== "scalar"))]);
+  return nameField([maps.filter((map) => map.nodes.some(({ kind }) => kind !== "scalar"))]);
 }
 
 function join(path: string, step: string): string {

@@ -1,0 +1,151 @@
+// A version that is read after others must give exactly what it gives alone.
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { parseTables } from "../../../src/engine/formats/tables/parse.js";
+import { type ParsedLedger, readablePart } from "../../../src/engine/ledger/format.js";
+import type { Ledger } from "../../../src/engine/ledger/model.js";
+import { layoutOf } from "../../../src/engine/readers/layout.js";
+import { specOf } from "../../support/table-files.js";
+
+/** A file is a list of parts in a frame. Each part is made from two small numbers, so that parts often meet. */
+interface Language {
+  keys?: object;
+  frame(parts: string[], variant: number): string;
+  parts: ((a: number, b: number) => string)[];
+}
+
+const LANGUAGES: Record<string, Language> = {
+  "a.h": {
+    frame: (parts, n) =>
+      n % 2
+        ? `#ifndef A_H\n#define A_H\n#include "b.h"\nextern "C" {\n${parts.join("\n")}\n}\n#endif\n`
+        : `${parts.join("\n")}\n`,
+    parts: [
+      (a, b) => `typedef enum E${a} { E${a}_A = ${b}, E${a}_B, E${a}_OLD = E${a}_B, E${a}_COUNT } E${a};`,
+      (a, b) => `enum E${a} : ${b % 2 ? "char" : "long"} { E${a}_A = E${b}_B + 1, E${a}_B = OP_${b} };`,
+      (a, b) => `enum { N${a},\n#ifdef F${b}\n N${a}_X,\n#endif\n N${a}_Y = ${b} };`,
+      (a, b) => `struct S${a} { E${b} e; struct S${b} s; T${b} t[OP_${a}]; int last; };`,
+      (a, b) => `typedef ${b % 2 ? "int" : `struct S${b}`} T${a};`,
+      (a, b) => `#define OP_${a} ${b}`,
+      (a, b) => `#define OP_${a} OP_${b}\n`,
+      (a, b) => `#define OP_${a}_MAX (E${b}_B + 0x${a})`,
+      (a) => `#undef OP_${a}`,
+      (a, b) => `#ifndef F${a}\n#define F${a} ${b}\n#endif`,
+      (a, b) => `#if F${a} > ${b}\ntypedef char T${a};\n#else\ntypedef long T${a};\n#define OP_${b} 9\n#endif`,
+      (a, b) => `#ifdef F${a}\nstruct S${b} { int only; };\n#endif`,
+      (a, b) => `static const T${b} K_${a} = ${a + b};`,
+      (a, b) => `namespace n${a} {\nenum E${b} { E${b}_A = ${a} };\nconst int K_${a} = K_${b};\n}`,
+      (a, b) => `#define MAKE(n) typedef struct { T${a} x; } S##n;\nMAKE(${b})`,
+      (a) => `MAKE(${a})`,
+      (a, b) => `#define LIST${a}(X) X(a, ${b}) X(b, 7)`,
+      (a, b) => `#define X(n, v) L${a}_##n,\nenum L${a} { LIST${b}(X) };\n#undef X`,
+      (a, b) => `ROW(r${a}, ${b})`,
+      (a) => (a % 2 ? "#pragma pack(push, 1)" : "#pragma pack(pop)"),
+      (a, b) => `#define last ${a % 2 ? `last${b}` : "last"}`,
+      (a, b) => `int call${a}(T${b} t); // one`,
+      (a) => (a % 2 ? "" : "/* A comment */"),
+    ],
+  },
+  "a.json": {
+    keys: { rows: ["ops[]", "sets[set].ops[]", "map.*"], id: "id", name: "name", aliases: "also", pinned: ["more"] },
+    frame: (parts, n) =>
+      `{ "sets": [{ "set": "s${n}", "max": ${n}, "ops": [\n${parts.slice(0, 4).join(",\n")}] }],\n` +
+      `"ops": [${parts.slice(4, -2).join(",\n")}],\n"map": {${parts.slice(-2).map((part, at) => `"k${at + n}": ${part}`)}} }`,
+    parts: [
+      (a, b) => `{ "name": "op${a}", "id": ${b} }`,
+      (a, b) => `{ "id": "0x${b}", "name": "op${a}", "also": ["op${b}"], "more": [{ "id": ${a} }] }`,
+      (a, b) => `/* ${b} */ { "name": "num_ops", "id": ${a} }`,
+      (a, b) => `${a}${b || ""}`,
+    ],
+  },
+  "a.xml": {
+    keys: { provisional: ["kind = k1"] },
+    frame: (parts, n) =>
+      `${n === 3 ? '<!DOCTYPE r [<!ENTITY e "7">]>' : ""}<registry><enums name="T${n % 2}" kind="k${n}">\n` +
+      `${parts.slice(0, 4).join("\n")}</enums>\n<extensions>${parts.slice(4).join("\n")}</extensions></registry>`,
+    parts: [
+      (a, b) => `<enum name="E${a}" value="${b || "&e;"}"/>`,
+      (a, b) => `<enum name="E${a}" alias="E${b}"/>`,
+      (a, b) =>
+        `<extension number="${b}" name="x${a}" supported="${a + b === 3 ? "disabled" : "yes"}"><require>` +
+        `<enum extends="T0" offset="${a}" name="X${a}"/><enum name="Y${b}" alias="E${a}"/></require></extension>`,
+      (a, b) => `<ops><op><name>op${a}</name><id>${b}</id></op></ops>`,
+      (a) => `<name>n${a}</name>`,
+    ],
+  },
+  "a.fbs": {
+    frame: (parts) => parts.join("\n"),
+    parts: [
+      (a, b) => `enum T${a} : byte { A = ${b}, B }`,
+      (a, b) => `union T${a} { T${b}, U${b} }`,
+      (a, b) => `table U${a} { t: T${b} = B; u: T${a}; n: int (id: "${b}"); }`,
+      (a) => `namespace n${a % 2};`,
+      (a) => `// ${a}`,
+    ],
+  },
+  "a.proto": {
+    frame: (parts, n) => `${["", 'syntax = "proto3";', 'edition = "2023";'][n % 3]}\n${parts.join("\n")}`,
+    parts: [
+      (a, b) => `enum T${a} { A = ${b}; B = 5; reserved 9; }`,
+      (a, b) => `message T${a} { repeated T${b} t = 1; int32 n = 2; message In { T${a} back = ${b + 1}; } }`,
+      (a, b) => `extend T${a} { optional p0.T${b} more = 10${b}; }`,
+      (a) => `package p${a % 2};`,
+      (a) => `option features.field_presence = ${a % 2 ? "IMPLICIT" : "EXPLICIT"};`,
+    ],
+  },
+};
+
+function outcome(parsed: ParsedLedger, withLayout: boolean) {
+  const { faults, counters, guessed, partial } = parsed;
+  const ledger = readablePart(parsed);
+  const lines = ledger?.rows.map((_, index) => ledger.lineOf(index));
+  const rest = withLayout && ledger && [ledger.unguarded?.(), layoutOf(ledger)];
+  return { faults, counters, guessed, held: partial?.held, rows: ledger?.rows, lines, rest };
+}
+
+describe.each(Object.entries(LANGUAGES))("%s", (path, { keys = {}, frame, parts }) => {
+  const spec = specOf(path, keys);
+  const part = fc.tuple(fc.constantFrom(...parts), fc.nat(3), fc.nat(3)).map(([make, a, b]) => make(a, b));
+  const seldom = <Value>(value: fc.Arbitrary<Value>) =>
+    fc.oneof({ arbitrary: fc.constant(undefined), weight: 8 }, { arbitrary: value, weight: 1 });
+  const edit = fc.record({
+    at: fc.nat(40),
+    cut: fc.nat(2),
+    added: fc.array(part, { maxLength: 2 }),
+    movedTo: seldom(fc.nat(40)),
+    variant: seldom(fc.nat(3)),
+    lostCharacter: seldom(fc.nat()),
+    withLayout: seldom(fc.constant(true)),
+  });
+
+  test("each version of a random history gives what it gives alone", () => {
+    const start = fc.array(part, { minLength: 6, maxLength: 30, size: "max" });
+    const property = fc.property(start, fc.array(edit, { minLength: 10 }), (first, edits) => {
+      const now = [...first];
+      let [known, shape]: [Ledger | undefined, number] = [undefined, first.length % 4];
+      for (const { at, cut, added, movedTo, variant, lostCharacter, withLayout = false } of edits) {
+        const gone = now.splice(at % (now.length + 1), cut, ...added);
+        if (movedTo !== undefined) now.splice(movedTo, 0, ...gone);
+        shape = variant ?? shape;
+        const text = frame(now, shape);
+        const lost = lostCharacter === undefined ? text.length : lostCharacter % (text.length + 1);
+        const bytes = Buffer.from(text.slice(0, lost) + text.slice(lost + 1));
+        const include = () => ({ path: "b.h", text: `typedef short T3;\n#define OP_3 ${shape}\n#define F2 1\n` });
+        const [chained, alone] = [known, undefined].map((earlier) => parseTables(bytes, path, spec, earlier, include));
+        expect(outcome(chained, withLayout)).toEqual(outcome(alone, withLayout));
+        known = chained.ledger ?? known;
+      }
+    });
+    fc.assert(property, { seed: Number(process.env.SEED ?? 14), numRuns: Number(process.env.FUZZ_RUNS ?? 200) / 5 });
+  });
+
+  test("the rows that a version leaves alone are the very objects of the version before", () => {
+    const [first, second, third] = [0, 1, 2].map((n) => parts[0](n, n + 1));
+    const read = (own: string[], known?: Ledger) => parseTables(Buffer.from(frame(own, 0)), path, spec, known).ledger;
+    const before = read([first, second]);
+    const after = read([first, second, third], before);
+    const kept = before.rows.filter(({ table }) => table !== "map");
+    expect(kept.length).toBeGreaterThan(1);
+    for (const row of kept) expect(after.rows).toContain(row);
+  });
+});
