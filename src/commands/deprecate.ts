@@ -1,10 +1,10 @@
 import { applyChanges } from "../core/apply.js";
 import { CannotCheck } from "../core/errors.js";
 import { withLock } from "../core/lock.js";
-import { didYouMean } from "../core/near.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
 import { rawText } from "../core/text.js";
 import type { Checkout } from "../engine/outputs/project.js";
+import { idsOf, noSuchEntry } from "../intrinsics/catalog/names.js";
 import { findDefinition, noticeFor } from "../intrinsics/catalog/notice.js";
 import { setNotice } from "../intrinsics/catalog/shard/notices.js";
 import { readShards } from "../intrinsics/catalog/shards.js";
@@ -39,11 +39,7 @@ async function markEntry(checkout: Checkout, { id, reason = "", use }: Deprecate
   const { definitions } = loaded.overlay;
   const rows = loaded.ledger?.rows ?? [];
   const entry = findDefinition(id, definitions, rows);
-  if (!entry) {
-    const known = definitions.map((definition) => definition.id);
-    const help = didYouMean(id, known, "run: intrinsic-ledger list");
-    throw new CannotCheck({ message: `there is no entry ${id}`, help });
-  }
+  if (!entry) throw noSuchEntry(id, idsOf(definitions));
   if (loaded.catalog.retired.some(({ row }) => row.operationKey === entry.key)) {
     const help = `to record why, run: intrinsic-ledger retire ${entry.id} --reason TEXT`;
     throw new CannotCheck({ message: `${entry.id} is already retired`, help });

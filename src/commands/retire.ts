@@ -5,7 +5,6 @@ import { CannotCheck } from "../core/errors.js";
 import { writeWhole } from "../core/files.js";
 import { digest } from "../core/hash.js";
 import { withLock } from "../core/lock.js";
-import { didYouMean } from "../core/near.js";
 import { combineReports, gateReport, type Report, runGate } from "../core/report.js";
 import type { Changes } from "../core/snapshot.js";
 import { stateDirectory } from "../core/state.js";
@@ -20,6 +19,7 @@ import type { Checkout } from "../engine/outputs/project.js";
 import { judge } from "../engine/policy/judge.js";
 import { currentLedger } from "../engine/policy/policy.js";
 import type { Definition } from "../intrinsics/catalog/model.js";
+import { idsOf, noSuchEntry } from "../intrinsics/catalog/names.js";
 import { planRetirementNotice, refuseIfSuccessor } from "../intrinsics/catalog/retirement.js";
 import { withdraw } from "../intrinsics/catalog/shard/withdraw.js";
 import { unreadable } from "../intrinsics/catalog/shards.js";
@@ -83,14 +83,7 @@ async function retireEntry(project: OpenProject, checkout: Checkout, options: Re
     if (existsSync(unfinishedMark(root, id))) {
       return gateReport("retire", `${id} was deleted by a run that did not finish`);
     }
-    const known = new Set([
-      ...rows.map(({ catalogId }) => catalogId),
-      ...definitions.map((definition) => definition.id),
-    ]);
-    throw new CannotCheck({
-      message: `there is no entry ${id}`,
-      help: didYouMean(id, known, "run: intrinsic-ledger list"),
-    });
+    throw noSuchEntry(id, new Set([...rows.map(({ catalogId }) => catalogId), ...idsOf(definitions)]));
   }
   const planNotice = (): Promise<Changes> => planRetirementNotice(tree, entry, options, definitions, rows);
   if (row?.status === "tombstone") {

@@ -14,6 +14,17 @@ export function requireFamilies(
   throw new CannotCheck({ message: `there is no family ${unknown}`, help });
 }
 
+/** The error for a name that no entry has. `otherwise` is the help where none of the known names is near it. */
+export function noSuchEntry(
+  name: string,
+  known: Iterable<string>,
+  otherwise = "run: intrinsic-ledger list",
+): CannotCheck {
+  return new CannotCheck({ message: `there is no entry ${name}`, help: didYouMean(name, known, otherwise) });
+}
+
+export const idsOf = (entries: readonly { id: string }[]): string[] => entries.map(({ id }) => id);
+
 /** The target that a `--gpu-target` flag means. */
 export function targetNamed(spelling: string, table = BASE_TABLE): string {
   const target = findTarget(spelling, table);

@@ -3,6 +3,8 @@ import type { Fault } from "../../core/finding.js";
 import { didYouMean } from "../../core/near.js";
 import type { AbiRow } from "../../engine/ledger/model.js";
 import type { Definition, Notice, Outline } from "./model.js";
+import { idsOf, noSuchEntry } from "./names.js";
+import { placeOf } from "./place.js";
 
 /** A notice in whole sentences. `spell` gives the successor's name as a language writes it. */
 export function noticeText({ reason = "", use }: Notice, spell = (name: string): string => name): string {
@@ -44,17 +46,8 @@ export function noticeFor(
   const given = reason === undefined ? {} : { reason };
   if (use === undefined) return given;
   const successor = findDefinition(use, definitions, rows);
-  const refuse = (message: string, help = "give --use another entry"): CannotCheck =>
-    new CannotCheck({ message, help });
-  if (!successor)
-    throw refuse(
-      `there is no entry ${use}`,
-      didYouMean(
-        use,
-        definitions.map((entry) => entry.id),
-        "run: intrinsic-ledger list",
-      ),
-    );
+  if (!successor) throw noSuchEntry(use, idsOf(definitions));
+  const refuse = (message: string): CannotCheck => new CannotCheck({ message, help: "give --use another entry" });
   if (successor.id === id) throw refuse(`${id} cannot be its own successor`);
   if (rows.some(({ operationKey, status }) => operationKey === successor.key && status === "tombstone"))
     throw refuse(`${successor.id} is retired`);
@@ -64,25 +57,15 @@ export function noticeFor(
 
 /** A successor may lie in any shard, so this needs the whole catalog. */
 export function successorFaults(definitions: readonly Outline[], rows: readonly AbiRow[]): Fault[] {
-  return definitions.flatMap(({ id, source, deprecation, retirement }) => {
-    const use = (retirement ?? deprecation)?.use;
+  return definitions.flatMap((entry) => {
+    const use = (entry.retirement ?? entry.deprecation)?.use;
     if (use === undefined) return [];
     const isKnown =
-      definitions.some((entry) => entry.id === use || entry.betterName === use) ||
+      definitions.some(({ id, betterName }) => id === use || betterName === use) ||
       rows.some(({ catalogId }) => catalogId === use);
     if (isKnown) return [];
-    const help = didYouMean(
-      use,
-      definitions.map((entry) => entry.id),
-      "name an entry under `use`, or remove that key",
-    );
-    return {
-      path: source.path,
-      line: source.line(),
-      catalog_id: id,
-      message: `the successor of ${id} is ${use}, which is no entry`,
-      help,
-    };
+    const help = didYouMean(use, idsOf(definitions), "name an entry under `use`, or remove that key");
+    return { ...placeOf(entry), message: `the successor of ${entry.id} is ${use}, which is no entry`, help };
   });
 }
 

@@ -22,8 +22,17 @@ export async function readShards(
   command: string,
 ): Promise<LoadedCatalog | Report> {
   const loaded = await loadShards(tree, policy);
+  return reportUnreadable(loaded, policy, command) ?? loaded;
+}
+
+/** What a command reports if a file of the catalog cannot be read. */
+export function reportUnreadable(
+  loaded: Pick<LoadedCatalog, "problems">,
+  policy: Policy,
+  command: string,
+): Report | undefined {
   const problems = unreadable(loaded);
-  if (problems.length === 0) return loaded;
+  if (problems.length === 0) return undefined;
   refuseExcused({ problems }, policy);
   return gateReport(command, "the catalog could not be read", { findings: judge(problems, policy) });
 }
@@ -41,14 +50,9 @@ export function refuseExcused(inputs: Pick<LoadedCatalog, "problems">, policy: P
   throw new CannotCheck({ ...fault, message: `nothing can be built from this file: ${fault.message}` });
 }
 
-function unassignedNotes({ unassigned: { length } }: LoadedCatalog): string[] {
-  return length > 0 ? [`left out: ${plural(length, "entry")} with no ABI ID; run: intrinsic-ledger sync`] : [];
-}
-
-export function outOfStepNotes(loaded: LoadedCatalog): string[] {
-  const disagree = loaded.problems.length > loaded.unassigned.length;
+export function outOfStepNotes({ problems, unassigned: { length } }: LoadedCatalog): string[] {
   return [
-    ...unassignedNotes(loaded),
-    ...(disagree ? ["the shards and the ledger disagree; run: intrinsic-ledger check"] : []),
+    ...(length > 0 ? [`left out: ${plural(length, "entry")} with no ABI ID; run: intrinsic-ledger sync`] : []),
+    ...(problems.length > length ? ["the shards and the ledger disagree; run: intrinsic-ledger check"] : []),
   ];
 }

@@ -1,11 +1,10 @@
 import { readdirSync } from "node:fs";
 import { CannotCheck } from "../../core/errors.js";
-import { didYouMean } from "../../core/near.js";
 import { packagePath } from "../../core/package.js";
 import { workTree } from "../../core/work-tree.js";
 import { loadCatalog } from "./load.js";
 import type { Catalog, Entry } from "./model.js";
-import { requireFamilies } from "./names.js";
+import { idsOf, noSuchEntry, requireFamilies } from "./names.js";
 
 const DIRECTORY = "catalog";
 
@@ -46,7 +45,5 @@ function entryNamed(name: string, { entries }: Catalog): Entry {
   const isNamed = ({ id, abiId, betterName }: Entry): boolean => [id, abiId, betterName, `ptx_${id}`].includes(name);
   const entry = entries.find(isNamed);
   if (entry) return entry;
-  const ids = entries.map(({ id }) => id);
-  const help = didYouMean(name, ids, `to search for it, run: intrinsic-ledger show ${name}`);
-  throw new CannotCheck({ message: `there is no entry ${name}`, help });
+  throw noSuchEntry(name, idsOf(entries), `to search for it, run: intrinsic-ledger show ${name}`);
 }

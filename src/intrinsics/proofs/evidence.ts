@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import * as z from "zod";
 import { readJson } from "../../core/document.js";
 import { InvalidInput } from "../../core/errors.js";
-import type { Problem } from "../../core/finding.js";
+import type { Fault, Problem } from "../../core/finding.js";
 import { digest } from "../../core/hash.js";
 import { byText, memoize, once } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
@@ -183,8 +183,13 @@ export async function evidenceProblems(
       return gap ? [{ ...gap, ...placeOf(entry), help: "run: intrinsic-ledger sync" }] : [];
     });
   } catch (error) {
-    if (!(error instanceof InvalidInput)) throw error;
-    const again = `delete the file and run: intrinsic-ledger probe --family ${name} --record`;
-    return [{ rule: "evidence/missing", ...error.fault, help: `${error.fault.help}; or ${again}` }];
+    return [{ rule: "evidence/missing", ...damageOf(error, `--family ${name}`) }];
   }
+}
+
+/** The fault that `readEvidence` threw, with the flags by which to record the file anew. Throws any other error. */
+export function damageOf(error: unknown, flags: string): Fault {
+  if (!(error instanceof InvalidInput)) throw error;
+  const again = `delete the file and run: intrinsic-ledger probe ${flags} --record`;
+  return { ...error.fault, help: `${error.fault.help}; or ${again}` };
 }

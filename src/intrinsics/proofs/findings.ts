@@ -4,6 +4,7 @@ import { formatOperand } from "../catalog/shard/operand-spec.js";
 import { claimLines, writeClaim } from "../ptx/claim.js";
 import { emittedTemplates } from "../ptx/match.js";
 import type { Operation } from "../ptx/operation.js";
+import type { Failure } from "../toolchain/batch.js";
 import { leftoverCall, passed, type Trial } from "../toolchain/prover.js";
 import type { ValueTrial } from "./immediates.js";
 import type { Measurement } from "./measure.js";
@@ -16,9 +17,21 @@ export const INSTALL_TOOLS = "run: intrinsic-ledger toolchain install";
 /** The help where the tools accept more than an entry claims. */
 export const WIDEN_CLAIM = "widen the claim if the PTX ISA agrees; it is never widened for you";
 
-/** The help where a tool crashed or ran out of time. */
-export function tryAlone(id: string): string {
-  return `try it alone: intrinsic-ledger probe --intrinsic ${id}; on a slow machine, raise --timeout`;
+/** The problem of a probe that a tool did not take. `ifRefused` is the help where the tool said no. */
+export function failureProblem(
+  failure: Failure,
+  { id, name = id, where, ifRefused }: { id: string; name?: string; where: string; ifRefused: string },
+  emitted: readonly string[] = [],
+): Problem {
+  const event = `${name}: ${failure.tool} ${failure.event}`;
+  if (failure.kind === "untested") return { rule: UNVERIFIED, message: event, help: INSTALL_TOOLS };
+  const alone = `try it alone: intrinsic-ledger probe --intrinsic ${id}; on a slow machine, raise --timeout`;
+  return {
+    rule: "probe/rejected",
+    message: `${event} on ${where}`,
+    excerpt: [...emitted, ...failure.words],
+    help: failure.kind === "refused" ? ifRefused : alone,
+  };
 }
 
 /** What is wrong with a trial that did not pass. `others` are the trials that failed with it. */
@@ -27,15 +40,9 @@ export function trialProblem(operation: Operation, trial: Trial, others: readonl
   const { lowered, failure } = trial;
   const where = describeWhere(trial, others, operation.targetTable);
   if (failure) {
-    const event = `${id}: ${failure.tool} ${failure.event}`;
-    if (failure.kind === "untested") return { rule: UNVERIFIED, message: event, help: INSTALL_TOOLS };
     const measuring = `to see what the tools accept, run: intrinsic-ledger probe --intrinsic ${id} --measure`;
-    return {
-      rule: "probe/rejected",
-      message: `${event} on ${where}`,
-      excerpt: [...(lowered?.emitted ?? []), ...failure.words],
-      help: failure.kind === "refused" ? `correct its targets or its operands; ${measuring}` : tryAlone(id),
-    };
+    const ifRefused = `correct its targets or its operands; ${measuring}`;
+    return failureProblem(failure, { id, where, ifRefused }, lowered?.emitted);
   }
   const callee = lowered && leftoverCall(lowered.fn);
   if (callee) {

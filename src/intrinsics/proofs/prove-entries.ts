@@ -1,23 +1,21 @@
 import type { Problem } from "../../core/finding.js";
 import { placeOf } from "../catalog/place.js";
-import { type Prover, passed, wasRefused } from "../toolchain/prover.js";
+import type { Prover } from "../toolchain/prover.js";
 import { isOffClaim, proofProblem, valuesProblem } from "./findings.js";
 import { withAcceptedValues } from "./immediates.js";
 import { measure } from "./measure.js";
 import { type Proof, prove } from "./prove.js";
 import type { Provable } from "./selection.js";
-import { isUntested, type ProbeCounts, untestedNotes } from "./tally.js";
+import { type Tally, tally } from "./tally.js";
 
 export interface ProveOptions {
   perTarget?: boolean;
   onProgress?(done: number, total?: number): void;
 }
 
-export interface Proven {
+export interface Proven extends Tally {
   proofs: ReadonlyMap<Provable, Proof>;
   problems: Problem[];
-  counts: ProbeCounts;
-  notes: string[];
 }
 
 export async function proveEntries(
@@ -33,16 +31,7 @@ export async function proveEntries(
   };
   const proofs = new Map(await Promise.all(entries.map(proveOne)));
   const problems = await problemsOf(prover, proofs, perTarget);
-
-  const claimed = [...proofs.values()].flatMap((proof) => proof.claimed);
-  const outside = [...proofs.values()].flatMap((proof) => proof.outside);
-  const counts = {
-    lowered: claimed.filter(({ lowered }) => lowered?.matches).length,
-    assembled: prover.ptxas ? claimed.filter(passed).length : 0,
-    refused: outside.filter(wasRefused).length,
-    untested: claimed.filter(isUntested).length,
-  };
-  const notes = untestedNotes(claimed, prover.targetTable);
+  const { counts, notes } = tally(prover, [...proofs.values()]);
   if (perTarget && !prover.ptxas) notes.push("no target outside the claims was tried, because that needs ptxas");
   return { proofs, problems, counts, notes };
 }

@@ -1,9 +1,8 @@
 import { firstPtx, lastPtx } from "../ptx/claim.js";
 import type { Operation } from "../ptx/operation.js";
 import { comparePtx, findTarget, laterPtx, type Support, type Target, type TargetTable } from "../ptx/targets.js";
-import { type Prover, passed, type Trial } from "../toolchain/prover.js";
+import { isFault, type Prover, passed, type Trial } from "../toolchain/prover.js";
 import { refusedValues, type ValueTrial } from "./immediates.js";
-import { isUntested } from "./tally.js";
 
 /** What the tools said of one operation's claim. */
 export interface Proof {
@@ -15,11 +14,6 @@ export interface Proof {
   outside: Trial[];
   /** Values of its immediates that are claimed, and that failed on the oldest target. */
   badValues?: ValueTrial;
-}
-
-/** Whether a trial speaks against the claim. */
-function isFault(trial: Trial): boolean {
-  return !passed(trial) && !isUntested(trial);
 }
 
 export function faultsOf({ claimed, ceiling, badValues }: Proof): Trial[] {

@@ -8,15 +8,16 @@ import type { Operation } from "../ptx/operation.js";
 import { type Pins, satisfiesPin } from "../toolchain/pins.js";
 import { type Prover, passed, type Trial, wasRefused } from "../toolchain/prover.js";
 import {
+  damageOf,
   type Evidence,
   type EvidenceRecord,
   evidenceGap,
   evidencePath,
   formatEvidence,
   immediatesDigest,
-  parseEvidence,
   probeDigest,
   provenOn,
+  readEvidence,
 } from "./evidence.js";
 import { faultsOf, type Proof } from "./prove.js";
 import { type Provable, type Selection, wholeFamilies } from "./selection.js";
@@ -88,8 +89,10 @@ async function planEvidence(
   records: Evidence,
 ): Promise<[path: string, content: string | null] | undefined> {
   const path = evidencePath(directory, family.name);
-  const bytes = await snapshot.read(path);
-  const before = bytes ? parseOrAdvise(bytes, path, family.name) : new Map<string, EvidenceRecord>();
+  // Writing over a file that cannot be read would lose the records of the entries that this run did not probe.
+  const before = await readEvidence(snapshot, directory, family.name).catch((error) => {
+    throw new InvalidInput(damageOf(error, `--family ${family.name} --per-target`));
+  });
   const after = new Map(prune ? [] : before);
   for (const entry of family.entries) {
     const [old, fresh] = [before.get(entry.key), records.get(entry.key)];
@@ -98,17 +101,6 @@ async function planEvidence(
   }
   const text = formatEvidence(after);
   return text === formatEvidence(before) ? undefined : [path, after.size > 0 ? text : null];
-}
-
-// Writing over a file that cannot be read would lose the records of the entries that this run did not probe.
-function parseOrAdvise(bytes: Uint8Array, path: string, family: string): Evidence {
-  try {
-    return parseEvidence(bytes, path);
-  } catch (error) {
-    if (!(error instanceof InvalidInput)) throw error;
-    const again = `delete the file and run: intrinsic-ledger probe --family ${family} --per-target --record`;
-    throw new InvalidInput({ ...error.fault, help: `${error.fault.help}; or ${again}` });
-  }
 }
 
 /** Of two records of one probe, each stage comes from the run that showed more. The pinned ptxas outranks any other. */

@@ -1,10 +1,9 @@
 import { CannotCheck } from "../../core/errors.js";
 import { type Problem, underRule } from "../../core/finding.js";
-import { didYouMean } from "../../core/near.js";
 import { splitList } from "../../core/text.js";
 import type { Checkout } from "../../engine/outputs/project.js";
 import type { Definition, Family } from "../catalog/model.js";
-import { requireFamilies } from "../catalog/names.js";
+import { idsOf, noSuchEntry, requireFamilies } from "../catalog/names.js";
 import type { Overlay } from "../catalog/overlay.js";
 import { loadShards } from "../catalog/shards.js";
 
@@ -51,11 +50,11 @@ export async function select({ tree, policy }: Checkout, { intrinsic, family }: 
   requireFamilies(names, overlay.families);
   if (intrinsic === undefined || selectedEntries(selection).length > 0) return selection;
   if (holders) throw new CannotCheck({ message: `${intrinsic} is retired`, help: "a retired entry is not probed" });
-  const ids = overlay.definitions.map(({ id }) => id);
-  throw new CannotCheck({
-    message: `there is no entry ${intrinsic}`,
-    help: didYouMean(intrinsic, ids, "run: intrinsic-ledger list; for an LLVM name, add --candidate"),
-  });
+  throw noSuchEntry(
+    intrinsic,
+    idsOf(overlay.definitions),
+    "run: intrinsic-ledger list; for an LLVM name, add --candidate",
+  );
 }
 
 /** The faults of these families' shards, or of all, and those of every input that is no shard. */

@@ -1,26 +1,35 @@
 // How a run's trials are summed up in words, for our own probes and for another generator's alike.
 import { plural } from "../../core/text.js";
 import { describeSupport, type TargetTable } from "../ptx/targets.js";
-import type { Prover, Trial } from "../toolchain/prover.js";
+import { type AnyTrial, isUntested, type Prover, passed, wasRefused } from "../toolchain/prover.js";
 import { describeTools } from "./tools.js";
-
-type Tried = Pick<Trial, "on" | "failure">;
 
 /** Counts of probes, one for each entry and target. `refused` are those outside a claim. */
 export type ProbeCounts = Record<"lowered" | "assembled" | "refused" | "untested", number>;
 
-/** A tool that does not know the target says nothing either way. */
-export function isUntested({ failure }: Tried): boolean {
-  return failure?.kind === "untested";
+export interface Tally {
+  counts: ProbeCounts;
+  notes: string[];
 }
 
-export function describeTried(trials: readonly Tried[], table?: TargetTable): string {
+export function tally(prover: Prover, proofs: readonly Record<"claimed" | "outside", readonly AnyTrial[]>[]): Tally {
+  const claimed = proofs.flatMap((proof) => proof.claimed);
+  const counts = {
+    lowered: claimed.filter(({ lowered }) => lowered?.matches).length,
+    assembled: prover.ptxas ? claimed.filter(passed).length : 0,
+    refused: proofs.flatMap((proof) => proof.outside).filter(wasRefused).length,
+    untested: claimed.filter(isUntested).length,
+  };
+  return { counts, notes: untestedNotes(claimed, prover.targetTable) };
+}
+
+export function describeTried(trials: readonly AnyTrial[], table?: TargetTable): string {
   const support = trials.map(({ on }) => on);
   return describeSupport(support, table);
 }
 
 /** Where a trial failed, such as `sm_80 with PTX 7.0, and on sm_86+`. `others` failed with it. */
-export function describeWhere({ on }: Tried, others: readonly Tried[], table?: TargetTable): string {
+export function describeWhere({ on }: AnyTrial, others: readonly AnyTrial[], table?: TargetTable): string {
   const elsewhere = others.filter((other) => other.on.target !== on.target);
   const first = `${on.target} with PTX ${on.ptx}`;
   return elsewhere.length > 0 ? `${first}, and on ${describeTried(elsewhere, table)}` : first;
@@ -39,7 +48,7 @@ export function probeSummary(entries: number, prover: Prover, counts: ProbeCount
 }
 
 /** One note for each tool that could not judge some of the trials. */
-export function untestedNotes(trials: readonly Tried[], table?: TargetTable): string[] {
+function untestedNotes(trials: readonly AnyTrial[], table?: TargetTable): string[] {
   return ["llc", "ptxas"].flatMap((tool) => {
     const untested = trials.filter((trial) => isUntested(trial) && trial.failure?.tool === tool);
     if (untested.length === 0) return [];

@@ -1,5 +1,5 @@
 import { readToml } from "../../core/document.js";
-import { InvalidInput } from "../../core/errors.js";
+import { unlessInvalid } from "../../core/errors.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { shardPaths } from "../catalog/overlay.js";
 
@@ -16,24 +16,20 @@ export interface WrittenForm {
 /** Every form, including those that give no entry because they have a fault, such as the blanks that `add` leaves. */
 export async function writtenForms(tree: Snapshot, directory: string): Promise<WrittenForm[]> {
   const paths = await shardPaths(tree, directory);
-  return (await Promise.all(paths.map(async (path) => formsIn(await tree.read(path), path)))).flat();
+  // `check` reports a shard that is not TOML, and it need not stop work on another.
+  const forms = await Promise.all(paths.map((path) => formsIn(tree, path).catch(unlessInvalid)));
+  return forms.flatMap((own) => own ?? []);
 }
 
-function formsIn(bytes: Uint8Array | undefined, path: string): WrittenForm[] {
-  try {
-    const document = bytes && readToml(bytes, path);
-    const { form } = (document?.data ?? {}) as { form?: unknown };
-    if (!document || !Array.isArray(form)) return [];
-    return form.map(({ id = "", llvm = "", overload = "", ptx = "" }, index) => ({
-      id: String(id).toLowerCase().replace(/\.|::/g, "_"),
-      llvm: `${llvm} ${overload}`.trim().replaceAll(" ", "."),
-      ptx: [ptx].flat().join("; "),
-      path,
-      line: () => document.lineOf(["form", index]),
-    }));
-  } catch (error) {
-    // `check` reports a shard that is not TOML, and it need not stop work on another.
-    if (error instanceof InvalidInput) return [];
-    throw error;
-  }
+async function formsIn(tree: Snapshot, path: string): Promise<WrittenForm[]> {
+  const { data, lineOf } = readToml((await tree.read(path)) ?? new Uint8Array(), path);
+  const { form } = data as { form?: unknown };
+  if (!Array.isArray(form)) return [];
+  return form.map(({ id = "", llvm = "", overload = "", ptx = "" }, index) => ({
+    id: String(id).toLowerCase().replace(/\.|::/g, "_"),
+    llvm: `${llvm} ${overload}`.trim().replaceAll(" ", "."),
+    ptx: [ptx].flat().join("; "),
+    path,
+    line: () => lineOf(["form", index]),
+  }));
 }

@@ -1,4 +1,4 @@
-import type { Operand, Operation, Range } from "./operation.js";
+import { bitsOf, type Operand, type Operation, type Range, rangeOf } from "./operation.js";
 
 /** A set of up to this many values is tried whole. */
 export const SMALL_SET = 256;
@@ -10,9 +10,7 @@ export function freeImmediates({ args }: Pick<Operation, "args">): Operand[] {
 
 /** An immediate with no range claims every value of its type, as far as a number holds them exactly. */
 export function claimedRange({ range, type: { scalar } }: Operand): Range {
-  if (range) return range;
-  const bits = scalar === "bool" ? 1 : Math.min(Number(scalar.slice(1)), 52);
-  return scalar.startsWith("i") ? [-(2 ** (bits - 1)), 2 ** (bits - 1)] : [0, 2 ** bits];
+  return range ?? rangeOf(scalar, Math.min(bitsOf(scalar), 52));
 }
 
 /**

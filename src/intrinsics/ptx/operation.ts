@@ -86,6 +86,15 @@ export function writtenOperands({ args, results }: Pick<Operation, "args" | "res
   return args.some((arg) => arg.inout) ? [...results, ...args.filter((arg) => arg.inout)] : results;
 }
 
+export function bitsOf(scalar: Scalar): number {
+  return scalar === "bool" ? 1 : Number(scalar.slice(1));
+}
+
+/** The values of an integer type, or of one that is as signed and has these bits. */
+export function rangeOf(scalar: Scalar, bits = bitsOf(scalar)): Range {
+  return scalar.startsWith("i") ? [-(2 ** (bits - 1)), 2 ** (bits - 1)] : [0, 2 ** bits];
+}
+
 /** The spelling in Rust, which is also the ledger's. */
 export function rustType(type: ValueType): string {
   if (type.kind === "array") return `[${type.scalar}; ${type.length}]`;

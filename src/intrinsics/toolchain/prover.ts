@@ -7,19 +7,32 @@ import type { Llc } from "./llc.js";
 import type { Ptxas } from "./ptxas.js";
 
 /** One probe on one target. */
-export interface Trial {
+export interface Trial<Output = Lowered> {
   on: Support;
   /** What llc made of it. */
-  lowered?: Lowered;
+  lowered?: Output;
   failure?: Failure;
 }
+
+/** A trial of our own probe, or of another generator's. */
+export type AnyTrial = Trial<Pick<Match, "matches">>;
 
 export interface Lowered extends Match {
   fn: PtxFunction;
 }
 
-export function passed({ lowered, failure }: Trial): boolean {
+export function passed({ lowered, failure }: AnyTrial): boolean {
   return lowered?.matches === true && !failure;
+}
+
+/** A tool that does not know the target says nothing either way. */
+export function isUntested({ failure }: AnyTrial): boolean {
+  return failure?.kind === "untested";
+}
+
+/** Whether the tools judged it, and it did not pass. */
+export function isFault(trial: AnyTrial): boolean {
+  return !passed(trial) && !isUntested(trial);
 }
 
 /** Takes probes through llc, the matcher and, where there is one, ptxas. */
@@ -71,7 +84,7 @@ export class Prover {
 }
 
 /** Whether the tools said no, as against crashing or not knowing the target. Other PTX than expected is a no. */
-export function wasRefused(trial: Trial): boolean {
+export function wasRefused(trial: AnyTrial): boolean {
   return !passed(trial) && (trial.failure?.kind ?? "refused") === "refused";
 }
 

@@ -1,5 +1,5 @@
 import { stepOf } from "../../ptx/immediates.js";
-import type { Operand, Scalar } from "../../ptx/operation.js";
+import { type Operand, type Range, rangeOf, type Scalar } from "../../ptx/operation.js";
 
 /** A closed interval. */
 export interface Bounds {
@@ -7,21 +7,17 @@ export interface Bounds {
   last: bigint;
 }
 
-export function bitsOf(scalar: Scalar): number {
-  return scalar === "bool" ? 1 : Number(scalar.slice(1));
+export function typeBounds(scalar: Scalar): Bounds {
+  return boundsOf(rangeOf(scalar));
 }
 
-export function typeBounds(scalar: Scalar): Bounds {
-  const count = 1n << BigInt(bitsOf(scalar));
-  return scalar.startsWith("i") ? { first: -count / 2n, last: count / 2n - 1n } : { first: 0n, last: count - 1n };
-}
+const boundsOf = ([low, high]: Range): Bounds => ({ first: BigInt(low), last: BigInt(high) - 1n });
 
 /** The operand's range, where that says more than its type does. */
 export function narrowBounds({ range, type }: Operand): Bounds | undefined {
   if (!range) return undefined;
-  const whole = typeBounds(type.scalar);
-  const [first, last] = [BigInt(range[0]), BigInt(range[1]) - 1n];
-  return first > whole.first || last < whole.last ? { first, last } : undefined;
+  const [own, whole] = [boundsOf(range), typeBounds(type.scalar)];
+  return own.first > whole.first || own.last < whole.last ? own : undefined;
 }
 
 /** What follows "must be": "0 to 7", "24 to 256 in steps of 8" or "4, 8 or 16". */

@@ -1,7 +1,6 @@
 import { inlineAssembly } from "../../ptx/assembly.js";
-import type { Operand, Operation, Scalar, Space } from "../../ptx/operation.js";
+import { bitsOf, type Operand, type Operation, type Scalar, type Space } from "../../ptx/operation.js";
 import { expandTemplate, REFERENCE, slotsOf } from "../../ptx/template.js";
-import { bitsOf } from "../common/limits.js";
 import { cScalar, cType } from "./signature.js";
 
 /** The lengths for which the prelude has a macro that lists an array's elements. */

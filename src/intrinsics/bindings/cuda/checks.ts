@@ -1,8 +1,8 @@
 import { stepOf } from "../../ptx/immediates.js";
-import { type Operand, type Operation, writtenOperands } from "../../ptx/operation.js";
+import { bitsOf, type Operand, type Operation, writtenOperands } from "../../ptx/operation.js";
 import { stencil } from "../../ptx/shape.js";
 import { conventionOf, symbolOf } from "../common/convention.js";
-import { bitsOf, describeAllowed, narrowBounds, typeBounds } from "../common/limits.js";
+import { describeAllowed, narrowBounds, typeBounds } from "../common/limits.js";
 import { cString } from "./assembly.js";
 import { cDeclaration, cName, cType } from "./signature.js";
 

@@ -1,6 +1,5 @@
-import type { Operand, Operation, Scalar } from "../../ptx/operation.js";
+import { bitsOf, type Operand, type Operation, type Scalar } from "../../ptx/operation.js";
 import { conventionOf, symbolOf } from "../common/convention.js";
-import { bitsOf } from "../common/limits.js";
 
 export function llvmScalar(scalar: Scalar): string {
   return scalar === "f32" ? "float" : scalar === "f64" ? "double" : `i${bitsOf(scalar)}`;

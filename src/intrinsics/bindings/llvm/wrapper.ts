@@ -1,9 +1,9 @@
 import { isSeenFromOutside } from "../../ptx/assembly.js";
 import { type ArgumentValue, llvmAssemblyCall, llvmCall, llvmResultType, namedStructure } from "../../ptx/llvm-call.js";
-import { type Operand, type Operation, writtenOperands } from "../../ptx/operation.js";
+import { bitsOf, type Operand, type Operation, writtenOperands } from "../../ptx/operation.js";
 import { fixedValue } from "../../ptx/shape.js";
 import { conventionOf } from "../common/convention.js";
-import { bitsOf, narrowBounds } from "../common/limits.js";
+import { narrowBounds } from "../common/limits.js";
 import { toAddress, toPointer } from "./addresses.js";
 import { Body } from "./body.js";
 import { rangeCheck } from "./immediates.js";

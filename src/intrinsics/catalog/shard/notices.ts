@@ -4,6 +4,7 @@ import { didYouMean } from "../../../core/near.js";
 import { scanToml } from "../../../core/toml-layout.js";
 import { Mistake } from "../mistake.js";
 import type { Definition, Notice } from "../model.js";
+import { idsOf } from "../names.js";
 import { prose } from "./prose.js";
 import type { Shard } from "./schema.js";
 
@@ -13,39 +14,25 @@ export function withNotices(
   { deprecated, retired, renamed }: Shard,
 ): readonly Definition[] {
   if (!deprecated && !retired && !renamed) return entries;
-  const [deprecations, retirements] = [deprecated, retired].map(
-    (table = {}) =>
-      new Map(
-        Object.entries(table).map(([id, notice]) => [
-          id,
-          { ...notice, ...(notice.reason && { reason: prose(notice.reason) }) },
-        ]),
-      ),
-  );
+  const noticesIn = (table: Readonly<Record<string, Notice>> = {}): Map<string, Notice> =>
+    new Map(Object.entries(table).map(([id, own]) => [id, own.reason ? { ...own, reason: prose(own.reason) } : own]));
+  const [deprecations, retirements] = [noticesIn(deprecated), noticesIn(retired)];
   const names = new Map(Object.entries(renamed ?? {}));
   return entries.map((entry) => {
-    const [deprecation, retirement, betterName] = [
-      deprecations?.get(entry.id),
-      retirements?.get(entry.id),
-      names.get(entry.id),
-    ];
-    return deprecation || retirement || betterName ? { ...entry, deprecation, retirement, betterName } : entry;
+    const { id } = entry;
+    const notices = { deprecation: deprecations.get(id), retirement: retirements.get(id), betterName: names.get(id) };
+    return Object.values(notices).some(Boolean) ? { ...entry, ...notices } : entry;
   });
 }
 
 /** A retired entry's form may be deleted, and its reason stays. The other tables need their entries. */
-export function checkNotices(entries: readonly Definition[], shard: Shard): never[] {
+export function checkNotices(entries: readonly Definition[], shard: Shard): void {
   for (const table of ["deprecated", "renamed"] as const) {
     const unknown = Object.keys(shard[table] ?? {}).find((id) => !entries.some((entry) => entry.id === id));
     if (unknown === undefined) continue;
-    const help = didYouMean(
-      unknown,
-      entries.map(({ id }) => id),
-      `remove it from \`${table}\``,
-    );
+    const help = didYouMean(unknown, idsOf(entries), `remove it from \`${table}\``);
     throw new Mistake(`no form of this shard gives the ${table} entry ${unknown}`, help, [table, unknown]);
   }
-  return [];
 }
 
 /** A valid shard's text, as it was saved, with an entry's notice set or, given none, removed. */

@@ -4,6 +4,7 @@ import {
   type Operand,
   pointerType,
   type Range,
+  rangeOf,
   type Scalar,
   type Space,
   type ValueType,
@@ -143,9 +144,7 @@ function requireWithin({ name, range, fixed }: OperandSpec, type: ValueType, llv
       "remove `const`, `in` and `=` from it",
     );
   }
-  const bits = type.scalar === "bool" ? 1 : Number(type.scalar.slice(1));
-  const [low, high] =
-    llvmRange ?? (type.scalar.startsWith("i") ? [-(2 ** (bits - 1)), 2 ** (bits - 1)] : [0, 2 ** bits]);
+  const [low, high] = llvmRange ?? rangeOf(type.scalar);
   const [from, to] = fixed === undefined ? (range ?? [low, high]) : [fixed, fixed + 1];
   if (from >= low && to <= high) return;
   throw new Mistake(

@@ -31,7 +31,7 @@ export function readShard(bytes: Uint8Array, path: string, imported: LlvmFacts):
   if (shapeFaults) return { excluded: [], faults: shapeFaults };
 
   const faults: Fault[] = [];
-  const attempt = <T>(key: KeyPath, read: () => T[]): T[] => {
+  const attempt = <T>(key: KeyPath, read: () => T): T | undefined => {
     try {
       return read();
     } catch (error) {
@@ -39,7 +39,7 @@ export function readShard(bytes: Uint8Array, path: string, imported: LlvmFacts):
       const place =
         error.key?.[0] === "defaults" || error.key?.[0] === "layout" ? error.key : [...key, ...(error.key ?? [])];
       faults.push({ path, line: document.lineOf(place), message: error.message, help: error.help });
-      return [];
+      return undefined;
     }
   };
 
@@ -51,16 +51,17 @@ export function readShard(bytes: Uint8Array, path: string, imported: LlvmFacts):
   }));
   const facts: FamilyFacts = { imported, family: name, layoutSpecs: shard.layout, familyNotes };
   let combinations = 0;
-  const entries = (shard.form ?? []).flatMap((form, index) =>
-    attempt(["form", index], () => {
-      if (combinations > MAX_COMBINATIONS) return [];
-      combinations += countCombinations(form, shard);
-      if (combinations <= MAX_COMBINATIONS) return defineForm(form, index, { shard, document, facts });
-      throw new Mistake(
-        `the shard's axes give more than the limit of ${MAX_COMBINATIONS} combinations`,
-        "use `rows` for shapes that are no product, or split the shard",
-      );
-    }),
+  const readForm = (form: Form, index: number): Definition[] => {
+    if (combinations > MAX_COMBINATIONS) return [];
+    combinations += countCombinations(form, shard);
+    if (combinations <= MAX_COMBINATIONS) return defineForm(form, index, { shard, document, facts });
+    throw new Mistake(
+      `the shard's axes give more than the limit of ${MAX_COMBINATIONS} combinations`,
+      "use `rows` for shapes that are no product, or split the shard",
+    );
+  };
+  const entries = (shard.form ?? []).flatMap(
+    (form, index) => attempt(["form", index], () => readForm(form, index)) ?? [],
   );
   const withdrawn = new Set(shard.withdrawn);
   if (faults.length === 0) attempt(["withdrawn"], () => checkWithdrawn(withdrawn, entries));
@@ -68,9 +69,8 @@ export function readShard(bytes: Uint8Array, path: string, imported: LlvmFacts):
   if (faults.length === 0) attempt([], () => checkNotices(entries, shard));
 
   const { example } = shard;
-  const [target] = attempt(["example", "target"], () =>
-    example ? [knownTarget(example.target, imported.targetTable).name] : [],
-  );
+  const target =
+    example && attempt(["example", "target"], () => knownTarget(example.target, imported.targetTable).name);
   const modifiers = Object.entries(shard.modifiers ?? {}).sort(([a], [b]) => compareText(a, b));
   const family: Family<Definition> = {
     name,
@@ -82,14 +82,12 @@ export function readShard(bytes: Uint8Array, path: string, imported: LlvmFacts):
     ...(shard.keywords && { keywords: shard.keywords }),
     entries: withNotices(withCudaUses(entries, shard), shard).filter(({ id }) => !withdrawn.has(id)),
   };
-  const excluded = (shard.excluded ?? []).flatMap(({ llvm, reason, note }, index) =>
-    attempt(["excluded", index, "llvm"], () =>
-      [llvm]
-        .flat()
-        .flatMap((pattern) => recordsMatching(pattern, imported))
-        .map((symbol): Exclusion => ({ symbol, family: name, reason, note: prose(note) })),
-    ),
-  );
+  const excluded = (shard.excluded ?? []).flatMap(({ llvm, reason, note }, index) => {
+    const symbols = attempt(["excluded", index, "llvm"], () =>
+      [llvm].flat().flatMap((one) => recordsMatching(one, imported)),
+    );
+    return (symbols ?? []).map((symbol): Exclusion => ({ symbol, family: name, reason, note: prose(note) }));
+  });
   return { family, excluded, faults };
 }
 
@@ -154,7 +152,7 @@ function otherBlanks(field: string, { summary, safety, operands = {} }: Variant[
   return blanks.includes(field) && others.length > 0 ? `; also fill in ${others.join(" and ")}` : "";
 }
 
-function checkName(name: string, { family = name, form = [], excluded = [] }: Shard): never[] {
+function checkName(name: string, { family = name, form = [], excluded = [] }: Shard): void {
   if (!/^[a-z][a-z0-9]*(_[a-z0-9]+)*$/.test(name))
     throw new Mistake(`"${name}" is not valid as a family's name`, "name the file as in my_family.toml");
   if (family !== name)
@@ -164,21 +162,18 @@ function checkName(name: string, { family = name, form = [], excluded = [] }: Sh
       "the shard has no [[form]]",
       "add one, or delete the file; if it is truncated, restore it from Git",
     );
-  return [];
 }
 
-function checkWithdrawn(withdrawn: ReadonlySet<string>, entries: Definition[]): never[] {
+function checkWithdrawn(withdrawn: ReadonlySet<string>, entries: Definition[]): void {
   const unused = [...withdrawn].find((id) => !entries.some((entry) => entry.id === id));
   if (unused !== undefined)
     throw new Mistake(`no form gives the withdrawn entry ${unused}`, "remove it from `withdrawn`");
-  return [];
 }
 
-function checkNotes(notes: readonly Note[], entries: Definition[]): never[] {
+function checkNotes(notes: readonly Note[], entries: Definition[]): void {
   const unused = notes.findIndex((note) => !entries.some((entry) => appliesTo(entry, note)));
   if (unused !== -1)
     throw new Mistake(`note number ${unused + 1} is true of no entry`, "check its `when`, or remove it", [unused]);
-  return [];
 }
 
 function recordsMatching(pattern: string, { records }: Imported): string[] {

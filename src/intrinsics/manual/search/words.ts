@@ -31,7 +31,12 @@ interface Document {
   plainness: number;
 }
 
-/** Finds entries by words. An entry need not have them all, and a rare word counts for more than a common one. */
+/**
+ * Finds entries by words. An entry need not have them all, and a rare word counts for more than a common one.
+ *
+ * With MiniSearch in its place, given the same stems, synonyms and worths, 193 of the tests' 210 questions have a right
+ * answer among their first three, against 206, and the first search takes five times as long.
+ */
 export class WordFinder {
   private readonly documents: readonly Document[];
 

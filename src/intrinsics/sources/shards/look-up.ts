@@ -1,5 +1,6 @@
 import { cached, cacheOf } from "../../../core/cache.js";
 import { CannotCheck } from "../../../core/errors.js";
+import type { Problem } from "../../../core/finding.js";
 import { sha256 } from "../../../core/hash.js";
 import { once } from "../../../core/memo.js";
 import type { Report } from "../../../core/report.js";
@@ -10,7 +11,7 @@ import { joinLedger, type LoadedCatalog, readLedger } from "../../catalog/load.j
 import type { Entry } from "../../catalog/model.js";
 import { loadOverlay } from "../../catalog/overlay.js";
 import { ROUTE_STAGES, type RouteStage } from "../../catalog/routes.js";
-import { catalogPathsOf, loadShards, outOfStepNotes, readShards } from "../../catalog/shards.js";
+import { catalogPathsOf, loadShards, outOfStepNotes, reportUnreadable, unreadable } from "../../catalog/shards.js";
 import { describedEntries, findRow, indexOf } from "../../manual/find-entry.js";
 import { proseBlocks } from "../../manual/prose.js";
 import { catalogManual, operationTopic, rowTopic, variantOf } from "../../manual/readers/catalog.js";
@@ -22,6 +23,8 @@ import { keysOf } from "./compile/keys.js";
 
 /** What every look-up needs of the whole catalog, as plain data. */
 interface Contents extends Pick<LookUp, "notes" | "targetTable"> {
+  /** Those of files that cannot be read. */
+  problems: Problem[];
   families: { name: string; path: string; keys: string[] }[];
   unassigned: string[];
   imported: string[];
@@ -35,17 +38,12 @@ export async function lookUpShards(project: Project, command: string): Promise<L
   const { root, tree: onDisk, policy } = await project.checkout();
   const [tree, paths, cache] = [readOnce(onDisk), catalogPathsOf(policy), cacheOf(root)];
   const keys = await keysOf(tree, paths, []);
-  let load = once(() => loadShards(tree, policy));
-  let contents = cache.read<Contents>(keys.whole("contents"));
-  if (!contents) {
-    const loaded = await readShards({ tree, policy }, command);
-    if ("outcome" in loaded) return loaded;
-    [load, contents] = [async () => loaded, contentsOf(loaded)];
-    cache.write(keys.whole("contents"), contents);
-  }
-  const { families, notes, targetTable, unassigned, imported } = contents;
+  const load = once(() => loadShards(tree, policy));
   const kept = <Result>(subject: string, work: (loaded: LoadedCatalog) => Result | Promise<Result>, more?: unknown) =>
     cached(cache, keys.whole(subject, more), async () => work(await load()));
+  const { problems, families, notes, targetTable, unassigned, imported } = await kept("contents", contentsOf);
+  const refusal = reportUnreadable({ problems }, policy, command);
+  if (refusal) return refusal;
   const ledger = once(() => readLedger(tree, paths));
 
   return {
@@ -88,6 +86,7 @@ export async function lookUpShards(project: Project, command: string): Promise<L
 function contentsOf(loaded: LoadedCatalog): Contents {
   const { families, imported } = loaded.overlay;
   return {
+    problems: unreadable(loaded),
     families: families.map(({ name, path, entries }) => ({ name, path, keys: entries.map(({ key }) => key) })),
     notes: outOfStepNotes(loaded),
     targetTable: imported.targetTable,

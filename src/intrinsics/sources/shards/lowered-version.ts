@@ -1,5 +1,5 @@
 import { readToml } from "../../../core/document.js";
-import { InvalidInput } from "../../../core/errors.js";
+import { unlessInvalid } from "../../../core/errors.js";
 import type { Problem } from "../../../core/finding.js";
 import type { Snapshot } from "../../../core/snapshot.js";
 
@@ -7,7 +7,8 @@ const KEY = "catalog_version";
 
 /** The problem, if a catalog states a lower version than an earlier one did. */
 export async function loweredVersion(path: string, earlier: Snapshot, later: Snapshot): Promise<Problem[]> {
-  const [before, after] = await Promise.all([statedIn(earlier, path), statedIn(later, path)]);
+  // A file that cannot be read is for `catalog/invalid` to report.
+  const [before, after] = await Promise.all([earlier, later].map((side) => statedIn(side, path).catch(unlessInvalid)));
   if (!before || !after || compareVersions(after.version, before.version) >= 0) return [];
   const values = { before: before.version, after: after.version };
   return [
@@ -23,16 +24,10 @@ export async function loweredVersion(path: string, earlier: Snapshot, later: Sna
   ];
 }
 
-/** A file that cannot be read is for `catalog/invalid` to report. */
 async function statedIn(snapshot: Snapshot, path: string): Promise<{ version: string; line: number } | undefined> {
-  try {
-    const { data, lineOf } = readToml((await snapshot.read(path)) ?? new Uint8Array(), path);
-    const version = (data as Record<string, unknown>)[KEY];
-    return typeof version === "string" ? { version, line: lineOf([KEY]) } : undefined;
-  } catch (error) {
-    if (error instanceof InvalidInput) return undefined;
-    throw error;
-  }
+  const { data, lineOf } = readToml((await snapshot.read(path)) ?? new Uint8Array(), path);
+  const version = (data as Record<string, unknown>)[KEY];
+  return typeof version === "string" ? { version, line: lineOf([KEY]) } : undefined;
 }
 
 /** Numbers are compared as numbers, and `1.0.0-rc.1` comes before `1.0.0`. */

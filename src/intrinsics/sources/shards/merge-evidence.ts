@@ -9,23 +9,21 @@ import { formatRouteFile, parseRouteFile, type RouteFile } from "../../proofs/ro
  * sides recorded one entry, either will do: `check` holds it against the merged entry, and says if it is stale.
  */
 export function mergeEvidence(texts: Sides<string>, path: string): string {
-  const sides = mapSides(texts, (text) => (text === "" ? new Map() : parseEvidence(Buffer.from(text), path)));
-  const merged = mergeKeyed<EvidenceRecord, [string, EvidenceRecord]>(sides, (records, key) => {
-    const side = winner(mapSides(records, (record) => JSON.stringify(record)));
-    const { ours, theirs } = records;
-    const record = side ? records[side] : ours?.assembles ? ours : theirs?.assembles ? theirs : (ours ?? theirs);
-    return record && [key, record];
-  });
-  return formatEvidence(new Map(merged));
+  const sides = mapSides(texts, (text) =>
+    text === "" ? {} : Object.fromEntries(parseEvidence(Buffer.from(text), path)),
+  );
+  const merged = mergeRecords<EvidenceRecord>(sides, (record) => record.assembles !== undefined);
+  return formatEvidence(new Map(Object.entries(merged)));
 }
 
 /** A file names one version of each stage's tools, so a proof that other versions gave cannot stay in it. */
 export function mergeRouteEvidence(texts: Sides<string>, path: string): string {
-  const [ours, theirs] = [texts.ours, texts.theirs].map((text) => parseRouteFile(Buffer.from(text), path)) as [
-    RouteFile,
-    RouteFile,
-  ];
-  const files = { base: texts.base === "" ? undefined : parseRouteFile(Buffer.from(texts.base), path), ours, theirs };
+  const read = (text: string): RouteFile => parseRouteFile(Buffer.from(text), path);
+  const files = {
+    base: texts.base === "" ? undefined : read(texts.base),
+    ours: read(texts.ours),
+    theirs: read(texts.theirs),
+  };
   const tools = mergeRecords(mapSides(files, (file) => file?.tools ?? {}));
   const entries = mapSides(files, (file) => {
     const stages = ROUTE_STAGES.filter((stage) => isDeepStrictEqual(file?.tools[stage], tools[stage]));
@@ -35,15 +33,20 @@ export function mergeRouteEvidence(texts: Sides<string>, path: string): string {
     });
     return Object.fromEntries(records) as RouteFile["entries"];
   });
-  return formatRouteFile({ ...ours, tools, entries: mergeRecords(entries) });
+  return formatRouteFile({ ...files.ours, tools, entries: mergeRecords(entries) });
 }
 
-function mergeRecords<T>(sides: Sides<Record<string, T>>): Record<string, T> {
+/** Where both sides changed a record, ours is taken, unless only theirs is whole. */
+function mergeRecords<T>(
+  sides: Sides<Record<string, T>>,
+  isWhole: (record: T) => boolean = () => true,
+): Record<string, T> {
   const merged = mergeKeyed(
     mapSides(sides, (records) => new Map(Object.entries(records))),
     (values, key) => {
       const side = winner(values, isDeepStrictEqual);
-      const value = side ? values[side] : (values.ours ?? values.theirs);
+      const rivals = [values.ours, values.theirs].filter((record) => record !== undefined);
+      const value = side ? values[side] : (rivals.find(isWhole) ?? rivals[0]);
       return value && ([key, value] as const);
     },
   );

@@ -7,18 +7,16 @@ import { explore } from "../../proofs/explore.js";
 import { trialProblem } from "../../proofs/findings.js";
 import { operationNamed } from "../../proofs/llvm-name.js";
 import { type Provable, select } from "../../proofs/selection.js";
-import { openProver, toolNotes } from "../../proofs/tools.js";
+import { toolNotes } from "../../proofs/tools.js";
 import { emittedTemplates } from "../../ptx/match.js";
 import type { Operation } from "../../ptx/operation.js";
 import { readPins } from "../../toolchain/pins.js";
-import { passed } from "../../toolchain/prover.js";
-import { candidateSummary, candidateTarget } from "../candidate.js";
+import { candidateProblem, openCandidate } from "../candidate.js";
 import type { CandidateReport, CandidateRequest } from "../probing.js";
 
 /** An LLVM name that no shard has is tried from its record alone. */
 export async function probeShardCandidate(checkout: Checkout, options: CandidateRequest): Promise<CandidateReport> {
   const pins = await readPins(checkout.tree, checkout.policy.catalog.directory);
-  const { target, ptx } = candidateTarget(options, pins.targetTable);
   const { intrinsic } = options;
   const isLlvmName = intrinsic.startsWith("llvm.");
   const { overlay, families, problems } = await select(checkout, isLlvmName ? {} : { intrinsic });
@@ -29,21 +27,18 @@ export async function probeShardCandidate(checkout: Checkout, options: Candidate
   const operations: Operation[] = uncatalogued ? [operationNamed(overlay.imported, intrinsic)] : entries;
   if (operations.length === 0) refuseExcused({ problems }, checkout.policy);
 
-  const prover = await openProver(options, pins);
-  const on = { target, ptx: ptx ?? (await prover.newestPtx()) };
+  const { prover, on, summary } = await openCandidate(options, pins);
   const results = await Promise.all(
     operations.map(async (operation) =>
       uncatalogued ? explore(prover, operation, on) : { operation, trial: await prover.trial(operation, on) },
     ),
   );
-  const failures = results
-    .filter(({ trial }) => !passed(trial))
-    .map(({ operation, trial }) => ({
+  const failures = results.flatMap(({ operation, trial }) =>
+    candidateProblem(trial, () => ({
       ...trialProblem(operation, trial),
-      ...(trial.failure?.kind === "refused" && { help: "try a later --gpu-target or --ptx-feature" }),
       ...(!uncatalogued && placeOf(operation as Provable)),
-    }));
-  const summary = candidateSummary(options, on, prover);
+    })),
+  );
   const findings = judge([...(operations.length === 0 ? problems : []), ...failures], checkout.policy);
   return {
     ...gateReport("probe", summary, {

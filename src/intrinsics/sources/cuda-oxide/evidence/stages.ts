@@ -8,16 +8,15 @@ import { type PtxFunction, parsePtx } from "../../../ptx/parse.js";
 import { TRIPLE } from "../../../ptx/probe-ir.js";
 import { ptxFeature, type Support } from "../../../ptx/targets.js";
 import type { Pins } from "../../../toolchain/pins.js";
-import type { Prover } from "../../../toolchain/prover.js";
-import type { LibNvvm, NvJitLink } from "../../../toolchain/routes/nvvm.js";
+import { type Prover, passed } from "../../../toolchain/prover.js";
+import type { LibNvvm, Made, NvJitLink } from "../../../toolchain/routes/nvvm.js";
 import { spellPattern } from "../format.js";
 import { floorsOf, type Lowering, llcRoute, mechanismOf, type SpelledEntry } from "../overlay.js";
 import { compareAttributes } from "../proofs/attributes.js";
-import { shortfall } from "../proofs/demands.js";
 import { trialProblem } from "../proofs/findings.js";
 import { fits } from "../proofs/pattern.js";
 import type { Probe } from "../proofs/probes.js";
-import { passed, statementsOf, tryProbe, tryPtx } from "../proofs/trial.js";
+import { statementsOf, tryOutput, tryProbe } from "../proofs/trial.js";
 import type { Backend, EvidenceRecord, Stage } from "./files.js";
 import { asInlinePtx, asKernels } from "./nvvm-ir.js";
 import { factsOf, NO_TERMINAL, stageTargets, typedFacts } from "./records.js";
@@ -66,7 +65,7 @@ export async function throughLlc(
   for (const on of floors) {
     const trial = await tryProbe(prover, probe, on);
     if (!passed(trial)) throw new Unproven(trialProblem(probe, trial));
-    ptx = trial.functions ?? [];
+    ptx = trial.lowered?.functions ?? [];
     const detail = gave(`llc ${version}`, probe, probe.ir.text, prover);
     stages.push(succeeded("backend_codegen", mechanism, on, representation, detail));
     stages.push(...(await assembly(prover, mechanism, on, "llc")));
@@ -101,7 +100,7 @@ export async function throughNvvm(
   const reached: Support[] = [];
   let version = "";
   for (const { target } of floorsOf(entry, route)) {
-    const must = (tool: string, { bytes, refusal }: Awaited<ReturnType<LibNvvm["compile"]>>): Buffer => {
+    const must = (tool: string, { bytes, refusal }: Made): Buffer => {
       if (bytes) return bytes;
       const help = "correct the targets of the entry's lib_nvvm route";
       throw new Unproven({
@@ -114,10 +113,8 @@ export async function throughNvvm(
     };
     const output = must("libNVVM", await nvvm.compile(ir, target, "ptx")).toString();
     const module = parsePtx(output);
-    const functions = [...module.functions.values()];
     const on = { target, ptx: module.version ?? "" };
-    const mismatch = shortfall(statementsOf(functions), probe.expected, []);
-    const trial = mismatch ? { on, functions, mismatch } : await tryPtx(prover, functions, on);
+    const trial = await tryOutput(prover, { ...probe, demands: [] }, [...module.functions.values()], on);
     if (!passed(trial)) throw new Unproven(trialProblem({ ...probe, id: `${probe.id}, through libNVVM` }, trial));
 
     version = /, V(\d+(?:\.\d+)+)/.exec(output)?.[1] ?? `for-ir-${nvvm.irVersion}`;

@@ -1,17 +1,17 @@
 import type { Problem } from "../../../../core/finding.js";
 import { groupBy } from "../../../../core/group.js";
-import { UNVERIFIED } from "../../../../core/report.js";
-import { INSTALL_TOOLS, mismatchExcerpt, tryAlone, WIDEN_CLAIM } from "../../../proofs/findings.js";
+import { failureProblem, mismatchExcerpt, WIDEN_CLAIM } from "../../../proofs/findings.js";
 import { describeWhere } from "../../../proofs/tally.js";
+import { isFault, passed } from "../../../toolchain/prover.js";
 import { spellPattern } from "../format.js";
 import type { Probe } from "./probes.js";
 import type { Proof } from "./prove.js";
-import { emittedIn, failed, passed, type Trial } from "./trial.js";
+import { emittedIn, type FileTrial } from "./trial.js";
 
 /** At most one problem for all of an entry's proofs: an entry that fails on many targets has made one mistake. */
 export function entryProblem(proofs: readonly Proof[]): Problem | undefined {
   for (const { probe, selectors, claimed } of proofs) {
-    const [fault, ...others] = claimed.filter(failed);
+    const [fault, ...others] = claimed.filter(isFault);
     if (fault) return trialProblem(probe, fault, { selectors, others });
     // With no fault and no pass, one of the tools knows none of the targets that were tried.
     if (claimed[0] && !claimed.some(passed)) return trialProblem(probe, claimed[0], { selectors });
@@ -22,35 +22,24 @@ export function entryProblem(proofs: readonly Proof[]): Problem | undefined {
 /** What is wrong with a trial that did not pass. `others` are the trials that failed with it. */
 export function trialProblem(
   probe: Probe,
-  trial: Trial,
-  { selectors = "", others = [] }: { selectors?: string; others?: readonly Trial[] } = {},
+  trial: FileTrial,
+  { selectors = "", others = [] }: { selectors?: string; others?: readonly FileTrial[] } = {},
 ): Problem {
   const { id, abiId, path } = probe;
-  const { failure, mismatch } = trial;
+  const { failure, lowered } = trial;
   const name = selectors ? `${id}, with ${selectors}` : id;
   const where = describeWhere(trial, others);
-  if (!failure) {
-    return {
-      rule: "probe/mismatch",
-      ...(path ? { path, abi_id: abiId, catalog_id: id } : probe.place()),
-      message: `${name}: on ${where}, the PTX ${mismatch}`,
-      excerpt: mismatchExcerpt([spellPattern(probe.expected)], emittedIn(trial)),
-      help: `${path ? "if this file was edited, restore it; if not, " : ""}correct the entry in the generator's inputs`,
-    };
-  }
-  const event = `${name}: ${failure.tool} ${failure.event}`;
-  if (failure.kind === "untested") {
-    return { ...probe.place(), rule: UNVERIFIED, message: event, help: INSTALL_TOOLS };
+  if (failure) {
+    const restore = path ? `, or restore ${path} if it was edited` : "";
+    const ifRefused = `correct the entry's targets in the generator's inputs${restore}`;
+    return { ...probe.place(), ...failureProblem(failure, { id, name, where, ifRefused }) };
   }
   return {
-    ...probe.place(),
-    rule: "probe/rejected",
-    message: `${event} on ${where}`,
-    excerpt: failure.words,
-    help:
-      failure.kind === "refused"
-        ? `correct the entry's targets in the generator's inputs${path ? `, or restore ${path} if it was edited` : ""}`
-        : tryAlone(id),
+    rule: "probe/mismatch",
+    ...(path ? { path, abi_id: abiId, catalog_id: id } : probe.place()),
+    message: `${name}: on ${where}, the PTX ${lowered?.mismatch}`,
+    excerpt: mismatchExcerpt([spellPattern(probe.expected)], emittedIn(trial)),
+    help: `${path ? "if this file was edited, restore it; if not, " : ""}correct the entry in the generator's inputs`,
   };
 }
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { guardLength, type Statement, tokenize } from "../../../ptx/parse.js";
+import { splitOperands } from "../../../ptx/steps.js";
 import { opcodeOf, type Pattern, patternSchema } from "../format.js";
 
 export type OperandPattern = Pattern["operands"][number];
@@ -42,15 +43,7 @@ function operandFits(operand: string, { kind, value = "", length }: OperandPatte
 
 /** Each with no spaces. A comma inside brackets separates no operands. */
 export function operandsOf({ tokens }: Statement): string[] {
-  const operands: string[] = [];
-  let depth = 0;
-  for (const token of tokens.slice(guardLength(tokens) + 1)) {
-    if ("{[(".includes(token)) depth++;
-    if (")]}".includes(token)) depth--;
-    if (token === "," && depth === 0) operands.push("");
-    else operands.push((operands.pop() ?? "") + token);
-  }
-  return operands;
+  return splitOperands(tokens.slice(guardLength(tokens) + 1).join(""));
 }
 
 export function isGuarded({ tokens }: Statement): boolean {

@@ -1,13 +1,12 @@
 import { posix } from "node:path";
 import * as z from "zod";
 import type { Document } from "../../../../core/document.js";
-import { CannotCheck, InvalidInput } from "../../../../core/errors.js";
+import { InvalidInput } from "../../../../core/errors.js";
 import type { Fault } from "../../../../core/finding.js";
 import { memoize } from "../../../../core/memo.js";
-import { didYouMean } from "../../../../core/near.js";
 import type { Snapshot } from "../../../../core/snapshot.js";
 import { decodeText, splitList } from "../../../../core/text.js";
-import { requireFamilies } from "../../../catalog/names.js";
+import { noSuchEntry, requireFamilies } from "../../../catalog/names.js";
 import type { SelectionOptions } from "../../../proofs/selection.js";
 import { type IrFile, readIrFile } from "../../../ptx/ir-file.js";
 import type { Support } from "../../../ptx/targets.js";
@@ -115,10 +114,7 @@ function choose(entries: readonly ProbedEntry[], { intrinsic, family }: Selectio
     .filter((entry) => intrinsic === undefined || namesOf(entry).includes(intrinsic));
   if (chosen.length > 0 || intrinsic === undefined) return chosen;
   const otherwise = "run: intrinsic-ledger list; for an entry that is not generated yet, give --candidate";
-  throw new CannotCheck({
-    message: `there is no entry ${intrinsic}`,
-    help: didYouMean(intrinsic, entries.flatMap(namesOf), otherwise),
-  });
+  throw noSuchEntry(intrinsic, entries.flatMap(namesOf), otherwise);
 }
 
 /** An entry whose two back ends need different IR has a file for each. */

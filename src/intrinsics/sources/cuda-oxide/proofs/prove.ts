@@ -2,26 +2,26 @@ import type { SelectorClaim } from "../../../catalog/model.js";
 import { edgesOf } from "../../../proofs/prove.js";
 import type { PtxFunction } from "../../../ptx/parse.js";
 import type { Support } from "../../../ptx/targets.js";
-import type { Prover } from "../../../toolchain/prover.js";
+import { isFault, type Prover, passed } from "../../../toolchain/prover.js";
 import { anySupport, claimsOf, lowestFloors, spellSelectors, usable } from "../claims.js";
 import { type CatalogProbe, type Probe, withSelectors } from "./probes.js";
-import { failed, passed, type Trial, tryProbe, tryPtx } from "./trial.js";
+import { type FileTrial, tryProbe, tryPtx } from "./trial.js";
 
 /** What the tools said of one entry, with one value for each of its selectors. */
 export interface Proof {
   probe: Probe;
   /** Such as `kind = i8`, or empty. */
   selectors: string;
-  claimed: Trial[];
+  claimed: FileTrial[];
   /** On targets just outside the claim, where a refusal is due. */
-  outside: Trial[];
+  outside: FileTrial[];
 }
 
 /** Probes where their evidence was taken; with `perTarget`, on every claimed target and the edges of each claim. */
 export async function prove(prover: Prover, probe: CatalogProbe, perTarget: boolean): Promise<Proof[]> {
   const recorded = await tryProbe(prover, probe, probe.recordedOn);
   // Each refusal by llc costs a run of its own, so an entry that has failed once is not tried on every other target.
-  if (!perTarget || failed(recorded)) return [{ probe, selectors: "", claimed: [recorded], outside: [] }];
+  if (!perTarget || isFault(recorded)) return [{ probe, selectors: "", claimed: [recorded], outside: [] }];
 
   const [byLlc, ofInstruction] = [claimsOf(probe.claims.llc), claimsOf(probe.claims.instruction)];
   const choices = new Map([...byLlc, ...ofInstruction].map((claim) => [spellSelectors(claim), claim.selectors]));
@@ -48,7 +48,7 @@ async function proveClaim(
   ofInstruction: readonly Support[],
 ): Promise<Pick<Proof, "claimed" | "outside">> {
   const lowered = await Promise.all(byLlc.map((on) => tryProbe(prover, probe, on)));
-  const functions = lowered.find(passed)?.functions;
+  const functions = lowered.find(passed)?.lowered?.functions;
   // llc alone accepts inline PTX on any target, so only ptxas can show a claim to be narrow.
   if (!functions || !prover.ptxas) return { claimed: lowered, outside: [] };
 
@@ -77,8 +77,8 @@ async function challenge(
   elsewhere: readonly PtxFunction[],
   newest: Support,
   floor: string,
-): Promise<Trial> {
-  const attempt = async (on: Support): Promise<Trial> => {
+): Promise<FileTrial> {
+  const attempt = async (on: Support): Promise<FileTrial> => {
     const checked = await tryPtx(prover, elsewhere, on, true);
     return passed(checked) ? tryProbe(prover, probe, on) : checked;
   };

@@ -2,9 +2,10 @@ import { gateReport, type Report } from "../../../../core/report.js";
 import type { Checkout } from "../../../../engine/outputs/project.js";
 import { judge } from "../../../../engine/policy/judge.js";
 import type { Generator } from "../../../../engine/policy/policy.js";
-import { isUntested, probeSummary, untestedNotes } from "../../../proofs/tally.js";
+import { probeSummary, tally } from "../../../proofs/tally.js";
 import { openProver, toolNotes } from "../../../proofs/tools.js";
-import { candidateSummary, candidateTarget } from "../../candidate.js";
+import { passed } from "../../../toolchain/prover.js";
+import { candidateProblem, openCandidate } from "../../candidate.js";
 import type { CandidateReport, CandidateRequest, ProbeRequest } from "../../probing.js";
 import { openCatalogJson } from "../catalog-json.js";
 import { readPins } from "../pins.js";
@@ -14,7 +15,7 @@ import { draftProbeNamed } from "./draft.js";
 import { entryProblem, trialProblem } from "./findings.js";
 import { isGenerated, type Probe, selectProbes } from "./probes.js";
 import { type Proof, prove } from "./prove.js";
-import { emittedIn, failed, passed, tryProbe } from "./trial.js";
+import { emittedIn, tryProbe } from "./trial.js";
 
 /** Runs their probe files through our tools. It writes nothing. */
 export async function probeFiles({ tree, policy }: Checkout, request: ProbeRequest): Promise<Report> {
@@ -28,13 +29,7 @@ export async function probeFiles({ tree, policy }: Checkout, request: ProbeReque
   );
 
   const proofs = byEntry.flat();
-  const claimed = proofs.flatMap((proof) => proof.claimed);
-  const counts = {
-    lowered: claimed.filter(({ functions, mismatch }) => functions && !mismatch).length,
-    assembled: prover.ptxas ? claimed.filter(passed).length : 0,
-    refused: proofs.flatMap(({ outside }) => outside).filter(failed).length,
-    untested: claimed.filter(isUntested).length,
-  };
+  const { counts, notes: untested } = tally(prover, proofs);
   const sound = probes.filter((_, n) => byEntry[n]?.some((proof) => proof.claimed.some(passed)));
   const attributes = await compareAttributes(prover, sound, pins);
   const problems = [...byEntry.flatMap((own) => entryProblem(own) ?? []), ...attributes.problems];
@@ -47,7 +42,7 @@ export async function probeFiles({ tree, policy }: Checkout, request: ProbeReque
       ...notes,
       ...toolNotes(prover, pins),
       ...attributes.notes,
-      ...untestedNotes(claimed),
+      ...untested,
       ...unselectableNotes(proofs),
       ...llcAlone,
     ],
@@ -68,35 +63,23 @@ export async function probeFileOn(
 ): Promise<CandidateReport> {
   const { tree, policy } = checkout;
   const { intrinsic } = request;
-  const { target, ptx } = candidateTarget(request);
   const { document, notes } = await openCatalogJson(tree, policy);
   const pins = await readPins(tree, policy);
-  const prover = await openProver(request, pins);
-  const on = { target, ptx: ptx ?? (await prover.newestPtx()) };
+  const { prover, on, summary } = await openCandidate(request, pins);
   const mayBeDraft = !isGenerated(document, intrinsic) && (await changedInputs(tree, policy, document)).length > 0;
   const probes: Probe[] = mayBeDraft
     ? [await draftProbeNamed({ ...checkout, generator, prover }, intrinsic, on)]
     : await selectProbes(tree, document, { intrinsic });
   const results = await Promise.all(probes.map(async (probe) => ({ probe, trial: await tryProbe(prover, probe, on) })));
-  const problems = results
-    .filter(({ trial }) => !passed(trial))
-    .map(({ probe, trial }) => ({
-      ...trialProblem(probe, trial),
-      ...(trial.failure?.kind === "refused" && { help: "try a later --gpu-target or --ptx-feature" }),
-    }));
-  const attributes = await compareAttributes(
-    prover,
-    results.filter(({ trial }) => passed(trial)).map(({ probe }) => probe),
-    pins,
-  );
+  const problems = results.flatMap(({ probe, trial }) => candidateProblem(trial, () => trialProblem(probe, trial)));
+  const sound = results.filter(({ trial }) => passed(trial)).map(({ probe }) => probe);
+  const attributes = await compareAttributes(prover, sound, pins);
   return {
-    ...gateReport("probe", candidateSummary(request, on, prover), {
+    ...gateReport("probe", summary, {
       checked: { entries: probes.length },
       findings: judge([...problems, ...attributes.problems], policy),
       notes: [...(mayBeDraft ? [] : notes), ...toolNotes(prover, pins), ...attributes.notes],
     }),
-    lowered: results.flatMap(({ probe, trial }) =>
-      trial.functions ? { id: probe.id, emitted: emittedIn(trial) } : [],
-    ),
+    lowered: results.flatMap(({ probe, trial }) => (trial.lowered ? { id: probe.id, emitted: emittedIn(trial) } : [])),
   };
 }

@@ -1,4 +1,3 @@
-import { isUntested } from "../../../proofs/tally.js";
 import {
   formatTokens,
   isCallingConvention,
@@ -7,36 +6,29 @@ import {
   type Statement,
 } from "../../../ptx/parse.js";
 import type { Support } from "../../../ptx/targets.js";
-import type { Failure } from "../../../toolchain/batch.js";
-import type { Prover } from "../../../toolchain/prover.js";
+import type { Prover, Trial } from "../../../toolchain/prover.js";
 import { shortfall } from "./demands.js";
 import type { Probe } from "./probes.js";
 
-/** One probe file on one target. */
-export interface Trial {
-  on: Support;
-  /** The PTX that llc gave. */
-  functions?: readonly PtxFunction[];
-  /** What that lacks. */
-  mismatch?: string;
-  failure?: Failure;
-}
-
-export function passed({ mismatch, failure }: Trial): boolean {
-  return !mismatch && !failure;
-}
-
-/** Whether the tools judged it, and it did not pass. */
-export function failed(trial: Trial): boolean {
-  return !passed(trial) && !isUntested(trial);
-}
+/** One probe file on one target: the PTX that came of it, and what that lacks. */
+export type FileTrial = Trial<{ functions: readonly PtxFunction[]; matches: boolean; mismatch?: string }>;
 
 /** Takes a probe through llc, its entry's demands and, where there is one, ptxas. */
-export async function tryProbe(prover: Prover, probe: Probe, on: Support): Promise<Trial> {
+export async function tryProbe(prover: Prover, probe: Probe, on: Support): Promise<FileTrial> {
   const { value: functions, failure } = await prover.llc.lowerFile(probe.ir, on);
   if (!functions) return { on, failure };
-  const mismatch = shortfall(statementsOf(functions), probe.expected, probe.demands);
-  return mismatch ? { on, functions, mismatch } : tryPtx(prover, functions, on);
+  return tryOutput(prover, probe, functions, on);
+}
+
+/** Holds a compiler's PTX against a probe's demands, and then gives it to ptxas. */
+export async function tryOutput(
+  prover: Prover,
+  { expected, demands }: Pick<Probe, "expected" | "demands">,
+  functions: readonly PtxFunction[],
+  on: Support,
+): Promise<FileTrial> {
+  const mismatch = shortfall(statementsOf(functions), expected, demands);
+  return mismatch ? { on, lowered: { functions, matches: false, mismatch } } : tryPtx(prover, functions, on);
 }
 
 /** Asks ptxas alone, about PTX that llc may have given for another target. */
@@ -45,9 +37,9 @@ export async function tryPtx(
   functions: readonly PtxFunction[],
   on: Support,
   checkOnly = false,
-): Promise<Trial> {
+): Promise<FileTrial> {
   const failures = await Promise.all(functions.map(({ text }) => ptxas?.assemble(text, on, { checkOnly })));
-  return { on, functions, failure: failures.find(Boolean) };
+  return { on, lowered: { functions, matches: true }, failure: failures.find(Boolean) };
 }
 
 export function statementsOf(functions: readonly PtxFunction[]): Statement[] {
@@ -55,8 +47,8 @@ export function statementsOf(functions: readonly PtxFunction[]): Statement[] {
 }
 
 /** What llc gave, but for the passing of parameters. */
-export function emittedIn({ functions = [] }: Trial): string[] {
-  return statementsOf(functions)
+export function emittedIn({ lowered }: FileTrial): string[] {
+  return statementsOf(lowered?.functions ?? [])
     .filter((statement) => !isCallingConvention(statement))
     .map(({ tokens }) => formatTokens(tokens));
 }

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import { InvalidInput } from "../../../../core/errors.js";
+import { unlessInvalid } from "../../../../core/errors.js";
 import { packagePath } from "../../../../core/package.js";
 import type { Snapshot } from "../../../../core/snapshot.js";
 import type { CatalogPaths } from "../../../catalog/load.js";
@@ -73,11 +73,6 @@ function inThread(assignment: Assignment, accept: (job: FinishedJob) => void): P
 
 /** Those that exist; `undefined` if one is too large to read, which the calling thread will report. */
 async function readFiles(snapshot: Snapshot, paths: readonly string[]): Promise<Assignment["files"] | undefined> {
-  try {
-    const contents = await Promise.all(paths.map((path) => snapshot.read(path)));
-    return Object.fromEntries(paths.flatMap((path, index) => (contents[index] ? [[path, contents[index]]] : [])));
-  } catch (error) {
-    if (error instanceof InvalidInput) return undefined;
-    throw error;
-  }
+  const contents = await Promise.all(paths.map((path) => snapshot.read(path))).catch(unlessInvalid);
+  return contents && Object.fromEntries(paths.flatMap((path, n) => (contents[n] ? [[path, contents[n]]] : [])));
 }
