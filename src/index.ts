@@ -37,17 +37,14 @@ export type { LedgerStep } from "./engine/policy/rules/ledger/step.js";
 export type { PolicyFile } from "./engine/policy/schema.js";
 export type { ReconcileReport } from "./engine/reconcile/mend.js";
 export type { DatedCommit, DatedRelease, IdUse, TimelineStep } from "./engine/report/timeline.js";
+export { type EmitterTools, type EntryCall, llvmCallOf, targetGateOf } from "./intrinsics/bindings/for-emitters.js";
+export type { Catalog, Entry, Family, OwnRule } from "./intrinsics/catalog/model.js";
 export {
   type AssemblyOperand,
   type AssemblySyntax,
-  type EmitterTools,
   type EntryAssembly,
-  type EntryCall,
   inlineAssemblyOf,
-  llvmCallOf,
-  targetGateOf,
-} from "./intrinsics/bindings/for-emitters.js";
-export type { Catalog, Entry, Family, OwnRule } from "./intrinsics/catalog/model.js";
+} from "./intrinsics/ptx/constraints.js";
 export type { Effect, Operand, Scalar, Space, ValueType } from "./intrinsics/ptx/operation.js";
 export type { Support } from "./intrinsics/ptx/targets.js";
 export type { ListedEntry } from "./intrinsics/sources/look-up.js";

@@ -1,6 +1,6 @@
 import { withLock } from "../core/lock.js";
 import { combineReports, type Report, runGate } from "../core/report.js";
-import type { ProveOptions } from "../intrinsics/proofs/prove-entries.js";
+import type { ProveOptions } from "../intrinsics/proofs/prove-selection.js";
 import type { ToolOptions } from "../intrinsics/proofs/tools.js";
 import { openAuthoring } from "../project/catalog.js";
 import type { OpenProject } from "../project/open.js";

@@ -1,74 +1,7 @@
-import { inlineAssembly } from "../ptx/assembly.js";
-import { constraintOf, llvmCall, llvmDeclaration, namedStructure } from "../ptx/llvm-call.js";
+import { inlineAssemblyOf } from "../ptx/constraints.js";
+import { llvmCall, llvmDeclaration, namedStructure } from "../ptx/llvm-call.js";
 import type { Operand, Operation } from "../ptx/operation.js";
-import { expandTemplate, slotsOf } from "../ptx/template.js";
 import { gateOf, type TargetGate } from "./common/gate.js";
-
-/** One register or constant of an entry's inline assembly. An array has one for each element. */
-export interface AssemblyOperand {
-  operand: Operand;
-  /** The element of an array; else 0. */
-  index: number;
-  /** Its place among all of them, outputs first. */
-  number: number;
-  /** As LLVM writes it: `=r`, `=&f`, `l`, `n`, or the number of the output that it is tied to. */
-  constraint: string;
-}
-
-export interface EntryAssembly {
-  text: string;
-  outputs: AssemblyOperand[];
-  /** A pointer must be converted to an address in its operand's `space`. */
-  inputs: AssemblyOperand[];
-  clobbers: "memory"[];
-  /** Whether it must be kept though no output is used. */
-  volatile: boolean;
-}
-
-/** How a language writes the text of inline assembly. */
-export interface AssemblySyntax {
-  placeholder(operand: AssemblyOperand): string;
-  /** For the text between placeholders. */
-  escape(text: string): string;
-}
-
-const LLVM_SYNTAX: AssemblySyntax = {
-  placeholder: ({ number }) => `$${number}`,
-  escape: (text) => text.replaceAll("$", "$$$$"),
-};
-
-/** Any entry as inline assembly, for a compiler that is built on LLVM. */
-export function inlineAssemblyOf(entry: Operation, syntax: AssemblySyntax = LLVM_SYNTAX): EntryAssembly {
-  const { template, earlyClobbers, clobbersMemory, ...operands } = inlineAssembly(entry);
-  let count = 0;
-  const elements = (operand: Operand, constraint: (index: number) => string): AssemblyOperand[] =>
-    slotsOf(operand).map(({ index }) => ({ operand, index, number: count++, constraint: constraint(index) }));
-  const find = (among: AssemblyOperand[], operand: Operand, index: number): AssemblyOperand =>
-    among.find((slot) => slot.operand === operand && slot.index === index) as AssemblyOperand;
-
-  const outputs = operands.outputs.flatMap((output) =>
-    elements(output, () => `=${earlyClobbers.includes(output) ? "&" : ""}${registerClass(output)}`),
-  );
-  const read = operands.inputs.flatMap((input) =>
-    elements(input, () => (input.immediate ? "n" : registerClass(input))),
-  );
-  const tied = operands.outputs
-    .filter(({ inout }) => inout)
-    .flatMap((operand) => elements(operand, (index) => `${find(outputs, operand, index).number}`));
-  const text = expandTemplate(
-    template,
-    entry,
-    ({ operand, index }) => String(operand.fixed ?? syntax.placeholder(find([...outputs, ...read], operand, index))),
-    syntax.escape,
-  );
-  const volatile = entry.effects.length > 0 || outputs.length === 0;
-  return { text, outputs, inputs: [...read, ...tied], clobbers: clobbersMemory ? ["memory"] : [], volatile };
-}
-
-function registerClass({ type: { kind, scalar } }: Operand): string {
-  const llvmTypes: Record<string, string> = { bool: "i1", f32: "float", f64: "double" };
-  return constraintOf(kind === "pointer" ? "i64" : (llvmTypes[scalar] ?? `i${scalar.slice(1)}`));
-}
 
 export interface EntryCall {
   /** The instruction, such as `call i32 @llvm.nvvm.idp4a.s.s(i32 %a, i32 %b, i32 %c)`. Plain PTX is inline assembly. */

@@ -27,13 +27,6 @@ export interface LoadedCatalog {
 
 type Numbered<Member> = Member & { abiId: string };
 
-/** A `Catalog`, of entries or of their outlines. */
-interface CatalogOf<Member> extends Omit<Catalog, "families" | "entries" | "retired"> {
-  families: readonly Family<Numbered<Member>>[];
-  entries: readonly Numbered<Member>[];
-  retired: readonly { row: AbiRow; entry?: Numbered<Member> }[];
-}
-
 export async function loadCatalog(snapshot: Snapshot, paths: CatalogPaths): Promise<LoadedCatalog> {
   const [overlay, ledger] = await Promise.all([loadOverlay(snapshot, paths.directory), readLedger(snapshot, paths)]);
   const verdict = holdAgainstLedger(overlay, ledger, (entry) => describeSignature(signatureOf(entry)));
@@ -50,7 +43,7 @@ export async function readLedger(snapshot: Snapshot, paths: CatalogPaths): Promi
 export function joinLedger<Member extends Outline>(
   overlay: Overlay<Member>,
   { path, rows }: CatalogLedger,
-): CatalogOf<Member> {
+): Catalog<Numbered<Member>> {
   const families = overlay.families.filter(hasEntries).map((family) => withActiveEntries(family, rows));
   const tombstones = [...rows.values()].filter((row) => row.status === "tombstone");
   const byKey = new Map(tombstones.length > 0 ? overlay.definitions.map((entry) => [entry.key, entry]) : []);

@@ -9,6 +9,7 @@ import { lockPath, type Pins, readPins } from "../toolchain/pins.js";
 import { clashes } from "./clashes.js";
 import { type LlvmFacts, readImported } from "./llvm/imported.js";
 import type { Definition, Exclusion, Family, Outline } from "./model.js";
+import { mustRead } from "./must-read.js";
 import { prose } from "./shard/prose.js";
 import type { LoadedShard } from "./shard/read.js";
 
@@ -69,7 +70,7 @@ export async function readSharedInputs(snapshot: Snapshot, directory: string): P
   const faults: Fault[] = [];
   const header = await orFault(faults, () => readHeader(snapshot, paths.header));
   const records = await orFault(faults, async () =>
-    readImported(await readRequired(snapshot, paths.imported, "run: intrinsic-ledger extract"), paths.imported),
+    readImported(await mustRead(snapshot, paths.imported, "run: intrinsic-ledger extract"), paths.imported),
   );
   const pins = await orFault(faults, () => readPins(snapshot, directory));
   return {
@@ -87,9 +88,7 @@ export async function loadShard(snapshot: Snapshot, path: string, facts: LlvmFac
   // A run that finds every family in the cache does not load the shards' schema.
   const { readShard } = await import("./shard/read.js");
   const faults: Fault[] = [];
-  const shard = await orFault(faults, async () =>
-    readShard(await readRequired(snapshot, path, "restore it from Git"), path, facts),
-  );
+  const shard = await orFault(faults, async () => readShard(await mustRead(snapshot, path), path, facts));
   return shard ?? { excluded: [], faults };
 }
 
@@ -112,7 +111,7 @@ export function linkShards<Member extends Outline>(
 async function readHeader(snapshot: Snapshot, path: string): Promise<Header> {
   const help =
     "restore it from Git, or correct `directory` under [catalog] in the policy; to start a catalog, run: intrinsic-ledger init";
-  const bytes = await readRequired(snapshot, path, help);
+  const bytes = await mustRead(snapshot, path, help);
   const schema = z.strictObject({
     schema: z.literal(1),
     catalog_version: z.string().regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, "expected a version such as 1.0.0"),
@@ -120,12 +119,6 @@ async function readHeader(snapshot: Snapshot, path: string): Promise<Header> {
     notice: z.string().optional(),
   });
   return mustValidate(readToml(bytes, path), schema);
-}
-
-async function readRequired(snapshot: Snapshot, path: string, help: string): Promise<Uint8Array> {
-  const bytes = await snapshot.read(path);
-  if (!bytes) throw new InvalidInput({ path, message: `${snapshot.label} has no such file`, help });
-  return bytes;
 }
 
 /** What `read` gives. If a file is bad, its fault joins the others. */

@@ -8,22 +8,12 @@ import { BASE_TABLE } from "../ptx/targets.js";
 import type { Variant } from "./model.js";
 import { proseBlocks } from "./prose.js";
 import { exclusionsOf } from "./readers/charts.js";
-import { buildIndex, type Outline } from "./search/build-index.js";
+import { buildIndex } from "./search/build-index.js";
 import { Matcher } from "./search/matcher.js";
 import type { Answer, IndexedEntry, SearchIndex } from "./search/model.js";
 
 const MOST_NAMED = 12;
 const MOST_CANDIDATES = 50;
-
-interface Described<Member extends Entry> {
-  entries: readonly Member[];
-  retired: readonly { entry?: Member }[];
-}
-
-interface Searched<Member extends Entry> {
-  catalog: Described<Member> & Pick<Catalog, "families" | "excluded" | "targetTable">;
-  variantOf(entry: Member): Variant;
-}
 
 /** An entry that may be the one that was asked for. */
 export interface Candidate {
@@ -44,7 +34,7 @@ export class NoSingleEntry extends CannotCheck {
   }
 }
 
-export function describedEntries<Member extends Entry>({ entries, retired }: Described<Member>): Member[] {
+export function describedEntries<Member extends Entry>({ entries, retired }: Catalog<Member>): Member[] {
   return [...entries, ...retired.flatMap(({ entry }) => entry ?? [])];
 }
 
@@ -99,11 +89,10 @@ function choice(entries: readonly IndexedEntry[]): string {
   return `choose one of ${some.join(", ")}${rest > 0 ? `, or of ${rest} more that intrinsic-ledger list gives` : ""}`;
 }
 
-export function indexOf<Member extends Entry>(searched: Searched<Member>): SearchIndex {
-  return buildIndex(outlineOf(searched));
-}
-
-function outlineOf<Member extends Entry>({ catalog, variantOf }: Searched<Member>): Outline {
+export function indexOf<Member extends Entry>(
+  catalog: Catalog<Member>,
+  variantOf: (entry: Member) => Variant,
+): SearchIndex {
   const members = groupBy(describedEntries(catalog), ({ family }) => family);
   const chapters = catalog.families.map(({ name: slug, title, keywords, introduction }) => {
     const operations = [...groupBy(members.get(slug) ?? [], ({ operation }) => operation)];
@@ -115,5 +104,5 @@ function outlineOf<Member extends Entry>({ catalog, variantOf }: Searched<Member
     return { slug, title, keywords, introduction: proseBlocks(introduction), topics };
   });
   const values = (catalog.targetTable ?? BASE_TABLE).targets.map(({ name }) => name);
-  return { chapters, targets: { label: "GPU", values }, exclusions: exclusionsOf(catalog.excluded) };
+  return buildIndex({ chapters, targets: { label: "GPU", values }, exclusions: exclusionsOf(catalog.excluded) });
 }

@@ -7,12 +7,9 @@ import { describeTools } from "./tools.js";
 /** Counts of probes, one for each entry and target. `refused` are those outside a claim. */
 export type ProbeCounts = Record<"lowered" | "assembled" | "refused" | "untested", number>;
 
-export interface Tally {
-  counts: ProbeCounts;
-  notes: string[];
-}
+type Tried = Record<"claimed" | "outside", readonly AnyTrial[]>;
 
-export function tally(prover: Prover, proofs: readonly Record<"claimed" | "outside", readonly AnyTrial[]>[]): Tally {
+export function tally(prover: Prover, proofs: readonly Tried[]): { counts: ProbeCounts; notes: string[] } {
   const claimed = proofs.flatMap((proof) => proof.claimed);
   const counts = {
     lowered: claimed.filter(({ lowered }) => lowered?.matches).length,

@@ -1,7 +1,6 @@
-import { byText, memoize } from "../../core/memo.js";
-import { inlineAssembly } from "./assembly.js";
+import { memoize } from "../../core/memo.js";
+import { inlineAssemblyOf } from "./constraints.js";
 import { type Operand, type Operation, writtenOperands } from "./operation.js";
-import { expandTemplate } from "./template.js";
 
 const SIZES: Readonly<Record<string, number>> = { half: 2, bfloat: 2, float: 4, double: 8, "ptr addrspace(6)": 4 };
 
@@ -72,47 +71,13 @@ export function llvmCall(operation: Operation, value: ArgumentValue): string {
 
 /** As `llvmCall`, always as inline assembly. Every array must have one LLVM type per element. */
 export function llvmAssemblyCall(operation: Operation, value: ArgumentValue): string {
-  const { template, outputs, inputs, earlyClobbers, clobbersMemory } = inlineAssembly(operation);
-  const numberOf = numberParts([...outputs, ...inputs]);
-  const text = expandTemplate(
-    template,
-    operation,
-    ({ operand, index }) => String(operand.fixed ?? `$${numberOf(operand, index)}`),
-    (literal) => literal.replaceAll("$", "$$$$"),
-  );
-  // An argument that is written too is passed once more, last, and tied to its output by that one's number.
-  const tied = outputs.filter((output) => output.inout);
-  const constraints = [
-    ...outputs.map((output) => constraintList(output, earlyClobbers.includes(output) ? "=&" : "=")),
-    ...inputs.map((arg) => (arg.immediate ? arg.llvmTypes.map(() => "n").join() : constraintList(arg, ""))),
-    ...tied.map((arg) => arg.llvmTypes.map((_, part) => numberOf(arg, part)).join()),
-    ...(clobbersMemory ? ["~{memory}"] : []),
-  ];
+  const { text, outputs, inputs, clobbers } = inlineAssemblyOf(operation);
+  const constraints = [...[...outputs, ...inputs].map((one) => one.constraint), ...clobbers.map((one) => `~{${one}}`)];
   const hasEffect = operation.effects.some((effect) => effect !== "convergent") || outputs.length === 0;
   const callee = `${hasEffect ? "asm sideeffect" : "asm"} ${llvmString(text)}, "${constraints.join(",")}"`;
-  return `${llvmResultType(operation)} ${callee}(${typedValues([...inputs, ...tied], value)})`;
+  const args = [...new Set(inputs.map(({ operand }) => operand))];
+  return `${llvmResultType(operation)} ${callee}(${typedValues(args, value)})`;
 }
-
-/** Numbers the LLVM values that some operands stand for, in order from 0. */
-export function numberParts(operands: readonly Operand[]): (operand: Operand, part: number) => number {
-  const firsts = new Map<Operand, number>();
-  let count = 0;
-  for (const operand of operands) {
-    firsts.set(operand, count);
-    count += operand.llvmTypes.length;
-  }
-  return (operand, part) => (firsts.get(operand) ?? 0) + part;
-}
-
-function constraintList({ llvmTypes }: Operand, prefix: string): string {
-  return llvmTypes.map((type) => prefix + constraintOf(type)).join();
-}
-
-const CONSTRAINT_BY_TYPE: Readonly<Record<string, string>> = { i1: "b", float: "f", double: "d" };
-const CONSTRAINT_BY_SIZE: Readonly<Record<number, string>> = { 1: "h", 2: "h", 4: "r", 8: "l" };
-
-/** The letter of the register class that holds an LLVM type in inline assembly. */
-export const constraintOf = byText((type) => CONSTRAINT_BY_TYPE[type] ?? CONSTRAINT_BY_SIZE[llvmSize(type)] ?? "q");
 
 /** The arguments of a call, each after its type. */
 export function typedValues(args: readonly Operand[], value: ArgumentValue): string {

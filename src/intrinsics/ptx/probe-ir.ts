@@ -7,7 +7,6 @@ import {
   llvmResultType,
   llvmTypeList,
   namedStructure,
-  numberParts,
   typedValues,
 } from "./llvm-call.js";
 import type { Operand, Operation } from "./operation.js";
@@ -57,10 +56,10 @@ export function probeParams({ args }: Pick<Operation, "args">): Operand[] {
 /** What a probe passes for each argument: its parameter, or a constant. */
 function probeValues(args: readonly Operand[]): ArgumentValue {
   const constants = probeConstants({ args });
-  const numberOf = numberParts(probeParams({ args }));
+  const parts = probeParams({ args }).flatMap((param) => param.llvmTypes.map(() => param));
   return (arg, part) => {
     const constant = constants.get(arg);
-    return constant === undefined ? `%${numberOf(arg, part)}` : llvmConstant(arg.llvmTypes[part] ?? "", constant);
+    return constant === undefined ? `%${parts.indexOf(arg) + part}` : llvmConstant(arg.llvmTypes[part] ?? "", constant);
   };
 }
 

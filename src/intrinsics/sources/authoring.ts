@@ -2,7 +2,7 @@ import type { Report } from "../../core/report.js";
 import type { AbiRow } from "../../engine/ledger/model.js";
 import type { Checkout, Project } from "../../engine/outputs/project.js";
 import type { Assignment } from "../catalog/assignment.js";
-import type { ProveOptions } from "../proofs/prove-entries.js";
+import type { ProveOptions } from "../proofs/prove-selection.js";
 import type { ToolOptions } from "../proofs/tools.js";
 
 export type IsPublished = (row: AbiRow) => boolean;

@@ -1,6 +1,6 @@
 import type { Report } from "../../core/report.js";
 import type { MeasuredClaim } from "../proofs/measure-claims.js";
-import type { ProveOptions } from "../proofs/prove-entries.js";
+import type { ProveOptions } from "../proofs/prove-selection.js";
 import type { SelectionOptions } from "../proofs/selection.js";
 import type { ToolOptions } from "../proofs/tools.js";
 

@@ -9,7 +9,7 @@ import { projectRoot } from "../../support/sandbox.js";
 
 export const tree = workTree(projectRoot);
 export const { catalog } = await loadCatalog(tree, { directory: "catalog", ledger: LEDGER });
-export const index = indexOf({ catalog, variantOf });
+export const index = indexOf(catalog, variantOf);
 export const matcher = new Matcher(index);
 
 export const firstNames = (query: string, most: number) =>

@@ -1,5 +1,6 @@
 import { inlineAssembly } from "../../ptx/assembly.js";
-import { bitsOf, type Operand, type Operation, type Scalar, type Space } from "../../ptx/operation.js";
+import { registerClass } from "../../ptx/constraints.js";
+import { bitsOf, type Operand, type Operation, type Space } from "../../ptx/operation.js";
 import { expandTemplate, REFERENCE, slotsOf } from "../../ptx/template.js";
 import { cScalar, cType } from "./signature.js";
 
@@ -84,12 +85,7 @@ function carrier({ type }: Operand): string | undefined {
   return bitsOf(type.scalar) === 8 ? cScalar(type.scalar === "u8" ? "u16" : "i16") : undefined;
 }
 
-const CONSTRAINTS: Partial<Record<Scalar, string>> = { bool: "r", f32: "f", f64: "d", u128: "q" };
-
-function constraint({ type }: Operand): string {
-  const bits = bitsOf(type.scalar);
-  return type.kind === "pointer" ? "l" : (CONSTRAINTS[type.scalar] ?? (bits <= 16 ? "h" : bits === 32 ? "r" : "l"));
-}
+const constraint = (operand: Operand): string => registerClass(operand).replace("b", "r");
 
 function inputList(arg: Operand, name: string, template: string): string {
   if (arg.immediate) return `"n"(${name})`;

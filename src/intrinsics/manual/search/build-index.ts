@@ -4,7 +4,7 @@ import { topicPaths } from "../pages.js";
 import type { Exclusion, IndexedEntry, SearchIndex, Spelling, Vocabulary } from "./model.js";
 
 /** The part of a manual that is searched. It needs no page to be written, so `show` can afford to make one. */
-export interface Outline extends Pick<Manual, "targets" | "exclusions"> {
+interface Outline extends Pick<Manual, "targets" | "exclusions"> {
   chapters: readonly (Pick<Chapter, "slug" | "title" | "keywords" | "introduction"> & {
     topics: readonly Omit<Topic, "sections">[];
   })[];

@@ -2,8 +2,9 @@ import { type Document, readJson } from "../../../core/document.js";
 import { InvalidInput } from "../../../core/errors.js";
 import type { Snapshot } from "../../../core/snapshot.js";
 import type { Policy } from "../../../engine/policy/policy.js";
+import { mustRead } from "../../catalog/must-read.js";
 import { catalogJsonPath, schemaNotes } from "./format.js";
-import { mustRead, REGENERATE } from "./read.js";
+import { REGENERATE } from "./read.js";
 import { changedInputs } from "./stamps.js";
 
 /** We read an output of their generator, and not its inputs, so the notes say if it has fallen behind them. */

@@ -1,13 +1,13 @@
 import * as z from "zod";
 import type { Document } from "../../../core/document.js";
 import { memoize } from "../../../core/memo.js";
-import type { AbiRow } from "../../../engine/ledger/model.js";
-import type { BackendRoute, Catalog, Entry, Family, RecordedFacts, SelectorClaim } from "../../catalog/model.js";
+import type { BackendRoute, Catalog, Entry, RecordedFacts, SelectorClaim } from "../../catalog/model.js";
 import { isCompound } from "../../ptx/opcodes.js";
 import type { Effect, Operand, Scalar, ValueType } from "../../ptx/operation.js";
 import { anySupport, claimsOf, usable } from "./claims.js";
 import {
   entryFields,
+  llvmFields,
   lowering,
   opcodeOf,
   type Pattern,
@@ -25,6 +25,8 @@ const stage = z.object({
   detail: z.string().default(""),
 });
 
+const range = z.object({ lower: z.string(), upper_exclusive: z.string() });
+
 const describedEntry = entryFields.extend({
   summary: z.string(),
   rust: rustPaths.extend({
@@ -35,15 +37,7 @@ const describedEntry = entryFields.extend({
     safe: z.boolean(),
     safe_allowlist_reason: z.string().nullish(),
   }),
-  llvm: entryFields.shape.llvm
-    .unwrap()
-    .unwrap()
-    .extend({
-      result_facts: z
-        .object({ range: z.object({ lower: z.string(), upper_exclusive: z.string() }).nullish() })
-        .nullish(),
-    })
-    .nullish(),
+  llvm: llvmFields.extend({ result_facts: z.object({ range: range.nullish() }).nullish() }).nullish(),
   target: requirement.extend({ ptx_isa_section: z.string().default(""), ptx_isa_url: z.string().default("") }),
   backend: z.object({
     profile: z.string(),
@@ -78,11 +72,7 @@ type Described = z.infer<typeof describedEntry>;
 
 export type RecordedEntry = Entry & { recorded: RecordedFacts };
 
-export interface RecordedCatalog extends Catalog {
-  families: readonly Family<RecordedEntry>[];
-  entries: readonly RecordedEntry[];
-  retired: readonly { row: AbiRow }[];
-}
+export type RecordedCatalog = Catalog<RecordedEntry>;
 
 export interface Entries {
   catalogVersion: string;
@@ -163,9 +153,9 @@ function resultsOf({ rust: { result }, llvm }: Described): Operand[] {
   if (result === "()" || result === "!") return [];
   const members = /^\((.*)\)$/.exec(result)?.[1]?.split(", ");
   if (members) return members.map((type, index) => operandOf(`result${index}`, type));
-  const range = llvm?.result_facts?.range;
+  const bounds = llvm?.result_facts?.range;
   const operand = operandOf("result", result);
-  return [range ? { ...operand, range: [Number(range.lower), Number(range.upper_exclusive)] } : operand];
+  return [bounds ? { ...operand, range: [Number(bounds.lower), Number(bounds.upper_exclusive)] } : operand];
 }
 
 function operandOf(name: string, type: string): Operand {

@@ -65,12 +65,14 @@ const semantics = z.object({
   execution_scope: z.string(),
 });
 
+export const llvmFields = z.object({ symbol: z.string(), resolved_symbol: z.string().nullish() });
+
 /** What every reader needs of an entry. Each extends it with its own, so that it demands nothing it does not use. */
 export const entryFields = z.object({
   id: z.string(),
   operation_key: z.string(),
   family: z.string(),
-  llvm: z.object({ symbol: z.string(), resolved_symbol: z.string().nullish() }).nullish(),
+  llvm: llvmFields.nullish(),
   semantics,
   target: requirement,
   expected_ptx: patternSchema,

@@ -1,15 +1,14 @@
 import { posix } from "node:path";
 import * as z from "zod";
-import { readJson } from "../../../core/document.js";
 import { CannotCheck } from "../../../core/errors.js";
 import { groupBy } from "../../../core/group.js";
 import type { Snapshot } from "../../../core/snapshot.js";
 import { compareText } from "../../../core/text.js";
-import { mustValidate } from "../../../core/validate.js";
 import { mustParseAbi } from "../../../engine/formats/abi-toml/parse.js";
 import { type AbiRow, describeRow } from "../../../engine/ledger/model.js";
 import type { Project } from "../../../engine/outputs/project.js";
 import type { Policy } from "../../../engine/policy/policy.js";
+import { mustRead } from "../../catalog/must-read.js";
 import { findRow, indexOf } from "../../manual/find-entry.js";
 import { rowTopic } from "../../manual/readers/catalog.js";
 import { readHistory } from "../../manual/readers/history.js";
@@ -19,7 +18,7 @@ import { openCatalogJson } from "./catalog-json.js";
 import { type Entries, type RecordedCatalog, type RecordedEntry, readEntries } from "./entries.js";
 import { recordedManual } from "./manual.js";
 import { entryTopic, evidenceOf, syntaxOf, variantOf } from "./pages.js";
-import { mustRead } from "./read.js";
+import { readTheirs } from "./read.js";
 
 interface Opened extends Pick<Entries, "llvm" | "excluded"> {
   catalog: RecordedCatalog;
@@ -61,7 +60,7 @@ export async function lookUpRecorded(project: Project): Promise<LookUp> {
     families: catalog.families,
     notes,
     entries: async () => listEntries(catalog.entries),
-    find: (name) => findRow(name, rows, async () => indexOf({ catalog: { ...catalog, retired: [] }, variantOf })),
+    find: (name) => findRow(name, rows, async () => indexOf(catalog, variantOf)),
     coverage,
     async page(row) {
       const entry = catalog.entries.find(({ key }) => key === row.operationKey);
@@ -84,8 +83,11 @@ export async function lookUpRecorded(project: Project): Promise<LookUp> {
 const importedSchema = z.object({ intrinsics: z.array(z.object({ llvm_name: z.string() })) });
 
 async function importedSymbols(snapshot: Snapshot, policy: Policy): Promise<string[]> {
-  const path = posix.join(policy.catalog.directory, "imported.json");
-  const { intrinsics } = mustValidate(readJson(await mustRead(snapshot, path), path), importedSchema, Infinity);
+  const { intrinsics } = await readTheirs(
+    snapshot,
+    posix.join(policy.catalog.directory, "imported.json"),
+    importedSchema,
+  );
   return intrinsics.map(({ llvm_name: symbol }) => symbol);
 }
 

@@ -6,10 +6,11 @@ import type { Fault } from "../../../core/finding.js";
 import type { Snapshot } from "../../../core/snapshot.js";
 import { mustValidate } from "../../../core/validate.js";
 import type { Policy } from "../../../engine/policy/policy.js";
+import { mustRead } from "../../catalog/must-read.js";
 import { BASE_TABLE, type Support } from "../../ptx/targets.js";
 import { usable } from "./claims.js";
 import { patternSchema, ptxVersion } from "./format.js";
-import { mustRead } from "./read.js";
+import { readTheirs, shardPath } from "./read.js";
 
 const names = z.array(z.string()).default([]);
 const target = z.string().regex(/^sm_\d+$/, "expected a target such as sm_80");
@@ -67,15 +68,11 @@ export interface Overlay {
 
 /** Throws `InvalidInput` for a shard that cannot be read. */
 export async function readOverlay(snapshot: Snapshot, { catalog }: Policy): Promise<Overlay> {
-  const read = async (name: string): Promise<Document> => {
-    // Joined to a root first, so that no `..` leads out of the catalog's folder.
-    const path = posix.join(catalog.directory, posix.join("/", name));
-    return readToml(await mustRead(snapshot, path), path);
-  };
-  const manifest = mustValidate(await read("overlay.toml"), manifestSchema, Infinity);
+  const manifest = await readTheirs(snapshot, posix.join(catalog.directory, "overlay.toml"), manifestSchema);
   const overlay: Overlay = { mainProfile: manifest.backend_profile, entries: [], derived: [] };
   for (const name of manifest.shards) {
-    const shard = await read(name);
+    const path = shardPath(catalog.directory, name);
+    const shard = readToml(await mustRead(snapshot, path), path);
     const { family, intrinsic, ...rest } = mustValidate(shard, shardSchema, Infinity);
     overlay.entries.push(...intrinsic.map((fields, index) => ({ fields, shard, index })));
     if (Object.values(rest).some((value) => typeof value === "object")) overlay.derived.push({ family, shard });

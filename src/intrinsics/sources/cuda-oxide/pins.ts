@@ -4,7 +4,7 @@ import type { Snapshot } from "../../../core/snapshot.js";
 import { mustValidate } from "../../../core/validate.js";
 import type { Policy } from "../../../engine/policy/policy.js";
 import { DEFAULT_PINS, lockPath, type Pins } from "../../toolchain/pins.js";
-import { mustRead } from "./read.js";
+import { readTheirs } from "./read.js";
 
 const lockSchema = z.object({ llvm_tblgen: z.object({ version_line: z.string() }).optional() });
 
@@ -18,7 +18,6 @@ export async function readPins(snapshot: Snapshot, { catalog }: Policy): Promise
 
 /** The commit of LLVM from which their facts were imported. */
 export async function readRevision(snapshot: Snapshot, { catalog }: Policy): Promise<string> {
-  const path = lockPath(catalog.directory);
   const schema = z.object({ llvm: z.object({ revision: z.string() }) });
-  return mustValidate(readToml(await mustRead(snapshot, path), path), schema, Infinity).llvm.revision;
+  return (await readTheirs(snapshot, lockPath(catalog.directory), schema)).llvm.revision;
 }

@@ -6,9 +6,9 @@ import { compareAbiIds, formatAbiId, nextAbiNumber } from "../../../engine/ledge
 import { type AbiRow, abiRow, describeRow, sameIdentity } from "../../../engine/ledger/model.js";
 import type { Checkout } from "../../../engine/outputs/project.js";
 import { refuse } from "../../catalog/assignment.js";
+import { mustRead } from "../../catalog/must-read.js";
 import type { IsPublished, RowPlan } from "../authoring.js";
 import { type Overlay, placeOf, readOverlay, type SpelledEntry } from "./overlay.js";
-import { mustRead } from "./read.js";
 
 /** A row for each entry that a shard spells out. The shard states the ID, since their generator's source repeats it. */
 export async function planOverlayRows(

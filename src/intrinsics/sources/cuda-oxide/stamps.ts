@@ -2,19 +2,19 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import * as z from "zod";
-import { type Document, readJson, readToml } from "../../../core/document.js";
+import { type Document, readJson } from "../../../core/document.js";
 import { sha256 } from "../../../core/hash.js";
 import { withLf } from "../../../core/line-ends.js";
 import { memoize } from "../../../core/memo.js";
 import { isWithin, type Snapshot } from "../../../core/snapshot.js";
 import { rawText } from "../../../core/text.js";
-import { mustValidate } from "../../../core/validate.js";
 import { leadingComment } from "../../../engine/outputs/files.js";
 import type { Stamps } from "../../../engine/outputs/generator/review.js";
 import type { Policy } from "../../../engine/policy/policy.js";
 import type { OutputDifference } from "../../../engine/policy/rules/generated.js";
+import { mustRead } from "../../catalog/must-read.js";
 import { catalogJsonPath, readFields, schemaNotes } from "./format.js";
-import { mustRead } from "./read.js";
+import { readTheirs, shardPath } from "./read.js";
 
 const catalogSchema = z.object({
   inputs: z.object({
@@ -90,8 +90,7 @@ function headOf(catalog: Uint8Array, path: string): Document {
 export async function changedInputs(snapshot: Snapshot, policy: Policy, catalog: Document): Promise<string[]> {
   const at = (name: string): string => posix.join(policy.catalog.directory, name);
   const { inputs } = readFields(catalog, catalogSchema);
-  const manifest = await mustRead(snapshot, at("overlay.toml"));
-  const overlay = mustValidate(readToml(manifest, at("overlay.toml")), overlaySchema, Infinity);
+  const overlay = await readTheirs(snapshot, at("overlay.toml"), overlaySchema);
 
   // An evidence file that the catalog does not list has no hash, and so counts as changed.
   const stamped = new Map<string, string | undefined>([
@@ -124,8 +123,7 @@ async function overlayHasHash(
 ): Promise<boolean> {
   const parts = await Promise.all(
     ["overlay.toml", ...shards].map(async (name) => {
-      // Joined to a root first, so that no `..` leads out of the catalog's folder.
-      const bytes = await mustRead(snapshot, posix.join(directory, posix.join("/", name)));
+      const bytes = await mustRead(snapshot, shardPath(directory, name));
       // The generator hashes these under its own fixed folder, wherever the catalog lies.
       return { path: `intrinsics/${name}`, bytes };
     }),

@@ -57,7 +57,7 @@ export async function lookUpShards(project: Project, command: string): Promise<L
       const uncatalogued = imported.includes(name)
         ? { message: `no entry calls ${name}`, help: `to write one, run: intrinsic-ledger add ${name}` }
         : undefined;
-      const index = () => kept("search index", ({ catalog }) => indexOf({ catalog, variantOf }));
+      const index = () => kept("search index", ({ catalog }) => indexOf(catalog, variantOf));
       return findRow(name, (await ledger()).ledger?.rows ?? [], index, uncatalogued);
     },
     async page(row) {

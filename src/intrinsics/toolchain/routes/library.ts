@@ -1,14 +1,13 @@
 // Some of NVIDIA's compilers are libraries with no command line.
 import { existsSync, readFileSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { writeFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
 import { CannotCheck } from "../../../core/errors.js";
 import { digest } from "../../../core/hash.js";
 import { packagePath } from "../../../core/package.js";
 import { runProcess } from "../../../core/process.js";
-import { withScratchFolder } from "../../../core/scratch.js";
-import { cacheFolder, findProgram, toolVariable, usualHomes } from "../find.js";
-import { bindingsFolder } from "./prefix.js";
+import { findProgram, toolVariable, usualHomes } from "../find.js";
+import { bindingsFolder, builtOnce } from "./prefix.js";
 
 const LIBRARIES = {
   nvrtc: { title: "NVRTC", file: "libnvrtc.so.13" },
@@ -53,20 +52,14 @@ export async function describeLibrary(
 /** The small program through which Node calls a library. It is built once, and cached. */
 export async function builtDriver(name: "nvrtc" | "nvvm"): Promise<string> {
   const source = readFileSync(packagePath("assets", "bindings", `${name}-driver.cpp`), "utf8");
-  const cached = join(dirname(cacheFolder()), `${name}-driver-${digest(source)}`);
-  if (existsSync(cached)) return cached;
-  const help = `install g++, which builds the program that calls ${name.toUpperCase()}`;
-  const compiler = findProgram("g++");
-  if (!compiler) throw new CannotCheck({ message: "g++ was not found", help });
-  await mkdir(dirname(cached), { recursive: true });
-  const build = async (folder: string): Promise<void> => {
+  return builtOnce(`${name}-driver-${digest(source)}`, async (folder) => {
+    const help = `install g++, which builds the program that calls ${name.toUpperCase()}`;
+    const compiler = findProgram("g++");
+    if (!compiler) throw new CannotCheck({ message: "g++ was not found", help });
     // g++ gets a copy, since the package may lie in a zip file that only Node can read.
     await writeFile(join(folder, "driver.cpp"), source);
     const { status, stderr } = await runProcess(compiler, ["driver.cpp", "-o", "driver", "-ldl"], { cwd: folder });
-    if (status !== 0) throw new CannotCheck({ message: "g++ failed", help, excerpt: stderr.split("\n").slice(0, 10) });
-    await rename(join(folder, "driver"), cached);
-  };
-  // Beside its final place, since a rename cannot cross file systems.
-  await withScratchFolder(build, `${cached}.`);
-  return cached;
+    if (status === 0) return join(folder, "driver");
+    throw new CannotCheck({ message: "g++ failed", help, excerpt: stderr.split("\n").slice(0, 10) });
+  });
 }

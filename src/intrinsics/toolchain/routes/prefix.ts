@@ -1,5 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
+import { mkdir, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { withScratchFolder } from "../../../core/scratch.js";
 import { cacheFolder, type FindOptions, programFolders, requireTool, type Tool } from "../find.js";
 import { cudaPlatform } from "../install.js";
 
@@ -16,6 +18,21 @@ export function bindingPackages(): string[][] {
 /** Where they are installed: beside the toolchain, whose own nvcc comes with ptxas and lacks the compiler proper. */
 export function bindingsFolder(): string {
   return join(dirname(cacheFolder()), "bindings");
+}
+
+/** The path of something that is built once, and kept beside the toolchain. `build` gives the path of what it made. */
+export async function builtOnce(name: string, build: (scratch: string) => Promise<string>): Promise<string> {
+  const kept = join(dirname(cacheFolder()), name);
+  if (existsSync(kept)) return kept;
+  await mkdir(dirname(kept), { recursive: true });
+  const buildAndKeep = async (scratch: string): Promise<void> =>
+    rename(await build(scratch), kept).catch((error: unknown) => {
+      // Another run has built the same in the meantime.
+      if (!existsSync(kept)) throw error;
+    });
+  // Beside its final place, since a rename cannot cross file systems.
+  await withScratchFolder(buildAndKeep, `${kept}.`);
+  return kept;
 }
 
 /** The compilers of which the folder lacks a package. One that an earlier release filled lacks those added since. */

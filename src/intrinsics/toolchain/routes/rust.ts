@@ -1,15 +1,14 @@
 import { existsSync } from "node:fs";
-import { mkdir, rename, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { CannotCheck } from "../../../core/errors.js";
 import { digest } from "../../../core/hash.js";
 import { runProcess } from "../../../core/process.js";
-import { withScratchFolder } from "../../../core/scratch.js";
 import { TRIPLE } from "../../ptx/probe-ir.js";
-import { cacheFolder, type FindOptions, type Tool } from "../find.js";
+import type { FindOptions, Tool } from "../find.js";
 import { type Compiler, runSteps } from "./compiler.js";
 import { llvmCompiler } from "./llvm.js";
-import { requireBindingTool } from "./prefix.js";
+import { builtOnce, requireBindingTool } from "./prefix.js";
 
 /** rustc compiles the crate and its user to IR, which then takes the IR library's route. */
 export async function rustCompiler(options: FindOptions = {}): Promise<Compiler> {
@@ -40,35 +39,21 @@ export async function gpuSysroot(rustc: Tool): Promise<string> {
   const own = (await runProcess(rustc.path, ["--print", "sysroot"])).stdout.trim();
   if (existsSync(join(own, LIBRARIES))) return own;
   const identity = (await runProcess(rustc.path, ["-vV"])).stdout;
-  const cached = join(dirname(cacheFolder()), `rust-sysroot-${digest(identity)}`);
-  if (existsSync(join(cached, LIBRARIES, "libcore.rlib"))) return cached;
-
-  const source = join(own, "lib/rustlib/src/rust/library/core/src/lib.rs");
-  const help = `run: rustup target add ${TRIPLE}; or run: intrinsic-ledger toolchain install --routes`;
-  if (!existsSync(source)) {
-    throw new CannotCheck({
-      message: `rustc ${rustc.version} has neither \`core\` for ${TRIPLE} nor its source`,
-      help,
-    });
-  }
-  await mkdir(dirname(cached), { recursive: true });
-  const build = async (draft: string): Promise<void> => {
+  return builtOnce(`rust-sysroot-${digest(identity)}`, async (draft) => {
+    const source = join(own, "lib/rustlib/src/rust/library/core/src/lib.rs");
+    const help = `run: rustup target add ${TRIPLE}; or run: intrinsic-ledger toolchain install --routes`;
+    if (!existsSync(source)) {
+      const message = `rustc ${rustc.version} has neither \`core\` for ${TRIPLE} nor its source`;
+      throw new CannotCheck({ message, help });
+    }
     await writeFile(join(draft, "compiler_builtins.rs"), BUILTINS);
     const common = ["--edition=2024", "--crate-type=rlib", `--target=${TRIPLE}`, "--cap-lints=allow", "-O"];
     const { stopped } = await runSteps(draft, [
       [rustc, ...common, `--out-dir=${LIBRARIES}`, "--crate-name=core", "-Zforce-unstable-if-unmarked", source],
       [rustc, ...common, `--out-dir=${LIBRARIES}`, "--sysroot=.", "compiler_builtins.rs"],
     ]);
-    if (stopped) {
-      const excerpt = stopped.output.split("\n").slice(0, 10);
-      throw new CannotCheck({ message: `rustc could not build \`core\` for ${TRIPLE}`, help, excerpt });
-    }
-    await rename(draft, cached).catch((error: unknown) => {
-      // Another run has built the same in the meantime.
-      if (!existsSync(join(cached, LIBRARIES, "libcore.rlib"))) throw error;
-    });
-  };
-  // Beside its final place, since a rename cannot cross file systems.
-  await withScratchFolder(build, `${cached}.`);
-  return cached;
+    if (!stopped) return draft;
+    const excerpt = stopped.output.split("\n").slice(0, 10);
+    throw new CannotCheck({ message: `rustc could not build \`core\` for ${TRIPLE}`, help, excerpt });
+  });
 }

@@ -8,7 +8,7 @@ import { withLineEndsOf } from "../../../../core/line-ends.js";
 import type { Snapshot } from "../../../../core/snapshot.js";
 import { rawText } from "../../../../core/text.js";
 import { mustValidate } from "../../../../core/validate.js";
-import { mustRead } from "../read.js";
+import { mustRead } from "../../../catalog/must-read.js";
 
 const stageSchema = z.looseObject({ stage: z.string(), mechanism: z.string().nullish(), targets: z.array(z.string()) });
 const recordSchema = z.looseObject({ id: z.string(), stages: z.array(stageSchema).optional() });

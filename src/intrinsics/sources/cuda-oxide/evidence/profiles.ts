@@ -1,8 +1,8 @@
 import type { Snapshot } from "../../../../core/snapshot.js";
 import { rawText } from "../../../../core/text.js";
 import { scanToml } from "../../../../core/toml-layout.js";
+import { mustRead } from "../../../catalog/must-read.js";
 import type { SpelledEntry } from "../overlay.js";
-import { mustRead } from "../read.js";
 import type { EvidenceFiles } from "./files.js";
 import type { Need } from "./records.js";
 import type { Proven } from "./stages.js";

@@ -5,18 +5,19 @@ import { applyChanges } from "../../../../core/apply.js";
 import { readJson } from "../../../../core/document.js";
 import { CannotCheck, InvalidInput } from "../../../../core/errors.js";
 import { withScratchFolder } from "../../../../core/scratch.js";
-import { type Snapshot, withChanges } from "../../../../core/snapshot.js";
+import { withChanges } from "../../../../core/snapshot.js";
 import { decodeText } from "../../../../core/text.js";
 import { mustValidate } from "../../../../core/validate.js";
 import { workTree } from "../../../../core/work-tree.js";
 import { runCommand } from "../../../../engine/outputs/generator/command.js";
 import type { Checkout } from "../../../../engine/outputs/project.js";
 import type { Generator } from "../../../../engine/policy/policy.js";
+import { mustRead } from "../../../catalog/must-read.js";
 import { readIrFile } from "../../../ptx/ir-file.js";
 import { ptxFeature, type Support } from "../../../ptx/targets.js";
 import type { Prover } from "../../../toolchain/prover.js";
 import { floorsOf, llcRoute, placeOf, readOverlay, type SpelledEntry } from "../overlay.js";
-import { mustRead } from "../read.js";
+import { readTheirs } from "../read.js";
 import { planOverlayRows } from "../rows.js";
 import { demandsOn } from "./demands.js";
 import { checkablePattern } from "./pattern.js";
@@ -69,8 +70,7 @@ export function withDrafts<T>(
       copy,
       new Map(await Promise.all(paths.map(async (path) => [path, await mustRead(tree, path)] as const))),
     );
-    const path = posix.join(directory, "imported.json");
-    const imported = mustValidate(readJson(await mustRead(tree, path), path), importedSchema, Infinity).intrinsics;
+    const imported = (await readTheirs(tree, posix.join(directory, "imported.json"), importedSchema)).intrinsics;
     return use((wanted) => draftIn(copy, drafting, wanted, imported));
   });
 }
@@ -80,7 +80,7 @@ async function draftIn(copy: string, drafting: Drafting, wanted: Wanted, importe
   // Theirs refuses a target below the entry's floor. The IR is the same for every target.
   const { name, on } =
     "fields" in wanted ? { name: wanted.fields.id, on: floorsOf(wanted, llcRoute(wanted))[0] } : wanted;
-  const written = workTree(copy);
+  const written = { ...workTree(copy), label: "the generator's copy" };
   const stem = `${WRITTEN}/${name}.candidate`;
   await runCommand(candidateCommand(drafting, name, on), drafting.generator, drafting.root, copy).catch(
     async (error) => {
@@ -89,13 +89,11 @@ async function draftIn(copy: string, drafting: Drafting, wanted: Wanted, importe
     },
   );
 
-  const manifest = mustValidate(
-    readJson(await readWritten(written, `${stem}.json`), `${stem}.json`),
-    manifestSchema,
-    Infinity,
-  );
+  const help = "upgrade intrinsic-ledger, since the generator's `probe --candidate` writes other files than it knows";
+  const readWritten = (extension: string) => mustRead(written, stem + extension, help);
+  const manifest = mustValidate(readJson(await readWritten(".json"), `${stem}.json`), manifestSchema, Infinity);
   const record = imported.find(({ source_record }) => source_record === manifest.source.source_record);
-  const ir = readIrFile(decodeText(await readWritten(written, `${stem}.ll`), `${stem}.ll`));
+  const ir = readIrFile(decodeText(await readWritten(".ll"), `${stem}.ll`));
   // An overloaded intrinsic is declared under a longer name.
   const symbol = ir.text
     .match(/(?<=^declare .*@)[\w.]+/gm)
@@ -112,14 +110,6 @@ async function draftIn(copy: string, drafting: Drafting, wanted: Wanted, importe
   };
 }
 
-function readWritten(written: Snapshot, path: string): Promise<Uint8Array> {
-  return mustRead(
-    { ...written, label: "the generator's copy" },
-    path,
-    "upgrade intrinsic-ledger, since the generator's `probe --candidate` writes other files than it knows",
-  );
-}
-
 function candidateCommand({ generator, prover }: Drafting, name: string, { target, ptx }: Support): string[] {
   const { generate = [] } = generator;
   const at = generate.lastIndexOf("generate");
@@ -129,15 +119,6 @@ function candidateCommand({ generator, prover }: Drafting, name: string, { targe
       help: "in the policy, give `generate` as a command with the word generate and with {root}, as the preset does",
     });
   }
-  const options = [
-    "--intrinsic",
-    name,
-    "--llc",
-    prover.llc.tool.path,
-    "--gpu-target",
-    target,
-    "--ptx-feature",
-    ptxFeature(ptx),
-  ];
-  return generate.toSpliced(at, 1, "probe", "--candidate", ...options, "--skip-terminal");
+  const options = ["--llc", prover.llc.tool.path, "--gpu-target", target, "--ptx-feature", ptxFeature(ptx)];
+  return generate.toSpliced(at, 1, "probe", "--candidate", "--intrinsic", name, ...options, "--skip-terminal");
 }

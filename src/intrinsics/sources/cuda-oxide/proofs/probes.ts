@@ -10,7 +10,7 @@ import { noSuchEntry, requireFamilies } from "../../../catalog/names.js";
 import type { SelectionOptions } from "../../../proofs/selection.js";
 import { type IrFile, readIrFile } from "../../../ptx/ir-file.js";
 import type { Support } from "../../../ptx/targets.js";
-import { entryFields, lowering, type Pattern, type Requirement, readFields } from "../format.js";
+import { entryFields, llvmFields, lowering, type Pattern, type Requirement, readFields } from "../format.js";
 import { REGENERATE } from "../read.js";
 import { type Demand, demandsOn } from "./demands.js";
 import { checkablePattern } from "./pattern.js";
@@ -23,11 +23,7 @@ const probedEntry = entryFields
       ptx_feature: z.string().regex(/^\+ptx\d{2,}$/, "expected a feature such as +ptx70"),
     }),
     backend_lowerings: z.array(lowering).default([]),
-    llvm: entryFields.shape.llvm
-      .unwrap()
-      .unwrap()
-      .extend({ properties: z.array(z.string()).default([]) })
-      .nullish(),
+    llvm: llvmFields.extend({ properties: z.array(z.string()).default([]) }).nullish(),
     expected_ptx: checkablePattern,
   })
   .loose();
