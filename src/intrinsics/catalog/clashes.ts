@@ -7,6 +7,10 @@ export function clashes(families: readonly Family<Outline>[], excluded: readonly
   return [...twinFamilies(families), ...entryClashes(entries, excluded)];
 }
 
+export function takenNames({ id, key, aliases, externs, betterName }: Outline): string[] {
+  return [id, key, ...aliases, ...externs, ...(betterName ? [betterName] : [])];
+}
+
 /** `families` are sorted by name. */
 function twinFamilies(families: readonly Family<Outline>[]): Fault[] {
   return families.flatMap(({ name, path }, index) => {
@@ -22,12 +26,13 @@ function entryClashes(entries: readonly Outline[], excluded: readonly Exclusion[
   const exclusions = new Map(excluded.map((exclusion) => [exclusion.symbol, exclusion]));
   // IDs, keys and C symbols cannot be mistaken for each other where that matters, so one table serves them all.
   const owners = new Map<string, Outline["source"]>();
-  for (const { id, key, aliases, externs, betterName, llvm, source } of entries) {
+  for (const entry of entries) {
+    const { id, llvm, source } = entry;
     const report = (message: string, help: string): void => {
       if (!faults.has(source))
         faults.set(source, { path: source.path, line: source.line(), catalog_id: id, message, help });
     };
-    for (const name of [id, key, ...aliases, ...externs, ...(betterName ? [betterName] : [])]) {
+    for (const name of takenNames(entry)) {
       const owner = owners.get(name);
       if (owner)
         report(

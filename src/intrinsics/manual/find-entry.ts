@@ -91,15 +91,16 @@ function choice(entries: readonly IndexedEntry[]): string {
 
 export function indexOf<Member extends Entry>(
   catalog: Catalog<Member>,
-  variantOf: (entry: Member) => Variant,
+  variantOf: (entry: Member, isRetired: boolean) => Variant,
 ): SearchIndex {
+  const retired = new Set(catalog.retired.map(({ entry }) => entry));
   const members = groupBy(describedEntries(catalog), ({ family }) => family);
   const chapters = catalog.families.map(({ name: slug, title, keywords, introduction }) => {
     const operations = [...groupBy(members.get(slug) ?? [], ({ operation }) => operation)];
     const topics = operations.map(([name, entries]) => ({
       name,
       summary: [],
-      variants: entries.map((entry) => variantOf(entry)),
+      variants: entries.map((entry) => variantOf(entry, retired.has(entry))),
     }));
     return { slug, title, keywords, introduction: proseBlocks(introduction), topics };
   });

@@ -1,3 +1,4 @@
+import { once } from "../../core/memo.js";
 import { type Match, matchProbe } from "../ptx/match.js";
 import type { Operation } from "../ptx/operation.js";
 import type { PtxFunction } from "../ptx/parse.js";
@@ -39,7 +40,6 @@ export function isFault(trial: AnyTrial): boolean {
 export class Prover {
   // Most targets give an operation the same text, which then need not be matched or kept again.
   readonly #last = new WeakMap<Operation, Lowered>();
-  #newest?: Promise<string>;
 
   constructor(
     readonly llc: Llc,
@@ -71,16 +71,13 @@ export class Prover {
   }
 
   /** The newest PTX version that both tools know. */
-  newestPtx(): Promise<string> {
-    this.#newest ??= (async () => {
-      for (const ptx of this.targetTable.ptxVersions.toReversed()) {
-        const on = { target: "sm_52", ptx };
-        if (!(await Promise.all([this.llc.knows(on), this.ptxas?.knows(on)])).includes(false)) return ptx;
-      }
-      return this.targetTable.ptxVersions.at(-1) ?? "";
-    })();
-    return this.#newest;
-  }
+  readonly newestPtx = once(async (): Promise<string> => {
+    for (const ptx of this.targetTable.ptxVersions.toReversed()) {
+      const on = { target: "sm_52", ptx };
+      if (!(await Promise.all([this.llc.knows(on), this.ptxas?.knows(on)])).includes(false)) return ptx;
+    }
+    return this.targetTable.ptxVersions.at(-1) ?? "";
+  });
 }
 
 /** Whether the tools said no, as against crashing or not knowing the target. Other PTX than expected is a no. */

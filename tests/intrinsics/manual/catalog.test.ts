@@ -66,6 +66,10 @@ describe("the catalog's manual", () => {
       status: "tombstone",
       history: [{ event: "Added" }, { event: "Retired" }],
     });
+    // As on the site, a retired entry runs nowhere.
+    const found = (query: string) => repo.json("show", query).candidates.map(({ abi_id }) => abi_id);
+    expect(found("dot product")).toContain("i0001");
+    expect(found("dot product sm_80")).toEqual(found("dot product").filter((id) => id !== "i0001"));
   });
 
   test("evidence that is stale, missing or partial is never shown as a pass", async () => {

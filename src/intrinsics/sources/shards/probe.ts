@@ -7,7 +7,7 @@ import { refuseExcused } from "../../catalog/shards.js";
 import { evidenceProblems } from "../../proofs/evidence.js";
 import { measureClaims } from "../../proofs/measure-claims.js";
 import { proveSelection } from "../../proofs/prove-selection.js";
-import { type Selection, select } from "../../proofs/selection.js";
+import { type Selection, select, selectedEntries } from "../../proofs/selection.js";
 import { describeTools, openProver, toolNotes } from "../../proofs/tools.js";
 import { readPins } from "../../toolchain/pins.js";
 import type { ProbeReport, ProbeRequest } from "../probing.js";
@@ -17,7 +17,7 @@ export async function probeShards(checkout: Checkout, options: ProbeRequest): Pr
   const { tree, policy } = checkout;
   const selection = await select(checkout, options);
   refuseExcused(selection, policy);
-  const entries = selection.families.flatMap((family) => family.entries);
+  const entries = selectedEntries(selection);
   const checked = { entries: entries.length };
   if (options.recorded) {
     const problems = [...selection.problems, ...(await unprovenByEvidence(checkout, selection))];

@@ -1,4 +1,5 @@
 import { type AbiRow, describeRow } from "../../../../engine/ledger/model.js";
+import { takenNames } from "../../../catalog/clashes.js";
 import { correctionOf } from "../../../catalog/corrections.js";
 import type { Definition } from "../../../catalog/model.js";
 import { withdraw } from "../../../catalog/shard/withdraw.js";
@@ -17,12 +18,12 @@ export function nameClashes(
   rows: readonly AbiRow[],
 ): NameClash[] {
   if (arriving.length === 0) return [];
-  const owners = new Map(others.flatMap((other) => namesOf(other).map((name) => [name, other] as const)));
+  const owners = new Map(others.flatMap((other) => takenNames(other).map((name) => [name, other] as const)));
   const rowsByName = new Map(
     rows.flatMap((row) => [row.catalogId, row.operationKey].map((name) => [name, row] as const)),
   );
   const holderOf = (entry: Definition): string | undefined => {
-    const owner = namesOf(entry)
+    const owner = takenNames(entry)
       .map((name) => owners.get(name))
       .find(Boolean);
     if (owner) return `your ${owner.id}, at ${owner.source.path}:${owner.source.line()}`;
@@ -38,10 +39,6 @@ export function nameClashes(
       "shipped one under `withdrawn`. To have both, take it off that list, give it another `id` and run: intrinsic-ledger sync";
     return { id, note };
   });
-}
-
-function namesOf({ id, key, aliases, externs, betterName }: Definition): string[] {
-  return [id, key, ...aliases, ...externs, ...(betterName ? [betterName] : [])];
 }
 
 export function withoutClashes(shard: string, clashes: readonly NameClash[]): string {
