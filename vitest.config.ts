@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { TUNING } from "./scripts/steps.mjs";
 
 /** Each gets a process of its own, since it replaces a module or a global, or else leaves much memory in use. */
 const alone = [
@@ -22,6 +23,7 @@ const group = (name: string, include: string[], exclude: string[], isolate = fal
     include,
     exclude,
     isolate,
+    execArgv: TUNING,
     setupFiles: "tests/support/environment.ts",
     // Tests start Git and real compilers. The limit only stops a hang; no test is a measure of speed.
     testTimeout: 600_000,

@@ -6,6 +6,14 @@ import { fileURLToPath } from "node:url";
 export const root = fileURLToPath(new URL("..", import.meta.url));
 export const bin = "dist/bin/intrinsic-ledger.js";
 
+/**
+ * Flags for a Node that runs much code a few times each, as tsc and the tests do. Node 20 would spend longer on
+ * optimising it than on running it. Flags come and go with V8's versions, so others get none.
+ */
+export const TUNING = process.versions.v8.startsWith("11.")
+  ? ["--no-turbo-inlining", "--interrupt-budget=1500000", "--semi-space-growth-factor=16"]
+  : [];
+
 /** Runs a Node script in the project's root, and returns its exit code. */
 export function node(args, stdout = "inherit") {
   return spawnSync(process.execPath, args, { cwd: root, stdio: ["inherit", stdout, "inherit"] }).status ?? 2;

@@ -2,7 +2,7 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { bin, installAndBuild, node, root, setUp } from "./steps.mjs";
+import { bin, installAndBuild, node, root, setUp, TUNING } from "./steps.mjs";
 
 /** How many tests were skipped because they read `../shared`, which a clone does not bring. CI allows no other skip. */
 function excusedSkips(files) {
@@ -22,7 +22,7 @@ const folder = mkdtempSync(join(tmpdir(), "intrinsic-ledger-"));
 const results = join(folder, "results.json");
 try {
   const reporters = ["--reporter=default", "--reporter=json", `--outputFile.json=${results}`];
-  const status = node(["node_modules/vitest/vitest.mjs", "run", ...reporters, ...process.argv.slice(2)]);
+  const status = node([...TUNING, "node_modules/vitest/vitest.mjs", "run", ...reporters, ...process.argv.slice(2)]);
   const {
     numPassedTests: passed,
     numFailedTests,
