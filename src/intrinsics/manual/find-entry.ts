@@ -11,6 +11,7 @@ import { exclusionsOf } from "./readers/charts.js";
 import { buildIndex } from "./search/build-index.js";
 import { Matcher } from "./search/matcher.js";
 import type { Answer, IndexedEntry, SearchIndex } from "./search/model.js";
+import { NameFinder } from "./search/names.js";
 
 const MOST_NAMED = 12;
 const MOST_CANDIDATES = 50;
@@ -38,12 +39,18 @@ export function describedEntries<Member extends Entry>({ entries, retired }: Cat
   return [...entries, ...retired.flatMap(({ entry }) => entry ?? [])];
 }
 
-/** `ifAbsent` is what to say if no entry has the name, where the catalog's source knows more than that. */
+interface Hints {
+  /** What to say if no entry has the name, where the catalog's source knows more than that. */
+  ifAbsent?: Fault;
+  /** The `soleNames` of the index, where they are quicker to get than it is. */
+  names?(): Promise<string>;
+}
+
 export async function findRow(
   query: string,
   rows: readonly AbiRow[],
   index: () => Promise<SearchIndex>,
-  ifAbsent?: Fault,
+  { ifAbsent, names }: Hints = {},
 ): Promise<AbiRow> {
   const wanted = query.trim().toLowerCase();
   const own =
@@ -51,14 +58,27 @@ export async function findRow(
     rows.find(({ operationKey }) => operationKey.toLowerCase() === wanted);
   if (own) return own;
 
+  const sole = /^\S+$/.test(wanted) ? (await names?.())?.split(`\n${wanted} `, 2)[1]?.split("\n", 1)[0] : undefined;
+  const named = sole && rows.find(({ abiId }) => abiId === sole);
+  if (named) return named;
+
   const matcher = new Matcher(await index());
-  // Where one entry has the name, those that are only like it need not be looked for.
-  const named = matcher.named(query);
-  const answer: Answer = named.length === 1 ? { entries: named, exact: 1 } : matcher.search(query);
+  const answer = matcher.search(query);
   const only = answer.exact === 1 && rows.find(({ abiId }) => abiId === answer.entries[0]?.anchor);
   if (only) return only;
   if (ifAbsent && answer.exact === 0 && !answer.excluded) throw new NoSingleEntry(ifAbsent, answer.entries);
   throw refusal(query, answer, matcher);
+}
+
+/** A line such as `dp4a.s32.s32 i1733` for each other name that means one entry alone. One text loads at once. */
+export function soleNames(index: SearchIndex): string {
+  const finder = new NameFinder(index);
+  const names = index.entries.flatMap(({ aliases }) => aliases.map((alias) => alias.toLowerCase()));
+  const lines = names.flatMap((name) => {
+    const owners = finder.named(name);
+    return owners.length === 1 && !/\s/.test(name) ? `\n${name} ${owners[0]?.anchor}` : [];
+  });
+  return lines.join("");
 }
 
 function refusal(query: string, { entries, exact, gpu, excluded }: Answer, matcher: Matcher): NoSingleEntry {

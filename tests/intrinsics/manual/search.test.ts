@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { soleNames } from "../../../src/intrinsics/manual/find-entry.js";
 import { ptxSyntax } from "../../../src/intrinsics/manual/readers/entry-facts.js";
 import { cudaNames } from "../../../src/intrinsics/manual/readers/search-terms.js";
 import { buildIndex } from "../../../src/intrinsics/manual/search/build-index.js";
@@ -160,6 +161,15 @@ describe("the whole catalog", () => {
     ["cvta.to.global.u64 %rd2, %rd1;", "__cvta_generic_to"],
   ])("%s is said to need no entry", (query, code) => {
     expect(matcher.search(query)).toMatchObject({ entries: [], excluded: { reason: expect.stringContaining(code) } });
+  });
+
+  test("the short list of names that `show` reads first agrees with the search", () => {
+    const lines = soleNames(index).split("\n");
+    expect(lines.filter((line) => /^(dp4a\.s32\.s32|atomiccas) /.test(line))).toHaveLength(1);
+    for (const [name, abiId] of lines.filter((_, n) => n % 400 === 1).map((line) => line.split(" "))) {
+      const { entries, exact } = matcher.search(name);
+      expect([exact, entries[0].abiId], name).toEqual([1, abiId]);
+    }
   });
 
   test("atomicCAS gives the scope of each nvcc", () => {

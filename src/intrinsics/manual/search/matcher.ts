@@ -64,12 +64,6 @@ export class Matcher {
     return found ?? { entries: [...new Set([...named, ...this.alike(text, needsAll)])], exact: named.length };
   }
 
-  /** The entries that have a query as a name. `search` gives these first, as exact. */
-  named(query: string): readonly IndexedEntry[] {
-    const text = tidy(query);
-    return text === "" ? [] : this.names.named(text);
-  }
-
   /** Names that are near to a query which found nothing. */
   suggest(query: string): string[] {
     const text = tidy(query);

@@ -12,7 +12,7 @@ import type { Entry } from "../../catalog/model.js";
 import { loadOverlay } from "../../catalog/overlay.js";
 import { ROUTE_STAGES, type RouteStage } from "../../catalog/routes.js";
 import { catalogPathsOf, loadShards, outOfStepNotes, reportUnreadable, unreadable } from "../../catalog/shards.js";
-import { describedEntries, findRow, indexOf } from "../../manual/find-entry.js";
+import { describedEntries, findRow, indexOf, soleNames } from "../../manual/find-entry.js";
 import { proseBlocks } from "../../manual/prose.js";
 import { catalogManual, operationTopic, rowTopic, variantOf } from "../../manual/readers/catalog.js";
 import { readRecords } from "../../manual/records.js";
@@ -54,11 +54,12 @@ export async function lookUpShards(project: Project, command: string): Promise<L
     async find(name) {
       if (unassigned.includes(name.trim().toLowerCase()))
         throw new CannotCheck({ message: `${name} has no ABI ID yet`, help: "run: intrinsic-ledger sync" });
-      const uncatalogued = imported.includes(name)
+      const ifAbsent = imported.includes(name)
         ? { message: `no entry calls ${name}`, help: `to write one, run: intrinsic-ledger add ${name}` }
         : undefined;
-      const index = () => kept("search index", ({ catalog }) => indexOf(catalog, variantOf));
-      return findRow(name, (await ledger()).ledger?.rows ?? [], index, uncatalogued);
+      const index = once(() => kept("search index", ({ catalog }) => indexOf(catalog, variantOf)));
+      const names = () => cached(cache, keys.whole("sole names"), async () => soleNames(await index()));
+      return findRow(name, (await ledger()).ledger?.rows ?? [], index, { ifAbsent, names });
     },
     async page(row) {
       const own = families.filter(({ keys }) => keys.includes(row.operationKey)).map(({ path }) => path);
