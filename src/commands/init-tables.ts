@@ -15,6 +15,7 @@ import { policyWithLedgers, takesGenerators, unwrittenLedgers } from "../engine/
 import { POLICY_PATH, type Policy, tableLedgers } from "../engine/policy/policy.js";
 import type { LedgerEntry, PolicyFile } from "../engine/policy/schema.js";
 import { type Adopted, withHabits } from "../engine/scan/adopt.js";
+import { LACKING } from "../engine/scan/candidates.js";
 import { releaseGlobs, unlistedDefaultBranch } from "../engine/scan/refs.js";
 import { type OpenProject, type ProjectOptions, underPolicy } from "../project/open.js";
 import { describeTableFiles, type TableOptions } from "../project/table-file.js";
@@ -35,6 +36,8 @@ export interface InitReport extends Report {
 export interface Adoption {
   ledgers: LedgerEntry[];
   generators: { inputs: string[]; outputs: string[] }[];
+  /** What was left out, and why. */
+  leftOut?: string[];
 }
 
 /** What `scan` recommends, and the generated files that it is sure of. Where the policy or a preset describes one, that stands. */
@@ -49,6 +52,9 @@ export async function scannedEntries(project: OpenProject, options: AdoptOptions
   if (findings[0]) throw new CannotCheck(findings[0]);
   const checkout = await project.checkout();
   const recommended = candidates.flatMap(({ path, recommended }) => (recommended ? path : []));
+  const leftOut = candidates
+    .filter(({ recommended, why }) => !recommended && why.includes(LACKING))
+    .map(({ path }) => `left out ${path}, since ${LACKING}`);
   const { files } = checkout.source;
   const unlisted = generated.filter(({ path, sure }) => sure && !files.mayBeOutput(path));
   const generators = [
@@ -67,6 +73,7 @@ export async function scannedEntries(project: OpenProject, options: AdoptOptions
         : "";
     throw new CannotCheck({
       message: `scan recommends no file${likeliest}`,
+      excerpt: leftOut,
       help: "name yours: intrinsic-ledger init --ledger FILE",
     });
   }
@@ -78,13 +85,13 @@ export async function scannedEntries(project: OpenProject, options: AdoptOptions
     ...listed.map(({ path }) => unwritten.find((entry) => entry.path === path) ?? { path }),
     ...(others.length > 0 ? await describeTableFiles(project, { repoRoot: project.root, ledger: others }) : []),
   ];
-  return { ledgers: entries, generators };
+  return { ledgers: entries, generators, leftOut };
 }
 
 /** Writes a policy for another project's files, or adds them to the policy that there is. */
 export async function guardTableFiles(
   project: OpenProject,
-  { ledgers: entries, generators }: Adoption,
+  { ledgers: entries, generators, leftOut = [] }: Adoption,
   options: AdoptOptions,
 ): Promise<InitReport> {
   const { tree, policy } = await project.checkout();
@@ -118,7 +125,9 @@ export async function guardTableFiles(
     ? [`next, commit ${POLICY_PATH}; in CI, fetch the full history and run: intrinsic-ledger ${job}`]
     : [];
   return {
-    ...gateReport("init", summary, { notes: [...notes, ...guarded, ...describeUnguarded(unguarded), ...next] }),
+    ...gateReport("init", summary, {
+      notes: [...leftOut, ...notes, ...guarded, ...describeUnguarded(unguarded), ...next],
+    }),
     unguarded,
   };
 }

@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { parse } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { POLICY } from "../support/paths.js";
@@ -32,6 +34,15 @@ describe("init, for a file of tables", () => {
     expect(notes).toMatch(
       /^no tag counts as a release.*\nguarded in include\/ops.h: 4 rows of Msg\nunguarded .*OP_COUNT\n.*in CI.*check-abi-history$/,
     );
+  });
+
+  test("with --scan, leaves out a file of which the clone lacks an old version, and says so", () => {
+    const team = withVersions(enumOf(upTo(3)), enumOf(upTo(4)), enumOf(upTo(5)));
+    team.force({ "include/codes.h": enumOf("X = 7, Y = 8, Z = 9", "Code") });
+    const blob = team.git("rev-parse", `HEAD~2:${FILE}`);
+    rmSync(join(team.root, ".git/objects", blob.slice(0, 2), blob.slice(2)));
+    expect(team.json("init", "--scan").notes[0]).toMatch(/^left out include\/ops.h, since this clone lacks/);
+    expect(parse(team.read(POLICY)).ledger).toEqual([{ path: "include/codes.h" }]);
   });
 
   test("accepts the past by one key, whose IDs stay taken", async () => {

@@ -153,12 +153,12 @@ function cutAtRestarts(items: readonly Item[]): Item[][] {
 function leftOut(group: readonly Item[]): Map<Item, string> {
   const why = new Map<Item, string>();
   const plain = plainIn(group);
-  const isPlain = new Set(plain);
+  const [isPlain, plainForms] = [new Set(plain), new Set(plain.map(formOf))];
   for (const [at, item] of group.entries()) {
     const value = item.field?.("value")[0] ?? "";
     if (COUNT.test(item.name.slice(-6)) && /^\(*[a-z_][\w:]*\)*([-+]1\)*)?$/i.test(value) && COUNT.test(value))
       why.set(item, "a counter");
-    else if (!isPlain.has(item) && !(plain.length > 0 && fitsIn(group, at, plain.length)))
+    else if (!isPlain.has(item) && !(plain.length > 0 && fitsIn(group, at, plain.length, plainForms)))
       why.set(item, "a version, a size or a setting");
   }
   // Such as `#define VK_KHR_surface 1`, which only says that something is there.
@@ -169,7 +169,7 @@ function leftOut(group: readonly Item[]): Map<Item, string> {
   const hasCapitals = group.some(({ name }) => !/[a-z]/.test(name));
   const isMarker = (item: Item): boolean => hasCapitals && /^[a-z]+_\w*[a-z]/.test(item.name);
   const switches =
-    plain.length > 1 && plain.every(isOne)
+    (plain.length > 1 && plain.every(isOne)) || tellOfBuild(plain)
       ? plain
       : group.filter((item, at) => isOne(item) && (isMarker(item) || isFeature(item, group[at + 1])));
   for (const item of switches) why.set(item, "a switch");
@@ -178,6 +178,13 @@ function leftOut(group: readonly Item[]): Map<Item, string> {
   const lone = rest.length === 1 ? rest[0] : undefined;
   if (lone && (lone.name[0] === "_" || !/^0x|IO$/i.test(formOf(lone)))) why.set(lone, "a constant in no group");
   return why;
+}
+
+/** As `IS_LINUX` and `IS_WINDOWS` do: none has a number but 0 or 1, and most have the one or the other by the build. */
+function tellOfBuild(constants: readonly Item[]): boolean {
+  const isTruth = (id: unknown): boolean => id === undefined || /^([01]$|\()/.test(String(id));
+  const varying = constants.filter(({ otherIds = [] }) => otherIds.length > 0 && otherIds.every(isTruth));
+  return varying.length * 2 > constants.length && constants.every(({ id }) => isTruth(id));
 }
 
 /** Those that are not named as settings. In `ENABLE_A 1, ENABLE_B 2, ENABLE_C 4`, the word only names the group. */
@@ -205,8 +212,11 @@ const saysSetting = byCopiedText((name) => {
   return saysVersion(name) || SIZE.test(words.at(-1) ?? "") || words.some((word) => SETTING.test(word));
 });
 
-/** Whether a constant is numbered like those beside it, as `CL_DEVICE_MAX_SAMPLERS` is. */
-function fitsIn(group: readonly Item[], at: number, plain: number): boolean {
+/**
+ * Whether a constant is numbered like those beside it, as `CL_DEVICE_MAX_SAMPLERS` is. Two sizes in hex do not speak for
+ * each other, so its form must be among those of the `plain` constants.
+ */
+function fitsIn(group: readonly Item[], at: number, plain: number, plainForms: ReadonlySet<string>): boolean {
   const item = group[at] as Item;
   const [before, after] = [group[at - 1], group[at + 1]];
   const form = formOf(item);
@@ -214,7 +224,7 @@ function fitsIn(group: readonly Item[], at: number, plain: number): boolean {
   const steps = [-2, -1, 0, 1].map((from) => countsOn(group[at + from], group[at + from + 1]));
   if (!isVersion(item)) {
     const isBetween = (Number(item.id) - Number(before?.id)) * (Number(after?.id) - Number(item.id)) > 0;
-    return alike.length > 0 || (plain > 2 && isBetween) || Boolean(steps[1] || steps[2]);
+    return (alike.length > 0 && plainForms.has(form)) || (plain > 2 && isBetween) || Boolean(steps[1] || steps[2]);
   }
   // A version counts up from 1, and meets its neighbours' numbers by chance.
   if (form === "0x") return alike.some((other) => Math.abs(Number(other?.id) - Number(item.id)) <= 16);

@@ -18,6 +18,8 @@ export interface ScannedFile {
   why: string;
 }
 
+export const LACKING = "this clone lacks one of its old versions (git fsck finds it), so it cannot be guarded here";
+
 /** More files than this make a policy that nobody reads. */
 const MOST_RECOMMENDED = 10;
 
@@ -32,7 +34,7 @@ export function describeSuspects(ranked: readonly Suspect[]): ScannedFile[] {
     likely.filter((suspect) => small.length <= 3 || !small.includes(suspect)).map((own) => originals.get(own) ?? own),
   );
   const recommended = ordered
-    .filter((suspect) => wanted.has(suspect) && !originals.get(suspect))
+    .filter((suspect) => wanted.has(suspect) && !originals.get(suspect) && !suspect.growth?.isLacking)
     .slice(0, MOST_RECOMMENDED);
   return ordered.map((suspect) => {
     const { file, rows, growth, isListed } = suspect;
@@ -58,6 +60,7 @@ function reasonsFor(suspect: Suspect, original: Suspect | undefined): string[] {
   return [
     original ? `${kinship} ${original.file.path}` : isGenerated ? "it is generated" : [],
     reasons.length > 0 ? reasons : "it has tables, and nothing says that their IDs are stable",
+    growth?.isLacking ? LACKING : [],
     growth?.isWhole ? [] : `${read} (\`scan ${file.path}\` reads all)`,
   ].flat();
 }

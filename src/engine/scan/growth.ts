@@ -1,7 +1,7 @@
 // How a file's tables have changed, from a quick look at its newest versions. An audit is the judge of them; this only
 // informs a guess.
 
-import { CannotCheck } from "../../core/errors.js";
+import { unlessCannotCheck } from "../../core/errors.js";
 import type { Problem } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
 import { syntaxOf } from "../formats/index.js";
@@ -44,6 +44,8 @@ export interface Growth {
   versionsRead: number;
   /** Whether those are all that the file has had. */
   isWhole: boolean;
+  /** Whether the clone lacks one of them. No gate could then read the file's past. */
+  isLacking: boolean;
 }
 
 /** Each file's versions on the first-parent line, oldest first, since it last came to its path. */
@@ -90,7 +92,7 @@ export async function growthOf(
   all: readonly FileVersion[],
   most: number,
 ): Promise<Growth> {
-  const read = await readVersions(repository, file, all.slice(-most));
+  const { read, isLacking } = await readVersions(repository, file, all.slice(-most));
   const counters = countersIn([...read.values()]);
   const isRow = (row: Row): boolean => !counters.includes(row.catalogId) && !counters.includes(nameKey(row));
   const steps: TableStep[] = [];
@@ -105,7 +107,13 @@ export async function growthOf(
       steps.push({ commit, table, ...summary(inTable, facing?.hasTable(table) ?? false) });
   }
   const today = (step: TableStep): TableStep => ({ ...step, table: account?.nameOf(step.table) ?? step.table });
-  return { steps: steps.map(today), counters, versionsRead: Math.min(most, all.length), isWhole: all.length <= most };
+  return {
+    steps: steps.map(today),
+    counters,
+    versionsRead: Math.min(most, all.length),
+    isWhole: all.length <= most,
+    isLacking,
+  };
 }
 
 const OWED: Problem = { rule: "", message: "", help: "" };
@@ -125,23 +133,21 @@ async function readVersions(
   repository: Repository,
   file: LedgerFile,
   versions: readonly FileVersion[],
-): Promise<Map<string, readonly Row[]>> {
-  const fetch = (version?: FileVersion) =>
-    version &&
-    repository
-      .readBlob(version.blob)
-      .catch((error) => (error instanceof CannotCheck ? undefined : Promise.reject(error)));
+): Promise<{ read: Map<string, readonly Row[]>; isLacking: boolean }> {
+  const fetch = (version?: FileVersion) => version && repository.readBlob(version.blob).catch(unlessCannotCheck);
   const read = new Map<string, readonly Row[]>();
+  let isLacking = false;
   let [known, next]: [Ledger | undefined, ReturnType<typeof fetch>] = [undefined, fetch(versions[0])];
   for (const [n, { commit }] of versions.entries()) {
     const bytes = await next;
     next = fetch(versions[n + 1]);
+    isLacking ||= !bytes;
     const parsed: ParsedLedger | undefined = bytes && syntaxOf(file).parse(bytes, file.path, known);
     known = parsed?.ledger ?? known;
     const rows = rowsIn(parsed);
     if (rows) read.set(commit, rows);
   }
-  return read;
+  return { read, isLacking };
 }
 
 /** The rows that are named like counters, have moved twice or more, and have each time stayed above all others in their tables. */
@@ -170,7 +176,7 @@ export function spread<Version>(versions: readonly Version[]): Version[] {
   return versions.filter((_, n) => picks.has(n));
 }
 
-/** How many versions of a file can be read for about as much work as `bytes` of C take. JSON is read by its changes. */
+/** How many versions of a file can be read for about as much work as `bytes` of C take. JSON is read ten times as fast. */
 export function versionsWithin(bytes: number, size: number, { spec }: LedgerFile): number {
   return Math.max(1, Math.floor(bytes / (size * (spec?.format === "json" ? 0.1 : 1))));
 }

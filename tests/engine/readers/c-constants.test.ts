@@ -59,6 +59,21 @@ test("versions, sizes and lone numbers are left out, unless they are numbered li
   ]);
 });
 
+test("two sizes in hex do not make rows of each other, as a code beside them does", () => {
+  const sizes = ["VM_PAGE_SIZE 0x10000", "VM_MAX_PAGES 0x4000"];
+  expect(defines("VM_NO_OFFSET (~0u)", ...sizes).rows).toEqual([]);
+  expect(defines("VM_RESET 0x20000", ...sizes).rows).toHaveLength(3);
+});
+
+test("macros that only tell of the build are switches, unless they stand among IDs", () => {
+  const chosen = (name: string, other = 0) =>
+    `#ifdef _${name}\n#define X_${name} 1\n#else\n#define X_${name} ${other}\n#endif\n`;
+  const platforms = chosen("LINUX") + chosen("MAC");
+  expect(readTables("a.h", `${platforms}#define X_UNIX (X_LINUX | X_MAC)\n#define X_OK 1\n`).rows).toEqual([]);
+  expect(readTables("a.h", `${platforms}#define X_OTHER 2\n`).rows).toHaveLength(3);
+  expect(readTables("a.h", `#define X_NONE 0\n${chosen("OPEN", 2)}`).rows).toHaveLength(2);
+});
+
 test("a switch and a version are no rows, whatever stands beside them", () => {
   const { rows } = defines(
     "X_one 1",

@@ -76,6 +76,11 @@ test("a numbered reserved row is a placeholder, and one that only has the word i
   expect(ledger.rows.map(({ status }) => status)).toEqual(["placeholder", "active", "active"]);
 });
 
+test("a row that is called invalid is a placeholder only if its name gives its own ID", () => {
+  const { ledger } = readTables("a.h", "enum E { Invalid_0x15 = 21, INVALID_UTF8 = 8, ERR_INVALID_2 = 7, Op22 = 22 };");
+  expect(ledger.rows.map(({ status }) => status)).toEqual(["placeholder", "active", "active", "active"]);
+});
+
 test("a version is no row for standing before flags that happen to count on from it", () => {
   const text = "#define X_MINOR_VERSION 0\n\n#define X_READ (1 << 0)\n\n#define X_COPY (1 << 1)\n";
   expect(readTables("a.h", text).unguarded()).toEqual(["X_MINOR_VERSION: a version, a size or a setting"]);
