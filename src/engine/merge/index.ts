@@ -40,7 +40,7 @@ function merge(input: MergeInput, versions: Versions, byLines: string | undefine
   const tables = new Map(drafted.map(([table, rows]) => [table, new Numbering(table, rows, versions)]));
   const planned = new Map([...tables.values()].flatMap((table) => [...table.plan()]));
   const numbers = newNumbers(kept, planned, versions);
-  const merged = readBack(byLines ?? mergedText(kept, numbers, versions), input);
+  const merged = readBack(byLines ?? mergedText(kept, planned, numbers, versions), input);
   const layout = versionOf(
     merged,
     kept.map(({ row }) => row),

@@ -1,8 +1,10 @@
 // The numbers that a file has spoken for outside a table's rows.
+
 import { groupBy } from "../../core/group.js";
 import { byText, memoize } from "../../core/memo.js";
 import { Disagreement } from "../../core/merge/sides.js";
 import type { Constant } from "../readers/layout.js";
+import { NEXT_ID } from "./next-id.js";
 import { COMMENT } from "./pieces.js";
 import { inTable, numberOf, type Version, type Versions } from "./versions.js";
 
@@ -34,12 +36,11 @@ export function spokenFor(table: string, version: Version): Range[] {
   let start = first;
   while (start > 0 && !OPENERS.some((opener) => text.startsWith(opener, start))) start--;
   const lines = text.slice(start, last) + LEADING_COMMENTS.exec(text.slice(last))?.[0];
-  const mentions = [...(lines.match(COMMENTS) ?? []).join(";").matchAll(MENTION)].map(
-    ([, from = "", to = from]): Range => {
-      const [one, other] = [valueIn(from), valueIn(to)];
-      return one < other ? [one, other] : [other, one];
-    },
-  );
+  const comments = (lines.match(COMMENTS) ?? []).join(";").replace(new RegExp(NEXT_ID, "gi"), "");
+  const mentions = [...comments.matchAll(MENTION)].map(([, from = "", to = from]): Range => {
+    const [one, other] = [valueIn(from), valueIn(to)];
+    return one < other ? [one, other] : [other, one];
+  });
   // A comment that gives a row's own number reserves nothing.
   return [...neighbours, ...mentions.filter(([from, to]) => from !== to || !ids.has(from))];
 }

@@ -5,6 +5,7 @@ import { mergeSequences } from "../../core/merge/sequence.js";
 import { mapSides, type Sides, winner } from "../../core/merge/sides.js";
 import { countBelow } from "../readers/layout.js";
 import { Conflict } from "./model.js";
+import { type Edit, nextIdEdits } from "./next-id.js";
 import type { NewNumber } from "./numbers.js";
 import { mergeOrder } from "./order.js";
 import { cutIntoPieces, endsTable, isComment, type Piece } from "./pieces.js";
@@ -14,14 +15,22 @@ import { type Entry, numberOf, type Version, type Versions, withoutLayout } from
 /** Gives each version the new numbers, and merges their pieces, so that no syntax is ever written anew. */
 export function mergedText(
   rows: readonly KeptRow[],
+  planned: ReadonlyMap<string, bigint>,
   numbers: ReadonlyMap<string, NewNumber>,
   { sides, conduct }: Versions,
 ): string {
   const kept = new Map(rows.map((row) => [row.key, row]));
   const styles = mapSides(sides, ({ text }) => `${text.startsWith("\ufeff")} ${text.includes("\r\n")}`);
   const model = sides[(!conduct.hasEntries && winner(styles)) || "ours"].text;
-  const cut = mapSides(sides, (version) =>
-    cutIntoPieces(version, slicer(version, numbers, model), apartTest(version, sides.base)),
+  const idOf = (key: string): bigint | undefined => planned.get(key) ?? numberOf((kept.get(key) as KeptRow).row);
+  const byTable = groupBy(rows, ({ row }) => row.table);
+  const comments = nextIdEdits(sides, (table) => byTable.get(table)?.flatMap(({ key }) => idOf(key) ?? []) ?? []);
+  const cut = mapSides(sides, (version, side) =>
+    cutIntoPieces(
+      version,
+      slicer(version.text, [...idEdits(version, numbers), ...comments[side]], model),
+      apartTest(version, sides.base),
+    ),
   );
   const byKey = mapSides(cut, (pieces) => new Map(pieces.map((piece) => [piece.key, piece])));
   const copiesOf = (key: string): Sides<Piece | undefined> => mapSides(byKey, (pieces) => pieces.get(key));
@@ -37,8 +46,7 @@ export function mergedText(
   let order = mergeOrder(lists).map((piece) =>
     piece.entry ? reindent(mergePiece(copiesOf(piece.key), kept.get(piece.key)?.source)) : piece,
   );
-  if (conduct.ascends)
-    order = sortRows(order, ({ key }) => numbers.get(key)?.id ?? numberOf((kept.get(key) as KeptRow).row));
+  if (conduct.ascends) order = sortRows(order, ({ key }) => idOf(key));
 
   const commaFor = commaChooser(cut);
   const newline = model.includes("\r\n") ? "\r\n" : "\n";
@@ -60,17 +68,17 @@ export function mergedText(
   return text;
 }
 
-/** Gives parts of a version's text, with the new numbers and with the line ends of `model`. */
-function slicer(
-  { text, rows, marks }: Version,
-  numbers: ReadonlyMap<string, NewNumber>,
-  model: string,
-): (start: number, end?: number) => string {
-  const cells = text.split("");
-  for (const { key, id } of [...rows.values(), ...marks.values()]) {
+function idEdits({ rows, marks }: Version, numbers: ReadonlyMap<string, NewNumber>): Edit[] {
+  return [...rows.values(), ...marks.values()].flatMap(({ key, id }) => {
     const number = numbers.get(key);
-    if (number && id.kind === "written") cells.fill("", id.span.start, id.span.end)[id.span.start] = number.text;
-  }
+    return number && id.kind === "written" ? { span: id.span, text: number.text } : [];
+  });
+}
+
+/** Gives parts of a version's text, with the edits made and with the line ends of `model`. */
+function slicer(text: string, edits: readonly Edit[], model: string): (start: number, end?: number) => string {
+  const cells = text.split("");
+  for (const { span, text: own } of edits) cells.fill("", span.start, span.end)[span.start] = own;
   const hasOtherEnds = text.includes("\r\n") !== model.includes("\r\n");
   const lineEnd = model.includes("\r\n") ? "\r\n" : "\n";
   return (start, end) => {

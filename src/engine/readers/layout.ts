@@ -1,3 +1,4 @@
+import { firstWhere } from "../../core/search.js";
 import type { ParsedLedger } from "../ledger/format.js";
 import type { Ledger } from "../ledger/model.js";
 
@@ -72,11 +73,5 @@ export function lineIndex(text: string): (offset: number) => number {
 }
 
 export function countBelow(ascending: readonly (number | bigint)[], limit: number | bigint): number {
-  let [low, high] = [0, ascending.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((ascending[middle] as number | bigint) < limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return firstWhere(ascending, (value) => value >= limit);
 }

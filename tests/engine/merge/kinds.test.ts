@@ -432,3 +432,22 @@ test.each(["next", "any"])(
     );
   },
 );
+
+describe("a comment that names the next ID", () => {
+  const message = (name: string, next: number, fields: string) =>
+    `// Next ID: ${next}\nmessage ${name} {\n${[...fields].map((field, n) => `  int32 ${field} = ${n + 1};\n`).join("")}}\n`;
+  const file = (next: number, fields: string) =>
+    `syntax = "proto3";\n${message("M", next, fields)}${message("Other", 2, "o")}`;
+
+  test.each([
+    ["x", 3, 4],
+    ["xy", 4, 5],
+  ])("follows the drafts %s, and keeps none from its number", (drafts, own, merged) => {
+    const sides = [file(2, "a"), file(3, "ap"), file(own, `a${drafts}`)];
+    expect(merge("m.proto", sides)).toBe(file(merged, `ap${drafts}`));
+  });
+
+  test("is merged as other text where a side has it wrong", () => {
+    expect(merge("m.proto", [file(2, "a"), file(9, "ap"), file(2, "ax")])).toBe(file(9, "apx"));
+  });
+});
