@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { below } from "../../core/files.js";
+import { once } from "../../core/memo.js";
 import { locate } from "../git/native/locate.js";
-import { runGit, tryGit } from "../git/run.js";
+import { records, runGit } from "../git/run.js";
 import type { Project } from "../outputs/project.js";
 
 export const CLIENT_HOOKS = ["pre-commit", "pre-merge-commit", "pre-push"] as const;
@@ -31,7 +32,7 @@ export interface HookLocation {
   /** The folder of husky's scripts, in a repository that uses it. It is `active` if Git's hooks call them. */
   husky?: { directory: string; active: boolean };
   git(...args: string[]): Promise<string>;
-  config(key: string, ...flags: string[]): Promise<string | undefined>;
+  config(key: string, scope?: "--local"): Promise<string | undefined>;
   /** Sets a key in the repository's own configuration; `undefined` removes it. */
   configure(key: string, value: string | undefined): Promise<void>;
 }
@@ -46,10 +47,7 @@ export async function locateHooks(
   const root = here.bare ? here.top : project.root;
   const { top, prefix, commonDir, bare, env } = explicit || here.bare ? here : await locate(root);
   const git = async (...args: string[]): Promise<string> => (await runGit(args, { cwd: top, env })).replace(/\n$/, "");
-  const config: HookLocation["config"] = async (key, ...flags) => {
-    const { status, stdout } = await tryGit(["config", ...flags, "--get", key], { cwd: top, env });
-    return status === 0 ? stdout.toString().replace(/\n$/, "") : undefined;
-  };
+  const { config, configure } = settingsOf(git);
   const folder = (bare ? options.prefix : prefix)?.replace(/^\.\/|\/+$/g, "") || ".";
   const directory = resolve(top, await git("rev-parse", "--git-path", "hooks"));
   const { policy: named, preset } = project.choice;
@@ -70,9 +68,26 @@ export async function locateHooks(
     husky: bare ? undefined : findHusky(directory, top, root, (await config("core.hooksPath")) !== undefined),
     git,
     config,
+    configure,
+  };
+}
+
+/** Git's settings, which are listed once and not asked for key by key, since each question starts a process. */
+function settingsOf(git: HookLocation["git"]): Pick<HookLocation, "config" | "configure"> {
+  const list = async (...scope: string[]): Promise<Map<string, string | undefined>> => {
+    const settings = records(await git("config", ...scope, "--list", "-z")).map((record) => record.split("\n"));
+    return new Map(settings.map(([key = "", ...lines]) => [key, lines.join("\n")]));
+  };
+  const local = once(() => list("--local"));
+  let effective = once(list);
+  return {
+    // Git lists the keys in lower case.
+    config: async (key, scope) => (await (scope ? local() : effective())).get(key.toLowerCase()),
     async configure(key, value) {
-      if ((await config(key, "--local")) === value) return;
+      if ((await local()).get(key.toLowerCase()) === value) return;
       await git("config", "--local", ...(value === undefined ? ["--unset-all", key] : ["--replace-all", key, value]));
+      (await local()).set(key.toLowerCase(), value);
+      effective = once(list);
     },
   };
 }
