@@ -1,6 +1,7 @@
 import { applyChanges } from "../core/apply.js";
 import { CannotCheck } from "../core/errors.js";
 import type { Finding } from "../core/finding.js";
+import { groupBy } from "../core/group.js";
 import { withLock } from "../core/lock.js";
 import { didYouMean } from "../core/near.js";
 import { gateReport, type Report, runGate, UNVERIFIED } from "../core/report.js";
@@ -13,7 +14,7 @@ import { describeId } from "../engine/ledger/model.js";
 import { newPolicy, withWaivers } from "../engine/policy/edit.js";
 import { parsePolicy } from "../engine/policy/load.js";
 import { POLICY_PATH, type Waiver } from "../engine/policy/policy.js";
-import { isAbout, reasonOf, termsOf, waiversIn } from "../engine/policy/waivers.js";
+import { IDLE, idleKey, reasonOf, termsOf, waiversIn } from "../engine/policy/waivers.js";
 import type { OpenProject, ProjectOptions, RuleOptions } from "../project/open.js";
 import { auditHistory } from "./audit.js";
 import { checkCatalog } from "./check.js";
@@ -44,34 +45,31 @@ export function accept(project: OpenProject, options: AcceptOptions): Promise<Re
     const found = await currentFindings(project, options);
 
     const chosen = await withLastStep(project, options, choose(found, names));
+    const idle = groupBy(found.idle, ({ key }) => key);
     const narrowed = policy.waivers.flatMap((waiver) =>
-      offeredBy(found.idle.filter((finding) => isAbout(finding, waiver))).flatMap((own) =>
+      offeredBy(idle.get(idleKey(waiver, policy)) ?? []).flatMap((own) =>
         // An old reason says nothing of a change that is still to land.
         found.coveredDrafts.has(termsOf(own)) ? [] : { ...own, reason: reasonOf(waiver) ?? reason },
       ),
     );
     const added = distinct([...narrowed, ...chosen.map((waiver) => ({ ...waiver, reason }))], policy.waivers);
-    const rewritten = policy.waivers.filter(
-      (waiver) =>
-        found.idle.some((finding) => isAbout(finding, waiver)) || added.some((own) => termsOf(own) === termsOf(waiver)),
+    const newTerms = new Set(added.map(termsOf));
+    const rewritten = policy.waivers.flatMap((waiver, place) =>
+      idle.has(idleKey(waiver, policy)) || newTerms.has(termsOf(waiver)) ? place : [],
     );
     if (added.length + rewritten.length + chosen.length === 0)
       return gateReport("accept", "there is nothing to accept");
 
     await withLock(root, async () => {
       const saved = await tree.read(POLICY_PATH);
-      const text = withWaivers(
-        saved ? rawText(saved) : newPolicy(policy.preset),
-        added,
-        rewritten.map((waiver) => policy.waivers.indexOf(waiver)),
-      );
+      const text = withWaivers(saved ? rawText(saved) : newPolicy(policy.preset), added, rewritten);
       // This throws rather than let a policy be saved that could not be read again.
       parsePolicy(Buffer.from(text), POLICY_PATH);
       await applyChanges(root, new Map([[POLICY_PATH, text]]));
       await runGit(["add", "--force", "--", POLICY_PATH], await gitOptionsFor(root));
     });
     const breaks = found.proposed.length > 0 && (await stillBlocks(project, options, chosen));
-    const notes = [...added.flatMap((waiver) => describeWaiver(waiver, found)), ...(breaks ? [LAND_FIRST] : [])];
+    const notes = [...describeWaivers(added, found), ...(breaks ? [LAND_FIRST] : [])];
     const summary = `staged ${POLICY_PATH}, with ${plural(added.length, "new waiver")}${rewritten.length > 0 ? ` and ${rewritten.length} rewritten` : ""}`;
     return gateReport("accept", summary, { checked: { waivers: added.length }, notes });
   });
@@ -108,7 +106,7 @@ async function currentFindings(project: OpenProject, options: AcceptOptions): Pr
   const needsCatalog = names.length > 0 || policy.waivers.some(({ rule }) => !rule.startsWith("ledger/"));
   const ofCatalog = needsCatalog ? (await checkCatalog(project, options)).findings : [];
 
-  const idleIn = (findings: Finding[]): Finding[] => findings.filter(({ rule }) => rule === "policy/broad-waiver");
+  const idleIn = (findings: Finding[]): Finding[] => findings.filter(({ rule }) => rule === IDLE);
   const old = new Set(offeredBy(idleIn(published)).map(termsOf));
   const drafts = offeredBy(idleIn(proposed)).map(termsOf);
   return {
@@ -159,9 +157,9 @@ function choose({ proposed, published, inTurn, ofCatalog }: Current, names: read
 async function withLastStep(project: OpenProject, options: AcceptOptions, chosen: Waiver[]): Promise<Waiver[]> {
   if (!chosen.some(({ table }) => table)) return chosen;
   const { findings } = await checkAbiHistory(project, { ...options, baseRef: "HEAD" });
-  const isChosen = ({ path, table, id, after }: Waiver): boolean =>
-    chosen.some((own) => own.path === path && own.table === table && own.id === id && own.after === after);
-  return [...chosen, ...offeredBy(errorsIn(findings)).filter(isChosen)];
+  const endOf = ({ path, table, id, after }: Waiver): string => JSON.stringify([path, table, id, after]);
+  const ends = new Set(chosen.map(endOf));
+  return [...chosen, ...offeredBy(errorsIn(findings)).filter((waiver) => ends.has(endOf(waiver)))];
 }
 
 function errorsIn(findings: readonly Finding[]): Finding[] {
@@ -169,7 +167,7 @@ function errorsIn(findings: readonly Finding[]): Finding[] {
 }
 
 function offeredBy(findings: readonly Finding[]): Waiver[] {
-  return findings.flatMap(({ waiver = "" }) => waiversIn(waiver));
+  return findings.flatMap(waiversIn);
 }
 
 /** The waivers that say something new, each once. */
@@ -184,12 +182,14 @@ async function stillBlocks(project: OpenProject, options: AcceptOptions, chosen:
 }
 
 /** Each pair of old and new. The waiver of a shift has only a digest of its rows, and its finding lists them. */
-function describeWaiver(waiver: Waiver, { proposed, published }: Current): string[] {
-  const { rule, table, id, before, after, key } = waiver;
-  const { excerpt = [] } =
-    [...proposed, ...published].find((one) => `${offeredBy([one]).map(termsOf)}` === termsOf(waiver)) ?? {};
-  if (excerpt.length > 1 && excerpt.every((line) => line.includes(" → ")))
-    return excerpt.map((line) => `${rule} ${line}`);
-  const subject = id === undefined ? rule : `${rule} ${describeId(table, id)}`;
-  return [`${subject}: ${key ? `the finding ${key}` : `${before || "nothing"} → ${after || "nothing"}`}`];
+function describeWaivers(waivers: readonly Waiver[], { proposed, published }: Current): string[] {
+  const offering = groupBy([...proposed, ...published], (finding) => `${offeredBy([finding]).map(termsOf)}`);
+  return waivers.flatMap((waiver) => {
+    const { rule, table, id, before, after, key } = waiver;
+    const { excerpt = [] } = offering.get(termsOf(waiver))?.[0] ?? {};
+    if (excerpt.length > 1 && excerpt.every((line) => line.includes(" → ")))
+      return excerpt.map((line) => `${rule} ${line}`);
+    const subject = id === undefined ? rule : `${rule} ${describeId(table, id)}`;
+    return `${subject}: ${key ? `the finding ${key}` : `${before || "nothing"} → ${after || "nothing"}`}`;
+  });
 }

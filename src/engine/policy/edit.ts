@@ -1,5 +1,6 @@
 import { stringify } from "smol-toml";
 import { CannotCheck } from "../../core/errors.js";
+import { groupBy } from "../../core/group.js";
 import { withLineEndsOf } from "../../core/line-ends.js";
 import { appendToList } from "../../core/merge/toml-list.js";
 import type { Snapshot } from "../../core/snapshot.js";
@@ -63,19 +64,20 @@ function impliedLedgers({ preset, ledger }: Policy): readonly LedgerEntry[] {
 
 /** A policy's text without the waivers at some places in its list, and with others after the rest. */
 export function withWaivers(text: string, added: readonly Waiver[], removed: readonly number[]): string {
-  const statements = statementsOf(text, "waiver");
-  let edited = text;
-  for (const place of removed.toSorted((a, b) => b - a)) {
-    const own = statements.filter(({ path }) => path[1] === place);
-    if (own.length === 0) {
+  const byPlace = groupBy(statementsOf(text, "waiver"), ({ path }) => path[1]);
+  let [edited, at] = ["", 0];
+  for (const place of removed.toSorted((a, b) => a - b)) {
+    const own = byPlace.get(place);
+    if (!own) {
       const message = "a waiver that must be rewritten stands in an inline list";
       throw new CannotCheck({ path: POLICY_PATH, message, help: "write each waiver as a [[waiver]] table" });
     }
-    const lineEnd = edited.indexOf("\n", own.at(-1)?.end) + 1 || edited.length;
-    edited = edited.slice(0, own[0]?.start) + edited.slice(lineEnd).replace(/^\r?\n/, "");
+    edited += text.slice(at, own[0].start);
+    const lineEnd = text.indexOf("\n", own.at(-1)?.end) + 1 || text.length;
+    at = lineEnd + (/^\r?\n/.exec(text.slice(lineEnd))?.[0].length ?? 0);
   }
   return withItems(
-    edited,
+    edited + text.slice(at),
     "waiver",
     added.map(({ line: _line, ...waiver }) => waiver),
   );

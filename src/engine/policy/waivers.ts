@@ -1,5 +1,7 @@
 import { parse, stringify } from "smol-toml";
 import { type Fault, type Finding, findingKey, type Problem } from "../../core/finding.js";
+import { groupBy } from "../../core/group.js";
+import { memoize } from "../../core/memo.js";
 import { isWithin } from "../../core/snapshot.js";
 import type { Verdicts, Waiver } from "./policy.js";
 import type { Symptom } from "./rule.js";
@@ -14,11 +16,12 @@ export interface Scope {
 
 /** The reason in the waiver that a finding offers, and in the command. */
 const PLACEHOLDER = "Say why this is safe.";
+export const IDLE = "policy/broad-waiver";
 export const ACCEPT_COMMAND = "intrinsic-ledger accept --reason WHY";
 
 /** The waiver that excuses a problem, if one does. */
 export function waiverOf(problem: Symptom, waivers: readonly Waiver[]): Waiver | undefined {
-  return waivers.find((waiver) => covers(waiver, problem) && !flawOf(waiver));
+  return covering(problem, waivers).find((waiver) => !flawOf(waiver));
 }
 
 /** Why a waiver excuses nothing, whatever it matches. */
@@ -30,11 +33,26 @@ function flawOf(waiver: Waiver): string | undefined {
 }
 
 /** A waiver for a cause also covers all that follows from it. */
-function covers(waiver: Waiver, problem: Symptom): boolean {
+function covering(problem: Symptom, waivers: readonly Waiver[]): Waiver[] {
+  if (waivers.length === 0) return [];
   const { cause, formerly = [], commit } = problem;
-  const others = waiver.after === undefined && waiver.key === undefined ? [] : [...formerly, ...(cause ? [cause] : [])];
-  return matches(waiver, problem) || others.some((other) => matches(waiver, { ...other, commit }));
+  const indirect = [...formerly, ...(cause ? [cause] : [])]
+    .flatMap((other) => matching({ ...other, commit }, waivers))
+    .filter(({ after, key }) => after !== undefined || key !== undefined);
+  return [...new Set([...matching(problem, waivers), ...indirect])];
 }
+
+/** A policy may have a waiver for each of thousands of rows, so they are looked up by what tells them apart. */
+function matching(problem: Problem, waivers: readonly Waiver[]): Waiver[] {
+  const { abi_id = "", catalog_id = "", values } = problem;
+  const labels = [abi_id, catalog_id, ""].flatMap((id) => [`${id}\n${values?.before}`, `${id}\n`]);
+  const candidates = [findingKey(problem), ...labels].flatMap((label) => byLabel(waivers).get(label) ?? []);
+  return candidates.filter((waiver) => matches(waiver, problem));
+}
+
+const byLabel = memoize((waivers: readonly Waiver[]) =>
+  groupBy(waivers, ({ key, id = "", before = "" }) => key ?? `${id}\n${before}`),
+);
 
 /** Every field that the waiver gives must match. */
 function matches({ rule, id, table, commit, path, before, after, key }: Waiver, problem: Problem): boolean {
@@ -65,32 +83,32 @@ export function waiverFor(problem: Problem): string {
 }
 
 /** Those that a finding offers. */
-export function waiversIn(text: string): Waiver[] {
-  return (parse(text).waiver ?? []) as unknown as Waiver[];
-}
+export const waiversIn = memoize(({ waiver = "" }: Finding) => (parse(waiver).waiver ?? []) as unknown as Waiver[]);
 
 /** The waivers that were meant for these problems, and excuse none. Each offers those to write in its place. */
 export function idleWaivers(problems: readonly Symptom[], policy: Verdicts): (Problem & Pick<Finding, "waiver">)[] {
-  return policy.waivers.flatMap((waiver) => {
-    const flaw = flawOf(waiver);
-    const covered = flaw ? problems.filter((problem) => covers(waiver, problem)) : [];
-    if (covered.length === 0) return [];
+  const flawed = policy.waivers.filter(flawOf);
+  const pairs = problems.flatMap((problem) => covering(problem, flawed).map((waiver) => ({ waiver, problem })));
+  const byWaiver = groupBy(pairs, ({ waiver }) => waiver);
+  return flawed.flatMap((waiver) => {
+    const covered = byWaiver.get(waiver)?.map(({ problem }) => problem);
+    if (!covered) return [];
     const narrow = covered.map(({ cause, ...own }) =>
       waiverFor(cause && matches(waiver, cause) && waiver.after ? cause : own),
     );
     return {
-      rule: "policy/broad-waiver",
+      rule: IDLE,
       ...placeOf(waiver, policy),
-      message: `${describe(waiver)} excuses nothing, since ${flaw}`,
+      message: `${describe(waiver)} excuses nothing, since ${flawOf(waiver)}`,
       help: `to rewrite it, run: ${ACCEPT_COMMAND}`,
       waiver: [...new Set(narrow)].join("\n"),
     };
   });
 }
 
-/** Whether a finding of `idleWaivers` is about this waiver. */
-export function isAbout({ key, path, rule }: Finding, waiver: Waiver): boolean {
-  return key === findingKey({ rule, path, facts: [termsOf(waiver)], message: "", help: "" });
+/** The key of the finding that `idleWaivers` gives about a waiver. */
+export function idleKey(waiver: Waiver, policy: Verdicts): string {
+  return findingKey({ rule: IDLE, ...placeOf(waiver, policy), message: "", help: "" });
 }
 
 /** The reason that a waiver gives, unless that is the placeholder. */
@@ -101,8 +119,9 @@ export function reasonOf({ reason }: Pick<Waiver, "reason">): string | undefined
 export function unusedWaivers(problems: readonly Symptom[], policy: Verdicts, scope: Scope): Problem[] {
   const inScope = ({ rule, commit }: Waiver): boolean =>
     scope.rules.some((ran) => isWithin(rule, ran)) && (commit === undefined || scope.readCommit?.(commit) === true);
+  const used = new Set(problems.flatMap((problem) => covering(problem, policy.waivers)));
   return policy.waivers
-    .filter((waiver) => inScope(waiver) && !problems.some((problem) => covers(waiver, problem)))
+    .filter((waiver) => inScope(waiver) && !used.has(waiver))
     .map((waiver) => ({
       rule: "policy/unused-waiver",
       ...placeOf(waiver, policy),

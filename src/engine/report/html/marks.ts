@@ -1,9 +1,13 @@
 import type { Finding } from "../../../core/finding.js";
 import { groupBy, runsOf } from "../../../core/group.js";
+import { firstWhere } from "../../../core/search.js";
 import { type Anchored, stands } from "./tables.js";
 
 /** The room that a mark takes, across and upward. */
 export const MARK = 16;
+
+/** Marks that are no further apart cover each other. */
+const ROOM = MARK - 0.1;
 
 export interface Point {
   x: number;
@@ -32,9 +36,15 @@ export function placeMarks(
   // What still stands has the first choice.
   for (const shared of wanted.sort(([a], [b]) => Number(stands(b)) - Number(stands(a)))) {
     const { x, y } = pointOf(shared[0]);
-    const near = placed.filter((mark) => Math.abs(mark.x - x) < MARK);
-    const heights = [y, ...near.flatMap((mark) => [mark.y - MARK, mark.y + MARK])];
-    const free = heights.filter((at) => at <= bottom && near.every((mark) => Math.abs(mark.y - at) > MARK - 0.1));
+    const near = placed
+      .filter((mark) => Math.abs(mark.x - x) < MARK)
+      .map((mark) => mark.y)
+      .sort((a, b) => a - b);
+    const isFree = (at: number): boolean =>
+      (near[firstWhere(near, (taken) => taken >= at - ROOM)] ?? Infinity) > at + ROOM;
+    const free = [y, ...near.flatMap((taken) => [taken - MARK, taken + MARK])].filter(
+      (at) => at <= bottom && isFree(at),
+    );
     placed.push({ x, y: free.sort((a, b) => Math.abs(a - y) - Math.abs(b - y))[0] ?? y, faults: shared });
   }
   return placed;

@@ -19,12 +19,13 @@ export interface TableStory {
   uses: readonly IdUse[];
 }
 
+const keyOf = ({ path, table }: { path?: string; table?: string }): string => `${path}\n${table}`;
+
 /** The tables, those with the most faults that still stand first, and all the findings. */
 export function tableStories({ timeline, findings, ids = [] }: TimelineReport): {
   tables: TableStory[];
   faults: Anchored<Finding>[];
 } {
-  const keyOf = ({ path, table }: { path: string; table?: string }): string => `${path}\n${table}`;
   const steps = groupBy(
     timeline.map((step, n) => ({ ...step, anchor: `step-${n + 1}` })),
     keyOf,
@@ -37,7 +38,13 @@ export function tableStories({ timeline, findings, ids = [] }: TimelineReport): 
     },
   );
   const faults = findings.map((finding, n) => ({ ...finding, anchor: `fault-${n + 1}` }));
-  for (const fault of faults) tableOf(fault, tables)?.faults.push(fault);
+  const homes = homesOf(tables);
+  for (const fault of faults) {
+    const { path, table, commit, abi_id } = fault;
+    const home =
+      homes.get(keyOf({ path, table })) ?? (abi_id === undefined ? undefined : homes.get(`${table}\0${commit}`));
+    home?.faults.push(fault);
+  }
   const open = (table: TableStory): number => table.faults.filter(stands).length;
   tables.sort((a, b) => open(b) - open(a) || b.faults.length - a.faults.length);
   return { tables, faults };
@@ -48,11 +55,16 @@ export function stands({ standing }: Finding): boolean {
   return standing?.length !== 0;
 }
 
-/** A finding names the file as it was called at the time, which need not be its name in the timeline. */
-function tableOf({ path, table, commit, abi_id }: Finding, tables: readonly TableStory[]): TableStory | undefined {
-  const named = tables.filter((story) => story.table === table);
-  const changedThere = ({ steps }: TableStory): boolean => steps.some((step) => step.commit === commit);
-  return named.find((story) => story.path === path) ?? (abi_id === undefined ? undefined : named.find(changedThere));
+/**
+ * Each table by its file, and by each commit that changed it. A finding names the file as it was called at the time, which
+ * need not be its name in the timeline.
+ */
+function homesOf(tables: readonly TableStory[]): Map<string, TableStory> {
+  const keysOf = (story: TableStory): string[] => [
+    keyOf(story),
+    ...story.steps.map(({ commit }) => `${story.table}\0${commit}`),
+  ];
+  return new Map(tables.toReversed().flatMap((story) => keysOf(story).map((key) => [key, story])));
 }
 
 export function idValue(id: string): bigint {

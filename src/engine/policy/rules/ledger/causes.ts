@@ -3,6 +3,7 @@ import { digest } from "../../../../core/hash.js";
 import { plural } from "../../../../core/text.js";
 import { compareAbiIds } from "../../../ledger/abi-id.js";
 import { describeRow, nameKey, type Row, sameIdentity } from "../../../ledger/model.js";
+import { RowIndex } from "../../../ledger/row-index.js";
 import { mentionTable } from "./changes.js";
 import type { LedgerStep } from "./step.js";
 
@@ -45,12 +46,12 @@ interface Shift {
 
 /** Where rows are known by ID, a shift looks like a change of each. This gives its cause, by the IDs that it explains. */
 export function shiftCauses(before: readonly Row[], after: readonly Row[], at: LedgerStep["at"]): Map<string, Problem> {
-  const causes = new Map<string, Problem>();
+  const [causes, now] = [new Map<string, Problem>(), new RowIndex(after)];
   for (const { rows, first, gone } of shiftsBetween(before, after)) {
     const [head, last] = [rows[0], rows.at(-1)] as [Row, Row];
     const span = head === last ? head.abiId : `${head.abiId} to ${last.abiId}`;
     let cause: Problem = {
-      rule: after.some(({ abiId }) => abiId === head.abiId) ? "ledger/entry-changed" : "ledger/entry-removed",
+      rule: now.at(head).length > 0 ? "ledger/entry-changed" : "ledger/entry-removed",
       ...at(head),
       facts: [span, first.abiId],
       values: { before: span, after: `numbered from ${first.abiId}` },

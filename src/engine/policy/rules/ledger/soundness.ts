@@ -1,5 +1,5 @@
 import type { Fault, Problem } from "../../../../core/finding.js";
-import { byText, once } from "../../../../core/memo.js";
+import { byText, memoize, once } from "../../../../core/memo.js";
 import { compareAbiIds } from "../../../ledger/abi-id.js";
 import { Account, highestOf } from "../../../ledger/account.js";
 import { type Conduct, conductOf } from "../../../ledger/conduct.js";
@@ -72,7 +72,10 @@ export const duplicate = defineRule<RowsStep>({
         .find(isRival);
       const isApart = (other: Row): boolean =>
         [other, ...was.named(other, other.catalogId)].every((one) => areApart(row, one));
-      const sharers = index.at(row).filter((other, n, all) => n < all.indexOf(row) && !isApart(other));
+      const sharers = index
+        .at(row)
+        .slice(0, index.at(row).indexOf(row))
+        .filter((other) => !isApart(other));
       const owner = namesake ?? (sharers.some((sharer) => mayShare(row, sharer)) ? undefined : sharers[0]);
       if (!owner || (isOld(row) && copiesIn(index, row) <= copiesIn(was, row))) return [];
       return { ...at(row), ...repeats(row, owner, namesake ? "name" : "ID") };
@@ -86,12 +89,11 @@ export const duplicate = defineRule<RowsStep>({
  * they come together to a table that has had synonyms.
  */
 function synonymTest(account: Account): (row: Row, other: Row) => boolean {
-  const tables = once(() => tablesOf(account.rows));
+  const idsIn = memoize((rows: readonly Row[]) => new Set(rows.map(({ abiId }) => abiId)));
   return (row, other) => {
-    const published = tables().get(row.table);
+    const published = tablesOf(account.rows).get(row.table);
     if (!published || isSpeltAlike(row, other)) return true;
-    const ids = new Set(published.map(({ abiId }) => abiId));
-    return !ids.has(row.abiId) && ids.size < published.length;
+    return !idsIn(published).has(row.abiId) && idsIn(published).size < published.length;
   };
 }
 
@@ -122,11 +124,11 @@ export const outOfOrder = defineRule<RowsStep>({
   check({ rows, account, conduct, at }) {
     if (!conduct.ascends) return [];
     const from = Math.max(0, sharedPrefix(account.rows, rows) - 2);
-    const was = new RowIndex(account.rows);
+    const [was, now] = [new RowIndex(account.rows), new RowIndex(rows)];
     const isNew = (row: Row): boolean => was.at(row).length === 0;
     // A row that is renumbered, or that repeats an ID, is at fault for that.
     const isAccounted = (row: Row): boolean =>
-      isNew(row) ? was.named(row, row.catalogId).length > 0 : rows.find(({ abiId }) => abiId === row.abiId) !== row;
+      isNew(row) ? was.named(row, row.catalogId).length > 0 : now.at(row)[0] !== row;
     const old = once(() => new Set(descents(account.rows.slice(from), () => false).map(({ facts }) => `${facts}`)));
     return descents(rows.slice(from), isNew)
       .filter(({ pair, facts }) => !pair.some(isAccounted) && !old().has(`${facts}`))

@@ -1,5 +1,6 @@
 import type { Fault } from "../../../../core/finding.js";
-import { once } from "../../../../core/memo.js";
+import { memoize, once } from "../../../../core/memo.js";
+import { firstWhere } from "../../../../core/search.js";
 import { compareAbiIds } from "../../../ledger/abi-id.js";
 import type { RowChanges } from "../../../ledger/diff.js";
 import { type Ledger, type Row, rowsOf, tableOf } from "../../../ledger/model.js";
@@ -21,11 +22,10 @@ export type LedgerRules = readonly Rule<LedgerStep>[];
 
 export function locator(path: string, ledger: Ledger | undefined): LedgerStep["at"] {
   const rows = rowsOf(ledger);
-  const known = once(() => ({ places: new Map(rows.map((row, place) => [row, place])), index: new RowIndex(rows) }));
+  const [places, index] = [once(() => new Map(rows.map((row, place) => [row, place]))), new RowIndex(rows)];
   return (row) => {
-    const { places, index } = known();
     const [namesake = row] = index.at(row).filter(({ catalogId }) => catalogId === row.catalogId);
-    const place = places.get(row) ?? places.get(namesake) ?? placeFor(row, rows);
+    const place = places().get(row) ?? places().get(namesake) ?? places().get(standIn(row, index)) ?? 0;
     return {
       path: ledger?.pathOf?.(place) ?? path,
       line: ledger?.lineOf(place) ?? 1,
@@ -37,7 +37,15 @@ export function locator(path: string, ledger: Ledger | undefined): LedgerStep["a
 }
 
 /** A row that is gone is shown at the first one whose ID is not lower, or else at the end of its table. */
-function placeFor({ table, abiId }: Row, rows: readonly Row[]): number {
-  const next = rows.findIndex((row) => row.table === table && compareAbiIds(row.abiId, abiId) >= 0);
-  return Math.max(0, next === -1 ? rows.findLastIndex((row) => row.table === table) : next);
+function standIn(row: Row, index: RowIndex): Row {
+  const rows = index.inTable(row.table);
+  const peaks = peaksOf(rows);
+  return peaks[firstWhere(peaks, ({ abiId }) => compareAbiIds(abiId, row.abiId) >= 0)] ?? rows.at(-1) ?? row;
 }
+
+/** The rows whose IDs are no lower than any before them. */
+const peaksOf = memoize((rows: readonly Row[]) => {
+  const peaks: Row[] = [];
+  for (const row of rows) if (compareAbiIds(row.abiId, peaks.at(-1)?.abiId ?? row.abiId) >= 0) peaks.push(row);
+  return peaks;
+});
