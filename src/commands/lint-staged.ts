@@ -5,6 +5,7 @@ import { below } from "../core/files.js";
 import { packagePath } from "../core/package.js";
 import { isWithin } from "../core/snapshot.js";
 import type { Checkout } from "../engine/outputs/project.js";
+import { ledgerOf } from "../engine/policy/policy.js";
 import { type ProjectOptions, projectAt } from "../project/open.js";
 
 type Commands = string | string[];
@@ -56,7 +57,7 @@ async function isToolWritten({ root, policy, tree, source: { files } }: Checkout
   const path = below(root, join(realpathSync(dirname(file)), basename(file)));
   if (path === undefined) return false;
   const recorded = ["imported.json", "evidence", "origin"].map((name) => posix.join(policy.catalog.directory, name));
-  if ([...recorded, ...policy.ledgers.map((ledger) => ledger.path)].some((own) => isWithin(path, own))) return true;
+  if (ledgerOf(policy, path) || recorded.some((own) => isWithin(path, own))) return true;
   const bytes = files.mayBeOutput(path) && (await tree.read(path));
   return bytes ? files.isOutput(path, bytes) : false;
 }

@@ -1,5 +1,6 @@
 import { CannotCheck } from "../core/errors.js";
 import { underRule } from "../core/finding.js";
+import { once } from "../core/memo.js";
 import { gateReport, type Report } from "../core/report.js";
 import { plural } from "../core/text.js";
 import { syntaxOf } from "../engine/formats/index.js";
@@ -47,6 +48,7 @@ export async function listRows(project: OpenProject, policy: Policy): Promise<Ro
     unguarded: [],
     findings: [],
   };
+  const linesOf = once(() => givenLines(project, judging));
   for (const file of tableLedgers(policy)) {
     const parsed = await syntaxOf(file).read(snapshot, file.path);
     found.findings.push(...judge(underRule("ledger/invalid", parsed?.faults ?? []), policy));
@@ -57,7 +59,7 @@ export async function listRows(project: OpenProject, policy: Policy): Promise<Ro
       const place = { path: ledger.pathOf?.(n) ?? file.path, line: ledger.lineOf(n) };
       if (!isHeld(row)) found.rows.push({ ...place, table, abi_id, written, catalog_id, aliases, status, fields });
     }
-    const given = (await givenLines(project, judging, file)).map(({ account }) => account.facing(ledger.rows));
+    const given = (await linesOf())(file).map(({ account }) => account.facing(ledger.rows));
     found.next = { ...found.next, ...nextIds(ledger.rows, given) };
     found.unguarded.push(...(ledger.unguarded?.() ?? []));
   }

@@ -6,7 +6,7 @@ import { writeWhole } from "./files.js";
 import { digest, sha256 } from "./hash.js";
 import { once } from "./memo.js";
 import { buildId } from "./package.js";
-import { findGitFolder, STATE_FOLDER } from "./state.js";
+import { commonFolder, findGitFolder, STATE_FOLDER } from "./state.js";
 
 /** Enough for a few branches, and for the work tree beside the index. */
 const VERSIONS_KEPT = 4;
@@ -34,7 +34,7 @@ export const NO_CACHE: Cache = { read: () => undefined, write() {} };
 /** The cache of the project in a work tree. It lies in Git's own folder, where no commit can put a file. */
 export function cacheOf(root: string | undefined): Cache {
   const git = root === undefined ? undefined : findGitFolder(root);
-  return git ? cacheIn(git.folder, relative(git.top, root as string)) : NO_CACHE;
+  return git ? cacheIn(commonFolder(git.folder), relative(git.top, root as string)) : NO_CACHE;
 }
 
 /** The cache in a Git folder, for the project in one folder of its commits. */

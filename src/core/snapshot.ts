@@ -21,19 +21,27 @@ export function isWithin(path: string, directory: string): boolean {
 /** Planned content by path; `null` removes the file. */
 export type Changes = ReadonlyMap<string, string | Uint8Array | null>;
 
-/** What a snapshot would hold after the changes, so that a plan can be checked before anything is written. */
-export function withChanges(base: Snapshot, changes: Changes): Snapshot {
+/**
+ * What a snapshot would hold after the changes, so that a plan can be checked before anything is written. A file with no
+ * content is gone.
+ */
+export function withChanges(
+  base: Snapshot,
+  changes: ReadonlyMap<string, string | Uint8Array | null | undefined>,
+): Snapshot {
+  if (changes.size === 0) return base;
+  const own = new Map(changes);
+  const isGone = (path: string): boolean => own.has(path) && (own.get(path) ?? null) === null;
   return {
     label: base.label,
     async read(path) {
-      const content = changes.get(path);
-      if (content === undefined) return base.read(path);
+      if (!own.has(path)) return base.read(path);
+      const content = own.get(path);
       return typeof content === "string" ? Buffer.from(content) : (content ?? undefined);
     },
     async list(directory) {
-      const planned = [...changes.keys()].filter((path) => isWithin(path, directory));
-      const paths = new Set([...(await base.list(directory)), ...planned]);
-      return [...paths].filter((path) => changes.get(path) !== null).sort();
+      const planned = [...own.keys()].filter((path) => isWithin(path, directory));
+      return [...new Set([...(await base.list(directory)), ...planned])].filter((path) => !isGone(path)).sort();
     },
   };
 }
@@ -61,19 +69,5 @@ export function readOnce(snapshot: Snapshot): Snapshot {
     label: snapshot.label,
     read: byText((path) => snapshot.read(path)),
     list: byText((directory) => snapshot.list(directory)),
-  };
-}
-
-/** A snapshot with some files replaced. One that is `undefined` is gone. */
-export function withFiles(base: Snapshot, changed: ReadonlyMap<string, Uint8Array | undefined>): Snapshot {
-  if (changed.size === 0) return base;
-  const own = new Map(changed);
-  return {
-    label: base.label,
-    read: async (path) => (own.has(path) ? own.get(path) : base.read(path)),
-    list: async (folder) =>
-      [...new Set([...(await base.list(folder)), ...own.keys()])]
-        .filter((path) => isWithin(path, folder) && (!own.has(path) || own.get(path)))
-        .sort(),
   };
 }

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { CannotCheck } from "../core/errors.js";
+import { foldersUpFrom } from "../core/files.js";
 import { outputOf } from "../core/spawn.js";
 import { CATALOG_LEDGERS, POLICY_PATH } from "../engine/policy/policy.js";
 
@@ -58,10 +59,7 @@ export function refuseSubfolder(root: string): void {
 }
 
 function nearestRoot(start: string): string | undefined {
-  for (let directory = start; ; directory = dirname(directory)) {
-    if (holdsAny(directory, LANDMARKS)) return directory;
-    if (directory === dirname(directory)) return undefined;
-  }
+  return foldersUpFrom(start).find((directory) => holdsAny(directory, LANDMARKS));
 }
 
 function holdsAny(directory: string, names: readonly string[]): boolean {

@@ -3,7 +3,8 @@ import { CannotCheck } from "../core/errors.js";
 import type { Snapshot } from "../core/snapshot.js";
 import { sourceFiles } from "../engine/outputs/files.js";
 import type { Checkout } from "../engine/outputs/project.js";
-import { hasOnlyTables, type Policy } from "../engine/policy/policy.js";
+import { hasOnlyTables, type Policy, tableLedgers } from "../engine/policy/policy.js";
+import { hasLedgerOf } from "../engine/policy/presets.js";
 import { cudaOxideSource } from "../intrinsics/sources/cuda-oxide/source.js";
 import { generatorSource } from "../intrinsics/sources/generator.js";
 import { ledgerAlone } from "../intrinsics/sources/ledger-alone.js";
@@ -43,15 +44,26 @@ export async function catalogState({ tree, policy }: Checkout): Promise<"absent"
 }
 
 /** Whether a folder has no trace of a catalog, of tables or of a policy. */
-export async function isVacant({ tree, policy }: Omit<Checkout, "source">): Promise<boolean> {
-  if (policy.generator || hasOnlyTables(policy) || policy.path) return false;
-  return (await tree.list(policy.catalog.directory)).length === 0;
+export async function isVacant(checkout: Omit<Checkout, "source">): Promise<boolean> {
+  return !checkout.policy.path && (await guardsNothing(checkout));
 }
 
-/** A folder with no trace of a catalog is a wrong folder, and not a broken catalog. */
+async function guardsNothing({ tree, policy }: Omit<Checkout, "source">): Promise<boolean> {
+  if (policy.generator || policy.generators.length > 0 || tableLedgers(policy).length > 0) return false;
+  return (await tree.list(policy.catalog.directory)).length === 0 && !(await hasLedgerOf(policy, tree));
+}
+
+/** A folder with no trace of a catalog is a wrong folder, or has an empty policy, and is not a broken catalog. */
 export async function requireCatalog(checkout: Omit<Checkout, "source">): Promise<void> {
-  if (!(await isVacant(checkout))) return;
-  const { root } = checkout;
+  if (!(await guardsNothing(checkout))) return;
+  const { root, tree, policy } = checkout;
+  if (policy.path) {
+    throw new CannotCheck({
+      path: policy.path,
+      message: `the policy guards nothing: it lists no table or generator, and ${tree.label} has no catalog in ${policy.catalog.directory}/`,
+      help: "add a [[ledger]] or a [[generator]], or delete the policy; if there was a catalog, restore it, or correct `directory` under [catalog]",
+    });
+  }
   refuseSubfolder(root);
   const below = projectsBelow(root);
   throw new CannotCheck({

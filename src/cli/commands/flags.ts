@@ -1,3 +1,4 @@
+import { splitList } from "../../core/text.js";
 import type { Flag } from "../command.js";
 
 export const BASE_REF: Flag = { flags: "--base-ref <ref>", description: "the published branch" };
@@ -20,7 +21,7 @@ export const TOOL_FLAGS: readonly Flag[] = [
 
 /** The names in a flag's value, which commas separate. */
 export function namesIn(list: string | undefined): string[] | undefined {
-  return list?.split(",").map((name) => name.trim());
+  return list === undefined ? undefined : splitList(list);
 }
 
 /** A command's options as the command line gives them, with the time limit still as text. */

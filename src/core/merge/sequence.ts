@@ -36,14 +36,14 @@ export function sameKeys<T>(keyOf: (item: T) => string): (a: readonly T[], b: re
 }
 
 /** From the index of each item that stays, in order, to its new index. */
-function matches(before: string[], after: string[]): Map<number, number> {
+export function matches(before: string[], after: string[], maxEditLength = MAX_DIFFERENCES): Map<number, number> {
   // What only one list has can match nothing, and is most of the differences.
   const alsoIn = (keys: string[], others: Set<string>): number[] =>
     [...keys.keys()].filter((n) => others.has(keys[n] as string));
   const [olds, news] = [alsoIn(before, new Set(after)), alsoIn(after, new Set(before))];
   const changes = diffArrays(olds, news, {
     comparator: (a, b) => before[a] === after[b],
-    maxEditLength: MAX_DIFFERENCES,
+    maxEditLength,
   });
   if (!changes) throw new Disagreement("one side changed too much of the file for it to be merged");
   const pairs = new Map<number, number>();

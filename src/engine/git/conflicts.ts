@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { withLineEndsOf } from "../../core/line-ends.js";
 import { SIDES, type Sides } from "../../core/merge/sides.js";
 import { withScratchFolder } from "../../core/scratch.js";
 import { losslessBytes, losslessText } from "../../core/text.js";
@@ -38,6 +39,16 @@ export function mergeLines(
     if (status < 0 || status > 127) throw gitFailed(args, stderr);
     return { text: losslessText(stdout), clean: status === 0 };
   });
+}
+
+/** `now`, with the edits that lead from `old` to `edited` and with its line ends; `undefined` if they conflict. */
+export async function carryEdits(old: string, edited: string, now: string): Promise<string | undefined> {
+  const { text, clean } = await mergeLines({
+    base: withLineEndsOf(now, old),
+    ours: withLineEndsOf(now, edited),
+    theirs: now,
+  });
+  return clean ? withLineEndsOf(edited, text) : undefined;
 }
 
 export function hasMarkers(text: string): boolean {

@@ -1,3 +1,4 @@
+import { memoize } from "../../core/memo.js";
 import type { Verdict } from "../judge/judge.js";
 import { Account } from "../ledger/account.js";
 import { type Row, sharesName } from "../ledger/model.js";
@@ -12,19 +13,21 @@ import { publishedRefs } from "./releases.js";
 // What the commands that give, take or move an ID must know of a ledger's past.
 
 /** Without `judge`, the work tree is judged too. */
-async function verdictOn(
+async function verdictsOn(
   project: HistoryProject,
-  { path }: LedgerPolicy,
   options: BaseOptions,
   judge?: Judge,
-): Promise<Verdict | undefined> {
+): Promise<(ledger: LedgerPolicy) => Verdict | undefined> {
   const { base, policy } = judge ?? (await findJudge(project, "work tree", options));
   const context = await contextOf(project, { ...policy, severities: { "catalog/meaning-changed": "off" } });
   const branch = judge
     ? { published: await publishedRefs(context, base), heads: [] }
     : await checkoutBranch(context, base, "work tree", []);
   const [{ verdicts }] = await surveyBranch(context, { ...branch, commits: "standing" });
-  return [...verdicts].find(([{ paths }]) => paths.includes(path))?.[1];
+  const byPath = new Map(
+    [...verdicts].flatMap(([{ paths }, verdict]) => paths.map((path) => [path, verdict] as const)).reverse(),
+  );
+  return ({ path }) => byPath.get(path);
 }
 
 /** Tells a published row from a draft. A draft whose ID was given to another operation is still a draft. */
@@ -33,7 +36,7 @@ export async function publishedTest(
   ledger: LedgerPolicy,
   options: BaseOptions,
 ): Promise<(row: Row) => boolean> {
-  const tips = (await verdictOn(project, ledger, options))?.tips ?? [];
+  const tips = (await verdictsOn(project, options))(ledger)?.tips ?? [];
   const given = new RowIndex(tips.flatMap(({ past }) => (past.isReleased ? past.account.all() : (past.latest ?? []))));
   return (row) => given.at(row).some((other) => sharesName(other, row));
 }
@@ -49,16 +52,18 @@ export async function frozenTest(
 
 /** The published rows that the current branch has met, and whose names must keep their IDs. */
 export async function rowsToKeep(project: HistoryProject, ledger: LedgerPolicy, options: BaseOptions): Promise<Row[]> {
-  const account = (await verdictOn(project, ledger, options))?.end?.account ?? Account.EMPTY;
+  const account = (await verdictsOn(project, options))(ledger)?.end?.account ?? Account.EMPTY;
   return [...account.rows, ...account.removed()];
 }
 
-/** What the published branch and each release have given out of a ledger. No file in the work tree is read. */
+/** What the published branch and each release have given out of each ledger. No file in the work tree is read. */
 export async function givenLines(
   project: HistoryProject,
   judge: Judge,
-  ledger: LedgerPolicy,
-): Promise<{ name: string; account: Account }[]> {
-  const tips = (await verdictOn(project, ledger, {}, judge))?.tips ?? [];
-  return tips.map(({ name, past }) => ({ name, account: past.account.namedAs(tips[0]?.past.account as Account) }));
+): Promise<(ledger: LedgerPolicy) => { name: string; account: Account }[]> {
+  const verdictOn = await verdictsOn(project, {}, judge);
+  return memoize((ledger) => {
+    const tips = verdictOn(ledger)?.tips ?? [];
+    return tips.map(({ name, past }) => ({ name, account: past.account.namedAs(tips[0]?.past.account as Account) }));
+  });
 }

@@ -67,8 +67,9 @@ async function touchesCatalog(
   [index, head]: [Snapshot, Snapshot],
 ): Promise<boolean> {
   if (changed.some((path) => path === POLICY_PATH || ANY_LEDGER.test(path) || isInput(path, policy))) return true;
+  const isChanged = new Set(changed);
   for (const ledger of policy.ledgers) {
-    if ((await includedPaths(ledger, head)).some((path) => changed.includes(path))) return true;
+    if ((await includedPaths(ledger, head)).some((path) => isChanged.has(path))) return true;
   }
   // Outputs may share their folders with ordinary source, so it takes a look at a file to know.
   const looks = changed.filter(files.mayBeOutput).flatMap((path) =>

@@ -2,8 +2,8 @@ import { posix } from "node:path";
 import { withLf } from "../../core/line-ends.js";
 import { memoize } from "../../core/memo.js";
 import { isWithin, type Snapshot } from "../../core/snapshot.js";
-import { rootOf } from "../ledger/paths.js";
 import { roleOf } from "../policy/generators.js";
+import { outermost, rootsOf } from "../policy/path-index.js";
 import { type Generator, POLICY_PATH, type Policy } from "../policy/policy.js";
 import { hasBanner, takesBanner } from "./banner.js";
 
@@ -44,14 +44,14 @@ export function bannerFiles({ outputs, emitters }: Policy): OutputFiles {
 }
 
 /** A generator's outputs. If it has a marker, those are the files that have it, and those that it names one by one. */
-export function generatorFiles(generator: Generator): OutputFiles {
+export const generatorFiles = memoize((generator: Generator): OutputFiles => {
   const { outputs, unmarked, marker } = generator;
   const mayBeOutput = (path: string): boolean => path !== POLICY_PATH && roleOf(path, generator) === "output";
-  const named = [...outputs, ...unmarked];
+  const named = new Set([...outputs, ...unmarked]);
   const isOutput = (path: string, bytes: Uint8Array): boolean =>
-    mayBeOutput(path) && (!marker || named.includes(path) || leadingComment(bytes).includes(marker));
-  return { roots: rootsOf(named), sharesFolders: true, mayBeOutput, isOutput };
-}
+    mayBeOutput(path) && (!marker || named.has(path) || leadingComment(bytes).includes(marker));
+  return { roots: rootsOf([...named]), sharesFolders: true, mayBeOutput, isOutput };
+});
 
 /** A catalog's outputs, together with those of the policy's other generators. */
 export function withGeneratedFiles(ofCatalog: OutputFiles, { generators }: Policy): OutputFiles {
@@ -62,15 +62,6 @@ export function withGeneratedFiles(ofCatalog: OutputFiles, { generators }: Polic
     mayBeOutput: (path) => all.some((files) => files.mayBeOutput(path)),
     isOutput: (path, bytes) => all.some((files) => files.isOutput(path, bytes)),
   };
-}
-
-/** The files and folders below which all that some paths and globs name lies. */
-export function rootsOf(paths: readonly string[]): string[] {
-  return outermost(paths.map(rootOf));
-}
-
-function outermost(roots: readonly string[]): string[] {
-  return [...new Set(roots)].filter((root) => !roots.some((other) => other !== root && isWithin(root, other)));
 }
 
 /** Every output that a snapshot has, with its content. */

@@ -3,14 +3,14 @@ import { sameText } from "../../core/line-ends.js";
 import { withLock } from "../../core/lock.js";
 import { gateReport, type Report, runGate } from "../../core/report.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import { listSome, plural } from "../../core/text.js";
+import { listSome, losslessBytes, losslessText, plural } from "../../core/text.js";
 import { workTree } from "../../core/work-tree.js";
-import { writerOf } from "../policy/generators.js";
+import { isPartlyWritten } from "../policy/generators.js";
 import { loadPolicy } from "../policy/load.js";
+import { rootsOf } from "../policy/path-index.js";
 import { allInputs, isInput } from "../policy/resolve.js";
 import { changedBetween } from "./changes.js";
 import { compareOutputs, type Mismatch } from "./compare.js";
-import { rootsOf } from "./files.js";
 import { describeSaved, type IsPristine, type Saved, saveHandEdits } from "./hand-edits.js";
 import type { Outputs } from "./place.js";
 import type { Project } from "./project.js";
@@ -51,11 +51,10 @@ async function write(
   const mismatches = await compareOutputs(request.snapshot, request.source.files, outputs);
   const onDisk = staged ? await followInWorkTree(workTree(root), request, mismatches, isPristine) : mismatches;
 
-  const alsoStaged = mismatches.filter(
-    ({ path, actual }) => staged && !onDisk.some((file) => file.path === path && sameText(file.actual, actual)),
-  );
+  const overwritten = contents(onDisk);
+  const alsoStaged = mismatches.filter(({ path, actual }) => staged && !sameText(overwritten.get(path), actual));
   const saved = [
-    ...(await saveHandEdits(root, contents(onDisk), isPristine)),
+    ...(await saveHandEdits(root, overwritten, isPristine)),
     ...(await saveHandEdits(root, contents(alsoStaged), isPristine)),
   ];
   // The index goes last: while it differs, another run finishes the job.
@@ -85,15 +84,19 @@ async function followInWorkTree(
   isPristine: IsPristine,
 ): Promise<Mismatch[]> {
   const { policy, snapshot, source } = request;
-  const isSource = (path: string): boolean => isInput(path, policy) && !mismatches.some((own) => own.path === path);
+  const written = new Set(mismatches.map(({ path }) => path));
+  const isSource = (path: string): boolean => isInput(path, policy) && !written.has(path);
   let unstagedInputs: boolean | undefined;
   const following: Mismatch[] = [];
   for (const { path, expected, actual: staged } of mismatches) {
     const actual = await tree.read(path);
     if (sameText(actual, expected?.bytes)) continue;
     if (actual && !expected && !source.files.isOutput(path, actual)) continue;
-    // People write a part of it, so an unstaged change is their work.
-    if (!sameText(actual, staged) && writerOf(path, policy)?.inputs.includes(path)) continue;
+    if (!sameText(actual, staged) && isPartlyWritten(path, policy)) {
+      const bytes = staged && actual && expected && (await withUnstagedEdits(staged, actual, expected.bytes));
+      if (bytes) following.push({ path, expected: { ...expected, bytes } });
+      continue;
+    }
     if (actual && !sameText(actual, staged) && (await isPristine(path, actual))) {
       unstagedInputs ??= (await changedBetween(snapshot, tree, rootsOf(allInputs(policy)), isSource)).length > 0;
       if (unstagedInputs) continue;
@@ -101,6 +104,18 @@ async function followInWorkTree(
     following.push({ path, expected, actual });
   }
   return following;
+}
+
+/** The new staged file, with the edits that the one on disk has; `undefined` if they are to the lines that change. */
+async function withUnstagedEdits(
+  old: Uint8Array,
+  onDisk: Uint8Array,
+  now: Uint8Array,
+): Promise<Uint8Array | undefined> {
+  if ([old, onDisk, now].some((bytes) => bytes.includes(0))) return undefined;
+  const { carryEdits } = await import("../git/conflicts.js");
+  const text = await carryEdits(losslessText(old), losslessText(onDisk), losslessText(now));
+  return text === undefined ? undefined : losslessBytes(text);
 }
 
 function contents(mismatches: readonly Mismatch[]): Map<string, Uint8Array> {

@@ -1,4 +1,4 @@
-import { isUnder } from "../ledger/paths.js";
+import { entriesOver } from "./path-index.js";
 import type { CatalogPolicy, Generator, Policy } from "./policy.js";
 import type { PolicyFile } from "./schema.js";
 import { invalid, type Source, tidy } from "./source.js";
@@ -79,9 +79,10 @@ function resolve(entry: Entry, defaultName: string): Generator {
 
 /** Each after those whose outputs it reads, and otherwise as they are listed. */
 function inOrder(listed: readonly Generator[], source?: Source): Generator[] {
-  const ordered: Generator[] = [];
-  for (let waiting = listed; waiting.length > 0; waiting = waiting.filter((own) => !ordered.includes(own))) {
-    const next = waiting.find((own) => !waiting.some((other) => other !== own && feeds(other, own)));
+  const feeders = new Map(listed.map((own) => [own, listed.filter((other) => other !== own && feeds(other, own))]));
+  const ordered = new Set<Generator>();
+  for (let waiting = listed; waiting.length > 0; waiting = waiting.filter((own) => !ordered.has(own))) {
+    const next = waiting.find((own) => feeders.get(own)?.every((other) => ordered.has(other)));
     if (!next) {
       const message = `each of these generators reads what another writes: ${waiting.map(({ name }) => name).join(", ")}`;
       throw invalid(
@@ -91,9 +92,9 @@ function inOrder(listed: readonly Generator[], source?: Source): Generator[] {
         "narrow their `inputs` or their `outputs`",
       );
     }
-    ordered.push(next);
+    ordered.add(next);
   }
-  return ordered;
+  return [...ordered];
 }
 
 /** Tries a name that each of their paths could stand for: `gen/*.inc` is `gen/x.inc`, and the folder `gen` may hold `gen/x`. */
@@ -109,17 +110,14 @@ function feeds(writer: Generator, reader: Generator): boolean {
  */
 export function roleOf(path: string, { inputs, outputs, unmarked }: Generator): "input" | "output" | undefined {
   const closeness = (entries: readonly string[]): number =>
-    Math.max(
-      -1,
-      ...entries.filter((entry) => isUnder(path, entry)).map((entry) => (entry === path ? Infinity : entry.length)),
-    );
-  const [asInput, asOutput] = [closeness(inputs), closeness([...outputs, ...unmarked])];
+    Math.max(-1, ...entriesOver(path, entries).map((entry) => (entry === path ? Infinity : entry.length)));
+  const [asInput, asOutput] = [closeness(inputs), Math.max(closeness(outputs), closeness(unmarked))];
   return asOutput > asInput || asOutput === Infinity ? "output" : asInput >= 0 ? "input" : undefined;
 }
 
 /** Whether a change to the file is a reason to run it. That is so for its inputs, and for the outputs that people write too. */
 export function isRead(path: string, generator: Generator): boolean {
-  return roleOf(path, generator) === "input" || generator.inputs.includes(path);
+  return roleOf(path, generator) === "input" || entriesOver(path, generator.inputs).includes(path);
 }
 
 export function writerOf(path: string, { generators }: Policy): Generator | undefined {
@@ -128,6 +126,12 @@ export function writerOf(path: string, { generators }: Policy): Generator | unde
 
 export function writesInPlace(command: readonly string[]): boolean {
   return !command.some((word) => word.includes("{root}"));
+}
+
+/** Whether people write a part of an output, so that an unstaged change to it is their work. */
+export function isPartlyWritten(path: string, policy: Policy): boolean {
+  const writer = writerOf(path, policy);
+  return writer !== undefined && isRead(path, writer);
 }
 
 /** Whether an output may hold text that no run of ours would bring back, so that neither side of a merge may be dropped. */

@@ -1,7 +1,10 @@
 import type { Severity } from "../../core/finding.js";
+import { groupBy } from "../../core/group.js";
+import { memoize } from "../../core/memo.js";
 import { conductOf } from "../ledger/conduct.js";
 import { isAt } from "../ledger/paths.js";
 import type { LedgerFile } from "../ledger/table.js";
+import { entriesOver } from "./path-index.js";
 import type { PolicyFile } from "./schema.js";
 
 /** A policy with its preset applied. Every path is relative to the repository root, with forward slashes. */
@@ -125,9 +128,20 @@ export function currentLedger(policy: Policy): LedgerPolicy {
   return ledgerAt(policy, policy.ledger);
 }
 
+/** The first ledger that has a file. */
+export function ledgerOf({ ledgers }: Policy, file: string): LedgerPolicy | undefined {
+  const { paths, byPath } = indexOf(ledgers);
+  return entriesOver(file, paths).flatMap((path) => (isAt(file, path) ? (byPath.get(path) ?? []) : []))[0];
+}
+
+const indexOf = memoize((ledgers: Policy["ledgers"]) => ({
+  paths: ledgers.map(({ path }) => path),
+  byPath: groupBy(ledgers, ({ path }) => path),
+}));
+
 /** What the policy says of one file, or else a released one in the usual format. */
-export function ledgerAt({ ledgers }: Policy, path: string): LedgerPolicy {
-  return { released: true, ...ledgers.find((ledger) => isAt(path, ledger.path)), path };
+export function ledgerAt(policy: Policy, path: string): LedgerPolicy {
+  return { released: true, ...ledgerOf(policy, path), path };
 }
 
 /** The part of a policy that decides what a fault counts for. */

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
+import { memoize } from "../../core/memo.js";
 import { conductOf } from "../ledger/conduct.js";
-import { isUnder } from "../ledger/paths.js";
 import { resolveGenerators } from "./generators.js";
+import { entriesOver } from "./path-index.js";
 import type { LedgerPolicy, Policy, Waiver } from "./policy.js";
 import type { LedgerEntry, PolicyFile } from "./schema.js";
 import { invalid, type Source, tidy } from "./source.js";
@@ -34,7 +35,8 @@ export function resolvePolicy(file: PolicyFile, preset: PolicyFile, source?: Sou
     ...[...(preset.catalog?.inputs ?? []), ...(file.catalog?.inputs ?? [])].map(tidy),
   ];
 
-  const twice = ledgers.findIndex(({ path }, index) => ledgers.findIndex((other) => other.path === path) !== index);
+  const listed = new Set<string>();
+  const twice = ledgers.findIndex(({ path }, index) => listed.add(path).size <= index);
   if (twice !== -1) throw invalid(source, ["ledger", twice], "this ledger is listed twice", "remove one");
 
   return {
@@ -95,12 +97,13 @@ export function resolveWaivers(file: PolicyFile, source?: Source): Waiver[] {
 
 /** Whether a change to this file can change the outputs or the verdict. */
 export function isInput(path: string, policy: Policy): boolean {
-  return path === policy.path || allInputs(policy).some((input) => isUnder(path, input));
+  return path === policy.path || entriesOver(path, allInputs(policy)).length > 0;
 }
 
-export function allInputs({ catalog, generators }: Policy): string[] {
-  return [...catalog.inputs, ...generators.flatMap(({ inputs }) => inputs)];
-}
+export const allInputs = memoize(({ catalog, generators }: Policy): readonly string[] => [
+  ...catalog.inputs,
+  ...generators.flatMap(({ inputs }) => inputs),
+]);
 
 /** Equal for two policies that name the same commands and modules. */
 export function namedCode({ generator, generators, emitters, ruleModules }: Policy): string {

@@ -7,17 +7,18 @@ import { listSome, losslessBytes, losslessText, plural } from "../../core/text.j
 import { mergeLines } from "../git/conflicts.js";
 import { announcedHeads, rebasedCommits } from "../git/operation.js";
 import { findBase } from "../history/base.js";
-import { isAt } from "../ledger/paths.js";
 import { conflictFindings, describeMove, type Move } from "../merge/model.js";
 import type { Project } from "../outputs/project.js";
-import { dependsOnItself, isRead } from "../policy/generators.js";
+import { dependsOnItself, isRead, writerOf } from "../policy/generators.js";
 import { findPolicy } from "../policy/load.js";
-import { ledgerAt, type Policy } from "../policy/policy.js";
+import { ledgerAt, ledgerOf, type Policy } from "../policy/policy.js";
 import { mergeSides } from "./ledger-file.js";
 import { mentioningIn } from "./mentions.js";
 import { type Files, filesIn, pastOf, publishedCommit, unpushable } from "./past.js";
 import { renumberingOf } from "./renumbering.js";
 import { taggedMove } from "./tags.js";
+
+const RECONCILE = "run: intrinsic-ledger reconcile";
 
 /**
  * Git's merge driver for a ledger. It passes only if the merge needs nothing more; otherwise Git stops for `reconcile`.
@@ -44,13 +45,13 @@ export async function driveMerge(project: Project, copies: Sides<string>, path: 
   const [announced] = announcedHeads();
   const other = announced ?? (await repository.resolve(rebasedCommits(repository)[0] ?? ""));
   const [policy, theirs] = await policiesFor(project, path, other);
-  const ledger = policy.ledgers.find((own) => isAt(path, own.path));
+  const ledger = ledgerOf(policy, path);
   if (!ledger) {
     // An output comes here only once the project has moved. Ours stays, until it is generated again.
     const { files } = (await project.checkout()).source;
     const isOutput = files.isOutput(path, bytes.ours) && files.isOutput(path, bytes.theirs);
     if (!isOutput || dependsOnItself(path, policy)) return leave(undefined);
-    const stale = { path, message: "both sides changed this generated file", help: "run: intrinsic-ledger reconcile" };
+    const stale = { path, message: "both sides changed this generated file", help: RECONCILE };
     return gateReport("merge", "kept one side", { findings: conflictFindings([stale]) });
   }
 
@@ -65,14 +66,14 @@ export async function driveMerge(project: Project, copies: Sides<string>, path: 
     return { read: async (own) => (own === path ? bytes[side] : others.read(own)) };
   });
   const file = ledgerAt(policy, path);
-  const options = await pastOf(project, { base, policy }, ledger)(file, inherited);
+  const options = await pastOf(project, { base, policy })(ledger, path, inherited);
   const { versions, merged, conflict } = await mergeSides(
     file,
     sides,
     { ...options, replay: !announced },
     ledgerAt(theirs, path),
   );
-  if (!merged) return leave(conflict);
+  if (!merged) return leave(writerOf(path, policy)?.generate ? { ...conflict, help: RECONCILE } : conflict);
   const { bySide, moves } = renumberingOf(versions, merged.rows);
   const obstacle = announced && (await unpushable(repository, base, path, bySide.ours));
   if (obstacle) return leave(obstacle);
@@ -98,9 +99,7 @@ export async function driveMerge(project: Project, copies: Sides<string>, path: 
   const users = [await usersOf(bySide.ours, head, forks.ours), await usersOf(bySide.theirs, tip, forks.theirs)].flat();
   const where = users.includes(undefined) ? "other files" : listSome(users as string[], 5);
   const message = `the ledger is merged, and its drafts' old IDs may still be used in ${where}`;
-  const findings = conflictFindings(
-    users.length > 0 ? [{ path, message, help: "run: intrinsic-ledger reconcile" }] : [],
-  );
+  const findings = conflictFindings(users.length > 0 ? [{ path, message, help: RECONCILE }] : []);
   const summary = `${path}: ${plural(merged.rows.length, "row")}, ${plural(moves.length, "draft")} renumbered`;
   return gateReport("merge", summary, { findings, notes: moves.map(describeMove) });
 }
@@ -110,6 +109,6 @@ async function policiesFor(project: Project, path: string, other: string | undef
   const { policy } = await project.checkout();
   const files = { ...filesIn(project, other), label: "the other side", list: async () => [] };
   const theirs = (await findPolicy(files).catch(unlessInvalid)) ?? policy;
-  const guard = policy.ledgers.some((ledger) => isAt(path, ledger.path)) ? policy : theirs;
+  const guard = ledgerOf(policy, path) ? policy : theirs;
   return [{ ...guard, waivers: [...policy.waivers, ...theirs.waivers] }, theirs];
 }

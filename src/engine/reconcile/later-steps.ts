@@ -4,10 +4,10 @@ import { shortId } from "../git/model.js";
 import { comingPicks, stopAfter } from "../git/operation.js";
 import { driverObstacle, installDriver } from "../hooks/driver.js";
 import { locateHooks } from "../hooks/location.js";
-import { isAt } from "../ledger/paths.js";
 import type { Move } from "../merge/model.js";
 import type { Project } from "../outputs/project.js";
-import { mentionFault, mentioningIn } from "./mentions.js";
+import { ledgerOf } from "../policy/policy.js";
+import { mentionFaults, mentioningIn } from "./mentions.js";
 import type { Plan } from "./plan.js";
 import { referenceTest } from "./references.js";
 import type { StoppedMerge } from "./stopped-merge.js";
@@ -62,7 +62,7 @@ async function oldIdsIn(
   const parent = await repository.resolve(`${pick}^`);
   if (!commit || !parent) return [];
   const paths = await repository.changedPaths(parent, commit);
-  if (policy.ledgers.some((ledger) => paths.some((path) => isAt(path, ledger.path)))) return [];
+  if (paths.some((path) => ledgerOf(policy, path))) return [];
   const faults: Fault[] = [];
   for (const path of paths) {
     const { text = "", mentions } = await mentioningIn(
@@ -74,7 +74,7 @@ async function oldIdsIn(
     );
     if (mentions.length > 0 && source.files.mayBeOutput(path) && source.files.isOutput(path, Buffer.from(text)))
       continue;
-    faults.push(...mentions.map((mention) => mentionFault(mention.moves[0], path, text, mention.start)));
+    faults.push(...mentionFaults(path, text, mentions));
   }
   return faults;
 }

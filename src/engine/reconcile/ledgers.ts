@@ -7,11 +7,12 @@ import type { LedgerFile } from "../ledger/table.js";
 import type { LedgerMerge } from "../merge/index.js";
 import type { MergeOptions } from "../merge/model.js";
 import type { Project } from "../outputs/project.js";
-import type { LedgerPolicy } from "../policy/policy.js";
+import { type LedgerPolicy, ledgerOf } from "../policy/policy.js";
 import { mergeAsLines } from "./file.js";
 import { mergeSides, mergeWithItself, withText } from "./ledger-file.js";
 import { mentioningSides, readText } from "./mentions.js";
-import { pastOf, readableIn, unpushable } from "./past.js";
+import { isGenerated } from "./outputs.js";
+import { type Past, readableIn, unpushable } from "./past.js";
 import type { Plan } from "./plan.js";
 import { referenceTest } from "./references.js";
 import { type Renumbering, renumberingOf } from "./renumbering.js";
@@ -23,22 +24,30 @@ export async function planLedger(
   project: Project,
   merge: StoppedMerge,
   ledger: LedgerPolicy,
+  past: Past,
   plan: Plan,
 ): Promise<Renumbering[]> {
-  const { policy, published: base, operation, unmerged, written, inherited } = merge;
-  const touched = new Set([...unmerged.keys(), ...written]);
-  const paths = isGlob(ledger.path) ? [...touched].filter((path) => isAt(path, ledger.path)) : [ledger.path];
-  const optionsFor = pastOf(project, { base, policy }, ledger);
+  const { operation, unmerged, written, inherited } = merge;
+  const paths = isGlob(ledger.path)
+    ? [...new Set([...unmerged.keys(), ...written])].filter((path) => isAt(path, ledger.path))
+    : [ledger.path];
   const replay = operation?.kind !== "merge" && operation?.kind !== "squash";
   const renumberings: Renumbering[] = [];
   for (const path of paths) {
     const file = { path, spec: ledger.spec };
-    const renumbering = await planFile(project, merge, file, { ...(await optionsFor(file, inherited)), replay }, plan);
+    const renumbering = await planFile(
+      project,
+      merge,
+      file,
+      { ...(await past(ledger, path, inherited)), replay },
+      plan,
+    );
     if (renumbering) renumberings.push(renumbering);
   }
   // The command is named and not run: it may need the project's whole build, and only its owner knows what it writes.
   const command = ledger.spec?.regenerate?.map(shellWord).join(" ");
-  if (command && renumberings.some(({ moves }) => moves.length > 0 || paths.some((path) => plan.index.has(path))))
+  const isRewritten = paths.some((path) => plan.index.has(path));
+  if (command && renumberings.some(({ moves }) => moves.length > 0 || isRewritten))
     plan.reminders.push(`before you go on, rebuild and stage what is derived from ${ledger.path}: ${command}`);
   return renumberings;
 }
@@ -66,11 +75,17 @@ async function planFile(
   const texts = await awaitSides(mapSides(sides, (files) => readText(files, path)));
   const isSound = fromIndex?.merged?.text === staged;
   // One side whole would drop the other's rows, and Git's merge of lines is nobody's decision. Anything else that is staged is.
-  const isUndecided = staged === texts.ours || staged === texts.theirs || staged === (await mergeAsLines(texts)).text;
+  const isUndecided =
+    staged === undefined ||
+    staged === texts.ours ||
+    staged === texts.theirs ||
+    staged === (await mergeAsLines(texts)).text;
   const usesSides = !fromIndex || Boolean(operation && fromSides.merged && (isUndecided || !fromIndex.merged));
   const { merged, conflict } = usesSides ? fromSides : (fromIndex as LedgerMerge);
   if (!merged) {
-    plan.conflicts.push(conflict);
+    // A generator decides what its outputs hold, and the rules then judge the rows that it wrote.
+    if (await isGenerated(merge, path)) plan.toRegenerate.add(path);
+    else plan.conflicts.push(conflict);
     return undefined;
   }
 
@@ -81,7 +96,7 @@ async function planFile(
   const obstacle =
     operation?.kind === "merge" && (await unpushable(merge.repository, merge.published, path, renumbering.bySide.ours));
   // IDs that were chosen by hand are a decision.
-  const isGuarded = merged.text !== staged && merge.policy.ledgers.some((own) => own.released && isAt(path, own.path));
+  const isGuarded = merged.text !== staged && ledgerOf(merge.policy, path)?.released;
   const tagged =
     isGuarded && (await taggedMove(project, { base: merge.published, policy: merge.policy }, file, renumbering.moves));
   if (tagged) {

@@ -15,6 +15,7 @@ import { judge } from "../policy/judge.js";
 import { hasOnlyTables } from "../policy/policy.js";
 import { guardLaterSteps } from "./later-steps.js";
 import { planLedger } from "./ledgers.js";
+import { pastOf } from "./past.js";
 import { asBytes, Plan } from "./plan.js";
 import { planFiles } from "./plan-files.js";
 import type { Renumbering } from "./renumbering.js";
@@ -67,8 +68,9 @@ export async function mend(project: Project, merge: StoppedMerge, options: BaseO
 
 async function planLedgers(project: Project, merge: StoppedMerge, plan: Plan): Promise<Renumbering> {
   const [moves, followed]: [Move[], Sides<Move[]>[]] = [[], []];
+  const past = pastOf(project, { base: merge.published, policy: merge.policy });
   for (const ledger of merge.policy.ledgers) {
-    for (const own of await planLedger(project, merge, ledger, plan)) {
+    for (const own of await planLedger(project, merge, ledger, past, plan)) {
       moves.push(...own.moves);
       // Each ABI version numbers from the start, and other files speak of the current one.
       if (!conductOf(ledger).hasEntries || ledger.path === merge.policy.ledger) followed.push(own.bySide);

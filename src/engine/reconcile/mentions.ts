@@ -1,13 +1,16 @@
 import type { Fault } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
+import { memoize } from "../../core/memo.js";
 import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
-import { lineAt, losslessText } from "../../core/text.js";
+import { losslessText } from "../../core/text.js";
 import { withoutIds } from "../formats/index.js";
-import { isAt } from "../ledger/paths.js";
 import type { Move } from "../merge/model.js";
-import { ledgerAt, type Policy } from "../policy/policy.js";
+import { ledgerAt, ledgerOf, type Policy } from "../policy/policy.js";
+import { lineIndex } from "../readers/layout.js";
 import { type Files, readableIn } from "./past.js";
-import { MENTION, type Mention, mentionsOf, type Phrase, phrasesOf, rewriteMentions } from "./references.js";
+import { MENTION, type Mention, mentionsOf, type Phrase, phraseAt, phrasesOf, rewriteMentions } from "./references.js";
+
+const MOST_COMPARED = 21;
 
 /** One side's version of a file, with the moved IDs that this side wrote in it. */
 export interface Mentioning {
@@ -31,8 +34,7 @@ export async function mentioningIn(
 ): Promise<Mentioning> {
   const text = await readText(files, path);
   if (text === undefined || moves.length === 0) return { text, mentions: [], rewritten: text };
-  const isLedger = policy.ledgers.some((ledger) => isAt(path, ledger.path));
-  const stored = isLedger ? await readableIn(files, ledgerAt(policy, path)) : undefined;
+  const stored = ledgerOf(policy, path) && (await readableIn(files, ledgerAt(policy, path)));
   const mentions = mentionsOf(text, (await readText(inherited, path)) ?? "", moves, stored && withoutIds(stored));
   return { text, mentions, rewritten: rewriteMentions(text, mentions) };
 }
@@ -48,55 +50,68 @@ export function mentioningSides(
 /** The places in a merged text that still have an old ID which a renumbered side wrote. */
 export function staleMentions(path: string, text: string, sides: Sides<Mentioning>): Fault[] {
   const now = phrasesOf(text);
-  const byShape = groupBy(now.keys(), (n) => shapeOf(now[n]));
+  const twinOf = twinFinder(now);
   const found = [sides.ours, sides.theirs].flatMap(({ text: written = "", mentions }) => {
     const own = mentions.length > 0 ? phrasesOf(written) : [];
     return mentions.flatMap((mention) => {
-      const at = own.findLastIndex(({ start }) => start <= mention.start);
-      const phrase = own[at] as Phrase;
-      // Many phrases differ only in their numbers, so their neighbours tell which is which.
-      const [twin] = (byShape.get(shapeOf(phrase)) ?? [])
-        .map((n) => ({ n, likeness: likeness(own, at, now, n) }))
-        .sort((a, b) => b.likeness - a.likeness);
+      const at = phraseAt(own, mention.start);
+      const [phrase, current] = [own[at] as Phrase, twinOf(own, at)];
       const nth = [...phrase.words.matchAll(MENTION)].findIndex(({ index }) => phrase.start + index === mention.start);
-      const current = twin && (now[twin.n] as Phrase);
       return current && current.words.match(MENTION)?.[nth] === mention.text ? [{ ...mention, ...current }] : [];
     });
   });
   if (found.length === 0) return [];
   // The other side may use its own ID in the same words. A text that has no more of them than is right was mended.
-  const right = mapSides(sides, ({ rewritten = "" }) => groupBy(phrasesOf(rewritten), ({ words }) => words));
+  const byWords = (phrases: Phrase[]) => groupBy(phrases, ({ words }) => words);
+  const [present, right] = [byWords(now), mapSides(sides, ({ rewritten = "" }) => byWords(phrasesOf(rewritten)))];
   const isSurplus = ({ words }: Phrase): boolean => {
     const { base, ours, theirs } = mapSides(right, (phrases) => phrases.get(words)?.length ?? 0);
-    return now.filter((phrase) => phrase.words === words).length > ours + theirs - base;
+    return (present.get(words)?.length ?? 0) > ours + theirs - base;
   };
   if (!found.some(({ moves, ...phrase }) => moves.length > 1 || isSurplus(phrase))) return [];
-  const faults = found.flatMap(({ start, moves }) => moves.map((move) => mentionFault(move, path, text, start)));
-  return [...new Map(faults.map((fault) => [`${fault.line} ${fault.message}`, fault])).values()];
+  return [
+    ...new Map(mentionFaults(path, text, found).map((fault) => [`${fault.line} ${fault.message}`, fault])).values(),
+  ];
 }
 
-function shapeOf(phrase: Phrase | undefined): string | undefined {
-  return phrase?.words.replace(MENTION, "#");
-}
-
-/** How many of the phrases around two places agree, up to 20 each way. */
-function likeness(these: readonly Phrase[], here: number, those: readonly Phrase[], there: number): number {
-  const reach = (step: number): number => {
-    let n = 1;
-    while (n <= 20 && shapeOf(these[here + n * step]) === shapeOf(those[there + n * step])) n++;
-    return n;
+/** Finds what a phrase has become. Many differ only in their numbers, so their neighbours tell which is which. */
+function twinFinder(now: readonly Phrase[]): (own: readonly Phrase[], at: number) => Phrase | undefined {
+  const shapes = shapesOf(now);
+  const withNeighbours = (all: readonly string[], n: number): string => [all[n - 1], all[n], all[n + 1]].join("\n");
+  const byShape = groupBy(shapes.keys(), (n) => shapes[n]);
+  const byNeighbours = groupBy(shapes.keys(), (n) => withNeighbours(shapes, n));
+  return (phrases, at) => {
+    const own = shapesOf(phrases);
+    let best = { n: -1, likeness: 0 };
+    for (const n of byNeighbours.get(withNeighbours(own, at)) ?? byShape.get(own[at]) ?? []) {
+      const likeness = reach(own, at, shapes, n, 1) + reach(own, at, shapes, n, -1);
+      if (likeness > best.likeness) best = { n, likeness };
+      if (likeness === 2 * MOST_COMPARED) break;
+    }
+    return now[best.n];
   };
-  return reach(1) + reach(-1);
 }
 
-export function mentionFault({ catalog_id, from, to }: Move, path: string, text: string, offset: number): Fault {
-  const line = lineAt(text, offset);
-  return {
-    path,
-    line,
-    message: `this line mentions ${from}, and ${catalog_id} is now ${to}`,
-    help: `if it means ${catalog_id}, write ${to}`,
-    abi_id: from,
-    excerpt: [(text.split("\n")[line - 1] ?? "").trim().slice(0, 200).toWellFormed()],
-  };
+const shapesOf = memoize((phrases: readonly Phrase[]) => phrases.map(({ words }) => words.replace(MENTION, "#")));
+
+/** How many shapes agree, from two places on in one direction. */
+function reach(these: readonly string[], here: number, those: readonly string[], there: number, step: number): number {
+  let n = 1;
+  while (n < MOST_COMPARED && these[here + n * step] === those[there + n * step]) n++;
+  return n;
+}
+
+/** A fault on the line of each mention, for each row that it may mean. */
+export function mentionFaults(path: string, text: string, mentions: readonly Mention[]): Fault[] {
+  const [lineAt, lines] = [lineIndex(text), text.split("\n")];
+  return mentions.flatMap(({ start, moves }) => {
+    const line = lineAt(start);
+    const excerpt = [(lines[line - 1] ?? "").trim().slice(0, 200).toWellFormed()];
+    return moves.map((move) => ({ ...mentionFault(move, path), line, excerpt }));
+  });
+}
+
+export function mentionFault({ catalog_id, from, to }: Move, path: string): Fault {
+  const message = `this line mentions ${from}, and ${catalog_id} is now ${to}`;
+  return { path, message, help: `if it means ${catalog_id}, write ${to}`, abi_id: from };
 }

@@ -1,19 +1,30 @@
 // Outputs that both sides of a merge changed.
 import { sameText } from "../../core/line-ends.js";
 import { awaitSides, mapSides } from "../../core/merge/sides.js";
-import { withFiles } from "../../core/snapshot.js";
+import { withChanges } from "../../core/snapshot.js";
 import { losslessBytes, losslessText } from "../../core/text.js";
 import { mergeLines } from "../git/conflicts.js";
 import { BY_HAND } from "../merge/model.js";
 import { buildGenerated } from "../outputs/generator/build.js";
 import type { Outputs } from "../outputs/place.js";
 import type { Project } from "../outputs/project.js";
-import { dependsOnItself } from "../policy/generators.js";
+import { dependsOnItself, isPartlyWritten, writerOf } from "../policy/generators.js";
 import { readText } from "./mentions.js";
 import { asBytes, type Plan } from "./plan.js";
 import type { StoppedMerge } from "./stopped-merge.js";
 
 type Resolutions = Map<string, Uint8Array | undefined>;
+
+/** A conflict as Git marks it. The group is our side. */
+const CONFLICT = /^<{7,}\s[^\n]*\n([\s\S]*?)^(?:\|{7,}|={7,})\s[\s\S]*?^>{7,}[^\n]*\n?/gm;
+
+/** Whether we can generate the file again. */
+export async function isGenerated({ source: { files }, sides, policy }: StoppedMerge, path: string): Promise<boolean> {
+  const writer = writerOf(path, policy);
+  if (!files.mayBeOutput(path) || (writer && !writer.generate)) return false;
+  const versions = [await sides.ours.read(path), await sides.theirs.read(path)].filter((bytes) => bytes !== undefined);
+  return versions.length > 0 && versions.every((bytes) => files.isOutput(path, bytes));
+}
 
 /**
  * Stages a version of each that the generator then replaces. One that works in place may keep some of the file, as it does
@@ -45,9 +56,12 @@ export async function planOutputs(project: Project, merge: StoppedMerge, paths: 
   for (const path of paths) {
     const bytes = (ours.get(path) ?? theirs.get(path)) as Uint8Array;
     const onDisk = await readText(merge.tree, path);
-    if (onDisk !== undefined && (await plan.isEdited(path, onDisk))) plan.toSave.set(path, onDisk);
+    const isEdited = onDisk !== undefined && (await plan.isEdited(path, onDisk));
+    // What someone has written around the generated part stays on disk, unstaged.
+    const kept = isEdited && isPartlyWritten(path, merge.policy) ? onDisk.replace(CONFLICT, "$1") : undefined;
+    if (isEdited && (kept === undefined || (await plan.isEdited(path, onDisk, kept)))) plan.toSave.set(path, onDisk);
     plan.index.set(path, bytes);
-    if (onDisk !== losslessText(bytes)) plan.workTree.set(path, bytes);
+    if (onDisk !== (kept ?? losslessText(bytes))) plan.workTree.set(path, kept ?? bytes);
   }
 }
 
@@ -66,7 +80,7 @@ async function resolved(merge: StoppedMerge, path: string): Promise<(Uint8Array 
 
 async function regenerated(project: Project, merge: StoppedMerge, plan: Plan, own: Resolutions): Promise<Outputs> {
   const { root, policy, source, tree } = merge;
-  const snapshot = withFiles(tree, new Map([...asBytes(plan.workTree), ...own]));
+  const snapshot = withChanges(tree, new Map([...asBytes(plan.workTree), ...own]));
   return (await buildGenerated(project, { root, policy, source, snapshot, kind: "work tree" }, policy.generators))
     .outputs;
 }

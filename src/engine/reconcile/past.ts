@@ -1,6 +1,8 @@
 // What a merge must know of the published refs. The tip of one branch does not show every ID that is taken.
+
 import { unlessInvalid } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
+import { groupBy } from "../../core/group.js";
 import { once } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { readStored, type StoredLedger } from "../formats/index.js";
@@ -10,6 +12,7 @@ import { givenLines } from "../history/drafts.js";
 import { branchName, findRefs } from "../history/published-ref.js";
 import { pendingRevision } from "../history/revision.js";
 import { projectFilesAt } from "../history/whereabouts.js";
+import type { Row } from "../ledger/model.js";
 import type { LedgerFile } from "../ledger/table.js";
 import { describeMove, type MergeOptions, type Move, type Side } from "../merge/model.js";
 import type { Project } from "../outputs/project.js";
@@ -37,29 +40,28 @@ export async function readableIn(files: Files | undefined, file: LedgerFile): Pr
   return stored?.rows.length ? stored : undefined;
 }
 
-/** Gives the options for each file of a ledger. `inherited` has each side's files as it last met the published branch. */
-export function pastOf(
-  project: Project,
-  { base, policy }: { base: Base; policy: Policy },
-  ledger: LedgerPolicy,
-): (file: LedgerFile, inherited: Partial<Record<Side, Files>>) => Promise<MergeOptions> {
+/** Gives the options for one file of a ledger. `inherited` has each side's files as it last met the published branch. */
+export type Past = (ledger: LedgerPolicy, path: string, inherited: Record<Side, Files>) => Promise<MergeOptions>;
+
+export function pastOf(project: Project, { base, policy }: { base: Base; policy: Policy }): Past {
   const trunk = publishedCommit(base);
+  const published = filesIn(project, trunk);
   const given = once(async () => {
     const others = [...base.others, ...(await forkBranches(await project.repository(), base, policy))];
-    return trunk ? givenLines(project, { policy, base: { ...base, others } }, ledger) : [];
+    return givenLines(project, { policy, base: { ...base, others } });
   });
-  const isAllowed: MergeOptions["isAllowed"] = (rule, { table, abiId, catalogId }) =>
-    (!ledger.released && rule !== "ledger/duplicate") ||
-    policy.waivers.some(
-      (waiver) =>
-        waiver.rule === rule && (waiver.table ?? table) === table && [abiId, catalogId].includes(waiver.id ?? ""),
-    );
-  return async (file, { ours, theirs }) => ({
-    published: await readableIn(filesIn(project, trunk), file),
-    given: await given(),
-    inherited: trunk ? { ours: await readableIn(ours, file), theirs: await readableIn(theirs, file) } : {},
-    isAllowed,
-  });
+  const waivers = groupBy(policy.waivers, ({ rule, id }) => `${rule} ${id}`);
+  const isWaived = (rule: string, { table, abiId, catalogId }: Row): boolean =>
+    [abiId, catalogId].some((id) => waivers.get(`${rule} ${id}`)?.some((waiver) => (waiver.table ?? table) === table));
+  return async (ledger, path, { ours, theirs }) => {
+    const file = { path, spec: ledger.spec };
+    return {
+      published: await readableIn(published, file),
+      given: trunk ? (await given())(ledger) : [],
+      inherited: trunk ? { ours: await readableIn(ours, file), theirs: await readableIn(theirs, file) } : {},
+      isAllowed: (rule, row) => (!ledger.released && rule !== "ledger/duplicate") || isWaived(rule, row),
+    };
+  };
 }
 
 /** In a fork, `upstream/main` is the published branch, and yet what `origin/main` has may have shipped too. */

@@ -1,13 +1,12 @@
 import { mapSides, type Sides } from "../../core/merge/sides.js";
 import { isWithin } from "../../core/snapshot.js";
-import { isAt } from "../ledger/paths.js";
 import { BY_HAND, type Move } from "../merge/model.js";
 import type { Project } from "../outputs/project.js";
-import { writerOf } from "../policy/generators.js";
+import { ledgerOf } from "../policy/policy.js";
 import { isInput } from "../policy/resolve.js";
 import { planInput } from "./inputs.js";
 import { mentionFault, mentioningSides, readText, staleMentions } from "./mentions.js";
-import { planOutputs } from "./outputs.js";
+import { isGenerated, planOutputs } from "./outputs.js";
 import type { Plan } from "./plan.js";
 import { referenceTest } from "./references.js";
 import type { StoppedMerge } from "./stopped-merge.js";
@@ -22,19 +21,21 @@ export async function planFiles(
   const { policy, unmerged, changed } = merge;
   const isReference = referenceTest(policy);
   const mayMention = bySide.ours.length + bySide.theirs.length > 0 ? merge.written : [];
-  const onBothSides = [...changed.ours].filter((path) => changed.theirs.has(path) && merge.source.mergerOf(path));
+  const onBothSides = new Set(
+    [...changed.ours].filter((path) => changed.theirs.has(path) && merge.source.mergerOf(path)),
+  );
 
   const outputs: string[] = [];
   const others: string[] = [];
   for (const path of new Set([...unmerged.keys(), ...onBothSides, ...mayMention])) {
-    const isLedger = policy.ledgers.some((ledger) => isAt(path, ledger.path));
+    const isLedger = ledgerOf(policy, path) !== undefined && !plan.toRegenerate.has(path);
     if (!isLedger && (await isGenerated(merge, path))) {
       if (unmerged.has(path)) outputs.push(path);
       continue;
     }
     const sides = await mentioningSides(merge, path, bySide);
     const [mention] = [...sides.ours.mentions, ...sides.theirs.mentions];
-    const needsMerge = !isLedger && (unmerged.has(path) || onBothSides.includes(path) || mention !== undefined);
+    const needsMerge = !isLedger && (unmerged.has(path) || onBothSides.has(path) || mention !== undefined);
     if (needsMerge && (isReference(path) || (isWithin(path, policy.catalog.directory) && isInput(path, policy)))) {
       const written = mapSides(sides, ({ text }) => text);
       const texts = isReference(path) ? mapSides(sides, ({ rewritten }) => rewritten) : written;
@@ -48,24 +49,11 @@ export async function planFiles(
     const text = typeof planned === "string" ? planned : await readText(merge.tree, path);
     if (text !== undefined) plan.mentions.push(...staleMentions(path, text, sides));
     else {
-      const fault = mentionFault(mention.moves[0], path, "", 0);
-      plan.mentions.push({
-        ...fault,
-        line: undefined,
-        excerpt: undefined,
-        message: fault.message.replace("this line", "this file, which was moved or deleted,"),
-      });
+      const { message, ...fault } = mentionFault(mention.moves[0], path);
+      plan.mentions.push({ ...fault, message: message.replace("this line", "this file, which was moved or deleted,") });
     }
   }
   // While an input has a conflict, so do the outputs: Git then cannot go on without a second run.
   if (plan.conflicts.length === 0) await planOutputs(project, merge, outputs, plan);
   return others;
-}
-
-/** Whether we can generate the file again. */
-async function isGenerated({ source: { files }, sides, policy }: StoppedMerge, path: string): Promise<boolean> {
-  const writer = writerOf(path, policy);
-  if (!files.mayBeOutput(path) || (writer && !writer.generate)) return false;
-  const versions = [await sides.ours.read(path), await sides.theirs.read(path)].filter((bytes) => bytes !== undefined);
-  return versions.length > 0 && versions.every((bytes) => files.isOutput(path, bytes));
 }

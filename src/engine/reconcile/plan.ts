@@ -2,7 +2,7 @@ import type { Fault } from "../../core/finding.js";
 import { sameText, withLineEndsOf } from "../../core/line-ends.js";
 import { SIDES } from "../../core/merge/sides.js";
 import { losslessBytes } from "../../core/text.js";
-import { hasMarkers, mergeLines } from "../git/conflicts.js";
+import { carryEdits, hasMarkers } from "../git/conflicts.js";
 import { readText } from "./mentions.js";
 import type { StoppedMerge } from "./stopped-merge.js";
 
@@ -12,6 +12,8 @@ export class Plan {
   readonly workTree = new Map<string, string | Uint8Array>();
   /** Someone's work that is about to be overwritten. */
   readonly toSave = new Map<string, string>();
+  /** Generated files that could not be merged as the ledgers that they are too. */
+  readonly toRegenerate = new Set<string>();
   readonly conflicts: Fault[] = [];
   readonly mentions: Fault[] = [];
   readonly reminders: string[] = [];
@@ -27,13 +29,13 @@ export class Plan {
     if (unmerged.has(path) || (inIndex !== undefined && hasMarkers(inIndex))) {
       if (onDisk !== undefined && (await this.isEdited(path, onDisk, text, ...ownTexts))) this.toSave.set(path, onDisk);
     } else if (onDisk !== undefined && !sameText(onDisk, inIndex)) {
-      const carried = await mergeLines({ base: inIndex ?? "", ours: withLineEndsOf(text, onDisk), theirs: text });
-      if (!carried.clean) {
+      const carried = await carryEdits(inIndex ?? "", onDisk, text);
+      if (carried === undefined) {
         const help = "stage them or set them aside, then run: intrinsic-ledger reconcile";
         this.conflicts.push({ path, message: "this file has unstaged changes where IDs must be rewritten", help });
         return;
       }
-      wanted = carried.text;
+      wanted = carried;
     }
     this.index.set(path, text);
     const isAbsentOnPurpose = onDisk === undefined && inIndex !== undefined;

@@ -1,10 +1,13 @@
 // The IDs that files mention, and how they follow a renumbering.
-import { diffArrays } from "diff";
+
 import picomatch from "picomatch";
 import { groupBy } from "../../core/group.js";
+import { memoize } from "../../core/memo.js";
+import { matches } from "../../core/merge/sequence.js";
 import { formatAbiId, isAbiId } from "../ledger/abi-id.js";
 import type { Move } from "../merge/model.js";
 import type { Policy } from "../policy/policy.js";
+import { countBelow } from "../readers/layout.js";
 import { parseId, respell } from "../readers/numbers.js";
 
 /** `i0042`, or a whole number that is no part of a word or of a version such as `1.4`. */
@@ -23,9 +26,9 @@ export interface Mention {
 }
 
 /** Whether the policy has the moved IDs rewritten in a file. */
-export function referenceTest({ catalog }: Policy): (path: string) => boolean {
-  return picomatch([...catalog.references], { dot: true });
-}
+export const referenceTest = memoize(({ catalog }: Policy): ((path: string) => boolean) =>
+  picomatch([...catalog.references], { dot: true }),
+);
 
 /**
  * The moved IDs on the lines that a branch wrote. A line that was already in `inherited`, the file as the branch found
@@ -33,7 +36,7 @@ export function referenceTest({ catalog }: Policy): (path: string) => boolean {
  */
 export function mentionsOf(text: string, inherited: string, moves: readonly Move[], searched = text): Mention[] {
   if (moves.length === 0 || text.includes("\0")) return [];
-  const byId = groupBy(moves, ({ from }) => from);
+  const byId = byOldId(moves);
   const found = [...searched.matchAll(MENTION)].flatMap(({ 0: own, index }): Mention[] => {
     const isAbiNumber = /^\d+$/.test(own) && BEFORE_ABI_NUMBER.test(searched.slice(Math.max(0, index - 80), index));
     const moved = byId.get(String(parseId(own) ?? own)) ?? (isAbiNumber && byId.get(formatAbiId(Number(own))));
@@ -43,14 +46,15 @@ export function mentionsOf(text: string, inherited: string, moves: readonly Move
 
   const [before, after] = [inherited, text].map(phrasesOf) as [Phrase[], Phrase[]];
   const old = new Set(before.map(({ words }) => words));
-  const places = found.map(({ start }) => after.findLastIndex((phrase) => phrase.start <= start));
+  const places = found.map(({ start }) => phraseAt(after, start));
   // Only a phrase that stands in both versions needs its place looked at, and most files have none that matters.
   if (!places.some((place) => old.has(after[place]?.words ?? ""))) return found;
-  const isAdded = diffArrays(before, after, { comparator: (a, b) => a.words === b.words })
-    .filter(({ removed }) => !removed)
-    .flatMap(({ added, value }) => value.map(() => added));
-  return found.filter((_, n) => isAdded[places[n] as number]);
+  const wordsOf = (phrases: Phrase[]): string[] => phrases.map(({ words }) => words);
+  const kept = new Set(matches(wordsOf(before), wordsOf(after), Infinity).values());
+  return found.filter((_, n) => !kept.has(places[n] as number));
 }
+
+const byOldId = memoize((moves: readonly Move[]) => groupBy(moves, ({ from }) => from));
 
 /** Rewrites them all at once, but for a number that could mean rows of two tables. */
 export function rewriteMentions(text: string, mentions: readonly Mention[]): string {
@@ -73,3 +77,10 @@ export interface Phrase {
 export function phrasesOf(text: string): Phrase[] {
   return [...text.matchAll(/[^\s,](?:[^\n,]*[^\s,])?/g)].map(({ 0: words, index }) => ({ start: index, words }));
 }
+
+/** The index of the phrase that holds an offset. */
+export function phraseAt(phrases: readonly Phrase[], offset: number): number {
+  return countBelow(startsOf(phrases), offset + 1) - 1;
+}
+
+const startsOf = memoize((phrases: readonly Phrase[]) => phrases.map(({ start }) => start));

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
+import { lintStaged } from "../../../src/index.js";
 import {
   addServer,
   breakLedger,
@@ -173,19 +174,28 @@ test("lint-staged's tasks see no generated file, and its gate blocks a hand edit
     "format.cjs":
       'for (const file of process.argv.slice(2)) require("node:fs").appendFileSync(file, "; formatted\\n");\n',
   });
-  const lintStaged = () =>
-    repo.run(process.execPath, [join(projectRoot, "node_modules/lint-staged/bin/lint-staged.js")]);
+  const runTasks = () => repo.run(process.execPath, [join(projectRoot, "node_modules/lint-staged/bin/lint-staged.js")]);
 
   repo.replace(SHARD, "to an accumulator", "to a sum").write({ "it's mine.rs": "" });
   expectPassed(repo.cli("generate"));
   repo.git("add", "--all");
   expect(repo.git("diff", "--cached", "--name-only")).toMatch(/generated.*\.rs/);
-  expectPassed(lintStaged());
+  expectPassed(runTasks());
   expect(repo.read("it's mine.rs")).toBe("; formatted\n");
   expect(repo.run("git", ["grep", "; formatted", "catalog"]).stdout).toBe("");
 
   repo.replace(PROBES, "define ", "define  ").git("add", PROBES);
-  expectBlocked(lintStaged(), "generated/hand-edit");
+  expectBlocked(runTasks(), "generated/hand-edit");
+});
+
+test("lint-staged's tasks see no file of a ledger that is a glob", async () => {
+  const repo = Sandbox.repository().write({
+    "policy/policy.toml": 'schema = 1\n[[ledger]]\npath = "ids/*.h"\n',
+    "ids/op.h": "",
+    "other.h": "",
+  });
+  const [task] = lintStaged({ "*.h": (files) => [...files] }, { repoRoot: repo.root })["*.h"];
+  expect(await task(["ids/op.h", "other.h"].map(repo.path))).toEqual([repo.path("other.h")]);
 });
 
 test("this repository's own husky hook formats with Biome, and then runs the gate", () => {

@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { check, checkIntrinsics, checkStaged, generate, scan } from "../../../src/index.js";
 import { install } from "../../support/hooks.js";
@@ -286,12 +286,12 @@ describe("a file that people write around a generated part", () => {
     });
     return install(team);
   }
-  function merged(team: Team, theirs: string, ours: string) {
+  function merged(team: Team, theirs: string, ours: string, edit = (conflicted: string) => conflicted) {
     team.git("branch", "work");
     team.force({ "spec/b": "b\n", "README.md": theirs });
     team.on("work").force({ "spec/c": "c\n", "README.md": ours });
     expect(team.run("git", ["merge", "main"]).status).toBe(1);
-    return team.json("reconcile");
+    return team.write({ "README.md": edit(team.read("README.md")) }).json("reconcile");
   }
 
   test("may be edited if both lists name it, but not in that part", () => {
@@ -309,8 +309,33 @@ describe("a file that people write around a generated part", () => {
     team.write({ "README.md": page("Unstaged", "a") }).json("generate", "--staged");
     expect([team.git("show", ":README.md"), team.read("README.md")]).toEqual([
       expect.stringContaining("Ops: a b"),
-      page("Unstaged", "a"),
+      page("Unstaged", "a b"),
     ]);
+  });
+
+  test("is left as it is on disk where an unstaged edit touches the generated part", () => {
+    const team = readme();
+    team.write({ "spec/b": "b\n" }).git("add", "spec");
+    team.write({ "README.md": page("Unstaged", "mine") }).json("generate", "--staged");
+    expect(team.read("README.md")).toBe(page("Unstaged", "mine"));
+  });
+
+  test("keeps, unstaged, what was written in it while it had a conflict", () => {
+    const [team, top] = [readme(), "@generated in part"];
+    const report = merged(team, page(top, "a b"), page(top, "a c"), (text) => text.replace("End", "Unstaged"));
+    expect([report.outcome, `${team.git("show", ":README.md")}\n`, team.read("README.md")]).toEqual([
+      "pass",
+      page(top, "a b c"),
+      page(top, "a b c", "Unstaged"),
+    ]);
+    expect(team.exists(".git/intrinsic-ledger/saved")).toBe(false);
+  });
+
+  test("is saved first if something was written within the conflict", () => {
+    const [team, top] = [readme(), "@generated in part"];
+    const { notes } = merged(team, page(top, "a b"), page(top, "a c"), (text) => text.replace("a b", "a b, mine"));
+    const copy = /is saved as (.*)/.exec(notes.join("\n"))?.[1] ?? "";
+    expect(readFileSync(copy, "utf8")).toContain("a b, mine");
   });
 
   test("keeps what both sides of a merge wrote", () => {
@@ -362,6 +387,63 @@ test("after a merge renumbers a draft, what is derived from its table follows", 
   expect(team.json("reconcile").outcome).toBe("pass");
   expect(team.git("show", ":list.txt")).toMatch(/THEIRS = 2,\s+MINE = 3,/);
   expect(team.refusalsOfCommit()).toEqual([]);
+});
+
+describe("a table that is an output too", () => {
+  /** Its first line lists the names, so the two sides' versions cannot be merged as text. */
+  const script = `{ echo "// $(cat spec/* | xargs)"; echo 'enum Op {'; cat spec/* | sed 's/$/,/'; echo '};'; } > ops.h\n`;
+  async function reconciled(own: string) {
+    const team = new Team(Sandbox.repository().root);
+    const commit = async (files: Record<string, string>) => {
+      await generate({ repoRoot: team.write(files).root });
+      team.force();
+    };
+    const policy = `schema = 1\n${entry("ops", "spec", "ops.h")}[[ledger]]\npath = "ops.h"\n`;
+    await commit({ "spec/1": "A\n", "tools/ops.sh": script, [POLICY]: policy });
+    install(team).git("branch", "work");
+    await commit({ "spec/3": "THEIRS\n" });
+    team.on("work");
+    await commit({ [own]: "MINE\n" });
+    expect(team.run("git", ["merge", "main"]).output).toContain("help: run: intrinsic-ledger reconcile");
+    return { team, report: team.json("reconcile") };
+  }
+
+  test("is regenerated where it cannot be merged", async () => {
+    const { team, report } = await reconciled("spec/4");
+    expect([report.outcome, team.read("ops.h")]).toEqual([
+      "pass",
+      "// A THEIRS MINE\nenum Op {\nA,\nTHEIRS,\nMINE,\n};\n",
+    ]);
+    expect(team.refusalsOfCommit()).toEqual([]);
+  });
+
+  test("is still judged, if its generator then moves a published row", async () => {
+    expect(found((await reconciled("spec/2")).report)).toContain("ledger/renumbered ops.h");
+  });
+});
+
+test("a policy whose only generator is removed says that it guards nothing", async () => {
+  const { staged, at } = chained();
+  expect((await staged({ [POLICY]: "schema = 1\n" })).outcome).toBe("pass");
+  for (const command of [check, generate])
+    expect((await command(at)).findings).toMatchObject([
+      { path: POLICY, message: expect.stringContaining("guards nothing") },
+    ]);
+});
+
+test.each([
+  ["mine\n", "lies among the outputs"],
+  ["// Generated from spec. DO NOT EDIT.\n", "is marked as generated"],
+])("a new file with the text %j, which nothing produces, %s", async (text, sign) => {
+  const { findings } = await chained(NAMES_SCRIPT, "").staged({ "gen/new.inc": text });
+  expect(findings).toMatchObject([{ rule: "generated/orphan", message: expect.stringContaining(sign) }]);
+});
+
+test("a linked work tree remembers the runs of the main one", async () => {
+  const { team, runs, at } = chained();
+  await generate(at);
+  team.git("worktree", "add", "linked");
+  expect([(await generate({ repoRoot: team.path("linked") })).outcome, runs()]).toEqual(["pass", ["names", "count"]]);
 });
 
 test("a generator may read a catalog's outputs, which init marks as generated", async () => {

@@ -4,7 +4,7 @@ import { unlessCannotCheck } from "../../../core/errors.js";
 import { writeWhole } from "../../../core/files.js";
 import { digest } from "../../../core/hash.js";
 import { sameText, withLf } from "../../../core/line-ends.js";
-import { type Snapshot, withFiles } from "../../../core/snapshot.js";
+import { type Snapshot, withChanges } from "../../../core/snapshot.js";
 import { stateDirectory } from "../../../core/state.js";
 import type { HistoryProject } from "../../history/context.js";
 import { isRead } from "../../policy/generators.js";
@@ -42,7 +42,7 @@ export async function buildGenerated(
   const digests: string[] = [];
   const skipped: string[] = [];
   for (const generator of generators) {
-    const [files, snapshot] = [generatorFiles(generator), withFiles(request.snapshot, changed)];
+    const [files, snapshot] = [generatorFiles(generator), withChanges(request.snapshot, changed)];
     const isFed = [...changed.keys()].some((path) => isRead(path, generator));
     const isRun = generator.generate && (isFed || !(await isLeftAlone(request, generator, committed)));
     const generated = isRun

@@ -4,12 +4,12 @@ import { unlessInvalid } from "../../../core/errors.js";
 import { isWithin, type Snapshot } from "../../../core/snapshot.js";
 import { listSome } from "../../../core/text.js";
 import type { Repository } from "../../git/model.js";
-import { isAt } from "../../ledger/paths.js";
 import { isRead, roleOf } from "../../policy/generators.js";
 import { findPolicy } from "../../policy/load.js";
-import { type Generator, POLICY_PATH, type Policy } from "../../policy/policy.js";
+import { rootsOf } from "../../policy/path-index.js";
+import { type Generator, ledgerOf, POLICY_PATH, type Policy } from "../../policy/policy.js";
 import { changedBetween } from "../changes.js";
-import { rootsOf, sourceFiles } from "../files.js";
+import { sourceFiles } from "../files.js";
 
 export async function inputsIn(snapshot: Snapshot, generator: Generator): Promise<string[]> {
   return (await sourceFiles(snapshot, rootsOf(generator.inputs))).filter((path) => isRead(path, generator));
@@ -58,8 +58,8 @@ const MANIFEST =
   /^(package(-lock)?\.json|Cargo\.toml|pyproject\.toml|CMakeLists\.txt|requirements.*\.txt|pom\.xml|buf\.gen.*)$/;
 
 /** Whether an input may be a program, or a part of one. What is in doubt is. */
-export function mayBeCode(path: string, { catalog, generate = [] }: Generator, { ledgers }: Policy): boolean {
-  if (ledgers.some((ledger) => isAt(path, ledger.path))) return false;
+export function mayBeCode(path: string, { catalog, generate = [] }: Generator, policy: Policy): boolean {
+  if (ledgerOf(policy, path)) return false;
   if (catalog !== undefined) return !isWithin(path, catalog);
   const isProgram = generate.slice(0, 2).some((word) => posix.normalize(word) === path);
   return isProgram || !DATA.test(path) || MANIFEST.test(posix.basename(path));

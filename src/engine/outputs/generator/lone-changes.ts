@@ -1,6 +1,6 @@
 import { CannotCheck, unlessCannotCheck } from "../../../core/errors.js";
 import { sameText, withLf } from "../../../core/line-ends.js";
-import { type Snapshot, withFiles } from "../../../core/snapshot.js";
+import { type Snapshot, withChanges } from "../../../core/snapshot.js";
 import { isGitSnapshot } from "../../git/snapshot.js";
 import type { Generator } from "../../policy/policy.js";
 import type { OutputDifference } from "../../policy/rules/generated.js";
@@ -10,7 +10,7 @@ import { generatorFiles, type OutputFiles } from "../files.js";
 import type { CheckRequest } from "../source.js";
 import { describeInputs, type InputChange, lastInputChange } from "./inputs.js";
 import { NotRepeatable, Runs } from "./run.js";
-import type { Files } from "./scratch-run.js";
+import { type Files, mayBeHandwritten } from "./scratch-run.js";
 
 export interface OutputChange {
   path: string;
@@ -43,14 +43,16 @@ export async function judgeLoneChanges(
   { before, changes, generator, rebuild }: LoneChanges,
 ): Promise<{ edits: OutputDifference[]; notes: string[] }> {
   const asEdits = (edited: readonly OutputChange[], help?: string): OutputDifference[] =>
-    edited.map((change) => ({ ...asHandEdit(change, describeInputs(generator)), help }));
+    edited.map((change) => ({ ...asHandEdit(change, generator), help }));
   const isNeverRun = request.root === undefined || !generator.generate;
   let obstacle = whyNeverRun(generator);
   if (!isNeverRun) {
     try {
       const expected = await rebuild();
       const wrong = changes.filter(({ path, now }) => !sameText(expected.get(path), now));
-      if (wrong.length > 0) return { edits: asEdits(wrong), notes: [] };
+      // A new file that the generator does write is an edit of that, and no orphan.
+      const edits = asEdits(wrong.map((change) => ({ ...change, old: change.old ?? expected.get(change.path) })));
+      if (edits.length > 0) return { edits, notes: [] };
       const help = `${generator.name} does not write this change: undo it, or if people write the file or a part of it, name it under both \`inputs\` and \`outputs\``;
       return { edits: asEdits(await onlyKept(request, generator, changes), help), notes: [] };
     } catch (error) {
@@ -94,7 +96,7 @@ async function onlyKept(
     if (kept.length === 0) break;
     const start = new Map(kept.map(({ path, old }) => [path, hasEarlier ? old : undefined]));
     const runs = await Runs.of(
-      { ...request, snapshot: withFiles(request.snapshot, start) },
+      { ...request, snapshot: withChanges(request.snapshot, start) },
       generator,
       new Set(start.keys()),
     );
@@ -113,9 +115,9 @@ async function awaitsOutputs({ before }: InputChange, now: Snapshot, files: Outp
   return before !== undefined && (await changedOutputs(before, now, files)).length === 0;
 }
 
-function asHandEdit({ path, old, now }: OutputChange, source: string): OutputDifference {
-  if (!old) return { path, kind: "orphan", source };
-  return now
-    ? { path, kind: "edited", source, ...firstChange(withLf(old), withLf(now)) }
-    : { path, kind: "deleted", source };
+function asHandEdit({ path, old, now }: OutputChange, generator: Generator): OutputDifference {
+  const source = describeInputs(generator);
+  if (!now) return { path, kind: "deleted", source };
+  if (!old) return { path, kind: mayBeHandwritten(generator, path, now) ? "stray" : "orphan", source };
+  return { path, kind: "edited", source, ...firstChange(withLf(old), withLf(now)) };
 }

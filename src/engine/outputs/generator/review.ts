@@ -91,16 +91,13 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
   }
 
   const expected = asOutputs(await rebuild(), generator);
+  const [moved, changed] = [new Set(movedInputs), new Set(changes.map(({ path }) => path))];
   const differences = await explainMismatches(await compareOutputs(snapshot, files, expected), {
     async wasEdited({ path, actual, expected }) {
       if (sameText(await (await last())?.before?.read(path), actual)) return false;
       const [has, wants] = [actual && stamps?.of(actual), stamps?.of(expected?.bytes ?? new Uint8Array())];
       // With the right stamp and the same generator, it was built from these very inputs.
-      return (
-        has === wants &&
-        !movedInputs.includes(path) &&
-        (changes.some((change) => change.path === path) || (has !== undefined && movedInputs.length === 0))
-      );
+      return has === wants && !moved.has(path) && (changed.has(path) || (has !== undefined && moved.size === 0));
     },
     before,
     total: expected.size,

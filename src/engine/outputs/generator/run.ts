@@ -131,7 +131,7 @@ export class Runs {
   private keepsOutputs(): boolean {
     const { command, generator, present } = this.job;
     if (writesInPlace(command) || generator.marker === undefined) return true;
-    return [...present.keys()].some((path) => mayBeHandwritten(this.job, path));
+    return [...present].some(([path, bytes]) => mayBeHandwritten(generator, path, bytes));
   }
 }
 

@@ -38,14 +38,14 @@ const LONG_AGO = new Date("2001-01-01");
 export async function runInScratch(job: Job): Promise<Files> {
   const { outputs, untouched } = await runOnce(job);
   requireSome(job, outputs);
-  if (!writesInPlace(job.command))
-    return new Map([...[...job.present].filter(([path]) => mayBeHandwritten(job, path)), ...outputs]);
+  const isHandwritten = ([path, bytes]: [string, Uint8Array]): boolean => mayBeHandwritten(job.generator, path, bytes);
+  if (!writesInPlace(job.command)) return new Map([...[...job.present].filter(isHandwritten), ...outputs]);
 
   // A file that was left alone is either right already, or is produced no more. Without it, a second run tells which.
-  const doubtful = untouched.filter((path) => !mayBeHandwritten(job, path));
-  if (doubtful.length === 0) return outputs;
+  const doubtful = new Map([...untouched].filter((file) => !isHandwritten(file)));
+  if (doubtful.size === 0) return outputs;
   const again = await runOnce(job, doubtful).catch(unlessCannotCheck);
-  const kept = new Map([...outputs].filter(([path]) => !doubtful.includes(path) || again?.outputs.has(path) !== false));
+  const kept = new Map([...outputs].filter(([path]) => !doubtful.has(path) || again?.outputs.has(path) !== false));
   requireSome(job, kept);
   return kept;
 }
@@ -60,10 +60,9 @@ function requireSome({ command }: Job, outputs: Files): void {
 }
 
 /** Whether a file that counts as an output may be a person's after all, so that it stays if no run writes it. */
-export function mayBeHandwritten({ generator: { marker, outputs }, present }: Job, path: string): boolean {
-  const bytes = present.get(path) as Uint8Array;
+export function mayBeHandwritten({ marker, outputs }: Generator, path: string, bytes: Uint8Array): boolean {
   if (marker === undefined) return bannerOf(path, rawText(bytes)) === undefined;
-  return outputs.includes(path) && !leadingComment(bytes).includes(marker);
+  return !leadingComment(bytes).includes(marker) && outputs.includes(path);
 }
 
 /** A command that starts in the work tree may overwrite its outputs by mistake, and with them the edit under judgement. */
@@ -82,7 +81,7 @@ async function runFromWorkTree({ generator, command, root }: Job, copy: string):
   await runCommand(command, generator, root, copy).finally(requireUnchanged);
 }
 
-function runOnce(job: Job, leftOut: readonly string[] = []): Promise<{ outputs: Files; untouched: string[] }> {
+function runOnce(job: Job, leftOut?: Files): Promise<{ outputs: Files; untouched: Files }> {
   const { generator, command, root, inputs, present } = job;
   return withScratchFolder(async (copy) => {
     const isInPlace = writesInPlace(command);
@@ -92,7 +91,7 @@ function runOnce(job: Job, leftOut: readonly string[] = []): Promise<{ outputs: 
     for (const path of [...inputs.keys(), ...present.keys(), ...homes])
       mkdirSync(dirname(pathInside(copy, path.replace(/^\//, "") || "file")), { recursive: true });
     for (const [path, bytes] of [...inputs, ...(isInPlace ? present : [])]) {
-      if (leftOut.includes(path)) continue;
+      if (leftOut?.has(path)) continue;
       const mode = statSync(join(root, path), { throwIfNoEntry: false })?.mode ?? 0o644;
       writeFileSync(pathInside(copy, path), bytes, { mode: mode | 0o600 });
       if (present.has(path)) utimesSync(join(copy, path), LONG_AGO, LONG_AGO);
@@ -101,7 +100,7 @@ function runOnce(job: Job, leftOut: readonly string[] = []): Promise<{ outputs: 
     await (isInPlace ? runCommand(command, generator, copy, copy) : runFromWorkTree(job, copy));
     const outputs = await readAllOutputs(workTree(copy), generatorFiles(generator));
     const isOld = (path: string): boolean => statSync(join(copy, path)).mtimeMs === LONG_AGO.getTime();
-    const untouched = [...outputs.keys()].filter((path) => present.has(path) && isOld(path));
+    const untouched = new Map([...present].filter(([path]) => outputs.has(path) && isOld(path)));
     return { outputs, untouched };
   });
 }

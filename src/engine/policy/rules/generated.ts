@@ -3,7 +3,8 @@ import { defineRule, type Rule } from "../rule.js";
 /** How one file differs from what the inputs give. */
 export interface OutputDifference {
   path: string;
-  kind: "edited" | "deleted" | "stale" | "unwritten" | "orphan";
+  /** Nothing produces an orphan or a stray. An orphan says that it is generated, and a stray only lies among the outputs. */
+  kind: "edited" | "deleted" | "stale" | "unwritten" | "orphan" | "stray";
   /** The input that a person edits to change it. */
   source: string;
   /** Each input that it has fallen behind, where those are known. */
@@ -82,12 +83,14 @@ const orphan = defineRule<OutputReview>({
   fix: "Run `intrinsic-ledger generate`, which removes it. To keep the file as your own, remove its banner.",
   check: ({ differences, staged }) =>
     differences
-      .filter(({ kind }) => kind === "orphan")
-      .map(({ path, help }) => ({
-        path,
-        message: `This file ${help ? "lies among the outputs" : "is marked as generated"}, and nothing produces it.`,
-        help: help ?? `to keep it, remove its banner; to remove it, run: ${generateCommand(staged)}`,
-      })),
+      .filter(({ kind }) => kind === "orphan" || kind === "stray")
+      .map(({ kind, path, help }) => {
+        const [sign, remedy] =
+          kind === "orphan"
+            ? ["is marked as generated", `to keep it, remove its banner; to remove it, run: ${generateCommand(staged)}`]
+            : ["lies among the outputs", "move it elsewhere, or narrow the generator's `outputs`"];
+        return { path, message: `This file ${sign}, and nothing produces it.`, help: help ?? remedy };
+      }),
 });
 
 export const generatedRules: readonly Rule<OutputReview>[] = [handEdit, stale, orphan];
