@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { TUNING } from "./scripts/steps.mjs";
 
@@ -41,6 +42,7 @@ export default defineConfig({
       group("rest", ["tests/**/*.test.ts"], [...alone, ...intrinsics, ...readers]),
     ],
     globalSetup: "tests/support/whole-run.ts",
-    maxWorkers: "100%",
+    // One more than the cores, since a test often waits for the disk, a download or a time limit.
+    maxWorkers: availableParallelism() + 1,
   },
 });

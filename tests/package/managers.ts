@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect } from "vitest";
+import { expectPassed } from "../support/hooks.js";
 import { projectRoot, Sandbox } from "../support/sandbox.js";
 import { asFromTerminal, npm } from "./release.js";
 
@@ -11,10 +11,6 @@ export interface PackageManager {
   add(folder: Sandbox, tarball: string): void;
   /** Runs the installed command line, as a user of this manager does. */
   cli(folder: Sandbox, ...args: string[]): Ran;
-}
-
-function succeeded(ran: Ran) {
-  expect(ran.status, ran.output).toBe(0);
 }
 
 /** The real programs, with their caches in `home`, and with npm's registry and certificates. */
@@ -46,12 +42,12 @@ export function packageManagers(home: string) {
     },
     pnpm: {
       workspace: (member) => ({ "package.json": "{}", "pnpm-workspace.yaml": JSON.stringify({ packages: [member] }) }),
-      add: (folder, tarball) => succeeded(pnpm(folder, "add", "--save-dev", "--prefer-offline", tarball)),
+      add: (folder, tarball) => expectPassed(pnpm(folder, "add", "--save-dev", "--prefer-offline", tarball)),
       cli: (folder, ...args) => pnpm(folder, "exec", "intrinsic-ledger", ...args),
     },
     yarn: {
       workspace: listed,
-      add: (folder, tarball) => succeeded(yarn(folder, "add", "--dev", `intrinsic-ledger@${tarball}`)),
+      add: (folder, tarball) => expectPassed(yarn(folder, "add", "--dev", `intrinsic-ledger@${tarball}`)),
       cli: (folder, ...args) => yarn(folder, "intrinsic-ledger", ...args),
     },
   } satisfies Record<string, PackageManager>;

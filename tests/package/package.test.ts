@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { expectBlocked, tryCommit } from "../support/hooks.js";
+import { expectBlocked, expectPassed, tryCommit } from "../support/hooks.js";
 import { lacks, projectRoot, Sandbox } from "../support/sandbox.js";
 import { llc } from "../support/tools.js";
 import { type PackageManager, packageManagers } from "./managers.js";
@@ -29,18 +29,13 @@ function consumer() {
   return repo;
 }
 
-function succeed({ status, output }: { status: number | null; output: string }) {
-  expect(status, output).toBe(0);
-  return output;
-}
-
 /** `init`, a commit, the main job, and a commit that the new hooks must block. */
 function firstDay(repo: Sandbox, env = {}) {
   const commit = () => repo.run("git", ["commit", "--all", "--message", "Change"], env);
-  succeed(repo.run(repo.path(BIN), ["init"], env));
+  expectPassed(repo.run(repo.path(BIN), ["init"], env));
   repo.git("add", "--all");
-  succeed(commit());
-  const report = JSON.parse(succeed(repo.run(repo.path(BIN), ["check-intrinsics", "--format", "json"], env)));
+  expectPassed(commit());
+  const report = JSON.parse(expectPassed(repo.run(repo.path(BIN), ["check-intrinsics", "--format", "json"], env)));
   expect(report).toMatchObject({ outcome: "pass", findings: [], checked: { entries: 12 } });
   expect(report.gates.map(({ name }: { name: string }) => name)).toEqual(["check", "probe", "check-abi-history"]);
 
@@ -54,16 +49,16 @@ function mergeTwoFamilies(project: Sandbox, { cli }: Pick<PackageManager, "cli">
   project.git("branch", "side");
   for (const [branch, family] of Object.entries({ side: "debug", main: "movmatrix" })) {
     project.git("checkout", "--quiet", branch);
-    succeed(cli(project, "init", "--no-hooks", "--family", family));
+    expectPassed(cli(project, "init", "--no-hooks", "--family", family));
     project.commit();
   }
   project.git("checkout", "--quiet", "side");
   const { output } = project.run("git", ["merge", "--no-edit", "main"]);
   expect(output).toMatch(/merge: catalog\/abi-v1.toml: \d+ rows, [1-9]\d* drafts? renumbered/);
   expect(project.read("catalog/abi-v1.toml")).not.toContain("<<<<<<<");
-  succeed(cli(project, "reconcile"));
-  succeed(tryCommit(project));
-  succeed(cli(project, "check-intrinsics", "--recorded"));
+  expectPassed(cli(project, "reconcile"));
+  expectPassed(tryCommit(project));
+  expectPassed(cli(project, "check-intrinsics", "--recorded"));
   expect(project.git("rev-list", "--merges", "--count", "HEAD")).toBe("1");
   return output;
 }
@@ -88,7 +83,7 @@ describe.each(["npm", "pnpm", "yarn"] as const)("under %s", (name) => {
     const [manager, repo] = [managers[name], emptyProject()];
     manager.add(repo, made.tarball);
     expect(repo.exists(".pnp.cjs")).toBe(name === "yarn");
-    succeed(manager.cli(repo, "init"));
+    expectPassed(manager.cli(repo, "init"));
     repo.commit();
     expectGuarded(repo);
     mergeTwoFamilies(repo, manager);
@@ -99,10 +94,10 @@ describe.each(["npm", "pnpm", "yarn"] as const)("under %s", (name) => {
     const repo = emptyProject({ ...manager.workspace("libs/gpu"), "libs/gpu/package.json": '{ "name": "gpu" }' });
     const project = new Sandbox(repo.path("libs/gpu"));
     manager.add(project, made.tarball);
-    succeed(manager.cli(project, "init"));
+    expectPassed(manager.cli(project, "init"));
     manager.add(project, made.nextTarball);
-    succeed(manager.cli(project, "hooks", "status"));
-    succeed(manager.cli(project, "generate"));
+    expectPassed(manager.cli(project, "hooks", "status"));
+    expectPassed(manager.cli(project, "generate"));
     repo.commit();
     expect(expectGuarded(project)).toContain(`${NEXT} pre-commit`);
     const merged = mergeTwoFamilies(project, manager);
@@ -121,19 +116,19 @@ describe("under Plug'n'Play", () => {
     const repo = emptyProject().write({ "ids.yaml": "ops:\n  add: 1\n  mul: 2\n" });
     managers.yarn.add(repo, made.tarball);
     repo.commit();
-    succeed(managers.yarn.cli(repo, "init", "--ledger", "ids.yaml"));
+    expectPassed(managers.yarn.cli(repo, "init", "--ledger", "ids.yaml"));
     repo.commit();
     expectBlocked(tryCommit(repo.replace("ids.yaml", "mul: 2", "mul: 3")), "ledger/renumbered");
 
     const owned = emptyProject();
     managers.yarn.add(owned, made.tarball);
-    succeed(managers.yarn.cli(owned, "init"));
+    expectPassed(managers.yarn.cli(owned, "init"));
     owned.write({
       "policy/rule.mjs": `import "intrinsic-ledger/ledger";\nconsole.error("imported");\nexport default [];\n`,
       "policy/policy.toml": `${owned.read("policy/policy.toml")}rule_modules = ["policy/rule.mjs"]\n`,
     });
     owned.git("add", "--all");
-    expect(succeed(tryCommit(owned))).toContain("imported");
+    expect(expectPassed(tryCommit(owned))).toContain("imported");
   });
 
   test("a package that is kept in its zip file reads its own files, and installs no hook that could not run", () => {
@@ -145,8 +140,8 @@ describe("under Plug'n'Play", () => {
     expectBlocked(cli("init"), "in a zip file");
     expectBlocked(cli("hooks", "status"), "will not fire");
     repo.commit();
-    succeed(cli("check-intrinsics", "--recorded"));
-    succeed(cli("manual", "--out", "site"));
+    expectPassed(cli("check-intrinsics", "--recorded"));
+    expectPassed(cli("manual", "--out", "site"));
   });
 
   test("yarn dlx installs no hook, as its copy of the package is about to go", () => {
@@ -183,7 +178,7 @@ describe.each(["a tarball", "a Git URL"])("installed from %s", (source) => {
   test("it writes the bindings of chosen families under the shipped IDs, outside any repository", () => {
     const folder = new Sandbox();
     const program = installed.repo.path(`${HOME}/dist/bin/intrinsic-ledger.js`);
-    succeed(folder.run(process.execPath, [program, "bindings", "--out", "ptx", "--family", "dotprod"]));
+    expectPassed(folder.run(process.execPath, [program, "bindings", "--out", "ptx", "--family", "dotprod"]));
     const path = "rust/src/dotprod.rs";
     expect(folder.read(`ptx/${path}`)).toBe(new Sandbox(projectRoot).read(`catalog/generated/${path}`));
   });
@@ -198,11 +193,11 @@ describe.each(["a tarball", "a Git URL"])("installed from %s", (source) => {
 });
 
 test("publint finds nothing", () => {
-  succeed(new Sandbox().run(tool("publint"), ["run", made.tarball, "--strict"]));
+  expectPassed(new Sandbox().run(tool("publint"), ["run", made.tarball, "--strict"]));
 });
 
 test("the types resolve wherever an ES module can be imported", () => {
-  succeed(new Sandbox().run(tool("attw"), [made.tarball, "--profile", "esm-only", "--no-definitely-typed"]));
+  expectPassed(new Sandbox().run(tool("attw"), [made.tarball, "--profile", "esm-only", "--no-definitely-typed"]));
 });
 
 test("a strict TypeScript program type-checks against the shipped declarations alone", () => {
@@ -218,7 +213,7 @@ test("a strict TypeScript program type-checks against the shipped declarations a
     "tsconfig.json": JSON.stringify({ compilerOptions, files: ["consumer.ts"] }),
     "consumer.ts": readFileSync(join(projectRoot, "tests/fixtures/package/consumer.ts")),
   });
-  expect(succeed(repo.run(tool("tsc"), []))).toBe("");
+  expect(expectPassed(repo.run(tool("tsc"), []))).toBe("");
 });
 
 const newest = process.env.INTRINSIC_LEDGER_NEWEST_NODE;
@@ -257,7 +252,7 @@ const families = readdirSync(shards).map((file) => ({
 
 test.each(families.filter(({ hasEntries }) => hasEntries))("init can start from $family", async ({ family }) => {
   const repo = Sandbox.repository();
-  succeed(repo.run(packed.repo.path(BIN), ["init", "--no-hooks", "--family", family]));
+  expectPassed(repo.run(packed.repo.path(BIN), ["init", "--no-hooks", "--family", family]));
   expect(readdirSync(repo.path("catalog/overlay"))).toEqual([`${family}.toml`]);
   const { checkIntrinsics } = await import(packed.repo.path(`${HOME}/dist/lib/index.js`));
   const { outcome, findings, checked } = await checkIntrinsics({ repoRoot: repo.root, recorded: true });
@@ -271,7 +266,7 @@ test("a shard that only lists exclusions is refused alone, and taken beside anot
     const { status, output } = repo.run(packed.repo.path(BIN), ["init", "--family", family]);
     expect({ status, output }).toEqual({ status: 2, output: expect.stringContaining("no entries") });
     expect(repo.git("status", "--porcelain")).toBe("");
-    succeed(repo.run(packed.repo.path(BIN), ["init", "--family", `dotprod,${family}`]));
-    succeed(repo.run(packed.repo.path(BIN), ["check"]));
+    expectPassed(repo.run(packed.repo.path(BIN), ["init", "--family", `dotprod,${family}`]));
+    expectPassed(repo.run(packed.repo.path(BIN), ["check"]));
   }
 });

@@ -51,6 +51,8 @@ export class Story extends Sandbox {
   audit = (options: AuditOptions = {}) => auditHistory({ repoRoot: this.root, ...options });
 }
 
+export const rules = ({ findings }: Pick<Report, "findings">) => findings.map(({ rule }) => rule);
+
 /** Each finding as its rule, its ID and its commit, where it has them. */
 export const faults = ({ findings }: Report) =>
   findings.map(({ rule, abi_id, commit }) => [rule, abi_id, commit].filter(Boolean).join(" "));

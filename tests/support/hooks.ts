@@ -25,6 +25,8 @@ export function tryCommit(repo: Sandbox, args = ["--all"], env = {}) {
   return repo.run("git", ["commit", "--message", "Change", ...args], env);
 }
 
+export const push = (repo: Sandbox, ...args: string[]) => repo.run("git", ["push", "origin", ...args]);
+
 export function expectBlocked(
   { status, output }: { status: number | null; output: string },
   rule = "ledger/entry-changed",
@@ -35,6 +37,7 @@ export function expectBlocked(
 
 export function expectPassed({ status, output }: { status: number | null; output: string }) {
   expect(status, output).toBe(0);
+  return output;
 }
 
 export function script(repo: Sandbox, path: string, text: string) {

@@ -38,3 +38,8 @@ export const LANDINGS: Record<string, (repo: Sandbox) => Promise<void>> = {
     repo.git("merge", "--ff-only", "side");
   },
 };
+
+/** Each landing's name, with and without our hooks and merge driver. */
+export const LANDING_CASES = Object.keys(LANDINGS).flatMap((name) =>
+  ["with", "without"].map((driver) => [name, driver] as const),
+);

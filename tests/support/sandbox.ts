@@ -69,10 +69,19 @@ export class Sandbox {
   }
 
   /** Writes the files, commits everything and returns the commit's ID. */
-  commit(files: Record<string, string | Uint8Array | null> = {}, message = "Change") {
-    this.write(files).git("add", "--all");
-    this.git("commit", "--quiet", "--allow-empty", "--message", message);
-    return this.git("rev-parse", "HEAD");
+  commit(files: Record<string, string | Uint8Array | null> = {}, message = "Change", ...flags: string[]) {
+    // A test's process is large, and so starts one shell sooner than three Gits.
+    const steps = 'git add --all && git commit --quiet --allow-empty "$@" && git rev-parse HEAD';
+    const { status, stdout, output } = this.write(files).run("/bin/sh", [
+      "-c",
+      steps,
+      "sh",
+      "--message",
+      message,
+      ...flags,
+    ]);
+    if (status !== 0) throw new Error(`the commit failed:\n${output}`);
+    return stdout.trim();
   }
 
   /** A copy of this repository, with its work tree, its index and whatever Git was in the middle of. */

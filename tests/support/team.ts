@@ -41,11 +41,7 @@ export class Team extends Story {
   }
 
   /** Commits past the local hooks. */
-  force(files: Record<string, string | null> = {}) {
-    this.write(files).git("add", "--all");
-    this.git("commit", "--quiet", "--no-verify", "--allow-empty", "--message", "Change");
-    return this.git("rev-parse", "HEAD");
-  }
+  force = (files: Record<string, string | null> = {}) => this.commit(files, "Change", "--no-verify");
 
   /** The rules by which the commit hook refuses these files. If there are none, the commit is made. */
   refusalsOfCommit(files: Record<string, string | null> = {}) {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { diff, logId } from "../../../src/index.js";
-import { Story, waiverOf } from "../../support/history.js";
-import { addServer, expectBlocked, expectPassed, install, tryCommit } from "../../support/hooks.js";
+import { rules, Story, waiverOf } from "../../support/history.js";
+import { addServer, expectBlocked, expectPassed, install, push, tryCommit } from "../../support/hooks.js";
 import { ownedRepository, PROBES, SHARD } from "../../support/owned.js";
 import { POLICY } from "../../support/paths.js";
 import { Sandbox } from "../../support/sandbox.js";
@@ -27,9 +27,6 @@ function start(files: Files) {
   repo.commit(files, "Start");
   return repo;
 }
-
-const rules = ({ findings }) => findings.map(({ rule }) => rule);
-const push = (repo: Sandbox, ...args: string[]) => repo.run("git", ["push", "origin", ...args]);
 
 function tryCommitting(repo: Sandbox, files: Files) {
   repo.write(files).git("add", "--all");

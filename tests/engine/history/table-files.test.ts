@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { Story, waiverOf } from "../../support/history.js";
-import { addServer, expectBlocked, expectPassed, install } from "../../support/hooks.js";
+import { rules, Story, waiverOf } from "../../support/history.js";
+import { addServer, expectBlocked, expectPassed, install, push } from "../../support/hooks.js";
 import { POLICY } from "../../support/paths.js";
 import { Sandbox } from "../../support/sandbox.js";
 
@@ -18,9 +18,6 @@ function start(files: Record<string, string>) {
   repo.commit(files, "Start");
   return repo;
 }
-
-const rules = ({ findings }) => findings.map(({ rule }) => rule);
-const push = (repo: Sandbox, ...args: string[]) => repo.run("git", ["push", "origin", ...args]);
 
 describe("files that a policy lists in place of others are paired by their rows", () => {
   const TWO = { "ops.h": op(), "ty.h": ty(), ...policy(["ops.h", "ty.h"]) };

@@ -1,5 +1,3 @@
-// Our own hooks and a hook manager's, installed in either order. `managers.test.ts` has the manual's snippets.
-import { spawnSync } from "node:child_process";
 import { cpSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stringify as toToml } from "smol-toml";
@@ -20,8 +18,8 @@ import {
 } from "../../support/hooks.js";
 import { append } from "../../support/ledger-text.js";
 import { bin, lacks, projectRoot, Sandbox } from "../../support/sandbox.js";
+import { hasProgram } from "../../support/tools.js";
 
-const has = (program: string) => !spawnSync(program, ["--help"]).error;
 const PREK = join(projectRoot, "node_modules/.bin/prek");
 const GATE = "sh node_modules/intrinsic-ledger/hooks/pre-commit";
 const MINE = '#!/bin/sh\necho "mine ran as $(basename "$0")"\n';
@@ -66,7 +64,7 @@ function managedBy(program: string, files: Record<string, object>, folder = "") 
   return { repo, env, manage: (...args: string[]) => expectPassed(repo.run(program, args, env)) };
 }
 
-describe.skipIf(lacks(has("pre-commit"))).each([
+describe.skipIf(lacks(hasProgram("pre-commit"))).each([
   ["pre-commit", "pre-commit"],
   ["prek", PREK],
 ])("beside %s", (name, program) => {
@@ -180,7 +178,7 @@ describe("prek", () => {
   });
 });
 
-describe.skipIf(lacks(has("lefthook")))("lefthook", () => {
+describe.skipIf(lacks(hasProgram("lefthook")))("lefthook", () => {
   const calling = (more = {}) => ({ "pre-commit": { commands: { gate: { run: GATE, ...more } } } });
   const other = { "pre-commit": { commands: { lint: { run: "true" } } } };
   const group = { "pre-commit": { jobs: [{ name: "all", group: { jobs: [{ run: GATE }] } }] } };

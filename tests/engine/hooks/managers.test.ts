@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -20,8 +19,8 @@ import {
 import { append } from "../../support/ledger-text.js";
 import { ownedRepository, PROBES, SHARD } from "../../support/owned.js";
 import { lacks, projectRoot, Sandbox } from "../../support/sandbox.js";
+import { hasProgram } from "../../support/tools.js";
 
-const has = (program: string) => !spawnSync(program, ["--help"]).error;
 const own = (path: string) => readFileSync(join(projectRoot, path), "utf8");
 
 /** The code blocks under a heading of the manual, so that what is tried is what users copy. */
@@ -64,7 +63,7 @@ function expectGuarded(repo: Sandbox, manager: string, env = {}) {
   expectBlocked(repo.run("git", ["merge", "--no-ff", "bad"], env));
 }
 
-test.skipIf(lacks(has("lefthook")))("the lefthook snippet guards commits, merges and pushes", () => {
+test.skipIf(lacks(hasProgram("lefthook")))("the lefthook snippet guards commits, merges and pushes", () => {
   const repo = linkPackage(ledgerRepository());
   const [settings = "", line = ""] = snippets("lefthook");
   repo.commit({ "lefthook.yml": settings, ".lefthook/pre-push/intrinsic-ledger.sh": line });
@@ -76,20 +75,23 @@ test.skipIf(lacks(has("lefthook")))("the lefthook snippet guards commits, merges
   expectGuarded(repo, "lefthook");
 });
 
-test.skipIf(lacks(has("pre-commit")))("the pre-commit framework's hooks guard commits, merges and pushes", () => {
-  const source = Sandbox.repository();
-  script(source, "hooks/from-checkout", own("hooks/from-checkout"));
-  const rev = source.commit({ ".pre-commit-hooks.yaml": own(".pre-commit-hooks.yaml") });
-  const repo = linkPackage(ledgerRepository());
-  const settings = snippets("pre-commit")[0]
-    ?.replace("URL_OF_THIS_REPOSITORY", source.root)
-    .replace("A_TAG", `"${rev}"`);
-  repo.commit({ ".pre-commit-config.yaml": settings ?? "" });
-  addServer(repo);
-  const env = { PRE_COMMIT_HOME: new Sandbox().root };
-  expectPassed(repo.run("pre-commit", ["install"], env));
-  expectGuarded(repo, "pre-commit", env);
-});
+test.skipIf(lacks(hasProgram("pre-commit")))(
+  "the pre-commit framework's hooks guard commits, merges and pushes",
+  () => {
+    const source = Sandbox.repository();
+    script(source, "hooks/from-checkout", own("hooks/from-checkout"));
+    const rev = source.commit({ ".pre-commit-hooks.yaml": own(".pre-commit-hooks.yaml") });
+    const repo = linkPackage(ledgerRepository());
+    const settings = snippets("pre-commit")[0]
+      ?.replace("URL_OF_THIS_REPOSITORY", source.root)
+      .replace("A_TAG", `"${rev}"`);
+    repo.commit({ ".pre-commit-config.yaml": settings ?? "" });
+    addServer(repo);
+    const env = { PRE_COMMIT_HOME: new Sandbox().root };
+    expectPassed(repo.run("pre-commit", ["install"], env));
+    expectGuarded(repo, "pre-commit", env);
+  },
+);
 
 const prek = join(projectRoot, "node_modules/.bin/prek");
 
@@ -106,7 +108,7 @@ function pushingThrough(manager: string) {
   return { repo, server, push: () => repo.run("git", ["push", "--force", "origin", "main"], env) };
 }
 
-test.skipIf(lacks(has("pre-commit"))).each([
+test.skipIf(lacks(hasProgram("pre-commit"))).each([
   ["pre-commit", "pre-commit"],
   ["prek", prek],
 ])("under %s, a forced push is judged against the remote's tip", (_, manager) => {
@@ -127,7 +129,7 @@ test.skipIf(lacks(has("pre-commit"))).each([
   expectBlocked(push(), "this clone lacks that commit");
 });
 
-test.skipIf(lacks(has("pre-commit"))).each([
+test.skipIf(lacks(hasProgram("pre-commit"))).each([
   ["pre-commit", "pre-commit"],
   ["prek", prek],
 ])("%s run judges what is committed, and a commit still answers only for itself", (_, manager) => {

@@ -8,6 +8,7 @@ import {
   install,
   LEDGER,
   ledgerRepository,
+  push,
   tryCommit,
 } from "../../support/hooks.js";
 import { append } from "../../support/ledger-text.js";
@@ -19,8 +20,6 @@ function move(repo: Sandbox, from: string, to: string, names = ["intrinsics"]) {
   repo.git("mv", ...names.map((name) => from + name), to || ".");
   return repo;
 }
-
-const push = (repo: Sandbox, ...args: string[]) => repo.run("git", ["push", "origin", ...args]);
 
 function guarded(folder: string) {
   const repo = ledgerRepository(folder);

@@ -2,14 +2,13 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { AbiRow as Row } from "../../../src/engine/ledger/model.js";
 import { judgeLedger } from "../../../src/ledger.js";
-import { Story } from "../../support/history.js";
+import { retired, Story } from "../../support/history.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { LEDGER as path } from "../../support/paths.js";
 
 type Content = Row[] | string | null;
 
 const textOf = (content: Content) => (Array.isArray(content) ? ledgerText(content) : content);
-const retired = (of: Row): Row => ({ ...of, status: "tombstone" });
 const [a, b, c, d, e] = [row(1), row(2), retired(row(3)), row(5), row(6)] as [Row, Row, Row, Row, Row];
 const main = [a, b, c, d, e];
 const text = ledgerText(main);

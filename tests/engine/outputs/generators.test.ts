@@ -2,12 +2,12 @@ import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { check, checkIntrinsics, checkStaged, generate, scan } from "../../../src/index.js";
 import { install } from "../../support/hooks.js";
+import { found } from "../../support/owned.js";
 import { POLICY } from "../../support/paths.js";
 import { Sandbox } from "../../support/sandbox.js";
 import { enumOf, Team } from "../../support/team.js";
 
 const [SPEC, NAMES, COUNT] = ["spec/ops.txt", "gen/names.inc", "docs/count.md"];
-const found = ({ findings }) => findings.map(({ rule, path }) => [rule, path].filter(Boolean).join(" "));
 
 const NAMES_SCRIPT = `{ echo '// Generated from ${SPEC}. DO NOT EDIT.'; sed 's/.*/"&",/' ${SPEC}; } > ${NAMES}\n`;
 const entry = (name: string, inputs: string, outputs: string, rest = `generate = ["sh", "tools/${name}.sh"]`) =>

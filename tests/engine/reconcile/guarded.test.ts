@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { retireRow } from "../../../src/engine/formats/abi-toml/edit.js";
 import { auditHistory, reconcile } from "../../../src/index.js";
 import { installHooks } from "../../support/commands.js";
-import { finish, LANDINGS, mend } from "../../support/landings.js";
+import { finish, LANDING_CASES, LANDINGS, mend } from "../../support/landings.js";
 import { append, outline, PATH, version } from "../../support/ledger-text.js";
 import { prepared } from "../../support/prepared.js";
 import { Sandbox } from "../../support/sandbox.js";
@@ -74,19 +74,17 @@ function expectMerged(repo: Sandbox) {
   expect(staged("intrinsics/overlay/trig.toml")).toBe(block("cos", "i0004"));
 }
 
-test.each(
-  Object.keys(LANDINGS).flatMap((name) => [
-    [name, "with"],
-    [name, "without"],
-  ]),
-)("%s, %s the driver, rewrites the IDs that the branch wrote and runs the other generator", async (name, driver) => {
-  const repo = await diverged();
-  if (driver === "with") await installHooks({ repoRoot: repo.root });
-  await LANDINGS[name]?.(repo);
-  expectMerged(repo);
-  expect(repo.read(OUTPUT)).toContain("const sin = i0003;\nconst cos = i0004;");
-  expect((await auditHistory({ repoRoot: repo.root })).findings).toEqual([]);
-});
+test.each(LANDING_CASES)(
+  "%s, %s the driver, rewrites the IDs that the branch wrote and runs the other generator",
+  async (name, driver) => {
+    const repo = await diverged();
+    if (driver === "with") await installHooks({ repoRoot: repo.root });
+    await LANDINGS[name]?.(repo);
+    expectMerged(repo);
+    expect(repo.read(OUTPUT)).toContain("const sin = i0003;\nconst cos = i0004;");
+    expect((await auditHistory({ repoRoot: repo.root })).findings).toEqual([]);
+  },
+);
 
 test("other mentions that the branch wrote are listed and left alone, and a second run changes nothing", async () => {
   const repo = await diverged();

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { assign, check, generate, probe, reconcile } from "../../../src/index.js";
 import { installHooks } from "../../support/commands.js";
-import { LANDINGS, mend } from "../../support/landings.js";
+import { LANDING_CASES, LANDINGS, mend } from "../../support/landings.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { outline } from "../../support/ledger-text.js";
 import { ownedRepository, PROBES } from "../../support/owned.js";
@@ -68,11 +68,7 @@ const diverged = prepared(async () => {
 const MERGED = "1:mulhi_s32 2:mulhi_s16 3:mul24_s32 4:mulhi_u32 5:mul24_u32";
 
 describe.skipIf(lacks(llc))("two branches that add entries to one family", () => {
-  const cases = Object.keys(LANDINGS).flatMap((name) => [
-    [name, "with"],
-    [name, "without"],
-  ]);
-  test.each(cases)("land by %s, %s hooks and driver, with no file edited by hand", async (name, hooks) => {
+  test.each(LANDING_CASES)("land by %s, %s hooks and driver, with no file edited by hand", async (name, hooks) => {
     const repo = await diverged();
     const published = repo.read(LEDGER);
     if (hooks === "with") await installHooks({ repoRoot: repo.root });

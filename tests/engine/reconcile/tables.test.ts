@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { reconcile } from "../../../src/index.js";
 import { installHooks } from "../../support/commands.js";
-import { finish, LANDINGS, mend } from "../../support/landings.js";
+import { finish, LANDING_CASES, LANDINGS, mend } from "../../support/landings.js";
 import { POLICY } from "../../support/paths.js";
 import { Sandbox } from "../../support/sandbox.js";
 
@@ -27,18 +27,19 @@ function diverged(base: string, main: string[], side: string[], keys = "") {
   return repo;
 }
 
-const cases = Object.keys(LANDINGS).flatMap((name) => ["with", "without"].map((driver) => [name, driver] as const));
-
-test.each(cases)("%s, %s the driver, passes over an ID that main gave out and removed", async (name, driver) => {
-  const side = ["a=0 renamed=1 x=2 both=3", "a=0 renamed=1 x=2 both=3 y=4"];
-  const answer = '[[waiver]]\nrule = "ledger/renamed"\nbefore = "b"\nafter = "renamed"\nreason = "Clearer."';
-  const repo = diverged("a=0 b=1", ["a=0 b=1 both=2 c=3 gone=4", "a=0 b=1 both=2 c=3"], side, answer);
-  if (driver === "with") await installHooks({ repoRoot: repo.root });
-  await LANDINGS[name]?.(repo);
-  expect(repo.read(FILE)).toBe(registry("a=0 renamed=1 both=2 c=3 x=5 y=6"));
-  expect(repo.read("notes.txt")).toBe("2 or 3\n");
-  expect(repo.json("audit")).toMatchObject({ status: 0, findings: [] });
-});
+test.each(LANDING_CASES)(
+  "%s, %s the driver, passes over an ID that main gave out and removed",
+  async (name, driver) => {
+    const side = ["a=0 renamed=1 x=2 both=3", "a=0 renamed=1 x=2 both=3 y=4"];
+    const answer = '[[waiver]]\nrule = "ledger/renamed"\nbefore = "b"\nafter = "renamed"\nreason = "Clearer."';
+    const repo = diverged("a=0 b=1", ["a=0 b=1 both=2 c=3 gone=4", "a=0 b=1 both=2 c=3"], side, answer);
+    if (driver === "with") await installHooks({ repoRoot: repo.root });
+    await LANDINGS[name]?.(repo);
+    expect(repo.read(FILE)).toBe(registry("a=0 renamed=1 both=2 c=3 x=5 y=6"));
+    expect(repo.read("notes.txt")).toBe("2 or 3\n");
+    expect(repo.json("audit")).toMatchObject({ status: 0, findings: [] });
+  },
+);
 
 test("a clean merge with two rows on one ID is mended, before its commit or after, and only once", async () => {
   for (const flag of ["--no-commit", "--commit"]) {

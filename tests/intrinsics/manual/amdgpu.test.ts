@@ -139,6 +139,7 @@ test("a builtin with no documentation joins the category of its subject", () => 
 });
 
 test("an attribute with arguments is shown by its class and its values", async () => {
+  withoutClang();
   const dump = {
     "!instanceof": { Builtin: ["set"] },
     set: { Spellings: ["set"], Prototype: "void(int)", Attributes: [{ def: "anonymous_0" }] },

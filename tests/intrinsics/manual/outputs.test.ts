@@ -7,7 +7,8 @@ import { renderRst } from "../../../src/intrinsics/manual/outputs/rst.js";
 import { proseText } from "../../../src/intrinsics/manual/prose.js";
 import { slugger } from "../../../src/intrinsics/manual/slugs.js";
 import { bin, lacks, Sandbox } from "../../support/sandbox.js";
-import { browser, built, catalogFolder, deadLinks, filesOf, fixture, installed, toyShard } from "./support.js";
+import { hasProgram } from "../../support/tools.js";
+import { browser, built, catalogFolder, deadLinks, filesOf, fixture, toyShard } from "./support.js";
 
 const MARKUP = [
   `</script><b>"bold"</b> &amp; it's *not* __this__ [a](b) ![c](d) |e| ~~f~~ $g$ h_ \\ lone \` tick`,
@@ -55,7 +56,7 @@ describe("Markdown", () => {
   });
 });
 
-describe.skipIf(lacks(installed("sphinx-build")))("Sphinx, with warnings as errors", () => {
+describe.skipIf(lacks(hasProgram("sphinx-build")))("Sphinx, with warnings as errors", () => {
   function sphinx(manual: Sandbox) {
     const { status, output } = manual.run("sphinx-build", ["-q", "-W", "-n", "-b", "xml", ".", "_build"]);
     expect({ status, output }).toEqual({ status: 0, output: "" });
@@ -99,7 +100,7 @@ describe.skipIf(lacks(installed("sphinx-build")))("Sphinx, with warnings as erro
 });
 
 describe("PDF", () => {
-  test.skipIf(lacks(browser && installed("pdftotext")))(
+  test.skipIf(lacks(browser && hasProgram("pdftotext")))(
     "has a title page, contents, bookmarks and page numbers",
     async () => {
       const manual = await built({ repoRoot: (await hostileCatalog()).root, to: "pdf" });

@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -12,8 +11,6 @@ import { Sandbox, scratch } from "../../support/sandbox.js";
 export const fixture = (path: string) => fileURLToPath(new URL(`../../fixtures/manual/${path}`, import.meta.url));
 
 export const browser = findChromium();
-
-export const installed = (program: string) => Boolean(spawnSync(program, ["--version"]).pid);
 
 /** For the rest of the test, no clang is found, so that no builtin is compiled. */
 export function withoutClang() {

@@ -83,6 +83,7 @@ describe.skipIf(lacks(tablegen))("BuiltinsAMDGPU.td", () => {
   });
 
   test("its JSON dump gives the same pages, and a note that it has no licence notice", async () => {
+    withoutClang();
     const box = new Sandbox();
     box.write({ "dump.json": box.run(tablegen?.path ?? "", ["--dump-json", "-I", fixture(""), file]).stdout });
     const [fromJson, fromSource] = [
@@ -141,6 +142,7 @@ describe("any vendor's file", () => {
     ["amdgpu", DEF],
     ["genx", GENX],
   ] as const)("%s: a BOM and CRLF change nothing", async (from, text) => {
+    withoutClang();
     const box = new Sandbox().write({ "a/file": text, "b/file": `\ufeff${text.replaceAll("\n", "\r\n")}` });
     const manifest = async (path: string) =>
       (await built({ from, file: box.path(path) })).read(".intrinsic-ledger-html.json");

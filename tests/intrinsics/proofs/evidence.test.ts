@@ -1,9 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { probe } from "../../../src/index.js";
 import { prepared } from "../../support/prepared.js";
-import { EVIDENCE, form, mul24, project, rules, SHARD, wgmmaWait } from "../../support/proofs.js";
+import { EVIDENCE, form, mul24 as onEveryTarget, project, rules, SHARD, wgmmaWait } from "../../support/proofs.js";
 import { lacks, type Sandbox } from "../../support/sandbox.js";
 import { llc, ptxas } from "../../support/tools.js";
+
+// Recording starts llc once for each target.
+const mul24 = { ...onEveryTarget, targets: "sm_120+" };
 
 const record = (repo: Sandbox, options = {}) =>
   probe({ repoRoot: repo.root, record: true, skipTerminal: true, ...options });

@@ -24,7 +24,7 @@ afterEach(() => vi.unstubAllEnvs());
 
 const SEEDS = Number(process.env.SEQUENCES ?? 4);
 const STEPS = 30;
-const OTHER = "catalog/overlay/reduction.toml";
+const OTHER = "catalog/overlay/integer.toml";
 const LOCK = "catalog/upstream.lock";
 
 type Edit = (repo: Sandbox, dice: Dice) => unknown;
@@ -58,7 +58,7 @@ const INPUT_EDITS: Record<string, Edit> = {
   "renumber the last row": replace(LEDGER, /"i0(\d+)"(?![\s\S]*abi_id)/, '"i1$1"'),
   "drop the last row": rewrite(LEDGER, (text) => text.slice(0, text.lastIndexOf("[[entry]]"))),
   "change a row's signature": replace(LEDGER, /safe = true/, "safe = false"),
-  "spoil evidence": replace("catalog/evidence/reduction.json", /"probe":"./, '"probe":"x'),
+  "spoil evidence": replace("catalog/evidence/integer.json", /"probe":"./, '"probe":"x'),
   "delete a route's evidence": (repo) => remove(repo, "catalog/evidence/routes/dotprod.json"),
   "delete evidence": (repo) => remove(repo, "catalog/evidence/dotprod.json"),
   "pin another LLVM": replace(LOCK, /"22\.1"/, '"22.2"'),
@@ -144,7 +144,7 @@ test("whatever happens to inputs, outputs and the cache, the reports with and wi
   const seen = new Set<string>();
   for (let seed = 1; seed <= SEEDS; seed++) {
     const dice = new Dice(seed);
-    const repo = await ownedRepository({ families: ["dotprod", "reduction"] });
+    const repo = await ownedRepository({ families: ["dotprod", "integer"] });
     repo.git("checkout", "--quiet", "-b", "work");
     const story = [`seed ${seed}`];
     for (let step = 0; step < STEPS; step++) {
