@@ -1,10 +1,12 @@
+import { cached } from "../core/cache.js";
 import { gateReport, type Report, runCheck } from "../core/report.js";
 import { plural } from "../core/text.js";
 import type { Range } from "../engine/git/model.js";
-import { runAudit } from "../engine/history/audit.js";
+import { type Audit, runAudit } from "../engine/history/audit.js";
 import { type Context, findingsIn, guardsMeanings } from "../engine/history/context.js";
 import { withDates } from "../engine/history/releases.js";
 import type { Unguarded } from "../engine/ledger/model.js";
+import { tableLedgers } from "../engine/policy/policy.js";
 import { meaningRules } from "../engine/policy/rules/catalog/meaning-changed.js";
 import { ledgerRules } from "../engine/policy/rules/index.js";
 import type { Scope } from "../engine/policy/waivers.js";
@@ -48,7 +50,7 @@ export async function auditHistory(project: OpenProject, options: AuditOptions =
     const summary = `${plural(rows, "row")} in ${plural(timeline.length, "step")} over ${plural(commits, "commit")}`;
     const checked = { commits, entries: rows, ledgers: ledgers.size, steps: timeline.length };
     const dated = await withDates(context.repository, releases);
-    const unguarded = await unguardedIn(context.repository.snapshot(range.include[0] as string), context.policy);
+    const unguarded = await unguardedAtEnd(audit);
     const verdict = gateReport("audit", summary, {
       checked,
       findings,
@@ -58,6 +60,14 @@ export async function auditHistory(project: OpenProject, options: AuditOptions =
     return { ...verdict, ...about, ...(policy && { policy }), timeline, releases: dated, unguarded };
   });
   return { timeline: [], releases: [], unguarded: [], ...report };
+}
+
+async function unguardedAtEnd({ context: { repository, policy, cache }, range, lines }: Audit): Promise<Unguarded[]> {
+  const tip = range.include[0] as string;
+  if (tableLedgers(policy).length === 0) return [];
+  const layout = await lines[0]?.layouts.at(tip);
+  const key = { subject: "unguarded", inputs: [policy.ledgers, layout?.folder, [...(layout?.files() ?? [])]] };
+  return cached(cache, key, () => unguardedIn(repository.snapshot(tip), policy));
 }
 
 /** Only an audit of everything can tell that a waiver is needed nowhere. */

@@ -40,12 +40,10 @@ export async function filesIn(
   paths: readonly string[],
   wanted = (_path: string) => true,
 ): Promise<GitFiles> {
+  if (isGitSnapshot(snapshot))
+    return new Map((await Promise.all(paths.map((path) => snapshot.files(path)))).flatMap((found) => [...found]));
   const files = new Map<string, GitFile>();
   for (const path of paths) {
-    if (isGitSnapshot(snapshot)) {
-      for (const [name, file] of await snapshot.files(path)) files.set(name, file);
-      continue;
-    }
     for (const name of (await snapshot.list(path)).filter(wanted)) {
       const bytes = await snapshot.read(name);
       if (bytes) files.set(name, { id: blobId(bytes), mode: "100644" });

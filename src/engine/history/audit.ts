@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { CannotCheck } from "../../core/errors.js";
 import { faultKey, underRule } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
@@ -83,7 +84,7 @@ export async function runAudit(
     for (const main of range.include) await auditLine(audit, main, visit, options.showsAllRows);
   };
   [audit.commits] = await Promise.all([repository.count(bounded), walk()]);
-  if (onDisk) audit.problems.push(...(await misdescribed(context, audit.problems)));
+  if (onDisk) audit.problems.push(...(await misdescribed(audit, tip)));
   if (audit.ledgers.size === 0) await requireLedger(context, tip, notes);
 
   // The lines of several tips run together where they meet.
@@ -148,9 +149,15 @@ function tableSteps({ before, after, sizes }: RowStep): Omit<TimelineStep, "comm
 }
 
 /** Each commit is read as its own policy says, and that must not hide a mistake in the work tree's. */
-async function misdescribed({ repository, policy }: Context, found: readonly Symptom[]): Promise<Symptom[]> {
+async function misdescribed({ context, problems: found, lines: [line] }: Audit, tip: string): Promise<Symptom[]> {
+  const { repository, policy } = context;
+  const described = (await line?.layouts.at(tip))?.policy?.ledgers;
+  const withRows = [...(line?.verdicts ?? [])].flatMap(([{ path }, { tips }]) =>
+    tips[0]?.past.latest?.length ? path : [],
+  );
   const problems: Symptom[] = [];
   for (const ledger of policy.path ? tableLedgers(policy) : []) {
+    if (withRows.includes(ledger.path) && described?.some((own) => isDeepStrictEqual(own, ledger))) continue;
     if (found.some(({ rule, path = "" }) => rule === "ledger/invalid" && isAt(path, ledger.path))) continue;
     const parsed = repository.workTree && (await syntaxOf(ledger).read(repository.workTree, ledger.path));
     if (parsed && !parsed.partial?.ledger.rows.length) problems.push(...underRule("ledger/invalid", parsed.faults));

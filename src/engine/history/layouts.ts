@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { cached, NO_CACHE } from "../../core/cache.js";
 import { unlessInvalid } from "../../core/errors.js";
 import { byText, once } from "../../core/memo.js";
-import { inFolder, isWithin, type Snapshot } from "../../core/snapshot.js";
+import { inFolder, type Snapshot } from "../../core/snapshot.js";
 import { syntaxOf } from "../formats/index.js";
-import type { CommitSummary, GitFile, GitFiles, Repository } from "../git/model.js";
+import type { GitFile, GitFiles, Repository } from "../git/model.js";
 import { filesIn } from "../git/snapshot.js";
 import { type CatalogVersion, catalogVersion } from "../judge/catalog.js";
 import { PENDING } from "../judge/model.js";
@@ -16,6 +15,7 @@ import { CATALOG_LEDGERS, type LedgerPolicy, POLICY_PATH, type Policy } from "..
 import { presetPolicy } from "../policy/presets.js";
 import { includedPaths } from "../readers/includes.js";
 import { type Context, guardsMeanings } from "./context.js";
+import { filesAfter, type LineChange, lineScanner, watching } from "./line.js";
 import { findMoved, type Home, type MoveQuery } from "./moves.js";
 import { type Revision, revisionOf } from "./revision.js";
 import { predecessors } from "./successors.js";
@@ -86,6 +86,7 @@ export class Layouts {
   private readonly listings = new Map<string, Listing>();
   private readonly searched = new Set<string>();
   private readonly top: Repository;
+  private readonly revision = byText((commit) => revisionOf(this.top, commit));
 
   constructor(private readonly context: Context) {
     const { policy, repository, chosen } = context;
@@ -96,23 +97,26 @@ export class Layouts {
   }
 
   /** Gives the commits of the published line that change the project. Each new place that it learns of starts it again. */
-  async discover(main: string | undefined, { chains, releases, others, pending }: Sought): Promise<CommitSummary[]> {
+  async discover(main: string | undefined, { chains, releases, others, pending }: Sought): Promise<LineChange[]> {
+    const changesTo = main && (await lineScanner(this.top, this.context.cache, main, this.watched()));
     for (;;) {
       const watched = this.watched();
-      const changes = main ? await this.top.firstParentChanges(main, [], watched.map(rootOf)) : [];
-      const line = changes.map(({ id }) => id);
-      await this.list(
-        [...line, ...others, ...chains.flat(), ...releases.flat()].filter((id) => id !== PENDING),
-        pending,
-      );
+      const changes = changesTo ? await changesTo(watched) : [];
+      const [line, after] = [changes.map(({ id }) => id), filesAfter(changes)];
+      const known = new Map(line.map((id, n) => [id, after[n] as GitFiles]));
+      if (main) known.set(main, after.at(-1) ?? new Map());
+      const commits = [...line, ...others, ...chains.flat(), ...releases.flat()].filter((id) => id !== PENDING);
+      await this.list(commits, pending, known);
       const tips = chains.flatMap((chain) => chain.slice(-1));
       const pairs = [...line.slice(-1).flatMap((newest) => tips.map((tip) => [newest, tip])), ...releases];
       if (this.watched().length === watched.length) await this.explore(line, chains, pairs);
       if (this.watched().length === watched.length)
-        await this.findIncludes(
-          [...line.slice(-1), ...chains.flatMap(([first]) => first ?? []), ...tips],
-          releases.map(([, tip]) => tip),
-        );
+        await this.findIncludes([
+          ...line.slice(-1),
+          ...chains.flatMap(([first]) => first ?? []),
+          ...tips,
+          ...releases.map(([, tip]) => tip),
+        ]);
       if (this.watched().length === watched.length) return changes;
     }
   }
@@ -120,6 +124,14 @@ export class Layouts {
   /** Whether the judging policy, or a commit's own, names a commit for some ledger. */
   namesCommits(): boolean {
     return this.policiesInUse().some((policy) => commitsIn(policy).length > 0);
+  }
+
+  /** Whether a change may give a ledger another version. Most are to the files of one ledger alone. */
+  concerns(ledger: TrackedLedger): (change: LineChange) => boolean {
+    const [folder, ...others] = this.folders;
+    if (others.length > 0 || conductOf(ledger).hasEntries) return () => true;
+    const isOwn = watching([POLICY_PATH, ...ledger.paths, ...ledger.includes].map((path) => folder + path));
+    return ({ edits }) => edits.some(([path]) => isOwn(path));
   }
 
   /** The layout of any revision. */
@@ -149,15 +161,20 @@ export class Layouts {
     return [...new Set(this.folders.flatMap((folder) => paths.map((path) => folder + path)))];
   }
 
-  /** Lists the watched files of these revisions, with one question to Git, and reads their policies. */
-  private async list(commits: readonly string[], pending?: Revision): Promise<void> {
-    const paths = this.watched();
-    const isWatched = byText((file) => paths.some((path) => isWithin(file, path) || isAt(file, path)));
+  /** Lists the watched files of these revisions, with one question to Git for all but the `known`, and reads their policies. */
+  private async list(
+    commits: readonly string[],
+    pending?: Revision,
+    known = new Map<string, GitFiles>(),
+  ): Promise<void> {
+    const [roots, isWatched] = [this.watched().map(rootOf), watching(this.watched())];
+    const unknown = commits.filter((id) => !known.has(id));
     const [listed, files] = await Promise.all([
-      this.top.filesAt(commits, paths.map(rootOf), isWatched),
-      pending && filesIn(pending.snapshot, paths.map(rootOf), isWatched),
+      this.top.filesAt(unknown, roots, isWatched),
+      pending && filesIn(pending.snapshot, roots, isWatched),
     ]);
-    const listings = commits.map((id, n): Listing => ({ ...revisionOf(this.top, id), files: listed[n] as GitFiles }));
+    for (const [n, id] of unknown.entries()) known.set(id, listed[n] as GitFiles);
+    const listings = commits.map((id): Listing => ({ ...this.revision(id), files: known.get(id) as GitFiles }));
     if (pending && files) listings.push({ ...pending, files });
     for (const listing of listings) this.listings.set(listing.id, listing);
     for (const listing of listings.reverse()) {
@@ -190,16 +207,20 @@ export class Layouts {
     }
   }
 
-  private async findIncludes(tips: readonly string[], releases: readonly string[]): Promise<void> {
-    for (const ledger of this.ledgers) {
-      for (const layout of [...new Set([...tips, ...releases])].map((id) => this.known(id))) {
+  /** There may be hundreds of releases, and they stay as they are, so what each includes is kept. */
+  private async findIncludes(revisions: readonly string[]): Promise<void> {
+    const { cache } = this.context;
+    for (const ledger of this.ledgers.filter(({ specs }) => specs.some(Boolean))) {
+      const key = { subject: `includes of ${ledger.path}`, inputs: [] };
+      const [kept, found] = [cache.read<Map<string, string[]>>(key), new Map<string, string[]>()];
+      for (const layout of [...new Set(revisions)].map((id) => this.known(id))) {
         const file = { spec: (listedIn(layout.policy, ledger) ?? ledger).spec, path: layout.find(ledger).path };
-        // There may be hundreds of releases, and they stay as they are.
-        const cache = tips.includes(layout.id) ? NO_CACHE : this.context.cache;
-        const key = { subject: `includes of ${file.path} in ${layout.id}`, inputs: [layout.folder, file.spec?.format] };
-        for (const path of await cached(cache, key, () => includedPaths(file, layout.snapshot)))
-          ledger.includes.add(path);
+        const name = [layout.id, layout.folder, file.path, file.spec?.format].join("\n");
+        const paths = kept?.get(name) ?? (await includedPaths(file, layout.snapshot));
+        if (layout.id !== PENDING) found.set(name, paths);
+        for (const path of paths) ledger.includes.add(path);
       }
+      if ([...found.keys()].some((name) => !kept?.has(name))) cache.write(key, found);
     }
   }
 
@@ -225,14 +246,11 @@ export class Layouts {
     const named = ledgers.map(({ path }) => path);
     const joined = ledgers.findLast((ledger) => conductOf(ledger).hasEntries && fileAt(ledger.path))?.path;
     const snapshot = inFolder(listing.snapshot, folder);
-    const files = once(
-      () =>
-        new Map(
-          [...listing.files].flatMap(([path, file]) =>
-            path.startsWith(folder) ? [[path.slice(folder.length), file] as const] : [],
-          ),
-        ),
-    );
+    const files = once((): GitFiles => {
+      if (folder === "") return listing.files;
+      const own = [...listing.files].filter(([path]) => path.startsWith(folder));
+      return new Map(own.map(([path, file]) => [path.slice(folder.length), file]));
+    });
     return {
       id,
       folder,

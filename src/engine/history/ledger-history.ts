@@ -22,12 +22,13 @@ export async function historyOf(
   context: Context,
   { graph, layouts, changes }: Terrain,
   ledger: TrackedLedger,
-  { published: { main, releases }, earlier = [], moved }: Inquiry,
+  { published, earlier = [], moved }: Inquiry,
 ): Promise<History> {
   const { repository, policy, chosen, rules } = context;
-  const onMain = graph.linesOf([main]);
-  const changed = new Set(changes.map(({ id }) => id));
-  const line = changes.map(({ id }) => layouts.known(id));
+  const { main, releases } = published;
+  const onMain = graph.lines(published).main;
+  const changed = new Set([...changes.filter(layouts.concerns(ledger)), ...changes.slice(-1)].map(({ id }) => id));
+  const line = [...changed].map((id) => layouts.known(id));
 
   // A start that leads nowhere hides nothing. One that is newer than the published tip counts as that tip.
   const startAt = byText(async (name) => {

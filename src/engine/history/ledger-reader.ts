@@ -54,15 +54,15 @@ export class LedgerReader {
 
   /** Equal for two revisions in which the ledger's files, and those that they include, are the same. */
   contentOf(layout: Layout): string {
-    const { path } = layout.find(this.ledger);
-    return JSON.stringify(
-      [...layout.files()].filter(([name]) => isAt(name, path) || this.ledger.includes.has(name)).sort(),
-    );
+    const [{ path }, files] = [layout.find(this.ledger), layout.files()];
+    const own = isGlob(path) ? [...files.keys()].filter((name) => isAt(name, path)) : [path];
+    const names = [...new Set([...own, ...this.ledger.includes])].filter((name) => files.has(name)).sort();
+    return JSON.stringify(names.map((name) => [name, files.get(name)]));
   }
 
   /** A header that a build has left in the work tree is in no commit, and must give no other IDs than a commit has. */
   private filesOf({ id, snapshot, files, trackedFiles }: Layout, path: string): Snapshot {
-    const [kept, tracked] = [this.blobs, once(() => trackedFiles().catch(unlessCannotCheck))];
+    const [kept, tracked] = [this.blobs, once(() => trackedFiles().then((all) => new Set(all), unlessCannotCheck))];
     this.blobs = new Map();
     return {
       label: snapshot.label,
@@ -70,7 +70,7 @@ export class LedgerReader {
       read: async (name) => {
         const blob = files().get(name)?.id;
         if (id === PENDING)
-          return isAt(name, path) || (await tracked())?.includes(name) !== false ? snapshot.read(name) : undefined;
+          return isAt(name, path) || (await tracked())?.has(name) !== false ? snapshot.read(name) : undefined;
         if (!blob) return snapshot.read(name);
         this.blobs.set(blob, kept.get(blob) ?? this.ahead.get(blob) ?? this.repository.readBlob(blob));
         this.ahead.delete(blob);

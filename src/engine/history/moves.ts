@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { cached, NO_CACHE } from "../../core/cache.js";
+import { type Cache, cached, NO_CACHE } from "../../core/cache.js";
 import { unlessCannotCheck } from "../../core/errors.js";
 import { sameText } from "../../core/line-ends.js";
 import { syntaxOf } from "../formats/index.js";
@@ -35,6 +35,8 @@ export interface MoveQuery {
 
 /** Each is parsed. */
 const MOST_CANDIDATES = 50;
+/** Searches in the cache, for each file. It may have come and gone on several lines. */
+const KEPT = 64;
 
 interface Candidate {
   revision: Revision;
@@ -45,13 +47,16 @@ interface Candidate {
 export async function findMoved(repository: Repository, query: MoveQuery, cache = NO_CACHE): Promise<Home | undefined> {
   const { ledger, holder, home } = query;
   const file = home.folder + home.path;
-  const candidates = await candidatesFor(repository.at(""), query, file);
+  const candidates = await candidatesFor(repository.at(""), query, file, cache);
   if (candidates.length === 0) return undefined;
   const search = async (): Promise<Home | null> =>
     (await firstAlike(query, candidates.slice(0, MOST_CANDIDATES))) ?? null;
   const inputs = [holder.id, ledger.spec, home, candidates.map(({ revision, path }) => [revision.id, path])];
   const isCommitted = holder.id !== PENDING && query.other.id !== PENDING;
-  return (await cached(isCommitted ? cache : NO_CACHE, { subject: `move of ${file}`, inputs }, search)) ?? undefined;
+  return (
+    (await cached(isCommitted ? cache : NO_CACHE, { subject: `move of ${file}`, inputs, kept: KEPT }, search)) ??
+    undefined
+  );
 }
 
 async function firstAlike(
@@ -72,7 +77,7 @@ async function firstAlike(
   return undefined;
 }
 
-async function candidatesFor(top: Repository, query: MoveQuery, file: string): Promise<Candidate[]> {
+async function candidatesFor(top: Repository, query: MoveQuery, file: string, cache: Cache): Promise<Candidate[]> {
   const { holder, other, earlier = [], lastHolder = holder } = query;
   const hasSameName = (path: string): boolean => posix.basename(path) === posix.basename(file) && path !== file;
   if (other.id === PENDING || lastHolder.id === PENDING) {
@@ -82,19 +87,20 @@ async function candidatesFor(top: Repository, query: MoveQuery, file: string): P
     return named.filter((path) => !kept.has(path)).map((path) => ({ revision: other, path }));
   }
   const commits = [...new Set([other.id, ...earlier])];
-  const [last, own, ...listings] = await top.filesAt([lastHolder.id, holder.id, ...commits], [""]);
-  // A file of another name must have gone just as the ledger came. One of the same name may have lingered as a copy.
-  const mayBeIt = (path: string): boolean =>
-    hasSameName(path)
-      ? !last?.has(path)
-      : !own?.has(path) && path !== file && posix.extname(path) === posix.extname(file);
-  const found = new Map<string, Candidate>();
-  for (const [n, commit] of commits.entries()) {
-    for (const path of listings[n]?.keys() ?? []) {
-      if (!found.has(path) && mayBeIt(path)) found.set(path, { revision: revisionOf(top, commit), path });
-    }
-  }
-  return [...found.values()].sort((a, b) => Number(hasSameName(b.path)) - Number(hasSameName(a.path)));
+  const key = { subject: `places of ${file}`, inputs: [holder.id, commits], kept: KEPT };
+  const found = await cached(cache, key, async () => {
+    const [own, ...listings] = await top.filesAt([holder.id, ...commits], [""]);
+    // A file of another name must have gone just as the ledger came.
+    const mayBeIt = (path: string): boolean =>
+      hasSameName(path) || (!own?.has(path) && path !== file && posix.extname(path) === posix.extname(file));
+    const places = new Map<string, string>();
+    for (const [n, commit] of commits.entries())
+      for (const path of listings[n]?.keys() ?? []) if (!places.has(path) && mayBeIt(path)) places.set(path, commit);
+    return [...places].sort(([a], [b]) => Number(hasSameName(b)) - Number(hasSameName(a)));
+  });
+  // One of the same name may have lingered as a copy.
+  const kept = await filesIn(lastHolder.snapshot, found.map(([path]) => path).filter(hasSameName));
+  return found.flatMap(([path, commit]) => (kept.has(path) ? [] : { revision: revisionOf(top, commit), path }));
 }
 
 function readableRows(ledger: LedgerFile, bytes: Uint8Array, path: string): Ledger | undefined {

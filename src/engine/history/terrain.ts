@@ -1,9 +1,9 @@
 import { once } from "../../core/memo.js";
-import type { CommitSummary } from "../git/model.js";
 import { Graph, type Refs } from "../judge/graph.js";
 import { PENDING } from "../judge/model.js";
 import type { Context } from "./context.js";
 import { Layouts } from "./layouts.js";
+import type { LineChange } from "./line.js";
 import type { Revision } from "./revision.js";
 
 /** The commits that a gate speaks of. */
@@ -21,7 +21,7 @@ export interface Terrain {
   graph: Graph;
   layouts: Layouts;
   /** The commits of the published branch that change a watched file, oldest first. */
-  changes: readonly CommitSummary[];
+  changes: readonly LineChange[];
   /** The commits that lead to the heads, and that the published branch lacks, parents first. */
   range: readonly string[];
 }
@@ -58,8 +58,12 @@ export async function readTerrain(
   const chains = [[...forks, ...range, ...(pending ? [PENDING] : [])], ...earlier.map((id) => [id, main ?? id])];
 
   const layouts = new Layouts(context);
-  const forkOf = (tip: string): string | undefined => [...near.linesOf([tip])].find((id) => onMain.has(id)) ?? main;
-  const lines = releases.filter((id) => !onMain.has(id)).map((tip) => [forkOf(tip) ?? tip, tip] as const);
+  const forkOf = new Map<string, string | undefined>();
+  for (const id of apart) {
+    const [parent = ""] = near.parentsOf(id);
+    forkOf.set(id, onMain.has(parent) ? parent : forkOf.get(parent));
+  }
+  const lines = releases.filter((id) => !onMain.has(id)).map((tip) => [forkOf.get(tip) ?? main ?? tip, tip] as const);
   const changes = await layouts.discover(main, { chains, releases: lines, others: apart, pending });
   if (!isAbove || layouts.namesCommits()) return { graph: await whole(), layouts, changes, range };
   const line = [...new Set([...changes.map(({ id }) => id).filter((id) => !above.parents.has(id)), floor])];

@@ -38,21 +38,19 @@ export class Checkpoints {
   private readonly byKey: ReadonlyMap<string, Landmark>;
   private readonly worthKeeping: ReadonlySet<string | undefined>;
 
-  /** `commits` are the published ones, parents first. The pasts of those that are `wanted` will be asked for. */
+  /** The pasts of the commits that are `wanted` will be asked for. */
   private constructor(
     private readonly stores: Stores | undefined,
     private readonly lines: Lines,
-    private readonly commits: readonly string[],
     private readonly wanted: ReadonlySet<string | undefined>,
     private readonly landmarks: ReadonlyMap<string | undefined, Landmark>,
   ) {
     const kept = stores?.pasts.read();
     [this.pool, this.pasts] = [new RowPool(kept?.rows), kept?.pasts ?? new Map()];
     this.byKey = new Map([...new Set(landmarks.values())].map((landmark) => [landmark.key, landmark]));
-    const forks = commits.flatMap((commit) => (lines.main.has(commit) ? [] : lines.basesOf(commit)));
     const keys = [...this.byKey.keys()];
     this.worthKeeping = new Set([
-      ...[...wanted, ...forks.filter((commit) => lines.main.has(commit))].map((commit) => landmarks.get(commit)?.key),
+      ...[...wanted, ...lines.forks()].map((commit) => landmarks.get(commit)?.key),
       ...keys.filter((_, n) => n % SPACING === SPACING - 1 || n >= keys.length - NEWEST),
     ]);
   }
@@ -60,18 +58,17 @@ export class Checkpoints {
   static async of(
     history: History,
     lines: Lines,
-    commits: readonly string[],
     wanted: ReadonlySet<string | undefined>,
     withMeanings: boolean,
   ): Promise<Checkpoints> {
     const stores = history.stores?.(withMeanings);
-    return new Checkpoints(stores, lines, commits, wanted, await landmarksOf(history, lines, stores ? commits : []));
+    return new Checkpoints(stores, lines, wanted, stores ? await landmarksOf(history, lines) : new Map());
   }
 
   /** The commits to judge. It goes back from each that is wanted or `isDue`, as far as a checkpoint. */
   plan(isDue: (commit: string) => boolean): Set<string> {
     const [needed, unknown] = [new Set(this.wanted), [] as string[]];
-    for (const commit of this.commits.toReversed()) {
+    for (const commit of this.lines.inOrder().toReversed()) {
       const landmark = this.landmarks.get(commit);
       const mayChange = !landmark || landmark.commit === commit;
       const isLacking = needed.has(commit) && !this.pasts.has(landmark?.key ?? "");
@@ -129,9 +126,9 @@ function pruned<Value>(all: Map<string, Value>, useful: { has(key: string): bool
 }
 
 /** By commit: the last that changed the ledger on the way to it. One that lies before the start has none. */
-async function landmarksOf(history: History, lines: Lines, commits: readonly string[]): Promise<Map<string, Landmark>> {
+async function landmarksOf(history: History, lines: Lines): Promise<Map<string, Landmark>> {
   const landmarks = new Map<string, Landmark>();
-  for (const commit of commits.filter((id) => !history.isEarly(id))) {
+  for (const commit of lines.inOrder().filter((id) => !history.isEarly(id))) {
     const bases = lines.basesOf(commit).map((base) => landmarks.get(base) ?? "early");
     const [base] = bases.length === 1 && bases[0] !== "early" ? (bases as Landmark[]) : [];
     const version = base && history.isUnchanged(commit) ? undefined : await history.version(commit);

@@ -38,6 +38,7 @@ export async function judgeCommit(
   const landed = [...handed.waivers, ...(lines.main.has(commit) ? [] : history.waivers)];
   const past = settled(handed, isPublished ? handed.waivers : landed);
   const version = await history.version(commit);
+  if (isAsPublished(version, past) && history.rules.length === 0) return unchanged(version, past, history);
   const step = stepOf(version.path, past.header, await readVersion(past, version, history.conduct), history.conduct);
   const { account, rows, judged = [] } = step;
   // A first version adds thousands of rows, and an addition breaks nothing by itself.
@@ -73,6 +74,22 @@ export async function judgeCommit(
   }
   const result = { ...step, past, version, isReleased, meanings, claims: () => [...unsound(), ...ofChanges] };
   return { ...result, next: () => handedOn(commit, { ...result, changes }, unsound, faults) };
+}
+
+function isAsPublished({ content, exists }: Version, past: Past): boolean {
+  return content === past.content && exists && past.isReleased && !past.isAside && past.obstacles.length === 0;
+}
+
+/** A version that is just the published one has nothing new to answer for, and need not be read. */
+function unchanged(version: Version, past: Past, { conduct }: History): Judged {
+  const { account, meanings, header } = past;
+  const reading = { parsed: { faults: [] }, account, rows: account.rows, judged: undefined };
+  return {
+    ...stepOf(version.path, header, reading, conduct),
+    ...{ past, version, isReleased: true, meanings: { meanings, problems: new Map(), notes: [] } },
+    claims: () => [],
+    next: () => past,
+  };
 }
 
 function handedOn(

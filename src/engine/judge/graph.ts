@@ -1,4 +1,4 @@
-import { once } from "../../core/memo.js";
+import { memoize, once } from "../../core/memo.js";
 
 /** A tag or a branch, other than the published one, whose IDs count as published too. */
 export interface Release {
@@ -21,6 +21,9 @@ export class Graph {
 
   /** Parents come before their children. */
   constructor(readonly parents: ReadonlyMap<string, readonly string[]>) {}
+
+  /** Every ledger asks this of the same refs. */
+  readonly lines = memoize((refs: Refs) => new Lines(this, refs));
 
   parentsOf(commit: string): readonly string[] {
     return this.parents.get(commit) ?? [];
@@ -57,6 +60,14 @@ export class Lines {
   readonly published: ReadonlySet<string>;
   /** Those that a published commit descends from, such as the commits of a side branch that was merged. */
   readonly landed = once(() => this.graph.ancestorsOf([...this.published]));
+  /** The published ones, parents first. */
+  readonly inOrder = once(() => [...this.graph.parents.keys()].filter((commit) => this.published.has(commit)));
+  /** The commits of the published branch at which other lines leave it. */
+  readonly forks = once(() =>
+    this.inOrder()
+      .flatMap((commit) => (this.main.has(commit) ? [] : this.basesOf(commit)))
+      .filter((commit) => this.main.has(commit)),
+  );
   private readonly bases = new Map<string, readonly string[]>();
 
   constructor(
@@ -74,7 +85,8 @@ export class Lines {
   basesOf(commit: string): readonly string[] {
     const parents = this.graph.parentsOf(commit);
     const isPublished = this.published.has(commit);
-    if (isPublished && (parents.length < 2 || this.published.size === this.main.size)) return parents.slice(0, 1);
+    if (isPublished && parents.length < 2) return parents;
+    if (isPublished && this.published.size === this.main.size) return parents.slice(0, 1);
     const known = this.bases.get(commit);
     if (known) return known;
 

@@ -75,7 +75,7 @@ type ArrivalOf = (tip: string | undefined, row: Row) => string | undefined;
 
 async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): Promise<Verdict> {
   const { published, proposed = [], audited, visit, showsAllRows = false } = inquiry;
-  const onMain = history.graph.linesOf([published.main]);
+  const onMain = history.graph.lines(published).main;
   const claims: MadeClaim[] = [];
   const unread = new Set<string>();
   let givesOutIds = false;
@@ -94,7 +94,6 @@ async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): 
     arrivals.get(bindingOf(row))?.find((commit) => tip && lineOf(tip).has(commit));
   const last = proposed.at(-1)?.commit;
 
-  const ownLine = history.graph.linesOf([last]);
   const isReported = (commit: string): boolean => Boolean(audited?.isReported(commit)) && !history.isForgiven(commit);
   const walk = await Walk.of(history, published, {
     withMeanings,
@@ -102,7 +101,7 @@ async function hear(history: History, inquiry: Inquiry, withMeanings: boolean): 
     watcher: {
       // A row that lines disagree on is told at the commit that brought it, which may be a release's.
       mustSee: (commit) =>
-        isReported(commit) || (!onMain.has(commit) && (audited !== undefined || ownLine.has(commit))),
+        isReported(commit) || (!onMain.has(commit) && (audited !== undefined || lineOf(last ?? "").has(commit))),
       rereads: showsAllRows,
       see: (commit, record, judged) => see(commit, record, isReported(commit), judged),
     },

@@ -5,7 +5,7 @@ import { rowsOf } from "../ledger/model.js";
 import { draftsOf, type Tip } from "./agreement.js";
 import { Checkpoints } from "./checkpoints.js";
 import { type Judged, judgeCommit } from "./commit.js";
-import { Lines, type Refs } from "./graph.js";
+import type { Lines, Refs } from "./graph.js";
 import type { History } from "./model.js";
 import { EARLY, joinPasts, NO_PAST, type Past } from "./past.js";
 import { type CommitRecord, recordOf } from "./record.js";
@@ -41,15 +41,14 @@ export class Walk {
   ) {}
 
   static async of(history: History, refs: Refs, { withMeanings, wanted = [], watcher }: WalkOptions): Promise<Walk> {
-    const lines = new Lines(history.graph, refs);
-    const commits = [...history.graph.parents.keys()].filter((commit) => lines.published.has(commit));
+    const lines = history.graph.lines(refs);
     const tips = [{ name: "the published branch", commit: refs.main }, ...refs.releases];
     const publishedBases = (commit: string): readonly string[] =>
       lines.published.has(commit) ? [commit] : lines.basesOf(commit).flatMap(publishedBases);
     const kept = new Set([...tips.map(({ commit }) => commit), ...wanted.flatMap(publishedBases)]);
-    const checkpoints = await Checkpoints.of(history, lines, commits, kept, withMeanings);
+    const checkpoints = await Checkpoints.of(history, lines, kept, withMeanings);
     const walk = new Walk(history, lines, checkpoints, withMeanings);
-    await walk.go(commits, kept, watcher);
+    await walk.go(kept, watcher);
     checkpoints.save();
     walk.tips = tips.map(({ name, commit }) => ({
       name,
@@ -61,7 +60,7 @@ export class Walk {
     return walk;
   }
 
-  private async go(commits: readonly string[], kept: ReadonlySet<unknown>, watcher?: Watcher): Promise<void> {
+  private async go(kept: ReadonlySet<unknown>, watcher?: Watcher): Promise<void> {
     const { history, lines, checkpoints, pasts } = this;
     const mustSee = (commit: string): boolean => Boolean(watcher?.mustSee(commit)) && !history.isUnchanged(commit);
     const unknown = checkpoints.plan(
@@ -69,7 +68,7 @@ export class Walk {
     );
     const lastUse = new Map<string, string>();
     for (const commit of unknown) for (const base of lines.basesOf(commit)) lastUse.set(base, commit);
-    for (const commit of commits) {
+    for (const commit of lines.inOrder()) {
       if (!unknown.has(commit)) {
         const record = mustSee(commit) && checkpoints.recordOf(commit);
         if (record) watcher?.see(commit, record);

@@ -1,4 +1,5 @@
 import { CannotCheck } from "../../../core/errors.js";
+import { memoize } from "../../../core/memo.js";
 import { isWithin } from "../../../core/snapshot.js";
 import type { GitFile, GitSnapshot, Repository } from "../model.js";
 import { records } from "../run.js";
@@ -25,6 +26,7 @@ export function indexSnapshot(repository: IndexReader): GitSnapshot {
     listing ??= list(repository);
     const all = await listing;
     const exact = all.get(path);
+    if (!exact && !foldersOf(all).has(path)) return [];
     const found: [string, Entry][] = exact ? [[path, exact]] : [...all].filter(([name]) => isWithin(name, path));
     const conflict = found.find(([, entry]) => entry.unmerged);
     if (conflict) throw unmerged(conflict[0]);
@@ -38,6 +40,14 @@ export function indexSnapshot(repository: IndexReader): GitSnapshot {
   }
   return gitSnapshot("the index", find, (id) => repository.readBlob(id));
 }
+
+/** Most places in which an include is looked for are neither a file nor a folder. */
+const foldersOf = memoize((entries: Map<string, Entry>): Set<string> => {
+  const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+  const folders = new Set([...entries.keys()].map(parentOf));
+  for (const folder of folders) folders.add(parentOf(folder));
+  return folders;
+});
 
 async function list(repository: IndexReader): Promise<Map<string, Entry>> {
   const output = await repository.git(["ls-files", "--stage", "-z", ...repository.pathspec([""])]);

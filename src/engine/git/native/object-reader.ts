@@ -36,7 +36,11 @@ export class ObjectReader {
     return new Promise((resolve, reject) => {
       this.child ??= this.start();
       if (this.waiting.push({ resolve, reject }) === 1) this.keepAlive(this.child, true);
-      this.child.stdin.write(`${name}\n`);
+      const { stdin } = this.child;
+      // Questions that are asked at once go in one write.
+      stdin.cork();
+      stdin.write(`${name}\n`);
+      process.nextTick(() => stdin.uncork());
     });
   }
 
