@@ -52,9 +52,10 @@ export async function judgeCommit(
   const told = await byLineage({ ...step, changes, past }, commit, history, lines);
   const named = nameChanges(told, { ...step, before: account.rows, after: judged });
   const unaccepted = (problem: Symptom | undefined): Symptom | undefined => {
-    const waivers = problem?.kind === "question" ? [...landed, ...version.waivers] : landed;
+    const isWaived =
+      problem && (waiverOf(problem, landed) ?? (problem.kind === "question" && waiverOf(problem, version.waivers)));
     const isExcused = history.isForgiven(commit) || history.isAccepted(commit);
-    return problem && !isExcused && !waiverOf(problem, waivers) ? madeAt(commit, problem) : undefined;
+    return problem && !isExcused && !isWaived ? madeAt(commit, problem) : undefined;
   };
   const meanings = compareMeanings
     ? await past.meanings.after(version.catalog, publishedRows(account, rows), unaccepted, isPublished)

@@ -1,7 +1,9 @@
+import { byText } from "../../core/memo.js";
 import { type Change, gainedNames } from "../ledger/diff.js";
 import { readablePart } from "../ledger/format.js";
-import { namesOf, placeKey, type Row } from "../ledger/model.js";
+import { namesOf } from "../ledger/model.js";
 import { asIn } from "../ledger/pairing.js";
+import { RowIndex } from "../ledger/row-index.js";
 import type { Lines } from "./graph.js";
 import { type History, ownListing } from "./model.js";
 import type { Past } from "./past.js";
@@ -16,6 +18,7 @@ type StepFrom = Step & { past: Past };
  */
 export async function byLineage(step: StepFrom, commit: string, history: History, lines: Lines): Promise<Change[]> {
   const told = [...step.changes];
+  const readingsAt = byText((id) => readingsOf(id, step, history));
   for (const [n, change] of step.conduct.rules.merged ? step.changes.entries() : []) {
     if (change.kind !== "renamed" && change.kind !== "aliased") continue;
     const { before, after, isPayback } = change;
@@ -25,25 +28,25 @@ export async function byLineage(step: StepFrom, commit: string, history: History
     if (others.length === 0 && (lines.published.has(commit) || lines.published.has(first))) break;
 
     const isPublished = (name: string): boolean => step.account.hasHadName(after, name);
+    const namesAt = async (id: string): Promise<string[] | undefined> =>
+      (await readingsAt(id))?.flatMap((rows) => rows.at(after).flatMap(namesOf));
     for (const name of gainedNames(change)) {
-      if (await leadsTo(isPublished, [commit, name], (id) => namesAt(after, id, step, history), history)) continue;
+      if (await leadsTo(isPublished, [commit, name], namesAt, history)) continue;
       told[n] = { ...change, kind: change.kind === "renamed" ? "reused" : "merged" };
     }
   }
   return told;
 }
 
-/** The names that a row's ID has in a commit, by its own policy or the published one; `undefined` if neither reads it. */
-async function namesAt(row: Row, commit: string, step: StepFrom, history: History): Promise<string[] | undefined> {
+/** A commit's rows, by its own policy and by the published one; `undefined` if neither reads it. */
+async function readingsOf(commit: string, step: StepFrom, history: History): Promise<RowIndex[] | undefined> {
   const version = await history.version(commit);
-  let names = version.exists ? undefined : ([] as string[]);
+  const readings: RowIndex[] = [];
   for (const listing of new Set([ownListing(version) ?? step.past.listing, step.past.listing])) {
     const own = readablePart(await version.read(listing))?.rows;
-    const atId =
-      own && asIn([...step.account.rows, ...(step.judged ?? [])], own).filter((one) => placeKey(one) === placeKey(row));
-    if (atId) names = [...(names ?? []), ...atId.flatMap(namesOf)];
+    if (own) readings.push(new RowIndex(asIn([...step.account.rows, ...(step.judged ?? [])], own)));
   }
-  return names;
+  return version.exists && readings.length === 0 ? undefined : readings;
 }
 
 /** Follows a name back to the commit that wrote it, and from there the names that it replaced or joined. */

@@ -165,6 +165,13 @@ export class Account {
       : renamed.renaming(returnedTables(renamed.former.rows, renamed.rows, rows));
   }
 
+  /** What it has given out of some tables, which it may know by later names. */
+  within(tables: readonly string[]): Account {
+    const names = [...new Set(tables.flatMap((table) => [table, this.nameOf(table)]))];
+    const rowsIn = (index: RowIndex): Row[] => names.flatMap((table) => index.inTable(table));
+    return new Account(rowsIn(this.current()), new RowIndex(rowsIn(this.former)), [], new Map());
+  }
+
   /** The account, with each table under the name that another line gives it. Either may have renamed it. */
   namedAs(other: Account): Account {
     return this.formerTables.size + other.formerTables.size === 0 ? this : this.withNames(other.tableNames());

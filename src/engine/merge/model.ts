@@ -14,6 +14,8 @@ export interface MergeOptions {
   published?: StoredLedger;
   /** What the published branch, and then each other published ref and release, has given out. */
   given?: readonly { name: string; account: Account }[];
+  /** Where the file is one of a glob's, of all of which those accounts are. */
+  glob?: string;
   /** The published ledger as each side last met it. */
   inherited?: Partial<Record<Side, StoredLedger>>;
   /** One commit is being applied, as in a cherry-pick. What its parent has and ours lacks was never ours to remove. */

@@ -2,6 +2,7 @@ import { groupBy } from "../../core/group.js";
 import { memoize, once } from "../../core/memo.js";
 import { mapSides, type Sides } from "../../core/merge/sides.js";
 import { type StoredLedger, withoutIds } from "../formats/index.js";
+import { qualified } from "../formats/tables/files.js";
 import type { Account } from "../ledger/account.js";
 import { type Conduct, conductOf } from "../ledger/conduct.js";
 import { idAndKey, isGroup, isHeld, nameKey, placeKey, type Row } from "../ledger/model.js";
@@ -47,7 +48,7 @@ export interface Versions extends Pick<MergeOptions, "isAllowed"> {
 }
 
 export function matchVersions(input: MergeInput, options: MergeOptions): Versions {
-  const { published, inherited, given = [], replay, isAllowed } = options;
+  const { published, inherited, given = [], glob, replay, isAllowed } = options;
   const atTip = new Set(published?.rows.map(idAndKey));
   const count = (side: Side): number =>
     input[side].rows.filter((row) => atTip.has(idAndKey(row))).length + Number(input[side].text === published?.text);
@@ -68,8 +69,10 @@ export function matchVersions(input: MergeInput, options: MergeOptions): Version
   // With no published branch, what the two sides have in common is all that can count as published.
   const met = (side: Side): Version => read(inherited?.[side] ?? (published ? undefined : input.base));
 
+  const tables = [published, ...Object.values(stored)].flatMap((own) => [...tablesOf(own?.rows ?? []).keys()]);
+  const inGlob = glob && tables.flatMap((table) => [table, qualified(table, stored.ours.path, glob)]);
   const lines: Versions["lines"] = given.map(({ name, account }) => {
-    const past = account.facing(model);
+    const past = (inGlob ? account.within(inGlob) : account).facing(model);
     return { name, past, now: new RowIndex(past.rows) };
   });
   if (published)

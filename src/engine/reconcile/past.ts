@@ -3,7 +3,7 @@
 import { unlessInvalid } from "../../core/errors.js";
 import type { Fault } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
-import { once } from "../../core/memo.js";
+import { memoize, once } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { readStored, type StoredLedger } from "../formats/index.js";
 import type { Repository } from "../git/model.js";
@@ -13,6 +13,7 @@ import { branchName, findRefs } from "../history/published-ref.js";
 import { pendingRevision } from "../history/revision.js";
 import { projectFilesAt } from "../history/whereabouts.js";
 import type { Row } from "../ledger/model.js";
+import { isGlob } from "../ledger/paths.js";
 import type { LedgerFile } from "../ledger/table.js";
 import { describeMove, type MergeOptions, type Move, type Side } from "../merge/model.js";
 import type { Project } from "../outputs/project.js";
@@ -58,6 +59,7 @@ export function pastOf(project: Project, { base, policy }: { base: Base; policy:
     return {
       published: await readableIn(published, file),
       given: trunk ? (await given())(ledger) : [],
+      glob: isGlob(ledger.path) ? ledger.path : undefined,
       inherited: trunk ? { ours: await readableIn(ours, file), theirs: await readableIn(theirs, file) } : {},
       isAllowed: (rule, row) => (!ledger.released && rule !== "ledger/duplicate") || isWaived(rule, row),
     };
@@ -83,14 +85,21 @@ export async function unpushable(
   path: string,
   [move]: readonly Move[],
 ): Promise<Fault | undefined> {
-  if (!move) return undefined;
-  const [head, ref] = await Promise.all([repository.headBranch(), repository.refName(base.name)]);
-  if (!head || !ref?.startsWith("refs/remotes/") || branchName(ref) !== branchName(head)) return undefined;
-  const pushedTo = await repository.resolve(`refs/remotes/origin/${branchName(head)}`);
-  if ((pushedTo ?? base.commit) !== base.commit) return undefined;
+  const branch = move && (await publishedCheckout(repository)(base));
+  if (!move || !branch) return undefined;
   return {
     path,
-    message: `this merge would renumber a row that is committed on ${branchName(head)} itself (${describeMove(move)}), and could then not be pushed`,
+    message: `this merge would renumber a row that is committed on ${branch} itself (${describeMove(move)}), and could then not be pushed`,
     help: "run: git merge --abort, and then: git pull --rebase",
   };
 }
+
+/** The name of the current branch, if pushing it would move the published one. */
+const publishedCheckout = memoize((repository: Repository) =>
+  memoize(async (base: Base): Promise<string | undefined> => {
+    const [head, ref] = await Promise.all([repository.headBranch(), repository.refName(base.name)]);
+    if (!head || !ref?.startsWith("refs/remotes/") || branchName(ref) !== branchName(head)) return undefined;
+    const pushedTo = await repository.resolve(`refs/remotes/origin/${branchName(head)}`);
+    return (pushedTo ?? base.commit) === base.commit ? branchName(head) : undefined;
+  }),
+);

@@ -110,3 +110,17 @@ test("a row that a version's tag has moves only by hand", async () => {
   repo.git("add", FILE);
   expect(repo.json("reconcile").status).toBe(0);
 });
+
+test("among a glob's files with tables of one name, a draft passes over what its own file gave out", async () => {
+  const header = (rows: string) => `enum Op {\n${rows.replaceAll(" ", ",\n")},\n};\n`;
+  const repo = Sandbox.repository();
+  const policy = 'schema = 1\n[[ledger]]\npath = "ids/*.h"\nremoval = true\n';
+  repo.commit({ [POLICY]: policy, "ids/a.h": header("A=0 B=1 C=2 D=3 E=4"), "ids/b.h": header("A=0 B=1") });
+  repo.git("branch", "side");
+  repo.commit({ "ids/b.h": header("A=0 B=1 C=2 GONE=3") });
+  repo.commit({ "ids/b.h": header("A=0 B=1 C=2") });
+  repo.git("checkout", "--quiet", "side");
+  repo.commit({ "ids/b.h": header("A=0 B=1 X=2") });
+  repo.run("git", ["merge", "main"]);
+  expect((await mend(repo)).moves).toEqual([{ table: "Op", catalog_id: "X", from: "2", to: "4" }]);
+});

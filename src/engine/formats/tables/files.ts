@@ -70,6 +70,11 @@ async function readFile(
   return wanted?.files.length ? parse(wanted) : first;
 }
 
+/** `net/ops.h:Op`, for the table `Op` of `include/net/ops.h` among `include/**`. */
+export function qualified(table: string, file: string, glob: string): string {
+  return `${file.slice(rootOf(glob).length).replace(/^\//, "")}:${table}`;
+}
+
 /** The files of a glob as one ledger. Where several have a table of one name, each takes its file's name before that. */
 function joinFiles(glob: string, files: readonly ParsedLedger[]): ParsedLedger | undefined {
   const used = files.filter(({ isEmpty }) => !isEmpty);
@@ -84,9 +89,9 @@ function joinFiles(glob: string, files: readonly ParsedLedger[]): ParsedLedger |
   );
   const renamed = (rowsIn: (parsed: ParsedLedger) => readonly Row[] | undefined): Row[] =>
     used.flatMap((parsed, n) => {
-      const file = (ledgers[n] as Ledger).path.slice(rootOf(glob).length).replace(/^\//, "");
+      const { path } = ledgers[n] as Ledger;
       return (rowsIn(parsed) ?? []).map((row) =>
-        holders.get(row.table)?.[1] ? { ...row, table: `${file}:${row.table}` } : row,
+        holders.get(row.table)?.[1] ? { ...row, table: qualified(row.table, path, glob) } : row,
       );
     });
   const homes = ledgers.flatMap((ledger) => ledger.rows.map((_, index) => ({ ledger, index })));
