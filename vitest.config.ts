@@ -13,10 +13,10 @@ const alone = [
 
 /**
  * The other files share a process with their group, and so load and warm up `src/` once. The groups are apart because
- * a process starts Git more slowly the more memory it holds, and the whole catalog and the random readers take much.
+ * a process starts Git more slowly the more memory it holds, and the whole catalog and the random files take much.
  */
 const intrinsics = ["tests/intrinsics/**/*.test.ts"];
-const readers = ["tests/engine/{readers,formats}/**/*.test.ts"];
+const readers = ["tests/engine/{readers,formats,merge}/**/*.test.ts"];
 
 const group = (name: string, include: string[], exclude: string[], isolate = false) => ({
   test: {

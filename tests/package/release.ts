@@ -37,6 +37,8 @@ export function release() {
   for (const path of files.split("\0").filter((path) => path && existsSync(join(projectRoot, path)))) {
     cpSync(join(projectRoot, path), source.path(path));
   }
+  // npm clones it three times, and Git would search for deltas each time.
+  source.git("config", "pack.window", "0");
   source.commit();
   symlinkSync(realpathSync(join(projectRoot, "node_modules")), source.path("node_modules"));
   const name = npm(source, "pack", "--pack-destination", root).stdout.trim().split("\n").at(-1) as string;
