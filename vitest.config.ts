@@ -1,15 +1,16 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { TUNING } from "./scripts/steps.mjs";
 
-/** Each gets a process of its own, since it replaces a module or a global, or else leaves much memory in use. */
-const alone = [
-  "tests/{package,model,corpus}/*.test.ts",
-  "tests/cli/progress.test.ts",
-  "tests/intrinsics/proofs/no-ptxas.test.ts",
-  "tests/intrinsics/sources/{cache,second-thread}.test.ts",
-  "tests/intrinsics/toolchain/toolchain.test.ts",
-];
+/** A file that replaces a module or a global would change it for other files, or find it already loaded. */
+const replacing = readdirSync(new URL("tests", import.meta.url), { recursive: true, encoding: "utf8" })
+  .map((name) => `tests/${name}`)
+  .filter((path) => path.endsWith(".test.ts"))
+  .filter((path) => /\bvi\.(mock|spyOn|stubGlobal)\(/.test(readFileSync(new URL(path, import.meta.url), "utf8")));
+
+/** Each of these gets a process of its own. */
+const alone = ["tests/{package,model,corpus}/*.test.ts", ...replacing];
 
 /**
  * The other files share a process with their group, and so load and warm up `src/` once. The groups are apart because
