@@ -83,7 +83,7 @@ export async function runAudit(
   const walk = async (): Promise<void> => {
     for (const main of range.include) await auditLine(audit, main, visit, options.showsAllRows);
   };
-  [audit.commits] = await Promise.all([repository.count(bounded), walk()]);
+  [audit.commits] = await Promise.all([countOf(context, bounded), walk()]);
   if (onDisk) audit.problems.push(...(await misdescribed(audit, tip)));
   if (audit.ledgers.size === 0) await requireLedger(context, tip, notes);
 
@@ -93,6 +93,22 @@ export async function runAudit(
   );
   const timeline = new Map(audit.timeline.map((step) => [`${step.commit} ${step.path} ${step.table}`, step]));
   return { ...audit, problems: [...problems.values()], timeline: [...timeline.values()] };
+}
+
+/** Git visits every commit to count them. From the last count, only those that came or went since are left to visit. */
+async function countOf({ repository, cache }: Context, range: Range): Promise<number> {
+  const { include, exclude } = range;
+  const key = { subject: "count of commits", inputs: [exclude, [...(await repository.shallowCuts())]] };
+  const last = cache.read<{ include: readonly string[]; count: number }>(key);
+  const isThere = last && (await Promise.all(last.include.map((id) => repository.resolve(id)))).every(Boolean);
+  const known = isThere ? last : { include: [], count: 0 };
+  if (`${known.include}` === `${include}`) return known.count;
+  const [came, went] = await Promise.all([
+    repository.count({ include, exclude: [...exclude, ...known.include] }),
+    repository.count({ include: known.include, exclude: [...exclude, ...include] }),
+  ]);
+  cache.write(key, { include, count: known.count + came - went });
+  return known.count + came - went;
 }
 
 /** The line runs from the start, since what a commit must keep depends on all before it. Only the range is reported. */

@@ -121,9 +121,9 @@ export class Layouts {
     }
   }
 
-  /** Whether the judging policy, or a commit's own, names a commit for some ledger. */
-  namesCommits(): boolean {
-    return this.policiesInUse().some((policy) => commitsIn(policy).length > 0);
+  /** The commits that the judging policy, or a commit's own, names for some ledger, as it spells them. */
+  namedCommits(): string[] {
+    return [...new Set(this.policiesInUse().flatMap(commitsIn))];
   }
 
   /** Whether a change may give a ledger another version. Most are to the files of one ledger alone. */

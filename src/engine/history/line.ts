@@ -4,6 +4,7 @@ import { isWithin } from "../../core/snapshot.js";
 import type { CommitSummary, GitFile, GitFiles, Repository } from "../git/model.js";
 import { Graph } from "../judge/graph.js";
 import { isAt, rootOf } from "../ledger/paths.js";
+import { parentsIn } from "./outline.js";
 
 /** A commit of a first-parent line, with the watched files that it changes. One that it deletes is `undefined`. */
 export interface LineChange extends CommitSummary {
@@ -77,8 +78,7 @@ function editsOf(before: GitFiles = new Map(), after: GitFiles = new Map()): Lin
 async function continued(repository: Repository, known: Scan, tip: string): Promise<Scan | undefined> {
   if (!(await repository.resolve(known.tip))) return undefined;
   const lineDownTo = async (end: string, other: string): Promise<string[]> => {
-    const commits = await repository.commits({ include: [end], exclude: [other] });
-    return [...new Graph(new Map(commits.map(({ id, parents }) => [id, parents]))).linesOf([end])];
+    return [...new Graph(await parentsIn(repository, [end], [other])).linesOf([end])];
   };
   const [own, theirs] = await Promise.all([lineDownTo(tip, known.tip), lineDownTo(known.tip, tip)]);
   const fork = own.pop();

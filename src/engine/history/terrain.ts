@@ -1,9 +1,11 @@
 import { once } from "../../core/memo.js";
+import type { Repository } from "../git/model.js";
 import { Graph, type Refs } from "../judge/graph.js";
 import { PENDING } from "../judge/model.js";
 import type { Context } from "./context.js";
 import { Layouts } from "./layouts.js";
 import type { LineChange } from "./line.js";
+import { outlinerOf, parentsIn } from "./outline.js";
 import type { Revision } from "./revision.js";
 
 /** The commits that a gate speaks of. */
@@ -35,18 +37,15 @@ export async function readTerrain(
   const { main } = published;
   const releases = published.releases.map(({ commit }) => commit);
   const tips = [...new Set([...(main ? [main] : []), ...releases, ...earlier, ...heads])];
-  const graphOf = async (include: string[], exclude: string[], below: [string, string[]][] = []): Promise<Graph> => {
-    const commits = (await repository.commits({ include, exclude })).map(({ id, parents }) => [id, parents] as const);
-    return new Graph(new Map([...below, ...commits, ...(pending ? [[PENDING, heads] as const] : [])]));
-  };
+  const withPending = (...parts: Graph["parents"][]): Graph =>
+    new Graph(new Map([...parts.flatMap((part) => [...part]), ...(pending ? [[PENDING, heads] as const] : [])]));
 
-  // Most gates speak only of what lies above one commit. All that is wanted below it is the line of its changes.
-  const floor = releases.length === 0 ? (earlier[0] ?? main) : undefined;
-  const above = await graphOf(tips, floor ? [floor] : []);
-  const met = [...new Set([...tips, ...[...above.parents.values()].flat()])].filter((id) => !above.parents.has(id));
-  const isAbove = floor !== undefined && met.every((id) => id === floor) && above.linesOf([main]).has(floor);
-  const whole = once(async () => (floor ? graphOf(tips, []) : above));
-  const near = isAbove ? above : await whole();
+  // Many gates speak only of what lies above one commit. All that is wanted below it is the line of its changes.
+  const floor = earlier[0] ?? main;
+  const above = floor && releases.length === 0 ? await commitsAbove(repository, tips, floor, main) : undefined;
+  const needs = { tips, main, floor, lines: [...releases, ...earlier] };
+  const outliner = once(() => outlinerOf(repository, context.cache, needs));
+  const near = withPending(above ?? (await outliner()).graph.parents);
 
   const [onMain, landed] = [near.linesOf([main]), once(() => near.ancestorsOf([main]))];
   const wanted = near.ancestorsOf(heads);
@@ -65,8 +64,36 @@ export async function readTerrain(
   }
   const lines = releases.filter((id) => !onMain.has(id)).map((tip) => [forkOf.get(tip) ?? main ?? tip, tip] as const);
   const changes = await layouts.discover(main, { chains, releases: lines, others: apart, pending });
-  if (!isAbove || layouts.namesCommits()) return { graph: await whole(), layouts, changes, range };
-  const line = [...new Set([...changes.map(({ id }) => id).filter((id) => !above.parents.has(id)), floor])];
-  const below = line.map((id, n): [string, string[]] => [id, line.slice(Math.max(0, n - 1), n)]);
-  return { graph: new Graph(new Map([...below, ...above.parents])), layouts, changes, range };
+  const [changed, names] = [changes.map(({ id }) => id), layouts.namedCommits()];
+  if (above && names.length === 0) {
+    const line = [...new Set([...changed.filter((id) => !above.has(id)), floor as string])];
+    const below = new Map(line.map((id, n) => [id, line.slice(Math.max(0, n - 1), n)]));
+    return { graph: withPending(below, above), layouts, changes, range };
+  }
+  const { graph, with: graphWith } = await outliner();
+  const named = main ? await placesOf(repository, names, main, graph.linesOf([main])) : [];
+  return { graph: withPending((await graphWith(changed, named)).parents), layouts, changes, range };
+}
+
+/** The commits that lead from `floor` to the tips; `undefined` if any leads past it, or it is not on the published line. */
+async function commitsAbove(
+  repository: Repository,
+  tips: readonly string[],
+  floor: string,
+  main: string | undefined,
+): Promise<Graph["parents"] | undefined> {
+  const parents = await parentsIn(repository, tips, [floor]);
+  const isAbove = [...tips, ...[...parents.values()].flat()].every((id) => id === floor || parents.has(id));
+  return isAbove && new Graph(parents).linesOf([main]).has(floor) ? parents : undefined;
+}
+
+/** The commits that policies name, or where those meet the published branch. */
+async function placesOf(
+  repository: Repository,
+  names: readonly string[],
+  main: string,
+  line: Set<string>,
+): Promise<string[]> {
+  const commits = (await Promise.all(names.map((name) => repository.resolve(name)))).filter((id) => id !== undefined);
+  return (await Promise.all(commits.map((id) => (line.has(id) ? [id] : repository.mergeBases(main, id))))).flat();
 }

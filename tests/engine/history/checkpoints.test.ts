@@ -42,6 +42,21 @@ test("an audit reads only the versions since the last one, and still tells the o
   expect(await check(team, auditHistory)).toEqual({ verdicts: [fault, "error ledger/renumbered NEW"], fetched: 1 });
 });
 
+test("with a release, a gate asks Git only for the commits since its last run", async () => {
+  const team = longHistory();
+  team.git("tag", "v1", "HEAD~10");
+  await check(team);
+  team.force(header(rowsUpTo(21)));
+  const project = projectAt({ repoRoot: team.root });
+  const [repository, listed] = [await project.repository(), new Set<string>()];
+  for (const question of ["commits", "firstParentChanges"]) {
+    const ask = repository[question].bind(repository);
+    repository[question] = async (...args) => (await ask(...args)).filter(({ id }) => listed.add(id));
+  }
+  expect((await checkAbiHistory(project, {})).outcome).toBe("pass");
+  expect([...listed]).toEqual([team.git("rev-parse", "HEAD")]);
+});
+
 test("what was kept of a history that is rewritten counts for nothing", async () => {
   const team = longHistory();
   await check(team);

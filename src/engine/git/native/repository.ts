@@ -24,6 +24,7 @@ export class NativeRepository implements Repository {
   readonly workTree: Snapshot | undefined;
   private readonly options: GitOptions;
   private readonly objects: ObjectReader;
+  private listed: { bytes: Buffer; index: GitSnapshot } | undefined;
 
   constructor(
     readonly root: string,
@@ -254,7 +255,11 @@ export class NativeRepository implements Repository {
 
   index(): GitSnapshot {
     if (!this.workTree) throw noIndex();
-    return indexSnapshot(this);
+    // A hook asks several times, and a large index is slow to list.
+    const path = this.location.env.GIT_INDEX_FILE ?? join(this.gitDir, "index");
+    const bytes = existsSync(path) ? readFileSync(path) : Buffer.alloc(0);
+    if (!this.listed?.bytes.equals(bytes)) this.listed = { bytes, index: indexSnapshot(this) };
+    return this.listed.index;
   }
 
   async changedPaths(from: string | undefined, to?: string): Promise<string[]> {
