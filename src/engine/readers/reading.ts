@@ -1,3 +1,4 @@
+import { unlessInvalid } from "../../core/errors.js";
 import type { Row } from "../ledger/model.js";
 import type { TableSpec } from "../ledger/table.js";
 import type { FindInclude } from "./includes.js";
@@ -70,6 +71,15 @@ const aliased = new Derived<Item>();
 export function withAliases(item: Item, names: readonly string[]): Item {
   const make = (): Item => ({ ...item, row: undefined, aliases: [...(item.aliases ?? []), ...names] });
   return aliased.of(item, [item.table, ...names], make);
+}
+
+/** `undefined` for a text that is refused. */
+export function ifValid<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    return unlessInvalid(error);
+  }
 }
 
 /** What a message shows of some text that may be long. */

@@ -4,7 +4,10 @@ import { describe, expect, test } from "vitest";
 import { parseTables } from "../../../src/engine/formats/tables/parse.js";
 import { type ParsedLedger, readablePart } from "../../../src/engine/ledger/format.js";
 import type { Ledger } from "../../../src/engine/ledger/model.js";
+import { NO_INCLUDES } from "../../../src/engine/readers/includes.js";
+import { readerOf } from "../../../src/engine/readers/index.js";
 import { layoutOf } from "../../../src/engine/readers/layout.js";
+import { Memory } from "../../../src/engine/readers/memory.js";
 import { specOf } from "../../support/table-files.js";
 
 /** A file is a list of parts in a frame. Each part is made from two small numbers, so that parts often meet. */
@@ -14,11 +17,14 @@ interface Language {
   parts: ((a: number, b: number) => string)[];
 }
 
+/** An `#if` around so much is read line by line, and a shorter one as a whole. */
+const LONG = `// ${"long ".repeat(3300)}`;
+
 const LANGUAGES: Record<string, Language> = {
   "a.h": {
     frame: (parts, n) =>
       n % 2
-        ? `#ifndef A_H\n#define A_H\n#include "b.h"\nextern "C" {\n${parts.join("\n")}\n}\n#endif\n`
+        ? `#ifndef A_H\n#define A_H\n#include "b.h"\nextern "C" {\n${parts.join("\n")}\n}\n${LONG}\n#endif\n`
         : `${parts.join("\n")}\n`,
     parts: [
       (a, b) => `typedef enum E${a} { E${a}_A = ${b}, E${a}_B, E${a}_OLD = E${a}_B, E${a}_COUNT } E${a};`,
@@ -43,6 +49,9 @@ const LANGUAGES: Record<string, Language> = {
       (a) => (a % 2 ? "#pragma pack(push, 1)" : "#pragma pack(pop)"),
       (a, b) => `#define last ${a % 2 ? `last${b}` : "last"}`,
       (a, b) => `int call${a}(T${b} t); // one`,
+      (a, b) => `#if F${a}\n${LONG}\ntypedef int T${b};\n#endif`,
+      (a, b) => `const int K_${a} = K_${b};`,
+      (a) => ["const", "API", "= 1;", "{ int x; }"][a],
       (a) => (a % 2 ? "" : "/* A comment */"),
     ],
   },
@@ -119,7 +128,7 @@ describe.each(Object.entries(LANGUAGES))("%s", (path, { keys = {}, frame, parts 
   });
 
   test("each version of a random history gives what it gives alone", () => {
-    const start = fc.array(part, { minLength: 6, maxLength: 30, size: "max" });
+    const start = fc.array(part, { minLength: 6, maxLength: 16, size: "max" });
     const property = fc.property(start, fc.array(edit, { minLength: 10 }), (first, edits) => {
       const now = [...first];
       let [known, shape]: [Ledger | undefined, number] = [undefined, first.length % 4];
@@ -139,13 +148,43 @@ describe.each(Object.entries(LANGUAGES))("%s", (path, { keys = {}, frame, parts 
     fc.assert(property, { seed: Number(process.env.SEED ?? 14), numRuns: Number(process.env.FUZZ_RUNS ?? 200) / 5 });
   });
 
-  test("the rows that a version leaves alone are the very objects of the version before", () => {
-    const [first, second, third] = [0, 1, 2].map((n) => parts[0](n, n + 1));
-    const read = (own: string[], known?: Ledger) => parseTables(Buffer.from(frame(own, 0)), path, spec, known).ledger;
-    const before = read([first, second]);
-    const after = read([first, second, third], before);
-    const kept = before.rows.filter(({ table }) => table !== "map");
-    expect(kept.length).toBeGreaterThan(1);
-    for (const row of kept) expect(after.rows).toContain(row);
+  test("the items and rows that a version leaves alone are the very objects of the version before", () => {
+    const own = [0, 1, 2, 3].map((n) => parts[0](n, n + 1));
+    const texts = [own.slice(0, 3), [...own.slice(0, 2), own[3], own[2]]].map((some) => frame(some, 0));
+    const memory = new Memory();
+    const [items, later] = texts.map((text) => readerOf(spec, path).read(text, path, spec, NO_INCLUDES, memory));
+    expect(later).toContain(items.find(({ beside }) => !beside));
+    const before = parseTables(Buffer.from(texts[0]), path, spec).ledger;
+    expect(parseTables(Buffer.from(texts[1]), path, spec, before).ledger.rows).toContain(before.rows[0]);
   });
+});
+
+// Each `|` stands for other declarations, and `[[old~new]]` is the change. It must reach a row whose text stays.
+test.each([
+  "enum A { X = [[1~2]] }; | enum B { Y = X };",
+  "enum A : [[char~long]] { X }; | struct S { A a; }; | struct T { S s; int last; };",
+  "#define N [[1~2]]\n | #define M N\n | enum B { Y = M };",
+  "[[~#define Y Z]]\n | enum B { Y };",
+  "#define N 1\n | [[~#undef N]]\n | enum B { Y = N };",
+  "[[#define N 1~]]\n | enum B { Y = N }; | [[~#define N 1]]\n",
+  "[[enum A { X = 1 };~]] | enum B { Y = X }; | [[~enum A { X = 1 };]]",
+  "#define N [[1~2]]\n | #define M N\n | #if M == 1\nenum B { Y };\n#else\nenum B { Z };\n#endif\n",
+  "#define N_1 [[1~0]]\n | #define JOIN(n) N_##n\n | #if JOIN(1)\nenum B { Y };\n#endif\n",
+  `#define N [[1~0]]\n | #if N\n${LONG}\n | enum B { Y }; | #endif\n`,
+  "[[~#ifdef F]]\ntypedef char T;\n[[~#endif]]\n | [[~typedef long T;]] | struct S { T t; };",
+  "[[~enum B { W };]] | enum B { Y };",
+  "#define OPS(X) X(a, 1) X(b, 2)\n | #define NAME(n, v) n,\n | [[~enum B { OPS(NAME) };]]",
+  "OP(a, 1)\n | [[~OP(b, 2)]]\n",
+  "[[~#pragma pack(1)]]\n | struct S { char a; int b; };",
+  "[[~const]] int K_A = 1;\nconst int K_B = 2;",
+  "[[~/*]] enum B { Y }; | /* */",
+])("a change in C reaches all that depends on it: %#", (both) => {
+  const others = (n: number) => `\nenum Other${n} { FIRST_${n}, SECOND_${n} };\nint function${n}(int argument);\n`;
+  const apart = `| ${both} |`.replace(/ ?\| ?/g, (_, at) => others(at));
+  const [before, after] = ["$1", "$2"].map((side) => Buffer.from(apart.replace(/\[\[(.*?)~(.*?)\]\]/g, side)));
+  const spec = specOf("a.h", {});
+  const first = parseTables(before, "a.h", spec);
+  const [chained, alone] = [first.ledger, undefined].map((known) => parseTables(after, "a.h", spec, known));
+  expect(alone.ledger.rows).not.toEqual(first.ledger.rows);
+  expect(outcome(chained, true)).toEqual(outcome(alone, true));
 });

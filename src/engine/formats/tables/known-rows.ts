@@ -9,17 +9,29 @@ import type { Item } from "../../readers/reading.js";
  */
 export function rowsAfter(known: readonly Row[], find: (item: Item) => Row): (item: Item) => Row {
   const tables = once(() => groupBy(known, ({ table }) => table));
-  const rowsIn = byText((table) => groupBy(tables().get(table) ?? [], ({ catalogId }) => catalogId));
+  const finderIn = byText((table) => finderOf(tables().get(table) ?? []));
   const make = (item: Item): Row => {
     const found = find(item);
     if (known.length === 0) return found;
-    const isSame = (row: Row): boolean => row.written === found.written && sameRow(row, found);
+    const row = finderIn(found.table)(found.catalogId);
     // A name may be a slice of its file's text, and would keep all of that in memory.
-    return rowsIn(found.table).get(found.catalogId)?.slice(0, 8).find(isSame) ?? structuredClone(found);
+    return row && row.written === found.written && sameRow(row, found) ? row : structuredClone(found);
   };
   return (item) => {
     // A constant that stays as it is may still come to be in another group.
     if (item.row?.table !== item.table) item.row = make(item);
     return item.row;
+  };
+}
+
+/** Finds a table's rows by name. They are mostly asked for in their order. */
+function finderOf(rows: readonly Row[]): (name: string) => Row | undefined {
+  const indexes = once(() => groupBy(rows.keys(), (index) => rows[index]?.catalogId));
+  let expected = 0;
+  return (name) => {
+    const index = rows[expected]?.catalogId === name ? expected : indexes().get(name)?.[0];
+    if (index === undefined) return undefined;
+    expected = index + 1;
+    return rows[index];
   };
 }

@@ -33,7 +33,8 @@ export function parseTables(
   known?: Ledger,
   include = NO_INCLUDES,
 ): ParsedLedger {
-  const memory = (isDeepStrictEqual(known?.spec, spec) && memories.get(known as Ledger)) || new Memory();
+  const isSameFile = known?.path === path && isDeepStrictEqual(known.spec, spec);
+  const memory = (isSameFile && memories.get(known)) || new Memory();
   try {
     return readTables({ bytes, path, spec, include, memory }, known);
   } catch (error) {
@@ -56,15 +57,22 @@ function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
     return { faults: [noRows(path, spec)], isEmpty: true };
 
   const find = rowFinder(spec, text);
-  const rows = classified.rows.map(rowsAfter(rowsOf(known), find));
+  const rowOf = rowsAfter(rowsOf(known), find);
+  const offsets = new Int32Array(classified.rows.length);
+  let writtenIds = 0;
+  const rows = classified.rows.map((item, index) => {
+    offsets[index] = offsetOf(item);
+    if (item.place.id.kind === "written") writtenIds++;
+    return rowOf(item);
+  });
   const ledger: TableLedger = {
     path,
     schema: 1,
     intrinsicAbi: 1,
     rows,
     spec,
-    writtenIds: classified.rows.filter(({ place }) => place.id.kind === "written").length,
-    ...lazyPlaces(file, classified.rows.map(offsetOf)),
+    writtenIds,
+    ...lazyPlaces(file, offsets),
     reread: rereader(file),
   };
   memories.set(ledger, memory);

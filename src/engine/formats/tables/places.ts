@@ -29,7 +29,7 @@ export interface TableFile {
 /** Reads the file again when asked, so that a long history holds no version's text or tree. `offsets` are the rows'. */
 export function lazyPlaces(
   { bytes, path, spec, include, memory }: TableFile,
-  offsets: readonly number[],
+  offsets: Int32Array,
 ): Pick<TableLedger, "lineOf" | "layout" | "unguarded"> {
   const lineAt = once(() => lineIndex(decodeLoosely(bytes, path)));
   const read = (): Item[] => readerOf(spec, path).read(decodeLoosely(bytes, path), path, spec, include, memory);

@@ -16,8 +16,10 @@ export interface Preprocessed {
   directives: Directives;
   effort: Effort;
   isC: boolean;
-  /** A condition has named a macro that an included file may define. */
-  isUnsettled: boolean;
+  /** Where the first condition stands that has named a macro which an included file may define. */
+  unsettledAt?: number;
+  /** A condition has used a macro that joins words, so its text does not tell all that it depends on. */
+  joinsWords: boolean;
 }
 
 const CPLUSPLUS = 201703n;
@@ -87,33 +89,38 @@ export class Build {
   private test(branch: Branch): boolean {
     const written = tokensOf(branch.condition);
     this.file.effort.spend(written.length + 10);
+    const open = new Set<string>();
     const tested: Token[] = [];
     for (let at = 0; at < written.length; at++) {
       const token = written[at] as Token;
       const hasBrackets = written[at + 1]?.text === "(";
       if (token.text === "defined") {
         const name = written[at + (hasBrackets ? 2 : 1)]?.text ?? "";
-        const isDefined = this.macroIn(branch, name) !== undefined;
-        tested.push(literal(Number(isDefined || (!branch.conditional?.isGuard && this.setting(name) !== undefined))));
+        const isDefined = this.macroIn(branch, name, open) !== undefined;
+        tested.push(
+          literal(Number(isDefined || (!branch.conditional?.isGuard && this.setting(name, open) !== undefined))),
+        );
         at += hasBrackets ? 3 : 1;
       } else tested.push(token);
     }
-    const tokens = expand(tested, ({ text }) => this.macroIn(branch, text), this.file.effort);
-    for (const { text } of tested.concat(tokens)) if (this.asked.has(text)) this.ask(text, valuesNear(tokens));
+    const tokens = expand(tested, ({ text }) => this.macroIn(branch, text, open), this.file.effort);
+    for (const { text } of tokens) if (open.has(text)) this.ask(text, valuesNear(tokens));
     const plain: Token[] = [];
     for (let at = 0; at < tokens.length; at++) {
       const start = at;
       const token = tokens[at] as Token;
       // A call such as `__has_feature(x)` is a setting too, and all of a condition's arithmetic is in 64 bits.
       if (token.kind === "word" && tokens[at + 1]?.text === "(") at = closerOf(tokens, at + 1);
-      if (token.kind === "word") plain.push(literal(this.setting(spell(tokens.slice(start, at + 1))) ?? 0n));
+      if (token.kind === "word") plain.push(literal(this.setting(spell(tokens.slice(start, at + 1)), open) ?? 0n));
       else plain.push(token.kind === "number" && !/l/i.test(token.text) ? literal(token.text) : token);
     }
-    return (evaluate(plain, NO_NAMES) ?? convert(this.setting(spell(tokens)) ?? 0n, LONG)).number !== 0n;
+    const { number } = evaluate(plain, NO_NAMES) ?? convert(this.setting(spell(tokens), open) ?? 0n, LONG);
+    if (open.size > Number(open.has("__cplusplus"))) this.file.unsettledAt ??= branch.at;
+    return number !== 0n;
   }
 
-  /** A build may overrule a default, and what another file defines, such as a configuration's header. */
-  private macroIn(branch: Branch, name: string): Macro | undefined {
+  /** A build may overrule a default, and what another file defines, such as a configuration's header. `open` gets such a name. */
+  private macroIn(branch: Branch, name: string, open: Set<string>): Macro | undefined {
     const definition = this.definitionOf(name, branch.order - 1);
     const isOpen = !definition || definition.isDefault || definition.file !== branch.file;
     // An included list tests macros to learn which part of it is wanted, and the including file says that.
@@ -121,15 +128,18 @@ export class Build {
     const isChosen = branch.file !== root.file && isListPath(branch.file.path) && definitions.has(name);
     if (isOpen && !isChosen && !branch.conditional?.isGuard) {
       this.ask(name);
+      open.add(name);
       if (this.settings.has(name)) return undefined;
     }
+    if (definition?.text.includes("##")) this.file.joinsWords = true;
     return definition?.text ? macroOf(definition.text) : undefined;
   }
 
-  private setting(name: string): bigint | undefined {
+  private setting(name: string, open: Set<string>): bigint | undefined {
     if (name === "true" || name === "false") return BigInt(name === "true");
-    if (this.file.directives.definitions.has(name) && !this.asked.has(name)) return undefined;
+    if (this.file.directives.definitions.has(name) && !open.has(name)) return undefined;
     this.ask(name);
+    open.add(name);
     if (this.settings.has(name)) return this.settings.get(name);
     return name === "__cplusplus" && !this.file.isC ? CPLUSPLUS : undefined;
   }
@@ -137,7 +147,6 @@ export class Build {
   private ask(name: string, more: bigint[] = []): void {
     const values = this.asked.get(name) ?? [1n, undefined];
     this.asked.set(name, more.length > 0 ? [...new Set(values.concat(more))] : values);
-    if (name !== "__cplusplus") this.file.isUnsettled = true;
   }
 }
 

@@ -50,7 +50,7 @@ export function readDefines(
       const definition = view.definitionOf(name, Infinity);
       if (!isOwn(definition)) return undefined;
       const macro = macroOf(definition.text);
-      const world = program.worldAt(view);
+      const world = program.worldAt(view, definition.start);
       const locate = from(definition.start);
       const calls = mayBeList(macro) ? listIn(macro, world) : [];
       if (calls.length === 0 && macro.parameters) return undefined;
@@ -69,7 +69,7 @@ export function readDefines(
         return withMacro(row, parameter < 0 ? call.callee : `parameter ${parameter + 1}`);
       });
       scope.declared.tables.push({ kind: "enum", names: [macro.name], path: [], rows: asList(rows, calls) });
-      return { declared: scope.declared, locate };
+      return { declared: scope.declared, start: definition.start, locate };
     };
     const { root } = builds.directives;
     for (const { result, build } of builds.explore(root, read))
@@ -118,17 +118,18 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
   const annotations = annotationsIn(listed, columns);
   const tables = groupBy(listed, ({ list }) => (annotations.has(list) ? list : (tableOf.get(list) as List)));
   return [...tables].flatMap(([{ name, callee }, own]) => {
+    const { start } = own[0].chunk.segments[0];
     const read = (view: View): Declared => {
       builds.effort.spend(own.length * 4);
-      const scope = scopeIn(program.worldAt(view));
+      const scope = scopeIn(program.worldAt(view, start));
       const taken = own.filter((use) => use.isIn(view));
       const found = taken.map((call, at) => {
-        const order = call.chunk.segments[0].order;
+        const here = program.worldAt(view, start, () => call.chunk.segments[0].order);
         const row = rowOfCall(
           call,
           columns.get(call.list) as Columns,
           at,
-          settlerIn(scope, (macro) => view.macro(macro, order)),
+          settlerIn(scope, (macro) => here.macro(macro, 0)),
         );
         return moved(call.callee === callee ? row : withMacro(row, call.callee), from(call.chunk.segments[0].start));
       });
@@ -143,6 +144,7 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
       source: own,
       branch: root,
       isDefault: build === builds.default,
+      start,
       locate: from(0),
     }));
   });
@@ -165,7 +167,7 @@ function columnsByCallee(calls: readonly Call[], spec: TableSpec, isCounted: boo
   return new Map(all.map(([callee, columns]) => [callee, byPosition ? { ...columns, id: [] } : columns]));
 }
 
-const impliedRowsOf = memoize(({ tables }: Sighting["declared"]) =>
+export const impliedRowsOf = memoize(({ tables }: Sighting["declared"]) =>
   tables.flatMap(({ kind, rows }) => (kind === "enum" ? rows.filter(({ place }) => place.id.kind === "implied") : [])),
 );
 

@@ -18,6 +18,8 @@ export interface Branch {
   /** The number of directives up to its own. */
   order: number;
   depth: number;
+  /** Where its directive, or the `#include` that leads to that, stands in the file itself. */
+  at: number;
   file: SourceFile;
 }
 
@@ -65,18 +67,18 @@ export class Directives {
   private readonly packings = [""];
 
   constructor(file: SourceFile) {
-    this.root = { condition: "1", order: 0, depth: 0, file };
+    this.root = { condition: "1", order: 0, depth: 0, at: -1, file };
     this.branch = this.root;
   }
 
   /** Takes `if`, `ifdef`, `elif`, `else` and their kin. */
-  startBranch(command: string, rest: string, file: SourceFile): void {
+  startBranch(command: string, rest: string, file: SourceFile, at: number): void {
     const fresh = { parent: this.branch, branches: [], isGuard: false };
     const conditional = command.startsWith("if") ? fresh : (this.branch.conditional ?? fresh);
     const tested = `${command.endsWith("ndef") ? "!" : ""}defined ${/[\w$]+/.exec(rest)?.[0]}`;
     const condition = command === "else" ? "1" : command.endsWith("def") ? tested : rest;
     conditional.isGuard = false;
-    this.branch = { conditional, condition, order: this.order, depth: conditional.parent.depth + 1, file };
+    this.branch = { conditional, condition, order: this.order, depth: conditional.parent.depth + 1, at, file };
     conditional.branches.push(this.branch);
   }
 

@@ -1,6 +1,7 @@
-// Most of a file is the same in its next version, so what was made of each piece of text is kept.
+// One text is read in several builds, in several files that include it, and in several excerpts. What was made of it is kept.
 import { isDeepStrictEqual } from "node:util";
 import { byCopiedText } from "../../../core/memo.js";
+import { standardMacros } from "./macros.js";
 import type { Meaning, World } from "./scope.js";
 
 /** What a reading asked: for the macro at an offset, or with none for the meaning of a name. */
@@ -37,12 +38,14 @@ export function remembering<Result>(
     const askedMeanings = new Set<string>();
     const watched: World = {
       effort: world.effort,
-      definitions: world.definitions,
+      isPlain: world.isPlain,
       macro(name, offset) {
+        if (plainWords.has(name) || world.isPlain(name)) {
+          plainWords.add(name);
+          return standardMacros().get(name);
+        }
         const answer = world.macro(name, offset);
-        const last = questions.at(-1);
-        if (!world.definitions.has(name)) plainWords.add(name);
-        else if (last?.name !== name || last.offset !== offset) questions.push({ name, offset, answer });
+        questions.push({ name, offset, answer });
         return answer;
       },
       meaning(name) {
@@ -62,7 +65,7 @@ export function remembering<Result>(
 
 function stillHolds({ plainWords, questions }: Reading<unknown>, world: World): boolean {
   return (
-    plainWords.every((word) => !world.definitions.has(word)) &&
+    plainWords.every(world.isPlain) &&
     questions.every((question) => {
       const { name, offset } = question;
       // Two macros are the same exactly if their texts are, and `macroOf` then gives one object.

@@ -30,7 +30,7 @@ interface Declarer {
 }
 
 /** `undefined` if it depends on the build. */
-function fixedMeaning({ builds }: Declarer, key: string): Meaning | undefined {
+export function fixedMeaning({ builds }: Pick<Declarer, "builds">, key: string): Meaning | undefined {
   const meaning = builds[0]?.meanings.get(key);
   for (let at = 1; at < builds.length; at++)
     if (!isSameMeaning(builds[at]?.meanings.get(key), meaning)) return undefined;
@@ -65,6 +65,8 @@ const declaredIn = remembering((text, world, context: string): Declared => {
 const CLASS_HEAD = /^(?:template\s*<[^{;]*>\s*)?(?:class|struct|union)\b([\w\s]*)[:<{]/;
 
 export class Program {
+  /** The names that each reading has looked up, with where it stands in the file. */
+  readonly lookUps: { at: number; names: string[] }[] = [];
   private readonly declarers = new Map<string, Declarer>();
   /** The included classes that nothing has named yet. */
   private readonly unread = new Map<string, Chunk[]>();
@@ -87,7 +89,7 @@ export class Program {
       source: chunk,
       branch: chunk.branch,
       isDefault: build === this.builds.default,
-      start: chunk.segments.length === 1 ? chunk.segments[0].start : undefined,
+      start: chunk.segments[0].start,
       locate: (span) => locate(span, result),
     }));
   }
@@ -104,15 +106,21 @@ export class Program {
     }
   }
 
-  /** The world after a number of directives, and before a chunk; by default, at the end of the file. */
-  worldAt(view: View, orderAt: (offset: number) => number = () => Infinity, before?: Chunk): World {
+  /** For what stands `at` an offset: the world after a number of directives, and before a chunk; by default, at the end. */
+  worldAt(view: View, at: number, orderAt: (offset: number) => number = () => Infinity, before?: Chunk): World {
+    const names: string[] = [];
+    this.lookUps.push({ at, names });
+    const noted = (name: string): string => {
+      names.push(name);
+      return name;
+    };
     return {
       effort: this.builds.effort,
-      definitions: this.builds.directives.definitions,
-      macro: (name, offset) => view.macro(name, orderAt(offset)),
+      isPlain: (name) => !this.builds.directives.definitions.has(noted(name)),
+      macro: (name, offset) => view.macro(noted(name), orderAt(offset)),
       meaning: (key) => {
         if (this.unread.size > 0) this.readClassesIn(key);
-        const last = this.declarers.get(key);
+        const last = this.declarers.get(noted(key));
         const hasOne = last && isOnly(last, key);
         for (let declarer = last; declarer; declarer = declarer.earlier) {
           const { chunk } = declarer;
@@ -174,7 +182,12 @@ export class Program {
       return length - text.length - 1;
     });
     this.builds.effort.spend(length / 20 + chunk.segments.length / 4);
-    const world = this.worldAt(view, (offset) => segments[indexAt(starts, offset)]?.order ?? 0, chunk);
+    const world = this.worldAt(
+      view,
+      chunk.segments[0].start,
+      (offset) => segments[indexAt(starts, offset)]?.order ?? 0,
+      chunk,
+    );
     const text =
       segments.length === 1 ? (segments[0] as Segment).text : segments.map((segment) => segment.text).join("\n");
     const declared = declaredIn(text, world, this.isCpp ? `+${chunk.namespace}` : chunk.namespace);

@@ -11,8 +11,8 @@ import { closerOf, spell, splitAtCommas, type Token } from "./tokens.js";
 /** What a declaration may know of those before it, in one build. */
 export interface World {
   effort: Effort;
-  /** Has each name that any directive defines, in any build. */
-  definitions: ReadonlyMap<string, unknown>;
+  /** Whether no directive defines a name, in any build. */
+  isPlain(name: string): boolean;
   /** `offset` is that of the use, in the text that is being read. */
   macro(name: string, offset: number): Macro | undefined;
   /** Takes a full name, or the `typeKey` of one. */

@@ -1,8 +1,8 @@
 // Makes one list of items of what all the builds have.
+import { groupBy } from "../../../core/group.js";
 import { memoize } from "../../../core/memo.js";
 import { groupConstants } from "../groups.js";
 import { countBelow, type Span } from "../layout.js";
-import { Derived, type Memory, move } from "../memory.js";
 import { byPlace, type Item } from "../reading.js";
 import { type Branch, conditionsOf } from "./directives.js";
 import type { Stretch } from "./outline.js";
@@ -10,13 +10,13 @@ import type { Declared, Found, FoundTable } from "./scope.js";
 
 /** What one build has of one declaration, definition or list. */
 export interface Sighting {
-  declared: Pick<Declared, "tables" | "isUnsettled">;
+  declared: Declared;
   /** The same for all its builds. */
   source: object;
   branch: Branch;
   isDefault: boolean;
-  /** Where its text starts, if that is one stretch of the file itself. */
-  start?: number;
+  /** Where its text starts. */
+  start: number;
   /** Moves a span to the file. */
   locate(span: Span): Span & { isIncluded?: boolean };
 }
@@ -27,81 +27,48 @@ interface Table {
   versions: { rows: Found[]; sighting: Sighting }[];
 }
 
-/** An item whose value is only another's name. */
-interface Link {
-  item: Item;
-  sameAs: string;
+export interface CItem extends Item {
+  /** The name of the item of which it may be only another name. */
+  sameAs?: string;
+  /** Of a constant: its namespace or class, and why it is no row whatever its group. */
+  scope?: string;
+  reason?: string;
 }
 
 /** The conditions under which an offset of the file stands. */
 type ConditionsAt = (offset: number) => readonly string[];
 
-/** `wanted` are the names that the policy uses for tables. */
+/** In the file's order, with the constants in no group yet. `wanted` are the names that the policy uses for tables. */
 export function itemsOf(
   sightings: readonly Sighting[],
   stretches: readonly Stretch[],
-  text: string,
   wanted: readonly string[],
-  memory: Memory,
-): Item[] {
+): CItem[] {
   const tables = gather(sightings);
   const starts = stretches.map(({ start }) => start);
   const conditionsAt: ConditionsAt = (offset) =>
     conditionsIn((stretches[Math.max(0, countBelow(starts, offset + 1) - 1)] as Stretch).branch);
   const isConstant = ({ first }: Table): boolean => first.kind === "constants";
-
-  const items: Item[] = [];
   const others = tables.filter((table) => !isConstant(table));
-  tableNames(others, wanted).forEach((name, table) => {
-    const own = remembered(table, name, memory, conditionsAt, () => {
-      const links: Link[] = [];
-      return linked(links, merged(table, name, links, conditionsAt));
-    });
-    for (let at = 0; at < own.length; at++) items.push(own[at] as Item);
-  });
 
-  const constants: Item[] = [];
-  const links: Link[] = [];
-  tableNames(tables.filter(isConstant), []).forEach((name, table) => {
-    const scope = table.first.path.join("::");
-    const make = (): Item[] =>
-      merged(table, "", links, conditionsAt).map((item) => Object.assign(item, { name, scope }));
-    // What its neighbours make of a constant is worked out anew.
-    const isPlain = table.versions.every(({ rows }) => !rows[0]?.sameAs && !rows[0]?.unguarded);
-    for (const item of isPlain ? remembered(table, name, memory, conditionsAt, make) : make()) {
-      if (isPlain) item.unguarded = undefined;
-      constants.push(item);
-    }
+  const items: CItem[] = [];
+  tableNames(others, wanted).forEach((name, table) => {
+    for (const item of linked(merged(table, name, conditionsAt))) items.push(item);
   });
-  groupConstants(linked(links, constants.sort(byPlace)), text);
-  return items.concat(constants).sort(byPlace);
+  tableNames(tables.filter(isConstant), []).forEach((name, table) => {
+    for (const item of merged(table, "", conditionsAt))
+      items.push(Object.assign(item, { name, scope: table.first.path.join("::"), reason: item.unguarded }));
+  });
+  return items.sort(byPlace);
+}
+
+/** Takes all of a file's constants, some of which may have been in another version's groups. */
+export function groupAll(constants: CItem[], text: string): void {
+  for (const item of constants) item.unguarded = item.reason;
+  groupConstants(linked(constants), text);
 }
 
 const conditionsIn = memoize(conditionsOf);
-const itemsOfRows = new Derived<{ start: number; items: Item[]; spans: Span[] }>();
-
-/** The items that the version before had for a table, moved to where it now stands; or else those of `make`. */
-function remembered(
-  { first, versions }: Table,
-  name: string,
-  memory: Memory,
-  conditionsAt: ConditionsAt,
-  make: () => Item[],
-): Item[] {
-  const start = versions[0]?.sighting.start;
-  if (start === undefined || versions.some(({ sighting }) => sighting.start !== start)) return make();
-  const needs: unknown[] = [memory, name, conditionsAt(start).join()];
-  for (const { rows, sighting } of versions) needs.push(rows, sighting.isDefault);
-  const known = itemsOfRows.of(first, needs, () => {
-    const items = make();
-    const spans = items.map(({ place }) => place.span);
-    for (const { place } of items) if (place.id.kind === "written") spans.push(place.id.span);
-    return { start, items, spans };
-  });
-  move(known.spans, start - known.start);
-  known.start = start;
-  return known.items;
-}
 
 /** A second definition is another table only if it stands in the very branch of the first. */
 function gather(sightings: readonly Sighting[]): Table[] {
@@ -163,13 +130,8 @@ function tableNames(tables: readonly Table[], wanted: readonly string[]): Map<Ta
   return names;
 }
 
-/** A row is as the default build has it, or else the first that has it. `links` gets the names that rows repeat. */
-function merged(
-  { first: { kind }, versions }: Table,
-  table: string,
-  links: Link[],
-  conditionsAt: ConditionsAt,
-): Item[] {
+/** A row is as the default build has it, or else the first that has it. */
+function merged({ first: { kind }, versions }: Table, table: string, conditionsAt: ConditionsAt): CItem[] {
   const items: Item[] = [];
   const byName = new Map<string, Item>();
   const ordered = versions.toSorted((a, b) => Number(b.sighting.isDefault) - Number(a.sighting.isDefault));
@@ -181,7 +143,6 @@ function merged(
       const item =
         known && !seen.has(known) ? vary(known, row, sighting) : itemOf(row, table, kind, sighting, conditionsAt);
       if (item !== known) items.push(item);
-      if (item !== known && row.sameAs) links.push({ item, sameAs: row.sameAs });
       if (versions.length === 1) continue;
       byName.set(row.name, item);
       seen.add(item);
@@ -190,8 +151,14 @@ function merged(
   return items;
 }
 
-function itemOf(row: Found, table: string, kind: Item["kind"], { locate }: Sighting, conditionsAt: ConditionsAt): Item {
-  const { name, id, heldAs, flaw, unguarded, fields, field, written } = row;
+function itemOf(
+  row: Found,
+  table: string,
+  kind: Item["kind"],
+  { locate }: Sighting,
+  conditionsAt: ConditionsAt,
+): CItem {
+  const { name, id, heldAs, flaw, unguarded, fields, field, written, sameAs } = row;
   const { start, end, isIncluded } = locate(row.place.span);
   let number = isIncluded ? ({ kind: "implied" } as const) : row.place.id;
   if (number.kind === "written") number = { kind: "written", span: locate(number.span) };
@@ -208,6 +175,7 @@ function itemOf(row: Found, table: string, kind: Item["kind"], { locate }: Sight
     written,
     conditions: conditionsAt(start),
     place: { span: { start, end }, id: number },
+    sameAs,
     aliasOf: undefined,
     row: undefined,
     mayHaveRole: undefined,
@@ -235,11 +203,12 @@ function idText({ id, heldAs }: Pick<Item, "id" | "heldAs">): string {
 }
 
 /** An item is another's alias only if they agree in every build. */
-function linked(links: readonly Link[], items: Item[]): Item[] {
-  const byName = new Map<string, Item>();
-  if (links.length > 0) for (const item of items) byName.set(item.name, item);
-  for (const { item, sameAs } of links) {
-    const named = byName.get(sameAs);
+function linked(items: CItem[]): CItem[] {
+  const aliases = items.filter(({ sameAs }) => sameAs);
+  const wanted = new Set(aliases.map(({ sameAs }) => sameAs));
+  const byName = groupBy(wanted.size > 0 ? items.filter(({ name }) => wanted.has(name)) : [], ({ name }) => name);
+  for (const item of aliases) {
+    const named = byName.get(item.sameAs as string)?.at(-1);
     const agrees = named && idText(named) === idText(item) && String(named.otherIds) === String(item.otherIds);
     if (agrees && byPlace(named, item) <= 0 && named !== item) item.aliasOf = named.aliasOf ?? named;
   }

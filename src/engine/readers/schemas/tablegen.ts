@@ -2,12 +2,11 @@ import { groupBy } from "../../../core/group.js";
 import { byText } from "../../../core/memo.js";
 import type { TableSpec } from "../../ledger/table.js";
 import { type FindInclude, NO_INCLUDES, type SourceFile } from "../includes.js";
-import { byPlace, type Item, type TableReader } from "../reading.js";
+import { byPlace, type Item, ifValid, type TableReader } from "../reading.js";
 import { type Load, Records } from "./tablegen-records.js";
 import { itemsOf } from "./tablegen-rows.js";
 import { type Definition, parseTableGen, preprocess, TABLEGEN } from "./tablegen-syntax.js";
 import { type Token, tokenize } from "./tokens.js";
-import { ifValid } from "./types.js";
 
 /** MLIR's cases, whose classes are seldom in the repository. */
 const STAND_INS: [RegExp, string][] = [
@@ -62,7 +61,7 @@ function readBuild(
     const found = include(name, from);
     if (!found || loaded.has(found.path)) return undefined;
     loaded.add(found.path);
-    return { path: found.path, statements: ifValid(parse, found) ?? [] };
+    return { path: found.path, statements: ifValid(() => parse(found)) ?? [] };
   };
   const standIn = byText((name) =>
     parse({ path: file.path, text: STAND_INS.find(([names]) => names.test(name))?.[1] ?? "" }),

@@ -1,8 +1,7 @@
 // What Protobuf and FlatBuffers have in common: names in scopes, and fields whose defaults are part of the format.
-import { unlessInvalid } from "../../../core/errors.js";
 import { once } from "../../../core/memo.js";
 import type { FindInclude, SourceFile } from "../includes.js";
-import type { Item } from "../reading.js";
+import { type Item, ifValid } from "../reading.js";
 
 export interface Schema<Type> {
   /** By their full names. */
@@ -23,21 +22,17 @@ export function typeFinder<Type>(
     const schemas = new Map<string, Schema<Type> | undefined>([[path, own]]);
     for (const [from, schema] of schemas) {
       for (const file of schema?.imports.flatMap((name) => include(name, from) ?? []) ?? []) {
-        if (!schemas.has(file.path)) schemas.set(file.path, ifValid(parse, file));
+        // One that is malformed counts as absent.
+        if (!schemas.has(file.path))
+          schemas.set(
+            file.path,
+            ifValid(() => parse(file)),
+          );
       }
     }
     return new Map([...schemas.values()].flatMap((schema) => [...(schema?.types ?? [])]));
   });
   return (name, scope) => lookUp(own.types, name, scope) ?? lookUp(everyType(), name, scope);
-}
-
-/** An included file that is malformed counts as absent. */
-export function ifValid<T>(parse: (file: SourceFile) => T, file: SourceFile): T | undefined {
-  try {
-    return parse(file);
-  } catch (error) {
-    return unlessInvalid(error);
-  }
 }
 
 /** In `a.b`, `C` is `a.b.C`, `a.C` or `C`, and `.C` is only `C`. */

@@ -1,0 +1,78 @@
+// Reads a text of C from its start to its end, be it a file or an excerpt of one.
+import type { TableSpec } from "../../ledger/table.js";
+import { type FindInclude, NO_INCLUDES, type SourceFile } from "../includes.js";
+import { Builds } from "./builds.js";
+import { readDefines, readLists } from "./defines.js";
+import { Directives, isListPath } from "./directives.js";
+import { Effort } from "./effort.js";
+import { type Chunk, Outline } from "./outline.js";
+import { Program } from "./program.js";
+import { type CItem, itemsOf, type Sighting } from "./tables.js";
+
+export interface Pass {
+  file: SourceFile;
+  items: CItem[];
+  outline: Outline;
+  program: Program;
+  sightings: readonly Sighting[];
+  /** It has nothing but the uses of macros. */
+  isAllUses: boolean;
+  /** Where the first thing stands that the file by itself leaves unsettled. */
+  unsettledAt?: number;
+  /** Each answer that `include` gave. */
+  included: readonly (SourceFile | undefined)[];
+}
+
+/** `inWhole` is for an excerpt, and tells where an offset lies in its file. */
+export function passOver(
+  file: SourceFile,
+  spec: TableSpec,
+  include: FindInclude,
+  inWhole = (offset: number): number => offset,
+): Pass {
+  const included: (SourceFile | undefined)[] = [];
+  const noted: FindInclude = (name, from) => included[included.push(include(name, from)) - 1];
+  let unsettledAt: number | undefined;
+  // It gives up at the first thing that is unsettled, if there is an included file that could settle it.
+  const alone = readWith(file, spec, NO_INCLUDES, inWhole, (at, { includes }) => {
+    const isFirst = unsettledAt === undefined;
+    unsettledAt ??= at;
+    return isFirst && includes.some((name) => noted(name, file.path));
+  });
+  return { ...((alone ?? readWith(file, spec, noted, inWhole, () => false)) as Pass), unsettledAt, included };
+}
+
+function readWith(
+  file: SourceFile,
+  spec: TableSpec,
+  include: FindInclude,
+  inWhole: (offset: number) => number,
+  givesUp: (unsettledAt: number, outline: Outline) => boolean,
+): Omit<Pass, "included"> | undefined {
+  const builds = new Builds(new Directives(file), new Effort(file.path), /\.c(\.in)?$/.test(file.path));
+  const outline = new Outline(file, builds, include, inWhole);
+  const program = new Program(builds, /\.(hh|hpp|hxx|h\+\+|cc|cpp|cxx|cu|cuh)(\.in)?$/i.test(file.path));
+  const sightings: Sighting[] = [];
+  const goesOn = (found: readonly Sighting[], start?: number): boolean => {
+    for (const sighting of found) sightings.push(sighting);
+    const at = builds.unsettledAt ?? found.find(({ declared }) => declared.isUnsettled)?.start;
+    return at === undefined || !givesUp(start ?? at, outline);
+  };
+
+  const uses: Chunk[] = [];
+  const isOwn = ({ segments }: Chunk): boolean => segments.some(({ isIncluded }) => !isIncluded);
+  for (const chunk of outline.chunks) {
+    if (!isOwn(chunk)) {
+      program.include(chunk);
+      continue;
+    }
+    const found = program.add(chunk);
+    if (!goesOn(found, chunk.segments[0].start)) return undefined;
+    if (chunk.isUse && found.every(({ declared }) => declared.tables.length === 0)) uses.push(chunk);
+  }
+  const isAllUses = outline.chunks.every((chunk) => chunk.isUse || !isOwn(chunk));
+  if (!goesOn(readDefines(program, file, spec, sightings))) return undefined;
+  if (!goesOn(readLists(uses, isListPath(file.path) || isAllUses, program, spec))) return undefined;
+  const items = itemsOf(sightings, outline.stretches, spec.tables ?? []);
+  return { file, items, outline, program, sightings, isAllUses: isAllUses && uses.length > 0 };
+}

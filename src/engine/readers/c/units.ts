@@ -1,0 +1,117 @@
+// A unit is a top-level statement or directive, with the names by which it is tied to the others.
+import { groupBy } from "../../../core/group.js";
+import { detached } from "../../../core/memo.js";
+import { countBelow, type Span } from "../layout.js";
+import { move } from "../memory.js";
+import { impliedRowsOf } from "./defines.js";
+import { mayBeList } from "./lists.js";
+import { macroOf } from "./macros.js";
+import type { Bounds } from "./outline.js";
+import type { Pass } from "./pass.js";
+import type { Declared } from "./scope.js";
+import type { CItem } from "./tables.js";
+
+export interface Unit extends Bounds {
+  /** The macros and meanings that it looks up, found or not, and those that it defines. */
+  asks: Set<string>;
+  gives: Set<string>;
+  /** Its one declaration in each build, if that stands under none of the unit's own `#if`s. */
+  builds: readonly Declared[];
+  items: CItem[];
+  /** Those of its items. */
+  spans: Span[];
+}
+
+/** A list is made of calls all over its file, and an enum decides how its list is numbered. They share this name. */
+const LISTS = "#lists";
+
+/** Tables whose names end alike are merged or named together, so they share a name too. */
+const tableKey = (name: string): string => `#table ${name.slice(name.lastIndexOf(":") + 1)}`;
+
+/** Those of a pass, with spans in its own text. */
+export function unitsOf({ file, outline, program, sightings, items }: Pass): Unit[] {
+  const units = outline.bounds.map(
+    ({ start, end, isFrame }): Unit => ({
+      start,
+      end,
+      isFrame,
+      asks: new Set(),
+      gives: new Set(),
+      builds: [],
+      items: [],
+      spans: [],
+    }),
+  );
+  const ends = units.map(({ end }) => end);
+  const unitAt = (offset: number): Unit => units[Math.min(countBelow(ends, offset + 1), units.length - 1)] as Unit;
+  const share = ({ asks, gives }: Unit, name: string): void => {
+    asks.add(name);
+    gives.add(name);
+  };
+
+  for (const { at, names } of program.lookUps) {
+    const { asks } = unitAt(at);
+    for (const name of names) asks.add(name);
+  }
+  // A condition is tested once for all that depends on it, so its words stand in for what it looks up.
+  for (const { at, text } of outline.lines)
+    for (const word of detached(text).match(/[\w$\xa1-\uffff]+/g) ?? []) unitAt(at).asks.add(word);
+  program.builds.directives.definitions.forEach((all, name) => {
+    for (const { start, text } of all.filter((one) => one.file === file)) {
+      share(unitAt(start), detached(name));
+      if (text && mayBeList(macroOf(text))) share(unitAt(start), LISTS);
+    }
+  });
+  for (const { isUse, segments } of outline.chunks) if (isUse) share(unitAt(segments[0].start), LISTS);
+  groupBy(sightings, ({ start }) => unitAt(start)).forEach((own, unit) => {
+    const { source, branch } = own[0];
+    // So far it gives only macros, each of which may share its name with what is declared.
+    const hasMacros = unit.gives.size > Number(unit.gives.has(LISTS));
+    if (!hasMacros && branch.at < unit.start && own.every((other) => other.source === source))
+      unit.builds = own.map(({ declared }) => declared);
+    for (const { declared } of own) {
+      for (const key of declared.meanings.keys()) unit.gives.add(key);
+      for (const { names } of declared.tables) for (const name of names) share(unit, tableKey(name));
+      if (impliedRowsOf(declared).length > 0) share(unit, LISTS);
+    }
+  });
+  for (const item of items) {
+    const { span, id } = item.place;
+    const unit = unitAt(span.start);
+    unit.items.push(item);
+    unit.spans.push(span);
+    if (id.kind === "written") unit.spans.push(id.span);
+    if (item.sameAs && item.kind === "constants") unit.asks.add(tableKey(item.sameAs));
+  }
+  return units;
+}
+
+export function moveUnit(unit: Unit, distance: number): void {
+  move(unit.spans, distance);
+  unit.start += distance;
+  unit.end += distance;
+}
+
+/** Which units give each name, or which ask for it. */
+export class UnitIndex {
+  private readonly byName = new Map<string, Unit[]>();
+
+  of(name: string): readonly Unit[] {
+    return this.byName.get(name) ?? NONE;
+  }
+
+  add(unit: Unit, names: Iterable<string>): void {
+    for (const name of names) if (!this.byName.get(name)?.push(unit)) this.byName.set(name, [unit]);
+  }
+
+  remove(unit: Unit, names: Iterable<string>): void {
+    for (const name of names) {
+      const units = this.byName.get(name) as Unit[];
+      // The list stays, since the unit that replaces this one has mostly the same names.
+      if (units.at(-1) === unit) units.pop();
+      else units.splice(units.lastIndexOf(unit), 1);
+    }
+  }
+}
+
+const NONE: readonly Unit[] = [];
