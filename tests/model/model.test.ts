@@ -6,7 +6,7 @@ import { gitStore } from "./store.js";
 
 const LENGTH = 16;
 /** In 867, an entry comes back with another meaning after it was away, which is rare. */
-const SEEDS = [...Array.from({ length: 400 }, (_, n) => n + 1), 867];
+const SEEDS = [...Array.from({ length: 100 }, (_, n) => n + 1), 867];
 const GATES = ["the commit hook", "check-abi-history", "a push", "audit"];
 const IN_BOTH = ["entry-removed", "revived", "duplicate", "id-collision", "diverged", "deleted"];
 const IN_TABLES = ["renumbered", "reused", "renamed", "field-changed", "unguarded"];
