@@ -108,12 +108,7 @@ export function syntaxError(path: string, text: string, line: number, message: s
         : "correct the syntax on this line, with plain spaces and quotes";
     return new InvalidInput({ path, line, message: `${message}; the line holds the character ${name}`, help });
   }
-  return atEnd
-    ? new InvalidInput({
-        path,
-        line,
-        message: `${message}; the file may be truncated`,
-        help: "complete this value, or restore the file from Git",
-      })
-    : new InvalidInput({ path, line, message, help: "correct the syntax on this line" });
+  if (!atEnd) return new InvalidInput({ path, line, message, help: "correct the syntax on this line" });
+  const help = "complete this value, or restore the file from Git";
+  return new InvalidInput({ path, line, message: `${message}; the file may be truncated`, help });
 }

@@ -1,16 +1,14 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { foldersUpFrom } from "./files.js";
 import { sha256 } from "./hash.js";
 import { once } from "./memo.js";
 
 /** The source, the bundle and the library each lie at another depth below it. */
 const packageRoot = once((): string => {
-  let directory = dirname(fileURLToPath(import.meta.url));
-  while (!existsSync(join(directory, "package.json")) && directory !== dirname(directory)) {
-    directory = dirname(directory);
-  }
-  return directory;
+  const folders = foldersUpFrom(dirname(fileURLToPath(import.meta.url)));
+  return folders.find((folder) => existsSync(join(folder, "package.json"))) ?? "/";
 });
 
 /** A file that ships in the package. */

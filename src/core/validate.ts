@@ -36,15 +36,8 @@ export function validate<T>(document: Document, schema: z.ZodType<T>, newest = 1
     }
     const place = { path, line: lineOf(issue.path), facts: [keyName(issue.path), issue.code] };
     const name = issue.path.length > 0 ? `\`${keyName(issue.path)}\`` : "the file";
-    if (valueAt(data, issue.path) !== undefined) {
-      return [
-        {
-          ...place,
-          message: `${name} is wrong: ${issue.message.replace(/^Invalid (input|option): /, "")}`,
-          help: "correct the value",
-        },
-      ];
-    }
+    if (valueAt(data, issue.path) !== undefined)
+      return [{ ...place, message: `${name} ${whatIsWrong(issue)}`, help: "correct the value" }];
     // A misspelt key is one mistake, though it also leaves a key missing.
     if (strays.includes(issue.path.slice(0, -1).join("."))) return [];
     return [{ ...place, message: `${name} is missing`, help: "add it; if the file is truncated, restore it from Git" }];
@@ -74,7 +67,11 @@ export function mustValidate<T>(document: Document, schema: z.ZodType<T>, newest
   return value;
 }
 
-function keyName(path: KeyPath): string {
+export function whatIsWrong({ message }: z.core.$ZodIssue): string {
+  return `is wrong: ${message.replace(/^Invalid (input|option): /, "")}`;
+}
+
+export function keyName(path: KeyPath): string {
   return path.map((key, n) => (typeof key === "number" ? `[${key}]` : `${n > 0 ? "." : ""}${String(key)}`)).join("");
 }
 

@@ -3,6 +3,7 @@ import { CannotCheck } from "../core/errors.js";
 import { type Fault, type Finding, toFinding } from "../core/finding.js";
 import { didYouMean } from "../core/near.js";
 import { type Report, UNKNOWN_OPTION } from "../core/report.js";
+import { keyName, whatIsWrong } from "../core/validate.js";
 
 /** A schema for each option. An option that is added to the type does not compile until it has one here. */
 export type Shape<Options> = { [Key in keyof Options]-?: z.ZodType };
@@ -33,11 +34,8 @@ export const ownRules = z.array(ownRule).optional();
 export function checkArgument(name: string, value: unknown, schema: z.ZodType): void {
   const [issue] = schema.safeParse(value, { jitless: true }).error?.issues ?? [];
   if (!issue) return;
-  const place = name + issue.path.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`)).join("");
-  const fault =
-    value === undefined ? "is missing" : `is wrong: ${issue.message.replace(/^Invalid (input|option): /, "")}`;
   throw new CannotCheck({
-    message: `\`${place}\` ${fault}`,
+    message: `\`${keyName([name, ...issue.path])}\` ${value === undefined ? "is missing" : whatIsWrong(issue)}`,
     help: "correct the call; docs/reference/library.md lists the options",
   });
 }

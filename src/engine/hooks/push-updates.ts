@@ -12,16 +12,9 @@ const OBJECT = "[\\da-f]{40}|[\\da-f]{64}";
 const PUSH_LINE = new RegExp(`^.* (?<after>${OBJECT}) (?<ref>\\S+) (?<before>${OBJECT})$`);
 const RECEIVE_LINE = new RegExp(`^(?<before>${OBJECT}) (?<after>${OBJECT}) (?<ref>\\S+)$`);
 
-/** The refs that a `pre-push` hook is asked about. */
-export function pushedRefs(input: string): Update[] {
-  return parseUpdates(input, PUSH_LINE);
-}
-
-export function receivedRefs(input: string): Update[] {
-  return parseUpdates(input, RECEIVE_LINE);
-}
-
-function parseUpdates(input: string, format: RegExp): Update[] {
+/** The refs that a hook is asked about. */
+export function parseUpdates(input: string, hook: "pre-push" | "pre-receive"): Update[] {
+  const format = hook === "pre-push" ? PUSH_LINE : RECEIVE_LINE;
   return input
     .split(/\r?\n/)
     .filter(Boolean)

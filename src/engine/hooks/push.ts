@@ -10,7 +10,7 @@ import { POLICY_PATH } from "../policy/policy.js";
 import { isInput } from "../policy/resolve.js";
 import { withFolder } from "./absent-folder.js";
 import { type HooksOptions, locateHooks } from "./location.js";
-import { pushedRefs, receivedRefs, type Update, updatesFromPreCommit } from "./push-updates.js";
+import { parseUpdates, type Update, updatesFromPreCommit } from "./push-updates.js";
 import { withSubfolderNote } from "./subfolder-note.js";
 
 export interface PushOptions extends HooksOptions {
@@ -23,7 +23,7 @@ export interface PushOptions extends HooksOptions {
 export function prePush(project: Project, options: PushOptions): Promise<Report> {
   return runGate("push", async () => {
     const remote = options.remote ?? process.env.PRE_COMMIT_REMOTE_NAME ?? "origin";
-    const listed = pushedRefs(await text(options.input));
+    const listed = parseUpdates(await text(options.input), "pre-push");
     return withFolder(options.repoRoot ?? ".", async () => {
       const ref = process.env.PRE_COMMIT_REMOTE_BRANCH;
       if (listed.length > 0 || !ref) return judgeUpdates(project, listed, remote);
@@ -38,7 +38,7 @@ export function prePush(project: Project, options: PushOptions): Promise<Report>
 /** The `pre-receive` hook. It runs no command and no module that a policy names. */
 export function preReceive(project: Project, options: PushOptions): Promise<Report> {
   return runGate("push", async () => {
-    const updates = receivedRefs(await text(options.input));
+    const updates = parseUpdates(await text(options.input), "pre-receive");
     return judgeUpdates(project, updates, undefined);
   });
 }

@@ -1,3 +1,4 @@
+import { memoize } from "../../core/memo.js";
 import type { Change, KnownBy } from "./diff.js";
 import type { LedgerFile, TableSpec } from "./table.js";
 
@@ -88,5 +89,7 @@ function tableConduct({ format, removal, allocate, shared_ids, aliases }: TableS
 }
 
 export function conductOf({ spec }: Pick<LedgerFile, "spec">): Conduct {
-  return spec ? tableConduct(spec) : STRICT;
+  return spec ? conductOfSpec(spec) : STRICT;
 }
+
+const conductOfSpec = memoize(tableConduct);

@@ -4,7 +4,7 @@ import { groupBy } from "../../core/group.js";
 import { mapSides, SIDES, type Sides } from "../../core/merge/sides.js";
 import { firstWhere } from "../../core/search.js";
 import type { Span } from "../readers/layout.js";
-import { COMMENT } from "./pieces.js";
+import { COMMENTS } from "./pieces.js";
 import { ascending } from "./sorted.js";
 import { inTable, numberOf, type Version } from "./versions.js";
 
@@ -33,7 +33,7 @@ export function nextIdEdits(sides: Sides<Version>, idsIn: (table: string) => big
 /** Those that are right, by their table and by whether they stand above, among or below its rows. */
 function currentComments({ text, rows }: Version) {
   const inOrder = [...rows.values()].sort((a, b) => a.span.start - b.span.start);
-  const numbers = [...text.matchAll(new RegExp(COMMENT, "g"))].flatMap(({ 0: comment, index }): Span[] => {
+  const numbers = [...text.matchAll(COMMENTS)].flatMap(({ 0: comment, index }): Span[] => {
     const [start, end] = new RegExp(NEXT_ID, "di").exec(comment)?.indices?.[1] ?? [];
     return start === undefined || end === undefined ? [] : [{ start: index + start, end: index + end }];
   });

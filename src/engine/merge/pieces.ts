@@ -19,6 +19,7 @@ export interface Piece {
 const LINE_COMMENT = String.raw`(?://|--|#(?![ \t]*(?:if|el|endif|define|undef|pragma|include|error)))(?!-+\s*$)[^\n]*`;
 const BLOCK_COMMENT = String.raw`(?:/\*(?:(?!\*/)[^])*\*/|<!--(?:(?!-->)[^])*-->)`;
 export const COMMENT = `${LINE_COMMENT}|${BLOCK_COMMENT}`;
+export const COMMENTS = new RegExp(COMMENT, "g");
 const COMMENT_LINE = new RegExp(String.raw`^\s*(?:${LINE_COMMENT}|${BLOCK_COMMENT})?\s*$`);
 const DOCSTRING = String.raw`[ \t]*"""(?:(?!""")[^])*"""[ \t]*\r?\n`;
 const TAIL = new RegExp(

@@ -1,10 +1,8 @@
 import { groupBy } from "../../core/group.js";
 import { Disagreement, mapSides, type Sides } from "../../core/merge/sides.js";
 import { snippet } from "../readers/reading.js";
-import { COMMENT } from "./pieces.js";
+import { COMMENTS } from "./pieces.js";
 import { withoutLayout } from "./versions.js";
-
-const COMMENTS = new RegExp(COMMENT, "g");
 
 /**
  * A statement that both sides added to one block, at different places, would stand there twice. Languages refuse that

@@ -5,12 +5,11 @@ import { byText, memoize } from "../../core/memo.js";
 import { Disagreement } from "../../core/merge/sides.js";
 import type { Constant } from "../readers/layout.js";
 import { NEXT_ID } from "./next-id.js";
-import { COMMENT } from "./pieces.js";
+import { COMMENT, COMMENTS } from "./pieces.js";
 import { inTable, numberOf, type Version, type Versions } from "./versions.js";
 
 export type Range = readonly [bigint, bigint];
 
-const COMMENTS = new RegExp(COMMENT, "g");
 const LEADING_COMMENTS = new RegExp(String.raw`^(?:[\s,;]+|${COMMENT})*`);
 /** A table's comments start after the nearest of these. */
 const OPENERS = ["{", "\n\n", "\n\r\n"];

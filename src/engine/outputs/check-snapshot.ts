@@ -21,18 +21,10 @@ export interface CheckSnapshotOptions {
 /** The `check` gate on a commit. */
 export function checkSnapshot(
   project: Pick<Project, "sourceFor">,
-  { policy, snapshot, parents = [], root, repository }: CheckSnapshotOptions,
+  { policy, ...request }: CheckSnapshotOptions,
 ): Promise<Report> {
   return runGate(CHECK, async () => {
-    const own = heldTo(policy, (await findPolicy(snapshot)) ?? policy);
-    return checkIfCatalog({
-      policy: own,
-      source: project.sourceFor(own),
-      snapshot,
-      kind: "commit",
-      parents,
-      root,
-      repository,
-    });
+    const own = heldTo(policy, (await findPolicy(request.snapshot)) ?? policy);
+    return checkIfCatalog({ ...request, policy: own, source: project.sourceFor(own), kind: "commit" });
   });
 }

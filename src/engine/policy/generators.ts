@@ -45,22 +45,11 @@ export function resolveGenerators(
 }
 
 function resolveListed(entry: Entry, n: number, source?: Source): Generator {
+  const refuse = (key: string, message: string, help: string) => invalid(source, ["generator", n, key], message, help);
   const missing = (["inputs", "outputs"] as const).find((key) => !entry[key]?.length);
-  if (missing)
-    throw invalid(
-      source,
-      ["generator", n],
-      `this generator has no \`${missing}\``,
-      "list their files, folders or globs",
-    );
+  if (missing) throw refuse(missing, `this generator has no \`${missing}\``, "list their files, folders or globs");
   const unused = (["probe", "stamps"] as const).find((key) => entry[key]);
-  if (unused)
-    throw invalid(
-      source,
-      ["generator", n, unused],
-      `\`${unused}\` is only for the [generator] of a catalog`,
-      "remove it",
-    );
+  if (unused) throw refuse(unused, `\`${unused}\` is only for the [generator] of a catalog`, "remove it");
   return resolve(entry, `the generator of ${entry.outputs?.[0]}`);
 }
 

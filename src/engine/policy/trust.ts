@@ -1,5 +1,6 @@
 import { CannotCheck } from "../../core/errors.js";
 import { sameText } from "../../core/line-ends.js";
+import { byText, memoize } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { workTree } from "../../core/work-tree.js";
 import { loadPolicy } from "./load.js";
@@ -19,12 +20,16 @@ export async function assertOwnCode(trust: Trust | undefined, paths: readonly st
   if (!trust?.snapshot) return;
   const { root, policy, snapshot } = trust;
   const tree = workTree(root);
-  if (policy.path === POLICY_PATH && namedCode(await loadPolicy(tree)) !== namedCode(policy))
-    throw differs(POLICY_PATH, snapshot);
+  if (policy.path === POLICY_PATH && !(await isNamedAlike(policy)(root))) throw differs(POLICY_PATH, snapshot);
   for (const path of paths) {
     if (!sameText(await tree.read(path), await snapshot.read(path))) throw differs(path, snapshot);
   }
 }
+
+/** Whether a work tree's policy names the same code. It is read once, though each of many generators asks. */
+const isNamedAlike = memoize((policy: Policy) =>
+  byText(async (root) => namedCode(await loadPolicy(workTree(root))) === namedCode(policy)),
+);
 
 function differs(path: string, snapshot: Snapshot): CannotCheck {
   return new CannotCheck({

@@ -23,6 +23,11 @@ export function inertLine(text: string): string {
   return inertText(text.replaceAll("\n", "\\n"));
 }
 
+/** As `inertText`, for text or a quoted attribute in HTML or XML. XML 1.0 cannot hold most control characters at all. */
+export function inertMarkup(text: string): string {
+  return inertText(text).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
 /** JSON that parses to the same value, and is as harmless in a log as `inertText`. */
 export function inertJson(value: unknown): string {
   return `${JSON.stringify(value, null, 2).replace(UNSEEN, escaped).replace(INLINE_COMMAND, "#\\u0023")}\n`;

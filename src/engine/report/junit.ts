@@ -1,6 +1,6 @@
 import type { Finding } from "../../core/finding.js";
 import { type Gate, type Report, UNVERIFIED } from "../../core/report.js";
-import { inertText } from "./inert.js";
+import { inertMarkup } from "./inert.js";
 import { describePlace, detailsOf } from "./text.js";
 
 interface Case {
@@ -26,7 +26,7 @@ export function renderJunit(report: Report): string {
     `<testsuites${attributes(totals)}>`,
     `  <testsuite${attributes({ ...totals, skipped: 0 })}>`,
     ...distinct(cases).map(element),
-    `    <system-out>${escaped(log.join("\n"))}</system-out>`,
+    `    <system-out>${inertMarkup(log.join("\n"))}</system-out>`,
     "  </testsuite>",
     "</testsuites>\n",
   ].join("\n");
@@ -60,16 +60,11 @@ function distinct(cases: readonly Case[]): Case[] {
 
 function element({ classname, name, verdict, message, details }: Case): string {
   const own = verdict === "system-out" ? "" : attributes({ type: classname, message });
-  return `    <testcase${attributes({ classname, name })}>\n      <${verdict}${own}>${escaped(details)}</${verdict}>\n    </testcase>`;
+  return `    <testcase${attributes({ classname, name })}>\n      <${verdict}${own}>${inertMarkup(details)}</${verdict}>\n    </testcase>`;
 }
 
 function attributes(values: Record<string, string | number>): string {
   return Object.entries(values)
-    .map(([name, value]) => ` ${name}="${escaped(String(value)).replaceAll("\n", "&#10;")}"`)
+    .map(([name, value]) => ` ${name}="${inertMarkup(String(value)).replaceAll("\n", "&#10;")}"`)
     .join("");
-}
-
-// XML 1.0 cannot hold most control characters at all, even as references; `inertText` spells them out.
-function escaped(text: string): string {
-  return inertText(text).replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }

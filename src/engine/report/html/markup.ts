@@ -1,4 +1,4 @@
-import { inertText } from "../inert.js";
+import { inertMarkup } from "../inert.js";
 
 /** HTML that we wrote. Any other value is text, and is escaped where it is used. */
 export class Markup {
@@ -16,5 +16,5 @@ function sourceOf(content: Content): string {
   if (content === undefined || content === false) return "";
   if (content instanceof Markup) return content.source;
   if (typeof content === "object") return content.map(sourceOf).join("");
-  return inertText(String(content)).replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  return inertMarkup(String(content));
 }
