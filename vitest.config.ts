@@ -14,10 +14,15 @@ const alone = ["tests/{package,model,corpus}/*.test.ts", ...replacing];
 
 /**
  * The other files share a process with their group, and so load and warm up `src/` once. The groups are apart because
- * a process starts Git more slowly the more memory it holds, and the whole catalog and the random files take much.
+ * a process starts Git more slowly the more memory it holds, and the whole catalog, the random files and the
+ * TypeScript compiler take much.
  */
 const intrinsics = ["tests/intrinsics/**/*.test.ts"];
-const readers = ["tests/engine/{readers,formats,merge}/**/*.test.ts"];
+const readers = [
+  "tests/engine/{readers,formats,merge}/**/*.test.ts",
+  "tests/architecture.test.ts",
+  "tests/compatibility/library.test.ts",
+];
 
 const group = (name: string, include: string[], exclude: string[], isolate = false) => ({
   test: {
