@@ -1,3 +1,4 @@
+import { cached } from "../core/cache.js";
 import { CannotCheck } from "../core/errors.js";
 import { didYouMean } from "../core/near.js";
 import type { Snapshot } from "../core/snapshot.js";
@@ -5,20 +6,22 @@ import { listSome } from "../core/text.js";
 import { readRows, syntaxOf } from "../engine/formats/index.js";
 import { detectTables } from "../engine/formats/tables/detect.js";
 import { anyGlob } from "../engine/formats/tables/selectors.js";
-import type { Repository } from "../engine/git/model.js";
+import type { HistoryProject } from "../engine/history/context.js";
+import { lineScanner } from "../engine/history/line.js";
 import { conductOf } from "../engine/ledger/conduct.js";
 import { readablePart } from "../engine/ledger/format.js";
 import { type Row, rowsOf } from "../engine/ledger/model.js";
-import { filesAt, rootOf } from "../engine/ledger/paths.js";
+import { filesAt, isAt } from "../engine/ledger/paths.js";
 import { tablesOf } from "../engine/ledger/row-index.js";
 import type { LedgerFile } from "../engine/ledger/table.js";
+import { POLICY_PATH } from "../engine/policy/policy.js";
 import type { LedgerEntry } from "../engine/policy/schema.js";
 import { ledgerFileOf } from "../engine/policy/table-spec.js";
 import { countersIn, spread } from "../engine/scan/growth.js";
 
 /** The `[[ledger]]` for each path, from the files in its snapshot and from their history. `wanted` chooses among the tables. */
 export async function guessLedgers(
-  repository: Repository,
+  project: HistoryProject,
   paths: ReadonlyMap<string, Snapshot>,
   wanted: readonly string[] = [],
 ): Promise<LedgerEntry[]> {
@@ -38,7 +41,7 @@ export async function guessLedgers(
     for (const name of [...names, ...tablesOf(asked?.rows ?? []).keys()]) found.add(name);
     const own = wanted.filter((glob) => asked?.rows.some(({ table }) => anyGlob([glob])(table)));
     const entry = own.length > 0 ? { ...described, tables: own } : described;
-    const counters = await countersByHistory(repository, ledgerFileOf(entry));
+    const counters = await countersByHistory(project, ledgerFileOf(entry));
     entries.push(counters.length > 0 ? { ...entry, counters } : entry);
   }
   const missing = wanted.find((glob) => ![...found].some(anyGlob([glob])));
@@ -78,11 +81,18 @@ async function tablesIn(file: LedgerFile, files: Snapshot): Promise<string[]> {
   throw new CannotCheck(fault ?? { path: file.path, message: "found no table of IDs in the file", excerpt, help });
 }
 
-async function countersByHistory(repository: Repository, file: LedgerFile): Promise<string[]> {
+async function countersByHistory(project: HistoryProject, file: LedgerFile): Promise<string[]> {
+  const [repository, cache] = [await project.repository(), await project.cache()];
   const head = await repository.resolve("HEAD");
-  const commits = head ? await repository.firstParentChanges(head, [], [rootOf(file.path)]) : [];
-  const versions: (readonly Row[])[] = [];
-  for (const { id } of commits.length < 3 ? [] : spread(commits))
-    versions.push(rowsOf(await readRows(file, repository.snapshot(id))));
-  return countersIn(versions);
+  if (!head) return [];
+  // The audit that follows watches the same two paths, and so finds this scan in the cache.
+  const [policy, path] = [repository.prefix + POLICY_PATH, repository.prefix + file.path];
+  const changesTo = await lineScanner(repository.at(""), cache, head, [policy, path]);
+  const commits = (await changesTo([policy, path])).filter(({ edits }) => edits.some(([name]) => isAt(name, path)));
+  const sample = commits.length < 3 ? [] : spread(commits).map(({ id }) => id);
+  return cached(cache, { subject: `counters in ${file.path}`, inputs: [file.spec, sample] }, async () => {
+    const versions: (readonly Row[])[] = [];
+    for (const id of sample) versions.push(rowsOf(await readRows(file, repository.snapshot(id))));
+    return countersIn(versions);
+  });
 }

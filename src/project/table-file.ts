@@ -55,7 +55,7 @@ export async function describeTableFiles(
   const repository = await project.repository();
   const { guessLedgers } = await import("./guess-ledgers.js");
   const found = await Promise.all(named.map((path) => findFiles(repository, path, options.repoRoot === undefined)));
-  return guessLedgers(repository, new Map(found), table);
+  return guessLedgers(project, new Map(found), table);
 }
 
 /** A path from the root, and the first of the work tree and `HEAD` that has a file there. */
