@@ -90,8 +90,16 @@ export interface Repository {
   count(range: Range): Promise<number>;
   /** In no set order. */
   summaries(commits: readonly string[]): Promise<CommitSummary[]>;
-  /** The commits on the first-parent line of `tip` that change anything at or below `paths`, oldest first. */
-  firstParentChanges(tip: string, exclude: readonly string[], paths: readonly string[]): Promise<CommitSummary[]>;
+  /**
+   * The commits on the first-parent line of `tip` that change anything at or below `paths`, oldest first. With `most`, it
+   * may stop at so many of the newest.
+   */
+  firstParentChanges(
+    tip: string,
+    exclude: readonly string[],
+    paths: readonly string[],
+    most?: number,
+  ): Promise<CommitSummary[]>;
 
   /** For each commit, the files at or below `paths`. No blob is read. Those that are not `wanted` may be left out. */
   filesAt(

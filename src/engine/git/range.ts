@@ -1,5 +1,5 @@
 import { CannotCheck } from "../../core/errors.js";
-import { type Commit, type Range, type Repository, shortId } from "./model.js";
+import { type Commit, type CommitSummary, type Range, type Repository, shortId } from "./model.js";
 import { fetchCommand, mustResolve } from "./repository.js";
 
 /** A revision, or a range as gitrevisions(7) spells it: `A..B`, `A...B`, `A^!`, `A^@`, `A^-2`, `^A B`. */
@@ -38,6 +38,19 @@ export async function parentsOf(repository: Repository, commit: string): Promise
     const parent = await repository.resolve(`${commit}^${parents.length + 1}`);
     if (!parent) return parents;
     parents.push(parent);
+  }
+}
+
+/** Newest first: the commits on the first-parent line of `tip` that change any of `paths`. Git looks no further back than is asked. */
+export async function* latestChanges(
+  repository: Repository,
+  tip: string,
+  paths: readonly string[],
+): AsyncGenerator<string> {
+  for (let from: string | undefined = tip; from; ) {
+    const found: CommitSummary[] = await repository.firstParentChanges(from, [], paths, 1);
+    yield* found.map(({ id }) => id).reverse();
+    from = found[0] && (await repository.resolve(`${found[0].id}^`));
   }
 }
 

@@ -2,6 +2,7 @@ import { InvalidInput } from "../../core/errors.js";
 import { byText, memoize } from "../../core/memo.js";
 import { inFolder, type Snapshot } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
+import { latestChanges } from "../git/range.js";
 import { PENDING } from "../judge/model.js";
 import { filesAt } from "../ledger/paths.js";
 import { findPolicy, loadPolicy } from "../policy/load.js";
@@ -32,7 +33,7 @@ export async function policyOf(
   const tip = published ?? head ?? (end?.id === PENDING ? undefined : end?.id);
   for (const policy of presetNames().map(presetPolicy)) {
     const paths = policy.ledgers.map(({ path }) => path);
-    if (tip && (await repository.firstParentChanges(tip, [], paths)).length > 0) return policy;
+    if (tip && (await repository.firstParentChanges(tip, [], paths, 1)).length > 0) return policy;
   }
   return presetPolicy("default");
 }
@@ -42,7 +43,7 @@ const policyAt = memoize((repository: Repository) =>
   byText(async (commit): Promise<Policy | undefined> => {
     const latest = await readable(repository.snapshot(commit));
     if (latest !== "broken") return latest;
-    for (const { id } of (await repository.firstParentChanges(commit, [], [POLICY_PATH])).reverse()) {
+    for await (const id of latestChanges(repository, commit, [POLICY_PATH])) {
       const earlier = await readable(repository.snapshot(id));
       if (earlier && earlier !== "broken") return earlier;
     }

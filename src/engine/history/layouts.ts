@@ -385,7 +385,7 @@ export class Layouts {
   private async lastWith({ id }: Listing, { folder, path }: Home): Promise<Revision | undefined> {
     const end = id === PENDING ? await this.top.resolve("HEAD") : id;
     if (end === undefined) return undefined;
-    const last = (await this.top.firstParentChanges(end, [], [folder + path])).at(-1)?.id;
+    const last = (await this.top.firstParentChanges(end, [], [folder + path], 1)).at(-1)?.id;
     const isThere = (await this.top.snapshot(end).list(folder + path)).length > 0;
     const holder = isThere ? end : last && (await this.top.resolve(`${last}^`));
     return holder ? revisionOf(this.top, holder) : undefined;

@@ -116,12 +116,13 @@ class IsomorphicRepository implements Repository {
     tip: string,
     exclude: readonly string[],
     paths: readonly string[],
+    most = Infinity,
   ): Promise<CommitSummary[]> {
     const excluded = await this.graph.reachable(exclude);
     const content = async (id: string | undefined): Promise<string> =>
       JSON.stringify(id ? [...(await this.files(id, paths))] : []);
     const changes: string[] = [];
-    for (let id: string | undefined = tip; id && !excluded.has(id); ) {
+    for (let id: string | undefined = tip; id && !excluded.has(id) && changes.length < most; ) {
       const { parents } = await this.graph.commit(id);
       if ((await content(id)) !== (await content(parents[0]))) changes.push(id);
       id = parents[0];

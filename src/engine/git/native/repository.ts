@@ -146,8 +146,10 @@ export class NativeRepository implements Repository {
     tip: string,
     exclude: readonly string[],
     paths: readonly string[],
+    most = -1,
   ): Promise<CommitSummary[]> {
-    return this.summarize({ include: [tip], exclude }, ["--first-parent", "--reverse", ...this.pathspec(paths)]);
+    const flags = ["--first-parent", "--reverse", `--max-count=${most}`];
+    return this.summarize({ include: [tip], exclude }, [...flags, ...this.pathspec(paths)]);
   }
 
   summaries(commits: readonly string[]): Promise<CommitSummary[]> {

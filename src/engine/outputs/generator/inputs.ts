@@ -4,6 +4,7 @@ import { unlessInvalid } from "../../../core/errors.js";
 import { isWithin, type Snapshot } from "../../../core/snapshot.js";
 import { listSome } from "../../../core/text.js";
 import type { Repository } from "../../git/model.js";
+import { latestChanges } from "../../git/range.js";
 import { isRead, roleOf } from "../../policy/generators.js";
 import { findPolicy } from "../../policy/load.js";
 import { rootsOf } from "../../policy/path-index.js";
@@ -42,7 +43,7 @@ export async function lastInputChange(
   generator: Generator,
 ): Promise<InputChange | undefined> {
   const roots = rootsOf(generator.inputs);
-  for (const { id } of (await repository.firstParentChanges(tip, [], roots)).reverse()) {
+  for await (const id of latestChanges(repository, tip, roots)) {
     const parent = await repository.resolve(`${id}^`);
     const [before, after] = [parent ? repository.snapshot(parent) : undefined, repository.snapshot(id)];
     // A folder or a glob's root may hold outputs too.
