@@ -1,9 +1,11 @@
 import { posix } from "node:path";
 import { withLf } from "../../core/line-ends.js";
+import { byText, detached, memoize } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { filesAt } from "../ledger/paths.js";
 import type { LedgerFile } from "../ledger/table.js";
 import { languageOf } from "./extensions.js";
+import { Derived } from "./memory.js";
 
 export interface SourceFile {
   path: string;
@@ -24,19 +26,24 @@ export interface Includes {
   find: FindInclude;
 }
 
+const sources = new Derived<SourceFile>();
+
+/** The versions of a file mostly include the very same bytes, and so get the very same objects. */
+function sourceOf(path: string, bytes: Uint8Array): SourceFile {
+  return sources.of(bytes, [path], () => ({ path, text: withLf(bytes).replace(/^\ufeff/, "") }));
+}
+
+const namesIn = memoize(({ text }: SourceFile) => [...text.matchAll(INCLUDE)].map(([, name = ""]) => detached(name)));
+
 /** Every file that one may include, through any others and under any `#if`. */
 export async function includesOf(snapshot: Pick<Snapshot, "read">, path: string, bytes: Uint8Array): Promise<Includes> {
-  const sourceOf = (at: string, content: Uint8Array): SourceFile => ({
-    path: at,
-    text: withLf(content).replace(/^\ufeff/, ""),
-  });
   const keyOf = (name: string, from: string): string => `${posix.dirname(from)}\n${name}`;
   const files = new Map([[path, sourceOf(path, bytes)]]);
   const found = new Map<string, SourceFile | undefined>();
   for (const from of files.values()) {
-    for (const [, name = ""] of from.text.matchAll(INCLUDE)) {
+    for (const name of namesIn(from)) {
       if (found.has(keyOf(name, from.path)) || files.size > MOST_FILES) continue;
-      const places = placesOf(name, from.path);
+      const places = placesOf(keyOf(name, from.path));
       const contents = await Promise.all(places.map((place) => snapshot.read(place)));
       const at = contents.findIndex(Boolean);
       const [place = "", content] = [places[at], contents[at]];
@@ -48,14 +55,15 @@ export async function includesOf(snapshot: Pick<Snapshot, "read">, path: string,
 }
 
 /** No build says where to look, so `b.h` from `src/a.h` may be `src/b.h`, `b.h`, `src/include/b.h` or `include/b.h`. */
-function placesOf(name: string, from: string): string[] {
-  const steps = from.split("/").slice(0, -1);
+const placesOf = byText((key): string[] => {
+  const [from, name] = [key.slice(0, key.lastIndexOf("\n")), key.slice(key.lastIndexOf("\n") + 1)];
+  const steps = from === "." ? [] : from.split("/");
   const folders = [...steps, ""].map((_, up) => steps.slice(0, steps.length - up).join("/"));
   const places = [...folders, ...folders.map((folder) => posix.join(folder, "include"))].map((folder) =>
     posix.join(folder, name),
   );
   return [...new Set(places)].filter((place) => !/^\/|(^|\/)\.(\.|git)(\/|$)|[\\\0]/i.test(place));
-}
+});
 
 /** The other files on which a ledger's IDs may depend. */
 export async function includedPaths({ path, spec }: LedgerFile, snapshot: Snapshot): Promise<string[]> {

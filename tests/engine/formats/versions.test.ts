@@ -104,6 +104,11 @@ const LANGUAGES: Record<string, Language> = {
   },
 };
 
+const INCLUDED = [0, 1, 2, 3].map((n) => ({
+  path: "b.h",
+  text: `typedef short T3; int f(void);\n#define OP_3 ${n}\nMAKE(2)\nenum {\n#if F1\nE3_A,\n#endif\nE3_B };\nnamespace n1 { const int K_2 = 4; }\n`,
+}));
+
 function outcome(parsed: ParsedLedger, withLayout: boolean) {
   const { faults, counters, guessed, partial } = parsed;
   const ledger = readablePart(parsed);
@@ -139,8 +144,8 @@ describe.each(Object.entries(LANGUAGES))("%s", (path, { keys = {}, frame, parts 
         const text = frame(now, shape);
         const lost = lostCharacter === undefined ? text.length : lostCharacter % (text.length + 1);
         const bytes = Buffer.from(text.slice(0, lost) + text.slice(lost + 1));
-        const include = () => ({ path: "b.h", text: `typedef short T3;\n#define OP_3 ${shape}\n#define F2 1\n` });
-        const [chained, alone] = [known, undefined].map((earlier) => parseTables(bytes, path, spec, earlier, include));
+        const chained = parseTables(bytes, path, spec, known, () => INCLUDED[shape]);
+        const alone = parseTables(bytes, path, spec, undefined, () => ({ ...INCLUDED[shape] }));
         expect(outcome(chained, withLayout)).toEqual(outcome(alone, withLayout));
         known = chained.ledger ?? known;
       }

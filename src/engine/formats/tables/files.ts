@@ -52,10 +52,11 @@ async function readFile(
   const parse = (includes: Includes | undefined): FileReading => {
     let isWanted = false;
     const parsed = parseTables(bytes, path, spec, earlier?.parsed.ledger, (name, from) => {
+      if (!includes) throw new IncludesWanted();
       isWanted = true;
-      return includes?.find(name, from);
+      return includes.find(name, from);
     });
-    return { bytes, parsed, includes: isWanted ? (includes ?? { files: [], find: () => undefined }) : undefined };
+    return { bytes, parsed, includes: isWanted ? includes : undefined };
   };
   const includes = earlier?.includes && (await includesOf(snapshot, path, bytes));
   const isSame =
@@ -64,11 +65,16 @@ async function readFile(
     isDeepStrictEqual(includes?.files, earlier.includes?.files);
   if (isSame) return earlier;
 
-  // A reader cannot wait for a file, so one that asks for any is given them all, and reads again.
-  const first = parse(includes);
-  const wanted = first.includes && !includes ? await includesOf(snapshot, path, bytes) : undefined;
-  return wanted?.files.length ? parse(wanted) : first;
+  try {
+    return parse(includes);
+  } catch (error) {
+    if (!(error instanceof IncludesWanted)) throw error;
+    return parse(await includesOf(snapshot, path, bytes));
+  }
 }
+
+/** A reader cannot wait for a file, so one that asks for any is stopped, and reads again with them all at hand. */
+class IncludesWanted extends Error {}
 
 /** `net/ops.h:Op`, for the table `Op` of `include/net/ops.h` among `include/**`. */
 export function qualified(table: string, file: string, glob: string): string {

@@ -43,6 +43,9 @@ export class KnownFile {
 
   /** The items of another version, or `undefined` if all of it must be read. */
   readNext(text: string, read: Read): CItem[] | undefined {
+    // Each excerpt has all that the file includes, so where that is most of the work, there is nothing to save.
+    const others = new Set(this.included.map(({ file }) => file));
+    if ([...others].reduce((sum, file) => sum + (file?.text.length ?? 0), 0) > text.length) return undefined;
     if (this.whole && !isTraceable(this.whole)) return undefined;
     if (this.whole) [this.units, this.whole] = [unitsOf(this.whole).map((unit) => this.index(unit)), undefined];
     const stretches = stretchesOf(text, this.text, this.units);

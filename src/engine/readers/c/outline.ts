@@ -1,5 +1,6 @@
 // One quick pass over a file, and over those that it includes, cuts it into directives and top-level declarations.
 import { InvalidInput } from "../../../core/errors.js";
+import { memoize } from "../../../core/memo.js";
 import { MAX_NESTING, tooDeep } from "../../../core/structure-limits.js";
 import { lineAt } from "../../../core/text.js";
 import type { FindInclude, SourceFile } from "../includes.js";
@@ -40,6 +41,16 @@ export interface Bounds extends Span {
   /** It bears on all that follows it, as an `#include`, a namespace's brace or a line of a long `#if` does. */
   isFrame: boolean;
 }
+
+/** A directive, or a whole top-level statement, which has a text only if it may declare something. */
+interface Step extends Span {
+  text?: string;
+  isDirective: boolean;
+  isUse: boolean;
+}
+
+/** By the end of the step before. An included file is met again in each version of each file that includes it. */
+const stepsIn = memoize((_file: SourceFile) => new Map<number, Step>());
 
 /** What each branch of an `#if` starts from, and may leave otherwise. */
 interface Brackets {
@@ -99,20 +110,59 @@ export class Outline {
     const floor = this.conditionals.length;
     this.files.push(file);
     this.builds.effort.spend(file.text.length / 20 + 100);
-    for (cursor.skipBlanks(); !cursor.isDone(); cursor.skipBlanks()) {
+    const steps = file === this.main ? undefined : stepsIn(file);
+    while (!cursor.isDone()) {
+      const from = cursor.at;
+      const step = this.isBetweenStatements() ? steps?.get(from) : undefined;
+      if (step) {
+        this.repeat(step, file, floor);
+        cursor.at = step.end;
+        continue;
+      }
+      cursor.skipBlanks();
+      if (cursor.isDone()) break;
       const { branch } = this.builds.directives;
       if (file === this.main && branch !== this.stretches.at(-1)?.branch)
         this.stretches.push({ start: cursor.at, branch });
       // Such a start changes how a macro's use before it is read.
       this.openBounds ??= { start: cursor.at, end: 0, isFrame: "{:(=".includes(file.text[cursor.at] as string) };
-      if (cursor.isAtDirective()) this.follow(cursor, file, floor);
-      else this.scanCode(cursor);
+      const taken = this.takeStep(cursor, file, floor);
+      if (taken) steps?.set(from, taken);
       if (file === this.main && this.segments.length === 0 && this.brackets.depth <= 0) this.closeBounds(cursor.at);
     }
     if (file === this.main && cursor.openComment !== undefined) throw neverClosed("comment", file, cursor.openComment);
     if (file === this.main && this.conditionals[0]) throw neverClosed("#if", file, this.conditionals[0].start);
     while (this.conditionals.length > floor) this.endConditional();
     this.files.pop();
+  }
+
+  /** Takes a directive, or some code. Gives that as a step if it was whole, and so will be the same wherever it is met. */
+  private takeStep(cursor: Cursor, file: SourceFile, floor: number): Step | undefined {
+    const start = cursor.at;
+    if (cursor.isAtDirective()) {
+      const step = { start, text: cursor.takeDirective(), end: cursor.at, isDirective: true, isUse: false };
+      this.follow(step, file, floor);
+      return step;
+    }
+    const { scopes } = this.brackets;
+    const count = this.chunks.length;
+    const wasBetween = this.isBetweenStatements();
+    this.scanCode(cursor);
+    if (!wasBetween || !this.isBetweenStatements() || scopes !== this.brackets.scopes) return undefined;
+    const chunk = this.chunks[count];
+    return { start, text: chunk?.segments[0].text, end: cursor.at, isDirective: false, isUse: chunk?.isUse ?? false };
+  }
+
+  private repeat(step: Step, file: SourceFile, floor: number): void {
+    if (step.isDirective) this.follow(step, file, floor);
+    else if (step.text !== undefined) {
+      this.addSegment(step.text, 0, Infinity);
+      this.endChunk(step.isUse);
+    }
+  }
+
+  private isBetweenStatements(): boolean {
+    return this.segments.length === 0 && this.brackets.depth === 0 && this.awaited === 0 && this.awaitedInBody === 0;
   }
 
   private closeBounds(end: number): void {
@@ -175,10 +225,8 @@ export class Outline {
     this.addSegment(text, start, cursor.at);
   }
 
-  private follow(cursor: Cursor, file: SourceFile, floor: number): void {
+  private follow({ start, end, text = "" }: Step, file: SourceFile, floor: number): void {
     const { directives } = this.builds;
-    const start = cursor.at;
-    const text = cursor.takeDirective();
     const { 0: head, 1: command = "", 2: name = "" } = DIRECTIVE.exec(text) as RegExpExecArray;
     const rest = text.slice(head.length);
     const open = this.conditionals.length > floor ? this.conditionals.at(-1) : undefined;
@@ -188,7 +236,7 @@ export class Outline {
     if (command === "define" || command === "undef")
       directives.define(name, command === "undef" ? "" : text, start, file);
     else if (command === "pragma" && name === "pack") directives.pack(/\(([^)]*)/.exec(rest)?.[1] ?? "", file);
-    else if (command === "include") this.followInclude(rest, { start, end: cursor.at }, file);
+    else if (command === "include") this.followInclude(rest, { start, end }, file);
     else if (/^if(n?def)?$/.test(command)) {
       if (
         this.conditionals.push({ before: this.brackets, ends: [], start, bounds: [this.bounds.length] }) >

@@ -1,4 +1,5 @@
 // Reads a text of C from its start to its end, be it a file or an excerpt of one.
+import { detached } from "../../../core/memo.js";
 import type { TableSpec } from "../../ledger/table.js";
 import { type FindInclude, NO_INCLUDES, type SourceFile } from "../includes.js";
 import { Builds } from "./builds.js";
@@ -19,8 +20,8 @@ export interface Pass {
   isAllUses: boolean;
   /** Where the first thing stands that the file by itself leaves unsettled. */
   unsettledAt?: number;
-  /** Each answer that `include` gave. */
-  included: readonly (SourceFile | undefined)[];
+  /** Each question to `include`, with its answer. */
+  included: readonly { name: string; from: string; file?: SourceFile }[];
 }
 
 /** `inWhole` is for an excerpt, and tells where an offset lies in its file. */
@@ -30,8 +31,11 @@ export function passOver(
   include: FindInclude,
   inWhole = (offset: number): number => offset,
 ): Pass {
-  const included: (SourceFile | undefined)[] = [];
-  const noted: FindInclude = (name, from) => included[included.push(include(name, from)) - 1];
+  const included: Pass["included"][number][] = [];
+  const noted: FindInclude = (name, from) => {
+    included.push({ name: detached(name), from, file: include(name, from) });
+    return included.at(-1)?.file;
+  };
   let unsettledAt: number | undefined;
   // It gives up at the first thing that is unsettled, if there is an included file that could settle it.
   const alone = readWith(file, spec, NO_INCLUDES, inWhole, (at, { includes }) => {

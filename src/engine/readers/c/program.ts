@@ -152,9 +152,9 @@ export class Program {
 
   /** For `a::B::c`, reads the included classes that may be `a` or `a::B`. */
   private readClassesIn(key: string): void {
-    for (const { index } of key.matchAll(/::| /g)) {
-      const chunks = this.unread.get(key.slice(0, index)) ?? [];
-      for (const chunk of chunks.splice(0)) this.readIncluded(chunk);
+    for (let end = 1; end < key.length; end++) {
+      const chunks = key[end] === " " || key.startsWith("::", end) ? this.unread.get(key.slice(0, end)) : undefined;
+      if (chunks?.length) for (const chunk of chunks.splice(0)) this.readIncluded(chunk);
     }
   }
 
