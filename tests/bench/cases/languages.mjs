@@ -46,6 +46,14 @@ export default function (bench) {
     if (peer) againstPeer(bench, { root, path, audit, peer, atLeast });
     else memoryAndCommit(bench, { root, path, audit, text });
   }
+  const [short, long] = [278, 2780].map((count) => {
+    const text = header(35, 120);
+    return commitHook(history(bench.scratch(), "middle.h", text, count), "middle.h", text);
+  });
+  bench.ratio("a commit to a header a tenth that size, ten times the history over once", long, short, {
+    runs: 5,
+    atMost: 1.1,
+  });
 }
 
 function againstPeer(bench, { root, path, audit, peer, atLeast }) {
@@ -55,11 +63,17 @@ function againstPeer(bench, { root, path, audit, peer, atLeast }) {
 
 function memoryAndCommit(bench, { root, path, audit, text }) {
   bench.row("its peak memory", bench.peak(audit), "MB", { atMost: 400 });
-  writeFileSync(join(root, path), text(1.01));
+  bench.ratio("its audit, warm, over node -e 0", cli(root, "audit"), emptyNode, { runs: 5 });
+  bench.ratio("a commit to it, warm, over node -e 0", commitHook(root, path, text), emptyNode, { atMost: 12, runs: 5 });
+}
+
+/** Stages new rows, and gives the hook once it has run. */
+function commitHook(root, path, text) {
+  writeFileSync(join(root, path), `${text(1)}enum Added { ADDED = 1 };\n`);
   git(root, "add", "--all");
   const hook = cli(root, "hook", "pre-commit");
   run(hook);
-  bench.ratio("a commit to it, warm, over node -e 0", hook, emptyNode, { atMost: 12, runs: 5 });
+  return hook;
 }
 
 function history(root, path, text, versions) {

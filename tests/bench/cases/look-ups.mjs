@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { cli, emptyNode, git } from "../bench.mjs";
+import { cli, emptyNode, git, run } from "../bench.mjs";
 import { catalogRepository } from "../catalog-repository.mjs";
 
 const FAMILIES = ["dotprod", "reduction", "atomic_ordered", "tcgen05_mma"];
@@ -18,4 +18,10 @@ export default function (bench) {
       atMost: 10,
       runs: 7,
     });
+  // The cache has the shards of these ranges, and not their comparison.
+  const unseen = cli(root, "diff", "");
+  let distance = 0;
+  unseen.before = () => unseen.args.splice(-1, 1, `HEAD~${20 - (distance++ % 7)}`);
+  for (let n = 0; n < 7; n++) run(cli(root, "diff", `HEAD~${20 - n}`));
+  bench.ratio("diff over a range that is new to the cache, over node -e 0", unseen, emptyNode, { atMost: 10, runs: 7 });
 }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { cli, emptyNode, git, projectRoot, run } from "../bench.mjs";
+import { cold } from "../catalog-repository.mjs";
 
 const bundles = join(projectRoot, "../shared/corpus/tables");
 
@@ -17,10 +18,12 @@ export default function (bench) {
     // Both histories have faults, so the audit fails.
     const audit = { ...cli(root, "audit"), status: 1 };
     assert.match(run(audit), /ledger\/renumbered/);
-    return audit;
+    return cold(audit);
   };
   const spirv = auditOf("spirv-core", 249);
-  bench.ratio("SPIR-V's grammar, 249 versions, over node -e 0", spirv, emptyNode, { runs: 5, atMost: 100 });
+  bench.ratio("SPIR-V's grammar, 249 versions, cold, over node -e 0", spirv, emptyNode, { runs: 5, atMost: 100 });
   bench.row("its peak memory", bench.peak(spirv), "MB", { atMost: 300 });
-  bench.ratio("Slang's stable names, 54 versions, over node -e 0", auditOf("slang", 54), emptyNode, { atMost: 15 });
+  bench.ratio("Slang's stable names, 54 versions, cold, over node -e 0", auditOf("slang", 54), emptyNode, {
+    atMost: 15,
+  });
 }
