@@ -105,19 +105,28 @@ export function involvedRows(before: readonly Row[], after: readonly Row[]): rea
 const involvement = memoize((after: readonly Row[]) =>
   memoize((before: readonly Row[]): [Row[], Row[]] => {
     const [olds, news] = [tablesOf(before), tablesOf(after)];
-    const changed = [...news].flatMap(([table, rows]) => differing(olds.get(table) ?? [], rows));
-    const gone = [...olds].flatMap(([table, rows]) => (news.has(table) ? [] : rows));
-    const [touched, tables] = [new RowIndex(changed), tablesOf(changed)];
-    const involved = new Set(gone);
-    for (const table of tables.keys()) {
-      for (const row of (olds.get(table) ?? []).concat(news.get(table) ?? []))
-        if (touched.at(row).length > 0 || namesOf(row).some((name) => touched.named(row, name).length > 0))
-          involved.add(row);
+    const tests = new Map<string, (row: Row) => boolean>();
+    for (const table of olds.keys()) if (!news.has(table)) tests.set(table, () => true);
+    for (const [table, rows] of news) {
+      const changed = differing(olds.get(table) ?? [], rows);
+      if (changed.length > 0) tests.set(table, touching(changed));
     }
-    const among = (rows: readonly Row[]): Row[] => (involved.size > 0 ? rows.filter((row) => involved.has(row)) : []);
+    const among = (rows: readonly Row[]): Row[] =>
+      tests.size > 0 ? rows.filter((row) => tests.get(row.table)?.(row)) : [];
     return [among(before), among(after)];
   }),
 );
+
+/** Tells the rows that share an ID or a name with one of these. It is asked of every row of a table, and builds nothing. */
+function touching(rows: readonly Row[]): (row: Row) => boolean {
+  const ids = new Set(rows.map(({ abiId }) => abiId));
+  const names = new Set(
+    rows.flatMap(({ catalogId, aliases, operationKey }) => [catalogId, ...aliases, operationKey ?? catalogId]),
+  );
+  const isNamed = (name: string): boolean => names.has(name);
+  return ({ abiId, catalogId, aliases, operationKey }) =>
+    ids.has(abiId) || isNamed(operationKey ?? catalogId) || isNamed(catalogId) || aliases.some(isNamed);
+}
 
 /** The rows that only one of two versions of a table has. */
 function differing(olds: readonly Row[], news: readonly Row[]): readonly Row[] {
