@@ -6,7 +6,7 @@ import type { Ledger, Row } from "../../ledger/model.js";
 import { filesAt, isGlob, rootOf } from "../../ledger/paths.js";
 import { tablesOf } from "../../ledger/row-index.js";
 import type { TableSpec } from "../../ledger/table.js";
-import { type Includes, includesOf } from "../../readers/includes.js";
+import { type FindInclude, type Includes, includesOf } from "../../readers/includes.js";
 import { parseTables } from "./parse.js";
 
 /** One file, with all that its rows depend on. */
@@ -50,13 +50,9 @@ async function readFile(
   earlier?: FileReading,
 ): Promise<FileReading> {
   const parse = (includes: Includes | undefined): FileReading => {
-    let isWanted = false;
-    const parsed = parseTables(bytes, path, spec, earlier?.parsed.ledger, (name, from) => {
-      if (!includes) throw new IncludesWanted();
-      isWanted = true;
-      return includes.find(name, from);
-    });
-    return { bytes, parsed, includes: isWanted ? includes : undefined };
+    const finder = finderIn(includes);
+    const parsed = parseTables(bytes, path, spec, earlier?.parsed.ledger, finder.find);
+    return { bytes, parsed, includes: finder.isUsed ? includes : undefined };
   };
   const includes = earlier?.includes && (await includesOf(snapshot, path, bytes));
   const isSame =
@@ -71,6 +67,19 @@ async function readFile(
     if (!(error instanceof IncludesWanted)) throw error;
     return parse(await includesOf(snapshot, path, bytes));
   }
+}
+
+/** A ledger keeps `find`. Made beside the earlier reading, it would keep that too, and so the whole history. */
+function finderIn(includes: Includes | undefined): { find: FindInclude; isUsed: boolean } {
+  const finder = {
+    isUsed: false,
+    find(name: string, from: string) {
+      if (!includes) throw new IncludesWanted();
+      finder.isUsed = true;
+      return includes.find(name, from);
+    },
+  };
+  return finder;
 }
 
 /** A reader cannot wait for a file, so one that asks for any is stopped, and reads again with them all at hand. */

@@ -5,6 +5,7 @@ import { MAX_NESTING, tooDeep } from "../../../core/structure-limits.js";
 import { lineAt } from "../../../core/text.js";
 import type { FindInclude, SourceFile } from "../includes.js";
 import type { Span } from "../layout.js";
+import type { BoundsList } from "./bounds.js";
 import type { Builds } from "./builds.js";
 import { type Branch, isListPath, isWithin } from "./directives.js";
 import { Cursor, isMacroUse, mayDeclare, scopeOpenedBy } from "./text.js";
@@ -36,12 +37,6 @@ export interface Chunk {
   index: number;
 }
 
-/** A top-level statement or directive of the file itself, or a short `#if` with all that is in it. */
-export interface Bounds extends Span {
-  /** It bears on all that follows it, as an `#include`, a namespace's brace or a line of a long `#if` does. */
-  isFrame: boolean;
-}
-
 /** A directive, or a whole top-level statement, which has a text only if it may declare something. */
 interface Step extends Span {
   text?: string;
@@ -66,21 +61,17 @@ const STANDARD_HEADER = /^(\w+|(std\w+|inttypes|limits|string|assert|errno|math|
 const DIRECTIVE = /^#\s*(\w*)(?=(?:\s|\\\n){0,99}([\w$]*))/;
 const MAX_INCLUSIONS = 4;
 const MAX_CONDITIONALS = 200;
-/** Up to so many characters, an `#if` is taken as one statement. An include guard holds its whole file, and seldom is. */
-const SHORT = { guard: 2000, other: 16_000 };
 
 export class Outline {
   readonly chunks: Chunk[] = [];
   readonly stretches: Stretch[] = [];
   /** What the file itself includes, the standard headers aside. */
   readonly includes: string[] = [];
-  readonly bounds: Bounds[] = [];
   /** Each directive, with where it or its `#include` stands in the file itself. */
   readonly lines: { at: number; text: string }[] = [];
   private brackets: Brackets = { depth: 0, scopes: [] };
   /** `bounds` are the indexes of those that hold its lines. */
   private readonly conditionals: { before: Brackets; ends: Brackets[]; start: number; bounds: number[] }[] = [];
-  private openBounds: Bounds | undefined;
   /** The open declaration. */
   private segments: Segment[] = [];
   /** How many `#endif`s must come before it may end, and how many of those are within its braces. */
@@ -95,14 +86,15 @@ export class Outline {
     private readonly main: SourceFile,
     private readonly builds: Builds,
     private readonly include: FindInclude,
-    /** If the text is an excerpt: where an offset lies in the whole. */
-    private readonly inWhole: (offset: number) => number,
+    readonly bounds: BoundsList,
   ) {
     this.scan(main);
     const open = this.brackets.depth > 0 ? this.brackets.body : this.brackets.scopes.at(-1);
     if (open) throw neverClosed("brace", main, open.start);
     this.endChunk();
-    if (this.openBounds) this.bounds.push({ ...this.openBounds, end: main.text.length, isFrame: true });
+    // A last statement that has no end would run on into whatever follows.
+    bounds.markFrame();
+    bounds.end(main.text.length);
   }
 
   private scan(file: SourceFile): void {
@@ -124,11 +116,10 @@ export class Outline {
       const { branch } = this.builds.directives;
       if (file === this.main && branch !== this.stretches.at(-1)?.branch)
         this.stretches.push({ start: cursor.at, branch });
-      // Such a start changes how a macro's use before it is read.
-      this.openBounds ??= { start: cursor.at, end: 0, isFrame: "{:(=".includes(file.text[cursor.at] as string) };
+      this.bounds.start(file.text, cursor.at);
       const taken = this.takeStep(cursor, file, floor);
       if (taken) steps?.set(from, taken);
-      if (file === this.main && this.segments.length === 0 && this.brackets.depth <= 0) this.closeBounds(cursor.at);
+      if (file === this.main && this.segments.length === 0 && this.brackets.depth <= 0) this.bounds.end(cursor.at);
     }
     if (file === this.main && cursor.openComment !== undefined) throw neverClosed("comment", file, cursor.openComment);
     if (file === this.main && this.conditionals[0]) throw neverClosed("#if", file, this.conditionals[0].start);
@@ -165,28 +156,6 @@ export class Outline {
     return this.segments.length === 0 && this.brackets.depth === 0 && this.awaited === 0 && this.awaitedInBody === 0;
   }
 
-  private closeBounds(end: number): void {
-    this.bounds.push(Object.assign(this.openBounds as Bounds, { end }));
-    this.openBounds = undefined;
-  }
-
-  private markFrame(index = this.bounds.length): void {
-    ((this.bounds[index] ?? this.openBounds) as Bounds).isFrame = true;
-  }
-
-  /** Takes the bounds that hold the lines of an `#if` which ends here. */
-  private boundConditional(indexes: readonly number[], end: number): void {
-    const [open, first] = [this.openBounds as Bounds, this.bounds[indexes[0] as number]];
-    if (!first) return;
-    const most = this.builds.directives.branch.conditional?.isGuard ? SHORT.guard : SHORT.other;
-    if (this.inWhole(end) - this.inWhole(first.start) > most)
-      for (const index of [...indexes, this.bounds.length]) this.markFrame(index);
-    else {
-      open.start = first.start;
-      if (this.bounds.splice(indexes[0] as number).some(({ isFrame }) => isFrame)) open.isFrame = true;
-    }
-  }
-
   /** Goes to the end of the declaration, or to the next directive. */
   private scanCode(cursor: Cursor): void {
     const { text, at: start } = cursor;
@@ -203,7 +172,7 @@ export class Outline {
       if (opened !== undefined || (isTop && mark === "}")) {
         this.addSegment(text, start, cursor.at - 1);
         this.endChunk();
-        this.markFrame();
+        this.bounds.markFrame();
         const inner = { namespace: (scopes.at(-1)?.namespace ?? "") + opened, start: this.offsetOf(start) };
         this.brackets = { depth: 0, scopes: mark === "{" ? [...scopes, inner] : scopes.slice(0, -1) };
         if (scopes.length > MAX_NESTING)
@@ -232,14 +201,14 @@ export class Outline {
     const open = this.conditionals.length > floor ? this.conditionals.at(-1) : undefined;
     directives.order++;
     this.lines.push({ at: this.offsetOf(start), text: rest });
-    if (command === "include" || (command === "pragma" && name === "pack")) this.markFrame();
+    if (command === "include" || (command === "pragma" && name === "pack")) this.bounds.markFrame();
     if (command === "define" || command === "undef")
       directives.define(name, command === "undef" ? "" : text, start, file);
     else if (command === "pragma" && name === "pack") directives.pack(/\(([^)]*)/.exec(rest)?.[1] ?? "", file);
     else if (command === "include") this.followInclude(rest, { start, end }, file);
     else if (/^if(n?def)?$/.test(command)) {
       if (
-        this.conditionals.push({ before: this.brackets, ends: [], start, bounds: [this.bounds.length] }) >
+        this.conditionals.push({ before: this.brackets, ends: [], start, bounds: [this.bounds.index] }) >
         MAX_CONDITIONALS
       )
         throw tooDeep(file.path, lineAt(file.text, start), MAX_CONDITIONALS);
@@ -248,12 +217,12 @@ export class Outline {
       directives.startBranch(command, rest, file, this.offsetOf(start));
     } else if (open && /^el(se|if(n?def)?)$/.test(command)) {
       open.ends.push(this.brackets);
-      open.bounds.push(this.bounds.length);
+      open.bounds.push(this.bounds.index);
       this.brackets = open.before;
       if (this.segments.length > 0) this.awaited ||= 1;
       directives.startBranch(command, rest, file, this.offsetOf(start));
     } else if (open && command === "endif") {
-      this.boundConditional(open.bounds, this.offsetOf(start));
+      this.bounds.endConditional(open.bounds, this.offsetOf(start), directives.branch.conditional?.isGuard ?? false);
       this.endConditional();
     }
   }

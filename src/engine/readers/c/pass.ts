@@ -2,6 +2,7 @@
 import { detached } from "../../../core/memo.js";
 import type { TableSpec } from "../../ledger/table.js";
 import { type FindInclude, NO_INCLUDES, type SourceFile } from "../includes.js";
+import { BoundsList } from "./bounds.js";
 import { Builds } from "./builds.js";
 import { readDefines, readLists } from "./defines.js";
 import { Directives, isListPath } from "./directives.js";
@@ -54,7 +55,7 @@ function readWith(
   givesUp: (unsettledAt: number, outline: Outline) => boolean,
 ): Omit<Pass, "included"> | undefined {
   const builds = new Builds(new Directives(file), new Effort(file.path), /\.c(\.in)?$/.test(file.path));
-  const outline = new Outline(file, builds, include, inWhole);
+  const outline = new Outline(file, builds, include, new BoundsList(inWhole));
   const program = new Program(builds, /\.(hh|hpp|hxx|h\+\+|cc|cpp|cxx|cu|cuh)(\.in)?$/i.test(file.path));
   const sightings: Sighting[] = [];
   const goesOn = (found: readonly Sighting[], start?: number): boolean => {

@@ -3,10 +3,10 @@ import { groupBy } from "../../../core/group.js";
 import { detached } from "../../../core/memo.js";
 import { countBelow, type Span } from "../layout.js";
 import { move } from "../memory.js";
+import type { Bounds } from "./bounds.js";
 import { impliedRowsOf } from "./defines.js";
 import { mayBeList } from "./lists.js";
 import { macroOf } from "./macros.js";
-import type { Bounds } from "./outline.js";
 import type { Pass } from "./pass.js";
 import type { Declared } from "./scope.js";
 import type { CItem } from "./tables.js";
@@ -30,7 +30,7 @@ const tableKey = (name: string): string => `#table ${name.slice(name.lastIndexOf
 
 /** Those of a pass, with spans in its own text. */
 export function unitsOf({ file, outline, program, sightings, items }: Pass): Unit[] {
-  const units = outline.bounds.map(
+  const units = outline.bounds.all.map(
     ({ start, end, isFrame }): Unit => ({
       start,
       end,
