@@ -1,6 +1,9 @@
 import { parseTables } from "../../src/engine/formats/tables/parse.js";
+import type { Ledger } from "../../src/engine/ledger/model.js";
 import { resolveTableSpec } from "../../src/engine/policy/table-spec.js";
-import { layoutOf } from "../../src/engine/readers/layout.js";
+import type { TableLedger } from "../../src/engine/readers/layout.js";
+
+export const layoutOf = (ledger: Ledger) => (ledger as TableLedger).layout();
 
 /** A policy's keys, as the readers take them. */
 export const specOf = (path: string, keys: object) =>

@@ -46,11 +46,6 @@ export interface TableLedger extends Ledger {
   reread(bytes: Uint8Array): ParsedLedger;
 }
 
-/** For a ledger that a table's format read. */
-export function layoutOf(ledger: Ledger): TableLayout {
-  return (ledger as TableLedger).layout();
-}
-
 /** Moves a layout from the decoded text, which has no BOM and no CRLF, to the text as it is stored. */
 export function asStored(layout: TableLayout, stored: string): TableLayout {
   const bom = stored.startsWith("\ufeff") ? 1 : 0;

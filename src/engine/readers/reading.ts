@@ -23,8 +23,6 @@ export interface Item {
   conditions?: Row["conditions"];
   /** Why it cannot be a row, as the end of a sentence about it. That is a finding. */
   flaw?: string;
-  /** The flaw is that of the item before it, and one finding tells of both. */
-  repeats?: boolean;
   /** Why it is no row though it could hold an ID, such as "a constant in no group". That is only listed. */
   unguarded?: string;
   /** The language marks it as no longer in use. */
@@ -61,6 +59,11 @@ export interface Item {
  */
 export interface TableReader {
   read(text: string, path: string, spec: TableSpec, include: FindInclude, memory?: Memory): Item[];
+}
+
+/** As a row has it: the number in decimal, or else in brackets what it is held as. */
+export function idText({ id, heldAs }: Pick<Item, "id" | "heldAs">): string {
+  return id === undefined ? `(${heldAs})` : String(id);
 }
 
 export const byPlace = (a: Item, b: Item): number => a.place.span.start - b.place.span.start;

@@ -6,9 +6,8 @@ import { type ParsedLedger, readablePart } from "../../../src/engine/ledger/form
 import type { Ledger } from "../../../src/engine/ledger/model.js";
 import { NO_INCLUDES } from "../../../src/engine/readers/includes.js";
 import { readerOf } from "../../../src/engine/readers/index.js";
-import { layoutOf } from "../../../src/engine/readers/layout.js";
 import { Memory } from "../../../src/engine/readers/memory.js";
-import { specOf } from "../../support/table-files.js";
+import { layoutOf, specOf } from "../../support/table-files.js";
 
 /** A file is a list of parts in a frame. Each part is made from two small numbers, so that parts often meet. */
 interface Language {

@@ -1,7 +1,7 @@
 import { groupBy } from "../../../core/group.js";
 import { NO_ALIASES, OTHER_IDS, type Row } from "../../ledger/model.js";
 import type { TableSpec } from "../../ledger/table.js";
-import { type Item, withAliases } from "../../readers/reading.js";
+import { type Item, idText, withAliases } from "../../readers/reading.js";
 import { giveRoles, isPlaceholder } from "../../readers/roles.js";
 import { anyGlob, anySelector } from "./selectors.js";
 
@@ -87,7 +87,7 @@ export function rowFinder(spec: TableSpec, text: string): (item: Item) => Row {
   return (item) => {
     const row: Row = {
       table: item.table,
-      abiId: item.id === undefined ? `(${item.heldAs})` : String(item.id),
+      abiId: idText(item),
       catalogId: item.name,
       aliases: item.aliases ?? NO_ALIASES,
       fields: fieldsOf(item, spec.pinned),

@@ -82,8 +82,7 @@ function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
   );
   if (unread.length === 0) return { ledger, faults: [], counters, guessed };
   const lineOf = lineIndex(text);
-  const causes = unread.filter((item, index) => !followsFrom(unread[index - 1], item));
-  const faults = causes.slice(0, MAX_FAULTS).map((item) => unreadFault(item, path, lineOf(offsetOf(item))));
+  const faults = unread.slice(0, MAX_FAULTS).map((item) => unreadFault(item, path, lineOf(offsetOf(item))));
   const ids = heldIds(items, text);
   const held = unread.map((item) => structuredClone({ ...find(item), abiId: `(${ids.get(item)})` }));
   return { faults, counters, guessed, partial: { ledger, unread: namesIn(unread), held, headerFaults: [] } };
@@ -99,19 +98,13 @@ function heldIds(items: readonly Item[], text: string): Map<Item, string> {
   let [table, start, steps] = ["", "", 0];
   for (const item of items) {
     const place = item.place.id;
-    const written = place?.kind === "written" ? text.slice(place.span.start, place.span.end) : undefined;
+    const written = place.kind === "written" ? text.slice(place.span.start, place.span.end) : undefined;
     const own = item.id ?? item.field?.("value")[0] ?? written;
     if (own !== undefined || item.table !== table) [table, start, steps] = [item.table, String(own ?? 0), 0];
     else steps++;
     ids.set(item, steps > 0 ? `${start} + ${steps}` : start);
   }
   return ids;
-}
-
-/** Whether an item is unread only because the one before it is, so that one finding tells of both. */
-function followsFrom(before: Item | undefined, item: Item): boolean {
-  if (!before || !item.repeats) return false;
-  return before.flaw === item.flaw || (item.flaw?.includes(`\`${before.name}\``) ?? false);
 }
 
 /** Text that was not understood may hold a row's name anywhere. */

@@ -5,14 +5,7 @@ import type { Unguarded } from "../../ledger/model.js";
 import type { TableSpec } from "../../ledger/table.js";
 import type { FindInclude } from "../../readers/includes.js";
 import { readerOf } from "../../readers/index.js";
-import {
-  asStored,
-  type CounterPlace,
-  lineIndex,
-  type RowPlace,
-  type TableLayout,
-  type TableLedger,
-} from "../../readers/layout.js";
+import { asStored, type CounterPlace, lineIndex, type TableLayout, type TableLedger } from "../../readers/layout.js";
 import type { Memory } from "../../readers/memory.js";
 import type { Item } from "../../readers/reading.js";
 import { isPlaceholder } from "../../readers/roles.js";
@@ -42,16 +35,19 @@ export function lazyPlaces(
 
 function layoutIn(all: readonly Item[], spec: TableSpec): TableLayout {
   const { rows, counters } = classifyItems(all, spec);
-  const [tables, placed] = [new Set(rows.map(({ table }) => table)), new Set([...rows, ...counters].map(placeOf))];
+  const [tables, placed] = [
+    new Set(rows.map(({ table }) => table)),
+    new Set([...rows, ...counters].map(({ place }) => place)),
+  ];
   const marks = all.filter(
-    (item) => item.id !== undefined && !item.beside && tables.has(item.table) && !placed.has(placeOf(item)),
+    (item) => item.id !== undefined && !item.beside && tables.has(item.table) && !placed.has(item.place),
   );
   const counting = new Set(counters);
   const constants = all.filter(
     (item) => item.table.includes("*") && item.id !== undefined && !item.aliasOf && !counting.has(item),
   );
   return {
-    rows: rows.map(placeOf),
+    rows: rows.map(({ place }) => place),
     counters: counters.map(counterPlace),
     marks: marks.map(counterPlace),
     constants: constants.map(({ table, name, id = 0 }) => ({ table, name, value: BigInt(id) })),
@@ -82,10 +78,6 @@ export function offsetOf({ nameSpan, place }: Item): number {
   return (nameSpan ?? place.span).start;
 }
 
-function placeOf(item: Item): RowPlace {
-  return item.place;
-}
-
 function counterPlace(item: Item): CounterPlace {
-  return { ...placeOf(item), table: item.table, name: item.name, value: BigInt(item.id ?? 0) };
+  return { ...item.place, table: item.table, name: item.name, value: BigInt(item.id ?? 0) };
 }

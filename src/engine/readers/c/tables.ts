@@ -3,7 +3,7 @@ import { groupBy } from "../../../core/group.js";
 import { memoize } from "../../../core/memo.js";
 import { groupConstants } from "../groups.js";
 import { countBelow, type Span } from "../layout.js";
-import { byPlace, type Item } from "../reading.js";
+import { byPlace, type Item, idText } from "../reading.js";
 import { type Branch, conditionsOf } from "./directives.js";
 import type { Stretch } from "./outline.js";
 import type { Declared, Found, FoundTable } from "./scope.js";
@@ -196,10 +196,6 @@ function vary(item: Item, row: Found, { locate }: Sighting): Item {
     item.fields = { ...item.fields, [key]: [...values].sort().join(" | ") };
   }
   return item;
-}
-
-function idText({ id, heldAs }: Pick<Item, "id" | "heldAs">): string {
-  return id === undefined ? `(${heldAs})` : String(id);
 }
 
 /** An item is another's alias only if they agree in every build. */

@@ -1,7 +1,7 @@
 import { InvalidInput } from "../../../core/errors.js";
 import { groupBy } from "../../../core/group.js";
 import { groupConstants } from "../groups.js";
-import { type Item, snippet, type TableReader } from "../reading.js";
+import { type Item, idText, snippet, type TableReader } from "../reading.js";
 import type { Piece } from "./outline.js";
 import type { Value } from "./values.js";
 
@@ -76,7 +76,7 @@ export function languageReader(read: (text: string, path: string) => Item[]): Ta
 /** Joins the definitions of one name in several builds, finds aliases, and puts constants into groups. */
 export function settle(found: readonly Found[], text: string): Item[] {
   const joined = new Set<Found>();
-  const rows = found.filter((item) => idOf(item) !== "");
+  const rows = found.filter((item) => (item.id ?? item.heldAs) !== undefined);
   for (const own of groupBy(rows, ({ scope = "", table }) => `${scope} ${table}`).values()) {
     for (const [first, ...others] of groupBy(own, ({ name }) => name).values()) {
       const elsewhere = others.filter(({ condition }) => condition !== first.condition);
@@ -94,11 +94,9 @@ export function settle(found: readonly Found[], text: string): Item[] {
   return items;
 }
 
-const idOf = ({ id, heldAs }: Item): string => String(id ?? (heldAs === undefined ? "" : `(${heldAs})`));
-
 function join(first: Found, others: readonly Found[]): void {
   const all = [first, ...others];
-  first.otherIds = [...new Set(all.flatMap((one) => [idOf(one), ...(one.otherIds ?? [])]))].slice(1);
+  first.otherIds = [...new Set(all.flatMap((one) => [idText(one), ...(one.otherIds ?? [])]))].slice(1);
   const fields = groupBy(
     all.flatMap((one) => Object.entries(one.fields ?? {})),
     ([name]) => name,
@@ -111,11 +109,11 @@ function join(first: Found, others: readonly Found[]): void {
 function findAliases(rows: readonly Found[]): void {
   const [byName, byId] = [new Map<string, Found>(), new Map<string, Found>()];
   for (const row of rows) {
-    const sharer = byId.get(idOf(row));
+    const sharer = byId.get(idText(row));
     const original = row.aliasOf ?? namedBy(row, byName) ?? (sharer && areApart(sharer, row) ? sharer : undefined);
     if (original) Object.assign(row, { aliasOf: original.aliasOf ?? original, heldAs: original.heldAs });
     byName.set(row.name, row);
-    if (!byId.has(idOf(row))) byId.set(idOf(row), row);
+    if (!byId.has(idText(row))) byId.set(idText(row), row);
   }
 }
 
