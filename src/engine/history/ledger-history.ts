@@ -14,7 +14,7 @@ import { type Context, guardsMeanings } from "./context.js";
 import { type Layout, listedIn, startsIn, type TrackedLedger } from "./layouts.js";
 import { LedgerReader } from "./ledger-reader.js";
 import { withDates } from "./releases.js";
-import { storesOf } from "./stores.js";
+import { storeOf } from "./store.js";
 import type { Terrain } from "./terrain.js";
 
 /** One ledger's versions as Git has them, in the form that the judge takes. */
@@ -105,7 +105,7 @@ export async function historyOf(
     waivers: policy.waivers,
     rules,
     version,
-    stores: storesOf(context, ledger, await reader.todays()),
+    cache: storeOf(context, ledger, await reader.todays()),
     parentsOf: async (commit) => (commit === PENDING ? graph.parentsOf(commit) : trueParents(commit)),
     isUnchanged: (commit) => onMain.has(commit) && !changed.has(commit),
     isEarly,

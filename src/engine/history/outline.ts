@@ -30,7 +30,7 @@ const MOST_SPARE_TIPS = 200;
 
 export interface Outliner {
   graph: Graph;
-  /** The same, with some more commits in it. Those that are `exact` have their true parents. */
+  /** The same, with some commits of the published line `present`, and some others with their `exact` parents. */
   with(present: readonly string[], exact: readonly string[]): Promise<Graph>;
 }
 
@@ -44,7 +44,8 @@ export async function outlinerOf(repository: Repository, cache: Cache, needs: Ne
     graph: known ? inOrder(known.parents, needs.tips) : inOrder((await whole()).parents, needs.tips),
     async with(present, exact) {
       const all = { ...needs, lines: [...needs.lines, ...exact] };
-      const hasAll = [...present, ...exact].every((id) => known?.parents.has(id));
+      const line = new Graph(known?.parents ?? new Map()).linesOf([needs.main]);
+      const hasAll = present.every((id) => line.has(id)) && exact.every((id) => known?.parents.has(id));
       const isEnough = known && hasAll && serves(known, all) && !exact.some((id) => known.shortened.has(id));
       // What another branch needed stays, or two branches would take turns to read all of history.
       const outline = isEnough
@@ -72,6 +73,8 @@ async function extend(repository: Repository, outline: Outline, tips: readonly s
   if (found.includes(undefined) || found.length > tips.length + MOST_SPARE_TIPS) return undefined;
   const added = await parentsIn(repository, fresh, outline.tips);
   const [parents, met] = [new Map([...outline.parents, ...added]), new Set([...added.values()].flat())];
+  // Git lists old commits too, if one between them and the old tips is missing.
+  if (parents.size < outline.parents.size + added.size) return undefined;
   if (![...fresh, ...met].every((id) => parents.has(id))) return undefined;
   return { ...outline, parents, tips: [...outline.tips, ...fresh].filter((tip) => !met.has(tip)) };
 }

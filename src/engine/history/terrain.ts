@@ -83,7 +83,9 @@ async function commitsAbove(
   main: string | undefined,
 ): Promise<Graph["parents"] | undefined> {
   const parents = await parentsIn(repository, tips, [floor]);
-  const isAbove = [...tips, ...[...parents.values()].flat()].every((id) => id === floor || parents.has(id));
+  // Where a commit below the floor is missing, Git silently lists those that it can no longer reach, down to a root.
+  const met = [...tips, ...[...parents.values()].flatMap((own) => (own.length > 0 ? own : "root"))];
+  const isAbove = met.every((id) => id === floor || parents.has(id));
   return isAbove && new Graph(parents).linesOf([main]).has(floor) ? parents : undefined;
 }
 

@@ -14,11 +14,9 @@ const SPACING = 32;
 /** How many results are kept that this walk has no use for. They may serve another branch, or the refs as they stood. */
 const SPARE = 32;
 
-/** What is kept of one ledger, by the keys of its versions. */
-export interface Stores {
-  pasts: Store<{ rows: Row[]; pasts: Map<string, PlainPast> }>;
-  records: Store<Map<string, CommitRecord>>;
-}
+/** By the keys of their landmarks. */
+type Records = Map<string, CommitRecord>;
+type KeptPasts = { rows: Row[]; pasts: Map<string, PlainPast> };
 
 /** A published commit that changes the ledger. The later ones that leave it alone have the same past. */
 interface Landmark {
@@ -33,20 +31,21 @@ interface Landmark {
 export class Checkpoints {
   private readonly pool: RowPool;
   private readonly pasts: Map<string, PlainPast>;
-  private readonly records = once(() => this.stores?.records.read() ?? new Map<string, CommitRecord>());
-  private readonly grown = new Set<keyof Stores>();
+  private readonly records = once((): Records => this.store?.read("records") ?? new Map());
+  private readonly grown = new Set<"pasts" | "records">();
   private readonly byKey: ReadonlyMap<string, Landmark>;
   private readonly worthKeeping: ReadonlySet<string | undefined>;
 
   /** The pasts of the commits that are `wanted` will be asked for. */
   private constructor(
-    private readonly stores: Stores | undefined,
+    private readonly store: Store | undefined,
     private readonly lines: Lines,
     private readonly wanted: ReadonlySet<string | undefined>,
     private readonly landmarks: ReadonlyMap<string | undefined, Landmark>,
   ) {
-    const kept = stores?.pasts.read();
+    const kept = store?.read<KeptPasts>("pasts");
     [this.pool, this.pasts] = [new RowPool(kept?.rows), kept?.pasts ?? new Map()];
+    for (const { listing } of this.pasts.values()) if (listing) listing.spec = store?.originalOf(listing.spec);
     this.byKey = new Map([...new Set(landmarks.values())].map((landmark) => [landmark.key, landmark]));
     const keys = [...this.byKey.keys()];
     this.worthKeeping = new Set([
@@ -61,8 +60,8 @@ export class Checkpoints {
     wanted: ReadonlySet<string | undefined>,
     withMeanings: boolean,
   ): Promise<Checkpoints> {
-    const stores = history.stores?.(withMeanings);
-    return new Checkpoints(stores, lines, wanted, stores ? await landmarksOf(history, lines) : new Map());
+    const store = history.cache?.(withMeanings);
+    return new Checkpoints(store, lines, wanted, store ? await landmarksOf(history, lines) : new Map());
   }
 
   /** The commits to judge. It goes back from each that is wanted or `isDue`, as far as a checkpoint. */
@@ -115,8 +114,8 @@ export class Checkpoints {
 
   save(): void {
     if (this.grown.has("pasts"))
-      this.stores?.pasts.write({ rows: this.pool.rows, pasts: pruned(this.pasts, this.worthKeeping) });
-    if (this.grown.has("records")) this.stores?.records.write(pruned(this.records(), this.byKey));
+      this.store?.write<KeptPasts>("pasts", { rows: this.pool.rows, pasts: pruned(this.pasts, this.worthKeeping) });
+    if (this.grown.has("records")) this.store?.write("records", pruned(this.records(), this.byKey));
   }
 }
 

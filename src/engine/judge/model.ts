@@ -2,11 +2,11 @@ import type { Conduct } from "../ledger/conduct.js";
 import type { Change } from "../ledger/diff.js";
 import type { ParsedLedger } from "../ledger/format.js";
 import type { Row } from "../ledger/model.js";
+import type { TableSpec } from "../ledger/table.js";
 import type { LedgerPolicy, Waiver } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import type { CatalogVersion } from "./catalog.js";
-import type { Stores } from "./checkpoints.js";
 import type { Graph, Refs } from "./graph.js";
 
 /** Stands for a commit's ID where the index or the work tree is judged. */
@@ -37,10 +37,12 @@ export function ownListing({ listing }: Pick<Version, "listing">): LedgerPolicy 
   return listing === "unlisted" ? undefined : listing;
 }
 
-/** A place for one value, which may be lost at any time. */
-export interface Store<Value> {
-  read(): Value | undefined;
-  write(value: Value): void;
+/** Where a walk keeps what it has worked out of one ledger. Any of it may be lost at any time. */
+export interface Store {
+  read<Value>(what: "pasts" | "records"): Value | undefined;
+  write<Value>(what: "pasts" | "records", value: Value): void;
+  /** The description that a kept one is a copy of. The judge tells by identity that two versions have the same. */
+  originalOf(spec: TableSpec | undefined): TableSpec | undefined;
 }
 
 /** All that the judge knows of one ledger. Versions are asked for one at a time, so a long history is never in memory. */
@@ -55,7 +57,7 @@ export interface History {
   rules: LedgerRules;
   version(commit: string): Promise<Version>;
   /** What earlier walks worked out; absent if nothing can be kept. */
-  stores?(withMeanings: boolean): Stores;
+  cache?(withMeanings: boolean): Store;
   /** A commit's true parents. `graph` may pass over commits that change nothing. */
   parentsOf(commit: string): Promise<readonly string[]>;
   /** Whether a commit is known to have the version of its first parent. */

@@ -3,7 +3,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { parseLedger } from "../../engine/formats/abi-toml/parse.js";
 import { type AbiRow, describeSignature, type Ledger } from "../../engine/ledger/model.js";
 import { holdAgainstLedger } from "./ledger-faults.js";
-import type { Catalog, Definition, Family, Outline } from "./model.js";
+import type { Catalog, CatalogOf, Definition, Family, Outline } from "./model.js";
 import { loadOverlay, type Overlay } from "./overlay.js";
 import { type CatalogLedger, signatureOf } from "./rows.js";
 
@@ -43,7 +43,7 @@ export async function readLedger(snapshot: Snapshot, paths: CatalogPaths): Promi
 export function joinLedger<Member extends Outline>(
   overlay: Overlay<Member>,
   { path, rows }: CatalogLedger,
-): Catalog<Numbered<Member>> {
+): CatalogOf<Numbered<Member>> {
   const families = overlay.families.filter(hasEntries).map((family) => withActiveEntries(family, rows));
   const tombstones = [...rows.values()].filter((row) => row.status === "tombstone");
   const byKey = new Map(tombstones.length > 0 ? overlay.definitions.map((entry) => [entry.key, entry]) : []);

@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { auditHistory } from "../../../src/commands/audit.js";
 import { checkAbiHistory } from "../../../src/commands/check-abi-history.js";
@@ -63,4 +65,16 @@ test("what was kept of a history that is rewritten counts for nothing", async ()
   team.git("reset", "--hard", "HEAD~1");
   team.force(header(`${rowsUpTo(19)}, OTHER = 20`));
   expect((await check(team.write(header(rowsUpTo(20))))).verdicts).toEqual(["error ledger/renamed R20"]);
+});
+
+test("a branch's fault is still found once a commit of the published branch is lost from the clone", async () => {
+  const team = Team.publish();
+  team.git("checkout", "--quiet", "-b", "work");
+  team.force(header("PING = 1, PONG = 2"));
+  team.git("checkout", "--quiet", "main");
+  const [lost] = [team.force(), team.force(), team.force()];
+  team.git("checkout", "--quiet", "work");
+  await check(team);
+  rmSync(join(team.root, ".git/objects", lost.slice(0, 2), lost.slice(2)));
+  expect((await check(team)).verdicts).toEqual(["error ledger/entry-removed DATA"]);
 });
