@@ -5,7 +5,6 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { filesAt } from "../ledger/paths.js";
 import type { LedgerFile } from "../ledger/table.js";
 import { languageOf } from "./extensions.js";
-import { Derived } from "./memory.js";
 
 export interface SourceFile {
   path: string;
@@ -26,17 +25,21 @@ export interface Includes {
   find: FindInclude;
 }
 
-const sources = new Derived<SourceFile>();
-
-/** The versions of a file mostly include the very same bytes, and so get the very same objects. */
-function sourceOf(path: string, bytes: Uint8Array): SourceFile {
-  return sources.of(bytes, [path], () => ({ path, text: withLf(bytes).replace(/^\ufeff/, "") }));
+/** The versions of a file mostly include the same texts. Each then stays one object, with all that was made of it. */
+function sourceOf(path: string, bytes: Uint8Array, earlier?: Includes): SourceFile {
+  const text = withLf(bytes).replace(/^\ufeff/, "");
+  return earlier?.files.find((file) => file.path === path && file.text === text) ?? { path, text };
 }
 
 const namesIn = memoize(({ text }: SourceFile) => [...text.matchAll(INCLUDE)].map(([, name = ""]) => detached(name)));
 
 /** Every file that one may include, through any others and under any `#if`. */
-export async function includesOf(snapshot: Pick<Snapshot, "read">, path: string, bytes: Uint8Array): Promise<Includes> {
+export async function includesOf(
+  snapshot: Pick<Snapshot, "read">,
+  path: string,
+  bytes: Uint8Array,
+  earlier?: Includes,
+): Promise<Includes> {
   const keyOf = (name: string, from: string): string => `${posix.dirname(from)}\n${name}`;
   const files = new Map([[path, sourceOf(path, bytes)]]);
   const found = new Map<string, SourceFile | undefined>();
@@ -47,7 +50,7 @@ export async function includesOf(snapshot: Pick<Snapshot, "read">, path: string,
       const contents = await Promise.all(places.map((place) => snapshot.read(place)));
       const at = contents.findIndex(Boolean);
       const [place = "", content] = [places[at], contents[at]];
-      if (content && !files.has(place)) files.set(place, sourceOf(place, content));
+      if (content && !files.has(place)) files.set(place, sourceOf(place, content, earlier));
       found.set(keyOf(name, from.path), files.get(place));
     }
   }

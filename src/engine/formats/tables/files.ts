@@ -54,7 +54,7 @@ async function readFile(
     const parsed = parseTables(bytes, path, spec, earlier?.parsed.ledger, finder.find);
     return { bytes, parsed, includes: finder.isUsed ? includes : undefined };
   };
-  const includes = earlier?.includes && (await includesOf(snapshot, path, bytes));
+  const includes = earlier?.includes && (await includesOf(snapshot, path, bytes, earlier.includes));
   const isSame =
     earlier &&
     Buffer.compare(bytes, earlier.bytes) === 0 &&
