@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { cached } from "../../core/cache.js";
 import { CannotCheck } from "../../core/errors.js";
 import { faultKey, underRule } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
@@ -95,20 +96,10 @@ export async function runAudit(
   return { ...audit, problems: [...problems.values()], timeline: [...timeline.values()] };
 }
 
-/** Git visits every commit to count them. From the last count, only those that came or went since are left to visit. */
+/** Git visits every commit to count them. */
 async function countOf({ repository, cache }: Context, range: Range): Promise<number> {
-  const { include, exclude } = range;
-  const key = { subject: "count of commits", inputs: [exclude, [...(await repository.shallowCuts())]] };
-  const last = cache.read<{ include: readonly string[]; count: number }>(key);
-  const isThere = last && (await Promise.all(last.include.map((id) => repository.resolve(id)))).every(Boolean);
-  const known = isThere ? last : { include: [], count: 0 };
-  if (`${known.include}` === `${include}`) return known.count;
-  const [came, went] = await Promise.all([
-    repository.count({ include, exclude: [...exclude, ...known.include] }),
-    repository.count({ include: known.include, exclude: [...exclude, ...include] }),
-  ]);
-  cache.write(key, { include, count: known.count + came - went });
-  return known.count + came - went;
+  const key = { subject: "count of commits", inputs: [range, [...(await repository.shallowCuts())]] };
+  return cached(cache, key, () => repository.count(range));
 }
 
 /** The line runs from the start, since what a commit must keep depends on all before it. Only the range is reported. */

@@ -17,6 +17,8 @@ const READ_AHEAD = 8;
 export class LedgerReader {
   private known: Ledger | undefined;
   private latest: { content: string; spec: TableSpec | undefined; parsed: ParsedLedger | undefined } | undefined;
+  /** Whether the last version asked for no file that `contentOf` leaves out, as one that no tip includes. */
+  private isWatchedWhole = true;
   /** By ID: the blobs of the last version that was read. */
   private blobs = new Map<string, Promise<Uint8Array>>();
   private readonly ahead = new Map<string, Promise<Uint8Array>>();
@@ -48,22 +50,22 @@ export class LedgerReader {
     if (layout.id !== PENDING) this.readAhead(file.id);
     const parsed = await syntaxOf({ spec }).read(this.filesOf(layout, path), path, this.known);
     this.known = parsed?.ledger ?? this.known;
-    this.latest = { content, spec, parsed };
+    this.latest = this.isWatchedWhole ? { content, spec, parsed } : undefined;
     return parsed;
   }
 
   /** Equal for two revisions in which the ledger's files, and those that they include, are the same. */
   contentOf(layout: Layout): string {
     const [{ path }, files] = [layout.find(this.ledger), layout.files()];
-    const own = isGlob(path) ? [...files.keys()].filter((name) => isAt(name, path)) : [path];
-    const names = [...new Set([...own, ...this.ledger.includes])].filter((name) => files.has(name)).sort();
+    const isOwn = isGlob(path) ? (name: string) => isAt(name, path) : (name: string) => name === path;
+    const names = [...files.keys()].filter((name) => isOwn(name) || this.ledger.includes.has(name)).sort();
     return JSON.stringify(names.map((name) => [name, files.get(name)]));
   }
 
   /** A header that a build has left in the work tree is in no commit, and must give no other IDs than a commit has. */
   private filesOf({ id, snapshot, files, trackedFiles }: Layout, path: string): Snapshot {
     const [kept, tracked] = [this.blobs, once(() => trackedFiles().then((all) => new Set(all), unlessCannotCheck))];
-    this.blobs = new Map();
+    [this.blobs, this.isWatchedWhole] = [new Map(), true];
     return {
       label: snapshot.label,
       list: async () => [...files()].flatMap(([name, file]) => (isRegular(file) ? name : [])).sort(),
@@ -71,7 +73,11 @@ export class LedgerReader {
         const blob = files().get(name)?.id;
         if (id === PENDING)
           return isAt(name, path) || (await tracked())?.has(name) !== false ? snapshot.read(name) : undefined;
-        if (!blob) return snapshot.read(name);
+        if (!blob && this.ledger.includes.has(name)) return undefined;
+        if (!blob) {
+          this.isWatchedWhole = false;
+          return snapshot.read(name);
+        }
         this.blobs.set(blob, kept.get(blob) ?? this.ahead.get(blob) ?? this.repository.readBlob(blob));
         this.ahead.delete(blob);
         return this.blobs.get(blob);

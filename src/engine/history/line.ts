@@ -1,9 +1,8 @@
 import type { Cache } from "../../core/cache.js";
 import { byText } from "../../core/memo.js";
-import { isWithin } from "../../core/snapshot.js";
 import type { CommitSummary, GitFile, GitFiles, Repository } from "../git/model.js";
 import { Graph } from "../judge/graph.js";
-import { isAt, rootOf } from "../ledger/paths.js";
+import { isAt, isGlob, rootOf } from "../ledger/paths.js";
 import { parentsIn } from "./outline.js";
 
 /** A commit of a first-parent line, with the watched files that it changes. One that it deletes is `undefined`. */
@@ -20,7 +19,9 @@ interface Scan {
 
 /** Whether a file is at, or in, one of some paths. */
 export function watching(paths: readonly string[]): (file: string) => boolean {
-  return byText((file) => paths.some((path) => isWithin(file, path) || isAt(file, path)));
+  const [plain, globs] = [new Set(paths), paths.filter(isGlob)];
+  const isIn = (path: string): boolean => plain.has(path) || (path !== "" && isIn(path.replace(/\/?[^/]*$/, "")));
+  return byText((file) => isIn(file) || globs.some((glob) => isAt(file, glob)));
 }
 
 /**
@@ -36,7 +37,8 @@ export async function lineScanner(
   const key = { subject: "line", inputs: [name, [...(await repository.shallowCuts())]], kept: 8 };
   let known = cache.read<Scan>(key);
   return async (paths) => {
-    const covers = paths.every((path) => known?.paths.includes(path));
+    const scanned = new Set(known?.paths);
+    const covers = paths.every((path) => scanned.has(path));
     if (!known || !covers || known.tip !== tip) {
       known = (known && covers && (await continued(repository, known, tip))) || (await scan(repository, tip, paths));
       cache.write(key, known);

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { CacheKey } from "../../core/cache.js";
 import { sha256 } from "../../core/hash.js";
 import { memoize } from "../../core/memo.js";
-import type { History, Store } from "../judge/model.js";
+import type { Store } from "../judge/model.js";
 import { conductOf } from "../ledger/conduct.js";
 import type { TableSpec } from "../ledger/table.js";
 import type { Policy } from "../policy/policy.js";
@@ -16,7 +16,11 @@ const KEPT = 8;
  * What the cache keeps of one ledger, for as long as its versions are found and read in the same way. A team's own rules
  * may depend on anything, so with those it keeps nothing.
  */
-export function storeOf(context: Context, ledger: TrackedLedger, unlisted: TableSpec | undefined): History["cache"] {
+export function storeOf(
+  context: Context,
+  ledger: TrackedLedger,
+  unlisted: TableSpec | undefined,
+): ((withMeanings: boolean) => Store) | undefined {
   const { cache, rules, repository, policy, rowsOnly } = context;
   if (rules.length > 0) return undefined;
   return (withMeanings): Store => {

@@ -68,13 +68,14 @@ const placesOf = byText((key): string[] => {
   return [...new Set(places)].filter((place) => !/^\/|(^|\/)\.(\.|git)(\/|$)|[\\\0]/i.test(place));
 });
 
-/** The other files on which a ledger's IDs may depend. */
+/** The other paths on which a ledger's IDs may depend. A file that comes to be at one of them may hide another. */
 export async function includedPaths({ path, spec }: LedgerFile, snapshot: Snapshot): Promise<string[]> {
   if (!spec || !["c", "flatbuffers", "proto", "tablegen"].includes(languageOf(spec, path))) return [];
   const paths = new Set<string>();
+  const read = byText((place) => paths.add(place) && snapshot.read(place));
   for (const file of await filesAt(snapshot, path)) {
     const bytes = await snapshot.read(file);
-    for (const included of bytes ? (await includesOf(snapshot, file, bytes)).files : []) paths.add(included.path);
+    if (bytes) await includesOf({ read }, file, bytes);
   }
   return [...paths];
 }

@@ -78,3 +78,8 @@ test("a branch's fault is still found once a commit of the published branch is l
   rmSync(join(team.root, ".git/objects", lost.slice(0, 2), lost.slice(2)));
   expect((await check(team)).verdicts).toEqual(["error ledger/entry-removed DATA"]);
 });
+
+test("a line that stands twice is a duplicate, whether or not the published version is read beside it", async () => {
+  const team = Team.publish().write(header("PING = 1, PONG = 2, PONG = 2, DATA = 3"));
+  for (const _ of ["cold", "warm"]) expect((await check(team)).verdicts).toEqual(["error ledger/duplicate PONG"]);
+});

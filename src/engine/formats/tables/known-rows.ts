@@ -17,10 +17,14 @@ export function rowsAfter(known: readonly Row[], find: (item: Item) => Row): (it
     // A name may be a slice of its file's text, and would keep all of that in memory.
     return row && row.written === found.written && sameRow(row, found) ? row : structuredClone(found);
   };
+  const given = new Set<Row>();
   return (item) => {
     // A constant that stays as it is may still come to be in another group.
     if (item.row?.table !== item.table) item.row = make(item);
-    return item.row;
+    // A line that stands twice gives two rows, which only their identity tells apart.
+    const row = given.has(item.row) ? { ...item.row } : item.row;
+    given.add(row);
+    return row;
   };
 }
 

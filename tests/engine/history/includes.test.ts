@@ -1,0 +1,34 @@
+// An ID may change with no edit to its own file, by way of which header an `#include` finds.
+import { expect, test } from "vitest";
+import { auditHistory, checkAbiHistory, checkStaged } from "../../../src/index.js";
+import { POLICY } from "../../support/paths.js";
+import { enumOf, Team, verdicts } from "../../support/team.js";
+
+const RENUMBERED = ["error ledger/renumbered ADD"];
+const base = (value: number) => `#define BASE ${value}\n`;
+
+const publish = (files = {}) =>
+  Team.publish({
+    [POLICY]: 'schema = 1\n[[ledger]]\npath = "inc/op.h"\n[[ledger]]\npath = "type.h"\n',
+    "inc/op.h": `#include "base.h"\n${enumOf("ADD = BASE + 1")}`,
+    "type.h": enumOf("I8 = 1", "Type"),
+    "base.h": base(0),
+    ...files,
+  });
+
+test("a header that hides another is seen in the index, and in a commit that a later one undoes", async () => {
+  const team = publish();
+  team.git("checkout", "--quiet", "-b", "work");
+  team.write({ "inc/base.h": base(100) }).git("add", "--all");
+  expect(verdicts(await checkStaged({ repoRoot: team.root }))).toEqual(RENUMBERED);
+  team.force();
+  team.force({ "inc/base.h": null });
+  expect(verdicts(await checkAbiHistory({ repoRoot: team.root }))).toEqual(RENUMBERED);
+});
+
+test("the audit blames the commit that deleted a header, whatever came after it", async () => {
+  const team = publish({ "inc/base.h": base(100) });
+  const commit = team.force({ "inc/base.h": null });
+  team.force({ "type.h": enumOf("I8 = 1, I16 = 2", "Type") });
+  expect((await auditHistory({ repoRoot: team.root })).findings).toMatchObject([{ rule: "ledger/renumbered", commit }]);
+});
