@@ -17,12 +17,15 @@ export function runBundle(directory: string): void {
 }
 
 /**
- * Node 20 spends longer on optimising our code than it then saves, and grows its young heap in many small steps. Flags
- * come and go with V8's versions, so others are left as they are. V8 refuses bytecode once a flag has changed.
+ * Node 20 spends longer on optimising our code than it then saves, grows its young heap in many small steps, and lets
+ * its old one reach four times what is live. Flags come and go with V8's versions, so others are left as they are. V8
+ * refuses bytecode once a flag has changed.
  */
 function tuneForShortRun(): void {
   if (!process.versions.v8.startsWith("11.")) return;
   // Node's own modules come from bytecode too.
   require("node:crypto");
-  require("node:v8").setFlagsFromString("--no-turbo-inlining --interrupt-budget=1500000 --semi-space-growth-factor=16");
+  require("node:v8").setFlagsFromString(
+    "--no-turbo-inlining --interrupt-budget=1500000 --semi-space-growth-factor=16 --heap-growing-percent=100",
+  );
 }

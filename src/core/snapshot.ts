@@ -11,6 +11,8 @@ export interface Snapshot {
   read(path: string): Promise<Uint8Array | undefined>;
   /** Every file at or below a path, sorted. The empty path is the root. */
   list(path: string): Promise<string[]>;
+  /** @internal Whether a file is a symbolic link that `read` does not follow, so that its bytes name its target. */
+  isLink?(path: string): Promise<boolean>;
 }
 
 /** Whether `path` is `directory` itself or lies below it. */
@@ -56,6 +58,7 @@ export function memorySnapshot(files: Record<string, string | Uint8Array>): Snap
 export function inFolder(base: Snapshot, folder: string): Snapshot {
   if (folder === "") return base;
   return {
+    isLink: async (path) => Boolean(await base.isLink?.(folder + path)),
     label: base.label,
     read: (path) => base.read(folder + path),
     list: async (path) =>

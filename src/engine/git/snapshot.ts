@@ -2,7 +2,7 @@ import { CannotCheck } from "../../core/errors.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { compareText } from "../../core/text.js";
 import { blobId } from "./blob.js";
-import { type GitFile, type GitFiles, type GitSnapshot, SUBMODULE } from "./model.js";
+import { type GitFile, type GitFiles, type GitSnapshot, SUBMODULE, SYMLINK } from "./model.js";
 
 /** A snapshot over a listing of files and a store of blobs. */
 export function gitSnapshot(
@@ -16,6 +16,7 @@ export function gitSnapshot(
     label,
     files,
     list: async (path) => [...(await files(path)).keys()],
+    isLink: async (path) => (await files(path)).get(path)?.mode === SYMLINK,
     async read(path) {
       const file = (await files(path)).get(path);
       return file && file.mode !== SUBMODULE ? readBlob(file.id) : undefined;

@@ -69,6 +69,7 @@ export class LedgerReader {
     return {
       label: snapshot.label,
       list: async () => [...files()].flatMap(([name, file]) => (isRegular(file) ? name : [])).sort(),
+      isLink: snapshot.isLink,
       read: async (name) => {
         const blob = files().get(name)?.id;
         if (id === PENDING)

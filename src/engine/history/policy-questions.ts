@@ -48,7 +48,7 @@ async function unpublishedRefs({ repository, policy }: Context, landing: Policy,
   ];
   const kept = (await refsOf(landing)).map(({ commit }) => commit);
   for (const { name, commit } of kept.length > 0 ? await refsOf(policy) : []) {
-    if ((await repository.count({ include: [commit], exclude: kept })) === 0) continue;
+    if (kept.includes(commit) || (await repository.count({ include: [commit], exclude: kept })) === 0) continue;
     const message = `the policy no longer publishes ${name}, so the IDs that only its commits gave out would be free again`;
     const help = "keep `published` and `releases` under [history]";
     return [{ values: { before: spell(policy), after: spell(landing) }, message, help }];

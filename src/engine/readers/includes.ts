@@ -18,6 +18,7 @@ export const NO_INCLUDES: FindInclude = () => undefined;
 
 /** Past this many, a value that needs one more is held by its text. */
 const MOST_FILES = 200;
+const MOST_LINKS = 8;
 const INCLUDE = /^[ \t]*(?:#[ \t]*include|include|import(?:[ \t]+(?:public|weak))?)[ \t]*["<]([^">\n]+)[">]/gm;
 
 export interface Includes {
@@ -35,7 +36,7 @@ const namesIn = memoize(({ text }: SourceFile) => [...text.matchAll(INCLUDE)].ma
 
 /** Every file that one may include, through any others and under any `#if`. */
 export async function includesOf(
-  snapshot: Pick<Snapshot, "read">,
+  snapshot: Pick<Snapshot, "read" | "isLink">,
   path: string,
   bytes: Uint8Array,
   earlier?: Includes,
@@ -47,7 +48,7 @@ export async function includesOf(
     for (const name of namesIn(from)) {
       if (found.has(keyOf(name, from.path)) || files.size > MOST_FILES) continue;
       const places = placesOf(keyOf(name, from.path));
-      const contents = await Promise.all(places.map((place) => snapshot.read(place)));
+      const contents = await Promise.all(places.map((place) => readThroughLinks(snapshot, place)));
       const at = contents.findIndex(Boolean);
       const [place = "", content] = [places[at], contents[at]];
       if (content && !files.has(place)) files.set(place, sourceOf(place, content, earlier));
@@ -55,6 +56,23 @@ export async function includesOf(
     }
   }
   return { files: [...files.values()].slice(1), find: (name, from) => found.get(keyOf(name, from)) };
+}
+
+/** On disk a link is followed, so it must be in a commit too. No target's name has a line break, as source text does. */
+async function readThroughLinks(
+  snapshot: Pick<Snapshot, "read" | "isLink">,
+  path: string,
+  linksLeft = MOST_LINKS,
+): Promise<Uint8Array | undefined> {
+  const bytes = await snapshot.read(path);
+  if (!bytes || bytes.includes(10) || !(await snapshot.isLink?.(path))) return bytes;
+  const name = Buffer.from(bytes).toString();
+  const target = posix.isAbsolute(name) ? name : posix.join(posix.dirname(path), name);
+  return linksLeft > 0 && isInProject(target) ? readThroughLinks(snapshot, target, linksLeft - 1) : undefined;
+}
+
+function isInProject(path: string): boolean {
+  return !/^\/|(^|\/)\.(\.|git)(\/|$)|[\\\0]/i.test(path);
 }
 
 /** No build says where to look, so `b.h` from `src/a.h` may be `src/b.h`, `b.h`, `src/include/b.h` or `include/b.h`. */
@@ -65,7 +83,7 @@ const placesOf = byText((key): string[] => {
   const places = [...folders, ...folders.map((folder) => posix.join(folder, "include"))].map((folder) =>
     posix.join(folder, name),
   );
-  return [...new Set(places)].filter((place) => !/^\/|(^|\/)\.(\.|git)(\/|$)|[\\\0]/i.test(place));
+  return [...new Set(places)].filter(isInProject);
 });
 
 /** The other paths on which a ledger's IDs may depend. A file that comes to be at one of them may hide another. */
@@ -75,7 +93,7 @@ export async function includedPaths({ path, spec }: LedgerFile, snapshot: Snapsh
   const read = byText((place) => paths.add(place) && snapshot.read(place));
   for (const file of await filesAt(snapshot, path)) {
     const bytes = await snapshot.read(file);
-    if (bytes) await includesOf({ read }, file, bytes);
+    if (bytes) await includesOf({ read, isLink: snapshot.isLink }, file, bytes);
   }
   return [...paths];
 }

@@ -1,4 +1,6 @@
 // An ID may change with no edit to its own file, by way of which header an `#include` finds.
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { auditHistory, checkAbiHistory, checkStaged } from "../../../src/index.js";
 import { POLICY } from "../../support/paths.js";
@@ -31,4 +33,15 @@ test("the audit blames the commit that deleted a header, whatever came after it"
   const commit = team.force({ "inc/base.h": null });
   team.force({ "type.h": enumOf("I8 = 1, I16 = 2", "Type") });
   expect((await auditHistory({ repoRoot: team.root })).findings).toMatchObject([{ rule: "ledger/renumbered", commit }]);
+});
+
+test("a header that is a symbolic link stands for its target, in a commit as on disk", async () => {
+  const team = Team.publish({ [POLICY]: 'schema = 1\n[[ledger]]\npath = "inc/op.h"\n', "inc/real.h": base(0) });
+  symlinkSync("inc/real.h", join(team.root, "base.h"));
+  team.force({ "inc/op.h": `#include "base.h"\n${enumOf("ADD = BASE + 1")}` });
+  expect(verdicts(await checkAbiHistory({ repoRoot: team.root }))).toEqual([]);
+  team.write({ "inc/real.h": base(5) }).git("add", "--all");
+  expect(verdicts(await checkStaged({ repoRoot: team.root }))).toEqual(RENUMBERED);
+  team.force();
+  expect(verdicts(await auditHistory({ repoRoot: team.root }))).toEqual(RENUMBERED);
 });
