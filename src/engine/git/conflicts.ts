@@ -54,3 +54,10 @@ export async function carryEdits(old: string, edited: string, now: string): Prom
 export function hasMarkers(text: string): boolean {
   return /^<{7,}( |\r?$)/m.test(text) && /^>{7,}( |\r?$)/m.test(text);
 }
+
+/** A text with each conflict settled for our side. Git's markers have one length, which a heading's underline need not. */
+export function ourSideOf(text: string): string {
+  const size = /^<{7,}(?= )/m.exec(text)?.[0].length ?? 7;
+  const conflict = String.raw`^<{${size}} [^\n]*\n([^]*?)^(?:\|{${size}} |={${size}}$)[^]*?^>{${size}} [^\n]*\n?`;
+  return text.replace(new RegExp(conflict, "gm"), "$1");
+}

@@ -1,5 +1,6 @@
 import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { ourSideOf } from "../../../src/engine/git/conflicts.js";
 import { check, checkIntrinsics, checkStaged, generate, scan } from "../../../src/index.js";
 import { install } from "../../support/hooks.js";
 import { found } from "../../support/owned.js";
@@ -329,6 +330,21 @@ describe("a file that people write around a generated part", () => {
       page(top, "a b c", "Unstaged"),
     ]);
     expect(team.exists(".git/intrinsic-ledger/saved")).toBe(false);
+  });
+
+  test("stays without a line that was deleted while it had a conflict", () => {
+    const [team, top] = [readme(), "@generated in part"];
+    merged(team, page(top, "a b"), page(top, "a c"), (text) => text.replace("End\n", ""));
+    expect([`${team.git("show", ":README.md")}\n`, team.read("README.md")]).toEqual([
+      page(top, "a b c"),
+      page(top, "a b c").replace("End\n", ""),
+    ]);
+  });
+
+  test.each(["\n", "\r\n"])("has its conflicts settled at Git's markers, and not at a table's rules (%j)", (end) => {
+    const ours = ["======= =====", "Title", "========"];
+    const lines = ["Top", "<<<<<<< HEAD", ...ours, "||||||| base", "old", "=======", "theirs", ">>>>>>> main", ""];
+    expect(ourSideOf(lines.join(end))).toBe(["Top", ...ours, ""].join(end));
   });
 
   test("is saved first if something was written within the conflict", () => {
