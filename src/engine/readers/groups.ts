@@ -183,7 +183,11 @@ function leftOut(group: readonly Item[]): Map<Item, string> {
 /** As `IS_LINUX` and `IS_WINDOWS` do: none has a number but 0 or 1, and most have the one or the other by the build. */
 function tellOfBuild(constants: readonly Item[]): boolean {
   const isTruth = (id: unknown): boolean => id === undefined || /^([01]$|\()/.test(String(id));
-  const varying = constants.filter(({ otherIds = [] }) => otherIds.length > 0 && otherIds.every(isTruth));
+  // One that has a number in no build, such as `(BASE + 3)`, may be any ID.
+  const varying = constants.filter(
+    ({ id, otherIds = [] }) =>
+      otherIds.length > 0 && otherIds.every(isTruth) && [id, ...otherIds].some((one) => /^[01]$/.test(String(one))),
+  );
   return varying.length * 2 > constants.length && constants.every(({ id }) => isTruth(id));
 }
 

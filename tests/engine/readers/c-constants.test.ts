@@ -74,6 +74,11 @@ test("macros that only tell of the build are switches, unless they stand among I
   expect(readTables("a.h", `#define X_NONE 0\n${chosen("OPEN", 2)}`).rows).toHaveLength(2);
 });
 
+test("macros that cannot be evaluated in any build are no switches", () => {
+  const calls = (base: string) => `#define CALL_READ (${base} + 3)\n#define CALL_WRITE (${base} + 4)\n`;
+  expect(readTables("a.h", `#ifdef OLD\n${calls("OLD_BASE")}#else\n${calls("BASE")}#endif\n`).rows).toHaveLength(2);
+});
+
 test("a switch and a version are no rows, whatever stands beside them", () => {
   const { rows } = defines(
     "X_one 1",
