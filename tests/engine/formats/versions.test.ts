@@ -1,11 +1,14 @@
 // A version that is read after others must give exactly what it gives alone.
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { memorySnapshot } from "../../../src/core/snapshot.js";
+import { readTableFiles } from "../../../src/engine/formats/tables/files.js";
 import { parseTables } from "../../../src/engine/formats/tables/parse.js";
 import { type ParsedLedger, readablePart } from "../../../src/engine/ledger/format.js";
 import type { Ledger } from "../../../src/engine/ledger/model.js";
 import { NO_INCLUDES } from "../../../src/engine/readers/includes.js";
 import { readerOf } from "../../../src/engine/readers/index.js";
+import type { TableLedger } from "../../../src/engine/readers/layout.js";
 import { Memory } from "../../../src/engine/readers/memory.js";
 import { layoutOf, specOf } from "../../support/table-files.js";
 
@@ -180,15 +183,47 @@ test.each([
   "#define OPS(X) X(a, 1) X(b, 2)\n | #define NAME(n, v) n,\n | [[~enum B { OPS(NAME) };]]",
   "OP(a, 1)\n | [[~OP(b, 2)]]\n",
   "[[~#pragma pack(1)]]\n | struct S { char a; int b; };",
+  "#ifndef OP\n#define OP(n)\n#endif\n#ifndef JUMP\n#define JUMP(n)\n#endif\n | OP(add)\n[[~int f(void);]]JUMP(to_a_label_that_is_far)\n",
   "[[~const]] int K_A = 1;\nconst int K_B = 2;",
   "[[~/*]] enum B { Y }; | /* */",
 ])("a change in C reaches all that depends on it: %#", (both) => {
   const others = (n: number) => `\nenum Other${n} { FIRST_${n}, SECOND_${n} };\nint function${n}(int argument);\n`;
   const apart = `| ${both} |`.replace(/ ?\| ?/g, (_, at) => others(at));
-  const [before, after] = ["$1", "$2"].map((side) => Buffer.from(apart.replace(/\[\[(.*?)~(.*?)\]\]/g, side)));
+  expectChangeReachesRows("a.h", apart);
+});
+
+test("a C file that loses its last declaration becomes a list of its macros' uses", () => {
+  const prototypes = "int one_function(int argument);\nint another_function(int argument);\n";
+  expectChangeReachesRows("a.h", `[[enum A { X = N };~]]\n${prototypes}OP(add)\nOP(mul)\n${prototypes}`);
+});
+
+test("a declaration that comes to stand on a directive's line is part of the directive", () => {
+  expectChangeReachesRows("a.h", "enum A { X };\n#define N 1[[\n~]]enum B { FIRST_ROW, SECOND_ROW };\nenum C { Z };\n");
+});
+
+test("a schema's statement that has no end is refused, since later text would be part of it", () => {
+  const { faults } = parseTables(Buffer.from("enum E { A = 0; }\npackage a\n"), "a.proto", specOf("a.proto", {}));
+  expect(faults).toMatchObject([{ line: 2, message: "expected `;`, and found the end; the file may be truncated" }]);
+});
+
+test("a version that needed no included file can still be asked about, after later ones", async () => {
   const spec = specOf("a.h", {});
-  const first = parseTables(before, "a.h", spec);
-  const [chained, alone] = [first.ledger, undefined].map((known) => parseTables(after, "a.h", spec, known));
+  const textWith = (value: string) =>
+    `#include "b.h"\nnamespace n {\nenum A { X = 1 };\nint one_function(int argument);\nenum B { Y = ${value} };\n}\n`;
+  const read = (value: string, known?: Ledger) =>
+    readTableFiles(memorySnapshot({ "a.h": textWith(value), "b.h": "#define N 7\n" }), "a.h", spec, known);
+  const { ledger } = await read("X + 1");
+  expect((await read("3", ledger)).ledger.rows[1].abiId).toBe("3");
+  expect(layoutOf(ledger).rows).toHaveLength(2);
+  expect((await read("N", ledger)).ledger.rows[1].abiId).toBe("7");
+  expect((ledger as TableLedger).reread(Buffer.from(textWith("N"))).ledger.rows[1].abiId).toBe("(N)");
+});
+
+function expectChangeReachesRows(path: string, both: string): void {
+  const [before, after] = ["$1", "$2"].map((side) => Buffer.from(both.replace(/\[\[(.*?)~(.*?)\]\]/gs, side)));
+  const spec = specOf(path, {});
+  const first = parseTables(before, path, spec);
+  const [chained, alone] = [first.ledger, undefined].map((known) => parseTables(after, path, spec, known));
   expect(alone.ledger.rows).not.toEqual(first.ledger.rows);
   expect(outcome(chained, true)).toEqual(outcome(alone, true));
-});
+}

@@ -52,6 +52,7 @@ async function readFile(
   const parse = (includes: Includes | undefined): FileReading => {
     const finder = finderIn(includes);
     const parsed = parseTables(bytes, path, spec, earlier?.parsed.ledger, finder.find);
+    finder.mayStop = false;
     return { bytes, parsed, includes: finder.isUsed ? includes : undefined };
   };
   const includes = earlier?.includes && (await includesOf(snapshot, path, bytes, earlier.includes));
@@ -69,14 +70,18 @@ async function readFile(
   }
 }
 
-/** A ledger keeps `find`. Made beside the earlier reading, it would keep that too, and so the whole history. */
-function finderIn(includes: Includes | undefined): { find: FindInclude; isUsed: boolean } {
+/**
+ * A ledger keeps `find`. Made beside the earlier reading, it would keep that too, and so the whole history. Only the
+ * first reading may be stopped: a later one, as for `layout`, does with the files that are at hand.
+ */
+function finderIn(includes: Includes | undefined): { find: FindInclude; isUsed: boolean; mayStop: boolean } {
   const finder = {
     isUsed: false,
+    mayStop: true,
     find(name: string, from: string) {
-      if (!includes) throw new IncludesWanted();
+      if (!includes && finder.mayStop) throw new IncludesWanted();
       finder.isUsed = true;
-      return includes.find(name, from);
+      return includes?.find(name, from);
     },
   };
   return finder;

@@ -12,7 +12,7 @@ import { fixedMeaning } from "./program.js";
 import { typeKey } from "./scope.js";
 import { type Stretch, stretchesOf } from "./stretches.js";
 import type { CItem } from "./tables.js";
-import { moveUnit, type Unit, UnitIndex, unitsOf } from "./units.js";
+import { LISTS, moveUnit, type Unit, UnitIndex, unitsOf } from "./units.js";
 
 type Read = (text: string, inWhole: (offset: number) => number) => Pass;
 
@@ -63,9 +63,14 @@ export class KnownFile {
       if (unit?.isFrame || (unit && unit.end > this.unsettledAt && unit.start <= this.unsettledAt)) need(unit);
       if (!removed) return;
       // Beside new text, a unit may end or start elsewhere.
-      for (const beside of [stretches[at - 1], stretches[at + 1]]) need(beside?.unit);
+      const beside = [stretches[at - 1]?.unit, stretches[at + 1]?.unit];
+      beside.forEach(need);
+      // Whether two uses of macros are of one list depends on what stands between them, be it only a blank line.
+      if (beside.every((other) => other?.gives.has(LISTS))) stale.add(beside[1] as Unit);
       this.likelyTiedTo(text.slice(start, end), removed).forEach(need);
     });
+    // Where no declaration stays, the file may now be nothing but a list.
+    if (!stretches.some(({ unit }) => unit?.hasDeclaration)) this.givers.of(LISTS).forEach(need);
 
     for (let round = 0; round < MOST_ROUNDS; round++) {
       needed.forEach(needGivers);

@@ -20,7 +20,10 @@ export function stretchesOf(text: string, earlier: string, units: readonly Unit[
   const standsAt = (start: number, from: number, to: number): boolean =>
     start >= at && earlier.slice(from, to) === text.slice(start, start + to - from);
   const add = (index: number, start: number, length: number): void => {
-    if (start > at || index > next) stretches.push({ start: at, end: start, removed: units.slice(next, index) });
+    // Blanks that are only taken away are a change too: a directive then runs on into the line after it.
+    const hasLostBlanks = length < endOf(index) - endOf(index - 1);
+    if (start > at || index > next || hasLostBlanks)
+      stretches.push({ start: at, end: start, removed: units.slice(next, index) });
     at = start + length;
     next = index + 1;
     stretches.push({ start, end: at, unit: units[index] });

@@ -17,13 +17,15 @@ export interface Unit extends Bounds {
   gives: Set<string>;
   /** Its one declaration in each build, if that stands under none of the unit's own `#if`s. */
   builds: readonly Declared[];
+  /** It has a chunk that is more than the use of a macro. */
+  hasDeclaration: boolean;
   items: CItem[];
   /** Those of its items. */
   spans: Span[];
 }
 
 /** A list is made of calls all over its file, and an enum decides how its list is numbered. They share this name. */
-const LISTS = "#lists";
+export const LISTS = "#lists";
 
 /** Tables whose names end alike are merged or named together, so they share a name too. */
 const tableKey = (name: string): string => `#table ${name.slice(name.lastIndexOf(":") + 1)}`;
@@ -38,6 +40,7 @@ export function unitsOf({ file, outline, program, sightings, items }: Pass): Uni
       asks: new Set(),
       gives: new Set(),
       builds: [],
+      hasDeclaration: false,
       items: [],
       spans: [],
     }),
@@ -62,7 +65,11 @@ export function unitsOf({ file, outline, program, sightings, items }: Pass): Uni
       if (text && mayBeList(macroOf(text))) share(unitAt(start), LISTS);
     }
   });
-  for (const { isUse, segments } of outline.chunks) if (isUse) share(unitAt(segments[0].start), LISTS);
+  for (const { isUse, segments } of outline.chunks) {
+    const unit = unitAt(segments[0].start);
+    if (isUse) share(unit, LISTS);
+    else unit.hasDeclaration ||= segments.some(({ isIncluded }) => !isIncluded);
+  }
   groupBy(sightings, ({ start }) => unitAt(start)).forEach((own, unit) => {
     const { source, branch } = own[0];
     // So far it gives only macros, each of which may share its name with what is declared.

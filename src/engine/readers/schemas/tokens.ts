@@ -76,6 +76,8 @@ export function* statementsOf<Statement>(
     });
     const cursor = new Cursor(file, tokens);
     const value = { statement: parse(cursor), tokens: tokens.length };
+    // One that only the file's end has ended would run on into what a later version adds.
+    if (!/^[;}]$/.test(cursor.peek(-1))) cursor.fail("`;`");
     return memory.keep({ start, end: cursor.spanFrom(start).end, context: context(), value, spans: cursor.spans });
   };
   memory.startVersion(file.text);
