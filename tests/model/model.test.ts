@@ -5,8 +5,8 @@ import { playSequence, STEPS } from "./sequence.js";
 import { gitStore } from "./store.js";
 
 const LENGTH = 16;
-/** In 867, an entry comes back with another meaning after it was away, which is rare. */
-const SEEDS = [...Array.from({ length: 100 }, (_, n) => n + 1), 867];
+/** The last four reach what is rare. In 867, an entry comes back with another meaning after it was away. */
+const SEEDS = [...Array.from({ length: 100 }, (_, n) => n + 1), 157, 220, 369, 867];
 const GATES = ["the commit hook", "check-abi-history", "a push", "audit"];
 const IN_BOTH = ["entry-removed", "revived", "duplicate", "id-collision", "diverged", "deleted"];
 const IN_TABLES = ["renumbered", "reused", "renamed", "field-changed", "unguarded"];

@@ -2,7 +2,7 @@ import type { Cache } from "../../core/cache.js";
 import { byText } from "../../core/memo.js";
 import type { CommitSummary, GitFile, GitFiles, Repository } from "../git/model.js";
 import { Graph } from "../judge/graph.js";
-import { isAt, isGlob, rootOf } from "../ledger/paths.js";
+import { entriesOver, rootsOf } from "../policy/path-index.js";
 import { parentsIn } from "./outline.js";
 
 /** A commit of a first-parent line, with the watched files that it changes. One that it deletes is `undefined`. */
@@ -19,9 +19,7 @@ interface Scan {
 
 /** Whether a file is at, or in, one of some paths. */
 export function watching(paths: readonly string[]): (file: string) => boolean {
-  const [plain, globs] = [new Set(paths), paths.filter(isGlob)];
-  const isIn = (path: string): boolean => plain.has(path) || (path !== "" && isIn(path.replace(/\/?[^/]*$/, "")));
-  return byText((file) => isIn(file) || globs.some((glob) => isAt(file, glob)));
+  return byText((file) => entriesOver(file, paths).length > 0);
 }
 
 /**
@@ -61,7 +59,7 @@ export function filesAfter(changes: readonly LineChange[]): GitFiles[] {
 }
 
 async function scan(repository: Repository, tip: string, paths: readonly string[], since?: string): Promise<Scan> {
-  const [start, roots] = [since ? [since] : [], paths.map(rootOf)];
+  const [start, roots] = [since ? [since] : [], rootsOf(paths)];
   const commits = await repository.firstParentChanges(tip, start, roots);
   const ids = commits.length > 0 ? [...start, ...commits.map(({ id }) => id)] : [];
   const listings = [...(since ? [] : [new Map()]), ...(await repository.filesAt(ids, roots, watching(paths)))];

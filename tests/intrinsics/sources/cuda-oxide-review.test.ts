@@ -120,6 +120,7 @@ test.each([[[]], [["--format", "markdown"]]])("diff %j does not say that unread 
 test("diff only notes the catalog of another generator, which may have a format of its own", async () => {
   const repo = cudaOxideRepository();
   repo.commit({ [CATALOG]: "{}" });
+  repo.write({ [CATALOG]: "[]" });
   const policy = { extends: "cuda-oxide", generator: { stamps: "none" as const } };
   expect(await diff({ repoRoot: repo.root, from: "HEAD", policy })).toMatchObject({
     outcome: "pass",
