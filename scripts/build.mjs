@@ -1,4 +1,4 @@
-// Bundles the command line, as CommonJS, which Node starts sooner than ES modules. docs/reference/performance.md has the reasons.
+// Bundles the command line, as CommonJS, which Node starts sooner than ES modules. docs/development/architecture.md has the reasons.
 import { createHash } from "node:crypto";
 import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";

@@ -1,5 +1,5 @@
 // The one scanner of TOML. smol-toml gives values and no positions. toml-eslint-parser gives both, but is too slow and
-// too large for a ledger, which a gate scans to give a finding its line: docs/reference/performance.md has the figures.
+// too large for a ledger, which a gate scans to give a finding its line: docs/development/architecture.md has the figures.
 
 export type KeyPath = readonly PropertyKey[];
 

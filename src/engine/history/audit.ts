@@ -176,6 +176,10 @@ async function requireLedger({ repository, policy }: Context, tip: string, notes
   const paths = policy.ledgers.map(({ path }) => path);
   for (const path of paths) await requireOwnFile(repository, tip, path);
   const onDisk = await Promise.all(paths.map((path) => repository.workTree && existsIn(repository.workTree, path)));
+  if (!onDisk.some(Boolean) && policy.generators.length > 0 && tableLedgers(policy).length === 0) {
+    const help = "for those, run: intrinsic-ledger check; to find files of IDs, run: intrinsic-ledger scan";
+    throw new CannotCheck({ message: "the policy guards only generated files, so there are no IDs to audit", help });
+  }
   if (!onDisk.some(Boolean)) throw noLedger(paths, "this history");
   notes.push("no audited commit has a ledger");
 }

@@ -1,7 +1,7 @@
 import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { ourSideOf } from "../../../src/engine/git/conflicts.js";
-import { check, checkIntrinsics, checkStaged, generate, scan } from "../../../src/index.js";
+import { auditHistory, check, checkIntrinsics, checkStaged, generate, scan } from "../../../src/index.js";
 import { install } from "../../support/hooks.js";
 import { found } from "../../support/owned.js";
 import { POLICY } from "../../support/paths.js";
@@ -43,6 +43,11 @@ describe("a list of generators, with no catalog and no ledger", () => {
     expect(found(await staged({ [COUNT]: "9\n" }))).toEqual([`generated/hand-edit ${COUNT}`]);
     expect(new Set(runs())).toEqual(new Set(["count"]));
     expect(found(await staged({ [COUNT]: "2\n", [SPEC]: "add\n" }))).toEqual([`generated/stale ${NAMES}`]);
+  });
+
+  test("has nothing to audit, and says what to run in its place", async () => {
+    const { outcome, findings } = await auditHistory(chained().at);
+    expect([outcome, findings[0].help]).toEqual(["unverified", expect.stringContaining("intrinsic-ledger check")]);
   });
 
   test("is regenerated in order, and a commit and its push repeat no run, while the main job always runs them", async () => {
