@@ -5,8 +5,11 @@ import { playSequence, STEPS } from "./sequence.js";
 import { gitStore } from "./store.js";
 
 const LENGTH = 16;
-/** The last four reach what is rare. In 867, an entry comes back with another meaning after it was away. */
-const SEEDS = [...Array.from({ length: 100 }, (_, n) => n + 1), 157, 220, 369, 867];
+/**
+ * The last five reach what is rare. In 867, an entry comes back with another meaning after it was away. In 822641, a merge
+ * that changes no file drops a release's row.
+ */
+const SEEDS = [...Array.from({ length: 100 }, (_, n) => n + 1), 157, 220, 369, 867, 822641];
 const GATES = ["the commit hook", "check-abi-history", "a push", "audit"];
 const IN_BOTH = ["entry-removed", "revived", "duplicate", "id-collision", "diverged", "deleted"];
 const IN_TABLES = ["renumbered", "reused", "renamed", "field-changed", "unguarded"];

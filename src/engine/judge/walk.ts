@@ -62,7 +62,7 @@ export class Walk {
 
   private async go(kept: ReadonlySet<unknown>, watcher?: Watcher): Promise<void> {
     const { history, lines, checkpoints, pasts } = this;
-    const mustSee = (commit: string): boolean => Boolean(watcher?.mustSee(commit)) && !history.isUnchanged(commit);
+    const mustSee = (commit: string): boolean => Boolean(watcher?.mustSee(commit));
     const unknown = checkpoints.plan(
       (commit) => mustSee(commit) && (watcher?.rereads || !checkpoints.recordOf(commit)),
     );
