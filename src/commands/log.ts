@@ -2,7 +2,7 @@ import { CannotCheck } from "../core/errors.js";
 import { didYouMean } from "../core/near.js";
 import { gateReport, type Report, runGate } from "../core/report.js";
 import { plural } from "../core/text.js";
-import type { Row } from "../engine/ledger/model.js";
+import { nameKey, type Row } from "../engine/ledger/model.js";
 import { queryOf } from "../engine/ledger/query.js";
 import type { OpenProject } from "../project/open.js";
 import type { AuditOptions } from "./audit.js";
@@ -59,10 +59,7 @@ function withoutBystanders(steps: readonly Step[], isSought: (row: Row) => boole
   const rows = steps.flatMap(({ before, after }) =>
     before.length > 0 ? before.concat(after) : after.filter(isSought),
   );
-  const [ids, keys] = [
-    new Set(rows.map(({ abiId }) => abiId)),
-    new Set(rows.map((row) => row.operationKey ?? row.catalogId)),
-  ];
-  const mayMatter = (row: Row): boolean => ids.has(row.abiId) || keys.has(row.operationKey ?? row.catalogId);
+  const [ids, names] = [new Set(rows.map(({ abiId }) => abiId)), new Set(rows.map(nameKey))];
+  const mayMatter = (row: Row): boolean => ids.has(row.abiId) || names.has(nameKey(row));
   return steps.map((step) => ({ ...step, after: step.after.filter(mayMatter) }));
 }

@@ -25,7 +25,7 @@ export async function entryChanges(
   layout: Layout,
   ledger: TrackedLedger,
 ): Promise<RowChange[] | undefined> {
-  const newer = layout.isJoinedTo(ledger) ? layout.catalog() : undefined;
+  const newer = catalogAt(layout, ledger);
   if (!older || older.reader.kind !== newer?.reader.kind) return [];
   const [gone, come] = [filesNotIn(older, newer), filesNotIn(newer, older)];
   if (gone.length + come.length === 0) return [];
@@ -39,6 +39,10 @@ export async function entryChanges(
     kept: STEPS_KEPT,
   };
   return cached(newer.cache, key, async () => changesOf(await rowsAt(layout, ledger), older, newer));
+}
+
+export function catalogAt(layout: Layout, ledger: TrackedLedger): CatalogVersion | undefined {
+  return layout.isJoinedTo(ledger) ? layout.catalog() : undefined;
 }
 
 export async function rowsAt(layout: Layout, ledger: TrackedLedger): Promise<readonly Row[]> {

@@ -3,7 +3,7 @@ import type { CommitSummary, Repository } from "../../engine/git/model.js";
 import { parentsOf } from "../../engine/git/range.js";
 import { conductOf } from "../../engine/ledger/conduct.js";
 import { asIn } from "../../engine/ledger/pairing.js";
-import { entryChanges, rowsAt } from "./entry-changes.js";
+import { catalogAt, entryChanges, rowsAt } from "./entry-changes.js";
 import { type RowChange, rowChanges } from "./row-changes.js";
 import type { Step } from "./steps.js";
 
@@ -19,8 +19,7 @@ export async function originsIn(repository: Repository, step: Step): Promise<(ch
   for (const [commit, parent] of await mergedEdits(repository, step)) {
     const [was, is] = [parent ? await rowsIn(parent) : [], await rowsIn(commit)];
     const ofRows = rowChanges(asIn(is, was), is, conductOf(ledger).knownBy);
-    const older = parent ? await line.layouts.at(parent) : undefined;
-    const catalog = older?.isJoinedTo(ledger) ? older.catalog() : undefined;
+    const catalog = parent ? catalogAt(await line.layouts.at(parent), ledger) : undefined;
     const ofEntries = await entryChanges(catalog, await line.layouts.at(commit), ledger);
     for (const key of [...ofRows, ...(ofEntries ?? [])].flatMap(keysOf)) made.set(key, commit);
   }

@@ -13,7 +13,7 @@ import { diffRows, listChanges, type RowPair } from "../ledger/diff.js";
 import { type Row, tableOf } from "../ledger/model.js";
 import { existsIn, isAt } from "../ledger/paths.js";
 import { findPolicy } from "../policy/load.js";
-import { tableLedgers } from "../policy/policy.js";
+import { listsOnlyGenerators, tableLedgers } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
 import { waiverOf } from "../policy/waivers.js";
 import type { TimelineStep } from "../report/timeline.js";
@@ -176,12 +176,13 @@ async function requireLedger({ repository, policy }: Context, tip: string, notes
   const paths = policy.ledgers.map(({ path }) => path);
   for (const path of paths) await requireOwnFile(repository, tip, path);
   const onDisk = await Promise.all(paths.map((path) => repository.workTree && existsIn(repository.workTree, path)));
-  if (!onDisk.some(Boolean) && policy.generators.length > 0 && tableLedgers(policy).length === 0) {
-    const help = "for those, run: intrinsic-ledger check; to find files of IDs, run: intrinsic-ledger scan";
-    throw new CannotCheck({ message: "the policy guards only generated files, so there are no IDs to audit", help });
+  if (onDisk.some(Boolean)) {
+    notes.push("no audited commit has a ledger");
+    return;
   }
-  if (!onDisk.some(Boolean)) throw noLedger(paths, "this history");
-  notes.push("no audited commit has a ledger");
+  if (!listsOnlyGenerators(policy)) throw noLedger(paths, "this history");
+  const help = "for those, run: intrinsic-ledger check; to find files of IDs, run: intrinsic-ledger scan";
+  throw new CannotCheck({ message: "the policy guards only generated files, so there are no IDs to audit", help });
 }
 
 /** The other gates read all of history where `start` leads nowhere. An audit has been told where to begin, and says so. */

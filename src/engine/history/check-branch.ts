@@ -1,7 +1,7 @@
 import { combineReports, type Report } from "../../core/report.js";
 import { shallowClone } from "../git/range.js";
 import type { Refs } from "../judge/graph.js";
-import { tableLedgers } from "../policy/policy.js";
+import { listsOnlyGenerators } from "../policy/policy.js";
 import { withoutRepeats } from "../policy/repeats.js";
 import type { LedgerRules } from "../policy/rules/ledger/step.js";
 import { type Base, describeBase, type JobOptions, tipBefore } from "./base.js";
@@ -33,9 +33,7 @@ export async function checkBranch(
     const both = combineReports(withoutRepeats([report, pushed]));
     report = { ...both, gates: pushed.gates.map((gate) => ({ ...gate, outcome: both.outcome })) };
   }
-  // A policy may be there for its generators alone.
-  const needsLedger = policy.generators.length === 0 || tableLedgers(policy).length > 0;
-  if (needsLedger && report.checked.ledgers === 0 && report.findings.length === 0) {
+  if (!listsOnlyGenerators(policy) && report.checked.ledgers === 0 && report.findings.length === 0) {
     throw noLedger(paths, `${base.name}, the commits after it or the work tree`);
   }
   return { ...report, notes: [describeBase(base), ...report.notes] };

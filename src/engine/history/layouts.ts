@@ -167,7 +167,8 @@ export class Layouts {
     pending?: Revision,
     known = new Map<string, GitFiles>(),
   ): Promise<void> {
-    const [roots, isWatched] = [this.watched().map(rootOf), watching(this.watched())];
+    const paths = this.watched();
+    const [roots, isWatched] = [paths.map(rootOf), watching(paths)];
     const unknown = commits.filter((id) => !known.has(id));
     const [listed, files] = await Promise.all([
       this.top.filesAt(unknown, roots, isWatched),

@@ -77,9 +77,9 @@ function editsOf(before: GitFiles = new Map(), after: GitFiles = new Map()): Lin
 /** An earlier scan, cut where the two lines part and carried on to `tip`; `undefined` if they do not part at one commit. */
 async function continued(repository: Repository, known: Scan, tip: string): Promise<Scan | undefined> {
   if (!(await repository.resolve(known.tip))) return undefined;
-  const lineDownTo = async (end: string, other: string): Promise<string[]> => {
-    return [...new Graph(await parentsIn(repository, [end], [other])).linesOf([end])];
-  };
+  const lineDownTo = async (end: string, other: string): Promise<string[]> => [
+    ...new Graph(await parentsIn(repository, [end], [other])).linesOf([end]),
+  ];
   const [own, theirs] = await Promise.all([lineDownTo(tip, known.tip), lineDownTo(known.tip, tip)]);
   const fork = own.pop();
   if (fork !== theirs.pop()) return undefined;

@@ -95,7 +95,7 @@ function shorten(whole: Graph, needs: Needs, present: readonly string[], exact: 
   const withParents = [...demanded, ...exact].flatMap((id) => [id, ...whole.parentsOf(id)]);
   const kept = new Set([...needs.tips, ...present, ...withParents]);
   const outline: Outline = { tips: needs.tips, parents: new Map(), shortened: new Map() };
-  /** By commit: the newest that is kept, of itself and its ancestors, and its place if that is on the line. */
+  /** By commit: the newest that is kept, of itself and its ancestors, and that one's place in the history's order. */
   const standIns = new Map<string, { id: string; place: number }>();
   for (const [id, trueParents] of whole.parents) {
     const before = [...new Set(trueParents.flatMap((parent) => standIns.get(parent) ?? []))];

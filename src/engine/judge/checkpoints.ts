@@ -70,7 +70,7 @@ export class Checkpoints {
     for (const commit of this.lines.inOrder().toReversed()) {
       const landmark = this.landmarks.get(commit);
       const mayChange = !landmark || landmark.commit === commit;
-      const isLacking = needed.has(commit) && !this.pasts.has(landmark?.key ?? "");
+      const isLacking = needed.has(commit) && !this.has(commit);
       if (!isLacking && !(mayChange && isDue(commit))) continue;
       unknown.push(commit);
       for (const base of this.lines.basesOf(commit)) needed.add(base);

@@ -156,3 +156,8 @@ export function tableLedgers({ ledgers }: Pick<Policy, "ledgers">): LedgerPolicy
 export function hasOnlyTables(policy: Policy): boolean {
   return tableLedgers(policy).length === policy.ledgers.length;
 }
+
+/** A policy may be there for its generators alone. */
+export function listsOnlyGenerators(policy: Policy): boolean {
+  return policy.generators.length > 0 && tableLedgers(policy).length === 0;
+}

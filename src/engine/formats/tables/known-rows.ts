@@ -1,6 +1,7 @@
 import { groupBy } from "../../../core/group.js";
 import { byText, once } from "../../../core/memo.js";
 import { type Row, sameRow } from "../../ledger/model.js";
+import { tablesOf } from "../../ledger/row-index.js";
 import type { Item } from "../../readers/reading.js";
 
 /**
@@ -8,8 +9,7 @@ import type { Item } from "../../readers/reading.js";
  * once, and its versions are compared by identity.
  */
 export function rowsAfter(known: readonly Row[], find: (item: Item) => Row): (item: Item) => Row {
-  const tables = once(() => groupBy(known, ({ table }) => table));
-  const finderIn = byText((table) => finderOf(tables().get(table) ?? []));
+  const finderIn = byText((table) => finderOf(tablesOf(known).get(table) ?? []));
   const make = (item: Item): Row => {
     const found = find(item);
     if (known.length === 0) return found;
