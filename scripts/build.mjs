@@ -85,8 +85,12 @@ await Promise.all([
 writeFileSync(`${bin}/package.json`, '{ "type": "commonjs" }\n');
 chmodSync(`${bin}/intrinsic-ledger.js`, 0o755);
 
+// V8 takes an ASCII text as it lies, and widens any other to twice its size. esbuild leaves only patterns unescaped.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+const code = readFileSync(`${bin}/main.js`, "utf8").replace(/[\u0080-\uffff]/g, escaped);
+writeFileSync(`${bin}/main.js`, code);
+
 // The cache of compiled families is keyed by this, so that no result of other code is ever read.
-const code = readFileSync(`${bin}/main.js`, "utf8");
 writeFileSync(`${bin}/build-id`, `${createHash("sha256").update(code).digest("hex")}\n`);
 
 writeBytecode(bin);

@@ -1,18 +1,15 @@
 // What `npm start` and `npm test` share. It must run before anything is installed, so it imports Node alone.
 import { spawnSync } from "node:child_process";
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
 export const bin = "dist/bin/intrinsic-ledger.js";
 
-/**
- * Flags for a Node that runs much code a few times each, as tsc and the tests do. Node 20 would spend longer on
- * optimising it than on running it. Flags come and go with V8's versions, so others get none.
- */
-export const TUNING = process.versions.v8.startsWith("11.")
-  ? ["--no-turbo-inlining", "--interrupt-budget=1500000", "--semi-space-growth-factor=16"]
-  : [];
+const flagsByVersion = JSON.parse(readFileSync(`${root}src/cli/v8-flags.json`, "utf8"));
+
+/** The command line's flags for V8 serve any Node that runs much code a few times each, as tsc and the tests do. */
+export const TUNING = flagsByVersion[Number.parseInt(process.versions.v8, 10)] ?? [];
 
 /** Runs a Node script in the project's root, and returns its exit code. */
 export function node(args, stdout = "inherit") {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 import { joinPlugAndPlay } from "./plug-and-play.js";
+import FLAGS_BY_VERSION from "./v8-flags.json" with { type: "json" };
 
 /**
  * Runs main.ts as scripts/build.mjs bundled it, from the bytecode that the build left beside it. V8 refuses bytecode
@@ -10,7 +11,7 @@ import { joinPlugAndPlay } from "./plug-and-play.js";
 export function runBundle(directory: string): void {
   const [filename, bytecode] = [join(directory, "main.js"), join(directory, "main.bytecode")];
   const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
-  const main = new Script(readFileSync(filename, "utf8"), { filename, cachedData }).runInThisContext();
+  const main = new Script(readFileSync(filename, "latin1"), { filename, cachedData }).runInThisContext();
   joinPlugAndPlay(directory);
   tuneForShortRun();
   main(require, directory);
@@ -22,10 +23,9 @@ export function runBundle(directory: string): void {
  * refuses bytecode once a flag has changed.
  */
 function tuneForShortRun(): void {
-  if (!process.versions.v8.startsWith("11.")) return;
+  const flags = (FLAGS_BY_VERSION as Record<number, string[]>)[Number.parseInt(process.versions.v8, 10)];
+  if (!flags) return;
   // Node's own modules come from bytecode too.
   require("node:crypto");
-  require("node:v8").setFlagsFromString(
-    "--no-turbo-inlining --interrupt-budget=1500000 --semi-space-growth-factor=16 --heap-growing-percent=100",
-  );
+  require("node:v8").setFlagsFromString([...flags, "--heap-growing-percent=100"].join(" "));
 }
