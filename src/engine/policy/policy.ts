@@ -5,7 +5,7 @@ import { conductOf } from "../ledger/conduct.js";
 import { isAt } from "../ledger/paths.js";
 import type { LedgerFile } from "../ledger/table.js";
 import { entriesOver } from "./path-index.js";
-import type { PolicyFile } from "./schema.js";
+import type { PolicyFile, WaiverEntry } from "./schema.js";
 
 /** A policy with its preset applied. Every path is relative to the repository root, with forward slashes. */
 export interface Policy {
@@ -92,21 +92,7 @@ export interface Generator {
   stamps?: "cuda-oxide";
 }
 
-export interface Waiver {
-  rule: string;
-  /** An ABI ID or a catalog ID. */
-  id?: string;
-  /** The table, in another project's file. */
-  table?: string;
-  /** A commit ID, or its first 7 digits or more. */
-  commit?: string;
-  path?: string;
-  /** The values that a change went from and to. */
-  before?: string;
-  after?: string;
-  /** A finding's key. */
-  key?: string;
-  reason: string;
+export interface Waiver extends WaiverEntry {
   /** Where it stands in the policy file. */
   line: number;
 }

@@ -138,6 +138,9 @@ export type PolicyFile = Omit<z.infer<ReturnType<typeof policyKeys>>, "schema"> 
 /** One `[[ledger]]` of it. */
 export type LedgerEntry = NonNullable<PolicyFile["ledger"]>[number];
 
+/** One `[[waiver]]` of it. */
+export type WaiverEntry = NonNullable<PolicyFile["waiver"]>[number];
+
 /** A policy that a program gave as an object, which may leave out `schema`. */
 export function policyDocument(policy: PolicyFile): Document {
   return { path: "the policy option", text: "", data: { schema: 1, ...policy }, lineOf: () => 1 };
