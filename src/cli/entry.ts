@@ -8,7 +8,6 @@ import { isRunByHand, passIfUnrelated } from "../engine/hooks/unrelated-commit.j
 import { quickLoadPolicy } from "../engine/policy/quick-load.js";
 import { inertJson } from "../engine/report/inert.js";
 import { renderText } from "../engine/report/text.js";
-import { outputFilesOf } from "../project/output-files.js";
 import { findRoot, refuseSubfolder } from "../project/root.js";
 import { runBundle } from "./bundle.js";
 
@@ -20,7 +19,7 @@ async function answerAtOnce(argv: readonly string[]): Promise<boolean> {
   const root = findRoot(repoRoot);
   if (command.startsWith("check")) refuseSubfolder(root);
   const repository = new NativeRepository(root, await locate(root));
-  const report = await passIfUnrelated(repository, await repository.mergeHeads(), quickLoadPolicy, outputFilesOf);
+  const report = await passIfUnrelated(repository, await repository.mergeHeads(), quickLoadPolicy);
   if (!report) return false;
   if (json) writeSync(1, inertJson(report));
   else if (command.startsWith("check")) writeSync(1, renderText(report, { color: false }));

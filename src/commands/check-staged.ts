@@ -4,7 +4,6 @@ import { passIfUnrelated } from "../engine/hooks/unrelated-commit.js";
 import { loadPolicy } from "../engine/policy/load.js";
 import type { Policy } from "../engine/policy/policy.js";
 import type { OpenProject, ProjectOptions, RuleOptions } from "../project/open.js";
-import { outputFilesOf } from "../project/output-files.js";
 import { refuseSubfolder } from "../project/root.js";
 
 export interface CheckStagedOptions extends ProjectOptions, RuleOptions {
@@ -29,7 +28,7 @@ export function checkStaged(project: OpenProject, options: CheckStagedOptions = 
     const policyOf = (snapshot: Snapshot): Promise<Policy | undefined> =>
       loadPolicy(snapshot, project.choice).catch(() => undefined);
     return (
-      (await passIfUnrelated(repository, mergeHeads, policyOf, outputFilesOf)) ??
+      (await passIfUnrelated(repository, mergeHeads, policyOf)) ??
       (await import("../engine/hooks/check-index.js")).checkIndex(project, { ...options, head, mergeHeads })
     );
   });

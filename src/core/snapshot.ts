@@ -36,6 +36,7 @@ export function withChanges(
   const isGone = (path: string): boolean => own.has(path) && (own.get(path) ?? null) === null;
   return {
     label: base.label,
+    isLink: async (path) => !own.has(path) && Boolean(await base.isLink?.(path)),
     async read(path) {
       if (!own.has(path)) return base.read(path);
       const content = own.get(path);
@@ -70,6 +71,7 @@ export function inFolder(base: Snapshot, folder: string): Snapshot {
 export function readOnce(snapshot: Snapshot): Snapshot {
   return {
     label: snapshot.label,
+    isLink: snapshot.isLink,
     read: byText((path) => snapshot.read(path)),
     list: byText((directory) => snapshot.list(directory)),
   };

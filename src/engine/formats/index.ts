@@ -70,9 +70,12 @@ export function storedLedger(
 }
 
 /** The same for the file among others, which it may include; `undefined` if it is absent or has no bytes. */
-export async function readStored(file: LedgerFile, files: Pick<Snapshot, "read">): Promise<StoredLedger | undefined> {
+export async function readStored(
+  file: LedgerFile,
+  files: Pick<Snapshot, "read" | "isLink">,
+): Promise<StoredLedger | undefined> {
   const bytes = await files.read(file.path);
-  const snapshot = { label: "a side", list: async () => [], read: (path: string) => files.read(path) };
+  const snapshot = { ...files, label: "a side", list: async () => [] };
   return bytes?.length ? storedLedger(file, bytes, await syntaxOf(file).read(snapshot, file.path)) : undefined;
 }
 

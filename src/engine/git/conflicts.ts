@@ -55,9 +55,11 @@ export function hasMarkers(text: string): boolean {
   return /^<{7,}( |\r?$)/m.test(text) && /^>{7,}( |\r?$)/m.test(text);
 }
 
-/** A text with each conflict settled for our side. Git's markers have one length, which a heading's underline need not. */
-export function ourSideOf(text: string): string {
+/** A text with each conflict settled for one side. Git's markers have one length, which a heading's underline need not. */
+export function sideOf(text: string, side: "ours" | "theirs"): string {
   const size = /^<{7,}(?= )/m.exec(text)?.[0].length ?? 7;
-  const conflict = String.raw`^<{${size}} [^\n]*\n([^]*?)^(?:\|{${size}} |={${size}}$)[^]*?^>{${size}} [^\n]*\n?`;
-  return text.replace(new RegExp(conflict, "gm"), "$1");
+  const marker = (sign: string): string => String.raw`^[${sign}]{${size}} [^\n]*\n?`;
+  const [base, middle] = [`(?:${marker("|")}[^]*?)?`, String.raw`^={${size}}\r?\n`];
+  const conflict = `${marker("<")}(?<ours>[^]*?)${base}${middle}(?<theirs>[^]*?)${marker(">")}`;
+  return text.replace(new RegExp(conflict, "gm"), `$<${side}>`);
 }

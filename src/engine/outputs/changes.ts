@@ -2,8 +2,7 @@ import { withLf } from "../../core/line-ends.js";
 import { memoize } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { blobId } from "../git/blob.js";
-import type { GitFiles, GitSnapshot } from "../git/model.js";
-import { isGitSnapshot } from "../git/snapshot.js";
+import { filesIn, isGitSnapshot } from "../git/snapshot.js";
 import { sourceFiles } from "./files.js";
 
 const CARRIAGE_RETURN = 13;
@@ -16,8 +15,10 @@ export async function changedBetween(
   isWanted = (_path: string) => true,
 ): Promise<string[]> {
   if (!isGitSnapshot(before)) throw new Error(`${before.label} is not in Git`);
-  const old = await filesOf(before, roots);
-  const now = isGitSnapshot(after) ? await filesOf(after, roots) : undefined;
+  const [old, now] = await Promise.all([
+    filesIn(before, roots),
+    isGitSnapshot(after) ? filesIn(after, roots) : undefined,
+  ]);
   const changed: string[] = [];
   for (const path of new Set([...old.keys(), ...(now?.keys() ?? (await sourceFiles(after, roots)))])) {
     if (!isWanted(path)) continue;
@@ -27,10 +28,6 @@ export async function changedBetween(
     if (now ? now.get(path)?.id !== id : !id || !isBlob(await after.read(path), id)) changed.push(path);
   }
   return changed.sort();
-}
-
-async function filesOf(snapshot: GitSnapshot, roots: readonly string[]): Promise<GitFiles> {
-  return new Map((await Promise.all(roots.map((root) => snapshot.files(root)))).flatMap((files) => [...files]));
 }
 
 /** A check holds the same bytes against several commits. */

@@ -14,7 +14,7 @@ import { findPolicy } from "../policy/load.js";
 import { ledgerAt, ledgerOf, type Policy } from "../policy/policy.js";
 import { mergeSides } from "./ledger-file.js";
 import { mentioningIn } from "./mentions.js";
-import { type Files, filesIn, pastOf, publishedCommit, unpushable } from "./past.js";
+import { filesIn, pastOf, publishedCommit, unpushable, withFile } from "./past.js";
 import { renumberingOf } from "./renumbering.js";
 import { taggedMove } from "./tags.js";
 
@@ -61,10 +61,7 @@ export async function driveMerge(project: Project, copies: Sides<string>, path: 
     mapSides(commits, async (tip) => tip && (await repository.mergeBases(tip, trunk ?? head ?? tip))[0]),
   );
   const inherited = mapSides(forks, (fork) => filesIn(project, fork));
-  const sides = mapSides(commits, (commit, side): Files => {
-    const others = filesIn(project, commit ?? head);
-    return { read: async (own) => (own === path ? bytes[side] : others.read(own)) };
-  });
+  const sides = mapSides(commits, (commit, side) => withFile(filesIn(project, commit ?? head), path, bytes[side]));
   const file = ledgerAt(policy, path);
   const options = await pastOf(project, { base, policy })(ledger, path, inherited);
   const { versions, merged, conflict } = await mergeSides(

@@ -8,7 +8,7 @@ import { type LedgerMerge, mergeLedger } from "../merge/index.js";
 import type { MergeOptions } from "../merge/model.js";
 import { mergeAsLines } from "./file.js";
 import { readText } from "./mentions.js";
-import type { Files } from "./past.js";
+import { type Files, withFile } from "./past.js";
 
 export type FileMerge = LedgerMerge & {
   /** A version that cannot be read is absent. */
@@ -65,5 +65,5 @@ export async function mergeWithItself(
 }
 
 export function withText(files: Files, path: string, text: string | undefined): Files {
-  return { read: async (own) => (own === path && text !== undefined ? losslessBytes(text) : files.read(own)) };
+  return text === undefined ? files : withFile(files, path, losslessBytes(text));
 }

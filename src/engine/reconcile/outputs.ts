@@ -3,7 +3,7 @@ import { sameText } from "../../core/line-ends.js";
 import { awaitSides, mapSides } from "../../core/merge/sides.js";
 import { withChanges } from "../../core/snapshot.js";
 import { losslessBytes, losslessText } from "../../core/text.js";
-import { hasMarkers, mergeLines, ourSideOf } from "../git/conflicts.js";
+import { mergeLines, sideOf } from "../git/conflicts.js";
 import { BY_HAND } from "../merge/model.js";
 import { buildGenerated } from "../outputs/generator/build.js";
 import type { Outputs } from "../outputs/place.js";
@@ -54,11 +54,9 @@ export async function planOutputs(project: Project, merge: StoppedMerge, paths: 
     const bytes = (ours.get(path) ?? theirs.get(path)) as Uint8Array;
     const onDisk = await readText(merge.tree, path);
     const isEdited = onDisk !== undefined && (await plan.isEdited(path, onDisk));
-    // What someone has written around the generated part stays on disk, unstaged. So does a deletion, which
-    // `isEdited` cannot see in a file with markers.
-    const mayHoldWork = onDisk !== undefined && (isEdited || hasMarkers(onDisk));
-    const kept = mayHoldWork && isPartlyWritten(path, merge.policy) ? ourSideOf(onDisk) : undefined;
-    if (isEdited && (kept === undefined || (await plan.isEdited(path, onDisk, kept)))) plan.toSave.set(path, onDisk);
+    // What someone has changed around the generated part stays on disk, unstaged.
+    const kept = isEdited && isPartlyWritten(path, merge.policy) ? sideOf(onDisk, "ours") : undefined;
+    if (isEdited && kept !== onDisk) plan.toSave.set(path, onDisk);
     plan.index.set(path, bytes);
     if (onDisk !== (kept ?? losslessText(bytes))) plan.workTree.set(path, kept ?? bytes);
   }

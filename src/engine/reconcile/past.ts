@@ -19,7 +19,7 @@ import { describeMove, type MergeOptions, type Move, type Side } from "../merge/
 import type { Project } from "../outputs/project.js";
 import type { LedgerPolicy, Policy } from "../policy/policy.js";
 
-export type Files = Pick<Snapshot, "read">;
+export type Files = Pick<Snapshot, "read" | "isLink">;
 
 /** `HEAD` is the last resort for a check. In a merge it is just one of the sides, and says nothing. */
 export function publishedCommit({ source, commit }: Base): string | undefined {
@@ -32,7 +32,15 @@ export function filesIn(project: Project, commit: string | undefined): Files {
     const here = pendingRevision(await project.repository(), "work tree");
     return commit === undefined ? undefined : projectFilesAt(project, commit, here);
   });
-  return { read: async (path) => (await found())?.read(path) };
+  return {
+    read: async (path) => (await found())?.read(path),
+    isLink: async (path) => Boolean(await (await found())?.isLink?.(path)),
+  };
+}
+
+/** The same files, with other bytes at one path. */
+export function withFile(files: Files, path: string, bytes: Uint8Array): Files {
+  return { ...files, read: async (own) => (own === path ? bytes : files.read(own)) };
 }
 
 /** `undefined` also where the policy of today finds no rows in that version. */

@@ -1,8 +1,9 @@
 import type { Fault } from "../../core/finding.js";
 import { sameText, withLineEndsOf } from "../../core/line-ends.js";
-import { SIDES } from "../../core/merge/sides.js";
+import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
 import { losslessBytes } from "../../core/text.js";
-import { carryEdits, hasMarkers } from "../git/conflicts.js";
+import { carryEdits, hasMarkers, mergeLines, sideOf } from "../git/conflicts.js";
+import { BOTH } from "../merge/rows.js";
 import { readText } from "./mentions.js";
 import type { StoppedMerge } from "./stopped-merge.js";
 
@@ -44,8 +45,8 @@ export class Plan {
 
   /** Whether the file on disk of an unmerged path holds more than Git, a driver or an earlier run of ours put there. */
   async isEdited(path: string, onDisk: string, ...ownTexts: string[]): Promise<boolean> {
-    const versions = await Promise.all(SIDES.map((side) => readText(this.merge.sides[side], path)));
-    return isEdited(onDisk, [...versions, ...ownTexts]);
+    const sides = await awaitSides(mapSides(this.merge.sides, (files) => readText(files, path)));
+    return isEdited(onDisk, sides, ownTexts);
   }
 }
 
@@ -55,9 +56,17 @@ export function asBytes(files: Plan["index"]): Map<string, Uint8Array> {
   );
 }
 
-/** Whether a text is none of the known ones, nor their lines between conflict markers. */
-export function isEdited(onDisk: string, known: readonly (string | undefined)[]): boolean {
-  if (!hasMarkers(onDisk)) return !known.some((text) => sameText(text, onDisk));
-  const lines = new Set(known.flatMap((text) => text?.split(/\r?\n/) ?? []));
-  return onDisk.split(/\r?\n/).some((line) => !lines.has(line) && !/^([<|=>])\1{6}/.test(line));
+/**
+ * Whether a text is neither a side, nor one of our own, nor Git's merge of the sides. Markers differ in their labels and
+ * their style, so two texts with markers are the same if they settle alike for each side.
+ */
+export async function isEdited(
+  onDisk: string,
+  sides: Sides<string | undefined>,
+  ownTexts: readonly string[] = [],
+): Promise<boolean> {
+  const isSame = (text: string | undefined): boolean =>
+    BOTH.every((side) => sameText(sideOf(onDisk, side), text && sideOf(text, side)));
+  if ([...Object.values(sides), ...ownTexts].some(isSame)) return false;
+  return !hasMarkers(onDisk) || !isSame((await mergeLines(mapSides(sides, (text) => text ?? ""))).text);
 }

@@ -1,9 +1,9 @@
 import { CannotCheck } from "../../core/errors.js";
 import { awaitSides, mapSides, type Sides } from "../../core/merge/sides.js";
 import { type IndexStages, readStages } from "../git/conflicts.js";
-import type { Repository } from "../git/model.js";
+import { type Repository, SYMLINK } from "../git/model.js";
 import { type StoppedOperation, stoppedOperation } from "../git/operation.js";
-import { gitOptionsFor, mustResolve, openRepository } from "../git/repository.js";
+import { gitOptionsFor, mustResolve } from "../git/repository.js";
 import { type Base, type BaseOptions, findBase } from "../history/base.js";
 import type { Checkout, Project } from "../outputs/project.js";
 import { type Files, filesIn, publishedCommit } from "./past.js";
@@ -29,7 +29,7 @@ export interface StoppedMerge extends Checkout, IndexStages {
 
 export async function readStoppedMerge(project: Project, options: BaseOptions): Promise<StoppedMerge> {
   const checkout = await project.checkout();
-  const repository = await openRepository({ repoRoot: project.root, backend: "native" });
+  const repository = await project.repository();
   if (!repository.workTree) {
     throw new CannotCheck({
       message: "a bare repository has no merge to mend",
@@ -45,6 +45,7 @@ export async function readStoppedMerge(project: Project, options: BaseOptions): 
   ]);
   const at = (commit: string | undefined): Files => filesIn(project, commit);
   const staged: Files = {
+    isLink: async (path) => stages.settled.get(path)?.mode === SYMLINK,
     async read(path) {
       const file = stages.settled.get(path);
       return file && repository.readBlob(file.id);
@@ -55,6 +56,7 @@ export async function readStoppedMerge(project: Project, options: BaseOptions): 
   const sides = mapSides(
     whole,
     (files, side): Files => ({
+      ...files,
       // Git's own stages know of renames, of `--mainline` and of several merge bases.
       async read(path) {
         const conflict = stages.unmerged.get(path);

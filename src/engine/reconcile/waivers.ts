@@ -29,7 +29,7 @@ export async function mendPolicy(project: Project): Promise<string[]> {
   const texts = await awaitSides(
     mapSides({ base, ours, theirs }, async (file) => (file ? rawText(await repository.readBlob(file.id)) : "")),
   );
-  if (isEdited(onDisk, Object.values(texts))) return [];
+  if (await isEdited(onDisk, texts)) return [];
   try {
     for (const text of Object.values(texts)) readToml(Buffer.from(text), POLICY_PATH);
     // A shard's tables are known by their `id`. Two waivers with one `id` are still two, so that key is hidden meanwhile.

@@ -75,6 +75,12 @@ test("a commit that touches no catalog file reads no catalog; any that does is j
   expect(await tookFastPath({ "catalog/generated/copy.ll": repo.read(PROBES) })).toBe(false);
 });
 
+test("an output is still guarded once the removal of its banner is committed", async () => {
+  const repo = await ownedRepository();
+  repo.replace(PROBES, "@generated", "").commit();
+  expect(found(await staged(stage(edit(repo))))).toEqual(HAND_EDIT);
+});
+
 test("a broken policy blocks every commit but the one that mends it", async () => {
   const repo = await ownedRepository();
   repo.git("checkout", "--quiet", "-b", "work");

@@ -1,6 +1,6 @@
 import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { ourSideOf } from "../../../src/engine/git/conflicts.js";
+import { sideOf } from "../../../src/engine/git/conflicts.js";
 import { auditHistory, check, checkIntrinsics, checkStaged, generate, scan } from "../../../src/index.js";
 import { install } from "../../support/hooks.js";
 import { found } from "../../support/owned.js";
@@ -147,6 +147,32 @@ describe("a list of generators, with no catalog and no ledger", () => {
     team.force();
     team.force({ [SPEC]: "add\ndiv\n" });
     expect(found(await check(at))).toEqual([`generated/stale ${NAMES}`]);
+  });
+});
+
+describe("an output whose marker's removal is published", () => {
+  function unmarked(path = NAMES) {
+    const made = chained(NAMES_SCRIPT, 'generate = ["sh", "tools/names.sh"]\nmarker = "DO NOT EDIT"');
+    made.team.force({ [SPEC]: "add\nsub", "gen/old.inc": "// DO NOT EDIT.\n", "gen/README": "Mine.\n" });
+    made.team.force({ [path]: made.team.read(path).replace("DO NOT EDIT", "Edit") });
+    return made;
+  }
+  const edited = (team: Team, path: string) => ({ [path]: `${team.read(path)}// Mine.\n` });
+
+  test("is still guarded by each hook, until it is generated again", async () => {
+    const { team, at } = unmarked();
+    expect(install(team.served()).refusalsOfCommit(edited(team, NAMES))).toEqual(["generated/hand-edit"]);
+    team.force();
+    expect(team.run("git", ["push", "origin", "main"]).stdout).toContain("generated/hand-edit");
+    expect(team.refusalsOfPush()).toEqual(["generated/hand-edit"]);
+    await generate(at);
+    expect(team.refusalsOfCommit()).toEqual([]);
+  });
+
+  test("may be edited if the generator does not write it, like a file that never had the marker", async () => {
+    const { team, staged, runs } = unmarked("gen/old.inc");
+    expect([found(await staged(edited(team, "gen/README"))), runs()]).toEqual([[], []]);
+    expect(found(await staged(edited(team, "gen/old.inc")))).toEqual([]);
   });
 });
 
@@ -334,7 +360,6 @@ describe("a file that people write around a generated part", () => {
       page(top, "a b c"),
       page(top, "a b c", "Unstaged"),
     ]);
-    expect(team.exists(".git/intrinsic-ledger/saved")).toBe(false);
   });
 
   test("stays without a line that was deleted while it had a conflict", () => {
@@ -349,7 +374,14 @@ describe("a file that people write around a generated part", () => {
   test.each(["\n", "\r\n"])("has its conflicts settled at Git's markers, and not at a table's rules (%j)", (end) => {
     const ours = ["======= =====", "Title", "========"];
     const lines = ["Top", "<<<<<<< HEAD", ...ours, "||||||| base", "old", "=======", "theirs", ">>>>>>> main", ""];
-    expect(ourSideOf(lines.join(end))).toBe(["Top", ...ours, ""].join(end));
+    expect(sideOf(lines.join(end), "ours")).toBe(["Top", ...ours, ""].join(end));
+    expect(sideOf(lines.join(end), "theirs")).toBe(["Top", "theirs", ""].join(end));
+  });
+
+  test("is not saved if nobody touched it", () => {
+    const [team, top] = [readme(), "@generated in part"];
+    expect(merged(team, page(top, "a b"), page(top, "a c")).outcome).toBe("pass");
+    expect(team.exists(".git/intrinsic-ledger/saved")).toBe(false);
   });
 
   test("is saved first if something was written within the conflict", () => {

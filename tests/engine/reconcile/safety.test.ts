@@ -1,10 +1,10 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { reconcile } from "../../../src/index.js";
 import { addServer, expectBlocked, expectPassed, install } from "../../support/hooks.js";
 import { finish, mend } from "../../support/landings.js";
 import { POLICY } from "../../support/paths.js";
-import type { Sandbox } from "../../support/sandbox.js";
+import { Sandbox } from "../../support/sandbox.js";
 import { enumOf, HEADER, header, policy, ROWS, Team } from "../../support/team.js";
 
 type Files = Record<string, string | Uint8Array | null>;
@@ -126,6 +126,18 @@ describe.each(["with", "without"])("%s the driver", (driver) => {
     expect(repo.read("inc/none.h")).toBe("void g();\n\n\n// Mine.\n");
   });
 
+  test("an included file is read through its symbolic link", async () => {
+    const file = (rows: string) => ({ [HEADER]: `#include "base.h"\n${enumOf(`A = BASE${rows}`)}` });
+    const repo = new Team(Sandbox.repository().root);
+    symlinkSync("real.h", repo.path("base.h"));
+    repo.commit({ ...policy(), "real.h": "#define BASE 40\n", ...file("") });
+    repo.git("branch", "work");
+    repo.commit(file(", P = 41"));
+    repo.on("work").commit(file(", X = BASE + 1"));
+    await land(repo);
+    expect(repo.read(HEADER)).toBe(file(", P = 41, X = BASE + 2")[HEADER]);
+  });
+
   test("what each side has accepted stands, and so do both sides' waivers", async () => {
     const repo = diverged({}, {}, {});
     await repo.write(header("PING = 1, DATA = 3, X = 4")).accept();
@@ -152,6 +164,35 @@ test("a fault that the branch brought along is reported with the staged result, 
   repo.replace(HEADER, "Y = 5", "Y = 6").git("add", HEADER);
   expect(await warnings(repo)).toEqual([]);
   expect(repo.read(HEADER)).toBe(enumOf(`${ROWS}, P = 4, X = 5, Y = 6`));
+});
+
+describe.each(["merge", "diff3"])("a ledger with conflict markers in the style %s", (style) => {
+  const file = (rows: string) => ({ [HEADER]: `// Note.\n\n// Note.\n${enumOf(ROWS + rows)}` });
+  async function savedAfter(edit: (conflicted: string) => string) {
+    const repo = diverged(file(""), file(", P = 4"), file(", X = 4, Y = 5"));
+    repo.run("git", ["-c", `merge.conflictStyle=${style}`, "merge", "main"]);
+    const edited = edit(repo.read(HEADER));
+    const copy = /is saved as (.*)/.exec((await mend(repo.write({ [HEADER]: edited }))).notes.join("\n"))?.[1];
+    return { edited, saved: copy && readFileSync(copy, "utf8") };
+  }
+
+  test("is not saved as Git left it", async () => {
+    expect((await savedAfter((text) => text)).saved).toBeUndefined();
+  });
+
+  test.each(["// Note.\n", "  Y = 5,\n", "  P = 4,\n"])("is saved if only %j was deleted", async (line) => {
+    const { edited, saved } = await savedAfter((text) => text.replace(line, ""));
+    expect(saved).toBe(edited);
+  });
+});
+
+test("a policy with conflict markers is left alone if a line was deleted from it", async () => {
+  const waiver = (after: string) =>
+    policy(`# Old.\n\n[[waiver]]\nrule = "ledger/renamed"\nid = "1"\nafter = "${after}"\nreason = "So."`);
+  const repo = diverged(policy("# Old."), waiver("A"), waiver("B"));
+  merge(repo);
+  const edited = repo.replace(POLICY, "# Old.\n", "").read(POLICY);
+  expect([(await reconcile({ repoRoot: repo.root })).outcome, repo.read(POLICY)]).toEqual(["unverified", edited]);
 });
 
 test("two waivers about one ID stay two", async () => {

@@ -44,7 +44,8 @@ export async function buildGenerated(
   for (const generator of generators) {
     const [files, snapshot] = [generatorFiles(generator), withChanges(request.snapshot, changed)];
     const isFed = [...changed.keys()].some((path) => isRead(path, generator));
-    const isRun = generator.generate && (isFed || !(await isLeftAlone(request, generator, committed)));
+    const isRun =
+      generator.generate && (isFed || !(await isLeftAlone({ ...request, repository }, generator, committed)));
     const generated = isRun
       ? await (await Runs.of({ ...request, snapshot }, generator, new Set(changed.keys()))).result()
       : await readAllOutputs(snapshot, files);
@@ -74,14 +75,14 @@ export async function buildGenerated(
 
 /** Whether a commit would change neither its inputs nor its outputs. A catalog's is always asked, since a merge may need it. */
 async function isLeftAlone(
-  { kind, snapshot }: CheckRequest,
+  { kind, snapshot, repository }: CheckRequest,
   generator: Generator,
   head: Snapshot | undefined,
 ): Promise<boolean> {
   if (kind !== "index" || !head || generator.catalog !== undefined) return false;
   const changes = [
     await changedInputs(head, snapshot, generator),
-    await changedOutputs(head, snapshot, generatorFiles(generator)),
+    await changedOutputs(head, snapshot, generator, repository),
   ];
   return changes.flat().length === 0;
 }

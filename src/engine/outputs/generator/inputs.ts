@@ -3,8 +3,6 @@ import { isDeepStrictEqual } from "node:util";
 import { unlessInvalid } from "../../../core/errors.js";
 import { isWithin, type Snapshot } from "../../../core/snapshot.js";
 import { listSome } from "../../../core/text.js";
-import type { Repository } from "../../git/model.js";
-import { latestChanges } from "../../git/range.js";
 import { isRead, roleOf } from "../../policy/generators.js";
 import { findPolicy } from "../../policy/load.js";
 import { rootsOf } from "../../policy/path-index.js";
@@ -27,30 +25,6 @@ export async function changedInputs(before: Snapshot, after: Snapshot, generator
     !generator.generate ||
     earlier?.generators.some((own) => isDeepStrictEqual(own.generate, generator.generate));
   return isSame ? changed.filter((path) => path !== POLICY_PATH) : changed;
-}
-
-export interface InputChange {
-  /** Absent for a root commit. */
-  before: Snapshot | undefined;
-  after: Snapshot;
-  commit: string;
-}
-
-/** The last commit on a first-parent line that changed an input. */
-export async function lastInputChange(
-  repository: Repository,
-  tip: string,
-  generator: Generator,
-): Promise<InputChange | undefined> {
-  const roots = rootsOf(generator.inputs);
-  for await (const id of latestChanges(repository, tip, roots)) {
-    const parent = await repository.resolve(`${id}^`);
-    const [before, after] = [parent ? repository.snapshot(parent) : undefined, repository.snapshot(id)];
-    // A folder or a glob's root may hold outputs too.
-    const changed = before && (await changedBetween(before, after, roots, (path) => isRead(path, generator)));
-    if (changed?.length !== 0) return { before, after, commit: id };
-  }
-  return undefined;
 }
 
 const DATA = /\.(txt|json|jsonc|ya?ml|toml|xml|csv|tsv|proto|fbs|td|md|rst|def|inc|idl|tbl)$/i;

@@ -1,14 +1,16 @@
 import { CannotCheck, unlessCannotCheck } from "../../../core/errors.js";
 import { sameText, withLf } from "../../../core/line-ends.js";
 import { type Snapshot, withChanges } from "../../../core/snapshot.js";
+import type { Repository } from "../../git/model.js";
 import { isGitSnapshot } from "../../git/snapshot.js";
 import type { Generator } from "../../policy/policy.js";
 import type { OutputDifference } from "../../policy/rules/generated.js";
 import { changedBetween } from "../changes.js";
 import { firstChange } from "../excerpt.js";
-import { generatorFiles, type OutputFiles } from "../files.js";
+import { generatorFiles } from "../files.js";
 import type { CheckRequest } from "../source.js";
-import { describeInputs, type InputChange, lastInputChange } from "./inputs.js";
+import { describeInputs } from "./inputs.js";
+import { type InputChange, lastInputChange, lostMarkers } from "./past.js";
 import { NotRepeatable, Runs } from "./run.js";
 import { type Files, mayBeHandwritten } from "./scratch-run.js";
 
@@ -27,14 +29,26 @@ interface LoneChanges {
   rebuild(): Promise<Files>;
 }
 
-export async function changedOutputs(before: Snapshot, after: Snapshot, files: OutputFiles): Promise<OutputChange[]> {
+/** Given the repository, it also finds the changes to an output whose marker was removed earlier. */
+export async function changedOutputs(
+  before: Snapshot,
+  after: Snapshot,
+  generator: Generator,
+  repository?: Repository,
+): Promise<OutputChange[]> {
+  const files = generatorFiles(generator);
   const paths = await changedBetween(before, after, files.roots, files.mayBeOutput);
-  const changes = await Promise.all(
+  const versions = await Promise.all(
     paths.map(async (path) => ({ path, old: await before.read(path), now: await after.read(path) })),
   );
-  return changes.filter(
-    ({ path, old, now }) => !sameText(old, now) && [old, now].some((bytes) => bytes && files.isOutput(path, bytes)),
-  );
+  const changes = versions.filter(({ old, now }) => !sameText(old, now));
+  const unmarked = changes.flatMap((change) => (change.old && !isMarked(change, generator) ? change.path : []));
+  const lost = new Set(repository ? await lostMarkers(repository, before, unmarked, generator) : []);
+  return changes.filter((change) => isMarked(change, generator) || lost.has(change.path));
+}
+
+function isMarked({ path, old, now }: OutputChange, generator: Generator): boolean {
+  return [old, now].some((bytes) => bytes && generatorFiles(generator).isOutput(path, bytes));
 }
 
 /** Each is a hand edit, unless the generator gives those bytes. Where it cannot run, history has to tell. */
@@ -49,12 +63,14 @@ export async function judgeLoneChanges(
   if (!isNeverRun) {
     try {
       const expected = await rebuild();
-      const wrong = changes.filter(({ path, now }) => !sameText(expected.get(path), now));
+      // A file that has lost its marker, and that no run writes, has become somebody's own.
+      const own = changes.filter((change) => expected.has(change.path) || isMarked(change, generator));
+      const wrong = own.filter(({ path, now }) => !sameText(expected.get(path), now));
       // A new file that the generator does write is an edit of that, and no orphan.
       const edits = asEdits(wrong.map((change) => ({ ...change, old: change.old ?? expected.get(change.path) })));
       if (edits.length > 0) return { edits, notes: [] };
       const help = `${generator.name} does not write this change: undo it, or if people write the file or a part of it, name it under both \`inputs\` and \`outputs\``;
-      return { edits: asEdits(await onlyKept(request, generator, changes), help), notes: [] };
+      return { edits: asEdits(await onlyKept(request, generator, own), help), notes: [] };
     } catch (error) {
       if (!(error instanceof CannotCheck) || error instanceof NotRepeatable) throw error;
       obstacle = `${generator.name} could not be asked (${[error.message, ...(error.fault.excerpt?.slice(-3) ?? [])].join("; ")})`;
@@ -65,7 +81,7 @@ export async function judgeLoneChanges(
   const [{ repository }, trusted] = [request, isGitSnapshot(before) ? before.commit : undefined];
   const last = repository && trusted ? await lastInputChange(repository, trusted, generator) : undefined;
   // A client can install the generator. A server cannot, and would refuse these outputs for ever.
-  if (isNeverRun && last && (await awaitsOutputs(last, before, generatorFiles(generator)))) {
+  if (isNeverRun && last && (await awaitsOutputs(last, before, generator))) {
     return {
       edits: [],
       notes: [`${obstacle}, so outputs that follow an earlier change to its inputs are taken on trust`],
@@ -111,8 +127,8 @@ export function whyNeverRun({ name, generate }: Generator): string {
 }
 
 /** Whether no output has changed with that change to the inputs, or since. */
-async function awaitsOutputs({ before }: InputChange, now: Snapshot, files: OutputFiles): Promise<boolean> {
-  return before !== undefined && (await changedOutputs(before, now, files)).length === 0;
+async function awaitsOutputs({ before }: InputChange, now: Snapshot, generator: Generator): Promise<boolean> {
+  return before !== undefined && (await changedOutputs(before, now, generator)).length === 0;
 }
 
 function asHandEdit({ path, old, now }: OutputChange, generator: Generator): OutputDifference {

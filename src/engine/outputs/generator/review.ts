@@ -10,8 +10,9 @@ import { compareOutputs } from "../compare.js";
 import { explainMismatches } from "../differences.js";
 import { generatorFiles, type OutputFiles, readAllOutputs } from "../files.js";
 import type { CheckRequest, Review } from "../source.js";
-import { changedInputs, type InputChange, inputsIn, lastInputChange } from "./inputs.js";
+import { changedInputs, inputsIn } from "./inputs.js";
 import { changedOutputs, judgeLoneChanges, whyNeverRun } from "./lone-changes.js";
+import { type InputChange, lastInputChange } from "./past.js";
 import { asOutputs, Runs } from "./run.js";
 
 /** How a generator records the hashes of its inputs in its outputs. */
@@ -49,7 +50,7 @@ export async function reviewGenerated(request: CheckRequest, generator: Generato
     moves.findIndex((paths) => paths.length === 0),
   );
   const [before, movedInputs = []] = [parents[chosen], moves[chosen]];
-  const changes = before ? await changedOutputs(before, snapshot, files) : [];
+  const changes = before ? await changedOutputs(before, snapshot, generator, request.repository) : [];
   if (outputs.size === 0 && changes.length === 0 && !(await expectsOutputs(request, generator)))
     return { ...result("", []), summary: "there are no outputs" };
   if (outputs.size + changes.length === 0 && !generator.generate) {

@@ -9,7 +9,7 @@ import { projectFilesAt } from "../../history/whereabouts.js";
 import type { Generator } from "../../policy/policy.js";
 import { checkOutputs } from "../review.js";
 import type { CheckRequest } from "../source.js";
-import { lastInputChange } from "./inputs.js";
+import { lastInputChange } from "./past.js";
 
 /** `check`, where another generator builds the outputs. With `rebuild`, a pass always comes from running it. */
 export async function checkGeneratedWorkTree(
