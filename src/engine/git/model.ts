@@ -88,7 +88,6 @@ export interface Repository {
   /** Parents come before their children. */
   commits(range: Range): Promise<Commit[]>;
   count(range: Range): Promise<number>;
-  /** In no set order. */
   summaries(commits: readonly string[]): Promise<CommitSummary[]>;
   /**
    * The commits on the first-parent line of `tip` that change anything at or below `paths`, oldest first. With `most`, it
@@ -119,8 +118,4 @@ export interface Repository {
 
 export function shortId(commit: string): string {
   return commit.slice(0, 7);
-}
-
-export function isoDate(seconds: number): string {
-  return new Date(seconds * 1000).toJSON()?.replace(".000Z", "Z") ?? "";
 }

@@ -1,14 +1,5 @@
-import type { Commit, Range } from "../model.js";
-import type { Objects } from "./objects.js";
-
-export interface StoredCommit extends Commit {
-  tree: string;
-  time: number;
-  author: string;
-  message: string;
-  /** A shallow clone lacks its parents. */
-  cut: boolean;
-}
+import type { Range } from "../model.js";
+import type { Objects, StoredCommit } from "../objects.js";
 
 /**
  * The commit graph. isomorphic-git's own `log` is not topological, and its `findMergeBase` is slow and silent at a
@@ -22,24 +13,12 @@ export class Graph {
     private readonly shallow: ReadonlySet<string>,
   ) {}
 
+  /** One at which a shallow clone is cut has no parents. */
   async commit(id: string): Promise<StoredCommit> {
     const known = this.known.get(id);
     if (known) return known;
-    const text = (await this.objects.read(id)).content.toString();
-    const end = `${text}\n\n`.indexOf("\n\n");
-    const header = text.slice(0, end);
-    const parents = [...header.matchAll(/^parent (\w+)$/gm)].map((match) => match[1] as string);
-    const cut = this.shallow.has(id) && parents.length > 0;
-    const time = Number(/^committer .*> (\d+)/m.exec(header)?.[1] ?? 0);
-    const commit = {
-      id,
-      parents: cut ? [] : parents,
-      tree: header.slice(5, 45),
-      time,
-      author: /^author ([^<\n]*)</m.exec(header)?.[1]?.trim() ?? "",
-      message: text.slice(end + 2),
-      cut,
-    };
+    const stored = await this.objects.commit(id);
+    const commit = this.shallow.has(id) ? { ...stored, parents: [] } : stored;
     this.known.set(id, commit);
     return commit;
   }

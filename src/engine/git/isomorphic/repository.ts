@@ -2,15 +2,14 @@ import * as nodeFs from "node:fs";
 import { join, resolve } from "node:path";
 import type { Snapshot } from "../../../core/snapshot.js";
 import type { Commit, CommitSummary, FileSystem, GitFile, GitFiles, GitSnapshot, Range, Repository } from "../model.js";
-import { isoDate, shortId } from "../model.js";
+import { Objects } from "../objects.js";
 import { lines } from "../run.js";
-import { gitSnapshot } from "../snapshot.js";
 import { Disk } from "./disk.js";
 import { Graph } from "./graph.js";
 import { findLayout, type Layout, needsNativeGit } from "./locate.js";
-import { Objects } from "./objects.js";
 import { Refs } from "./refs.js";
 import { Revisions } from "./revisions.js";
+import { Stores } from "./stores.js";
 
 interface Options {
   fs?: FileSystem;
@@ -22,9 +21,9 @@ interface Options {
 export async function openIsomorphic(root: string, { fs, prefix, native }: Options): Promise<Repository> {
   const disk = new Disk(fs ?? nodeFs);
   const layout = await findLayout(disk, root);
-  const objects = await Objects.open(disk, layout.commonDir, fs ? {} : process.env);
+  const stores = await Stores.open(disk, layout.commonDir, fs ? {} : process.env);
   const shallow = lines((await disk.text(join(layout.commonDir, "shallow"))) ?? "");
-  return new IsomorphicRepository(root, layout.bare ? { ...layout, prefix } : layout, disk, objects, shallow, native);
+  return new IsomorphicRepository(root, layout.bare ? { ...layout, prefix } : layout, disk, stores, shallow, native);
 }
 
 /** The back end that needs no `git` program. */
@@ -37,14 +36,13 @@ class IsomorphicRepository implements Repository {
   private readonly graph: Graph;
   private readonly refs: Refs;
   private readonly revisions: Revisions;
-  /** By tree and path. Most commits share the trees on the way to a ledger. */
-  private readonly listings = new Map<string, [string, GitFile][]>();
+  private readonly objects: Objects;
 
   constructor(
     readonly root: string,
     private readonly layout: Layout,
     private readonly disk: Disk,
-    private readonly objects: Objects,
+    private readonly stores: Stores,
     private readonly shallow: readonly string[],
     private readonly native: Repository | undefined,
   ) {
@@ -52,16 +50,17 @@ class IsomorphicRepository implements Repository {
     this.gitDir = layout.gitDir;
     this.commonDir = layout.commonDir;
     this.workTree = layout.bare ? undefined : disk.workTree(root);
-    this.graph = new Graph(objects, new Set(shallow));
+    this.objects = new Objects(stores.find);
+    this.graph = new Graph(this.objects, new Set(shallow));
     this.refs = new Refs(disk, layout);
-    this.revisions = new Revisions(this.refs, objects, this.graph);
+    this.revisions = new Revisions(this.refs, stores, this.graph);
   }
 
   at(prefix: string): Repository {
     if (prefix === this.prefix) return this;
-    const { layout, disk, objects, shallow, native } = this;
+    const { layout, disk, stores, shallow, native } = this;
     const root = layout.bare ? this.root : resolve(this.root, this.prefix.replace(/[^/]+/g, ".."), prefix);
-    return new IsomorphicRepository(root, { ...layout, prefix }, disk, objects, shallow, native?.at(prefix));
+    return new IsomorphicRepository(root, { ...layout, prefix }, disk, stores, shallow, native?.at(prefix));
   }
 
   async refNames(): Promise<string[]> {
@@ -94,10 +93,8 @@ class IsomorphicRepository implements Repository {
     return lines((await this.disk.text(join(this.gitDir, "MERGE_HEAD"))) ?? "");
   }
 
-  async shallowCuts(): Promise<ReadonlySet<string>> {
-    const cuts = new Set<string>();
-    for (const id of this.shallow) if ((await this.objects.find(id)) && (await this.graph.commit(id)).cut) cuts.add(id);
-    return cuts;
+  shallowCuts(): Promise<ReadonlySet<string>> {
+    return this.objects.cutsAmong(this.shallow);
   }
 
   mergeBases(commit: string, ...others: string[]): Promise<string[]> {
@@ -131,16 +128,7 @@ class IsomorphicRepository implements Repository {
   }
 
   summaries(commits: readonly string[]): Promise<CommitSummary[]> {
-    return Promise.all(
-      commits.map(async (id) => {
-        const { time, author, message } = await this.graph.commit(id);
-        const subject = message
-          .trim()
-          .replace(/\n\s*\n.*/s, "")
-          .replace(/(?<!\s)\s*\n/g, " ");
-        return { id, date: isoDate(time), author, subject };
-      }),
-    );
+    return this.objects.summaries(commits);
   }
 
   async filesAt(commits: readonly string[], paths: readonly string[]): Promise<GitFiles[]> {
@@ -149,39 +137,16 @@ class IsomorphicRepository implements Repository {
     return found;
   }
 
-  private async files(commit: string, paths: readonly string[]): Promise<GitFiles> {
-    const { tree } = await this.graph.commit(commit);
-    const files = new Map<string, GitFile>();
-    for (const path of paths) {
-      for (const [name, file] of await this.list(tree, (this.prefix + path).split("/").filter(Boolean))) {
-        if (name.startsWith(this.prefix)) files.set(name.slice(this.prefix.length), file);
-      }
-    }
-    return files;
+  private files(commit: string, paths: readonly string[]): Promise<GitFiles> {
+    return this.objects.files(commit, this.prefix, paths);
   }
 
-  private async list(tree: string, segments: readonly string[]): Promise<[string, GitFile][]> {
-    const key = [tree, ...segments].join("/");
-    const known = this.listings.get(key);
-    if (known) return known;
-    const [first, ...rest] = segments;
-    const found: [string, GitFile][] = [];
-    for (const { path, oid, mode, type } of await this.objects.tree(tree)) {
-      if (first !== undefined && path !== first) continue;
-      if (type === "tree") for (const [name, file] of await this.list(oid, rest)) found.push([`${path}/${name}`, file]);
-      else if (rest.length === 0) found.push([path, { id: oid, mode }]);
-    }
-    this.listings.set(key, found);
-    return found;
-  }
-
-  async readBlob(id: string): Promise<Uint8Array> {
-    return (await this.objects.read(id)).content;
+  readBlob(id: string): Promise<Uint8Array> {
+    return this.objects.blob(id);
   }
 
   snapshot(commit: string): GitSnapshot {
-    const find = (path: string): Promise<GitFiles> => this.files(commit, [path]);
-    return { ...gitSnapshot(`commit ${shortId(commit)}`, find, (id) => this.readBlob(id)), commit };
+    return this.objects.snapshot(commit, this.prefix);
   }
 
   index(): GitSnapshot {

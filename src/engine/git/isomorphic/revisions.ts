@@ -1,13 +1,13 @@
 import type { Graph } from "./graph.js";
 import { needsNativeGit } from "./locate.js";
-import type { Objects } from "./objects.js";
 import type { Ref, Refs } from "./refs.js";
+import type { Stores } from "./stores.js";
 
 /** The syntax of gitrevisions(7), which isomorphic-git lacks. */
 export class Revisions {
   constructor(
     private readonly refs: Refs,
-    private readonly objects: Objects,
+    private readonly stores: Stores,
     private readonly graph: Graph,
   ) {}
 
@@ -46,7 +46,7 @@ export class Revisions {
     const [, branch = "", selector] = /^(.*)@\{(?!u\}|upstream\})(.*)\}$/i.exec(name) ?? [];
     if (selector !== undefined) return this.fromReflog(branch, selector);
     const abbreviated = /(?:^|.-g)([0-9a-f]{4,40})$/i.exec(name)?.[1];
-    return (await this.ref(name))?.id ?? (abbreviated && this.objects.expand(abbreviated.toLowerCase()));
+    return (await this.ref(name))?.id ?? (abbreviated && this.stores.expand(abbreviated.toLowerCase()));
   }
 
   private async fromReflog(branch: string, selector: string): Promise<string | undefined> {
@@ -70,7 +70,7 @@ export class Revisions {
 
   /** The object that an ID leads to, through any tags. */
   async withoutTags(id: string | undefined): Promise<{ id: string; type: string } | undefined> {
-    const object = id && (await this.objects.find(id));
+    const object = id && (await this.stores.find(id));
     if (!object) return undefined;
     if (object.type === "tag") return this.withoutTags(object.content.toString("latin1", 7, 47));
     return { id, type: object.type };

@@ -2,13 +2,8 @@ import type { Socket } from "node:net";
 import { CannotCheck } from "../../../core/errors.js";
 import type { Child } from "../../../core/spawn.js";
 import { MAX_TEXT_BYTES } from "../../../core/text.js";
+import type { GitObject } from "../objects.js";
 import { type GitOptions, gitFailed, startGit } from "../run.js";
-
-export interface GitObject {
-  id: string;
-  type: string;
-  content: Buffer;
-}
 
 interface Request {
   resolve(object: GitObject | undefined): void;
@@ -32,8 +27,8 @@ export class ObjectReader {
   constructor(private readonly options: GitOptions) {}
 
   /** `undefined` if Git has no such object. The name must hold no line break. */
-  read(name: string): Promise<GitObject | undefined> {
-    return new Promise((resolve, reject) => {
+  readonly read = (name: string): Promise<GitObject | undefined> =>
+    new Promise((resolve, reject) => {
       this.child ??= this.start();
       if (this.waiting.push({ resolve, reject }) === 1) this.keepAlive(this.child, true);
       const { stdin } = this.child;
@@ -42,7 +37,6 @@ export class ObjectReader {
       stdin.write(`${name}\n`);
       process.nextTick(() => stdin.uncork());
     });
-  }
 
   private start(): Child {
     const child = startGit(ARGS, this.options);

@@ -1,15 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CannotCheck } from "../../../core/errors.js";
-import { byText } from "../../../core/memo.js";
 import type { Snapshot } from "../../../core/snapshot.js";
 import { workTree } from "../../../core/work-tree.js";
-import type { Commit, CommitSummary, GitFile, GitFiles, GitSnapshot, Range, Repository } from "../model.js";
-import { isoDate, shortId } from "../model.js";
+import type { Commit, CommitSummary, GitFiles, GitSnapshot, Range, Repository } from "../model.js";
+import { Objects } from "../objects.js";
 import { type GitOptions, gitFailed, lines, records, runGit, tryGit } from "../run.js";
-import { gitSnapshot, missingObject } from "../snapshot.js";
+import { missingObject } from "../snapshot.js";
 import { indexSnapshot } from "./index-snapshot.js";
-import { sharedListings } from "./listings.js";
 import type { GitLocation } from "./locate.js";
 import { ObjectReader } from "./object-reader.js";
 
@@ -23,13 +21,13 @@ export class NativeRepository implements Repository {
   readonly commonDir: string;
   readonly workTree: Snapshot | undefined;
   private readonly options: GitOptions;
-  private readonly objects: ObjectReader;
+  private readonly objects: Objects;
   private listed: { bytes: Buffer; index: GitSnapshot } | undefined;
 
   constructor(
     readonly root: string,
     private readonly location: GitLocation,
-    objects?: ObjectReader,
+    objects?: Objects,
   ) {
     this.prefix = location.prefix;
     this.gitDir = location.gitDir;
@@ -46,7 +44,7 @@ export class NativeRepository implements Repository {
       GIT_FLUSH: "0",
     };
     this.options = { cwd: location.top, env };
-    this.objects = objects ?? new ObjectReader(this.options);
+    this.objects = objects ?? new Objects(new ObjectReader(this.options).read);
   }
 
   at(prefix: string): Repository {
@@ -66,7 +64,7 @@ export class NativeRepository implements Repository {
   async damagedRefs(names: readonly string[]): Promise<string[]> {
     if (names.length === 0) return [];
     const existing = (await this.refsWithin(names)).filter((name) => names.includes(name));
-    const objects = await Promise.all(existing.map((name) => this.objects.read(`${name}^{}`)));
+    const objects = await Promise.all(existing.map((name) => this.objects.find(`${name}^{}`)));
     return existing.filter((_, n) => !objects[n]);
   }
 
@@ -97,7 +95,7 @@ export class NativeRepository implements Repository {
     if (!/^[^\0\n^]+[^\0\n]*$/.test(revision)) return undefined;
     // `:/text` and `@{…}` go to a process of their own: the first takes no suffix, and the second can end Git.
     const name = /^:|@\{/.test(revision) ? await this.revParse(revision) : revision;
-    return name && (await this.objects.read(`${name}^{commit}`))?.id;
+    return name && (await this.objects.find(`${name}^{commit}`))?.id;
   }
 
   async refName(revision: string): Promise<string | undefined> {
@@ -115,11 +113,8 @@ export class NativeRepository implements Repository {
     return linesOfFile(join(this.gitDir, "MERGE_HEAD"));
   }
 
-  async shallowCuts(): Promise<ReadonlySet<string>> {
-    const listed = linesOfFile(this.options.env?.GIT_SHALLOW_FILE ?? join(this.commonDir, "shallow"));
-    const objects = await Promise.all(listed.map((id) => this.objects.read(id)));
-    // Git also lists a root that lies at the depth asked for, and nothing is hidden there.
-    return new Set(listed.filter((_, n) => /^tree \w+\nparent /.test(objects[n]?.content.toString() ?? "")));
+  shallowCuts(): Promise<ReadonlySet<string>> {
+    return this.objects.cutsAmong(linesOfFile(this.options.env?.GIT_SHALLOW_FILE ?? join(this.commonDir, "shallow")));
   }
 
   async mergeBases(commit: string, ...others: string[]): Promise<string[]> {
@@ -148,22 +143,12 @@ export class NativeRepository implements Repository {
     paths: readonly string[],
     most = -1,
   ): Promise<CommitSummary[]> {
-    const flags = ["--first-parent", "--reverse", `--max-count=${most}`];
-    return this.summarize({ include: [tip], exclude }, [...flags, ...this.pathspec(paths)]);
+    const flags = ["--first-parent", "--reverse", `--max-count=${most}`, ...this.pathspec(paths)];
+    return this.summaries(lines(await this.revList({ include: [tip], exclude }, flags)));
   }
 
   summaries(commits: readonly string[]): Promise<CommitSummary[]> {
-    return this.summarize({ include: commits, exclude: [] }, ["--no-walk"]);
-  }
-
-  private async summarize(range: Range, flags: readonly string[]): Promise<CommitSummary[]> {
-    return lines(await this.revList(range, ["--encoding=UTF-8", "--format=%H %ct %an>%s", ...flags])).flatMap(
-      (line) => {
-        // Git allows no `>` in a name.
-        const [, id, time, author = "", subject = ""] = /^([0-9a-f]{40,}) (\d*) ([^>]*)>(.*)$/s.exec(line) ?? [];
-        return id ? [{ id, date: isoDate(Number(time)), author, subject }] : [];
-      },
-    );
+    return this.objects.summaries(commits);
   }
 
   private async revList({ include, exclude }: Range, flags: readonly string[]): Promise<string> {
@@ -172,7 +157,7 @@ export class NativeRepository implements Repository {
     return this.git(["rev-list", "--stdin", ...flags], `${revisions.join("\n")}\n`);
   }
 
-  /** Lists the first commit, then takes each as a change to the one before: two processes for any number. */
+  /** Lists the first commit, then takes each as a change to the one before: one process for any number. */
   async filesAt(
     commits: readonly string[],
     paths: readonly string[],
@@ -182,7 +167,7 @@ export class NativeRepository implements Repository {
     if (first === undefined) return [];
     const pairs = rest.map((id, n) => `${id} ${rest[n - 1] ?? first}\n`).join("");
     const [start, output] = await Promise.all([
-      this.listTree(first, paths),
+      this.objects.files(first, this.prefix, paths),
       pairs && this.git(["diff-tree", "--stdin", "--always", "--raw", ...DIFF, ...this.pathspec(paths)], pairs),
     ]);
     let files = new Map([...start].filter(([path]) => wanted(path)));
@@ -208,51 +193,12 @@ export class NativeRepository implements Repository {
     });
   }
 
-  private async listTree(commit: string, paths: readonly string[]): Promise<Map<string, GitFile>> {
-    const output = await this.git([
-      "ls-tree",
-      "-r",
-      "-z",
-      "--end-of-options",
-      commit,
-      ...this.pathspec(paths).slice(1),
-    ]);
-    return new Map(
-      records(output).map((record) => {
-        const tab = record.indexOf("\t");
-        const [mode = "", , id = ""] = record.slice(0, tab).split(" ");
-        return [record.slice(tab + 1 + this.prefix.length), { id, mode }];
-      }),
-    );
-  }
-
-  async readBlob(id: string): Promise<Uint8Array> {
-    const object = await this.objects.read(id);
-    if (!object) throw missingObject(id);
-    return object.content;
+  readBlob(id: string): Promise<Uint8Array> {
+    return this.objects.blob(id);
   }
 
   snapshot(commit: string): GitSnapshot {
-    const find = sharedListings((paths) => this.listTree(commit, paths));
-    const treeAt = byText((folder) => this.objects.read(`${commit}:${folder}`));
-    // `cat-file` says "missing" of an absent path and of an absent blob alike. The trees above it tell them apart, and
-    // answer for the many places where an include might lie with no further question to Git.
-    const isAbsent = async (path: string): Promise<boolean> => {
-      const [, folder = "", name] = /^(?:(.*)\/)?(.*)$/.exec(path) ?? [];
-      if (folder !== "" && (await isAbsent(folder))) return true;
-      return (await treeAt(folder))?.content.includes(` ${name}\0`) === false;
-    };
-    const listed = gitSnapshot(`commit ${shortId(commit)}`, find, (id) => this.readBlob(id));
-    return {
-      ...listed,
-      commit,
-      read: async (path) => {
-        if (/[\r\n]/.test(path)) return listed.read(path);
-        if (await isAbsent(this.prefix + path)) return undefined;
-        const object = await this.objects.read(`${commit}:${this.prefix}${path}`);
-        return object?.type === "blob" ? object.content : listed.read(path);
-      },
-    };
+    return this.objects.snapshot(commit, this.prefix);
   }
 
   index(): GitSnapshot {

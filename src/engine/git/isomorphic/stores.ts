@@ -1,25 +1,20 @@
 import { delimiter, join, resolve, sep } from "node:path";
-import { expandOid, readObject, readTree, type TreeEntry } from "isomorphic-git";
+import { expandOid, readObject } from "isomorphic-git";
 import { CannotCheck, errorCode } from "../../../core/errors.js";
+import type { GitObject } from "../objects.js";
 import { lines } from "../run.js";
-import { missingObject } from "../snapshot.js";
 import type { Disk } from "./disk.js";
-
-export interface StoredObject {
-  type: string;
-  content: Buffer;
-}
 
 type Store = { fs: Parameters<typeof readObject>[0]["fs"]; gitdir: string; cache: object };
 
 const STORE = resolve("/store");
 
 /** A repository's objects, read by isomorphic-git from each folder that holds some. */
-export class Objects {
+export class Stores {
   private constructor(private readonly stores: readonly Store[]) {}
 
   /** Follows alternates, and reads the pushed objects that `pre-receive` holds in quarantine. */
-  static async open(disk: Disk, commonDir: string, env: NodeJS.ProcessEnv): Promise<Objects> {
+  static async open(disk: Disk, commonDir: string, env: NodeJS.ProcessEnv): Promise<Stores> {
     const own = join(commonDir, "objects");
     const folders = new Set([own]);
     const quarantine = resolve(env.GIT_QUARANTINE_PATH ?? own);
@@ -29,25 +24,13 @@ export class Objects {
       const alternates = lines((await disk.text(join(folder, "info/alternates"))) ?? "");
       for (const line of alternates) if (!line.startsWith("#")) folders.add(resolve(folder, line));
     }
-    return new Objects([...folders].map((folder) => storeAt(disk, folder)));
+    return new Stores([...folders].map((folder) => storeAt(disk, folder)));
   }
 
-  async find(oid: string): Promise<StoredObject | undefined> {
+  readonly find = async (oid: string): Promise<GitObject | undefined> => {
     const found = await this.first(oid, (store) => readObject({ ...store, oid, format: "content" }));
-    return found && { type: found.type, content: Buffer.from(found.object as Uint8Array) };
-  }
-
-  async read(oid: string): Promise<StoredObject> {
-    const found = await this.find(oid);
-    if (!found) throw missingObject(oid);
-    return found;
-  }
-
-  async tree(oid: string): Promise<TreeEntry[]> {
-    const found = await this.first(oid, (store) => readTree({ ...store, oid }));
-    if (!found) throw missingObject(oid);
-    return found.tree;
-  }
+    return found && { id: oid, type: found.type, content: Buffer.from(found.object as Uint8Array) };
+  };
 
   /** The one object whose ID starts so. */
   expand(oid: string): Promise<string | undefined> {
