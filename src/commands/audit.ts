@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { cached } from "../core/cache.js";
 import { gateReport, type Report, runCheck } from "../core/report.js";
 import { plural } from "../core/text.js";
@@ -13,7 +14,6 @@ import type { Scope } from "../engine/policy/waivers.js";
 import type { DatedCommit, DatedRelease, IdUse, TimelineStep } from "../engine/report/timeline.js";
 import type { OpenProject, RevisionOptions, RuleOptions } from "../project/open.js";
 import { type TableOptions, withTableFile } from "../project/table-file.js";
-import { aboutAudit } from "./past/about-audit.js";
 import { IdUses } from "./past/id-uses.js";
 import { describeUnguarded, unguardedIn } from "./unguarded.js";
 
@@ -49,15 +49,21 @@ export async function auditHistory(project: OpenProject, options: AuditOptions =
     const findings = findingsIn(context, problems, { scope: scopeOf(context, range), isPublished: true });
     const summary = `${plural(rows, "row")} in ${plural(timeline.length, "step")} over ${plural(commits, "commit")}`;
     const checked = { commits, entries: rows, ledgers: ledgers.size, steps: timeline.length };
-    const dated = await withDates(context.repository, releases);
+    const { repository } = context;
     const unguarded = await unguardedAtEnd(audit);
-    const verdict = gateReport("audit", summary, {
-      checked,
-      findings,
-      notes: [...notes, ...describeUnguarded(unguarded)],
-    });
-    const about = { ...(await aboutAudit(audit, findings)), ids: uses.of(audit) };
-    return { ...verdict, ...about, ...(policy && { policy }), timeline, releases: dated, unguarded };
+    const named = await repository.summaries([
+      ...new Set([...range.include, ...findings.flatMap(({ commit }) => commit ?? [])]),
+    ]);
+    return {
+      ...gateReport("audit", summary, { checked, findings, notes: [...notes, ...describeUnguarded(unguarded)] }),
+      project: basename(repository.root.replace(/[/\\]?\.git$/, "")),
+      commits: named.map(({ id, date, subject }) => ({ commit: id, date, subject })),
+      ids: uses.of(audit),
+      ...(policy && { policy }),
+      timeline,
+      releases: await withDates(repository, releases),
+      unguarded,
+    };
   });
   return { timeline: [], releases: [], unguarded: [], ...report };
 }

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { errorCode } from "./errors.js";
 import { writeWhole } from "./files.js";
@@ -37,12 +37,12 @@ export function cacheOf(root: string | undefined): Cache {
   return git ? cacheIn(commonFolder(git.folder), relative(git.top, root as string)) : NO_CACHE;
 }
 
-/** The cache in a Git folder, for the project in one folder of its commits. */
+/** The cache in a Git folder, for the project in one folder of its commits, with or without a final slash. */
 export function cacheIn(gitFolder: string, project: string): Cache {
   if (process.env.INTRINSIC_LEDGER_NO_CACHE) return NO_CACHE;
   const build = once(() => ifPossible(buildId));
   const locate = ({ subject, inputs }: CacheKey): { folder: string; name: string } => ({
-    folder: join(gitFolder, CACHE_FOLDER, digest(`${project}\n${subject}`)),
+    folder: join(gitFolder, CACHE_FOLDER, digest(`${resolve("/", project)}\n${subject}`)),
     name: sha256(JSON.stringify([build(), subject, inputs])),
   });
   return {

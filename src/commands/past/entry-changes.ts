@@ -1,7 +1,8 @@
 import { cached } from "../../core/cache.js";
 import { readRows } from "../../engine/formats/index.js";
-import type { Layout, TrackedLedger } from "../../engine/history/layouts.js";
+import type { Layout, TrackedLedger } from "../../engine/history/layout.js";
 import { type CatalogVersion, filesNotIn, readPinned } from "../../engine/judge/catalog.js";
+import type { MeaningReader } from "../../engine/ledger/meaning.js";
 import { type AbiRow, type Row, rowsOf } from "../../engine/ledger/model.js";
 import { changesBetween } from "../../intrinsics/catalog/changes.js";
 import { describeChanges, lostEntries } from "../../intrinsics/catalog/described-changes.js";
@@ -38,7 +39,12 @@ export async function entryChanges(
     inputs: [newer.reader.kind, versions, layout.find(ledger)],
     kept: STEPS_KEPT,
   };
-  return cached(newer.cache, key, async () => changesOf(await rowsAt(layout, ledger), older, newer));
+  return cached(newer.cache, key, async () => {
+    const [before, after] = [await entriesIn(older, gone), await entriesIn(newer, come)];
+    return after.fault
+      ? undefined
+      : changesOf(await rowsAt(layout, ledger), before.entries, after.entries, newer.reader);
+  });
 }
 
 export function catalogAt(layout: Layout, ledger: TrackedLedger): CatalogVersion | undefined {
@@ -49,22 +55,14 @@ export async function rowsAt(layout: Layout, ledger: TrackedLedger): Promise<rea
   return rowsOf(await readRows({ ...ledger, path: layout.find(ledger).path }, layout.snapshot));
 }
 
-async function changesOf(
-  rows: readonly Row[],
-  older: CatalogVersion,
-  newer: CatalogVersion,
-): Promise<RowChange[] | undefined> {
-  const [before, after] = [await entriesOnlyIn(older, newer), await entriesOnlyIn(newer, older)];
-  if (after.fault) return undefined;
-  const isChanged = ({ operationKey = "" }: Row): boolean =>
-    before.entries.has(operationKey) || after.entries.has(operationKey);
+type Entries = ReadonlyMap<string, EntryMeaning>;
+
+function changesOf(rows: readonly Row[], before: Entries, after: Entries, reader: MeaningReader): RowChange[] {
+  const isChanged = ({ operationKey = "" }: Row): boolean => before.has(operationKey) || after.has(operationKey);
   const ledger = { path: "", rows: rows.filter(isChanged) as AbiRow[] };
-  const [was, is] = [
-    { ledger, ...before },
-    { ledger, ...after },
-  ];
-  const sideOf = ({ entries }: typeof before) => ({ rows: ledger.rows, meanings: entries });
-  const found = [...changesBetween("", sideOf(before), sideOf(after), newer.reader), ...lostEntries(was, is)];
+  const sideOf = (entries: Entries) => ({ ledger, entries, rows: ledger.rows, meanings: entries });
+  const [was, is] = [sideOf(before), sideOf(after)];
+  const found = [...changesBetween("", was, is, reader), ...lostEntries(was, is)];
   const byId = new Map(ledger.rows.map((row) => [row.abiId, row]));
   return describeChanges(found, was, is).map(({ abi_id, kind, message, reason, use, ...values }) => {
     const shift = values.before === undefined ? [] : [`- ${values.before}`, `+ ${values.after}`];
@@ -73,8 +71,7 @@ async function changesOf(
   });
 }
 
-async function entriesOnlyIn(catalog: CatalogVersion, other: CatalogVersion) {
-  const paths = filesNotIn(catalog, other);
+async function entriesIn(catalog: CatalogVersion, paths: readonly string[]) {
   const { byKey = [], fault } = paths.length > 0 ? await readPinned(catalog, paths) : {};
   return { entries: new Map([...byKey].map(([key, { meaning }]) => [key, meaning as EntryMeaning])), fault };
 }

@@ -1,6 +1,6 @@
 import type { CommitSummary } from "../../engine/git/model.js";
 import { type Audit, runAudit } from "../../engine/history/audit.js";
-import type { TrackedLedger } from "../../engine/history/layouts.js";
+import type { TrackedLedger } from "../../engine/history/layout.js";
 import type { CatalogVersion } from "../../engine/judge/catalog.js";
 import type { RowStep } from "../../engine/judge/record.js";
 import type { Row } from "../../engine/ledger/model.js";

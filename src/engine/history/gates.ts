@@ -33,27 +33,39 @@ export interface Branch {
 }
 
 export async function surveyBranch(context: Context, branch: Branch): Promise<[Survey, Terrain]> {
-  const { published, heads, pending, commits } = branch;
+  const { published, heads } = branch;
   const range = { include: heads, exclude: published.main ? [published.main] : [] };
   const [terrain] = await Promise.all([readTerrain(context, branch), requireWhole(context.repository, range)]);
   const { graph } = terrain;
   const landed = graph.ancestorsOf(published.releases.map(({ commit }) => commit));
   const own = terrain.range.filter((commit) => !landed.has(commit));
-  const apart = { each: own, end: heads, none: heads.slice(0, 1), standing: [] }[commits].filter(
-    (id) => commits === "each" || own.includes(id),
-  );
-  const proposed = apart.map(
-    (commit): Proposed => ({
-      commit,
-      since: commits === "each" ? graph.parentsOf(commit) : [],
-      isReported: commits !== "none",
-    }),
-  );
-  if (pending) proposed.push({ commit: PENDING, since: heads, isReported: true });
+  const proposed = proposedCommits(context, branch, own, terrain);
   const brought = new Set(branch.bringsReleases ? terrain.range : []);
   const audited =
     brought.size > own.length ? { line: 0, isReported: (commit: string) => brought.has(commit) } : undefined;
   return [await survey(context, terrain, { published, proposed, audited }), terrain];
+}
+
+/** The commits to judge, of those that are a branch's `own`. */
+function proposedCommits(
+  { policy }: Context,
+  { heads, pending, commits }: Branch,
+  own: readonly string[],
+  { graph, layouts }: Terrain,
+): Proposed[] {
+  const inTurn = (isReported: boolean): Proposed[] =>
+    own.map((commit) => ({ commit, since: graph.parentsOf(commit), isReported }));
+  const atOnce = (ends: readonly string[], isReported: boolean): Proposed[] =>
+    ends.filter((id) => own.includes(id)).map((commit) => ({ commit, since: [], isReported }));
+  const last = (since: readonly string[]): Proposed[] =>
+    pending ? [{ commit: PENDING, since, isReported: true }] : [];
+  if (commits === "each") return [...inTurn(true), ...last(heads)];
+  if (commits === "end") return [...atOnce(heads, true), ...last(heads)];
+  if (commits === "none") return [...atOnce(heads.slice(0, 1), false), ...last(heads)];
+  // It takes a look at each commit to say which made a fault, and only a waiver that names one asks that.
+  const waivers = [...policy.waivers, ...((pending && layouts.known(PENDING).policy?.waivers) ?? [])];
+  const isNamed = waivers.some(({ commit }) => commit && own.some((id) => id.startsWith(commit)));
+  return [...(isNamed ? inTurn(false) : []), ...last([])];
 }
 
 /** `checked.ledgers` is 0 if there is no ledger. */
@@ -172,7 +184,7 @@ async function reportOf(
     const earlier = await Promise.all(forks.map((id) => layouts.at(id)));
     const published = base ?? (end === PENDING ? graph.parentsOf(end)[0] : end);
     findings.push(
-      ...(await landingFindings(context, { end: layout, earlier, ledgers: layouts.ledgers, published, refs })),
+      ...(await landingFindings(context, { end: layout, earlier, ledgers: layouts.places.ledgers, published, refs })),
     );
   }
   const checked = { commits: count, entries: rows, ledgers: verdicts.size };

@@ -8,7 +8,7 @@ import { findPolicy } from "../policy/load.js";
 import { POLICY_PATH, type Policy, tableLedgers } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
 import type { Context } from "./context.js";
-import { commitsIn, listedIn, type TrackedLedger } from "./layouts.js";
+import { commitsIn, listedIn, type TrackedLedger } from "./layout.js";
 import { type Landing, policyQuestions } from "./policy-questions.js";
 import { branchName, findRefs, type RefDemand } from "./published-ref.js";
 

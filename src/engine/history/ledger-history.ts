@@ -11,8 +11,9 @@ import { rowsOf } from "../ledger/model.js";
 import type { Policy } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type Context, guardsMeanings } from "./context.js";
-import { type Layout, listedIn, startsIn, type TrackedLedger } from "./layouts.js";
+import { type Layout, listedIn, startsIn, type TrackedLedger } from "./layout.js";
 import { LedgerReader } from "./ledger-reader.js";
+import { type Edit, reshapes } from "./line.js";
 import { withDates } from "./releases.js";
 import { storeOf } from "./store.js";
 import type { Terrain } from "./terrain.js";
@@ -20,15 +21,22 @@ import type { Terrain } from "./terrain.js";
 /** One ledger's versions as Git has them, in the form that the judge takes. */
 export async function historyOf(
   context: Context,
-  { graph, layouts, changes }: Terrain,
+  { graph, layouts, changes, edits }: Terrain,
   ledger: TrackedLedger,
   { published, earlier = [], moved }: Inquiry,
 ): Promise<History> {
   const { repository, policy, chosen, rules } = context;
   const { main, releases } = published;
   const onMain = graph.lines(published).main;
-  const changed = new Set([...changes.filter(layouts.concerns(ledger)), ...changes.slice(-1)].map(({ id }) => id));
-  const line = [...changed].map((id) => layouts.known(id));
+  const concerns = layouts.places.concerning(ledger);
+  const isOwn = (edit: Edit): boolean => concerns(edit[0]);
+  const isReshaping = (edit: Edit): boolean => isOwn(edit) && reshapes(edit);
+  const turns = changes.filter((change) => change.edits.some(isReshaping));
+  const policies = chosen ? [] : [...new Set(turns.map(({ id }) => layouts.known(id).policy))];
+  const listers = policies.filter((own) => listedIn(own, ledger));
+  /** What a commit that is not published does is not known. */
+  const makesNo = (commit: string, test: (edit: Edit) => boolean): boolean =>
+    edits.has(commit) ? !edits.get(commit)?.some(test) : onMain.has(commit);
 
   // A start that leads nowhere hides nothing. One that is newer than the published tip counts as that tip.
   const startAt = byText(async (name) => {
@@ -40,13 +48,8 @@ export async function historyOf(
   const startsOf = async (own: Policy | undefined, listing = listedIn(own, ledger)): Promise<string[]> =>
     own && listing ? (await Promise.all(startsIn(own, listing).map(startAt))).flat() : [];
   const today = await startsOf(policy, ledger);
-  const listers =
-    chosen || today.length === 0
-      ? []
-      : [...new Set(line.map((layout) => layout.policy))].filter((own) => listedIn(own, ledger));
-  const everyStart = new Map(
-    [today, ...(await Promise.all(listers.map((own) => startsOf(own))))].map((starts) => [`${starts}`, starts]),
-  );
+  const earlierStarts = today.length > 0 ? await Promise.all(listers.map((own) => startsOf(own))) : [];
+  const everyStart = new Map([today, ...earlierStarts].map((starts) => [`${starts}`, starts]));
   const before = [...everyStart.values()].map((starts) =>
     graph.ancestorsOf(starts.flatMap((start) => graph.parentsOf(start))),
   );
@@ -63,12 +66,9 @@ export async function historyOf(
     ...(accepted?.releases ?? []).map(({ commit }) => commit),
   ]);
 
-  const reader = new LedgerReader(
-    repository,
-    ledger,
-    line.filter(({ id }) => !isEarly(id)),
-  );
-  const first = (chosen ? [] : line).map((layout) => listedIn(layout.policy, ledger)).find(Boolean) ?? ledger;
+  const [newest] = changes.slice(-1).filter(({ id }) => !isEarly(id));
+  const reader = new LedgerReader(repository, ledger, newest && layouts.known(newest.id), changes);
+  const first = listedIn(listers[0], ledger) ?? ledger;
   const version = async (commit: string): Promise<Version> => {
     const layout = await layouts.at(commit);
     const { path, file } = layout.find(ledger);
@@ -107,7 +107,8 @@ export async function historyOf(
     version,
     cache: storeOf(context, ledger, await reader.todays()),
     parentsOf: async (commit) => (commit === PENDING ? graph.parentsOf(commit) : trueParents(commit)),
-    isUnchanged: (commit) => onMain.has(commit) && !changed.has(commit),
+    isUnchanged: (commit) => makesNo(commit, isOwn),
+    keepsShape: (commit) => makesNo(commit, isReshaping),
     isEarly,
     isForgiven: (commit) => forgiven.has(commit),
     accepted,

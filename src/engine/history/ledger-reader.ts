@@ -1,5 +1,5 @@
 import { CannotCheck, unlessCannotCheck } from "../../core/errors.js";
-import { once } from "../../core/memo.js";
+import { byText, once } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { syntaxOf } from "../formats/index.js";
 import { type GitFile, type Repository, SUBMODULE, SYMLINK } from "../git/model.js";
@@ -8,7 +8,8 @@ import { type ParsedLedger, readablePart } from "../ledger/format.js";
 import { type Ledger, rowsOf } from "../ledger/model.js";
 import { isAt, isGlob } from "../ledger/paths.js";
 import type { TableSpec } from "../ledger/table.js";
-import type { Layout, TrackedLedger } from "./layouts.js";
+import type { Layout, TrackedLedger } from "./layout.js";
+import type { LineChange } from "./line.js";
 
 /** Enough to keep Git busy while we parse, and few enough that a long history is never in memory. */
 const READ_AHEAD = 8;
@@ -22,20 +23,20 @@ export class LedgerReader {
   /** By ID: the blobs of the last version that was read. */
   private blobs = new Map<string, Promise<Uint8Array>>();
   private readonly ahead = new Map<string, Promise<Uint8Array>>();
-  /** The blobs of `line`, in order. */
-  private readonly expected: readonly string[];
-  private readonly places: ReadonlyMap<string, number>;
+  /** The blobs that the published line gives it, in order. */
+  private readonly expected = once(() => {
+    const isOwn = byText((name) => this.ledger.paths.some((path) => isAt(name, `${this.newest?.folder}${path}`)));
+    const files = this.line.flatMap(({ edits }) => edits.flatMap(([name, file]) => (file && isOwn(name) ? file : [])));
+    return [...new Set(files.filter(isRegular).map(({ id }) => id))];
+  });
 
-  /** `line` has the versions that will be read first, in order. */
+  /** `line` has the versions that will be read first, in order, and `newest` is the last of them. */
   constructor(
     private readonly repository: Repository,
     private readonly ledger: TrackedLedger,
-    private readonly line: readonly Layout[],
-  ) {
-    const files = line.flatMap((layout) => layout.find(ledger).file ?? []);
-    this.expected = [...new Set(files.filter(isRegular).map(({ id }) => id))];
-    this.places = new Map(this.expected.map((id, place) => [id, place]));
-  }
+    private readonly newest: Layout | undefined,
+    private readonly line: readonly LineChange[],
+  ) {}
 
   async read(layout: Layout, spec: TableSpec | undefined): Promise<ParsedLedger | undefined> {
     const { path, file } = layout.find(this.ledger);
@@ -102,7 +103,7 @@ export class LedgerReader {
   /** Today's description, with the tables that earlier ones list and that are gone, since those may have been renamed. */
   readonly todays = once(async (): Promise<TableSpec | undefined> => {
     const { spec, specs } = this.ledger;
-    const newest = this.line.at(-1);
+    const { newest } = this;
     let widest = spec;
     for (const key of ["tables", "rows"] as const) {
       for (const entry of new Set(specs.flatMap((other) => other?.[key] ?? []))) {
@@ -116,8 +117,8 @@ export class LedgerReader {
 
   /** Fetches the versions that follow one. A walk may start at any. */
   private readAhead(from: string): void {
-    const next = (this.places.get(from) ?? this.expected.length) + 1;
-    const wanted = this.expected.slice(next, next + READ_AHEAD);
+    const next = this.expected().indexOf(from) + 1;
+    const wanted = next > 0 ? this.expected().slice(next, next + READ_AHEAD) : [];
     for (const id of this.ahead.keys()) if (id !== from && !wanted.includes(id)) this.ahead.delete(id);
     for (const id of wanted.filter((own) => !this.ahead.has(own))) {
       const reading = this.repository.readBlob(id);

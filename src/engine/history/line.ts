@@ -3,11 +3,15 @@ import { byText } from "../../core/memo.js";
 import type { CommitSummary, GitFile, GitFiles, Repository } from "../git/model.js";
 import { Graph } from "../judge/graph.js";
 import { entriesOver, rootsOf } from "../policy/path-index.js";
+import { POLICY_PATH } from "../policy/policy.js";
 import { parentsIn } from "./outline.js";
 
-/** A commit of a first-parent line, with the watched files that it changes. One that it deletes is `undefined`. */
+/** What a commit makes of a file. One that it deletes is `undefined`. */
+export type Edit = readonly [path: string, file: GitFile | undefined, isNew: boolean];
+
+/** A commit of a first-parent line, with the watched files that it changes. */
 export interface LineChange extends CommitSummary {
-  edits: readonly (readonly [path: string, file: GitFile | undefined])[];
+  edits: readonly Edit[];
 }
 
 interface Scan {
@@ -42,20 +46,39 @@ export async function lineScanner(
       cache.write(key, known);
     }
     const isWatched = watching(paths);
+    const counts = (edit: Edit): boolean => isWatched(edit[0]);
     return known.changes
-      .map((change) => ({ ...change, edits: change.edits.filter(([path]) => isWatched(path)) }))
+      .map((change) => (change.edits.every(counts) ? change : { ...change, edits: change.edits.filter(counts) }))
       .filter(({ edits }) => edits.length > 0);
   };
 }
 
-/** The files after each change. */
-export function filesAfter(changes: readonly LineChange[]): GitFiles[] {
-  let files = new Map<string, GitFile>();
-  return changes.map(({ edits }) => {
-    files = new Map(files);
-    for (const [path, file] of edits) file ? files.set(path, file) : files.delete(path);
-    return files;
-  });
+/** Whether an edit may change where a ledger is or how it is read. Most only change what a file says. */
+export function reshapes([path, file, isNew]: Edit): boolean {
+  return isNew || !file || path.endsWith(POLICY_PATH);
+}
+
+/** The changes that reshape the project, the one before each of those, and the last. */
+export function turnsOf(changes: readonly LineChange[]): string[] {
+  const isTurn = changes.map(({ edits }) => edits.some(reshapes));
+  return changes.filter((_, n) => isTurn[n] || isTurn[n + 1] !== false).map(({ id }) => id);
+}
+
+/** Gives the files after one of a line's changes, or at its tip. It builds on the nearest that it has given before. */
+export function filesAlong(changes: readonly LineChange[], tip?: string): (id: string) => GitFiles | undefined {
+  // By commit, and for the files: how many changes have been made.
+  const counts = new Map<string | undefined, number>(changes.map(({ id }, n) => [id, n + 1])).set(tip, changes.length);
+  const given = new Map<number, GitFiles>([[0, new Map()]]);
+  return (id) => {
+    const count = counts.get(id);
+    if (count === undefined || given.has(count)) return given.get(count ?? -1);
+    let from = count;
+    while (!given.has(from)) from--;
+    const files = new Map(given.get(from));
+    for (const [path, file] of changes.slice(from, count).flatMap(({ edits }) => edits))
+      file ? files.set(path, file) : files.delete(path);
+    return given.set(count, files).get(count);
+  };
 }
 
 async function scan(repository: Repository, tip: string, paths: readonly string[], since?: string): Promise<Scan> {
@@ -67,11 +90,12 @@ async function scan(repository: Repository, tip: string, paths: readonly string[
   return { tip, paths, changes: changes.filter(({ edits }) => edits.length > 0) };
 }
 
-function editsOf(before: GitFiles = new Map(), after: GitFiles = new Map()): LineChange["edits"] {
-  const differs = ([path, { id, mode }]: [string, GitFile]): boolean =>
-    before.get(path)?.id !== id || before.get(path)?.mode !== mode;
-  const deleted = [...before.keys()].filter((path) => !after.has(path));
-  return [...[...after].filter(differs), ...deleted.map((path) => [path, undefined] as const)];
+export function editsOf(before: GitFiles = new Map(), after: GitFiles = new Map()): Edit[] {
+  const paths = before === after ? [] : [...new Set([...after.keys(), ...before.keys()])];
+  return paths.flatMap((path): Edit[] => {
+    const [was, is] = [before.get(path), after.get(path)];
+    return was?.id === is?.id && was?.mode === is?.mode ? [] : [[path, is, !was]];
+  });
 }
 
 /** An earlier scan, cut where the two lines part and carried on to `tip`; `undefined` if they do not part at one commit. */

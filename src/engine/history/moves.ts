@@ -47,16 +47,12 @@ interface Candidate {
 export async function findMoved(repository: Repository, query: MoveQuery, cache = NO_CACHE): Promise<Home | undefined> {
   const { ledger, holder, home } = query;
   const file = home.folder + home.path;
-  const candidates = await candidatesFor(repository.at(""), query, file, cache);
+  const lasting = holder.id === PENDING || query.other.id === PENDING ? NO_CACHE : cache;
+  const candidates = await candidatesFor(repository.at(""), query, file, lasting);
   if (candidates.length === 0) return undefined;
-  const search = async (): Promise<Home | null> =>
-    (await firstAlike(query, candidates.slice(0, MOST_CANDIDATES))) ?? null;
   const inputs = [holder.id, ledger.spec, home, candidates.map(({ revision, path }) => [revision.id, path])];
-  const isCommitted = holder.id !== PENDING && query.other.id !== PENDING;
-  return (
-    (await cached(isCommitted ? cache : NO_CACHE, { subject: `move of ${file}`, inputs, kept: KEPT }, search)) ??
-    undefined
-  );
+  const search = async () => ({ moved: await firstAlike(query, candidates.slice(0, MOST_CANDIDATES)) });
+  return (await cached(lasting, { subject: `move of ${file}`, inputs, kept: KEPT }, search)).moved;
 }
 
 async function firstAlike(
@@ -80,27 +76,32 @@ async function firstAlike(
 async function candidatesFor(top: Repository, query: MoveQuery, file: string, cache: Cache): Promise<Candidate[]> {
   const { holder, other, earlier = [], lastHolder = holder } = query;
   const hasSameName = (path: string): boolean => posix.basename(path) === posix.basename(file) && path !== file;
-  if (other.id === PENDING || lastHolder.id === PENDING) {
-    const listed = await other.trackedFiles().catch(unlessCannotCheck);
-    const named = listed?.filter(hasSameName).slice(0, MOST_CANDIDATES) ?? [];
-    const kept = await filesIn(lastHolder.snapshot, named);
-    return named.filter((path) => !kept.has(path)).map((path) => ({ revision: other, path }));
-  }
-  const commits = [...new Set([other.id, ...earlier])];
-  const key = { subject: `places of ${file}`, inputs: [holder.id, commits], kept: KEPT };
+  const others = [other, ...earlier.map((commit) => revisionOf(top, commit))];
+  const key = { subject: `places of ${file}`, inputs: [holder.id, other.id, earlier], kept: KEPT };
   const found = await cached(cache, key, async () => {
-    const [own, ...listings] = await top.filesAt([holder.id, ...commits], [""]);
+    const [own, ...listings] = await pathsIn(top, [holder, ...others]);
     // A file of another name must have gone just as the ledger came.
     const mayBeIt = (path: string): boolean =>
-      hasSameName(path) || (!own?.has(path) && path !== file && posix.extname(path) === posix.extname(file));
-    const places = new Map<string, string>();
-    for (const [n, commit] of commits.entries())
-      for (const path of listings[n]?.keys() ?? []) if (!places.has(path) && mayBeIt(path)) places.set(path, commit);
+      hasSameName(path) || (own?.has(path) === false && path !== file && posix.extname(path) === posix.extname(file));
+    const places = new Map<string, number>();
+    for (const [n, paths] of listings.entries())
+      for (const path of paths?.keys() ?? []) if (!places.has(path) && mayBeIt(path)) places.set(path, n);
     return [...places].sort(([a], [b]) => Number(hasSameName(b)) - Number(hasSameName(a)));
   });
   // One of the same name may have lingered as a copy.
   const kept = await filesIn(lastHolder.snapshot, found.map(([path]) => path).filter(hasSameName));
-  return found.flatMap(([path, commit]) => (kept.has(path) ? [] : { revision: revisionOf(top, commit), path }));
+  return found.flatMap(([path, n]) => (kept.has(path) ? [] : { revision: others[n] as Revision, path }));
+}
+
+/** Every file of each revision; `undefined` for an index that cannot be listed. */
+async function pathsIn(top: Repository, revisions: readonly Revision[]) {
+  const commits = revisions.map(({ id }) => id).filter((id) => id !== PENDING);
+  const listings = await top.filesAt(commits, [""]);
+  const pending = await revisions
+    .find(({ id }) => id === PENDING)
+    ?.trackedFiles()
+    .catch(unlessCannotCheck);
+  return revisions.map(({ id }) => (id === PENDING ? pending && new Set(pending) : listings[commits.indexOf(id)]));
 }
 
 function readableRows(ledger: LedgerFile, bytes: Uint8Array, path: string): Ledger | undefined {

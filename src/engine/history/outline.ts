@@ -29,7 +29,7 @@ export interface Needs {
 const MOST_SPARE_TIPS = 200;
 
 export interface Outliner {
-  graph: Graph;
+  graph(): Promise<Graph>;
   /** The same, with some commits of the published line `present`, and some others with their `exact` parents. */
   with(present: readonly string[], exact: readonly string[]): Promise<Graph>;
 }
@@ -41,7 +41,7 @@ export async function outlinerOf(repository: Repository, cache: Cache, needs: Ne
   const known = extended && serves(extended, needs) ? extended : undefined;
   const whole = once(async () => new Graph(await parentsIn(repository, needs.tips, [])));
   return {
-    graph: known ? inOrder(known.parents, needs.tips) : inOrder((await whole()).parents, needs.tips),
+    graph: once(async () => inOrder((known ?? (await whole())).parents, needs.tips)),
     async with(present, exact) {
       const all = { ...needs, lines: [...needs.lines, ...exact] };
       const line = new Graph(known?.parents ?? new Map()).linesOf([needs.main]);

@@ -7,7 +7,7 @@ import { POLICY_PATH, type Policy } from "../policy/policy.js";
 import { presetFor } from "../policy/presets.js";
 import type { Symptom } from "../policy/rule.js";
 import { type Context, findingsIn } from "./context.js";
-import { type Layout, listedIn, type TrackedLedger } from "./layouts.js";
+import { type Layout, listedIn, type TrackedLedger } from "./layout.js";
 import { findRefs, type RefDemand, type RefView } from "./published-ref.js";
 import { findReleases } from "./releases.js";
 

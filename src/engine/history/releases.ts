@@ -1,4 +1,5 @@
 import { unlessInvalid } from "../../core/errors.js";
+import { once } from "../../core/memo.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import type { Repository } from "../git/model.js";
 import { requireSoundRefs } from "../git/repository.js";
@@ -11,6 +12,9 @@ import { type RefView, resolveIn, shortName } from "./published-ref.js";
 
 /** The places in which a release is looked for. Of several refs with one name, the first counts. */
 const PLACES = ["refs/tags/", "refs/remotes/upstream/", "refs/remotes/origin/", "refs/heads/"];
+
+/** `v9` comes before `v10`. */
+const byNumbers = once(() => new Intl.Collator("en", { numeric: true }));
 
 /** Whether `history.releases` names a ref, by its full name or without the part that says where it is. */
 async function releaseTest(globs: readonly string[]): Promise<(ref: string) => boolean> {
@@ -32,17 +36,17 @@ export async function findReleases(
   if (globs.length === 0) return [];
   const isRelease = await releaseTest(globs);
   const refs = [...new Set([...(await repository.refNames()), ...view.landed.keys()])].filter(isRelease);
-  const found = new Map<string, Release>();
-  for (const place of PLACES) {
-    for (const ref of refs.filter((name) => name.startsWith(place) && shortName(name) !== "HEAD")) {
-      const identity = place === "refs/tags/" ? ref : shortName(ref);
-      if (found.has(identity)) continue;
-      const commit = await resolveIn(repository, view, ref);
-      if (!commit) await requireSoundRefs(repository, [ref]);
-      else found.set(identity, { ...releaseAt(ref), commit });
-    }
+  const placed = PLACES.flatMap((place) => refs.filter((ref) => ref.startsWith(place) && shortName(ref) !== "HEAD"));
+  const commits = await Promise.all(placed.map((ref) => resolveIn(repository, view, ref)));
+  const [found, absent] = [new Map<string, Release>(), [] as string[]];
+  for (const [n, ref] of placed.entries()) {
+    const [commit, identity] = [commits[n], ref.startsWith("refs/tags/") ? ref : shortName(ref)];
+    if (found.has(identity)) continue;
+    if (commit) found.set(identity, { ...releaseAt(ref), commit });
+    else if (!view.landed.has(ref)) absent.push(ref);
   }
-  return [...found.values()].sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
+  await requireSoundRefs(repository, absent);
+  return [...found.values()].sort((a, b) => byNumbers().compare(a.name, b.name));
 }
 
 /** The published branch, and everything else whose IDs are published, or would be once `end` has landed. */
@@ -75,6 +79,5 @@ export function releaseAt(ref: string): Omit<Release, "commit"> {
 
 export async function withDates(repository: Repository, releases: readonly Release[]): Promise<DatedRelease[]> {
   const summaries = await repository.summaries(releases.map(({ commit }) => commit));
-  const dates = new Map(summaries.map(({ id, date }) => [id, date]));
-  return releases.map(({ name, commit }) => ({ name, commit, date: dates.get(commit) ?? "" }));
+  return releases.map(({ name, commit }, n) => ({ name, commit, date: summaries[n]?.date ?? "" }));
 }

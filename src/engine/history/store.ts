@@ -7,7 +7,7 @@ import { conductOf } from "../ledger/conduct.js";
 import type { TableSpec } from "../ledger/table.js";
 import type { Policy } from "../policy/policy.js";
 import { type Context, guardsMeanings } from "./context.js";
-import type { TrackedLedger } from "./layouts.js";
+import type { TrackedLedger } from "./layout.js";
 
 /** One for each way in which the commands read a ledger, and a few for other policies. */
 const KEPT = 8;

@@ -7,8 +7,9 @@ import type { Row } from "../ledger/model.js";
 import { pairByRows } from "../ledger/pairing.js";
 import type { LedgerFile } from "../ledger/table.js";
 
-/** Ledgers, each with the files of a revision that has it. */
-type Sightings<Of> = ReadonlyMap<Of, { file: LedgerFile; files: Snapshot }>;
+/** A ledger, with the files of a revision that has it. */
+export type Sighting = { file: LedgerFile; files: Snapshot };
+type Sightings<Of> = ReadonlyMap<Of, Sighting>;
 
 /**
  * For each ledger that a policy newly lists, the one that it no longer lists and that this one stands for. They are

@@ -7,7 +7,7 @@ import type { RowStep } from "../judge/record.js";
 import type { Row } from "../ledger/model.js";
 import type { Symptom } from "../policy/rule.js";
 import type { Context } from "./context.js";
-import type { TrackedLedger } from "./layouts.js";
+import type { TrackedLedger } from "./layout.js";
 import { historyOf } from "./ledger-history.js";
 import { isRegular, requireOwnFile } from "./ledger-reader.js";
 import type { Terrain } from "./terrain.js";
@@ -33,7 +33,7 @@ export async function survey(
   const { layouts, changes } = terrain;
   const summaries = new Map(changes.map((commit) => [commit.id, commit]));
   const found: Survey = { problems: [], notes: [], rows: 0, verdicts: new Map() };
-  for (const ledger of [...layouts.ledgers]) {
+  for (const ledger of [...layouts.places.ledgers]) {
     const history = await historyOf(context, terrain, ledger, inquiry);
     const show: Inquiry["visit"] = (id, step, rows) => {
       const commit = summaries.get(id);

@@ -4,7 +4,7 @@ import { Graph, type Refs } from "../judge/graph.js";
 import { PENDING } from "../judge/model.js";
 import type { Context } from "./context.js";
 import { Layouts } from "./layouts.js";
-import type { LineChange } from "./line.js";
+import type { Edit, LineChange } from "./line.js";
 import { outlinerOf, parentsIn } from "./outline.js";
 import type { Revision } from "./revision.js";
 
@@ -24,6 +24,8 @@ export interface Terrain {
   layouts: Layouts;
   /** The commits of the published branch that change a watched file, oldest first. */
   changes: readonly LineChange[];
+  /** What those do to the watched files, and what each commit of the other published lines does. */
+  edits: ReadonlyMap<string, readonly Edit[]>;
   /** The commits that lead to the heads, and that the published branch lacks, parents first. */
   range: readonly string[];
 }
@@ -45,7 +47,7 @@ export async function readTerrain(
   const above = floor && releases.length === 0 ? await commitsAbove(repository, tips, floor, main) : undefined;
   const needs = { tips, main, floor, lines: [...releases, ...earlier] };
   const outliner = once(() => outlinerOf(repository, context.cache, needs));
-  const near = withPending(above ?? (await outliner()).graph.parents);
+  const near = withPending(above ?? (await (await outliner()).graph()).parents);
 
   const [onMain, landed] = [near.linesOf([main]), once(() => near.ancestorsOf([main]))];
   const wanted = near.ancestorsOf(heads);
@@ -63,16 +65,19 @@ export async function readTerrain(
     forkOf.set(id, onMain.has(parent) ? parent : forkOf.get(parent));
   }
   const lines = releases.filter((id) => !onMain.has(id)).map((tip) => [forkOf.get(tip) ?? main ?? tip, tip] as const);
-  const changes = await layouts.discover(main, { chains, releases: lines, others: apart, pending });
-  const [changed, names] = [changes.map(({ id }) => id), layouts.namedCommits()];
+  const others = apart.flatMap((id) => [...near.parentsOf(id).slice(0, 1), id]);
+  const changes = await layouts.discover(main, { chains, releases: lines, others, pending });
+  const edits = new Map(changes.map(({ id, edits }) => [id, edits]));
+  const [changed, names] = [[...edits.keys()], layouts.places.namedCommits()];
+  for (const id of apart) edits.set(id, layouts.editsIn(id, near.parentsOf(id)[0]));
   if (above && names.length === 0) {
     const line = [...new Set([...changed.filter((id) => !above.has(id)), floor as string])];
     const below = new Map(line.map((id, n) => [id, line.slice(Math.max(0, n - 1), n)]));
-    return { graph: withPending(below, above), layouts, changes, range };
+    return { graph: withPending(below, above), layouts, changes, edits, range };
   }
   const { graph, with: graphWith } = await outliner();
-  const named = main ? await placesOf(repository, names, main, graph.linesOf([main])) : [];
-  return { graph: withPending((await graphWith(changed, named)).parents), layouts, changes, range };
+  const named = main ? await placesOf(repository, names, main, (await graph()).linesOf([main])) : [];
+  return { graph: withPending((await graphWith(changed, named)).parents), layouts, changes, edits, range };
 }
 
 /** The commits that lead from `floor` to the tips; `undefined` if any leads past it, or it is not on the published line. */

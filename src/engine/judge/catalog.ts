@@ -96,7 +96,11 @@ export function breaks(before: Pinned, after: Pinned): boolean {
   return differencesBetween(before, after).some(({ breaking }) => breaking);
 }
 
-export function meaningProblems(row: Row, before: Pinned, after: Pinned): Problem[] {
-  const differences = differencesBetween(before, after);
+export function meaningProblems(
+  row: Row,
+  before: Pinned,
+  after: Pinned,
+  differences = differencesBetween(before, after),
+): Problem[] {
   return differences.length > 0 ? runRules(meaningRules, { row, meaning: after.meaning, differences }) : [];
 }

@@ -1,9 +1,9 @@
 import { sha256 } from "../../core/hash.js";
-import { byText, once } from "../../core/memo.js";
+import { byText, memoize, once } from "../../core/memo.js";
 import type { Row } from "../ledger/model.js";
 import type { CatalogVersion } from "./catalog.js";
 import type { Lines } from "./graph.js";
-import type { History, Store } from "./model.js";
+import type { History, Store, Version } from "./model.js";
 import { fromPlain, type Past, type PlainPast, toPlain } from "./past.js";
 import type { CommitRecord } from "./record.js";
 import { RowPool } from "./row-pool.js";
@@ -20,11 +20,9 @@ type KeptPasts = { rows: Row[]; pasts: Map<string, PlainPast> };
 
 /** A published commit that changes the ledger. The later ones that leave it alone have the same past. */
 interface Landmark {
-  /** A hash of all that the judge is told of the commit, and of its bases' keys. */
+  /** A hash of the commit, of how the judge is told to read it, and of its bases' keys. */
   key: string;
   commit: string;
-  content: string;
-  catalog: CatalogVersion | undefined;
 }
 
 /** What earlier walks worked out for the published commits, so that a command costs what is new since then. */
@@ -35,18 +33,20 @@ export class Checkpoints {
   private readonly grown = new Set<"pasts" | "records">();
   private readonly byKey: ReadonlyMap<string, Landmark>;
   private readonly worthKeeping: ReadonlySet<string | undefined>;
+  /** By key, for the pasts that are or may be kept. A catalog is no plain data, so it is given again. */
+  private readonly catalogs = new Map<string, CatalogVersion | undefined>();
 
   /** The pasts of the commits that are `wanted` will be asked for. */
   private constructor(
     private readonly store: Store | undefined,
     private readonly lines: Lines,
     private readonly wanted: ReadonlySet<string | undefined>,
-    private readonly landmarks: ReadonlyMap<string | undefined, Landmark>,
+    private readonly landmarks: ReadonlyMap<string | undefined, Landmark | undefined>,
   ) {
     const kept = store?.read<KeptPasts>("pasts");
     [this.pool, this.pasts] = [new RowPool(kept?.rows), kept?.pasts ?? new Map()];
     for (const { listing } of this.pasts.values()) if (listing) listing.spec = store?.originalOf(listing.spec);
-    this.byKey = new Map([...new Set(landmarks.values())].map((landmark) => [landmark.key, landmark]));
+    this.byKey = new Map([...landmarks.values()].filter((one) => one !== undefined).map((one) => [one.key, one]));
     const keys = [...this.byKey.keys()];
     this.worthKeeping = new Set([
       ...[...wanted, ...lines.forks()].map((commit) => landmarks.get(commit)?.key),
@@ -61,7 +61,11 @@ export class Checkpoints {
     withMeanings: boolean,
   ): Promise<Checkpoints> {
     const store = history.cache?.(withMeanings);
-    return new Checkpoints(store, lines, wanted, store ? await landmarksOf(history, lines) : new Map());
+    const checkpoints = new Checkpoints(store, lines, wanted, store ? await landmarksOf(history, lines) : new Map());
+    const { byKey, pasts, worthKeeping, catalogs } = checkpoints;
+    for (const { key, commit } of history.conduct.hasEntries ? byKey.values() : [])
+      if (pasts.has(key) || worthKeeping.has(key)) catalogs.set(key, (await history.version(commit)).catalog);
+    return checkpoints;
   }
 
   /** The commits to judge. It goes back from each that is wanted or `isDue`, as far as a checkpoint. */
@@ -85,7 +89,7 @@ export class Checkpoints {
   }
 
   private readonly unpacked = byText((key) =>
-    fromPlain(this.pasts.get(key) as PlainPast, this.pool, this.byKey.get(key)?.catalog),
+    fromPlain(this.pasts.get(key) as PlainPast, this.pool, this.catalogs.get(key)),
   );
 
   recordOf(commit: string): CommitRecord | undefined {
@@ -98,8 +102,9 @@ export class Checkpoints {
   }
 
   notePast(commit: string, past: Past): void {
-    const { key = "", catalog } = this.landmarks.get(commit) ?? {};
-    const plain = !this.pasts.has(key) && this.worthKeeping.has(key) && toPlain(past, this.pool, catalog);
+    const { key = "" } = this.landmarks.get(commit) ?? {};
+    const plain =
+      !this.pasts.has(key) && this.worthKeeping.has(key) && toPlain(past, this.pool, this.catalogs.get(key));
     if (!plain) return;
     this.pasts.set(key, plain);
     this.grown.add("pasts");
@@ -125,21 +130,28 @@ function pruned<Value>(all: Map<string, Value>, useful: { has(key: string): bool
 }
 
 /** By commit: the last that changed the ledger on the way to it. One that lies before the start has none. */
-async function landmarksOf(history: History, lines: Lines): Promise<Map<string, Landmark>> {
-  const landmarks = new Map<string, Landmark>();
-  for (const commit of lines.inOrder().filter((id) => !history.isEarly(id))) {
-    const bases = lines.basesOf(commit).map((base) => landmarks.get(base) ?? "early");
-    const [base] = bases.length === 1 && bases[0] !== "early" ? (bases as Landmark[]) : [];
-    const version = base && history.isUnchanged(commit) ? undefined : await history.version(commit);
-    if (!version || version.content === base?.content) {
-      landmarks.set(commit, base as Landmark);
+async function landmarksOf(history: History, lines: Lines): Promise<Map<string, Landmark | undefined>> {
+  const landmarks = new Map<string, Landmark | undefined>();
+  for (const commit of lines.inOrder()) {
+    if (history.isEarly(commit)) continue;
+    const bases = lines.basesOf(commit);
+    const continuesOne = bases.length < 2 && !bases.some(history.isEarly);
+    if (continuesOne && history.isUnchanged(commit)) {
+      landmarks.set(commit, landmarks.get(bases[0] ?? ""));
       continue;
     }
-    const { content, listing, isReleased, starts, catalog } = version;
-    const excuses = [history.isForgiven(commit), history.isAccepted(commit), lines.main.has(commit) || history.waivers];
-    const told = [commit, content, listing, isReleased, starts, catalog?.reader.kind, excuses];
-    const key = sha256(JSON.stringify([bases.map((own) => (own === "early" ? own : own.key)), told]));
-    landmarks.set(commit, { key, commit, content, catalog });
+    const before = bases.map((base) => (history.isEarly(base) ? "early" : (landmarks.get(base)?.key ?? "")));
+    // A commit's ID stands for what its files say. How they are read is in its base's key, unless that changes here.
+    const shape = continuesOne && history.keepsShape(commit) ? "" : shapeOf(await history.version(commit));
+    const waivers = lines.main.has(commit) ? "" : spelt(history.waivers);
+    const key = sha256([before, commit, shape, history.isForgiven(commit), history.isAccepted(commit), waivers].join());
+    landmarks.set(commit, { key, commit });
   }
   return landmarks;
+}
+
+const spelt = memoize((waivers: History["waivers"]) => sha256(JSON.stringify(waivers)));
+
+function shapeOf({ content, listing, isReleased, starts, catalog }: Version): string {
+  return JSON.stringify([content, listing, isReleased, starts, catalog?.reader.kind]);
 }

@@ -151,7 +151,7 @@ export class Meanings {
         owed.delete(key);
         continue;
       }
-      for (const problem of differences.length > 0 ? meaningProblems(row, held, now) : []) {
+      for (const problem of meaningProblems(row, held, now, differences)) {
         // Version 1 of the policy named an entry's second change by its first meaning.
         const symptom: Symptom = { ...problem, kind: "break", formerly: debt && meaningProblems(row, debt, now) };
         step.problems.set(problem.rule === "catalog/meaning-changed" ? symptom : problem, now);

@@ -62,6 +62,8 @@ export interface History {
   parentsOf(commit: string): Promise<readonly string[]>;
   /** Whether a commit is known to have the version of its first parent. */
   isUnchanged(commit: string): boolean;
+  /** Whether it is known to differ from that only in what its files say, and not in which they are or how they are read. */
+  keepsShape(commit: string): boolean;
   /** Whether a commit lies before every `start` that has been published, so that it gave nothing out. */
   isEarly(commit: string): boolean;
   /** Whether today's `start` leaves a commit's faults behind. */

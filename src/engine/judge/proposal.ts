@@ -1,7 +1,7 @@
 import { faultKey } from "../../core/finding.js";
 import { breaks } from "./catalog.js";
 import type { Judged } from "./commit.js";
-import type { Claim, History } from "./model.js";
+import { type Claim, type History, madeAt } from "./model.js";
 import type { Wrongs } from "./past.js";
 import { changedDrafts, wrongsOf } from "./soundness.js";
 import type { Walk } from "./walk.js";
@@ -33,6 +33,8 @@ export async function judgeProposed(
   const outcomes = new Map<string, Outcome>();
   const lastUse = new Map(proposed.flatMap(({ commit, since }) => since.map((parent) => [parent, commit] as const)));
   const basesOf = (commit: string): string => `${walk.lines.basesOf(commit)}`;
+  /** By fault: the commit that made it and is not reported. A later one may still answer for it. */
+  const makers = new Map<string, string>();
   let last: Outcome | undefined;
   for (const { commit, since, isReported } of proposed) {
     const parents = since.flatMap((parent) => outcomes.get(parent) ?? []);
@@ -44,12 +46,18 @@ export async function judgeProposed(
       twin && isTwin ? twin.judged : await walk.judge(commit, twin?.judged.past ?? (await walk.pastOf(commit)));
     const earlier = [judged.past, ...parents];
     const [parent] = !isMerge && judged.past.isReleased ? parents : [];
-    const made = (): Claim[] => [
+    const made: Claim[] = [
       ...judged.claims().filter((claim) => !earlier.some(({ faults }) => faults().has(faultKey(claim)))),
       ...(parent && !isTwin ? changedDrafts(judged, parent.judged) : []),
     ];
     const unreported = parents.find((outcome) => !outcome.isReported && outcome.judged.past === judged.past)?.judged;
-    visit(commit, judged, isReported ? made().filter((claim) => !isNoWorse(claim, judged, unreported)) : []);
+    for (const claim of isReported ? [] : made) makers.set(faultKey(claim), commit);
+    const told = isReported ? made.filter((claim) => !isNoWorse(claim, judged, unreported)) : [];
+    visit(
+      commit,
+      judged,
+      told.map((claim) => madeAt(makers.get(faultKey(claim)), claim)),
+    );
     last = { judged, isReported, ...wrongsOf(commit, judged, judged.claims, earlier) };
     outcomes.set(commit, last);
     for (const used of since) if (lastUse.get(used) === commit) outcomes.delete(used);

@@ -28,6 +28,9 @@ export interface CommitRecord {
   rows?: RowStep;
 }
 
+/** That of a commit which turns out to change nothing. */
+export const NO_RECORD: CommitRecord = { claims: [], notes: [], givesOutIds: false, arrivals: [] };
+
 export function recordOf(judged: Judged, claims: readonly Claim[], history: History, isOnMain: boolean): CommitRecord {
   const { changes, account, meanings } = judged;
   return {

@@ -8,7 +8,7 @@ import { type Judged, judgeCommit } from "./commit.js";
 import type { Lines, Refs } from "./graph.js";
 import type { History } from "./model.js";
 import { EARLY, joinPasts, NO_PAST, type Past } from "./past.js";
-import { type CommitRecord, recordOf } from "./record.js";
+import { type CommitRecord, NO_RECORD, recordOf } from "./record.js";
 
 export interface WalkOptions {
   /** Whether to read every old catalog. */
@@ -110,7 +110,10 @@ export class Walk {
   private async publish(commit: string, before: Past, watcher: Watcher | undefined): Promise<Past> {
     const { history, lines } = this;
     const { content } = await history.version(commit);
-    if (content === before.content) return before;
+    if (content === before.content) {
+      if (watcher) this.checkpoints.noteRecord(commit, NO_RECORD);
+      return before;
+    }
     // A release that forked before the start may keep the rows that it forked with.
     const [fork] = before === EARLY && !lines.main.has(commit) ? lines.basesOf(commit) : [];
     const past = fork
