@@ -8,6 +8,7 @@ import { mustResolve } from "../engine/git/repository.js";
 import { isChosen } from "../engine/history/context.js";
 import { filesAt } from "../engine/ledger/paths.js";
 import type { LedgerEntry } from "../engine/policy/schema.js";
+import { releaseGlobs } from "../engine/scan/refs.js";
 import { type OpenProject, type ProjectOptions, underPolicy } from "./open.js";
 
 /** For a command that can work on any file of IDs, with no policy. */
@@ -27,8 +28,11 @@ export async function withTableFile(
 ): Promise<{ project: OpenProject; policy?: string }> {
   const entries = await describeTableFiles(project, options);
   if (entries.length === 0) return { project };
-  const start = options.start && (await mustResolve(await project.repository(), options.start));
-  const policy = { schema: 1 as const, ...(start && { history: { start } }), ledger: entries };
+  const repository = await project.repository();
+  const start = options.start && (await mustResolve(repository, options.start));
+  const releases = releaseGlobs(await repository.refNames()).map(({ glob }) => glob);
+  const history = { ...(start && { start }), ...(releases.length > 0 && { releases }) };
+  const policy = { schema: 1 as const, ...(Object.keys(history).length > 0 && { history }), ledger: entries };
   return { project: underPolicy(project, policy), policy: stringify(policy) };
 }
 

@@ -6,10 +6,12 @@ import { gitStore } from "./store.js";
 
 const LENGTH = 16;
 /**
- * The last five reach what is rare. In 867, an entry comes back with another meaning after it was away. In 822641, a merge
- * that changes no file drops a release's row.
+ * These reach what is rare. In 867, an entry comes back with another meaning after it was away. In 822641, a merge that
+ * changes no file drops a release's row. In 719559 a waiver excuses a backport, and in 822760 it ends a debt before a
+ * forced push.
  */
-const SEEDS = [...Array.from({ length: 100 }, (_, n) => n + 1), 157, 220, 369, 867, 822641];
+const RARE = [157, 220, 369, 867, 706850, 708846, 719400, 719559, 822641, 822760, 823071, 851303];
+const SEEDS = [...Array.from({ length: 100 }, (_, n) => n + 1), ...RARE];
 const GATES = ["the commit hook", "check-abi-history", "a push", "audit"];
 const IN_BOTH = ["entry-removed", "revived", "duplicate", "id-collision", "diverged", "deleted"];
 const IN_TABLES = ["renumbered", "reused", "renamed", "field-changed", "unguarded"];

@@ -48,7 +48,8 @@ export class Account {
   );
   private readonly given = once(() => new RowIndex(this.all()));
   private readonly current = once(() => new RowIndex(this.rows));
-  private readonly debtsByPlace = once(() => groupBy(this.debts, ({ was, now }) => placeKey(now ?? was)));
+  private readonly debtsByPlace = once(() => groupBy(this.debts, ({ now }) => now && placeKey(now)));
+  private readonly owedRows = once(() => new RowIndex(this.debts.map(({ was }) => was)));
   private readonly owedKeys = once(
     () => new Set(this.debts.flatMap(({ now, faults }) => (now ? faults.map(faultKey) : []))),
   );
@@ -213,9 +214,10 @@ export class Account {
       if (kind !== "added") return [change];
       const [holder] = standing.at(after).filter((old) => now.hasAt(old, old.catalogId));
       if (holder) return [change, { kind: "aliased", before: holder, after }, ...returnedNames(change, standing, gone)];
-      const owed = this.debtsByPlace()
-        .get(placeKey(after))
-        ?.find((debt) => !debt.now && isSameRow(debt.was, after))?.was;
+      // It pays back what a fault took from this ID, whatever has become of the row that the fault left there.
+      const owed = this.owedRows()
+        .at(after)
+        .find((was) => sharesName(was, after));
       const earlier = owed ? [owed] : standing.at(after).length > 0 ? [] : gone.at(after);
       const last = earlier.at(-1);
       // An earlier holder of an ID was a synonym of the last one only if both come back.
@@ -264,7 +266,7 @@ export class Account {
     const kept = this.rows.filter((row) => !isReplaced(row));
     return new Account(
       [...kept, ...rows],
-      this.formerWith(this.rows.filter(isReplaced)),
+      this.formerWith(this.rows.filter(isReplaced).filter(isPromised)),
       this.debts,
       this.formerTables,
     );

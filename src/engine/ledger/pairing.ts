@@ -89,8 +89,8 @@ function strayKey({ table, catalogId }: Row): string {
 }
 
 /**
- * The same for tables that were gone `before` already, of which only `former` rows are left. Any later table might share
- * a name such as `None` with one of those, so here it takes more than half of the larger one's names.
+ * The same by their `former` rows, for the tables that those of `before` do not pair, or that were gone already. Any later
+ * table might share a name such as `None` with one of those, so here it takes more than half of the larger one's names.
  */
 export function returnedTables(
   former: readonly Row[],
@@ -98,7 +98,7 @@ export function returnedTables(
   after: readonly Row[],
 ): Map<string, string> {
   const [earlier, olds, news] = [tablesOf(former), tablesOf(before), tablesOf(after)];
-  return pairTables(onlyIn(earlier, olds, news), onlyIn(news, olds, earlier), before, Math.max);
+  return pairTables(onlyIn(earlier, news), onlyIn(news, olds, earlier), before, Math.max);
 }
 
 /** A name that many of the `known` tables have, such as `sType` or `pNext`, does not tell one from another. */

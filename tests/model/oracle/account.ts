@@ -222,7 +222,7 @@ export function step(
     const holder = standing.find(
       (old) => sameId(old, row) && rows.some((now) => sameId(now, old) && names(now).includes(old.name)),
     );
-    const owed = holder ? undefined : account.owed.find((debt) => !debt.now && isRow(debt.was, row))?.was;
+    const owed = holder ? undefined : account.owed.find((debt) => isRow(debt.was, row))?.was;
     const earlier = standing.some((old) => sameId(old, row)) ? [] : gone.filter((old) => sameId(old, row));
     const last = owed ?? ((mayShare && earlier.findLast((old) => shareName(old, row))) || earlier.at(-1));
     if (holder && isBlind(holder, row)) faults.push(unsound("duplicate", row, holder.name));
@@ -251,11 +251,20 @@ export function step(
   }
   const isPublished = (row: Row) =>
     names(row).every((name) => account.rows.some((old) => sameId(old, row) && names(old).includes(name)));
+  // In an enum, names that come to an ID together are synonyms if their table has some, or has no published rows.
+  const areSynonyms = (row: Row, other: Row) => {
+    const table = account.rows.filter((old) => old.table === row.table);
+    const had = everyRow(account).filter((old) => sameId(old, row));
+    if (table.length === 0)
+      return had.length === 0 || [row, other].every((one) => had.flatMap(names).includes(one.name));
+    return !table.some((old) => sameId(old, row)) && new Set(table.map(({ id }) => id)).size < table.length;
+  };
   for (const row of mayShare ? [] : own) {
     const [first] = own
       .filter((other) => sameId(other, row))
       .sort((a, b) => Number(isPublished(b)) - Number(isPublished(a)));
-    if (first !== row && !isPublished(row)) faults.push(unsound("duplicate", row, first.name));
+    if (first !== row && !isPublished(row) && !(ledger === "header" && areSynonyms(row, first)))
+      faults.push(unsound("duplicate", row, first.name));
   }
 
   const meanings = structuredClone(account.meanings);

@@ -108,7 +108,7 @@ export function push(refs: Refs, name: string, after: Commit | undefined, ledger
   const meanings = Object.fromEntries(
     Object.entries(old.meanings).map(([key, own]) => [key, { ...own, owed: undefined }]),
   );
-  const last = after && then.stepOf(after, isShortened ? { ...old, meanings } : old);
+  const last = after && then.stepOf(after, isShortened ? { ...old, meanings } : old, before);
   const keepers = [at(after).main, ...at(after).releases.map(({ commit }) => commit)].flatMap((tip) =>
     everyRow(now.accountOf(tip)),
   );

@@ -84,11 +84,8 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
   }
 
   /** A fault whose waiver has landed since is owed no longer. */
-  function settled(account: Account, commit: Commit): Account {
-    const landed = [
-      ...(basesOf(commit)[0]?.project.waivers ?? []),
-      ...(published.has(commit) ? [] : judging.project.waivers),
-    ];
+  function settled(account: Account, commit: Commit, base: Commit | undefined): Account {
+    const landed = [...(base?.project.waivers ?? []), ...(published.has(commit) ? [] : judging.project.waivers)];
     const isOpen = ({ faults = [] }: { faults?: Fault[] }) => !faults.some((fault) => isWaived(fault, landed));
     const meanings = Object.entries(account.meanings).map(([name, one]) => [
       name,
@@ -97,8 +94,8 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
     return { ...account, owed: account.owed.filter(isOpen), meanings: Object.fromEntries(meanings) };
   }
 
-  const stepOf = remembered((commit: Commit, handed = pastOf(commit)) => {
-    const account = settled(handed, commit);
+  const stepOf = remembered((commit: Commit, handed = pastOf(commit), base = basesOf(commit)[0]) => {
+    const account = settled(handed, commit, base);
     const namesAt = (one: Commit, row: Row) =>
       [one.project.listed.includes(ledger) ? one.project : undefined, account.policy]
         .flatMap((policy) => (policy ? guarded(one.project, ledger, policy) : []))
@@ -199,12 +196,14 @@ export function historyOf({ main, releases }: Refs, ledger: LedgerKey, habits: H
         !everyRow(account).some(({ id }) => id > row.id) &&
         lines.flatMap(everyRow).some(({ id }) => id > row.id) &&
         !lines.flatMap(everyRow).some((old) => sameId(old, row));
-      const had =
-        isNewId && row.status === "active" && lines.find((line) => hasHad(line, row))?.meanings[row.name]?.had;
+      const given = isNewId && row.status === "active" && lines.find((line) => hasHad(line, row))?.meanings[row.name];
+      const rule = "catalog/meaning-changed";
       return [
         ...(rival ? [unsound(sameId(rival, row) ? "id-collision" : "duplicate", row)] : []),
         ...(isLow ? [unsound("out-of-order", row)] : []),
-        ...(had && !had.includes(row.meaning) ? [{ ...unsound("", row), rule: "catalog/meaning-changed" }] : []),
+        ...(given && !given.had.includes(row.meaning)
+          ? [{ ...unsound("", row), rule, alsoAs: { rule, id: row.name, before: given.held, after: row.meaning } }]
+          : []),
       ];
     });
   }
@@ -286,7 +285,7 @@ function adopting(account: Account, rows: Row[]): Account {
   return {
     ...account,
     rows: [...account.rows.filter((old) => !isReplaced(old)), ...rows],
-    gone: [...account.gone, ...account.rows.filter(isReplaced)],
+    gone: [...account.gone, ...account.rows.filter(isReplaced).filter(promised)],
   };
 }
 

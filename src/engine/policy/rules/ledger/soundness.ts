@@ -92,7 +92,10 @@ function synonymTest(account: Account): (row: Row, other: Row) => boolean {
   const idsIn = memoize((rows: readonly Row[]) => new Set(rows.map(({ abiId }) => abiId)));
   return (row, other) => {
     const published = tablesOf(account.rows).get(row.table);
-    if (!published || isSpeltAlike(row, other)) return true;
+    if (isSpeltAlike(row, other)) return true;
+    // A table that comes back under the guard is not in its first version.
+    if (!published)
+      return !account.hasHadId(row) || [row, other].every((own) => account.hasHadName(own, own.catalogId));
     return !idsIn(published).has(row.abiId) && idsIn(published).size < published.length;
   };
 }
