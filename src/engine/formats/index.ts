@@ -72,7 +72,7 @@ export function storedLedger(
 /** The same for the file among others, which it may include; `undefined` if it is absent or has no bytes. */
 export async function readStored(
   file: LedgerFile,
-  files: Pick<Snapshot, "read" | "isLink">,
+  files: Omit<Snapshot, "label" | "list">,
 ): Promise<StoredLedger | undefined> {
   const bytes = await files.read(file.path);
   const snapshot = { ...files, label: "a side", list: async () => [] };

@@ -19,7 +19,7 @@ import { describeMove, type MergeOptions, type Move, type Side } from "../merge/
 import type { Project } from "../outputs/project.js";
 import type { LedgerPolicy, Policy } from "../policy/policy.js";
 
-export type Files = Pick<Snapshot, "read" | "isLink">;
+export type Files = Omit<Snapshot, "label" | "list">;
 
 /** `HEAD` is the last resort for a check. In a merge it is just one of the sides, and says nothing. */
 export function publishedCommit({ source, commit }: Base): string | undefined {
