@@ -65,9 +65,9 @@ function mayMatter(item: Item): boolean {
   return item.mayHaveRole;
 }
 
-/** `Reserved3`, `unused_2`, or `Invalid_0x15` at that very ID. In a struct, also a plain `reserved` or `padding`. */
-export function isPlaceholder({ name, kind, id }: Item): boolean {
-  if (kind === "struct") return /^_*(reserved|rsvd|unused|pad|padding|spare)_?\d*_*$/i.test(name);
+/** `Reserved3`, `unused_2`, or `Invalid_0x15` at that very ID. In a struct, a plain `reserved` or `padding`. */
+export function isPlaceholder({ name, kind, id, mayBeRoom = false }: Item): boolean {
+  if (kind === "struct") return mayBeRoom && /^_*(reserved|rsvd|unused|pad|padding|spare)_?\d*_*$/i.test(name);
   const ownId = /(?:invalid|reserved|unused|unassigned|undefined)_?(0x[\da-f]+|\d+)$/i.exec(name)?.[1];
   if (ownId !== undefined && Number(ownId) === Number(id)) return true;
   return /(reserved|unused|placeholder)_?([A-Z]?\d+$|([a-z]+_)?\d+_BIT|BIT_\d+)/i.test(name);

@@ -71,6 +71,20 @@ test("a struct has no counter, and only its spare members are placeholders", () 
   expect(ledger.rows.map(({ status }) => status)).toEqual(["active", "active", "placeholder"]);
 });
 
+test.each([
+  ["a.h", "typedef enum { SAME } Mode; struct S { Mode padding; float pad; unsigned char spare[3]; };"],
+  ["a.h", "struct Box { int top; }; struct S { struct Box padding; double pad; void *spare; };"],
+  ["a.fbs", "table Conv { padding:int; pad:ubyte; } struct S { spare:[ubyte:3]; }"],
+])("in %s, a member that is called padding is a row unless it could be mere room", (path, text) => {
+  const statuses = readTables(path, text).ledger.rows.map(({ catalogId, status }) => `${catalogId} ${status}`);
+  expect(statuses.slice(-3)).toEqual(["padding active", "pad active", "spare placeholder"]);
+});
+
+test("a message has no gaps to fill, so none of its fields is a placeholder", () => {
+  const { ledger } = readTables("a.proto", 'syntax = "proto3"; message M { int32 pad = 1; int32 unused_2 = 2; }');
+  expect(ledger.rows.map(({ status }) => status)).toEqual(["active", "active"]);
+});
+
 test("a numbered reserved row is a placeholder, and one that only has the word is a row", () => {
   const { ledger } = readTables("a.h", "enum E { Reserved0, ReservedReadPipe, MEM_RESERVED };");
   expect(ledger.rows.map(({ status }) => status)).toEqual(["placeholder", "active", "active"]);

@@ -84,7 +84,7 @@ export function readEnum(head: TypeHead, body: Token[], outer: Scope): { rows: F
   const size = head.packing ? opaque("packed enum") : (written?.size ?? bits(type.bits));
   // C casts to an enum with no negative value as to an unsigned number.
   const int = written || fixed ? fixed : !outer.isCpp && holds(UNSIGNED) ? UNSIGNED : type;
-  return { rows, meaning: { int: head.packing ? undefined : int, size } };
+  return { rows, meaning: { int: head.packing ? undefined : int, size, isTelling: true } };
 }
 
 /** The value that is some steps after another, with the type that it has within the braces. */

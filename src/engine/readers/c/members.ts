@@ -14,6 +14,7 @@ export interface Member {
   fields: Record<string, string>;
   /** Its size, if that can change while its own text stays as it is. */
   pushes?: Size;
+  mayBeRoom?: boolean;
 }
 
 /** A member, or those of an anonymous struct or union. */
@@ -58,8 +59,9 @@ export function dataMember(declarator: Declarator, statement: Token[], scope: Sc
   if (packing) fields.packing = packing;
   if (alignment) fields.alignment = alignment;
   const mayGrow = element?.isAggregate || lengths.some(hasWord) || (width && hasWord(width));
-  const member = { name: name?.text ?? type, isUnnamed: !name, statement, fields, pushes: mayGrow ? size : undefined };
-  return { members: [member], size };
+  const pushes = mayGrow ? size : undefined;
+  const mayBeRoom = !element?.isTelling && !element?.isAggregate;
+  return { members: [{ name: name?.text ?? type, isUnnamed: !name, statement, fields, pushes, mayBeRoom }], size };
 }
 
 const hasWord = (tokens: readonly Token[]): boolean => tokens.some(({ kind }) => kind === "word");
@@ -112,7 +114,7 @@ export function rowsOf(
   around: { before?: string; packing?: string; isUnion?: boolean },
 ): Found[] {
   const counts = new Map<string, number>();
-  return members.map(({ name, isUnnamed, statement, fields: own }, id) => {
+  return members.map(({ name, isUnnamed, statement, fields: own, mayBeRoom }, id) => {
     const count = (counts.get(name) ?? 0) + 1;
     counts.set(name, count);
     const pushes = around.isUnion ? undefined : members[id - 1]?.pushes;
@@ -126,6 +128,7 @@ export function rowsOf(
       name: ownName,
       id: around.isUnion ? undefined : id,
       heldAs: around.isUnion ? ownName : undefined,
+      mayBeRoom,
       fields,
       field: onlyField("type", own.type),
       place,

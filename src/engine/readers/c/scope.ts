@@ -27,6 +27,8 @@ export interface Meaning {
   formula?: { parameters: [name: string, type: IntType][]; body: Token[]; returns?: IntType; prefixes: string[] };
   int?: IntType;
   isBuiltIn?: boolean;
+  /** An enum or a floating number, which nobody would declare only to fill a gap. */
+  isTelling?: boolean;
   size?: Size;
   /** A struct, a union or an array, whose growth moves what comes after it. */
   isAggregate?: boolean;
@@ -76,7 +78,7 @@ export const isBuiltIn = ({ text }: Token): boolean => builtInNamed(text) !== nu
 const builtInNamed = byCopiedText((name): Meaning | null => {
   const int = builtInType(name);
   const width = int?.bits ?? OTHER_TYPES.get(name);
-  return width === undefined ? null : { int, isBuiltIn: true, size: bits(Math.max(width, 8)) };
+  return width === undefined ? null : { int, isBuiltIn: true, isTelling: !int, size: bits(Math.max(width, 8)) };
 });
 
 /** Looks names up as C++ does: in the innermost scope and its bases, and then outwards. */
