@@ -76,7 +76,10 @@ function withPublished(
     .filter((row) => isGuessed(row.catalogId) || row.aliases.some(isGuessed))
     .filter(isPromised);
   if (!rows || published.length === 0) return rows;
-  const asPublished = new RowIndex(inTables(published, renamedTables(past.rows, [...rows, ...guessed])));
+  const now = new RowIndex(guessed);
+  const staysInItsTable = (row: Row): boolean => namesOf(row).some((name) => now.named(row, name).length > 0);
+  const renamed = published.every(staysInItsTable) ? new Map() : renamedTables(past.rows, [...rows, ...guessed]);
+  const asPublished = new RowIndex(inTables(published, renamed));
   return [...rows, ...guessed.filter((row) => asPublished.named(row, row.catalogId).length > 0)];
 }
 

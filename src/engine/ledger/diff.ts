@@ -1,6 +1,6 @@
 import { memoize } from "../../core/memo.js";
 import { isPromised, namesOf, OTHER_IDS, type Row, sameFields, sameRow, sharesName } from "./model.js";
-import { RowIndex, tablesOf } from "./row-index.js";
+import { RowIndex, type Tables, tablesOf } from "./row-index.js";
 
 export interface RowPair<Of extends Row = Row> {
   before: Of;
@@ -111,9 +111,15 @@ const involvement = memoize((after: readonly Row[]) =>
       const changed = differing(olds.get(table) ?? [], rows);
       if (changed.length > 0) tests.set(table, touching(changed));
     }
-    const among = (rows: readonly Row[]): Row[] =>
-      tests.size > 0 ? rows.filter((row) => tests.get(row.table)?.(row)) : [];
-    return [among(before), among(after)];
+    const among = (tables: Tables): Row[] => {
+      const found: Row[] = [];
+      for (const [table, rows] of tables) {
+        const isInvolved = tests.get(table);
+        if (isInvolved) for (const row of rows) if (isInvolved(row)) found.push(row);
+      }
+      return found;
+    };
+    return [among(olds), among(news)];
   }),
 );
 
@@ -132,9 +138,15 @@ function touching(rows: readonly Row[]): (row: Row) => boolean {
 function differing(olds: readonly Row[], news: readonly Row[]): readonly Row[] {
   const shared = sharedPrefix(olds, news);
   if (shared === olds.length) return news.slice(shared);
+  let end = 0;
+  while (
+    shared + end < Math.min(olds.length, news.length) &&
+    sameRow(olds.at(-1 - end) as Row, news.at(-1 - end) as Row)
+  )
+    end++;
   // A reader gives an earlier version's own object for a row that has not changed.
   const onlyIn = (these: Row[], those: Set<Row>): Row[] => these.filter((row) => !those.has(row));
-  const [lost, gained] = [olds.slice(shared), news.slice(shared)];
+  const [lost, gained] = [olds.slice(shared, olds.length - end), news.slice(shared, news.length - end)];
   return onlyIn(lost, new Set(gained)).concat(onlyIn(gained, new Set(lost)));
 }
 
