@@ -6,7 +6,7 @@ import { type ParsedLedger, readablePart, type Syntax, wholeLedger } from "../le
 import type { Ledger, Row } from "../ledger/model.js";
 import type { LedgerFile } from "../ledger/table.js";
 import type { TableLayout, TableLedger } from "../readers/layout.js";
-import { nextVersion, parseLedger } from "./abi-toml/parse.js";
+import { nextVersion, parseLedger, readAbiLedger } from "./abi-toml/parse.js";
 import { rowPlaces } from "./abi-toml/places.js";
 import { readTableFiles } from "./tables/files.js";
 import { parseTables } from "./tables/parse.js";
@@ -14,10 +14,7 @@ import { parseTables } from "./tables/parse.js";
 /** The format of cuda-oxide's ledger, which is ours too: a TOML file of `[[entry]]` rows for each ABI version. */
 const ABI_TOML: Syntax = {
   parse: parseLedger,
-  async read(files, path, known) {
-    const bytes = await files.read(path);
-    return bytes && ABI_TOML.parse(bytes, path, known);
-  },
+  read: readAbiLedger,
   nextVersion,
 } as Syntax;
 

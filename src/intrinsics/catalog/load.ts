@@ -1,9 +1,9 @@
 import type { Problem } from "../../core/finding.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import { parseLedger } from "../../engine/formats/abi-toml/parse.js";
+import { readAbiLedger } from "../../engine/formats/abi-toml/parse.js";
 import { type AbiRow, describeSignature, type Ledger } from "../../engine/ledger/model.js";
 import { holdAgainstLedger } from "./ledger-faults.js";
-import type { Catalog, CatalogOf, Definition, Family, Outline } from "./model.js";
+import type { Catalog, Definition, Family, Outline } from "./model.js";
 import { loadOverlay, type Overlay } from "./overlay.js";
 import { type CatalogLedger, signatureOf } from "./rows.js";
 
@@ -34,17 +34,19 @@ export async function loadCatalog(snapshot: Snapshot, paths: CatalogPaths): Prom
 }
 
 export async function readLedger(snapshot: Snapshot, paths: CatalogPaths): Promise<CatalogLedger> {
-  const bytes = await snapshot.read(paths.ledger);
-  const { ledger, faults = [] } = bytes ? parseLedger(bytes, paths.ledger) : {};
+  const { ledger, faults = [] } = (await readAbiLedger(snapshot, paths.ledger)) ?? {};
   return { path: paths.ledger, ledger, faults, rows: new Map(ledger?.rows.map((row) => [row.operationKey, row])) };
 }
 
 /** Gives each entry the ID of its row. */
-export function joinLedger<Member extends Outline>(
-  overlay: Overlay<Member>,
-  { path, rows }: CatalogLedger,
-): CatalogOf<Numbered<Member>> {
-  const families = overlay.families.filter(hasEntries).map((family) => withActiveEntries(family, rows));
+export function joinLedger(overlay: Overlay, ledger: CatalogLedger): Catalog {
+  const head = headOf(overlay, ledger);
+  const families = head.families.map((family) => ({ ...family, entries: activeEntries(family.entries, ledger.rows) }));
+  return { ...head, families, entries: families.flatMap((family) => family.entries) };
+}
+
+/** A catalog whose families' entries have no IDs yet, which is all that its shared outputs need. */
+export function headOf<Member extends Outline>(overlay: Overlay<Member>, { path, rows }: CatalogLedger) {
   const tombstones = [...rows.values()].filter((row) => row.status === "tombstone");
   const byKey = new Map(tombstones.length > 0 ? overlay.definitions.map((entry) => [entry.key, entry]) : []);
   return {
@@ -52,8 +54,7 @@ export function joinLedger<Member extends Outline>(
     intrinsicAbi: overlay.intrinsicAbi,
     notice: overlay.notice,
     paths: { overlay: overlay.path, ledger: path },
-    families,
-    entries: families.flatMap((family) => family.entries),
+    families: overlay.families.filter(hasEntries),
     retired: tombstones.map((row) => {
       const entry = byKey.get(row.operationKey);
       return { row, entry: entry && numbered(entry, row) };
@@ -68,15 +69,14 @@ export function hasEntries({ entries }: Family<unknown>): boolean {
   return entries.length > 0;
 }
 
-export function withActiveEntries<Member extends Outline>(
-  family: Family<Member>,
+export function activeEntries<Member extends Outline>(
+  entries: readonly Member[],
   rows: CatalogLedger["rows"],
-): Family<Numbered<Member>> {
-  const entries = family.entries.flatMap((entry) => {
+): Numbered<Member>[] {
+  return entries.flatMap((entry) => {
     const row = rows.get(entry.key);
     return row?.status === "active" ? [numbered(entry, row)] : [];
   });
-  return { ...family, entries };
 }
 
 /** The new key goes first. After a spread, V8 would give each entry a layout of its own, and every read would be slow. */

@@ -174,7 +174,7 @@ export function runCatalogRules(rules: readonly OwnRule[], catalog: Catalog): Pr
   });
 }
 
-/** A `Catalog`, of another kind of entries or of their outlines. */
+/** A `Catalog`, of another kind of entries. */
 export interface CatalogOf<Member> extends Omit<Catalog, "families" | "entries" | "retired"> {
   families: readonly Family<Member>[];
   entries: readonly Member[];

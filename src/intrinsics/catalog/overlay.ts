@@ -35,12 +35,6 @@ export interface Overlay<Member = Definition> extends SharedInputs {
   excluded: readonly Exclusion[];
 }
 
-interface Header {
-  catalog_version: string;
-  intrinsic_abi: number;
-  notice?: string;
-}
-
 /** With `only`, of those shards alone. */
 export async function loadOverlay(snapshot: Snapshot, directory: string, only?: readonly string[]): Promise<Overlay> {
   const shared = await readSharedInputs(snapshot, directory);
@@ -92,6 +86,11 @@ export async function loadShard(snapshot: Snapshot, path: string, facts: LlvmFac
   return shard ?? { excluded: [], faults };
 }
 
+/** A shard with another form of its entries. */
+export function withEntries<Member>(shard: LoadedShard<unknown>, entries: readonly Member[]): LoadedShard<Member> {
+  return { ...shard, family: shard.family && { ...shard.family, entries } };
+}
+
 /** Puts shards together, each of which was read alone. */
 export function linkShards<Member extends Outline>(
   shared: SharedInputs,
@@ -108,7 +107,7 @@ export function linkShards<Member extends Outline>(
   };
 }
 
-async function readHeader(snapshot: Snapshot, path: string): Promise<Header> {
+async function readHeader(snapshot: Snapshot, path: string) {
   const help =
     "restore it from Git, or correct `directory` under [catalog] in the policy; to start a catalog, run: intrinsic-ledger init";
   const bytes = await mustRead(snapshot, path, help);

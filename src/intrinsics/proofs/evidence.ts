@@ -20,49 +20,34 @@ import { probeConstants } from "../ptx/probe-ir.js";
 import type { Support } from "../ptx/targets.js";
 import type { Pins } from "../toolchain/pins.js";
 
+const recordSchema = () =>
+  z.strictObject({
+    /** The `probeDigest` of the entry at the time. */
+    probe: z.string(),
+    /** The instructions as llc wrote them for the first target of `lowers`. */
+    emitted: z.array(z.string()),
+    lowers: z.strictObject({ llc: z.string(), on: z.string() }).optional(),
+    assembles: z
+      .strictObject({
+        ptxas: z.string(),
+        on: z.string(),
+        /** What was tried outside the claim: a target, or `target@version` for a PTX version. */
+        refused: z.string().optional(),
+        /** The `immediatesDigest` of the entry, if it has immediates and their values were tried. */
+        immediates: z.string().optional(),
+      })
+      .optional(),
+  });
+
 /** What the tools were seen to do with one entry's probe. Targets are written as in a shard, each tried at its floor. */
-export interface EvidenceRecord {
-  /** The `probeDigest` of the entry at the time. */
-  probe: string;
-  /** The instructions as llc wrote them for the first target of `lowers`. */
-  emitted: string[];
-  lowers?: { llc: string; on: string };
-  /** `refused` lists what was tried outside the claim: a target, or `target@version` for a PTX version. */
-  assembles?: {
-    ptxas: string;
-    on: string;
-    refused?: string;
-    /** The `immediatesDigest` of the entry, if it has immediates and their values were tried. */
-    immediates?: string;
-  };
-}
+export type EvidenceRecord = z.infer<ReturnType<typeof recordSchema>>;
 
 /** One family's records, by operation key. */
 export type Evidence = ReadonlyMap<string, EvidenceRecord>;
 
 // Compiled, because `check` holds thousands of records to it.
 const evidenceSchema = once(() =>
-  z.compile(
-    z.strictObject({
-      schema: z.literal(1),
-      entries: z.record(
-        z.string(),
-        z.strictObject({
-          probe: z.string(),
-          emitted: z.array(z.string()),
-          lowers: z.strictObject({ llc: z.string(), on: z.string() }).optional(),
-          assembles: z
-            .strictObject({
-              ptxas: z.string(),
-              on: z.string(),
-              refused: z.string().optional(),
-              immediates: z.string().optional(),
-            })
-            .optional(),
-        }),
-      ),
-    }),
-  ),
+  z.compile(z.strictObject({ schema: z.literal(1), entries: z.record(z.string(), recordSchema()) })),
 );
 
 export function evidencePath(directory: string, family: string): string {

@@ -2,10 +2,11 @@ import { CannotCheck } from "../../core/errors.js";
 import { type Problem, underRule } from "../../core/finding.js";
 import { splitList } from "../../core/text.js";
 import type { Checkout } from "../../engine/outputs/project.js";
+import { readLedger } from "../catalog/load.js";
 import type { Definition, Family } from "../catalog/model.js";
 import { idsOf, noSuchEntry, requireFamilies } from "../catalog/names.js";
-import type { Overlay } from "../catalog/overlay.js";
-import { loadShards } from "../catalog/shards.js";
+import { loadOverlay, type Overlay } from "../catalog/overlay.js";
+import { catalogPathsOf } from "../catalog/shards.js";
 
 /** An entry can be probed before it has a row. */
 export type Provable = Definition & { abiId?: string };
@@ -28,8 +29,8 @@ export interface Selection {
 
 /** Every entry that is not retired, or those that the options name. */
 export async function select({ tree, policy }: Checkout, { intrinsic, family }: SelectionOptions): Promise<Selection> {
-  const { overlay, ledger } = await loadShards(tree, policy);
-  const rows = new Map(ledger?.rows.map((row) => [row.operationKey, row]));
+  const paths = catalogPathsOf(policy);
+  const [overlay, { rows }] = await Promise.all([loadOverlay(tree, paths.directory), readLedger(tree, paths)]);
   const names = family === undefined ? undefined : splitList(family);
   const asked = ({ id, key }: Definition): boolean =>
     intrinsic === undefined || intrinsic === id || intrinsic === rows.get(key)?.abiId;

@@ -49,6 +49,7 @@ function sameOperands(
   those: readonly Operand[],
   hasHole: (operand: Operand) => boolean,
 ): boolean {
+  if (these === those) return true;
   if (these.length !== those.length) return false;
   for (let n = 0; n < these.length; n++) {
     const a = these[n] as Operand;

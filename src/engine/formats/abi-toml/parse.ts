@@ -3,6 +3,7 @@ import { type Document, readToml } from "../../../core/document.js";
 import { InvalidInput } from "../../../core/errors.js";
 import type { Fault } from "../../../core/finding.js";
 import { once } from "../../../core/memo.js";
+import type { Snapshot } from "../../../core/snapshot.js";
 import { scanToml } from "../../../core/toml-layout.js";
 import { MAX_FAULTS, validate } from "../../../core/validate.js";
 import { ABI_ID, isAbiId } from "../../ledger/abi-id.js";
@@ -23,6 +24,20 @@ export function parseLedger(bytes: Uint8Array, path: string, known?: Ledger<AbiR
     if (error instanceof InvalidInput) return { faults: [{ ...error.fault, facts: ["syntax"] }] };
     throw error;
   }
+}
+
+let latest: WeakRef<Ledger<AbiRow>> | undefined;
+
+/** The ledger in a snapshot, if there is such a file. Two gates of one command read the same one, and share its rows. */
+export async function readAbiLedger(
+  files: Pick<Snapshot, "read">,
+  path: string,
+  known?: Ledger<AbiRow>,
+): Promise<ParsedLedger<AbiRow> | undefined> {
+  const bytes = await files.read(path);
+  const parsed = bytes && parseLedger(bytes, path, known ?? latest?.deref());
+  if (parsed?.ledger) latest = new WeakRef(parsed.ledger);
+  return parsed;
 }
 
 /** The version in a name such as `abi-v2.toml`. */

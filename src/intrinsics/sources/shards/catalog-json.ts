@@ -1,7 +1,8 @@
+import { runsOf } from "../../../core/group.js";
 import { digest } from "../../../core/hash.js";
 import { memoize } from "../../../core/memo.js";
 import { packageVersion } from "../../../core/package.js";
-import { compareAbiIds } from "../../../engine/ledger/abi-id.js";
+import { compareAbiIds, formatAbiId, nextAbiNumber } from "../../../engine/ledger/abi-id.js";
 import type { Emitter } from "../../bindings/emitter.js";
 import type { CatalogHead, Entry, Family } from "../../catalog/model.js";
 import { claimedTargets } from "../../ptx/claim.js";
@@ -11,8 +12,11 @@ import type { Support } from "../../ptx/targets.js";
 /** One family's lines of the file. */
 interface Listing {
   targetSets: string[];
-  entries: { abiId: string; line: string }[];
+  /** Each has the lines of some consecutive IDs, so that the whole file is put together from few pieces. */
+  runs: { first: string; lines: string }[];
 }
+
+const SEPARATOR = ",\n    ";
 
 /** The catalog for programs, one entry a line. */
 export const catalogJson: Emitter<Listing> = {
@@ -34,17 +38,21 @@ function listingOf({ entries }: Family): Listing {
     names.set(support, name);
     targetSets.push(`${JSON.stringify(name)}: ${floors}`);
   }
-  const lines = entries.map((entry) => ({ abiId: entry.abiId, line: entryJson(entry, names.get(entry.support)) }));
-  return { targetSets, entries: lines };
+  const sorted = entries.toSorted((a, b) => compareAbiIds(a.abiId, b.abiId));
+  const runs = runsOf(sorted, ({ abiId }, previous) => abiId === formatAbiId(nextAbiNumber([previous]))).map((run) => ({
+    first: run[0].abiId,
+    lines: run.map((entry) => entryJson(entry, names.get(entry.support))).join(SEPARATOR),
+  }));
+  return { targetSets, runs };
 }
 
 function wholeFile({ catalogVersion, intrinsicAbi, retired }: CatalogHead, listings: readonly Listing[]): string {
   const targetSets = new Set(listings.flatMap((listing) => listing.targetSets));
-  const entries = listings.flatMap((listing) => listing.entries).sort((a, b) => compareAbiIds(a.abiId, b.abiId));
+  const runs = listings.flatMap((listing) => listing.runs).sort((a, b) => compareAbiIds(a.first, b.first));
   const tombstones = retired.map(({ row, entry }) =>
     JSON.stringify({ abi_id: row.abiId, id: row.catalogId, key: row.operationKey, ...entry?.retirement }),
   );
-  const lines = (items: string[]): string => (items.length > 0 ? `\n    ${items.join(",\n    ")}` : "");
+  const lines = (items: string[]): string => (items.length > 0 ? `\n    ${items.join(SEPARATOR)}` : "");
   return `{
   "schema": 1,
   "catalog_version": ${JSON.stringify(catalogVersion)},
@@ -54,7 +62,7 @@ function wholeFile({ catalogVersion, intrinsicAbi, retired }: CatalogHead, listi
   },
   "retired": [${lines(tombstones)}
   ],
-  "entries": [${lines(entries.map(({ line }) => line))}
+  "entries": [${lines(runs.map((run) => run.lines))}
   ]
 }
 `;

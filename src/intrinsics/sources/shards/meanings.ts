@@ -2,11 +2,12 @@ import { type Cache, cached } from "../../../core/cache.js";
 import { unlessInvalid } from "../../../core/errors.js";
 import type { Fault } from "../../../core/finding.js";
 import { sha256 } from "../../../core/hash.js";
+import { memoize } from "../../../core/memo.js";
 import { readOnce, type Snapshot } from "../../../core/snapshot.js";
 import type { EntryMeaning } from "../../catalog/meaning.js";
 import type { Definition } from "../../catalog/model.js";
-import { isShard, linkShards, loadShard, readSharedInputs } from "../../catalog/overlay.js";
-import { restoreOutlines, storeOutlines } from "./compile/outline.js";
+import { isShard, linkShards, loadShard, readSharedInputs, withEntries } from "../../catalog/overlay.js";
+import type { LoadedShard } from "../../catalog/shard/read.js";
 
 /** An audit reads every version of a shard. */
 const VERSIONS_KEPT = 16;
@@ -26,17 +27,31 @@ export async function readMeanings(
     .map(async ([path, version]) => {
       const bytes = await snapshot.read(path).catch(unlessInvalid);
       const key = { subject: `meanings in ${path}`, inputs: [version, bytes && sha256(bytes)], kept: VERSIONS_KEPT };
-      const read = async () => storeOutlines(await loadShard(snapshot, path, shared.imported), meaningOf);
-      return restoreOutlines(await cached(cache, key, read));
+      const shard = await cached(cache, key, async () =>
+        storedMeanings(await loadShard(snapshot, path, shared.imported)),
+      );
+      const sourceOf = memoize(({ line }: Form) => ({ path, line: () => line }));
+      return withEntries(
+        shard,
+        shard.family?.entries.map((entry) => ({ source: sourceOf(entry.form), ...entry })) ?? [],
+      );
     });
   const { definitions, faults } = linkShards(shared, await Promise.all(shards));
   return { meanings: definitions, faults };
 }
 
-/** What an outline lacks of it. */
-function meaningOf(entry: Definition) {
-  const { family, operation, summary, llvm, ptx, asm, args, results, effects } = entry;
-  const { support, maximumPtx, targetOption, targetTable } = entry;
-  const call = { llvm: llvm && { name: llvm.name, symbol: llvm.symbol }, ptx, asm, args, results, effects };
-  return { family, operation, summary, ...call, support, maximumPtx, targetOption, targetTable };
+/** The entries of one form share it. */
+type Form = { line: number };
+
+/** A shard as plain data, with no more of each entry than its meaning. */
+function storedMeanings(shard: LoadedShard) {
+  const formOf = memoize((source: Definition["source"]): Form => ({ line: source.line() }));
+  const meaningOf = (entry: Definition) => {
+    const { id, key, family, operation, summary, aliases, externs, betterName, deprecation, retirement } = entry;
+    const { llvm, ptx, asm, args, results, effects, support, maximumPtx, targetOption, targetTable } = entry;
+    const names = { id, key, family, operation, summary, aliases, externs, betterName, deprecation, retirement };
+    const claim = { support, maximumPtx, targetOption, targetTable };
+    return { form: formOf(entry.source), ...names, llvm, ptx, asm, args, results, effects, ...claim };
+  };
+  return withEntries(shard, shard.family?.entries.map(meaningOf) ?? []);
 }

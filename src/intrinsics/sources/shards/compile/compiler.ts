@@ -91,7 +91,7 @@ export class CatalogCompiler {
     const families: CompiledFamily[] = [];
     for (const job of jobs) {
       const family = known.get(job.path);
-      const isCurrent = family && family.numbering === numberingOf(family.shard, inputs.rows);
+      const isCurrent = family && family.numbering === numberingOf(family.outlines, inputs.rows);
       families.push(isCurrent ? family : accept(await runJob(job, inputs, this.cache)));
     }
     return families;

@@ -1,17 +1,16 @@
 import { posix } from "node:path";
 import type { Problem } from "../../../../core/finding.js";
 import type { Snapshot } from "../../../../core/snapshot.js";
-import { describeSignature } from "../../../../engine/ledger/model.js";
 import { type Emitter, familyFilesOf } from "../../../bindings/emitter.js";
 import type { LlvmFacts } from "../../../catalog/llvm/imported.js";
-import { type CatalogPaths, hasEntries, readLedger, withActiveEntries } from "../../../catalog/load.js";
-import { loadShard, readSharedInputs, type SharedInputs } from "../../../catalog/overlay.js";
-import { type CatalogLedger, signatureOf } from "../../../catalog/rows.js";
+import { activeEntries, type CatalogPaths, hasEntries, readLedger } from "../../../catalog/load.js";
+import { loadShard, readSharedInputs, type SharedInputs, withEntries } from "../../../catalog/overlay.js";
+import type { CatalogLedger } from "../../../catalog/rows.js";
 import type { LoadedShard } from "../../../catalog/shard/read.js";
 import { evidencePath, evidenceProblems } from "../../../proofs/evidence.js";
 import type { Pins } from "../../../toolchain/pins.js";
 import { emittersNamed } from "../emitters.js";
-import { type StoredOutline, storeOutlines } from "./outline.js";
+import { type StoredOutlines, storeOutlines } from "./outline.js";
 import { type Blobs, type KnownFile, render } from "./rendered.js";
 
 /** All that a family is compiled from, besides its own shard and evidence in `snapshot`. */
@@ -26,7 +25,9 @@ export interface FamilyInputs {
 
 /** All that a gate needs of one family, as plain data. */
 export interface CompiledFamily {
-  shard: LoadedShard<StoredOutline & { signature: string }>;
+  /** Its entries are in `outlines`. */
+  shard: LoadedShard<never>;
+  outlines: StoredOutlines;
   /** The IDs that it was compiled with. Which rows are its own is not known until its shard has been read. */
   numbering: string;
   /** The entries that their evidence does not prove. */
@@ -67,12 +68,13 @@ export async function compileFamily(
 ): Promise<{ family: CompiledFamily; blobs: Blobs }> {
   const { snapshot, directory, facts, pins, rows, emitters } = inputs;
   const loaded = await loadShard(snapshot, path, facts);
-  const shard = storeOutlines(loaded, (entry) => ({ signature: describeSignature(signatureOf(entry)) }));
-  const bare = { shard, numbering: numberingOf(shard, rows), unproven: [], files: [], summaries: {} };
+  const outlines = storeOutlines(loaded.family?.entries ?? []);
+  const shard = withEntries(loaded, []);
+  const bare = { shard, outlines, numbering: numberingOf(outlines, rows), unproven: [], files: [], summaries: {} };
   const blobs: Blobs = new Map();
   if (!loaded.family || !hasEntries(loaded.family) || loaded.faults.length > 0) return { family: bare, blobs };
 
-  const active = withActiveEntries(loaded.family, rows);
+  const active = { ...loaded.family, entries: activeEntries(loaded.family.entries, rows) };
   const family = {
     ...bare,
     unproven: await evidenceProblems(snapshot, directory, active, pins),
@@ -83,10 +85,10 @@ export async function compileFamily(
 }
 
 /** All that a family takes from the ledger: the ID of each of its entries that is active. */
-export function numberingOf({ family }: CompiledFamily["shard"], rows: FamilyInputs["rows"]): string {
-  const activeId = ({ key }: StoredOutline): string => {
+export function numberingOf({ keys }: StoredOutlines, rows: FamilyInputs["rows"]): string {
+  const activeId = (key: string): string => {
     const row = rows.get(key);
     return row?.status === "active" ? row.abiId : "";
   };
-  return family?.entries.map(activeId).join() ?? "";
+  return keys.map(activeId).join();
 }

@@ -1,9 +1,9 @@
 import type { Problem } from "../../../../core/finding.js";
 import { faultsInRows } from "../../../../engine/policy/rules/ledger/soundness.js";
 import { holdAgainstLedger } from "../../../catalog/ledger-faults.js";
-import { joinLedger } from "../../../catalog/load.js";
+import { activeEntries, headOf } from "../../../catalog/load.js";
 import type { CatalogHead } from "../../../catalog/model.js";
-import { linkShards, type SharedInputs } from "../../../catalog/overlay.js";
+import { linkShards, type SharedInputs, withEntries } from "../../../catalog/overlay.js";
 import type { CatalogLedger } from "../../../catalog/rows.js";
 import { slipProblems } from "../../../catalog/slips.js";
 import type { CompiledFamily } from "./family.js";
@@ -28,16 +28,20 @@ export interface Linked {
 
 /** Holds the families against each other and against the ledger. No shard is read. */
 export function link(shared: SharedInputs, ledger: CatalogLedger, compiled: readonly CompiledFamily[]): Linked {
-  const overlay = linkShards(
-    shared,
-    compiled.map(({ shard }) => restoreOutlines(shard)),
+  const shards = compiled.map(({ shard, outlines }) =>
+    withEntries(shard, restoreOutlines(outlines, shard.family?.path ?? "")),
   );
+  const overlay = linkShards(shared, shards);
   const { unassigned, problems } = holdAgainstLedger(overlay, ledger, ({ signature }) => signature);
-  const head = joinLedger(overlay, ledger);
+  const head = headOf(overlay, ledger);
   const families = head.families.flatMap(({ path }) => compiled.find(({ shard }) => shard.family?.path === path) ?? []);
+  const slipped = activeEntries(
+    overlay.definitions.filter(({ slips }) => slips),
+    ledger.rows,
+  );
   const diagnosis = {
-    entries: head.entries.length,
-    problems: [...withLedgerProblems(problems, ledger), ...slipProblems([...head.entries, ...unassigned])],
+    entries: overlay.definitions.filter(({ key }) => ledger.rows.get(key)?.status === "active").length,
+    problems: [...withLedgerProblems(problems, ledger), ...slipProblems([...slipped, ...unassigned])],
     unproven: families.flatMap((family) => family.unproven),
   };
   return { diagnosis, head, families };

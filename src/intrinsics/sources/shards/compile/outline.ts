@@ -1,42 +1,54 @@
 import { memoize } from "../../../../core/memo.js";
+import { describeSignature } from "../../../../engine/ledger/model.js";
 import type { Definition, Outline } from "../../../catalog/model.js";
-import type { LoadedShard } from "../../../catalog/shard/read.js";
+import { signatureOf } from "../../../catalog/rows.js";
 
-/** An entry's outline as plain data. The entries of one form share their `form`. */
-export interface StoredOutline extends Omit<Outline, "source"> {
-  form: { line: number };
+/** An outline, with what the ledger pins of its entry. */
+export interface SignedOutline extends Outline {
+  signature: string;
 }
 
-/** `more` gives what else to keep of an entry. */
-export function storeOutlines<More extends object>(
-  shard: LoadedShard,
-  more: (entry: Definition) => More,
-): LoadedShard<StoredOutline & More> {
+/** The outlines of a shard's entries as plain data, in columns: an object for each takes far longer to read back. */
+export interface StoredOutlines {
+  ids: string[];
+  keys: string[];
+  symbols: string[];
+  signatures: string[];
+  /** Of each one's form. */
+  forms: { line: number }[];
+  /** What few entries have, by their places in the columns. */
+  rare: Map<number, Partial<Outline>>;
+}
+
+export function storeOutlines(entries: readonly Definition[]): StoredOutlines {
   const formOf = memoize((source: Definition["source"]) => ({ line: source.line() }));
-  return mapEntries(shard, (entry) => {
-    const { id, key, aliases, externs, llvm, betterName, deprecation, retirement, slips } = entry;
-    return {
-      id,
-      key,
-      aliases,
-      externs,
-      llvm: llvm && { symbol: llvm.symbol },
-      form: formOf(entry.source),
-      ...((betterName || deprecation || retirement) && { betterName, deprecation, retirement }),
-      ...(slips?.length && { slips }),
-      ...more(entry),
-    };
+  const rare: StoredOutlines["rare"] = new Map();
+  entries.forEach(({ aliases, externs, betterName, deprecation, retirement, slips }, n) => {
+    if (aliases.length || externs.length || slips?.length || betterName || deprecation || retirement)
+      rare.set(n, { aliases, externs, betterName, deprecation, retirement, slips });
   });
+  return {
+    ids: entries.map(({ id }) => id),
+    keys: entries.map(({ key }) => key),
+    symbols: entries.map(({ llvm }) => llvm?.symbol ?? ""),
+    signatures: entries.map((entry) => describeSignature(signatureOf(entry))),
+    forms: entries.map(({ source }) => formOf(source)),
+    rare,
+  };
 }
 
-export function restoreOutlines<Stored extends StoredOutline>(
-  shard: LoadedShard<Stored>,
-): LoadedShard<Outline & Stored> {
-  const path = shard.family?.path ?? "";
-  const sourceOf = memoize(({ line }: StoredOutline["form"]) => ({ path, line: () => line }));
-  return mapEntries(shard, (entry) => ({ source: sourceOf(entry.form), ...entry }));
-}
+const NO_NAMES: readonly string[] = [];
 
-function mapEntries<From, To>({ family, ...rest }: LoadedShard<From>, convert: (entry: From) => To): LoadedShard<To> {
-  return { ...rest, family: family && { ...family, entries: family.entries.map(convert) } };
+export function restoreOutlines(stored: StoredOutlines, path: string): SignedOutline[] {
+  const sourceOf = memoize(({ line }: { line: number }) => ({ path, line: () => line }));
+  return stored.ids.map((id, n) => ({
+    id,
+    key: stored.keys[n] as string,
+    llvm: stored.symbols[n] ? { symbol: stored.symbols[n] } : null,
+    signature: stored.signatures[n] as string,
+    source: sourceOf(stored.forms[n] as { line: number }),
+    aliases: NO_NAMES,
+    externs: NO_NAMES,
+    ...stored.rare.get(n),
+  }));
 }
