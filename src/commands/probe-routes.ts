@@ -44,7 +44,6 @@ export function probeRoutes(project: OpenProject, options: RouteOptions): Promis
       const tools = [...compiler.tools, ...(ptxas ? [ptxas.tool] : [])];
       const notes = unpinnedNotes(tools, options);
       const prover = new RouteProver(STAGES[stage], compiler, ptxas);
-      await prover.requireWorking();
       const offered = entries.filter((entry) => omission(entry, routeOf(stage)) === undefined);
       const proofs = await Promise.all(
         offered.map(async (entry) => {

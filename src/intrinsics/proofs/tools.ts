@@ -45,8 +45,9 @@ function timeoutOf({ timeout }: ToolOptions): number | undefined {
 
 /** As `openProver`, but with llc alone where there is no ptxas. It serves to draft an entry, and never to prove one. */
 export async function openProverWithAnyPtxas(options: ToolOptions, pins: Pins): Promise<Prover> {
-  const skipTerminal = options.skipTerminal || !(await findTool("ptxas", { path: options.ptxas, pins }));
-  return openProver({ ...options, skipTerminal }, pins);
+  const { llc } = await openProver({ ...options, skipTerminal: true }, pins);
+  const ptxas = options.skipTerminal ? undefined : await findTool("ptxas", { path: options.ptxas, pins });
+  return new Prover(llc, ptxas && new Ptxas(ptxas, options.timeout), pins.targetTable);
 }
 
 /** "llc 22.1.2 and ptxas 13.2.51". */

@@ -1,11 +1,8 @@
-import { dirname } from "node:path";
-import { cacheIn } from "../../core/cache.js";
 import { CannotCheck } from "../../core/errors.js";
-import { digest } from "../../core/hash.js";
 import { describeEnd, runProcess, wasKilled } from "../../core/process.js";
-import { AMD_TARGET } from "./amd-gpus.js";
+import { AMD_TARGET, clangCache, clangKey } from "./amd-gpus.js";
 import { type Attempt, Batches, type Failure, pieceFinder, timeLimitMs, type Verdict } from "./batch.js";
-import { cacheFolder, type Tool } from "./find.js";
+import type { Tool } from "./find.js";
 
 export interface AmdTarget {
   gpu: string;
@@ -58,14 +55,13 @@ const STAGES = {
 
 type Stage = keyof typeof STAGES;
 
-/** Compiles each call to assembly for each of its GPUs. The result is remembered by the calls and clang's version. */
+/** Compiles each call to assembly for each of its GPUs. The result is remembered. */
 export async function tryAmdCalls(
   clang: Tool,
   calls: readonly AmdCall[],
   onProgress?: CallProgress,
 ): Promise<AmdTrial[]> {
-  const cache = cacheIn(dirname(dirname(cacheFolder())), "");
-  const key = { subject: `amdgpu ${digest(JSON.stringify(calls))}`, inputs: [clang.version, clang.path] };
+  const [cache, key] = [clangCache(), clangKey(clang, "calls", calls)];
   const known = cache.read<AmdTrial[]>(key);
   if (known) return known;
 

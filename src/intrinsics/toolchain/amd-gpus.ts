@@ -1,8 +1,11 @@
 import { availableParallelism } from "node:os";
+import { dirname } from "node:path";
 import pLimit from "p-limit";
+import { type Cache, type CacheKey, cached, cacheIn } from "../../core/cache.js";
 import { CannotCheck } from "../../core/errors.js";
+import { digest } from "../../core/hash.js";
 import { describeEnd, type Finished, runProcess } from "../../core/process.js";
-import { findTool, type Tool } from "./find.js";
+import { cacheFolder, findTool, type Tool } from "./find.js";
 
 export interface AmdGpu {
   name: string;
@@ -26,15 +29,26 @@ export const AMD_TARGET = ["--target=amdgcn-amd-amdhsa", "-nogpulib"];
 export async function askAmdGpus(witnesses: ReadonlyMap<string, string>): Promise<AmdGpus | string> {
   const clang = await findTool("clang");
   if (!clang) return "clang was not found";
+  const key = clangKey(clang, "features", [...witnesses]);
+  const gpus = await cached(clangCache(), key, () => askEachGpu(clang, [...witnesses]));
+  return gpus.length > 0 ? { clang, gpus } : `${clang.path} knows no AMD GPU`;
+}
+
+/** What clang said is remembered beside the toolchain, by the question and clang's version. */
+export const clangCache = (): Cache => cacheIn(dirname(dirname(cacheFolder())), "");
+
+export function clangKey({ version, path }: Tool, topic: string, question: unknown): CacheKey {
+  return { subject: `amdgpu ${topic} ${digest(JSON.stringify(question))}`, inputs: [version, path] };
+}
+
+async function askEachGpu(clang: Tool, witnesses: readonly [string, string][]): Promise<AmdGpu[]> {
   const listed = await runProcess(clang.path, [...AMD_TARGET, "--print-supported-cpus"]);
   const names: string[] = (listed.stdout + listed.stderr).match(/\bgfx[\da-f]{3,4}\b(?!-)/g) ?? [];
-  if (names.length === 0) return `${clang.path} knows no AMD GPU`;
 
   const generation = (name: string): number => Number.parseInt(name.slice("gfx".length), 16);
   const oldestFirst = names.toSorted((a, b) => generation(a) - generation(b));
   const pool = pLimit(availableParallelism());
-  const gpus = await Promise.all(oldestFirst.map((name) => pool(() => askGpu(clang, name, [...witnesses]))));
-  return { clang, gpus };
+  return Promise.all(oldestFirst.map((name) => pool(() => askGpu(clang, name, witnesses))));
 }
 
 async function askGpu(clang: Tool, name: string, witnesses: readonly [string, string][]): Promise<AmdGpu> {

@@ -49,15 +49,7 @@ export class Prover {
 
   /** `anyInstruction` is for an operation that expects nothing yet. A leftover call still does not match. */
   async trial(operation: Operation, on: Support, { checkOnly = false, anyInstruction = false } = {}): Promise<Trial> {
-    const { value: fn, failure } = await this.llc.lower(operation, on);
-    if (!fn) return { on, failure };
-    let lowered = this.#last.get(operation);
-    if (lowered?.fn.text !== fn.text) lowered = { fn, ...matchProbe(operation, fn) };
-    this.#last.set(operation, lowered);
-    if (anyInstruction) lowered = { ...lowered, matches: leftoverCall(fn) === undefined };
-    if (!lowered.matches) return { on, lowered };
-    const { targetOption } = operation;
-    return { on, lowered, failure: await this.ptxas?.assemble(lowered.fn.text, on, { targetOption, checkOnly }) };
+    return this.#assembled(operation, await this.#lowered(operation, on, anyInstruction), checkOnly);
   }
 
   /**
@@ -65,9 +57,27 @@ export class Prover {
    * names every bad probe of a module in one run, where llc aborts at the first.
    */
   async challenge(operation: Operation, on: Support, elsewhere: Lowered): Promise<Trial> {
-    const { targetOption } = operation;
-    const failure = await this.ptxas?.assemble(elsewhere.fn.text, on, { targetOption, checkOnly: true });
-    return failure ? { on, failure } : this.trial(operation, on, { checkOnly: true });
+    const { failure } = await this.#assembled(operation, { on, lowered: elsewhere }, true);
+    if (failure) return { on, failure };
+    const trial = await this.#lowered(operation, on, false);
+    return trial.lowered?.fn.text === elsewhere.fn.text ? trial : this.#assembled(operation, trial, true);
+  }
+
+  async #lowered(operation: Operation, on: Support, anyInstruction: boolean): Promise<Trial> {
+    const { value: fn, failure } = await this.llc.lower(operation, on);
+    if (!fn) return { on, failure };
+    let lowered = this.#last.get(operation);
+    if (lowered?.fn.text !== fn.text) lowered = { fn, ...matchProbe(operation, fn) };
+    this.#last.set(operation, lowered);
+    return { on, lowered: anyInstruction ? { ...lowered, matches: leftoverCall(fn) === undefined } : lowered };
+  }
+
+  async #assembled({ targetOption }: Operation, trial: Trial, checkOnly: boolean): Promise<Trial> {
+    if (!this.ptxas || !trial.lowered?.matches) return trial;
+    return {
+      ...trial,
+      failure: await this.ptxas.assemble(trial.lowered.fn.text, trial.on, { targetOption, checkOnly }),
+    };
   }
 
   /** The newest PTX version that both tools know. */

@@ -36,14 +36,16 @@ interface ReadOptions {
 
 export async function readVendor(vendor: Vendor, file: string, options: ReadOptions): Promise<Source> {
   const source = vendor === "genx" ? readGenx(file) : await readAmdgpu(file, options);
-  if (!source.manual.chapters.some(({ topics }) => topics.length > 0)) {
-    throw new InvalidInput({ path: file, message: "the file defines no intrinsic", help: WRONG_FILE });
-  }
+  if (!source.manual.chapters.some(({ topics }) => topics.length > 0)) throw noIntrinsics(file);
   if (!source.manual.licence)
     source.notes.push(
       `${file} holds no licence notice, so the manual has none; add the source's own before you publish it`,
     );
   return source;
+}
+
+function noIntrinsics(path: string): InvalidInput {
+  return new InvalidInput({ path, message: "the file defines no intrinsic", help: WRONG_FILE });
 }
 
 function readGenx(file: string): Source {
@@ -63,6 +65,7 @@ async function readAmdgpu(file: string, { llvmTblgen, onProgress }: ReadOptions)
   if (/\.td$/i.test(file)) builtins = { ...(await dumpRecords(file, llvmTblgen)), licence: licenceNotice(text) };
   else if (/^\s*[{[]/.test(text)) builtins = readBuiltinRecords(readJson(Buffer.from(text), file));
   else builtins = readBuiltinsDef(text, file);
+  if (builtins.builtins.length === 0) throw noIntrinsics(file);
   const gpus = await askAmdGpus(witnessesOf(builtins.builtins));
   const known = typeof gpus === "string" ? gpus : await tryBuiltins(builtins.builtins, gpus, onProgress);
   const remedy = "install clang, or name it in INTRINSIC_LEDGER_CLANG";

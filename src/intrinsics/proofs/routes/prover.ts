@@ -1,4 +1,5 @@
 import { CannotCheck } from "../../../core/errors.js";
+import { once } from "../../../core/memo.js";
 import { withScratchFolder } from "../../../core/scratch.js";
 import type { Catalog, Definition } from "../../catalog/model.js";
 import { type PtxFunction, parsePtx } from "../../ptx/parse.js";
@@ -31,7 +32,7 @@ export class RouteProver {
   ) {}
 
   /** Throws unless the compiler can build an empty program, so that a broken one is not taken to refuse every entry. */
-  async requireWorking(): Promise<void> {
+  readonly #requireWorking = once(async (): Promise<void> => {
     const attempt = await this.#compile([], { target: "sm_80", ptx: "7.0" });
     if ("values" in attempt) return;
     const { tool, words } = attempt.failure;
@@ -40,7 +41,7 @@ export class RouteProver {
       help: "mend its installation; docs/reference/bindings.md lists what each route needs",
       excerpt: words,
     });
-  }
+  });
 
   async prove(entry: Definition): Promise<RouteProof> {
     // If it knows none of the targets, it is asked all the same, so that the refusal is in its own words.
@@ -49,7 +50,10 @@ export class RouteProver {
     const { target } = on;
     const key = `${target} ${this.stage.ownPtx ? "" : on.ptx}`;
     const compiled = await this.#batches.ask(key, entry, (entries) => this.#compile(entries, on));
-    if (compiled.failure) return { target, refusal: rejection(compiled.failure) };
+    if (compiled.failure) {
+      await this.#requireWorking();
+      return { target, refusal: rejection(compiled.failure) };
+    }
 
     const words = mismatchOf(entry, compiled.value.fn);
     if (words) return { target, refusal: { kind: "mismatch", tool: this.#backEnd, words: words.slice(0, MAX_WORDS) } };

@@ -32,6 +32,8 @@ export async function rustCompiler(options: FindOptions = {}): Promise<Compiler>
 }
 
 const LIBRARIES = join("lib", "rustlib", TRIPLE, "lib");
+/** Cargo's linker optimises all the code of `core` in every build, for seconds. So its callers make what they use. */
+const CORE_FLAGS = ["--crate-name=core", "-Zforce-unstable-if-unmarked", "-Zcross-crate-inline-threshold=always"];
 const BUILTINS = "#![feature(compiler_builtins)]\n#![compiler_builtins]\n#![no_std]\n";
 
 /** A sysroot that has `core` for the GPU: rustc's own, or else one that is built once from its source and cached. */
@@ -39,7 +41,7 @@ export async function gpuSysroot(rustc: Tool): Promise<string> {
   const own = (await runProcess(rustc.path, ["--print", "sysroot"])).stdout.trim();
   if (existsSync(join(own, LIBRARIES))) return own;
   const identity = (await runProcess(rustc.path, ["-vV"])).stdout;
-  return builtOnce(`rust-sysroot-${digest(identity)}`, async (draft) => {
+  return builtOnce(`rust-sysroot-${digest(identity + CORE_FLAGS)}`, async (draft) => {
     const source = join(own, "lib/rustlib/src/rust/library/core/src/lib.rs");
     const help = `run: rustup target add ${TRIPLE}; or run: intrinsic-ledger toolchain install --routes`;
     if (!existsSync(source)) {
@@ -49,7 +51,7 @@ export async function gpuSysroot(rustc: Tool): Promise<string> {
     await writeFile(join(draft, "compiler_builtins.rs"), BUILTINS);
     const common = ["--edition=2024", "--crate-type=rlib", `--target=${TRIPLE}`, "--cap-lints=allow", "-O"];
     const { stopped } = await runSteps(draft, [
-      [rustc, ...common, `--out-dir=${LIBRARIES}`, "--crate-name=core", "-Zforce-unstable-if-unmarked", source],
+      [rustc, ...common, `--out-dir=${LIBRARIES}`, ...CORE_FLAGS, source],
       [rustc, ...common, `--out-dir=${LIBRARIES}`, "--sysroot=.", "compiler_builtins.rs"],
     ]);
     if (!stopped) return draft;
