@@ -1,14 +1,11 @@
 import { closest, distance } from "fastest-levenshtein";
+import { groupBy } from "../../../core/group.js";
 import { memoize, once } from "../../../core/memo.js";
 import type { IndexedEntry, SearchIndex } from "./model.js";
 import { stemmed, type Term, TOWARDS, wordsOf } from "./terms.js";
 
 /** What a term is worth in each of an entry's texts. A family's introduction speaks of much else. */
 const WORTH = { operation: 1, name: 0.9, family: 0.8, summary: 0.8, aliases: 0.5, introduction: 0.2 };
-type Field = keyof typeof WORTH;
-/** All of an operation's variants have the same of these. */
-const SHARED_FIELDS: readonly Field[] = ["operation", "family", "introduction"];
-const OWN_FIELDS: readonly Field[] = ["name", "summary", "aliases"];
 
 /** Beside the word itself: a synonym, and a longer word that starts with either, as `f16x2` does with `f16`. */
 const SYNONYM = 0.95;
@@ -24,12 +21,15 @@ const UNKNOWN = 1;
 /** What is left of the score of an entry that is retired, or that newer PTX lacks. */
 const OUTDATED = 0.9;
 
-interface Document {
+/** An entry, with its own texts as stems. */
+interface Document extends Record<"name" | "summary" | "aliases", string> {
   entry: IndexedEntry;
-  texts: Record<Field, string>;
   /** An entry comes before its special forms, whose names are longer. */
   plainness: number;
 }
+
+/** The texts that all of an operation's variants have. `variants` is all their own, of which most terms are in none. */
+type SharedTexts = Record<"operation" | "family" | "introduction" | "variants", string>;
 
 /**
  * Finds entries by words. An entry need not have them all, and a rare word counts for more than a common one.
@@ -39,25 +39,26 @@ interface Document {
  */
 export class WordFinder {
   private readonly documents: readonly Document[];
+  private readonly shared: readonly SharedTexts[];
 
   constructor(private readonly index: SearchIndex) {
-    const shared = index.operations.map(({ name, family }) => {
+    // The types in "cvt (to f16 and bf16)" or "Conversions of f32 and f64" are not those of every variant.
+    const untyped = (text: string): string => text.replace(/(?<=[ (])[a-z]+\d\w*/g, "");
+    this.documents = index.entries.map((entry) => {
+      const { name, summary, aliases, operation } = entry;
+      const length = wordsOf(name).length * wordsOf(untyped(index.operations[operation]?.name ?? "")).length;
+      const plainness = length ** -0.04 * (entry.retired || entry.maximumPtx ? OUTDATED : 1);
+      return { entry, name: stemmed(name), summary: stemmed(summary), aliases: stemmed(aliases.join(" ")), plainness };
+    });
+    const variantsOf = groupBy(this.documents, ({ entry }) => entry.operation);
+    this.shared = index.operations.map(({ name, family }, n) => {
       const { title = "", keywords = "", introduction = "" } = index.families[family] ?? {};
-      // The types in "cvt (to f16 and bf16)" or "Conversions of f32 and f64" are not those of every variant.
-      const untyped = (text: string): string => text.replace(/(?<=[ (])[a-z]+\d\w*/g, "");
       return {
         operation: stemmed(untyped(name)),
         family: stemmed(`${untyped(title)} ${keywords}`),
         introduction: stemmed(introduction),
+        variants: (variantsOf.get(n) ?? []).map(({ name, summary, aliases }) => name + summary + aliases).join(""),
       };
-    });
-    this.documents = index.entries.flatMap((entry) => {
-      const { name, summary, aliases } = entry;
-      const common = shared[entry.operation];
-      if (!common) return [];
-      const texts = { ...common, name: stemmed(name), summary: stemmed(summary), aliases: stemmed(aliases.join(" ")) };
-      const length = wordsOf(name).length * wordsOf(common.operation).length;
-      return { entry, texts, plainness: length ** -0.04 * (entry.retired || entry.maximumPtx ? OUTDATED : 1) };
     });
   }
 
@@ -65,7 +66,7 @@ export class WordFinder {
   find(terms: readonly Term[], needsAll: boolean): IndexedEntry[] {
     const columns = terms.map((term) => this.column(term));
     const whole = columns.reduce((sum, { weight }) => sum + weight, 0);
-    const found = this.documents.flatMap(({ entry, texts, plainness }, n) => {
+    const found = this.documents.flatMap(({ entry, summary, plainness }, n) => {
       let score = 0;
       let share = 0;
       let count = 0;
@@ -76,7 +77,7 @@ export class WordFinder {
         share += weight * (worth > WORTH.introduction ? 1 : worth);
         if (worth > WORTH.introduction) count++;
       }
-      if (share === 0 || share < SHARE_OF_QUERY * whole || isReversed(terms, texts.summary)) return [];
+      if (share === 0 || share < SHARE_OF_QUERY * whole || isReversed(terms, summary)) return [];
       return { entry, share, count, score: score * share * plainness };
     });
     const best = found.reduce((most, one) => (one.share > most.share ? one : most), { share: 0, count: 0 });
@@ -96,22 +97,33 @@ export class WordFinder {
   }
 
   private readonly knownWords = once(() => [
-    ...new Set(["", ...this.documents.flatMap(({ texts }) => wordsOf(texts.family + texts.summary))]),
+    ...new Set([
+      "",
+      ...this.documents.flatMap(({ entry, summary }) => wordsOf(this.shared[entry.operation]?.family + summary)),
+    ]),
   ]);
 
   /** What the term is worth in each entry, and its weight. That counts operations, since some have many variants. */
   private column(term: Term): { worths: number[]; weight: number } {
     const fitIn = fitOf(term);
     const operations = new Set<number>();
-    const bestOf = (fields: readonly Field[], texts: Document["texts"], least: number): number =>
-      fields.reduce(
-        (most, field) => (most < WORTH[field] ? Math.max(most, WORTH[field] * fitIn(texts[field])) : most),
-        least,
-      );
-    const shared: number[] = [];
-    const worths = this.documents.map(({ entry, texts }) => {
-      shared[entry.operation] ??= bestOf(SHARED_FIELDS, texts, 0);
-      const worth = bestOf(OWN_FIELDS, texts, shared[entry.operation] ?? 0);
+    const better = (best: number, worth: number, text: string): number =>
+      best < worth ? Math.max(best, worth * fitIn(text)) : best;
+    const shared = this.shared.map(({ operation, family, introduction }) =>
+      Math.max(
+        WORTH.operation * fitIn(operation),
+        WORTH.family * fitIn(family),
+        WORTH.introduction * fitIn(introduction),
+      ),
+    );
+    const inVariants = this.shared.map(({ variants }) => fitIn(variants) > 0);
+    const worths = this.documents.map(({ entry, name, summary, aliases }) => {
+      let worth = shared[entry.operation] ?? 0;
+      if (inVariants[entry.operation]) {
+        worth = better(worth, WORTH.name, name);
+        worth = better(worth, WORTH.summary, summary);
+        worth = better(worth, WORTH.aliases, aliases);
+      }
       if (worth > WORTH.introduction) operations.add(entry.operation);
       return worth;
     });
