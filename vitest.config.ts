@@ -17,7 +17,7 @@ const alone = ["tests/{package,model,corpus}/*.test.ts", ...replacing];
  * a process starts Git more slowly the more memory it holds, and the whole catalog, the random files and the
  * TypeScript compiler take much.
  */
-const intrinsics = ["tests/intrinsics/**/*.test.ts"];
+const intrinsics = ["tests/intrinsics/{bindings,catalog,manual}/*.test.ts"];
 const readers = [
   "tests/engine/{readers,formats,merge}/**/*.test.ts",
   "tests/architecture.test.ts",

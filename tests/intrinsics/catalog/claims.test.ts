@@ -171,12 +171,14 @@ describe.skipIf(lacks(llc && ptxas))("in a repository", { timeout: 120_000 }, ()
     targets: "sm_90",
   };
   const wrong = { ...bump, args: "p: *mut u32 shared", effects: "pure" };
+  // With ptxas, each of these would go on to measure its claim on every target.
+  const SYNC = ["sync", "--skip-terminal"];
   const refused = ["catalog/claims-too-little bump"];
 
   /** An entry that claims too little, and was published all the same. */
   const stored = prepared(() => {
     const repo = project(wrong).write({ [POLICY]: 'schema = 1\n[rules]\n"catalog/claims-too-little" = "off"\n' });
-    expect(repo.json("sync").status).toBe(0);
+    expect(repo.json(...SYNC).status).toBe(0);
     repo.commit({ [POLICY]: "schema = 1\n" });
     return repo;
   });
@@ -189,9 +191,9 @@ describe.skipIf(lacks(llc && ptxas))("in a repository", { timeout: 120_000 }, ()
 
   test("an entry that comes to claim less is refused, though it has a row and evidence", () => {
     const repo = project(bump).write({ [POLICY]: "schema = 1\n" });
-    expect(repo.json("sync").status).toBe(0);
+    expect(repo.json(...SYNC).status).toBe(0);
     repo.replace(SHARD, '"reads writes"', '"pure"');
-    expect(rules(repo.json("sync"))).toEqual(refused);
+    expect(rules(repo.json(...SYNC))).toEqual(refused);
 
     repo.replace(SHARD, '"pure"', '"reads writes"').commit();
     repo.replace(SHARD, '"reads writes"', '"pure"');
@@ -216,7 +218,7 @@ describe.skipIf(lacks(llc && ptxas))("in a repository", { timeout: 120_000 }, ()
     expectPassed(repo.cli("hooks", "install", "--repo-root", addServer(repo).root));
     install(repo).git("checkout", "--quiet", "-b", "mend");
     repo.replace(SHARD, '"pure"', '"reads writes"').replace(SHARD, "u32 shared", "u32 global");
-    expectPassed(repo.cli("sync"));
+    expectPassed(repo.cli(...SYNC));
     expectPassed(tryCommit(repo));
     expect(repo.json("check-abi-history")).toMatchObject({ status: 0, findings: [] });
     expect(repo.json("diff", "main").changes).toEqual([]);
@@ -267,9 +269,9 @@ describe.skipIf(lacks(llc && ptxas))("in a repository", { timeout: 120_000 }, ()
 
   test("a published entry with half a carry chain can be retired", () => {
     const repo = project({ ...bump, args: "a: u32", ptx: "add.cc.u32 $d, $a, 1", effects: "volatile" });
-    expectPassed(repo.write({ [POLICY]: 'schema = 1\n[rules]\n"catalog/carry-unpaired" = "off"\n' }).cli("sync"));
+    expectPassed(repo.write({ [POLICY]: 'schema = 1\n[rules]\n"catalog/carry-unpaired" = "off"\n' }).cli(...SYNC));
     repo.commit({ [POLICY]: "schema = 1\n" });
     expect(rules(repo.json("check"))).toEqual(["catalog/carry-unpaired bump"]);
-    for (const command of [["retire", "bump"], ["sync"], ["check"]]) expectPassed(repo.cli(...command));
+    for (const command of [["retire", "bump"], SYNC, ["check"]]) expectPassed(repo.cli(...command));
   });
 });

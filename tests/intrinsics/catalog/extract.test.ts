@@ -48,13 +48,21 @@ test.skipIf(lacks(existsSync(`${LLVM_19}/include/llvm/IR/Intrinsics.td`)))(
       new Set(["name", "types", "attributes", "ranges"]),
     );
     expect(repo.git("status", "--short")).toBe("");
-
-    const flags = ["--llvm-src", LLVM_19, "--llvm-tblgen", `${LLVM_19}/bin/llvm-tblgen`, "--dry-run"];
-    expect(repo.cli("extract", ...flags).stdout).toContain("more (--verbose)");
-    const { stdout } = repo.cli("extract", ...flags, "--verbose");
-    for (const { abi_id, id } of report.changed) expect(stdout).toContain(`${abi_id} (${id})`);
   },
 );
+
+test("a long list of entries that differ is cut short, unless it is asked for", async () => {
+  const repo = await ownedRepository();
+  const other = { RetTypes: [], ParamTypes: [] };
+  repo.write({ "dump.json": JSON.stringify({ "!tablegen_json_version": 1, int_nvvm_other: other }) });
+  const command = ["extract", "--intrinsics-json", "dump.json", "--dry-run"];
+  const { changed } = repo.json(...command);
+
+  expect(changed).toHaveLength(12);
+  expect(repo.cli(...command).stdout).toContain("more (--verbose)");
+  const { stdout } = repo.cli(...command, "--verbose");
+  for (const { abi_id, id } of changed) expect(stdout).toContain(`${abi_id} (${id})`);
+});
 
 const BACK_END = `
 class Type<string name> { string Name = name; }

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { byChapter } from "../../../src/intrinsics/manual/readers/amdgpu-chapters.js";
 import { readBuiltinsDef } from "../../../src/intrinsics/manual/readers/amdgpu-def.js";
 import { explain } from "../../../src/intrinsics/manual/readers/amdgpu-families.js";
@@ -9,7 +9,7 @@ import { buildIndex } from "../../../src/intrinsics/manual/search/build-index.js
 import { Matcher } from "../../../src/intrinsics/manual/search/matcher.js";
 import { findTool } from "../../../src/intrinsics/toolchain/find.js";
 import { lacks, Sandbox } from "../../support/sandbox.js";
-import { built, filesOf, fixture, withoutClang } from "./support.js";
+import { built, filesOf, fixture, keptFolder, withoutClang } from "./support.js";
 
 const DEBIAN_DEF = "/usr/lib/llvm-22/include/clang/Basic/BuiltinsAMDGPU.def";
 const clang = await findTool("clang");
@@ -26,25 +26,31 @@ test.each([
 });
 
 describe.skipIf(lacks(clang && existsSync(DEBIAN_DEF)))("Clang's own builtins", () => {
-  const chosen =
-    /_amdgcn_(mfma_(i32_32x32x8i8|f32_32x32x8f16)|interp_p1|mbcnt_lo|ds_gws_init|wmma_f32_16x16x16_f16_w64),/;
+  const chosen = [
+    ...["mfma_i32_32x32x8i8", "mfma_f32_32x32x8f16", "interp_p1", "mbcnt_lo", "ds_gws_init"],
+    ...["wmma_f32_16x16x16_f16_w64", "image_load_2d_v4f16_i32", "wave_reduce_and_b32", "s_sendmsg", "readfirstlane"],
+    "div_scalef",
+  ];
+  const onProgress = vi.fn();
+  let file: string;
+  let notes: string[];
+  let page: (name: string) => string | undefined;
 
-  async function pagesOf(wanted: RegExp, more: string[] = [], onProgress?: () => void) {
+  // Clang starts once for each GPU, however few the builtins are, so one manual serves all the tests.
+  beforeAll(async () => {
     const lines = readFileSync(DEBIAN_DEF, "utf8").split("\n");
-    const box = new Sandbox().write({ "some.def": [...lines.filter((line) => wanted.test(line)), ...more].join("\n") });
+    const own = lines.filter((line) => chosen.some((name) => line.includes(`_amdgcn_${name},`)));
+    const box = new Sandbox(keptFolder());
+    file = box.write({ "some.def": [...own, 'BUILTIN(__builtin_amdgcn_novel, "v", "n")'].join("\n") }).path("some.def");
     vi.stubEnv("XDG_CACHE_HOME", box.path("cache"));
-    onTestFinished(() => void vi.unstubAllEnvs());
-    const file = box.path("some.def");
-    const manual = await built({ from: "amdgpu", file, to: "md", onProgress });
+    const manual = await built({ from: "amdgpu", file, to: "md", onProgress }, box.path("manual"));
     const pages = [...filesOf(manual.root, ".md")];
-    const page = (name: string) => pages.find(([path]) => path.endsWith(`_amdgcn_${name}.md`))?.[1];
-    return { file, notes: manual.report.notes, page };
-  }
+    notes = manual.report.notes;
+    page = (name) => pages.find(([path]) => path.endsWith(`_amdgcn_${name}.md`))?.[1];
+    return () => void vi.unstubAllEnvs();
+  });
 
   test("a page lists the GPUs for which a call compiles, and what came out", async () => {
-    const onProgress = vi.fn();
-    const { file, notes, page } = await pagesOf(chosen, ['BUILTIN(__builtin_amdgcn_novel, "v", "n")'], onProgress);
-
     expect(page("mfma_i32_32x32x8i8")).toMatch(/assembly for gfx908, gfx90a\. .* gfx942, gfx950, but .*Cannot select/);
     expect(page("interp_p1")).toMatch(/gfx1036\. The call passes .* gfx1100.* crashed/);
     expect(page("ds_gws_init")).toMatch(/assembly for [^.]*gfx942/);
@@ -69,11 +75,10 @@ describe.skipIf(lacks(clang && existsSync(DEBIAN_DEF)))("Clang's own builtins", 
     expect(found("gfx942 matrix")).toEqual(["mfma_f32_32x32x8f16"]);
     expect(found("v_mfma_f32_32x32x8f16")[0]).toBe("mfma_f32_32x32x8f16");
     expect(found("llvm.amdgcn.mbcnt.lo")[0]).toBe("mbcnt_lo");
-    expect(found("RDNA3").sort()).toEqual(["ds_gws_init", "mbcnt_lo", "wmma_f32_16x16x16_f16_w64"]);
+    expect(found("RDNA3").sort()).toEqual(chosen.filter((name) => !/^(mfma|interp)/.test(name)).sort());
   });
 
-  test("a page shows the instructions that do the work, and not those around them", async () => {
-    const { page } = await pagesOf(/_amdgcn_(image_load_2d_v4f16_i32|wave_reduce_and_b32|s_sendmsg|readfirstlane),/);
+  test("a page shows the instructions that do the work, and not those around them", () => {
     expect(page("readfirstlane")).toMatch(/CDNA5.*\|`v_readfirstlane_b32`\|/);
     expect(page("s_sendmsg")).not.toContain("v_readfirstlane_b32");
     expect(page("image_load_2d_v4f16_i32")).toMatch(/not tried on gfx600–gfx705.*\|`image_load`\|/s);
@@ -81,8 +86,7 @@ describe.skipIf(lacks(clang && existsSync(DEBIAN_DEF)))("Clang's own builtins", 
     expect(page("wave_reduce_and_b32")).not.toContain("s_cbranch");
   });
 
-  test("a builtin with a result by pointer is proven on GPUs that have no generic pointers", async () => {
-    const { page } = await pagesOf(/_amdgcn_div_scalef,/);
+  test("a builtin with a result by pointer is proven on GPUs that have no generic pointers", () => {
     expect(page("div_scalef")).toMatch(/\|gfx600.*\|`v_div_scale_f32`\|/);
   });
 

@@ -3,9 +3,8 @@ import type { Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
 import { lacks } from "../../support/sandbox.js";
 import { useBrowser } from "./browser.js";
-import { browser, built, catalogFolder, fixture } from "./support.js";
+import { browser, built, fixture, siteOf } from "./support.js";
 
-const siteOf = async (...families: string[]) => built({ repoRoot: (await catalogFolder(families)).root });
 const operations = (page: Page) => page.locator("article tr:visible td:first-child > a").allTextContents();
 const scrolled = (page: Page) => page.evaluate<number>("Math.round(scrollY)");
 

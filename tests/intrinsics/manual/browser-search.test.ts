@@ -2,9 +2,8 @@ import type { Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
 import { lacks } from "../../support/sandbox.js";
 import { useBrowser } from "./browser.js";
-import { browser, built, catalogFolder, fixture } from "./support.js";
+import { browser, built, fixture, siteOf } from "./support.js";
 
-const siteOf = async (...families: string[]) => built({ repoRoot: (await catalogFolder(families)).root });
 const textOf = (page: Page, selector: string) => page.locator(selector).innerText();
 const variants = (page: Page) => page.locator(".variants tbody tr:visible .name").allTextContents();
 

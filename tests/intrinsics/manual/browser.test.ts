@@ -1,20 +1,21 @@
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
+import { once } from "../../../src/core/memo.js";
 import { list } from "../../../src/index.js";
 import { cudaOxideRepository } from "../../support/cuda-oxide.js";
 import { lacks } from "../../support/sandbox.js";
 import { useBrowser } from "./browser.js";
-import { browser, built, catalogFolder, deadLinks, filesOf, fixture, toyShard } from "./support.js";
+import { browser, built, catalogFolder, deadLinks, filesOf, fixture, keptFolder, toyShard } from "./support.js";
 
 describe.skipIf(lacks(browser))("the site in Chromium", () => {
   const open = useBrowser();
 
-  async function ownSite() {
+  const ownSite = once(async () => {
     const repo = await catalogFolder(["dotprod", "mma"], { toy: toyShard() });
     const { entries = [] } = await list({ repoRoot: repo.root });
     const abiIdOf = (name: string) => entries.find(({ id }) => id === name)?.abi_id ?? "";
-    return { site: await built({ repoRoot: repo.root }), entries, abiIdOf };
-  }
+    return { site: await built({ repoRoot: repo.root }, keptFolder()), entries, abiIdOf };
+  });
 
   test("pointing at a thread lights up its elements in every operand's layout", async () => {
     const { site, abiIdOf } = await ownSite();

@@ -1,4 +1,5 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished, vi } from "vitest";
@@ -53,6 +54,18 @@ export async function built(options: Omit<ManualOptions, "out">, out = scratch()
   const report = await buildManual({ ...options, out });
   if (report.outcome !== "pass") throw new Error(JSON.stringify(report.findings, null, 2));
   return Object.assign(new Sandbox(out), { report });
+}
+
+/** A folder that lasts for the whole run, for what several tests only read. */
+export const keptFolder = () => mkdtempSync(join(tmpdir(), "kept-"));
+
+const sites = new Map<string, ReturnType<typeof built>>();
+
+/** The site of some families, built once. No test may change it. */
+export async function siteOf(...families: string[]) {
+  const site = sites.get(`${families}`) ?? built({ repoRoot: (await catalogFolder(families)).root }, keptFolder());
+  sites.set(`${families}`, site);
+  return site;
 }
 
 export function filesOf(root: string, extension: string) {
