@@ -8,6 +8,7 @@ import type { Proposed } from "../judge/proposal.js";
 import { withHelp } from "../policy/rule.js";
 import { type Context, findingsIn } from "./context.js";
 import { landingFindings } from "./landing.js";
+import { lineDownTo } from "./line.js";
 import type { RefDemand } from "./published-ref.js";
 import type { Revision } from "./revision.js";
 import { type Survey, survey } from "./survey.js";
@@ -104,6 +105,10 @@ export async function reportPush(
   refs: RefDemand,
 ): Promise<Report> {
   const { repository } = context;
+  // A release on the published branch is part of that line, so a new one there gives out nothing.
+  const { main } = published;
+  if (release && !before && after && main && (await lineDownTo(repository, main, after)).includes(after))
+    return gateReport(HISTORY_GATE, "its commit is published already");
   const others = published.releases.filter(({ name, isTag }) => name !== release?.name || isTag !== release.isTag);
   const at = (commit: string | undefined): Refs =>
     release

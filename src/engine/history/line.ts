@@ -101,12 +101,17 @@ export function editsOf(before: GitFiles = new Map(), after: GitFiles = new Map(
 /** An earlier scan, cut where the two lines part and carried on to `tip`; `undefined` if they do not part at one commit. */
 async function continued(repository: Repository, known: Scan, tip: string): Promise<Scan | undefined> {
   if (!(await repository.resolve(known.tip))) return undefined;
-  const lineDownTo = async (end: string, other: string): Promise<string[]> => [
-    ...new Graph(await parentsIn(repository, [end], [other])).linesOf([end]),
-  ];
-  const [own, theirs] = await Promise.all([lineDownTo(tip, known.tip), lineDownTo(known.tip, tip)]);
+  const [own, theirs] = await Promise.all([
+    lineDownTo(repository, tip, known.tip),
+    lineDownTo(repository, known.tip, tip),
+  ]);
   const fork = own.pop();
   if (fork !== theirs.pop()) return undefined;
   const [lost, since] = [new Set(theirs), await scan(repository, tip, known.paths, fork)];
   return { ...since, changes: [...known.changes.filter(({ id }) => !lost.has(id)), ...since.changes] };
+}
+
+/** Newest first: the first-parent line of `tip`, as far as the first commit that `other` has too. */
+export async function lineDownTo(repository: Repository, tip: string, other: string): Promise<string[]> {
+  return [...new Graph(await parentsIn(repository, [tip], [other])).linesOf([tip])];
 }

@@ -162,11 +162,13 @@ async function auditedEnd(
   const isMerged = moved && [...history.graph.ancestorsOf(others)].some(audited.isReported);
   const stood = isMerged ? (await before())[0]?.tips : undefined;
   const tips = walk.tips.map((tip, n) => (n !== audited.line && stood?.[n]) || tip);
-  const found = await disagreements({ tips, lines: walk.lines }, history, arrivalOf);
+  // A release that is pushed comes last, so unless it loses commits, the others agree as much as they did.
+  const from = moved && !moved.isShortened ? moved.line : 0;
+  const found = await disagreements({ tips, lines: walk.lines }, history, arrivalOf, from);
   const known = new Set<string>();
   const accepted = found.length > 0 && history.accepted ? [await walk.at(history.accepted)] : [];
   for (const then of found.length > 0 ? [...(await before()), ...accepted] : [])
-    for (const [, [, problem]] of await disagreements(then, history, arrivalOf)) known.add(faultKey(problem));
+    for (const [, [, problem]] of await disagreements(then, history, arrivalOf, 0)) known.add(faultKey(problem));
   const diverged = found
     .filter(([, [, problem]]) => !known.has(faultKey(problem)) && known.add(faultKey(problem)))
     .map(([{ commit }, [row, problem]]) => {
@@ -218,16 +220,18 @@ function distinctLines({ tips, lines }: Pick<Walk, "tips" | "lines">): Tip[] {
   return tips.filter(({ commit }, n) => n === 0 || !lines.main.has(commit ?? ""));
 }
 
+/** Those of each release with the lines before it, from one line on. */
 async function disagreements(
   walk: Pick<Walk, "tips" | "lines">,
   { ledger }: History,
   arrivalOf: ArrivalOf,
+  from: LineNumber,
 ): Promise<[Tip, Disagreement][]> {
   const apart = distinctLines(walk);
   const found: [Tip, Disagreement][] = [];
   for (const [n, tip] of apart.entries()) {
     const isOwn = (row: Row): boolean => arrivalOf(tip.commit, row) !== undefined;
-    if (n > 0)
+    if (n > 0 && walk.tips.indexOf(tip) >= from)
       for (const one of await divergences(tip, apart.slice(0, n), tip.past.path ?? ledger.path, isOwn))
         found.push([tip, one]);
   }

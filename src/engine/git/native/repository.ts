@@ -1,11 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CannotCheck } from "../../../core/errors.js";
+import { byText } from "../../../core/memo.js";
 import type { Snapshot } from "../../../core/snapshot.js";
 import { workTree } from "../../../core/work-tree.js";
 import type { Commit, CommitSummary, GitFiles, GitSnapshot, Range, Repository } from "../model.js";
 import { Objects } from "../objects.js";
-import { type GitOptions, gitFailed, lines, records, runGit, tryGit } from "../run.js";
+import { type GitOptions, type GitResult, gitFailed, lines, records, runGit, tryGit } from "../run.js";
 import { missingObject } from "../snapshot.js";
 import { indexSnapshot } from "./index-snapshot.js";
 import type { GitLocation } from "./locate.js";
@@ -22,12 +23,14 @@ export class NativeRepository implements Repository {
   readonly workTree: Snapshot | undefined;
   private readonly options: GitOptions;
   private readonly objects: Objects;
+  private readonly answers = byText((args) => tryGit(args.split("\0"), this.options));
   private listed: { bytes: Buffer; index: GitSnapshot } | undefined;
 
   constructor(
     readonly root: string,
     private readonly location: GitLocation,
-    objects?: Objects,
+    /** The same repository from another folder, whose process it shares. */
+    sibling?: NativeRepository,
   ) {
     this.prefix = location.prefix;
     this.gitDir = location.gitDir;
@@ -44,18 +47,18 @@ export class NativeRepository implements Repository {
       GIT_FLUSH: "0",
     };
     this.options = { cwd: location.top, env };
-    this.objects = objects ?? new Objects(new ObjectReader(this.options).read);
+    this.objects = sibling?.objects ?? new Objects(new ObjectReader(this.options).read);
   }
 
-  at(prefix: string): Repository {
+  readonly at = byText((prefix): Repository => {
     if (prefix === this.prefix) return this;
     const { location } = this;
     return new NativeRepository(
       location.bare ? this.root : resolve(location.top, prefix),
       { ...location, prefix },
-      this.objects,
+      this,
     );
-  }
+  });
 
   refNames(): Promise<string[]> {
     return this.refsWithin(["refs/heads", "refs/remotes", "refs/tags"]);
@@ -71,15 +74,20 @@ export class NativeRepository implements Repository {
   /** Git names a ref whose file is empty or garbled only in a warning. */
   private async refsWithin(folders: readonly string[]): Promise<string[]> {
     const args = ["for-each-ref", "--format=%(refname)", ...folders];
-    const { status, stdout, stderr } = await tryGit(args, this.options);
+    const { status, stdout, stderr } = await this.askOfRefs(args);
     if (status !== 0) throw gitFailed(args, stderr);
     const garbled = stderr.match(/(?<=ignoring broken ref )\S+/g) ?? [];
     return [...lines(stdout.toString()), ...garbled];
   }
 
   async headBranch(): Promise<string | undefined> {
-    const { status, stdout } = await tryGit(["symbolic-ref", "--quiet", "HEAD"], this.options);
+    const { status, stdout } = await this.askOfRefs(["symbolic-ref", "--quiet", "HEAD"]);
     return status === 0 ? stdout.toString().trim() : undefined;
+  }
+
+  /** No command moves a ref, and a push asks the same for each of its own. */
+  private askOfRefs(args: readonly string[]): Promise<GitResult> {
+    return this.answers(args.join("\0"));
   }
 
   /** Runs Git at its own root. */
@@ -212,6 +220,7 @@ export class NativeRepository implements Repository {
 
   async changedPaths(from: string | undefined, to?: string): Promise<string[]> {
     if (!to && !this.workTree) throw noIndex();
+    if (to && to === from) return [];
     const old = from ?? (await this.git(["hash-object", "-t", "tree", "--stdin"])).trim();
     const command = to ? ["diff-tree"] : ["diff-index", "--cached", "--ita-invisible-in-index"];
     const trees = ["--end-of-options", old, ...(to ? [to] : [])];
