@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { checkRefUpdate } from "../../src/engine/history/ref-update.js";
+import { projectAt } from "../../src/project/open.js";
 import { corpus, corpusLedger, lacksCorpus } from "../support/corpus.js";
 import { BACKENDS, faults, Story } from "../support/history.js";
 
@@ -59,10 +61,11 @@ describe.skipIf(lacksCorpus)("cuda-oxide's history", () => {
     const repo = corpusRepository();
     const heads = repo.git("for-each-ref", "--format=%(objectname)", "refs/pull").split("\n");
     expect(heads).toHaveLength(467);
+    // As the branches of one push, they need no checkout.
+    const project = projectAt({ repoRoot: repo.root });
     for (const head of heads) {
-      repo.git("checkout", "--quiet", "--detach", head);
-      const report = await repo.check({ baseRef: "main" });
-      expect([head, report.outcome, faults(report)]).toEqual([head, "pass", []]);
+      const { report } = await checkRefUpdate(project, { ref: "refs/heads/proposed", after: head });
+      expect([head, report.outcome, faults(report), report.checked.ledgers]).toEqual([head, "pass", [], 1]);
     }
   });
 

@@ -18,34 +18,40 @@ export interface Store {
 
 export function gitStore(backend: "native" | "isomorphic"): Store {
   const root = mkdtempSync(join(tmpdir(), "intrinsic-ledger-model-"));
-  const git = (...args: string[]) =>
-    execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], {
-      cwd: root,
-      encoding: "utf8",
-    }).trim();
-  git("init", "--quiet", "--initial-branch=main");
-  let count = 0;
+  const git = (args: string[], input?: string) =>
+    execFileSync("git", args, { cwd: root, input, encoding: "utf8" }).trim();
+  git(["init", "--quiet", "--initial-branch=main"]);
+  let [count, checkedOut] = [0, ""];
 
-  function stage(files: Files) {
-    for (const name of readdirSync(root)) if (name !== ".git") rmSync(join(root, name), { recursive: true });
-    for (const [path, text] of Object.entries(files)) {
-      mkdirSync(dirname(join(root, path)), { recursive: true });
-      writeFileSync(join(root, path), text);
-    }
-    git("add", "--all");
+  function write(path: string, text: string | undefined) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    if (text === undefined) rmSync(join(root, path), { force: true });
+    else writeFileSync(join(root, path), text);
   }
 
   return {
-    commit(files, parents) {
-      stage(files);
-      return git("commit-tree", git("write-tree"), ...parents.flatMap((id) => ["-p", id]), "-m", `Commit ${count++}`);
+    commit(files, [first, ...merged]) {
+      const data = (text: string) => `data ${Buffer.byteLength(text)}\n${text}\n`;
+      const stream = [
+        `commit refs/made/${count}\nmark :1\ncommitter Test <test@example.com> 1700000000 +0000\n`,
+        data(`Commit ${count++}`),
+        first ? `from ${first}\n` : "",
+        ...merged.map((id) => `merge ${id}\n`),
+        "deleteall\n",
+        ...Object.entries(files).map(([path, text]) => `M 100644 inline ${path}\n${data(text)}`),
+        "get-mark :1\n",
+      ];
+      return git(["fast-import", "--quiet"], stream.join(""));
     },
-    setRef: (ref, id) => void git("update-ref", ...(id ? [ref, id] : ["-d", ref])),
+    setRef: (ref, id) => write(`.git/${ref}`, id && `${id}\n`),
     checkOut([head, other], files) {
-      git("update-ref", "--no-deref", "HEAD", head);
-      if (other) writeFileSync(join(root, ".git/MERGE_HEAD"), `${other}\n`);
-      else rmSync(join(root, ".git/MERGE_HEAD"), { force: true });
-      stage(files);
+      write(".git/HEAD", `${head}\n`);
+      write(".git/MERGE_HEAD", other && `${other}\n`);
+      if (checkedOut === JSON.stringify(files)) return;
+      checkedOut = JSON.stringify(files);
+      for (const name of readdirSync(root)) if (name !== ".git") rmSync(join(root, name), { recursive: true });
+      for (const [path, text] of Object.entries(files)) write(path, text);
+      git(["add", "--all"]);
     },
     open: () => projectAt({ repoRoot: root, backend }),
     close: () => rmSync(root, { recursive: true }),

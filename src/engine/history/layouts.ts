@@ -146,16 +146,17 @@ export class Layouts {
       this.searched.add(asked);
       return findMoved(this.top, { ledger, holder, home: homeIn(holder) as Home, other, ...more }, this.context.cache);
     };
-    const lastHolder = chain.findLast(homeIn);
+    const last = chain.findLast(homeIn);
     for (const [n, listing] of chain.entries()) {
       const previous = chain[n - 1];
       if (homeIn(listing)) {
         if (previous ? homeIn(previous) : !fromRoot) continue;
         const [nearest, ...earlier] = [...(previous ? [previous.id] : []), ...(await this.ancestorsOf(listing))];
-        const moved = nearest && (await search(listing, revisionOf(this.top, nearest), { earlier, lastHolder }));
+        const more = { earlier, lastHolder: async () => last };
+        const moved = nearest && (await search(listing, revisionOf(this.top, nearest), more));
         if (moved) return moved;
-      } else if (previous && previous === lastHolder) {
-        const more = { lastHolder: await this.lastWith(listing, homeIn(previous) as Home) };
+      } else if (previous && previous === last) {
+        const more = { lastHolder: () => this.lastWith(listing, homeIn(previous) as Home) };
         return (await search(previous, listing, more)) ?? search(previous, chain.at(-1) as Listing, more);
       }
     }

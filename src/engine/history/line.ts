@@ -101,11 +101,8 @@ export function editsOf(before: GitFiles = new Map(), after: GitFiles = new Map(
 /** An earlier scan, cut where the two lines part and carried on to `tip`; `undefined` if they do not part at one commit. */
 async function continued(repository: Repository, known: Scan, tip: string): Promise<Scan | undefined> {
   if (!(await repository.resolve(known.tip))) return undefined;
-  const [own, theirs] = await Promise.all([
-    lineDownTo(repository, tip, known.tip),
-    lineDownTo(repository, known.tip, tip),
-  ]);
-  const fork = own.pop();
+  const fork = (await lineDownTo(repository, tip, known.tip)).pop() as string;
+  const theirs = await lineDownTo(repository, known.tip, fork);
   if (fork !== theirs.pop()) return undefined;
   const [lost, since] = [new Set(theirs), await scan(repository, tip, known.paths, fork)];
   return { ...since, changes: [...known.changes.filter(({ id }) => !lost.has(id)), ...since.changes] };

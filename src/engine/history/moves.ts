@@ -30,7 +30,7 @@ export interface MoveQuery {
   /** More commits to look in, after `other`. */
   earlier?: readonly string[];
   /** A later holder. A file that it no longer has may be the ledger too, if it was copied first and removed afterwards. */
-  lastHolder?: Revision;
+  lastHolder?(): Promise<Revision | undefined>;
 }
 
 /** Each is parsed. */
@@ -74,7 +74,7 @@ async function firstAlike(
 }
 
 async function candidatesFor(top: Repository, query: MoveQuery, file: string, cache: Cache): Promise<Candidate[]> {
-  const { holder, other, earlier = [], lastHolder = holder } = query;
+  const { holder, other, earlier = [], lastHolder } = query;
   const hasSameName = (path: string): boolean => posix.basename(path) === posix.basename(file) && path !== file;
   const others = [other, ...earlier.map((commit) => revisionOf(top, commit))];
   const key = { subject: `places of ${file}`, inputs: [holder.id, other.id, earlier], kept: KEPT };
@@ -89,7 +89,9 @@ async function candidatesFor(top: Repository, query: MoveQuery, file: string, ca
     return [...places].sort(([a], [b]) => Number(hasSameName(b)) - Number(hasSameName(a)));
   });
   // One of the same name may have lingered as a copy.
-  const kept = await filesIn(lastHolder.snapshot, found.map(([path]) => path).filter(hasSameName));
+  const namesakes = found.map(([path]) => path).filter(hasSameName);
+  const last = namesakes.length > 0 ? await lastHolder?.() : undefined;
+  const kept = await filesIn((last ?? holder).snapshot, namesakes);
   return found.flatMap(([path, n]) => (kept.has(path) ? [] : { revision: others[n] as Revision, path }));
 }
 

@@ -33,6 +33,7 @@ export async function collisions(
   end: Step & { past: Past; meanings: MeaningStep },
   tips: readonly Tip[],
 ): Promise<Disagreement[]> {
+  if (end.changes.length === 0) return [];
   const others = tips.filter(({ past }) => past.isReleased && past.account !== end.past.account);
   if (others.length === 0) return [];
   const { account, ...own } = draftsOf(end);
