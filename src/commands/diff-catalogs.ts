@@ -137,7 +137,8 @@ async function filesOf(project: OpenProject, [source, policy]: Revision): Promis
 
 /** The files that differ are enough, unless a row that has changed has its entry in another. */
 async function readSides(older: Files, newer: Files): Promise<[Side, Side]> {
-  const [before, after] = [withLedgers(older), withLedgers(newer)];
+  const before = withLedgers(older);
+  const after = withLedgers(newer, currentOf(before));
   const read = async (...[olds, news]: (string[] | undefined)[]): Promise<[Side, Side]> => [
     await withMeanings(before, older.catalog, olds),
     await withMeanings(after, newer.catalog, news),
@@ -148,12 +149,11 @@ async function readSides(older: Files, newer: Files): Promise<[Side, Side]> {
   return changed.every((row) => sides.some(({ meanings }) => meanings?.has(nameKey(row)))) ? sides : read();
 }
 
-function withLedgers({ policy, ledgers, catalog: { snapshot, reader } }: Files): Side {
+/** Most of a ledger is as the `known` version has it, and is not parsed again. */
+function withLedgers({ policy, ledgers, catalog: { snapshot, reader } }: Files, known?: Ledger<AbiRow>): Side {
   const parsed = ledgers.flatMap(([path, bytes]) => {
-    const {
-      ledger,
-      faults: [fault],
-    } = parseLedger(bytes, path);
+    const { ledger, faults } = parseLedger(bytes, path, known);
+    const [fault] = faults;
     if (fault) throw new InvalidInput({ ...fault, message: `in ${snapshot.label}: ${fault.message}` });
     return ledger ?? [];
   });

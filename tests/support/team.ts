@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import type { Report } from "../../src/core/report.js";
 import { accept } from "../../src/index.js";
 import { Story } from "./history.js";
-import { addServer, expectPassed, install } from "./hooks.js";
+import { addServer, expectPassed, install, script } from "./hooks.js";
 import { POLICY } from "./paths.js";
 import { Sandbox } from "./sandbox.js";
 
@@ -24,6 +24,17 @@ export const verdicts = ({ findings }: Pick<Report, "findings">) =>
 
 const errorsIn = (output: string) => [...new Set(output.match(/(?<=error\[)[\w/-]+/g))];
 
+/** What `hooks install` writes in a bare repository. It is the same in each. */
+let serverFiles: Record<string, string> | undefined;
+
+/** Gives a new bare repository its hook. The command runs for the first, and the others get what it wrote there. */
+export function guard(server: Sandbox) {
+  if (!serverFiles) install(server);
+  serverFiles ??= Object.fromEntries(["config", "hooks/pre-receive"].map((path) => [path, server.read(path)]));
+  for (const [path, text] of Object.entries(serverFiles)) script(server, path, text);
+  return server;
+}
+
 /** A repository that guards a table, and in which work goes on. */
 export class Team extends Story {
   /** `main`, with these files published. By default they are `ROWS` and a policy that lists them. */
@@ -36,7 +47,7 @@ export class Team extends Story {
 
   /** Adds a server that has `main`, and judges every later push. */
   served() {
-    install(addServer(this));
+    guard(addServer(this));
     return this;
   }
 

@@ -5,6 +5,7 @@ import { addServer, expectBlocked, expectPassed, install, push, tryCommit } from
 import { ownedRepository, PROBES, SHARD } from "../../support/owned.js";
 import { POLICY } from "../../support/paths.js";
 import { Sandbox } from "../../support/sandbox.js";
+import { guard } from "../../support/team.js";
 
 type Files = Record<string, string | null>;
 
@@ -60,7 +61,7 @@ describe.each<[string, Files, (ids: typeof OPS) => Files]>([
 ])("%s, with the policy to match,", (_, first, rewritten) => {
   test("passes every gate, and its IDs are still guarded", async () => {
     const repo = start(first);
-    install(addServer(repo));
+    guard(addServer(repo));
     expectPassed(tryCommitting(install(repo).on("work", "main"), rewritten(OPS)));
     expect(await repo.check()).toMatchObject({ outcome: "pass", findings: [] });
     expect(await diff({ repoRoot: repo.root, from: "main" })).toMatchObject({ outcome: "pass", changes: [] });
@@ -124,7 +125,7 @@ describe.each<[string, Files, (table: string, rows: string) => Files]>([
 
   test("on a release first, or as a backport, blocks no later push to it", () => {
     for (const repo of [renamed(), start({ ...first, ...named("Op", ABC) })]) {
-      install(addServer(repo));
+      guard(addServer(repo));
       repo.on("release/1", repo.git("rev-list", "--max-parents=0", "main"));
       for (const files of [{}, named("Opcode", ABC), { "README.md": "hello\n" }, named("Op", ABC)]) {
         repo.commit(files);
@@ -231,7 +232,7 @@ describe("a policy that cannot read its own file", () => {
     ["start", policy("ops.json", 'rows = "*"\nstart = "1234567"'), "no such commit"],
   ])("cannot land with a wrong `%s`", (_, files, cause) => {
     const repo = start(FLAT);
-    install(addServer(repo));
+    guard(addServer(repo));
     expectBlocked(tryCommitting(install(repo), files), cause);
     expectPassed(tryCommit(repo, ["--no-verify"]));
     expectBlocked(push(repo, "main"), cause);
@@ -245,7 +246,7 @@ describe("a policy that cannot read its own file", () => {
   test("that has landed takes its repair, but no renumbering with it", async () => {
     const repo = start(FLAT);
     const commit = repo.commit(wrong);
-    install(addServer(repo));
+    guard(addServer(repo));
     install(repo);
     expectBlocked(tryCommitting(repo, { ...FLAT, ...json(SWAPPED) }), "ledger/renumbered");
     expectPassed(tryCommitting(repo, FLAT));
@@ -282,7 +283,7 @@ describe("a policy that points away from its catalog", () => {
 
   test("cannot land", async () => {
     const repo = await ownedRepository({ policy: ledger });
-    install(addServer(repo));
+    guard(addServer(repo));
     install(repo).replace(PROBES, "define ", "define  ");
     expectBlocked(tryCommitting(repo, astray), "catalgo");
     expectPassed(tryCommit(repo, ["--no-verify"]));

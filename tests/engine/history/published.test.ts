@@ -4,11 +4,12 @@ import { checkRefUpdate } from "../../../src/engine/history/ref-update.js";
 import { checkAbiHistory, logId } from "../../../src/index.js";
 import { projectAt } from "../../../src/project/open.js";
 import { add, BACKENDS, div, faults, mul, retired, Story, unsafe, waiverOf } from "../../support/history.js";
-import { addServer, expectPassed, install } from "../../support/hooks.js";
+import { addServer, expectPassed } from "../../support/hooks.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { edited, files, SHARD } from "../../support/meaning.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
 import { Sandbox } from "../../support/sandbox.js";
+import { guard } from "../../support/team.js";
 
 const policy = (text = "") => ({ [POLICY]: `schema = 1\n${text}\n` });
 const withCatalog = (text = "") => Story.start({ ...files, ...policy(text) });
@@ -194,7 +195,7 @@ describe("nothing locks a team out", () => {
 
   test("main and a tag on it, pushed together, get the verdict of two pushes", () => {
     const repo = Story.start();
-    install(addServer(repo));
+    guard(addServer(repo));
     repo.on("topic", "main").rows(add, unsafe(mul));
     repo.rows(add, mul);
     repo.on("main").merge("topic", add, mul);

@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { rules, Story, waiverOf } from "../../support/history.js";
-import { addServer, expectBlocked, expectPassed, install, push } from "../../support/hooks.js";
+import { addServer, expectBlocked, expectPassed, push } from "../../support/hooks.js";
 import { POLICY } from "../../support/paths.js";
 import { Sandbox } from "../../support/sandbox.js";
+import { guard } from "../../support/team.js";
 
 const op = (rows = "A = 1, B = 2, C = 3") => `enum Op { ${rows} };\n`;
 const ty = (rows = "X = 1, Y = 2") => `enum Ty { ${rows} };\n`;
@@ -59,7 +60,7 @@ describe("where rows may be removed, no ID is forgotten", () => {
 
   function served() {
     const repo = start(REMOVAL);
-    install(addServer(repo));
+    guard(addServer(repo));
     return repo;
   }
 

@@ -1,10 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { diff, logId } from "../../../src/index.js";
 import { BACKENDS, Story, waiverOf } from "../../support/history.js";
-import { addServer, expectBlocked, expectPassed, install, tryCommit } from "../../support/hooks.js";
+import { addServer, expectBlocked, expectPassed, tryCommit } from "../../support/hooks.js";
 import { ledgerText, row } from "../../support/ledger.js";
 import { LEDGER, POLICY } from "../../support/paths.js";
 import { Sandbox } from "../../support/sandbox.js";
+import { guard } from "../../support/team.js";
 
 const FILE = "ids.json";
 type Ids = Record<string, number | { id: number; aliases?: string[]; type?: string; provisional?: boolean }>;
@@ -210,7 +211,7 @@ describe("with no policy", () => {
     const repo = bare();
     expectPassed(repo.cli("init", "--ledger", "src/ids.json"));
     repo.commit();
-    install(addServer(repo));
+    guard(addServer(repo));
     expectPassed(repo.cli("check-intrinsics"));
 
     repo.on("work", "main").replace("src/ids.json", '"b": 2', '"b": 9');

@@ -1,5 +1,6 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { expect, test } from "vitest";
+import type { Report } from "../../../src/core/report.js";
 import type { AbiRow as Row } from "../../../src/engine/ledger/model.js";
 import { judgeLedger } from "../../../src/ledger.js";
 import { retired, Story } from "../../support/history.js";
@@ -15,18 +16,18 @@ const text = ledgerText(main);
 const brief = (problems: { rule: string; abi_id?: string }[]) =>
   problems.map(({ rule, abi_id }) => [rule.replace("ledger/", ""), abi_id].filter(Boolean).join(" "));
 
-/** Commits each version on a branch that left main, and gives what a gate finds at each. */
-async function findingsAt(gate: "check" | "audit", versions: Content[]) {
+/** Commits each version on a branch that left main. Each gate then gives what it finds at each. */
+function committed(...versions: Content[]) {
   const repo = Story.start({ [path]: text }).on("work", "main");
   const commits = versions.map((content) =>
     repo.commit(repo.exists(path) || content !== null ? { [path]: textOf(content) } : {}),
   );
-  const { findings } = await repo[gate]();
-  return commits.map((id) => findings.filter(({ commit }) => commit === id));
+  const atEach = ({ findings }: Report) => commits.map((id) => findings.filter(({ commit }) => commit === id));
+  return { branch: async () => atEach(await repo.check()), audit: async () => atEach(await repo.audit()).map(brief) };
 }
 
-const branch = (...versions: Content[]) => findingsAt("check", versions);
-const audit = async (...versions: Content[]) => (await findingsAt("audit", versions)).map(brief);
+const branch = (...versions: Content[]) => committed(...versions).branch();
+const audit = (...versions: Content[]) => committed(...versions).audit();
 
 const mistakes: [string, Content, string][] = [
   ["a bad status", text.replace("active", "alive"), "invalid i0001"],
@@ -59,22 +60,18 @@ const mistakes: [string, Content, string][] = [
   ["a new tombstone", [...main, retired(row(7))], "born-retired i0007"],
 ];
 
-describe.each(mistakes)("%s", (_, content, finding) => {
-  test(`is ${finding}, once, at the commit that made it`, async () => {
-    const found = await branch(main, content, content, main);
-    expect(found.slice(0, 3).map(brief)).toEqual([[], [finding], []]);
-    expect(found[1]?.[0]).toMatchObject({ path, line: expect.any(Number), help: expect.any(String) });
-    expect(await audit(content, content)).toEqual([[finding], []]);
-  });
-
-  // A new row that reached main is published, with all its faults.
-  if (!/i000[47]/.test(finding)) {
-    test("can be put back with no second finding", async () => {
-      expect((await audit(content, main))[1]).toEqual([]);
-      expect((await branch(content, main))[1]).toEqual([]);
-    });
-  }
-});
+test.each(mistakes)(
+  "%s is found once, at the commit that made it, and can be put back",
+  async (_, content, finding) => {
+    const gates = committed(main, content, content, main);
+    const [ofBranch, ofAudit] = [await gates.branch(), await gates.audit()];
+    expect(ofBranch.slice(0, 3).map(brief)).toEqual([[], [finding], []]);
+    expect(ofBranch[1]?.[0]).toMatchObject({ path, line: expect.any(Number), help: expect.any(String) });
+    expect(ofAudit.slice(0, 3)).toEqual([[], [finding], []]);
+    // A new row that reached main is published, with all its faults.
+    if (!/i000[47]/.test(finding)) expect([ofBranch[3], ofAudit[3]]).toEqual([[], []]);
+  },
+);
 
 test("no rule fires on an unchanged ledger, a reformatted one, a new row or a retirement", async () => {
   const grown = [...main, row(9999), row(10000)];
