@@ -47,7 +47,7 @@ export async function judgeCommit(
   // A ledger that was designed unreleased, or before the start, may come to its release with tombstones.
   const mayBeRetired = !past.isReleased && (!isReleased || past.latest !== undefined || past.content === EARLY.content);
   // Most versions are old ones that no gate reports, and need no such look. It must not keep their past in memory.
-  const unsound = once(unsoundness.bind(undefined, step, history.rules, mayBeRetired));
+  const unsound = once(unsoundness.bind(undefined, step, history.rules, mayBeRetired, past.leftOut));
 
   const told = await byLineage({ ...step, changes, past }, commit, history, lines);
   const named = nameChanges(told, { ...step, before: account.rows, after: judged });
@@ -116,6 +116,7 @@ function handedOn(
     content: version.content,
     path: version.path,
     latest: rows ?? past.latest,
+    leftOut: rows ? (judged.parsed?.guessed ?? []) : past.leftOut,
     inherited: past.inherited,
     departures: left.length > 0 ? [...past.departures, [commit, left]] : past.departures,
   };

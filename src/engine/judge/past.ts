@@ -37,6 +37,8 @@ export interface Past extends Wrongs {
   path?: string;
   /** The latest rows that could be read, published or not. */
   latest?: readonly Row[];
+  /** The constants of that version that a guess left out. */
+  leftOut: readonly Row[];
   /** Whether its commit landed without being published, as on a side branch. */
   isAside?: boolean;
   /** The rows that it has from commits that published nothing. No line answers for those. */
@@ -49,6 +51,7 @@ export const NO_PAST: Past = {
   isReleased: false,
   starts: [],
   waivers: [],
+  leftOut: [],
   inherited: [],
   departures: [],
   faults: () => new Set(),
@@ -84,11 +87,12 @@ export function joinPasts(pasts: readonly Past[]): Past {
 }
 
 /** A past as plain data, whose rows lie in a pool. */
-export interface PlainPast extends Omit<Past, "account" | "meanings" | "faults" | "latest" | "inherited"> {
+export interface PlainPast extends Omit<Past, "account" | "meanings" | "faults" | "latest" | "leftOut" | "inherited"> {
   account: PlainAccount<Runs>;
   meanings: PlainMeanings;
   faults: ReadonlySet<string>;
   latest: Runs | undefined;
+  leftOut: Runs;
   inherited: Runs;
 }
 
@@ -97,7 +101,14 @@ export function toPlain(past: Past, { pack }: RowPool, catalog: CatalogVersion |
   const meanings = past.meanings.toPlain(catalog);
   if (!meanings) return undefined;
   const rows = { account: past.account.toPlain(pack), latest: past.latest && pack(past.latest) };
-  return { ...past, ...rows, inherited: pack(past.inherited), meanings, faults: past.faults() };
+  return {
+    ...past,
+    ...rows,
+    leftOut: pack(past.leftOut),
+    inherited: pack(past.inherited),
+    meanings,
+    faults: past.faults(),
+  };
 }
 
 export function fromPlain(plain: PlainPast, { unpack }: RowPool, catalog: CatalogVersion | undefined): Past {
@@ -105,6 +116,7 @@ export function fromPlain(plain: PlainPast, { unpack }: RowPool, catalog: Catalo
     ...plain,
     account: Account.fromPlain(plain.account, unpack),
     latest: plain.latest && unpack(plain.latest),
+    leftOut: unpack(plain.leftOut),
     inherited: unpack(plain.inherited),
     meanings: Meanings.fromPlain(plain.meanings, catalog),
     faults: () => plain.faults,

@@ -4,7 +4,7 @@ import { Account } from "../ledger/account.js";
 import type { Conduct } from "../ledger/conduct.js";
 import { type Change, changedFields, listChanges } from "../ledger/diff.js";
 import { readablePart } from "../ledger/format.js";
-import { describeRow, type Ledger, type Row, rowsOf } from "../ledger/model.js";
+import { bindingOf, describeRow, isGroup, type Ledger, type Row, rowsOf } from "../ledger/model.js";
 import { runRules, type Symptom } from "../policy/rule.js";
 import { duplicate, gapTest, outOfOrder } from "../policy/rules/ledger/soundness.js";
 import { type LedgerRules, type LedgerStep, locator } from "../policy/rules/ledger/step.js";
@@ -59,7 +59,12 @@ export function obstaclesOf(step: Step): Symptom[] {
 }
 
 /** The first sentence: each version is sound. `mayBeRetired` is true of the version that releases a ledger. */
-export function unsoundness(step: Step, rules: LedgerRules, mayBeRetired: boolean): Claim[] {
+export function unsoundness(
+  step: Step,
+  rules: LedgerRules,
+  mayBeRetired: boolean,
+  leftOut: readonly Row[] = [],
+): Claim[] {
   const { path, parsed, account, conduct, changes, at, header } = step;
   if (!parsed) return obstaclesOf(step);
   const ledger = readablePart(parsed);
@@ -74,7 +79,12 @@ export function unsoundness(step: Step, rules: LedgerRules, mayBeRetired: boolea
       ? []
       : added.filter((row) => row.status === "tombstone" && !account.hasHadId(row));
   const rows = step.rows?.length ? rowsOf(ledger) : [];
-  const ofRows = runRules([outOfOrder, duplicate], { rows, account, conduct, at });
+  const ofRows = runRules([outOfOrder, duplicate], {
+    rows,
+    account: withVeterans(account, added, leftOut),
+    conduct,
+    at,
+  });
   return [
     // A file may be older than its table.
     ...(parsed.isEmpty && account.rows.length === 0 ? [] : readingFaults(step)),
@@ -86,6 +96,17 @@ export function unsoundness(step: Step, rules: LedgerRules, mayBeRetired: boolea
     ...retired.flatMap((row) => about(row, "ledger/born-retired", bornRetired(row))),
     ...(rules.length > 0 ? runRules(rules, { path, ledger, change: listChanges(changes, conduct.knownBy), at }) : []),
   ];
+}
+
+/**
+ * A constant that was left out may join a group as it stands, as `SOL_SOCKET 1` does when the blank line between it and
+ * `SO_DEBUG 1` goes. It is then no new row, and repeats nothing.
+ */
+function withVeterans(account: Account, added: readonly Row[], leftOut: readonly Row[]): Account {
+  const joined = added.filter(({ table }) => isGroup(table) && account.hasTable(table));
+  const stood = new Set(joined.length > 0 ? leftOut.map(bindingOf) : []);
+  const veterans = joined.filter((row) => stood.has(bindingOf(row)));
+  return veterans.length > 0 ? Account.of([...account.rows, ...veterans]) : account;
 }
 
 /** A header that differs from the published one is `header-changed`, and not also invalid. */

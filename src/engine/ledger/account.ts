@@ -4,7 +4,18 @@ import { once } from "../../core/memo.js";
 import { compareAbiIds } from "./abi-id.js";
 import type { Conduct } from "./conduct.js";
 import { type Change, diffRows, gainedNames, involvedRows, type PairChange, sharedPrefix } from "./diff.js";
-import { isHeld, isPromised, namesOf, placeKey, type Row, sameFields, sameRow, sharesName } from "./model.js";
+import {
+  bindingOf,
+  isGroup,
+  isHeld,
+  isPromised,
+  namesOf,
+  placeKey,
+  type Row,
+  sameFields,
+  sameRow,
+  sharesName,
+} from "./model.js";
 import { inTables, renamedTables, returnedTables } from "./pairing.js";
 import { RowIndex, tablesOf } from "./row-index.js";
 
@@ -47,6 +58,7 @@ export class Account {
     (): TableNames => ({ all: new Set(tablesOf(this.given().rows).keys()), former: this.formerTables }),
   );
   private readonly given = once(() => new RowIndex(this.all()));
+  private readonly bindings = once(() => new Set(this.all().map(bindingOf)));
   private readonly current = once(() => new RowIndex(this.rows));
   private readonly debtsByPlace = once(() => groupBy(this.debts, ({ now }) => now && placeKey(now)));
   private readonly owedRows = once(() => new RowIndex(this.debts.map(({ was }) => was)));
@@ -99,6 +111,8 @@ export class Account {
 
   /** Whether it has had this row: the same ID and fields, under one of its names, retired or not. */
   hasHad(row: Row): boolean {
+    // Two lines may have come to give one name to different groups.
+    if (isGroup(row.table) && !this.hasHadName(row, row.catalogId) && this.bindings().has(bindingOf(row))) return true;
     return this.given()
       .at(row)
       .some((own) => isCalledAlike(own, row) && own.operationKey === row.operationKey && sameFields(own, row));

@@ -130,7 +130,7 @@ export function isGroup(table: string): boolean {
 
 /** Whether a row's name would suit a counter. Only its value, its place or its history can make it one. */
 export function mayCount(name: string): boolean {
-  return /count|cnt|num|max|last|end|total|bound|size|limit|next|version|current|latest|sentinel/i.test(name);
+  return /count|cnt|num|max|last|end|total|bound|size|limit|next|version|current|latest|sentinel|^_*nr?_/i.test(name);
 }
 
 export function sameFields({ fields: one }: Row, { fields: other }: Row): boolean {

@@ -1,21 +1,24 @@
 import { groupBy, runsOf } from "../../core/group.js";
-import { byCopiedText, memoize } from "../../core/memo.js";
+import {
+  areCodes,
+  countsOn,
+  formOf,
+  isBit,
+  isNamedAsSetting,
+  isVersion,
+  LONG_RUN,
+  sharedStart,
+  sharedWords,
+  startsOf,
+} from "./constant-traits.js";
 import { Derived } from "./memory.js";
 import type { Item } from "./reading.js";
-import { wordsOf } from "./roles.js";
+import { guardKin, leftOut } from "./settings.js";
 
-/** The end of a version's name, as its words with spaces between them. */
-const VERSION = /\b(version( \d+| complete| number)*|ver|major|minor|micro|patch|patchlevel|revision|rev)$/;
-/** The last words of a size's name, and the words that make a setting's wherever they stand. */
-const SIZE = /^(size|sz|len|length|width|align|alignment|timeout|limit|capacity|count|cnt|num|nr|max|min)$/;
-const SETTING = /^(max|min|default|num|nr|has|have|use|enable|sizeof)$/;
-/** The words of a setting that say nothing of a size. */
-const SWITCH = /^(default|has|have|use|enable)$/;
 /** What may stand between two statements that follow each other. */
 const COMMENTS = /\/\*[\s\S]*?(?:\*\/|$)|(?:\/\/|#).*|"""[\s\S]*?(?:"""|$)|[\s;]+/g;
 /** How many of a family's last constants decide whether it goes on. */
 const LOOK_BACK = 64;
-const COUNT = /(max|cnt|count|last|end|num|nr)(?![a-z])/i;
 
 /**
  * Puts a file's constants, in its order, into the tables that they seem to form, such as `CL_DEVICE_*`. History follows
@@ -39,6 +42,7 @@ export function groupConstants(constants: readonly (Item & { scope?: string })[]
       item.unguarded ??= reasons.get(item);
     }
   }
+  guardKin(constants);
 }
 
 const [starts, cuts, leftOutOf] = [new Derived<string>(), new Derived<Item[][]>(), new Derived<Map<Item, string>>()];
@@ -77,24 +81,24 @@ function groupsOf(constants: readonly Item[], text: string, enumOf: ReadonlyMap<
   return runsOf(paragraphs, goesOn).map((run) => (run.length === 1 ? run[0].slice() : run.flat()));
 }
 
-/**
- * Joins groups whose names start alike and whose numbers go on upwards, as `OP_A 1, OP_B 2, OP_C 3` and a later
- * `OP_X 0x80, OP_Y 0x81` do.
- */
+/** Joins each group to a family whose numbers it carries on: the latest of its name or a shorter one, or the one before it. */
 function families(groups: readonly Item[][]): Item[][] {
   const latest = new Map<string, Item[]>();
-  return groups.filter((group, at) => {
+  let previous: Item[] = [];
+  return groups.filter((group) => {
     const start = startOf(group);
-    const family = latest.get(start) ?? [];
-    const before = sizesOf(family.slice(-LOOK_BACK));
-    const own = sizesOf(group);
+    const kin = [start, ...startsOf(start).toReversed()].map((name) => latest.get(name) ?? []);
+    const numbersOf = (family: readonly Item[]): number[] => sizesOf(family.slice(-LOOK_BACK));
     // Names that share nothing say little, so there the numbers must be codes in hex.
-    const isAlike = start !== "" || [family[0], group[0]].every((item) => item && formOf(item) === "0x");
-    const isClash = own[0] === before.at(-1) && family.at(-1) === groups[at - 1]?.at(-1);
-    const joins = isAlike && (own.length > 1 || isClash) && goUpwards(before, own);
-    if (joins) for (const item of group) family.push(item);
-    else if (own.length > 1) latest.set(start, group);
-    return !joins;
+    const isAlike = start !== "" || [kin[0]?.[0], group[0]].every((item) => item && formOf(item) === "0x");
+    const family =
+      kin.slice(0, 1).find((namesake) => isAlike && goUpwards(numbersOf(namesake), sizesOf(group))) ??
+      kin.find((one) => one === previous && isClash(numbersOf(one), group)) ??
+      [...kin, previous].find((one) => fillsOut(numbersOf(one), group, start !== "" && kin.includes(one)));
+    if (family) for (const item of group) family.push(item);
+    else if (sizesOf(group).length > 1) latest.set(start, group);
+    previous = family ?? group;
+    return !family;
   });
 }
 
@@ -125,16 +129,41 @@ function sizesOf(items: readonly Item[]): number[] {
   return rows.map(({ id }) => Math.abs(Number(id)));
 }
 
-/** Codes count, whereas flags double. One may stand twice, since that may be the very clash that is looked for. */
+/**
+ * As `OP_X 0x80, OP_Y 0x81` do after `OP_A 1, OP_B 2, OP_C 3`, or two higher flags after three others. One number may
+ * stand twice, since that may be the very clash that is looked for.
+ */
 function goUpwards(before: readonly number[], own: readonly number[]): boolean {
   const from = (ids: readonly number[], limit: number): number => ids.filter((id) => id >= limit).length;
   const [first = 0] = own;
   return (
-    before.some((id, at) => before[at + 1] === id + 1 && before[at + 2] === id + 2) &&
+    own.length > 1 &&
+    (areCodes(before) || (before.length > 2 && [...before, ...own].every(isBit))) &&
     new Set([...before, ...own]).size >= before.length + own.length - 1 &&
     from(before, first) <= Math.max(1, before.length / 8) &&
     from(own, first) >= own.length - Math.max(1, own.length / 8)
   );
+}
+
+/** A lone constant that repeats the last code before it, or any of a long list. */
+function isClash(before: readonly number[], group: readonly Item[]): boolean {
+  const [id = Number.NaN, other] = sizesOf(group);
+  const isRepeated = id === before.at(-1) || (id > 1 && before.length >= LONG_RUN && before.includes(id));
+  return other === undefined && isRepeated && areCodes(before);
+}
+
+/**
+ * Whether a group's numbers lie in the gaps of a long list or go on just above it, as `SO_MARK 36` does after
+ * `SO_PASSSEC 34`. One of several may be taken. A group that is no kin by its name must have the very next number.
+ */
+function fillsOut(before: readonly number[], group: readonly Item[], isKin: boolean): boolean {
+  const highest = Math.max(...before);
+  const list = before.filter((id) => id > highest - LOOK_BACK);
+  if (!areCodes(list, LONG_RUN) || group.every(isVersion)) return false;
+  const own = group.flatMap(({ id, aliasOf }) => (aliasOf || id === undefined ? [] : Math.abs(Number(id))));
+  const free = own.filter((id) => id > Math.min(...list) && !list.includes(id));
+  const isNear = (id: number): boolean => (isKin ? id <= highest + list.length / 4 : id === highest + 1);
+  return free.length >= own.length - 1 && free.slice(0, 1).some(isNear);
 }
 
 /** In `IOC_OPEN 1, IOC_CLOSE 2, KIND_A 0, KIND_B 1`, both the names and the numbers start afresh at `KIND_A`. */
@@ -148,119 +177,4 @@ function cutAtRestarts(items: readonly Item[]): Item[][] {
     }),
   );
   return runsOf(items, (item) => !restarts.has(item));
-}
-
-function leftOut(group: readonly Item[]): Map<Item, string> {
-  const why = new Map<Item, string>();
-  const plain = plainIn(group);
-  const [isPlain, plainForms] = [new Set(plain), new Set(plain.map(formOf))];
-  for (const [at, item] of group.entries()) {
-    const value = item.field?.("value")[0] ?? "";
-    if (COUNT.test(item.name.slice(-6)) && /^\(*[a-z_][\w:]*\)*([-+]1\)*)?$/i.test(value) && COUNT.test(value))
-      why.set(item, "a counter");
-    else if (!isPlain.has(item) && !(plain.length > 0 && fitsIn(group, at, plain.length, plainForms)))
-      why.set(item, "a version, a size or a setting");
-  }
-  // Such as `#define VK_KHR_surface 1`, which only says that something is there.
-  const isOne = (item?: Item): boolean => item?.id === 1 && !item.aliasOf && formOf(item) === "";
-  const isFeature = (item: Item, next?: Item): boolean =>
-    next !== undefined && isVersion(next) && next.name.startsWith(item.name.toUpperCase());
-  // So does `cl_khr_icd 1`, in front of constants that are named in capitals.
-  const hasCapitals = group.some(({ name }) => !/[a-z]/.test(name));
-  const isMarker = (item: Item): boolean => hasCapitals && /^[a-z]+_\w*[a-z]/.test(item.name);
-  const switches =
-    (plain.length > 1 && plain.every(isOne)) || tellOfBuild(plain)
-      ? plain
-      : group.filter((item, at) => isOne(item) && (isMarker(item) || isFeature(item, group[at + 1])));
-  for (const item of switches) why.set(item, "a switch");
-  const rest = group.filter((item) => !why.has(item));
-  // A lone number in hex is more often a magic number or a code than a setting.
-  const lone = rest.length === 1 ? rest[0] : undefined;
-  if (lone && (lone.name[0] === "_" || !/^0x|IO$/i.test(formOf(lone)))) why.set(lone, "a constant in no group");
-  return why;
-}
-
-/** As `IS_LINUX` and `IS_WINDOWS` do: none has a number but 0 or 1, and most have the one or the other by the build. */
-function tellOfBuild(constants: readonly Item[]): boolean {
-  const isTruth = (id: unknown): boolean => id === undefined || /^([01]$|\()/.test(String(id));
-  // One that has a number in no build, such as `(BASE + 3)`, may be any ID.
-  const varying = constants.filter(
-    ({ id, otherIds = [] }) =>
-      otherIds.length > 0 && otherIds.every(isTruth) && [id, ...otherIds].some((one) => /^[01]$/.test(String(one))),
-  );
-  return varying.length * 2 > constants.length && constants.every(({ id }) => isTruth(id));
-}
-
-/** Those that are not named as settings. In `ENABLE_A 1, ENABLE_B 2, ENABLE_C 4`, the word only names the group. */
-function plainIn(group: readonly Item[]): Item[] {
-  const own = group.filter(({ aliasOf }) => !aliasOf);
-  const ids = own.map(({ id }) => Number(id));
-  const rises = (at: number): boolean => countsOn(own[at], own[at + 1]) && Number(ids[at]) < Number(ids[at + 1]);
-  const isRun = own.some((_, at) => rises(at) && rises(at + 1)) && new Set(ids).size >= own.length - 1;
-  const words = isRun ? wordsOf(group[0]?.name ?? "").filter((word) => SWITCH.test(word)) : [];
-  const shared = words.filter((word) => group.every(({ name }) => wordsOf(name).includes(word)));
-  const ownName = ({ name }: Item): string =>
-    shared.length === 0
-      ? name
-      : wordsOf(name)
-          .filter((word) => !shared.includes(word))
-          .join("_");
-  return group.filter((item) => !saysSetting(ownName(item)));
-}
-
-const isVersion = ({ name }: Item): boolean => saysVersion(name);
-const isNamedAsSetting = ({ name }: Item): boolean => saysSetting(name);
-const saysVersion = byCopiedText((name) => VERSION.test(wordsOf(name).join(" ")));
-const saysSetting = byCopiedText((name) => {
-  const words = wordsOf(name);
-  return saysVersion(name) || SIZE.test(words.at(-1) ?? "") || words.some((word) => SETTING.test(word));
-});
-
-/**
- * Whether a constant is numbered like those beside it, as `CL_DEVICE_MAX_SAMPLERS` is. Two sizes in hex do not speak for
- * each other, so its form must be among those of the `plain` constants.
- */
-function fitsIn(group: readonly Item[], at: number, plain: number, plainForms: ReadonlySet<string>): boolean {
-  const item = group[at] as Item;
-  const [before, after] = [group[at - 1], group[at + 1]];
-  const form = formOf(item);
-  const alike = [before, after].filter((other) => other && form !== "" && formOf(other) === form);
-  const steps = [-2, -1, 0, 1].map((from) => countsOn(group[at + from], group[at + from + 1]));
-  if (!isVersion(item)) {
-    const isBetween = (Number(item.id) - Number(before?.id)) * (Number(after?.id) - Number(item.id)) > 0;
-    return (alike.length > 0 && plainForms.has(form)) || (plain > 2 && isBetween) || Boolean(steps[1] || steps[2]);
-  }
-  // A version counts up from 1, and meets its neighbours' numbers by chance.
-  if (form === "0x") return alike.some((other) => Math.abs(Number(other?.id) - Number(item.id)) <= 16);
-  if (form !== "") return alike.some((other) => !isVersion(other as Item)) || (plain > 2 && alike.length > 0);
-  const isRun = (from: number): boolean =>
-    [from, from + 1, from + 2].every((n) => n === 0 || !isVersion(group[at + n] as Item));
-  return [-2, -1, 0].some((from) => steps[from + 2] && steps[from + 3] && isRun(from));
-}
-
-/** How a value is written, unless as a plain decimal number: `0x`, `1<<`, `_IO` or `BASE+`. */
-const formOf = memoize((item: Item): string => {
-  const value = (item.field?.("value")[0] ?? "").replaceAll(" ", "");
-  return /^\(*(0x|1\w*<<|\w*IO(?=[RW]*\()|\w+[(+|])/i.exec(value)?.[1] ?? "";
-});
-
-/** Whether a number is one away from another, or the next bit. */
-function countsOn(previous: Item | undefined, item: Item | undefined): boolean {
-  const a = Number(previous?.id);
-  const b = Number(item?.id);
-  return Math.abs(a - b) === 1 || (b === a * 2 && a > 0 && a < 16);
-}
-
-function sharedWords(a: Item, b: Item): number {
-  const first = wordsOf(a.name);
-  const second = wordsOf(b.name);
-  const differs = first.findIndex((word, at) => word !== second[at]);
-  return differs === -1 ? first.length : differs;
-}
-
-/** Up to an underscore or a `::`, or in camel case up to a capital. */
-function sharedStart([first = "", ...others]: readonly string[]): string {
-  const ends = [...first.slice(0, 200).matchAll(/(?<=_|::)|(?<=[a-z])(?=[A-Z])/g)].map(({ index }) => index);
-  const starts = ends.map((end) => first.slice(0, end));
-  return starts.findLast((start) => others.every((name) => name.startsWith(start))) ?? "";
 }

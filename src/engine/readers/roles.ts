@@ -12,10 +12,11 @@ const COUNTS = anyOf("num nr count cnt sentinel");
 /** These end counters and real rows alike. */
 const ENDS = anyOf("max maximum last end total bound");
 /** These are more often rows, unless the value is worked out from other rows, or stands beside the table. */
-const SPANS = anyOf("size next highest limit range all mask");
+const SPANS = anyOf("size next highest limit range all mask valid supported");
 /** Beside a row `Min` or `Sum`, `Max` is a row too. */
 const OPPOSITES: Record<string, RegExp> = {
   max: anyOf("min sum add sub mul div prod avg mean abs"),
+  count: anyOf("sum avg mean"),
   maximum: anyOf("minimum"),
   end: anyOf("begin start set cur"),
   last: anyOf("first"),
@@ -33,8 +34,10 @@ const FILLERS = anyOf(
 const ROWS = anyOf("instructions? instrs? insns? items? elements? entries");
 /** A quick test of whether a name has any word that matters. */
 const MAY_MATTER =
-  /num|nr|co?u?nt|sentinel|max|last|end|total|bound|size|next|highest|limit|range|all|mask|first|begin|start|min|current|latest|invalid|unknown|none|force/i;
+  /num|nr|co?u?nt|sentinel|max|last|end|total|bound|size|next|highest|limit|range|all|mask|valid|supported|first|begin|start|min|current|latest|invalid|unknown|none|force/i;
 const MAY_MATTER_WORD = new RegExp(`^(${MAY_MATTER.source}|maximum)$`);
+/** Among more rows than these, a bare `Count` with a written value is no operation. */
+const MANY = 32;
 /** From here up, a value of all ones only widens an enum, or stands for no ID. */
 const HUGE = 0x7fff_ffff;
 
@@ -113,7 +116,9 @@ class Table {
    * is looked for, so there the name must say nothing else, as `V_CURRENT = 2` does.
    */
   private marksRange(item: Item, words: readonly string[]): boolean {
-    const marks = [words[0], words.at(-1)].filter((word = "") => RANGE_MARKS.test(word));
+    // `START_SCAN` is a command, even if another name stands for it.
+    const isCommand = !item.aliasOf && words.length > 1 && /^(start|begin|end)$/.test(words[0] as string);
+    const marks = [isCommand ? "" : words[0], words.at(-1)].filter((word = "") => RANGE_MARKS.test(word));
     if (marks.length === 0) return false;
     const isOnlyMark = saysOnly(words, /^(first|last|current|latest)$/);
     const isMarked = (other: Item): boolean =>
@@ -125,6 +130,8 @@ class Table {
   /** `RANGE_SIZE = LAST - FIRST + 1` or `MAX = __MAX - 1`. `MAX_LOD = BASE + 4` is a row. */
   private isWorkedOut(item: Item): boolean {
     const [value = ""] = item.aliasOf ? [] : (item.field?.("value") ?? []);
+    // The flags of a mask may lie in other groups, whose bounds change with the layout.
+    if (item.kind === "constants" && /^\(*[a-z_]\w*( *\| *[a-z_]\w*)+\)*$/i.test(value)) return true;
     const named = new Set(value.match(/[A-Za-z_]\w*/g));
     const others = named.size > 0 ? this.inside.filter((other) => other !== item && named.has(other.name)) : [];
     const endsTable = (other: Item): boolean =>
@@ -137,18 +144,46 @@ class Table {
   private endsRows(item: Item, words: readonly string[]): boolean {
     const counts = follows(item)
       ? saysCount(words.filter((word) => !ROWS.test(word))) || startsWithNum(item.name)
-      : (saysCount(words) && wordsOf(item.name).length > 1) || this.limitsOwnKind(item, words);
+      : (saysCount(words) && (wordsOf(item.name).length > 1 || this.inside.length > MANY)) ||
+        this.limitsOwnKind(item, words);
     // Nothing but a counter is hidden behind underscores, whatever else its name says.
-    const isHidden = /^_|__[a-z]+$/i.test(item.name) && is(words.at(-1) ?? "", COUNTS, ENDS);
-    if (!follows(item))
-      return (counts || isHidden) && (this.isLast(item) || item === this.inside[0]) && this.topsRows(item);
+    const isHidden = (this.isSetApart(item) || /__[a-z]+$/i.test(item.name)) && is(words.at(-1) ?? "", COUNTS, ENDS);
+    if (!follows(item)) {
+      const isAtAnEnd = this.isLast(item) || item === this.inside[0];
+      return ((counts || isHidden) && isAtAnEnd && this.topsRows(item)) || this.boundsRun(item, words);
+    }
     if (isHidden || counts || this.isOnlyUnnumbered(item)) return this.isLast(item) || this.endsRun(item);
     if (!this.takesWeakWords) return false;
     if (saysOnly(words, /^size$/)) return this.isLast(item) && this.inside.filter(follows).length === 1;
-    const opposite = OPPOSITES[words.find((word) => ENDS.test(word)) ?? ""];
-    const hasOpposite = (other: Item): boolean =>
-      !this.marksRange(other, this.ownWords(other)) && saysOnly(this.ownWords(other), opposite as RegExp);
-    return opposite !== undefined && saysOnly(words, ENDS) && this.isLast(item) && !this.inside.some(hasOpposite);
+    return saysOnly(words, ENDS) && this.isLast(item) && !this.hasOpposite(words);
+  }
+
+  /**
+   * A written bound of the run before it, which no number near it follows. `EM_NUM` is one more than the highest, and
+   * `SW_MAX` is the highest itself, or the mask that holds it. One more than that may be the operation `OP_MAX`.
+   */
+  private boundsRun(item: Item, words: readonly string[]): boolean {
+    if (!saysOnly(words, COUNTS, /^(max|last)$/) || this.hasOpposite(words)) return false;
+    const [at, id] = [this.inside.indexOf(item), Number(item.id)];
+    const isPlain = new Set(this.plain());
+    const earlier = this.inside.slice(0, at).filter((other) => isPlain.has(other));
+    const next = this.inside.slice(at + 1).find((other) => isPlain.has(other));
+    if (earlier.length < 3 || (next && !(Number(next.id) > 2 * id + 1))) return false;
+    const highest = highestIn(earlier);
+    if (saysCount(words)) return id === highest + 1;
+    return id === highest || (id > highest + 1 && Number.isInteger(Math.log2(id + 1)));
+  }
+
+  private hasOpposite(words: readonly string[]): boolean {
+    const opposite = OPPOSITES[words.find((word) => ENDS.test(word) || word === "count") ?? ""];
+    const isOpposite = (other: Item): boolean =>
+      saysOnly(this.ownWords(other), opposite as RegExp) && !this.marksRange(other, this.ownWords(other));
+    return opposite !== undefined && this.inside.some(isOpposite);
+  }
+
+  /** By an underscore with which the table's rows do not start. */
+  private isSetApart({ name }: Item): boolean {
+    return name[0] === "_" && (this.inside.length < 3 || this.inside[0]?.name[0] !== "_");
   }
 
   /** `FLAG_MAX = 0x1ff`, where 0x100 is the highest flag. */
@@ -195,8 +230,7 @@ class Table {
 
   /** Whether its value is the highest ID, or one more. */
   private topsRows({ id }: Item): boolean {
-    const highest = this.plain().reduce((top, other) => Math.max(top, Number(other.id ?? -1)), -1);
-    return id !== undefined && [0, 1].includes(Number(id) - highest);
+    return id !== undefined && [0, 1].includes(Number(id) - highestIn(this.plain()));
   }
 
   /** The items that are plainly operations. */
@@ -205,7 +239,7 @@ class Table {
       if (item.aliasOf || isAllOnes(item)) return false;
       if (!mayMatter(item)) return true;
       const words = this.ownWords(item);
-      const isNamedSo = saysOnly(words, COUNTS, ENDS, NOTHING) || /^_/.test(item.name);
+      const isNamedSo = saysOnly(words, COUNTS, ENDS, NOTHING) || this.isSetApart(item);
       const isCount = (follows(item) && startsWithNum(item.name)) || this.isEarlierCount(item);
       return !isNamedSo && !isCount && !this.marksRange(item, words);
     });
@@ -221,6 +255,9 @@ class Table {
     return wordsOf(name).filter((word) => !common.has(word) && !(word.endsWith("s") && common.has(word.slice(0, -1))));
   }
 }
+
+const highestIn = (items: readonly Item[]): number =>
+  items.reduce((top, { id }) => Math.max(top, Number(id ?? -1)), -1);
 
 /** One key for a number, whether or not it is a `bigint`. */
 const keyOf = (id: Item["id"] | string): unknown =>

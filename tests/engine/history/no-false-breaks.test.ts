@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { auditHistory } from "../../../src/index.js";
 import { POLICY } from "../../support/paths.js";
-import { HEADER, Team } from "../../support/team.js";
+import { HEADER, Team, verdicts } from "../../support/team.js";
 
 const publish = (text: string) =>
   Team.publish({ [HEADER]: text, [POLICY]: `schema = 1\n[[ledger]]\npath = "${HEADER}"\n` });
@@ -37,4 +38,33 @@ test("a new struct is not taken for one that went because both start as all stru
     names.map((name) => `struct ${name} { int type; void *next; int ${name.toLowerCase()}; };\n`).join("");
   const team = publish(structs("A", "B", "Old"));
   expect(await team.verdictsOn({ [HEADER]: structs("A", "B", "Fresh") })).toEqual(["error ledger/unguarded type"]);
+});
+
+test("a constant that stood alone repeats nothing when it joins a group, as a new one does", async () => {
+  const options = "#define SO_DEBUG 1\n#define SO_REUSE 2\n#define SO_TYPE 3\nint f(void);\n";
+  const after = (line: string) =>
+    publish(`#define SOL_SOCKET 1\n\n${options}`).verdictsOn({ [HEADER]: line + options });
+  expect(await after("#define SOL_SOCKET 1\n")).toEqual([]);
+  expect(await after("#define SOL_RAW 1\n")).toEqual(["error ledger/duplicate SOL_RAW"]);
+});
+
+test("an alias stays one when a blank line parts it from its row", async () => {
+  const signals = (gap: string, id = "SIG_IO") => `#define SIG_HUP 1\n#define SIG_IO 2\n${gap}#define POLL ${id}\n`;
+  const team = publish(signals(""));
+  expect(await team.verdictsOn({ [HEADER]: signals("\n") })).toEqual([]);
+  expect(await team.verdictsOn({ [HEADER]: signals("\n", "SIG_HUP") })).toEqual(["error ledger/renumbered POLL"]);
+});
+
+test("a release agrees with a branch on which another group has come to have its group's name", async () => {
+  const group = (...names: string[]) => names.map((name, n) => `#define IO_${name} ${n + 1}\n`).join("");
+  const team = Team.publish({
+    [HEADER]: group("READ", "WRITE"),
+    [POLICY]: `schema = 1\n[history]\nreleases = ["v*"]\n[[ledger]]\npath = "${HEADER}"\n`,
+  });
+  team.git("checkout", "-b", "stable");
+  team.commit({ [HEADER]: `${group("READ", "WRITE")}enum Fix { FIXED };\n` }, "Fix");
+  team.git("tag", "v1");
+  team.git("checkout", "main");
+  team.commit({ [HEADER]: `${group("FAST", "SLOW")}\n${group("READ", "WRITE")}` }, "Add modes");
+  expect(verdicts(await auditHistory({ repoRoot: team.root }))).toEqual([]);
 });

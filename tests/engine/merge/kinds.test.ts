@@ -280,7 +280,8 @@ describe("a draft keeps clear of what is spoken for", () => {
 
   test("a constant that a blank line parts from its group", () => {
     const frame = "#define M_A (1 << 0)\n#define M_B (1 << 1)\n#define M_C (1 << 12)\n@";
-    expect(added("e.h", frame, "#define M_P (1 << 13)\n", "\n#define M_X (1 << 13)\n")).toMatch(/both would be 8192/);
+    expect(added("e.h", frame, "#define M_P (1 << 13)\n", "\n#define M_X (1 << 13)\n")).toMatch(/M_X \(1 << 14\)/);
+    expect(added("e.h", frame, "#define M_P (1 << 13)\n", "\n#define M_X_SIZE 8192\n")).toMatch(/both would be 8192/);
   });
 
   test("a range that a comment gives to the draft's own rows is no obstacle, and is not left", () => {

@@ -283,3 +283,41 @@ test("two groups that share a base and several numbers stay apart", () => {
   const { ledger } = defines("SET_A (BASE + 1)", "SET_B (BASE + 2)", "", "GET_A (BASE + 1)", "GET_B (BASE + 2)");
   expect(ledger.rows.map(({ table }) => table)).toEqual(["SET_*", "SET_*", "GET_*", "GET_*"]);
 });
+
+const longList = Array.from({ length: 10 }, (_, n) => `SO_N${n} ${n + 1}`);
+
+test.each([
+  ["a lone one just above it", ["SO_MARK 12"], true],
+  ["a lone one that repeats any of its numbers", ["SO_NEW_NAME 4"], true],
+  ["a longer name that goes on", ["SO_RCVBUF_MIN 11", "SO_RCVBUF_MAX 12"], true],
+  ["another name with the very next number", ["SCM_STATS 11"], true],
+  ["a pair of which one is taken", ["SO_NEW 2", "SO_LAST_ONE 11"], true],
+  ["another name further on", ["SCM_A 13", "SCM_B 14"], false],
+  ["a version", ["SO_VERSION 11"], false],
+  ["numbers that start afresh", ["SO_FLAG_A 1", "SO_FLAG_B 2"], false],
+])("a long list takes in what fills it out: %s", (_, later, isOne) => {
+  const { rows } = defines(...longList, "", ...later);
+  expect(inTable("SO_*", rows).split(" ")).toHaveLength(isOne ? 10 + later.length : 10);
+});
+
+test("flags that go on upwards after a blank line are one table", () => {
+  const { ledger } = defines("CAP_A 0x1", "CAP_B 0x2", "CAP_C 0x4", "", "CAP_X 0x100", "CAP_NEW 0x1");
+  expect(ledger.rows.map(({ table }) => table)).toEqual(Array(5).fill("CAP_*"));
+});
+
+test.each([
+  ["SO_KERNEL 2000", true],
+  ["FUSE_GETATTR_FH (1 << 0)", true],
+  ["T_KERNEL 2000", false],
+  ["SO_BUFSIZ 2000", false],
+  ["SO_DEBUG 1", false],
+  ["SO_LOW ((1 << 12) - 1)", false],
+])("the lone constant %s is a row: %s", (line, isRow) => {
+  const { rows } = defines(...longList, "", "T_A 0", "T_B 1", "", line);
+  expect(rows).toHaveLength(isRow ? 13 : 12);
+});
+
+test("a mask of other flags is a counter, wherever they stand", () => {
+  const { unguarded } = defines("F_A 1", "F_B 2", "", "G_A 1", "G_B 2", "G_VALID (F_A | F_B)");
+  expect(unguarded()).toEqual(["G_VALID: a counter"]);
+});

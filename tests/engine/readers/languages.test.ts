@@ -316,3 +316,8 @@ test.each([
   const listed = readTables(path, `${table}\n${text}\n`).unguarded();
   expect(listed.map((line) => line.split(": ")[0]).join(" ")).toBe(names);
 });
+
+test("in Python one byte is a code, and a longer string is none", () => {
+  const { rows } = readTables("a.py", `MARK = b'('\nSTOP = b"."\nPROTO = b'\\x80'\nTRUE = b'I01'\nNAME = 'a'\n`);
+  expect(rows).toEqual(["*/MARK=40", "*/STOP=46", "*/PROTO=128"]);
+});

@@ -20,6 +20,10 @@ test.each([
   ["OP_A, OP_B, __OP_AFTER_LAST", "__OP_AFTER_LAST"],
   ["OP_A, OP_B, __OP_CNT, OP_MAX = __OP_CNT - 1", "__OP_CNT OP_MAX"],
   ["OP_A, OP_B, OP_RANGE_SIZE = (OP_B - OP_A + 1)", "OP_RANGE_SIZE"],
+  ["SW_A = 0, SW_B = 1, SW_C = 2, SW_MAX = 2", "SW_MAX"],
+  ["REL_A = 0, REL_B = 1, REL_C = 5, REL_MAX = 0x0f", "REL_MAX"],
+  ["EM_A = 0, EM_B = 1, EM_C = 2, EM_NUM = 3, EM_ALPHA = 0x9026", "EM_NUM"],
+  [`${Array.from({ length: 40 }, (_, n) => `Node${n} = ${n}`).join()}, Count = 40`, "Count"],
   ["OP_A = 1, OP_B = 2, OP_ALL = OP_A | OP_B", "OP_ALL"],
 ])("in %s, the counters are %s", (body, names) => {
   expect(leftOut(body)).toEqual(names.split(" ").map((name) => `${name}: a counter`));
@@ -42,6 +46,10 @@ test.each([
   "STAT_A = 0, STAT_B = 1, STAT_TOTAL = 2",
   "OP_A = 0, OP_B = 1, OP_MAX = 2",
   "Level, Size",
+  "CMD_GET, CMD_START_AP, CMD_NEW_BEACON = CMD_START_AP, CMD_STOP",
+  "KEY_A = 0, KEY_B = 1, KEY_C = 2, KEY_NUM = 3, KEY_D = 4",
+  "OP_ADD = 0, OP_NEG = 1, OP_REM = 2, OP_MAX = 2",
+  "_AT_DISK = 5, _AT_START = 6, _AT_ENTRIES_TOTAL = 7, _AT_SIZE_OF_DIR = 8",
   "Q_A = 0, Q_B = 1, Q_ITEM_COUNT = 2",
   "V_1_0, V_2_0, V_NEW = V_2_0, V_STABLE = V_2_0",
   "CB_A = 0, CB_B = 1, CB_SIZE = 2",
@@ -114,8 +122,10 @@ test.each([
   ["ICE_ENABLE_A 1,ICE_ENABLE_B 2,ICE_ENABLE_C 4", 3],
   ["ENABLE_A 1,ENABLE_B 0,ENABLE_C 1", 0],
   ["MAX_A 1,MAX_B 2,MAX_C 4", 0],
+  [Array.from({ length: 8 }, (_, n) => `__NR_call${n} ${n}`).join(), 8],
+  [[..."ABCDEFGHIJ"].map((name, n) => `${name}_MAJOR ${Math.max(n, 1)}`).join(), 10],
   ["USE_MAJOR 1,USE_MINOR 2,USE_PATCH 3", 0],
-])("a word that a run shares makes no setting, unless of a size or a version: %s", (list, count) => {
+])("a word that a run shares makes no setting, unless the run is short and of sizes or versions: %s", (list, count) => {
   const text = list.split(",").map((line) => `#define ${line}\n`);
   expect(readTables("a.h", text.join("")).rows).toHaveLength(count);
 });

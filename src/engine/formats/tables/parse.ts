@@ -77,9 +77,11 @@ function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
   };
   memories.set(ledger, memory);
   const counters = new Set(classified.counters.map(({ table, name }) => `${table}/${name}`));
-  const guessed = [...classified.guessed].map(([item, status]) =>
-    guessedRow.of(item, [item.table, status], () => ({ ...find(item), status })),
-  );
+  const guessed = [...classified.guessed].map(([item, status]) => {
+    // If an alias was published, then it was in the table of the row that it names.
+    const { table } = item.aliasOf ?? item;
+    return guessedRow.of(item, [table, status], () => ({ ...find(item), table, status }));
+  });
   if (unread.length === 0) return { ledger, faults: [], counters, guessed };
   const lineOf = lineIndex(text);
   const faults = unread.slice(0, MAX_FAULTS).map((item) => unreadFault(item, path, lineOf(offsetOf(item))));

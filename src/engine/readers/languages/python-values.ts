@@ -10,7 +10,8 @@ export const CALL = shape(/^(?<callee>[\w.]+)\s*\( *\)$/);
 export function pythonValue(value: Piece, lookUp: (name: string) => Value): Value {
   if (/^([[{]|lambda\b)|,/.test(value.flat)) return OTHER;
   return evaluate(parseValue(value, grammar), {
-    literal: ({ text }) => integer(text),
+    // One byte, as in `STOP = b"."`, is a code as a number is.
+    literal: ({ text }) => (text[0] === "b" ? character(text.replace(/"(.*)"/, "'$1'")) : integer(text)),
     name: ({ text }) => (/^(True|False|None)$/.test(text) ? OTHER : lookUp(text.replace(/\.(value|_value_)$/, ""))),
     call: ({ text, parts }, [operand = {}, extra]) => {
       if (text === "ord") return { n: character(parts[0]?.text.replace(/"(.*)"/, "'$1'") ?? "").n };
