@@ -33,6 +33,8 @@ export interface EmittedFile {
   /** Relative to the emitter's directory. Its extension decides how the banner is written as a comment. */
   path: string;
   body: string;
+  /** What follows the body, already encoded and with LF line ends. For megabytes, that is far quicker than text. */
+  tail?: readonly Uint8Array[];
   /** How a line comment starts, where the extension does not say. It must match `LINE_COMMENT`. */
   comment?: string;
   /** The input that a person edits to change it, relative to the repository root. */
@@ -47,7 +49,7 @@ export interface Banner {
 }
 
 /** The file's bytes. The checksum covers all of them but its own digits. */
-export function withBanner({ path, body: raw, source, comment }: EmittedFile): Uint8Array {
+export function withBanner({ path, body: raw, tail = [], source, comment }: EmittedFile): Uint8Array {
   const body = withLf(raw);
   const fields = `Source: ${encodeSource(source)}, checksum: `;
   const [before, after, rest] = path.endsWith(".json")
@@ -56,9 +58,16 @@ export function withBanner({ path, body: raw, source, comment }: EmittedFile): U
   // The file is encoded once, into its place, with a gap for the digits.
   const start = Buffer.byteLength(before);
   const end = start + CHECKSUM_LENGTH;
-  const bytes = Buffer.allocUnsafe(end + Buffer.byteLength(after) + Buffer.byteLength(rest));
+  const bytes = Buffer.allocUnsafe(
+    tail.reduce((size, { length }) => size + length, end + Buffer.byteLength(after) + Buffer.byteLength(rest)),
+  );
   bytes.write(before);
-  bytes.write(rest, end + bytes.write(after, end));
+  let at = end + bytes.write(after, end);
+  at += bytes.write(rest, at);
+  for (const piece of tail) {
+    bytes.set(piece, at);
+    at += piece.length;
+  }
   bytes.write(checksum(bytes.subarray(0, start), bytes.subarray(end)), start);
   return bytes;
 }

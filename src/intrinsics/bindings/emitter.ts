@@ -3,7 +3,7 @@ import type { EmittedFile } from "../../engine/outputs/banner.js";
 import type { Catalog, CatalogHead, Family } from "../catalog/model.js";
 
 /** A file whose source is plain from the part of the emitter that gave it. */
-export type BareFile = Pick<EmittedFile, "path" | "body">;
+export type BareFile = Pick<EmittedFile, "path" | "body" | "tail">;
 
 /**
  * Pure functions from the catalog to files. Only those that take one family see entries, so that their results can be

@@ -1,5 +1,6 @@
 import type { Fault } from "../../core/finding.js";
 import type { Exclusion, Family, Outline } from "./model.js";
+import { placeOf } from "./place.js";
 
 /** What no one shard can see: a name that is given twice, or an entry for a record that is excluded. */
 export function clashes(families: readonly Family<Outline>[], excluded: readonly Exclusion[]): Fault[] {
@@ -26,27 +27,21 @@ function entryClashes(entries: readonly Outline[], excluded: readonly Exclusion[
   const exclusions = new Map(excluded.map((exclusion) => [exclusion.symbol, exclusion]));
   // IDs, keys and C symbols cannot be mistaken for each other where that matters, so one table serves them all.
   const owners = new Map<string, Outline["source"]>();
+  const report = (entry: Outline, message: string, help: string): void => {
+    if (!faults.has(entry.source)) faults.set(entry.source, { ...placeOf(entry), message, help });
+  };
   for (const entry of entries) {
-    const { id, llvm, source } = entry;
-    const report = (message: string, help: string): void => {
-      if (!faults.has(source))
-        faults.set(source, { path: source.path, line: source.line(), catalog_id: id, message, help });
-    };
     for (const name of takenNames(entry)) {
       const owner = owners.get(name);
-      if (owner)
-        report(
-          `${name} is already taken, at ${owner.path}:${owner.line()}`,
-          "give each entry its own; a template must use every axis that varies",
-        );
-      owners.set(name, source);
+      owners.set(name, entry.source);
+      if (!owner) continue;
+      const help = "give each entry its own; a template must use every axis that varies";
+      report(entry, `${name} is already taken, at ${owner.path}:${owner.line()}`, help);
     }
-    const exclusion = llvm && exclusions.get(llvm.symbol);
-    if (exclusion)
-      report(
-        `${exclusion.symbol} has an entry, but the family ${exclusion.family} excludes it`,
-        "remove one of the two",
-      );
+    const exclusion = entry.llvm && exclusions.get(entry.llvm.symbol);
+    if (!exclusion) continue;
+    const message = `${exclusion.symbol} has an entry, but the family ${exclusion.family} excludes it`;
+    report(entry, message, "remove one of the two");
   }
   return [...faults.values()];
 }

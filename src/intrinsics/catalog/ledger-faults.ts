@@ -1,5 +1,5 @@
 import { type Fault, type Problem, underRule } from "../../core/finding.js";
-import { type AbiRow, describeRow, describeSignature, type Ledger } from "../../engine/ledger/model.js";
+import { type AbiRow, describeRow, type Ledger } from "../../engine/ledger/model.js";
 import type { Outline } from "./model.js";
 import { successorFaults } from "./notice.js";
 import type { Overlay } from "./overlay.js";
@@ -45,11 +45,14 @@ function mismatches<Member extends Outline>(
   }
   const byKey = new Map(overlay.definitions.map((entry) => [entry.key, entry]));
   const byId = new Map(keyless.map((entry) => [entry.id, entry]));
-  return ledger.rows.flatMap((row, index) => {
+  const faults: Fault[] = [];
+  ledger.rows.forEach((row, index) => {
     const entry = byKey.get(row.operationKey) ?? byId.get(row.catalogId);
     const words = entry ? difference(row, entry, signatureOf(entry)) : missingEntry(row);
-    return words ? [{ path, line: ledger.lineOf(index), abi_id: row.abiId, catalog_id: row.catalogId, ...words }] : [];
+    if (words)
+      faults.push({ path, line: ledger.lineOf(index), abi_id: row.abiId, catalog_id: row.catalogId, ...words });
   });
+  return faults;
 }
 
 function missingEntry(row: AbiRow): Words | undefined {
@@ -61,16 +64,15 @@ function missingEntry(row: AbiRow): Words | undefined {
 }
 
 function difference(row: AbiRow, entry: Outline, signature: string): Words | undefined {
-  const differ = (what: string, pinned: string, actual: string): Words | undefined =>
-    pinned === actual
-      ? undefined
-      : {
-          message: `${row.abiId} has the ${what} ${pinned}, but ${entry.source.path}:${entry.source.line()} gives ${actual}`,
-          help: `a published row cannot change: undo the edit, or give the new entry its own ID and key and run: intrinsic-ledger retire ${row.abiId}; for a draft, run: intrinsic-ledger assign --redraft`,
-        };
-  return (
-    differ("operation key", row.operationKey, entry.key) ??
-    differ("name", row.catalogId, entry.id) ??
-    differ("signature", describeSignature(row.signature), signature)
-  );
+  if (row.operationKey !== entry.key) return changed(row, entry, `operation key ${row.operationKey}`, entry.key);
+  if (row.catalogId !== entry.id) return changed(row, entry, `name ${row.catalogId}`, entry.id);
+  if (row.fields.signature !== signature) return changed(row, entry, `signature ${row.fields.signature}`, signature);
+  return undefined;
+}
+
+function changed({ abiId }: AbiRow, { source }: Outline, pinned: string, actual: string): Words {
+  return {
+    message: `${abiId} has the ${pinned}, but ${source.path}:${source.line()} gives ${actual}`,
+    help: `a published row cannot change: undo the edit, or give the new entry its own ID and key and run: intrinsic-ledger retire ${abiId}; for a draft, run: intrinsic-ledger assign --redraft`,
+  };
 }

@@ -32,7 +32,8 @@ export function expandTemplate(
   let at = 0;
   for (const { 0: whole, 1: name, 2: element, index: start } of template.matchAll(REFERENCE)) {
     const operand = results.find((known) => known.name === name) ?? args.find((known) => known.name === name);
-    const slots = operand ? slotsOf(operand).filter(({ index }) => element === undefined || index === +element) : [];
+    const all = operand ? slotsOf(operand) : [];
+    const slots = element === undefined ? all : all.slice(+element, +element + 1);
     if (slots.length === 0) continue;
     expanded += literal(template.slice(at, start)) + slots.map(spell).join(", ");
     at = start + whole.length;

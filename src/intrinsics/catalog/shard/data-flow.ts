@@ -106,10 +106,12 @@ function lostValueSlip(
 ): Slip | undefined {
   // After a branch any read may come next, and a write to `v.x` leaves the rest of the vector register `v`.
   const isOrdered = !mayBranch(operation) && !VECTOR_REGISTER.test(operation.asm ?? operation.ptx.join(";"));
+  // An accumulator has up to 128 registers, each of which is looked for.
+  const accesses = flows.map(({ guard, read, written }) => ({ guard, read: new Set(read), written: new Set(written) }));
   const isUsed = (register: Register, from: number): boolean => {
-    for (const { guard, read, written } of isOrdered ? flows.slice(from) : flows) {
-      if (read.includes(register)) return true;
-      if (isOrdered && !guard && written.includes(register)) return false;
+    for (const { guard, read, written } of isOrdered ? accesses.slice(from) : accesses) {
+      if (read.has(register)) return true;
+      if (isOrdered && !guard && written.has(register)) return false;
     }
     return !isScratch(register);
   };

@@ -13,7 +13,7 @@ import type { Support } from "../../ptx/targets.js";
 interface Listing {
   targetSets: string[];
   /** Each has the lines of some consecutive IDs, so that the whole file is put together from few pieces. */
-  runs: { first: string; lines: string }[];
+  runs: { first: string; lines: Uint8Array }[];
 }
 
 const SEPARATOR = ",\n    ";
@@ -23,7 +23,9 @@ export const catalogJson: Emitter<Listing> = {
   name: "catalog",
   directory: "",
   summarise: listingOf,
-  sharedFiles: (catalog, listings) => [{ path: "catalog.json", body: wholeFile(catalog, listings) }],
+  sharedFiles: (catalog, listings) => [
+    { path: "catalog.json", body: opening(catalog, listings), tail: entryLines(listings) },
+  ],
 };
 
 /** Thousands of entries share a few dozen sets of targets, so each set is spelt out once and named by its content. */
@@ -41,14 +43,14 @@ function listingOf({ entries }: Family): Listing {
   const sorted = entries.toSorted((a, b) => compareAbiIds(a.abiId, b.abiId));
   const runs = runsOf(sorted, ({ abiId }, previous) => abiId === formatAbiId(nextAbiNumber([previous]))).map((run) => ({
     first: run[0].abiId,
-    lines: run.map((entry) => entryJson(entry, names.get(entry.support))).join(SEPARATOR),
+    lines: Buffer.from(run.map((entry) => entryJson(entry, names.get(entry.support))).join(SEPARATOR)),
   }));
   return { targetSets, runs };
 }
 
-function wholeFile({ catalogVersion, intrinsicAbi, retired }: CatalogHead, listings: readonly Listing[]): string {
+/** The file up to the bracket that opens its entries. */
+function opening({ catalogVersion, intrinsicAbi, retired }: CatalogHead, listings: readonly Listing[]): string {
   const targetSets = new Set(listings.flatMap((listing) => listing.targetSets));
-  const runs = listings.flatMap((listing) => listing.runs).sort((a, b) => compareAbiIds(a.first, b.first));
   const tombstones = retired.map(({ row, entry }) =>
     JSON.stringify({ abi_id: row.abiId, id: row.catalogId, key: row.operationKey, ...entry?.retirement }),
   );
@@ -62,10 +64,13 @@ function wholeFile({ catalogVersion, intrinsicAbi, retired }: CatalogHead, listi
   },
   "retired": [${lines(tombstones)}
   ],
-  "entries": [${lines(runs.map((run) => run.lines))}
-  ]
+  "entries": [`;
 }
-`;
+
+function entryLines(listings: readonly Listing[]): Uint8Array[] {
+  const runs = listings.flatMap((listing) => listing.runs).sort((a, b) => compareAbiIds(a.first, b.first));
+  const pieces = runs.flatMap(({ lines }, n) => [Buffer.from(n > 0 ? SEPARATOR : "\n    "), lines]);
+  return [...pieces, Buffer.from("\n  ]\n}\n")];
 }
 
 const operandJson = memoize(({ name, type, space, format, immediate, inout, range, values, fixed }: Operand) =>
