@@ -151,15 +151,15 @@ describe.each(ROUTE_STAGES)("%s", (stage) => {
     );
   });
 
-  it.each([
-    ["control", "exit"],
-    ["debug", "trap"],
-    ["debug", "brkpt"],
-    ["control", "griddepcontrol_launch_dependents"],
-  ])("a store before %s's %s is kept, though a later one overwrites it", async (family, id) => {
+  it("a store before an exit or a signal is kept, though a later one overwrites it", async () => {
+    const calls = ["control::exit", "debug::trap", "debug::brkpt", "control::griddepcontrol_launch_dependents"];
+    const idOf = (path: string) => path.replace(/.*::/, "");
+    const kernels = (text: (id: string, path: string) => string) =>
+      calls.map((path) => text(idOf(path), path)).join("\n");
     const source = sourceFor(stage, {
-      llvm: `declare void @ptx_${id}() convergent
-        define ptx_kernel void @k(ptr %p, i1 %c) convergent {
+      llvm: kernels(
+        (id) => `declare void @ptx_${id}() convergent
+        define ptx_kernel void @before_${id}(ptr %p, i1 %c) convergent {
           store i32 111, ptr %p
           br i1 %c, label %leave, label %go
         leave:
@@ -169,10 +169,18 @@ describe.each(ROUTE_STAGES)("%s", (stage) => {
           store i32 222, ptr %p
           ret void
         }`,
-      c: `KERNEL k(int *p, bool c) { *p = 111; if (c) ptx_${id}(); *p = 222; }`,
-      rust: `kernel!(k(p: *mut u32, c: bool) { *p = 111; if c { ${family}::${id}() } *p = 222 });`,
+      ),
+      c: kernels((id) => `KERNEL before_${id}(int *p, bool c) { *p = 111; if (c) ptx_${id}(); *p = 222; }`),
+      rust: kernels(
+        (id, path) => `kernel!(before_${id}(p: *mut u32, c: bool) { *p = 111; if c { ${path}() } *p = 222 });`,
+      ),
     });
-    expect((await build(stage, catalog, source, "sm_90")).ptx).toMatch(/\b111\b/);
+    const { statements } = await build(stage, catalog, source, "sm_90");
+    for (const id of calls.map(idOf))
+      expect(
+        statements(`before_${id}`).flatMap(({ tokens }) => tokens),
+        id,
+      ).toContain("111");
   });
 });
 
@@ -180,11 +188,15 @@ describe.each(["clang", "nvcc", "nvrtc"] as const)("`if constexpr` under %s", (s
   // A function, one with an immediate, and a macro that stands for a statement.
   const calls = ["ptx_griddepcontrol_wait()", "ptx_setmaxnreg_inc(32)", "ptx_add_pair(p, 1)"];
 
-  test.skipIf(lacksRoute(stage)).each(calls)("%s stops an older target only where it is live", async (call) => {
-    const source = (arch: number) => `${C_HEAD}
-      template <int Arch> __device__ void step(float *p) { if constexpr (Arch >= 90) ${call}; }
-      KERNEL k(float *p) { step<${arch}>(p); }`;
-    expect((await compile(stage, catalog, source(80), "sm_80")).error).toBeUndefined();
-    expect((await compile(stage, catalog, source(90), "sm_80")).error).toContain("needs sm_90");
+  const source = (arch: number, body: string) => `${C_HEAD}
+    template <int Arch> __device__ void step(float *p) { if constexpr (Arch >= 90) { ${body}; } }
+    KERNEL k(float *p) { step<${arch}>(p); }`;
+
+  test.skipIf(lacksRoute(stage))("no call stops an older target where it is dead", async () => {
+    expect((await compile(stage, catalog, source(80, calls.join("; ")), "sm_80")).error).toBeUndefined();
+  });
+
+  test.skipIf(lacksRoute(stage)).each(calls)("%s stops an older target where it is live", async (call) => {
+    expect((await compile(stage, catalog, source(90, call), "sm_80")).error).toContain("needs sm_90");
   });
 });

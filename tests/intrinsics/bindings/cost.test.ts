@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { byText } from "../../../src/core/memo.js";
 import type { RouteStage } from "../../../src/intrinsics/catalog/routes.js";
 import { catalogOf } from "../../../src/intrinsics/proofs/routes/prover.js";
 import { projectRoot } from "../../support/sandbox.js";
@@ -23,16 +24,18 @@ describe.skipIf(lacksRoute("nvcc") || lacksDisassembler)("the example kernels", 
   const KERNELS = { ampere_gemm: "sm_80", hopper_pipeline: "sm_90a", signalled_sum: "sm_80" };
   const example = (name: string) => read(`examples/kernels/${name}.cu`);
 
+  const builtExample = byText((name) => built("nvcc", example(name), KERNELS[name]));
+
   test.each(Object.entries(KERNELS))("%s is within 3 percent of its twin in raw assembly", async (name, target) => {
     expect(example(name)).not.toMatch(/\basm\b|__asm__/);
-    const ours = await built("nvcc", example(name), target);
+    const ours = await builtExample(name);
     const twin = await built("nvcc", read(`tests/gpu/twins/${name}.cu`), target);
     expect(twin.opcodes.length).toBeGreaterThan(50);
     expect(Math.abs(ours.opcodes.length / twin.opcodes.length - 1)).toBeLessThanOrEqual(0.03);
   });
 
   test("ptxas puts no wait between the multiplies of a batch", async () => {
-    const { opcodes, remarks } = await built("nvcc", example("hopper_pipeline"), "sm_90a");
+    const { opcodes, remarks } = await builtExample("hopper_pipeline");
     expect(remarks).toBe("");
     const order = opcodes.flatMap((opcode) => opcode.match(/^HGMMA|^WARPGROUP\.DEPBAR/)?.[0][0] ?? []).join("");
     expect(order).toMatch(/^(HHHHW+)+$/);

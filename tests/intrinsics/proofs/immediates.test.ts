@@ -13,7 +13,8 @@ const registers = (values: string) => ({
   llvm: REGISTERS,
   args: `const n in ${values}`,
   ptx: "setmaxnreg.inc.sync.aligned.u32 $n",
-  targets: "sm_90a",
+  // All that have it, since a narrow claim is measured on every target.
+  targets: "sm_90a sm_100f+ sm_101f+ sm_110f+ sm_120f+",
 });
 
 test("all of a small set is tried, and the ends and some inner values of a large one", () => {
