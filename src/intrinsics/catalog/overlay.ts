@@ -60,18 +60,44 @@ export function isShard(path: string): boolean {
 }
 
 export async function readSharedInputs(snapshot: Snapshot, directory: string): Promise<SharedInputs> {
-  const paths = sharedPaths(directory);
+  const [header, facts] = [await readHeader(snapshot, directory), await readFacts(snapshot, directory)];
+  return { ...header, ...facts, faults: [...header.faults, ...facts.faults] };
+}
+
+/** The shared inputs that `overlay.toml` gives. */
+export async function readHeader(
+  snapshot: Snapshot,
+  directory: string,
+): Promise<Omit<SharedInputs, "imported" | "pins">> {
+  const path = sharedPaths(directory).header;
+  const help =
+    "restore it from Git, or correct `directory` under [catalog] in the policy; to start a catalog, run: intrinsic-ledger init";
+  const schema = z.strictObject({
+    schema: z.literal(1),
+    catalog_version: z.string().regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, "expected a version such as 1.0.0"),
+    intrinsic_abi: z.int().positive(),
+    notice: z.string().optional(),
+  });
   const faults: Fault[] = [];
-  const header = await orFault(faults, () => readHeader(snapshot, paths.header));
+  const header = await orFault(faults, async () =>
+    mustValidate(readToml(await mustRead(snapshot, path, help), path), schema),
+  );
+  const { catalog_version: catalogVersion = "0.0.0", intrinsic_abi: intrinsicAbi = 1, notice = "" } = header ?? {};
+  return { path, catalogVersion, intrinsicAbi, notice: prose(notice), faults };
+}
+
+/** The shared inputs that a shard is read against. */
+export async function readFacts(
+  snapshot: Snapshot,
+  directory: string,
+): Promise<Pick<SharedInputs, "imported" | "pins" | "faults">> {
+  const path = sharedPaths(directory).imported;
+  const faults: Fault[] = [];
   const records = await orFault(faults, async () =>
-    readImported(await mustRead(snapshot, paths.imported, "run: intrinsic-ledger extract"), paths.imported),
+    readImported(await mustRead(snapshot, path, "run: intrinsic-ledger extract"), path),
   );
   const pins = await orFault(faults, () => readPins(snapshot, directory));
   return {
-    path: paths.header,
-    catalogVersion: header?.catalog_version ?? "0.0.0",
-    intrinsicAbi: header?.intrinsic_abi ?? 1,
-    notice: prose(header?.notice ?? ""),
     imported: records ? { ...records, targetTable: pins?.targetTable } : { llvmVersion: "", records: new Map() },
     pins: records && pins,
     faults,
@@ -92,10 +118,10 @@ export function withEntries<Member>(shard: LoadedShard<unknown>, entries: readon
 }
 
 /** Puts shards together, each of which was read alone. */
-export function linkShards<Member extends Outline>(
-  shared: SharedInputs,
+export function linkShards<Member extends Outline, Shared extends Pick<SharedInputs, "faults">>(
+  shared: Shared,
   shards: readonly LoadedShard<Member>[],
-): Overlay<Member> {
+): Shared & Omit<Overlay<Member>, keyof SharedInputs> {
   const families = shards.flatMap((shard) => shard.family ?? []).sort((a, b) => (a.name < b.name ? -1 : 1));
   const excluded = shards.flatMap((shard) => shard.excluded);
   return {
@@ -105,19 +131,6 @@ export function linkShards<Member extends Outline>(
     excluded,
     faults: [...shared.faults, ...shards.flatMap((shard) => shard.faults), ...clashes(families, excluded)],
   };
-}
-
-async function readHeader(snapshot: Snapshot, path: string) {
-  const help =
-    "restore it from Git, or correct `directory` under [catalog] in the policy; to start a catalog, run: intrinsic-ledger init";
-  const bytes = await mustRead(snapshot, path, help);
-  const schema = z.strictObject({
-    schema: z.literal(1),
-    catalog_version: z.string().regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, "expected a version such as 1.0.0"),
-    intrinsic_abi: z.int().positive(),
-    notice: z.string().optional(),
-  });
-  return mustValidate(readToml(bytes, path), schema);
 }
 
 /** What `read` gives. If a file is bad, its fault joins the others. */

@@ -1,3 +1,4 @@
+import { deepStrictEqual } from "node:assert";
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
@@ -25,7 +26,7 @@ test("the second thread compiles a family just as the first does", async () => {
   const { inputs } = await readCommonInputs(tree, setting.paths, setting.emitters);
   for (const path of paths) {
     const { family, blobs } = await compileFamily(path, inputs);
-    expect(finished.get(path).family).toEqual(family);
+    deepStrictEqual(finished.get(path).family, family);
     for (const [id, bytes] of blobs) expect(Buffer.compare(finished.get(path).blobs.get(id), bytes)).toBe(0);
   }
 });

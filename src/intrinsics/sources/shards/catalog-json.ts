@@ -43,7 +43,7 @@ function listingOf({ entries }: Family): Listing {
   const sorted = entries.toSorted((a, b) => compareAbiIds(a.abiId, b.abiId));
   const runs = runsOf(sorted, ({ abiId }, previous) => abiId === formatAbiId(nextAbiNumber([previous]))).map((run) => ({
     first: run[0].abiId,
-    lines: Buffer.from(run.map((entry) => entryJson(entry, names.get(entry.support))).join(SEPARATOR)),
+    lines: new TextEncoder().encode(run.map((entry) => entryJson(entry, names.get(entry.support))).join(SEPARATOR)),
   }));
   return { targetSets, runs };
 }

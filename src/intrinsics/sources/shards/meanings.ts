@@ -2,11 +2,11 @@ import { type Cache, cached } from "../../../core/cache.js";
 import { unlessInvalid } from "../../../core/errors.js";
 import type { Fault } from "../../../core/finding.js";
 import { sha256 } from "../../../core/hash.js";
-import { memoize } from "../../../core/memo.js";
+import { memoize, once } from "../../../core/memo.js";
 import { readOnce, type Snapshot } from "../../../core/snapshot.js";
 import type { EntryMeaning } from "../../catalog/meaning.js";
 import type { Definition } from "../../catalog/model.js";
-import { isShard, linkShards, loadShard, readSharedInputs, withEntries } from "../../catalog/overlay.js";
+import { isShard, linkShards, loadShard, readFacts, readHeader, withEntries } from "../../catalog/overlay.js";
 import type { LoadedShard } from "../../catalog/shard/read.js";
 
 /** An audit reads every version of a shard. */
@@ -21,23 +21,33 @@ export async function readMeanings(
 ): Promise<{ meanings: readonly EntryMeaning[]; faults: readonly Fault[] }> {
   // A file on disk may be saved meanwhile, and what is read must be what was hashed.
   const snapshot = readOnce(source);
-  const shared = await readSharedInputs(snapshot, directory);
-  const shards = [...files]
-    .filter(([path]) => shared.pins && isShard(path))
-    .map(async ([path, version]) => {
-      const bytes = await snapshot.read(path).catch(unlessInvalid);
-      const key = { subject: `meanings in ${path}`, inputs: [version, bytes && sha256(bytes)], kept: VERSIONS_KEPT };
-      const shard = await cached(cache, key, async () =>
-        storedMeanings(await loadShard(snapshot, path, shared.imported)),
-      );
-      const sourceOf = memoize(({ line }: Form) => ({ path, line: () => line }));
-      return withEntries(
-        shard,
-        shard.family?.entries.map((entry) => ({ source: sourceOf(entry.form), ...entry })) ?? [],
-      );
+  // They are large, and a shard that the cache has was read against the same ones.
+  const facts = once(() => readFacts(snapshot, directory));
+  const shardAt = async (path: string, version: string): Promise<StoredMeanings | undefined> => {
+    const bytes = await snapshot.read(path).catch(unlessInvalid);
+    const key = { subject: `meanings in ${path}`, inputs: [version, bytes && sha256(bytes)], kept: VERSIONS_KEPT };
+    return cached(cache, key, async () => {
+      const { imported, pins } = await facts();
+      return pins && storedMeanings(await loadShard(snapshot, path, imported));
     });
-  const { definitions, faults } = linkShards(shared, await Promise.all(shards));
+  };
+  const header = await readHeader(snapshot, directory);
+  const stored = await Promise.all([...files].filter(([path]) => isShard(path)).map((file) => shardAt(...file)));
+  const shards = stored.filter((shard) => shard !== undefined).map(withSources);
+  if (shards.length < stored.length) return { meanings: [], faults: [...header.faults, ...(await facts()).faults] };
+  const { definitions, faults } = linkShards(header, shards);
   return { meanings: definitions, faults };
+}
+
+type StoredMeanings = ReturnType<typeof storedMeanings>;
+
+function withSources(shard: StoredMeanings) {
+  const { path = "", entries = [] } = shard.family ?? {};
+  const sourceOf = memoize(({ line }: Form) => ({ path, line: () => line }));
+  return withEntries(
+    shard,
+    entries.map((entry) => ({ source: sourceOf(entry.form), ...entry })),
+  );
 }
 
 /** The entries of one form share it. */
