@@ -5,7 +5,7 @@ import { SIDES, type Sides } from "../../core/merge/sides.js";
 import { withScratchFolder } from "../../core/scratch.js";
 import { losslessBytes, losslessText } from "../../core/text.js";
 import type { GitFile } from "./model.js";
-import { type GitOptions, gitFailed, records, runGit, tryGit } from "./run.js";
+import { type GitOptions, gitFailed, indexEntries, LIST_INDEX, runGit, tryGit } from "./run.js";
 
 /** The index in the middle of a merge. Paths are relative to the folder in which Git ran. */
 export interface IndexStages {
@@ -16,11 +16,8 @@ export interface IndexStages {
 export async function readStages(git: GitOptions): Promise<IndexStages> {
   const settled = new Map<string, GitFile>();
   const unmerged = new Map<string, Partial<Sides<GitFile>>>();
-  for (const record of records(await runGit(["ls-files", "--stage", "-z"], git))) {
-    const tab = record.indexOf("\t");
-    const [mode = "", id = "", stage] = record.slice(0, tab).split(" ");
-    const path = record.slice(tab + 1);
-    const side = SIDES[Number(stage) - 1];
+  for (const { path, stage, mode, id } of indexEntries(await runGit(LIST_INDEX, git))) {
+    const side = SIDES[stage - 1];
     if (side) unmerged.set(path, { ...unmerged.get(path), [side]: { mode, id } });
     else settled.set(path, { mode, id });
   }

@@ -1,5 +1,6 @@
 import { CannotCheck, errorCode } from "../../core/errors.js";
 import { type Child, finish, start } from "../../core/spawn.js";
+import type { GitFile } from "./model.js";
 
 export interface GitOptions {
   cwd: string;
@@ -66,4 +67,25 @@ export function lines(output: string): string[] {
 /** The items of output that was asked for with `-z`. */
 export function records(output: string): string[] {
   return output.split("\0").slice(0, -1);
+}
+
+export const LIST_INDEX = ["ls-files", "--stage", "-z"];
+
+/** A file in the index. While it has a conflict, the stages 1 to 3 hold the base's, ours and theirs. */
+export interface IndexEntry extends GitFile {
+  path: string;
+  stage: number;
+}
+
+/** The output of `LIST_INDEX`, whose items are `MODE ID STAGE`, a tab and the path. */
+export function indexEntries(output: string): IndexEntry[] {
+  return records(output).map((item) => {
+    const tab = item.indexOf("\t");
+    return {
+      path: item.slice(tab + 1),
+      mode: item.slice(0, 6),
+      id: item.slice(7, tab - 2),
+      stage: Number(item[tab - 1]),
+    };
+  });
 }

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { withScratchFolder } from "../../core/scratch.js";
 import type { Changes } from "../../core/snapshot.js";
 import { gitOptionsFor } from "./repository.js";
-import { lines, records, runGit, tryGit } from "./run.js";
+import { indexEntries, LIST_INDEX, lines, runGit, tryGit } from "./run.js";
 
 /** Puts exactly this content in the index, in one step, whatever the work tree holds. It resolves a conflict too. */
 export async function stageChanges(root: string, changes: Changes): Promise<void> {
@@ -17,10 +17,10 @@ export async function stageChanges(root: string, changes: Changes): Promise<void
       return lines(await runGit(["hash-object", "-w", "--no-filters", "--stdin-paths"], { ...git, input }));
     }),
     runGit(["rev-parse", "--show-object-format", "--show-prefix"], git),
-    runGit(["ls-files", "--stage", "-z"], git),
+    runGit(LIST_INDEX, git),
   ]);
   const [format, prefix = ""] = place.split("\n");
-  const executable = new Set(records(listing).flatMap((record) => /^100755 [^\t]*\t(.*)$/s.exec(record)?.[1] ?? []));
+  const executable = new Set(indexEntries(listing).flatMap(({ path, mode }) => (mode === "100755" ? path : [])));
   const input = [
     ...[...changes.keys()].map((path) => `0 ${"0".repeat(format === "sha256" ? 64 : 40)}\t${prefix}${path}\0`),
     ...written.map(({ path }, index) => `${executable.has(path) ? 100755 : 100644} ${ids[index]}\t${prefix}${path}\0`),

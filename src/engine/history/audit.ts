@@ -7,13 +7,13 @@ import { listSome } from "../../core/text.js";
 import { syntaxOf } from "../formats/index.js";
 import { type Range, shortId } from "../git/model.js";
 import { parentsOf, requireWhole, resolveRange } from "../git/range.js";
-import type { Release } from "../judge/graph.js";
+import type { Refs, Release } from "../judge/graph.js";
 import type { RowStep } from "../judge/record.js";
 import { diffRows, listChanges, type RowPair } from "../ledger/diff.js";
 import { type Row, tableOf } from "../ledger/model.js";
 import { existsIn, isAt } from "../ledger/paths.js";
 import { findPolicy } from "../policy/load.js";
-import { listsOnlyGenerators, tableLedgers } from "../policy/policy.js";
+import { listsOnlyGenerators, type Policy, tableLedgers } from "../policy/policy.js";
 import type { Symptom } from "../policy/rule.js";
 import { waiverOf } from "../policy/waivers.js";
 import type { TimelineStep } from "../report/timeline.js";
@@ -27,6 +27,8 @@ import { revisionOf } from "./revision.js";
 import { type Survey, survey, type Visitor } from "./survey.js";
 import { readTerrain, type Terrain } from "./terrain.js";
 
+type Line = Terrain & Survey;
+
 export interface Audit {
   context: Context;
   range: Range;
@@ -35,10 +37,8 @@ export interface Audit {
   timeline: TimelineStep[];
   notes: string[];
   /** One for each tip of the range. */
-  lines: (Terrain & Pick<Survey, "verdicts">)[];
+  lines: Line[];
   commits: number;
-  /** At the range's end. */
-  rows: number;
   /** The ledgers that any audited commit has. */
   ledgers: Set<string>;
 }
@@ -60,40 +60,38 @@ export async function runAudit(
   await requireWhole(repository, bounded);
 
   const releases = await findReleases(repository, policy.history.releases, viewOf(repository));
-  const notes = start ? [`the policy starts the audit at ${shortId(start)}`] : [];
-  for (const [until, own] of groupBy(policy.ledgers, ({ acceptedUntil }) => acceptedUntil))
-    if (until)
-      notes.push(
-        `the policy accepts the faults up to ${shortId(until)} in ${listSome(
-          own.map(({ path }) => path),
-          3,
-        )}`,
-      );
-  const audit: Audit = {
-    context,
-    range,
-    releases,
-    problems: [],
-    timeline: [],
-    notes,
-    lines: [],
-    commits: 0,
-    rows: 0,
-    ledgers: new Set(),
+  const timeline = new Map<string, TimelineStep>();
+  const see: Visitor = (commit, step, ledger, rows) => {
+    visit?.(commit, step, ledger, rows);
+    const [{ id, date, subject }, { path }] = [commit, ledger];
+    for (const table of tableSteps(step))
+      timeline.set(`${id} ${path} ${table.table}`, { commit: id, date, subject, path, ...table });
   };
+  const lines: Line[] = [];
   const walk = async (): Promise<void> => {
-    for (const main of range.include) await auditLine(audit, main, visit, options.showsAllRows);
+    for (const main of range.include)
+      lines.push(await auditLine(context, { main, releases }, range, see, options.showsAllRows));
   };
-  [audit.commits] = await Promise.all([countOf(context, bounded), walk()]);
-  if (onDisk) audit.problems.push(...(await misdescribed(audit, tip)));
-  if (audit.ledgers.size === 0) await requireLedger(context, tip, notes);
+  const [commits] = await Promise.all([countOf(context, bounded), walk()]);
 
+  const found = lines.flatMap((line) => line.problems);
+  if (onDisk) found.push(...(await misdescribed(context, lines[0] as Line, found, tip)));
   // The lines of several tips run together where they meet.
-  const problems = new Map(
-    audit.problems.map((problem) => [[faultKey(problem), problem.path, problem.commit].join(), problem]),
-  );
-  const timeline = new Map(audit.timeline.map((step) => [`${step.commit} ${step.path} ${step.table}`, step]));
-  return { ...audit, problems: [...problems.values()], timeline: [...timeline.values()] };
+  const problems = new Map(found.map((problem) => [[faultKey(problem), problem.path, problem.commit].join(), problem]));
+  const ledgers = new Set(lines.flatMap(({ verdicts }) => [...verdicts.keys()].map(({ path }) => path)));
+  const notes = [...boundsOf(policy, start), ...lines.flatMap((line) => line.notes)];
+  if (ledgers.size === 0) notes.push(await requireLedger(context, tip));
+  const results = { problems: [...problems.values()], timeline: [...timeline.values()], notes };
+  return { context, range, releases, lines, commits, ledgers, ...results };
+}
+
+/** For the notes: what the policy leaves behind. */
+function boundsOf({ ledgers }: Policy, start: string | undefined): string[] {
+  const accepted = [...groupBy(ledgers, ({ acceptedUntil }) => acceptedUntil)].flatMap(([until, own]) => {
+    const paths = own.map(({ path }) => path);
+    return until ? `the policy accepts the faults up to ${shortId(until)} in ${listSome(paths, 3)}` : [];
+  });
+  return [...(start ? [`the policy starts the audit at ${shortId(start)}`] : []), ...accepted];
 }
 
 /** Git visits every commit to count them. */
@@ -103,25 +101,21 @@ async function countOf({ repository, cache }: Context, range: Range): Promise<nu
 }
 
 /** The line runs from the start, since what a commit must keep depends on all before it. Only the range is reported. */
-async function auditLine(audit: Audit, main: string, visit?: Visitor, showsAllRows?: boolean): Promise<void> {
-  const { context, releases, range } = audit;
-  const published = { main, releases };
+async function auditLine(
+  context: Context,
+  published: Refs,
+  range: Range,
+  visit: Visitor,
+  showsAllRows?: boolean,
+): Promise<Line> {
+  const { main, releases } = published;
   const terrain = await readTerrain(context, { published, earlier: range.exclude });
   const [hidden, onMain] = [terrain.graph.ancestorsOf(range.exclude), terrain.graph.linesOf([main])];
   const isReported = (commit: string): boolean =>
     range.exclude.length === 0 || (onMain.has(commit) && !hidden.has(commit));
   const earlier = range.exclude.map((commit) => ({ main: commit, releases }));
-  const found = await survey(
-    context,
-    terrain,
-    { published, audited: { line: 0, isReported, tellsAftermath: true }, earlier, showsAllRows },
-    (commit, step, ledger, rows) => {
-      visit?.(commit, step, ledger, rows);
-      const { id, date, subject } = commit;
-      for (const table of tableSteps(step))
-        audit.timeline.push({ commit: id, date, subject, path: ledger.path, ...table });
-    },
-  );
+  const audited = { line: 0, isReported, tellsAftermath: true };
+  const found = await survey(context, terrain, { published, audited, earlier, showsAllRows }, visit);
 
   // A release answers its own questions, in its own policy.
   const answers = [...found.verdicts.values()].flatMap(({ tips }) => tips.slice(1).flatMap(({ past }) => past.waivers));
@@ -130,11 +124,7 @@ async function auditLine(audit: Audit, main: string, visit?: Visitor, showsAllRo
     !onMain.has(problem.commit ?? "") &&
     !waiverOf(problem, context.policy.waivers) &&
     waiverOf(problem, answers) !== undefined;
-  audit.problems = audit.problems.concat(found.problems.filter((problem) => !isAnswered(problem)));
-  audit.lines.push({ ...terrain, verdicts: found.verdicts });
-  audit.notes.push(...found.notes);
-  audit.rows = found.rows;
-  for (const { path } of found.verdicts.keys()) audit.ledgers.add(path);
+  return { ...terrain, ...found, problems: found.problems.filter((problem) => !isAnswered(problem)) };
 }
 
 /** What happened under each ID, table by table. */
@@ -156,12 +146,14 @@ function tableSteps({ before, after, sizes }: RowStep): Omit<TimelineStep, "comm
 }
 
 /** Each commit is read as its own policy says, and that must not hide a mistake in the work tree's. */
-async function misdescribed({ context, problems: found, lines: [line] }: Audit, tip: string): Promise<Symptom[]> {
-  const { repository, policy } = context;
-  const described = (await line?.layouts.at(tip))?.policy?.ledgers;
-  const withRows = [...(line?.verdicts ?? [])].flatMap(([{ path }, { tips }]) =>
-    tips[0]?.past.latest?.length ? path : [],
-  );
+async function misdescribed(
+  { repository, policy }: Context,
+  { layouts, verdicts }: Line,
+  found: readonly Symptom[],
+  tip: string,
+): Promise<Symptom[]> {
+  const described = (await layouts.at(tip)).policy?.ledgers;
+  const withRows = [...verdicts].flatMap(([{ path }, { tips }]) => (tips[0]?.past.latest?.length ? path : []));
   const problems: Symptom[] = [];
   for (const ledger of policy.path ? tableLedgers(policy) : []) {
     if (withRows.includes(ledger.path) && described?.some((own) => isDeepStrictEqual(own, ledger))) continue;
@@ -172,14 +164,12 @@ async function misdescribed({ context, problems: found, lines: [line] }: Audit, 
   return problems;
 }
 
-async function requireLedger({ repository, policy }: Context, tip: string, notes: string[]): Promise<void> {
+/** Where no commit has a ledger, the work tree must. Gives the note that says so. */
+async function requireLedger({ repository, policy }: Context, tip: string): Promise<string> {
   const paths = policy.ledgers.map(({ path }) => path);
   for (const path of paths) await requireOwnFile(repository, tip, path);
   const onDisk = await Promise.all(paths.map((path) => repository.workTree && existsIn(repository.workTree, path)));
-  if (onDisk.some(Boolean)) {
-    notes.push("no audited commit has a ledger");
-    return;
-  }
+  if (onDisk.some(Boolean)) return "no audited commit has a ledger";
   if (!listsOnlyGenerators(policy)) throw noLedger(paths, "this history");
   const help = "for those, run: intrinsic-ledger check; to find files of IDs, run: intrinsic-ledger scan";
   throw new CannotCheck({ message: "the policy guards only generated files, so there are no IDs to audit", help });

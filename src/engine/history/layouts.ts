@@ -15,7 +15,7 @@ import { type Revision, revisionOf } from "./revision.js";
 type Chain = readonly string[];
 
 /** The revisions that will be asked about, besides those of the published branch. */
-interface Sought {
+export interface Sought {
   chains: readonly Chain[];
   /** The other published lines, each as where it left the published branch, and its tip. */
   releases: readonly (readonly [fork: string, tip: string])[];

@@ -6,13 +6,12 @@ import { syntaxOf } from "../formats/index.js";
 import type { GitFile, GitFiles } from "../git/model.js";
 import { type CatalogVersion, catalogVersion } from "../judge/catalog.js";
 import { conductOf } from "../ledger/conduct.js";
-import { isAt } from "../ledger/paths.js";
+import { isAt, isGlob } from "../ledger/paths.js";
 import { parsePolicy } from "../policy/load.js";
 import { CATALOG_LEDGERS, type LedgerPolicy, POLICY_PATH, type Policy } from "../policy/policy.js";
 import { presetPolicy } from "../policy/presets.js";
 import { type Context, guardsMeanings } from "./context.js";
 import { commitsIn, firstAt, type Layout, type Listing, listedIn, type TrackedLedger } from "./layout.js";
-import { watching } from "./line.js";
 import type { Home } from "./moves.js";
 import { predecessors, type Sighting } from "./successors.js";
 
@@ -45,7 +44,9 @@ export class Places {
   concerning(ledger: TrackedLedger): (path: string) => boolean {
     const [folder, ...others] = this.folders;
     if (others.length > 0 || conductOf(ledger).hasEntries) return () => true;
-    return watching([POLICY_PATH, ...ledger.paths, ...ledger.includes].map((path) => folder + path));
+    const files = new Set([POLICY_PATH, ...ledger.paths, ...ledger.includes].map((path) => folder + path));
+    const globs = [...files].filter(isGlob);
+    return (path) => files.has(path) || globs.some((glob) => isAt(path, glob));
   }
 
   /** The commits that the judging policy, or a commit's own, names for some ledger, as it spells them. */

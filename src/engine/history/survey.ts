@@ -6,6 +6,7 @@ import { PENDING } from "../judge/model.js";
 import type { RowStep } from "../judge/record.js";
 import type { Row } from "../ledger/model.js";
 import type { Symptom } from "../policy/rule.js";
+import { beginningsIn } from "./beginnings.js";
 import type { Context } from "./context.js";
 import type { TrackedLedger } from "./layout.js";
 import { historyOf } from "./ledger-history.js";
@@ -33,8 +34,9 @@ export async function survey(
   const { layouts, changes } = terrain;
   const summaries = new Map(changes.map((commit) => [commit.id, commit]));
   const found: Survey = { problems: [], notes: [], rows: 0, verdicts: new Map() };
+  const beginnings = beginningsIn(context.repository, terrain, inquiry);
   for (const ledger of [...layouts.places.ledgers]) {
-    const history = await historyOf(context, terrain, ledger, inquiry);
+    const history = await historyOf(context, terrain, ledger, inquiry.published, beginnings);
     const show: Inquiry["visit"] = (id, step, rows) => {
       const commit = summaries.get(id);
       if (commit) visit?.(commit, step, ledger, rows);
