@@ -2,6 +2,7 @@ import type { Problem } from "../../core/finding.js";
 import type { Account } from "../ledger/account.js";
 import { changedFields } from "../ledger/diff.js";
 import { describeRow, isPromised, namesOf, type Row, sameRow, sharesName, tableOf } from "../ledger/model.js";
+import { tablesOf } from "../ledger/row-index.js";
 import type { Symptom } from "../policy/rule.js";
 import { gapTest, RECONCILE } from "../policy/rules/ledger/soundness.js";
 import { breaks, filesNotIn, meaningProblems, readPinned } from "./catalog.js";
@@ -38,7 +39,8 @@ export async function collisions(
   if (others.length === 0) return [];
   const { account, ...own } = draftsOf(end);
   const drafts = own.drafts.filter((row) => !isInherited(row, end.past));
-  const lines = others.map((tip) => ({ ...tip, account: tip.past.account.namedAs(account) }));
+  const tables = [...tablesOf(drafts).keys()];
+  const lines = others.map((tip) => ({ ...tip, account: tip.past.account.namedAs(account, tables) }));
   const [inGap, wasInGap] = [gapTest(lines.map((line) => line.account)), gapTest([end.account])];
   const found: Disagreement[] = [];
   for (const row of drafts) {

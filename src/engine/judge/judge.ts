@@ -1,8 +1,9 @@
 import { faultKey } from "../../core/finding.js";
-import { byText, once } from "../../core/memo.js";
+import { byText, memoize, once } from "../../core/memo.js";
 import { plural } from "../../core/text.js";
 import type { Account, TableNames } from "../ledger/account.js";
 import { bindingOf, type Row } from "../ledger/model.js";
+import { tablesOf } from "../ledger/row-index.js";
 import type { Symptom } from "../policy/rule.js";
 import { Aftermath, type MadeClaim, shippers } from "./aftermath.js";
 import { collisions, type Disagreement, divergences, type Tip } from "./agreement.js";
@@ -197,7 +198,7 @@ function settle(
   { releases }: Refs,
 ): Symptom[] {
   const { unlessGiven, ifShipped, change: _change, ...problem } = claim;
-  const accountOf = ({ past }: Tip): Account => past.account.withNames(names as TableNames);
+  const accountOf = ({ past }: Tip): Account => underNames(names as TableNames)(past.account);
   if (unlessGiven) {
     const others = tips.filter((tip) => tip.commit && !graph.isAncestor(commit, tip.commit));
     if (others.some((tip) => accountOf(tip).hasHad(unlessGiven))) return [];
@@ -210,10 +211,14 @@ function settle(
         (tip, n) =>
           releases[n]?.isTag || lines.main.has(tip.commit ?? "") || !lines.basesOf(commit).includes(tip.commit ?? ""),
       );
-    if (!shipped.some((tip) => accountOf(tip).rows.some((row) => isLaterValue(row, ifShipped, conduct)))) return [];
+    const rowsOf = (tip: Tip): readonly Row[] => tablesOf(accountOf(tip).rows).get(ifShipped.before?.table ?? "") ?? [];
+    if (!shipped.some((tip) => rowsOf(tip).some((row) => isLaterValue(row, ifShipped, conduct)))) return [];
   }
   return [madeAt(commit, problem)];
 }
+
+/** One commit may make hundreds of claims, and each is put to every release. */
+const underNames = memoize((names: TableNames) => memoize((account: Account) => account.withNames(names)));
 
 /** A release that lies on the published branch's own line has nothing of its own. */
 function distinctLines({ tips, lines }: Pick<Walk, "tips" | "lines">): Tip[] {

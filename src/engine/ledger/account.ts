@@ -187,19 +187,24 @@ export class Account {
     return new Account(rowsIn(this.current()), new RowIndex(rowsIn(this.former)), [], new Map());
   }
 
-  /** The account, with each table under the name that another line gives it. Either may have renamed it. */
-  namedAs(other: Account): Account {
-    return this.formerTables.size + other.formerTables.size === 0 ? this : this.withNames(other.tableNames());
+  /**
+   * The account, with each table under the name that another line gives it. Either may have renamed it. If only some
+   * tables are `asked` about, by those names, the others may be left out.
+   */
+  namedAs(other: Account, asked?: readonly string[]): Account {
+    return this.formerTables.size + other.formerTables.size === 0 ? this : this.withNames(other.tableNames(), asked);
   }
 
-  withNames({ all: theirs, former }: TableNames): Account {
+  withNames({ all: theirs, former }: TableNames, asked?: readonly string[]): Account {
     const own = this.tableNames().all;
     const names = new Map<string, string>();
     for (const [old, today] of [...[...own].map((table) => [table, table] as const), ...this.formerTables]) {
       const there = theirs.has(old) ? old : former.get(old);
       if (there !== undefined && !theirs.has(today) && !own.has(there)) names.set(today, there);
     }
-    return this.renaming(names);
+    if (!asked || names.size === 0) return this.renaming(names);
+    const renamed = [...names].flatMap(([today, there]) => (asked.includes(there) ? today : []));
+    return this.within([...asked, ...renamed]).renaming(names);
   }
 
   /** How a version differs from it. Call it on the account that is `facing` that version. */

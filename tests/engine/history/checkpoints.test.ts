@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { auditHistory } from "../../../src/commands/audit.js";
 import { checkAbiHistory } from "../../../src/commands/check-abi-history.js";
+import { checkRefUpdate } from "../../../src/engine/history/ref-update.js";
 import { projectAt } from "../../../src/project/open.js";
-import { header, policy, Team, verdicts } from "../../support/team.js";
+import { header, policy, ROWS, Team, verdicts } from "../../support/team.js";
 
 const rowsUpTo = (last: number) => Array.from({ length: last + 1 }, (_, n) => `R${n} = ${n}`).join(", ");
 
@@ -82,4 +83,23 @@ test("a branch's fault is still found once a commit of the published branch is l
 test("a line that stands twice is a duplicate, whether or not the published version is read beside it", async () => {
   const team = Team.publish().write(header("PING = 1, PONG = 2, PONG = 2, DATA = 3"));
   for (const _ of ["cold", "warm"]) expect((await check(team)).verdicts).toEqual(["error ledger/duplicate PONG"]);
+});
+
+test("a new tag on the published line is passed unread, and one on a branch that was merged is judged", async () => {
+  const team = Team.publish().on("work", "main");
+  const [aside] = [team.force(header("PING = 1, PONG = 8, DATA = 3")), team.force(header(ROWS))];
+  team.on("main").git("merge", "--no-ff", "--no-edit", "work");
+  const tagging = (after: string) =>
+    check(team, async (project) => (await checkRefUpdate(project, { ref: "refs/tags/v1", after })).report);
+  expect(await tagging(team.git("rev-parse", "main~"))).toEqual({ verdicts: [], fetched: 0 });
+  expect((await tagging(aside)).verdicts).toContain("error ledger/renumbered PONG");
+});
+
+test("what was kept counts for nothing once a later policy accepts the old faults", async () => {
+  const team = longHistory();
+  const start = team.force(header(`${rowsUpTo(20)}, NEW = 99`));
+  team.force(header(`${rowsUpTo(21)}, NEW = 99`));
+  expect((await check(team, auditHistory)).verdicts).toEqual(["error ledger/reused NEW"]);
+  team.force(policy(`removal = true\naccepted_until = "${start}"`));
+  expect((await check(team, auditHistory)).verdicts).toEqual([]);
 });
