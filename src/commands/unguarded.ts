@@ -18,7 +18,7 @@ export function describeUnguarded(unguarded: readonly Unguarded[]): string[] {
   const filesOf = (some: readonly Unguarded[]): number => new Set(some.map(({ path }) => path)).size;
   const areMany = filesOf(unguarded) > MOST_APART;
   return [...groupBy(unguarded, ({ path, why }) => (areMany ? why : `${path}\n${why}`)).values()].map((own) => {
-    const [{ path, line, why }, names] = [own[0], own.flatMap((one) => one.names)];
+    const [{ path, line, why }, names] = [own[0], [...new Set(own.flatMap((one) => one.names))]];
     const others = filesOf(own) > 1 ? ` and ${plural(filesOf(own) - 1, "other file")}` : "";
     const all = names.length > MOST_NAMED ? ` (${plural(names.length, "name")}; --format json lists them)` : "";
     return `unguarded in ${path}:${line}${others}, ${why}: ${listSome(names, MOST_NAMED)}${all}`;

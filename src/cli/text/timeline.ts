@@ -1,4 +1,5 @@
 import type { RowEvent } from "../../commands/log.js";
+import { groupBy } from "../../core/group.js";
 import { listSome, plural } from "../../core/text.js";
 import { shortId } from "../../engine/git/model.js";
 import { idRuns } from "../../engine/ledger/abi-id.js";
@@ -7,24 +8,36 @@ import { columns } from "../../engine/report/columns.js";
 import { inertLine } from "../../engine/report/inert.js";
 import { CHANGE_KINDS, type TimelineStep } from "../../engine/report/timeline.js";
 
-const MOST_RUNS = 3;
+const [MOST_RUNS, MOST_TABLES] = [3, 8];
 
-/** One line a step: `6a9a637  2026-07-18  818 rows  37 added (i0782-i0818)  Add dp2a`. */
+/**
+ * One line a step: `6a9a637  2026-07-18  818 rows  37 added (i0782-i0818)  Add dp2a`. A commit that changes many of a
+ * file's tables, as its first does, has one line for them all.
+ */
 export function renderTimeline(timeline: readonly TimelineStep[]): string {
   const several = new Set(timeline.map(({ path }) => path)).size > 1;
   const hasNames = timeline.some(({ table = UNNAMED_TABLE }) => table !== UNNAMED_TABLE);
+  const lines = [...groupBy(timeline, ({ commit, path }) => `${commit} ${path}`).values()].flatMap((steps) =>
+    steps.length > MOST_TABLES ? [steps] : steps.map((step): typeof steps => [step]),
+  );
   return columns(
-    timeline.map((step) => [
-      shortId(step.commit),
-      step.date.slice(0, 10),
-      ...(several ? [step.path] : []),
-      ...(hasNames ? [step.table ?? ""] : []),
-      plural(step.rows, "row"),
-      CHANGE_KINDS.flatMap((kind) =>
-        step[kind].length > 0 ? `${step[kind].length} ${kind} (${runs(step[kind])})` : [],
-      ).join(", "),
-      step.subject,
-    ]),
+    lines.map((steps) => {
+      const [{ commit, date, path, table = "", subject }, isFolded] = [steps[0], steps.length > 1];
+      const changes = CHANGE_KINDS.flatMap((kind) => {
+        const ids = steps.flatMap((step) => step[kind]);
+        return ids.length > 0 ? `${ids.length} ${kind}${isFolded ? "" : ` (${runs(ids)})`}` : [];
+      });
+      const rows = steps.reduce((sum, step) => sum + step.rows, 0);
+      return [
+        shortId(commit),
+        date.slice(0, 10),
+        ...(several ? [path] : []),
+        ...(hasNames ? [isFolded ? plural(steps.length, "table") : table] : []),
+        plural(rows, "row"),
+        changes.join(", "),
+        subject,
+      ];
+    }),
   );
 }
 

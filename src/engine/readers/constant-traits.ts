@@ -23,7 +23,9 @@ export const isNamedAsSetting = ({ name }: Item): boolean => saysSetting(name);
 const saysVersion = byCopiedText((name) => VERSION.test(wordsOf(name).join(" ")));
 export const saysSetting = byCopiedText((name) => {
   const words = wordsOf(name);
-  return saysVersion(name) || SIZE.test(words.at(-1) ?? "") || words.some((word) => SETTING.test(word));
+  // `PLIP_GET_TIMEOUT` is a command, and no time.
+  const isCommand = words.slice(0, -1).some((word) => word === "get" || word === "set");
+  return saysVersion(name) || (SIZE.test(words.at(-1) ?? "") && !isCommand) || words.some((word) => SETTING.test(word));
 });
 
 /** How a value is written, unless as a plain decimal number: `0x`, `1<<`, `_IO` or `BASE+`. */

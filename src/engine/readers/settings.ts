@@ -11,6 +11,8 @@ const SWITCH = /^(default|has|have|use|enable)$/;
 const MEASURE = /^_|max|min|siz|sz|len|ver|rel|bits|shift|align|def|time|num|cnt|last|pad|delay/i;
 const COUNT = /(max|cnt|count|last|end|num|nr)(?![a-z])/i;
 
+const isIoctl = (item: Item): boolean => /IO$/i.test(formOf(item));
+
 const LONE = "a constant in no group";
 
 /** A lone code such as `AUDIT_KERNEL 2000` is a row where a long list starts with `AUDIT_`, unless it may be a measure. */
@@ -50,7 +52,7 @@ export function leftOut(group: readonly Item[]): Map<Item, string> {
   // A lone bit or number in hex is more often a flag, a magic number or a code than a setting.
   const lone = rest.length === 1 ? rest[0] : undefined;
   const isCode = (item: Item): boolean =>
-    /^0x|IO$/i.test(formOf(item)) || (formOf(item).endsWith("<<") && isBit(Number(item.id)));
+    formOf(item).toLowerCase() === "0x" || isIoctl(item) || (formOf(item).endsWith("<<") && isBit(Number(item.id)));
   if (lone && (lone.name[0] === "_" || !isCode(lone))) why.set(lone, LONE);
   return why;
 }
@@ -84,7 +86,7 @@ function plainIn(group: readonly Item[]): Item[] {
       : wordsOf(name)
           .filter((word) => !shared.includes(word))
           .join("_");
-  return group.filter((item) => !saysSetting(ownName(item)));
+  return group.filter((item) => isIoctl(item) || !saysSetting(ownName(item)));
 }
 
 /**

@@ -308,3 +308,16 @@ test("a table may be promoted into one that exists, if its names come along with
     "error ledger/unguarded A_NV",
   );
 });
+
+test("the audit's text has one line for a commit that changes many tables, and one for each of a few", () => {
+  const enums = (count: number, rows: string) =>
+    Array.from({ length: count }, (_, n) => `enum class E${n} { ${n < 2 ? rows : "A"} };\n`).join("");
+  const team = Team.publish({ [HEADER]: enums(9, "A") });
+  team.commit({ [HEADER]: enums(9, "A, B") }, "Grow");
+  const lines = team.cli("audit").output.split("\n", 3);
+  expect(lines.map((line) => line.split(/ {2,}/).slice(2))).toEqual([
+    ["9 tables", "9 rows", "9 added", "Start"],
+    ["E0", "2 rows", "1 added (1)", "Grow"],
+    ["E1", "2 rows", "1 added (1)", "Grow"],
+  ]);
+});

@@ -321,3 +321,7 @@ test("a mask of other flags is a counter, wherever they stand", () => {
   const { unguarded } = defines("F_A 1", "F_B 2", "", "G_A 1", "G_B 2", "G_VALID (F_A | F_B)");
   expect(unguarded()).toEqual(["G_VALID: a counter"]);
 });
+
+test("an ioctl number is a row, whatever it is called", () => {
+  expect(defines("DEV_API_VERSION _IO(7, 0)").rows).toEqual(["DEV_API_*/DEV_API_VERSION=1792"]);
+});

@@ -124,6 +124,7 @@ test.each([
   ["MAX_A 1,MAX_B 2,MAX_C 4", 0],
   [Array.from({ length: 8 }, (_, n) => `__NR_call${n} ${n}`).join(), 8],
   [[..."ABCDEFGHIJ"].map((name, n) => `${name}_MAJOR ${Math.max(n, 1)}`).join(), 10],
+  ["PLIP_GET_TIMEOUT 1,PLIP_SET_TIMEOUT 2", 2],
   ["USE_MAJOR 1,USE_MINOR 2,USE_PATCH 3", 0],
 ])("a word that a run shares makes no setting, unless the run is short and of sizes or versions: %s", (list, count) => {
   const text = list.split(",").map((line) => `#define ${line}\n`);
