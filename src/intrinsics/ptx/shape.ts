@@ -1,3 +1,4 @@
+import { memoize } from "../../core/memo.js";
 import { llvmConstant } from "./llvm-call.js";
 import type { Operand, Operation } from "./operation.js";
 
@@ -11,13 +12,10 @@ type Shape = Operation;
 const HOLE = /Hole(Id|Llvm|Opcode|\d+)Hole/;
 const ID = "HoleIdHole";
 
-const shapesByEntry = new WeakMap<Shape, Shape>();
 /** By the text that follows the opcode. */
 const shapes = new Map<string, Shape[]>();
 
-function shapeOf(entry: Shape): Shape {
-  const known = shapesByEntry.get(entry);
-  if (known) return known;
+const shapeOf = memoize((entry: Shape): Shape => {
   const { llvm, args, results, ptx, asm, instruction, effects } = entry;
   const first = ptx[0] ?? "";
   if (asm !== undefined || ptx.length > 1 || first.includes("Hole")) return entry;
@@ -40,9 +38,8 @@ function shapeOf(entry: Shape): Shape {
     // The oldest is forgotten, which bounds the search.
     shapes.set(operands, [...candidates.slice(-63), shape]);
   }
-  shapesByEntry.set(entry, shape);
   return shape;
-}
+});
 
 function sameOperands(
   these: readonly Operand[],
@@ -82,15 +79,8 @@ function sameItems(a: readonly unknown[] | undefined, b: readonly unknown[] | un
 
 /** `derive` runs once for each shape. It may use no target, and a fixed value only where the template does. */
 export function perShape<T>(derive: (shape: Shape) => T): (entry: Shape) => T {
-  const derived = new WeakMap<Shape, T>();
-  return (entry) => {
-    const shape = shapeOf(entry);
-    const known = derived.get(shape);
-    if (known !== undefined) return known;
-    const value = derive(shape);
-    derived.set(shape, value);
-    return value;
-  };
+  const derived = memoize(derive);
+  return (entry) => derived(shapeOf(entry));
 }
 
 /** What a stencil writes for the LLVM constant of a fixed argument. */

@@ -58,13 +58,8 @@ export async function findTool(name: ToolName, options: FindOptions = {}): Promi
   return (await search(name, options)).tool;
 }
 
-interface Search {
-  tool: Tool | undefined;
-  /** Each tool that failed its trial, with what it said. */
-  passedOver: string[];
-}
-
-async function search(name: ToolName, options: FindOptions): Promise<Search> {
+/** `passedOver` has each tool that failed its trial, with what it said. */
+async function search(name: ToolName, options: FindOptions): Promise<{ tool?: Tool; passedOver: string[] }> {
   const pins = options.pins ?? DEFAULT_PINS;
   const named = options.path ?? (process.env[toolVariable(name)] || undefined);
   const passedOver: string[] = [];
