@@ -1,5 +1,5 @@
 // One file, so that one `npm pack` serves every test.
-import { mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { expectBlocked, expectPassed, tryCommit } from "../support/hooks.js";
@@ -45,7 +45,7 @@ function firstDay(repo: Sandbox, env = {}) {
 }
 
 /** Each of two branches adds a family, and so takes the same IDs. Returns what Git printed as it merged them. */
-function mergeTwoFamilies(project: Sandbox, { cli }: Pick<PackageManager, "cli">) {
+function mergeTwoFamilies(project: Sandbox, { direct: cli }: PackageManager) {
   project.git("branch", "side");
   for (const [branch, family] of Object.entries({ side: "debug", main: "movmatrix" })) {
     project.git("checkout", "--quiet", branch);
@@ -97,7 +97,7 @@ describe.each(["npm", "pnpm", "yarn"] as const)("under %s", (name) => {
     expectPassed(manager.cli(project, "init"));
     manager.add(project, made.nextTarball);
     expectPassed(manager.cli(project, "hooks", "status"));
-    expectPassed(manager.cli(project, "generate"));
+    expectPassed(manager.direct(project, "generate"));
     repo.commit();
     expect(expectGuarded(project)).toContain(`${NEXT} pre-commit`);
     const merged = mergeTwoFamilies(project, manager);
@@ -115,13 +115,12 @@ describe("under Plug'n'Play", () => {
   test("a hook finds our parsers, and a policy's module finds its packages", () => {
     const repo = emptyProject().write({ "ids.yaml": "ops:\n  add: 1\n  mul: 2\n" });
     managers.yarn.add(repo, made.tarball);
+    const owned = repo.copy();
     repo.commit();
     expectPassed(managers.yarn.cli(repo, "init", "--ledger", "ids.yaml"));
     repo.commit();
     expectBlocked(tryCommit(repo.replace("ids.yaml", "mul: 2", "mul: 3")), "ledger/renumbered");
 
-    const owned = emptyProject();
-    managers.yarn.add(owned, made.tarball);
     expectPassed(managers.yarn.cli(owned, "init"));
     owned.write({
       "policy/rule.mjs": `import "intrinsic-ledger/ledger";\nconsole.error("imported");\nexport default [];\n`,
@@ -190,6 +189,27 @@ describe.each(["a tarball", "a Git URL"])("installed from %s", (source) => {
     const paths = ["dist/lib/index.d.ts", "LICENSE", "src", "tests", "catalog/generated"];
     expect(paths.filter((path) => repo.exists(`${HOME}/${path}`))).toEqual(["dist/lib/index.d.ts", "LICENSE"]);
   });
+});
+
+test("the library is built again once it or a source has changed, and not before", () => {
+  const { source } = made;
+  const builtAt = () => statSync(source.path("dist/library-id")).mtimeMs;
+  const before = builtAt();
+  expectPassed(source.run(process.execPath, ["scripts/library.mjs"]));
+  expect(builtAt()).toBe(before);
+
+  // With so few sources it takes no time.
+  const small = new Sandbox().write({ "src/index.ts": "export const a = 1;", "src/ledger.ts": "export {};" });
+  for (const path of ["scripts", "tsconfig.json", "package.json", "src/cli/v8-flags.json"])
+    cpSync(source.path(path), small.path(path), { recursive: true });
+  symlinkSync(source.path("node_modules"), small.path("node_modules"));
+  const built = (files = {}) => {
+    expectPassed(small.write(files).run(process.execPath, ["scripts/library.mjs"]));
+    return small.read("dist/lib/index.js");
+  };
+  expect(built()).toContain("a = 1");
+  expect(built({ "src/index.ts": "export const a = 2;" })).toContain("a = 2");
+  expect(built({ "dist/lib/index.js": "" })).toContain("a = 2");
 });
 
 test("publint finds nothing", () => {

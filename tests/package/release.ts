@@ -40,12 +40,16 @@ export function release() {
   // npm clones it three times, and Git would search for deltas each time.
   source.git("config", "pack.window", "0");
   source.commit();
+  // Packing takes this library if it is current. The clones of a Git URL do not have it, and build their own.
+  for (const path of ["dist/lib", "dist/library-id"].filter((path) => existsSync(join(projectRoot, path))))
+    cpSync(join(projectRoot, path), source.path(path), { recursive: true });
   symlinkSync(realpathSync(join(projectRoot, "node_modules")), source.path("node_modules"));
   const name = npm(source, "pack", "--pack-destination", root).stdout.trim().split("\n").at(-1) as string;
 
   return {
     root,
     tarball: join(root, name),
+    source,
     nextTarball: nextVersion(new Sandbox(root), name),
     gitUrl: `git+${pathToFileURL(source.root)}`,
     /** A new repository with the package installed, and its hooks and Git settings before and after that. */
