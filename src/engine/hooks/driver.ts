@@ -27,11 +27,12 @@ const attributesFile = (location: HookLocation): string => join(location.commonD
 const movedBlock = ({ folder }: HookLocation): string => `${folder}, if it moves`;
 
 export async function installDriver(location: HookLocation, { policy, source }: Checkout): Promise<void> {
+  const others = placesIn(await definitionOf(location, OUTPUT_DRIVER));
   const places = await prepareLookup(location);
   const flags = location.flags.map((flag) => literal(shellWord(flag)));
   await define(location, ledgerDriver(location), driverCommand(places, "merge-ledger", ["%P", ...flags]));
   // All catalogs share the outputs' driver, so it goes on looking where it looked for the others.
-  const shared = new Set([...places, ...placesIn(await definitionOf(location, OUTPUT_DRIVER))]);
+  const shared = new Set([...places, ...others]);
   await define(location, OUTPUT_DRIVER, driverCommand([...shared], "merge-output", ['"$PPID"']));
   const [outputs, ledgers] = [
     await outputGlobs(location, source.files, policy),

@@ -20,9 +20,9 @@ export function installHooks(project: Project, options: HooksOptions = {}): Prom
   return runGate("hooks", async () => {
     let location = await locateHooks(project, options);
     const checkout = location.bare ? undefined : await project.checkout();
+    if (checkout) await installDriver(location, checkout);
     const places = await prepareLookup(location);
     const notes: string[] = [];
-    if (checkout) await installDriver(location, checkout);
 
     const { husky } = location;
     if (husky && isOwn(location, husky.directory)) {

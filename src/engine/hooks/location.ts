@@ -45,7 +45,8 @@ export async function locateHooks(
   const explicit = options.repoRoot !== undefined;
   const here = await locate(explicit ? project.root : process.cwd(), { explicit });
   const root = here.bare ? here.top : project.root;
-  const { top, prefix, commonDir, bare, env } = explicit || here.bare ? here : await locate(root);
+  const { top, prefix, commonDir, bare, env } =
+    explicit || here.bare || root === process.cwd() ? here : await locate(root);
   const git = async (...args: string[]): Promise<string> => (await runGit(args, { cwd: top, env })).replace(/\n$/, "");
   const { config, configure } = settingsOf(git);
   const folder = (bare ? options.prefix : prefix)?.replace(/^\.\/|\/+$/g, "") || ".";

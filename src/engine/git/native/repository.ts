@@ -128,11 +128,16 @@ export class NativeRepository implements Repository {
   async mergeBases(commit: string, ...others: string[]): Promise<string[]> {
     if (others.includes(commit)) return [commit];
     if (others.length === 0) return [];
-    const args = ["merge-base", "--all", "--end-of-options", commit, ...others];
+    return [...(await this.basesOf([commit, ...others].join(" ")))];
+  }
+
+  /** A merge asks about the same commits several times. */
+  private readonly basesOf = byText(async (commits) => {
+    const args = ["merge-base", "--all", "--end-of-options", ...commits.split(" ")];
     const { status, stdout, stderr } = await tryGit(args, this.options);
     if (status !== 0 && (status !== 1 || stderr.includes("error:"))) throw gitFailed(args, stderr);
     return lines(stdout.toString()).sort();
-  }
+  });
 
   async commits(range: Range): Promise<Commit[]> {
     return lines(await this.revList(range, ["--parents", "--topo-order", "--reverse"])).map((line) => {

@@ -59,12 +59,11 @@ export class Runs {
   async verdict(): Promise<Files> {
     const known = this.recall();
     if (known && (known.isConfirmed || this.isPresent(known.outputs))) return known.outputs;
-    const started = Date.now();
     const outputs = await this.run();
     if (this.isPresent(outputs)) return this.remember({ outputs, isConfirmed: false });
     if (!known || firstDifference(known.outputs, outputs)) {
-      // A time in an output may count in seconds.
-      await sleep(Math.max(0, started + 1000 - Date.now()));
+      // A time in an output may count in seconds, so the second run waits for the next one, by the coarsest clock.
+      await sleep(1020 - (Date.now() % 1000));
       this.requireSame(outputs, await this.run());
     }
     return this.remember({ outputs, isConfirmed: true });
