@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { check } from "../../src/index.js";
 import { cudaOxideRepository } from "../support/cuda-oxide.js";
-import { addServer, breakLedger, expectBlocked, install, ledgerRepository, tryCommit } from "../support/hooks.js";
+import { addServer, breakLedger, expectBlocked, hookedRepository, tryCommit } from "../support/hooks.js";
 import { ownedRepository, reword } from "../support/owned.js";
 import { Sandbox } from "../support/sandbox.js";
 
@@ -64,7 +64,7 @@ test("an output that is behind several inputs lists them", async () => {
 });
 
 test("in a monorepo, a blocked commit or push says which project it is about", () => {
-  const repo = install(ledgerRepository("gpu/"), "--repo-root", "gpu");
+  const repo = hookedRepository("gpu/");
   addServer(repo);
   const commit = tryCommit(breakLedger(repo, "gpu/"));
   repo.git("commit", "--all", "--no-verify", "--message", "Break");
@@ -72,7 +72,7 @@ test("in a monorepo, a blocked commit or push says which project it is about", (
     expectBlocked(result);
     expect(result.output).toContain("this is about the project in gpu/");
   }
-  expect(tryCommit(breakLedger(install(ledgerRepository()))).output).not.toContain("this is about");
+  expect(tryCommit(breakLedger(hookedRepository())).output).not.toContain("this is about");
 });
 
 test("the owner of a table finds their commands first in the help, and is never told of a catalog", () => {

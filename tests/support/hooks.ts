@@ -1,16 +1,22 @@
 import { chmodSync, mkdirSync, symlinkSync } from "node:fs";
 import { expect } from "vitest";
 import { append, PATH } from "./ledger-text.js";
+import { prepared } from "./prepared.js";
 import { bin, projectRoot, Sandbox } from "./sandbox.js";
 
 export { PATH as LEDGER };
 
 /** A guarded repository that keeps only a ledger: the cheapest one in which a hook has something to judge. */
-export function ledgerRepository(folder = "") {
+export const ledgerRepository = prepared((folder = "") => {
   const repo = Sandbox.repository();
   repo.commit({ [folder + PATH]: append(undefined, "add", "mul"), "README.md": "hello\n" });
   return repo;
-}
+});
+
+/** The same, with our hooks. */
+export const hookedRepository = prepared((folder = "") =>
+  install(ledgerRepository(folder), "--repo-root", folder || "."),
+);
 
 export function breakLedger(repo: Sandbox, folder = "") {
   return repo.replace(folder + PATH, '"u32"', '"u64"');

@@ -5,15 +5,20 @@ import { Sandbox } from "./sandbox.js";
 
 /**
  * For a repository that is costly to set up. It is built once for the same arguments, and every caller gets a copy of
- * its own. So no file in it may hold its own path, or that of another sandbox.
+ * its own. So no file in it may hold its own path, or that of another sandbox. Await the copy if `build` is async.
  */
-export function prepared<Args extends unknown[]>(build: (...args: Args) => Sandbox | Promise<Sandbox>) {
+export function prepared<Args extends unknown[], Built extends Sandbox | Promise<Sandbox>>(
+  build: (...args: Args) => Built,
+) {
   const originals = new Map<string, Sandbox>();
-  return async (...args: Args) => {
+  return (...args: Args) => {
     const key = JSON.stringify(args);
-    const original = originals.get(key) ?? keptForTheRun(await build(...args));
-    originals.set(key, original);
-    return original.copy();
+    const copyOf = (built: Sandbox) => {
+      if (!originals.has(key)) originals.set(key, keptForTheRun(built));
+      return (originals.get(key) as Sandbox).copy();
+    };
+    const built = originals.get(key) ?? build(...args);
+    return (built instanceof Promise ? built.then(copyOf) : copyOf(built)) as Built;
   };
 }
 

@@ -87,10 +87,10 @@ export class Sandbox {
   /** A copy of this repository, with its work tree, its index and whatever Git was in the middle of. */
   copy() {
     const copy = new Sandbox();
-    const { status, output } = this.run("cp", ["-Rp", ".", copy.root]);
+    // The index knows a file by its inode too. A bare repository has none.
+    const steps = 'cp -Rp . "$0" && cd "$0" && if [ -e .git ]; then git update-index -q --unmerged --refresh; fi';
+    const { status, output } = this.run("/bin/sh", ["-c", steps, copy.root]);
     if (status !== 0) throw new Error(output);
-    // The index knows a file by its inode too.
-    copy.git("update-index", "-q", "--unmerged", "--refresh");
     return copy;
   }
 

@@ -24,14 +24,19 @@ export const verdicts = ({ findings }: Pick<Report, "findings">) =>
 
 const errorsIn = (output: string) => [...new Set(output.match(/(?<=error\[)[\w/-]+/g))];
 
-/** What `hooks install` writes in a bare repository. It is the same in each. */
-let serverFiles: Record<string, string> | undefined;
+/** What `hooks install` writes in a bare repository, by the project's folder. It is the same in each. */
+const serverFiles = new Map<string, string[][]>();
 
 /** Gives a new bare repository its hook. The command runs for the first, and the others get what it wrote there. */
-export function guard(server: Sandbox) {
-  if (!serverFiles) install(server);
-  serverFiles ??= Object.fromEntries(["config", "hooks/pre-receive"].map((path) => [path, server.read(path)]));
-  for (const [path, text] of Object.entries(serverFiles)) script(server, path, text);
+export function guard(server: Sandbox, folder = "") {
+  if (!serverFiles.has(folder)) {
+    install(server, ...(folder ? ["--prefix", folder] : []));
+    serverFiles.set(
+      folder,
+      ["config", "hooks/pre-receive"].map((path) => [path, server.read(path)]),
+    );
+  }
+  for (const [path, text] of serverFiles.get(folder)) script(server, path, text);
   return server;
 }
 

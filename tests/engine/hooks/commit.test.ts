@@ -11,8 +11,10 @@ import {
 } from "../../support/hooks.js";
 import { append } from "../../support/ledger-text.js";
 import { ownedRepository, PROBES, SHARD } from "../../support/owned.js";
+import { prepared } from "../../support/prepared.js";
 import { Sandbox } from "../../support/sandbox.js";
 
+const hookedCatalog = prepared(async () => install(await ownedRepository()));
 const handEdit = (repo: Sandbox) => repo.replace(PROBES, "define ", "define  ");
 const reword = (repo: Sandbox, word = "running total") => repo.replace(SHARD, /(?<=bytes to an )[\w ]+/, word);
 
@@ -41,7 +43,7 @@ test.each<[string, (repo: Sandbox) => unknown, string[]]>([
     [],
   ],
 ])("%s is blocked, with the shard to edit, and nothing is written", async (_, change, args) => {
-  const repo = install(await ownedRepository());
+  const repo = await hookedCatalog();
   change(repo);
   const state = () => [
     repo.git("status", "--porcelain"),
@@ -57,7 +59,7 @@ test.each<[string, (repo: Sandbox) => unknown, string[]]>([
 });
 
 test("an edit that is not being committed blocks nothing, and a passing hook says nothing", async () => {
-  const repo = install(await ownedRepository());
+  const repo = await hookedCatalog();
   handEdit(repo).replace(SHARD, "[modifiers]", "# A comment.\n[modifiers]").git("add", SHARD);
   expect(tryCommit(repo, ["--quiet"])).toMatchObject({ status: 0, output: "" });
 
@@ -73,7 +75,7 @@ test("the first commit is judged too", () => {
 });
 
 test("a stale output is blocked, or regenerated from the staged half of a shard on request", async () => {
-  const repo = install(await ownedRepository());
+  const repo = await hookedCatalog();
   reword(repo).git("add", SHARD);
   reword(repo, "unstaged words");
   expectBlocked(tryCommit(repo, []), "generated/stale");

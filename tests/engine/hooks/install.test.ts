@@ -6,6 +6,7 @@ import {
   breakLedger,
   expectBlocked,
   expectPassed,
+  hookedRepository,
   install,
   LEDGER,
   ledgerRepository,
@@ -133,7 +134,7 @@ test("each catalog of a monorepo is installed and removed by itself", () => {
 });
 
 test("a branch without the catalog's folder is not blocked, but deleting the folder is", () => {
-  const repo = install(ledgerRepository("gpu/"), "--repo-root", "gpu");
+  const repo = hookedRepository("gpu/");
   repo.git("rm", "-rq", "gpu");
   expectBlocked(tryCommit(repo), "ledger/deleted");
   expect(repo.exists("gpu")).toBe(false);
@@ -165,7 +166,7 @@ test("a core.hooksPath outside the repository is left as it is, and its hooks st
 });
 
 test("status names what keeps each hook from firing", () => {
-  const repo = install(ledgerRepository());
+  const repo = hookedRepository();
   chmodSync(repo.path(".git/hooks/pre-commit"), 0o644);
   repo.replace(".git/hooks/pre-push", "# >>>", "exit 0\n# >>>");
   script(repo, ".git/hooks/pre-merge-commit", "#!/bin/sh\n# intrinsic-ledger hook pre-merge-commit\n");
@@ -180,7 +181,7 @@ test("status names what keeps each hook from firing", () => {
 });
 
 test("with no node on PATH a hook takes the recorded one, and then blocks", () => {
-  const repo = install(ledgerRepository());
+  const repo = hookedRepository();
   const tools = new Sandbox();
   symlinkSync(repo.run("sh", ["-c", "command -v git"]).stdout.trim(), tools.path("git"));
   const env = { PATH: tools.root };

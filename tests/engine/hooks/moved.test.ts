@@ -5,6 +5,7 @@ import {
   breakLedger,
   expectBlocked,
   expectPassed,
+  hookedRepository,
   install,
   LEDGER,
   ledgerRepository,
@@ -14,6 +15,7 @@ import {
 import { append } from "../../support/ledger-text.js";
 import { ownedRepository, PROBES } from "../../support/owned.js";
 import { Sandbox } from "../../support/sandbox.js";
+import { guard } from "../../support/team.js";
 
 function move(repo: Sandbox, from: string, to: string, names = ["intrinsics"]) {
   mkdirSync(repo.path(to), { recursive: true });
@@ -22,9 +24,9 @@ function move(repo: Sandbox, from: string, to: string, names = ["intrinsics"]) {
 }
 
 function guarded(folder: string) {
-  const repo = ledgerRepository(folder);
-  install(addServer(repo), ...(folder ? ["--prefix", folder] : []));
-  return install(repo, "--repo-root", folder || ".");
+  const repo = hookedRepository(folder);
+  guard(addServer(repo), folder);
+  return repo;
 }
 
 /** Every hook refuses a changed row, on a branch that starts here. */
@@ -71,7 +73,7 @@ describe("hooks that were installed before a move", () => {
 
   test("check the outputs at the new place, and status says that the driver follows", async () => {
     const repo = await ownedRepository();
-    install(addServer(repo));
+    guard(addServer(repo));
     expectPassed(tryCommit(move(install(repo), "", "gpu/", ["catalog", "policy"])));
     for (const folder of [repo, new Sandbox(repo.path("gpu"))]) {
       expect(folder.json("check-intrinsics", "--recorded")).toMatchObject({ status: 0, checked: { entries: 12 } });
@@ -94,7 +96,7 @@ test("hooks that were installed after a move guard a branch from before it", () 
   const repo = ledgerRepository();
   repo.git("branch", "old");
   move(repo, "", "gpu/").commit();
-  install(addServer(repo), "--prefix", "gpu");
+  guard(addServer(repo), "gpu");
   install(repo).git("checkout", "--quiet", "old");
   expectGuarded(repo, "");
 });

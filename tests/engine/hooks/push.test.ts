@@ -1,9 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { once } from "../../../src/core/memo.js";
 import {
   addServer,
   breakLedger,
   expectBlocked,
   expectPassed,
+  hookedRepository,
   install,
   LEDGER,
   ledgerRepository,
@@ -13,6 +15,7 @@ import {
 import { append } from "../../support/ledger-text.js";
 import { ownedRepository, PROBES } from "../../support/owned.js";
 import type { Sandbox } from "../../support/sandbox.js";
+import { guard as guardServer } from "../../support/team.js";
 
 const addRow = (repo: Sandbox, name: string) => repo.commit({ [LEDGER]: append(repo.read(LEDGER), name) });
 
@@ -20,18 +23,20 @@ describe.each(["pre-push", "pre-receive"])("%s", (hook) => {
   /** Guards a push with this hook alone. */
   function guard(repo: Sandbox, folder = ".") {
     const server = addServer(repo);
+    if (hook === "pre-receive") guardServer(server, folder);
+    // A client gets its hooks at its first push, so that the commits before it need not pass them.
+    const guardClient = once(() => hook === "pre-push" && install(repo, "--repo-root", folder));
     return {
       server,
       push(...args: string[]) {
-        if (hook === "pre-receive") install(server, "--prefix", folder);
-        else install(repo, "--repo-root", folder);
+        guardClient();
         return repo.run("git", ["push", "origin", ...args]);
       },
     };
   }
 
   test("stops a commit made with --no-verify, on any of the refs", () => {
-    const repo = install(ledgerRepository());
+    const repo = hookedRepository();
     const { push, server } = guard(repo);
     repo.git("checkout", "--quiet", "-b", "bad");
     expectPassed(tryCommit(breakLedger(repo), ["--all", "--no-verify"]));

@@ -5,6 +5,7 @@ import {
   breakLedger,
   expectBlocked,
   expectPassed,
+  hookedRepository,
   install,
   LEDGER,
   ledgerRepository,
@@ -58,7 +59,7 @@ test("a hook of 0.1 runs the gate, and blocks with the command to run if it find
 });
 
 test("a merge driver of 0.1 whose folder is gone leaves a conflict, and status gives the command to run", () => {
-  const repo = install(ledgerRepository());
+  const repo = hookedRepository();
   const path = repo.path("gone/hooks/merge-ledger");
   const byLines = "git merge-file -L ours -L base -L theirs %A %O %B";
   const driver = `if [ -f ${path} ]; then /bin/sh ${path} %O %A %B %P --repo-root=.; else ${byLines}; fi`;

@@ -5,7 +5,9 @@ import { check, checkIntrinsics, checkStaged, generate } from "../../../src/inde
 import { addServer, expectBlocked, expectPassed, install, tryCommit } from "../../support/hooks.js";
 import { found } from "../../support/owned.js";
 import { POLICY } from "../../support/paths.js";
+import { prepared } from "../../support/prepared.js";
 import { bin, Sandbox } from "../../support/sandbox.js";
+import { guard } from "../../support/team.js";
 
 const GENERATOR = "crates/cuda-intrinsics-gen/gen.mjs";
 const SHARD = "intrinsics/overlay/math.toml";
@@ -14,7 +16,7 @@ const CATALOG = "intrinsics/catalog.json";
 const BINDINGS = "crates/device/generated.rs";
 
 /** With no policy it is a plain checkout, whose generator needs cargo. */
-function guardedRepository({ policy = true } = {}) {
+const guardedRepository = prepared(({ policy = true } = {}) => {
   const command = (...args: string[]) => JSON.stringify([process.execPath, GENERATOR, ...args]);
   const signature = { safe: true, arguments: [], result: "u32" };
   const repo = Sandbox.repository().write({
@@ -37,7 +39,7 @@ function guardedRepository({ policy = true } = {}) {
     });
   regenerate(repo).commit();
   return repo;
-}
+});
 
 function regenerate(repo: Sandbox) {
   expect(repo.run(process.execPath, [GENERATOR, "generate"]).output).toBe("");
@@ -104,7 +106,7 @@ test.each([
   ["cannot run", () => withoutToolchain(guardedRepository())],
 ])("a hand edit between a change to an input and its revert is found, where the generator %s", async (_, start) => {
   const repo = start();
-  const server = install(addServer(repo));
+  const server = guard(addServer(repo));
   repo.git("checkout", "--quiet", "-b", "work");
   const comment = append(repo, GENERATOR, "// A comment.\n").commit();
   append(repo, PROBE, "; mine\n").commit();
@@ -120,7 +122,7 @@ test.each([
 
 test("a server refuses a hand edit on a branch that has landed as a squash", () => {
   const repo = guardedRepository();
-  install(addServer(repo));
+  guard(addServer(repo));
   repo.git("checkout", "--quiet", "-b", "work");
   regenerate(addEntry(repo)).commit();
   repo.git("checkout", "--quiet", "main");
@@ -135,7 +137,7 @@ test("a server refuses a hand edit on a branch that has landed as a squash", () 
 
 test("outputs may follow a change to the generator in a later commit and push, and may not go back", async () => {
   const repo = guardedRepository();
-  install(addServer(repo));
+  guard(addServer(repo));
   expectPassed(tryCommit(install(repo).replace(GENERATOR, "`fn ", "`pub fn ")));
   expectPassed(repo.run("git", ["push", "--no-verify", "origin", "main"]));
 
@@ -294,7 +296,7 @@ test("a finding advises assign, which runs here too", () => {
 
 test("a move of the whole project needs no toolchain, and hides no hand edit", async () => {
   const repo = guardedRepository({ policy: false });
-  install(addServer(repo));
+  guard(addServer(repo));
   install(repo).write({ "gpu/.keep": "" }).git("checkout", "--quiet", "-b", "move");
   repo.git("mv", "crates", "intrinsics", "gpu");
   const good = repo.read(`gpu/${PROBE}`);

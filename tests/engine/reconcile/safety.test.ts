@@ -4,15 +4,17 @@ import { reconcile } from "../../../src/index.js";
 import { addServer, expectBlocked, expectPassed, install } from "../../support/hooks.js";
 import { finish, mend } from "../../support/landings.js";
 import { POLICY } from "../../support/paths.js";
+import { prepared } from "../../support/prepared.js";
 import { Sandbox } from "../../support/sandbox.js";
-import { enumOf, HEADER, header, policy, ROWS, Team } from "../../support/team.js";
+import { enumOf, guard, HEADER, header, policy, ROWS, Team } from "../../support/team.js";
 
 type Files = Record<string, string | Uint8Array | null>;
 
 const [MAIN, WORK, MERGED] = ["P = 4", "X = 4", "P = 4, X = 5"].map((rows) => header(`${ROWS}, ${rows}`));
 
 /** Main and the branch `work`, which is checked out, each with one commit. */
-function diverged(base: Files = {}, main: Files = MAIN, work: Files = WORK) {
+const diverged = (...changes: Files[]) => new Team(divergedOnce(...changes).root);
+const divergedOnce = prepared((base: Files = {}, main: Files = MAIN, work: Files = WORK) => {
   const repo = Team.publish();
   repo.commit(base);
   repo.git("branch", "work");
@@ -20,7 +22,7 @@ function diverged(base: Files = {}, main: Files = MAIN, work: Files = WORK) {
   repo.git("checkout", "--quiet", "work");
   repo.commit(work);
   return repo;
-}
+});
 
 const merge = (repo: Sandbox, ref = "main") => repo.run("git", ["merge", "--no-edit", ref]);
 const warnings = async (repo: Sandbox) => (await mend(repo)).findings.map(({ path, line }) => `${path}:${line}`);
@@ -48,7 +50,7 @@ describe("a row that has shipped is no draft", () => {
 test("a pull on main stops with a command whose result can be pushed", () => {
   const repo = diverged();
   repo.git("checkout", "--quiet", "main");
-  install(addServer(repo));
+  guard(addServer(repo));
   repo.git("reset", "--quiet", "--hard", "work");
   expectBlocked(install(repo).run("git", ["pull", "--no-rebase", "origin", "main"]), "git pull --rebase");
   expectBlocked(repo.cli("reconcile"), "git pull --rebase");

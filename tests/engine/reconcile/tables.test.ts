@@ -3,6 +3,7 @@ import { reconcile } from "../../../src/index.js";
 import { installHooks } from "../../support/commands.js";
 import { finish, LANDING_CASES, LANDINGS, mend } from "../../support/landings.js";
 import { POLICY } from "../../support/paths.js";
+import { prepared } from "../../support/prepared.js";
 import { Sandbox } from "../../support/sandbox.js";
 
 const FILE = "registry.yml";
@@ -16,7 +17,7 @@ function registry(rows: string, title = "IDs") {
 }
 
 /** Each string is one commit's rows. Main is checked out. */
-function diverged(base: string, main: string[], side: string[], keys = "") {
+const diverged = prepared((base: string, main: string[], side: string[], keys = "") => {
   const repo = Sandbox.repository();
   const ledger = `path = "${FILE}"\nrows = "etors[]"\nid = "value"\nname = "name"\ncounters = ["max_id"]\nremoval = true`;
   repo.commit({ [POLICY]: `schema = 1\n[[ledger]]\n${ledger}\n${keys}\n`, [FILE]: registry(base) });
@@ -25,7 +26,7 @@ function diverged(base: string, main: string[], side: string[], keys = "") {
   repo.git("checkout", "--quiet", "main");
   for (const rows of main) repo.commit({ [FILE]: registry(rows) });
   return repo;
-}
+});
 
 test.each(LANDING_CASES)(
   "%s, %s the driver, passes over an ID that main gave out and removed",
