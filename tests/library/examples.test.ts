@@ -10,7 +10,7 @@ import { lacks, projectRoot, Sandbox } from "../support/sandbox.js";
 
 const page = readFileSync(join(projectRoot, "docs/reference/library.md"), "utf8");
 
-/** A project that has the package installed: file for file as `tsc` writes it, but with no wait for the types. */
+/** A project that has the package installed: its code, with no wait for the types. */
 async function consumer() {
   const project = new Sandbox();
   const home = project.path("node_modules/intrinsic-ledger");

@@ -115,7 +115,9 @@ describe("under Plug'n'Play", () => {
   test("a hook finds our parsers, and a policy's module finds its packages", () => {
     const repo = emptyProject().write({ "ids.yaml": "ops:\n  add: 1\n  mul: 2\n" });
     managers.yarn.add(repo, made.tarball);
-    const owned = repo.copy();
+    // Yarn finds its cache by a relative path, so the copy lies beside it.
+    const owned = new Sandbox(`${repo.root} too`);
+    expectPassed(repo.run("cp", ["-Rp", repo.root, owned.root]));
     repo.commit();
     expectPassed(managers.yarn.cli(repo, "init", "--ledger", "ids.yaml"));
     repo.commit();
