@@ -9,6 +9,7 @@ import { quickLoadPolicy } from "../engine/policy/quick-load.js";
 import { inertJson } from "../engine/report/inert.js";
 import { renderText } from "../engine/report/text.js";
 import { findRoot, refuseSubfolder } from "../project/root.js";
+import { touchesOutputs } from "../project/staged-outputs.js";
 import { runBundle } from "./bundle.js";
 
 const STAGED_CHECK = /^(check\0--staged|hook\0pre-commit)(?:\0--repo-root[\0=]([^\0]+))?(\0--format[\0=]json)?$/;
@@ -19,7 +20,7 @@ async function answerAtOnce(argv: readonly string[]): Promise<boolean> {
   const root = findRoot(repoRoot);
   if (command.startsWith("check")) refuseSubfolder(root);
   const repository = new NativeRepository(root, await locate(root));
-  const report = await passIfUnrelated(repository, await repository.mergeHeads(), quickLoadPolicy);
+  const report = await passIfUnrelated(repository, await repository.mergeHeads(), quickLoadPolicy, touchesOutputs);
   if (!report) return false;
   if (json) writeSync(1, inertJson(report));
   else if (command.startsWith("check")) writeSync(1, renderText(report, { color: false }));

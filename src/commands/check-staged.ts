@@ -5,6 +5,7 @@ import { loadPolicy } from "../engine/policy/load.js";
 import type { Policy } from "../engine/policy/policy.js";
 import type { OpenProject, ProjectOptions, RuleOptions } from "../project/open.js";
 import { refuseSubfolder } from "../project/root.js";
+import { touchesOutputs } from "../project/staged-outputs.js";
 
 export interface CheckStagedOptions extends ProjectOptions, RuleOptions {
   /** The published branch. */
@@ -28,7 +29,7 @@ export function checkStaged(project: OpenProject, options: CheckStagedOptions = 
     const policyOf = (snapshot: Snapshot): Promise<Policy | undefined> =>
       loadPolicy(snapshot, project.choice).catch(() => undefined);
     return (
-      (await passIfUnrelated(repository, mergeHeads, policyOf)) ??
+      (await passIfUnrelated(repository, mergeHeads, policyOf, touchesOutputs)) ??
       (await import("../engine/hooks/check-index.js")).checkIndex(project, { ...options, head, mergeHeads })
     );
   });

@@ -4,14 +4,19 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { plural } from "../../core/text.js";
 import type { Repository } from "../git/model.js";
 import { existsIn } from "../ledger/paths.js";
-import { bannerFiles, generatorFiles, readOutputs } from "../outputs/files.js";
-import { lostMarkers } from "../outputs/generator/past.js";
-import { type Generator, POLICY_PATH, type Policy, tableLedgers } from "../policy/policy.js";
+import { POLICY_PATH, type Policy, tableLedgers } from "../policy/policy.js";
 import { isInput } from "../policy/resolve.js";
 import { includedPaths } from "../readers/includes.js";
 
 /** Another policy, such as the base's, may guard a ledger that this one does not name. */
 const ANY_LEDGER = /(^|\/)abi-v\d+\.toml$/;
+
+/** The files in which the index differs from `HEAD`. */
+export interface StagedChange {
+  repository: Repository;
+  head: Snapshot;
+  changed: readonly string[];
+}
 
 /** Whether the commit hook was started by `pre-commit run`. In a commit, Git would have named the index. */
 export function isRunByHand(): boolean {
@@ -23,6 +28,7 @@ export async function passIfUnrelated(
   repository: Repository,
   mergeHeads: readonly string[],
   policyOf: (snapshot: Snapshot) => Promise<Policy | undefined>,
+  touchesOutputs: (commit: StagedChange, policy: Policy) => Promise<boolean>,
 ): Promise<Report | undefined> {
   const head = await repository.resolve("HEAD");
   // A merge can drop the other side's rows and yet equal HEAD.
@@ -30,12 +36,14 @@ export async function passIfUnrelated(
   const before = repository.snapshot(head);
   // HEAD's policy is the index's too, or else it is among the changes.
   const [changed, policy] = await Promise.all([repository.changedPaths(head), policyOf(before)]);
-  if (!policy || (await touchesCatalog(repository, before, changed, policy))) return undefined;
-  if (await lacksGuardedFile(before, policy)) return undefined;
+  const commit = { repository, head: before, changed };
+  const isRelated = async (guard: Policy): Promise<boolean> =>
+    (await touchesInputs(commit, guard)) || touchesOutputs(commit, guard);
+  if (!policy || (await isRelated(policy)) || (await lacksGuardedFile(before, policy))) return undefined;
   // The published policy may guard files that this branch's does not name.
   const published = await otherPublishedPolicy(repository, policy, before);
   const other = published && (await policyOf(published));
-  if (other && (await touchesCatalog(repository, before, changed, other))) return undefined;
+  if (other && (await isRelated(other))) return undefined;
   const summary = `no guarded file among ${plural(changed.length, "staged file")}`;
   return withCounts(gateReport("check", summary, { checked: { staged: changed.length } }));
 }
@@ -60,37 +68,11 @@ async function otherPublishedPolicy(
   return theirs && !sameText(theirs, own) ? published : undefined;
 }
 
-async function touchesCatalog(
-  repository: Repository,
-  head: Snapshot,
-  changed: readonly string[],
-  policy: Policy,
-): Promise<boolean> {
+async function touchesInputs({ head, changed }: StagedChange, policy: Policy): Promise<boolean> {
   if (changed.some((path) => path === POLICY_PATH || ANY_LEDGER.test(path) || isInput(path, policy))) return true;
   const isChanged = new Set(changed);
   for (const ledger of policy.ledgers) {
     if ((await includedPaths(ledger, head)).some((path) => isChanged.has(path))) return true;
   }
-  for (const generator of [policy.generator ?? [], policy.generators].flat()) {
-    if (await touchesOutputs(repository, head, changed, generator)) return true;
-  }
-  if (policy.generator) return false;
-  // Our outputs have folders of their own, so a file that was there already may be one, even if it has lost its banner.
-  const files = bannerFiles(policy);
-  const paths = changed.filter(files.mayBeOutput);
-  const isOld = (await Promise.all(paths.map((path) => head.read(path)))).some(Boolean);
-  return isOld || (await readOutputs(repository.index(), paths, files)).size > 0;
-}
-
-/** A generator's outputs may share their folders with ordinary source, so it takes a look at a file to know. */
-async function touchesOutputs(
-  repository: Repository,
-  head: Snapshot,
-  changed: readonly string[],
-  generator: Generator,
-): Promise<boolean> {
-  const files = generatorFiles(generator);
-  const paths = changed.filter(files.mayBeOutput);
-  const marked = await Promise.all([repository.index(), head].map((version) => readOutputs(version, paths, files)));
-  return marked.some(({ size }) => size > 0) || (await lostMarkers(repository, head, paths, generator)).length > 0;
+  return false;
 }
