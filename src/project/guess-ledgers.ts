@@ -10,7 +10,7 @@ import type { HistoryProject } from "../engine/history/context.js";
 import { lineScanner } from "../engine/history/line.js";
 import { conductOf } from "../engine/ledger/conduct.js";
 import { readablePart } from "../engine/ledger/format.js";
-import { type Row, rowsOf } from "../engine/ledger/model.js";
+import { type Ledger, rowsOf } from "../engine/ledger/model.js";
 import { filesAt, isAt } from "../engine/ledger/paths.js";
 import { tablesOf } from "../engine/ledger/row-index.js";
 import type { LedgerFile } from "../engine/ledger/table.js";
@@ -91,8 +91,8 @@ async function countersByHistory(project: HistoryProject, file: LedgerFile): Pro
   const commits = (await changesTo([policy, path])).filter(({ edits }) => edits.some(([name]) => isAt(name, path)));
   const sample = commits.length < 3 ? [] : spread(commits).map(({ id }) => id);
   return cached(cache, { subject: `counters in ${file.path}`, inputs: [file.spec, sample] }, async () => {
-    const versions: (readonly Row[])[] = [];
-    for (const id of sample) versions.push(rowsOf(await readRows(file, repository.snapshot(id))));
-    return countersIn(versions);
+    const versions: (Ledger | undefined)[] = [];
+    for (const id of sample) versions.push(await readRows(file, repository.snapshot(id), versions.at(-1)));
+    return countersIn(versions.map(rowsOf));
   });
 }

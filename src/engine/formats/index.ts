@@ -27,9 +27,9 @@ export function syntaxOf({ spec }: Pick<LedgerFile, "spec">): Syntax {
   };
 }
 
-/** The rows that can be read at a ledger's path. */
-export async function readRows(file: LedgerFile, files: Snapshot): Promise<Ledger | undefined> {
-  return readablePart(await syntaxOf(file).read(files, file.path));
+/** The rows that can be read at a ledger's path. `known` is another version, of which little need be read again. */
+export async function readRows(file: LedgerFile, files: Snapshot, known?: Ledger): Promise<Ledger | undefined> {
+  return readablePart(await syntaxOf(file).read(files, file.path, known));
 }
 
 /** One version of one file, as a merge needs it. */

@@ -12,6 +12,7 @@ import { fixedMeaning } from "./program.js";
 import { typeKey } from "./scope.js";
 import { type Stretch, stretchesOf } from "./stretches.js";
 import type { CItem } from "./tables.js";
+import { withoutComments } from "./text.js";
 import { enter, leave, moveUnit, type Name, Names, type Unit, unitsOf } from "./units.js";
 
 type Read = (text: string, inWhole: (offset: number) => number) => Pass;
@@ -59,7 +60,9 @@ export class KnownFile {
       for (const { givers } of asks) givers.forEach(need);
     };
     stretches.forEach(({ unit, removed, start, end }, at) => {
-      if (unit?.isFrame || (unit && unit.end > this.unsettledAt && unit.start <= this.unsettledAt)) need(unit);
+      const isReason =
+        unit && this.included.length > 0 && unit.end > this.unsettledAt && unit.start <= this.unsettledAt;
+      if (unit?.isFrame || isReason) need(unit);
       if (!removed) return;
       // Beside new text, a unit may end or start elsewhere.
       const beside = [stretches[at - 1]?.unit, stretches[at + 1]?.unit];
@@ -89,7 +92,9 @@ export class KnownFile {
 
   /** A guess that saves a round: what defines a word of some new text, and what uses a macro that it replaces. */
   private likelyTiedTo(added: string, removed: readonly Unit[]): Unit[] {
-    const words = new Set(added.match(/\b[A-Za-z_]\w*\b(?! = )/g));
+    const code = withoutComments(added);
+    // Most new text is prototypes, which are not read.
+    const words = new Set(/[{=#]|typedef/.test(code) ? code.match(/\b[A-Za-z_]\w*\b(?! = )/g) : []);
     const macros = removed.filter(({ builds }) => !builds[0]?.meanings.size).flatMap(({ gives }) => [...gives]);
     return [
       ...[...words].flatMap((word) => this.names.giversOf(word).concat(this.names.giversOf(typeKey(word)))),

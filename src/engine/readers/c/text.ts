@@ -104,11 +104,13 @@ export function mayDeclare(statement: string, isFunction: boolean): boolean {
   return !statement.includes("(") || /[{=]|typedef|constexpr|^[\w\s:]*\bconst [\w\s:]+\(\d/.test(statement);
 }
 
+export const withoutComments = (text: string): string => text.replace(COMMENTS, " ");
+
 /** What a `{` after some text adds to the namespace: `a::b::`, or nothing for `extern "C"`. Else `undefined`. */
 export function scopeOpenedBy(head: string): string | undefined {
   if (!head.includes("namespace") && !head.includes("extern")) return undefined;
   const opener = /\bextern\s*"C(?:\+\+)?"\s*$|(\binline\s+)?\bnamespace\b\s*(?:\[\[[^\]]*\]\]\s*)?([\w:]*)[^;{}=]*$/;
-  const [found, isInline, name] = opener.exec(head.replace(COMMENTS, " ")) ?? [];
+  const [found, isInline, name] = opener.exec(withoutComments(head)) ?? [];
   if (found === undefined || (!name && /^namespace\s*[,)]/.test(found))) return undefined;
   return name && !isInline ? detached(`${name}::`) : "";
 }
