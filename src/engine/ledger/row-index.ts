@@ -44,11 +44,19 @@ export class RowIndex {
 
   /** The rows whose ID or one of whose names another has too. */
   crowded(): Row[] {
-    const groups = [...tablesOf(this.rows).keys()].flatMap((table) => [
-      ...this.byId(table).values(),
-      ...this.byName(table).values(),
-    ]);
-    const found = new Set(groups.filter((rows) => rows.length > 1).flat());
+    const found = new Set<Row>();
+    const claim = (holders: Map<string, Row>, key: string, row: Row): void => {
+      const holder = holders.get(key);
+      if (holder) found.add(holder).add(row);
+      else holders.set(key, row);
+    };
+    for (const rows of tablesOf(this.rows).values()) {
+      const [ids, names] = [new Map<string, Row>(), new Map<string, Row>()];
+      for (const row of rows) {
+        claim(ids, row.abiId, row);
+        for (const name of namesOf(row)) claim(names, name, row);
+      }
+    }
     return found.size === 0 ? [] : this.rows.filter((row) => found.has(row));
   }
 

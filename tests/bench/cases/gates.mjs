@@ -20,6 +20,8 @@ export default function (bench) {
   git(root, "add", "--all");
   bench.ratio("check --staged, no catalog file, over node -e 0", staged, emptyNode, { atMost: 3 });
 
+  // Whoever edits a shard has had the history judged before.
+  run(cli(root, "check-abi-history"));
   const unchanged = join(bench.scratch(), "cache");
   cpSync(cacheFolder(root), unchanged, { recursive: true });
   const forgetChange = () => {
@@ -35,6 +37,6 @@ export default function (bench) {
     run(cli(root, "generate", "--staged"));
     bench.ratio(`check --staged, ${family} changed and generated, over node -e 0`, staged, emptyNode, { atMost });
     const elsewhere = { ...staged, before: forgetChange };
-    bench.ratio("the same, with the cache as it was before the change", elsewhere, emptyNode, { runs: 9 });
+    bench.ratio("the same, with the cache as it was before the change", elsewhere, emptyNode, { atMost, runs: 9 });
   }
 }
