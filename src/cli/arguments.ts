@@ -100,9 +100,9 @@ function define(program: Program, command: Command, commands: readonly Command[]
   return leaf;
 }
 
-function optionOf({ flags, description, choices, repeatable }: Flag): Option {
+function optionOf({ flags, description, choices, parse }: Flag): Option {
   const option = new Option(flags, description);
-  if (repeatable) option.argParser((value, earlier: string[] = []) => [...earlier, value]);
+  if (parse) option.argParser((text, earlier) => parse(text, earlier as never));
   return choices ? option.choices(choices) : option;
 }
 

@@ -14,8 +14,8 @@ export interface Flag {
   flags: string;
   description: string;
   choices?: readonly string[];
-  /** It may be given several times, and its value is a list. */
-  repeatable?: boolean;
+  /** Makes its value from the text, and from the value that an earlier use of the flag gave. */
+  parse?(text: string, earlier: never): unknown;
 }
 
 export interface Result {

@@ -35,24 +35,27 @@ export function preMergeCommit(installed: OpenProject, options: CheckStagedOptio
   });
 }
 
-/** A hook names the folder that it was installed for, and the project may lie in another on this branch. */
 function whereItIs(installed: OpenProject, options: CheckStagedOptions, check: Check): Promise<Report> {
   return runGate("check", async () => {
-    const folder = options.repoRoot ?? installed.root;
-    const movedTo = await withFolder(folder, () => findMove(installed, options));
-    return inFolder(movedTo ?? folder, async () => {
-      const project = movedTo ? projectAt({ ...options, repoRoot: movedTo }) : installed;
-      return withSubfolderNote(await check(project), (await project.repository()).prefix);
-    });
+    const { project, folder } = await followMove(installed, options);
+    return inFolder(folder, async () => withSubfolderNote(await check(project), (await project.repository()).prefix));
   });
 }
 
-export async function findMove(installed: OpenProject, options: CheckStagedOptions): Promise<string | undefined> {
-  const known = await installed.repository();
-  const published = async (): Promise<string | undefined> =>
-    (await findBase(installed, options).catch(unlessCannotCheck))?.commit;
-  const found = await projectIn(installed, pendingRevision(known, "index"), published);
-  return found.prefix === known.prefix ? undefined : found.root;
+/** A hook names the folder that it was installed for, and the project may lie in another on this branch. */
+export function followMove(
+  installed: OpenProject,
+  options: CheckStagedOptions,
+): Promise<{ project: OpenProject; folder: string }> {
+  const folder = options.repoRoot ?? installed.root;
+  return withFolder(folder, async () => {
+    const known = await installed.repository();
+    const published = async (): Promise<string | undefined> =>
+      (await findBase(installed, options).catch(unlessCannotCheck))?.commit;
+    const { prefix, root } = await projectIn(installed, pendingRevision(known, "index"), published);
+    if (prefix === known.prefix) return { project: installed, folder };
+    return { project: projectAt({ ...options, repoRoot: root }), folder: root };
+  });
 }
 
 /** In a monorepo the catalog's folder can be absent: on an older branch, in a sparse checkout, or because it is being deleted. */

@@ -3,10 +3,9 @@ import { type Report, runGate } from "../core/report.js";
 import { announcedHeads, rebasedCommits } from "../engine/git/operation.js";
 import { revisionOf } from "../engine/history/revision.js";
 import { projectIn } from "../engine/history/whereabouts.js";
-import { withFolder } from "../engine/hooks/absent-folder.js";
 import { driveMerge } from "../engine/reconcile/driver.js";
-import { type OpenProject, type ProjectOptions, projectAt } from "../project/open.js";
-import { findMove } from "./hook-commit.js";
+import type { OpenProject, ProjectOptions } from "../project/open.js";
+import { followMove } from "./hook-commit.js";
 
 /**
  * Git's merge driver, for a file whose path is from Git's root. The driver names the folder that it was installed for.
@@ -19,8 +18,7 @@ export function mergeDriver(
   path: string,
 ): Promise<Report> {
   return runGate("merge", async () => {
-    const movedTo = await withFolder(options.repoRoot ?? installed.root, () => findMove(installed, options));
-    const project = movedTo ? projectAt({ ...options, repoRoot: movedTo }) : installed;
+    const { project } = await followMove(installed, options);
     const repository = await project.repository();
     const other = await repository.resolve(announcedHeads()[0] ?? rebasedCommits(repository)[0] ?? "HEAD");
     const there = other

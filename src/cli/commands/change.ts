@@ -5,7 +5,7 @@ import type { RetireOptions } from "../../commands/retire.js";
 import type { SyncOptions } from "../../commands/sync.js";
 import { type Command, defineCommand, type Flag } from "../command.js";
 import { progress } from "../progress.js";
-import { type AsFlags, BASE_REF, REASON, SUCCESSOR, TOOL_FLAGS, withSeconds } from "./flags.js";
+import { BASE_REF, REASON, SUCCESSOR, TOOL_FLAGS } from "./flags.js";
 
 const DRAFTS_BASE: Flag = {
   flags: "--base-ref <ref>",
@@ -21,7 +21,7 @@ export const changeCommands: readonly Command[] = [
     run: async ({ project, flags, args }) =>
       (await import("../../commands/accept.js")).accept(project, { ...flags, names: args as string[] }),
   }),
-  defineCommand<AsFlags<Omit<AddOptions, "name">>>({
+  defineCommand<Omit<AddOptions, "name">>({
     usage: "add <llvm-name-or-ptx>",
     summary: "Start an entry from an LLVM name or a line of PTX, for you to fill in",
     example: "intrinsic-ledger add llvm.nvvm.mul24.i --family integer",
@@ -30,9 +30,9 @@ export const changeCommands: readonly Command[] = [
       ...TOOL_FLAGS,
     ],
     run: async ({ project, flags, args: [name = ""] }) =>
-      (await import("../../commands/add.js")).add(project, { ...withSeconds(flags), name }),
+      (await import("../../commands/add.js")).add(project, { ...flags, name }),
   }),
-  defineCommand<AsFlags<SyncOptions>>({
+  defineCommand<SyncOptions>({
     usage: "sync",
     summary: "After editing a shard: prove the changed entries, give out IDs, and generate",
     example: "intrinsic-ledger sync",
@@ -42,10 +42,7 @@ export const changeCommands: readonly Command[] = [
       ...TOOL_FLAGS,
     ],
     run: async ({ project, flags }) =>
-      (await import("../../commands/sync.js")).sync(project, {
-        ...withSeconds(flags),
-        onProgress: progress("probing"),
-      }),
+      (await import("../../commands/sync.js")).sync(project, { ...flags, onProgress: progress("probing") }),
   }),
   defineCommand<AssignOptions>({
     usage: "assign",

@@ -117,8 +117,7 @@ export const lookUpCommands: readonly Command[] = [
     ],
     async run({ project, flags, args: [file] }) {
       const { buildManual } = await import("../../commands/manual.js");
-      const onProgress: ManualOptions["onProgress"] = (done, total, step = "printing") => progress(step)(done, total);
-      return buildManual(project, { ...flags, file, onProgress });
+      return buildManual(project, { ...flags, file, onProgress: progress("printing") });
     },
   }),
 ];

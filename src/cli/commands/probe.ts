@@ -2,14 +2,14 @@ import type { ProbeOptions } from "../../commands/probe.js";
 import { CannotCheck } from "../../core/errors.js";
 import { defineCommand } from "../command.js";
 import { progress } from "../progress.js";
-import { type AsFlags, TOOL_FLAGS, withSeconds } from "./flags.js";
+import { TOOL_FLAGS } from "./flags.js";
 
 function usage(message: string, example: string): CannotCheck {
   return new CannotCheck({ message, help: `for example: intrinsic-ledger ${example}` });
 }
 
 export const probeCommand = defineCommand<
-  AsFlags<ProbeOptions> & { candidate?: boolean; gpuTarget?: string; ptxFeature?: string }
+  ProbeOptions & { candidate?: boolean; gpuTarget?: string; ptxFeature?: string }
 >({
   usage: "probe",
   summary: "Prove with llc and ptxas that entries become the PTX that their shards state",
@@ -41,15 +41,13 @@ export const probeCommand = defineCommand<
         throw usage("--candidate tries one intrinsic on one target, and never records", example);
       }
       const { probeCandidate } = await import("../../commands/probe-candidate.js");
-      const report = await probeCandidate(project, { ...withSeconds(flags), intrinsic, gpuTarget });
+      const report = await probeCandidate(project, { ...flags, intrinsic, gpuTarget });
       if (report.outcome !== "pass") return { report };
       return { report, text: (await import("../text/probe.js")).candidateText(report) };
     }
     if (!all && !intrinsic && !family) throw usage("say what to probe: --all, --family or --intrinsic", "probe --all");
-    const report = await (await import("../../commands/probe.js")).probe(project, {
-      ...withSeconds(flags),
-      onProgress: progress("probing"),
-    });
+    const { probe } = await import("../../commands/probe.js");
+    const report = await probe(project, { ...flags, onProgress: progress("probing") });
     return { report, text: report.claims && (await import("../text/probe.js")).claimsText(report) };
   },
 });

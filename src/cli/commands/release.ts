@@ -1,7 +1,8 @@
 import type { DeprecateOptions } from "../../commands/deprecate.js";
 import type { UpdateOptions } from "../../commands/update.js";
+import { splitList } from "../../core/text.js";
 import { type Command, defineCommand } from "../command.js";
-import { BASE_REF, namesIn, REASON, SUCCESSOR } from "./flags.js";
+import { BASE_REF, REASON, SUCCESSOR } from "./flags.js";
 
 export const releaseCommands: readonly Command[] = [
   defineCommand<Omit<DeprecateOptions, "id">>({
@@ -12,19 +13,19 @@ export const releaseCommands: readonly Command[] = [
     run: async ({ project, flags, args: [id = ""] }) =>
       (await import("../../commands/deprecate.js")).deprecate(project, { ...flags, id }),
   }),
-  defineCommand<UpdateOptions & { family?: string }>({
+  defineCommand<UpdateOptions & { family?: string[] }>({
     usage: "update",
     summary: "Merge the installed package's version of each shipped family with your edits",
     example: "intrinsic-ledger update --dry-run",
     flags: [
-      { flags: "--family <names>", description: "only these families, separated by commas" },
+      { flags: "--family <names>", description: "only these families, separated by commas", parse: splitList },
       { flags: "--dry-run", description: "say what would change, and write nothing" },
       BASE_REF,
     ],
     async run({ project, flags: { family, ...flags } }) {
       const { update } = await import("../../commands/update.js");
       const { updateText } = await import("../text/update.js");
-      const report = await update(project, { ...flags, families: namesIn(family) });
+      const report = await update(project, { ...flags, families: family });
       return { report, preface: updateText(report) };
     },
   }),

@@ -1,9 +1,10 @@
 import type { BindingsOptions } from "../../commands/bindings.js";
 import type { ToolchainReport } from "../../commands/toolchain.js";
+import { splitList } from "../../core/text.js";
 import { rootForInit } from "../../project/root.js";
 import { type Command, defineCommand, type Result } from "../command.js";
-import { stepProgress } from "../progress.js";
-import { namesIn, PREFIX, TABLE_FLAGS } from "./flags.js";
+import { progress } from "../progress.js";
+import { PREFIX, TABLE_FLAGS } from "./flags.js";
 
 export const setUpCommands: readonly Command[] = [
   defineCommand({
@@ -15,16 +16,20 @@ export const setUpCommands: readonly Command[] = [
     async run({ project, flags, args, verbose }) {
       const { scan } = await import("../../commands/scan.js");
       const { scanText } = await import("../text/scan.js");
-      const report = await scan(project, { ...flags, paths: args as string[], onProgress: stepProgress });
+      const report = await scan(project, { ...flags, paths: args as string[], onProgress: progress() });
       return { report, text: report.outcome === "pass" ? scanText(report, verbose) : undefined };
     },
   }),
-  defineCommand<{ family?: string; hooks?: boolean }>({
+  defineCommand<{ family?: string[]; hooks?: boolean }>({
     usage: "init",
     summary: "Guard files of IDs, or else start a small catalog, and install the hooks",
     example: "intrinsic-ledger init",
     flags: [
-      { flags: "--family <names>", description: "the shipped families to start from or to add, separated by commas" },
+      {
+        flags: "--family <names>",
+        description: "the shipped families to start from or to add, separated by commas",
+        parse: splitList,
+      },
       ...TABLE_FLAGS,
       { flags: "--scan", description: "guard every file that scan recommends" },
       { flags: "--no-hooks", description: "leave the hooks and the merge driver out" },
@@ -33,8 +38,8 @@ export const setUpCommands: readonly Command[] = [
     run: async ({ project, flags: { family, ...flags } }) =>
       (await import("../../commands/init.js")).init(project, {
         ...flags,
-        families: namesIn(family),
-        onProgress: stepProgress,
+        families: family,
+        onProgress: progress(),
       }),
   }),
   defineCommand<BindingsOptions>({
