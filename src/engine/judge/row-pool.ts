@@ -1,5 +1,5 @@
 import { memoize, once } from "../../core/memo.js";
-import { type Row, sameRow } from "../ledger/model.js";
+import { isCopy, type Row } from "../ledger/model.js";
 
 /** A list of rows, as the start and the end of each run in a pool: `0, 3, 9, 10` stands for the rows 0, 1, 2 and 9. */
 export type Runs = Uint32Array;
@@ -42,9 +42,4 @@ export class RowPool {
 
 function keyOf({ table, abiId, catalogId }: Row): string {
   return `${table} ${abiId} ${catalogId}`;
-}
-
-function isCopy(known: Row | undefined, row: Row): boolean {
-  if (known === row || !known) return known === row;
-  return sameRow(known, row) && known.written === row.written && known.reserves?.join() === row.reserves?.join();
 }

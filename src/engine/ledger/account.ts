@@ -213,7 +213,12 @@ export class Account {
     if (olds.length + this.former.rows.length === 0) return diffRows([], news, conduct.knownBy);
     const was = new RowIndex(olds);
     const tables = once(() => tablesOf(rows));
-    const found = diffRows(olds.filter(isPromised), news, conduct.knownBy)
+    const now = new RowIndex(news);
+    const found = diffRows(
+      olds.filter((row) => isPromised(row) || this.isResized(row, now)),
+      news,
+      conduct.knownBy,
+    )
       .filter(({ before, after }) => before || !was.at(after).some((old) => sameRow(old, after)))
       .map(
         (change): Change =>
@@ -225,7 +230,6 @@ export class Account {
     const paidBack = found.flatMap(({ kind, before, isPayback }) => (kind === "renumbered" && isPayback ? before : []));
     const standing = new RowIndex(olds.filter((row) => isPromised(row) && !paidBack.includes(row)));
     const gone = paidBack.length > 0 ? new RowIndex([...this.former.rows, ...paidBack]) : this.former;
-    const now = new RowIndex(news);
     return found.flatMap((change): Change[] => {
       const { kind, after, isPayback } = change;
       if (!after || isPayback || after.status === "placeholder") return [change];
@@ -248,6 +252,15 @@ export class Account {
       const since = before ? diffRows([before], [after], conduct.knownBy) : [];
       return [change, ...since, ...(owed ? [] : returnedNames(change, standing, gone))];
     });
+  }
+
+  /** Whether a placeholder comes to hold more or less, as from `char pad[4]` to `pad[8]`, and so moves a later member. */
+  private isResized(room: Row, now: RowIndex): boolean {
+    if (room.status !== "placeholder" || !room.size || now.at(room).every(({ size }) => size === room.size))
+      return false;
+    return this.current()
+      .inTable(room.table)
+      .some((row) => isPromised(row) && Number(row.abiId) > Number(room.abiId));
   }
 
   /** The account once a version with these `changes` has landed. What an `unaccepted` one took is owed. */

@@ -22,6 +22,8 @@ export interface Row {
   status: "active" | "tombstone" | "placeholder" | "provisional";
   /** Its ID as its file writes it, if that is in hex. */
   written?: string;
+  /** @internal For a member in C: how much it holds. What takes a placeholder's place must hold as much. */
+  size?: string;
   /** For a range that is kept from use: its first and its last ID. */
   reserves?: readonly [number, number];
   /** For a row that only some builds have: what holds in all of those, as `defined X` or `!defined X`. */
@@ -151,6 +153,13 @@ export function sameRow(one: Row, other: Row): boolean {
   if (one === other) return true;
   const isInPlace = one.abiId === other.abiId && one.table === other.table && one.status === other.status;
   return isInPlace && sameIdentity(one, other) && one.conditions?.join() === other.conditions?.join();
+}
+
+/** Whether one row can stand for another, also in what no verdict compares. */
+export function isCopy(one: Row | undefined, other: Row): boolean {
+  if (one === other || !one) return one === other;
+  const isWrittenAlike = one.written === other.written && one.size === other.size;
+  return isWrittenAlike && sameRow(one, other) && one.reserves?.join() === other.reserves?.join();
 }
 
 export function negated(condition: string): string {

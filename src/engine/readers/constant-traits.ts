@@ -31,7 +31,7 @@ export const saysSetting = byCopiedText((name) => {
 /** How a value is written, unless as a plain decimal number: `0x`, `1<<`, `_IO` or `BASE+`. */
 export const formOf = memoize((item: Item): string => {
   const value = (item.field?.("value")[0] ?? "").replaceAll(" ", "");
-  return /^\(*(0x|1\w*<<|\w*IO(?=[RW]*\()|\w+[(+|])/i.exec(value)?.[1] ?? "";
+  return /^\(*(?:\w+\)(?=1\w*<<))?(0x|1\w*<<|\w*IO(?=[RW]*\()|\w+[(+|])/i.exec(value)?.[1] ?? "";
 });
 
 /** Whether a number is one away from another, or the next bit. */

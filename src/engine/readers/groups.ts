@@ -75,7 +75,11 @@ function groupsOf(constants: readonly Item[], text: string, enumOf: ReadonlyMap<
     if (isInEnum && Math.min(next.length, before.length) === 1 && ![last, first].some(isNamedAsSetting)) return true;
     const isOtherSort = [last, first].some(isVersion) && formOf(last) !== formOf(first);
     if (sharedWords(last, first) === 0 || isOtherSort) return false;
-    if (next.length === 1 && before.length === 1) return last.id !== first.id || last.id === undefined;
+    // A row that is added to one of such paragraphs must not cut their group in two.
+    const both = before.length + next.length > 3 ? [] : [...before, ...next];
+    const isOneMore =
+      both.length === 3 && sharedWords(last, first) > 1 && startOf(both) === startOf(next[1] ? next : before);
+    if (both.length === 2 || isOneMore) return last.id !== first.id || last.id === undefined;
     return countsOn(last, first) && Math.abs(Number(first.id)) > Math.abs(Number(last.id)) && !isVersion(first);
   };
   return runsOf(paragraphs, goesOn).map((run) => (run.length === 1 ? run[0].slice() : run.flat()));

@@ -25,7 +25,8 @@ export interface Item {
   flaw?: string;
   /** Why it is no row though it could hold an ID, such as "a constant in no group". That is only listed. */
   unguarded?: string;
-  /** A member that could be mere room: a whole number or a pointer, where members lie side by side in memory. */
+  /** Of a member in C: its size, and whether it could be mere room, as whole numbers and pointers could. */
+  size?: string;
   mayBeRoom?: boolean;
   /** The language marks it as no longer in use. */
   isRetired?: boolean;

@@ -36,7 +36,7 @@ const ROWS = anyOf("instructions? instrs? insns? items? elements? entries");
 const MAY_MATTER =
   /num|nr|co?u?nt|sentinel|max|last|end|total|bound|size|next|highest|limit|range|all|mask|valid|supported|first|begin|start|min|current|latest|invalid|unknown|none|force/i;
 const MAY_MATTER_WORD = new RegExp(`^(${MAY_MATTER.source}|maximum)$`);
-/** Among more rows than these, a bare `Count` with a written value is no operation. */
+/** Among more rows than these, a last `Count`, `SIZE` or `MAX` with a written value is no operation. */
 const MANY = 32;
 /** From here up, a value of all ones only widens an enum, or stands for no ID. */
 const HUGE = 0x7fff_ffff;
@@ -144,13 +144,15 @@ class Table {
   private endsRows(item: Item, words: readonly string[]): boolean {
     const counts = follows(item)
       ? saysCount(words.filter((word) => !ROWS.test(word))) || startsWithNum(item.name)
-      : (saysCount(words) && (wordsOf(item.name).length > 1 || this.inside.length > MANY)) ||
-        this.limitsOwnKind(item, words);
+      : (saysCount(words) && wordsOf(item.name).length > 1) || this.limitsOwnKind(item, words);
     // Nothing but a counter is hidden behind underscores, whatever else its name says.
     const isHidden = (this.isSetApart(item) || /__[a-z]+$/i.test(item.name)) && is(words.at(-1) ?? "", COUNTS, ENDS);
     if (!follows(item)) {
+      const endsMany = this.inside.length > MANY && saysOnly(words, COUNTS, ENDS, /^size$/) && !this.hasOpposite(words);
+      // `DEVICE_NUM 0x4105`, after `DEVICE_LIST 0x4104` alone, counts nothing.
+      const mayCount = isHidden || endsMany || (counts && (this.inside.length > 2 || Number(item.id) < 0x100));
       const isAtAnEnd = this.isLast(item) || item === this.inside[0];
-      return ((counts || isHidden) && isAtAnEnd && this.topsRows(item)) || this.boundsRun(item, words);
+      return (mayCount && isAtAnEnd && this.topsRows(item)) || this.boundsRun(item, words);
     }
     if (isHidden || counts || this.isOnlyUnnumbered(item)) return this.isLast(item) || this.endsRun(item);
     if (!this.takesWeakWords) return false;

@@ -1,6 +1,6 @@
 // Which constants of a group are no IDs: versions, sizes, settings, switches, and those that stand alone.
 import { groupBy } from "../../core/group.js";
-import { areCodes, countsOn, formOf, isBit, isVersion, LONG_RUN, saysSetting, startsOf } from "./constant-traits.js";
+import { areCodes, countsOn, formOf, isVersion, LONG_RUN, saysSetting, startsOf } from "./constant-traits.js";
 import { mostly } from "./guess.js";
 import type { Item } from "./reading.js";
 import { wordsOf } from "./roles.js";
@@ -12,6 +12,18 @@ const MEASURE = /^_|max|min|siz|sz|len|ver|rel|bits|shift|align|def|time|num|cnt
 const COUNT = /(max|cnt|count|last|end|num|nr)(?![a-z])/i;
 
 const isIoctl = (item: Item): boolean => /IO$/i.test(formOf(item));
+const isInHex = (item: Item): boolean => formOf(item).toLowerCase() === "0x";
+/** `(1 << 4)`, and not the mask `((1 << 4) - 1)`. */
+const isShifted = (item: Item): boolean => formOf(item).endsWith("<<") && !item.field?.("value")[0]?.includes("-");
+
+/** Whether its value belies a setting's name: an ioctl number, the flag `USE_CACHE (1 << 4)`, or `MAX_WIDTH 0x417e`. */
+function isWrittenAsCode(item: Item): boolean {
+  if (isIoctl(item)) return true;
+  const others = wordsOf(item.name).filter((word) => word === "default" || !SWITCH.test(word));
+  if (!saysSetting(others.join("_"))) return isInHex(item) || isShifted(item);
+  const isRound = [0, 0xff].includes(Number(item.id) % 0x100);
+  return isInHex(item) && Number(item.id) > 0x1000 && !isRound && !isVersion(item);
+}
 
 const LONE = "a constant in no group";
 
@@ -49,10 +61,9 @@ export function leftOut(group: readonly Item[]): Map<Item, string> {
       : group.filter((item, at) => isOne(item) && (isMarker(item) || isFeature(item, group[at + 1])));
   for (const item of switches) why.set(item, "a switch");
   const rest = group.filter((item) => !why.has(item));
-  // A lone bit or number in hex is more often a flag, a magic number or a code than a setting.
+  // A lone bit, number in hex or negative number is more often a flag, a magic number or a code than a setting.
   const lone = rest.length === 1 ? rest[0] : undefined;
-  const isCode = (item: Item): boolean =>
-    formOf(item).toLowerCase() === "0x" || isIoctl(item) || (formOf(item).endsWith("<<") && isBit(Number(item.id)));
+  const isCode = (item: Item): boolean => isInHex(item) || isIoctl(item) || isShifted(item) || Number(item.id) < -1;
   if (lone && (lone.name[0] === "_" || !isCode(lone))) why.set(lone, LONE);
   return why;
 }
@@ -86,7 +97,7 @@ function plainIn(group: readonly Item[]): Item[] {
       : wordsOf(name)
           .filter((word) => !shared.includes(word))
           .join("_");
-  return group.filter((item) => isIoctl(item) || !saysSetting(ownName(item)));
+  return group.filter((item) => !saysSetting(ownName(item)) || isWrittenAsCode(item));
 }
 
 /**

@@ -321,3 +321,14 @@ test("the audit's text has one line for a commit that changes many tables, and o
     ["E1", "2 rows", "1 added (1)", "Grow"],
   ]);
 });
+
+test.each([
+  ["uint32_t flags; long entry; char pad[2];", []],
+  ["char reserved[4]; long entry; char pad[9];", []],
+  ["char reserved[8]; long entry; char pad[2];", ["error ledger/field-changed reserved"]],
+  ["uint64_t flags; long entry; char pad[2];", ["error ledger/field-changed flags", "error ledger/renamed flags"]],
+])("a struct's room may be taken, but not so that a later member moves: %s", async (members, expected) => {
+  const struct = (rest: string) => `struct Kernel { int size; ${rest} };\n`;
+  const team = publish(struct("char reserved[4]; long entry; char pad[2];"));
+  expect((await team.verdictsOn({ [HEADER]: struct(members) })).sort()).toEqual(expected);
+});

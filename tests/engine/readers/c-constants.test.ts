@@ -308,6 +308,11 @@ test("flags that go on upwards after a blank line are one table", () => {
 test.each([
   ["SO_KERNEL 2000", true],
   ["FUSE_GETATTR_FH (1 << 0)", true],
+  ["CL_INVALID_SEMAPHORE -1142", true],
+  ["CL_MAX_BARRIER_COUNT 0x2035", true],
+  ["CL_USE_CACHED ((long)1 << 26)", true],
+  ["CL_MAX_BUFFER 0x2000", false],
+  ["CL_DEFAULT_MASK 0x4000", false],
   ["T_KERNEL 2000", false],
   ["SO_BUFSIZ 2000", false],
   ["SO_DEBUG 1", false],
@@ -324,4 +329,16 @@ test("a mask of other flags is a counter, wherever they stand", () => {
 
 test("an ioctl number is a row, whatever it is called", () => {
   expect(defines("DEV_API_VERSION _IO(7, 0)").rows).toEqual(["DEV_API_*/DEV_API_VERSION=1792"]);
+});
+
+test("macros that stand for one another count their places together, however long the chain", () => {
+  const fallBack = (name: string, to: string) => `#ifndef ${name}\n#define ${name}(x) ${to}\n#endif\n`;
+  const head = fallBack("GLOBAL", "CONSTANT(x)") + fallBack("CONSTANT", "VALUE(x)") + fallBack("VALUE", "");
+  const { rows } = readTables("a.def", `${head}GLOBAL(a)\n\nCONSTANT(b)\n\nVALUE(c)\n`);
+  expect(rows).toEqual(["VALUE/a=0", "VALUE/b=1", "VALUE/c=2"]);
+});
+
+test("a group of one constant to a paragraph stays whole when a paragraph gains a second", () => {
+  const { ledger } = defines("CU_TR_A 0x01", "", "CU_TR_NEW 0x20", "CU_TR_B 0x10", "", "CU_TR_C 0x20");
+  expect(ledger.rows.map(({ table }) => table)).toEqual(Array(4).fill("CU_TR_*"));
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { sameRow } from "../../../src/engine/ledger/model.js";
 import { readTables } from "../../support/table-files.js";
 
 const read = (text: string) => readTables("a.hpp", text);
@@ -6,8 +7,7 @@ const read = (text: string) => readTables("a.hpp", text);
 /** The rows that an edit changes. In the text, `[[old~new]]` marks it. */
 function changedBy(text: string) {
   const [before, after] = ["$1", "$2"].map((side) => read(text.replace(/\[\[([^~]*)~(.*?)\]\]/gs, side)).ledger.rows);
-  const kept = new Set(after.map((row) => JSON.stringify(row)));
-  return before.filter((row) => !kept.has(JSON.stringify(row))).map(({ catalogId }) => catalogId);
+  return before.filter((row) => !after.some((other) => sameRow(row, other))).map(({ catalogId }) => catalogId);
 }
 
 test.each([

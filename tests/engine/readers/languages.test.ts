@@ -309,6 +309,7 @@ test.each([
   ["a.go", "func (m *start) id() (uint16, uint16) { return 10, 11 }\nfunc size(n int) int { return n + 1 }", "id"],
   ["a.rs", "impl E { fn code(self) -> i8 { match self { E::A => -1, E::B(_) => 2 } } }", "E::code"],
   ["a.rs", "fn of(n: u8) -> Option<E> { match n { 1 => Some(E::A), 2 => Some(E::B), _ => None } }", "of"],
+  ["a.rs", "#[repr(C, packed)] pub struct Wire { a: u32, b: u16 } struct Own { a: u32 }", "Wire"],
   ["a.rs", "fn count(n: Option<u8>) -> u8 { match n { Some(_) => 1, None => 0 } }", ""],
 ])("a mapping between names and numbers is listed: %s %j", (path, text, names) => {
   const tables = { "a.py": "class E(Enum):\n  A = 1", "a.go": "package p\ntype E int\nconst A E = 1" };

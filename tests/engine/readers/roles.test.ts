@@ -24,6 +24,7 @@ test.each([
   ["REL_A = 0, REL_B = 1, REL_C = 5, REL_MAX = 0x0f", "REL_MAX"],
   ["EM_A = 0, EM_B = 1, EM_C = 2, EM_NUM = 3, EM_ALPHA = 0x9026", "EM_NUM"],
   [`${Array.from({ length: 40 }, (_, n) => `Node${n} = ${n}`).join()}, Count = 40`, "Count"],
+  [`${Array.from({ length: 40 }, (_, n) => `CB_f${n} = ${n}`).join()}, CB_SIZE = 40`, "CB_SIZE"],
   ["OP_A = 1, OP_B = 2, OP_ALL = OP_A | OP_B", "OP_ALL"],
 ])("in %s, the counters are %s", (body, names) => {
   expect(leftOut(body)).toEqual(names.split(" ").map((name) => `${name}: a counter`));
@@ -46,6 +47,7 @@ test.each([
   "STAT_A = 0, STAT_B = 1, STAT_TOTAL = 2",
   "OP_A = 0, OP_B = 1, OP_MAX = 2",
   "Level, Size",
+  "DEV_LIST = 0x4104, DEV_NUM = 0x4105",
   "CMD_GET, CMD_START_AP, CMD_NEW_BEACON = CMD_START_AP, CMD_STOP",
   "KEY_A = 0, KEY_B = 1, KEY_C = 2, KEY_NUM = 3, KEY_D = 4",
   "OP_ADD = 0, OP_NEG = 1, OP_REM = 2, OP_MAX = 2",
@@ -82,14 +84,16 @@ test("a struct has no counter, and only its spare members are placeholders", () 
 test.each([
   ["a.h", "typedef enum { SAME } Mode; struct S { Mode padding; float pad; unsigned char spare[3]; };"],
   ["a.h", "struct Box { int top; }; struct S { struct Box padding; double pad; void *spare; };"],
-  ["a.fbs", "table Conv { padding:int; pad:ubyte; } struct S { spare:[ubyte:3]; }"],
 ])("in %s, a member that is called padding is a row unless it could be mere room", (path, text) => {
   const statuses = readTables(path, text).ledger.rows.map(({ catalogId, status }) => `${catalogId} ${status}`);
   expect(statuses.slice(-3)).toEqual(["padding active", "pad active", "spare placeholder"]);
 });
 
-test("a message has no gaps to fill, so none of its fields is a placeholder", () => {
-  const { ledger } = readTables("a.proto", 'syntax = "proto3"; message M { int32 pad = 1; int32 unused_2 = 2; }');
+test.each([
+  ["a.proto", 'syntax = "proto3"; message M { int32 pad = 1; int32 unused_2 = 2; }'],
+  ["a.fbs", "table Conv { padding:int; pad:ubyte; }"],
+])("in %s there are no gaps to fill, so no field is a placeholder", (path, text) => {
+  const { ledger } = readTables(path, text);
   expect(ledger.rows.map(({ status }) => status)).toEqual(["active", "active"]);
 });
 

@@ -95,6 +95,7 @@ export function rowFinder(spec: TableSpec, text: string): (item: Item) => Row {
     };
     const written = hexOf(item, text);
     if (written) row.written = written;
+    if (item.size) row.size = item.size;
     if (item.reserves) row.reserves = item.reserves;
     if (item.conditions?.length) row.conditions = item.conditions;
     return row;

@@ -1,6 +1,6 @@
 import { groupBy } from "../../../core/group.js";
 import { byText, once } from "../../../core/memo.js";
-import { type Row, sameRow } from "../../ledger/model.js";
+import { isCopy, type Row } from "../../ledger/model.js";
 import { tablesOf } from "../../ledger/row-index.js";
 import type { Item } from "../../readers/reading.js";
 
@@ -15,7 +15,7 @@ export function rowsAfter(known: readonly Row[], find: (item: Item) => Row): (it
     if (known.length === 0) return found;
     const row = finderIn(found.table)(found.catalogId);
     // A name may be a slice of its file's text, and would keep all of that in memory.
-    return row && row.written === found.written && sameRow(row, found) ? row : structuredClone(found);
+    return row && isCopy(row, found) ? row : structuredClone(found);
   };
   const given = new Set<Row>();
   return (item) => {

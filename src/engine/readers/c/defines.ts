@@ -104,7 +104,7 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
     // Macros with no numbers count their places together if one stands for another, or follows it on the next line.
     const before = calls[at - 1];
     const [inner] = definition?.text ? callsIn(macroOf(definition.text).body) : [];
-    const target = inner && listAt(inner.callee, chunk);
+    const target = inner && lastOfChain(listAt(inner.callee, chunk), (next) => listAt(next, chunk));
     const partners = [target, isNext(call, before) ? before?.list : undefined];
     // One with numbers joins the macro to which it hands them on as they are.
     const handsOn =
@@ -170,6 +170,16 @@ function columnsByCallee(calls: readonly Call[], spec: TableSpec, isCounted: boo
 export const impliedRowsOf = memoize(({ tables }: Sighting["declared"]) =>
   tables.flatMap(({ kind, rows }) => (kind === "enum" ? rows.filter(({ place }) => place.id.kind === "implied") : [])),
 );
+
+/** Where `GLOBAL(x)` stands for `CONSTANT(x)` and that for `VALUE(x)`, the rows of all three are those of `VALUE`. */
+function lastOfChain(first: List, listOf: (callee: string) => List): List {
+  const chain = new Set([first]);
+  for (const { definition } of chain) {
+    const [inner, other] = definition?.text ? callsIn(macroOf(definition.text).body) : [];
+    if (inner && !other) chain.add(listOf(inner.callee));
+  }
+  return [...chain].at(-1) as List;
+}
 
 /** The macros from which an enum takes enumerators and no values, with those that they use in turn. */
 function countedBy(declared: readonly Sighting[], main: SourceFile, { definitions }: Directives): Set<string> {

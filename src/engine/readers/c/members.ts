@@ -14,6 +14,7 @@ export interface Member {
   fields: Record<string, string>;
   /** Its size, if that can change while its own text stays as it is. */
   pushes?: Size;
+  size?: Size;
   mayBeRoom?: boolean;
 }
 
@@ -61,7 +62,10 @@ export function dataMember(declarator: Declarator, statement: Token[], scope: Sc
   const mayGrow = element?.isAggregate || lengths.some(hasWord) || (width && hasWord(width));
   const pushes = mayGrow ? size : undefined;
   const mayBeRoom = !element?.isTelling && !element?.isAggregate;
-  return { members: [{ name: name?.text ?? type, isUnnamed: !name, statement, fields, pushes, mayBeRoom }], size };
+  return {
+    members: [{ name: name?.text ?? type, isUnnamed: !name, statement, fields, pushes, size, mayBeRoom }],
+    size,
+  };
 }
 
 const hasWord = (tokens: readonly Token[]): boolean => tokens.some(({ kind }) => kind === "word");
@@ -114,7 +118,7 @@ export function rowsOf(
   around: { before?: string; packing?: string; isUnion?: boolean },
 ): Found[] {
   const counts = new Map<string, number>();
-  return members.map(({ name, isUnnamed, statement, fields: own, mayBeRoom }, id) => {
+  return members.map(({ name, isUnnamed, statement, fields: own, size, mayBeRoom }, id) => {
     const count = (counts.get(name) ?? 0) + 1;
     counts.set(name, count);
     const pushes = around.isUnion ? undefined : members[id - 1]?.pushes;
@@ -128,6 +132,7 @@ export function rowsOf(
       name: ownName,
       id: around.isUnion ? undefined : id,
       heldAs: around.isUnion ? ownName : undefined,
+      size: size && !around.isUnion ? describe(size) : undefined,
       mayBeRoom,
       fields,
       field: onlyField("type", own.type),

@@ -158,7 +158,7 @@ function itemOf(
   { locate }: Sighting,
   conditionsAt: ConditionsAt,
 ): CItem {
-  const { name, id, heldAs, flaw, unguarded, mayBeRoom, fields, field, written, sameAs } = row;
+  const { name, id, heldAs, flaw, unguarded, size, mayBeRoom, fields, field, written, sameAs } = row;
   const { start, end, isIncluded } = locate(row.place.span);
   let number = isIncluded ? ({ kind: "implied" } as const) : row.place.id;
   if (number.kind === "written") number = { kind: "written", span: locate(number.span) };
@@ -170,6 +170,7 @@ function itemOf(
     heldAs,
     flaw,
     unguarded,
+    size,
     mayBeRoom,
     fields,
     field,

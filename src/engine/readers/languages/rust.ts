@@ -20,6 +20,7 @@ const END = /(?<=;)|(?<=\})(?!\s*(?:[-+*/%&|^<>=.?;{]|as\b|else\b))|#!\[ *\]/g;
 const ENUM = shape(/\benum\s+(?:r#)?(?<name>NAME)(?:\s*:\s*(?<type>\w+))?.*?(?<body>\{ *\})?;?$/);
 const CONSTANT = shape(/^(?:const|static)\s+(?:r#)?(?<name>NAME)\s*(?::(?<type>[^=]+))?=(?<value>[^;]+);$/);
 const TYPE = shape(/^(?:type\s+(?<alias>NAME)\s*=(?<target>[^;]+)|struct\s+(?<wrapper>NAME)\s*(?<field>\( *\)));$/);
+const STRUCT = shape(/^(?:struct|union)\s+(?:r#)?(?<name>NAME)[^{]*\{ *\}$/);
 const MODULE = shape(/^mod\s+(?:r#)?(?<name>NAME)\s*\{ *\}$/);
 const FLAGS = shape(/^(?:struct|impl)\s+(?<name>NAME)\s*:(?!:)(?<type>[^{]+)\{ *\}$/);
 const IMPL = shape(/^(?:unsafe\s+)?(?:impl|trait)\b(?<head>[^{]*)\{ *\}$/);
@@ -78,6 +79,7 @@ class RustFile {
       [TYPE, (parts) => this.type(parts, scope)],
       [MODULE, ({ name }) => enter({ module: `${scope.module}${name?.text}::` })],
       [FLAGS, ({ name, type }) => enter({ self: scope.module + name?.text, bits: type?.spelt })],
+      [STRUCT, ({ name }) => this.struct(item, scope.module + name?.text)],
       [IMPL, ({ head }) => enter(implemented(head as Piece, rest, scope))],
       [MACRO, (parts) => this.macro(item, parts, scope)],
       [/^use\s+super::/, () => this.names.importFromSuper(rest.code.match(/\*|\w+/g) ?? [], scope)],
@@ -103,6 +105,12 @@ class RustFile {
     if (!NUMBERED_ARMS.some((arm) => (own.code.match(arm)?.length ?? 0) > 1)) return;
     const shown = (self ? `${self}::` : module) + name.text;
     this.rows.push(() => unread(shown, own, { unguarded: "a `match` between names and numbers" }, shown));
+  }
+
+  /** Only with `#[repr(C)]` is the order of its fields that of their places. */
+  private struct({ own, attributes }: Declared, name: string): void {
+    if (attributes.some((one) => /^repr\(.*\bC\b/.test(one)))
+      this.rows.push(() => unread(name, own, { unguarded: "a struct, whose fields are not read" }, name));
   }
 
   private type({ alias, target, wrapper, field }: Parts, { module, self }: Scope): void {

@@ -116,7 +116,6 @@ function fields(declared: Declaration, targets: readonly (Declaration | undefine
       id,
       heldAs: isUnsettled && !written ? `${slot - 1} or later` : undefined,
       flaw: written && id === undefined ? "has an `id` that is no whole number" : undefined,
-      mayBeRoom: isStruct && /^\[?u?(byte|short|int|long)\d*\b/.test(type),
       isRetired: attributes.has("deprecated"),
       place: { span, id: written ? { kind: "written", span: written.span } : { kind: "position" } },
       ...described({ type, ...formatOf(member, target), ...shared }),

@@ -61,8 +61,8 @@ function constantsOf(record: Instance): Item[] {
 
 function itemOf(record: Instance, spec: TableSpec): Item {
   // With no type to tell them apart, `let hasFolder = 1` is a flag and `let Opcode = 1` a number.
-  const fields = [...record.fields.values()].filter((slot) => slot.type || says(ID, slot));
-  const numbers = [...record.parameters, ...fields].filter(isNumber);
+  const typed = [...record.fields.values()].filter((slot) => slot.type || says(ID, slot));
+  const numbers = [...record.parameters, ...typed].filter(isNumber);
   const candidates = new Set(
     numbers.filter((slot) => !MEASURE.test(wordsOf(slot.name).join(" ")) && (slot.value().isOwn || isCase(record))),
   );
@@ -81,11 +81,14 @@ function itemOf(record: Instance, spec: TableSpec): Item {
   }
   // Where no name tells which number is the ID, the others may be parts of it.
   const others = told ? [] : written.filter((slot) => slot.value().span !== id.value().span);
+  const fields = Object.fromEntries(others.map((slot) => [slot.name, slot.value().text]));
+  // In `def Cmp_GE : I32EnumAttrCase<"GE", 2>`, the string is what the generated enum calls it.
+  const symbol = isCase(record) && record.name && nameOf({ ...record, name: undefined }, {});
   return {
     table,
     name,
     ...numbered(id.value(), record),
-    fields: Object.fromEntries(others.map((slot) => [slot.name, slot.value().text])),
+    fields: symbol ? { ...fields, symbol } : fields,
     field: (path) => [(path === "value" ? id : named([path], record)) ?? []].flat().map((slot) => spell(slot.value())),
   };
 }
@@ -107,7 +110,7 @@ function named(names: readonly string[], record: Instance): Slot | undefined {
 }
 
 /** One with no name of its own goes by a string among its arguments, or by the record that it names. */
-function nameOf(record: Instance, spec: TableSpec): string | undefined {
+function nameOf(record: Instance, spec: Pick<TableSpec, "name">): string | undefined {
   const told = spec.name && named(spec.name, record);
   if (told || record.name) return told ? spell(told.value()) : record.name;
   const given = [...record.parameters, ...record.fields.values()].filter(

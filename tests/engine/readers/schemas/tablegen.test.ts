@@ -135,3 +135,11 @@ test.skipIf(lacks(tblgen))("random records have the numbers that llvm-tblgen giv
   expect(names.length).toBeGreaterThan(600);
   expect(read(input).rows.sort()).toEqual(names.map((name) => `Op/${name}=${dump[name].opcode}`).sort());
 });
+
+test("a case that is a record of its own has its enumerator's name pinned", () => {
+  const { ledger } = readTables(
+    "a.td",
+    'def Cmp_GE : I32EnumAttrCase<"GE", 2>; def Cmp : I32EnumAttr<"Cmp", "", [Cmp_GE]>;',
+  );
+  expect(ledger.rows).toMatchObject([{ catalogId: "Cmp_GE", abiId: "2", fields: { symbol: "GE" } }]);
+});
