@@ -57,6 +57,9 @@ export async function scannedEntries(project: OpenProject, options: AdoptOptions
     .map(({ path }) => `left out ${path}, since ${LACKING}`);
   const { files } = checkout.source;
   const unlisted = generated.filter(({ path, sure }) => sure && !files.mayBeOutput(path));
+  const doubtful = generated.flatMap(({ path, sure }) => (sure || files.mayBeOutput(path) ? [] : path));
+  if (doubtful.length > 0)
+    leftOut.push(`left out ${listSome(doubtful, 5)}, since no input is sure; to block hand edits, add a [[generator]]`);
   const generators = [
     ...groupBy((await takesGenerators(checkout.tree)) ? unlisted : [], ({ inputs }) => `${inputs}`).values(),
   ].map((own) => ({
@@ -133,7 +136,7 @@ export async function guardTableFiles(
 }
 
 const NO_COMMAND =
-  "a hand edit to a generated file is now blocked; to block a stale one too, give its [[generator]] the command, as `generate`";
+  "a hand edit to a generator's outputs is now blocked; to block a stale one too, give its [[generator]] the command, as `generate`";
 
 /** Gives what it chose, as notes. */
 async function savePolicy(
