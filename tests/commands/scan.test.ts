@@ -97,9 +97,7 @@ describe("scan", () => {
     const report = await scan({ repoRoot: repo.root });
     expect([pathsOf(report), recommendedIn(report)]).toEqual([["data/list.json", "include/ops.h"], ["data/list.json"]]);
     expect(report.generated.map(({ path }) => path)).toEqual(["include/ops.h", "tables.out"]);
-    expect(repo.json("init", "--scan", "--no-hooks").notes[0]).toMatch(
-      /^left out include\/ops.h, tables.out, since no input/,
-    );
+    expect(repo.json("init", "--scan", "--no-hooks").notes[0]).toMatch(/^left out tables.out, since no input/);
   });
 
   test("names the files that it cannot read, and goes on", async () => {

@@ -214,11 +214,7 @@ export class Account {
     const was = new RowIndex(olds);
     const tables = once(() => tablesOf(rows));
     const now = new RowIndex(news);
-    const found = diffRows(
-      olds.filter((row) => isPromised(row) || this.isResized(row, now)),
-      news,
-      conduct.knownBy,
-    )
+    const found = diffRows(olds.filter(isPromised), news, conduct.knownBy)
       .filter(({ before, after }) => before || !was.at(after).some((old) => sameRow(old, after)))
       .map(
         (change): Change =>
@@ -230,7 +226,8 @@ export class Account {
     const paidBack = found.flatMap(({ kind, before, isPayback }) => (kind === "renumbered" && isPayback ? before : []));
     const standing = new RowIndex(olds.filter((row) => isPromised(row) && !paidBack.includes(row)));
     const gone = paidBack.length > 0 ? new RowIndex([...this.former.rows, ...paidBack]) : this.former;
-    return found.flatMap((change): Change[] => {
+    const resized = olds.flatMap((row) => this.resizing(row, now, found));
+    return [...found, ...resized].flatMap((change): Change[] => {
       const { kind, after, isPayback } = change;
       if (!after || isPayback || after.status === "placeholder") return [change];
       if (kind === "renamed" || kind === "aliased") return [change, ...returnedNames(change, standing, gone)];
@@ -254,13 +251,14 @@ export class Account {
     });
   }
 
-  /** Whether a placeholder comes to hold more or less, as from `char pad[4]` to `pad[8]`, and so moves a later member. */
-  private isResized(room: Row, now: RowIndex): boolean {
-    if (room.status !== "placeholder" || !room.size || now.at(room).every(({ size }) => size === room.size))
-      return false;
-    return this.current()
-      .inTable(room.table)
-      .some((row) => isPromised(row) && Number(row.abiId) > Number(room.abiId));
+  /** A placeholder that comes to hold more or less, as from `char pad[4]` to `pad[8]`, moves the members that keep their IDs. */
+  private resizing(room: Row, now: RowIndex, others: readonly Change[]): Change[] {
+    const [after] = room.status === "placeholder" && room.size ? now.at(room) : [];
+    if (!after || after.size === room.size) return [];
+    const isLater = (row: Row): boolean => isPromised(row) && Number(row.abiId) > Number(room.abiId);
+    const next = this.current().inTable(room.table).find(isLater);
+    const stays = next && !others.some(({ kind, before }) => kind === "renumbered" && before === next);
+    return stays ? [{ kind: "redefined", before: room, after }] : [];
   }
 
   /** The account once a version with these `changes` has landed. What an `unaccepted` one took is owed. */
@@ -281,7 +279,7 @@ export class Account {
     const left = steps.flatMap(({ kind, before, after }) =>
       kind === "unguarded" && after?.status === "placeholder" ? [] : (before ?? []),
     );
-    return new Account(rows, this.formerWith(new Set(left)), debts, this.formerTables);
+    return new Account(rows, this.formerWith(new Set(left.filter(isPromised))), debts, this.formerTables);
   }
 
   /** The account, owing nothing for the faults that have been accepted since they landed. */

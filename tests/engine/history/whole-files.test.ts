@@ -326,7 +326,7 @@ test.each([
   ["uint32_t flags; long entry; char pad[2];", []],
   ["char reserved[4]; long entry; char pad[9];", []],
   ["char reserved[8]; long entry; char pad[2];", ["error ledger/field-changed reserved"]],
-  ["uint64_t flags; long entry; char pad[2];", ["error ledger/field-changed flags", "error ledger/renamed flags"]],
+  ["uint64_t flags; long entry; char pad[2];", ["error ledger/field-changed flags"]],
 ])("a struct's room may be taken, but not so that a later member moves: %s", async (members, expected) => {
   const struct = (rest: string) => `struct Kernel { int size; ${rest} };\n`;
   const team = publish(struct("char reserved[4]; long entry; char pad[2];"));
