@@ -82,7 +82,8 @@ class Table {
   private readonly byId = once(() => groupBy(this.inside, ({ id, heldAs }) => keyOf(id ?? heldAs)));
   /** The words of its own name, and those with which most of its items start. */
   private readonly common: ReadonlySet<string>;
-  private operations: readonly Item[] | undefined;
+  private readonly lastPlain = once(() => this.inside.findLastIndex((item) => this.isPlain(item)));
+  private readonly highest = once(() => highestIn(this.inside.filter((item) => this.isPlain(item))));
 
   constructor(
     items: readonly Item[],
@@ -142,22 +143,23 @@ class Table {
 
   /** `OP_COUNT` after the last row. A weaker word, as in `OP_MAX`, will do only if the value is left to the compiler. */
   private endsRows(item: Item, words: readonly string[]): boolean {
-    const counts = follows(item)
-      ? saysCount(words.filter((word) => !ROWS.test(word))) || startsWithNum(item.name)
-      : (saysCount(words) && wordsOf(item.name).length > 1) || this.limitsOwnKind(item, words);
     // Nothing but a counter is hidden behind underscores, whatever else its name says.
     const isHidden = (this.isSetApart(item) || /__[a-z]+$/i.test(item.name)) && is(words.at(-1) ?? "", COUNTS, ENDS);
-    if (!follows(item)) {
-      const endsMany = this.inside.length > MANY && saysOnly(words, COUNTS, ENDS, /^size$/) && !this.hasOpposite(words);
-      // `DEVICE_NUM 0x4105`, after `DEVICE_LIST 0x4104` alone, counts nothing.
-      const mayCount = isHidden || endsMany || (counts && (this.inside.length > 2 || Number(item.id) < 0x100));
-      const isAtAnEnd = this.isLast(item) || item === this.inside[0];
-      return (mayCount && isAtAnEnd && this.topsRows(item)) || this.boundsRun(item, words);
-    }
+    if (!follows(item)) return this.isWrittenCount(item, words, isHidden) || this.boundsRun(item, words);
+    const counts = saysCount(words.filter((word) => !ROWS.test(word))) || startsWithNum(item.name);
     if (isHidden || counts || this.isOnlyUnnumbered(item)) return this.isLast(item) || this.endsRun(item);
     if (!this.takesWeakWords) return false;
     if (saysOnly(words, /^size$/)) return this.isLast(item) && this.inside.filter(follows).length === 1;
     return saysOnly(words, ENDS) && this.isLast(item) && !this.hasOpposite(words);
+  }
+
+  /** `OP_COUNT = 8` at either end of rows that reach 7. `DEVICE_NUM 0x4105`, after one row alone, counts nothing. */
+  private isWrittenCount(item: Item, words: readonly string[], isHidden: boolean): boolean {
+    const isNamedSo = (saysCount(words) && wordsOf(item.name).length > 1) || this.limitsOwnKind(item, words);
+    const counts = isHidden || (isNamedSo && (this.inside.length > 2 || Number(item.id) < 0x100));
+    const endsMany = this.inside.length > MANY && saysOnly(words, COUNTS, ENDS, /^size$/);
+    if (!(counts || endsMany) || !(item === this.inside[0] || this.isLast(item))) return false;
+    return this.topsRows(item) && (counts || !this.hasOpposite(words));
   }
 
   /**
@@ -165,15 +167,15 @@ class Table {
    * `SW_MAX` is the highest itself, or the mask that holds it. One more than that may be the operation `OP_MAX`.
    */
   private boundsRun(item: Item, words: readonly string[]): boolean {
-    if (!saysOnly(words, COUNTS, /^(max|last)$/) || this.hasOpposite(words)) return false;
+    if (!saysOnly(words, COUNTS, /^(max|last)$/)) return false;
     const [at, id] = [this.inside.indexOf(item), Number(item.id)];
-    const isPlain = new Set(this.plain());
-    const earlier = this.inside.slice(0, at).filter((other) => isPlain.has(other));
-    const next = this.inside.slice(at + 1).find((other) => isPlain.has(other));
-    if (earlier.length < 3 || (next && !(Number(next.id) > 2 * id + 1))) return false;
+    const next = this.inside.find((other, index) => index > at && this.isPlain(other));
+    if (next && !(Number(next.id) > 2 * id + 1)) return false;
+    const earlier = this.inside.slice(0, at).filter((other) => this.isPlain(other));
     const highest = highestIn(earlier);
-    if (saysCount(words)) return id === highest + 1;
-    return id === highest || (id > highest + 1 && Number.isInteger(Math.log2(id + 1)));
+    const isMask = id > highest + 1 && Number.isInteger(Math.log2(id + 1));
+    const isBound = saysCount(words) ? id === highest + 1 : id === highest || isMask;
+    return isBound && earlier.length > 2 && !this.hasOpposite(words);
   }
 
   private hasOpposite(words: readonly string[]): boolean {
@@ -220,8 +222,7 @@ class Table {
 
   /** Whether no operation comes after it. */
   private isLast(item: Item): boolean {
-    const last = this.plain().at(-1);
-    return last !== undefined && this.inside.lastIndexOf(item) >= this.inside.lastIndexOf(last);
+    return this.lastPlain() >= 0 && this.inside.includes(item, this.lastPlain());
   }
 
   /** Whether the next item starts a range of its own, such as a vendor's. */
@@ -232,20 +233,17 @@ class Table {
 
   /** Whether its value is the highest ID, or one more. */
   private topsRows({ id }: Item): boolean {
-    return id !== undefined && [0, 1].includes(Number(id) - highestIn(this.plain()));
+    return id !== undefined && [0, 1].includes(Number(id) - this.highest());
   }
 
-  /** The items that are plainly operations. */
-  private plain(): readonly Item[] {
-    this.operations ??= this.inside.filter((item) => {
-      if (item.aliasOf || isAllOnes(item)) return false;
-      if (!mayMatter(item)) return true;
-      const words = this.ownWords(item);
-      const isNamedSo = saysOnly(words, COUNTS, ENDS, NOTHING) || this.isSetApart(item);
-      const isCount = (follows(item) && startsWithNum(item.name)) || this.isEarlierCount(item);
-      return !isNamedSo && !isCount && !this.marksRange(item, words);
-    });
-    return this.operations;
+  /** Whether an item is plainly an operation. */
+  private isPlain(item: Item): boolean {
+    if (item.aliasOf || isAllOnes(item)) return false;
+    if (!mayMatter(item)) return true;
+    const words = this.ownWords(item);
+    const isNamedSo = saysOnly(words, COUNTS, ENDS, NOTHING) || this.isSetApart(item);
+    const isCount = (follows(item) && startsWithNum(item.name)) || this.isEarlierCount(item);
+    return !isNamedSo && !isCount && !this.marksRange(item, words);
   }
 
   private sharersOf({ id, heldAs }: Item): readonly Item[] {
