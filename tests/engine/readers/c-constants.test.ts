@@ -342,3 +342,9 @@ test("a group of one constant to a paragraph stays whole when a paragraph gains 
   const { ledger } = defines("CU_TR_A 0x01", "", "CU_TR_NEW 0x20", "CU_TR_B 0x10", "", "CU_TR_C 0x20");
   expect(ledger.rows.map(({ table }) => table)).toEqual(Array(4).fill("CU_TR_*"));
 });
+
+test("a marker that names a row takes no place, as one that names none does", () => {
+  const read = (target: string) => readTables("a.def", `OP(a)\nOP_MARKER(First, ${target})\nOP(b)`);
+  expect(read("a").rows).toEqual(["OP/a=0", "OP/b=1"]);
+  expect(read("other").rows).toEqual(["OP/a=0", "OP/First=1", "OP/b=2"]);
+});

@@ -65,7 +65,10 @@ export function isNext({ chunk }: Use, before: Use | undefined): boolean {
   return chunk.segments[0].start - before.chunk.segments[0].end < 2;
 }
 
-/** The macros with no IDs that only repeat the names of other macros' rows, as `RETURNS(Call)` after `OP(Call)`. */
+/**
+ * The macros with no IDs that only repeat the names of other macros' rows, as `RETURNS(Call)` does after `OP(Call)`, or
+ * that give those another name, as `OP_MARKER(Last, Call)` does.
+ */
 export function annotationsIn(uses: readonly Use[], columns: ReadonlyMap<List, Columns>): Set<List> {
   const nameOf = ({ values, list }: Use): string => spell(values[columns.get(list)?.name ?? -1] ?? []);
   const byName = groupBy(uses, nameOf);
@@ -75,7 +78,10 @@ export function annotationsIn(uses: readonly Use[], columns: ReadonlyMap<List, C
   for (const [list, own] of groupBy(uses, (use) => use.list)) {
     const standsForNothing = list.definition ? macroOf(list.definition.text).body.length === 0 : adjoining.has(own[0]);
     const repeats = byName.get(nameOf(own[0]))?.[0] !== own[0] && own.every((use) => shared.has(use));
-    if (standsForNothing && repeats && columns.get(list)?.id.length === 0) annotations.add(list);
+    const namesRow = ({ values }: Use): boolean =>
+      byName.get(spell(values.at(-1) ?? []))?.some((use) => use.list !== list) ?? false;
+    const marks = /MARKER|ALIAS/.test(list.callee) && own.every(namesRow);
+    if (standsForNothing && (repeats || marks) && columns.get(list)?.id.length === 0) annotations.add(list);
   }
   return annotations;
 }
