@@ -13,7 +13,7 @@ import { typeKey } from "./scope.js";
 import { type Stretch, stretchesOf } from "./stretches.js";
 import type { CItem } from "./tables.js";
 import { withoutComments } from "./text.js";
-import { enter, leave, moveUnit, type Name, Names, type Unit, unitsOf } from "./units.js";
+import { LISTS, moveUnit, type Unit, UnitIndex, unitsOf } from "./units.js";
 
 type Read = (text: string, inWhole: (offset: number) => number) => Pass;
 
@@ -29,7 +29,8 @@ const MOST_ROUNDS = 8;
 export class KnownFile {
   private text: string;
   private readonly included: Pass["included"];
-  private readonly names = new Names();
+  private readonly askers = new UnitIndex();
+  private readonly givers = new UnitIndex();
   private units: Unit[] = [];
   /** In the unit that is the reason for reading the included files. Each excerpt must have that reason too. */
   private unsettledAt: number;
@@ -47,7 +48,7 @@ export class KnownFile {
     const others = new Set(this.included.map(({ file }) => file));
     if ([...others].reduce((sum, file) => sum + (file?.text.length ?? 0), 0) > text.length) return undefined;
     if (this.whole && !isTraceable(this.whole)) return undefined;
-    if (this.whole) [this.units, this.whole] = [unitsOf(this.whole, this.names).map(enter), undefined];
+    if (this.whole) [this.units, this.whole] = [unitsOf(this.whole).map((unit) => this.index(unit)), undefined];
     const stretches = stretchesOf(text, this.text, this.units);
     const gone = new Set(stretches?.filter(({ removed }) => removed).flatMap(({ removed = [] }) => removed));
     if (!stretches || [...gone].some(({ isFrame }) => isFrame)) return undefined;
@@ -57,7 +58,7 @@ export class KnownFile {
       if (unit && !gone.has(unit)) needed.add(unit);
     };
     const needGivers = ({ asks }: Pick<Unit, "asks">): void => {
-      for (const { givers } of asks) givers.forEach(need);
+      for (const name of asks) this.givers.of(name).forEach(need);
     };
     stretches.forEach(({ unit, removed, start, end }, at) => {
       const isReason =
@@ -68,16 +69,16 @@ export class KnownFile {
       const beside = [stretches[at - 1]?.unit, stretches[at + 1]?.unit];
       beside.forEach(need);
       // Whether two uses of macros are of one list depends on what stands between them, be it only a blank line.
-      if (beside.every((other) => other?.gives.has(this.names.lists))) stale.add(beside[1] as Unit);
+      if (beside.every((other) => other?.gives.has(LISTS))) stale.add(beside[1] as Unit);
       this.likelyTiedTo(text.slice(start, end), removed).forEach(need);
     });
     // Where no declaration stays, the file may now be nothing but a list.
-    if (!stretches.some(({ unit }) => unit?.hasDeclaration)) this.names.lists.givers.forEach(need);
+    if (!stretches.some(({ unit }) => unit?.hasDeclaration)) this.givers.of(LISTS).forEach(need);
 
     for (let round = 0; round < MOST_ROUNDS; round++) {
       needed.forEach(needGivers);
       const chosen = stretches.filter(({ unit }) => !unit || needed.has(unit));
-      const excerpt = readExcerpt(text, chosen, read, this.included, this.names);
+      const excerpt = readExcerpt(text, chosen, read, this.included);
       if (!excerpt) return undefined;
       const count = needed.size;
       for (const units of excerpt.units.values()) units.forEach(needGivers);
@@ -97,8 +98,8 @@ export class KnownFile {
     const words = new Set(/[{=#]|typedef/.test(code) ? code.match(/\b[A-Za-z_]\w*\b(?! = )/g) : []);
     const macros = removed.filter(({ builds }) => !builds[0]?.meanings.size).flatMap(({ gives }) => [...gives]);
     return [
-      ...[...words].flatMap((word) => this.names.giversOf(word).concat(this.names.giversOf(typeKey(word)))),
-      ...macros.flatMap(({ askers }) => askers),
+      ...[...words].flatMap((word) => this.givers.of(word).concat(this.givers.of(typeKey(word)))),
+      ...macros.flatMap((name) => this.askers.of(name)),
     ];
   }
 
@@ -108,14 +109,24 @@ export class KnownFile {
     const compare = (olds: readonly Unit[], news: readonly Unit[]): void => {
       for (const { gives } of olds.concat(news)) {
         for (const name of gives) {
-          if (name.askers.some(isSound) && !isAsBefore(name, olds, news))
-            for (const unit of name.askers.filter(isSound)) stale.add(unit);
+          const askers = this.askers.of(name);
+          if (askers.some(isSound) && !this.isAsBefore(name, olds, news))
+            for (const unit of askers.filter(isSound)) stale.add(unit);
         }
       }
     };
     const readAgain = new Map([...units].map(([{ unit }, news]) => [unit, news]));
     for (const [{ removed }, news] of units) if (removed) compare(removed, news);
     for (const unit of stale) if (readAgain.has(unit)) compare([unit], readAgain.get(unit) as Unit[]);
+  }
+
+  /** Whether a name's only declaration stands where it stood, and means what it meant. */
+  private isAsBefore(name: string, olds: readonly Unit[], news: readonly Unit[]): boolean {
+    const [before, otherBefore] = this.givers.of(name);
+    const [after, otherAfter] = news.filter(({ gives }) => gives.has(name));
+    if (!before || !after || otherBefore || otherAfter || !olds.includes(before)) return false;
+    const meaning = fixedMeaning(after, name);
+    return meaning !== undefined && isSameMeaning(meaning, fixedMeaning(before, name));
   }
 
   /** Makes the new version the known one, and gives its items. */
@@ -128,31 +139,30 @@ export class KnownFile {
         units.push(unit);
         continue;
       }
-      (removed ?? [unit as Unit]).forEach(leave);
-      for (const one of excerpt.units.get(stretch) as Unit[]) units.push(enter(one));
+      for (const old of removed ?? [unit as Unit]) {
+        this.askers.remove(old, old.asks);
+        this.givers.remove(old, old.gives);
+      }
+      for (const one of excerpt.units.get(stretch) as Unit[]) units.push(this.index(one));
     }
     // New text may have had an old unit read in a new build, where it asks for more.
     for (const [{ unit }, [again]] of excerpt.units) {
       if (!unit || stale.has(unit)) continue;
-      for (const name of (again as Unit).asks) {
-        if (!unit.asks.has(name)) name.askers.push(unit);
-        unit.asks.add(name);
-      }
+      const more = [...(again as Unit).asks].filter((name) => !unit.asks.has(name));
+      for (const name of more) unit.asks.add(name);
+      this.askers.add(unit, more);
     }
     [this.text, this.units, this.unsettledAt] = [text, units, excerpt.unsettledAt ?? Infinity];
     const items: CItem[] = [];
     for (const unit of units) for (let at = 0; at < unit.items.length; at++) items.push(unit.items[at] as CItem);
     return items;
   }
-}
 
-/** Whether a name's only declaration stands where it stood, and means what it meant. */
-function isAsBefore(name: Name, olds: readonly Unit[], news: readonly Unit[]): boolean {
-  const [before, otherBefore] = name.givers;
-  const [after, otherAfter] = news.filter(({ gives }) => gives.has(name));
-  if (!before || !after || otherBefore || otherAfter || !olds.includes(before)) return false;
-  const meaning = fixedMeaning(after, name.text);
-  return meaning !== undefined && isSameMeaning(meaning, fixedMeaning(before, name.text));
+  private index(unit: Unit): Unit {
+    this.askers.add(unit, unit.asks);
+    this.givers.add(unit, unit.gives);
+    return unit;
+  }
 }
 
 /** `undefined` unless it includes the same files, each old unit in it is found just as it was, and no new one is a frame. */
@@ -161,7 +171,6 @@ function readExcerpt(
   chosen: readonly Stretch[],
   read: Read,
   included: Pass["included"],
-  names: Names,
 ): Excerpt | undefined {
   const starts: number[] = [];
   let excerpt = "";
@@ -180,7 +189,7 @@ function readExcerpt(
   if (!pass || !isTraceable(pass) || !isDeepStrictEqual(pass.included, included)) return undefined;
 
   const units = new Map<Stretch, Unit[]>(chosen.map((stretch) => [stretch, []]));
-  for (const unit of unitsOf(pass, names)) {
+  for (const unit of unitsOf(pass)) {
     const stretch = chosen[indexAt(unit.start)] as Stretch;
     moveUnit(unit, inWhole(unit.start) - unit.start);
     if (unit.end > stretch.end || unit.isFrame !== (stretch.unit?.isFrame ?? false)) return undefined;

@@ -66,7 +66,7 @@ const CLASS_HEAD = /^(?:template\s*<[^{;]*>\s*)?(?:class|struct|union)\b([\w\s]*
 
 export class Program {
   /** The names that each reading has looked up, with where it stands in the file. */
-  readonly lookUps: { at: number; words: string[] }[] = [];
+  readonly lookUps: { at: number; names: string[] }[] = [];
   private readonly declarers = new Map<string, Declarer>();
   /** The included classes that nothing has named yet. */
   private readonly unread = new Map<string, Chunk[]>();
@@ -108,10 +108,10 @@ export class Program {
 
   /** For what stands `at` an offset: the world after a number of directives, and before a chunk; by default, at the end. */
   worldAt(view: View, at: number, orderAt: (offset: number) => number = () => Infinity, before?: Chunk): World {
-    const words: string[] = [];
-    this.lookUps.push({ at, words });
+    const names: string[] = [];
+    this.lookUps.push({ at, names });
     const noted = (name: string): string => {
-      words.push(name);
+      names.push(name);
       return name;
     };
     return {

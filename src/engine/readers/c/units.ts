@@ -11,41 +11,10 @@ import type { Pass } from "./pass.js";
 import type { Declared } from "./scope.js";
 import type { CItem } from "./tables.js";
 
-/** One object for each name in all the versions of a file, with the units of the known version that it ties together. */
-export interface Name {
-  text: string;
-  askers: Unit[];
-  givers: Unit[];
-}
-
-export class Names {
-  private readonly byText = new Map<string, Name>();
-  /** A list is made of calls all over its file, and an enum decides how its list is numbered. They share this name. */
-  readonly lists = this.of("#lists");
-
-  of(text: string): Name {
-    let name = this.byText.get(text);
-    if (!name) {
-      name = { text: detached(text), askers: [], givers: [] };
-      this.byText.set(name.text, name);
-    }
-    return name;
-  }
-
-  giversOf(text: string): readonly Unit[] {
-    return this.byText.get(text)?.givers ?? [];
-  }
-
-  /** Tables whose names end alike are merged or named together, so they share a name too. */
-  ofTable(table: string): Name {
-    return this.of(`#table ${table.slice(table.lastIndexOf(":") + 1)}`);
-  }
-}
-
 export interface Unit extends Bounds {
   /** The macros and meanings that it looks up, found or not, and those that it defines. */
-  asks: Set<Name>;
-  gives: Set<Name>;
+  asks: Set<string>;
+  gives: Set<string>;
   /** Its one declaration in each build, if that stands under none of the unit's own `#if`s. */
   builds: readonly Declared[];
   /** It has a chunk that is more than the use of a macro. */
@@ -55,8 +24,14 @@ export interface Unit extends Bounds {
   spans: Span[];
 }
 
+/** A list is made of calls all over its file, and an enum decides how its list is numbered. They share this name. */
+export const LISTS = "#lists";
+
+/** Tables whose names end alike are merged or named together, so they share a name too. */
+const tableKey = (name: string): string => `#table ${name.slice(name.lastIndexOf(":") + 1)}`;
+
 /** Those of a pass, with spans in its own text. */
-export function unitsOf({ file, outline, program, sightings, items }: Pass, names: Names): Unit[] {
+export function unitsOf({ file, outline, program, sightings, items }: Pass): Unit[] {
   const units = outline.bounds.all.map(
     ({ start, end, isFrame }): Unit => ({
       start,
@@ -72,39 +47,39 @@ export function unitsOf({ file, outline, program, sightings, items }: Pass, name
   );
   const ends = units.map(({ end }) => end);
   const unitAt = (offset: number): Unit => units[Math.min(countBelow(ends, offset + 1), units.length - 1)] as Unit;
-  const share = ({ asks, gives }: Unit, name: Name): void => {
+  const share = ({ asks, gives }: Unit, name: string): void => {
     asks.add(name);
     gives.add(name);
   };
 
-  for (const { at, words } of program.lookUps) {
+  for (const { at, names } of program.lookUps) {
     const { asks } = unitAt(at);
-    for (const word of words) asks.add(names.of(word));
+    for (const name of names) asks.add(name);
   }
   // A condition is tested once for all that depends on it, so its words stand in for what it looks up.
   for (const { at, text } of outline.lines)
-    for (const word of text.match(/[\w$\xa1-\uffff]+/g) ?? []) unitAt(at).asks.add(names.of(word));
+    for (const word of detached(text).match(/[\w$\xa1-\uffff]+/g) ?? []) unitAt(at).asks.add(word);
   program.builds.directives.definitions.forEach((all, name) => {
     for (const { start, text } of all.filter((one) => one.file === file)) {
-      share(unitAt(start), names.of(name));
-      if (text && mayBeList(macroOf(text))) share(unitAt(start), names.lists);
+      share(unitAt(start), detached(name));
+      if (text && mayBeList(macroOf(text))) share(unitAt(start), LISTS);
     }
   });
   for (const { isUse, segments } of outline.chunks) {
     const unit = unitAt(segments[0].start);
-    if (isUse) share(unit, names.lists);
+    if (isUse) share(unit, LISTS);
     else unit.hasDeclaration ||= segments.some(({ isIncluded }) => !isIncluded);
   }
   groupBy(sightings, ({ start }) => unitAt(start)).forEach((own, unit) => {
     const { source, branch } = own[0];
     // So far it gives only macros, each of which may share its name with what is declared.
-    const hasMacros = unit.gives.size > Number(unit.gives.has(names.lists));
+    const hasMacros = unit.gives.size > Number(unit.gives.has(LISTS));
     if (!hasMacros && branch.at < unit.start && own.every((other) => other.source === source))
       unit.builds = own.map(({ declared }) => declared);
     for (const { declared } of own) {
-      for (const key of declared.meanings.keys()) unit.gives.add(names.of(key));
-      for (const table of declared.tables) for (const name of table.names) share(unit, names.ofTable(name));
-      if (impliedRowsOf(declared).length > 0) share(unit, names.lists);
+      for (const key of declared.meanings.keys()) unit.gives.add(key);
+      for (const { names } of declared.tables) for (const name of names) share(unit, tableKey(name));
+      if (impliedRowsOf(declared).length > 0) share(unit, LISTS);
     }
   });
   for (const item of items) {
@@ -113,7 +88,7 @@ export function unitsOf({ file, outline, program, sightings, items }: Pass, name
     unit.items.push(item);
     unit.spans.push(span);
     if (id.kind === "written") unit.spans.push(id.span);
-    if (item.sameAs && item.kind === "constants") unit.asks.add(names.ofTable(item.sameAs));
+    if (item.sameAs && item.kind === "constants") unit.asks.add(tableKey(item.sameAs));
   }
   return units;
 }
@@ -124,16 +99,26 @@ export function moveUnit(unit: Unit, distance: number): void {
   unit.end += distance;
 }
 
-/** Makes a unit known to the names that it asks for and gives. */
-export function enter(unit: Unit): Unit {
-  for (const { askers } of unit.asks) askers.push(unit);
-  for (const { givers } of unit.gives) givers.push(unit);
-  return unit;
+/** Which units give each name, or which ask for it. */
+export class UnitIndex {
+  private readonly byName = new Map<string, Unit[]>();
+
+  of(name: string): readonly Unit[] {
+    return this.byName.get(name) ?? NONE;
+  }
+
+  add(unit: Unit, names: Iterable<string>): void {
+    for (const name of names) if (!this.byName.get(name)?.push(unit)) this.byName.set(name, [unit]);
+  }
+
+  remove(unit: Unit, names: Iterable<string>): void {
+    for (const name of names) {
+      const units = this.byName.get(name) as Unit[];
+      // The list stays, since the unit that replaces this one has mostly the same names.
+      if (units.at(-1) === unit) units.pop();
+      else units.splice(units.lastIndexOf(unit), 1);
+    }
+  }
 }
 
-export function leave(unit: Unit): void {
-  const takeFrom = (units: Unit[]): unknown =>
-    units.at(-1) === unit ? units.pop() : units.splice(units.lastIndexOf(unit), 1);
-  for (const { askers } of unit.asks) takeFrom(askers);
-  for (const { givers } of unit.gives) takeFrom(givers);
-}
+const NONE: readonly Unit[] = [];
