@@ -37,7 +37,7 @@ export interface Past extends Wrongs {
   path?: string;
   /** The latest rows that could be read, published or not. */
   latest?: readonly Row[];
-  /** The constants of that version that a guess left out. */
+  /** What a guess left out of that version. */
   leftOut: readonly Row[];
   /** Whether its commit landed without being published, as on a side branch. */
   isAside?: boolean;

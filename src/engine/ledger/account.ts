@@ -279,7 +279,7 @@ export class Account {
     const left = steps.flatMap(({ kind, before, after }) =>
       kind === "unguarded" && after?.status === "placeholder" ? [] : (before ?? []),
     );
-    return new Account(rows, this.formerWith(new Set(left.filter(isPromised))), debts, this.formerTables);
+    return new Account(rows, this.formerWith(new Set(left)), debts, this.formerTables);
   }
 
   /** The account, owing nothing for the faults that have been accepted since they landed. */
@@ -296,7 +296,7 @@ export class Account {
     const kept = this.rows.filter((row) => !isReplaced(row));
     return new Account(
       [...kept, ...rows],
-      this.formerWith(this.rows.filter(isReplaced).filter(isPromised)),
+      this.formerWith(this.rows.filter(isReplaced)),
       this.debts,
       this.formerTables,
     );
@@ -346,7 +346,7 @@ export class Account {
   }
 
   private formerWith(rows: Iterable<Row>): RowIndex {
-    const left = [...rows];
+    const left = [...rows].filter(isPromised);
     // A name may be a slice of its file's text, and would keep all of that in memory.
     return left.length > 0 ? new RowIndex([...this.former.rows, ...structuredClone(left)]) : this.former;
   }

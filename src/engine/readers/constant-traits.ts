@@ -16,8 +16,6 @@ export const LONG_RUN = 8;
 export const areCodes = (ids: readonly number[], length = 3): boolean =>
   runsOf(ids, (id, previous) => id === previous + 1).some((run) => run.length >= length);
 
-export const isBit = (id: number): boolean => Number.isInteger(Math.log2(id));
-
 export const isVersion = ({ name }: Item): boolean => saysVersion(name);
 export const isNamedAsSetting = ({ name }: Item): boolean => saysSetting(name);
 const saysVersion = byCopiedText((name) => VERSION.test(wordsOf(name).join(" ")));

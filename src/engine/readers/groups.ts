@@ -3,7 +3,6 @@ import {
   areCodes,
   countsOn,
   formOf,
-  isBit,
   isNamedAsSetting,
   isVersion,
   LONG_RUN,
@@ -12,6 +11,7 @@ import {
   startsOf,
 } from "./constant-traits.js";
 import { Derived } from "./memory.js";
+import { isBit } from "./numbers.js";
 import type { Item } from "./reading.js";
 import { guardKin, leftOut } from "./settings.js";
 
@@ -90,17 +90,17 @@ function families(groups: readonly Item[][]): Item[][] {
   const latest = new Map<string, Item[]>();
   let previous: Item[] = [];
   return groups.filter((group) => {
-    const start = startOf(group);
+    const [start, own] = [startOf(group), sizesOf(group)];
     const kin = [start, ...startsOf(start).toReversed()].map((name) => latest.get(name) ?? []);
     const numbersOf = (family: readonly Item[]): number[] => sizesOf(family.slice(-LOOK_BACK));
     // Names that share nothing say little, so there the numbers must be codes in hex.
     const isAlike = start !== "" || [kin[0]?.[0], group[0]].every((item) => item && formOf(item) === "0x");
     const family =
-      kin.slice(0, 1).find((namesake) => isAlike && goUpwards(numbersOf(namesake), sizesOf(group))) ??
-      kin.find((one) => one === previous && isClash(numbersOf(one), group)) ??
+      kin.slice(0, 1).find((namesake) => isAlike && goUpwards(numbersOf(namesake), own)) ??
+      kin.find((one) => one === previous && isClash(numbersOf(one), own)) ??
       [...kin, previous].find((one) => fillsOut(numbersOf(one), group, start !== "" && kin.includes(one)));
     if (family) for (const item of group) family.push(item);
-    else if (sizesOf(group).length > 1) latest.set(start, group);
+    else if (own.length > 1) latest.set(start, group);
     previous = family ?? group;
     return !family;
   });
@@ -150,8 +150,8 @@ function goUpwards(before: readonly number[], own: readonly number[]): boolean {
 }
 
 /** A lone constant that repeats the last code before it, or any of a long list. */
-function isClash(before: readonly number[], group: readonly Item[]): boolean {
-  const [id = Number.NaN, other] = sizesOf(group);
+function isClash(before: readonly number[], own: readonly number[]): boolean {
+  const [id = Number.NaN, other] = own;
   const isRepeated = id === before.at(-1) || (id > 1 && before.length >= LONG_RUN && before.includes(id));
   return other === undefined && isRepeated && areCodes(before);
 }

@@ -52,3 +52,5 @@ export function rewriteId(written: string, from: bigint, to: bigint, others?: st
   const changed = isShift ? BigInt(size.toString(2).length - 1) : old + (goesDown ? from - to : to - from);
   return changed < 0n ? undefined : join(respell(found[0], changed, others));
 }
+
+export const isBit = (id: number): boolean => Number.isInteger(Math.log2(id));

@@ -3,6 +3,7 @@
 import { groupBy } from "../../core/group.js";
 import { byCopiedText, once } from "../../core/memo.js";
 import { Derived } from "./memory.js";
+import { isBit } from "./numbers.js";
 import type { Item } from "./reading.js";
 
 const anyOf = (words: string): RegExp => new RegExp(`^(${words.replaceAll(" ", "|")})$`);
@@ -173,7 +174,7 @@ class Table {
     if (next && !(Number(next.id) > 2 * id + 1)) return false;
     const earlier = this.inside.slice(0, at).filter((other) => this.isPlain(other));
     const highest = highestIn(earlier);
-    const isMask = id > highest + 1 && Number.isInteger(Math.log2(id + 1));
+    const isMask = id > highest + 1 && isBit(id + 1);
     const isBound = saysCount(words) ? id === highest + 1 : id === highest || isMask;
     return isBound && earlier.length > 2 && !this.hasOpposite(words);
   }
@@ -193,7 +194,7 @@ class Table {
   /** `FLAG_MAX = 0x1ff`, where 0x100 is the highest flag. */
   private coversFlags(item: Item, words: readonly string[]): boolean {
     const top = (Number(item.id) + 1) / 2;
-    if (!/^(max|mask|all)$/.test(words.at(-1) ?? "") || top < 8 || !Number.isInteger(Math.log2(top))) return false;
+    if (!/^(max|mask|all)$/.test(words.at(-1) ?? "") || top < 8 || !isBit(top)) return false;
     const others = this.inside.filter((other) => other !== item).map(({ id }) => Number(id));
     return (
       others.includes(top) && others.includes(top / 2) && others.every((id) => id <= top) && !others.includes(top - 1)

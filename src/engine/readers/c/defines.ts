@@ -103,7 +103,7 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
     if (tableOf.has(list)) return true;
     // Macros with no numbers count their places together if one stands for another, or follows it on the next line.
     const before = calls[at - 1];
-    const [inner] = definition?.text ? callsIn(macroOf(definition.text).body) : [];
+    const [inner] = callsMadeBy(definition);
     const target = inner && lastOfChain(listAt(inner.callee, chunk), (next) => listAt(next, chunk));
     const partners = [target, isNext(call, before) ? before?.list : undefined];
     // One with numbers joins the macro to which it hands them on as they are.
@@ -171,11 +171,15 @@ export const impliedRowsOf = memoize(({ tables }: Sighting["declared"]) =>
   tables.flatMap(({ kind, rows }) => (kind === "enum" ? rows.filter(({ place }) => place.id.kind === "implied") : [])),
 );
 
+function callsMadeBy(definition: Definition | undefined): Call[] {
+  return definition?.text ? callsIn(macroOf(definition.text).body) : [];
+}
+
 /** Where `GLOBAL(x)` stands for `CONSTANT(x)` and that for `VALUE(x)`, the rows of all three are those of `VALUE`. */
 function lastOfChain(first: List, listOf: (callee: string) => List): List {
   const chain = new Set([first]);
   for (const { definition } of chain) {
-    const [inner, other] = definition?.text ? callsIn(macroOf(definition.text).body) : [];
+    const [inner, other] = callsMadeBy(definition);
     if (inner && !other) chain.add(listOf(inner.callee));
   }
   return [...chain].at(-1) as List;

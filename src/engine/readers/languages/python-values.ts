@@ -7,14 +7,17 @@ const grammar = once(() => loadPython().parser.configure({ strict: true }));
 
 export const CALL = shape(/^(?<callee>[\w.]+)\s*\( *\)$/);
 
+/** That of one character, in either kind of quotes. */
+const codeOf = (literal: string): Value => character(literal.replace(/"(.*)"/, "'$1'"));
+
 export function pythonValue(value: Piece, lookUp: (name: string) => Value): Value {
   if (/^([[{]|lambda\b)|,/.test(value.flat)) return OTHER;
   return evaluate(parseValue(value, grammar), {
     // One byte, as in `STOP = b"."`, is a code as a number is.
-    literal: ({ text }) => (text[0] === "b" ? character(text.replace(/"(.*)"/, "'$1'")) : integer(text)),
+    literal: ({ text }) => (text[0] === "b" ? codeOf(text) : integer(text)),
     name: ({ text }) => (/^(True|False|None)$/.test(text) ? OTHER : lookUp(text.replace(/\.(value|_value_)$/, ""))),
     call: ({ text, parts }, [operand = {}, extra]) => {
-      if (text === "ord") return { n: character(parts[0]?.text.replace(/"(.*)"/, "'$1'") ?? "").n };
+      if (text === "ord") return { n: codeOf(parts[0]?.text ?? "").n };
       return /^(int|const)$/.test(text) && !extra ? { n: operand.n } : {};
     },
     operator: ({ text }, operands) => {

@@ -2,12 +2,13 @@ import { type Cache, cached } from "../../../core/cache.js";
 import { unlessInvalid } from "../../../core/errors.js";
 import type { Fault } from "../../../core/finding.js";
 import { sha256 } from "../../../core/hash.js";
-import { memoize, once } from "../../../core/memo.js";
+import { once } from "../../../core/memo.js";
 import { readOnce, type Snapshot } from "../../../core/snapshot.js";
 import type { EntryMeaning } from "../../catalog/meaning.js";
 import type { Definition } from "../../catalog/model.js";
 import { isShard, linkShards, loadShard, readFacts, readHeader, withEntries } from "../../catalog/overlay.js";
 import type { LoadedShard } from "../../catalog/shard/read.js";
+import { sourcesIn, storedForm } from "./compile/outline.js";
 
 /** An audit reads every version of a shard. */
 const VERSIONS_KEPT = 16;
@@ -43,25 +44,21 @@ type StoredMeanings = ReturnType<typeof storedMeanings>;
 
 function withSources(shard: StoredMeanings) {
   const { path = "", entries = [] } = shard.family ?? {};
-  const sourceOf = memoize(({ line }: Form) => ({ path, line: () => line }));
+  const sourceOf = sourcesIn(path);
   return withEntries(
     shard,
     entries.map((entry) => ({ source: sourceOf(entry.form), ...entry })),
   );
 }
 
-/** The entries of one form share it. */
-type Form = { line: number };
-
 /** A shard as plain data, with no more of each entry than its meaning. */
 function storedMeanings(shard: LoadedShard) {
-  const formOf = memoize((source: Definition["source"]): Form => ({ line: source.line() }));
   const meaningOf = (entry: Definition) => {
     const { id, key, family, operation, summary, aliases, externs, betterName, deprecation, retirement } = entry;
     const { llvm, ptx, asm, args, results, effects, support, maximumPtx, targetOption, targetTable } = entry;
     const names = { id, key, family, operation, summary, aliases, externs, betterName, deprecation, retirement };
     const claim = { support, maximumPtx, targetOption, targetTable };
-    return { form: formOf(entry.source), ...names, llvm, ptx, asm, args, results, effects, ...claim };
+    return { form: storedForm(entry.source), ...names, llvm, ptx, asm, args, results, effects, ...claim };
   };
   return withEntries(shard, shard.family?.entries.map(meaningOf) ?? []);
 }

@@ -8,6 +8,18 @@ export interface SignedOutline extends Outline {
   signature: string;
 }
 
+/** An entry's source as plain data. The entries of one form share it. */
+export interface StoredForm {
+  line: number;
+}
+
+export const storedForm = memoize((source: Outline["source"]): StoredForm => ({ line: source.line() }));
+
+/** Gives back the source of each form in a shard. */
+export function sourcesIn(path: string): (form: StoredForm) => Outline["source"] {
+  return memoize(({ line }: StoredForm) => ({ path, line: () => line }));
+}
+
 /** The outlines of a shard's entries as plain data, in columns: an object for each takes far longer to read back. */
 export interface StoredOutlines {
   ids: string[];
@@ -15,13 +27,12 @@ export interface StoredOutlines {
   symbols: string[];
   signatures: string[];
   /** Of each one's form. */
-  forms: { line: number }[];
+  forms: StoredForm[];
   /** What few entries have, by their places in the columns. */
   rare: Map<number, Partial<Outline>>;
 }
 
 export function storeOutlines(entries: readonly Definition[]): StoredOutlines {
-  const formOf = memoize((source: Definition["source"]) => ({ line: source.line() }));
   const rare: StoredOutlines["rare"] = new Map();
   entries.forEach(({ aliases, externs, betterName, deprecation, retirement, slips }, n) => {
     if (aliases.length || externs.length || slips?.length || betterName || deprecation || retirement)
@@ -32,7 +43,7 @@ export function storeOutlines(entries: readonly Definition[]): StoredOutlines {
     keys: entries.map(({ key }) => key),
     symbols: entries.map(({ llvm }) => llvm?.symbol ?? ""),
     signatures: entries.map((entry) => describeSignature(signatureOf(entry))),
-    forms: entries.map(({ source }) => formOf(source)),
+    forms: entries.map(({ source }) => storedForm(source)),
     rare,
   };
 }
@@ -40,13 +51,13 @@ export function storeOutlines(entries: readonly Definition[]): StoredOutlines {
 const NO_NAMES: readonly string[] = [];
 
 export function restoreOutlines(stored: StoredOutlines, path: string): SignedOutline[] {
-  const sourceOf = memoize(({ line }: { line: number }) => ({ path, line: () => line }));
+  const sourceOf = sourcesIn(path);
   return stored.ids.map((id, n) => ({
     id,
     key: stored.keys[n] as string,
     llvm: stored.symbols[n] ? { symbol: stored.symbols[n] } : null,
     signature: stored.signatures[n] as string,
-    source: sourceOf(stored.forms[n] as { line: number }),
+    source: sourceOf(stored.forms[n] as StoredForm),
     aliases: NO_NAMES,
     externs: NO_NAMES,
     ...stored.rare.get(n),
