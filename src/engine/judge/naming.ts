@@ -2,7 +2,7 @@ import { type Problem, underRule } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
 import { once } from "../../core/memo.js";
 import type { Conduct } from "../ledger/conduct.js";
-import { type Change, diffRows, type PairChange } from "../ledger/diff.js";
+import { type Change, diffRows, involvedRows, type PairChange } from "../ledger/diff.js";
 import { describeId, isPromised, nameKey, type Row } from "../ledger/model.js";
 import type { Symptom } from "../policy/rule.js";
 import { causeOf, shiftCauses } from "../policy/rules/ledger/causes.js";
@@ -113,8 +113,9 @@ function blameTables(named: ReadonlyMap<Change, Claim>, scene: Scene): void {
 /** Each table has IDs of its own, so a row that goes to another is only removed. Whoever accepts that must see its new ID. */
 function showNewHomes(named: ReadonlyMap<Change, Claim>, { before, after }: Scene): void {
   const arrived = once(() => {
-    const old = new Set(before.map(nameKey));
-    return new Map(after.filter((row) => !old.has(nameKey(row))).map((row) => [row.catalogId, row]));
+    const [olds, news] = involvedRows(before, after);
+    const old = new Set(olds.map(nameKey));
+    return new Map(news.filter((row) => !old.has(nameKey(row))).map((row) => [row.catalogId, row]));
   });
   for (const [change, problem] of named) {
     const now = change.before && !change.after ? arrived().get(change.before.catalogId) : undefined;

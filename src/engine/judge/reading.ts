@@ -69,13 +69,12 @@ function withPublished(
   guessed: readonly Row[] = [],
   past: Account,
 ): readonly Row[] | undefined {
-  if (guessed.length === 0) return rows;
+  if (!rows || guessed.length === 0) return rows;
   const names = new Set(guessed.map(({ catalogId }) => catalogId));
   const isGuessed = (name: string): boolean => names.has(name);
-  const published = past.rows
-    .filter((row) => isGuessed(row.catalogId) || row.aliases.some(isGuessed))
-    .filter(isPromised);
-  if (!rows || published.length === 0) return rows;
+  const [olds] = involvedRows(past.rows, rows);
+  const published = olds.filter((row) => isGuessed(row.catalogId) || row.aliases.some(isGuessed)).filter(isPromised);
+  if (published.length === 0) return rows;
   const now = new RowIndex(guessed);
   const staysInItsTable = (row: Row): boolean => namesOf(row).some((name) => now.named(row, name).length > 0);
   const renamed = published.every(staysInItsTable) ? new Map() : renamedTables(past.rows, [...rows, ...guessed]);

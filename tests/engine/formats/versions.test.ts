@@ -53,8 +53,25 @@ const LANGUAGES: Record<string, Language> = {
       (a, b) => `int call${a}(T${b} t); // one`,
       (a, b) => `#if F${a}\n${LONG}\ntypedef int T${b};\n#endif`,
       (a, b) => `const int K_${a} = K_${b};`,
+      (a) => ['#include "b.h"', '#include "c.h"', "#include <other.h>", '#if F1\n#include "c.h"\n#endif'][a],
       (a) => ["const", "API", "= 1;", "{ int x; }"][a],
       (a) => (a % 2 ? "" : "/* A comment */"),
+    ],
+  },
+  "long-enum.h": {
+    frame: (parts, n) =>
+      `enum Base { BASE = ${n} };\nnamespace n {\ntypedef enum ${["", "Op", "class Op", "Op : short"][n]} {\nFIRST = 0,\n` +
+      `${[0, 1, 2, 3].map((k) => `R${k} = ${k}, ${LONG.slice(0, 1500)}\n${parts.slice(k * 4, k < 3 ? k * 4 + 4 : 99).join("\n")}`).join("\n")}` +
+      "\nLAST = 99 } Op;\nstruct S { Op op; int last; };\nenum User { U = ROW_WITH_A_LONG_NAME_1, V = Op::R2 };\n}\n",
+    parts: [
+      ...[0, 1, 2, 3, 4, 5].map((n) => (a, b) => `ROW_WITH_A_LONG_NAME_${a + n * 4} = ${10 + b + n * 4},`),
+      (a, b) => `ALIAS_WITH_A_LONG_NAME_${a} = R${b},`,
+      (a, b) => `ALIAS_WITH_A_LONG_NAME_${a} = ROW_WITH_A_LONG_NAME_${b},`,
+      (a, b) => `SECOND_ALIAS_${a} = ALIAS_WITH_A_LONG_NAME_${b},`,
+      (a, b) => `SUM_${a} = (Op::R${a} + BASE + ${b}), // a, b`,
+      (a, b) => `WIDE_${a} = ${["-1", "0x80000000", "0x100000000", "UNKNOWN(1, 2)"][b]},`,
+      (a, b) => `#ifdef F${a}\nROW_WITH_A_LONG_NAME_${b} = 7${a},\n#endif`,
+      (a, b) => (a > 0 ? "" : ["IMPLIED,", "#define R3 RENAMED", "X = 1 } Half; enum Rest { Y = 1,", "Z = 1"][b]),
     ],
   },
   "a.json": {
@@ -106,9 +123,14 @@ const LANGUAGES: Record<string, Language> = {
   },
 };
 
-const INCLUDED = [0, 1, 2, 3].map((n) => ({
-  path: "b.h",
-  text: `typedef short T3; int f(void);\n#define OP_3 ${n}\nMAKE(2)\nenum {\n#if F1\nE3_A,\n#endif\nE3_B };\nnamespace n1 { const int K_2 = 4; }\n`,
+const COMMON = `typedef short T3; int f(void);\nMAKE(2)\nenum {\n#if F1\nE3_A,\n#endif\nE3_B };\nnamespace n1 { const int K_2 = 4; }\n`;
+/** The versions of what a file includes. */
+const INCLUDED = [
+  ...["#define OP_3 0", "#define OP_3 1", "#define OP_2 OP_1", "struct S1 { long l; };", "struct S1 { char c; };"],
+  ...["#define F2 9", "#define last first", "#pragma pack(2)", "enum { E1_B = 9 };", "const", ""],
+].map((more) => ({
+  "b.h": { path: "b.h", text: `${COMMON}${more}\n` },
+  "c.h": { path: "c.h", text: "#define OP_1 5\ntypedef long T1;\n" },
 }));
 
 function outcome(parsed: ParsedLedger, withLayout: boolean) {
@@ -130,6 +152,7 @@ describe.each(Object.entries(LANGUAGES))("%s", (path, { keys = {}, frame, parts 
     added: fc.array(part, { maxLength: 2 }),
     movedTo: seldom(fc.nat(40)),
     variant: seldom(fc.nat(3)),
+    included: seldom(fc.constantFrom(...INCLUDED)),
     lostCharacter: seldom(fc.nat()),
     withLayout: seldom(fc.constant(true)),
   });
@@ -139,15 +162,16 @@ describe.each(Object.entries(LANGUAGES))("%s", (path, { keys = {}, frame, parts 
     const property = fc.property(start, fc.array(edit, { minLength: 10 }), (first, edits) => {
       const now = [...first];
       let [known, shape]: [Ledger | undefined, number] = [undefined, first.length % 4];
-      for (const { at, cut, added, movedTo, variant, lostCharacter, withLayout = false } of edits) {
+      let others = INCLUDED[0];
+      for (const { at, cut, added, movedTo, variant, included, lostCharacter, withLayout = false } of edits) {
         const gone = now.splice(at % (now.length + 1), cut, ...added);
         if (movedTo !== undefined) now.splice(movedTo, 0, ...gone);
-        shape = variant ?? shape;
+        [shape, others] = [variant ?? shape, included ?? others];
         const text = frame(now, shape);
         const lost = lostCharacter === undefined ? text.length : lostCharacter % (text.length + 1);
         const bytes = Buffer.from(text.slice(0, lost) + text.slice(lost + 1));
-        const chained = parseTables(bytes, path, spec, known, () => INCLUDED[shape]);
-        const alone = parseTables(bytes, path, spec, undefined, () => ({ ...INCLUDED[shape] }));
+        const chained = parseTables(bytes, path, spec, known, (name) => others[name]);
+        const alone = parseTables(bytes, path, spec, undefined, (name) => others[name] && { ...others[name] });
         expect(outcome(chained, withLayout)).toEqual(outcome(alone, withLayout));
         known = chained.ledger ?? known;
       }
@@ -192,6 +216,52 @@ test.each([
   expectChangeReachesRows("a.h", apart);
 });
 
+/** In a long enum, each `|` stands for other rows. */
+const longEnum = (rows: string) => {
+  let count = 0;
+  const others = () => [...Array(80).keys()].map(() => `\nOTHER_ROW_${++count} = ${count + 100},`).join("");
+  const body = `| ${rows} |`.replace(/ ?\| ?/g, () => `${others()}\n`);
+  return `typedef enum {${body} LAST = 9 } Op;\nstruct S { Op op; };\nstruct T { struct S s; int last; };\n`;
+};
+
+test.each([
+  "A = [[1~2]], | B = A + 1,",
+  "A = [[1~2]], | B = A, | C = B,",
+  "A = 1, | B = A, | [[~C = A,]]",
+  "[[A = 1,~]] | B = A, | [[~A = 1,]]",
+  "A = 1, | [[~WIDE = 0x100000000,]]",
+  "WIDE = 0x100000000, | A = [[1~2]],",
+  "A = 1, | [[~B,]]",
+  "A = 1, | [[~#ifdef F\nA = 2,\n#endif]]",
+  "[[~#if 0]] | A = 1, | [[~#endif]]",
+  "A = 1, | | [[~B = 2 } Half; enum Rest { C = 3,]] | |",
+])("a change in a long enum reaches all that depends on it: %s", (rows) => {
+  expectChangeReachesRows("a.h", longEnum(rows));
+});
+
+test("a row that is added to a long enum leaves the items of the others alone", () => {
+  const [spec, memory] = [specOf("a.h", {}), new Memory()];
+  const read = (rows: string) => readerOf(spec, "a.h").read(longEnum(rows), "a.h", spec, NO_INCLUDES, memory);
+  const items = read("A = 1, |");
+  expect(read("A = 1, | B = 2,")).toContain(items.find(({ name }) => name === "A"));
+});
+
+test.each([
+  ["#define N [[1~2]]\n", "enum B { Y = N };"],
+  ["[[~#define Y Z]]\n", "enum B { Y };"],
+  ["enum { N = [[1~2]] };\n", "enum B { Y = N };"],
+  ["struct S { [[char~long]] c; };\n", "struct T { S s; int last; };"],
+  ["namespace [[a~b]] {\n", "enum B { Y }; enum B2 { Z = a::Y }; }"],
+])("a change in an included file reaches all that depends on it: %s", (both, own) => {
+  const spec = specOf("a.h", {});
+  const bytes = Buffer.from(`#include "b.h"\nenum A { X = UNKNOWN };\nint one_function(int);\n${own}\n${LONG}\n`);
+  const [before, after] = sidesOf(both).map((text) => () => ({ path: "b.h", text }));
+  const first = parseTables(bytes, "a.h", spec, undefined, before);
+  const [chained, alone] = [first.ledger, undefined].map((known) => parseTables(bytes, "a.h", spec, known, after));
+  expect(alone.ledger.rows).not.toEqual(first.ledger.rows);
+  expect(outcome(chained, true)).toEqual(outcome(alone, true));
+});
+
 test("a C file that loses its last declaration becomes a list of its macros' uses", () => {
   const prototypes = "int one_function(int argument);\nint another_function(int argument);\n";
   expectChangeReachesRows("a.h", `[[enum A { X = N };~]]\n${prototypes}OP(add)\nOP(mul)\n${prototypes}`);
@@ -219,8 +289,12 @@ test("a version that needed no included file can still be asked about, after lat
   expect((ledger as TableLedger).reread(Buffer.from(textWith("N"))).ledger.rows[1].abiId).toBe("(N)");
 });
 
+function sidesOf(both: string): string[] {
+  return ["$1", "$2"].map((side) => both.replace(/\[\[(.*?)~(.*?)\]\]/gs, side));
+}
+
 function expectChangeReachesRows(path: string, both: string): void {
-  const [before, after] = ["$1", "$2"].map((side) => Buffer.from(both.replace(/\[\[(.*?)~(.*?)\]\]/gs, side)));
+  const [before, after] = sidesOf(both).map((text) => Buffer.from(text));
   const spec = specOf(path, {});
   const first = parseTables(before, path, spec);
   const [chained, alone] = [first.ledger, undefined].map((known) => parseTables(after, path, spec, known));

@@ -24,7 +24,8 @@ export function classifyItems(items: readonly Item[], spec: TableSpec): Classifi
     [spec.counters ?? [], spec.ignore ?? []].flat().flatMap((one) => (one[0] === "!" ? one.slice(1) : [])),
   );
   // A policy that asks for enums lists their doubtful counters itself, and relies on every other row being guarded.
-  giveRoles(groupBy(items.filter(isGuarded), ({ table }) => table).values(), spec.format !== "enum");
+  const values = items.filter((item) => item.kind !== "struct" && item.kind !== "methods" && isGuarded(item));
+  giveRoles(groupBy(values, ({ table }) => table).values(), spec.format !== "enum");
   const found: ClassifiedItems = { rows: [], counters: [], unread: [], unguarded: new Map(), guessed: new Map() };
   const leave = (item: Item, why: string): unknown => found.unguarded.set(item, why);
   for (const item of items) {

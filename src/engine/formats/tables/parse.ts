@@ -57,19 +57,17 @@ function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
     return { faults: [noRows(path, spec)], isEmpty: true };
 
   const find = rowFinder(spec, text);
-  const rowOf = rowsAfter(rowsOf(known), find);
   const offsets = new Int32Array(classified.rows.length);
   let writtenIds = 0;
-  const rows = classified.rows.map((item, index) => {
+  classified.rows.forEach((item, index) => {
     offsets[index] = offsetOf(item);
     if (item.place.id.kind === "written") writtenIds++;
-    return rowOf(item);
   });
   const ledger: TableLedger = {
     path,
     schema: 1,
     intrinsicAbi: 1,
-    rows,
+    rows: rowsAfter(rowsOf(known), classified.rows, find),
     spec,
     writtenIds,
     ...lazyPlaces(file, offsets),

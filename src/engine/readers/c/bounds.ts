@@ -4,6 +4,8 @@ import type { Span } from "../layout.js";
 export interface Bounds extends Span {
   /** It bears on all that follows it, as an `#include`, a namespace's brace or a line of a long `#if` does. */
   isFrame: boolean;
+  /** It is an `#include`. Any other frame bears on more than names. */
+  isInclusion?: boolean;
 }
 
 /** Up to so many characters, an `#if` is short. An include guard holds its whole file, and should seldom be. */
@@ -22,10 +24,16 @@ export class BoundsList {
     return this.all.length;
   }
 
+  /** How long something is in the file, of which an excerpt may leave out the middle. */
+  lengthOf({ start, end }: Span): number {
+    return this.inWhole(end - 1) + 1 - this.inWhole(start);
+  }
+
   /** Opens one, unless one is open. */
   start(text: string, start: number): void {
     // Such a start changes how a macro's use before it is read.
-    this.open ??= { start, end: start, isFrame: "{:(=".includes(text.charAt(start)) };
+    const isFrame = "{:(=".includes(text.charAt(start));
+    this.open ??= { start, end: start, isFrame, isInclusion: text.startsWith("#include", start) };
   }
 
   end(end: number): void {
@@ -42,7 +50,7 @@ export class BoundsList {
   endConditional(indexes: readonly number[], at: number, isGuard: boolean): void {
     const first = this.all[indexes[0] as number];
     if (!first || !this.open) return;
-    if (this.inWhole(at) - this.inWhole(first.start) > (isGuard ? SHORT.guard : SHORT.other)) {
+    if (this.lengthOf({ start: first.start, end: at + 1 }) > (isGuard ? SHORT.guard : SHORT.other)) {
       for (const index of [...indexes, this.index]) this.markFrame(index);
       return;
     }

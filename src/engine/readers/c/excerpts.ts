@@ -6,6 +6,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { countBelow } from "../layout.js";
 import { ifValid } from "../reading.js";
+import { partsOf } from "./long-enums.js";
 import { isSameMeaning } from "./memory.js";
 import type { Pass } from "./pass.js";
 import { fixedMeaning } from "./program.js";
@@ -21,6 +22,7 @@ interface Excerpt {
   /** The units that it has for each of its stretches, with spans in the whole text. */
   units: Map<Stretch, Unit[]>;
   unsettledAt?: number;
+  pass: Pass;
 }
 
 const MOST_ROUNDS = 8;
@@ -28,30 +30,30 @@ const MOST_ROUNDS = 8;
 /** The last version of a file that was read. */
 export class KnownFile {
   private text: string;
-  private readonly included: Pass["included"];
   private readonly askers = new UnitIndex();
   private readonly givers = new UnitIndex();
-  private units: Unit[] = [];
+  /** Most runs read one version, so these are worked out only when there is a second. */
+  private units: Unit[] | undefined;
   /** In the unit that is the reason for reading the included files. Each excerpt must have that reason too. */
   private unsettledAt: number;
-  /** Most runs read one version, so its units are worked out only when there is a second. */
-  private whole: Pass | undefined;
 
-  constructor(whole: Pass) {
-    [this.text, this.included, this.whole] = [whole.file.text, whole.included, whole];
-    this.unsettledAt = whole.unsettledAt ?? Infinity;
+  /** `last` is the reading of the whole, and later that of the last excerpt. */
+  constructor(private last: Pass) {
+    this.text = last.file.text;
+    this.unsettledAt = last.unsettledAt ?? Infinity;
   }
 
   /** The items of another version, or `undefined` if all of it must be read. */
   readNext(text: string, read: Read): CItem[] | undefined {
     // Each excerpt has all that the file includes, so where that is most of the work, there is nothing to save.
-    const others = new Set(this.included.map(({ file }) => file));
+    const { included } = this.last;
+    const others = new Set(included.map(({ file }) => file));
     if ([...others].reduce((sum, file) => sum + (file?.text.length ?? 0), 0) > text.length) return undefined;
-    if (this.whole && !isTraceable(this.whole)) return undefined;
-    if (this.whole) [this.units, this.whole] = [unitsOf(this.whole).map((unit) => this.index(unit)), undefined];
+    if (!isTraceable(this.last)) return undefined;
+    this.units ??= unitsIn(this.last).map((unit) => this.index(unit));
     const stretches = stretchesOf(text, this.text, this.units);
     const gone = new Set(stretches?.filter(({ removed }) => removed).flatMap(({ removed = [] }) => removed));
-    if (!stretches || [...gone].some(({ isFrame }) => isFrame)) return undefined;
+    if (!stretches || [...gone].some(bearsOnAll)) return undefined;
 
     const [needed, stale] = [new Set<Unit>(), new Set<Unit>()];
     const need = (unit: Unit | undefined): void => {
@@ -61,8 +63,7 @@ export class KnownFile {
       for (const name of asks) this.givers.of(name).forEach(need);
     };
     stretches.forEach(({ unit, removed, start, end }, at) => {
-      const isReason =
-        unit && this.included.length > 0 && unit.end > this.unsettledAt && unit.start <= this.unsettledAt;
+      const isReason = unit && included.length > 0 && unit.end > this.unsettledAt && unit.start <= this.unsettledAt;
       if (unit?.isFrame || isReason) need(unit);
       if (!removed) return;
       // Beside new text, a unit may end or start elsewhere.
@@ -78,8 +79,10 @@ export class KnownFile {
     for (let round = 0; round < MOST_ROUNDS; round++) {
       needed.forEach(needGivers);
       const chosen = stretches.filter(({ unit }) => !unit || needed.has(unit));
-      const excerpt = readExcerpt(text, chosen, read, this.included);
-      if (!excerpt) return undefined;
+      const excerpt = readExcerpt(text, chosen, read);
+      const affected = excerpt && this.affectedByIncludes(excerpt, gone);
+      if (!affected) return undefined;
+      for (const unit of affected) if (!gone.has(unit)) stale.add(unit);
       const count = needed.size;
       for (const units of excerpt.units.values()) units.forEach(needGivers);
       if (needed.size > count) continue;
@@ -89,6 +92,18 @@ export class KnownFile {
       if (needed.size === count) return this.advance(text, stretches, excerpt, stale);
     }
     return undefined;
+  }
+
+  /** The units that may be changed by what is new in the included files; `undefined` if names alone do not tell. */
+  private affectedByIncludes({ pass: now, units }: Excerpt, gone: ReadonlySet<Unit>): Unit[] | undefined {
+    const passes = [this.last, now];
+    const changed = [...gone, ...[...units].flatMap(([{ removed }, news]) => (removed ? news : []))];
+    if (isDeepStrictEqual(now.included, this.last.included) && !changed.some(({ isInclusion }) => isInclusion))
+      return [];
+    // An excerpt that has no reason to read them does not show that the whole has none.
+    if (!now.included.some(({ file }) => file) || passes.some(({ outline }) => outline.isTangled)) return undefined;
+    const askers = this.askers.where((name) => passes.some(({ program }) => program.isFromInclude(name)));
+    return askers.filter(({ isInclusion }) => !isInclusion);
   }
 
   /** A guess that saves a round: what defines a word of some new text, and what uses a macro that it replaces. */
@@ -152,7 +167,7 @@ export class KnownFile {
       for (const name of more) unit.asks.add(name);
       this.askers.add(unit, more);
     }
-    [this.text, this.units, this.unsettledAt] = [text, units, excerpt.unsettledAt ?? Infinity];
+    [this.text, this.units, this.last, this.unsettledAt] = [text, units, excerpt.pass, excerpt.unsettledAt ?? Infinity];
     const items: CItem[] = [];
     for (const unit of units) for (let at = 0; at < unit.items.length; at++) items.push(unit.items[at] as CItem);
     return items;
@@ -165,13 +180,8 @@ export class KnownFile {
   }
 }
 
-/** `undefined` unless it includes the same files, each old unit in it is found just as it was, and no new one is a frame. */
-function readExcerpt(
-  text: string,
-  chosen: readonly Stretch[],
-  read: Read,
-  included: Pass["included"],
-): Excerpt | undefined {
+/** `undefined` unless each old unit in it is found just as it was, and no new one bears on all. */
+function readExcerpt(text: string, chosen: readonly Stretch[], read: Read): Excerpt | undefined {
   const starts: number[] = [];
   let excerpt = "";
   chosen.forEach(({ start, end }, at) => {
@@ -186,20 +196,27 @@ function readExcerpt(
   };
   // Only a reading of the whole can say where a fault is.
   const pass = ifValid(() => read(excerpt, inWhole));
-  if (!pass || !isTraceable(pass) || !isDeepStrictEqual(pass.included, included)) return undefined;
+  if (!pass || !isTraceable(pass)) return undefined;
 
   const units = new Map<Stretch, Unit[]>(chosen.map((stretch) => [stretch, []]));
-  for (const unit of unitsOf(pass)) {
+  for (const unit of unitsIn(pass)) {
     const stretch = chosen[indexAt(unit.start)] as Stretch;
     moveUnit(unit, inWhole(unit.start) - unit.start);
-    if (unit.end > stretch.end || unit.isFrame !== (stretch.unit?.isFrame ?? false)) return undefined;
+    if (unit.end > stretch.end || (stretch.unit ? unit.isFrame !== stretch.unit.isFrame : bearsOnAll(unit)))
+      return undefined;
     units.get(stretch)?.push(unit);
   }
   for (const [{ unit, end }, [first, second]] of units) {
-    if (unit && (second || first?.end !== end || first.end - first.start !== unit.end - unit.start)) return undefined;
+    if (!unit) continue;
+    const isInPlace = first?.end === end && first.end - first.start === unit.end - unit.start;
+    if (second || !isInPlace || first.partOf !== unit.partOf) return undefined;
   }
-  return { units, unsettledAt: pass.unsettledAt === undefined ? undefined : inWhole(pass.unsettledAt) };
+  return { units, pass, unsettledAt: pass.unsettledAt === undefined ? undefined : inWhole(pass.unsettledAt) };
 }
+
+const bearsOnAll = ({ isFrame, isInclusion }: Unit): boolean => isFrame && !isInclusion;
+
+const unitsIn = (pass: Pass): Unit[] => unitsOf(pass).flatMap((unit) => partsOf(unit, pass));
 
 /** Whether its units' names tell all that they depend on. */
 function isTraceable({ isAllUses, program }: Pass): boolean {

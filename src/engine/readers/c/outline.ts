@@ -69,6 +69,8 @@ export class Outline {
   readonly includes: string[] = [];
   /** Each directive, with where it or its `#include` stands in the file itself. */
   readonly lines: { at: number; text: string }[] = [];
+  /** Some statement or namespace starts in one file and ends in another, or has an `#include` within it. */
+  isTangled = false;
   private brackets: Brackets = { depth: 0, scopes: [] };
   /** `bounds` are the indexes of those that hold its lines. */
   private readonly conditionals: { before: Brackets; ends: Brackets[]; start: number; bounds: number[] }[] = [];
@@ -248,7 +250,7 @@ export class Outline {
     if (written[0] === "<" && STANDARD_HEADER.test(name)) return;
     if (from === this.main) this.includes.push(name);
     const file = this.include(name, from.path);
-    const outer = this.inclusion;
+    const [outer, scope, wasBetween] = [this.inclusion, this.brackets.scopes.at(-1), this.isBetweenStatements()];
     this.inclusion ??= span;
     if (!file && isInBody) this.addSegment(`#include ${written}`, 0, Infinity);
     if (
@@ -258,6 +260,7 @@ export class Outline {
     )
       this.scan(file);
     this.inclusion = outer;
+    if (!outer) this.isTangled ||= !wasBetween || !this.isBetweenStatements() || scope !== this.brackets.scopes.at(-1);
   }
 
   /** Whether some build may come here without having included the file. */

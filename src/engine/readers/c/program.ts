@@ -63,6 +63,7 @@ const declaredIn = remembering((text, world, context: string): Declared => {
 });
 
 const CLASS_HEAD = /^(?:template\s*<[^{;]*>\s*)?(?:class|struct|union)\b([\w\s]*)[:<{]/;
+const END_OF_CLASS = /.(?= |::)/g;
 
 export class Program {
   /** The names that each reading has looked up, with where it stands in the file. */
@@ -119,7 +120,8 @@ export class Program {
       isPlain: (name) => !this.builds.directives.definitions.has(noted(name)),
       macro: (name, offset) => view.macro(noted(name), orderAt(offset)),
       meaning: (key) => {
-        if (this.unread.size > 0) this.readClassesIn(key);
+        if (this.unread.size > 0)
+          for (const chunks of this.classesIn(key)) for (const chunk of chunks.splice(0)) this.readIncluded(chunk);
         const last = this.declarers.get(noted(key));
         const hasOne = last && isOnly(last, key);
         for (let declarer = last; declarer; declarer = declarer.earlier) {
@@ -138,6 +140,15 @@ export class Program {
     };
   }
 
+  /** Whether an included file defines a name, or has a class that may. */
+  isFromInclude(name: string): boolean {
+    const { definitions, root } = this.builds.directives;
+    let declarer = this.declarers.get(name);
+    while (declarer && !declarer.chunk.segments[0].isIncluded) declarer = declarer.earlier;
+    const isMacro = definitions.get(name)?.some(({ file }) => file !== root.file);
+    return Boolean(declarer || isMacro) || this.classesIn(name).length > 0;
+  }
+
   /** Other builds are read when they are asked for. What is past a limit only leaves its names unknown. */
   private readIncluded(chunk: Chunk): void {
     const build = this.builds.reach(chunk.branch);
@@ -150,12 +161,14 @@ export class Program {
     }
   }
 
-  /** For `a::B::c`, reads the included classes that may be `a` or `a::B`. */
-  private readClassesIn(key: string): void {
-    for (let end = 1; end < key.length; end++) {
-      const chunks = key[end] === " " || key.startsWith("::", end) ? this.unread.get(key.slice(0, end)) : undefined;
-      if (chunks?.length) for (const chunk of chunks.splice(0)) this.readIncluded(chunk);
+  /** For `a::B::c`: what is still unread of the included classes that may be `a` or `a::B`. */
+  private classesIn(key: string): Chunk[][] {
+    const found: Chunk[][] = [];
+    for (END_OF_CLASS.lastIndex = 0; END_OF_CLASS.test(key); ) {
+      const chunks = this.unread.get(key.slice(0, END_OF_CLASS.lastIndex));
+      if (chunks) found.push(chunks);
     }
+    return found;
   }
 
   private declare(chunk: Chunk, builds: readonly Declared[], mayVary = false): void {

@@ -22,6 +22,8 @@ export interface Unit extends Bounds {
   items: CItem[];
   /** Those of its items. */
   spans: Span[];
+  /** Names the long enum of which it is a part. */
+  partOf?: string;
 }
 
 /** A list is made of calls all over its file, and an enum decides how its list is numbered. They share this name. */
@@ -32,33 +34,16 @@ const tableKey = (name: string): string => `#table ${name.slice(name.lastIndexOf
 
 /** Those of a pass, with spans in its own text. */
 export function unitsOf({ file, outline, program, sightings, items }: Pass): Unit[] {
-  const units = outline.bounds.all.map(
-    ({ start, end, isFrame }): Unit => ({
-      start,
-      end,
-      isFrame,
-      asks: new Set(),
-      gives: new Set(),
-      builds: [],
-      hasDeclaration: false,
-      items: [],
-      spans: [],
-    }),
-  );
+  const units = outline.bounds.all.map(emptyUnit);
   const ends = units.map(({ end }) => end);
   const unitAt = (offset: number): Unit => units[Math.min(countBelow(ends, offset + 1), units.length - 1)] as Unit;
-  const share = ({ asks, gives }: Unit, name: string): void => {
-    asks.add(name);
-    gives.add(name);
-  };
 
   for (const { at, names } of program.lookUps) {
     const { asks } = unitAt(at);
     for (const name of names) asks.add(name);
   }
   // A condition is tested once for all that depends on it, so its words stand in for what it looks up.
-  for (const { at, text } of outline.lines)
-    for (const word of detached(text).match(/[\w$\xa1-\uffff]+/g) ?? []) unitAt(at).asks.add(word);
+  for (const { at, text } of outline.lines) for (const word of wordsIn(detached(text))) unitAt(at).asks.add(word);
   program.builds.directives.definitions.forEach((all, name) => {
     for (const { start, text } of all.filter((one) => one.file === file)) {
       share(unitAt(start), detached(name));
@@ -83,15 +68,44 @@ export function unitsOf({ file, outline, program, sightings, items }: Pass): Uni
     }
   });
   for (const item of items) {
-    const { span, id } = item.place;
-    const unit = unitAt(span.start);
-    unit.items.push(item);
-    unit.spans.push(span);
-    if (id.kind === "written") unit.spans.push(id.span);
+    const unit = unitAt(item.place.span.start);
+    addItem(unit, item);
     if (item.sameAs && item.kind === "constants") unit.asks.add(tableKey(item.sameAs));
   }
   return units;
 }
+
+export function emptyUnit({ start, end, isFrame, isInclusion }: Bounds): Unit {
+  const [asks, gives] = [new Set<string>(), new Set<string>()];
+  return {
+    start,
+    end,
+    isFrame,
+    isInclusion,
+    asks,
+    gives,
+    builds: [],
+    hasDeclaration: false,
+    items: [],
+    spans: [],
+    partOf: undefined,
+  };
+}
+
+export function addItem({ items, spans }: Unit, item: CItem): void {
+  const { span, id } = item.place;
+  items.push(item);
+  spans.push(span);
+  if (id.kind === "written") spans.push(id.span);
+}
+
+/** Ties a unit to all others that share the name. */
+export function share({ asks, gives }: Unit, name: string): void {
+  asks.add(name);
+  gives.add(name);
+}
+
+export const wordsIn = (text: string): readonly string[] => text.match(/[\w$\xa1-\uffff]+/g) ?? [];
 
 export function moveUnit(unit: Unit, distance: number): void {
   move(unit.spans, distance);
@@ -107,6 +121,11 @@ export class UnitIndex {
     return this.byName.get(name) ?? NONE;
   }
 
+  /** Those of the names that pass a test. */
+  where(test: (name: string) => boolean): Unit[] {
+    return [...this.byName.keys()].filter(test).flatMap((name) => this.of(name));
+  }
+
   add(unit: Unit, names: Iterable<string>): void {
     for (const name of names) if (!this.byName.get(name)?.push(unit)) this.byName.set(name, [unit]);
   }
@@ -115,8 +134,8 @@ export class UnitIndex {
     for (const name of names) {
       const units = this.byName.get(name) as Unit[];
       // The list stays, since the unit that replaces this one has mostly the same names.
-      if (units.at(-1) === unit) units.pop();
-      else units.splice(units.lastIndexOf(unit), 1);
+      units[units.indexOf(unit)] = units.at(-1) as Unit;
+      units.pop();
     }
   }
 }
