@@ -78,7 +78,7 @@ await Promise.all([
     entryPoints: ["src/cli/main.ts"],
     plugins: [jsoncParser, leaveApart],
     // The whole bundle is one function, which `runBundle` calls.
-    banner: { js: `(function (require, __dirname) {${prologue}` },
+    banner: { js: `(function (require, __dirname, relatedCommitIn) {${prologue}` },
     footer: { js: "})" },
   }),
 ]);

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
+import type { GitLocation } from "../engine/git/native/locate.js";
 import { joinPlugAndPlay } from "./plug-and-play.js";
 import FLAGS_BY_VERSION from "./v8-flags.json" with { type: "json" };
 
@@ -8,13 +9,13 @@ import FLAGS_BY_VERSION from "./v8-flags.json" with { type: "json" };
  * Runs main.ts as scripts/build.mjs bundled it, from the bytecode that the build left beside it. V8 refuses bytecode
  * from another version of Node, and then compiles the source, which takes a little longer.
  */
-export function runBundle(directory: string): void {
+export function runBundle(directory: string, relatedCommitIn?: GitLocation): void {
   const [filename, bytecode] = [join(directory, "main.js"), join(directory, "main.bytecode")];
   const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
   const main = new Script(readFileSync(filename, "latin1"), { filename, cachedData }).runInThisContext();
   joinPlugAndPlay(directory);
   tuneForShortRun();
-  main(require, directory);
+  main(require, directory, relatedCommitIn);
 }
 
 /**

@@ -1,8 +1,12 @@
 import { errorCode } from "../core/errors.js";
 import { faultOf, gateReport, type Report, unverified, withCounts } from "../core/report.js";
+import type { GitLocation } from "../engine/git/native/locate.js";
 import { formatIn, parseArguments } from "./arguments.js";
 import { commands } from "./commands/index.js";
 import { type PrintOptions, print } from "./print.js";
+
+/** From `runBundle`: a parameter of the function that scripts/build.mjs wraps this bundle in. */
+declare const relatedCommitIn: GitLocation | undefined;
 
 const EXIT_CODES = { pass: 0, fail: 1, unverified: 2 };
 
@@ -26,7 +30,7 @@ async function main(): Promise<void> {
   const { command, args } = invocation;
   // The help and the version do not pay to load this.
   const { projectAt } = await import("../project/open.js");
-  const project = projectAt({ ...flags, defaultRoot: command.defaultRoot?.() });
+  const project = projectAt({ ...flags, defaultRoot: command.defaultRoot?.() }, relatedCommitIn);
   const answer = await command.run({ project, flags: flags as never, args, format, verbose });
   const result = "report" in answer ? answer : { report: answer };
   process.exitCode = EXIT_CODES[result.report.outcome];

@@ -28,9 +28,10 @@ export function checkStaged(project: OpenProject, options: CheckStagedOptions = 
     // A broken policy in HEAD must not stop the commit that mends it.
     const policyOf = (snapshot: Snapshot): Promise<Policy | undefined> =>
       loadPolicy(snapshot, project.choice).catch(() => undefined);
-    return (
-      (await passIfUnrelated(repository, mergeHeads, policyOf, touchesOutputs)) ??
-      (await import("../engine/hooks/check-index.js")).checkIndex(project, { ...options, head, mergeHeads })
-    );
+    const passed =
+      !project.isCommitRelated && (await passIfUnrelated(repository, mergeHeads, policyOf, touchesOutputs));
+    if (passed) return passed;
+    const { checkIndex } = await import("../engine/hooks/check-index.js");
+    return checkIndex(project, { ...options, head, mergeHeads });
   });
 }

@@ -3,6 +3,7 @@ import { cacheIn, NO_CACHE } from "../core/cache.js";
 import { memoize, once } from "../core/memo.js";
 import { workTree } from "../core/work-tree.js";
 import type { FileSystem } from "../engine/git/model.js";
+import type { GitLocation } from "../engine/git/native/locate.js";
 import type { Checkout, Project } from "../engine/outputs/project.js";
 import { heldTo } from "../engine/policy/base-policy.js";
 import { loadPolicy } from "../engine/policy/load.js";
@@ -37,10 +38,18 @@ export interface RuleOptions {
 export interface OpenProject extends Project<IntrinsicSource> {
   /** Its caller said where it is, so it was not found from the current folder. */
   wasNamed: boolean;
+  /** The staged commit has been looked at, and cannot pass as unrelated. */
+  isCommitRelated: boolean;
 }
 
-/** It reads nothing yet, and so cannot fail: what is wrong with the repository is reported by the gate that needs it. */
-export function projectAt(options: RevisionOptions & { ledger?: unknown; defaultRoot?: string } = {}): OpenProject {
+/**
+ * It reads nothing yet, and so cannot fail: what is wrong with the repository is reported by the gate that needs it.
+ * `relatedCommitIn` is its repository, if the command line's entry has found that and could not pass the commit there.
+ */
+export function projectAt(
+  options: RevisionOptions & { ledger?: unknown; defaultRoot?: string } = {},
+  relatedCommitIn?: GitLocation,
+): OpenProject {
   const { repoRoot, backend, fs, prefix, policy, preset } = options;
   const choice = { policy, preset };
   const root = once(() =>
@@ -51,7 +60,8 @@ export function projectAt(options: RevisionOptions & { ledger?: unknown; default
   const sourceFor = memoize(chooseSource);
   const repository = once(async () => {
     const { openRepository } = await import("../engine/git/repository.js");
-    return openRepository({ repoRoot: root(), explicit: repoRoot !== undefined, backend, fs, prefix });
+    const explicit = repoRoot !== undefined;
+    return openRepository({ repoRoot: root(), explicit, backend, fs, prefix }, relatedCommitIn);
   });
   return {
     get root() {
@@ -60,6 +70,7 @@ export function projectAt(options: RevisionOptions & { ledger?: unknown; default
     choice,
     onDisk: !fs,
     wasNamed: (repoRoot ?? fs ?? policy ?? preset) !== undefined,
+    isCommitRelated: relatedCommitIn !== undefined,
     sourceFor,
     repository,
     cache: once(async () => {

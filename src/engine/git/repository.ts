@@ -2,7 +2,7 @@ import { realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { CannotCheck } from "../../core/errors.js";
 import type { FileSystem, Repository } from "./model.js";
-import { type LocateOptions, locate } from "./native/locate.js";
+import { type GitLocation, type LocateOptions, locate } from "./native/locate.js";
 import { NativeRepository } from "./native/repository.js";
 import { GitMissing, type GitOptions } from "./run.js";
 
@@ -17,14 +17,15 @@ export interface RepositoryOptions extends LocateOptions {
   prefix?: string;
 }
 
-export async function openRepository(options: RepositoryOptions = {}): Promise<Repository> {
+/** `located` is where it is, if the caller has already asked Git. */
+export async function openRepository(options: RepositoryOptions = {}, located?: GitLocation): Promise<Repository> {
   const { repoRoot = ".", backend = "auto", fs } = options;
   if (fs && backend === "native") {
     throw new CannotCheck({ message: "native Git cannot read through `fs`", help: "leave out `fs` or `backend`" });
   }
   const root = fs ? resolve(repoRoot) : realFolder(repoRoot);
   const prefix = options.prefix?.replace(/^\.?\/*$|^\.\//, "").replace(/([^/])$/, "$1/") ?? "";
-  const native = fs ? undefined : await openNative(root, prefix, options);
+  const native = fs ? undefined : await openNative(root, prefix, located ?? locate(root, options));
   if (native && backend !== "isomorphic") return native;
   if (backend === "native") throw new GitMissing();
   const { openIsomorphic } = await import("./isomorphic/repository.js");
@@ -32,9 +33,13 @@ export async function openRepository(options: RepositoryOptions = {}): Promise<R
 }
 
 /** `undefined` if there is no `git` on `PATH`. */
-async function openNative(root: string, prefix: string, options: LocateOptions): Promise<Repository | undefined> {
+async function openNative(
+  root: string,
+  prefix: string,
+  found: GitLocation | Promise<GitLocation>,
+): Promise<Repository | undefined> {
   try {
-    const location = await locate(root, options);
+    const location = await found;
     return new NativeRepository(root, location.bare ? { ...location, prefix } : location);
   } catch (error) {
     if (error instanceof GitMissing) return undefined;
