@@ -63,10 +63,15 @@ export function linkPackage(repo: Sandbox) {
   return repo.write({ ".git/info/exclude": "node_modules\n" });
 }
 
+export function bareRepository() {
+  const repo = new Sandbox();
+  repo.git("init", "--quiet", "--bare", "--initial-branch=main");
+  return repo;
+}
+
 /** A bare repository that is `origin`, with main pushed to it. */
 export function addServer(repo: Sandbox) {
-  const server = new Sandbox();
-  server.git("init", "--quiet", "--bare", "--initial-branch=main");
+  const server = bareRepository();
   repo.git("remote", "add", "origin", server.root);
   repo.git("push", "--quiet", "--no-verify", "origin", "main");
   return server;

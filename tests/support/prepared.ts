@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Sandbox } from "./sandbox.js";
 
 /**
- * For a repository that is costly to set up. It is built once for the same arguments, and every caller gets a copy of
+ * For a folder that is costly to set up. It is built once for the same arguments, and every caller gets a copy of
  * its own. So no file in it may hold its own path, or that of another sandbox. Await the copy if `build` is async.
  */
 export function prepared<Args extends unknown[], Built extends Sandbox | Promise<Sandbox>>(

@@ -2,8 +2,9 @@ import { expect } from "vitest";
 import type { Report } from "../../src/core/report.js";
 import { accept } from "../../src/index.js";
 import { Story } from "./history.js";
-import { addServer, expectPassed, install, script } from "./hooks.js";
+import { addServer, bareRepository, expectPassed, install, script } from "./hooks.js";
 import { POLICY } from "./paths.js";
+import { prepared } from "./prepared.js";
 import { Sandbox } from "./sandbox.js";
 
 export const HEADER = "wire.h";
@@ -24,19 +25,12 @@ export const verdicts = ({ findings }: Pick<Report, "findings">) =>
 
 const errorsIn = (output: string) => [...new Set(output.match(/(?<=error\[)[\w/-]+/g))];
 
-/** What `hooks install` writes in a bare repository, by the project's folder. It is the same in each. */
-const serverFiles = new Map<string, string[][]>();
+const hookedServer = prepared((folder: string) => install(bareRepository(), ...(folder ? ["--prefix", folder] : [])));
 
-/** Gives a new bare repository its hook. The command runs for the first, and the others get what it wrote there. */
+/** Gives a new bare repository its hook. What `hooks install` writes there is the same in each. */
 export function guard(server: Sandbox, folder = "") {
-  if (!serverFiles.has(folder)) {
-    install(server, ...(folder ? ["--prefix", folder] : []));
-    serverFiles.set(
-      folder,
-      ["config", "hooks/pre-receive"].map((path) => [path, server.read(path)]),
-    );
-  }
-  for (const [path, text] of serverFiles.get(folder)) script(server, path, text);
+  const hooked = hookedServer(folder);
+  for (const path of ["config", "hooks/pre-receive"]) script(server, path, hooked.read(path));
   return server;
 }
 

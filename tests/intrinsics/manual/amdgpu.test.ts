@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { beforeEach, describe, expect, test, vi } from "vitest";
 import { byChapter } from "../../../src/intrinsics/manual/readers/amdgpu-chapters.js";
 import { readBuiltinsDef } from "../../../src/intrinsics/manual/readers/amdgpu-def.js";
 import { explain } from "../../../src/intrinsics/manual/readers/amdgpu-families.js";
@@ -8,8 +8,11 @@ import { readVendor } from "../../../src/intrinsics/manual/readers/vendor-file.j
 import { buildIndex } from "../../../src/intrinsics/manual/search/build-index.js";
 import { Matcher } from "../../../src/intrinsics/manual/search/matcher.js";
 import { findTool } from "../../../src/intrinsics/toolchain/find.js";
+import { prepared } from "../../support/prepared.js";
 import { lacks, Sandbox } from "../../support/sandbox.js";
-import { built, filesOf, fixture, keptFolder, withoutClang } from "./support.js";
+import { built, filesOf, fixture, withoutClang } from "./support.js";
+
+vi.mock("../../../src/intrinsics/toolchain/find.js", { spy: true });
 
 const DEBIAN_DEF = "/usr/lib/llvm-22/include/clang/Basic/BuiltinsAMDGPU.def";
 const clang = await findTool("clang");
@@ -37,15 +40,24 @@ describe.skipIf(lacks(clang && existsSync(DEBIAN_DEF)))("Clang's own builtins", 
   let page: (name: string) => string | undefined;
 
   // Clang starts once for each GPU, however few the builtins are, so one manual serves all the tests.
-  beforeAll(async () => {
+  const withManual = prepared(async () => {
     const lines = readFileSync(DEBIAN_DEF, "utf8").split("\n");
     const own = lines.filter((line) => chosen.some((name) => line.includes(`_amdgcn_${name},`)));
-    const box = new Sandbox(keptFolder());
-    file = box.write({ "some.def": [...own, 'BUILTIN(__builtin_amdgcn_novel, "v", "n")'].join("\n") }).path("some.def");
+    const box = new Sandbox().write({ "some.def": [...own, 'BUILTIN(__builtin_amdgcn_novel, "v", "n")'].join("\n") });
     vi.stubEnv("XDG_CACHE_HOME", box.path("cache"));
-    const manual = await built({ from: "amdgpu", file, to: "md", onProgress }, box.path("manual"));
-    const pages = [...filesOf(manual.root, ".md")];
-    notes = manual.report.notes;
+    const { report } = await built(
+      { from: "amdgpu", file: box.path("some.def"), to: "md", onProgress },
+      box.path("manual"),
+    );
+    return box.write({ "notes.json": JSON.stringify(report.notes) });
+  });
+
+  beforeEach(async () => {
+    const box = await withManual();
+    vi.stubEnv("XDG_CACHE_HOME", box.path("cache"));
+    const pages = [...filesOf(box.path("manual"), ".md")];
+    file = box.path("some.def");
+    notes = JSON.parse(box.read("notes.json"));
     page = (name) => pages.find(([path]) => path.endsWith(`_amdgcn_${name}.md`))?.[1];
     return () => void vi.unstubAllEnvs();
   });

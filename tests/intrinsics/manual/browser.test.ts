@@ -1,21 +1,23 @@
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
-import { once } from "../../../src/core/memo.js";
 import { list } from "../../../src/index.js";
 import { cudaOxideRepository } from "../../support/cuda-oxide.js";
+import { prepared } from "../../support/prepared.js";
 import { lacks } from "../../support/sandbox.js";
 import { useBrowser } from "./browser.js";
-import { browser, built, catalogFolder, deadLinks, filesOf, fixture, keptFolder, toyShard } from "./support.js";
+import { browser, built, catalogFolder, deadLinks, filesOf, fixture, toyShard } from "./support.js";
 
 describe.skipIf(lacks(browser))("the site in Chromium", () => {
   const open = useBrowser();
 
-  const ownSite = once(async () => {
-    const repo = await catalogFolder(["dotprod", "mma"], { toy: toyShard() });
-    const { entries = [] } = await list({ repoRoot: repo.root });
+  const ownCatalog = prepared(() => catalogFolder(["dotprod", "mma"], { toy: toyShard() }));
+  const siteOfOwn = prepared(async () => built({ repoRoot: (await ownCatalog()).root }));
+
+  async function ownSite() {
+    const { entries = [] } = await list({ repoRoot: (await ownCatalog()).root });
     const abiIdOf = (name: string) => entries.find(({ id }) => id === name)?.abi_id ?? "";
-    return { site: await built({ repoRoot: repo.root }, keptFolder()), entries, abiIdOf };
-  });
+    return { site: await siteOfOwn(), entries, abiIdOf };
+  }
 
   test("pointing at a thread lights up its elements in every operand's layout", async () => {
     const { site, abiIdOf } = await ownSite();

@@ -1,22 +1,22 @@
-import { existsSync, mkdtempSync, readdirSync, readFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished, vi } from "vitest";
 import { buildManual, type ManualOptions } from "../../../src/index.js";
 import { findChromium } from "../../../src/intrinsics/toolchain/chromium.js";
-import * as find from "../../../src/intrinsics/toolchain/find.js";
+import { findTool } from "../../../src/intrinsics/toolchain/find.js";
 import { catalogFiles } from "../../support/catalog.js";
+import { prepared } from "../../support/prepared.js";
 import { Sandbox, scratch } from "../../support/sandbox.js";
 
 export const fixture = (path: string) => fileURLToPath(new URL(`../../fixtures/manual/${path}`, import.meta.url));
 
 export const browser = findChromium();
 
-/** For the rest of the test, no clang is found, so that no builtin is compiled. */
+/** For the rest of the test, no clang is found, so that no builtin is compiled. The file must mock `find.js`. */
 export function withoutClang() {
-  const finder = vi.spyOn(find, "findTool").mockResolvedValue(undefined);
-  onTestFinished(() => finder.mockRestore());
+  const finder = vi.mocked(findTool).mockResolvedValue(undefined);
+  onTestFinished(() => finder.mockReset());
 }
 
 /** A shard with one entry, `toy_mul24`, unless `form` says otherwise. JSON's strings are also TOML's. */
@@ -56,17 +56,9 @@ export async function built(options: Omit<ManualOptions, "out">, out = scratch()
   return Object.assign(new Sandbox(out), { report });
 }
 
-/** A folder that lasts for the whole run, for what several tests only read. */
-export const keptFolder = () => mkdtempSync(join(tmpdir(), "kept-"));
-
-const sites = new Map<string, ReturnType<typeof built>>();
-
-/** The site of some families, built once. No test may change it. */
-export async function siteOf(...families: string[]) {
-  const site = sites.get(`${families}`) ?? built({ repoRoot: (await catalogFolder(families)).root }, keptFolder());
-  sites.set(`${families}`, site);
-  return site;
-}
+export const siteOf = prepared(async (...families: string[]) =>
+  built({ repoRoot: (await catalogFolder(families)).root }),
+);
 
 export function filesOf(root: string, extension: string) {
   const names = readdirSync(root, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(extension));

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { InvalidInput } from "../../../src/core/errors.js";
 import { buildManual } from "../../../src/index.js";
 import { renderMarkdown } from "../../../src/intrinsics/manual/outputs/markdown.js";
@@ -11,6 +11,8 @@ import { genxManual } from "../../../src/intrinsics/manual/readers/genx.js";
 import { findTool } from "../../../src/intrinsics/toolchain/find.js";
 import { lacks, Sandbox } from "../../support/sandbox.js";
 import { built, deadLinks, filesOf, fixture, withoutClang } from "./support.js";
+
+vi.mock("../../../src/intrinsics/toolchain/find.js", { spy: true });
 
 const DEF = readFileSync(fixture("builtins.def"), "utf8");
 const GENX = readFileSync(fixture("genx/definitions.py"), "utf8");
