@@ -91,7 +91,7 @@ export interface Repository {
   summaries(commits: readonly string[]): Promise<CommitSummary[]>;
   /**
    * The commits on the first-parent line of `tip` that change anything at or below `paths`, oldest first. With `most`, it
-   * may stop at so many of the newest.
+   * may stop at so many of the newest. Without, it may also give some that only change other files.
    */
   firstParentChanges(
     tip: string,

@@ -19,9 +19,11 @@ export const NO_INCLUDES: FindInclude = () => undefined;
 /** Past this many, a value that needs one more is held by its text. */
 const MOST_FILES = 200;
 const MOST_LINKS = 8;
+const CODE = /\.(c|cc|cpp|cxx)$/;
 /** It starts with the word and then looks back, which is twice as quick as trying each line's start. */
 const INCLUDE =
-  /i(?:nclude|mport)(?<=^[ \t]*(?:#[ \t]*)?(?:include|import))(?:[ \t]+(?:public|weak))?[ \t]*["<]([^">\n]+)[">]/gm;
+  /i(?:nclude|mport)(?<=^[ \t]*(?:#[ \t]*)?(?:include|import))(?:[ \t]+(?:public|weak))?[ \t]*(["<][^">\n]+[">])/gm;
+export const STANDARD_HEADER = /^<(\w+|(std\w+|inttypes|limits|string|assert|errno|math|float|time)\.h)>$/;
 
 export interface Includes {
   files: readonly SourceFile[];
@@ -34,7 +36,11 @@ function sourceOf(path: string, bytes: Uint8Array, earlier?: Includes): SourceFi
   return earlier?.files.find((file) => file.path === path && file.text === text) ?? { path, text };
 }
 
-const namesIn = memoize(({ text }: SourceFile) => [...text.matchAll(INCLUDE)].map(([, name = ""]) => detached(name)));
+const namesIn = memoize(({ text }: SourceFile) =>
+  [...text.matchAll(INCLUDE)].flatMap(([, written = ""]) =>
+    STANDARD_HEADER.test(written) ? [] : detached(written.slice(1, -1)),
+  ),
+);
 
 /** Every file that one may include, through any others and under any `#if`. */
 export async function includesOf(
@@ -46,15 +52,19 @@ export async function includesOf(
   const keyOf = (name: string, from: string): string => `${posix.dirname(from)}\n${name}`;
   const files = new Map([[path, sourceOf(path, bytes)]]);
   const found = new Map<string, SourceFile | undefined>();
+  const locate = async (key: string) => {
+    const contents = await Promise.all(placesOf(key).map((place) => readThroughLinks(snapshot, place)));
+    const at = contents.findIndex(Boolean);
+    return { key, place: placesOf(key)[at] ?? "", content: contents[at] };
+  };
   for (const from of files.values()) {
-    for (const name of namesIn(from)) {
-      if (found.has(keyOf(name, from.path)) || files.size > MOST_FILES) continue;
-      const places = placesOf(keyOf(name, from.path));
-      const contents = await Promise.all(places.map((place) => readThroughLinks(snapshot, place)));
-      const at = contents.findIndex(Boolean);
-      const [place = "", content] = [places[at], contents[at]];
-      if (content && !files.has(place)) files.set(place, sourceOf(place, content, earlier));
-      found.set(keyOf(name, from.path), files.get(place));
+    if (files.size > MOST_FILES) break;
+    // A header that brings in its library's code, for a build in one piece, takes no values from it.
+    const names = namesIn(from).filter((name) => !CODE.test(name) || CODE.test(from.path));
+    const keys = new Set(names.map((name) => keyOf(name, from.path)).filter((key) => !found.has(key)));
+    for (const { key, place, content } of await Promise.all([...keys].map(locate))) {
+      if (content && !files.has(place) && files.size <= MOST_FILES) files.set(place, sourceOf(place, content, earlier));
+      found.set(key, files.get(place));
     }
   }
   return { files: [...files.values()].slice(1), find: (name, from) => found.get(keyOf(name, from)) };

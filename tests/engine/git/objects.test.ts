@@ -29,3 +29,15 @@ test.each(BACKENDS)("old modes, odd names and another encoding are read as Git r
   expect(await repository.summaries([id])).toEqual([{ id, date: "2023-11-14T22:14:20Z", author, subject }]);
   expect([author, subject]).toEqual(["René", "Café au lait"]);
 });
+
+test.each(BACKENDS)("a listing of very many paths has none of their neighbours (%s)", async (backend) => {
+  const repo = Sandbox.repository();
+  const commits = [{ "a/0": "0" }, { "a/1": "1", "a/neighbour": "1" }].map((files) => {
+    repo.write(files).git("add", "--all");
+    repo.git("commit", "--message", "Add files");
+    return repo.git("rev-parse", "HEAD");
+  });
+  const paths = [...Array(100).keys()].map((n) => `a/${n}`);
+  const listings = await (await openRepository({ repoRoot: repo.root, backend })).filesAt(commits, paths);
+  expect(listings.map((files) => [...files.keys()])).toEqual([["a/0"], ["a/0", "a/1"]]);
+});

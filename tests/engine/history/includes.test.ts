@@ -45,3 +45,22 @@ test("a header that is a symbolic link stands for its target, in a commit as on 
   team.force();
   expect(verdicts(await auditHistory({ repoRoot: team.root }))).toEqual(RENUMBERED);
 });
+
+test("among very many included files, the audit blames the one commit that moved a value", async () => {
+  const names = [...Array(40).keys()].map((n) => `lib/part${n}.h`);
+  const team = publish({
+    "base.h": names.map((name) => `#include "${name}"\n`).join(""),
+    ...Object.fromEntries(names.map((name) => [name, name === "lib/part7.h" ? base(0) : "\n"])),
+  });
+  team.force({ "lib/neighbour.h": base(9) });
+  const commit = team.force({ "lib/part7.h": base(100) });
+  team.force({ "lib/neighbour.h": null });
+  const { findings, timeline } = await auditHistory({ repoRoot: team.root });
+  expect(findings).toMatchObject([{ rule: "ledger/renumbered", commit }]);
+  expect(timeline.at(-1).commit).toBe(commit);
+});
+
+test("a header's own library is not read, and a value from it is said to be held by its text", async () => {
+  const team = publish({ "base.h": '#include "library.cpp"\n', "library.cpp": base(0) });
+  expect((await auditHistory({ repoRoot: team.root })).unguarded).toMatchObject([{ names: ["ADD"] }]);
+});

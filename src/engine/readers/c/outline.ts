@@ -3,7 +3,7 @@ import { InvalidInput } from "../../../core/errors.js";
 import { memoize } from "../../../core/memo.js";
 import { MAX_NESTING, tooDeep } from "../../../core/structure-limits.js";
 import { lineAt } from "../../../core/text.js";
-import type { FindInclude, SourceFile } from "../includes.js";
+import { type FindInclude, type SourceFile, STANDARD_HEADER } from "../includes.js";
 import type { Span } from "../layout.js";
 import type { BoundsList } from "./bounds.js";
 import type { Builds } from "./builds.js";
@@ -57,7 +57,6 @@ interface Brackets {
   body?: { start: number; isFunction: boolean };
 }
 
-const STANDARD_HEADER = /^(\w+|(std\w+|inttypes|limits|string|assert|errno|math|float|time)\.h)$/;
 const DIRECTIVE = /^#\s*(\w*)(?=(?:\s|\\\n){0,99}([\w$]*))/;
 const MAX_INCLUSIONS = 4;
 const MAX_CONDITIONALS = 200;
@@ -247,7 +246,7 @@ export class Outline {
   private followInclude(rest: string, span: Span, from: SourceFile): void {
     const [written = `"${rest.trim()}"`, name = ""] = /["<]([^">\n]+)[">]/.exec(rest.slice(0, 999)) ?? [];
     const isInBody = this.brackets.depth > 0;
-    if (written[0] === "<" && STANDARD_HEADER.test(name)) return;
+    if (STANDARD_HEADER.test(written)) return;
     if (from === this.main) this.includes.push(name);
     const file = this.include(name, from.path);
     const [outer, scope, wasBetween] = [this.inclusion, this.brackets.scopes.at(-1), this.isBetweenStatements()];
