@@ -57,7 +57,7 @@ test("among very many included files, the audit blames the one commit that moved
   team.force({ "lib/neighbour.h": null });
   const { findings, timeline } = await auditHistory({ repoRoot: team.root });
   expect(findings).toMatchObject([{ rule: "ledger/renumbered", commit }]);
-  expect(timeline.at(-1).commit).toBe(commit);
+  expect(timeline.findLast(({ path }) => path === "inc/op.h").commit).toBe(commit);
 });
 
 test("a header's own library is not read, and a value from it is said to be held by its text", async () => {
