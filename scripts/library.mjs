@@ -6,7 +6,8 @@ import { build } from "esbuild";
 import { mustSetUp, root, TUNING } from "./steps.mjs";
 
 const LIBRARY = "dist/lib";
-const SOURCES = ["src", "scripts/library.mjs", "tsconfig.json", "package-lock.json"];
+const ENTRIES = ["src/index.ts", "src/ledger.ts"];
+const SOURCES = ["src", "scripts/library.mjs", "scripts/declarations.mjs", "tsconfig.json", "package-lock.json"];
 const stamp = `${root}dist/library-id`;
 
 function filesAt(path) {
@@ -26,7 +27,7 @@ if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== currentState()) {
   // Node loads a few large modules in half the time of many small ones. What is imported on demand stays apart.
   await build({
     absWorkingDir: root,
-    entryPoints: ["src/index.ts", "src/ledger.ts"],
+    entryPoints: ENTRIES,
     outdir: LIBRARY,
     bundle: true,
     splitting: true,
@@ -36,7 +37,6 @@ if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== currentState()) {
     target: "node20",
     logLevel: "warning",
   });
-  // `npm run typecheck` checks the types.
-  mustSetUp([...TUNING, "node_modules/typescript/bin/tsc", "--noCheck", "--emitDeclarationOnly"]);
+  mustSetUp([...TUNING, "scripts/declarations.mjs", ...ENTRIES]);
   writeFileSync(stamp, currentState());
 }

@@ -25,17 +25,18 @@ export function packageManagers(home: string) {
       .replace(/^null$/, "");
   const env = {
     ...asFromTerminal(),
-    NODE_EXTRA_CA_CERTS: setting("cafile") || undefined,
     YARN_NPM_REGISTRY_SERVER: setting("registry"),
     YARN_GLOBAL_FOLDER: join(home, "yarn"),
     YARN_ENABLE_TELEMETRY: "0",
     npm_config_store_dir: join(home, "pnpm/store"),
     npm_config_cache_dir: join(home, "pnpm/cache"),
   };
+  // Node takes long to read certificates as it starts, so only a command that downloads is given them.
+  const online = { ...env, NODE_EXTRA_CA_CERTS: setting("cafile") || undefined };
   const program =
     (name: string) =>
     (folder: Sandbox, ...args: string[]) =>
-      folder.run(join(projectRoot, "node_modules/.bin", name), args, env);
+      folder.run(join(projectRoot, "node_modules/.bin", name), args, /^(add|dlx)$/.test(args[0]) ? online : env);
   const [pnpm, yarn] = [program("pnpm"), program("yarn")];
   const listed = (member: string) => ({ "package.json": JSON.stringify({ private: true, workspaces: [member] }) });
   const byLink = (folder: Sandbox, ...args: string[]) => {

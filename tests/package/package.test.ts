@@ -2,6 +2,7 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, symlinkSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { TUNING } from "../../scripts/steps.mjs";
 import { expectBlocked, expectPassed, tryCommit } from "../support/hooks.js";
 import { lacks, projectRoot, Sandbox } from "../support/sandbox.js";
 import { llc } from "../support/tools.js";
@@ -10,7 +11,8 @@ import { NEXT, release } from "./release.js";
 
 const HOME = "node_modules/intrinsic-ledger";
 const BIN = "node_modules/.bin/intrinsic-ledger";
-const tool = (name: string) => join(projectRoot, "node_modules/.bin", name);
+const runTool = (folder: Sandbox, name: string, ...args: string[]) =>
+  folder.run(process.execPath, [...TUNING, join(projectRoot, "node_modules/.bin", name), ...args]);
 
 let made: ReturnType<typeof release>;
 let packed: ReturnType<typeof made.install>;
@@ -215,11 +217,11 @@ test("the library is built again once it or a source has changed, and not before
 });
 
 test("publint finds nothing", () => {
-  expectPassed(new Sandbox().run(tool("publint"), ["run", made.tarball, "--strict"]));
+  expectPassed(runTool(new Sandbox(), "publint", "run", made.tarball, "--strict"));
 });
 
 test("the types resolve wherever an ES module can be imported", () => {
-  expectPassed(new Sandbox().run(tool("attw"), [made.tarball, "--profile", "esm-only", "--no-definitely-typed"]));
+  expectPassed(runTool(new Sandbox(), "attw", made.tarball, "--profile", "esm-only", "--no-definitely-typed"));
 });
 
 test("a strict TypeScript program type-checks against the shipped declarations alone", () => {
@@ -235,7 +237,7 @@ test("a strict TypeScript program type-checks against the shipped declarations a
     "tsconfig.json": JSON.stringify({ compilerOptions, files: ["consumer.ts"] }),
     "consumer.ts": readFileSync(join(projectRoot, "tests/fixtures/package/consumer.ts")),
   });
-  expect(expectPassed(repo.run(tool("tsc"), []))).toBe("");
+  expect(expectPassed(runTool(repo, "tsc"))).toBe("");
 });
 
 const newest = process.env.INTRINSIC_LEDGER_NEWEST_NODE;
