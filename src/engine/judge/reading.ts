@@ -84,7 +84,10 @@ function withPublished(
 
 /** The published rows and ranges that a version has dropped, and whose IDs it reserves. They stay, as tombstones. */
 function retiredBy(rows: readonly Row[], account: Account): Row[] {
-  const [present, ranges] = [new RowIndex(rows), tablesOf(rows.filter(({ reserves }) => reserves))];
+  const [present, ranges] = [
+    new RowIndex(rows),
+    tablesOf(rows.filter((row) => row.reserves && row.status === "tombstone")),
+  ];
   const isReserved = ({ table, abiId, reserves: [first, last] = [Number(abiId), Number(abiId)] }: Row): boolean => {
     let next = first;
     const own = (ranges.get(table) ?? []).map(({ reserves = [0, 0] }) => reserves).sort(([a], [b]) => a - b);

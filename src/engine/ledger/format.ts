@@ -21,6 +21,8 @@ export interface ParsedLedger<Of extends Row = Row> {
   isEmpty?: boolean;
   /** What stands in a table as a counter, each as `TABLE/NAME`. */
   counters?: ReadonlySet<string>;
+  /** The tables of other files to which it only adds rows. */
+  extended?: ReadonlySet<string>;
   /** What seems to be no row, as the row that it stays if one of its name was published. */
   guessed?: readonly Row[];
   /** What could be read of a file with faults, so that one bad row does not hide the findings in the others. */

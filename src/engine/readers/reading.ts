@@ -41,6 +41,8 @@ export interface Item {
   field?(path: string): readonly string[];
   /** Its ID's own text, if `place` does not lead to that. */
   written?: string;
+  /** Its table is declared in another file, as that of a Protobuf `extend` may be. */
+  isGuest?: boolean;
   /** It stands beside the table, so it counts only as a counter. */
   beside?: boolean;
   /** In the decoded text. */

@@ -36,6 +36,14 @@ describe("a glob", () => {
     expect(team.refusalsOfCommit(moved)).toEqual(["ledger/renumbered"]);
   });
 
+  test("holds an extension against those that other files give to its message", async () => {
+    const extend = (fields: string) => `syntax = "proto2";\nimport "a.proto";\nextend M { ${fields} }\n`;
+    const message = 'syntax = "proto2";\nmessage M { extensions 100 to 200; }\nextend M { optional int32 a = 100; }\n';
+    const team = publish(message, "a.proto", { "b.proto": extend("optional int32 b = 101;"), ...guarding("*.proto") });
+    team.write({ "b.proto": extend("optional int32 b = 101; optional int32 c = 100;") });
+    expect(verdicts(await team.check())).toEqual(["error ledger/duplicate c"]);
+  });
+
   test("keeps apart two tables of one name, and passes over a file with none", async () => {
     const team = start();
     team.force({ "include/aaa.h": enumOf("PING = 7, MORE = 8, REST = 9"), "include/empty.h": "int f(void);\n" });
@@ -331,4 +339,11 @@ test.each([
   const struct = (rest: string) => `struct Kernel { int size; ${rest} };\n`;
   const team = publish(struct("char reserved[4]; long entry; char pad[2];"));
   expect((await team.verdictsOn({ [HEADER]: struct(members) })).sort()).toEqual(expected);
+});
+
+test("a range in a CSV file keeps its IDs from later rows, and retires none that it swallows", async () => {
+  const team = publish("Value,Name\n1,A\n2,B\n4-19,GREASE\n", "a.csv");
+  const check = async (rows: string) => verdicts(await team.write({ "a.csv": `Value,Name\n${rows}` }).check());
+  expect(await check("1,A\n2,B\n4-19,GREASE\n5,C\n")).toEqual(["error ledger/duplicate C"]);
+  expect(await check("1,A\n2-3,PRIVATE\n4-19,GREASE\n")).toEqual(["error ledger/entry-removed B"]);
 });

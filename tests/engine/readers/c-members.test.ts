@@ -102,3 +102,29 @@ test("a table that an unknown macro declares is listed as unguarded", () => {
     "DECLARE_ENUM(Op): declared by a macro that is not known",
   ]);
 });
+
+test.each([
+  'MIDL_INTERFACE("8f4e")\nIDevice : public IUnknown',
+  'MIDL_INTERFACE("8f4e") IDevice : public IUnknown',
+  'interface DECLSPEC_UUID("8f4e") IDevice : IUnknown',
+  "interface IDevice",
+])("a macro may stand for the `struct` of an interface: %s", (head) => {
+  const { rows } = readTables("a.h", `${head} {\npublic:\n  virtual int Open() = 0;\n  virtual int Close() = 0;\n};\n`);
+  expect(rows).toEqual(["IDevice (virtual)/Open=0", "IDevice (virtual)/Close=1"]);
+});
+
+test.each([
+  ["unsigned a", "unsigned int a", true],
+  ["signed long int a", "long a", true],
+  ["std::uint32_t a", "uint32_t a", true],
+  ["int (*a)(const char *path, void (*done)(int code))", "int (*a)(const char *name, void (*then)(int))", true],
+  ["signed char a", "char a", false],
+  ["unsigned a", "unsigned long a", false],
+  ["int (*a)(Path)", "int (*a)(Name)", false],
+  ["int (*a)(int one, long other)", "int (*a)(long one, int other)", false],
+])("`%s` and `%s` have one type: %s", (one, other, isSame) => {
+  const [first, second] = [one, other].map(
+    (own) => readTables("a.h", `struct S { ${own}; };`).ledger.rows[0].fields.type,
+  );
+  expect(first === second).toBe(isSame);
+});

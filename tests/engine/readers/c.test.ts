@@ -104,7 +104,7 @@ test("a struct's data members have their positions", () => {
     "3 launch: void(CALL*)(int,char)",
     "4 run_fn: decltype(run)*",
     "5 map: std::map<int,int>",
-    "6 flag: unsigned:1",
+    "6 flag: unsigned int:1",
     "7 name: char[4]",
     "8 whole: int",
     "(part) part: float",

@@ -220,3 +220,11 @@ function nodeOf(value: unknown, key?: string): DataNode {
     key,
   });
 }
+
+test("a table of written IDs that the policy's paths miss is listed", () => {
+  const rows = [1, 2].map((id) => ({ name: `n${id}`, id }));
+  const text = JSON.stringify({ ops: rows, errors: rows, authors: ["a", "b"] });
+  expect(readTables("a.json", text, LIST).unguarded()).toEqual([
+    "errors: a table that is not among the policy's `rows`",
+  ]);
+});

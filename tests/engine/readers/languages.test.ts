@@ -306,6 +306,18 @@ test.each([
     "BY_ID ids",
   ],
   ["a.py", "wire_a = as_byte(E.A)\nop_b = 2\nlog = getLogger(__name__)", "wire_a op_b"],
+  ["a.py", "class Ping(Frame):\n  type = 0x06\n  name = 'ping'\n  def size(self): return 8", "Ping.type"],
+  ["a.py", "def_op('POP', 1)\n@opcode(2)\nclass Push: pass\n__all__ = ['a', 'b']", "def_op @opcode"],
+  [
+    "a.py",
+    "OPS = codes('NOP', 'ADD')\nclass S(Structure):\n  _fields_ = [('a', c_int), ('b', c_int)]",
+    "OPS S._fields_",
+  ],
+  ["a.ts", "export type Pop = 1;\nconst names = { 1: 'a' };\nconst ops = ['nop', 'add'] as const;", "Pop names ops"],
+  ["a.ts", "class Ping { readonly id = 6; size(): number { return 8; } }\nconst f = () => 1;", "Ping.id"],
+  ["a.rs", "ops! { 0x10 ADD add [dst: Reg] }\nnames! { Add, Sub }\nderive_for!(Op);", "ops! names!"],
+  ["a.rs", 'const IDS: [(&str, u8); 1] = [("a", 1)];\nconst NAME: &str = "a";', "IDS"],
+  ["a.rs", 'struct Wire { #[prost(int32, tag = "1")] a: i32 } struct Own { a: [u8; 4] }', "Wire"],
   ["a.go", "func (m *start) id() (uint16, uint16) { return 10, 11 }\nfunc size(n int) int { return n + 1 }", "id"],
   ["a.rs", "impl E { fn code(self) -> i8 { match self { E::A => -1, E::B(_) => 2 } } }", "E::code"],
   ["a.rs", "fn of(n: u8) -> Option<E> { match n { 1 => Some(E::A), 2 => Some(E::B), _ => None } }", "of"],
@@ -316,6 +328,21 @@ test.each([
   const table = tables[path] ?? "enum E { A }";
   const listed = readTables(path, `${table}\n${text}\n`).unguarded();
   expect(listed.map((line) => line.split(": ")[0]).join(" ")).toBe(names);
+});
+
+test("a Rust variant has the ID under which its attribute stores it", () => {
+  const variants = ["#[codec(index = 5)] A", '#[prost(int32, tag = "0x10")] B(i32)', "#[br(magic(7u8))] C", "D"];
+  const file = readTables("a.rs", `#[derive(Encode)] enum E { ${variants.join(", ")} }`);
+  expect(file.rows).toEqual(["E/A=5", "E/B=16", "E/C=7", "E/D=3"]);
+  expect(file.places().map(([, id]) => id)).toEqual(["5", "0x10", "7", "follows"]);
+});
+
+test("any other number in a Rust variant's attributes is pinned, but not one in a message or a condition", () => {
+  const text = '#[repr(u8)] enum E { #[n(4)] #[http(status = 404)] A, #[error("bad (1)")] #[cfg(width = "64")] B }';
+  expect(readTables("a.rs", text).ledger.rows).toEqual([
+    expect.objectContaining({ abiId: "0", fields: { repr: "u8", n: "4", status: "404" } }),
+    expect.objectContaining({ abiId: "1", fields: { repr: "u8" } }),
+  ]);
 });
 
 test("in Python one byte is a code, and a longer string is none", () => {

@@ -95,7 +95,7 @@ export function qualified(table: string, file: string, glob: string): string {
   return `${file.slice(rootOf(glob).length).replace(/^\//, "")}:${table}`;
 }
 
-/** The files of a glob as one ledger. Where several have a table of one name, each takes its file's name before that. */
+/** The files of a glob as one ledger. Where several declare a table of one name, each takes its file's name before that. */
 function joinFiles(glob: string, files: readonly ParsedLedger[]): ParsedLedger | undefined {
   const used = files.filter(({ isEmpty }) => !isEmpty);
   const ledgers = used.flatMap((parsed) => readablePart(parsed) ?? []);
@@ -103,15 +103,16 @@ function joinFiles(glob: string, files: readonly ParsedLedger[]): ParsedLedger |
   const [first] = ledgers;
   if (!first || ledgers.length < used.length) return used.length > 0 ? { faults } : files[0];
 
+  const isOwn = (table: string, n: number): boolean => !used[n]?.extended?.has(table);
   const holders = groupBy(
-    ledgers.flatMap(({ rows }) => [...tablesOf(rows).keys()]),
+    ledgers.flatMap(({ rows }, n) => [...tablesOf(rows).keys()].filter((table) => isOwn(table, n))),
     (table) => table,
   );
   const renamed = (rowsIn: (parsed: ParsedLedger) => readonly Row[] | undefined): Row[] =>
     used.flatMap((parsed, n) => {
       const { path } = ledgers[n] as Ledger;
       return (rowsIn(parsed) ?? []).map((row) =>
-        holders.get(row.table)?.[1] ? { ...row, table: qualified(row.table, path, glob) } : row,
+        holders.get(row.table)?.[1] && isOwn(row.table, n) ? { ...row, table: qualified(row.table, path, glob) } : row,
       );
     });
   const homes = ledgers.flatMap((ledger) => ledger.rows.map((_, index) => ({ ledger, index })));

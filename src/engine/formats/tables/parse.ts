@@ -58,10 +58,12 @@ function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
 
   const find = rowFinder(spec, text);
   const offsets = new Int32Array(classified.rows.length);
+  const extended = new Set<string>();
   let writtenIds = 0;
   classified.rows.forEach((item, index) => {
     offsets[index] = offsetOf(item);
     if (item.place.id.kind === "written") writtenIds++;
+    if (item.isGuest) extended.add(item.table);
   });
   const ledger: TableLedger = {
     path,
@@ -80,12 +82,12 @@ function readTables(file: TableFile, known: Ledger | undefined): ParsedLedger {
     const { table } = item.aliasOf ?? item;
     return guessedRow.of(item, [table, status], () => ({ ...find(item), table, status }));
   });
-  if (unread.length === 0) return { ledger, faults: [], counters, guessed };
+  if (unread.length === 0) return { ledger, faults: [], counters, extended, guessed };
   const lineOf = lineIndex(text);
   const faults = unread.slice(0, MAX_FAULTS).map((item) => unreadFault(item, path, lineOf(offsetOf(item))));
   const ids = heldIds(items, text);
   const held = unread.map((item) => structuredClone({ ...find(item), abiId: `(${ids.get(item)})` }));
-  return { faults, counters, guessed, partial: { ledger, unread: namesIn(unread), held, headerFaults: [] } };
+  return { faults, counters, extended, guessed, partial: { ledger, unread: namesIn(unread), held, headerFaults: [] } };
 }
 
 function rereader({ path, spec, include }: TableFile): TableLedger["reread"] {

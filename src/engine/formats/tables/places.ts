@@ -3,6 +3,7 @@ import { once } from "../../../core/memo.js";
 import { decodeLoosely, losslessText } from "../../../core/text.js";
 import type { Unguarded } from "../../ledger/model.js";
 import type { TableSpec } from "../../ledger/table.js";
+import { languageOf } from "../../readers/extensions.js";
 import type { FindInclude } from "../../readers/includes.js";
 import { readerOf } from "../../readers/index.js";
 import { asStored, type CounterPlace, lineIndex, type TableLayout, type TableLedger } from "../../readers/layout.js";
@@ -10,6 +11,7 @@ import type { Memory } from "../../readers/memory.js";
 import type { Item } from "../../readers/reading.js";
 import { isPlaceholder } from "../../readers/roles.js";
 import { type ClassifiedItems, classifyItems } from "./classify.js";
+import { DATA_TREES, tablesBeside } from "./detection/data.js";
 
 export interface TableFile {
   bytes: Uint8Array;
@@ -29,8 +31,19 @@ export function lazyPlaces(
   return {
     lineOf: (index) => lineAt()(offsets[index] ?? 0),
     layout: once(() => asStored(layoutIn(read(), spec), losslessText(bytes))),
-    unguarded: once(() => unguardedIn(classifyItems(read(), spec), spec, path, lineAt())),
+    unguarded: once(() => [
+      ...unguardedIn(classifyItems(read(), spec), spec, path, lineAt()),
+      ...otherTables(decodeLoosely(bytes, path), path, spec, lineAt()),
+    ]),
   };
+}
+
+/** In a data file, only the policy's paths are read. */
+function otherTables(text: string, path: string, spec: TableSpec, lineAt: (offset: number) => number): Unguarded[] {
+  const documents = DATA_TREES[languageOf(spec, path)]?.(text, path);
+  const others = documents ? tablesBeside(documents, spec.rows ?? []) : [];
+  const [names, why] = [[...new Set(others.map(({ name }) => name))], "a table that is not among the policy's `rows`"];
+  return others[0] ? [{ path, line: lineAt(others[0].node.whole.start), names, why }] : [];
 }
 
 function layoutIn(all: readonly Item[], spec: TableSpec): TableLayout {
@@ -69,7 +82,12 @@ function unguardedIn(
     ...spare.map((item) => [item, "a placeholder, whose ID a later row may take"] as const),
   ];
   return [...groupBy(all, ([{ table }, why]) => `${table}\n${why}`).values()]
-    .map((own) => ({ path, line: lineAt(offsetOf(own[0][0])), names: own.map(([{ name }]) => name), why: own[0][1] }))
+    .map((own) => ({
+      path,
+      line: lineAt(offsetOf(own[0][0])),
+      names: [...new Set(own.map(([{ name }]) => name))],
+      why: own[0][1],
+    }))
     .sort((a, b) => a.line - b.line);
 }
 

@@ -6,6 +6,7 @@ import {
   headOf,
   looksLikeAttribute,
   looksLikeMacro,
+  spell,
   type Token,
   ungrouped,
   withoutAttributes,
@@ -37,6 +38,8 @@ export interface Signature {
 /** What may stand before brackets in a type. */
 const TYPE_OPERATOR = /^(decltype|typeof|__typeof__|__typeof|_Atomic|_BitInt|explicit)$/;
 const KEYWORD = /^(const|volatile|(un)?signed|char|short|int|long|float|double)$/;
+const SYNONYM =
+  /\bunsigned\b(?! (?:char|short|int|long|__int128))|(?<=\b(?:short|long)) int\b|\bsigned (?=int|short|long)|\bstd::(?=\w+_t\b)/g;
 
 const textAt = (groups: readonly Group[], at: number): string => headOf(groups[at]);
 const inside = (group: readonly Token[]): Token[] => group.slice(1, -1);
@@ -64,6 +67,15 @@ export function signatureOf(tokens: readonly Token[]): Signature | undefined {
     return { returns, name, parameters: parameters.filter(({ type }) => type.length > 0), after: groups.slice(at + 1) };
   }
   return undefined;
+}
+
+/** One spelling for a type, with `unsigned int` for `unsigned`, and with no names for a function's parameters. */
+export function spellType(type: readonly Token[]): string {
+  const [pointer, last] = type.at(-1)?.text === ")" ? groupsOf(type).slice(-2) : [];
+  if (!last || headOf(pointer) !== "(")
+    return spell(type).replace(SYNONYM, (found) => (found === "unsigned" ? "unsigned int" : ""));
+  const parameters = partsOf(inside(last)).map((part) => spellType(declaratorOf(groupsOf(part), []).type));
+  return `${spellType(type.slice(0, -last.length))}(${parameters.join(",")})`;
 }
 
 /** `shared` is the type, if it does not stand in the tokens. */

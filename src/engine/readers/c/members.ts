@@ -1,5 +1,5 @@
 // The rows of a struct. A member's ID is its position, and whatever else moves it is one of its fields.
-import type { Declarator, Signature } from "./declarators.js";
+import { type Declarator, type Signature, spellType } from "./declarators.js";
 import { UNSIGNED_LONG } from "./integers.js";
 import { type Found, type Meaning, onlyField, type Scope } from "./scope.js";
 import { bits, describe, largest, opaque, type Size, sum, times } from "./sizes.js";
@@ -46,7 +46,7 @@ export function typeOfDeclarator({ base, isPointer, lengths }: Declarator, scope
 
 export function dataMember(declarator: Declarator, statement: Token[], scope: Scope, defined?: Meaning): Part {
   const { name, base, width, lengths, isPointer, attributes } = declarator;
-  const type = spell(declarator.type);
+  const type = spellType(declarator.type);
   const element = isPointer ? undefined : (defined ?? scope.typeOf(base));
   const settled = width && scope.settle(width);
   const own = settled?.value ? bits(Number(settled.value.number)) : settled && opaque(`${settled.heldAs} bits`);
@@ -100,13 +100,13 @@ export function virtualMethod({ returns, name, parameters, after }: Signature, s
     .slice(0, arrow === -1 ? undefined : arrow)
     .filter((text) => /^(const|volatile|&&?)$/.test(text));
   const types = parameters.map(({ type, isPointer }) =>
-    spell(type.filter(({ text }) => isPointer || text !== "const")),
+    spellType(type.filter(({ text }) => isPointer || text !== "const")),
   );
   const call = `(${types.join(",").replace(/^void$/, "")})${qualifiers.join(" ")}`;
   return {
     name: spell(name),
     statement,
-    fields: { signature: spell(result) + call },
+    fields: { signature: spellType(result) + call },
     key: name[0]?.text === "~" ? "~" : spell(name) + call,
     overrides: words.includes("override"),
   };

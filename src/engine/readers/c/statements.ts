@@ -1,6 +1,7 @@
 // Cuts tokens into statements, and tells the definition of a type from what only names one.
 import {
   closerOf,
+  type Group,
   groupsOf,
   headOf,
   looksLikeAttribute,
@@ -111,7 +112,7 @@ function typeHeadOf(tokens: readonly Token[]): TypeHead | undefined {
   const colon = groups.findIndex((group) => headOf(group) === ":");
   const own = colon === -1 ? groups : groups.slice(0, colon);
   const last = own.findLastIndex((group) => TYPE_KEYWORD.test(headOf(group)));
-  if (last === -1) return undefined;
+  if (last === -1) return interfaceHeadOf(own, colon === -1 ? [] : ungrouped(groups.slice(colon + 1)));
   const isScoped = own[last - 1]?.[0].text === "enum";
   const at = isScoped ? last - 1 : last;
   const words: string[] = [];
@@ -133,6 +134,14 @@ function typeHeadOf(tokens: readonly Token[]): TypeHead | undefined {
   const keyword = own[at]?.[0].text ?? "";
   const layout = layoutIn([...attributes, ...before.filter(looksLikeAttribute).map((token) => [token])]);
   return { keyword, tag: words.at(-1), before, bases, isScoped, isSpecialization, ...layout };
+}
+
+/** A macro from another file may stand for `struct`, as in `interface IFoo` and `MIDL_INTERFACE("…") IFoo : public IBar`. */
+function interfaceHeadOf(own: readonly Group[], bases: Token[]): TypeHead | undefined {
+  const tag = own.at(-1)?.[0];
+  const isClass = (own.length > 1 && /^_*interface$/.test(headOf(own[0]))) || bases[0]?.text === "public";
+  if (!isClass || tag?.kind !== "word") return undefined;
+  return { keyword: "struct", tag: tag.text, before: [], bases, isScoped: false, isSpecialization: false };
 }
 
 /** What some attributes say of packing and of alignment, in one spelling. */

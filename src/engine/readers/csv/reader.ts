@@ -61,5 +61,8 @@ function itemOf({ cells, start, end, isComment }: CsvRecord, columns: Columns, t
   if (!name) return { ...item, unguarded: "has no name" };
   if (isSpare(name)) return { ...item, name: `${name} ${id.text}`, unguarded: "not given out" };
   item.aliases = aliases.flatMap(field).flatMap((list) => list.match(/[^\s,;|]+/g) ?? []);
-  return Object.assign(item, number === undefined ? { heldAs: id.text.replace(/\s/g, "") } : { id: number });
+  if (number !== undefined) return Object.assign(item, { id: number });
+  const heldAs = id.text.replace(/\s/g, "");
+  const [first = Number.NaN, last = Number.NaN, more] = heldAs.split(/-|\.\./).map((end) => Number(parseId(end)));
+  return Object.assign(item, { heldAs }, first < last && more === undefined && { reserves: [first, last] });
 }

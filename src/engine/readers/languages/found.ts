@@ -12,6 +12,9 @@ export interface Found extends Item {
   condition?: string;
 }
 
+export const NOT_READ = "numbers that are not read as IDs";
+const NUMBER = /(?<![\w.])\d\w*(?![\w.])/;
+
 /** A number, or the text by which it is held. */
 export type Held = bigint | string;
 
@@ -46,11 +49,21 @@ export function unread(table: string, own: Piece, why: Pick<Item, "flaw" | "ungu
  * or `next(ids)` may be.
  */
 export function constant(scope: string, name: string, own: Piece, value: Piece, { n, isOther }: Value): Found[] {
-  if (isOther || (n === undefined && !/(?<![\w.])\d\w*(?![\w.])|^next\(/.test(value.code))) return [];
+  if (isOther || (n === undefined && !NUMBER.test(value.code) && !/^next\(/.test(value.code))) return [];
   if (n !== undefined || /^(?!.*\w\s*\()[\w\s.:()+*<>|&^~-]*$/s.test(value.code))
     return [{ ...member("", name, own, value, n ?? value.spelt), scope }];
   const isCall = /^[\w.:]+\( *\)$/.test(value.flat) && !/[a-z]/.test(name);
   return isCall ? [unread(`${scope}*`, own, { unguarded: "a constant that a call gives" }, name)] : [];
+}
+
+/**
+ * For a statement that gave no row: whatever its shape, it is listed if it has a whole number, or a list of strings whose
+ * places may be their IDs.
+ */
+export function overlooked(name: string, own: Piece): Found[] {
+  if (NUMBER.test(own.code)) return [unread("*", own, { unguarded: NOT_READ }, name)];
+  const isList = /[[(,]\s*"_*"\s*,[^"]{0,200}[[(,]\s*"_*"|[[(]\s*"_*"\s*,\s*"/.test(own.code);
+  return isList ? [unread("*", own, { unguarded: "a list, whose order is not guarded" }, name)] : [];
 }
 
 /** For a row that shares its text with others, so that a merge cannot move it or give it another ID. */

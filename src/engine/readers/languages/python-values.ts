@@ -35,10 +35,3 @@ function divide(operator: string, [a = {}, b = {}]: Value[]): Value {
 
 /** The things in a tuple, a list or a dictionary, with or without brackets. */
 export const listed = (piece: Piece): Piece[] => (/^[([{] *[)\]}]$/.test(piece.flat) ? piece.inside : piece).split();
-
-/** `{1: "add", 2: "mul"}`, `{ADD: 1, MUL: 2}` or `dict(add=1, mul=2)`, also inside a call such as `frozendict(...)`. */
-export function isNumberedDict(value: Piece): boolean {
-  const dict = value.match(CALL) && /^\{ *\}$/.test(value.inside.flat) ? value.inside : value;
-  if (!/^(\{ *\}|dict\( *\))$/.test(dict.flat)) return false;
-  return dict.inside.split().filter(({ flat }) => /^-?\d\w*\s*:|[:=]\s*-?\d\w*$/.test(flat)).length > 1;
-}

@@ -1,7 +1,17 @@
-import { constant, type Found, implied, languageReader, member, settle, unread } from "./found.js";
+import {
+  constant,
+  type Found,
+  implied,
+  languageReader,
+  member,
+  NOT_READ,
+  overlooked,
+  settle,
+  unread,
+} from "./found.js";
 import { outline, type Piece, shape, tokensOf } from "./outline.js";
 import { calledEnum, ENUM_KINDS, type EnumKind, Members, refined, unlessAuto } from "./python-enums.js";
-import { CALL, isNumberedDict, listed, pythonValue } from "./python-values.js";
+import { CALL, listed, pythonValue } from "./python-values.js";
 import { calculate, type Value } from "./values.js";
 
 /** Each is written for `"`, and serves for `'` too. The second is an f-string, whose fields may hold its own quotes. */
@@ -49,6 +59,8 @@ class PythonFile {
   /** By their full names. One that a branch has changed is known `only` within that branch. */
   private readonly names = new Map<string, Value & { only?: string; item?: Found }>();
   private readonly kinds = new Map(Object.entries(ENUM_KINDS));
+  /** Whether the statement at hand has given an item. */
+  private hasAdded = false;
 
   items(): Found[] {
     const keyOf = ({ table, name }: Found): string => `${table}.${name}`;
@@ -64,7 +76,7 @@ class PythonFile {
       if (block) this.block(statement, block as Record<"keyword" | "head" | "body", Piece>, decorators, scope);
       else if (/\n|^class\b/.test(statement.flat))
         throw statement.malformed("this statement is cut short, or what follows it is wrongly indented");
-      else for (const simple of statement.split(/;/g)) this.simple(simple, scope);
+      else for (const simple of statement.split(/;/g)) this.simpleOrListed(simple, scope);
       decorators = statement.flat[0] === "@" ? decorators + statement.code : "";
     }
   }
@@ -115,6 +127,14 @@ class PythonFile {
       bases.some((base) => /^[\w.]*(Enum|Flags?|Choices)$/.test(base)) || /=\s*(enum\.)?auto\(\)/.test(body.flat);
     // Django's members are written `A = 1, "label"`.
     return isEnum ? { auto: "own", made: /Choices$/.test(bases[0] ?? "") ? "first" : undefined } : undefined;
+  }
+
+  private simpleOrListed(own: Piece, scope: Scope): void {
+    const [name = ""] = /^@?[\w.]*/.exec(own.flat) ?? [];
+    this.hasAdded = false;
+    this.simple(own, scope);
+    if (this.hasAdded || /^(__\w+__|assert|raise|print|)$/.test(name)) return;
+    for (const item of overlooked(scope.prefix + name, own)) this.found.add(item);
   }
 
   private simple(own: Piece, scope: Scope): void {
@@ -192,13 +212,10 @@ class PythonFile {
       const id = members.add(name, written && { ...known, text }, scope.isInBranch);
       return this.bind(name, typeof id === "bigint" ? { n: id } : {}, member(table, name, own, written, id), scope);
     }
-    if (!members && isNumberedDict(value))
-      this.found.add(unread(prefix + name, own, { unguarded: "a dict of numbers, which is not read" }, prefix + name));
     const isConstant = !members && !scope.isInLoop && (/^_*[A-Z]/.test(name) || (scope.isPlain && name[0] !== "_"));
     const [item] = isConstant ? constant(prefix, name, own, value, known) : [];
     const isNumber = (): boolean => (value.match(CALL) ? this.valueOf(value.inside, scope) : known).n !== undefined;
-    if (!item && !members && !prefix && isNumber())
-      this.found.add(unread("*", own, { unguarded: "a variable, or a number that a call wraps" }, name));
+    if (!item && !members && isNumber()) this.add(unread("*", own, { unguarded: NOT_READ }, prefix + name));
     const home = prefix ? { table, kind: "constants" as const, scope: undefined } : { scope: "" };
     if (isConstant && scope.isInBranch && !known.isOther && (item?.id ?? item?.heldAs) === undefined)
       this.unsure.push({ ...member("", name, own, value, text()), ...home, condition: scope.condition });
@@ -216,8 +233,13 @@ class PythonFile {
     const earlier = this.names.get(prefix + name);
     if (earlier?.item?.condition?.startsWith(condition) && !members) this.found.delete(earlier.item);
     this.names.set(prefix + name, { n: value.n, isOther: value.isOther, item, only: earlier && condition });
-    if (item) this.found.add(Object.assign(item, { condition }));
+    if (item) this.add(Object.assign(item, { condition }));
     return item;
+  }
+
+  private add(item: Found): void {
+    this.found.add(item);
+    this.hasAdded = true;
   }
 
   private valueOf(value: Piece, { prefix, condition }: Scope): Value {

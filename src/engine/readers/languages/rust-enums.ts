@@ -1,9 +1,9 @@
 import { after, type Found, type Held, member, shown, unread } from "./found.js";
-import { type Parts, type Piece, shape, tidy } from "./outline.js";
+import { type Parts, Piece, shape, tidy } from "./outline.js";
 import { Builds } from "./rust-builds.js";
 import { INTEGER, type RustNames, type RustScope } from "./rust-names.js";
 import { parseRust, rustValue } from "./rust-values.js";
-import { lazy } from "./values.js";
+import { integer, lazy } from "./values.js";
 
 const ITEM = shape(/^(?<attributes>(?:#\s*\[ *\]\s*)*)(?:pub\b\s*(?:\( *\))?)?(?<rest>.*)/);
 /** Macros often write `Add => 1`. */
@@ -11,6 +11,9 @@ const VARIANT = shape(
   /^(?:r#)?(?<name>NAME)\s*(?<payload>\( *\)|\{ *\})?\s*(?:=(?:>(?=\s*\d\w*$)|(?!>))(?<value>.+))?$/,
 );
 const ATTRIBUTE = /#\s*\[(?:[^[\]]|\[[^[\]]*\])*\]/g;
+const NUMBERED = /\b(?<key>\w+)\s*[=(]\s*"?(?<number>\d[\dA-Fa-fxob_]*)(?:[ui]\d+)?"?\s*[,)]/dg;
+/** As in `#[codec(index = 5)]`, `#[prost(tag = "5")]` and `#[n(5)]`, by which a library stores a variant. */
+const ID_KEY = /^(index|tag|id|magic|n)$/;
 
 /** An item or a variant. `rest` is what follows its attributes and its `pub`. */
 export interface Declared {
@@ -18,6 +21,8 @@ export interface Declared {
   rest: Piece;
   attributes: string[];
   conditions: string[];
+  /** The whole numbers in its attributes. */
+  numbers: { key: string; number: Piece }[];
 }
 
 /** Without what only tests have. */
@@ -26,8 +31,18 @@ export function declaredIn(body: Piece, separator: RegExp): Declared[] {
     const parts = own.match(ITEM) as Record<"attributes" | "rest", Piece>;
     const attributes = parts.attributes.insides().map(({ spelt }) => spelt);
     const conditions = attributes.flatMap((one) => /^cfg\((.*)\)$/.exec(one)?.[1] ?? []);
+    const numbers = parts.attributes.insides().flatMap(numbersIn);
     const isTest = conditions.some((one) => /^(all\(([^()]*,)?)?test($|[,)])/.test(one));
-    return isTest ? [] : { own, rest: parts.rest, attributes, conditions };
+    return isTest ? [] : { own, rest: parts.rest, attributes, conditions, numbers };
+  });
+}
+
+function numbersIn({ file, start, text, code }: Piece): Declared["numbers"] {
+  if (/^(cfg|repr|doc|deprecated|stable|unstable)\b/.test(code)) return [];
+  const inCode = [...text.matchAll(NUMBERED)].filter(({ index }) => code[index] === text[index]);
+  return inCode.map(({ groups, indices }) => {
+    const [from, to] = indices?.groups?.number ?? [0, 0];
+    return { key: groups?.key as string, number: new Piece(file, start + from, start + to) };
   });
 }
 
@@ -52,7 +67,7 @@ export function readEnum(
   const type = repr.find((one) => INTEGER.test(one)) ?? "isize";
   const isPositional = goesByPosition(attributes);
   const builds = new Builds<() => Held>();
-  const rows = variants.map(({ own: text, name, payload, value, expression, conditions }, position) => {
+  const rows = variants.map(({ own: text, name, payload, value, expression, conditions, numbers }, position) => {
     if (!name) return () => unread(table, text, { flaw: "is not a variant" });
     const known = expression && lazy(() => rustValue(expression, type, names, { ...outer, self: table }));
     const counts = builds.add(conditions, known && (() => known().n ?? (value as Piece).spelt));
@@ -68,10 +83,14 @@ export function readEnum(
       const fields: Record<string, string> = {};
       if (repr.length > 0) fields.repr = repr.join(", ");
       if (payload) fields.payload = tidy(payload.code.replace(ATTRIBUTE, ""));
+      const stored = value || repr.length > 0 ? undefined : numbers.find(({ key }) => ID_KEY.test(key))?.number;
+      for (const { key, number } of numbers) if (number !== stored) fields[key] = number.text;
+      const shared = { fields, condition: outer.condition + conditions.join(), nameSpan: name };
+      if (stored)
+        return { ...member(table, name.text, text, stored, integer(stored.text).n ?? stored.text), ...shared };
       // Where the position is the ID too, the ID tells of any move.
       if (isPositional && id !== BigInt(position)) fields.position = String(position);
-      const [row, condition] = [member(table, name.text, text, value, id), outer.condition + conditions.join()];
-      return { ...row, fields, otherIds: others.map(shown), condition, nameSpan: name };
+      return { ...member(table, name.text, text, value, id), ...shared, otherIds: others.map(shown) };
     };
   });
   return () => rows.map((row) => row());

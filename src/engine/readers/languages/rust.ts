@@ -1,4 +1,4 @@
-import { constant, type Found, languageReader, member, settle, unread } from "./found.js";
+import { constant, type Found, languageReader, member, overlooked, settle, unread } from "./found.js";
 import { outline, type Parts, type Piece, shape, tidy, tokensOf } from "./outline.js";
 import { type Declared, declaredIn, readEnum } from "./rust-enums.js";
 import { INTEGER, RustNames, type RustScope } from "./rust-names.js";
@@ -93,7 +93,7 @@ class RustFile {
   private macro({ own, rest }: Declared, { name, rules }: Parts, scope: Scope): void {
     const before = this.rows.length;
     if (!rules) this.items(rest.inside, { ...scope, isInMacro: true });
-    const mayHoldIds = (rules ? /\benum\s|\bconst\s+\$/ : /\w(?:\s*(?:=>?|[:,(])\s*\d|,\s*\w+,\s*\w+,)/).test(
+    const mayHoldIds = (rules ? /\benum\s|\bconst\s+\$/ : /\b\d|\b[A-Z]\w*\s*,\s*[A-Z]|\w,\s*\w+,\s*\w+,/).test(
       rest.inside.code,
     );
     const shown = `${rules?.text ?? name?.text.slice(0, -1).trim()}!`;
@@ -107,9 +107,10 @@ class RustFile {
     this.rows.push(() => unread(shown, own, { unguarded: "a `match` between names and numbers" }, shown));
   }
 
-  /** Only with `#[repr(C)]` is the order of its fields that of their places. */
-  private struct({ own, attributes }: Declared, name: string): void {
-    if (attributes.some((one) => /^repr\(.*\bC\b/.test(one)))
+  /** Its fields have IDs only by `#[repr(C)]`, or by attributes such as `#[n(1)]`. */
+  private struct({ own, rest, attributes }: Declared, name: string): void {
+    const isNumbered = declaredIn(rest.inside, /,/g).some(({ numbers }) => numbers.length > 0);
+    if (isNumbered || attributes.some((one) => /^repr\(.*\bC\b/.test(one)))
       this.rows.push(() => unread(name, own, { unguarded: "a struct, whose fields are not read" }, name));
   }
 
@@ -141,6 +142,7 @@ class RustFile {
         isNumber ? [{ ...row(""), scope: prefix }] : constant(prefix, name, own, value, known());
       const fields = INTEGER.test(type()) ? { type: type() } : undefined;
       const found = isEnum ? [{ ...row(owner), fields }] : plain();
+      if (found.length === 0) return overlooked(prefix + name, whole);
       return found.map((item) => ({ ...item, condition: scope.condition, nameSpan: parts.name }));
     });
   }

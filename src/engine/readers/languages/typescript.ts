@@ -1,4 +1,15 @@
-import { after, constant, type Found, type Held, implied, languageReader, member, settle, unread } from "./found.js";
+import {
+  after,
+  constant,
+  type Found,
+  type Held,
+  implied,
+  languageReader,
+  member,
+  overlooked,
+  settle,
+  unread,
+} from "./found.js";
 import { type Piece, shape } from "./outline.js";
 import { outlineTypeScript } from "./typescript-outline.js";
 import { typeScriptValue } from "./typescript-values.js";
@@ -18,6 +29,11 @@ const VARIABLE = shape(/^(?<name>NAME)\s*(?::(?<type>[^=]*))?(?:=(?<value>.+))?$
 const OBJECT = shape(/^(?<object>\{ *\}|Object\.freeze\( *\))(?<fixed>\s*as\s+const\b)?(?:\s*satisfies\b.*)?$/);
 const MEMBER = shape(/^(?<name>NAME|"_*"|\[ *\])\s*(?:=(?<value>.+))?$/);
 const PROPERTY = shape(/^(?<name>NAME|"_*"|\[ *\])\s*(?::(?<value>.+))?$/);
+const DECLARED = shape(
+  /^(?:(?:export|default|declare|public|private|protected|static|readonly|override|const|let|var|type|interface)\s+)*(@?NAME)/,
+);
+/** A function, a method, or a statement with a block. */
+const CODE = /\bfunction\b|=>|\)\s*(:[^={]*)?\{ *\}$/;
 
 interface Scope {
   /** `A.B.` inside `namespace A.B`. */
@@ -37,23 +53,30 @@ class TypeScriptFile {
 
   statements(body: Piece, scope: Scope): Found[] {
     return body.split(END).flatMap((statement) => {
-      const isAmbient = scope.isAmbient || /^(export\s+)?declare\b/.test(statement.flat);
-      const { head, list } = statement.match(VARIABLES) ?? {};
-      if (head && list)
-        return list
-          .split(/,(?=\s*[\w$]+\s*[=:])/g)
-          .flatMap((one, _, all) => this.variable(one, all[1] ? one : statement, head.code, scope));
-      const { name, body: members } = statement.match(ENUM) ?? {};
-      if (name && !members) throw statement.malformed("this enum has no body");
-      const isCounted = !isAmbient || /\bconst\s+enum\b/.test(statement.flat);
-      if (name && members) return this.members(scope.prefix + name.text, members.inside, isCounted);
-      const inner = statement.match(SCOPE);
-      const named = inner?.name ?? inner?.owner;
-      const prefix = named ? `${scope.prefix}${unquoted(named)}.` : scope.prefix;
-      return inner?.body
-        ? this.statements(inner.body.inside, { prefix, depth: statement.deeper(scope.depth), isAmbient })
-        : [];
+      const found = this.statement(statement, scope);
+      const name = DECLARED.exec(statement.flat)?.[1];
+      const isCode = CODE.test(statement.flat) || SCOPE.test(statement.flat);
+      return found.length > 0 || isCode || !name ? found : overlooked(scope.prefix + name, statement);
     });
+  }
+
+  private statement(statement: Piece, scope: Scope): Found[] {
+    const isAmbient = scope.isAmbient || /^(export\s+)?declare\b/.test(statement.flat);
+    const { head, list } = statement.match(VARIABLES) ?? {};
+    if (head && list)
+      return list
+        .split(/,(?=\s*[\w$]+\s*[=:])/g)
+        .flatMap((one, _, all) => this.variable(one, all[1] ? one : statement, head.code, scope));
+    const { name, body: members } = statement.match(ENUM) ?? {};
+    if (name && !members) throw statement.malformed("this enum has no body");
+    const isCounted = !isAmbient || /\bconst\s+enum\b/.test(statement.flat);
+    if (name && members) return this.members(scope.prefix + name.text, members.inside, isCounted);
+    const inner = statement.match(SCOPE);
+    const named = inner?.name ?? inner?.owner;
+    const prefix = named ? `${scope.prefix}${unquoted(named)}.` : scope.prefix;
+    return inner?.body
+      ? this.statements(inner.body.inside, { prefix, depth: statement.deeper(scope.depth), isAmbient })
+      : [];
   }
 
   /** In a `declare enum`, a member with no `=` has whatever value the real enum gives it. */

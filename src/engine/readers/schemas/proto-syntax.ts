@@ -18,6 +18,8 @@ export interface Block {
   /** Shared by the blocks of one top-level statement, which outlasts a version of its file. */
   home: { blocks: Block[]; file?: ProtoFile };
   parent?: Block;
+  /** Of its opening brace. */
+  brace: Span;
   options: Options;
   members: Member[];
   /** What `reserved` and `extensions` set aside. */
@@ -74,7 +76,16 @@ export function parseProto(source: SourceFile, memory = new Memory()): ProtoFile
 
 function topStatement(cursor: Cursor): Statement {
   const home = { blocks: [] };
-  const root: Block = { keyword: "file", name: "", scope: "", home, options: new Map(), members: [], ranges: [] };
+  const root: Block = {
+    keyword: "file",
+    name: "",
+    scope: "",
+    home,
+    brace: cursor.spanFrom(cursor.start),
+    options: new Map(),
+    members: [],
+    ranges: [],
+  };
   const found: Statement = { root, imports: [], blocks: home.blocks };
   if (cursor.take("syntax", "edition")) {
     cursor.expect("=");
@@ -106,9 +117,11 @@ function body(cursor: Cursor, keyword: string, written: string, parent: Block): 
   const isType = keyword === "message" || keyword === "enum";
   const name = isType ? qualify(parent.scope, written) : written;
   const [scope, members] = [isType ? name : parent.scope, keyword === "oneof" ? parent.members : []];
-  const block: Block = { keyword, name, scope, home: parent.home, parent, options: new Map(), members, ranges: [] };
-  if (keyword !== "oneof") parent.home.blocks.push(block);
+  const { start } = cursor;
   cursor.expect("{");
+  const [home, brace] = [parent.home, cursor.spanFrom(start)];
+  const block: Block = { keyword, name, scope, home, parent, brace, options: new Map(), members, ranges: [] };
+  if (keyword !== "oneof") parent.home.blocks.push(block);
   cursor.until("}", () => statement(cursor, block));
 }
 

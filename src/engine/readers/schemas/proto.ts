@@ -57,7 +57,23 @@ function itemsIn(table: string, blocks: readonly [Block, ...Block[]], resolve: R
   const members = blocks.flatMap((block) => block.members);
   const rows = kind === "enum" ? values(table, blocks[0], members) : fields(table, members, resolve);
   const ranges = blocks.flatMap((block) => block.ranges.map((range): Item => ({ ...range, table, kind })));
-  return [...rows, ...ranges].sort(byPlace);
+  if (blocks.every(({ keyword }) => keyword === "extend")) for (const row of rows) row.isGuest = true;
+  return [...rows, ...ranges, ...blocks.flatMap((block) => numberedOptions(table, block))].sort(byPlace);
+}
+
+/** A project's own option may hold an ID, as `option (id) = 7` does for a message. */
+function numberedOptions(table: string, { options, members, brace }: Block): Item[] {
+  const place = { span: brace, id: { kind: "implied" } } as const;
+  const all = [...options, ...members.flatMap((member) => [...member.options])];
+  const names = new Set(
+    all.flatMap(([name, value]) => (name[0] === "(" && parseInteger(value) !== undefined ? name : [])),
+  );
+  return [...names].map((name) => ({
+    table: "*",
+    name: `${table} ${name}`,
+    unguarded: "an option with a number",
+    place,
+  }));
 }
 
 function withoutPackage(name: string, file: ProtoFile): string {

@@ -163,3 +163,12 @@ test.skipIf(lacks(hasProgram("protoc")))("random messages have the numbers, labe
   expect(found.length).toBeGreaterThan(1000);
   expect(found.sort()).toEqual(expected.sort());
 });
+
+test("a project's own option with a number is listed", () => {
+  const text = 'syntax = "proto3"; message M { option (id) = 7; option (name) = "m"; int32 a = 1 [(tag) = 2]; }';
+  const { rows, unguarded } = readTables("a.proto", text);
+  expect([rows, unguarded()]).toEqual([
+    ["M/a=1"],
+    ["M (id): an option with a number", "M (tag): an option with a number"],
+  ]);
+});
