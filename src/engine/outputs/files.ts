@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { withLf } from "../../core/line-ends.js";
-import { memoize } from "../../core/memo.js";
+import { byText, memoize } from "../../core/memo.js";
 import { isWithin, type Snapshot } from "../../core/snapshot.js";
 import { roleOf } from "../policy/generators.js";
 import { outermost, rootsOf } from "../policy/path-index.js";
@@ -46,7 +46,8 @@ export function bannerFiles({ outputs, emitters }: Policy): OutputFiles {
 /** A generator's outputs. If it has a marker, those are the files that have it, and those that it names one by one. */
 export const generatorFiles = memoize((generator: Generator): OutputFiles => {
   const { outputs, unmarked, marker } = generator;
-  const mayBeOutput = (path: string): boolean => path !== POLICY_PATH && roleOf(path, generator) === "output";
+  // A check asks this of thousands of files, for each commit that it holds them against.
+  const mayBeOutput = byText((path) => path !== POLICY_PATH && roleOf(path, generator) === "output");
   const named = new Set([...outputs, ...unmarked]);
   const isOutput = (path: string, bytes: Uint8Array): boolean =>
     mayBeOutput(path) && (!marker || named.has(path) || leadingComment(bytes).includes(marker));

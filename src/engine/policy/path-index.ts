@@ -27,5 +27,7 @@ export function outermost(paths: readonly string[]): string[] {
 
 /** For `a/b/c`: the root, `a` and `a/b`. */
 function foldersOf(path: string): string[] {
-  return path === "" ? [] : path.split("/").map((_, depth, names) => names.slice(0, depth).join("/"));
+  const folders = path === "" ? [] : [""];
+  for (let at = path.indexOf("/"); at !== -1; at = path.indexOf("/", at + 1)) folders.push(path.slice(0, at));
+  return folders;
 }
