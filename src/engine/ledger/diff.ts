@@ -152,11 +152,18 @@ function differing(olds: readonly Row[], news: readonly Row[]): readonly Row[] {
 
 /** How many leading rows are equal. */
 export function sharedPrefix(a: readonly Row[], b: readonly Row[]): number {
-  const most = Math.min(a.length, b.length);
-  let count = 0;
-  while (count < most && (a[count] === b[count] || sameRow(a[count] as Row, b[count] as Row))) count++;
-  return count;
+  return prefixes(a)(b);
 }
+
+/** Several rules ask it of the same two versions. */
+const prefixes = memoize((a: readonly Row[]) =>
+  memoize((b: readonly Row[]) => {
+    const most = Math.min(a.length, b.length);
+    let count = 0;
+    while (count < most && sameRow(a[count] as Row, b[count] as Row)) count++;
+    return count;
+  }),
+);
 
 /** The parts of a row that differ, by their names in its file. */
 export function changedFields({ before, after }: RowPair): { field: string; before: string; after: string }[] {

@@ -3,6 +3,7 @@ import { type Cache, cached, cacheOf } from "../../../../core/cache.js";
 import { once } from "../../../../core/memo.js";
 import { readOnce, type Snapshot } from "../../../../core/snapshot.js";
 import { isGitSnapshot } from "../../../../engine/git/snapshot.js";
+import { faultsInRows } from "../../../../engine/policy/rules/ledger/soundness.js";
 import { sharedFilesOf } from "../../../bindings/emitter.js";
 import { emittersNamed } from "../emitters.js";
 import { type CommonInputs, type CompiledFamily, compileFamily, numberingOf, readCommonInputs } from "./family.js";
@@ -65,7 +66,9 @@ export class CatalogCompiler {
   private async link(): Promise<Linked> {
     const families = await this.families();
     const { shared, ledger } = await this.common();
-    return link(shared, ledger, families);
+    const { ledger: key } = await this.keys();
+    const ofRows = await cached(this.cache, key, async () => (ledger.ledger ? faultsInRows(ledger.ledger) : []));
+    return link(shared, ledger, ofRows, families);
   }
 
   /** In the order of their shards' paths. */

@@ -11,6 +11,8 @@ import { evidenceOfShard } from "./family.js";
 export interface CatalogKeys {
   /** By the path of the shard. */
   families: ReadonlyMap<string, CacheKey>;
+  /** For what is wrong with the ledger by itself. */
+  ledger: CacheKey;
   /** For whatever depends on every input, and on `more`. */
   whole(subject: string, more?: unknown): CacheKey;
 }
@@ -32,8 +34,9 @@ export async function keysOf(
     const evidence = evidenceOfShard(directory, path);
     families.set(path, { subject: path, inputs: [common, await requiredId(path), await idOf(evidence)] });
   }
-  const inputs = [common, paths, await requiredId(header), await idOf(paths.ledger), [...families.values()]];
-  return { families, whole: (subject, more) => ({ subject, inputs: [inputs, more] }) };
+  const ledger = { subject: `faults of ${paths.ledger}`, inputs: [await idOf(paths.ledger)] };
+  const inputs = [common, paths, await requiredId(header), ledger, [...families.values()]];
+  return { families, ledger, whole: (subject, more) => ({ subject, inputs: [inputs, more] }) };
 }
 
 async function idsIn(

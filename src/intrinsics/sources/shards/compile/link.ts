@@ -1,5 +1,4 @@
 import type { Problem } from "../../../../core/finding.js";
-import { faultsInRows } from "../../../../engine/policy/rules/ledger/soundness.js";
 import { holdAgainstLedger } from "../../../catalog/ledger-faults.js";
 import { activeEntries, headOf } from "../../../catalog/load.js";
 import type { CatalogHead } from "../../../catalog/model.js";
@@ -26,8 +25,13 @@ export interface Linked {
   families: CompiledFamily[];
 }
 
-/** Holds the families against each other and against the ledger. No shard is read. */
-export function link(shared: SharedInputs, ledger: CatalogLedger, compiled: readonly CompiledFamily[]): Linked {
+/** Holds the families against each other and against the ledger. No shard is read. `ofRows` are the ledger's own faults. */
+export function link(
+  shared: SharedInputs,
+  ledger: CatalogLedger,
+  ofRows: readonly Problem[],
+  compiled: readonly CompiledFamily[],
+): Linked {
   const shards = compiled.map(({ shard, outlines }) =>
     withEntries(shard, restoreOutlines(outlines, shard.family?.path ?? "")),
   );
@@ -41,14 +45,13 @@ export function link(shared: SharedInputs, ledger: CatalogLedger, compiled: read
   );
   const diagnosis = {
     entries: overlay.definitions.filter(({ key }) => ledger.rows.get(key)?.status === "active").length,
-    problems: [...withLedgerProblems(problems, ledger), ...slipProblems([...slipped, ...unassigned])],
+    problems: [...withLedgerProblems(problems, ofRows), ...slipProblems([...slipped, ...unassigned])],
     unproven: families.flatMap((family) => family.unproven),
   };
   return { diagnosis, head, families };
 }
 
-function withLedgerProblems(problems: readonly Problem[], { ledger }: CatalogLedger): Problem[] {
-  const own = ledger ? faultsInRows(ledger) : [];
+function withLedgerProblems(problems: readonly Problem[], own: readonly Problem[]): Problem[] {
   // A doubled row also looks like a mismatch, and is one mistake.
   const isDoubled = own.some(({ rule }) => rule === "ledger/duplicate");
   return [...own, ...problems.filter(({ rule }) => !isDoubled || rule === "catalog/invalid")];
