@@ -42,11 +42,12 @@ export function endsTable(piece: Piece | undefined): boolean {
  */
 export function cutIntoPieces(
   version: Version,
+  base: Version,
   slice: (start: number, end?: number) => string,
   isApart: (comment: string, below: Entry) => boolean,
 ): Piece[] {
   const { text } = version;
-  const entries = innermost(version);
+  const entries = innermost(version, base);
   const pieces: Piece[] = [];
   let at = text.startsWith("\ufeff") ? 1 : 0;
   const startsLine = (offset: number): boolean => /^$|[\n\ufeff]/.test(text.charAt(offset - 1));
@@ -93,9 +94,13 @@ export function cutIntoPieces(
   return pieces.concat(linesUpTo());
 }
 
-/** In the file's order. One entry stands for all that share its text, and one that holds others is merged by lines. */
-function innermost({ rows, marks }: Version): Entry[] {
-  const rank = ({ kind, id }: Entry): number => Number(kind !== "row") * 2 + Number(id.kind === "implied");
+/**
+ * In the file's order. One that holds others is merged by lines. One entry stands for all that share its text, and in
+ * `reserved 2, 3` that is the one that the base has.
+ */
+function innermost({ rows, marks }: Version, base: Version): Entry[] {
+  const rank = ({ key, kind, id }: Entry): number =>
+    Number(kind !== "row") * 4 + Number(id.kind === "implied") * 2 + Number(!base.rows.has(key));
   const all = [...rows.values(), ...marks.values()].sort(
     (a, b) => a.span.start - b.span.start || b.span.end - a.span.end || rank(a) - rank(b),
   );

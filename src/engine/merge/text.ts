@@ -28,6 +28,7 @@ export function mergedText(
   const cut = mapSides(sides, (version, side) =>
     cutIntoPieces(
       version,
+      sides.base,
       slicer(version.text, [...idEdits(version, numbers), ...comments[side]], model),
       apartTest(version, sides.base),
     ),

@@ -242,6 +242,13 @@ describe("nothing is dropped without a conflict", () => {
     expect(added("e.h", headed, "P = 2,\n", "X = 2,\n")).toBe(headed.replace("@", "P = 2,\nX = 3,\n"));
   });
 
+  test("a number may be put first in a `reserved` list", () => {
+    const text = (list: string, more = "") =>
+      `syntax = "proto3";\nmessage M {\nreserved ${list};\nint32 a = 1;\n${more}}\n`;
+    const sides = [text("3"), text("2, 3", "int32 m = 5;\n"), text("3", "int32 n = 5;\n")];
+    expect(merge("e.proto", sides)).toBe(text("2, 3", "int32 m = 5;\nint32 n = 6;\n"));
+  });
+
   test("a field may go where its number is reserved", () => {
     const text = (rows: string) => `message M {\noptional int32 a = 1;\n${rows}}`;
     const [b, p] = ["optional int32 b = 2;\n", "optional int32 p = 3;\n"];
