@@ -17,6 +17,7 @@ import {
   sharesName,
 } from "./model.js";
 import { inTables, renamedTables, returnedTables } from "./pairing.js";
+import { withRooms } from "./room.js";
 import { RowIndex, tablesOf } from "./row-index.js";
 
 /** What an unaccepted fault took from a row. `now` is what that row has become, unless it is gone or promises nothing. */
@@ -226,8 +227,8 @@ export class Account {
     const paidBack = found.flatMap(({ kind, before, isPayback }) => (kind === "renumbered" && isPayback ? before : []));
     const standing = new RowIndex(olds.filter((row) => isPromised(row) && !paidBack.includes(row)));
     const gone = paidBack.length > 0 ? new RowIndex([...this.former.rows, ...paidBack]) : this.former;
-    const resized = olds.flatMap((row) => this.resizing(row, now, found));
-    return [...found, ...resized].flatMap((change): Change[] => {
+    const rooms = olds.filter(({ status, size }) => status === "placeholder" && size);
+    return withRooms(found, rooms, this.current(), new RowIndex(rows)).flatMap((change): Change[] => {
       const { kind, after, isPayback } = change;
       if (!after || isPayback || after.status === "placeholder") return [change];
       if (kind === "renamed" || kind === "aliased") return [change, ...returnedNames(change, standing, gone)];
@@ -249,16 +250,6 @@ export class Account {
       const since = before ? diffRows([before], [after], conduct.knownBy) : [];
       return [change, ...since, ...(owed ? [] : returnedNames(change, standing, gone))];
     });
-  }
-
-  /** A placeholder that comes to hold more or less, as from `char pad[4]` to `pad[8]`, moves the members that keep their IDs. */
-  private resizing(room: Row, now: RowIndex, others: readonly Change[]): Change[] {
-    const [after] = room.status === "placeholder" && room.size ? now.at(room) : [];
-    if (!after || after.size === room.size) return [];
-    const isLater = (row: Row): boolean => isPromised(row) && Number(row.abiId) > Number(room.abiId);
-    const next = this.current().inTable(room.table).find(isLater);
-    const stays = next && !others.some(({ kind, before }) => kind === "renumbered" && before === next);
-    return stays ? [{ kind: "redefined", before: room, after }] : [];
   }
 
   /** The account once a version with these `changes` has landed. What an `unaccepted` one took is owed. */

@@ -32,11 +32,11 @@ const FILLERS = anyOf(
   "k e id ids op ops opcode opcodes code codes enum value values entry of number type types kind plus one after",
 );
 /** What the rows of any table may be called. */
-const ROWS = anyOf("instructions? instrs? insns? items? elements? entries");
+const ROWS = anyOf("instructions? instrs? insns? syscalls? items? elements? entries");
 /** A quick test of whether a name has any word that matters. */
 const MAY_MATTER =
-  /num|nr|co?u?nt|sentinel|max|last|end|total|bound|size|next|highest|limit|range|all|mask|valid|supported|first|begin|start|min|current|latest|invalid|unknown|none|force/i;
-const MAY_MATTER_WORD = new RegExp(`^(${MAY_MATTER.source}|maximum)$`);
+  /num|nr|^n_|co?u?nt|sentinel|max|last|end|total|bound|size|next|highest|limit|range|all|mask|valid|supported|first|begin|start|min|current|latest|invalid|unknown|none|force/i;
+const MAY_MATTER_WORD = new RegExp(`^(${MAY_MATTER.source}|n|maximum)$`);
 /** Among more rows than these, a last `Count`, `SIZE` or `MAX` with a written value is no operation. */
 const MANY = 32;
 /** From here up, a value of all ones only widens an enum, or stands for no ID. */
@@ -69,9 +69,12 @@ function mayMatter(item: Item): boolean {
   return item.mayHaveRole;
 }
 
-/** `Reserved3`, `unused_2`, or `Invalid_0x15` at that very ID. In a struct, a plain `reserved` or `padding`. */
-export function isPlaceholder({ name, kind, id, mayBeRoom = false }: Item): boolean {
-  if (kind === "struct") return mayBeRoom && /^_*(reserved|rsvd|unused|pad|padding|spare)_?\d*_*$/i.test(name);
+/** `Reserved3`, `unused_2`, or `Invalid_0x15` at that very ID. In a struct, a plain `padding`, or an array `s_reserved`. */
+export function isPlaceholder({ name, kind, id, fields, mayBeRoom = false }: Item): boolean {
+  if (kind === "struct") {
+    const own = fields?.type?.endsWith("]") ? name.replace(/^\w+_(?=reserved|spare)/i, "") : name;
+    return mayBeRoom && /^_*(reserved|re?svd?|unused|pad|padding|spare)_?\d*_*$/i.test(own);
+  }
   const ownId = /(?:invalid|reserved|unused|unassigned|undefined)_?(0x[\da-f]+|\d+)$/i.exec(name)?.[1];
   if (ownId !== undefined && Number(ownId) === Number(id)) return true;
   return /(reserved|unused|placeholder)_?([A-Z]?\d+$|([a-z]+_)?\d+_BIT|BIT_\d+)/i.test(name);
@@ -84,7 +87,6 @@ class Table {
   /** The words of its own name, and those with which most of its items start. */
   private readonly common: ReadonlySet<string>;
   private readonly lastPlain = once(() => this.inside.findLastIndex((item) => this.isPlain(item)));
-  private readonly highest = once(() => highestIn(this.inside.filter((item) => this.isPlain(item))));
 
   constructor(
     items: readonly Item[],
@@ -102,7 +104,7 @@ class Table {
         ? "sentinel"
         : undefined;
     if (item.aliasOf && this.isNothing(item.aliasOf)) return "sentinel";
-    if (words.some((word) => is(word, COUNTS, ENDS, SPANS)) && this.isWorkedOut(item)) return "counter";
+    if (isMask(item) || this.isWorkedOut(item, words)) return "counter";
     if (this.marksRange(item, words)) return "sentinel";
     if (this.endsRows(item, words) || this.isEarlierCount(item) || this.coversFlags(item, words)) return "counter";
     return follows(item) && saysOnly(words, /^invalid$/) && this.isLast(item) ? "sentinel" : undefined;
@@ -130,53 +132,52 @@ class Table {
   }
 
   /** `RANGE_SIZE = LAST - FIRST + 1` or `MAX = __MAX - 1`. `MAX_LOD = BASE + 4` is a row. */
-  private isWorkedOut(item: Item): boolean {
+  private isWorkedOut(item: Item, words: readonly string[]): boolean {
+    if (!words.some((word) => is(word, COUNTS, ENDS, SPANS)) || namesJoinedBy(item)) return false;
     const [value = ""] = item.aliasOf ? [] : (item.field?.("value") ?? []);
-    // The flags of a mask may lie in other groups, whose bounds change with the layout.
-    if (item.kind === "constants" && /^\(*[a-z_]\w*( *\| *[a-z_]\w*)+\)*$/i.test(value)) return true;
     const named = new Set(value.match(/[A-Za-z_]\w*/g));
     const others = named.size > 0 ? this.inside.filter((other) => other !== item && named.has(other.name)) : [];
     const endsTable = (other: Item): boolean =>
       this.isLast(other) &&
       (/^\W*\w+\W*[-+]\s*1\W*$/.test(value) || this.ownWords(other).some((word) => is(word, COUNTS, ENDS)));
-    return others.length > 1 || (others.some(endsTable) && saysOnly(this.ownWords(item), COUNTS, ENDS, SPANS));
+    return others.length > 1 || (others.some(endsTable) && saysOnly(words, COUNTS, ENDS, SPANS));
   }
 
   /** `OP_COUNT` after the last row. A weaker word, as in `OP_MAX`, will do only if the value is left to the compiler. */
   private endsRows(item: Item, words: readonly string[]): boolean {
     // Nothing but a counter is hidden behind underscores, whatever else its name says.
     const isHidden = (this.isSetApart(item) || /__[a-z]+$/i.test(item.name)) && is(words.at(-1) ?? "", COUNTS, ENDS);
-    if (!follows(item)) return this.isWrittenCount(item, words, isHidden) || this.boundsRun(item, words);
-    const counts = saysCount(words.filter((word) => !ROWS.test(word))) || startsWithNum(item.name);
-    if (isHidden || counts || this.isOnlyUnnumbered(item)) return this.isLast(item) || this.endsRun(item);
+    const isCount = isHidden || countsPlural(item, words);
+    if (!follows(item)) return this.boundsRows(item, words, isCount);
+    const counts = isCount || saysCount(words.filter((word) => !ROWS.test(word))) || startsWithNum(item.name);
+    if (counts || this.isOnlyUnnumbered(item)) return this.isLast(item) || this.endsRun(item);
     if (!this.takesWeakWords) return false;
     if (saysOnly(words, /^size$/)) return this.isLast(item) && this.inside.filter(follows).length === 1;
     return saysOnly(words, ENDS) && this.isLast(item) && !this.hasOpposite(words);
   }
 
-  /** `OP_COUNT = 8` at either end of rows that reach 7. `DEVICE_NUM 0x4105`, after one row alone, counts nothing. */
-  private isWrittenCount(item: Item, words: readonly string[], isHidden: boolean): boolean {
-    const isNamedSo = (saysCount(words) && wordsOf(item.name).length > 1) || this.limitsOwnKind(item, words);
-    const counts = isHidden || (isNamedSo && (this.inside.length > 2 || Number(item.id) < 0x100));
-    const endsMany = this.inside.length > MANY && saysOnly(words, COUNTS, ENDS, /^size$/);
-    if (!(counts || endsMany) || !(item === this.inside[0] || this.isLast(item))) return false;
-    return this.topsRows(item) && (counts || !this.hasOpposite(words));
-  }
-
   /**
-   * A written bound of the run before it, which no number near it follows. `EM_NUM` is one more than the highest, and
-   * `SW_MAX` is the highest itself, or the mask that holds it. One more than that may be the operation `OP_MAX`.
+   * A written bound of the rows before it, which no number near it follows, or of all if it stands first. `EM_NUM` and
+   * `PNG_SCALE_LAST` are one more than the highest, and `SW_MAX` is the highest itself, or the mask that holds it. One
+   * more than that may be the operation `OP_MAX`.
    */
-  private boundsRun(item: Item, words: readonly string[]): boolean {
-    if (!saysOnly(words, COUNTS, /^(max|last)$/)) return false;
+  private boundsRows(item: Item, words: readonly string[], isCount: boolean): boolean {
+    if (!isCount && !saysOnly(words, COUNTS, ENDS, /^size$/)) return false;
     const [at, id] = [this.inside.indexOf(item), Number(item.id)];
     const next = this.inside.find((other, index) => index > at && this.isPlain(other));
-    if (next && !(Number(next.id) > 2 * id + 1)) return false;
-    const earlier = this.inside.slice(0, at).filter((other) => this.isPlain(other));
-    const highest = highestIn(earlier);
-    const isMask = id > highest + 1 && isBit(id + 1);
-    const isBound = saysCount(words) ? id === highest + 1 : id === highest || isMask;
-    return isBound && earlier.length > 2 && !this.hasOpposite(words);
+    if (at > 0 && next && !(Number(next.id) > 2 * id + 1)) return false;
+    const rows = (at > 0 ? this.inside.slice(0, at) : this.inside.slice(1)).filter((other) => this.isPlain(other));
+    const beyond = id - highestIn(rows);
+    if (!(beyond >= 0)) return false;
+    // `DEVICE_NUM 0x4105`, after one row alone, counts nothing. A long list may keep its last few numbers elsewhere.
+    const isNamedSo = (saysCount(words) && wordsOf(item.name).length > 1) || this.limitsOwnKind(item, words);
+    if (isCount || (isNamedSo && (this.inside.length > 2 || id < 0x100))) return beyond <= 1 + rows.length / 16;
+
+    const endsMany = this.inside.length > MANY && beyond <= 1 && (at === 0 || !next);
+    const isEndMark = this.takesWeakWords && beyond === 1 && !next && /^(end|last)$/.test(words.join());
+    const isTop = beyond === 1 ? saysCount(words) : saysOnly(words, /^(max|last)$/) && (beyond === 0 || isBit(id + 1));
+    const endsRun = at > 0 && ((isEndMark && rows.length > 1) || (isTop && rows.length > 2));
+    return (endsMany || endsRun) && !this.hasOpposite(words);
   }
 
   private hasOpposite(words: readonly string[]): boolean {
@@ -232,11 +233,6 @@ class Table {
     return next?.place.id.kind === "written" && Number(next.id) > Number(item.id) + 1;
   }
 
-  /** Whether its value is the highest ID, or one more. */
-  private topsRows({ id }: Item): boolean {
-    return id !== undefined && [0, 1].includes(Number(id) - this.highest());
-  }
-
   /** Whether an item is plainly an operation. */
   private isPlain(item: Item): boolean {
     if (item.aliasOf || isAllOnes(item)) return false;
@@ -274,6 +270,30 @@ function startsWithNum(name: string): boolean {
   return /^(NUM_|NR_|k?Num[A-Z_]|num[A-Z_])/.test(name);
 }
 
+/** `N_TOKENS`, where the rows do not start so, or `__NR_syscalls`, which names what they all are. */
+function countsPlural({ name }: Item, words: readonly string[]): boolean {
+  return /^_*(N|NR|NUM)_[A-Za-z]+[sS]$/.test(name) && (words.length > 1 || ROWS.test(words[0] ?? ""));
+}
+
+/** The names in a constant such as `(F_READ | F_WRITE)`, which has nothing else. */
+function namesJoinedBy({ kind, field }: Item): string | undefined {
+  const value = kind === "constants" ? (field?.("value")[0] ?? "") : "";
+  return /^\(*[a-z_]\w*( *\| *[a-z_]\w*)+\)*$/i.test(value) ? value : undefined;
+}
+
+/** `F_ALL (F_READ | F_WRITE)`. Its flags may lie in other groups, whose bounds change with the layout and say nothing here. */
+function isMask(item: Item): boolean {
+  const flags = namesJoinedBy(item);
+  const isOwn = (word: string, at: number, all: readonly string[]): boolean =>
+    at === all.length - 1 || !wordsOf(flags ?? "").includes(word);
+  return (
+    flags !== undefined &&
+    wordsOf(item.name)
+      .filter(isOwn)
+      .some((word) => is(word, COUNTS, ENDS, SPANS))
+  );
+}
+
 /** Whether a name has words of these kinds, and no others but fillers. */
 function saysOnly(words: readonly string[], ...kinds: RegExp[]): boolean {
   return words.some((word) => is(word, ...kinds)) && words.every((word) => is(word, FILLERS, ...kinds));
@@ -297,7 +317,7 @@ function isAllOnes({ id }: Item): boolean {
 function commonWords(items: readonly Item[]): Set<string> {
   const step = Math.ceil(items.length / 9);
   const names = items.filter((_, n) => n % step === 0).map(({ name }) => wordsOf(name));
-  const common = new Set(wordsOf(items[0]?.table ?? ""));
+  const common = new Set(wordsOf(items[0]?.table.replace(/ \(from .*/, "") ?? ""));
   const typical = names.length > 1 ? (names[(names.length - 1) >> 1] as string[]) : [];
   for (const [at, word] of typical.slice(0, -1).entries()) {
     if (names.filter((name) => name[at] === word).length * 3 < names.length * 2) break;

@@ -222,14 +222,14 @@ describe("a counter", () => {
 
   test("is told by its history, and until then the finding offers the line for it", async () => {
     const rows = (count: number) =>
-      header([...Array.from({ length: count }, (_, n) => `OP_${"ABCD"[n]} = ${n}`), `OP_LAST = ${count}`].join(", "));
+      header([...Array.from({ length: count }, (_, n) => `OP_${"ABCD"[n]} = ${n}`), `OP_MAX = ${count}`].join(", "));
     const team = Team.publish({ [POLICY]: null, ...rows(2) });
     team.force(rows(3));
-    expect((await team.audit({ ledger: HEADER })).findings[0].help).toContain('counters = ["OP_LAST"]');
+    expect((await team.audit({ ledger: HEADER })).findings[0].help).toContain('counters = ["OP_MAX"]');
     team.force(rows(4));
     expect(await team.audit({ ledger: HEADER })).toMatchObject({
       findings: [],
-      policy: expect.stringContaining('counters = [ "OP_LAST" ]'),
+      policy: expect.stringContaining('counters = [ "OP_MAX" ]'),
     });
   });
 });
@@ -335,6 +335,9 @@ test.each([
   ["char reserved[4]; long entry; char pad[9];", []],
   ["char reserved[8]; long entry; char pad[2];", ["error ledger/field-changed reserved"]],
   ["uint64_t flags; long entry; char pad[2];", ["error ledger/field-changed flags"]],
+  ["short flags; char reserved[2]; long entry; char pad[2];", ["error ledger/field-changed flags"]],
+  ["short flags; char reserved[4]; long entry; char pad[2];", ["error ledger/renumbered entry"]],
+  ["char reserved[4]; long entry; char flags; char pad[1];", []],
 ])("a struct's room may be taken, but not so that a later member moves: %s", async (members, expected) => {
   const struct = (rest: string) => `struct Kernel { int size; ${rest} };\n`;
   const team = publish(struct("char reserved[4]; long entry; char pad[2];"));
@@ -346,4 +349,12 @@ test("a range in a CSV file keeps its IDs from later rows, and retires none that
   const check = async (rows: string) => verdicts(await team.write({ "a.csv": `Value,Name\n${rows}` }).check());
   expect(await check("1,A\n2,B\n4-19,GREASE\n5,C\n")).toEqual(["error ledger/duplicate C"]);
   expect(await check("1,A\n2-3,PRIVATE\n4-19,GREASE\n")).toEqual(["error ledger/entry-removed B"]);
+});
+
+test("a member's old position is not taken, once room before it has been split", async () => {
+  const struct = (room: string) => `struct Kernel { int size; ${room} long entry; long exit; };\n`;
+  const team = publish(struct("char reserved[12];"));
+  team.force({ [HEADER]: struct("int a; char reserved[8];") });
+  const verdicts = await team.verdictsOn({ [HEADER]: struct("int a; int b; char reserved[4];") });
+  expect(verdicts).toEqual(["error ledger/field-changed b"]);
 });

@@ -25,6 +25,11 @@ test.each([
   ["EM_A = 0, EM_B = 1, EM_C = 2, EM_NUM = 3, EM_ALPHA = 0x9026", "EM_NUM"],
   [`${Array.from({ length: 40 }, (_, n) => `Node${n} = ${n}`).join()}, Count = 40`, "Count"],
   [`${Array.from({ length: 40 }, (_, n) => `CB_f${n} = ${n}`).join()}, CB_SIZE = 40`, "CB_SIZE"],
+  ["NAME = 0, PLUS = 1, STAR = 2, N_TOKENS = 3, NT_OFFSET = 256", "N_TOKENS"],
+  ["PROP_A, PROP_B, N_PROPERTIES", "N_PROPERTIES"],
+  ["__NR_read = 0, __NR_write = 1, __NR_open = 2, __NR_syscalls = 3", "__NR_syscalls"],
+  ["SCALE_A = 0, SCALE_B = 1, SCALE_LAST = 2", "SCALE_LAST"],
+  ["TAG_A = 0, TAG_B = 1, TAG_END = 2", "TAG_END"],
   ["OP_A = 1, OP_B = 2, OP_ALL = OP_A | OP_B", "OP_ALL"],
 ])("in %s, the counters are %s", (body, names) => {
   expect(leftOut(body)).toEqual(names.split(" ").map((name) => `${name}: a counter`));
@@ -47,6 +52,11 @@ test.each([
   "STAT_A = 0, STAT_B = 1, STAT_TOTAL = 2",
   "OP_A = 0, OP_B = 1, OP_MAX = 2",
   "Level, Size",
+  "SEEK_SET = 0, SEEK_CUR = 1, SEEK_END = 2",
+  "VD_A = 1, VD_B = 2, VD_END = 255",
+  "NAME = 0, PLUS = 1, N_TOKENS = 40",
+  "N_UNDF = 0, N_TEXT = 1, N_DATA = 2, N_BSS = 3",
+  "__NR_read = 0, __NR_write = 1, __NR_open = 2, __NR_times = 3",
   "DEV_LIST = 0x4104, DEV_NUM = 0x4105",
   "CMD_GET, CMD_START_AP, CMD_NEW_BEACON = CMD_START_AP, CMD_STOP",
   "KEY_A = 0, KEY_B = 1, KEY_C = 2, KEY_NUM = 3, KEY_D = 4",
@@ -77,8 +87,11 @@ test("the policy overrules a guess, either way", () => {
 });
 
 test("a struct has no counter, and only its spare members are placeholders", () => {
-  const { ledger } = readTables("a.h", "struct S { int reserved_memory; int count; int reserved[4]; };");
-  expect(ledger.rows.map(({ status }) => status)).toEqual(["active", "active", "placeholder"]);
+  const { ledger } = readTables(
+    "a.h",
+    "struct S { int reserved_memory; int bytes_reserved; int count; int s_reserved[4]; };",
+  );
+  expect(ledger.rows.map(({ status }) => status)).toEqual(["active", "active", "active", "placeholder"]);
 });
 
 test.each([
