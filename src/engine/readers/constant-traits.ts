@@ -2,6 +2,7 @@
 import { runsOf } from "../../core/group.js";
 import { byCopiedText, memoize } from "../../core/memo.js";
 import { mostly } from "./guess.js";
+import { Derived } from "./memory.js";
 import type { Item } from "./reading.js";
 import { wordsOf } from "./roles.js";
 
@@ -10,14 +11,16 @@ const VERSION = /\b(version( \d+| complete| number)*|ver|major|minor|micro|patch
 /** The last words of a size's name, and the words that make a setting's wherever they stand. */
 const SIZE = /^(size|sz|len|length|width|align|alignment|timeout|limit|capacity|count|cnt|num|nr|max|min)$/;
 const SETTING = /^(max|min|default|num|nr|has|have|use|enable|sizeof)$/;
+/** Any sign of a size, a version or an inner detail, even within a word. */
+export const MEASURE = /^_|max|min|siz|sz|len|ver|rel|bits|shift|align|def|time|num|cnt|last|pad|delay/i;
 /** So many numbers that count on are a list of IDs, whatever they are called. */
 export const LONG_RUN = 8;
 
 export const areCodes = (ids: readonly number[], length = 3): boolean =>
   runsOf(ids, (id, previous) => id === previous + 1).some((run) => run.length >= length);
 
-export const isVersion = ({ name }: Item): boolean => saysVersion(name);
-export const isNamedAsSetting = ({ name }: Item): boolean => saysSetting(name);
+export const isVersion = memoize(({ name }: Item): boolean => saysVersion(name));
+export const isNamedAsSetting = memoize(({ name }: Item): boolean => saysSetting(name));
 const saysVersion = byCopiedText((name) => VERSION.test(wordsOf(name).join(" ")));
 export const saysSetting = byCopiedText((name) => {
   const words = wordsOf(name);
@@ -46,8 +49,14 @@ export function sharedWords(a: Item, b: Item): number {
   return differs === -1 ? first.length : differs;
 }
 
+const starts = new Derived<string>();
+
+export function startOf(group: readonly Item[]): string {
+  return starts.of(group.at(-1) as Item, group.slice(), () => sharedStart(group.map(({ name }) => name)));
+}
+
 /** What all the names start with, or else the first word of most. */
-export function sharedStart(names: readonly string[]): string {
+function sharedStart(names: readonly string[]): string {
   const starts = startsOf(names[0] ?? "");
   const ofAll = starts.findLast((start) => names.every((name) => name.startsWith(start)));
   return ofAll ?? starts.slice(0, 1).find((start) => mostly(names, (name) => name.startsWith(start))) ?? "";

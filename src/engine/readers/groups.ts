@@ -1,24 +1,12 @@
 import { groupBy, runsOf } from "../../core/group.js";
-import {
-  areCodes,
-  countsOn,
-  formOf,
-  isNamedAsSetting,
-  isVersion,
-  LONG_RUN,
-  sharedStart,
-  sharedWords,
-  startsOf,
-} from "./constant-traits.js";
+import { countsOn, formOf, isNamedAsSetting, isVersion, sharedWords, startOf } from "./constant-traits.js";
+import { families } from "./families.js";
 import { Derived } from "./memory.js";
-import { isBit } from "./numbers.js";
 import type { Item } from "./reading.js";
 import { guardKin, leftOut } from "./settings.js";
 
 /** What may stand between two statements that follow each other. */
 const COMMENTS = /\/\*[\s\S]*?(?:\*\/|$)|(?:\/\/|#).*|"""[\s\S]*?(?:"""|$)|[\s;]+/g;
-/** How many of a family's last constants decide whether it goes on. */
-const LOOK_BACK = 64;
 
 /**
  * Puts a file's constants, in its order, into the tables that they seem to form, such as `CL_DEVICE_*`. History follows
@@ -45,11 +33,7 @@ export function groupConstants(constants: readonly (Item & { scope?: string })[]
   guardKin(constants);
 }
 
-const [starts, cuts, leftOutOf] = [new Derived<string>(), new Derived<Item[][]>(), new Derived<Map<Item, string>>()];
-
-function startOf(group: readonly Item[]): string {
-  return starts.of(group.at(-1) as Item, group.slice(), () => sharedStart(group.map(({ name }) => name)));
-}
+const [cuts, leftOutOf] = [new Derived<Item[][]>(), new Derived<Map<Item, string>>()];
 
 /** Whether a scope's constants stand together, with small values that differ. A file must have nothing else. */
 function isLikeEnum(constants: readonly Item[], text: string, isFile: boolean): boolean {
@@ -85,27 +69,6 @@ function groupsOf(constants: readonly Item[], text: string, enumOf: ReadonlyMap<
   return runsOf(paragraphs, goesOn).map((run) => (run.length === 1 ? run[0].slice() : run.flat()));
 }
 
-/** Joins each group to a family whose numbers it carries on: the latest of its name or a shorter one, or the one before it. */
-function families(groups: readonly Item[][]): Item[][] {
-  const latest = new Map<string, Item[]>();
-  let previous: Item[] = [];
-  return groups.filter((group) => {
-    const [start, own] = [startOf(group), sizesOf(group)];
-    const kin = [start, ...startsOf(start).toReversed()].map((name) => latest.get(name) ?? []);
-    const numbersOf = (family: readonly Item[]): number[] => sizesOf(family.slice(-LOOK_BACK));
-    // Names that share nothing say little, so there the numbers must be codes in hex.
-    const isAlike = start !== "" || [kin[0]?.[0], group[0]].every((item) => item && formOf(item) === "0x");
-    const family =
-      kin.slice(0, 1).find((namesake) => isAlike && goUpwards(numbersOf(namesake), own)) ??
-      kin.find((one) => one === previous && isClash(numbersOf(one), own)) ??
-      [...kin, previous].find((one) => fillsOut(numbersOf(one), group, start !== "" && kin.includes(one)));
-    if (family) for (const item of group) family.push(item);
-    else if (own.length > 1) latest.set(start, group);
-    previous = family ?? group;
-    return !family;
-  });
-}
-
 /**
  * Joins groups whose values are mostly counted from one base, as `(OP_BASE + 1)` and `IOCTL_BASE(2)` are, unless they
  * share several numbers, as a socket's options to set and to get do.
@@ -126,48 +89,6 @@ function byBase(groups: readonly Item[][]): Item[][] {
     if (joins) for (const item of group) home.items.push(item);
     return !joins;
   });
-}
-
-function sizesOf(items: readonly Item[]): number[] {
-  const rows = items.filter((item) => !item.aliasOf && item.id !== undefined && !isNamedAsSetting(item));
-  return rows.map(({ id }) => Math.abs(Number(id)));
-}
-
-/**
- * As `OP_X 0x80, OP_Y 0x81` do after `OP_A 1, OP_B 2, OP_C 3`, or two higher flags after three others. One number may
- * stand twice, since that may be the very clash that is looked for.
- */
-function goUpwards(before: readonly number[], own: readonly number[]): boolean {
-  const from = (ids: readonly number[], limit: number): number => ids.filter((id) => id >= limit).length;
-  const [first = 0] = own;
-  return (
-    own.length > 1 &&
-    (areCodes(before) || (before.length > 2 && [...before, ...own].every(isBit))) &&
-    new Set([...before, ...own]).size >= before.length + own.length - 1 &&
-    from(before, first) <= Math.max(1, before.length / 8) &&
-    from(own, first) >= own.length - Math.max(1, own.length / 8)
-  );
-}
-
-/** A lone constant that repeats the last code before it, or any of a long list. */
-function isClash(before: readonly number[], own: readonly number[]): boolean {
-  const [id = Number.NaN, other] = own;
-  const isRepeated = id === before.at(-1) || (id > 1 && before.length >= LONG_RUN && before.includes(id));
-  return other === undefined && isRepeated && areCodes(before);
-}
-
-/**
- * Whether a group's numbers lie in the gaps of a long list or go on just above it, as `SO_MARK 36` does after
- * `SO_PASSSEC 34`. One of several may be taken. A group that is no kin by its name must have the very next number.
- */
-function fillsOut(before: readonly number[], group: readonly Item[], isKin: boolean): boolean {
-  const highest = Math.max(...before);
-  const list = before.filter((id) => id > highest - LOOK_BACK);
-  if (!areCodes(list, LONG_RUN) || group.every(isVersion)) return false;
-  const own = group.flatMap(({ id, aliasOf }) => (aliasOf || id === undefined ? [] : Math.abs(Number(id))));
-  const free = own.filter((id) => id > Math.min(...list) && !list.includes(id));
-  const isNear = (id: number): boolean => (isKin ? id <= highest + list.length / 4 : id === highest + 1);
-  return free.length >= own.length - 1 && free.slice(0, 1).some(isNear);
 }
 
 /** In `IOC_OPEN 1, IOC_CLOSE 2, KIND_A 0, KIND_B 1`, both the names and the numbers start afresh at `KIND_A`. */

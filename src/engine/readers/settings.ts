@@ -1,24 +1,34 @@
 // Which constants of a group are no IDs: versions, sizes, settings, switches, and those that stand alone.
 import { groupBy } from "../../core/group.js";
-import { areCodes, countsOn, formOf, isVersion, LONG_RUN, saysSetting, startsOf } from "./constant-traits.js";
+import {
+  areCodes,
+  countsOn,
+  formOf,
+  isNamedAsSetting,
+  isVersion,
+  LONG_RUN,
+  MEASURE,
+  saysSetting,
+  startsOf,
+} from "./constant-traits.js";
 import { mostly } from "./guess.js";
 import type { Item } from "./reading.js";
 import { wordsOf } from "./roles.js";
 
 /** The words of a setting that say nothing of a size. */
 const SWITCH = /^(default|has|have|use|enable)$/;
-/** Any sign of a size, a version or an inner detail, even within a word. */
-const MEASURE = /^_|max|min|siz|sz|len|ver|rel|bits|shift|align|def|time|num|cnt|last|pad|delay/i;
 const COUNT = /(max|cnt|count|last|end|num|nr)(?![a-z])/i;
 
-const isIoctl = (item: Item): boolean => /IO$/i.test(formOf(item));
+/** An ioctl number, or a number that is cast to a pointer. */
+const isHandle = (item: Item): boolean =>
+  /IO$/i.test(formOf(item)) || Boolean(item.field?.("value")[0]?.includes("*)"));
 const isInHex = (item: Item): boolean => formOf(item).toLowerCase() === "0x";
 /** `(1 << 4)`, and not the mask `((1 << 4) - 1)`. */
 const isShifted = (item: Item): boolean => formOf(item).endsWith("<<") && !item.field?.("value")[0]?.includes("-");
 
-/** Whether its value belies a setting's name: an ioctl number, the flag `USE_CACHE (1 << 4)`, or `MAX_WIDTH 0x417e`. */
+/** Whether its value belies a setting's name: a handle, the flag `USE_CACHE (1 << 4)`, or `MAX_WIDTH 0x417e`. */
 function isWrittenAsCode(item: Item): boolean {
-  if (isIoctl(item)) return true;
+  if (isHandle(item)) return true;
   const others = wordsOf(item.name).filter((word) => word === "default" || !SWITCH.test(word));
   if (!saysSetting(others.join("_"))) return isInHex(item) || isShifted(item);
   const isRound = [0, 0xff].includes(Number(item.id) % 0x100);
@@ -26,15 +36,38 @@ function isWrittenAsCode(item: Item): boolean {
 }
 
 const LONE = "a constant in no group";
+const SETTING = "a version, a size or a setting";
 
-/** A lone code such as `AUDIT_KERNEL 2000` is a row where a long list starts with `AUDIT_`, unless it may be a measure. */
+/** Looks again at the constants that their own groups leave out, now that all the file's groups are known. */
 export function guardKin(constants: readonly Item[]): void {
   const lists = [...groupBy(constants, ({ table }) => table).values()].filter((list) => list.length >= LONG_RUN);
   const kin = new Set(lists.flatMap(([{ name, unguarded }]) => (unguarded ? [] : startsOf(name)[0])));
-  for (const item of constants) {
-    const isCode = item.unguarded === LONE && /^\(?([2-9]|[1-9]\d+)\w*\)?$/.test(item.field?.("value")[0] ?? "");
-    if (isCode && !MEASURE.test(item.name) && kin.has(startsOf(item.name)[0] ?? "\n")) item.unguarded = undefined;
+  for (const [start, own] of groupBy(constants, ({ name }) => startsOf(name)[0])) {
+    for (const [at, item] of own.entries()) {
+      if (!start || !item.unguarded) continue;
+      const isLone = item.unguarded === LONE && !MEASURE.test(item.name);
+      // `AUDIT_KERNEL 2000`, where a long list starts with `AUDIT_`.
+      const isCode = isLone && kin.has(start) && /^\(?([2-9]|[1-9]\d+)\w*\)?$/.test(item.field?.("value")[0] ?? "");
+      const isBetween = [LONE, SETTING].includes(item.unguarded) && standsBetween(own[at - 1], item, own[at + 1]);
+      if (isCode || isBetween) item.unguarded = undefined;
+    }
   }
+  for (const alias of constants) if (alias.aliasOf) keepTogether(alias, alias.aliasOf);
+}
+
+/** `EI_VERSION 6`, after `EI_DATA 5` and before `EI_OSABI 7`. */
+function standsBetween(before: Item | undefined, item: Item, after: Item | undefined): boolean {
+  const isAt = (other: Item | undefined, step: number): boolean =>
+    other !== undefined && Number(other.id) === Number(item.id) + step && !isNamedAsSetting(other);
+  return isAt(before, -1) && isAt(after, 1);
+}
+
+/** The names of one ID stay in one table, whichever of them the layout leaves alone. */
+function keepTogether(alias: Item, original: Item): void {
+  if (original.unguarded && !alias.unguarded) original.table = alias.table;
+  if (original.unguarded || alias.unguarded !== LONE || MEASURE.test(alias.name)) return;
+  alias.table = original.table;
+  alias.unguarded = undefined;
 }
 
 export function leftOut(group: readonly Item[]): Map<Item, string> {
@@ -46,7 +79,7 @@ export function leftOut(group: readonly Item[]): Map<Item, string> {
     if (COUNT.test(item.name.slice(-6)) && /^\(*[a-z_][\w:]*\)*([-+]1\)*)?$/i.test(value) && COUNT.test(value))
       why.set(item, "a counter");
     else if (!isPlain.has(item) && !(plain.length > 0 && fitsIn(group, at, plain.length, plainForms)))
-      why.set(item, "a version, a size or a setting");
+      why.set(item, SETTING);
   }
   // Such as `#define VK_KHR_surface 1`, which only says that something is there.
   const isOne = (item?: Item): boolean => item?.id === 1 && !item.aliasOf && formOf(item) === "";
@@ -63,7 +96,7 @@ export function leftOut(group: readonly Item[]): Map<Item, string> {
   const rest = group.filter((item) => !why.has(item));
   // A lone bit, number in hex or negative number is more often a flag, a magic number or a code than a setting.
   const lone = rest.length === 1 ? rest[0] : undefined;
-  const isCode = (item: Item): boolean => isInHex(item) || isIoctl(item) || isShifted(item) || Number(item.id) < -1;
+  const isCode = (item: Item): boolean => isInHex(item) || isHandle(item) || isShifted(item) || Number(item.id) < -1;
   if (lone && (lone.name[0] === "_" || !isCode(lone))) why.set(lone, LONE);
   return why;
 }

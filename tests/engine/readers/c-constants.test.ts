@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { mergeLedgers } from "../../../src/ledger.js";
 import { readTables } from "../../support/table-files.js";
+import { rulesBroken } from "./schemas/changes.js";
 
 const defines = (...lines: string[]) =>
   readTables("a.h", lines.map((line) => (line ? `#define ${line}\n` : "\n")).join(""));
@@ -33,7 +34,7 @@ test("other macros hold no ID", () => {
     "T unsigned long",
     "API __attribute__((cold))",
     "open open_v2",
-    "P ((void *)0)",
+    "P ((char *)&buffer + 1)",
     "D do { f(1); } while (0)",
   ];
   const { rows, unguarded } = defines("A_X 1", "A_Y 2", ...others);
@@ -347,4 +348,98 @@ test("a marker that names a row takes no place, as one that names none does", ()
   const read = (target: string) => readTables("a.def", `OP(a)\nOP_MARKER(First, ${target})\nOP(b)`);
   expect(read("a").rows).toEqual(["OP/a=0", "OP/b=1"]);
   expect(read("other").rows).toEqual(["OP/a=0", "OP/First=1", "OP/b=2"]);
+});
+
+const asDefines = (text: string) => text.replaceAll(", ", "\n").replace(/^(?=.)/gm, "#define ");
+
+const OPTIONS = asDefines(`PR_SET_A 1, PR_GET_A 2, PR_SET_B 3, PR_GET_B 4
+
+PR_SET_C 5, PR_GET_C 6
+
+PR_SET_TSC 7, PR_GET_TSC 8
+
+PR_SET_MODE 9, PR_GET_MODE 10, PR_MODE_OFF 0, PR_MODE_ON 1, PR_MODE_AUTO 2
+
+PR_SVE_SET 12, PR_SVE_ONEXEC (1 << 18), PR_SVE_GET 13, PR_SVE_MASK 0xffff
+
+CAP_READ 0x1, CAP_WRITE 0x2, CAP_MAP 0x4, CAP_LOCK 0x8, CAP_SEAL 0x10
+
+PR_SET_VMA 0x53564d41, PR_SET_VMA_NAME 0
+`);
+
+test.each([
+  ["PR_SET_NEW 14, PR_GET_NEW 15", ""],
+  ["PR_SET_NEW 14, PR_NEW_STRICT (1 << 1)", ""],
+  ["PR_SME_SET 14, PR_SME_ONEXEC (1 << 18), PR_SME_GET 15, PR_SME_MASK 0xffff", ""],
+  ["PR_SET_NEW 14, PR_NEW_OFF 1, PR_NEW_ON 2", ""],
+  ["PR_NAME_LEN 12", ""],
+  ["PR_NEW_LOW 2, PR_NEW_HIGH 3", ""],
+  ["PR_SET_NEW 9", "duplicate"],
+  ["PR_NEW 13", "duplicate"],
+  ["PR_NEW_SET 12, PR_NEW_GET 13", "duplicate"],
+])("a list goes on past the values and the flags that stand in it: %s", (more, rules) => {
+  expect(rulesBroken("a.h", `${OPTIONS}\n// end`, "// end", asDefines(more))).toBe(rules);
+});
+
+test("a flag in a paragraph of its own is held against the flags before it", () => {
+  const add = (line: string) => rulesBroken("a.h", OPTIONS, "CAP_SEAL 0x10", `CAP_SEAL 0x10\n\n#define ${line}`);
+  expect([add("CAP_NEW 0x20"), add("CAP_NEW 0x10"), add("CAP_NEW 0x4")]).toEqual(["", "duplicate", "duplicate"]);
+});
+
+test("a number that is cast to a pointer is an ID, whatever it is called", () => {
+  const lines = ["H_NEXT ((void *) -1l)", "H_DEFAULT ((const char **)0)", "H_IGNORE ((void (*)(int))1)"];
+  expect(inTable("H_*", defines(...lines).rows)).toBe("H_NEXT=18446744073709551615 H_DEFAULT=0 H_IGNORE=1");
+});
+
+test("a version is a row if it stands in its place among its namesakes", () => {
+  const read = (id: number) =>
+    defines("EI_DATA 5", "DATA_A 0x10", "", `EI_VERSION ${id}`, "", "EI_ABI 7", "ABI_A 0x20").unguarded();
+  expect([read(6), read(2)]).toEqual([[], ["EI_VERSION: a version, a size or a setting"]]);
+});
+
+test.each([
+  ["a.h", asDefines("OP_A 1, OP_B 2, OP_C 3\n\nT_A 0, T_B 1\n\nOLD_ADD OP_A"), "ADD OP_A", "ADD OP_B"],
+  ["a.rs", "const OP_A: u8 = 1;\nconst OP_B: u8 = 2;\n\nfn f() {}\n\nconst OLD: u8 = OP_A;\n", "= OP_A", "= OP_B"],
+])("an alias that stands alone is guarded with its row in %s", (path, text, from, to) => {
+  expect(rulesBroken(path, text, from, to)).toBe("renumbered");
+});
+
+test.each([
+  ["SO_A 1, SO_B 2, SO_STAMP 37, SCM_X 54, SCM_STAMP SO_STAMP, SCM_Y 55", "#define SO_STAMP 37"],
+  ["F_A 1, F_B 2, F_C 4, F_ALL (F_A | F_B | F_C)", "#define F_ALL (F_A | F_B | F_C)"],
+])("blank lines change no verdict: %s", (list, line) => {
+  const [close, apart] = [asDefines(list), asDefines(list).replace(line, `\n${line}\n`)];
+  expect([rulesBroken("a.h", close, close, apart), rulesBroken("a.h", apart, apart, close)]).toEqual(["", ""]);
+});
+
+test.each([
+  ["CFA(0x1d, more)", "duplicate"],
+  ["CFA_IF(0x02, more, X86)", "duplicate"],
+  ["CFA_IF(0x03, more, X86)", ""],
+  ["CFA_GNU(0x03, more)", ""],
+])("a macro that says more of another's rows shares its numbers: %s", (more, rules) => {
+  const list =
+    "CFA(0x01, a)\nCFA(0x02, b)\nCFA_IF(0x1d, c, MIPS)\nCFA_IF(0x2d, d, ARM)\nCFA_GNU(0x01, e)\nCFA_GNU(0x02, f)\n";
+  expect(rulesBroken("a.def", `${list}// end`, "// end", more)).toBe(rules);
+});
+
+test.each([
+  ["PPC_TAG(NEW, 0x72)", ""],
+  ["PPC_TAG(NEW, 0x71)", "duplicate"],
+  ["PPC_TAG(NEW, 0x02)", "duplicate"],
+  ["TAG(NEW, 0x72)", "duplicate"],
+])("macros for several machines share numbers only with each other: %s", (more, rules) => {
+  const heads = ["ARM", "MIPS", "PPC"].map((one) => `#ifndef ${one}_TAG\n#define ${one}_TAG(n, v) TAG(n, v)\n#endif\n`);
+  const list = "TAG(A, 0x01)\nTAG(B, 0x02)\nARM_TAG(C, 0x71)\nARM_TAG(D, 0x72)\nMIPS_TAG(E, 0x71)\nPPC_TAG(F, 0x71)\n";
+  expect(rulesBroken("a.def", `${heads.join("")}${list}// end`, "// end", more)).toBe(rules);
+});
+
+test("a GUID is a row, however it is written", () => {
+  const id = "8ba5fb08-0195-40e2-ac58-0d989c3a0102";
+  const texts = [
+    "const GUID IID_Blob = {0x8ba5fb08, 0x195, 0x40e2,\n {0xac, 0x58, 0xd, 0x98, 0x9c, 0x3a, 0x01, 0x02}};",
+    `struct __declspec(uuid("${id.toUpperCase()}")) IBlob { virtual int Size() = 0; };`,
+  ];
+  for (const text of texts) expect(inTable("GUIDs", readTables("a.h", text).rows)).toBe(`${id}=(${id})`);
+  expect(rulesBroken("a.h", texts[0], "0x40e2", "0x40e3")).toBe("entry-removed");
 });

@@ -16,7 +16,7 @@ import type { Declared, Found, Meaning, Scope } from "./scope.js";
 import { type List, listFinder } from "./sections.js";
 import type { Sighting } from "./tables.js";
 import { groupsOf, type Token } from "./tokens.js";
-import { annotationsIn, isNext, type Use, usesIn } from "./uses.js";
+import { annotationsIn, baseOf, isNext, type Use, usesIn, variantsIn } from "./uses.js";
 
 const definedAs = remembering((name, world): Declared => {
   const scope = scopeIn(world);
@@ -111,7 +111,11 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
       inner?.values.length === call.values.length &&
       inner.values.every(([first, more]) => first?.kind === "word" && !more);
     const partner =
-      id.length > 0 ? handsOn && target : partners.find((other) => other && !columns.get(other)?.id.length);
+      id.length > 0
+        ? handsOn
+          ? target
+          : baseOf(list, byList, columns)
+        : partners.find((other) => other && !columns.get(other)?.id.length);
     tableOf.set(list, partner ? (tableOf.get(partner) ?? partner) : list);
     return true;
   });
@@ -119,6 +123,7 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
   const tables = groupBy(listed, ({ list }) => (annotations.has(list) ? list : (tableOf.get(list) as List)));
   return [...tables].flatMap(([{ name, callee }, own]) => {
     const { start } = own[0].chunk.segments[0];
+    const variants = variantsIn(own, callee, columns);
     const read = (view: View): Declared => {
       builds.effort.spend(own.length * 4);
       const scope = scopeIn(program.worldAt(view, start));
@@ -131,6 +136,7 @@ export function readLists(uses: readonly Chunk[], isListFile: boolean, program: 
           at,
           settlerIn(scope, (macro) => here.macro(macro, 0)),
         );
+        row.conditions = variants.get(call.callee);
         return moved(call.callee === callee ? row : withMacro(row, call.callee), from(call.chunk.segments[0].start));
       });
       const rows = asList(found, taken);

@@ -25,6 +25,8 @@ export interface Names {
 /** What nests deeper is held by its text. A chain of `#define B (A + 1)` takes a level for each link. */
 const MAX_DEPTH = 600;
 const MAX_TYPE_TOKENS = 12;
+/** The rest of a cast such as `(void *)` or `(void (*)(int))`, with spaces between its tokens. */
+const POINTER = /^[\w :]+ (\*( \*)*|\( \* \) \([^()]*\)) \)/;
 
 /** The value of a constant expression of whole numbers; `undefined` for anything else. */
 export function evaluate(tokens: readonly Token[], names: Names, depth = 0): Int | undefined {
@@ -101,6 +103,11 @@ class Parser {
     if (type) {
       this.at += length + 1;
       return cast(this.operand(), type);
+    }
+    const pointer = /^[*(]$/.test(ahead[length]?.text ?? "") && POINTER.exec(ahead.map(({ text }) => text).join(" "));
+    if (pointer) {
+      this.at += pointer[0].split(" ").length;
+      return cast(this.operand(), UNSIGNED_LONG);
     }
     const value = this.conditional();
     return this.take(")") ? value : undefined;

@@ -1,6 +1,7 @@
 import type { Memory } from "../memory.js";
-import type { TableReader } from "../reading.js";
+import { byPlace, type TableReader } from "../reading.js";
 import { KnownFile } from "./excerpts.js";
+import { guidsIn } from "./guids.js";
 import { passOver } from "./pass.js";
 import { groupAll } from "./tables.js";
 
@@ -21,6 +22,7 @@ export const cReader: TableReader = {
       items.filter(({ kind }) => kind === "constants"),
       text,
     );
-    return items;
+    const guids = guidsIn(text, items);
+    return guids.length > 0 ? [...items, ...guids].sort(byPlace) : items;
   },
 };

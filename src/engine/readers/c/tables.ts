@@ -175,7 +175,7 @@ function itemOf(
     fields,
     field,
     written,
-    conditions: conditionsAt(start),
+    conditions: row.conditions?.concat(conditionsAt(start)) ?? conditionsAt(start),
     place: { span: { start, end }, id: number },
     sameAs,
     aliasOf: undefined,

@@ -65,6 +65,45 @@ export function isNext({ chunk }: Use, before: Use | undefined): boolean {
   return chunk.segments[0].start - before.chunk.segments[0].end < 2;
 }
 
+/** A use's ID as it is written, in one spelling if it is a plain number. */
+function codeOf({ values, list }: Use, columns: ReadonlyMap<List, Columns>): string {
+  const written = columns.get(list)?.id.map((column) => spell(values[column] ?? [])) ?? [];
+  return written.map((text) => (Number.isNaN(Number(text)) ? text : Number(text))).join();
+}
+
+/**
+ * `CFA_PRED(0x1d, name, MIPS)` is a `CFA(0x16, name)` that says more, if their numbers keep out of each other's way. One
+ * may stand twice, since that may be the very clash that is looked for.
+ */
+export function baseOf(
+  list: List,
+  byList: ReadonlyMap<List, [Use, ...Use[]]>,
+  columns: ReadonlyMap<List, Columns>,
+): List | undefined {
+  const own = byList.get(list) as [Use, ...Use[]];
+  const [base, theirs] =
+    [...byList].find(([{ callee }]) => callee === list.callee.replace(/_[^_]+$|$/, "") && callee !== list.callee) ?? [];
+  if (!theirs || own[0].values.length <= theirs[0].values.length) return undefined;
+  const codes = new Set(theirs.map((use) => codeOf(use, columns)));
+  return !codes.has("") && own.filter((use) => codes.has(codeOf(use, columns))).length < 2 ? base : undefined;
+}
+
+/**
+ * `MIPS_TAG`, `PPC_TAG` and `SPARC_TAG` may all stand for `TAG`, and yet each give 0x70000001 a meaning. If three share a
+ * number, they are for machines that exclude each other. This gives each one's conditions.
+ */
+export function variantsIn(
+  uses: readonly Use[],
+  main: string,
+  columns: ReadonlyMap<List, Columns>,
+): Map<string, string[]> {
+  const others = uses.filter((use) => use.callee !== main && codeOf(use, columns) !== "");
+  const calleesOf = (own: readonly Use[]): string[] => [...new Set(own.map(({ callee }) => callee))];
+  const sharers = [...groupBy(others, (use) => codeOf(use, columns)).values()];
+  const variants = sharers.some((own) => calleesOf(own).length > 2) ? calleesOf(others) : [];
+  return new Map(variants.map((own) => [own, variants.map((other) => (other === own ? own : `!${other}`))]));
+}
+
 /**
  * The macros with no IDs that only repeat the names of other macros' rows, as `RETURNS(Call)` does after `OP(Call)`, or
  * that give those another name, as `OP_MARKER(Last, Call)` does.
