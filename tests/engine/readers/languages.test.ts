@@ -349,3 +349,21 @@ test("in Python one byte is a code, and a longer string is none", () => {
   const { rows } = readTables("a.py", `MARK = b'('\nSTOP = b"."\nPROTO = b'\\x80'\nTRUE = b'I01'\nNAME = 'a'\n`);
   expect(rows).toEqual(["*/MARK=40", "*/STOP=46", "*/PROTO=128"]);
 });
+
+test("in Go, a number in a field's tag or in a variable is guarded or listed", () => {
+  const { rows, unguarded } = readTables(
+    "a.go",
+    [
+      "package p",
+      "type Msg struct {",
+      '\tName string `protobuf:"bytes,1,opt,name=name" json:"name"`',
+      '\tKey int `cbor:"-2,keyasint"`',
+      '\tSalt int `asn1:"explicit,tag:3"`',
+      '\tAge int `json:"age" validate:"max=9"`',
+      "}",
+      'var (\n\tErrBusy = register("busy", 16)\n\terrGone = errors.New("gone")\n)',
+    ].join("\n"),
+  );
+  expect(rows).toEqual(["Msg/Name=1", "Msg/Key=-2"]);
+  expect(unguarded()).toEqual(["Salt: a field with a number in its tag", "ErrBusy: numbers that are not read as IDs"]);
+});

@@ -1,6 +1,6 @@
 import { loadGo } from "../../../core/libraries.js";
 import { memoize, once } from "../../../core/memo.js";
-import { type Found, implied, languageReader, member, settle, unread } from "./found.js";
+import { type Found, implied, languageReader, member, overlooked, settle, unread } from "./found.js";
 import { outline, type Piece, shape, tokensOf } from "./outline.js";
 import {
   calculate,
@@ -29,6 +29,11 @@ const TYPE = shape(/^(?<name>NAME)(?:\s*=\s*|\s+)(?<type>[\w.]+)$/);
 const FUNCTION = shape(/^func\s*(?:\( *\)\s*)?(?<name>NAME)/);
 /** `{ return 10, 11 }`, or `case Add: return 1`. */
 const RETURNS_NUMBER = /^[^{]*\{\s*return\s+-?\d[\w\s,]*\}$|:\s*return\s+-?\d\w*\s*(?:case|default|\})/;
+const STRUCT = shape(/^(?<name>NAME)[^{]*\bstruct\s*\{ *\}$/);
+/** A field's tag with a number of its own, such as `protobuf:"bytes,2,opt"`, `cbor:"1,keyasint"` or `asn1:"tag:0"`. */
+const NUMBERED_TAG = /\b(\w+):"(?:[^"]*,)?(?:tag:)?(-?\d+)[",]/;
+/** The tags whose numbers are sure to be IDs. */
+const WIRE_FORMATS = /^(protobuf|thrift|cbor)$/;
 const INTEGER = /^(u?int(8|16|32|64)?|uintptr|byte|rune)$/;
 const NO_INTEGER = /^(string|bool|float\d+|complex\d+)$/;
 const SYNONYMS: Record<string, string> = { byte: "uint8", rune: "int32" };
@@ -48,23 +53,38 @@ interface Constant {
 
 export const goReader = languageReader((text, path) => {
   const file = new GoFile();
-  const listed: Found[] = [];
+  const others: Found[] = [];
   for (const statement of outline(text, path, { tokens }).split(END)) {
     const { name } = statement.match(FUNCTION) ?? {};
     if (name && RETURNS_NUMBER.test(statement.code))
-      listed.push(
+      others.push(
         unread("*", statement, { unguarded: "a function that returns a number as it is written" }, name.text),
       );
-    const [keyword] = /^(const|type)\b/.exec(statement.flat) ?? [];
+    const [keyword] = /^(const|type|var)\b/.exec(statement.flat) ?? [];
     if (!keyword) continue;
     const rest = statement.slice(keyword.length);
     const isBlock = /^\( *\)$/.test(rest.flat);
     const specs = isBlock ? rest.inside.split(END) : [rest];
+    if (keyword === "const") file.addConstants(specs, isBlock ? undefined : statement);
     if (keyword === "type") file.addTypes(specs);
-    else file.addConstants(specs, isBlock ? undefined : statement);
+    for (const spec of keyword === "const" ? [] : specs)
+      others.push(...(keyword === "type" ? taggedFields(spec) : overlooked(firstName(spec), spec)));
   }
-  return [...file.items(text), ...listed];
+  return [...file.items(text), ...others];
 });
+
+function taggedFields(type: Piece): Found[] {
+  const table = type.match(STRUCT)?.name?.text;
+  return (table ? type.inside.split(END) : []).flatMap((field) => {
+    const [, key, id] = NUMBERED_TAG.exec(field.text) ?? [];
+    if (!table || !key) return [];
+    const item = implied(member(table, firstName(field), field, undefined, BigInt(id as string)));
+    const isSure = WIRE_FORMATS.test(key) && !field.flat.includes("{");
+    return { ...item, kind: "struct", unguarded: isSure ? undefined : "a field with a number in its tag" };
+  });
+}
+
+const firstName = ({ code }: Piece): string => code.split(/[\s,=]/, 1)[0] as string;
 
 class GoFile {
   private readonly constants: Constant[] = [];

@@ -33,6 +33,8 @@ export interface Declaration {
 
 export interface FlatBuffersFile extends Schema<Declaration> {
   declarations: Declaration[];
+  /** By keyword. */
+  settings: Map<string, Literal>;
 }
 
 const SETTINGS = ["attribute", "native_include", "root_type", "file_identifier", "file_extension"];
@@ -41,17 +43,18 @@ const SETTINGS = ["attribute", "native_include", "root_type", "file_identifier",
 interface Statement {
   namespace?: string;
   include?: string;
-  setting?: Literal;
+  setting?: [keyword: string, value: Literal];
   declared?: Declaration;
 }
 
 export function parseFlatBuffers(source: SourceFile, memory = new Memory()): FlatBuffersFile {
-  const file: FlatBuffersFile = { types: new Map(), imports: [], declarations: [] };
+  const file: FlatBuffersFile = { types: new Map(), imports: [], declarations: [], settings: new Map() };
   let namespace = "";
   const parse = (cursor: Cursor): Statement => statement(cursor, namespace);
-  for (const { include, declared, namespace: next } of statementsOf(source, parse, memory, () => namespace)) {
+  for (const { include, setting, declared, namespace: next } of statementsOf(source, parse, memory, () => namespace)) {
     namespace = next ?? namespace;
     if (include !== undefined) file.imports.push(include);
+    if (setting) file.settings.set(...setting);
     if (declared) file.declarations.push(declared);
   }
   for (const declared of file.declarations) file.types.set(qualify(declared.namespace, declared.name), declared);
@@ -61,7 +64,8 @@ export function parseFlatBuffers(source: SourceFile, memory = new Memory()): Fla
 function statement(cursor: Cursor, namespace: string): Statement {
   if (cursor.take("namespace")) return cursor.ended({ namespace: cursor.peek() === ";" ? "" : cursor.dottedName() });
   if (cursor.take("include")) return cursor.ended({ include: literal(cursor).text });
-  if (cursor.take(...SETTINGS)) return cursor.ended({ setting: literal(cursor) });
+  const keyword = cursor.take(...SETTINGS);
+  if (keyword) return cursor.ended<Statement>({ setting: [keyword, literal(cursor)] });
   // A schema may end with data, as JSON.
   if (cursor.take("rpc_service") || cursor.peek() === "{") while (cursor.skip()[0] !== "{");
   else if (!cursor.take(";")) return { declared: declaration(cursor, namespace) };

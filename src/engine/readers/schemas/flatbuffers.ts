@@ -3,7 +3,7 @@ import type { NumberPlace } from "../layout.js";
 import { Derived } from "../memory.js";
 import { parseId } from "../numbers.js";
 import type { Item, TableReader } from "../reading.js";
-import { type Declaration, type Member, parseFlatBuffers } from "./flatbuffers-syntax.js";
+import { type Declaration, type Literal, type Member, parseFlatBuffers } from "./flatbuffers-syntax.js";
 import { described, qualify, spellFloat, typeFinder } from "./types.js";
 
 type Found = Omit<Item, "table">;
@@ -17,7 +17,7 @@ export const flatBuffersReader: TableReader = {
     const file = parseFlatBuffers({ path, text }, memory);
     const find = typeFinder(file, path, include, parseFlatBuffers);
     const names = tableNames(file.declarations, spec.tables ?? []);
-    return file.declarations.flatMap((declared) => {
+    const items = file.declarations.flatMap((declared) => {
       const table = names.get(declared) ?? declared.name;
       const targets = typesIn(declared).map((type) =>
         type === undefined ? undefined : find(type, declared.namespace),
@@ -28,8 +28,18 @@ export const flatBuffersReader: TableReader = {
         ),
       );
     });
+    return [...items, ...STORED.flatMap((name) => setting(name, file.settings.get(name)))];
   },
 };
+
+/** The settings by which a stored buffer is recognised and read. */
+const STORED = ["file_identifier", "root_type"];
+
+function setting(name: string, value: Literal | undefined): Item[] {
+  if (!value) return [];
+  const place = { span: value.span, id: { kind: "implied" } } as const;
+  return [{ table: "file settings", kind: "methods", name, heldAs: name, place, ...described({ value: value.text }) }];
+}
 
 const itemsOf = new Derived<Item[]>();
 

@@ -33,7 +33,8 @@ test("values, bits, union members and fields have flatc's numbers", () => {
   expect(rows.join(" ")).toBe(
     "Diet/Meat=1 Diet/Fruit=8 Diet/Seeds=16 Size/Small=-1 Size/Large=10 Spot/x=0 Spot/y=1 " +
       "Animal/Cat=1 Animal/Other=2 Animal/zoo.Cat=7 Pen/private=0 Pen/animal_type=1 Pen/animal=2 Pen/diet=3 Pen/area=4 " +
-      "Pen/all_type=5 Pen/all=6 Pen/name=7 Gate/b_type=1 Gate/b=2 Gate/a=0",
+      "Pen/all_type=5 Pen/all=6 Pen/name=7 Gate/b_type=1 Gate/b=2 Gate/a=0 " +
+      "file settings/file_identifier=(file_identifier) file settings/root_type=(root_type)",
   );
   const retired = ledger.rows.filter(({ status }) => status === "tombstone");
   expect(retired.map(({ catalogId }) => catalogId)).toEqual(["all_type", "all"]);
@@ -58,6 +59,8 @@ test("a union's tag has no text of its own, and a quoted ID lies inside its quot
 test.each([
   ["name: string;", "name: string; more: Animal;", ""],
   ["name: string;", "name: string (deprecated);", ""],
+  ['"ZOO1"', '"ZOO2"', "field-changed"],
+  ["root_type Pen", "root_type Gate", "field-changed"],
   ["Size = Large", "Size = 0xA", ""],
   ['"Meat Fruit"', "9", ""],
   ["1.5", "15e-1", ""],
