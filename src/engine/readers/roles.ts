@@ -174,7 +174,7 @@ class Table {
     if (isCount || (isNamedSo && (this.inside.length > 2 || id < 0x100))) return beyond <= 1 + rows.length / 16;
 
     const endsMany = this.inside.length > MANY && beyond <= 1 && (at === 0 || !next);
-    const isEndMark = this.takesWeakWords && beyond === 1 && !next && /^(end|last)$/.test(words.join());
+    const isEndMark = this.takesWeakWords && beyond === 1 && !next && words.join() === "last";
     const isTop = beyond === 1 ? saysCount(words) : saysOnly(words, /^(max|last)$/) && (beyond === 0 || isBit(id + 1));
     const endsRun = at > 0 && ((isEndMark && rows.length > 1) || (isTop && rows.length > 2));
     return (endsMany || endsRun) && !this.hasOpposite(words);

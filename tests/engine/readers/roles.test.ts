@@ -29,7 +29,6 @@ test.each([
   ["PROP_A, PROP_B, N_PROPERTIES", "N_PROPERTIES"],
   ["__NR_read = 0, __NR_write = 1, __NR_open = 2, __NR_syscalls = 3", "__NR_syscalls"],
   ["SCALE_A = 0, SCALE_B = 1, SCALE_LAST = 2", "SCALE_LAST"],
-  ["TAG_A = 0, TAG_B = 1, TAG_END = 2", "TAG_END"],
   ["OP_A = 1, OP_B = 2, OP_ALL = OP_A | OP_B", "OP_ALL"],
 ])("in %s, the counters are %s", (body, names) => {
   expect(leftOut(body)).toEqual(names.split(" ").map((name) => `${name}: a counter`));
@@ -53,6 +52,7 @@ test.each([
   "OP_A = 0, OP_B = 1, OP_MAX = 2",
   "Level, Size",
   "SEEK_SET = 0, SEEK_CUR = 1, SEEK_END = 2",
+  "MSG_PING = 1, MSG_DATA = 2, MSG_END = 3",
   "VD_A = 1, VD_B = 2, VD_END = 255",
   "NAME = 0, PLUS = 1, N_TOKENS = 40",
   "N_UNDF = 0, N_TEXT = 1, N_DATA = 2, N_BSS = 3",

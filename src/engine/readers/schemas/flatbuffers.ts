@@ -9,7 +9,14 @@ import { described, qualify, spellFloat, typeFinder } from "./types.js";
 type Found = Omit<Item, "table">;
 
 const BUILT_IN = /^(bool|u?(byte|short|int|long)|u?int(8|16|32|64)|float(32|64)?|double|string)$/;
-const SIZED: Record<string, string> = { 8: "byte", 16: "short", 32: "int", 64: "long" };
+const SIZED: Record<string, string> = {
+  int8: "byte",
+  int16: "short",
+  int32: "int",
+  int64: "long",
+  float32: "float",
+  float64: "double",
+};
 
 /** Each enum, union, table and struct is a table. */
 export const flatBuffersReader: TableReader = {
@@ -22,8 +29,10 @@ export const flatBuffersReader: TableReader = {
       const targets = typesIn(declared).map((type) =>
         type === undefined ? undefined : find(type, declared.namespace),
       );
-      return itemsOf.of(declared, [table, ...targets], () =>
-        (hasFields(declared) ? fields(declared, targets) : values(declared)).map((item) =>
+      // Another file's struct may be under no guard, and is stored in place.
+      const layouts = targets.map((type) => type?.keyword === "struct" && !names.has(type) && layoutOf(type, find));
+      return itemsOf.of(declared, [table, ...targets, ...layouts], () =>
+        (hasFields(declared) ? fields(declared, targets, layouts) : values(declared)).map((item) =>
           Object.assign(item, { table }),
         ),
       );
@@ -65,9 +74,25 @@ function tableNames(declarations: readonly Declaration[], wanted: readonly strin
   );
 }
 
-/** `uint8` is `ubyte`, which is also a union's by default. */
-function underlyingOf({ underlying = "ubyte" }: Declaration): string {
-  return underlying.replace(/int(\d+)$/, (all, bits) => SIZED[bits] ?? all);
+/** A union's is `ubyte` by default. */
+const underlyingOf = ({ underlying = "ubyte" }: Declaration): string => spellType(underlying);
+
+/** One spelling: `ubyte` for `uint8`, and `Cat` for `zoo.Cat` within `zoo`. */
+function spellType(type: string, target?: Declaration, namespace?: string): string {
+  if (target)
+    return type.replace(/[\w.]+/, qualify(target.namespace === namespace ? "" : target.namespace, target.name));
+  return type.replace(/(?<=^\W*u?)(?:int|float)\d+\b/, (sized) => SIZED[sized] ?? sized);
+}
+
+/** The types in a struct, and in each that it holds. */
+function layoutOf(outer: Declaration, find: (name: string, scope: string) => Declaration | undefined): string {
+  const all = new Set([outer]);
+  for (const own of all) {
+    for (const inner of typesIn(own).flatMap((type) => (type && find(type, own.namespace)) || [])) all.add(inner);
+  }
+  const typesOf = (own: Declaration): string =>
+    hasFields(own) ? own.members.map(({ type = "" }) => spellType(type)).join(", ") : underlyingOf(own);
+  return [...all].map((own) => `${own.name} { ${typesOf(own)} }`).join(" ");
 }
 
 /** By name. A union's members count from 1, and under `bit_flags` each number is that of a bit. */
@@ -101,7 +126,11 @@ function values(declared: Declaration): Found[] {
 }
 
 /** `targets` are the declarations of the fields' types. */
-function fields(declared: Declaration, targets: readonly (Declaration | undefined)[]): Found[] {
+function fields(
+  declared: Declaration,
+  targets: readonly (Declaration | undefined)[],
+  layouts: readonly (string | false)[],
+): Found[] {
   const { keyword, members } = declared;
   const isStruct = keyword === "struct";
   // One more member changes a struct's size, and one more required field makes every stored table invalid.
@@ -128,7 +157,12 @@ function fields(declared: Declaration, targets: readonly (Declaration | undefine
       flaw: written && id === undefined ? "has an `id` that is no whole number" : undefined,
       isRetired: attributes.has("deprecated"),
       place: { span, id: written ? { kind: "written", span: written.span } : { kind: "position" } },
-      ...described({ type, ...formatOf(member, target), ...shared }),
+      ...described({
+        type: spellType(type, target, declared.namespace),
+        layout: layouts[at],
+        ...formatOf(member, target),
+        ...shared,
+      }),
     };
     if (!isUnion || row.flaw) return [row];
     const before = id === undefined ? { heldAs: `${slot - 2} or later` } : { id: Number(id) - 1 };

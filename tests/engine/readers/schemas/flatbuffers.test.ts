@@ -137,3 +137,18 @@ test("a merge gives a colliding flag the next bit", () => {
   const { text } = mergeLedgers({ path: "a.fbs", table: {}, base, ours, theirs, published: theirs });
   expect(text).toBe(flags(" P = 2, X = 3,"));
 });
+
+test("another spelling of a field's type is no change", () => {
+  const schema = "namespace n; table Cat {} table T { a: uint; b: [float]; c: Cat; }";
+  expect(rulesBroken("a.fbs", schema, "uint; b: [float]; c: Cat", "uint32; b: [float32]; c: n.Cat")).toBe("");
+  expect(rulesBroken("a.fbs", schema, "uint", "int32")).toBe("field-changed");
+});
+
+test("a field pins what a struct of another file holds, at any depth", () => {
+  const fieldsWith = (inner: string) => {
+    const included = { "b.fbs": `struct Inner { ${inner} } struct Outer { i: Inner; }` };
+    return readTables("a.fbs", 'include "b.fbs"; struct S { o: Outer; z: int; }', {}, included).ledger.rows[0].fields;
+  };
+  expect(fieldsWith("a: int; b: int;")).not.toEqual(fieldsWith("a: int;"));
+  expect(fieldsWith("renamed: int32;")).toEqual(fieldsWith("a: int;"));
+});
