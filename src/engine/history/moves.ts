@@ -7,7 +7,7 @@ import type { Repository } from "../git/model.js";
 import { filesIn } from "../git/snapshot.js";
 import { PENDING } from "../judge/model.js";
 import { readablePart } from "../ledger/format.js";
-import { type Ledger, namesOf } from "../ledger/model.js";
+import { type Ledger, namesOf, type Row } from "../ledger/model.js";
 import { pairByRows } from "../ledger/pairing.js";
 import type { LedgerFile } from "../ledger/table.js";
 import { POLICY_PATH } from "../policy/policy.js";
@@ -115,11 +115,17 @@ function isSameLedger(known: Ledger | undefined, found: Ledger | undefined, same
   if (!known || !found) return sameName;
   const names = new Set(known.rows.flatMap(namesOf));
   if (sameName) return found.rows.some((row) => namesOf(row).some((name) => names.has(name)));
-  return (
-    known.intrinsicAbi === found.intrinsicAbi &&
-    pairByRows(new Map([[known, known.rows]]), new Map([[found, found.rows]])).size > 0
-  );
+  // A small file shares names such as `address` with any large one, so there they must stand in the same tables.
+  const [olds, news] = [known.rows, found.rows];
+  const areAlike = arePaired(olds, news, Math.max) || arePaired(olds.map(inItsTable), news.map(inItsTable), Math.min);
+  return known.intrinsicAbi === found.intrinsicAbi && areAlike;
 }
+
+function arePaired(olds: readonly Row[], news: readonly Row[], measure: typeof Math.min): boolean {
+  return pairByRows(new Map([[0, olds]]), new Map([[0, news]]), measure).size > 0;
+}
+
+const inItsTable = (row: Row): Row => ({ ...row, catalogId: `${row.table}/${row.catalogId}`, aliases: [] });
 
 /** The whole project moved if the file kept its path in it. Else the project is where the nearest policy is. */
 async function homeOf(file: string, known: Home, { snapshot }: Revision): Promise<Home> {

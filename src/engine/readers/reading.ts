@@ -64,6 +64,8 @@ export interface Item {
  */
 export interface TableReader {
   read(text: string, path: string, spec: TableSpec, include: FindInclude, memory?: Memory): Item[];
+  /** What else could hold an ID, besides some items. That is only listed, so no version of a history is asked. */
+  overlooked?(text: string, path: string, spec: TableSpec, items: readonly Item[]): Item[];
 }
 
 /** As a row has it: the number in decimal, or else in brackets what it is held as. */

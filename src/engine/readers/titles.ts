@@ -9,6 +9,8 @@ const IDS = [
   / (id|opcode|code|number|num|nr|no|value)$/,
   /^(index|hex|type|offset|address|addr|address offset|port)$/,
 ];
+/** A field of this name holds an ID, whatever its values look like. */
+export const ID_FIELD = /^(id|op_?code|value|code|number|tag|ordinal)$/i;
 const NAMES = [
   /^name$/,
   /^(opname|mnemonic|symbol|identifier|keyword|key|constant|enumerator)$/,

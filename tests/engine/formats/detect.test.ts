@@ -65,6 +65,14 @@ test("a fault in the file is not taken for a habit", () => {
   });
 });
 
+test.each([
+  ["- {name: GPU, value: 1}\n- {name: CPU}\n- {name: FPGA}\n- {name: EXT, value: 0x10001}", "EXT", "0x10001"],
+  ["- {name: NOP, value: '00'}\n- {name: A, value: '0A'}\n- {name: B, value: '1F'}", "B", "1F"],
+  ["- {name: '1_1', value: 'MAKE(1, 1)'}\n- {name: '1_2', value: 'MAKE(1, 2)'}", "1_2", "MAKE(1, 2)"],
+])("values that cannot be the IDs of all rows are pinned: %j", (text, catalogId, value) => {
+  expect(detect("a.yml", text).ledger.rows.at(-1)).toMatchObject({ catalogId, fields: { value } });
+});
+
 test("a list of names is a table if it is asked for", () => {
   expect(detect("a.json", '{"ops": ["a"], "tags": ["b"]}', "ops").rows).toEqual(["ops/a=0"]);
 });

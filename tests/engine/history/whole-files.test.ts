@@ -358,3 +358,13 @@ test("a member's old position is not taken, once room before it has been split",
   const verdicts = await team.verdictsOn({ [HEADER]: struct("int a; int b; char reserved[4];") });
   expect(verdicts).toEqual(["error ledger/field-changed b"]);
 });
+
+test("a new file does not inherit from a deleted one that only had fields of the same names", async () => {
+  const message = (name: string, fields: string) =>
+    `syntax = "proto3"; message ${name} { string address = 1; ${fields} }\n`;
+  const team = Team.publish({ [POLICY]: null, "types.proto": message("Output", "int32 amount = 2;") });
+  team.force({ "types.proto": null });
+  team.force({ "ripple.proto": message("Address", "") });
+  team.force({ "ripple.proto": message("Address", "bytes mac = 2;") });
+  expect(verdicts(await team.audit({ ledger: "ripple.proto" }))).toEqual([]);
+});

@@ -103,3 +103,10 @@ test("a damaged file gives rows or a fault", () => {
   });
   fc.assert(property, { seed: 24, numRuns: 1000 });
 });
+
+test("tabs may line up cells that commas separate", () => {
+  expect(readTables("a.csv", "code,\tsize,\tname\n4,\t32,\tip4\n6, 16, tcp\n").rows).toEqual([
+    "ids/ip4=4",
+    "ids/tcp=6",
+  ]);
+});

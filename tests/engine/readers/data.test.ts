@@ -221,10 +221,12 @@ function nodeOf(value: unknown, key?: string): DataNode {
   });
 }
 
-test("a table of written IDs that the policy's paths miss is listed", () => {
-  const rows = [1, 2].map((id) => ({ name: `n${id}`, id }));
-  const text = JSON.stringify({ ops: rows, errors: rows, authors: ["a", "b"] });
-  expect(readTables("a.json", text, LIST).unguarded()).toEqual([
-    "errors: a table that is not among the policy's `rows`",
-  ]);
+test("each field with numbers that the policy's paths miss is listed", () => {
+  const ops = [1, 2].map((id) => ({ name: `n${id}`, id, code: id, arity: 2 }));
+  const others = { errors: [{ code: 7 }], flags: [{ value: "1 << 4" }], names: { 3: "c" }, title: "Release 2" };
+  const { unguarded } = readTables("a.json", JSON.stringify({ id: 254, ops, ...others }), {
+    ...LIST,
+    pinned: ["code"],
+  });
+  expect(unguarded().map((line) => line.split(":")[0])).toEqual(["id", "errors[].code", "flags[].value", "names.*"]);
 });

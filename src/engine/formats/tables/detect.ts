@@ -4,14 +4,17 @@ import { groupBy } from "../../../core/group.js";
 import { memoize } from "../../../core/memo.js";
 import { decodeLoosely, plural } from "../../../core/text.js";
 import { DATA_FORMATS, type TableSpec } from "../../ledger/table.js";
+import { jsonTree } from "../../readers/data/json.js";
 import { itemsIn } from "../../readers/data/rows.js";
+import { tomlTree } from "../../readers/data/toml.js";
+import { yamlTrees } from "../../readers/data/yaml.js";
 import { formatOfExtension } from "../../readers/extensions.js";
 import { type Guess, type Guesses, mostly } from "../../readers/guess.js";
 import { NO_INCLUDES } from "../../readers/includes.js";
 import { readerOf } from "../../readers/index.js";
 import type { Item } from "../../readers/reading.js";
 import { wordsOf } from "../../readers/roles.js";
-import { DATA_TREES, guessData } from "./detection/data.js";
+import { guessData } from "./detection/data.js";
 import { guessPattern } from "./detection/patterns.js";
 import { MAX_TABLE_BYTES } from "./parse.js";
 
@@ -67,8 +70,9 @@ type Read = (guess: Guess) => Item[];
 
 function guess(text: string, path: string, wanted: readonly string[]): Guesses {
   const format = formatOfExtension(path);
-  const documents = format && DATA_TREES[format]?.(text, path);
-  if (documents) return guessData(documents, format, wanted);
+  if (format === "json") return guessData(jsonTree(text, path), format, wanted);
+  if (format === "yaml") return guessData(yamlTrees(text, path), format, wanted);
+  if (format === "toml") return guessData(tomlTree(text, path), format, wanted);
   return format ? { sure: { format }, candidates: [] } : guessPattern(text);
 }
 

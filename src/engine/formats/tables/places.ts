@@ -3,7 +3,6 @@ import { once } from "../../../core/memo.js";
 import { decodeLoosely, losslessText } from "../../../core/text.js";
 import type { Unguarded } from "../../ledger/model.js";
 import type { TableSpec } from "../../ledger/table.js";
-import { languageOf } from "../../readers/extensions.js";
 import type { FindInclude } from "../../readers/includes.js";
 import { readerOf } from "../../readers/index.js";
 import { asStored, type CounterPlace, lineIndex, type TableLayout, type TableLedger } from "../../readers/layout.js";
@@ -11,7 +10,6 @@ import type { Memory } from "../../readers/memory.js";
 import type { Item } from "../../readers/reading.js";
 import { isPlaceholder } from "../../readers/roles.js";
 import { type ClassifiedItems, classifyItems } from "./classify.js";
-import { DATA_TREES, tablesBeside } from "./detection/data.js";
 
 export interface TableFile {
   bytes: Uint8Array;
@@ -31,19 +29,15 @@ export function lazyPlaces(
   return {
     lineOf: (index) => lineAt()(offsets[index] ?? 0),
     layout: once(() => asStored(layoutIn(read(), spec), losslessText(bytes))),
-    unguarded: once(() => [
-      ...unguardedIn(classifyItems(read(), spec), spec, path, lineAt()),
-      ...otherTables(decodeLoosely(bytes, path), path, spec, lineAt()),
-    ]),
+    unguarded: once(() => {
+      const items = read();
+      const classified = classifyItems(items, spec);
+      const known = items.filter((item) => !item.beside || classified.unguarded.has(item));
+      for (const item of readerOf(spec, path).overlooked?.(decodeLoosely(bytes, path), path, spec, known) ?? [])
+        classified.unguarded.set(item, item.unguarded as string);
+      return unguardedIn(classified, spec, path, lineAt());
+    }),
   };
-}
-
-/** In a data file, only the policy's paths are read. */
-function otherTables(text: string, path: string, spec: TableSpec, lineAt: (offset: number) => number): Unguarded[] {
-  const documents = DATA_TREES[languageOf(spec, path)]?.(text, path);
-  const others = documents ? tablesBeside(documents, spec.rows ?? []) : [];
-  const [names, why] = [[...new Set(others.map(({ name }) => name))], "a table that is not among the policy's `rows`"];
-  return others[0] ? [{ path, line: lineAt(others[0].node.whole.start), names, why }] : [];
 }
 
 function layoutIn(all: readonly Item[], spec: TableSpec): TableLayout {

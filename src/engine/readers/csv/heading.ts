@@ -56,7 +56,8 @@ function topLines(text: string, path: string): (CsvRecord & Heading)[] {
       titles: line.cells.map(({ text }) => text),
     })),
   );
-  const width = ({ titles }: Heading): number => titles.filter(Boolean).length;
+  // Tabs that only line up the cells of `id,\tname` would leave a comma in each.
+  const width = ({ titles }: Heading): number => titles.filter((title) => /[^,;|]$/.test(title)).length;
   return cuts
     .filter((line) => !line.isBroken && width(line) > 1 && line.titles.length <= MAX_COLUMNS)
     .sort((a, b) => a.start - b.start || width(b) - width(a))

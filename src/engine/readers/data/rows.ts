@@ -5,6 +5,7 @@ import { Derived } from "../memory.js";
 import { parseId } from "../numbers.js";
 import type { Item, TableReader } from "../reading.js";
 import { type DataNode, describeNode, type Trees } from "./node.js";
+import { otherNumbers } from "./overlooked.js";
 import { nodesAt } from "./path.js";
 import { type DataTable, tablesAt } from "./tables.js";
 
@@ -13,7 +14,10 @@ export const OWN_KEY = "*";
 
 /** Reads the rows at the policy's paths, in the trees that a parser gives. */
 export function dataReader(trees: Trees): TableReader {
-  return { read: (text, path, spec, _include, memory) => itemsIn(trees(text, path, spec.rows, memory), spec) };
+  return {
+    read: (text, path, spec, _include, memory) => itemsIn(trees(text, path, spec.rows, memory), spec),
+    overlooked: (text, path, { pinned }, items) => otherNumbers(trees(text, path), items, pinned),
+  };
 }
 
 const itemOfRow = new Derived<Item>();

@@ -1,22 +1,9 @@
-import type { Language } from "../../../ledger/table.js";
-import { jsonTree } from "../../../readers/data/json.js";
-import type { DataNode, Trees } from "../../../readers/data/node.js";
-import { type DataTable, tablesAt } from "../../../readers/data/tables.js";
-import { tomlTree } from "../../../readers/data/toml.js";
-import { yamlTrees } from "../../../readers/data/yaml.js";
+import type { DataNode } from "../../../readers/data/node.js";
+import { tablesAt } from "../../../readers/data/tables.js";
 import type { Guess, Guesses } from "../../../readers/guess.js";
+import { ID_FIELD } from "../../../readers/titles.js";
 import { anyGlob } from "../selectors.js";
 import { type Shape, shapesIn } from "./shapes.js";
-
-export const DATA_TREES: Partial<Record<Language, Trees>> = { json: jsonTree, yaml: yamlTrees, toml: tomlTree };
-
-/** The tables with written IDs to which none of a policy's paths leads, as one that was added after the policy. */
-export function tablesBeside(documents: readonly DataNode[], paths: readonly string[]): DataTable[] {
-  const guarded = new Set(paths.flatMap((path) => tablesAt(documents, path)).map(({ node }) => node));
-  return shapesIn(documents)
-    .flatMap(({ kind, rows }) => (kind === "position" ? [] : tablesAt(documents, rows)))
-    .filter(({ node }) => !guarded.has(node) && guarded.add(node));
-}
 
 /**
  * Takes every table whose IDs are written. Any list could be a table of positions, so one is taken only if it is asked
@@ -41,10 +28,15 @@ function keysFor(shapes: readonly Shape[]): Omit<Guess, "format"> {
     return present.length > 0 ? present : undefined;
   };
   const fields = shapes.flatMap((shape) => shape.fields);
+  // Where only some rows have a `value`, or it is an expression, their places stand in for it.
+  const unread = shapes.flatMap(({ kind, fields, name }) =>
+    kind === "position" ? fields.filter((own) => own !== name) : [],
+  );
   return {
     rows: all(shapes.map(({ rows }) => rows)),
     id: all(shapes.map(({ id }) => id)),
     name: all(shapes.map(({ name }) => name)),
+    pinned: all(unread.filter((field) => ID_FIELD.test(field))),
     aliases: all(fields.filter((field) => /^alias(es)?$/i.test(field))),
     provisional: all(fields.filter((field) => /^provisional$/i.test(field)).map((field) => `${field} = true`)),
   };

@@ -14,8 +14,9 @@ const USUAL_IDS = [
 ];
 const USUAL_NAMES = [/^name$/i, /^(op_?name|mnemonic|symbol|identifier|key|id|kind)$/i, /name$/i];
 
+/** `1_000` is one, and `1_3` is a name. */
 export function isId({ kind, text }: Pick<DataNode, "kind" | "text">): boolean {
-  return kind === "scalar" && parseId(text) !== undefined;
+  return kind === "scalar" && parseId(text) !== undefined && !/^\d+_\d\d?$/.test(text);
 }
 
 export function isName(node: DataNode): boolean {
