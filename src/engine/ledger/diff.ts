@@ -136,7 +136,7 @@ function touching(rows: readonly Row[]): (row: Row) => boolean {
 
 /** The rows that only one of two versions of a table has. */
 function differing(olds: readonly Row[], news: readonly Row[]): readonly Row[] {
-  const shared = sharedPrefix(olds, news);
+  const shared = leadingEqual(olds, news);
   if (shared === olds.length) return news.slice(shared);
   let end = 0;
   while (
@@ -150,20 +150,19 @@ function differing(olds: readonly Row[], news: readonly Row[]): readonly Row[] {
   return onlyIn(lost, new Set(gained)).concat(onlyIn(gained, new Set(lost)));
 }
 
-/** How many leading rows are equal. */
+function leadingEqual(a: readonly Row[], b: readonly Row[]): number {
+  const most = Math.min(a.length, b.length);
+  let count = 0;
+  while (count < most && (a[count] === b[count] || sameRow(a[count] as Row, b[count] as Row))) count++;
+  return count;
+}
+
+/** How many leading rows two versions share. Several rules ask it of the same two. */
 export function sharedPrefix(a: readonly Row[], b: readonly Row[]): number {
   return prefixes(a)(b);
 }
 
-/** Several rules ask it of the same two versions. */
-const prefixes = memoize((a: readonly Row[]) =>
-  memoize((b: readonly Row[]) => {
-    const most = Math.min(a.length, b.length);
-    let count = 0;
-    while (count < most && sameRow(a[count] as Row, b[count] as Row)) count++;
-    return count;
-  }),
-);
+const prefixes = memoize((a: readonly Row[]) => memoize((b: readonly Row[]) => leadingEqual(a, b)));
 
 /** The parts of a row that differ, by their names in its file. */
 export function changedFields({ before, after }: RowPair): { field: string; before: string; after: string }[] {
