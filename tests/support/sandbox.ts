@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { runHosted } from "./hosted-cli.js";
 
 export const projectRoot = fileURLToPath(new URL("../..", import.meta.url));
 export const bin = join(projectRoot, "dist/bin/intrinsic-ledger.js");
@@ -94,7 +95,8 @@ export class Sandbox {
     return copy;
   }
 
-  cli = (...args: string[]) => this.run(process.execPath, [bin, ...args]);
+  cli = (...args: string[]) => this.cliWith({}, ...args);
+  cliWith = (env: NodeJS.ProcessEnv, ...args: string[]) => runHosted(bin, this.root, args, env);
 
   /** Runs the command line, and kills it just before its `nth` change to a file or the index. False if it ended first. */
   killedAt(nth: number, ...args: string[]) {

@@ -13,10 +13,9 @@ import {
 } from "../../support/hooks.js";
 import { append } from "../../support/ledger-text.js";
 import { ownedRepository, SHARD } from "../../support/owned.js";
-import { bin, lacks, Sandbox } from "../../support/sandbox.js";
+import { lacks, Sandbox } from "../../support/sandbox.js";
 
-const cli = (folder: Sandbox, env: NodeJS.ProcessEnv, ...args: string[]) =>
-  folder.run(process.execPath, [bin, ...args], env);
+const cli = (folder: Sandbox, env: NodeJS.ProcessEnv, ...args: string[]) => folder.cliWith(env, ...args);
 
 /** A Git that `.ci/run` installs, and the environment that puts it first. */
 function otherGit(name: string) {

@@ -29,8 +29,7 @@ const hookFiles = (repo: Sandbox) =>
   readdirSync(repo.path(".git/hooks"))
     .filter((name) => !name.endsWith(".sample"))
     .map((name) => [name, repo.read(`.git/hooks/${name}`)]);
-const status = (repo: Sandbox, env = {}) =>
-  JSON.parse(repo.run(process.execPath, [bin, "hooks", "status", "--format", "json"], env).stdout);
+const status = (repo: Sandbox, env = {}) => JSON.parse(repo.cliWith(env, "hooks", "status", "--format", "json").stdout);
 const commitStatus = (repo: Sandbox, env = {}) => status(repo, env).hooks[0];
 
 function written(name: string, settings: object) {
