@@ -13,7 +13,7 @@ export interface GitLocation {
   commonDir: string;
   bare: boolean;
   /** Makes Git find this repository, its index and its quarantined objects from any folder. */
-  env: NodeJS.ProcessEnv;
+  env: Record<string, string | undefined>;
 }
 
 export interface LocateOptions {
