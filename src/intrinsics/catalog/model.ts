@@ -137,7 +137,7 @@ export interface Exclusion {
   note: string;
 }
 
-export interface Catalog<Member = Entry> {
+export interface Catalog {
   catalogVersion: string;
   intrinsicAbi: number;
   /** What every manual of this catalog must tell its readers, such as who wrote the descriptions. May be empty. */
@@ -145,11 +145,11 @@ export interface Catalog<Member = Entry> {
   /** The paths of the inputs that are not shards. */
   paths: { overlay: string; ledger: string };
   /** Sorted by name. */
-  families: readonly Family<Member>[];
+  families: readonly Family[];
   /** The entries of every family. */
-  entries: readonly Member[];
+  entries: readonly Entry[];
   /** Each tombstone, with its entry while a shard still describes it. */
-  retired: readonly { row: AbiRow; entry?: Member }[];
+  retired: readonly { row: AbiRow; entry?: Entry }[];
   excluded: readonly Exclusion[];
   /** The targets and PTX versions of the pinned llc, where they are more than every catalog has. */
   targetTable?: TargetTable;
@@ -172,4 +172,11 @@ export function runCatalogRules(rules: readonly OwnRule[], catalog: Catalog): Pr
     const faults = rule.checkCatalog ? faultsFrom(rule.id, rule.checkCatalog(catalog)) : [];
     return faults.map((fault) => ({ ...fault, rule: rule.id }));
   });
+}
+
+/** A `Catalog`, of another kind of entries. */
+export interface CatalogOf<Member> extends Omit<Catalog, "families" | "entries" | "retired"> {
+  families: readonly Family<Member>[];
+  entries: readonly Member[];
+  retired: readonly { row: AbiRow; entry?: Member }[];
 }

@@ -3,7 +3,7 @@ import type { Fault } from "../../core/finding.js";
 import { groupBy } from "../../core/group.js";
 import { plural } from "../../core/text.js";
 import type { AbiRow } from "../../engine/ledger/model.js";
-import type { Catalog, Entry } from "../catalog/model.js";
+import type { CatalogOf, Entry } from "../catalog/model.js";
 import { BASE_TABLE } from "../ptx/targets.js";
 import type { Variant } from "./model.js";
 import { proseBlocks } from "./prose.js";
@@ -35,7 +35,7 @@ export class NoSingleEntry extends CannotCheck {
   }
 }
 
-export function describedEntries<Member extends Entry>({ entries, retired }: Catalog<Member>): Member[] {
+export function describedEntries<Member extends Entry>({ entries, retired }: CatalogOf<Member>): Member[] {
   return [...entries, ...retired.flatMap(({ entry }) => entry ?? [])];
 }
 
@@ -110,7 +110,7 @@ function choice(entries: readonly IndexedEntry[]): string {
 }
 
 export function indexOf<Member extends Entry>(
-  catalog: Catalog<Member>,
+  catalog: CatalogOf<Member>,
   variantOf: (entry: Member, isRetired: boolean) => Variant,
 ): SearchIndex {
   const retired = new Set(catalog.retired.map(({ entry }) => entry));

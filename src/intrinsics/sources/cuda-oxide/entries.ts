@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Document } from "../../../core/document.js";
 import { memoize } from "../../../core/memo.js";
-import type { BackendRoute, Catalog, Entry, RecordedFacts, SelectorClaim } from "../../catalog/model.js";
+import type { BackendRoute, CatalogOf, Entry, RecordedFacts, SelectorClaim } from "../../catalog/model.js";
 import { isCompound } from "../../ptx/opcodes.js";
 import type { Effect, Operand, Scalar, ValueType } from "../../ptx/operation.js";
 import { anySupport, claimsOf, usable } from "./claims.js";
@@ -72,7 +72,7 @@ type Described = z.infer<typeof describedEntry>;
 
 export type RecordedEntry = Entry & { recorded: RecordedFacts };
 
-export type RecordedCatalog = Catalog<RecordedEntry>;
+export type RecordedCatalog = CatalogOf<RecordedEntry>;
 
 export interface Entries {
   catalogVersion: string;
