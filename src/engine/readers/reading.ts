@@ -58,8 +58,8 @@ export interface Item {
 }
 
 /**
- * Takes decoded text. Throws `InvalidInput` for a file of which nothing can be read. It calls `include` only if the file
- * by itself leaves something unsettled, since the files that it names must then be read for every version. `memory`
+ * Takes decoded text. Throws `InvalidInput` for a file of which nothing can be read. It calls `include` only for a file
+ * that could bear on an item, since that must then be read for every version. `memory`
  * serves the versions of one file under one `spec`.
  */
 export interface TableReader {

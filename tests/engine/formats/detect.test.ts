@@ -33,6 +33,7 @@ test.each([
     ["ops/add=1", "ops/mul=2", "types/int=1", "types/ptr=2"],
   ],
   ["a.json", '{"ops": {"1": "add", "2": "mul"}}', ["ops/add=1", "ops/mul=2"]],
+  ["a.json", '[{"id": 1, "displayName": "The Net", "network": "net"}]', ["ids/net=1"]],
   ["a.json", '{"ops": ["add", "mul"]}', ["ops/add=0", "ops/mul=1"]],
   [
     "a.json",

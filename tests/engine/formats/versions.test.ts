@@ -127,11 +127,13 @@ const COMMON = `typedef short T3; int f(void);\nMAKE(2)\nenum {\n#if F1\nE3_A,\n
 /** The versions of what a file includes. */
 const INCLUDED = [
   ...["#define OP_3 0", "#define OP_3 1", "#define OP_2 OP_1", "struct S1 { long l; };", "struct S1 { char c; };"],
-  ...["#define F2 9", "#define last first", "#pragma pack(2)", "enum { E1_B = 9 };", "const", ""],
-].map((more) => ({
-  "b.h": { path: "b.h", text: `${COMMON}${more}\n` },
-  "c.h": { path: "c.h", text: "#define OP_1 5\ntypedef long T1;\n" },
-}));
+  ...['#include "c.h"', "#define F2 9", "#define last first", "#pragma pack(2)", "enum { E1_B = 9 };", "const", ""],
+].flatMap((more) =>
+  [5, 6].map((n) => ({
+    "b.h": { path: "b.h", text: `${COMMON}${more}\n` },
+    "c.h": { path: "c.h", text: `#define OP_1 ${n}\ntypedef long T1;\n` },
+  })),
+);
 
 function outcome(parsed: ParsedLedger, withLayout: boolean) {
   const { faults, counters, guessed, partial } = parsed;
@@ -276,7 +278,7 @@ test("a schema's statement that has no end is refused, since later text would be
   expect(faults).toMatchObject([{ line: 2, message: "expected `;`, and found the end; the file may be truncated" }]);
 });
 
-test("a version that needed no included file can still be asked about, after later ones", async () => {
+test("a version and its included files can still be asked about, after later ones", async () => {
   const spec = specOf("a.h", {});
   const textWith = (value: string) =>
     `#include "b.h"\nnamespace n {\nenum A { X = 1 };\nint one_function(int argument);\nenum B { Y = ${value} };\n}\n`;
@@ -286,7 +288,7 @@ test("a version that needed no included file can still be asked about, after lat
   expect((await read("3", ledger)).ledger.rows[1].abiId).toBe("3");
   expect(layoutOf(ledger).rows).toHaveLength(2);
   expect((await read("N", ledger)).ledger.rows[1].abiId).toBe("7");
-  expect((ledger as TableLedger).reread(Buffer.from(textWith("N"))).ledger.rows[1].abiId).toBe("(N)");
+  expect((ledger as TableLedger).reread(Buffer.from(textWith("N"))).ledger.rows[1].abiId).toBe("7");
 });
 
 function sidesOf(both: string): string[] {

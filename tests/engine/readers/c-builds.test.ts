@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { OTHER_IDS } from "../../../src/engine/ledger/model.js";
-import { cReader } from "../../../src/engine/readers/c/reader.js";
 import { readTables } from "../../support/table-files.js";
 
 /** Each row as `NAME=ID`, with its IDs in other builds. In the text, `|` ends a line. */
@@ -85,15 +84,9 @@ test("a version is read anew where only what it uses has changed", () => {
   expect([1, 2, 1].map((base) => ids(text(base)).split(" ").at(-1))).toEqual(["A=1", "A=2", "A=1"]);
 });
 
-test("a file that settles everything asks for no other", () => {
-  const asked: string[] = [];
-  const read = (value: string) =>
-    cReader.read(`#include <stdint.h>\n#include "b.h"\nenum E { A = ${value} };`, "a.h", { format: "c" }, (name) => {
-      asked.push(name);
-      return undefined;
-    });
-  read("1");
-  expect(asked).toEqual([]);
-  read("FAR");
-  expect(asked).toEqual(["b.h"]);
+test("an included file counts even where the file makes sense without it", () => {
+  const text = '#include "b.h"|#ifndef BASE|#define BASE 10|#endif|enum E { A = BASE };';
+  expect(ids(text, { "b.h": "#define BASE 20\n" })).toMatch(/^A=20/);
+  const struct = '#include "b.h"\nstruct S { char a; int b; };';
+  expect(readTables("a.h", struct, {}, { "b.h": "#pragma pack(1)\n" }).ledger.rows[1].fields.packing).toBeDefined();
 });

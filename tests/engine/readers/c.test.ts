@@ -55,6 +55,7 @@ test("every branch of an #if is read, but for #if 0", () => {
 });
 
 test.each([
+  ["B va_deprecated_enum = 2", ["B=2"]],
   ['#include "ops.def"\n C', ['#include "ops.def"=(1 + #include "ops.def")', 'C=(1 + #include "ops.def" + 1)']],
   ["ROW(B) C", ["ROW(B)=(1 + ROW(B))", "C=(1 + ROW(B) + 1)"]],
   ["B = ( ELSEWHERE + 0x1 ), C, D = B * 2", ["B=(ELSEWHERE+1)", "C=(ELSEWHERE+1 + 1)", "D=((ELSEWHERE+1)*2)"]],

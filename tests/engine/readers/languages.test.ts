@@ -345,6 +345,16 @@ test("any other number in a Rust variant's attributes is pinned, but not one in 
   ]);
 });
 
+test.each([
+  ["#[derive(Deserialize)] enum E { A, @ B, C }", "#[serde(skip)]"],
+  ["#[derive(BorshSerialize)] @ enum E { A = 4, B = 7 }", "#[borsh(use_discriminant = false)]"],
+])("what changes the numbers that a library stores is pinned: %s", (text, attribute) => {
+  const [plain, marked] = ["", attribute].map(
+    (own) => readTables("a.rs", text.replace("@", own)).ledger.rows[1].fields,
+  );
+  expect(marked).not.toEqual(plain);
+});
+
 test("in Python one byte is a code, and a longer string is none", () => {
   const { rows } = readTables("a.py", `MARK = b'('\nSTOP = b"."\nPROTO = b'\\x80'\nTRUE = b'I01'\nNAME = 'a'\n`);
   expect(rows).toEqual(["*/MARK=40", "*/STOP=46", "*/PROTO=128"]);

@@ -12,7 +12,7 @@ import { parseTables } from "./parse.js";
 /** One file, with all that its rows depend on. */
 interface FileReading {
   bytes: Uint8Array;
-  /** Absent if the file settles everything by itself. */
+  /** Absent if the reader asked for none. */
   includes?: Includes;
   parsed: ParsedLedger;
 }

@@ -16,8 +16,6 @@ export interface Preprocessed {
   directives: Directives;
   effort: Effort;
   isC: boolean;
-  /** Where the first condition stands that has named a macro which an included file may define. */
-  unsettledAt?: number;
   /** A condition has used a macro that joins words, so its text does not tell all that it depends on. */
   joinsWords: boolean;
 }
@@ -115,7 +113,6 @@ export class Build {
       else plain.push(token.kind === "number" && !/l/i.test(token.text) ? literal(token.text) : token);
     }
     const { number } = evaluate(plain, NO_NAMES) ?? convert(this.setting(spell(tokens), open) ?? 0n, LONG);
-    if (open.size > Number(open.has("__cplusplus"))) this.file.unsettledAt ??= branch.at;
     return number !== 0n;
   }
 

@@ -10,7 +10,6 @@ export class Builds implements Preprocessed {
   /** No macro is defined in it, but `__cplusplus` outside a `.c` file. */
   readonly default: Build;
 
-  unsettledAt: number | undefined;
   joinsWords = false;
   private readonly byKey = new Map<string, Build>();
   private readonly joins = new Map<Build, Map<Build, Build>>();

@@ -31,8 +31,7 @@ export function readStatements(tokens: readonly Token[], scope: Scope, owner?: O
     const namespace = open && !head && !owner ? scopeOpenedBy(spell(own.slice(0, open))) : undefined;
     if (isUnknown && isConstructor(own, scope)) continue;
     if (isUnknown) {
-      scope.declared.isUnsettled = true;
-      if (!looksLikeAttribute(own[0]) || own.at(-1)?.text === ";") owner?.parts.push(unknownMember(own, scope));
+      if (!looksLikeAttribute(own[0]) || own.at(-1)?.text === ";") owner?.parts.push(unknownMember(own));
     } else if (head) readType(statement, head, scope, owner, depth + 1);
     else if (namespace === undefined) readPlain(statement, scope, owner);
     else {
@@ -68,9 +67,8 @@ function readPlain({ tokens: statement, parameters, open }: Statement, scope: Sc
     const method = virtualMethod(signature, statement);
     const isBare = signature.returns.length === 0 && signature.name.length === 1;
     const isUse = isBare && !isConstructor(plain, scope) && open === undefined;
-    scope.declared.isUnsettled ||= isUse;
     if (method) owner?.methods.push(method);
-    else if (isUse) owner?.parts.push(unknownMember(statement, scope));
+    else if (isUse) owner?.parts.push(unknownMember(statement));
     else readFormula(signature, parameters !== undefined, scope);
     if (!owner && open && looksLikeMacro(signature.name[0]) && signature.after.length === 1 && tokens !== statement)
       leaveOut(statement, spell(statement.slice(0, open)), "declared by a macro that is not known", scope);
@@ -86,9 +84,7 @@ function readPlain({ tokens: statement, parameters, open }: Statement, scope: Sc
     if (said.includes("typedef")) declareTypedef(declarator, scope);
     else if (owner && !said.includes("static"))
       owner.parts.push(
-        declarator.name || declarator.width
-          ? dataMember(declarator, statement, scope)
-          : unknownMember(statement, scope),
+        declarator.name || declarator.width ? dataMember(declarator, statement, scope) : unknownMember(statement),
       );
     else if (said.includes("const") || said.includes("constexpr")) {
       const row = readConstant(declarator, statement, scope);
@@ -147,7 +143,6 @@ function readType(
   const member = declarators[0]?.name?.text;
   if (names.length === 0 && head.keyword !== "enum" && member && (owner || isTypedef))
     names.push(owner ? `${owner.names[0]}::${member}` : member);
-  if (tokens.slice(0, open).concat(ungrouped(after)).some(looksLikeMacro)) scope.declared.isUnsettled = true;
 
   let meaning: Meaning = {};
   if (head.keyword === "enum") {
@@ -181,7 +176,6 @@ function startOfDeclarators(after: readonly Token[][], isTypedef: boolean): numb
 }
 
 function leaveOut(statement: Token[], name: string, unguarded: string, scope: Scope): void {
-  scope.declared.isUnsettled = true;
   addTable(scope, "struct", [name], scope.path, [
     { name, unguarded, place: { span: spanOf(statement), id: { kind: "implied" } } },
   ]);

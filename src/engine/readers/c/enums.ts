@@ -50,12 +50,6 @@ export function readEnum(head: TypeHead, body: Token[], outer: Scope): { rows: F
     if (value) last = scope.settle(value);
     else if ((isUnknown || flaw) && last.value) last = { heldAs: `${last.value.number + BigInt(steps + 1)} + ${name}` };
     steps = last === before ? steps + 1 : 0;
-    // A short enum may be nothing but the use of a list that another file defines.
-    if (
-      !value &&
-      (isUnknown || flaw || (looksLikeMacro(tokens[0]) && (entries.length < 4 || /LIST|EACH|S$/.test(name))))
-    )
-      outer.declared.isUnsettled = true;
     const meaning = stepped(last, steps, fixed, written !== undefined, outer.isCpp);
     const place = { span: spanOf(tokens), id: numberPlace(tokens, value) };
     const field = onlyField("value", value && spell(value));
@@ -137,6 +131,7 @@ function addEntries(part: Token[], entries: Entry[]): void {
   // After the name may come a macro that stands for an attribute. Any other word there is a missing comma.
   const isAttribute = (token?: Token): boolean =>
     looksLikeAttribute(token) ||
+    /_deprecated|deprecated_/.test(token?.text ?? "") ||
     (looksLikeMacro(token) && !token?.startsLine && !token?.expanded && /_/.test(token?.text ?? ""));
   for (at = endOfName; isAttribute(plain[at]); )
     at = plain[at + 1]?.text === "(" ? closerOf(plain, at + 1) + 1 : at + 1;

@@ -6,6 +6,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { countBelow } from "../layout.js";
 import { ifValid } from "../reading.js";
+import { mayDiffer } from "./changed-includes.js";
 import { partsOf } from "./long-enums.js";
 import { isSameMeaning } from "./memory.js";
 import type { Pass } from "./pass.js";
@@ -21,7 +22,6 @@ type Read = (text: string, inWhole: (offset: number) => number) => Pass;
 interface Excerpt {
   /** The units that it has for each of its stretches, with spans in the whole text. */
   units: Map<Stretch, Unit[]>;
-  unsettledAt?: number;
   pass: Pass;
 }
 
@@ -34,20 +34,16 @@ export class KnownFile {
   private readonly givers = new UnitIndex();
   /** Most runs read one version, so these are worked out only when there is a second. */
   private units: Unit[] | undefined;
-  /** In the unit that is the reason for reading the included files. Each excerpt must have that reason too. */
-  private unsettledAt: number;
 
   /** `last` is the reading of the whole, and later that of the last excerpt. */
   constructor(private last: Pass) {
     this.text = last.file.text;
-    this.unsettledAt = last.unsettledAt ?? Infinity;
   }
 
   /** The items of another version, or `undefined` if all of it must be read. */
   readNext(text: string, read: Read): CItem[] | undefined {
     // Each excerpt has all that the file includes, so where that is most of the work, there is nothing to save.
-    const { included } = this.last;
-    const others = new Set(included.map(({ file }) => file));
+    const others = new Set(this.last.included.map(({ file }) => file));
     if ([...others].reduce((sum, file) => sum + (file?.text.length ?? 0), 0) > text.length) return undefined;
     if (!isTraceable(this.last)) return undefined;
     this.units ??= unitsIn(this.last).map((unit) => this.index(unit));
@@ -63,8 +59,7 @@ export class KnownFile {
       for (const name of asks) this.givers.of(name).forEach(need);
     };
     stretches.forEach(({ unit, removed, start, end }, at) => {
-      const isReason = unit && included.length > 0 && unit.end > this.unsettledAt && unit.start <= this.unsettledAt;
-      if (unit?.isFrame || isReason) need(unit);
+      if (unit?.isFrame) need(unit);
       if (!removed) return;
       // Beside new text, a unit may end or start elsewhere.
       const beside = [stretches[at - 1]?.unit, stretches[at + 1]?.unit];
@@ -96,14 +91,11 @@ export class KnownFile {
 
   /** The units that may be changed by what is new in the included files; `undefined` if names alone do not tell. */
   private affectedByIncludes({ pass: now, units }: Excerpt, gone: ReadonlySet<Unit>): Unit[] | undefined {
-    const passes = [this.last, now];
-    const changed = [...gone, ...[...units].flatMap(([{ removed }, news]) => (removed ? news : []))];
-    if (isDeepStrictEqual(now.included, this.last.included) && !changed.some(({ isInclusion }) => isInclusion))
-      return [];
-    // An excerpt that has no reason to read them does not show that the whole has none.
-    if (!now.included.some(({ file }) => file) || passes.some(({ outline }) => outline.isTangled)) return undefined;
-    const askers = this.askers.where((name) => passes.some(({ program }) => program.isFromInclude(name)));
-    return askers.filter(({ isInclusion }) => !isInclusion);
+    const hasInclusion = (some: Iterable<Unit>): boolean => [...some].some(({ isInclusion }) => isInclusion);
+    const hasNew = [...units].some(([{ removed }, news]) => removed && hasInclusion(news));
+    if (isDeepStrictEqual(now.included, this.last.included) && !hasNew && !hasInclusion(gone)) return [];
+    if (this.last.outline.isTangled || now.outline.isTangled) return undefined;
+    return this.askers.where(mayDiffer(this.last, now, hasInclusion(gone))).filter(({ isInclusion }) => !isInclusion);
   }
 
   /** A guess that saves a round: what defines a word of some new text, and what uses a macro that it replaces. */
@@ -167,7 +159,7 @@ export class KnownFile {
       for (const name of more) unit.asks.add(name);
       this.askers.add(unit, more);
     }
-    [this.text, this.units, this.last, this.unsettledAt] = [text, units, excerpt.pass, excerpt.unsettledAt ?? Infinity];
+    [this.text, this.units, this.last] = [text, units, excerpt.pass];
     const items: CItem[] = [];
     for (const unit of units) for (let at = 0; at < unit.items.length; at++) items.push(unit.items[at] as CItem);
     return items;
@@ -211,7 +203,7 @@ function readExcerpt(text: string, chosen: readonly Stretch[], read: Read): Exce
     const isInPlace = first?.end === end && first.end - first.start === unit.end - unit.start;
     if (second || !isInPlace || first.partOf !== unit.partOf) return undefined;
   }
-  return { units, pass, unsettledAt: pass.unsettledAt === undefined ? undefined : inWhole(pass.unsettledAt) };
+  return { units, pass };
 }
 
 const bearsOnAll = ({ isFrame, isInclusion }: Unit): boolean => isFrame && !isInclusion;

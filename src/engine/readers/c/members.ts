@@ -71,8 +71,7 @@ export function dataMember(declarator: Declarator, statement: Token[], scope: Sc
 const hasWord = (tokens: readonly Token[]): boolean => tokens.some(({ kind }) => kind === "word");
 
 /** A macro that is not known may declare anything, so it takes a place. */
-export function unknownMember(statement: Token[], scope: Scope): Part {
-  scope.declared.isUnsettled = true;
+export function unknownMember(statement: Token[]): Part {
   const name = spell(statement).replace(/;$/, "");
   return { members: [{ name, isUnnamed: true, statement, fields: {} }], size: opaque(name) };
 }

@@ -64,8 +64,6 @@ const MAX_CONDITIONALS = 200;
 export class Outline {
   readonly chunks: Chunk[] = [];
   readonly stretches: Stretch[] = [];
-  /** What the file itself includes, the standard headers aside. */
-  readonly includes: string[] = [];
   /** Each directive, with where it or its `#include` stands in the file itself. */
   readonly lines: { at: number; text: string }[] = [];
   /** Some statement or namespace starts in one file and ends in another, or has an `#include` within it. */
@@ -247,7 +245,6 @@ export class Outline {
     const [written = `"${rest.trim()}"`, name = ""] = /["<]([^">\n]+)[">]/.exec(rest.slice(0, 999)) ?? [];
     const isInBody = this.brackets.depth > 0;
     if (STANDARD_HEADER.test(written)) return;
-    if (from === this.main) this.includes.push(name);
     const file = this.include(name, from.path);
     const [outer, scope, wasBetween] = [this.inclusion, this.brackets.scopes.at(-1), this.isBetweenStatements()];
     this.inclusion ??= span;

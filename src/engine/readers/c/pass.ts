@@ -1,7 +1,7 @@
 // Reads a text of C from its start to its end, be it a file or an excerpt of one.
 import { detached } from "../../../core/memo.js";
 import type { TableSpec } from "../../ledger/table.js";
-import { type FindInclude, NO_INCLUDES, type SourceFile } from "../includes.js";
+import type { FindInclude, SourceFile } from "../includes.js";
 import { BoundsList } from "./bounds.js";
 import { Builds } from "./builds.js";
 import { readDefines, readLists } from "./defines.js";
@@ -19,8 +19,6 @@ export interface Pass {
   sightings: readonly Sighting[];
   /** It has nothing but the uses of macros. */
   isAllUses: boolean;
-  /** Where the first thing stands that the file by itself leaves unsettled. */
-  unsettledAt?: number;
   /** Each question to `include`, with its answer. */
   included: readonly { name: string; from: string; file?: SourceFile }[];
 }
@@ -37,33 +35,10 @@ export function passOver(
     included.push({ name: detached(name), from, file: include(name, from) });
     return included.at(-1)?.file;
   };
-  let unsettledAt: number | undefined;
-  // It gives up at the first thing that is unsettled, if there is an included file that could settle it.
-  const alone = readWith(file, spec, NO_INCLUDES, inWhole, (at, { includes }) => {
-    const isFirst = unsettledAt === undefined;
-    unsettledAt ??= at;
-    return isFirst && includes.some((name) => noted(name, file.path));
-  });
-  return { ...((alone ?? readWith(file, spec, noted, inWhole, () => false)) as Pass), unsettledAt, included };
-}
-
-function readWith(
-  file: SourceFile,
-  spec: TableSpec,
-  include: FindInclude,
-  inWhole: (offset: number) => number,
-  givesUp: (unsettledAt: number, outline: Outline) => boolean,
-): Omit<Pass, "included"> | undefined {
   const builds = new Builds(new Directives(file), new Effort(file.path), /\.c(\.in)?$/.test(file.path));
-  const outline = new Outline(file, builds, include, new BoundsList(inWhole));
+  const outline = new Outline(file, builds, noted, new BoundsList(inWhole));
   const program = new Program(builds, /\.(hh|hpp|hxx|h\+\+|cc|cpp|cxx|cu|cuh)(\.in)?$/i.test(file.path));
   const sightings: Sighting[] = [];
-  const goesOn = (found: readonly Sighting[], start?: number): boolean => {
-    for (const sighting of found) sightings.push(sighting);
-    const at = builds.unsettledAt ?? found.find(({ declared }) => declared.isUnsettled)?.start;
-    return at === undefined || !givesUp(start ?? at, outline);
-  };
-
   const uses: Chunk[] = [];
   const isOwn = ({ segments }: Chunk): boolean => segments.some(({ isIncluded }) => !isIncluded);
   for (const chunk of outline.chunks) {
@@ -72,12 +47,12 @@ function readWith(
       continue;
     }
     const found = program.add(chunk);
-    if (!goesOn(found, chunk.segments[0].start)) return undefined;
+    for (const sighting of found) sightings.push(sighting);
     if (chunk.isUse && found.every(({ declared }) => declared.tables.length === 0)) uses.push(chunk);
   }
   const isAllUses = outline.chunks.every((chunk) => chunk.isUse || !isOwn(chunk));
-  if (!goesOn(readDefines(program, file, spec, sightings))) return undefined;
-  if (!goesOn(readLists(uses, isListPath(file.path) || isAllUses, program, spec))) return undefined;
-  const items = itemsOf(sightings, outline.stretches, spec.tables ?? []);
-  return { file, items, outline, program, sightings, isAllUses: isAllUses && uses.length > 0 };
+  const defines = readDefines(program, file, spec, sightings);
+  const all = sightings.concat(defines, readLists(uses, isListPath(file.path) || isAllUses, program, spec));
+  const items = itemsOf(all, outline.stretches, spec.tables ?? []);
+  return { file, items, outline, program, sightings: all, included, isAllUses: isAllUses && uses.length > 0 };
 }

@@ -46,7 +46,7 @@ function isOnly(last: Declarer, key: string): boolean {
 }
 
 export function scopeIn(world: World, isCpp = false): Scope {
-  return new Scope(world, { tables: [], meanings: new Map(), isUnsettled: false }, isCpp);
+  return new Scope(world, { tables: [], meanings: new Map() }, isCpp);
 }
 
 /** The context is the namespace, after a `+` if the language is C++. */
@@ -140,12 +140,11 @@ export class Program {
     };
   }
 
-  /** Whether an included file defines a name, or has a class that may. */
-  isFromInclude(name: string): boolean {
-    const { definitions, root } = this.builds.directives;
+  /** Whether an included file declares a name or has a class that may, or one at some `paths` makes it a macro. */
+  isFromInclude(name: string, paths: ReadonlySet<string | undefined>): boolean {
     let declarer = this.declarers.get(name);
     while (declarer && !declarer.chunk.segments[0].isIncluded) declarer = declarer.earlier;
-    const isMacro = definitions.get(name)?.some(({ file }) => file !== root.file);
+    const isMacro = this.builds.directives.definitions.get(name)?.some(({ file }) => paths.has(file.path));
     return Boolean(declarer || isMacro) || this.classesIn(name).length > 0;
   }
 

@@ -3,7 +3,7 @@ import { type Method, newSlots, overlaid, type Part, rowsOf } from "./members.js
 import { type Found, type FoundTable, type Meaning, type Scope, typeKey } from "./scope.js";
 import { bits, describe, largest, opaque, sum } from "./sizes.js";
 import type { TypeHead } from "./statements.js";
-import { groupsOf, looksLikeMacro, spell, type Token } from "./tokens.js";
+import { groupsOf, spell, type Token } from "./tokens.js";
 
 /** The struct, class or union whose body is being read. An anonymous one goes by the names of the one around it. */
 export interface Owner {
@@ -30,7 +30,6 @@ export function readRecord(head: TypeHead, names: string[], parameters: string[]
   for (const name of parameters) for (const key of [name, typeKey(name)]) scope.declare(key, {});
   const owner: Owner = { names, path: outer.path, isUnion: head.keyword === "union", parts: [], methods: [] };
   body.read(scope, owner);
-  if (body.tokens.some(looksLikeMacro)) scope.declared.isUnsettled = true;
 
   const inherited = new Set(bases.flatMap(({ slots = [] }) => slots));
   const slots = newSlots(owner.methods, inherited);

@@ -60,8 +60,6 @@ export interface FoundTable {
 export interface Declared {
   tables: FoundTable[];
   meanings: Map<string, Meaning>;
-  /** It uses a name that an included file may define. */
-  isUnsettled: boolean;
 }
 
 export const typeKey = (name: string): string => `${name} type`;
@@ -122,7 +120,6 @@ export class Scope implements Names {
   settle(tokens: readonly Token[]): Pick<Meaning, "value" | "heldAs"> {
     const value = evaluate(tokens, this);
     if (value) return { value };
-    this.declared.isUnsettled = true;
     const parts: Token[] = [];
     for (let at = 0; at < tokens.length; at++) {
       const token = tokens[at] as Token;
@@ -147,7 +144,6 @@ export class Scope implements Names {
     for (let hops = 0; meaning?.sameAs && hops < 8; hops++)
       meaning = this.find(typeKey(meaning.sameAs)) ?? { size: meaning.size, isUnknown: true };
     if (meaning?.size && open === -1) return meaning;
-    this.declared.isUnsettled = true;
     if (open === -1) return { size: opaque(name), sameAs: name };
     const held = HOLDERS.test(name) ? splitAtCommas(tokens.slice(open + 1, -1)) : [];
     const sizes = held.map((part) => this.world.effort.nested(() => this.typeOf(part)).size ?? bits(0));

@@ -14,6 +14,8 @@ const ATTRIBUTE = /#\s*\[(?:[^[\]]|\[[^[\]]*\])*\]/g;
 const NUMBERED = /\b(?<key>\w+)\s*[=(]\s*"?(?<number>\d[\dA-Fa-fxob_]*)(?:[ui]\d+)?"?\s*[,)]/dg;
 /** As in `#[codec(index = 5)]`, `#[prost(tag = "5")]` and `#[n(5)]`, by which a library stores a variant. */
 const ID_KEY = /^(index|tag|id|magic|n)$/;
+/** What changes the numbers under which a library stores this variant, or those after it. */
+const STORAGE = /^(?:serde|codec|borsh)\(.*\b(skip(?:_deserializing)?\b|use_discriminant=\w+)/;
 
 /** An item or a variant. `rest` is what follows its attributes and its `pub`. */
 export interface Declared {
@@ -67,32 +69,36 @@ export function readEnum(
   const type = repr.find((one) => INTEGER.test(one)) ?? "isize";
   const isPositional = goesByPosition(attributes);
   const builds = new Builds<() => Held>();
-  const rows = variants.map(({ own: text, name, payload, value, expression, conditions, numbers }, position) => {
-    if (!name) return () => unread(table, text, { flaw: "is not a variant" });
-    const known = expression && lazy(() => rustValue(expression, type, names, { ...outer, self: table }));
-    const counts = builds.add(conditions, known && (() => known().n ?? (value as Piece).spelt));
-    const ids = (): Held[] => [...new Set(counts.map(({ written, steps }) => after(written?.() ?? 0n, steps)))];
-    const onlyValue = lazy(() => {
-      const [n, other] = ids();
-      return typeof n === "bigint" && other === undefined ? { n } : {};
-    });
-    names.define(`${table}::${name.text}`, () => type, onlyValue);
-    return (): Found => {
-      const [id, ...others] = ids();
-      if (id === undefined) return unread(table, text, { unguarded: "in no build that is counted" }, name.text);
-      const fields: Record<string, string> = {};
-      if (repr.length > 0) fields.repr = repr.join(", ");
-      if (payload) fields.payload = tidy(payload.code.replace(ATTRIBUTE, ""));
-      const stored = value || repr.length > 0 ? undefined : numbers.find(({ key }) => ID_KEY.test(key))?.number;
-      for (const { key, number } of numbers) if (number !== stored) fields[key] = number.text;
-      const shared = { fields, condition: outer.condition + conditions.join(), nameSpan: name };
-      if (stored)
-        return { ...member(table, name.text, text, stored, integer(stored.text).n ?? stored.text), ...shared };
-      // Where the position is the ID too, the ID tells of any move.
-      if (isPositional && id !== BigInt(position)) fields.position = String(position);
-      return { ...member(table, name.text, text, value, id), ...shared, otherIds: others.map(shown) };
-    };
-  });
+  const rows = variants.map(
+    ({ own: text, name, payload, value, expression, conditions, numbers, attributes: ownAttributes }, position) => {
+      if (!name) return () => unread(table, text, { flaw: "is not a variant" });
+      const known = expression && lazy(() => rustValue(expression, type, names, { ...outer, self: table }));
+      const counts = builds.add(conditions, known && (() => known().n ?? (value as Piece).spelt));
+      const ids = (): Held[] => [...new Set(counts.map(({ written, steps }) => after(written?.() ?? 0n, steps)))];
+      const onlyValue = lazy(() => {
+        const [n, other] = ids();
+        return typeof n === "bigint" && other === undefined ? { n } : {};
+      });
+      names.define(`${table}::${name.text}`, () => type, onlyValue);
+      return (): Found => {
+        const [id, ...others] = ids();
+        if (id === undefined) return unread(table, text, { unguarded: "in no build that is counted" }, name.text);
+        const fields: Record<string, string> = {};
+        if (repr.length > 0) fields.repr = repr.join(", ");
+        if (payload) fields.payload = tidy(payload.code.replace(ATTRIBUTE, ""));
+        const stored = value || repr.length > 0 ? undefined : numbers.find(({ key }) => ID_KEY.test(key))?.number;
+        for (const { key, number } of numbers) if (number !== stored) fields[key] = number.text;
+        const storage = [...attributes, ...ownAttributes].flatMap((one) => STORAGE.exec(one)?.[1] ?? []);
+        if (storage.length > 0) fields.storage = storage.join(", ");
+        const shared = { fields, condition: outer.condition + conditions.join(), nameSpan: name };
+        if (stored)
+          return { ...member(table, name.text, text, stored, integer(stored.text).n ?? stored.text), ...shared };
+        // Where the position is the ID too, the ID tells of any move.
+        if (isPositional && id !== BigInt(position)) fields.position = String(position);
+        return { ...member(table, name.text, text, value, id), ...shared, otherIds: others.map(shown) };
+      };
+    },
+  );
   return () => rows.map((row) => row());
 }
 

@@ -12,7 +12,11 @@ const USUAL_IDS = [
   /^(value|code|number|num|nr|tag|ordinal|index|op)$/i,
   /(_id|Id|ID|code|_number|_value)$/,
 ];
-const USUAL_NAMES = [/^name$/i, /^(op_?name|mnemonic|symbol|identifier|key|id|kind)$/i, /name$/i];
+const USUAL_NAMES = [
+  /^name$/i,
+  /^(op_?name|mnemonic|symbol|identifier|key|id|kind)$/i,
+  /^(?!display|pretty|friendly).*name$/i,
+];
 
 /** `1_000` is one, and `1_3` is a name. */
 export function isId({ kind, text }: Pick<DataNode, "kind" | "text">): boolean {
@@ -30,10 +34,11 @@ export function idFields(tables: Tables): { fields: string[]; isUsual: boolean }
   return { fields: usual ?? fields, isUsual: usual !== undefined };
 }
 
-/** Failing a usual name, the first field whose values are single words. */
+/** Failing a usual name, the first field whose values are single words, or else a label such as `displayName`. */
 export function nameField(tables: Tables): string | undefined {
-  const usual = likeliest(distinctFields(tables, isName), USUAL_NAMES);
-  return (usual ?? distinctFields(tables, (node) => isName(node) && !node.text.includes(" ")))[0];
+  const all = distinctFields(tables, isName);
+  const words = (): string[] => distinctFields(tables, (node) => isName(node) && !node.text.includes(" "));
+  return likeliest(all, USUAL_NAMES)?.[0] ?? words()[0] ?? all.find((field) => /name$/i.test(field));
 }
 
 export function fieldsOf(tables: Tables): string[] {
