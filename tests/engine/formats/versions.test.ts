@@ -251,6 +251,7 @@ test("a row that is added to a long enum leaves the items of the others alone", 
 test.each([
   ["#define N [[1~2]]\n", "enum B { Y = N };"],
   ["[[~#define Y Z]]\n", "enum B { Y };"],
+  ['const char *url = "//"; enum { N = [[1~2]] };\n', "enum B { Y = N };"],
   ["enum { N = [[1~2]] };\n", "enum B { Y = N };"],
   ["struct S { [[char~long]] c; };\n", "struct T { S s; int last; };"],
   ["namespace [[a~b]] {\n", "enum B { Y }; enum B2 { Z = a::Y }; }"],

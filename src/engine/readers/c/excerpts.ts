@@ -4,9 +4,10 @@
 // Say that `enum Op` gains a row. The excerpt is the include guard, `enum Op` and the macros that it uses. A struct with a
 // member of that type stays out, since `Op` is as wide as it was. Had it become a `char`, a second excerpt would add it.
 import { isDeepStrictEqual } from "node:util";
+import { memoize } from "../../../core/memo.js";
+import type { SourceFile } from "../includes.js";
 import { countBelow } from "../layout.js";
 import { ifValid } from "../reading.js";
-import { mayDiffer } from "./changed-includes.js";
 import { partsOf } from "./long-enums.js";
 import { isSameMeaning } from "./memory.js";
 import type { Pass } from "./pass.js";
@@ -43,7 +44,7 @@ export class KnownFile {
   /** The items of another version, or `undefined` if all of it must be read. */
   readNext(text: string, read: Read): CItem[] | undefined {
     // Each excerpt has all that the file includes, so where that is most of the work, there is nothing to save.
-    const others = new Set(this.last.included.map(({ file }) => file));
+    const others = new Set(this.last.included);
     if ([...others].reduce((sum, file) => sum + (file?.text.length ?? 0), 0) > text.length) return undefined;
     if (!isTraceable(this.last)) return undefined;
     this.units ??= unitsIn(this.last).map((unit) => this.index(unit));
@@ -91,11 +92,13 @@ export class KnownFile {
 
   /** The units that may be changed by what is new in the included files; `undefined` if names alone do not tell. */
   private affectedByIncludes({ pass: now, units }: Excerpt, gone: ReadonlySet<Unit>): Unit[] | undefined {
-    const hasInclusion = (some: Iterable<Unit>): boolean => [...some].some(({ isInclusion }) => isInclusion);
-    const hasNew = [...units].some(([{ removed }, news]) => removed && hasInclusion(news));
-    if (isDeepStrictEqual(now.included, this.last.included) && !hasNew && !hasInclusion(gone)) return [];
-    if (this.last.outline.isTangled || now.outline.isTangled) return undefined;
-    return this.askers.where(mayDiffer(this.last, now, hasInclusion(gone))).filter(({ isInclusion }) => !isInclusion);
+    const passes = [this.last, now];
+    const changed = [...gone, ...[...units].flatMap(([{ removed }, news]) => (removed ? news : []))];
+    const [before, after] = passes.map(({ included }) => included.map((file) => file && codeOf(file)));
+    if (isDeepStrictEqual(before, after) && !changed.some(({ isInclusion }) => isInclusion)) return [];
+    if (passes.some(({ outline }) => outline.isTangled)) return undefined;
+    const askers = this.askers.where((name) => passes.some(({ program }) => program.isFromInclude(name)));
+    return askers.filter(({ isInclusion }) => !isInclusion);
   }
 
   /** A guess that saves a round: what defines a word of some new text, and what uses a macro that it replaces. */
@@ -205,6 +208,9 @@ function readExcerpt(text: string, chosen: readonly Stretch[], read: Read): Exce
   }
   return { units, pass };
 }
+
+/** Most changes to an included file are to its comments, such as the year of its copyright. */
+const codeOf = memoize(({ path, text }: SourceFile) => [path, withoutComments(text)]);
 
 const bearsOnAll = ({ isFrame, isInclusion }: Unit): boolean => isFrame && !isInclusion;
 

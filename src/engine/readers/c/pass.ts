@@ -1,5 +1,4 @@
 // Reads a text of C from its start to its end, be it a file or an excerpt of one.
-import { detached } from "../../../core/memo.js";
 import type { TableSpec } from "../../ledger/table.js";
 import type { FindInclude, SourceFile } from "../includes.js";
 import { BoundsList } from "./bounds.js";
@@ -19,8 +18,8 @@ export interface Pass {
   sightings: readonly Sighting[];
   /** It has nothing but the uses of macros. */
   isAllUses: boolean;
-  /** Each question to `include`, with its answer. */
-  included: readonly { name: string; from: string; file?: SourceFile }[];
+  /** Each answer from `include`. */
+  included: readonly (SourceFile | undefined)[];
 }
 
 /** `inWhole` is for an excerpt, and tells where an offset lies in its file. */
@@ -30,10 +29,10 @@ export function passOver(
   include: FindInclude,
   inWhole = (offset: number): number => offset,
 ): Pass {
-  const included: Pass["included"][number][] = [];
+  const included: (SourceFile | undefined)[] = [];
   const noted: FindInclude = (name, from) => {
-    included.push({ name: detached(name), from, file: include(name, from) });
-    return included.at(-1)?.file;
+    included.push(include(name, from));
+    return included.at(-1);
   };
   const builds = new Builds(new Directives(file), new Effort(file.path), /\.c(\.in)?$/.test(file.path));
   const outline = new Outline(file, builds, noted, new BoundsList(inWhole));

@@ -140,11 +140,12 @@ export class Program {
     };
   }
 
-  /** Whether an included file declares a name or has a class that may, or one at some `paths` makes it a macro. */
-  isFromInclude(name: string, paths: ReadonlySet<string | undefined>): boolean {
+  /** Whether an included file defines a name, or has a class that may. */
+  isFromInclude(name: string): boolean {
+    const { definitions, root } = this.builds.directives;
     let declarer = this.declarers.get(name);
     while (declarer && !declarer.chunk.segments[0].isIncluded) declarer = declarer.earlier;
-    const isMacro = this.builds.directives.definitions.get(name)?.some(({ file }) => paths.has(file.path));
+    const isMacro = definitions.get(name)?.some(({ file }) => file !== root.file);
     return Boolean(declarer || isMacro) || this.classesIn(name).length > 0;
   }
 

@@ -4,7 +4,7 @@ import { COMMENT, QUOTED } from "./tokens.js";
 
 const BLANKS = new RegExp(String.raw`(?:\s+|\\\n|${COMMENT}){0,999}`, "y");
 const COMMENT_OR_QUOTED = new RegExp(`${COMMENT}|${QUOTED}`, "y");
-const COMMENTS = new RegExp(COMMENT, "g");
+const COMMENTS_OR_QUOTED = new RegExp(COMMENT_OR_QUOTED, "g");
 const STATEMENT_MARKS = /[{};#"'/]/g;
 const LINE_MARKS = /[\n"'/]/g;
 const CALL_MARKS = /[()#"'/]/g;
@@ -62,7 +62,7 @@ export class Cursor {
     if (!pattern.test(text)) return false;
     this.at = pattern.lastIndex;
     if (this.isDone()) {
-      const last = [...text.slice(start).matchAll(new RegExp(COMMENT_OR_QUOTED, "g"))].at(-1);
+      const last = [...text.slice(start).matchAll(COMMENTS_OR_QUOTED)].at(-1);
       if (last?.[0].startsWith("/*") && !last[0].slice(2).endsWith("*/")) this.openComment = start + last.index;
     }
     return true;
@@ -104,7 +104,9 @@ export function mayDeclare(statement: string, isFunction: boolean): boolean {
   return !statement.includes("(") || /[{=]|typedef|constexpr|^[\w\s:]*\bconst [\w\s:]+\(\d/.test(statement);
 }
 
-export const withoutComments = (text: string): string => text.replace(COMMENTS, " ");
+export function withoutComments(text: string): string {
+  return text.replace(COMMENTS_OR_QUOTED, (found) => (found[0] === "/" ? " " : found));
+}
 
 /** What a `{` after some text adds to the namespace: `a::b::`, or nothing for `extern "C"`. Else `undefined`. */
 export function scopeOpenedBy(head: string): string | undefined {
