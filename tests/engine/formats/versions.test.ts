@@ -248,6 +248,15 @@ test("a row that is added to a long enum leaves the items of the others alone", 
   expect(read("A = 1, | B = 2,")).toContain(items.find(({ name }) => name === "A"));
 });
 
+test("a row that is added at the end of a file's last enum leaves the others alone too", () => {
+  const [spec, memory] = [specOf("a.h", {}), new Memory()];
+  const rows = (count: number) => [...Array(count).keys()].map((n) => `OP_${n} = ${n},\n`).join("");
+  const read = (count: number) =>
+    readerOf(spec, "a.h").read(`enum Op {\n${rows(count)}};\n`, "a.h", spec, NO_INCLUDES, memory);
+  const items = read(400);
+  expect(read(401)).toContain(items[200]);
+});
+
 test.each([
   ["#define N [[1~2]]\n", "enum B { Y = N };"],
   ["[[~#define Y Z]]\n", "enum B { Y };"],

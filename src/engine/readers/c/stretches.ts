@@ -28,20 +28,24 @@ export function stretchesOf(text: string, earlier: string, units: readonly Unit[
     next = index + 1;
     stretches.push({ start, end: at, unit: units[index] });
   };
+  /** Takes the unit that starts at an offset, or the end of the text, and goes back over the short units before it. */
+  const resume = (found: number, offset: number): number => {
+    const startOf = (index: number): number => units[index]?.start ?? earlier.length;
+    const distance = offset - startOf(found);
+    let index = found;
+    while (index > next && standsAt(startOf(index - 1) + distance, startOf(index - 1), startOf(index))) index--;
+    if (index < units.length) add(index, startOf(index) + distance, endOf(index) - startOf(index));
+    return index;
+  };
 
-  for (let index = 0; index < units.length; index++) {
-    const { start, end } = units[index] as Unit;
-    if (standsAt(at, endOf(index - 1), end)) add(index, at, end - endOf(index - 1));
-    else if (end - start >= SHORTEST_SOUGHT) {
-      const found = text.indexOf(earlier.slice(start, end), at);
-      if (found === -1 && ++misses > MOST_MISSES) return undefined;
-      if (found === -1) continue;
-      // Short units before it may be there too.
-      const distance = found - start;
-      const isThere = (from: number, to: number): boolean => standsAt(from + distance, from, to);
-      while (index > next && isThere((units[index - 1] as Unit).start, (units[index] as Unit).start)) index--;
-      const first = units[index] as Unit;
-      add(index, first.start + distance, first.end - first.start);
+  for (let index = 0; index <= units.length; index++) {
+    const unit = units[index];
+    if (!unit) index = resume(index, text.length);
+    else if (standsAt(at, endOf(index - 1), unit.end)) add(index, at, unit.end - endOf(index - 1));
+    else if (unit.end - unit.start >= SHORTEST_SOUGHT) {
+      const found = text.indexOf(earlier.slice(unit.start, unit.end), at);
+      if (found !== -1) index = resume(index, found);
+      else if (++misses > MOST_MISSES) return undefined;
     }
   }
   stretches.push({ start: at, end: text.length, removed: units.slice(next) });
