@@ -56,9 +56,7 @@ const suspectsOf = new Derived<ReturnType<typeof suspectsIn>>();
 
 /** The items that could have a role, each with the one that it has. */
 function suspectsIn(items: readonly Item[], takesWeakWords: boolean): { item: Item; role: Item["role"] }[] {
-  const values = items.filter(
-    ({ kind, isRetired, flaw }) => kind !== "struct" && kind !== "methods" && !isRetired && !flaw,
-  );
+  const values = items.filter(({ isRetired, flaw }) => !isRetired && !flaw);
   const suspects = values.filter((item) => item.aliasOf || mayMatter(item));
   const table = suspects.length > 0 ? new Table(values, takesWeakWords) : undefined;
   return suspects.map((item) => ({ item, role: table?.roleOf(item) }));
